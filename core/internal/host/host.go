@@ -1,0 +1,81 @@
+// Package host describes the machine and user that core works for, so that nothing in core
+// reads the process's own environment.
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Host is everything core may know about its surroundings.
+type Host struct {
+	Env        []string // as os.Environ returns it
+	OS         string   // as runtime.GOOS spells it
+	UID        int
+	WorkDir    string
+	Executable string // the running program, which setup copies as the probe
+	ManagedDir string // Claude Code's managed settings; empty for the platform's own folder
+}
+
+// Getenv returns the last value given for a variable, or "".
+func (h Host) Getenv(name string) string {
+	value := ""
+	for _, entry := range h.Env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// Home returns the user's home folder, or "" when HOME is unset.
+func (h Host) Home() string {
+	if home := h.Getenv("HOME"); filepath.IsAbs(home) {
+		return filepath.Clean(home)
+	}
+	return ""
+}
+
+// Abs makes a path absolute and leaves "" as it is. It expands a leading ~, which no shell
+// does in a text field or after --flag=.
+func (h Host) Abs(path string) string {
+	switch {
+	case path == "":
+		return ""
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return filepath.Join(h.Home(), path[1:])
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(h.WorkDir, path)
+}
+
+// PathFrom returns the absolute path that a variable names, or "".
+func (h Host) PathFrom(variable string) string { return h.Abs(h.Getenv(variable)) }
+
+// Short abbreviates the home folder to ~ in a path meant for people.
+func (h Host) Short(path string) string {
+	if rest, ok := strings.CutPrefix(path, h.Home()+"/"); ok && h.Home() != "" {
+		return "~/" + rest
+	}
+	return path
+}
+
+// LookPath finds a program in the absolute folders of PATH without starting it, or returns "".
+func (h Host) LookPath(program string) string {
+	for _, dir := range filepath.SplitList(h.Getenv("PATH")) {
+		if path := filepath.Join(dir, program); filepath.IsAbs(dir) && IsProgram(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// IsProgram reports whether path is a file that this user can run.
+func IsProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil
+}

@@ -1,0 +1,54 @@
+// Package problem is the error that people read: the file, the cause and the next step.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// Error is a failure with the step that gets past it.
+type Error struct {
+	Path  string // the file concerned, if any
+	Line  int    // from 1; 0 when no line is to blame
+	Cause error
+	Hint  string
+	Usage bool // the command line was wrong, rather than the machine
+}
+
+// New describes a failure. A cause that repeats the path is reduced to its reason.
+func New(path string, cause error, hint string) *Error {
+	switch wrapped := cause.(type) { //nolint:errorlint // only the outermost layer repeats the path
+	case *fs.PathError:
+		cause = wrapped.Err
+	case *os.LinkError:
+		cause = wrapped.Err
+	}
+	return &Error{Path: path, Cause: cause, Hint: hint}
+}
+
+// Usage describes a wrong command line.
+func Usage(cause, hint string) *Error {
+	return &Error{Cause: errors.New(cause), Hint: hint, Usage: true}
+}
+
+// From returns the Error in err's chain, or wraps err in one without a hint.
+func From(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	return &Error{Cause: err}
+}
+
+func (e *Error) Error() string {
+	switch {
+	case e.Path == "":
+		return e.Cause.Error()
+	case e.Line > 0:
+		return fmt.Sprintf("%s: line %d: %v", e.Path, e.Line, e.Cause)
+	}
+	return fmt.Sprintf("%s: %v", e.Path, e.Cause)
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
