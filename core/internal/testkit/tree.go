@@ -1,0 +1,64 @@
+// Package testkit holds what tests in several packages share. The product never imports it.
+package testkit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// T is the part of a test that this package needs, which property tests have too.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// Tree describes everything under a folder by relative path: type, mode, and bytes or link target.
+type Tree map[string]string
+
+// Snapshot describes dir as it is now.
+func Snapshot(t T, dir string) Tree {
+	t.Helper()
+	tree := Tree{}
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		name, _ := filepath.Rel(dir, path)
+		tree[name], err = describe(path, entry)
+		return err
+	})
+	Must(t, err)
+	return tree
+}
+
+// Check fails the test unless dir is still as the tree describes it.
+func (want Tree) Check(t T, dir string) {
+	t.Helper()
+	if diff := cmp.Diff(want, Snapshot(t, dir)); diff != "" {
+		t.Fatalf("%s differs (-want +got):\n%s", dir, diff)
+	}
+}
+
+func describe(path string, entry fs.DirEntry) (string, error) {
+	info, err := entry.Info()
+	if err != nil {
+		return "", err
+	}
+	var content string
+	switch {
+	case info.Mode().IsRegular():
+		var data []byte
+		data, err = os.ReadFile(path)
+		if content = string(data); len(data) > 4096 {
+			content = fmt.Sprintf("%d bytes, SHA-256 %x", len(data), sha256.Sum256(data))
+		}
+	case info.Mode()&fs.ModeSymlink != 0:
+		content, err = os.Readlink(path)
+	}
+	return info.Mode().String() + " " + content, err
+}
