@@ -1,0 +1,95 @@
+// Package model is a scripted stand-in for the Anthropic Messages API, on loopback. It lets the
+// real Claude Code and OpenCode run chosen shell commands with no account and no tokens.
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+)
+
+const maxRequestSize = 32 << 20
+
+// Script decides the model's next answer. Calls never overlap. A client may repeat a request,
+// so a script should go by the conversation rather than count its own calls.
+type Script func(Conversation) Answer
+
+// Answer is one turn of the model.
+type Answer struct {
+	text, command string
+}
+
+// Say ends the turn with text.
+func Say(text string) Answer { return Answer{text: text} }
+
+// Run asks the client to run a shell command.
+func Run(command string) Answer { return Answer{command: command} }
+
+// InOrder is the script that runs each command once and then stops.
+func InOrder(commands ...string) Script {
+	return func(c Conversation) Answer {
+		if done := len(c.Results); done < len(commands) {
+			return Run(commands[done])
+		}
+		return Say("Done.")
+	}
+}
+
+// Server is a running model.
+type Server struct {
+	URL string // for ANTHROPIC_BASE_URL; OpenCode wants "/v1" after it
+
+	http   *http.Server
+	mu     sync.Mutex
+	script Script
+	turns  int
+}
+
+// Start serves script on a free loopback port.
+func Start(script Script) (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("starting the scripted model: %w", err)
+	}
+	s := &Server{URL: "http://" + listener.Addr().String(), script: script}
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/messages", s.serveMessage)
+	s.http = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	go s.http.Serve(listener) //nolint:errcheck // it returns only once closed
+	return s, nil
+}
+
+// Close stops the server. Once it returns, the script is not called again.
+func (s *Server) Close() {
+	_ = s.http.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script = InOrder()
+}
+
+func (s *Server) serveMessage(w http.ResponseWriter, r *http.Request) {
+	var req request
+	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&req); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if reply := s.next(req); req.Stream {
+		reply.stream(w)
+	} else {
+		reply.write(w)
+	}
+}
+
+func (s *Server) next(req request) reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.turns++
+	next := reply{Answer: Say("ok"), serial: s.turns, model: req.Model, tool: req.shellTool()}
+	if next.tool != "" {
+		next.Answer = s.script(req.conversation())
+	}
+	return next
+}
