@@ -1,0 +1,32 @@
+// Package assets holds the files that setup installs.
+package assets
+
+import (
+	_ "embed"
+	"encoding/json"
+	"strings"
+)
+
+// PluginHeader is the plugin's first line, by which setup recognises a copy.
+const PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
+
+// placeholder stands in the source where the configuration goes, so that the source can be
+// linted and type-checked as it is.
+const placeholder = `{ probe: "", socket: "", allow: [""] }`
+
+//go:embed agent-relay.js
+var plugin string
+
+// PluginConfig is what the OpenCode plugin needs to know about this machine.
+type PluginConfig struct {
+	Probe         string   `json:"probe"`
+	Socket        string   `json:"socket"`
+	AllowPatterns []string `json:"allow"` // the commands to allow where bash is set to ask
+}
+
+// Plugin returns the text of plugins/agent-relay.js.
+func Plugin(p PluginConfig) []byte {
+	p.AllowPatterns = append([]string{}, p.AllowPatterns...) // [] rather than null
+	config, _ := json.MarshalIndent(p, "", "  ")             // strings always encode
+	return []byte(strings.Replace(plugin, placeholder, string(config), 1))
+}

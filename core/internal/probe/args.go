@@ -1,0 +1,88 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Whatever follows a rule's * runs unprompted and may have been dictated by a hostile message.
+// So this parser knows each flag once, in full, and nothing else. No flag library will do:
+// they let the last of a repeated flag win.
+
+const refLength = 12
+
+// request is a checked command line.
+type request struct {
+	socket, method, path string
+	body                 string // "-" stands for standard input
+}
+
+// parseRequest checks the arguments of socket-request.
+func parseRequest(args []string) (request, error) {
+	flags, operands, err := split(args, "--socket", "--method", "--path", "--body")
+	if err != nil {
+		return request{}, err
+	}
+	r := request{socket: flags["--socket"], method: flags["--method"], path: flags["--path"], body: flags["--body"]}
+	switch {
+	case len(operands) > 0:
+		return request{}, fmt.Errorf("unexpected argument %.40q", operands[0])
+	case r.socket == "" || r.method == "" || r.path == "":
+		return request{}, errors.New("--socket, --method and --path are all required")
+	case strings.Trim(r.method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "":
+		return request{}, errors.New("--method must be in capital letters, such as POST")
+	case strings.ContainsFunc(r.path, unicode.IsControl):
+		return request{}, errors.New("--path holds a control character")
+	}
+	if _, err := url.ParseRequestURI(r.path); err != nil || r.path[0] != '/' {
+		return request{}, errors.New("--path must be a URL path that starts with /")
+	}
+	return r, nil
+}
+
+// parseRead checks the arguments of read.
+func parseRead(args []string) (request, error) {
+	flags, operands, err := split(args, "--socket")
+	switch {
+	case err != nil:
+		return request{}, err
+	case flags["--socket"] == "":
+		return request{}, errors.New("--socket is required")
+	case len(operands) > 1:
+		return request{}, fmt.Errorf("unexpected argument %.40q", operands[1])
+	case len(operands) == 0 || len(operands[0]) != refLength || strings.Trim(operands[0], "0123456789abcdefABCDEF") != "":
+		return request{}, fmt.Errorf("REF must be %d hex digits", refLength)
+	}
+	return request{socket: flags["--socket"], method: http.MethodGet, path: "/messages?ref=" + operands[0]}, nil
+}
+
+// split reads each known flag as "--name value" or "--name=value".
+func split(args []string, known ...string) (flags map[string]string, operands []string, err error) {
+	flags = map[string]string{}
+	for i := 0; i < len(args); i++ {
+		if !strings.HasPrefix(args[i], "-") {
+			operands = append(operands, args[i])
+			continue
+		}
+		name, value, joined := strings.Cut(args[i], "=")
+		if !slices.Contains(known, name) {
+			return nil, nil, fmt.Errorf("unknown flag %.40q", name)
+		}
+		if _, repeated := flags[name]; repeated {
+			return nil, nil, fmt.Errorf("%s may be given only once", name)
+		}
+		if !joined {
+			if i++; i == len(args) {
+				return nil, nil, fmt.Errorf("%s needs a value", name)
+			}
+			value = args[i]
+		}
+		flags[name] = value
+	}
+	return flags, operands, nil
+}

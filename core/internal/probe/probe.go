@@ -1,0 +1,151 @@
+// Package probe is the program that sessions and hooks run to talk to a relay.
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+const requestTimeout = 30 * time.Second
+
+const usage = `Usage:
+  agent-relay-probe relay read --socket SOCKET REF
+  agent-relay-probe relay socket-request --socket SOCKET --method METHOD --path PATH [--body TEXT|-]
+  agent-relay-probe relay claude-session-hook
+  agent-relay-probe relay serve`
+
+// Probe is one run of the program.
+type Probe struct {
+	Host           host.Host
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Serve          func(host.Host, layout.Folder) error // runs the built-in relay
+}
+
+// Run carries out the arguments that follow the word "relay", and returns the exit status.
+func (p Probe) Run(args []string) int {
+	err := p.run(args)
+	if err == nil {
+		return 0
+	}
+	failure := problem.From(err)
+	fmt.Fprintln(p.Stderr, strings.TrimSpace(printable.Line(failure.Error())+"\n"+printable.Text(failure.Hint)))
+	if failure.Usage {
+		return 2
+	}
+	return 1
+}
+
+func (p Probe) run(args []string) error {
+	if len(args) == 0 {
+		return problem.Usage("a command is required", usage)
+	}
+	switch command, args := args[0], args[1:]; command {
+	case "read":
+		return p.exchange(args, parseRead, p.printMessage)
+	case "socket-request":
+		return p.exchange(args, parseRequest, p.printAnswer)
+	case "claude-session-hook":
+		p.hook()
+		return nil
+	case "serve":
+		if len(args) > 0 {
+			return problem.Usage("serve takes no arguments", usage)
+		}
+		return p.Serve(p.Host, p.folder())
+	default:
+		return problem.Usage(fmt.Sprintf("unknown command %.40q", command), usage)
+	}
+}
+
+func (p Probe) exchange(args []string, parse func([]string) (request, error), show func(int, []byte) error) error {
+	r, err := parse(args)
+	if err != nil {
+		return problem.Usage(err.Error(), usage)
+	}
+	if r.body == "-" {
+		body, err := io.ReadAll(io.LimitReader(p.Stdin, wire.MaxText+1))
+		if err != nil {
+			return fmt.Errorf("reading standard input: %w", err)
+		}
+		r.body = string(body)
+	}
+	if len(r.body) > wire.MaxText {
+		return problem.New("", errors.New("the body is over the limit of 1 MiB"), "Send something shorter.")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+	defer cancel()
+	status, answer, err := p.client(r.socket).Do(ctx, r.method, r.path, strings.NewReader(r.body))
+	if err != nil {
+		return wire.Explain(r.socket, err)
+	}
+	return show(status, answer)
+}
+
+func (p Probe) printAnswer(status int, answer []byte) error {
+	if err := p.print(string(answer)); err != nil {
+		return err
+	}
+	_, err := wire.Decode[any](status, answer)
+	return err
+}
+
+func (p Probe) printMessage(status int, answer []byte) error {
+	message, err := wire.Decode[struct{ Text *string }](status, answer)
+	switch {
+	case err != nil:
+		return p.printAnswerOr(err, status, answer)
+	case message.Text == nil:
+		return errors.New("the answer holds no message")
+	}
+	return p.print(*message.Text)
+}
+
+// printAnswerOr shows a refusal as socket-request would.
+func (p Probe) printAnswerOr(err error, status int, answer []byte) error {
+	if _, refused := errors.AsType[*wire.Error](err); refused {
+		return p.printAnswer(status, answer)
+	}
+	return err
+}
+
+// print trusts no server with the terminal.
+func (p Probe) print(text string) error {
+	_, err := fmt.Fprintln(p.Stdout, printable.Text(strings.TrimRight(text, "\r\n")))
+	return err
+}
+
+// client brings our own relay back if need be, so that a pointer can be read after a crash.
+func (p Probe) client(socket string) wire.Client {
+	header := http.Header{}
+	if token := p.Host.Getenv(wire.SessionVariable); token != "" {
+		header.Set(wire.HeaderSession, token)
+	}
+	return wire.Client{Socket: socket, Header: header, Start: func(ctx context.Context) error {
+		folder := p.folder()
+		if choices, err := daemon.Choices(folder); err != nil || choices.Socket != socket {
+			return nil //nolint:nilerr // not ours to start, so the failure to connect stands
+		}
+		return daemon.Start(ctx, p.Host, folder)
+	}}
+}
+
+func (p Probe) folder() layout.Folder {
+	if filepath.Base(p.Host.Executable) == layout.ProbeName {
+		return layout.OfProbe(p.Host.Executable)
+	}
+	return layout.Of(p.Host)
+}

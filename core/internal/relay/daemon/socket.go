@@ -1,0 +1,79 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+const socketHint = "Choose another place with `relay init --socket PATH`."
+
+// Listen binds the recorded socket for the user uid, in place of a dead one.
+func (l *Lock) Listen(uid int) (net.Listener, error) {
+	socket := l.Choices.Socket
+	if err := ensurePrivate(filepath.Dir(socket), uid); err != nil {
+		return nil, problem.New(filepath.Dir(socket), err, socketHint)
+	}
+	if err := removeDead(socket); err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
+	if err != nil {
+		return nil, problem.New(socket, errors.Unwrap(err), socketHint)
+	}
+	listener.SetUnlinkOnClose(false) // by then the path may be another server's
+	if err := errors.Join(os.Chmod(socket, 0o600), l.announce()); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
+
+// ensurePrivate creates the folder, which /tmp loses at a reboot, and refuses one in which
+// another user could replace the socket.
+func ensurePrivate(folder string, uid int) error {
+	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	for _, stat := range []func(string) (fs.FileInfo, error){os.Lstat, os.Stat} {
+		info, err := stat(folder)
+		if err != nil {
+			return err
+		}
+		if owner := int(info.Sys().(*syscall.Stat_t).Uid); owner != uid && owner != 0 {
+			return fmt.Errorf("the socket's folder belongs to another user (uid %d)", owner)
+		}
+		if info.IsDir() && info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
+			return errors.New("every user can write in the socket's folder")
+		}
+	}
+	return nil
+}
+
+func dial(socket string) error {
+	conn, err := net.Dial("unix", socket)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}
+
+// answers also counts a server too busy to accept.
+func answers(socket string) bool {
+	err := dial(socket)
+	return err == nil || errors.Is(err, syscall.EAGAIN)
+}
+
+// removeDead removes a socket on which nothing listens, and no other kind of file.
+func removeDead(socket string) error {
+	if info, err := os.Lstat(socket); err == nil && info.Mode().Type() == fs.ModeSocket && wire.IsDown(dial(socket)) {
+		return remove(socket)
+	}
+	return nil
+}

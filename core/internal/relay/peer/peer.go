@@ -1,0 +1,66 @@
+// Package peer asks the kernel who is at the other end of a Unix socket.
+package peer
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"net"
+)
+
+// maxDepth ends a walk that reused pids have turned into a loop.
+const maxDepth = 256
+
+var errExited = errors.New("the process has exited")
+
+// Credentials are those of the process that connected, or that listens.
+type Credentials struct {
+	UID, PID int
+}
+
+// Process names one process for good: a pid is reused, but not with the same start.
+type Process struct {
+	PID   int    `json:"pid"`
+	Start uint64 `json:"start"` // in the kernel's own unit
+}
+
+// Of returns the credentials of a connection's other end.
+func Of(conn net.Conn) (Credentials, error) {
+	socket, ok := conn.(*net.UnixConn)
+	if !ok {
+		return Credentials{}, errors.New("not a Unix socket")
+	}
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return Credentials{}, err
+	}
+	var found Credentials
+	var lookupErr error
+	err = raw.Control(func(fd uintptr) { found, lookupErr = credentials(int(fd)) })
+	return found, cmp.Or(err, lookupErr)
+}
+
+// Find returns the running process that has a pid.
+func Find(pid int) (Process, bool) {
+	process, _, err := inspect(pid)
+	return process, err == nil
+}
+
+// Alive reports whether the process still runs.
+func (p Process) Alive() bool {
+	now, ok := Find(p.PID)
+	return ok && now == p
+}
+
+// Lineage yields the process that has a pid, then its ancestors, nearest first.
+func Lineage(pid int) iter.Seq[Process] {
+	return func(yield func(Process) bool) {
+		for next, depth := pid, 0; next > 0 && depth < maxDepth; depth++ {
+			process, parent, err := inspect(next)
+			if err != nil || !yield(process) {
+				return
+			}
+			next = parent
+		}
+	}
+}

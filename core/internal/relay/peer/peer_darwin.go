@@ -1,0 +1,41 @@
+package peer
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// zombie is SZOMB in <sys/proc.h>.
+const zombie = 5
+
+// Wrote reports whether p is the process that wrote a record of its own pid, given the start
+// that the record claims and when it was written. The claim's spelling on macOS is not
+// documented, but a process that reuses the pid must have started after the writing.
+func (p Process) Wrote(_ string, written time.Time) bool {
+	return p.Start <= uint64(written.UnixNano())
+}
+
+func credentials(fd int) (Credentials, error) {
+	found, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	if err != nil {
+		return Credentials{}, err
+	}
+	// This fails once the other end has closed. No process has pid 0, so it proves no identity.
+	pid, err := unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
+	if err != nil {
+		pid = 0
+	}
+	return Credentials{UID: int(found.Uid), PID: pid}, nil
+}
+
+func inspect(pid int) (process Process, parent int, err error) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return Process{}, 0, err
+	}
+	if info.Proc.P_stat == zombie {
+		return Process{}, 0, errExited
+	}
+	return Process{PID: pid, Start: uint64(info.Proc.P_starttime.Nano())}, int(info.Eproc.Ppid), nil
+}

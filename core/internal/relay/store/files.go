@@ -1,0 +1,121 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/layout"
+)
+
+const (
+	// copyPattern matches the names that SaveFile gives: f, an id, a dash and the file's name.
+	copyPattern = "f????????????-*"
+
+	// maxCopyName is in characters, which keeps a name under every file system's 255 bytes.
+	maxCopyName = 60
+
+	// uploadGrace is how long a copy may wait for its message to be stored.
+	uploadGrace = time.Hour
+)
+
+// File is an attachment.
+type File struct {
+	ID   string `json:"id"`
+	Name string `json:"name"` // safe in a path and on a terminal
+	Size int64  `json:"size"`
+}
+
+// Path is where the store keeps its copy of a file.
+func (s *Store) Path(file File) string {
+	return filepath.Join(s.folder.Attachments(), file.ID+"-"+file.Name)
+}
+
+// SaveFile copies an attachment, ahead of the message that will carry it.
+func (s *Store) SaveFile(name string, content io.Reader) (File, error) {
+	file := File{ID: "f" + NewID(), Name: safeName(name)}
+	if err := os.Mkdir(s.folder.Attachments(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return File{}, err
+	}
+	out, err := os.OpenFile(s.Path(file), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return File{}, err
+	}
+	file.Size, err = io.Copy(out, content)
+	if err := errors.Join(err, out.Sync(), out.Close(), syncFolder(s.folder.Attachments())); err != nil {
+		s.Discard(file)
+		return File{}, err
+	}
+	return file, nil
+}
+
+// Discard removes the copies made for a message that was then refused.
+func (s *Store) Discard(copies ...File) {
+	for _, file := range copies {
+		_ = os.Remove(s.Path(file)) // what stays is an orphan, and goes later
+	}
+}
+
+// Paths lists everything that a store has put on disk, with each folder after its contents.
+func Paths(folder layout.Folder) ([]string, error) {
+	paths, err := copies(folder)
+	for _, path := range []string{folder.Messages(), folder.Attachments()} {
+		if _, err := os.Lstat(path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+func copies(folder layout.Folder) (paths []string, err error) {
+	entries, err := os.ReadDir(folder.Attachments())
+	if disk.IsAbsent(err) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if ours, _ := filepath.Match(copyPattern, entry.Name()); ours && entry.Type().IsRegular() {
+			paths = append(paths, filepath.Join(folder.Attachments(), entry.Name()))
+		}
+	}
+	return paths, err
+}
+
+// removeOrphans removes the copies whose message has expired, or was cut short by a crash.
+func (s *Store) removeOrphans() error {
+	paths, err := copies(s.folder)
+	for _, path := range paths {
+		id, _, _ := strings.Cut(filepath.Base(path), "-")
+		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) {
+			continue
+		}
+		if info, statErr := os.Lstat(path); statErr == nil && time.Since(info.ModTime()) > uploadGrace {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return err
+}
+
+// safeName keeps the end of a long name, where the extension is.
+func safeName(name string) string {
+	safe := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, filepath.Base(name)))
+	return string(safe[max(0, len(safe)-maxCopyName):])
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
