@@ -42,10 +42,11 @@ func InOrder(commands ...string) Script {
 type Server struct {
 	URL string // for ANTHROPIC_BASE_URL; OpenCode wants "/v1" after it
 
-	http   *http.Server
-	mu     sync.Mutex
-	script Script
-	turns  int
+	http     *http.Server
+	mu       sync.Mutex
+	script   Script
+	turns    int // requests answered
+	scripted int // those of them that offered a shell
 }
 
 // Start serves script on a free loopback port.
@@ -70,6 +71,13 @@ func (s *Server) Close() {
 	s.script = InOrder()
 }
 
+// SawOnlySideRequests reports whether the client called, but never offered the model a shell.
+func (s *Server) SawOnlySideRequests() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.turns > 0 && s.scripted == 0
+}
+
 func (s *Server) serveMessage(w http.ResponseWriter, r *http.Request) {
 	var req request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&req); err != nil {
@@ -89,6 +97,7 @@ func (s *Server) next(req request) reply {
 	s.turns++
 	next := reply{Answer: Say("ok"), serial: s.turns, model: req.Model, tool: req.shellTool()}
 	if next.tool != "" {
+		s.scripted++
 		next.Answer = s.script(req.conversation())
 	}
 	return next

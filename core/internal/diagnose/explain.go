@@ -1,0 +1,50 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"agentrelay.invalid/relay/core/internal/finding"
+)
+
+// Explain returns, for each of trial.All, the likeliest reason why Claude Code would do the
+// wrong thing with it. Where the settings show none, the finding is empty.
+func (c *Checker) Explain(settingsPath string, userSettings []byte) []finding.Finding {
+	sources, _ := c.stack(settingsPath, userSettings)
+	reasons := make([]finding.Finding, len(c.trials))
+	for i, t := range c.trials {
+		why := c.whyRun
+		if t.MustRun {
+			why = c.whyStopped
+		}
+		if found := why(sources, 1<<i); len(found) > 0 {
+			reasons[i] = found[0]
+		}
+	}
+	return reasons
+}
+
+func (c *Checker) whyStopped(sources stack, trial trialSet) []finding.Finding {
+	login := sources[len(sources)-1]
+	if len(login.mistakes) > 0 {
+		return []finding.Finding{mistyped(login)}
+	}
+	findings := c.stopped(sources, trial)
+	if _, err := c.speller.Rules(); err != nil {
+		return append(findings, login.fault("rules-impossible", fmt.Sprintf("No rule was written: %v.", err),
+			"set up again with a plainer path, through AGENT_RELAY_HOME, --probe or --socket"))
+	}
+	if allowed, _ := sources.coverage(); allowed&trial == 0 {
+		findings = append(findings, finding.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
+	}
+	return findings
+}
+
+func (c *Checker) whyRun(sources stack, trial trialSet) []finding.Finding {
+	findings := c.letThrough(sources, trial)
+	_, automatic := sources.decide("sandbox.autoAllowBashIfSandboxed")
+	if s, on := sources.isOn("sandbox.enabled"); on && automatic != false {
+		findings = append(findings, s.warning("sandbox-auto-allow", "The sandbox runs commands without asking.",
+			`set "sandbox.autoAllowBashIfSandboxed" to false`))
+	}
+	return findings
+}
