@@ -3,16 +3,24 @@
 package messaging
 
 import (
-	"errors"
+	"context"
 	"io"
+	"os/signal"
+	"syscall"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/probe"
+	"agentrelay.invalid/relay/core/internal/relay/server"
 )
 
 // Probe runs `agent-relay-probe relay ARGS…` and returns its exit status.
 func Probe(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	serve := func(host.Host, layout.Folder) error { return errors.ErrUnsupported }
 	return probe.Probe{Host: h, Stdin: stdin, Stdout: stdout, Stderr: stderr, Serve: serve}.Run(args)
+}
+
+func serve(h host.Host, folder layout.Folder) error {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	return server.Serve(ctx, h, folder)
 }

@@ -56,7 +56,7 @@ func Start(ctx context.Context, h host.Host, folder layout.Folder) error {
 	var complaint strings.Builder
 	relay := exec.Command(choices.Probe, "relay", "serve")
 	// It outlives its starter, so it keeps neither their secrets, their folder nor their terminal.
-	relay.Env = []string{"HOME=" + h.Home(), "AGENT_RELAY_HOME=" + string(folder)}
+	relay.Env = []string{"HOME=" + h.Home(), "AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir}
 	relay.Dir, relay.Stderr, relay.SysProcAttr = "/", &complaint, &syscall.SysProcAttr{Setsid: true}
 	if err := relay.Start(); err != nil {
 		return problem.New(choices.Probe, err, "Run `relay init` to put the probe back.")

@@ -8,18 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 const (
 	// copyPattern matches the names that SaveFile gives: f, an id, a dash and the file's name.
 	copyPattern = "f????????????-*"
-
-	// maxCopyName is in characters, which keeps a name under every file system's 255 bytes.
-	maxCopyName = 60
 
 	// uploadGrace is how long a copy may wait for its message to be stored.
 	uploadGrace = time.Hour
@@ -39,7 +36,7 @@ func (s *Store) Path(file File) string {
 
 // SaveFile copies an attachment, ahead of the message that will carry it.
 func (s *Store) SaveFile(name string, content io.Reader) (File, error) {
-	file := File{ID: "f" + NewID(), Name: safeName(name)}
+	file := File{ID: "f" + NewID(), Name: wire.FileName(name)}
 	if err := os.Mkdir(s.folder.Attachments(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return File{}, err
 	}
@@ -99,17 +96,6 @@ func (s *Store) removeOrphans() error {
 		}
 	}
 	return err
-}
-
-// safeName keeps the end of a long name, where the extension is.
-func safeName(name string) string {
-	safe := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
-			return r
-		}
-		return '_'
-	}, filepath.Base(name)))
-	return string(safe[max(0, len(safe)-maxCopyName):])
 }
 
 func syncFolder(path string) error {

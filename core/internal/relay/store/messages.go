@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
@@ -42,6 +43,9 @@ func (m Message) Recipient(agent string) (Recipient, bool) {
 	}
 	return m.To[at], true
 }
+
+// Root is the id of the post that began a post's thread.
+func (m Message) Root() uint64 { return cmp.Or(m.Thread, m.ID) }
 
 // NewID returns 12 random hex digits: a ref, or the id of an agent or a file.
 func NewID() string {

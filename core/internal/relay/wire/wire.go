@@ -1,7 +1,11 @@
 // Package wire is what crosses the relay's socket, and the client that sends it.
 package wire
 
-import "time"
+import (
+	"strings"
+	"time"
+	"unicode"
+)
 
 // The limits on what is sent.
 const (
@@ -81,6 +85,19 @@ type File struct {
 	Name string `json:"name"`
 	Size int64  `json:"size"`
 	Path string `json:"path"` // of the relay's copy
+}
+
+// FileName makes a name safe in a header, a path and a terminal. Of a long one it keeps the
+// end, where the extension is.
+func FileName(name string) string {
+	const maxRunes = 60 // with an id in front, within any file system's 255 bytes
+	safe := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name))
+	return string(safe[max(0, len(safe)-maxRunes):])
 }
 
 // Receipt says that a message is stored.

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+type credentialsKey struct{}
+
+func withCredentials(ctx context.Context, conn net.Conn) context.Context {
+	credentials, err := peer.Of(conn)
+	if err != nil {
+		credentials = peer.Credentials{UID: -1}
+	}
+	return context.WithValue(ctx, credentialsKey{}, credentials)
+}
+
+func credentialsOf(r *http.Request) peer.Credentials {
+	return r.Context().Value(credentialsKey{}).(peer.Credentials)
+}
+
+// ownUserOnly backs up the socket's mode, which root passes and anyone may have loosened.
+func (s *server) ownUserOnly(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if credentialsOf(r).UID != s.host.UID {
+			s.answer(w, nil, refuse(http.StatusForbidden, "other_user", "Run `relay init` to set up your own.", "this relay belongs to another user"))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// caller returns who is asking. A session is known by its process. A person is known by a
+// header, which the probe cannot send: so a command that slips out from under its session, in
+// the background say, is nobody rather than a person.
+func (s *server) caller(c call) (member, error) {
+	as := c.Header.Get(wire.HeaderAs)
+	person := cmp.Or(as, c.Header.Get(wire.HeaderUser))
+	session, inSession := c.session(c.Header.Get(wire.HeaderSession), person != "")
+	switch {
+	case inSession && as != "":
+		return member{}, refuse(http.StatusForbidden, "not_a_person", "Leave --as out.",
+			"--as is for people, and this command runs inside the session @%s", session.Name)
+	case inSession:
+		return session, nil
+	case person == "":
+		return member{}, refuse(http.StatusForbidden, "not_a_session", "People use `relay message`.",
+			"this command does not run inside an interactive session of a connected login or of OpenCode")
+	}
+	if unescaped, err := url.PathUnescape(person); err == nil {
+		person = unescaped
+	}
+	name, err := personName(person)
+	if err != nil {
+		return member{}, err
+	}
+	return s.roster.person(name)
+}
+
+// session returns the session nearest above the caller in the process tree.
+func (c call) session(token string, claimsPerson bool) (member, bool) {
+	for process := range peer.Lineage(c.pid) {
+		if slices.Contains(c.unjoined, process) {
+			break
+		}
+		hosted := c.hostedBy(process)
+		for _, session := range hosted {
+			// curl sends no token, which does no harm while there is only one session to be.
+			only := len(hosted) == 1 && token == "" && !claimsPerson
+			if session.Kind == wire.Claude || only || session.Token == token {
+				return session, true
+			}
+		}
+		if len(hosted) > 0 {
+			break
+		}
+	}
+	return member{}, false
+}

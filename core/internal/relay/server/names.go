@@ -1,0 +1,63 @@
+package server
+
+import (
+	"cmp"
+	"net/http"
+	"path/filepath"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Names are plain ASCII, so that none can pass for another or mean anything to a shell.
+const (
+	maxName    = 64
+	maxProject = 32
+
+	nameRule = "Use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit at each end."
+)
+
+func isNameCharacter(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '-' || r == '_'
+}
+
+func trimName(name string) string { return strings.Trim(name, ".-_") }
+
+// checkName returns a name in lower case, without the @ or # that may lead it.
+func checkName(given, sigil string) (string, error) {
+	name := strings.TrimPrefix(given, sigil)
+	if name == "" || len(name) > maxName || name != trimName(name) || strings.TrimFunc(name, isNameCharacter) != "" {
+		return "", refuse(http.StatusBadRequest, "bad_name", nameRule, "%.80q cannot be a name", given)
+	}
+	return strings.ToLower(name), nil
+}
+
+// personName keeps people out of the names that sessions have, had or may be given.
+func personName(given string) (string, error) {
+	name, err := checkName(given, "@")
+	if strings.HasPrefix(name, wire.Claude+"-") || strings.HasPrefix(name, wire.OpenCode+"-") {
+		return "", refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
+	}
+	return name, err
+}
+
+// sessionName is <tool>-<project>, before any number for a clash.
+func sessionName(kind, folder string) string {
+	words := strings.FieldsFunc(filepath.Base(folder), func(r rune) bool { return !isNameCharacter(r) })
+	project := trimName(strings.ToLower(strings.Join(words, "-")))
+	return kind + "-" + cmp.Or(trimName(project[:min(len(project), maxProject)]), "session")
+}
+
+// mentions returns each name that follows an @ in text, once. An email address is no mention.
+func mentions(text string) []string {
+	var names []string
+	seen := map[string]bool{"": true}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '@' && !isNameCharacter(r) }) {
+		rest, isMention := strings.CutPrefix(strings.TrimLeft(word, ".-_"), "@")
+		name, _, _ := strings.Cut(rest, "@")
+		if name = strings.ToLower(trimName(name)); isMention && len(name) <= maxName && !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	return names
+}

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/frame"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+)
+
+// pollWait stays under the five minutes after which OpenCode's fetch gives up.
+const pollWait = 4 * time.Minute
+
+// openCodeState is what the plugin sends with every poll, so a restarted relay needs no more.
+type openCodeState struct {
+	Sessions []openCodeSession `json:"sessions"`
+	Handed   []string          `json:"handed"` // refs that it has handed over since the last answer
+}
+
+type openCodeSession struct {
+	ID        string `json:"id"`
+	Directory string `json:"directory"`
+	Token     string `json:"token"`
+	Status    string `json:"status"` // idle, busy or ended
+}
+
+type openCodePointer struct {
+	Session string `json:"session"`
+	Ref     string `json:"ref"`
+	Text    string `json:"text"`
+}
+
+// poll takes the plugin's state, and answers once there are pointers for it to hand over. They
+// stay queued until a later poll confirms them, so an answer that goes astray loses nothing.
+func (s *server) poll(c call) (any, error) {
+	var state openCodeState
+	if err := c.decode(&state); err != nil {
+		return nil, err
+	}
+	sessions, err := s.takeState(c, state)
+	if err != nil {
+		return nil, err
+	}
+	pointers := []openCodePointer{}
+	for timeout := time.After(pollWait); ; {
+		changed := s.changes.next()
+		for _, session := range sessions {
+			queued, err := s.store.Queued(session.ID, maxPointers)
+			if err != nil {
+				return nil, err
+			}
+			for _, message := range queued {
+				to, _ := message.Recipient(session.ID)
+				pointers = append(pointers, openCodePointer{session.Session, to.Ref, frame.Pointer(c.speller, message, to)})
+			}
+		}
+		if len(pointers) == 0 && len(sessions) > 0 {
+			select {
+			case <-changed:
+				continue
+			case <-timeout:
+			case <-c.Context().Done():
+			}
+		}
+		return map[string]any{"pointers": pointers}, nil
+	}
+}
+
+// takeState returns the sessions that are still open.
+func (s *server) takeState(c call, state openCodeState) (open []member, err error) {
+	process, running := peer.Find(c.pid)
+	if !c.openCode || !running {
+		return nil, refuse(http.StatusForbidden, "not_connected", "Run `relay init --tools opencode`.", "OpenCode is not connected")
+	}
+	var reported []member
+	for _, session := range state.Sessions {
+		if session.ID == "" || session.Token == "" || !slices.Contains([]string{"idle", "busy", "ended"}, session.Status) {
+			return nil, badRequest("each session needs an id, a token, and a status of idle, busy or ended")
+		}
+		m, err := s.roster.report(process, session)
+		if err != nil {
+			return nil, err
+		}
+		if reported = append(reported, m); m.live {
+			open = append(open, m)
+		}
+	}
+	for _, ref := range state.Handed {
+		message, err := s.store.ByRef(ref)
+		for _, session := range reported {
+			if to, ok := message.Recipient(session.ID); ok && to.Ref == ref {
+				err = s.store.MarkHanded(session.ID, message.ID)
+				s.changes.notify()
+			}
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return open, nil
+}

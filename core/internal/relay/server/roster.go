@@ -1,0 +1,174 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/inbox"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// member is an agent as it is now.
+type member struct {
+	store.Agent
+	live   bool // a person always is
+	status string
+	inbox  inbox.Session // of a Claude session
+}
+
+// roster knows every agent, and keeps each session's name for as long as it runs.
+type roster struct {
+	store  *store.Store
+	joined func() // called when a session joins or comes back
+
+	mu      sync.Mutex
+	members []*member
+}
+
+func loadRoster(from *store.Store, joined func()) (*roster, error) {
+	agents, err := from.Agents()
+	r := &roster{store: from, joined: joined}
+	for _, agent := range agents {
+		r.members = append(r.members, &member{Agent: agent, live: agent.Kind == wire.Person})
+	}
+	return r, err
+}
+
+// refresh brings the roster up to date with what runs, and returns a copy of it, together
+// with the Claude processes that do not join.
+func (r *roster) refresh(logins []string, openCode bool) (all []member, unjoined []peer.Process, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	sessions := inbox.Sessions(logins)
+	for _, m := range r.members {
+		switch m.Kind {
+		case wire.Claude:
+			m.live = slices.ContainsFunc(sessions, func(s inbox.Session) bool { return s.Process == m.Process })
+		case wire.OpenCode:
+			m.live = openCode && m.Process.Alive()
+		}
+		if !m.live {
+			m.Process = peer.Process{} // so that the kernel is not asked again
+		}
+	}
+	for _, session := range sessions {
+		if !session.Interactive() {
+			unjoined = append(unjoined, session.Process)
+			continue
+		}
+		m, err := r.join(store.Agent{Kind: wire.Claude, Process: session.Process, Session: session.ID}, session.Folder)
+		if err != nil {
+			return nil, nil, err
+		}
+		m.status, m.inbox = session.Status, session
+	}
+	for _, m := range r.members {
+		all = append(all, *m)
+	}
+	return all, unjoined, nil
+}
+
+// join returns the member for a running session. Claude's /clear changes the session and keeps
+// the process, and a resume does the reverse: either way it is the same agent.
+func (r *roster) join(session store.Agent, folder string) (*member, error) {
+	m := r.find(func(m *member) bool {
+		return m.live && m.Kind == session.Kind && m.Process == session.Process && (m.Kind == wire.Claude || m.Session == session.Session)
+	})
+	if m != nil {
+		session.Party, session.Joined = m.Party, m.Joined
+		return m, r.save(m, session)
+	}
+	m = r.find(func(m *member) bool {
+		return !m.live && m.Kind == session.Kind && m.Session == session.Session && m.Session != ""
+	})
+	if m == nil {
+		m = &member{Agent: store.Agent{Party: store.Party{ID: store.NewID()}}}
+	}
+	session.Party, session.Joined = m.Party, time.Now()
+	base := sessionName(session.Kind, folder)
+	for n := 1; session.Name == "" || r.taken(session.Name); n++ {
+		if session.Name = base; n > 1 {
+			session.Name = fmt.Sprintf("%s-%d", base, n)
+		}
+	}
+	defer r.joined()
+	return m, r.save(m, session)
+}
+
+// person returns the person with a name, who joins by using it.
+func (r *roster) person(name string) (member, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if m := r.find(func(m *member) bool { return m.Kind == wire.Person && m.Name == name }); m != nil {
+		return *m, nil
+	}
+	m := &member{}
+	err := r.save(m, store.Agent{Party: store.Party{ID: store.NewID(), Name: name}, Kind: wire.Person, Joined: time.Now()})
+	return *m, err
+}
+
+// report takes an OpenCode process's word on one of its sessions.
+func (r *roster) report(process peer.Process, session openCodeSession) (member, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if session.Status == "ended" {
+		m := r.find(func(m *member) bool { return m.Process == process && m.Token == session.Token })
+		if m == nil {
+			return member{}, nil
+		}
+		ended := m.Agent
+		ended.Process = peer.Process{}
+		err := r.save(m, ended)
+		return *m, err
+	}
+	m, err := r.join(store.Agent{Kind: wire.OpenCode, Process: process, Session: session.ID, Token: session.Token}, session.Directory)
+	m.status = session.Status
+	return *m, err
+}
+
+// forget drops the ended sessions that joined before a time and have nothing left to read.
+func (r *roster) forget(before time.Time) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.members = slices.DeleteFunc(r.members, func(m *member) bool {
+		if err != nil || m.live || m.Joined.After(before) {
+			return false
+		}
+		var unread int
+		if unread, err = r.store.CountUnread(m.ID); err == nil && unread == 0 {
+			err = r.store.DeleteAgent(m.ID)
+		}
+		return err == nil && unread == 0
+	})
+	return err
+}
+
+// save changes a member only once the change is on disk.
+func (r *roster) save(m *member, agent store.Agent) error {
+	if m.Agent == agent {
+		return nil
+	}
+	if err := r.store.SaveAgent(agent); err != nil {
+		return err
+	}
+	m.Agent, m.live = agent, agent.Kind == wire.Person || agent.Process != peer.Process{}
+	if !slices.Contains(r.members, m) {
+		r.members = append(r.members, m)
+	}
+	return nil
+}
+
+func (r *roster) taken(name string) bool {
+	return r.find(func(m *member) bool { return m.live && m.Name == name }) != nil
+}
+
+func (r *roster) find(matches func(*member) bool) *member {
+	if at := slices.IndexFunc(r.members, matches); at >= 0 {
+		return r.members[at]
+	}
+	return nil
+}

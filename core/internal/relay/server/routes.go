@@ -1,0 +1,143 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// call is a request from the relay's own user, with its query checked.
+type call struct {
+	*http.Request
+	view
+	pid   int
+	query url.Values
+}
+
+func (s *server) routes() http.Handler {
+	mux := http.NewServeMux()
+	route := func(pattern string, handle func(call) (any, error), parameters ...string) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			var data any
+			c, err := s.accept(r, parameters)
+			if err == nil {
+				data, err = handle(c)
+			}
+			s.answer(w, data, err)
+		})
+	}
+	destination := []string{"to", "address", "reply_to", "channel", "thread_id"}
+
+	// What the five rules reach. OpenCode reads their ? as any character, so no other route
+	// may begin with /send or /attachments/fetch.
+	route("GET /messages", s.read, "ref")
+	route("POST /send", s.send, destination...)
+	route("POST /attachments/fetch", s.fetch, "file_id")
+	route("GET /agents", s.agents)
+
+	route("POST /upload", s.upload, destination...)
+	route("GET /inbox", s.inbox, "after")
+	route("POST /inbox/read", s.markRead)
+	route("GET /posts", s.posts, "channel", "limit")
+	route("GET /progress", s.progress, "id", "seen")
+	route("POST /claude/start", s.introduce)
+	route("POST /opencode/poll", s.poll)
+
+	// An uninstall counts the messages whatever state the record is in.
+	mux.HandleFunc("GET /stats", func(w http.ResponseWriter, _ *http.Request) {
+		count, err := s.store.Count()
+		s.answer(w, wire.Stats{Messages: count}, err)
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.answer(w, nil, noRoute(r)) })
+	return s.ownUserOnly(mux)
+}
+
+func (s *server) accept(r *http.Request, parameters []string) (call, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return call{}, badRequest("the query is malformed: %v", err)
+	}
+	for name, values := range query {
+		if !slices.Contains(parameters, name) {
+			return call{}, badRequest("%s takes no %.40q; it takes %q", r.URL.Path, name, parameters)
+		}
+		if len(values) > 1 {
+			return call{}, badRequest("%s is given twice", name)
+		}
+	}
+	now, err := s.look()
+	if err != nil {
+		failure := problem.From(err)
+		return call{}, refuse(http.StatusServiceUnavailable, "unavailable", failure.Hint, "%v", failure)
+	}
+	return call{r, now, credentialsOf(r).PID, query}, nil
+}
+
+// number reads a whole number from the query; 0 stands for none.
+func (c call) number(name string) (uint64, error) {
+	if !c.query.Has(name) {
+		return 0, nil
+	}
+	value, err := strconv.ParseUint(c.query.Get(name), 10, 63)
+	if err != nil {
+		return 0, badRequest("%s must be a number", name)
+	}
+	return value, nil
+}
+
+func (c call) decode(into any) error {
+	if err := json.NewDecoder(http.MaxBytesReader(nil, c.Body, wire.MaxText)).Decode(into); err != nil {
+		return badRequest("the body is not the JSON that %s takes: %v", c.URL.Path, err)
+	}
+	return nil
+}
+
+func (s *server) answer(w http.ResponseWriter, data any, err error) {
+	answer, status := wire.Answer[any]{OK: true, Data: data}, http.StatusOK
+	if err != nil {
+		refused, known := errors.AsType[*refusal](err)
+		if !known {
+			s.log.Error("answering a request", "error", err)
+			refused = refuse(http.StatusInternalServerError, "internal", "Check that the disk has room, then try again.", "the relay failed: %v", err)
+		}
+		answer, status = wire.Answer[any]{Error: &refused.body}, refused.status
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // a session copies commands out of the answer
+	_ = encoder.Encode(answer)   // the client has gone
+}
+
+// refusal is an error that is the caller's to mend.
+type refusal struct {
+	status int
+	body   wire.Error
+}
+
+func (r *refusal) Error() string { return r.body.Message }
+
+func refuse(status int, code, hint, format string, args ...any) *refusal {
+	return &refusal{status, wire.Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}}
+}
+
+func badRequest(format string, args ...any) error {
+	return refuse(http.StatusBadRequest, "bad_request", "", format, args...)
+}
+
+func noRoute(r *http.Request) error {
+	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	if slices.Contains([]string{"connect", "register", "settings", "integrations"}, first) {
+		return refuse(http.StatusNotImplemented, "external_only", "Install Agent Relay, then run `relay init --probe PATH`.",
+			"/%s belongs to an external Agent Relay; this is the built-in relay, for one machine", first)
+	}
+	return refuse(http.StatusNotFound, "not_found", "", "the relay has no route %s %.80q", r.Method, r.URL.Path)
+}

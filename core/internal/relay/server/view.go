@@ -1,0 +1,121 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/frame"
+	"agentrelay.invalid/relay/core/internal/relay/inbox"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
+)
+
+// view is the setup and the roster at one moment. Each request takes a new one, so the relay
+// watches no file and an idle one does nothing.
+type view struct {
+	speller  spell.Speller
+	openCode bool
+	members  []member
+	unjoined []peer.Process // such as `claude -p`
+}
+
+func (s *server) look() (v view, err error) {
+	choices, err := daemon.Choices(s.folder)
+	if err != nil {
+		return view{}, err
+	}
+	v.speller = spell.Speller{Socket: s.socket}
+	if host.IsProgram(choices.Probe) {
+		v.speller.Probe = choices.Probe
+	}
+	if !slices.Contains(choices.Tools, wire.Claude) {
+		choices.Logins = nil
+	}
+	v.openCode = slices.Contains(choices.Tools, wire.OpenCode)
+	v.members, v.unjoined, err = s.roster.refresh(choices.Logins, v.openCode)
+	return v, err
+}
+
+func (v view) hostedBy(process peer.Process) (hosted []member) {
+	for _, m := range v.members {
+		if m.live && m.Process == process {
+			hosted = append(hosted, m)
+		}
+	}
+	return hosted
+}
+
+// named returns the person or running session that has a name now.
+func (v view) named(name string) (member, error) {
+	var known []string
+	ended := false
+	for _, m := range v.members {
+		if m.live && m.Name == name {
+			return m, nil
+		}
+		if ended = ended || m.Name == name; m.live {
+			known = append(known, m.Name)
+		}
+	}
+	if ended {
+		return member{}, hasEnded(name)
+	}
+	hint := fmt.Sprintf("A session joins when it starts, and a person with `relay message inbox check --as %s`.", name)
+	if slices.Sort(known); len(known) > 0 {
+		hint = fmt.Sprintf("Choose from: %.400s. %s", strings.Join(known, ", "), hint)
+	}
+	return member{}, refuse(http.StatusNotFound, "unknown_name", hint, "nobody is called @%s", name)
+}
+
+// withID returns an agent that still runs.
+func (v view) withID(id, name string) (member, error) {
+	if at := slices.IndexFunc(v.members, func(m member) bool { return m.ID == id && m.live }); at >= 0 {
+		return v.members[at], nil
+	}
+	return member{}, hasEnded(name)
+}
+
+func hasEnded(name string) error {
+	return refuse(http.StatusGone, "session_ended", "Resume it, or choose another from `relay agents`.", "the session @%s has ended", name)
+}
+
+// obstacle returns what keeps messages from a member, and a sentence or two that say so.
+func (s *server) obstacle(m member) (found inbox.Obstacle, notice string) {
+	if m.Kind != wire.Claude {
+		return found, ""
+	}
+	switch found = m.inbox.Obstacle(s.host); {
+	case found.Refuses:
+		notice = fmt.Sprintf("@%s refuses messages: %s. %s", m.Name, found.Cause, found.Fix)
+	case found.Cause != "":
+		notice = fmt.Sprintf("@%s holds messages for approval: %s. %s", m.Name, found.Cause, found.Fix)
+	}
+	return found, notice
+}
+
+func (s *server) agents(c call) (any, error) {
+	list := []wire.Agent{}
+	for _, m := range c.members {
+		if !m.live {
+			continue
+		}
+		agent := wire.Agent{Name: m.Name, Address: m.Name + frame.DirectSuffix, Kind: m.Kind, Status: cmp.Or(m.status, "idle")}
+		if m.Kind == wire.Person {
+			agent.Status = "available"
+		}
+		_, agent.Notice = s.obstacle(m)
+		var err error
+		if agent.Unread, err = s.store.CountUnread(m.ID); err != nil {
+			return nil, err
+		}
+		list = append(list, agent)
+	}
+	slices.SortFunc(list, func(a, b wire.Agent) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	return wire.Agents{Agents: list}, nil
+}

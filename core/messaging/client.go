@@ -1,0 +1,110 @@
+package messaging
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os/user"
+	"slices"
+	"strconv"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// markBatch keeps a list of ids within the size of one request.
+const markBatch = 10_000
+
+type (
+	// Agent is a session or person that can be messaged.
+	Agent = wire.Agent
+	// Message is a direct message or a post. Escape its text before it reaches a terminal.
+	Message = wire.Message
+	// Receipt says that a message is stored, and who will not see it at once.
+	Receipt = wire.Receipt
+)
+
+// Client is one person's side of the relay. It is safe for concurrent use.
+type Client struct {
+	host host.Host
+	wire wire.Client
+}
+
+// Connect returns a client that goes by the name as, or by the user's if that is empty. It
+// fails without a setup record. Each call of the client starts the relay if it is down.
+func Connect(h host.Host, as string) (*Client, error) {
+	folder := layout.Of(h)
+	choices, err := daemon.Choices(folder)
+	if err != nil {
+		return nil, err
+	}
+	// Escaped, so that the relay sees and refuses a name that a header could not carry.
+	header := http.Header{}
+	header.Set(wire.HeaderAs, url.PathEscape(as))
+	header.Set(wire.HeaderUser, url.PathEscape(userName(h)))
+	header.Set(wire.HeaderSession, h.Getenv(wire.SessionVariable))
+	start := func(ctx context.Context) error { return daemon.Start(ctx, h, folder) }
+	return &Client{h, wire.Client{Socket: choices.Socket, Header: header, Start: start}}, nil
+}
+
+func userName(h host.Host) string {
+	if name := cmp.Or(h.Getenv("USER"), h.Getenv("LOGNAME")); name != "" {
+		return name
+	}
+	if account, err := user.LookupId(strconv.Itoa(h.UID)); err == nil {
+		return account.Username
+	}
+	return fmt.Sprintf("user-%d", h.UID)
+}
+
+// Agents lists who can be messaged: Claude sessions, then OpenCode sessions, then people.
+func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
+	answer, err := call[wire.Agents](ctx, c.wire, http.MethodGet, "/agents", nil)
+	return answer.Agents, err
+}
+
+// Inbox returns the unread messages, oldest first. They stay unread until MarkRead.
+func (c *Client) Inbox(ctx context.Context) ([]Message, error) {
+	unread := []Message{}
+	for after := uint64(0); ; after = unread[len(unread)-1].ID {
+		page, err := call[wire.Messages](ctx, c.wire, http.MethodGet, fmt.Sprintf("/inbox?after=%d", after), nil)
+		if err != nil || len(page.Messages) == 0 {
+			return unread, err
+		}
+		unread = append(unread, page.Messages...)
+	}
+}
+
+// MarkRead takes messages out of the inbox.
+func (c *Client) MarkRead(ctx context.Context, messages ...Message) error {
+	for batch := range slices.Chunk(messages, markBatch) {
+		var ids []uint64
+		for _, message := range batch {
+			ids = append(ids, message.ID)
+		}
+		body, _ := json.Marshal(ids) // numbers always encode
+		if _, err := call[any](ctx, c.wire, http.MethodPost, "/inbox/read", bytes.NewReader(body)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Posts returns up to limit of a channel's latest posts, oldest first.
+func (c *Client) Posts(ctx context.Context, channel string, limit uint) ([]Message, error) {
+	path := fmt.Sprintf("/posts?channel=%s&limit=%d", url.QueryEscape(channel), limit)
+	answer, err := call[wire.Messages](ctx, c.wire, http.MethodGet, path, nil)
+	return answer.Messages, err
+}
+
+func call[T any](ctx context.Context, client wire.Client, method, path string, body io.Reader) (T, error) {
+	answer, err := wire.Call[T](ctx, client, method, path, body)
+	return answer, wire.Explain(client.Socket, err)
+}
