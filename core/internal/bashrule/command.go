@@ -20,7 +20,11 @@ type spelling struct{ exact, spaced string }
 func NewCommand(line string) Command {
 	written, plain := words(line)
 	arguments := func(words []string) string { return strings.Join(append([]string{""}, words[1:]...), " ") }
-	allowed := spellings(written[0]+arguments(written), plain[0]+arguments(written))
+	program := plain[0]
+	if strings.Contains(program, " ") { // unquoted, it would read as another program
+		program = written[0]
+	}
+	allowed := spellings(written[0]+arguments(written), program+arguments(written))
 	return Command{allowed, append(spellings(
 		plain[0]+arguments(plain),
 		path.Base(plain[0])+arguments(written),

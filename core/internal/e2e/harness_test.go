@@ -16,6 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/proof/offline"
+	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
 // The versions that .ci/install-tools pins.
@@ -34,13 +35,10 @@ func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "relay-e2e-")
 	if err == nil {
 		defer os.RemoveAll(dir)
-		relayProgram = filepath.Join(dir, "relay")
-		build := exec.Command("go", "build", "-o", relayProgram, "agentrelay.invalid/relay/cmd/relay")
-		build.Stderr = os.Stderr
-		err = build.Run()
+		relayProgram, err = testkit.Build(dir)
 	}
 	if err != nil {
-		panic(fmt.Errorf("building relay: %w", err))
+		panic(err)
 	}
 	m.Run()
 }
@@ -170,7 +168,5 @@ func startModel(t *testing.T, script model.Script) string {
 
 func must(t *testing.T, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 }

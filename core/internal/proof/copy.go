@@ -54,7 +54,7 @@ func (c copier) value(path string, value any) any {
 		members := map[string]any{}
 		if path != ".env" { // Claude Code takes any value for a variable, so none need stay
 			for name, member := range value {
-				members[name] = c.value(path+"."+name, member)
+				members[name] = c.value(path+"."+strings.ReplaceAll(name, ".", "_"), member)
 			}
 		}
 		return members
