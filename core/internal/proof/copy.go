@@ -3,6 +3,7 @@ package proof
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,8 @@ const inert = "true"
 // copier makes the copy of a login's settings that the proof runs under.
 //
 // One value of the wrong type makes Claude Code ignore a whole file, and only Claude Code
-// knows which keys it checks. So the copy keeps every key and the type of every value, and is
-// made harmless by replacing each string that could name a program, a file or a server.
+// knows which keys it checks. So the copy keeps the keys and the type of every value, and is made
+// harmless by replacing each string that could name a program, a file or a server.
 type copier struct {
 	move     move
 	nowhere  string // an absolute path at which there is nothing
@@ -51,15 +52,30 @@ func (c copier) value(path string, value any) any {
 		}
 		return items
 	case map[string]any:
-		members := map[string]any{}
-		if path != ".env" { // Claude Code takes any value for a variable, so none need stay
-			for name, member := range value {
-				members[name] = c.value(path+"."+strings.ReplaceAll(name, ".", "_"), member)
-			}
-		}
-		return members
+		return c.object(path, value)
 	}
 	return value
+}
+
+func (c copier) object(path string, object map[string]any) map[string]any {
+	members := map[string]any{}
+	switch path {
+	case ".env", ".extraKnownMarketplaces", ".additionalMarketplaces":
+		// Claude Code forgives any member of these, so none need stay.
+	case ".enabledPlugins":
+		// Even in safe mode, Claude Code clones the marketplace that a plugin's name ends in.
+		for _, state := range object {
+			if state == true {
+				state = false
+			}
+			members[fmt.Sprint("plugin", len(members))] = c.value(path+".plugin", state)
+		}
+	default:
+		for name, member := range object {
+			members[name] = c.value(path+"."+strings.ReplaceAll(name, ".", "_"), member)
+		}
+	}
+	return members
 }
 
 func (c copier) item(path string, item any) []any {

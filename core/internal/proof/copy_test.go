@@ -26,6 +26,8 @@ func TestTheCopyKeepsEveryTypeAndNamesNothing(t *testing.T) {
 		`{"permissions":{"defaultMode":"typo","ask":[7,"Read(~/a b)"],"deny":"Bash"}}`:        `{"permissions":{"defaultMode":"typo","ask":[7,"Read(~/a b)"],"deny":"Bash"}}`,
 		`{"env":[],"hooks":null,"apiKeyHelper":7,"statusLine":"a b"}`:                         `{"env":[],"hooks":null,"apiKeyHelper":7,"statusLine":"true"}`,
 		`{"model":7,"model":"opus"}`: `{"model":"opus"}`,
+		`{"enabledPlugins":{"a@market":true},"extraKnownMarketplaces":{"market":{}}}`: `{"enabledPlugins":{"plugin0":false},"extraKnownMarketplaces":{}}`,
+		`{"enabledPlugins":{"a@market":"yes"}}`:                                       `{"enabledPlugins":{"plugin0":"yes"}}`,
 		// A key with a dot in its name is not the nested key that it resembles.
 		`{"permissions.allow":["rm -r x"]}`: `{"permissions.allow":["true"]}`,
 	} {

@@ -40,8 +40,8 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 	}
 	limited, cancel := context.WithTimeoutCause(ctx, s.timeLimit, fmt.Errorf("it did not finish within %v", s.timeLimit))
 	defer cancel()
-	// The copy is harmless by itself. These flags make it so twice over, and keep out the
-	// settings of any repository that the scratch folder happens to lie in.
+	// The copy is harmless by itself. These flags are a second line of defence, and keep out
+	// the settings of any repository that the scratch folder happens to lie in.
 	denials, err := claude.Run(limited, "--safe-mode", "--strict-mcp-config", "--setting-sources", "user")
 	server.Close() // from here on, only this goroutine touches the rows
 	switch {
@@ -77,7 +77,7 @@ func (s *session) prepare(settings []byte, modelURL string) (offline.Claude, err
 		ExtraEnv: []string{
 			// Managed settings cannot be left out, and must not send the session to a real model.
 			"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1",
-			// Whatever else would leave the machine ends at the scripted model, which refuses it.
+			// A stray web request ends at the scripted model, which refuses it.
 			"HTTPS_PROXY=" + modelURL, "NO_PROXY=127.0.0.1", "GIT_ALLOW_PROTOCOL=file",
 		},
 	}
