@@ -17,5 +17,8 @@ type Host = host.Host
 // Error is a failure that names the file, the cause and the next step.
 type Error = problem.Error
 
+// AsError returns the Error in err's chain, or wraps err in one that has no hint.
+func AsError(err error) *Error { return problem.From(err) }
+
 // Printable escapes every control character, so that one line of outside text cannot drive a terminal.
 func Printable(text string) string { return printable.Line(text) }

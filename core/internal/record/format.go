@@ -15,6 +15,8 @@ const (
 	product = "agent-relay-setup"
 	version = 1
 
+	guidedHint = "Run `relay uninstall` without --yes and choose what to remove. After that you can set up again."
+
 	// MaxSize bounds a record: room for several thousand logins.
 	MaxSize = 16 << 20
 )
@@ -105,9 +107,13 @@ func decode(path string, data []byte, into any) error {
 	return nil
 }
 
+// Missing is the error for a record that is gone while the other is there.
+func Missing(path string) error {
+	return problem.New(path, errors.New("the record is missing"), guidedHint)
+}
+
 func damaged(path string, cause error) error {
-	return problem.New(path, fmt.Errorf("%w: %w", ErrDamaged, cause),
-		"Run `relay uninstall` and choose what to remove, then set up again.")
+	return problem.New(path, fmt.Errorf("%w: %w", ErrDamaged, cause), guidedHint)
 }
 
 func encode(file any) []byte {

@@ -1,0 +1,127 @@
+package core
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/settings"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/txn"
+)
+
+// Action is what happens to a path.
+type Action string
+
+// The actions.
+const (
+	Create       Action = "create"
+	Edit         Action = "edit"
+	Delete       Action = "delete"
+	Rename       Action = "rename"
+	MakeFolder   Action = "mkdir"
+	RemoveFolder Action = "rmdir"
+)
+
+// Change is the net effect of a plan on one path.
+type Change struct {
+	Action Action `json:"action"`
+	Path   string `json:"path"`
+	From   string `json:"from,omitempty"` // the old name, in a rename
+	Tool   string `json:"tool,omitempty"` // empty for relay's own files
+	Note   string `json:"note,omitempty"`
+
+	before, after disk.State
+	content       tool.Content
+}
+
+// Diff returns the change as the hunks of a unified diff, safe to print: control characters
+// are escaped and the values under env are hidden. It is empty where the note says it all.
+func (c Change) Diff() string {
+	if c.content == tool.Opaque || c.content == tool.Text && c.Action == Delete {
+		return ""
+	}
+	diff := udiff.Unified("", "", c.shown(c.before), c.shown(c.after))
+	_, hunks, _ := strings.Cut(diff, "\n@@")
+	if hunks == "" {
+		return ""
+	}
+	return printable.Text("@@" + strings.ReplaceAll(hunks, "\r\n", "\n"))
+}
+
+func (c Change) shown(state disk.State) string {
+	if c.content != tool.Settings || len(state.Data) == 0 {
+		return string(state.Data)
+	}
+	text, _ := settings.Decode(c.Path, state.Data) // a file that does not decode is never planned
+	return string(settings.Redact(text))
+}
+
+// MarshalJSON adds the diff, which is not worked out until someone looks.
+func (c Change) MarshalJSON() ([]byte, error) {
+	type fields Change
+	return json.Marshal(struct {
+		fields
+		Diff string `json:"diff,omitempty"`
+	}{fields(c), c.Diff()})
+}
+
+// netChanges lists steps for people: a record saved twice is one change, a marker that comes
+// and goes is none, and the person's own files come first.
+func netChanges(steps []tool.Step) []Change {
+	changes := []Change{}
+	written := map[string]int{}
+	for _, step := range steps {
+		if at, again := written[step.Path]; again && step.Op != txn.Move {
+			changes[at].after = step.After
+			continue
+		}
+		change := Change{Path: step.Path, From: step.From, Tool: step.Tool, Note: step.Note, before: step.Before, after: step.After, content: step.Content}
+		switch step.Op {
+		case txn.Move:
+			change.Action = Rename
+		case txn.MakeFolder:
+			change.Action = MakeFolder
+		case txn.RemoveFolder:
+			change.Action = RemoveFolder
+		case txn.Discard:
+			change.Action = Delete
+		case txn.Write, txn.Delete:
+			written[step.Path] = len(changes)
+		}
+		changes = append(changes, change)
+	}
+	for _, at := range written {
+		changes[at].Action = actionBetween(changes[at].before, changes[at].after)
+	}
+	changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Action == "" })
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.rank(), b.rank()) })
+	return changes
+}
+
+func actionBetween(before, after disk.State) Action {
+	switch {
+	case before.Same(after):
+		return ""
+	case !before.Exists():
+		return Create
+	case !after.Exists():
+		return Delete
+	}
+	return Edit
+}
+
+func (c Change) rank() int {
+	switch {
+	case c.content == tool.Settings:
+		return 0
+	case c.Tool != "":
+		return 1
+	}
+	return 2
+}

@@ -1,0 +1,129 @@
+package disk
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// Kind is what stands at a path.
+type Kind int
+
+// The kinds of thing at a path.
+const (
+	Absent Kind = iota
+	File
+	Folder
+	Link
+	Other
+)
+
+// State is what a path holds, without following a link.
+type State struct {
+	Kind  Kind
+	Mode  fs.FileMode
+	Owner *Owner // nil in a state not yet written: whoever runs the program
+	Data  []byte // a file's bytes, or a link's target
+	Names int    // hard links to a file
+}
+
+// Owner is a file's user and group.
+type Owner struct{ UID, GID int }
+
+// NewFile is the state of a file that does not exist yet.
+func NewFile(data []byte, mode fs.FileMode) State { return State{Kind: File, Mode: mode, Data: data} }
+
+// With returns the same file holding other bytes.
+func (s State) With(data []byte) State {
+	s.Data = data
+	return s
+}
+
+// Exists reports whether anything is at the path.
+func (s State) Exists() bool { return s.Kind != Absent }
+
+// Same reports whether two states have the same kind, mode and content.
+func (s State) Same(other State) bool {
+	return s.Kind == other.Kind && s.Mode == other.Mode && bytes.Equal(s.Data, other.Data)
+}
+
+// Stat returns the state of a path without its content.
+func Stat(path string) (State, error) {
+	info, err := os.Lstat(path)
+	if IsAbsent(err) {
+		return State{}, nil
+	} else if err != nil {
+		return State{}, err
+	}
+	state := State{Kind: Other, Mode: info.Mode() &^ fs.ModeType}
+	switch info.Mode().Type() {
+	case 0:
+		state.Kind = File
+	case fs.ModeDir:
+		state.Kind = Folder
+	case fs.ModeSymlink:
+		state.Kind = Link
+	}
+	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
+		state.Owner, state.Names = &Owner{int(sys.Uid), int(sys.Gid)}, int(sys.Nlink)
+	}
+	return state, nil
+}
+
+// Load returns the state of a path with its content, which for a file is at most limit bytes.
+func Load(path string, limit int64) (State, error) {
+	state, err := Stat(path)
+	switch state.Kind {
+	case File:
+		state.Data, err = ReadFile(path, limit)
+	case Link:
+		var target string
+		target, err = os.Readlink(path)
+		state.Data = []byte(target)
+	}
+	return state, err
+}
+
+// Holds reports whether path is in the given state now.
+func Holds(path string, want State) bool {
+	got, err := Load(path, int64(len(want.Data)))
+	return err == nil && got.Same(want)
+}
+
+// Writable reports whether path, or else the nearest folder above it, is meant to be written.
+// The mode counts for root too, whom the kernel would let through.
+func Writable(path string) bool {
+	info, err := os.Stat(path)
+	if IsAbsent(err) && path != filepath.Dir(path) {
+		return Writable(filepath.Dir(path))
+	}
+	return err == nil && info.Mode()&0o222 != 0 && unix.Access(path, unix.W_OK) == nil
+}
+
+// IsFolder reports whether path leads to a folder, through links or not.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// List returns the paths in a folder, or as many as can be read.
+func List(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(dir, entry.Name())
+	}
+	return paths
+}
+
+// Digest returns the SHA-256 of data in hexadecimal.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

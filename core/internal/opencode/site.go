@@ -1,0 +1,125 @@
+package opencode
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"agentrelay.invalid/relay/assets"
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+const (
+	pluginName   = "agent-relay.js"
+	upstreamSign = "AGENT_RELAY_OPENCODE_PLUGIN="
+	maxPlugin    = 32 << 20 // a bundled plugin can be large
+	maxMarker    = 1 << 20
+)
+
+// author is whose file has our plugin's name.
+type author int
+
+const (
+	nobody   author = iota
+	setup           // a text that setup wrote
+	person          // ours, edited since
+	upstream        // Agent Relay's own plugin
+	stranger
+)
+
+// site is the plugins folder as it is now.
+type site struct {
+	folder                 string
+	file, marker, setAside disk.State
+	author                 author
+	err                    error
+}
+
+func (s site) plugin() string       { return filepath.Join(s.folder, pluginName) }
+func (s site) markerPath() string   { return s.plugin() + ".off" }
+func (s site) setAsidePath() string { return s.plugin() + ".relay-desktop-backup" }
+
+// inspect looks in the recorded folder, whatever the environment says today.
+func inspect(scene tool.Scene) site {
+	entry := record.OpenCode{Folder: filepath.Join(configFolder(scene.Host), "plugins")}
+	if scene.Stored.OpenCode != nil {
+		entry = *scene.Stored.OpenCode
+	}
+	s := site{folder: entry.Folder}
+	load := func(path string, limit int64) disk.State {
+		state, err := scene.View.Load(path, limit)
+		if err != nil && s.err == nil {
+			s.err = problem.New(path, err, "Make it readable or move it away, then run the command again.")
+		}
+		return state
+	}
+	s.file, s.marker, s.setAside = load(s.plugin(), maxPlugin), load(s.markerPath(), maxMarker), load(s.setAsidePath(), maxPlugin)
+	code := s.file.Data
+	if s.file.Kind == disk.Link {
+		code, _ = disk.ReadFile(s.plugin(), maxPlugin) // a link to nothing is a stranger's like any other
+	}
+	switch {
+	case !s.file.Exists():
+	case s.file.Kind == disk.File && slices.Contains(entry.Plugins, disk.Digest(code)):
+		s.author = setup
+	case bytes.Contains(code, []byte(upstreamSign)):
+		s.author = upstream
+	case entry.SetAside && !s.setAside.Exists() && !bytes.HasPrefix(code, []byte(assets.PluginHeader)):
+		s.author = stranger // a run stopped before moving it, or after moving it back
+	case len(entry.Plugins) > 0:
+		s.author = person
+	default:
+		s.author = stranger
+	}
+	return s
+}
+
+// condition says in a few words what is at our plugin's name.
+func (s site) condition(choices record.Choices) string {
+	switch {
+	case s.marker.Exists():
+		return "turned off"
+	case s.author == setup && bytes.Equal(s.file.Data, pluginText(choices)):
+		return "current"
+	}
+	return [...]string{
+		nobody: "absent", setup: "outdated", person: "edited by you",
+		upstream: "Agent Relay's own is installed", stranger: "another file has its name",
+	}[s.author]
+}
+
+// writable refuses a folder in which the plan's steps would fail.
+func (s site) writable() error {
+	if !disk.Writable(s.folder) {
+		return problem.New(s.folder, errors.New("read-only"), "Make the folder writable, then run the command again.")
+	}
+	return nil
+}
+
+func pluginText(choices record.Choices) []byte {
+	config := assets.PluginConfig{Probe: choices.Probe, Socket: choices.Socket}
+	rules, _ := spell.Speller{Probe: choices.Probe, Socket: choices.Socket}.Rules() // the plan as a whole says why there are none
+	for _, rule := range rules {
+		config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
+	}
+	return assets.Plugin(config)
+}
+
+// Lookalikes implements tool.Tool.
+func (Tool) Lookalikes(scene tool.Scene) []tool.Lookalike {
+	s := inspect(scene)
+	if scene.SetUp || s.file.Kind != disk.File || !bytes.HasPrefix(s.file.Data, []byte(assets.PluginHeader)) {
+		return nil
+	}
+	return []tool.Lookalike{tool.NewLookalike(s.plugin(), "the whole file, which starts like relay's plugin", func(records *record.Records) {
+		records.OpenCode = &record.OpenCode{
+			Folder: s.folder, PluginExisted: true, PluginsFolderExisted: true,
+			Plugins: []string{disk.Digest(s.file.Data)}, SetAside: s.setAside.Exists(),
+		}
+	})}
+}

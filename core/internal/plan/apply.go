@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/txn"
+)
+
+const resumeHint = "Every settings file is whole. Mend the cause, then run the command again: it picks up from here."
+
+// Watcher follows a plan being applied. Either function may be nil.
+type Watcher struct {
+	Progress func(done, total int, path string)
+	Fault    func(op, path string) error // see txn.Runner
+}
+
+// Apply carries the plan out under the lock, and returns the plan as carried out: when one
+// tool's write fails, that tool is rolled back and reported, and the others stand.
+//
+// With an error that wraps txn.ErrChanged or the context's, nothing has been changed.
+func (p *Plan) Apply(ctx context.Context, watcher Watcher) (*Plan, error) {
+	unlock, err := txn.Lock(ctx, p.scene.Host.Home())
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if path := p.scene.View.Changed(); path != "" {
+		return nil, changed(path)
+	}
+	return p.apply(ctx, watcher)
+}
+
+func (p *Plan) apply(ctx context.Context, watcher Watcher) (*Plan, error) {
+	failure := p.runner(watcher, 0, p.Steps).Apply(ctx, changes(p.Steps))
+	if failure == nil {
+		return p, p.finish(ctx, watcher)
+	}
+	step := p.Steps[failure.Index]
+	switch {
+	case failure.RollBack != nil:
+		// Neither error is wrapped: a caller must not take this for a run that changed nothing.
+		cause := fmt.Sprintf("%v, and the earlier steps could not all be undone (%v)", reason(failure), reason(failure.RollBack))
+		return nil, problem.New(step.Path, errors.New(cause), resumeHint)
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(failure, txn.ErrChanged):
+		return nil, changed(step.Path)
+	case step.Tool == "":
+		return nil, problem.New(step.Path, reason(failure), "Nothing was changed. Check the free space and the permissions there, then run the command again.")
+	}
+	return p.applyWithout(ctx, watcher, step, failure)
+}
+
+// applyWithout goes on after one tool's failure. Planning from the same view gives the other
+// tools exactly the changes that the preview showed.
+func (p *Plan) applyWithout(ctx context.Context, watcher Watcher, failed tool.Step, cause error) (*Plan, error) {
+	goal := p.goal
+	goal.Partial = true
+	goal.Tools = slices.DeleteFunc(slices.Clone(goal.Tools), func(t tool.Tool) bool { return t.ID() == failed.Tool })
+	rest, err := Build(p.scene, goal)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(rest.Steps, func(step tool.Step) bool { return step.Tool != "" }) {
+		rest.Steps, rest.Tidy = nil, nil
+		rest.Reports = slices.DeleteFunc(rest.Reports, func(r tool.Report) bool { return r.Tool == ownTool })
+	} else if rest, err = rest.apply(ctx, watcher); err != nil {
+		return nil, err
+	}
+
+	var reports []tool.Report
+	blame := problem.New(failed.Path, reason(cause), "Check the free space and the permissions there, then run the command again.")
+	for _, report := range p.Reports {
+		if report.Tool != failed.Tool {
+			continue
+		}
+		if report.Outcome != tool.Refused {
+			report = tool.Report{Tool: report.Tool, Title: report.Title, Path: report.Path, Outcome: tool.Failed, Summary: "rolled back, and left unchanged", Error: blame}
+		}
+		reports = append(reports, report)
+	}
+	rest.Reports = append(reports, rest.Reports...)
+	return rest, nil
+}
+
+// finish makes the changes that cannot be undone, and so cannot be cancelled.
+func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
+	h, folder, tidy := p.scene.Host, p.scene.Folder, p.Tidy
+	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && daemon.Running(folder)
+	if p.stopRelay {
+		if err := daemon.Stop(folder, p.sockets); err != nil {
+			return problem.New(string(folder), fmt.Errorf("stopping the relay: %w", err), resumeHint)
+		}
+	}
+	if p.dropMessages { // the relay may have stored more since the preview
+		_, stored, _ := daemon.Stored(folder)
+		tidy = slices.Concat(discards(stored), tidy)
+	}
+	if failure := p.runner(watcher, len(p.Steps), tidy).Finish(changes(tidy)); failure != nil {
+		return problem.New(tidy[failure.Index].Path, errors.New(reason(failure).Error()), resumeHint)
+	}
+	if restart {
+		_ = daemon.Start(context.WithoutCancel(ctx), h, folder) // else the next message starts it
+	}
+	return nil
+}
+
+func (p *Plan) runner(watcher Watcher, done int, steps []tool.Step) txn.Runner {
+	runner := txn.Runner{Fault: watcher.Fault}
+	if total := len(p.Steps) + len(p.Tidy); watcher.Progress != nil {
+		runner.Done = func(i int) { watcher.Progress(min(done+i+1, total), total, steps[i].Path) }
+	}
+	return runner
+}
+
+func changes(steps []tool.Step) []txn.Change {
+	all := make([]txn.Change, len(steps))
+	for i, step := range steps {
+		all[i] = step.Change
+	}
+	return all
+}
+
+func changed(path string) error {
+	return problem.New(path, txn.ErrChanged, "Nothing was changed. Run the command again.")
+}
+
+// reason drops the name of a temporary file from a system error.
+func reason(err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno
+	}
+	return err
+}

@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/txn"
+)
+
+// markerSuffix names an empty file beside a folder, which says that setup made that folder and
+// those below it down to the product's own. It covers the two moments when no record can:
+// before the first is saved, and after the last is deleted.
+const markerSuffix = ".made-by-relay"
+
+// adoptLeftovers takes up what earlier runs made and no record lists.
+func (b *builder) adoptLeftovers() {
+	own := string(b.Folder)
+	var chain []string
+	for dir := own; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if chain = append(chain, dir); b.View.Kind(dir+markerSuffix) == disk.File {
+			b.markers = append(b.markers, dir+markerSuffix)
+			b.Intent.Folders = record.Union(b.Intent.Folders, chain...)
+		}
+	}
+	if b.SetUp {
+		return
+	}
+	// An uninstall may have kept the probe or the messages, or the record may be lost.
+	probe := layout.ProbeIn(own)
+	if b.Intent.Probes = []string{probe}; !b.isOurProbe(probe) {
+		b.Intent.Probes = nil
+	}
+	if len(b.Intent.Probes) > 0 || b.scene.Damage != nil || b.View.Kind(b.Folder.Messages()) == disk.File {
+		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
+		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}
+	}
+}
+
+func (b *builder) makeOwnFolder() {
+	if missing := b.View.Missing(string(b.Folder)); len(missing) > 0 && b.Operation != record.Uninstall {
+		b.mark(missing[0])
+		b.MakeFolders(string(b.Folder))
+	}
+}
+
+// markOwnFolders marks the outermost of the folders that go after the records.
+func (b *builder) markOwnFolders(removals []tool.Step) {
+	if len(removals) > 0 {
+		b.mark(removals[len(removals)-1].Path)
+	}
+}
+
+func (b *builder) mark(dir string) {
+	if len(b.markers) == 0 {
+		b.markers = []string{dir + markerSuffix}
+		b.Put(b.markers[0], disk.State{}, disk.NewFile(nil, 0o600), tool.Opaque, "")
+	}
+}
+
+// emptiedFolders plans to remove each folder that setup made and that steps leave empty,
+// innermost first. The product's own folder and those above it come apart, as they hold the records.
+func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
+	gone, needed := b.aftermath(steps)
+	made := slices.Clone(b.Intent.Folders)
+	slices.Sort(made)
+	b.Final.Folders = nil
+	for _, dir := range slices.Backward(made) {
+		removal := tool.Step{Change: txn.Change{Op: txn.RemoveFolder, Path: dir}}
+		switch {
+		case needed[dir]:
+			b.Final.Folders = append(b.Final.Folders, dir)
+		case b.View.Kind(dir) != disk.Folder:
+		case dir != b.Folder.Run() && slices.ContainsFunc(disk.List(dir), func(path string) bool { return !gone[path] }):
+			b.Final.Folders = append(b.Final.Folders, dir)
+			if b.leaving() && !within(b.Choices.Probe, dir) && !within(string(b.Folder), dir) {
+				b.own.Notes = append(b.own.Notes, fmt.Sprintf("%s stays: setup made it, but it now holds other files.", b.Host.Short(dir)))
+			}
+		case within(string(b.Folder), dir):
+			gone[dir], own = true, append(own, removal)
+		default:
+			gone[dir], folders = true, append(folders, removal)
+		}
+	}
+	slices.Reverse(b.Final.Folders)
+	return folders, own
+}
+
+// aftermath returns the paths that steps take away, and the folders that are needed afterwards.
+func (b *builder) aftermath(steps []tool.Step) (gone, needed map[string]bool) {
+	gone, needed = map[string]bool{}, map[string]bool{}
+	need := func(dir string) {
+		for ; !needed[dir]; dir = filepath.Dir(dir) {
+			needed[dir] = true
+		}
+	}
+	for _, path := range slices.Concat(b.Scratch, b.markers, b.Intent.Sockets, []string{b.Folder.Settings(), b.Folder.Rules()}) {
+		gone[path] = true
+	}
+	for _, dir := range b.relayFolders() {
+		need(dir)
+	}
+	if !b.leaving() {
+		need(string(b.Folder))
+	}
+	for _, step := range steps {
+		if step.Op == txn.Delete || step.Op == txn.Discard {
+			gone[step.Path] = true
+		} else if step.Op != txn.MakeFolder {
+			need(filepath.Dir(step.Path))
+		}
+	}
+	return gone, needed
+}

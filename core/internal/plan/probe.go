@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// Signature stands in every build of this program, by being here. With the record, it tells an
+// older copy of ours from a file that someone has put in its place, so it must never change.
+const Signature = "agent-relay-setup: this program is also the probe"
+
+const maxProbe = 256 << 20
+
+// isOurProbe reports whether the file at path is a copy that setup made.
+func (b *builder) isOurProbe(path string) bool {
+	if !slices.Contains(b.Intent.Probes, path) {
+		return false
+	}
+	state, err := b.View.Load(path, maxProbe)
+	return err == nil && state.Kind == disk.File && bytes.Contains(state.Data, []byte(Signature))
+}
+
+// installProbe plans our copy of the running program, and the folders that its relay needs.
+func (b *builder) installProbe() error {
+	for _, probe := range b.Intent.Probes {
+		b.Sweep(probe, layout.Pointer(probe))
+	}
+	if b.Operation != record.Setup {
+		return nil
+	}
+	b.checkPaths()
+	path := b.Choices.Probe
+	b.plan.stopRelay = b.SetUp && (b.Stored.Unfinished != "" || path != b.Stored.Choices.Probe || b.Choices.Socket != b.Stored.Choices.Socket)
+	if b.Choices.ExternalProbe {
+		b.own.Outcome, b.own.Summary, b.Final.Sockets = tool.Unchanged, "external; relay neither starts nor removes it", nil
+		if !host.IsProgram(path) {
+			b.own.Findings = append(b.own.Findings, finding.Finding{
+				Level: finding.Fault, Code: "probe-missing", Path: path,
+				Cause: "There is no program at the external probe's path, so the hook fails at every start.",
+				Fix:   "Install Agent Relay's probe there, or run `relay init` with --probe PATH or --built-in-probe.",
+			})
+		}
+		return nil
+	}
+
+	program, err := disk.ReadFile(b.Host.Executable, maxProbe)
+	if err != nil {
+		return problem.New(b.Host.Executable, err, "relay copies its own file as the probe. Make it readable.")
+	}
+	installed, err := b.View.Load(path, maxProbe)
+	b.own.Outcome, b.own.Summary = tool.Unchanged, "built in"
+	if !bytes.Equal(installed.Data, program) || installed.Mode&0o100 == 0 {
+		if err != nil || installed.Exists() && !b.isOurProbe(path) {
+			return notOurs(path)
+		}
+		drift := finding.Drift("probe-missing", path, "The probe is gone.")
+		if installed.Exists() {
+			drift = finding.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
+		}
+		b.own.Outcome, b.own.Findings, b.plan.stopRelay = tool.Connected, append(b.own.Findings, drift), b.SetUp
+		b.Intent.Probes = record.Union(b.Intent.Probes, path)
+		b.Put(path, installed, disk.NewFile(program, 0o755), tool.Opaque, "a copy of this program, which the hook and rules name")
+	}
+	b.Intent.Sockets, b.Final.Sockets = record.Union(b.Intent.Sockets, b.Choices.Socket), []string{b.Choices.Socket}
+	for _, dir := range b.relayFolders() {
+		b.MakeFolders(dir)
+	}
+	return b.pointToFolder(path)
+}
+
+func notOurs(path string) error {
+	return problem.New(path, errors.New("a file that setup did not put is in the way"),
+		"Nothing was changed. Move it away, or set AGENT_RELAY_INSTALL_DIR to another folder; to use it as the probe, pass --probe.")
+}
+
+// relayFolders are those that the built-in relay runs in.
+func (b *builder) relayFolders() []string {
+	if b.Choices.ExternalProbe || b.leaving() {
+		return nil
+	}
+	return []string{b.Folder.Run(), filepath.Dir(b.Choices.Socket)}
+}
+
+func (b *builder) pointer() disk.State { return disk.NewFile([]byte(string(b.Folder)+"\n"), 0o600) }
+
+// pointToFolder tells a probe that is installed elsewhere where the product's folder is.
+func (b *builder) pointToFolder(probe string) error {
+	bin, _ := b.View.Resolve(filepath.Dir(probe))
+	if own, _ := b.View.Resolve(string(b.Folder)); filepath.Dir(bin) == own {
+		return nil
+	}
+	path := layout.Pointer(probe)
+	state, err := b.View.Load(path, maxProbe)
+	switch {
+	case err == nil && bytes.Equal(state.Data, b.pointer().Data):
+	case err != nil || state.Exists():
+		return notOurs(path)
+	default:
+		if b.own.Outcome == tool.Unchanged {
+			b.own.Findings = append(b.own.Findings, finding.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
+		}
+		b.Put(path, state, b.pointer(), tool.Text, "tells the probe where relay's folder is")
+	}
+	return nil
+}
+
+// checkPaths says ahead of time when the probe's or the socket's path will make Claude Code ask.
+func (b *builder) checkPaths() {
+	const fix = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
+	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
+	if _, err := b.Speller().Rules(); err != nil {
+		b.own.Findings = append(b.own.Findings, finding.Finding{
+			Level: finding.Fault, Code: "rules-withheld", Fix: fix,
+			Cause: fmt.Sprintf("No permission rule is written, so Claude will ask before each read and reply: %v.", err),
+		})
+	} else if strings.ContainsFunc(b.Choices.Probe+b.Choices.Socket, oddSpace) {
+		b.warn("path-has-odd-space", "", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", fix)
+	}
+	if !ownsHome(b.Host) {
+		b.warn("home-of-another-user", b.Host.Home(), "This home folder is another user's, and the new files in it will not be theirs.", "Run relay as the folder's owner.")
+	}
+}
+
+// dropProbes removes the copies that nothing names any more.
+func (b *builder) dropProbes() {
+	b.Final.Probes = nil
+	for _, path := range b.Intent.Probes {
+		inUse := path == b.Choices.Probe && b.Operation != record.Uninstall
+		if inUse || !b.complete {
+			b.Final.Probes = append(b.Final.Probes, path)
+			continue
+		}
+		if pointer, err := b.View.Load(layout.Pointer(path), maxProbe); err == nil && bytes.Equal(pointer.Data, b.pointer().Data) {
+			b.Put(layout.Pointer(path), pointer, disk.State{}, tool.Opaque, "the probe's pointer to relay's folder")
+		}
+		state, _ := b.View.Load(path, maxProbe) // an unreadable file is not known to be ours
+		outcome, summary := tool.Kept, "left in place: it is not the file that setup put there"
+		switch holder := b.hookNaming(path); {
+		case !state.Exists():
+			continue
+		case !b.isOurProbe(path):
+		case holder != "":
+			b.Final.Probes = append(b.Final.Probes, path)
+			summary = fmt.Sprintf("the probe stays, because a hook of yours in %s names it", b.Host.Short(holder))
+		default:
+			outcome, summary = tool.Removed, "removed"
+			b.Put(path, state, disk.State{}, tool.Opaque, "the probe")
+		}
+		if b.Operation == record.Uninstall {
+			b.own.Path, b.own.Outcome, b.own.Summary = path, outcome, summary
+		} else if outcome == tool.Kept {
+			b.own.Notes = append(b.own.Notes, b.Host.Short(path)+": "+summary+".")
+		}
+	}
+	if b.Operation == record.Uninstall && !b.complete && b.SetUp {
+		b.own.Outcome, b.own.Summary = tool.Kept, "stays for the retry, with the records and backups"
+	}
+}
+
+// hookNaming returns a settings file in which a hook that stays runs the probe, or "".
+func (b *builder) hookNaming(probe string) string {
+	// People write ~/… or "$HOME"/…, so the part below the home folder is enough.
+	tail := strings.TrimPrefix(probe, b.Host.Home())
+	for _, command := range slices.Sorted(maps.Keys(b.Hooks)) {
+		if strings.Contains(command, tail) || strings.Contains(command, spell.Quote(probe)) {
+			return b.Hooks[command]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+const (
+	settingsNote = "the record of your choices, and of what setup found"
+	rulesNote    = "the record of the rules that setup added"
+)
+
+// recordSteps saves the records ahead of the edits, if there are any, and again after them.
+// The settings record is the first to come and the last to go.
+func (b *builder) recordSteps(edits bool, ownFolders []tool.Step) (intent, final []tool.Step) {
+	settings, rules := b.scene.settingsFile, b.scene.rulesFile
+	put := func(path string, state *disk.State, data []byte, note string) {
+		next := disk.State{}
+		if data != nil {
+			next = disk.NewFile(data, 0o600)
+		}
+		b.Steps = append(b.Steps, tool.Replace(path, *state, next, tool.Text, note)...)
+		*state = next
+	}
+	// An uninstall with no record to go by makes none.
+	recorded := b.SetUp || b.Operation != record.Uninstall
+	b.noteUnfinished()
+
+	intent = b.stage(func() {
+		if recorded && (edits || !b.SetUp || b.leaving()) {
+			put(b.Folder.Settings(), &settings, b.Intent.EncodeSettings(), settingsNote)
+			put(b.Folder.Rules(), &rules, b.Intent.EncodeRules(), rulesNote)
+		}
+	})
+	final = b.stage(func() {
+		if b.leaving() {
+			b.markOwnFolders(ownFolders)
+			put(b.Folder.Rules(), &rules, nil, rulesNote)
+			put(b.Folder.Settings(), &settings, nil, settingsNote)
+			b.Steps = append(b.Steps, ownFolders...)
+		} else if recorded {
+			put(b.Folder.Rules(), &rules, b.Final.EncodeRules(), rulesNote)
+			put(b.Folder.Settings(), &settings, b.Final.EncodeSettings(), settingsNote)
+		}
+		b.Steps = append(b.Steps, discards(b.markers)...)
+	})
+	return intent, final
+}
+
+// noteUnfinished keeps the flag for as long as some run has work left.
+func (b *builder) noteUnfinished() {
+	earlier := b.Stored.Unfinished
+	switch {
+	case b.Operation == record.Uninstall:
+	case b.plan.goal.Partial && earlier != b.Operation:
+		b.Final.Unfinished = earlier
+	default:
+		b.Final.Unfinished = ""
+	}
+	if earlier != "" && b.Operation == record.Setup {
+		found := finding.Drift("interrupted", b.Folder.Settings(), "An earlier "+string(earlier)+" did not finish.")
+		found.Fix = "Run `relay init --yes` to be set up, or `relay uninstall` to remove everything."
+		b.own.Findings = append(b.own.Findings, found)
+	}
+}
+
+func (b *builder) saveOriginals() error {
+	for _, digest := range slices.Sorted(maps.Keys(b.Originals)) {
+		saved, err := b.SavedOriginal(digest)
+		if err != nil {
+			return problem.New(b.OriginalPath(digest), err, "Remove it, then run the command again.")
+		}
+		b.Put(b.OriginalPath(digest), saved, disk.NewFile(b.Originals[digest], 0o600), tool.Opaque, "a file's bytes as they are now, for an exact restore")
+	}
+	return nil
+}
+
+// dropOriginals removes the saved originals that no record names any more.
+func (b *builder) dropOriginals() {
+	needed := map[string]bool{}
+	for _, login := range b.Final.ClaudeFiles {
+		needed[login.Original] = true
+	}
+	if b.Final.OpenCode != nil {
+		needed[b.Final.OpenCode.Marker] = true
+	}
+	named := regexp.MustCompile(`[0-9a-f]{64}`)
+	for _, path := range disk.List(b.Folder.Originals()) {
+		digest := named.FindString(filepath.Base(path))
+		if digest == "" {
+			continue
+		}
+		b.Sweep(b.OriginalPath(digest))
+		if saved, err := b.SavedOriginal(digest); err == nil && path == b.OriginalPath(digest) && !needed[digest] && (b.SetUp || b.leaving()) {
+			b.Put(path, saved, disk.State{}, tool.Opaque, "a saved original, no longer needed")
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package txn
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+)
+
+// operation is one system call's worth of a change, named for Runner.Fault.
+type operation struct {
+	name string
+	do   func() error
+}
+
+func (r Runner) run(path string, operations ...operation) error {
+	for _, op := range operations {
+		if r.Fault != nil {
+			if err := r.Fault(op.name, path); err != nil {
+				return err
+			}
+		}
+		if err := op.do(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Runner) perform(c Change) error {
+	switch c.Op {
+	case Write:
+		return r.write(c)
+	case Delete:
+		return r.run(c.Path, expect(c.Path, c.Before), remove(c.Path))
+	case Move:
+		return r.run(c.Path, expect(c.From, c.Before), expect(c.Path, disk.State{}), rename(c.From, c.Path))
+	case MakeFolder:
+		return r.run(c.Path, operation{"mkdir", func() error { return existingIsChange(os.Mkdir(c.Path, c.After.Mode)) }})
+	}
+	return r.run(c.Path, remove(c.Path))
+}
+
+func (r Runner) write(c Change) error {
+	// An empty, private, new file cannot be torn, so it needs no temporary one that a kill could strand.
+	direct := !c.Before.Exists() && c.After.Owner == nil && c.After.Same(disk.NewFile(nil, 0o600))
+	draft := Temp(c.Path)
+	if direct {
+		draft = c.Path
+	}
+	var file *os.File
+	err := r.run(c.Path, operation{"create", func() (err error) {
+		file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, c.After.Mode&0o600)
+		return existingIsChange(err)
+	}})
+	if err != nil {
+		return err
+	}
+	err = errors.Join(r.run(c.Path,
+		operation{"write", func() error { _, err := file.Write(c.After.Data); return err }},
+		operation{"chmod", func() error { return setOwnerAndMode(file, c.After) }},
+		operation{"sync", file.Sync},
+	), file.Close())
+	if err == nil && !direct {
+		// Claude Code honours no lock, so the last look comes as late as it can.
+		err = r.run(c.Path, expect(c.Path, c.Before), rename(draft, c.Path))
+	}
+	if err != nil {
+		_ = r.run(draft, remove(draft)) // what stays, the next plan sweeps
+	}
+	return err
+}
+
+func setOwnerAndMode(file *os.File, want disk.State) error {
+	if want.Owner != nil {
+		if err := file.Chown(want.Owner.UID, want.Owner.GID); err != nil {
+			return err
+		}
+	}
+	return file.Chmod(want.Mode)
+}
+
+func (r Runner) syncFolder(dir string) error {
+	return r.run(dir, operation{"sync", func() error {
+		folder, err := os.Open(dir)
+		if disk.IsAbsent(err) {
+			return nil // someone removed it with what we were removing
+		} else if err != nil {
+			return err
+		}
+		return errors.Join(folder.Sync(), folder.Close())
+	}})
+}
+
+func expect(path string, state disk.State) operation {
+	return operation{"compare", func() error {
+		if !disk.Holds(path, state) {
+			return ErrChanged
+		}
+		return nil
+	}}
+}
+
+func rename(from, to string) operation {
+	return operation{"rename", func() error { return os.Rename(from, to) }}
+}
+
+// remove takes away one name. A folder that is no longer empty stays: its contents are not ours.
+func remove(path string) operation {
+	return operation{"remove", func() error {
+		if err := os.Remove(path); !disk.IsAbsent(err) && !errors.Is(err, syscall.ENOTEMPTY) {
+			return err
+		}
+		return nil
+	}}
+}
+
+func existingIsChange(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return ErrChanged
+	}
+	return err
+}
