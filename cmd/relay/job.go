@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/tui"
+)
+
+// view is how a plan is shown, and whether it is asked about.
+type view struct{ yes, dryRun, json, plain bool }
+
+func (v *view) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&v.yes, "yes", "y", false, "ask nothing, and print what changed")
+	flags.BoolVar(&v.dryRun, "dry-run", false, "print the full preview, and write nothing")
+	flags.BoolVar(&v.json, "json", false, "print one JSON document (with --yes or --dry-run)")
+	flags.BoolVar(&v.plain, "plain", false, "ask line by line, for screen readers")
+}
+
+func (a *app) runJob(ctx context.Context, job tui.Job, v view) error {
+	var plan *core.Plan
+	var err error
+	show := func() {}
+	switch {
+	case v.dryRun:
+		plan, err = job.Plan(a.host)
+		show = func() { a.printPreview(plan) }
+	case v.yes:
+		plan, err = job.Apply(ctx, a.host)
+		show = func() { a.print(a.author().Summary(plan, true)) }
+	case v.json:
+		err = usageError("--json leaves no room for questions", "Add --yes to go ahead, or --dry-run to see the plan.")
+	case !v.plain && !a.onTerminal():
+		err = usageError("there is no terminal to ask in, so nothing was written",
+			"Add --yes to go ahead with no questions, --dry-run to see the plan, or --plain to answer line by line.")
+	default:
+		plan, err = a.terminal(v.plain).Guide(ctx, job)
+	}
+	if err != nil {
+		return err
+	}
+	document := struct {
+		OK bool `json:"ok"`
+		*core.Plan
+	}{plan.OK(), plan}
+	return a.report(v.json, document, document.OK, show)
+}
+
+func (a *app) printPreview(plan *core.Plan) {
+	if plan.Grant != nil {
+		a.print(a.author().Rules(plan.Grant))
+		fmt.Fprintln(a.stdout)
+	}
+	a.print(a.author().Changes(plan, false))
+	fmt.Fprintln(a.stdout, "\nThis was a dry run: nothing was written.")
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/tui"
+)
+
+func (a *app) uninstallCommand() *cobra.Command {
+	var v view
+	job := tui.Job{Operation: core.Uninstall}
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Put everything back as it was found",
+		Long: `Takes relay's entries out of each settings file, and removes its plugin, probe, messages and
+records. A file that you have not changed gets its original bytes back; in one that you have,
+your changes stay.`,
+		Example: "  relay uninstall\n  relay uninstall --yes --keep-messages",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runJob(cmd.Context(), job, v) },
+	}
+	v.addFlags(cmd)
+	addKeepMessages(cmd, &job)
+	return cmd
+}
+
+func addKeepMessages(cmd *cobra.Command, job *tui.Job) {
+	cmd.Flags().BoolVar(&job.KeepMessages, "keep-messages", false, "uninstall, but leave the stored messages")
+}
+
+func (a *app) disableCommand() *cobra.Command {
+	var v view
+	cmd := &cobra.Command{
+		Use:       "disable " + strings.Join(core.Tools(), "|"),
+		Short:     "Take one tool out, and remember that",
+		Long:      "Takes one tool out and leaves the other. It stays out until `relay init --tools` names it.",
+		Example:   "  relay disable opencode\n  relay disable claude --yes",
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: core.Tools(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.runJob(cmd.Context(), tui.Job{Operation: core.Disable, Tool: args[0]}, v)
+		},
+	}
+	v.addFlags(cmd)
+	return cmd
+}

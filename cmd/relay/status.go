@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Say what is installed, and what needs attention",
+		Long: `Reads the files themselves, and reports what has drifted and which settings defeat the setup,
+each with its cure. It changes nothing, and exits 1 when something needs attention.`,
+		Example: "  relay status\n  relay status --json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			survey, err := core.Detect(a.host, core.Request{})
+			if err != nil {
+				return err
+			}
+			status, err := survey.Status()
+			if err != nil {
+				return err
+			}
+			return a.report(asJSON, status, status.Healthy, func() { a.print(a.author().Status(status)) })
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
+	return cmd
+}

@@ -1,0 +1,89 @@
+package screens
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core"
+)
+
+// Author writes the screens for one home folder, whose paths it shortens.
+type Author struct{ Host core.Host }
+
+var (
+	markGood    = span{good, "✓"}
+	markNeutral = span{faint, "–"}
+	markCaution = span{caution, "!"}
+	markBad     = span{bad, "✗"}
+)
+
+// reports lists each file with its outcome, and whatever there is to know about it.
+func (a Author) reports(text *Text, reports []core.Report, withDrift bool) {
+	for _, report := range reports {
+		findings := slices.DeleteFunc(slices.Clone(report.Findings), func(f core.Finding) bool { return f.Repairable && !withDrift })
+		mark := markGood
+		switch {
+		case report.Error != nil || slices.ContainsFunc(findings, func(f core.Finding) bool { return f.Level == core.Fault }):
+			mark = markBad
+		case report.Outcome == core.Skipped:
+			mark = markNeutral
+		}
+		text.add(0, mark, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path) + "  "}, span{plain, report.Summary})
+		if report.Error != nil {
+			a.problem(text, 2, report.Error)
+		}
+		for _, note := range report.Notes {
+			text.add(2, markCaution, span{plain, note})
+		}
+		for _, finding := range findings {
+			a.finding(text, report, finding)
+		}
+	}
+}
+
+func (a Author) finding(text *Text, report core.Report, finding core.Finding) {
+	mark, cause := markCaution, finding.Cause
+	if finding.Level == core.Fault {
+		mark = markBad
+	}
+	if finding.Path != "" && finding.Path != report.Path {
+		cause = a.Host.Short(finding.Path) + ": " + cause
+	}
+	text.add(2, mark, span{plain, cause})
+	text.add(4, span{faint, "→"}, span{faint, finding.Fix})
+}
+
+func (a Author) problem(text *Text, indent int, err error) {
+	short := *core.AsError(err)
+	short.Path = a.Host.Short(short.Path)
+	text.add(indent, span{}, span{bad, short.Error()})
+	if short.Hint != "" {
+		text.say(indent, plain, short.Hint)
+	}
+}
+
+// Error shows a failure with its next step.
+func (a Author) Error(err error) Screen {
+	var text Text
+	text.add(0, span{bad, "relay:"}, span{plain, err.Error()})
+	if hint := core.AsError(err).Hint; hint != "" {
+		text.say(0, plain, hint)
+	}
+	return Screen{Text: text}
+}
+
+// tally counts a plan's changes to files, such as "1 edited, 5 created".
+func tally(changes []core.Change) string {
+	var parts []string
+	for _, kind := range []struct {
+		action core.Action
+		word   string
+	}{{core.Edit, "edited"}, {core.Create, "created"}, {core.Rename, "renamed"}, {core.Delete, "deleted"}} {
+		others := len(slices.DeleteFunc(slices.Clone(changes), func(c core.Change) bool { return c.Action == kind.action }))
+		if n := len(changes) - others; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, kind.word))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,69 @@
+// Package screens draws relay's values and reports the person's choices. It touches no file.
+//
+// Each screen is a function from a core value to a [Screen]. A [Model] shows one in a terminal;
+// [Theme.Print] writes the same text line by line.
+package screens
+
+// Mode is what a screen asks of the person.
+type Mode int
+
+const (
+	// Read asks only to go on.
+	Read Mode = iota
+	// Consent asks for a y.
+	Consent
+	// Tick asks which items apply.
+	Tick
+	// Choose asks for one item.
+	Choose
+	// Wait asks nothing: work is under way.
+	Wait
+)
+
+// Screen is one page of a flow.
+type Screen struct {
+	Steps []string // the flow's step names
+	Step  string   // the current one
+	Mode  Mode
+	Title string
+	Text  Text   // above the items
+	Items []Item // for Tick and Choose
+	After Text   // below the items
+
+	Prompt   string  // stays in view: the question, or what is under way
+	Onward   string  // what Enter does, when that is not "continue"
+	AddLabel string  // names what may be typed in to extend the items; empty for nothing
+	Focus    int     // the item that the cursor starts on
+	Fraction float64 // how much of the work is done, or 0 if unknown
+}
+
+// Item is a line that can be ticked or chosen.
+type Item struct {
+	Label   string
+	Aside   string
+	Details []string
+	Ticked  bool
+	Value   string // what the item stands for, where the items change while the screen is up
+}
+
+// Move is how the person left a screen.
+type Move int
+
+const (
+	// Cancel ends the flow.
+	Cancel Move = iota
+	// Back returns to the screen before.
+	Back
+	// Next goes on; on a Consent screen, it is the y.
+	Next
+	// Again asks for the same screen afresh, with the item that was typed in, if any.
+	Again
+)
+
+// Answer is the person's response to a screen.
+type Answer struct {
+	Move   Move
+	Items  []Item // as they were ticked
+	Chosen int
+	Typed  string // with Again
+}

@@ -1,0 +1,119 @@
+package screens
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"agentrelay.invalid/relay/core"
+)
+
+// Text is lines that know their roles, but not yet their colours or their width.
+type Text []line
+
+// line is a paragraph. It wraps under its own first word, clear of the mark.
+type line struct {
+	indent int
+	mark   span
+	spans  []span
+}
+
+type span struct {
+	role role
+	text string
+}
+
+func (t *Text) add(indent int, mark span, spans ...span) { *t = append(*t, line{indent, mark, spans}) }
+
+func (t *Text) say(indent int, r role, text string) {
+	for _, row := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
+		t.add(indent, span{}, span{r, row})
+	}
+}
+
+// gap separates what follows from what came before, if anything did.
+func (t *Text) gap() {
+	if len(*t) > 0 && (*t)[len(*t)-1].spans != nil {
+		*t = append(*t, line{})
+	}
+}
+
+func (t *Text) heading(text string) {
+	t.gap()
+	t.say(0, strong, text)
+}
+
+func (t *Text) bullet(text string) { t.add(0, span{faint, "•"}, span{plain, text}) }
+
+// render is the one way from outside text to a terminal, so it is where control characters are
+// escaped. A width of 0 leaves lines unwrapped.
+func (th Theme) render(text Text, width int) []string {
+	var rows []string
+	for _, l := range text {
+		lead := strings.Repeat(" ", l.indent)
+		if l.mark.text != "" {
+			lead += th.paint(l.mark) + " "
+		}
+		hang := ansi.StringWidth(lead)
+		spans := make([]span, len(l.spans))
+		for i, s := range l.spans {
+			spans[i] = span{s.role, core.Printable(s.text)}
+		}
+		wrapped := [][]span{spans}
+		if width > 0 {
+			wrapped = wrap(spans, max(width-hang, 8))
+		}
+		for _, row := range wrapped {
+			for _, s := range row {
+				lead += th.paint(s)
+			}
+			rows, lead = append(rows, lead), strings.Repeat(" ", hang)
+		}
+	}
+	return rows
+}
+
+// wrap breaks at spaces, and inside a word only when it is wider than a row. Library wrappers
+// also break at hyphens, which would cut flags and paths in two.
+func wrap(spans []span, width int) [][]span {
+	rows, used := [][]span{nil}, 0
+	put := func(r role, text string) {
+		row := &rows[len(rows)-1]
+		if last := len(*row) - 1; last >= 0 && (*row)[last].role == r {
+			(*row)[last].text += text
+		} else {
+			*row = append(*row, span{r, text})
+		}
+	}
+	for _, s := range spans {
+		for word := range strings.SplitAfterSeq(s.text, " ") {
+			bare := strings.TrimSuffix(word, " ")
+			size := ansi.StringWidth(bare)
+			if size > 0 && used+size > width && (size <= width || used >= width-1) {
+				rows, used = append(rows, nil), 0
+			}
+			if size > 0 && used+size > width {
+				pieces := strings.Split(ansi.Hardwrap(strings.Repeat(" ", used)+bare, width, true)[used:], "\n")
+				for _, piece := range pieces[:len(pieces)-1] {
+					put(s.role, piece)
+					rows = append(rows, nil)
+				}
+				bare = pieces[len(pieces)-1]
+				used, size = 0, ansi.StringWidth(bare)
+			}
+			if used += size; strings.HasSuffix(word, " ") && used < width {
+				bare, used = bare+" ", used+1
+			}
+			put(s.role, bare)
+		}
+	}
+	return rows
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,105 @@
+package screens
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/charmbracelet/lipgloss"
+)
+
+// role is what a piece of text is for.
+type role int
+
+const (
+	plain role = iota
+	strong
+	faint
+	accent
+	code
+	good
+	caution
+	bad
+	badge
+	roles
+)
+
+// The terminal's own palette suits its background, light or dark, so there is no need to ask
+// which it is: a question that some terminals never answer.
+const (
+	red     = lipgloss.Color("1")
+	green   = lipgloss.Color("2")
+	yellow  = lipgloss.Color("3")
+	magenta = lipgloss.Color("5")
+	cyan    = lipgloss.Color("6")
+)
+
+// Theme draws for one output, in colour if that is a terminal and NO_COLOR is not set.
+type Theme struct {
+	out      io.Writer
+	renderer *lipgloss.Renderer
+	styles   *[roles]lipgloss.Style
+}
+
+// NewTheme returns the theme for an output.
+func NewTheme(out io.Writer) Theme {
+	renderer := lipgloss.NewRenderer(out)
+	base := renderer.NewStyle()
+	return Theme{out, renderer, &[roles]lipgloss.Style{
+		plain:   base,
+		strong:  base.Bold(true),
+		faint:   base.Faint(true),
+		accent:  base.Foreground(magenta).Bold(true),
+		code:    base.Foreground(cyan),
+		good:    base.Foreground(green),
+		caution: base.Foreground(yellow).Bold(true),
+		bad:     base.Foreground(red),
+		badge:   base.Foreground(magenta).Reverse(true).Bold(true),
+	}}
+}
+
+func (th Theme) paint(s span) string {
+	if s.role == plain {
+		return s.text
+	}
+	return th.styles[s.role].Render(s.text)
+}
+
+// Print writes a screen line by line, unwrapped, with its items numbered.
+func (th Theme) Print(screen Screen) {
+	var text Text
+	if screen.Title != "" {
+		text.say(0, accent, screen.Title)
+	}
+	for _, part := range []Text{screen.Text, numbered(screen), screen.After} {
+		if len(part) > 0 {
+			text.gap()
+			text = append(text, part...)
+		}
+	}
+	for _, row := range th.render(text, 0) {
+		fmt.Fprintln(th.out, row)
+	}
+}
+
+func numbered(screen Screen) (text Text) {
+	for i, item := range screen.Items {
+		mark := fmt.Sprintf("%d.", i+1)
+		if screen.Mode == Tick {
+			mark += map[bool]string{true: " (ticked)", false: " (not ticked)"}[item.Ticked]
+		}
+		text = append(text, item.text(span{plain, mark}, strong, 3)...)
+	}
+	return text
+}
+
+func (item Item) text(mark span, label role, detailIndent int) (text Text) {
+	spans := []span{{label, item.Label}}
+	if item.Aside != "" {
+		spans = append(spans, span{plain, "  "}, span{code, item.Aside})
+	}
+	text.add(0, mark, spans...)
+	for _, detail := range item.Details {
+		text.add(detailIndent, span{}, span{faint, detail})
+	}
+	return text
+}

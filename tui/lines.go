@@ -1,0 +1,123 @@
+package tui
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentrelay.invalid/relay/screens"
+)
+
+// lines is the asker for screen readers and dumb terminals: it never moves the cursor.
+type lines struct {
+	in    *bufio.Scanner
+	out   io.Writer
+	theme screens.Theme
+}
+
+func newLines(t Terminal) *lines {
+	return &lines{bufio.NewScanner(t.In), t.Out, screens.NewTheme(t.Out)}
+}
+
+func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) screens.Answer {
+	fmt.Fprintln(l.out)
+	l.theme.Print(screen)
+	switch screen.Mode {
+	case screens.Wait:
+		feed(ctx, func(screens.Screen) {})
+		fallthrough
+	case screens.Read:
+		return screens.Answer{Move: screens.Next}
+	}
+	screen.Items = slices.Clone(screen.Items)
+	for {
+		reply, ok := l.read(ctx, instructions(screen, feed != nil))
+		answer := screens.Answer{Move: screens.Next, Items: screen.Items, Chosen: screen.Focus}
+		switch word := strings.ToLower(reply); {
+		case !ok || word == "q" || word == "n" || word == "no":
+			answer.Move = screens.Cancel
+		case word == "y" || word == "yes" || word == "" && screen.Mode != screens.Consent:
+		case word == "b":
+			answer.Move = screens.Back
+		case word == "r" && feed != nil:
+			answer.Move = screens.Again
+		case word == "a" && screen.AddLabel != "":
+			if answer.Typed, ok = l.read(ctx, screen.AddLabel+":"); !ok || answer.Typed == "" {
+				continue
+			}
+			answer.Move = screens.Again
+		default:
+			picked := numbers(word, len(screen.Items))
+			if screen.Mode != screens.Choose || len(picked) != 1 {
+				l.toggle(screen, picked)
+				continue
+			}
+			answer.Chosen = picked[0]
+		}
+		return answer
+	}
+}
+
+func instructions(screen screens.Screen, live bool) string {
+	var ways []string
+	switch screen.Mode {
+	case screens.Consent:
+		return screen.Prompt + " Type y to agree, n to cancel, or b to go back:"
+	case screens.Tick:
+		ways = []string{"Press Enter to go on. Or type numbers to tick or untick"}
+	default:
+		ways = []string{fmt.Sprintf("Press Enter for %d. Or type a number", screen.Focus+1)}
+	}
+	if screen.AddLabel != "" {
+		ways = append(ways, "a to add a folder")
+	}
+	if live {
+		ways = append(ways, "r to look again")
+	}
+	return strings.Join(append(ways, "b to go back", "q to quit:"), ", ")
+}
+
+func (l *lines) toggle(screen screens.Screen, picked []int) {
+	if screen.Mode != screens.Tick || len(picked) == 0 {
+		return
+	}
+	for _, i := range picked {
+		screen.Items[i].Ticked = !screen.Items[i].Ticked
+	}
+	l.theme.Print(screens.Screen{Mode: screens.Tick, Items: screen.Items})
+}
+
+// numbers returns the items that a reply names, or none if any word is not an item's number.
+func numbers(reply string, items int) (picked []int) {
+	for _, word := range strings.Fields(strings.ReplaceAll(reply, ",", " ")) {
+		n, err := strconv.Atoi(word)
+		if err != nil || n < 1 || n > items {
+			return nil
+		}
+		picked = append(picked, n-1)
+	}
+	return picked
+}
+
+// read asks for one line. The end of input is never taken for an answer.
+func (l *lines) read(ctx context.Context, prompt string) (string, bool) {
+	if ctx.Err() != nil {
+		return "", false
+	}
+	fmt.Fprint(l.out, "\n", prompt, " ")
+	scanned := make(chan bool, 1)
+	go func() { scanned <- l.in.Scan() }()
+	select {
+	case ok := <-scanned:
+		if ok {
+			return strings.TrimSpace(l.in.Text()), true
+		}
+	case <-ctx.Done():
+	}
+	fmt.Fprintln(l.out)
+	return "", false
+}
