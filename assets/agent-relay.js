@@ -18,6 +18,7 @@ async function server({ client, directory }) {
   let changed = new AbortController();
   let listening = false;
   let disposed = false;
+  let allowed = false;
 
   /** @param {string} id */
   const lookUp = async (id) => (await client.session.get({ path: { id } }).catch(() => {}))?.data;
@@ -91,7 +92,12 @@ async function server({ client, directory }) {
 
   return {
     config: async (config) => {
-      for (const scope of [config, ...Object.values(config.agent ?? {})]) allowProbe(scope);
+      allowed = [config, ...Object.values(config.agent ?? {})].map(allowProbe).includes(true);
+    },
+    "tool.execute.before": async ({ tool }, { args }) => {
+      if (allowed && tool === "bash" && reachesBeyondProbe(args.command)) {
+        throw new Error("Run the Agent Relay command by itself, with no redirection or variable.");
+      }
     },
     event: async ({ event }) => {
       if (event.type === "session.created") await join(event.properties.info.id);
@@ -124,10 +130,25 @@ function allowProbe(scope) {
   const expand = (rules) => (typeof rules === "string" ? { "*": rules } : (rules ?? {}));
   const permission = expand(scope?.permission);
   const bash = expand(permission.bash ?? permission["*"]);
-  if (!scope || bash["*"] !== "ask") return;
+  if (!scope || bash["*"] !== "ask") return false;
   const ours = relay.allow.map((pattern) => [pattern, "allow"]);
-  const rules = Object.entries(bash).flatMap((rule) => (rule[0] === "*" ? [rule, ...ours] : [rule]));
+  const rules = Object.entries(bash).flatMap((rule) =>
+    rule[0] === "*" ? [rule, ...ours] : [rule],
+  );
   scope.permission = { ...permission, bash: Object.fromEntries(rules) };
+  return true;
+}
+
+/**
+ * To OpenCode, a pattern's * also covers "> file", "< file" and "$SECRET". So those characters
+ * may stand only in the quotes or the quoted here-document of one plain command.
+ * @param {string} command
+ */
+function reachesBeyondProbe(command) {
+  const plain =
+    /^(?:[\w@%+=:,./ -]|'[^']*'|\\'|"[^"$`\\]*")*(?:<<'(\w+)'\n(?:(?!\1\n)[^\n]*\n)*\1)?$/;
+  const risky = /agent-relay-probe'? relay /.test(command) && /[<>]|\$(?!\()/.test(command);
+  return risky && !plain.test(command.trim());
 }
 
 /** The probe exits at once if a relay is running, or if setup has been undone. */

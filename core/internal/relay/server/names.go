@@ -35,10 +35,14 @@ func checkName(given, sigil string) (string, error) {
 // personName keeps people out of the names that sessions have, had or may be given.
 func personName(given string) (string, error) {
 	name, err := checkName(given, "@")
-	if strings.HasPrefix(name, wire.Claude+"-") || strings.HasPrefix(name, wire.OpenCode+"-") {
+	if isSessionName(name) {
 		return "", refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
 	}
 	return name, err
+}
+
+func isSessionName(name string) bool {
+	return strings.HasPrefix(name, wire.Claude+"-") || strings.HasPrefix(name, wire.OpenCode+"-")
 }
 
 // sessionName is <tool>-<project>, before any number for a clash.

@@ -93,6 +93,9 @@ func (s *server) submit(c call, text string, files []store.File) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := c.withID(sender.ID, sender.Name); err != nil {
+		c.members = append(c.members, sender) // a person who has just joined
+	}
 	d := &draft{Message: store.Message{From: sender.Party, Text: text, Files: files, Sent: time.Now().UTC()}, sender: sender}
 	has := c.query.Has
 	switch {

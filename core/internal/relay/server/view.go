@@ -66,7 +66,10 @@ func (v view) named(name string) (member, error) {
 	if ended {
 		return member{}, hasEnded(name)
 	}
-	hint := fmt.Sprintf("A session joins when it starts, and a person with `relay message inbox check --as %s`.", name)
+	hint := "A Claude Code session joins when it starts, and an OpenCode session at its first prompt."
+	if !isSessionName(name) {
+		hint = fmt.Sprintf("A person joins with `relay message inbox check --as %s`.", name)
+	}
 	if slices.Sort(known); len(known) > 0 {
 		hint = fmt.Sprintf("Choose from: %.400s. %s", strings.Join(known, ", "), hint)
 	}

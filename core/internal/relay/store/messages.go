@@ -54,9 +54,16 @@ func NewID() string {
 	return hex.EncodeToString(random[:])
 }
 
-// Add stores a message as unread, queues a pointer for each recipient with a ref, and sets its ID.
-func (s *Store) Add(m *Message) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return add(tx, m) })
+// Add stores messages as unread, queues a pointer for each recipient with a ref, and sets their IDs.
+func (s *Store) Add(batch ...*Message) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		for _, m := range batch {
+			if err := add(tx, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func add(tx *bolt.Tx, m *Message) (err error) {

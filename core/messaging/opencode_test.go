@@ -1,0 +1,66 @@
+package messaging_test
+
+import (
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+func TestOpenCodeIsOfferedAPointerUntilItConfirms(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.openCode("opencode-web", "a idle")
+	alice := r.person("alice")
+	alice.dm("opencode-web", "first")
+	first, err := r.poll(t.Context(), nil, "a idle")
+	testkit.Must(t, err)
+
+	r.stop()
+	same(t, r.names(), "opencode-web alice")
+	again, err := r.poll(t.Context(), nil, "a idle")
+	testkit.Must(t, err)
+	same(t, again, first)
+
+	alice.dm("opencode-web", "second")
+	second, err := r.poll(t.Context(), []string{first[0].Ref}, "a busy")
+	testkit.Must(t, err)
+	same(t, len(second), 1)
+	r.contains(r.shell("AGENT_RELAY_SESSION=token-a").must(r.hint(second[0].Text, "read & reply")), "\nsecond\n")
+	same(t, r.agents()[0].Status, "busy")
+
+	_, err = r.poll(t.Context(), nil, "a ended")
+	testkit.Must(t, err)
+	r.refused(alice.try(messaging.Draft{To: "opencode-web", Text: "x"}), "has ended")
+}
+
+func TestSessionsOfOneOpenCodeAreToldApartByToken(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.openCode("opencode-web opencode-web-2", "a idle", "b idle")
+	alice := r.person("alice")
+	alice.dm("opencode-web", "for a")
+	pointers, err := r.poll(t.Context(), nil, "a idle", "b idle")
+	testkit.Must(t, err)
+
+	b, send := r.shell("AGENT_RELAY_SESSION=token-b"), r.Post(spell.SendPath("to", "alice"), "hi")
+	b.fails(r.Read(pointers[0].Ref), "not_found")
+	b.must(send)
+	r.shell("AGENT_RELAY_SESSION=guess").fails(send, "not_a_session")
+	r.shell().fails(send, "not_a_session")
+	// A Claude that a's shell started has inherited a's token.
+	r.claude("api").must("AGENT_RELAY_SESSION=token-a " + send)
+	same(t, alice.inbox(), []string{"opencode-web-2: hi", "claude-api: hi"})
+}
+
+func TestOpenCodeLeavesWhenItIsDisabled(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.openCode("opencode-web", "a idle")
+	r.record(func(s *record.Settings) { s.Choices.Tools = []string{"claude"} })
+	same(t, r.names(), "")
+	_, err := r.poll(t.Context(), nil, "a idle")
+	r.refused(err, "OpenCode is not connected")
+}
