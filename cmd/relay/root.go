@@ -35,6 +35,8 @@ It shows each change before making it, and its uninstall leaves the home folder 
 		a.disableCommand(),
 		a.statusCommand(),
 		a.verifyCommand(),
+		a.agentsCommand(),
+		a.messageCommand(),
 	)
 	return root
 }

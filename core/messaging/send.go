@@ -32,7 +32,7 @@ type Draft struct {
 // Send returns once the message is on disk.
 func (c *Client) Send(ctx context.Context, draft Draft) (Receipt, error) {
 	query := url.Values{"to": {draft.To}}
-	if draft.Channel != "" {
+	if draft.To == "" {
 		query = url.Values{"channel": {draft.Channel}, "thread_id": {strconv.FormatUint(draft.Thread, 10)}}
 	}
 	if len(draft.Files) > wire.MaxFiles {

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+func inboxText(unread []messaging.Message) string {
+	var texts []string
+	for _, message := range unread {
+		texts = append(texts, messageText(message, ""))
+	}
+	return cmp.Or(strings.Join(texts, "\n"), "No unread messages.\n")
+}
+
+func threadsText(posts []messaging.Message) string {
+	root := func(post messaging.Message) uint64 { return cmp.Or(post.Thread, post.ID) }
+	var texts []string
+	for _, post := range slices.SortedStableFunc(slices.Values(posts), func(a, b messaging.Message) int { return cmp.Compare(root(a), root(b)) }) {
+		indent := ""
+		if post.Thread != 0 {
+			indent = "    "
+		}
+		texts = append(texts, messageText(post, indent))
+	}
+	return cmp.Or(strings.Join(texts, "\n"), "No posts.\n")
+}
+
+// messageText sets the sender's lines behind a bar, so that none can pass for a heading.
+func messageText(message messaging.Message, indent string) string {
+	heading := "@" + message.From
+	if message.Channel != "" {
+		heading += " in #" + message.Channel
+	}
+	heading += fmt.Sprintf(" · message %d · %s", message.ID, message.Sent.Local().Format("Jan 2 15:04"))
+	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
+}
+
+func bodyText(message messaging.Message, margin string) string {
+	var text strings.Builder
+	for line := range strings.Lines(message.Text) {
+		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+		for i, cell := range cells {
+			cells[i] = core.Printable(cell)
+		}
+		fmt.Fprintln(&text, margin+strings.Join(cells, "\t"))
+	}
+	for _, file := range message.Files {
+		fmt.Fprintf(&text, "%sAttached: %s\n", strings.TrimSuffix(margin, "│ "), core.Printable(file.Path))
+	}
+	return text.String()
+}

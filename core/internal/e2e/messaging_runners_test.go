@@ -1,0 +1,202 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+)
+
+// messagingPatience is for what takes seconds on an idle machine.
+const messagingPatience = 90 * time.Second
+
+// office is a machine on which sessions run. When its test fails, it shows what they did.
+type office struct {
+	*machine
+	folder  layout.Folder
+	journal journal
+}
+
+// journal is a buffer that several processes write to.
+type journal struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (j *journal) Write(data []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.text.Write(data)
+}
+
+func (j *journal) String() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.text.String()
+}
+
+func newOffice(t *testing.T) *office {
+	o := &office{machine: newMachine(t, "o'neil home")}
+	o.folder = layout.Of(host.Host{Env: o.env()})
+	t.Cleanup(func() {
+		if t.Failed() {
+			text := regexp.MustCompile(`(\x1b\[[0-9;?<>]*[a-zA-Z]|\r)+`).ReplaceAllString(o.journal.String(), " ")
+			t.Logf("the sessions' last output:\n%s", text[max(0, len(text)-6000):])
+		}
+		must(t, daemon.Stop(o.folder, nil))
+	})
+	return o
+}
+
+func (o *office) until(what string, done func() bool) {
+	o.t.Helper()
+	for start := time.Now(); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Since(start) > messagingPatience {
+			o.t.Fatalf("still waiting for %s", what)
+		}
+	}
+}
+
+// interactiveClaude is Claude Code at a terminal where nobody answers a prompt.
+type interactiveClaude struct {
+	office   *office
+	terminal *os.File
+	record   string
+	stop     func()
+}
+
+func (o *office) startClaude(program string) *interactiveClaude {
+	o.t.Helper()
+	claude := o.claude(program, followInstructions)
+	claude.ExtraEnv = []string{"TERM=xterm-256color", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + o.managed}
+	must(o.t, claude.SkipDialogs())
+	ctx, cancel := context.WithCancel(o.t.Context())
+	cmd := claude.Command(ctx)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
+	c := &interactiveClaude{office: o, terminal: terminal, stop: sync.OnceFunc(func() {
+		cancel()
+		_ = cmd.Wait()
+		_ = terminal.Close()
+	})}
+	must(o.t, err)
+	o.t.Cleanup(c.stop)
+	go io.Copy(&o.journal, terminal) //nolint:errcheck // until the terminal closes
+	pid, _ := json.Marshal(cmd.Process.Pid)
+	c.record = filepath.Join(o.home, ".claude", "sessions", string(pid)+".json")
+	o.until("Claude Code to start", func() bool { return c.state().SessionID != "" })
+	return c
+}
+
+func (c *interactiveClaude) state() (record struct{ SessionID, Status string }) {
+	data, _ := os.ReadFile(c.record)
+	_ = json.Unmarshal(data, &record) // absent or half written: the caller asks again
+	return record
+}
+
+// clear types /clear, and returns as soon as it has begun.
+func (c *interactiveClaude) clear() {
+	c.office.t.Helper()
+	c.office.until("Claude Code to be idle", func() bool { return c.state().Status == "idle" })
+	before := c.state().SessionID
+	_, err := c.terminal.WriteString("/clear")
+	must(c.office.t, err)
+	c.office.until("a new session id", func() bool {
+		if now := c.state().SessionID; now != before && now != "" {
+			return true
+		}
+		_, err := c.terminal.WriteString("\r") // one that follows the text too closely counts as pasted
+		must(c.office.t, err)
+		return false
+	})
+}
+
+// openCodeServer is `opencode serve`, where nobody answers a prompt.
+type openCodeServer struct {
+	office *office
+	url    string
+	stop   func()
+}
+
+func (o *office) startOpenCode(permission any) *openCodeServer {
+	o.t.Helper()
+	config := map[string]any{
+		"model": "anthropic/claude-sonnet-4-5",
+		"provider": map[string]any{"anthropic": map[string]any{
+			"options": map[string]string{"baseURL": startModel(o.t, followInstructions) + "/v1", "apiKey": "dummy"},
+		}},
+	}
+	if permission != nil {
+		config["permission"] = permission
+	}
+	content, err := json.Marshal(config)
+	must(o.t, err)
+	// Without this folder, OpenCode waits over a minute for npm.
+	must(o.t, os.MkdirAll(filepath.Join(o.home, ".config", "opencode", "node_modules"), 0o700))
+
+	var output journal
+	cmd := exec.Command(openCodeProgram(o.t), "serve", "--hostname", "127.0.0.1", "--port", "0")
+	cmd.Dir, cmd.Stdout, cmd.Stderr = o.project, &output, &o.journal
+	cmd.Env = append(o.env(), "OPENCODE_CONFIG_CONTENT="+string(content), "npm_config_offline=true",
+		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1")
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	must(o.t, cmd.Start())
+	server := &openCodeServer{office: o, stop: sync.OnceFunc(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})}
+	o.t.Cleanup(server.stop)
+	listening := regexp.MustCompile(`listening on (http://127\.0\.0\.1:\d+)\s`)
+	o.until("OpenCode to listen", func() bool { return listening.MatchString(output.String()) })
+	server.url = listening.FindStringSubmatch(output.String())[1]
+	return server
+}
+
+func (s *openCodeServer) call(method, path, body string, into any) {
+	t := s.office.t
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), messagingPatience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(body))
+	must(t, err)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	must(t, err)
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	must(t, err)
+	if response.StatusCode != http.StatusOK || json.Unmarshal(answer, &into) != nil {
+		t.Fatalf("%s %s: %s: %s", method, path, response.Status, answer)
+	}
+}
+
+// newSession returns the session's path in OpenCode's API.
+func (s *openCodeServer) newSession() string {
+	var session struct{ ID string }
+	s.call(http.MethodPost, "/session", "{}", &session)
+	return "/session/" + session.ID
+}
+
+// prompt is the person typing, and returns when the turn is over.
+func (s *openCodeServer) prompt(session, agent, text string) {
+	body, err := json.Marshal(map[string]any{"agent": agent, "parts": []any{map[string]string{"type": "text", "text": text}}})
+	must(s.office.t, err)
+	s.call(http.MethodPost, session+"/message", string(body), nil)
+}
