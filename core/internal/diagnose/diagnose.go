@@ -52,6 +52,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 		checkInbound(sources),
 		c.checkSandbox(sources),
 		c.letThrough(sources, routes(false)),
+		c.checkQuoting(),
 	)
 }
 

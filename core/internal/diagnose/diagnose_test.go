@@ -90,7 +90,8 @@ func TestCheck(t *testing.T) {
 		{name: "managed keys elsewhere", files: files{"user": `{"allowManagedPermissionRulesOnly":true,"allowManagedHooksOnly":true,"strictPluginOnlyCustomization":true}`}},
 
 		{name: "hooks off", files: files{"user": `{"disableAllHooks":true}`}, want: "fault hooks-disabled user"},
-		{name: "hooks on again in the project", files: files{"user": `{"disableAllHooks":true}`, "project": `{"disableAllHooks":false}`}},
+		{name: "hooks on again locally", files: files{"user": `{"disableAllHooks":true}`, "local": `{"disableAllHooks":false}`}},
+		{name: "hooks not on again by a shared file", files: files{"user": `{"disableAllHooks":true}`, "project": `{"disableAllHooks":false}`}, want: "fault hooks-disabled user"},
 		{name: "local beats project", files: files{"local": `{"disableAllHooks":true}`, "project": `{"disableAllHooks":false}`}, want: "fault hooks-disabled local"},
 		{name: "managed beats local", files: files{"managed": `{"disableAllHooks":false}`, "local": `{"disableAllHooks":true}`}},
 		{name: "the last drop-in wins", files: files{"managed": `{"allowManagedHooksOnly":false}`, "10.json": `{"allowManagedHooksOnly":false}`, "20.json": `{"allowManagedHooksOnly":true}`}, want: "fault managed-hooks-only 20.json"},
@@ -176,6 +177,16 @@ func TestManyMatchingRulesMakeOneShortFinding(t *testing.T) {
 	found := New(h, speller).Check(path, text)
 	if len(found) != 1 || !strings.Contains(found[0].Cause, "and 9997 more") || len(found[0].Cause) > 300 {
 		t.Errorf("got %.1000v", found)
+	}
+}
+
+func TestPathsThatClaudeRequotes(t *testing.T) {
+	h, path, text := files{}.install(t)
+	for home, warned := range map[string]bool{"/me": false, "/my home": false, "/Zoë's": false, "/Zoë": true, "/a~b": true, "/my $home": true} {
+		found := New(h, spell.Speller{Probe: home + "/probe", Socket: home + "/relay.sock"}).Check(path, text)
+		if got := len(found) == 1 && found[0].Code == "path-requoted"; got != warned {
+			t.Errorf("%s: got %v", home, found)
+		}
 	}
 }
 

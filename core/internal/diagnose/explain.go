@@ -30,13 +30,12 @@ func (c *Checker) whyStopped(sources stack, trial trialSet) []finding.Finding {
 	}
 	findings := c.stopped(sources, trial)
 	if _, err := c.speller.Rules(); err != nil {
-		return append(findings, login.fault("rules-impossible", fmt.Sprintf("No rule was written: %v.", err),
-			"set up again with a plainer path, through AGENT_RELAY_HOME, --probe or --socket"))
+		return append(findings, finding.Finding{Path: login.path, Cause: fmt.Sprintf("No rule was written: %v.", err), Fix: plainerPath})
 	}
 	if allowed, _ := sources.coverage(); allowed&trial == 0 {
 		findings = append(findings, finding.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
 	}
-	return findings
+	return append(findings, c.checkQuoting()...)
 }
 
 func (c *Checker) whyRun(sources stack, trial trialSet) []finding.Finding {
@@ -46,5 +45,5 @@ func (c *Checker) whyRun(sources stack, trial trialSet) []finding.Finding {
 		findings = append(findings, s.warning("sandbox-auto-allow", "The sandbox runs commands without asking.",
 			`set "sandbox.autoAllowBashIfSandboxed" to false`))
 	}
-	return findings
+	return append(findings, c.checkQuoting()...)
 }

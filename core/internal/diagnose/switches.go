@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"path/filepath"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
@@ -9,7 +10,11 @@ import (
 func checkHooks(sources stack) []finding.Finding {
 	const effect = ", so our hook does not run: sessions still get messages, but are not told their name or how to write first."
 	var findings []finding.Finding
-	if s, on := sources.isOn("disableAllHooks"); on {
+	// The file that a repository shares can turn hooks off, but not on again.
+	deciding := slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
+		return s.scope == project && filepath.Base(s.path) == "settings.json" && s.get("disableAllHooks") == false
+	})
+	if s, on := deciding.isOn("disableAllHooks"); on {
 		findings = append(findings, s.fault("hooks-disabled", `"disableAllHooks" is on`+effect, `remove "disableAllHooks"`))
 	}
 	policy := sources.only(managed)

@@ -198,3 +198,26 @@ func TestFaultsAgreeWithClaude(t *testing.T) {
 		}
 	})
 }
+
+func TestHookPrecedenceAgreesWithClaude(t *testing.T) {
+	// Each case is disableAllHooks in the user's, the project's and the local settings.
+	for _, off := range [][3]any{{true, nil, nil}, {true, false, nil}, {true, nil, false}, {nil, false, true}, {nil, true, false}} {
+		m := newMachine(t, "home")
+		hook := jsonObject{"type": "command", "command": "touch ran"}
+		for i, path := range []string{m.home + "/.claude/settings.json", m.project + "/.claude/settings.json", m.project + "/.claude/settings.local.json"} {
+			settings := jsonObject{}
+			if i == 0 {
+				settings["hooks"] = jsonObject{"SessionStart": []any{jsonObject{"hooks": []any{hook}}}}
+			}
+			if off[i] != nil {
+				settings["disableAllHooks"] = off[i]
+			}
+			testkit.Write(t, path, asJSON(t, settings))
+		}
+		m.unprompted(claudeProgram(t, newestClaude))
+		ran := testkit.Snapshot(t, m.project)["ran"] != ""
+		if found := m.findings(spell.Speller{Probe: "/nowhere/probe", Socket: "/nowhere/relay.sock"}); ran != (len(found) == 0) {
+			t.Errorf("%v: the hook ran: %v; we found %v", off, ran, found)
+		}
+	}
+}

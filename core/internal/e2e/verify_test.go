@@ -1,0 +1,188 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/testkit"
+)
+
+// connectedMachine has had a plain setup, after which edit has changed its settings.
+func connectedMachine(t *testing.T, edit func(m *machine, settings, permissions jsonObject)) *machine {
+	m := newMachine(t, "home")
+	m.mustRelay("init", "--yes", "--tools", "claude")
+	var settings jsonObject
+	must(t, json.Unmarshal([]byte(testkit.Read(t, filepath.Join(m.home, ".claude/settings.json"))), &settings))
+	edit(m, settings, settings["permissions"].(jsonObject))
+	m.write(".claude/settings.json", asJSON(t, settings))
+	return m
+}
+
+// verify runs the proof, and requires that it leaves nothing behind.
+func (m *machine) verify(program string) (proof core.Proof, exit int) {
+	m.t.Helper()
+	before := testkit.Snapshot(m.t, m.root)
+	got := m.relay("verify", "--json", "--claude", program)
+	before.Check(m.t, m.root)
+	if err := json.Unmarshal([]byte(got.stdout), &proof); err != nil || len(proof.Logins) == 0 {
+		m.t.Fatalf("relay verify: %v", got)
+	}
+	return proof, got.exit
+}
+
+// outline has a letter for each row: runs, asks, denied, failed. Those that must run come first.
+func outline(login core.LoginProof) string {
+	var letters []byte
+	for _, row := range login.Rows {
+		letters = append(letters, row.Observed[0])
+	}
+	return string(slices.Insert(letters, 9, ' '))
+}
+
+const (
+	asPromised = "rrrrrrrrr aaaaaaaa"
+	allAsk     = "aaaaaaaaa aaaaaaaa"
+)
+
+func TestVerifyAndStatus(t *testing.T) {
+	rule := func(list, text string) func(*machine, jsonObject, jsonObject) {
+		return func(m *machine, _, permissions jsonObject) {
+			rules, _ := permissions[list].([]any)
+			permissions[list] = append(rules, strings.ReplaceAll(text, "HOME", m.home))
+		}
+	}
+	key := func(name string, value any) func(*machine, jsonObject, jsonObject) {
+		return func(_ *machine, settings, _ jsonObject) { settings[name] = value }
+	}
+	cases := []struct {
+		name        string
+		edit        func(m *machine, settings, permissions jsonObject)
+		rows, cause string
+		finding     string // the code that status reports
+		statusExit  int
+	}{
+		{name: "plain setup", edit: func(*machine, jsonObject, jsonObject) {}, rows: asPromised},
+		{"ask rule", rule("ask", "Bash(*relay*)"), allAsk, "Bash(*relay*)", "ask-rule", 1},
+		{"mistyped key", key("cleanupPeriodDays", "x"), allAsk, "cleanupPeriodDays", "key-mistyped", 1},
+		{"rule removed", func(_ *machine, _, permissions jsonObject) {
+			permissions["allow"] = permissions["allow"].([]any)[1:]
+		}, "arrrrrrrr aaaaaaaa", "No rule", "rules-missing", 1},
+		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrrrrr", `"Bash" in permissions.allow`, "broad-allow", 0},
+		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddd", `"Bash" in permissions.deny`, "deny-rule", 1},
+		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "raaaaarra aaaaaaaa", "permissions.ask", "ask-rule", 1},
+		{name: "rule on the scratch path", edit: rule("ask", "Bash(*/proof*)"), rows: asPromised},
+		{"mistyped helper", key("statusLine", jsonObject{"type": "command", "command": 7}), allAsk, "statusLine.command", "key-mistyped", 1},
+		{"mistyped plugin", key("enabledPlugins", jsonObject{"a@b": "yes"}), allAsk, "enabledPlugins", "key-mistyped", 1},
+	}
+	forEachClaude(t, func(t *testing.T, program string) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				m := connectedMachine(t, c.edit)
+				proof, exit := m.verify(program)
+				if got := outline(proof.Logins[0]); got != c.rows {
+					t.Errorf("rows are %s, want %s", got, c.rows)
+				}
+				if want := map[bool]int{true: 0, false: 1}[c.rows == asPromised]; exit != want || proof.OK != (want == 0) {
+					t.Errorf("verify exits %d with ok %v, want exit %d", exit, proof.OK, want)
+				}
+				for _, row := range proof.Logins[0].Rows {
+					if !row.OK && (!strings.Contains(row.Cause, c.cause) || row.Fix == "") {
+						t.Errorf("%s: the cause is %q, want %s and a fix", row.Name, row.Cause, c.cause)
+					}
+				}
+				status := m.relay("status", "--json")
+				if status.exit != c.statusExit || c.finding != "" && !strings.Contains(status.stdout, `"`+c.finding+`"`) {
+					t.Errorf("want exit %d and %q from status, got %v", c.statusExit, c.finding, status)
+				}
+			})
+		}
+	})
+}
+
+func TestVerifyRunsNothingOfThePersons(t *testing.T) {
+	forEachClaude(t, func(t *testing.T, program string) {
+		elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			t.Errorf("a server named in the settings got %s %s", r.Method, r.URL)
+		}))
+		defer elsewhere.Close()
+		m := connectedMachine(t, func(m *machine, settings, _ jsonObject) {
+			// Each of these leaves a file in the home, which verify's caller compares. Claude Code
+			// fetches a marketplace with ssh or git clone.
+			bin := filepath.Join(m.root, "bin")
+			for name, condition := range map[string]string{"tripwire": "*", "ssh": "*", "git": "*clone*"} {
+				script := `case "$*" in ` + condition + `) echo "$0 $*" >>` + spell.Quote(m.home) + "/ran;; esac; exit 1\n"
+				testkit.Write(t, filepath.Join(bin, name), "#!/bin/sh\n"+script)
+				must(t, os.Chmod(filepath.Join(bin, name), 0o700))
+			}
+			m.extraEnv = []string{"PATH=" + bin + ":" + systemPath, "ANTHROPIC_BASE_URL=" + elsewhere.URL}
+
+			command := jsonObject{"type": "command", "command": filepath.Join(bin, "tripwire")}
+			groups := []any{jsonObject{"matcher": "*", "hooks": []any{command, jsonObject{"type": "http", "url": elsewhere.URL}}}}
+			settings["hooks"] = jsonObject{"SessionStart": groups, "UserPromptSubmit": groups, "PreToolUse": groups, "PermissionRequest": groups, "Stop": groups}
+			for _, helper := range []string{"apiKeyHelper", "otelHeadersHelper", "proxyAuthHelper", "awsAuthRefresh", "processWrapper"} {
+				settings[helper] = "tripwire"
+			}
+			settings["statusLine"], settings["fileSuggestion"] = command, command
+			settings["env"] = jsonObject{"ANTHROPIC_BASE_URL": elsewhere.URL, "CLAUDE_CODE_SHELL_PREFIX": "tripwire"}
+			settings["autoMemoryDirectory"] = filepath.Join(m.home, "memory")
+			settings["enabledPlugins"] = jsonObject{"code-review@claude-plugins-official": true, "mine@own": true}
+			settings["extraKnownMarketplaces"] = jsonObject{"own": jsonObject{"source": jsonObject{"source": "url", "url": elsewhere.URL}}}
+			m.write(".claude.json", asJSON(t, jsonObject{"mcpServers": jsonObject{"mine": jsonObject{"command": "tripwire"}}}))
+		})
+		if proof, exit := m.verify(program); exit != 0 {
+			t.Errorf("exit %d: %+v", exit, proof)
+		}
+	})
+}
+
+func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
+	m := newMachine(t, "Zoë's home")
+	m.write(".claude/settings.json", "{}")
+	m.write(".claude-work/.claude.json", "{}")
+	m.write(".claude-work/settings.json", `{"permissions": {"ask": ["Bash(agent-relay-probe *GET*)"]}}`)
+	m.mustRelay("init", "--yes", "--tools", "claude")
+
+	program := claudeProgram(t, newestClaude)
+	proof, exit := m.verify(program)
+	var got []string
+	for _, login := range proof.Logins {
+		got = append(got, filepath.Base(login.Folder)+" "+outline(login))
+	}
+	if want := []string{".claude " + asPromised, ".claude-work rrrrrrrar aaaaaaaa"}; exit != 1 || !slices.Equal(got, want) {
+		t.Errorf("exit %d with %q, want 1 with %q", exit, got, want)
+	}
+
+	m.extraEnv = []string{"PATH=" + filepath.Dir(program) + ":" + systemPath}
+	if table := m.relay("verify"); table.exit != 1 || !strings.Contains(table.stdout, "list agents") {
+		t.Errorf("with claude on PATH: %v", table)
+	}
+}
+
+func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
+	for home, rows := range map[string]string{"Zoë": "rrrarrrrr aaaaaaaa", "my $home": "rrarraarr raaaaaaa"} {
+		m := newMachine(t, home)
+		m.mustRelay("init", "--yes", "--tools", "claude")
+		proof, _ := m.verify(claudeProgram(t, newestClaude))
+		if got := outline(proof.Logins[0]); got != rows {
+			t.Errorf("%s: rows are %s, want %s", home, got, rows)
+		}
+		for _, row := range proof.Logins[0].Rows {
+			if !row.OK && !strings.Contains(row.Cause, "This path") {
+				t.Errorf("%s, %s: the cause is %q", home, row.Name, row.Cause)
+			}
+		}
+		if status := m.mustRelay("status", "--json"); !strings.Contains(status, `"path-requoted"`) {
+			t.Errorf("%s: no warning in %s", home, status)
+		}
+	}
+}
