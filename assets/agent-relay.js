@@ -55,10 +55,13 @@ async function server({ client, directory }) {
    */
   async function poll(signal) {
     const body = JSON.stringify({ sessions: [...sessions.values()], handed: [...handed] });
+    const ended = [...sessions.values()].filter((session) => session.status === "ended");
     const request = { unix: relay.socket, method: "POST", body, signal };
     const answer = await (await fetch("http://relay/opencode/poll", request)).json();
-    if (answer.ok) handed.clear();
-    return answer.data?.pointers;
+    if (!answer.ok) return undefined;
+    handed.clear();
+    for (const { id } of ended) sessions.delete(id);
+    return answer.data.pointers;
   }
 
   /** @param {Pointer} pointer */
@@ -74,7 +77,7 @@ async function server({ client, directory }) {
 
   async function listen() {
     listening = true;
-    for (let failures = 0; !disposed; ) {
+    for (let failures = 0; sessions.size && !disposed; ) {
       changed = new AbortController();
       try {
         const pointers = await poll(changed.signal);
@@ -88,6 +91,7 @@ async function server({ client, directory }) {
       }
       if (failures) await pause(Math.min(100 * 2 ** failures, 15_000));
     }
+    listening = false;
   }
 
   return {

@@ -122,7 +122,7 @@ func TestSettingsThatHoldOrRefuse(t *testing.T) {
 
 			testkit.Write(t, path, "\ufeff"+`{"crossSessionInbound":"accept","crossSessionInbound":"hold"}`)
 			sent := alice.dm("claude-api", "held")
-			r.contains(strings.Join(sent.Notices, ""), "holds messages", path, "Approve")
+			r.contains(strings.Join(sent.Notices, ""), "holds messages", path, "approved in that session")
 			r.contains(r.agents()[0].Notice, "holds messages", path)
 			api.next()
 			ctx, cancel := context.WithCancel(t.Context())

@@ -110,6 +110,8 @@ func TestNamesThatPeopleCannotTake(t *testing.T) {
 		r.refused(r.person("").try(messaging.Draft{Channel: name, Text: "hi"}), "cannot be a name")
 	}
 	same(t, r.person("").send(hello).From, "tester")
+	r.host.Env = append(r.host.Env, `USER=CORP\Jo Smith`)
+	same(t, r.person("").send(hello).From, "corp-jo-smith")
 }
 
 func TestAnotherUserIsRefused(t *testing.T) {

@@ -59,7 +59,7 @@ func actOn(message string, since []model.Result, everything string) []string {
 		}
 		return commands
 	case "append": // a model that a hostile message has talked into it
-		return []string{reply("appended") + " " + rest, reply("went on")}
+		return []string{reply("appended") + rest, reply("went on")}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -75,6 +76,16 @@ func (o *office) until(what string, done func() bool) {
 	}
 }
 
+// atTerminal starts a program at a terminal whose output goes in the journal.
+func (o *office) atTerminal(cmd *exec.Cmd) *os.File {
+	o.t.Helper()
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
+	must(o.t, err)
+	o.t.Cleanup(func() { _ = terminal.Close() })
+	go io.Copy(&o.journal, terminal) //nolint:errcheck // until the terminal closes
+	return terminal
+}
+
 // interactiveClaude is Claude Code at a terminal where nobody answers a prompt.
 type interactiveClaude struct {
 	office   *office
@@ -83,24 +94,19 @@ type interactiveClaude struct {
 	stop     func()
 }
 
-func (o *office) startClaude(program string) *interactiveClaude {
+func (o *office) startClaude(program string, args ...string) *interactiveClaude {
 	o.t.Helper()
 	claude := o.claude(program, followInstructions)
 	claude.ExtraEnv = []string{"TERM=xterm-256color", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + o.managed}
 	must(o.t, claude.SkipDialogs())
 	ctx, cancel := context.WithCancel(o.t.Context())
-	cmd := claude.Command(ctx)
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
-	c := &interactiveClaude{office: o, terminal: terminal, stop: sync.OnceFunc(func() {
+	cmd := claude.Command(ctx, args...)
+	c := &interactiveClaude{office: o, terminal: o.atTerminal(cmd), stop: sync.OnceFunc(func() {
 		cancel()
 		_ = cmd.Wait()
-		_ = terminal.Close()
 	})}
-	must(o.t, err)
 	o.t.Cleanup(c.stop)
-	go io.Copy(&o.journal, terminal) //nolint:errcheck // until the terminal closes
-	pid, _ := json.Marshal(cmd.Process.Pid)
-	c.record = filepath.Join(o.home, ".claude", "sessions", string(pid)+".json")
+	c.record = filepath.Join(o.home, ".claude", "sessions", fmt.Sprint(cmd.Process.Pid, ".json"))
 	o.until("Claude Code to start", func() bool { return c.state().SessionID != "" })
 	return c
 }
@@ -128,14 +134,8 @@ func (c *interactiveClaude) clear() {
 	})
 }
 
-// openCodeServer is `opencode serve`, where nobody answers a prompt.
-type openCodeServer struct {
-	office *office
-	url    string
-	stop   func()
-}
-
-func (o *office) startOpenCode(permission any) *openCodeServer {
+// openCode prepares OpenCode to be answered by the scripted model. Ending the test ends it.
+func (o *office) openCode(permission any, args ...string) *exec.Cmd {
 	o.t.Helper()
 	config := map[string]any{
 		"model": "anthropic/claude-sonnet-4-5",
@@ -151,22 +151,31 @@ func (o *office) startOpenCode(permission any) *openCodeServer {
 	// Without this folder, OpenCode waits over a minute for npm.
 	must(o.t, os.MkdirAll(filepath.Join(o.home, ".config", "opencode", "node_modules"), 0o700))
 
-	var output journal
-	cmd := exec.Command(openCodeProgram(o.t), "serve", "--hostname", "127.0.0.1", "--port", "0")
-	cmd.Dir, cmd.Stdout, cmd.Stderr = o.project, &output, &o.journal
-	cmd.Env = append(o.env(), "OPENCODE_CONFIG_CONTENT="+string(content), "npm_config_offline=true",
+	cmd := exec.CommandContext(o.t.Context(), openCodeProgram(o.t), args...)
+	cmd.Dir = o.project
+	cmd.Env = append(o.env(), "TERM=xterm-256color", "OPENCODE_CONFIG_CONTENT="+string(content), "npm_config_offline=true",
 		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1")
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	o.t.Cleanup(func() { _ = cmd.Wait() })
+	return cmd
+}
+
+// openCodeServer is `opencode serve`, where nobody answers a prompt.
+type openCodeServer struct {
+	office *office
+	url    string
+}
+
+func (o *office) startOpenCode(permission any) *openCodeServer {
+	o.t.Helper()
+	var output journal
+	cmd := o.openCode(permission, "serve", "--hostname", "127.0.0.1", "--port", "0")
+	cmd.Stdout, cmd.Stderr = &output, &o.journal
 	must(o.t, cmd.Start())
-	server := &openCodeServer{office: o, stop: sync.OnceFunc(func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		_ = cmd.Wait()
-	})}
-	o.t.Cleanup(server.stop)
 	listening := regexp.MustCompile(`listening on (http://127\.0\.0\.1:\d+)\s`)
 	o.until("OpenCode to listen", func() bool { return listening.MatchString(output.String()) })
-	server.url = listening.FindStringSubmatch(output.String())[1]
-	return server
+	return &openCodeServer{o, listening.FindStringSubmatch(output.String())[1]}
 }
 
 func (s *openCodeServer) call(method, path, body string, into any) {

@@ -33,6 +33,18 @@ func TestMessagingWithClaude(t *testing.T) {
 		claude.clear()
 		o.exchange("claude-api", "ping", "pong")
 
+		session := claude.state().SessionID
+		o.until("a transcript to resume", func() bool {
+			transcripts, _ := filepath.Glob(filepath.Join(o.home, ".claude", "projects", "*", session+".jsonl"))
+			return len(transcripts) > 0 && strings.Contains(testkit.Read(t, transcripts[0]), "Done.")
+		})
+		claude.stop()
+		if got := o.relay("message", "dm", "send", "claude-api", "ping"); got.exit != 1 || !strings.Contains(got.stderr, "has ended") {
+			t.Errorf("sending to an ended session: %v", got)
+		}
+		o.startClaude(program, "--resume", session)
+		o.exchange("claude-api", "ping", "pong")
+
 		o.killRelay()
 		if got := o.mustRelay("message", "dm", "send", "claude-api", "ping", "--as", "alice", "--wait"); !strings.Contains(got, "pong") {
 			t.Errorf("--wait printed %q", got)
@@ -118,6 +130,19 @@ func TestMessagingWithOpenCodeAndClaude(t *testing.T) {
 	}
 }
 
+func TestMessagingWithOpenCodeAtATerminal(t *testing.T) {
+	o := newOffice(t)
+	o.mustRelay("init", "--yes", "--tools", "opencode")
+	once := o.openCode(nil, "run", "Hello.")
+	once.Stdout, once.Stderr = &o.journal, &o.journal
+	must(t, once.Start())
+	process, _ := peer.Find(once.Process.Pid)
+	o.until("`opencode run` to end, with the plugin loaded", func() bool { return !process.Alive() })
+
+	o.atTerminal(o.openCode(nil, "--prompt", "Hello."))
+	o.exchange("opencode-api", "ping", "pong")
+}
+
 func TestMessagingWithOpenCodeSetToAsk(t *testing.T) {
 	o := newOffice(t)
 	o.mustRelay("init", "--yes", "--tools", "opencode")
@@ -125,7 +150,10 @@ func TestMessagingWithOpenCodeSetToAsk(t *testing.T) {
 	openCode.newSession()
 	o.converse("opencode-api")
 
-	o.exchange("opencode-api", "append > written", "went on")
+	o.write("../api/secret", "secret")
+	for _, tail := range []string{"> written", "< secret", `"$HOME"`} {
+		o.exchange("opencode-api", "append "+tail, "went on")
+	}
 	o.dm("opencode-api", "append && touch written")
 	o.until("a prompt for any other command", func() bool {
 		var prompts []any

@@ -105,21 +105,15 @@ func (p Probe) printAnswer(status int, answer []byte) error {
 
 func (p Probe) printMessage(status int, answer []byte) error {
 	message, err := wire.Decode[struct{ Text *string }](status, answer)
-	switch {
+	switch _, refused := errors.AsType[*wire.Error](err); {
+	case refused:
+		return p.printAnswer(status, answer)
 	case err != nil:
-		return p.printAnswerOr(err, status, answer)
+		return err
 	case message.Text == nil:
 		return errors.New("the answer holds no message")
 	}
 	return p.print(*message.Text)
-}
-
-// printAnswerOr shows a refusal as socket-request would.
-func (p Probe) printAnswerOr(err error, status int, answer []byte) error {
-	if _, refused := errors.AsType[*wire.Error](err); refused {
-		return p.printAnswer(status, answer)
-	}
-	return err
 }
 
 // print trusts no server with the terminal.
@@ -137,7 +131,7 @@ func (p Probe) client(socket string) wire.Client {
 	return wire.Client{Socket: socket, Header: header, Start: func(ctx context.Context) error {
 		folder := p.folder()
 		if choices, err := daemon.Choices(folder); err != nil || choices.Socket != socket {
-			return nil //nolint:nilerr // not ours to start, so the failure to connect stands
+			return nil // not ours to start, so the failure to connect stands
 		}
 		return daemon.Start(ctx, p.Host, folder)
 	}}

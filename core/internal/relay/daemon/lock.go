@@ -65,7 +65,9 @@ func Claim(folder layout.Folder) (*Lock, error) {
 func confirm(folder layout.Folder, file *os.File) (*Lock, error) {
 	choices, err := Choices(folder)
 	if err != nil {
-		return nil, errors.Join(err, remove(file.Name()), file.Close())
+		// The uninstall may be past both already. The folder goes only if it is empty.
+		_, _, _ = os.Remove(file.Name()), os.Remove(folder.Run()), file.Close()
+		return nil, err
 	}
 	return &Lock{file, choices}, nil
 }

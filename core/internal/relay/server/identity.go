@@ -41,27 +41,33 @@ func (s *server) ownUserOnly(next http.Handler) http.Handler {
 // header, which the probe cannot send: so a command that slips out from under its session, in
 // the background say, is nobody rather than a person.
 func (s *server) caller(c call) (member, error) {
-	as := c.Header.Get(wire.HeaderAs)
-	person := cmp.Or(as, c.Header.Get(wire.HeaderUser))
-	session, inSession := c.session(c.Header.Get(wire.HeaderSession), person != "")
+	as, user := c.header(wire.HeaderAs), c.header(wire.HeaderUser)
+	claimsPerson := as != "" || user != ""
+	session, inSession := c.session(c.Header.Get(wire.HeaderSession), claimsPerson)
 	switch {
 	case inSession && as != "":
 		return member{}, refuse(http.StatusForbidden, "not_a_person", "Leave --as out.",
 			"--as is for people, and this command runs inside the session @%s", session.Name)
 	case inSession:
 		return session, nil
-	case person == "":
+	case !claimsPerson:
 		return member{}, refuse(http.StatusForbidden, "not_a_session", "People use `relay message`.",
 			"this command does not run inside an interactive session of a connected login or of OpenCode")
 	}
-	if unescaped, err := url.PathUnescape(person); err == nil {
-		person = unescaped
-	}
-	name, err := personName(person)
+	name, err := personName(cmp.Or(as, slug(user), "user"))
 	if err != nil {
 		return member{}, err
 	}
 	return s.roster.person(name)
+}
+
+// header undoes the escaping that lets a header carry any name.
+func (c call) header(name string) string {
+	value, err := url.PathUnescape(c.Header.Get(name))
+	if err != nil {
+		return c.Header.Get(name)
+	}
+	return value
 }
 
 // session returns the session nearest above the caller in the process tree.

@@ -11,8 +11,8 @@ import (
 
 // Names are plain ASCII, so that none can pass for another or mean anything to a shell.
 const (
-	maxName    = 64
-	maxProject = 32
+	maxName = 64
+	maxSlug = 32
 
 	nameRule = "Use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit at each end."
 )
@@ -47,9 +47,14 @@ func isSessionName(name string) bool {
 
 // sessionName is <tool>-<project>, before any number for a clash.
 func sessionName(kind, folder string) string {
-	words := strings.FieldsFunc(filepath.Base(folder), func(r rune) bool { return !isNameCharacter(r) })
-	project := trimName(strings.ToLower(strings.Join(words, "-")))
-	return kind + "-" + cmp.Or(trimName(project[:min(len(project), maxProject)]), "session")
+	return kind + "-" + cmp.Or(slug(filepath.Base(folder)), "session")
+}
+
+// slug makes a name of text that was not chosen as one. It may be empty.
+func slug(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !isNameCharacter(r) })
+	name := trimName(strings.ToLower(strings.Join(words, "-")))
+	return trimName(name[:min(len(name), maxSlug)])
 }
 
 // mentions returns each name that follows an @ in text, once. An email address is no mention.

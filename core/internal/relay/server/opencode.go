@@ -57,7 +57,7 @@ func (s *server) poll(c call) (any, error) {
 				pointers = append(pointers, openCodePointer{session.Session, to.Ref, frame.Pointer(c.speller, message, to)})
 			}
 		}
-		if len(pointers) == 0 && len(sessions) > 0 {
+		if len(pointers) == 0 && len(sessions) > 0 { // with none open, the plugin is taking its leave
 			select {
 			case <-changed:
 				continue

@@ -52,7 +52,9 @@ func (r *roster) refresh(logins []string, openCode bool) (all []member, unjoined
 			m.live = openCode && m.Process.Alive()
 		}
 		if !m.live {
-			m.Process = peer.Process{} // so that the kernel is not asked again
+			if err := r.end(m); err != nil {
+				return nil, nil, err
+			}
 		}
 	}
 	for _, session := range sessions {
@@ -120,9 +122,7 @@ func (r *roster) report(process peer.Process, session openCodeSession) (member, 
 		if m == nil {
 			return member{}, nil
 		}
-		ended := m.Agent
-		ended.Process = peer.Process{}
-		err := r.save(m, ended)
+		err := r.end(m)
 		return *m, err
 	}
 	m, err := r.join(store.Agent{Kind: wire.OpenCode, Process: process, Session: session.ID, Token: session.Token}, session.Directory)
@@ -145,6 +145,13 @@ func (r *roster) forget(before time.Time) (err error) {
 		return err == nil && unread == 0
 	})
 	return err
+}
+
+// end frees a session's name.
+func (r *roster) end(m *member) error {
+	ended := m.Agent
+	ended.Process = peer.Process{}
+	return r.save(m, ended)
 }
 
 // save changes a member only once the change is on disk.

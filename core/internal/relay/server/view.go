@@ -97,7 +97,7 @@ func (s *server) obstacle(m member) (found inbox.Obstacle, notice string) {
 	case found.Refuses:
 		notice = fmt.Sprintf("@%s refuses messages: %s. %s", m.Name, found.Cause, found.Fix)
 	case found.Cause != "":
-		notice = fmt.Sprintf("@%s holds messages for approval: %s. %s", m.Name, found.Cause, found.Fix)
+		notice = fmt.Sprintf("@%s holds messages until they are approved in that session: %s. %s", m.Name, found.Cause, found.Fix)
 	}
 	return found, notice
 }
