@@ -131,7 +131,7 @@ func TestSettingsThatHoldOrRefuse(t *testing.T) {
 				cancel()
 			})
 			r.refused(err, context.Canceled.Error())
-			if introduction := api.must(r.Hook()); strings.Contains(introduction, "read &") || strings.Contains(introduction, "unread") {
+			if introduction := api.must(r.Hook()); strings.Contains(introduction, "via Agent Relay") {
 				t.Errorf("the hook let a held pointer in: %s", introduction)
 			}
 
