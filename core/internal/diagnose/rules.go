@@ -85,12 +85,12 @@ func (c *Checker) stopped(sources stack, wanted trialSet) []finding.Finding {
 		report := func(list, effect string, ms matches) {
 			if rules, covered := ms.within(wanted); covered != 0 {
 				findings = append(findings, s.fault(list+"-rule",
-					fmt.Sprintf("%s in permissions.%s beats our allow rules, so Claude %s: %s.", firstFew(rules, ", "), list, effect, c.name(covered)),
+					fmt.Sprintf("%s in permissions.%s beats our allow rules, so Claude %s%s.", firstFew(rules, ", "), list, effect, c.which(covered, wanted)),
 					"remove it from permissions."+list+", or narrow it so that it does not match the probe"))
 			}
 		}
-		report("deny", "cannot", s.rules.deny)
-		report("ask", "asks first to", s.rules.ask)
+		report("deny", "refuses", s.rules.deny)
+		report("ask", "asks first", s.rules.ask)
 	}
 	return findings
 }
@@ -102,7 +102,7 @@ func (c *Checker) letThrough(sources stack, unwanted trialSet) []finding.Finding
 	for _, s := range sources.ruling() {
 		if rules, covered := s.rules.allow.within(unwanted &^ stopped); covered != 0 {
 			findings = append(findings, s.warning("broad-allow",
-				fmt.Sprintf("%s in permissions.allow lets a session do more unprompted than our rules do: %s.", firstFew(rules, ", "), c.name(covered)),
+				fmt.Sprintf("%s in permissions.allow lets a session run, unprompted, commands that should ask%s.", firstFew(rules, ", "), c.which(covered, unwanted)),
 				"remove it from permissions.allow, or narrow it so that it does not match the probe"))
 		}
 	}
@@ -118,12 +118,16 @@ func (c *Checker) trialsWhere(test func(command) bool) (set trialSet) {
 	return set
 }
 
-func (c *Checker) name(set trialSet) string {
+// which names the trials in set, unless they are all that were asked about.
+func (c *Checker) which(set, all trialSet) string {
+	if set == all {
+		return ""
+	}
 	var names []string
 	for i, t := range c.trials {
 		if set&(1<<i) != 0 {
 			names = append(names, t.Name)
 		}
 	}
-	return firstFew(names, ", ")
+	return " (" + firstFew(names, ", ") + ")"
 }

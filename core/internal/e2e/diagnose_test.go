@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/bashrule"
@@ -31,12 +32,13 @@ func asJSON(t *testing.T, value any) string {
 // unprompted has Claude Code try each command on this machine, and reports which ones it ran.
 func (m *machine) unprompted(program string, commands ...string) []bool {
 	m.t.Helper()
-	var results []model.Result
+	var last atomic.Value
 	script := model.InOrder(commands...)
-	claude := m.claude(program, func(c model.Conversation) model.Answer { results = c.Results; return script(c) })
+	claude := m.claude(program, func(c model.Conversation) model.Answer { last.Store(c.Results); return script(c) })
 	denials, err := claude.Run(m.t.Context())
 	must(m.t, err)
 	ran := make([]bool, len(commands)) // with Bash denied outright, there are no results
+	results, _ := last.Load().([]model.Result)
 	for i, result := range results {
 		ran[i] = !denials[result.ID]
 	}

@@ -38,7 +38,7 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 	if err != nil {
 		return problem.New(s.stage.root, err, "Set TMPDIR to a folder with free space.")
 	}
-	limited, cancel := context.WithTimeoutCause(ctx, s.timeLimit, fmt.Errorf("it did not finish within %v", s.timeLimit))
+	limited, cancel := context.WithTimeout(ctx, s.timeLimit)
 	defer cancel()
 	// The copy is harmless by itself. These flags are a second line of defence, and keep out
 	// the settings of any repository that the scratch folder happens to lie in.
@@ -47,6 +47,8 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded):
+		return problem.New(s.program, fmt.Errorf("could not run Claude Code: it did not finish within %v", s.timeLimit), "Try again with a longer --timeout.")
 	case err != nil:
 	case len(s.results) == len(s.rows):
 		for i, result := range s.results {
@@ -73,7 +75,8 @@ func (s *session) prepare(settings []byte, modelURL string) (offline.Claude, err
 	}
 	claude := offline.Claude{
 		Program: s.program, Home: home, WorkDir: filepath.Join(home, "work"), TempDir: s.stage.root,
-		Path: s.stage.path, ModelURL: modelURL,
+		ModelURL: modelURL,
+		Path:     s.stage.host.Getenv("PATH"), // their claude may be a script that needs node
 		ExtraEnv: []string{
 			// Managed settings cannot be left out, and must not send the session to a real model.
 			"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1",
@@ -126,7 +129,7 @@ func (s *session) settle(i int, verdict Verdict, output string) {
 		row.Cause = "Claude Code allowed it, but it failed: " + said
 		row.Fix = "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
 	case reason.Cause != "":
-		row.Cause, row.Fix = printable.Line(reason.Path)+": "+reason.Cause, reason.Fix
+		row.Cause, row.Fix = printable.Line(s.stage.host.Short(reason.Path))+": "+reason.Cause, reason.Fix
 	case verdict == Runs:
 		row.Cause = "Claude Code ran it unprompted, though no rule that relay can see allows it."
 		row.Fix = "Look through /permissions in Claude Code for a broad rule."

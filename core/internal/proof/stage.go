@@ -17,8 +17,8 @@ const reached = "The stand-in probe was reached."
 
 // stage is the scratch folder in which the commands are tried.
 type stage struct {
+	host   host.Host
 	root   string
-	path   string // the person's PATH, since their claude may be a script that needs node
 	trials []trial.Trial
 	move   move
 }
@@ -42,7 +42,7 @@ func newStage(h host.Host, installed spell.Speller) (stage, error) {
 	if err := writeFile(moved.Probe, []byte(script)); err != nil {
 		return stage{}, problem.New(parent, errors.Join(err, os.RemoveAll(root)), hint)
 	}
-	return stage{root, h.Getenv("PATH"), trial.All(moved), newMove(installed, moved)}, nil
+	return stage{h, root, trial.All(moved), newMove(installed, moved)}, nil
 }
 
 func (s stage) pendingRows() []Row {

@@ -79,7 +79,7 @@ func (c Claude) Run(ctx context.Context, args ...string) (Denials, error) {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	runErr := cmd.Run()
 	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+		return nil, ctx.Err()
 	}
 	var report struct {
 		Type    string `json:"type"`
