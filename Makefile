@@ -1,12 +1,14 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
 GOLANGCI_LINT ?= golangci-lint
+FUZZTIME ?= 2m
+PEER := $(CURDIR)/.tools/beads-0.62.0
 PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 
 export CGO_ENABLED := 0
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test lint vet e2e install dist clean
+.PHONY: build test lint vet e2e stress bench picture install dist clean
 
 build: ## the program, as .build/relay
 	$(BUILD) -o .build/relay ./cmd/relay
@@ -19,12 +21,26 @@ lint: vet ## needs golangci-lint and npm
 	.ci/lint-plugin
 
 vet:
-	GOOS=linux go vet -tags e2e,bench ./...
-	GOOS=darwin go vet -tags e2e,bench ./...
+	GOOS=linux go vet -tags e2e ./...
+	GOOS=darwin go vet -tags e2e ./...
 
 e2e: ## the real Claude Code and OpenCode, installed with npm into .tools
 	.ci/install-tools
 	go test -tags e2e -count=1 -timeout 30m ./core/internal/e2e
+
+stress: ## the long versions of the kill test and the fuzzers
+	go test -count=1 -v -run TestKilledAtRandomMoments ./cmd/relay -kills 200
+	set -e; grep -r --include='*_test.go' '^func Fuzz' core | sed 's|/[^/]*:func \([A-Za-z]*\).*| \1|' | while read -r dir name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./$$dir; \
+	done
+
+bench: build ## whole processes beside beads, which micromamba installs into .tools
+	test -x $(PEER)/bin/bd || micromamba create --yes --quiet --prefix $(PEER) --channel conda-forge beads=0.62.0 time
+	go run ./core/internal/bench -relay .build/relay -beads $(PEER)/bin/bd -time $(PEER)/bin/time
+	go test -run '^$$' -bench . ./screens ./core/...
+
+picture: build ## the README's picture, from the real program; needs tmux
+	.ci/picture .build/relay docs/wizard.svg
 
 install: build ## into PREFIX/bin
 	install -d "$(DESTDIR)$(PREFIX)/bin"

@@ -3,7 +3,6 @@ package core
 import (
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 )
 
@@ -50,8 +49,6 @@ func (s *Survey) Status() (Status, error) {
 			status.Reports = append(status.Reports, Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: Skipped, Summary: "not connected, by your choice"})
 		}
 	}
-	status.Healthy = !slices.ContainsFunc(status.Reports, func(r Report) bool {
-		return r.Error != nil || slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == finding.Fault })
-	})
+	status.Healthy = !slices.ContainsFunc(status.Reports, func(r Report) bool { return !r.OK() })
 	return status, nil
 }

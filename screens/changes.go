@@ -6,6 +6,8 @@ import (
 	"agentrelay.invalid/relay/core"
 )
 
+const maxHang = 20
+
 var actionMarks = map[core.Action]span{
 	core.Create:       {good, "create"},
 	core.Edit:         {caution, "edit  "},
@@ -24,7 +26,7 @@ func (a Author) Changes(plan *core.Plan, again bool) Screen {
 		text.add(0, markCaution, span{strong, "A file changed after the preview, so nothing was written. This is the new plan."})
 		text.gap()
 	}
-	a.reports(text, plan.Reports, false)
+	a.outcomes(text, plan)
 	if len(plan.Changes) == 0 {
 		text.gap()
 		text.say(0, plain, "Nothing needs to be written.")
@@ -58,16 +60,17 @@ func (a Author) change(text *Text, change core.Change) {
 
 func diffLines(text *Text, diff string) {
 	for row := range strings.Lines(diff) {
-		sign, rest := row[:1], strings.ReplaceAll(strings.TrimSuffix(row[1:], "\n"), "\t", "    ")
-		switch sign {
-		case "+":
-			text.add(0, span{good, sign}, span{good, rest})
-		case "-":
-			text.add(0, span{bad, sign}, span{bad, rest})
+		row = strings.ReplaceAll(strings.TrimSuffix(row, "\n"), "\t", "  ")
+		switch sign := row[:1]; sign {
 		case "@":
-			text.add(0, span{}, span{code, sign + rest})
+			text.add(0, span{}, span{code, row})
+		case `\`:
+			text.add(0, span{}, span{faint, row})
 		default:
-			text.add(0, span{faint, sign}, span{faint, rest})
+			// The indentation goes with the sign, so that a long line wraps under its own start.
+			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHang)
+			colour := map[string]role{"+": good, "-": bad, " ": faint}[sign]
+			*text = append(*text, line{mark: span{colour, row[:lead]}, spans: []span{{colour, row[lead:]}}, snug: true})
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 func (a Author) Consent(plan *core.Plan) Screen {
 	screen := Screen{Mode: Consent, Title: "Your consent", Prompt: "Make these changes?"}
 	text := &screen.Text
-	a.reports(text, plan.Reports, false)
+	a.outcomes(text, plan)
 	text.heading("If you agree")
 	if files := tally(plan.Changes); files != "" {
 		text.bullet("Files change exactly as previewed: " + files + ".")

@@ -25,7 +25,7 @@ func (m *Model) View() string {
 	}
 	rows := slices.Concat(m.header(), strings.Split(m.body.View(), "\n"), m.footer())
 	for i, row := range rows {
-		rows[i] = strings.Repeat(" ", margin) + strings.TrimRight(row, " ")
+		rows[i] = strings.Repeat(" ", margin) + ansi.Truncate(strings.TrimRight(row, " "), m.inner(), "…")
 	}
 	return strings.Join(rows, "\n")
 }
@@ -42,7 +42,7 @@ func (m *Model) layout() {
 	}
 	m.itemRows = nil
 	for i := range m.screen.Items {
-		if i == 0 || m.height >= roomyHeight && len(m.screen.Items[i-1].Details) > 0 && m.screen.Mode == Tick {
+		if i == 0 || m.height >= roomyHeight && m.screen.Mode == Tick {
 			separate()
 		}
 		first := len(rows)
@@ -110,9 +110,9 @@ func (m *Model) steps() string {
 
 func (m *Model) footer() []string {
 	keys := help.New()
-	keys.Width, keys.ShowAll, keys.ShortSeparator = m.inner(), m.fullHelp, " · "
+	keys.ShowAll, keys.ShortSeparator = m.fullHelp, " · "
 	name, does := m.theme.styles[strong], m.theme.styles[faint]
-	keys.Styles = help.Styles{Ellipsis: does, ShortKey: name, ShortDesc: does, ShortSeparator: does, FullKey: name, FullDesc: does, FullSeparator: does}
+	keys.Styles = help.Styles{ShortKey: name, ShortDesc: does, ShortSeparator: does, FullKey: name, FullDesc: does, FullSeparator: does}
 	return slices.Concat([]string{m.rule()}, m.prompt(), strings.Split(keys.View(keysFor(m.screen, m.input.Focused())), "\n"))
 }
 
@@ -133,7 +133,7 @@ func (m *Model) prompt() []string {
 	case m.input.Focused():
 		return []string{m.theme.paint(span{accent, screen.AddLabel + ": "}) + m.input.View()}
 	case screen.Mode == Wait:
-		rows := []string{ansi.Truncate(m.spinner.View()+" "+core.Printable(screen.Prompt), m.inner(), "…")}
+		rows := []string{m.spinner.View() + " " + core.Printable(screen.Prompt)}
 		if screen.Fraction > 0 {
 			bar := progress.New(progress.WithSolidFill(string(magenta)), progress.WithWidth(min(m.inner(), barWidth)), progress.WithColorProfile(m.theme.renderer.ColorProfile()))
 			rows = append(rows, bar.ViewAs(screen.Fraction))

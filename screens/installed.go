@@ -14,7 +14,7 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []core.Looka
 	screen := Screen{Title: "What is installed"}
 	text := &screen.Text
 	for _, report := range plan.Reports {
-		text.add(0, span{faint, "•"}, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path)})
+		text.add(0, markPlanned, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path)})
 	}
 	if damage != nil {
 		text.gap()

@@ -13,32 +13,41 @@ type Author struct{ Host core.Host }
 
 var (
 	markGood    = span{good, "✓"}
+	markPlanned = span{accent, "•"}
 	markNeutral = span{faint, "–"}
 	markCaution = span{caution, "!"}
 	markBad     = span{bad, "✗"}
 )
 
-// reports lists each file with its outcome, and whatever there is to know about it.
-func (a Author) reports(text *Text, reports []core.Report, withDrift bool) {
-	for _, report := range reports {
-		findings := slices.DeleteFunc(slices.Clone(report.Findings), func(f core.Finding) bool { return f.Repairable && !withDrift })
-		mark := markGood
-		switch {
-		case report.Error != nil || slices.ContainsFunc(findings, func(f core.Finding) bool { return f.Level == core.Fault }):
-			mark = markBad
-		case report.Outcome == core.Skipped:
-			mark = markNeutral
-		}
-		text.add(0, mark, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path) + "  "}, span{plain, report.Summary})
-		if report.Error != nil {
-			a.problem(text, 2, report.Error)
-		}
-		for _, note := range report.Notes {
-			text.add(2, markCaution, span{plain, note})
-		}
-		for _, finding := range findings {
-			a.finding(text, report, finding)
-		}
+// outcomes lists what a plan does to each file. Drift is left out: it is what the plan mends.
+func (a Author) outcomes(text *Text, plan *core.Plan) {
+	mark := markPlanned
+	if plan.Applied {
+		mark = markGood
+	}
+	for _, report := range plan.Reports {
+		report.Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f core.Finding) bool { return f.Repairable })
+		a.report(text, report, mark)
+	}
+}
+
+// report shows one file and all there is to know about it, under mark if nothing is wrong.
+func (a Author) report(text *Text, report core.Report, mark span) {
+	switch {
+	case !report.OK():
+		mark = markBad
+	case report.Outcome == core.Skipped:
+		mark = markNeutral
+	}
+	text.add(0, mark, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path) + "  "}, span{plain, report.Summary})
+	if report.Error != nil {
+		a.problem(text, 2, report.Error)
+	}
+	for _, note := range report.Notes {
+		text.add(2, markCaution, span{plain, note})
+	}
+	for _, finding := range report.Findings {
+		a.finding(text, report, finding)
 	}
 }
 

@@ -18,7 +18,9 @@ func (a Author) Status(status core.Status) Screen {
 	case status.Healthy:
 		screen.Title = "relay is set up, and all is well"
 	}
-	a.reports(&screen.Text, status.Reports, true)
+	for _, report := range status.Reports {
+		a.report(&screen.Text, report, markGood)
+	}
 	if grant := status.Grant; grant != nil && !grant.ExternalProbe {
 		mark, state := markNeutral, "starts when it is needed"
 		if status.RelayRunning {

@@ -7,7 +7,7 @@ import "agentrelay.invalid/relay/core"
 func (a Author) Summary(result *core.Plan, full bool) Screen {
 	screen := Screen{Title: headline(result), Onward: "finish"}
 	text := &screen.Text
-	a.reports(text, result.Reports, false)
+	a.outcomes(text, result)
 	if result.Operation == core.Setup && len(result.Reports) == 0 {
 		text.say(0, plain, "No Claude Code login and no OpenCode was found or chosen. Name one with --tools or --claude-dir.")
 	}

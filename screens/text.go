@@ -17,6 +17,7 @@ type line struct {
 	indent int
 	mark   span
 	spans  []span
+	snug   bool // no space follows the mark
 }
 
 type span struct {
@@ -24,7 +25,7 @@ type span struct {
 	text string
 }
 
-func (t *Text) add(indent int, mark span, spans ...span) { *t = append(*t, line{indent, mark, spans}) }
+func (t *Text) add(indent int, mark span, spans ...span) { *t = append(*t, line{indent: indent, mark: mark, spans: spans}) }
 
 func (t *Text) say(indent int, r role, text string) {
 	for _, row := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
@@ -53,7 +54,10 @@ func (th Theme) render(text Text, width int) []string {
 	for _, l := range text {
 		lead := strings.Repeat(" ", l.indent)
 		if l.mark.text != "" {
-			lead += th.paint(l.mark) + " "
+			lead += th.paint(l.mark)
+			if !l.snug {
+				lead += " "
+			}
 		}
 		hang := ansi.StringWidth(lead)
 		spans := make([]span, len(l.spans))

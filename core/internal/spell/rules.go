@@ -40,7 +40,11 @@ func breaksRule(r rune) bool { return r == '*' || r == '(' || r == ')' || unicod
 
 // ResemblesHook reports whether a command has the hook's shape, for any probe. It is a reason
 // to ask the person, never to remove anything.
-func ResemblesHook(command string) bool { return strings.HasSuffix(command, hookSuffix) }
+func ResemblesHook(command string) bool {
+	word, _ := strings.CutSuffix(command, hookSuffix)
+	probe := strings.NewReplacer(`'\''`, "'", "'", "").Replace(word)
+	return strings.HasPrefix(probe, "/") && Speller{Probe: probe}.Hook() == command
+}
 
 // ResemblesRule is ResemblesHook for a permission rule.
 func ResemblesRule(rule string) bool {

@@ -39,8 +39,14 @@ func Snapshot(t T, dir string) Tree {
 // Check fails the test unless dir is still as the tree describes it.
 func (want Tree) Check(t T, dir string) {
 	t.Helper()
-	if diff := cmp.Diff(want, Snapshot(t, dir)); diff != "" {
-		t.Fatalf("%s differs (-want +got):\n%s", dir, diff)
+	want.Equal(t, Snapshot(t, dir))
+}
+
+// Equal fails the test unless the two trees are the same.
+func (want Tree) Equal(t T, got Tree) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("the folder differs (-want +got):\n%s", diff)
 	}
 }
 

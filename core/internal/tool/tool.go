@@ -109,6 +109,11 @@ type Report struct {
 	Error    *problem.Error    `json:"error,omitempty"`
 }
 
+// OK reports whether the file needs no attention.
+func (r Report) OK() bool {
+	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Level == finding.Fault })
+}
+
 // Refuse marks the report with the reason why its file is left alone.
 func (r *Report) Refuse(err error) {
 	r.Outcome, r.Summary, r.Error = Refused, "left unchanged", problem.From(err)

@@ -1,0 +1,246 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/plan"
+	"agentrelay.invalid/relay/core/internal/testkit"
+)
+
+// busyWorld has three logins (a plain file, a link, and a folder yet to be made) and OpenCode,
+// with a stranger's file at the plugin's name. relay's own folder needs a parent made for it.
+func busyWorld(t cleaner) *world {
+	w := newWorld(t)
+	w.write(settingsFile, "{\r\n\t\"model\": \"opus\"\r\n}")
+	w.write("dotfiles/work.json", `{"permissions":{"allow":[ ]}}`)
+	w.write(".claude-work/.claude.json", "{}")
+	testkit.Must(t, os.Symlink("../dotfiles/work.json", w.path(".claude-work/settings.json")))
+	w.setenv("CLAUDE_CONFIG_DIR", w.path("new/login"))
+	w.setenv("AGENT_RELAY_HOME", w.path(".local/relay"))
+	w.write(".config/opencode/plugins/agent-relay.js", "// a stranger's")
+	return w
+}
+
+var busySettings = []string{settingsFile, "dotfiles/work.json", "new/login/settings.json"}
+
+type scenario struct {
+	name    string
+	prepare func(*world)
+	job     job
+}
+
+func scenarios() []scenario {
+	installed := func(w *world) { w.run(install) }
+	return []scenario{
+		{"setup", func(*world) {}, install},
+		{"moved probe", func(w *world) { w.run(install); w.setenv("AGENT_RELAY_INSTALL_DIR", w.path("opt/relay")) }, install},
+		{"disable claude", installed, disable("claude")},
+		{"disable opencode", installed, disable("opencode")},
+		{"uninstall", installed, uninstall},
+	}
+}
+
+func (w *world) applyWith(j job, fault func(op, path string) error) (*plan.Plan, error) {
+	return w.plan(j).built.Apply(context.Background(), plan.Watcher{Fault: fault})
+}
+
+// portable drops the one thing in which two worlds differ.
+func (w *world) portable() testkit.Tree {
+	tree := w.snapshot()
+	for name, content := range tree {
+		tree[name] = strings.ReplaceAll(content, w.root, "")
+	}
+	return tree
+}
+
+// TestEveryFault fails each file operation of each kind of run in turn, and stops dead at each.
+func TestEveryFault(t *testing.T) {
+	kinds := []struct {
+		name  string
+		err   error
+		stays bool // every later operation fails too, so that nothing is rolled back: a kill
+	}{{"disk full", syscall.ENOSPC, false}, {"no permission", syscall.EACCES, false}, {"dead stop", syscall.EIO, true}}
+
+	for _, s := range scenarios() {
+		clean, operations := busyWorld(t), 0
+		s.prepare(clean)
+		before := clean.portable()
+		_, err := clean.applyWith(s.job, func(string, string) error { operations++; return nil })
+		testkit.Must(t, err)
+		after := clean.portable()
+		t.Logf("%s: %d file operations", s.name, operations)
+
+		for _, kind := range kinds {
+			t.Run(s.name+"/"+kind.name, func(t *testing.T) {
+				t.Parallel()
+				for at := range operations {
+					for _, setUpFirst := range []bool{false, true} {
+						w := busyWorld(labelled{t, fmt.Sprintf("operation %d, set up again %t", at, setUpFirst)})
+						found := w.snapshot()
+						s.prepare(w)
+						count := 0
+						result, err := w.applyWith(s.job, func(string, string) error {
+							if count++; count == at+1 || kind.stays && count > at {
+								return kind.err
+							}
+							return nil
+						})
+						if err == nil && !slices.ContainsFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed }) {
+							w.t.Fatalf("the failure was not reported")
+						}
+						w.checkWhole(before, after, !kind.stays)
+						w.recoverTo(found, setUpFirst)
+					}
+				}
+			})
+		}
+	}
+}
+
+// checkWhole requires each settings file to be as before the run or as after it and, when the
+// run could roll back, all of them the same way.
+func (w *world) checkWhole(before, after testkit.Tree, together bool) {
+	now, sides := w.portable(), map[bool]bool{}
+	for _, name := range busySettings {
+		if now[name] != before[name] && now[name] != after[name] {
+			w.t.Fatalf("%s is neither the old nor the new file: %s", name, now[name])
+		}
+		if before[name] != after[name] {
+			sides[now[name] == before[name]] = true
+		}
+	}
+	if together && len(sides) > 1 {
+		w.t.Fatalf("only some logins were rolled back")
+	}
+}
+
+func (w *world) recoverTo(found testkit.Tree, setUpFirst bool) {
+	if setUpFirst {
+		w.run(install)
+		if status := w.status(); !status.Healthy {
+			w.t.Fatalf("after setting up again: %+v", status)
+		}
+		for name := range maps.Keys(w.snapshot()) {
+			if strings.HasSuffix(name, ".relay-tmp") || strings.HasSuffix(name, ".made-by-relay") {
+				w.t.Fatalf("%s is left", name)
+			}
+		}
+	}
+	w.run(uninstall)
+	now := w.snapshot()
+	delete(now, ".config/opencode/plugins/agent-relay.js.off") // stays beside a plugin from before setup
+	found.Equal(w.t, now)
+	testkit.Must(w.t, os.RemoveAll(w.root))
+}
+
+// labelled says which case of a loop failed.
+type labelled struct {
+	*testing.T
+	label string
+}
+
+func (l labelled) Fatalf(format string, args ...any) {
+	l.Helper()
+	l.T.Fatalf(l.label+": "+format, args...)
+}
+
+func TestOneToolFailsAndTheOtherStands(t *testing.T) {
+	w := busyWorld(t)
+	found := w.snapshot()
+	result, err := w.applyWith(install, func(op, path string) error {
+		if op == "rename" && path == w.path("dotfiles/work.json") {
+			return syscall.ENOSPC
+		}
+		return nil
+	})
+	testkit.Must(t, err)
+	for _, report := range result.Reports {
+		if failed := report.Outcome == Failed; failed != (report.Tool == "claude") {
+			t.Errorf("%s: %s", report.Path, report.Outcome)
+		}
+	}
+	wantContains(t, result.Reports[0].Error.Error(), "work.json: no space left")
+	wantContains(t, w.read(".config/opencode/plugins/agent-relay.js"), "agent-relay-probe")
+	now := w.snapshot()
+	maps.DeleteFunc(now, func(name, _ string) bool { return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js") })
+	delete(found, ".config/opencode/plugins/agent-relay.js")
+	found.Equal(t, now)
+}
+
+func TestNothingIsEditedWithoutTheRecord(t *testing.T) {
+	w := busyWorld(t)
+	found := w.snapshot()
+	_, err := w.applyWith(install, func(op, path string) error {
+		if !strings.Contains(path, ".local") && op != "sync" {
+			t.Errorf("%s %s came before the record", op, path)
+		}
+		if strings.HasSuffix(path, "claude-permission-rules.json") {
+			return syscall.ENOSPC
+		}
+		return nil
+	})
+	if !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v", err)
+	}
+	found.Check(t, w.home)
+}
+
+func TestCancelAtEveryStepEndsClean(t *testing.T) {
+	for at := 1; ; at++ {
+		w := busyWorld(t)
+		found := w.snapshot()
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := w.plan(install).Apply(ctx, func(p Progress) {
+			if p.Done == at {
+				cancel()
+			}
+		})
+		cancel()
+		if err == nil { // too late to cancel
+			if at < 10 || !w.status().Healthy {
+				t.Errorf("step %d ended the run: %+v", at, w.status())
+			}
+			return
+		}
+		if !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+		found.Check(t, w.home)
+	}
+}
+
+func TestAnotherProgramsWriteSurvives(t *testing.T) {
+	const theirs = `{"model": "theirs"}`
+	for _, moment := range []string{"after the preview", "create", "sync", "compare"} {
+		t.Run(moment, func(t *testing.T) {
+			w := busyWorld(t)
+			p := w.plan(install)
+			w.write(settingsFile, theirs)
+			want := w.snapshot()
+			if moment != "after the preview" {
+				w.write(settingsFile, "{\r\n\t\"model\": \"opus\"\r\n}")
+			}
+			_, err := p.built.Apply(t.Context(), plan.Watcher{Fault: func(op, path string) error {
+				if op == moment && path == w.path(settingsFile) {
+					w.write(settingsFile, theirs)
+				}
+				return nil
+			}})
+			if !errors.Is(err, ErrChanged) {
+				t.Fatalf("got %v", err)
+			}
+			want.Check(t, w.home)
+			w.run(install)
+			w.run(uninstall)
+			want.Check(t, w.home)
+		})
+	}
+}

@@ -1,0 +1,111 @@
+package screens
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+func open(screen Screen, width, height int) *Model {
+	m := NewModel(NewTheme(io.Discard))
+	m.Show(screen)
+	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	return m
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
+
+func TestEverythingIsReachableAtAnySize(t *testing.T) {
+	rule := "Bash('/Users/世界/" + strings.Repeat("a-long-folder/", 12) + "probe' relay read --socket /s *)"
+	screen := Author{}.Rules(&core.Grant{Tools: core.Tools(), Rules: []core.Rule{{Text: rule, Purpose: "Read."}}, Hook: rule})
+	screen.Steps, screen.Step = []string{"Find", "Rules", "Changes", "Consent", "Done", "Try it"}, "Rules"
+	var want strings.Builder
+	NewTheme(&want).Print(Screen{Text: screen.Text})
+
+	for _, size := range [][2]int{{80, 24}, {120, 40}, {40, 10}} {
+		m, seen := open(screen, size[0], size[1]), ""
+		for ; !m.body.AtBottom(); m.Update(tea.KeyMsg{Type: tea.KeyDown}) {
+			seen += strings.Split(m.View(), "\n")[len(m.header())]
+		}
+		if seen += m.body.View(); squeeze(seen) != squeeze(want.String()) {
+			t.Errorf("at %v, scrolling shows:\n%s", size, seen)
+		}
+		rows := strings.Split(m.View(), "\n")
+		for _, row := range rows {
+			if ansi.StringWidth(row) > size[0] || len(rows) != size[1] {
+				t.Fatalf("at %v:\n%s", size, m.View())
+			}
+		}
+	}
+}
+
+func TestTheFocusedRowStaysOnAShortScreen(t *testing.T) {
+	var choices core.Choices
+	for i := range 30 {
+		choices.Targets = append(choices.Targets, core.Target{Title: fmt.Sprintf("Login %d.", i), Details: []string{"me@example.com"}})
+	}
+	m := open(Author{}.Found(choices, nil), 80, 8)
+	for i := range 30 {
+		if !strings.Contains(m.View(), fmt.Sprintf("❯ [ ] Login %d.", i)) {
+			t.Fatalf("row %d is off screen:\n%s", i, m.View())
+		}
+		m.Update(tea.KeyMsg{Type: tea.KeyDown})
+		m.Update(tea.WindowSizeMsg{Width: 80, Height: 8 + 12*(i%2)})
+	}
+}
+
+func TestOutsideTextCannotDriveTheTerminal(t *testing.T) {
+	const hostile = "a\x1b]0;x\a\r\u009b"
+	failure := &core.Error{Path: hostile, Cause: io.EOF, Hint: hostile}
+	for _, screen := range []Screen{
+		Author{}.Found(core.Choices{Targets: []core.Target{{Path: hostile, Details: []string{hostile}}}}, failure),
+		Author{}.Changes(&core.Plan{Changes: []core.Change{{Action: core.Create, Path: hostile}}}, false),
+		Author{}.Applying(core.Progress{Done: 1, Total: 2, Path: hostile}),
+		Author{}.Reply(hostile, hostile, nil),
+	} {
+		var printed strings.Builder
+		NewTheme(&printed).Print(screen)
+		if shown := printed.String() + open(screen, 80, 24).View(); strings.ContainsAny(shown, "\x1b\a\r\u009b") || !strings.Contains(shown, `a\x1b]0;x`) {
+			t.Errorf("got %q", shown)
+		}
+	}
+}
+
+func TestTheCursorFollowsItsSessionAsOthersComeAndGo(t *testing.T) {
+	list := func(names ...string) Screen {
+		var sessions []messaging.Agent
+		for _, name := range names {
+			sessions = append(sessions, messaging.Agent{Name: name})
+		}
+		return Author{}.TryIt(sessions, nil)
+	}
+	m := open(list("b"), 80, 24)
+	m.Update(tea.KeyMsg{Type: tea.KeyDown})
+	for _, c := range []struct {
+		screen Screen
+		want   string
+	}{{list("a", "b"), "b"}, {list("a", "c"), ""}} {
+		m.Refresh(c.screen)
+		if answer, _ := m.Update(tea.KeyMsg{Type: tea.KeyEnter}); answer.Items[answer.Chosen].Value != c.want {
+			t.Errorf("Enter chose %+v, want %q", answer.Items[answer.Chosen], c.want)
+		}
+	}
+}
+
+// BenchmarkScroll is one key press and one redraw in a diff of 10,000 long lines.
+func BenchmarkScroll(b *testing.B) {
+	screen := Screen{Title: "Changes"}
+	diffLines(&screen.Text, strings.Repeat("+      \"Bash("+strings.Repeat("word ", 20)+")\",\n", 10_000))
+	m := open(screen, 80, 24)
+	for b.Loop() {
+		m.Update(tea.KeyMsg{Type: tea.KeyDown})
+		m.View()
+	}
+}
