@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
@@ -114,7 +115,7 @@ func (w *world) run(j job) *Plan {
 			delete(before, name)
 			delete(after, name)
 		}
-		if wrote := change.Action == Create || change.Action == Edit; wrote && testkit.Read(w.t, change.Path) != string(change.after.Data) {
+		if wrote := change.Action == Create || change.Action == Edit; wrote && !disk.Holds(change.Path, change.after) {
 			w.t.Fatalf("%s does not hold what was previewed", change.Path)
 		}
 	}

@@ -31,6 +31,16 @@ type State struct {
 	Owner *Owner // nil in a state not yet written: whoever runs the program
 	Data  []byte // a file's bytes, or a link's target
 	Names int    // hard links to a file
+
+	// A large file is not held in memory. One of these stands for its bytes.
+	Source string // the file to copy them from
+	stamp  stamp
+}
+
+// stamp changes whenever a file's bytes do, short of a deliberate forgery.
+type stamp struct {
+	inode          uint64
+	size, modified int64
 }
 
 // Owner is a file's user and group.
@@ -50,11 +60,18 @@ func (s State) Exists() bool { return s.Kind != Absent }
 
 // Same reports whether two states have the same kind, mode and content.
 func (s State) Same(other State) bool {
-	return s.Kind == other.Kind && s.Mode == other.Mode && bytes.Equal(s.Data, other.Data)
+	return s.Kind == other.Kind && s.Mode == other.Mode && s.Source == other.Source && s.stamp == other.stamp &&
+		bytes.Equal(s.Data, other.Data)
 }
 
 // Stat returns the state of a path without its content.
 func Stat(path string) (State, error) {
+	state, err := stamped(path)
+	state.stamp = stamp{}
+	return state, err
+}
+
+func stamped(path string) (State, error) {
 	info, err := os.Lstat(path)
 	if IsAbsent(err) {
 		return State{}, nil
@@ -72,6 +89,7 @@ func Stat(path string) (State, error) {
 	}
 	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
 		state.Owner, state.Names = &Owner{int(sys.Uid), int(sys.Gid)}, int(sys.Nlink)
+		state.stamp = stamp{sys.Ino, info.Size(), info.ModTime().UnixNano()}
 	}
 	return state, nil
 }
@@ -92,7 +110,10 @@ func Load(path string, limit int64) (State, error) {
 
 // Holds reports whether path is in the given state now.
 func Holds(path string, want State) bool {
-	got, err := Load(path, int64(len(want.Data)))
+	if want.Source != "" {
+		return SameBytes(path, want.Source)
+	}
+	got, err := query{path, int64(len(want.Data)), want.stamp != stamp{}}.ask()
 	return err == nil && got.Same(want)
 }
 

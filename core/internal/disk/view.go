@@ -17,8 +17,9 @@ type View struct {
 }
 
 type query struct {
-	path  string
-	limit int64 // negative: no content
+	path    string
+	limit   int64 // negative: no content
+	stamped bool  // a stamp in place of the content
 }
 
 type answer[T any] struct {
@@ -28,7 +29,12 @@ type answer[T any] struct {
 
 // Load is the package's Load, remembered.
 func (v *View) Load(path string, limit int64) (State, error) {
-	return remember(&v.states, query{path, limit}, query.ask)
+	return remember(&v.states, query{path: path, limit: limit}, query.ask)
+}
+
+// Stamp is Load for a large file: the state tells when the file has changed, but holds no bytes.
+func (v *View) Stamp(path string) (State, error) {
+	return remember(&v.states, query{path: path, stamped: true}, query.ask)
 }
 
 // Kind says what is at path. What cannot be examined is Other.
@@ -67,7 +73,10 @@ func (v *View) Changed() string {
 }
 
 func (q query) ask() (State, error) {
-	if q.limit < 0 {
+	switch {
+	case q.stamped:
+		return stamped(q.path)
+	case q.limit < 0:
 		return Stat(q.path)
 	}
 	return Load(q.path, q.limit)

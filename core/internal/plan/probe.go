@@ -2,8 +2,10 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,11 +30,7 @@ const maxProbe = 256 << 20
 
 // isOurProbe reports whether the file at path is a copy that setup made.
 func (b *builder) isOurProbe(path string) bool {
-	if !slices.Contains(b.Intent.Probes, path) {
-		return false
-	}
-	state, err := b.View.Load(path, maxProbe)
-	return err == nil && state.Kind == disk.File && bytes.Contains(state.Data, []byte(Signature))
+	return slices.Contains(b.Intent.Probes, path) && b.View.Kind(path) == disk.File && disk.Search(path, Signature, 1, maxProbe) != nil
 }
 
 // installProbe plans our copy of the running program, and the folders that its relay needs.
@@ -58,29 +56,40 @@ func (b *builder) installProbe() error {
 		return nil
 	}
 
-	program, err := disk.ReadFile(b.Host.Executable, maxProbe)
-	if err != nil {
-		return problem.New(b.Host.Executable, err, "relay copies its own file as the probe. Make it readable.")
-	}
-	installed, err := b.View.Load(path, maxProbe)
 	b.own.Outcome, b.own.Summary = tool.Unchanged, "built in"
-	if !bytes.Equal(installed.Data, program) || installed.Mode&0o100 == 0 {
-		if err != nil || installed.Exists() && !b.isOurProbe(path) {
-			return notOurs(path)
-		}
-		drift := finding.Drift("probe-missing", path, "The probe is gone.")
-		if installed.Exists() {
-			drift = finding.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
-		}
-		b.own.Outcome, b.own.Findings, b.plan.stopRelay = tool.Connected, append(b.own.Findings, drift), b.SetUp
-		b.Intent.Probes = record.Union(b.Intent.Probes, path)
-		b.Put(path, installed, disk.NewFile(program, 0o755), tool.Opaque, "a copy of this program, which the hook and rules name")
+	if err := b.copyProgram(path); err != nil {
+		return err
 	}
 	b.Intent.Sockets, b.Final.Sockets = record.Union(b.Intent.Sockets, b.Choices.Socket), []string{b.Choices.Socket}
 	for _, dir := range b.relayFolders() {
 		b.MakeFolders(dir)
 	}
 	return b.pointToFolder(path)
+}
+
+func (b *builder) copyProgram(path string) error {
+	program := b.Host.Executable
+	if state, err := b.View.Stamp(program); err != nil || !state.Exists() {
+		return problem.New(program, cmp.Or(err, fs.ErrNotExist), "relay copies its own file as the probe. Start it again.")
+	}
+	installed, err := b.View.Stamp(path)
+	if installed.Mode&0o100 != 0 && disk.SameBytes(path, program) {
+		return nil
+	}
+	drift := finding.Drift("probe-missing", path, "The probe is gone.")
+	if b.isOurProbe(path) {
+		drift = finding.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
+		installed, err = b.View.Load(path, maxProbe) // a roll-back needs its bytes
+	} else if installed.Exists() {
+		return notOurs(path)
+	}
+	if err != nil {
+		return problem.New(path, err, "Make it readable, or set AGENT_RELAY_INSTALL_DIR to another folder.")
+	}
+	b.own.Outcome, b.own.Findings, b.plan.stopRelay = tool.Connected, append(b.own.Findings, drift), b.SetUp
+	b.Intent.Probes = record.Union(b.Intent.Probes, path)
+	b.Put(path, installed, disk.State{Kind: disk.File, Mode: 0o755, Source: program}, tool.Opaque, "a copy of this program, which the hook and rules name")
+	return nil
 }
 
 func notOurs(path string) error {
@@ -148,7 +157,7 @@ func (b *builder) dropProbes() {
 		if pointer, err := b.View.Load(layout.Pointer(path), maxProbe); err == nil && bytes.Equal(pointer.Data, b.pointer().Data) {
 			b.Put(layout.Pointer(path), pointer, disk.State{}, tool.Opaque, "the probe's pointer to relay's folder")
 		}
-		state, _ := b.View.Load(path, maxProbe) // an unreadable file is not known to be ours
+		state, _ := b.View.Stamp(path) // an unreadable file is not known to be ours
 		outcome, summary := tool.Kept, "left in place: it is not the file that setup put there"
 		switch holder := b.hookNaming(path); {
 		case !state.Exists():

@@ -59,7 +59,7 @@ func (r Runner) write(c Change) error {
 		return err
 	}
 	err = errors.Join(r.run(c.Path,
-		operation{"write", func() error { _, err := file.Write(c.After.Data); return err }},
+		operation{"write", func() error { return c.After.Fill(file) }},
 		operation{"chmod", func() error { return setOwnerAndMode(file, c.After) }},
 		operation{"sync", file.Sync},
 	), file.Close())

@@ -1,0 +1,66 @@
+package disk
+
+import (
+	"bytes"
+	"io"
+)
+
+// window bounds the memory for reading a file of any size.
+const window = 128 << 10
+
+// Search returns the size bytes that start at the first needle in a file, or fewer at its end.
+// It returns nil for a file that has none within limit, or cannot be read.
+func Search(path, needle string, size int, limit int64) []byte {
+	file, info, err := Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	// Reads overlap, so that a match that starts in one window is whole in its buffer.
+	buffer := make([]byte, min(info.Size(), int64(window+max(size, len(needle)))))
+	for offset := int64(0); offset < min(info.Size(), limit); offset += window {
+		n, _ := file.ReadAt(buffer, offset)
+		if at := bytes.Index(buffer[:n], []byte(needle)); at >= 0 && at < window {
+			return buffer[at:min(n, at+size)]
+		}
+	}
+	return nil
+}
+
+// SameBytes reports whether two files can be read and hold the same bytes.
+func SameBytes(a, b string) bool {
+	first, firstInfo, err := Open(a)
+	if err != nil {
+		return false
+	}
+	defer first.Close()
+	second, secondInfo, err := Open(b)
+	if err != nil {
+		return false
+	}
+	defer second.Close()
+	same := firstInfo.Size() == secondInfo.Size()
+	x, y := make([]byte, window), make([]byte, window)
+	for left := firstInfo.Size(); same && left > 0; left -= window {
+		n := min(left, window)
+		_, errX := io.ReadFull(first, x[:n])
+		_, errY := io.ReadFull(second, y[:n])
+		same = errX == nil && errY == nil && bytes.Equal(x[:n], y[:n])
+	}
+	return same
+}
+
+// Fill writes a file state's content.
+func (s State) Fill(to io.Writer) error {
+	if s.Source == "" {
+		_, err := to.Write(s.Data)
+		return err
+	}
+	source, _, err := Open(s.Source)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	_, err = io.Copy(to, source)
+	return err
+}
