@@ -56,6 +56,7 @@ var ErrChanged = txn.ErrChanged
 type Plan struct {
 	Operation Operation `json:"operation"`
 	Applied   bool      `json:"applied"`
+	Found     []Target  `json:"found,omitempty"` // what a setup could connect, as it was ticked
 	Grant     *Grant    `json:"grant,omitempty"` // nil unless something is connected afterwards
 	Reports   []Report  `json:"reports"`
 	Changes   []Change  `json:"changes"`
@@ -128,7 +129,7 @@ func (p *Plan) Apply(ctx context.Context, progress func(Progress)) (*Plan, error
 		return nil, err
 	}
 	result := describe(built, p.goal)
-	result.Applied = true
+	result.Applied, result.Found = true, p.Found
 	for i, report := range result.Reports { // drift is what has just been mended
 		result.Reports[i].Findings = slices.DeleteFunc(report.Findings, func(f Finding) bool { return f.Repairable })
 	}

@@ -95,6 +95,9 @@ func toolID(name string) (string, error) {
 // SetUp reports whether setup has run here, to its end or not.
 func (s *Survey) SetUp() bool { return s.scene.SetUp }
 
+// Outdated reports whether a file that was looked at has changed since.
+func (s *Survey) Outdated() bool { return s.scene.View.Changed() != "" }
+
 // Damage returns the error of a record that is damaged, or missing beside the other.
 func (s *Survey) Damage() error { return s.scene.Damage }
 
@@ -146,7 +149,12 @@ func (s *Survey) Setup(choices Choices) (*Plan, error) {
 		}
 		t.Remember(s.scene.Scene, targets, &goal.Choices)
 	}
-	return s.build(goal)
+	p, err := s.build(goal)
+	if err != nil {
+		return nil, err
+	}
+	p.Found = choices.Targets
+	return p, nil
 }
 
 // Disable plans to take one tool out and to remember that.

@@ -2,6 +2,8 @@ package screens
 
 import "agentrelay.invalid/relay/core"
 
+const nothingFound = "No Claude Code login and no OpenCode was found. Name one with --tools or --claude-dir."
+
 const directDeliveryMeaning = "Messages go straight into Claude sessions that skip permission prompts. Without it, those sessions hold each one for your approval."
 
 // Found lists the logins and tools to tick, with direct delivery as the last item.
@@ -21,6 +23,26 @@ func (a Author) Found(choices core.Choices, failure error) Screen {
 	}
 	screen.Items = append(screen.Items, Item{Label: "Direct delivery", Details: []string{directDeliveryMeaning}, Ticked: choices.DirectDelivery})
 	return screen
+}
+
+// Detected is the Found screen for a run that asks nothing.
+func (a Author) Detected(targets []core.Target) Screen {
+	screen := Screen{Title: "What was found"}
+	for _, target := range targets {
+		a.target(&screen.Text, target)
+	}
+	if len(targets) == 0 {
+		screen.Text.say(0, plain, nothingFound)
+	}
+	return screen
+}
+
+func (a Author) target(text *Text, target core.Target) {
+	item, mark := Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details}, markPlanned
+	if !target.Ticked {
+		item.Aside, mark = item.Aside+"  (not chosen)", markNeutral
+	}
+	*text = append(*text, item.text(mark, strong, 2)...)
 }
 
 // Ticked returns the choices as they were left on the Found screen.

@@ -8,8 +8,13 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 	screen := Screen{Title: headline(result), Onward: "finish"}
 	text := &screen.Text
 	a.outcomes(text, result)
-	if result.Operation == core.Setup && len(result.Reports) == 0 {
-		text.say(0, plain, "No Claude Code login and no OpenCode was found or chosen. Name one with --tools or --claude-dir.")
+	for _, target := range result.Found {
+		if full && !target.Ticked {
+			a.target(text, target)
+		}
+	}
+	if result.Operation == core.Setup && len(result.Found)+len(result.Reports) == 0 {
+		text.say(0, plain, nothingFound)
 	}
 	if len(result.Changes) == 0 {
 		return screen

@@ -25,12 +25,20 @@ func (j Job) Plan(h core.Host) (*core.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	plan, err := j.planFrom(survey, screens.Author{Host: h})
+	if err != nil && survey.Outdated() {
+		err = &core.Error{Cause: core.ErrChanged, Hint: "Run the command again."} // another run was half way, which can look like damage
+	}
+	return plan, err
+}
+
+func (j Job) planFrom(survey *core.Survey, author screens.Author) (*core.Plan, error) {
 	switch j.Operation {
 	case core.Disable:
 		return survey.Disable(j.Tool)
 	case core.Uninstall:
 		if lookalikes := survey.Lookalikes(); len(lookalikes) > 0 || survey.Damage() != nil {
-			return nil, screens.Author{Host: h}.Undecided(survey.Damage(), lookalikes)
+			return nil, author.Undecided(survey.Damage(), lookalikes)
 		}
 		return survey.Uninstall(core.Removal{KeepMessages: j.KeepMessages})
 	}

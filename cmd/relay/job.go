@@ -47,10 +47,23 @@ func (a *app) runJob(ctx context.Context, job tui.Job, v view) error {
 		OK bool `json:"ok"`
 		*core.Plan
 	}{plan.OK(), plan}
-	return a.report(v.json, document, document.OK, show)
+	err = a.report(v.json, document, document.OK, show)
+	// The report has the next steps. These lines are for a log that keeps only standard error.
+	var last *core.Error
+	for _, report := range plan.Reports {
+		if report.Error != nil && report.Error != last {
+			last = report.Error
+			fmt.Fprintln(a.stderr, "relay:", core.Printable(last.Error()))
+		}
+	}
+	return err
 }
 
 func (a *app) printPreview(plan *core.Plan) {
+	if plan.Operation == core.Setup {
+		a.print(a.author().Detected(plan.Found))
+		fmt.Fprintln(a.stdout)
+	}
 	if plan.Grant != nil {
 		a.print(a.author().Rules(plan.Grant))
 		fmt.Fprintln(a.stdout)

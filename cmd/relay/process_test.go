@@ -120,6 +120,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 		m.check(os.Chmod(path, mode|0o200))
 	}
 
+	m.check(os.Chown(m.settings, -1, os.Getegid())) // under root, a group that the user is not in
 	found := m.tree()
 	m.run(0, asUser("init", "--yes"))
 	m.check(os.Chmod(filepath.Dir(m.settings), 0o555))

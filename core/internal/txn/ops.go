@@ -75,7 +75,13 @@ func (r Runner) write(c Change) error {
 
 func setOwnerAndMode(file *os.File, want disk.State) error {
 	if want.Owner != nil {
-		if err := file.Chown(want.Owner.UID, want.Owner.GID); err != nil {
+		err := file.Chown(want.Owner.UID, want.Owner.GID)
+		// A file can be in a group that its owner is not, as after `sudo chown me`. Only root can
+		// keep that, and it matters only if the mode treats the group differently.
+		if groupIsLikeOthers := want.Mode>>3&0o7 == want.Mode&0o7; errors.Is(err, syscall.EPERM) && groupIsLikeOthers {
+			err = file.Chown(want.Owner.UID, -1)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // ErrChanged means that a path no longer holds what the change expected.
-var ErrChanged = errors.New("it changed after the preview")
+var ErrChanged = errors.New("a file changed while relay was working")
 
 // Runner applies changes. The zero value is ready to use.
 type Runner struct {
