@@ -170,7 +170,9 @@ func TestOneToolFailsAndTheOtherStands(t *testing.T) {
 	wantContains(t, result.Reports[0].Error.Error(), "work.json: no space left")
 	wantContains(t, w.read(".config/opencode/plugins/agent-relay.js"), "agent-relay-probe")
 	now := w.snapshot()
-	maps.DeleteFunc(now, func(name, _ string) bool { return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js") })
+	maps.DeleteFunc(now, func(name, _ string) bool {
+		return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js")
+	})
 	delete(found, ".config/opencode/plugins/agent-relay.js")
 	found.Equal(t, now)
 }

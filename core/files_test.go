@@ -49,13 +49,13 @@ func TestHostileFilesAreRefused(t *testing.T) {
 	content := func(text string) func(*world) { return func(w *world) { w.write(settingsFile, text) } }
 	padded := func(size int) string { return `{"a":"` + strings.Repeat("x", size-8) + `"}` }
 	for want, prepare := range map[string]func(*world){
-		"too large: over 2 MiB":           content(padded(settings.MaxSize + 1)),
-		"over 2 MiB with the new entries": content(padded(settings.MaxSize - 10)),
-		"10,000 levels":                   content(`{"a":` + strings.Repeat("[", 1<<20)),
-		"without a byte-order mark":       content(utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, "{}")),
+		"too large: over 2 MiB":                   content(padded(settings.MaxSize + 1)),
+		"over 2 MiB with the new entries":         content(padded(settings.MaxSize - 10)),
+		"10,000 levels":                           content(`{"a":` + strings.Repeat("[", 1<<20)),
+		"without a byte-order mark":               content(utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, "{}")),
 		`line 2: not strict JSON: unexpected '“'`: content("{\n“model”: 1}"),
-		"not a regular file":              func(w *world) { testkit.Must(t, syscall.Mkfifo(w.path(settingsFile), 0o600)) },
-		"a loop":                          func(w *world) { testkit.Must(t, os.Symlink("settings.json", w.path(settingsFile))) },
+		"not a regular file":                      func(w *world) { testkit.Must(t, syscall.Mkfifo(w.path(settingsFile), 0o600)) },
+		"a loop":                                  func(w *world) { testkit.Must(t, os.Symlink("settings.json", w.path(settingsFile))) },
 		"settings.json: too large": func(w *world) {
 			w.write(settingsFile, "")
 			testkit.Must(t, os.Truncate(w.path(settingsFile), 1<<40)) // sparse: reading it would never end

@@ -109,7 +109,7 @@ func TestRandomLives(t *testing.T) {
 			"add a hook": func(*rapid.T) {
 				appendTo("hooks", "SessionStart", map[string]any{"hooks": []any{map[string]any{"type": "command", "command": "date"}}})
 			},
-			"hold messages": func(*rapid.T) { edit(func(all map[string]any) { all["crossSessionInbound"] = "hold" }) },
+			"hold messages":  func(*rapid.T) { edit(func(all map[string]any) { all["crossSessionInbound"] = "hold" }) },
 			"drop all hooks": func(*rapid.T) { edit(func(all map[string]any) { delete(all, "hooks") }) },
 			"Claude rewrites": func(*rapid.T) {
 				touched = touched || !strings.Contains(w.read(settingsFile), "agent-relay-probe")

@@ -64,13 +64,10 @@ func (p *planner) planFile(f *file, wanted bool) {
 	report := tool.Report{Tool: ID, Title: title, Path: f.path()}
 	err := f.err
 	switch {
-	case !wanted && errors.Is(err, disk.ErrDangling):
-		f.state, err = disk.State{}, nil // the file is gone, which is all that removal asks
-		fallthrough
-	case !wanted && err == nil:
-		err = p.release(f, past, &report)
-	case err == nil:
+	case wanted && err == nil:
 		err = p.connect(f, past, &report)
+	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // gone is all that a removal asks
+		err = p.release(f, past, &report)
 	}
 	if err != nil {
 		report.Refuse(err)
