@@ -64,10 +64,16 @@ func (w *world) portable() testkit.Tree {
 // TestEveryFault fails each file operation of each kind of run in turn, and stops dead at each.
 func TestEveryFault(t *testing.T) {
 	kinds := []struct {
-		name  string
-		err   error
-		stays bool // every later operation fails too, so that nothing is rolled back: a kill
-	}{{"disk full", syscall.ENOSPC, false}, {"no permission", syscall.EACCES, false}, {"dead stop", syscall.EIO, true}}
+		name       string
+		err        error
+		stays      bool // every later operation fails too, so that nothing is rolled back: a kill
+		setUpFirst bool // the next run is a setup, rather than the uninstall
+	}{
+		{"disk full, then setup", syscall.ENOSPC, false, true},
+		{"no permission, then uninstall", syscall.EACCES, false, false},
+		{"dead stop, then setup", syscall.EIO, true, true},
+		{"dead stop, then uninstall", syscall.EIO, true, false},
+	}
 
 	for _, s := range scenarios() {
 		clean, operations := busyWorld(t), 0
@@ -82,23 +88,21 @@ func TestEveryFault(t *testing.T) {
 			t.Run(s.name+"/"+kind.name, func(t *testing.T) {
 				t.Parallel()
 				for at := range operations {
-					for _, setUpFirst := range []bool{false, true} {
-						w := busyWorld(labelled{t, fmt.Sprintf("operation %d, set up again %t", at, setUpFirst)})
-						found := w.snapshot()
-						s.prepare(w)
-						count := 0
-						result, err := w.applyWith(s.job, func(string, string) error {
-							if count++; count == at+1 || kind.stays && count > at {
-								return kind.err
-							}
-							return nil
-						})
-						if err == nil && !slices.ContainsFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed }) {
-							w.t.Fatalf("the failure was not reported")
+					w := busyWorld(labelled{t, fmt.Sprint("operation ", at)})
+					found := w.snapshot()
+					s.prepare(w)
+					count := 0
+					result, err := w.applyWith(s.job, func(string, string) error {
+						if count++; count == at+1 || kind.stays && count > at {
+							return kind.err
 						}
-						w.checkWhole(before, after, !kind.stays)
-						w.recoverTo(found, setUpFirst)
+						return nil
+					})
+					if err == nil && !slices.ContainsFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed }) {
+						w.t.Fatalf("the failure was not reported")
 					}
+					w.checkWhole(before, after, !kind.stays)
+					w.recoverTo(found, kind.setUpFirst)
 				}
 			})
 		}

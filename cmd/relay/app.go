@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -72,10 +74,23 @@ func (a *app) author() screens.Author { return screens.Author{Host: a.host} }
 func (a *app) print(screen screens.Screen) { screens.NewTheme(a.stdout).Print(screen) }
 
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var document, safe strings.Builder
+	encoder := json.NewEncoder(&document)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// The encoder escapes only the lowest control characters, and terminals obey others too.
+	for _, r := range document.String() {
+		if r > '~' && core.Printable(string(r)) != string(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(a.stdout, safe.String())
+	return err
 }
 
 // report prints a command's result for people or for scripts, and fails the command unless ok.

@@ -73,6 +73,17 @@ func TestMessagingWithoutTheRulesStopsAtAPrompt(t *testing.T) {
 	}
 }
 
+func TestMessagingSaysWhenClaudeHoldsAMessage(t *testing.T) {
+	o := newOffice(t)
+	o.write(".claude/settings.json", `{"crossSessionInbound": "hold"}`)
+	o.mustRelay("init", "--yes", "--tools", "claude")
+	o.startClaude(claudeProgram(t, newestClaude))
+	got := o.relay("message", "dm", "send", "claude-api", "ping", "--wait", "--timeout", "5s")
+	if got.exit != 1 || !strings.Contains(got.stderr, "holds messages until they are approved") || o.agent("claude-api").Unread != 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestMessagingWithAClaudeThatRanBeforeSetup(t *testing.T) {
 	o := newOffice(t)
 	o.write(".claude/settings.json", "{}\n")

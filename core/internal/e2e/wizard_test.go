@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -75,6 +74,23 @@ func TestTheWizardSetsUpRealClaudeAndLeavesTheHomeAsFound(t *testing.T) {
 	})
 }
 
+func TestTheWizardProvesTheSetupAndPingsASessionThatAppears(t *testing.T) {
+	o, program := newOffice(t), claudeProgram(t, newestClaude)
+	o.extraEnv = []string{"PATH=" + filepath.Dir(program) + ":" + systemPath}
+	setup := o.wizard("init")
+	setup.at("Which agents", "\r\r\r")
+	setup.at("Your consent", "y")
+	setup.at("relay is set up", "\r")
+	setup.at("Run the proof", "j\r")
+	setup.at("Proved", "\r")
+	setup.at("No session yet", "")
+	o.startClaude(program)
+	setup.at("Ping claude-api", "j\r")
+	setup.at("│ pong", "\r")
+	setup.at("Finish", "\r")
+	setup.finish()
+}
+
 // tryEveryRow has Claude Code try the trials with the installed probe, against a test server.
 func (m *machine) tryEveryRow(program string, speller spell.Speller) {
 	t, trials := m.t, trial.All(speller)
@@ -140,9 +156,6 @@ func (m *machine) wizard(args ...string) wizard {
 			n, err := terminal.Read(chunk)
 			if err != nil {
 				return
-			}
-			if bytes.Contains(chunk, []byte("\x1b[6n")) { // where is the cursor?
-				_, _ = terminal.WriteString("\x1b[1;1R")
 			}
 			w.output <- chunk[:n]
 		}

@@ -2,6 +2,7 @@
 package problem
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,3 +53,13 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
+
+// MarshalJSON gives scripts the parts of the error by name.
+func (e *Error) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Path    string `json:"path,omitempty"`
+		Line    int    `json:"line,omitempty"`
+		Message string `json:"message"`
+		Hint    string `json:"hint,omitempty"`
+	}{e.Path, e.Line, e.Cause.Error(), e.Hint})
+}

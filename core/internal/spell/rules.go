@@ -36,6 +36,9 @@ func (s Speller) Rules() ([]Rule, error) {
 	}, nil
 }
 
+// AnyCommand is the pattern that covers every command of this probe.
+func (s Speller) AnyCommand() string { return Quote(s.Probe) + " relay *" }
+
 func breaksRule(r rune) bool { return r == '*' || r == '(' || r == ')' || unicode.IsControl(r) }
 
 // ResemblesHook reports whether a command has the hook's shape, for any probe. It is a reason

@@ -81,13 +81,15 @@ func (c Client) Do(ctx context.Context, method, path string, body io.Reader) (st
 	return status, answer, err
 }
 
+// connect dials without ctx. A Unix socket answers at once, and a dialer would report the
+// deadline a moment before ctx does, which callers could not tell from a failure.
 func (c Client) connect(ctx context.Context) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.Socket)
+	conn, err := net.Dial("unix", c.Socket)
 	if IsDown(err) && c.Start != nil {
 		if err := c.Start(ctx); err != nil {
 			return nil, err
 		}
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", c.Socket)
+		conn, err = net.Dial("unix", c.Socket)
 	}
 	if err != nil {
 		return nil, err
