@@ -45,6 +45,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestEmptyContainersKeepTheirSpellingBesideAnEdit(t *testing.T) {
+	const original = `{"model": "opus", "hooks": { }, "permissions": {"allow": [  ]}}`
+	w := newWorld(t)
+	w.write(settingsFile, original)
+	w.run(install)
+	w.write(settingsFile, strings.Replace(w.read(settingsFile), "opus", "mine", 1))
+	w.run(uninstall)
+	if got := w.read(settingsFile); got != strings.Replace(original, "opus", "mine", 1) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestHostileFilesAreRefused(t *testing.T) {
 	content := func(text string) func(*world) { return func(w *world) { w.write(settingsFile, text) } }
 	padded := func(size int) string { return `{"a":"` + strings.Repeat("x", size-8) + `"}` }

@@ -46,7 +46,7 @@ func (s *Survey) Status() (Status, error) {
 	}
 	for _, target := range choices.Targets {
 		if !target.Ticked {
-			status.Reports = append(status.Reports, Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: Skipped, Summary: "not connected, by your choice"})
+			status.Reports = append(status.Reports, Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: Skipped, Summary: "not connected; `relay init` can add it"})
 		}
 	}
 	status.Healthy = !slices.ContainsFunc(status.Reports, func(r Report) bool { return !r.OK() })

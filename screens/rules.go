@@ -40,6 +40,10 @@ func (a Author) Rules(grant *core.Grant) Screen {
 		text.heading("In OpenCode")
 		text.say(0, plain, "The plugin allows the same commands in memory. Your opencode.json is not edited.")
 	}
+	if !grant.ExternalProbe {
+		text.heading("The built-in relay")
+		text.say(0, plain, "It starts when it is needed and installs no service. It listens only on that socket, and keeps messages in relay's own folder.")
+	}
 	return screen
 }
 

@@ -70,14 +70,14 @@ func reconcile(text, original []byte, ours, want entries) (edit, error) {
 		e.removeHook(hook)
 	}
 	for _, rule := range unwanted.rules {
-		if e.removeLast(allowPath, func(child splice.Child) bool { return child.Value.Str == rule }) {
+		if e.removeLast(allowPath, func(child splice.Child) bool { return child.Value().Str == rule }) {
 			e.removed.rules = append(e.removed.rules, rule)
 		}
 	}
 	if ours.direct && !want.direct {
-		e.removed.direct = e.removeLast("", func(child splice.Child) bool { return child.Key == inboundKey && child.Value.Str == accept })
+		e.removed.direct = e.removeLast("", func(child splice.Child) bool { return child.Key == inboundKey && child.Value().Str == accept })
 	}
-	prune(e.doc, ours.containers)
+	e.prune(ours.containers)
 
 	e.ours = entries{
 		hooks:      record.Without(ours.hooks, unwanted.hooks...),
@@ -123,7 +123,7 @@ func (e *editor) ensure(path, empty string) {
 
 // removeHook takes out our hook, and its group unless the person has put a hook of theirs in it.
 func (e *editor) removeHook(command string) {
-	isOurs := func(hook splice.Child) bool { return hook.Value.Get("command").Str == command }
+	isOurs := func(hook splice.Child) bool { return hook.Value().Get("command").Str == command }
 	for i := range slices.Backward(e.doc.Children(hooksPath)) {
 		list := fmt.Sprintf("%s.%d.hooks", hooksPath, i)
 		hooks := e.doc.Children(list)
@@ -151,17 +151,18 @@ func (e *editor) removeLast(path string, matches func(splice.Child) bool) bool {
 	return false
 }
 
+// remove gives a container that it empties the spelling that setup found, such as `[ ]`.
 func (e *editor) remove(path string, index int) {
 	e.doc.Remove(path, index)
 	e.doc.Respell(path, gjson.GetBytes(e.original, path).Raw)
 }
 
 // prune removes those of the given containers that are empty.
-func prune(doc *splice.Document, containers []string) {
+func (e *editor) prune(containers []string) {
 	for _, path := range containerPaths {
-		if slices.Contains(containers, path) && splice.IsEmpty(doc.Get(path)) {
+		if slices.Contains(containers, path) && splice.IsEmpty(e.doc.Get(path)) {
 			parent, key := splice.Parent(path)
-			doc.Remove(parent, slices.IndexFunc(doc.Children(parent), func(child splice.Child) bool { return child.Key == key }))
+			e.removeLast(parent, func(child splice.Child) bool { return child.Key == key })
 		}
 	}
 }
@@ -169,7 +170,9 @@ func prune(doc *splice.Document, containers []string) {
 func rulesIn(list gjson.Result) []string {
 	var rules []string
 	list.ForEach(func(_, rule gjson.Result) bool {
-		rules = append(rules, rule.Str)
+		if rule.Type == gjson.String {
+			rules = append(rules, rule.Str)
+		}
 		return true
 	})
 	return rules

@@ -56,10 +56,8 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 // sameContent compares pruned text with the original, which is pruned too: a repair may have
 // had to make again a container that the original held empty.
 func sameContent(text, original []byte, containers []string) bool {
-	doc := splice.New(original)
-	prune(doc, containers)
-	original, err := doc.Text()
-	return err == nil && settings.Equal(text, original)
+	pruned, err := reconcile(original, nil, entries{containers: containers}, entries{})
+	return err == nil && settings.Equal(text, pruned.text)
 }
 
 // standsAlone reports whether the file is a login's own settings.json, rather than the far end of a link.

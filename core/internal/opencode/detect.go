@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
@@ -68,11 +68,8 @@ func otherPlugins(h host.Host, config, ours string) []string {
 
 func listedPlugins(config string) (names []string) {
 	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
-		data, err := disk.ReadFile(filepath.Join(config, name), maxConfig)
-		if err == nil {
-			data, err = hujson.Standardize(data)
-		}
-		if list := gjson.GetBytes(data, "plugin"); err == nil && list.Exists() {
+		data, _ := disk.ReadFile(filepath.Join(config, name), maxConfig) // the list is only for the person's information
+		if list := gjson.GetBytes(pretty.Spec(data), "plugin"); list.Exists() {
 			for _, entry := range list.Array() {
 				names = append(names, cmp.Or(entry.Str, entry.Get("0").Str)) // a name, or [name, options]
 			}

@@ -71,6 +71,9 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 	b.Final.Folders = nil
 	for _, dir := range slices.Backward(made) {
 		removal := tool.Step{Change: txn.Change{Op: txn.RemoveFolder, Path: dir}}
+		if dir == b.Folder.Run() {
+			removal.Note = "with the relay's socket and log, once it has been stopped"
+		}
 		switch {
 		case needed[dir]:
 			b.Final.Folders = append(b.Final.Folders, dir)

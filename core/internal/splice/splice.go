@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -24,11 +25,14 @@ type Document struct {
 
 // Child is a list's element or an object's member.
 type Child struct {
-	Key   string // empty in a list
-	Value gjson.Result
+	Key string // empty in a list
 
-	start, end int // in the parent's text; a member starts at its key
+	raw        string // the value's text
+	start, end int    // in the parent's text; a member starts at its key
 }
+
+// Value parses the child's value.
+func (c Child) Value() gjson.Result { return gjson.Parse(c.raw) }
 
 // New starts editing. sjson reports no bad input and may replace it whole, hence the check.
 func New(text []byte) *Document {
@@ -160,7 +164,7 @@ func (d *Document) rewrite(path, raw string, intended []string) {
 	}
 	if !json.Valid([]byte(d.text)) || !strings.HasPrefix(d.text, head) || !strings.HasSuffix(d.text, tail) {
 		d.fail("editing %q would change other text", path)
-	} else if got := d.Get(path).Raw; !slices.Equal(texts(got, childrenOf(got)), intended) {
+	} else if !holds(d.Get(path).Raw, intended) {
 		d.fail("editing %q did not give the intended value", path)
 	}
 }
@@ -171,21 +175,33 @@ func (d *Document) fail(format string, args ...any) {
 	}
 }
 
-func childrenOf(raw string) []Child {
-	parent := gjson.Parse(raw)
-	if parent.Type != gjson.JSON {
-		return nil
-	}
-	var children []Child
-	parent.ForEach(func(key, value gjson.Result) bool {
-		child := Child{Value: value, start: value.Index, end: value.Index + len(value.Raw)}
-		if key.Type == gjson.String {
-			child.Key, child.start = key.Str, key.Index
+// eachChild yields the children of a list or an object without holding them all.
+func eachChild(raw string) iter.Seq[Child] {
+	return func(yield func(Child) bool) {
+		parent := gjson.Parse(raw)
+		if parent.Type != gjson.JSON {
+			return
 		}
-		children = append(children, child)
-		return true
-	})
-	return children
+		parent.ForEach(func(key, value gjson.Result) bool {
+			child := Child{raw: value.Raw, start: value.Index, end: value.Index + len(value.Raw)}
+			if key.Type == gjson.String {
+				child.Key, child.start = key.Str, key.Index
+			}
+			return yield(child)
+		})
+	}
+}
+
+func childrenOf(raw string) []Child { return slices.Collect(eachChild(raw)) }
+
+func holds(raw string, children []string) bool {
+	for child := range eachChild(raw) {
+		if len(children) == 0 || children[0] != raw[child.start:child.end] {
+			return false
+		}
+		children = children[1:]
+	}
+	return len(children) == 0
 }
 
 func texts(raw string, children []Child) []string {

@@ -48,7 +48,7 @@ func styleOf(text string) style {
 	if line := lastLine(root.Raw[:first.start]); line != "" {
 		found.unit = strings.TrimPrefix(strings.TrimLeft(line, "\r\n"), indentAt(text, root.Index))
 	}
-	key := root.Raw[first.start:first.Value.Index]
+	key := root.Raw[first.start:first.end-len(first.raw)]
 	if colon := key[strings.LastIndexByte(key, '"')+1:]; !strings.ContainsAny(colon, "\r\n") {
 		found.colon = colon
 	}
@@ -114,7 +114,7 @@ func (s style) render(m member, newline string) string {
 		}
 		parts := make([]string, len(children))
 		for i, child := range children {
-			nested := member{value: child.Value}
+			nested := member{value: child.Value()}
 			if m.value.IsObject() {
 				nested.key = String(child.Key)
 			}
