@@ -25,7 +25,9 @@ type span struct {
 	text string
 }
 
-func (t *Text) add(indent int, mark span, spans ...span) { *t = append(*t, line{indent: indent, mark: mark, spans: spans}) }
+func (t *Text) add(indent int, mark span, spans ...span) {
+	*t = append(*t, line{indent: indent, mark: mark, spans: spans})
+}
 
 func (t *Text) say(indent int, r role, text string) {
 	for _, row := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {

@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,11 +71,7 @@ func projectFiles(h host.Host) []string {
 func (c *Checker) load(paths []string, scope scope) []source {
 	var sources []source
 	for _, path := range paths {
-		text, err := disk.ReadFile(path, settings.MaxSize)
-		if err == nil {
-			text, err = settings.Decode(path, text)
-		}
-		switch {
+		switch text, err := settings.Read(path); {
 		case err == nil:
 			sources = append(sources, c.parse(path, scope, text))
 		case !disk.IsAbsent(err):
@@ -89,9 +83,7 @@ func (c *Checker) load(paths []string, scope scope) []source {
 
 func (c *Checker) parse(path string, scope scope, text []byte) source {
 	s := source{path: path, scope: scope}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber() // a number past float64 is still valid JSON
-	if s.err = decoder.Decode(&s.values); s.err == nil {
+	if s.values, s.err = settings.Parse(text); s.err == nil {
 		s.mistakes = knownKeys().mistakes("", s.values)
 		s.rules = matchRules(s, c.trials)
 	}

@@ -148,7 +148,7 @@ func (m *machine) mustRelay(args ...string) string {
 }
 
 // claude describes Claude Code on this machine, answered by script until the test ends. Use
-// its Run for a one-off session, or SkipDialogs and Command for an interactive one.
+// its Run for a one-off session, or its Command for an interactive one.
 func (m *machine) claude(program string, script model.Script) offline.Claude {
 	m.t.Helper()
 	return offline.Claude{

@@ -23,6 +23,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/proof/offline"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 )
 
@@ -98,7 +99,13 @@ func (o *office) startClaude(program string, args ...string) *interactiveClaude 
 	o.t.Helper()
 	claude := o.claude(program, followInstructions)
 	claude.ExtraEnv = []string{"TERM=xterm-256color", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + o.managed}
-	must(o.t, claude.SkipDialogs())
+	noDialogs, err := json.Marshal(map[string]any{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses":  map[string]any{"approved": []string{offline.APIKey}},
+		"projects":               map[string]any{o.project: map[string]any{"hasTrustDialogAccepted": true}},
+	})
+	must(o.t, err)
+	o.write(".claude.json", string(noDialogs))
 	ctx, cancel := context.WithCancel(o.t.Context())
 	cmd := claude.Command(ctx, args...)
 	c := &interactiveClaude{office: o, terminal: o.atTerminal(cmd), stop: sync.OnceFunc(func() {

@@ -16,7 +16,10 @@ func (b *builder) dropMessages() {
 	b.plan.stopRelay = true
 	count, paths, err := daemon.Stored(b.Folder)
 	what := fmt.Sprintf("stored messages: %d", count)
-	if err != nil {
+	if err != nil && len(paths) == 0 {
+		b.own.Notes = append(b.own.Notes, fmt.Sprintf("Left in place: %v. If you do not need it, remove it by hand.", err))
+		return
+	} else if err != nil {
 		what = "stored messages, which could not be counted"
 	}
 	if b.plan.goal.KeepMessages {

@@ -85,17 +85,12 @@ func (b *builder) saveOriginals() error {
 
 // dropOriginals removes the saved originals that no record names any more.
 func (b *builder) dropOriginals() {
-	needed := map[string]bool{}
-	for _, login := range b.Final.ClaudeFiles {
-		needed[login.Original] = true
-	}
-	if b.Final.OpenCode != nil {
-		needed[b.Final.OpenCode.Marker] = true
-	}
+	recorded, needed := b.Stored.Originals(), b.Final.Originals()
+	ourFolder := slices.Contains(b.Intent.Folders, b.Folder.Originals())
 	named := regexp.MustCompile(`[0-9a-f]{64}`)
 	for _, path := range disk.List(b.Folder.Originals()) {
 		digest := named.FindString(filepath.Base(path))
-		if digest == "" {
+		if digest == "" || !ourFolder && !recorded[digest] {
 			continue
 		}
 		b.Sweep(b.OriginalPath(digest))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/bashrule"
+	"agentrelay.invalid/relay/core/internal/settings"
 )
 
 // inert names nothing, and as a command does nothing.
@@ -27,16 +28,14 @@ type copier struct {
 }
 
 func (c copier) copy(text []byte) ([]byte, error) {
-	var values map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&values); err != nil {
+	values, err := settings.Parse(text)
+	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(c.value("", values))
+	err = encoder.Encode(c.value("", values))
 	return out.Bytes(), err
 }
 

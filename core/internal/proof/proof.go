@@ -116,12 +116,12 @@ func findClaude(h host.Host, named string) (string, error) {
 }
 
 func readSettings(path string) ([]byte, error) {
-	data, err := disk.ReadFile(path, settings.MaxSize)
+	text, err := settings.Read(path)
 	switch {
 	case disk.IsAbsent(err):
-		return nil, problem.New(path, err, "Run `relay init --yes`.")
-	case err != nil:
-		return nil, problem.New(path, err, "Claude Code cannot use it either. Mend it, then run the command again.")
+		err = problem.New(path, err, "Run `relay init --yes`.")
+	case err != nil && problem.From(err).Hint == "":
+		err = problem.New(path, err, "Claude Code cannot use it either. Mend it, then run the command again.")
 	}
-	return settings.Decode(path, data)
+	return text, err
 }

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	product = "agent-relay-setup"
+	// Product names this program in everything that it stores.
+	Product = "agent-relay-setup"
 	version = 1
 
 	guidedHint = "Run `relay uninstall` without --yes and choose what to remove. After that you can set up again."
@@ -78,12 +79,12 @@ func (r Records) EncodeSettings() []byte {
 	for _, list := range []*[]string{&settings.Choices.Tools, &settings.Choices.Logins, &settings.Choices.DeclinedLogins} {
 		*list = append([]string{}, *list...) // [] rather than null
 	}
-	return encode(settingsFile{header{product, version}, settings})
+	return encode(settingsFile{header{Product, version}, settings})
 }
 
 // EncodeRules returns the bytes of claude-permission-rules.json.
 func (r Records) EncodeRules() []byte {
-	return encode(rulesFile{header{product, version}, cloneMap(r.Rules)})
+	return encode(rulesFile{header{Product, version}, cloneMap(r.Rules)})
 }
 
 func decode(path string, data []byte, into any) error {
@@ -92,7 +93,7 @@ func decode(path string, data []byte, into any) error {
 		return damaged(path, err)
 	}
 	switch {
-	case head.Product != product:
+	case head.Product != Product:
 		return problem.New(path, errors.New("this record belongs to another program"),
 			"Set AGENT_RELAY_HOME to a folder of relay's own.")
 	case head.Version > version:

@@ -72,6 +72,18 @@ type OpenCode struct {
 	SetAside bool     `json:"setAside,omitempty"` // a stranger's file waits under the backup name
 }
 
+// Originals returns the digests of the saved originals that the record names.
+func (s Settings) Originals() map[string]bool {
+	digests := map[string]bool{}
+	for _, login := range s.ClaudeFiles {
+		digests[login.Original] = true
+	}
+	if s.OpenCode != nil {
+		digests[s.OpenCode.Marker] = true
+	}
+	return digests
+}
+
 // Clone returns a copy whose maps and OpenCode entry can be changed. Lists are shared, so
 // they are replaced rather than edited.
 func (r Records) Clone() Records {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
@@ -44,6 +45,24 @@ func Decode(path string, data []byte) ([]byte, error) {
 		return nil, errorAt(path, text, len(text)-len(value), "the settings are not a JSON object", mendHint)
 	}
 	return text, nil
+}
+
+// Read returns the decoded text of a settings file.
+func Read(path string) ([]byte, error) {
+	data, err := disk.ReadFile(path, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(path, data)
+}
+
+// Parse returns the values in decoded text. Numbers stay json.Number: as float64, two long
+// integers could compare equal, and a huge one would fail.
+func Parse(text []byte) (values map[string]any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&values)
+	return values, err
 }
 
 func syntaxError(path string, text []byte) error {

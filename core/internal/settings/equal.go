@@ -14,16 +14,9 @@ func Equal(a, b []byte) bool {
 	if bytes.Equal(a, b) {
 		return true
 	}
-	first, errA := parse(a)
-	second, errB := parse(b)
+	first, errA := Parse(a)
+	second, errB := Parse(b)
 	return errA == nil && errB == nil && equalValues(first, second)
-}
-
-func parse(text []byte) (value any, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber() // as float64, two different long integers would compare equal
-	err = decoder.Decode(&value)
-	return value, err
 }
 
 func equalValues(a, b any) bool {

@@ -48,7 +48,7 @@ func styleOf(text string) style {
 	if line := lastLine(root.Raw[:first.start]); line != "" {
 		found.unit = strings.TrimPrefix(strings.TrimLeft(line, "\r\n"), indentAt(text, root.Index))
 	}
-	key := root.Raw[first.start:first.end-len(first.raw)]
+	key := root.Raw[first.start : first.end-len(first.raw)]
 	if colon := key[strings.LastIndexByte(key, '"')+1:]; !strings.ContainsAny(colon, "\r\n") {
 		found.colon = colon
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"pgregory.net/rapid"
+
+	"agentrelay.invalid/relay/core/internal/settings"
 )
 
 // Settings generates valid settings files, laid out in the many ways that people and editors do.
@@ -94,16 +96,14 @@ func (w styled) join(indent string, children []string) string {
 }
 
 // Reformat rewrites settings as Claude Code does: sorted keys, two spaces, no repeated key.
-func Reformat(t T, text string, edit func(settings map[string]any)) string {
+func Reformat(t T, text string, edit func(values map[string]any)) string {
 	t.Helper()
-	settings := map[string]any{}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	Must(t, decoder.Decode(&settings))
+	values, err := settings.Parse([]byte(text))
+	Must(t, err)
 	if edit != nil {
-		edit(settings)
+		edit(values)
 	}
-	data, err := json.MarshalIndent(settings, "", "  ")
+	data, err := json.MarshalIndent(values, "", "  ")
 	Must(t, err)
 	return string(data) + "\n"
 }

@@ -90,13 +90,10 @@ func setOwnerAndMode(file *os.File, want disk.State) error {
 
 func (r Runner) syncFolder(dir string) error {
 	return r.run(dir, operation{"sync", func() error {
-		folder, err := os.Open(dir)
-		if disk.IsAbsent(err) {
-			return nil // someone removed it with what we were removing
-		} else if err != nil {
+		if err := disk.SyncFolder(dir); !disk.IsAbsent(err) {
 			return err
 		}
-		return errors.Join(folder.Sync(), folder.Close())
+		return nil // someone removed it with what we were removing
 	}})
 }
 

@@ -9,16 +9,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 )
 
-// apiKey opens nothing. Claude Code remembers an approved key by its last 20 characters.
-const apiKey = "scripted-model-dummy"
+// APIKey opens nothing. Claude Code remembers an approved key by its last 20 characters.
+const APIKey = "scripted-model-dummy"
 
 // Claude says how to start Claude Code. All its folders must exist and be disposable.
 type Claude struct {
@@ -39,7 +37,7 @@ func (c Claude) Env() []string {
 		"TMPDIR=" + c.TempDir,
 		"CLAUDE_CODE_TMPDIR=" + c.TempDir,
 		"XDG_RUNTIME_DIR=" + c.TempDir,
-		"ANTHROPIC_API_KEY=" + apiKey,
+		"ANTHROPIC_API_KEY=" + APIKey,
 		"ANTHROPIC_BASE_URL=" + c.ModelURL,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 	}, c.ExtraEnv...)
@@ -54,19 +52,6 @@ func (c Claude) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
 	return cmd
-}
-
-// SkipDialogs writes the .claude.json with which an interactive start goes straight to its prompt.
-func (c Claude) SkipDialogs() error {
-	state, err := json.Marshal(map[string]any{
-		"hasCompletedOnboarding": true,
-		"customApiKeyResponses":  map[string]any{"approved": []string{apiKey}},
-		"projects":               map[string]any{c.WorkDir: map[string]any{"hasTrustDialogAccepted": true}},
-	})
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(c.Home, ".claude.json"), state, 0o600)
 }
 
 // Denials holds the tool_use_id of each command that Claude Code would not run unprompted.

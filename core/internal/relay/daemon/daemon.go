@@ -107,8 +107,8 @@ func Stop(folder layout.Folder, sockets []string) error {
 }
 
 // Stored returns the number of messages, and the paths of the store and its attachments in an
-// order in which they can be removed. The paths are good even if counting failed. It starts
-// and writes nothing.
+// order in which they can be removed. A store that cannot be opened is not known to be ours,
+// and has no paths. It starts and writes nothing.
 func Stored(folder layout.Folder) (messages int, paths []string, err error) {
 	paths, listErr := store.Paths(folder)
 	if relay, running := holder(folder); running && relay.socket != "" {
@@ -117,8 +117,10 @@ func Stored(folder layout.Folder) (messages int, paths []string, err error) {
 		stats, err := wire.Call[wire.Stats](ctx, wire.Client{Socket: relay.socket}, http.MethodGet, "/stats", nil)
 		return stats.Messages, paths, errors.Join(listErr, err)
 	}
-	messages, err = store.Count(folder)
-	return messages, paths, errors.Join(listErr, err)
+	if messages, err = store.Count(folder); err != nil {
+		return 0, nil, err
+	}
+	return messages, paths, listErr
 }
 
 func remove(path string) error {

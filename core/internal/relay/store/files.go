@@ -45,7 +45,7 @@ func (s *Store) SaveFile(name string, content io.Reader) (File, error) {
 		return File{}, err
 	}
 	file.Size, err = io.Copy(out, content)
-	if err := errors.Join(err, out.Sync(), out.Close(), syncFolder(s.folder.Attachments())); err != nil {
+	if err := errors.Join(err, out.Sync(), out.Close(), disk.SyncFolder(s.folder.Attachments())); err != nil {
 		s.Discard(file)
 		return File{}, err
 	}
@@ -62,10 +62,11 @@ func (s *Store) Discard(copies ...File) {
 // Paths lists everything that a store has put on disk, with each folder after its contents.
 func Paths(folder layout.Folder) ([]string, error) {
 	paths, err := copies(folder)
-	for _, path := range []string{folder.Messages(), folder.Attachments()} {
-		if _, err := os.Lstat(path); err == nil {
-			paths = append(paths, path)
-		}
+	if state, _ := disk.Stat(folder.Attachments()); state.Kind == disk.Folder {
+		paths = append(paths, folder.Attachments())
+	}
+	if state, _ := disk.Stat(folder.Messages()); state.Kind == disk.File {
+		paths = append(paths, folder.Messages())
 	}
 	return paths, err
 }
@@ -96,12 +97,4 @@ func (s *Store) removeOrphans() error {
 		}
 	}
 	return err
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }

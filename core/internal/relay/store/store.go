@@ -16,10 +16,11 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
 )
 
 const (
-	product = "agent-relay-setup"
+	product = record.Product
 	version = 1
 
 	// lockWait outlasts a reader that is counting the messages.

@@ -1,0 +1,44 @@
+package disk
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// Writable reports whether path, or else the nearest folder above it, is meant to be written.
+// The mode counts for root too, whom the kernel would let through.
+func Writable(path string) bool {
+	info, err := os.Stat(path)
+	if IsAbsent(err) && path != filepath.Dir(path) {
+		return Writable(filepath.Dir(path))
+	}
+	return err == nil && info.Mode()&0o222 != 0 && unix.Access(path, unix.W_OK) == nil
+}
+
+// IsFolder reports whether path leads to a folder, through links or not.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// List returns the paths in a folder, or as many as can be read.
+func List(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(dir, entry.Name())
+	}
+	return paths
+}
+
+// SyncFolder makes the names in a folder durable.
+func SyncFolder(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
