@@ -68,28 +68,6 @@ func BenchmarkSendToPointer(b *testing.B) {
 	})
 }
 
-// BenchmarkHook times the hook as a whole process under a shell.
-func BenchmarkHook(b *testing.B) {
-	for _, relay := range []string{"up", "down"} {
-		b.Run("relay="+relay, func(b *testing.B) {
-			r := benchRig(b, 0)
-			api := r.claude("api")
-			r.agents()
-			var times []time.Duration
-			for b.Loop() {
-				if relay == "down" {
-					r.stop()
-				}
-				start := time.Now()
-				introduction := api.must(r.Hook())
-				times = append(times, time.Since(start))
-				r.contains(introduction, "@claude-api")
-			}
-			reportMedian(b, times)
-		})
-	}
-}
-
 // BenchmarkIdle watches a relay with a Claude session and a waiting OpenCode, a second a loop.
 func BenchmarkIdle(b *testing.B) {
 	if runtime.GOOS != "linux" {
