@@ -35,8 +35,9 @@ func New(h host.Host, speller spell.Speller) *Checker {
 	for _, t := range trial.All(speller) {
 		c.trials = append(c.trials, command{t, bashrule.NewCommand(cmp.Or(t.Smuggled, t.Command))})
 	}
-	c.shared = append(c.load(projectFiles(h), project), c.load(managedFiles(h), managed)...)
-	slices.Reverse(c.shared)
+	for _, s := range sharedSources(h) {
+		c.shared = append(c.shared, c.withRules(s))
+	}
 	return c
 }
 
@@ -60,7 +61,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []finding.Finding) {
 	var sources stack
 	var findings []finding.Finding
-	for _, s := range append(slices.Clone(c.shared), c.parse(settingsPath, user, userSettings)) {
+	for _, s := range append(slices.Clone(c.shared), c.withRules(parse(settingsPath, user, userSettings))) {
 		if s.scope == project && s.isFile(settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}

@@ -21,12 +21,13 @@ type matches []match
 // ruleSet is the few rules of a file that concern the probe.
 type ruleSet struct{ allow, ask, deny matches }
 
-func matchRules(s source, trials []command) ruleSet {
+// withRules returns the source with its rules matched against the trials.
+func (c *Checker) withRules(s source) source {
 	find := func(list string, covers func(bashrule.Rule, bashrule.Command) bool) (found matches) {
 		for _, text := range texts(s.get("permissions." + list)) {
 			m, rule := match{rule: text}, bashrule.Parse(text)
-			for i := range trials {
-				if covers(rule, trials[i].parsed) {
+			for i := range c.trials {
+				if covers(rule, c.trials[i].parsed) {
 					m.trials |= 1 << i
 				}
 			}
@@ -36,7 +37,8 @@ func matchRules(s source, trials []command) ruleSet {
 		}
 		return found
 	}
-	return ruleSet{find("allow", bashrule.Rule.Allows), find("ask", bashrule.Rule.Stops), find("deny", bashrule.Rule.Stops)}
+	s.rules = ruleSet{find("allow", bashrule.Rule.Allows), find("ask", bashrule.Rule.Stops), find("deny", bashrule.Rule.Stops)}
+	return s
 }
 
 // within returns the rules that cover any of the wanted trials, and which of those they cover.

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -25,7 +26,7 @@ type source struct {
 	values   map[string]any
 	err      error    // why it could not be read
 	mistakes []string // its known keys that have the wrong type
-	rules    ruleSet
+	rules    ruleSet  // filled in by a Checker
 }
 
 // managedFiles lists the administrator's files, weakest first.
@@ -39,11 +40,9 @@ func managedFiles(h host.Host) []string {
 		dir = "/etc/claude-code"
 	}
 	files := []string{filepath.Join(dir, "managed-settings.json")}
-	dropIns := filepath.Join(dir, "managed-settings.d")
-	entries, _ := os.ReadDir(dropIns) // what we cannot list, Claude Code cannot either
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
-			files = append(files, filepath.Join(dropIns, name))
+	for _, path := range disk.List(filepath.Join(dir, "managed-settings.d")) { // what we cannot list, Claude Code cannot either
+		if name := filepath.Base(path); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
+			files = append(files, path)
 		}
 	}
 	return files
@@ -68,12 +67,19 @@ func projectFiles(h host.Host) []string {
 	return files
 }
 
-func (c *Checker) load(paths []string, scope scope) []source {
+// sharedSources reads the files that apply whatever the login, strongest first.
+func sharedSources(h host.Host) []source {
+	sources := append(load(projectFiles(h), project), load(managedFiles(h), managed)...)
+	slices.Reverse(sources)
+	return sources
+}
+
+func load(paths []string, scope scope) []source {
 	var sources []source
 	for _, path := range paths {
 		switch text, err := settings.Read(path); {
 		case err == nil:
-			sources = append(sources, c.parse(path, scope, text))
+			sources = append(sources, parse(path, scope, text))
 		case !disk.IsAbsent(err):
 			sources = append(sources, source{path: path, scope: scope, err: err})
 		}
@@ -81,11 +87,10 @@ func (c *Checker) load(paths []string, scope scope) []source {
 	return sources
 }
 
-func (c *Checker) parse(path string, scope scope, text []byte) source {
+func parse(path string, scope scope, text []byte) source {
 	s := source{path: path, scope: scope}
 	if s.values, s.err = settings.Parse(text); s.err == nil {
 		s.mistakes = knownKeys().mistakes("", s.values)
-		s.rules = matchRules(s, c.trials)
 	}
 	return s
 }
@@ -147,10 +152,8 @@ func (st stack) gather(path string) []string {
 func (st stack) only(scopes ...scope) stack {
 	var kept stack
 	for _, s := range st {
-		for _, scope := range scopes {
-			if s.scope == scope {
-				kept = append(kept, s)
-			}
+		if slices.Contains(scopes, s.scope) {
+			kept = append(kept, s)
 		}
 	}
 	return kept
