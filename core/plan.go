@@ -90,7 +90,7 @@ func describe(built *plan.Plan, goal plan.Goal) *Plan {
 	}
 	connects := func(r Report) bool { return r.Outcome == Connected || r.Outcome == Unchanged }
 	if c := goal.Choices; goal.Operation == Setup && len(c.Tools) > 0 && slices.ContainsFunc(p.Reports, connects) {
-		speller := spell.Speller{Probe: c.Probe, Socket: c.Socket}
+		speller := c.Speller()
 		rules, _ := speller.Rules() // a finding says why there are none
 		p.Grant = &Grant{c.Tools, c.Probe, c.ExternalProbe, c.Socket, speller.Hook(), append([]Rule{}, rules...), c.DirectDelivery}
 	}

@@ -31,7 +31,7 @@ func (Tool) Plan(draft *tool.Draft) {
 	var wanted []string
 	if draft.Wanted(ID) {
 		wanted = draft.Choices.Logins
-		p.want, p.checker = wantedEntries(draft), diagnose.New(draft.Host, draft.Speller())
+		p.want, p.checker = wantedEntries(draft), diagnose.New(draft.Host, draft.Choices.Speller())
 	}
 	// Logins that were never ours are read too: a hook of theirs may name our probe.
 	logins := record.Union(record.Union(wanted, recordedLogins(draft.Stored)...), discover(draft.Host)...)
@@ -43,8 +43,8 @@ func (Tool) Plan(draft *tool.Draft) {
 }
 
 func wantedEntries(draft *tool.Draft) entries {
-	want := entries{hooks: []string{draft.Speller().Hook()}, direct: draft.Choices.DirectDelivery}
-	rules, _ := draft.Speller().Rules() // the plan as a whole says why there are none
+	want := entries{hooks: []string{draft.Choices.Speller().Hook()}, direct: draft.Choices.DirectDelivery}
+	rules, _ := draft.Choices.Speller().Rules() // the plan as a whole says why there are none
 	for _, rule := range rules {
 		want.rules = append(want.rules, rule.Text)
 	}

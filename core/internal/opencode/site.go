@@ -10,7 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -103,7 +102,7 @@ func (s site) writable() error {
 
 func pluginText(choices record.Choices) []byte {
 	config := assets.PluginConfig{Probe: choices.Probe, Socket: choices.Socket}
-	rules, _ := spell.Speller{Probe: choices.Probe, Socket: choices.Socket}.Rules() // the plan as a whole says why there are none
+	rules, _ := choices.Speller().Rules() // the plan as a whole says why there are none
 	for _, rule := range rules {
 		config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
 	}

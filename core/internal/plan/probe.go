@@ -132,7 +132,7 @@ func (b *builder) pointToFolder(probe string) error {
 func (b *builder) checkPaths() {
 	const fix = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
-	if _, err := b.Speller().Rules(); err != nil {
+	if _, err := b.Choices.Speller().Rules(); err != nil {
 		b.own.Findings = append(b.own.Findings, finding.Finding{
 			Level: finding.Fault, Code: "rules-withheld", Fix: fix,
 			Cause: fmt.Sprintf("No permission rule is written, so Claude will ask before each read and reply: %v.", err),

@@ -18,7 +18,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/settings"
-	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 const (
@@ -46,7 +45,7 @@ func Run(ctx context.Context, h host.Host, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	installed := spell.Speller{Probe: choices.Probe, Socket: choices.Socket}
+	installed := choices.Speller()
 	stage, err := newStage(h, installed)
 	if err != nil {
 		return Report{}, err

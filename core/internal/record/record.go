@@ -4,6 +4,8 @@ package record
 import (
 	"maps"
 	"slices"
+
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Records is both records as one value.
@@ -43,6 +45,9 @@ type Choices struct {
 	Socket         string   `json:"socket"`
 	DirectDelivery bool     `json:"directDelivery"`
 }
+
+// Speller spells commands for the chosen probe and socket.
+func (c Choices) Speller() spell.Speller { return spell.Speller{Probe: c.Probe, Socket: c.Socket} }
 
 // ClaudeFile is what setup found in one login, and what it added besides rules.
 type ClaudeFile struct {

@@ -6,7 +6,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
 
@@ -52,11 +51,6 @@ const (
 
 // Wanted reports whether the tool should be connected afterwards.
 func (d *Draft) Wanted(id string) bool { return slices.Contains(d.Choices.Tools, id) }
-
-// Speller spells commands for the chosen probe and socket.
-func (d *Draft) Speller() spell.Speller {
-	return spell.Speller{Probe: d.Choices.Probe, Socket: d.Choices.Socket}
-}
 
 // Replace returns the step that takes path from before to after, or none when they are the same.
 // An absent after deletes the file.
