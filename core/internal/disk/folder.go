@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -32,6 +33,15 @@ func List(dir string) []string {
 		paths[i] = filepath.Join(dir, entry.Name())
 	}
 	return paths
+}
+
+// EnsureFolder makes a private folder unless the name is taken. It makes none above it, so that
+// a late writer cannot bring back what an uninstall has removed.
+func EnsureFolder(dir string) error {
+	if err := os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 // SyncFolder makes the names in a folder durable.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -74,7 +73,7 @@ func confirm(folder layout.Folder, file *os.File) (*Lock, error) {
 
 // tryLock returns no file when another process has the lock.
 func tryLock(folder layout.Folder) (*os.File, error) {
-	if err := os.Mkdir(folder.Run(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := disk.EnsureFolder(folder.Run()); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(lockPath(folder), os.O_RDWR|os.O_CREATE, 0o600)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -38,7 +39,7 @@ func (l *Lock) Listen(uid int) (net.Listener, error) {
 // ensurePrivate creates the folder, which /tmp loses at a reboot, and refuses one in which
 // another user could replace the socket.
 func ensurePrivate(folder string, uid int) error {
-	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := disk.EnsureFolder(folder); err != nil {
 		return err
 	}
 	for _, stat := range []func(string) (fs.FileInfo, error){os.Lstat, os.Stat} {

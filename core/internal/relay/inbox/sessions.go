@@ -45,14 +45,13 @@ func (s Session) Interactive() bool { return s.Entrypoint == "cli" }
 func Sessions(logins []string) []Session {
 	var running []Session
 	for _, login := range logins {
-		records, _ := os.ReadDir(filepath.Join(login, "sessions")) // absent until a first session
-		for _, record := range records {
-			name, isRecord := strings.CutSuffix(record.Name(), ".json")
+		for _, path := range disk.List(filepath.Join(login, "sessions")) { // absent until a first session
+			name, isRecord := strings.CutSuffix(filepath.Base(path), ".json")
 			pid, err := strconv.Atoi(name)
 			if !isRecord || err != nil {
 				continue
 			}
-			if session, ok := read(filepath.Join(login, "sessions", record.Name()), pid); ok {
+			if session, ok := read(path, pid); ok {
 				session.Login = login
 				running = append(running, session)
 			}

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,7 +36,7 @@ func (s *Store) Path(file File) string {
 // SaveFile copies an attachment, ahead of the message that will carry it.
 func (s *Store) SaveFile(name string, content io.Reader) (File, error) {
 	file := File{ID: "f" + NewID(), Name: wire.FileName(name)}
-	if err := os.Mkdir(s.folder.Attachments(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := disk.EnsureFolder(s.folder.Attachments()); err != nil {
 		return File{}, err
 	}
 	out, err := os.OpenFile(s.Path(file), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
