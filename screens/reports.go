@@ -84,13 +84,16 @@ func (a Author) Error(err error) Screen {
 
 // tally counts a plan's changes to files, such as "1 edited, 5 created".
 func tally(changes []core.Change) string {
+	counts := map[core.Action]int{}
+	for _, change := range changes {
+		counts[change.Action]++
+	}
 	var parts []string
 	for _, kind := range []struct {
 		action core.Action
 		word   string
 	}{{core.Edit, "edited"}, {core.Create, "created"}, {core.Rename, "renamed"}, {core.Delete, "deleted"}} {
-		others := len(slices.DeleteFunc(slices.Clone(changes), func(c core.Change) bool { return c.Action == kind.action }))
-		if n := len(changes) - others; n > 0 {
+		if n := counts[kind.action]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, kind.word))
 		}
 	}
