@@ -193,6 +193,9 @@ func (s *openCodeServer) call(method, path, body string, into any) {
 	request, err := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(body))
 	must(t, err)
 	request.Header.Set("Content-Type", "application/json")
+	// OpenCode drops a connection that is idle for six seconds, and net/http does not resend a
+	// POST that meets the drop. So no connection is used twice.
+	request.Close = true
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	defer response.Body.Close()
