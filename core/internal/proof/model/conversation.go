@@ -7,11 +7,9 @@ import (
 
 // Conversation is everything a session has been handed so far.
 type Conversation struct {
-	System   string
-	Texts    []string // from the user, hooks and inboxes, oldest first
-	Results  []Result // of the commands asked for, oldest first
-	Fresh    string   // the texts and outputs that came after the model's last answer
-	Answered int      // how many times the model has answered
+	System  string
+	Texts   []string // from the user, hooks and inboxes, oldest first
+	Results []Result // of the commands asked for, oldest first
 }
 
 // Result is what came of one shell command.
@@ -92,26 +90,17 @@ func (r request) shellTool() string {
 func (r request) conversation() Conversation {
 	c := Conversation{System: r.System.text()}
 	commands := map[string]string{}
-	var fresh []string
 	for _, message := range r.Messages {
-		if message.Role == "assistant" {
-			c.Answered++
-			fresh = nil
-		}
 		for _, b := range message.Content {
 			switch {
 			case b.Type == "tool_use":
 				commands[b.ID] = b.Input.Command
 			case b.Type == "tool_result":
-				output := b.Content.text()
-				c.Results = append(c.Results, Result{b.ToolUseID, commands[b.ToolUseID], output, b.IsError})
-				fresh = append(fresh, output)
+				c.Results = append(c.Results, Result{b.ToolUseID, commands[b.ToolUseID], b.Content.text(), b.IsError})
 			case b.Type == "text" && message.Role != "assistant":
 				c.Texts = append(c.Texts, b.Text)
-				fresh = append(fresh, b.Text)
 			}
 		}
 	}
-	c.Fresh = strings.Join(fresh, "\n")
 	return c
 }

@@ -35,7 +35,7 @@ func TestTheScriptSeesTheConversationAndUsesTheClientsTool(t *testing.T) {
 				{"type": "tool_result", "tool_use_id": "t1", "is_error": true, "content": [{"type": "text", "text": "no"}]},
 				{"type": "text", "text": "ping"}]}]}`)
 	want := Conversation{
-		System: "Be brief.", Texts: []string{"go", "ping"}, Fresh: "no\nping", Answered: 1,
+		System: "Be brief.", Texts: []string{"go", "ping"},
 		Results: []Result{{ID: "t1", Command: "ls", Output: "no", Failed: true}},
 	}
 	if diff := cmp.Diff(want, <-seen); diff != "" {
