@@ -15,8 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// program is the real binary, built once.
-var program string
+// program is the real binary, and otherBuild another release of it. Both are made before any
+// test runs: a program written while a parallel test forks may fail with "text file busy".
+var program, otherBuild string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "relay-bin-")
@@ -24,16 +25,21 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	program = filepath.Join(dir, "relay")
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, ".")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(string(output))
-	}
+	program, otherBuild = filepath.Join(dir, "relay"), filepath.Join(dir, "other-build")
+	build(program, "dev")
+	build(otherBuild, "new")                     // as long as "dev", so that the size does not tell the two apart
 	if err := os.Chmod(dir, 0o755); err != nil { // some tests run it as another user
 		panic(err)
 	}
 	m.Run()
+}
+
+func build(path, version string) {
+	cmd := exec.Command("go", "build", "-ldflags=-s -w -X main.version="+version, "-o", path, ".")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		panic(string(output))
+	}
 }
 
 // TestScripts runs testdata/script. Each script has a throwaway $HOME, and these commands:
@@ -53,7 +59,7 @@ func TestScripts(t *testing.T) {
 				"WORK=" + env.WorkDir, "HOME=" + home, "USER=tester",
 				"PATH=" + filepath.Dir(program) + ":" + filepath.Join(env.WorkDir, "bin"),
 				"AGENT_RELAY_MANAGED_SETTINGS_DIR=" + filepath.Join(env.WorkDir, "managed"),
-				"RELAY=" + program,
+				"RELAY=" + program, "OTHER_BUILD=" + otherBuild,
 				"SETTINGS=" + filepath.Join(home, ".claude", "settings.json"),
 				"OWN=" + filepath.Join(home, ".agent-relay-setup"),
 				"PROBE=" + filepath.Join(home, ".agent-relay-setup", "bin", "agent-relay-probe"),
