@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// program is the real binary, and otherBuild another release of it. Both are made before any
+// program is the real binary, and otherBuild another build of it. Both are made before any
 // test runs: a program written while a parallel test forks may fail with "text file busy".
 var program, otherBuild string
 
@@ -26,16 +26,17 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	program, otherBuild = filepath.Join(dir, "relay"), filepath.Join(dir, "other-build")
-	build(program, "dev")
-	build(otherBuild, "new")                     // as long as "dev", so that the size does not tell the two apart
+	// IDs of one length, so that size does not tell the two apart.
+	build(program, "a")
+	build(otherBuild, "b")
 	if err := os.Chmod(dir, 0o755); err != nil { // some tests run it as another user
 		panic(err)
 	}
 	m.Run()
 }
 
-func build(path, version string) {
-	cmd := exec.Command("go", "build", "-ldflags=-s -w -X main.version="+version, "-o", path, ".")
+func build(path, id string) {
+	cmd := exec.Command("go", "build", "-ldflags=-s -w -buildid="+id, "-o", path, ".")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		panic(string(output))
