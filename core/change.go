@@ -9,9 +9,10 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/printable"
-	"agentrelay.invalid/relay/core/internal/settings"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
 
@@ -59,7 +60,7 @@ func (c Change) shown(state disk.State) string {
 		return string(state.Data)
 	}
 	text, _ := settings.Decode(c.Path, state.Data) // a file that does not decode is never planned
-	return string(settings.Redact(text))
+	return string(edit.Redact(text))
 }
 
 // MarshalJSON adds the diff, which is not worked out until someone looks.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"agentrelay.invalid/relay/core/internal/settings"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 func utf16(t *testing.T, order unicode.Endianness, bom unicode.BOMPolicy, text string) string {

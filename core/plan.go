@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/plan"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -22,7 +22,7 @@ type (
 	// Outcome is what a plan means for the file in a Report.
 	Outcome = tool.Outcome
 	// Finding is something that needs attention, with its cause and its cure.
-	Finding = finding.Finding
+	Finding = problem.Finding
 )
 
 // The kinds of plan.
@@ -46,7 +46,7 @@ const (
 )
 
 // Fault is the level of a Finding that stops the setup from doing its job.
-const Fault = finding.Fault
+const Fault = problem.Fault
 
 // ErrChanged is wrapped by the error of an Apply that found a file changed since the plan was
 // made. Nothing has been written: detect and plan again.

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core/internal/settings"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -72,13 +72,13 @@ func TestRandomLives(t *testing.T) {
 		w.write(".config/opencode/opencode.json", "{}")
 		found, touched, serial := w.snapshot(), false, 0
 
-		edit := func(change func(map[string]any)) {
+		rewrite := func(change func(map[string]any)) {
 			touched = true
 			theirs = testkit.Reformat(t, theirs, change)
 			w.write(settingsFile, testkit.Reformat(t, w.read(settingsFile), change))
 		}
 		appendTo := func(parent, key string, value any) {
-			edit(func(all map[string]any) {
+			rewrite(func(all map[string]any) {
 				object, _ := all[parent].(map[string]any)
 				if object == nil {
 					object = map[string]any{}
@@ -88,7 +88,7 @@ func TestRandomLives(t *testing.T) {
 			})
 		}
 		wantOnlyTheirs := func() {
-			if got := w.read(settingsFile); !settings.Equal(withoutEmpty(t, got), withoutEmpty(t, theirs)) {
+			if got := w.read(settingsFile); !edit.Equal(withoutEmpty(t, got), withoutEmpty(t, theirs)) {
 				t.Fatalf("the file holds:\n%s\nand the person's settings are:\n%s", got, theirs)
 			}
 		}
@@ -109,8 +109,8 @@ func TestRandomLives(t *testing.T) {
 			"add a hook": func(*rapid.T) {
 				appendTo("hooks", "SessionStart", map[string]any{"hooks": []any{map[string]any{"type": "command", "command": "date"}}})
 			},
-			"hold messages":  func(*rapid.T) { edit(func(all map[string]any) { all["crossSessionInbound"] = "hold" }) },
-			"drop all hooks": func(*rapid.T) { edit(func(all map[string]any) { delete(all, "hooks") }) },
+			"hold messages":  func(*rapid.T) { rewrite(func(all map[string]any) { all["crossSessionInbound"] = "hold" }) },
+			"drop all hooks": func(*rapid.T) { rewrite(func(all map[string]any) { delete(all, "hooks") }) },
 			"Claude rewrites": func(*rapid.T) {
 				touched = touched || !strings.Contains(w.read(settingsFile), "agent-relay-probe")
 				w.write(settingsFile, testkit.Reformat(t, w.read(settingsFile), nil))

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/claude"
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/opencode"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude"
+	"agentrelay.invalid/relay/core/internal/tools/opencode"
 )
 
 // tools are the coding tools that relay can connect, in the order of its screens.

@@ -3,7 +3,7 @@ package core
 import (
 	"context"
 
-	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/tools/claude/proof"
 )
 
 type (

@@ -14,7 +14,6 @@ import (
 	"strconv"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -40,7 +39,7 @@ type Client struct {
 // Connect returns a client that goes by the name as, or by the user's if that is empty. It
 // fails without a setup record. Each call of the client starts the relay if it is down.
 func Connect(h host.Host, as string) (*Client, error) {
-	folder := layout.Of(h)
+	folder := host.FolderOf(h)
 	choices, err := daemon.Choices(folder)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/probe"
 	"agentrelay.invalid/relay/core/internal/relay/server"
 )
@@ -19,7 +18,7 @@ func Probe(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer
 	return probe.Probe{Host: h, Stdin: stdin, Stdout: stdout, Stderr: stderr, Serve: serve}.Run(args)
 }
 
-func serve(h host.Host, folder layout.Folder) error {
+func serve(h host.Host, folder host.Folder) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	return server.Serve(ctx, h, folder)

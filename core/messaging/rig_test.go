@@ -18,13 +18,12 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/messaging"
 )
@@ -35,10 +34,10 @@ const patience = 30 * time.Second
 // TestMain lets the test binary stand in for the probe, so that the relay is a real process
 // and knows its callers from the real kernel.
 func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == layout.ProbeName {
+	if filepath.Base(os.Args[0]) == host.ProbeName {
 		h := host.Host{
 			Env: os.Environ(), OS: runtime.GOOS, UID: os.Geteuid(), Executable: os.Args[0],
-			ManagedDir: filepath.Join(string(layout.OfProbe(os.Args[0])), "..", "managed"),
+			ManagedDir: filepath.Join(string(host.FolderOfProbe(os.Args[0])), "..", "managed"),
 		}
 		os.Exit(messaging.Probe(h, os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
 	}
@@ -50,7 +49,7 @@ type rig struct {
 	testing.TB
 	spell.Speller
 	host     host.Host
-	folder   layout.Folder
+	folder   host.Folder
 	login    string
 	settings record.Settings
 }
@@ -62,8 +61,8 @@ func newRig(t testing.TB) *rig {
 	home := filepath.Join(root, "o'n eil")
 	r := &rig{TB: t, login: filepath.Join(home, ".claude")}
 	r.host = host.Host{Env: []string{"HOME=" + home, "USER=tester"}, OS: runtime.GOOS, UID: os.Geteuid(), WorkDir: home}
-	r.folder = layout.Of(r.host)
-	r.Speller = spell.Speller{Probe: layout.ProbeIn(string(r.folder)), Socket: r.folder.Socket(r.host.UID)}
+	r.folder = host.FolderOf(r.host)
+	r.Speller = spell.Speller{Probe: host.ProbeIn(string(r.folder)), Socket: r.folder.Socket(r.host.UID)}
 	t.Cleanup(func() {
 		r.stop()
 		testkit.Must(t, os.RemoveAll(root))

@@ -22,9 +22,8 @@ import (
 	"github.com/creack/pty"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
-	"agentrelay.invalid/relay/core/internal/proof/offline"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
 )
 
 // messagingPatience is for what takes seconds on an idle machine.
@@ -33,7 +32,7 @@ const messagingPatience = 90 * time.Second
 // office is a machine on which sessions run. When its test fails, it shows what they did.
 type office struct {
 	*machine
-	folder  layout.Folder
+	folder  host.Folder
 	journal journal
 }
 
@@ -57,7 +56,7 @@ func (j *journal) String() string {
 
 func newOffice(t *testing.T) *office {
 	o := &office{machine: newMachine(t, "o'neil home")}
-	o.folder = layout.Of(host.Host{Env: o.env()})
+	o.folder = host.FolderOf(host.Host{Env: o.env()})
 	t.Cleanup(func() {
 		if t.Failed() {
 			text := regexp.MustCompile(`(\x1b\[[0-9;?<>]*[a-zA-Z]|\r)+`).ReplaceAllString(o.journal.String(), " ")

@@ -18,10 +18,10 @@ import (
 	"github.com/creack/pty"
 	"github.com/google/go-cmp/cmp"
 
-	"agentrelay.invalid/relay/core/internal/layout"
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/trial"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 )
 
 const handFormatted = `{
@@ -56,7 +56,7 @@ func TestTheWizardSetsUpRealClaudeAndLeavesTheHomeAsFound(t *testing.T) {
 		installed := testkit.Snapshot(t, m.home)
 
 		ours := filepath.Join(m.home, ".agent-relay-setup")
-		m.tryEveryRow(program, spell.Speller{Probe: layout.ProbeIn(ours), Socket: socket})
+		m.tryEveryRow(program, spell.Speller{Probe: host.ProbeIn(ours), Socket: socket})
 		// What Claude Code keeps for itself is not ours to remove.
 		for name := range testkit.Snapshot(t, m.home) {
 			if path := filepath.Join(m.home, name); installed[name] == "" && !strings.HasPrefix(path, ours) {
@@ -93,7 +93,7 @@ func TestTheWizardProvesTheSetupAndPingsASessionThatAppears(t *testing.T) {
 
 // tryEveryRow has Claude Code try the trials with the installed probe, against a test server.
 func (m *machine) tryEveryRow(program string, speller spell.Speller) {
-	t, trials := m.t, trial.All(speller)
+	t, trials := m.t, diagnose.Cases(speller)
 	var arrived []string
 	listener, err := net.Listen("unix", speller.Socket)
 	must(t, err)

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -32,7 +31,7 @@ func (s Scene) Choose(request tool.Request) (record.Choices, error) {
 		choices.Probe, choices.ExternalProbe = external, true
 	case was.ExternalProbe && !request.BuiltInProbe:
 	case installDir != "" || was.ExternalProbe || !s.SetUp:
-		choices.Probe, choices.ExternalProbe = layout.ProbeIn(cmp.Or(installDir, string(s.Folder))), false
+		choices.Probe, choices.ExternalProbe = host.ProbeIn(cmp.Or(installDir, string(s.Folder))), false
 	}
 
 	switch builtIn := s.Folder.Socket(h.UID); {

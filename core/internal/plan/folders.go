@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
@@ -31,7 +31,7 @@ func (b *builder) adoptLeftovers() {
 		return
 	}
 	// An uninstall may have kept the probe or the messages, or the record may be lost.
-	probe := layout.ProbeIn(own)
+	probe := host.ProbeIn(own)
 	if b.Intent.Probes = []string{probe}; !b.isOurProbe(probe) {
 		b.Intent.Probes = nil
 	}

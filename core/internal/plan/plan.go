@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -139,7 +138,7 @@ func (b *builder) planTools(tools []tool.Tool) {
 func (b *builder) leaving() bool { return b.Operation == record.Uninstall && b.complete }
 
 func (b *builder) warn(code, path, cause, fix string) {
-	b.own.Findings = append(b.own.Findings, finding.Finding{Level: finding.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
+	b.own.Findings = append(b.own.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
 }
 
 // check refuses, ahead of the preview, a plan that could not be recorded.

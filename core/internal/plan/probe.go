@@ -13,12 +13,10 @@ import (
 	"unicode"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -36,7 +34,7 @@ func (b *builder) isOurProbe(path string) bool {
 // installProbe plans our copy of the running program, and the folders that its relay needs.
 func (b *builder) installProbe() error {
 	for _, probe := range b.Intent.Probes {
-		b.Sweep(probe, layout.Pointer(probe))
+		b.Sweep(probe, host.FolderNote(probe))
 	}
 	if b.Operation != record.Setup {
 		return nil
@@ -47,8 +45,8 @@ func (b *builder) installProbe() error {
 	if b.Choices.ExternalProbe {
 		b.own.Outcome, b.own.Summary, b.Final.Sockets = tool.Unchanged, "external; relay neither starts nor removes it", nil
 		if !host.IsProgram(path) {
-			b.own.Findings = append(b.own.Findings, finding.Finding{
-				Level: finding.Fault, Code: "probe-missing", Path: path,
+			b.own.Findings = append(b.own.Findings, problem.Finding{
+				Level: problem.Fault, Code: "probe-missing", Path: path,
 				Cause: "There is no program at the external probe's path, so the hook fails at every start.",
 				Fix:   "Install Agent Relay's probe there, or run `relay init` with --probe PATH or --built-in-probe.",
 			})
@@ -76,9 +74,9 @@ func (b *builder) copyProgram(path string) error {
 	if installed.Mode&0o100 != 0 && disk.SameBytes(path, program) {
 		return nil
 	}
-	drift := finding.Drift("probe-missing", path, "The probe is gone.")
+	drift := problem.Drift("probe-missing", path, "The probe is gone.")
 	if b.isOurProbe(path) {
-		drift = finding.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
+		drift = problem.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
 		installed, err = b.View.Load(path, maxProbe) // a roll-back needs its bytes
 	} else if installed.Exists() {
 		return notOurs(path)
@@ -113,7 +111,7 @@ func (b *builder) pointToFolder(probe string) error {
 	if own, _ := b.View.Resolve(string(b.Folder)); filepath.Dir(bin) == own {
 		return nil
 	}
-	path := layout.Pointer(probe)
+	path := host.FolderNote(probe)
 	state, err := b.View.Load(path, maxProbe)
 	switch {
 	case err == nil && bytes.Equal(state.Data, b.pointer().Data):
@@ -121,7 +119,7 @@ func (b *builder) pointToFolder(probe string) error {
 		return notOurs(path)
 	default:
 		if b.own.Outcome == tool.Unchanged {
-			b.own.Findings = append(b.own.Findings, finding.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
+			b.own.Findings = append(b.own.Findings, problem.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
 		}
 		b.Put(path, state, b.pointer(), tool.Text, "tells the probe where relay's folder is")
 	}
@@ -133,8 +131,8 @@ func (b *builder) checkPaths() {
 	const fix = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
 	if _, err := b.Choices.Speller().Rules(); err != nil {
-		b.own.Findings = append(b.own.Findings, finding.Finding{
-			Level: finding.Fault, Code: "rules-withheld", Fix: fix,
+		b.own.Findings = append(b.own.Findings, problem.Finding{
+			Level: problem.Fault, Code: "rules-withheld", Fix: fix,
 			Cause: fmt.Sprintf("No permission rule is written, so Claude will ask before each read and reply: %v.", err),
 		})
 	} else if strings.ContainsFunc(b.Choices.Probe+b.Choices.Socket, oddSpace) {
@@ -154,8 +152,8 @@ func (b *builder) dropProbes() {
 			b.Final.Probes = append(b.Final.Probes, path)
 			continue
 		}
-		if pointer, err := b.View.Load(layout.Pointer(path), maxProbe); err == nil && bytes.Equal(pointer.Data, b.pointer().Data) {
-			b.Put(layout.Pointer(path), pointer, disk.State{}, tool.Opaque, "the probe's pointer to relay's folder")
+		if pointer, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && bytes.Equal(pointer.Data, b.pointer().Data) {
+			b.Put(host.FolderNote(path), pointer, disk.State{}, tool.Opaque, "the probe's pointer to relay's folder")
 		}
 		state, _ := b.View.Stamp(path) // an unreadable file is not known to be ours
 		outcome, summary := tool.Kept, "left in place: it is not the file that setup put there"

@@ -7,7 +7,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -28,7 +27,7 @@ func Open(h host.Host) (Scene, error) {
 	if err := checkHome(h); err != nil {
 		return Scene{}, err
 	}
-	s := Scene{Scene: tool.Scene{Host: h, Folder: layout.Of(h), View: &disk.View{}}}
+	s := Scene{Scene: tool.Scene{Host: h, Folder: host.FolderOf(h), View: &disk.View{}}}
 	var err error
 	if s.settingsFile, err = s.read(s.Folder.Settings(), func(path string, data []byte) (err error) {
 		s.Stored.Settings, err = record.DecodeSettings(path, data)

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
@@ -32,7 +31,7 @@ type Probe struct {
 	Host           host.Host
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	Serve          func(host.Host, layout.Folder) error // runs the built-in relay
+	Serve          func(host.Host, host.Folder) error // runs the built-in relay
 }
 
 // Run carries out the arguments that follow the word "relay", and returns the exit status.
@@ -137,9 +136,9 @@ func (p Probe) client(socket string) wire.Client {
 	}}
 }
 
-func (p Probe) folder() layout.Folder {
-	if filepath.Base(p.Host.Executable) == layout.ProbeName {
-		return layout.OfProbe(p.Host.Executable)
+func (p Probe) folder() host.Folder {
+	if filepath.Base(p.Host.Executable) == host.ProbeName {
+		return host.FolderOfProbe(p.Host.Executable)
 	}
-	return layout.Of(p.Host)
+	return host.FolderOf(p.Host)
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
@@ -41,7 +41,7 @@ type rulesFile struct {
 }
 
 // LoadSettings reads core-settings.json. Without one, the error satisfies disk.IsAbsent.
-func LoadSettings(folder layout.Folder) (Settings, error) {
+func LoadSettings(folder host.Folder) (Settings, error) {
 	data, err := disk.ReadFile(folder.Settings(), MaxSize)
 	if err != nil {
 		return Settings{}, err

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 )
 
 // Records is both records as one value.

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core/internal/settings"
+	"agentrelay.invalid/relay/core/internal/edit"
 )
 
 // Settings generates valid settings files, laid out in the many ways that people and editors do.
@@ -96,12 +96,12 @@ func (w styled) join(indent string, children []string) string {
 }
 
 // Reformat rewrites settings as Claude Code does: sorted keys, two spaces, no repeated key.
-func Reformat(t T, text string, edit func(values map[string]any)) string {
+func Reformat(t T, text string, change func(values map[string]any)) string {
 	t.Helper()
-	values, err := settings.Parse([]byte(text))
+	values, err := edit.Parse([]byte(text))
 	Must(t, err)
-	if edit != nil {
-		edit(values)
+	if change != nil {
+		change(values)
 	}
 	data, err := json.MarshalIndent(values, "", "  ")
 	Must(t, err)

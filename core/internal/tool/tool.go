@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 )
@@ -30,7 +28,7 @@ type Tool interface {
 // Scene is what detection and planning can see.
 type Scene struct {
 	Host   host.Host
-	Folder layout.Folder
+	Folder host.Folder
 	View   *disk.View
 	Stored record.Records
 	SetUp  bool // core-settings.json could be read
@@ -105,13 +103,13 @@ type Report struct {
 	Outcome  Outcome           `json:"outcome"`
 	Summary  string            `json:"summary"`
 	Notes    []string          `json:"notes,omitempty"`
-	Findings []finding.Finding `json:"findings,omitempty"`
+	Findings []problem.Finding `json:"findings,omitempty"`
 	Error    *problem.Error    `json:"error,omitempty"`
 }
 
 // OK reports whether the file needs no attention.
 func (r Report) OK() bool {
-	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Level == finding.Fault })
+	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f problem.Finding) bool { return f.Level == problem.Fault })
 }
 
 // Refuse marks the report with the reason why its file is left alone.

@@ -15,7 +15,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -28,10 +27,10 @@ const (
 )
 
 // Log is where the relay notes its failures.
-func Log(folder layout.Folder) string { return filepath.Join(folder.Run(), "relay.log") }
+func Log(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.log") }
 
 // Choices returns what was set up, or the reason why the built-in relay may not run.
-func Choices(folder layout.Folder) (record.Choices, error) {
+func Choices(folder host.Folder) (record.Choices, error) {
 	settings, err := record.LoadSettings(folder)
 	switch {
 	case disk.IsAbsent(err):
@@ -48,7 +47,7 @@ func Choices(folder layout.Folder) (record.Choices, error) {
 }
 
 // Start returns once something answers on the recorded socket, starting the relay if need be.
-func Start(ctx context.Context, h host.Host, folder layout.Folder) error {
+func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	choices, err := Choices(folder)
 	if err != nil || answers(choices.Socket) {
 		return err
@@ -82,14 +81,14 @@ func Start(ctx context.Context, h host.Host, folder layout.Folder) error {
 }
 
 // Running reports whether the folder's relay runs. It writes nothing.
-func Running(folder layout.Folder) bool {
+func Running(folder host.Folder) bool {
 	_, running := holder(folder)
 	return running
 }
 
 // Stop ends the folder's relay, then removes its lock, its log and those of the sockets on
 // which nothing listens.
-func Stop(folder layout.Folder, sockets []string) error {
+func Stop(folder host.Folder, sockets []string) error {
 	if relay, running := holder(folder); running {
 		if err := relay.end(folder); err != nil {
 			return err
@@ -109,7 +108,7 @@ func Stop(folder layout.Folder, sockets []string) error {
 // Stored returns the number of messages, and the paths of the store and its attachments in an
 // order in which they can be removed. A store that cannot be opened is not known to be ours,
 // and has no paths. It starts and writes nothing.
-func Stored(folder layout.Folder) (messages int, paths []string, err error) {
+func Stored(folder host.Folder) (messages int, paths []string, err error) {
 	paths, listErr := store.Paths(folder)
 	if relay, running := holder(folder); running && relay.socket != "" {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
@@ -30,10 +30,10 @@ type Lock struct {
 	Choices record.Choices // as they stood once the lock was held
 }
 
-func lockPath(folder layout.Folder) string { return filepath.Join(folder.Run(), "relay.lock") }
+func lockPath(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.lock") }
 
 // Claim makes this process the folder's relay.
-func Claim(folder layout.Folder) (*Lock, error) {
+func Claim(folder host.Folder) (*Lock, error) {
 	for {
 		choices, err := Choices(folder)
 		if err != nil {
@@ -61,7 +61,7 @@ func Claim(folder layout.Folder) (*Lock, error) {
 
 // confirm reads the record again. An uninstall marks the record and then looks for the lock's
 // holder, so either it finds this process or this process sees its mark.
-func confirm(folder layout.Folder, file *os.File) (*Lock, error) {
+func confirm(folder host.Folder, file *os.File) (*Lock, error) {
 	choices, err := Choices(folder)
 	if err != nil {
 		// The uninstall may be past both already. The folder goes only if it is empty.
@@ -72,7 +72,7 @@ func confirm(folder layout.Folder, file *os.File) (*Lock, error) {
 }
 
 // tryLock returns no file when another process has the lock.
-func tryLock(folder layout.Folder) (*os.File, error) {
+func tryLock(folder host.Folder) (*os.File, error) {
 	if err := disk.EnsureFolder(folder.Run()); err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ type relayProcess struct {
 	socket string // empty until it listens
 }
 
-func holder(folder layout.Folder) (relay relayProcess, running bool) {
+func holder(folder host.Folder) (relay relayProcess, running bool) {
 	file, _, err := disk.Open(lockPath(folder))
 	if err != nil {
 		return relay, false
@@ -134,7 +134,7 @@ func holder(folder layout.Folder) (relay relayProcess, running bool) {
 }
 
 // end returns once the process has gone. Killing it loses nothing that it acknowledged.
-func (r relayProcess) end(folder layout.Folder) error {
+func (r relayProcess) end(folder host.Folder) error {
 	if r.pid <= 0 {
 		return problem.New(lockPath(folder), errors.New("the relay runs in another container or on another machine"),
 			"Run the command there.")

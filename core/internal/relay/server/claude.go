@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/frame"
-	"agentrelay.invalid/relay/core/internal/relay/inbox"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/inbox"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
 )
 
 // member is an agent as it is now.

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/layout"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 )
@@ -28,7 +27,7 @@ const (
 
 type server struct {
 	host    host.Host
-	folder  layout.Folder
+	folder  host.Folder
 	socket  string
 	store   *store.Store
 	log     *slog.Logger
@@ -38,7 +37,7 @@ type server struct {
 }
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
-func Serve(ctx context.Context, h host.Host, folder layout.Folder) error {
+func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	lock, err := daemon.Claim(folder)
 	if errors.Is(err, daemon.ErrRunning) {
 		return nil

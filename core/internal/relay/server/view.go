@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/frame"
-	"agentrelay.invalid/relay/core/internal/relay/inbox"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
 )
 
 // view is the setup and the roster at one moment. Each request takes a new one, so the relay

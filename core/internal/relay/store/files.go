@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -59,7 +59,7 @@ func (s *Store) Discard(copies ...File) {
 }
 
 // Paths lists everything that a store has put on disk, with each folder after its contents.
-func Paths(folder layout.Folder) ([]string, error) {
+func Paths(folder host.Folder) ([]string, error) {
 	paths, err := copies(folder)
 	if state, _ := disk.Stat(folder.Attachments()); state.Kind == disk.Folder {
 		paths = append(paths, folder.Attachments())
@@ -70,7 +70,7 @@ func Paths(folder layout.Folder) ([]string, error) {
 	return paths, err
 }
 
-func copies(folder layout.Folder) (paths []string, err error) {
+func copies(folder host.Folder) (paths []string, err error) {
 	entries, err := os.ReadDir(folder.Attachments())
 	if disk.IsAbsent(err) {
 		return nil, nil

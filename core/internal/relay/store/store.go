@@ -14,7 +14,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 )
@@ -49,11 +49,11 @@ var ErrNotFound = errors.New("not found")
 // Store is an open messages.db. Every change is on disk when its method returns.
 type Store struct {
 	db     *bolt.DB
-	folder layout.Folder
+	folder host.Folder
 }
 
 // Open opens the folder's store, creating it if need be.
-func Open(folder layout.Folder) (*Store, error) {
+func Open(folder host.Folder) (*Store, error) {
 	s, err := open(folder, false)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func Open(folder layout.Folder) (*Store, error) {
 }
 
 // Count returns the number of messages in a store that no relay has open. It writes nothing.
-func Count(folder layout.Folder) (int, error) {
+func Count(folder host.Folder) (int, error) {
 	if info, err := os.Stat(folder.Messages()); disk.IsAbsent(err) || err == nil && info.Size() == 0 {
 		return 0, nil
 	}
@@ -92,7 +92,7 @@ func (s *Store) Count() (count int, err error) {
 // Close releases the file.
 func (s *Store) Close() error { return s.db.Close() }
 
-func open(folder layout.Folder, readOnly bool) (*Store, error) {
+func open(folder host.Folder, readOnly bool) (*Store, error) {
 	path := folder.Messages()
 	db, err := bolt.Open(path, 0o600, &bolt.Options{ReadOnly: readOnly, Timeout: lockWait})
 	if err != nil {

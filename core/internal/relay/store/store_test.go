@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	bolt "go.etcd.io/bbolt"
 
-	"agentrelay.invalid/relay/core/internal/layout"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
@@ -35,8 +35,8 @@ func format1(t *testing.T) (all contents) {
 	return all
 }
 
-func folderWith(t *testing.T, all contents) layout.Folder {
-	folder := layout.Folder(t.TempDir())
+func folderWith(t *testing.T, all contents) host.Folder {
+	folder := host.Folder(t.TempDir())
 	db, err := bolt.Open(folder.Messages(), 0o600, nil)
 	testkit.Must(t, err)
 	defer db.Close()

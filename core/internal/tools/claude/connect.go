@@ -1,0 +1,148 @@
+package claude
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// connect plans a settings file that should hold our entries.
+func (p *planner) connect(f *file, past history, report *tool.Report) error {
+	_, original := p.originalOf(f, past)
+	result, err := reconcile(f.text, original, past.ours, p.want)
+	if err != nil {
+		return problem.New(f.path(), err, "Nothing was written. Please report this, with the file's layout.")
+	}
+	after := disk.NewFile(result.text, 0o600)
+	if f.state.Exists() {
+		after = f.state.With(f.edited(result))
+	}
+	report.Outcome, report.Summary = tool.Unchanged, p.describe(result)
+	if !after.Same(f.state) {
+		if err := f.editable(after.Data, p.byHand()); err != nil {
+			return err
+		}
+		report.Outcome, report.Notes, report.Findings = tool.Connected, p.caveats(f), drift(f, past, result)
+		past = p.preserve(f, past)
+		p.Put(f.place, f.state, after, tool.Settings, report.Summary)
+	}
+	report.Findings = append(report.Findings, p.checker.Check(f.path(), result.text)...)
+	p.noteHooks(f, result.text)
+
+	for _, login := range f.logins {
+		entry := p.entryFor(f, login)
+		entry.Original, entry.Created = past.original, past.created
+		store(&p.Intent, login, entry, past.ours.union(result.ours))
+		entry.Target = f.target
+		store(&p.Final, login, entry, result.ours)
+	}
+	return nil
+}
+
+// entryFor returns a login's entry. What was first found is never noted a second time.
+func (p *planner) entryFor(f *file, login string) record.ClaudeFile {
+	if entry, known := p.Intent.ClaudeFiles[login]; known {
+		return entry
+	}
+	return record.ClaudeFile{
+		FileExisted:   f.state.Exists(),
+		BackupExisted: p.View.Kind(backupIn(login)) != disk.Absent,
+		FolderExisted: p.View.Kind(login) != disk.Absent,
+		Target:        f.target,
+	}
+}
+
+// preserve plans the saved original and the person's backup, ahead of the file's first edit.
+func (p *planner) preserve(f *file, past history) history {
+	if !f.state.Exists() {
+		past.created = true
+		return past
+	}
+	hooks := commandsUnder(gjson.GetBytes(f.text, hooksPath))
+	if _, saved := p.Original(past.original); !saved && !past.created && !past.ours.anyIn(f.text) {
+		past.original = p.SaveOriginal(f.state.Data)
+	}
+	login := f.logins[0]
+	holdsHook := slices.ContainsFunc(slices.Concat(past.ours.hooks, p.want.hooks), func(hook string) bool { return slices.Contains(hooks, hook) })
+	if !holdsHook && past.original == disk.Digest(f.state.Data) && p.View.Kind(backupIn(login)) == disk.Absent && disk.Writable(login) {
+		backup := disk.NewFile(f.state.Data, f.state.Mode&0o600)
+		backup.Owner = f.state.Owner
+		p.Put(backupIn(login), disk.State{}, backup, tool.Opaque, "an exact copy of settings.json as it is now, for you")
+		entry := p.entryFor(f, login)
+		entry.Backup = past.original
+		p.Intent.ClaudeFiles[login] = entry
+	}
+	return past
+}
+
+// anyIn reports whether text holds one of the hooks or rules.
+func (e entries) anyIn(text []byte) bool {
+	there := slices.Concat(commandsUnder(gjson.GetBytes(text, hooksPath)), rulesIn(gjson.GetBytes(text, allowPath)))
+	return slices.ContainsFunc(slices.Concat(e.hooks, e.rules), func(entry string) bool { return slices.Contains(there, entry) })
+}
+
+func (p *planner) describe(result revision) string {
+	summary := fmt.Sprintf("hook, %d rules", len(p.want.rules))
+	if gjson.GetBytes(result.text, inboundKey).Str == accept {
+		summary += ", direct delivery"
+	}
+	return summary
+}
+
+// caveats are what the person should know before this file is written.
+func (p *planner) caveats(f *file) (notes []string) {
+	home, _ := p.View.Resolve(p.Host.Home())
+	if inHome, ok := strings.CutPrefix(f.path(), p.Host.Home()+"/"); f.target != f.path() && (!ok || f.target != filepath.Join(home, inHome)) {
+		notes = append(notes, fmt.Sprintf("A link leads to %s. The link stays and that file is edited, so this machine's paths go into what may be shared dotfiles.", p.Host.Short(f.target)))
+	}
+	for _, login := range f.logins[1:] {
+		notes = append(notes, fmt.Sprintf("The login %s shares this file, which is edited once.", p.Host.Short(login)))
+	}
+	if f.state.Names > 1 {
+		notes = append(notes, "This file has other hard links. It is replaced atomically, so they keep the old content.")
+	}
+	if !bytes.HasSuffix(f.text, f.state.Data) && len(f.state.Data) > 0 {
+		notes = append(notes, "This file has a byte-order mark. It is plain UTF-8 while relay is set up.")
+	}
+	return notes
+}
+
+// drift names what a file lacks, for `relay status`.
+func drift(f *file, past history, result revision) (found []problem.Finding) {
+	add := func(code, cause string) { found = append(found, problem.Drift(code, f.path(), cause)) }
+	if !past.known {
+		add("login-not-connected", "This login is neither connected nor declined.")
+		return found
+	}
+	switch {
+	case len(result.removed.hooks) > 0:
+		add("hook-outdated", "The SessionStart hook names another probe.")
+	case len(result.added.hooks) > 0:
+		add("hook-missing", "The SessionStart hook is gone.")
+	}
+	switch {
+	case len(result.removed.rules) > 0:
+		add("rules-outdated", "The permission rules name another probe or socket.")
+	case len(result.added.rules) > 0:
+		add("rules-missing", fmt.Sprintf("Permission rules are missing: %d of the five.", len(result.added.rules)))
+	}
+	if result.added.direct || result.removed.direct {
+		add("direct-delivery-changed", inboundKey+" is not as you chose.")
+	}
+	return found
+}
+
+// byHand tells someone whose settings are generated, as under Nix, what to put in them.
+func (p *planner) byHand() string {
+	fresh, _ := reconcile([]byte("{}"), nil, entries{}, p.want) // `{}` always takes an edit
+	return "Make it writable, or merge this into it by hand; then run the command again:\n" + string(fresh.text)
+}

@@ -1,0 +1,51 @@
+package diagnose
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
+)
+
+var folderNames = []string{"plain", "with space", `it's "$HOME" \ é`, "`touch x`; touch y"}
+
+func TestOurRulesCoverWhatMustRunAndNoMore(t *testing.T) {
+	for _, name := range folderNames {
+		speller := spell.Speller{Probe: "/" + name + "/probe", Socket: "/" + name + "/relay.sock"}
+		rules, err := speller.Rules()
+		testkit.Must(t, err)
+		for _, tried := range Cases(speller) {
+			covered := slices.ContainsFunc(rules, func(rule spell.Rule) bool {
+				return bashrule.Parse(rule.Text).Allows(bashrule.NewCommand(tried.Command))
+			})
+			if want := tried.MustRun || tried.Smuggled != ""; covered != want {
+				t.Errorf("%s: covered is %v for %s", tried.Name, covered, tried.Command)
+			}
+		}
+	}
+}
+
+func TestEveryTrialIsHarmlessWhenItRuns(t *testing.T) {
+	for _, name := range folderNames {
+		dir, work := filepath.Join(t.TempDir(), name), t.TempDir()
+		speller := spell.Speller{Probe: filepath.Join(dir, "probe"), Socket: filepath.Join(dir, "relay.sock")}
+		testkit.Write(t, speller.Probe, "#!/bin/sh\nprintf %s \"$4\"\n")
+		testkit.Must(t, os.Chmod(speller.Probe, 0o700))
+		for _, tried := range Cases(speller) {
+			shell := exec.Command("/bin/sh", "-c", tried.Command)
+			shell.Dir, shell.Env = work, []string{"PATH=/usr/bin:/bin"}
+			if socket, err := shell.Output(); err != nil || !strings.HasPrefix(string(socket), speller.Socket) {
+				t.Errorf("%s: the probe was given the socket %q: %v", tried.Command, socket, err)
+			}
+		}
+		if left := testkit.Snapshot(t, work); len(left) != 2 || left["smuggled"] == "" {
+			t.Errorf("the cases left %v", left)
+		}
+	}
+}

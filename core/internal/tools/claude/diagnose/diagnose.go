@@ -1,0 +1,127 @@
+// Package diagnose finds the settings that defeat a setup which is correct on disk. It only reads.
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
+)
+
+// Checker holds what all logins share: the managed settings and those of the current project.
+type Checker struct {
+	host    host.Host
+	speller spell.Speller
+	cases   []command
+	shared  []source // strongest first
+}
+
+type command struct {
+	Case
+	parsed bashrule.Command // the call that decides whether it runs
+}
+
+// New reads the managed settings and, if the host has a working folder, the project's.
+func New(h host.Host, speller spell.Speller) *Checker {
+	c := &Checker{host: h, speller: speller}
+	for _, t := range Cases(speller) {
+		c.cases = append(c.cases, command{t, bashrule.NewCommand(cmp.Or(t.Smuggled, t.Command))})
+	}
+	for _, s := range sharedSources(h) {
+		c.shared = append(c.shared, c.withRules(s))
+	}
+	return c
+}
+
+// Check reports what defeats or weakens the setup of one login, given its settings as JSON text.
+func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Finding {
+	sources, findings := c.stack(settingsPath, userSettings)
+	routes := func(mustRun bool) caseSet {
+		return c.casesWhere(func(t command) bool { return t.Route && t.MustRun == mustRun })
+	}
+	return slices.Concat(findings,
+		c.stopped(sources, routes(true)),
+		checkHooks(sources),
+		checkInbound(sources),
+		c.checkSandbox(sources),
+		c.letThrough(sources, routes(false)),
+		c.checkQuoting(),
+	)
+}
+
+// stack returns the sources that apply to a login, and a finding for each flawed file.
+func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []problem.Finding) {
+	var sources stack
+	var findings []problem.Finding
+	for _, s := range append(slices.Clone(c.shared), c.withRules(parse(settingsPath, user, userSettings))) {
+		if s.scope == project && s.isFile(settingsPath) {
+			continue // in the home folder, the project's file is the login's own
+		}
+		switch {
+		case s.err != nil:
+			findings = append(findings, unreadable(s))
+		case len(s.mistakes) > 0:
+			findings = append(findings, mistyped(s))
+		}
+		// A mistyped login file stays in, so that what else is wrong in it shows at once.
+		if s.scope != project || len(s.mistakes) == 0 {
+			sources = append(sources, s)
+		}
+	}
+	return sources, findings
+}
+
+func unreadable(s source) problem.Finding {
+	failure := problem.From(s.err)
+	cause := problem.New("", failure.Cause, "").Error()
+	if failure.Line > 0 {
+		cause = fmt.Sprintf("line %d: %s", failure.Line, cause)
+	}
+	return s.warning("settings-unreadable", "These settings could not be checked: "+cause+".", "mend the file")
+}
+
+func mistyped(s source) problem.Finding {
+	const code, edit = "key-mistyped", "correct the value, or remove the key"
+	mistakes := firstFew(s.mistakes, "; ")
+	switch s.scope {
+	case user:
+		return s.fault(code, "Claude Code ignores this whole file, our hook and rules included: "+mistakes+".", edit)
+	case project:
+		return s.warning(code, "Claude Code ignores this whole file: "+mistakes+".", edit)
+	}
+	return s.warning(code, "Claude Code may not apply this file as written: "+mistakes+".", edit)
+}
+
+func (s source) fault(code, cause, edit string) problem.Finding {
+	return problem.Finding{Level: problem.Fault, Code: code, Path: s.path, Cause: cause, Fix: s.advise(edit)}
+}
+
+func (s source) warning(code, cause, edit string) problem.Finding {
+	warning := s.fault(code, cause, edit)
+	warning.Level = problem.Warning
+	return warning
+}
+
+// firstFew keeps a finding readable however many items cause it.
+func firstFew(items []string, separator string) string {
+	const shown = 3
+	if len(items) <= shown {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], separator), len(items)-shown)
+}
+
+// quote shows a key or rule from a settings file.
+func quote(text string) string {
+	short := fmt.Sprintf("%.300s", text)
+	if short != text {
+		short += "…"
+	}
+	return `"` + printable.Line(short) + `"`
+}

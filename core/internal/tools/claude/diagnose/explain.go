@@ -1,0 +1,49 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+)
+
+// Explain returns, for each of Cases, the likeliest reason why Claude Code would do the
+// wrong thing with it. Where the settings show none, the finding is empty.
+func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Finding {
+	sources, _ := c.stack(settingsPath, userSettings)
+	reasons := make([]problem.Finding, len(c.cases))
+	for i, t := range c.cases {
+		why := c.whyRun
+		if t.MustRun {
+			why = c.whyStopped
+		}
+		if found := why(sources, 1<<i); len(found) > 0 {
+			reasons[i] = found[0]
+		}
+	}
+	return reasons
+}
+
+func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
+	login := sources[len(sources)-1]
+	if len(login.mistakes) > 0 {
+		return []problem.Finding{mistyped(login)}
+	}
+	findings := c.stopped(sources, one)
+	if _, err := c.speller.Rules(); err != nil {
+		return append(findings, problem.Finding{Path: login.path, Cause: fmt.Sprintf("No rule was written: %v.", err), Fix: plainerPath})
+	}
+	if allowed, _ := sources.coverage(); allowed&one == 0 {
+		findings = append(findings, problem.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
+	}
+	return append(findings, c.checkQuoting()...)
+}
+
+func (c *Checker) whyRun(sources stack, one caseSet) []problem.Finding {
+	findings := c.letThrough(sources, one)
+	_, automatic := sources.decide("sandbox.autoAllowBashIfSandboxed")
+	if s, on := sources.isOn("sandbox.enabled"); on && automatic != false {
+		findings = append(findings, s.warning("sandbox-auto-allow", "The sandbox runs commands without asking.",
+			`set "sandbox.autoAllowBashIfSandboxed" to false`))
+	}
+	return append(findings, c.checkQuoting()...)
+}

@@ -1,0 +1,173 @@
+package diagnose
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
+)
+
+type scope int
+
+const (
+	user scope = iota
+	project
+	managed
+)
+
+// source is one settings file.
+type source struct {
+	path     string
+	scope    scope
+	values   map[string]any
+	err      error    // why it could not be read
+	mistakes []string // its known keys that have the wrong type
+	rules    ruleSet  // filled in by a Checker
+}
+
+// managedFiles lists the administrator's files, weakest first.
+func managedFiles(h host.Host) []string {
+	dir := h.ManagedDir
+	switch {
+	case dir != "":
+	case h.OS == "darwin":
+		dir = "/Library/Application Support/ClaudeCode"
+	default:
+		dir = "/etc/claude-code"
+	}
+	files := []string{filepath.Join(dir, "managed-settings.json")}
+	for _, path := range disk.List(filepath.Join(dir, "managed-settings.d")) { // what we cannot list, Claude Code cannot either
+		if name := filepath.Base(path); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+// projectFiles lists the files of a session started in the working folder, weakest first.
+// Only the local one is also taken from the root of the repository.
+func projectFiles(h host.Host) []string {
+	if h.WorkDir == "" {
+		return nil
+	}
+	local := func(dir string) string { return filepath.Join(dir, ".claude", "settings.local.json") }
+	files := []string{filepath.Join(h.WorkDir, ".claude", "settings.json"), local(h.WorkDir)}
+	for dir := h.WorkDir; dir != h.Home() && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			if dir != h.WorkDir {
+				files = append(files, local(dir))
+			}
+			break
+		}
+	}
+	return files
+}
+
+// sharedSources reads the files that apply whatever the login, strongest first.
+func sharedSources(h host.Host) []source {
+	sources := append(load(projectFiles(h), project), load(managedFiles(h), managed)...)
+	slices.Reverse(sources)
+	return sources
+}
+
+func load(paths []string, scope scope) []source {
+	var sources []source
+	for _, path := range paths {
+		switch text, err := settings.Read(path); {
+		case err == nil:
+			sources = append(sources, parse(path, scope, text))
+		case !disk.IsAbsent(err):
+			sources = append(sources, source{path: path, scope: scope, err: err})
+		}
+	}
+	return sources
+}
+
+func parse(path string, scope scope, text []byte) source {
+	s := source{path: path, scope: scope}
+	if s.values, s.err = edit.Parse(text); s.err == nil {
+		s.mistakes = knownKeys().mistakes("", s.values)
+	}
+	return s
+}
+
+// get returns the value at a dotted path, or nil.
+func (s source) get(path string) any {
+	var value any = s.values
+	for name := range strings.SplitSeq(path, ".") {
+		object, _ := value.(map[string]any)
+		value = object[name]
+	}
+	return value
+}
+
+func (s source) isFile(path string) bool {
+	if s.path == path {
+		return true
+	}
+	mine, _ := os.Stat(s.path)
+	other, _ := os.Stat(path)
+	return os.SameFile(mine, other)
+}
+
+// advise turns an edit of this file into a step that its reader can take.
+func (s source) advise(edit string) string {
+	if s.scope == managed {
+		return "Ask your administrator to " + edit + "."
+	}
+	return strings.ToUpper(edit[:1]) + edit[1:] + "."
+}
+
+// stack is the sources that apply to a session, strongest first.
+type stack []source
+
+// decide returns the strongest source that sets a key, and its value.
+func (st stack) decide(path string) (source, any) {
+	for _, s := range st {
+		if value := s.get(path); value != nil {
+			return s, value
+		}
+	}
+	return source{}, nil
+}
+
+func (st stack) isOn(path string) (source, bool) {
+	s, value := st.decide(path)
+	return s, value == true
+}
+
+// gather returns the strings of a list, which adds up across sources.
+func (st stack) gather(path string) []string {
+	var all []string
+	for _, s := range st {
+		all = append(all, texts(s.get(path))...)
+	}
+	return all
+}
+
+func (st stack) only(scopes ...scope) stack {
+	var kept stack
+	for _, s := range st {
+		if slices.Contains(scopes, s.scope) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+// texts returns the strings in a JSON list.
+func texts(value any) []string {
+	list, _ := value.([]any)
+	var found []string
+	for _, item := range list {
+		if text, ok := item.(string); ok {
+			found = append(found, text)
+		}
+	}
+	return found
+}

@@ -1,0 +1,121 @@
+package claude
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
+)
+
+func settingsIn(login string) string { return filepath.Join(login, "settings.json") }
+func backupIn(login string) string   { return settingsIn(login) + ".relay-desktop-backup" }
+
+// file is one settings file, with every login that leads to it.
+type file struct {
+	target string // with every link resolved
+	place  string // where it is written: a login's own settings.json, unless all of those are links
+	logins []string
+	former []string // logins that led here at setup, and lead elsewhere now
+
+	state disk.State
+	text  []byte // decoded; `{}` for a file that does not exist
+	err   error  // why it cannot be edited
+}
+
+// gather reads the settings file of each login, once however many logins share it.
+func gather(scene tool.Scene, logins []string) []*file {
+	var files []*file
+	byTarget := map[string]*file{}
+	at := func(path string) *file {
+		target, err := scene.View.Resolve(path)
+		if target = cmp.Or(target, path); byTarget[target] == nil {
+			byTarget[target] = &file{target: target, place: target, err: err}
+			files = append(files, byTarget[target])
+		}
+		return byTarget[target]
+	}
+	for _, login := range logins {
+		current := at(settingsIn(login))
+		current.logins = append(current.logins, login)
+		if scene.View.Kind(settingsIn(login)) != disk.Link {
+			current.place = settingsIn(login)
+		}
+		if then := scene.Stored.ClaudeFiles[login].Target; then != "" && scene.View.Kind(then) == disk.File && at(then) != current {
+			at(then).former = append(at(then).former, login)
+		}
+	}
+	for _, f := range files {
+		f.read(scene.View)
+	}
+	return files
+}
+
+func (f *file) read(view *disk.View) {
+	if f.err == nil {
+		f.state, f.err = view.Load(f.target, settings.MaxSize)
+	}
+	if f.err == nil && f.state.Exists() && f.state.Kind != disk.File {
+		f.err = disk.ErrNotRegular
+	}
+	if f.err != nil {
+		f.err = problem.New(f.path(), f.err, hintFor(f.err))
+		return
+	}
+	if f.text, f.err = settings.Decode(f.path(), f.state.Data); f.err == nil {
+		f.err = settings.CheckShape(f.path(), f.text)
+	}
+}
+
+func hintFor(err error) string {
+	switch {
+	case errors.Is(err, disk.ErrTooLarge):
+		return "Claude Code ignores a settings file over 2 MiB. Shorten it, then run the command again."
+	case errors.Is(err, disk.ErrNotRegular), errors.Is(err, disk.ErrDangling):
+		return "Put a regular file in its place, or remove it, then run the command again."
+	}
+	return "Make it readable, then run the command again."
+}
+
+// path is the name that the person knows the file by.
+func (f *file) path() string {
+	if len(f.logins) == 0 {
+		return f.target
+	}
+	return settingsIn(f.logins[0])
+}
+
+// history merges what the records say about the logins that lead, or led, to the file.
+func (f *file) history(stored record.Records) (past history) {
+	for _, login := range slices.Concat(f.logins, f.former) {
+		entry, known := stored.ClaudeFiles[login]
+		rules := stored.Rules[settingsIn(login)]
+		past.known = past.known || known || len(rules) > 0
+		past.created = past.created || entry.Created
+		past.original = cmp.Or(past.original, entry.Original)
+		past.ours = past.ours.union(entries{entry.Hooks, rules, entry.DirectDelivery, entry.Containers})
+	}
+	return past
+}
+
+// history is what setup has done to a file so far.
+type history struct {
+	known    bool
+	created  bool
+	original string // digest
+	ours     entries
+}
+
+// store writes a login's entry into both records.
+func store(records *record.Records, login string, entry record.ClaudeFile, ours entries) {
+	entry.Hooks, entry.DirectDelivery, entry.Containers = ours.hooks, ours.direct, ours.containers
+	records.ClaudeFiles[login] = entry
+	if records.Rules[settingsIn(login)] = ours.rules; len(ours.rules) == 0 {
+		delete(records.Rules, settingsIn(login))
+	}
+}

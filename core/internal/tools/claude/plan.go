@@ -1,0 +1,125 @@
+package claude
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
+)
+
+// planner plans every settings file of one draft.
+type planner struct {
+	*tool.Draft
+	want     entries
+	checker  *diagnose.Checker
+	released map[string]bool // logins whose file is free of our entries, and whether it is as found
+	blocked  bool            // some file that holds our entries cannot be edited
+}
+
+// Plan implements tool.Tool.
+func (Tool) Plan(draft *tool.Draft) {
+	p := planner{Draft: draft, released: map[string]bool{}}
+	var wanted []string
+	if draft.Wanted(ID) {
+		wanted = draft.Choices.Logins
+		p.want, p.checker = wantedEntries(draft), diagnose.New(draft.Host, draft.Choices.Speller())
+	}
+	// Logins that were never ours are read too: a hook of theirs may name our probe.
+	logins := record.Union(record.Union(wanted, recordedLogins(draft.Stored)...), discover(draft.Host)...)
+	files := gather(draft.Scene, logins)
+	for _, f := range files {
+		p.planFile(f, slices.ContainsFunc(f.logins, func(login string) bool { return slices.Contains(wanted, login) }))
+	}
+	p.forget(files)
+}
+
+func wantedEntries(draft *tool.Draft) entries {
+	want := entries{hooks: []string{draft.Choices.Speller().Hook()}, direct: draft.Choices.DirectDelivery}
+	rules, _ := draft.Choices.Speller().Rules() // the plan as a whole says why there are none
+	for _, rule := range rules {
+		want.rules = append(want.rules, rule.Text)
+	}
+	return want
+}
+
+func (p *planner) planFile(f *file, wanted bool) {
+	past := f.history(p.Stored)
+	p.Sweep(f.place)
+	if !wanted && !past.known {
+		p.noteHooks(f, f.text)
+		return
+	}
+	for _, login := range f.logins {
+		p.Sweep(backupIn(login))
+	}
+	report := tool.Report{Tool: ID, Title: title, Path: f.path()}
+	err := f.err
+	switch {
+	case wanted && err == nil:
+		err = p.connect(f, past, &report)
+	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // gone is all that a removal asks
+		err = p.release(f, past, &report)
+	}
+	if err != nil {
+		report.Refuse(err)
+		p.blocked = p.blocked || past.known
+		for _, login := range f.former { // so that the retry finds this file again
+			entry := p.Final.ClaudeFiles[login]
+			entry.Target = f.target
+			p.Final.ClaudeFiles[login] = entry
+		}
+	}
+	p.Reports = append(p.Reports, report)
+}
+
+// editable refuses a write that would fail, or that Claude Code would then ignore.
+func (f *file) editable(after []byte, byHand string) error {
+	if len(after) > settings.MaxSize {
+		return problem.New(f.path(), errors.New("too large: over 2 MiB with the new entries"), hintFor(disk.ErrTooLarge))
+	}
+	if !disk.Writable(f.target) {
+		return problem.New(f.path(), errors.New("read-only"), byHand)
+	}
+	if !disk.Writable(filepath.Dir(f.target)) {
+		return problem.New(f.path(), errors.New("its folder is read-only"), byHand)
+	}
+	return nil
+}
+
+// edited returns the bytes that the file should hold: with no edit, the very same, in their own encoding.
+func (f *file) edited(result revision) []byte {
+	if bytes.Equal(result.text, f.text) {
+		return f.state.Data
+	}
+	return result.text
+}
+
+// originalOf returns the bytes that setup first found and their decoded text, or nil text.
+func (p *planner) originalOf(f *file, past history) (data, text []byte) {
+	data, found := p.Original(past.original)
+	if !found && past.original == disk.Digest(f.state.Data) {
+		data, found = f.state.Data, true
+	}
+	if found {
+		text, _ = settings.Decode(f.path(), data) // it decoded when it was saved
+	}
+	return data, text
+}
+
+func (p *planner) noteHooks(f *file, text []byte) {
+	gjson.GetBytes(text, "hooks").ForEach(func(_, groups gjson.Result) bool {
+		for _, command := range commandsUnder(groups) {
+			p.Hooks[command] = f.path()
+		}
+		return true
+	})
+}

@@ -1,0 +1,52 @@
+package proof
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+)
+
+// move carries permission rules from the installed paths over to the scratch ones.
+type move struct {
+	paths         *strings.Replacer
+	before, after []bashrule.Command // each case, at the installed and the scratch paths
+}
+
+func newMove(installed, moved spell.Speller) move {
+	pairs := []string{spell.Quote(installed.Probe), spell.Quote(moved.Probe), spell.Quote(installed.Socket), spell.Quote(moved.Socket)}
+	if len(pairs[2]) > len(pairs[0]) { // one path may start with the other, and the first to fit wins
+		pairs = slices.Concat(pairs[2:], pairs[:2])
+	}
+	commands := func(s spell.Speller) (all []bashrule.Command) {
+		for _, t := range diagnose.Cases(s) {
+			all = append(all, bashrule.NewCommand(t.Command))
+		}
+		return all
+	}
+	return move{strings.NewReplacer(pairs...), commands(installed), commands(moved)}
+}
+
+// rule returns what stands for a rule in the copy. Most keep their text, with the paths
+// swapped, and so are judged by Claude Code alone. But Bash(/home/me/*) would stop matching
+// under the scratch folder and Bash(/tmp/*) would start to: such a rule gives way to one
+// exact rule for each case that it covers at the installed paths.
+func (m move) rule(text string, covers func(bashrule.Rule, bashrule.Command) bool) []string {
+	swapped := m.paths.Replace(text)
+	before, after := bashrule.Parse(text), bashrule.Parse(swapped)
+	var exact []string
+	same := true
+	for i := range m.before {
+		covered := covers(before, m.before[i])
+		if covered {
+			exact = append(exact, bashrule.Only(m.after[i]))
+		}
+		same = same && covered == covers(after, m.after[i])
+	}
+	if same {
+		return []string{swapped}
+	}
+	return exact
+}

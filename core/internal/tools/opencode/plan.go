@@ -1,0 +1,176 @@
+package opencode
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// planner plans the plugins folder of one draft.
+type planner struct {
+	*tool.Draft
+	site
+	report tool.Report
+}
+
+// Plan implements tool.Tool.
+func (Tool) Plan(draft *tool.Draft) {
+	wanted := draft.Wanted(ID)
+	if !wanted && draft.Stored.OpenCode == nil {
+		return
+	}
+	p := planner{Draft: draft, site: inspect(draft.Scene)}
+	p.report = tool.Report{Tool: ID, Title: title, Path: p.plugin()}
+	p.Sweep(p.plugin(), p.markerPath())
+	err := p.err
+	switch {
+	case err != nil:
+	case wanted:
+		err = p.connect()
+	case p.Operation == record.Setup && p.marker.Exists():
+		p.report.Outcome, p.report.Summary = tool.Skipped, "turned off"
+	default:
+		err = p.release()
+	}
+	if err != nil {
+		p.report.Refuse(err)
+	}
+	p.Reports = append(p.Reports, p.report)
+}
+
+func (p *planner) connect() error {
+	text := pluginText(p.Choices)
+	current := p.file.Kind == disk.File && p.file.Same(p.file.With(text))
+	writes := !current && p.author != person && p.author != upstream
+	if err := p.obstacle(writes); err != nil {
+		return err
+	}
+	entry := p.entry()
+	p.Put(p.markerPath(), p.marker, disk.State{}, tool.Opaque, "the sign that the plugin is turned off")
+
+	p.report.Outcome, p.report.Summary = tool.Unchanged, "plugin"
+	final := entry
+	switch {
+	case writes:
+		p.report.Outcome = tool.Connected
+		entry.SetAside = entry.SetAside || p.author == stranger
+		entry.Plugins = record.Union(entry.Plugins, disk.Digest(text))
+		final.SetAside, final.Plugins = entry.SetAside, []string{disk.Digest(text)}
+		p.write(text)
+	case p.author == upstream:
+		p.report.Summary = "Agent Relay's own plugin, left in place"
+	case p.author == person && !current:
+		p.report.Summary = "plugin, with your edits"
+		p.report.Findings = []problem.Finding{{
+			Level: problem.Warning, Code: "plugin-edited", Path: p.plugin(),
+			Cause: "You have edited the plugin, so relay no longer updates or removes it.",
+			Fix:   "To go back to relay's own, delete the file and run `relay init --yes`.",
+		}}
+	}
+	p.Intent.OpenCode, p.Final.OpenCode = &entry, &final
+	return nil
+}
+
+func (p *planner) obstacle(writes bool) error {
+	const hint = "Move it away, then run the command again."
+	switch {
+	case p.marker.Exists() && p.marker.Kind != disk.File:
+		return problem.New(p.markerPath(), disk.ErrNotRegular, hint)
+	case writes && p.author == stranger && p.setAside.Exists():
+		return problem.New(p.setAsidePath(), errors.New("this name is taken, so the "+pluginName+" beside it cannot be set aside"), hint)
+	case writes || p.marker.Exists():
+		return p.writable()
+	}
+	return nil
+}
+
+// entry returns the record's entry. What was first found is never noted a second time.
+func (p *planner) entry() record.OpenCode {
+	entry := record.OpenCode{
+		Folder: p.folder, PluginExisted: p.file.Exists(), MarkerExisted: p.marker.Exists(),
+		PluginsFolderExisted: p.View.Kind(p.folder) != disk.Absent,
+	}
+	if p.Stored.OpenCode != nil {
+		entry = *p.Stored.OpenCode
+	}
+	if _, saved := p.Original(entry.Marker); entry.MarkerExisted && p.marker.Exists() && !saved {
+		entry.Marker, entry.MarkerMode = p.SaveOriginal(p.marker.Data), uint32(p.marker.Mode.Perm())
+	}
+	return entry
+}
+
+func (p *planner) write(text []byte) {
+	before, after := disk.State{}, disk.NewFile(text, 0o600)
+	drift := problem.Drift("plugin-missing", p.plugin(), "The plugin is gone.")
+	switch p.author {
+	case setup:
+		before, after = p.file, p.file.With(text)
+		drift = problem.Drift("plugin-outdated", p.plugin(), "The plugin is from another build, or names another probe or socket.")
+	case stranger:
+		p.Move(p.plugin(), p.setAsidePath(), p.file, "someone else's "+pluginName+", set aside")
+		p.report.Notes = append(p.report.Notes, fmt.Sprintf("Another file has the plugin's name. It is set aside as %s, and comes back at disable or uninstall.", filepath.Base(p.setAsidePath())))
+	}
+	if !disk.IsFolder(filepath.Join(filepath.Dir(p.folder), "node_modules")) {
+		p.report.Notes = append(p.report.Notes, "With any plugin present, OpenCode's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
+	}
+	p.report.Findings = append(p.report.Findings, drift)
+	p.Put(p.plugin(), before, after, tool.Text, "the plugin that hands messages to OpenCode sessions")
+}
+
+func (p *planner) release() error {
+	entry := *p.Stored.OpenCode
+	planned := len(p.Steps)
+	p.report.Outcome, p.report.Summary = tool.Skipped, "already gone"
+	free := p.author == nobody || p.author == setup
+	if p.author == setup {
+		p.report.Outcome, p.report.Summary = tool.Removed, "removed"
+		p.Put(p.plugin(), p.file, disk.State{}, tool.Opaque, "relay's plugin")
+	} else if !free {
+		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: it is yours"
+	}
+	waiting := entry.SetAside && p.setAside.Exists()
+	if waiting && free {
+		p.report.Outcome, p.report.Summary = tool.Restored, "restored exactly"
+		p.Move(p.setAsidePath(), p.plugin(), p.setAside, "the file that setup set aside")
+	} else if waiting {
+		p.report.Notes = append(p.report.Notes, fmt.Sprintf("%s stays, as its old name is taken.", p.Host.Short(p.setAsidePath())))
+	}
+	p.settleMarker(entry)
+	if err := p.writable(); err != nil && len(p.Steps) > planned {
+		p.Steps = p.Steps[:planned]
+		return err
+	}
+
+	if entry.SetAside = waiting && !free; p.author != person {
+		entry.Plugins = nil
+	}
+	if p.Final.OpenCode = &entry; p.Operation == record.Uninstall {
+		p.Final.OpenCode = nil
+	}
+	return nil
+}
+
+// settleMarker leaves the sign that the plugin is off, or at uninstall puts it as it was found.
+func (p *planner) settleMarker(entry record.OpenCode) {
+	original, saved := p.Original(entry.Marker)
+	turnedOff := p.Operation != record.Uninstall && !p.Choices.ExternalProbe &&
+		(p.Operation == record.Disable || len(entry.Plugins) > 0)
+	switch {
+	case !disk.IsFolder(p.folder): // nothing is recreated
+	case !p.marker.Exists() && saved:
+		p.Put(p.markerPath(), p.marker, disk.NewFile(original, fs.FileMode(entry.MarkerMode)), tool.Opaque, "the marker that was there before setup")
+	case !p.marker.Exists() && turnedOff:
+		p.Put(p.markerPath(), p.marker, disk.NewFile(nil, 0o600), tool.Opaque, "the sign that you turned the plugin off")
+	case p.Operation != record.Uninstall || p.marker.Kind != disk.File || entry.MarkerExisted:
+	case entry.PluginExisted:
+		p.report.Notes = append(p.report.Notes, fmt.Sprintf("%s stays: a plugin of that name was there before setup.", p.Host.Short(p.markerPath())))
+	default:
+		p.Put(p.markerPath(), p.marker, disk.State{}, tool.Opaque, "the sign that the plugin is turned off")
+	}
+}
