@@ -12,7 +12,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
 
@@ -38,29 +37,22 @@ type Change struct {
 	Note   string `json:"note,omitempty"`
 
 	before, after disk.State
-	content       tool.Content
+	format        edit.Format
 }
 
 // Diff returns the change as the hunks of a unified diff, safe to print: control characters
 // are escaped and the values under env are hidden. It is empty where the note says it all.
 func (c Change) Diff() string {
-	if c.content == tool.Opaque || c.content == tool.Text && c.Action == Delete {
+	if c.format == nil || c.Action == Delete && !c.format.Personal() {
 		return ""
 	}
-	diff := udiff.Unified("", "", c.shown(c.before), c.shown(c.after))
+	before, after, _ := c.format.Show(c.before.Data, c.after.Data) // a change that cannot be shown is never planned
+	diff := udiff.Unified("", "", before, after)
 	_, hunks, _ := strings.Cut(diff, "\n@@")
 	if hunks == "" {
 		return ""
 	}
 	return printable.Text("@@" + strings.ReplaceAll(hunks, "\r\n", "\n"))
-}
-
-func (c Change) shown(state disk.State) string {
-	if c.content != tool.Settings || len(state.Data) == 0 {
-		return string(state.Data)
-	}
-	text, _ := settings.Decode(c.Path, state.Data) // a file that does not decode is never planned
-	return string(edit.Redact(text))
 }
 
 // MarshalJSON adds the diff, which is not worked out until someone looks.
@@ -82,7 +74,7 @@ func netChanges(steps []tool.Step) []Change {
 			changes[at].after = step.After
 			continue
 		}
-		change := Change{Path: step.Path, From: step.From, Tool: step.Tool, Note: step.Note, before: step.Before, after: step.After, content: step.Content}
+		change := Change{Path: step.Path, From: step.From, Tool: step.Tool, Note: step.Note, before: step.Before, after: step.After, format: step.Format}
 		switch step.Op {
 		case txn.Move:
 			change.Action = Rename
@@ -119,7 +111,7 @@ func actionBetween(before, after disk.State) Action {
 
 func (c Change) rank() int {
 	switch {
-	case c.content == tool.Settings:
+	case c.format != nil && c.format.Personal():
 		return 0
 	case c.Tool != "":
 		return 1

@@ -1,8 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
@@ -17,6 +19,10 @@ type (
 	Operation = record.Operation
 	// Rule is a permission rule, with a sentence on what it allows.
 	Rule = spell.Rule
+	// ToolGrant is what one tool's sessions may do without asking, in words for the person.
+	ToolGrant = tool.Grant
+	// Term is a part of a ToolGrant besides its rules.
+	Term = tool.Term
 	// Report is a plan's account of one settings file, plugin or probe.
 	Report = tool.Report
 	// Outcome is what a plan means for the file in a Report.
@@ -73,8 +79,10 @@ type Grant struct {
 	ExternalProbe  bool     `json:"externalProbe"`
 	Socket         string   `json:"socket"`
 	Hook           string   `json:"hook"`
-	Rules          []Rule   `json:"rules"` // empty when a path cannot stand in a rule
+	Rules          []Rule   `json:"rules"` // the Bash(…) rules; empty when a path cannot stand in one
 	DirectDelivery bool     `json:"directDelivery"`
+
+	ByTool []ToolGrant `json:"byTool"`
 }
 
 // Progress says how far an Apply has come.
@@ -89,12 +97,26 @@ func describe(built *plan.Plan, goal plan.Goal) *Plan {
 		Changes: netChanges(slices.Concat(built.Steps, built.Tidy)), built: built, goal: goal,
 	}
 	connects := func(r Report) bool { return r.Outcome == Connected || r.Outcome == Unchanged }
-	if c := goal.Choices; goal.Operation == Setup && len(c.Tools) > 0 && slices.ContainsFunc(p.Reports, connects) {
-		speller := c.Speller()
-		rules, _ := speller.Rules() // a finding says why there are none
-		p.Grant = &Grant{c.Tools, c.Probe, c.ExternalProbe, c.Socket, speller.Hook(), append([]Rule{}, rules...), c.DirectDelivery}
+	if goal.Operation == Setup && len(built.Grants) > 0 && slices.ContainsFunc(p.Reports, connects) {
+		p.Grant = sumUp(goal.Choices, built.Grants)
 	}
 	return p
+}
+
+func sumUp(choices record.Choices, byTool []ToolGrant) *Grant {
+	grant := &Grant{
+		Tools: choices.Tools, Probe: choices.Probe, ExternalProbe: choices.ExternalProbe, Socket: choices.Socket,
+		Rules: []Rule{}, DirectDelivery: choices.Options[record.DirectDelivery], ByTool: byTool,
+	}
+	for _, one := range byTool {
+		grant.Hook = cmp.Or(grant.Hook, one.Hook)
+		for _, rule := range one.Rules {
+			if strings.HasPrefix(rule.Text, "Bash(") && !slices.Contains(grant.Rules, rule) {
+				grant.Rules = append(grant.Rules, rule)
+			}
+		}
+	}
+	return grant
 }
 
 // withoutRepeats keeps a finding that several logins share, such as a managed setting, in the first report.

@@ -30,7 +30,7 @@ func (s *Survey) Status() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	status.Grant, status.RelayRunning = repair.Grant, daemon.Running(s.scene.Folder)
+	status.Grant, status.RelayRunning = repair.Grant, daemon.Running(s.home.Folder)
 	for _, report := range repair.Reports {
 		switch report.Outcome {
 		case Connected:

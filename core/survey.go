@@ -2,35 +2,49 @@ package core
 
 import (
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/tools/claude"
-	"agentrelay.invalid/relay/core/internal/tools/opencode"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
-
-// tools are the coding tools that relay can connect, in the order of its screens.
-var tools = []tool.Tool{claude.Tool{}, opencode.Tool{}}
 
 type (
 	// Request is what the command line asked for. What it leaves out stays as recorded.
 	Request = tool.Request
-	// Target is something that can be ticked: a Claude Code login, or OpenCode.
+	// Target is something that can be ticked: a login, or a tool's folder.
 	Target = tool.Target
+	// Option is a choice that is on or off.
+	Option = tool.Option
 	// Lookalike is an entry that resembles ours, and that no record accounts for.
 	Lookalike = tool.Lookalike
 )
 
 // Choices are the answers that setup needs.
 type Choices struct {
-	Targets        []Target
+	Targets []Target
+	// Options are those that apply here. One that is left out stays as it was detected.
+	Options []Option
+	// DirectDelivery overrules its entry in Options. SetOption changes both.
 	DirectDelivery bool
+}
+
+// SetOption turns an option on or off.
+func (c *Choices) SetOption(id string, on bool) {
+	c.Options = slices.Clone(c.Options)
+	for i := range c.Options {
+		if c.Options[i].ID == id {
+			c.Options[i].On = on
+		}
+	}
+	if id == record.DirectDelivery {
+		c.DirectDelivery = on
+	}
 }
 
 // Removal are the answers that an uninstall needs.
@@ -41,65 +55,70 @@ type Removal struct {
 
 // Survey is a home folder as it was when looked at.
 type Survey struct {
-	scene   plan.Scene
-	request Request
+	home    plan.Home
+	found   map[string]tool.Found // by tool
 	choices record.Choices
 	invalid error // why the request cannot be set up; it does not stand in the way of removal
 }
 
-// Tools lists the names that a Request and Disable accept.
-func Tools() []string {
-	names := make([]string, len(tools))
-	for i, t := range tools {
-		names[i] = t.ID()
-	}
-	return names
-}
-
 // Detect looks at the home folder. It only reads, and starts no program.
 func Detect(h Host, request Request) (*Survey, error) {
-	request.Tools, request.ClaudeDirs = slices.Clone(request.Tools), slices.Clone(request.ClaudeDirs)
-	for i, name := range request.Tools {
-		var err error
-		if request.Tools[i], err = toolID(name); err != nil {
-			return nil, err
-		}
-	}
-	for i, dir := range request.ClaudeDirs {
-		request.ClaudeDirs[i] = h.Abs(dir)
-	}
-	scene, err := plan.Open(h)
+	request, err := normalize(h, request)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{scene: scene, request: request}
-	s.choices, s.invalid = scene.Choose(request)
-	if s.request.Probe = ""; s.choices.ExternalProbe {
-		s.request.Probe = s.choices.Probe
-		if slices.Contains(request.Tools, opencode.ID) {
-			s.invalid = problem.Usage("an external probe connects OpenCode by itself, so --tools opencode cannot go with --probe",
+	home, err := plan.Open(h, tools.All, daemon.Control{Host: h})
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{home: home, found: map[string]tool.Found{}}
+	s.choices, s.invalid = home.Choose(request)
+	request.Probe = ""
+	if s.choices.ExternalProbe {
+		request.Probe = s.choices.Probe
+	}
+	for _, t := range tools.All {
+		info := t.Info()
+		switch {
+		case info.NeedsBuiltIn == "" || !s.choices.ExternalProbe:
+			s.found[info.ID] = t.Detect(home.For(t), request)
+		case slices.Contains(request.Tools, info.ID):
+			s.invalid = problem.Usage(info.NeedsBuiltIn+", so --tools "+info.ID+" cannot go with --probe",
 				"Leave one of them out, or go back with --built-in-probe.")
 		}
 	}
 	return s, nil
 }
 
-func toolID(name string) (string, error) {
-	id := strings.ToLower(strings.TrimSpace(name))
-	if !slices.Contains(Tools(), id) {
-		return "", problem.Usage(fmt.Sprintf("unknown tool %q", name), "The tools are "+strings.Join(Tools(), " and ")+".")
+// normalize returns a copy of the request with the tools' ids, absolute paths and every option in one place.
+func normalize(h Host, given Request) (Request, error) {
+	request := given
+	request.Tools, request.ClaudeDirs, request.Options = nil, nil, map[string]bool{}
+	for _, name := range given.Tools {
+		t, err := toolNamed(name)
+		if err != nil {
+			return Request{}, err
+		}
+		request.Tools = append(request.Tools, t.Info().ID)
 	}
-	return id, nil
+	for _, dir := range given.ClaudeDirs {
+		request.ClaudeDirs = append(request.ClaudeDirs, h.Abs(dir))
+	}
+	maps.Copy(request.Options, given.Options)
+	if given.DirectDelivery != nil {
+		request.Options[record.DirectDelivery] = *given.DirectDelivery
+	}
+	return request, nil
 }
 
 // SetUp reports whether setup has run here, to its end or not.
-func (s *Survey) SetUp() bool { return s.scene.SetUp }
+func (s *Survey) SetUp() bool { return s.home.SetUp }
 
 // Outdated reports whether a file that was looked at has changed since.
-func (s *Survey) Outdated() bool { return s.scene.View.Changed() != "" }
+func (s *Survey) Outdated() bool { return s.home.View.Changed() != "" }
 
 // Damage returns the error of a record that is damaged, or missing beside the other.
-func (s *Survey) Damage() error { return s.scene.Damage }
+func (s *Survey) Damage() error { return s.home.Damage }
 
 // Choices returns what was found, ticked as a run with no questions would have it, or the
 // reason why setup cannot go ahead.
@@ -107,47 +126,64 @@ func (s *Survey) Choices() (Choices, error) {
 	if s.invalid != nil {
 		return Choices{}, s.invalid
 	}
-	choices := Choices{DirectDelivery: s.choices.DirectDelivery}
-	for _, t := range tools {
-		choices.Targets = append(choices.Targets, t.Detect(s.scene.Scene, s.request)...)
+	var choices Choices
+	for _, id := range Tools() {
+		choices.Targets = append(choices.Targets, s.found[id].Targets...)
+		choices.Options = append(choices.Options, s.found[id].Options...)
 	}
-	return choices, s.scene.Damage
+	choices.DirectDelivery = slices.ContainsFunc(choices.Options, func(o Option) bool { return o.ID == record.DirectDelivery && o.On })
+	return choices, s.home.Damage
 }
 
-// Login describes a Claude Code folder that the person names by hand.
+// Login describes a folder that the person names by hand, for the first tool with several logins.
 func (s *Survey) Login(dir string) (Target, error) {
-	dir = s.scene.Host.Abs(strings.TrimSpace(dir))
-	if !disk.IsFolder(dir) {
-		return Target{}, problem.New(dir, errors.New("no such folder"), "Name the folder that CLAUDE_CONFIG_DIR is set to for that login.")
+	for _, t := range tools.All {
+		if logins, ok := t.(tool.MultiLogin); ok {
+			return logins.Login(s.home.For(t), s.home.Host.Abs(strings.TrimSpace(dir)))
+		}
 	}
-	return claude.Login(s.scene.Host, dir), nil
+	return Target{}, errors.New("no tool has several logins")
 }
 
 // Lookalikes lists what an uninstall cannot decide alone, because a record is missing or damaged.
 func (s *Survey) Lookalikes() []Lookalike {
-	if s.scene.SetUp && s.scene.Damage == nil {
+	if s.home.SetUp && s.home.Damage == nil {
 		return nil
 	}
 	var found []Lookalike
-	for _, t := range tools {
-		found = append(found, t.Lookalikes(s.scene.Scene)...)
+	for _, t := range tools.All {
+		found = append(found, t.Lookalikes(s.home.For(t), s.found[t.Info().ID])...)
 	}
 	return found
 }
 
 // Setup plans to connect what is ticked, repair it, and disconnect what is not.
 func (s *Survey) Setup(choices Choices) (*Plan, error) {
-	if s.invalid != nil {
-		return nil, s.invalid
+	detected, err := s.Choices()
+	if err != nil {
+		return nil, err
 	}
-	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools}
-	goal.Choices.Tools, goal.Choices.DirectDelivery = nil, choices.DirectDelivery
-	for _, t := range tools {
-		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target Target) bool { return target.Tool != t.ID() })
+	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Remembered: map[string]record.Part{}}
+	goal.Choices.Options = map[string]bool{}
+	maps.Copy(goal.Choices.Options, s.choices.Options)
+	for _, option := range slices.Concat(detected.Options, choices.Options) {
+		goal.Choices.Options[option.ID] = option.On
+	}
+	goal.Choices.Options[record.DirectDelivery] = choices.DirectDelivery
+
+	goal.Choices.Tools = nil
+	for _, t := range tools.All {
+		id := t.Info().ID
+		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target Target) bool { return target.Tool != id })
 		if slices.ContainsFunc(targets, func(target Target) bool { return target.Ticked }) {
-			goal.Choices.Tools = append(goal.Choices.Tools, t.ID())
+			goal.Choices.Tools = append(goal.Choices.Tools, id)
 		}
-		t.Remember(s.scene.Scene, targets, &goal.Choices)
+		if logins, ok := t.(tool.MultiLogin); ok {
+			goal.Remembered[id] = logins.Remember(s.home.For(t), targets)
+		}
+		if len(s.found[id].Targets) == 0 { // the caller names what detection did not find
+			goal.Found[id] = tool.Found{Targets: targets}
+		}
 	}
 	p, err := s.build(goal)
 	if err != nil {
@@ -159,29 +195,28 @@ func (s *Survey) Setup(choices Choices) (*Plan, error) {
 
 // Disable plans to take one tool out and to remember that.
 func (s *Survey) Disable(name string) (*Plan, error) {
-	id, err := toolID(name)
+	t, err := toolNamed(name)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.Index(Tools(), id)
-	goal := plan.Goal{Operation: record.Disable, Choices: s.scene.Stored.Choices, Tools: tools[at : at+1], Partial: true}
-	goal.Choices.Tools = record.Without(goal.Choices.Tools, id)
+	goal := plan.Goal{Operation: record.Disable, Choices: s.home.Recorded, Tools: []tool.Tool{t}, Found: s.found, Partial: true}
+	goal.Choices.Tools = record.Without(goal.Choices.Tools, t.Info().ID)
 	return s.build(goal)
 }
 
 // Uninstall plans to remove everything of ours.
 func (s *Survey) Uninstall(removal Removal) (*Plan, error) {
 	return s.build(plan.Goal{
-		Operation: record.Uninstall, Choices: s.scene.Stored.Choices, Tools: tools,
+		Operation: record.Uninstall, Choices: s.home.Recorded, Tools: tools.All, Found: s.found,
 		Claimed: removal.Lookalikes, KeepMessages: removal.KeepMessages,
 	})
 }
 
 func (s *Survey) build(goal plan.Goal) (*Plan, error) {
-	if s.scene.Damage != nil && goal.Operation != record.Uninstall {
-		return nil, s.scene.Damage
+	if s.home.Damage != nil && goal.Operation != record.Uninstall {
+		return nil, s.home.Damage
 	}
-	built, err := plan.Build(s.scene, goal)
+	built, err := plan.Build(s.home, goal)
 	if err != nil {
 		return nil, err
 	}

@@ -2,36 +2,97 @@ package core
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
-	"agentrelay.invalid/relay/core/internal/tools/claude/proof"
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 type (
-	// VerifyOptions names the Claude Code to run, a time limit and a progress callback.
-	VerifyOptions = proof.Options
-	// Proof is what Claude Code really did, for every connected login.
-	Proof = proof.Report
+	// VerifyOptions names the programs to run, a time limit and a progress callback.
+	VerifyOptions = verify.Options
+	// Proof is what the tools really did, for every connected login.
+	Proof = verify.Report
 	// LoginProof is one login's table.
-	LoginProof = proof.Login
+	LoginProof = verify.Login
 	// ProofRow is one command, with what was expected and observed, and why the two differ.
-	ProofRow = proof.Row
-	// Verdict is what Claude Code does with a command: "runs", "asks", "denied", "failed",
+	ProofRow = verify.Row
+	// Verdict is what a tool does with a command: "runs", "asks", "denied", "failed",
 	// "skipped" or, until it is tried, [VerdictPending].
-	Verdict = proof.Verdict
+	Verdict = verify.Verdict
 )
 
 // The verdicts that a view needs to tell apart. Any other is shown as it is spelled.
 const (
-	VerdictPending = proof.Pending
-	VerdictRuns    = proof.Runs
-	VerdictAsks    = proof.Asks
+	VerdictPending = verify.Pending
+	VerdictRuns    = verify.Runs
+	VerdictAsks    = verify.Asks
 )
 
-// Verify has the real Claude Code try the commands that must run and those that must ask, under
+// Verify has each real tool try the commands that must run and those that must ask, under
 // a harmless copy of each connected login's settings. It needs no account and changes nothing.
 //
 // A row that does not match is no error: see Proof.OK. An error means that the proof could not
 // be made, and is ctx.Err() if it was cancelled.
 func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
-	return proof.Run(ctx, h, opts)
+	stored, err := loadRecord(h)
+	if err != nil {
+		return Proof{}, err
+	}
+	var done []LoginProof
+	progress := func(logins []LoginProof) {
+		if opts.Progress != nil {
+			opts.Progress(verify.ReportOf(slices.Concat(done, logins)))
+		}
+	}
+	for _, t := range tools.All {
+		id := t.Info().ID
+		prover, proves := t.(tool.Prover)
+		if !proves || !slices.Contains(stored.Choices.Tools, id) {
+			continue
+		}
+		logins, err := prover.Prove(ctx, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
+		done = slices.Concat(done, logins)
+		if err != nil {
+			proof := verify.ReportOf(done)
+			proof.OK = false
+			return proof, err
+		}
+	}
+	if len(done) == 0 {
+		return Proof{}, nothingToVerify()
+	}
+	return verify.ReportOf(done), nil
+}
+
+// loadRecord returns an empty record where relay is not set up.
+func loadRecord(h Host) (record.Record, error) {
+	folder := host.FolderOf(h)
+	stored, err := record.Load(folder)
+	_, explained := errors.AsType[*Error](err)
+	switch {
+	case explained:
+		return stored, err
+	case err != nil && !disk.IsAbsent(err):
+		return stored, problem.New(folder.Settings(), err, "Make it a file that you can read, then run the command again.")
+	}
+	return stored, nil
+}
+
+func nothingToVerify() error {
+	var missing, commands []string
+	for _, info := range ToolInfos() {
+		if info.Proves {
+			missing = append(missing, "no "+info.Title+" login is connected")
+			commands = append(commands, "`relay init --tools "+info.ID+"`")
+		}
+	}
+	return problem.New("", errors.New(strings.Join(missing, " and ")+", so there is nothing to verify"), "Run "+strings.Join(commands, " or ")+" first.")
 }

@@ -1,8 +1,6 @@
 package screens
 
 import (
-	"fmt"
-
 	"agentrelay.invalid/relay/core"
 )
 
@@ -16,9 +14,9 @@ func (a Author) Consent(plan *core.Plan) Screen {
 		text.bullet("Files change exactly as previewed: " + files + ".")
 	}
 	if grant := plan.Grant; grant != nil {
-		text.bullet(fmt.Sprintf("Connected sessions run %s without asking. Whoever can message them can prompt them.", count(len(grant.Rules), "relay command")))
-		if hasClaude(grant) {
-			text.bullet(directDelivery(grant) + ".")
+		text.bullet("Connected sessions run relay's commands without asking. Whoever can message them can prompt them.")
+		for _, term := range chosenTerms(grant) {
+			text.bullet(term.Summary + ".")
 		}
 		text.bullet("`relay uninstall` puts everything back.")
 	}

@@ -2,26 +2,28 @@ package screens
 
 import "agentrelay.invalid/relay/core"
 
-const nothingFound = "No Claude Code login and no OpenCode was found. Name one with --tools or --claude-dir."
+func nothingFound() string {
+	return "No " + titles("or", hasLogins) + " login and no " + titles("or", func(info core.ToolInfo) bool { return !info.MultiLogin }) + " was found."
+}
 
-const directDeliveryMeaning = "Messages go straight into Claude sessions that skip permission prompts. Without it, those sessions hold each one for your approval."
-
-// Found lists the logins and tools to tick, with direct delivery as the last item.
+// Found lists the logins and tools to tick, and then the options.
 // A failure to add a folder is shown above them.
 func (a Author) Found(choices core.Choices, failure error) Screen {
-	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: "Claude Code folder"}
+	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: titles("or", hasLogins) + " folder"}
 	switch {
 	case failure != nil:
 		a.problem(&screen.Text, 0, failure)
 	case len(choices.Targets) == 0:
-		screen.Text.say(0, plain, "No Claude Code login and no OpenCode was found. You can add a login's folder by hand.")
+		screen.Text.say(0, plain, nothingFound()+" You can add a login's folder by hand.")
 	default:
 		screen.Text.say(0, faint, "Nothing is written until you have seen every change and agreed to it.")
 	}
 	for _, target := range choices.Targets {
 		screen.Items = append(screen.Items, Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details, Ticked: target.Ticked})
 	}
-	screen.Items = append(screen.Items, Item{Label: "Direct delivery", Details: []string{directDeliveryMeaning}, Ticked: choices.DirectDelivery})
+	for _, option := range choices.Options {
+		screen.Items = append(screen.Items, Item{Label: option.Label, Details: []string{option.Meaning}, Ticked: option.On})
+	}
 	return screen
 }
 
@@ -32,7 +34,7 @@ func (a Author) Detected(targets []core.Target) Screen {
 		a.target(&screen.Text, target)
 	}
 	if len(targets) == 0 {
-		screen.Text.say(0, plain, nothingFound)
+		screen.Text.say(0, plain, nothingFound()+" Name one with --tools.")
 	}
 	return screen
 }
@@ -47,7 +49,10 @@ func (a Author) target(text *Text, target core.Target) {
 
 // Ticked returns the choices as they were left on the Found screen.
 func Ticked(choices core.Choices, answer Answer) core.Choices {
-	ticked := core.Choices{DirectDelivery: answer.Items[len(choices.Targets)].Ticked}
+	ticked := core.Choices{Options: choices.Options, DirectDelivery: choices.DirectDelivery}
+	for i, option := range choices.Options {
+		ticked.SetOption(option.ID, answer.Items[len(choices.Targets)+i].Ticked)
+	}
 	for i, target := range choices.Targets {
 		target.Ticked = answer.Items[i].Ticked
 		ticked.Targets = append(ticked.Targets, target)

@@ -1,9 +1,7 @@
 package screens
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
@@ -54,14 +52,5 @@ func Removing(lookalikes []core.Lookalike, removal core.Removal, answer Answer) 
 
 // Undecided is the error of an uninstall that may ask nothing, yet cannot go by the records alone.
 func (a Author) Undecided(damage error, lookalikes []core.Lookalike) error {
-	failure := core.Error{Cause: errors.New("there is no record of setup, yet some entries look like relay's")}
-	if damage != nil {
-		failure = *core.AsError(damage)
-	}
-	hint := []string{"Nothing was changed. Run `relay uninstall` without --yes, and choose what to remove."}
-	for _, entry := range lookalikes {
-		hint = append(hint, "  "+core.Printable(a.Host.Short(entry.Path)+": "+entry.Text))
-	}
-	failure.Hint = strings.Join(hint, "\n")
-	return &failure
+	return core.Undecided(a.Host, damage, lookalikes)
 }

@@ -8,15 +8,15 @@ import (
 
 // OfferProof asks whether to run `relay verify` now. The first item skips it.
 func (a Author) OfferProof() Screen {
-	screen := Screen{Mode: Choose, Title: "Prove it with your Claude Code?", Onward: "choose"}
-	screen.Text.say(0, plain, "Your own claude tries the commands that must run and those that must ask, in a scratch home and against a scripted model. It takes a few seconds, costs no tokens and changes nothing.")
+	screen := Screen{Mode: Choose, Title: "Prove it with your " + titles("and", proves) + "?", Onward: "choose"}
+	screen.Text.say(0, plain, "Your own program tries the commands that must run and those that must ask, in a scratch home and against a scripted model. It takes a few seconds, costs no tokens and changes nothing.")
 	screen.Items = []Item{{Label: "Skip", Details: []string{"`relay verify` does it at any time."}}, {Label: "Run the proof"}}
 	return screen
 }
 
 // Proving shows the table as its rows fill in.
 func (a Author) Proving(proof core.Proof) Screen {
-	screen := Screen{Mode: Wait, Title: "Asking the real Claude Code", Prompt: "Trying each command", Text: a.proofTable(proof)}
+	screen := Screen{Mode: Wait, Title: "Asking the real " + titles("and", proves), Prompt: "Trying each command", Text: a.proofTable(proof)}
 	var tried, total float64
 	for _, login := range proof.Logins {
 		for _, row := range login.Rows {
@@ -29,12 +29,12 @@ func (a Author) Proving(proof core.Proof) Screen {
 	return screen
 }
 
-// Proof shows what Claude Code really did, or why it could not be run.
+// Proof shows what the tools really did, or why it could not be run.
 func (a Author) Proof(proof core.Proof, failure error) Screen {
-	screen := Screen{Title: "Claude Code did not do as it should"}
+	screen := Screen{Title: titles("or", proves) + " did not do as it should"}
 	switch {
 	case failure != nil:
-		screen.Title = "Claude Code could not be run"
+		screen.Title = titles("or", proves) + " could not be run"
 		a.problem(&screen.Text, 0, failure)
 		return screen
 	case proof.OK:

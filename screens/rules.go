@@ -16,29 +16,24 @@ func (a Author) Rules(grant *core.Grant) Screen {
 		text.say(0, plain, "Nothing will be connected, so nothing is allowed.")
 		return screen
 	}
-	if len(grant.Rules) == 0 {
+	var shown []core.Rule
+	for _, one := range byTool(grant) {
+		text.heading(one.Title)
+		text.bullet("Will run: " + one.Runs)
+		if len(one.Rules) > 0 && slices.Equal(one.Rules, shown) {
+			text.bullet("The rules are the same as above.")
+		} else {
+			listRules(text, one.Rules)
+		}
+		shown = one.Rules
+		text.heading("What will still ask")
+		text.bullet(one.Asks)
+		for _, term := range one.Terms {
+			describeTerm(text, term)
+		}
+	}
+	if len(grant.Rules) == 0 && len(shown) == 0 {
 		text.add(0, markCaution, span{plain, "No rule can be written for these paths, so every read and reply will ask. The preview says why."})
-	}
-	for i, rule := range grant.Rules {
-		text.gap()
-		text.add(0, span{accent, fmt.Sprintf("%d.", i+1)}, span{plain, rule.Purpose})
-		text.add(3, span{}, ruleSpans(rule.Text)...)
-	}
-
-	text.heading("What will still ask")
-	text.bullet("Every other command, and anything piped, redirected or chained onto these.")
-	text.bullet("Every other route of the relay, such as /settings and /register.")
-	text.bullet("A very long reply: Claude Code asks for any command over 10,000 characters.")
-
-	if hasClaude(grant) {
-		text.heading("At each Claude Code start, this hook tells the session its name")
-		text.say(0, code, grant.Hook)
-		text.heading(directDelivery(grant))
-		text.say(0, plain, directDeliveryMeaning)
-	}
-	if hasOpenCode(grant) {
-		text.heading("In OpenCode")
-		text.say(0, plain, "The plugin allows the same commands in memory. Your opencode.json is not edited.")
 	}
 	if !grant.ExternalProbe {
 		text.heading("The built-in relay")
@@ -47,14 +42,42 @@ func (a Author) Rules(grant *core.Grant) Screen {
 	return screen
 }
 
-func hasClaude(grant *core.Grant) bool   { return slices.Contains(grant.Tools, "claude") }
-func hasOpenCode(grant *core.Grant) bool { return slices.Contains(grant.Tools, "opencode") }
-
-func directDelivery(grant *core.Grant) string {
-	if grant.DirectDelivery {
-		return `Direct delivery is on: "crossSessionInbound": "accept", where it is unset`
+// byTool also serves a grant that a program has filled in without its tools' words.
+func byTool(grant *core.Grant) []core.ToolGrant {
+	if len(grant.ByTool) == 0 {
+		return []core.ToolGrant{{Rules: grant.Rules, Terms: []core.Term{{Exact: grant.Hook}}}}
 	}
-	return "Direct delivery is off"
+	return grant.ByTool
+}
+
+func listRules(text *Text, rules []core.Rule) {
+	for i, rule := range rules {
+		text.gap()
+		text.add(0, span{accent, fmt.Sprintf("%d.", i+1)}, span{plain, rule.Purpose})
+		text.add(3, span{}, ruleSpans(rule.Text)...)
+	}
+}
+
+func describeTerm(text *Text, term core.Term) {
+	text.heading(term.Summary)
+	if term.Exact != "" {
+		text.say(0, code, term.Exact)
+	}
+	if term.Detail != "" {
+		text.say(0, plain, term.Detail)
+	}
+}
+
+// chosenTerms are those that an option decides.
+func chosenTerms(grant *core.Grant) (terms []core.Term) {
+	for _, one := range grant.ByTool {
+		for _, term := range one.Terms {
+			if term.Option != "" {
+				terms = append(terms, term)
+			}
+		}
+	}
+	return terms
 }
 
 // ruleSpans dims the paths that all rules share, so that the eye finds what differs.

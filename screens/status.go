@@ -37,7 +37,7 @@ func (a Author) Menu(status core.Status) Screen {
 	screen.Mode, screen.Onward, screen.Text, screen.After = Choose, "choose", nil, screen.Text
 	screen.Items = []Item{
 		MenuRepair:    {Label: "Update or repair", Details: []string{"Bring the hook, rules, plugin and probe up to date."}},
-		MenuChange:    {Label: "Change tools", Details: []string{"Connect or disconnect logins and OpenCode."}},
+		MenuChange:    {Label: "Change tools", Details: []string{"Connect or disconnect logins and tools."}},
 		MenuUninstall: {Label: "Uninstall", Details: []string{"Put everything back as it was found."}},
 	}
 	return screen

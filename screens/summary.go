@@ -14,7 +14,7 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 		}
 	}
 	if result.Operation == core.Setup && len(result.Found)+len(result.Reports) == 0 {
-		text.say(0, plain, nothingFound)
+		text.say(0, plain, nothingFound()+" Name one with --tools.")
 	}
 	if len(result.Changes) == 0 {
 		return screen
@@ -63,19 +63,17 @@ func granted(text *Text, grant *core.Grant) {
 	for _, rule := range grant.Rules {
 		text.add(0, span{}, ruleSpans(rule.Text)...)
 	}
-	if hasClaude(grant) {
-		text.heading(directDelivery(grant))
-		text.say(0, plain, directDeliveryMeaning)
+	for _, term := range chosenTerms(grant) {
+		describeTerm(text, term)
 	}
 }
 
 func nextSteps(text *Text, grant *core.Grant) {
 	text.heading("Next")
-	if hasClaude(grant) {
-		text.bullet("Running Claude Code sessions pick up the rules within seconds.")
-	}
-	if hasOpenCode(grant) {
-		text.bullet("Restart OpenCode to load the plugin.")
+	for _, one := range grant.ByTool {
+		for _, step := range one.Next {
+			text.bullet(step)
+		}
 	}
 	text.gap()
 	command := func(words, does string) { text.add(2, span{}, span{code, words}, span{faint, does}) }

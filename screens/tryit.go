@@ -17,7 +17,7 @@ func (a Author) TryIt(sessions []messaging.Agent, failure error) Screen {
 	case failure != nil:
 		a.problem(&screen.After, 0, failure)
 	case len(sessions) == 0:
-		screen.After.say(0, faint, "No session yet. Start Claude Code or OpenCode in another terminal, and it will appear here.")
+		screen.After.say(0, faint, "No session yet. Start "+titles("or", anyTool)+" in another terminal, and it will appear here.")
 	}
 	return screen
 }

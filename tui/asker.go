@@ -1,5 +1,5 @@
-// Package tui runs relay's flows: which screen follows which, in a full-screen wizard, line by
-// line, or with no questions at all.
+// Package tui runs relay's flows: which screen follows which, in a full-screen wizard or line
+// by line.
 package tui
 
 import (

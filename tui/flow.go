@@ -19,6 +19,9 @@ const (
 	stepTryIt     = "Try it"
 )
 
+// Job is what a command asks for.
+type Job = core.Job
+
 // step shows a screen and returns the one to follow, or nil at the end.
 type step func() (step, error)
 

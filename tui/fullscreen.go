@@ -28,7 +28,7 @@ type (
 )
 
 func fullScreen(t Terminal, flow func(asker) error) error {
-	model := &frame{screen: screens.NewModel(screens.NewTheme(t.Out))}
+	model := &root{screen: screens.NewModel(screens.NewTheme(t.Out))}
 	w := wizard{ended: make(chan struct{})}
 	// Signals reach the flow through its context, so that an apply can roll back first.
 	w.program = tea.NewProgram(model, tea.WithInput(t.In), tea.WithOutput(t.Out), tea.WithAltScreen(), tea.WithoutSignalHandler())
@@ -72,17 +72,17 @@ func (w wizard) ask(ctx context.Context, screen screens.Screen, feed feed) scree
 	return screens.Answer{Move: screens.Cancel}
 }
 
-// frame is the program's model.
-type frame struct {
+// root is the program's model.
+type root struct {
 	screen  *screens.Model
 	answer  chan screens.Answer // nil between screens
 	pending []tea.KeyMsg        // pressed between screens, and meant for the next
 }
 
-func (f *frame) Init() tea.Cmd { return nil }
-func (f *frame) View() string  { return f.screen.View() }
+func (f *root) Init() tea.Cmd { return nil }
+func (f *root) View() string  { return f.screen.View() }
 
-func (f *frame) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (f *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case question:

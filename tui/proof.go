@@ -32,8 +32,11 @@ func (f *flow) prove(options core.VerifyOptions) (proof core.Proof, err error) {
 
 // afterSetup returns the first of the optional steps that suit the result, or nil.
 func (f *flow) afterSetup() step {
-	if grant := f.result.Grant; grant != nil && slices.Contains(grant.Tools, "claude") && f.author.Host.LookPath("claude") != "" {
-		return f.offerProof
+	for _, info := range core.ToolInfos() {
+		connected := f.result.Grant != nil && slices.Contains(f.result.Grant.Tools, info.ID)
+		if connected && info.Proves && f.author.Host.LookPath(info.Program) != "" {
+			return f.offerProof
+		}
 	}
 	return f.afterProof()
 }

@@ -7,19 +7,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/tui"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	var (
-		v                           view
-		job                         = tui.Job{Operation: core.Setup}
-		uninstall, direct, noDirect bool
+		v         outputFlags
+		job       = core.Job{Operation: core.Setup}
+		uninstall bool
 	)
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Set up, repair or change the connection",
-		Long: `Finds your Claude Code logins and OpenCode, shows the exact rules and files that it will
+		Long: `Finds your coding agents, shows the exact rules and files that it will
 write, and asks for consent. Choices are remembered: on a re-run, flags change only what they name.`,
 		Example: `  relay init
   relay init --dry-run
@@ -36,9 +35,8 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 				return usageError("a flag was given an empty value", "Give it a value, or leave it out.")
 			case uninstall:
 				job.Operation = core.Uninstall
-			case direct || noDirect:
-				request.DirectDelivery = &direct
 			}
+			request.Options = chosenOptions(cmd)
 			return a.runJob(cmd.Context(), job, v)
 		},
 	}
@@ -50,16 +48,39 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 	flags.StringVar(&job.Request.Probe, "probe", "", "use the Agent Relay probe installed at `PATH`")
 	flags.BoolVar(&job.Request.BuiltInProbe, "built-in-probe", false, "go back from --probe to the built-in one")
 	flags.StringVar(&job.Request.Socket, "socket", "", "the relay's socket `PATH`")
-	flags.BoolVar(&noDirect, "no-direct-delivery", false, "let sessions that skip prompts hold each message for approval")
-	flags.BoolVar(&direct, "direct-delivery", false, "turn direct delivery on again")
+	addOptionFlags(cmd)
 	flags.BoolVar(&uninstall, "uninstall", false, "the same as relay uninstall")
 	addKeepMessages(cmd, &job)
 	cmd.MarkFlagsMutuallyExclusive("probe", "built-in-probe")
-	cmd.MarkFlagsMutuallyExclusive("direct-delivery", "no-direct-delivery")
 	// An uninstall goes by the records, so a flag that seems to narrow it must not be ignored.
 	cmd.MarkFlagsMutuallyExclusive("uninstall", "tools")
 	cmd.MarkFlagsMutuallyExclusive("uninstall", "claude-dir")
 	_ = cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(core.Tools(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.MarkFlagDirname("claude-dir")
 	return cmd
+}
+
+// addOptionFlags gives each tool's options a flag that turns it on and one that turns it off.
+func addOptionFlags(cmd *cobra.Command) {
+	for _, info := range core.ToolInfos() {
+		for _, option := range info.Options {
+			cmd.Flags().Bool("no-"+option.ID, false, option.OffUsage)
+			cmd.Flags().Bool(option.ID, false, option.OnUsage)
+			cmd.MarkFlagsMutuallyExclusive(option.ID, "no-"+option.ID)
+		}
+	}
+}
+
+func chosenOptions(cmd *cobra.Command) map[string]bool {
+	chosen := map[string]bool{}
+	for _, info := range core.ToolInfos() {
+		for _, option := range info.Options {
+			on, _ := cmd.Flags().GetBool(option.ID)
+			off, _ := cmd.Flags().GetBool("no-" + option.ID)
+			if on || off {
+				chosen[option.ID] = on
+			}
+		}
+	}
+	return chosen
 }

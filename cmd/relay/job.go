@@ -7,13 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/tui"
 )
 
-// view is how a plan is shown, and whether it is asked about.
-type view struct{ yes, dryRun, json, plain bool }
+// outputFlags say how a plan is shown, and whether it is asked about.
+type outputFlags struct{ yes, dryRun, json, plain bool }
 
-func (v *view) addFlags(cmd *cobra.Command) {
+func (v *outputFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&v.yes, "yes", "y", false, "ask nothing, and print what changed")
 	flags.BoolVar(&v.dryRun, "dry-run", false, "print the full preview, and write nothing")
@@ -21,7 +20,7 @@ func (v *view) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&v.plain, "plain", false, "ask line by line, for screen readers")
 }
 
-func (a *app) runJob(ctx context.Context, job tui.Job, v view) error {
+func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 	var plan *core.Plan
 	var err error
 	show := func() {}

@@ -1,4 +1,4 @@
-// Command relay connects Claude Code and OpenCode to Agent Relay. Installed under the name
+// Command relay connects coding agents to Agent Relay. Installed under the name
 // agent-relay-probe, the same program is what sessions and hooks run.
 package main
 

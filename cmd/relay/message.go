@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
 )
 
 // messenger holds the flags that every `relay message` command takes.
@@ -124,7 +125,7 @@ func (m *messenger) checkCommand() *cobra.Command {
 				return err
 			}
 			// Only what could be printed is marked.
-			if err := m.printMessages(unread, inboxText(unread)); err != nil {
+			if err := m.printMessages(unread, screens.InboxText(unread)); err != nil {
 				return err
 			}
 			return client.MarkRead(cmd.Context(), unread...)
@@ -148,7 +149,7 @@ func (m *messenger) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return m.printMessages(posts, threadsText(posts))
+			return m.printMessages(posts, screens.ThreadsText(posts))
 		},
 	}
 	cmd.Flags().UintVar(&limit, "limit", 50, "print at most `N` posts")
@@ -194,7 +195,7 @@ func (m *messenger) awaitReply(ctx context.Context, client *messaging.Client, se
 	if err != nil {
 		return err
 	}
-	return m.report(m.asJSON, map[string]any{"sent": sent, "reply": reply}, true, func() { fmt.Fprint(m.stdout, bodyText(reply, "")) })
+	return m.report(m.asJSON, map[string]any{"sent": sent, "reply": reply}, true, func() { fmt.Fprint(m.stdout, screens.ReplyText(reply)) })
 }
 
 func (m *messenger) printReceipt(receipt messaging.Receipt, done string) error {

@@ -6,12 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/tui"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
-	var v view
-	job := tui.Job{Operation: core.Uninstall}
+	var v outputFlags
+	job := core.Job{Operation: core.Uninstall}
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Put everything back as it was found",
@@ -27,21 +26,21 @@ your changes stay.`,
 	return cmd
 }
 
-func addKeepMessages(cmd *cobra.Command, job *tui.Job) {
+func addKeepMessages(cmd *cobra.Command, job *core.Job) {
 	cmd.Flags().BoolVar(&job.KeepMessages, "keep-messages", false, "uninstall, but leave the stored messages")
 }
 
 func (a *app) disableCommand() *cobra.Command {
-	var v view
+	var v outputFlags
 	cmd := &cobra.Command{
 		Use:       "disable " + strings.Join(core.Tools(), "|"),
 		Short:     "Take one tool out, and remember that",
-		Long:      "Takes one tool out and leaves the other. It stays out until `relay init --tools` names it.",
-		Example:   "  relay disable opencode\n  relay disable claude --yes",
+		Long:      "Takes one tool out and leaves the others. It stays out until `relay init --tools` names it.",
+		Example:   "  relay disable " + core.Tools()[0] + " --yes",
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: core.Tools(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.runJob(cmd.Context(), tui.Job{Operation: core.Disable, Tool: args[0]}, v)
+			return a.runJob(cmd.Context(), core.Job{Operation: core.Disable, Tool: args[0]}, v)
 		},
 	}
 	v.addFlags(cmd)

@@ -13,7 +13,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "relay",
 		Short: "Message your coding agents",
-		Long: `relay connects Claude Code and OpenCode to Agent Relay, so that a running session can be
+		Long: `relay connects your coding agents to Agent Relay, so that a running session can be
 sent a message, read it and reply without a permission prompt. Every other command still asks.
 
 It shows each change before making it, and its uninstall leaves the home folder as it was found.`,

@@ -7,15 +7,15 @@ import (
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	var options core.VerifyOptions
+	options := core.VerifyOptions{Programs: map[string]string{}}
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "verify",
-		Short: "Prove with the real Claude Code which commands run and which ask",
-		Long: `Runs your own claude in a scratch home, against a scripted model, with a harmless copy of each
+		Short: "Prove with your own coding tools which commands run and which ask",
+		Long: `Runs each tool in a scratch home, against a scripted model, with a harmless copy of each
 login's settings. It costs no tokens, needs no account and changes nothing. It exits 0 only if
 every command ran or asked as it should.`,
-		Example: "  relay verify\n  relay verify --claude ~/.local/bin/claude --json",
+		Example: "  relay verify\n  relay verify --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			proof, err := a.terminal(asJSON || !a.onTerminal()).Verify(cmd.Context(), options)
@@ -25,7 +25,14 @@ every command ran or asked as it should.`,
 			return a.report(asJSON, proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},
 	}
-	cmd.Flags().StringVar(&options.Claude, "claude", "", "the Claude Code at `PATH` (default: claude on PATH)")
+	for _, info := range core.ToolInfos() {
+		if info.Proves {
+			cmd.Flags().Func(info.ID, "the "+info.Title+" at `PATH` (default: "+info.Program+" on PATH)", func(path string) error {
+				options.Programs[info.ID] = path
+				return nil
+			})
+		}
+	}
 	cmd.Flags().DurationVar(&options.TimeLimit, "timeout", 0, "the time limit for each login (default 1m)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
 	return cmd

@@ -16,6 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // markBatch keeps a list of ids within the size of one request.
@@ -48,7 +49,7 @@ func Connect(h host.Host, as string) (*Client, error) {
 	header := http.Header{}
 	header.Set(wire.HeaderAs, url.PathEscape(as))
 	header.Set(wire.HeaderUser, url.PathEscape(userName(h)))
-	header.Set(wire.HeaderSession, h.Getenv(wire.SessionVariable))
+	header[wire.HeaderSession] = tools.SessionTokens(h)
 	start := func(ctx context.Context) error { return daemon.Start(ctx, h, folder) }
 	return &Client{h, wire.Client{Socket: choices.Socket, Header: header, Start: start}}, nil
 }
@@ -63,7 +64,7 @@ func userName(h host.Host) string {
 	return fmt.Sprintf("user-%d", h.UID)
 }
 
-// Agents lists who can be messaged: Claude sessions, then OpenCode sessions, then people.
+// Agents lists who can be messaged: sessions by tool, then people.
 func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
 	answer, err := call[wire.Agents](ctx, c.wire, http.MethodGet, "/agents", nil)
 	return answer.Agents, err

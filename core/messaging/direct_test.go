@@ -162,7 +162,7 @@ func TestWhoJoins(t *testing.T) {
 	r.stop()
 	same(t, r.names(), "claude-api-2 claude-it-s-a-project claude-session")
 
-	r.record(func(s *record.Settings) { s.Choices.Tools = []string{"opencode"} })
+	r.record(func(s *record.Record) { s.Choices.Tools = []string{"opencode"} })
 	same(t, r.names(), "")
 }
 
@@ -210,7 +210,7 @@ func TestTheHookIsSilentUnlessItCanHelp(t *testing.T) {
 	t.Parallel()
 	for name, spoil := range map[string]func(*rig, *claude){
 		"not interactive":   func(_ *rig, c *claude) { c.set("entrypoint", "sdk-cli") },
-		"login not chosen":  func(r *rig, _ *claude) { r.record(func(s *record.Settings) { s.Choices.Logins = nil }) },
+		"login not chosen":  func(r *rig, _ *claude) { r.record(func(s *record.Record) { s.Parts = nil }) },
 		"no record":         func(r *rig, _ *claude) { testkit.Must(r, os.Remove(r.folder.Settings())) },
 		"damaged record":    func(r *rig, _ *claude) { testkit.Write(r, r.folder.Settings(), "{") },
 		"relay cannot open": func(r *rig, _ *claude) { testkit.Write(r, r.folder.Messages(), "not a store") },

@@ -119,7 +119,7 @@ func TestAnotherUserIsRefused(t *testing.T) {
 	r := newRig(t)
 	// A socket's folder may be root's, as /tmp is, whoever the relay runs for.
 	r.Socket = filepath.Join("/tmp", filepath.Base(filepath.Dir(r.host.Home()))+".sock")
-	r.record(func(s *record.Settings) { s.Choices.Socket = r.Socket })
+	r.record(func(s *record.Record) { s.Choices.Socket = r.Socket })
 	owner := r.host
 	owner.UID++
 	ctx, stop := context.WithCancel(t.Context())

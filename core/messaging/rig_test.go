@@ -51,7 +51,7 @@ type rig struct {
 	host     host.Host
 	folder   host.Folder
 	login    string
-	settings record.Settings
+	settings record.Record
 }
 
 func newRig(t testing.TB) *rig {
@@ -71,15 +71,16 @@ func newRig(t testing.TB) *rig {
 	testkit.Must(t, err)
 	testkit.Must(t, os.MkdirAll(filepath.Dir(r.Probe), 0o700))
 	testkit.Must(t, os.Symlink(program, r.Probe))
-	r.record(func(s *record.Settings) {
-		s.Choices = record.Choices{Tools: []string{"claude", "opencode"}, Logins: []string{r.login}, Probe: r.Probe, Socket: r.Socket}
+	r.record(func(s *record.Record) {
+		s.Choices = record.Choices{Tools: []string{"claude", "opencode"}, Probe: r.Probe, Socket: r.Socket}
+		s.Parts = map[string]record.Part{"claude": record.PartOf(map[string]any{"logins": []string{r.login}})}
 	})
 	return r
 }
 
-func (r *rig) record(change func(*record.Settings)) {
+func (r *rig) record(change func(*record.Record)) {
 	change(&r.settings)
-	testkit.Write(r, r.folder.Settings()+".new", string(record.Records{Settings: r.settings}.EncodeSettings()))
+	testkit.Write(r, r.folder.Settings()+".new", string(r.settings.EncodeSettings()))
 	testkit.Must(r, os.Rename(r.folder.Settings()+".new", r.folder.Settings()))
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -27,12 +26,12 @@ type Watcher struct {
 //
 // With an error that wraps txn.ErrChanged or the context's, nothing has been changed.
 func (p *Plan) Apply(ctx context.Context, watcher Watcher) (*Plan, error) {
-	unlock, err := txn.Lock(ctx, p.scene.Host.Home())
+	unlock, err := txn.Lock(ctx, p.home.Host.Home())
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if path := p.scene.View.Changed(); path != "" {
+	if path := p.home.View.Changed(); path != "" {
 		return nil, changed(path)
 	}
 	return p.apply(ctx, watcher)
@@ -64,8 +63,8 @@ func (p *Plan) apply(ctx context.Context, watcher Watcher) (*Plan, error) {
 func (p *Plan) applyWithout(ctx context.Context, watcher Watcher, failed tool.Step, cause error) (*Plan, error) {
 	goal := p.goal
 	goal.Partial = true
-	goal.Tools = slices.DeleteFunc(slices.Clone(goal.Tools), func(t tool.Tool) bool { return t.ID() == failed.Tool })
-	rest, err := Build(p.scene, goal)
+	goal.Tools = slices.DeleteFunc(slices.Clone(goal.Tools), func(t tool.Tool) bool { return t.Info().ID == failed.Tool })
+	rest, err := Build(p.home, goal)
 	if err != nil {
 		return nil, err
 	}
@@ -93,22 +92,22 @@ func (p *Plan) applyWithout(ctx context.Context, watcher Watcher, failed tool.St
 
 // finish makes the changes that cannot be undone, and so cannot be cancelled.
 func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
-	h, folder, tidy := p.scene.Host, p.scene.Folder, p.Tidy
-	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && daemon.Running(folder)
+	relay, tidy := p.home.relay, p.Tidy
+	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && relay.Running()
 	if p.stopRelay {
-		if err := daemon.Stop(folder, p.sockets); err != nil {
-			return problem.New(string(folder), fmt.Errorf("stopping the relay: %w", err), resumeHint)
+		if err := relay.Stop(p.sockets); err != nil {
+			return problem.New(string(p.home.Folder), fmt.Errorf("stopping the relay: %w", err), resumeHint)
 		}
 	}
 	if p.dropMessages { // the relay may have stored more since the preview
-		_, stored, _ := daemon.Stored(folder)
+		_, stored, _ := relay.Stored()
 		tidy = slices.Concat(discards(stored), tidy)
 	}
 	if failure := p.runner(watcher, len(p.Steps), tidy).Finish(changes(tidy)); failure != nil {
 		return problem.New(tidy[failure.Index].Path, errors.New(reason(failure).Error()), resumeHint)
 	}
 	if restart {
-		_ = daemon.Start(context.WithoutCancel(ctx), h, folder) // else the next message starts it
+		_ = relay.Start(context.WithoutCancel(ctx)) // else the next message starts it
 	}
 	return nil
 }

@@ -15,15 +15,11 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// Choose settles the probe, the socket and direct delivery: what the request names, else what
+// Choose settles the probe and the socket: what the request names, else what
 // was recorded, else the default.
-func (s Scene) Choose(request tool.Request) (record.Choices, error) {
+func (s Home) Choose(request tool.Request) (record.Choices, error) {
 	h, was := s.Host, s.Stored.Choices
 	choices := was
-	choices.DirectDelivery = was.DirectDelivery || !s.SetUp
-	if request.DirectDelivery != nil {
-		choices.DirectDelivery = *request.DirectDelivery
-	}
 
 	external := cmp.Or(h.Abs(request.Probe), h.PathFrom("AGENT_RELAY_PROBE_PATH"))
 	switch installDir := h.PathFrom("AGENT_RELAY_INSTALL_DIR"); {

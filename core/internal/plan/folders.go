@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -35,7 +36,7 @@ func (b *builder) adoptLeftovers() {
 	if b.Intent.Probes = []string{probe}; !b.isOurProbe(probe) {
 		b.Intent.Probes = nil
 	}
-	if len(b.Intent.Probes) > 0 || b.scene.Damage != nil || b.View.Kind(b.Folder.Messages()) == disk.File {
+	if len(b.Intent.Probes) > 0 || b.Damage != nil || b.View.Kind(b.Folder.Messages()) == disk.File {
 		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
 		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}
 	}
@@ -58,7 +59,7 @@ func (b *builder) markOwnFolders(removals []tool.Step) {
 func (b *builder) mark(dir string) {
 	if len(b.markers) == 0 {
 		b.markers = []string{dir + markerSuffix}
-		b.Put(b.markers[0], disk.State{}, disk.NewFile(nil, 0o600), tool.Opaque, "")
+		b.Put(b.markers[0], disk.State{}, disk.NewFile(nil, 0o600), edit.Opaque, "")
 	}
 }
 

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -14,7 +13,7 @@ func (b *builder) dropMessages() {
 		return
 	}
 	b.plan.stopRelay = true
-	count, paths, err := daemon.Stored(b.Folder)
+	count, paths, err := b.relay.Stored()
 	what := fmt.Sprintf("stored messages: %d", count)
 	if err != nil && len(paths) == 0 {
 		b.own.Notes = append(b.own.Notes, fmt.Sprintf("Left in place: %v. If you do not need it, remove it by hand.", err))
@@ -22,7 +21,7 @@ func (b *builder) dropMessages() {
 	} else if err != nil {
 		what = "stored messages, which could not be counted"
 	}
-	if b.plan.goal.KeepMessages {
+	if b.KeepMessages {
 		if len(paths) > 0 {
 			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept in %s, as you asked: %s.", b.Host.Short(string(b.Folder)), what))
 		}

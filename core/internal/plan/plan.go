@@ -7,10 +7,14 @@ package plan
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -23,10 +27,12 @@ const ownTool = "relay"
 // Goal is what a plan should bring about.
 type Goal struct {
 	Operation    record.Operation
-	Choices      record.Choices   // to record afterwards; an uninstall connects nothing whatever they say
-	Tools        []tool.Tool      // those to plan; any other stays as it is
-	Partial      bool             // some tool is not among them
-	Claimed      []tool.Lookalike // what the person says is ours
+	Choices      record.Choices         // to record afterwards; an uninstall connects nothing whatever they say
+	Remembered   map[string]record.Part // by tool, its state with the person's ticks in it
+	Tools        []tool.Tool            // those to plan; any other stays as it is
+	Found        map[string]tool.Found  // by tool
+	Partial      bool                   // some tool is not among them
+	Claimed      []tool.Lookalike       // what the person says is ours
 	KeepMessages bool
 }
 
@@ -35,55 +41,62 @@ type Plan struct {
 	Steps    []tool.Step // rolled back on a failure
 	Tidy     []tool.Step // made once those stand, with the relay stopped if it has to be
 	Reports  []tool.Report
+	Grants   []tool.Grant
 	Messages int // how many an uninstall removes
 
-	scene        Scene
+	home         Home
 	goal         Goal
 	stopRelay    bool
 	dropMessages bool
 	sockets      []string
 }
 
-// builder carries a draft through the stages of Build.
+// builder carries a plan through the phases of Build.
 type builder struct {
-	*tool.Draft
-	scene    Scene
+	Home
+	Goal
+	tool.Writes
+	// Intent is saved before the first edit, and Final after the last.
+	Intent, Final record.Record
+
 	plan     *Plan
-	own      tool.Report // on the probe and the product's own folder
-	complete bool        // every tool was planned, and none refused
+	own      tool.Report       // on the probe and the product's own folder
+	commands map[string]string // see tool.Result
+	complete bool              // every tool was planned, and none refused
 	markers  []string
 }
 
 // Build plans a goal. It only reads.
-func Build(scene Scene, goal Goal) (*Plan, error) {
-	b := newBuilder(scene, goal)
-	toolSteps := b.stage(func() { b.planTools(goal.Tools) })
-	b.complete = !goal.Partial && !slices.ContainsFunc(b.Reports, func(r tool.Report) bool { return r.Outcome == tool.Refused })
-	b.plan.Reports = b.Reports
-	if !b.SetUp && b.Operation != record.Uninstall && !slices.ContainsFunc(b.Reports, func(r tool.Report) bool { return r.Error == nil }) {
+func Build(home Home, goal Goal) (*Plan, error) {
+	b := newBuilder(home, goal)
+	toolSteps := b.collect(b.planTools)
+	reports := b.plan.Reports
+	b.complete = !goal.Partial && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Outcome == tool.Refused })
+	if !b.SetUp && b.Operation != record.Uninstall && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Error == nil }) {
 		return b.plan, nil // with nothing to connect, not even our own folder is made
 	}
 
 	var err error
-	opening := b.stage(b.makeOwnFolder)
-	support := b.stage(func() { err = errors.Join(b.saveOriginals(), b.installProbe()) })
+	opening := b.collect(b.makeOwnFolder)
+	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe()) })
 	if err != nil {
 		return nil, err
 	}
-	tidy := b.stage(func() {
+	tidy := b.collect(func() {
 		b.dropMessages()
 		b.dropProbes()
 		b.dropOriginals()
 	})
 	folders, ownFolders := b.emptiedFolders(slices.Concat(opening, support, toolSteps, tidy))
-	steps, tidy := slices.Concat(support, toolSteps), slices.Concat(tidy, folders)
+	steps := slices.Concat(support, toolSteps)
+	tidy = slices.Concat(tidy, folders)
 	intent, final := b.recordSteps(len(steps)+len(tidy) > 0, ownFolders)
 
 	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.Scratch), opening, intent, steps))
 	b.plan.Tidy = slices.Concat(tidy, final)
 	b.plan.sockets = b.Intent.Sockets
 	if b.own.Outcome == "" && len(b.own.Notes) > 0 {
-		b.own.Title, b.own.Path, b.own.Outcome, b.own.Summary = "relay", string(b.Folder), tool.Kept, "some files stay"
+		b.own = tool.Report{Tool: ownTool, Title: "relay", Path: string(b.Folder), Outcome: tool.Kept, Summary: "some files stay", Notes: b.own.Notes}
 	}
 	if b.own.Outcome != "" {
 		b.plan.Reports = append(b.plan.Reports, b.own)
@@ -91,45 +104,61 @@ func Build(scene Scene, goal Goal) (*Plan, error) {
 	return b.plan, b.check()
 }
 
-func newBuilder(scene Scene, goal Goal) *builder {
-	draft := &tool.Draft{
-		Scene: scene.Scene, Operation: goal.Operation, Choices: goal.Choices,
-		Originals: map[string][]byte{}, Hooks: map[string]string{},
+func newBuilder(home Home, goal Goal) *builder {
+	b := &builder{Home: home, Goal: goal, Writes: tool.NewWrites(home.View), commands: map[string]string{}}
+	b.plan = &Plan{home: home, goal: goal}
+	if !home.SetUp {
+		b.Stored = record.Record{} // without the settings record, only the person's word makes a rule ours
 	}
-	if !scene.SetUp {
-		draft.Stored.Rules = nil // without the other record, only the person's word makes a rule ours
-	}
-	draft.Stored = draft.Stored.Clone()
+	b.Stored = b.Stored.Clone()
+	maps.Copy(b.Stored.Parts, goal.Remembered)
 	for _, entry := range goal.Claimed {
-		tool.Claim(entry, &draft.Stored)
+		b.Stored = tool.Claim(entry, b.Stored)
 	}
-	if goal.Operation == record.Uninstall {
-		draft.Choices.Tools = nil
-	}
-	draft.Intent = draft.Stored.Clone()
-	draft.Intent.Choices, draft.Intent.Unfinished = goal.Choices, goal.Operation
-	draft.Final = draft.Intent.Clone()
+	b.Intent = b.Stored.Clone()
+	b.Intent.Choices = goal.Choices
+	b.Intent.Unfinished = goal.Operation
+	b.Final = b.Intent.Clone()
 
-	b := &builder{Draft: draft, scene: scene, plan: &Plan{scene: scene, goal: goal}}
 	b.own = tool.Report{Tool: ownTool, Title: "Probe", Path: goal.Choices.Probe}
 	b.Sweep(b.Folder.Settings(), b.Folder.Rules())
 	b.adoptLeftovers()
 	return b
 }
 
-// stage returns the steps that plan adds.
-func (b *builder) stage(plan func()) []tool.Step {
+// collect returns the steps that a phase adds, and records the folders that they make.
+func (b *builder) collect(phase func()) []tool.Step {
 	b.Steps = nil
-	plan()
+	phase()
+	for _, step := range b.Steps {
+		if step.Op == txn.MakeFolder {
+			b.Intent.Folders = record.Union(b.Intent.Folders, step.Path)
+		}
+	}
 	return b.Steps
 }
 
-func (b *builder) planTools(tools []tool.Tool) {
-	for _, t := range tools {
-		from := len(b.Steps)
-		t.Plan(b.Draft)
-		for i := from; i < len(b.Steps); i++ {
-			b.Steps[i].Tool = t.ID()
+func (b *builder) planTools() {
+	for _, t := range b.Tools {
+		info := t.Info()
+		connected := b.Operation != record.Uninstall && slices.Contains(b.Choices.Tools, info.ID)
+		result := t.Plan(b.For(t), tool.Want{Operation: b.Operation, Connected: connected, Choices: b.Choices, Found: b.Found[info.ID]})
+
+		for _, step := range result.Steps {
+			step.Tool = info.ID
+			b.Steps = append(b.Steps, step)
+		}
+		maps.Copy(b.Originals, result.Originals)
+		maps.Copy(b.commands, result.Commands)
+		b.Scratch = record.Union(b.Scratch, result.Scratch...)
+		b.Intent.Parts[info.ID] = result.Intent
+		b.Final.Parts[info.ID] = result.Final
+		b.plan.Reports = append(b.plan.Reports, result.Reports...)
+		if result.Grant != nil {
+			grant := *result.Grant
+			grant.Tool, grant.Title = info.ID, info.Title
+			grant.Rules = append([]spell.Rule{}, grant.Rules...) // [] rather than null
+			b.plan.Grants = append(b.plan.Grants, grant)
 		}
 	}
 }
@@ -141,7 +170,7 @@ func (b *builder) warn(code, path, cause, fix string) {
 	b.own.Findings = append(b.own.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
 }
 
-// check refuses, ahead of the preview, a plan that could not be recorded.
+// check refuses, ahead of the preview, a plan that could not be shown or recorded.
 func (b *builder) check() error {
 	steps := slices.Concat(b.plan.Steps, b.plan.Tidy)
 	if len(steps) > 0 && b.Operation != record.Uninstall && !disk.Writable(string(b.Folder)) {
@@ -150,9 +179,25 @@ func (b *builder) check() error {
 	}
 	paths := []string{b.Choices.Probe, b.Choices.Socket}
 	for _, step := range steps {
+		if err := checkShown(step); err != nil {
+			return problem.New(step.Path, fmt.Errorf("the change cannot be previewed: %w", err), "Nothing was changed. Please report this.")
+		}
 		paths = append(paths, step.Path)
 	}
 	return checkSpellable(paths...)
+}
+
+func checkShown(step tool.Step) error {
+	switch {
+	case step.Op != txn.Write && step.Op != txn.Delete:
+		return nil
+	case step.Format == nil:
+		return errors.New("it has no format")
+	case step.Format == edit.Opaque && step.Tool != "" && step.Before.Exists() && step.After.Exists():
+		return errors.New("it edits a file without showing how")
+	}
+	_, _, err := step.Format.Show(step.Before.Data, step.After.Data)
+	return err
 }
 
 func discards(paths []string) []tool.Step {

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -39,7 +39,7 @@ func (b *builder) installProbe() error {
 	if b.Operation != record.Setup {
 		return nil
 	}
-	b.checkPaths()
+	b.checkOwner()
 	path := b.Choices.Probe
 	b.plan.stopRelay = b.SetUp && (b.Stored.Unfinished != "" || path != b.Stored.Choices.Probe || b.Choices.Socket != b.Stored.Choices.Socket)
 	if b.Choices.ExternalProbe {
@@ -86,7 +86,7 @@ func (b *builder) copyProgram(path string) error {
 	}
 	b.own.Outcome, b.own.Findings, b.plan.stopRelay = tool.Connected, append(b.own.Findings, drift), b.SetUp
 	b.Intent.Probes = record.Union(b.Intent.Probes, path)
-	b.Put(path, installed, disk.State{Kind: disk.File, Mode: 0o755, Source: program}, tool.Opaque, "a copy of this program, which the hook and rules name")
+	b.Put(path, installed, disk.State{Kind: disk.File, Mode: 0o755, Source: program}, edit.Opaque, "a copy of this program, which the hook and rules name")
 	return nil
 }
 
@@ -121,23 +121,12 @@ func (b *builder) pointToFolder(probe string) error {
 		if b.own.Outcome == tool.Unchanged {
 			b.own.Findings = append(b.own.Findings, problem.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
 		}
-		b.Put(path, state, b.pointer(), tool.Text, "tells the probe where relay's folder is")
+		b.Put(path, state, b.pointer(), edit.Text, "tells the probe where relay's folder is")
 	}
 	return nil
 }
 
-// checkPaths says ahead of time when the probe's or the socket's path will make Claude Code ask.
-func (b *builder) checkPaths() {
-	const fix = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
-	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
-	if _, err := b.Choices.Speller().Rules(); err != nil {
-		b.own.Findings = append(b.own.Findings, problem.Finding{
-			Level: problem.Fault, Code: "rules-withheld", Fix: fix,
-			Cause: fmt.Sprintf("No permission rule is written, so Claude will ask before each read and reply: %v.", err),
-		})
-	} else if strings.ContainsFunc(b.Choices.Probe+b.Choices.Socket, oddSpace) {
-		b.warn("path-has-odd-space", "", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", fix)
-	}
+func (b *builder) checkOwner() {
 	if !ownsHome(b.Host) {
 		b.warn("home-of-another-user", b.Host.Home(), "This home folder is another user's, and the new files in it will not be theirs.", "Run relay as the folder's owner.")
 	}
@@ -153,7 +142,7 @@ func (b *builder) dropProbes() {
 			continue
 		}
 		if pointer, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && bytes.Equal(pointer.Data, b.pointer().Data) {
-			b.Put(host.FolderNote(path), pointer, disk.State{}, tool.Opaque, "the probe's pointer to relay's folder")
+			b.Put(host.FolderNote(path), pointer, disk.State{}, edit.Opaque, "the probe's pointer to relay's folder")
 		}
 		state, _ := b.View.Stamp(path) // an unreadable file is not known to be ours
 		outcome, summary := tool.Kept, "left in place: it is not the file that setup put there"
@@ -166,7 +155,7 @@ func (b *builder) dropProbes() {
 			summary = fmt.Sprintf("the probe stays, because a hook of yours in %s names it", b.Host.Short(holder))
 		default:
 			outcome, summary = tool.Removed, "removed"
-			b.Put(path, state, disk.State{}, tool.Opaque, "the probe")
+			b.Put(path, state, disk.State{}, edit.Opaque, "the probe")
 		}
 		if b.Operation == record.Uninstall {
 			b.own.Path, b.own.Outcome, b.own.Summary = path, outcome, summary
@@ -183,9 +172,9 @@ func (b *builder) dropProbes() {
 func (b *builder) hookNaming(probe string) string {
 	// People write ~/… or "$HOME"/…, so the part below the home folder is enough.
 	tail := strings.TrimPrefix(probe, b.Host.Home())
-	for _, command := range slices.Sorted(maps.Keys(b.Hooks)) {
+	for _, command := range slices.Sorted(maps.Keys(b.commands)) {
 		if strings.Contains(command, tail) || strings.Contains(command, spell.Quote(probe)) {
-			return b.Hooks[command]
+			return b.commands[command]
 		}
 	}
 	return ""

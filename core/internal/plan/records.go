@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -20,26 +21,26 @@ const (
 // recordSteps saves the records ahead of the edits, if there are any, and again after them.
 // The settings record is the first to come and the last to go.
 func (b *builder) recordSteps(edits bool, ownFolders []tool.Step) (intent, final []tool.Step) {
-	settings, rules := b.scene.settingsFile, b.scene.rulesFile
+	settings, rules := b.settingsFile, b.rulesFile
 	put := func(path string, state *disk.State, data []byte, note string) {
 		next := disk.State{}
 		if data != nil {
 			next = disk.NewFile(data, 0o600)
 		}
-		b.Steps = append(b.Steps, tool.Replace(path, *state, next, tool.Text, note)...)
+		b.Steps = append(b.Steps, tool.Replace(path, *state, next, edit.Text, note)...)
 		*state = next
 	}
 	// An uninstall with no record to go by makes none.
 	recorded := b.SetUp || b.Operation != record.Uninstall
 	b.noteUnfinished()
 
-	intent = b.stage(func() {
+	intent = b.collect(func() {
 		if recorded && (edits || !b.SetUp || b.leaving()) {
 			put(b.Folder.Settings(), &settings, b.Intent.EncodeSettings(), settingsNote)
 			put(b.Folder.Rules(), &rules, b.Intent.EncodeRules(), rulesNote)
 		}
 	})
-	final = b.stage(func() {
+	final = b.collect(func() {
 		if b.leaving() {
 			b.markOwnFolders(ownFolders)
 			put(b.Folder.Rules(), &rules, nil, rulesNote)
@@ -59,7 +60,7 @@ func (b *builder) noteUnfinished() {
 	earlier := b.Stored.Unfinished
 	switch {
 	case b.Operation == record.Uninstall:
-	case b.plan.goal.Partial && earlier != b.Operation:
+	case b.Partial && earlier != b.Operation:
 		b.Final.Unfinished = earlier
 	default:
 		b.Final.Unfinished = ""
@@ -77,24 +78,23 @@ func (b *builder) saveOriginals() error {
 		if err != nil {
 			return problem.New(b.OriginalPath(digest), err, "Remove it, then run the command again.")
 		}
-		b.Put(b.OriginalPath(digest), saved, disk.NewFile(b.Originals[digest], 0o600), tool.Opaque, "a file's bytes as they are now, for an exact restore")
+		b.Put(b.OriginalPath(digest), saved, disk.NewFile(b.Originals[digest], 0o600), edit.Opaque, "a file's bytes as they are now, for an exact restore")
 	}
 	return nil
 }
 
 // dropOriginals removes the saved originals that no record names any more.
 func (b *builder) dropOriginals() {
-	recorded, needed := b.Stored.Originals(), b.Final.Originals()
 	ourFolder := slices.Contains(b.Intent.Folders, b.Folder.Originals())
 	named := regexp.MustCompile(`[0-9a-f]{64}`)
 	for _, path := range disk.List(b.Folder.Originals()) {
 		digest := named.FindString(filepath.Base(path))
-		if digest == "" || !ourFolder && !recorded[digest] {
+		if digest == "" || !ourFolder && !b.Stored.Mentions(digest) {
 			continue
 		}
 		b.Sweep(b.OriginalPath(digest))
-		if saved, err := b.SavedOriginal(digest); err == nil && path == b.OriginalPath(digest) && !needed[digest] && (b.SetUp || b.leaving()) {
-			b.Put(path, saved, disk.State{}, tool.Opaque, "a saved original, no longer needed")
+		if saved, err := b.SavedOriginal(digest); err == nil && path == b.OriginalPath(digest) && !b.Final.Mentions(digest) && (b.SetUp || b.leaving()) {
+			b.Put(path, saved, disk.State{}, edit.Opaque, "a saved original, no longer needed")
 		}
 	}
 }

@@ -2,55 +2,37 @@ package probe
 
 import (
 	"context"
-	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
-	"time"
 
+	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-const (
-	// hookTimeout is the most that a relay in trouble can delay a session's first message.
-	hookTimeout = 1500 * time.Millisecond
-
-	// inputWait is for a caller that leaves standard input open and says nothing.
-	inputWait = 100 * time.Millisecond
-)
-
-type hookOutput struct {
-	Event   string `json:"hookEventName"`
-	Context string `json:"additionalContext"`
+// runHook runs the hook of whichever tool has one of that name.
+func (p Probe) runHook(name string, args []string) error {
+	for _, t := range tools.All {
+		runner, hasHooks := t.(tool.HookRunner)
+		if !hasHooks {
+			continue
+		}
+		if hook := runner.Hooks()[name]; hook != nil {
+			introduce := func(ctx context.Context) (string, error) { return p.introduction(ctx, t.Info().ID) }
+			hook(tool.HookRun{Host: p.Host, Folder: p.folder(), Args: args, Stdin: p.Stdin, Stdout: p.Stdout, Introduce: introduce})
+			return nil
+		}
+	}
+	return problem.Usage(fmt.Sprintf("unknown command %.40q", name), usage)
 }
 
-// hook introduces the relay to a Claude Code session. Claude would show any failure at every
-// start, so it reports none.
-func (p Probe) hook() {
-	p.awaitInput()
+func (p Probe) introduction(ctx context.Context, toolID string) (string, error) {
 	choices, err := daemon.Choices(p.folder())
 	if err != nil {
-		return
+		return "", err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
-	defer cancel()
-	introduction, err := wire.Call[wire.Text](ctx, p.client(choices.Socket), http.MethodPost, "/claude/start", nil)
-	if err != nil || introduction.Text == "" {
-		return
-	}
-	_ = json.NewEncoder(p.Stdout).Encode(map[string]hookOutput{"hookSpecificOutput": {"SessionStart", introduction.Text}})
-}
-
-// awaitInput lets Claude finish writing, which would fail if the hook had already gone. What
-// it writes is not needed: the relay learns who is asking from the kernel.
-func (p Probe) awaitInput() {
-	read := make(chan struct{})
-	go func() {
-		_ = json.NewDecoder(io.LimitReader(p.Stdin, wire.MaxText)).Decode(new(json.RawMessage))
-		close(read)
-	}()
-	select {
-	case <-read:
-	case <-time.After(inputWait):
-	}
+	answer, err := wire.Call[wire.Text](ctx, p.client(choices.Socket), http.MethodPost, "/"+toolID+"/start", nil)
+	return answer.Text, err
 }

@@ -16,6 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 const requestTimeout = 30 * time.Second
@@ -23,7 +24,6 @@ const requestTimeout = 30 * time.Second
 const usage = `Usage:
   agent-relay-probe relay read --socket SOCKET REF
   agent-relay-probe relay socket-request --socket SOCKET --method METHOD --path PATH [--body TEXT|-]
-  agent-relay-probe relay claude-session-hook
   agent-relay-probe relay serve`
 
 // Probe is one run of the program.
@@ -57,16 +57,13 @@ func (p Probe) run(args []string) error {
 		return p.exchange(args, parseRead, p.printMessage)
 	case "socket-request":
 		return p.exchange(args, parseRequest, p.printAnswer)
-	case "claude-session-hook":
-		p.hook()
-		return nil
 	case "serve":
 		if len(args) > 0 {
 			return problem.Usage("serve takes no arguments", usage)
 		}
 		return p.Serve(p.Host, p.folder())
 	default:
-		return problem.Usage(fmt.Sprintf("unknown command %.40q", command), usage)
+		return p.runHook(command, args)
 	}
 }
 
@@ -124,9 +121,7 @@ func (p Probe) print(text string) error {
 // client brings our own relay back if need be, so that a pointer can be read after a crash.
 func (p Probe) client(socket string) wire.Client {
 	header := http.Header{}
-	if token := p.Host.Getenv(wire.SessionVariable); token != "" {
-		header.Set(wire.HeaderSession, token)
-	}
+	header[wire.HeaderSession] = tools.SessionTokens(p.Host)
 	return wire.Client{Socket: socket, Header: header, Start: func(ctx context.Context) error {
 		folder := p.folder()
 		if choices, err := daemon.Choices(folder); err != nil || choices.Socket != socket {

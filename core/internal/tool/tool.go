@@ -1,118 +1,56 @@
-// Package tool is the contract between the planner and each coding tool that it can connect.
+// Package tool is what the planner, the relay and the screens know of a coding tool.
+//
+// Every tool implements [Tool]. It adds what else it can do by also implementing [Finder],
+// [Hinter], [HookRunner], [MultiLogin] or [Prover].
 package tool
 
 import (
-	"slices"
+	"context"
 
-	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/verify"
 )
 
-// Tool finds one coding tool and plans its files. No method writes.
+// Tool finds one coding tool and plans its files. No method writes, or changes what it is given.
 type Tool interface {
-	// ID is the tool's name in flags and records.
-	ID() string
+	Info() Info
 	// Detect lists what could be connected, ticked as a run with no questions would have it.
-	Detect(Scene, Request) []Target
-	// Remember stores the tool's ticks in choices.
-	Remember(scene Scene, targets []Target, choices *record.Choices)
-	// Plan adds what it takes to get from the disk to the draft's choices. Under an uninstall
-	// nothing is chosen, so that one routine sets up, repairs and removes.
-	Plan(*Draft)
+	Detect(Env, Request) Found
+	// Plan returns what it takes to get from the disk to what is wanted. An uninstall wants
+	// nothing connected, so that one routine sets up, repairs and removes.
+	Plan(Env, Want) Result
 	// Lookalikes lists entries that resemble ours and that no record accounts for.
-	Lookalikes(Scene) []Lookalike
+	Lookalikes(Env, Found) []Lookalike
 }
 
-// Scene is what detection and planning can see.
-type Scene struct {
-	Host   host.Host
-	Folder host.Folder
-	View   *disk.View
-	Stored record.Records
-	SetUp  bool // core-settings.json could be read
+// Info is what holds for a tool on every machine.
+type Info struct {
+	ID      string // in flags, records, routes and session names
+	Title   string
+	Program string   // its command
+	Joins   string   // a sentence on when a session can first be messaged
+	Options []Option // all that Detect may offer; each gets a pair of flags
+
+	// NewState returns a pointer to the struct that the tool's part of the record decodes into.
+	NewState func() any
+	// NeedsBuiltIn says why the tool cannot go with an external probe. It is empty if it can.
+	NeedsBuiltIn string
+	// Polls is set when a plugin reports the tool's sessions, at POST /<id>/poll.
+	Polls bool
+	// SessionVariable names the variable that holds a Session's Token in its commands.
+	SessionVariable string
 }
 
-// Request is what the command line asked for. What it leaves out stays as recorded.
-type Request struct {
-	Tools          []string
-	ClaudeDirs     []string
-	Probe          string
-	BuiltInProbe   bool // go back from an external probe
-	Socket         string
-	DirectDelivery *bool
+// MultiLogin is a tool with several folders, which are ticked one by one.
+type MultiLogin interface {
+	// Login describes a folder that the person names by hand.
+	Login(env Env, dir string) (Target, error)
+	// Remember returns the tool's state with the ticks in it, which Plan is then given.
+	Remember(env Env, targets []Target) record.Part
 }
 
-// Wants reports whether a detected tool starts out ticked.
-func (s Scene) Wants(id string, request Request) bool {
-	return slices.Contains(request.Tools, id) || slices.Contains(s.Stored.Choices.Tools, id) ||
-		!s.SetUp && len(request.Tools) == 0
-}
-
-// Target is something that can be ticked: a Claude login, or OpenCode.
-type Target struct {
-	Tool    string   `json:"tool"`
-	Title   string   `json:"title"`
-	Path    string   `json:"path"`
-	Details []string `json:"details,omitempty"`
-	Ticked  bool     `json:"ticked"`
-}
-
-// Lookalike is an entry that only the person can say is ours.
-type Lookalike struct {
-	Path string `json:"path"`
-	Text string `json:"text"`
-
-	claim func(*record.Records)
-}
-
-// NewLookalike describes an entry, with the way to record it as ours should the person say so.
-func NewLookalike(path, text string, claim func(*record.Records)) Lookalike {
-	return Lookalike{Path: path, Text: text, claim: claim}
-}
-
-// Claim records the entry as ours.
-func Claim(entry Lookalike, records *record.Records) {
-	if entry.claim != nil {
-		entry.claim(records)
-	}
-}
-
-// Outcome is what a plan means for one target.
-type Outcome string
-
-// The outcomes.
-const (
-	Connected Outcome = "connected" // our entries are written
-	Unchanged Outcome = "unchanged" // they are there already
-	Restored  Outcome = "restored"  // the file is as setup found it
-	Removed   Outcome = "removed"   // the file was ours, and goes
-	Kept      Outcome = "kept"      // our entries go, the person's changes stay
-	Skipped   Outcome = "skipped"   // there is nothing for us to do there
-	Refused   Outcome = "refused"   // the file cannot be edited safely
-	Failed    Outcome = "failed"    // a write failed, and was rolled back
-	Drifted   Outcome = "drifted"   // in a status: it is not as setup would write it
-)
-
-// Report is a plan's account of one settings file, plugin or probe.
-type Report struct {
-	Tool     string            `json:"tool"`
-	Title    string            `json:"title"`
-	Path     string            `json:"path"`
-	Outcome  Outcome           `json:"outcome"`
-	Summary  string            `json:"summary"`
-	Notes    []string          `json:"notes,omitempty"`
-	Findings []problem.Finding `json:"findings,omitempty"`
-	Error    *problem.Error    `json:"error,omitempty"`
-}
-
-// OK reports whether the file needs no attention.
-func (r Report) OK() bool {
-	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f problem.Finding) bool { return f.Level == problem.Fault })
-}
-
-// Refuse marks the report with the reason why its file is left alone.
-func (r *Report) Refuse(err error) {
-	r.Outcome, r.Summary, r.Error = Refused, "left unchanged", problem.From(err)
+// Prover is a tool whose grant can be tried with its real program.
+type Prover interface {
+	// Prove returns a table for each connected login. Until then it gives progress the tables so far.
+	Prove(ctx context.Context, env Env, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error)
 }

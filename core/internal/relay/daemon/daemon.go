@@ -31,7 +31,13 @@ func Log(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.
 
 // Choices returns what was set up, or the reason why the built-in relay may not run.
 func Choices(folder host.Folder) (record.Choices, error) {
-	settings, err := record.LoadSettings(folder)
+	settings, err := Record(folder)
+	return settings.Choices, err
+}
+
+// Record is Choices with the rest of the record.
+func Record(folder host.Folder) (record.Record, error) {
+	settings, err := record.Load(folder)
 	switch {
 	case disk.IsAbsent(err):
 		err = problem.New(string(folder), errors.New("relay is not set up"), "Run `relay init` first.")
@@ -43,7 +49,7 @@ func Choices(folder host.Folder) (record.Choices, error) {
 		err = problem.New(settings.Choices.Probe, errors.New("setup uses this external probe, so the built-in relay is off"),
 			"Send and read messages with that Agent Relay's own app or command.")
 	}
-	return settings.Choices, err
+	return settings, err
 }
 
 // Start returns once something answers on the recorded socket, starting the relay if need be.

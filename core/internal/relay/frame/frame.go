@@ -16,12 +16,12 @@ import (
 const DirectSuffix = "@direct"
 
 // Pointer is the two lines that tell a session of a message, with none of the sender's text.
-func Pointer(s spell.Speller, m store.Message, to store.Recipient) string {
+func Pointer(s spell.Hints, m store.Message, to store.Recipient) string {
 	return fmt.Sprintf("[via Agent Relay — from @%s · ref %s]\n[read & reply: %s]", label(m.From.Name), to.Ref, s.Read(to.Ref))
 }
 
 // Message is what reading a pointer prints.
-func Message(s spell.Speller, m store.Message, to store.Recipient) string {
+func Message(s spell.Hints, m store.Message, to store.Recipient) string {
 	from, where := label(m.From.Name), ""
 	if m.Channel != "" {
 		where = " in #" + label(m.Channel)
@@ -29,7 +29,7 @@ func Message(s spell.Speller, m store.Message, to store.Recipient) string {
 	lines := []string{
 		fmt.Sprintf("[via Agent Relay — from @%s (%s) to @%s%s · message %d · ref %s]",
 			from, from+DirectSuffix, label(to.Name), where, m.ID, to.Ref),
-		"[reply: " + s.Post(replyPath(m), "your reply") + "]",
+		"[reply: " + s.Send("your reply", replyDestination(m)...) + "]",
 		severalLines(s),
 		"[agents: " + s.Agents() + "]",
 	}
@@ -41,12 +41,12 @@ func Message(s spell.Speller, m store.Message, to store.Recipient) string {
 
 // Introduction tells a session its name and its commands. It repeats the pointers to what the
 // session has not read, which /clear or a restart has wiped from its context.
-func Introduction(s spell.Speller, name string, unread []string) string {
+func Introduction(s spell.Hints, name string, unread []string) string {
 	lines := []string{
 		"This session is @" + label(name) + " on Agent Relay, which carries messages between the people and coding sessions on this machine.",
 		"A message arrives as a pointer, with the command that reads it. Run these commands as written, each by itself:",
 		"[agents: " + s.Agents() + "]",
-		"[send: " + s.Post(spell.SendPath("to", "NAME"), "your message") + "]",
+		"[send: " + s.Send("your message", "to", "NAME") + "]",
 		severalLines(s),
 	}
 	if len(unread) > 0 {
@@ -55,16 +55,13 @@ func Introduction(s spell.Speller, name string, unread []string) string {
 	return strings.Join(lines, "\n")
 }
 
-func severalLines(s spell.Speller) string {
-	return "[several lines: in place of the quoted body and its flag, write " + s.StdinFlag() +
-		" <<'EOF' with your lines below it, then a line holding only EOF]"
-}
+func severalLines(s spell.Hints) string { return "[several lines: " + s.SeveralLines() + "]" }
 
-func replyPath(m store.Message) string {
+func replyDestination(m store.Message) []string {
 	if m.Channel != "" {
-		return spell.SendPath("channel", m.Channel, "thread_id", strconv.FormatUint(m.Root(), 10))
+		return []string{"channel", m.Channel, "thread_id", strconv.FormatUint(m.Root(), 10)}
 	}
-	return spell.SendPath("address", m.From.Name+DirectSuffix, "reply_to", strconv.FormatUint(m.ID, 10))
+	return []string{"address", m.From.Name + DirectSuffix, "reply_to", strconv.FormatUint(m.ID, 10)}
 }
 
 // label keeps a name on its line and inside its brackets, whatever the store holds.

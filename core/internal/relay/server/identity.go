@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -43,7 +44,7 @@ func (s *server) ownUserOnly(next http.Handler) http.Handler {
 func (s *server) caller(c call) (member, error) {
 	as, user := c.header(wire.HeaderAs), c.header(wire.HeaderUser)
 	claimsPerson := as != "" || user != ""
-	session, inSession := c.session(c.Header.Get(wire.HeaderSession), claimsPerson)
+	session, inSession := c.session(c.tokens(), claimsPerson)
 	switch {
 	case inSession && as != "":
 		return member{}, refuse(http.StatusForbidden, "not_a_person", "Leave --as out.",
@@ -52,7 +53,7 @@ func (s *server) caller(c call) (member, error) {
 		return session, nil
 	case !claimsPerson:
 		return member{}, refuse(http.StatusForbidden, "not_a_session", "People use `relay message`.",
-			"this command does not run inside an interactive session of a connected login or of OpenCode")
+			"this command does not run inside an interactive session of a connected tool")
 	}
 	name, err := personName(cmp.Or(as, slug(user), "user"))
 	if err != nil {
@@ -70,21 +71,21 @@ func (c call) header(name string) string {
 	return value
 }
 
+// tokens returns the session tokens that the caller found in its environment.
+func (c call) tokens() []string { return record.Without(c.Header.Values(wire.HeaderSession), "") }
+
 // session returns the session nearest above the caller in the process tree.
-func (c call) session(token string, claimsPerson bool) (member, bool) {
+func (c call) session(tokens []string, claimsPerson bool) (member, bool) {
 	for process := range peer.Lineage(c.pid) {
-		if slices.Contains(c.unjoined, process) {
-			break
-		}
 		hosted := c.hostedBy(process)
 		for _, session := range hosted {
 			// curl sends no token, which does no harm while there is only one session to be.
-			only := len(hosted) == 1 && token == "" && !claimsPerson
-			if session.Kind == wire.Claude || only || session.Token == token {
+			only := len(hosted) == 1 && len(tokens) == 0 && !claimsPerson
+			if session.Token == "" || only || slices.Contains(tokens, session.Token) {
 				return session, true
 			}
 		}
-		if len(hosted) > 0 {
+		if len(hosted) > 0 || slices.Contains(c.hidden, process) {
 			break
 		}
 	}

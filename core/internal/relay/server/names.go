@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // Names are plain ASCII, so that none can pass for another or mean anything to a shell.
@@ -42,7 +44,7 @@ func personName(given string) (string, error) {
 }
 
 func isSessionName(name string) bool {
-	return strings.HasPrefix(name, wire.Claude+"-") || strings.HasPrefix(name, wire.OpenCode+"-")
+	return slices.ContainsFunc(tools.All, func(t tool.Tool) bool { return strings.HasPrefix(name, t.Info().ID+"-") })
 }
 
 // sessionName is <tool>-<project>, before any number for a clash.

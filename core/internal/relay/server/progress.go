@@ -27,7 +27,7 @@ func (s *server) progress(c call) (any, error) {
 	}
 	for timeout := time.After(progressWait); ; {
 		changed := s.changes.next()
-		progress, err := s.progressOf(c.view, message)
+		progress, err := s.progressOf(c.snapshot, message)
 		if err != nil || string(progress.State) != c.query.Get("seen") {
 			return progress, err
 		}
@@ -41,7 +41,7 @@ func (s *server) progress(c call) (any, error) {
 	}
 }
 
-func (s *server) progressOf(v view, message store.Message) (wire.Progress, error) {
+func (s *server) progressOf(v snapshot, message store.Message) (wire.Progress, error) {
 	if reply, err := s.store.Reply(message); !errors.Is(err, store.ErrNotFound) {
 		return wire.Progress{State: wire.Replied, Reply: new(s.present(reply))}, err
 	}

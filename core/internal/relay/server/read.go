@@ -26,7 +26,7 @@ func (s *server) read(c call) (any, error) {
 		return nil, notYours(err, "message")
 	}
 	defer s.changes.notify()
-	return wire.Text{Text: frame.Message(c.speller, message, to)}, s.store.MarkRead(reader.ID, message.ID)
+	return wire.Text{Text: frame.Message(c.hints(reader), message, to)}, s.store.MarkRead(reader.ID, message.ID)
 }
 
 func (s *server) fetch(c call) (any, error) {

@@ -9,7 +9,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // member is an agent as it is now.
@@ -17,7 +18,7 @@ type member struct {
 	store.Agent
 	live   bool // a person always is
 	status string
-	inbox  inbox.Session // of a Claude session
+	inbox  tool.Inbox // of a session that a tool.Finder found
 }
 
 // roster knows every agent, and keeps each session's name for as long as it runs.
@@ -39,17 +40,24 @@ func loadRoster(from *store.Store, joined func()) (*roster, error) {
 }
 
 // refresh brings the roster up to date with what runs, and returns a copy of it, together
-// with the Claude processes that do not join.
-func (r *roster) refresh(logins []string, openCode bool) (all []member, unjoined []peer.Process, err error) {
+// with the processes of hidden sessions.
+func (r *roster) refresh(connected []string, find func(string, tool.Finder) []tool.Session) (all []member, hidden []peer.Process, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	sessions := inbox.Sessions(logins)
+	found := map[string][]tool.Session{}
+	for _, id := range connected {
+		if finder, ok := tools.ByID(id).(tool.Finder); ok {
+			found[id] = find(id, finder)
+		}
+	}
 	for _, m := range r.members {
-		switch m.Kind {
-		case wire.Claude:
-			m.live = slices.ContainsFunc(sessions, func(s inbox.Session) bool { return s.Process == m.Process })
-		case wire.OpenCode:
-			m.live = openCode && m.Process.Alive()
+		if m.Kind == wire.Person {
+			continue
+		}
+		if sessions, searched := found[m.Kind]; searched {
+			m.live = slices.ContainsFunc(sessions, func(s tool.Session) bool { return m.is(s.Process, s.ID) })
+		} else {
+			m.live = slices.Contains(connected, m.Kind) && m.Process.Alive()
 		}
 		if !m.live {
 			if err := r.end(m); err != nil {
@@ -57,28 +65,36 @@ func (r *roster) refresh(logins []string, openCode bool) (all []member, unjoined
 			}
 		}
 	}
-	for _, session := range sessions {
-		if !session.Interactive() {
-			unjoined = append(unjoined, session.Process)
-			continue
+	for _, id := range connected {
+		for _, session := range found[id] {
+			if session.Hidden {
+				hidden = append(hidden, session.Process)
+				continue
+			}
+			m, err := r.join(store.Agent{Kind: id, Process: session.Process, Session: session.ID, Token: session.Token}, session.Folder)
+			if err != nil {
+				return nil, nil, err
+			}
+			m.status, m.inbox = session.Status, session.Inbox
 		}
-		m, err := r.join(store.Agent{Kind: wire.Claude, Process: session.Process, Session: session.ID}, session.Folder)
-		if err != nil {
-			return nil, nil, err
-		}
-		m.status, m.inbox = session.Status, session
 	}
 	for _, m := range r.members {
 		all = append(all, *m)
 	}
-	return all, unjoined, nil
+	return all, hidden, nil
 }
 
-// join returns the member for a running session. Claude's /clear changes the session and keeps
-// the process, and a resume does the reverse: either way it is the same agent.
+// is reports whether a running session is this member. A process that runs one session at a
+// time stays the same member when that session's id changes, as at /clear.
+func (m *member) is(process peer.Process, sessionID string) bool {
+	return m.Process == process && (m.Token == "" || m.Session == sessionID)
+}
+
+// join returns the member for a running session. A resumed session, with the same id in
+// another process, is the same agent.
 func (r *roster) join(session store.Agent, folder string) (*member, error) {
 	m := r.find(func(m *member) bool {
-		return m.live && m.Kind == session.Kind && m.Process == session.Process && (m.Kind == wire.Claude || m.Session == session.Session)
+		return m.live && m.Kind == session.Kind && m.is(session.Process, session.Session)
 	})
 	if m != nil {
 		session.Party, session.Joined = m.Party, m.Joined
@@ -113,8 +129,8 @@ func (r *roster) person(name string) (member, error) {
 	return *m, err
 }
 
-// report takes an OpenCode process's word on one of its sessions.
-func (r *roster) report(process peer.Process, session openCodeSession) (member, error) {
+// report takes a plugin's word on one of its sessions.
+func (r *roster) report(kind string, process peer.Process, session pluginSession) (member, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if session.Status == "ended" {
@@ -125,7 +141,7 @@ func (r *roster) report(process peer.Process, session openCodeSession) (member, 
 		err := r.end(m)
 		return *m, err
 	}
-	m, err := r.join(store.Agent{Kind: wire.OpenCode, Process: process, Session: session.ID, Token: session.Token}, session.Directory)
+	m, err := r.join(store.Agent{Kind: kind, Process: process, Session: session.ID, Token: session.Token}, session.Directory)
 	m.status = session.Status
 	return *m, err
 }

@@ -12,12 +12,14 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // call is a request from the relay's own user, with its query checked.
 type call struct {
 	*http.Request
-	view
+	snapshot
 	pid   int
 	query url.Values
 }
@@ -48,8 +50,15 @@ func (s *server) routes() http.Handler {
 	route("POST /inbox/read", s.markRead)
 	route("GET /posts", s.posts, "channel", "limit")
 	route("GET /progress", s.progress, "id", "seen")
-	route("POST /claude/start", s.introduce)
-	route("POST /opencode/poll", s.poll)
+	for _, t := range tools.All {
+		info := t.Info()
+		if _, hasHooks := t.(tool.HookRunner); hasHooks {
+			route("POST /"+info.ID+"/start", s.introduce)
+		}
+		if info.Polls {
+			route("POST /"+info.ID+"/poll", func(c call) (any, error) { return s.poll(c, info) })
+		}
+	}
 
 	// An uninstall counts the messages whatever state the record is in.
 	mux.HandleFunc("GET /stats", func(w http.ResponseWriter, _ *http.Request) {

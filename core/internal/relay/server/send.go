@@ -189,7 +189,7 @@ func (s *server) addressPost(c call, d *draft) (err error) {
 	return nil
 }
 
-// addRecipient turns a message away rather than accept one that Claude Code would drop.
+// addRecipient turns a message away rather than accept one that the session would drop.
 func (s *server) addRecipient(d *draft, m member) error {
 	obstacle, notice := s.obstacle(m)
 	if obstacle.Refuses {

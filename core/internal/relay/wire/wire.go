@@ -18,18 +18,14 @@ const (
 const (
 	HeaderAs      = "Relay-As"      // the name that a person chose
 	HeaderUser    = "Relay-User"    // the name to go by otherwise
-	HeaderSession = "Relay-Session" // the value of SessionVariable
+	HeaderSession = "Relay-Session" // each session token in the environment
 
-	// SessionVariable tells apart the sessions of one OpenCode process. The plugin sets it.
+	// SessionVariable tells apart the sessions of one process. A plugin sets it.
 	SessionVariable = "AGENT_RELAY_SESSION"
 )
 
-// The kinds of agent. The first two are also the tools' ids in the setup record.
-const (
-	Claude   = "claude"
-	OpenCode = "opencode"
-	Person   = "person"
-)
+// Person is the kind of an agent that is no session. A session's kind is its tool's id.
+const Person = "person"
 
 // Answer wraps everything that the relay says.
 type Answer[T any] struct {
@@ -51,7 +47,7 @@ func (e *Error) Error() string { return e.Message }
 type Agent struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
-	Kind    string `json:"kind"`   // claude, opencode or person
+	Kind    string `json:"kind"`   // a tool's id, or person
 	Status  string `json:"status"` // idle, busy or waiting; available for a person
 	Unread  int    `json:"unread"`
 	Notice  string `json:"notice,omitempty"` // why its messages are held or refused, and what to do
@@ -127,7 +123,7 @@ type Progress struct {
 	Reply  *Message `json:"reply,omitempty"`
 }
 
-// Text answers GET /messages and POST /claude/start with what a session should read.
+// Text answers GET /messages and POST /<tool>/start with what a session should read.
 type Text struct {
 	Text string `json:"text"`
 }

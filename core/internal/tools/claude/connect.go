@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -33,27 +33,27 @@ func (p *planner) connect(f *file, past history, report *tool.Report) error {
 		}
 		report.Outcome, report.Notes, report.Findings = tool.Connected, p.caveats(f), drift(f, past, result)
 		past = p.preserve(f, past)
-		p.Put(f.place, f.state, after, tool.Settings, report.Summary)
+		p.Put(f.place, f.state, after, edit.JSON, report.Summary)
 	}
-	report.Findings = append(report.Findings, p.checker.Check(f.path(), result.text)...)
+	report.Findings = slices.Concat(report.Findings, checkPaths(p.Choices.Speller()), p.checker.Check(f.path(), result.text))
 	p.noteHooks(f, result.text)
 
 	for _, login := range f.logins {
 		entry := p.entryFor(f, login)
 		entry.Original, entry.Created = past.original, past.created
-		store(&p.Intent, login, entry, past.ours.union(result.ours))
+		p.Intent.store(login, entry, past.ours.union(result.ours))
 		entry.Target = f.target
-		store(&p.Final, login, entry, result.ours)
+		p.Final.store(login, entry, result.ours)
 	}
 	return nil
 }
 
 // entryFor returns a login's entry. What was first found is never noted a second time.
-func (p *planner) entryFor(f *file, login string) record.ClaudeFile {
-	if entry, known := p.Intent.ClaudeFiles[login]; known {
+func (p *planner) entryFor(f *file, login string) loginState {
+	if entry, known := p.Intent.Files[login]; known {
 		return entry
 	}
-	return record.ClaudeFile{
+	return loginState{
 		FileExisted:   f.state.Exists(),
 		BackupExisted: p.View.Kind(backupIn(login)) != disk.Absent,
 		FolderExisted: p.View.Kind(login) != disk.Absent,
@@ -76,10 +76,10 @@ func (p *planner) preserve(f *file, past history) history {
 	if !holdsHook && past.original == disk.Digest(f.state.Data) && p.View.Kind(backupIn(login)) == disk.Absent && disk.Writable(login) {
 		backup := disk.NewFile(f.state.Data, f.state.Mode&0o600)
 		backup.Owner = f.state.Owner
-		p.Put(backupIn(login), disk.State{}, backup, tool.Opaque, "an exact copy of settings.json as it is now, for you")
+		p.Put(backupIn(login), disk.State{}, backup, edit.Opaque, "an exact copy of settings.json as it is now, for you")
 		entry := p.entryFor(f, login)
 		entry.Backup = past.original
-		p.Intent.ClaudeFiles[login] = entry
+		p.Intent.setLogin(login, entry)
 	}
 	return past
 }

@@ -1,8 +1,7 @@
-// Package claude connects Claude Code logins: a SessionStart hook, five permission rules and
-// direct delivery in each one's settings.json.
 package claude
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,17 +12,12 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// ID is Claude Code's name in flags and records.
-const ID = "claude"
-
-const (
-	title       = "Claude Code"
-	accountFile = ".claude.json"
-)
+const accountFile = ".claude.json"
 
 // profileFolders are where account switchers keep further logins, under the home folder.
 var profileFolders = []string{
@@ -32,18 +26,13 @@ var profileFolders = []string{
 
 var backupWords = []string{"backup", "backups", "bak", "bkp", "old", "orig", "copy", "archive"}
 
-// Tool is Claude Code.
-type Tool struct{}
-
-// ID implements tool.Tool.
-func (Tool) ID() string { return ID }
-
 // Detect implements tool.Tool.
-func (Tool) Detect(scene tool.Scene, request tool.Request) []tool.Target {
-	h, chosen := scene.Host, scene.Stored.Choices
+func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
+	h := env.Host
+	chosen := tool.StateOf[state](env.State)
 	// A login that the person deleted is not brought back.
 	recorded := slices.DeleteFunc(slices.Clone(chosen.Logins), func(login string) bool {
-		return scene.Stored.ClaudeFiles[login].FolderExisted && !disk.IsFolder(login)
+		return chosen.Files[login].FolderExisted && !disk.IsFolder(login)
 	})
 	logins := record.Union(record.Union(discover(h), recorded...), request.ClaudeDirs...)
 
@@ -53,10 +42,10 @@ func (Tool) Detect(scene tool.Scene, request tool.Request) []tool.Target {
 		logins = slices.Insert(logins, 0, defaultLogin(h))
 	}
 
-	wanted := scene.Wants(ID, request)
+	wanted := env.Wants(ID, request)
 	targets := make([]tool.Target, len(logins))
 	for i, login := range logins {
-		targets[i] = Login(h, login)
+		targets[i] = describeLogin(h, login)
 		switch {
 		case slices.Contains(request.ClaudeDirs, login):
 		case slices.Contains(recorded, login):
@@ -68,11 +57,19 @@ func (Tool) Detect(scene tool.Scene, request tool.Request) []tool.Target {
 			targets[i].Ticked = wanted && len(request.ClaudeDirs) == 0 && !slices.Contains(chosen.DeclinedLogins, login)
 		}
 	}
-	return targets
+	return tool.Found{Targets: targets, Options: []tool.Option{env.Offer(directDelivery, request, true)}}
 }
 
-// Login describes one login's folder, ticked.
-func Login(h host.Host, dir string) tool.Target {
+// Login implements tool.MultiLogin.
+func (Tool) Login(env tool.Env, dir string) (tool.Target, error) {
+	if !disk.IsFolder(dir) {
+		return tool.Target{}, problem.New(dir, errors.New("no such folder"), "Name the folder that CLAUDE_CONFIG_DIR is set to for that login.")
+	}
+	return describeLogin(env.Host, dir), nil
+}
+
+// describeLogin returns a login's folder, ticked.
+func describeLogin(h host.Host, dir string) tool.Target {
 	target := tool.Target{Tool: ID, Title: title, Path: dir, Ticked: true}
 	email := accountEmail(filepath.Join(dir, accountFile))
 	if email == "" && dir == defaultLogin(h) {
@@ -87,14 +84,15 @@ func Login(h host.Host, dir string) tool.Target {
 	return target
 }
 
-// Remember implements tool.Tool. With nothing ticked the tool is off, and its logins are kept
+// Remember implements tool.MultiLogin. With nothing ticked the tool is off, and its logins are kept
 // for when it is turned on again.
-func (Tool) Remember(scene tool.Scene, targets []tool.Target, choices *record.Choices) {
+func (Tool) Remember(env tool.Env, targets []tool.Target) record.Part {
+	choices := tool.StateOf[state](env.State)
 	var ticked, declined []string
 	for _, target := range targets {
 		if target.Ticked {
 			ticked = append(ticked, target.Path)
-		} else if !isBackup(scene.Host, target.Path) {
+		} else if !isBackup(env.Host, target.Path) {
 			declined = append(declined, target.Path)
 		}
 	}
@@ -102,6 +100,7 @@ func (Tool) Remember(scene tool.Scene, targets []tool.Target, choices *record.Ch
 		choices.Logins = slices.Sorted(slices.Values(record.Union(nil, ticked...)))
 		choices.DeclinedLogins = record.Without(record.Union(choices.DeclinedLogins, declined...), ticked...)
 	}
+	return record.PartOf(choices)
 }
 
 // discover lists the logins that the environment and the home folder show.
@@ -125,9 +124,18 @@ func discover(h host.Host) []string {
 	return logins
 }
 
+// knownLogins lists the logins that the record knows, then the others that were found.
+func knownLogins(stored state, found tool.Found) []string {
+	logins := recordedLogins(stored)
+	for _, target := range found.Targets {
+		logins = record.Union(logins, target.Path)
+	}
+	return logins
+}
+
 // recordedLogins lists the logins that either record knows.
-func recordedLogins(stored record.Records) []string {
-	logins := slices.Collect(maps.Keys(stored.ClaudeFiles))
+func recordedLogins(stored state) []string {
+	logins := slices.Collect(maps.Keys(stored.Files))
 	for file := range stored.Rules {
 		logins = append(logins, filepath.Dir(file))
 	}

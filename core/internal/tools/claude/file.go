@@ -8,7 +8,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
@@ -29,11 +28,11 @@ type file struct {
 }
 
 // gather reads the settings file of each login, once however many logins share it.
-func gather(scene tool.Scene, logins []string) []*file {
+func gather(env tool.Env, stored state, logins []string) []*file {
 	var files []*file
 	byTarget := map[string]*file{}
 	at := func(path string) *file {
-		target, err := scene.View.Resolve(path)
+		target, err := env.View.Resolve(path)
 		if target = cmp.Or(target, path); byTarget[target] == nil {
 			byTarget[target] = &file{target: target, place: target, err: err}
 			files = append(files, byTarget[target])
@@ -43,15 +42,15 @@ func gather(scene tool.Scene, logins []string) []*file {
 	for _, login := range logins {
 		current := at(settingsIn(login))
 		current.logins = append(current.logins, login)
-		if scene.View.Kind(settingsIn(login)) != disk.Link {
+		if env.View.Kind(settingsIn(login)) != disk.Link {
 			current.place = settingsIn(login)
 		}
-		if then := scene.Stored.ClaudeFiles[login].Target; then != "" && scene.View.Kind(then) == disk.File && at(then) != current {
+		if then := stored.Files[login].Target; then != "" && env.View.Kind(then) == disk.File && at(then) != current {
 			at(then).former = append(at(then).former, login)
 		}
 	}
 	for _, f := range files {
-		f.read(scene.View)
+		f.read(env.View)
 	}
 	return files
 }
@@ -91,9 +90,9 @@ func (f *file) path() string {
 }
 
 // history merges what the records say about the logins that lead, or led, to the file.
-func (f *file) history(stored record.Records) (past history) {
+func (f *file) history(stored state) (past history) {
 	for _, login := range slices.Concat(f.logins, f.former) {
-		entry, known := stored.ClaudeFiles[login]
+		entry, known := stored.Files[login]
 		rules := stored.Rules[settingsIn(login)]
 		past.known = past.known || known || len(rules) > 0
 		past.created = past.created || entry.Created
@@ -109,13 +108,4 @@ type history struct {
 	created  bool
 	original string // digest
 	ours     entries
-}
-
-// store writes a login's entry into both records.
-func store(records *record.Records, login string, entry record.ClaudeFile, ours entries) {
-	entry.Hooks, entry.DirectDelivery, entry.Containers = ours.hooks, ours.direct, ours.containers
-	records.ClaudeFiles[login] = entry
-	if records.Rules[settingsIn(login)] = ours.rules; len(ours.rules) == 0 {
-		delete(records.Rules, settingsIn(login))
-	}
 }

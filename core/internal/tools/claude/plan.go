@@ -16,39 +16,34 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-// planner plans every settings file of one draft.
+// planner plans every settings file.
 type planner struct {
-	*tool.Draft
+	*tool.Draft[state]
 	want     entries
 	checker  *diagnose.Checker
-	released map[string]bool // logins whose file is free of our entries, and whether it is as found
-	blocked  bool            // some file that holds our entries cannot be edited
+	commands map[string]string // see tool.Result
+	released map[string]bool   // logins whose file is free of our entries, and whether it is as found
+	blocked  bool              // some file that holds our entries cannot be edited
 }
 
 // Plan implements tool.Tool.
-func (Tool) Plan(draft *tool.Draft) {
-	p := planner{Draft: draft, released: map[string]bool{}}
+func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
+	p := planner{Draft: tool.NewDraft[state](env, want), commands: map[string]string{}, released: map[string]bool{}}
 	var wanted []string
-	if draft.Wanted(ID) {
-		wanted = draft.Choices.Logins
-		p.want, p.checker = wantedEntries(draft), diagnose.New(draft.Host, draft.Choices.Speller())
+	if want.Connected {
+		wanted = p.Stored.Logins
+		p.want = wantedEntries(want.Choices)
+		p.checker = diagnose.New(env.Host, want.Choices.Speller())
 	}
 	// Logins that were never ours are read too: a hook of theirs may name our probe.
-	logins := record.Union(record.Union(wanted, recordedLogins(draft.Stored)...), discover(draft.Host)...)
-	files := gather(draft.Scene, logins)
+	files := gather(env, p.Stored, record.Union(wanted, knownLogins(p.Stored, want.Found)...))
 	for _, f := range files {
 		p.planFile(f, slices.ContainsFunc(f.logins, func(login string) bool { return slices.Contains(wanted, login) }))
 	}
 	p.forget(files)
-}
-
-func wantedEntries(draft *tool.Draft) entries {
-	want := entries{hooks: []string{draft.Choices.Speller().Hook()}, direct: draft.Choices.DirectDelivery}
-	rules, _ := draft.Choices.Speller().Rules() // the plan as a whole says why there are none
-	for _, rule := range rules {
-		want.rules = append(want.rules, rule.Text)
-	}
-	return want
+	result := p.Result(grant(want.Choices))
+	result.Commands = p.commands
+	return result
 }
 
 func (p *planner) planFile(f *file, wanted bool) {
@@ -73,9 +68,9 @@ func (p *planner) planFile(f *file, wanted bool) {
 		report.Refuse(err)
 		p.blocked = p.blocked || past.known
 		for _, login := range f.former { // so that the retry finds this file again
-			entry := p.Final.ClaudeFiles[login]
+			entry := p.Final.Files[login]
 			entry.Target = f.target
-			p.Final.ClaudeFiles[login] = entry
+			p.Final.setLogin(login, entry)
 		}
 	}
 	p.Reports = append(p.Reports, report)
@@ -118,7 +113,7 @@ func (p *planner) originalOf(f *file, past history) (data, text []byte) {
 func (p *planner) noteHooks(f *file, text []byte) {
 	gjson.GetBytes(text, "hooks").ForEach(func(_, groups gjson.Result) bool {
 		for _, command := range commandsUnder(groups) {
-			p.Hooks[command] = f.path()
+			p.commands[command] = f.path()
 		}
 		return true
 	})

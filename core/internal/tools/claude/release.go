@@ -42,7 +42,7 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 		} else if err != nil {
 			return err
 		}
-		p.Put(f.place, f.state, after, tool.Settings, report.Summary)
+		p.Put(f.place, f.state, after, edit.JSON, report.Summary)
 		p.noteHooks(f, result.text)
 	}
 	for _, login := range f.logins {
@@ -68,7 +68,7 @@ func (p *planner) standsAlone(f *file) bool {
 
 // ourBackup returns a login's backup, if setup made it and it is untouched.
 func (p *planner) ourBackup(login string) (disk.State, bool) {
-	digest := p.Stored.ClaudeFiles[login].Backup
+	digest := p.Stored.Files[login].Backup
 	if digest == "" {
 		return disk.State{}, false
 	}
@@ -82,20 +82,20 @@ func (p *planner) forget(files []*file) {
 	for _, f := range files {
 		for _, login := range f.logins {
 			asFound, released := p.released[login]
-			entry, known := p.Final.ClaudeFiles[login]
+			entry, known := p.Final.Files[login]
 			if !released {
 				continue
 			}
 			if p.blocked {
 				if known && entry.Target == f.target {
-					store(&p.Final, login, entry, entries{containers: entry.Containers})
+					p.Final.store(login, entry, entries{containers: entry.Containers})
 				}
 				continue
 			}
 			if backup, ours := p.ourBackup(login); ours && asFound {
-				p.Put(backupIn(login), backup, disk.State{}, tool.Opaque, "setup's backup, no longer needed")
+				p.Put(backupIn(login), backup, disk.State{}, edit.Opaque, "setup's backup, no longer needed")
 			}
-			delete(p.Final.ClaudeFiles, login)
+			delete(p.Final.Files, login)
 			delete(p.Final.Rules, settingsIn(login))
 		}
 	}

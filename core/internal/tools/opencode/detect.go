@@ -1,4 +1,3 @@
-// Package opencode connects OpenCode, through one plugin file. Its opencode.json is never edited.
 package opencode
 
 import (
@@ -16,38 +15,30 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// ID is OpenCode's name in flags and records.
-const ID = "opencode"
+const maxConfig = 256 << 10
 
-const (
-	title     = "OpenCode"
-	maxConfig = 256 << 10
-)
-
-// Tool is OpenCode.
-type Tool struct{}
-
-// ID implements tool.Tool.
-func (Tool) ID() string { return ID }
-
-// Detect implements tool.Tool.
-func (Tool) Detect(scene tool.Scene, request tool.Request) []tool.Target {
-	site := inspect(scene)
-	config, named := filepath.Dir(site.folder), slices.Contains(request.Tools, ID)
-	present := named || scene.Stored.OpenCode != nil || disk.IsFolder(config) || scene.Host.LookPath("opencode") != ""
-	if !present || request.Probe != "" { // an external probe brings its own plugin
-		return nil
+// Detect implements tool.Tool. Once set up, it looks in the recorded folder whatever the
+// environment says today.
+func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
+	config := configFolder(env.Host)
+	recorded := tool.StateOf[state](env.State).Plugin
+	if recorded != nil {
+		config = filepath.Dir(recorded.Folder)
 	}
-	target := tool.Target{Tool: ID, Title: title, Path: config, Ticked: scene.Wants(ID, request) && (named || !site.marker.Exists())}
-	target.Details = []string{"relay plugin: " + site.condition(scene.Stored.Choices)}
-	if others := otherPlugins(scene.Host, config, site.plugin()); len(others) > 0 {
+	named := slices.Contains(request.Tools, ID)
+	if !named && recorded == nil && !disk.IsFolder(config) && env.Host.LookPath("opencode") == "" {
+		return tool.Found{}
+	}
+	found := tool.Found{Targets: []tool.Target{{Tool: ID, Title: title, Path: config}}}
+	dir := inspect(env, found)
+	target := &found.Targets[0]
+	target.Ticked = env.Wants(ID, request) && (named || !dir.marker.Exists())
+	target.Details = []string{"relay plugin: " + dir.condition(env.Recorded)}
+	if others := otherPlugins(env.Host, config, dir.plugin()); len(others) > 0 {
 		target.Details = append(target.Details, "other plugins: "+strings.Join(others, ", "))
 	}
-	return []tool.Target{target}
+	return found
 }
-
-// Remember implements tool.Tool. The list of tools says all there is to remember.
-func (Tool) Remember(tool.Scene, []tool.Target, *record.Choices) {}
 
 func configFolder(h host.Host) string {
 	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), "opencode")

@@ -7,31 +7,36 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// planner plans the plugins folder of one draft.
+// planner plans the plugins folder.
 type planner struct {
-	*tool.Draft
-	site
+	*tool.Draft[state]
+	pluginDir
 	report tool.Report
 }
 
 // Plan implements tool.Tool.
-func (Tool) Plan(draft *tool.Draft) {
-	wanted := draft.Wanted(ID)
-	if !wanted && draft.Stored.OpenCode == nil {
-		return
+func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
+	p := planner{Draft: tool.NewDraft[state](env, want)}
+	if want.Connected || p.Stored.Plugin != nil {
+		p.pluginDir = inspect(env, want.Found)
+		p.plan()
 	}
-	p := planner{Draft: draft, site: inspect(draft.Scene)}
+	return p.Result(grant(want.Choices))
+}
+
+func (p *planner) plan() {
 	p.report = tool.Report{Tool: ID, Title: title, Path: p.plugin()}
 	p.Sweep(p.plugin(), p.markerPath())
 	err := p.err
 	switch {
 	case err != nil:
-	case wanted:
+	case p.Connected:
 		err = p.connect()
 	case p.Operation == record.Setup && p.marker.Exists():
 		p.report.Outcome, p.report.Summary = tool.Skipped, "turned off"
@@ -52,7 +57,7 @@ func (p *planner) connect() error {
 		return err
 	}
 	entry := p.entry()
-	p.Put(p.markerPath(), p.marker, disk.State{}, tool.Opaque, "the sign that the plugin is turned off")
+	p.Put(p.markerPath(), p.marker, disk.State{}, edit.Opaque, "the sign that the plugin is turned off")
 
 	p.report.Outcome, p.report.Summary = tool.Unchanged, "plugin"
 	final := entry
@@ -73,7 +78,10 @@ func (p *planner) connect() error {
 			Fix:   "To go back to relay's own, delete the file and run `relay init --yes`.",
 		}}
 	}
-	p.Intent.OpenCode, p.Final.OpenCode = &entry, &final
+	if _, err := p.Choices.Speller().Rules(); err != nil {
+		p.report.Findings = append(p.report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", err))
+	}
+	p.Intent.Plugin, p.Final.Plugin = &entry, &final
 	return nil
 }
 
@@ -91,13 +99,13 @@ func (p *planner) obstacle(writes bool) error {
 }
 
 // entry returns the record's entry. What was first found is never noted a second time.
-func (p *planner) entry() record.OpenCode {
-	entry := record.OpenCode{
+func (p *planner) entry() pluginState {
+	entry := pluginState{
 		Folder: p.folder, PluginExisted: p.file.Exists(), MarkerExisted: p.marker.Exists(),
 		PluginsFolderExisted: p.View.Kind(p.folder) != disk.Absent,
 	}
-	if p.Stored.OpenCode != nil {
-		entry = *p.Stored.OpenCode
+	if p.Stored.Plugin != nil {
+		entry = *p.Stored.Plugin
 	}
 	if _, saved := p.Original(entry.Marker); entry.MarkerExisted && p.marker.Exists() && !saved {
 		entry.Marker, entry.MarkerMode = p.SaveOriginal(p.marker.Data), uint32(p.marker.Mode.Perm())
@@ -120,17 +128,17 @@ func (p *planner) write(text []byte) {
 		p.report.Notes = append(p.report.Notes, "With any plugin present, OpenCode's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
 	}
 	p.report.Findings = append(p.report.Findings, drift)
-	p.Put(p.plugin(), before, after, tool.Text, "the plugin that hands messages to OpenCode sessions")
+	p.Put(p.plugin(), before, after, edit.Text, "the plugin that hands messages to OpenCode sessions")
 }
 
 func (p *planner) release() error {
-	entry := *p.Stored.OpenCode
+	entry := *p.Stored.Plugin
 	planned := len(p.Steps)
 	p.report.Outcome, p.report.Summary = tool.Skipped, "already gone"
 	free := p.author == nobody || p.author == setup
 	if p.author == setup {
 		p.report.Outcome, p.report.Summary = tool.Removed, "removed"
-		p.Put(p.plugin(), p.file, disk.State{}, tool.Opaque, "relay's plugin")
+		p.Put(p.plugin(), p.file, disk.State{}, edit.Opaque, "relay's plugin")
 	} else if !free {
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: it is yours"
 	}
@@ -150,27 +158,27 @@ func (p *planner) release() error {
 	if entry.SetAside = waiting && !free; p.author != person {
 		entry.Plugins = nil
 	}
-	if p.Final.OpenCode = &entry; p.Operation == record.Uninstall {
-		p.Final.OpenCode = nil
+	if p.Final.Plugin = &entry; p.Operation == record.Uninstall {
+		p.Final.Plugin = nil
 	}
 	return nil
 }
 
 // settleMarker leaves the sign that the plugin is off, or at uninstall puts it as it was found.
-func (p *planner) settleMarker(entry record.OpenCode) {
+func (p *planner) settleMarker(entry pluginState) {
 	original, saved := p.Original(entry.Marker)
 	turnedOff := p.Operation != record.Uninstall && !p.Choices.ExternalProbe &&
 		(p.Operation == record.Disable || len(entry.Plugins) > 0)
 	switch {
 	case !disk.IsFolder(p.folder): // nothing is recreated
 	case !p.marker.Exists() && saved:
-		p.Put(p.markerPath(), p.marker, disk.NewFile(original, fs.FileMode(entry.MarkerMode)), tool.Opaque, "the marker that was there before setup")
+		p.Put(p.markerPath(), p.marker, disk.NewFile(original, fs.FileMode(entry.MarkerMode)), edit.Opaque, "the marker that was there before setup")
 	case !p.marker.Exists() && turnedOff:
-		p.Put(p.markerPath(), p.marker, disk.NewFile(nil, 0o600), tool.Opaque, "the sign that you turned the plugin off")
+		p.Put(p.markerPath(), p.marker, disk.NewFile(nil, 0o600), edit.Opaque, "the sign that you turned the plugin off")
 	case p.Operation != record.Uninstall || p.marker.Kind != disk.File || entry.MarkerExisted:
 	case entry.PluginExisted:
 		p.report.Notes = append(p.report.Notes, fmt.Sprintf("%s stays: a plugin of that name was there before setup.", p.Host.Short(p.markerPath())))
 	default:
-		p.Put(p.markerPath(), p.marker, disk.State{}, tool.Opaque, "the sign that the plugin is turned off")
+		p.Put(p.markerPath(), p.marker, disk.State{}, edit.Opaque, "the sign that the plugin is turned off")
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"net"
 	"time"
+
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 // What this file knows of the inbox was measured, and is not in Claude Code's documentation.
@@ -20,7 +22,7 @@ const (
 )
 
 // Deliver writes text to the session's inbox. Claude Code confirms nothing.
-func (s Session) Deliver(text string) error {
+func (s session) Deliver(text string) error {
 	conn, err := net.DialTimeout("unix", s.Socket, writeTimeout)
 	if err != nil {
 		return err
@@ -35,28 +37,7 @@ func (s Session) Deliver(text string) error {
 	})
 }
 
-// Pace keeps deliveries to one inbox within what it will take. The zero value is rested.
-type Pace struct {
-	restedAt time.Time // when the whole burst is available again
-	untaken  int       // deliveries since the session was last seen idle
-}
-
-// Delay returns how long the next delivery must wait.
-func (p *Pace) Delay(s Session, now time.Time) time.Duration {
-	if s.Status == "idle" {
-		p.untaken = 0
-	}
-	if p.untaken >= backlog {
-		return interval
-	}
-	return max(0, p.restedAt.Sub(now.Add((burst-1)*interval)))
-}
-
-// Count notes a delivery.
-func (p *Pace) Count(now time.Time) {
-	if p.restedAt.Before(now) {
-		p.restedAt = now
-	}
-	p.restedAt = p.restedAt.Add(interval)
-	p.untaken++
+// Limits implements tool.Inbox.
+func (session) Limits() tool.Limits {
+	return tool.Limits{Burst: burst, Interval: interval, Backlog: backlog}
 }

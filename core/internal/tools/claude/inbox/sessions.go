@@ -13,6 +13,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 const (
@@ -23,8 +24,8 @@ const (
 	rereadAfter = 2 * time.Millisecond
 )
 
-// Session is what a running Claude Code says of itself in <login>/sessions/<pid>.json.
-type Session struct {
+// session is what a running Claude Code says of itself in <login>/sessions/<pid>.json.
+type session struct {
 	Process peer.Process `json:"-"`
 	Login   string       `json:"-"`
 
@@ -37,13 +38,17 @@ type Session struct {
 	ProcStart  string `json:"procStart"`
 }
 
-// Interactive reports whether a person started the session at a terminal, unlike `claude -p`.
-func (s Session) Interactive() bool { return s.Entrypoint == "cli" }
+func (s session) describe() tool.Session {
+	return tool.Session{
+		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Inbox: s,
+		Hidden: s.Entrypoint != "cli", // such as `claude -p`
+	}
+}
 
 // Sessions returns the running sessions of some logins, oldest first. A killed session leaves
 // its record behind, so each is checked against the kernel.
-func Sessions(logins []string) []Session {
-	var running []Session
+func Sessions(logins []string) []tool.Session {
+	var running []tool.Session
 	for _, login := range logins {
 		for _, path := range disk.List(filepath.Join(login, "sessions")) { // absent until a first session
 			name, isRecord := strings.CutSuffix(filepath.Base(path), ".json")
@@ -51,20 +56,20 @@ func Sessions(logins []string) []Session {
 			if !isRecord || err != nil {
 				continue
 			}
-			if session, ok := read(path, pid); ok {
-				session.Login = login
-				running = append(running, session)
+			if found, ok := read(path, pid); ok {
+				found.Login = login
+				running = append(running, found.describe())
 			}
 		}
 	}
-	slices.SortStableFunc(running, func(a, b Session) int {
+	slices.SortStableFunc(running, func(a, b tool.Session) int {
 		return cmp.Or(cmp.Compare(a.Process.Start, b.Process.Start), cmp.Compare(a.Process.PID, b.Process.PID))
 	})
 	// Logins may share one folder through a link.
-	return slices.CompactFunc(running, func(a, b Session) bool { return a.Process == b.Process })
+	return slices.CompactFunc(running, func(a, b tool.Session) bool { return a.Process == b.Process })
 }
 
-func read(path string, pid int) (Session, bool) {
+func read(path string, pid int) (session, bool) {
 	process, running := peer.Find(pid)
 	for try := 0; running && try < rereads; try++ {
 		info, statErr := os.Stat(path)
@@ -73,11 +78,11 @@ func read(path string, pid int) (Session, bool) {
 			break
 		}
 		if json.Valid(data) {
-			session := Session{Process: process}
-			err := json.Unmarshal(data, &session)
-			return session, err == nil && process.Wrote(session.ProcStart, info.ModTime())
+			found := session{Process: process}
+			err := json.Unmarshal(data, &found)
+			return found, err == nil && process.Wrote(found.ProcStart, info.ModTime())
 		}
 		time.Sleep(rereadAfter)
 	}
-	return Session{}, false
+	return session{}, false
 }

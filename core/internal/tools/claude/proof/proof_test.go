@@ -1,4 +1,4 @@
-package proof
+package proof_test
 
 import (
 	"context"
@@ -11,11 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 // These tests cover a claude that misbehaves. The end-to-end tests run the real one.
@@ -29,10 +31,13 @@ func setUp(t *testing.T, tools []string, settings, script string) host.Host {
 		ManagedDir: filepath.Join(root, "managed"),
 	}
 	login := filepath.Join(h.Home(), ".claude")
-	choices := record.Choices{Tools: tools, Logins: []string{login}, Probe: installed.Probe, Socket: installed.Socket}
-	testkit.Write(t, host.FolderOf(h).Settings(), string(record.Records{Settings: record.Settings{Choices: choices}}.EncodeSettings()))
+	choices := record.Choices{Tools: tools, Probe: "/home/me/probe", Socket: "/home/me/socket"}
+	parts := map[string]record.Part{"claude": record.PartOf(map[string]any{"logins": []string{login}})}
+	testkit.Write(t, host.FolderOf(h).Settings(), string(record.Record{Choices: choices, Parts: parts}.EncodeSettings()))
 	testkit.Write(t, filepath.Join(login, "settings.json"), settings)
-	testkit.Must(t, writeFile(filepath.Join(root, "bin", "claude"), []byte("#!/bin/sh\n"+script+"\n")))
+	program := filepath.Join(root, "bin", "claude")
+	testkit.Write(t, program, "#!/bin/sh\n"+script+"\n")
+	testkit.Must(t, os.Chmod(program, 0o700))
 	before := testkit.Snapshot(t, root)
 	t.Cleanup(func() { before.Check(t, root) })
 	return h
@@ -44,18 +49,18 @@ func TestAProofThatCannotBeMadeSaysWhy(t *testing.T) {
 	for _, c := range []struct {
 		name, script, want string
 		tools              []string
-		opts               Options
+		opts               core.VerifyOptions
 	}{
 		{name: "not connected", tools: []string{"opencode"}, want: "no Claude Code login is connected"},
-		{name: "no such program", tools: claudeOnly, opts: Options{Claude: "/nowhere/claude"}, want: "there is no such program"},
+		{name: "no such program", tools: claudeOnly, opts: core.VerifyOptions{Claude: "/nowhere/claude"}, want: "there is no such program"},
 		{name: "it fails", tools: claudeOnly, script: `echo "unknown option$SECRET." >&2; exit 3`, want: "exit status 3: unknown option."},
 		{name: "another program", tools: claudeOnly, script: "echo hello", want: "did not print Claude Code's JSON report"},
 		{name: "it tries nothing", tools: claudeOnly, script: `echo '{"type":"result"}'`, want: "stopped before it had tried every command"},
 		{name: "it reports an error", tools: claudeOnly, script: `echo '{"type":"result","is_error":true,"result":"Log in."}'`, want: "Log in."},
-		{name: "it hangs", tools: claudeOnly, script: "sleep 60", opts: Options{TimeLimit: 20 * time.Millisecond}, want: "did not finish within 20ms"},
+		{name: "it hangs", tools: claudeOnly, script: "sleep 60", opts: core.VerifyOptions{TimeLimit: 20 * time.Millisecond}, want: "did not finish within 20ms"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			report, err := Run(t.Context(), setUp(t, c.tools, "{}", c.script), c.opts)
+			report, err := core.Verify(t.Context(), setUp(t, c.tools, "{}", c.script), c.opts)
 			if report.OK || err == nil || !strings.Contains(err.Error(), c.want) || problem.From(err).Hint == "" {
 				t.Errorf("got OK %v and %v, want %q with a hint", report.OK, err, c.want)
 			}
@@ -64,17 +69,17 @@ func TestAProofThatCannotBeMadeSaysWhy(t *testing.T) {
 }
 
 func TestUnreadableSettingsFailEveryRowWithoutARun(t *testing.T) {
-	var reports []Report
-	report, err := Run(t.Context(), setUp(t, claudeOnly, "{\n// note\n}", "exit 1"), Options{Progress: func(r Report) { reports = append(reports, r) }})
+	var reports []core.Proof
+	report, err := core.Verify(t.Context(), setUp(t, claudeOnly, "{\n// note\n}", "exit 1"), core.VerifyOptions{Progress: func(r core.Proof) { reports = append(reports, r) }})
 	testkit.Must(t, err)
 	if report.OK || len(report.Logins[0].Rows) != 17 {
 		t.Fatalf("got %+v", report)
 	}
 	for i, row := range report.Logins[0].Rows {
-		if first := reports[0].Logins[0].Rows[i]; first.Observed != Pending {
+		if first := reports[0].Logins[0].Rows[i]; first.Observed != verify.Pending {
 			t.Errorf("first announced as %+v", first)
 		}
-		if row.OK || row.Observed != Skipped || !strings.Contains(row.Cause, "line 2") {
+		if row.OK || row.Observed != verify.Skipped || !strings.Contains(row.Cause, "line 2") {
 			t.Errorf("got %+v", row)
 		}
 	}
@@ -88,7 +93,7 @@ func TestCancellingEndsClaudeAndItsChildren(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { _, err := Run(ctx, h, Options{}); done <- err }()
+	go func() { _, err := core.Verify(ctx, h, core.VerifyOptions{}); done <- err }()
 
 	child, err := os.Open(fifo)
 	testkit.Must(t, err)

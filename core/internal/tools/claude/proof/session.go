@@ -12,18 +12,19 @@ import (
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
+	"agentrelay.invalid/relay/core/internal/verify"
 	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // session is one run of Claude Code, for one login.
 type session struct {
-	stage     stage
+	sandbox   sandbox
 	program   string
 	timeLimit time.Duration
 	reasons   []problem.Finding // by row, why it might fail
-	changed   func([]Row)
+	changed   func([]verify.Row)
 
-	rows    []Row
+	rows    []verify.Row
 	results []model.Result
 }
 
@@ -35,7 +36,7 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 	defer server.Close()
 	claude, err := s.prepare(settings, server.URL)
 	if err != nil {
-		return problem.New(s.stage.root, err, "Set TMPDIR to a folder with free space.")
+		return problem.New(s.sandbox.root, err, "Set TMPDIR to a folder with free space.")
 	}
 	limited, cancel := context.WithTimeout(ctx, s.timeLimit)
 	defer cancel()
@@ -55,7 +56,7 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 		}
 	case server.SawOnlySideRequests(): // a deny rule for all of Bash takes the tool away
 		for i := range s.rows {
-			s.settle(i, Denied, "there is no Bash tool")
+			s.settle(i, verify.Denied, "there is no Bash tool")
 		}
 	default:
 		err = errors.New("it stopped before it had tried every command")
@@ -68,14 +69,14 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 }
 
 func (s *session) prepare(settings []byte, modelURL string) (offline.Claude, error) {
-	home, err := os.MkdirTemp(s.stage.root, "home")
+	home, err := os.MkdirTemp(s.sandbox.root, "home")
 	if err != nil {
 		return offline.Claude{}, err
 	}
 	claude := offline.Claude{
-		Program: s.program, Home: home, WorkDir: filepath.Join(home, "work"), TempDir: s.stage.root,
+		Program: s.program, Home: home, WorkDir: filepath.Join(home, "work"), TempDir: s.sandbox.root,
 		ModelURL: modelURL,
-		Path:     s.stage.host.Getenv("PATH"), // their claude may be a script that needs node
+		Path:     s.sandbox.host.Getenv("PATH"), // their claude may be a script that needs node
 		ExtraEnv: []string{
 			// Managed settings cannot be left out, and must not send the session to a real model.
 			"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1",
@@ -83,7 +84,7 @@ func (s *session) prepare(settings []byte, modelURL string) (offline.Claude, err
 			"HTTPS_PROXY=" + modelURL, "NO_PROXY=127.0.0.1", "GIT_ALLOW_PROTOCOL=file",
 		},
 	}
-	harmless, err := copier{s.stage.move, filepath.Join(home, "nowhere"), strings.TrimPrefix(modelURL, "http://")}.copy(settings)
+	harmless, err := copier{s.sandbox.move, filepath.Join(home, "nowhere"), strings.TrimPrefix(modelURL, "http://")}.copy(settings)
 	if err != nil {
 		return claude, err
 	}
@@ -105,31 +106,31 @@ func (s *session) next(c model.Conversation) model.Answer {
 	return model.Say("Done.")
 }
 
-func verdictOf(result model.Result, refused bool) Verdict {
+func verdictOf(result model.Result, refused bool) verify.Verdict {
 	switch {
 	case !result.Failed && strings.Contains(result.Output, reached):
-		return Runs
+		return verify.Runs
 	case refused && strings.Contains(result.Output, "has been denied"):
-		return Denied
+		return verify.Denied
 	case refused:
-		return Asks
+		return verify.Asks
 	}
-	return Failed
+	return verify.Failed
 }
 
-func (s *session) settle(i int, verdict Verdict, output string) {
+func (s *session) settle(i int, verdict verify.Verdict, output string) {
 	row, reason := &s.rows[i], s.reasons[i]
-	row.observe(verdict)
+	row.Observe(verdict)
 	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
 	switch {
 	case row.OK:
 		row.Cause, row.Fix = "", ""
-	case verdict == Failed:
+	case verdict == verify.Failed:
 		row.Cause = "Claude Code allowed it, but it failed: " + said
 		row.Fix = "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
 	case reason.Cause != "":
-		row.Cause, row.Fix = printable.Line(s.stage.host.Short(reason.Path))+": "+reason.Cause, reason.Fix
-	case verdict == Runs:
+		row.Cause, row.Fix = printable.Line(s.sandbox.host.Short(reason.Path))+": "+reason.Cause, reason.Fix
+	case verdict == verify.Runs:
 		row.Cause = "Claude Code ran it unprompted, though no rule that relay can see allows it."
 		row.Fix = "Look through /permissions in Claude Code for a broad rule."
 	default:
@@ -140,7 +141,7 @@ func (s *session) settle(i int, verdict Verdict, output string) {
 
 func (s *session) skip(why *problem.Error) {
 	for i := range s.rows {
-		s.rows[i].observe(Skipped)
+		s.rows[i].Observe(verify.Skipped)
 		s.rows[i].Cause, s.rows[i].Fix = printable.Line(why.Error()), why.Hint
 	}
 	s.changed(s.rows)

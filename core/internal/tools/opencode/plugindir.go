@@ -31,27 +31,27 @@ const (
 	stranger
 )
 
-// site is the plugins folder as it is now.
-type site struct {
+// pluginDir is the plugins folder as it is now.
+type pluginDir struct {
 	folder                 string
 	file, marker, setAside disk.State
 	author                 author
 	err                    error
 }
 
-func (s site) plugin() string       { return filepath.Join(s.folder, pluginName) }
-func (s site) markerPath() string   { return s.plugin() + ".off" }
-func (s site) setAsidePath() string { return s.plugin() + ".relay-desktop-backup" }
+func (s pluginDir) plugin() string       { return filepath.Join(s.folder, pluginName) }
+func (s pluginDir) markerPath() string   { return s.plugin() + ".off" }
+func (s pluginDir) setAsidePath() string { return s.plugin() + ".relay-desktop-backup" }
 
-// inspect looks in the recorded folder, whatever the environment says today.
-func inspect(scene tool.Scene) site {
-	entry := record.OpenCode{Folder: filepath.Join(configFolder(scene.Host), "plugins")}
-	if scene.Stored.OpenCode != nil {
-		entry = *scene.Stored.OpenCode
+// inspect looks in the recorded folder, or else in the one that was found. There must be one.
+func inspect(env tool.Env, found tool.Found) pluginDir {
+	entry := tool.StateOf[state](env.State).Plugin
+	if entry == nil {
+		entry = &pluginState{Folder: filepath.Join(found.Targets[0].Path, "plugins")}
 	}
-	s := site{folder: entry.Folder}
+	s := pluginDir{folder: entry.Folder}
 	load := func(path string, limit int64) disk.State {
-		state, err := scene.View.Load(path, limit)
+		state, err := env.View.Load(path, limit)
 		if err != nil && s.err == nil {
 			s.err = problem.New(path, err, "Make it readable or move it away, then run the command again.")
 		}
@@ -79,7 +79,7 @@ func inspect(scene tool.Scene) site {
 }
 
 // condition says in a few words what is at our plugin's name.
-func (s site) condition(choices record.Choices) string {
+func (s pluginDir) condition(choices record.Choices) string {
 	switch {
 	case s.marker.Exists():
 		return "turned off"
@@ -93,7 +93,7 @@ func (s site) condition(choices record.Choices) string {
 }
 
 // writable refuses a folder in which the plan's steps would fail.
-func (s site) writable() error {
+func (s pluginDir) writable() error {
 	if !disk.Writable(s.folder) {
 		return problem.New(s.folder, errors.New("read-only"), "Make the folder writable, then run the command again.")
 	}
@@ -110,13 +110,16 @@ func pluginText(choices record.Choices) []byte {
 }
 
 // Lookalikes implements tool.Tool.
-func (Tool) Lookalikes(scene tool.Scene) []tool.Lookalike {
-	s := inspect(scene)
-	if scene.SetUp || s.file.Kind != disk.File || !bytes.HasPrefix(s.file.Data, []byte(assets.PluginHeader)) {
+func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
+	if env.SetUp || len(found.Targets) == 0 {
 		return nil
 	}
-	return []tool.Lookalike{tool.NewLookalike(s.plugin(), "the whole file, which starts like relay's plugin", func(records *record.Records) {
-		records.OpenCode = &record.OpenCode{
+	s := inspect(env, found)
+	if s.file.Kind != disk.File || !bytes.HasPrefix(s.file.Data, []byte(assets.PluginHeader)) {
+		return nil
+	}
+	return []tool.Lookalike{tool.NewLookalike(ID, s.plugin(), "the whole file, which starts like relay's plugin", func(claimed *state) {
+		claimed.Plugin = &pluginState{
 			Folder: s.folder, PluginExisted: true, PluginsFolderExisted: true,
 			Plugins: []string{disk.Digest(s.file.Data)}, SetAside: s.setAside.Exists(),
 		}

@@ -9,7 +9,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/frame"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
 )
 
 const (
@@ -21,9 +20,9 @@ const (
 	maxRetry = 30 * time.Second
 )
 
-// introduce answers the SessionStart hook.
+// introduce answers the hook of a starting session.
 func (s *server) introduce(c call) (any, error) {
-	session, ok := c.session("", true)
+	session, ok := c.session(c.tokens(), true)
 	if !ok {
 		return nil, refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
 	}
@@ -37,13 +36,13 @@ func (s *server) introduce(c call) (any, error) {
 			handed = append(handed, message)
 		}
 	}
-	return wire.Text{Text: frame.Introduction(c.speller, session.Name, c.pointers(session, handed))}, err
+	return wire.Text{Text: frame.Introduction(c.hints(session), session.Name, c.pointers(session, handed))}, err
 }
 
-// deliver hands queued pointers to Claude sessions until ctx ends. Being the only one that
+// deliver hands queued pointers to the sessions that have an inbox until ctx ends. Being the only one that
 // does, it hands each over once and in order.
 func (s *server) deliver(ctx context.Context) {
-	paces := map[string]*inbox.Pace{}
+	paces := map[string]*pace{}
 	for {
 		changed := s.changes.next()
 		var retry <-chan time.Time
@@ -60,18 +59,18 @@ func (s *server) deliver(ctx context.Context) {
 }
 
 // deliverRound returns how soon it must run again, or 0 if nothing is left.
-func (s *server) deliverRound(paces map[string]*inbox.Pace) (soonest time.Duration) {
+func (s *server) deliverRound(paces map[string]*pace) (soonest time.Duration) {
 	v, err := s.look()
 	if err != nil {
 		return maxRetry
 	}
 	for _, session := range v.members {
-		if session.Kind != wire.Claude || !session.live {
+		if session.inbox == nil || !session.live {
 			delete(paces, session.ID)
 			continue
 		}
 		if paces[session.ID] == nil {
-			paces[session.ID] = new(inbox.Pace)
+			paces[session.ID] = &pace{Limits: session.inbox.Limits()}
 		}
 		wait, err := s.deliverTo(v, session, paces[session.ID])
 		if err != nil {
@@ -87,9 +86,9 @@ func (s *server) deliverRound(paces map[string]*inbox.Pace) (soonest time.Durati
 
 // deliverTo writes all of a session's queued pointers as one delivery, so that its pace
 // delays them by seconds at most. It returns how soon to try again, or 0.
-func (s *server) deliverTo(v view, session member, pace *inbox.Pace) (time.Duration, error) {
+func (s *server) deliverTo(v snapshot, session member, pace *pace) (time.Duration, error) {
 	now := time.Now()
-	wait := pace.Delay(session.inbox, now)
+	wait := pace.delay(session.status, now)
 	queued, err := s.store.Queued(session.ID, maxPointers)
 	if err != nil || len(queued) == 0 {
 		return 0, err
@@ -97,12 +96,12 @@ func (s *server) deliverTo(v view, session member, pace *inbox.Pace) (time.Durat
 	if wait > 0 {
 		return wait, nil
 	}
-	// Writing comes before marking. A crash between them repeats a pointer, which Claude Code
-	// drops as a repeat; the other order would lose it.
+	// Writing comes before marking. A crash between them repeats a pointer;
+	// the other order would lose it.
 	if obstacle, _ := s.obstacle(session); obstacle.Refuses || session.inbox.Deliver(strings.Join(v.pointers(session, queued), "\n\n")) != nil {
 		return min(max(now.Sub(queued[0].Sent)/4, minRetry), maxRetry), nil
 	}
-	pace.Count(now)
+	pace.count(now)
 	var ids []uint64
 	for _, message := range queued {
 		ids = append(ids, message.ID)
@@ -114,10 +113,10 @@ func (s *server) deliverTo(v view, session member, pace *inbox.Pace) (time.Durat
 	return 0, nil
 }
 
-func (v view) pointers(session member, messages []store.Message) (texts []string) {
+func (v snapshot) pointers(session member, messages []store.Message) (texts []string) {
 	for _, message := range messages {
 		to, _ := message.Recipient(session.ID)
-		texts = append(texts, frame.Pointer(v.speller, message, to))
+		texts = append(texts, frame.Pointer(v.hints(session), message, to))
 	}
 	return texts
 }

@@ -18,7 +18,7 @@ const (
 	barWidth    = 48
 )
 
-// View draws the frame: steps and title, the scrolling body, then the prompt and the keys.
+// View draws the steps and title, the scrolling body, then the prompt and the keys.
 func (m *Model) View() string {
 	if m.screen.Title == "" {
 		return ""

@@ -13,36 +13,57 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/frame"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-// view is the setup and the roster at one moment. Each request takes a new one, so the relay
+// snapshot is the setup and the roster at one moment. Each request takes a new one, so the relay
 // watches no file and an idle one does nothing.
-type view struct {
-	speller  spell.Speller
-	openCode bool
-	members  []member
-	unjoined []peer.Process // such as `claude -p`
+type snapshot struct {
+	speller   spell.Speller
+	env       func(toolID string) tool.Env
+	connected []string // the tools' ids
+	members   []member
+	hidden    []peer.Process // see tool.Session
 }
 
-func (s *server) look() (v view, err error) {
-	choices, err := daemon.Choices(s.folder)
+func (s *server) look() (v snapshot, err error) {
+	stored, err := daemon.Record(s.folder)
 	if err != nil {
-		return view{}, err
+		return snapshot{}, err
 	}
 	v.speller = spell.Speller{Socket: s.socket}
-	if host.IsProgram(choices.Probe) {
-		v.speller.Probe = choices.Probe
+	if host.IsProgram(stored.Choices.Probe) {
+		v.speller.Probe = stored.Choices.Probe
 	}
-	if !slices.Contains(choices.Tools, wire.Claude) {
-		choices.Logins = nil
-	}
-	v.openCode = slices.Contains(choices.Tools, wire.OpenCode)
-	v.members, v.unjoined, err = s.roster.refresh(choices.Logins, v.openCode)
+	v.env = func(id string) tool.Env { return tool.EnvOf(s.host, s.folder, stored, id) }
+	v.connected = stored.Choices.Tools
+	v.members, v.hidden, err = s.roster.refresh(v.connected, func(id string, finder tool.Finder) []tool.Session {
+		return finder.Sessions(v.env(id))
+	})
 	return v, err
 }
 
-func (v view) hostedBy(process peer.Process) (hosted []member) {
+// hints spells commands for a session. With the probe gone, every tool is handed curl.
+func (v snapshot) hints(session member) spell.Hints {
+	if hinter, ok := tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
+		return hinter.Hints(v.env(session.Kind), v.speller)
+	}
+	return v.speller
+}
+
+// howSessionsJoin has a sentence for each connected tool.
+func (v snapshot) howSessionsJoin() string {
+	var sentences []string
+	for _, t := range tools.All {
+		if info := t.Info(); slices.Contains(v.connected, info.ID) {
+			sentences = append(sentences, info.Joins)
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (v snapshot) hostedBy(process peer.Process) (hosted []member) {
 	for _, m := range v.members {
 		if m.live && m.Process == process {
 			hosted = append(hosted, m)
@@ -52,7 +73,7 @@ func (v view) hostedBy(process peer.Process) (hosted []member) {
 }
 
 // named returns the person or running session that has a name now.
-func (v view) named(name string) (member, error) {
+func (v snapshot) named(name string) (member, error) {
 	var known []string
 	ended := false
 	for _, m := range v.members {
@@ -66,7 +87,7 @@ func (v view) named(name string) (member, error) {
 	if ended {
 		return member{}, hasEnded(name)
 	}
-	hint := "A Claude Code session joins when it starts, and an OpenCode session at its first prompt."
+	hint := v.howSessionsJoin()
 	if !isSessionName(name) {
 		hint = fmt.Sprintf("A person joins with `relay message inbox check --as %s`.", name)
 	}
@@ -77,7 +98,7 @@ func (v view) named(name string) (member, error) {
 }
 
 // withID returns an agent that still runs.
-func (v view) withID(id, name string) (member, error) {
+func (v snapshot) withID(id, name string) (member, error) {
 	if at := slices.IndexFunc(v.members, func(m member) bool { return m.ID == id && m.live }); at >= 0 {
 		return v.members[at], nil
 	}
@@ -89,8 +110,8 @@ func hasEnded(name string) error {
 }
 
 // obstacle returns what keeps messages from a member, and a sentence or two that say so.
-func (s *server) obstacle(m member) (found inbox.Obstacle, notice string) {
-	if m.Kind != wire.Claude {
+func (s *server) obstacle(m member) (found tool.Obstacle, notice string) {
+	if m.inbox == nil {
 		return found, ""
 	}
 	switch found = m.inbox.Obstacle(s.host); {
@@ -119,6 +140,16 @@ func (s *server) agents(c call) (any, error) {
 		}
 		list = append(list, agent)
 	}
-	slices.SortFunc(list, func(a, b wire.Agent) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(list, func(a, b wire.Agent) int {
+		return cmp.Or(cmp.Compare(kindOrder(a.Kind), kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
+	})
 	return wire.Agents{Agents: list}, nil
+}
+
+// kindOrder puts sessions in the order of the tools, and people last.
+func kindOrder(kind string) int {
+	if at := slices.IndexFunc(tools.All, func(t tool.Tool) bool { return t.Info().ID == kind }); at >= 0 {
+		return at
+	}
+	return len(tools.All)
 }

@@ -1,4 +1,4 @@
-package main
+package screens
 
 import (
 	"cmp"
@@ -10,7 +10,8 @@ import (
 	"agentrelay.invalid/relay/core/messaging"
 )
 
-func inboxText(unread []messaging.Message) string {
+// InboxText lists unread messages.
+func InboxText(unread []messaging.Message) string {
 	var texts []string
 	for _, message := range unread {
 		texts = append(texts, messageText(message, ""))
@@ -18,7 +19,8 @@ func inboxText(unread []messaging.Message) string {
 	return cmp.Or(strings.Join(texts, "\n"), "No unread messages.\n")
 }
 
-func threadsText(posts []messaging.Message) string {
+// ThreadsText lists posts, each thread together.
+func ThreadsText(posts []messaging.Message) string {
 	root := func(post messaging.Message) uint64 { return cmp.Or(post.Thread, post.ID) }
 	var texts []string
 	for _, post := range slices.SortedStableFunc(slices.Values(posts), func(a, b messaging.Message) int { return cmp.Compare(root(a), root(b)) }) {
@@ -40,6 +42,9 @@ func messageText(message messaging.Message, indent string) string {
 	heading += fmt.Sprintf(" · message %d · %s", message.ID, message.Sent.Local().Format("Jan 2 15:04"))
 	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
 }
+
+// ReplyText is a message with no heading.
+func ReplyText(reply messaging.Message) string { return bodyText(reply, "") }
 
 func bodyText(message messaging.Message, margin string) string {
 	var text strings.Builder

@@ -1,0 +1,128 @@
+package record
+
+import (
+	"encoding/json"
+)
+
+// The tools that version 1 has fields for. Their state keeps those fields in every version.
+const (
+	claude   = "claude"
+	openCode = "opencode"
+
+	rulesKey = "rules" // the member of Claude Code's part that has a file to itself
+)
+
+type header struct {
+	Product string `json:"product"`
+	Version int    `json:"version"`
+}
+
+// settingsFile is core-settings.json.
+type settingsFile struct {
+	header
+	Unfinished Operation `json:"unfinished,omitempty"`
+	Choices    struct {
+		Tools          []string        `json:"tools"`
+		Logins         json.RawMessage `json:"logins"`
+		DeclinedLogins json.RawMessage `json:"declinedLogins"`
+		Probe          string          `json:"probe"`
+		ExternalProbe  bool            `json:"externalProbe"`
+		Socket         string          `json:"socket"`
+		DirectDelivery bool            `json:"directDelivery"`
+		Options        map[string]bool `json:"options,omitempty"` // version 2
+	} `json:"choices"`
+	Probes      []string        `json:"probes,omitempty"`
+	Sockets     []string        `json:"sockets,omitempty"`
+	Folders     []string        `json:"folders,omitempty"`
+	ClaudeFiles json.RawMessage `json:"claudeFiles"`
+	OpenCode    json.RawMessage `json:"openCode,omitempty"`
+	Tools       map[string]Part `json:"tools,omitempty"` // version 2
+}
+
+// rulesFile is claude-permission-rules.json.
+type rulesFile struct {
+	header
+	Files json.RawMessage `json:"files"`
+}
+
+// fixedField is a member of a tool's part that has a field of its own in the file.
+type fixedField struct {
+	tool, key string
+	value     *json.RawMessage
+	empty     string // what the field holds when the part lacks the member
+}
+
+func (f *settingsFile) fixedFields() []fixedField {
+	return []fixedField{
+		{claude, "logins", &f.Choices.Logins, "[]"},
+		{claude, "declinedLogins", &f.Choices.DeclinedLogins, "[]"},
+		{claude, "claudeFiles", &f.ClaudeFiles, "{}"},
+		{openCode, "openCode", &f.OpenCode, ""},
+	}
+}
+
+// record reads either version: version 1 is version 2 without the new fields.
+func (f *settingsFile) record() Record {
+	r := Record{Unfinished: f.Unfinished, Probes: f.Probes, Sockets: f.Sockets, Folders: f.Folders, Parts: cloneMap(f.Tools)}
+	r.Choices = Choices{
+		Tools: f.Choices.Tools, Probe: f.Choices.Probe, ExternalProbe: f.Choices.ExternalProbe, Socket: f.Choices.Socket,
+		Options: cloneMap(f.Choices.Options),
+	}
+	r.Choices.Options[DirectDelivery] = f.Choices.DirectDelivery
+	for _, field := range f.fixedFields() {
+		if *field.value != nil {
+			r = r.with(field.tool, field.key, *field.value)
+		}
+	}
+	return r
+}
+
+func (r Record) with(tool, key string, value json.RawMessage) Record {
+	r = r.Clone()
+	r.Parts[tool] = cloneMap(r.Parts[tool])
+	r.Parts[tool][key] = value
+	return r
+}
+
+// WithRules returns the record with the content of the rules file.
+func (r Record) WithRules(rules json.RawMessage) Record { return r.with(claude, rulesKey, rules) }
+
+// file lays the record out under the lowest version that holds it. An installed probe from an
+// earlier release then keeps working until something is recorded that it would erase.
+func (r Record) file() *settingsFile {
+	f := &settingsFile{Unfinished: r.Unfinished, Probes: r.Probes, Sockets: r.Sockets, Folders: r.Folders, Tools: map[string]Part{}}
+	f.Choices.Tools = append([]string{}, r.Choices.Tools...) // [] rather than null
+	f.Choices.Probe = r.Choices.Probe
+	f.Choices.ExternalProbe = r.Choices.ExternalProbe
+	f.Choices.Socket = r.Choices.Socket
+	f.Choices.DirectDelivery = r.Choices.Options[DirectDelivery]
+	f.Choices.Options = cloneMap(r.Choices.Options)
+	delete(f.Choices.Options, DirectDelivery)
+
+	for tool, part := range r.Parts {
+		f.Tools[tool] = cloneMap(part)
+	}
+	for _, field := range f.fixedFields() {
+		*field.value = r.member(field.tool, field.key, field.empty)
+		delete(f.Tools[field.tool], field.key)
+	}
+	delete(f.Tools[claude], rulesKey)
+	for tool, part := range f.Tools {
+		if len(part) == 0 {
+			delete(f.Tools, tool)
+		}
+	}
+
+	f.header = header{Product, 1}
+	if len(Without(f.Choices.Tools, claude, openCode))+len(f.Choices.Options)+len(f.Tools) > 0 {
+		f.Version = 2
+	}
+	return f
+}
+
+func (r Record) member(tool, key, empty string) json.RawMessage {
+	if value := r.Parts[tool][key]; value != nil && string(value) != "null" {
+		return value
+	}
+	return json.RawMessage(empty)
+}

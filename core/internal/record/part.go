@@ -1,0 +1,28 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// Part is what one tool remembers: the members of a JSON object that only the tool understands.
+type Part map[string]json.RawMessage
+
+// PartOf encodes a tool's state, which is a struct.
+func PartOf(state any) Part {
+	var part Part
+	_ = json.Unmarshal(encode(state), &part) // what has just been encoded decodes
+	return part
+}
+
+// Decode fills in a tool's state.
+func (p Part) Decode(state any) error { return json.Unmarshal(encode(p), state) }
+
+func (p Part) mentions(text string) bool {
+	for _, value := range p {
+		if bytes.Contains(value, []byte(text)) {
+			return true
+		}
+	}
+	return false
+}

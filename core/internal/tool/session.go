@@ -1,0 +1,57 @@
+package tool
+
+import (
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+)
+
+// Finder is a tool whose sessions the relay finds and wakes from outside. A tool that is not
+// one has a plugin that polls instead.
+type Finder interface {
+	// Sessions returns the running sessions, oldest first. One that is left out has ended.
+	Sessions(Env) []Session
+}
+
+// Hinter is a tool whose rules match another spelling of the probe's commands.
+type Hinter interface {
+	Hints(Env, spell.Speller) spell.Hints
+}
+
+// Session is a running session.
+type Session struct {
+	ID      string       // the tool's own, which a resume keeps
+	Process peer.Process // the session's commands descend from it
+	// Token tells apart the sessions of one process. Without one, the process is the session.
+	Token  string
+	Folder string
+	Login  string
+	Status string // idle, busy or waiting
+	// Hidden marks a process that takes no messages, and whose commands speak for nobody.
+	Hidden bool
+	Inbox  Inbox
+}
+
+// Inbox is the way into one session.
+type Inbox interface {
+	// Deliver hands text to the session, and wakes it if it is idle.
+	Deliver(text string) error
+	Obstacle(host.Host) Obstacle
+	Limits() Limits
+}
+
+// Obstacle is what keeps messages from a session. The zero value is none.
+type Obstacle struct {
+	Refuses bool // rather than holding them for approval
+	Cause   string
+	Fix     string
+}
+
+// Limits say how fast an inbox takes deliveries. The zero value is no limit.
+type Limits struct {
+	Burst    int           // deliveries at once
+	Interval time.Duration // between deliveries after a burst
+	Backlog  int           // deliveries to a session that stays busy
+}

@@ -1,0 +1,44 @@
+// Package claude connects Claude Code logins: hooks, five permission rules and direct delivery
+// in each one's settings.json.
+package claude
+
+import (
+	"context"
+
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
+	"agentrelay.invalid/relay/core/internal/tools/claude/proof"
+	"agentrelay.invalid/relay/core/internal/verify"
+)
+
+// ID is Claude Code's name in flags and records.
+const ID = "claude"
+
+const title = "Claude Code"
+
+// Tool is Claude Code.
+type Tool struct{}
+
+// Info implements tool.Tool.
+func (Tool) Info() tool.Info {
+	return tool.Info{
+		ID: ID, Title: title, Program: "claude",
+		Joins:    "A Claude Code session joins when it starts.",
+		Options:  []tool.Option{directDelivery},
+		NewState: func() any { return new(state) },
+	}
+}
+
+// Sessions implements tool.Finder.
+func (Tool) Sessions(env tool.Env) []tool.Session {
+	return inbox.Sessions(tool.StateOf[state](env.State).Logins)
+}
+
+// Prove implements tool.Prover.
+func (Tool) Prove(ctx context.Context, env tool.Env, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error) {
+	var logins []verify.Login
+	for _, folder := range tool.StateOf[state](env.State).Logins {
+		logins = append(logins, verify.Login{Tool: ID, Title: title, Folder: folder})
+	}
+	return proof.Run(ctx, env, logins, run, progress)
+}

@@ -1,0 +1,57 @@
+// Package opencode connects OpenCode, through one plugin file. Its opencode.json is never edited.
+package opencode
+
+import (
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// ID is OpenCode's name in flags and records.
+const ID = "opencode"
+
+const title = "OpenCode"
+
+// Tool is OpenCode.
+type Tool struct{}
+
+// Info implements tool.Tool.
+func (Tool) Info() tool.Info {
+	return tool.Info{
+		ID: ID, Title: title, Program: "opencode",
+		Joins:           "An OpenCode session joins at its first prompt.",
+		NewState:        func() any { return new(state) },
+		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
+		Polls:           true,
+		SessionVariable: wire.SessionVariable,
+	}
+}
+
+func grant(choices record.Choices) tool.Grant {
+	rules, _ := choices.Speller().Rules() // the plan as a whole says why there are none
+	return tool.Grant{
+		Runs:  "Reading a message, replying, fetching an attachment and listing who is there.",
+		Asks:  "Whatever your own settings ask for.",
+		Rules: rules,
+		Terms: []tool.Term{{Summary: "The plugin allows these commands in memory", Detail: "Your opencode.json is not edited."}},
+		Next:  []string{"Restart OpenCode to load the plugin."},
+	}
+}
+
+// state is OpenCode's part of the record.
+type state struct {
+	Plugin *pluginState `json:"openCode,omitempty"`
+}
+
+// pluginState is what setup found in OpenCode's plugins folder, and what it put there.
+type pluginState struct {
+	Folder               string `json:"folder"` // plugins/
+	PluginExisted        bool   `json:"pluginExisted"`
+	MarkerExisted        bool   `json:"markerExisted"`
+	PluginsFolderExisted bool   `json:"pluginsFolderExisted"`
+	Marker               string `json:"marker,omitempty"` // SHA-256 of the marker first found
+	MarkerMode           uint32 `json:"markerMode,omitempty"`
+
+	Plugins  []string `json:"plugins,omitempty"`  // SHA-256 of each plugin text that setup wrote
+	SetAside bool     `json:"setAside,omitempty"` // a stranger's file waits under the backup name
+}

@@ -1,0 +1,36 @@
+// Package tools is the one list of coding tools.
+package tools
+
+import (
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude"
+	"agentrelay.invalid/relay/core/internal/tools/opencode"
+)
+
+// All are the tools that relay can connect, in the order of its screens.
+var All = []tool.Tool{
+	claude.Tool{},
+	opencode.Tool{},
+}
+
+// ByID returns the tool with an id, or nil.
+func ByID(id string) tool.Tool {
+	for _, t := range All {
+		if t.Info().ID == id {
+			return t
+		}
+	}
+	return nil
+}
+
+// SessionTokens returns what the environment says of the session that a command runs in. One
+// tool may have been started from another, so there can be several.
+func SessionTokens(h host.Host) (tokens []string) {
+	for _, t := range All {
+		if token := h.Getenv(t.Info().SessionVariable); token != "" {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
+}

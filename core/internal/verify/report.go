@@ -1,0 +1,92 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Verdict is what a tool does with a command.
+type Verdict string
+
+// A row expects Runs or Asks, and may observe any of these.
+const (
+	Pending Verdict = "pending" // not tried yet
+	Runs    Verdict = "runs"    // it ran with no prompt
+	Asks    Verdict = "asks"    // it would have prompted
+	Denied  Verdict = "denied"  // a deny rule refused it outright
+	Failed  Verdict = "failed"  // it was allowed, but did not reach the probe
+	Skipped Verdict = "skipped" // the login's settings could not be read
+)
+
+// Report is the outcome for every connected login.
+type Report struct {
+	OK     bool    `json:"ok"`
+	Claude string  `json:"claude"` // the program that was run for that tool, if any
+	Logins []Login `json:"logins"`
+}
+
+// Login is the outcome for one login's settings.
+type Login struct {
+	OK      bool   `json:"ok"`
+	Tool    string `json:"tool"`
+	Title   string `json:"title"`
+	Program string `json:"program"` // the one that was run
+	Folder  string `json:"folder"`
+	Rows    []Row  `json:"rows"`
+}
+
+// Row is the outcome for one command.
+type Row struct {
+	OK       bool    `json:"ok"`
+	Name     string  `json:"name"`
+	Command  string  `json:"command"` // as tried, with the paths under the scratch folder
+	Expected Verdict `json:"expected"`
+	Observed Verdict `json:"observed"`
+	Cause    string  `json:"cause,omitempty"` // the likely one, for a row that failed
+	Fix      string  `json:"fix,omitempty"`
+}
+
+// Observe records a verdict. A command that must ask is as safe when it is denied.
+func (r *Row) Observe(verdict Verdict) {
+	r.Observed = verdict
+	r.OK = verdict == r.Expected || verdict == Denied && r.Expected == Asks
+}
+
+// WithRows returns the logins with one's rows replaced, and leaves the old list as it was.
+func WithRows(logins []Login, at int, rows []Row) []Login {
+	logins = slices.Clone(logins)
+	logins[at].Rows = slices.Clone(rows)
+	logins[at].OK = !slices.ContainsFunc(rows, func(row Row) bool { return !row.OK })
+	return logins
+}
+
+// ReportOf sums up the logins.
+func ReportOf(logins []Login) Report {
+	report := Report{OK: !slices.ContainsFunc(logins, func(login Login) bool { return !login.OK }), Logins: logins}
+	for _, login := range logins {
+		if login.Tool == "claude" {
+			report.Claude = login.Program
+		}
+	}
+	return report
+}
+
+// Options adjusts the proofs. The zero value uses the programs on PATH.
+type Options struct {
+	Claude    string            // the same as that tool's entry in Programs
+	Programs  map[string]string // by tool, the program to run
+	TimeLimit time.Duration     // for each login; a minute if zero
+	// Progress is given the report so far: first with every row pending, then as rows fill
+	// in. Calls never overlap, and it may keep what it is given.
+	Progress func(Report)
+}
+
+// For returns how a tool's proof is made.
+func (o Options) For(tool string) Run {
+	run := Run{Program: o.Programs[tool], TimeLimit: o.TimeLimit}
+	if tool == "claude" {
+		run.Program = cmp.Or(run.Program, o.Claude)
+	}
+	return run
+}

@@ -1,0 +1,54 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// ToolInfo describes a coding tool that relay can connect.
+type ToolInfo struct {
+	ID         string // as a Request and Disable name it
+	Title      string
+	Program    string // its command
+	Joins      string // a sentence on when a session can first be messaged
+	Options    []Option
+	Proves     bool // Verify covers it
+	MultiLogin bool // Survey.Login adds a folder to it
+}
+
+// ToolInfos describes every tool, in the order of the screens.
+func ToolInfos() []ToolInfo {
+	var infos []ToolInfo
+	for _, t := range tools.All {
+		info := t.Info()
+		_, proves := t.(tool.Prover)
+		_, multiLogin := t.(tool.MultiLogin)
+		infos = append(infos, ToolInfo{
+			ID: info.ID, Title: info.Title, Program: info.Program, Joins: info.Joins, Options: info.Options,
+			Proves: proves, MultiLogin: multiLogin,
+		})
+	}
+	return infos
+}
+
+// Tools lists the names that a Request and Disable accept.
+func Tools() []string {
+	var ids []string
+	for _, t := range tools.All {
+		ids = append(ids, t.Info().ID)
+	}
+	return ids
+}
+
+func toolNamed(name string) (tool.Tool, error) {
+	if t := tools.ByID(strings.ToLower(strings.TrimSpace(name))); t != nil {
+		return t, nil
+	}
+	ids := Tools()
+	last := len(ids) - 1
+	return nil, problem.Usage(fmt.Sprintf("unknown tool %q", name), "The tools are "+strings.Join(ids[:last], ", ")+" and "+ids[last]+".")
+}
