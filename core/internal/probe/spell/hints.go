@@ -11,13 +11,64 @@ type Hints interface {
 	SeveralLines() string
 }
 
+// endOfLines ends a here-document. Replies hold shell scripts, so it cannot be EOF.
+const endOfLines = "END_OF_RELAY_TEXT"
+
+// Read is the command that prints a message.
+func (s Speller) Read(ref string) string {
+	if s.Probe == "" {
+		return s.Request("GET", "/messages?"+encode([]string{"ref", ref}))
+	}
+	return s.command(VerbRead, ref)
+}
+
 // Send implements Hints.
 func (s Speller) Send(body string, destination ...string) string {
+	if s.usesPlain() {
+		return s.command(VerbSend, destinationFlags(destination)...) + " --body " + singleQuote(body)
+	}
 	return s.Post(SendPath(destination...), body)
 }
 
-// SeveralLines implements Hints.
-func (s Speller) SeveralLines() string {
-	return "in place of the quoted body and its flag, write " + s.StdinFlag() +
-		" <<'EOF' with your lines below it, then a line holding only EOF"
+// ConnectSend is the command that replies in a Relay Connect room.
+func (s Speller) ConnectSend(body, to string) string {
+	if s.usesPlain() {
+		return s.command(VerbConnectSend, "--to", to) + " --body " + singleQuote(body)
+	}
+	return s.Post(ConnectPath(to), body)
 }
+
+// Fetch is the command that fetches an attachment.
+func (s Speller) Fetch(fileID string) string {
+	if s.usesPlain() {
+		return s.command(VerbFetch, fileID)
+	}
+	return s.Request("POST", FetchPath(fileID))
+}
+
+// Agents is the command that lists who can be messaged.
+func (s Speller) Agents() string {
+	if s.usesPlain() {
+		return s.command(VerbAgents)
+	}
+	return s.Request("GET", "/agents")
+}
+
+// Whoami is the command that prints a session's own name. Only the plain rules cover it.
+func (s Speller) Whoami() string {
+	if s.usesPlain() {
+		return s.command(VerbWhoami)
+	}
+	return s.Request("GET", "/whoami")
+}
+
+// SeveralLines implements Hints. Agent Relay's plain commands take no standard input.
+func (s Speller) SeveralLines() string {
+	if s.usesPlain() {
+		return `write them inside the body's single quotes, with each apostrophe as '\''`
+	}
+	return "in place of the quoted body and its flag, write " + s.StdinFlag() + " <<'" + endOfLines +
+		"' with your lines below it, then a line holding only " + endOfLines + " (choose another word if one of your lines is that)"
+}
+
+func (s Speller) usesPlain() bool { return s.Plain && s.Probe != "" }

@@ -1,5 +1,5 @@
-// Package spell writes probe commands and the permission rules that cover them. Claude Code
-// matches the text as written, so both must come from here.
+// Package spell writes probe commands and the permission rules that cover them. A tool may
+// match the text as written, so both must come from here.
 package spell
 
 import (
@@ -8,10 +8,6 @@ import (
 )
 
 const (
-	hookSuffix  = " relay claude-session-hook"
-	readVerb    = " relay read --socket "
-	requestVerb = " relay socket-request --socket "
-
 	sendPrefix    = "/send?"
 	connectPrefix = "/connect/send?"
 	fetchPrefix   = "/attachments/fetch?file_id="
@@ -23,6 +19,32 @@ const (
 type Speller struct {
 	Probe  string
 	Socket string
+	Home   string // if set, paths under it are spelled with ~/
+	Plain  bool   // one subcommand for each route, in place of socket-request
+}
+
+// Word spells a path as one shell word.
+func (s Speller) Word(path string) string {
+	if rest, under := s.underHome(path); under {
+		return "~/" + Quote(rest)
+	}
+	return Quote(path)
+}
+
+func (s Speller) underHome(path string) (rest string, under bool) {
+	rest, under = strings.CutPrefix(path, strings.TrimSuffix(s.Home, "/")+"/")
+	if s.Home == "" || !under {
+		return path, false
+	}
+	return rest, true
+}
+
+// Written returns a path as it stands in a rule, without its quotes.
+func (s Speller) Written(path string) string {
+	if rest, under := s.underHome(path); under {
+		return "~/" + rest
+	}
+	return path
 }
 
 // Quote makes text one shell word, leaving it bare where it can.
@@ -41,6 +63,9 @@ func SendPath(query ...string) string { return sendPrefix + encode(query) }
 // ConnectPath is the path that replies in a Relay Connect room.
 func ConnectPath(to string) string { return connectPrefix + encode([]string{"to", to}) }
 
+// FetchPath is the path that fetches an attachment.
+func FetchPath(fileID string) string { return fetchPrefix + escape(fileID) }
+
 func encode(query []string) string {
 	var pairs []string
 	for i := 0; i+1 < len(query); i += 2 {
@@ -51,23 +76,6 @@ func encode(query []string) string {
 
 // escape leaves @ readable, which a query allows and every address holds.
 func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "%40", "@") }
-
-// Hook is the SessionStart hook's command.
-func (s Speller) Hook() string { return Quote(s.Probe) + hookSuffix }
-
-// Read is the command that prints a message.
-func (s Speller) Read(ref string) string {
-	if s.Probe == "" {
-		return s.Request("GET", "/messages?"+encode([]string{"ref", ref}))
-	}
-	return s.readPrefix() + Quote(ref)
-}
-
-// Agents is the command that lists who can be messaged.
-func (s Speller) Agents() string { return s.Request("GET", "/agents") }
-
-// Fetch is the command that fetches an attachment.
-func (s Speller) Fetch(fileID string) string { return s.Request("POST", fetchPrefix+escape(fileID)) }
 
 // Post is the command that sends body to path, as a quoted argument.
 func (s Speller) Post(path, body string) string {
@@ -85,10 +93,9 @@ func (s Speller) StdinFlag() string {
 	return "--body -"
 }
 
-// PostLines is the command that sends body to path as a here-document, the form in which
-// Claude Code lets a line start with #.
+// PostLines is the command that sends body to path as a here-document.
 func (s Speller) PostLines(path, body string) string {
-	end := "EOF"
+	end := endOfLines
 	for strings.Contains(body, end) {
 		end += "_"
 	}
@@ -98,9 +105,16 @@ func (s Speller) PostLines(path, body string) string {
 // Request is the command for any request without a body.
 func (s Speller) Request(method, path string) string {
 	if s.Probe == "" {
-		return "curl -sS --unix-socket " + Quote(s.Socket) + " -X " + Quote(method) + " " + Quote("http://relay"+path)
+		return "curl -sS --unix-socket " + s.Word(s.Socket) + " -X " + Quote(method) + " " + Quote("http://relay"+path)
 	}
-	return Quote(s.Probe) + requestVerb + Quote(s.Socket) + " --method " + Quote(method) + " --path " + Quote(path)
+	return s.command(VerbRequest) + " --method " + Quote(method) + " --path " + Quote(path)
 }
 
-func (s Speller) readPrefix() string { return Quote(s.Probe) + readVerb + Quote(s.Socket) + " " }
+// command is how every command starts: the probe, a verb and the socket, then any arguments.
+func (s Speller) command(verb string, arguments ...string) string {
+	words := []string{s.Word(s.Probe), "relay", verb, "--socket", s.Word(s.Socket)}
+	for _, argument := range arguments {
+		words = append(words, Quote(argument))
+	}
+	return strings.Join(words, " ")
+}

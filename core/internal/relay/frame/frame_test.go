@@ -26,7 +26,7 @@ func TestMessage(t *testing.T) {
 	const request = `/bin/probe relay socket-request --socket '/o'\''n eil/s'`
 	want := `[via Agent Relay — from @alice (alice@direct) to @claude-api · message 42 · ref 1a2b3c4d5e6f]
 [reply: ` + request + ` --method POST --path '/send?address=alice@direct&reply_to=42' --body 'your reply']
-[several lines: in place of the quoted body and its flag, write --body - <<'EOF' with your lines below it, then a line holding only EOF]
+[several lines: in place of the quoted body and its flag, write --body - <<'END_OF_RELAY_TEXT' with your lines below it, then a line holding only END_OF_RELAY_TEXT (choose another word if one of your lines is that)]
 [agents: ` + request + ` --method GET --path /agents]
 [attachment a.txt (3 bytes): ` + request + ` --method POST --path '/attachments/fetch?file_id=f1']
 

@@ -1,0 +1,95 @@
+package spell
+
+import (
+	"slices"
+	"strings"
+)
+
+// AsWritten returns the speller whose rules write these two paths, each absolute or starting
+// with ~/. It spells the same text on every machine.
+func AsWritten(probe, socket string) Speller { return Speller{Probe: probe, Socket: socket, Home: "~"} }
+
+// ParseHook returns the speller of a command that is one of our hooks, in any spelling. Its
+// paths have ~ replaced by home, and its Home is set only if the command uses ~. A session hook
+// names no socket.
+func ParseHook(command, home string) (Speller, bool) {
+	words := append(splitWords(command), make([]string, 5)...)
+	s := AsWritten(words[0], "")
+	if words[2] == VerbReplyHook {
+		s.Socket = words[4]
+	}
+	if !isPath(s.Probe) || !slices.Contains([]string{s.Hook(), s.SessionHook(), s.ReplyHook()}, command) {
+		return Speller{}, false
+	}
+	return s.in(home), true
+}
+
+// ParseRule is ParseHook for one of our permission rules. The rule for reading is in both
+// command sets, and gives a speller that is not Plain.
+func ParseRule(rule, home string) (Speller, bool) {
+	words := append(splitWords(Rule{Text: rule}.Pattern()), make([]string, 5)...)
+	s := AsWritten(words[0], words[4])
+	s.Plain = words[2] != VerbRead && words[2] != VerbRequest
+	rules, _ := s.Rules()
+	if !isPath(s.Probe) || !slices.ContainsFunc(rules, func(r Rule) bool { return r.Text == rule }) {
+		return Speller{}, false
+	}
+	return s.in(home), true
+}
+
+// ResemblesHook reports whether a command has the shape of one of our hooks, for any probe. It
+// is a reason to ask the person, never to remove anything.
+func ResemblesHook(command string) bool {
+	_, ours := ParseHook(command, "~")
+	return ours
+}
+
+// ResemblesRule is ResemblesHook for a permission rule. It also holds for one that the person reworded.
+func ResemblesRule(rule string) bool {
+	return strings.HasPrefix(rule, "Bash(") && slices.ContainsFunc(append(PlainVerbs(), VerbRequest), func(verb string) bool {
+		return strings.Contains(rule, " relay "+verb+" --socket ")
+	})
+}
+
+func isPath(word string) bool { return strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~/") }
+
+// in returns a speller from AsWritten with its paths under a real home.
+func (s Speller) in(home string) Speller {
+	placed := Speller{Plain: s.Plain}
+	place := func(path string) string {
+		rest, under := s.underHome(path)
+		if !under {
+			return path
+		}
+		placed.Home = home
+		return strings.TrimSuffix(home, "/") + "/" + rest
+	}
+	placed.Probe = place(s.Probe)
+	placed.Socket = place(s.Socket)
+	return placed
+}
+
+// splitWords undoes Quote for each word of a line. It may misread any other quoting, so callers
+// spell the result again and compare.
+func splitWords(line string) []string {
+	var words []string
+	var word []byte
+	quoted := false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\'':
+			quoted = !quoted
+		case quoted:
+			word = append(word, c)
+		case c == ' ':
+			words = append(words, string(word))
+			word = nil
+		case c == '\\' && i+1 < len(line):
+			i++
+			word = append(word, line[i])
+		default:
+			word = append(word, c)
+		}
+	}
+	return append(words, string(word))
+}
