@@ -14,6 +14,7 @@ type Job struct {
 	Operation    Operation
 	Request      Request // for a setup
 	Tool         string  // for a disable
+	Adopt        bool    // every lookalike is ours
 	KeepMessages bool    // for an uninstall
 }
 
@@ -35,14 +36,18 @@ func (j Job) planFrom(survey *Survey) (*Plan, error) {
 	case Disable:
 		return survey.Disable(j.Tool)
 	case Uninstall:
-		if lookalikes := survey.Lookalikes(); len(lookalikes) > 0 || survey.Damage() != nil {
+		lookalikes := survey.Lookalikes()
+		if !j.Adopt && (len(lookalikes) > 0 || survey.Damage() != nil) {
 			return nil, Undecided(survey.home.Host, survey.Damage(), lookalikes)
 		}
-		return survey.Uninstall(Removal{KeepMessages: j.KeepMessages})
+		return survey.Uninstall(Removal{KeepMessages: j.KeepMessages, Lookalikes: lookalikes})
 	}
 	choices, err := survey.Choices()
 	if err != nil {
 		return nil, err
+	}
+	if j.Adopt {
+		choices.Adopted = survey.Lookalikes()
 	}
 	return survey.Setup(choices)
 }

@@ -32,6 +32,8 @@ type Choices struct {
 	Options []Option
 	// DirectDelivery overrules its entry in Options. SetOption changes both.
 	DirectDelivery bool
+	// Adopted are the Lookalikes that the person says are ours. The others stay theirs.
+	Adopted []Lookalike
 }
 
 // SetOption turns an option on or off.
@@ -163,7 +165,7 @@ func (s *Survey) Setup(choices Choices) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Remembered: map[string]record.Part{}}
+	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Remembered: map[string]record.Part{}}
 	goal.Choices.Options = map[string]bool{}
 	maps.Copy(goal.Choices.Options, s.choices.Options)
 	for _, option := range slices.Concat(detected.Options, choices.Options) {

@@ -26,15 +26,7 @@ type cleaner interface {
 }
 
 func newWorld(t cleaner) *world {
-	// The path must be short enough for the socket to lie in it. Memory makes syncs free.
-	root, err := os.MkdirTemp("/dev/shm", "relay")
-	if err != nil {
-		root, err = os.MkdirTemp("/tmp", "relay")
-	}
-	testkit.Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(root) })
-	root, err = filepath.EvalSymlinks(root)
-	testkit.Must(t, err)
+	root := testkit.ShortTempDir(t)
 	w := &world{t: t, root: root, home: filepath.Join(root, "home")}
 	w.host = Host{
 		Env: []string{"HOME=" + w.home}, OS: "linux", UID: os.Geteuid(), WorkDir: root,

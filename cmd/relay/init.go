@@ -44,12 +44,13 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&job.Request.Tools, "tools", nil, "connect these `TOOLS`: "+strings.Join(core.Tools(), ",")+" (default: those detected)")
-	flags.StringArrayVar(&job.Request.ClaudeDirs, "claude-dir", nil, "connect only the login in `DIR`; repeatable")
+	flags.StringArrayVar(&job.Request.ClaudeDirs, "claude-dir", nil, "connect the login in `DIR`, and decline others that are not connected yet; repeatable")
 	flags.StringVar(&job.Request.Probe, "probe", "", "use the Agent Relay probe installed at `PATH`")
 	flags.BoolVar(&job.Request.BuiltInProbe, "built-in-probe", false, "go back from --probe to the built-in one")
 	flags.StringVar(&job.Request.Socket, "socket", "", "the relay's socket `PATH`")
 	addOptionFlags(cmd)
 	flags.BoolVar(&uninstall, "uninstall", false, "the same as relay uninstall")
+	addAdopt(cmd, &job)
 	addKeepMessages(cmd, &job)
 	cmd.MarkFlagsMutuallyExclusive("probe", "built-in-probe")
 	// An uninstall goes by the records, so a flag that seems to narrow it must not be ignored.

@@ -23,11 +23,16 @@ your changes stay.`,
 	}
 	v.addFlags(cmd)
 	addKeepMessages(cmd, &job)
+	addAdopt(cmd, &job)
 	return cmd
 }
 
 func addKeepMessages(cmd *cobra.Command, job *core.Job) {
 	cmd.Flags().BoolVar(&job.KeepMessages, "keep-messages", false, "uninstall, but leave the stored messages")
+}
+
+func addAdopt(cmd *cobra.Command, job *core.Job) {
+	cmd.Flags().BoolVar(&job.Adopt, "adopt", false, "where the records are lost, take entries that look like relay's as relay's")
 }
 
 func (a *app) disableCommand() *cobra.Command {

@@ -43,12 +43,3 @@ func EnsureFolder(dir string) error {
 	}
 	return nil
 }
-
-// SyncFolder makes the names in a folder durable.
-func SyncFolder(dir string) error {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}

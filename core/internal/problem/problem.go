@@ -15,7 +15,8 @@ type Error struct {
 	Line  int    // from 1; 0 when no line is to blame
 	Cause error
 	Hint  string
-	Usage bool // the command line was wrong, rather than the machine
+	Code  string // stable, for scripts; empty where there is none
+	Usage bool   // the command line was wrong, rather than the machine
 }
 
 // New describes a failure. A cause that repeats the path is reduced to its reason.
@@ -61,5 +62,6 @@ func (e *Error) MarshalJSON() ([]byte, error) {
 		Line    int    `json:"line,omitempty"`
 		Message string `json:"message"`
 		Hint    string `json:"hint,omitempty"`
-	}{e.Path, e.Line, e.Cause.Error(), e.Hint})
+		Code    string `json:"code,omitempty"`
+	}{e.Path, e.Line, e.Cause.Error(), e.Hint, e.Code})
 }

@@ -5,7 +5,30 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"agentrelay.invalid/relay/core/internal/disk"
 )
+
+// Unsynced is the linker flag that spares a test's binary its syncs.
+const Unsynced = "-X agentrelay.invalid/relay/core/internal/disk.unsynced=tests"
+
+// No test can cut the power, so a sync would only cost time.
+func init() { disk.SkipSyncs() }
+
+// ShortTempDir is t.TempDir with links resolved, and short enough to hold sockets on any system.
+func ShortTempDir(t interface {
+	T
+	Cleanup(func())
+},
+) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/tmp", "relay")
+	Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	resolved, err := filepath.EvalSymlinks(dir)
+	Must(t, err)
+	return resolved
+}
 
 // Must fails the test on an error.
 func Must(t T, err error) {

@@ -61,7 +61,7 @@ func (r Runner) write(c Change) error {
 	err = errors.Join(r.run(c.Path,
 		operation{"write", func() error { return c.After.Fill(file) }},
 		operation{"chmod", func() error { return setOwnerAndMode(file, c.After) }},
-		operation{"sync", file.Sync},
+		operation{"sync", func() error { return disk.Sync(file) }},
 	), file.Close())
 	if err == nil && !direct {
 		// Claude Code honours no lock, so the last look comes as late as it can.

@@ -1,0 +1,115 @@
+// Package ownfile sets up a tool whose whole connection is one new file of ours.
+package ownfile
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+const maxSize = 32 << 20
+
+// File describes the file.
+type File struct {
+	Tool   tool.Info
+	Name   string // under the tool's folder, such as "rules/agent-relay.rules"
+	Noun   string // what the person would call it, such as "rules file"
+	Code   string // starts the codes of its findings
+	Note   string // what the preview says that it is for
+	Header string // how its text starts, in every release
+}
+
+// State is the tool's part of the record.
+type State struct {
+	Folder string   `json:"folder,omitempty"` // the tool's own
+	Texts  []string `json:"texts,omitempty"`  // SHA-256 of each text that setup wrote
+}
+
+// NewState is for tool.Info.
+func NewState() any { return new(State) }
+
+// author is whose file has our file's name.
+type author int
+
+const (
+	nobody author = iota
+	setup         // a text that setup wrote
+	person        // ours, edited since
+	stranger
+)
+
+// onDisk is the file as it is now.
+type onDisk struct {
+	path   string
+	state  disk.State
+	author author
+	err    error
+}
+
+func (f File) inspect(env tool.Env, folder string) onDisk {
+	texts := tool.StateOf[State](env.State).Texts
+	now := onDisk{path: filepath.Join(folder, f.Name)}
+	now.state, now.err = env.View.Load(now.path, maxSize)
+	switch {
+	case now.err != nil:
+		now.err = problem.New(now.path, now.err, "Make it readable or move it away, then run the command again.")
+	case !now.state.Exists():
+	case now.state.Kind != disk.File || len(texts) == 0:
+		now.author = stranger
+	case slices.Contains(texts, disk.Digest(now.state.Data)):
+		now.author = setup
+	default:
+		now.author = person
+	}
+	return now
+}
+
+// Detect returns the tool's one target, if the tool is there at all. Once set up, it keeps to
+// the recorded folder whatever the environment says today.
+func (f File) Detect(env tool.Env, request tool.Request, folder string) tool.Found {
+	recorded := tool.StateOf[State](env.State).Folder
+	if recorded != "" {
+		folder = recorded
+	}
+	named := slices.Contains(request.Tools, f.Tool.ID)
+	if !named && recorded == "" && !disk.IsFolder(folder) && env.Host.LookPath(f.Tool.Program) == "" {
+		return tool.Found{}
+	}
+	condition := map[author]string{
+		nobody:   "not connected yet",
+		setup:    "connected",
+		person:   "connected, with your edits to its " + f.Noun,
+		stranger: "a " + filepath.Base(f.Name) + " is there already",
+	}[f.inspect(env, folder).author]
+	return tool.Found{Targets: []tool.Target{{
+		Tool: f.Tool.ID, Title: f.Tool.Title, Path: folder, Details: []string{condition}, Ticked: env.Wants(f.Tool.ID, request),
+	}}}
+}
+
+// Lookalikes offers a file that starts like ours, when there is no record.
+func (f File) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
+	if env.SetUp || len(found.Targets) == 0 {
+		return nil
+	}
+	folder := found.Targets[0].Path
+	now := f.inspect(env, folder)
+	if now.state.Kind != disk.File || !bytes.HasPrefix(now.state.Data, []byte(f.Header)) {
+		return nil
+	}
+	claim := func(state *State) { *state = State{Folder: folder, Texts: []string{disk.Digest(now.state.Data)}} }
+	return []tool.Lookalike{tool.NewLookalike(f.Tool.ID, now.path, "the whole file, which starts like relay's "+f.Noun, claim)}
+}
+
+func (f File) inTheWay(now onDisk) error {
+	hint := "Move it away, then run the command again."
+	if strings.HasPrefix(string(now.state.Data), f.Header) {
+		hint = "It starts like relay's " + f.Noun + ", but no record says so. " + hint
+	}
+	return problem.New(now.path, errors.New("a file that setup did not write is in the way"), hint)
+}

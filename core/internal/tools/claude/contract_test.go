@@ -1,0 +1,41 @@
+package claude_test
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"path/filepath"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/claude"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+)
+
+func TestContract(t *testing.T) {
+	tooltest.Contract(t, tooltest.Subject{
+		ID:           claude.ID,
+		Prepare:      func(h *tooltest.Home) { h.Write(".claude/settings.json", "{\n\t\"model\": \"opus\"\n}\n") },
+		StartSession: startSession,
+	})
+}
+
+func startSession(h *tooltest.Home) (<-chan string, func()) {
+	socket := filepath.Join(h.Dir, "inbox")
+	inbox, err := net.Listen("unix", socket)
+	testkit.Must(h, err)
+	h.Cleanup(func() { _ = inbox.Close() })
+	deliveries := make(chan string, 1)
+	go func() {
+		if conn, err := inbox.Accept(); err == nil {
+			defer conn.Close()
+			line, _ := io.ReadAll(conn)
+			deliveries <- string(line)
+		}
+	}()
+	process, end := h.StartProcess()
+	h.Write(fmt.Sprintf(".claude/sessions/%d.json", process.PID), fmt.Sprintf(
+		`{"procStart":"%d","sessionId":"one","cwd":"/src/api","entrypoint":"cli","peerProtocol":1,"messagingSocketPath":%q,"status":"idle"}`,
+		process.Start, socket))
+	return deliveries, end
+}

@@ -1,0 +1,185 @@
+// Package tooltest is the contract that every listed tool passes. The product never imports it.
+package tooltest
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/plan"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// Subject is a tool under test.
+type Subject struct {
+	ID string // of a tool in tools.All
+	// Prepare gives a home the files of someone who uses the tool.
+	Prepare func(*Home)
+	// Leftover names a file that a disable leaves on purpose, until the uninstall.
+	Leftover string
+	// StartSession is for a tool.Finder: it starts a stand-in for one session, in a folder
+	// called "api". It returns what the session is handed, and the way to end it.
+	StartSession func(*Home) (deliveries <-chan string, end func())
+}
+
+var uninstall = core.Job{Operation: core.Uninstall}
+
+// Contract runs every check on a tool.
+func Contract(t *testing.T, subject Subject) {
+	for name, check := range map[string]func(Subject, *Home){
+		"it has words for its grant":                    Subject.describesItself,
+		"a second run writes nothing":                   Subject.secondRun,
+		"disable and uninstall leave the home as found": Subject.leavesAsFound,
+		"every file operation may fail":                 Subject.everyFault,
+		"its originals survive another tool's run":      Subject.originalsSurvive,
+		"a session gets a message, and ends":            Subject.session,
+	} {
+		t.Run(name, func(t *testing.T) { check(subject, subject.newHome(t)) })
+	}
+}
+
+func (s Subject) newHome(t *testing.T) *Home {
+	h := NewHome(t)
+	s.Prepare(h)
+	return h
+}
+
+func (s Subject) setup() core.Job {
+	return core.Job{Operation: core.Setup, Request: core.Request{Tools: []string{s.ID}}}
+}
+
+func (s Subject) disable() core.Job { return core.Job{Operation: core.Disable, Tool: s.ID} }
+
+func (s Subject) describesItself(h *Home) {
+	info := tools.ByID(s.ID).Info()
+	if info.Title == "" || info.Program == "" || info.Joins == "" {
+		h.Errorf("its Info is incomplete: %+v", info)
+	}
+	found := h.snapshot()
+	detected := h.plan(core.Job{Operation: core.Setup})
+	found.Check(h, h.Dir)
+	if !slices.ContainsFunc(detected.Found, func(t core.Target) bool { return t.Tool == s.ID && t.Ticked }) {
+		h.Errorf("it was not detected: %+v", detected.Found)
+	}
+	grants := h.plan(s.setup()).Grant.ByTool
+	if len(grants) != 1 || grants[0].Tool != s.ID || grants[0].Runs == "" || grants[0].Asks == "" {
+		h.Errorf("its grant is %+v", grants)
+	}
+}
+
+func (s Subject) secondRun(h *Home) {
+	for _, job := range []core.Job{s.setup(), s.disable(), uninstall} {
+		if first := h.Run(job); len(first.Changes) == 0 {
+			h.Errorf("the first %s changed nothing", job.Operation)
+		}
+		if again := h.plan(job); len(again.Changes) > 0 {
+			h.Errorf("a second %s would change %+v", job.Operation, again.Changes)
+		}
+	}
+}
+
+func (s Subject) leavesAsFound(h *Home) {
+	found := h.snapshot()
+	h.Run(s.setup())
+	h.Run(s.disable())
+	disabled := h.snapshot()
+	maps.DeleteFunc(disabled, func(name, _ string) bool {
+		_, wasThere := found[name]
+		leftover := !wasThere && strings.HasPrefix(s.Leftover+"/", name+"/")
+		return leftover || strings.HasPrefix(name, ".agent-relay-setup")
+	})
+	found.Equal(h, disabled)
+	h.Run(s.setup())
+	h.Run(uninstall)
+	found.Check(h, h.Dir)
+}
+
+// everyFault fails each file operation of each kind of run, once alone and once with all that follow.
+func (s Subject) everyFault(h *Home) {
+	found := h.snapshot()
+	for _, job := range []core.Job{s.setup(), s.disable(), uninstall} {
+		for _, deadStop := range []bool{false, true} {
+			for at, failed := 1, true; failed; at++ {
+				if job.Operation != core.Setup {
+					h.Run(s.setup())
+				}
+				failed = s.applyFailing(h, job.Operation, at, deadStop)
+				h.Run(uninstall)
+				found.Check(labelled{h.T, fmt.Sprintf("%s, operation %d", job.Operation, at)}, h.Dir)
+			}
+		}
+	}
+}
+
+// applyFailing reports whether the run had as many operations as that.
+func (s Subject) applyFailing(h *Home, operation core.Operation, at int, deadStop bool) bool {
+	count := 0
+	result, err := s.build(h, operation).Apply(h.Context(), plan.Watcher{Fault: func(string, string) error {
+		count++
+		if count == at || deadStop && count > at {
+			return syscall.EIO
+		}
+		return nil
+	}})
+	reported := err != nil || slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed })
+	if failed := count >= at; reported != failed {
+		h.Fatalf("%s, operation %d of %d: the run reported a failure: %t (%v)", operation, at, count, reported, err)
+	}
+	return reported
+}
+
+// build plans below the public interface, which has no way to inject a fault.
+func (s Subject) build(h *Home, operation core.Operation) *plan.Plan {
+	home, err := plan.Open(h.Host, tools.All, daemon.Control{Host: h.Host})
+	testkit.Must(h, err)
+	request, subject := s.setup().Request, tools.ByID(s.ID)
+	found := subject.Detect(home.For(subject), request)
+	goal := plan.Goal{Operation: operation, Choices: home.Recorded, Tools: []tool.Tool{subject}, Found: map[string]tool.Found{s.ID: found}}
+	goal.Choices.Tools = nil
+	if operation == core.Setup {
+		goal.Choices, err = home.Choose(request)
+		testkit.Must(h, err)
+		goal.Choices.Tools = request.Tools
+		if logins, ok := subject.(tool.MultiLogin); ok {
+			goal.Remembered = map[string]record.Part{s.ID: logins.Remember(home.For(subject), found.Targets)}
+		}
+	}
+	built, err := plan.Build(home, goal)
+	testkit.Must(h, err)
+	return built
+}
+
+func (s Subject) originalsSurvive(h *Home) {
+	found := h.snapshot()
+	h.Run(s.setup())
+	saved, _ := os.ReadDir(h.Dir + "/.agent-relay-setup/originals")
+	for _, other := range record.Without(core.Tools(), s.ID) {
+		h.Run(Subject{ID: other}.setup())
+		h.Run(Subject{ID: other}.disable())
+	}
+	for _, original := range saved {
+		testkit.Read(h, h.Dir+"/.agent-relay-setup/originals/"+original.Name())
+	}
+	h.Run(uninstall)
+	found.Check(h, h.Dir)
+}
+
+// labelled says which case of a loop failed.
+type labelled struct {
+	*testing.T
+	label string
+}
+
+func (l labelled) Fatalf(format string, args ...any) {
+	l.Helper()
+	l.T.Fatalf(l.label+": "+format, args...)
+}

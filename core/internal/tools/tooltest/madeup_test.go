@@ -1,0 +1,165 @@
+package tooltest_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+	"agentrelay.invalid/relay/core/internal/verify"
+	"agentrelay.invalid/relay/tui"
+)
+
+// quill is a made-up tool, connected by one line at the end of its TOML file.
+type quill struct {
+	format   edit.Format
+	sessions sync.Map // by home folder
+}
+
+var madeUp = &quill{format: toml{}}
+
+func init() { tools.All = append(tools.All, madeUp) }
+
+type quillState struct {
+	Original string `json:"original,omitempty"`
+}
+
+func (*quill) Info() tool.Info {
+	return tool.Info{ID: "quill", Title: "Quill", Program: "quill", Joins: "A Quill session joins at once.", NewState: func() any { return new(quillState) }}
+}
+
+func quillConfig(env tool.Env) string { return filepath.Join(env.Host.Home(), ".quill/config.toml") }
+
+func (*quill) Detect(env tool.Env, request tool.Request) tool.Found {
+	if env.View.Kind(quillConfig(env)) != disk.File {
+		return tool.Found{}
+	}
+	return tool.Found{Targets: []tool.Target{{Tool: "quill", Title: "Quill", Path: quillConfig(env), Ticked: env.Wants("quill", request)}}}
+}
+
+func (q *quill) Plan(env tool.Env, want tool.Want) tool.Result {
+	d := tool.NewDraft[quillState](env, want)
+	rule := fmt.Sprintf("trust = %q", want.Choices.Probe)
+	now, _ := env.View.Load(quillConfig(env), 1<<20)
+	original, saved := env.Original(d.Stored.Original)
+	d.Sweep(quillConfig(env))
+	switch {
+	case want.Connected:
+		if !saved {
+			original = now.Data
+			d.Intent.Original = d.SaveOriginal(original)
+			d.Final = d.Intent
+		}
+		d.Put(quillConfig(env), now, now.With(fmt.Appendf(nil, "%s%s\n", original, rule)), q.format, "trusts the probe")
+		d.Reports = []tool.Report{{Tool: "quill", Title: "Quill", Path: quillConfig(env), Outcome: tool.Connected}}
+	case saved:
+		d.Put(quillConfig(env), now, now.With(original), q.format, "restored")
+		d.Reports = []tool.Report{{Tool: "quill", Title: "Quill", Path: quillConfig(env), Outcome: tool.Restored}}
+		d.Final = quillState{}
+	}
+	return d.Result(tool.Grant{Runs: "Quill runs the probe.", Asks: "Quill asks for the rest.", Rules: []spell.Rule{{Text: rule, Purpose: "Trust the probe."}}})
+}
+
+func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
+
+func (q *quill) Sessions(env tool.Env) []tool.Session {
+	if session, ok := q.sessions.Load(env.Host.Home()); ok && session.(tool.Session).Process.Alive() {
+		return []tool.Session{session.(tool.Session)}
+	}
+	return nil
+}
+
+func (*quill) Prove(_ context.Context, env tool.Env, _ verify.Run, _ func([]verify.Login)) ([]verify.Login, error) {
+	config, err := os.ReadFile(quillConfig(env))
+	row := verify.Row{Name: "run the probe", Expected: verify.Runs}
+	if bytes.Contains(config, []byte(env.Recorded.Probe)) {
+		row.Observe(verify.Runs)
+	}
+	return verify.WithRows([]verify.Login{{Tool: "quill", Title: "Quill"}}, 0, []verify.Row{row}), err
+}
+
+type quillInbox chan string
+
+func (i quillInbox) Deliver(text string) error {
+	i <- text
+	return nil
+}
+func (quillInbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }
+func (quillInbox) Limits() tool.Limits              { return tool.Limits{} }
+
+// toml masks the value of "key".
+type toml struct{}
+
+func (toml) Personal() bool { return true }
+func (toml) Show(before, after []byte) (string, string, error) {
+	key := regexp.MustCompile(`(?m)^key = .*$`)
+	return key.ReplaceAllString(string(before), "key = (hidden)"), key.ReplaceAllString(string(after), "key = (hidden)"), nil
+}
+
+func prepareQuill(h *tooltest.Home) { h.Write(".quill/config.toml", "key = \"s3cret\"\n") }
+
+func TestAMadeUpToolPassesTheContract(t *testing.T) {
+	tooltest.Contract(t, tooltest.Subject{
+		ID: "quill", Prepare: prepareQuill,
+		StartSession: func(h *tooltest.Home) (<-chan string, func()) {
+			process, end := h.StartProcess()
+			inbox := make(quillInbox, 100)
+			madeUp.sessions.Store(h.Dir, tool.Session{ID: "one", Process: process, Folder: "/src/api", Status: "idle", Inbox: inbox})
+			return inbox, end
+		},
+	})
+}
+
+func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
+	h := tooltest.NewHome(t)
+	prepareQuill(h)
+	var screen strings.Builder
+	terminal := tui.Terminal{Host: h.Host, In: strings.NewReader("\ny\n"), Out: &screen, Plain: true}
+	_, err := terminal.Guide(t.Context(), core.Job{Operation: core.Setup})
+	testkit.Must(t, err)
+	for text, want := range map[string]bool{
+		"Quill runs the probe.": true, "Quill asks for the rest.": true, `+trust = "`: true, "key = (hidden)": true,
+		"s3cret": false, "Bash(": false,
+	} {
+		if strings.Contains(screen.String(), text) != want {
+			t.Errorf("shows %q: want %t, in:\n%s", text, want, &screen)
+		}
+	}
+	proof, err := core.Verify(t.Context(), h.Host, core.VerifyOptions{})
+	if err != nil || !proof.OK || proof.Logins[0].Tool != "quill" {
+		t.Errorf("the proof is %+v, %v", proof, err)
+	}
+}
+
+func TestAStepThatCannotBeShownRefusesThePlan(t *testing.T) {
+	t.Cleanup(func() { madeUp.format = toml{} })
+	for _, madeUp.format = range []edit.Format{nil, edit.Opaque, edit.JSON} {
+		h := tooltest.NewHome(t)
+		prepareQuill(h)
+		if _, err := (core.Job{Operation: core.Setup}).Plan(h.Host); err == nil || !strings.Contains(err.Error(), "cannot be previewed") {
+			t.Errorf("with the format %T: got %v", madeUp.format, err)
+		}
+	}
+}
+
+func TestEveryListedToolIsHeldToTheContract(t *testing.T) {
+	for _, id := range core.Tools() {
+		if id != "quill" && !strings.Contains(testkit.Read(t, filepath.Join("..", id, "contract_test.go")), "tooltest.Contract(") {
+			t.Errorf("%s does not run the contract", id)
+		}
+	}
+}
