@@ -3,7 +3,6 @@ package probe
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -43,22 +42,6 @@ func parseRequest(args []string) (request, error) {
 		return request{}, errors.New("--path must be a URL path that starts with /")
 	}
 	return r, nil
-}
-
-// parseRead checks the arguments of read.
-func parseRead(args []string) (request, error) {
-	flags, operands, err := split(args, "--socket")
-	switch {
-	case err != nil:
-		return request{}, err
-	case flags["--socket"] == "":
-		return request{}, errors.New("--socket is required")
-	case len(operands) > 1:
-		return request{}, fmt.Errorf("unexpected argument %.40q", operands[1])
-	case len(operands) == 0 || len(operands[0]) != refLength || strings.Trim(operands[0], "0123456789abcdefABCDEF") != "":
-		return request{}, fmt.Errorf("REF must be %d hex digits", refLength)
-	}
-	return request{socket: flags["--socket"], method: http.MethodGet, path: "/messages?ref=" + operands[0]}, nil
 }
 
 // split reads each known flag as "--name value" or "--name=value".

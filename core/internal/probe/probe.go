@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -23,8 +25,18 @@ const requestTimeout = 30 * time.Second
 
 const usage = `Usage:
   agent-relay-probe relay read --socket SOCKET REF
+  agent-relay-probe relay send --socket SOCKET --to NAME [--reply-to ID] --body TEXT|-
+  agent-relay-probe relay send --socket SOCKET --channel NAME [--thread ID] --body TEXT|-
+  agent-relay-probe relay connect-send --socket SOCKET --to NAME --body TEXT|-
+  agent-relay-probe relay fetch-attachment --socket SOCKET FILE_ID
+  agent-relay-probe relay agents --socket SOCKET
+  agent-relay-probe relay whoami --socket SOCKET
   agent-relay-probe relay socket-request --socket SOCKET --method METHOD --path PATH [--body TEXT|-]
   agent-relay-probe relay serve`
+
+const sandboxHint = "Run the command by itself, spelled and quoted exactly as it was handed to you: " +
+	"a pipe, a redirection, a variable or another command can keep it from matching its rule. " +
+	"If it was, tell the user to run `relay status` and then start a new session."
 
 // Probe is one run of the program.
 type Probe struct {
@@ -53,9 +65,19 @@ func (p Probe) run(args []string) error {
 		return problem.Usage("a command is required", usage)
 	}
 	switch command, args := args[0], args[1:]; command {
-	case "read":
+	case spell.VerbRead:
 		return p.exchange(args, parseRead, p.printMessage)
-	case "socket-request":
+	case spell.VerbSend:
+		return p.exchange(args, parseSend, p.printAnswer)
+	case spell.VerbConnectSend:
+		return p.exchange(args, parseConnectSend, p.printAnswer)
+	case spell.VerbFetch:
+		return p.exchange(args, parseFetch, p.printAnswer)
+	case spell.VerbAgents:
+		return p.exchange(args, parseGet("/agents"), p.printAnswer)
+	case spell.VerbWhoami:
+		return p.exchange(args, parseGet("/whoami"), p.printAnswer)
+	case spell.VerbRequest:
 		return p.exchange(args, parseRequest, p.printAnswer)
 	case "serve":
 		if len(args) > 0 {
@@ -86,13 +108,22 @@ func (p Probe) exchange(args []string, parse func([]string) (request, error), sh
 	defer cancel()
 	status, answer, err := p.client(r.socket).Do(ctx, r.method, r.path, strings.NewReader(r.body))
 	if err != nil {
-		return wire.Explain(r.socket, err)
+		return explain(r.socket, err)
 	}
 	return show(status, answer)
 }
 
+// explain tells a sandbox's refusal from the rest. A socket's own mode gives EACCES instead.
+func explain(socket string, err error) error {
+	if errors.Is(err, syscall.EPERM) {
+		return problem.New(socket, errors.New("a sandbox kept this command from the relay's socket, so nothing was sent"), sandboxHint)
+	}
+	return wire.Explain(socket, err)
+}
+
 func (p Probe) printAnswer(status int, answer []byte) error {
-	if err := p.print(string(answer)); err != nil {
+	// JSON leaves DEL as it is, and print would escape it in a way that JSON does not know.
+	if err := p.print(strings.ReplaceAll(string(answer), "\x7f", `\u007f`)); err != nil {
 		return err
 	}
 	_, err := wire.Decode[any](status, answer)
