@@ -1,32 +1,42 @@
 package wire
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"syscall"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/relay/peer"
 )
 
-// maxAnswer bounds what a server can make a client hold.
-const maxAnswer = 64 << 20
+const (
+	// DefaultPatience limits silence and not the whole call, so that a large upload can take its time.
+	DefaultPatience = 10 * time.Second
+	// Heartbeat is the longest that a route may stay silent while it waits for news.
+	Heartbeat = 3 * time.Second
+
+	// maxAnswer bounds what a server can make a client hold.
+	maxAnswer = 64 << 20
+)
+
+// ErrSilent is the failure of a call to a server that is frozen.
+var ErrSilent = errors.New("the relay does not answer")
 
 // Client makes one request a connection. It follows no redirect and repeats no request.
 type Client struct {
 	Socket string
 	Header http.Header
 	Start  func(context.Context) error // if set, called when nothing listens on Socket
+	// Patience is how long the server may take and give nothing before a call fails with
+	// ErrSilent. Zero stands for DefaultPatience.
+	Patience time.Duration
 }
 
 // IsDown reports whether a failure to connect means that nothing listens on the socket.
@@ -56,6 +66,33 @@ func Decode[T any](status int, data []byte) (T, error) {
 
 // Do makes a request and returns the answer as it came.
 func (c Client) Do(ctx context.Context, method, path string, body io.Reader) (status int, answer []byte, err error) {
+	status, stream, err := c.open(ctx, method, path, body)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer stream.Close()
+	answer, err = readAnswer(stream)
+	return status, answer, err
+}
+
+// Stream makes a request and returns the answer to read as it comes, with no limit on its size.
+// A refusal is an *Error. The client's patience holds for each read, so a route that has nothing
+// to say must write something at every Heartbeat.
+func (c Client) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
+	status, stream, err := c.open(ctx, method, path, body)
+	if err != nil || status/100 == 2 {
+		return stream, err
+	}
+	defer stream.Close()
+	answer, err := readAnswer(stream)
+	if err == nil {
+		_, err = Decode[any](status, answer)
+	}
+	return nil, err
+}
+
+// open sends the body as it reads it, and returns once the answer has begun.
+func (c Client) open(ctx context.Context, method, path string, body io.Reader) (status int, answer io.ReadCloser, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://relay", body)
 	if err != nil {
 		return 0, nil, err
@@ -69,59 +106,28 @@ func (c Client) Do(ctx context.Context, method, path string, body io.Reader) (st
 	}
 	conn, err := c.connect(ctx)
 	if err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close() // frees whoever writes to it through a pipe
+		}
 		return 0, nil, err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-
-	status, answer, err = exchange(conn, request)
-	if err != nil && ctx.Err() != nil {
-		err = ctx.Err()
-	}
-	return status, answer, err
-}
-
-// connect dials without ctx. A Unix socket answers at once, and a dialer would report the
-// deadline a moment before ctx does, which callers could not tell from a failure.
-func (c Client) connect(ctx context.Context) (net.Conn, error) {
-	conn, err := net.Dial("unix", c.Socket)
-	if IsDown(err) && c.Start != nil {
-		if err := c.Start(ctx); err != nil {
-			return nil, err
-		}
-		conn, err = net.Dial("unix", c.Socket)
-	}
-	if err != nil {
-		return nil, err
-	}
-	// Under /tmp, another user could have bound the path first.
-	server, err := peer.Of(conn)
-	if err == nil && server.UID != os.Geteuid() && server.UID != 0 {
-		err = fmt.Errorf("another user (uid %d) is listening on the socket", server.UID)
-	}
+	response, err := conn.exchange(request) //nolint:bodyclose // that would drain it, so the connection is closed instead
 	if err != nil {
 		_ = conn.Close()
-		return nil, err
-	}
-	return conn, nil
-}
-
-func exchange(conn net.Conn, request *http.Request) (int, []byte, error) {
-	// A server may refuse before it has read the body, and its reason beats a broken pipe.
-	if err := request.Write(conn); err != nil {
-		_ = conn.(*net.UnixConn).CloseWrite()
-	}
-	response, err := http.ReadResponse(bufio.NewReader(conn), request)
-	if err != nil {
 		return 0, nil, err
 	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
+	return response.StatusCode, struct {
+		io.Reader
+		io.Closer
+	}{response.Body, conn}, nil
+}
+
+func readAnswer(stream io.Reader) ([]byte, error) {
+	answer, err := io.ReadAll(io.LimitReader(stream, maxAnswer+1))
 	if len(answer) > maxAnswer {
-		_ = conn.Close() // or closing the body would drain it
-		return 0, nil, fmt.Errorf("the answer is %w", disk.TooLarge(maxAnswer))
+		return nil, fmt.Errorf("the answer is %w", disk.TooLarge(maxAnswer))
 	}
-	return response.StatusCode, answer, err
+	return answer, err
 }
 
 // Explain turns a request's failure into an error for people.
@@ -131,6 +137,9 @@ func Explain(socket string, err error) error {
 	}
 	if _, explained := errors.AsType[*problem.Error](err); explained || err == nil {
 		return err
+	}
+	if errors.Is(err, ErrSilent) || errors.Is(err, context.DeadlineExceeded) {
+		return problem.New(socket, err, "If it stays so, run `relay init --yes`, which replaces a frozen relay and keeps its messages.")
 	}
 	if IsDown(err) {
 		return problem.New(socket, errors.New("no relay is listening"), "Run `relay status` to see why.")
