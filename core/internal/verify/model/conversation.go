@@ -7,9 +7,11 @@ import (
 
 // Conversation is everything a session has been handed so far.
 type Conversation struct {
-	System  string
-	Texts   []string // from the user, hooks and inboxes, oldest first
-	Results []Result // of the commands asked for, oldest first
+	Model    string // that the request names
+	Thinking string // the request's reasoning settings, as JSON; empty with none
+	System   string
+	Texts    []string // from the user, hooks and inboxes, oldest first
+	Results  []Result // of the commands asked for, oldest first
 }
 
 // Result is what came of one shell command.
@@ -31,9 +33,10 @@ func (c Conversation) All() string {
 
 // request is the part of a Messages API request that a script needs.
 type request struct {
-	Model    string  `json:"model"`
-	Stream   bool    `json:"stream"`
-	System   content `json:"system"`
+	Model    string          `json:"model"`
+	Thinking json.RawMessage `json:"thinking"`
+	Stream   bool            `json:"stream"`
+	System   content         `json:"system"`
 	Messages []struct {
 		Role    string  `json:"role"`
 		Content content `json:"content"`
@@ -80,7 +83,7 @@ func (c content) text() string {
 // shellTool returns the client's name for its shell, or "" for a side request such as a title.
 func (r request) shellTool() string {
 	for _, tool := range r.Tools {
-		if strings.EqualFold(tool.Name, "bash") {
+		if strings.EqualFold(tool.Name, "bash") || tool.Name == "shell" {
 			return tool.Name
 		}
 	}
@@ -88,7 +91,7 @@ func (r request) shellTool() string {
 }
 
 func (r request) conversation() Conversation {
-	c := Conversation{System: r.System.text()}
+	c := Conversation{Model: r.Model, Thinking: string(r.Thinking), System: r.System.text()}
 	commands := map[string]string{}
 	for _, message := range r.Messages {
 		for _, b := range message.Content {

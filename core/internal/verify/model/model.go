@@ -1,5 +1,5 @@
 // Package model is a scripted stand-in for the Anthropic Messages API, on loopback. It lets the
-// real Claude Code and OpenCode run chosen shell commands with no account and no tokens.
+// real coding tools run chosen shell commands with no account and no tokens.
 package model
 
 import (
@@ -28,6 +28,12 @@ func Say(text string) Answer { return Answer{text: text} }
 // Run asks the client to run a shell command.
 func Run(command string) Answer { return Answer{command: command} }
 
+// Text returns what the answer says, if it ends the turn.
+func (a Answer) Text() string { return a.text }
+
+// Command returns the shell command that the answer asks for, or "".
+func (a Answer) Command() string { return a.command }
+
 // InOrder is the script that runs each command once and then stops.
 func InOrder(commands ...string) Script {
 	return func(c Conversation) Answer {
@@ -40,7 +46,7 @@ func InOrder(commands ...string) Script {
 
 // Server is a running model.
 type Server struct {
-	URL string // for ANTHROPIC_BASE_URL; OpenCode wants "/v1" after it
+	URL string // some clients want "/v1" after it
 
 	http     *http.Server
 	mu       sync.Mutex
