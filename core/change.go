@@ -40,13 +40,31 @@ type Change struct {
 	format        edit.Format
 }
 
+// Personal reports whether the file holds the person's own content, rather than only relay's.
+func (c Change) Personal() bool { return c.format != nil && c.format.Personal() }
+
 // Diff returns the change as the hunks of a unified diff, safe to print: control characters
-// are escaped and the values under env are hidden. It is empty where the note says it all.
+// are escaped and the person's own values are masked. It is empty where the note says it all.
 func (c Change) Diff() string {
-	if c.format == nil || c.Action == Delete && !c.format.Personal() {
+	if c.format == nil || c.Action == Delete && !c.Personal() {
 		return ""
 	}
 	before, after, _ := c.format.Show(c.before.Data, c.after.Data) // a change that cannot be shown is never planned
+	return hunksBetween(before, after)
+}
+
+// RevealedDiff is Diff with the person's values in it, except those under env. It is for a
+// person who asks at their own terminal, never for output that may be logged.
+func (c Change) RevealedDiff() string {
+	format, reveals := c.format.(edit.Revealer)
+	if !reveals {
+		return c.Diff()
+	}
+	before, after, _ := format.Reveal(c.before.Data, c.after.Data) // it fails only where Show does
+	return hunksBetween(before, after)
+}
+
+func hunksBetween(before, after string) string {
 	diff := udiff.Unified("", "", before, after)
 	_, hunks, _ := strings.Cut(diff, "\n@@")
 	if hunks == "" {
@@ -111,7 +129,7 @@ func actionBetween(before, after disk.State) Action {
 
 func (c Change) rank() int {
 	switch {
-	case c.format != nil && c.format.Personal():
+	case c.Personal():
 		return 0
 	case c.Tool != "":
 		return 1

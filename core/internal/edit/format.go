@@ -9,13 +9,20 @@ type Format interface {
 	Personal() bool
 }
 
+// Revealer is a Format that can show more to a person who asks for it at their own terminal.
+type Revealer interface {
+	// Reveal is Show with only the likeliest secrets masked.
+	Reveal(before, after []byte) (shownBefore, shownAfter string, err error)
+}
+
 var (
 	// Opaque bytes are described by a note alone: a program, or a copy that may hold tokens.
 	Opaque Format = opaque{}
 	// Text is a file that is all ours, shown as it is.
 	Text Format = plainText{}
-	// JSON is the person's settings.
-	JSON Format = settings{}
+	// JSON is the person's settings. An edit adds and removes only our entries, so the values
+	// that it adds or removes are shown, and every other string and number is masked.
+	JSON = JSONWith()
 )
 
 type opaque struct{}
@@ -29,21 +36,3 @@ func (plainText) Show(before, after []byte) (string, string, error) {
 	return string(before), string(after), nil
 }
 func (plainText) Personal() bool { return false }
-
-type settings struct{}
-
-func (settings) Show(before, after []byte) (string, string, error) {
-	var shown [2]string
-	for i, data := range [][]byte{before, after} {
-		if len(data) == 0 {
-			continue
-		}
-		text, err := Decode("", data, "")
-		if err != nil {
-			return "", "", err
-		}
-		shown[i] = string(Redact(text))
-	}
-	return shown[0], shown[1], nil
-}
-func (settings) Personal() bool { return true }

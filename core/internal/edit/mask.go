@@ -3,17 +3,23 @@ package edit
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"regexp"
 )
 
 const hidden = `"(hidden)"`
 
-// Redact hides every value under an "env" key of decoded text, where people keep tokens.
-// Lines keep their numbers.
-func Redact(text []byte) []byte {
+// hiddenRun is four or more masked values in a row on one line.
+var hiddenRun = regexp.MustCompile(`"\(hidden\)"(?:, ?"\(hidden\)"){3,}`)
+
+// mask hides each value in decoded text that readable refuses, and every value under an "env"
+// key, where people keep tokens. Keys stay, and lines keep their numbers.
+func mask(text []byte, readable func(value any) bool) []byte {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	var out []byte
-	copied, depth, envDepth := 0, 0, 0 // envDepth is that of the object whose "env" is being read
+	var copied, depth int
+	var envDepth int // that of the object whose "env" is being read
 	for {
 		gap := text[decoder.InputOffset():]
 		start := len(text) - len(bytes.TrimLeft(gap, jsonSpace+",:"))
@@ -30,7 +36,7 @@ func Redact(text []byte) []byte {
 			depth--
 		case isKey && token == "env" && envDepth == 0:
 			envDepth = depth
-		case !isKey && envDepth > 0:
+		case !isKey && (envDepth > 0 || !readable(token)):
 			out = append(append(out, text[copied:start]...), hidden...)
 			copied = end
 		}
@@ -38,4 +44,41 @@ func Redact(text []byte) []byte {
 			envDepth = 0
 		}
 	}
+}
+
+// shorten counts a long run of masked values, which would push our entries out of sight in a
+// file of one line.
+func shorten(masked []byte) []byte {
+	return hiddenRun.ReplaceAllFunc(masked, func(run []byte) []byte {
+		return fmt.Appendf(nil, `"(%d hidden)"`, bytes.Count(run, []byte(hidden)))
+	})
+}
+
+// census counts how often each string and number stands in some settings.
+type census map[any]int
+
+// add counts the values under parsed settings. Going by parsed settings leaves out a value that
+// a repeated key overrides, which a change of layout may drop.
+func (c census) add(value any, weight int) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, member := range value {
+			c.add(member, weight)
+		}
+	case []any:
+		for _, element := range value {
+			c.add(element, weight)
+		}
+	default:
+		c[unspelled(value)] += weight
+	}
+}
+
+// unspelled makes 1.0 and 1 the same value.
+func unspelled(value any) any {
+	if number, ok := value.(json.Number); ok {
+		size, _ := number.Float64() // one that is too large becomes an infinity
+		return size
+	}
+	return value
 }

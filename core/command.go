@@ -1,0 +1,58 @@
+package core
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/record"
+)
+
+const (
+	programName = "relay"
+	mainFolder  = "cmd/relay"
+	mainPackage = "agentrelay.invalid/relay/" + mainFolder
+)
+
+// goRunBinary matches where `go run` builds a program, and where it caches one for a while.
+var goRunBinary = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}-d/[^/]+$`)
+
+// AsTyped respells each `relay …` command in a sentence so that it starts this very program,
+// which may be off the PATH, behind another of its name, or a temporary build.
+func AsTyped(h Host, sentence string) string {
+	const opening = "`" + programName + " "
+	if !strings.Contains(sentence, opening) {
+		return sentence
+	}
+	return strings.ReplaceAll(sentence, opening, "`"+shellWords(h)+" ")
+}
+
+func shellWords(h Host) string {
+	speller := spell.Speller{Home: h.Home()}
+	switch {
+	case h.Executable == "" || isThisProgram(h, h.LookPath(programName)):
+		return programName
+	case !goRunBinary.MatchString(h.Executable):
+		return speller.Word(h.Executable)
+	}
+	folder := host.FolderOf(h)
+	stored, _ := record.Load(folder) // without a record, the probe's usual place is worth a look
+	if probe := cmp.Or(stored.Choices.Probe, host.ProbeIn(string(folder))); isThisProgram(h, probe) {
+		return speller.Word(probe)
+	}
+	if disk.IsFolder(filepath.Join(h.WorkDir, mainFolder)) {
+		return "go run ./" + mainFolder
+	}
+	return "go run " + mainPackage
+}
+
+func isThisProgram(h Host, path string) bool {
+	running, runningErr := os.Stat(h.Executable)
+	other, otherErr := os.Stat(path)
+	return runningErr == nil && otherErr == nil && (os.SameFile(running, other) || disk.SameBytes(h.Executable, path))
+}

@@ -1,0 +1,55 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+)
+
+// JSONWith is JSON that also shows the given strings of ours where the edit leaves them alone.
+func JSONWith(ours ...string) Format { return &settings{ours} }
+
+type settings struct{ ours []string }
+
+func (*settings) Personal() bool { return true }
+
+func (s *settings) Show(before, after []byte) (string, string, error) {
+	oldText, newText, err := decodeBoth(before, after)
+	if err != nil {
+		return "", "", err
+	}
+	changed := census{}
+	if newText != nil { // a deletion takes every value away, whoever wrote it
+		oldValues, _ := Parse(oldText) // a new file has none
+		newValues, _ := Parse(newText) // it has been decoded
+		changed.add(oldValues, -1)
+		changed.add(newValues, +1)
+	}
+	readable := func(value any) bool {
+		switch value := value.(type) {
+		case bool, nil:
+			return true
+		case string:
+			return changed[value] != 0 || slices.Contains(s.ours, value)
+		}
+		return changed[unspelled(value)] != 0
+	}
+	return string(shorten(mask(oldText, readable))), string(shorten(mask(newText, readable))), nil
+}
+
+func (*settings) Reveal(before, after []byte) (string, string, error) {
+	oldText, newText, err := decodeBoth(before, after)
+	all := func(any) bool { return true }
+	return string(mask(oldText, all)), string(mask(newText, all)), err
+}
+
+// decodeBoth gives no text for a file that has no bytes.
+func decodeBoth(before, after []byte) (oldText, newText []byte, err error) {
+	var oldErr, newErr error
+	if len(before) > 0 {
+		oldText, oldErr = Decode("", before, "")
+	}
+	if len(after) > 0 {
+		newText, newErr = Decode("", after, "")
+	}
+	return oldText, newText, cmp.Or(oldErr, newErr)
+}
