@@ -21,7 +21,7 @@ type knownKey struct {
 }
 
 func knownKeys(t *testing.T) (keys []knownKey) {
-	for line := range strings.Lines(testkit.Read(t, "../diagnose/keys.txt")) {
+	for line := range strings.Lines(testkit.Read(t, "../tools/claude/diagnose/keys.txt")) {
 		if fields := strings.Fields(strings.Replace(line, " required", "", 1)); fields[0] != "#" {
 			keys = append(keys, knownKey{strings.Split(fields[0], "."), fields[1:]})
 		}
