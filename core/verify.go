@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,28 +26,32 @@ type (
 	// ProofRow is one command, with what was expected and observed, and why the two differ.
 	ProofRow = verify.Row
 	// Verdict is what a tool does with a command: "runs", "asks", "denied", "failed",
-	// "skipped" or, until it is tried, [VerdictPending].
+	// "sandboxed", "skipped" or, until it is tried, [VerdictPending].
 	Verdict = verify.Verdict
 )
 
 // The verdicts that a view needs to tell apart. Any other is shown as it is spelled.
 const (
-	VerdictPending = verify.Pending
-	VerdictRuns    = verify.Runs
-	VerdictAsks    = verify.Asks
+	VerdictPending   = verify.Pending
+	VerdictRuns      = verify.Runs
+	VerdictAsks      = verify.Asks
+	VerdictSandboxed = verify.Sandboxed
 )
 
 // Verify has each real tool try the commands that must run and those that must ask, under
 // a harmless copy of each connected login's settings. It needs no account and changes nothing.
 //
-// A row that does not match is no error: see Proof.OK. An error means that the proof could not
-// be made, and is ctx.Err() if it was cancelled.
+// A row that does not match is no error: see Proof.OK. Nor is a tool that could not be run,
+// if another could: its rows are skipped, with the cause. An error means that no proof could be
+// made, and is ctx.Err() if it was cancelled.
 func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 	stored, err := loadRecord(h)
 	if err != nil {
 		return Proof{}, err
 	}
 	var done []LoginProof
+	var firstFailure error
+	proved := false
 	progress := func(logins []LoginProof) {
 		if opts.Progress != nil {
 			opts.Progress(verify.ReportOf(slices.Concat(done, logins)))
@@ -59,17 +64,23 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 			continue
 		}
 		logins, err := prover.Prove(ctx, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
-		done = slices.Concat(done, logins)
-		if err != nil {
-			proof := verify.ReportOf(done)
-			proof.OK = false
-			return proof, err
+		if err != nil && ctx.Err() != nil {
+			return Proof{Logins: slices.Concat(done, logins)}, ctx.Err()
 		}
+		if err != nil {
+			firstFailure = cmp.Or(firstFailure, err)
+			logins = verify.Unproved(logins, LoginProof{Tool: id, Title: t.Info().Title}, err)
+		}
+		proved = proved || err == nil && len(logins) > 0
+		done = slices.Concat(done, logins)
 	}
-	if len(done) == 0 {
-		return Proof{}, nothingToVerify()
+	switch {
+	case proved:
+		return verify.ReportOf(done), nil
+	case firstFailure != nil:
+		return verify.ReportOf(done), firstFailure
 	}
-	return verify.ReportOf(done), nil
+	return Proof{}, nothingToVerify()
 }
 
 // loadRecord returns an empty record where relay is not set up.

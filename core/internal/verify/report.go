@@ -9,14 +9,16 @@ import (
 // Verdict is what a tool does with a command.
 type Verdict string
 
-// A row expects Runs or Asks, and may observe any of these.
+// A row expects Runs, Asks or Sandboxed, and may observe any of these.
 const (
 	Pending Verdict = "pending" // not tried yet
 	Runs    Verdict = "runs"    // it ran with no prompt
 	Asks    Verdict = "asks"    // it would have prompted
 	Denied  Verdict = "denied"  // a deny rule refused it outright
 	Failed  Verdict = "failed"  // it was allowed, but did not reach the probe
-	Skipped Verdict = "skipped" // the login's settings could not be read
+	Skipped Verdict = "skipped" // the login's settings could not be read, or its tool could not be run
+
+	Sandboxed Verdict = "sandboxed" // it ran inside the tool's sandbox, which keeps it from the relay
 )
 
 // Report is the outcome for every connected login.
@@ -47,10 +49,17 @@ type Row struct {
 	Fix      string  `json:"fix,omitempty"`
 }
 
-// Observe records a verdict. A command that must ask is as safe when it is denied.
+// Observe records a verdict. A command that must be held back is as safe when it is held back harder.
 func (r *Row) Observe(verdict Verdict) {
 	r.Observed = verdict
-	r.OK = verdict == r.Expected || verdict == Denied && r.Expected == Asks
+	switch r.Expected {
+	case Asks:
+		r.OK = verdict == Asks || verdict == Denied
+	case Sandboxed:
+		r.OK = verdict == Sandboxed || verdict == Asks || verdict == Denied
+	default:
+		r.OK = verdict == r.Expected
+	}
 }
 
 // WithRows returns the logins with one's rows replaced, and leaves the old list as it was.
