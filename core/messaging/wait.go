@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"strings"
 
@@ -18,6 +19,35 @@ const maxInterruptions = 3
 // if not nil, of each change in a sentence. It fails if the session ends, and says how far the
 // message had come if ctx's deadline passes.
 func (c *Client) Wait(ctx context.Context, sent Receipt, report func(news string)) (Message, error) {
+	reply, err := c.await(ctx, sent, report)
+	if err != nil {
+		return Message{}, err
+	}
+	return reply, c.MarkRead(context.WithoutCancel(ctx), reply)
+}
+
+// Outcome is how the wait for one reply ended.
+type Outcome struct {
+	Sent  Receipt
+	Reply Message // still unread: show it, then call MarkRead
+	Err   error   // why there is no reply
+}
+
+// WaitAll waits for the replies to several direct messages at once, and yields one outcome for
+// each as it comes. It tells report, if not nil, of each change once a reply has taken a few
+// seconds. Both happen on the caller's goroutine.
+func (c *Client) WaitAll(ctx context.Context, sent []Receipt, report func(news string)) iter.Seq[Outcome] {
+	return func(yield func(Outcome) bool) {
+		for _, receipt := range sent {
+			reply, err := c.await(ctx, receipt, report)
+			if !yield(Outcome{receipt, reply, err}) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Client) await(ctx context.Context, sent Receipt, report func(news string)) (Message, error) {
 	to, seen := "@"+strings.Join(sent.To, ", @"), wire.Progress{}
 	for interruptions := 0; ; {
 		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.State)
@@ -25,7 +55,7 @@ func (c *Client) Wait(ctx context.Context, sent Receipt, report func(news string
 		_, refused := errors.AsType[*wire.Error](err)
 		switch {
 		case now.Reply != nil:
-			return *now.Reply, c.MarkRead(context.WithoutCancel(ctx), *now.Reply)
+			return *now.Reply, nil
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
 			return Message{}, timedOut(to, seen)
 		case ctx.Err() != nil:

@@ -11,8 +11,16 @@ import (
 // Finder is a tool whose sessions the relay finds and wakes from outside. A tool that is not
 // one has a plugin that polls instead.
 type Finder interface {
-	// Sessions returns the running sessions, oldest first. One that is left out has ended.
+	// Sessions returns the running sessions, oldest first. One that is left out has ended. The
+	// relay makes one call at a time, about once a second while someone waits for news.
 	Sessions(Env) []Session
+}
+
+// RecordKeeper is a Finder whose sessions each keep a file. The relay looks again as soon as one
+// comes or goes, and takes a session whose file cannot be read to run for as long as its process.
+type RecordKeeper interface {
+	// RecordFolders returns the folder that holds those files, by login.
+	RecordFolders(Env) map[string]string
 }
 
 // Hinter is a tool whose rules match another spelling of the probe's commands.
@@ -29,6 +37,12 @@ type Session struct {
 	Folder string
 	Login  string
 	Status string // idle, busy or waiting
+	Name   string // what the person called it, if they did; the relay makes an alias of it
+	Pane   string // in tmux
+	// Unreachable says why the session can take no message at all. It then needs no Inbox.
+	Unreachable Obstacle
+	// Foreign marks a session in another container or machine, where Process cannot be checked.
+	Foreign bool
 	// Hidden marks a process that takes no messages, and whose commands speak for nobody.
 	Hidden bool
 	Inbox  Inbox

@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -38,10 +39,19 @@ func (s *server) ownUserOnly(next http.Handler) http.Handler {
 	})
 }
 
-// caller returns who is asking. A session is known by its process. A person is known by a
-// header, which the probe cannot send: so a command that slips out from under its session, in
-// the background say, is nobody rather than a person.
+// caller returns who is asking. A person joins by asking.
 func (s *server) caller(c call) (member, error) {
+	who, err := s.asker(c)
+	if err != nil || who.Kind != wire.Person {
+		return who, err
+	}
+	return s.roster.person(who.Name)
+}
+
+// asker returns who is asking; a person who has not joined has no ID. A session is known by its
+// process. A person is known by a header, which the probe cannot send: so a command that slips
+// out from under its session, in the background say, is nobody rather than a person.
+func (s *server) asker(c call) (member, error) {
 	as, user := c.header(wire.HeaderAs), c.header(wire.HeaderUser)
 	claimsPerson := as != "" || user != ""
 	session, inSession := c.session(c.tokens(), claimsPerson)
@@ -59,7 +69,10 @@ func (s *server) caller(c call) (member, error) {
 	if err != nil {
 		return member{}, err
 	}
-	return s.roster.person(name)
+	if known, err := c.named(name); err == nil {
+		return known, nil
+	}
+	return member{Agent: store.Agent{Party: store.Party{Name: name}, Kind: wire.Person}}, nil
 }
 
 // header undoes the escaping that lets a header carry any name.

@@ -13,6 +13,8 @@ import (
 // has changed: the next request finds out.
 const progressWait = time.Second
 
+func init() { register("GET /progress", (*server).progress, "id", "seen") }
+
 // progress says how far a direct message has come, waiting a little for news if that is the
 // state the caller has seen.
 func (s *server) progress(c call) (any, error) {

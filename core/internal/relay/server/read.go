@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/relay/frame"
@@ -13,6 +12,13 @@ import (
 )
 
 const defaultPosts = 50
+
+func init() {
+	register("GET /messages", (*server).read, "ref")
+	register("GET /inbox", (*server).inbox, "after")
+	register("POST /inbox/read", (*server).markRead)
+	register("GET /posts", (*server).posts, "channel", "limit", "before")
+}
 
 func (s *server) read(c call) (any, error) {
 	reader, err := s.caller(c)
@@ -29,20 +35,6 @@ func (s *server) read(c call) (any, error) {
 	return wire.Text{Text: frame.Message(c.hints(reader), message, to)}, s.store.MarkRead(reader.ID, message.ID)
 }
 
-func (s *server) fetch(c call) (any, error) {
-	reader, err := s.caller(c)
-	if err != nil {
-		return nil, err
-	}
-	id := c.query.Get("file_id")
-	message, err := s.store.ByFile(id)
-	at := slices.IndexFunc(message.Files, func(file store.File) bool { return file.ID == id })
-	if at < 0 || !concerns(message, reader) {
-		return nil, notYours(err, "file")
-	}
-	return s.present(message).Files[at], nil
-}
-
 // inbox marks nothing as read: the client does, once it has shown the messages.
 func (s *server) inbox(c call) (any, error) {
 	reader, err := s.caller(c)
@@ -50,7 +42,8 @@ func (s *server) inbox(c call) (any, error) {
 	if err := cmp.Or(err, numberErr); err != nil {
 		return nil, err
 	}
-	return s.presentAll(s.store.Unread(reader.ID, after))
+	unread, err := s.store.Unread(reader.ID, after)
+	return wire.Messages{Messages: s.presentAll(unread)}, err
 }
 
 func (s *server) markRead(c call) (any, error) {
@@ -65,11 +58,13 @@ func (s *server) markRead(c call) (any, error) {
 
 func (s *server) posts(c call) (any, error) {
 	channel, err := checkName(c.query.Get("channel"), "#")
-	limit, numberErr := c.number("limit")
-	if err := cmp.Or(err, numberErr); err != nil {
+	limit, limitErr := c.number("limit")
+	before, beforeErr := c.number("before")
+	if err := cmp.Or(err, limitErr, beforeErr); err != nil {
 		return nil, err
 	}
-	return s.presentAll(s.store.Posts(channel, int(cmp.Or(limit, defaultPosts))))
+	posts, more, err := s.store.PostsBefore(channel, before, int(cmp.Or(limit, defaultPosts)))
+	return wire.Messages{Messages: s.presentAll(posts), More: more}, err
 }
 
 // concerns reports whether an agent sent or received a message.
@@ -95,10 +90,10 @@ func (s *server) present(m store.Message) wire.Message {
 	return shown
 }
 
-func (s *server) presentAll(messages []store.Message, err error) (any, error) {
+func (s *server) presentAll(messages []store.Message) []wire.Message {
 	shown := []wire.Message{}
 	for _, m := range messages {
 		shown = append(shown, s.present(m))
 	}
-	return wire.Messages{Messages: shown}, err
+	return shown
 }

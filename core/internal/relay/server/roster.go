@@ -129,6 +129,22 @@ func (r *roster) person(name string) (member, error) {
 	return *m, err
 }
 
+// reported is a plugin's word on one of its sessions.
+type reported struct {
+	tool.Session // with a Token, and the plugin's Process
+	Ended        bool
+	OnScreen     bool // it takes the project's name from the others of its process and folder
+}
+
+// takeReport returns the session's member, which is the zero value if one ended that never joined.
+func (r *roster) takeReport(kind string, session reported) (member, error) {
+	status := session.Status
+	if session.Ended {
+		status = "ended"
+	}
+	return r.report(kind, session.Process, pluginSession{ID: session.ID, Directory: session.Folder, Token: session.Token, Status: status})
+}
+
 // report takes a plugin's word on one of its sessions.
 func (r *roster) report(kind string, process peer.Process, session pluginSession) (member, error) {
 	r.mu.Lock()

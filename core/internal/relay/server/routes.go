@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -24,49 +25,80 @@ type call struct {
 	query url.Values
 }
 
+type handler func(*server, http.ResponseWriter, *http.Request)
+
+// handlers holds the routes by pattern. Each file adds its own in an init function.
+//
+// A tool may read the ? in a rule as any character, so no other route may begin with /send or
+// /attachments/fetch.
+var handlers = map[string]handler{}
+
+// register adds a route that gives one answer, and takes the named query parameters.
+func register(pattern string, handle func(*server, call) (any, error), parameters ...string) {
+	handlers[pattern] = answering(handle, parameters...)
+}
+
+func answering(handle func(*server, call) (any, error), parameters ...string) handler {
+	return func(s *server, w http.ResponseWriter, r *http.Request) {
+		var data any
+		c, err := s.accept(r, parameters)
+		if err == nil {
+			data, err = handle(s, c)
+		}
+		s.answer(w, data, err)
+	}
+}
+
+// registerStream adds a route that writes its own answer. It may fail only before it has written.
+func registerStream(pattern string, handle func(*server, http.ResponseWriter, call) error, parameters ...string) {
+	handlers[pattern] = func(s *server, w http.ResponseWriter, r *http.Request) {
+		c, err := s.accept(r, parameters)
+		if err == nil {
+			err = handle(s, w, c)
+		}
+		if err != nil {
+			s.answer(w, nil, err)
+		}
+	}
+}
+
+// registerBare adds a route that answers whatever state the record is in, and looks for no session.
+func registerBare(pattern string, handle func(*server, *http.Request) (any, error)) {
+	handlers[pattern] = func(s *server, w http.ResponseWriter, r *http.Request) {
+		data, err := handle(s, r)
+		s.answer(w, data, err)
+	}
+}
+
+func init() {
+	register("POST /attachments/fetch", (*server).fetchFile, "file_id")
+	register("GET /whoami", (*server).whoami)
+	registerBare("GET /stats", (*server).stats)
+}
+
+// routes adds each tool's own routes last, since a test may have added a tool to the list.
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
-	route := func(pattern string, handle func(call) (any, error), parameters ...string) {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			var data any
-			c, err := s.accept(r, parameters)
-			if err == nil {
-				data, err = handle(c)
-			}
-			s.answer(w, data, err)
-		})
-	}
-	destination := []string{"to", "address", "reply_to", "channel", "thread_id"}
-
-	// What the five rules reach. OpenCode reads their ? as any character, so no other route
-	// may begin with /send or /attachments/fetch.
-	route("GET /messages", s.read, "ref")
-	route("POST /send", s.send, destination...)
-	route("POST /attachments/fetch", s.fetch, "file_id")
-	route("GET /agents", s.agents)
-
-	route("POST /upload", s.upload, destination...)
-	route("GET /inbox", s.inbox, "after")
-	route("POST /inbox/read", s.markRead)
-	route("GET /posts", s.posts, "channel", "limit")
-	route("GET /progress", s.progress, "id", "seen")
+	all := maps.Clone(handlers)
 	for _, t := range tools.All {
 		info := t.Info()
 		if _, hasHooks := t.(tool.HookRunner); hasHooks {
-			route("POST /"+info.ID+"/start", s.introduce)
+			all["POST /"+info.ID+"/start"] = answering((*server).introduce)
 		}
 		if info.Polls {
-			route("POST /"+info.ID+"/poll", func(c call) (any, error) { return s.poll(c, info) })
+			all["POST /"+info.ID+"/poll"] = answering(func(s *server, c call) (any, error) { return s.poll(c, info) })
 		}
 	}
-
-	// An uninstall counts the messages whatever state the record is in.
-	mux.HandleFunc("GET /stats", func(w http.ResponseWriter, _ *http.Request) {
-		count, err := s.store.Count()
-		s.answer(w, wire.Stats{Messages: count}, err)
-	})
+	for pattern, handle := range all {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handle(s, w, r) })
+	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.answer(w, nil, noRoute(r)) })
 	return s.ownUserOnly(mux)
+}
+
+func (s *server) stats(*http.Request) (any, error) {
+	count, err := s.store.Count()
+	return wire.Stats{Messages: count}, err
 }
 
 func (s *server) accept(r *http.Request, parameters []string) (call, error) {

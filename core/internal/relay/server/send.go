@@ -17,6 +17,12 @@ import (
 // maxNotices keeps a post full of @annotations from drowning its receipt.
 const maxNotices = 10
 
+func init() {
+	destination := []string{"to", "address", "reply_to", "channel", "thread_id"}
+	register("POST /send", (*server).send, destination...)
+	register("POST /upload", (*server).upload, append(destination, "later")...)
+}
+
 // draft is a message on its way into the store.
 type draft struct {
 	store.Message

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,9 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
-	"agentrelay.invalid/relay/core/internal/relay/frame"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
-	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
@@ -121,35 +118,4 @@ func (s *server) obstacle(m member) (found tool.Obstacle, notice string) {
 		notice = fmt.Sprintf("@%s holds messages until they are approved in that session: %s. %s", m.Name, found.Cause, found.Fix)
 	}
 	return found, notice
-}
-
-func (s *server) agents(c call) (any, error) {
-	list := []wire.Agent{}
-	for _, m := range c.members {
-		if !m.live {
-			continue
-		}
-		agent := wire.Agent{Name: m.Name, Address: m.Name + frame.DirectSuffix, Kind: m.Kind, Status: cmp.Or(m.status, "idle")}
-		if m.Kind == wire.Person {
-			agent.Status = "available"
-		}
-		_, agent.Notice = s.obstacle(m)
-		var err error
-		if agent.Unread, err = s.store.CountUnread(m.ID); err != nil {
-			return nil, err
-		}
-		list = append(list, agent)
-	}
-	slices.SortFunc(list, func(a, b wire.Agent) int {
-		return cmp.Or(cmp.Compare(kindOrder(a.Kind), kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
-	})
-	return wire.Agents{Agents: list}, nil
-}
-
-// kindOrder puts sessions in the order of the tools, and people last.
-func kindOrder(kind string) int {
-	if at := slices.IndexFunc(tools.All, func(t tool.Tool) bool { return t.Info().ID == kind }); at >= 0 {
-		return at
-	}
-	return len(tools.All)
 }

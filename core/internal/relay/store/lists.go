@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -24,13 +25,26 @@ func (s *Store) Queued(agent string, limit int) ([]Message, error) {
 
 // Posts returns a channel's latest posts, oldest first: a page at most.
 func (s *Store) Posts(channel string, limit int) ([]Message, error) {
-	latest, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] {
-		ids := slices.Collect(posts.ids(tx, channel, 0))
-		slices.Reverse(ids)
-		return slices.Values(ids)
+	latest, _, err := s.PostsBefore(channel, 0, limit)
+	return latest, err
+}
+
+// PostsBefore is Posts for those before an id, if that is not 0. It also reports whether the
+// page was full before the limit was reached.
+func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []Message, more bool, err error) {
+	offered := 0
+	latest, err = s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] {
+		return func(yield func([]byte) bool) {
+			for id := range posts.backwards(tx, channel, before) {
+				offered++
+				if !yield(id) {
+					return
+				}
+			}
+		}
 	})
 	slices.Reverse(latest)
-	return latest, err
+	return latest, len(latest) < min(offered, limit), err
 }
 
 // CountUnread returns how many messages an agent has not read.
@@ -81,6 +95,20 @@ func (b bucket) ids(tx *bolt.Tx, owner string, after uint64) iter.Seq[[]byte] {
 		cursor, prefix := b.in(tx).Cursor(), []byte(owner+"\x00")
 		for key, _ := cursor.Seek(listKey(owner, after+1)); bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
 			if !yield(key[len(prefix):]) {
+				return
+			}
+		}
+	}
+}
+
+// backwards yields the keys of the messages filed under owner and their values, newest first,
+// starting before an id if that is not 0.
+func (b bucket) backwards(tx *bolt.Tx, owner string, before uint64) iter.Seq2[[]byte, []byte] {
+	return func(yield func(id, value []byte) bool) {
+		cursor, prefix := b.in(tx).Cursor(), []byte(owner+"\x00")
+		cursor.Seek(listKey(owner, cmp.Or(before, math.MaxUint64)))
+		for key, value := cursor.Prev(); bytes.HasPrefix(key, prefix); key, value = cursor.Prev() {
+			if !yield(key[len(prefix):], value) {
 				return
 			}
 		}

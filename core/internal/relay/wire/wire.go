@@ -51,6 +51,20 @@ type Agent struct {
 	Status  string `json:"status"` // idle, busy or waiting; available for a person
 	Unread  int    `json:"unread"`
 	Notice  string `json:"notice,omitempty"` // why its messages are held or refused, and what to do
+
+	Folder  string `json:"folder,omitempty"`
+	Branch  string `json:"branch,omitempty"`  // of the git checkout that holds Folder
+	Login   string `json:"login,omitempty"`   // the tool's configuration folder
+	Pane    string `json:"pane,omitempty"`    // in tmux
+	Aliases Names  `json:"aliases,omitempty"` // other names that reach it
+	NoInbox bool   `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
+	Self    bool   `json:"self,omitempty"`    // it is the session that asks
+}
+
+// Renamed answers POST /rename.
+type Renamed struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // Agents answers GET /agents.
@@ -74,6 +88,7 @@ type Message struct {
 // Messages answers GET /inbox and GET /posts.
 type Messages struct {
 	Messages []Message `json:"messages"`
+	More     bool      `json:"more,omitempty"` // posts were left out for their size: ask for those before the first
 }
 
 // File is an attachment.
@@ -104,24 +119,36 @@ type Receipt struct {
 	Notices []string `json:"notices,omitempty"` // who will not see it at once, and why
 }
 
-// State is how far a direct message has come.
+// State is how far a message has come with one recipient.
 type State string
 
-// The states of a direct message.
+// The states of a message.
 const (
 	Queued  State = "queued" // stored; the session has not been handed its pointer
 	Unread  State = "unread"
 	Held    State = "held" // a setting keeps it from the session
 	Read    State = "read"
 	Replied State = "replied"
+	Kept    State = "kept"  // the session has ended, and the message was sent for its resume
+	Ended   State = "ended" // the session has ended with the message unread
 )
 
 // Progress answers GET /progress.
 type Progress struct {
 	State  State    `json:"state"`
+	Stall  Stall    `json:"stall,omitempty"`
 	Notice string   `json:"notice,omitempty"`
 	Reply  *Message `json:"reply,omitempty"`
 }
+
+// Stall is why a session that has been handed a message is not working on a reply.
+type Stall string
+
+// The stalls.
+const (
+	AtPrompt  Stall = "prompt"     // it waits for the person to answer it
+	TurnEnded Stall = "turn-ended" // it read the message and went idle
+)
 
 // Text answers GET /messages and POST /<tool>/start with what a session should read.
 type Text struct {

@@ -1,0 +1,4 @@
+package server
+
+// scans holds what the tools' finders said last.
+type scans struct{}
