@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/txn"
 )
 
 const (
@@ -44,7 +45,7 @@ func (s *Store) SaveFile(name string, content io.Reader) (File, error) {
 		return File{}, err
 	}
 	file.Size, err = io.Copy(out, content)
-	if err := errors.Join(err, out.Sync(), out.Close(), disk.SyncFolder(s.folder.Attachments())); err != nil {
+	if err := errors.Join(err, disk.Sync(out), out.Close(), disk.SyncFolder(s.folder.Attachments())); err != nil {
 		s.Discard(file)
 		return File{}, err
 	}
@@ -58,14 +59,16 @@ func (s *Store) Discard(copies ...File) {
 	}
 }
 
-// Paths lists everything that a store has put on disk, with each folder after its contents.
+// Paths lists everything that the store in use has put on disk, with each folder after its contents.
 func Paths(folder host.Folder) ([]string, error) {
 	paths, err := copies(folder)
 	if state, _ := disk.Stat(folder.Attachments()); state.Kind == disk.Folder {
 		paths = append(paths, folder.Attachments())
 	}
-	if state, _ := disk.Stat(folder.Messages()); state.Kind == disk.File {
-		paths = append(paths, folder.Messages())
+	for _, path := range []string{txn.Temp(folder.Messages()), folder.Messages()} {
+		if state, _ := disk.Stat(path); state.Kind == disk.File {
+			paths = append(paths, path)
+		}
 	}
 	return paths, err
 }
@@ -83,15 +86,18 @@ func copies(folder host.Folder) (paths []string, err error) {
 	return paths, err
 }
 
-// removeOrphans removes the copies whose message has expired, or was cut short by a crash.
+// removeOrphans removes the copies whose message has expired, or was cut short by a crash. It
+// spares those that may belong to a store that was set aside.
 func (s *Store) removeOrphans() error {
+	spareUntil := lastSetAside(s.folder)
 	paths, err := copies(s.folder)
 	for _, path := range paths {
 		id, _, _ := strings.Cut(filepath.Base(path), "-")
 		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) {
 			continue
 		}
-		if info, statErr := os.Lstat(path); statErr == nil && time.Since(info.ModTime()) > uploadGrace {
+		info, statErr := os.Lstat(path)
+		if statErr == nil && time.Since(info.ModTime()) > uploadGrace && info.ModTime().After(spareUntil) {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}

@@ -7,24 +7,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strconv"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
 
-	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 )
 
 const (
 	product = record.Product
 	version = 1
-
-	// lockWait outlasts a reader that is counting the messages.
-	lockWait = 2 * time.Second
 )
 
 // bucket names a bbolt bucket.
@@ -41,6 +35,8 @@ const (
 	queued   bucket = "queued"   // the same, while the pointer has not been handed over
 )
 
+var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued}
+
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
 // ErrNotFound is returned for what never existed or has expired.
@@ -48,34 +44,51 @@ var ErrNotFound = errors.New("not found")
 
 // Store is an open messages.db. Every change is on disk when its method returns.
 type Store struct {
-	db     *bolt.DB
+	db     *database
 	folder host.Folder
 }
 
 // Open opens the folder's store, creating it if need be.
 func Open(folder host.Folder) (*Store, error) {
-	s, err := open(folder, false)
+	path := folder.Messages()
+	if isUnused(path) {
+		if err := create(path); err != nil {
+			return nil, explain(path, err)
+		}
+	}
+	file, err := openStore(path, false)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(s.db.Update(prepare), s.removeOrphans()); err != nil {
+	s := &Store{db: newDatabase(path, file), folder: folder}
+	if err := s.addMissingBuckets(); err != nil {
 		_ = s.Close()
-		return nil, problem.New(folder.Messages(), err, "Check that the disk has room and the folder is yours.")
+		return nil, explain(path, err)
 	}
 	return s, nil
 }
 
 // Count returns the number of messages in a store that no relay has open. It writes nothing.
-func Count(folder host.Folder) (int, error) {
-	if info, err := os.Stat(folder.Messages()); disk.IsAbsent(err) || err == nil && info.Size() == 0 {
-		return 0, nil
+func Count(folder host.Folder) (count int, err error) {
+	err = inspect(folder, func(s *Store) (err error) {
+		count, err = s.Count()
+		return err
+	})
+	return count, err
+}
+
+// inspect opens a store for reading, if there is one.
+func inspect(folder host.Folder, look func(*Store) error) error {
+	path := folder.Messages()
+	if isUnused(path) {
+		return nil
 	}
-	s, err := open(folder, true)
+	file, err := openStore(path, true)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	defer s.Close()
-	return s.Count()
+	defer file.Close()
+	return look(&Store{db: newDatabase(path, file), folder: folder})
 }
 
 // Count returns the number of messages.
@@ -92,35 +105,35 @@ func (s *Store) Count() (count int, err error) {
 // Close releases the file.
 func (s *Store) Close() error { return s.db.Close() }
 
-func open(folder host.Folder, readOnly bool) (*Store, error) {
-	path := folder.Messages()
-	db, err := bolt.Open(path, 0o600, &bolt.Options{ReadOnly: readOnly, Timeout: lockWait})
-	if err != nil {
-		return nil, problem.New(path, err, "If the file is damaged, move it away: the relay starts a new one.")
-	}
-	if err := db.View(checkFormat); err != nil {
-		_ = db.Close()
-		return nil, problem.New(path, err, "Upgrade relay and run `relay init`, or move the file away.")
-	}
-	return &Store{db, folder}, nil
-}
-
 func checkFormat(tx *bolt.Tx) error {
 	if first, _ := tx.Cursor().First(); first == nil {
-		return nil // new
+		return nil // an earlier release was stopped while it made the store
 	}
 	header := meta.in(tx)
 	if header == nil || string(header.Get([]byte("product"))) != product {
-		return errors.New("this store belongs to another program")
+		return errForeign
 	}
 	if found := string(header.Get([]byte("version"))); found != strconv.Itoa(version) {
-		return fmt.Errorf("a newer relay wrote this store (format %q; this one reads %d)", found, version)
+		return fmt.Errorf("%w (format %q; this one reads %d)", errNewer, found, version)
 	}
 	return nil
 }
 
+// addMissingBuckets writes only if it must, as a hook may be waiting for the relay to start.
+func (s *Store) addMissingBuckets() error {
+	missing := false
+	err := s.db.View(func(tx *bolt.Tx) error {
+		missing = slices.ContainsFunc(buckets, func(b bucket) bool { return b.in(tx) == nil })
+		return nil
+	})
+	if err != nil || !missing {
+		return err
+	}
+	return s.db.Update(prepare)
+}
+
 func prepare(tx *bolt.Tx) error {
-	for _, name := range []bucket{meta, agents, messages, refs, files, posts, unread, queued} {
+	for _, name := range buckets {
 		if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {
 			return err
 		}

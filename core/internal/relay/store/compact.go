@@ -1,0 +1,65 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+)
+
+const (
+	// minWaste is the least free space that is worth a copy of the store.
+	minWaste = 1 << 20
+	// compactBatch bounds the memory that the copy takes, in bytes.
+	compactBatch = 4 << 20
+)
+
+// compact replaces the file with a smaller copy once over half of it is free, since bbolt reuses
+// space and never gives it back. Reads go on meanwhile, and writes wait.
+func (d *database) compact() error {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	if err := d.checkLocked(); err != nil {
+		return err
+	}
+	old := d.current.Load()
+	if wasteful, err := old.isWasteful(); !wasteful {
+		return err
+	}
+	path, err := filepath.EvalSymlinks(d.path)
+	if err != nil {
+		return err
+	}
+	draft, err := newDraft(path, func(into *bolt.DB) error { return bolt.Compact(into, old.DB, compactBatch) })
+	if err != nil {
+		return d.explain(err)
+	}
+	if d.signed {
+		draft.sign()
+	}
+	if err = d.checkLocked(); err == nil {
+		err = os.Rename(draft.file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, draft.Close(), os.Remove(draft.file.Name()))
+	}
+	d.current.Store(draft)
+	d.noteWrite()
+	if err = disk.SyncFolder(filepath.Dir(path)); err != nil {
+		close(d.lost) // a power cut could bring the old file back, without what is stored from now on
+	}
+	return errors.Join(err, old.Close())
+}
+
+func (f *boltFile) isWasteful() (wasteful bool, err error) {
+	stats := f.Stats()
+	err = f.View(func(tx *bolt.Tx) error {
+		free := int64(stats.FreePageN+stats.PendingPageN) * int64(f.Info().PageSize)
+		wasteful = free > max(minWaste, tx.Size()/2)
+		return nil
+	})
+	return wasteful, err
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+)
+
+// asideInfix stands between the store's name and a number, in the name of one that was set aside.
+const asideInfix = ".damaged-"
+
+// Verify reads the whole of a store that no relay has open. It writes nothing.
+func Verify(folder host.Folder) error { return inspect(folder, (*Store).Verify) }
+
+// Verify reads the whole store, since damage in the middle shows only when that part is read.
+func (s *Store) Verify() error {
+	return s.db.View(func(tx *bolt.Tx) error {
+		defer releasePages(tx)
+		return tx.ForEach(func(name []byte, entries *bolt.Bucket) error {
+			holdsJSON := bucket(name) == messages || bucket(name) == agents
+			return entries.ForEach(func(_, value []byte) error {
+				if holdsJSON && !json.Valid(value) {
+					return fmt.Errorf("%w: one of its %s cannot be read", errDamaged, name)
+				}
+				return nil
+			})
+		})
+	})
+}
+
+// Resembles reports whether a file that cannot be opened begins as a store does.
+func Resembles(path string) bool {
+	const magic, magicAt = 0xED0CDAED, 16 // in bbolt's first page
+	file, _, err := disk.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var found [4]byte
+	_, err = file.ReadAt(found[:], magicAt)
+	return err == nil && binary.NativeEndian.Uint32(found[:]) == magic
+}
+
+// AsidePath returns a free name for a damaged store.
+func AsidePath(folder host.Folder) string {
+	for n := 1; ; n++ {
+		path := fmt.Sprint(folder.Messages(), asideInfix, n)
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+	}
+}
+
+// SetAside lists the damaged stores that were moved to an AsidePath.
+func SetAside(folder host.Folder) (paths []string) {
+	for _, path := range disk.List(string(folder)) {
+		number, isAside := strings.CutPrefix(path, folder.Messages()+asideInfix)
+		if _, err := strconv.ParseUint(number, 10, 32); isAside && err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// lastSetAside returns the time of the last write to any store that was set aside.
+func lastSetAside(folder host.Folder) (last time.Time) {
+	for _, path := range SetAside(folder) {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
+}

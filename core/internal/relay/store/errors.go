@@ -1,0 +1,64 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+)
+
+// The codes of the store's errors. Each cause has its own cure.
+const (
+	CodeDamaged  = "store-damaged"
+	CodeNewer    = "store-newer"
+	CodeForeign  = "store-foreign"
+	CodeBusy     = "store-busy"
+	CodeReplaced = "store-replaced"
+	CodeFull     = "disk-full"
+	CodeUnusable = "store-unusable"
+)
+
+var (
+	errDamaged  = errors.New("the message store is damaged")
+	errNewer    = errors.New("a newer relay wrote this store")
+	errForeign  = errors.New("this store belongs to another program")
+	errReplaced = errors.New("the message store was deleted or replaced under the running relay")
+	errBusy     = errors.New("another process has the message store open")
+)
+
+func explain(path string, cause error) error {
+	if _, explained := errors.AsType[*problem.Error](cause); explained {
+		return cause
+	}
+	failure := func(code, hint string) error {
+		described := problem.New(path, cause, hint)
+		described.Code = code
+		return described
+	}
+	switch {
+	case errors.Is(cause, errDamaged):
+		return failure(CodeDamaged, "Run `relay init --yes` to set it aside, or move it away yourself: the relay starts a new one.")
+	case errors.Is(cause, errNewer):
+		return failure(CodeNewer, "Upgrade relay and run `relay init`, or move the file away.")
+	case errors.Is(cause, errForeign), errors.Is(cause, disk.ErrNotRegular), disk.IsAbsent(cause):
+		return failure(CodeForeign, "Move it away: the relay starts a new store.")
+	case errors.Is(cause, errReplaced):
+		return failure(CodeReplaced, "Try again: the relay starts anew, with the store that is there now.")
+	case errors.Is(cause, bolterrors.ErrTimeout):
+		cause = errBusy
+		return failure(CodeBusy, "The store is fine, so leave it. Try again in a minute, or end the process that `lsof` names for this file.")
+	case isFull(cause):
+		return failure(CodeFull, "Free some space on that disk, then try again.")
+	case errors.Is(cause, fs.ErrPermission):
+		return failure(CodeUnusable, "The file and its folder must be yours to write. `relay status` says what to change.")
+	}
+	return failure(CodeUnusable, "Check that the disk is mounted for writing and is healthy.")
+}
+
+func isFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}

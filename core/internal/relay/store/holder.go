@@ -1,0 +1,43 @@
+package store
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+)
+
+// Sign lets Holder name this process, so that a relay whose lock file has been deleted can still
+// be found. bbolt's own lock names nobody, so this adds a POSIX one. Where the two kinds exclude
+// each other, as on macOS, the relay stays nameless and is waited for instead.
+func (s *Store) Sign() {
+	s.db.writing.Lock()
+	defer s.db.writing.Unlock()
+	s.db.signed = true
+	s.db.current.Load().sign()
+}
+
+func (f *boltFile) sign() {
+	_ = unix.FcntlFlock(f.file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
+}
+
+// Holder reports whether a process has the folder's store open for writing, and its pid if it has
+// signed. The holder itself must not ask: closing the file would undo its signature.
+func Holder(folder host.Folder) (pid int, held bool) {
+	file, _, err := disk.Open(folder.Messages())
+	if err != nil {
+		return 0, false
+	}
+	defer file.Close()
+	if err := unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) {
+		_ = unix.Flock(int(file.Fd()), unix.LOCK_UN) // at once, even if a fork has copied the descriptor
+		return 0, false
+	}
+	signature := unix.Flock_t{Type: unix.F_WRLCK}
+	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &signature) != nil || signature.Type == unix.F_UNLCK {
+		return 0, true
+	}
+	return max(int(signature.Pid), 0), true
+}
