@@ -33,6 +33,8 @@ type server struct {
 	log     *slog.Logger
 	roster  *roster
 	sends   limiter
+	scans   scans
+	waits   waits
 	changes signal // of messages, their state or the roster
 }
 
@@ -105,7 +107,7 @@ func (s *server) keepHouse(ctx context.Context, lock *daemon.Lock) {
 		if time.Since(expired) >= expiryInterval {
 			expired = time.Now()
 			cutoff := expired.Add(-retention)
-			if err := errors.Join(s.store.Expire(cutoff), s.forgetSessions(cutoff)); err != nil {
+			if err := errors.Join(s.store.Prune(cutoff), s.forgetSessions(cutoff)); err != nil {
 				s.log.Error("expiring old messages", "error", err)
 			}
 		}

@@ -33,9 +33,10 @@ const (
 	posts    bucket = "posts"    // channel, NUL, message id → nothing
 	unread   bucket = "unread"   // agent id, NUL, message id → nothing
 	queued   bucket = "queued"   // the same, while the pointer has not been handed over
+	received bucket = "received" // agent id, NUL, message id → Delivery
 )
 
-var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued}
+var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued, received}
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
@@ -46,6 +47,7 @@ var ErrNotFound = errors.New("not found")
 type Store struct {
 	db     *database
 	folder host.Folder
+	writes group
 }
 
 // Open opens the folder's store, creating it if need be.

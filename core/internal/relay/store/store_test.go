@@ -23,7 +23,7 @@ type contents map[string]map[string]string
 var (
 	then  = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	alice = Agent{Party: Party{"aaaaaaaaaaaa", "alice"}, Kind: "person", Joined: then}
-	web   = Agent{Party{"bbbbbbbbbbbb", "opencode-web"}, "opencode", then, peer.Process{PID: 7, Start: 8}, "ses_1", "secret"}
+	web   = Agent{Party: Party{"bbbbbbbbbbbb", "opencode-web"}, Kind: "opencode", Joined: then, Process: peer.Process{PID: 7, Start: 8}, Session: "ses_1", Token: "secret"}
 	ping  = Message{
 		ID: 1, From: alice.Party, To: []Recipient{{web.Party, "1a2b3c4d5e6f"}}, Text: "ping", Sent: then,
 		ReplyTo: 2, Chain: 3, Channel: "general", Thread: 4, Files: []File{{"fcccccccccccc", "a.txt", 5}},
@@ -98,7 +98,9 @@ func TestFormat1IsWritten(t *testing.T) {
 	testkit.Must(t, s.SaveAgent(alice))
 	testkit.Must(t, s.SaveAgent(web))
 	testkit.Must(t, s.Add(new(ping)))
-	if diff := cmp.Diff(format1(t), dump(t, s)); diff != "" {
+	written := dump(t, s)
+	delete(written, string(received)) // an index that earlier releases pass over
+	if diff := cmp.Diff(format1(t), written); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -138,7 +140,7 @@ func TestExpiryLeavesNoTraceAndSparesTheRest(t *testing.T) {
 		testkit.Must(t, os.Chtimes(paths[old], then, then))
 	}
 	testkit.Must(t, s.db.Update(func(tx *bolt.Tx) error {
-		for range expiryBatch + 1 {
+		for range pruneBatch + 1 {
 			message := ping
 			message.Files = saved[:1]
 			testkit.Must(t, add(tx, &message))
@@ -146,7 +148,7 @@ func TestExpiryLeavesNoTraceAndSparesTheRest(t *testing.T) {
 		return nil
 	}))
 	expireAndExpect := func(before time.Time, want ...bool) {
-		testkit.Must(t, s.Expire(before))
+		testkit.Must(t, s.Prune(before))
 		for i, path := range paths {
 			if _, err := os.Stat(path); (err == nil) != want[i] {
 				t.Errorf("file %d: want kept = %v", i, want[i])
