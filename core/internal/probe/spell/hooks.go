@@ -23,4 +23,10 @@ func (s Speller) ReplyHook() string {
 }
 
 // ReplyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
-func (s Speller) ReplyHookCondition() string { return bash(s.AnyCommand()) }
+// A probe in quotes is left out of it, since the tool may requote a command before matching.
+func (s Speller) ReplyHookCondition() string {
+	if s.Word(s.Probe) != s.Written(s.Probe) {
+		return bash("* relay * --socket *")
+	}
+	return bash(s.AnyCommand())
+}

@@ -35,7 +35,7 @@ func (s Speller) Rules() ([]Rule, error) {
 	rules := []Rule{
 		{bash(s.command(VerbRead) + " *"), "Read a message that was sent to it."},
 		{bash(opening(VerbSend, sendPrefix)), "Reply, or message another agent, person or channel."},
-		{bash(opening(VerbConnectSend, connectPrefix)), "Reply in a Relay Connect room."},
+		{bash(opening(VerbConnectSend, connectPrefix)), "Reply in a Connect room (only an external relay has them)."},
 		{bash(opening(VerbFetch, fetchPrefix)), "Fetch a file attached to one of its messages."},
 		{bash(s.Agents()), "List who can be messaged."},
 	}

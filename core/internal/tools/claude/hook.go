@@ -6,8 +6,10 @@ import (
 	"io"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/replyhook"
 )
 
 const (
@@ -25,7 +27,7 @@ type hookOutput struct {
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){"claude-session-hook": introduce}
+	return map[string]func(tool.HookRun){spell.VerbSessionHook: introduce, spell.VerbReplyHook: replyhook.Run}
 }
 
 // introduce tells a starting session its name and its commands.

@@ -49,6 +49,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 		c.stopped(sources, routes(true)),
 		checkHooks(sources),
 		checkInbound(sources),
+		checkAutoMode(sources),
 		c.checkSandbox(sources),
 		c.letThrough(sources, routes(false)),
 		c.checkQuoting(),

@@ -1,0 +1,61 @@
+// Package replyhook is the PreToolUse hook. It allows the commands that the permission rules
+// already spell, for the replies that Claude Code's own parser gives up on: long ones, and
+// those with unusual spacing or Markdown.
+//
+// It is a security boundary, since a hostile message may have dictated the command. Whatever it
+// is not sure of gets no answer, which leaves the decision to Claude Code.
+package replyhook
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"path/filepath"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+)
+
+// maxInput holds the longest command that is allowed, however JSON escapes it.
+const maxInput = 8 * maxCommand
+
+const allow = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow",` +
+	`"permissionDecisionReason":"One Agent Relay command, as its rules spell it."}}` + "\n"
+
+// event is what Claude Code tells the hook.
+type event struct {
+	Name string `json:"hook_event_name"`
+	Tool string `json:"tool_name"`
+	Mode string `json:"permission_mode"`
+	Dir  string `json:"cwd"`
+	// The model writes these keys, and a struct would also take "Command" for "command".
+	Input map[string]any `json:"tool_input"`
+}
+
+// Run answers one event. Its arguments are the probe and the socket, as the rules write them.
+func Run(run tool.HookRun) {
+	defer func() { _ = recover() }() // a crash exits 2, which would block the command
+
+	var e event
+	if err := json.NewDecoder(io.LimitReader(run.Stdin, maxInput)).Decode(&e); err != nil {
+		_, _ = io.Copy(io.Discard, run.Stdin) // Claude Code reports a hook that leaves while it is writing
+		return
+	}
+	if len(run.Args) != 2 || e.Name != "PreToolUse" || e.Tool != "Bash" || e.Input["dangerouslyDisableSandbox"] == true {
+		return
+	}
+	command, _ := e.Input["command"].(string)
+	if Allows(spell.AsWritten(run.Args[0], run.Args[1]), command) && !overruled(run.Host, e, command) {
+		_, _ = io.WriteString(run.Stdout, allow)
+	}
+}
+
+// overruled keeps the hook from allowing more than the rules would. Claude Code applies ask and
+// deny rules after the hook, but misses some in the very commands that it cannot parse.
+func overruled(h host.Host, e event, command string) bool {
+	h.WorkDir = cmp.Or(h.PathFrom("CLAUDE_PROJECT_DIR"), h.Abs(e.Dir))
+	login := cmp.Or(h.PathFrom("CLAUDE_CONFIG_DIR"), filepath.Join(h.Home(), ".claude"))
+	return diagnose.Overruled(h, filepath.Join(login, "settings.json"), command, e.Mode == "auto")
+}

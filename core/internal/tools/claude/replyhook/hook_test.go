@@ -1,0 +1,92 @@
+package replyhook
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+var (
+	speller   = spell.Speller{Probe: "/me/probe", Socket: "/me/socket"}
+	replyPath = spell.SendPath("to", "alice")
+	reply     = speller.Post(replyPath, "hi")
+)
+
+func eventFor(command string) string {
+	input, _ := json.Marshal(command)
+	return `{"hook_event_name":"PreToolUse","permission_mode":"auto","tool_name":"Bash","tool_input":{"command":` + string(input) + `}}`
+}
+
+// answer runs the hook with the home, the project and the managed settings under root.
+func answer(root, input string, env ...string) string {
+	var out strings.Builder
+	h := host.Host{Env: append([]string{"HOME=" + root, "CLAUDE_PROJECT_DIR=" + root + "/api"}, env...), ManagedDir: root}
+	Run(tool.HookRun{Host: h, Args: []string{speller.Probe, speller.Socket}, Stdin: strings.NewReader(input), Stdout: &out})
+	return out.String()
+}
+
+func TestOnlyAWholeBashEventIsAnswered(t *testing.T) {
+	root, good := t.TempDir(), eventFor(reply)
+	var output struct {
+		HookSpecificOutput struct{ HookEventName, PermissionDecision string }
+	}
+	testkit.Must(t, json.Unmarshal([]byte(answer(root, good)), &output))
+	if got := output.HookSpecificOutput; got.HookEventName != "PreToolUse" || got.PermissionDecision != "allow" {
+		t.Errorf("got %+v", got)
+	}
+	for _, input := range []string{
+		"", "null", "[]", "{}", good[:len(good)-1], strings.Repeat("[", 2*maxInput),
+		strings.Replace(good, "PreToolUse", "PermissionRequest", 1),
+		strings.Replace(good, "Bash", "PowerShell", 1),
+		strings.Replace(good, `"command"`, `"command":"touch x","Command"`, 1),
+		strings.Replace(good, `"command"`, `"dangerouslyDisableSandbox":true,"command"`, 1),
+		eventFor(speller.Post(replyPath, strings.Repeat("x", maxCommand))),
+		eventFor(reply + strings.Repeat("$(", maxCommand/2-len(reply))),
+	} {
+		if got := answer(root, input); got != "" {
+			t.Errorf("%.200s was answered with %s", input, got)
+		}
+	}
+}
+
+func TestThePersonsSettingsSilenceTheHook(t *testing.T) {
+	const ask = `{"permissions":{"ask":["Bash(probe *)"]}}`
+	for _, c := range []struct {
+		file, settings string
+		silent         bool
+	}{
+		{"work/settings.json", ask, true},
+		{".claude/settings.json", ask, false}, // another login's
+		{"api/.claude/settings.local.json", `{"permissions":{"deny":["Bash(*'/send?*)"]}}`, true},
+		{"managed-settings.json", `{"allowManagedPermissionRulesOnly":true}`, true},
+		{"work/settings.json", `{"autoMode":{"classifyAllShell":true}}`, true},
+		{"work/settings.json", `{"permissions":{"ask":["Bash(rm *)"],"deny":["Read(*)"]}}`, false},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, filepath.Join(root, c.file), c.settings)
+		if got := answer(root, eventFor(reply), "CLAUDE_CONFIG_DIR="+root+"/work"); (got == "") != c.silent {
+			t.Errorf("with %s in %s, the answer is %q", c.settings, c.file, got)
+		}
+	}
+}
+
+func BenchmarkHook(b *testing.B) {
+	root := b.TempDir()
+	testkit.Write(b, filepath.Join(root, ".claude/settings.json"), `{"permissions":{"ask":["Bash(rm *)"]}}`)
+	for name, lines := range map[string]int{"short": 1, "100 KB": 5000} {
+		input := eventFor(speller.PostLines(replyPath, strings.Repeat("It's a line of text\n", lines)))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if answer(root, input) == "" {
+					b.Fatal("not allowed")
+				}
+			}
+		})
+	}
+}
