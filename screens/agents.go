@@ -1,29 +1,126 @@
 package screens
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"text/tabwriter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
 )
 
-// PrintAgents lists who can be messaged.
+// briefColumns are those that every agent has. The rest say where a session is.
+const briefColumns = 4
+
+// PrintAgents lists who can be messaged, a line each, with every path in full.
 func PrintAgents(out io.Writer, agents []messaging.Agent) {
+	fmt.Fprint(out, NewTheme(out).AgentsText(core.Host{}, agents, 0))
+}
+
+// AgentsText lists who can be messaged. If the table is wider than width, each session's
+// whereabouts go beneath its name. A width of 0 is no limit.
+func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) string {
 	if len(agents) == 0 {
-		fmt.Fprintln(out, "Nobody yet. Start a session of "+titles("or", anyTool)+".")
-		return
+		return "Nobody yet. Start a session of " + titles("or", anyTool) + ".\n"
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tKIND\tSTATUS\tUNREAD")
-	for _, agent := range agents {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\n", core.Printable(agent.Name), core.Printable(agent.Kind), core.Printable(agent.Status), agent.Unread)
+	rows, tableWidth := th.table(agentCells(h, agents))
+	narrow := width > 0 && tableWidth > width
+	if narrow {
+		brief := agentCells(h, agents)
+		for i := range brief {
+			brief[i] = brief[i][:briefColumns]
+		}
+		rows, _ = th.table(brief)
 	}
-	_ = table.Flush()
-	for _, agent := range agents {
+	lines := []string{rows[0]}
+	var notices Text
+	for i, agent := range agents {
+		lines = append(lines, rows[i+1])
+		if where := Whereabouts(h, agent); narrow && where != "" {
+			var beneath Text
+			beneath.say(2, faint, where)
+			lines = append(lines, th.render(beneath, width)...)
+		}
 		if agent.Notice != "" {
-			fmt.Fprintf(out, "\n%s\n", core.Printable(agent.Notice))
+			notices.say(0, plain, "\n"+core.AsTyped(h, agent.Notice))
 		}
 	}
+	return strings.Join(append(lines, th.render(notices, width)...), "\n") + "\n"
+}
+
+// Whereabouts is one printable line that tells a session from any other. It is empty for a person.
+func Whereabouts(h core.Host, agent messaging.Agent) string {
+	var parts []string
+	add := func(label, value string) {
+		if value != "" {
+			parts = append(parts, label+value)
+		}
+	}
+	add("", h.Short(agent.Folder))
+	add("branch ", agent.Branch)
+	add("login ", h.Short(agent.Login))
+	add("pane ", agent.Pane)
+	add("also ", strings.Join(agent.Aliases.List(), ", "))
+	return core.Printable(strings.Join(parts, " · "))
+}
+
+// agentCells returns a heading and a row for each agent, without the columns that none of them fills.
+func agentCells(h core.Host, agents []messaging.Agent) [][]span {
+	texts := [][]string{{"NAME", "KIND", "STATUS", "UNREAD", "FOLDER", "BRANCH", "LOGIN", "PANE", "ALIASES"}}
+	for _, agent := range agents {
+		texts = append(texts, []string{
+			agent.Name, agent.Kind, agent.Status, strconv.Itoa(agent.Unread),
+			h.Short(agent.Folder), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases.List(), ","),
+		})
+	}
+	cells := make([][]span, len(texts))
+	for column, heading := range texts[0] {
+		filled := func(row []string) bool { return row[column] != "" }
+		if column >= briefColumns && !slices.ContainsFunc(texts[1:], filled) {
+			continue
+		}
+		cells[0] = append(cells[0], span{faint, heading})
+		for i, agent := range agents {
+			text := core.Printable(texts[i+1][column])
+			if agent.Kind != messaging.Person {
+				text = cmp.Or(text, "-")
+			}
+			cells[i+1] = append(cells[i+1], span{agentRole(heading, agent), text})
+		}
+	}
+	return cells
+}
+
+func agentRole(heading string, agent messaging.Agent) role {
+	switch {
+	case heading == "NAME":
+		return strong
+	case heading == "STATUS" && (agent.Status == "waiting" || agent.Notice != ""), heading == "UNREAD" && agent.Unread > 0:
+		return caution
+	}
+	return plain
+}
+
+// table lines up cells by their width on screen, which text/tabwriter cannot tell.
+func (th Theme) table(cells [][]span) (rows []string, width int) {
+	widths := make([]int, len(cells[0]))
+	for _, row := range cells {
+		for i, cell := range row {
+			widths[i] = max(widths[i], ansi.StringWidth(cell.text))
+		}
+	}
+	for _, row := range cells {
+		var line strings.Builder
+		for i, cell := range row {
+			line.WriteString(th.paint(cell) + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell.text)+2))
+		}
+		rows = append(rows, strings.TrimRight(line.String(), " "))
+		width = max(width, ansi.StringWidth(rows[len(rows)-1]))
+	}
+	return rows, width
 }

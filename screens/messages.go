@@ -10,6 +10,26 @@ import (
 	"agentrelay.invalid/relay/core/messaging"
 )
 
+const timeLayout = "Jan 2 15:04"
+
+// SentText says that a direct message is stored, and why it may not be seen at once.
+func SentText(h core.Host, receipt messaging.Receipt) string {
+	return receiptText(h, "Sent to @"+strings.Join(receipt.To, ", @"), receipt)
+}
+
+// PostedText says that a post is stored, and whom it reaches.
+func PostedText(h core.Host, receipt messaging.Receipt) string {
+	return receiptText(h, strings.Join(append([]string{"Posted"}, receipt.To...), " @"), receipt)
+}
+
+func receiptText(h core.Host, done string, receipt messaging.Receipt) string {
+	text := fmt.Sprintf("%s (message %d).\n", core.Printable(done), receipt.ID)
+	for _, notice := range receipt.Notices {
+		text += core.Printable(core.AsTyped(h, notice)) + "\n"
+	}
+	return text
+}
+
 // InboxText lists unread messages.
 func InboxText(unread []messaging.Message) string {
 	var texts []string
@@ -39,7 +59,7 @@ func messageText(message messaging.Message, indent string) string {
 	if message.Channel != "" {
 		heading += " in #" + message.Channel
 	}
-	heading += fmt.Sprintf(" · message %d · %s", message.ID, message.Sent.Local().Format("Jan 2 15:04"))
+	heading += fmt.Sprintf(" · message %d · %s", message.ID, message.Sent.Local().Format(timeLayout))
 	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core/messaging"
@@ -8,7 +11,7 @@ import (
 )
 
 func (a *app) agentsCommand() *cobra.Command {
-	var asJSON bool
+	m := &messenger{app: a}
 	cmd := &cobra.Command{
 		Use:   "agents",
 		Short: "List the sessions and people that can be messaged",
@@ -24,9 +27,19 @@ func (a *app) agentsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(asJSON, map[string]any{"agents": agents}, true, func() { screens.PrintAgents(a.stdout, agents) })
+			return m.printEither(map[string]any{"agents": agents}, screens.NewTheme(a.stdout).AgentsText(a.host, agents, a.columns()))
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
+	cmd.Flags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
 	return cmd
+}
+
+// columns is the terminal's width, or 0 if the output is no terminal.
+func (a *app) columns() int {
+	file, isFile := a.stdout.(*os.File)
+	if !isFile {
+		return 0
+	}
+	width, _, _ := term.GetSize(file.Fd())
+	return width
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -27,6 +25,11 @@ const (
 // errReported fails a command whose output has already said why.
 var errReported = errors.New("reported")
 
+// documented is a failure after the command's one JSON document has been printed.
+type documented struct{ error }
+
+func (d documented) Unwrap() error { return d.error }
+
 // app is the process's surroundings.
 type app struct {
 	host           core.Host
@@ -37,7 +40,7 @@ type app struct {
 // execute runs a command line. It is the one place where errors become exit codes.
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(dashTextLast(root, args))
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateFlagGroups() // cobra checks these only after this hook
@@ -53,45 +56,46 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	}
 
 	status := exitFailed
-	failure := core.AsError(err)
+	failure := a.failure(err)
 	switch {
 	case errors.Is(err, context.Canceled):
-		status, failure = exitCancelled, &core.Error{Cause: errors.New("cancelled")}
+		status = exitCancelled
 	case !parsed:
-		status, failure.Hint = exitUsage, "See `"+cmd.CommandPath()+" --help`."
+		status = exitUsage
+		failure = a.failure(usageError(failure.Error(), "See `"+cmd.CommandPath()+" --help`."))
 	case failure.Usage:
 		status = exitUsage
 	}
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON || !parsed && slices.Contains(args, "--json") {
+	asJSON, _ := cmd.Flags().GetBool("json")
+	_, hasDocument := errors.AsType[documented](err)
+	if !hasDocument && (asJSON || !parsed && slices.Contains(args, "--json")) {
 		_ = a.printJSON(map[string]any{"ok": false, "error": failure}) // the exit status still tells
 	}
-	screens.NewTheme(a.stderr).Print(a.author().Error(failure))
+	a.printError(failure)
 	return status
+}
+
+// failure returns an error as it is printed: with a code, and a hint that works as typed.
+func (a *app) failure(err error) *core.Error {
+	if errors.Is(err, context.Canceled) {
+		return &core.Error{Code: "cancelled", Cause: errors.New("cancelled")}
+	}
+	failure := *core.AsError(err)
+	failure.Hint = core.AsTyped(a.host, failure.Hint)
+	if failure.Usage {
+		failure.Code = cmp.Or(failure.Code, "usage")
+	}
+	failure.Code = cmp.Or(failure.Code, "failed")
+	return &failure
+}
+
+func (a *app) printError(failure *core.Error) {
+	screens.NewTheme(a.stderr).Print(a.author().Error(failure))
 }
 
 func (a *app) author() screens.Author { return screens.Author{Host: a.host} }
 
 func (a *app) print(screen screens.Screen) { screens.NewTheme(a.stdout).Print(screen) }
-
-func (a *app) printJSON(value any) error {
-	var document, safe strings.Builder
-	encoder := json.NewEncoder(&document)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	// The encoder escapes only the lowest control characters, and terminals obey others too.
-	for _, r := range document.String() {
-		if r > '~' && core.Printable(string(r)) != string(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	_, err := io.WriteString(a.stdout, safe.String())
-	return err
-}
 
 // report prints a command's result for people or for scripts, and fails the command unless ok.
 func (a *app) report(asJSON bool, value any, ok bool, show func()) error {
@@ -106,12 +110,11 @@ func (a *app) report(asJSON bool, value any, ok bool, show func()) error {
 	return nil
 }
 
-func (a *app) onTerminal() bool {
-	isTerminal := func(stream any) bool {
-		file, ok := stream.(*os.File)
-		return ok && term.IsTerminal(file.Fd())
-	}
-	return isTerminal(a.stdin) && isTerminal(a.stdout)
+func (a *app) onTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(file.Fd())
 }
 
 func (a *app) terminal(plain bool) tui.Terminal {

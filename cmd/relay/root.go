@@ -2,8 +2,11 @@ package main
 
 import (
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core"
 )
 
 // version is set by the Makefile.
@@ -17,10 +20,15 @@ func (a *app) rootCommand() *cobra.Command {
 sent a message, read it and reply without a permission prompt. Every other command still asks.
 
 It shows each change before making it, and its uninstall leaves the home folder as it was found.`,
-		Example: `  relay init                                 set up, step by step
-  relay agents                               see who can be messaged
-  relay message dm send claude-api "ping"    message a session
-  relay uninstall                            put everything back`,
+		Example: withSessionNames(`  # Set up, step by step
+  relay init
+
+  # See who can be messaged, and ask one of them
+  relay agents
+  relay send {1} "ping" --wait
+
+  # Watch and join every conversation
+  relay console`),
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -29,16 +37,23 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("relay {{.Version}}\n")
-	root.AddCommand(
-		a.initCommand(),
-		a.uninstallCommand(),
-		a.disableCommand(),
-		a.statusCommand(),
-		a.verifyCommand(),
-		a.agentsCommand(),
-		a.messageCommand(),
-	)
+	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.logCommand(), a.consoleCommand(), a.renameCommand(), a.messageCommand())
+	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.disableCommand(), a.uninstallCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// withSessionNames puts likely names of sessions in the place of {1} and {2}.
+func withSessionNames(example string) string {
+	tools := core.Tools()
+	return strings.NewReplacer("{1}", tools[0]+"-api", "{2}", tools[min(1, len(tools)-1)]+"-web").Replace(example)
 }
 
 func buildVersion() string {

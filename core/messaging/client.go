@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"os/user"
@@ -14,13 +16,18 @@ import (
 	"strconv"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-// markBatch keeps a list of ids within the size of one request.
-const markBatch = 10_000
+const (
+	// markBatch keeps a list of ids within the size of one request.
+	markBatch = 10_000
+	// defaultPosts is what a limit of 0 stands for.
+	defaultPosts = 50
+)
 
 type (
 	// Agent is a session or person that can be messaged.
@@ -73,12 +80,24 @@ func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
 // Inbox returns the unread messages, oldest first. They stay unread until MarkRead.
 func (c *Client) Inbox(ctx context.Context) ([]Message, error) {
 	unread := []Message{}
-	for after := uint64(0); ; after = unread[len(unread)-1].ID {
+	err := c.InboxPages(ctx, func(page []Message) error {
+		unread = append(unread, page...)
+		return nil
+	})
+	return unread, err
+}
+
+// InboxPages is Inbox for a caller that need not hold every message at once.
+func (c *Client) InboxPages(ctx context.Context, take func([]Message) error) error {
+	for after := uint64(0); ; {
 		page, err := call[wire.Messages](ctx, c.wire, http.MethodGet, fmt.Sprintf("/inbox?after=%d", after), nil)
 		if err != nil || len(page.Messages) == 0 {
-			return unread, err
+			return err
 		}
-		unread = append(unread, page.Messages...)
+		after = page.Messages[len(page.Messages)-1].ID
+		if err := take(page.Messages); err != nil {
+			return err
+		}
 	}
 }
 
@@ -99,12 +118,28 @@ func (c *Client) MarkRead(ctx context.Context, messages ...Message) error {
 
 // Posts returns up to limit of a channel's latest posts, oldest first.
 func (c *Client) Posts(ctx context.Context, channel string, limit uint) ([]Message, error) {
-	path := fmt.Sprintf("/posts?channel=%s&limit=%d", url.QueryEscape(channel), limit)
-	answer, err := call[wire.Messages](ctx, c.wire, http.MethodGet, path, nil)
-	return answer.Messages, err
+	wanted := int(min(cmp.Or(limit, defaultPosts), math.MaxInt))
+	posts := []Message{}
+	for before := uint64(0); ; before = posts[0].ID {
+		path := fmt.Sprintf("/posts?channel=%s&limit=%d&before=%d", url.QueryEscape(channel), wanted-len(posts), before)
+		page, err := call[wire.Messages](ctx, c.wire, http.MethodGet, path, nil)
+		posts = slices.Insert(posts, 0, page.Messages...)
+		if err != nil || !page.More || len(posts) == wanted {
+			return posts, err
+		}
+	}
 }
 
 func call[T any](ctx context.Context, client wire.Client, method, path string, body io.Reader) (T, error) {
 	answer, err := wire.Call[T](ctx, client, method, path, body)
-	return answer, wire.Explain(client.Socket, err)
+	return answer, explain(client, err)
+}
+
+// explain gives an error its hint, and a refusal the relay's code for it.
+func explain(client wire.Client, err error) error {
+	explained := wire.Explain(client.Socket, err)
+	if refusal, refused := errors.AsType[*wire.Error](err); refused {
+		problem.From(explained).Code = refusal.Code
+	}
+	return explained
 }

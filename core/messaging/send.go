@@ -9,6 +9,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strconv"
 
@@ -27,42 +28,61 @@ type Draft struct {
 	Thread  uint64 // the post that a post answers, if any
 	Text    string
 	Files   []string // paths of attachments
+	ReplyTo uint64   // the message that a direct message answers, if any
+	Later   bool     // if the session has ended, keep the message until it is resumed
+}
+
+func (d Draft) destination() url.Values {
+	if d.To == "" {
+		return url.Values{"channel": {d.Channel}, "thread_id": {strconv.FormatUint(d.Thread, 10)}}
+	}
+	query := url.Values{"to": {d.To}}
+	if d.ReplyTo != 0 {
+		query.Set("reply_to", strconv.FormatUint(d.ReplyTo, 10))
+	}
+	if d.Later {
+		query.Set("later", "1")
+	}
+	return query
 }
 
 // Send returns once the message is on disk.
 func (c *Client) Send(ctx context.Context, draft Draft) (Receipt, error) {
-	query := url.Values{"to": {draft.To}}
-	if draft.To == "" {
-		query = url.Values{"channel": {draft.Channel}, "thread_id": {strconv.FormatUint(draft.Thread, 10)}}
-	}
 	if len(draft.Files) > wire.MaxFiles {
 		return Receipt{}, problem.New("", fmt.Errorf("a message carries at most %d files", wire.MaxFiles), "Send them in several messages.")
 	}
-	var body bytes.Buffer // writing to it cannot fail
-	form := multipart.NewWriter(&body)
+	// The form writes only its own lines, which cannot fail. Each file is read as the request goes out.
+	var lines bytes.Buffer
+	var body []io.Reader
+	form := multipart.NewWriter(&lines)
 	_ = form.WriteField("text", draft.Text)
 	for _, path := range draft.Files {
-		if err := attach(form, c.host.Abs(path)); err != nil {
+		file, err := openAttachment(c.host.Abs(path))
+		if err != nil {
 			return Receipt{}, problem.New(path, err, "Name a file of up to 25 MB that you can read, or put its path in the text.")
 		}
+		defer file.Close()
+		_, _ = form.CreateFormFile("file", wire.FileName(filepath.Base(path)))
+		body = append(body, bytes.NewReader(bytes.Clone(lines.Bytes())), io.LimitReader(file, wire.MaxFile+1))
+		lines.Reset()
 	}
 	_ = form.Close()
+	body = append(body, &lines)
+
 	client := c.wire
 	client.Header = client.Header.Clone()
 	client.Header.Set("Content-Type", form.FormDataContentType())
-	return call[Receipt](ctx, client, http.MethodPost, "/upload?"+query.Encode(), &body)
+	return call[Receipt](ctx, client, http.MethodPost, "/upload?"+draft.destination().Encode(), io.MultiReader(body...))
 }
 
-func attach(form *multipart.Writer, path string) error {
+func openAttachment(path string) (*os.File, error) {
 	file, info, err := disk.Open(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer file.Close()
 	if info.Size() > wire.MaxFile {
-		return errors.New("over the limit of 25 MB")
+		_ = file.Close()
+		return nil, errors.New("over the limit of 25 MB")
 	}
-	part, _ := form.CreateFormFile("file", wire.FileName(filepath.Base(path)))
-	_, err = io.Copy(part, io.LimitReader(file, wire.MaxFile+1))
-	return err
+	return file, nil
 }

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/tui"
+)
+
+func (a *app) consoleCommand() *cobra.Command {
+	var as string
+	cmd := &cobra.Command{
+		Use:   "console [NAME | '#CHANNEL']",
+		Short: "Watch and join every conversation, live",
+		Long: `A full-screen view of your sessions and what they say, with a line to write in.
+It opens on all traffic unless you name a conversation. Press ? in it for the keys.`,
+		Example:           withSessionNames("  relay console\n  relay console {1}"),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeNames(isAnyone),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			terminal := a.terminal(false)
+			if !a.onTerminal() || terminal.Plain {
+				return usageError("the console needs a full-screen terminal", "`relay log --follow` prints the same messages line by line, and `relay send` writes one.")
+			}
+			client, err := messaging.Connect(a.host, as)
+			if err != nil {
+				return err
+			}
+			return tui.Console(cmd.Context(), terminal, client, strings.Join(args, ""))
+		},
+	}
+	cmd.Flags().StringVar(&as, "as", "", "go by this `NAME` (default: your user name)")
+	return cmd
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"agentrelay.invalid/relay/core"
+)
+
+const jsonIndent = "  "
+
+// writeJSON writes a value with no line break after it. Each line but the first starts with
+// prefix; an empty indent keeps the value on one line.
+func writeJSON(out *bufio.Writer, value any, prefix, indent string) error {
+	encoder := json.NewEncoder(terminalSafe{out})
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, indent)
+	return encoder.Encode(value)
+}
+
+// terminalSafe takes one whole value from an encoder, which escapes only the lowest control
+// characters, and escapes the others that terminals obey.
+type terminalSafe struct{ out *bufio.Writer }
+
+func (t terminalSafe) Write(encoded []byte) (int, error) {
+	obeyed := func(r rune) bool { return r > '~' && core.Printable(string(r)) != string(r) }
+	rest := bytes.TrimSuffix(encoded, []byte("\n"))
+	for at := bytes.IndexFunc(rest, obeyed); at >= 0; at = bytes.IndexFunc(rest, obeyed) {
+		r, size := utf8.DecodeRune(rest[at:])
+		fmt.Fprintf(t.out, `%s\u%04x`, rest[:at], r)
+		rest = rest[at+size:]
+	}
+	_, err := t.out.Write(rest)
+	return len(encoded), err
+}
+
+func (a *app) printJSON(value any) error { return printJSONLine(a.stdout, value, jsonIndent) }
+
+func printJSONLine(to io.Writer, value any, indent string) error {
+	out := bufio.NewWriter(to)
+	if err := writeJSON(out, value, "", indent); err != nil {
+		return err
+	}
+	fmt.Fprintln(out)
+	return out.Flush()
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
+)
+
+const defaultLogLimit = 200
+
+func (a *app) logCommand() *cobra.Command {
+	var (
+		m      = &messenger{app: a}
+		query  messaging.LogQuery
+		since  string
+		follow bool
+	)
+	cmd := &cobra.Command{
+		Use:   "log [NAME | '#CHANNEL']",
+		Short: "Print what was said, between sessions too",
+		Long: `Print the messages, oldest first, and how far each has come. Nothing is marked as read.
+Inside a session, it prints only what that session sent or received.`,
+		Example: withSessionNames(`  relay log
+  relay log {1} --follow
+  relay log '#general' --since 2h
+  relay log --limit 0 --json`),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeNames(isAnyone),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			query.With = strings.Join(args, "")
+			if cmd.Flags().Changed("since") {
+				if query.Since, err = parseSince(since, time.Now()); err != nil {
+					return err
+				}
+				if !cmd.Flags().Changed("limit") {
+					query.Limit = 0
+				}
+			}
+			return m.printLog(cmd.Context(), query, follow)
+		},
+	}
+	m.addIdentityFlags(cmd)
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing messages as they are sent; with --json, one to a line")
+	cmd.Flags().StringVar(&since, "since", "", "print everything since `WHEN`: 90m, 2d, 14:30 or 2026-01-31")
+	cmd.Flags().UintVar(&query.Limit, "limit", defaultLogLimit, "print the latest `N` messages, or all with 0")
+	return cmd
+}
+
+func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, follow bool) error {
+	client, err := messaging.Connect(m.host, m.as)
+	if err != nil {
+		return err
+	}
+	list := newListing(m, screens.NewTheme(m.stdout).LogText)
+	show := list.add
+	if follow && m.asJSON {
+		show = m.printLines
+	}
+	var cursor uint64
+	earlier := false
+	err = client.Log(ctx, query, func(page messaging.LogPage) error {
+		cursor = page.Cursor
+		earlier = earlier || page.Earlier
+		return show(page.Messages)
+	})
+	if err == nil && earlier && !m.asJSON {
+		fmt.Fprintf(m.stderr, "\nThose are the latest %d. --limit 0 prints the earlier ones too.\n", query.Limit)
+	}
+	if err != nil || !follow {
+		return list.finish(err, map[string]any{"earlier": earlier})
+	}
+
+	err = client.Watch(ctx, messaging.WatchQuery{With: query.With, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
+	if ctx.Err() != nil {
+		return nil // the way to end it
+	}
+	if m.asJSON {
+		_ = printJSONLine(m.stdout, map[string]any{"ok": false, "error": m.failure(err)}, "") // the exit status still tells
+	}
+	return documented{err}
+}
+
+func (m *messenger) printLines(entries []messaging.Entry) error {
+	for _, entry := range entries {
+		if err := printJSONLine(m.stdout, entry, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parseSince reads an age, a date, or a time of day, which is its latest occurrence.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return now.Add(-age), nil
+	}
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
+			return now.AddDate(0, 0, -int(days)), nil
+		}
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return moment, nil
+		}
+	}
+	if moment, err := time.ParseInLocation("2006-01-02 15:04", now.Format(time.DateOnly)+" "+text, now.Location()); err == nil {
+		if moment.After(now) {
+			moment = moment.AddDate(0, 0, -1)
+		}
+		return moment, nil
+	}
+	return time.Time{}, usageError(fmt.Sprintf("--since cannot be %.40q", text), "Give an age such as 90m or 2d, a time such as 14:30, or a date such as 2026-01-31.")
+}

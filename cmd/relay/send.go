@@ -1,0 +1,183 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
+)
+
+const (
+	defaultTimeout = 10 * time.Minute
+
+	// minSendTime lets a very short --timeout limit the wait without losing the message.
+	minSendTime = 2 * time.Second
+)
+
+// sending is one run of a command that sends.
+type sending struct {
+	*messenger
+	draft   messaging.Draft
+	input   inputMode
+	wait    bool
+	timeout time.Duration
+
+	client   *messaging.Client
+	deadline time.Time // for replies
+}
+
+func (a *app) sendCommand() *cobra.Command {
+	s := &sending{messenger: &messenger{app: a}}
+	cmd := &cobra.Command{
+		Use:   "send NAME [TEXT]",
+		Short: "Message sessions or people",
+		Long: `Message a session or a person. ` + "`relay agents`" + ` lists the names.
+
+NAME may be a comma-separated list, @all for every running session, or a '#channel'.
+Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole message.`,
+		Example: withSessionNames(`  relay send {1} "ping" --wait
+  git diff | relay send {1} "review this"
+  relay send {1},{2} "main has moved: please rebase"
+  relay send @all "what are you working on?" --wait`),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && isTerminal(a.stdin) {
+				if len(s.draft.Files) == 0 {
+					return errors.New("there is no TEXT, and nothing is piped in")
+				}
+				return nil
+			}
+			return cobra.RangeArgs(1, 2)(cmd, args)
+		},
+		ValidArgsFunction: a.completeNames(isAnyone, messaging.Everyone),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			to, text := args[0], ""
+			if len(args) == 2 {
+				text = args[1]
+			} else if !isTerminal(a.stdin) && len(s.draft.Files) == 0 {
+				text = "-"
+			}
+			switch {
+			case strings.HasPrefix(to, "#"):
+				s.draft.Thread = s.draft.ReplyTo
+				return s.run(cmd.Context(), to, text, s.post)
+			case strings.Contains(to, ",") || strings.EqualFold(to, messaging.Everyone):
+				return s.run(cmd.Context(), to, text, s.toSeveral)
+			}
+			return s.run(cmd.Context(), to, text, s.toOne)
+		},
+	}
+	s.addIdentityFlags(cmd)
+	s.addDirectFlags(cmd)
+	cmd.Flags().BoolVar(&s.input.always, "stdin", false, "append standard input, however long it takes to begin")
+	cmd.Flags().BoolVarP(&s.input.never, "no-stdin", "n", false, "leave standard input alone, as a loop that reads it needs")
+	cmd.MarkFlagsMutuallyExclusive("stdin", "no-stdin")
+	return cmd
+}
+
+func (s *sending) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&s.draft.Files, "file", nil, "attach a copy of the file at `PATH` (repeatable)")
+	cmd.Flags().DurationVar(&s.timeout, "timeout", defaultTimeout, "give up after this long")
+}
+
+func (s *sending) addDirectFlags(cmd *cobra.Command) {
+	s.addFlags(cmd)
+	cmd.Flags().BoolVar(&s.wait, "wait", false, "wait for the reply and print it")
+	cmd.Flags().BoolVar(&s.draft.Later, "later", false, "if the session has ended, keep the message until it is resumed")
+	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`")
+}
+
+// run does everything under one timeout: reading the input, sending, and waiting.
+func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx context.Context, to string) error) (err error) {
+	if s.wait && strings.HasPrefix(to, "#") {
+		return usageError("--wait is for direct messages", "Watch the channel with `relay log --follow '#channel'`.")
+	}
+	// A closed pipe then fails the write, rather than killing the process without a word.
+	brokenPipes := make(chan os.Signal, 1)
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipes)
+
+	s.deadline = time.Now().Add(s.timeout)
+	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, minSendTime))
+	defer cancel()
+	if s.client, err = messaging.Connect(s.host, s.as); err != nil {
+		return err
+	}
+	if s.draft.Text, err = s.composeText(ctx, text, s.input); err != nil {
+		return err
+	}
+	return deliver(ctx, to)
+}
+
+func (s *sending) send(ctx context.Context, draft messaging.Draft) (messaging.Receipt, error) {
+	receipt, err := s.client.Send(ctx, draft)
+	return receipt, explainTimeout(err)
+}
+
+func explainTimeout(err error) error {
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	hint := core.AsError(err).Hint + " Before you send again, `relay log` shows whether the message was stored."
+	return &core.Error{Code: "timeout", Cause: errors.New("the relay did not answer in time"), Hint: strings.TrimSpace(hint)}
+}
+
+func (s *sending) post(ctx context.Context, channel string) error {
+	s.draft.Channel = channel
+	receipt, err := s.send(ctx, s.draft)
+	if err != nil {
+		return err
+	}
+	return s.printEither(receipt, screens.PostedText(s.host, receipt))
+}
+
+func (s *sending) toOne(ctx context.Context, name string) error {
+	s.draft.To = name
+	receipt, err := s.send(ctx, s.draft)
+	if err != nil {
+		return err
+	}
+	if !s.wait {
+		return s.printEither(receipt, screens.SentText(s.host, receipt))
+	}
+	return s.awaitReplies(ctx, []messaging.Receipt{receipt}, func(outcome messaging.Outcome) error {
+		if outcome.Err != nil {
+			return outcome.Err
+		}
+		if err := s.printEither(map[string]any{"sent": receipt, "reply": outcome.Reply}, screens.ReplyText(outcome.Reply)); err != nil {
+			return unprinted(err)
+		}
+		s.markPrinted(ctx, outcome.Reply)
+		return nil
+	})
+}
+
+// awaitReplies keeps its news on standard error, so that standard output is the replies alone.
+func (s *sending) awaitReplies(ctx context.Context, sent []messaging.Receipt, take func(messaging.Outcome) error) error {
+	ctx, cancel := context.WithDeadline(ctx, s.deadline)
+	defer cancel()
+	for outcome := range s.client.WaitAll(ctx, sent, func(news string) { fmt.Fprintln(s.stderr, core.Printable(core.AsTyped(s.host, news))) }) {
+		if err := take(outcome); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markPrinted outlasts the timeout, which a reply may have only just beaten.
+func (s *sending) markPrinted(ctx context.Context, replies ...messaging.Message) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), minSendTime)
+	defer cancel()
+	if err := s.client.MarkRead(ctx, replies...); err != nil {
+		fmt.Fprintln(s.stderr, "The reply stays in your inbox:", core.Printable(err.Error()))
+	}
+}

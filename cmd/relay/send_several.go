@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
+)
+
+// broadcast is the result of sending to a list. Each recipient gets a message of their own.
+type broadcast struct {
+	OK      bool                `json:"ok"`
+	Sent    []messaging.Receipt `json:"sent"`
+	Replies []messaging.Message `json:"replies,omitzero"`
+	Errors  []recipientError    `json:"errors"`
+}
+
+type recipientError struct {
+	To    string      `json:"to"`
+	Error *core.Error `json:"error"`
+}
+
+// toSeveral goes on past a recipient that fails, and then fails the command.
+func (s *sending) toSeveral(ctx context.Context, list string) error {
+	agents, err := s.client.Agents(ctx)
+	if err != nil {
+		return explainTimeout(err)
+	}
+	names, err := messaging.Recipients(list, agents)
+	if err != nil {
+		return err
+	}
+	result := &broadcast{Sent: []messaging.Receipt{}, Errors: []recipientError{}}
+	for _, name := range names {
+		s.draft.To = name
+		receipt, err := s.send(ctx, s.draft)
+		if err != nil {
+			s.noteFailure(result, name, err)
+			continue
+		}
+		result.Sent = append(result.Sent, receipt)
+		if !s.asJSON && !s.wait {
+			fmt.Fprint(s.stdout, screens.SentText(s.host, receipt))
+		}
+	}
+	if s.wait {
+		if err := s.collectReplies(ctx, result); err != nil {
+			return err
+		}
+	}
+	result.OK = len(result.Errors) == 0
+	if s.asJSON {
+		if err := s.printJSON(result); err != nil {
+			return unprinted(err)
+		}
+		s.markPrinted(ctx, result.Replies...)
+	}
+	switch {
+	case result.OK:
+		return nil
+	case errors.Is(ctx.Err(), context.Canceled):
+		return documented{ctx.Err()}
+	}
+	return errReported
+}
+
+// collectReplies prints each reply as it comes, unless they are for one JSON document.
+func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
+	result.Replies = []messaging.Message{}
+	gap := ""
+	return s.awaitReplies(ctx, result.Sent, func(outcome messaging.Outcome) error {
+		switch {
+		case outcome.Err != nil:
+			s.noteFailure(result, outcome.Sent.To[0], outcome.Err)
+		case s.asJSON:
+			result.Replies = append(result.Replies, outcome.Reply)
+		default:
+			if _, err := io.WriteString(s.stdout, gap+screens.InboxText([]messaging.Message{outcome.Reply})); err != nil {
+				return unprinted(err)
+			}
+			s.markPrinted(ctx, outcome.Reply)
+			gap = "\n"
+		}
+		return nil
+	})
+}
+
+func (s *sending) noteFailure(result *broadcast, name string, err error) {
+	failure := s.failure(err)
+	result.Errors = append(result.Errors, recipientError{name, failure})
+	if !errors.Is(err, context.Canceled) {
+		s.printError(failure)
+	}
+}
+
+func unprinted(cause error) error {
+	return documented{&core.Error{
+		Code: "output_failed", Cause: fmt.Errorf("cannot print: %w", cause),
+		Hint: "The message was sent. A reply stays unread, for `relay message inbox check`.",
+	}}
+}

@@ -1,0 +1,40 @@
+package wire
+
+// Entry is a message as the log shows it: with its recipients, and how far it has come.
+type Entry struct {
+	Message
+	To []string `json:"to"`
+	Standing
+}
+
+// Standing is how far a message has come.
+type Standing struct {
+	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
+	State  State            `json:"state"`
+	States map[string]State `json:"states"` // by recipient
+}
+
+// Posted is the state of a post that was delivered to nobody.
+const Posted State = "posted"
+
+// LogPage answers GET /log.
+type LogPage struct {
+	Messages []Entry `json:"messages"`
+	Earlier  bool    `json:"earlier"` // the limit left out older messages
+	Cursor   uint64  `json:"cursor"`  // the id up to which this page accounts for the log
+	End      uint64  `json:"end"`     // the cursor of the last page
+}
+
+// Event is one line of the answer to GET /watch: what has changed since the line before.
+type Event struct {
+	Cursor   uint64              `json:"cursor"` // a watch that starts after this id misses nothing
+	Messages []Entry             `json:"messages,omitempty"`
+	Changed  map[uint64]Standing `json:"changed,omitempty"` // by message id
+	Roster   *Roster             `json:"roster,omitempty"`
+}
+
+// Roster is who can be messaged, and which of them is watching.
+type Roster struct {
+	You    string  `json:"you"`
+	Agents []Agent `json:"agents"`
+}

@@ -1,0 +1,57 @@
+package messaging
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+type (
+	// Entry is a message with its recipients and its state.
+	Entry = wire.Entry
+	// LogPage is a part of the log that is small enough to hold.
+	LogPage = wire.LogPage
+)
+
+// LogQuery picks messages from the log. The zero value picks them all.
+type LogQuery struct {
+	With   string // a session's or person's name, or #channel
+	Since  time.Time
+	Before uint64 // only messages with a lower id
+	Limit  uint   // only the latest so many
+}
+
+func (q LogQuery) filter() url.Values {
+	values := url.Values{}
+	if q.With != "" {
+		values.Set("with", q.With)
+	}
+	if !q.Since.IsZero() {
+		values.Set("since", q.Since.UTC().Format(time.RFC3339Nano))
+	}
+	return values
+}
+
+// Log hands take at least one page of messages, oldest first. It marks nothing as read. Inside
+// a session it holds only what that session sent or received.
+func (c *Client) Log(ctx context.Context, query LogQuery, take func(LogPage) error) error {
+	values := query.filter()
+	values.Set("before", strconv.FormatUint(query.Before, 10))
+	values.Set("limit", strconv.FormatUint(uint64(query.Limit), 10))
+	for {
+		page, err := call[LogPage](ctx, c.wire, http.MethodGet, "/log?"+values.Encode(), nil)
+		if err != nil {
+			return err
+		}
+		if err := take(page); err != nil || page.Cursor >= page.End {
+			return err
+		}
+		values.Del("limit")
+		values.Set("after", strconv.FormatUint(page.Cursor, 10))
+		values.Set("before", strconv.FormatUint(page.End+1, 10))
+	}
+}

@@ -1,0 +1,87 @@
+package messaging
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"syscall"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+const (
+	// maxRestarts is how many streams in a row may break before their first event.
+	maxRestarts = 3
+	// restartPause gives a relay that is stopping the time to let go of its socket.
+	restartPause = 200 * time.Millisecond
+)
+
+type (
+	// Event is what has changed since the event before.
+	Event = wire.Event
+	// Roster is who can be messaged, and which of them is watching.
+	Roster = wire.Roster
+	// Standing is how far a message has come.
+	Standing = wire.Standing
+)
+
+// WatchQuery picks the messages to watch for.
+type WatchQuery struct {
+	With    string // as in a LogQuery
+	After   uint64 // the cursor of a page or an event
+	FromNow bool   // rather than from After
+	States  bool   // also report who can be messaged, and changes to the latest messages' states
+}
+
+// Watch hands take an event at once, and then one at each change, until ctx ends or take fails.
+// If the relay stops, Watch starts it again and misses no message. It marks nothing as read.
+func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(Event) error) error {
+	for failures := 0; ; failures++ {
+		var takeErr error
+		err := c.stream(ctx, query, func(event Event) error {
+			failures = 0
+			query.After = event.Cursor
+			query.FromNow = false
+			takeErr = take(event)
+			return takeErr
+		})
+		broke := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+		switch {
+		case takeErr != nil:
+			return takeErr
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case !broke || failures == maxRestarts:
+			return explain(c.wire, err)
+		}
+		time.Sleep(restartPause)
+	}
+}
+
+func (c *Client) stream(ctx context.Context, query WatchQuery, take func(Event) error) error {
+	values := LogQuery{With: query.With}.filter()
+	if !query.FromNow {
+		values.Set("after", strconv.FormatUint(query.After, 10))
+	}
+	if query.States {
+		values.Set("states", "1")
+	}
+	lines, err := c.wire.Stream(ctx, http.MethodGet, "/watch?"+values.Encode(), nil)
+	if err != nil {
+		return err
+	}
+	defer lines.Close()
+	for decoder := json.NewDecoder(lines); ; {
+		var event Event
+		if err := decoder.Decode(&event); err != nil {
+			return err
+		}
+		if err := take(event); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,228 @@
+// Package console is the live view of the relay: who is there, what is said, and a line to write in.
+package console
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/bubbles/help"
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// Relay is the part of a messaging.Client that the console uses.
+type Relay interface {
+	Log(context.Context, messaging.LogQuery, func(messaging.LogPage) error) error
+	Watch(context.Context, messaging.WatchQuery, func(messaging.Event) error) error
+	Send(context.Context, messaging.Draft) (messaging.Receipt, error)
+	MarkRead(context.Context, ...messaging.Message) error
+}
+
+type model struct {
+	feed   feed
+	host   core.Host
+	styles styles
+	now    func() time.Time
+
+	sidebar    sidebar
+	transcript transcript
+	composer   composer
+	help       help.Model
+
+	width, height int
+	showingHelp   bool
+	online        bool
+	outage        error  // why the stream is down
+	notice        notice // about the last thing that the person did
+
+	// While a page of history is on its way, events wait, so that the page cannot undo them.
+	request int // tells the page that is awaited from one that is no longer wanted
+	loading bool
+	waiting []messaging.Event
+}
+
+type notice struct {
+	text   string
+	failed bool
+}
+
+// New returns the console for a terminal. It opens on a name or #channel, or on all traffic if
+// with is empty, and listens to the relay until ctx ends.
+func New(ctx context.Context, host core.Host, relay Relay, out io.Writer, with string) tea.Model {
+	return newModel(newFeed(ctx, relay), host, newStyles(out), with)
+}
+
+func newModel(feed feed, host core.Host, styles styles, with string) *model {
+	return &model{
+		feed: feed, host: host, styles: styles, now: time.Now,
+		sidebar:    newSidebar(with),
+		transcript: newTranscript(styles),
+		composer:   newComposer(styles),
+		help:       newHelp(styles),
+	}
+}
+
+func (m *model) Init() tea.Cmd { return tea.Batch(m.feed.listen, m.feed.next) }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width = msg.Width
+		m.height = msg.Height
+	case tea.KeyMsg:
+		m.notice = notice{}
+		cmd = tea.Batch(m.press(msg), m.markSeen())
+	case messaging.Event:
+		cmd = tea.Batch(m.receive(msg), m.feed.next)
+	case disconnected:
+		m.online = false
+		m.outage = msg.err
+		cmd = m.feed.next
+	case history:
+		cmd = m.takeHistory(msg)
+	case sent:
+		m.takeReceipt(msg)
+	case failed:
+		m.fail(msg.err)
+	}
+	m.layOut()
+	return m, cmd
+}
+
+func (m *model) press(msg tea.KeyMsg) tea.Cmd {
+	wasShowingHelp := m.showingHelp
+	m.showingHelp = false
+	switch {
+	case key.Matches(msg, keys.quit) && m.composer.empty():
+		return tea.Quit
+	case key.Matches(msg, keys.clear):
+		m.composer.Reset()
+	case key.Matches(msg, keys.suspend):
+		return tea.Suspend
+	case key.Matches(msg, keys.help) && (m.composer.empty() || msg.Type != tea.KeyRunes):
+		m.showingHelp = !wasShowingHelp
+	case key.Matches(msg, keys.back):
+		if !wasShowingHelp {
+			return m.back()
+		}
+	case key.Matches(msg, keys.next):
+		if m.sidebar.selected != everything || !m.composer.complete(m.sidebar.addresses()) {
+			return m.open(m.sidebar.neighbour(+1))
+		}
+	case key.Matches(msg, keys.previous):
+		return m.open(m.sidebar.neighbour(-1))
+	case key.Matches(msg, keys.send):
+		return m.send()
+	case key.Matches(msg, keys.expand):
+		m.transcript.toggleFolding()
+	case key.Matches(msg, keys.page):
+		return m.scroll(msg.Type == tea.KeyPgUp, max(1, m.transcript.Height-1))
+	case key.Matches(msg, keys.line) && len(m.composer.rows()) == 1:
+		return m.scroll(msg.Type == tea.KeyUp, 1)
+	default:
+		m.composer.press(msg)
+	}
+	return nil
+}
+
+// back goes to the newest message, and from there to all traffic.
+func (m *model) back() tea.Cmd {
+	if m.transcript.AtBottom() && m.sidebar.selected != everything {
+		return m.open(everything)
+	}
+	m.transcript.GotoBottom()
+	return nil
+}
+
+func (m *model) scroll(up bool, rows int) tea.Cmd {
+	if !up {
+		m.transcript.ScrollDown(rows)
+		return nil
+	}
+	m.transcript.ScrollUp(rows)
+	if m.transcript.AtTop() && m.transcript.hasEarlier && !m.loading {
+		return m.load(m.transcript.oldest())
+	}
+	return nil
+}
+
+func (m *model) open(with string) tea.Cmd {
+	m.sidebar.selected = with
+	m.transcript.clear()
+	m.waiting = nil
+	return m.load(0)
+}
+
+func (m *model) load(before uint64) tea.Cmd {
+	m.request++
+	m.loading = true
+	return m.feed.history(m.request, m.sidebar.selected, before)
+}
+
+func (m *model) takeHistory(page history) tea.Cmd {
+	if page.request != m.request {
+		return nil
+	}
+	m.loading = false
+	if page.err != nil {
+		m.fail(page.err)
+	}
+	m.sidebar.note(page.entries)
+	m.transcript.addHistory(page.entries, page.earlier)
+	for _, event := range m.waiting {
+		m.show(event)
+	}
+	m.waiting = nil
+	return m.markSeen()
+}
+
+func (m *model) receive(event messaging.Event) tea.Cmd {
+	renamed := m.sidebar.update(event)
+	m.transcript.you = m.sidebar.you
+	if !m.online || renamed {
+		m.online = true
+		m.outage = nil
+		return m.open(m.sidebar.selected)
+	}
+	if m.loading {
+		m.waiting = append(m.waiting, event)
+	} else {
+		m.show(event)
+	}
+	return nil
+}
+
+func (m *model) show(event messaging.Event) {
+	elsewhere := func(entry messaging.Entry) bool { return !belongs(entry, m.sidebar.selected) }
+	m.transcript.addNew(slices.DeleteFunc(slices.Clone(event.Messages), elsewhere))
+	m.transcript.restate(event.Changed)
+}
+
+func belongs(entry messaging.Entry, with string) bool {
+	return with == everything || with == "#"+entry.Channel || with == entry.From || slices.Contains(entry.To, with)
+}
+
+// markSeen runs only after a key in a sender's own conversation: a console that nobody is
+// looking at must not empty the inbox.
+func (m *model) markSeen() tea.Cmd {
+	if m.sidebar.selected == everything || !m.transcript.AtBottom() {
+		return nil
+	}
+	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.holds))
+}
+
+func (m *model) fail(err error) { m.notice = notice{text: m.explain(err), failed: true} }
+
+func (m *model) explain(err error) string {
+	failure := core.AsError(err)
+	if failure.Hint == "" {
+		return failure.Error()
+	}
+	return failure.Error() + ". " + core.AsTyped(m.host, failure.Hint)
+}

@@ -1,0 +1,114 @@
+package console
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+const (
+	historyPage    = 100
+	reconnectDelay = 2 * time.Second
+)
+
+// What the relay's answers become. An event arrives as the messaging.Event that it is.
+type (
+	disconnected struct{ err error }
+	failed       struct{ err error }
+	history      struct {
+		request int
+		entries []messaging.Entry
+		earlier bool
+		err     error
+	}
+	sent struct {
+		text     string // as it was typed
+		receipts []messaging.Receipt
+		errs     []error
+	}
+)
+
+// feed makes commands of the relay's calls.
+type feed struct {
+	ctx    context.Context
+	relay  Relay
+	stream chan tea.Msg
+}
+
+func newFeed(ctx context.Context, relay Relay) feed { return feed{ctx, relay, make(chan tea.Msg)} }
+
+// listen fills the stream until the console closes.
+func (f feed) listen() tea.Msg {
+	for {
+		query := messaging.WatchQuery{FromNow: true, States: true}
+		err := f.relay.Watch(f.ctx, query, func(event messaging.Event) error { return f.pass(event) })
+		if f.pass(disconnected{err}) != nil {
+			return nil
+		}
+		select {
+		case <-time.After(reconnectDelay):
+		case <-f.ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (f feed) pass(msg tea.Msg) error {
+	select {
+	case f.stream <- msg:
+	case <-f.ctx.Done():
+	}
+	return f.ctx.Err()
+}
+
+// next waits for one item of the stream.
+func (f feed) next() tea.Msg {
+	select {
+	case msg := <-f.stream:
+		return msg
+	case <-f.ctx.Done():
+		return nil
+	}
+}
+
+func (f feed) history(request int, with string, before uint64) tea.Cmd {
+	return func() tea.Msg {
+		found := history{request: request}
+		query := messaging.LogQuery{With: with, Before: before, Limit: historyPage}
+		found.err = f.relay.Log(f.ctx, query, func(page messaging.LogPage) error {
+			found.entries = append(found.entries, page.Messages...)
+			found.earlier = found.earlier || page.Earlier
+			return nil
+		})
+		return found
+	}
+}
+
+func (f feed) send(typed string, drafts []messaging.Draft) tea.Cmd {
+	return func() tea.Msg {
+		result := sent{text: typed}
+		for _, draft := range drafts {
+			if receipt, err := f.relay.Send(f.ctx, draft); err != nil {
+				result.errs = append(result.errs, err)
+			} else {
+				result.receipts = append(result.receipts, receipt)
+			}
+		}
+		return result
+	}
+}
+
+func (f feed) markRead(messages []messaging.Message) tea.Cmd {
+	if len(messages) == 0 {
+		return nil
+	}
+	return func() tea.Msg {
+		if err := f.relay.MarkRead(f.ctx, messages...); err != nil {
+			return failed{err}
+		}
+		return nil
+	}
+}

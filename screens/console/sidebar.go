@@ -1,0 +1,158 @@
+package console
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// everything is the conversation that holds all traffic.
+const everything = ""
+
+// sidebar is the list of conversations. Each is known by a name or a #channel.
+type sidebar struct {
+	you      string
+	agents   []messaging.Agent
+	channels map[string]bool
+	unread   map[uint64]messaging.Message // the messages to you that are known to be unread, without their texts
+	selected string
+}
+
+func newSidebar(with string) sidebar {
+	return sidebar{
+		channels: map[string]bool{},
+		unread:   map[uint64]messaging.Message{},
+		selected: strings.ToLower(strings.TrimPrefix(with, "@")),
+	}
+}
+
+// update reports whether somebody has been renamed, which puts the names on screen out of date.
+func (s *sidebar) update(event messaging.Event) (renamed bool) {
+	if event.Roster != nil {
+		renamed = s.takeRoster(*event.Roster)
+	}
+	s.note(event.Messages)
+	for id, standing := range event.Changed {
+		if standing.States[s.you] != "unread" {
+			delete(s.unread, id)
+		}
+	}
+	return renamed
+}
+
+func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
+	before := s.agents
+	s.you = roster.You
+	s.agents = roster.Agents
+	for i, agent := range s.agents {
+		s.agents[i].Self = agent.Name == s.you
+		for _, alias := range agent.Aliases.List() {
+			if _, taken := s.agent(alias); taken {
+				continue
+			}
+			if alias == s.selected {
+				s.selected = agent.Name
+			}
+			renamed = renamed || slices.ContainsFunc(before, func(old messaging.Agent) bool { return old.Name == alias })
+		}
+	}
+	return renamed
+}
+
+func (s *sidebar) note(entries []messaging.Entry) {
+	for _, entry := range entries {
+		if entry.Channel != "" {
+			s.channels["#"+entry.Channel] = true
+		}
+		if entry.States[s.you] == "unread" {
+			s.unread[entry.ID] = messaging.Message{ID: entry.ID, From: entry.From, Channel: entry.Channel}
+		} else {
+			delete(s.unread, entry.ID)
+		}
+	}
+}
+
+// takeUnread removes and returns the unread messages whose ids pass a test.
+func (s *sidebar) takeUnread(seen func(id uint64) bool) (taken []messaging.Message) {
+	for _, id := range slices.Sorted(maps.Keys(s.unread)) {
+		if seen(id) {
+			taken = append(taken, s.unread[id])
+			delete(s.unread, id)
+		}
+	}
+	return taken
+}
+
+// forYou counts the unread messages that you have in a conversation.
+func (s *sidebar) forYou(with string) (count int) {
+	for _, message := range s.unread {
+		if with == message.From || with == "#"+message.Channel {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *sidebar) agent(name string) (messaging.Agent, bool) {
+	at := slices.IndexFunc(s.agents, func(agent messaging.Agent) bool { return agent.Name == name })
+	if at < 0 {
+		return messaging.Agent{}, false
+	}
+	return s.agents[at], true
+}
+
+// section is a heading and the conversations under it.
+type section struct {
+	title string
+	names []string
+}
+
+// sections keeps a session that has ended for as long as it is selected or has left you a message.
+func (s *sidebar) sections() []section {
+	var sessions, people []string
+	for _, agent := range s.agents {
+		switch {
+		case agent.Kind != messaging.Person:
+			sessions = append(sessions, agent.Name)
+		case !agent.Self || agent.Name == s.selected:
+			people = append(people, agent.Name)
+		}
+	}
+	others := map[string]bool{s.selected: true}
+	for _, message := range s.unread {
+		others[message.From] = true
+	}
+	maps.Copy(others, s.channels)
+	var ended, channels []string
+	for _, name := range slices.Sorted(maps.Keys(others)) {
+		if _, listed := s.agent(name); isChannel(name) {
+			channels = append(channels, name)
+		} else if !listed && name != everything {
+			ended = append(ended, name)
+		}
+	}
+	return []section{{"", []string{everything}}, {"Sessions", append(sessions, ended...)}, {"People", people}, {"Channels", channels}}
+}
+
+func (s *sidebar) neighbour(step int) string {
+	var all []string
+	for _, section := range s.sections() {
+		all = append(all, section.names...)
+	}
+	return all[(slices.Index(all, s.selected)+step+len(all))%len(all)]
+}
+
+// addresses lists what a message may begin with in all traffic.
+func (s *sidebar) addresses() []string {
+	var all []string
+	for _, agent := range s.agents {
+		if !agent.Self {
+			all = append(all, "@"+agent.Name)
+		}
+	}
+	return slices.Concat(all, []string{messaging.Everyone}, slices.Sorted(maps.Keys(s.channels)))
+}
+
+func isChannel(name string) bool { return strings.HasPrefix(name, "#") }

@@ -1,0 +1,181 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/viewport"
+
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// A console that stays open forgets what has scrolled far out of view. Scrolling up fetches it again.
+const (
+	maxEntries = 500
+	maxBytes   = 16 << 20
+)
+
+// transcript is the conversation on screen.
+type transcript struct {
+	viewport.Model
+	styles     styles
+	you        string
+	blocks     []block // by id
+	hasEarlier bool
+	unfolded   bool
+	unseen     int // messages that came while the person was reading further up
+
+	stale  bool // the viewport's content is out of date
+	today  string
+	starts []start
+}
+
+// block is a message with its rows, which are nil until drawn.
+type block struct {
+	messaging.Entry
+	body []string
+	head string
+}
+
+// start is the row at which a message begins.
+type start struct {
+	id  uint64
+	row int
+}
+
+func newTranscript(s styles) transcript { return transcript{Model: viewport.New(0, 0), styles: s} }
+
+func (t *transcript) clear() {
+	t.blocks = nil
+	t.hasEarlier = false
+	t.stale = true
+	t.GotoBottom()
+}
+
+func (t *transcript) oldest() uint64 { return t.blocks[0].ID }
+
+func (t *transcript) find(id uint64) (int, bool) {
+	return slices.BinarySearchFunc(t.blocks, id, func(b block, id uint64) int { return cmp.Compare(b.ID, id) })
+}
+
+func (t *transcript) holds(id uint64) bool {
+	_, found := t.find(id)
+	return found
+}
+
+func (t *transcript) insert(entries []messaging.Entry) (added int) {
+	for _, entry := range entries {
+		if at, found := t.find(entry.ID); !found {
+			t.blocks = slices.Insert(t.blocks, at, block{Entry: entry})
+			t.stale = true
+			added++
+		}
+	}
+	return added
+}
+
+func (t *transcript) addHistory(entries []messaging.Entry, earlier bool) {
+	t.insert(entries)
+	t.hasEarlier = earlier && len(t.blocks) > 0
+	t.stale = true
+}
+
+func (t *transcript) addNew(entries []messaging.Entry) {
+	t.unseen += t.insert(entries)
+	if !t.AtBottom() {
+		return
+	}
+	size := 0
+	for i, b := range slices.Backward(t.blocks) {
+		size += len(b.Text)
+		if len(t.blocks)-i > maxEntries || size > maxBytes {
+			t.blocks = slices.Delete(t.blocks, 0, i+1)
+			t.hasEarlier = true
+			t.stale = true
+			return
+		}
+	}
+}
+
+func (t *transcript) restate(changed map[uint64]messaging.Standing) {
+	for id, standing := range changed {
+		if at, found := t.find(id); found {
+			t.blocks[at].Standing = standing
+			t.blocks[at].head = ""
+			t.stale = true
+		}
+	}
+}
+
+func (t *transcript) toggleFolding() {
+	t.unfolded = !t.unfolded
+	t.forgetRows()
+}
+
+func (t *transcript) forgetRows() {
+	for i := range t.blocks {
+		t.blocks[i] = block{Entry: t.blocks[i].Entry}
+	}
+	t.stale = true
+}
+
+// layOut keeps the newest message in view, unless the person has scrolled up: then it keeps what they are reading.
+func (t *transcript) layOut(width, height int, now time.Time) {
+	following := t.AtBottom()
+	reading, offset := t.position()
+	if width != t.Width {
+		t.forgetRows()
+	}
+	t.stale = t.stale || height != t.Height || t.today != now.Format(time.DateOnly)
+	t.Width = width
+	t.Height = height
+	if t.stale {
+		t.draw(now)
+	}
+	if following {
+		t.unseen = 0
+		t.GotoBottom()
+	} else if at := slices.IndexFunc(t.starts, func(s start) bool { return s.id == reading }); at >= 0 {
+		t.SetYOffset(t.starts[at].row + min(offset, len(t.blocks[at].body)+1))
+	}
+}
+
+// position returns the message at the top of the view, and how many of its rows are above the view.
+func (t *transcript) position() (id uint64, offset int) {
+	for i, s := range slices.Backward(t.starts) {
+		if s.row <= t.YOffset || i == 0 {
+			return s.id, t.YOffset - s.row
+		}
+	}
+	return 0, 0
+}
+
+func (t *transcript) draw(now time.Time) {
+	t.stale = false
+	t.today = now.Format(time.DateOnly)
+	t.starts = t.starts[:0]
+	var rows []string
+	day := "Today"
+	for i := range t.blocks {
+		b := &t.blocks[i]
+		if i > 0 {
+			rows = append(rows, "")
+		}
+		if sentOn := dayName(b.Sent, now); sentOn != day {
+			day = sentOn
+			rows = append(rows, t.divider(day), "")
+		}
+		if b.head == "" {
+			b.head = t.heading(b.Entry)
+		}
+		if b.body == nil {
+			b.body = t.body(b.Entry)
+		}
+		t.starts = append(t.starts, start{b.ID, len(rows)})
+		rows = append(rows, b.head)
+		rows = append(rows, b.body...)
+	}
+	t.SetContent(strings.Join(rows, "\n"))
+}

@@ -1,0 +1,230 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
+)
+
+const (
+	minWidth  = 24
+	minHeight = 7
+
+	sidebarFrom     = 64 // columns
+	minSidebarWidth = 24
+	maxSidebarWidth = 36
+
+	maxNoticeRows = 3
+)
+
+func (m *model) sidebarWidth() int {
+	if m.width < sidebarFrom {
+		return 0
+	}
+	return min(max(m.width*3/10+1, minSidebarWidth), maxSidebarWidth)
+}
+
+// paneWidth leaves a column free on each side of the conversation.
+func (m *model) paneWidth() int {
+	if side := m.sidebarWidth(); side > 0 {
+		return m.width - side - 3
+	}
+	return m.width - 2
+}
+
+func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
+
+func (m *model) layOut() {
+	if m.tooSmall() {
+		return
+	}
+	m.composer.Placeholder = m.placeholder()
+	m.composer.SetWidth(m.width - ansi.StringWidth(m.prompt()) - 1)
+	m.transcript.layOut(m.paneWidth(), max(1, m.bodyHeight(len(m.footer()))-len(m.paneHeading())), m.now())
+}
+
+// bodyHeight is what the title and the two rules leave.
+func (m *model) bodyHeight(footerRows int) int { return m.height - footerRows - 3 }
+
+func (m *model) View() string {
+	if m.tooSmall() {
+		return ansi.Truncate("Too small. ctrl+c quits.", m.width, "…")
+	}
+	footer := m.footer()
+	height := m.bodyHeight(len(footer))
+	pane := m.pane()
+	side := m.sidebarWidth()
+	conversations := m.sidebarRows(side, height)
+
+	rows := []string{m.title(), m.rule("┬", "")}
+	for i := range height {
+		row := " " + rowAt(pane, i)
+		if side > 0 {
+			row = fit(rowAt(conversations, i), side) + m.styles.faint.Render("│") + row
+		}
+		rows = append(rows, row)
+	}
+	rows = append(rows, m.rule("┴", m.scrollNote()))
+	rows = append(rows, footer...)
+	for i, row := range rows {
+		rows[i] = ansi.Truncate(row, m.width, "")
+	}
+	return strings.Join(rows, "\n")
+}
+
+func rowAt(rows []string, i int) string {
+	if i >= len(rows) {
+		return ""
+	}
+	return rows[i]
+}
+
+func (m *model) title() string {
+	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(core.Printable(cmp.Or(m.sidebar.selected, "All traffic")))
+	if agent, listed := m.sidebar.agent(m.sidebar.selected); m.online && agent.Kind != messaging.Person && m.sidebar.selected != everything && !isChannel(m.sidebar.selected) {
+		dot, word, style := m.status(agent, listed)
+		left += "  " + style.Render(dot+" "+word)
+	}
+	right := ""
+	switch {
+	case m.outage != nil:
+		right = m.styles.bad.Render("offline, retrying")
+	case len(m.sidebar.unread) > 0:
+		right = m.styles.you.Render(fmt.Sprint(len(m.sidebar.unread), " new for you"))
+	case m.sidebar.you != "" && m.width >= sidebarFrom:
+		right = m.styles.faint.Render("you are @" + core.Printable(m.sidebar.you))
+	}
+	return spread(left, right, m.width-1)
+}
+
+func (m *model) rule(joint, note string) string {
+	line := []rune(strings.Repeat("─", m.width))
+	if side := m.sidebarWidth(); side > 0 {
+		line[side] = []rune(joint)[0]
+	}
+	room := m.width - ansi.StringWidth(note) - 1
+	if note == "" || room < 0 {
+		return m.styles.faint.Render(string(line))
+	}
+	return m.styles.faint.Render(string(line[:room])) + m.styles.caution.Render(note) + m.styles.faint.Render("─")
+}
+
+func (m *model) scrollNote() string {
+	switch {
+	case m.transcript.AtBottom():
+		return ""
+	case m.transcript.unseen > 0:
+		return fmt.Sprintf(" ↓ %d new · esc ", m.transcript.unseen)
+	}
+	return " ↓ newer · esc "
+}
+
+// paneHeading says where the selected session is, and what keeps messages from it.
+func (m *model) paneHeading() (rows []string) {
+	agent, _ := m.sidebar.agent(m.sidebar.selected)
+	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.paneWidth(), 2)...)
+	rows = append(rows, paragraph(m.styles.caution, core.AsTyped(m.host, agent.Notice), m.paneWidth(), 4)...)
+	if len(rows) == 0 || len(rows) > m.height/3 {
+		return rows[:min(len(rows), m.height/8)]
+	}
+	return append(rows, "")
+}
+
+func (m *model) pane() []string {
+	switch {
+	case m.showingHelp:
+		return m.helpRows()
+	case len(m.transcript.blocks) > 0:
+		return append(m.paneHeading(), strings.Split(m.transcript.View(), "\n")...)
+	case m.loading || !m.online:
+		return m.paneHeading()
+	}
+	empty := "Nothing has been said yet."
+	if len(m.sidebar.sections()[1].names) == 0 {
+		empty += " Start a session of a connected tool, and it appears here."
+	}
+	return append(m.paneHeading(), paragraph(m.styles.plain, empty, m.paneWidth(), m.height)...)
+}
+
+func (m *model) helpRows() []string {
+	rows := strings.Split(m.help.FullHelpView([][]key.Binding{keys.all()}), "\n")
+	rows = append(rows, "")
+	return append(rows, paragraph(m.styles.faint,
+		"In All traffic, start with @name, @one,@two, @all or #channel; Tab completes it. "+
+			"A message to you stays new until you open its conversation.", m.paneWidth(), m.height)...)
+}
+
+func (m *model) prompt() string {
+	to := m.sidebar.selected
+	if to != everything && !isChannel(to) {
+		to = "@" + to
+	}
+	return " " + m.styles.you.Render(strings.TrimSpace(cutMiddle(core.Printable(to), m.width/3)+" ›")) + " "
+}
+
+func (m *model) placeholder() string {
+	switch {
+	case m.sidebar.selected == everything:
+		return "@name, then your message"
+	case isChannel(m.sidebar.selected):
+		return "Post, and @mention who should see it"
+	}
+	return "Write a message"
+}
+
+// footer is the line to write in, and beneath it the news or the keys. It leaves the conversation a row.
+func (m *model) footer() []string {
+	var rows []string
+	lead := m.prompt()
+	for _, row := range m.composer.rows() {
+		rows = append(rows, lead+row)
+		lead = strings.Repeat(" ", ansi.StringWidth(lead))
+	}
+	for _, row := range m.news() {
+		rows = append(rows, " "+row)
+	}
+	return rows[:min(len(rows), m.height-4)]
+}
+
+func (m *model) news() []string {
+	width := m.width - 2
+	matches, _ := m.composer.candidates(m.sidebar.addresses())
+	switch {
+	case m.notice.failed:
+		return paragraph(m.styles.bad, m.notice.text, width, maxNoticeRows)
+	case m.notice.text != "":
+		return paragraph(m.styles.caution, m.notice.text, width, maxNoticeRows)
+	case m.outage != nil:
+		return paragraph(m.styles.bad, m.explain(m.outage), width, maxNoticeRows)
+	case len(matches) > 0 && m.sidebar.selected == everything:
+		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
+	}
+	bindings := keys.brief(!m.composer.empty())
+	for len(bindings) > 1 && ansi.StringWidth(m.help.ShortHelpView(bindings)) > width {
+		bindings = bindings[:len(bindings)-1]
+	}
+	return []string{m.help.ShortHelpView(bindings)}
+}
+
+// paragraph wraps a text into at most limit rows, and into none if it is empty.
+func paragraph(style lipgloss.Style, text string, width, limit int) []string {
+	if text == "" {
+		return nil
+	}
+	rows := wrap(text, width)
+	if len(rows) > limit {
+		rows = append(rows[:limit-1], fit(strings.Join(rows[limit-1:], " "), width))
+	}
+	for i, row := range rows {
+		rows[i] = style.Render(row)
+	}
+	return rows
+}

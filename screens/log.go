@@ -1,0 +1,61 @@
+package screens
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// LogText lists messages with their recipients and states.
+func (th Theme) LogText(entries []messaging.Entry) string {
+	var texts []string
+	for _, entry := range entries {
+		texts = append(texts, th.logHeading(entry)+"\n"+bodyText(entry.Message, "│ "))
+	}
+	return cmp.Or(strings.Join(texts, "\n"), "No messages.\n")
+}
+
+func (th Theme) logHeading(entry messaging.Entry) string {
+	who := "@" + entry.From
+	if entry.Channel != "" {
+		who += " in #" + entry.Channel
+	}
+	if len(entry.To) > 0 {
+		who += " → @" + strings.Join(entry.To, " @")
+	}
+	id := fmt.Sprint("message ", entry.ID)
+	if parent := cmp.Or(entry.ReplyTo, entry.Thread); parent != 0 {
+		id += fmt.Sprint(" re ", parent)
+	}
+	details := fmt.Sprintf(" · %s · %s · ", id, entry.Sent.Local().Format(timeLayout))
+	return th.paint(span{strong, core.Printable(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
+}
+
+// logStates names the recipients only if their states differ.
+func (th Theme) logStates(entry messaging.Entry) string {
+	var each []string
+	alike := true
+	for _, name := range entry.To {
+		each = append(each, core.Printable("@"+name+" ")+th.paint(stateSpan(string(entry.States[name]))))
+		alike = alike && entry.States[name] == entry.State
+	}
+	if alike {
+		return th.paint(stateSpan(string(entry.State)))
+	}
+	return strings.Join(each, ", ")
+}
+
+func stateSpan(state string) span {
+	switch state {
+	case "read", "posted":
+		return span{faint, state}
+	case "replied":
+		return span{good, state}
+	case "ended":
+		return span{bad, "ended unread"}
+	}
+	return span{caution, core.Printable(state)}
+}
