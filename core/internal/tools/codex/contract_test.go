@@ -1,0 +1,24 @@
+package codex_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/tools/codex"
+	"agentrelay.invalid/relay/core/internal/tools/codex/threads/threadstest"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+)
+
+func TestContract(t *testing.T) {
+	tooltest.Contract(t, tooltest.Subject{
+		ID: codex.ID,
+		Prepare: func(h *tooltest.Home) {
+			h.Write(".codex/config.toml", "# Mine.\nmodel = \"gpt-5.5\"\n")
+			h.Write(".codex/rules/default.rules", "prefix_rule(pattern=[\"make\"], decision=\"allow\")\n")
+		},
+		StartSession: func(h *tooltest.Home) (<-chan string, func()) {
+			daemon := threadstest.Start(h.T, filepath.Join(h.Dir, ".codex"))
+			return daemon.Turns, daemon.Load("one", `{"cwd":"/src/api","status":{"type":"idle"}}`)
+		},
+	})
+}

@@ -1,0 +1,130 @@
+// Package diagnose finds what keeps Codex from running the probe, by reading its files.
+package diagnose
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
+)
+
+// maxFile bounds each file that is read.
+const maxFile = 8 << 20
+
+// Setup is a Codex folder, with the probe and socket that its rules name. The project is the
+// host's working folder, if it has one.
+type Setup struct {
+	Host    host.Host
+	Speller spell.Speller
+	Folder  string
+	Writing bool // our rules file is about to be written, so what is at its name does not count
+}
+
+// Findings returns everything that defeats our rules, or lets other commands through.
+func (s Setup) Findings() []problem.Finding {
+	found := s.examine()
+	findings := found.general
+	for _, finding := range slices.Concat(found.byCase, found.leaks) {
+		if finding.Code != "" && !slices.Contains(findings, finding) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// Explain returns, for each of the Cases, the likely reason why it would fail, or a zero Finding.
+func (s Setup) Explain() []problem.Finding {
+	found := s.examine()
+	reasons := found.byCase
+	for i, c := range Cases(s.Speller) {
+		candidates := found.leaks
+		if c.MustRun {
+			candidates = slices.DeleteFunc(slices.Clone(found.general), func(f problem.Finding) bool {
+				return f.Level != problem.Fault || f.Code == codeDaemonOff
+			})
+		}
+		if reasons[i].Code == "" && len(candidates) > 0 {
+			reasons[i] = candidates[0]
+		}
+	}
+	return reasons
+}
+
+// examination is the findings, sorted by what they explain.
+type examination struct {
+	general []problem.Finding
+	byCase  []problem.Finding // zero for a case that no rule settles wrongly
+	leaks   []problem.Finding // these let any command reach the relay
+}
+
+func (s Setup) examine() examination {
+	config := s.readConfig()
+	policy := s.readPolicy(config)
+	return examination{
+		general: slices.Concat(s.checkPaths(), policy.findings, config.findings, s.checkSwitches(config)),
+		byCase:  policy.judge(Cases(s.Speller)),
+		leaks:   config.leaks(),
+	}
+}
+
+func (s Setup) checkPaths() []problem.Finding {
+	if culprit, found := rules.NeedsQuotes(s.Speller.Probe); found {
+		what := fmt.Sprintf("%q", culprit)
+		if culprit == ' ' {
+			what = "a space"
+		}
+		return []problem.Finding{{
+			Level: problem.Fault, Code: "probe-path-quoted", Path: s.Speller.Probe,
+			Cause: "The probe's path holds " + what + ", and Codex matches no rule against a quoted program, so the sandbox stops each read and reply.",
+			Fix:   "Set AGENT_RELAY_INSTALL_DIR to a folder with a plain path, then run `relay init --yes`.",
+		}}
+	}
+	if !utf8.ValidString(s.Speller.Socket) {
+		return []problem.Finding{{
+			Level: problem.Fault, Code: "socket-path-not-text", Path: s.Speller.Socket, Fix: tool.PlainerPaths,
+			Cause: "The socket's path is not UTF-8, so Codex can neither be handed it nor match it.",
+		}}
+	}
+	return nil
+}
+
+// OtherFolder warns if a Codex started here would use a folder that is not the connected one.
+func (s Setup) OtherFolder(inUse string) []problem.Finding {
+	if sameFolder(s.Folder, inUse) {
+		return nil
+	}
+	return []problem.Finding{{
+		Level: problem.Warning, Code: "other-folder", Path: inUse,
+		Cause: "A Codex started here uses this folder, not the connected " + s.Host.Short(s.Folder) + ", so it cannot be reached.",
+		Fix:   "Set CODEX_HOME to the connected folder. To move instead, run `relay disable codex`, then `relay init --tools codex`.",
+	}}
+}
+
+// systemFolder holds an administrator's rules, settings and requirements.
+func (s Setup) systemFolder() string {
+	if s.Host.ManagedDir != "" {
+		return filepath.Join(s.Host.ManagedDir, "codex")
+	}
+	return "/etc/codex"
+}
+
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return a == b || errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+func unreadable(path string, err error) problem.Finding {
+	return problem.Finding{
+		Level: problem.Warning, Code: "settings-unreadable", Path: path,
+		Cause: fmt.Sprintf("It could not be checked: %v.", problem.New(path, err, "").Cause),
+		Fix:   "Make it a file that you can read.",
+	}
+}

@@ -1,0 +1,125 @@
+package diagnose
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
+)
+
+// CodeRulesInvalid is the finding for a rules file with which Codex applies no rule at all.
+const CodeRulesInvalid = "rules-invalid"
+
+// policy is all the rules that a session would run under.
+type policy struct {
+	ours     string // the path of our file
+	rules    []rules.Rule
+	findings []problem.Finding
+	partial  bool // there may be more rules, or none may apply
+}
+
+func (s Setup) readPolicy(config config) policy {
+	p := policy{ours: filepath.Join(s.Folder, rules.FileName), rules: config.requiredRules}
+	if s.Writing {
+		p.add(p.ours, rules.Text(s.Speller))
+	} else if state, _ := disk.Stat(p.ours); state.Kind == disk.Link {
+		p.partial = true
+		p.findings = append(p.findings, problem.Finding{
+			Level: problem.Fault, Code: "rules-linked", Path: p.ours,
+			Cause: "Codex ignores a rules file that is a link.",
+			Fix:   "Delete the link and run `relay init --yes`. The rules folder itself may be a link.",
+		})
+	}
+	for _, folder := range config.folders {
+		for _, path := range RuleFiles(folder) {
+			if s.Writing && path == p.ours {
+				continue
+			}
+			if text, err := disk.ReadFile(path, maxFile); err != nil {
+				p.partial = true
+				p.findings = append(p.findings, unreadable(path, err))
+			} else {
+				p.add(path, text)
+			}
+		}
+	}
+	return p
+}
+
+// RuleFiles lists the rules files that Codex loads from one of its folders.
+func RuleFiles(folder string) []string {
+	var paths []string
+	for _, path := range disk.List(filepath.Join(folder, "rules")) {
+		if state, _ := disk.Stat(path); state.Kind == disk.File && filepath.Ext(path) == ".rules" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (p *policy) add(path string, text []byte) {
+	file, err := rules.Parse(path, text)
+	p.rules = append(p.rules, file.Rules...)
+	switch {
+	case err != nil:
+		p.partial = true
+		p.findings = append(p.findings, problem.Finding{
+			Level: problem.Fault, Code: CodeRulesInvalid, Path: path,
+			Cause: fmt.Sprintf("A mistake in this file makes Codex drop every rule, ours too (%v).", err),
+			Fix:   "Mend the file. `codex execpolicy check --rules FILE true` shows the mistake.",
+		})
+	case file.Computed > 0:
+		p.partial = true
+		p.findings = append(p.findings, problem.Finding{
+			Level: problem.Warning, Code: "rules-computed", Path: path,
+			Cause: fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
+			Fix:   "Run `relay verify`, which asks Codex itself.",
+		})
+	}
+}
+
+// judge returns a finding for each case, which is zero where the rules treat it as they should.
+func (p policy) judge(cases []Case) []problem.Finding {
+	findings := make([]problem.Finding, len(cases))
+	for i, c := range cases {
+		if c.Words == nil {
+			continue
+		}
+		rule, matched := rules.Decide(p.rules, c.Words)
+		switch {
+		case c.MustRun && !matched && !p.partial:
+			findings[i] = problem.Finding{
+				Level: problem.Fault, Code: "rules-incomplete", Path: p.ours,
+				Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
+				Fix:   "Delete the file, if it is there, and run `relay init --yes`.",
+			}
+		case matched && c.MustRun != (rule.Decision == rules.Allow):
+			findings[i] = blame(rule)
+		}
+	}
+	return findings
+}
+
+func blame(rule rules.Rule) problem.Finding {
+	finding := problem.Finding{
+		Level: problem.Fault, Code: string(rule.Decision) + "-rule", Path: rule.Path,
+		Fix: "Remove that rule, or narrow it so that it does not match the probe.",
+	}
+	which := fmt.Sprintf("The %s rule on line %d", rule.Decision, rule.Line)
+	if rule.Line == 0 {
+		which = fmt.Sprintf("An administrator's %s rule", rule.Decision)
+		finding.Fix = "Ask your administrator to narrow it, so that it does not match the probe."
+	}
+	switch rule.Decision {
+	case rules.Forbidden:
+		finding.Cause = which + " beats ours, so Codex refuses a probe command."
+	case rules.Prompt:
+		finding.Cause = which + " beats ours, so Codex asks before a probe command."
+	case rules.Allow:
+		finding.Level, finding.Code = problem.Warning, "broad-allow"
+		finding.Cause = which + " also lets probe commands run that should stay in the sandbox."
+	}
+	return finding
+}

@@ -1,0 +1,119 @@
+package diagnose
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
+)
+
+const (
+	codeDaemonOff = "daemon-off"
+
+	fullAccess = "danger-full-access"
+)
+
+// checkSwitches finds the settings that defeat our rules whatever they say.
+func (s Setup) checkSwitches(c config) []problem.Finding {
+	var findings []problem.Finding
+	fault := func(code, path, cause, fix string) {
+		findings = append(findings, problem.Finding{Level: problem.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
+	}
+	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
+	if c.requiredDenial != "" && c.opening() == "" {
+		fault("reading-denied", c.requiredDenial, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
+	}
+	if path := c.denial(); path != "" && c.opening() == "" {
+		fault("reading-denied", path, "The permission profile in use"+staysInside,
+			`Remove its "deny" entries, or set default_permissions to a profile that has none.`)
+	}
+	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Shell }); on != nil && !*on {
+		fault("shell-off", path, "features.shell_tool is off, so Codex can run no command.", "Remove that setting.")
+	}
+	_, err := os.Stat(filepath.Join(s.Folder, threads.ControlSocket))
+	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Daemon }); on != nil && !*on && err != nil {
+		fault(codeDaemonOff, path, "features.daemon_auto_start is off and no daemon runs, so no Codex session can be reached.",
+			"Remove that setting, or run `codex app-server daemon start` before you start Codex.")
+	}
+	return findings
+}
+
+// leaks warns of a sandbox that lets every command reach the relay.
+func (c config) leaks() []problem.Finding {
+	path := c.opening()
+	if path == "" {
+		return nil
+	}
+	return []problem.Finding{{
+		Level: problem.Warning, Code: "sandbox-open", Path: path,
+		Cause: "Codex's sandbox is off or has network access, so any command can reach the relay unprompted, and can pose as another Codex session.",
+		Fix:   "To rule that out, keep the sandbox on and its network access off. Messages need neither change.",
+	}}
+}
+
+// opening returns the file whose setting lets any command open a Unix socket, or "".
+func (c config) opening() string {
+	open, path := c.networkAccess()
+	proxied, _ := strongest(c.layers, Settings.UsesProxy)
+	switch mode, modePath := c.mode(); {
+	case strings.TrimPrefix(mode, ":") == fullAccess:
+		return modePath
+	case open && !proxied:
+		return path
+	}
+	return ""
+}
+
+// mode returns the name of the permission profile in use, or else the sandbox mode.
+func (c config) mode() (name, path string) {
+	return strongest(c.layers, func(s Settings) string { return cmp.Or(s.Profile, s.SandboxMode) })
+}
+
+func (c config) networkAccess() (open bool, path string) {
+	// With no mode set, a trusted project gets workspace-write.
+	if mode, _ := c.mode(); mode == "" || mode == "workspace-write" {
+		on, path := strongest(c.layers, func(s Settings) *bool { return s.WorkspaceWrite.NetworkAccess })
+		return on != nil && *on, path
+	}
+	for _, name := range c.profiles() {
+		if on, path := strongest(c.layers, func(s Settings) *bool { return s.Profiles[name].Network.Enabled }); on != nil {
+			return *on, path
+		}
+	}
+	return false, ""
+}
+
+// denial returns the file in which the profile in use denies reading a path, or "".
+func (c config) denial() string {
+	for _, name := range c.profiles() {
+		if denied, path := strongest(c.layers, func(s Settings) bool { return denies(s.Profiles[name].Filesystem) }); denied {
+			return path
+		}
+	}
+	return ""
+}
+
+// profiles returns the name of the profile in use, then those that it extends.
+func (c config) profiles() []string {
+	var names []string
+	name, _ := c.mode()
+	for name != "" && !slices.Contains(names, name) {
+		names = append(names, name)
+		name, _ = strongest(c.layers, func(s Settings) string { return s.Profiles[name].Extends })
+	}
+	return names
+}
+
+func denies(filesystem map[string]any) bool {
+	for _, access := range filesystem {
+		nested, _ := access.(map[string]any)
+		if access == "deny" || access == "none" || denies(nested) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,69 @@
+// Package offline starts the real Codex cut off from the person's account, home and environment,
+// and plays a scripted model for it.
+package offline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Codex says how to start Codex. All its folders must exist and be disposable.
+type Codex struct {
+	Program  string
+	Home     string // holds .codex
+	WorkDir  string
+	TempDir  string // not above Home, or Codex cannot make its sandbox's helper
+	Path     string
+	ExtraEnv []string
+}
+
+// Config returns a config.toml with some settings, that points at a scripted model and keeps Codex
+// from the network.
+func Config(modelURL string, settings map[string]any) ([]byte, error) {
+	features := map[string]any{"plugins": false}
+	if given, ok := settings["features"].(map[string]any); ok {
+		maps.Copy(features, given)
+	}
+	config := map[string]any{
+		"model_provider":              "scripted",
+		"model_providers":             map[string]any{"scripted": map[string]any{"name": "Scripted", "base_url": modelURL + "/v1"}},
+		"analytics":                   map[string]any{"enabled": false},
+		"check_for_update_on_startup": false,
+	}
+	maps.Copy(config, settings)
+	config["features"] = features
+	return toml.Marshal(config)
+}
+
+// Command prepares Codex. It leads a session of its own, so a terminal can be attached, and
+// ending ctx ends its group.
+func (c Codex) Command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Program, args...)
+	cmd.Dir = c.WorkDir
+	cmd.Env = append([]string{"HOME=" + c.Home, "PATH=" + cmp.Or(c.Path, "/usr/bin:/bin"), "TMPDIR=" + c.TempDir}, c.ExtraEnv...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// Run plays the model's script to its end, with no daemon and nobody to answer a prompt.
+func (c Codex) Run(ctx context.Context) error {
+	output, err := c.Command(ctx, "exec", "--skip-git-repo-check", "go").CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && len(output) > 0:
+		said := []rune(strings.Join(strings.Fields(string(output)), " "))
+		return fmt.Errorf("%w: %s", err, string(said[max(0, len(said)-300):]))
+	}
+	return err
+}

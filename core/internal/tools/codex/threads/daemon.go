@@ -1,0 +1,162 @@
+package threads
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// ControlSocket is the link to the daemon's socket, under Codex's folder.
+const ControlSocket = "app-server-control/app-server-control.sock"
+
+const (
+	callTimeout = 10 * time.Second
+
+	// The daemon subscribes each connection to every new subagent, and keeps a thread loaded
+	// while it has a subscriber. So no connection is kept for long.
+	connectionLife = time.Minute
+)
+
+// daemon is the process that runs the threads of all of one folder's terminals.
+type daemon struct {
+	process peer.Process
+	folder  string
+
+	mu         sync.Mutex
+	connection *connection
+}
+
+// findDaemon asks the kernel who listens, and sends nothing. It returns nil if nobody does.
+func findDaemon(folder string) *daemon {
+	conn, process, err := dial(folder)
+	if err != nil {
+		return nil
+	}
+	_ = conn.Close()
+	return &daemon{process: process, folder: folder}
+}
+
+func dial(folder string) (net.Conn, peer.Process, error) {
+	// The link's own path may be too long for a socket address.
+	socket, err := filepath.EvalSymlinks(filepath.Join(folder, ControlSocket))
+	if err != nil {
+		return nil, peer.Process{}, err
+	}
+	conn, err := net.DialTimeout("unix", socket, callTimeout)
+	if err != nil {
+		return nil, peer.Process{}, err
+	}
+	listener, err := peer.Of(conn)
+	process, running := peer.Find(listener.PID)
+	if err != nil || !running || listener.UID != os.Geteuid() {
+		_ = conn.Close()
+		return nil, peer.Process{}, errors.New("the listener is not a process of this user")
+	}
+	return conn, process, nil
+}
+
+// call must wait until the daemon holds a thread's lock, which shows that it has had a client.
+// Its first client's name goes out with all of the person's model requests.
+func (d *daemon) call(method string, params, result any) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	if d.connection == nil {
+		if err := d.connect(ctx); err != nil {
+			return err
+		}
+	}
+	err := d.connection.call(ctx, method, params, result)
+	if err != nil && !isRefusal(err) {
+		d.connection.close()
+		d.connection = nil
+	}
+	return err
+}
+
+func (d *daemon) connect(ctx context.Context) error {
+	conn, process, err := dial(d.folder)
+	if err != nil {
+		return err
+	}
+	if process != d.process {
+		_ = conn.Close()
+		return errors.New("another daemon has taken its place") // and may not have had a client yet
+	}
+	opened, err := open(ctx, conn)
+	if err != nil {
+		return err
+	}
+	d.connection = opened
+	time.AfterFunc(connectionLife, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		opened.close()
+		if d.connection == opened {
+			d.connection = nil
+		}
+	})
+	return nil
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*refusal](err)
+	return refused
+}
+
+// thread is the daemon's account of one.
+type thread struct {
+	Folder    string `json:"cwd"`
+	Ephemeral bool   `json:"ephemeral"`      // such as the one that writes a title
+	Parent    string `json:"parentThreadId"` // of a subagent
+	Status    struct {
+		Type    string   `json:"type"`
+		Waiting []string `json:"activeFlags"` // each is something that it waits on the person for
+	} `json:"status"`
+}
+
+func (d *daemon) read(id string) (thread, error) {
+	var result struct{ Thread thread }
+	err := d.call("thread/read", map[string]string{"threadId": id}, &result)
+	return result.Thread, err
+}
+
+func (t thread) isSession() bool {
+	return !t.Ephemeral && t.Parent == "" && t.Status.Type != "notLoaded"
+}
+
+func (t thread) status() string {
+	switch {
+	case t.Status.Type != "active":
+		return "idle"
+	case len(t.Status.Waiting) > 0:
+		return "waiting"
+	}
+	return "busy"
+}
+
+// inbox implements tool.Inbox.
+type inbox struct {
+	daemon *daemon
+	id     string
+}
+
+// Deliver starts a turn, or joins the one that is running. It names no setting, so the thread
+// keeps its model, its mode and its sandbox.
+func (i inbox) Deliver(text string) error {
+	input := []map[string]string{{"type": "text", "text": text}}
+	return i.daemon.call("turn/start", map[string]any{"threadId": i.id, "input": input}, nil)
+}
+
+func (inbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }
+
+func (inbox) Limits() tool.Limits { return tool.Limits{} }

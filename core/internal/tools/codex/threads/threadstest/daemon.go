@@ -1,0 +1,130 @@
+// Package threadstest is a stand-in for Codex's daemon. The product never imports it.
+package threadstest
+
+import (
+	"encoding/json"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"github.com/gofrs/flock"
+
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
+)
+
+// Daemon runs in the test's own process.
+type Daemon struct {
+	Turns chan string // for each turn that is started, the thread's id, a space and the text
+	// Stall is held by a test to keep the daemon from answering.
+	Stall sync.RWMutex
+
+	t      *testing.T
+	folder string
+
+	mu      sync.Mutex
+	threads map[string]string
+	heard   []string
+}
+
+type message struct {
+	ID     json.RawMessage
+	Method string
+	Params struct {
+		ThreadID string
+		Input    []struct{ Text string }
+	}
+}
+
+// Start listens for a Codex folder until the test ends.
+func Start(t *testing.T, folder string) *Daemon {
+	d := &Daemon{Turns: make(chan string, 100), t: t, folder: folder, threads: map[string]string{}}
+	socket := filepath.Join(testkit.ShortTempDir(t), "daemon")
+	listener, err := net.Listen("unix", socket)
+	testkit.Must(t, err)
+	link := filepath.Join(folder, threads.ControlSocket)
+	testkit.Must(t, os.MkdirAll(filepath.Dir(link), 0o700))
+	testkit.Must(t, os.Symlink(socket, link))
+	server := &http.Server{Handler: http.HandlerFunc(d.serve), ReadHeaderTimeout: time.Minute}
+	go server.Serve(listener) //nolint:errcheck // it returns only once closed
+	t.Cleanup(func() { _ = server.Close() })
+	return d
+}
+
+// LockPath is the file whose lock shows that a thread runs.
+func LockPath(folder, id string) string {
+	return filepath.Join(folder, "thread-writer-locks", id+".lock")
+}
+
+// Load starts a thread, given as thread/read describes it, and returns the way to unload it.
+func (d *Daemon) Load(id, thread string) (unload func()) {
+	d.Describe(id, thread)
+	testkit.Must(d.t, os.MkdirAll(filepath.Dir(LockPath(d.folder, id)), 0o700))
+	// Locked before it has its name, so that no test has to wait for a second look at it.
+	lock := flock.New(filepath.Join(d.folder, id))
+	testkit.Must(d.t, lock.Lock())
+	testkit.Must(d.t, os.Rename(lock.Path(), LockPath(d.folder, id)))
+	d.t.Cleanup(func() { _ = lock.Close() })
+	return func() { testkit.Must(d.t, os.Remove(LockPath(d.folder, id))) }
+}
+
+// Describe changes what thread/read says of a thread. With "", it answers with an error.
+func (d *Daemon) Describe(id, thread string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.threads[id] = thread
+}
+
+// Heard returns the method of every message so far. An answer to a request has none.
+func (d *Daemon) Heard() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.heard)
+}
+
+func (d *Daemon) serve(w http.ResponseWriter, r *http.Request) {
+	conn, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return
+	}
+	defer conn.CloseNow() //nolint:errcheck // the test is over
+	for {
+		var got message
+		if wsjson.Read(d.t.Context(), conn, &got) != nil {
+			return
+		}
+		d.Stall.RLock()
+		answer := d.answer(got)
+		d.Stall.RUnlock()
+		if got.ID == nil || got.Method == "" {
+			continue
+		}
+		// Before each answer comes a request for the person, with the same id.
+		_ = wsjson.Write(d.t.Context(), conn, map[string]any{"id": got.ID, "method": "item/commandExecution/requestApproval"})
+		answer["id"] = got.ID
+		_ = wsjson.Write(d.t.Context(), conn, answer)
+	}
+}
+
+func (d *Daemon) answer(got message) map[string]any {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.heard = append(d.heard, got.Method)
+	thread := d.threads[got.Params.ThreadID]
+	switch {
+	case got.Params.ThreadID != "" && thread == "":
+		return map[string]any{"error": map[string]string{"message": "thread not found"}}
+	case got.Method == "thread/read":
+		return map[string]any{"result": map[string]json.RawMessage{"thread": []byte(thread)}}
+	case got.Method == "turn/start":
+		d.Turns <- got.Params.ThreadID + " " + got.Params.Input[0].Text
+	}
+	return map[string]any{"result": struct{}{}}
+}
