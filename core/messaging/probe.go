@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/server"
 )
 
@@ -19,6 +20,7 @@ func Probe(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer
 }
 
 func serve(h host.Host, folder host.Folder) error {
+	daemon.Isolate()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	return server.Serve(ctx, h, folder)

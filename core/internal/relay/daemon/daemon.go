@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,13 +28,17 @@ const (
 // Log is where the relay notes its failures.
 func Log(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.log") }
 
-// Choices returns what was set up, or the reason why the built-in relay may not run.
+// Choices returns what was set up, or the reason why this user may not run the built-in relay.
 func Choices(folder host.Folder) (record.Choices, error) {
+	// Root could start another user's relay, which would leave files that its owner cannot open.
+	if info, err := os.Stat(string(folder)); err == nil && isAnothers(info, os.Geteuid()) {
+		return record.Choices{}, problem.New(string(folder), errors.New("this folder is another user's"), "Run the command as that user, without sudo.")
+	}
 	settings, err := Record(folder)
 	return settings.Choices, err
 }
 
-// Record is Choices with the rest of the record.
+// Record returns the whole record, or the reason why the built-in relay may not run.
 func Record(folder host.Folder) (record.Record, error) {
 	settings, err := record.Load(folder)
 	switch {
@@ -62,7 +65,9 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	relay := exec.Command(choices.Probe, "relay", "serve")
 	// It outlives its starter, so it keeps neither their secrets, their folder nor their terminal.
 	relay.Env = []string{"HOME=" + h.Home(), "AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir}
-	relay.Dir, relay.Stderr, relay.SysProcAttr = "/", &complaint, &syscall.SysProcAttr{Setsid: true}
+	relay.Dir = "/"
+	relay.Stderr = &complaint
+	relay.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := relay.Start(); err != nil {
 		return problem.New(choices.Probe, err, "Run `relay init` to put the probe back.")
 	}
@@ -79,7 +84,7 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-timeout:
-			return problem.New(choices.Socket, errors.New("the relay did not come up"), "See "+Log(folder)+".")
+			return wire.Explain(choices.Socket, wire.ErrSilent)
 		case <-time.After(pollInterval):
 		}
 	}
@@ -88,44 +93,53 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 
 // Running reports whether the folder's relay runs. It writes nothing.
 func Running(folder host.Folder) bool {
-	_, running := holder(folder)
+	_, running := Find(folder)
 	return running
 }
 
 // Stop ends the folder's relay, then removes its lock, its log and those of the sockets on
 // which nothing listens.
 func Stop(folder host.Folder, sockets []string) error {
-	if relay, running := holder(folder); running {
-		if err := relay.end(folder); err != nil {
+	if relay, running := lockHolder(folder); running {
+		if err := relay.end(folder, lockHolder); err != nil {
 			return err
 		}
 	}
+	if err := endStray(folder); err != nil {
+		return err
+	}
+	waitFor(func() bool { // for a stray relay that cannot be named, which leaves of its own accord
+		_, held := store.Holder(folder)
+		return !held || Running(folder)
+	})
 	var failures []error
 	for _, socket := range sockets {
 		failures = append(failures, removeDead(socket))
 	}
-	// An open OpenCode may have started the next relay already, unless the record forbids it.
+	// A polling plugin may have started the next relay already, unless the record forbids it.
 	if !Running(folder) {
-		failures = append(failures, remove(Log(folder)), remove(lockPath(folder)))
+		failures = append(failures, remove(Log(folder)), remove(LockPath(folder)))
 	}
 	return errors.Join(failures...)
 }
 
 // Stored returns the number of messages, and the paths of the store and its attachments in an
-// order in which they can be removed. A store that cannot be opened is not known to be ours,
-// and has no paths. It starts and writes nothing.
+// order in which they can be removed. A file that is not known to be our store has no paths.
+// It starts and writes nothing.
 func Stored(folder host.Folder) (messages int, paths []string, err error) {
 	paths, listErr := store.Paths(folder)
-	if relay, running := holder(folder); running && relay.socket != "" {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		stats, err := wire.Call[wire.Stats](ctx, wire.Client{Socket: relay.socket}, http.MethodGet, "/stats", nil)
-		return stats.Messages, paths, errors.Join(listErr, err)
+	if relay, running := Find(folder); running {
+		messages, err = relay.count()
+		return messages, paths, errors.Join(listErr, err)
 	}
-	if messages, err = store.Count(folder); err != nil {
-		return 0, nil, err
+	messages, err = store.Count(folder)
+	if err == nil {
+		return messages, paths, listErr
 	}
-	return messages, paths, listErr
+	if code := problem.From(err).Code; (code == store.CodeDamaged || code == store.CodeBusy) && store.Resembles(folder.Messages()) {
+		return 0, paths, err
+	}
+	return 0, nil, err
 }
 
 func remove(path string) error {

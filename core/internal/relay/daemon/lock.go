@@ -1,13 +1,12 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -16,8 +15,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
+
+const folderHint = "Run `relay status`, which says what to change."
 
 // ErrRunning is returned by Claim when the work is already being done.
 var ErrRunning = errors.New("a relay is already running")
@@ -26,14 +27,20 @@ var ErrRunning = errors.New("a relay is already running")
 // names the holder of one, so that no stale pid is ever signalled. The holder must not open
 // the file again: closing any descriptor would release the lock.
 type Lock struct {
-	file    *os.File
 	Choices record.Choices // as they stood once the lock was held
+
+	folder host.Folder
+	file   *os.File
+	socket fs.FileInfo // as it was bound
+	record fs.FileInfo // as Wanted last read it
 }
 
-func lockPath(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.lock") }
+// LockPath is the file that the folder's relay holds locked.
+func LockPath(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.lock") }
 
-// Claim makes this process the folder's relay.
-func Claim(folder host.Folder) (*Lock, error) {
+// Claim makes this process the folder's relay. It waits for one that is starting or leaving.
+func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
+	giveUp := time.After(2 * patience) // after the command that started this process has
 	for {
 		choices, err := Choices(folder)
 		if err != nil {
@@ -44,18 +51,23 @@ func Claim(folder host.Folder) (*Lock, error) {
 		}
 		file, err := tryLock(folder)
 		if err != nil {
-			return nil, problem.New(lockPath(folder), err, "Check that the folder is yours and can be written.")
+			return nil, problem.New(LockPath(folder), err, folderHint)
 		}
 		if file != nil {
 			return confirm(folder, file)
 		}
-		// A relay that did listen and cannot be reached is leaving, or has lost its socket.
-		if other, running := holder(folder); running && other.socket != "" && !answers(choices.Socket) {
-			if err := other.end(folder); err != nil {
+		if other, running := lockHolder(folder); running && other.hasLost(choices.Socket) {
+			if err := other.end(folder, lockHolder); err != nil {
 				return nil, err
 			}
 		}
-		time.Sleep(10 * pollInterval)
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-giveUp:
+			return nil, wire.Explain(choices.Socket, wire.ErrSilent)
+		case <-time.After(10 * pollInterval):
+		}
 	}
 }
 
@@ -65,10 +77,16 @@ func confirm(folder host.Folder, file *os.File) (*Lock, error) {
 	choices, err := Choices(folder)
 	if err != nil {
 		// The uninstall may be past both already. The folder goes only if it is empty.
-		_, _, _ = os.Remove(file.Name()), os.Remove(folder.Run()), file.Close()
+		_ = os.Remove(file.Name())
+		_ = os.Remove(folder.Run())
+		_ = file.Close()
 		return nil, err
 	}
-	return &Lock{file, choices}, nil
+	if err := endStray(folder); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return &Lock{Choices: choices, folder: folder, file: file}, nil
 }
 
 // tryLock returns no file when another process has the lock.
@@ -76,7 +94,7 @@ func tryLock(folder host.Folder) (*os.File, error) {
 	if err := disk.EnsureFolder(folder.Run()); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(lockPath(folder), os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(LockPath(folder), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +110,38 @@ func tryLock(folder host.Folder) (*os.File, error) {
 
 // stillNamed reports whether others who open the path get this file.
 func stillNamed(file *os.File) bool {
-	held, heldErr := file.Stat()
-	named, namedErr := os.Stat(file.Name())
-	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
+	held, err := file.Stat()
+	return err == nil && names(file.Name(), held)
 }
 
-// Held reports whether the lock still keeps other relays out.
-func (l *Lock) Held() bool { return stillNamed(l.file) }
+func names(path string, file fs.FileInfo) bool {
+	named, err := os.Stat(path)
+	return err == nil && os.SameFile(file, named)
+}
+
+// Wanted reports whether the lock still keeps other relays out, the socket still leads here,
+// and the record still asks for this relay. It reads the record only when that has changed.
+func (l *Lock) Wanted() bool {
+	if !stillNamed(l.file) || !names(l.Choices.Socket, l.socket) {
+		return false
+	}
+	now, err := os.Stat(l.folder.Settings())
+	if err == nil && os.SameFile(l.record, now) && now.ModTime().Equal(l.record.ModTime()) {
+		return true
+	}
+	l.record = now
+	choices, err := Choices(l.folder)
+	return err == nil && choices.Socket == l.Choices.Socket
+}
+
+// OpenLog opens the relay's log for appending.
+func (l *Lock) OpenLog() (*os.File, error) {
+	file, err := os.OpenFile(Log(l.folder), os.O_WRONLY|os.O_CREATE|os.O_APPEND|unix.O_NONBLOCK, 0o600)
+	if err != nil {
+		return nil, problem.New(Log(l.folder), err, folderHint)
+	}
+	return file, nil
+}
 
 // Release gives the lock up, and removes the socket unless another server has taken it.
 func (l *Lock) Release() error { return errors.Join(removeDead(l.Choices.Socket), l.file.Close()) }
@@ -107,50 +150,4 @@ func (l *Lock) Release() error { return errors.Join(removeDead(l.Choices.Socket)
 func (l *Lock) announce() error {
 	_, err := l.file.WriteAt(fmt.Appendf(nil, "%d %s\x00", os.Getpid(), l.Choices.Socket), 0)
 	return err
-}
-
-// relayProcess is the holder of a lock.
-type relayProcess struct {
-	pid    int
-	socket string // empty until it listens
-}
-
-func holder(folder host.Folder) (relay relayProcess, running bool) {
-	file, _, err := disk.Open(lockPath(folder))
-	if err != nil {
-		return relay, false
-	}
-	defer file.Close()
-	lock := unix.Flock_t{Type: unix.F_WRLCK}
-	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) != nil || lock.Type == unix.F_UNLCK {
-		return relay, false
-	}
-	relay.pid = int(lock.Pid)
-	note, _ := io.ReadAll(io.LimitReader(file, 1<<10))
-	if rest, ok := strings.CutPrefix(string(note), strconv.Itoa(relay.pid)+" "); ok {
-		relay.socket, _, _ = strings.Cut(rest, "\x00")
-	}
-	return relay, true
-}
-
-// end returns once the process has gone. Killing it loses nothing that it acknowledged.
-func (r relayProcess) end(folder host.Folder) error {
-	if r.pid <= 0 {
-		return problem.New(lockPath(folder), errors.New("the relay runs in another container or on another machine"),
-			"Run the command there.")
-	}
-	process, _ := peer.Find(r.pid)
-	for _, signal := range []unix.Signal{unix.SIGTERM, unix.SIGKILL} {
-		if !process.Alive() {
-			return nil
-		}
-		_ = unix.Kill(r.pid, signal) // it is judged by its effect
-		for start := time.Now(); time.Since(start) < patience/4; time.Sleep(pollInterval) {
-			if now, _ := holder(folder); now.pid != r.pid && !process.Alive() {
-				return nil
-			}
-		}
-	}
-	return problem.New(lockPath(folder), fmt.Errorf("the relay (pid %d) did not stop", r.pid),
-		"End that process, then run the command again.")
 }

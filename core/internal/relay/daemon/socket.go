@@ -25,30 +25,38 @@ func (l *Lock) Listen(uid int) (net.Listener, error) {
 	if err := removeDead(socket); err != nil {
 		return nil, err
 	}
+	umask := syscall.Umask(0o177) // the only way to have a socket private from its first moment
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
+	syscall.Umask(umask)
 	if err != nil {
 		return nil, problem.New(socket, errors.Unwrap(err), socketHint)
 	}
 	listener.SetUnlinkOnClose(false) // by then the path may be another server's
-	if err := errors.Join(os.Chmod(socket, 0o600), l.announce()); err != nil {
-		return nil, errors.Join(err, listener.Close())
+	l.socket, _ = os.Stat(socket)    // if it is gone already, Wanted says so
+	if err := l.announce(); err != nil {
+		_ = listener.Close()
+		return nil, problem.New(l.file.Name(), err, folderHint)
 	}
 	return listener, nil
 }
 
-// ensurePrivate creates the folder, which /tmp loses at a reboot, and refuses one in which
-// another user could replace the socket.
+// ensurePrivate creates the folder, which /tmp loses at a reboot, and checks it.
 func ensurePrivate(folder string, uid int) error {
 	if err := disk.EnsureFolder(folder); err != nil {
 		return err
 	}
+	return CheckPrivate(folder, uid)
+}
+
+// CheckPrivate refuses a folder in which another user could replace the socket.
+func CheckPrivate(folder string, uid int) error {
 	for _, stat := range []func(string) (fs.FileInfo, error){os.Lstat, os.Stat} {
 		info, err := stat(folder)
 		if err != nil {
 			return err
 		}
-		if owner := int(info.Sys().(*syscall.Stat_t).Uid); owner != uid && owner != 0 {
-			return fmt.Errorf("the socket's folder belongs to another user (uid %d)", owner)
+		if isAnothers(info, uid) {
+			return fmt.Errorf("the socket's folder belongs to another user (uid %d)", owner(info))
 		}
 		if info.IsDir() && info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
 			return errors.New("every user can write in the socket's folder")
@@ -56,6 +64,11 @@ func ensurePrivate(folder string, uid int) error {
 	}
 	return nil
 }
+
+func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+
+// isAnothers trusts root, who owns /tmp and all of some mounted disks.
+func isAnothers(info fs.FileInfo, uid int) bool { return owner(info) != uid && owner(info) != 0 }
 
 func dial(socket string) error {
 	conn, err := net.Dial("unix", socket)
@@ -65,7 +78,7 @@ func dial(socket string) error {
 	return conn.Close()
 }
 
-// answers also counts a server too busy to accept.
+// answers also counts a server too busy to accept, where the system tells it from a dead one.
 func answers(socket string) bool {
 	err := dial(socket)
 	return err == nil || errors.Is(err, syscall.EAGAIN)

@@ -24,6 +24,13 @@ type Process struct {
 	Start uint64 `json:"start"` // in the kernel's own unit
 }
 
+// state is what the kernel says of a process at one moment.
+type state struct {
+	Process
+	parent  int
+	stopped bool
+}
+
 // Of returns the credentials of a connection's other end.
 func Of(conn net.Conn) (Credentials, error) {
 	socket, ok := conn.(*net.UnixConn)
@@ -42,8 +49,11 @@ func Of(conn net.Conn) (Credentials, error) {
 
 // Find returns the running process that has a pid.
 func Find(pid int) (Process, bool) {
-	process, _, err := inspect(pid)
-	return process, err == nil
+	if pid <= 0 { // on macOS, 0 is the kernel
+		return Process{}, false
+	}
+	found, err := inspect(pid)
+	return found.Process, err == nil
 }
 
 // Alive reports whether the process still runs.
@@ -52,15 +62,21 @@ func (p Process) Alive() bool {
 	return ok && now == p
 }
 
+// Stopped reports whether the process is suspended, as by SIGSTOP.
+func (p Process) Stopped() bool {
+	now, err := inspect(p.PID)
+	return err == nil && now.Process == p && now.stopped
+}
+
 // Lineage yields the process that has a pid, then its ancestors, nearest first.
 func Lineage(pid int) iter.Seq[Process] {
 	return func(yield func(Process) bool) {
 		for next, depth := pid, 0; next > 0 && depth < maxDepth; depth++ {
-			process, parent, err := inspect(next)
-			if err != nil || !yield(process) {
+			found, err := inspect(next)
+			if err != nil || !yield(found.Process) {
 				return
 			}
-			next = parent
+			next = found.parent
 		}
 	}
 }

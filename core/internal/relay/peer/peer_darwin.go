@@ -6,8 +6,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// zombie is SZOMB in <sys/proc.h>.
-const zombie = 5
+// SSTOP and SZOMB in <sys/proc.h>.
+const (
+	stopped = 4
+	zombie  = 5
+)
+
+// OwnDescriptors is the folder that lists this process's open descriptors.
+const OwnDescriptors = "/dev/fd"
+
+// Namespace names the set of processes that this one can see. macOS has only one.
+func Namespace() string { return "" }
 
 // Wrote reports whether p is the process that wrote a record of its own pid, given the start
 // that the record claims and when it was written. The claim's spelling on macOS is not
@@ -29,13 +38,14 @@ func credentials(fd int) (Credentials, error) {
 	return Credentials{UID: int(found.Uid), PID: pid}, nil
 }
 
-func inspect(pid int) (process Process, parent int, err error) {
+func inspect(pid int) (state, error) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
-		return Process{}, 0, err
+		return state{}, err
 	}
 	if info.Proc.P_stat == zombie {
-		return Process{}, 0, errExited
+		return state{}, errExited
 	}
-	return Process{PID: pid, Start: uint64(info.Proc.P_starttime.Nano())}, int(info.Eproc.Ppid), nil
+	process := Process{PID: pid, Start: uint64(info.Proc.P_starttime.Nano())}
+	return state{Process: process, parent: int(info.Eproc.Ppid), stopped: info.Proc.P_stat == stopped}, nil
 }

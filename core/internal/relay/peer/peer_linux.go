@@ -12,6 +12,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// OwnDescriptors is the folder that lists this process's open descriptors.
+const OwnDescriptors = "/proc/self/fd"
+
+// Namespace names the set of processes that this one can see. A container has its own.
+func Namespace() string {
+	name, _ := os.Readlink("/proc/self/ns/pid") // a kernel without namespaces has one set
+	return name
+}
+
 // Wrote reports whether p is the process that wrote a record of its own pid, given the start
 // that the record claims and when it was written. Linux's claim is the kernel's own figure.
 func (p Process) Wrote(claimedStart string, _ time.Time) bool {
@@ -26,18 +35,18 @@ func credentials(fd int) (Credentials, error) {
 	return Credentials{UID: int(found.Uid), PID: int(found.Pid)}, nil
 }
 
-func inspect(pid int) (process Process, parent int, err error) {
+func inspect(pid int) (state, error) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
-		return Process{}, 0, err
+		return state{}, err
 	}
 	// The program's name comes first, in parentheses, and may hold anything.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	const state, ppid, starttime = 0, 1, 19
-	if len(fields) <= starttime || fields[state] == "Z" {
-		return Process{}, 0, errExited
+	const status, ppid, starttime = 0, 1, 19
+	if len(fields) <= starttime || fields[status] == "Z" {
+		return state{}, errExited
 	}
 	parent, parentErr := strconv.Atoi(fields[ppid])
 	start, startErr := strconv.ParseUint(fields[starttime], 10, 64)
-	return Process{PID: pid, Start: start}, parent, cmp.Or(parentErr, startErr)
+	return state{Process: Process{PID: pid, Start: start}, parent: parent, stopped: fields[status] == "T"}, cmp.Or(parentErr, startErr)
 }

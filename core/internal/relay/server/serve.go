@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -21,7 +20,6 @@ const (
 	retention = 30 * 24 * time.Hour
 
 	expiryInterval = time.Hour
-	checkInterval  = time.Minute // between looks at whether the relay is still wanted
 	shutdownWait   = time.Second
 )
 
@@ -40,8 +38,8 @@ type server struct {
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
 func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
-	lock, err := daemon.Claim(folder)
-	if errors.Is(err, daemon.ErrRunning) {
+	lock, err := daemon.Claim(ctx, folder)
+	if errors.Is(err, daemon.ErrRunning) || errors.Is(err, context.Canceled) {
 		return nil
 	}
 	if err != nil {
@@ -49,7 +47,7 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	}
 	defer lock.Release() //nolint:errcheck // the next start removes a dead socket too
 
-	logFile, err := os.OpenFile(daemon.Log(folder), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	logFile, err := lock.OpenLog()
 	if err != nil {
 		return err
 	}
@@ -61,6 +59,7 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 		return err
 	}
 	defer s.store.Close()
+	s.store.Sign()
 	if s.roster, err = loadRoster(s.store, s.changes.notify); err != nil {
 		return err
 	}
@@ -82,13 +81,14 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	}
 	var workers sync.WaitGroup
 	workers.Go(func() { s.deliver(ctx) })
+	workers.Go(func() { s.expire(ctx) })
 	workers.Go(func() {
 		defer stop()
 		if err = web.Serve(listener); errors.Is(err, http.ErrServerClosed) {
 			err = nil
 		}
 	})
-	s.keepHouse(ctx, lock)
+	s.waitUntilUnwanted(ctx, lock)
 
 	stop()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
@@ -100,24 +100,31 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	return err
 }
 
-// keepHouse expires old messages. It returns when ctx ends, or when the folder has been
-// deleted or set up for another socket, so that no relay lingers unreachable.
-func (s *server) keepHouse(ctx context.Context, lock *daemon.Lock) {
-	for expired := (time.Time{}); ; {
-		if time.Since(expired) >= expiryInterval {
-			expired = time.Now()
-			cutoff := expired.Add(-retention)
-			if err := errors.Join(s.store.Prune(cutoff), s.forgetSessions(cutoff)); err != nil {
-				s.log.Error("expiring old messages", "error", err)
-			}
+// waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
+// what it is sent. The next command or plugin then starts one that can.
+func (s *server) waitUntilUnwanted(ctx context.Context, lock *daemon.Lock) {
+	checks := time.Tick(daemon.CheckInterval)
+	for lock.Wanted() && s.store.Intact() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.store.Lost():
+		case <-checks:
+		}
+	}
+}
+
+// expire deletes old messages until ctx ends.
+func (s *server) expire(ctx context.Context) {
+	for {
+		cutoff := time.Now().Add(-retention)
+		if err := errors.Join(s.store.Prune(cutoff), s.forgetSessions(cutoff)); err != nil {
+			s.log.Error("expiring old messages", "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(checkInterval):
-		}
-		if choices, err := daemon.Choices(s.folder); err != nil || choices.Socket != s.socket || !lock.Held() {
-			return
+		case <-time.After(expiryInterval):
 		}
 	}
 }

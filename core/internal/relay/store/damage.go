@@ -1,9 +1,10 @@
 package store
 
 import (
-	"encoding/binary"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -37,17 +38,16 @@ func (s *Store) Verify() error {
 	})
 }
 
-// Resembles reports whether a file that cannot be opened begins as a store does.
+// Resembles reports whether a file that cannot be opened begins as a store does, however short
+// or wiped it is: with the number of its first page, which is 0.
 func Resembles(path string) bool {
-	const magic, magicAt = 0xED0CDAED, 16 // in bbolt's first page
 	file, _, err := disk.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	var found [4]byte
-	_, err = file.ReadAt(found[:], magicAt)
-	return err == nil && binary.NativeEndian.Uint32(found[:]) == magic
+	start, err := io.ReadAll(io.LimitReader(file, 8))
+	return err == nil && len(bytes.Trim(start, "\x00")) == 0
 }
 
 // AsidePath returns a free name for a damaged store.

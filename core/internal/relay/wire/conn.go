@@ -15,8 +15,12 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 )
 
-// redialAfter is the pause between tries at a server whose backlog is full.
-const redialAfter = 5 * time.Millisecond
+const (
+	// redialAfter is the pause between tries at a server whose backlog is full.
+	redialAfter = 5 * time.Millisecond
+	// maxStarts allows for a relay that answered Start, and then left or filled its backlog again.
+	maxStarts = 5
+)
 
 // conn is a connection on which no read or write outlasts the context or the client's patience.
 type conn struct {
@@ -50,14 +54,13 @@ func (c Client) connect(ctx context.Context) (*conn, error) {
 // connection as it does for a dead server, and there it is Start that waits.
 func (c Client) dial(ctx context.Context, patience time.Duration) (*net.UnixConn, error) {
 	giveUp := time.Now().Add(patience)
-	start := c.Start
-	for {
+	for starts := 0; ; {
 		socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.Socket})
-		if IsDown(err) && start != nil {
-			if err := start(ctx); err != nil {
+		if IsDown(err) && c.Start != nil && starts < maxStarts {
+			if err := c.Start(ctx); err != nil {
 				return nil, err
 			}
-			start = nil
+			starts++
 			continue
 		}
 		if !errors.Is(err, syscall.EAGAIN) {
