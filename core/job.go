@@ -32,23 +32,24 @@ func (j Job) Plan(h Host) (*Plan, error) {
 }
 
 func (j Job) planFrom(survey *Survey) (*Plan, error) {
+	var adopted []Lookalike
+	if j.Adopt {
+		adopted = survey.Unowned()
+	}
 	switch j.Operation {
 	case Disable:
 		return survey.Disable(j.Tool)
 	case Uninstall:
-		lookalikes := survey.Lookalikes()
-		if !j.Adopt && (len(lookalikes) > 0 || survey.Damage() != nil) {
+		if lookalikes := survey.Lookalikes(); !j.Adopt && (len(lookalikes) > 0 || survey.Damage() != nil) {
 			return nil, Undecided(survey.home.Host, survey.Damage(), lookalikes)
 		}
-		return survey.Uninstall(Removal{KeepMessages: j.KeepMessages, Lookalikes: lookalikes})
+		return survey.Uninstall(Removal{KeepMessages: j.KeepMessages, Lookalikes: adopted})
 	}
 	choices, err := survey.Choices()
 	if err != nil {
 		return nil, err
 	}
-	if j.Adopt {
-		choices.Adopted = survey.Lookalikes()
-	}
+	choices.Adopted = adopted
 	return survey.Setup(choices)
 }
 
@@ -71,7 +72,7 @@ func Undecided(h Host, damage error, lookalikes []Lookalike) error {
 	if damage != nil {
 		failure = *AsError(damage)
 	}
-	hint := []string{"Nothing was changed. Run `relay uninstall` without --yes, and choose what to remove."}
+	hint := []string{"Nothing was changed. Run `relay uninstall` without --yes and choose what to remove, or with --adopt if all of these are relay's."}
 	for _, entry := range lookalikes {
 		hint = append(hint, "  "+Printable(h.Short(entry.Path)+": "+entry.Text))
 	}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -32,7 +33,7 @@ type Choices struct {
 	Options []Option
 	// DirectDelivery overrules its entry in Options. SetOption changes both.
 	DirectDelivery bool
-	// Adopted are the Lookalikes that the person says are ours. The others stay theirs.
+	// Adopted are the Unowned entries that the person says are ours. The others stay theirs.
 	Adopted []Lookalike
 }
 
@@ -75,21 +76,35 @@ func Detect(h Host, request Request) (*Survey, error) {
 	}
 	s := &Survey{home: home, found: map[string]tool.Found{}}
 	s.choices, s.invalid = home.Choose(request)
-	request.Probe = ""
-	if s.choices.ExternalProbe {
-		request.Probe = s.choices.Probe
-	}
+	s.home.Proposed = s.choices
 	for _, t := range tools.All {
 		info := t.Info()
 		switch {
 		case info.NeedsBuiltIn == "" || !s.choices.ExternalProbe:
-			s.found[info.ID] = t.Detect(home.For(t), request)
+			s.found[info.ID] = t.Detect(s.home.For(t), request)
 		case slices.Contains(request.Tools, info.ID):
 			s.invalid = problem.Usage(info.NeedsBuiltIn+", so --tools "+info.ID+" cannot go with --probe",
 				"Leave one of them out, or go back with --built-in-probe.")
 		}
 	}
+	s.invalid = cmp.Or(s.invalid, s.checkOffered(request.Options))
 	return s, nil
+}
+
+// checkOffered refuses to turn on an option that does not apply.
+func (s *Survey) checkOffered(requested map[string]bool) error {
+	offered := map[string]bool{}
+	for _, found := range s.found {
+		for _, option := range found.Options {
+			offered[option.ID] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(requested)) {
+		if requested[id] && !offered[id] {
+			return problem.Usage("--"+id+" does not go with the chosen probe", "See `relay init --help`.")
+		}
+	}
+	return nil
 }
 
 // normalize returns a copy of the request with the tools' ids, absolute paths and every option in one place.
@@ -152,6 +167,12 @@ func (s *Survey) Lookalikes() []Lookalike {
 	if s.home.SetUp && s.home.Damage == nil {
 		return nil
 	}
+	return s.Unowned()
+}
+
+// Unowned lists every entry that resembles ours and that no record accounts for. With the
+// records whole these count as the person's, unless they say otherwise.
+func (s *Survey) Unowned() []Lookalike {
 	var found []Lookalike
 	for _, t := range tools.All {
 		found = append(found, t.Lookalikes(s.home.For(t), s.found[t.Info().ID])...)

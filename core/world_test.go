@@ -33,7 +33,7 @@ func newWorld(t cleaner) *world {
 		Executable: filepath.Join(root, "relay"), ManagedDir: filepath.Join(root, "managed"),
 	}
 	testkit.Must(t, os.Mkdir(w.home, 0o755))
-	testkit.Write(t, w.host.Executable, plan.Signature)
+	testkit.Write(t, w.host.Executable, "#!/bin/sh\n# "+plan.Signature+"\n")
 	return w
 }
 

@@ -51,9 +51,14 @@ func build(path, id string) {
 //	replace FILE OLD NEW    edit a file as a person would; \n and \t are understood
 //	put FILE TEXT           write a file from a Go string literal's contents
 //	mode FILE MODE          the file has this octal mode
+//	setattr FILE NAME HEX   set an extended attribute
+//	attrs FILE              print the extended attributes
+//	unshared FILE           run a shell script in a private mount namespace; needs [mounts]
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir:         "testdata/script",
+		Condition:   scriptCondition,
+		WorkdirRoot: shortWorkRoot(t),
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Vars = []string{
@@ -74,7 +79,10 @@ func TestScripts(t *testing.T) {
 			return os.MkdirAll(home, 0o755)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": scriptExits,
+			"exits":    scriptExits,
+			"setattr":  scriptSetAttribute,
+			"attrs":    scriptAttributes,
+			"unshared": scriptUnshared,
 			"snapshot": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv("snapshot_"+args[0], strconv.Quote(tree(ts.Check, ts.Getenv("HOME"))))
 			},
@@ -105,6 +113,16 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+// shortWorkRoot keeps the scripts' sockets within their limit, which a Mac's TMPDIR would not.
+func shortWorkRoot(t *testing.T) string {
+	root, err := os.MkdirTemp("/tmp", "relay")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	return root
 }
 
 func scriptExits(ts *testscript.TestScript, _ bool, args []string) {

@@ -32,7 +32,7 @@ func addKeepMessages(cmd *cobra.Command, job *core.Job) {
 }
 
 func addAdopt(cmd *cobra.Command, job *core.Job) {
-	cmd.Flags().BoolVar(&job.Adopt, "adopt", false, "where the records are lost, take entries that look like relay's as relay's")
+	cmd.Flags().BoolVar(&job.Adopt, "adopt", false, "take every entry that looks like relay's as relay's, though no record says so")
 }
 
 func (a *app) disableCommand() *cobra.Command {

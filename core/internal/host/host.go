@@ -5,6 +5,7 @@ package host
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +18,7 @@ type Host struct {
 	UID        int
 	WorkDir    string
 	Executable string // the running program, which setup copies as the probe
-	ManagedDir string // Claude Code's managed settings; empty for the platform's own folder
+	ManagedDir string // an administrator's managed settings; empty for the platform's own folder
 }
 
 // Getenv returns the last value given for a variable, or "".
@@ -38,6 +39,15 @@ func (h Host) Home() string {
 	}
 	return ""
 }
+
+// WithHome returns the host with another HOME.
+func WithHome(h Host, home string) Host {
+	h.Env = append(slices.Clip(h.Env), "HOME="+home)
+	return h
+}
+
+// InHome reports whether a path lies under the home folder, as they are spelled.
+func InHome(h Host, path string) bool { return strings.HasPrefix(path, h.Home()+"/") }
 
 // Abs makes a path absolute and leaves "" as it is. It expands a leading ~, which no shell
 // does in a text field or after --flag=.

@@ -52,6 +52,8 @@ func (p *Plan) apply(ctx context.Context, watcher Watcher) (*Plan, error) {
 		return nil, ctx.Err()
 	case errors.Is(failure, txn.ErrChanged):
 		return nil, changed(step.Path)
+	case p.makeRoom(watcher, step, failure):
+		return p.apply(ctx, watcher)
 	case step.Tool == "":
 		return nil, problem.New(step.Path, reason(failure), "Nothing was changed. Check the free space and the permissions there, then run the command again.")
 	}

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -36,7 +39,7 @@ func (s Home) Choose(request tool.Request) (record.Choices, error) {
 	case !choices.ExternalProbe && (was.ExternalProbe || !s.SetUp):
 		choices.Socket = builtIn
 	case choices.ExternalProbe && (!s.SetUp || !was.ExternalProbe && was.Socket == builtIn):
-		choices.Socket = agentRelaySocket(h)
+		choices.Socket = cmp.Or(announcedSocket(h), usualSocket(h))
 	}
 	switch limit := len(unix.RawSockaddrUnix{}.Path) - 1; {
 	case choices.Socket == "":
@@ -48,7 +51,25 @@ func (s Home) Choose(request tool.Request) (record.Choices, error) {
 	return choices, nil
 }
 
-func agentRelaySocket(h host.Host) string {
+// announcedSocket is the one that Agent Relay names in its own file, or "".
+func announcedSocket(h host.Host) string {
+	text, _ := disk.ReadFile(filepath.Join(h.Home(), ".agentworkforce/desktop/relay-socket"), 4096) // absent before its later releases
+	if socket := strings.TrimSpace(string(text)); filepath.IsAbs(socket) {
+		return socket
+	}
+	return ""
+}
+
+// checkExternalSocket warns when Agent Relay hands out commands that the rules do not spell.
+func (b *builder) checkExternalSocket() {
+	if socket := announcedSocket(b.Host); socket != "" && socket != b.Choices.Socket {
+		b.warn("socket-differs", "", "Agent Relay says that its socket is "+socket+", and the rules name another, so its commands will ask.",
+			"Run `relay init --socket "+spell.Quote(socket)+"`.")
+	}
+}
+
+// usualSocket is where Agent Relay's documentation puts it.
+func usualSocket(h host.Host) string {
 	if h.OS == "darwin" {
 		return filepath.Join(h.Home(), "Library/Application Support/com.agentrelay.desktop/run/relay.sock")
 	}

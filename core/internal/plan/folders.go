@@ -81,10 +81,10 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 		case b.View.Kind(dir) != disk.Folder:
 		case dir != b.Folder.Run() && slices.ContainsFunc(disk.List(dir), func(path string) bool { return !gone[path] }):
 			b.Final.Folders = append(b.Final.Folders, dir)
-			if b.leaving() && !within(b.Choices.Probe, dir) && !within(string(b.Folder), dir) {
+			if b.leaving() && !disk.Within(b.Choices.Probe, dir) && !disk.Within(string(b.Folder), dir) {
 				b.own.Notes = append(b.own.Notes, fmt.Sprintf("%s stays: setup made it, but it now holds other files.", b.Host.Short(dir)))
 			}
-		case within(string(b.Folder), dir):
+		case disk.Within(string(b.Folder), dir):
 			gone[dir], own = true, append(own, removal)
 		default:
 			gone[dir], folders = true, append(folders, removal)

@@ -22,6 +22,7 @@ type Home struct {
 	// uninstall gets past it.
 	Damage error
 
+	formerFolder            host.Folder // where relay's folder was, if the home has moved since the last run
 	relay                   Relay
 	settingsFile, rulesFile disk.State
 }
@@ -76,7 +77,10 @@ func Open(h host.Host, tools []tool.Tool, relay Relay) (Home, error) {
 	default:
 		s.Damage = record.Missing(s.Folder.Settings())
 	}
-	return s, nil
+	if s.SetUp {
+		err = s.followMove(tools)
+	}
+	return s, err
 }
 
 // For returns what a tool sees of the home.
@@ -127,10 +131,22 @@ func checkHome(h host.Host) error {
 		return problem.New(h.Home(), errors.New("this home folder is another user's, and relay is running under sudo"),
 			"Run it as that user, without sudo.")
 	}
+	folder := string(host.FolderOf(h))
+	if owner, known := ownerOf(folder); known && owner != h.UID && owner != 0 {
+		return problem.New(folder, errors.New("relay's folder is another user's"), "Run relay as that user.")
+	}
 	return nil
 }
 
 func ownsHome(h host.Host) bool {
-	home, err := disk.Stat(h.Home() + string(filepath.Separator) + ".") // through a link
-	return err == nil && home.Owner != nil && home.Owner.UID == h.UID
+	owner, known := ownerOf(h.Home())
+	return known && owner == h.UID
+}
+
+func ownerOf(folder string) (uid int, known bool) {
+	state, err := disk.Stat(folder + string(filepath.Separator) + ".") // through a link
+	if err != nil || state.Owner == nil {
+		return 0, false
+	}
+	return state.Owner.UID, true
 }

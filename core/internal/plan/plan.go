@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -118,6 +117,9 @@ func newBuilder(home Home, goal Goal) *builder {
 	b.Intent = b.Stored.Clone()
 	b.Intent.Choices = goal.Choices
 	b.Intent.Unfinished = goal.Operation
+	if goal.Operation == record.Setup {
+		b.Intent.Place = home.place()
+	}
 	b.Final = b.Intent.Clone()
 
 	b.own = tool.Report{Tool: ownTool, Title: "Probe", Path: goal.Choices.Probe}
@@ -182,6 +184,9 @@ func (b *builder) check() error {
 		if err := checkShown(step); err != nil {
 			return problem.New(step.Path, fmt.Errorf("the change cannot be previewed: %w", err), "Nothing was changed. Please report this.")
 		}
+		if err := b.checkOriginalHome(step); err != nil {
+			return err
+		}
 		paths = append(paths, step.Path)
 	}
 	return checkSpellable(paths...)
@@ -218,10 +223,4 @@ func firstOfEachFolder(steps []tool.Step) []tool.Step {
 		made[step.Path] = true
 		return again
 	})
-}
-
-// within reports whether path is dir or lies under it.
-func within(path, dir string) bool {
-	rest, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rest)
 }

@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -42,7 +42,12 @@ func (b *builder) installProbe() error {
 	b.checkOwner()
 	path := b.Choices.Probe
 	b.plan.stopRelay = b.SetUp && (b.Stored.Unfinished != "" || path != b.Stored.Choices.Probe || b.Choices.Socket != b.Stored.Choices.Socket)
+	if b.formerFolder != "" {
+		b.plan.stopRelay = true
+		b.own.Findings = append(b.own.Findings, problem.Drift("home-moved", b.Folder.Settings(), "The home folder, or relay's own, has moved since setup."))
+	}
 	if b.Choices.ExternalProbe {
+		b.checkExternalSocket()
 		b.own.Outcome, b.own.Summary, b.Final.Sockets = tool.Unchanged, "external; relay neither starts nor removes it", nil
 		if !host.IsProgram(path) {
 			b.own.Findings = append(b.own.Findings, problem.Finding{
@@ -54,6 +59,10 @@ func (b *builder) installProbe() error {
 		return nil
 	}
 
+	if !disk.CanRunFrom(filepath.Dir(path)) {
+		return problem.New(filepath.Dir(path), errors.New("its file system is mounted noexec, so the probe could not run there"),
+			"Nothing was changed. Set AGENT_RELAY_INSTALL_DIR to a folder from which programs may run, then run the command again.")
+	}
 	b.own.Outcome, b.own.Summary = tool.Unchanged, "built in"
 	if err := b.copyProgram(path); err != nil {
 		return err
@@ -103,7 +112,15 @@ func (b *builder) relayFolders() []string {
 	return []string{b.Folder.Run(), filepath.Dir(b.Choices.Socket)}
 }
 
-func (b *builder) pointer() disk.State { return disk.NewFile([]byte(string(b.Folder)+"\n"), 0o600) }
+func folderNote(folder host.Folder) disk.State {
+	return disk.NewFile([]byte(string(folder)+"\n"), 0o600)
+}
+
+// isOurNote reports whether a probe's note names relay's folder, where it is or where it was.
+func (b *builder) isOurNote(note disk.State) bool {
+	wasOurs := b.formerFolder != "" && bytes.Equal(note.Data, folderNote(b.formerFolder).Data)
+	return wasOurs || bytes.Equal(note.Data, folderNote(b.Folder).Data)
+}
 
 // pointToFolder tells a probe that is installed elsewhere where the product's folder is.
 func (b *builder) pointToFolder(probe string) error {
@@ -114,14 +131,14 @@ func (b *builder) pointToFolder(probe string) error {
 	path := host.FolderNote(probe)
 	state, err := b.View.Load(path, maxProbe)
 	switch {
-	case err == nil && bytes.Equal(state.Data, b.pointer().Data):
-	case err != nil || state.Exists():
+	case err == nil && bytes.Equal(state.Data, folderNote(b.Folder).Data):
+	case err != nil || state.Exists() && !b.isOurNote(state):
 		return notOurs(path)
 	default:
 		if b.own.Outcome == tool.Unchanged {
 			b.own.Findings = append(b.own.Findings, problem.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
 		}
-		b.Put(path, state, b.pointer(), edit.Text, "tells the probe where relay's folder is")
+		b.Put(path, state, folderNote(b.Folder), edit.Text, "tells the probe where relay's folder is")
 	}
 	return nil
 }
@@ -141,8 +158,8 @@ func (b *builder) dropProbes() {
 			b.Final.Probes = append(b.Final.Probes, path)
 			continue
 		}
-		if pointer, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && bytes.Equal(pointer.Data, b.pointer().Data) {
-			b.Put(host.FolderNote(path), pointer, disk.State{}, edit.Opaque, "the probe's pointer to relay's folder")
+		if note, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && b.isOurNote(note) {
+			b.Put(host.FolderNote(path), note, disk.State{}, edit.Opaque, "the probe's note of relay's folder")
 		}
 		state, _ := b.View.Stamp(path) // an unreadable file is not known to be ours
 		outcome, summary := tool.Kept, "left in place: it is not the file that setup put there"
@@ -170,10 +187,12 @@ func (b *builder) dropProbes() {
 
 // hookNaming returns a settings file in which a hook that stays runs the probe, or "".
 func (b *builder) hookNaming(probe string) string {
-	// People write ~/… or "$HOME"/…, so the part below the home folder is enough.
-	tail := strings.TrimPrefix(probe, b.Host.Home())
+	// People quote a path in many ways, and write the home folder as ~ or $HOME.
+	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace
+	expand := strings.NewReplacer("~/", b.Host.Home()+"/", "$HOME/", b.Host.Home()+"/", "${HOME}/", b.Host.Home()+"/").Replace
+	named := regexp.MustCompile(`(^|[\s;&|(=])` + regexp.QuoteMeta(strings.ToValidUTF8(unquote(probe), "")))
 	for _, command := range slices.Sorted(maps.Keys(b.commands)) {
-		if strings.Contains(command, tail) || strings.Contains(command, spell.Quote(probe)) {
+		if named.MatchString(unquote(command)) || named.MatchString(unquote(expand(unquote(command)))) {
 			return b.commands[command]
 		}
 	}

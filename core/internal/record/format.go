@@ -31,7 +31,11 @@ func Load(folder host.Folder) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	return DecodeSettings(folder.Settings(), data)
+	r, err := DecodeSettings(folder.Settings(), data)
+	if then, moved := r.movedFrom(folder); err == nil && moved {
+		return Record{}, problem.New(string(folder), errors.New("relay was set up in "+string(then)+", and has been moved or copied here"), "Run `relay init --yes`.")
+	}
+	return r, err
 }
 
 // DecodeSettings parses core-settings.json. The path is for the error.

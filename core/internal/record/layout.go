@@ -2,6 +2,9 @@ package record
 
 import (
 	"encoding/json"
+	"maps"
+
+	"agentrelay.invalid/relay/core/internal/host"
 )
 
 // The tools that version 1 has fields for. Their state keeps those fields in every version.
@@ -20,7 +23,9 @@ type header struct {
 // settingsFile is core-settings.json.
 type settingsFile struct {
 	header
-	Unfinished Operation `json:"unfinished,omitempty"`
+	Unfinished Operation   `json:"unfinished,omitempty"`
+	Home       string      `json:"home,omitempty"`   // version 2
+	Folder     host.Folder `json:"folder,omitempty"` // version 2
 	Choices    struct {
 		Tools          []string        `json:"tools"`
 		Logins         json.RawMessage `json:"logins"`
@@ -64,6 +69,7 @@ func (f *settingsFile) fixedFields() []fixedField {
 // record reads either version: version 1 is version 2 without the new fields.
 func (f *settingsFile) record() Record {
 	r := Record{Unfinished: f.Unfinished, Probes: f.Probes, Sockets: f.Sockets, Folders: f.Folders, Parts: cloneMap(f.Tools)}
+	r.Place = Place{f.Home, f.Folder}
 	r.Choices = Choices{
 		Tools: f.Choices.Tools, Probe: f.Choices.Probe, ExternalProbe: f.Choices.ExternalProbe, Socket: f.Choices.Socket,
 		Options: cloneMap(f.Choices.Options),
@@ -92,12 +98,13 @@ func (r Record) WithRules(rules json.RawMessage) Record { return r.with(claude, 
 func (r Record) file() *settingsFile {
 	f := &settingsFile{Unfinished: r.Unfinished, Probes: r.Probes, Sockets: r.Sockets, Folders: r.Folders, Tools: map[string]Part{}}
 	f.Choices.Tools = append([]string{}, r.Choices.Tools...) // [] rather than null
+	f.Home, f.Folder = r.Place.Home, r.Place.Folder
 	f.Choices.Probe = r.Choices.Probe
 	f.Choices.ExternalProbe = r.Choices.ExternalProbe
 	f.Choices.Socket = r.Choices.Socket
 	f.Choices.DirectDelivery = r.Choices.Options[DirectDelivery]
 	f.Choices.Options = cloneMap(r.Choices.Options)
-	delete(f.Choices.Options, DirectDelivery)
+	maps.DeleteFunc(f.Choices.Options, func(id string, on bool) bool { return !on || id == DirectDelivery })
 
 	for tool, part := range r.Parts {
 		f.Tools[tool] = cloneMap(part)
@@ -114,7 +121,7 @@ func (r Record) file() *settingsFile {
 	}
 
 	f.header = header{Product, 1}
-	if len(Without(f.Choices.Tools, claude, openCode))+len(f.Choices.Options)+len(f.Tools) > 0 {
+	if f.Home != "" || len(Without(f.Choices.Tools, claude, openCode))+len(f.Choices.Options)+len(f.Tools) > 0 {
 		f.Version = 2
 	}
 	return f

@@ -11,6 +11,7 @@ import (
 // Record is what was chosen, what setup made, and each tool's own part.
 type Record struct {
 	Unfinished Operation // the run under way, or cut short
+	Place      Place     // empty in version 1
 	Choices    Choices
 	Probes     []string        // copies of the binary that setup made
 	Sockets    []string        // where the built-in relay may have listened
@@ -37,7 +38,7 @@ type Choices struct {
 	Probe         string
 	ExternalProbe bool
 	Socket        string
-	Options       map[string]bool // by id; one that was never decided is absent
+	Options       map[string]bool // by id
 }
 
 // Speller spells commands for the chosen probe and socket.

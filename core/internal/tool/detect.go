@@ -10,16 +10,21 @@ import (
 
 // Env is what one tool can see.
 type Env struct {
-	Host     host.Host
-	Folder   host.Folder
-	View     *disk.View
-	SetUp    bool           // core-settings.json could be read
-	Recorded record.Choices // as the last run left them
-	State    record.Part    // the tool's own part of the record
+	Host       host.Host
+	Folder     host.Folder
+	View       *disk.View
+	SetUp      bool           // core-settings.json could be read
+	Recorded   record.Choices // as the last run left them
+	Proposed   record.Choices // the probe and socket that a setup would use now
+	CopiedFrom string         // the home that this one is a copy of, until a run records the new place
+	State      record.Part    // the tool's own part of the record
 }
 
 // EnvOf returns a tool's view of a home that is set up, outside any plan.
 func EnvOf(h host.Host, folder host.Folder, stored record.Record, id string) Env {
+	if stored.Place.Home != "" { // the spelling that the rules are written in
+		h = host.WithHome(h, stored.Place.Home)
+	}
 	return Env{Host: h, Folder: folder, View: &disk.View{}, SetUp: true, Recorded: stored.Choices, State: stored.Parts[id]}
 }
 
@@ -72,6 +77,7 @@ type Target struct {
 	Path    string   `json:"path"`
 	Details []string `json:"details,omitempty"`
 	Ticked  bool     `json:"ticked"`
+	Warning string   `json:"warning,omitempty"` // why a folder named by hand may be the wrong one
 }
 
 // Option is a choice that is on or off.

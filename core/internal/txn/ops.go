@@ -60,7 +60,7 @@ func (r Runner) write(c Change) error {
 	}
 	err = errors.Join(r.run(c.Path,
 		operation{"write", func() error { return c.After.Fill(file) }},
-		operation{"chmod", func() error { return setOwnerAndMode(file, c.After) }},
+		operation{"chmod", func() error { return setAccess(file, c) }},
 		operation{"sync", func() error { return disk.Sync(file) }},
 	), file.Close())
 	if err == nil && !direct {
@@ -73,7 +73,9 @@ func (r Runner) write(c Change) error {
 	return err
 }
 
-func setOwnerAndMode(file *os.File, want disk.State) error {
+// setAccess gives a file its owner, the attributes of the file that it replaces, and its mode.
+func setAccess(file *os.File, c Change) error {
+	want := c.After
 	if want.Owner != nil {
 		err := file.Chown(want.Owner.UID, want.Owner.GID)
 		// A file can be in a group that its owner is not, as after `sudo chown me`. Only root can
@@ -82,6 +84,12 @@ func setOwnerAndMode(file *os.File, want disk.State) error {
 			err = file.Chown(want.Owner.UID, -1)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	// Before the mode: under an access control list, its group bits are the list's mask.
+	if c.Before.Kind == disk.File {
+		if err := disk.CopyAttributes(c.Path, file); err != nil {
 			return err
 		}
 	}

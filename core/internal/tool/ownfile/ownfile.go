@@ -31,6 +31,14 @@ type State struct {
 	Texts  []string `json:"texts,omitempty"`  // SHA-256 of each text that setup wrote
 }
 
+// MovePaths implements tool.Mover.
+func (s *State) MovePaths(move func(string) string) {
+	s.Folder = move(s.Folder)
+	if s.Folder == "" {
+		s.Texts = nil
+	}
+}
+
 // NewState is for tool.Info.
 func NewState() any { return new(State) }
 
@@ -92,14 +100,14 @@ func (f File) Detect(env tool.Env, request tool.Request, folder string) tool.Fou
 	}}}
 }
 
-// Lookalikes offers a file that starts like ours, when there is no record.
+// Lookalikes offers a file that starts like ours, and that no record accounts for.
 func (f File) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
-	if env.SetUp || len(found.Targets) == 0 {
+	if len(found.Targets) == 0 {
 		return nil
 	}
 	folder := found.Targets[0].Path
 	now := f.inspect(env, folder)
-	if now.state.Kind != disk.File || !bytes.HasPrefix(now.state.Data, []byte(f.Header)) {
+	if now.author != stranger || now.state.Kind != disk.File || !bytes.HasPrefix(now.state.Data, []byte(f.Header)) {
 		return nil
 	}
 	claim := func(state *State) { *state = State{Folder: folder, Texts: []string{disk.Digest(now.state.Data)}} }
@@ -109,7 +117,7 @@ func (f File) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
 func (f File) inTheWay(now onDisk) error {
 	hint := "Move it away, then run the command again."
 	if strings.HasPrefix(string(now.state.Data), f.Header) {
-		hint = "It starts like relay's " + f.Noun + ", but no record says so. " + hint
+		hint = "It starts like relay's " + f.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."
 	}
 	return problem.New(now.path, errors.New("a file that setup did not write is in the way"), hint)
 }

@@ -99,8 +99,10 @@ func (p *planner) release() error {
 		}
 		p.report.Outcome, p.report.Summary = tool.Removed, "removed"
 		p.Put(p.now.path, p.now.state, disk.State{}, edit.Text, "relay's "+p.file.Noun)
-	default:
-		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: it is yours"
+	case person:
+		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: you have edited it"
+	case stranger:
+		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: this setup did not write it"
 	}
 	// An edited file stays known, so that connecting again does not take it for a stranger's.
 	if p.now.author != person || p.Operation == record.Uninstall {

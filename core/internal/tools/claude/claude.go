@@ -1,4 +1,4 @@
-// Package claude connects Claude Code logins: hooks, five permission rules and direct delivery
+// Package claude connects Claude Code logins: hooks, permission rules and direct delivery
 // in each one's settings.json.
 package claude
 
@@ -24,7 +24,7 @@ func (Tool) Info() tool.Info {
 	return tool.Info{
 		ID: ID, Title: title, Program: "claude",
 		Joins:    "A Claude Code session joins when it starts.",
-		Options:  []tool.Option{directDelivery},
+		Options:  []tool.Option{directDelivery, replyHook, portable, plainCommands},
 		NewState: func() any { return new(state) },
 	}
 }

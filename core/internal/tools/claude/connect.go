@@ -3,9 +3,7 @@ package claude
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -13,10 +11,16 @@ import (
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // connect plans a settings file that should hold our entries.
 func (p *planner) connect(f *file, past history, report *tool.Report) error {
+	if !past.known {
+		if err := p.checkOtherSetup(f); err != nil {
+			return err
+		}
+	}
 	_, original := p.originalOf(f, past)
 	result, err := reconcile(f.text, original, past.ours, p.want)
 	if err != nil {
@@ -31,12 +35,13 @@ func (p *planner) connect(f *file, past history, report *tool.Report) error {
 		if err := f.editable(after.Data, p.byHand()); err != nil {
 			return err
 		}
-		report.Outcome, report.Notes, report.Findings = tool.Connected, p.caveats(f), drift(f, past, result)
+		report.Outcome, report.Notes, report.Findings = tool.Connected, p.caveats(f), p.drift(f, past, result)
 		past = p.preserve(f, past)
-		p.Put(f.place, f.state, after, edit.JSON, report.Summary)
+		p.Put(f.place, f.state, after, p.format(past), report.Summary)
 	}
-	report.Findings = slices.Concat(report.Findings, checkPaths(p.Choices.Speller()), p.checker.Check(f.path(), result.text))
-	p.noteHooks(f, result.text)
+	report.Findings = slices.Concat(report.Findings, checkGrant(p.Host, p.Choices), p.checker.Check(f.path(), result.text),
+		p.checkOtherEntries(f, result.text), p.checkExternalHook(f, result.ours))
+	p.noteCommands(f, result.text)
 
 	for _, login := range f.logins {
 		entry := p.entryFor(f, login)
@@ -67,7 +72,7 @@ func (p *planner) preserve(f *file, past history) history {
 		past.created = true
 		return past
 	}
-	hooks := commandsUnder(gjson.GetBytes(f.text, hooksPath))
+	hooks := hooksIn(f.text)
 	if _, saved := p.Original(past.original); !saved && !past.created && !past.ours.anyIn(f.text) {
 		past.original = p.SaveOriginal(f.state.Data)
 	}
@@ -86,12 +91,15 @@ func (p *planner) preserve(f *file, past history) history {
 
 // anyIn reports whether text holds one of the hooks or rules.
 func (e entries) anyIn(text []byte) bool {
-	there := slices.Concat(commandsUnder(gjson.GetBytes(text, hooksPath)), rulesIn(gjson.GetBytes(text, allowPath)))
+	there := slices.Concat(hooksIn(text), rulesIn(gjson.GetBytes(text, allowPath)))
 	return slices.ContainsFunc(slices.Concat(e.hooks, e.rules), func(entry string) bool { return slices.Contains(there, entry) })
 }
 
 func (p *planner) describe(result revision) string {
 	summary := fmt.Sprintf("hook, %d rules", len(p.want.rules))
+	if slices.ContainsFunc(p.want.hooks, isReplyHook) {
+		summary += ", reply hook"
+	}
 	if gjson.GetBytes(result.text, inboundKey).Str == accept {
 		summary += ", direct delivery"
 	}
@@ -100,9 +108,12 @@ func (p *planner) describe(result revision) string {
 
 // caveats are what the person should know before this file is written.
 func (p *planner) caveats(f *file) (notes []string) {
-	home, _ := p.View.Resolve(p.Host.Home())
-	if inHome, ok := strings.CutPrefix(f.path(), p.Host.Home()+"/"); f.target != f.path() && (!ok || f.target != filepath.Join(home, inHome)) {
-		notes = append(notes, fmt.Sprintf("A link leads to %s. The link stays and that file is edited, so this machine's paths go into what may be shared dotfiles.", p.Host.Short(f.target)))
+	if f.isLinked(p.Env) {
+		note := fmt.Sprintf("A link leads to %s. The link stays and that file is edited", p.Host.Short(f.target))
+		if !p.Choices.Options[portable.ID] || p.Choices.ExternalProbe {
+			note += ", so this machine's paths go into what may be shared dotfiles"
+		}
+		notes = append(notes, note+".")
 	}
 	for _, login := range f.logins[1:] {
 		notes = append(notes, fmt.Sprintf("The login %s shares this file, which is edited once.", p.Host.Short(login)))
@@ -117,23 +128,30 @@ func (p *planner) caveats(f *file) (notes []string) {
 }
 
 // drift names what a file lacks, for `relay status`.
-func drift(f *file, past history, result revision) (found []problem.Finding) {
+func (p *planner) drift(f *file, past history, result revision) (found []problem.Finding) {
 	add := func(code, cause string) { found = append(found, problem.Drift(code, f.path(), cause)) }
 	if !past.known {
 		add("login-not-connected", "This login is neither connected nor declined.")
 		return found
 	}
-	switch {
-	case len(result.removed.hooks) > 0:
-		add("hook-outdated", "The SessionStart hook names another probe.")
-	case len(result.added.hooks) > 0:
-		add("hook-missing", "The SessionStart hook is gone.")
+	for _, hook := range []struct{ list, code, name string }{{sessionHooksPath, "hook", "SessionStart"}, {replyHooksPath, "reply-hook", "reply"}} {
+		inList := func(command string) bool { return listFor(command) == hook.list }
+		switch {
+		case slices.ContainsFunc(result.removed.hooks, inList):
+			add(hook.code+"-outdated", "The "+hook.name+" hook is not as this setup would write it.")
+		case slices.ContainsFunc(result.added.hooks, inList):
+			add(hook.code+"-missing", "The "+hook.name+" hook is gone.")
+		}
+	}
+	total := "five"
+	if settings.Speller(p.Host, p.Choices).Plain {
+		total = "six"
 	}
 	switch {
 	case len(result.removed.rules) > 0:
 		add("rules-outdated", "The permission rules name another probe or socket.")
 	case len(result.added.rules) > 0:
-		add("rules-missing", fmt.Sprintf("Permission rules are missing: %d of the five.", len(result.added.rules)))
+		add("rules-missing", fmt.Sprintf("Permission rules are missing: %d of the %s.", len(result.added.rules), total))
 	}
 	if result.added.direct || result.removed.direct {
 		add("direct-delivery-changed", inboundKey+" is not as you chose.")
@@ -144,5 +162,5 @@ func drift(f *file, past history, result revision) (found []problem.Finding) {
 // byHand tells someone whose settings are generated, as under Nix, what to put in them.
 func (p *planner) byHand() string {
 	fresh, _ := reconcile([]byte("{}"), nil, entries{}, p.want) // `{}` always takes an edit
-	return "Make it writable, or merge this into it by hand; then run the command again:\n" + string(fresh.text)
+	return "merge this into it by hand; then run the command again:\n" + string(fresh.text)
 }

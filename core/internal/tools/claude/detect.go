@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -34,7 +35,10 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 	recorded := slices.DeleteFunc(slices.Clone(chosen.Logins), func(login string) bool {
 		return chosen.Files[login].FolderExisted && !disk.IsFolder(login)
 	})
-	logins := record.Union(record.Union(discover(h), recorded...), request.ClaudeDirs...)
+	discovered := discover(h)
+	oneSpelling := firstSpellings(slices.Concat(recorded, chosen.DeclinedLogins, discovered, request.ClaudeDirs))
+	request.ClaudeDirs = oneSpelling(request.ClaudeDirs)
+	logins := record.Union(nil, slices.Concat(oneSpelling(discovered), recorded, request.ClaudeDirs)...)
 
 	named := slices.Contains(request.Tools, ID)
 	inUse := func(login string) bool { return !isBackup(h, login) || slices.Contains(request.ClaudeDirs, login) }
@@ -45,7 +49,7 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 	wanted := env.Wants(ID, request)
 	targets := make([]tool.Target, len(logins))
 	for i, login := range logins {
-		targets[i] = describeLogin(h, login)
+		targets[i] = describeLogin(h, chosen, login)
 		switch {
 		case slices.Contains(request.ClaudeDirs, login):
 		case slices.Contains(recorded, login):
@@ -57,7 +61,21 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 			targets[i].Ticked = wanted && len(request.ClaudeDirs) == 0 && !slices.Contains(chosen.DeclinedLogins, login)
 		}
 	}
-	return tool.Found{Targets: targets, Options: []tool.Option{env.Offer(directDelivery, request, true)}}
+	return tool.Found{Targets: targets, Options: offerOptions(env, request, targets)}
+}
+
+// firstSpellings returns a function that spells each folder as it first appears in known.
+func firstSpellings(known []string) func(folders []string) []string {
+	first := map[string]string{}
+	for _, folder := range slices.Backward(known) {
+		first[disk.Identity(folder)] = folder
+	}
+	return func(folders []string) (spelled []string) {
+		for _, folder := range folders {
+			spelled = append(spelled, cmp.Or(first[disk.Identity(folder)], folder))
+		}
+		return spelled
+	}
 }
 
 // Login implements tool.MultiLogin.
@@ -65,12 +83,20 @@ func (Tool) Login(env tool.Env, dir string) (tool.Target, error) {
 	if !disk.IsFolder(dir) {
 		return tool.Target{}, problem.New(dir, errors.New("no such folder"), "Name the folder that CLAUDE_CONFIG_DIR is set to for that login.")
 	}
-	return describeLogin(env.Host, dir), nil
+	target := describeLogin(env.Host, tool.StateOf[state](env.State), dir)
+	signs := []string{accountFile, "settings.json", "projects"}
+	if !slices.ContainsFunc(signs, func(name string) bool { return env.View.Kind(filepath.Join(dir, name)) != disk.Absent }) {
+		target.Warning = "This does not look like a login: it has no settings.json or .claude.json."
+	}
+	return target, nil
 }
 
 // describeLogin returns a login's folder, ticked.
-func describeLogin(h host.Host, dir string) tool.Target {
-	target := tool.Target{Tool: ID, Title: title, Path: dir, Ticked: true}
+func describeLogin(h host.Host, stored state, dir string) tool.Target {
+	target := tool.Target{Tool: ID, Title: title, Path: dir, Ticked: true, Details: []string{"not connected yet"}}
+	if _, connected := stored.Files[dir]; connected {
+		target.Details = []string{"connected"}
+	}
 	email := accountEmail(filepath.Join(dir, accountFile))
 	if email == "" && dir == defaultLogin(h) {
 		email = accountEmail(filepath.Join(h.Home(), accountFile))

@@ -12,21 +12,21 @@ import (
 
 const (
 	allowPath   = "permissions.allow"
-	hooksPath   = "hooks.SessionStart"
 	inboundKey  = "crossSessionInbound"
 	accept      = "accept"
 	directEntry = `"` + inboundKey + `": "` + accept + `"`
-	hookSeconds = 10
 )
 
 // containerPaths are the lists and objects that hold our entries, innermost first.
-var containerPaths = []string{hooksPath, "hooks", allowPath, "permissions"}
+var containerPaths = []string{sessionHooksPath, replyHooksPath, "hooks", allowPath, "permissions"}
 
 // entries is a set of things that setup puts in a settings file.
 type entries struct {
 	hooks, rules []string
 	direct       bool
 	containers   []string
+
+	replyCondition string // the "if" of a wanted reply hook
 }
 
 func (e entries) union(other entries) entries {
@@ -36,6 +36,11 @@ func (e entries) union(other entries) entries {
 		direct:     e.direct || other.direct,
 		containers: record.Union(e.containers, other.containers...),
 	}
+}
+
+// without returns the hooks and rules that other lacks.
+func (e entries) without(other entries) entries {
+	return entries{hooks: record.Without(e.hooks, other.hooks...), rules: record.Without(e.rules, other.rules...)}
 }
 
 func (e entries) empty() bool { return len(e.hooks) == 0 && len(e.rules) == 0 && !e.direct }
@@ -58,14 +63,14 @@ type editor struct {
 // longer wanted. A wanted entry that is there without being ours is the person's, and stays theirs.
 func reconcile(text, original []byte, ours, want entries) (revision, error) {
 	e := editor{doc: splice.New(text), original: original}
-	e.addHooks(record.Without(want.hooks, commandsUnder(e.doc.Get(hooksPath))...))
+	e.addHooks(record.Without(want.hooks, hooksIn(text)...), want.replyCondition)
 	e.addRules(record.Without(want.rules, rulesIn(e.doc.Get(allowPath))...))
 	if want.direct && !e.doc.Get(inboundKey).Exists() {
 		e.doc.Add("", inboundKey, splice.String(accept))
 		e.added.direct = true
 	}
 
-	unwanted := entries{hooks: record.Without(ours.hooks, want.hooks...), rules: record.Without(ours.rules, want.rules...)}
+	unwanted := ours.without(want)
 	for _, hook := range unwanted.hooks {
 		e.removeHook(hook)
 	}
@@ -90,10 +95,10 @@ func reconcile(text, original []byte, ours, want entries) (revision, error) {
 	return e.revision, err
 }
 
-func (e *editor) addHooks(commands []string) {
+func (e *editor) addHooks(commands []string, replyCondition string) {
 	for _, command := range commands {
-		e.ensure(hooksPath, "[]")
-		e.doc.Append(hooksPath, fmt.Sprintf(`{"hooks":[{"type":"command","command":%s,"timeout":%d}]}`, splice.String(command), hookSeconds))
+		e.ensure(listFor(command), "[]")
+		e.doc.Append(listFor(command), hookGroup(command, replyCondition))
 	}
 	e.added.hooks = commands
 }
@@ -123,6 +128,7 @@ func (e *editor) ensure(path, empty string) {
 
 // removeHook takes out our hook, and its group unless the person has put a hook of theirs in it.
 func (e *editor) removeHook(command string) {
+	hooksPath := listFor(command)
 	isOurs := func(hook splice.Child) bool { return hook.Value().Get("command").Str == command }
 	for i := range slices.Backward(e.doc.Children(hooksPath)) {
 		list := fmt.Sprintf("%s.%d.hooks", hooksPath, i)
@@ -176,17 +182,4 @@ func rulesIn(list gjson.Result) []string {
 		return true
 	})
 	return rules
-}
-
-// commandsUnder lists the commands in one event's hook groups.
-func commandsUnder(groups gjson.Result) []string {
-	var commands []string
-	for _, group := range groups.Array() {
-		for _, hook := range group.Get("hooks").Array() {
-			if command := hook.Get("command").Str; command != "" {
-				commands = append(commands, command)
-			}
-		}
-	}
-	return commands
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -30,14 +31,17 @@ type file struct {
 // gather reads the settings file of each login, once however many logins share it.
 func gather(env tool.Env, stored state, logins []string) []*file {
 	var files []*file
-	byTarget := map[string]*file{}
+	byName := map[string]*file{}
 	at := func(path string) *file {
 		target, err := env.View.Resolve(path)
-		if target = cmp.Or(target, path); byTarget[target] == nil {
-			byTarget[target] = &file{target: target, place: target, err: err}
-			files = append(files, byTarget[target])
+		target = cmp.Or(target, path)
+		// Not the file's own identity: each hard link is replaced by itself.
+		name := disk.Identity(filepath.Dir(target)) + "/" + filepath.Base(target)
+		if byName[name] == nil {
+			byName[name] = &file{target: target, place: target, err: err}
+			files = append(files, byName[name])
 		}
-		return byTarget[target]
+		return byName[name]
 	}
 	for _, login := range logins {
 		current := at(settingsIn(login))
@@ -89,6 +93,13 @@ func (f *file) path() string {
 	return settingsIn(f.logins[0])
 }
 
+// isLinked reports whether a link leads to the file, other than one on the way to the home folder.
+func (f *file) isLinked(env tool.Env) bool {
+	home, _ := env.View.Resolve(env.Host.Home())
+	below, inHome := strings.CutPrefix(f.path(), env.Host.Home()+"/")
+	return f.target != f.path() && (!inHome || f.target != filepath.Join(home, below))
+}
+
 // history merges what the records say about the logins that lead, or led, to the file.
 func (f *file) history(stored state) (past history) {
 	for _, login := range slices.Concat(f.logins, f.former) {
@@ -97,7 +108,7 @@ func (f *file) history(stored state) (past history) {
 		past.known = past.known || known || len(rules) > 0
 		past.created = past.created || entry.Created
 		past.original = cmp.Or(past.original, entry.Original)
-		past.ours = past.ours.union(entries{entry.Hooks, rules, entry.DirectDelivery, entry.Containers})
+		past.ours = past.ours.union(entries{hooks: entry.Hooks, rules: rules, direct: entry.DirectDelivery, containers: entry.Containers})
 	}
 	return past
 }

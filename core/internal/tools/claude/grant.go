@@ -4,24 +4,36 @@ import (
 	"strings"
 	"unicode"
 
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-var directDelivery = tool.Option{
-	ID:       record.DirectDelivery,
-	Label:    "Direct delivery",
-	Meaning:  "Messages go straight into Claude sessions that skip permission prompts. Without it, those sessions hold each one for your approval.",
-	OnUsage:  "turn direct delivery on again",
-	OffUsage: "let sessions that skip prompts hold each message for approval",
+// Hints implements tool.Hinter.
+func (Tool) Hints(env tool.Env, speller spell.Speller) spell.Hints {
+	speller.Home = settings.Speller(env.Host, env.Recorded).Home
+	return speller
+}
+
+func sessionHook(h host.Host, choices record.Choices) string {
+	if choices.ExternalProbe {
+		return settings.Speller(h, choices).Hook()
+	}
+	return settings.Speller(h, choices).SessionHook()
 }
 
 // wantedEntries is the grant as it stands in a settings file.
-func wantedEntries(choices record.Choices) entries {
-	want := entries{hooks: []string{choices.Speller().Hook()}, direct: choices.Options[directDelivery.ID]}
-	rules, _ := choices.Speller().Rules() // the plan as a whole says why there are none
+func wantedEntries(h host.Host, choices record.Choices) entries {
+	speller := settings.Speller(h, choices)
+	want := entries{hooks: []string{sessionHook(h, choices)}, direct: choices.Options[directDelivery.ID]}
+	if settings.HasReplyHook(h, choices) {
+		want.hooks = append(want.hooks, speller.ReplyHook())
+		want.replyCondition = speller.ReplyHookCondition()
+	}
+	rules, _ := speller.Rules() // checkGrant says why there are none
 	for _, rule := range rules {
 		want.rules = append(want.rules, rule.Text)
 	}
@@ -29,37 +41,52 @@ func wantedEntries(choices record.Choices) entries {
 }
 
 // grant is the same in words.
-func grant(choices record.Choices) tool.Grant {
-	speller := choices.Speller()
+func grant(h host.Host, choices record.Choices) tool.Grant {
+	speller := settings.Speller(h, choices)
 	rules, _ := speller.Rules()
+	g := tool.Grant{
+		Runs:  "Read and send messages, fetch attachments, list agents",
+		Asks:  "Any other command, and replies over 10,000 characters",
+		Rules: rules,
+		Hook:  sessionHook(h, choices),
+		Next:  []string{"Running Claude Code sessions pick up the rules within seconds."},
+	}
+	g.Terms = []tool.Term{{Summary: "At each start, a hook tells the session its name", Exact: g.Hook}}
+	if settings.HasReplyHook(h, choices) {
+		g.Asks = "Any other command, and anything chained onto these"
+		g.Terms = append(g.Terms, tool.Term{Summary: "The reply hook is on", Exact: speller.ReplyHook(), Detail: replyHook.Meaning, Option: replyHook.ID})
+	}
+	if len(rules) == 0 {
+		g.Runs, g.Asks = "Nothing: no rule can be written for these paths", "Every command"
+	}
 	delivery := tool.Term{Summary: "Direct delivery is off", Detail: directDelivery.Meaning, Option: directDelivery.ID}
 	if choices.Options[directDelivery.ID] {
 		delivery.Summary = "Direct delivery is on"
 		delivery.Exact = directEntry + ", where it is unset"
 	}
-	return tool.Grant{
-		Runs:  "Reading a message, replying, fetching an attachment and listing who is there.",
-		Asks:  "Every other command or route, anything chained onto these, and any command over 10,000 characters.",
-		Rules: rules,
-		Hook:  speller.Hook(),
-		Terms: []tool.Term{
-			{Summary: "At each start, a hook tells the session its name", Exact: speller.Hook()},
-			delivery,
-		},
-		Next: []string{"Running Claude Code sessions pick up the rules within seconds."},
-	}
+	g.Terms = append(g.Terms, delivery)
+	return g
 }
 
-// checkPaths says ahead of time when the probe's or the socket's path will make Claude Code ask.
-func checkPaths(speller spell.Speller) []problem.Finding {
+// checkGrant says ahead of time where the choices will make Claude Code ask.
+func checkGrant(h host.Host, choices record.Choices) (findings []problem.Finding) {
+	warn := func(code, cause, fix string) {
+		findings = append(findings, problem.Finding{Level: problem.Warning, Code: code, Cause: cause, Fix: fix})
+	}
+	speller := settings.Speller(h, choices)
 	if _, err := speller.Rules(); err != nil {
 		return []problem.Finding{tool.RulesWithheld("Claude", err)}
 	}
-	if strings.ContainsFunc(speller.Probe+speller.Socket, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
-		return []problem.Finding{{
-			Level: problem.Warning, Code: "path-has-odd-space", Fix: tool.PlainerPaths,
-			Cause: "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.",
-		}}
+	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
+	if strings.ContainsFunc(speller.Written(speller.Probe)+speller.Written(speller.Socket), oddSpace) {
+		warn("path-has-odd-space", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
 	}
-	return nil
+	if !choices.ExternalProbe && !settings.HasReplyHook(h, choices) {
+		warn("no-reply-hook", "The reply hook is off, so Claude asks before a long or oddly spaced reply.", "To add it, run `relay init --reply-hook`.")
+	}
+	if speller.Home != "" && (!host.InHome(h, speller.Probe) || !host.InHome(h, speller.Socket)) {
+		warn("path-not-portable", "The probe or the socket lies outside your home folder, so its path is written in full.",
+			"Use the same path on every machine, or move it with AGENT_RELAY_INSTALL_DIR or --socket.")
+	}
+	return findings
 }

@@ -1,12 +1,16 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // Lookalikes implements tool.Tool.
@@ -21,38 +25,67 @@ func (Tool) Lookalikes(env tool.Env, detected tool.Found) []tool.Lookalike {
 	return found
 }
 
+// relayEntries returns the hooks and rules in text that have the shape of ours, for any probe.
+func relayEntries(text []byte) entries {
+	return entries{
+		hooks: slices.DeleteFunc(hooksIn(text), func(hook string) bool { return !spell.ResemblesHook(hook) }),
+		rules: slices.DeleteFunc(rulesIn(gjson.GetBytes(text, allowPath)), func(rule string) bool {
+			_, exact := spell.ParseRule(rule, "~") // one that the person reworded is theirs, and may hold a secret
+			return !exact
+		}),
+	}
+}
+
 func lookalikesIn(env tool.Env, stored state, f *file) []tool.Lookalike {
+	var ours entries
+	if env.SetUp { // without the settings record, a rule that the other record lists is offered with the rest
+		ours = f.history(stored).ours
+	}
+	onlyRulesLost := env.SetUp && stored.Rules == nil
 	var found []tool.Lookalike
-	past := f.history(stored)
-	offer := func(text string, claimed entries) {
-		found = append(found, tool.NewLookalike(ID, f.path(), text, func(records *state) {
-			entry, known := records.Files[f.logins[0]]
-			if !known {
-				entry = loginState{FileExisted: true, FolderExisted: true, Target: f.target}
-			} else if env.SetUp {
-				claimed.containers = nil // the record knows which are ours
-			}
-			records.store(f.logins[0], entry, f.history(*records).ours.union(claimed))
-		}))
-	}
-	// Each record that could be read has the last word on its own kind of entry.
-	if !env.SetUp {
-		for _, hook := range commandsUnder(gjson.GetBytes(f.text, hooksPath)) {
-			if spell.ResemblesHook(hook) {
-				offer(hook, entries{hooks: []string{hook}, containers: containerPaths[:2]})
-			}
+	offer := func(text string, claimed entries, list string) {
+		if parent, _ := splice.Parent(list); list != "" && !onlyRulesLost {
+			claimed.containers = []string{list, parent}
 		}
+		found = append(found, tool.NewLookalike(ID, f.path(), text, func(s *state) { claim(env, s, f, claimed) }))
 	}
-	// With the other record gone, a rule that is known to be ours is still shown with the rest.
-	if !env.SetUp || stored.Rules == nil {
-		for _, rule := range rulesIn(gjson.GetBytes(f.text, allowPath)) {
-			if spell.ResemblesRule(rule) || slices.Contains(past.ours.rules, rule) {
-				offer(rule, entries{rules: []string{rule}, containers: containerPaths[2:]})
-			}
-		}
+	unowned := relayEntries(f.text).without(ours)
+	for _, hook := range unowned.hooks {
+		offer(hook, entries{hooks: []string{hook}}, listFor(hook))
 	}
-	if !env.SetUp && len(found) > 0 && gjson.GetBytes(f.text, inboundKey).Str == accept {
-		offer(directEntry, entries{direct: true})
+	for _, rule := range unowned.rules {
+		offer(rule, entries{rules: []string{rule}}, allowPath)
+	}
+	if len(found) > 0 && !onlyRulesLost && !ours.direct && gjson.GetBytes(f.text, inboundKey).Str == accept {
+		offer(directEntry, entries{direct: true}, "")
 	}
 	return found
+}
+
+// claim records entries as ours, and with them the backup that the lost setup made.
+func claim(env tool.Env, s *state, f *file, claimed entries) {
+	login := f.logins[0]
+	entry, known := s.Files[login]
+	if !known {
+		entry = loginState{FileExisted: true, FolderExisted: true, Target: f.target}
+	}
+	if digest := backupFromBeforeSetup(env, login); entry.Backup == "" && !entry.Created {
+		entry.Backup = digest
+		entry.Original = cmp.Or(digest, entry.Original)
+	}
+	s.store(login, entry, f.history(*s).ours.union(claimed))
+}
+
+// backupFromBeforeSetup returns the digest of a login's backup, if that holds nothing of ours.
+// Such a backup is removed only once the settings file has its very bytes again.
+func backupFromBeforeSetup(env tool.Env, login string) string {
+	backup, err := env.View.Load(backupIn(login), settings.MaxSize)
+	if err != nil || backup.Kind != disk.File {
+		return ""
+	}
+	text, err := settings.Decode(backupIn(login), backup.Data)
+	if err != nil || !relayEntries(text).empty() {
+		return ""
+	}
+	return disk.Digest(backup.Data)
 }

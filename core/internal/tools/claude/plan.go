@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
@@ -32,8 +30,8 @@ func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	var wanted []string
 	if want.Connected {
 		wanted = p.Stored.Logins
-		p.want = wantedEntries(want.Choices)
-		p.checker = diagnose.New(env.Host, want.Choices.Speller())
+		p.want = wantedEntries(env.Host, want.Choices)
+		p.checker = diagnose.New(env.Host, settings.Speller(env.Host, want.Choices))
 	}
 	// Logins that were never ours are read too: a hook of theirs may name our probe.
 	files := gather(env, p.Stored, record.Union(wanted, knownLogins(p.Stored, want.Found)...))
@@ -41,24 +39,37 @@ func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 		p.planFile(f, slices.ContainsFunc(f.logins, func(login string) bool { return slices.Contains(wanted, login) }))
 	}
 	p.forget(files)
-	result := p.Result(grant(want.Choices))
+	result := p.Result(grant(env.Host, want.Choices))
 	result.Commands = p.commands
 	return result
 }
 
 func (p *planner) planFile(f *file, wanted bool) {
 	past := f.history(p.Stored)
-	p.Sweep(f.place)
+	report := tool.Report{Tool: ID, Title: title, Path: f.path()}
+	elsewhere := p.InOriginalHome(f.target)
+	if !elsewhere {
+		p.Sweep(f.place)
+	}
 	if !wanted && !past.known {
-		p.noteHooks(f, f.text)
+		p.noteCommands(f, f.text)
+		if p.Operation == record.Uninstall && !relayEntries(f.text).empty() {
+			report.Outcome, report.Summary = tool.Skipped, "not connected"
+			noteWhatStays(f.text, &report)
+			p.Reports = append(p.Reports, report)
+		}
 		return
 	}
 	for _, login := range f.logins {
 		p.Sweep(backupIn(login))
 	}
-	report := tool.Report{Tool: ID, Title: title, Path: f.path()}
 	err := f.err
+	if err == nil && slices.ContainsFunc(past.ours.union(p.want).hooks, isReplyHook) {
+		err = settings.CheckReplyHookShape(f.path(), f.text)
+	}
 	switch {
+	case elsewhere:
+		err = p.leaveToOriginalHome(f, wanted, &report)
 	case wanted && err == nil:
 		err = p.connect(f, past, &report)
 	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // gone is all that a removal asks
@@ -82,10 +93,13 @@ func (f *file) editable(after []byte, byHand string) error {
 		return problem.New(f.path(), errors.New("too large: over 2 MiB with the new entries"), hintFor(disk.ErrTooLarge))
 	}
 	if !disk.Writable(f.target) {
-		return problem.New(f.path(), errors.New("read-only"), byHand)
+		return problem.New(f.path(), errors.New("read-only"), "Make it writable, or "+byHand)
 	}
 	if !disk.Writable(filepath.Dir(f.target)) {
-		return problem.New(f.path(), errors.New("its folder is read-only"), byHand)
+		return problem.New(f.path(), errors.New("its folder is read-only"), "Make it writable, or "+byHand)
+	}
+	if err := disk.Replaceable(f.target); err != nil {
+		return problem.New(f.path(), err, "Make it an ordinary file, or "+byHand)
 	}
 	return nil
 }
@@ -104,17 +118,19 @@ func (p *planner) originalOf(f *file, past history) (data, text []byte) {
 	if !found && past.original == disk.Digest(f.state.Data) {
 		data, found = f.state.Data, true
 	}
+	for _, login := range f.logins { // an adopted setup has only its backup
+		if backup, ours := p.ourBackup(login); !found && ours && disk.Digest(backup.Data) == past.original {
+			data, found = backup.Data, true
+		}
+	}
 	if found {
 		text, _ = settings.Decode(f.path(), data) // it decoded when it was saved
 	}
 	return data, text
 }
 
-func (p *planner) noteHooks(f *file, text []byte) {
-	gjson.GetBytes(text, "hooks").ForEach(func(_, groups gjson.Result) bool {
-		for _, command := range commandsUnder(groups) {
-			p.commands[command] = f.path()
-		}
-		return true
-	})
+// format shows our own entries in a preview, and masks every other value.
+func (p *planner) format(past history) edit.Format {
+	ours := past.ours.union(p.want)
+	return edit.JSONWith(slices.Concat(ours.hooks, ours.rules)...)
 }

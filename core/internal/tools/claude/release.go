@@ -21,7 +21,7 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 		data, original := p.originalOf(f, past)
 		result, err := reconcile(f.text, original, past.ours, entries{})
 		if err != nil {
-			return problem.New(f.path(), err, removeByHand(past.ours))
+			return problem.New(f.path(), err, "Please report this, and "+removeByHand(past.ours))
 		}
 		after := f.state.With(f.edited(result))
 		switch {
@@ -31,9 +31,12 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 		case past.created && splice.IsEmpty(splice.New(result.text).Get("")) && p.standsAlone(f):
 			after = disk.State{}
 			report.Outcome, report.Summary = tool.Removed, "removed: setup created it"
+		case result.removed.empty():
+			asFound = false
+			report.Outcome, report.Summary = tool.Kept, "nothing to remove"
 		default:
 			asFound = false
-			report.Outcome, report.Summary = tool.Kept, "your changes kept; only relay's entries go"
+			report.Outcome, report.Summary = tool.Kept, "your changes kept; only what setup added goes"
 		}
 		// A read-only file that our entries have left is done with, whatever its layout.
 		if err := f.editable(after.Data, removeByHand(past.ours)); err != nil && result.removed.empty() {
@@ -42,8 +45,9 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 		} else if err != nil {
 			return err
 		}
-		p.Put(f.place, f.state, after, edit.JSON, report.Summary)
-		p.noteHooks(f, result.text)
+		p.Put(f.place, f.state, after, p.format(past), report.Summary)
+		p.noteCommands(f, result.text)
+		noteWhatStays(result.text, report)
 	}
 	for _, login := range f.logins {
 		p.released[login] = asFound
@@ -102,7 +106,7 @@ func (p *planner) forget(files []*file) {
 }
 
 func removeByHand(ours entries) string {
-	lines := slices.Concat([]string{"Make it writable, or remove these by hand; then run the command again:"}, ours.hooks, ours.rules)
+	lines := slices.Concat([]string{"remove these by hand; then run the command again:"}, ours.hooks, ours.rules)
 	if ours.direct {
 		lines = append(lines, directEntry)
 	}

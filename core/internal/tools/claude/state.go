@@ -1,5 +1,7 @@
 package claude
 
+import "agentrelay.invalid/relay/core/internal/tool"
+
 // state is Claude Code's part of the record.
 type state struct {
 	Logins         []string              `json:"logins,omitempty"`         // the folders to connect
@@ -45,4 +47,33 @@ func (s *state) store(login string, entry loginState, ours entries) {
 	if len(ours.rules) == 0 {
 		delete(s.Rules, settingsIn(login))
 	}
+}
+
+// MovePaths implements tool.Mover. Hooks and rules keep their text, by which they are removed.
+func (s *state) MovePaths(move func(string) string) {
+	s.Logins = tool.MoveAll(s.Logins, move)
+	s.DeclinedLogins = tool.MoveAll(s.DeclinedLogins, move)
+	for login, entry := range s.Files {
+		// A target that seems not to have moved may be the old home's file under its resolved name.
+		if moved := move(entry.Target); moved != entry.Target {
+			entry.Target = moved
+		} else {
+			entry.Target = ""
+		}
+		s.Files[login] = entry
+	}
+	s.Files = moveKeys(s.Files, move)
+	s.Rules = moveKeys(s.Rules, move)
+}
+
+func moveKeys[V any](byPath map[string]V, move func(string) string) map[string]V {
+	if byPath == nil {
+		return nil
+	}
+	moved := map[string]V{}
+	for path, value := range byPath {
+		moved[move(path)] = value
+	}
+	delete(moved, "")
+	return moved
 }

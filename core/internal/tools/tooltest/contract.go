@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -41,6 +42,7 @@ func Contract(t *testing.T, subject Subject) {
 		"disable and uninstall leave the home as found": Subject.leavesAsFound,
 		"every file operation may fail":                 Subject.everyFault,
 		"its originals survive another tool's run":      Subject.originalsSurvive,
+		"it follows a home that is renamed or copied":   Subject.followsHome,
 		"a session gets a message, and ends":            Subject.session,
 	} {
 		t.Run(name, func(t *testing.T) { check(subject, subject.newHome(t)) })
@@ -171,6 +173,32 @@ func (s Subject) originalsSurvive(h *Home) {
 	}
 	h.Run(uninstall)
 	found.Check(h, h.Dir)
+}
+
+func (s Subject) followsHome(h *Home) {
+	found := h.snapshot()
+	h.Run(s.setup())
+	installed := h.snapshot()
+
+	copied := h.at(h.Dir + "-copy")
+	testkit.Must(h, exec.Command("cp", "-Rp", h.Dir, copied.Dir).Run())
+	copied.Run(uninstall)
+	found.Check(h, copied.Dir)
+	installed.Check(h, h.Dir)
+
+	renamed := h.at(h.Dir + "-renamed")
+	testkit.Must(h, os.Rename(h.Dir, renamed.Dir))
+	renamed.Run(s.setup())
+	for name, content := range renamed.snapshot() {
+		if strings.Contains(content, h.Dir+"/") {
+			h.Errorf("%s still names the old home", name)
+		}
+	}
+	renamed.Run(uninstall)
+	found.Check(h, renamed.Dir)
+	if _, err := os.Lstat(h.Dir); err == nil {
+		h.Error("the old home was made again")
+	}
 }
 
 // labelled says which case of a loop failed.

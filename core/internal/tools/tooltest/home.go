@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
@@ -32,6 +33,9 @@ func NewHome(t *testing.T) *Home {
 	testkit.Write(t, h.Host.Executable, "#!/bin/sh\n# "+plan.Signature+"\n")
 	return h
 }
+
+// at returns the same user with another home folder.
+func (h *Home) at(dir string) *Home { return &Home{T: h.T, Host: host.WithHome(h.Host, dir), Dir: dir} }
 
 // Write puts a file under the home.
 func (h *Home) Write(name, content string) { testkit.Write(h, filepath.Join(h.Dir, name), content) }

@@ -22,6 +22,11 @@ func CheckShape(path string, text []byte) error {
 	return editedKeys.check(path, text, gjson.ParseBytes(text), "")
 }
 
+// CheckReplyHookShape is CheckShape for the list that only the reply hook needs.
+func CheckReplyHookShape(path string, text []byte) error {
+	return shape{"hooks": {"PreToolUse": nil}}.check(path, text, gjson.ParseBytes(text), "")
+}
+
 func (s shape) check(path string, text []byte, object gjson.Result, prefix string) (err error) {
 	seen := map[string]bool{}
 	object.ForEach(func(key, value gjson.Result) bool {

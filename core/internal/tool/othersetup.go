@@ -1,0 +1,39 @@
+package tool
+
+import (
+	"errors"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+)
+
+// OtherSetup returns the folder and record of the setup that installed a probe, unless that is
+// this setup or is gone.
+func (e Env) OtherSetup(probe string) (host.Folder, record.Record, bool) {
+	if probe == "" {
+		return "", record.Record{}, false
+	}
+	folder := host.FolderOfProbe(probe)
+	other, err := record.Load(folder)
+	return folder, other, err == nil && !disk.SameFile(string(folder), string(e.Folder))
+}
+
+// SetUpElsewhere refuses a file that another setup has written to.
+func SetUpElsewhere(path string, other host.Folder) error {
+	return problem.New(path, errors.New("another relay setup, in "+string(other)+", has connected it"),
+		"Use that one by setting AGENT_RELAY_HOME to its folder, or uninstall it that way first.")
+}
+
+// InOriginalHome reports whether a path leads into the home that this one is a copy of.
+func (e Env) InOriginalHome(path string) bool {
+	if e.CopiedFrom == "" {
+		return false
+	}
+	target, _ := e.View.Resolve(path)
+	original, _ := e.View.Resolve(e.CopiedFrom)
+	home, _ := e.View.Resolve(e.Host.Home())
+	nestedCopy := disk.Within(home, original) && disk.Within(target, home)
+	return disk.Within(target, original) && !nestedCopy
+}

@@ -1,0 +1,87 @@
+package claude
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
+)
+
+var (
+	directDelivery = tool.Option{
+		ID:       record.DirectDelivery,
+		Label:    "Direct delivery",
+		Meaning:  "Claude sessions that never ask for permission take messages at once. Without it, they hold each one for your approval.",
+		OnUsage:  "turn direct delivery on again",
+		OffUsage: "let sessions that never ask for permission hold each message for approval",
+	}
+	replyHook = tool.Option{
+		ID:       settings.ReplyHook,
+		Label:    "Reply hook",
+		Meaning:  "Long or oddly spaced replies go out with no prompt too. It allows only what the rules name, and your ask and deny rules still win.",
+		OnUsage:  "add the hook that lets long replies run unprompted (default in a new setup)",
+		OffUsage: "go without the reply hook, so that long replies ask",
+	}
+	portable = tool.Option{
+		ID:       settings.Portable,
+		Label:    "Portable paths",
+		Meaning:  "Write ~/ in place of your home folder, so that one settings.json can serve several machines.",
+		OnUsage:  "spell paths with ~/ (default in a new setup whose settings file is a link)",
+		OffUsage: "spell paths in full",
+	}
+	plainCommands = tool.Option{
+		ID:       settings.PlainCommands,
+		Label:    "Newer Agent Relay commands",
+		Meaning:  "Allow the commands that Agent Relay hands out after its release 15.0.2, such as relay send, in place of socket-request.",
+		OnUsage:  "with --probe, allow the commands of Agent Relay's releases after 15.0.2",
+		OffUsage: "with --probe, allow the commands of Agent Relay 15.0.2 (default)",
+	}
+)
+
+// offerOptions returns the options that go with the proposed probe.
+func offerOptions(env tool.Env, request tool.Request, targets []tool.Target) []tool.Option {
+	if env.Proposed.ExternalProbe {
+		return []tool.Option{env.Offer(directDelivery, request, true), env.Offer(plainCommands, request, false)}
+	}
+	byDefault := defaultsFor(env, targets)
+	var options []tool.Option
+	for _, option := range []tool.Option{directDelivery, replyHook, portable} {
+		options = append(options, env.Offer(option, request, byDefault[option.ID]))
+	}
+	return options
+}
+
+// defaultsFor returns the options of a new setup. A file that another machine has set up with
+// portable paths decides them all, so that it needs no edit.
+func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
+	byDefault := map[string]bool{directDelivery.ID: true, replyHook.ID: true}
+	speller := env.Proposed.Speller()
+	if env.SetUp || !host.InHome(env.Host, speller.Probe) || !host.InHome(env.Host, speller.Socket) {
+		return byDefault
+	}
+	speller.Home = env.Host.Home()
+	var logins []string
+	for _, target := range targets {
+		if target.Ticked {
+			logins = append(logins, target.Path)
+		}
+	}
+	for _, f := range gather(env, state{}, logins) {
+		hooks := hooksIn(f.text)
+		if slices.Contains(hooks, speller.SessionHook()) {
+			return map[string]bool{
+				directDelivery.ID: gjson.GetBytes(f.text, inboundKey).Exists(),
+				replyHook.ID:      slices.Contains(hooks, speller.ReplyHook()),
+				portable.ID:       true,
+			}
+		}
+		if f.isLinked(env) {
+			byDefault[portable.ID] = true
+		}
+	}
+	return byDefault
+}
