@@ -75,6 +75,7 @@ type Target struct {
 	Tool    string   `json:"tool"`
 	Title   string   `json:"title"`
 	Path    string   `json:"path"`
+	State   string   `json:"state,omitempty"` // in a few friendly words, such as "not connected yet"
 	Details []string `json:"details,omitempty"`
 	Ticked  bool     `json:"ticked"`
 	Warning string   `json:"warning,omitempty"` // why a folder named by hand may be the wrong one

@@ -5,12 +5,14 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude"
+	"agentrelay.invalid/relay/core/internal/tools/codex"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
 )
 
 // All are the tools that relay can connect, in the order of its screens.
 var All = []tool.Tool{
 	claude.Tool{},
+	codex.Tool{},
 	opencode.Tool{},
 }
 

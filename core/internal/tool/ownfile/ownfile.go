@@ -96,7 +96,7 @@ func (f File) Detect(env tool.Env, request tool.Request, folder string) tool.Fou
 		stranger: "a " + filepath.Base(f.Name) + " is there already",
 	}[f.inspect(env, folder).author]
 	return tool.Found{Targets: []tool.Target{{
-		Tool: f.Tool.ID, Title: f.Tool.Title, Path: folder, Details: []string{condition}, Ticked: env.Wants(f.Tool.ID, request),
+		Tool: f.Tool.ID, Title: f.Tool.Title, Path: folder, State: condition, Ticked: env.Wants(f.Tool.ID, request),
 	}}}
 }
 

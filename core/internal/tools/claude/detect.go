@@ -93,9 +93,9 @@ func (Tool) Login(env tool.Env, dir string) (tool.Target, error) {
 
 // describeLogin returns a login's folder, ticked.
 func describeLogin(h host.Host, stored state, dir string) tool.Target {
-	target := tool.Target{Tool: ID, Title: title, Path: dir, Ticked: true, Details: []string{"not connected yet"}}
+	target := tool.Target{Tool: ID, Title: title, Path: dir, Ticked: true, State: "not connected yet"}
 	if _, connected := stored.Files[dir]; connected {
-		target.Details = []string{"connected"}
+		target.State = "connected"
 	}
 	email := accountEmail(filepath.Join(dir, accountFile))
 	if email == "" && dir == defaultLogin(h) {

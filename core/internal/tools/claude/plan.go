@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -132,5 +133,5 @@ func (p *planner) originalOf(f *file, past history) (data, text []byte) {
 // format shows our own entries in a preview, and masks every other value.
 func (p *planner) format(past history) edit.Format {
 	ours := past.ours.union(p.want)
-	return edit.JSONWith(slices.Concat(ours.hooks, ours.rules)...)
+	return edit.JSONWith(slices.Concat(ours.hooks, ours.rules, []string{"command", accept})...)
 }
