@@ -9,14 +9,20 @@ import (
 
 // dropMessages plans the end of the built-in relay.
 func (b *builder) dropMessages() {
+	b.mendRelay()
 	if !b.leaving() {
 		return
 	}
 	b.plan.stopRelay = true
+	b.dropStore()
+	b.dropStoresSetAside()
+}
+
+func (b *builder) dropStore() {
 	count, paths, err := b.relay.Stored()
 	what := fmt.Sprintf("stored messages: %d", count)
 	if err != nil && len(paths) == 0 {
-		b.own.Notes = append(b.own.Notes, fmt.Sprintf("Left in place: %v. If you do not need it, remove it by hand.", err))
+		b.leaveInPlace(err.Error())
 		return
 	} else if err != nil {
 		what = "stored messages, which could not be counted"
@@ -27,12 +33,42 @@ func (b *builder) dropMessages() {
 		}
 		return
 	}
-	b.plan.Messages, b.plan.dropMessages = count, true
+	b.plan.Messages = count
+	b.plan.dropMessages = true
 	for _, path := range paths {
-		step := tool.Step{Change: txn.Change{Op: txn.Discard, Path: path}, Note: "attached to a message"}
-		if path == b.Folder.Messages() {
-			step.Note = what
+		note := "attached to a message"
+		switch path {
+		case b.Folder.Messages():
+			note = what
+		case txn.Temp(b.Folder.Messages()):
+			note = "left by an interrupted relay"
 		}
-		b.Steps = append(b.Steps, step)
+		b.discard(path, note)
 	}
+}
+
+func (b *builder) dropStoresSetAside() {
+	examiner, ok := b.relay.(Examiner)
+	if !ok {
+		return
+	}
+	ours, unknown := examiner.SetAside()
+	for _, path := range unknown {
+		b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
+	}
+	for _, path := range ours {
+		if b.KeepMessages {
+			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept, as you asked: %s, a damaged message store.", b.Host.Short(path)))
+		} else {
+			b.discard(path, "a damaged message store that a repair set aside, with any messages in it")
+		}
+	}
+}
+
+func (b *builder) leaveInPlace(what string) {
+	b.own.Notes = append(b.own.Notes, fmt.Sprintf("Left in place: %s. If you do not need it, remove it by hand.", what))
+}
+
+func (b *builder) discard(path, note string) {
+	b.Steps = append(b.Steps, tool.Step{Change: txn.Change{Op: txn.Discard, Path: path}, Note: note})
 }

@@ -16,6 +16,9 @@ import (
 
 const socketHint = "Choose another place with `relay init --socket PATH`."
 
+// ErrOpenToAll is why the relay refuses a socket's folder that has the wrong mode.
+var ErrOpenToAll = errors.New("every user can write in the socket's folder")
+
 // Listen binds the recorded socket for the user uid, in place of a dead one.
 func (l *Lock) Listen(uid int) (net.Listener, error) {
 	socket := l.Choices.Socket
@@ -59,7 +62,7 @@ func CheckPrivate(folder string, uid int) error {
 			return fmt.Errorf("the socket's folder belongs to another user (uid %d)", owner(info))
 		}
 		if info.IsDir() && info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
-			return errors.New("every user can write in the socket's folder")
+			return ErrOpenToAll
 		}
 	}
 	return nil

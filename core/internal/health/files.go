@@ -1,0 +1,117 @@
+package health
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+)
+
+// minRoom is enough free space to start the relay and store a short message, in bytes.
+const minRoom = 256 << 10
+
+const otherSocket = "Choose another place with `relay init --yes --socket PATH`."
+
+// checkFiles looks at each path that the relay opens. It makes those that are missing.
+func (e *exam) checkFiles() {
+	const regular = 0
+	for _, want := range []struct {
+		path string
+		kind fs.FileMode
+		name string
+	}{
+		{string(e.folder), fs.ModeDir, "folder"},
+		{e.folder.Run(), fs.ModeDir, "folder for running"},
+		{e.folder.Attachments(), fs.ModeDir, "folder for attachments"},
+		{e.folder.Messages(), regular, "message store"},
+		{daemon.LockPath(e.folder), regular, "lock"},
+		{daemon.Log(e.folder), regular, "log"},
+		{e.socket, fs.ModeSocket, "socket"},
+	} {
+		if !exists(want.path) {
+			continue
+		}
+		info, err := os.Stat(want.path)
+		if err != nil || info.Mode().Type() != want.kind {
+			e.fault("file-in-the-way", want.path, "Something else stands where the relay's "+want.name+" belongs.", "Move it away: "+moveAway(want.path)+".")
+			continue
+		}
+		e.checkAccess(want.path, info)
+	}
+}
+
+func (e *exam) checkAccess(path string, info fs.FileInfo) {
+	need := uint32(unix.R_OK | unix.W_OK)
+	if info.IsDir() {
+		need |= unix.X_OK
+	}
+	err := unix.Access(path, need)
+	switch owner := int(info.Sys().(*syscall.Stat_t).Uid); {
+	case err == nil:
+	case !errors.Is(err, unix.EACCES):
+		e.fault("file-not-writable", path, fmt.Sprintf("The relay cannot write here: %v.", err),
+			"Make the disk writable, or set up again with AGENT_RELAY_HOME on another.")
+	case owner != e.host.UID:
+		e.fault("file-of-another-user", path, fmt.Sprintf("This belongs to another user (uid %d), as after a command under sudo, so the relay cannot use it.", owner),
+			fmt.Sprintf("Run `sudo chown -R %d %s`.", e.host.UID, spell.Quote(path)))
+	default:
+		e.fault("file-not-writable", path, "The relay may not read and write this.", fmt.Sprintf("Run `chmod u+rwX %s`.", spell.Quote(path)))
+	}
+}
+
+// checkSocketFolder applies the rules by which the relay refuses to listen.
+func (e *exam) checkSocketFolder() {
+	dir := filepath.Dir(e.socket)
+	isOurs := strings.HasPrefix(e.socket, string(e.folder)+"/")
+	switch err := daemon.CheckPrivate(dir, e.host.UID); {
+	case disk.IsAbsent(err) && dir != e.folder.Run() && !exists(filepath.Dir(dir)): // the relay makes one level, and setup the rest
+		e.Findings = append(e.Findings, problem.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
+	case disk.IsAbsent(err):
+	case errors.Is(err, daemon.ErrOpenToAll) && isOurs:
+		e.fault("socket-folder-unsafe", dir, refusal(err), fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(dir)))
+	case err != nil:
+		e.fault("socket-folder-unsafe", dir, refusal(err), otherSocket)
+	case !isOurs && (!disk.IsFolder(dir) || unix.Access(dir, unix.W_OK|unix.X_OK) != nil):
+		e.fault("file-not-writable", dir, "The relay cannot make its socket here.", otherSocket)
+	}
+}
+
+func refusal(err error) string { return fmt.Sprintf("The relay will not listen here: %v.", err) }
+
+func (e *exam) checkRoom() {
+	var volume unix.Statfs_t
+	if unix.Statfs(string(e.folder), &volume) != nil || volume.Blocks == 0 { // some file systems count nothing
+		return
+	}
+	if volume.Bavail*uint64(volume.Bsize) < minRoom || volume.Files > 0 && volume.Ffree == 0 {
+		e.fault(store.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
+	}
+}
+
+// checkPrivacy only warns: the folder may hold more than ours, so its mode is the person's to change.
+func (e *exam) checkPrivacy() {
+	info, err := os.Stat(string(e.folder))
+	if err != nil || info.Mode()&0o077 == 0 {
+		return
+	}
+	e.warn("folder-not-private", string(e.folder), fmt.Sprintf("Other users can open relay's folder (mode %04o).", info.Mode().Perm()),
+		fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(string(e.folder))))
+}
+
+// isOwnFolder holds for every spelling of the folder's path.
+func (e *exam) isOwnFolder(path string) bool {
+	own, ownErr := os.Stat(string(e.folder))
+	other, otherErr := os.Stat(path)
+	return ownErr == nil && otherErr == nil && os.SameFile(own, other)
+}

@@ -1,0 +1,82 @@
+// Package health tries what a plan can only assume: that the probe runs, that the relay answers
+// or could start, that its store can be read, and that running sessions can be reached.
+// Nothing in it writes, or starts the relay.
+package health
+
+import (
+	"fmt"
+	"os"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/plan"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+)
+
+// Relay is a host's built-in relay, as the planner drives and examines it.
+type Relay struct{ daemon.Control }
+
+// RelayOf returns the relay of the folder that the host's environment names.
+func RelayOf(h host.Host) Relay { return Relay{daemon.Control{Host: h}} }
+
+// exam is one look at a relay.
+type exam struct {
+	plan.Checkup
+	host   host.Host
+	folder host.Folder
+	socket string
+}
+
+// Examine says what would keep a message from passing through the relay at socket.
+func (r Relay) Examine(socket string) plan.Checkup {
+	e := &exam{host: r.Host, folder: host.FolderOf(r.Host), socket: socket}
+	e.checkFiles()
+	if len(e.Findings) == 0 { // otherwise the same cause would be named twice
+		e.checkRelay()
+	}
+	e.checkSocketFolder()
+	e.checkRoom()
+	e.checkPrivacy()
+	for _, path := range store.SetAside(e.folder) {
+		e.warn("store-set-aside", path, "A damaged message store was set aside here, and its messages are not delivered.",
+			fmt.Sprintf("When you no longer need it, run `rm %s`.", spell.Quote(path)))
+	}
+	return e.Checkup
+}
+
+// SetAside lists the damaged stores that repairs have set aside. A file is ours to delete only
+// if it still looks like a store.
+func (r Relay) SetAside() (ours, unknown []string) {
+	for _, path := range store.SetAside(host.FolderOf(r.Host)) {
+		if store.Resembles(path) {
+			ours = append(ours, path)
+		} else {
+			unknown = append(unknown, path)
+		}
+	}
+	return ours, unknown
+}
+
+func (e *exam) fault(code, path, cause, fix string) {
+	e.Findings = append(e.Findings, problem.Finding{Level: problem.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
+}
+
+func (e *exam) warn(code, path, cause, fix string) {
+	e.Findings = append(e.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
+}
+
+// moveAway spells the command that renames a file to a name that is free.
+func moveAway(path string) string {
+	free := path + ".old"
+	for n := 2; exists(free); n++ {
+		free = fmt.Sprint(path, ".old-", n)
+	}
+	return fmt.Sprintf("`mv %s %s`", spell.Quote(path), spell.Quote(free))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

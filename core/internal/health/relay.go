@@ -1,0 +1,183 @@
+package health
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+const (
+	// patience is how long a relay has to answer, or to finish starting or leaving.
+	patience  = 5 * time.Second
+	lookAgain = 20 * time.Millisecond
+
+	// slowestRead is in bytes a second. The relay reads its whole store before it answers.
+	slowestRead = 10 << 20
+)
+
+// checkRelay asks the relay if one runs, and otherwise reads the store as the next one would.
+func (e *exam) checkRelay() {
+	for start := time.Now(); ; time.Sleep(lookAgain) {
+		relay, running := daemon.Find(e.folder)
+		if running && relay.Stopped() {
+			e.frozen(relay)
+			return
+		}
+		// A setup that moves the socket finds the relay still on the old one.
+		answer, err := e.ask(cmp.Or(relay.Socket, e.socket))
+		if e.judge(relay, running, answer, err) {
+			return
+		}
+		if time.Since(start) > patience {
+			e.unanswered(relay, running, err)
+			return
+		}
+	}
+}
+
+func (e *exam) ask(socket string) (wire.Health, error) {
+	client := wire.Client{Socket: socket, Patience: patience}
+	if info, err := os.Stat(e.folder.Messages()); err == nil {
+		client.Patience += time.Duration(info.Size()/slowestRead) * time.Second
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*client.Patience)
+	defer cancel()
+	return wire.Call[wire.Health](ctx, client, http.MethodGet, "/health", nil)
+}
+
+// judge reports whether it could: a relay that is starting or leaving needs another look.
+func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err error) bool {
+	_, refused := errors.AsType[*wire.Error](err)
+	switch {
+	case err == nil && answer.Namespace == peer.Namespace() && !e.isOwnFolder(answer.Folder):
+		e.fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
+	case err == nil && answer.Store != nil && answer.Store.Code == store.CodeReplaced:
+		return false
+	case err == nil:
+		e.checkNamespace(relay, answer.Namespace)
+		e.checkStore(answer.Store)
+	case refused && running: // an earlier release, which has no such route
+	case refused:
+		e.warn("socket-shared", e.socket, "A relay that setup did not start answers on this socket, and is used in place of the built-in one.", otherSocket)
+	case errors.Is(err, os.ErrPermission):
+		e.fault("socket-blocked", e.socket, "This command may not connect to the relay's socket, as in a sandbox.", "Run it outside the sandbox.")
+	case wire.IsDown(err) && !running:
+		return e.readStore()
+	default:
+		return false
+	}
+	return true
+}
+
+// readStore reports false if a process has the store open.
+func (e *exam) readStore() bool {
+	if _, held := store.Holder(e.folder); held {
+		return false
+	}
+	err := store.Verify(e.folder)
+	if err == nil {
+		return true
+	}
+	failure := problem.From(err)
+	if failure.Code == store.CodeBusy || failure.Code == store.CodeReplaced {
+		return false
+	}
+	e.checkStore(&wire.Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint})
+	return true
+}
+
+func (e *exam) checkStore(failure *wire.Error) {
+	if failure == nil {
+		return
+	}
+	path := e.folder.Messages()
+	cause := sentence(failure.Message)
+	switch failure.Code {
+	case store.CodeDamaged:
+		found := problem.Drift(failure.Code, path, cause)
+		found.Fix = "Run `relay init --yes`, which sets it aside. The relay then starts a new one."
+		e.Findings = append(e.Findings, found)
+		e.Aside = store.AsidePath(e.folder)
+	case store.CodeNewer:
+		e.fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
+	case store.CodeForeign:
+		e.fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
+	default:
+		e.fault(cmp.Or(failure.Code, store.CodeUnusable), path, cause, failure.Hint)
+	}
+}
+
+// checkNamespace names a relay on the other side of a container's wall. It knows sessions by their
+// pids, which mean nothing across that wall.
+func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
+	switch {
+	case namespace == peer.Namespace():
+	case relay.PID > 0:
+		e.replace("relay-elsewhere", "The relay was started in a container or sandbox that shares this home folder, so it cannot see the sessions here.")
+	default:
+		e.fault("relay-elsewhere", e.socket, "The relay runs outside this container or sandbox, so sessions in here cannot be messaged.",
+			"Run the sessions outside, or give the container a home folder of its own and run `relay init` in it.")
+	}
+}
+
+func (e *exam) unanswered(relay daemon.Process, running bool, err error) {
+	switch {
+	case running && relay.PID > 0:
+		e.frozen(relay)
+	case running:
+		e.fault("relay-frozen", e.socket, "The relay does not answer, and runs outside this container or on another machine.", "Run `relay init --yes` there.")
+	case wire.IsDown(err):
+		e.fault(store.CodeBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
+			"End the process that `lsof` names for this file. The store is fine, so leave it.")
+	default:
+		e.socketTaken(err)
+	}
+}
+
+func (e *exam) socketTaken(err error) {
+	fix := otherSocket
+	if pid := listenerOf(e.socket); pid > 0 {
+		fix = fmt.Sprintf("If process %d is a stuck relay, end it: `kill -9 %d`. %s", pid, pid, otherSocket)
+	}
+	e.fault("socket-taken", e.socket, fmt.Sprintf("Something that is not a working relay listens on this socket: %v.", err), fix)
+}
+
+func listenerOf(socket string) (pid int) {
+	conn, err := net.Dial("unix", socket)
+	if err != nil {
+		return 0
+	}
+	defer conn.Close()
+	listener, _ := peer.Of(conn)
+	return listener.PID
+}
+
+func (e *exam) frozen(relay daemon.Process) {
+	e.replace("relay-frozen", fmt.Sprintf("The relay (pid %d) is frozen: it runs and does not answer.", relay.PID))
+}
+
+func (e *exam) replace(code, cause string) {
+	found := problem.Drift(code, e.socket, cause)
+	found.Fix = "Run `relay init --yes`, which replaces it and keeps its messages."
+	e.Findings = append(e.Findings, found)
+	e.Replace = true
+}
+
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ToUpper(text[:1]) + text[1:] + "."
+}

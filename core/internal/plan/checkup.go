@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// Examiner is what a plan needs to know of the built-in relay's health. It only reads.
+type Examiner interface {
+	// Examine says what would keep a message from passing through the relay at socket.
+	Examine(socket string) Checkup
+	// SetAside lists the damaged stores that repairs have set aside.
+	SetAside() (ours, unknown []string)
+}
+
+// Checkup is what is wrong with the built-in relay, and what a setup can do about it.
+type Checkup struct {
+	Findings []problem.Finding
+	Replace  bool   // the running relay has to make way for a new one
+	Aside    string // where the store has to go, if it is damaged
+}
+
+// mendRelay plans the cures of a checkup, and reports the rest of it.
+func (b *builder) mendRelay() {
+	examiner, ok := b.relay.(Examiner)
+	if !ok || b.Operation != record.Setup || b.Choices.ExternalProbe {
+		return
+	}
+	checkup := examiner.Examine(b.Choices.Socket)
+	report := tool.Report{Tool: ownTool, Title: "Messages", Path: string(b.Folder), Outcome: tool.Unchanged, Summary: "can be sent", Findings: checkup.Findings}
+	if slices.ContainsFunc(checkup.Findings, func(f problem.Finding) bool { return f.Repairable }) {
+		report.Outcome = tool.Connected
+	}
+	if checkup.Replace {
+		report.Summary = "the relay is replaced, and its messages are kept"
+		b.plan.stopRelay = true
+		b.discard(b.Choices.Socket, "the socket of the relay, which is ended and started anew")
+	}
+	if checkup.Aside != "" {
+		b.setStoreAside(checkup.Aside, &report)
+	}
+	if slices.ContainsFunc(report.Findings, func(f problem.Finding) bool { return f.Level == problem.Fault && !f.Repairable }) {
+		report.Summary = "may not arrive"
+	}
+	if len(report.Findings) > 0 {
+		b.plan.Reports = append(b.plan.Reports, report)
+	}
+}
+
+func (b *builder) setStoreAside(aside string, report *tool.Report) {
+	path := b.Folder.Messages()
+	if !b.SetUp {
+		// The file was there first, so it moves only once the person has been told of it.
+		report.Outcome = tool.Unchanged
+		report.Findings = slices.Clone(report.Findings)
+		for i, finding := range report.Findings {
+			report.Findings[i].Repairable = finding.Repairable && finding.Path != path
+		}
+		return
+	}
+	state, _ := b.View.Stamp(path) // if it cannot be examined, the move fails and says why
+	b.Move(path, aside, state, "the damaged message store, which is kept")
+	b.plan.stopRelay = true
+	report.Summary = "the damaged store is set aside"
+	report.Notes = append(report.Notes, "The messages in it are no longer delivered. It stays as "+b.Host.Short(aside)+".")
+}
