@@ -3,7 +3,9 @@ package core
 import (
 	"slices"
 
+	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // Status is the state of the setup, read from the files themselves.
@@ -16,7 +18,9 @@ type Status struct {
 }
 
 // Status says what is installed, what has drifted and what will defeat it. Drift is whatever a
-// new plan would change, so that `relay init --yes` mends exactly what is reported here.
+// new plan would change, so that `relay init --yes` mends exactly what is reported as such.
+// It also runs the probe, asks a running relay for an answer and reads the message store, and
+// changes nothing.
 func (s *Survey) Status() (Status, error) {
 	choices, err := s.Choices()
 	if err != nil {
@@ -30,13 +34,18 @@ func (s *Survey) Status() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	status.Grant, status.RelayRunning = repair.Grant, daemon.Running(s.home.Folder)
+	status.Grant = repair.Grant
+	status.RelayRunning = daemon.Running(s.home.Folder)
 	for _, report := range repair.Reports {
 		switch report.Outcome {
 		case Connected:
 			report.Outcome, report.Summary, report.Notes = Drifted, "needs repair", nil
 		case Unchanged:
 			report.Outcome = Connected
+			// Only a probe that needs no repair is known to be our own program.
+			if report.Path == s.choices.Probe && !s.choices.ExternalProbe {
+				report.Findings = append(report.Findings, health.Probe(s.home.Host, report.Path)...)
+			}
 		case Refused:
 			report.Summary = "cannot be set up"
 		default:
@@ -44,6 +53,7 @@ func (s *Survey) Status() (Status, error) {
 		}
 		status.Reports = append(status.Reports, report)
 	}
+	status.Reports = append(status.Reports, s.unreachableSessions()...)
 	for _, target := range choices.Targets {
 		if !target.Ticked {
 			status.Reports = append(status.Reports, Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: Skipped, Summary: "not connected; `relay init` can add it"})
@@ -51,4 +61,16 @@ func (s *Survey) Status() (Status, error) {
 	}
 	status.Healthy = !slices.ContainsFunc(status.Reports, func(r Report) bool { return !r.OK() })
 	return status, nil
+}
+
+func (s *Survey) unreachableSessions() (reports []Report) {
+	if s.choices.ExternalProbe { // that relay reaches sessions in its own way
+		return nil
+	}
+	for _, t := range tools.All {
+		if slices.Contains(s.home.Recorded.Tools, t.Info().ID) {
+			reports = append(reports, health.Sessions(t, s.home.For(t))...)
+		}
+	}
+	return reports
 }

@@ -50,7 +50,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 
 		for _, file := range files {
 			text := m.read(file)
-			if entries := strings.Count(text, "agent-relay-probe"); !json.Valid([]byte(text)) || entries != 0 && entries != 6 {
+			if entries := strings.Count(text, "agent-relay-probe"); !json.Valid([]byte(text)) || entries != 0 && entries != 9 {
 				t.Fatalf("killing %q left %s as:\n%s", jobs[job], file, text)
 			}
 		}
@@ -82,7 +82,7 @@ func TestRunsAtOnce(t *testing.T) {
 		}
 	}
 	together("init", "init", "init", "init")
-	if text := m.read(m.settings); strings.Count(text, "agent-relay-probe") != 6 {
+	if text := m.read(m.settings); strings.Count(text, "agent-relay-probe") != 9 {
 		t.Fatalf("got:\n%s", text)
 	}
 	for range 5 {
