@@ -7,13 +7,19 @@ import (
 	"iter"
 	"net/http"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// maxInterruptions is how many times in a row Wait outlasts a relay that dies under it.
-const maxInterruptions = 3
+const (
+	// maxInterruptions is how many times in a row a wait outlasts a relay that dies under it.
+	maxInterruptions = 3
+
+	// quietStart is how long WaitAll keeps its news, so that a quick reply comes alone.
+	quietStart = 3 * time.Second
+)
 
 // Wait returns the reply to a direct message, and marks it read. Until then it tells report,
 // if not nil, of each change in a sentence. It fails if the session ends, and says how far the
@@ -38,21 +44,74 @@ type Outcome struct {
 // seconds. Both happen on the caller's goroutine.
 func (c *Client) WaitAll(ctx context.Context, sent []Receipt, report func(news string)) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
-		for _, receipt := range sent {
-			reply, err := c.await(ctx, receipt, report)
-			if !yield(Outcome{receipt, reply, err}) {
-				return
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stopped := make(chan struct{})
+		defer close(stopped)
+		events := c.awaitEach(ctx, sent, stopped)
+		untold := make([]string, len(sent)) // the latest news of each
+		quiet := time.After(quietStart)
+		for left := len(sent); left > 0; {
+			select {
+			case <-quiet:
+				quiet = nil
+			case event := <-events:
+				untold[event.index] = event.news
+				if event.outcome != nil {
+					left--
+					if !yield(*event.outcome) {
+						return
+					}
+				}
+			}
+			if quiet == nil && report != nil {
+				tell(untold, report)
 			}
 		}
 	}
 }
 
+func tell(untold []string, report func(news string)) {
+	for _, news := range untold {
+		if news != "" {
+			report(news)
+		}
+	}
+	clear(untold)
+}
+
+// waitEvent is news of one of several waits, or its outcome.
+type waitEvent struct {
+	index   int
+	news    string
+	outcome *Outcome
+}
+
+// awaitEach gives every outcome even after ctx has ended, until stopped is closed.
+func (c *Client) awaitEach(ctx context.Context, sent []Receipt, stopped <-chan struct{}) <-chan waitEvent {
+	events := make(chan waitEvent)
+	emit := func(event waitEvent) {
+		select {
+		case events <- event:
+		case <-stopped:
+		}
+	}
+	for i, receipt := range sent {
+		go func() {
+			reply, err := c.await(ctx, receipt, func(news string) { emit(waitEvent{index: i, news: news}) })
+			emit(waitEvent{index: i, outcome: &Outcome{receipt, reply, err}})
+		}()
+	}
+	return events
+}
+
 func (c *Client) await(ctx context.Context, sent Receipt, report func(news string)) (Message, error) {
-	to, seen := "@"+strings.Join(sent.To, ", @"), wire.Progress{}
+	to := "@" + strings.Join(sent.To, ", @")
+	var seen wire.Progress
 	for interruptions := 0; ; {
-		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.State)
+		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
 		now, err := call[wire.Progress](ctx, c.wire, http.MethodGet, path, nil)
-		_, refused := errors.AsType[*wire.Error](err)
+		refusal, refused := errors.AsType[*wire.Error](err)
 		switch {
 		case now.Reply != nil:
 			return *now.Reply, nil
@@ -60,36 +119,50 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 			return Message{}, timedOut(to, seen)
 		case ctx.Err() != nil:
 			return Message{}, ctx.Err()
-		case refused || err != nil && interruptions == maxInterruptions:
+		case refused:
+			return Message{}, &problem.Error{Code: refusal.Code, Cause: refusal, Hint: refusal.Hint}
+		case errors.Is(err, wire.ErrSilent) || err != nil && interruptions == maxInterruptions:
 			return Message{}, err
 		case err != nil:
 			interruptions++
 			continue
 		}
-		if now.State != seen.State && report != nil {
+		if now.Step() != seen.Step() && report != nil {
 			report(describe(to, now))
 		}
-		seen, interruptions = now, 0
+		seen = now
+		interruptions = 0
 	}
 }
 
 func describe(to string, progress wire.Progress) string {
-	switch progress.State {
-	case wire.Held:
+	const atPrompt = "waiting at a permission prompt or a question. Answer it in that session."
+	switch {
+	case progress.State == wire.Held:
 		return progress.Notice
-	case wire.Unread:
+	case progress.State == wire.Kept:
+		return "It is kept until " + to + " is resumed."
+	case progress.Stall == wire.TurnEnded:
+		return to + " has read it, and ended its turn without replying."
+	case progress.Stall == wire.AtPrompt && progress.State == wire.Read:
+		return to + " has read it, and is " + atPrompt
+	case progress.Stall == wire.AtPrompt:
+		return to + " has not read it yet: it is " + atPrompt
+	case progress.State == wire.Unread:
 		return to + " has not read it yet."
-	case wire.Read:
+	case progress.State == wire.Read:
 		return to + " has read it."
-	default:
-		return "It is stored, and has not reached " + to + " yet."
 	}
+	return "It is stored, and has not reached " + to + " yet."
 }
 
 func timedOut(to string, last wire.Progress) error {
 	hint := describe(to, last)
-	if last.State == wire.Unread {
-		hint += " A session may be busy, at a prompt, or holding the message for approval."
+	switch {
+	case last.State == "":
+		hint = "The message is stored, but the relay has said nothing of it since: see `relay status`."
+	case last.State == wire.Unread && last.Stall == "":
+		hint += " A session may be busy, or holding the message for approval."
 	}
-	return problem.New("", errors.New("no reply from "+to+" in time"), hint+" A later reply goes to `relay message inbox check`.")
+	return &problem.Error{Code: "timeout", Cause: errors.New("no reply from " + to + " in time"), Hint: hint + " A later reply goes to `relay message inbox check`."}
 }

@@ -12,7 +12,10 @@ import (
 
 func init() { register("GET /agents", (*server).agents) }
 
-func (s *server) agents(c call) (any, error) {
+func (s *server) agents(c call) (_ any, err error) {
+	if c.snapshot, err = s.lookAfresh(); err != nil {
+		return nil, err
+	}
 	list, err := s.agentList(c.snapshot)
 	if self, inSession := c.session(c.tokens(), false); inSession {
 		for i := range list {
@@ -25,18 +28,24 @@ func (s *server) agents(c call) (any, error) {
 // agentList returns who can be messaged: sessions by tool, then people.
 func (s *server) agentList(v snapshot) ([]wire.Agent, error) {
 	list := []wire.Agent{}
-	for _, m := range v.members {
-		if !m.live {
+	for _, m := range v.members.where(func(m *member) bool { return m.live }) {
+		unread, err := s.store.CountUnread(m.ID)
+		if err != nil {
+			return nil, err
+		}
+		if m.isAway() && unread == 0 {
 			continue
 		}
-		agent := wire.Agent{Name: m.Name, Address: m.Name + frame.DirectSuffix, Kind: m.Kind, Status: cmp.Or(m.status, "idle")}
-		if m.Kind == wire.Person {
-			agent.Status = "available"
-		}
-		_, agent.Notice = s.obstacle(m)
-		var err error
-		if agent.Unread, err = s.store.CountUnread(m.ID); err != nil {
-			return nil, err
+		agent := wire.Agent{Name: m.Name, Address: m.Name + frame.DirectSuffix, Kind: m.Kind, Status: "available", Unread: unread}
+		if m.isSession() {
+			agent.Status = cmp.Or(m.status, "idle")
+			agent.Folder = cmp.Or(m.folder, m.Folder)
+			agent.Branch = branchOf(agent.Folder)
+			agent.Login = m.Login
+			agent.Pane = m.pane
+			agent.Aliases = wire.NamesOf(v.aliases(m)...)
+			agent.NoInbox = m.unreachable.Cause != ""
+			_, agent.Notice = s.obstacle(*m)
 		}
 		list = append(list, agent)
 	}

@@ -1,116 +1,148 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"net/http"
+	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/frame"
 	"agentrelay.invalid/relay/core/internal/relay/store"
-	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 const (
 	// maxPointers is how many pointers go in one delivery or one introduction.
 	maxPointers = 50
 
-	// An inbox that is out of reach is tried again sooner the newer its oldest message is.
+	// An inbox that is out of reach is tried again less often the longer that lasts.
 	minRetry = 20 * time.Millisecond
-	maxRetry = 30 * time.Second
+	maxRetry = 5 * time.Second
 )
 
-// introduce answers the hook of a starting session.
-func (s *server) introduce(c call) (any, error) {
-	session, ok := c.session(c.tokens(), true)
-	if !ok {
-		return nil, refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
-	}
-	unread, err := s.store.Unread(session.ID, 0)
-	if obstacle, _ := s.obstacle(session); obstacle.Cause != "" {
-		unread = nil // what awaits the person's approval must not come in by this door
-	}
-	var handed []store.Message
-	for _, message := range unread[:min(len(unread), maxPointers)] {
-		if queued, _, err := s.store.Pending(session.ID, message.ID); err == nil && !queued {
-			handed = append(handed, message)
-		}
-	}
-	return wire.Text{Text: frame.Introduction(c.hints(session), session.Name, c.pointers(session, handed))}, err
+// courier hands pointers to one run of one session. It makes one attempt at a time, so each
+// pointer goes once and in order, and a slow inbox holds up no other.
+type courier struct {
+	busy         sync.Mutex // held for an attempt, and guards the rest
+	pace         pace
+	notBefore    time.Time
+	failingSince time.Time
 }
 
-// deliver hands queued pointers to the sessions that have an inbox until ctx ends. Being the only one that
-// does, it hands each over once and in order.
+// run names a session from its start or resume to its end.
+type run struct {
+	id     string
+	joined int64
+}
+
+func (m *member) run() run { return run{m.ID, m.Joined.UnixNano()} }
+
+// deliver hands queued pointers to the sessions that have an inbox until ctx ends.
 func (s *server) deliver(ctx context.Context) {
-	paces := map[string]*pace{}
+	var attempts sync.WaitGroup
+	attempts.Go(func() { s.remind(ctx) })
+	couriers := map[run]*courier{}
 	for {
 		changed := s.changes.next()
-		var retry <-chan time.Time
-		if wait := s.deliverRound(paces); wait > 0 {
-			retry = time.After(wait)
-		}
-		select {
-		case <-changed:
-		case <-retry:
-		case <-ctx.Done():
-			return
+		if !sleep(ctx, changed, s.deliverRound(couriers, &attempts)) {
+			break
 		}
 	}
+	// A pointer that was written and not noted is written again, so attempts get time to finish.
+	finished := make(chan struct{})
+	go func() {
+		attempts.Wait()
+		close(finished)
+	}()
+	sleep(context.WithoutCancel(ctx), finished, shutdownWait)
 }
 
-// deliverRound returns how soon it must run again, or 0 if nothing is left.
-func (s *server) deliverRound(paces map[string]*pace) (soonest time.Duration) {
-	v, err := s.look()
-	if err != nil {
+// deliverRound starts an attempt for each session that is due one. It returns how soon the next
+// is due, or 0.
+func (s *server) deliverRound(couriers map[run]*courier, attempts *sync.WaitGroup) (soonest time.Duration) {
+	waiting, err := s.store.WithQueued()
+	if err == nil && len(waiting) == 0 {
+		return 0
+	}
+	v, lookErr := s.look()
+	if err != nil || lookErr != nil {
 		return maxRetry
 	}
-	for _, session := range v.members {
-		if session.inbox == nil || !session.live {
-			delete(paces, session.ID)
+	for key := range couriers {
+		if m := v.byID(key.id); m == nil || !m.live || m.run() != key {
+			delete(couriers, key)
+		}
+	}
+	for _, id := range waiting {
+		session := v.byID(id)
+		if session == nil || session.inbox == nil {
 			continue
 		}
-		if paces[session.ID] == nil {
-			paces[session.ID] = &pace{Limits: session.inbox.Limits()}
+		c := couriers[session.run()]
+		if c == nil {
+			c = &courier{pace: pace{Limits: session.inbox.Limits()}}
+			couriers[session.run()] = c
 		}
-		wait, err := s.deliverTo(v, session, paces[session.ID])
-		if err != nil {
-			s.log.Error("handing over a pointer", "session", session.Name, "error", err)
-			wait = maxRetry
+		if !c.busy.TryLock() {
+			continue
 		}
-		if wait > 0 && (soonest == 0 || wait < soonest) {
-			soonest = wait
+		if wait := time.Until(c.notBefore); wait > 0 {
+			c.busy.Unlock()
+			soonest = sooner(soonest, wait)
+			continue
 		}
+		attempts.Go(func() {
+			defer s.changes.notify()
+			defer c.busy.Unlock()
+			wait, err := s.deliverTo(v, *session, c)
+			if err != nil {
+				s.log.Error("handing over a pointer", "session", session.Name, "error", err)
+				wait = maxRetry
+			}
+			c.notBefore = time.Now().Add(wait)
+		})
 	}
 	return soonest
 }
 
 // deliverTo writes all of a session's queued pointers as one delivery, so that its pace
 // delays them by seconds at most. It returns how soon to try again, or 0.
-func (s *server) deliverTo(v snapshot, session member, pace *pace) (time.Duration, error) {
-	now := time.Now()
-	wait := pace.delay(session.status, now)
+func (s *server) deliverTo(v snapshot, session member, c *courier) (time.Duration, error) {
 	queued, err := s.store.Queued(session.ID, maxPointers)
-	if err != nil || len(queued) == 0 {
+	unread, countErr := s.store.CountUnread(session.ID)
+	if err := cmp.Or(err, countErr); err != nil || len(queued) == 0 {
 		return 0, err
 	}
-	if wait > 0 {
+	if unread == len(queued) { // it has taken all that it was handed
+		c.pace.untaken = 0
+	}
+	now := time.Now()
+	if wait := c.pace.delay(session.status, now); wait > 0 {
 		return wait, nil
 	}
 	// Writing comes before marking. A crash between them repeats a pointer;
 	// the other order would lose it.
-	if obstacle, _ := s.obstacle(session); obstacle.Refuses || session.inbox.Deliver(strings.Join(v.pointers(session, queued), "\n\n")) != nil {
-		return min(max(now.Sub(queued[0].Sent)/4, minRetry), maxRetry), nil
+	if obstacle, _ := s.obstacle(session); obstacle.Refuses || session.inbox.Deliver(s.delivery(v, session, queued)) != nil {
+		c.failingSince = cmp.Or(c.failingSince, now)
+		return min(max(now.Sub(c.failingSince)/4, minRetry), maxRetry), nil
 	}
-	pace.count(now)
+	c.failingSince = time.Time{}
+	c.pace.count(now)
 	var ids []uint64
 	for _, message := range queued {
 		ids = append(ids, message.ID)
 	}
-	if err := s.store.MarkHanded(session.ID, ids...); err != nil {
-		return 0, err
+	return 0, s.store.MarkHanded(session.ID, ids...)
+}
+
+// delivery numbers a reminder, because a tool may drop a text that repeats the one before.
+func (s *server) delivery(v snapshot, session member, queued []store.Message) string {
+	text := strings.Join(v.pointers(session, queued), "\n\n")
+	if last, err := s.store.Delivery(session.ID, queued[len(queued)-1].ID); err == nil && last.Reminders > 0 {
+		text += fmt.Sprintf("\n[still unread · reminder %d of %d]", last.Reminders, len(reminderDelays))
 	}
-	s.changes.notify()
-	return 0, nil
+	return text
 }
 
 func (v snapshot) pointers(session member, messages []store.Message) (texts []string) {

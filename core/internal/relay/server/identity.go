@@ -45,7 +45,7 @@ func (s *server) caller(c call) (member, error) {
 	if err != nil || who.Kind != wire.Person {
 		return who, err
 	}
-	return s.roster.person(who.Name)
+	return s.roster.person(who)
 }
 
 // asker returns who is asking; a person who has not joined has no ID. A session is known by its
@@ -55,22 +55,42 @@ func (s *server) asker(c call) (member, error) {
 	as, user := c.header(wire.HeaderAs), c.header(wire.HeaderUser)
 	claimsPerson := as != "" || user != ""
 	session, inSession := c.session(c.tokens(), claimsPerson)
+	if !inSession && (!claimsPerson || len(c.tokens()) > 0) { // its session may be newer than the last scan
+		var err error
+		if c.snapshot, err = s.lookAfresh(); err != nil {
+			return member{}, err
+		}
+		session, inSession = c.session(c.tokens(), claimsPerson)
+	}
 	switch {
 	case inSession && as != "":
 		return member{}, refuse(http.StatusForbidden, "not_a_person", "Leave --as out.",
 			"--as is for people, and this command runs inside the session @%s", session.Name)
 	case inSession:
 		return session, nil
+	case !claimsPerson && c.pid == 0: // the kernel has no number for it in the relay's namespace
+		return member{}, refuse(http.StatusForbidden, "not_a_session", "Run `relay status` here to see the cure.",
+			"the relay cannot see this command's process: it was started in a container that shares this home")
 	case !claimsPerson:
 		return member{}, refuse(http.StatusForbidden, "not_a_session", "People use `relay message`.",
 			"this command does not run inside an interactive session of a connected tool")
 	}
-	name, err := personName(cmp.Or(as, slug(user), "user"))
+	return c.person(cmp.Or(as, slug(user), "user"), as != "")
+}
+
+// person keeps those who choose a name out of the names that sessions have, had or may be given.
+// A user name, or a person who joined before a tool was known, may look like one all the same.
+func (v snapshot) person(given string, chosen bool) (member, error) {
+	name, err := checkName(given, "@")
 	if err != nil {
 		return member{}, err
 	}
-	if known, err := c.named(name); err == nil {
-		return known, nil
+	if m := v.holder(name, nil); m != nil && !m.isSession() {
+		return *m, nil
+	}
+	inUse := v.members.find(func(m *member) bool { return m.live && m.owns(name) || chosen && m.answersTo(name) }) != nil
+	if inUse || chosen && isSessionName(name) {
+		return member{}, keptForSessions(name)
 	}
 	return member{Agent: store.Agent{Party: store.Party{Name: name}, Kind: wire.Person}}, nil
 }
@@ -90,17 +110,26 @@ func (c call) tokens() []string { return record.Without(c.Header.Values(wire.Hea
 // session returns the session nearest above the caller in the process tree.
 func (c call) session(tokens []string, claimsPerson bool) (member, bool) {
 	for process := range peer.Lineage(c.pid) {
-		hosted := c.hostedBy(process)
+		hosted := c.members.where(func(m *member) bool { return m.Process == process && m.live && !m.foreign })
 		for _, session := range hosted {
 			// curl sends no token, which does no harm while there is only one session to be.
 			only := len(hosted) == 1 && len(tokens) == 0 && !claimsPerson
 			if session.Token == "" || only || slices.Contains(tokens, session.Token) {
-				return session, true
+				return *session, true
 			}
 		}
-		if len(hosted) > 0 || slices.Contains(c.hidden, process) {
+		if len(hosted) > 0 || c.hides(process) {
 			break
 		}
 	}
 	return member{}, false
+}
+
+func (c *census) hides(process peer.Process) bool {
+	for _, processes := range c.hidden {
+		if slices.Contains(processes, process) {
+			return true
+		}
+	}
+	return false
 }

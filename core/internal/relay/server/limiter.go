@@ -27,7 +27,7 @@ type limiter struct {
 // allow counts a session's message, or says why it may not be sent.
 func (l *limiter) allow(m store.Message) error {
 	if m.Chain > maxChain {
-		return refuse(http.StatusTooManyRequests, "too_many_replies", "Stop here, and tell your user.",
+		return refuse(http.StatusTooManyRequests, "too_many_replies", "Stop here, and tell your user. A message from a person to this session starts the count again.",
 			"sessions have answered each other %d times in a row", maxChain)
 	}
 	l.mu.Lock()

@@ -16,6 +16,8 @@ const (
 	maxName = 64
 	maxSlug = 32
 
+	everyone = "all" // as @all, in a command
+
 	nameRule = "Use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit at each end."
 )
 
@@ -34,13 +36,8 @@ func checkName(given, sigil string) (string, error) {
 	return strings.ToLower(name), nil
 }
 
-// personName keeps people out of the names that sessions have, had or may be given.
-func personName(given string) (string, error) {
-	name, err := checkName(given, "@")
-	if isSessionName(name) {
-		return "", refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
-	}
-	return name, err
+func keptForSessions(name string) error {
+	return refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
 }
 
 func isSessionName(name string) bool {
@@ -52,12 +49,16 @@ func sessionName(kind, folder string) string {
 	return kind + "-" + cmp.Or(slug(filepath.Base(folder)), "session")
 }
 
-// slug makes a name of text that was not chosen as one. It may be empty.
-func slug(text string) string {
+// slug makes a short name of text that was not chosen as one. It may be empty.
+func slug(text string) string { return shorten(alias(text), maxSlug) }
+
+// alias makes a name of what a session is called in its own tool. It may be empty.
+func alias(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !isNameCharacter(r) })
-	name := trimName(strings.ToLower(strings.Join(words, "-")))
-	return trimName(name[:min(len(name), maxSlug)])
+	return shorten(trimName(strings.ToLower(strings.Join(words, "-"))), maxName)
 }
+
+func shorten(name string, limit int) string { return trimName(name[:min(len(name), limit)]) }
 
 // mentions returns each name that follows an @ in text, once. An email address is no mention.
 func mentions(text string) []string {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -83,10 +84,7 @@ func (s *server) routes() http.Handler {
 	for _, t := range tools.All {
 		info := t.Info()
 		if _, hasHooks := t.(tool.HookRunner); hasHooks {
-			all["POST /"+info.ID+"/start"] = answering((*server).introduce)
-		}
-		if info.Polls {
-			all["POST /"+info.ID+"/poll"] = answering(func(s *server, c call) (any, error) { return s.poll(c, info) })
+			all["POST /"+info.ID+"/start"] = answering(func(s *server, c call) (any, error) { return s.introduce(c, info.ID) })
 		}
 	}
 	for pattern, handle := range all {
@@ -116,8 +114,7 @@ func (s *server) accept(r *http.Request, parameters []string) (call, error) {
 	}
 	now, err := s.look()
 	if err != nil {
-		failure := problem.From(err)
-		return call{}, refuse(http.StatusServiceUnavailable, "unavailable", failure.Hint, "%v", failure)
+		return call{}, failure(problem.From(err))
 	}
 	return call{r, now, credentialsOf(r).PID, query}, nil
 }
@@ -147,7 +144,7 @@ func (s *server) answer(w http.ResponseWriter, data any, err error) {
 		refused, known := errors.AsType[*refusal](err)
 		if !known {
 			s.log.Error("answering a request", "error", err)
-			refused = refuse(http.StatusInternalServerError, "internal", "Check that the disk has room, then try again.", "the relay failed: %v", err)
+			refused = failure(err)
 		}
 		answer, status = wire.Answer[any]{Error: &refused.body}, refused.status
 	}
@@ -156,6 +153,14 @@ func (s *server) answer(w http.ResponseWriter, data any, err error) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // a session copies commands out of the answer
 	_ = encoder.Encode(answer)   // the client has gone
+}
+
+// failure words an error that is no fault of the caller's.
+func failure(err error) *refusal {
+	if known, ok := errors.AsType[*problem.Error](err); ok {
+		return refuse(http.StatusServiceUnavailable, cmp.Or(known.Code, "unavailable"), known.Hint, "%v", known)
+	}
+	return refuse(http.StatusInternalServerError, "internal", "Check that the disk has room, then try again.", "the relay failed: %v", err)
 }
 
 // refusal is an error that is the caller's to mend.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -23,7 +24,18 @@ type Agent struct {
 	Joined  time.Time    `json:"joined"`
 	Process peer.Process `json:"process,omitzero"`  // zero once the session has ended
 	Session string       `json:"session,omitempty"` // the tool's own id, by which a resumed session is known
-	Token   string       `json:"token,omitempty"`   // what the OpenCode plugin gives its shell
+	Token   string       `json:"token,omitempty"`   // tells apart the sessions of one process
+
+	// Seen is when a session ended, or when a person last asked for anything.
+	Seen time.Time `json:"seen,omitzero"`
+	// Folder and Login are where a session was named. Its name is kept from any other place.
+	Folder string `json:"folder,omitempty"`
+	Login  string `json:"login,omitempty"`
+
+	Derived  string `json:"derived,omitempty"`  // <tool>-<project>, once a rename has replaced it in Name
+	Given    string `json:"given,omitempty"`    // what the person called the session in its own tool
+	Expected bool   `json:"expected,omitempty"` // a message is kept for the session's resume
+	Visitor  bool   `json:"visitor,omitempty"`  // a person who has sent nothing
 }
 
 // Agents returns every agent that has not expired.
@@ -38,11 +50,17 @@ func (s *Store) Agents() (all []Agent, err error) {
 }
 
 // SaveAgent adds or replaces an agent.
-func (s *Store) SaveAgent(agent Agent) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return put(agents.in(tx), []byte(agent.ID), agent) })
-}
+func (s *Store) SaveAgent(agent Agent) error { return s.ChangeAgents([]Agent{agent}, nil) }
 
-// DeleteAgent forgets an agent.
-func (s *Store) DeleteAgent(id string) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return agents.in(tx).Delete([]byte(id)) })
+// ChangeAgents adds or replaces some agents and forgets others, all or nothing.
+func (s *Store) ChangeAgents(save []Agent, forget []string) error {
+	return s.update(func(tx *bolt.Tx) (err error) {
+		for _, agent := range save {
+			err = errors.Join(err, put(agents.in(tx), []byte(agent.ID), agent))
+		}
+		for _, id := range forget {
+			err = errors.Join(err, agents.in(tx).Delete([]byte(id)))
+		}
+		return err
+	})
 }

@@ -47,6 +47,25 @@ func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []
 	return latest, len(latest) < min(offered, limit), err
 }
 
+// WithQueued returns the agents that have pointers to be handed.
+func (s *Store) WithQueued() ([]string, error) { return s.owners(queued) }
+
+// WithUnread returns the agents that have unread messages.
+func (s *Store) WithUnread() ([]string, error) { return s.owners(unread) }
+
+func (s *Store) owners(list bucket) (all []string, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		cursor := list.in(tx).Cursor()
+		for key, _ := cursor.First(); key != nil; {
+			owner, _, _ := bytes.Cut(key, []byte{0})
+			all = append(all, string(owner))
+			key, _ = cursor.Seek([]byte(string(owner) + "\x01"))
+		}
+		return nil
+	})
+	return all, err
+}
+
 // CountUnread returns how many messages an agent has not read.
 func (s *Store) CountUnread(agent string) (count int, err error) {
 	err = s.db.View(func(tx *bolt.Tx) error {
@@ -58,16 +77,6 @@ func (s *Store) CountUnread(agent string) (count int, err error) {
 	return count, err
 }
 
-// Pending reports whether an agent has yet to be handed a message's pointer, and to read it.
-func (s *Store) Pending(agent string, id uint64) (isQueued, isUnread bool, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		key := listKey(agent, id)
-		isQueued, isUnread = queued.in(tx).Get(key) != nil, unread.in(tx).Get(key) != nil
-		return nil
-	})
-	return isQueued, isUnread, err
-}
-
 // MarkHanded notes that an agent has been handed the pointers to these messages.
 func (s *Store) MarkHanded(agent string, ids ...uint64) error { return s.strike(agent, ids, queued) }
 
@@ -77,7 +86,7 @@ func (s *Store) MarkRead(agent string, ids ...uint64) error {
 }
 
 func (s *Store) strike(agent string, ids []uint64, lists ...bucket) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		for _, list := range lists {
 			for _, id := range ids {
 				if err := list.in(tx).Delete(listKey(agent, id)); err != nil {

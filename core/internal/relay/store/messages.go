@@ -12,9 +12,6 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// expiryBatch bounds the memory that one transaction takes.
-const expiryBatch = 1000
-
 // Message is a direct message or a channel post. It never changes once it is stored.
 type Message struct {
 	ID      uint64      `json:"id"`
@@ -23,10 +20,11 @@ type Message struct {
 	Text    string      `json:"text"`
 	Sent    time.Time   `json:"sent"`
 	ReplyTo uint64      `json:"replyTo,omitempty"`
-	Chain   int         `json:"chain,omitempty"` // replies in a row with no person among the senders
+	Chain   int         `json:"chain,omitempty"` // messages in a row with no person among the senders
 	Channel string      `json:"channel,omitempty"`
 	Thread  uint64      `json:"thread,omitempty"`
 	Files   []File      `json:"files,omitempty"`
+	Later   bool        `json:"later,omitempty"` // it is kept for a session's resume
 }
 
 // Recipient is one agent's claim on a message.
@@ -56,7 +54,7 @@ func NewID() string {
 
 // Add stores messages as unread, queues a pointer for each recipient with a ref, and sets their IDs.
 func (s *Store) Add(batch ...*Message) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		for _, m := range batch {
 			if err := add(tx, m); err != nil {
 				return err
@@ -66,7 +64,12 @@ func (s *Store) Add(batch ...*Message) error {
 	})
 }
 
-func add(tx *bolt.Tx, m *Message) (err error) {
+// AddAnswer is Add for a message that may answer one of the awaited questions, oldest first.
+func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
+	return s.update(func(tx *bolt.Tx) error { return add(tx, m, awaited...) })
+}
+
+func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 	all := messages.in(tx)
 	all.FillPercent = 1 // ids only rise
 	if m.ID, err = all.NextSequence(); err != nil {
@@ -77,7 +80,7 @@ func add(tx *bolt.Tx, m *Message) (err error) {
 			return err
 		}
 	}
-	return put(all, idKey(m.ID), m)
+	return errors.Join(put(all, idKey(m.ID), m), noteAnswer(tx, *m, awaited), received.in(tx).SetSequence(m.ID))
 }
 
 type entry struct {
@@ -88,7 +91,7 @@ type entry struct {
 // entries lists what the other buckets hold about a new message.
 func (m Message) entries() (all []entry) {
 	for _, to := range m.To {
-		all = append(all, entry{unread, listKey(to.ID, m.ID), []byte{}})
+		all = append(all, entry{unread, listKey(to.ID, m.ID), []byte{}}, m.deliveryEntry(to))
 		if to.Ref != "" {
 			all = append(all, entry{queued, listKey(to.ID, m.ID), []byte{}}, entry{refs, []byte(to.Ref), idKey(m.ID)})
 		}
@@ -117,27 +120,6 @@ func (s *Store) ByFile(id string) (Message, error) {
 	return s.find(func(tx *bolt.Tx) []byte { return files.in(tx).Get([]byte(id)) })
 }
 
-// Reply returns the first answer to a direct message: one that its recipient sent back
-// afterwards, unless it answers something else.
-func (s *Store) Reply(to Message) (Message, error) {
-	return s.find(func(tx *bolt.Tx) []byte {
-		cursor := messages.in(tx).Cursor()
-		for key, data := cursor.Seek(idKey(to.ID + 1)); key != nil; key, data = cursor.Next() {
-			var m Message
-			if json.Unmarshal(data, &m) != nil || m.answers(to) {
-				return key
-			}
-		}
-		return nil
-	})
-}
-
-func (m Message) answers(question Message) bool {
-	_, fromRecipient := question.Recipient(m.From.ID)
-	_, toSender := m.Recipient(question.From.ID)
-	return fromRecipient && toSender && m.Channel == "" && (m.ReplyTo == question.ID || m.ReplyTo == 0)
-}
-
 func (s *Store) find(key func(*bolt.Tx) []byte) (m Message, err error) {
 	err = s.db.View(func(tx *bolt.Tx) error {
 		m, err = load(tx, key(tx))
@@ -153,38 +135,4 @@ func load(tx *bolt.Tx, key []byte) (m Message, err error) {
 	}
 	err = json.Unmarshal(data, &m)
 	return m, err
-}
-
-// Expire deletes the messages sent before a time, with their attachments.
-func (s *Store) Expire(before time.Time) error {
-	for deleted := expiryBatch; deleted == expiryBatch; {
-		err := s.db.Update(func(tx *bolt.Tx) (err error) {
-			deleted, err = expire(tx, before)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return s.removeOrphans()
-}
-
-func expire(tx *bolt.Tx, before time.Time) (deleted int, err error) {
-	for ; deleted < expiryBatch; deleted++ {
-		key, _ := messages.in(tx).Cursor().First()
-		if key == nil {
-			break
-		}
-		oldest, err := load(tx, key)
-		if err != nil || !oldest.Sent.Before(before) {
-			return deleted, err
-		}
-		for _, entry := range oldest.entries() {
-			err = errors.Join(err, entry.bucket.in(tx).Delete(entry.key))
-		}
-		if err := errors.Join(err, messages.in(tx).Delete(key)); err != nil {
-			return deleted, err
-		}
-	}
-	return deleted, nil
 }

@@ -141,6 +141,9 @@ type Progress struct {
 	Reply  *Message `json:"reply,omitempty"`
 }
 
+// Step names the progress in a word, which changes when there is news.
+func (p Progress) Step() string { return string(p.State) + string(p.Stall) }
+
 // Stall is why a session that has been handed a message is not working on a reply.
 type Stall string
 

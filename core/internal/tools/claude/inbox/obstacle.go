@@ -1,18 +1,51 @@
 package inbox
 
 import (
+	"os"
 	"path/filepath"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 )
 
+// inboxStart is how long a new session may take to open its inbox.
+const inboxStart = 30 * time.Second
+
+// unreachable says why the session can take no message at all. The zero value is no reason.
+func (s session) unreachable() tool.Obstacle {
+	switch {
+	case s.Foreign:
+		return tool.Obstacle{
+			Cause: "it and the relay are in different containers or machines, which share this home",
+			Fix: "Give each side its own AGENT_RELAY_HOME and CLAUDE_CONFIG_DIR, or stop the other side's relay. " +
+				"If the session has ended, delete " + s.Path + ".",
+		}
+	case s.Protocol != protocol:
+		return tool.Obstacle{Cause: "its Claude Code has no inbox that this relay can write to", Fix: "Update Claude Code and relay, then restart the session."}
+	case s.Socket == "":
+		return tool.Obstacle{Cause: "it has no inbox, as when it is started with --bare", Fix: "Restart it without --bare."}
+	case time.Since(s.started()) > inboxStart && !s.hasSocket():
+		return tool.Obstacle{Cause: "its inbox " + s.Socket + " is gone", Fix: "Quit the session and resume it."}
+	}
+	return tool.Obstacle{}
+}
+
+func (s session) started() time.Time {
+	if s.StartedAt == 0 {
+		return s.Written
+	}
+	return time.UnixMilli(s.StartedAt)
+}
+
+func (s session) hasSocket() bool {
+	_, err := os.Stat(s.Socket)
+	return err == nil
+}
+
 // Obstacle reads the settings that govern the session's inbox. A refusal outweighs a hold.
 func (s session) Obstacle(h host.Host) (found tool.Obstacle) {
-	if s.Protocol != protocol {
-		return tool.Obstacle{Refuses: true, Cause: "its Claude Code has no inbox that this relay can write to", Fix: "Update Claude Code and relay, then restart the session."}
-	}
 	h.WorkDir = s.Folder
 	for _, setting := range diagnose.Inbound(h, filepath.Join(s.Login, "settings.json")) {
 		found = tool.Obstacle{Refuses: setting.Code == "inbound-refused", Cause: "see crossSessionInbound in " + setting.Path, Fix: setting.Fix}

@@ -28,6 +28,9 @@ const (
 type session struct {
 	Process peer.Process `json:"-"`
 	Login   string       `json:"-"`
+	Path    string       `json:"-"` // of the record
+	Written time.Time    `json:"-"`
+	Foreign bool         `json:"-"`
 
 	ID         string `json:"sessionId"`
 	Folder     string `json:"cwd"`
@@ -36,27 +39,52 @@ type session struct {
 	Socket     string `json:"messagingSocketPath"`
 	Status     string `json:"status"`
 	ProcStart  string `json:"procStart"`
+	PIDDomain  string `json:"pidDomain"`
+	StartedAt  int64  `json:"startedAt"` // in milliseconds
+	Name       string `json:"name"`
+	NameSource string `json:"nameSource"`
+	Pane       string `json:"tmux"`
+	Spare      bool   `json:"spare"`       // a worker that is kept warm, and that nobody sees
+	ParkedJob  any    `json:"parkedJobId"` // set in the shell that a session sent to the background leaves
 }
 
+// interactive are the entrypoints that a person sits at, unlike that of `claude -p`.
+var interactive = []string{"cli", "claude-vscode", "claude-desktop"}
+
 func (s session) describe() tool.Session {
-	return tool.Session{
-		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Inbox: s,
-		Hidden: s.Entrypoint != "cli", // such as `claude -p`
+	parked := s.ParkedJob != nil && s.ParkedJob != ""
+	described := tool.Session{
+		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Pane: s.Pane,
+		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || parked,
+		Foreign: s.Foreign, Unreachable: s.unreachable(),
 	}
+	if s.Status == "shell" { // only a background command runs
+		described.Status = "idle"
+	}
+	if s.NameSource == "user" {
+		described.Name = s.Name
+	}
+	if described.Unreachable.Cause == "" {
+		described.Inbox = s
+	}
+	return described
 }
+
+// Folder is where a login's sessions keep their records. It is absent until a first session.
+func Folder(login string) string { return filepath.Join(login, "sessions") }
 
 // Sessions returns the running sessions of some logins, oldest first. A killed session leaves
 // its record behind, so each is checked against the kernel.
 func Sessions(logins []string) []tool.Session {
 	var running []tool.Session
 	for _, login := range logins {
-		for _, path := range disk.List(filepath.Join(login, "sessions")) { // absent until a first session
+		for _, path := range disk.List(Folder(login)) {
 			name, isRecord := strings.CutSuffix(filepath.Base(path), ".json")
 			pid, err := strconv.Atoi(name)
 			if !isRecord || err != nil {
 				continue
 			}
-			if found, ok := read(path, pid); ok {
+			if found, ok := find(path, pid); ok {
 				found.Login = login
 				running = append(running, found.describe())
 			}
@@ -69,20 +97,34 @@ func Sessions(logins []string) []tool.Session {
 	return slices.CompactFunc(running, func(a, b tool.Session) bool { return a.Process == b.Process })
 }
 
-func read(path string, pid int) (session, bool) {
+// find returns the session that a record describes, unless it has ended.
+func find(path string, pid int) (session, bool) {
 	process, running := peer.Find(pid)
-	for try := 0; running && try < rereads; try++ {
-		info, statErr := os.Stat(path)
-		data, err := disk.ReadFile(path, maxRecord)
-		if statErr != nil || err != nil {
-			break
-		}
-		if json.Valid(data) {
-			found := session{Process: process}
-			err := json.Unmarshal(data, &found)
-			return found, err == nil && process.Wrote(found.ProcStart, info.ModTime())
-		}
+	found, ok := read(path)
+	for try := 0; !ok && running && try < rereads; try++ {
 		time.Sleep(rereadAfter)
+		found, ok = read(path)
 	}
-	return session{}, false
+	switch {
+	case !ok:
+		return session{}, false
+	case isForeign(found.PIDDomain):
+		start, _ := strconv.ParseUint(found.ProcStart, 10, 64) // it only tells records apart
+		found.Process = peer.Process{PID: pid, Start: start}
+		found.Foreign = true
+		return found, found.showsSignsOfLife()
+	}
+	found.Process = process
+	return found, running && process.Wrote(found.ProcStart, found.Written)
+}
+
+func read(path string) (session, bool) {
+	info, statErr := os.Stat(path)
+	data, err := disk.ReadFile(path, maxRecord)
+	if statErr != nil || err != nil {
+		return session{}, false
+	}
+	found := session{Path: path, Written: info.ModTime()}
+	err = json.Unmarshal(data, &found)
+	return found, err == nil
 }

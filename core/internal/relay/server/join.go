@@ -1,0 +1,142 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// refresh takes a finder's list of a tool's sessions. One that is left out has ended, unless
+// mayRun says that its process should decide.
+func (r *roster) refresh(kind string, found []tool.Session, mayRun func(*member) bool) error {
+	return r.change(func(c *census) error {
+		var visible []tool.Session
+		c.hidden[kind] = nil
+		for _, session := range found {
+			if session.Hidden {
+				c.hidden[kind] = append(c.hidden[kind], session.Process)
+			} else {
+				visible = append(visible, session)
+			}
+		}
+		for _, m := range c.members.where(func(m *member) bool { return m.live && m.Kind == kind }) {
+			if slices.ContainsFunc(visible, func(session tool.Session) bool { return m.is(kind, session) }) {
+				continue
+			}
+			if !mayRun(m) || slices.Contains(c.hidden[kind], m.Process) || !m.Process.Alive() {
+				m.end()
+			}
+		}
+		// Those that come back go first, or a newcomer could take one's name.
+		var newcomers []tool.Session
+		for _, session := range visible {
+			if c.rejoin(kind, session) == nil {
+				newcomers = append(newcomers, session)
+			}
+		}
+		for _, session := range newcomers {
+			c.admit(kind, session)
+		}
+		return nil
+	})
+}
+
+// reported is a plugin's word on one of its sessions.
+type reported struct {
+	tool.Session // with the plugin's Process
+	Ended        bool
+}
+
+// takeReport returns the session's member, which is the zero value if one ended that never joined.
+func (r *roster) takeReport(kind string, session reported) (result member, err error) {
+	err = r.change(func(c *census) error {
+		m := c.members.find(func(m *member) bool { return m.is(kind, session.Session) })
+		switch {
+		case !session.Ended:
+			m = c.joinReported(kind, session.Session, m == nil)
+		case m == nil || m.Token != session.Token:
+			return nil
+		default:
+			m.end()
+		}
+		result = *m
+		return nil
+	})
+	return result, err
+}
+
+func (c *census) joinReported(kind string, session tool.Session, isNew bool) *member {
+	if isNew { // it may be the successor of a process whose death nobody has noticed
+		for _, dead := range c.members.where(func(m *member) bool { return m.Kind == kind && m.hasDied() }) {
+			dead.end()
+		}
+	}
+	if m := c.rejoin(kind, session); m != nil {
+		return m
+	}
+	return c.admit(kind, session)
+}
+
+// rejoin updates the member that a session is or was. It returns nil for a newcomer.
+func (c *census) rejoin(kind string, session tool.Session) *member {
+	running := c.members.find(func(m *member) bool { return m.is(kind, session) })
+	if running == nil || running.Session != session.ID {
+		// A process may also switch to a conversation that has ended.
+		if resumed := c.members.lastEnded(func(m *member) bool { return m.resumesAs(kind, session) }); resumed != nil {
+			if running != nil {
+				running.end()
+			}
+			resumed.Expected = false
+			c.start(resumed, session)
+			return resumed
+		}
+	}
+	if running != nil {
+		running.update(session)
+	}
+	return running
+}
+
+func (c *census) admit(kind string, session tool.Session) *member {
+	c.members = append(c.members, member{Agent: store.Agent{Party: store.Party{ID: store.NewID()}, Kind: kind}})
+	m := &c.members[len(c.members)-1]
+	c.start(m, session)
+	return m
+}
+
+// start makes a member live, under the names that it had if they are free.
+func (c *census) start(m *member, session tool.Session) {
+	m.update(session)
+	m.Joined = time.Now()
+	if m.Derived != "" && c.holder(m.Name, m) != nil {
+		m.Name = m.Derived
+		m.Derived = ""
+	}
+	base := sessionName(m.Kind, m.Folder)
+	name := cmp.Or(m.projectName(), base)
+	for n := 1; !c.isFreeFor(m, name); n++ {
+		name = base
+		if n > 1 {
+			name = fmt.Sprintf("%s-%d", base, n)
+		}
+	}
+	m.setProjectName(name)
+}
+
+// holder returns the live member that owns a name, leaving one out. It returns nil if there is none.
+func (c *census) holder(name string, except *member) *member {
+	return c.members.find(func(m *member) bool { return m.live && m != except && m.owns(name) })
+}
+
+// isFreeFor keeps a name from passing to another folder or login for as long as the roster
+// remembers the session that had it.
+func (c *census) isFreeFor(m *member, name string) bool {
+	return c.members.find(func(other *member) bool {
+		elsewhere := other.Folder != "" && !m.samePlace(other)
+		return other != m && (other.live && other.owns(name) || elsewhere && other.projectName() == name)
+	}) == nil
+}
