@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
@@ -70,7 +70,7 @@ func Detect(h Host, request Request) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := plan.Open(h, tools.All, daemon.Control{Host: h})
+	home, err := plan.Open(h, tools.All, health.RelayOf(h))
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ type Home struct {
 
 // Relay is what a plan needs of the built-in relay.
 type Relay interface {
+	Examiner
 	Running() bool
 	Start(context.Context) error
 	// Stop also removes those of the sockets on which nothing listens.

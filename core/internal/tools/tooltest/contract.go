@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
@@ -141,7 +141,7 @@ func (s Subject) applyFailing(h *Home, operation core.Operation, at int, deadSto
 
 // build plans below the public interface, which has no way to inject a fault.
 func (s Subject) build(h *Home, operation core.Operation) *plan.Plan {
-	home, err := plan.Open(h.Host, tools.All, daemon.Control{Host: h.Host})
+	home, err := plan.Open(h.Host, tools.All, health.RelayOf(h.Host))
 	testkit.Must(h, err)
 	request, subject := s.setup().Request, tools.ByID(s.ID)
 	found := subject.Detect(home.For(subject), request)
