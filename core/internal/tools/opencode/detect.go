@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 	dir := inspect(env, found)
 	target := &found.Targets[0]
 	target.Ticked = env.Wants(ID, request) && (named || !dir.marker.Exists())
-	target.Details = []string{"relay plugin: " + dir.condition(env.Recorded)}
+	target.State = dir.condition(env.Recorded)
 	if others := otherPlugins(env.Host, config, dir.plugin()); len(others) > 0 {
 		target.Details = append(target.Details, "other plugins: "+strings.Join(others, ", "))
 	}
@@ -62,10 +63,21 @@ func listedPlugins(config string) (names []string) {
 		data, _ := disk.ReadFile(filepath.Join(config, name), maxConfig) // the list is only for the person's information
 		if list := gjson.GetBytes(pretty.Spec(data), "plugin"); list.Exists() {
 			for _, entry := range list.Array() {
-				names = append(names, cmp.Or(entry.Str, entry.Get("0").Str)) // a name, or [name, options]
+				names = append(names, shownName(cmp.Or(entry.Str, entry.Get("0").Str))) // a name, or [name, options]
 			}
 			break
 		}
 	}
-	return record.Without(names, "")
+	return names
+}
+
+// packageName matches an npm package, with any version after it.
+var packageName = regexp.MustCompile(`^((?:@[\w.-]+/)?[\w.-]+)(?:@[\w.^~-]+)?$`)
+
+// shownName keeps a path or URL off the screen, since a URL may hold a token.
+func shownName(entry string) string {
+	if match := packageName.FindStringSubmatch(entry); match != nil {
+		return match[1]
+	}
+	return "one given by path or URL"
 }

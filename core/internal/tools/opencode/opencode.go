@@ -1,4 +1,4 @@
-// Package opencode connects OpenCode, through one plugin file. Its opencode.json is never edited.
+// Package opencode connects OpenCode 1 and 2, through one plugin file. Its opencode.json is never edited.
 package opencode
 
 import (
@@ -19,7 +19,7 @@ type Tool struct{}
 func (Tool) Info() tool.Info {
 	return tool.Info{
 		ID: ID, Title: title, Program: "opencode",
-		Joins:           "An OpenCode session joins at its first prompt.",
+		Joins:           "If OpenCode is open, type a prompt there: it joins at its first one.",
 		NewState:        func() any { return new(state) },
 		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
 		Polls:           true,
@@ -30,17 +30,31 @@ func (Tool) Info() tool.Info {
 func grant(choices record.Choices) tool.Grant {
 	rules, _ := choices.Speller().Rules() // the plan as a whole says why there are none
 	return tool.Grant{
-		Runs:  "Reading a message, replying, fetching an attachment and listing who is there.",
-		Asks:  "Whatever your own settings ask for.",
+		Runs:  "Read and send messages, fetch attachments, list agents",
+		Asks:  "Only what your settings ask for: by default, no command",
 		Rules: rules,
-		Terms: []tool.Term{{Summary: "The plugin allows these commands in memory", Detail: "Your opencode.json is not edited."}},
-		Next:  []string{"Restart OpenCode to load the plugin."},
+		Terms: []tool.Term{{
+			Summary: "A plugin hands over messages, and allows these commands",
+			Detail:  "OpenCode runs any command unasked unless you set its shell to ask. Then these five still run. Your opencode.json is not edited.",
+		}},
+		Next: []string{"Restart OpenCode to load the plugin, then type a prompt there."},
 	}
 }
 
 // state is OpenCode's part of the record.
 type state struct {
 	Plugin *pluginState `json:"openCode,omitempty"`
+}
+
+// MovePaths implements tool.Mover.
+func (s *state) MovePaths(move func(string) string) {
+	if s.Plugin == nil {
+		return
+	}
+	s.Plugin.Folder = move(s.Plugin.Folder)
+	if s.Plugin.Folder == "" {
+		s.Plugin = nil
+	}
 }
 
 // pluginState is what setup found in OpenCode's plugins folder, and what it put there.

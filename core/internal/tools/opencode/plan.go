@@ -70,13 +70,10 @@ func (p *planner) connect() error {
 		p.write(text)
 	case p.author == upstream:
 		p.report.Summary = "Agent Relay's own plugin, left in place"
+		p.report.Findings = p.upstreamFindings()
 	case p.author == person && !current:
 		p.report.Summary = "plugin, with your edits"
-		p.report.Findings = []problem.Finding{{
-			Level: problem.Warning, Code: "plugin-edited", Path: p.plugin(),
-			Cause: "You have edited the plugin, so relay no longer updates or removes it.",
-			Fix:   "To go back to relay's own, delete the file and run `relay init --yes`.",
-		}}
+		p.report.Findings = p.editedFindings()
 	}
 	if _, err := p.Choices.Speller().Rules(); err != nil {
 		p.report.Findings = append(p.report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", err))
@@ -90,12 +87,23 @@ func (p *planner) obstacle(writes bool) error {
 	switch {
 	case p.marker.Exists() && p.marker.Kind != disk.File:
 		return problem.New(p.markerPath(), disk.ErrNotRegular, hint)
+	case writes && p.author == unclaimed:
+		return p.inTheWay()
 	case writes && p.author == stranger && p.setAside.Exists():
 		return problem.New(p.setAsidePath(), errors.New("this name is taken, so the "+pluginName+" beside it cannot be set aside"), hint)
 	case writes || p.marker.Exists():
 		return p.writable()
 	}
 	return nil
+}
+
+// inTheWay refuses a plugin that another setup wrote, or this one before its records were lost.
+func (p *planner) inTheWay() error {
+	if other, _, exists := p.OtherSetup(p.probeNamed()); exists {
+		return tool.SetUpElsewhere(p.plugin(), other)
+	}
+	return problem.New(p.plugin(), errors.New("a file that setup did not write is in the way"),
+		"It starts like relay's plugin, but no record says so. If it is, run `relay init --adopt`; if not, move it away.")
 }
 
 // entry returns the record's entry. What was first found is never noted a second time.
@@ -119,13 +127,13 @@ func (p *planner) write(text []byte) {
 	switch p.author {
 	case setup:
 		before, after = p.file, p.file.With(text)
-		drift = problem.Drift("plugin-outdated", p.plugin(), "The plugin is from another build, or names another probe or socket.")
+		drift = p.outdated()
 	case stranger:
 		p.Move(p.plugin(), p.setAsidePath(), p.file, "someone else's "+pluginName+", set aside")
 		p.report.Notes = append(p.report.Notes, fmt.Sprintf("Another file has the plugin's name. It is set aside as %s, and comes back at disable or uninstall.", filepath.Base(p.setAsidePath())))
 	}
 	if !disk.IsFolder(filepath.Join(filepath.Dir(p.folder), "node_modules")) {
-		p.report.Notes = append(p.report.Notes, "With any plugin present, OpenCode's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
+		p.report.Notes = append(p.report.Notes, "With any plugin present, OpenCode 1's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
 	}
 	p.report.Findings = append(p.report.Findings, drift)
 	p.Put(p.plugin(), before, after, edit.Text, "the plugin that hands messages to OpenCode sessions")
@@ -139,6 +147,8 @@ func (p *planner) release() error {
 	if p.author == setup {
 		p.report.Outcome, p.report.Summary = tool.Removed, "removed"
 		p.Put(p.plugin(), p.file, disk.State{}, edit.Opaque, "relay's plugin")
+	} else if p.author == unclaimed {
+		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: this setup did not write it"
 	} else if !free {
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: it is yours"
 	}

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -24,10 +27,11 @@ const (
 type author int
 
 const (
-	nobody   author = iota
-	setup           // a text that setup wrote
-	person          // ours, edited since
-	upstream        // Agent Relay's own plugin
+	nobody    author = iota
+	setup            // a text that setup wrote
+	person           // ours, edited since
+	upstream         // Agent Relay's own plugin
+	unclaimed        // starts like ours, but no record says so
 	stranger
 )
 
@@ -35,6 +39,7 @@ const (
 type pluginDir struct {
 	folder                 string
 	file, marker, setAside disk.State
+	code                   []byte // of file, through any link
 	author                 author
 	err                    error
 }
@@ -58,20 +63,22 @@ func inspect(env tool.Env, found tool.Found) pluginDir {
 		return state
 	}
 	s.file, s.marker, s.setAside = load(s.plugin(), maxPlugin), load(s.markerPath(), maxMarker), load(s.setAsidePath(), maxPlugin)
-	code := s.file.Data
+	s.code = s.file.Data
 	if s.file.Kind == disk.Link {
-		code, _ = disk.ReadFile(s.plugin(), maxPlugin) // a link to nothing is a stranger's like any other
+		s.code, _ = disk.ReadFile(s.plugin(), maxPlugin) // a link to nothing is a stranger's like any other
 	}
 	switch {
 	case !s.file.Exists():
-	case s.file.Kind == disk.File && slices.Contains(entry.Plugins, disk.Digest(code)):
+	case s.file.Kind == disk.File && slices.Contains(entry.Plugins, disk.Digest(s.code)):
 		s.author = setup
-	case bytes.Contains(code, []byte(upstreamSign)):
+	case bytes.Contains(s.code, []byte(upstreamSign)):
 		s.author = upstream
-	case entry.SetAside && !s.setAside.Exists() && !bytes.HasPrefix(code, []byte(assets.PluginHeader)):
+	case entry.SetAside && !s.setAside.Exists() && !bytes.HasPrefix(s.code, []byte(assets.PluginHeader)):
 		s.author = stranger // a run stopped before moving it, or after moving it back
 	case len(entry.Plugins) > 0:
 		s.author = person
+	case s.file.Kind == disk.File && bytes.HasPrefix(s.code, []byte(assets.PluginHeader)):
+		s.author = unclaimed
 	default:
 		s.author = stranger
 	}
@@ -84,12 +91,27 @@ func (s pluginDir) condition(choices record.Choices) string {
 	case s.marker.Exists():
 		return "turned off"
 	case s.author == setup && bytes.Equal(s.file.Data, pluginText(choices)):
-		return "current"
+		return "connected"
 	}
 	return [...]string{
-		nobody: "absent", setup: "outdated", person: "edited by you",
-		upstream: "Agent Relay's own is installed", stranger: "another file has its name",
+		nobody:    "not connected yet",
+		setup:     "needs an update",
+		person:    "connected, with your edits to its plugin",
+		upstream:  "connected through Agent Relay's own plugin",
+		unclaimed: "has a plugin from another relay setup",
+		stranger:  "not connected yet; another file has the plugin's name",
 	}[s.author]
+}
+
+// exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
+var exportsSetup = regexp.MustCompile(`(?m)^export default \{[^}]*\bsetup\b`)
+
+func (s pluginDir) suitsVersion2() bool { return exportsSetup.Match(s.code) }
+
+// probeNamed returns the probe in the configuration of a plugin that a setup wrote.
+func (s pluginDir) probeNamed() string {
+	_, config, _ := bytes.Cut(s.code, []byte("\nconst relay = "))
+	return gjson.GetBytes(config, "probe").Str
 }
 
 // writable refuses a folder in which the plan's steps would fail.
@@ -111,17 +133,18 @@ func pluginText(choices record.Choices) []byte {
 
 // Lookalikes implements tool.Tool.
 func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
-	if env.SetUp || len(found.Targets) == 0 {
+	if len(found.Targets) == 0 {
 		return nil
 	}
 	s := inspect(env, found)
-	if s.file.Kind != disk.File || !bytes.HasPrefix(s.file.Data, []byte(assets.PluginHeader)) {
+	if s.author != unclaimed {
 		return nil
 	}
 	return []tool.Lookalike{tool.NewLookalike(ID, s.plugin(), "the whole file, which starts like relay's plugin", func(claimed *state) {
-		claimed.Plugin = &pluginState{
-			Folder: s.folder, PluginExisted: true, PluginsFolderExisted: true,
-			Plugins: []string{disk.Digest(s.file.Data)}, SetAside: s.setAside.Exists(),
+		if claimed.Plugin == nil {
+			claimed.Plugin = &pluginState{Folder: s.folder, PluginExisted: true, PluginsFolderExisted: true}
 		}
+		claimed.Plugin.Plugins = []string{disk.Digest(s.file.Data)}
+		claimed.Plugin.SetAside = s.setAside.Exists()
 	})}
 }
