@@ -2,7 +2,7 @@
 package assets
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"strings"
 )
@@ -10,14 +10,17 @@ import (
 // PluginHeader is the plugin's first line, by which setup recognises a copy.
 const PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
 
+// ExtensionHeader is the extension's first line, by which setup recognises a copy.
+const ExtensionHeader = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
+
 // placeholder stands in the source where the configuration goes, so that the source can be
 // linted and type-checked as it is.
 const placeholder = `{ probe: "", socket: "", allow: [""] }`
 
-//go:embed agent-relay.js
-var plugin string
+//go:embed *.js */*.js
+var sources embed.FS
 
-// PluginConfig is what the OpenCode plugin needs to know about this machine.
+// PluginConfig is what an installed file needs to know about this machine.
 type PluginConfig struct {
 	Probe         string   `json:"probe"`
 	Socket        string   `json:"socket"`
@@ -25,8 +28,13 @@ type PluginConfig struct {
 }
 
 // Plugin returns the text of plugins/agent-relay.js.
-func Plugin(p PluginConfig) []byte {
+func Plugin(p PluginConfig) []byte { return configure(bundle("agent-relay.js"), p) }
+
+// Extension returns the text of extensions/agent-relay.js.
+func Extension(p PluginConfig) []byte { return configure(bundle("pi-extension.js"), p) }
+
+func configure(text string, p PluginConfig) []byte {
 	p.AllowPatterns = append([]string{}, p.AllowPatterns...) // [] rather than null
 	config, _ := json.MarshalIndent(p, "", "  ")             // strings always encode
-	return []byte(strings.Replace(plugin, placeholder, string(config), 1))
+	return []byte(strings.Replace(text, placeholder, string(config), 1))
 }

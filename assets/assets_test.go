@@ -9,7 +9,7 @@ import (
 )
 
 func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
-	before, after, _ := strings.Cut(plugin, placeholder)
+	before, after, _ := strings.Cut(bundle("agent-relay.js"), placeholder)
 	for _, want := range []PluginConfig{
 		{Probe: "/bin/probe", Socket: "/run/relay.sock", AllowPatterns: []string{}},
 		{Probe: "/o'neil/\"; run(); \"", Socket: "/a\nb\u2028${c}`\\", AllowPatterns: []string{placeholder, "'/send?*"}},

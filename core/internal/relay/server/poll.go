@@ -165,17 +165,3 @@ func (s *server) confirmHanded(sessions []member, refs []string) error {
 	}
 	return nil
 }
-
-// poll is servePoll without the early headers.
-func (s *server) poll(c call, info tool.Info) (any, error) {
-	var state pluginState
-	if err := c.decode(&state); err != nil {
-		return nil, err
-	}
-	sessions, err := s.takeState(c, info, state)
-	if err != nil {
-		return nil, err
-	}
-	pointers, err := s.awaitPointers(c, sessions)
-	return pollAnswer{pointers}, err
-}

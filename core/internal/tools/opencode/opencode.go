@@ -19,7 +19,7 @@ type Tool struct{}
 func (Tool) Info() tool.Info {
 	return tool.Info{
 		ID: ID, Title: title, Program: "opencode",
-		Joins:           "If OpenCode is open, type a prompt there: it joins at its first one.",
+		Joins:           "An OpenCode window joins once you type a prompt there.",
 		NewState:        func() any { return new(state) },
 		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
 		Polls:           true,

@@ -1,0 +1,150 @@
+import { spawn } from "node:child_process";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
+
+export const relay = { probe: "", socket: "", allow: [""] };
+
+/**
+ * @typedef {object} Report What the relay is told about one session.
+ * @property {string} id The conversation that takes its messages.
+ * @property {string} token Tells apart the sessions of one process. Empty if there is only one.
+ * @property {string} directory
+ * @property {"idle" | "busy" | "waiting" | "ended"} status
+ * @property {string} [name] One that the person gave it.
+ * @property {string} [pane]
+ */
+/** @typedef {{ session: string, ref: string, text: string }} Pointer */
+
+/** Keeps the relay told of this process's sessions, and hands each one its pointers. */
+export class Link {
+  /** @type {Map<string, Report>} By token. */
+  #sessions = new Map();
+  /** @type {Set<string>} Pointers handed over, until the relay has been told. */
+  #handed = new Set();
+  #changed = new AbortController();
+  /** @type {Promise<void> | undefined} */
+  #listening;
+  #tool;
+  #handOver;
+
+  /**
+   * @param {string} tool
+   * @param {(id: string, text: string) => Promise<void>} handOver Rejects if it could not.
+   */
+  constructor(tool, handOver) {
+    this.#tool = tool;
+    this.#handOver = handOver;
+  }
+
+  /** @param {Report} session */
+  report(session) {
+    if (JSON.stringify(session) === JSON.stringify(this.#sessions.get(session.token))) return;
+    this.#sessions.set(session.token, session);
+    this.#changed.abort();
+    this.#listening ??= this.#listen();
+  }
+
+  /** Tells the relay that every session has ended. */
+  async end() {
+    for (const session of this.#sessions.values()) this.report({ ...session, status: "ended" });
+    await Promise.race([this.#listening, pause(500)]);
+    this.stop();
+  }
+
+  /** Stops polling, and leaves the sessions for another link to report. */
+  stop() {
+    this.#sessions.clear();
+    this.#changed.abort();
+  }
+
+  async #listen() {
+    let failures = 0;
+    while (this.#sessions.size) {
+      this.#changed = new AbortController();
+      try {
+        await this.#deliver(await this.#poll(this.#changed.signal));
+        failures = 0;
+      } catch (error) {
+        if (error instanceof Error && "code" in error) startRelay();
+        failures++;
+        await pause(Math.min(100 * 2 ** failures, 15_000), this.#changed.signal);
+      }
+    }
+    this.#listening = undefined;
+  }
+
+  /**
+   * Sends our state, and returns once the relay has pointers or the state has changed.
+   * @param {AbortSignal} changed
+   * @returns {Promise<Pointer[]>}
+   */
+  async #poll(changed) {
+    const sessions = [...this.#sessions.values()];
+    // The headers come once the relay has taken the state. Waiting for them keeps reports in order.
+    const response = await post(`/${this.#tool}/poll`, { sessions, handed: [...this.#handed] });
+    if (response.statusCode !== 200) {
+      response.resume();
+      throw new Error("the relay refused the poll");
+    }
+    this.#handed.clear();
+    for (const { token, status } of sessions) {
+      const stillEnded = status === "ended" && this.#sessions.get(token)?.status === "ended";
+      if (stillEnded) this.#sessions.delete(token);
+    }
+    /** @type {any} */
+    const answer = await Promise.race([json(response), aborted(changed)]);
+    response.destroy();
+    return changed.aborted ? [] : answer.data.pointers;
+  }
+
+  /** @param {Pointer[]} pointers */
+  async #deliver(pointers) {
+    const ids = [...new Set(pointers.map((pointer) => pointer.session))];
+    const deliveries = ids.map(async (id) => {
+      const own = pointers.filter((pointer) => pointer.session === id);
+      await this.#handOver(id, own.map((pointer) => pointer.text).join("\n\n"));
+      for (const { ref } of own) this.#handed.add(ref);
+    });
+    const results = await Promise.allSettled(deliveries);
+    if (results.some((result) => result.status === "rejected")) throw new Error("not handed over");
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {object} body
+ * @returns {Promise<import("node:http").IncomingMessage>}
+ */
+function post(path, body) {
+  return new Promise((resolve, reject) => {
+    request({ socketPath: relay.socket, method: "POST", path, agent: false }, resolve)
+      .on("error", reject)
+      .end(JSON.stringify(body));
+  });
+}
+
+/** The probe exits at once if a relay is running, or if setup has been undone. */
+function startRelay() {
+  try {
+    spawn(relay.probe, ["relay", "serve"], { cwd: "/", env: {}, detached: true, stdio: "ignore" })
+      .on("error", () => {})
+      .unref();
+  } catch {}
+}
+
+/** @param {AbortSignal} signal */
+function aborted(signal) {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve(undefined);
+    signal.addEventListener("abort", () => resolve(undefined));
+  });
+}
+
+/**
+ * @param {number} milliseconds
+ * @param {AbortSignal} [signal] Ends the pause early.
+ */
+function pause(milliseconds, signal) {
+  const elapsed = new Promise((resolve) => setTimeout(resolve, milliseconds).unref());
+  return signal ? Promise.race([elapsed, aborted(signal)]) : elapsed;
+}

@@ -1,0 +1,178 @@
+import { Link } from "../link.js";
+import { isRunning } from "./windows.js";
+
+/**
+ * @typedef {object} Session What the relay lists under one name: a terminal window with all its
+ *   conversations, or else a single conversation. Subagents belong to their parent's.
+ * @property {string} token
+ * @property {string} front The conversation that the person last typed in, which gets the messages.
+ * @property {number[]} windows The processes that may be showing it. With none known, it stays.
+ */
+/**
+ * @typedef {object} OpenCode What differs between OpenCode's versions.
+ * @property {string} directory
+ * @property {string} [pane]
+ * @property {(id: string) => Promise<{ parentID?: string } | undefined>} lookUp
+ * @property {() => Promise<number[]>} findWindows
+ * @property {(id: string, text: string) => Promise<void>} prompt
+ */
+
+/** The sessions in one project folder. */
+export class Sessions {
+  /** @type {Map<string, Session>} By the id of each conversation in it. */
+  #owners = new Map();
+  /** @type {Set<string>} */
+  #subagents = new Set();
+  /** @type {Set<string>} Conversations in a turn. */
+  #busy = new Set();
+  /** @type {Map<string, string>} The conversation of each prompt that awaits the person. */
+  #asking = new Map();
+  #link = new Link("opencode", (id, text) => this.#handOver(id, text));
+  #watch = setInterval(() => this.#report(), 1000).unref(); // a closing window gives no sign
+  #openCode;
+
+  /** @param {OpenCode} openCode */
+  constructor(openCode) {
+    this.#openCode = openCode;
+  }
+
+  /**
+   * Returns the session that a conversation speaks as, and starts one if there is none.
+   * @param {string} id
+   * @returns {Promise<Session | undefined>}
+   */
+  async join(id) {
+    if (this.#owners.has(id)) return this.#owners.get(id);
+    const info = await this.#openCode.lookUp(id).catch(() => {});
+    if (!info) return undefined;
+    if (info.parentID) this.#subagents.add(id);
+    const session = info.parentID ? await this.join(info.parentID) : await this.#place(id);
+    if (session) this.#owners.set(id, session);
+    this.#report();
+    return session;
+  }
+
+  /** @param {string} id A conversation that has been created or typed in. */
+  async bringToFront(id) {
+    this.#report(); // its last window may have only just closed
+    const session = await this.join(id);
+    if (session && !this.#subagents.has(id)) session.front = id;
+    this.#report();
+  }
+
+  /** @param {string} id */
+  tokenOf(id) {
+    return this.#owners.get(id)?.token ?? "unknown";
+  }
+
+  /** @param {string} id @param {boolean} busy */
+  setBusy(id, busy) {
+    if (busy) this.#busy.add(id);
+    else this.#settle(id);
+    this.#report();
+  }
+
+  /** @param {string} prompt @param {string} id */
+  asked(prompt, id) {
+    this.#asking.set(prompt, id);
+    this.#report();
+  }
+
+  /** @param {string} prompt */
+  answered(prompt) {
+    this.#asking.delete(prompt);
+    this.#report();
+  }
+
+  /** @param {string} id A conversation that is deleted, or has left this folder. */
+  remove(id) {
+    const session = this.#owners.get(id);
+    if (session?.front === id) this.#end(session);
+    this.#owners.delete(id);
+    this.#subagents.delete(id);
+    this.setBusy(id, false);
+  }
+
+  /** Ends every session, and returns those that are still on screen. */
+  async close() {
+    clearInterval(this.#watch);
+    const shown = this.#all().filter((session) => session.windows.some(isRunning));
+    this.#owners.clear();
+    await this.#link.end();
+    return shown;
+  }
+
+  /** @param {Session[]} shown What close returned, before the plugin was loaded again. */
+  reopen(shown) {
+    for (const session of shown) this.#owners.set(session.front, session);
+    this.#report();
+  }
+
+  /**
+   * A conversation joins its window's session when it is certain which window that is.
+   * @param {string} id
+   * @returns {Promise<Session>}
+   */
+  async #place(id) {
+    const open = await this.#openCode.findWindows().catch(() => /** @type {number[]} */ ([]));
+    const all = this.#all();
+    const sharing = open.length === 1 ? all.find((s) => s.windows.includes(open[0])) : undefined;
+    const fresh = open.filter((pid) => !all.some((session) => session.windows.includes(pid)));
+    const windows = fresh.length ? fresh : open;
+    const created = { token: crypto.randomUUID(), front: id, windows };
+    const session = this.#owners.get(id) ?? sharing ?? created;
+    this.#owners.set(id, session);
+    return session;
+  }
+
+  /** @param {string} id @param {string} text */
+  async #handOver(id, text) {
+    const session = this.#owners.get(id);
+    if (!session || isClosed(session)) throw new Error("nobody is looking at it");
+    await this.#openCode.prompt(session.front, text);
+  }
+
+  /** @param {string} id */
+  #settle(id) {
+    this.#busy.delete(id);
+    for (const [prompt, asker] of this.#asking) if (asker === id) this.#asking.delete(prompt);
+  }
+
+  #report() {
+    for (const session of this.#all()) {
+      const status = this.#statusOf(session);
+      // A turn goes on after its window has closed, and may still have a reply to send.
+      if (isClosed(session) && status !== "busy") this.#end(session);
+      else this.#tell(session, status);
+    }
+  }
+
+  /** @param {Session} session */
+  #statusOf(session) {
+    /** @param {string} id */
+    const isIts = (id) => this.#owners.get(id) === session;
+    if ([...this.#asking.values()].some(isIts)) return "waiting";
+    return [...this.#busy].some(isIts) ? "busy" : "idle";
+  }
+
+  /** @param {Session} session */
+  #end(session) {
+    for (const [id, owner] of this.#owners) if (owner === session) this.#owners.delete(id);
+    this.#tell(session, "ended");
+  }
+
+  /** @param {Session} session @param {import("../link.js").Report["status"]} status */
+  #tell({ front, token }, status) {
+    const { directory, pane } = this.#openCode;
+    this.#link.report({ id: front, token, directory, status, pane });
+  }
+
+  #all() {
+    return [...new Set(this.#owners.values())];
+  }
+}
+
+/** @param {Session} session */
+function isClosed({ windows }) {
+  return windows.length > 0 && !windows.some(isRunning);
+}

@@ -1,0 +1,116 @@
+import { isMainThread } from "node:worker_threads";
+import { relay } from "../link.js";
+import { isLiteral } from "./commands.js";
+import { Sessions } from "./sessions.js";
+
+/** @typedef {import("@opencode-ai/sdk/v2").Event} Event1 */
+/** @typedef {import("@opencode-ai/sdk/v2").Session} Conversation1 */
+
+/** @type {import("@opencode-ai/plugin").Plugin} */
+export async function server({ client, directory }) {
+  // The terminal interface runs its server in a worker. `opencode serve` has no window.
+  const inWindow = !isMainThread;
+  let allowed = false;
+
+  /** @param {string} id */
+  async function lookUp(id) {
+    const { data } = await client.session.get({ path: { id }, throwOnError: true });
+    return /** @type {Conversation1} */ (data);
+  }
+
+  /** @param {string} id @param {string} text */
+  async function prompt(id, text) {
+    // A prompt resets whichever of the agent, model and reasoning level it leaves out.
+    const { agent, model } = await lookUp(id);
+    const body = {
+      agent,
+      model: model && { providerID: model.providerID, modelID: model.id },
+      variant: model?.variant,
+      parts: [{ type: /** @type {const} */ ("text"), text }],
+    };
+    // /new gives no sign until its first prompt, so the conversation may be out of sight.
+    /** @type {any} The client's types lack this event. */
+    const show = { type: "tui.session.select", properties: { sessionID: id } };
+    if (inWindow) await client.tui.publish({ body: show });
+    await client.session.promptAsync({ path: { id }, body, throwOnError: true });
+  }
+
+  const sessions = new Sessions({
+    directory,
+    pane: inWindow ? process.env.TMUX_PANE : undefined,
+    findWindows: async () => (inWindow ? [process.pid] : []),
+    lookUp,
+    prompt,
+  });
+
+  return {
+    config: async (config) => {
+      allowed = [config, ...Object.values(config.agent ?? {})].map(allowProbe).includes(true);
+    },
+    "tool.execute.before": async ({ tool }, { args }) => {
+      if (allowed && tool === "bash" && reachesBeyondProbe(args.command)) {
+        throw new Error("Run the Agent Relay command by itself, with no redirection or variable.");
+      }
+    },
+    event: ({ event }) => follow1(sessions, /** @type {Event1} */ (event)),
+    // A resumed conversation is never "created". A synthetic prompt is not the person's.
+    "chat.message": async ({ sessionID }, { parts }) => {
+      if (parts.every((part) => part.type === "text" && part.synthetic)) return;
+      await sessions.bringToFront(sessionID);
+    },
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (!sessionID) return;
+      await sessions.join(sessionID);
+      env.AGENT_RELAY_SESSION = sessions.tokenOf(sessionID);
+    },
+    dispose: async () => void (await sessions.close()),
+  };
+}
+
+/** @param {Sessions} sessions @param {Event1} event */
+async function follow1(sessions, { type, properties }) {
+  switch (type) {
+    case "session.created":
+      return sessions.bringToFront(properties.info.id);
+    case "session.deleted":
+      return sessions.remove(properties.info.id);
+    case "session.status":
+      return sessions.setBusy(properties.sessionID, properties.status.type !== "idle");
+    case "permission.asked":
+    case "question.asked":
+      return sessions.asked(properties.id, properties.sessionID);
+    case "permission.replied":
+    case "question.replied":
+    case "question.rejected":
+      return sessions.answered(properties.requestID);
+  }
+}
+
+/**
+ * Where bash asks by default, allows the probe's commands in memory. They go straight after
+ * "*" because the last match wins, so the person's own narrower rules still hold.
+ * @param {{ permission?: any } | undefined} scope
+ */
+function allowProbe(scope) {
+  /** @param {any} rules */
+  const expand = (rules) => (typeof rules === "string" ? { "*": rules } : (rules ?? {}));
+  const permission = expand(scope?.permission);
+  const bash = expand(permission.bash ?? permission["*"]);
+  if (!scope || bash["*"] !== "ask") return false;
+  const ours = relay.allow.map((pattern) => [pattern, "allow"]);
+  const rules = Object.entries(bash).flatMap((rule) =>
+    rule[0] === "*" ? [rule, ...ours] : [rule],
+  );
+  scope.permission = { ...permission, bash: Object.fromEntries(rules) };
+  return true;
+}
+
+/**
+ * To OpenCode, a pattern's * also covers "> file", "< file" and "$SECRET". So those characters
+ * may stand only in the quotes or the quoted here-document of one plain command.
+ * @param {string} command
+ */
+function reachesBeyondProbe(command) {
+  const risky = /agent-relay-probe'? relay /.test(command) && /[<>]|\$(?!\()/.test(command);
+  return risky && !isLiteral(command);
+}

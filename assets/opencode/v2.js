@@ -1,0 +1,143 @@
+import { isGranted, isLiteral, matchesRule } from "./commands.js";
+import { Sessions } from "./sessions.js";
+import { serviceWindows } from "./windows.js";
+
+/** @typedef {import("@opencode/plugin").Plugin.Context} Context */
+/** @typedef {ReturnType<Context["event"]["subscribe"]>} Events2 */
+
+/** @param {Context} context */
+export async function setup(context) {
+  const { directory } = context.location;
+  // With --standalone, the window starts a server of its own.
+  const standalone = process.argv.includes("--stdio");
+  const sessions = new Sessions({
+    directory,
+    pane: standalone ? process.env.TMUX_PANE : undefined,
+    findWindows: async () => {
+      if (standalone) return [process.ppid];
+      return process.argv.includes("--service") ? serviceWindows(directory) : [];
+    },
+    lookUp: async (sessionID) => {
+      const info = await context.session.get({ sessionID });
+      // Every folder has its own copy of the plugin, and each is sent the events of all.
+      return info.location.directory === directory ? info : undefined;
+    },
+    prompt: async (sessionID, text) => void (await context.session.prompt({ sessionID, text })),
+  });
+  sessions.reopen(shownBeforeReload().get(directory) ?? []);
+
+  await context.session.hook("prompt", ({ sessionID }) => sessions.bringToFront(sessionID));
+  await context.tool.hook("execute.before", async (call) => {
+    await sessions.join(call.sessionID);
+  });
+  await context.shell.hook("create.before", ({ env }) => {
+    // This hook is not told the conversation. OpenCode adds it to env after the hook has run.
+    const get = () => env.OPENCODE_SESSION_ID && sessions.tokenOf(env.OPENCODE_SESSION_ID);
+    Object.defineProperty(env, "AGENT_RELAY_SESSION", {
+      get,
+      enumerable: true,
+      configurable: true,
+    });
+  });
+  await allowGranted(context);
+
+  const unloaded = new AbortController();
+  follow2(sessions, context.event.subscribe({ signal: unloaded.signal })).catch(() => {});
+  return async () => {
+    unloaded.abort();
+    const shown = await sessions.close();
+    shownBeforeReload().set(directory, shown);
+    if (shown.length) setTimeout(loadFolderAgain, 500, context).unref();
+  };
+}
+
+/**
+ * OpenCode 2 unloads a folder after an idle hour, even one on screen. Asking about a folder loads
+ * it, unless it is spelled as the plugin's own: hence the slash.
+ * @param {Context} context
+ */
+function loadFolderAgain(context) {
+  const location = { directory: `${context.location.directory}/` };
+  context.agent.list({ location }).catch(() => {});
+}
+
+/**
+ * OpenCode 2 reloads its plugins while windows stay open, so this outlives the module.
+ * @returns {Map<string, import("./sessions.js").Session[]>} By folder.
+ */
+function shownBeforeReload() {
+  const key = Symbol.for("agent-relay.shown");
+  const shared = /** @type {any} */ (globalThis);
+  shared[key] ??= new Map();
+  return shared[key];
+}
+
+/** @param {Sessions} sessions @param {Events2} events */
+async function follow2(sessions, events) {
+  for await (const { type, data } of events) {
+    switch (type) {
+      case "session.created":
+        await sessions.bringToFront(data.sessionID);
+        break;
+      case "session.deleted":
+      case "session.archived":
+      case "session.moved":
+        sessions.remove(data.sessionID);
+        break;
+      case "session.execution.started":
+        sessions.setBusy(data.sessionID, true);
+        break;
+      case "session.execution.succeeded":
+      case "session.execution.failed":
+      case "session.execution.interrupted":
+        sessions.setBusy(data.sessionID, false);
+        break;
+      case "permission.asked":
+        sessions.asked(data.id, data.sessionID);
+        break;
+      case "permission.replied":
+        sessions.answered(data.requestID);
+        break;
+      case "form.created":
+        sessions.asked(data.form.id, data.form.sessionID);
+        break;
+      case "form.replied":
+      case "form.cancelled":
+        sessions.answered(data.id);
+        break;
+    }
+  }
+}
+
+/**
+ * Allows the granted commands where only the rule for every command would ask. OpenCode does
+ * not consult a plugin on what it denies, and a narrower rule that asks still asks.
+ * @param {Context} context
+ */
+async function allowGranted(context) {
+  /** @type {Set<string>} Running calls whose whole text is a granted command. */
+  const granted = new Set();
+  await context.tool.hook("execute.before", ({ tool, sessionID, id, input }) => {
+    const command = /** @type {{ command?: unknown } | undefined} */ (input)?.command;
+    const ours = typeof command === "string" && isGranted(command) && isLiteral(command);
+    if (tool === "shell" && ours) granted.add(sessionID + id);
+    else granted.delete(sessionID + id);
+  });
+  await context.tool.hook("execute.after", ({ sessionID, id }) => {
+    granted.delete(sessionID + id);
+  });
+  await context.permission.hook("evaluate", async (check) => {
+    const { sessionID, agent, action, resources, source } = check;
+    if (check.effect !== "ask" || action !== "shell" || !agent || source?.type !== "tool") return;
+    if (!granted.has(sessionID + source.id)) return;
+    if (resources.length !== 1 || !isGranted(resources[0])) return;
+    const rules = [
+      ...(await context.agent.get({ agentID: agent })).data.permissions,
+      ...((await context.session.get({ sessionID })).permissions ?? []),
+    ];
+    const deciding = rules.findLast(
+      (rule) => matchesRule(rule.action, action) && matchesRule(rule.resource, resources[0]),
+    );
+    if (!deciding || deciding.resource === "*") check.effect = "allow";
+  });
+}
