@@ -19,14 +19,16 @@ test: ## everything that needs only Go
 lint: vet ## needs golangci-lint and npm
 	$(GOLANGCI_LINT) run
 	.ci/lint-plugin
+	.ci/check-promises
 
 vet:
 	GOOS=linux go vet -tags e2e ./...
 	GOOS=darwin go vet -tags e2e ./...
 
-e2e: ## the real Claude Code and OpenCode, installed with npm into .tools
+e2e: ## the real coding tools, installed with npm into .tools, and upgrades from the first release
 	.ci/install-tools
-	go test -tags e2e -count=1 -timeout 30m ./core/internal/e2e
+	.ci/install-release
+	go test -tags e2e -count=1 -timeout 45m ./core/internal/e2e
 
 stress: ## the long versions of the kill test and the fuzzers
 	go test -count=1 -v -run TestKilledAtRandomMoments ./cmd/relay -kills 200

@@ -14,6 +14,7 @@ var All = []tool.Tool{
 	claude.Tool{},
 	codex.Tool{},
 	opencode.Tool{},
+	pi.Tool{},
 }
 
 // ByID returns the tool with an id, or nil.
