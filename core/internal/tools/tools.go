@@ -7,6 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude"
 	"agentrelay.invalid/relay/core/internal/tools/codex"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
+	"agentrelay.invalid/relay/core/internal/tools/pi"
 )
 
 // All are the tools that relay can connect, in the order of its screens.
