@@ -80,19 +80,13 @@ func BenchmarkIdle(b *testing.B) {
 		go r.poll(b.Context(), nil, "a idle") //nolint:errcheck // it waits until the end
 		r.eventually("OpenCode", func() bool { return strings.Contains(r.names(), "opencode") })
 		proc := fmt.Sprint("/proc/", r.pid())
-		ticks := func() float64 {
-			fields := strings.Fields(testkit.Read(b, proc+"/stat"))
-			user, _ := strconv.ParseFloat(fields[13], 64)
-			system, _ := strconv.ParseFloat(fields[14], 64)
-			return user + system
-		}
-		before := ticks()
+		before := cpuMilliseconds(b, proc)
 		for b.Loop() {
 			time.Sleep(time.Second)
 		}
 		resident, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(testkit.Read(b, proc+"/status"))[1], 64)
 		b.ReportMetric(resident/1024, "RSS-MiB")
-		b.ReportMetric((ticks()-before)*10, "CPU-ms")
+		b.ReportMetric(cpuMilliseconds(b, proc)-before, "CPU-ms")
 		b.ReportMetric(0, "ns/op")
 	})
 }

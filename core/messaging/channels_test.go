@@ -52,3 +52,50 @@ func TestAnAttachmentIsACopyUnderASafeName(t *testing.T) {
 	same(t, filepath.Dir(answer.Data.Path), r.folder.Attachments())
 	same(t, testkit.Read(t, answer.Data.Path), "as sent")
 }
+
+func TestAThreadReplyReachesWhoeverBeganIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	api, alice := r.claude("api"), r.person("alice")
+	alice.send(messaging.Draft{Channel: "general", Text: "@claude-api green?"})
+	question := api.read()
+	api.must(r.reply(question, "yes"))
+	api.must(r.reply(question, "still, @alice"))
+	same(t, alice.inbox(), []string{"claude-api: yes", "claude-api: still, @alice"})
+
+	api.must(r.Post("/send?channel=general", "a new thread"))
+	same(t, alice.send(messaging.Draft{Channel: "general", Thread: 4, Text: "noted"}).To, []string{"claude-api"})
+	same(t, r.person("bob").send(messaging.Draft{Channel: "general", Thread: 5, Text: "+1"}).To, []string{"claude-api"})
+	api.kill()
+	r.claude("api")
+	late := alice.send(messaging.Draft{Channel: "general", Thread: 4, Text: "late"})
+	r.contains(strings.Join(late.Notices, "\n"), "reached nobody", "@claude-api has ended")
+}
+
+func TestAPostThatReachesNobodySaysSo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	api, alice := r.claude("api"), r.person("alice")
+	r.contains(strings.Join(alice.send(messaging.Draft{Channel: "c", Text: "hello, @alice"}).Notices, ""), "reached nobody")
+	r.contains(api.must(r.Post("/send?channel=c", "hello")), "reached nobody")
+	same(t, alice.send(messaging.Draft{Channel: "c", Text: "@claude-api"}).Notices, nil)
+}
+
+func TestEveryLargePostIsListed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	alice := r.person("alice")
+	for range 12 {
+		alice.send(messaging.Draft{Channel: "big", Text: strings.Repeat("x", 1_000_000)})
+	}
+	alice.send(messaging.Draft{Channel: "bigger", Text: "the next channel"})
+	for limit, want := range map[uint]string{50: "1 2 3 4 5 6 7 8 9 10 11 12", 10: "3 4 5 6 7 8 9 10 11 12", 1: "12"} {
+		posts, err := alice.Posts(t.Context(), "big", limit)
+		testkit.Must(t, err)
+		var ids []string
+		for _, post := range posts {
+			ids = append(ids, fmt.Sprint(post.ID))
+		}
+		same(t, strings.Join(ids, " "), want)
+	}
+}

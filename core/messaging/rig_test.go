@@ -2,6 +2,7 @@ package messaging_test
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -171,6 +172,31 @@ func (r *rig) agents() []messaging.Agent {
 	return agents
 }
 
+// listed returns the zero value for a name that is not listed.
+func (r *rig) listed(name string) messaging.Agent {
+	r.Helper()
+	for _, agent := range r.agents() {
+		if agent.Name == name {
+			return agent
+		}
+	}
+	return messaging.Agent{}
+}
+
+// statesInLog returns the state of each message, oldest first.
+func (r *rig) statesInLog() string {
+	r.Helper()
+	r.agents() // has the relay look for sessions now
+	var states []string
+	testkit.Must(r, r.person("").Log(r.Context(), messaging.LogQuery{}, func(page messaging.LogPage) error {
+		for _, entry := range page.Messages {
+			states = append(states, string(entry.State))
+		}
+		return nil
+	}))
+	return strings.Join(states, " ")
+}
+
 func (r *rig) names() string {
 	r.Helper()
 	var names []string
@@ -238,24 +264,43 @@ func (s *shell) fails(command, code string, wants ...string) {
 // claude has what the relay sees of Claude Code: a process, its record and its inbox.
 type claude struct {
 	*shell
+	login      string // if not the rig's
 	record     map[string]any
 	deliveries chan string
 }
 
-func (r *rig) claude(project string) *claude {
-	c := r.startingClaude(project)
+// claude starts a session in a folder under the home. The changes, if any, are made to it first.
+func (r *rig) claude(project string, changes ...func(*claude)) *claude {
+	c := r.startingClaude(project, changes...)
 	c.listen()
 	return c
 }
 
+// recorded gives a session's record a value from the start.
+func recorded(key string, value any) func(*claude) {
+	return func(c *claude) { c.record[key] = value }
+}
+
+// resume starts another process for the same conversation.
+func (c *claude) resume(changes ...func(*claude)) *claude {
+	return c.r.claude("", append(changes, func(next *claude) {
+		next.login = c.login
+		next.record["cwd"] = c.record["cwd"]
+		next.record["sessionId"] = c.record["sessionId"]
+	})...)
+}
+
 // startingClaude has written its record, and has yet to open its inbox.
-func (r *rig) startingClaude(project string) *claude {
+func (r *rig) startingClaude(project string, changes ...func(*claude)) *claude {
 	c := &claude{shell: r.shell(), deliveries: make(chan string, 2000)}
 	process, _ := peer.Find(c.cmd.Process.Pid)
 	c.record = map[string]any{
 		"pid": process.PID, "procStart": strconv.FormatUint(process.Start, 10), "sessionId": fmt.Sprint("session-", process.PID),
 		"cwd": filepath.Join(r.host.Home(), project), "entrypoint": "cli", "peerProtocol": 1,
 		"messagingSocketPath": filepath.Join(r.host.Home(), fmt.Sprint(process.PID, ".sock")),
+	}
+	for _, change := range changes {
+		change(c)
 	}
 	c.set("status", "idle")
 	return c
@@ -265,9 +310,12 @@ func (c *claude) set(key string, value any) {
 	c.record[key] = value
 	data, err := json.Marshal(c.record)
 	testkit.Must(c.r, err)
-	path := filepath.Join(c.r.login, "sessions", fmt.Sprint(c.record["pid"]))
-	testkit.Write(c.r, path, string(data))
-	testkit.Must(c.r, os.Rename(path, path+".json"))
+	testkit.Write(c.r, c.recordPath()+".new", string(data))
+	testkit.Must(c.r, os.Rename(c.recordPath()+".new", c.recordPath()))
+}
+
+func (c *claude) recordPath() string {
+	return filepath.Join(cmp.Or(c.login, c.r.login), "sessions", fmt.Sprint(c.record["pid"], ".json"))
 }
 
 func (c *claude) listen() {

@@ -86,10 +86,12 @@ func (m *member) setProjectName(name string) {
 }
 
 // owns reports whether the relay gave the member a name. No two live members own the same one.
-func (m *member) owns(name string) bool { return m.Name == name || m.Derived == name }
+func (m *member) owns(name string) bool { return name != "" && (m.Name == name || m.Derived == name) }
 
 // wasGiven reports whether the person gave the session a name in its own tool.
-func (m *member) wasGiven(name string) bool { return m.Given != "" && alias(m.Given) == name }
+func (m *member) wasGiven(name string) bool {
+	return name != "" && m.Given != "" && alias(m.Given) == name
+}
 
 func (m *member) answersTo(name string) bool { return m.owns(name) || m.wasGiven(name) }
 
