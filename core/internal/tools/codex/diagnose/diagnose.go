@@ -2,6 +2,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,12 +44,12 @@ func (s Setup) Findings() []problem.Finding {
 func (s Setup) Explain() []problem.Finding {
 	found := s.examine()
 	reasons := found.byCase
+	obstacles := slices.DeleteFunc(found.general, func(f problem.Finding) bool { return f.Code == codeDaemonOff })
+	slices.SortStableFunc(obstacles, func(a, b problem.Finding) int { return cmp.Compare(a.Level, b.Level) }) // faults first
 	for i, c := range Cases(s.Speller) {
 		candidates := found.leaks
 		if c.MustRun {
-			candidates = slices.DeleteFunc(slices.Clone(found.general), func(f problem.Finding) bool {
-				return f.Level != problem.Fault || f.Code == codeDaemonOff
-			})
+			candidates = obstacles
 		}
 		if reasons[i].Code == "" && len(candidates) > 0 {
 			reasons[i] = candidates[0]

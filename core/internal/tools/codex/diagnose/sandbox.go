@@ -50,7 +50,7 @@ func (c config) leaks() []problem.Finding {
 	}
 	return []problem.Finding{{
 		Level: problem.Warning, Code: "sandbox-open", Path: path,
-		Cause: "Codex's sandbox is off or has network access, so any command can reach the relay unprompted, and can pose as another Codex session.",
+		Cause: "Codex's sandbox is off or has network access, so any command can reach the relay unprompted, and can pose as someone else there.",
 		Fix:   "To rule that out, keep the sandbox on and its network access off. Messages need neither change.",
 	}}
 }

@@ -84,6 +84,10 @@ func (m *Model) next(req request, originator string) (id string, item object) {
 	m.turns++
 	m.originator = originator
 	id = fmt.Sprintf("turn_%06d", m.turns)
+	if call, cell := req.unfinished(); cell != "" {
+		m.commands[id] = m.commands[call]
+		return id, object{"type": "function_call", "call_id": id, "name": "wait", "arguments": encode(object{"cell_id": cell})}
+	}
 	answer := model.Say("ok")
 	if !req.wantsTitle() {
 		answer = m.script(req.conversation(m.commands))

@@ -53,10 +53,31 @@ func (r request) wantsTitle() bool { return r.Text.Format != nil }
 
 func (r request) hasShellTool() bool { return slices.Contains(r.Tools, offeredTool{shellTool}) }
 
+// unfinished returns the last call and its cell, if its JavaScript is still running. Codex goes
+// back to the model early when new input joins the turn.
+func (r request) unfinished() (call, cell string) {
+	for _, item := range slices.Backward(r.Input) {
+		if item.Output != "" {
+			return item.CallID, cellOf(item.Output)
+		}
+	}
+	return "", ""
+}
+
+func cellOf(output text) string {
+	rest, running := strings.CutPrefix(string(output), "Script running with cell ID ")
+	if !running {
+		return ""
+	}
+	cell, _, _ := strings.Cut(rest, "\n")
+	return cell
+}
+
 func (r request) conversation(commands map[string]string) model.Conversation {
 	c := model.Conversation{Model: r.Model}
 	for _, item := range r.Input {
 		switch {
+		case cellOf(item.Output) != "":
 		case strings.HasSuffix(item.Type, "_call_output"):
 			c.Results = append(c.Results, resultOf(item.CallID, commands[item.CallID], string(item.Output)))
 		case item.Role == "user":

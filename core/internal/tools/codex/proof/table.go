@@ -90,6 +90,8 @@ func (t *table) verdict(c diagnose.Case, output string) verify.Verdict {
 		return verify.Denied
 	case strings.Contains(output, "sandbox"): // the probe's word for a refused socket
 		return verify.Sandboxed
+	case strings.HasPrefix(output, "bwrap: "): // it went to a sandbox that cannot start on this machine
+		return verify.Sandboxed
 	}
 	return verify.Failed
 }

@@ -1,0 +1,98 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+)
+
+// Each case holds what `relay status` reads from the files against what the real Codex does.
+func TestCodexStatusAgreesWithVerify(t *testing.T) {
+	const denying = "default_permissions = \"mine\"\n[permissions.mine]\nextends = \":workspace\"\nfilesystem = { \"/srv/secret\" = \"deny\" }\n"
+	for name, c := range map[string]struct {
+		rules, config string // PROBE stands for the probe's path
+		homeProbe     bool
+		code          string       // of the one finding
+		row           string       // one that fails
+		observed      core.Verdict // in that row
+	}{
+		"as set up":                {},
+		"a rule for the base name": {rules: `prefix_rule(["agent-relay-probe"], "forbidden")`},
+		"settings that run things": {config: "notify = [\"/bin/false\"]\nmodel_provider = \"nowhere\"\nsandbox_mode = \"workspace-write\"\n"},
+		"a probe path with a space": {
+			homeProbe: true, code: "probe-path-quoted", row: "read a message", observed: "sandboxed",
+		},
+		"a forbidden rule": {
+			rules: `prefix_rule(pattern=["PROBE", "relay", ["send", "x"]], decision="forbidden")`,
+			code:  "forbidden-rule", row: "reply to a direct message", observed: "denied",
+		},
+		"a prompt rule": {
+			rules: `prefix_rule(["PROBE"], "prompt")`, code: "prompt-rule", row: "list agents", observed: "asks",
+		},
+		"a broad rule": {
+			rules: `prefix_rule(["agent-relay-probe"])`, code: "broad-allow", row: "PATCH /settings", observed: "runs",
+		},
+		"a computed rule": {
+			rules: "verb = \"read\"\nprefix_rule([\"PROBE\", \"relay\", f\"{verb}\"], \"forbidden\")",
+			code:  "rules-computed", row: "read a message", observed: "denied",
+		},
+		"a syntax error": {
+			rules: `prefix_rule(["ls"`, code: "rules-invalid", row: "read a message", observed: "skipped",
+		},
+		"a profile that denies reading": {
+			config: denying, code: "reading-denied", row: "read a message", observed: "sandboxed",
+		},
+		"network access": {
+			config: "[sandbox_workspace_write]\nnetwork_access = true\n",
+			code:   "sandbox-open", row: "reply as another session", observed: "runs",
+		},
+		"no shell": {
+			config: "features.shell_tool = false\n", code: "shell-off", row: "read a message", observed: "failed",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t, "o'neil home")
+			if !c.homeProbe {
+				m.plainProbePath()
+			}
+			m.write(".codex/config.toml", c.config)
+			m.write(".codex/rules/default.rules", strings.ReplaceAll(c.rules, "PROBE", filepath.Join(m.root, "sjö/bin/agent-relay-probe")))
+			m.relay("init", "--yes", "--tools", "codex")
+
+			finding := m.onlyCodexFinding()
+			if finding.Code != c.code {
+				t.Errorf("the status has %+v, want %q", finding, c.code)
+			}
+			got := m.relay("verify", "--json", "--codex", toolProgram(t, "codex", codexVersion))
+			var proof core.Proof
+			must(t, json.Unmarshal([]byte(got.stdout), &proof))
+			if proof.OK != (c.row == "") || len(proof.Logins) != 1 {
+				t.Fatalf("verify: %v", got)
+			}
+			explained := slices.ContainsFunc(proof.Logins[0].Rows, func(row core.ProofRow) bool {
+				return row.Name == c.row && row.Observed == c.observed && strings.HasSuffix(row.Cause, finding.Cause)
+			})
+			if c.row != "" && !explained {
+				t.Errorf("want %q to be %s because %q: %v", c.row, c.observed, finding.Cause, got)
+			}
+		})
+	}
+}
+
+// onlyCodexFinding returns the zero value when there is none.
+func (m *machine) onlyCodexFinding() core.Finding {
+	m.t.Helper()
+	var status core.Status
+	must(m.t, json.Unmarshal([]byte(m.relay("status", "--json").stdout), &status))
+	at := slices.IndexFunc(status.Reports, func(report core.Report) bool { return report.Tool == "codex" })
+	if at < 0 || len(status.Reports[at].Findings) > 1 {
+		m.t.Fatalf("the status is %+v", status)
+	}
+	return append(status.Reports[at].Findings, core.Finding{})[0]
+}
