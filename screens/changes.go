@@ -1,76 +1,168 @@
 package screens
 
 import (
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
 
-const maxHang = 20
+const (
+	diffPaneWidth = 58
+	backupSuffix  = ".relay-desktop-backup"
+	foldLabel     = "relay's own bookkeeping"
+)
 
 var actionMarks = map[core.Action]span{
 	core.Create:       {good, "create"},
-	core.Edit:         {caution, "edit  "},
+	core.Edit:         {code, "edit  "},
 	core.Delete:       {bad, "delete"},
-	core.Rename:       {caution, "rename"},
+	core.Rename:       {code, "rename"},
 	core.MakeFolder:   {good, "create"},
 	core.RemoveFolder: {bad, "delete"},
 }
 
-// Changes is the preview: each file's outcome, then every change with its diff. With again, it
-// says that an earlier preview has been overtaken.
+// changedFile is a change with its diff worked out.
+type changedFile struct {
+	core.Change
+	personal bool
+	diff     string
+	revealed func() string
+}
+
+// bookkeeping reports whether no tool reads the file: it is relay's own, a backup or a folder.
+func (f changedFile) bookkeeping() bool {
+	isFolder := f.Action == core.MakeFolder || f.Action == core.RemoveFolder
+	isBackup := f.Action != core.Rename && strings.HasSuffix(f.Path, backupSuffix)
+	return f.Tool == "" || isFolder || isBackup
+}
+
+func (f changedFile) masked() bool { return f.personal && strings.Contains(f.diff, "hidden)") }
+
+// Changes is the preview: a list of files, with the highlighted one's diff. With again, it says
+// that an earlier preview has been overtaken.
 func (a Author) Changes(plan *core.Plan, again bool) Screen {
-	screen := Screen{Title: "Every file that will change"}
-	text := &screen.Text
-	if again {
-		text.add(0, markCaution, span{strong, "A file changed after the preview, so nothing was written. This is the new plan."})
-		text.gap()
-	}
-	a.outcomes(text, plan)
-	if len(plan.Changes) == 0 {
-		text.gap()
-		text.say(0, plain, "Nothing needs to be written.")
-	}
-	afterDiff := true
+	var files []changedFile
 	for _, change := range plan.Changes {
-		diff := change.Diff()
-		if afterDiff || diff != "" {
-			text.gap()
+		files = append(files, changedFile{change, change.Personal(), change.Diff(), change.RevealedDiff})
+	}
+	return a.changes(plan, files, again)
+}
+
+func (a Author) changes(plan *core.Plan, files []changedFile, again bool) Screen {
+	screen := Screen{Title: "Every file that will change"}
+	if again {
+		screen.Text.add(0, markCaution, span{strong, "A file changed after the preview, so nothing was written. This is the new plan."})
+	}
+	if len(files) == 0 {
+		screen.Text.say(0, plain, "Nothing needs to be written.")
+	}
+	var listed, folded []changedFile
+	for _, file := range files {
+		if file.bookkeeping() {
+			folded = append(folded, file)
+		} else {
+			listed = append(listed, file)
 		}
-		a.change(text, change)
-		if change.Note != "" {
-			text.add(7, span{}, span{faint, change.Note})
-		}
-		diffLines(text, diff)
-		afterDiff = diff != ""
+	}
+	screen.Items = a.fileItems(listed)
+	if len(folded) > 0 {
+		screen.Items = append(screen.Items, foldItem(folded))
+		screen.fold = len(screen.Items)
+		screen.Items = append(screen.Items, a.fileItems(folded)...)
+	}
+	masked := slices.ContainsFunc(files, changedFile.masked)
+	screen.pane = pane{caption: "What changes", opens: "whole diff", minWidth: diffPaneWidth, long: true, masked: masked}
+
+	files = slices.Concat(listed, folded)
+	opening := screen.Text
+	screen.brief = slices.Concat(opening, a.fileList(files, func(file changedFile) bool { return file.personal }))
+	screen.whole = func() Text {
+		text := slices.Clone(opening)
+		a.outcomes(&text, plan)
+		text.gap()
+		return append(text, a.fileList(files, func(changedFile) bool { return true })...)
 	}
 	return screen
 }
 
+func (a Author) fileItems(files []changedFile) (items []Item) {
+	for _, file := range files {
+		detail := func(revealed bool) (text Text) {
+			text.say(0, plain, file.purpose())
+			diff := file.diff
+			if revealed {
+				diff = file.revealed()
+			} else if file.masked() {
+				text.say(0, faint, "(hidden) stands for a value of yours, which stays as it is.")
+			}
+			diffLines(&text, diff)
+			return text
+		}
+		items = append(items, Item{lead: actionMarks[file.Action], Label: a.changedPath(file.Change), tail: lineCounts(file.diff), detail: detail})
+	}
+	return items
+}
+
+func (f changedFile) purpose() string {
+	switch {
+	case f.Note != "":
+		return f.Note
+	case f.Action == core.MakeFolder:
+		return "a new folder"
+	case f.Action == core.RemoveFolder:
+		return "a folder that setup made, and that is empty by then"
+	}
+	return "a file of relay's own"
+}
+
+func foldItem(folded []changedFile) Item {
+	var text Text
+	text.say(0, plain, "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders.")
+	return Item{lead: foldMark(false), Label: foldLabel + ": " + count(len(folded), "change"), detail: func(bool) Text { return text }}
+}
+
+func foldMark(unfolded bool) span {
+	if unfolded {
+		return span{faint, "     ▾"}
+	}
+	return span{faint, "     ▸"}
+}
+
+// fileList names every file, and gives the diffs of some.
+func (a Author) fileList(files []changedFile, withDiff func(changedFile) bool) (text Text) {
+	for _, file := range files {
+		shown := file.diff != "" && withDiff(file)
+		if shown {
+			text.gap()
+		}
+		row := []span{{plain, a.changedPath(file.Change)}}
+		if file.diff != "" {
+			row = slices.Concat(row, []span{{plain, gutter}}, lineCounts(file.diff))
+		}
+		text.add(0, actionMarks[file.Action], row...)
+		if file.Note != "" {
+			text.add(7, span{}, span{faint, file.Note})
+		}
+		if shown {
+			diffLines(&text, file.diff)
+			text.gap()
+		}
+	}
+	return text
+}
+
 func (a Author) change(text *Text, change core.Change) {
+	text.add(0, actionMarks[change.Action], span{plain, a.changedPath(change)})
+}
+
+func (a Author) changedPath(change core.Change) string {
 	path := a.Host.Short(change.Path)
 	switch change.Action {
 	case core.MakeFolder, core.RemoveFolder:
-		path += "/"
+		return path + "/"
 	case core.Rename:
-		path = a.Host.Short(change.From) + " → " + path
+		return a.Host.Short(change.From) + " → " + path
 	}
-	text.add(0, actionMarks[change.Action], span{plain, path})
-}
-
-func diffLines(text *Text, diff string) {
-	for row := range strings.Lines(diff) {
-		row = strings.ReplaceAll(strings.TrimSuffix(row, "\n"), "\t", "  ")
-		switch sign := row[:1]; sign {
-		case "@":
-			text.add(0, span{}, span{code, row})
-		case `\`:
-			text.add(0, span{}, span{faint, row})
-		default:
-			// The indentation goes with the sign, so that a long line wraps under its own start.
-			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHang)
-			colour := map[string]role{"+": good, "-": bad, " ": faint}[sign]
-			*text = append(*text, line{mark: span{colour, row[:lead]}, spans: []span{{colour, row[lead:]}}, snug: true})
-		}
-	}
+	return path
 }

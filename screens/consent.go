@@ -1,27 +1,40 @@
 package screens
 
 import (
+	"slices"
+
 	"agentrelay.invalid/relay/core"
 )
 
-// Consent asks for the y that lets a plan be applied.
+// Consent says what agreeing means and what needs attention, and asks for the y that lets a
+// plan be applied.
 func (a Author) Consent(plan *core.Plan) Screen {
 	screen := Screen{Mode: Consent, Title: "Your consent", Prompt: "Make these changes?"}
 	text := &screen.Text
-	a.outcomes(text, plan)
-	text.heading("If you agree")
+	if plan.Grant != nil {
+		text.add(0, markBullet, span{plain, "Connected sessions will run relay's commands without asking."})
+		text.add(2, span{}, span{strong, "Whoever can message them can prompt them."})
+	}
 	if files := tally(plan.Changes); files != "" {
 		text.bullet("Files change exactly as previewed: " + files + ".")
 	}
-	if grant := plan.Grant; grant != nil {
-		text.bullet("Connected sessions run relay's commands without asking. Whoever can message them can prompt them.")
-		for _, term := range chosenTerms(grant) {
-			text.bullet(term.Summary + ".")
-		}
-		text.bullet("`relay uninstall` puts everything back.")
-	}
 	if plan.Messages > 0 {
-		text.bullet(count(plan.Messages, "stored message") + " will be deleted for good.")
+		text.add(0, markCaution, span{strong, count(plan.Messages, "stored message") + " will be deleted for good."})
+	}
+	if plan.Grant != nil {
+		text.add(0, markBullet, a.prose(plain, "`relay uninstall` puts everything back.")...)
+	}
+	reports := slices.DeleteFunc(withoutDrift(plan.Reports), func(r core.Report) bool {
+		return r.Error == nil && len(r.Notes)+len(r.Findings) == 0
+	})
+	if len(reports) > 0 {
+		text.heading("Before you agree")
+	}
+	for _, report := range reports {
+		if report.Error == nil {
+			report.Summary = "" // the preview has said it
+		}
+		a.report(text, report, markPlanned)
 	}
 	return screen
 }

@@ -1,30 +1,63 @@
 package screens
 
-import "agentrelay.invalid/relay/core"
+import (
+	"slices"
 
-func nothingFound() string {
-	return "No " + titles("or", hasLogins) + " login and no " + titles("or", func(info core.ToolInfo) bool { return !info.MultiLogin }) + " was found."
-}
+	"agentrelay.invalid/relay/core"
+)
 
-// Found lists the logins and tools to tick, and then the options.
-// A failure to add a folder is shown above them.
+// Found lists the logins and tools to tick, and names the tools that are not there. A failure
+// to add a folder is shown above them.
 func (a Author) Found(choices core.Choices, failure error) Screen {
 	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: titles("or", hasLogins) + " folder"}
-	switch {
-	case failure != nil:
-		a.problem(&screen.Text, 0, failure)
-	case len(choices.Targets) == 0:
-		screen.Text.say(0, plain, nothingFound()+" You can add a login's folder by hand.")
-	default:
+	if failure != nil {
+		a.problem(&screen.Text, 0, markBad, failure)
+	} else {
 		screen.Text.say(0, faint, "Nothing is written until you have seen every change and agreed to it.")
 	}
 	for _, target := range choices.Targets {
-		screen.Items = append(screen.Items, Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details, Ticked: target.Ticked})
+		screen.Items = append(screen.Items, a.targetItem(target))
 	}
-	for _, option := range choices.Options {
-		screen.Items = append(screen.Items, Item{Label: option.Label, Details: []string{option.Meaning}, Ticked: option.On})
+	notFound(&screen.After, choices.Targets)
+	if len(choices.Targets) == 0 {
+		screen.After.say(0, plain, "Install one and run this again, or add a login's folder by hand.")
 	}
 	return screen
+}
+
+// Options lists the choices that the ticked tools offer. It has no items if they offer none.
+func (a Author) Options(choices core.Choices) Screen {
+	screen := Screen{Mode: Tick, Title: "Which of these do you want?"}
+	for _, option := range choices.Options {
+		if owner, applies := ownerOf(option, choices.Targets); applies {
+			screen.Items = append(screen.Items, Item{Label: option.Label, Aside: "for " + owner, Details: []string{option.Meaning}, Ticked: option.On, Value: option.ID})
+		}
+	}
+	return screen
+}
+
+// ownerOf returns the title of the tool that offers an option, if that tool is ticked.
+func ownerOf(option core.Option, targets []core.Target) (title string, ticked bool) {
+	for _, info := range toolInfos() {
+		offers := slices.ContainsFunc(info.Options, func(other core.Option) bool { return other.ID == option.ID })
+		if offers && slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID && target.Ticked }) {
+			return info.Title, true
+		}
+	}
+	return "", false
+}
+
+// Ticked returns the choices as they were left on the Found or the Options screen.
+func Ticked(choices core.Choices, answer Answer) core.Choices {
+	choices.Targets = slices.Clone(choices.Targets)
+	for i, item := range answer.Items {
+		if item.Value != "" {
+			choices.SetOption(item.Value, item.Ticked)
+		} else if i < len(choices.Targets) {
+			choices.Targets[i].Ticked = item.Ticked
+		}
+	}
+	return choices
 }
 
 // Detected is the Found screen for a run that asks nothing.
@@ -34,28 +67,46 @@ func (a Author) Detected(targets []core.Target) Screen {
 		a.target(&screen.Text, target)
 	}
 	if len(targets) == 0 {
-		screen.Text.say(0, plain, nothingFound()+" Name one with --tools.")
+		a.nothingFound(&screen.Text)
+	} else {
+		notFound(&screen.Text, targets)
 	}
 	return screen
 }
 
+func (a Author) targetItem(target core.Target) Item {
+	item := Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details, Ticked: target.Ticked, warning: target.Warning}
+	if target.State != "" {
+		item.Details = slices.Concat([]string{target.State}, target.Details)
+	}
+	return item
+}
+
 func (a Author) target(text *Text, target core.Target) {
-	item, mark := Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details}, markPlanned
+	item, mark := a.targetItem(target), markPlanned
 	if !target.Ticked {
-		item.Aside, mark = item.Aside+"  (not chosen)", markNeutral
+		item.Aside += "  (not chosen)"
+		mark = markNeutral
 	}
 	*text = append(*text, item.text(mark, strong, 2)...)
 }
 
-// Ticked returns the choices as they were left on the Found screen.
-func Ticked(choices core.Choices, answer Answer) core.Choices {
-	ticked := core.Choices{Options: choices.Options, DirectDelivery: choices.DirectDelivery}
-	for i, option := range choices.Options {
-		ticked.SetOption(option.ID, answer.Items[len(choices.Targets)+i].Ticked)
+func notFound(text *Text, targets []core.Target) {
+	missing := titles("and", func(info core.ToolInfo) bool {
+		return !slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID })
+	})
+	if missing != "" {
+		text.say(0, faint, "Supported, but not found here: "+missing+".")
 	}
-	for i, target := range choices.Targets {
-		target.Ticked = answer.Items[i].Ticked
-		ticked.Targets = append(ticked.Targets, target)
+}
+
+func (a Author) nothingFound(text *Text) {
+	var programs []string
+	for _, info := range toolInfos() {
+		programs = append(programs, info.Program)
 	}
-	return ticked
+	others := titles("or", func(info core.ToolInfo) bool { return !info.MultiLogin })
+	text.say(0, plain, "No "+titles("or", hasLogins)+" login was found, and no "+others+".")
+	text.say(0, plain, "relay looked for their settings folders, and for "+series("and", programs)+" on the PATH.")
+	a.say(text, 0, "Install one, or name one with `relay init --tools NAME`.")
 }

@@ -6,35 +6,57 @@ import (
 	"agentrelay.invalid/relay/core"
 )
 
-// Installed opens an uninstall: what is there, and a tick for each thing that only the person
-// can decide. The items are the lookalikes, then the messages if the plan removes any.
+// Installed opens an uninstall with a tick for each thing that only the person can decide. The
+// items are the lookalikes, then the messages if the plan removes any.
 func (a Author) Installed(plan *core.Plan, damage error, lookalikes []core.Lookalike, removal core.Removal) Screen {
 	screen := Screen{Title: "What is installed"}
 	text := &screen.Text
-	for _, report := range plan.Reports {
-		text.add(0, markPlanned, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path)})
-	}
 	if damage != nil {
-		text.gap()
 		text.add(0, markBad, span{plain, damage.Error()})
 	}
-	text.gap()
 	if len(lookalikes) > 0 {
 		text.say(0, plain, "These look like relay's, but no record says so. Tick those that should go.")
+		screen.pane = lookalikePane
 	} else {
+		if tools := toolsIn(plan.Reports); tools != "" {
+			text.say(0, plain, "relay is connected to "+tools+".")
+		}
 		text.say(0, faint, "Nothing is removed until you have seen every change and agreed to it.")
 	}
-	for _, entry := range lookalikes {
-		ticked := slices.ContainsFunc(removal.Lookalikes, func(other core.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text })
-		screen.Items = append(screen.Items, Item{Label: entry.Text, Details: []string{"in " + a.Host.Short(entry.Path)}, Ticked: ticked})
-	}
+	screen.Items = a.lookalikeItems(lookalikes, removal.Lookalikes)
 	if plan.Messages > 0 {
-		screen.Items = append(screen.Items, Item{Label: "Keep my " + count(plan.Messages, "message"), Ticked: removal.KeepMessages})
+		meaning := "Unless this is ticked, they are deleted."
+		screen.Items = append(screen.Items, Item{
+			Label: "Keep my " + count(plan.Messages, "message"), Details: []string{meaning}, Ticked: removal.KeepMessages,
+			detail: func(bool) Text { return Text{{spans: []span{{plain, meaning}}}} },
+		})
 	}
 	if len(screen.Items) > 0 {
 		screen.Mode = Tick
 	}
 	return screen
+}
+
+// Adopt asks a setup that has no record whose the lookalikes are. Removing reads the answer.
+func (a Author) Adopt(lookalikes, ticked []core.Lookalike) Screen {
+	screen := Screen{Mode: Tick, Title: "Are these from an earlier relay setup?", pane: lookalikePane}
+	screen.Text.say(0, plain, "They look like relay's, but no record says so. relay updates and later removes the ones you tick. The others stay yours, untouched.")
+	screen.Items = a.lookalikeItems(lookalikes, ticked)
+	return screen
+}
+
+var lookalikePane = pane{caption: "In full", opens: "open", minWidth: rulePaneWidth}
+
+func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Item) {
+	for _, entry := range lookalikes {
+		place := "in " + a.Host.Short(entry.Path)
+		items = append(items, Item{
+			Label: entry.Text, Details: []string{place},
+			Ticked: slices.ContainsFunc(ticked, func(other core.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
+			detail: func(bool) Text { return Text{{spans: []span{{plain, place}}}, {spans: ruleSpans(entry.Text)}} },
+		})
+	}
+	return items
 }
 
 // Removing returns the removal as it was left on the Installed screen.

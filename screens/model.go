@@ -3,12 +3,18 @@ package screens
 import (
 	"slices"
 
-	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/spinner"
-	"github.com/charmbracelet/bubbles/textinput"
-	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
+)
+
+// sheet is what covers a screen's list, to be read at full size.
+type sheet int
+
+const (
+	noSheet sheet = iota
+	oneDetail
+	everyDetail
 )
 
 // Model shows one screen at a time in a terminal, and turns key presses into an Answer.
@@ -17,48 +23,61 @@ type Model struct {
 	screen        Screen
 	width, height int
 
-	body     viewport.Model
-	itemRows [][2]int // each item's first and last row in the body
-	focus    int
-	input    textinput.Model
+	pinned    []string // text that stays above the panes
+	list      list
+	columns   columns
+	detail    page
+	details   map[detailKey][]string // as drawn, since a diff may be long
+	placement placement
+	sheet     sheet
+
+	field    field
 	spinner  spinner.Model
+	unfolded bool
+	revealed bool // the person has asked to see their own values
 	fullHelp bool
 	nudge    bool // Enter was pressed where only y goes on
 }
 
 // NewModel returns a model with nothing to show yet.
 func NewModel(theme Theme) *Model {
-	m := &Model{theme: theme, width: 80, height: 24, input: textinput.New()}
-	m.input.Prompt = ""
-	m.input.Cursor.Style = theme.styles[plain]
-	m.input.Cursor.SetMode(cursor.CursorStatic)
-	m.spinner = spinner.New(spinner.WithSpinner(spinner.MiniDot), spinner.WithStyle(theme.styles[accent]))
-	return m
+	return &Model{
+		theme: theme, width: 80, height: 24, field: newField(theme),
+		spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot), spinner.WithStyle(theme.styles[accent])),
+	}
 }
 
 // Show opens a screen.
 func (m *Model) Show(screen Screen) tea.Cmd {
-	m.focus, m.nudge, m.body.YOffset = screen.Focus, false, 0
-	m.input.Reset()
-	m.input.Blur()
+	*m = Model{theme: m.theme, width: m.width, height: m.height, field: newField(m.theme), spinner: m.spinner}
+	m.list.focus = screen.Focus
+	var cmd tea.Cmd
+	if screen.Typed != "" {
+		cmd = m.field.open(screen.Typed)
+	}
 	m.Refresh(screen)
-	m.reveal()
+	m.keepCursorInView()
 	if screen.Mode == Wait {
 		return m.spinner.Tick
 	}
-	return nil
+	return cmd
 }
 
 // Refresh replaces the open screen's content, and keeps the person's place in it.
 func (m *Model) Refresh(screen Screen) {
-	if m.focus < len(m.screen.Items) && m.screen.Title == screen.Title && screen.Mode == Choose {
+	focus := m.list.focus
+	switch {
+	case screen.Mode == Wait:
+		focus = screen.Focus
+	case screen.Mode == Choose && focus < len(m.screen.Items) && m.screen.Title == screen.Title:
 		// Items come and go, and Enter must never land on another than the one picked.
-		picked := m.screen.Items[m.focus].Label
-		m.focus = slices.IndexFunc(screen.Items, func(item Item) bool { return item.Label == picked })
+		picked := m.screen.Items[focus]
+		focus = slices.IndexFunc(screen.Items, func(item Item) bool { return item.Label == picked.Label && item.Value == picked.Value })
 	}
 	m.screen = screen
 	m.screen.Items = slices.Clone(screen.Items)
-	m.focus = max(min(m.focus, len(screen.Items)-1), 0)
+	m.list.focus = max(min(focus, len(screen.Items)-1), 0)
+	m.details = map[detailKey][]string{}
 	m.layout()
 }
 
@@ -70,89 +89,104 @@ func (m *Model) Update(msg tea.Msg) (*Answer, tea.Cmd) {
 		if msg.Width > 0 && msg.Height > 0 {
 			m.width, m.height = msg.Width, msg.Height
 			m.layout()
-			m.reveal()
+			m.keepCursorInView()
 		}
 	case spinner.TickMsg:
 		if m.screen.Mode == Wait {
 			m.spinner, cmd = m.spinner.Update(msg)
 		}
 	case tea.KeyMsg:
-		if move, left := m.press(msg); left {
-			return &Answer{Move: move, Items: m.screen.Items, Chosen: m.focus, Typed: m.input.Value()}, nil
+		if move, leaves := m.moveFor(msg); leaves {
+			return &Answer{Move: move, Items: m.screen.Items, Chosen: m.list.focus, Typed: m.field.Value()}, nil
 		}
-		m.fit()
+		cmd = m.press(msg)
+	default:
+		cmd = m.field.update(msg)
 	}
 	return nil, cmd
 }
 
-func (m *Model) press(msg tea.KeyMsg) (move Move, left bool) {
-	typing := m.input.Focused()
-	switch keys := keysFor(m.screen, typing); {
+// moveFor reports whether a key leaves the screen, and how.
+func (m *Model) moveFor(msg tea.KeyMsg) (move Move, leaves bool) {
+	switch keys := m.keys(); {
 	case key.Matches(msg, keys.cancel, keys.quit, keys.no):
 		return Cancel, true
-	case typing && key.Matches(msg, keys.next) && m.input.Value() != "":
-		return Again, true
-	case typing && key.Matches(msg, keys.next, keys.back):
-		m.input.Reset()
-		m.input.Blur()
-	case typing:
-		m.input, _ = m.input.Update(msg)
+	case m.field.Focused():
+		return Again, key.Matches(msg, keys.next) && m.field.Value() != ""
 	case key.Matches(msg, keys.next, keys.yes):
 		return Next, true
-	case key.Matches(msg, keys.back):
-		return Back, true
+	default:
+		return Back, key.Matches(msg, keys.back) && m.sheet == noSheet
+	}
+}
+
+// press handles a key that stays on the screen.
+func (m *Model) press(msg tea.KeyMsg) (cmd tea.Cmd) {
+	switch keys := m.keys(); {
+	case key.Matches(msg, keys.complete):
+		m.field.complete(m.screen.Complete(m.field.Value()))
+	case m.field.Focused() && key.Matches(msg, keys.next, keys.back):
+		m.field.close()
+	case m.field.Focused():
+		cmd = m.field.update(msg)
 	case key.Matches(msg, keys.add):
-		m.input.Focus()
+		cmd = m.field.open("")
 	case key.Matches(msg, keys.help):
 		m.fullHelp = !m.fullHelp
 	case key.Matches(msg, keys.tick):
-		m.screen.Items[m.focus].Ticked = !m.screen.Items[m.focus].Ticked
-		m.focusOn(m.focus)
+		m.list.items[m.list.focus].Ticked = !m.list.items[m.list.focus].Ticked
+		m.list.reveal()
+	case key.Matches(msg, keys.tickAll):
+		m.list.tickAll()
+	case key.Matches(msg, keys.reveal):
+		m.revealed = !m.revealed
+	case m.sheet != noSheet && key.Matches(msg, keys.open, keys.back):
+		m.openSheet(noSheet)
+	case m.onFold() && key.Matches(msg, keys.open):
+		m.toggleFold()
+	case key.Matches(msg, keys.open):
+		m.openSheet(oneDetail)
+	case key.Matches(msg, keys.every):
+		m.openSheet(everyDetail)
 	case msg.Type == tea.KeyEnter:
 		m.nudge = true
 	default:
 		m.navigate(msg, keys)
+		return nil
 	}
-	return 0, false
+	m.layout()
+	return cmd
 }
 
-// navigate moves the cursor while there is an item to move to, and scrolls otherwise.
 func (m *Model) navigate(msg tea.KeyMsg, keys keymap) {
-	last := len(m.screen.Items) - 1
 	switch {
-	case key.Matches(msg, keys.up) && m.focus > 0:
-		m.focusOn(m.focus - 1)
-	case key.Matches(msg, keys.up):
-		m.body.ScrollUp(1)
-	case key.Matches(msg, keys.down) && m.focus < last:
-		m.focusOn(m.focus + 1)
-	case key.Matches(msg, keys.down):
-		m.body.ScrollDown(1)
-	case key.Matches(msg, keys.pageUp):
-		m.body.PageUp()
-	case key.Matches(msg, keys.pageDown):
-		m.body.PageDown()
-	case key.Matches(msg, keys.top):
-		m.focusOn(0)
-		m.body.GotoTop()
-	case key.Matches(msg, keys.bottom):
-		m.focusOn(last)
-		m.body.GotoBottom()
-	}
-}
-
-func (m *Model) focusOn(item int) {
-	if len(m.screen.Items) > 0 {
-		m.focus = item
+	case m.sheet != noSheet, m.placement != away && m.screen.pane.long && key.Matches(msg, keys.pageUp, keys.pageDown):
+		m.detail.scroll(msg, keys)
+	case m.list.navigate(msg, keys):
+		m.detail.GotoTop()
 		m.layout()
-		m.reveal()
+		m.list.reveal()
 	}
 }
 
-// reveal scrolls just enough to show the focused item.
-func (m *Model) reveal() {
-	if m.focus < len(m.itemRows) {
-		rows := m.itemRows[m.focus]
-		m.body.SetYOffset(min(max(m.body.YOffset, rows[1]+1-m.body.Height), rows[0]))
+// keepCursorInView scrolls to the cursor, unless that would skip text that is yet to be read.
+func (m *Model) keepCursorInView() {
+	if m.screen.Mode != Read || m.list.focus > 0 {
+		m.list.reveal()
 	}
+}
+
+func (m *Model) openSheet(which sheet) {
+	m.sheet = which
+	m.detail.GotoTop()
+}
+
+func (m *Model) onFold() bool { return m.screen.fold > 0 && m.list.focus == m.screen.fold-1 }
+
+// toggleFold also scrolls as many of the items that appear into view as it can.
+func (m *Model) toggleFold() {
+	m.unfolded = !m.unfolded
+	m.layout()
+	m.list.GotoBottom()
+	m.list.reveal()
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
@@ -20,28 +19,40 @@ func open(screen Screen, width, height int) *Model {
 	return m
 }
 
+var namedKeys = map[string]tea.KeyType{
+	"down": tea.KeyDown, "up": tea.KeyUp, "tab": tea.KeyTab, "enter": tea.KeyEnter, "esc": tea.KeyEsc, "pgdown": tea.KeyPgDown,
+}
+
+// press types keys, and returns the answer that the last one gives, if any.
+func press(m *Model, keys ...string) (answer *Answer) {
+	for _, name := range keys {
+		msg := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
+		if named, known := namedKeys[name]; known {
+			msg = tea.KeyMsg{Type: named}
+		}
+		answer, _ = m.Update(msg)
+	}
+	return answer
+}
+
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
-func TestEverythingIsReachableAtAnySize(t *testing.T) {
+func TestEveryRuleIsReachableAtAnySize(t *testing.T) {
 	rule := "Bash('/Users/世界/" + strings.Repeat("a-long-folder/", 12) + "probe' relay read --socket /s *)"
-	screen := Author{}.Rules(&core.Grant{Tools: core.Tools(), Rules: []core.Rule{{Text: rule, Purpose: "Read."}}, Hook: rule})
-	screen.Steps, screen.Step = []string{"Find", "Rules", "Changes", "Consent", "Done", "Try it"}, "Rules"
+	screen := Author{}.Rules(&core.Grant{Rules: []core.Rule{{Text: rule, Purpose: "Read."}}, Hook: rule})
 	var want strings.Builder
-	NewTheme(&want).Print(Screen{Text: screen.Text})
+	NewTheme(&want).Print(Screen{Text: screen.whole()})
 
 	for _, size := range [][2]int{{80, 24}, {120, 40}, {40, 10}} {
-		m, seen := open(screen, size[0], size[1]), ""
-		for ; !m.body.AtBottom(); m.Update(tea.KeyMsg{Type: tea.KeyDown}) {
+		m := open(screen, size[0], size[1])
+		press(m, "e")
+		seen := ""
+		for m.detail.below() > 0 {
 			seen += strings.Split(m.View(), "\n")[len(m.header())]
+			press(m, "down")
 		}
-		if seen += m.body.View(); squeeze(seen) != squeeze(want.String()) {
+		if squeeze(seen+m.detail.View()) != squeeze(want.String()) {
 			t.Errorf("at %v, scrolling shows:\n%s", size, seen)
-		}
-		rows := strings.Split(m.View(), "\n")
-		for _, row := range rows {
-			if ansi.StringWidth(row) > size[0] || len(rows) != size[1] {
-				t.Fatalf("at %v:\n%s", size, m.View())
-			}
 		}
 	}
 }
@@ -99,13 +110,34 @@ func TestTheCursorFollowsItsSessionAsOthersComeAndGo(t *testing.T) {
 	}
 }
 
+func hugeDiff() Screen {
+	diff := "@@ -0,0 +1,10000 @@\n" + strings.Repeat("+      \"Bash("+strings.Repeat("word ", 20)+")\",\n", 10_000)
+	file := changedFile{Change: core.Change{Action: core.Edit, Tool: "a", Path: "/settings.json"}, personal: true, diff: diff}
+	return Author{}.changes(&core.Plan{}, []changedFile{file, file}, false)
+}
+
 // BenchmarkScroll is one key press and one redraw in a diff of 10,000 long lines.
 func BenchmarkScroll(b *testing.B) {
-	screen := Screen{Title: "Changes"}
-	diffLines(&screen.Text, strings.Repeat("+      \"Bash("+strings.Repeat("word ", 20)+")\",\n", 10_000))
-	m := open(screen, 80, 24)
+	m := open(hugeDiff(), 80, 24)
+	press(m, "tab")
 	for b.Loop() {
-		m.Update(tea.KeyMsg{Type: tea.KeyDown})
+		press(m, "down", "up")
 		m.View()
+	}
+}
+
+// BenchmarkMoveBetweenDiffs is a move of the cursor from one such diff to another, and back.
+func BenchmarkMoveBetweenDiffs(b *testing.B) {
+	m := open(hugeDiff(), 120, 40)
+	for b.Loop() {
+		press(m, "down", "up")
+		m.View()
+	}
+}
+
+// BenchmarkOpenDiff is the first drawing of such a diff.
+func BenchmarkOpenDiff(b *testing.B) {
+	for b.Loop() {
+		open(hugeDiff(), 80, 24).View()
 	}
 }

@@ -2,11 +2,15 @@ package screens
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
+
+// ownTool stands in a report's Tool for relay itself.
+const ownTool = "relay"
 
 // Author writes the screens for one home folder, whose paths it shortens.
 type Author struct{ Host core.Host }
@@ -14,21 +18,51 @@ type Author struct{ Host core.Host }
 var (
 	markGood    = span{good, "✓"}
 	markPlanned = span{accent, "•"}
+	markBullet  = span{faint, "•"}
+	markPending = span{faint, "·"}
 	markNeutral = span{faint, "–"}
 	markCaution = span{caution, "!"}
 	markBad     = span{bad, "✗"}
 )
 
-// outcomes lists what a plan does to each file. Drift is left out: it is what the plan mends.
+// commandInProse is one of our commands, as sentences spell it.
+var commandInProse = regexp.MustCompile("`relay [^`]*`")
+
+// prose is the one way for our own sentences to name a command: it is respelled so that it
+// works as typed, and set apart.
+func (a Author) prose(r role, sentence string) (spans []span) {
+	copied := 0
+	for _, at := range commandInProse.FindAllStringIndex(sentence, -1) {
+		spans = append(spans, span{r, sentence[copied:at[0]]}, span{code, core.AsTyped(a.Host, sentence[at[0]:at[1]])})
+		copied = at[1]
+	}
+	return append(spans, span{r, sentence[copied:]})
+}
+
+func (a Author) say(text *Text, indent int, sentences string) {
+	for row := range strings.Lines(sentences) {
+		text.add(indent, span{}, a.prose(plain, strings.TrimSuffix(row, "\n"))...)
+	}
+}
+
+// outcomes lists what a plan does to each file.
 func (a Author) outcomes(text *Text, plan *core.Plan) {
 	mark := markPlanned
 	if plan.Applied {
 		mark = markGood
 	}
-	for _, report := range plan.Reports {
-		report.Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f core.Finding) bool { return f.Repairable })
+	for _, report := range withoutDrift(plan.Reports) {
 		a.report(text, report, mark)
 	}
+}
+
+// withoutDrift leaves out the findings that the plan mends.
+func withoutDrift(reports []core.Report) []core.Report {
+	reports = slices.Clone(reports)
+	for i, report := range reports {
+		reports[i].Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f core.Finding) bool { return f.Repairable })
+	}
+	return reports
 }
 
 // report shows one file and all there is to know about it, under mark if nothing is wrong.
@@ -39,12 +73,16 @@ func (a Author) report(text *Text, report core.Report, mark span) {
 	case report.Outcome == core.Skipped:
 		mark = markNeutral
 	}
-	text.add(0, mark, span{strong, report.Title + "  "}, span{code, a.Host.Short(report.Path) + "  "}, span{plain, report.Summary})
+	heading := []span{{strong, report.Title + gutter}}
+	if report.Path != "" {
+		heading = append(heading, span{code, a.Host.Short(report.Path) + gutter})
+	}
+	text.add(0, mark, append(heading, a.prose(plain, report.Summary)...)...)
 	if report.Error != nil {
-		a.problem(text, 2, report.Error)
+		a.problem(text, 2, span{}, report.Error)
 	}
 	for _, note := range report.Notes {
-		text.add(2, markCaution, span{plain, note})
+		text.add(2, markCaution, a.prose(plain, note)...)
 	}
 	for _, finding := range report.Findings {
 		a.finding(text, report, finding)
@@ -59,26 +97,32 @@ func (a Author) finding(text *Text, report core.Report, finding core.Finding) {
 	if finding.Path != "" && finding.Path != report.Path {
 		cause = a.Host.Short(finding.Path) + ": " + cause
 	}
-	text.add(2, mark, span{plain, cause})
-	text.add(4, span{faint, "→"}, span{faint, finding.Fix})
+	a.causeAndFix(text, 2, mark, cause, finding.Fix)
 }
 
-func (a Author) problem(text *Text, indent int, err error) {
+func (a Author) causeAndFix(text *Text, indent int, mark span, cause, fix string) {
+	text.add(indent, mark, a.prose(plain, cause)...)
+	if fix != "" {
+		text.add(indent+2, span{faint, "→"}, a.prose(faint, fix)...)
+	}
+}
+
+// problem shows an error, with its next step beneath.
+func (a Author) problem(text *Text, indent int, mark span, err error) {
 	short := *core.AsError(err)
 	short.Path = a.Host.Short(short.Path)
-	text.add(indent, span{}, span{bad, short.Error()})
-	if short.Hint != "" {
-		text.say(indent, plain, short.Hint)
+	text.add(indent, mark, a.prose(bad, short.Error())...)
+	if mark.text != "" {
+		indent += 2
 	}
+	a.say(text, indent, short.Hint)
 }
 
 // Error shows a failure with its next step.
 func (a Author) Error(err error) Screen {
 	var text Text
-	text.add(0, span{bad, "relay:"}, span{plain, err.Error()})
-	if hint := core.AsError(err).Hint; hint != "" {
-		text.say(0, plain, hint)
-	}
+	text.add(0, span{bad, "relay:"}, a.prose(plain, err.Error())...)
+	a.say(&text, 0, core.AsError(err).Hint)
 	return Screen{Text: text}
 }
 

@@ -1,83 +1,137 @@
 package screens
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
 
-// Rules shows in full what sessions will be allowed, and what will still ask.
+const rulePaneWidth = 42
+
+// Rules says, for each tool, what will run and what will still ask, above a list of the rules
+// and terms that make it so.
 func (a Author) Rules(grant *core.Grant) Screen {
 	screen := Screen{Title: "What sessions will do without asking"}
-	text := &screen.Text
 	if grant == nil {
-		text.say(0, plain, "Nothing will be connected, so nothing is allowed.")
+		screen.Text.say(0, plain, "Nothing will be connected, so nothing is allowed.")
 		return screen
 	}
-	var shown []core.Rule
-	for _, one := range byTool(grant) {
-		text.heading(one.Title)
-		text.bullet("Will run: " + one.Runs)
-		if len(one.Rules) > 0 && slices.Equal(one.Rules, shown) {
-			text.bullet("The rules are the same as above.")
-		} else {
-			listRules(text, one.Rules)
+	tools := byTool(grant)
+	screen.Text = runsAndAsks(tools)
+	for i, one := range tools {
+		items := grantItems(one, tools[:i])
+		for _, item := range items {
+			if len(tools) > 1 {
+				item.lead = span{faint, one.Title}
+			}
+			screen.Items = append(screen.Items, item)
 		}
-		shown = one.Rules
-		text.heading("What will still ask")
-		text.bullet(one.Asks)
-		for _, term := range one.Terms {
-			describeTerm(text, term)
-		}
-	}
-	if len(grant.Rules) == 0 && len(shown) == 0 {
-		text.add(0, markCaution, span{plain, "No rule can be written for these paths, so every read and reply will ask. The preview says why."})
 	}
 	if !grant.ExternalProbe {
-		text.heading("The built-in relay")
-		text.say(0, plain, "It starts when it is needed and installs no service. It listens only on that socket, and keeps messages in relay's own folder.")
+		screen.Items = append(screen.Items, termItem(builtInRelay))
 	}
+	screen.pane = pane{caption: "Exactly", opens: "open", every: "every rule", minWidth: rulePaneWidth}
+	screen.whole = func() Text { return everyRule(grant) }
 	return screen
+}
+
+var builtInRelay = core.Term{
+	Summary: "What is the probe that these rules name?",
+	Detail: "A copy of this program, which sessions run to reach the relay. The relay starts when it is " +
+		"needed, installs no service, and listens only on that socket, for you alone.",
 }
 
 // byTool also serves a grant that a program has filled in without its tools' words.
 func byTool(grant *core.Grant) []core.ToolGrant {
 	if len(grant.ByTool) == 0 {
-		return []core.ToolGrant{{Rules: grant.Rules, Terms: []core.Term{{Exact: grant.Hook}}}}
+		return []core.ToolGrant{{Rules: grant.Rules, Terms: []core.Term{{Summary: "The hook", Exact: grant.Hook}}}}
 	}
 	return grant.ByTool
 }
 
-func listRules(text *Text, rules []core.Rule) {
-	for i, rule := range rules {
-		text.gap()
-		text.add(0, span{accent, fmt.Sprintf("%d.", i+1)}, span{plain, rule.Purpose})
-		text.add(3, span{}, ruleSpans(rule.Text)...)
+func runsAndAsks(tools []core.ToolGrant) (text Text) {
+	width := 0
+	for _, one := range tools {
+		width = max(width, withGutter(one.Title))
 	}
-}
-
-func describeTerm(text *Text, term core.Term) {
-	text.heading(term.Summary)
-	if term.Exact != "" {
-		text.say(0, code, term.Exact)
-	}
-	if term.Detail != "" {
-		text.say(0, plain, term.Detail)
-	}
-}
-
-// chosenTerms are those that an option decides.
-func chosenTerms(grant *core.Grant) (terms []core.Term) {
-	for _, one := range grant.ByTool {
-		for _, term := range one.Terms {
-			if term.Option != "" {
-				terms = append(terms, term)
-			}
+	for _, one := range tools {
+		if one.Runs != "" {
+			text.labelled([]span{{strong, padded(one.Title, width)}, {good, "runs "}}, span{plain, one.Runs})
+			text.labelled([]span{{plain, padded("", width)}, {accent, "asks "}}, span{plain, one.Asks})
 		}
 	}
-	return terms
+	return text
+}
+
+func grantItems(one core.ToolGrant, earlier []core.ToolGrant) (items []Item) {
+	if twin := sameRules(one, earlier); twin != "" {
+		items = append(items, termItem(core.Term{Summary: "The same rules as " + twin, Detail: "The commands listed for " + twin + " run here too."}))
+	} else {
+		for _, rule := range one.Rules {
+			exact := Text{{spans: ruleSpans(rule.Text)}}
+			items = append(items, Item{Label: strings.TrimSuffix(rule.Purpose, "."), detail: func(bool) Text { return exact }})
+		}
+	}
+	for _, term := range one.Terms {
+		if term.Option == "" || term.Exact != "" { // an option that is off grants nothing
+			items = append(items, termItem(term))
+		}
+	}
+	return items
+}
+
+// sameRules returns the title of an earlier tool with the very same rules, or "".
+func sameRules(one core.ToolGrant, earlier []core.ToolGrant) string {
+	for _, other := range earlier {
+		if len(one.Rules) > 0 && slices.Equal(one.Rules, other.Rules) {
+			return other.Title
+		}
+	}
+	return ""
+}
+
+func termItem(term core.Term) Item {
+	if term.Option != "" {
+		term.Detail = "" // the Options screen has said what it means
+	}
+	return Item{Label: term.Summary, detail: func(bool) Text { return termText(term, 0) }}
+}
+
+func termText(term core.Term, indent int) (text Text) {
+	if term.Exact != "" {
+		text.say(indent, code, term.Exact)
+	}
+	if term.Detail != "" {
+		text.say(indent, plain, term.Detail)
+	}
+	return text
+}
+
+func everyRule(grant *core.Grant) (text Text) {
+	tools := byTool(grant)
+	for i, one := range tools {
+		text.gap()
+		text = append(text, runsAndAsks(tools[i:i+1])...)
+		text.gap()
+		if twin := sameRules(one, tools[:i]); twin != "" {
+			text.bullet("The same rules as " + twin + ".")
+		} else {
+			for _, rule := range one.Rules {
+				text.bullet(rule.Purpose)
+				text.add(2, span{}, ruleSpans(rule.Text)...)
+			}
+		}
+		for _, term := range one.Terms {
+			text.bullet(term.Summary)
+			text = append(text, termText(term, 2)...)
+		}
+	}
+	if !grant.ExternalProbe {
+		text.heading(builtInRelay.Summary)
+		text = append(text, termText(builtInRelay, 0)...)
+	}
+	return text
 }
 
 // ruleSpans dims the paths that all rules share, so that the eye finds what differs.
@@ -85,9 +139,9 @@ func ruleSpans(rule string) []span {
 	if at := strings.LastIndex(rule, "--method "); at >= 0 {
 		return []span{{faint, rule[:at]}, {code, rule[at:]}}
 	}
-	const verb = "relay read "
-	if before, after, found := strings.Cut(rule, verb); found {
-		return []span{{faint, before}, {code, verb}, {faint, after}}
+	start, end := strings.Index(rule, " relay "), strings.Index(rule, " --socket ")
+	if start >= 0 && end > start {
+		return []span{{faint, rule[:start]}, {code, rule[start:end]}, {faint, rule[end:]}}
 	}
 	return []span{{code, rule}}
 }

@@ -31,10 +31,38 @@ type Screen struct {
 	After Text   // below the items
 
 	Prompt   string  // stays in view: the question, or what is under way
-	Onward   string  // what Enter does, when that is not "continue"
+	Onward   string  // what Enter does, when that is not "continue"; on a Wait screen, what Esc does
 	AddLabel string  // names what may be typed in to extend the items; empty for nothing
 	Focus    int     // the item that the cursor starts on
 	Fraction float64 // how much of the work is done, or 0 if unknown
+
+	Typed    string                      // if set, the screen opens with this text being typed
+	Complete func(typed string) []string // what the typed text may go on to become
+
+	noWayBack bool        // what came before cannot be undone
+	pane      pane        // if it has a caption, each item is one row with a detail
+	fold      int         // if set, the items from here on are hidden behind the one before
+	whole     func() Text // all there is to read, for a view that cannot be browsed
+	brief     Text        // what a person most needs of whole, if that is too long to be read out
+}
+
+// pane is where the highlighted item's detail is shown.
+type pane struct {
+	caption  string
+	opens    string // what the key that fills the screen with the detail is for
+	minWidth int    // beside the list
+	masked   bool   // some detail has values to reveal
+	long     bool   // the details are too long to be shown whole
+	every    string // what the key that shows all the details at once is for, if there is one
+}
+
+// Brief returns a screen that prints only what a person most needs to read, and reports
+// whether that leaves anything out.
+func (s Screen) Brief() (Screen, bool) {
+	if s.brief == nil {
+		return s, false
+	}
+	return Screen{Title: s.Title, Text: s.brief}, true
 }
 
 // Item is a line that can be ticked or chosen.
@@ -44,6 +72,11 @@ type Item struct {
 	Details []string
 	Ticked  bool
 	Value   string // what the item stands for, where the items change while the screen is up
+
+	warning string
+	lead    span   // a column before the label
+	tail    []span // a column after it
+	detail  func(revealed bool) Text
 }
 
 // Move is how the person left a screen.

@@ -1,6 +1,10 @@
 package screens
 
-import "agentrelay.invalid/relay/core"
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core"
+)
 
 // The items of the Menu screen.
 const (
@@ -11,17 +15,12 @@ const (
 
 // Status says what is installed, and what needs attention.
 func (a Author) Status(status core.Status) Screen {
-	screen := Screen{Title: "relay is set up, and needs attention"}
-	switch {
-	case !status.SetUp:
-		screen.Title = "relay is not set up. Run `relay init`."
-	case status.Healthy:
-		screen.Title = "relay is set up, and all is well"
-	}
+	screen := Screen{Title: core.AsTyped(a.Host, statusHeadline(status))}
 	for _, report := range status.Reports {
 		a.report(&screen.Text, report, markGood)
 	}
-	if grant := status.Grant; grant != nil && !grant.ExternalProbe {
+	relayFaulty := slices.ContainsFunc(status.Reports, func(r core.Report) bool { return r.Tool == ownTool && !r.OK() })
+	if grant := status.Grant; grant != nil && !grant.ExternalProbe && !relayFaulty {
 		mark, state := markNeutral, "starts when it is needed"
 		if status.RelayRunning {
 			mark, state = markGood, "running"
@@ -31,13 +30,27 @@ func (a Author) Status(status core.Status) Screen {
 	return screen
 }
 
+func statusHeadline(status core.Status) string {
+	switch {
+	case !status.SetUp:
+		return "relay is not set up. Run `relay init`."
+	case !status.Healthy:
+		return "relay is set up, and needs attention"
+	case status.Grant == nil:
+		return "relay is set up, but no tool is connected"
+	case slices.ContainsFunc(status.Reports, func(r core.Report) bool { return len(r.Findings) > 0 }):
+		return "relay is set up, with warnings"
+	}
+	return "relay is set up, and all is well"
+}
+
 // Menu is what `relay init` offers when it has run before.
 func (a Author) Menu(status core.Status) Screen {
 	screen := a.Status(status)
 	screen.Mode, screen.Onward, screen.Text, screen.After = Choose, "choose", nil, screen.Text
 	screen.Items = []Item{
-		MenuRepair:    {Label: "Update or repair", Details: []string{"Bring the hook, rules, plugin and probe up to date."}},
-		MenuChange:    {Label: "Change tools", Details: []string{"Connect or disconnect logins and tools."}},
+		MenuRepair:    {Label: "Update or repair", Details: []string{"Bring relay's files and entries up to date."}},
+		MenuChange:    {Label: "Change tools", Details: []string{"Connect or disconnect agents, or change options."}},
 		MenuUninstall: {Label: "Uninstall", Details: []string{"Put everything back as it was found."}},
 	}
 	return screen

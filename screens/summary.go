@@ -1,86 +1,165 @@
 package screens
 
-import "agentrelay.invalid/relay/core"
+import (
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core"
+)
 
 // Summary says what a run did, what is left and why, and what to do next. With full, it also
 // lists each change and rule, for a person who has seen no preview.
 func (a Author) Summary(result *core.Plan, full bool) Screen {
+	if !full {
+		return a.Done(result, nil)
+	}
 	screen := Screen{Title: headline(result), Onward: "finish"}
 	text := &screen.Text
 	a.outcomes(text, result)
 	for _, target := range result.Found {
-		if full && !target.Ticked {
+		if !target.Ticked {
 			a.target(text, target)
 		}
 	}
-	if result.Operation == core.Setup && len(result.Found)+len(result.Reports) == 0 {
-		text.say(0, plain, nothingFound()+" Name one with --tools.")
-	}
-	if len(result.Changes) == 0 {
-		return screen
-	}
-	if full {
+	if len(result.Changes) > 0 {
 		text.heading("Changed")
-		for _, change := range result.Changes {
-			a.change(text, change)
-		}
 	}
-	if result.Messages > 0 {
-		text.gap()
-		text.say(0, plain, count(result.Messages, "stored message")+" deleted.")
+	for _, change := range result.Changes {
+		a.change(text, change)
 	}
-	if result.Grant != nil {
-		if full {
-			granted(text, result.Grant)
-		}
-		nextSteps(text, result.Grant)
-	}
+	granted(text, newlyConnected(result))
+	a.closing(text, result)
 	return screen
 }
 
+// Done is the wizard's last screen. It leaves out what the person has seen on the way, but not
+// what still needs them: faults, and the troubles met while trying the setup out.
+func (a Author) Done(result *core.Plan, troubles []error) Screen {
+	screen := Screen{Title: headline(result), Onward: "finish", noWayBack: true}
+	text := &screen.Text
+	var connected, others []core.Report
+	for _, report := range withoutDrift(result.Reports) {
+		inPlace := report.Outcome == core.Connected || report.Outcome == core.Unchanged
+		unseen := len(result.Changes) == 0 && len(report.Notes)+len(report.Findings) > 0
+		ownNotes := report.Tool == ownTool && len(report.Notes) > 0
+		if inPlace && report.OK() && !unseen && !ownNotes {
+			connected = append(connected, report)
+		} else {
+			others = append(others, report)
+		}
+	}
+	if tools := toolsIn(connected); tools != "" {
+		text.add(0, markGood, span{plain, "Connected: " + tools + "."})
+	}
+	for _, report := range others {
+		a.report(text, report, markGood)
+	}
+	for _, trouble := range troubles {
+		a.problem(text, 0, markCaution, trouble)
+	}
+	if len(troubles) > 0 && (screen.Title == isSetUp || screen.Title == wasSetUp) {
+		screen.Title = isSetUp + ", but not shown to work"
+	}
+	a.closing(text, result)
+	return screen
+}
+
+const (
+	isSetUp  = "relay is set up"
+	wasSetUp = "Already set up: nothing to change"
+)
+
 func headline(result *core.Plan) string {
+	unchanged := len(result.Changes) == 0
+	faulty := slices.ContainsFunc(withoutDrift(result.Reports), func(r core.Report) bool { return !r.OK() })
 	switch {
-	case !result.OK() && len(result.Changes) == 0:
+	case !result.OK() && unchanged:
 		return "Nothing was changed"
 	case !result.OK():
 		return "Partly done: some files need you"
-	case len(result.Changes) == 0 && result.Grant != nil:
-		return "Already set up: nothing to change"
-	case len(result.Changes) == 0:
+	case result.Grant != nil && faulty && unchanged:
+		return wasSetUp + ", but it needs attention"
+	case result.Grant != nil && faulty:
+		return isSetUp + ", and needs attention"
+	case result.Grant != nil && unchanged:
+		return wasSetUp
+	case result.Grant != nil:
+		return isSetUp
+	case unchanged && result.Operation == core.Setup:
+		return "Nothing was connected"
+	case unchanged:
 		return "Nothing to do"
 	case result.Operation == core.Uninstall:
 		return "relay is uninstalled"
-	case result.Grant == nil:
-		return "Turned off. `relay init --tools NAME` turns a tool on again"
 	}
-	return "relay is set up"
+	return "Turned off"
 }
 
-func granted(text *Text, grant *core.Grant) {
-	if len(grant.Rules) > 0 {
-		text.heading("Allowed without asking")
+// newlyConnected returns the grants of the tools whose files the run has written.
+func newlyConnected(result *core.Plan) []core.ToolGrant {
+	if result.Grant == nil || len(result.Changes) == 0 {
+		return nil
 	}
-	for _, rule := range grant.Rules {
-		text.add(0, span{}, ruleSpans(rule.Text)...)
-	}
-	for _, term := range chosenTerms(grant) {
-		describeTerm(text, term)
+	return slices.DeleteFunc(slices.Clone(byTool(result.Grant)), func(one core.ToolGrant) bool {
+		written := func(r core.Report) bool { return r.Tool == one.Tool && r.Outcome == core.Connected }
+		return one.Tool != "" && !slices.ContainsFunc(result.Reports, written)
+	})
+}
+
+func granted(text *Text, tools []core.ToolGrant) {
+	for i, one := range tools {
+		text.heading("Allowed without asking in " + one.Title)
+		if twin := sameRules(one, tools[:i]); twin != "" {
+			text.say(0, plain, "The same rules as "+twin+".")
+		} else if len(one.Rules) == 0 {
+			text.say(0, plain, one.Runs)
+		} else {
+			for _, rule := range one.Rules {
+				text.add(0, span{}, ruleSpans(rule.Text)...)
+			}
+		}
+		for _, term := range one.Terms {
+			if term.Option != "" {
+				text.bullet(term.Summary)
+				*text = append(*text, termText(term, 2)...)
+			}
+		}
 	}
 }
 
-func nextSteps(text *Text, grant *core.Grant) {
+// closing ends a summary with what to do next.
+func (a Author) closing(text *Text, result *core.Plan) {
+	switch {
+	case result.Operation == core.Setup && len(result.Found)+len(result.Reports) == 0:
+		a.nothingFound(text)
+	case len(result.Changes) == 0:
+	case result.Grant != nil:
+		a.nextSteps(text, result)
+	case result.Messages > 0:
+		text.gap()
+		text.say(0, plain, count(result.Messages, "stored message")+" deleted.")
+	case result.Operation != core.Uninstall:
+		text.gap()
+		a.say(text, 0, "`relay init --tools NAME` turns a tool on again.")
+	}
+}
+
+func (a Author) nextSteps(text *Text, result *core.Plan) {
 	text.heading("Next")
-	for _, one := range grant.ByTool {
+	for _, one := range newlyConnected(result) {
 		for _, step := range one.Next {
-			text.bullet(step)
+			text.add(0, markBullet, a.prose(plain, step)...)
 		}
 	}
 	text.gap()
-	command := func(words, does string) { text.add(2, span{}, span{code, words}, span{faint, does}) }
-	if !grant.ExternalProbe {
-		command(`relay agents                       `, "who can be messaged")
-		command(`relay message dm send NAME "ping"  `, "send a message")
+	program := strings.Trim(core.AsTyped(a.Host, "`relay `"), "`")
+	command := func(does, words string) {
+		text.labelled([]span{{faint, padded(does, len("Check the setup "))}}, span{code, program + words})
 	}
-	command(`relay status                       `, "check the setup")
-	command(`relay uninstall                    `, "put everything back")
+	if !result.Grant.ExternalProbe {
+		command("See who is on", "agents")
+		command("Send a message", "send NAME TEXT")
+		command("Watch and chat", "console")
+	}
+	command("Check the setup", "status")
 }

@@ -15,6 +15,7 @@ type Text []line
 // line is a paragraph. It wraps under its own first word, clear of the mark.
 type line struct {
 	indent int
+	label  []span // columns before the mark
 	mark   span
 	spans  []span
 	snug   bool // no space follows the mark
@@ -27,6 +28,11 @@ type span struct {
 
 func (t *Text) add(indent int, mark span, spans ...span) {
 	*t = append(*t, line{indent: indent, mark: mark, spans: spans})
+}
+
+// labelled adds a paragraph that wraps clear of the columns before it.
+func (t *Text) labelled(label []span, spans ...span) {
+	*t = append(*t, line{label: append(label, span{plain, " "}), spans: spans})
 }
 
 func (t *Text) say(indent int, r role, text string) {
@@ -47,7 +53,7 @@ func (t *Text) heading(text string) {
 	t.say(0, strong, text)
 }
 
-func (t *Text) bullet(text string) { t.add(0, span{faint, "•"}, span{plain, text}) }
+func (t *Text) bullet(text string) { t.add(0, markBullet, span{plain, text}) }
 
 // render is the one way from outside text to a terminal, so it is where control characters are
 // escaped. A width of 0 leaves lines unwrapped.
@@ -55,6 +61,9 @@ func (th Theme) render(text Text, width int) []string {
 	var rows []string
 	for _, l := range text {
 		lead := strings.Repeat(" ", l.indent)
+		for _, s := range l.label {
+			lead += th.paint(span{s.role, core.Printable(s.text)})
+		}
 		if l.mark.text != "" {
 			lead += th.paint(l.mark)
 			if !l.snug {

@@ -3,6 +3,7 @@ package screens
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 )
@@ -70,7 +71,11 @@ func (th Theme) Print(screen Screen) {
 	if screen.Title != "" {
 		text.say(0, accent, screen.Title)
 	}
-	for _, part := range []Text{screen.Text, numbered(screen), screen.After} {
+	parts := []Text{screen.Text, numbered(screen), screen.After}
+	if screen.whole != nil {
+		parts = []Text{screen.whole()}
+	}
+	for _, part := range parts {
 		if len(part) > 0 {
 			text.gap()
 			text = append(text, part...)
@@ -98,8 +103,13 @@ func (item Item) text(mark span, label role, detailIndent int) (text Text) {
 		spans = append(spans, span{plain, "  "}, span{code, item.Aside})
 	}
 	text.add(0, mark, spans...)
-	for _, detail := range item.Details {
-		text.add(detailIndent, span{}, span{faint, detail})
+	if len(item.Details) > 0 {
+		text.add(detailIndent, span{}, item.details())
+	}
+	if item.warning != "" {
+		text.add(detailIndent, markCaution, span{plain, item.warning})
 	}
 	return text
 }
+
+func (item Item) details() span { return span{faint, strings.Join(item.Details, " · ")} }

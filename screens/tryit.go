@@ -3,29 +3,38 @@ package screens
 import (
 	"strings"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
 )
 
-// TryIt lists the live sessions after a first item, which finishes.
+// TryIt lists the live sessions after a first item, which skips the ping.
 func (a Author) TryIt(sessions []messaging.Agent, failure error) Screen {
-	screen := Screen{Mode: Choose, Title: "Try it: ping a session", Onward: "choose", Items: []Item{{Label: "Finish"}}}
-	screen.Text.say(0, plain, "A ping asks a session to answer \"pong\". It costs one model turn of that session.")
+	screen := Screen{Mode: Choose, Title: "Ping a session?", Onward: "choose", Items: []Item{{Label: "Skip"}}}
+	screen.Text.say(0, plain, "A ping asks a session to answer \"pong\". That costs one model turn.")
 	for _, session := range sessions {
-		screen.Items = append(screen.Items, Item{Label: "Ping " + session.Name, Aside: session.Status, Value: session.Name})
+		screen.Items = append(screen.Items, a.sessionItem(session))
 	}
 	switch {
 	case failure != nil:
-		a.problem(&screen.After, 0, failure)
+		a.problem(&screen.After, 0, markBad, failure)
 	case len(sessions) == 0:
-		screen.After.say(0, faint, "No session yet. Start "+titles("or", anyTool)+" in another terminal, and it will appear here.")
+		screen.After.say(0, faint, "No session yet. Start a new one in another terminal, and it will appear here. With some tools, that takes a first prompt.")
 	}
 	return screen
 }
 
+func (a Author) sessionItem(session messaging.Agent) Item {
+	item := Item{Label: "Ping " + session.Name, Aside: session.Status, Value: session.Name, warning: core.AsTyped(a.Host, session.Notice)}
+	if where := Whereabouts(a.Host, session); where != "" {
+		item.Details = []string{where}
+	}
+	return item
+}
+
 // Pinging waits for a session's reply, with the latest news of the message.
 func (a Author) Pinging(name, news string) Screen {
-	screen := Screen{Mode: Wait, Title: "Waiting for " + name, Prompt: "Waiting for the reply"}
-	screen.Text.say(0, plain, news)
+	screen := Screen{Mode: Wait, Title: "Waiting for " + name, Prompt: "The reply will appear here", Onward: "stop waiting"}
+	a.say(&screen.Text, 0, news)
 	return screen
 }
 
@@ -34,7 +43,7 @@ func (a Author) Reply(name, reply string, failure error) Screen {
 	screen := Screen{Title: name + " replied"}
 	if failure != nil {
 		screen.Title = "No reply from " + name
-		a.problem(&screen.Text, 0, failure)
+		a.problem(&screen.Text, 0, markBad, failure)
 		return screen
 	}
 	for row := range strings.SplitSeq(reply, "\n") {

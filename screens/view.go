@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/bubbles/help"
+	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/progress"
 	"github.com/charmbracelet/x/ansi"
 
@@ -16,14 +17,19 @@ const (
 	margin      = 1
 	roomyHeight = 16 // below it, blank rows give way to content
 	barWidth    = 48
+	proseWidth  = 100 // longer lines are hard to read
 )
 
-// View draws the steps and title, the scrolling body, then the prompt and the keys.
+// View draws the steps and title, the body, then the prompt and the keys.
 func (m *Model) View() string {
 	if m.screen.Title == "" {
 		return ""
 	}
-	rows := slices.Concat(m.header(), strings.Split(m.body.View(), "\n"), m.footer())
+	body := m.detail.rows
+	if m.sheet == noSheet {
+		body = m.panes
+	}
+	rows := slices.Concat(m.header(), body(), m.footer())
 	for i, row := range rows {
 		rows[i] = strings.Repeat(" ", margin) + ansi.Truncate(strings.TrimRight(row, " "), m.inner(), "…")
 	}
@@ -32,60 +38,44 @@ func (m *Model) View() string {
 
 func (m *Model) inner() int { return max(m.width-2*margin, 1) }
 
-// layout wraps the body for the current width.
+// layout draws the body into the rows that the header and the footer leave.
 func (m *Model) layout() {
-	rows := m.theme.render(m.screen.Text, m.inner())
-	separate := func() {
-		if len(rows) > 0 {
-			rows = append(rows, "")
+	m.list.items, m.list.ticks = m.screen.Items, m.screen.Mode == Tick
+	if fold := m.screen.fold; fold > 0 {
+		m.list.items[fold-1].lead = foldMark(m.unfolded)
+		if !m.unfolded {
+			m.list.items = m.list.items[:fold]
 		}
 	}
-	m.itemRows = nil
-	for i := range m.screen.Items {
-		if i == 0 || m.height >= roomyHeight && m.screen.Mode == Tick {
-			separate()
-		}
-		first := len(rows)
-		rows = append(rows, m.theme.render(m.item(i), m.inner())...)
-		m.itemRows = append(m.itemRows, [2]int{first, len(rows) - 1})
+	m.field.Width = max(m.inner()-ansi.StringWidth(m.screen.AddLabel)-3, 1)
+	m.pinned = nil
+	width := m.inner()
+	height := m.height - len(m.header()) - len(m.footer())
+	switch {
+	case m.sheet == oneDetail:
+		m.detail.fill(m.detailRows(width), width, height)
+	case m.sheet == everyDetail:
+		m.detail.fill(m.theme.render(m.screen.whole(), width), width, height)
+	case m.screen.pane.caption != "" && len(m.list.items) > 0:
+		m.layoutPanes(width, height)
+	default:
+		m.placement = away
+		prose := min(width, proseWidth)
+		m.list.arrange(m.theme.render(m.screen.Text, width), m.list.paragraphs(m.theme, prose), m.theme.render(m.screen.After, prose), width, height)
 	}
-	if len(m.screen.After) > 0 {
-		separate()
-		rows = append(rows, m.theme.render(m.screen.After, m.inner())...)
-	}
-	m.body.SetContent(strings.Join(rows, "\n"))
-	m.fit()
-}
-
-// fit gives the body the rows that the header and the footer leave.
-func (m *Model) fit() {
-	m.input.Width = max(m.inner()-ansi.StringWidth(m.screen.AddLabel)-3, 1)
-	m.body.Width, m.body.Height = m.inner(), max(m.height-len(m.header())-len(m.footer()), 1)
-	m.body.SetYOffset(m.body.YOffset)
-}
-
-func (m *Model) item(i int) Text {
-	item, mark, label := m.screen.Items[i], span{faint, " "}, plain
-	if i == m.focus {
-		mark, label = span{accent, "❯"}, accent
-	}
-	if m.screen.Mode == Tick && item.Ticked {
-		mark.text += " [x]"
-		if i != m.focus {
-			mark.role = good
-		}
-	} else if m.screen.Mode == Tick {
-		mark.text += " [ ]"
-	}
-	return item.text(mark, label, ansi.StringWidth(mark.text)+1)
 }
 
 func (m *Model) header() []string {
-	title := m.theme.render(Text{{spans: []span{{strong, m.screen.Title}}}}, m.inner())
-	if m.height < roomyHeight {
-		return slices.Concat([]string{m.steps()}, title)
+	title := m.screen.Title
+	if m.sheet == oneDetail {
+		item := m.list.items[m.list.focus]
+		title = strings.TrimSpace(item.Label + gutter + item.Aside)
 	}
-	return slices.Concat([]string{m.steps(), ""}, title, []string{""})
+	rows := m.theme.render(Text{{spans: []span{{strong, title}}}}, m.inner())
+	if m.height < roomyHeight {
+		return slices.Concat([]string{m.steps()}, rows)
+	}
+	return slices.Concat([]string{m.steps(), ""}, rows, []string{""})
 }
 
 func (m *Model) steps() string {
@@ -94,55 +84,76 @@ func (m *Model) steps() string {
 	for i, name := range m.screen.Steps {
 		switch {
 		case i < current:
-			names[i] = paint(span{good, "✓ "}) + name
+			names[i] = name
 		case i == current:
 			names[i] = paint(span{accent, "● " + name})
 		default:
-			names[i] = paint(span{faint, "○ " + name})
+			names[i] = paint(span{faint, name})
 		}
 	}
-	brand := paint(span{badge, " relay "}) + "  "
-	if row := brand + strings.Join(names, "  "); ansi.StringWidth(row) <= m.inner() || current < 0 {
+	brand := paint(span{badge, " relay "}) + gutter
+	if row := brand + strings.Join(names, paint(span{faint, " › "})); ansi.StringWidth(row) <= m.inner() || current < 0 {
 		return row
 	}
-	return brand + names[current] + paint(span{faint, fmt.Sprintf(" %d/%d", current+1, len(names))})
+	return brand + names[current] + paint(span{faint, fmt.Sprintf("  step %d of %d", current+1, len(names))})
 }
 
 func (m *Model) footer() []string {
-	keys := help.New()
-	keys.ShowAll, keys.ShortSeparator = m.fullHelp, " · "
-	name, does := m.theme.styles[strong], m.theme.styles[faint]
-	keys.Styles = help.Styles{ShortKey: name, ShortDesc: does, ShortSeparator: does, FullKey: name, FullDesc: does, FullSeparator: does}
-	return slices.Concat([]string{m.rule()}, m.prompt(), strings.Split(keys.View(keysFor(m.screen, m.input.Focused())), "\n"))
+	return slices.Concat([]string{m.divider(span{}, m.position())}, m.prompt(), m.help())
 }
 
-// rule closes the body, and says when there is more of it.
-func (m *Model) rule() string {
-	var where span
-	switch {
-	case !m.body.AtBottom():
-		where = span{accent, fmt.Sprintf(" ↓ %s ", count(m.body.TotalLineCount()-m.body.YOffset-m.body.Height, "more line"))}
-	case !m.body.AtTop():
-		where = span{faint, " end "}
+// position says when the body goes on below the fold.
+func (m *Model) position() span {
+	body := &m.list.page
+	if m.sheet != noSheet || m.placement == beneath || m.placement == beside && m.detail.below() > 0 {
+		body = &m.detail
 	}
-	return m.theme.paint(span{faint, strings.Repeat("─", max(m.inner()-ansi.StringWidth(where.text), 0))}) + m.theme.paint(where)
+	switch {
+	case m.screen.Mode == Wait: // no key scrolls
+	case body.below() > 0 && body == &m.detail && m.sheet == noSheet:
+		return span{accent, " pgdn for more "}
+	case body.below() > 0:
+		return span{accent, " ↓ " + count(body.below(), "more line") + " "}
+	case !body.AtTop():
+		return span{faint, " end "}
+	}
+	return span{}
+}
+
+// help lists as many keys as fit on a row, and always the key that lists them all.
+func (m *Model) help() []string {
+	view := help.New()
+	view.ShortSeparator = " · "
+	name, does := m.theme.styles[strong], m.theme.styles[faint]
+	view.Styles = help.Styles{ShortKey: name, ShortDesc: does, ShortSeparator: does, FullKey: name, FullDesc: does, FullSeparator: does}
+	keys := m.keys()
+	if m.fullHelp && keys.help.Enabled() {
+		return strings.Split(view.FullHelpView(keys.FullHelp()), "\n")
+	}
+	for shown := keys.ShortHelp(); ; shown = shown[:len(shown)-1] {
+		row := view.ShortHelpView(slices.Concat(shown, []key.Binding{keys.help}))
+		if ansi.StringWidth(row) <= m.inner() || len(shown) == 1 {
+			return []string{row}
+		}
+	}
 }
 
 func (m *Model) prompt() []string {
 	switch screen := m.screen; {
-	case m.input.Focused():
-		return []string{m.theme.paint(span{accent, screen.AddLabel + ": "}) + m.input.View()}
+	case m.field.Focused():
+		return m.field.rows(m.theme, screen.AddLabel)
 	case screen.Mode == Wait:
-		rows := []string{m.spinner.View() + " " + core.Printable(screen.Prompt)}
+		row := m.spinner.View() + " "
 		if screen.Fraction > 0 {
-			bar := progress.New(progress.WithSolidFill(string(magenta)), progress.WithWidth(min(m.inner(), barWidth)), progress.WithColorProfile(m.theme.renderer.ColorProfile()))
-			rows = append(rows, bar.ViewAs(screen.Fraction))
+			width := progress.WithWidth(min(m.inner()/3, barWidth))
+			bar := progress.New(progress.WithSolidFill(string(magenta)), width, progress.WithColorProfile(m.theme.renderer.ColorProfile()))
+			row += bar.ViewAs(screen.Fraction) + gutter
 		}
-		return rows
+		return []string{row + core.Printable(screen.Prompt)}
 	case screen.Prompt == "":
 		return nil
 	case m.nudge:
-		return m.theme.render(Text{{spans: []span{{accent, screen.Prompt + " "}, {caution, "Press y to agree; Enter alone does not."}}}}, m.inner())
+		return m.theme.render(Text{{spans: []span{{accent, screen.Prompt + " "}, {strong, "Press y to agree; Enter alone does not."}}}}, m.inner())
 	default:
 		return m.theme.render(Text{{spans: []span{{accent, screen.Prompt}}}}, m.inner())
 	}

@@ -2,25 +2,10 @@ package tui
 
 import (
 	"context"
-	"errors"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/screens"
 )
-
-// The steps that the indicator names.
-const (
-	stepFind      = "Find"
-	stepInstalled = "Installed"
-	stepRules     = "Rules"
-	stepChanges   = "Changes"
-	stepConsent   = "Consent"
-	stepDone      = "Done"
-	stepTryIt     = "Try it"
-)
-
-// Job is what a command asks for.
-type Job = core.Job
 
 // step shows a screen and returns the one to follow, or nil at the end.
 type step func() (step, error)
@@ -30,8 +15,13 @@ type flow struct {
 	ctx    context.Context
 	asker  asker
 	author screens.Author
+	plain  bool
 	job    Job
 	steps  []string
+
+	// The proof and the ping start other programs, so tests replace these.
+	verify  func(context.Context, core.Host, core.VerifyOptions) (core.Proof, error)
+	connect func(core.Host) (messenger, error)
 
 	survey  *core.Survey
 	choices core.Choices
@@ -39,22 +29,34 @@ type flow struct {
 
 	plan      *core.Plan
 	planWith  func() (*core.Plan, error) // plans from the survey and the answers so far
+	news      *core.Grant                // the part of the plan's grant that is not in place yet
 	overtaken bool                       // a file changed after the last preview
-	result    *core.Plan
 
-	start, beforePlan step // where Back leads from the first question, and from the preview
+	result                            *core.Plan
+	proofError, relayError, pingError error
+	summedUp                          bool
+
+	start, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
+}
+
+func (t Terminal) newFlow(ctx context.Context, job Job) *flow {
+	return &flow{ctx: ctx, author: screens.Author{Host: t.Host}, plain: t.Plain, job: job, verify: core.Verify, connect: connectToRelay}
 }
 
 // Guide takes the person through a job, and returns the plan as carried out. If they cancel
 // before anything is written, the error is context.Canceled.
 func (t Terminal) Guide(ctx context.Context, job Job) (*core.Plan, error) {
-	f := &flow{ctx: ctx, author: screens.Author{Host: t.Host}, job: job, removal: core.Removal{KeepMessages: job.KeepMessages}}
+	return t.guide(t.newFlow(ctx, job))
+}
+
+func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	next, err := f.open()
 	if err != nil {
 		return nil, err
 	}
 	err = t.run(func(a asker) (err error) {
-		for f.asker = a; next != nil && err == nil; {
+		f.asker = a
+		for next != nil && err == nil {
 			next, err = next()
 		}
 		return err
@@ -62,8 +64,8 @@ func (t Terminal) Guide(ctx context.Context, job Job) (*core.Plan, error) {
 	if f.result == nil {
 		return nil, err
 	}
-	if !t.Plain { // the full screen takes its summary with it
-		screens.NewTheme(t.Out).Print(f.author.Summary(f.result, false))
+	if !t.Plain || !f.summedUp { // the full screen takes its summary with it
+		screens.NewTheme(t.Out).Print(f.author.Done(f.result, f.troubles(err)))
 	}
 	return f.result, nil
 }
@@ -73,6 +75,10 @@ func (f *flow) open() (first step, err error) {
 	if err := f.detect(); err != nil {
 		return nil, err
 	}
+	f.removal.KeepMessages = f.job.KeepMessages
+	if f.job.Adopt {
+		f.removal.Lookalikes = f.survey.Unowned()
+	}
 	switch f.job.Operation {
 	case core.Uninstall:
 		return f.installed, nil
@@ -81,7 +87,9 @@ func (f *flow) open() (first step, err error) {
 		f.planWith = func() (*core.Plan, error) { return f.survey.Disable(f.job.Tool) }
 		return f.preview()
 	}
-	if f.choices, err = f.survey.Choices(); f.survey.SetUp() {
+	f.choices, err = f.survey.Choices()
+	f.choices.Adopted = f.removal.Lookalikes
+	if f.survey.SetUp() {
 		f.start = f.menu
 		return f.menu, err
 	}
@@ -115,55 +123,4 @@ func follow(answer screens.Answer, back, next step) (step, error) {
 		return back, nil
 	}
 	return nil, context.Canceled
-}
-
-// preview plans, and leads to the first screen that shows the plan.
-func (f *flow) preview() (_ step, err error) {
-	if f.plan, err = f.planWith(); err != nil {
-		return nil, err
-	}
-	switch {
-	case len(f.plan.Changes) == 0:
-		return f.apply, nil // it writes nothing, but checks under the lock that this still holds
-	case f.plan.Grant != nil && !f.overtaken:
-		return f.rules, nil
-	}
-	return f.changes, nil
-}
-
-func (f *flow) changes() (step, error) {
-	back := f.beforePlan
-	if f.plan.Grant != nil {
-		back = f.rules
-	}
-	screen := f.author.Changes(f.plan, f.overtaken)
-	f.overtaken = false
-	return follow(f.ask(stepChanges, screen, nil), back, f.consent)
-}
-
-func (f *flow) consent() (step, error) {
-	return follow(f.ask(stepConsent, f.author.Consent(f.plan), nil), f.changes, f.apply)
-}
-
-func (f *flow) apply() (step, error) {
-	var err error
-	if len(f.plan.Changes) == 0 {
-		f.result, err = f.plan.Apply(f.ctx, nil)
-	} else {
-		f.ask(stepDone, f.author.Applying(core.Progress{}), func(ctx context.Context, show func(screens.Screen)) {
-			f.result, err = f.plan.Apply(ctx, func(progress core.Progress) { show(f.author.Applying(progress)) })
-		})
-	}
-	if f.overtaken = errors.Is(err, core.ErrChanged); f.overtaken {
-		return f.preview, f.detect()
-	}
-	return f.summary, err
-}
-
-func (f *flow) summary() (step, error) {
-	screen, next := f.author.Summary(f.result, false), f.afterSetup()
-	if next != nil {
-		screen.Onward = ""
-	}
-	return follow(f.ask(stepDone, screen, nil), nil, next)
 }

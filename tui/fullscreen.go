@@ -99,7 +99,9 @@ func (f *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		_, cmd = f.screen.Update(msg)
 	}
 	for f.answer != nil && len(f.pending) > 0 {
-		if answer, _ := f.screen.Update(f.pending[0]); answer != nil {
+		answer, keyCmd := f.screen.Update(f.pending[0])
+		cmd = tea.Batch(cmd, keyCmd)
+		if answer != nil {
 			f.answer <- *answer
 			f.answer = nil
 		}

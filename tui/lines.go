@@ -17,15 +17,17 @@ type lines struct {
 	in    *bufio.Scanner
 	out   io.Writer
 	theme screens.Theme
+
+	abridged *screens.Screen // the screen before this one, if only its brief form was printed
 }
 
 func newLines(t Terminal) *lines {
-	return &lines{bufio.NewScanner(t.In), t.Out, screens.NewTheme(t.Out)}
+	return &lines{in: bufio.NewScanner(t.In), out: t.Out, theme: screens.NewTheme(t.Out)}
 }
 
 func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) screens.Answer {
-	fmt.Fprintln(l.out)
-	l.theme.Print(screen)
+	earlier := l.abridged
+	l.print(screen)
 	switch screen.Mode {
 	case screens.Wait:
 		feed(ctx, func(screens.Screen) {})
@@ -35,7 +37,7 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) scree
 	}
 	screen.Items = slices.Clone(screen.Items)
 	for {
-		reply, ok := l.read(ctx, instructions(screen, feed != nil))
+		reply, ok := l.read(ctx, instructions(screen, feed != nil, earlier != nil))
 		answer := screens.Answer{Move: screens.Next, Items: screen.Items, Chosen: screen.Focus}
 		switch word := strings.ToLower(reply); {
 		case !ok || word == "q" || word == "n" || word == "no":
@@ -45,6 +47,9 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) scree
 			answer.Move = screens.Back
 		case word == "r" && feed != nil:
 			answer.Move = screens.Again
+		case word == "e" && screen.Mode == screens.Consent && earlier != nil:
+			l.theme.Print(*earlier)
+			continue
 		case word == "a" && screen.AddLabel != "":
 			if answer.Typed, ok = l.read(ctx, screen.AddLabel+":"); !ok || answer.Typed == "" {
 				continue
@@ -62,13 +67,26 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) scree
 	}
 }
 
-func instructions(screen screens.Screen, live bool) string {
+func (l *lines) print(screen screens.Screen) {
+	brief, abridged := screen.Brief()
+	l.abridged = nil
+	if abridged {
+		l.abridged = &screen
+	}
+	fmt.Fprintln(l.out)
+	l.theme.Print(brief)
+}
+
+func instructions(screen screens.Screen, live, abridged bool) string {
 	var ways []string
 	switch screen.Mode {
 	case screens.Consent:
+		if abridged {
+			return screen.Prompt + " Type y to agree, n to cancel, e to read every file in full, or b to go back:"
+		}
 		return screen.Prompt + " Type y to agree, n to cancel, or b to go back:"
 	case screens.Tick:
-		ways = []string{"Press Enter to go on. Or type numbers to tick or untick"}
+		ways = []string{"Press Enter to go on. Or type numbers or all to tick or untick"}
 	default:
 		ways = []string{fmt.Sprintf("Press Enter for %d. Or type a number", screen.Focus+1)}
 	}
@@ -93,6 +111,12 @@ func (l *lines) toggle(screen screens.Screen, picked []int) {
 
 // numbers returns the items that a reply names, or none if any word is not an item's number.
 func numbers(reply string, items int) (picked []int) {
+	if reply == "all" {
+		for i := range items {
+			picked = append(picked, i)
+		}
+		return picked
+	}
 	for _, word := range strings.Fields(strings.ReplaceAll(reply, ",", " ")) {
 		n, err := strconv.Atoi(word)
 		if err != nil || n < 1 || n > items {

@@ -9,46 +9,85 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
+var errNotProved = &core.Error{Cause: errors.New("the proof did not pass"), Hint: "`relay verify` shows why."}
+
 // Verify runs the proof with its rows filling in live.
 func (t Terminal) Verify(ctx context.Context, options core.VerifyOptions) (proof core.Proof, err error) {
 	if t.Plain {
 		return core.Verify(ctx, t.Host, options)
 	}
 	err = t.run(func(a asker) (err error) {
-		f := &flow{ctx: ctx, asker: a, author: screens.Author{Host: t.Host}}
-		proof, err = f.prove(options)
+		f := t.newFlow(ctx, Job{})
+		f.asker = a
+		proof, _, err = f.prove(options, "")
 		return err
 	})
 	return proof, err
 }
 
-func (f *flow) prove(options core.VerifyOptions) (proof core.Proof, err error) {
-	f.ask(stepTryIt, f.author.Proving(core.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
-		options.Progress = func(sofar core.Proof) { show(f.author.Proving(sofar)) }
-		proof, err = core.Verify(ctx, f.author.Host, options)
+// prove runs the proof until it ends or the person leaves. With escape, Esc is a way to leave.
+func (f *flow) prove(options core.VerifyOptions, escape string) (proof core.Proof, left screens.Move, err error) {
+	proving := func(sofar core.Proof) screens.Screen {
+		screen := f.author.Proving(sofar)
+		screen.Onward = escape
+		return screen
+	}
+	answer := f.ask(stepProof, proving(core.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
+		options.Progress = func(sofar core.Proof) { show(proving(sofar)) }
+		proof, err = f.verify(ctx, f.author.Host, options)
 	})
-	return proof, err
+	return proof, answer.Move, err
 }
 
-// afterSetup returns the first of the optional steps that suit the result, or nil.
-func (f *flow) afterSetup() step {
-	for _, info := range core.ToolInfos() {
-		connected := f.result.Grant != nil && slices.Contains(f.result.Grant.Tools, info.ID)
-		if connected && info.Proves && f.author.Host.LookPath(info.Program) != "" {
-			return f.offerProof
-		}
+// includeTrials settles whether the proof and the ping follow a setup. They do unless it only
+// takes something away.
+func (f *flow) includeTrials(plan *core.Plan) {
+	connects := slices.ContainsFunc(plan.Reports, func(r core.Report) bool { return r.Outcome == core.Connected })
+	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
+	provable := func(info core.ToolInfo) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
+	f.include(stepProof, worthTrying && slices.ContainsFunc(core.ToolInfos(), provable))
+	f.include(stepPing, worthTrying && !plan.Grant.ExternalProbe)
+}
+
+func (f *flow) firstTrial() step {
+	switch {
+	case !f.includes(stepProof):
+		return f.afterProof()
+	case len(f.result.Changes) == 0:
+		return f.offerProof
 	}
-	return f.afterProof()
+	return f.proof
 }
 
 func (f *flow) offerProof() (step, error) {
-	answer := f.ask(stepTryIt, f.author.OfferProof(), nil)
-	if answer.Move == screens.Next && answer.Chosen > 0 {
-		proof, err := f.prove(core.VerifyOptions{})
-		if errors.Is(err, context.Canceled) {
-			return nil, err
-		}
-		answer = f.ask(stepTryIt, f.author.Proof(proof, err), nil)
+	answer := f.ask(stepProof, f.author.OfferProof(), nil)
+	if answer.Chosen == 0 {
+		return follow(answer, f.start, f.afterProof())
 	}
-	return follow(answer, f.summary, f.afterProof())
+	return follow(answer, f.start, f.proof)
+}
+
+func (f *flow) proof() (step, error) {
+	proof, left, err := f.prove(core.VerifyOptions{}, "skip")
+	switch left {
+	case screens.Cancel:
+		return nil, context.Canceled
+	case screens.Back:
+		return f.afterProof(), nil
+	}
+	f.proofError = err
+	if err == nil && !proof.OK {
+		f.proofError = errNotProved
+	}
+	f.beforePing = func() (step, error) {
+		return follow(f.ask(stepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
+	}
+	return f.beforePing, nil
+}
+
+func (f *flow) afterProof() step {
+	if f.includes(stepPing) {
+		return f.choosePing
+	}
+	return f.done
 }

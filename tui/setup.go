@@ -1,7 +1,10 @@
 package tui
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/screens"
@@ -12,38 +15,56 @@ func (f *flow) menu() (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.choices, err = f.survey.Choices(); err != nil {
-		return nil, err
-	}
 	f.steps = nil
 	answer := f.ask("", f.author.Menu(status), nil)
-	f.planSetup(f.menu)
-	next := []step{screens.MenuRepair: f.preview, screens.MenuChange: f.found, screens.MenuUninstall: f.installed}
+	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.found, screens.MenuUninstall: f.installed}
 	return follow(answer, nil, next[answer.Chosen])
 }
 
-func (f *flow) planSetup(back step) {
-	f.steps = []string{stepFind, stepRules, stepChanges, stepConsent, stepDone, stepTryIt}
-	f.beforePlan = back
-	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(f.choices) }
+// repair plans with the recorded choices, whatever was ticked on an earlier visit to Find.
+func (f *flow) repair() (step, error) {
+	recorded, err := f.survey.Choices()
+	if f.job.Adopt {
+		recorded.Adopted = f.survey.Unowned()
+	}
+	f.steps = without(setupSteps, []string{stepFind, stepOptions})
+	f.beforePlan = f.menu
+	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(recorded) }
+	return f.preview, err
 }
 
 func (f *flow) found() (step, error) {
-	f.planSetup(f.found)
-	var focus int
+	f.steps = slices.Clone(setupSteps)
+	f.include(stepOptions, !f.plain && len(f.author.Options(f.choices).Items) > 0)
+	f.beforePlan = f.found
+	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(f.choices) }
+
+	var answer screens.Answer
 	var failure error
 	for {
 		screen := f.author.Found(f.choices, failure)
-		screen.Focus = focus
-		answer := f.ask(stepFind, screen, nil)
-		if answer.Items != nil {
-			f.choices = screens.Ticked(f.choices, answer)
+		screen.Focus, screen.Complete = answer.Chosen, f.foldersStarting
+		if failure != nil {
+			screen.Typed = answer.Typed
 		}
+		if f.plain { // one question for both keeps the answers that scripts give in step
+			screen.Items = append(screen.Items, f.author.Options(allTicked(f.choices)).Items...)
+		}
+		answer = f.ask(stepFind, screen, nil)
+		f.choices = screens.Ticked(f.choices, answer)
 		if answer.Move != screens.Again {
-			return follow(answer, f.start, f.preview)
+			return follow(answer, f.start, f.adopt)
 		}
-		focus, failure = f.addLogin(answer.Typed)
+		answer.Chosen, failure = f.addLogin(answer.Typed)
 	}
+}
+
+func allTicked(choices core.Choices) core.Choices {
+	choices.Targets = slices.Clone(choices.Targets)
+	for i := range choices.Targets {
+		choices.Targets[i].Ticked = true
+	}
+	return choices
 }
 
 // addLogin ticks the login in a folder, listing it if it is new, and returns its place.
@@ -52,14 +73,58 @@ func (f *flow) addLogin(dir string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	at := slices.IndexFunc(f.choices.Targets, func(t core.Target) bool { return t.Tool == login.Tool && t.Path == login.Path })
+	targets := f.choices.Targets
+	at := slices.IndexFunc(targets, func(t core.Target) bool { return t.Tool == login.Tool && t.Path == login.Path })
 	if at < 0 {
-		at, f.choices.Targets = len(f.choices.Targets), append(f.choices.Targets, login)
+		at = len(targets)
+		f.choices.Targets = append(targets, login)
 	}
 	f.choices.Targets[at].Ticked = true
 	return at, nil
 }
 
-func (f *flow) rules() (step, error) {
-	return follow(f.ask(stepRules, f.author.Rules(f.plan.Grant), nil), f.beforePlan, f.changes)
+// foldersStarting lists the folders whose paths start with the typed text, spelled as it is.
+func (f *flow) foldersStarting(typed string) (paths []string) {
+	if typed == "" || typed == "~" {
+		return []string{"~/"}
+	}
+	parent, start := filepath.Split(typed)
+	dir := f.author.Host.Abs(parent + ".")
+	entries, _ := os.ReadDir(dir) // a folder that cannot be read has nothing to offer
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), start) {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(dir, entry.Name())); err == nil && info.IsDir() {
+			paths = append(paths, parent+entry.Name()+"/")
+		}
+	}
+	return paths
+}
+
+// adopt asks whose the entries are that look like ours, if there are any.
+func (f *flow) adopt() (step, error) {
+	lookalikes := f.survey.Unowned()
+	if len(lookalikes) == 0 || f.survey.SetUp() && !f.job.Adopt { // once set up, the question has been answered
+		return f.options(f.found), nil
+	}
+	f.beforePlan = f.adopt
+	answer := f.ask(stepFind, f.author.Adopt(lookalikes, f.choices.Adopted), nil)
+	f.choices.Adopted = screens.Removing(lookalikes, core.Removal{}, answer).Lookalikes
+	return follow(answer, f.found, f.options(f.adopt))
+}
+
+// options returns the step that offers the ticked tools' options, if they have any.
+func (f *flow) options(back step) step {
+	return func() (step, error) {
+		screen := f.author.Options(f.choices)
+		f.include(stepOptions, !f.plain && len(screen.Items) > 0)
+		if !f.includes(stepOptions) {
+			return f.preview, nil
+		}
+		f.beforePlan = f.options(back)
+		answer := f.ask(stepOptions, screen, nil)
+		f.choices = screens.Ticked(f.choices, answer)
+		return follow(answer, back, f.preview)
+	}
 }

@@ -5,20 +5,24 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
+// installed asks what only the person can decide about an uninstall, if there is anything.
 func (f *flow) installed() (step, error) {
-	f.steps = []string{stepInstalled, stepChanges, stepConsent, stepDone}
-	f.beforePlan = f.installed
+	f.steps = []string{stepChanges, stepConsent, stepDone}
+	f.beforePlan = f.start
 	f.planWith = func() (*core.Plan, error) { return f.survey.Uninstall(f.removal) }
 
 	everything, err := f.survey.Uninstall(core.Removal{})
 	if err != nil {
 		return nil, err
 	}
-	lookalikes := f.survey.Lookalikes()
-	if len(everything.Changes) == 0 && len(lookalikes) == 0 {
+	lookalikes, damage := f.survey.Unowned(), f.survey.Damage()
+	screen := f.author.Installed(everything, damage, lookalikes, f.removal)
+	if len(screen.Items) == 0 && damage == nil {
 		return f.preview, nil
 	}
-	answer := f.ask(stepInstalled, f.author.Installed(everything, f.survey.Damage(), lookalikes, f.removal), nil)
+	f.steps = append([]string{stepInstalled}, f.steps...)
+	f.beforePlan = f.installed
+	answer := f.ask(stepInstalled, screen, nil)
 	f.removal = screens.Removing(lookalikes, f.removal, answer)
 	return follow(answer, f.start, f.preview)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/tui"
 )
 
 // outputFlags say how a plan is shown, and whether it is asked about.
@@ -37,7 +38,7 @@ func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 		err = usageError("there is no terminal to ask in, so nothing was written",
 			"Add --yes to go ahead with no questions, --dry-run to see the plan, or --plain to answer line by line.")
 	default:
-		plan, err = a.terminal(v.plain).Guide(ctx, job)
+		plan, err = a.terminal(v.plain).Guide(ctx, tui.Job(job))
 	}
 	if err != nil {
 		return err

@@ -20,6 +20,8 @@ const (
 	esc   = "\x1b"
 	ctrlC = "\x03"
 	down  = "\x1b[B"
+
+	backspace = "\x7f"
 )
 
 // session is the program in a terminal that answers no query.
@@ -92,28 +94,39 @@ func (s *session) end(keys string, want int) {
 func TestWizardWritesWhatItPreviewedAndUninstalls(t *testing.T) {
 	m := newMachine(t)
 	found := m.tree()
-	s := m.open(200, 250, "init") // large enough to read the diff in one piece
+	s := m.open(200, 400, "init") // large enough to read the diff in one piece
 	s.press("", "Which agents", "[x] Claude Code")
-	s.press(enter, "Read a message", "What will still ask")
-	preview := s.press(enter, "Every file", "agent-relay-setup/run/")
+	s.press(enter, "Which of these do you want?")
+	s.press(enter, "Read a message", "runs", "asks")
+	preview := s.press(enter, "Every file", "bookkeeping", "? keys")
+	s.press("v", "hide my values")
+	diff := s.press("\t", "tab close")
+	s.press(esc, "Every file")
+	preview += s.press("G\t", "create  ~/.agent-relay-setup/run/")
 	s.press(enter, "Make these changes?")
 	s.press(enter, "Enter alone does not")
 	s.press("\x1b[200~y\x1b[201~?", "ctrl+c") // a pasted y is no consent either
 	m.wantTree(found)
-	s.press("y", "relay is set up")
+	s.press("y", "could not be")
 
+	hunk := regexp.MustCompile(`(?s)@@[ \r]*\n(.*?)\\ No newline`).FindStringSubmatch(diff)[1]
+	previewed := regexp.MustCompile(`(?m)^ (-.*\n|\+)`).ReplaceAllString(hunk, "")
+	written := strings.Replace(m.read(m.settings), "s3cret", "(hidden)", 1)
+	if strings.Join(strings.Fields(previewed), " ") != strings.Join(strings.Fields(written), " ") {
+		t.Errorf("previewed:\n%s\nwritten:\n%s", previewed, written)
+	}
 	for _, line := range strings.Split(m.tree(), "\n") {
-		if path, _, _ := strings.Cut(line, " "); !strings.Contains(found, path+" ") && !strings.Contains(preview, "create ~"+path) {
+		if path, _, _ := strings.Cut(line, " "); !strings.Contains(found, path+" ") && !strings.Contains(preview, "create  ~"+path) {
 			t.Errorf("%s was not in the preview", path)
 		}
 	}
-	s.press(enter, "costs one model turn", "No session yet")
+	s.press(enter, "one model turn", "No session yet")
+	s.press(enter, "relay is set up, but not shown to work")
 	s.end(enter, 0)
 
 	s = m.open(24, 80, "init")
 	s.press("", "all is well", "Update or repair")
-	s.press(down+down+enter, "What is installed")
-	s.press(enter, "restored exactly")
+	s.press(down+down+enter, "restored exactly")
 	s.press(enter, "Make these changes?")
 	s.press("y", "relay is uninstalled")
 	s.end(enter, 0)
@@ -127,13 +140,16 @@ func TestWizardGoesBackAndKeepsTheAnswers(t *testing.T) {
 	s := m.open(24, 80, "init")
 	s.press("", "Which agents")
 	s.press("a~/nope"+enter, "no such folder")
-	s.press("a~/extra"+enter, "❯ [x] Claude Code  ~/extra")
-	s.press(enter+enter+enter, "Make these changes?")
+	s.press(strings.Repeat(backspace, len("nope"))+"ex\t", "~/extra/")
+	s.press(enter, "❯ [x] Claude Code  ~/extra")
+	s.press(enter+enter+enter+enter, "Make these changes?")
 	s.press(esc, "Every file")
 	s.press(esc, "What sessions will do")
+	s.press(esc, "Which of these")
+	s.press(" ", "[ ] Direct delivery")
 	s.press(esc, "[x] Claude Code  ~/extra")
-	s.press(" jj ", "[ ] Direct delivery")
-	s.press(enter+enter+enter+"y", "relay is set up")
+	s.press(" "+enter, "[ ] Direct delivery")
+	s.press(enter+enter+enter+"y", "could not be")
 	s.end("q", 0)
 	if got := m.read(extra); m.read(m.settings) != handFormatted || !strings.Contains(got, "relay read") || strings.Contains(got, "crossSession") {
 		t.Errorf("the ticks were not followed:\n%s", got)
@@ -143,7 +159,7 @@ func TestWizardGoesBackAndKeepsTheAnswers(t *testing.T) {
 func TestCancellingOnAnyScreenWritesNothing(t *testing.T) {
 	m := newMachine(t)
 	found := m.tree()
-	for _, keys := range []string{esc, ctrlC, enter + ctrlC, enter + enter + "q", enter + enter + enter + ctrlC, enter + enter + enter + "n"} {
+	for _, keys := range []string{esc, ctrlC, enter + ctrlC, enter + enter + "q", enter + enter + enter + ctrlC, enter + enter + enter + enter + "n"} {
 		s := m.open(24, 80, "init")
 		s.press("", "Which agents")
 		s.end(keys, exitCancelled)
@@ -155,12 +171,12 @@ func TestAFileChangedAfterThePreviewIsAskedAboutAgain(t *testing.T) {
 	m := newMachine(t)
 	s := m.open(40, 120, "init")
 	s.press("", "Which agents")
-	s.press(enter+enter+enter, "Make these changes?")
+	s.press(enter+enter+enter+enter, "Make these changes?")
 	m.write(m.settings, "{\n  \"model\": \"changed meanwhile\"\n}\n")
 	changed := m.tree()
 	s.press("yy", "A file changed after the preview", "model")
 	m.wantTree(changed)
-	s.press(enter+"y", "relay is set up")
+	s.press(enter+"y", "could not be")
 	s.end("q", 0)
 	m.run(0, m.command("uninstall", "--yes"))
 	m.wantTree(changed)
@@ -174,9 +190,9 @@ func TestWizardWarnsBeforeConsentAndRepairsFromTheMenu(t *testing.T) {
 	m.write(m.settings, defeated)
 	s := m.open(40, 120, "init")
 	s.press("", "needs attention", "hook is gone", "disableAllHooks")
-	s.press(enter+enter+enter, "Make these changes?")
+	s.press(enter+enter+enter, "Make these changes?", "disableAllHooks")
 	s.press(esc, "Every file")
-	s.press(enter+"y", "relay is set up")
+	s.press(enter+"y", "could not be")
 	s.end("q", 0)
 	if !strings.Contains(m.read(m.settings), "claude-session-hook") {
 		t.Errorf("not repaired:\n%s", m.read(m.settings))
@@ -204,7 +220,7 @@ func TestColourFollowsTheEnvironment(t *testing.T) {
 		m := newMachine(t)
 		m.env = append(m.env, variable)
 		s := m.open(24, 80, "init")
-		s.press("", "Direct delivery", map[bool]string{true: "Press Enter to go on", false: "enter continue"}[variable == "TERM=dumb"])
+		s.press("", "Which agents", map[bool]string{true: "Press Enter to go on", false: "enter continue"}[variable == "TERM=dumb"])
 		s.end(ctrlC, exitCancelled)
 		if colour.Match(s.output) != want {
 			t.Errorf("with %s: %q", variable, s.output)

@@ -46,12 +46,13 @@ func TestTheWizardSetsUpRealClaudeAndLeavesTheHomeAsFound(t *testing.T) {
 
 		setup := m.wizard("init", "--socket", socket)
 		setup.at("Which agents", "\r")
+		setup.at("Which of these", "\r")
 		setup.at("What sessions will do", "\r")
 		setup.at("Every file that will change", "\r")
 		setup.at("Your consent", "")
 		found.Check(t, m.home)
 		setup.at("", "y")
-		setup.at("relay is set up", "q")
+		setup.at("enter continue", "q")
 		setup.finish()
 		installed := testkit.Snapshot(t, m.home)
 
@@ -65,7 +66,6 @@ func TestTheWizardSetsUpRealClaudeAndLeavesTheHomeAsFound(t *testing.T) {
 		}
 
 		uninstall := m.wizard("init", "--uninstall")
-		uninstall.at("What is installed", "\r")
 		uninstall.at("Every file that will change", "\r")
 		uninstall.at("Your consent", "y")
 		uninstall.at("relay is uninstalled", "\r")
@@ -78,16 +78,14 @@ func TestTheWizardProvesTheSetupAndPingsASessionThatAppears(t *testing.T) {
 	o, program := newOffice(t), claudeProgram(t, newestClaude)
 	o.extraEnv = []string{"PATH=" + filepath.Dir(program) + ":" + systemPath}
 	setup := o.wizard("init")
-	setup.at("Which agents", "\r\r\r")
+	setup.at("Which agents", "\r\r\r\r")
 	setup.at("Your consent", "y")
-	setup.at("relay is set up", "\r")
-	setup.at("Run the proof", "j\r")
 	setup.at("Proved", "\r")
 	setup.at("No session yet", "")
 	o.startClaude(program)
 	setup.at("Ping claude-api", "j\r")
 	setup.at("│ pong", "\r")
-	setup.at("Finish", "\r")
+	setup.at("relay is set up", "\r")
 	setup.finish()
 }
 

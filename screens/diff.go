@@ -1,0 +1,41 @@
+package screens
+
+import (
+	"fmt"
+	"strings"
+)
+
+const maxHang = 20
+
+var diffRoles = map[string]role{"+": good, "-": bad, " ": faint}
+
+func diffLines(text *Text, diff string) {
+	for row := range strings.Lines(diff) {
+		row = strings.ReplaceAll(strings.TrimSuffix(row, "\n"), "\t", "  ")
+		switch sign := row[:1]; sign {
+		case "@":
+			text.add(0, span{}, span{code, row})
+		case `\`:
+			text.add(0, span{}, span{faint, row})
+		default:
+			// The indentation goes with the sign, so that a long line wraps under its own start.
+			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHang)
+			colour := diffRoles[sign]
+			*text = append(*text, line{mark: span{colour, row[:lead]}, spans: []span{{colour, row[lead:]}}, snug: true})
+		}
+	}
+}
+
+// lineCounts says how many lines a diff adds and removes, such as "+22 −1".
+func lineCounts(diff string) (counts []span) {
+	if added := strings.Count(diff, "\n+"); added > 0 {
+		counts = append(counts, span{good, fmt.Sprintf("+%d", added)})
+	}
+	if removed := strings.Count(diff, "\n-"); removed > 0 {
+		if counts != nil {
+			counts = append(counts, span{plain, " "})
+		}
+		counts = append(counts, span{bad, fmt.Sprintf("−%d", removed)})
+	}
+	return counts
+}

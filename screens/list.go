@@ -1,0 +1,165 @@
+package screens
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/viewport"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// page is rows of text that scroll.
+type page struct{ viewport.Model }
+
+func (p *page) fill(rows []string, width, height int) {
+	p.Width, p.Height = width, max(height, 1)
+	p.SetContent(strings.Join(rows, "\n"))
+	p.SetYOffset(p.YOffset)
+}
+
+func (p *page) rows() []string { return strings.Split(p.View(), "\n") }
+
+// below counts the rows under the fold.
+func (p *page) below() int { return max(p.TotalLineCount()-p.YOffset-p.Height, 0) }
+
+func (p *page) scroll(msg tea.KeyMsg, keys keymap) {
+	switch {
+	case key.Matches(msg, keys.up):
+		p.ScrollUp(1)
+	case key.Matches(msg, keys.down):
+		p.ScrollDown(1)
+	case key.Matches(msg, keys.pageUp):
+		p.PageUp()
+	case key.Matches(msg, keys.pageDown):
+		p.PageDown()
+	case key.Matches(msg, keys.top):
+		p.GotoTop()
+	case key.Matches(msg, keys.bottom):
+		p.GotoBottom()
+	}
+}
+
+// list is a screen's items with a cursor, on a page with the text around them.
+type list struct {
+	page
+	items    []Item
+	ticks    bool
+	focus    int
+	itemRows [][2]int // each item's first and last row on the page
+}
+
+// arrange fills the page with each item's rows, between the rows above and below.
+func (l *list) arrange(above []string, items [][]string, after []string, width, height int) {
+	rows := slices.Clone(above)
+	separate := func() {
+		if len(rows) > 0 {
+			rows = append(rows, "")
+		}
+	}
+	dense := len(slices.Concat(items...))
+	airy := dense > len(items) && len(above)+dense+len(items)+len(after)+1 <= height
+	l.itemRows = nil
+	for i, item := range items {
+		if i == 0 || airy {
+			separate()
+		}
+		l.itemRows = append(l.itemRows, [2]int{len(rows), len(rows) + len(item) - 1})
+		rows = append(rows, item...)
+	}
+	if len(after) > 0 {
+		separate()
+	}
+	l.fill(append(rows, after...), width, height)
+}
+
+// mark returns an item's cursor and tick box, and the role of its label.
+func (l *list) mark(i int) (mark span, label role) {
+	mark = span{faint, " "}
+	if l.ticks && l.items[i].Ticked {
+		mark = span{good, "  [x]"}
+	} else if l.ticks {
+		mark = span{faint, "  [ ]"}
+	}
+	if i == l.focus {
+		return span{accent, "❯" + mark.text[1:]}, accent
+	}
+	return mark, plain
+}
+
+func (l *list) markWidth() int {
+	if l.ticks {
+		return len("  [x] ")
+	}
+	return len("  ")
+}
+
+// table draws each item as one row.
+func (l *list) table(theme Theme, c columns, withDetails bool) (items [][]string) {
+	for i, item := range l.items {
+		mark, label := l.mark(i)
+		row := c.row(item, label)
+		if withDetails {
+			row = append(row, item.details())
+		}
+		items = append(items, theme.render(Text{{mark: mark, spans: row}}, 0))
+	}
+	return items
+}
+
+// paragraphs draws the items with their details: beside them if all fit, else beneath.
+func (l *list) paragraphs(theme Theme, width int) (items [][]string) {
+	c := columnsOf(l.items)
+	overflows := func(item Item) bool {
+		return item.warning != "" || l.markWidth()+c.total()+shownWidth(item.details().text) > width
+	}
+	if !slices.ContainsFunc(l.items, overflows) {
+		return l.table(theme, c, true)
+	}
+	for i, item := range l.items {
+		mark, label := l.mark(i)
+		text := item.text(mark, label, l.markWidth())
+		if i == l.focus && len(item.Details) > 0 {
+			text[1].spans[0].role = plain
+		}
+		items = append(items, theme.render(text, width))
+	}
+	return items
+}
+
+// navigate moves the cursor while there is an item to move to, and scrolls otherwise. It
+// reports whether the cursor moved.
+func (l *list) navigate(msg tea.KeyMsg, keys keymap) bool {
+	was, last := l.focus, max(len(l.items)-1, 0)
+	switch {
+	case key.Matches(msg, keys.up) && l.focus > 0:
+		l.focus--
+	case key.Matches(msg, keys.down) && l.focus < last && l.itemRows[l.focus][0] < l.YOffset+l.Height:
+		l.focus++
+	case key.Matches(msg, keys.top):
+		l.focus = 0
+		l.GotoTop()
+	case key.Matches(msg, keys.bottom):
+		l.focus = last
+		l.GotoBottom()
+	default:
+		l.scroll(msg, keys)
+	}
+	return l.focus != was
+}
+
+// reveal scrolls just enough to show the focused item.
+func (l *list) reveal() {
+	if l.focus < len(l.itemRows) {
+		rows := l.itemRows[l.focus]
+		l.SetYOffset(min(max(l.YOffset, rows[1]+1-l.Height), rows[0]))
+	}
+}
+
+// tickAll ticks every item, or unticks them if all are ticked.
+func (l *list) tickAll() {
+	someUnticked := slices.ContainsFunc(l.items, func(item Item) bool { return !item.Ticked })
+	for i := range l.items {
+		l.items[i].Ticked = someUnticked
+	}
+}

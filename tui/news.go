@@ -1,0 +1,65 @@
+package tui
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core"
+)
+
+// statusOf returns what is in place now, whatever this run's flags ask for. Where that cannot
+// be told, nothing counts as in place, and so every rule is shown.
+func statusOf(h core.Host) core.Status {
+	survey, err := core.Detect(h, core.Request{})
+	if err != nil {
+		return core.Status{}
+	}
+	status, _ := survey.Status()
+	return status
+}
+
+// newsIn returns the part of a plan's grant that is not in place yet, or nil if all of it is.
+func newsIn(plan *core.Plan, now core.Status) *core.Grant {
+	if plan.Grant == nil {
+		return nil
+	}
+	news := *plan.Grant
+	news.ByTool = nil
+	for _, one := range plan.Grant.ByTool {
+		written := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool { return r.Tool != one.Tool || r.Outcome != core.Connected })
+		if len(written) == 0 {
+			continue
+		}
+		if old, holds := grantIn(written, now); holds {
+			one.Rules = without(one.Rules, old.Rules)
+			one.Terms = slices.DeleteFunc(without(one.Terms, old.Terms), func(term core.Term) bool { return term.Option != "" && term.Exact == "" })
+			if len(one.Rules)+len(one.Terms) == 0 {
+				continue
+			}
+		}
+		news.ByTool = append(news.ByTool, one)
+	}
+	if len(news.ByTool) == 0 {
+		return nil
+	}
+	return &news
+}
+
+// grantIn returns the grant that one tool's files hold now, if every one of them holds it whole.
+func grantIn(files []core.Report, now core.Status) (grant core.ToolGrant, holds bool) {
+	for _, file := range files {
+		connected := func(r core.Report) bool { return r.Path == file.Path && r.Outcome == core.Connected }
+		if now.Grant == nil || !slices.ContainsFunc(now.Reports, connected) {
+			return grant, false
+		}
+	}
+	for _, one := range now.Grant.ByTool {
+		if one.Tool == files[0].Tool {
+			return one, true
+		}
+	}
+	return grant, false
+}
+
+func without[T comparable](all, unwanted []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return slices.Contains(unwanted, one) })
+}

@@ -1,0 +1,91 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/screens"
+)
+
+// preview plans, and leads to the first screen that shows the plan.
+func (f *flow) preview() (_ step, err error) {
+	rulesSeen := f.overtaken && f.news != nil
+	f.plan, err = f.planWith()
+	if err != nil {
+		return nil, err
+	}
+	f.news = nil
+	if f.plan.Operation == core.Setup {
+		f.news = newsIn(f.plan, statusOf(f.author.Host))
+		f.include(stepRules, f.news != nil)
+		f.includeTrials(f.plan)
+	}
+	switch {
+	case len(f.plan.Changes) == 0:
+		f.steps = slices.DeleteFunc(f.steps, func(name string) bool { return name == stepChanges || name == stepConsent })
+		return f.apply, nil // it writes nothing, but checks under the lock that this still holds
+	case f.news != nil && !rulesSeen:
+		return f.rules, nil
+	}
+	return f.changes, nil
+}
+
+func (f *flow) rules() (step, error) {
+	return follow(f.ask(stepRules, f.author.Rules(f.news), nil), f.beforePlan, f.changes)
+}
+
+func (f *flow) changes() (step, error) {
+	back := f.beforePlan
+	if f.news != nil {
+		back = f.rules
+	}
+	screen := f.author.Changes(f.plan, f.overtaken)
+	f.overtaken = false
+	return follow(f.ask(stepChanges, screen, nil), back, f.consent)
+}
+
+func (f *flow) consent() (step, error) {
+	asked := *f.plan
+	asked.Grant = f.news
+	return follow(f.ask(stepConsent, f.author.Consent(&asked), nil), f.changes, f.apply)
+}
+
+func (f *flow) apply() (step, error) {
+	var err error
+	answer := screens.Answer{Move: screens.Next}
+	if len(f.plan.Changes) == 0 {
+		f.result, err = f.plan.Apply(f.ctx, nil)
+	} else {
+		answer = f.ask(stepConsent, f.author.Applying(core.Progress{}), func(ctx context.Context, show func(screens.Screen)) {
+			f.result, err = f.plan.Apply(ctx, func(progress core.Progress) { show(f.author.Applying(progress)) })
+		})
+	}
+	f.overtaken = errors.Is(err, core.ErrChanged)
+	switch {
+	case f.overtaken:
+		if f.plan.Operation == core.Setup {
+			f.include(stepChanges, true)
+			f.include(stepConsent, true)
+		}
+		return f.preview, f.detect()
+	case err != nil:
+		return nil, err
+	case f.result.Operation == core.Setup:
+		f.includeTrials(f.result)
+	}
+	return follow(answer, nil, f.firstTrial())
+}
+
+func (f *flow) done() (step, error) {
+	f.summedUp = true
+	return follow(f.ask(stepDone, f.author.Done(f.result, f.troubles(nil)), nil), nil, nil)
+}
+
+// troubles are what went wrong after the changes were made, with the error that ended the flow.
+func (f *flow) troubles(last error) []error {
+	return slices.DeleteFunc([]error{f.proofError, f.relayError, f.pingError, last}, func(err error) bool {
+		return err == nil || errors.Is(err, context.Canceled)
+	})
+}
