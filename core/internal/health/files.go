@@ -32,7 +32,7 @@ func (e *exam) checkFiles() {
 		name string
 	}{
 		{string(e.folder), fs.ModeDir, "folder"},
-		{e.folder.Run(), fs.ModeDir, "folder for running"},
+		{e.folder.Run(), fs.ModeDir, "working folder"},
 		{e.folder.Attachments(), fs.ModeDir, "folder for attachments"},
 		{e.folder.Messages(), regular, "message store"},
 		{daemon.LockPath(e.folder), regular, "lock"},

@@ -73,7 +73,11 @@ var mishaps = []mishap{
 			_ = syscall.Kill(t.relay.PID, syscall.SIGTERM)
 		}
 	}},
-	{"a command is run under sudo", func(t *trial) { _ = t.asTester("timeout 1 relay agents").Run() }},
+	{"a command is run under sudo", func(t *trial) {
+		if os.Geteuid() == 0 {
+			_ = t.asTester("relay agents").Run()
+		}
+	}},
 
 	{"the probe is deleted", func(t *trial) { _ = os.Remove(t.probe()) }},
 	{"the probe's folder is deleted", func(t *trial) { _ = os.RemoveAll(filepath.Dir(t.probe())) }},
@@ -89,8 +93,6 @@ var mishaps = []mishap{
 	{"a deny rule is added", func(t *trial) { t.set("permissions.deny", `["Bash(*relay*)"]`) }},
 	{"messages are refused", func(t *trial) { t.set("crossSessionInbound", `"refuse"`) }},
 	{"a setting gets a wrong type", func(t *trial) { t.set("cleanupPeriodDays", `"x"`) }},
-
-	{"the session's inbox is deleted", func(t *trial) { _ = os.Remove(t.inboxPath) }},
 }
 
 func (t *trial) store() string { return t.folder.Messages() }

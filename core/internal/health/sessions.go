@@ -3,6 +3,7 @@ package health
 import (
 	"fmt"
 
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -18,11 +19,7 @@ func Sessions(t tool.Tool, env tool.Env) (reports []tool.Report) {
 		if session.Hidden {
 			continue
 		}
-		obstacle := session.Unreachable
-		obstacle.Refuses = true
-		if obstacle.Cause == "" && session.Inbox != nil {
-			obstacle = session.Inbox.Obstacle(env.Host)
-		}
+		obstacle := obstacleOf(session, env.Host)
 		if obstacle.Cause == "" {
 			continue
 		}
@@ -33,6 +30,19 @@ func Sessions(t tool.Tool, env tool.Env) (reports []tool.Report) {
 		})
 	}
 	return reports
+}
+
+func obstacleOf(session tool.Session, h host.Host) tool.Obstacle {
+	if session.Unreachable.Cause != "" || session.Inbox == nil {
+		session.Unreachable.Refuses = true
+		return session.Unreachable
+	}
+	if checker, ok := session.Inbox.(tool.InboxChecker); ok {
+		if obstacle := checker.Check(); obstacle.Cause != "" {
+			return obstacle
+		}
+	}
+	return session.Inbox.Obstacle(h)
 }
 
 func describe(session tool.Session, obstacle tool.Obstacle) (summary string, finding problem.Finding) {

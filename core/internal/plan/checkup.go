@@ -25,11 +25,10 @@ type Checkup struct {
 
 // mendRelay plans the cures of a checkup, and reports the rest of it.
 func (b *builder) mendRelay() {
-	examiner, ok := b.relay.(Examiner)
-	if !ok || b.Operation != record.Setup || b.Choices.ExternalProbe {
+	if b.Operation != record.Setup || b.Choices.ExternalProbe {
 		return
 	}
-	checkup := examiner.Examine(b.Choices.Socket)
+	checkup := b.relay.Examine(b.Choices.Socket)
 	report := tool.Report{Tool: ownTool, Title: "Messages", Path: string(b.Folder), Outcome: tool.Unchanged, Summary: "can be sent", Findings: checkup.Findings}
 	if slices.ContainsFunc(checkup.Findings, func(f problem.Finding) bool { return f.Repairable }) {
 		report.Outcome = tool.Connected

@@ -48,11 +48,7 @@ func (b *builder) dropStore() {
 }
 
 func (b *builder) dropStoresSetAside() {
-	examiner, ok := b.relay.(Examiner)
-	if !ok {
-		return
-	}
-	ours, unknown := examiner.SetAside()
+	ours, unknown := b.relay.SetAside()
 	for _, path := range unknown {
 		b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
 	}
