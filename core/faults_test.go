@@ -15,8 +15,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
-// busyWorld has three logins (a plain file, a link, and a folder yet to be made) and OpenCode,
-// with a stranger's file at the plugin's name. relay's own folder needs a parent made for it.
+// busyWorld has three logins (a plain file, a link, and a folder yet to be made) and every other
+// tool, with a stranger's file at the name of OpenCode's plugin. relay's own folder needs a parent made for it.
 func busyWorld(t cleaner) *world {
 	w := newWorld(t)
 	w.write(settingsFile, "{\r\n\t\"model\": \"opus\"\r\n}")
@@ -26,6 +26,8 @@ func busyWorld(t cleaner) *world {
 	w.setenv("CLAUDE_CONFIG_DIR", w.path("new/login"))
 	w.setenv("AGENT_RELAY_HOME", w.path(".local/relay"))
 	w.write(".config/opencode/plugins/agent-relay.js", "// a stranger's")
+	w.write(".codex/config.toml", "")
+	w.write(".pi/agent/models.json", "{}")
 	return w
 }
 
@@ -44,6 +46,8 @@ func scenarios() []scenario {
 		{"moved probe", func(w *world) { w.run(install); w.setenv("AGENT_RELAY_INSTALL_DIR", w.path("opt/relay")) }, install},
 		{"disable claude", installed, disable("claude")},
 		{"disable opencode", installed, disable("opencode")},
+		{"disable codex", installed, disable("codex")},
+		{"disable pi", installed, disable("pi")},
 		{"uninstall", installed, uninstall},
 	}
 }
@@ -175,7 +179,7 @@ func TestOneToolFailsAndTheOtherStands(t *testing.T) {
 	wantContains(t, w.read(".config/opencode/plugins/agent-relay.js"), "agent-relay-probe")
 	now := w.snapshot()
 	maps.DeleteFunc(now, func(name, _ string) bool {
-		return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js")
+		return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js") || strings.HasPrefix(name, ".codex/rules") || name == ".pi/agent/extensions"
 	})
 	delete(found, ".config/opencode/plugins/agent-relay.js")
 	found.Equal(t, now)

@@ -23,7 +23,8 @@ func (b *builder) adoptLeftovers() {
 	own := string(b.Folder)
 	var chain []string
 	for dir := own; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if chain = append(chain, dir); b.View.Kind(dir+markerSuffix) == disk.File {
+		chain = append(chain, dir)
+		if b.View.Kind(dir+markerSuffix) == disk.File {
 			b.markers = append(b.markers, dir+markerSuffix)
 			b.Intent.Folders = record.Union(b.Intent.Folders, chain...)
 		}
@@ -33,10 +34,13 @@ func (b *builder) adoptLeftovers() {
 	}
 	// An uninstall may have kept the probe or the messages, or the record may be lost.
 	probe := host.ProbeIn(own)
-	if b.Intent.Probes = []string{probe}; !b.isOurProbe(probe) {
+	b.Intent.Probes = []string{probe}
+	if !b.isOurProbe(probe) {
 		b.Intent.Probes = nil
 	}
-	if len(b.Intent.Probes) > 0 || b.Damage != nil || b.View.Kind(b.Folder.Messages()) == disk.File {
+	setAside, _ := b.relay.SetAside()
+	keptMessages := len(setAside) > 0 || b.View.Kind(b.Folder.Messages()) == disk.File
+	if len(b.Intent.Probes) > 0 || b.Damage != nil || keptMessages {
 		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
 		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}
 	}

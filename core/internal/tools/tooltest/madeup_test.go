@@ -129,7 +129,7 @@ func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
 	prepareQuill(h)
 	var screen strings.Builder
 	terminal := tui.Terminal{Host: h.Host, In: strings.NewReader("\ny\n"), Out: &screen, Plain: true}
-	_, err := terminal.Guide(t.Context(), core.Job{Operation: core.Setup})
+	_, err := terminal.Guide(t.Context(), tui.Job{Operation: core.Setup})
 	testkit.Must(t, err)
 	for text, want := range map[string]bool{
 		"Quill runs the probe.": true, "Quill asks for the rest.": true, `+trust = "`: true, "key = (hidden)": true,
