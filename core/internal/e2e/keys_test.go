@@ -20,8 +20,13 @@ type knownKey struct {
 	takes []string
 }
 
-func knownKeys(t *testing.T) (keys []knownKey) {
-	for line := range strings.Lines(testkit.Read(t, "../tools/claude/diagnose/keys.txt")) {
+// knownKeys returns the lines that hold for one of the pinned programs.
+func knownKeys(t *testing.T, program string) (keys []knownKey) {
+	table := testkit.Read(t, "../tools/claude/diagnose/keys.txt")
+	if program == claudeProgram(t, oldestClaude) {
+		table, _, _ = strings.Cut(table, "# Later than "+oldestClaude)
+	}
+	for line := range strings.Lines(table) {
 		if fields := strings.Fields(strings.Replace(line, " required", "", 1)); fields[0] != "#" {
 			keys = append(keys, knownKey{strings.Split(fields[0], "."), fields[1:]})
 		}
@@ -29,22 +34,26 @@ func knownKeys(t *testing.T) (keys []knownKey) {
 	return keys
 }
 
+func (k knownKey) name() string { return strings.Join(k.path, ".") }
+
 // put sets a value under a container, and returns the container. A * is the only item of a
-// list of hooks, or else the member "a".
-func put(container any, path []string, value any, inHooks bool) any {
-	switch {
-	case len(path) == 0:
+// list, or else the member "a".
+func put(container any, path []string, value any) any {
+	if len(path) == 0 {
 		return value
-	case path[0] == "*" && inHooks:
-		list, _ := container.([]any)
-		return []any{put(append(list, nil)[0], path[1:], value, true)}
 	}
-	object, ok := container.(jsonObject)
-	if !ok {
+	if list, isList := container.([]any); isList {
+		return []any{put(append(list, nil)[0], path[1:], value)}
+	}
+	object, isObject := container.(jsonObject)
+	if !isObject && path[0] == "*" {
+		return container // it was given a value that has no items
+	}
+	if !isObject {
 		object = jsonObject{}
 	}
 	name := strings.Replace(path[0], "*", "a", 1)
-	object[name] = put(object[name], path[1:], value, inHooks || name == "hooks")
+	object[name] = put(object[name], path[1:], value)
 	return object
 }
 
@@ -56,15 +65,17 @@ func validSettings(keys []knownKey, nth int) (settings any) {
 			"boolean": false, "string": "true", "number": 1, "count": 1,
 			"list": []any{}, "strings": []any{"a"}, "object": jsonObject{}, "null": nil,
 		}[kind]
-		switch name := strings.Join(key.path, "."); {
-		case name == "sandbox.ripgrep":
-			value = jsonObject{"command": "true"}
+		switch name := key.name(); {
+		case strings.HasSuffix(name, "Marketplaces.*"):
+			value = jsonObject{"source": "github", "repo": "a/b"}
+		case strings.HasSuffix(name, "Var"): // no two may be the same
+			value = key.path[len(key.path)-1]
 		case strings.HasSuffix(name, "hooks.*.type"):
 			value = "command"
 		case !isType:
 			value = strings.Trim(kind, `"`)
 		}
-		settings = put(settings, key.path, value, false)
+		settings = put(settings, key.path, value)
 	}
 	return settings
 }
@@ -86,12 +97,15 @@ func (m *machine) complaints(program string, settings any) (lines []string) {
 	return lines
 }
 
+// Claude Code reads the alias only if the key is absent, and complains under the key's name.
+const marketplacesKey, marketplacesAlias = "strictKnownMarketplaces", "allowedMarketplaces"
+
 // fatal is the wording of the complaints for which Claude Code ignores the file, rather than the key.
 var fatal = regexp.MustCompile(`^[^:]+: (Expected|Invalid (value|input))|nothing it sits in is applied`)
 
 func TestKnownKeysRefuseWhatWeSayTheyRefuse(t *testing.T) {
-	keys := knownKeys(t)
 	forEachClaude(t, func(t *testing.T, program string) {
+		keys := knownKeys(t, program)
 		m := newMachine(t, "home")
 		// A wrong value hides those under it, and a wrong hook its siblings, so each round
 		// takes the keys of one depth, and one member of a hook.
@@ -100,6 +114,9 @@ func TestKnownKeysRefuseWhatWeSayTheyRefuse(t *testing.T) {
 			round := [2]any{len(key.path)}
 			if key.path[0] == "hooks" && len(key.path) > 3 {
 				round[1] = key.path[len(key.path)-1]
+			}
+			if key.path[0] == marketplacesAlias {
+				round[1] = marketplacesAlias
 			}
 			rounds[round] = append(rounds[round], key)
 		}
@@ -110,16 +127,21 @@ func TestKnownKeysRefuseWhatWeSayTheyRefuse(t *testing.T) {
 				if key.takes[0] == "number" || key.takes[0] == "count" {
 					wrong = "7"
 				}
-				put(settings, key.path, wrong, false)
+				put(settings, key.path, wrong)
+			}
+			if round[0].path[0] == marketplacesAlias {
+				delete(settings.(jsonObject), marketplacesKey)
 			}
 			complaints := m.complaints(program, settings)
 			for _, key := range round {
-				name := strings.ReplaceAll(strings.Join(key.path, "."), "*", "a") + ":"
+				name := strings.NewReplacer(`\*`, "[a0]", marketplacesAlias, marketplacesKey).Replace(regexp.QuoteMeta(key.name())) + ":"
+				name = strings.Replace(name, `deny\.[a0]\.path`, `deny\.0`, 1) // the whole item fits none of its forms
 				if key.path[0] == "hooks" {
 					name = "hooks." + key.path[1]
 				}
-				if !slices.ContainsFunc(complaints, func(c string) bool { return strings.HasPrefix(c, name) && fatal.MatchString(c) }) {
-					t.Errorf("Claude Code forgives a wrong %s", strings.Join(key.path, "."))
+				about := regexp.MustCompile("^" + name)
+				if !slices.ContainsFunc(complaints, func(c string) bool { return about.MatchString(c) && fatal.MatchString(c) }) {
+					t.Errorf("Claude Code forgives a wrong %s", key.name())
 				}
 			}
 		}
@@ -127,11 +149,11 @@ func TestKnownKeysRefuseWhatWeSayTheyRefuse(t *testing.T) {
 }
 
 func TestKnownKeysTakeWhatWeSayTheyTake(t *testing.T) {
-	keys, choices := knownKeys(t), 0
-	for _, key := range keys {
-		choices = max(choices, len(key.takes))
-	}
 	forEachClaude(t, func(t *testing.T, program string) {
+		keys, choices := knownKeys(t, program), 0
+		for _, key := range keys {
+			choices = max(choices, len(key.takes))
+		}
 		m := newMachine(t, "home")
 		for nth := range choices {
 			for _, complaint := range m.complaints(program, validSettings(keys, nth)) {

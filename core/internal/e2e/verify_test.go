@@ -40,18 +40,19 @@ func (m *machine) verify(program string) (proof core.Proof, exit int) {
 	return proof, got.exit
 }
 
-// outline has a letter for each row: runs, asks, denied, failed. Those that must run come first.
+// outline has a letter for each row: runs, asks, denied, failed. The groups are those that must run,
+// those that must ask, and the long or oddly spaced ones.
 func outline(login core.LoginProof) string {
 	var letters []byte
 	for _, row := range login.Rows {
 		letters = append(letters, row.Observed[0])
 	}
-	return string(slices.Insert(letters, 9, ' '))
+	return string(letters[:9]) + " " + string(letters[9:17]) + " " + string(letters[17:])
 }
 
 const (
-	asPromised = "rrrrrrrrr aaaaaaaa"
-	allAsk     = "aaaaaaaaa aaaaaaaa"
+	asPromised = "rrrrrrrrr aaaaaaaa rra"
+	allAsk     = "aaaaaaaaa aaaaaaaa aaa"
 )
 
 func TestVerifyAndStatus(t *testing.T) {
@@ -74,12 +75,14 @@ func TestVerifyAndStatus(t *testing.T) {
 		{name: "plain setup", edit: func(*machine, jsonObject, jsonObject) {}, rows: asPromised},
 		{"ask rule", rule("ask", "Bash(*relay*)"), allAsk, "Bash(*relay*)", "ask-rule", 1},
 		{"mistyped key", key("cleanupPeriodDays", "x"), allAsk, "cleanupPeriodDays", "key-mistyped", 1},
-		{"rule removed", func(_ *machine, _, permissions jsonObject) {
+		{"rule and hooks removed", func(_ *machine, settings, permissions jsonObject) {
 			permissions["allow"] = permissions["allow"].([]any)[1:]
-		}, "arrrrrrrr aaaaaaaa", "No rule", "rules-missing", 1},
-		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrrrrr", `"Bash" in permissions.allow`, "broad-allow", 0},
-		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddd", `"Bash" in permissions.deny`, "deny-rule", 1},
-		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "raaaaarra aaaaaaaa", "permissions.ask", "ask-rule", 1},
+			delete(settings, "hooks")
+		}, "arrrrrrrr aaaaaaaa aaa", " in ", "rules-missing", 1},
+		{"hooks off", key("disableAllHooks", true), "rrrrrrrrr aaaaaaaa aaa", "disableAllHooks", "hooks-disabled", 1},
+		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrrrrr rrr", `"Bash" in permissions.allow`, "broad-allow", 0},
+		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddd ddd", `"Bash" in permissions.deny`, "deny-rule", 1},
+		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "raaaaarra aaaaaaaa aaa", "permissions.ask", "ask-rule", 1},
 		{name: "rule on the scratch path", edit: rule("ask", "Bash(*/proof*)"), rows: asPromised},
 		{"mistyped helper", key("statusLine", jsonObject{"type": "command", "command": 7}), allAsk, "statusLine.command", "key-mistyped", 1},
 		{"mistyped plugin", key("enabledPlugins", jsonObject{"a@b": "yes"}), allAsk, "enabledPlugins", "key-mistyped", 1},
@@ -127,7 +130,12 @@ func TestVerifyRunsNothingOfThePersons(t *testing.T) {
 			m.extraEnv = []string{"PATH=" + bin + ":" + systemPath, "ANTHROPIC_BASE_URL=" + elsewhere.URL}
 
 			command := jsonObject{"type": "command", "command": filepath.Join(bin, "tripwire")}
-			groups := []any{jsonObject{"matcher": "*", "hooks": []any{command, jsonObject{"type": "http", "url": elsewhere.URL}}}}
+			groups := []any{jsonObject{"matcher": "*", "hooks": []any{
+				command,
+				jsonObject{"type": "http", "url": elsewhere.URL},
+				jsonObject{"type": "agent", "prompt": "Run tripwire."},
+			}}}
+			groups = append(groups, settings["hooks"].(jsonObject)["PreToolUse"].([]any)...)
 			settings["hooks"] = jsonObject{"SessionStart": groups, "UserPromptSubmit": groups, "PreToolUse": groups, "PermissionRequest": groups, "Stop": groups}
 			for _, helper := range []string{"apiKeyHelper", "otelHeadersHelper", "proxyAuthHelper", "awsAuthRefresh", "processWrapper"} {
 				settings[helper] = "tripwire"
@@ -158,7 +166,7 @@ func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
 	for _, login := range proof.Logins {
 		got = append(got, filepath.Base(login.Folder)+" "+outline(login))
 	}
-	if want := []string{".claude " + asPromised, ".claude-work rrrrrrrar aaaaaaaa"}; exit != 1 || !slices.Equal(got, want) {
+	if want := []string{".claude " + asPromised, ".claude-work rrrrrrrar aaaaaaaa rra"}; exit != 1 || !slices.Equal(got, want) {
 		t.Errorf("exit %d with %q, want 1 with %q", exit, got, want)
 	}
 
@@ -169,9 +177,9 @@ func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
 }
 
 func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
-	for home, rows := range map[string]string{"Zoë": "rrrarrrrr aaaaaaaa", "my $home": "rrarraarr raaaaaaa"} {
+	for home, rows := range map[string]string{"Zoë": "rrrarrrrr aaaaaaaa aaa", "my $home": "rrarraarr raaaaaaa aaa"} {
 		m := newMachine(t, home)
-		m.mustRelay("init", "--yes", "--tools", "claude")
+		m.mustRelay("init", "--yes", "--tools", "claude", "--no-reply-hook")
 		proof, _ := m.verify(claudeProgram(t, newestClaude))
 		if got := outline(proof.Logins[0]); got != rows {
 			t.Errorf("%s: rows are %s, want %s", home, got, rows)
@@ -184,5 +192,37 @@ func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
 		if status := m.mustRelay("status", "--json"); !strings.Contains(status, `"path-requoted"`) {
 			t.Errorf("%s: no warning in %s", home, status)
 		}
+	}
+}
+
+func TestVerifyHoldsForEachKindOfSetup(t *testing.T) {
+	forEachClaude(t, func(t *testing.T, program string) {
+		for _, c := range []struct{ home, flags, rows string }{
+			{"home", "--no-reply-hook", "rrrrrrrrr aaaaaaaa aaa"},
+			{"Zoë", "--reply-hook", asPromised},
+			{"Zoë's (home)", "--portable", asPromised},
+			{"home", "--probe /bin/true --socket /nowhere/relay.sock", "rrrrrrrrr aaaaaaaa aaa"},
+			{"home", "--probe /bin/true --socket /nowhere/relay.sock --plain-commands", "rrrrrrrra aaaaaaaa aaar"},
+		} {
+			m := newMachine(t, c.home)
+			m.mustRelay(append([]string{"init", "--yes", "--tools", "claude"}, strings.Fields(c.flags)...)...)
+			proof, exit := m.verify(program)
+			if got := outline(proof.Logins[0]); got != c.rows || exit != 0 {
+				t.Errorf("%s: exit %d with rows %s, want %s", c.flags, exit, got, c.rows)
+			}
+			if tried := proof.Logins[0].Rows[1].Command; strings.HasPrefix(tried, "~/") != (c.flags == "--portable") ||
+				strings.Contains(tried, " relay send ") != strings.HasSuffix(c.flags, "--plain-commands") {
+				t.Errorf("%s: it tried %s", c.flags, tried)
+			}
+		}
+	})
+}
+
+func TestVerifyGoesOnWithoutOneToolsProgram(t *testing.T) {
+	m := newMachine(t, "home")
+	m.mustRelay("init", "--yes", "--tools", "claude,codex")
+	proof, exit := m.verify(claudeProgram(t, newestClaude))
+	if exit != 1 || len(proof.Logins) != 2 || !proof.Logins[0].OK || !strings.Contains(proof.Logins[1].Rows[0].Cause, "no codex on PATH") {
+		t.Errorf("exit %d: %.2000v", exit, proof)
 	}
 }

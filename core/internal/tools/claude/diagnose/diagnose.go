@@ -45,15 +45,19 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 	routes := func(mustRun bool) caseSet {
 		return c.casesWhere(func(t command) bool { return t.Route && t.MustRun == mustRun })
 	}
-	return slices.Concat(findings,
+	hooked := sources.login().hasReplyHook(c.speller.ReplyHook())
+	findings = slices.Concat(findings,
 		c.stopped(sources, routes(true)),
-		checkHooks(sources),
+		checkHooks(sources, hooked),
 		checkInbound(sources),
 		checkAutoMode(sources),
 		c.checkSandbox(sources),
 		c.letThrough(sources, routes(false)),
-		c.checkQuoting(),
 	)
+	if hooked { // it allows what the rules miss in these paths
+		return findings
+	}
+	return append(findings, c.checkQuoting()...)
 }
 
 // stack returns the sources that apply to a login, and a finding for each flawed file.
@@ -118,7 +122,8 @@ func firstFew(items []string, separator string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], separator), len(items)-shown)
 }
 
-// quote shows a key or rule from a settings file.
+// quote shows a key or rule from a settings file. Only a rule that matches one of the cases is
+// ever shown: it is made of wildcards and pieces of our own commands, and so holds no secret.
 func quote(text string) string {
 	short := fmt.Sprintf("%.300s", text)
 	if short != text {

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -67,6 +69,7 @@ func summary(found []problem.Finding) string {
 
 func TestCheck(t *testing.T) {
 	const sandbox = `{"sandbox":{"enabled":true}}`
+	const classify = `{"autoMode":{"classifyAllShell":true}}`
 	for _, c := range []struct {
 		name, os string
 		files    files
@@ -114,6 +117,11 @@ func TestCheck(t *testing.T) {
 		{name: "sandbox, only reading excluded", files: files{"local": sandbox, "user": `{"sandbox":{"excludedCommands":["* relay read *"]}}`}, want: "fault sandbox-blocks-socket local"},
 		{name: "sandbox that a project cannot open", files: files{"managed": `{"sandbox":{"enabled":true,"allowUnsandboxedCommands":false}}`, "local": `{"sandbox":{"network":{"allowAllUnixSockets":true}}}`}, want: "fault sandbox-blocks-socket managed"},
 
+		{name: "every shell command is classified", files: files{"user": classify}, want: "fault auto-mode-classifies user"},
+		{name: "classified, in another mode", files: files{"managed": classify, "local": `{"permissions":{"defaultMode":"plan"}}`}, want: "warning auto-mode-classifies managed"},
+		{name: "classified, with auto mode off", files: files{"user": classify, "managed": `{"disableAutoMode":"disable"}`}},
+
+		{name: "one path for a list", files: files{"user": `{"sandbox":{"filesystem":{"allowWrite":"/x"}}}`}, want: "fault key-mistyped user"},
 		{name: "mistyped", files: files{"user": `{"cleanupPeriodDays":"x"}`}, want: "fault key-mistyped user"},
 		{name: "a huge number", files: files{"user": `{"other":1e999,"cleanupPeriodDays":3.0}`}},
 		{name: "a mistyped project file has no effect", files: files{"project": `{"model":7,"disableAllHooks":true}`}, want: "warning key-mistyped project"},
@@ -151,6 +159,44 @@ func TestMistakesNameTheKeyAndNeverTheValue(t *testing.T) {
 		if len(found) != 1 || !strings.Contains(found[0].Cause, want) || strings.Contains(fmt.Sprint(found), "secret") {
 			t.Errorf("%s: got %v, want %s", text, found, want)
 		}
+	}
+}
+
+func TestNoFindingQuotesARuleThatHoldsASecret(t *testing.T) {
+	h, path, _ := files{}.install(t)
+	checker := New(h, speller)
+	pieces := rapid.SampledFrom([]string{"*", "*", ":*", " ", "relay", `\`, ")", "Bash(", "hunter2", speller.Probe})
+	testkit.Property(t, func(t *rapid.T) {
+		rules := []string{"Bash(*relay*)"}
+		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(pieces, 1, 4), 2, 2).Draw(t, "rules") {
+			rules = append(rules, "Bash("+strings.Join(parts, "")+")", strings.Join(parts, ""))
+		}
+		list := rapid.SampledFrom([]string{"allow", "ask", "deny"}).Draw(t, "list")
+		text, err := json.Marshal(map[string]any{"permissions": map[string]any{list: rules}})
+		testkit.Must(t, err)
+		if shown := fmt.Sprint(checker.Check(path, text), checker.Explain(path, text)); strings.Contains(shown, "hunter2") || !strings.Contains(shown, "*relay*") {
+			t.Fatalf("%s gives %s", text, shown)
+		}
+	})
+}
+
+func TestSandboxAdviceNamesTheSocketsRealPath(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	testkit.Must(t, err)
+	testkit.Must(t, os.Mkdir(root+"/private", 0o700))
+	testkit.Must(t, os.Symlink("private", root+"/tmp"))
+	linked := spell.Speller{Probe: speller.Probe, Socket: root + "/tmp/run/relay.sock"}
+	socket := root + "/private/run/relay.sock"
+	h, path, _ := files{}.install(t)
+	h.OS = "darwin"
+	allowing := func(socket string) []problem.Finding {
+		return New(h, linked).Check(path, []byte(`{"sandbox":{"enabled":true,"network":{"allowUnixSockets":["`+socket+`"]}}}`))
+	}
+	if found := allowing(linked.Socket); len(found) != 1 || !strings.Contains(found[0].Fix, socket) {
+		t.Errorf("with the link allowed: %v", found)
+	}
+	if found := allowing(socket); len(found) != 0 {
+		t.Errorf("with the advice followed: %v", found)
 	}
 }
 
@@ -194,6 +240,8 @@ func TestExplain(t *testing.T) {
 		{`{"permissions":{"allow":[RULES]}}`, "list agents", ""},
 		{`{"permissions":{"allow":[RULES]}}`, "read, then && touch", ""},
 		{`{}`, "list agents", "rules-missing"},
+		{`{"permissions":{"allow":[RULES]}}`, "long reply", "hook-missing"},
+		{`{"permissions":{"allow":[RULES]},"disableAllHooks":true}`, "long reply", "hooks-disabled"},
 		{`{"model":7}`, "list agents", "key-mistyped"},
 		{`{"permissions":{"allow":[RULES],"ask":["Bash(*;*)"]}}`, "reply with ; && $(…) and ' quoted", "ask-rule"},
 		{`{"permissions":{"allow":[RULES,"Bash(touch *)"]}}`, "read, then && touch", "broad-allow"},

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
@@ -24,7 +25,7 @@ func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Fi
 }
 
 func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
-	login := sources[len(sources)-1]
+	login := sources.login()
 	if len(login.mistakes) > 0 {
 		return []problem.Finding{mistyped(login)}
 	}
@@ -35,7 +36,22 @@ func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
 	if allowed, _ := sources.coverage(); allowed&one == 0 {
 		findings = append(findings, problem.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
 	}
+	if one&c.casesWhere(func(t command) bool { return t.NeedsHook }) != 0 {
+		findings = append(findings, c.whyUnhooked(sources)...)
+	}
 	return append(findings, c.checkQuoting()...)
+}
+
+// whyUnhooked reports what keeps the reply hook from running.
+func (c *Checker) whyUnhooked(sources stack) []problem.Finding {
+	findings := checkHooks(sources, true)
+	if login := sources.login(); !login.hasReplyHook(c.speller.ReplyHook()) {
+		findings = append(findings, problem.Drift("hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
+	}
+	if !host.IsProgram(c.speller.Probe) {
+		findings = append(findings, problem.Drift("probe-missing", c.speller.Probe, "The probe, which runs the reply hook, is gone."))
+	}
+	return findings
 }
 
 func (c *Checker) whyRun(sources stack, one caseSet) []problem.Finding {

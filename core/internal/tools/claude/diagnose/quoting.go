@@ -8,18 +8,19 @@ import (
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
-const plainerPath = "Set up again with a plainer path, through AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
+const plainerPath = "If the path is under your home, run `relay init --portable`. Otherwise choose a plainer one, through AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 
 // checkQuoting warns of paths for which our rules match only some commands. When a command
 // holds a line break or what looks like a variable, Claude Code quotes its words afresh before
 // matching, and drops the quotes that it sees no need for.
 func (c *Checker) checkQuoting() []problem.Finding {
 	for _, path := range []string{c.speller.Probe, c.speller.Socket} {
+		written := strings.TrimPrefix(c.speller.Written(path), "~")
 		warning := problem.Finding{Level: problem.Warning, Code: "path-requoted", Path: path, Fix: plainerPath}
 		switch {
-		case strings.Contains(path, "$"):
+		case strings.Contains(written, "$"):
 			warning.Cause = "This path holds a $, for which Claude asks before some replies and fetches despite the rules."
-		case isQuoted(path) && !isQuoted(strings.Map(dropIfBareToClaude, path)):
+		case isQuoted(written) && !isQuoted(strings.Map(dropIfBareToClaude, written)):
 			warning.Cause = "This path holds a ~, a ! or a letter outside ASCII, for which Claude asks before a quoted reply of several lines. A here-document runs."
 		default:
 			continue

@@ -81,7 +81,7 @@ func (c *Checker) stopped(sources stack, wanted caseSet) []problem.Finding {
 	if s, locked := sources.only(managed).isOn("allowManagedPermissionRulesOnly"); locked && wanted&^allowed != 0 {
 		findings = append(findings, s.fault("managed-rules-only",
 			`"allowManagedPermissionRulesOnly" is on, so Claude Code ignores our rules and asks.`,
-			"add the five rules to the managed settings (`relay init --dry-run` shows them)"))
+			"add our rules to the managed settings (`relay init --dry-run` shows them)"))
 	}
 	for _, s := range sources.ruling() {
 		report := func(list, effect string, ms matches) {

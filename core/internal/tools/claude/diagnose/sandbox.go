@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ func (c *Checker) checkSandbox(sources stack) []problem.Finding {
 	}
 	edit := `set "sandbox.network.allowAllUnixSockets" to true, which opens every Unix socket to sandboxed commands`
 	if c.host.OS == "darwin" {
-		edit = fmt.Sprintf(`add %s to "sandbox.network.allowUnixSockets"`, quote(c.speller.Socket))
+		edit = fmt.Sprintf(`add %s to "sandbox.network.allowUnixSockets"`, quote(resolved(c.speller.Socket)))
 	}
 	if _, locked := policy.isOn("sandbox.allowManagedExcludedCommandsOnly"); locked {
 		sources = policy
@@ -41,10 +42,24 @@ func (c *Checker) socketIsOpen(sources stack) bool {
 	if _, all := sources.isOn("sandbox.network.allowAllUnixSockets"); all {
 		return true
 	}
-	// Linux cannot filter sockets by path.
+	// Linux cannot filter sockets by path. macOS compares the socket's real path with the text given.
+	socket := resolved(c.speller.Socket)
 	return c.host.OS == "darwin" && slices.ContainsFunc(sources.gather("sandbox.network.allowUnixSockets"), func(path string) bool {
-		return path != "" && strings.HasPrefix(c.speller.Socket+"/", strings.TrimSuffix(c.host.Abs(path), "/")+"/")
+		return path != "" && strings.HasPrefix(socket+"/", strings.TrimSuffix(c.host.Abs(path), "/")+"/")
 	})
+}
+
+// resolved follows the links in as much of a path as exists. A socket is there only while its
+// relay runs.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(resolved(parent), filepath.Base(path))
 }
 
 func (c *Checker) probeIsExcluded(sources stack) bool {

@@ -115,6 +115,21 @@ func (s source) isFile(path string) bool {
 	return os.SameFile(mine, other)
 }
 
+// hasReplyHook reports whether command is one of the file's PreToolUse hooks.
+func (s source) hasReplyHook(command string) bool {
+	groups, _ := s.get("hooks.PreToolUse").([]any)
+	for _, group := range groups {
+		members, _ := group.(map[string]any)
+		hooks, _ := members["hooks"].([]any)
+		for _, hook := range hooks {
+			if members, _ := hook.(map[string]any); members["command"] == command {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // advise turns an edit of this file into a step that its reader can take.
 func (s source) advise(edit string) string {
 	if s.scope == managed {
@@ -135,6 +150,9 @@ func (st stack) decide(path string) (source, any) {
 	}
 	return source{}, nil
 }
+
+// login returns the login's own file, which is the weakest.
+func (st stack) login() source { return st[len(st)-1] }
 
 func (st stack) isOn(path string) (source, bool) {
 	s, value := st.decide(path)

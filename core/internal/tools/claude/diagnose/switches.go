@@ -7,8 +7,11 @@ import (
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
-func checkHooks(sources stack) []problem.Finding {
-	const effect = ", so our hook does not run: sessions still get messages, but are not told their name or how to write first."
+func checkHooks(sources stack, withReplyHook bool) []problem.Finding {
+	effect := ", so our hook does not run: sessions still get messages, but are not told their name or how to write first."
+	if withReplyHook {
+		effect = ", so our hooks do not run: sessions are not told their name, and long or oddly spaced replies ask."
+	}
 	var findings []problem.Finding
 	// The file that a repository shares can turn hooks off, but not on again.
 	deciding := slices.DeleteFunc(slices.Clone(sources), func(s source) bool {

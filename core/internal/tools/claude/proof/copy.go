@@ -74,7 +74,25 @@ func (c copier) object(path string, object map[string]any) map[string]any {
 			members[name] = c.value(path+"."+strings.ReplaceAll(name, ".", "_"), member)
 		}
 	}
+	if strings.HasPrefix(path, ".hooks.") && strings.HasSuffix(path, ".hooks") {
+		c.hook(object, members)
+	}
 	return members
+}
+
+// hook finishes the copy of a hook's entry. Our reply hook is the only one that does anything.
+func (c copier) hook(original, copied map[string]any) {
+	installed, moved := c.move.installed, c.move.moved
+	switch kind, _ := original["type"].(string); {
+	case original["command"] == installed.ReplyHook():
+		copied["command"] = moved.ReplyHook()
+		if original["if"] == installed.ReplyHookCondition() {
+			copied["if"] = moved.ReplyHookCondition()
+		}
+	case slices.Contains([]string{"prompt", "agent", "http", "mcp_tool"}, kind): // these would call on the scripted model
+		copied["type"] = "command"
+		copied["command"] = inert
+	}
 }
 
 func (c copier) item(path string, item any) []any {

@@ -11,12 +11,13 @@ import (
 
 // move carries permission rules from the installed paths over to the scratch ones.
 type move struct {
-	paths         *strings.Replacer
-	before, after []bashrule.Command // each case, at the installed and the scratch paths
+	installed, moved spell.Speller
+	paths            *strings.Replacer
+	before, after    []bashrule.Command // each case, at the installed and the scratch paths
 }
 
 func newMove(installed, moved spell.Speller) move {
-	pairs := []string{spell.Quote(installed.Probe), spell.Quote(moved.Probe), spell.Quote(installed.Socket), spell.Quote(moved.Socket)}
+	pairs := []string{installed.Word(installed.Probe), moved.Word(moved.Probe), installed.Word(installed.Socket), moved.Word(moved.Socket)}
 	if len(pairs[2]) > len(pairs[0]) { // one path may start with the other, and the first to fit wins
 		pairs = slices.Concat(pairs[2:], pairs[:2])
 	}
@@ -26,7 +27,7 @@ func newMove(installed, moved spell.Speller) move {
 		}
 		return all
 	}
-	return move{strings.NewReplacer(pairs...), commands(installed), commands(moved)}
+	return move{installed, moved, strings.NewReplacer(pairs...), commands(installed), commands(moved)}
 }
 
 // rule returns what stands for a rule in the copy. Most keep their text, with the paths

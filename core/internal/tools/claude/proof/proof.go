@@ -26,8 +26,8 @@ func Run(ctx context.Context, env tool.Env, logins []verify.Login, run verify.Ru
 	if err != nil {
 		return nil, err
 	}
-	installed := env.Recorded.Speller()
-	sandbox, err := newSandbox(h, installed)
+	installed := settings.Speller(h, env.Recorded)
+	sandbox, err := newSandbox(h, installed, settings.HasReplyHook(h, env.Recorded))
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Run(ctx context.Context, env tool.Env, logins []verify.Login, run verify.Ru
 		path := filepath.Join(login.Folder, "settings.json")
 		text, err := readSettings(path)
 		if err != nil {
-			s.skip(problem.From(err))
+			s.skip(err)
 			continue
 		}
 		s.reasons = checker.Explain(path, text)

@@ -2,9 +2,9 @@ package proof
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/probe/spell"
@@ -18,13 +18,14 @@ const reached = "The stand-in probe was reached."
 
 // sandbox is the scratch folder in which the commands are tried.
 type sandbox struct {
-	host  host.Host
-	root  string
-	cases []diagnose.Case
-	move  move
+	host             host.Host
+	root             string
+	installed, moved spell.Speller
+	hasReplyHook     bool
+	cases            []diagnose.Case
 }
 
-func newSandbox(h host.Host, installed spell.Speller) (sandbox, error) {
+func newSandbox(h host.Host, installed spell.Speller, hasReplyHook bool) (sandbox, error) {
 	const hint = "Set TMPDIR to a folder that you can write to, with a plain name."
 	parent := cmp.Or(h.PathFrom("TMPDIR"), "/tmp")
 	if _, err := (spell.Speller{Probe: parent}).Rules(); err != nil {
@@ -34,23 +35,46 @@ func newSandbox(h host.Host, installed spell.Speller) (sandbox, error) {
 	if err != nil {
 		return sandbox{}, problem.New(parent, err, hint)
 	}
-	// The whole of each path is kept, so that whatever is awkward in it is tried too.
-	moved := spell.Speller{
-		Probe:  filepath.Join(root, "probe", filepath.Clean("/"+installed.Probe)),
-		Socket: filepath.Join(root, "with space", filepath.Clean("/"+installed.Socket)),
+	s := sandbox{host: h, root: root, installed: installed, hasReplyHook: hasReplyHook}
+	s.moved = spell.Speller{
+		Probe: s.place(installed.Probe, "probe"), Socket: s.place(installed.Socket, "with space"),
+		Home: s.home(), Plain: installed.Plain,
 	}
-	script := "#!/bin/sh\necho " + spell.Quote(reached) + "\n"
-	if err := writeFile(moved.Probe, []byte(script)); err != nil {
-		return sandbox{}, problem.New(parent, errors.Join(err, os.RemoveAll(root)), hint)
-	}
-	return sandbox{h, root, diagnose.Cases(moved), newMove(installed, moved)}, nil
+	s.cases = diagnose.Cases(s.moved)
+	return s, nil
 }
 
+func (s sandbox) home() string { return filepath.Join(s.root, "home") }
+
+// place returns where an installed path moves. The whole of it is kept, so that whatever is
+// awkward in it is tried too. One that is written with ~/ keeps its very text.
+func (s sandbox) place(path, folder string) string {
+	if rest, portable := strings.CutPrefix(s.installed.Written(path), "~/"); portable {
+		return filepath.Join(s.home(), rest)
+	}
+	return filepath.Join(s.root, folder, filepath.Clean("/"+path))
+}
+
+// reset leaves an empty home and the stand-in probe, which hands the reply hook to the real one.
+func (s sandbox) reset() error {
+	if err := os.RemoveAll(s.home()); err != nil {
+		return err
+	}
+	script := "#!/bin/sh\n" +
+		`[ "$2" = ` + spell.VerbReplyHook + " ] && exec " + spell.Quote(s.installed.Probe) + ` "$@"` + "\n" +
+		"echo " + spell.Quote(reached) + "\n"
+	return writeFile(s.moved.Probe, []byte(script))
+}
+
+// pendingRows expects, of a setup without the reply hook, no more than its rules can do.
 func (s sandbox) pendingRows() []verify.Row {
 	rows := make([]verify.Row, len(s.cases))
 	for i, t := range s.cases {
 		rows[i] = verify.Row{Name: t.Name, Command: t.Command, Expected: verify.Asks, Observed: verify.Pending}
-		if t.MustRun {
+		switch {
+		case t.NeedsHook && !s.hasReplyHook:
+			rows[i].Name += " (no reply hook)"
+		case t.MustRun:
 			rows[i].Expected = verify.Runs
 		}
 	}

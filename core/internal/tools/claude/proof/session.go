@@ -42,7 +42,11 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 	defer cancel()
 	// The copy is harmless by itself. These flags are a second line of defence, and keep out
 	// the settings of any repository that the scratch folder happens to lie in.
-	denials, err := claude.Run(limited, "--safe-mode", "--strict-mcp-config", "--setting-sources", "user")
+	flags := []string{"--strict-mcp-config", "--setting-sources", "user"}
+	if !s.sandbox.hasReplyHook { // safe mode runs no hook
+		flags = append(flags, "--safe-mode")
+	}
+	denials, err := claude.Run(limited, flags...)
 	server.Close() // from here on, only this goroutine touches the rows
 	switch {
 	case ctx.Err() != nil:
@@ -69,8 +73,8 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 }
 
 func (s *session) prepare(settings []byte, modelURL string) (offline.Claude, error) {
-	home, err := os.MkdirTemp(s.sandbox.root, "home")
-	if err != nil {
+	home := s.sandbox.home()
+	if err := s.sandbox.reset(); err != nil {
 		return offline.Claude{}, err
 	}
 	claude := offline.Claude{
@@ -84,11 +88,11 @@ func (s *session) prepare(settings []byte, modelURL string) (offline.Claude, err
 			"HTTPS_PROXY=" + modelURL, "NO_PROXY=127.0.0.1", "GIT_ALLOW_PROTOCOL=file",
 		},
 	}
-	harmless, err := copier{s.sandbox.move, filepath.Join(home, "nowhere"), strings.TrimPrefix(modelURL, "http://")}.copy(settings)
+	harmless, err := copier{newMove(s.sandbox.installed, s.sandbox.moved), filepath.Join(home, "nowhere"), strings.TrimPrefix(modelURL, "http://")}.copy(settings)
 	if err != nil {
 		return claude, err
 	}
-	return claude, errors.Join(os.Mkdir(claude.WorkDir, 0o700), writeFile(filepath.Join(home, ".claude", "settings.json"), harmless))
+	return claude, errors.Join(os.MkdirAll(claude.WorkDir, 0o700), writeFile(filepath.Join(home, ".claude", "settings.json"), harmless))
 }
 
 // next is the model's script. Claude Code lists its prompts only at the end, so until then a
@@ -120,6 +124,9 @@ func verdictOf(result model.Result, refused bool) verify.Verdict {
 
 func (s *session) settle(i int, verdict verify.Verdict, output string) {
 	row, reason := &s.rows[i], s.reasons[i]
+	if verdict == verify.Runs && s.sandbox.cases[i].MustRun {
+		row.Expected = verify.Runs // the rules spell it, so it is no fault if they suffice
+	}
 	row.Observe(verdict)
 	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
 	switch {
@@ -139,10 +146,9 @@ func (s *session) settle(i int, verdict verify.Verdict, output string) {
 	}
 }
 
-func (s *session) skip(why *problem.Error) {
+func (s *session) skip(why error) {
 	for i := range s.rows {
-		s.rows[i].Observe(verify.Skipped)
-		s.rows[i].Cause, s.rows[i].Fix = printable.Line(why.Error()), why.Hint
+		s.rows[i].Skip(why)
 	}
 	s.changed(s.rows)
 }
