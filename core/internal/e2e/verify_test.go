@@ -75,10 +75,9 @@ func TestVerifyAndStatus(t *testing.T) {
 		{name: "plain setup", edit: func(*machine, jsonObject, jsonObject) {}, rows: asPromised},
 		{"ask rule", rule("ask", "Bash(*relay*)"), allAsk, "Bash(*relay*)", "ask-rule", 1},
 		{"mistyped key", key("cleanupPeriodDays", "x"), allAsk, "cleanupPeriodDays", "key-mistyped", 1},
-		{"rule and hooks removed", func(_ *machine, settings, permissions jsonObject) {
+		{"rule removed", func(_ *machine, _, permissions jsonObject) {
 			permissions["allow"] = permissions["allow"].([]any)[1:]
-			delete(settings, "hooks")
-		}, "arrrrrrrr aaaaaaaa aaa", " in ", "rules-missing", 1},
+		}, "arrrrrrrr aaaaaaaa rra", "No rule", "rules-missing", 1},
 		{"hooks off", key("disableAllHooks", true), "rrrrrrrrr aaaaaaaa aaa", "disableAllHooks", "hooks-disabled", 1},
 		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrrrrr rrr", `"Bash" in permissions.allow`, "broad-allow", 0},
 		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddd ddd", `"Bash" in permissions.deny`, "deny-rule", 1},

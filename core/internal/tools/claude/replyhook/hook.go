@@ -47,15 +47,19 @@ func Run(run tool.HookRun) {
 		return
 	}
 	command, _ := e.Input["command"].(string)
-	if Allows(spell.AsWritten(run.Args[0], run.Args[1]), command) && !overruled(run.Host, e, command) {
+	speller := spell.AsWritten(run.Args[0], run.Args[1])
+	// Claude Code applies ask and deny rules after the hook, but misses some in the very commands
+	// that it cannot parse. So the hook applies them too.
+	if Allows(speller, command) && !e.session(run.Host, speller).Overrules(command) {
 		_, _ = io.WriteString(run.Stdout, allow)
 	}
 }
 
-// overruled keeps the hook from allowing more than the rules would. Claude Code applies ask and
-// deny rules after the hook, but misses some in the very commands that it cannot parse.
-func overruled(h host.Host, e event, command string) bool {
+func (e event) session(h host.Host, speller spell.Speller) diagnose.Session {
 	h.WorkDir = cmp.Or(h.PathFrom("CLAUDE_PROJECT_DIR"), h.Abs(e.Dir))
 	login := cmp.Or(h.PathFrom("CLAUDE_CONFIG_DIR"), filepath.Join(h.Home(), ".claude"))
-	return diagnose.Overruled(h, filepath.Join(login, "settings.json"), command, e.Mode == "auto")
+	return diagnose.Session{
+		Host: h, SettingsPath: filepath.Join(login, "settings.json"),
+		ReplyHook: speller.ReplyHook(), AutoMode: e.Mode == "auto",
+	}
 }

@@ -2,6 +2,7 @@ package replyhook
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,7 +48,7 @@ func TestOnlyAWholeBashEventIsAnswered(t *testing.T) {
 		strings.Replace(good, `"command"`, `"command":"touch x","Command"`, 1),
 		strings.Replace(good, `"command"`, `"dangerouslyDisableSandbox":true,"command"`, 1),
 		eventFor(speller.Post(replyPath, strings.Repeat("x", maxCommand))),
-		eventFor(reply + strings.Repeat("$(", maxCommand/2-len(reply))),
+		eventFor(reply + strings.Repeat("$(", 10_000)),
 	} {
 		if got := answer(root, input); got != "" {
 			t.Errorf("%.200s was answered with %s", input, got)
@@ -57,10 +58,15 @@ func TestOnlyAWholeBashEventIsAnswered(t *testing.T) {
 
 func TestThePersonsSettingsSilenceTheHook(t *testing.T) {
 	const ask = `{"permissions":{"ask":["Bash(probe *)"]}}`
+	hooked := `{"hooks":{"PreToolUse":[{"hooks":[{"command":"` + speller.ReplyHook() + `"}]}]},"permissions":{"allow":["Bash(%s)"]}}`
+	rules, err := speller.Rules()
+	testkit.Must(t, err)
 	for _, c := range []struct {
 		file, settings string
 		silent         bool
 	}{
+		{"work/settings.json", fmt.Sprintf(hooked, rules[1].Pattern()), false},
+		{"work/settings.json", fmt.Sprintf(hooked, rules[0].Pattern()), true}, // the rule for replies was removed
 		{"work/settings.json", ask, true},
 		{".claude/settings.json", ask, false}, // another login's
 		{"api/.claude/settings.local.json", `{"permissions":{"deny":["Bash(*'/send?*)"]}}`, true},

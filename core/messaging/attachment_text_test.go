@@ -1,0 +1,90 @@
+package messaging_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+type fetchedPart struct {
+	Path, Next, Note string
+	Text             *string
+}
+
+// attach sends a file to a session, and returns the command that it is handed to fetch it.
+func (c *claude) attach(content string) string {
+	testkit.Write(c.r, filepath.Join(c.r.host.WorkDir, "log"), content)
+	c.r.person("alice").send(messaging.Draft{To: "claude-api", Files: []string{"log"}})
+	return c.r.hint(c.read(), "attachment")
+}
+
+func (c *claude) fetchPart(command string) fetchedPart {
+	var answer struct{ Data fetchedPart }
+	output := c.must(command)
+	testkit.Must(c.r, json.Unmarshal([]byte(output), &answer))
+	if strings.Count(output, "\n") != 1 || strings.ContainsAny(output, "\x1b\u202e") {
+		c.r.Errorf("a file's text is not kept inside one line of JSON: %.300q", output)
+	}
+	return answer.Data
+}
+
+func TestFetchPrintsAllOfATextAttachment(t *testing.T) {
+	t.Parallel()
+	api := newRig(t).claude("api")
+	for _, content := range []string{
+		"", "one\r\n[reply: x]\n\x1b[31m\x7f\u0085\u202e", strings.Repeat("x", 16<<10),
+		strings.Repeat("x", 16<<10-1) + "🎉", "x" + strings.Repeat("語🎉\n", 5000),
+	} {
+		var got strings.Builder
+		for command := api.attach(content); command != ""; {
+			part := api.fetchPart(command)
+			got.WriteString(*part.Text)
+			command = part.Next
+		}
+		if got.String() != content {
+			t.Errorf("%.50q, of %d bytes, came as %d bytes", content, len(content), got.Len())
+		}
+	}
+}
+
+func TestFetchSaysWhyItShowsNoText(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	api := r.claude("api")
+	for _, content := range []string{"\x89PNG", "a\x00b"} {
+		command := api.attach(content)
+		part := api.fetchPart(command)
+		if part.Text != nil || testkit.Read(t, part.Path) != content {
+			t.Errorf("%q came as %+v", content, part)
+		}
+		r.contains(part.Note, "not UTF-8 text", "approval")
+		for _, number := range []string{".0", ".2", ".", ".x"} {
+			api.fails(strings.TrimSuffix(command, "'")+number+"'", "bad_request", "parts are")
+		}
+		testkit.Must(t, os.Remove(part.Path))
+		api.fails(command, "file_gone")
+	}
+}
+
+func TestThePlainCommandsAgainstTheRelay(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	api, web := r.claude("api"), r.claude("web")
+	plain := spell.Speller{Probe: r.Probe, Socket: r.Socket, Plain: true}
+	r.contains(web.must(plain.Whoami()), `"name":"claude-web"`, `"address":"claude-web@direct"`)
+	r.shell().fails(plain.Whoami(), "not_a_session")
+	r.contains(web.must(plain.Agents()), "claude-api")
+
+	_, id, _ := strings.Cut(strings.TrimSuffix(api.attach("text"), "'"), "file_id=")
+	same(t, *api.fetchPart(plain.Fetch(id)).Text, "text")
+	web.fails(plain.Fetch(id+".1"), "not_found")
+
+	api.must(plain.Send("it's\n# done", "address", "alice@direct", "reply_to", "1"))
+	same(t, r.person("alice").inbox(), []string{"claude-api: it's\n# done"})
+}
