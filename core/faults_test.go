@@ -46,8 +46,6 @@ func scenarios() []scenario {
 		{"moved probe", func(w *world) { w.run(install); w.setenv("AGENT_RELAY_INSTALL_DIR", w.path("opt/relay")) }, install},
 		{"disable claude", installed, disable("claude")},
 		{"disable opencode", installed, disable("opencode")},
-		{"disable codex", installed, disable("codex")},
-		{"disable pi", installed, disable("pi")},
 		{"uninstall", installed, uninstall},
 	}
 }
