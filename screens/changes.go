@@ -1,6 +1,7 @@
 package screens
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,7 +9,7 @@ import (
 )
 
 const (
-	diffPaneWidth = 58
+	diffPaneWidth = 56
 	backupSuffix  = ".relay-desktop-backup"
 	foldLabel     = "relay's own bookkeeping"
 )
@@ -119,7 +120,7 @@ func (f changedFile) purpose() string {
 func foldItem(folded []changedFile) Item {
 	var text Text
 	text.say(0, plain, "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders.")
-	return Item{lead: foldMark(false), Label: foldLabel + ": " + count(len(folded), "change"), detail: func(bool) Text { return text }}
+	return Item{lead: foldMark(false), Label: fmt.Sprintf("%s (%d)", foldLabel, len(folded)), detail: func(bool) Text { return text }}
 }
 
 func foldMark(unfolded bool) span {

@@ -10,7 +10,7 @@ import (
 
 const (
 	gutter        = "  "
-	minLabelWidth = 16
+	minLabelWidth = 30
 )
 
 // columns are the widths that line up a list's items, each with the gutter before the next.

@@ -66,7 +66,7 @@ func (m *Model) browsingKeys() keymap {
 		reveals = "hide my values"
 	}
 	scrolls := m.sheet != noSheet || m.list.TotalLineCount() > m.list.Height
-	keys := keymap{
+	return keymap{
 		up:       bind(scrolls || len(m.list.items) > 1, "↑/↓", vertical, "up", "k"),
 		down:     bind(true, "", "", "down", "j"),
 		pageUp:   bind(true, "pgup/pgdn", "page", "pgup", "b", "ctrl+u"),
@@ -80,7 +80,6 @@ func (m *Model) browsingKeys() keymap {
 		every:    bind(pane.every != "" && m.sheet == noSheet, "e", pane.every, "e"),
 		reveal:   bind(pane.masked && (m.sheet != noSheet || m.placement != away), "v", reveals, "v"),
 	}
-	return keys
 }
 
 // ShortHelp implements help.KeyMap. The keys that matter most come first.

@@ -159,8 +159,9 @@ func (m *Model) press(msg tea.KeyMsg) (cmd tea.Cmd) {
 }
 
 func (m *Model) navigate(msg tea.KeyMsg, keys keymap) {
+	overflows := m.placement != away && m.detail.TotalLineCount() > m.detail.Height
 	switch {
-	case m.sheet != noSheet, m.placement != away && m.screen.pane.long && key.Matches(msg, keys.pageUp, keys.pageDown):
+	case m.sheet != noSheet, overflows && key.Matches(msg, keys.pageUp, keys.pageDown):
 		m.detail.scroll(msg, keys)
 	case m.list.navigate(msg, keys):
 		m.detail.GotoTop()

@@ -41,12 +41,14 @@ func (m *Model) layoutPanes(width, height int) {
 	}
 	c := columnsOf(m.list.items)
 	listWidth, listHeight := width, height
+	wanted := m.list.markWidth() + c.total()
+	spare := width - ansi.StringWidth(paneDivider) - m.screen.pane.minWidth
 	switch {
 	case height < minPanesHeight+2 && m.pinned == nil:
 		m.placement = away
-	case m.width >= besideWidth && above == nil:
+	case m.width >= besideWidth && above == nil && (m.screen.pane.long || wanted <= spare):
 		m.placement = beside
-		listWidth = min(m.list.markWidth()+c.total(), width-len(paneDivider)-m.screen.pane.minWidth)
+		listWidth = min(wanted, spare)
 	default:
 		m.placement = beneath
 		listHeight = min(height-1-m.rowsForDetail(width, height), len(m.list.items)+len(above)+min(len(above), 1))

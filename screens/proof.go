@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	proofPaneWidth = 64
+	proofPaneWidth = 50
 	proofMethod    = "Your own tools try commands that should run and commands that should ask. This happens in a scratch home, with a scripted model, and costs no tokens."
 )
 
@@ -89,7 +89,7 @@ func (a Author) proofScreen(proof core.Proof, failure error) Screen {
 }
 
 func scoreOf(login core.LoginProof) (mark, score span) {
-	var pending, skipped, wrong, ran int
+	var pending, skipped, wrong int
 	for _, row := range login.Rows {
 		switch {
 		case row.Observed == core.VerdictPending:
@@ -98,20 +98,18 @@ func scoreOf(login core.LoginProof) (mark, score span) {
 			skipped++
 		case !row.OK:
 			wrong++
-		case row.Expected == core.VerdictRuns:
-			ran++
 		}
 	}
 	total := len(login.Rows)
 	switch {
 	case wrong > 0:
-		return markBad, span{bad, fmt.Sprintf("%d of %d wrong", wrong, total)}
+		return markBad, span{bad, fmt.Sprintf("%d of %d failed", wrong, total)}
 	case skipped > 0:
 		return markCaution, span{plain, "could not be tried"}
 	case pending > 0 || total == 0:
 		return markPending, span{faint, fmt.Sprintf("%d of %d tried", total-pending, total)}
 	}
-	return markGood, span{faint, fmt.Sprintf("%d ran, %d were held back", ran, total-ran)}
+	return markGood, span{faint, fmt.Sprintf("all %d passed", total)}
 }
 
 func wentWrong(login core.LoginProof) bool {

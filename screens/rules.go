@@ -7,7 +7,7 @@ import (
 	"agentrelay.invalid/relay/core"
 )
 
-const rulePaneWidth = 42
+const rulePaneWidth = 60
 
 // Rules says, for each tool, what will run and what will still ask, above a list of the rules
 // and terms that make it so.
