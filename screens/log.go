@@ -39,23 +39,24 @@ func (th Theme) logStates(entry messaging.Entry) string {
 	var each []string
 	alike := true
 	for _, name := range entry.To {
-		each = append(each, core.Printable("@"+name+" ")+th.paint(stateSpan(string(entry.States[name]))))
+		each = append(each, core.Printable("@"+name+" ")+th.paint(stateSpan(entry.States[name])))
 		alike = alike && entry.States[name] == entry.State
 	}
 	if alike {
-		return th.paint(stateSpan(string(entry.State)))
+		return th.paint(stateSpan(entry.State))
 	}
 	return strings.Join(each, ", ")
 }
 
-func stateSpan(state string) span {
+func stateSpan(state messaging.State) span {
+	word := core.Printable(string(state))
 	switch state {
-	case "read", "posted":
-		return span{faint, state}
-	case "replied":
-		return span{good, state}
-	case "ended":
+	case messaging.Read, messaging.Posted:
+		return span{faint, word}
+	case messaging.Replied:
+		return span{good, word}
+	case messaging.Ended:
 		return span{bad, "ended unread"}
 	}
-	return span{caution, core.Printable(state)}
+	return span{caution, word}
 }

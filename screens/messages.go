@@ -63,6 +63,19 @@ func messageText(message messaging.Message, indent string) string {
 	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 
+// Wrap makes printable rows of one line of outside text. It breaks no word that fits in a row.
+func Wrap(line string, width int) []string {
+	var rows []string
+	for _, spans := range wrap([]span{{plain, core.Printable(line)}}, width) {
+		row := ""
+		for _, s := range spans {
+			row += s.text
+		}
+		rows = append(rows, strings.TrimRight(row, " "))
+	}
+	return rows
+}
+
 // ReplyText is a message with no heading.
 func ReplyText(reply messaging.Message) string { return bodyText(reply, "") }
 

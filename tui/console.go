@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens/console"
 )
-
-// consoleFPS is half the default, since the renderer's timer is all that an idle console runs.
-const consoleFPS = 30
 
 // Console shows the relay's traffic until the person quits or ctx ends. It opens on the
 // conversation with a name or #channel, or on all traffic if with is empty.
@@ -22,9 +17,6 @@ func Console(ctx context.Context, t Terminal, client *messaging.Client, with str
 	}
 	open, closeConsole := context.WithCancel(ctx)
 	defer closeConsole()
-	program := tea.NewProgram(console.New(open, t.Host, client, t.Out, with),
-		tea.WithInput(t.In), tea.WithOutput(t.Out), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(consoleFPS))
-	defer context.AfterFunc(ctx, program.Quit)()
-	_, err := program.Run()
+	err := runQuietly(ctx, t, console.New(open, t.Host, client, t.Out, with))
 	return cmp.Or(ctx.Err(), err)
 }

@@ -13,8 +13,22 @@ import (
 type (
 	// Entry is a message with its recipients and its state.
 	Entry = wire.Entry
+	// State is how far a message has come with one recipient.
+	State = wire.State
 	// LogPage is a part of the log that is small enough to hold.
 	LogPage = wire.LogPage
+)
+
+// The states.
+const (
+	Queued  = wire.Queued // stored; the session has not been told yet
+	Held    = wire.Held   // a setting keeps it from the session
+	Unread  = wire.Unread
+	Read    = wire.Read
+	Replied = wire.Replied
+	Kept    = wire.Kept   // it waits for the session to be resumed
+	Ended   = wire.Ended  // the session ended without reading it
+	Posted  = wire.Posted // it is in a channel, for nobody in particular
 )
 
 // LogQuery picks messages from the log. The zero value picks them all.

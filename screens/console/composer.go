@@ -1,7 +1,6 @@
 package console
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,8 +8,6 @@ import (
 	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/textarea"
 	tea "github.com/charmbracelet/bubbletea"
-
-	"agentrelay.invalid/relay/core/messaging"
 )
 
 const (
@@ -21,9 +18,13 @@ const (
 )
 
 // composer is the line to write in.
-type composer struct{ textarea.Model }
+type composer struct {
+	textarea.Model
+	with   string            // the conversation that the text is for
+	unsent map[string]string // the text of the others
+}
 
-func newComposer(s styles) composer {
+func newComposer(s styles, with string) composer {
 	area := textarea.New()
 	area.Prompt = ""
 	area.ShowLineNumbers = false
@@ -37,12 +38,14 @@ func newComposer(s styles) composer {
 	area.Cursor.SetMode(cursor.CursorStatic) // blinking would redraw an idle screen
 	area.SetHeight(maxComposerRows)
 	area.Focus()
-	return composer{area}
+	return composer{area, with, map[string]string{}}
 }
 
 func (c *composer) empty() bool { return c.Value() == "" }
 
 func (c *composer) press(msg tea.KeyMsg) {
+	// The text area drops control characters, but not those that reorder or break a line.
+	msg.Runes = slices.DeleteFunc(slices.Clone(msg.Runes), func(r rune) bool { return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) })
 	c.Model, _ = c.Update(msg) // its commands only blink and paste
 	// The text area scrolls to the cursor only within what it last drew.
 	c.View()
@@ -58,30 +61,59 @@ func (c *composer) rows() []string {
 	return append(rows[:1], slices.DeleteFunc(rows[1:], unused)...)
 }
 
-// candidates returns the addresses that the text may be the start of, and the list before that start.
-func (c *composer) candidates(addresses []string) (matches []string, before string) {
-	text := c.Value()
-	if !isAddress(text) || strings.ContainsFunc(text, unicode.IsSpace) {
-		return nil, ""
+// moveTo keeps each conversation's unsent text apart, so that none goes to the wrong one. Only
+// text that is for nobody yet comes along.
+func (c *composer) moveTo(with string) {
+	if with == c.with {
+		return
 	}
-	start := strings.LastIndex(text, ",") + 1
-	typed := strings.ToLower(text[start:])
-	if !isAddress(typed) {
-		typed = "@" + typed
+	if c.with != everything || isAddress(c.Value()) || c.unsent[with] != "" {
+		c.unsent[c.with] = c.Value()
+		c.SetValue(c.unsent[with])
+	}
+	delete(c.unsent, with)
+	c.with = with
+}
+
+// giveBack puts text that could not be sent ahead of whatever has been written since.
+func (c *composer) giveBack(with, text string) {
+	ahead := func(since string) string { return strings.TrimSuffix(text+"\n"+since, "\n") }
+	if with == c.with {
+		c.SetValue(ahead(c.Value()))
+	} else {
+		c.unsent[with] = ahead(c.unsent[with])
+	}
+}
+
+// lastWord splits the text before its last word, or before the last name in a list.
+func (c *composer) lastWord() (before, word string, isName bool) {
+	text := c.Value()
+	start := strings.LastIndexAny(text, " \n") + 1
+	isName = isAddress(text[start:])
+	start += strings.LastIndex(text[start:], ",") + 1
+	return text[:start], text[start:], isName
+}
+
+// candidates returns the addresses that the last word may be the start of.
+func (c *composer) candidates(addresses []string) (matches []string) {
+	_, word, isName := c.lastWord()
+	if !isAddress(word) {
+		word = "@" + word
 	}
 	for _, address := range addresses {
-		if strings.HasPrefix(address, typed) {
+		if isName && strings.HasPrefix(address, strings.ToLower(word)) {
 			matches = append(matches, address)
 		}
 	}
-	return matches, text[:start]
+	return matches
 }
 
 // complete extends a half-typed address as far as is certain, and reports whether there was one.
 func (c *composer) complete(addresses []string) bool {
-	matches, before := c.candidates(addresses)
+	before, _, isName := c.lastWord()
+	matches := c.candidates(addresses)
 	if len(matches) == 0 {
-		return false
+		return isName
 	}
 	shared := matches[0] + " "
 	for _, match := range matches[1:] {
@@ -94,54 +126,3 @@ func (c *composer) complete(addresses []string) bool {
 }
 
 func isAddress(text string) bool { return strings.HasPrefix(text, "@") || isChannel(text) }
-
-// drafts turns what was typed into messages. In all traffic, its first word says where they go.
-func (m *model) drafts(text string) ([]messaging.Draft, error) {
-	address := m.sidebar.selected
-	if address == everything {
-		if !isAddress(text) {
-			return nil, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
-		}
-		address = strings.Fields(text)[0]
-		text = strings.TrimLeft(text[len(address):], " \n")
-	}
-	if isChannel(address) {
-		return []messaging.Draft{{Channel: address, Text: text}}, nil
-	}
-	names, err := messaging.Recipients(address, m.sidebar.agents)
-	var drafts []messaging.Draft
-	for _, name := range names {
-		drafts = append(drafts, messaging.Draft{To: name, Text: text})
-	}
-	return drafts, err
-}
-
-func (m *model) send() tea.Cmd {
-	typed := m.composer.Value()
-	if strings.TrimSpace(typed) == "" {
-		return nil
-	}
-	drafts, err := m.drafts(typed)
-	if err != nil {
-		m.fail(err)
-		return nil
-	}
-	m.composer.Reset()
-	m.transcript.GotoBottom()
-	return m.feed.send(typed, drafts)
-}
-
-// takeReceipt gives the text back if it went nowhere.
-func (m *model) takeReceipt(result sent) {
-	var sentences []string
-	for _, err := range result.errs {
-		sentences = append(sentences, "Not sent: "+m.explain(err))
-	}
-	for _, receipt := range result.receipts {
-		sentences = append(sentences, receipt.Notices...)
-	}
-	m.notice = notice{text: strings.Join(sentences, " "), failed: len(result.errs) > 0}
-	if len(result.receipts) == 0 {
-		m.composer.SetValue(strings.TrimSuffix(result.text+"\n"+m.composer.Value(), "\n"))
-	}
-}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/bubbles/help"
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core"
@@ -24,7 +24,7 @@ type Relay interface {
 }
 
 type model struct {
-	feed   feed
+	feed   *feed
 	host   core.Host
 	styles styles
 	now    func() time.Time
@@ -36,6 +36,7 @@ type model struct {
 
 	width, height int
 	showingHelp   bool
+	attended      bool // what is on screen, or on its way there, follows from a key
 	online        bool
 	outage        error  // why the stream is down
 	notice        notice // about the last thing that the person did
@@ -57,12 +58,13 @@ func New(ctx context.Context, host core.Host, relay Relay, out io.Writer, with s
 	return newModel(newFeed(ctx, relay), host, newStyles(out), with)
 }
 
-func newModel(feed feed, host core.Host, styles styles, with string) *model {
+func newModel(feed *feed, host core.Host, styles styles, with string) *model {
+	with = strings.ToLower(strings.TrimPrefix(with, "@"))
 	return &model{
 		feed: feed, host: host, styles: styles, now: time.Now,
 		sidebar:    newSidebar(with),
-		transcript: newTranscript(styles),
-		composer:   newComposer(styles),
+		transcript: newTranscript(styles, host),
+		composer:   newComposer(styles, with),
 		help:       newHelp(styles),
 	}
 }
@@ -77,6 +79,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.height = msg.Height
 	case tea.KeyMsg:
 		m.notice = notice{}
+		m.attended = true
+		// Quickly typed letters come as one key, which the word "enter" must not pass for.
+		msg.Paste = msg.Paste || len(msg.Runes) > 1
 		cmd = tea.Batch(m.press(msg), m.markSeen())
 	case messaging.Event:
 		cmd = tea.Batch(m.receive(msg), m.feed.next)
@@ -95,65 +100,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, cmd
 }
 
-func (m *model) press(msg tea.KeyMsg) tea.Cmd {
-	wasShowingHelp := m.showingHelp
-	m.showingHelp = false
-	switch {
-	case key.Matches(msg, keys.quit) && m.composer.empty():
-		return tea.Quit
-	case key.Matches(msg, keys.clear):
-		m.composer.Reset()
-	case key.Matches(msg, keys.suspend):
-		return tea.Suspend
-	case key.Matches(msg, keys.help) && (m.composer.empty() || msg.Type != tea.KeyRunes):
-		m.showingHelp = !wasShowingHelp
-	case key.Matches(msg, keys.back):
-		if !wasShowingHelp {
-			return m.back()
-		}
-	case key.Matches(msg, keys.next):
-		if m.sidebar.selected != everything || !m.composer.complete(m.sidebar.addresses()) {
-			return m.open(m.sidebar.neighbour(+1))
-		}
-	case key.Matches(msg, keys.previous):
-		return m.open(m.sidebar.neighbour(-1))
-	case key.Matches(msg, keys.send):
-		return m.send()
-	case key.Matches(msg, keys.expand):
-		m.transcript.toggleFolding()
-	case key.Matches(msg, keys.page):
-		return m.scroll(msg.Type == tea.KeyPgUp, max(1, m.transcript.Height-1))
-	case key.Matches(msg, keys.line) && len(m.composer.rows()) == 1:
-		return m.scroll(msg.Type == tea.KeyUp, 1)
-	default:
-		m.composer.press(msg)
-	}
-	return nil
-}
-
-// back goes to the newest message, and from there to all traffic.
-func (m *model) back() tea.Cmd {
-	if m.transcript.AtBottom() && m.sidebar.selected != everything {
-		return m.open(everything)
-	}
-	m.transcript.GotoBottom()
-	return nil
-}
-
-func (m *model) scroll(up bool, rows int) tea.Cmd {
-	if !up {
-		m.transcript.ScrollDown(rows)
-		return nil
-	}
-	m.transcript.ScrollUp(rows)
-	if m.transcript.AtTop() && m.transcript.hasEarlier && !m.loading {
-		return m.load(m.transcript.oldest())
-	}
-	return nil
-}
-
 func (m *model) open(with string) tea.Cmd {
 	m.sidebar.selected = with
+	m.composer.moveTo(with)
 	m.transcript.clear()
 	m.waiting = nil
 	return m.load(0)
@@ -184,6 +133,8 @@ func (m *model) takeHistory(page history) tea.Cmd {
 
 func (m *model) receive(event messaging.Event) tea.Cmd {
 	renamed := m.sidebar.update(event)
+	m.attended = m.attended && m.loading && m.online
+	m.composer.with = m.sidebar.selected // its session may have been renamed
 	m.transcript.you = m.sidebar.you
 	if !m.online || renamed {
 		m.online = true
@@ -211,7 +162,7 @@ func belongs(entry messaging.Entry, with string) bool {
 // markSeen runs only after a key in a sender's own conversation: a console that nobody is
 // looking at must not empty the inbox.
 func (m *model) markSeen() tea.Cmd {
-	if m.sidebar.selected == everything || !m.transcript.AtBottom() {
+	if !m.attended || m.sidebar.selected == everything || !m.transcript.AtBottom() {
 		return nil
 	}
 	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.holds))

@@ -11,6 +11,7 @@ import (
 
 const (
 	historyPage    = 100
+	quitPatience   = 2 * time.Second
 	reconnectDelay = 2 * time.Second
 )
 
@@ -25,6 +26,7 @@ type (
 		err     error
 	}
 	sent struct {
+		with     string
 		text     string // as it was typed
 		receipts []messaging.Receipt
 		errs     []error
@@ -36,12 +38,17 @@ type feed struct {
 	ctx    context.Context
 	relay  Relay
 	stream chan tea.Msg
+	idle   chan struct{} // closed once the latest send has ended
 }
 
-func newFeed(ctx context.Context, relay Relay) feed { return feed{ctx, relay, make(chan tea.Msg)} }
+func newFeed(ctx context.Context, relay Relay) *feed {
+	f := &feed{ctx, relay, make(chan tea.Msg), make(chan struct{})}
+	close(f.idle)
+	return f
+}
 
 // listen fills the stream until the console closes.
-func (f feed) listen() tea.Msg {
+func (f *feed) listen() tea.Msg {
 	for {
 		query := messaging.WatchQuery{FromNow: true, States: true}
 		err := f.relay.Watch(f.ctx, query, func(event messaging.Event) error { return f.pass(event) })
@@ -56,7 +63,7 @@ func (f feed) listen() tea.Msg {
 	}
 }
 
-func (f feed) pass(msg tea.Msg) error {
+func (f *feed) pass(msg tea.Msg) error {
 	select {
 	case f.stream <- msg:
 	case <-f.ctx.Done():
@@ -65,7 +72,7 @@ func (f feed) pass(msg tea.Msg) error {
 }
 
 // next waits for one item of the stream.
-func (f feed) next() tea.Msg {
+func (f *feed) next() tea.Msg {
 	select {
 	case msg := <-f.stream:
 		return msg
@@ -74,7 +81,7 @@ func (f feed) next() tea.Msg {
 	}
 }
 
-func (f feed) history(request int, with string, before uint64) tea.Cmd {
+func (f *feed) history(request int, with string, before uint64) tea.Cmd {
 	return func() tea.Msg {
 		found := history{request: request}
 		query := messaging.LogQuery{With: with, Before: before, Limit: historyPage}
@@ -87,9 +94,27 @@ func (f feed) history(request int, with string, before uint64) tea.Cmd {
 	}
 }
 
-func (f feed) send(typed string, drafts []messaging.Draft) tea.Cmd {
+// quit gives a message that is on its way the time to be stored.
+func (f *feed) quit() tea.Cmd {
+	idle := f.idle
 	return func() tea.Msg {
-		result := sent{text: typed}
+		select {
+		case <-idle:
+		case <-time.After(quitPatience):
+		}
+		return tea.Quit()
+	}
+}
+
+// send waits for the send before it, so that messages keep their order.
+func (f *feed) send(with, typed string, drafts []messaging.Draft) tea.Cmd {
+	previous := f.idle
+	done := make(chan struct{})
+	f.idle = done
+	return func() tea.Msg {
+		defer close(done)
+		<-previous
+		result := sent{with: with, text: typed}
 		for _, draft := range drafts {
 			if receipt, err := f.relay.Send(f.ctx, draft); err != nil {
 				result.errs = append(result.errs, err)
@@ -101,7 +126,7 @@ func (f feed) send(typed string, drafts []messaging.Draft) tea.Cmd {
 	}
 }
 
-func (f feed) markRead(messages []messaging.Message) tea.Cmd {
+func (f *feed) markRead(messages []messaging.Message) tea.Cmd {
 	if len(messages) == 0 {
 		return nil
 	}

@@ -3,6 +3,7 @@ package console
 import (
 	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
 )
 
 type keyMap struct {
@@ -49,4 +50,61 @@ func newHelp(s styles) help.Model {
 		FullKey: s.you, FullDesc: s.plain, FullSeparator: s.faint,
 	}
 	return model
+}
+
+func (m *model) press(msg tea.KeyMsg) tea.Cmd {
+	wasShowingHelp := m.showingHelp
+	m.showingHelp = false
+	switch {
+	case key.Matches(msg, keys.quit) && m.composer.empty():
+		return m.feed.quit()
+	case key.Matches(msg, keys.clear):
+		m.composer.Reset()
+	case key.Matches(msg, keys.suspend):
+		return tea.Suspend
+	case key.Matches(msg, keys.help) && (m.composer.empty() || msg.Type != tea.KeyRunes):
+		m.showingHelp = !wasShowingHelp
+	case key.Matches(msg, keys.back):
+		if !wasShowingHelp {
+			return m.back()
+		}
+	case key.Matches(msg, keys.next):
+		if !m.composer.complete(m.sidebar.addresses()) {
+			return m.open(m.sidebar.neighbour(+1))
+		}
+	case key.Matches(msg, keys.previous):
+		return m.open(m.sidebar.neighbour(-1))
+	case key.Matches(msg, keys.send):
+		return m.send()
+	case key.Matches(msg, keys.expand):
+		m.transcript.toggleFolding()
+	case key.Matches(msg, keys.page):
+		return m.scroll(msg.Type == tea.KeyPgUp, max(1, m.transcript.Height-1))
+	case key.Matches(msg, keys.line) && len(m.composer.rows()) == 1:
+		return m.scroll(msg.Type == tea.KeyUp, 1)
+	default:
+		m.composer.press(msg)
+	}
+	return nil
+}
+
+// back goes to the newest message, and from there to all traffic.
+func (m *model) back() tea.Cmd {
+	if m.transcript.AtBottom() && m.sidebar.selected != everything {
+		return m.open(everything)
+	}
+	m.transcript.GotoBottom()
+	return nil
+}
+
+func (m *model) scroll(up bool, rows int) tea.Cmd {
+	if !up {
+		m.transcript.ScrollDown(rows)
+		return nil
+	}
+	m.transcript.ScrollUp(rows)
+	if m.transcript.AtTop() && m.transcript.hasEarlier && !m.loading {
+		return m.load(m.transcript.oldest())
+	}
+	return nil
 }

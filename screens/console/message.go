@@ -11,6 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
 )
 
 const (
@@ -20,29 +21,37 @@ const (
 	maxCharacterBytes = 8
 )
 
+// heading gives up the id, then the middles of long names, then the time, as room runs out.
 func (t *transcript) heading(entry messaging.Entry) string {
-	name := func(name string) string {
+	state := t.state(entry)
+	timed := t.styles.faint.Render(entry.Sent.Local().Format("15:04")+" · ") + state
+	numbered := t.styles.faint.Render(lineage(entry)+" · ") + timed
+	whole := t.parties(entry, t.Width)
+	short := t.parties(entry, t.Width/3)
+	for _, choice := range [][2]string{{whole, numbered}, {whole, timed}, {short, timed}} {
+		if ansi.StringWidth(choice[0]+choice[1]) < t.Width {
+			return spread(choice[0], choice[1], t.Width)
+		}
+	}
+	return spread(short, state, t.Width)
+}
+
+func (t *transcript) parties(entry messaging.Entry, nameWidth int) string {
+	show := func(name string) string {
 		style := t.styles.speaker(name, t.you)
 		if name == t.you {
 			return style.Render("you")
 		}
-		return style.Render(core.Printable(name))
+		return style.Render(cutMiddle(core.Printable(name), nameWidth))
 	}
 	var to []string
 	if entry.Channel != "" {
 		to = append(to, t.styles.strong.Render("#"+core.Printable(entry.Channel)))
 	}
 	for _, recipient := range entry.To {
-		to = append(to, name(recipient))
+		to = append(to, show(recipient))
 	}
-	who := name(entry.From) + t.styles.faint.Render(" → ") + strings.Join(to, " ")
-	details := t.state(entry)
-	for _, detail := range []string{entry.Sent.Local().Format("15:04"), lineage(entry)} {
-		if longer := t.styles.faint.Render(detail+" · ") + details; ansi.StringWidth(who+longer) < t.Width-1 {
-			details = longer
-		}
-	}
-	return spread(who, details, t.Width)
+	return show(entry.From) + t.styles.faint.Render(" → ") + strings.Join(to, " ")
 }
 
 // lineage gives the id that --reply-to takes, and what the message itself answers.
@@ -55,15 +64,15 @@ func lineage(entry messaging.Entry) string {
 
 func (t *transcript) state(entry messaging.Entry) string {
 	state := core.Printable(string(entry.State))
-	if entry.States[t.you] == "unread" {
+	if entry.States[t.you] == messaging.Unread {
 		return t.styles.you.Render("new")
 	}
-	switch state {
-	case "read", "posted":
+	switch entry.State {
+	case messaging.Read, messaging.Posted:
 		return t.styles.faint.Render(state)
-	case "replied":
+	case messaging.Replied:
 		return t.styles.good.Render(state)
-	case "ended":
+	case messaging.Ended:
 		return t.styles.bad.Render("ended unread")
 	}
 	return t.styles.caution.Render(state)
@@ -78,7 +87,7 @@ func (t *transcript) body(entry messaging.Entry) []string {
 		if !t.unfolded {
 			line = line[:min(len(line), (foldedRows+1)*width*maxCharacterBytes)]
 		}
-		for _, row := range wrap(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "), width) {
+		for _, row := range screens.Wrap(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "), width) {
 			rows = append(rows, bar+row)
 		}
 		if !t.unfolded && len(rows) > foldedRows {
@@ -88,7 +97,7 @@ func (t *transcript) body(entry messaging.Entry) []string {
 		}
 	}
 	for _, file := range entry.Files {
-		for _, row := range wrap("Attached: "+file.Path, t.Width) {
+		for _, row := range screens.Wrap("Attached: "+t.host.Short(file.Path), t.Width) {
 			rows = append(rows, t.styles.faint.Render(row))
 		}
 	}
@@ -100,11 +109,6 @@ func size(text string) string {
 		return fmt.Sprintf("%d lines", lines)
 	}
 	return fmt.Sprintf("%d characters", utf8.RuneCountInString(text))
-}
-
-// wrap is the way from outside text to rows, so it escapes control characters.
-func wrap(line string, width int) []string {
-	return strings.Split(ansi.Wrap(core.Printable(line), width, ""), "\n")
 }
 
 func (t *transcript) divider(day string) string {

@@ -24,7 +24,7 @@ func newSidebar(with string) sidebar {
 	return sidebar{
 		channels: map[string]bool{},
 		unread:   map[uint64]messaging.Message{},
-		selected: strings.ToLower(strings.TrimPrefix(with, "@")),
+		selected: with,
 	}
 }
 
@@ -35,7 +35,7 @@ func (s *sidebar) update(event messaging.Event) (renamed bool) {
 	}
 	s.note(event.Messages)
 	for id, standing := range event.Changed {
-		if standing.States[s.you] != "unread" {
+		if standing.States[s.you] != messaging.Unread {
 			delete(s.unread, id)
 		}
 	}
@@ -66,7 +66,7 @@ func (s *sidebar) note(entries []messaging.Entry) {
 		if entry.Channel != "" {
 			s.channels["#"+entry.Channel] = true
 		}
-		if entry.States[s.you] == "unread" {
+		if entry.States[s.you] == messaging.Unread {
 			s.unread[entry.ID] = messaging.Message{ID: entry.ID, From: entry.From, Channel: entry.Channel}
 		} else {
 			delete(s.unread, entry.ID)
@@ -101,6 +101,12 @@ func (s *sidebar) agent(name string) (messaging.Agent, bool) {
 		return messaging.Agent{}, false
 	}
 	return s.agents[at], true
+}
+
+// isSession takes a name that is no longer listed for a session's, since people do not end.
+func (s *sidebar) isSession(name string) bool {
+	agent, _ := s.agent(name)
+	return name != everything && !isChannel(name) && agent.Kind != messaging.Person
 }
 
 // section is a heading and the conversations under it.

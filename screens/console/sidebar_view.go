@@ -65,7 +65,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 		badge = m.styles.you.Render(fmt.Sprint(count, " new"))
 	}
 	agent, listed := m.sidebar.agent(name)
-	if isChannel(name) || agent.Kind == messaging.Person {
+	if !m.sidebar.isSession(name) {
 		return []string{spread(style.Render(core.Printable(name)), cmp.Or(badge, m.unreadBadge(agent)), width)}
 	}
 	dot, status, statusStyle := m.status(agent, listed)
@@ -81,8 +81,8 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 		return []string{first}
 	}
 	details := statusStyle.Render(status)
-	if place := cmp.Or(agent.Branch, filepath.Base(agent.Folder)); agent.Folder != "" {
-		details += m.styles.faint.Render(" · " + core.Printable(place))
+	if agent.Folder != "" && (agent.Unread == 0 || width > minSidebarWidth) {
+		details += m.styles.faint.Render(" · " + core.Printable(cmp.Or(agent.Branch, filepath.Base(agent.Folder))))
 	}
 	return []string{first, spread("  "+details, m.unreadBadge(agent), width)}
 }
@@ -103,7 +103,7 @@ func (m *model) status(agent messaging.Agent, running bool) (dot, word string, s
 	case agent.NoInbox:
 		return "×", "no inbox", m.styles.bad
 	case agent.Status == "waiting":
-		return "◆", "needs you", m.styles.caution
+		return "!", "needs you", m.styles.caution
 	case agent.Status == "busy":
 		return "●", "busy", m.styles.good
 	}

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"hash/fnv"
 	"io"
 	"strings"
 
@@ -14,38 +13,39 @@ import (
 type styles struct {
 	plain, strong, faint, good, caution, bad, badge, you, cursor lipgloss.Style
 	others                                                       []lipgloss.Style
+	speakers                                                     map[string]lipgloss.Style
 }
 
-func newStyles(out io.Writer) styles { return stylesFor(lipgloss.NewRenderer(out)) }
-
-func stylesFor(renderer *lipgloss.Renderer) styles {
-	base := renderer.NewStyle()
+func newStyles(out io.Writer) styles {
+	base := lipgloss.NewRenderer(out).NewStyle()
 	colour := func(number string) lipgloss.Style { return base.Foreground(lipgloss.Color(number)) }
 	// The cursor is reverse video, which must outlast NO_COLOR.
 	always := lipgloss.NewRenderer(io.Discard)
 	always.SetColorProfile(termenv.ANSI)
 	return styles{
-		plain:   base,
-		strong:  base.Bold(true),
-		faint:   base.Faint(true),
-		good:    colour("2"),
-		caution: colour("3"),
-		bad:     colour("1"),
-		badge:   colour("5").Reverse(true).Bold(true),
-		you:     colour("5").Bold(true),
-		cursor:  always.NewStyle(),
-		others:  []lipgloss.Style{colour("6").Bold(true), colour("4").Bold(true), colour("2").Bold(true)},
+		plain:    base,
+		strong:   base.Bold(true),
+		faint:    base.Faint(true),
+		good:     colour("2"),
+		caution:  colour("3"),
+		bad:      colour("1"),
+		badge:    colour("5").Reverse(true).Bold(true),
+		you:      colour("5").Bold(true),
+		cursor:   always.NewStyle(),
+		others:   []lipgloss.Style{colour("6").Bold(true), colour("2").Bold(true), colour("12").Bold(true), colour("3").Bold(true)},
+		speakers: map[string]lipgloss.Style{},
 	}
 }
 
-// speaker gives a name the same colour every time.
+// speaker gives out the colours in turn, so that the first few names all differ.
 func (s styles) speaker(name, you string) lipgloss.Style {
 	if name == you {
 		return s.you
 	}
-	hash := fnv.New32a()
-	_, _ = io.WriteString(hash, name) // a hash cannot fail
-	return s.others[hash.Sum32()%uint32(len(s.others))]
+	if _, known := s.speakers[name]; !known {
+		s.speakers[name] = s.others[len(s.speakers)%len(s.others)]
+	}
+	return s.speakers[name]
 }
 
 // fit makes a row exactly as wide as asked.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/bubbles/viewport"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
 )
 
@@ -21,6 +22,7 @@ const (
 type transcript struct {
 	viewport.Model
 	styles     styles
+	host       core.Host
 	you        string
 	blocks     []block // by id
 	hasEarlier bool
@@ -45,7 +47,9 @@ type start struct {
 	row int
 }
 
-func newTranscript(s styles) transcript { return transcript{Model: viewport.New(0, 0), styles: s} }
+func newTranscript(s styles, host core.Host) transcript {
+	return transcript{Model: viewport.New(0, 0), styles: s, host: host}
+}
 
 func (t *transcript) clear() {
 	t.blocks = nil

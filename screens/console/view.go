@@ -10,7 +10,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -18,7 +17,8 @@ const (
 	minWidth  = 24
 	minHeight = 7
 
-	sidebarFrom     = 64 // columns
+	titleAsideFrom  = 40 // columns
+	sidebarFrom     = 64
 	minSidebarWidth = 24
 	maxSidebarWidth = 36
 
@@ -46,6 +46,7 @@ func (m *model) layOut() {
 	if m.tooSmall() {
 		return
 	}
+	m.composer.SetHeight(min(m.height/4, maxComposerRows))
 	m.composer.Placeholder = m.placeholder()
 	m.composer.SetWidth(m.width - ansi.StringWidth(m.prompt()) - 1)
 	m.transcript.layOut(m.paneWidth(), max(1, m.bodyHeight(len(m.footer()))-len(m.paneHeading())), m.now())
@@ -89,16 +90,19 @@ func rowAt(rows []string, i int) string {
 
 func (m *model) title() string {
 	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(core.Printable(cmp.Or(m.sidebar.selected, "All traffic")))
-	if agent, listed := m.sidebar.agent(m.sidebar.selected); m.online && agent.Kind != messaging.Person && m.sidebar.selected != everything && !isChannel(m.sidebar.selected) {
-		dot, word, style := m.status(agent, listed)
+	if m.online && m.sidebar.isSession(m.sidebar.selected) {
+		dot, word, style := m.status(m.sidebar.agent(m.sidebar.selected))
 		left += "  " + style.Render(dot+" "+word)
 	}
+	self, _ := m.sidebar.agent(m.sidebar.you)
+	unread := max(self.Unread, len(m.sidebar.unread))
 	right := ""
 	switch {
+	case m.width < titleAsideFrom:
 	case m.outage != nil:
 		right = m.styles.bad.Render("offline, retrying")
-	case len(m.sidebar.unread) > 0:
-		right = m.styles.you.Render(fmt.Sprint(len(m.sidebar.unread), " new for you"))
+	case unread > 0:
+		right = m.styles.you.Render(fmt.Sprint(unread, " new for you"))
 	case m.sidebar.you != "" && m.width >= sidebarFrom:
 		right = m.styles.faint.Render("you are @" + core.Printable(m.sidebar.you))
 	}
@@ -133,7 +137,7 @@ func (m *model) paneHeading() (rows []string) {
 	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.paneWidth(), 2)...)
 	rows = append(rows, paragraph(m.styles.caution, core.AsTyped(m.host, agent.Notice), m.paneWidth(), 4)...)
 	if len(rows) == 0 || len(rows) > m.height/3 {
-		return rows[:min(len(rows), m.height/8)]
+		return rows[:min(len(rows), m.height/8)] // the messages matter more
 	}
 	return append(rows, "")
 }
@@ -196,7 +200,7 @@ func (m *model) footer() []string {
 
 func (m *model) news() []string {
 	width := m.width - 2
-	matches, _ := m.composer.candidates(m.sidebar.addresses())
+	matches := m.composer.candidates(m.sidebar.addresses())
 	switch {
 	case m.notice.failed:
 		return paragraph(m.styles.bad, m.notice.text, width, maxNoticeRows)
@@ -204,7 +208,7 @@ func (m *model) news() []string {
 		return paragraph(m.styles.caution, m.notice.text, width, maxNoticeRows)
 	case m.outage != nil:
 		return paragraph(m.styles.bad, m.explain(m.outage), width, maxNoticeRows)
-	case len(matches) > 0 && m.sidebar.selected == everything:
+	case len(matches) > 0:
 		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
 	}
 	bindings := keys.brief(!m.composer.empty())
@@ -219,7 +223,7 @@ func paragraph(style lipgloss.Style, text string, width, limit int) []string {
 	if text == "" {
 		return nil
 	}
-	rows := wrap(text, width)
+	rows := screens.Wrap(text, width)
 	if len(rows) > limit {
 		rows = append(rows[:limit-1], fit(strings.Join(rows[limit-1:], " "), width))
 	}

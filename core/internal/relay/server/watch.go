@@ -22,7 +22,7 @@ const (
 	eventGap = 20 * time.Millisecond
 )
 
-func init() { registerStream("GET /watch", (*server).watch, "with", "since", "after", "states") }
+func init() { registerStream("GET /watch", (*server).watch, "with", "after", "states") }
 
 // watcher is what one open stream has been told.
 type watcher struct {
@@ -56,12 +56,15 @@ func (s *server) watch(w http.ResponseWriter, c call) error {
 		changed := s.changes.next()
 		event, more, err := watching.look()
 		if err != nil {
-			return nil //nolint:nilerr // the stream has begun; the client's next request gets the cause
+			return nil // the stream has begun; the client's next request gets the cause
 		}
 		if first || len(event.Messages) > 0 || len(event.Changed) > 0 || event.Roster != nil {
 			_ = encoder.Encode(event) // a client that has gone fails the flush too
 		}
-		if !more && !awaitChange(c.Context(), w, changed) || c.Context().Err() != nil {
+		if c.Context().Err() != nil {
+			return nil
+		}
+		if !more && !awaitChange(c.Context(), w, changed) {
 			return nil
 		}
 	}

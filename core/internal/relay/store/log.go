@@ -29,7 +29,7 @@ func (f Filter) picks(data []byte) bool {
 	if f.Own != "" && !hasParty(data, "id", f.Own) {
 		return false
 	}
-	if f.Channel != "" && !(bytes.Contains(data, []byte(f.Channel)) && gjson.GetBytes(data, "channel").Str == f.Channel) { //nolint:staticcheck // reads better undistributed
+	if f.Channel != "" && !isIn(data, f.Channel) {
 		return false
 	}
 	heldBy := func(id string) bool { return hasParty(data, "id", id) }
@@ -37,6 +37,10 @@ func (f Filter) picks(data []byte) bool {
 		return false
 	}
 	return f.Since.IsZero() || !gjson.GetBytes(data, "sent").Time().Before(f.Since)
+}
+
+func isIn(data []byte, channel string) bool {
+	return bytes.Contains(data, []byte(channel)) && gjson.GetBytes(data, "channel").Str == channel
 }
 
 // hasParty reports whether the sender or a recipient has a value in one of its fields.

@@ -1,0 +1,170 @@
+package console
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+var noon = time.Date(2026, time.March, 12, 12, 0, 0, 0, time.Local)
+
+// fakeRelay holds a log, and notes what the console asks of it. Tests hand over its events themselves.
+type fakeRelay struct {
+	log     []messaging.Entry
+	sent    []messaging.Draft
+	read    []uint64
+	refusal error
+	notices []string
+}
+
+func (f *fakeRelay) Log(_ context.Context, query messaging.LogQuery, take func(messaging.LogPage) error) error {
+	picked := slices.DeleteFunc(slices.Clone(f.log), func(entry messaging.Entry) bool {
+		return !belongs(entry, query.With) || query.Before != 0 && entry.ID >= query.Before
+	})
+	cut := max(0, len(picked)-int(query.Limit))
+	return take(messaging.LogPage{Messages: picked[cut:], Earlier: cut > 0})
+}
+
+func (f *fakeRelay) Watch(context.Context, messaging.WatchQuery, func(messaging.Event) error) error {
+	return io.EOF
+}
+
+func (f *fakeRelay) Send(_ context.Context, draft messaging.Draft) (messaging.Receipt, error) {
+	if f.refusal == nil {
+		f.sent = append(f.sent, draft)
+	}
+	return messaging.Receipt{Notices: f.notices}, f.refusal
+}
+
+func (f *fakeRelay) MarkRead(_ context.Context, messages ...messaging.Message) error {
+	for _, message := range messages {
+		f.read = append(f.read, message.ID)
+		f.log[message.ID-1].Standing = standing("read", f.log[message.ID-1].To...)
+	}
+	return nil
+}
+
+// add stores a message to a name, or to a #channel and then the names that it mentions.
+func (f *fakeRelay) add(from, to, state, text string) messaging.Entry {
+	id := len(f.log) + 1
+	entry := messaging.Entry{Message: messaging.Message{ID: uint64(id), From: from, Text: text, Sent: noon.Add(time.Duration(id) * time.Second * 20)}}
+	entry.To = strings.Fields(to)
+	if isChannel(to) {
+		entry.Channel = entry.To[0][1:]
+		entry.To = entry.To[1:]
+	}
+	entry.Standing = standing(state, entry.To...)
+	f.log = append(f.log, entry)
+	return entry
+}
+
+func standing(state string, names ...string) messaging.Standing {
+	s := messaging.Standing{State: messaging.State(state), States: map[string]messaging.State{}}
+	for _, name := range names {
+		s.States[name] = s.State
+	}
+	return s
+}
+
+func team() *messaging.Roster {
+	return &messaging.Roster{You: "sam", Agents: []messaging.Agent{
+		{Name: "claude-api", Kind: "claude", Status: "idle", Folder: "/home/sam/src/api", Branch: "rate-limits", Login: "/home/sam/.claude", Pane: "%3"},
+		{
+			Name: "claude-payments-backend-service-2", Kind: "claude", Status: "waiting", Unread: 2, Folder: "/home/sam/work/payments-backend-service",
+			Login: "/home/sam/.claude-work", Notice: "It holds messages until they are approved in that session.",
+		},
+		{Name: "opencode-web", Kind: "opencode", Status: "busy", Folder: "/home/sam/src/web", Branch: "main"},
+		{Name: "kim", Kind: messaging.Person, Status: "available"},
+		{Name: "sam", Kind: messaging.Person, Status: "available"},
+	}}
+}
+
+func workingDay() *fakeRelay {
+	relay := &fakeRelay{}
+	relay.add("sam", "claude-api", "replied", "The checkout page gets 429s since this morning. Is that your change?")
+	relay.log[0].Sent = noon.AddDate(0, 0, -1)
+	relay.add("claude-api", "sam", "unread", "Yes: POST /orders now allows 10 requests a minute.")
+	relay.log[1].ReplyTo = 1
+	relay.add("claude-api", "opencode-web", "read", "On a 429:\n\t1. wait for Retry-After\n\t2. send again")
+	relay.add("kim", "#release claude-payments-backend-service-2", "held", "@claude-payments-backend-service-2 please update the changelog.")
+	return relay
+}
+
+// screen is a console that is driven by hand.
+type screen struct {
+	*model
+	*testing.T
+	relay *fakeRelay
+	quit  bool
+}
+
+func openScreen(t *testing.T, relay *fakeRelay, width, height int) *screen {
+	ended, end := context.WithCancel(t.Context())
+	end() // so that the command that waits for an event returns at once
+	m := newModel(newFeed(ended, relay), core.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), everything)
+	m.now = func() time.Time { return noon }
+	s := &screen{model: m, T: t, relay: relay}
+	s.take(tea.WindowSizeMsg{Width: width, Height: height})
+	s.take(messaging.Event{Roster: team()})
+	return s
+}
+
+// take hands over a message, and then the results of the commands that follow from it.
+func (s *screen) take(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case nil:
+	case tea.QuitMsg:
+		s.quit = true
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			s.take(cmd())
+		}
+	default:
+		if _, cmd := s.Update(msg); cmd != nil {
+			s.take(cmd())
+		}
+	}
+}
+
+func (s *screen) hit(keys ...tea.KeyType) {
+	for _, key := range keys {
+		s.take(tea.KeyMsg{Type: key})
+	}
+}
+
+func (s *screen) write(text string) {
+	for _, r := range text {
+		s.take(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	}
+}
+
+func (s *screen) arrives(from, to, state, text string) {
+	s.take(messaging.Event{Messages: []messaging.Entry{s.relay.add(from, to, state, text)}})
+}
+
+func (s *screen) text() string { return ansi.Strip(s.View()) }
+
+func (s *screen) shows(wants ...string) {
+	s.Helper()
+	for _, want := range wants {
+		if !strings.Contains(s.text(), want) {
+			s.Fatalf("no %q in:\n%s", want, s.text())
+		}
+	}
+}
+
+func (s *screen) hides(unwanted string) {
+	s.Helper()
+	if strings.Contains(s.text(), unwanted) {
+		s.Fatalf("%q is in:\n%s", unwanted, s.text())
+	}
+}

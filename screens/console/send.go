@@ -1,0 +1,61 @@
+package console
+
+import (
+	"errors"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// drafts turns what was typed into messages. In all traffic, its first word says where they go.
+func (m *model) drafts(text string) ([]messaging.Draft, error) {
+	address := m.sidebar.selected
+	if address == everything {
+		if !isAddress(text) {
+			return nil, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
+		}
+		address = strings.Fields(text)[0]
+		text = strings.TrimLeft(text[len(address):], " \n")
+	}
+	if isChannel(address) {
+		return []messaging.Draft{{Channel: address, Text: text}}, nil
+	}
+	names, err := messaging.Recipients(address, m.sidebar.agents)
+	var drafts []messaging.Draft
+	for _, name := range names {
+		drafts = append(drafts, messaging.Draft{To: name, Text: text})
+	}
+	return drafts, err
+}
+
+func (m *model) send() tea.Cmd {
+	typed := m.composer.Value()
+	if strings.TrimSpace(typed) == "" {
+		return nil
+	}
+	drafts, err := m.drafts(typed)
+	if err != nil {
+		m.fail(err)
+		return nil
+	}
+	m.composer.Reset()
+	m.transcript.GotoBottom()
+	return m.feed.send(m.sidebar.selected, typed, drafts)
+}
+
+// takeReceipt gives the text back if it went nowhere.
+func (m *model) takeReceipt(result sent) {
+	var sentences []string
+	for _, err := range result.errs {
+		sentences = append(sentences, "Not sent: "+m.explain(err))
+	}
+	for _, receipt := range result.receipts {
+		sentences = append(sentences, receipt.Notices...)
+	}
+	m.notice = notice{text: strings.Join(sentences, " "), failed: len(result.errs) > 0}
+	if len(result.receipts) == 0 {
+		m.composer.giveBack(result.with, result.text)
+	}
+}

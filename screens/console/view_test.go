@@ -1,0 +1,126 @@
+package console
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func TestGolden(t *testing.T) {
+	for name, act := range map[string]func(*screen){
+		"traffic": func(*screen) {},
+		"session": func(s *screen) {
+			s.hit(tea.KeyTab)
+			s.write("Two things:")
+			s.hit(tea.KeyCtrlJ)
+			s.write("- raise the limit")
+		},
+		"held": func(s *screen) { s.hit(tea.KeyTab, tea.KeyTab) },
+		"help": func(s *screen) { s.write("?") },
+		"empty": func(s *screen) {
+			*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
+			s.take(messaging.Event{Roster: &messaging.Roster{You: "sam"}})
+		},
+		"offline": func(s *screen) {
+			s.take(disconnected{&core.Error{Cause: errors.New("the relay does not answer"), Hint: "Run `relay status`."}})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got strings.Builder
+			for _, size := range [][2]int{{80, 24}, {120, 40}, {50, 14}, {24, 7}} {
+				s := openScreen(t, workingDay(), size[0], size[1])
+				act(s)
+				fmt.Fprintf(&got, "== %dx%d\n", size[0], size[1])
+				for row := range strings.Lines(s.text()) {
+					fmt.Fprintln(&got, strings.TrimRight(row, " \n"))
+				}
+			}
+			path := filepath.Join("testdata", name+".golden")
+			if *update {
+				if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if diff := cmp.Diff(string(want), got.String()); err != nil || diff != "" {
+				t.Errorf("%v (-want +got; -update accepts it):\n%s", err, diff)
+			}
+		})
+	}
+}
+
+func awkwardText() *rapid.Generator[string] {
+	pieces := []string{"word", " ", "-", "--flag", "\n", "\t", "\r", "\x1b[2J", "\u202e", "漢字", "👩‍💻", "é", strings.Repeat("long", 30)}
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 40), func(words []string) string { return strings.Join(words, "") })
+}
+
+func seed(t *testing.T) {
+	if given := flag.Lookup("rapid.seed").Value; given.String() == "0" {
+		if err := given.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestWhateverHappensItFitsAndStaysText(t *testing.T) {
+	seed(t)
+	presses := []tea.KeyType{
+		tea.KeyTab, tea.KeyShiftTab, tea.KeyUp, tea.KeyDown, tea.KeyPgUp, tea.KeyPgDown,
+		tea.KeyEsc, tea.KeyCtrlO, tea.KeyCtrlJ, tea.KeyEnter, tea.KeyBackspace, tea.KeyF1,
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		s := openScreen(t, workingDay(), 80, 24)
+		for range 12 {
+			switch rapid.IntRange(0, 3).Draw(r, "step") {
+			case 0:
+				s.take(tea.WindowSizeMsg{Width: rapid.IntRange(1, 130).Draw(r, "width"), Height: rapid.IntRange(1, 45).Draw(r, "height")})
+			case 1:
+				s.arrives("claude-api", "sam", "unread", awkwardText().Draw(r, "message"))
+			case 2:
+				s.take(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(awkwardText().Draw(r, "paste")), Paste: true})
+			default:
+				s.hit(rapid.SampledFrom(presses).Draw(r, "key"))
+			}
+			view := s.View()
+			rows := strings.Split(view, "\n")
+			if len(rows) != s.height && !s.tooSmall() || strings.Contains(view, "\x1b[2J") {
+				r.Fatalf("at %dx%d:\n%q", s.width, s.height, view)
+			}
+			for _, row := range rows {
+				if ansi.StringWidth(row) > s.width || core.Printable(ansi.Strip(row)) != ansi.Strip(row) {
+					r.Fatalf("at %d columns: %q", s.width, row)
+				}
+			}
+		}
+	})
+}
+
+func TestWrappingLosesNoCharacter(t *testing.T) {
+	seed(t)
+	rapid.Check(t, func(r *rapid.T) {
+		text := awkwardText().Draw(r, "text")
+		width := rapid.IntRange(20, 90).Draw(r, "width")
+		var shown string
+		for _, row := range screens.Wrap(text, width) {
+			shown += ansi.Truncate(row, width, "")
+		}
+		if want := core.Printable(text); strings.ReplaceAll(shown, " ", "") != strings.ReplaceAll(want, " ", "") {
+			r.Fatalf("%q became %q", want, shown)
+		}
+	})
+}

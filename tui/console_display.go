@@ -1,0 +1,135 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	enterScreen = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste + ansi.ResetModeAutoWrap
+	leaveScreen = ansi.SetModeAutoWrap + ansi.ResetModeBracketedPaste + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor
+)
+
+// quietDisplay draws a model when it changes. It stands in for bubbletea's renderer, whose
+// timer would wake an idle console many times a second, all day.
+type quietDisplay struct {
+	model   tea.Model
+	in, out *os.File
+	cooked  *term.State // the terminal's own settings, while it is taken over
+	rows    []string    // on screen
+}
+
+// runQuietly shows a model full screen until it quits or ctx ends.
+func runQuietly(ctx context.Context, t Terminal, model tea.Model) error {
+	in, inIsFile := t.In.(*os.File)
+	out, outIsFile := t.Out.(*os.File)
+	if !inIsFile || !outIsFile {
+		return errors.New("the console needs a terminal")
+	}
+	d := &quietDisplay{model: model, in: in, out: out}
+	if err := d.enter(); err != nil {
+		return err
+	}
+	defer d.leave()
+
+	program := tea.NewProgram(d, tea.WithInput(in), tea.WithOutput(out), tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithFilter(d.leaveToSuspend))
+	defer context.AfterFunc(ctx, program.Quit)()
+	resizes := make(chan os.Signal, 1)
+	signal.Notify(resizes, syscall.SIGWINCH)
+	defer close(resizes)
+	defer signal.Stop(resizes)
+	go func() {
+		for range resizes {
+			program.Send(d.size())
+		}
+	}()
+	_, err := program.Run()
+	return err
+}
+
+func (d *quietDisplay) enter() (err error) {
+	if d.cooked, err = term.MakeRaw(d.in.Fd()); err != nil {
+		return err
+	}
+	_, err = io.WriteString(d.out, enterScreen)
+	return err
+}
+
+// leave cannot fail but on a terminal that has gone.
+func (d *quietDisplay) leave() {
+	if d.cooked != nil {
+		_, _ = io.WriteString(d.out, leaveScreen)
+		_ = term.Restore(d.in.Fd(), d.cooked)
+		d.cooked = nil
+	}
+}
+
+func (d *quietDisplay) leaveToSuspend(_ tea.Model, msg tea.Msg) tea.Msg {
+	if _, suspending := msg.(tea.SuspendMsg); !suspending {
+		return msg
+	}
+	// With no shell above it, as in a tmux window of its own, nothing could resume it.
+	if session, _ := unix.Getsid(0); session == unix.Getpgrp() {
+		return nil
+	}
+	d.leave()
+	return msg
+}
+
+// size assumes the classic size for a terminal that reports none.
+func (d *quietDisplay) size() tea.Msg {
+	width, height, _ := term.GetSize(d.out.Fd())
+	return tea.WindowSizeMsg{Width: cmp.Or(width, 80), Height: cmp.Or(height, 24)}
+}
+
+func (d *quietDisplay) Init() tea.Cmd { return tea.Batch(d.size, d.model.Init()) }
+
+func (d *quietDisplay) View() string { return "" }
+
+func (d *quietDisplay) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg.(type) {
+	case tea.ResumeMsg:
+		if d.enter() != nil {
+			return d, tea.Quit
+		}
+		return d, d.size
+	case tea.WindowSizeMsg:
+		d.rows = nil
+	}
+	var cmd tea.Cmd
+	d.model, cmd = d.model.Update(msg)
+	if d.cooked != nil {
+		d.draw(strings.Split(d.model.View(), "\n"))
+	}
+	return d, cmd
+}
+
+// draw writes the rows that differ, in one piece.
+func (d *quietDisplay) draw(rows []string) {
+	var changes strings.Builder
+	if len(rows) != len(d.rows) {
+		changes.WriteString(ansi.EraseEntireScreen)
+		d.rows = make([]string, len(rows))
+	}
+	for i, row := range rows {
+		if row != d.rows[i] {
+			changes.WriteString(ansi.CursorPosition(1, i+1) + ansi.EraseEntireLine + row)
+		}
+	}
+	d.rows = rows
+	if changes.Len() > 0 {
+		// A terminal that has gone sends SIGHUP, which ends the console.
+		_, _ = io.WriteString(d.out, ansi.SetModeSynchronizedOutput+changes.String()+ansi.ResetModeSynchronizedOutput)
+	}
+}
