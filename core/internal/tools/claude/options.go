@@ -22,7 +22,7 @@ var (
 	replyHook = tool.Option{
 		ID:       settings.ReplyHook,
 		Label:    "Reply hook",
-		Meaning:  "Long or oddly spaced replies go out with no prompt too. It allows only what the rules name, and your ask and deny rules still win.",
+		Meaning:  "Without it, Claude Code asks you before it sends a long or oddly spaced reply. The hook approves only relay's own commands, and your ask and deny rules still win.",
 		OnUsage:  "add the hook that lets long replies run unprompted (default in a new setup)",
 		OffUsage: "go without the reply hook, so that long replies ask",
 	}
