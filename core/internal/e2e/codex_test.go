@@ -64,7 +64,7 @@ func (o *office) codexGetsAMessageWhileBusy(session string) {
 	o.until("the command to start", func() bool { return o.agent(session).Unread == 0 && o.agent(session).Status == "busy" })
 	o.dm(session, "ping")
 	o.until("the pointer to be handed over", func() bool {
-		log := o.codexLog()
+		log := o.loggedMessages()
 		return log[len(log)-1].State == "unread"
 	})
 	o.write("../api/go-on", "")
@@ -124,7 +124,7 @@ func TestCodexLeavesAPromptToThePerson(t *testing.T) {
 	waits := func() bool { return o.agent("codex-api").Status == "waiting" }
 	o.until("the prompt", waits)
 	o.dm("codex-api", "ping")
-	o.until("the pointer to be handed over", func() bool { return o.codexLog()[1].State == "unread" })
+	o.until("the pointer to be handed over", func() bool { return o.loggedMessages()[1].State == "unread" })
 	if !waits() {
 		t.Fatal("the prompt was answered")
 	}
@@ -202,7 +202,7 @@ type loggedMessage struct {
 	To                []string
 }
 
-func (o *office) codexLog() []loggedMessage {
+func (o *office) loggedMessages() []loggedMessage {
 	o.t.Helper()
 	var log struct{ Messages []loggedMessage }
 	must(o.t, json.Unmarshal([]byte(o.mustRelay("log", "--json")), &log))

@@ -34,7 +34,7 @@ func List(s spell.Speller) []spell.Rule {
 	return []spell.Rule{
 		allow(spell.VerbRead, "Read a message that was sent to it."),
 		allow(spell.VerbSend, "Reply, or message another agent, person or channel."),
-		allow(spell.VerbConnectSend, "Reply in a Relay Connect room."),
+		allow(spell.VerbConnectSend, "Reply in a Connect room (only an external relay has them)."),
 		allow(spell.VerbFetch, "Fetch a file attached to one of its messages."),
 		allow(spell.VerbAgents, "List who can be messaged."),
 		allow(spell.VerbWhoami, "Learn its own name."),

@@ -37,7 +37,8 @@ func (h Hints) Agents() string { return Line(h.speller.Words(spell.VerbAgents)) 
 func (Hints) SeveralLines() string {
 	return "keep real line breaks inside the single quotes. Write each apostrophe as " + apostrophe +
 		" with no backslash, as in --body " + singleQuote("it's done") +
-		". With a here-document, a pipe or a redirection, the command stays in the sandbox and fails"
+		". With a here-document, a pipe or a redirection, the command stays in the sandbox and fails" +
+		". Send more than 50 KB in parts"
 }
 
 // Line makes words a shell command that Codex can split into the same words.
