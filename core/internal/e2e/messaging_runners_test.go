@@ -23,6 +23,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
 )
 
@@ -96,15 +97,25 @@ type interactiveClaude struct {
 
 func (o *office) startClaude(program string, args ...string) *interactiveClaude {
 	o.t.Helper()
-	claude := o.claude(program, followInstructions)
-	claude.ExtraEnv = []string{"TERM=xterm-256color", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + o.managed}
+	return o.launchClaude(o.claude(program, followInstructions), ".claude", args...)
+}
+
+// launchClaude starts a session of the login that has a folder under the home.
+func (o *office) launchClaude(claude offline.Claude, login string, args ...string) *interactiveClaude {
+	o.t.Helper()
+	claude.ExtraEnv = append(claude.ExtraEnv, "TERM=xterm-256color", "AGENT_RELAY_MANAGED_SETTINGS_DIR="+o.managed)
 	noDialogs, err := json.Marshal(map[string]any{
 		"hasCompletedOnboarding": true,
 		"customApiKeyResponses":  map[string]any{"approved": []string{offline.APIKey}},
-		"projects":               map[string]any{o.project: map[string]any{"hasTrustDialogAccepted": true}},
+		"projects":               map[string]any{claude.WorkDir: map[string]any{"hasTrustDialogAccepted": true}},
 	})
 	must(o.t, err)
-	o.write(".claude.json", string(noDialogs))
+	state := ".claude.json"
+	if login != ".claude" {
+		state = filepath.Join(login, state)
+		claude.ExtraEnv = append(claude.ExtraEnv, "CLAUDE_CONFIG_DIR="+filepath.Join(o.home, login))
+	}
+	o.write(state, string(noDialogs))
 	ctx, cancel := context.WithCancel(o.t.Context())
 	cmd := claude.Command(ctx, args...)
 	c := &interactiveClaude{office: o, terminal: o.atTerminal(cmd), stop: sync.OnceFunc(func() {
@@ -112,7 +123,7 @@ func (o *office) startClaude(program string, args ...string) *interactiveClaude 
 		_ = cmd.Wait()
 	})}
 	o.t.Cleanup(c.stop)
-	c.record = filepath.Join(o.home, ".claude", "sessions", fmt.Sprint(cmd.Process.Pid, ".json"))
+	c.record = filepath.Join(o.home, login, "sessions", fmt.Sprint(cmd.Process.Pid, ".json"))
 	o.until("Claude Code to start", func() bool { return c.state().SessionID != "" })
 	return c
 }
@@ -123,21 +134,41 @@ func (c *interactiveClaude) state() (record struct{ SessionID, Status string }) 
 	return record
 }
 
-// clear types /clear, and returns as soon as it has begun.
-func (c *interactiveClaude) clear() {
+// enter types a line once the session is idle, and returns as soon as it has had its effect.
+func (c *interactiveClaude) enter(line string, done func() bool) {
 	c.office.t.Helper()
 	c.office.until("Claude Code to be idle", func() bool { return c.state().Status == "idle" })
-	before := c.state().SessionID
-	_, err := c.terminal.WriteString("/clear")
+	_, err := c.terminal.WriteString(line)
 	must(c.office.t, err)
-	c.office.until("a new session id", func() bool {
-		if now := c.state().SessionID; now != before && now != "" {
+	c.office.until("the effect of "+line, func() bool {
+		if done() {
 			return true
 		}
 		_, err := c.terminal.WriteString("\r") // one that follows the text too closely counts as pasted
 		must(c.office.t, err)
 		return false
 	})
+}
+
+func (c *interactiveClaude) clear() {
+	c.office.t.Helper()
+	before := c.state().SessionID
+	c.enter("/clear", func() bool {
+		now := c.state().SessionID
+		return now != before && now != ""
+	})
+}
+
+// quit ends a session that has answered a message, and returns the id that resumes it.
+func (c *interactiveClaude) quit() string {
+	c.office.t.Helper()
+	session := c.state().SessionID
+	c.office.until("a transcript to resume", func() bool {
+		transcripts, _ := filepath.Glob(filepath.Join(filepath.Dir(c.record), "..", "projects", "*", session+".jsonl"))
+		return len(transcripts) > 0 && strings.Contains(testkit.Read(c.office.t, transcripts[0]), "Done.")
+	})
+	c.stop()
+	return session
 }
 
 // openCode prepares OpenCode to be answered by the scripted model. Ending the test ends it.

@@ -33,12 +33,7 @@ func TestMessagingWithClaude(t *testing.T) {
 		claude.clear()
 		o.exchange("claude-api", "ping", "pong")
 
-		session := claude.state().SessionID
-		o.until("a transcript to resume", func() bool {
-			transcripts, _ := filepath.Glob(filepath.Join(o.home, ".claude", "projects", "*", session+".jsonl"))
-			return len(transcripts) > 0 && strings.Contains(testkit.Read(t, transcripts[0]), "Done.")
-		})
-		claude.stop()
+		session := claude.quit()
 		if got := o.relay("message", "dm", "send", "claude-api", "ping"); got.exit != 1 || !strings.Contains(got.stderr, "has ended") {
 			t.Errorf("sending to an ended session: %v", got)
 		}
@@ -193,6 +188,7 @@ func (o *office) converse(session string) {
 	if posts := o.messages("list", "general"); posts[1].Thread != posts[0].ID || posts[1].From != session || posts[1].Text != "pong" {
 		o.t.Errorf("the channel holds %+v", posts)
 	}
+	o.replyFrom(session) // a reply in a thread also reaches whoever began it
 }
 
 func (o *office) exchange(session, text, want string) {

@@ -26,10 +26,18 @@ func (s session) unreachable() tool.Obstacle {
 		return tool.Obstacle{Cause: "its Claude Code has no inbox that this relay can write to", Fix: "Update Claude Code and relay, then restart the session."}
 	case s.Socket == "":
 		return tool.Obstacle{Cause: "it has no inbox, as when it is started with --bare", Fix: "Restart it without --bare."}
-	case time.Since(s.started()) > inboxStart && !s.hasSocket():
-		return tool.Obstacle{Cause: "its inbox " + s.Socket + " is gone", Fix: "Quit the session and resume it."}
+	case time.Since(s.started()) > inboxStart:
+		return s.Check()
 	}
 	return tool.Obstacle{}
+}
+
+// Check implements tool.InboxChecker. The socket is in a temporary folder, which cleaners empty.
+func (s session) Check() tool.Obstacle {
+	if s.hasSocket() {
+		return tool.Obstacle{}
+	}
+	return tool.Obstacle{Refuses: true, Cause: "its inbox, " + s.Socket + ", is gone", Fix: "Unless it is just starting, restart the session."}
 }
 
 func (s session) started() time.Time {
