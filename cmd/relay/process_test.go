@@ -131,7 +131,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 }
 
 func TestRootInAnotherUsersHome(t *testing.T) {
-	if os.Geteuid() != 0 && os.Getenv("CI") == "" {
+	if os.Geteuid() != 0 {
 		t.Skip("needs root")
 	}
 	m := newMachine(t)

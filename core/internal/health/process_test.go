@@ -129,7 +129,6 @@ func TestTheRelayKeepsNothingOfItsStarter(t *testing.T) {
 		locked, _ := next.TryLock()
 		return locked
 	})
-	// Nothing changes the socket's mode later, so this is the mode that it was made with.
 	info, err := os.Stat(h.socket())
 	testkit.Must(t, err)
 	if mode := info.Mode().Perm(); mode != 0o600 {

@@ -104,6 +104,8 @@ func (t *trial) follow(fault problem.Finding) {
 		testkit.Must(t, os.Rename(fault.Path, filepath.Join(t.TempDir(), "away")))
 	case strings.Contains(words, "make it writable"):
 		t.must("chmod u+w " + fault.Path)
+	case strings.Contains(words, "lsof"): // where the system does not name the store's holder
+		t.kill(t.relay)
 	case strings.Contains(words, "restart"):
 		t.end()
 		t.session = t.startSession()

@@ -13,9 +13,14 @@ import (
 // and descriptors such as the lock of `flock job.lock relay agents`.
 func Isolate() {
 	unix.Umask(0o077)
-	entries, _ := os.ReadDir(peer.OwnDescriptors)
-	for _, entry := range entries {
-		fd, err := strconv.Atoi(entry.Name())
+	descriptors, err := os.Open(peer.OwnDescriptors)
+	if err != nil {
+		return
+	}
+	defer descriptors.Close()
+	names, _ := descriptors.Readdirnames(0) // not ReadDir, which on macOS can fail at a descriptor that has closed
+	for _, name := range names {
+		fd, err := strconv.Atoi(name)
 		if err != nil || fd <= unix.Stderr {
 			continue
 		}

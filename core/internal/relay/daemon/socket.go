@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +15,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-const socketHint = "Choose another place with `relay init --socket PATH`."
+const (
+	socketMode = 0o600
+	socketHint = "Choose another place with `relay init --socket PATH`."
+)
 
 // ErrOpenToAll is why the relay refuses a socket's folder that has the wrong mode.
 var ErrOpenToAll = errors.New("every user can write in the socket's folder")
@@ -28,19 +32,24 @@ func (l *Lock) Listen(uid int) (net.Listener, error) {
 	if err := removeDead(socket); err != nil {
 		return nil, err
 	}
-	umask := syscall.Umask(0o177) // the only way to have a socket private from its first moment
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
-	syscall.Umask(umask)
+	bound, err := (&net.ListenConfig{Control: makePrivate}).Listen(context.Background(), "unix", socket)
 	if err != nil {
 		return nil, problem.New(socket, errors.Unwrap(err), socketHint)
 	}
+	listener := bound.(*net.UnixListener)
 	listener.SetUnlinkOnClose(false) // by then the path may be another server's
 	l.socket, _ = os.Stat(socket)    // if it is gone already, Wanted says so
-	if err := l.announce(); err != nil {
+	if err := errors.Join(os.Chmod(socket, socketMode), l.announce()); err != nil {
 		_ = listener.Close()
-		return nil, problem.New(l.file.Name(), err, folderHint)
+		return nil, problem.New("", err, folderHint)
 	}
 	return listener, nil
+}
+
+// makePrivate sets the mode that Linux gives the socket's file as it makes it. macOS goes by the
+// umask alone, which Isolate has set.
+func makePrivate(_, _ string, socket syscall.RawConn) error {
+	return socket.Control(func(fd uintptr) { _ = syscall.Fchmod(int(fd), socketMode) })
 }
 
 // ensurePrivate creates the folder, which /tmp loses at a reboot, and checks it.

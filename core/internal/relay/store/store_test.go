@@ -37,7 +37,7 @@ func format1(t *testing.T) (all contents) {
 
 func folderWith(t *testing.T, all contents) host.Folder {
 	folder := host.Folder(t.TempDir())
-	db, err := bolt.Open(folder.Messages(), 0o600, nil)
+	db, err := bolt.Open(folder.Messages(), 0o600, &bolt.Options{NoSync: true, NoGrowSync: true})
 	testkit.Must(t, err)
 	defer db.Close()
 	testkit.Must(t, db.Update(func(tx *bolt.Tx) error {

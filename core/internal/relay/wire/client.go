@@ -40,7 +40,10 @@ type Client struct {
 }
 
 // IsDown reports whether a failure to connect means that nothing listens on the socket.
-func IsDown(err error) bool { return disk.IsAbsent(err) || errors.Is(err, syscall.ECONNREFUSED) }
+// ENOTSOCK is what macOS says of another kind of file.
+func IsDown(err error) bool {
+	return disk.IsAbsent(err) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTSOCK)
+}
 
 // Call makes a request and returns the answer's data. A refusal is an *Error.
 func Call[T any](ctx context.Context, c Client, method, path string, body io.Reader) (T, error) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -22,10 +21,7 @@ import (
 
 // listen returns a socket that takes few connections before it accepts one.
 func listen(t *testing.T) (*net.UnixListener, Client) {
-	dir, err := os.MkdirTemp("/tmp", "wire") // short, for the socket
-	testkit.Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	socket := filepath.Join(dir, "s")
+	socket := filepath.Join(testkit.ShortTempDir(t), "s")
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
