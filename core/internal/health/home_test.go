@@ -2,6 +2,7 @@ package health_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,10 +28,13 @@ const (
 	theirSettings = `{"model": "opus"}`
 )
 
-// program is the real binary.
-var program string
+// program is the real binary. stuckRelay is a copy of this one, which any user may run.
+var program, stuckRelay string
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "stuck-relay" {
+		listenAndHang(host.Folder(os.Args[1]))
+	}
 	dir, err := os.MkdirTemp("/tmp", "relay-bin") // not TMPDIR, which another user may be unable to enter
 	if err != nil {
 		panic(err)
@@ -39,7 +43,8 @@ func TestMain(m *testing.M) {
 	if program, err = testkit.Build(dir, "-ldflags=-s -w "+testkit.Unsynced); err != nil {
 		panic(err)
 	}
-	if err := os.Chmod(dir, 0o755); err != nil {
+	stuckRelay = filepath.Join(dir, "stuck-relay")
+	if err := errors.Join(exec.Command("cp", os.Args[0], stuckRelay).Run(), os.Chmod(stuckRelay, 0o755), os.Chmod(dir, 0o755)); err != nil {
 		panic(err)
 	}
 	m.Run()

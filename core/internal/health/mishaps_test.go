@@ -93,6 +93,8 @@ var mishaps = []mishap{
 	{"a deny rule is added", func(t *trial) { t.set("permissions.deny", `["Bash(*relay*)"]`) }},
 	{"messages are refused", func(t *trial) { t.set("crossSessionInbound", `"refuse"`) }},
 	{"a setting gets a wrong type", func(t *trial) { t.set("cleanupPeriodDays", `"x"`) }},
+
+	{"the session's inbox is deleted", func(t *trial) { _ = os.Remove(t.inboxPath) }},
 }
 
 func (t *trial) store() string { return t.folder.Messages() }

@@ -1,6 +1,8 @@
 package health_test
 
 import (
+	"context"
+	"errors"
 	"net"
 	"net/http"
 	"os"
@@ -14,6 +16,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -55,6 +58,35 @@ func TestAFrozenRelayFailsCommandsAndIsReplaced(t *testing.T) {
 	h.must("relay init --yes")
 	h.contains(h.must("relay status --json"), `"relayRunning": true`)
 	h.contains(h.must("relay message list notes"), "kept")
+}
+
+// listenAndHang is a relay in a deadlock, which the kernel does not show as stopped.
+func listenAndHang(folder host.Folder) {
+	lock, err := daemon.Claim(context.Background(), folder)
+	if err != nil {
+		panic(err)
+	}
+	listener, err := lock.Listen(os.Geteuid())
+	if err != nil {
+		panic(err)
+	}
+	time.Sleep(5 * patience)
+	panic(errors.Join(listener.Close(), lock.Release()))
+}
+
+func TestARelayThatRunsAndDoesNotAnswerIsReplaced(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	stuck := h.command("exec " + stuckRelay + " " + string(h.folder))
+	testkit.Must(t, stuck.Start())
+	go stuck.Wait() //nolint:errcheck // it is killed
+	h.eventually("the relay to listen", func() bool {
+		relay, _ := daemon.Find(h.folder)
+		return relay.Socket != ""
+	})
+	h.wantFaults("relay-frozen")
+	h.must("relay init --yes")
+	h.startSession().converse("unstuck")
 }
 
 // macOS refuses a connection when the backlog is full. A dead socket over a live relay's looks the same.
