@@ -92,9 +92,9 @@ func (a Author) fileItems(files []changedFile) (items []Item) {
 		detail := func(revealed bool) (text Text) {
 			text.say(0, plain, file.purpose())
 			diff := file.diff
-			if revealed {
+			if revealed && file.masked() {
 				diff = file.revealed()
-			} else if file.masked() {
+			} else if file.masked() && file.Action == core.Edit {
 				text.say(0, faint, "(hidden) stands for a value of yours, which stays as it is.")
 			}
 			diffLines(&text, diff)

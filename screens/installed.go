@@ -1,6 +1,7 @@
 package screens
 
 import (
+	"path/filepath"
 	"slices"
 
 	"agentrelay.invalid/relay/core"
@@ -45,12 +46,15 @@ func (a Author) Adopt(lookalikes, ticked []core.Lookalike) Screen {
 	return screen
 }
 
+const maxFolderWidth = 20
+
 var lookalikePane = pane{caption: "In full", opens: "open", minWidth: rulePaneWidth}
 
 func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Item) {
 	for _, entry := range lookalikes {
 		place := "in " + a.Host.Short(entry.Path)
 		items = append(items, Item{
+			lead:  span{faint, elided(a.Host.Short(filepath.Dir(entry.Path)), maxFolderWidth)},
 			Label: entry.Text, Details: []string{place},
 			Ticked: slices.ContainsFunc(ticked, func(other core.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
 			detail: func(bool) Text { return Text{{spans: []span{{plain, place}}}, {spans: ruleSpans(entry.Text)}} },

@@ -11,7 +11,8 @@ const (
 	besideWidth    = 110 // from this width of terminal, the detail stands beside the list
 	minListRows    = 3
 	minDetailRows  = 5
-	minPanesHeight = minListRows + 1 + minDetailRows // with less, the detail is a key away
+	minPanesHeight = 2*minListRows + 1 // for a list, a caption and the start of a detail
+	minBodyHeight  = 11                // with less, the detail is a key away
 	paneDivider    = " │ "
 )
 
@@ -34,7 +35,7 @@ type detailKey struct {
 func (m *Model) layoutPanes(width, height int) {
 	// The text stays in view where it leaves room for both panes, and else scrolls with the list.
 	above := m.theme.render(m.screen.Text, width)
-	if len(above) > 0 && height-len(above)-1 >= minPanesHeight {
+	if len(above) > 0 && height >= minBodyHeight && height-len(above)-1 >= minPanesHeight {
 		m.pinned = slices.Concat(above, []string{""})
 		above = nil
 		height -= len(m.pinned)
@@ -44,7 +45,7 @@ func (m *Model) layoutPanes(width, height int) {
 	wanted := m.list.markWidth() + c.total()
 	spare := width - ansi.StringWidth(paneDivider) - m.screen.pane.minWidth
 	switch {
-	case height < minPanesHeight+2 && m.pinned == nil:
+	case height < minBodyHeight && m.pinned == nil:
 		m.placement = away
 	case m.width >= besideWidth && above == nil && (m.screen.pane.long || wanted <= spare):
 		m.placement = beside
@@ -70,7 +71,7 @@ func (m *Model) layoutPanes(width, height int) {
 // cursor, so that the panes keep still.
 func (m *Model) rowsForDetail(width, height int) int {
 	if m.screen.pane.long {
-		return max(height/2, minDetailRows)
+		return min(max(height/2, minDetailRows), height-1-minListRows)
 	}
 	tallest := 1
 	for _, item := range m.list.items {

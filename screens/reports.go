@@ -2,6 +2,7 @@ package screens
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,7 +80,11 @@ func (a Author) report(text *Text, report core.Report, mark span) {
 	}
 	text.add(0, mark, append(heading, a.prose(plain, report.Summary)...)...)
 	if report.Error != nil {
-		a.problem(text, 2, span{}, report.Error)
+		failure := *report.Error
+		if failure.Path != "" && failure.Path == report.Path { // the heading has the rest
+			failure.Path = filepath.Base(failure.Path)
+		}
+		a.problem(text, 2, span{}, &failure)
 	}
 	for _, note := range report.Notes {
 		text.add(2, markCaution, a.prose(plain, note)...)

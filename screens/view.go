@@ -40,6 +40,14 @@ func (m *Model) inner() int { return max(m.width-2*margin, 1) }
 
 // layout draws the body into the rows that the header and the footer leave.
 func (m *Model) layout() {
+	footerRows := len(m.footer())
+	m.layoutBody(m.inner(), m.height-len(m.header())-footerRows)
+	if now := len(m.footer()); now != footerRows { // the full help lists the keys that this layout has
+		m.layoutBody(m.inner(), m.height-len(m.header())-now)
+	}
+}
+
+func (m *Model) layoutBody(width, height int) {
 	m.list.items, m.list.ticks = m.screen.Items, m.screen.Mode == Tick
 	if fold := m.screen.fold; fold > 0 {
 		m.list.items[fold-1].lead = foldMark(m.unfolded)
@@ -49,8 +57,6 @@ func (m *Model) layout() {
 	}
 	m.field.Width = max(m.inner()-ansi.StringWidth(m.screen.AddLabel)-3, 1)
 	m.pinned = nil
-	width := m.inner()
-	height := m.height - len(m.header()) - len(m.footer())
 	switch {
 	case m.sheet == oneDetail:
 		m.detail.fill(m.detailRows(width), width, height)

@@ -16,6 +16,7 @@ func (f *flow) menu() (step, error) {
 		return nil, err
 	}
 	f.steps = nil
+	f.result = nil // Back can lead here from a run that changed nothing
 	answer := f.ask("", f.author.Menu(status), nil)
 	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.found, screens.MenuUninstall: f.installed}
 	return follow(answer, nil, next[answer.Chosen])

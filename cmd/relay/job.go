@@ -43,6 +43,9 @@ func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 	if err != nil {
 		return err
 	}
+	if v.json {
+		a.respellReports(plan.Reports)
+	}
 	document := struct {
 		OK bool `json:"ok"`
 		*core.Plan

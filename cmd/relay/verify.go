@@ -22,6 +22,9 @@ every command ran or asked as it should.`,
 			if err != nil {
 				return err
 			}
+			if asJSON {
+				a.respellProof(proof)
+			}
 			return a.report(asJSON, proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},
 	}

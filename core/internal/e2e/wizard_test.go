@@ -126,6 +126,8 @@ func (m *machine) tryEveryRow(program string, speller spell.Speller) {
 		"POST /attachments/fetch?file_id=f1 ",
 		"GET /agents ",
 		reply + "Done.\n\n# Heading\n\nText.\n",
+		reply + strings.Repeat("This sentence makes the reply long. ", 300),
+		reply + "Prêt\u00a0? はい\u3000どうぞ",
 	}
 	if diff := cmp.Diff(want, arrived); diff != "" {
 		t.Errorf("requests at the server (-want +got):\n%s", diff)

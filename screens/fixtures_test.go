@@ -1,0 +1,166 @@
+package screens
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+)
+
+// The screens name no tool, so their tests use five that are made up.
+
+const (
+	testHome   = "/home/you"
+	testProbe  = testHome + "/.agent-relay-setup/bin/agent-relay-probe"
+	testSocket = testHome + "/.agent-relay-setup/run/relay.sock"
+)
+
+var (
+	author = Author{Host: core.Host{Env: []string{"HOME=" + testHome}}}
+
+	testOptions = []core.Option{
+		{ID: "direct", Label: "Direct delivery", On: true, Meaning: "Sessions that never ask for permission take messages at once. Without it, they hold each one for your approval."},
+		{ID: "portable", Label: "Portable paths", Meaning: "Write ~/ in place of your home folder, so that one settings file can serve several machines."},
+	}
+	testTools = []core.ToolInfo{
+		{ID: "alder", Title: "Alder Code", Program: "alder", MultiLogin: true, Proves: true, Options: testOptions},
+		{ID: "birch", Title: "Birch", Program: "birch", Proves: true},
+		{ID: "cedar", Title: "Cedar", Program: "cedar"},
+		{ID: "elm", Title: "Elm", Program: "elm"},
+		{ID: "fir", Title: "Fir", Program: "fir"},
+	}
+)
+
+func useTestTools(t *testing.T) {
+	toolInfos = func() []core.ToolInfo { return testTools }
+	t.Cleanup(func() { toolInfos = core.ToolInfos })
+}
+
+// testTargets are three logins, then a folder for each other tool.
+func testTargets() []core.Target {
+	var targets []core.Target
+	for _, login := range []string{".alder", ".alder-work", ".alder-client"} {
+		targets = append(targets, core.Target{Tool: "alder", Title: "Alder Code", Path: testHome + "/" + login, State: "not connected yet", Ticked: true})
+	}
+	targets[0].Details = []string{"me@home.example"}
+	for _, info := range testTools[1:] {
+		targets = append(targets, core.Target{Tool: info.ID, Title: info.Title, Path: testHome + "/." + info.ID, State: "not connected yet", Ticked: true})
+	}
+	return targets
+}
+
+func testRules(form string) []core.Rule {
+	request := "socket-request --socket " + testSocket + " --method "
+	rule := func(words, purpose string) core.Rule {
+		return core.Rule{Text: fmt.Sprintf(form, testProbe+" relay "+words), Purpose: purpose}
+	}
+	return []core.Rule{
+		rule("read --socket "+testSocket+" *", "Read a message that was sent to it."),
+		rule(request+"POST --path '/send?*", "Reply, or message another agent, person or channel."),
+		rule(request+"POST --path '/connect/send?*", "Reply in a Connect room (only an external relay has them)."),
+		rule(request+"POST --path '/attachments/fetch?file_id=*", "Fetch a file attached to one of its messages."),
+		rule(request+"GET --path /agents", "List who can be messaged."),
+	}
+}
+
+func testGrant(tools int) *core.Grant {
+	grant := &core.Grant{Probe: testProbe, Socket: testSocket}
+	for _, info := range testTools[:tools] {
+		one := core.ToolGrant{
+			Tool: info.ID, Title: info.Title, Next: []string{"Restart " + info.Title + " to connect it."},
+			Runs: "Read and send messages, fetch attachments, list agents", Asks: "Any other command, and anything chained onto these",
+		}
+		switch info.ID {
+		case "alder":
+			one.Rules = testRules("Bash(%s)")
+			one.Terms = []core.Term{
+				{Summary: "At each start, a hook tells the session its name", Exact: testProbe + " relay session-hook"},
+				{Summary: "Direct delivery is on", Exact: `"inbound": "accept"`, Detail: testOptions[0].Meaning, Option: "direct"},
+				{Summary: "Portable paths are off", Option: "portable"},
+			}
+		case "birch":
+			one.Rules = testRules("allow(%s)")
+		case "cedar":
+			one.Rules = testRules("Bash(%s)")
+		default:
+			one.Terms = []core.Term{{Summary: "A plugin hands each message to the session", Detail: "It allows nothing new."}}
+		}
+		grant.Tools = append(grant.Tools, info.ID)
+		grant.ByTool = append(grant.ByTool, one)
+	}
+	return grant
+}
+
+func settingsDiff(theirs string) string {
+	diff := "@@ -1,6 +1,11 @@\n {\n   \"permissions\": {\n     \"allow\": [\n-      " + theirs + "\n+      " + theirs + ",\n"
+	for _, rule := range testRules("Bash(%s)") {
+		diff += fmt.Sprintf("+      %q,\n", rule.Text)
+	}
+	return diff + "     ]\n   }\n"
+}
+
+// testPlan connects some targets, and has the files that it changes.
+func testPlan(targets []core.Target, grant *core.Grant) (*core.Plan, []changedFile) {
+	plan := &core.Plan{Operation: core.Setup, Found: targets, Grant: grant}
+	var files []changedFile
+	for _, target := range targets {
+		file := changedFile{
+			Change: core.Change{Action: core.Create, Tool: target.Tool, Path: target.Path + "/plugins/agent-relay.js", Note: "the plugin"},
+			diff:   "@@ -0,0 +1,2 @@\n+// relay\n+export default {}\n",
+		}
+		if target.Tool == "alder" {
+			file = changedFile{
+				Change:   core.Change{Action: core.Edit, Tool: target.Tool, Path: target.Path + "/settings.json", Note: "hook, 5 rules"},
+				personal: true, diff: settingsDiff(`"(hidden)"`), revealed: func() string { return settingsDiff(`"Bash(npm test)"`) },
+			}
+		}
+		files = append(files, file)
+		plan.Reports = append(plan.Reports, core.Report{Tool: target.Tool, Title: target.Title, Path: file.Path, Outcome: core.Connected, Summary: file.Note})
+	}
+	files = append(files,
+		changedFile{Change: core.Change{Action: core.Create, Tool: "alder", Path: files[0].Path + backupSuffix, Note: "an exact copy"}},
+		changedFile{Change: core.Change{Action: core.MakeFolder, Path: testHome + "/.agent-relay-setup"}},
+		changedFile{Change: core.Change{Action: core.Create, Path: testHome + "/.agent-relay-setup/core-settings.json", Note: "the record"}, diff: "@@ -0,0 +1 @@\n+{}\n"},
+		changedFile{Change: core.Change{Action: core.Create, Path: testProbe, Note: "a copy of this program"}},
+	)
+	for _, file := range files {
+		plan.Changes = append(plan.Changes, file.Change)
+	}
+	return plan, files
+}
+
+// troubledPlan has a note, a fault and a file that is refused.
+func troubledPlan() *core.Plan {
+	plan, _ := testPlan(testTargets(), testGrant(5))
+	plan.Reports[0].Notes = []string{"A link leads to ~/dotfiles/settings.json. The link stays and that file is edited."}
+	plan.Reports[1].Findings = []core.Finding{{Level: core.Fault, Cause: "Hooks are turned off.", Fix: "Turn them on, then run `relay status`."}}
+	plan.Reports[2].Refuse(&core.Error{Path: plan.Reports[2].Path, Line: 2, Cause: errors.New("not strict JSON: a comment"), Hint: "Mend it, then run the command again."})
+	return plan
+}
+
+// testProof has the second login's reply do as given.
+func testProof(reply core.Verdict) core.Proof {
+	proof := core.Proof{OK: reply == core.VerdictRuns}
+	for i, target := range testTargets()[:4] {
+		login := core.LoginProof{OK: true, Tool: target.Tool, Title: target.Title, Folder: target.Path, Rows: []core.ProofRow{
+			{OK: true, Name: "read a message", Expected: core.VerdictRuns, Observed: core.VerdictRuns},
+			{OK: true, Name: "reply to a direct message", Expected: core.VerdictRuns, Observed: core.VerdictRuns},
+			{OK: true, Name: "read on another socket", Expected: core.VerdictAsks, Observed: core.VerdictAsks},
+		}}
+		if i == 1 {
+			login.OK = proof.OK
+			login.Rows[1].Observe(reply)
+		}
+		if i == 1 && reply == core.VerdictAsks {
+			login.Rows[1].Cause = "An ask rule of yours matches it."
+			login.Rows[1].Fix = "Narrow that rule, then run `relay verify`."
+		}
+		if target.Tool == "birch" {
+			login.Rows[2].Expected = core.VerdictSandboxed
+			login.Rows[2].Observe(core.VerdictSandboxed)
+		}
+		proof.Logins = append(proof.Logins, login)
+	}
+	return proof
+}

@@ -1,0 +1,110 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+)
+
+func setUpHost(t *testing.T, request core.Request, logins ...string) core.Host {
+	h := newHost(t, logins...)
+	_, err := Job{Operation: core.Setup, Request: request}.Apply(t.Context(), h)
+	must(t, err)
+	return h
+}
+
+func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
+	const bodyRows = 18
+	h := newHost(t, ".claude", ".claude-work", ".claude-client")
+	s := start(t, h, Job{Operation: core.Setup, Request: core.Request{Tools: core.Tools()}})
+	keys := ""
+	for _, name := range []string{stepFind, stepOptions, stepRules, stepChanges, stepConsent} {
+		drawn := s.press(keys, "● "+name)
+		hidden := 0
+		for _, match := range regexp.MustCompile(`↓ (\d+) more`).FindAllStringSubmatch(drawn, -1) {
+			rows, _ := strconv.Atoi(match[1])
+			hidden += rows
+		}
+		if hidden > bodyRows || name == stepRules && strings.Count(drawn, " asks  ") != len(core.Tools()) {
+			t.Errorf("%s hides %d rows:\n%s", name, hidden, drawn)
+		}
+		keys = enter
+	}
+}
+
+func TestDisconnectingALoginShowsNoRulesAndTriesNothing(t *testing.T) {
+	s := start(t, setUpHost(t, core.Request{}, ".claude", ".claude-work"), setup)
+	s.press(down+enter, "● Find")
+	s.press(down+" "+enter, "● Options")
+	changes := s.press(enter, "● Changes", "delete  ~/.claude-work/settings.json")
+	consent := s.press(enter, "Make these changes?")
+	if strings.Contains(changes, stepRules) || strings.Contains(changes, "~/.claude/") || strings.Contains(consent, "without asking") {
+		t.Errorf("it shows what stays the same:\n%s%s", changes, consent)
+	}
+	s.press("y", "● Done")
+	s.finish(enter)
+}
+
+func TestTurningAnOptionOnShowsOnlyThatTerm(t *testing.T) {
+	off := false
+	s := start(t, setUpHost(t, core.Request{DirectDelivery: &off}, ".claude"), setup)
+	s.press(down+enter+enter, "[ ] Direct delivery")
+	if rules := s.press(" "+enter, "● Rules", "crossSessionInbound"); strings.Contains(rules, "Read a message") {
+		t.Errorf("it shows rules that are in place:\n%s", rules)
+	}
+}
+
+func TestAMovedSocketShowsTheRulesAgain(t *testing.T) {
+	h := setUpHost(t, core.Request{}, ".claude")
+	s := start(t, h, Job{Operation: core.Setup, Request: core.Request{Socket: "~/moved.sock"}})
+	s.press(enter, "● Rules", "moved.sock")
+}
+
+func TestWithNothingToChangeTheProofIsOnlyOffered(t *testing.T) {
+	s := start(t, setUpHost(t, core.Request{}, ".claude"), setup)
+	s.press(enter, "Run the proof anyway?")
+	s.press(down+enter, "Proved")
+	wantIn(t, s.finish(enter+enter+enter), "nothing to change")
+}
+
+func TestAFolderCompletesKeepsItsTextAndIsDoubted(t *testing.T) {
+	h := newHost(t, ".claude")
+	for _, name := range []string{"music", "museum"} {
+		must(t, os.Mkdir(filepath.Join(h.Home(), name), 0o755))
+	}
+	s := start(t, h, setup)
+	s.press("a~/m\t", "folder: ~/mus", "museum/  music/")
+	s.press(enter, "no such folder")
+	s.press("i\t", "folder: ~/music/")
+	s.press(enter, "❯ [x] Claude Code  ~/music", "! ")
+}
+
+func TestASetupThatLostItsFolderAsksWhoseTheEntriesAre(t *testing.T) {
+	for name, c := range map[string]struct {
+		adopt bool
+		keys  string
+		ours  bool
+	}{"left alone": {}, "all ticked": {keys: "a", ours: true}, "with --adopt": {adopt: true, ours: true}} {
+		t.Run(name, func(t *testing.T) {
+			h := setUpHost(t, core.Request{}, ".claude")
+			must(t, os.RemoveAll(filepath.Join(h.Home(), ".agent-relay-setup")))
+			s := start(t, h, Job{Operation: core.Setup, Adopt: c.adopt})
+			s.press(enter, "from an earlier relay setup?")
+			s.press(c.keys+enter+enter+enter+enter, "Make these changes?")
+			s.press("y", "Proved")
+			s.finish("q")
+
+			_, err := Job{Operation: core.Uninstall}.Apply(t.Context(), h)
+			must(t, err)
+			left, _ := os.ReadFile(filepath.Join(h.Home(), ".claude", "settings.json"))
+			if strings.Contains(string(left), "relay read") == c.ours {
+				t.Errorf("after an uninstall, the file holds:\n%s", left)
+			}
+		})
+	}
+}
