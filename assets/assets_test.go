@@ -2,6 +2,7 @@ package assets
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,13 +28,31 @@ func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
 
 func TestPluginIsRecognisable(t *testing.T) {
 	text := string(Plugin(PluginConfig{}))
-	if !strings.HasPrefix(text, PluginHeader+"\n") {
-		t.Error("the first line is not PluginHeader")
-	}
 	if strings.Contains(text, "AGENT_RELAY_OPENCODE_PLUGIN=") {
 		t.Error("it would be taken for Agent Relay's own plugin")
 	}
 	if !strings.Contains(text, `"allow": []`) {
 		t.Error("without patterns, allow is not an empty list")
+	}
+}
+
+func TestInstalledFilesStandAlone(t *testing.T) {
+	declared := regexp.MustCompile(`(?m)^(?:async function|function|class|const) (\w+)|^import \{ (.*) \}|^/\*\* @typedef .* (\w+) \*/$`)
+	for header, text := range map[string]string{PluginHeader: string(Plugin(PluginConfig{})), ExtensionHeader: string(Extension(PluginConfig{}))} {
+		if !strings.HasPrefix(text, header+"\n") {
+			t.Errorf("the first line is not %q", header)
+		}
+		if strings.Count(text, "\nexport ") != 1 || strings.Contains(text, `from ".`) || strings.Contains(text, placeholder) {
+			t.Errorf("%s\nhas a second export, a local import or no configuration", header)
+		}
+		seen := map[string]bool{}
+		for _, match := range declared.FindAllStringSubmatch(text, -1) {
+			for name := range strings.SplitSeq(strings.Join(match[1:], ""), ", ") {
+				if seen[name] {
+					t.Errorf("%s\ndeclares %s twice", header, name)
+				}
+				seen[name] = true
+			}
+		}
 	}
 }

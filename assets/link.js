@@ -48,12 +48,12 @@ export class Link {
   async end() {
     for (const session of this.#sessions.values()) this.report({ ...session, status: "ended" });
     await Promise.race([this.#listening, pause(500)]);
-    this.stop();
+    this.#sessions.clear();
   }
 
-  /** Stops polling, and leaves the sessions for another link to report. */
-  stop() {
-    this.#sessions.clear();
+  /** @param {string} token A session that another link will report from now on. */
+  forget(token) {
+    this.#sessions.delete(token);
     this.#changed.abort();
   }
 

@@ -10,6 +10,7 @@ import { Link } from "./link.js";
 export default function (pi) {
   /** @type {Link | undefined} */
   let link;
+  const token = ""; // Pi runs one conversation at a time, so the process is the session.
   let running = false;
   let asking = false;
 
@@ -18,7 +19,7 @@ export default function (pi) {
     const activity = running ? "busy" : "idle";
     link?.report({
       id: context.sessionManager.getSessionId(),
-      token: "", // Pi runs one conversation at a time, so the process is the session.
+      token,
       directory: context.cwd,
       status: asking ? "waiting" : activity,
       name: pi.getSessionName(),
@@ -53,6 +54,6 @@ export default function (pi) {
     link = undefined;
     // After /new, /resume or /fork, the next conversation carries on under the same name.
     if (reason === "quit" || reason === "reload") await closing?.end();
-    else closing?.stop();
+    else closing?.forget(token);
   });
 }

@@ -34,6 +34,11 @@ export class Sessions {
   /** @param {OpenCode} openCode */
   constructor(openCode) {
     this.#openCode = openCode;
+    for (const session of awaitingReload().get(openCode.directory) ?? []) {
+      this.#owners.set(session.front, session);
+    }
+    awaitingReload().delete(openCode.directory);
+    this.#report();
   }
 
   /**
@@ -93,19 +98,24 @@ export class Sessions {
     this.setBusy(id, false);
   }
 
-  /** Ends every session, and returns those that are still on screen. */
-  async close() {
+  /**
+   * Ends the sessions that are not on screen. The others wait a while for the next load of the
+   * plugin, since OpenCode reloads it while windows stay open.
+   * @returns {Promise<boolean>} Whether any is waiting.
+   */
+  async unload() {
     clearInterval(this.#watch);
+    const { directory } = this.#openCode;
     const shown = this.#all().filter((session) => session.windows.some(isRunning));
     this.#owners.clear();
+    awaitingReload().set(directory, shown);
+    for (const { token } of shown) this.#link.forget(token);
+    setTimeout(() => {
+      if (awaitingReload().get(directory) !== shown) return;
+      for (const session of shown) this.#tell(session, "ended");
+    }, 30_000).unref();
     await this.#link.end();
-    return shown;
-  }
-
-  /** @param {Session[]} shown What close returned, before the plugin was loaded again. */
-  reopen(shown) {
-    for (const session of shown) this.#owners.set(session.front, session);
-    this.#report();
+    return shown.length > 0;
   }
 
   /**
@@ -175,4 +185,12 @@ export class Sessions {
 /** @param {Session} session */
 function isClosed({ windows }) {
   return windows.length > 0 && !windows.some(isRunning);
+}
+
+/** @returns {Map<string, Session[]>} By folder. It outlives this module, which a reload replaces. */
+function awaitingReload() {
+  const key = Symbol.for("agent-relay.awaiting-reload");
+  const shared = /** @type {any} */ (globalThis);
+  shared[key] ??= new Map();
+  return shared[key];
 }

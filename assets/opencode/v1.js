@@ -63,7 +63,7 @@ export async function server({ client, directory }) {
       await sessions.join(sessionID);
       env.AGENT_RELAY_SESSION = sessions.tokenOf(sessionID);
     },
-    dispose: async () => void (await sessions.close()),
+    dispose: async () => void (await sessions.unload()),
   };
 }
 

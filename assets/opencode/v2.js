@@ -24,7 +24,6 @@ export async function setup(context) {
     },
     prompt: async (sessionID, text) => void (await context.session.prompt({ sessionID, text })),
   });
-  sessions.reopen(shownBeforeReload().get(directory) ?? []);
 
   await context.session.hook("prompt", ({ sessionID }) => sessions.bringToFront(sessionID));
   await context.tool.hook("execute.before", async (call) => {
@@ -45,9 +44,7 @@ export async function setup(context) {
   follow2(sessions, context.event.subscribe({ signal: unloaded.signal })).catch(() => {});
   return async () => {
     unloaded.abort();
-    const shown = await sessions.close();
-    shownBeforeReload().set(directory, shown);
-    if (shown.length) setTimeout(loadFolderAgain, 500, context).unref();
+    if (await sessions.unload()) setTimeout(loadFolderAgain, 500, context).unref();
   };
 }
 
@@ -59,17 +56,6 @@ export async function setup(context) {
 function loadFolderAgain(context) {
   const location = { directory: `${context.location.directory}/` };
   context.agent.list({ location }).catch(() => {});
-}
-
-/**
- * OpenCode 2 reloads its plugins while windows stay open, so this outlives the module.
- * @returns {Map<string, import("./sessions.js").Session[]>} By folder.
- */
-function shownBeforeReload() {
-  const key = Symbol.for("agent-relay.shown");
-  const shared = /** @type {any} */ (globalThis);
-  shared[key] ??= new Map();
-  return shared[key];
 }
 
 /** @param {Sessions} sessions @param {Events2} events */
