@@ -1,10 +1,12 @@
 package messaging_test
 
 import (
+	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/messaging"
 )
@@ -63,4 +65,28 @@ func TestOpenCodeLeavesWhenItIsDisabled(t *testing.T) {
 	same(t, r.names(), "")
 	_, err := r.poll(t.Context(), nil, "a idle")
 	r.refused(err, "OpenCode is not connected")
+}
+
+func TestAWindowKeepsItsNameAndMessagesInANewConversation(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.openCode("opencode-web", "a idle")
+	r.person("alice").dm("opencode-web", "hello")
+
+	const state = `{"sessions": [{"id": "b", "token": "token-a", "directory": "/src/web", "status": "waiting", "pane": "%3"}]}`
+	answer, err := wire.Call[struct{ Pointers []struct{ Session string } }](t.Context(), wire.Client{Socket: r.Socket}, "POST", "/opencode/poll", strings.NewReader(state))
+	testkit.Must(t, err)
+	same(t, answer.Pointers, []struct{ Session string }{{"b"}})
+	same(t, r.names(), "opencode-web alice")
+	same(t, r.agents()[0].Status, "waiting")
+	same(t, r.agents()[0].Pane, "%3")
+}
+
+func TestAPollWithOneBadSessionChangesNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.openCode("opencode-web", "a idle")
+	_, err := r.poll(t.Context(), nil, "b idle", "c asleep")
+	r.refused(err, "each session needs")
+	same(t, r.names(), "opencode-web")
 }
