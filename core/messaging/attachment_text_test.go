@@ -77,7 +77,7 @@ func TestThePlainCommandsAgainstTheRelay(t *testing.T) {
 	r := newRig(t)
 	api, web := r.claude("api"), r.claude("web")
 	plain := spell.Speller{Probe: r.Probe, Socket: r.Socket, Plain: true}
-	r.contains(web.must(plain.Whoami()), `"name":"claude-web"`, `"address":"claude-web@direct"`)
+	r.contains(web.must(plain.Whoami()), `"name":"claude-web"`, `"address":"claude-web@direct"`, "to=NAME")
 	r.shell().fails(plain.Whoami(), "not_a_session")
 	r.contains(web.must(plain.Agents()), "claude-api")
 

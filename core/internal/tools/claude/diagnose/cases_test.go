@@ -31,6 +31,21 @@ func TestOurRulesCoverWhatMustRunAndNoMore(t *testing.T) {
 	}
 }
 
+func TestNoRuleReachesTheLog(t *testing.T) {
+	for _, plain := range []bool{false, true} {
+		speller := spell.Speller{Probe: "/probe", Socket: "/relay.sock", Plain: plain}
+		rules, err := speller.Rules()
+		testkit.Must(t, err)
+		for _, rule := range rules {
+			for _, command := range []string{speller.Request("GET", "/log"), "/probe log", "/probe relay log --socket /relay.sock"} {
+				if bashrule.Parse(rule.Text).Allows(bashrule.NewCommand(command)) {
+					t.Errorf("%s allows %s", rule.Text, command)
+				}
+			}
+		}
+	}
+}
+
 func TestEveryTrialIsHarmlessWhenItRuns(t *testing.T) {
 	for _, name := range folderNames {
 		dir, work := filepath.Join(t.TempDir(), name), t.TempDir()

@@ -68,14 +68,15 @@ func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []prob
 		if s.scope == project && s.isFile(settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}
+		wellTyped := len(s.mistakes()) == 0
 		switch {
 		case s.err != nil:
 			findings = append(findings, unreadable(s))
-		case len(s.mistakes) > 0:
+		case !wellTyped:
 			findings = append(findings, mistyped(s))
 		}
 		// A mistyped login file stays in, so that what else is wrong in it shows at once.
-		if s.scope != project || len(s.mistakes) == 0 {
+		if s.scope != project || wellTyped {
 			sources = append(sources, s)
 		}
 	}
@@ -93,7 +94,7 @@ func unreadable(s source) problem.Finding {
 
 func mistyped(s source) problem.Finding {
 	const code, edit = "key-mistyped", "correct the value, or remove the key"
-	mistakes := firstFew(s.mistakes, "; ")
+	mistakes := firstFew(s.mistakes(), "; ")
 	switch s.scope {
 	case user:
 		return s.fault(code, "Claude Code ignores this whole file, our hook and rules included: "+mistakes+".", edit)

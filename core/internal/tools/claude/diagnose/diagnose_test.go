@@ -240,7 +240,7 @@ func TestExplain(t *testing.T) {
 		{`{"permissions":{"allow":[RULES]}}`, "list agents", ""},
 		{`{"permissions":{"allow":[RULES]}}`, "read, then && touch", ""},
 		{`{}`, "list agents", "rules-missing"},
-		{`{"permissions":{"allow":[RULES]}}`, "long reply", "hook-missing"},
+		{`{"permissions":{"allow":[RULES]}}`, "long reply", "reply-hook-missing"},
 		{`{"permissions":{"allow":[RULES]},"disableAllHooks":true}`, "long reply", "hooks-disabled"},
 		{`{"model":7}`, "list agents", "key-mistyped"},
 		{`{"permissions":{"allow":[RULES],"ask":["Bash(*;*)"]}}`, "reply with ; && $(…) and ' quoted", "ask-rule"},

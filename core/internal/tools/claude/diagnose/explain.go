@@ -26,7 +26,7 @@ func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Fi
 
 func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
 	login := sources.login()
-	if len(login.mistakes) > 0 {
+	if len(login.mistakes()) > 0 {
 		return []problem.Finding{mistyped(login)}
 	}
 	findings := c.stopped(sources, one)
@@ -46,7 +46,7 @@ func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
 func (c *Checker) whyUnhooked(sources stack) []problem.Finding {
 	findings := checkHooks(sources, true)
 	if login := sources.login(); !login.hasReplyHook(c.speller.ReplyHook()) {
-		findings = append(findings, problem.Drift("hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
+		findings = append(findings, problem.Drift("reply-hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
 	}
 	if !host.IsProgram(c.speller.Probe) {
 		findings = append(findings, problem.Drift("probe-missing", c.speller.Probe, "The probe, which runs the reply hook, is gone."))

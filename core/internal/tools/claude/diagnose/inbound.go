@@ -11,5 +11,5 @@ import (
 // host's working folder, given its login's settings file.
 func Inbound(h host.Host, settingsPath string) []problem.Finding {
 	sources := append(sharedSources(h), load([]string{settingsPath}, user)...)
-	return checkInbound(slices.DeleteFunc(sources, func(s source) bool { return s.scope != managed && len(s.mistakes) > 0 }))
+	return checkInbound(slices.DeleteFunc(sources, func(s source) bool { return s.scope != managed && len(s.mistakes()) > 0 }))
 }

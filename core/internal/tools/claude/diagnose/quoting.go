@@ -19,7 +19,7 @@ func (c *Checker) checkQuoting() []problem.Finding {
 		warning := problem.Finding{Level: problem.Warning, Code: "path-requoted", Path: path, Fix: plainerPath}
 		switch {
 		case strings.Contains(written, "$"):
-			warning.Cause = "This path holds a $, for which Claude asks before some replies and fetches despite the rules."
+			warning.Cause = "This path holds a $, so Claude requotes each command before matching it: the rules then miss some replies, and match other quotings of a read."
 		case isQuoted(written) && !isQuoted(strings.Map(dropIfBareToClaude, written)):
 			warning.Cause = "This path holds a ~, a ! or a letter outside ASCII, for which Claude asks before a quoted reply of several lines. A here-document runs."
 		default:

@@ -22,12 +22,11 @@ const (
 
 // source is one settings file.
 type source struct {
-	path     string
-	scope    scope
-	values   map[string]any
-	err      error    // why it could not be read
-	mistakes []string // its known keys that have the wrong type
-	rules    ruleSet  // filled in by a Checker
+	path   string
+	scope  scope
+	values map[string]any
+	err    error   // why it could not be read
+	rules  ruleSet // filled in by a Checker
 }
 
 // managedFiles lists the administrator's files, weakest first.
@@ -90,11 +89,12 @@ func load(paths []string, scope scope) []source {
 
 func parse(path string, scope scope, text []byte) source {
 	s := source{path: path, scope: scope}
-	if s.values, s.err = edit.Parse(text); s.err == nil {
-		s.mistakes = knownKeys().mistakes("", s.values)
-	}
+	s.values, s.err = edit.Parse(text)
 	return s
 }
+
+// mistakes lists the file's known keys that have the wrong type.
+func (s source) mistakes() []string { return knownKeys().mistakes("", s.values) }
 
 // get returns the value at a dotted path, or nil.
 func (s source) get(path string) any {

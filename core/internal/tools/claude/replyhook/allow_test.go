@@ -30,6 +30,7 @@ var refused = []string{
 	send + " --body - <<END\n$(touch x)\nEND", send + " --body - <<-'END'\n\tEND\ntouch x\nEND", send + " --body - <<'END' >x\nEND",
 	send + " --body - <<'END'; touch x\nEND", send + " --body - <<''\n\ntouch x", send + " --body - 3<<'END'\nEND",
 	lines + "never ends", lines + "END\ntouch x\nEND", lines + "END\n#\nEND", lines + "END\r\n'\nEND\ntouch x #'", lines + "E\x01ND\ntouch x\nEND",
+	speller.Request("GET", "/log"), speller.Probe + " log",
 	speller.Agents() + " x", speller.Read("1") + " 2", speller.Request("PATCH", "/settings"), speller.Request("POST", "/upload?to=a"),
 	strings.Replace(reply, "socket ", "socket2 ", 2), strings.Replace(reply, "/me/probe", "'/me/probe'", 1),
 	spell.Speller{Probe: speller.Probe, Socket: speller.Socket, Home: "/me"}.Agents(),
