@@ -78,7 +78,7 @@ func checkGrant(h host.Host, choices record.Choices) (findings []problem.Finding
 		return []problem.Finding{tool.RulesWithheld("Claude", err)}
 	}
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
-	if strings.ContainsFunc(speller.Written(speller.Probe)+speller.Written(speller.Socket), oddSpace) {
+	if !settings.HasReplyHook(h, choices) && strings.ContainsFunc(speller.Written(speller.Probe)+speller.Written(speller.Socket), oddSpace) {
 		warn("path-has-odd-space", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
 	}
 	if !choices.ExternalProbe && !settings.HasReplyHook(h, choices) {
