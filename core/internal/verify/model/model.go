@@ -57,16 +57,26 @@ type Server struct {
 
 // Start serves script on a free loopback port.
 func Start(script Script) (*Server, error) {
+	s := &Server{script: script}
+	var err error
+	s.http, s.URL, err = Listen("POST /v1/messages", s.serveMessage)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Listen serves one route on a free loopback port, and returns the server with its URL.
+func Listen(pattern string, handler http.HandlerFunc) (*http.Server, string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, fmt.Errorf("starting the scripted model: %w", err)
+		return nil, "", fmt.Errorf("starting the scripted model: %w", err)
 	}
-	s := &Server{URL: "http://" + listener.Addr().String(), script: script}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/messages", s.serveMessage)
-	s.http = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
-	go s.http.Serve(listener) //nolint:errcheck // it returns only once closed
-	return s, nil
+	routes.HandleFunc(pattern, handler)
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	go server.Serve(listener) //nolint:errcheck // it returns only once closed
+	return server, "http://" + listener.Addr().String(), nil
 }
 
 // Close stops the server. Once it returns, the script is not called again.
