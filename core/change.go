@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -62,6 +63,15 @@ func (c Change) RevealedDiff() string {
 	}
 	before, after, _ := format.Reveal(c.before.Data, c.after.Data) // it fails only where Show does
 	return hunksBetween(before, after)
+}
+
+// Lines counts the lines that the change adds and removes. Both are 0 for a program or a folder.
+func (c Change) Lines() (added, removed int) {
+	if c.Action == Delete && (c.format == edit.Text || c.Tool != "") {
+		return 0, len(slices.Collect(bytes.Lines(c.before.Data)))
+	}
+	diff := c.Diff()
+	return strings.Count(diff, "\n+"), strings.Count(diff, "\n-")
 }
 
 func hunksBetween(before, after string) string {

@@ -27,6 +27,7 @@ var actionMarks = map[core.Action]span{
 type changedFile struct {
 	core.Change
 	personal bool
+	counts   []span
 	diff     string
 	revealed func() string
 }
@@ -45,7 +46,7 @@ func (f changedFile) masked() bool { return f.personal && strings.Contains(f.dif
 func (a Author) Changes(plan *core.Plan, again bool) Screen {
 	var files []changedFile
 	for _, change := range plan.Changes {
-		files = append(files, changedFile{change, change.Personal(), change.Diff(), change.RevealedDiff})
+		files = append(files, changedFile{change, change.Personal(), lineCounts(change.Lines()), change.Diff(), change.RevealedDiff})
 	}
 	return a.changes(plan, files, again)
 }
@@ -95,12 +96,12 @@ func (a Author) fileItems(files []changedFile) (items []Item) {
 			if revealed && file.masked() {
 				diff = file.revealed()
 			} else if file.masked() && file.Action == core.Edit {
-				text.say(0, faint, "(hidden) stands for a value of yours, which stays as it is.")
+				text.say(0, faint, "Your own values are hidden, and stay as they are.")
 			}
 			diffLines(&text, diff)
 			return text
 		}
-		items = append(items, Item{lead: actionMarks[file.Action], Label: a.changedPath(file.Change), tail: lineCounts(file.diff), detail: detail})
+		items = append(items, Item{lead: actionMarks[file.Action], Label: a.changedPath(file.Change), tail: file.counts, detail: detail})
 	}
 	return items
 }
@@ -138,8 +139,8 @@ func (a Author) fileList(files []changedFile, withDiff func(changedFile) bool) (
 			text.gap()
 		}
 		row := []span{{plain, a.changedPath(file.Change)}}
-		if file.diff != "" {
-			row = slices.Concat(row, []span{{plain, gutter}}, lineCounts(file.diff))
+		if file.counts != nil {
+			row = slices.Concat(row, []span{{plain, gutter}}, file.counts)
 		}
 		text.add(0, actionMarks[file.Action], row...)
 		if file.Note != "" {

@@ -15,6 +15,7 @@ func (a Author) Consent(plan *core.Plan) Screen {
 		text.add(0, markBullet, span{plain, "Connected sessions will run relay's commands without asking."})
 		text.add(2, span{}, span{strong, "Whoever can message them can prompt them."})
 	}
+	a.disconnections(text, plan)
 	if files := tally(plan.Changes); files != "" {
 		text.bullet("Files change exactly as previewed: " + files + ".")
 	}
@@ -37,4 +38,18 @@ func (a Author) Consent(plan *core.Plan) Screen {
 		a.report(text, report, markPlanned)
 	}
 	return screen
+}
+
+// disconnections names the tools that a plan takes relay out of, or the files where others stay.
+func (a Author) disconnections(text *Text, plan *core.Plan) {
+	leaving := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool {
+		return r.Tool == ownTool || !slices.Contains([]core.Outcome{core.Restored, core.Removed, core.Kept}, r.Outcome)
+	})
+	if tools := toolsIn(leaving); tools != "" && plan.Operation != core.Setup {
+		text.bullet("relay will be disconnected from " + tools + ".")
+		return
+	}
+	for _, report := range leaving {
+		text.bullet("relay will be disconnected from " + a.Host.Short(report.Path) + ".")
+	}
 }

@@ -26,15 +26,15 @@ func diffLines(text *Text, diff string) {
 	}
 }
 
-// lineCounts says how many lines a diff adds and removes, such as "+22 −1".
-func lineCounts(diff string) (counts []span) {
-	if added := strings.Count(diff, "\n+"); added > 0 {
+// lineCounts says how many lines are added and removed, such as "+22 −1".
+func lineCounts(added, removed int) (counts []span) {
+	if added > 0 {
 		counts = append(counts, span{good, fmt.Sprintf("+%d", added)})
 	}
-	if removed := strings.Count(diff, "\n-"); removed > 0 {
-		if counts != nil {
-			counts = append(counts, span{plain, " "})
-		}
+	if added > 0 && removed > 0 {
+		counts = append(counts, span{plain, " "})
+	}
+	if removed > 0 {
 		counts = append(counts, span{bad, fmt.Sprintf("−%d", removed)})
 	}
 	return counts

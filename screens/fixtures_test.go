@@ -107,12 +107,13 @@ func testPlan(targets []core.Target, grant *core.Grant) (*core.Plan, []changedFi
 	for _, target := range targets {
 		file := changedFile{
 			Change: core.Change{Action: core.Create, Tool: target.Tool, Path: target.Path + "/plugins/agent-relay.js", Note: "the plugin"},
+			counts: lineCounts(2, 0),
 			diff:   "@@ -0,0 +1,2 @@\n+// relay\n+export default {}\n",
 		}
 		if target.Tool == "alder" {
 			file = changedFile{
 				Change:   core.Change{Action: core.Edit, Tool: target.Tool, Path: target.Path + "/settings.json", Note: "hook, 5 rules"},
-				personal: true, diff: settingsDiff(`"(hidden)"`), revealed: func() string { return settingsDiff(`"Bash(npm test)"`) },
+				personal: true, counts: lineCounts(6, 1), diff: settingsDiff(`"(hidden)"`), revealed: func() string { return settingsDiff(`"Bash(npm test)"`) },
 			}
 		}
 		files = append(files, file)
@@ -121,7 +122,7 @@ func testPlan(targets []core.Target, grant *core.Grant) (*core.Plan, []changedFi
 	files = append(files,
 		changedFile{Change: core.Change{Action: core.Create, Tool: "alder", Path: files[0].Path + backupSuffix, Note: "an exact copy"}},
 		changedFile{Change: core.Change{Action: core.MakeFolder, Path: testHome + "/.agent-relay-setup"}},
-		changedFile{Change: core.Change{Action: core.Create, Path: testHome + "/.agent-relay-setup/core-settings.json", Note: "the record"}, diff: "@@ -0,0 +1 @@\n+{}\n"},
+		changedFile{Change: core.Change{Action: core.Create, Path: testHome + "/.agent-relay-setup/core-settings.json", Note: "the record"}, counts: lineCounts(1, 0), diff: "@@ -0,0 +1 @@\n+{}\n"},
 		changedFile{Change: core.Change{Action: core.Create, Path: testProbe, Note: "a copy of this program"}},
 	)
 	for _, file := range files {

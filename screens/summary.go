@@ -145,8 +145,12 @@ func (a Author) closing(text *Text, result *core.Plan) {
 }
 
 func (a Author) nextSteps(text *Text, result *core.Plan) {
+	tools := newlyConnected(result)
+	if len(tools) == 0 {
+		return
+	}
 	text.heading("Next")
-	for _, one := range newlyConnected(result) {
+	for _, one := range tools {
 		for _, step := range one.Next {
 			text.add(0, markBullet, a.prose(plain, step)...)
 		}

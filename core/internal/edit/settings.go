@@ -2,10 +2,12 @@ package edit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
-// JSONWith is JSON that also shows the given strings of ours where the edit leaves them alone.
+// JSONWith is JSON that also shows the given strings and numbers of ours, where the edit leaves
+// them alone or deletes the whole file.
 func JSONWith(ours ...string) Format { return &settings{ours} }
 
 type settings struct{ ours []string }
@@ -31,7 +33,7 @@ func (s *settings) Show(before, after []byte) (string, string, error) {
 		case string:
 			return changed[value] != 0 || slices.Contains(s.ours, value)
 		}
-		return changed[unspelled(value)] != 0
+		return changed[unspelled(value)] != 0 || slices.Contains(s.ours, fmt.Sprint(value))
 	}
 	return string(shorten(mask(oldText, readable))), string(shorten(mask(newText, readable))), nil
 }
