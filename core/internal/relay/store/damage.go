@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,10 +28,10 @@ func (s *Store) Verify() error {
 	return s.db.View(func(tx *bolt.Tx) error {
 		defer releasePages(tx)
 		return tx.ForEach(func(name []byte, entries *bolt.Bucket) error {
-			holdsJSON := bucket(name) == messages || bucket(name) == agents
+			holdsJSON := slices.Contains([]bucket{messages, agents, received}, bucket(name))
 			return entries.ForEach(func(_, value []byte) error {
 				if holdsJSON && !json.Valid(value) {
-					return fmt.Errorf("%w: one of its %s cannot be read", errDamaged, name)
+					return fmt.Errorf("%w: an entry under %q cannot be read", errDamaged, name)
 				}
 				return nil
 			})
