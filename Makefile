@@ -42,8 +42,9 @@ bench: build ## whole processes beside beads, which micromamba installs into .to
 	go run ./core/internal/bench -relay .build/relay -beads $(PEER)/bin/bd -time $(PEER)/bin/time
 	go test -run '^$$' -bench . ./screens ./core/...
 
-picture: build ## the README's picture, from the real program; needs tmux
+picture: build ## the README's pictures, from the real program; needs tmux
 	.ci/picture .build/relay docs/wizard.svg
+	.ci/picture-console .build/relay docs/console.svg
 
 install: build ## into PREFIX/bin
 	install -d "$(DESTDIR)$(PREFIX)/bin"

@@ -56,7 +56,7 @@ func Read(t T, path string) string {
 // Build compiles the real program into dir and returns its path. Extra flags go to `go build`.
 func Build(dir string, flags ...string) (string, error) {
 	binary := filepath.Join(dir, "relay")
-	args := append(append([]string{"build", "-o", binary}, flags...), "agentrelay.invalid/relay/cmd/relay")
+	args := append(append([]string{"build", "-buildvcs=false", "-o", binary}, flags...), "agentrelay.invalid/relay/cmd/relay")
 	build := exec.Command("go", args...)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
@@ -133,5 +134,6 @@ func (p *planner) originalOf(f *file, past history) (data, text []byte) {
 // format shows our own entries in a preview, and masks every other value.
 func (p *planner) format(past history) edit.Format {
 	ours := past.ours.union(p.want)
-	return edit.JSONWith(slices.Concat(ours.hooks, ours.rules, []string{"command", accept})...)
+	around := []string{"command", "Bash", strconv.Itoa(hookSeconds), accept, settings.Speller(p.Host, p.Choices).ReplyHookCondition()}
+	return edit.JSONWith(slices.Concat(ours.hooks, ours.rules, around)...)
 }
