@@ -242,3 +242,21 @@ func TestPeopleWhoStayAwayLeaveTheList(t *testing.T) {
 	r.person("opencode-fan").dm("earlier", "hi")
 	same(t, r.names(), "away earlier opencode-fan recent")
 }
+
+func TestASessionThatGoesToTheBackgroundStaysItself(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	shell, alice := r.claude("api", calledByUser("reviewer")), r.person("alice")
+	testkit.Must(t, alice.rename("claude-api", "backend"))
+	alice.dm("backend", "before the move")
+	pointer := shell.next()
+
+	worker := r.claude("api", recorded("jobId", "job-1"), recorded("name", "job-1"))
+	r.agents() // may see the worker before the shell is marked
+	shell.set("parkedJobId", "job-1")
+	for range 2 {
+		same(t, r.names(), "backend alice")
+		same(t, r.listed("backend").Aliases, "reviewer claude-api")
+	}
+	r.contains(worker.must(r.hint(pointer, "read & reply")), "before the move")
+}

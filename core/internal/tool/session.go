@@ -39,6 +39,8 @@ type Session struct {
 	Status string // idle, busy or waiting
 	Name   string // what the person called it, if they did; the relay makes an alias of it
 	Pane   string // in tmux
+	// Continues is the ID of a session that moved to this process, and got a new one in doing so.
+	Continues string
 	// Unreachable says why the session can take no message at all. It then needs no Inbox.
 	Unreachable Obstacle
 	// Foreign marks a session in another container or machine, where Process cannot be checked.
@@ -54,6 +56,13 @@ type Inbox interface {
 	Deliver(text string) error
 	Obstacle(host.Host) Obstacle
 	Limits() Limits
+}
+
+// Holder is an Inbox that may hold a message for the person's approval with no Obstacle to show
+// for it. A session that asks them anything while a message is unread then gets no reminder of
+// that message, which they may have declined.
+type Holder interface {
+	MayHold() bool
 }
 
 // Obstacle is what keeps messages from a session. The zero value is none.

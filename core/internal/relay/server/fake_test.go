@@ -23,6 +23,7 @@ type fakeTool struct {
 	searches int
 	status   string
 	obstacle tool.Obstacle
+	mayHold  bool
 	handed   []string
 }
 
@@ -42,6 +43,8 @@ func (f *fakeTool) Deliver(text string) error {
 }
 
 func (f *fakeTool) Obstacle(host.Host) tool.Obstacle { return f.obstacle }
+
+func (f *fakeTool) MayHold() bool { return f.mayHold }
 
 func (*fakeTool) Limits() tool.Limits { return tool.Limits{} }
 

@@ -84,21 +84,22 @@ func (c *census) joinReported(kind string, session tool.Session, isNew bool) *me
 // rejoin updates the member that a session is or was. It returns nil for a newcomer.
 func (c *census) rejoin(kind string, session tool.Session) *member {
 	running := c.members.find(func(m *member) bool { return m.is(kind, session) })
-	if running == nil || running.Session != session.ID {
-		// A process may also switch to a conversation that has ended.
-		if resumed := c.members.lastEnded(func(m *member) bool { return m.resumesAs(kind, session) }); resumed != nil {
-			if running != nil {
-				running.end()
-			}
-			resumed.Expected = false
-			c.start(resumed, session)
-			return resumed
+	resumed := c.members.lastEnded(func(m *member) bool { return m.endedAs(kind, session.Login, session.Continues) })
+	if resumed == nil && (running == nil || running.Session != session.ID) { // a process may switch conversations
+		resumed = c.members.lastEnded(func(m *member) bool { return m.endedAs(kind, session.Login, session.ID) })
+	}
+	if resumed == nil {
+		if running != nil {
+			running.update(session)
 		}
+		return running
 	}
 	if running != nil {
-		running.update(session)
+		running.end()
 	}
-	return running
+	resumed.Expected = false
+	c.start(resumed, session)
+	return resumed
 }
 
 func (c *census) admit(kind string, session tool.Session) *member {

@@ -38,10 +38,10 @@ func (m *member) is(kind string, session tool.Session) bool {
 	return m.live && m.Process == session.Process && m.Kind == kind && (m.Token == session.Token || sameID)
 }
 
-// resumesAs reports whether a running session is this member, come back after it ended.
-func (m *member) resumesAs(kind string, session tool.Session) bool {
-	sameLogin := m.Login == session.Login || m.Login == ""
-	return !m.live && m.Session == session.ID && m.Session != "" && m.Kind == kind && sameLogin
+// endedAs reports whether the member is an ended session of a login, which had an id.
+func (m *member) endedAs(kind, login, id string) bool {
+	sameLogin := m.Login == login || m.Login == ""
+	return !m.live && m.Session == id && id != "" && m.Kind == kind && sameLogin
 }
 
 // hasDied reports whether a live session's process is known to be gone.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 // reminderDelays are how long a session must sit idle with a message unread before each repeat
@@ -71,9 +72,12 @@ func (s *server) remindRound(lulls map[string]lull, now time.Time) (next time.Du
 
 func (s *server) remindSession(v snapshot, session *member, lulls map[string]lull, now time.Time) (time.Duration, error) {
 	unread, err := s.store.LatestUnread(session.ID)
-	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Reminders >= len(reminderDelays) })
+	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Declined || d.Reminders >= len(reminderDelays) })
 	if err != nil || len(unread) == 0 {
 		return 0, err
+	}
+	if holder, ok := session.inbox.(tool.Holder); ok && session.status == "waiting" && !unread[0].Queued && holder.MayHold() {
+		return 0, s.store.MarkDeclined(session.ID, idsOf(unread)...)
 	}
 	if session.status != "idle" || unread[0].Queued || s.isObstructed(v, session) {
 		delete(lulls, session.ID)
@@ -87,12 +91,15 @@ func (s *server) remindSession(v snapshot, session *member, lulls map[string]lul
 	if now.Sub(current.began) < reminderDelays[unread[0].Reminders] {
 		return tick, nil
 	}
-	var ids []uint64
-	for _, delivery := range unread {
+	defer s.changes.notify()
+	return tick, s.store.Remind(session.ID, idsOf(unread)...)
+}
+
+func idsOf(deliveries []store.Delivery) (ids []uint64) {
+	for _, delivery := range deliveries {
 		ids = append(ids, delivery.ID)
 	}
-	defer s.changes.notify()
-	return tick, s.store.Remind(session.ID, ids...)
+	return ids
 }
 
 // sooner returns the shorter of two waits, where 0 stands for no limit.

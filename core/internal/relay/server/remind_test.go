@@ -11,14 +11,20 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// leaveUnread sends the fake session a message, and lets an hour pass a second at a time. It
-// returns the seconds at which the pointer was handed over, and whether the relay still watches.
+// leaveUnread sends the fake session a message, and watches it for five minutes.
 func leaveUnread(t *testing.T, s *server, fake *fakeTool) (handedAt []int, watching bool) {
-	v, session := fakeSession(t, s)
+	_, session := fakeSession(t, s)
 	testkit.Must(t, s.store.Add(&store.Message{To: []store.Recipient{{Party: session.Party, Ref: "ref"}}}))
+	return passTime(t, s, fake)
+}
+
+// passTime returns the seconds at which a pointer was handed over, and whether the relay still watches.
+func passTime(t *testing.T, s *server, fake *fakeTool) (handedAt []int, watching bool) {
+	v, session := fakeSession(t, s)
+	fake.handed = nil
 	lulls := map[string]lull{}
 	start := time.Now()
-	for second := range 3600 {
+	for second := range 300 {
 		next, err := s.remindRound(lulls, start.Add(time.Duration(second)*time.Second))
 		testkit.Must(t, err)
 		watching = next != 0
@@ -57,5 +63,18 @@ func TestNoReminderPassesAHoldOrInterruptsWork(t *testing.T) {
 				t.Errorf("handed at %v; still watching: %v", handedAt, watching)
 			}
 		})
+	}
+}
+
+func TestAMessageThatThePersonMayHaveDeclinedIsNotRepeated(t *testing.T) {
+	for mayHold, want := range map[bool]int{true: 0, false: len(reminderDelays)} {
+		s, fake := withFakeTool(t)
+		fake.mayHold = mayHold
+		fake.status = "waiting"
+		leaveUnread(t, s, fake)
+		fake.status = "idle"
+		if handedAt, watching := passTime(t, s, fake); len(handedAt) != want || watching {
+			t.Errorf("may hold = %v: handed at %v; still watching: %v", mayHold, handedAt, watching)
+		}
 	}
 }

@@ -26,6 +26,7 @@ type Delivery struct {
 	ToSession bool      `json:"toSession,omitempty"`
 	Reply     uint64    `json:"reply,omitempty"`     // the message that answered it
 	Reminders int       `json:"reminders,omitempty"` // how often its pointer was queued again
+	Declined  bool      `json:"declined,omitempty"`  // the person may have kept it from the session
 }
 
 func (m Message) deliveryEntry(to Recipient) entry {
@@ -85,19 +86,31 @@ func (s *Store) LatestUnread(agent string) (found []Delivery, err error) {
 
 // Remind queues the pointers to those of the messages that are still unread, and counts that.
 func (s *Store) Remind(agent string, ids ...uint64) error {
-	return s.update(func(tx *bolt.Tx) error {
+	return s.editUnread(agent, ids, func(delivery *Delivery) {
+		delivery.Reminders++
+		delivery.Queued = true
+	})
+}
+
+// MarkDeclined notes that the person may have kept these messages from a session.
+func (s *Store) MarkDeclined(agent string, ids ...uint64) error {
+	return s.editUnread(agent, ids, func(delivery *Delivery) { delivery.Declined = true })
+}
+
+func (s *Store) editUnread(agent string, ids []uint64, edit func(*Delivery)) error {
+	return s.update(func(tx *bolt.Tx) (err error) {
 		for _, id := range ids {
-			delivery, err := loadDelivery(tx, agent, id)
-			if err != nil || !delivery.Unread {
+			delivery, loadErr := loadDelivery(tx, agent, id)
+			if loadErr != nil || !delivery.Unread {
 				continue // read or expired in the meantime
 			}
-			delivery.Reminders++
-			key := listKey(agent, id)
-			if err := errors.Join(put(received.in(tx), key, delivery), queued.in(tx).Put(key, []byte{})); err != nil {
-				return err
+			edit(&delivery)
+			err = errors.Join(err, put(received.in(tx), listKey(agent, id), delivery))
+			if delivery.Queued {
+				err = errors.Join(err, queued.in(tx).Put(listKey(agent, id), []byte{}))
 			}
 		}
-		return nil
+		return err
 	})
 }
 

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // inboxStart is how long a new session may take to open its inbox.
@@ -62,4 +64,12 @@ func (s session) Obstacle(h host.Host) (found tool.Obstacle) {
 		}
 	}
 	return found
+}
+
+// MayHold implements tool.Holder. Unless it is told to accept them, a session that never asks for
+// permission holds every message, and its record does not say which kind it is.
+func (s session) MayHold() bool {
+	text, _ := settings.Read(filepath.Join(s.Login, "settings.json")) // what cannot be read accepts nothing
+	values, _ := edit.Parse(text)
+	return values["crossSessionInbound"] != "accept"
 }

@@ -45,29 +45,41 @@ type session struct {
 	NameSource string `json:"nameSource"`
 	Pane       string `json:"tmux"`
 	Spare      bool   `json:"spare"`       // a worker that is kept warm, and that nobody sees
-	ParkedJob  any    `json:"parkedJobId"` // set in the shell that a session sent to the background leaves
+	Job        string `json:"jobId"`       // of a session in the background
+	ParkedJob  string `json:"parkedJobId"` // set in the shell that such a session leaves behind
 }
 
 // interactive are the entrypoints that a person sits at, unlike that of `claude -p`.
 var interactive = []string{"cli", "claude-vscode", "claude-desktop"}
 
-func (s session) describe() tool.Session {
-	parked := s.ParkedJob != nil && s.ParkedJob != ""
+// describe takes the shells of the sessions that went to the background, by job.
+func (s session) describe(parked map[string]session) tool.Session {
 	described := tool.Session{
-		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Pane: s.Pane,
-		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || parked,
+		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Pane: s.Pane, Name: s.givenName(),
+		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || s.ParkedJob != "",
 		Foreign: s.Foreign, Unreachable: s.unreachable(),
 	}
 	if s.Status == "shell" { // only a background command runs
 		described.Status = "idle"
 	}
-	if s.NameSource == "user" {
-		described.Name = s.Name
+	if shell, moved := parked[s.Job]; moved {
+		described.Continues = shell.ID
+		described.Name = cmp.Or(described.Name, shell.givenName())
+		described.Pane = cmp.Or(s.Pane, shell.Pane)
 	}
 	if described.Unreachable.Cause == "" {
 		described.Inbox = s
 	}
 	return described
+}
+
+// givenName returns "" unless the person named the session. One in the background records no
+// source, and goes by its job's id until it has a name.
+func (s session) givenName() string {
+	if s.NameSource == "user" || s.NameSource == "" && s.Job != "" && s.Name != s.Job {
+		return s.Name
+	}
+	return ""
 }
 
 // Folder is where a login's sessions keep their records. It is absent until a first session.
@@ -76,7 +88,25 @@ func Folder(login string) string { return filepath.Join(login, "sessions") }
 // Sessions returns the running sessions of some logins, oldest first. A killed session leaves
 // its record behind, so each is checked against the kernel.
 func Sessions(logins []string) []tool.Session {
+	records := liveRecords(logins)
+	parked := map[string]session{}
+	for _, record := range records {
+		if record.ParkedJob != "" {
+			parked[record.ParkedJob] = record
+		}
+	}
 	var running []tool.Session
+	for _, record := range records {
+		running = append(running, record.describe(parked))
+	}
+	slices.SortStableFunc(running, func(a, b tool.Session) int {
+		return cmp.Or(cmp.Compare(a.Process.Start, b.Process.Start), cmp.Compare(a.Process.PID, b.Process.PID))
+	})
+	// Logins may share one folder through a link.
+	return slices.CompactFunc(running, func(a, b tool.Session) bool { return a.Process == b.Process })
+}
+
+func liveRecords(logins []string) (records []session) {
 	for _, login := range logins {
 		for _, path := range disk.List(Folder(login)) {
 			name, isRecord := strings.CutSuffix(filepath.Base(path), ".json")
@@ -86,15 +116,11 @@ func Sessions(logins []string) []tool.Session {
 			}
 			if found, ok := find(path, pid); ok {
 				found.Login = login
-				running = append(running, found.describe())
+				records = append(records, found)
 			}
 		}
 	}
-	slices.SortStableFunc(running, func(a, b tool.Session) int {
-		return cmp.Or(cmp.Compare(a.Process.Start, b.Process.Start), cmp.Compare(a.Process.PID, b.Process.PID))
-	})
-	// Logins may share one folder through a link.
-	return slices.CompactFunc(running, func(a, b tool.Session) bool { return a.Process == b.Process })
+	return records
 }
 
 // find returns the session that a record describes, unless it has ended.
