@@ -93,7 +93,7 @@ func (p policy) judge(cases []Case) []problem.Finding {
 			findings[i] = problem.Finding{
 				Level: problem.Fault, Code: "rules-incomplete", Path: p.ours,
 				Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
-				Fix:   "Delete the file, if it is there, and run `relay init --yes`.",
+				Fix:   "Move the file away, if it is there, and run `relay init --yes`.",
 			}
 		case matched && c.MustRun != (rule.Decision == rules.Allow):
 			findings[i] = blame(rule)

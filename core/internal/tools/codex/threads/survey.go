@@ -3,9 +3,13 @@ package threads
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/tool"
 )
+
+// startUp is how long a new thread may hold its lock before the daemon can describe it.
+const startUp = 30 * time.Second
 
 // survey lists a folder's sessions, and remembers what saves time in the next run.
 type survey struct {
@@ -63,9 +67,13 @@ func (s *survey) earlier(held lock) (tool.Session, bool) {
 	return tool.Session{}, false
 }
 
-// inDaemon asks the daemon about its threads. A known session that it says nothing of stays as
-// it was, since its lock shows that it still runs.
+// inDaemon asks the daemon about its threads.
 func (s *survey) inDaemon(locks []lock) []tool.Session {
+	if len(locks) == 0 && s.daemon != nil {
+		// The daemon descends from whichever terminal started it, and a command that it runs
+		// must not be credited to a session above that.
+		return []tool.Session{{Process: s.daemon.process, Hidden: true}}
+	}
 	var sessions []tool.Session
 	var err error
 	for _, held := range locks {
@@ -73,22 +81,34 @@ func (s *survey) inDaemon(locks []lock) []tool.Session {
 		if err == nil || isRefusal(err) { // a daemon that hangs is asked only once
 			found, err = s.daemon.read(held.thread)
 		}
-		if earlier, known := s.earlier(held); err != nil && known {
-			sessions = append(sessions, earlier)
-		} else if err == nil && found.isSession() {
-			session := s.sessionOf(held)
-			session.Folder = found.Folder
-			session.Status = found.status()
-			session.Inbox = inbox{s.daemon, held.thread}
-			sessions = append(sessions, session)
+		if err != nil {
+			sessions = append(sessions, s.unanswered(held))
+			continue
 		}
-	}
-	if len(sessions) == 0 && s.daemon != nil {
-		// The daemon descends from whichever terminal started it, and a command that it runs
-		// must not be credited to a session above that.
-		return []tool.Session{{Process: s.daemon.process, Hidden: true}}
+		session := s.sessionOf(held)
+		session.Hidden = !found.isSession()
+		session.Folder = found.Folder
+		session.Status = found.status()
+		session.Inbox = inbox{s.daemon, held.thread}
+		sessions = append(sessions, session)
 	}
 	return sessions
+}
+
+// unanswered describes a thread that the daemon has said nothing of in this run. One that it
+// described before stays as it was, since its lock shows that it still runs.
+func (s *survey) unanswered(held lock) tool.Session {
+	if session, known := s.earlier(held); known && session.Inbox != nil {
+		return session
+	}
+	session := s.sessionOf(held)
+	session.Hidden = time.Since(held.file.ModTime()) < startUp
+	session.Unreachable = tool.Obstacle{
+		Refuses: true,
+		Cause:   "Codex's daemon does not answer for it as this relay expects",
+		Fix:     "Run `codex app-server daemon restart`. If that does not help, update Codex and relay.",
+	}
+	return session
 }
 
 // withoutDaemon describes a thread that another process than the daemon runs.

@@ -90,7 +90,7 @@ func TestOnlyAPersonsThreadsAreSessions(t *testing.T) {
 	} {
 		daemon.Load(fmt.Sprint(i), thread)
 	}
-	sessions := await(t, folder, "0:idle 1:busy 2:waiting 3:idle")
+	sessions := await(t, folder, "0:idle 1:busy 2:waiting 3:idle 4:hidden 5:hidden 6:hidden 7:hidden")
 	if first := sessions[0]; first.Token != "0" || first.Folder != "/src/api" || first.Process.PID != os.Getpid() {
 		t.Errorf("the first session is %+v", first)
 	}
@@ -149,4 +149,16 @@ func TestADaemonThatHangsKeepsItsSessions(t *testing.T) {
 	}
 	daemon.Stall.Unlock()
 	await(t, folder, "1:busy")
+}
+
+func TestAThreadThatTheDaemonNeverDescribesIsOutOfReach(t *testing.T) {
+	folder := testkit.ShortTempDir(t)
+	daemon := threadstest.Start(t, folder)
+	daemon.Load("1", "")
+	await(t, folder, "1:hidden")
+	anHourAgo := time.Now().Add(-time.Hour)
+	testkit.Must(t, os.Chtimes(threadstest.LockPath(folder, "1"), anHourAgo, anHourAgo))
+	await(t, folder, "1:unreachable")
+	daemon.Describe("1", idle)
+	await(t, folder, "1:idle")
 }
