@@ -3,7 +3,7 @@
 package e2e
 
 import (
-	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // Nobody answers a prompt in these tests, so every reply that arrives shows that none appeared.
@@ -63,10 +64,7 @@ func (o *office) codexGetsAMessageWhileBusy(session string) {
 	o.dm(session, "run until [ -e go-on ]; do sleep 0.1; done; echo survived")
 	o.until("the command to start", func() bool { return o.agent(session).Unread == 0 && o.agent(session).Status == "busy" })
 	o.dm(session, "ping")
-	o.until("the pointer to be handed over", func() bool {
-		log := o.loggedMessages()
-		return log[len(log)-1].State == "unread"
-	})
+	o.awaitHandOver(session)
 	o.write("../api/go-on", "")
 	replies := o.codexRepliesBySender(2)[session]
 	if !strings.Contains(replies, "output: survived") || !strings.Contains(replies, "pong") {
@@ -124,7 +122,7 @@ func TestCodexLeavesAPromptToThePerson(t *testing.T) {
 	waits := func() bool { return o.agent("codex-api").Status == "waiting" }
 	o.until("the prompt", waits)
 	o.dm("codex-api", "ping")
-	o.until("the pointer to be handed over", func() bool { return o.loggedMessages()[1].State == "unread" })
+	o.awaitHandOver("codex-api")
 	if !waits() {
 		t.Fatal("the prompt was answered")
 	}
@@ -139,6 +137,30 @@ func TestCodexLeavesAPromptToThePerson(t *testing.T) {
 	}
 }
 
+func TestCodexLoadsTheRulesAtNew(t *testing.T) {
+	o := newOffice(t)
+	var refusal journal
+	home := o.newCodexHome(func(c model.Conversation) model.Answer {
+		if len(c.Results) > 0 && c.Results[0].Failed {
+			fmt.Fprint(&refusal, c.Results[0].Output)
+		}
+		return followInstructions(c)
+	})
+	o.mustRelay("init", "--yes", "--tools", "codex")
+	must(t, os.Remove(filepath.Join(home.folder, "rules", "agent-relay.rules")))
+	home.startDaemon()
+	terminal := home.open("codex-api")
+	o.mustRelay("init", "--yes")
+
+	o.dm("codex-api", "ping")
+	o.until("the probe to explain the sandbox", func() bool { return strings.Contains(refusal.String(), "start a new session") })
+	o.awaitStatus("codex-api", "idle")
+	_, err := terminal.keys.WriteString("/new")
+	must(t, err)
+	terminal.pressUntil("\r", "the new session", func() bool { return o.agent("codex-api-2").Name != "" })
+	o.exchange("codex-api-2", "ping", "pong")
+}
+
 func TestCodexKeepsItsNameOverADaemonRestart(t *testing.T) {
 	o := newOffice(t)
 	home := o.newCodexHome(followAsCodex)
@@ -146,7 +168,7 @@ func TestCodexKeepsItsNameOverADaemonRestart(t *testing.T) {
 	stop := home.startDaemon()
 	terminal := home.open("codex-api")
 	o.exchange("codex-api", "ping", "pong")
-	o.until("the turn to end", func() bool { return o.agent("codex-api").Status == "idle" })
+	o.awaitStatus("codex-api", "idle")
 
 	terminal.close()
 	stop() // a kill, which leaves the lock file behind
@@ -194,17 +216,4 @@ func TestCodexFolderIsLeftAsFound(t *testing.T) {
 	o.mustRelay("verify", "--codex", home.codex.Program)
 	o.mustRelay("uninstall", "--yes")
 	found.Check(t, o.home)
-}
-
-// loggedMessage is an entry of `relay log`.
-type loggedMessage struct {
-	From, Text, State string
-	To                []string
-}
-
-func (o *office) loggedMessages() []loggedMessage {
-	o.t.Helper()
-	var log struct{ Messages []loggedMessage }
-	must(o.t, json.Unmarshal([]byte(o.mustRelay("log", "--json")), &log))
-	return log.Messages
 }

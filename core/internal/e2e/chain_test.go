@@ -1,0 +1,91 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"agentrelay.invalid/relay/core/internal/verify/model"
+)
+
+func TestAMessagePassesThroughEveryTool(t *testing.T) {
+	o := newOffice(t)
+	codex := o.newCodexHome(passOn)
+	o.mustRelay("init", "--yes", "--tools", "claude,codex,opencode,pi")
+	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
+	codex.startDaemon()
+	codex.open("codex-api")
+	o.startOpenCode2(passOn)
+	o.startPi(passOn)
+	for _, name := range []string{"opencode-api", "pi-api"} {
+		o.until(name+" to join", func() bool { return o.agent(name).Name != "" })
+	}
+
+	o.dm("claude-api", "codex-api opencode-api pi-api alice: hello")
+	if got, want := o.replyFrom("pi-api"), "hello, claude-api, codex-api, opencode-api, pi-api"; got != want {
+		t.Errorf("the person got %q, want %q", got, want)
+	}
+
+	var hops []string
+	for _, message := range o.loggedMessages() {
+		hops = append(hops, message.From+" > "+strings.Join(message.To, ",")+" "+message.State)
+	}
+	want := []string{
+		"alice > claude-api read", "claude-api > codex-api read", "codex-api > opencode-api read",
+		"opencode-api > pi-api read", "pi-api > alice read",
+	}
+	if diff := cmp.Diff(want, hops); diff != "" {
+		t.Errorf("the log's hops (-want +got):\n%s", diff)
+	}
+	shown := o.mustRelay("log")
+	if !regexp.MustCompile(`(?s)alice.*claude-api.*claude-api.*codex-api.*codex-api.*opencode-api.*opencode-api.*pi-api.*pi-api.*alice`).MatchString(shown) {
+		t.Errorf("the log shows:\n%s", shown)
+	}
+	t.Log("\n" + shown)
+	o.uninstallLeavesNothing(".claude/settings.json", ".codex/rules", ".config/opencode/plugins", ".pi/agent/extensions")
+}
+
+// passOn is a model that takes a message of the form "NAME…: TEXT", signs it and sends it to the
+// first name. Its one command is the reply that it was handed, with another recipient.
+func passOn(c model.Conversation) model.Answer {
+	next := hints(strings.Join(c.Texts, "\n"), "read & reply")
+	for _, result := range c.Results {
+		for _, reply := range hints(result.Output, "reply") {
+			route, text, _ := strings.Cut(messageText(result.Output), ":")
+			to, rest, _ := strings.Cut(route, " ")
+			signed := strings.TrimPrefix(rest+":"+text, ": ") + ", " + capture(result.Output, ` to @(\S+)`)
+			reply = regexp.MustCompile(`(--to |address=)[\w-]+(@direct)?( --reply-to |&reply_to=)\d+`).ReplaceAllString(reply, "${1}"+to+"${2}")
+			next = append(next, strings.Replace(reply, "your reply", signed, 1))
+		}
+	}
+	return runNext(c, next)
+}
+
+// runNext runs the first of the commands that has not been run.
+func runNext(c model.Conversation, commands []string) model.Answer {
+	for _, command := range commands {
+		if !slices.ContainsFunc(c.Results, func(done model.Result) bool { return done.Command == command }) {
+			return model.Run(command)
+		}
+	}
+	return model.Say("Done.")
+}
+
+// loggedMessage is an entry of `relay log`.
+type loggedMessage struct {
+	From, Text, State string
+	To                []string
+}
+
+func (o *office) loggedMessages() []loggedMessage {
+	o.t.Helper()
+	var log struct{ Messages []loggedMessage }
+	must(o.t, json.Unmarshal([]byte(o.mustRelay("log", "--json")), &log))
+	return log.Messages
+}
