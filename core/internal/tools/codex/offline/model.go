@@ -3,7 +3,6 @@ package offline
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -34,15 +33,12 @@ type Model struct {
 
 // StartModel serves script on a free loopback port.
 func StartModel(script model.Script) (*Model, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	m := &Model{script: script, commands: map[string]string{}}
+	var err error
+	m.http, m.URL, err = model.Listen("POST /v1/responses", m.respond)
 	if err != nil {
-		return nil, fmt.Errorf("starting the scripted model: %w", err)
+		return nil, err
 	}
-	m := &Model{URL: "http://" + listener.Addr().String(), script: script, commands: map[string]string{}}
-	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/responses", m.respond)
-	m.http = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
-	go m.http.Serve(listener) //nolint:errcheck // it returns only once closed
 	return m, nil
 }
 
