@@ -65,7 +65,7 @@ func (m *Model) browsingKeys() keymap {
 	if m.revealed {
 		reveals = "hide my values"
 	}
-	scrolls := m.sheet != noSheet || m.list.TotalLineCount() > m.list.Height
+	scrolls := m.sheet != noSheet || m.list.overflows()
 	return keymap{
 		up:       bind(scrolls || len(m.list.items) > 1, "↑/↓", vertical, "up", "k"),
 		down:     bind(true, "", "", "down", "j"),

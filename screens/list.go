@@ -2,43 +2,10 @@ package screens
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
-	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 )
-
-// page is rows of text that scroll.
-type page struct{ viewport.Model }
-
-func (p *page) fill(rows []string, width, height int) {
-	p.Width, p.Height = width, max(height, 1)
-	p.SetContent(strings.Join(rows, "\n"))
-	p.SetYOffset(p.YOffset)
-}
-
-func (p *page) rows() []string { return strings.Split(p.View(), "\n") }
-
-// below counts the rows under the fold.
-func (p *page) below() int { return max(p.TotalLineCount()-p.YOffset-p.Height, 0) }
-
-func (p *page) scroll(msg tea.KeyMsg, keys keymap) {
-	switch {
-	case key.Matches(msg, keys.up):
-		p.ScrollUp(1)
-	case key.Matches(msg, keys.down):
-		p.ScrollDown(1)
-	case key.Matches(msg, keys.pageUp):
-		p.PageUp()
-	case key.Matches(msg, keys.pageDown):
-		p.PageDown()
-	case key.Matches(msg, keys.top):
-		p.GotoTop()
-	case key.Matches(msg, keys.bottom):
-		p.GotoBottom()
-	}
-}
 
 // list is a screen's items with a cursor, on a page with the text around them.
 type list struct {
@@ -134,14 +101,14 @@ func (l *list) navigate(msg tea.KeyMsg, keys keymap) bool {
 	switch {
 	case key.Matches(msg, keys.up) && l.focus > 0:
 		l.focus--
-	case key.Matches(msg, keys.down) && l.focus < last && l.itemRows[l.focus][0] < l.YOffset+l.Height:
+	case key.Matches(msg, keys.down) && l.focus < last && l.itemRows[l.focus][0] < l.top+l.height:
 		l.focus++
 	case key.Matches(msg, keys.top):
 		l.focus = 0
-		l.GotoTop()
+		l.scrollTo(0)
 	case key.Matches(msg, keys.bottom):
 		l.focus = last
-		l.GotoBottom()
+		l.scrollTo(len(l.rows))
 	default:
 		l.scroll(msg, keys)
 	}
@@ -152,7 +119,7 @@ func (l *list) navigate(msg tea.KeyMsg, keys keymap) bool {
 func (l *list) reveal() {
 	if l.focus < len(l.itemRows) {
 		rows := l.itemRows[l.focus]
-		l.SetYOffset(min(max(l.YOffset, rows[1]+1-l.Height), rows[0]))
+		l.scrollTo(min(max(l.top, rows[1]+1-l.height), rows[0]))
 	}
 }
 

@@ -159,12 +159,12 @@ func (m *Model) press(msg tea.KeyMsg) (cmd tea.Cmd) {
 }
 
 func (m *Model) navigate(msg tea.KeyMsg, keys keymap) {
-	overflows := m.placement != away && m.detail.TotalLineCount() > m.detail.Height
+	overflows := m.placement != away && m.detail.overflows()
 	switch {
 	case m.sheet != noSheet, overflows && key.Matches(msg, keys.pageUp, keys.pageDown):
 		m.detail.scroll(msg, keys)
 	case m.list.navigate(msg, keys):
-		m.detail.GotoTop()
+		m.detail.scrollTo(0)
 		m.layout()
 		m.list.reveal()
 	}
@@ -179,7 +179,7 @@ func (m *Model) keepCursorInView() {
 
 func (m *Model) openSheet(which sheet) {
 	m.sheet = which
-	m.detail.GotoTop()
+	m.detail.scrollTo(0)
 }
 
 func (m *Model) onFold() bool { return m.screen.fold > 0 && m.list.focus == m.screen.fold-1 }
@@ -188,6 +188,6 @@ func (m *Model) onFold() bool { return m.screen.fold > 0 && m.list.focus == m.sc
 func (m *Model) toggleFold() {
 	m.unfolded = !m.unfolded
 	m.layout()
-	m.list.GotoBottom()
+	m.list.scrollTo(len(m.list.rows))
 	m.list.reveal()
 }

@@ -23,16 +23,15 @@ var namedKeys = map[string]tea.KeyType{
 	"down": tea.KeyDown, "up": tea.KeyUp, "tab": tea.KeyTab, "enter": tea.KeyEnter, "esc": tea.KeyEsc, "pgdown": tea.KeyPgDown,
 }
 
-// press types keys, and returns the answer that the last one gives, if any.
-func press(m *Model, keys ...string) (answer *Answer) {
+// press types keys.
+func press(m *Model, keys ...string) {
 	for _, name := range keys {
 		msg := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
 		if named, known := namedKeys[name]; known {
 			msg = tea.KeyMsg{Type: named}
 		}
-		answer, _ = m.Update(msg)
+		m.Update(msg)
 	}
-	return answer
 }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
@@ -51,7 +50,7 @@ func TestEveryRuleIsReachableAtAnySize(t *testing.T) {
 			seen += strings.Split(m.View(), "\n")[len(m.header())]
 			press(m, "down")
 		}
-		if squeeze(seen+m.detail.View()) != squeeze(want.String()) {
+		if squeeze(seen+strings.Join(m.detail.view(), "")) != squeeze(want.String()) {
 			t.Errorf("at %v, scrolling shows:\n%s", size, seen)
 		}
 	}

@@ -98,12 +98,12 @@ func (m *Model) detailRows(width int) []string {
 }
 
 func (m *Model) panes() []string {
-	rows := m.list.rows()
+	rows := m.list.view()
 	switch m.placement {
 	case beneath:
-		rows = slices.Concat(rows, []string{m.caption()}, m.detail.rows())
+		rows = slices.Concat(rows, []string{m.caption()}, m.detail.view())
 	case beside:
-		for i, row := range slices.Concat([]string{m.caption()}, m.detail.rows()) {
+		for i, row := range slices.Concat([]string{m.caption()}, m.detail.view()) {
 			rows[i] += m.theme.paint(span{faint, paneDivider}) + row
 		}
 	case away:

@@ -25,7 +25,7 @@ func (m *Model) View() string {
 	if m.screen.Title == "" {
 		return ""
 	}
-	body := m.detail.rows
+	body := m.detail.view
 	if m.sheet == noSheet {
 		body = m.panes
 	}
@@ -120,7 +120,7 @@ func (m *Model) position() span {
 		return span{accent, " pgdn for more "}
 	case body.below() > 0:
 		return span{accent, " ↓ " + count(body.below(), "more line") + " "}
-	case !body.AtTop():
+	case body.top > 0:
 		return span{faint, " end "}
 	}
 	return span{}

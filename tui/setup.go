@@ -74,11 +74,10 @@ func (f *flow) addLogin(dir string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	targets := f.choices.Targets
-	at := slices.IndexFunc(targets, func(t core.Target) bool { return t.Tool == login.Tool && t.Path == login.Path })
+	at := slices.IndexFunc(f.choices.Targets, func(t core.Target) bool { return t.Tool == login.Tool && t.Path == login.Path })
 	if at < 0 {
-		at = len(targets)
-		f.choices.Targets = append(targets, login)
+		at = len(f.choices.Targets)
+		f.choices.Targets = append(f.choices.Targets, login)
 	}
 	f.choices.Targets[at].Ticked = true
 	return at, nil
