@@ -127,6 +127,11 @@ func TestANameGivenInTheToolIsAnAddress(t *testing.T) {
 		same(t, alice.dm(taken, "hi").To, []string{taken})
 	}
 	same(t, r.listed("claude-thief").Aliases, "")
+
+	r.claude("site", calledByUser("claude-blog"))
+	r.agents()
+	r.claude("blog")
+	same(t, alice.dm("claude-blog", "hi").To, []string{"claude-site"})
 }
 
 func TestRenamingASession(t *testing.T) {
@@ -191,7 +196,7 @@ func TestASessionInAnotherContainerIsNotCalledEnded(t *testing.T) {
 	elsewhere := recorded("pidDomain", "linux:0123456789abcdef0123456789abcdef:pid:[1]")
 	host := r.claude("api", elsewhere)
 	host.kill() // to this relay, no process has its pid
-	r.refused(r.person("alice").try(messaging.Draft{To: "claude-api", Text: "hi"}), "different containers", "AGENT_RELAY_HOME", host.recordPath())
+	r.refused(r.person("alice").try(messaging.Draft{To: "claude-api", Text: "hi"}), "different containers", "relay init --yes", host.recordPath())
 	same(t, r.listed("claude-api").NoInbox, true)
 
 	abandoned := r.startingClaude("old", elsewhere)

@@ -67,6 +67,9 @@ func BenchmarkCrowd(b *testing.B) {
 	for b.Loop() {
 		crowd(r, sessions, 50, 20)
 	}
+	if runtime.GOOS == "linux" {
+		b.ReportMetric(cpuMilliseconds(b, fmt.Sprint("/proc/", r.pid()))/float64(b.N), "relay-CPU-ms")
+	}
 	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "s/1000-messages")
 	b.ReportMetric(0, "ns/op")
 }

@@ -68,9 +68,8 @@ func (s *server) asker(c call) (member, error) {
 			"--as is for people, and this command runs inside the session @%s", session.Name)
 	case inSession:
 		return session, nil
-	case !claimsPerson && c.pid == 0: // the kernel has no number for it in the relay's namespace
-		return member{}, refuse(http.StatusForbidden, "not_a_session", "Run `relay status` here to see the cure.",
-			"the relay cannot see this command's process: it was started in a container that shares this home")
+	case !claimsPerson && c.isOutside():
+		return member{}, refuse(http.StatusForbidden, "not_a_session", outsideHint, "%s", outsideCause)
 	case !claimsPerson:
 		return member{}, refuse(http.StatusForbidden, "not_a_session", "People use `relay message`.",
 			"this command does not run inside an interactive session of a connected tool")
@@ -85,15 +84,26 @@ func (v snapshot) person(given string, chosen bool) (member, error) {
 	if err != nil {
 		return member{}, err
 	}
-	if m := v.holder(name, nil); m != nil && !m.isSession() {
+	if m := v.holder(name); m != nil && !m.isSession() {
 		return *m, nil
 	}
-	inUse := v.members.find(func(m *member) bool { return m.live && m.owns(name) || chosen && m.answersTo(name) }) != nil
-	if inUse || chosen && isSessionName(name) {
+	isSessions := v.holder(name) != nil
+	if chosen {
+		isSessions = isSessionName(name) || v.members.find(func(m *member) bool { return m.owns(name) || m.live && m.wasGiven(name) }) != nil
+	}
+	if isSessions {
 		return member{}, keptForSessions(name)
 	}
 	return member{Agent: store.Agent{Party: store.Party{Name: name}, Kind: wire.Person}}, nil
 }
+
+const (
+	outsideCause = "the relay was started in a container or sandbox that shares this home, and cannot see the sessions here"
+	outsideHint  = "Run `relay init --yes`, which replaces it and keeps its messages."
+)
+
+// isOutside reports whether the caller's process has no pid in the relay's namespace.
+func (c call) isOutside() bool { return c.pid == 0 }
 
 // header undoes the escaping that lets a header carry any name.
 func (c call) header(name string) string {

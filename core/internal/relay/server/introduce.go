@@ -23,7 +23,7 @@ func (s *server) introduce(c call, toolID string) (_ any, err error) {
 	}
 	var handed []store.Message
 	for _, message := range unread[:min(len(unread), maxPointers)] {
-		if delivery, err := s.store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued {
+		if delivery, err := s.store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined {
 			handed = append(handed, message)
 		}
 	}

@@ -113,7 +113,7 @@ func (c *census) admit(kind string, session tool.Session) *member {
 func (c *census) start(m *member, session tool.Session) {
 	m.update(session)
 	m.Joined = time.Now()
-	if m.Derived != "" && c.holder(m.Name, m) != nil {
+	if m.Derived != "" && c.rival(m, m.Name) != nil {
 		m.Name = m.Derived
 		m.Derived = ""
 	}
@@ -128,9 +128,14 @@ func (c *census) start(m *member, session tool.Session) {
 	m.setProjectName(name)
 }
 
-// holder returns the live member that owns a name, leaving one out. It returns nil if there is none.
-func (c *census) holder(name string, except *member) *member {
-	return c.members.find(func(m *member) bool { return m.live && m != except && m.owns(name) })
+// holder returns the live member that owns a name, or nil.
+func (c *census) holder(name string) *member {
+	return c.members.find(func(m *member) bool { return m.live && m.owns(name) })
+}
+
+// rival returns another live member that answers to a name, or nil.
+func (c *census) rival(m *member, name string) *member {
+	return c.members.find(func(other *member) bool { return other.live && other != m && other.answersTo(name) })
 }
 
 // isFreeFor keeps a name from passing to another folder or login for as long as the roster
@@ -138,6 +143,6 @@ func (c *census) holder(name string, except *member) *member {
 func (c *census) isFreeFor(m *member, name string) bool {
 	return c.members.find(func(other *member) bool {
 		elsewhere := other.Folder != "" && !m.samePlace(other)
-		return other != m && (other.live && other.owns(name) || elsewhere && other.projectName() == name)
+		return other != m && (other.live || elsewhere) && other.answersTo(name)
 	}) == nil
 }

@@ -37,7 +37,7 @@ func checkAddress(typed string) (string, error) {
 // named returns the person or running session that has a name now. If the name's last holder
 // has ended, it returns that session along with the error.
 func (v snapshot) named(name string) (member, error) {
-	if m := v.holder(name, nil); m != nil {
+	if m := v.holder(name); m != nil {
 		return *m, nil
 	}
 	if given := v.members.where(func(m *member) bool { return m.live && m.wasGiven(name) }); len(given) > 0 {

@@ -21,7 +21,7 @@ func (r *roster) person(who member) (member, error) {
 		return who, nil
 	}
 	err := r.change(func(c *census) error {
-		m := c.holder(who.Name, nil)
+		m := c.holder(who.Name)
 		if m == nil {
 			agent := store.Agent{Party: store.Party{ID: store.NewID(), Name: who.Name}, Kind: wire.Person, Joined: time.Now(), Visitor: true}
 			c.members = append(c.members, member{Agent: agent, presence: presence{live: true}})

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -43,20 +44,24 @@ func (s *server) remind(ctx context.Context) {
 
 // remindRound returns how soon to look again, or 0 if only a change calls for that.
 func (s *server) remindRound(lulls map[string]lull, now time.Time) (next time.Duration, err error) {
+	withUnread, err := s.store.WithUnread()
+	known := s.roster.current.Load()
+	withUnread = slices.DeleteFunc(withUnread, func(id string) bool {
+		m := known.byID(id)
+		return m == nil || !m.isSession() || !m.live && !m.Expected
+	})
+	maps.DeleteFunc(lulls, func(id string, _ lull) bool { return !slices.Contains(withUnread, id) })
+	if err != nil || len(withUnread) == 0 {
+		return 0, err
+	}
 	v, err := s.look()
 	if err != nil {
 		return 0, err
 	}
-	withUnread, err := s.store.WithUnread()
-	for id := range lulls {
-		if !slices.Contains(withUnread, id) {
-			delete(lulls, id)
-		}
-	}
 	for _, id := range withUnread {
 		session := v.byID(id)
 		switch {
-		case session == nil || !session.isSession():
+		case session == nil:
 		case session.live:
 			again, err := s.remindSession(v, session, lulls, now)
 			if err != nil {
@@ -67,7 +72,7 @@ func (s *server) remindRound(lulls map[string]lull, now time.Time) (next time.Du
 			next = sooner(next, slowTick)
 		}
 	}
-	return next, err
+	return next, nil
 }
 
 func (s *server) remindSession(v snapshot, session *member, lulls map[string]lull, now time.Time) (time.Duration, error) {

@@ -37,7 +37,7 @@ func (s *server) rename(c call) (any, error) {
 }
 
 func (c *census) rename(m *member, name string) error {
-	if other := c.members.find(func(other *member) bool { return other.live && other != m && other.answersTo(name) }); other != nil {
+	if other := c.rival(m, name); other != nil {
 		return refuse(http.StatusConflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
 	}
 	m.Derived = m.projectName()

@@ -52,7 +52,7 @@ func TestAFinderThatHangsHoldsUpNoRequest(t *testing.T) {
 	hung := s.scans.joinOrStart("fake", demand{since: time.Now()}, nil)
 	fake.mu.Unlock()
 	<-hung.done
-	if got := s.roster.current.Load().holder("fake-api", nil).status; got != "busy" || fake.searches != 2 {
+	if got := s.roster.current.Load().holder("fake-api").status; got != "busy" || fake.searches != 2 {
 		t.Errorf("%s after %d searches, want busy after 2", got, fake.searches)
 	}
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -116,6 +117,9 @@ func (s *server) compose(c call, blank draft) (_ *draft, err error) {
 		}
 		d = blank
 		err = s.address(c, &d)
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok && d.doubtful && c.isOutside() {
+		return nil, refuse(refused.status, "relay_elsewhere", outsideHint, "%s", outsideCause)
 	}
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (s session) unreachable() tool.Obstacle {
 	case s.Foreign:
 		return tool.Obstacle{
 			Cause: "it and the relay are in different containers or machines, which share this home",
-			Fix: "Give each side its own AGENT_RELAY_HOME and CLAUDE_CONFIG_DIR, or stop the other side's relay. " +
+			Fix: "Run `relay init --yes` where the session runs, which moves the relay there, or give each side its own home. " +
 				"If the session has ended, delete " + s.Path + ".",
 		}
 	case s.Protocol != protocol:
