@@ -175,6 +175,7 @@ func (h *home) faults() (faults []problem.Finding) {
 	cmd := h.command("relay status --json")
 	output, _ := cmd.Output() // its exit status is checked below
 	var status struct {
+		SetUp   bool
 		Error   *failure
 		Reports []struct {
 			Path     string
@@ -184,6 +185,9 @@ func (h *home) faults() (faults []problem.Finding) {
 	}
 	if err := json.Unmarshal(output, &status); err != nil {
 		h.Fatalf("status ended with %v, and printed:\n%s", cmd.ProcessState, output)
+	}
+	if status.Error == nil && !status.SetUp {
+		status.Error = &failure{Message: "relay is not set up", Hint: "Run `relay init --yes`."}
 	}
 	failures := []*failure{status.Error}
 	for _, report := range status.Reports {

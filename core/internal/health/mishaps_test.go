@@ -65,6 +65,7 @@ var mishaps = []mishap{
 	{"a file takes the socket's place", func(t *trial) { t.replace(t.socket(), "") }},
 	{"relay's folder is made read-only", func(t *trial) { _ = os.Chmod(string(t.folder), 0o500) }},
 	{"relay's folder is opened to others", func(t *trial) { _ = os.Chmod(string(t.folder), 0o755) }},
+	{"the saved originals are deleted", func(t *trial) { _ = os.RemoveAll(t.folder.Originals()) }},
 
 	{"the relay is killed", func(t *trial) { t.kill(t.relay) }},
 	{"the relay is frozen", func(t *trial) { t.freeze(t.relay) }},
@@ -95,6 +96,15 @@ var mishaps = []mishap{
 	{"a setting gets a wrong type", func(t *trial) { t.set("cleanupPeriodDays", `"x"`) }},
 
 	{"the session's inbox is deleted", func(t *trial) { _ = os.Remove(t.inboxPath) }},
+}
+
+// lostRecords are not mixed with others. Their cure is to uninstall and set up anew, and it is
+// then those commands, and not status, that name any other cause.
+var lostRecords = []mishap{
+	{"relay's folder is deleted", func(t *trial) { _ = os.RemoveAll(string(t.folder)) }},
+	{"the settings record is deleted", func(t *trial) { _ = os.Remove(t.folder.Settings()) }},
+	{"the settings record is cut short", func(t *trial) { _ = os.Truncate(t.folder.Settings(), 50) }},
+	{"the rules record is deleted", func(t *trial) { _ = os.Remove(t.folder.Rules()) }},
 }
 
 func (t *trial) store() string { return t.folder.Messages() }

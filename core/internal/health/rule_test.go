@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ var (
 // and a cure that works.
 
 func TestTheRuleHoldsAfterEachMishap(t *testing.T) {
-	for i, one := range mishaps {
+	for i, one := range slices.Concat(mishaps, lostRecords) {
 		t.Run(one.name, func(t *testing.T) {
 			t.Parallel()
 			tryMishaps(t, rand.New(rand.NewPCG(*seed, uint64(i))), one)
@@ -71,7 +72,9 @@ func tryMishaps(test *testing.T, random *rand.Rand, mix ...mishap) {
 	}
 	t.converse("after")
 	t.must("relay uninstall --yes")
-	t.eventually("the first relay to be gone", func() bool { return !t.relay.Alive() })
+	if !t.relay.Stopped() { // one that is frozen and has lost all its files cannot be found, and is in nobody's way
+		t.eventually("the first relay to be gone", func() bool { return !t.relay.Alive() })
+	}
 }
 
 // firstToCure leaves the repair for last, as it cannot get past what only the person may change.
@@ -96,6 +99,8 @@ func (t *trial) follow(fault problem.Finding) {
 	switch words := strings.ToLower(fault.Fix); {
 	case fault.Path == t.settings && !fault.Repairable:
 		t.write(t.settings, t.savedSettings) // the person undoes their edit
+	case strings.Contains(words, "`relay uninstall` without --yes"):
+		t.must("relay uninstall --yes --adopt") // as if every entry were ticked
 	case command != nil && strings.HasPrefix(command[1], "sudo "):
 		t.exits(0, t.asTester(strings.TrimPrefix(command[1], "sudo ")))
 	case command != nil:

@@ -2,6 +2,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,7 +121,7 @@ func Stop(folder host.Folder, sockets []string) error {
 	if !Running(folder) {
 		failures = append(failures, remove(Log(folder)), remove(LockPath(folder)))
 	}
-	return errors.Join(failures...)
+	return cmp.Or(failures...)
 }
 
 // Stored returns the number of messages, and the paths of the store and its attachments in an
