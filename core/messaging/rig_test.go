@@ -282,12 +282,12 @@ func recorded(key string, value any) func(*claude) {
 }
 
 // resume starts another process for the same conversation.
-func (c *claude) resume(changes ...func(*claude)) *claude {
-	return c.r.claude("", append(changes, func(next *claude) {
+func (c *claude) resume() *claude {
+	return c.r.claude("", func(next *claude) {
 		next.login = c.login
 		next.record["cwd"] = c.record["cwd"]
 		next.record["sessionId"] = c.record["sessionId"]
-	})...)
+	})
 }
 
 // startingClaude has written its record, and has yet to open its inbox.

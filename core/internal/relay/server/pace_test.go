@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -42,5 +44,28 @@ func TestPaceDoesNotOverfillABusySession(t *testing.T) {
 	}
 	if delivered != backlog || pace.delay("idle", now) != 0 {
 		t.Errorf("%d deliveries while busy, want %d and more once idle", delivered, backlog)
+	}
+}
+
+func TestABusySessionThatKeepsReadingHasNoBacklog(t *testing.T) {
+	s, fake := withFakeTool(t)
+	fake.status = "busy"
+	v, session := fakeSession(t, s)
+	c := &courier{pace: pace{Limits: tool.Limits{Backlog: 2, Interval: time.Nanosecond}}}
+	send := func() uint64 {
+		message := &store.Message{To: []store.Recipient{{Party: session.Party, Ref: store.NewID()}}}
+		testkit.Must(t, s.store.Add(message))
+		_, err := s.deliverTo(v, session, c)
+		testkit.Must(t, err)
+		return message.ID
+	}
+	for range 5 {
+		testkit.Must(t, s.store.MarkRead(session.ID, send()))
+	}
+	for range 5 {
+		send()
+	}
+	if len(fake.handed) != 5+2 {
+		t.Errorf("%d deliveries, want the 5 that were read and a backlog of 2", len(fake.handed))
 	}
 }
