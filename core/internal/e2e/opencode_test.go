@@ -25,6 +25,8 @@ const (
 func TestOpenCode2InItsBackgroundService(t *testing.T) {
 	o := newOffice(t)
 	openCode := o.setUpOpenCode(openCode2Version, answerQuestions, shellAsks)
+	config := filepath.Join(o.home, ".config", "opencode")
+	found := testkit.Snapshot(t, config)
 	o.mustRelay("init", "--yes", "--tools", "opencode")
 	first := openCode.open("api", "Call yourself Ann")
 	o.converse("opencode-api")
@@ -54,7 +56,8 @@ func TestOpenCode2InItsBackgroundService(t *testing.T) {
 	openCode.run("api", "delete", "/api/debug/location?location[directory]="+url.QueryEscape(o.project))
 	o.exchange("opencode-api", "who", "Dee")
 
-	o.uninstallLeavesNothing(".config/opencode/plugins")
+	o.uninstallLeavesNothing()
+	found.Check(t, config)
 }
 
 func TestOpenCode2StandaloneStillAsksForAnythingElse(t *testing.T) {

@@ -21,7 +21,7 @@ func TestPi(t *testing.T) {
 	found := testkit.Snapshot(t, extensions)
 	o.mustRelay("init", "--yes", "--tools", "pi")
 	first := o.startPi(answerQuestions)
-	o.converse("pi-api")                          // with no prompt typed yet
+	o.converse("pi-api") // with no prompt typed yet
 	o.quotesAttachment("pi-api")
 	o.answersWhileBusy(first, "pi-api")
 

@@ -134,7 +134,7 @@ func (o *office) ownOpenCodeService() {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(o.t, err)
 	must(o.t, free.Close())
-	o.write(".config/opencode/service.json", fmt.Sprintf(`{"port": %d}`, free.Addr().(*net.TCPAddr).Port))
+	o.write(".config/opencode/service.json", fmt.Sprintf(`{"port": %d, "password": "for-tests"}`, free.Addr().(*net.TCPAddr).Port))
 	o.t.Cleanup(func() {
 		var service struct{ PID int }
 		data, _ := os.ReadFile(filepath.Join(o.home, ".local", "state", "opencode", "service.json"))

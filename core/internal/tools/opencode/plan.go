@@ -142,14 +142,16 @@ func (p *planner) write(text []byte) {
 func (p *planner) release() error {
 	entry := *p.Stored.Plugin
 	planned := len(p.Steps)
-	p.report.Outcome, p.report.Summary = tool.Skipped, "already gone"
 	free := p.author == nobody || p.author == setup
-	if p.author == setup {
+	switch p.author {
+	case nobody:
+		p.report.Outcome, p.report.Summary = tool.Skipped, "already gone"
+	case setup:
 		p.report.Outcome, p.report.Summary = tool.Removed, "removed"
 		p.Put(p.plugin(), p.file, disk.State{}, edit.Opaque, "relay's plugin")
-	} else if p.author == unclaimed {
+	case unclaimed:
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: this setup did not write it"
-	} else if !free {
+	default:
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: it is yours"
 	}
 	waiting := entry.SetAside && p.setAside.Exists()
@@ -165,10 +167,12 @@ func (p *planner) release() error {
 		return err
 	}
 
-	if entry.SetAside = waiting && !free; p.author != person {
+	entry.SetAside = waiting && !free
+	if p.author != person {
 		entry.Plugins = nil
 	}
-	if p.Final.Plugin = &entry; p.Operation == record.Uninstall {
+	p.Final.Plugin = &entry
+	if p.Operation == record.Uninstall {
 		p.Final.Plugin = nil
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/assets"
+	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
@@ -44,8 +45,9 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	text := assets.Extension(assets.PluginConfig{Probe: want.Choices.Probe, Socket: want.Choices.Socket})
 	return extension.Plan(env, want, text, tool.Grant{
-		Runs: "Any command: Pi never asks, with or without relay",
-		Asks: "Nothing, unless an extension of yours asks",
+		Runs:  "Any command: Pi never asks, with or without relay",
+		Asks:  "Nothing, unless an extension of yours asks",
+		Rules: []spell.Rule{},
 		Terms: []tool.Term{{
 			Summary: "An extension hands each message to the session",
 			Detail:  "It adds no permission and removes none. Pi's settings are not edited.",
