@@ -49,6 +49,9 @@ func scenes() map[string]scene {
 		{Name: "birch-web", Status: "busy", Folder: testHome + "/src/web", Notice: "It holds each message for approval."},
 	}
 	noReply := &core.Error{Cause: errors.New("no reply from @alder-api in time"), Hint: "A later reply shows in `relay log`."}
+	partial := testProof(core.VerdictRuns)
+	partial.OK = false
+	partial.Logins[3] = core.LoginProof{Tool: "birch", Title: "Birch", Rows: []core.ProofRow{{Observed: verdictSkipped, Cause: "there is no birch on PATH", Fix: "Install it."}}}
 	applied := *plan
 	applied.Applied = true
 
@@ -74,6 +77,7 @@ func scenes() map[string]scene {
 		"proving":         {"Proof", author.Proving(testProof(core.VerdictPending)), nil},
 		"proof":           {"Proof", author.Proof(testProof(core.VerdictRuns), nil), []string{"G"}},
 		"proof-failed":    {"Proof", author.Proof(testProof(core.VerdictAsks), nil), nil},
+		"proof-partial":   {"Proof", author.Proof(partial, nil), nil},
 		"proof-error":     {"Proof", author.Proof(core.Proof{}, &core.Error{Cause: errors.New("there is no alder on PATH"), Hint: "Install it."}), nil},
 		"ping":            {"Ping", author.TryIt(sessions, nil), []string{"down"}},
 		"ping-nobody":     {"Ping", author.TryIt(nil, nil), nil},

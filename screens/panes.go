@@ -12,7 +12,7 @@ const (
 	minListRows    = 3
 	minDetailRows  = 5
 	minPanesHeight = 2*minListRows + 1 // for a list, a caption and the start of a detail
-	minBodyHeight  = 11                // with less, the detail is a key away
+	minBodyHeight  = 11                // with less, the detail gets only the rows that the list leaves
 	paneDivider    = " │ "
 )
 
@@ -44,8 +44,9 @@ func (m *Model) layoutPanes(width, height int) {
 	listWidth, listHeight := width, height
 	wanted := m.list.markWidth() + c.total()
 	spare := width - ansi.StringWidth(paneDivider) - m.screen.pane.minWidth
+	crowded := height < minBodyHeight && m.pinned == nil && len(above)+len(m.list.items)+1+minDetailRows > height
 	switch {
-	case height < minBodyHeight && m.pinned == nil:
+	case crowded:
 		m.placement = away
 	case m.width >= besideWidth && above == nil && (m.screen.pane.long || wanted <= spare):
 		m.placement = beside

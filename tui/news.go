@@ -25,11 +25,15 @@ func newsIn(plan *core.Plan, now core.Status) *core.Grant {
 	news := *plan.Grant
 	news.ByTool = nil
 	for _, one := range plan.Grant.ByTool {
-		written := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool { return r.Tool != one.Tool || r.Outcome != core.Connected })
-		if len(written) == 0 {
+		// A file that needs no edit is news all the same if this run is what puts it to use.
+		files := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool {
+			comesIntoUse := r.Outcome == core.Connected || r.Outcome == core.Unchanged && !isConnected(r.Path, now)
+			return r.Tool != one.Tool || !comesIntoUse
+		})
+		if len(files) == 0 {
 			continue
 		}
-		if old, holds := grantIn(written, now); holds {
+		if old, holds := grantIn(files, now); holds {
 			one.Rules = without(one.Rules, old.Rules)
 			one.Terms = slices.DeleteFunc(without(one.Terms, old.Terms), func(term core.Term) bool { return term.Option != "" && term.Exact == "" })
 			if len(one.Rules)+len(one.Terms) == 0 {
@@ -47,8 +51,7 @@ func newsIn(plan *core.Plan, now core.Status) *core.Grant {
 // grantIn returns the grant that one tool's files hold now, if every one of them holds it whole.
 func grantIn(files []core.Report, now core.Status) (grant core.ToolGrant, holds bool) {
 	for _, file := range files {
-		connected := func(r core.Report) bool { return r.Path == file.Path && r.Outcome == core.Connected }
-		if now.Grant == nil || !slices.ContainsFunc(now.Reports, connected) {
+		if now.Grant == nil || !isConnected(file.Path, now) {
 			return grant, false
 		}
 	}
@@ -58,6 +61,10 @@ func grantIn(files []core.Report, now core.Status) (grant core.ToolGrant, holds 
 		}
 	}
 	return grant, false
+}
+
+func isConnected(path string, now core.Status) bool {
+	return slices.ContainsFunc(now.Reports, func(r core.Report) bool { return r.Path == path && r.Outcome == core.Connected })
 }
 
 func without[T comparable](all, unwanted []T) []T {

@@ -95,7 +95,8 @@ func TestASetupThatLostItsFolderAsksWhoseTheEntriesAre(t *testing.T) {
 			must(t, os.RemoveAll(filepath.Join(h.Home(), ".agent-relay-setup")))
 			s := start(t, h, Job{Operation: core.Setup, Adopt: c.adopt})
 			s.press(enter, "from an earlier relay setup?")
-			s.press(c.keys+enter+enter+enter+enter, "Make these changes?")
+			s.press(c.keys+enter+enter, "● Rules")
+			s.press(enter+enter, "Whoever can message them")
 			s.press("y", "Proved")
 			s.finish("q")
 
