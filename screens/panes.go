@@ -44,7 +44,8 @@ func (m *Model) layoutPanes(width, height int) {
 	listWidth, listHeight := width, height
 	wanted := m.list.markWidth() + c.total()
 	spare := width - ansi.StringWidth(paneDivider) - m.screen.pane.minWidth
-	crowded := height < minBodyHeight && m.pinned == nil && len(above)+len(m.list.items)+1+minDetailRows > height
+	listRows := len(above) + min(len(above), 1) + len(m.list.items) // a blank row follows any text
+	crowded := height < minBodyHeight && m.pinned == nil && listRows+1+minDetailRows > height
 	switch {
 	case crowded:
 		m.placement = away
@@ -53,7 +54,7 @@ func (m *Model) layoutPanes(width, height int) {
 		listWidth = min(wanted, spare)
 	default:
 		m.placement = beneath
-		listHeight = min(height-1-m.rowsForDetail(width, height), len(m.list.items)+len(above)+min(len(above), 1))
+		listHeight = min(height-1-m.rowsForDetail(width, height), listRows)
 	}
 	m.columns = c.within(listWidth - m.list.markWidth())
 	m.list.arrange(above, m.list.table(m.theme, m.columns, false), nil, listWidth, listHeight)
