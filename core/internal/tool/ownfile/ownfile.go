@@ -93,7 +93,7 @@ func (f File) Detect(env tool.Env, request tool.Request, folder string) tool.Fou
 		nobody:   "not connected yet",
 		setup:    "connected",
 		person:   "connected, with your edits to its " + f.Noun,
-		stranger: "a " + filepath.Base(f.Name) + " is there already",
+		stranger: filepath.Base(f.Name) + " is there already",
 	}[f.inspect(env, folder).author]
 	return tool.Found{Targets: []tool.Target{{
 		Tool: f.Tool.ID, Title: f.Tool.Title, Path: folder, State: condition, Ticked: env.Wants(f.Tool.ID, request),
