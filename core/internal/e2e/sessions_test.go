@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -159,6 +160,36 @@ func TestSessionsWithABackgroundCommandAreIdle(t *testing.T) {
 		t.Errorf("it is %s", got)
 	}
 	o.exchange("claude-api", "ping", "pong")
+}
+
+func TestSessionsMovedToTheBackgroundKeepTheirNameAndSparesDoNotJoin(t *testing.T) {
+	o, program := claudeOffice(t)
+	launch := o.claude(program, followInstructions)
+	claude := o.launchClaude(launch, ".claude")
+	t.Cleanup(func() { // the workers' daemon outlives the terminal
+		claude.stop()
+		stop := exec.Command(program, "daemon", "stop", "--any")
+		stop.Env = launch.Env()
+		must(t, stop.Run())
+	})
+	o.exchange("claude-api", "ping", "pong")
+	o.mustRelay("rename", "claude-api", "backend")
+	o.until("Claude Code to be idle", func() bool { return claude.state().Status == "idle" })
+
+	claude.press("\x1b[D") // the left arrow opens the view of agents
+	o.until("a parked shell, its worker and a spare", func() bool {
+		paths, _ := filepath.Glob(filepath.Join(filepath.Dir(claude.record), "*.json"))
+		var records []byte
+		for _, path := range paths {
+			record, _ := os.ReadFile(path) // a worker may have gone
+			records = append(records, record...)
+		}
+		return len(paths) >= 3 && bytes.Contains(records, []byte(`"parkedJobId"`)) && bytes.Contains(records, []byte(`"spare":true`))
+	})
+	o.exchange("backend", "ping", "pong")
+	if listed := o.mustRelay("agents", "--json"); strings.Count(listed, `"kind": "claude"`) != 1 {
+		t.Errorf("want one session:\n%s", listed)
+	}
 }
 
 func TestSessionsThatMayHaveDeclinedAreNotReminded(t *testing.T) {
