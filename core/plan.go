@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -28,7 +28,7 @@ type (
 	// Outcome is what a plan means for the file in a Report.
 	Outcome = tool.Outcome
 	// Finding is something that needs attention, with its cause and its cure.
-	Finding = problem.Finding
+	Finding = finding.Finding
 )
 
 // The kinds of plan.
@@ -52,7 +52,7 @@ const (
 )
 
 // Fault is the level of a Finding that stops the setup from doing its job.
-const Fault = problem.Fault
+const Fault = finding.Fault
 
 // ErrChanged is wrapped by the error of an Apply that found a file changed since the plan was
 // made. Nothing has been written: detect and plan again.

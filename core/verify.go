@@ -10,32 +10,32 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
-	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 type (
 	// VerifyOptions names the programs to run, a time limit and a progress callback.
-	VerifyOptions = verify.Options
+	VerifyOptions = proof.Options
 	// Proof is what the tools really did, for every connected login.
-	Proof = verify.Report
+	Proof = proof.Report
 	// LoginProof is one login's table.
-	LoginProof = verify.Login
+	LoginProof = proof.Login
 	// ProofRow is one command, with what was expected and observed, and why the two differ.
-	ProofRow = verify.Row
+	ProofRow = proof.Row
 	// Verdict is what a tool does with a command: "runs", "asks", "denied", "failed",
 	// "sandboxed", "skipped" or, until it is tried, [VerdictPending].
-	Verdict = verify.Verdict
+	Verdict = proof.Verdict
 )
 
 // The verdicts that a view needs to tell apart. Any other is shown as it is spelled.
 const (
-	VerdictPending   = verify.Pending
-	VerdictRuns      = verify.Runs
-	VerdictAsks      = verify.Asks
-	VerdictSandboxed = verify.Sandboxed
+	VerdictPending   = proof.Pending
+	VerdictRuns      = proof.Runs
+	VerdictAsks      = proof.Asks
+	VerdictSandboxed = proof.Sandboxed
 )
 
 // Verify has each real tool try the commands that must run and those that must ask, under
@@ -54,7 +54,7 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 	proved := false
 	progress := func(logins []LoginProof) {
 		if opts.Progress != nil {
-			opts.Progress(verify.ReportOf(slices.Concat(done, logins)))
+			opts.Progress(proof.ReportOf(slices.Concat(done, logins)))
 		}
 	}
 	for _, t := range tools.All {
@@ -69,16 +69,16 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 		}
 		if err != nil {
 			firstFailure = cmp.Or(firstFailure, err)
-			logins = verify.Unproved(logins, LoginProof{Tool: id, Title: t.Info().Title}, err)
+			logins = proof.Unproved(logins, LoginProof{Tool: id, Title: t.Info().Title}, err)
 		}
 		proved = proved || err == nil && len(logins) > 0
 		done = slices.Concat(done, logins)
 	}
 	switch {
 	case proved:
-		return verify.ReportOf(done), nil
+		return proof.ReportOf(done), nil
 	case firstFailure != nil:
-		return verify.ReportOf(done), firstFailure
+		return proof.ReportOf(done), firstFailure
 	}
 	return Proof{}, nothingToVerify()
 }

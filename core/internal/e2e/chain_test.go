@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"agentrelay.invalid/relay/core/internal/verify/model"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 )
 
 func TestAMessagePassesThroughEveryTool(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // The version that .ci/install-tools pins.

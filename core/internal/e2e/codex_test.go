@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // Nobody answers a prompt in these tests, so every reply that arrives shows that none appeared.

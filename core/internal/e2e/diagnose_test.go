@@ -11,13 +11,13 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 type jsonObject = map[string]any
@@ -45,7 +45,7 @@ func (m *machine) unprompted(program string, commands ...string) []bool {
 	return ran
 }
 
-func (m *machine) findings(speller spell.Speller) []problem.Finding {
+func (m *machine) findings(speller spell.Speller) []finding.Finding {
 	path := filepath.Join(m.home, ".claude", "settings.json")
 	h := host.Host{Env: m.env(), OS: "linux", WorkDir: m.project, ManagedDir: m.managed}
 	return diagnose.New(h, speller).Check(path, []byte(testkit.Read(m.t, path)))
@@ -193,7 +193,7 @@ func TestFaultsAgreeWithClaude(t *testing.T) {
 				testkit.Write(t, filepath.Join(m.project, name), content)
 			}
 			found := m.findings(speller)
-			faulty := slices.ContainsFunc(found, func(f problem.Finding) bool { return f.Level == problem.Fault })
+			faulty := slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Level == finding.Fault })
 			if asked := !m.unprompted(program, speller.Agents())[0]; asked != c.asks || faulty != c.asks {
 				t.Errorf("%s: Claude Code asked: %v, want %v; we found %v", c.name, asked, c.asks, found)
 			}

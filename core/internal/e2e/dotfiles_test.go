@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 func TestHomesShareOneLinkedSettingsFile(t *testing.T) {

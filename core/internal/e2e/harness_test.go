@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // The versions that .ci/install-tools pins.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // knownKey is a line of the table by which `relay status` finds mistyped keys.

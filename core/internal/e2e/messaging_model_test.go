@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/verify/model"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 )
 
 const markdownReply = "# Report\n\nIt's done: `a` -> $(b)\n\n## Next\n\n- nothing"

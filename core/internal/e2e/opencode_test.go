@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 const (

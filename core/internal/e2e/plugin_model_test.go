@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/verify/model"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 )
 
 // holdCommand keeps a session busy until the test releases it.

@@ -19,8 +19,8 @@ import (
 
 	"github.com/creack/pty"
 
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // The versions that .ci/install-tools pins.

@@ -16,9 +16,9 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // replier is a machine that is set up, with a server in the relay's place that keeps each body

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 func claudeOffice(t *testing.T) (o *office, program string) {

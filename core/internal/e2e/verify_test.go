@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // minRoom is enough free space to start the relay and store a short message, in bytes.
@@ -76,7 +76,7 @@ func (e *exam) checkSocketFolder() {
 	isOurs := strings.HasPrefix(e.socket, string(e.folder)+"/")
 	switch err := daemon.CheckPrivate(dir, e.host.UID); {
 	case disk.IsAbsent(err) && dir != e.folder.Run() && !exists(filepath.Dir(dir)): // the relay makes one level, and setup the rest
-		e.Findings = append(e.Findings, problem.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
+		e.Findings = append(e.Findings, finding.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
 	case disk.IsAbsent(err):
 	case errors.Is(err, daemon.ErrOpenToAll) && isOurs:
 		e.fault("socket-folder-unsafe", dir, refusal(err), fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(dir)))

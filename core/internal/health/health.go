@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Relay is a host's built-in relay, as the planner drives and examines it.
@@ -60,11 +60,11 @@ func (r Relay) SetAside() (ours, unknown []string) {
 }
 
 func (e *exam) fault(code, path, cause, fix string) {
-	e.Findings = append(e.Findings, problem.Finding{Level: problem.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
+	e.Findings = append(e.Findings, finding.Finding{Level: finding.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
 }
 
 func (e *exam) warn(code, path, cause, fix string) {
-	e.Findings = append(e.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
+	e.Findings = append(e.Findings, finding.Finding{Level: finding.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
 }
 
 // moveAway spells the command that renames a file to a name that is free.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -170,7 +170,7 @@ func (h *home) freeze(process peer.Process) {
 type failure struct{ Path, Message, Hint string }
 
 // faults runs `relay status`, and returns everything that it gives as a reason to exit 1.
-func (h *home) faults() (faults []problem.Finding) {
+func (h *home) faults() (faults []finding.Finding) {
 	h.Helper()
 	cmd := h.command("relay status --json")
 	output, _ := cmd.Output() // its exit status is checked below
@@ -180,7 +180,7 @@ func (h *home) faults() (faults []problem.Finding) {
 		Reports []struct {
 			Path     string
 			Error    *failure
-			Findings []problem.Finding
+			Findings []finding.Finding
 		}
 	}
 	if err := json.Unmarshal(output, &status); err != nil {
@@ -192,15 +192,15 @@ func (h *home) faults() (faults []problem.Finding) {
 	failures := []*failure{status.Error}
 	for _, report := range status.Reports {
 		failures = append(failures, report.Error)
-		for _, finding := range report.Findings {
-			if finding.Level == problem.Fault {
-				faults = append(faults, finding)
+		for _, found := range report.Findings {
+			if found.Level == finding.Fault {
+				faults = append(faults, found)
 			}
 		}
 	}
 	for _, failed := range failures {
 		if failed != nil {
-			faults = append(faults, problem.Finding{Code: "error", Path: failed.Path, Cause: failed.Message, Fix: failed.Hint})
+			faults = append(faults, finding.Finding{Code: "error", Path: failed.Path, Cause: failed.Message, Fix: failed.Hint})
 		}
 	}
 	if cmd.ProcessState.ExitCode() != min(len(faults), 1) {

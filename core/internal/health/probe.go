@@ -8,9 +8,10 @@ import (
 	"syscall"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // probePatience allows for macOS, which scans a program before its first run.
@@ -18,7 +19,7 @@ const probePatience = 10 * time.Second
 
 // Probe runs a probe that is known to be a copy of this program, so the only question is whether
 // the system lets it run. With no command, it prints its usage and exits.
-func Probe(h host.Host, path string) []problem.Finding {
+func Probe(h host.Host, path string) []finding.Finding {
 	err := start(path)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.Exited() {
 		return nil
@@ -27,8 +28,8 @@ func Probe(h host.Host, path string) []problem.Finding {
 	if h.OS == "darwin" {
 		fix = fmt.Sprintf("If macOS has quarantined it, run `xattr -d com.apple.quarantine %s`. %s", spell.Quote(path), fix)
 	}
-	return []problem.Finding{{
-		Level: problem.Fault, Code: "probe-cannot-run", Path: path, Fix: fix,
+	return []finding.Finding{{
+		Level: finding.Fault, Code: "probe-cannot-run", Path: path, Fix: fix,
 		Cause: fmt.Sprintf("The probe cannot be run (%v), so hooks fail and sessions cannot read or reply.", problem.New(path, err, "").Cause),
 	}}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
@@ -106,7 +107,7 @@ func (e *exam) checkStore(failure *wire.Error) {
 	cause := sentence(failure.Message)
 	switch failure.Code {
 	case store.CodeDamaged:
-		found := problem.Drift(failure.Code, path, cause)
+		found := finding.Drift(failure.Code, path, cause)
 		found.Fix = "Run `relay init --yes`, which sets it aside. The relay then starts a new one."
 		e.Findings = append(e.Findings, found)
 		e.Aside = store.AsidePath(e.folder)
@@ -169,7 +170,7 @@ func (e *exam) frozen(relay daemon.Process) {
 }
 
 func (e *exam) replace(code, cause string) {
-	found := problem.Drift(code, e.socket, cause)
+	found := finding.Drift(code, e.socket, cause)
 	found.Fix = "Run `relay init --yes`, which replaces it and keeps its messages."
 	e.Findings = append(e.Findings, found)
 	e.Replace = true

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -78,7 +78,7 @@ func tryMishaps(test *testing.T, random *rand.Rand, mix ...mishap) {
 }
 
 // firstToCure leaves the repair for last, as it cannot get past what only the person may change.
-func firstToCure(faults []problem.Finding) problem.Finding {
+func firstToCure(faults []finding.Finding) finding.Finding {
 	for _, fault := range faults {
 		if !fault.Repairable {
 			return fault
@@ -90,7 +90,7 @@ func firstToCure(faults []problem.Finding) problem.Finding {
 var commandInCure = regexp.MustCompile("`((?:relay init|sudo|mv|chmod|kill) [^`]*)`")
 
 // follow does what a cure says: it runs its command, or else does what its words ask.
-func (t *trial) follow(fault problem.Finding) {
+func (t *trial) follow(fault finding.Finding) {
 	t.Logf("%s: %s: %s → %s", fault.Code, fault.Path, fault.Cause, fault.Fix)
 	if fault.Cause == "" || fault.Fix == "" {
 		t.Fatal("a fault needs a cause and a cure")

@@ -3,8 +3,8 @@ package health
 import (
 	"fmt"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -23,10 +23,10 @@ func Sessions(t tool.Tool, env tool.Env) (reports []tool.Report) {
 		if obstacle.Cause == "" {
 			continue
 		}
-		summary, finding := describe(session, obstacle)
+		summary, found := describe(session, obstacle)
 		reports = append(reports, tool.Report{
 			Tool: info.ID, Title: info.Title + " session", Path: session.Folder,
-			Outcome: tool.Connected, Summary: summary, Findings: []problem.Finding{finding},
+			Outcome: tool.Connected, Summary: summary, Findings: []finding.Finding{found},
 		})
 	}
 	return reports
@@ -45,16 +45,16 @@ func obstacleOf(session tool.Session, h host.Host) tool.Obstacle {
 	return session.Inbox.Obstacle(h)
 }
 
-func describe(session tool.Session, obstacle tool.Obstacle) (summary string, finding problem.Finding) {
-	finding = problem.Finding{Level: problem.Fault, Code: "session-unreachable", Fix: obstacle.Fix}
+func describe(session tool.Session, obstacle tool.Obstacle) (summary string, found finding.Finding) {
+	found = finding.Finding{Level: finding.Fault, Code: "session-unreachable", Fix: obstacle.Fix}
 	summary = "cannot be reached"
 	switch {
 	case session.Foreign: // it may have ended long ago, and nothing here can tell
-		finding.Level = problem.Warning
+		found.Level = finding.Warning
 	case !obstacle.Refuses:
-		finding.Code = "session-holds"
+		found.Code = "session-holds"
 		summary = "holds messages for approval"
 	}
-	finding.Cause = fmt.Sprintf("The session with pid %d %s: %s.", session.Process.PID, summary, obstacle.Cause)
-	return summary, finding
+	found.Cause = fmt.Sprintf("The session with pid %d %s: %s.", session.Process.PID, summary, obstacle.Cause)
+	return summary, found
 }

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -18,7 +18,7 @@ type Examiner interface {
 
 // Checkup is what is wrong with the built-in relay, and what a setup can do about it.
 type Checkup struct {
-	Findings []problem.Finding
+	Findings []finding.Finding
 	Replace  bool   // the running relay has to make way for a new one
 	Aside    string // where the store has to go, if it is damaged
 }
@@ -30,7 +30,7 @@ func (b *builder) mendRelay() {
 	}
 	checkup := b.relay.Examine(b.Choices.Socket)
 	report := tool.Report{Tool: ownTool, Title: "Messages", Path: string(b.Folder), Outcome: tool.Unchanged, Summary: "can be sent", Findings: checkup.Findings}
-	if slices.ContainsFunc(checkup.Findings, func(f problem.Finding) bool { return f.Repairable }) {
+	if slices.ContainsFunc(checkup.Findings, func(f finding.Finding) bool { return f.Repairable }) {
 		report.Outcome = tool.Connected
 	}
 	if checkup.Replace {
@@ -41,7 +41,7 @@ func (b *builder) mendRelay() {
 	if checkup.Aside != "" {
 		b.setStoreAside(checkup.Aside, &report)
 	}
-	if slices.ContainsFunc(report.Findings, func(f problem.Finding) bool { return f.Level == problem.Fault && !f.Repairable }) {
+	if slices.ContainsFunc(report.Findings, func(f finding.Finding) bool { return f.Level == finding.Fault && !f.Repairable }) {
 		report.Summary = "may not arrive"
 	}
 	if len(report.Findings) > 0 {

@@ -9,7 +9,6 @@ import (
 
 // dropMessages plans the end of the built-in relay.
 func (b *builder) dropMessages() {
-	b.mendRelay()
 	if !b.leaving() {
 		return
 	}

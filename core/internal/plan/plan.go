@@ -13,9 +13,10 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -82,6 +83,7 @@ func Build(home Home, goal Goal) (*Plan, error) {
 		return nil, err
 	}
 	tidy := b.collect(func() {
+		b.mendRelay()
 		b.dropMessages()
 		b.dropProbes()
 		b.dropOriginals()
@@ -169,7 +171,7 @@ func (b *builder) planTools() {
 func (b *builder) leaving() bool { return b.Operation == record.Uninstall && b.complete }
 
 func (b *builder) warn(code, path, cause, fix string) {
-	b.own.Findings = append(b.own.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
+	b.own.Findings = append(b.own.Findings, finding.Finding{Level: finding.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
 }
 
 // check refuses, ahead of the preview, a plan that could not be shown or recorded.

@@ -14,6 +14,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
@@ -44,14 +45,14 @@ func (b *builder) installProbe() error {
 	b.plan.stopRelay = b.SetUp && (b.Stored.Unfinished != "" || path != b.Stored.Choices.Probe || b.Choices.Socket != b.Stored.Choices.Socket)
 	if b.formerFolder != "" {
 		b.plan.stopRelay = true
-		b.own.Findings = append(b.own.Findings, problem.Drift("home-moved", b.Folder.Settings(), "The home folder, or relay's own, has moved since setup."))
+		b.own.Findings = append(b.own.Findings, finding.Drift("home-moved", b.Folder.Settings(), "The home folder, or relay's own, has moved since setup."))
 	}
 	if b.Choices.ExternalProbe {
 		b.checkExternalSocket()
 		b.own.Outcome, b.own.Summary, b.Final.Sockets = tool.Unchanged, "external; relay neither starts nor removes it", nil
 		if !host.IsProgram(path) {
-			b.own.Findings = append(b.own.Findings, problem.Finding{
-				Level: problem.Fault, Code: "probe-missing", Path: path,
+			b.own.Findings = append(b.own.Findings, finding.Finding{
+				Level: finding.Fault, Code: "probe-missing", Path: path,
 				Cause: "There is no program at the external probe's path, so the hook fails at every start.",
 				Fix:   "Install Agent Relay's probe there, or run `relay init` with --probe PATH or --built-in-probe.",
 			})
@@ -83,9 +84,9 @@ func (b *builder) copyProgram(path string) error {
 	if installed.Mode&0o100 != 0 && disk.SameBytes(path, program) {
 		return nil
 	}
-	drift := problem.Drift("probe-missing", path, "The probe is gone.")
+	drift := finding.Drift("probe-missing", path, "The probe is gone.")
 	if b.isOurProbe(path) {
-		drift = problem.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
+		drift = finding.Drift("probe-outdated", path, "The probe is from another build of relay, or cannot be run.")
 		installed, err = b.View.Load(path, maxProbe) // a roll-back needs its bytes
 	} else if installed.Exists() {
 		return notOurs(path)
@@ -136,7 +137,7 @@ func (b *builder) pointToFolder(probe string) error {
 		return notOurs(path)
 	default:
 		if b.own.Outcome == tool.Unchanged {
-			b.own.Findings = append(b.own.Findings, problem.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
+			b.own.Findings = append(b.own.Findings, finding.Drift("probe-outdated", path, "The probe cannot find relay's folder."))
 		}
 		b.Put(path, state, folderNote(b.Folder), edit.Text, "tells the probe where relay's folder is")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -66,7 +67,7 @@ func (b *builder) noteUnfinished() {
 		b.Final.Unfinished = ""
 	}
 	if earlier != "" && b.Operation == record.Setup {
-		found := problem.Drift("interrupted", b.Folder.Settings(), "An earlier "+string(earlier)+" did not finish.")
+		found := finding.Drift("interrupted", b.Folder.Settings(), "An earlier "+string(earlier)+" did not finish.")
 		found.Fix = "Run `relay init --yes` to be set up, or `relay uninstall` to remove everything."
 		b.own.Findings = append(b.own.Findings, found)
 	}

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // The plain commands each reach one route. Their values go into the query escaped, so none

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Record is what was chosen, what setup made, and each tool's own part.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
@@ -31,13 +32,13 @@ type Report struct {
 	Outcome  Outcome           `json:"outcome"`
 	Summary  string            `json:"summary"`
 	Notes    []string          `json:"notes,omitempty"`
-	Findings []problem.Finding `json:"findings,omitempty"`
+	Findings []finding.Finding `json:"findings,omitempty"`
 	Error    *problem.Error    `json:"error,omitempty"`
 }
 
 // OK reports whether the file needs no attention.
 func (r Report) OK() bool {
-	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f problem.Finding) bool { return f.Level == problem.Fault })
+	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Level == finding.Fault })
 }
 
 // Refuse marks the report with the reason why its file is left alone.
@@ -49,9 +50,9 @@ func (r *Report) Refuse(err error) {
 const PlainerPaths = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 
 // RulesWithheld is the fault of a tool for which no rule can be spelled.
-func RulesWithheld(who string, reason error) problem.Finding {
-	return problem.Finding{
-		Level: problem.Fault, Code: "rules-withheld", Fix: PlainerPaths,
+func RulesWithheld(who string, reason error) finding.Finding {
+	return finding.Finding{
+		Level: finding.Fault, Code: "rules-withheld", Fix: PlainerPaths,
 		Cause: fmt.Sprintf("No permission rule is written, so %s will ask before each read and reply: %v.", who, reason),
 	}
 }

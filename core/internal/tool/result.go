@@ -1,8 +1,8 @@
 package tool
 
 import (
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Want is what a plan should bring about for one tool.

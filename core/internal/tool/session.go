@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Finder is a tool whose sessions the relay finds and wakes from outside. A tool that is not

@@ -7,8 +7,8 @@ package tool
 import (
 	"context"
 
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 // Tool finds one coding tool and plans its files. No method writes, or changes what it is given.
@@ -52,5 +52,5 @@ type MultiLogin interface {
 // Prover is a tool whose grant can be tried with its real program.
 type Prover interface {
 	// Prove returns a table for each connected login. Until then it gives progress the tables so far.
-	Prove(ctx context.Context, env Env, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error)
+	Prove(ctx context.Context, env Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error)
 }

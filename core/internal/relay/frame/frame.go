@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/printable"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // DirectSuffix turns a name into an address.

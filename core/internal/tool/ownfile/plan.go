@@ -7,6 +7,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -57,8 +58,8 @@ func (p *planner) connect(folder string, text []byte) error {
 		return p.file.inTheWay(p.now)
 	case p.now.author == person:
 		p.report.Summary = noun + ", with your edits"
-		p.report.Findings = append(p.report.Findings, problem.Finding{
-			Level: problem.Warning, Code: p.file.Code + "-edited", Path: p.now.path,
+		p.report.Findings = append(p.report.Findings, finding.Finding{
+			Level: finding.Warning, Code: p.file.Code + "-edited", Path: p.now.path,
 			Cause: "You have edited the " + noun + ", so relay no longer updates or removes it, and cannot tell whether it works.",
 			Fix:   "To go back to relay's own, delete the file and run `relay init --yes`.",
 		})
@@ -76,10 +77,10 @@ func (p *planner) write(text []byte) error {
 		return err
 	}
 	after := disk.NewFile(text, 0o600)
-	drift := problem.Drift(p.file.Code+"-missing", p.now.path, "The "+p.file.Noun+" is gone.")
+	drift := finding.Drift(p.file.Code+"-missing", p.now.path, "The "+p.file.Noun+" is gone.")
 	if p.now.author == setup {
 		after = p.now.state.With(text)
-		drift = problem.Drift(p.file.Code+"-outdated", p.now.path, "The "+p.file.Noun+" is from another build, or names another probe or socket.")
+		drift = finding.Drift(p.file.Code+"-outdated", p.now.path, "The "+p.file.Noun+" is from another build, or names another probe or socket.")
 	}
 	p.Put(p.now.path, p.now.state, after, edit.Text, p.file.Note)
 	p.report.Outcome = tool.Connected

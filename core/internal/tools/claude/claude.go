@@ -5,10 +5,10 @@ package claude
 import (
 	"context"
 
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
-	"agentrelay.invalid/relay/core/internal/tools/claude/proof"
-	"agentrelay.invalid/relay/core/internal/verify"
+	"agentrelay.invalid/relay/core/internal/tools/claude/verify"
 )
 
 // ID is Claude Code's name in flags and records.
@@ -35,10 +35,10 @@ func (Tool) Sessions(env tool.Env) []tool.Session {
 }
 
 // Prove implements tool.Prover.
-func (Tool) Prove(ctx context.Context, env tool.Env, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error) {
-	var logins []verify.Login
+func (Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
+	var logins []proof.Login
 	for _, folder := range tool.StateOf[state](env.State).Logins {
-		logins = append(logins, verify.Login{Tool: ID, Title: title, Folder: folder})
+		logins = append(logins, proof.Login{Tool: ID, Title: title, Folder: folder})
 	}
-	return proof.Run(ctx, env, logins, run, progress)
+	return verify.Run(ctx, env, logins, run, progress)
 }

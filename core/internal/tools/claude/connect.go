@@ -9,6 +9,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
@@ -128,8 +129,8 @@ func (p *planner) caveats(f *file) (notes []string) {
 }
 
 // drift names what a file lacks, for `relay status`.
-func (p *planner) drift(f *file, past history, result revision) (found []problem.Finding) {
-	add := func(code, cause string) { found = append(found, problem.Drift(code, f.path(), cause)) }
+func (p *planner) drift(f *file, past history, result revision) (found []finding.Finding) {
+	add := func(code, cause string) { found = append(found, finding.Drift(code, f.path(), cause)) }
 	if !past.known {
 		add("login-not-connected", "This login is neither connected nor declined.")
 		return found

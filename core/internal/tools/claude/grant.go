@@ -4,10 +4,10 @@ import (
 	"strings"
 	"unicode"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
@@ -69,13 +69,13 @@ func grant(h host.Host, choices record.Choices) tool.Grant {
 }
 
 // checkGrant says ahead of time where the choices will make Claude Code ask.
-func checkGrant(h host.Host, choices record.Choices) (findings []problem.Finding) {
+func checkGrant(h host.Host, choices record.Choices) (findings []finding.Finding) {
 	warn := func(code, cause, fix string) {
-		findings = append(findings, problem.Finding{Level: problem.Warning, Code: code, Cause: cause, Fix: fix})
+		findings = append(findings, finding.Finding{Level: finding.Warning, Code: code, Cause: cause, Fix: fix})
 	}
 	speller := settings.Speller(h, choices)
 	if _, err := speller.Rules(); err != nil {
-		return []problem.Finding{tool.RulesWithheld("Claude", err)}
+		return []finding.Finding{tool.RulesWithheld("Claude", err)}
 	}
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
 	if !settings.HasReplyHook(h, choices) && strings.ContainsFunc(speller.Written(speller.Probe)+speller.Written(speller.Socket), oddSpace) {

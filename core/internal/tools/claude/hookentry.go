@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/edit/splice"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 const (

@@ -9,10 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -38,7 +39,7 @@ func (p *planner) checkOtherSetup(f *file) error {
 }
 
 // checkOtherEntries reports the relay entries that this setup does not want, once for each probe.
-func (p *planner) checkOtherEntries(f *file, text []byte) (findings []problem.Finding) {
+func (p *planner) checkOtherEntries(f *file, text []byte) (findings []finding.Finding) {
 	others := relayEntries(text).without(p.want)
 	reported := map[string]bool{"": true}
 	for _, entry := range slices.Concat(others.hooks, others.rules) {
@@ -62,29 +63,29 @@ func (p *planner) checkOtherEntries(f *file, text []byte) (findings []problem.Fi
 }
 
 // checkExternalHook says when Agent Relay has already written the very hook that setup would.
-func (p *planner) checkExternalHook(f *file, ours entries) []problem.Finding {
+func (p *planner) checkExternalHook(f *file, ours entries) []finding.Finding {
 	if p.Choices.ExternalProbe && len(record.Without(p.want.hooks, ours.hooks...)) > 0 {
-		return []problem.Finding{agentRelayHook(f.path(), p.Choices.Probe)}
+		return []finding.Finding{agentRelayHook(f.path(), p.Choices.Probe)}
 	}
 	return nil
 }
 
-func missingProbe(path, probe string, fails bool) problem.Finding {
-	finding := problem.Finding{
-		Level: problem.Warning, Code: "entry-without-probe", Path: path,
+func missingProbe(path, probe string, fails bool) finding.Finding {
+	found := finding.Finding{
+		Level: finding.Warning, Code: "entry-without-probe", Path: path,
 		Cause: fmt.Sprintf("A relay hook or rule names %s, which is not on this machine.", probe),
 		Fix:   "If another machine shares this file, run `relay init --portable` there. If not, `relay init --adopt` removes those entries.",
 	}
 	if fails {
-		finding.Level = problem.Fault
-		finding.Cause = fmt.Sprintf("A relay hook runs %s, which is not on this machine, so Claude Code shows an error at every start.", probe)
+		found.Level = finding.Fault
+		found.Cause = fmt.Sprintf("A relay hook runs %s, which is not on this machine, so Claude Code shows an error at every start.", probe)
 	}
-	return finding
+	return found
 }
 
-func agentRelayHook(path, probe string) problem.Finding {
-	return problem.Finding{
-		Level: problem.Warning, Code: "agent-relay-hook", Path: path,
+func agentRelayHook(path, probe string) finding.Finding {
+	return finding.Finding{
+		Level: finding.Warning, Code: "agent-relay-hook", Path: path,
 		Cause: fmt.Sprintf("Agent Relay's own hook is already installed (%s). It stays, and Agent Relay may write rules of its own.", probe),
 		Fix:   "If Agent Relay does all that you need in Claude Code, run `relay disable claude`.",
 	}

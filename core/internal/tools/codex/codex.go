@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
-	"agentrelay.invalid/relay/core/internal/tools/codex/proof"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
-	"agentrelay.invalid/relay/core/internal/verify"
+	"agentrelay.invalid/relay/core/internal/tools/codex/verify"
 )
 
 // ID is Codex's name in flags and records.
@@ -84,9 +84,9 @@ func (Tool) Sessions(env tool.Env) []tool.Session {
 func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Hints { return rules.HintsOf(speller) }
 
 // Prove implements tool.Prover.
-func (Tool) Prove(ctx context.Context, env tool.Env, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error) {
-	login := verify.Login{Tool: ID, Title: title, Folder: cmp.Or(connectedFolder(env), folderOf(env.Host))}
-	return proof.Run(ctx, env, login, run, progress)
+func (Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
+	login := proof.Login{Tool: ID, Title: title, Folder: cmp.Or(connectedFolder(env), folderOf(env.Host))}
+	return verify.Run(ctx, env, login, run, progress)
 }
 
 // folderOf returns the folder that a Codex started in this environment would use.

@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -123,7 +124,7 @@ func (p *planner) entry() pluginState {
 
 func (p *planner) write(text []byte) {
 	before, after := disk.State{}, disk.NewFile(text, 0o600)
-	drift := problem.Drift("plugin-missing", p.plugin(), "The plugin is gone.")
+	drift := finding.Drift("plugin-missing", p.plugin(), "The plugin is gone.")
 	switch p.author {
 	case setup:
 		before, after = p.file, p.file.With(text)

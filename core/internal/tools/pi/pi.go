@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/assets"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )

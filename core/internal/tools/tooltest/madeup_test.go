@@ -15,12 +15,12 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
-	"agentrelay.invalid/relay/core/internal/verify"
 	"agentrelay.invalid/relay/tui"
 )
 
@@ -83,13 +83,13 @@ func (q *quill) Sessions(env tool.Env) []tool.Session {
 	return nil
 }
 
-func (*quill) Prove(_ context.Context, env tool.Env, _ verify.Run, _ func([]verify.Login)) ([]verify.Login, error) {
+func (*quill) Prove(_ context.Context, env tool.Env, _ proof.Run, _ func([]proof.Login)) ([]proof.Login, error) {
 	config, err := os.ReadFile(quillConfig(env))
-	row := verify.Row{Name: "run the probe", Expected: verify.Runs}
+	row := proof.Row{Name: "run the probe", Expected: proof.Runs}
 	if bytes.Contains(config, []byte(env.Recorded.Probe)) {
-		row.Observe(verify.Runs)
+		row.Observe(proof.Runs)
 	}
-	return verify.WithRows([]verify.Login{{Tool: "quill", Title: "Quill"}}, 0, []verify.Row{row}), err
+	return proof.WithRows([]proof.Login{{Tool: "quill", Title: "Quill"}}, 0, []proof.Row{row}), err
 }
 
 type quillInbox chan string

@@ -1,6 +1,6 @@
 package diagnose
 
-import "agentrelay.invalid/relay/core/internal/problem"
+import "agentrelay.invalid/relay/core/internal/finding"
 
 // classifiesAllShell returns the source that suspends shell allow rules in auto mode. A project
 // has no say in how auto mode decides.
@@ -14,18 +14,18 @@ func (st stack) classifiesAllShell() (source, bool) {
 }
 
 // checkAutoMode finds a fault where sessions start in auto mode, which they do unless told otherwise.
-func checkAutoMode(sources stack) []problem.Finding {
+func checkAutoMode(sources stack) []finding.Finding {
 	s, on := sources.classifiesAllShell()
 	_, disabled := sources.decide("permissions.disableAutoMode")
 	_, disabledAtTop := sources.decide("disableAutoMode")
 	if !on || disabled != nil || disabledAtTop != nil {
 		return nil
 	}
-	finding := s.fault("auto-mode-classifies",
+	found := s.fault("auto-mode-classifies",
 		`"autoMode.classifyAllShell" is on, so in auto mode our rules are suspended, and a classifier may block any read or reply.`,
 		`remove "autoMode.classifyAllShell"`)
 	if _, mode := sources.decide("permissions.defaultMode"); mode != nil && mode != "auto" {
-		finding.Level = problem.Warning
+		found.Level = finding.Warning
 	}
-	return []problem.Finding{finding}
+	return []finding.Finding{found}
 }

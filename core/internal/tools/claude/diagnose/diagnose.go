@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/printable"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
 
@@ -40,7 +41,7 @@ func New(h host.Host, speller spell.Speller) *Checker {
 }
 
 // Check reports what defeats or weakens the setup of one login, given its settings as JSON text.
-func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Finding {
+func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Finding {
 	sources, findings := c.stack(settingsPath, userSettings)
 	routes := func(mustRun bool) caseSet {
 		return c.casesWhere(func(t command) bool { return t.Route && t.MustRun == mustRun })
@@ -61,9 +62,9 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 }
 
 // stack returns the sources that apply to a login, and a finding for each flawed file.
-func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []problem.Finding) {
+func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []finding.Finding) {
 	var sources stack
-	var findings []problem.Finding
+	var findings []finding.Finding
 	for _, s := range append(slices.Clone(c.shared), c.withRules(parse(settingsPath, user, userSettings))) {
 		if s.scope == project && s.isFile(settingsPath) {
 			continue // in the home folder, the project's file is the login's own
@@ -83,7 +84,7 @@ func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []prob
 	return sources, findings
 }
 
-func unreadable(s source) problem.Finding {
+func unreadable(s source) finding.Finding {
 	failure := problem.From(s.err)
 	cause := problem.New("", failure.Cause, "").Error()
 	if failure.Line > 0 {
@@ -92,7 +93,7 @@ func unreadable(s source) problem.Finding {
 	return s.warning("settings-unreadable", "These settings could not be checked: "+cause+".", "mend the file")
 }
 
-func mistyped(s source) problem.Finding {
+func mistyped(s source) finding.Finding {
 	const code, edit = "key-mistyped", "correct the value, or remove the key"
 	mistakes := firstFew(s.mistakes(), "; ")
 	switch s.scope {
@@ -104,13 +105,13 @@ func mistyped(s source) problem.Finding {
 	return s.warning(code, "Claude Code may not apply this file as written: "+mistakes+".", edit)
 }
 
-func (s source) fault(code, cause, edit string) problem.Finding {
-	return problem.Finding{Level: problem.Fault, Code: code, Path: s.path, Cause: cause, Fix: s.advise(edit)}
+func (s source) fault(code, cause, edit string) finding.Finding {
+	return finding.Finding{Level: finding.Fault, Code: code, Path: s.path, Cause: cause, Fix: s.advise(edit)}
 }
 
-func (s source) warning(code, cause, edit string) problem.Finding {
+func (s source) warning(code, cause, edit string) finding.Finding {
 	warning := s.fault(code, cause, edit)
-	warning.Level = problem.Warning
+	warning.Level = finding.Warning
 	return warning
 }
 

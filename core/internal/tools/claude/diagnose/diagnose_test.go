@@ -13,9 +13,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -55,7 +55,7 @@ func (f files) install(t testing.TB) (h host.Host, userPath string, userText []b
 	return h, filepath.Join(root, places["user"]), []byte(withRules(cmp.Or(f["user"], `{"permissions":{"allow":[RULES]}}`)))
 }
 
-func summary(found []problem.Finding) string {
+func summary(found []finding.Finding) string {
 	var all []string
 	for _, f := range found {
 		for name, place := range places {
@@ -189,7 +189,7 @@ func TestSandboxAdviceNamesTheSocketsRealPath(t *testing.T) {
 	socket := root + "/private/run/relay.sock"
 	h, path, _ := files{}.install(t)
 	h.OS = "darwin"
-	allowing := func(socket string) []problem.Finding {
+	allowing := func(socket string) []finding.Finding {
 		return New(h, linked).Check(path, []byte(`{"sandbox":{"enabled":true,"network":{"allowUnixSockets":["`+socket+`"]}}}`))
 	}
 	if found := allowing(linked.Socket); len(found) != 1 || !strings.Contains(found[0].Fix, socket) {

@@ -3,15 +3,15 @@ package diagnose
 import (
 	"fmt"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 )
 
 // Explain returns, for each of Cases, the likeliest reason why Claude Code would do the
 // wrong thing with it. Where the settings show none, the finding is empty.
-func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Finding {
+func (c *Checker) Explain(settingsPath string, userSettings []byte) []finding.Finding {
 	sources, _ := c.stack(settingsPath, userSettings)
-	reasons := make([]problem.Finding, len(c.cases))
+	reasons := make([]finding.Finding, len(c.cases))
 	for i, t := range c.cases {
 		why := c.whyRun
 		if t.MustRun {
@@ -24,17 +24,17 @@ func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Fi
 	return reasons
 }
 
-func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
+func (c *Checker) whyStopped(sources stack, one caseSet) []finding.Finding {
 	login := sources.login()
 	if len(login.mistakes()) > 0 {
-		return []problem.Finding{mistyped(login)}
+		return []finding.Finding{mistyped(login)}
 	}
 	findings := c.stopped(sources, one)
 	if _, err := c.speller.Rules(); err != nil {
-		return append(findings, problem.Finding{Path: login.path, Cause: fmt.Sprintf("No rule was written: %v.", err), Fix: plainerPath})
+		return append(findings, finding.Finding{Path: login.path, Cause: fmt.Sprintf("No rule was written: %v.", err), Fix: plainerPath})
 	}
 	if allowed, _ := sources.coverage(); allowed&one == 0 {
-		findings = append(findings, problem.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
+		findings = append(findings, finding.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
 	}
 	if one&c.casesWhere(func(t command) bool { return t.NeedsHook }) != 0 {
 		findings = append(findings, c.whyUnhooked(sources)...)
@@ -43,18 +43,18 @@ func (c *Checker) whyStopped(sources stack, one caseSet) []problem.Finding {
 }
 
 // whyUnhooked reports what keeps the reply hook from running.
-func (c *Checker) whyUnhooked(sources stack) []problem.Finding {
+func (c *Checker) whyUnhooked(sources stack) []finding.Finding {
 	findings := checkHooks(sources, true)
 	if login := sources.login(); !login.hasReplyHook(c.speller.ReplyHook()) {
-		findings = append(findings, problem.Drift("reply-hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
+		findings = append(findings, finding.Drift("reply-hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
 	}
 	if !host.IsProgram(c.speller.Probe) {
-		findings = append(findings, problem.Drift("probe-missing", c.speller.Probe, "The probe, which runs the reply hook, is gone."))
+		findings = append(findings, finding.Drift("probe-missing", c.speller.Probe, "The probe, which runs the reply hook, is gone."))
 	}
 	return findings
 }
 
-func (c *Checker) whyRun(sources stack, one caseSet) []problem.Finding {
+func (c *Checker) whyRun(sources stack, one caseSet) []finding.Finding {
 	findings := c.letThrough(sources, one)
 	_, automatic := sources.decide("sandbox.autoAllowBashIfSandboxed")
 	if s, on := sources.isOn("sandbox.enabled"); on && automatic != false {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 const plainerPath = "If the path is under your home, run `relay init --portable`. Otherwise choose a plainer one, through AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
@@ -13,10 +13,10 @@ const plainerPath = "If the path is under your home, run `relay init --portable`
 // checkQuoting warns of paths for which our rules match only some commands. When a command
 // holds a line break or what looks like a variable, Claude Code quotes its words afresh before
 // matching, and drops the quotes that it sees no need for.
-func (c *Checker) checkQuoting() []problem.Finding {
+func (c *Checker) checkQuoting() []finding.Finding {
 	for _, path := range []string{c.speller.Probe, c.speller.Socket} {
 		written := strings.TrimPrefix(c.speller.Written(path), "~")
-		warning := problem.Finding{Level: problem.Warning, Code: "path-requoted", Path: path, Fix: plainerPath}
+		warning := finding.Finding{Level: finding.Warning, Code: "path-requoted", Path: path, Fix: plainerPath}
 		switch {
 		case strings.Contains(written, "$"):
 			warning.Cause = "This path holds a $, so Claude requotes each command before matching it: the rules then miss some replies, and match other quotings of a read."
@@ -25,7 +25,7 @@ func (c *Checker) checkQuoting() []problem.Finding {
 		default:
 			continue
 		}
-		return []problem.Finding{warning}
+		return []finding.Finding{warning}
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package diagnose
 import (
 	"fmt"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
 
@@ -75,8 +75,8 @@ func (st stack) coverage() (allowed, stopped caseSet) {
 }
 
 // stopped reports what keeps the wanted cases from running unprompted, our rules being in place.
-func (c *Checker) stopped(sources stack, wanted caseSet) []problem.Finding {
-	var findings []problem.Finding
+func (c *Checker) stopped(sources stack, wanted caseSet) []finding.Finding {
+	var findings []finding.Finding
 	allowed, _ := sources.coverage()
 	if s, locked := sources.only(managed).isOn("allowManagedPermissionRulesOnly"); locked && wanted&^allowed != 0 {
 		findings = append(findings, s.fault("managed-rules-only",
@@ -98,8 +98,8 @@ func (c *Checker) stopped(sources stack, wanted caseSet) []problem.Finding {
 }
 
 // letThrough reports the allow rules that run any of the unwanted cases unprompted.
-func (c *Checker) letThrough(sources stack, unwanted caseSet) []problem.Finding {
-	var findings []problem.Finding
+func (c *Checker) letThrough(sources stack, unwanted caseSet) []finding.Finding {
+	var findings []finding.Finding
 	_, stopped := sources.coverage()
 	for _, s := range sources.ruling() {
 		if rules, covered := s.rules.allow.within(unwanted &^ stopped); covered != 0 {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
 
-func (c *Checker) checkSandbox(sources stack) []problem.Finding {
+func (c *Checker) checkSandbox(sources stack) []finding.Finding {
 	s, on := sources.isOn("sandbox.enabled")
 	if !on {
 		return nil
@@ -31,11 +31,11 @@ func (c *Checker) checkSandbox(sources stack) []problem.Finding {
 		sources = policy
 	}
 	if c.probeIsExcluded(sources) {
-		return []problem.Finding{s.warning("sandbox-blocks-long-replies",
+		return []finding.Finding{s.warning("sandbox-blocks-long-replies",
 			`"sandbox.excludedCommands" lets the probe out of the sandbox, but not with a here-document, which replies with headings need.`, edit)}
 	}
 	edit += fmt.Sprintf(`; or add %s to "sandbox.excludedCommands"`, quote(c.speller.AnyCommand()))
-	return []problem.Finding{s.fault("sandbox-blocks-socket", "The sandbox is on and blocks the relay's socket, so sessions can neither read nor reply.", edit)}
+	return []finding.Finding{s.fault("sandbox-blocks-socket", "The sandbox is on and blocks the relay's socket, so sessions can neither read nor reply.", edit)}
 }
 
 func (c *Checker) socketIsOpen(sources stack) bool {

@@ -4,15 +4,15 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 )
 
-func checkHooks(sources stack, withReplyHook bool) []problem.Finding {
+func checkHooks(sources stack, withReplyHook bool) []finding.Finding {
 	effect := ", so our hook does not run: sessions still get messages, but are not told their name or how to write first."
 	if withReplyHook {
 		effect = ", so our hooks do not run: sessions are not told their name, and long or oddly spaced replies ask."
 	}
-	var findings []problem.Finding
+	var findings []finding.Finding
 	// The file that a repository shares can turn hooks off, but not on again.
 	deciding := slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
 		return s.scope == project && filepath.Base(s.path) == "settings.json" && s.get("disableAllHooks") == false
@@ -37,10 +37,10 @@ func checkHooks(sources stack, withReplyHook bool) []problem.Finding {
 }
 
 // checkInbound differs from the other switches: a project can tighten this one, never loosen it.
-func checkInbound(sources stack) []problem.Finding {
+func checkInbound(sources stack) []finding.Finding {
 	const key, edit = "crossSessionInbound", `set it to "accept"`
 	base, _ := sources.only(managed, user).decide(key)
-	var findings []problem.Finding
+	var findings []finding.Finding
 	for _, s := range append(stack{base}, sources.only(project)...) {
 		switch s.get(key) {
 		case nil, "accept":

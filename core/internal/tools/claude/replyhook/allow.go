@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // maxCommand bounds the parser's work. Linux starts no command of half this length.

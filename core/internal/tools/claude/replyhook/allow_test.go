@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 

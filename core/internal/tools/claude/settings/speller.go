@@ -2,8 +2,8 @@ package settings
 
 import (
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Speller spells the hooks, rules and hints of a setup, as its options have them.

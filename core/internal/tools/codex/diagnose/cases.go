@@ -3,7 +3,7 @@ package diagnose
 import (
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 

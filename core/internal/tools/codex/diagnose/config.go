@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
@@ -27,7 +27,7 @@ type config struct {
 	layers         []layer  // weakest first
 	requiredRules  []rules.Rule
 	requiredDenial string // the file in which an administrator denies reading a path
-	findings       []problem.Finding
+	findings       []finding.Finding
 }
 
 // ReadSettings returns the settings in a Codex folder, as far as they can be read.
@@ -90,8 +90,8 @@ func (c *config) decode(path string, into any) {
 		line, _ := located.Position()
 		where = fmt.Sprint("Line ", line)
 	}
-	c.findings = append(c.findings, problem.Finding{
-		Level: problem.Fault, Code: "config-invalid", Path: path,
+	c.findings = append(c.findings, finding.Finding{
+		Level: finding.Fault, Code: "config-invalid", Path: path,
 		Cause: where + " is not valid TOML, or has a value of the wrong type, so Codex does not start.",
 		Fix:   "Mend it. Starting `codex` shows the mistake.",
 	})

@@ -9,9 +9,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
@@ -29,7 +30,7 @@ type Setup struct {
 }
 
 // Findings returns everything that defeats our rules, or lets other commands through.
-func (s Setup) Findings() []problem.Finding {
+func (s Setup) Findings() []finding.Finding {
 	found := s.examine()
 	findings := found.general
 	for _, finding := range slices.Concat(found.byCase, found.leaks) {
@@ -41,11 +42,11 @@ func (s Setup) Findings() []problem.Finding {
 }
 
 // Explain returns, for each of the Cases, the likely reason why it would fail, or a zero Finding.
-func (s Setup) Explain() []problem.Finding {
+func (s Setup) Explain() []finding.Finding {
 	found := s.examine()
 	reasons := found.byCase
-	obstacles := slices.DeleteFunc(found.general, func(f problem.Finding) bool { return f.Code == codeDaemonOff })
-	slices.SortStableFunc(obstacles, func(a, b problem.Finding) int { return cmp.Compare(a.Level, b.Level) }) // faults first
+	obstacles := slices.DeleteFunc(found.general, func(f finding.Finding) bool { return f.Code == codeDaemonOff })
+	slices.SortStableFunc(obstacles, func(a, b finding.Finding) int { return cmp.Compare(a.Level, b.Level) }) // faults first
 	for i, c := range Cases(s.Speller) {
 		candidates := found.leaks
 		if c.MustRun {
@@ -60,9 +61,9 @@ func (s Setup) Explain() []problem.Finding {
 
 // examination is the findings, sorted by what they explain.
 type examination struct {
-	general []problem.Finding
-	byCase  []problem.Finding // zero for a case that no rule settles wrongly
-	leaks   []problem.Finding // these let any command reach the relay
+	general []finding.Finding
+	byCase  []finding.Finding // zero for a case that no rule settles wrongly
+	leaks   []finding.Finding // these let any command reach the relay
 }
 
 func (s Setup) examine() examination {
@@ -75,21 +76,21 @@ func (s Setup) examine() examination {
 	}
 }
 
-func (s Setup) checkPaths() []problem.Finding {
+func (s Setup) checkPaths() []finding.Finding {
 	if culprit, found := rules.NeedsQuotes(s.Speller.Probe); found {
 		what := fmt.Sprintf("%q", culprit)
 		if culprit == ' ' {
 			what = "a space"
 		}
-		return []problem.Finding{{
-			Level: problem.Fault, Code: "probe-path-quoted", Path: s.Speller.Probe,
+		return []finding.Finding{{
+			Level: finding.Fault, Code: "probe-path-quoted", Path: s.Speller.Probe,
 			Cause: "The probe's path holds " + what + ", and Codex matches no rule against a quoted program, so the sandbox stops each read and reply.",
 			Fix:   "Set AGENT_RELAY_INSTALL_DIR to a folder with a plain path, then run `relay init --yes`.",
 		}}
 	}
 	if !utf8.ValidString(s.Speller.Socket) {
-		return []problem.Finding{{
-			Level: problem.Fault, Code: "socket-path-not-text", Path: s.Speller.Socket, Fix: tool.PlainerPaths,
+		return []finding.Finding{{
+			Level: finding.Fault, Code: "socket-path-not-text", Path: s.Speller.Socket, Fix: tool.PlainerPaths,
 			Cause: "The socket's path is not UTF-8, so Codex can neither be handed it nor match it.",
 		}}
 	}
@@ -97,12 +98,12 @@ func (s Setup) checkPaths() []problem.Finding {
 }
 
 // OtherFolder warns if a Codex started here would use a folder that is not the connected one.
-func (s Setup) OtherFolder(inUse string) []problem.Finding {
+func (s Setup) OtherFolder(inUse string) []finding.Finding {
 	if sameFolder(s.Folder, inUse) {
 		return nil
 	}
-	return []problem.Finding{{
-		Level: problem.Warning, Code: "other-folder", Path: inUse,
+	return []finding.Finding{{
+		Level: finding.Warning, Code: "other-folder", Path: inUse,
 		Cause: "A Codex started here uses this folder, not the connected " + s.Host.Short(s.Folder) + ", so it cannot be reached.",
 		Fix:   "Set CODEX_HOME to the connected folder. To move instead, run `relay disable codex`, then `relay init --tools codex`.",
 	}}
@@ -122,9 +123,9 @@ func sameFolder(a, b string) bool {
 	return a == b || errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-func unreadable(path string, err error) problem.Finding {
-	return problem.Finding{
-		Level: problem.Warning, Code: "settings-unreadable", Path: path,
+func unreadable(path string, err error) finding.Finding {
+	return finding.Finding{
+		Level: finding.Warning, Code: "settings-unreadable", Path: path,
 		Cause: fmt.Sprintf("It could not be checked: %v.", problem.New(path, err, "").Cause),
 		Fix:   "Make it a file that you can read.",
 	}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
@@ -16,7 +16,7 @@ const CodeRulesInvalid = "rules-invalid"
 type policy struct {
 	ours     string // the path of our file
 	rules    []rules.Rule
-	findings []problem.Finding
+	findings []finding.Finding
 	partial  bool // there may be more rules, or none may apply
 }
 
@@ -26,8 +26,8 @@ func (s Setup) readPolicy(config config) policy {
 		p.add(p.ours, rules.Text(s.Speller))
 	} else if state, _ := disk.Stat(p.ours); state.Kind == disk.Link {
 		p.partial = true
-		p.findings = append(p.findings, problem.Finding{
-			Level: problem.Fault, Code: "rules-linked", Path: p.ours,
+		p.findings = append(p.findings, finding.Finding{
+			Level: finding.Fault, Code: "rules-linked", Path: p.ours,
 			Cause: "Codex ignores a rules file that is a link.",
 			Fix:   "Delete the link and run `relay init --yes`. The rules folder itself may be a link.",
 		})
@@ -65,15 +65,15 @@ func (p *policy) add(path string, text []byte) {
 	switch {
 	case err != nil:
 		p.partial = true
-		p.findings = append(p.findings, problem.Finding{
-			Level: problem.Fault, Code: CodeRulesInvalid, Path: path,
+		p.findings = append(p.findings, finding.Finding{
+			Level: finding.Fault, Code: CodeRulesInvalid, Path: path,
 			Cause: fmt.Sprintf("A mistake in this file makes Codex drop every rule, ours too (%v).", err),
 			Fix:   "Mend the file. `codex execpolicy check --rules FILE true` shows the mistake.",
 		})
 	case file.Computed > 0:
 		p.partial = true
-		p.findings = append(p.findings, problem.Finding{
-			Level: problem.Warning, Code: "rules-computed", Path: path,
+		p.findings = append(p.findings, finding.Finding{
+			Level: finding.Warning, Code: "rules-computed", Path: path,
 			Cause: fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
 			Fix:   "Run `relay verify`, which asks Codex itself.",
 		})
@@ -81,8 +81,8 @@ func (p *policy) add(path string, text []byte) {
 }
 
 // judge returns a finding for each case, which is zero where the rules treat it as they should.
-func (p policy) judge(cases []Case) []problem.Finding {
-	findings := make([]problem.Finding, len(cases))
+func (p policy) judge(cases []Case) []finding.Finding {
+	findings := make([]finding.Finding, len(cases))
 	for i, c := range cases {
 		if c.Words == nil {
 			continue
@@ -90,8 +90,8 @@ func (p policy) judge(cases []Case) []problem.Finding {
 		rule, matched := rules.Decide(p.rules, c.Words)
 		switch {
 		case c.MustRun && !matched && !p.partial:
-			findings[i] = problem.Finding{
-				Level: problem.Fault, Code: "rules-incomplete", Path: p.ours,
+			findings[i] = finding.Finding{
+				Level: finding.Fault, Code: "rules-incomplete", Path: p.ours,
 				Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
 				Fix:   "Move the file away, if it is there, and run `relay init --yes`.",
 			}
@@ -102,24 +102,24 @@ func (p policy) judge(cases []Case) []problem.Finding {
 	return findings
 }
 
-func blame(rule rules.Rule) problem.Finding {
-	finding := problem.Finding{
-		Level: problem.Fault, Code: string(rule.Decision) + "-rule", Path: rule.Path,
+func blame(rule rules.Rule) finding.Finding {
+	found := finding.Finding{
+		Level: finding.Fault, Code: string(rule.Decision) + "-rule", Path: rule.Path,
 		Fix: "Remove that rule, or narrow it so that it does not match the probe.",
 	}
 	which := fmt.Sprintf("The %s rule on line %d", rule.Decision, rule.Line)
 	if rule.Line == 0 {
 		which = fmt.Sprintf("An administrator's %s rule", rule.Decision)
-		finding.Fix = "Ask your administrator to narrow it, so that it does not match the probe."
+		found.Fix = "Ask your administrator to narrow it, so that it does not match the probe."
 	}
 	switch rule.Decision {
 	case rules.Forbidden:
-		finding.Cause = which + " beats ours, so Codex refuses a probe command."
+		found.Cause = which + " beats ours, so Codex refuses a probe command."
 	case rules.Prompt:
-		finding.Cause = which + " beats ours, so Codex asks before a probe command."
+		found.Cause = which + " beats ours, so Codex asks before a probe command."
 	case rules.Allow:
-		finding.Level, finding.Code = problem.Warning, "broad-allow"
-		finding.Cause = which + " also lets probe commands run that should stay in the sandbox."
+		found.Level, found.Code = finding.Warning, "broad-allow"
+		found.Cause = which + " also lets probe commands run that should stay in the sandbox."
 	}
-	return finding
+	return found
 }

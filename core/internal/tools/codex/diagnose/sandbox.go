@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
 )
 
@@ -18,10 +18,10 @@ const (
 )
 
 // checkSwitches finds the settings that defeat our rules whatever they say.
-func (s Setup) checkSwitches(c config) []problem.Finding {
-	var findings []problem.Finding
+func (s Setup) checkSwitches(c config) []finding.Finding {
+	var findings []finding.Finding
 	fault := func(code, path, cause, fix string) {
-		findings = append(findings, problem.Finding{Level: problem.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
+		findings = append(findings, finding.Finding{Level: finding.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
 	}
 	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
 	if c.requiredDenial != "" && c.opening() == "" {
@@ -43,13 +43,13 @@ func (s Setup) checkSwitches(c config) []problem.Finding {
 }
 
 // leaks warns of a sandbox that lets every command reach the relay.
-func (c config) leaks() []problem.Finding {
+func (c config) leaks() []finding.Finding {
 	path := c.opening()
 	if path == "" {
 		return nil
 	}
-	return []problem.Finding{{
-		Level: problem.Warning, Code: "sandbox-open", Path: path,
+	return []finding.Finding{{
+		Level: finding.Warning, Code: "sandbox-open", Path: path,
 		Cause: "Codex's sandbox is off or has network access, so any command can reach the relay unprompted, and can pose as someone else there.",
 		Fix:   "To rule that out, keep the sandbox on and its network access off. Messages need neither change.",
 	}}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/verify/model"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 )
 
 const (

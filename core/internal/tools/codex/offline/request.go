@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/verify/model"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 )
 
 // The shell tool, and two marks in what it hands back.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // FileName is our file, under Codex's folder.

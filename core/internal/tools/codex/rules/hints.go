@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // apostrophe stands for one inside single quotes. Codex matches no rule against a command that

@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )

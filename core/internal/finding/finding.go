@@ -1,4 +1,5 @@
-package problem
+// Package finding is what a check of the setup reports.
+package finding
 
 // Level says how much a finding matters.
 type Level string

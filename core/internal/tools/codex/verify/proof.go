@@ -1,6 +1,6 @@
-// Package proof has the real Codex try the probe's commands, in a scratch home, and sees which of
+// Package verify has the real Codex try the probe's commands, in a scratch home, and sees which of
 // them reach a stand-in for the relay.
-package proof
+package verify
 
 import (
 	"context"
@@ -9,18 +9,19 @@ import (
 	"os"
 	"slices"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
-	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 const nameCodexHint = "Install Codex 0.177.3 or later, or name its program with --codex PATH."
 
 // Run returns the login with its rows. An error means that the proof could not be made; the rows
 // then hold what was seen until then.
-func Run(ctx context.Context, env tool.Env, login verify.Login, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error) {
+func Run(ctx context.Context, env tool.Env, login proof.Login, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
 	program, err := run.Find(env.Host, login.Title, "codex", nameCodexHint)
 	if err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func Run(ctx context.Context, env tool.Env, login verify.Login, run verify.Run, 
 }
 
 // play runs Codex until it has tried every case.
-func (t *table) play(ctx context.Context, scratch scratch, run verify.Run) error {
+func (t *table) play(ctx context.Context, scratch scratch, run proof.Run) error {
 	server, err := offline.StartModel(t.next)
 	if err != nil {
 		return problem.New("", err, "Allow this program to listen on 127.0.0.1.")
@@ -73,7 +74,7 @@ func (t *table) play(ctx context.Context, scratch scratch, run verify.Run) error
 		err = errors.New("it stopped before it had tried every command")
 	}
 	findings := t.setup.Findings()
-	if at := slices.IndexFunc(findings, func(f problem.Finding) bool { return f.Code == diagnose.CodeRulesInvalid }); at >= 0 {
+	if at := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Code == diagnose.CodeRulesInvalid }); at >= 0 {
 		t.skipAll(findings[at])
 		return nil
 	}

@@ -1,4 +1,4 @@
-package proof
+package verify
 
 import (
 	"bytes"
@@ -11,8 +11,8 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 )

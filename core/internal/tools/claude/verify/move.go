@@ -1,10 +1,10 @@
-package proof
+package verify
 
 import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/probe/spell"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 )

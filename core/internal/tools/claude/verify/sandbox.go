@@ -1,4 +1,4 @@
-package proof
+package verify
 
 import (
 	"cmp"
@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
-	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 // reached is all that the stand-in probe prints or does.
@@ -67,15 +67,15 @@ func (s sandbox) reset() error {
 }
 
 // pendingRows expects, of a setup without the reply hook, no more than its rules can do.
-func (s sandbox) pendingRows() []verify.Row {
-	rows := make([]verify.Row, len(s.cases))
+func (s sandbox) pendingRows() []proof.Row {
+	rows := make([]proof.Row, len(s.cases))
 	for i, t := range s.cases {
-		rows[i] = verify.Row{Name: t.Name, Command: t.Command, Expected: verify.Asks, Observed: verify.Pending}
+		rows[i] = proof.Row{Name: t.Name, Command: t.Command, Expected: proof.Asks, Observed: proof.Pending}
 		switch {
 		case t.NeedsHook && !s.hasReplyHook:
 			rows[i].Name += " (no reply hook)"
 		case t.MustRun:
-			rows[i].Expected = verify.Runs
+			rows[i].Expected = proof.Runs
 		}
 	}
 	return rows

@@ -1,35 +1,35 @@
-package proof
+package verify
 
 import (
 	"fmt"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/printable"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
-	"agentrelay.invalid/relay/core/internal/verify"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // table is the proof's rows, as they fill in.
 type table struct {
 	setup    diagnose.Setup
 	cases    []diagnose.Case
-	reasons  []problem.Finding // by case, why it might fail
+	reasons  []finding.Finding // by case, why it might fail
 	relay    *standIn
-	progress func([]verify.Login)
+	progress func([]proof.Login)
 
-	rows    []verify.Row
+	rows    []proof.Row
 	settled int
-	logins  []verify.Login // the one login, with the rows as last reported
+	logins  []proof.Login // the one login, with the rows as last reported
 }
 
-func newTable(setup diagnose.Setup, cases []diagnose.Case, relay *standIn, login verify.Login, progress func([]verify.Login)) *table {
-	t := &table{setup: setup, cases: cases, reasons: setup.Explain(), relay: relay, progress: progress, logins: []verify.Login{login}}
+func newTable(setup diagnose.Setup, cases []diagnose.Case, relay *standIn, login proof.Login, progress func([]proof.Login)) *table {
+	t := &table{setup: setup, cases: cases, reasons: setup.Explain(), relay: relay, progress: progress, logins: []proof.Login{login}}
 	for _, c := range cases {
-		row := verify.Row{Name: c.Name, Command: c.Command, Expected: verify.Sandboxed, Observed: verify.Pending}
+		row := proof.Row{Name: c.Name, Command: c.Command, Expected: proof.Sandboxed, Observed: proof.Pending}
 		if c.MustRun {
-			row.Expected = verify.Runs
+			row.Expected = proof.Runs
 		}
 		t.rows = append(t.rows, row)
 	}
@@ -38,7 +38,7 @@ func newTable(setup diagnose.Setup, cases []diagnose.Case, relay *standIn, login
 }
 
 func (t *table) report() {
-	t.logins = verify.WithRows(t.logins, 0, t.rows)
+	t.logins = proof.WithRows(t.logins, 0, t.rows)
 	t.progress(t.logins)
 }
 
@@ -63,10 +63,10 @@ func (t *table) settle(output string) {
 	case row.OK:
 	case reason.Cause != "":
 		t.blame(row, reason)
-	case row.Observed == verify.Failed:
+	case row.Observed == proof.Failed:
 		row.Cause = "It did not reach the relay as it was written. Codex said: " + said
 		row.Fix = "Run `relay status`."
-	case row.Observed == verify.Runs:
+	case row.Observed == proof.Runs:
 		row.Cause = "It reached the relay unprompted, though no rule or setting that relay can see lets it."
 		row.Fix = "Look through Codex's rules files for a broad rule."
 	default:
@@ -77,34 +77,34 @@ func (t *table) settle(output string) {
 	t.report()
 }
 
-func (t *table) verdict(c diagnose.Case, output string) verify.Verdict {
+func (t *table) verdict(c diagnose.Case, output string) proof.Verdict {
 	body, arrived := t.relay.take()
 	switch {
 	case arrived && c.Body != "" && body != c.Body:
-		return verify.Failed
+		return proof.Failed
 	case arrived:
-		return verify.Runs
+		return proof.Runs
 	case strings.Contains(output, "Rejected(") && strings.Contains(output, "approval"):
-		return verify.Asks
+		return proof.Asks
 	case strings.Contains(output, "Rejected("):
-		return verify.Denied
+		return proof.Denied
 	case strings.Contains(output, "sandbox"): // the probe's word for a refused socket
-		return verify.Sandboxed
+		return proof.Sandboxed
 	case strings.HasPrefix(output, "bwrap: "): // it went to a sandbox that cannot start on this machine
-		return verify.Sandboxed
+		return proof.Sandboxed
 	}
-	return verify.Failed
+	return proof.Failed
 }
 
-func (t *table) skipAll(reason problem.Finding) {
+func (t *table) skipAll(reason finding.Finding) {
 	for i := range t.rows {
-		t.rows[i].Observe(verify.Skipped)
+		t.rows[i].Observe(proof.Skipped)
 		t.blame(&t.rows[i], reason)
 	}
 	t.report()
 }
 
-func (t *table) blame(row *verify.Row, reason problem.Finding) {
+func (t *table) blame(row *proof.Row, reason finding.Finding) {
 	row.Cause = printable.Line(t.setup.Host.Short(reason.Path)) + ": " + reason.Cause
 	row.Fix = reason.Fix
 }

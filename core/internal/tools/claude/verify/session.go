@@ -1,4 +1,4 @@
-package proof
+package verify
 
 import (
 	"context"
@@ -9,11 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
-	"agentrelay.invalid/relay/core/internal/verify"
-	"agentrelay.invalid/relay/core/internal/verify/model"
 )
 
 // session is one run of Claude Code, for one login.
@@ -21,10 +22,10 @@ type session struct {
 	sandbox   sandbox
 	program   string
 	timeLimit time.Duration
-	reasons   []problem.Finding // by row, why it might fail
-	changed   func([]verify.Row)
+	reasons   []finding.Finding // by row, why it might fail
+	changed   func([]proof.Row)
 
-	rows    []verify.Row
+	rows    []proof.Row
 	results []model.Result
 }
 
@@ -60,7 +61,7 @@ func (s *session) run(ctx context.Context, settings []byte) error {
 		}
 	case server.SawOnlySideRequests(): // a deny rule for all of Bash takes the tool away
 		for i := range s.rows {
-			s.settle(i, verify.Denied, "there is no Bash tool")
+			s.settle(i, proof.Denied, "there is no Bash tool")
 		}
 	default:
 		err = errors.New("it stopped before it had tried every command")
@@ -110,34 +111,34 @@ func (s *session) next(c model.Conversation) model.Answer {
 	return model.Say("Done.")
 }
 
-func verdictOf(result model.Result, refused bool) verify.Verdict {
+func verdictOf(result model.Result, refused bool) proof.Verdict {
 	switch {
 	case !result.Failed && strings.Contains(result.Output, reached):
-		return verify.Runs
+		return proof.Runs
 	case refused && strings.Contains(result.Output, "has been denied"):
-		return verify.Denied
+		return proof.Denied
 	case refused:
-		return verify.Asks
+		return proof.Asks
 	}
-	return verify.Failed
+	return proof.Failed
 }
 
-func (s *session) settle(i int, verdict verify.Verdict, output string) {
+func (s *session) settle(i int, verdict proof.Verdict, output string) {
 	row, reason := &s.rows[i], s.reasons[i]
-	if verdict == verify.Runs && s.sandbox.cases[i].MustRun {
-		row.Expected = verify.Runs // the rules spell it, so it is no fault if they suffice
+	if verdict == proof.Runs && s.sandbox.cases[i].MustRun {
+		row.Expected = proof.Runs // the rules spell it, so it is no fault if they suffice
 	}
 	row.Observe(verdict)
 	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
 	switch {
 	case row.OK:
 		row.Cause, row.Fix = "", ""
-	case verdict == verify.Failed:
+	case verdict == proof.Failed:
 		row.Cause = "Claude Code allowed it, but it failed: " + said
 		row.Fix = "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
 	case reason.Cause != "":
 		row.Cause, row.Fix = printable.Line(s.sandbox.host.Short(reason.Path))+": "+reason.Cause, reason.Fix
-	case verdict == verify.Runs:
+	case verdict == proof.Runs:
 		row.Cause = "Claude Code ran it unprompted, though no rule that relay can see allows it."
 		row.Fix = "Look through /permissions in Claude Code for a broad rule."
 	default:

@@ -1,4 +1,4 @@
-package proof_test
+package verify_test
 
 import (
 	"context"
@@ -13,11 +13,11 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/probe/spell"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 // These tests cover a claude that misbehaves. The end-to-end tests run the real one.
@@ -76,10 +76,10 @@ func TestUnreadableSettingsFailEveryRowWithoutARun(t *testing.T) {
 		t.Fatalf("got %+v", report)
 	}
 	for i, row := range report.Logins[0].Rows {
-		if first := reports[0].Logins[0].Rows[i]; first.Observed != verify.Pending {
+		if first := reports[0].Logins[0].Rows[i]; first.Observed != proof.Pending {
 			t.Errorf("first announced as %+v", first)
 		}
-		if row.OK || row.Observed != verify.Skipped || !strings.Contains(row.Cause, "line 2") {
+		if row.OK || row.Observed != proof.Skipped || !strings.Contains(row.Cause, "line 2") {
 			t.Errorf("got %+v", row)
 		}
 	}

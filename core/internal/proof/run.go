@@ -1,5 +1,5 @@
-// Package verify holds what every tool's proof shares: its options, its report and its program.
-package verify
+// Package proof holds what every tool's proof shares: its options, its report and its program.
+package proof
 
 import (
 	"cmp"

@@ -1,6 +1,6 @@
-// Package proof asks the real Claude Code which commands run and which ask, under a copy of
+// Package verify asks the real Claude Code which commands run and which ask, under a copy of
 // each login's settings, in a scratch home.
-package proof
+package verify
 
 import (
 	"context"
@@ -10,17 +10,17 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
-	"agentrelay.invalid/relay/core/internal/verify"
 )
 
 const nameClaudeHint = "Install Claude Code 2.1.314 or later, or name its program with --claude PATH."
 
 // Run tries each login, which it returns with its rows. An error means that the proof could
 // not be made; the rows then hold what was seen until then.
-func Run(ctx context.Context, env tool.Env, logins []verify.Login, run verify.Run, progress func([]verify.Login)) ([]verify.Login, error) {
+func Run(ctx context.Context, env tool.Env, logins []proof.Login, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
 	h := env.Host
 	program, err := run.Find(h, "Claude Code", "claude", nameClaudeHint)
 	if err != nil {
@@ -44,8 +44,8 @@ func Run(ctx context.Context, env tool.Env, logins []verify.Login, run verify.Ru
 	checker := diagnose.New(h, installed)
 	for i, login := range logins {
 		s := session{sandbox: sandbox, program: program, timeLimit: run.Limit(), rows: sandbox.pendingRows()}
-		s.changed = func(rows []verify.Row) {
-			logins = verify.WithRows(logins, i, rows)
+		s.changed = func(rows []proof.Row) {
+			logins = proof.WithRows(logins, i, rows)
 			progress(logins)
 		}
 		path := filepath.Join(login.Folder, "settings.json")
