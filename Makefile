@@ -39,7 +39,8 @@ stress: ## the long versions of the kill test, the mishap test and the fuzzers
 
 bench: build ## whole processes beside beads, which micromamba installs into .tools
 	test -x $(PEER)/bin/bd || micromamba create --yes --quiet --prefix $(PEER) --channel conda-forge beads=0.62.0 time
-	go run ./core/internal/bench -relay .build/relay -beads $(PEER)/bin/bd -time $(PEER)/bin/time
+	$(BUILD) -o .build/empty ./core/internal/bench/empty
+	go run ./core/internal/bench -relay .build/relay -empty .build/empty -beads $(PEER)/bin/bd -time $(PEER)/bin/time
 	go test -run '^$$' -bench . ./screens ./core/...
 
 picture: build ## the README's pictures, from the real program; needs tmux

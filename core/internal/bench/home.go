@@ -12,7 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // memoryRounds are extra rounds under GNU time, which would add its own start to a timed one.
@@ -36,10 +39,11 @@ func (s samples) String() string {
 type home struct {
 	dir    string
 	memory bool // measure memory rather than time
+	input  string
 }
 
 func newHome(logins, rules int, memory bool) home {
-	h := home{must(os.MkdirTemp("/tmp", "bench")), memory}
+	h := home{dir: must(os.MkdirTemp("/tmp", "bench")), memory: memory, input: "{}"}
 	allow := make([]string, rules)
 	for i := range allow {
 		allow[i] = fmt.Sprintf(`      "Bash(make target-%d *)"`, i)
@@ -71,7 +75,7 @@ func (h home) run(into *samples, args ...string) string {
 		args = append([]string{*gnu, "--format=%M", "--output=" + report}, args...)
 	}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Stdin = filepath.Join(h.dir, "project"), strings.NewReader("{}")
+	cmd.Dir, cmd.Stdin = filepath.Join(h.dir, "project"), strings.NewReader(h.input)
 	cmd.Env = []string{"HOME=" + h.dir, "PATH=/usr/bin:/bin", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.dir}
 	start := time.Now()
 	output, err := cmd.CombinedOutput()
@@ -91,9 +95,26 @@ func (h home) run(into *samples, args ...string) string {
 func (h home) runHook(into *samples) {
 	self, _ := peer.Find(os.Getpid())
 	h.write(fmt.Sprintf(".claude/sessions/%d.json", self.PID),
-		fmt.Sprintf(`{"sessionId":"s","cwd":"/api","entrypoint":"cli","peerProtocol":1,"procStart":"%d"}`, self.Start))
-	probe := filepath.Join(h.dir, ".agent-relay-setup/bin/agent-relay-probe")
-	if output := h.run(into, probe, "relay", "claude-session-hook"); !strings.Contains(output, "claude-api") {
+		fmt.Sprintf(`{"sessionId":"s","cwd":"/api","entrypoint":"cli","peerProtocol":1,"messagingSocketPath":"/nowhere","procStart":"%d"}`, self.Start))
+	if output := h.run(into, h.speller().Probe, "relay", spell.VerbSessionHook); !strings.Contains(output, "claude-api") {
 		log.Fatalf("the hook printed %q", output)
 	}
+}
+
+// runReplyHook has the hook allow a reply that is too long for the rules.
+func (h home) runReplyHook(into *samples) {
+	speller := h.speller()
+	command := speller.Send(strings.Repeat("A long reply. ", 1000), "to", "alice")
+	h.input = fmt.Sprintf(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%q}}`, command)
+	if output := h.run(into, speller.Probe, "relay", spell.VerbReplyHook, speller.Probe, speller.Socket); !strings.Contains(output, `"allow"`) {
+		log.Fatalf("the reply hook printed %q", output)
+	}
+}
+
+func (h home) stopRelay() { check(daemon.Stop(h.folder(), nil)) }
+
+func (h home) folder() host.Folder { return host.FolderOf(host.Host{Env: []string{"HOME=" + h.dir}}) }
+
+func (h home) speller() spell.Speller {
+	return spell.Speller{Probe: host.ProbeIn(string(h.folder())), Socket: h.folder().Socket(os.Getuid())}
 }

@@ -13,13 +13,14 @@ import (
 var (
 	relay  = flag.String("relay", "", "the relay binary")
 	beads  = flag.String("beads", "", "the bd binary of beads")
+	empty  = flag.String("empty", "", "an empty Go program")
 	gnu    = flag.String("time", "", "GNU time, which measures peak memory")
 	rounds = flag.Int("rounds", 40, "runs of each command; the median is shown")
 )
 
 func main() {
 	flag.Parse()
-	for _, program := range []*string{relay, beads, gnu} {
+	for _, program := range []*string{relay, beads, empty, gnu} {
 		*program = must(filepath.Abs(*program))
 	}
 	besidePeer()
@@ -28,14 +29,18 @@ func main() {
 
 // besidePeer takes turns between the two programs, so that both meet the same machine.
 func besidePeer() {
-	var setUp, coldHook, hook, stopAndRemove, remove, peerSetUp, peerHook, peerRemove samples
+	var setUp, firstHook, coldHook, hook, replyHook, nothing, stopAndRemove, remove, peerSetUp, peerHook, peerRemove samples
 	for round := range *rounds + memoryRounds {
 		h := newHome(1, 20, round >= *rounds)
 		h.run(&setUp, *relay, "init", "--yes")
 		h.run(&remove, *relay, "uninstall", "--yes")
 		h.run(&samples{}, *relay, "init", "--yes")
+		h.runHook(&firstHook)
+		h.stopRelay()
 		h.runHook(&coldHook)
 		h.runHook(&hook)
+		h.runReplyHook(&replyHook)
+		h.run(&nothing, *empty)
 		h.run(&stopAndRemove, *relay, "uninstall", "--yes")
 		h.remove()
 
@@ -53,8 +58,10 @@ func besidePeer() {
 	row("First `init --yes`", setUp, peerSetUp)
 	row("SessionStart hook", hook, peerHook)
 	row("The same, when it has to start the relay", coldHook, peerHook)
+	row("The same, when it also makes the store", firstHook, peerHook)
 	row("Uninstall", remove, peerRemove)
 	row("The same, when it has to stop the relay", stopAndRemove, peerRemove)
+	row("Reply hook, beside an empty Go program", replyHook, nothing)
 }
 
 func scaling() {
