@@ -14,6 +14,7 @@ import (
 	"os/user"
 	"slices"
 	"strconv"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -120,8 +121,11 @@ func (c *Client) MarkRead(ctx context.Context, messages ...Message) error {
 func (c *Client) Posts(ctx context.Context, channel string, limit uint) ([]Message, error) {
 	wanted := int(min(cmp.Or(limit, defaultPosts), math.MaxInt))
 	posts := []Message{}
-	for before := uint64(0); ; before = posts[0].ID {
-		path := fmt.Sprintf("/posts?channel=%s&limit=%d&before=%d", url.QueryEscape(channel), wanted-len(posts), before)
+	for {
+		path := fmt.Sprintf("/posts?channel=%s&limit=%d", url.QueryEscape(channel), wanted-len(posts))
+		if len(posts) > 0 {
+			path += fmt.Sprintf("&before=%d", posts[0].ID)
+		}
 		page, err := call[wire.Messages](ctx, c.wire, http.MethodGet, path, nil)
 		posts = slices.Insert(posts, 0, page.Messages...)
 		if err != nil || !page.More || len(posts) == wanted {
@@ -138,8 +142,24 @@ func call[T any](ctx context.Context, client wire.Client, method, path string, b
 // explain gives an error its hint, and a refusal the relay's code for it.
 func explain(client wire.Client, err error) error {
 	explained := wire.Explain(client.Socket, err)
-	if refusal, refused := errors.AsType[*wire.Error](err); refused {
-		problem.From(explained).Code = refusal.Code
+	refusal, refused := errors.AsType[*wire.Error](err)
+	if !refused {
+		return explained
 	}
+	if isFromOlderRelay(refusal) {
+		return &problem.Error{
+			Code: "relay_outdated", Cause: errors.New("the running relay is from an earlier release, which cannot do that"),
+			Hint: "Run `relay init --yes`, which replaces it and keeps its messages.",
+		}
+	}
+	problem.From(explained).Code = refusal.Code
 	return explained
+}
+
+// isFromOlderRelay knows a relay that lacks a route or parameter by its words, since the first
+// release gives those refusals no code of their own.
+func isFromOlderRelay(refusal *wire.Error) bool {
+	lacksRoute := strings.HasPrefix(refusal.Message, "the relay has no route ")
+	lacksParameter := strings.HasPrefix(refusal.Message, "/") && strings.Contains(refusal.Message, " takes no ")
+	return lacksRoute || lacksParameter
 }

@@ -1,6 +1,7 @@
 package messaging_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -264,4 +265,46 @@ func TestASessionThatGoesToTheBackgroundStaysItself(t *testing.T) {
 		same(t, r.listed("backend").Aliases, "reviewer claude-api")
 	}
 	r.contains(worker.must(r.hint(pointer, "read & reply")), "before the move")
+}
+
+func TestASessionThatLeavesNoShellBehindStaysItself(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	original, alice := r.claude("api"), r.person("alice")
+	testkit.Must(t, alice.rename("claude-api", "backend"))
+	alice.dm("backend", "before the move")
+	pointer := original.next()
+
+	original.kill()
+	testkit.Write(t, filepath.Join(r.login, "jobs/job-1/state.json"), fmt.Sprintf(`{"movedFromSessionId": %q}`, original.record["sessionId"]))
+	worker := r.claude("api", recorded("jobId", "job-1"))
+	same(t, r.names(), "backend alice")
+	r.contains(worker.must(r.hint(pointer, "read & reply")), "before the move")
+
+	// The conversation that it left can be resumed too, and is then another session.
+	again := original.resume()
+	same(t, r.names(), "backend claude-api-2 alice")
+	again.kill()
+	for range 2 {
+		same(t, r.names(), "backend alice")
+	}
+}
+
+func TestAResumedSessionTakesItsNameFromANewerOneThatNobodyHasMessaged(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	first, alice := r.claude("api"), r.person("alice")
+	r.agents()
+	first.kill()
+	newer := r.claude("api")
+	r.contains(newer.must(r.Hook()), "This session is @claude-api ")
+	first = first.resume()
+	r.contains(first.must(r.Hook()), "This session is @claude-api ")
+	r.contains(newer.must(r.Hook()), "This session is @claude-api-2 ")
+
+	first.kill()
+	inUse := r.claude("api")
+	alice.dm("claude-api", "hi")
+	r.contains(first.resume().must(r.Hook()), "This session is @claude-api-3 ")
+	r.contains(inUse.must(r.Hook()), "This session is @claude-api ")
 }

@@ -55,7 +55,9 @@ func (s *server) asker(c call) (member, error) {
 	as, user := c.header(wire.HeaderAs), c.header(wire.HeaderUser)
 	claimsPerson := as != "" || user != ""
 	session, inSession := c.session(c.tokens(), claimsPerson)
-	if !inSession && (!claimsPerson || len(c.tokens()) > 0) { // its session may be newer than the last scan
+	// Its own session may be newer than the last scan, and have been started from the one found.
+	hasOtherToken := len(c.tokens()) > 0 && !slices.Contains(c.tokens(), session.Token)
+	if hasOtherToken || !inSession && !claimsPerson {
 		var err error
 		if c.snapshot, err = s.lookAfresh(); err != nil {
 			return member{}, err

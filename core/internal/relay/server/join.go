@@ -84,7 +84,10 @@ func (c *census) joinReported(kind string, session tool.Session, isNew bool) *me
 // rejoin updates the member that a session is or was. It returns nil for a newcomer.
 func (c *census) rejoin(kind string, session tool.Session) *member {
 	running := c.members.find(func(m *member) bool { return m.is(kind, session) })
-	resumed := c.members.lastEnded(func(m *member) bool { return m.endedAs(kind, session.Login, session.Continues) })
+	resumed := c.members.lastEnded(func(m *member) bool {
+		// The conversation that it came from may have been resumed since, as a session of its own.
+		return m.endedAs(kind, session.Login, session.Continues) && (running == nil || !m.Joined.After(running.Joined))
+	})
 	if resumed == nil && (running == nil || running.Session != session.ID) { // a process may switch conversations
 		resumed = c.members.lastEnded(func(m *member) bool { return m.endedAs(kind, session.Login, session.ID) })
 	}
@@ -117,6 +120,18 @@ func (c *census) start(m *member, session tool.Session) {
 		m.Name = m.Derived
 		m.Derived = ""
 	}
+	// A newer session gives the name back, unless someone has come to know it by that name.
+	newer := c.members.find(func(other *member) bool {
+		return other.live && other != m && other.isSession() && other.samePlace(m) && other.projectName() == m.projectName()
+	})
+	if newer != nil && !c.wasMessaged(newer.ID) {
+		c.settleName(newer)
+	}
+	c.settleName(m)
+}
+
+// settleName leaves a session its project's name if that is free, or gives it the first that is.
+func (c *census) settleName(m *member) {
 	base := sessionName(m.Kind, m.Folder)
 	name := cmp.Or(m.projectName(), base)
 	for n := 1; !c.isFreeFor(m, name); n++ {

@@ -27,6 +27,8 @@ type census struct {
 	members members
 	index   map[string]int            // of members, by id
 	hidden  map[string][]peer.Process // by tool; see tool.Session
+
+	wasMessaged func(id string) bool
 }
 
 func loadRoster(from *store.Store, changed func()) (*roster, error) {
@@ -35,6 +37,10 @@ func loadRoster(from *store.Store, changed func()) (*roster, error) {
 		return nil, err
 	}
 	loaded := &census{hidden: map[string][]peer.Process{}}
+	loaded.wasMessaged = func(id string) bool {
+		received, err := from.Recent(id, time.Time{})
+		return err != nil || len(received) > 0
+	}
 	for _, agent := range agents {
 		m := member{Agent: agent}
 		m.live = !m.isSession() || m.Process != peer.Process{} && tools.ByID(m.Kind) != nil
@@ -66,7 +72,7 @@ func (r *roster) change(edit func(*census) error) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	before := r.current.Load()
-	after := &census{slices.Clone(before.members), before.index, maps.Clone(before.hidden)}
+	after := &census{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.wasMessaged}
 	if err := edit(after); err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (s session) describe(parked map[string]session) tool.Session {
 	described := tool.Session{
 		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Pane: s.Pane, Name: s.givenName(),
 		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || s.ParkedJob != "",
-		Foreign: s.Foreign, Unreachable: s.unreachable(),
+		Foreign: s.Foreign, Unreachable: s.unreachable(), Continues: s.movedFrom(),
 	}
 	if s.Status == "shell" { // only a background command runs
 		described.Status = "idle"
@@ -71,6 +71,20 @@ func (s session) describe(parked map[string]session) tool.Session {
 		described.Inbox = s
 	}
 	return described
+}
+
+// movedFrom returns the id that a session had before it went to the background, or "". Only its
+// job remembers that after /background, which leaves no shell behind.
+func (s session) movedFrom() string {
+	if !filepath.IsLocal(s.Job) {
+		return ""
+	}
+	var job struct {
+		MovedFrom string `json:"movedFromSessionId"`
+	}
+	data, _ := disk.ReadFile(filepath.Join(s.Login, "jobs", s.Job, "state.json"), maxRecord)
+	_ = json.Unmarshal(data, &job) // absent or half written: the next scan reads it again
+	return job.MovedFrom
 }
 
 // givenName returns "" unless the person named the session. One in the background records no

@@ -17,7 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 )
 
-const nameCodexHint = "Install Codex 0.177.3 or later, or name its program with --codex PATH."
+const nameCodexHint = "Install Codex 0.177.3 or later, or name its program: `relay verify --codex PATH`."
 
 // Run returns the login with its rows. An error means that the proof could not be made; the rows
 // then hold what was seen until then.
