@@ -70,7 +70,7 @@ func Detect(h Host, request Request) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := plan.Open(h, tools.All, health.RelayOf(h))
+	home, err := plan.Open(h, tools.All, health.RelayOf)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,16 @@ type Format interface {
 	Personal() bool
 }
 
+// Check returns the error that Show would, without the work of masking where a format allows it.
+func Check(format Format, before, after []byte) (err error) {
+	if _, isSettings := format.(*settings); isSettings {
+		_, _, err = decodeBoth(before, after)
+	} else {
+		_, _, err = format.Show(before, after)
+	}
+	return err
+}
+
 // Revealer is a Format that can show more to a person who asks for it at their own terminal.
 type Revealer interface {
 	// Reveal is Show with only the likeliest secrets masked.

@@ -1,6 +1,6 @@
 // Package health tries what a plan can only assume: that the probe runs, that the relay answers
 // or could start, that its store can be read, and that running sessions can be reached.
-// Nothing in it writes, or starts the relay.
+// Nothing in it writes in the home folder, or starts the relay.
 package health
 
 import (

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -82,44 +81,6 @@ func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err
 	return true
 }
 
-// readStore reports false if a process has the store open.
-func (e *exam) readStore() bool {
-	if _, held := store.Holder(e.folder); held {
-		return false
-	}
-	err := store.Verify(e.folder)
-	if err == nil {
-		return true
-	}
-	failure := problem.From(err)
-	if failure.Code == store.CodeBusy || failure.Code == store.CodeReplaced {
-		return false
-	}
-	e.checkStore(&wire.Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint})
-	return true
-}
-
-func (e *exam) checkStore(failure *wire.Error) {
-	if failure == nil {
-		return
-	}
-	path := e.folder.Messages()
-	cause := sentence(failure.Message)
-	switch failure.Code {
-	case store.CodeDamaged:
-		found := finding.Drift(failure.Code, path, cause)
-		found.Fix = "Run `relay init --yes`, which sets it aside. The relay then starts a new one."
-		e.Findings = append(e.Findings, found)
-		e.Aside = store.AsidePath(e.folder)
-	case store.CodeNewer:
-		e.fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
-	case store.CodeForeign:
-		e.fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
-	default:
-		e.fault(cmp.Or(failure.Code, store.CodeUnusable), path, cause, failure.Hint)
-	}
-}
-
 // checkNamespace names a relay on the other side of a container's wall. It knows sessions by their
 // pids, which mean nothing across that wall.
 func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
@@ -167,6 +128,7 @@ func listenerOf(socket string) (pid int) {
 
 func (e *exam) frozen(relay daemon.Process) {
 	e.replace("relay-frozen", fmt.Sprintf("The relay (pid %d) is frozen: it runs and does not answer.", relay.PID))
+	e.checkHeldStore()
 }
 
 func (e *exam) replace(code, cause string) {

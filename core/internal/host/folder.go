@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -22,6 +23,12 @@ type Folder string
 // FolderOf returns the folder that the environment names.
 func FolderOf(h Host) Folder {
 	return Folder(cmp.Or(h.PathFrom("AGENT_RELAY_HOME"), filepath.Join(h.Home(), ".agent-relay-setup")))
+}
+
+// WithFolder returns the host with another AGENT_RELAY_HOME.
+func WithFolder(h Host, folder Folder) Host {
+	h.Env = append(slices.Clip(h.Env), "AGENT_RELAY_HOME="+string(folder))
+	return h
 }
 
 // FolderOfProbe returns the folder that an installed probe belongs to. Sessions need not inherit

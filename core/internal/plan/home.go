@@ -39,11 +39,11 @@ type Relay interface {
 }
 
 // Open reads the records. A foreign or newer one is an error.
-func Open(h host.Host, tools []tool.Tool, relay Relay) (Home, error) {
+func Open[R Relay](h host.Host, tools []tool.Tool, relayOf func(host.Host) R) (Home, error) {
 	if err := checkHome(h); err != nil {
 		return Home{}, err
 	}
-	s := Home{Env: tool.Env{Host: h, Folder: host.FolderOf(h), View: &disk.View{}}, relay: relay}
+	s := Home{Env: tool.Env{Host: h, Folder: host.FolderOf(h), View: &disk.View{}}}
 	var err error
 	s.settingsFile, err = s.read(s.Folder.Settings(), func(path string, data []byte) error {
 		stored, err := record.DecodeSettings(path, data)
@@ -81,6 +81,8 @@ func Open(h host.Host, tools []tool.Tool, relay Relay) (Home, error) {
 	if s.SetUp {
 		err = s.followMove(tools)
 	}
+	// The relay must spell its paths as the record does, or the plan would not know them.
+	s.relay = relayOf(host.WithFolder(s.Host, s.Folder))
 	return s, err
 }
 
@@ -114,10 +116,13 @@ func (s *Home) read(path string, decode func(path string, data []byte) error) (d
 	if err != nil {
 		return state, problem.New(path, err, "Make this record readable, or move it away, then run the command again.")
 	}
-	if state.Exists() {
-		if err = decode(path, state.Data); errors.Is(err, record.ErrDamaged) {
-			s.Damage, err = err, nil
-		}
+	if !state.Exists() {
+		return state, nil
+	}
+	err = decode(path, state.Data)
+	if errors.Is(err, record.ErrDamaged) {
+		s.Damage = err
+		return state, nil
 	}
 	return state, err
 }

@@ -100,11 +100,14 @@ func (m move) choices(c record.Choices, uid int) record.Choices {
 	return c
 }
 
-// checkOriginalHome refuses a step that a link would carry into the home that this one is a copy of.
+// checkOriginalHome refuses a step that a link would carry to a file of the home that this one is a copy of.
 func (b *builder) checkOriginalHome(step tool.Step) error {
-	if b.InOriginalHome(step.Path) {
-		return problem.New(step.Path, errors.New("it leads into "+b.CopiedFrom+", which this home is a copy of"),
-			"Nothing was changed. Point the link at this home's own folder, then run the command again.")
+	const hint = "Nothing was changed. Point the link at this home's own folder, then run the command again."
+	switch {
+	case b.InOriginalHome(step.Path):
+		return problem.New(step.Path, errors.New("it leads into "+b.CopiedFrom+", which this home is a copy of"), hint)
+	case b.SharedWithOriginal(step.Path):
+		return problem.New(step.Path, errors.New("a link shares it with "+b.CopiedFrom+", which this home is a copy of"), hint)
 	}
 	return nil
 }

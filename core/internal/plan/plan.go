@@ -203,8 +203,7 @@ func checkShown(step tool.Step) error {
 	case step.Format == edit.Opaque && step.Tool != "" && step.Before.Exists() && step.After.Exists():
 		return errors.New("it edits a file without showing how")
 	}
-	_, _, err := step.Format.Show(step.Before.Data, step.After.Data)
-	return err
+	return edit.Check(step.Format, step.Before.Data, step.After.Data)
 }
 
 func discards(paths []string) []tool.Step {

@@ -60,6 +60,10 @@ func (b *builder) installProbe() error {
 		return nil
 	}
 
+	if other, _, exists := b.OtherSetup(path); exists && b.View.Kind(host.FolderNote(path)) == disk.File && !b.isOurProbe(path) {
+		return problem.New(path, errors.New("this is the probe of another relay setup, in "+string(other)),
+			"Nothing was changed. Set AGENT_RELAY_INSTALL_DIR to another folder, then run the command again.")
+	}
 	if !disk.CanRunFrom(filepath.Dir(path)) {
 		return problem.New(filepath.Dir(path), errors.New("its file system is mounted noexec, so the probe could not run there"),
 			"Nothing was changed. Set AGENT_RELAY_INSTALL_DIR to a folder from which programs may run, then run the command again.")
@@ -118,8 +122,10 @@ func folderNote(folder host.Folder) disk.State {
 }
 
 // isOurNote reports whether a probe's note names relay's folder, where it is or where it was.
-func (b *builder) isOurNote(note disk.State) bool {
-	wasOurs := b.formerFolder != "" && bytes.Equal(note.Data, folderNote(b.formerFolder).Data)
+// A probe that a copied home left behind is not in its record, and stays the original's.
+func (b *builder) isOurNote(probe string, note disk.State) bool {
+	movedWithUs := b.formerFolder != "" && slices.Contains(b.Stored.Probes, probe)
+	wasOurs := movedWithUs && bytes.Equal(note.Data, folderNote(b.formerFolder).Data)
 	return wasOurs || bytes.Equal(note.Data, folderNote(b.Folder).Data)
 }
 
@@ -133,7 +139,7 @@ func (b *builder) pointToFolder(probe string) error {
 	state, err := b.View.Load(path, maxProbe)
 	switch {
 	case err == nil && bytes.Equal(state.Data, folderNote(b.Folder).Data):
-	case err != nil || state.Exists() && !b.isOurNote(state):
+	case err != nil || state.Exists() && !b.isOurNote(probe, state):
 		return notOurs(path)
 	default:
 		if b.own.Outcome == tool.Unchanged {
@@ -159,7 +165,7 @@ func (b *builder) dropProbes() {
 			b.Final.Probes = append(b.Final.Probes, path)
 			continue
 		}
-		if note, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && b.isOurNote(note) {
+		if note, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && b.isOurNote(path, note) {
 			b.Put(host.FolderNote(path), note, disk.State{}, edit.Opaque, "the probe's note of relay's folder")
 		}
 		state, _ := b.View.Stamp(path) // an unreadable file is not known to be ours

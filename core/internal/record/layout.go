@@ -3,7 +3,10 @@ package record
 import (
 	"encoding/json"
 	"maps"
+	"slices"
+	"strings"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 )
 
@@ -132,4 +135,23 @@ func (r Record) member(tool, key, empty string) json.RawMessage {
 		return value
 	}
 	return json.RawMessage(empty)
+}
+
+// formerHome returns the home that a version 1 record was saved for, or "", where relay's folder
+// is outside the home and so cannot tell. The sign is that this home's default login names our
+// probe, while the record knows the default login of another home and not of this one.
+func (r Record) formerHome(home string) string {
+	const login, settings = "/.claude", "/.claude/settings.json"
+	var files map[string]json.RawMessage
+	_ = json.Unmarshal(r.member(claude, "claudeFiles", "{}"), &files) // an unreadable part is reported when the record is opened
+	if files[home+login] != nil || disk.Search(home+settings, r.Choices.Probe, 1, MaxSize) == nil {
+		return ""
+	}
+	for _, recorded := range slices.Sorted(maps.Keys(files)) {
+		former, isDefault := strings.CutSuffix(recorded, login)
+		if isDefault && (disk.SameFile(former, home) || !disk.SameFile(former+settings, home+settings)) {
+			return former
+		}
+	}
+	return ""
 }

@@ -27,6 +27,9 @@ func ParseHook(command, home string) (Speller, bool) {
 // ParseRule is ParseHook for one of our permission rules. The rule for reading is in both
 // command sets, and gives a speller that is not Plain.
 func ParseRule(rule, home string) (Speller, bool) {
+	if !strings.Contains(rule, " --socket ") { // a file may hold thousands of other rules
+		return Speller{}, false
+	}
 	words := append(splitWords(Rule{Text: rule}.Pattern()), make([]string, 5)...)
 	s := AsWritten(words[0], words[4])
 	s.Plain = words[2] != VerbRead && words[2] != VerbRequest
@@ -42,13 +45,6 @@ func ParseRule(rule, home string) (Speller, bool) {
 func ResemblesHook(command string) bool {
 	_, ours := ParseHook(command, "~")
 	return ours
-}
-
-// ResemblesRule is ResemblesHook for a permission rule. It also holds for one that the person reworded.
-func ResemblesRule(rule string) bool {
-	return strings.HasPrefix(rule, "Bash(") && slices.ContainsFunc(append(PlainVerbs(), VerbRequest), func(verb string) bool {
-		return strings.Contains(rule, " relay "+verb+" --socket ")
-	})
 }
 
 func isPath(word string) bool { return strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~/") }

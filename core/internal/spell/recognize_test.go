@@ -34,7 +34,7 @@ func TestEverySpellingIsRecognized(t *testing.T) {
 		for i, rule := range rules {
 			want := s
 			want.Plain = s.Plain && i > 0
-			if got, ours := spell.ParseRule(rule.Text, home); !ours || got != want || !spell.ResemblesRule(rule.Text) {
+			if got, ours := spell.ParseRule(rule.Text, home); !ours || got != want {
 				t.Fatalf("%s gives %+v", rule.Text, got)
 			}
 		}

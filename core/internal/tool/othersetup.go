@@ -2,12 +2,17 @@ package tool
 
 import (
 	"errors"
+	"path/filepath"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 )
+
+// AdoptNote goes with a file that an uninstall leaves, although it looks like ours.
+const AdoptNote = "If it is from an earlier relay setup, `relay uninstall --adopt` removes it."
 
 // OtherSetup returns the folder and record of the setup that installed a probe, unless that is
 // this setup or is gone.
@@ -36,4 +41,16 @@ func (e Env) InOriginalHome(path string) bool {
 	home, _ := e.View.Resolve(e.Host.Home())
 	nestedCopy := disk.Within(home, original) && disk.Within(target, home)
 	return disk.Within(target, original) && !nestedCopy
+}
+
+// SharedWithOriginal reports whether a path in a copied home leads, through a link, to the same
+// place as it does in the original.
+func (e Env) SharedWithOriginal(path string) bool {
+	below, inHome := strings.CutPrefix(path, e.Host.Home()+"/")
+	if e.CopiedFrom == "" || !inHome {
+		return false
+	}
+	here, _ := e.View.Resolve(path)
+	there, _ := e.View.Resolve(filepath.Join(e.CopiedFrom, below))
+	return here != "" && here == there
 }

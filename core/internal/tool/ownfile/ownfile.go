@@ -6,7 +6,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -107,16 +106,20 @@ func (f File) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
 	}
 	folder := found.Targets[0].Path
 	now := f.inspect(env, folder)
-	if now.author != stranger || now.state.Kind != disk.File || !bytes.HasPrefix(now.state.Data, []byte(f.Header)) {
+	if now.author != stranger || !f.resembles(now) {
 		return nil
 	}
 	claim := func(state *State) { *state = State{Folder: folder, Texts: []string{disk.Digest(now.state.Data)}} }
 	return []tool.Lookalike{tool.NewLookalike(f.Tool.ID, now.path, "the whole file, which starts like relay's "+f.Noun, claim)}
 }
 
+func (f File) resembles(now onDisk) bool {
+	return now.state.Kind == disk.File && bytes.HasPrefix(now.state.Data, []byte(f.Header))
+}
+
 func (f File) inTheWay(now onDisk) error {
 	hint := "Move it away, then run the command again."
-	if strings.HasPrefix(string(now.state.Data), f.Header) {
+	if f.resembles(now) {
 		hint = "It starts like relay's " + f.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."
 	}
 	return problem.New(now.path, errors.New("a file that setup did not write is in the way"), hint)

@@ -58,11 +58,7 @@ func (p *planner) connect(folder string, text []byte) error {
 		return p.file.inTheWay(p.now)
 	case p.now.author == person:
 		p.report.Summary = noun + ", with your edits"
-		p.report.Findings = append(p.report.Findings, finding.Finding{
-			Level: finding.Warning, Code: p.file.Code + "-edited", Path: p.now.path,
-			Cause: "You have edited the " + noun + ", so relay no longer updates or removes it, and cannot tell whether it works.",
-			Fix:   "To go back to relay's own, delete the file and run `relay init --yes`.",
-		})
+		p.report.Findings = append(p.report.Findings, p.judgeEdits(text))
 	default:
 		if err := p.write(text); err != nil {
 			return err
@@ -70,6 +66,14 @@ func (p *planner) connect(folder string, text []byte) error {
 	}
 	p.Intent.Folder, p.Final.Folder = folder, folder
 	return nil
+}
+
+func (p *planner) judgeEdits(ours []byte) finding.Finding {
+	edited := tool.Edited{Path: p.now.path, Noun: p.file.Noun, Code: p.file.Code, Text: p.now.state.Data, Ours: ours}
+	if p.file.Tool.Polls {
+		return edited.JudgeScript(p.Choices)
+	}
+	return edited.Warning()
 }
 
 func (p *planner) write(text []byte) error {
@@ -104,6 +108,9 @@ func (p *planner) release() error {
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: you have edited it"
 	case stranger:
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: this setup did not write it"
+		if p.file.resembles(p.now) {
+			p.report.Notes = append(p.report.Notes, tool.AdoptNote)
+		}
 	}
 	// An edited file stays known, so that connecting again does not take it for a stranger's.
 	if p.now.author != person || p.Operation == record.Uninstall {

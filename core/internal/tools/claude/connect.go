@@ -41,7 +41,7 @@ func (p *planner) connect(f *file, past history, report *tool.Report) error {
 		p.Put(f.place, f.state, after, p.format(past), report.Summary)
 	}
 	report.Findings = slices.Concat(report.Findings, checkGrant(p.Host, p.Choices), p.checker.Check(f.path(), result.text),
-		p.checkOtherEntries(f, result.text), p.checkExternalHook(f, result.ours))
+		p.checkHookEntries(f, result.text), p.checkOtherEntries(f, result.text), p.checkExternalHook(f, result.ours))
 	p.noteCommands(f, result.text)
 
 	for _, login := range f.logins {

@@ -73,6 +73,10 @@ func claim(env tool.Env, s *state, f *file, claimed entries) {
 		entry.Backup = digest
 		entry.Original = cmp.Or(digest, entry.Original)
 	}
+	// Setup backs up every file that it finds, so with no backup the lost setup made this one.
+	if entry.Original == "" && env.View.Kind(backupIn(login)) == disk.Absent {
+		entry.Created = true
+	}
 	s.store(login, entry, f.history(*s).ours.union(claimed))
 }
 

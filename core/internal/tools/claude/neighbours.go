@@ -3,6 +3,7 @@ package claude
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,12 +31,21 @@ func (p *planner) checkOtherSetup(f *file) error {
 			continue
 		}
 		for login := range tool.StateOf[state](other.Parts[ID]).Files {
-			if slices.ContainsFunc(f.logins, func(ours string) bool { return disk.SameFile(login, ours) }) {
+			sameLogin := slices.ContainsFunc(f.logins, func(ours string) bool { return disk.SameFile(login, ours) })
+			if sameLogin || p.leadsBeside(f, login) {
 				return tool.SetUpElsewhere(f.path(), folder)
 			}
 		}
 	}
 	return nil
+}
+
+// leadsBeside reports whether a link carries the file out of this home, and into the one that
+// holds another setup's login.
+func (p *planner) leadsBeside(f *file, login string) bool {
+	ours, _ := p.View.Resolve(p.Host.Home())
+	theirs, _ := p.View.Resolve(filepath.Dir(login))
+	return disk.Within(f.target, theirs) && !disk.Within(f.target, ours)
 }
 
 // checkOtherEntries reports the relay entries that this setup does not want, once for each probe.
@@ -122,16 +132,23 @@ func (p *planner) noteCommands(f *file, text []byte) {
 // leaveToOriginalHome handles a link that a copied home still has into the home it was copied
 // from. The entries there are that home's.
 func (p *planner) leaveToOriginalHome(f *file, wanted bool, report *tool.Report) error {
-	for _, login := range f.logins {
-		for _, s := range []*state{&p.Intent, &p.Final} {
-			delete(s.Files, login)
-			delete(s.Rules, settingsIn(login))
-		}
-	}
+	p.disown(f)
 	if wanted {
 		return problem.New(f.path(), errors.New("it leads into "+p.CopiedFrom+", which this home is a copy of"),
 			"Point the link at this home's own file, then run the command again.")
 	}
 	report.Outcome, report.Summary = tool.Skipped, "left alone: it leads into "+p.CopiedFrom
 	return nil
+}
+
+func (p *planner) sharesSettings(login string) bool { return p.SharedWithOriginal(settingsIn(login)) }
+
+// disown forgets what a copied record says of a file, whose entries are the original home's.
+func (p *planner) disown(f *file) {
+	for _, login := range f.logins {
+		for _, s := range []*state{&p.Intent, &p.Final} {
+			delete(s.Files, login)
+			delete(s.Rules, settingsIn(login))
+		}
+	}
 }

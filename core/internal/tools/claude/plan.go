@@ -48,6 +48,10 @@ func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 
 func (p *planner) planFile(f *file, wanted bool) {
 	past := f.history(p.Stored)
+	if slices.ContainsFunc(f.logins, p.sharesSettings) && !p.InOriginalHome(f.target) {
+		p.disown(f) // the copy is to it what a second machine is
+		past = history{}
+	}
 	report := tool.Report{Tool: ID, Title: title, Path: f.path()}
 	elsewhere := p.InOriginalHome(f.target)
 	if !elsewhere {

@@ -141,7 +141,7 @@ func (s Subject) applyFailing(h *Home, operation core.Operation, at int, deadSto
 
 // build plans below the public interface, which has no way to inject a fault.
 func (s Subject) build(h *Home, operation core.Operation) *plan.Plan {
-	home, err := plan.Open(h.Host, tools.All, health.RelayOf(h.Host))
+	home, err := plan.Open(h.Host, tools.All, health.RelayOf)
 	testkit.Must(h, err)
 	request, subject := s.setup().Request, tools.ByID(s.ID)
 	found := subject.Detect(home.For(subject), request)

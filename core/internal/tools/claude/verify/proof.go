@@ -16,7 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-const nameClaudeHint = "Install Claude Code 2.1.314 or later, or name its program with --claude PATH."
+const nameClaudeHint = "Install Claude Code 2.1.314 or later, or name its program: `relay verify --claude PATH`."
 
 // Run tries each login, which it returns with its rows. An error means that the proof could
 // not be made; the rows then hold what was seen until then.

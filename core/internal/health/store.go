@@ -1,0 +1,88 @@
+package health
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// readStore reports false if a process has the store open.
+func (e *exam) readStore() bool {
+	if _, held := store.Holder(e.folder); held {
+		return false
+	}
+	err := store.Verify(e.folder)
+	if err == nil {
+		return true
+	}
+	failure := wireError(err)
+	if failure.Code == store.CodeBusy || failure.Code == store.CodeReplaced {
+		return false
+	}
+	e.checkStore(failure)
+	return true
+}
+
+func wireError(err error) *wire.Error {
+	failure := problem.From(err)
+	return &wire.Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint}
+}
+
+func (e *exam) checkStore(failure *wire.Error) {
+	if failure == nil {
+		return
+	}
+	path := e.folder.Messages()
+	cause := sentence(failure.Message)
+	switch failure.Code {
+	case store.CodeDamaged:
+		found := finding.Drift(failure.Code, path, cause)
+		found.Fix = "Run `relay init --yes`, which sets it aside. The relay then starts a new one."
+		e.Findings = append(e.Findings, found)
+		e.Aside = store.AsidePath(e.folder)
+	case store.CodeNewer:
+		e.fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
+	case store.CodeForeign:
+		e.fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
+	default:
+		e.fault(cmp.Or(failure.Code, store.CodeUnusable), path, cause, failure.Hint)
+	}
+}
+
+// checkHeldStore reads a copy of the store, which a frozen relay keeps locked, so that one repair
+// mends both. If no copy can be made, the next status finds any damage.
+func (e *exam) checkHeldStore() {
+	scratch, err := os.MkdirTemp(e.host.Getenv("TMPDIR"), "relay-store-")
+	if err != nil {
+		return
+	}
+	defer os.RemoveAll(scratch)
+	if copyFile(e.folder.Messages(), host.Folder(scratch).Messages()) != nil {
+		return
+	}
+	if err := store.Verify(host.Folder(scratch)); err != nil && problem.From(err).Code == store.CodeDamaged {
+		e.checkStore(wireError(err))
+	}
+}
+
+func copyFile(from, to string) error {
+	source, _, err := disk.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
