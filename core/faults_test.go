@@ -19,16 +19,20 @@ import (
 // tool, with a stranger's file at the name of OpenCode's plugin. relay's own folder needs a parent made for it.
 func busyWorld(t cleaner) *world {
 	w := newWorld(t)
+	w.makeBusy()
+	return w
+}
+
+func (w *world) makeBusy() {
 	w.write(settingsFile, "{\r\n\t\"model\": \"opus\"\r\n}")
 	w.write("dotfiles/work.json", `{"permissions":{"allow":[ ]}}`)
 	w.write(".claude-work/.claude.json", "{}")
-	testkit.Must(t, os.Symlink("../dotfiles/work.json", w.path(".claude-work/settings.json")))
+	testkit.Must(w.t, os.Symlink("../dotfiles/work.json", w.path(".claude-work/settings.json")))
 	w.setenv("CLAUDE_CONFIG_DIR", w.path("new/login"))
 	w.setenv("AGENT_RELAY_HOME", w.path(".local/relay"))
 	w.write(".config/opencode/plugins/agent-relay.js", "// a stranger's")
 	w.write(".codex/config.toml", "")
 	w.write(".pi/agent/models.json", "{}")
-	return w
 }
 
 var busySettings = []string{settingsFile, "dotfiles/work.json", "new/login/settings.json"}
@@ -89,8 +93,13 @@ func TestEveryFault(t *testing.T) {
 		for _, kind := range kinds {
 			t.Run(s.name+"/"+kind.name, func(t *testing.T) {
 				t.Parallel()
+				w := newWorld(t)
+				env := slices.Clip(w.host.Env)
+				recovered := map[string]bool{} // most faults leave a home that an earlier one has left too
 				for at := range operations {
-					w := busyWorld(labelled{t, fmt.Sprint("operation ", at)})
+					w.t, w.host.Env = labelled{t, fmt.Sprint("operation ", at)}, env
+					w.empty()
+					w.makeBusy()
 					found := w.snapshot()
 					s.prepare(w)
 					count := 0
@@ -104,7 +113,10 @@ func TestEveryFault(t *testing.T) {
 						w.t.Fatalf("the failure was not reported")
 					}
 					w.checkWhole(before, after, !kind.stays)
-					w.recoverTo(found, kind.setUpFirst)
+					if left := fmt.Sprint(w.snapshot()); !recovered[left] {
+						w.recoverTo(found, kind.setUpFirst)
+						recovered[left] = true
+					}
 				}
 			})
 		}
@@ -144,7 +156,11 @@ func (w *world) recoverTo(found testkit.Tree, setUpFirst bool) {
 	now := w.snapshot()
 	delete(now, ".config/opencode/plugins/agent-relay.js.off") // stays beside a plugin from before setup
 	found.Equal(w.t, now)
-	testkit.Must(w.t, os.RemoveAll(w.root))
+}
+
+func (w *world) empty() {
+	testkit.Must(w.t, os.RemoveAll(w.home))
+	testkit.Must(w.t, os.Mkdir(w.home, 0o755))
 }
 
 // labelled says which case of a loop failed.
