@@ -94,29 +94,21 @@ func TestEveryFault(t *testing.T) {
 			t.Run(s.name+"/"+kind.name, func(t *testing.T) {
 				t.Parallel()
 				w := newWorld(t)
-				env := slices.Clip(w.host.Env)
+				found, prepared := w.reset(s)
 				recovered := map[string]bool{} // most faults leave a home that an earlier one has left too
 				for at := range operations {
-					w.t, w.host.Env = labelled{t, fmt.Sprint("operation ", at)}, env
-					w.empty()
-					w.makeBusy()
-					found := w.snapshot()
-					s.prepare(w)
-					count := 0
-					result, err := w.applyWith(s.job, func(string, string) error {
-						if count++; count == at+1 || kind.stays && count > at {
-							return kind.err
-						}
-						return nil
-					})
-					if err == nil && !slices.ContainsFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed }) {
-						w.t.Fatalf("the failure was not reported")
-					}
+					w.t = labelled{t, fmt.Sprint("operation ", at)}
+					w.applyFailing(s.job, at, kind.err, kind.stays)
 					w.checkWhole(before, after, !kind.stays)
-					if left := fmt.Sprint(w.snapshot()); !recovered[left] {
+					left := fmt.Sprint(w.snapshot())
+					if left == prepared && recovered[left] {
+						continue
+					}
+					if !recovered[left] {
 						w.recoverTo(found, kind.setUpFirst)
 						recovered[left] = true
 					}
+					w.reset(s)
 				}
 			})
 		}
@@ -158,9 +150,30 @@ func (w *world) recoverTo(found testkit.Tree, setUpFirst bool) {
 	found.Equal(w.t, now)
 }
 
-func (w *world) empty() {
+// reset makes the home anew, at the same path. It returns the home as found, and as prepared.
+func (w *world) reset(s scenario) (found testkit.Tree, prepared string) {
 	testkit.Must(w.t, os.RemoveAll(w.home))
 	testkit.Must(w.t, os.Mkdir(w.home, 0o755))
+	w.host.Env = []string{"HOME=" + w.home}
+	w.makeBusy()
+	found = w.snapshot()
+	s.prepare(w)
+	return found, fmt.Sprint(w.snapshot())
+}
+
+// applyFailing fails one file operation of a job, and with stays all that follow it.
+func (w *world) applyFailing(j job, at int, failure error, stays bool) {
+	count := 0
+	result, err := w.applyWith(j, func(string, string) error {
+		count++
+		if count == at+1 || stays && count > at {
+			return failure
+		}
+		return nil
+	})
+	if err == nil && !slices.ContainsFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed }) {
+		w.t.Fatalf("the failure was not reported")
+	}
 }
 
 // labelled says which case of a loop failed.
