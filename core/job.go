@@ -56,7 +56,8 @@ func (j Job) planFrom(survey *Survey) (*Plan, error) {
 // Apply does the job with no questions.
 func (j Job) Apply(ctx context.Context, h Host) (result *Plan, err error) {
 	for range attempts {
-		if result, err = j.Plan(h); err == nil {
+		result, err = j.Plan(h)
+		if err == nil {
 			result, err = result.Apply(ctx, nil)
 		}
 		if !errors.Is(err, ErrChanged) {

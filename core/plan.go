@@ -151,7 +151,8 @@ func (p *Plan) Apply(ctx context.Context, progress func(Progress)) (*Plan, error
 		return nil, err
 	}
 	result := describe(built, p.goal)
-	result.Applied, result.Found = true, p.Found
+	result.Applied = true
+	result.Found = p.Found
 	for i, report := range result.Reports { // drift is what has just been mended
 		result.Reports[i].Findings = slices.DeleteFunc(report.Findings, func(f Finding) bool { return f.Repairable })
 	}

@@ -39,7 +39,8 @@ func (s *Survey) Status() (Status, error) {
 	for _, report := range repair.Reports {
 		switch report.Outcome {
 		case Connected:
-			report.Outcome, report.Summary, report.Notes = Drifted, "needs repair", nil
+			report.Outcome, report.Summary = Drifted, "needs repair"
+			report.Notes = nil
 		case Unchanged:
 			report.Outcome = Connected
 			// Only a probe that needs no repair is known to be our own program.

@@ -1,6 +1,7 @@
 package screens
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -53,9 +54,13 @@ var lookalikePane = pane{caption: "In full", opens: "open", minWidth: rulePaneWi
 func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Item) {
 	for _, entry := range lookalikes {
 		place := "in " + a.Host.Short(entry.Path)
+		details := []string{place}
+		if entry.Meaning != "" {
+			details = append(details, entry.Text)
+		}
 		items = append(items, Item{
 			lead:  span{faint, elided(a.Host.Short(filepath.Dir(entry.Path)), maxFolderWidth)},
-			Label: entry.Text, Details: []string{place},
+			Label: cmp.Or(entry.Meaning, entry.Text), Details: details,
 			Ticked: slices.ContainsFunc(ticked, func(other core.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
 			detail: func(bool) Text { return Text{{spans: []span{{plain, place}}}, {spans: ruleSpans(entry.Text)}} },
 		})

@@ -23,7 +23,9 @@ func (a Author) OfferProof() Screen {
 // Proving shows the tables as their rows fill in.
 func (a Author) Proving(proof core.Proof) Screen {
 	screen := a.proofScreen(proof, nil)
-	screen.Mode, screen.Title, screen.Prompt = Wait, "Proving that the rules hold", "Trying each command"
+	screen.Mode = Wait
+	screen.Title = "Proving that the rules hold"
+	screen.Prompt = "Trying each command"
 	var tried, total float64
 	for i, login := range started(proof).Logins {
 		for _, row := range login.Rows {

@@ -47,7 +47,10 @@ func statusHeadline(status core.Status) string {
 // Menu is what `relay init` offers when it has run before.
 func (a Author) Menu(status core.Status) Screen {
 	screen := a.Status(status)
-	screen.Mode, screen.Onward, screen.Text, screen.After = Choose, "choose", nil, screen.Text
+	screen.Mode = Choose
+	screen.Onward = "choose"
+	screen.After = screen.Text
+	screen.Text = nil
 	screen.Items = []Item{
 		MenuRepair:    {Label: "Update or repair", Details: []string{"Bring relay's files and entries up to date."}},
 		MenuChange:    {Label: "Change tools", Details: []string{"Connect or disconnect agents, or change options."}},

@@ -102,11 +102,12 @@ func wrap(spans []span, width int) [][]span {
 		}
 	}
 	for _, s := range spans {
-		for word := range strings.SplitAfterSeq(s.text, " ") {
+		for _, word := range wordsOf(s, width) {
 			bare := strings.TrimSuffix(word, " ")
 			size := ansi.StringWidth(bare)
 			if size > 0 && used+size > width && (size <= width || used >= width-1) {
-				rows, used = append(rows, nil), 0
+				rows = append(rows, nil)
+				used = 0
 			}
 			if size > 0 && used+size > width {
 				pieces := strings.Split(ansi.Hardwrap(strings.Repeat(" ", used)+bare, width, true)[used:], "\n")
@@ -115,15 +116,26 @@ func wrap(spans []span, width int) [][]span {
 					rows = append(rows, nil)
 				}
 				bare = pieces[len(pieces)-1]
-				used, size = 0, ansi.StringWidth(bare)
+				used = 0
+				size = ansi.StringWidth(bare)
 			}
-			if used += size; strings.HasSuffix(word, " ") && used < width {
-				bare, used = bare+" ", used+1
+			used += size
+			if strings.HasSuffix(word, " ") && used < width {
+				bare += " "
+				used++
 			}
 			put(s.role, bare)
 		}
 	}
 	return rows
+}
+
+// wordsOf keeps a command in one piece if a row can hold it, so that it can be copied.
+func wordsOf(s span, width int) []string {
+	if s.role == code && strings.HasPrefix(s.text, "`") && ansi.StringWidth(s.text) < width {
+		return []string{s.text}
+	}
+	return strings.SplitAfter(s.text, " ")
 }
 
 func count(n int, noun string) string {

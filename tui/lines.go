@@ -51,7 +51,8 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) scree
 			l.theme.Print(*earlier)
 			continue
 		case word == "a" && screen.AddLabel != "":
-			if answer.Typed, ok = l.read(ctx, screen.AddLabel+":"); !ok || answer.Typed == "" {
+			answer.Typed, ok = l.read(ctx, screen.AddLabel+":")
+			if !ok || answer.Typed == "" {
 				continue
 			}
 			answer.Move = screens.Again

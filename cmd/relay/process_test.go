@@ -42,8 +42,10 @@ func TestKilledAtRandomMoments(t *testing.T) {
 		m.check(victim.Start())
 		time.Sleep(time.Duration(random.Int64N(int64(span))))
 		_ = victim.Process.Kill()
-		if _ = victim.Wait(); !victim.ProcessState.Exited() {
-			if killed++; m.tree() != before {
+		_ = victim.Wait()
+		if !victim.ProcessState.Exited() {
+			killed++
+			if m.tree() != before {
 				halfway++
 			}
 		}

@@ -64,11 +64,13 @@ func syntaxError(path string, text []byte, mendHint string) error {
 	case strings.Contains(syntax.Error(), "max depth"):
 		cause = "nested more than 10,000 levels deep"
 	case at == len(text):
-		cause, at = "the file ends before its brackets close", len(before)
+		cause = "the file ends before its brackets close"
+		at = len(before)
 	case culprit == '/' || culprit == '#':
 		cause = "a comment"
 	case (culprit == ']' || culprit == '}') && bytes.HasSuffix(before, []byte(",")):
-		cause, at = "a trailing comma", len(before)
+		cause = "a trailing comma"
+		at = len(before)
 	case culprit == 0:
 		cause = "a NUL byte, as in UTF-16 saved without a byte-order mark"
 	}

@@ -98,8 +98,7 @@ var mishaps = []mishap{
 	{"the session's inbox is deleted", func(t *trial) { _ = os.Remove(t.inboxPath) }},
 }
 
-// lostRecords are not mixed with others. Their cure is to uninstall and set up anew, and it is
-// then those commands, and not status, that name any other cause.
+// lostRecords have uninstalling and setting up anew as their cure.
 var lostRecords = []mishap{
 	{"relay's folder is deleted", func(t *trial) { _ = os.RemoveAll(string(t.folder)) }},
 	{"the settings record is deleted", func(t *trial) { _ = os.Remove(t.folder.Settings()) }},

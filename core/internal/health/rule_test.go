@@ -1,6 +1,8 @@
 package health_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -44,9 +46,21 @@ func TestTheRuleHoldsAfterRandomMishaps(t *testing.T) {
 			for range 2 + random.IntN(3) {
 				mix = append(mix, mishaps[random.IntN(len(mishaps))])
 			}
+			if random.IntN(3) == 0 {
+				mix = append(mix, lostRecords[random.IntN(len(lostRecords))])
+			}
 			tryMishaps(t, random, mix...)
 		})
 	}
+}
+
+func TestOneRepairMendsAFrozenRelayAndItsDamagedStore(t *testing.T) {
+	h := newHome(t)
+	h.freeze(h.startRelay())
+	testkit.Must(t, os.Truncate(h.folder.Messages(), 2*int64(os.Getpagesize())))
+	h.wantFaults("relay-frozen", "store-damaged")
+	h.must("relay init --yes")
+	h.wantFaults()
 }
 
 func tryMishaps(test *testing.T, random *rand.Rand, mix ...mishap) {
@@ -100,9 +114,11 @@ func (t *trial) follow(fault finding.Finding) {
 	case fault.Path == t.settings && !fault.Repairable:
 		t.write(t.settings, t.savedSettings) // the person undoes their edit
 	case strings.Contains(words, "`relay uninstall` without --yes"):
-		t.must("relay uninstall --yes --adopt") // as if every entry were ticked
+		t.persist("relay uninstall --yes --adopt") // as if every entry were ticked
 	case command != nil && strings.HasPrefix(command[1], "sudo "):
 		t.exits(0, t.asTester(strings.TrimPrefix(command[1], "sudo ")))
+	case command != nil && command[1] == "relay init --yes" && !exists(t.folder.Settings()):
+		t.persist(command[1])
 	case command != nil:
 		t.must(strings.Replace(command[1], "--socket PATH", "--socket "+filepath.Join(t.dir, "other.sock"), 1))
 	case strings.Contains(words, "move it away"):
@@ -117,4 +133,28 @@ func (t *trial) follow(fault finding.Finding) {
 	default:
 		t.Fatal("this cure cannot be followed")
 	}
+}
+
+// persist runs a command, and follows the cure in its refusal if there is one. Without its
+// records, status cannot examine a home, so a second fault is named by the command that meets it.
+func (t *trial) persist(command string) {
+	output, err := t.command(command + " --json").Output()
+	if err == nil {
+		return
+	}
+	var result struct {
+		Error   *failure
+		Reports []struct{ Error *failure }
+	}
+	testkit.Must(t, json.Unmarshal(output, &result))
+	refusal := result.Error
+	for _, report := range result.Reports {
+		refusal = cmp.Or(refusal, report.Error)
+	}
+	t.follow(finding.Finding{Code: "error", Path: refusal.Path, Cause: refusal.Message, Fix: refusal.Hint})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"syscall"
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -70,10 +73,13 @@ func (p *Plan) applyWithout(ctx context.Context, watcher Watcher, failed tool.St
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(rest.Steps, func(step tool.Step) bool { return step.Tool != "" }) {
+	if slices.ContainsFunc(rest.Steps, func(step tool.Step) bool { return step.Tool != "" }) {
+		rest, err = rest.apply(ctx, watcher)
+	} else {
 		rest.Steps, rest.Tidy = nil, nil
 		rest.Reports = slices.DeleteFunc(rest.Reports, func(r tool.Report) bool { return r.Tool == ownTool })
-	} else if rest, err = rest.apply(ctx, watcher); err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 
@@ -98,7 +104,7 @@ func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
 	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && relay.Running()
 	if p.stopRelay {
 		if err := relay.Stop(p.sockets); err != nil {
-			return problem.New(string(p.home.Folder), fmt.Errorf("stopping the relay: %w", err), resumeHint)
+			return problem.New(string(p.home.Folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
 		}
 	}
 	if p.dropMessages { // the relay may have stored more since the preview
@@ -106,12 +112,21 @@ func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
 		tidy = slices.Concat(discards(stored), tidy)
 	}
 	if failure := p.runner(watcher, len(p.Steps), tidy).Finish(changes(tidy)); failure != nil {
-		return problem.New(tidy[failure.Index].Path, errors.New(reason(failure).Error()), resumeHint)
+		path := tidy[failure.Index].Path
+		return problem.New(path, errors.New(reason(failure).Error()), resumeAfter(path, failure))
 	}
 	if restart {
 		_ = relay.Start(context.WithoutCancel(ctx)) // else the next message starts it
 	}
 	return nil
+}
+
+// resumeAfter is resumeHint, with the cure where a folder's mode has kept path from being removed.
+func resumeAfter(path string, cause error) string {
+	if path == "" || !errors.Is(cause, fs.ErrPermission) {
+		return resumeHint
+	}
+	return "Every settings file is whole. Run `chmod u+rwx " + spell.Quote(filepath.Dir(path)) + "`, then run the command again: it picks up from here."
 }
 
 func (p *Plan) runner(watcher Watcher, done int, steps []tool.Step) txn.Runner {

@@ -89,9 +89,11 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 				b.own.Notes = append(b.own.Notes, fmt.Sprintf("%s stays: setup made it, but it now holds other files.", b.Host.Short(dir)))
 			}
 		case disk.Within(string(b.Folder), dir):
-			gone[dir], own = true, append(own, removal)
+			gone[dir] = true
+			own = append(own, removal)
 		default:
-			gone[dir], folders = true, append(folders, removal)
+			gone[dir] = true
+			folders = append(folders, removal)
 		}
 	}
 	slices.Reverse(b.Final.Folders)

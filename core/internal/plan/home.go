@@ -51,7 +51,9 @@ func Open[R Relay](h host.Host, tools []tool.Tool, relayOf func(host.Host) R) (H
 			err = checkParts(path, stored, tools)
 		}
 		if err == nil {
-			s.Stored, s.Recorded, s.SetUp = stored, stored.Choices, true
+			s.Stored = stored
+			s.Recorded = stored.Choices
+			s.SetUp = true
 		}
 		return err
 	})

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -87,16 +88,13 @@ func (m move) record(r record.Record, tools []tool.Tool, uid int) record.Record 
 }
 
 func (m move) choices(c record.Choices, uid int) record.Choices {
-	probe, socket := m.path(c.Probe), m.path(c.Socket)
-	if c.ExternalProbe { // it is neither home's own
-		probe, socket = move{from: m.from, to: m.to}.path(c.Probe), move{from: m.from, to: m.to}.path(c.Socket)
-	} else if socket == "" || c.Socket == m.from.Folder.Socket(uid) {
-		socket = m.to.Folder.Socket(uid)
+	if c.ExternalProbe {
+		m.copied = false // it is neither home's own, so both go on using it
+	} else if c.Socket == m.from.Folder.Socket(uid) {
+		c.Socket = ""
 	}
-	if probe == "" {
-		probe = host.ProbeIn(string(m.to.Folder))
-	}
-	c.Probe, c.Socket = probe, socket
+	c.Probe = cmp.Or(m.path(c.Probe), host.ProbeIn(string(m.to.Folder)))
+	c.Socket = cmp.Or(m.path(c.Socket), m.to.Folder.Socket(uid))
 	return c
 }
 

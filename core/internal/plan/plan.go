@@ -177,7 +177,8 @@ func (b *builder) warn(code, path, cause, fix string) {
 // check refuses, ahead of the preview, a plan that could not be shown or recorded.
 func (b *builder) check() error {
 	steps := slices.Concat(b.plan.Steps, b.plan.Tidy)
-	if len(steps) > 0 && b.Operation != record.Uninstall && !disk.Writable(string(b.Folder)) {
+	savesRecord := len(steps) > 0 && (b.SetUp || b.Operation != record.Uninstall)
+	if savesRecord && !disk.Writable(string(b.Folder)) {
 		return problem.New(string(b.Folder), errors.New("read-only, so the record cannot be saved"),
 			"Nothing was changed. Make it writable, or set AGENT_RELAY_HOME to another folder.")
 	}

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
@@ -48,15 +44,7 @@ func (b *builder) installProbe() error {
 		b.own.Findings = append(b.own.Findings, finding.Drift("home-moved", b.Folder.Settings(), "The home folder, or relay's own, has moved since setup."))
 	}
 	if b.Choices.ExternalProbe {
-		b.checkExternalSocket()
-		b.own.Outcome, b.own.Summary, b.Final.Sockets = tool.Unchanged, "external; relay neither starts nor removes it", nil
-		if !host.IsProgram(path) {
-			b.own.Findings = append(b.own.Findings, finding.Finding{
-				Level: finding.Fault, Code: "probe-missing", Path: path,
-				Cause: "There is no program at the external probe's path, so the hook fails at every start.",
-				Fix:   "Install Agent Relay's probe there, or run `relay init` with --probe PATH or --built-in-probe.",
-			})
-		}
+		b.useExternalProbe(path)
 		return nil
 	}
 
@@ -72,11 +60,25 @@ func (b *builder) installProbe() error {
 	if err := b.copyProgram(path); err != nil {
 		return err
 	}
-	b.Intent.Sockets, b.Final.Sockets = record.Union(b.Intent.Sockets, b.Choices.Socket), []string{b.Choices.Socket}
+	b.Intent.Sockets = record.Union(b.Intent.Sockets, b.Choices.Socket)
+	b.Final.Sockets = []string{b.Choices.Socket}
 	for _, dir := range b.relayFolders() {
 		b.MakeFolders(dir)
 	}
 	return b.pointToFolder(path)
+}
+
+func (b *builder) useExternalProbe(path string) {
+	b.checkExternalSocket()
+	b.own.Outcome, b.own.Summary = tool.Unchanged, "external; relay neither starts nor removes it"
+	b.Final.Sockets = nil
+	if !host.IsProgram(path) {
+		b.own.Findings = append(b.own.Findings, finding.Finding{
+			Level: finding.Fault, Code: "probe-missing", Path: path,
+			Cause: "There is no program at the external probe's path, so the hook fails at every start.",
+			Fix:   "Install Agent Relay's probe there, or run `relay init` with --probe PATH or --built-in-probe.",
+		})
+	}
 }
 
 func (b *builder) copyProgram(path string) error {
@@ -98,7 +100,9 @@ func (b *builder) copyProgram(path string) error {
 	if err != nil {
 		return problem.New(path, err, "Make it readable, or set AGENT_RELAY_INSTALL_DIR to another folder.")
 	}
-	b.own.Outcome, b.own.Findings, b.plan.stopRelay = tool.Connected, append(b.own.Findings, drift), b.SetUp
+	b.own.Outcome = tool.Connected
+	b.own.Findings = append(b.own.Findings, drift)
+	b.plan.stopRelay = b.SetUp
 	b.Intent.Probes = record.Union(b.Intent.Probes, path)
 	b.Put(path, installed, disk.State{Kind: disk.File, Mode: 0o755, Source: program}, edit.Opaque, "a copy of this program, which the hook and rules name")
 	return nil
@@ -154,54 +158,4 @@ func (b *builder) checkOwner() {
 	if !ownsHome(b.Host) {
 		b.warn("home-of-another-user", b.Host.Home(), "This home folder is another user's, and the new files in it will not be theirs.", "Run relay as the folder's owner.")
 	}
-}
-
-// dropProbes removes the copies that nothing names any more.
-func (b *builder) dropProbes() {
-	b.Final.Probes = nil
-	for _, path := range b.Intent.Probes {
-		inUse := path == b.Choices.Probe && b.Operation != record.Uninstall
-		if inUse || !b.complete {
-			b.Final.Probes = append(b.Final.Probes, path)
-			continue
-		}
-		if note, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && b.isOurNote(path, note) {
-			b.Put(host.FolderNote(path), note, disk.State{}, edit.Opaque, "the probe's note of relay's folder")
-		}
-		state, _ := b.View.Stamp(path) // an unreadable file is not known to be ours
-		outcome, summary := tool.Kept, "left in place: it is not the file that setup put there"
-		switch holder := b.hookNaming(path); {
-		case !state.Exists():
-			continue
-		case !b.isOurProbe(path):
-		case holder != "":
-			b.Final.Probes = append(b.Final.Probes, path)
-			summary = fmt.Sprintf("the probe stays, because a hook of yours in %s names it", b.Host.Short(holder))
-		default:
-			outcome, summary = tool.Removed, "removed"
-			b.Put(path, state, disk.State{}, edit.Opaque, "the probe")
-		}
-		if b.Operation == record.Uninstall {
-			b.own.Path, b.own.Outcome, b.own.Summary = path, outcome, summary
-		} else if outcome == tool.Kept {
-			b.own.Notes = append(b.own.Notes, b.Host.Short(path)+": "+summary+".")
-		}
-	}
-	if b.Operation == record.Uninstall && !b.complete && b.SetUp {
-		b.own.Outcome, b.own.Summary = tool.Kept, "stays for the retry, with the records and backups"
-	}
-}
-
-// hookNaming returns a settings file in which a hook that stays runs the probe, or "".
-func (b *builder) hookNaming(probe string) string {
-	// People quote a path in many ways, and write the home folder as ~ or $HOME.
-	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace
-	expand := strings.NewReplacer("~/", b.Host.Home()+"/", "$HOME/", b.Host.Home()+"/", "${HOME}/", b.Host.Home()+"/").Replace
-	named := regexp.MustCompile(`(^|[\s;&|(=])` + regexp.QuoteMeta(strings.ToValidUTF8(unquote(probe), "")))
-	for _, command := range slices.Sorted(maps.Keys(b.commands)) {
-		if named.MatchString(unquote(command)) || named.MatchString(unquote(expand(unquote(command)))) {
-			return b.commands[command]
-		}
-	}
-	return ""
 }

@@ -96,6 +96,8 @@ type Option struct {
 type Lookalike struct {
 	Path string `json:"path"`
 	Text string `json:"text"`
+	// Meaning says in a few words what the entry is, where Text is not plain enough.
+	Meaning string `json:"meaning,omitempty"`
 
 	tool  string
 	claim func(record.Part) record.Part

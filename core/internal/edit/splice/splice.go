@@ -159,7 +159,10 @@ func (d *Document) rewrite(path, raw string, intended []string) {
 	head, tail := d.text[:old.Index], d.text[old.Index+len(old.Raw):]
 	if path == "" {
 		d.text = head + raw + tail // sjson has no path for the top level
-	} else if d.text, d.err = sjson.SetRaw(d.text, path, raw); d.err != nil {
+	} else {
+		d.text, d.err = sjson.SetRaw(d.text, path, raw)
+	}
+	if d.err != nil {
 		return
 	}
 	if !json.Valid([]byte(d.text)) || !strings.HasPrefix(d.text, head) || !strings.HasSuffix(d.text, tail) {

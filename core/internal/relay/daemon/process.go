@@ -35,7 +35,7 @@ type Process struct {
 
 // Find returns the folder's relay, even one whose lock file has been deleted. It writes nothing.
 func Find(folder host.Folder) (relay Process, running bool) {
-	if relay, running = lockHolder(folder); running {
+	if relay, running := lockHolder(folder); running {
 		return relay, true
 	}
 	return storeHolder(folder)

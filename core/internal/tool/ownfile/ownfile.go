@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -109,6 +111,9 @@ func (f File) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
 	if now.author != stranger || !f.resembles(now) {
 		return nil
 	}
+	if _, inUse := setupOf(env, now); inUse {
+		return nil
+	}
 	claim := func(state *State) { *state = State{Folder: folder, Texts: []string{disk.Digest(now.state.Data)}} }
 	return []tool.Lookalike{tool.NewLookalike(f.Tool.ID, now.path, "the whole file, which starts like relay's "+f.Noun, claim)}
 }
@@ -117,7 +122,21 @@ func (f File) resembles(now onDisk) bool {
 	return now.state.Kind == disk.File && bytes.HasPrefix(now.state.Data, []byte(f.Header))
 }
 
-func (f File) inTheWay(now onDisk) error {
+// quotedProbe matches the built-in probe's path in a file of ours.
+var quotedProbe = regexp.MustCompile(`"(/[^"]*/` + host.ProbeName + `)"`)
+
+// setupOf returns the folder of another setup whose probe the file names, if that still exists.
+func setupOf(env tool.Env, now onDisk) (folder host.Folder, exists bool) {
+	if match := quotedProbe.FindSubmatch(now.state.Data); match != nil {
+		folder, _, exists = env.OtherSetup(string(match[1]))
+	}
+	return folder, exists
+}
+
+func (f File) inTheWay(env tool.Env, now onDisk) error {
+	if other, inUse := setupOf(env, now); inUse {
+		return tool.SetUpElsewhere(now.path, other)
+	}
 	hint := "Move it away, then run the command again."
 	if f.resembles(now) {
 		hint = "It starts like relay's " + f.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."

@@ -55,7 +55,7 @@ func (p *planner) connect(folder string, text []byte) error {
 	case p.now.state.Kind == disk.File && bytes.Equal(p.now.state.Data, text):
 		// An identical file that setup did not write serves as well, and stays the person's.
 	case p.now.author == stranger:
-		return p.file.inTheWay(p.now)
+		return p.file.inTheWay(p.Env, p.now)
 	case p.now.author == person:
 		p.report.Summary = noun + ", with your edits"
 		p.report.Findings = append(p.report.Findings, p.judgeEdits(text))

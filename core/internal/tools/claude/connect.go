@@ -36,7 +36,9 @@ func (p *planner) connect(f *file, past history, report *tool.Report) error {
 		if err := f.editable(after.Data, p.byHand()); err != nil {
 			return err
 		}
-		report.Outcome, report.Notes, report.Findings = tool.Connected, p.caveats(f), p.drift(f, past, result)
+		report.Outcome = tool.Connected
+		report.Notes = p.caveats(f)
+		report.Findings = p.drift(f, past, result)
 		past = p.preserve(f, past)
 		p.Put(f.place, f.state, after, p.format(past), report.Summary)
 	}

@@ -70,7 +70,8 @@ func (f *file) read(view *disk.View) {
 		f.err = problem.New(f.path(), f.err, hintFor(f.err))
 		return
 	}
-	if f.text, f.err = settings.Decode(f.path(), f.state.Data); f.err == nil {
+	f.text, f.err = settings.Decode(f.path(), f.state.Data)
+	if f.err == nil {
 		f.err = settings.CheckShape(f.path(), f.text)
 	}
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -47,7 +48,9 @@ func lookalikesIn(env tool.Env, stored state, f *file) []tool.Lookalike {
 		if parent, _ := splice.Parent(list); list != "" && !onlyRulesLost {
 			claimed.containers = []string{list, parent}
 		}
-		found = append(found, tool.NewLookalike(ID, f.path(), text, func(s *state) { claim(env, s, f, claimed) }))
+		entry := tool.NewLookalike(ID, f.path(), text, func(s *state) { claim(env, s, f, claimed) })
+		entry.Meaning = meaningOf(text)
+		found = append(found, entry)
 	}
 	unowned := relayEntries(f.text).without(ours)
 	for _, hook := range unowned.hooks {
@@ -60,6 +63,25 @@ func lookalikesIn(env tool.Env, stored state, f *file) []tool.Lookalike {
 		offer(directEntry, entries{direct: true}, "")
 	}
 	return found
+}
+
+func meaningOf(entry string) string {
+	switch {
+	case entry == directEntry:
+		return "Setting: direct delivery"
+	case isReplyHook(entry):
+		return "Hook: let long replies run"
+	case spell.ResemblesHook(entry):
+		return "Hook: tell each session its name"
+	}
+	speller, _ := spell.ParseRule(entry, "~")
+	rules, _ := speller.Rules() // it has just been parsed from one of them
+	for _, rule := range rules {
+		if rule.Text == entry {
+			return "Rule: " + strings.ToLower(rule.Purpose[:1]) + strings.TrimSuffix(rule.Purpose[1:], ".")
+		}
+	}
+	return ""
 }
 
 // claim records entries as ours, and with them the backup that the lost setup made.

@@ -26,7 +26,8 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 		after := f.state.With(f.edited(result))
 		switch {
 		case original != nil && sameContent(result.text, original, past.ours.containers):
-			after, asFound = f.state.With(data), true
+			after = f.state.With(data)
+			asFound = true
 			report.Outcome, report.Summary = tool.Restored, "restored exactly"
 		case past.created && splice.IsEmpty(splice.New(result.text).Get("")) && p.standsAlone(f):
 			after = disk.State{}
@@ -40,7 +41,8 @@ func (p *planner) release(f *file, past history, report *tool.Report) error {
 		}
 		// A read-only file that our entries have left is done with, whatever its layout.
 		if err := f.editable(after.Data, removeByHand(past.ours)); err != nil && result.removed.empty() {
-			after, asFound = f.state, asFound && after.Same(f.state)
+			asFound = asFound && after.Same(f.state)
+			after = f.state
 			report.Outcome, report.Summary = tool.Skipped, "holds nothing of relay's"
 		} else if err != nil {
 			return err
