@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
@@ -91,8 +92,10 @@ func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
 
 func (s *sending) noteFailure(result *broadcast, name string, err error) {
 	failure := s.failure(err)
+	// A fault in the message itself is the same for every recipient.
+	said := slices.ContainsFunc(result.Errors, func(earlier recipientError) bool { return earlier.Error.Error() == failure.Error() })
 	result.Errors = append(result.Errors, recipientError{name, failure})
-	if !errors.Is(err, context.Canceled) {
+	if !said && !errors.Is(err, context.Canceled) {
 		s.printError(failure)
 	}
 }

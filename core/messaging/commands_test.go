@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
@@ -24,6 +25,9 @@ func TestCommands(t *testing.T) {
 	testkit.Must(t, err)
 	for name, test := range map[string]func(commandLine){
 		"everyone is asked and each reply collected":  askEveryone,
+		"an instant reply comes alone":                instantReply,
+		"a list is sent to each once":                 sendToList,
+		"the log takes every form of a name":          logByAnyName,
 		"a reply that cannot be printed stays unread": replyToFullOutput,
 		"a frozen relay does not outlast the timeout": sendToFrozenRelay,
 		"later keeps a message for a session":         sendLater,
@@ -67,6 +71,43 @@ func askEveryone(c commandLine) {
 
 	c.claude("docs")
 	c.equals(regexp.MustCompile(` \(.*`).ReplaceAllString(api.must(c.inSession("send @all hello")), ""), "Sent to @claude-docs\n")
+}
+
+func instantReply(c commandLine) {
+	api := c.claude("api")
+	// A busy machine can make a reply slow, and news of a slow one is right.
+	c.eventually("a reply within two seconds", func() bool {
+		start := time.Now()
+		asking := c.launch(c.command("send", "claude-api", "ping", "--wait"))
+		api.must(c.reply(api.read(), "pong"))
+		c.equals(asking.exits(0), "pong\n")
+		if time.Since(start) > 2*time.Second {
+			return false
+		}
+		c.equals(asking.stderr.String(), "")
+		return true
+	})
+}
+
+func sendToList(c commandLine) {
+	c.claude("api", calledByUser("reviewer"))
+	c.claude("web")
+	c.equals(c.prints("send", "claude-api, @Reviewer,CLAUDE-API@direct", "hi"), "Sent to @claude-api (message 1).\n")
+	empty := c.launch(c.command("send", "@all", " "))
+	empty.exits(1)
+	c.equals(empty.stderr.String(), "relay: the message is empty\n")
+	c.contains(c.prints("send", "#general", "hello @all"), "reached nobody", "send @all TEXT")
+}
+
+func logByAnyName(c commandLine) {
+	api := c.claude("api", calledByUser("Fix the build"))
+	c.prints("send", "claude-api", "hello")
+	c.prints("rename", "claude-api", "backend")
+	for _, name := range []string{"Fix the build", "fix-the-build", "backend@direct", "claude-api"} {
+		c.contains(c.prints("log", name), "│ hello")
+	}
+	api.kill()
+	c.contains(c.prints("log", "fix-the-build"), "│ hello")
 }
 
 func (c commandLine) inSession(args string) string {

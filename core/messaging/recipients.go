@@ -47,7 +47,7 @@ func Recipients(list string, agents []Agent) ([]string, error) {
 func mainName(name string, agents []Agent) string {
 	var holders []string
 	for _, agent := range agents {
-		if agent.Name == name || slices.Contains(agent.Aliases.List(), name) {
+		if agent.Name == name || agent.Address == name || slices.Contains(agent.Aliases.List(), name) {
 			holders = append(holders, agent.Name)
 		}
 	}

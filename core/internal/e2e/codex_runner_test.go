@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
@@ -75,9 +74,8 @@ func (h *codexHome) startDaemon() (stop func()) {
 
 // codexTerminal is Codex at a terminal where nobody answers a prompt.
 type codexTerminal struct {
-	office *office
-	keys   *os.File
-	close  func()
+	keys  *os.File
+	close func()
 }
 
 // open starts a terminal in the project, and waits until its session has joined under that name.
@@ -86,27 +84,13 @@ func (h *codexHome) open(name string, args ...string) *codexTerminal {
 	o.t.Helper()
 	ctx, cancel := context.WithCancel(o.t.Context())
 	cmd := h.codex.Command(ctx, args...)
-	terminal := &codexTerminal{office: o, keys: o.atTerminal(cmd), close: sync.OnceFunc(func() {
+	terminal := &codexTerminal{keys: o.atTerminal(cmd), close: sync.OnceFunc(func() {
 		cancel()
 		_ = cmd.Wait()
 	})}
 	o.t.Cleanup(terminal.close)
 	o.until(name+" to join", func() bool { return o.agent(name).Name != "" })
 	return terminal
-}
-
-// pressUntil repeats a key until it has had its effect. Codex ignores keys just after a prompt appears.
-func (c *codexTerminal) pressUntil(key, what string, done func() bool) {
-	c.office.t.Helper()
-	c.office.until(what, func() bool {
-		if done() {
-			return true
-		}
-		_, err := c.keys.WriteString(key)
-		must(c.office.t, err)
-		time.Sleep(time.Second)
-		return false
-	})
 }
 
 // codexReplies are what "say NAME" asks for.

@@ -128,7 +128,7 @@ func TestCodexLeavesAPromptToThePerson(t *testing.T) {
 	}
 
 	// Esc refuses the command, and drops the pointer that had joined its turn.
-	terminal.pressUntil("\x1b", "the prompt to close", func() bool { return !waits() })
+	o.pressUntil(terminal.keys, "\x1b", "the prompt to close", func() bool { return !waits() })
 	if replies := o.codexRepliesBySender(2)["codex-api"]; !strings.Contains(replies, "pong") {
 		t.Errorf("it answered %q", replies)
 	}
@@ -157,7 +157,7 @@ func TestCodexLoadsTheRulesAtNew(t *testing.T) {
 	o.awaitStatus("codex-api", "idle")
 	_, err := terminal.keys.WriteString("/new")
 	must(t, err)
-	terminal.pressUntil("\r", "the new session", func() bool { return o.agent("codex-api-2").Name != "" })
+	o.pressUntil(terminal.keys, "\r", "the new session", func() bool { return o.agent("codex-api-2").Name != "" })
 	o.exchange("codex-api-2", "ping", "pong")
 }
 

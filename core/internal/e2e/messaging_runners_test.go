@@ -77,6 +77,24 @@ func (o *office) until(what string, done func() bool) {
 	}
 }
 
+// pressUntil repeats a key until it has had its effect. Tools ignore keys just as a prompt appears.
+func (o *office) pressUntil(terminal *os.File, key, what string, done func() bool) {
+	o.t.Helper()
+	const repeatAfter = 2 * time.Second
+	var pressed time.Time
+	o.until(what, func() bool {
+		if done() {
+			return true
+		}
+		if time.Since(pressed) > repeatAfter {
+			_, err := terminal.WriteString(key)
+			must(o.t, err)
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
 // atTerminal starts a program at a terminal whose output goes in the journal.
 func (o *office) atTerminal(cmd *exec.Cmd) *os.File {
 	o.t.Helper()

@@ -75,8 +75,7 @@ func TestOpenCode2StandaloneStillAsksForAnythingElse(t *testing.T) {
 		w.press(newConversation, "Ask anything")
 		w.say("Hello.")
 		o.dm("opencode-api", text)
-		o.awaitStatus("opencode-api", "waiting")
-		w.press(escapeKey, "")
+		w.refusePrompt("opencode-api")
 	}
 	if _, err := os.Stat(filepath.Join(o.project, "written")); err == nil {
 		t.Error("a file was written unprompted")
@@ -147,8 +146,7 @@ func TestOpenCode1AtATerminal(t *testing.T) {
 	}
 
 	o.dm("opencode-api", "append && touch written")
-	o.awaitStatus("opencode-api", "waiting")
-	w.press(escapeKey, "")
+	w.refusePrompt("opencode-api")
 	o.awaitStatus("opencode-api", "idle")
 }
 
@@ -179,7 +177,16 @@ func TestOpenCode1WithTheFirstReleasesPlugin(t *testing.T) {
 
 	o.startOpenCode(map[string]string{"bash": "ask"}).newSession()
 	o.converse("opencode-api")
-	if got := o.relay("status"); got.exit != 1 || !strings.Contains(got.stdout, "rejects") {
-		t.Errorf("status does not say that OpenCode 2 rejects it: %v", got)
+	if got := o.relay("status"); got.exit != 0 || !strings.Contains(got.stdout, "rejects") {
+		t.Errorf("status does not warn that OpenCode 2 rejects it: %v", got)
 	}
+}
+
+// refusePrompt waits for a permission prompt, and closes it. The plugin learns of the prompt
+// before the window takes keys for it, so Esc is repeated until it has had its effect.
+func (w *toolWindow) refusePrompt(session string) {
+	o := w.office
+	o.t.Helper()
+	o.awaitStatus(session, "waiting")
+	o.pressUntil(w.terminal, escapeKey, "the prompt to close", func() bool { return o.agent(session).Status != "waiting" })
 }

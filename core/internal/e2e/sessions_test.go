@@ -154,24 +154,29 @@ func TestSessionsWithABackgroundCommandAreIdle(t *testing.T) {
 		return err == nil
 	})
 	o.until("the offer of the background", func() bool { return strings.Contains(o.journal.String(), "ctrl+b") })
-	claude.press("\x02")
-	o.until("the command to go to the background", func() bool { return claude.state().Status == "shell" })
+	o.pressUntil(claude.terminal, "\x02", "the command to go to the background", func() bool { return claude.state().Status == "shell" })
 	if got := o.agent("claude-api").Status; got != "idle" {
 		t.Errorf("it is %s", got)
 	}
 	o.exchange("claude-api", "ping", "pong")
 }
 
-func TestSessionsMovedToTheBackgroundKeepTheirNameAndSparesDoNotJoin(t *testing.T) {
-	o, program := claudeOffice(t)
+// startClaudeThatMoves also ends the daemon of the background workers, which outlives the terminal.
+func (o *office) startClaudeThatMoves(program string) *interactiveClaude {
 	launch := o.claude(program, followInstructions)
 	claude := o.launchClaude(launch, ".claude")
-	t.Cleanup(func() { // the workers' daemon outlives the terminal
+	o.t.Cleanup(func() {
 		claude.stop()
 		stop := exec.Command(program, "daemon", "stop", "--any")
 		stop.Env = launch.Env()
-		must(t, stop.Run())
+		must(o.t, stop.Run())
 	})
+	return claude
+}
+
+func TestSessionsMovedToTheBackgroundKeepTheirNameAndSparesDoNotJoin(t *testing.T) {
+	o, program := claudeOffice(t)
+	claude := o.startClaudeThatMoves(program)
 	o.exchange("claude-api", "ping", "pong")
 	o.mustRelay("rename", "claude-api", "backend")
 	o.until("Claude Code to be idle", func() bool { return claude.state().Status == "idle" })
@@ -192,6 +197,22 @@ func TestSessionsMovedToTheBackgroundKeepTheirNameAndSparesDoNotJoin(t *testing.
 	}
 }
 
+func TestSessionsKeepTheirNameAfterTheBackgroundCommand(t *testing.T) {
+	o, program := claudeOffice(t)
+	claude := o.startClaudeThatMoves(program)
+	claude.enter("Hello.", func() bool { return strings.Contains(o.journal.String(), "Done.") })
+	o.mustRelay("rename", "claude-api", "backend")
+	o.until("Claude Code to be idle", func() bool { return claude.state().Status == "idle" })
+	claude.press("/background")
+	o.until("the move", func() bool {
+		_, _ = claude.terminal.WriteString("\r") // the terminal closes once it has worked
+		return strings.Contains(o.journal.String(), "backgrounded")
+	})
+	claude.stop()
+	o.until("the worker to take over", func() bool { return o.agent("backend").Name != "" })
+	o.exchange("backend", "ping", "pong")
+}
+
 func TestSessionsThatMayHaveDeclinedAreNotReminded(t *testing.T) {
 	o := newOffice(t)
 	o.mustRelay("init", "--yes", "--tools", "claude", "--no-direct-delivery")
@@ -199,8 +220,7 @@ func TestSessionsThatMayHaveDeclinedAreNotReminded(t *testing.T) {
 	neverAsks.ExtraEnv = []string{"IS_SANDBOX=1"} // or it refuses to run as root
 	claude := o.launchClaude(neverAsks, ".claude", "--dangerously-skip-permissions", "--settings", `{"skipDangerousModePermissionPrompt": true}`)
 	o.waitSays("claude-api", "ping", "has not read it yet: it is waiting")
-	claude.press("\x1b")
-	o.until("the message to be declined", func() bool { return claude.state().Status == "idle" })
+	o.pressUntil(claude.terminal, "\x1b", "the message to be declined", func() bool { return claude.state().Status == "idle" })
 	const pastFirstReminder = 18 * time.Second
 	time.Sleep(pastFirstReminder)
 	if got := o.agent("claude-api"); got.Status != "idle" || got.Unread != 1 {

@@ -19,7 +19,7 @@ type Finder interface {
 // RecordKeeper is a Finder whose sessions each keep a file. The relay looks again as soon as one
 // comes or goes, and takes a session whose file cannot be read to run for as long as its process.
 type RecordKeeper interface {
-	// RecordFolders returns the folder that holds those files, by login.
+	// RecordFolders returns the folder that holds those files, by login. It may depend on the record alone.
 	RecordFolders(Env) map[string]string
 }
 

@@ -25,6 +25,7 @@ type fakeTool struct {
 	obstacle tool.Obstacle
 	mayHold  bool
 	handed   []string
+	others   []tool.Session
 }
 
 func (*fakeTool) Info() tool.Info { return tool.Info{ID: "fake"} }
@@ -34,7 +35,7 @@ func (f *fakeTool) Sessions(tool.Env) []tool.Session {
 	defer f.mu.Unlock()
 	f.searches++
 	process, _ := peer.Find(os.Getpid())
-	return []tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.status, Inbox: f}}
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.status, Inbox: f}}, f.others...)
 }
 
 func (f *fakeTool) Deliver(text string) error {

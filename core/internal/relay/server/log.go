@@ -68,11 +68,12 @@ func (s *server) logFilter(c call) (filter store.Filter, asker member, err error
 // holders returns the agents, running or not, that go by a name. A name that nobody ever had is
 // refused, so that a typing mistake does not pass for silence.
 func (s *server) holders(v snapshot, given string, asker member) (name string, ids []string, err error) {
-	if name, err = checkName(given, "@"); err != nil {
-		return "", nil, err
-	}
-	if m, err := v.named(name); err == nil {
+	m, lookupErr := v.addressed(given, true)
+	if lookupErr == nil {
 		ids = append(ids, m.ID)
+	}
+	if name, err = checkAddress(given); err != nil {
+		return m.Name, ids, lookupErr // a tool may allow names that the relay does not
 	}
 	for _, m := range v.members {
 		if m.Name == name && !slices.Contains(ids, m.ID) {

@@ -71,6 +71,9 @@ func (v snapshot) unknown(name string) error {
 	if len(known) > 0 {
 		hint = fmt.Sprintf("Choose from: %.400s.", strings.Join(known, ", "))
 	}
+	if name == everyone {
+		hint += " Only `relay send @all TEXT` reaches every session."
+	}
 	for _, t := range tools.All {
 		info := t.Info()
 		if slices.Contains(v.connected, info.ID) && strings.HasPrefix(name, info.ID+"-") {

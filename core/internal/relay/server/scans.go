@@ -100,19 +100,19 @@ func (all *scans) run(id string, sc *scan, search func() error) {
 }
 
 // scanTools brings the roster up to date: to this moment for the tools that are named.
-func (s *server) scanTools(v snapshot, afresh []string) (err error) {
+func (s *server) scanTools(v snapshot, recordFolders map[string]map[string]string, afresh []string) (err error) {
 	now := time.Now()
 	for _, t := range tools.All {
 		id := t.Info().ID
-		d := demand{since: now.Add(-maxScanAge), patience: scanPatience}
-		var folders map[string]string
 		connected := slices.Contains(v.connected, id)
-		keeper, keepsRecords := t.(tool.RecordKeeper)
-		if _, finds := t.(tool.Finder); finds && !keepsRecords {
-			d.patience = briefScanPatience
+		_, finds := t.(tool.Finder)
+		if searches := finds && connected; !searches && !v.hasRunning(id) {
+			continue
 		}
-		if connected && keepsRecords {
-			folders = keeper.RecordFolders(v.env(id))
+		d := demand{since: now.Add(-maxScanAge), patience: scanPatience}
+		folders, keepsRecords := recordFolders[id]
+		if finds && connected && !keepsRecords {
+			d.patience = briefScanPatience
 		}
 		if connected {
 			d.stamp = stampOf(folders, now)
@@ -124,6 +124,10 @@ func (s *server) scanTools(v snapshot, afresh []string) (err error) {
 		err = cmp.Or(err, s.scans.await(id, d, func() error { return s.search(v, t, folders) }))
 	}
 	return err
+}
+
+func (c *census) hasRunning(kind string) bool {
+	return len(c.hidden[kind]) > 0 || c.members.find(func(m *member) bool { return m.live && m.Kind == kind }) != nil
 }
 
 // stampOf changes when a file comes to one of the folders or goes. A folder that changed a
@@ -158,11 +162,18 @@ func (s *server) search(v snapshot, t tool.Tool, recordFolders map[string]string
 func (s *server) followSessions() (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
-		for pause(ctx, tick) {
+		for pause(ctx, untilNext(tick)) {
 			_, _ = s.look() // the follower meets the same error at its own next look
 		}
 	}()
 	return stop
+}
+
+// untilNext returns the time to the clock's next multiple of an interval. Timers that end
+// together wake the process once.
+func untilNext(interval time.Duration) time.Duration {
+	now := time.Now()
+	return now.Truncate(interval).Add(interval).Sub(now)
 }
 
 // pause reports whether the time passed before ctx ended.

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
@@ -29,6 +30,7 @@ type server struct {
 	socket  string
 	store   *store.Store
 	log     *slog.Logger
+	setup   atomic.Pointer[setup]
 	roster  *roster
 	sends   limiter
 	scans   scans
@@ -103,13 +105,13 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 // waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
 // what it is sent. The next command or plugin then starts one that can.
 func (s *server) waitUntilUnwanted(ctx context.Context, lock *daemon.Lock) {
-	checks := time.Tick(daemon.CheckInterval)
 	for lock.Wanted() && s.store.Intact() {
 		select {
 		case <-ctx.Done():
 			return
 		case <-s.store.Lost():
-		case <-checks:
+		case <-time.After(untilNext(daemon.CheckInterval)):
+			s.store.Rest()
 		}
 	}
 }

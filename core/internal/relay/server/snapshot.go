@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
@@ -34,7 +33,7 @@ func (s *server) lookAfresh() (snapshot, error) {
 
 // lookAt is lookAfresh for some tools, and look for the others.
 func (s *server) lookAt(toolIDs ...string) (v snapshot, err error) {
-	stored, err := daemon.Record(s.folder)
+	stored, err := s.currentSetup()
 	if err != nil {
 		return snapshot{}, err
 	}
@@ -42,9 +41,9 @@ func (s *server) lookAt(toolIDs ...string) (v snapshot, err error) {
 	if host.IsProgram(stored.Choices.Probe) {
 		v.speller.Probe = stored.Choices.Probe
 	}
-	v.env = func(id string) tool.Env { return tool.EnvOf(s.host, s.folder, stored, id) }
+	v.env = func(id string) tool.Env { return tool.EnvOf(s.host, s.folder, stored.Record, id) }
 	v.connected = stored.Choices.Tools
-	err = s.scanTools(v, toolIDs)
+	err = s.scanTools(v.latest(s.roster), stored.recordFolders, toolIDs)
 	return v.latest(s.roster), err
 }
 

@@ -78,7 +78,7 @@ func awaitChange(ctx context.Context, w http.ResponseWriter, changed <-chan stru
 		case <-changed:
 			time.Sleep(time.Until(earliest))
 			return true
-		case <-time.After(wire.Heartbeat):
+		case <-time.After(untilNext(wire.Heartbeat)):
 			_, _ = io.WriteString(w, "\n")
 		case <-ctx.Done():
 			return false

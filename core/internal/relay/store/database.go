@@ -9,6 +9,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"agentrelay.invalid/relay/core/internal/disk"
 )
 
 // database runs transactions for as long as its path names the file that it opened, and nobody
@@ -17,6 +19,7 @@ type database struct {
 	path    string
 	current atomic.Pointer[boltFile] // compaction swaps it
 	lost    chan struct{}
+	used    atomic.Bool // since the last Rest
 
 	writing sync.Mutex
 	written fs.FileInfo // the file as our last write left it
@@ -35,6 +38,7 @@ func (d *database) View(read func(*bolt.Tx) error) error {
 	if err := d.check(); err != nil {
 		return err
 	}
+	defer d.used.Store(true)
 	for {
 		file := d.current.Load()
 		err := surviving(func() error { return file.View(read) })
@@ -52,6 +56,7 @@ func (d *database) Update(write func(*bolt.Tx) error) error {
 		return err
 	}
 	err := surviving(func() error { return d.current.Load().Update(write) })
+	d.used.Store(true)
 	d.noteWrite()
 	if err != nil {
 		return d.explain(err)
@@ -80,14 +85,10 @@ func (d *database) checkLocked() error {
 		return err
 	}
 	named, err := os.Stat(d.path)
-	if err != nil || !unchanged(d.written, named) {
+	if err != nil || !disk.Unchanged(d.written, named) {
 		close(d.lost)
 	}
 	return d.refusal()
-}
-
-func unchanged(then, now fs.FileInfo) bool {
-	return os.SameFile(then, now) && then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
 }
 
 func (d *database) noteWrite() {
@@ -116,3 +117,14 @@ func (s *Store) Lost() <-chan struct{} { return s.db.lost }
 
 // Intact reports whether the file is still as this store left it.
 func (s *Store) Intact() bool { return s.db.check() == nil }
+
+// Rest gives back the pages of the file that were used since its last call, which would
+// otherwise count as an idle relay's memory. They stay in the system's cache.
+func (s *Store) Rest() {
+	if s.db.used.Swap(false) {
+		_ = s.db.current.Load().View(func(tx *bolt.Tx) error { // it fails only for a file that is closed
+			releasePages(tx)
+			return nil
+		})
+	}
+}

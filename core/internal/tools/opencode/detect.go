@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,6 +44,17 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 
 func configFolder(h host.Host) string {
 	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), "opencode")
+}
+
+// onlyVersion1HasRun goes by the files that each version writes at its start, since asking
+// OpenCode for its version would mean starting it.
+func onlyVersion1HasRun(h host.Host, config string) bool {
+	state := filepath.Join(cmp.Or(h.PathFrom("XDG_STATE_HOME"), filepath.Join(h.Home(), ".local", "state")), "opencode")
+	exists := func(path ...string) bool {
+		_, err := os.Lstat(filepath.Join(path...))
+		return err == nil
+	}
+	return exists(config, ".gitignore") && !exists(state, "latest") && !exists(state, "service.json")
 }
 
 // otherPlugins names what OpenCode loads besides the file at our path.

@@ -1,8 +1,11 @@
 package opencode
 
-import "agentrelay.invalid/relay/core/internal/finding"
+import (
+	"path/filepath"
 
-// Telling which OpenCode is installed would mean starting it, so these hold for either.
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+)
 
 const restoreOurs = "To go back to relay's own, delete the file and run `relay init --yes`."
 
@@ -14,14 +17,18 @@ func (s pluginDir) outdated() finding.Finding {
 	return finding.Drift("plugin-outdated", s.plugin(), cause)
 }
 
-func (s pluginDir) editedFindings() []finding.Finding {
+func (s pluginDir) editedFindings(h host.Host) []finding.Finding {
 	findings := []finding.Finding{{
 		Level: finding.Warning, Code: "plugin-edited", Path: s.plugin(), Fix: restoreOurs,
 		Cause: "You have edited the plugin, so relay no longer updates or removes it, and cannot tell whether it works.",
 	}}
+	level := finding.Fault
+	if onlyVersion1HasRun(h, filepath.Dir(s.folder)) {
+		level = finding.Warning
+	}
 	if !s.suitsVersion2() {
 		findings = append(findings, finding.Finding{
-			Level: finding.Fault, Code: "plugin-rejected", Path: s.plugin(), Fix: restoreOurs,
+			Level: level, Code: "plugin-rejected", Path: s.plugin(), Fix: restoreOurs,
 			Cause: "The plugin exports no setup function, so OpenCode 2 rejects it and gets no messages.",
 		})
 	}

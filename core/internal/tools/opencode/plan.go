@@ -74,7 +74,7 @@ func (p *planner) connect() error {
 		p.report.Findings = p.upstreamFindings()
 	case p.author == person && !current:
 		p.report.Summary = "plugin, with your edits"
-		p.report.Findings = p.editedFindings()
+		p.report.Findings = p.editedFindings(p.Host)
 	}
 	if _, err := p.Choices.Speller().Rules(); err != nil {
 		p.report.Findings = append(p.report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", err))
