@@ -5,9 +5,9 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
-
-const restoreOurs = "To go back to relay's own, delete the file and run `relay init --yes`."
 
 func (s pluginDir) outdated() finding.Finding {
 	cause := "The plugin is from another build, or names another probe or socket."
@@ -17,18 +17,16 @@ func (s pluginDir) outdated() finding.Finding {
 	return finding.Drift("plugin-outdated", s.plugin(), cause)
 }
 
-func (s pluginDir) editedFindings(h host.Host) []finding.Finding {
-	findings := []finding.Finding{{
-		Level: finding.Warning, Code: "plugin-edited", Path: s.plugin(), Fix: restoreOurs,
-		Cause: "You have edited the plugin, so relay no longer updates or removes it, and cannot tell whether it works.",
-	}}
+func (s pluginDir) editedFindings(h host.Host, choices record.Choices) []finding.Finding {
+	edited := tool.Edited{Path: s.plugin(), Noun: "plugin", Code: "plugin", Text: s.code, Ours: pluginText(choices)}
+	findings := []finding.Finding{edited.JudgeScript(choices)}
 	level := finding.Fault
 	if onlyVersion1HasRun(h, filepath.Dir(s.folder)) {
 		level = finding.Warning
 	}
 	if !s.suitsVersion2() {
 		findings = append(findings, finding.Finding{
-			Level: level, Code: "plugin-rejected", Path: s.plugin(), Fix: restoreOurs,
+			Level: level, Code: "plugin-rejected", Path: s.plugin(), Fix: tool.RestoreOurs,
 			Cause: "The plugin exports no setup function, so OpenCode 2 rejects it and gets no messages.",
 		})
 	}

@@ -74,7 +74,7 @@ func (p *planner) connect() error {
 		p.report.Findings = p.upstreamFindings()
 	case p.author == person && !current:
 		p.report.Summary = "plugin, with your edits"
-		p.report.Findings = p.editedFindings(p.Host)
+		p.report.Findings = p.editedFindings(p.Host, p.Choices)
 	}
 	if _, err := p.Choices.Speller().Rules(); err != nil {
 		p.report.Findings = append(p.report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", err))
@@ -152,6 +152,7 @@ func (p *planner) release() error {
 		p.Put(p.plugin(), p.file, disk.State{}, edit.Opaque, "relay's plugin")
 	case unclaimed:
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: this setup did not write it"
+		p.report.Notes = append(p.report.Notes, tool.AdoptNote)
 	default:
 		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: it is yours"
 	}
