@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -25,36 +24,6 @@ type (
 	// Lookalike is an entry that resembles ours, and that no record accounts for.
 	Lookalike = tool.Lookalike
 )
-
-// Choices are the answers that setup needs.
-type Choices struct {
-	Targets []Target
-	// Options are those that apply here. One that is left out stays as it was detected.
-	Options []Option
-	// DirectDelivery overrules its entry in Options. SetOption changes both.
-	DirectDelivery bool
-	// Adopted are the Unowned entries that the person says are ours. The others stay theirs.
-	Adopted []Lookalike
-}
-
-// SetOption turns an option on or off.
-func (c *Choices) SetOption(id string, on bool) {
-	c.Options = slices.Clone(c.Options)
-	for i := range c.Options {
-		if c.Options[i].ID == id {
-			c.Options[i].On = on
-		}
-	}
-	if id == record.DirectDelivery {
-		c.DirectDelivery = on
-	}
-}
-
-// Removal are the answers that an uninstall needs.
-type Removal struct {
-	KeepMessages bool
-	Lookalikes   []Lookalike // those that the person says are ours
-}
 
 // Survey is a home folder as it was when looked at.
 type Survey struct {
@@ -89,43 +58,6 @@ func Detect(h Host, request Request) (*Survey, error) {
 	}
 	s.invalid = cmp.Or(s.invalid, s.checkOffered(request.Options))
 	return s, nil
-}
-
-// checkOffered refuses to turn on an option that does not apply.
-func (s *Survey) checkOffered(requested map[string]bool) error {
-	offered := map[string]bool{}
-	for _, found := range s.found {
-		for _, option := range found.Options {
-			offered[option.ID] = true
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(requested)) {
-		if requested[id] && !offered[id] {
-			return problem.Usage("--"+id+" does not go with the chosen probe", "See `relay init --help`.")
-		}
-	}
-	return nil
-}
-
-// normalize returns a copy of the request with the tools' ids, absolute paths and every option in one place.
-func normalize(h Host, given Request) (Request, error) {
-	request := given
-	request.Tools, request.ClaudeDirs, request.Options = nil, nil, map[string]bool{}
-	for _, name := range given.Tools {
-		t, err := toolNamed(name)
-		if err != nil {
-			return Request{}, err
-		}
-		request.Tools = append(request.Tools, t.Info().ID)
-	}
-	for _, dir := range given.ClaudeDirs {
-		request.ClaudeDirs = append(request.ClaudeDirs, h.Abs(dir))
-	}
-	maps.Copy(request.Options, given.Options)
-	if given.DirectDelivery != nil {
-		request.Options[record.DirectDelivery] = *given.DirectDelivery
-	}
-	return request, nil
 }
 
 // SetUp reports whether setup has run here, to its end or not.
@@ -178,70 +110,4 @@ func (s *Survey) Unowned() []Lookalike {
 		found = append(found, t.Lookalikes(s.home.For(t), s.found[t.Info().ID])...)
 	}
 	return found
-}
-
-// Setup plans to connect what is ticked, repair it, and disconnect what is not.
-func (s *Survey) Setup(choices Choices) (*Plan, error) {
-	detected, err := s.Choices()
-	if err != nil {
-		return nil, err
-	}
-	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Remembered: map[string]record.Part{}}
-	goal.Choices.Options = map[string]bool{}
-	maps.Copy(goal.Choices.Options, s.choices.Options)
-	for _, option := range slices.Concat(detected.Options, choices.Options) {
-		goal.Choices.Options[option.ID] = option.On
-	}
-	goal.Choices.Options[record.DirectDelivery] = choices.DirectDelivery
-
-	goal.Choices.Tools = nil
-	for _, t := range tools.All {
-		id := t.Info().ID
-		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target Target) bool { return target.Tool != id })
-		if slices.ContainsFunc(targets, func(target Target) bool { return target.Ticked }) {
-			goal.Choices.Tools = append(goal.Choices.Tools, id)
-		}
-		if logins, ok := t.(tool.MultiLogin); ok {
-			goal.Remembered[id] = logins.Remember(s.home.For(t), targets)
-		}
-		if len(s.found[id].Targets) == 0 { // the caller names what detection did not find
-			goal.Found[id] = tool.Found{Targets: targets}
-		}
-	}
-	p, err := s.build(goal)
-	if err != nil {
-		return nil, err
-	}
-	p.Found = choices.Targets
-	return p, nil
-}
-
-// Disable plans to take one tool out and to remember that.
-func (s *Survey) Disable(name string) (*Plan, error) {
-	t, err := toolNamed(name)
-	if err != nil {
-		return nil, err
-	}
-	goal := plan.Goal{Operation: record.Disable, Choices: s.home.Recorded, Tools: []tool.Tool{t}, Found: s.found, Partial: true}
-	goal.Choices.Tools = record.Without(goal.Choices.Tools, t.Info().ID)
-	return s.build(goal)
-}
-
-// Uninstall plans to remove everything of ours.
-func (s *Survey) Uninstall(removal Removal) (*Plan, error) {
-	return s.build(plan.Goal{
-		Operation: record.Uninstall, Choices: s.home.Recorded, Tools: tools.All, Found: s.found,
-		Claimed: removal.Lookalikes, KeepMessages: removal.KeepMessages,
-	})
-}
-
-func (s *Survey) build(goal plan.Goal) (*Plan, error) {
-	if s.home.Damage != nil && goal.Operation != record.Uninstall {
-		return nil, s.home.Damage
-	}
-	built, err := plan.Build(s.home, goal)
-	if err != nil {
-		return nil, err
-	}
-	return describe(built, goal), nil
 }

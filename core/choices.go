@@ -1,0 +1,76 @@
+package core
+
+import (
+	"maps"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+)
+
+// Choices are the answers that setup needs.
+type Choices struct {
+	Targets []Target
+	// Options are those that apply here. One that is left out stays as it was detected.
+	Options []Option
+	// DirectDelivery overrules its entry in Options. SetOption changes both.
+	DirectDelivery bool
+	// Adopted are the Unowned entries that the person says are ours. The others stay theirs.
+	Adopted []Lookalike
+}
+
+// SetOption turns an option on or off.
+func (c *Choices) SetOption(id string, on bool) {
+	c.Options = slices.Clone(c.Options)
+	for i := range c.Options {
+		if c.Options[i].ID == id {
+			c.Options[i].On = on
+		}
+	}
+	if id == record.DirectDelivery {
+		c.DirectDelivery = on
+	}
+}
+
+// Removal are the answers that an uninstall needs.
+type Removal struct {
+	KeepMessages bool
+	Lookalikes   []Lookalike // those that the person says are ours
+}
+
+// checkOffered refuses to turn on an option that does not apply.
+func (s *Survey) checkOffered(requested map[string]bool) error {
+	offered := map[string]bool{}
+	for _, found := range s.found {
+		for _, option := range found.Options {
+			offered[option.ID] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(requested)) {
+		if requested[id] && !offered[id] {
+			return problem.Usage("--"+id+" does not go with the chosen probe", "See `relay init --help`.")
+		}
+	}
+	return nil
+}
+
+// normalize returns a copy of the request with the tools' ids, absolute paths and every option in one place.
+func normalize(h Host, given Request) (Request, error) {
+	request := given
+	request.Tools, request.ClaudeDirs, request.Options = nil, nil, map[string]bool{}
+	for _, name := range given.Tools {
+		t, err := toolNamed(name)
+		if err != nil {
+			return Request{}, err
+		}
+		request.Tools = append(request.Tools, t.Info().ID)
+	}
+	for _, dir := range given.ClaudeDirs {
+		request.ClaudeDirs = append(request.ClaudeDirs, h.Abs(dir))
+	}
+	maps.Copy(request.Options, given.Options)
+	if given.DirectDelivery != nil {
+		request.Options[record.DirectDelivery] = *given.DirectDelivery
+	}
+	return request, nil
+}

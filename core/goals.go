@@ -1,0 +1,77 @@
+package core
+
+import (
+	"maps"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/plan"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// Setup plans to connect what is ticked, repair it, and disconnect what is not.
+func (s *Survey) Setup(choices Choices) (*Plan, error) {
+	detected, err := s.Choices()
+	if err != nil {
+		return nil, err
+	}
+	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Remembered: map[string]record.Part{}}
+	goal.Choices.Options = map[string]bool{}
+	maps.Copy(goal.Choices.Options, s.choices.Options)
+	for _, option := range slices.Concat(detected.Options, choices.Options) {
+		goal.Choices.Options[option.ID] = option.On
+	}
+	goal.Choices.Options[record.DirectDelivery] = choices.DirectDelivery
+
+	goal.Choices.Tools = nil
+	for _, t := range tools.All {
+		id := t.Info().ID
+		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target Target) bool { return target.Tool != id })
+		if slices.ContainsFunc(targets, func(target Target) bool { return target.Ticked }) {
+			goal.Choices.Tools = append(goal.Choices.Tools, id)
+		}
+		if logins, ok := t.(tool.MultiLogin); ok {
+			goal.Remembered[id] = logins.Remember(s.home.For(t), targets)
+		}
+		if len(s.found[id].Targets) == 0 { // the caller names what detection did not find
+			goal.Found[id] = tool.Found{Targets: targets}
+		}
+	}
+	p, err := s.build(goal)
+	if err != nil {
+		return nil, err
+	}
+	p.Found = choices.Targets
+	return p, nil
+}
+
+// Disable plans to take one tool out and to remember that.
+func (s *Survey) Disable(name string) (*Plan, error) {
+	t, err := toolNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	goal := plan.Goal{Operation: record.Disable, Choices: s.home.Recorded, Tools: []tool.Tool{t}, Found: s.found, Partial: true}
+	goal.Choices.Tools = record.Without(goal.Choices.Tools, t.Info().ID)
+	return s.build(goal)
+}
+
+// Uninstall plans to remove everything of ours.
+func (s *Survey) Uninstall(removal Removal) (*Plan, error) {
+	return s.build(plan.Goal{
+		Operation: record.Uninstall, Choices: s.home.Recorded, Tools: tools.All, Found: s.found,
+		Claimed: removal.Lookalikes, KeepMessages: removal.KeepMessages,
+	})
+}
+
+func (s *Survey) build(goal plan.Goal) (*Plan, error) {
+	if s.home.Damage != nil && goal.Operation != record.Uninstall {
+		return nil, s.home.Damage
+	}
+	built, err := plan.Build(s.home, goal)
+	if err != nil {
+		return nil, err
+	}
+	return describe(built, goal), nil
+}
