@@ -57,7 +57,9 @@ func (s *Survey) checkOffered(requested map[string]bool) error {
 // normalize returns a copy of the request with the tools' ids, absolute paths and every option in one place.
 func normalize(h Host, given Request) (Request, error) {
 	request := given
-	request.Tools, request.ClaudeDirs, request.Options = nil, nil, map[string]bool{}
+	request.Tools = nil
+	request.ClaudeDirs = nil
+	request.Options = map[string]bool{}
 	for _, name := range given.Tools {
 		t, err := toolNamed(name)
 		if err != nil {

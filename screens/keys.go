@@ -50,10 +50,11 @@ func (m *Model) browsingKeys() keymap {
 	pane := m.screen.pane
 	listing := m.sheet == noSheet && len(m.list.items) > 0
 	ticking := listing && m.list.ticks
-	vertical, opens, reveals := "scroll", pane.opens, "show my values"
+	vertical := "scroll"
 	if listing {
 		vertical = "move"
 	}
+	opens := pane.opens
 	switch {
 	case m.sheet != noSheet:
 		opens = "close"
@@ -62,6 +63,7 @@ func (m *Model) browsingKeys() keymap {
 	case m.onFold():
 		opens = "unfold"
 	}
+	reveals := "show my values"
 	if m.revealed {
 		reveals = "hide my values"
 	}

@@ -40,7 +40,8 @@ func (b *builder) dropProbes() {
 			b.Put(path, state, disk.State{}, edit.Opaque, "the probe")
 		}
 		if b.Operation == record.Uninstall {
-			b.own.Path, b.own.Outcome, b.own.Summary = path, outcome, summary
+			b.own.Path = path
+			b.own.Outcome, b.own.Summary = outcome, summary
 		} else if outcome == tool.Kept {
 			b.own.Notes = append(b.own.Notes, b.Host.Short(path)+": "+summary+".")
 		}

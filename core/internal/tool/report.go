@@ -43,7 +43,8 @@ func (r Report) OK() bool {
 
 // Refuse marks the report with the reason why its file is left alone.
 func (r *Report) Refuse(err error) {
-	r.Outcome, r.Summary, r.Error = Refused, "left unchanged", problem.From(err)
+	r.Outcome, r.Summary = Refused, "left unchanged"
+	r.Error = problem.From(err)
 }
 
 // PlainerPaths is the cure for a probe or socket whose path a tool's rules do not match.

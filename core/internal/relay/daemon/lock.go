@@ -126,7 +126,7 @@ func (l *Lock) Wanted() bool {
 		return false
 	}
 	now, err := os.Stat(l.folder.Settings())
-	if err == nil && os.SameFile(l.record, now) && now.ModTime().Equal(l.record.ModTime()) {
+	if err == nil && disk.Unchanged(l.record, now) {
 		return true
 	}
 	l.record = now
