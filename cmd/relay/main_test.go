@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 }
 
 func build(path, id string) {
-	cmd := exec.Command("go", "build", "-ldflags=-s -w -X agentrelay.invalid/relay/core/internal/disk.unsynced=tests -buildid="+id, "-o", path, ".")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X agentrelay.invalid/relay/core/internal/disk.unsynced=tests -buildid="+id, "-o", path, ".")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		panic(string(output))
