@@ -79,14 +79,15 @@ func BenchmarkIdle(b *testing.B) {
 		api.read()
 		go r.poll(b.Context(), nil, "a idle") //nolint:errcheck // it waits until the end
 		r.eventually("OpenCode", func() bool { return strings.Contains(r.names(), "opencode") })
-		proc := fmt.Sprint("/proc/", r.pid())
-		before := cpuMilliseconds(b, proc)
+		pid := r.pid()
+		time.Sleep(2 * time.Second) // for the relay to finish starting
+		before := timeOnCPU(b, pid)
 		for b.Loop() {
 			time.Sleep(time.Second)
 		}
-		resident, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(testkit.Read(b, proc+"/status"))[1], 64)
+		resident, _ := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(testkit.Read(b, fmt.Sprint("/proc/", pid, "/status")))[1], 64)
 		b.ReportMetric(resident/1024, "RSS-MiB")
-		b.ReportMetric(cpuMilliseconds(b, proc)-before, "CPU-ms")
+		b.ReportMetric(100*(timeOnCPU(b, pid)-before).Seconds()/b.Elapsed().Seconds(), "%-of-a-core")
 		b.ReportMetric(0, "ns/op")
 	})
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/messaging"
 )
 
@@ -68,7 +66,7 @@ func BenchmarkCrowd(b *testing.B) {
 		crowd(r, sessions, 50, 20)
 	}
 	if runtime.GOOS == "linux" {
-		b.ReportMetric(cpuMilliseconds(b, fmt.Sprint("/proc/", r.pid()))/float64(b.N), "relay-CPU-ms")
+		b.ReportMetric(timeOnCPU(b, r.pid()).Seconds()*1000/float64(b.N), "relay-CPU-ms")
 	}
 	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "s/1000-messages")
 	b.ReportMetric(0, "ns/op")
@@ -89,19 +87,12 @@ func BenchmarkIdleWait(b *testing.B) {
 	ctx, cancel := context.WithCancel(b.Context())
 	defer cancel()
 	go alice.Wait(ctx, sent, nil) //nolint:errcheck // it waits until the end
-	proc := fmt.Sprint("/proc/", r.pid())
-	before := cpuMilliseconds(b, proc)
+	pid := r.pid()
+	time.Sleep(2 * time.Second) // for the relay to finish with the messages
+	before := timeOnCPU(b, pid)
 	for b.Loop() {
 		time.Sleep(time.Second)
 	}
-	b.ReportMetric((cpuMilliseconds(b, proc)-before)/b.Elapsed().Seconds()/10, "%-of-a-core")
+	b.ReportMetric(100*(timeOnCPU(b, pid)-before).Seconds()/b.Elapsed().Seconds(), "%-of-a-core")
 	b.ReportMetric(0, "ns/op")
-}
-
-func cpuMilliseconds(b *testing.B, proc string) float64 {
-	const userTicks, systemTicks, perTick = 13, 14, 10
-	fields := strings.Fields(testkit.Read(b, proc+"/stat"))
-	user, _ := strconv.ParseFloat(fields[userTicks], 64)
-	system, _ := strconv.ParseFloat(fields[systemTicks], 64)
-	return (user + system) * perTick
 }

@@ -106,6 +106,8 @@ func (s scratch) moveInside(filesystem map[string]any) map[string]any {
 	for path, access := range filesystem {
 		if filepath.IsAbs(path) && access != "read" {
 			path = filepath.Join(s.root, "elsewhere", filepath.Clean(path))
+			// Codex now and then crashes on its own placeholder for a path that is absent.
+			_ = os.MkdirAll(path, 0o700) // without it, Codex makes the placeholder
 		}
 		moved[path] = access
 	}
