@@ -32,6 +32,11 @@ func Config(modelURL string, settings map[string]any) ([]byte, error) {
 	if given, ok := settings["features"].(map[string]any); ok {
 		maps.Copy(features, given)
 	}
+	// The sandbox puts placeholders such as .git in each writable folder, and a kill leaves them.
+	sandbox := map[string]any{"exclude_slash_tmp": true}
+	if given, ok := settings["sandbox_workspace_write"].(map[string]any); ok {
+		maps.Copy(sandbox, given)
+	}
 	config := map[string]any{
 		"model_provider":              "scripted",
 		"model_providers":             map[string]any{"scripted": map[string]any{"name": "Scripted", "base_url": modelURL + "/v1"}},
@@ -40,6 +45,7 @@ func Config(modelURL string, settings map[string]any) ([]byte, error) {
 	}
 	maps.Copy(config, settings)
 	config["features"] = features
+	config["sandbox_workspace_write"] = sandbox
 	return toml.Marshal(config)
 }
 
