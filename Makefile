@@ -14,7 +14,7 @@ build: ## the program, as .build/relay
 	$(BUILD) -o .build/relay ./cmd/relay
 
 test: ## everything that needs only Go
-	go test ./...
+	go test -p 4 ./... # several packages mostly wait
 
 lint: vet ## needs golangci-lint and npm
 	$(GOLANGCI_LINT) run

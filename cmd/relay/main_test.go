@@ -25,6 +25,10 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
+	dir, err = filepath.EvalSymlinks(dir) // the program prints its own path with links resolved
+	if err != nil {
+		panic(err)
+	}
 	program, otherBuild = filepath.Join(dir, "relay"), filepath.Join(dir, "other-build")
 	// IDs of one length, so that size does not tell the two apart.
 	build(program, "a")

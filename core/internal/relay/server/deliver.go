@@ -50,8 +50,11 @@ func (s *server) deliver(ctx context.Context) {
 		}
 	}
 	// A pointer that was written and not noted is written again, so attempts get time to finish.
+	// One last round follows: nothing may start the next relay for a message just acknowledged.
 	finished := make(chan struct{})
 	go func() {
+		attempts.Wait()
+		s.deliverRound(couriers, &attempts)
 		attempts.Wait()
 		close(finished)
 	}()

@@ -82,7 +82,8 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelError),
 	}
 	var workers sync.WaitGroup
-	workers.Go(func() { s.deliver(ctx) })
+	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
+	workers.Go(func() { s.deliver(delivering) })
 	workers.Go(func() { s.expire(ctx) })
 	workers.Go(func() {
 		defer stop()
@@ -98,6 +99,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	if web.Shutdown(deadline) != nil {
 		_ = web.Close()
 	}
+	stopDelivering()
 	workers.Wait()
 	return err
 }
