@@ -2,8 +2,6 @@ package screens
 
 import (
 	"cmp"
-	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +14,6 @@ import (
 
 // briefColumns are those that every agent has. The rest say where a session is.
 const briefColumns = 4
-
-// PrintAgents lists who can be messaged, a line each, with every path in full.
-func PrintAgents(out io.Writer, agents []messaging.Agent) {
-	fmt.Fprint(out, NewTheme(out).AgentsText(core.Host{}, agents, 0))
-}
 
 // AgentsText lists who can be messaged. If the table is wider than width, each session's
 // whereabouts go beneath its name. A width of 0 is no limit.
