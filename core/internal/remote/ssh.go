@@ -1,0 +1,80 @@
+package remote
+
+import (
+	"context"
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+)
+
+// sshOptions overrule whatever in the person's ssh_config would break a link or widen it.
+var sshOptions = []string{
+	"-T", "-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no",
+	"-a", "-x", "-o", "ClearAllForwardings=yes", "-k",
+	"-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=3",
+}
+
+func (s Shell) ssh(options []string, command ...string) *exec.Cmd {
+	cmd := exec.Command(s.SSH, slices.Concat(sshOptions, options, []string{"--", s.Host}, command)...)
+	cmd.Env = append([]string{}, s.Env...)
+	cmd.Dir = "/"
+	return cmd
+}
+
+// unattended keeps ssh from asking, and off the person's own control master, behind which a cut
+// network goes unnoticed.
+func (s Shell) unattended() []string {
+	path := "none"
+	if s.LoggedIn() {
+		path = s.Master
+	}
+	return []string{"-o", "BatchMode=yes", "-o", "ControlMaster=no", "-S", path}
+}
+
+// LoggedIn reports whether the ssh that Login started still listens. Its socket is in a shared
+// folder, so one that another user has put there does not count.
+func (s Shell) LoggedIn() bool {
+	info, err := os.Lstat(s.Master)
+	if err != nil || info.Mode().Type() != fs.ModeSocket {
+		return false
+	}
+	state, err := disk.Stat(s.Master)
+	return err == nil && state.Owner != nil && state.Owner.UID == os.Geteuid()
+}
+
+// Login lets ssh ask the person for a passphrase, a code or their word on a host key. The shell
+// that it returns shares that one connection, which ends a minute after its last use.
+func (s Shell) Login(ctx context.Context, h host.Host) (Shell, error) {
+	s.Master = "/tmp/agent-relay-ssh-" + rand.Text() // not TMPDIR, which can be too long for a socket
+	cmd := s.ssh([]string{"-f", "-N", "-o", "ControlMaster=yes", "-o", "ControlPersist=60", "-S", s.Master})
+	cmd.Env = h.Env
+	var complaint tail
+	cmd.Stderr = &complaint
+	cmd.WaitDelay = 100 * time.Millisecond // a ProxyCommand keeps the pipe open
+	if err := cmd.Start(); err != nil {
+		return Shell{}, s.explain(err, "")
+	}
+	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(os.Interrupt) }) // so that ssh turns the echo back on
+	defer stop()
+	err := cmd.Wait()
+	switch {
+	case cmd.ProcessState.Success():
+		return s, nil
+	case ctx.Err() != nil:
+		return Shell{}, ctx.Err()
+	}
+	return Shell{}, s.explain(err, complaint.String())
+}
+
+// Logout ends the connection that Login made, if there is one.
+func (s Shell) Logout() {
+	if s.LoggedIn() {
+		_ = s.ssh([]string{"-S", s.Master, "-O", "exit"}).Run() // otherwise it ends by itself
+	}
+}
