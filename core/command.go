@@ -22,17 +22,19 @@ const (
 // goRunBinary matches where `go run` builds a program, and where it caches one for a while.
 var goRunBinary = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}-d/[^/]+$`)
 
-// AsTyped respells each `relay …` command in a sentence so that it starts this very program,
-// which may be off the PATH, behind another of its name, or a temporary build.
+// AsTyped puts [Command] into each `relay …` of a sentence. It is for a sentence whose writer,
+// such as the running relay, cannot know how its reader starts this program.
 func AsTyped(h Host, sentence string) string {
 	const opening = "`" + programName + " "
 	if !strings.Contains(sentence, opening) {
 		return sentence
 	}
-	return strings.ReplaceAll(sentence, opening, "`"+shellWords(h)+" ")
+	return strings.ReplaceAll(sentence, opening, "`"+Command(h)+" ")
 }
 
-func shellWords(h Host) string {
+// Command returns the words that start this very program in a shell. It may be off the PATH,
+// behind another of its name, or a temporary build.
+func Command(h Host) string {
 	speller := spell.Speller{Home: h.Home()}
 	switch {
 	case h.Executable == "" || isThisProgram(h, h.LookPath(programName)):

@@ -35,9 +35,7 @@ func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) str
 	for i, agent := range agents {
 		lines = append(lines, rows[i+1])
 		if where := Whereabouts(h, agent); narrow && where != "" {
-			var beneath Text
-			beneath.say(2, faint, where)
-			lines = append(lines, th.render(beneath, width)...)
+			lines = append(lines, th.render(Text{{indent: 2, spans: []span{{faint, where}}}}, width)...)
 		}
 		if agent.Notice != "" {
 			notices.say(0, plain, "\n"+core.AsTyped(h, agent.Notice))

@@ -42,7 +42,7 @@ func (f changedFile) bookkeeping() bool {
 func (f changedFile) masked() bool { return f.personal && strings.Contains(f.diff, "hidden)") }
 
 // Changes is the preview: a list of files, with the highlighted one's diff. With again, it says
-// that an earlier preview has been overtaken.
+// that an earlier preview is out of date.
 func (a Author) Changes(plan *core.Plan, again bool) Screen {
 	var files []changedFile
 	for _, change := range plan.Changes {
@@ -152,10 +152,6 @@ func (a Author) fileList(files []changedFile, withDiff func(changedFile) bool) (
 		}
 	}
 	return text
-}
-
-func (a Author) change(text *Text, change core.Change) {
-	text.add(0, actionMarks[change.Action], span{plain, a.changedPath(change)})
 }
 
 func (a Author) changedPath(change core.Change) string {

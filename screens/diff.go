@@ -7,21 +7,19 @@ import (
 
 const maxHang = 20
 
-var diffRoles = map[string]role{"+": good, "-": bad, " ": faint}
+var diffRoles = map[string]role{"+": good, "-": bad, " ": faint, "@": code, `\`: faint}
 
 func diffLines(text *Text, diff string) {
 	for row := range strings.Lines(diff) {
 		row = strings.ReplaceAll(strings.TrimSuffix(row, "\n"), "\t", "  ")
 		switch sign := row[:1]; sign {
-		case "@":
-			text.add(0, span{}, span{code, row})
-		case `\`:
-			text.add(0, span{}, span{faint, row})
+		case "@", `\`:
+			text.say(0, diffRoles[sign], row)
 		default:
 			// The indentation goes with the sign, so that a long line wraps under its own start.
 			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHang)
 			colour := diffRoles[sign]
-			*text = append(*text, line{mark: span{colour, row[:lead]}, spans: []span{{colour, row[lead:]}}, snug: true})
+			*text = append(*text, line{mark: span{colour, row[:lead]}, spans: []span{{colour, row[lead:]}}, joined: true})
 		}
 	}
 }

@@ -5,73 +5,70 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 // field takes a path, and completes it as a shell does.
 type field struct {
 	textinput.Model
+	theme      Theme
+	complete   func(typed string) []string
 	candidates []string // left by a Tab that could not decide
 }
 
-func newField(theme Theme) field {
+func newField(theme Theme, screen Screen) field {
 	input := textinput.New()
-	input.Prompt = ""
+	input.Prompt = theme.paint(span{accent, screen.AddLabel + ": "})
+	input.PromptStyle = theme.styles[plain]
 	input.Cursor.Style = theme.styles[plain]
 	input.Cursor.SetMode(cursor.CursorStatic)
-	return field{Model: input}
+	if screen.Typed != "" {
+		input.SetValue(screen.Typed)
+		input.Focus()
+	}
+	return field{Model: input, theme: theme, complete: screen.Complete}
 }
 
-func (f *field) open(text string) tea.Cmd {
-	f.SetValue(text)
-	f.CursorEnd()
-	return f.Focus()
-}
-
-func (f *field) close() {
-	f.Reset()
-	f.Blur()
-	f.candidates = nil
+func (f *field) keys() keymap {
+	return keymap{
+		next:     bind(true, "enter", "add", "enter", "ctrl+j"),
+		complete: bind(f.complete != nil, "tab", "complete", "tab"),
+		back:     bind(true, "esc", "never mind", "esc"),
+	}
 }
 
 func (f *field) update(msg tea.Msg) (cmd tea.Cmd) {
-	if _, pressed := msg.(tea.KeyMsg); pressed {
+	pressed, isKey := msg.(tea.KeyMsg)
+	if isKey {
 		f.candidates = nil
 	}
-	f.Model, cmd = f.Update(msg)
+	switch keys := f.keys(); {
+	case key.Matches(pressed, keys.complete):
+		if f.candidates = f.complete(f.Value()); len(f.candidates) > 0 {
+			f.SetValue(look.SharedPrefix(f.candidates))
+			f.CursorEnd()
+		}
+	case key.Matches(pressed, keys.next, keys.back):
+		f.Reset()
+		f.Blur()
+	default:
+		f.Model, cmd = f.Update(msg)
+	}
 	return cmd
 }
 
-// complete extends the text as far as all the candidates agree.
-func (f *field) complete(candidates []string) {
-	f.candidates = nil
-	if len(candidates) == 0 {
-		return
-	}
-	shared := []rune(candidates[0])
-	for _, candidate := range candidates {
-		for !strings.HasPrefix(candidate, string(shared)) {
-			shared = shared[:len(shared)-1]
-		}
-	}
-	f.SetValue(string(shared))
-	f.CursorEnd()
-	if len(candidates) > 1 {
-		f.candidates = candidates
-	}
-}
-
-func (f *field) rows(theme Theme, label string) []string {
-	rows := []string{theme.paint(span{accent, label + ": "}) + f.View()}
-	if len(f.candidates) == 0 {
-		return rows
+func (f *field) rows() []string {
+	if len(f.candidates) < 2 {
+		return []string{f.View()}
 	}
 	var names []string
 	for _, candidate := range f.candidates {
 		names = append(names, core.Printable(filepath.Base(candidate))+"/")
 	}
-	return append(rows, theme.paint(span{faint, strings.Join(names, gutter)}))
+	return []string{f.View(), f.theme.paint(span{faint, strings.Join(names, gutter)})}
 }

@@ -30,7 +30,7 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []core.Looka
 		meaning := "Unless this is ticked, they are deleted."
 		screen.Items = append(screen.Items, Item{
 			Label: "Keep my " + count(plan.Messages, "message"), Details: []string{meaning}, Ticked: removal.KeepMessages,
-			detail: func(bool) Text { return Text{{spans: []span{{plain, meaning}}}} },
+			detail: func(bool) Text { return paragraph(span{plain, meaning}) },
 		})
 	}
 	if len(screen.Items) > 0 {

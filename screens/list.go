@@ -25,10 +25,10 @@ func (l *list) arrange(above []string, items [][]string, after []string, width, 
 		}
 	}
 	dense := len(slices.Concat(items...))
-	airy := dense > len(items) && len(above)+dense+len(items)+len(after)+1 <= height
+	spaced := dense > len(items) && len(above)+dense+len(items)+len(after)+1 <= height
 	l.itemRows = nil
 	for i, item := range items {
-		if i == 0 || airy {
+		if i == 0 || spaced {
 			separate()
 		}
 		l.itemRows = append(l.itemRows, [2]int{len(rows), len(rows) + len(item) - 1})

@@ -53,7 +53,7 @@ func (a Author) Proof(proof core.Proof, failure error) Screen {
 		screen.Title = "The proof could not be finished"
 	case proof.OK:
 		screen.Title = "Proved: every command runs or asks as it should"
-	case slices.ContainsFunc(proof.Logins, wentWrong):
+	case slices.ContainsFunc(proof.Logins, hasFailedRows):
 		screen.Title = "Not proved: some commands did not do as they should"
 	default:
 		screen.Title = "Not fully proved: some commands could not be tried"

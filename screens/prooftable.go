@@ -31,7 +31,7 @@ func scoreOf(login core.LoginProof) (mark, score span) {
 	return markGood, span{faint, fmt.Sprintf("all %d passed", total)}
 }
 
-func wentWrong(login core.LoginProof) bool {
+func hasFailedRows(login core.LoginProof) bool {
 	mark, _ := scoreOf(login)
 	return mark == markBad
 }

@@ -65,11 +65,11 @@ func runsAndAsks(tools []core.ToolGrant) (text Text) {
 }
 
 func grantItems(one core.ToolGrant, earlier []core.ToolGrant) (items []Item) {
-	if twin := sameRules(one, earlier); twin != "" {
-		items = append(items, termItem(core.Term{Summary: "The same rules as " + twin, Detail: "The commands listed for " + twin + " run here too."}))
+	if sameAs := sameRules(one, earlier); sameAs != "" {
+		items = append(items, termItem(core.Term{Summary: "The same rules as " + sameAs, Detail: "The commands listed for " + sameAs + " run here too."}))
 	} else {
 		for _, rule := range one.Rules {
-			exact := Text{{spans: ruleSpans(rule.Text)}}
+			exact := paragraph(ruleSpans(rule.Text)...)
 			items = append(items, Item{Label: strings.TrimSuffix(rule.Purpose, "."), detail: func(bool) Text { return exact }})
 		}
 	}
@@ -114,13 +114,13 @@ func everyRule(grant *core.Grant) (text Text) {
 		text.gap()
 		text = append(text, runsAndAsks(tools[i:i+1])...)
 		text.gap()
-		if twin := sameRules(one, tools[:i]); twin != "" {
-			text.bullet("The same rules as " + twin + ".")
-		} else {
-			for _, rule := range one.Rules {
-				text.bullet(rule.Purpose)
-				text.add(2, span{}, ruleSpans(rule.Text)...)
-			}
+		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
+			text.bullet("The same rules as " + sameAs + ".")
+			one.Rules = nil
+		}
+		for _, rule := range one.Rules {
+			text.bullet(rule.Purpose)
+			text.add(2, span{}, ruleSpans(rule.Text)...)
 		}
 		for _, term := range one.Terms {
 			text.bullet(term.Summary)

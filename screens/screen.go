@@ -20,7 +20,7 @@ const (
 	Wait
 )
 
-// Screen is one page of a flow.
+// Screen is one page of a flow. It is only data: a [Model] gives it the behaviour of its Mode.
 type Screen struct {
 	Steps []string // the flow's step names
 	Step  string   // the current one

@@ -15,7 +15,7 @@ const (
 
 // Status says what is installed, and what needs attention.
 func (a Author) Status(status core.Status) Screen {
-	screen := Screen{Title: core.AsTyped(a.Host, statusHeadline(status))}
+	screen := Screen{Title: a.statusHeadline(status)}
 	for _, report := range status.Reports {
 		a.report(&screen.Text, report, markGood)
 	}
@@ -30,10 +30,10 @@ func (a Author) Status(status core.Status) Screen {
 	return screen
 }
 
-func statusHeadline(status core.Status) string {
+func (a Author) statusHeadline(status core.Status) string {
 	switch {
 	case !status.SetUp:
-		return "relay is not set up. Run `relay init`."
+		return "relay is not set up. Run `" + core.Command(a.Host) + " init`."
 	case !status.Healthy:
 		return "relay is set up, and needs attention"
 	case status.Grant == nil:

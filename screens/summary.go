@@ -2,7 +2,6 @@ package screens
 
 import (
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
@@ -25,7 +24,7 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 		text.heading("Changed")
 	}
 	for _, change := range result.Changes {
-		a.change(text, change)
+		text.add(0, actionMarks[change.Action], span{plain, a.changedPath(change)})
 	}
 	granted(text, newlyConnected(result))
 	a.closing(text, result)
@@ -109,8 +108,8 @@ func newlyConnected(result *core.Plan) []core.ToolGrant {
 func granted(text *Text, tools []core.ToolGrant) {
 	for i, one := range tools {
 		text.heading("Allowed without asking in " + one.Title)
-		if twin := sameRules(one, tools[:i]); twin != "" {
-			text.say(0, plain, "The same rules as "+twin+".")
+		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
+			text.say(0, plain, "The same rules as "+sameAs+".")
 		} else if len(one.Rules) == 0 {
 			text.say(0, plain, one.Runs)
 		} else {
@@ -156,7 +155,7 @@ func (a Author) nextSteps(text *Text, result *core.Plan) {
 		}
 	}
 	text.gap()
-	program := strings.Trim(core.AsTyped(a.Host, "`relay `"), "`")
+	program := core.Command(a.Host) + " "
 	command := func(does, words string) {
 		text.labelled([]span{{faint, padded(does, len("Check the setup "))}}, span{code, program + words})
 	}

@@ -18,13 +18,15 @@ type line struct {
 	label  []span // columns before the mark
 	mark   span
 	spans  []span
-	snug   bool // no space follows the mark
+	joined bool // no space follows the mark
 }
 
 type span struct {
 	role role
 	text string
 }
+
+func paragraph(spans ...span) Text { return Text{{spans: spans}} }
 
 func (t *Text) add(indent int, mark span, spans ...span) {
 	*t = append(*t, line{indent: indent, mark: mark, spans: spans})
@@ -66,7 +68,7 @@ func (th Theme) render(text Text, width int) []string {
 		}
 		if l.mark.text != "" {
 			lead += th.paint(l.mark)
-			if !l.snug {
+			if !l.joined {
 				lead += " "
 			}
 		}

@@ -20,13 +20,13 @@ type Terminal struct {
 
 // asker puts a screen to the person. Flows are written once, against this.
 type asker interface {
-	// ask returns the answer to a screen. A feed, if any, runs for as long as the screen is up,
-	// and has returned by the time ask does. A Wait screen is up until its feed returns.
-	ask(ctx context.Context, screen screens.Screen, feed feed) screens.Answer
+	// ask returns the answer to a screen. Its work, if any, runs for as long as the screen is up,
+	// and has returned by the time ask does. A Wait screen is up until its work returns.
+	ask(ctx context.Context, screen screens.Screen, work task) screens.Answer
 }
 
-// feed does a screen's work, and redraws it through show.
-type feed func(ctx context.Context, show func(screens.Screen))
+// task does a screen's work, and redraws it through show.
+type task func(ctx context.Context, show func(screens.Screen))
 
 // run gives a flow the asker that suits the terminal.
 func (t Terminal) run(flow func(asker) error) error {

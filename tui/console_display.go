@@ -26,7 +26,7 @@ const (
 type quietDisplay struct {
 	model   tea.Model
 	in, out *os.File
-	cooked  *term.State // the terminal's own settings, while it is taken over
+	saved   *term.State // the terminal's own settings, while it is taken over
 	rows    []string    // on screen
 }
 
@@ -59,7 +59,7 @@ func runQuietly(ctx context.Context, t Terminal, model tea.Model) error {
 }
 
 func (d *quietDisplay) enter() (err error) {
-	if d.cooked, err = term.MakeRaw(d.in.Fd()); err != nil {
+	if d.saved, err = term.MakeRaw(d.in.Fd()); err != nil {
 		return err
 	}
 	_, err = io.WriteString(d.out, enterScreen)
@@ -68,10 +68,10 @@ func (d *quietDisplay) enter() (err error) {
 
 // leave cannot fail but on a terminal that has gone.
 func (d *quietDisplay) leave() {
-	if d.cooked != nil {
+	if d.saved != nil {
 		_, _ = io.WriteString(d.out, leaveScreen)
-		_ = term.Restore(d.in.Fd(), d.cooked)
-		d.cooked = nil
+		_ = term.Restore(d.in.Fd(), d.saved)
+		d.saved = nil
 	}
 }
 
@@ -109,7 +109,7 @@ func (d *quietDisplay) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	var cmd tea.Cmd
 	d.model, cmd = d.model.Update(msg)
-	if d.cooked != nil {
+	if d.saved != nil {
 		d.draw(strings.Split(d.model.View(), "\n"))
 	}
 	return d, cmd

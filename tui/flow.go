@@ -27,14 +27,14 @@ type flow struct {
 	choices core.Choices
 	removal core.Removal
 
-	plan      *core.Plan
-	planWith  func() (*core.Plan, error) // plans from the survey and the answers so far
-	news      *core.Grant                // the part of the plan's grant that is not in place yet
-	overtaken bool                       // a file changed after the last preview
+	plan            *core.Plan
+	planWith        func() (*core.Plan, error) // plans from the survey and the answers so far
+	newGrant        *core.Grant                // the part of the plan's grant that is not in place yet
+	previewOutdated bool                       // a file changed after the last preview
 
 	result                            *core.Plan
 	proofError, relayError, pingError error
-	summedUp                          bool
+	doneShown                         bool
 
 	start, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
 }
@@ -64,8 +64,8 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	if f.result == nil {
 		return nil, err
 	}
-	if !t.Plain || !f.summedUp { // the full screen takes its summary with it
-		screens.NewTheme(t.Out).Print(f.author.Done(f.result, f.troubles(err)))
+	if !t.Plain || !f.doneShown { // the full screen takes its summary with it
+		screens.NewTheme(t.Out).Print(f.author.Done(f.result, f.checkErrors(err)))
 	}
 	return f.result, nil
 }
@@ -101,7 +101,7 @@ func (f *flow) detect() (err error) {
 	return err
 }
 
-func (f *flow) ask(name string, screen screens.Screen, work feed) screens.Answer {
+func (f *flow) ask(name string, screen screens.Screen, work task) screens.Answer {
 	place := func(screen screens.Screen) screens.Screen {
 		screen.Steps, screen.Step = f.steps, name
 		return screen

@@ -23,8 +23,8 @@ type question struct {
 }
 
 type (
-	refresh   screens.Screen
-	withdrawn struct{} // the flow has stopped waiting for an answer
+	refresh       screens.Screen
+	questionEnded struct{} // the flow has stopped waiting for an answer
 )
 
 func fullScreen(t Terminal, flow func(asker) error) error {
@@ -43,22 +43,22 @@ func fullScreen(t Terminal, flow func(asker) error) error {
 	return cmp.Or(err, <-flowErr)
 }
 
-func (w wizard) ask(ctx context.Context, screen screens.Screen, feed feed) screens.Answer {
+func (w wizard) ask(ctx context.Context, screen screens.Screen, work task) screens.Answer {
 	q := question{screen, make(chan screens.Answer, 1)}
 	w.program.Send(q)
-	defer w.program.Send(withdrawn{})
+	defer w.program.Send(questionEnded{})
 
 	var done chan struct{}
-	if feed != nil {
-		feeding, stop := context.WithCancel(ctx)
-		fed := make(chan struct{})
+	if work != nil {
+		working, stop := context.WithCancel(ctx)
+		finished := make(chan struct{})
 		go func() {
-			defer close(fed)
-			feed(feeding, func(screen screens.Screen) { w.program.Send(refresh(screen)) })
+			defer close(finished)
+			work(working, func(screen screens.Screen) { w.program.Send(refresh(screen)) })
 		}()
-		defer func() { stop(); <-fed }()
+		defer func() { stop(); <-finished }()
 		if screen.Mode == screens.Wait {
-			done = fed
+			done = finished
 		}
 	}
 	select {
@@ -79,35 +79,35 @@ type root struct {
 	pending []tea.KeyMsg        // pressed between screens, and meant for the next
 }
 
-func (f *root) Init() tea.Cmd { return nil }
-func (f *root) View() string  { return f.screen.View() }
+func (r *root) Init() tea.Cmd { return nil }
+func (r *root) View() string  { return r.screen.View() }
 
-func (f *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case question:
-		f.answer, cmd = msg.answer, f.screen.Show(msg.screen)
+		r.answer, cmd = msg.answer, r.screen.Show(msg.screen)
 	case refresh:
-		if f.answer != nil {
-			f.screen.Refresh(screens.Screen(msg))
+		if r.answer != nil {
+			r.screen.Refresh(screens.Screen(msg))
 		}
-	case withdrawn:
-		f.answer = nil
+	case questionEnded:
+		r.answer = nil
 	case tea.KeyMsg:
-		f.pending = append(f.pending, presses(msg)...)
+		r.pending = append(r.pending, presses(msg)...)
 	default:
-		_, cmd = f.screen.Update(msg)
+		_, cmd = r.screen.Update(msg)
 	}
-	for f.answer != nil && len(f.pending) > 0 {
-		answer, keyCmd := f.screen.Update(f.pending[0])
+	for r.answer != nil && len(r.pending) > 0 {
+		answer, keyCmd := r.screen.Update(r.pending[0])
 		cmd = tea.Batch(cmd, keyCmd)
 		if answer != nil {
-			f.answer <- *answer
-			f.answer = nil
+			r.answer <- *answer
+			r.answer = nil
 		}
-		f.pending = f.pending[1:]
+		r.pending = r.pending[1:]
 	}
-	return f, cmd
+	return r, cmd
 }
 
 // presses undoes bubbletea's merging of quickly typed letters. Pasted text stays whole, so that

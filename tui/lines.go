@@ -25,19 +25,19 @@ func newLines(t Terminal) *lines {
 	return &lines{in: bufio.NewScanner(t.In), out: t.Out, theme: screens.NewTheme(t.Out)}
 }
 
-func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) screens.Answer {
+func (l *lines) ask(ctx context.Context, screen screens.Screen, work task) screens.Answer {
 	earlier := l.abridged
 	l.print(screen)
 	switch screen.Mode {
 	case screens.Wait:
-		feed(ctx, func(screens.Screen) {})
+		work(ctx, func(screens.Screen) {})
 		fallthrough
 	case screens.Read:
 		return screens.Answer{Move: screens.Next}
 	}
 	screen.Items = slices.Clone(screen.Items)
 	for {
-		reply, ok := l.read(ctx, instructions(screen, feed != nil, earlier != nil))
+		reply, ok := l.read(ctx, instructions(screen, work != nil, earlier != nil))
 		answer := screens.Answer{Move: screens.Next, Items: screen.Items, Chosen: screen.Focus}
 		switch word := strings.ToLower(reply); {
 		case !ok || word == "q" || word == "n" || word == "no":
@@ -45,7 +45,7 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, feed feed) scree
 		case word == "y" || word == "yes" || word == "" && screen.Mode != screens.Consent:
 		case word == "b":
 			answer.Move = screens.Back
-		case word == "r" && feed != nil:
+		case word == "r" && work != nil:
 			answer.Move = screens.Again
 		case word == "e" && screen.Mode == screens.Consent && earlier != nil:
 			l.theme.Print(*earlier)

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	pingText     = "ping (a test from relay's setup wizard: please reply with the one word pong)"
-	pingPatience = 2 * time.Minute
+	pingText    = "ping (a test from relay's setup wizard: please reply with the one word pong)"
+	pingTimeout = 2 * time.Minute
 )
 
 // messenger is what the ping needs of a messaging.Client.
@@ -69,7 +69,7 @@ func (f *flow) ping(client messenger, name string) (step, error) {
 	var reply messaging.Message
 	var err error
 	waited := f.ask(stepPing, f.author.Pinging(name, "Sending the ping."), func(ctx context.Context, show func(screens.Screen)) {
-		ctx, stop := context.WithTimeout(ctx, pingPatience)
+		ctx, stop := context.WithTimeout(ctx, pingTimeout)
 		defer stop()
 		var sent messaging.Receipt
 		sent, err = client.Send(ctx, messaging.Draft{To: name, Text: pingText})

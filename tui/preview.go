@@ -11,44 +11,44 @@ import (
 
 // preview plans, and leads to the first screen that shows the plan.
 func (f *flow) preview() (_ step, err error) {
-	rulesSeen := f.overtaken && f.news != nil
+	rulesSeen := f.previewOutdated && f.newGrant != nil
 	f.plan, err = f.planWith()
 	if err != nil {
 		return nil, err
 	}
-	f.news = nil
+	f.newGrant = nil
 	if f.plan.Operation == core.Setup {
-		f.news = newsIn(f.plan, statusOf(f.author.Host))
-		f.include(stepRules, f.news != nil)
-		f.includeTrials(f.plan)
+		f.newGrant = newPartOf(f.plan, statusOf(f.author.Host))
+		f.include(stepRules, f.newGrant != nil)
+		f.includeChecks(f.plan)
 	}
 	switch {
 	case len(f.plan.Changes) == 0:
 		f.steps = slices.DeleteFunc(f.steps, func(name string) bool { return name == stepChanges || name == stepConsent })
 		return f.apply, nil // it writes nothing, but checks under the lock that this still holds
-	case f.news != nil && !rulesSeen:
+	case f.newGrant != nil && !rulesSeen:
 		return f.rules, nil
 	}
 	return f.changes, nil
 }
 
 func (f *flow) rules() (step, error) {
-	return follow(f.ask(stepRules, f.author.Rules(f.news), nil), f.beforePlan, f.changes)
+	return follow(f.ask(stepRules, f.author.Rules(f.newGrant), nil), f.beforePlan, f.changes)
 }
 
 func (f *flow) changes() (step, error) {
 	back := f.beforePlan
-	if f.news != nil {
+	if f.newGrant != nil {
 		back = f.rules
 	}
-	screen := f.author.Changes(f.plan, f.overtaken)
-	f.overtaken = false
+	screen := f.author.Changes(f.plan, f.previewOutdated)
+	f.previewOutdated = false
 	return follow(f.ask(stepChanges, screen, nil), back, f.consent)
 }
 
 func (f *flow) consent() (step, error) {
 	asked := *f.plan
-	asked.Grant = f.news
+	asked.Grant = f.newGrant
 	return follow(f.ask(stepConsent, f.author.Consent(&asked), nil), f.changes, f.apply)
 }
 
@@ -62,9 +62,9 @@ func (f *flow) apply() (step, error) {
 			f.result, err = f.plan.Apply(ctx, func(progress core.Progress) { show(f.author.Applying(progress)) })
 		})
 	}
-	f.overtaken = errors.Is(err, core.ErrChanged)
+	f.previewOutdated = errors.Is(err, core.ErrChanged)
 	switch {
-	case f.overtaken:
+	case f.previewOutdated:
 		if f.plan.Operation == core.Setup {
 			f.include(stepChanges, true)
 			f.include(stepConsent, true)
@@ -73,18 +73,18 @@ func (f *flow) apply() (step, error) {
 	case err != nil:
 		return nil, err
 	case f.result.Operation == core.Setup:
-		f.includeTrials(f.result)
+		f.includeChecks(f.result)
 	}
-	return follow(answer, nil, f.firstTrial())
+	return follow(answer, nil, f.firstCheck())
 }
 
 func (f *flow) done() (step, error) {
-	f.summedUp = true
-	return follow(f.ask(stepDone, f.author.Done(f.result, f.troubles(nil)), nil), nil, nil)
+	f.doneShown = true
+	return follow(f.ask(stepDone, f.author.Done(f.result, f.checkErrors(nil)), nil), nil, nil)
 }
 
-// troubles are what went wrong after the changes were made, with the error that ended the flow.
-func (f *flow) troubles(last error) []error {
+// checkErrors are what went wrong after the changes were made, with the error that ended the flow.
+func (f *flow) checkErrors(last error) []error {
 	return slices.DeleteFunc([]error{f.proofError, f.relayError, f.pingError, last}, func(err error) bool {
 		return err == nil || errors.Is(err, context.Canceled)
 	})

@@ -39,9 +39,9 @@ func (f *flow) prove(options core.VerifyOptions, escape string) (proof core.Proo
 	return proof, answer.Move, err
 }
 
-// includeTrials settles whether the proof and the ping follow a setup. They do unless it only
+// includeChecks settles whether the proof and the ping follow a setup. They do unless it only
 // takes something away.
-func (f *flow) includeTrials(plan *core.Plan) {
+func (f *flow) includeChecks(plan *core.Plan) {
 	connects := slices.ContainsFunc(plan.Reports, func(r core.Report) bool { return r.Outcome == core.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
 	provable := func(info core.ToolInfo) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
@@ -49,7 +49,7 @@ func (f *flow) includeTrials(plan *core.Plan) {
 	f.include(stepPing, worthTrying && !plan.Grant.ExternalProbe)
 }
 
-func (f *flow) firstTrial() step {
+func (f *flow) firstCheck() step {
 	switch {
 	case !f.includes(stepProof):
 		return f.afterProof()

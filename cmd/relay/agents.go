@@ -1,12 +1,12 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -18,17 +18,13 @@ func (a *app) agentsCommand() *cobra.Command {
 		Example: `  relay agents
   relay agents --json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := messaging.Connect(a.host, "")
-			if err != nil {
-				return err
-			}
-			agents, err := client.Agents(cmd.Context())
+		RunE: m.connected(func(ctx context.Context, _ []string) error {
+			agents, err := m.client.Agents(ctx)
 			if err != nil {
 				return err
 			}
 			return m.printEither(map[string]any{"agents": agents}, screens.NewTheme(a.stdout).AgentsText(a.host, agents, a.columns()))
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
 	return cmd

@@ -25,10 +25,10 @@ const (
 // errReported fails a command whose output has already said why.
 var errReported = errors.New("reported")
 
-// documented is a failure after the command's one JSON document has been printed.
-type documented struct{ error }
+// afterJSONError is a failure after the command's one JSON document has been printed.
+type afterJSONError struct{ error }
 
-func (d documented) Unwrap() error { return d.error }
+func (e afterJSONError) Unwrap() error { return e.error }
 
 // app is the process's surroundings.
 type app struct {
@@ -40,7 +40,7 @@ type app struct {
 // execute runs a command line. It is the one place where errors become exit codes.
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
-	root.SetArgs(dashTextLast(root, args))
+	root.SetArgs(moveDashedText(root, args))
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateFlagGroups() // cobra checks these only after this hook
@@ -67,7 +67,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		status = exitUsage
 	}
 	asJSON, _ := cmd.Flags().GetBool("json")
-	_, hasDocument := errors.AsType[documented](err)
+	_, hasDocument := errors.AsType[afterJSONError](err)
 	if !hasDocument && (asJSON || !parsed && slices.Contains(args, "--json")) {
 		_ = a.printJSON(map[string]any{"ok": false, "error": failure}) // the exit status still tells
 	}

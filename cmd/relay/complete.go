@@ -12,8 +12,8 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// completionPatience keeps a frozen relay from freezing the shell.
-const completionPatience = 2 * time.Second
+// completionTimeout keeps a frozen relay from freezing the shell.
+const completionTimeout = 2 * time.Second
 
 func isAnyone(messaging.Agent) bool { return true }
 
@@ -46,7 +46,7 @@ func (a *app) completeNames(offered func(messaging.Agent) bool, extra ...string)
 
 // agentsForCompletion has nowhere to report a failure; the command itself will.
 func (a *app) agentsForCompletion(ctx context.Context) []messaging.Agent {
-	ctx, cancel := context.WithTimeout(ctx, completionPatience)
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
 	client, err := messaging.Connect(a.host, "")
 	if err != nil {

@@ -44,7 +44,7 @@ func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 		return err
 	}
 	if v.json {
-		a.respellReports(plan.Reports)
+		a.spellFixes(plan.Reports)
 	}
 	document := struct {
 		OK bool `json:"ok"`

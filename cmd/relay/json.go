@@ -23,19 +23,31 @@ func writeJSON(out *bufio.Writer, value any, prefix, indent string) error {
 }
 
 // terminalSafe takes one whole value from an encoder, which escapes only the lowest control
-// characters, and escapes the others that terminals obey.
+// characters, and escapes the others.
 type terminalSafe struct{ out *bufio.Writer }
 
 func (t terminalSafe) Write(encoded []byte) (int, error) {
-	obeyed := func(r rune) bool { return r > '~' && core.Printable(string(r)) != string(r) }
+	isControl := func(r rune) bool { return r > '~' && core.Printable(string(r)) != string(r) }
 	rest := bytes.TrimSuffix(encoded, []byte("\n"))
-	for at := bytes.IndexFunc(rest, obeyed); at >= 0; at = bytes.IndexFunc(rest, obeyed) {
+	for at := bytes.IndexFunc(rest, isControl); at >= 0; at = bytes.IndexFunc(rest, isControl) {
 		r, size := utf8.DecodeRune(rest[at:])
 		fmt.Fprintf(t.out, `%s\u%04x`, rest[:at], r)
 		rest = rest[at+size:]
 	}
 	_, err := t.out.Write(rest)
 	return len(encoded), err
+}
+
+// spellFixes makes each fix and hint work as typed, as the screens do.
+func (a *app) spellFixes(reports []core.Report) {
+	for _, report := range reports {
+		for i, finding := range report.Findings {
+			report.Findings[i].Fix = core.AsTyped(a.host, finding.Fix)
+		}
+		if report.Error != nil {
+			report.Error.Hint = core.AsTyped(a.host, report.Error.Hint)
+		}
+	}
 }
 
 func (a *app) printJSON(value any) error { return printJSONLine(a.stdout, value, jsonIndent) }

@@ -52,7 +52,7 @@ func (l *listing[T]) addJSON(page []T) error {
 	return l.out.Flush()
 }
 
-// finish ends the list, with fields after it in JSON. If cause has cut the list short, the
+// finish ends the list. In JSON, the fields follow it. If cause has cut the list short, the
 // document is still a whole one, and says why.
 func (l *listing[T]) finish(cause error, fields map[string]any) error {
 	switch {
@@ -60,7 +60,7 @@ func (l *listing[T]) finish(cause error, fields map[string]any) error {
 		return cause
 	case cause != nil:
 		_ = l.closeJSON(map[string]any{"ok": false, "error": l.failure(cause)}) // the exit status still tells
-		return documented{cause}
+		return afterJSONError{cause}
 	case l.asJSON:
 		return l.closeJSON(fields)
 	case l.count == 0:

@@ -84,7 +84,7 @@ func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, foll
 	if m.asJSON {
 		_ = printJSONLine(m.stdout, map[string]any{"ok": false, "error": m.failure(err)}, "") // the exit status still tells
 	}
-	return documented{err}
+	return afterJSONError{err}
 }
 
 func (m *messenger) printLines(entries []messaging.Entry) error {

@@ -2,20 +2,12 @@ package main
 
 import (
 	"context"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 )
-
-// messenger holds the flags that every command about messages takes.
-type messenger struct {
-	*app
-	as     string
-	asJSON bool
-}
 
 func (a *app) messageCommand() *cobra.Command {
 	m := &messenger{app: a}
@@ -41,11 +33,6 @@ func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command
 	}
 	group.AddCommand(commands...)
 	return group
-}
-
-func (m *messenger) addIdentityFlags(cmd *cobra.Command) {
-	cmd.PersistentFlags().StringVar(&m.as, "as", "", "go by this `NAME` (default: your user name)")
-	cmd.PersistentFlags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
 }
 
 func (m *messenger) directCommand() *cobra.Command {
@@ -113,7 +100,7 @@ func (m *messenger) checkInbox(ctx context.Context) error {
 		return err
 	}
 	if err := client.MarkRead(ctx, printed...); err != nil {
-		return documented{err}
+		return afterJSONError{err}
 	}
 	return nil
 }
@@ -140,13 +127,4 @@ func (m *messenger) listCommand() *cobra.Command {
 	}
 	cmd.Flags().UintVar(&limit, "limit", 50, "print at most `N` posts")
 	return cmd
-}
-
-// printEither prints a value for scripts or a text for people.
-func (m *messenger) printEither(value any, text string) error {
-	if m.asJSON {
-		return m.printJSON(value)
-	}
-	_, err := io.WriteString(m.stdout, text)
-	return err
 }

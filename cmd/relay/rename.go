@@ -1,12 +1,12 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
 )
 
 func (a *app) renameCommand() *cobra.Command {
@@ -18,17 +18,13 @@ func (a *app) renameCommand() *cobra.Command {
 		Example:           withSessionNames("  relay rename {1}-2 reviewer"),
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeNames(isSession),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			client, err := messaging.Connect(a.host, "")
-			if err != nil {
-				return err
-			}
-			renamed, err := client.Rename(cmd.Context(), args[0], args[1])
+		RunE: m.connected(func(ctx context.Context, args []string) error {
+			renamed, err := m.client.Rename(ctx, args[0], args[1])
 			if err != nil {
 				return err
 			}
 			return m.printEither(renamed, core.Printable(fmt.Sprintf("@%s is now @%s.", renamed.From, renamed.To))+"\n")
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
 	return cmd

@@ -39,7 +39,6 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	root.SetVersionTemplate("relay {{.Version}}\n")
 	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.logCommand(), a.consoleCommand(), a.renameCommand(), a.messageCommand())
 	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.disableCommand(), a.uninstallCommand())
-	a.respellHelp(root)
 	return root
 }
 

@@ -32,7 +32,6 @@ type sending struct {
 	wait    bool
 	timeout time.Duration
 
-	client   *messaging.Client
 	deadline time.Time // for replies
 }
 
@@ -154,7 +153,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 			return outcome.Err
 		}
 		if err := s.printEither(map[string]any{"sent": receipt, "reply": outcome.Reply}, screens.ReplyText(outcome.Reply)); err != nil {
-			return unprinted(err)
+			return outputError(err)
 		}
 		s.markPrinted(ctx, outcome.Reply)
 		return nil

@@ -77,9 +77,9 @@ func (a *app) readInput(ctx context.Context) (string, error) {
 	}
 }
 
-// dashTextLast moves a TEXT such as "- first point" behind a --, where it cannot be taken for
+// moveDashedText puts a TEXT such as "- first point" behind a --, where it cannot be taken for
 // a flag. No flag has white space in its name.
-func dashTextLast(root *cobra.Command, args []string) []string {
+func moveDashedText(root *cobra.Command, args []string) []string {
 	cmd, _, err := root.Find(args)
 	if err != nil || !strings.Contains(cmd.Use, "TEXT") || slices.Contains(args, "--") {
 		return args

@@ -56,7 +56,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 	result.OK = len(result.Errors) == 0
 	if s.asJSON {
 		if err := s.printJSON(result); err != nil {
-			return unprinted(err)
+			return outputError(err)
 		}
 		s.markPrinted(ctx, result.Replies...)
 	}
@@ -64,7 +64,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 	case result.OK:
 		return nil
 	case errors.Is(ctx.Err(), context.Canceled):
-		return documented{ctx.Err()}
+		return afterJSONError{ctx.Err()}
 	}
 	return errReported
 }
@@ -81,7 +81,7 @@ func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
 			result.Replies = append(result.Replies, outcome.Reply)
 		default:
 			if _, err := io.WriteString(s.stdout, gap+screens.InboxText([]messaging.Message{outcome.Reply})); err != nil {
-				return unprinted(err)
+				return outputError(err)
 			}
 			s.markPrinted(ctx, outcome.Reply)
 			gap = "\n"
@@ -100,8 +100,8 @@ func (s *sending) noteFailure(result *broadcast, name string, err error) {
 	}
 }
 
-func unprinted(cause error) error {
-	return documented{&core.Error{
+func outputError(cause error) error {
+	return afterJSONError{&core.Error{
 		Code: "output_failed", Cause: fmt.Errorf("cannot print: %w", cause),
 		Hint: "The message was sent. A reply stays unread, for `relay message inbox check`.",
 	}}

@@ -24,9 +24,7 @@ each with its cure. It changes nothing, and exits 1 when something needs attenti
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				a.respellReports(status.Reports)
-			}
+			a.spellFixes(status.Reports)
 			return a.report(asJSON, status, status.Healthy, func() { a.print(a.author().Status(status)) })
 		},
 	}

@@ -22,8 +22,10 @@ every command ran or asked as it should.`,
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				a.respellProof(proof)
+			for _, login := range proof.Logins {
+				for i, row := range login.Rows {
+					login.Rows[i].Fix = core.AsTyped(a.host, row.Fix)
+				}
 			}
 			return a.report(asJSON, proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},

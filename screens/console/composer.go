@@ -8,6 +8,8 @@ import (
 	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/textarea"
 	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 const (
@@ -75,8 +77,8 @@ func (c *composer) moveTo(with string) {
 	c.with = with
 }
 
-// giveBack puts text that could not be sent ahead of whatever has been written since.
-func (c *composer) giveBack(with, text string) {
+// restore puts text that could not be sent ahead of whatever has been written since.
+func (c *composer) restore(with, text string) {
 	ahead := func(since string) string { return strings.TrimSuffix(text+"\n"+since, "\n") }
 	if with == c.with {
 		c.SetValue(ahead(c.Value()))
@@ -115,13 +117,10 @@ func (c *composer) complete(addresses []string) bool {
 	if len(matches) == 0 {
 		return isName
 	}
-	shared := matches[0] + " "
-	for _, match := range matches[1:] {
-		for !strings.HasPrefix(match+" ", shared) {
-			shared = shared[:len(shared)-1]
-		}
+	for i := range matches {
+		matches[i] += " "
 	}
-	c.SetValue(before + shared)
+	c.SetValue(before + look.SharedPrefix(matches))
 	return true
 }
 

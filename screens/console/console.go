@@ -36,7 +36,7 @@ type model struct {
 
 	width, height int
 	showingHelp   bool
-	attended      bool // what is on screen, or on its way there, follows from a key
+	afterKey      bool // what is on screen, or on its way there, follows from a key
 	online        bool
 	outage        error  // why the stream is down
 	notice        notice // about the last thing that the person did
@@ -79,7 +79,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.height = msg.Height
 	case tea.KeyMsg:
 		m.notice = notice{}
-		m.attended = true
+		m.afterKey = true
 		// Quickly typed letters come as one key, which the word "enter" must not pass for.
 		msg.Paste = msg.Paste || len(msg.Runes) > 1
 		cmd = tea.Batch(m.press(msg), m.markSeen())
@@ -133,7 +133,7 @@ func (m *model) takeHistory(page history) tea.Cmd {
 
 func (m *model) receive(event messaging.Event) tea.Cmd {
 	renamed := m.sidebar.update(event)
-	m.attended = m.attended && m.loading && m.online
+	m.afterKey = m.afterKey && m.loading && m.online
 	m.composer.with = m.sidebar.selected // its session may have been renamed
 	m.transcript.you = m.sidebar.you
 	if !m.online || renamed {
@@ -152,7 +152,7 @@ func (m *model) receive(event messaging.Event) tea.Cmd {
 func (m *model) show(event messaging.Event) {
 	elsewhere := func(entry messaging.Entry) bool { return !belongs(entry, m.sidebar.selected) }
 	m.transcript.addNew(slices.DeleteFunc(slices.Clone(event.Messages), elsewhere))
-	m.transcript.restate(event.Changed)
+	m.transcript.updateStates(event.Changed)
 }
 
 func belongs(entry messaging.Entry, with string) bool {
@@ -162,7 +162,7 @@ func belongs(entry messaging.Entry, with string) bool {
 // markSeen runs only after a key in a sender's own conversation: a console that nobody is
 // looking at must not empty the inbox.
 func (m *model) markSeen() tea.Cmd {
-	if !m.attended || m.sidebar.selected == everything || !m.transcript.AtBottom() {
+	if !m.afterKey || m.sidebar.selected == everything || !m.transcript.AtBottom() {
 		return nil
 	}
 	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.holds))

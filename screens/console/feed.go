@@ -11,7 +11,7 @@ import (
 
 const (
 	historyPage    = 100
-	quitPatience   = 2 * time.Second
+	quitTimeout    = 2 * time.Second
 	reconnectDelay = 2 * time.Second
 )
 
@@ -100,7 +100,7 @@ func (f *feed) quit() tea.Cmd {
 	return func() tea.Msg {
 		select {
 		case <-idle:
-		case <-time.After(quitPatience):
+		case <-time.After(quitTimeout):
 		}
 		return tea.Quit()
 	}

@@ -4,6 +4,8 @@ import (
 	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 type keyMap struct {
@@ -11,22 +13,18 @@ type keyMap struct {
 }
 
 var keys = keyMap{
-	send:     bind("enter", "send", "enter"),
-	newline:  bind("ctrl+j", "new line", "ctrl+j", "alt+enter"),
-	next:     bind("tab", "next conversation", "tab", "ctrl+n"),
-	previous: bind("shift+tab", "previous conversation", "shift+tab", "ctrl+p"),
-	line:     bind("↑↓", "scroll", "up", "down"),
-	page:     bind("pgup pgdn", "scroll a page", "pgup", "pgdown"),
-	back:     bind("esc", "newest message, then all traffic", "esc"),
-	expand:   bind("ctrl+o", "unfold or fold long messages", "ctrl+o"),
-	clear:    bind("ctrl+c", "clear", "ctrl+c"),
-	suspend:  bind("ctrl+z", "suspend", "ctrl+z"),
-	help:     bind("?", "help", "?", "f1"),
-	quit:     bind("ctrl+c", "quit", "ctrl+c", "ctrl+d"),
-}
-
-func bind(label, meaning string, names ...string) key.Binding {
-	return key.NewBinding(key.WithKeys(names...), key.WithHelp(label, meaning))
+	send:     look.Bind("enter", "send", "enter"),
+	newline:  look.Bind("ctrl+j", "new line", "ctrl+j", "alt+enter"),
+	next:     look.Bind("tab", "next conversation", "tab", "ctrl+n"),
+	previous: look.Bind("shift+tab", "previous conversation", "shift+tab", "ctrl+p"),
+	line:     look.Bind("↑↓", "scroll", "up", "down"),
+	page:     look.Bind("pgup pgdn", "scroll a page", "pgup", "pgdown"),
+	back:     look.Bind("esc", "newest message, then all traffic", "esc"),
+	expand:   look.Bind("ctrl+o", "unfold or fold long messages", "ctrl+o"),
+	clear:    look.Bind("ctrl+c", "clear", "ctrl+c"),
+	suspend:  look.Bind("ctrl+z", "suspend", "ctrl+z"),
+	help:     look.Bind("?", "help", "?", "f1"),
+	quit:     look.Bind("ctrl+c", "quit", "ctrl+c", "ctrl+d"),
 }
 
 // brief lists the keys for the last row, the most needed first.
@@ -43,7 +41,6 @@ func (k keyMap) all() []key.Binding {
 
 func newHelp(s styles) help.Model {
 	model := help.New()
-	model.ShortSeparator = " · "
 	model.Styles = help.Styles{
 		Ellipsis: s.faint,
 		ShortKey: s.plain, ShortDesc: s.faint, ShortSeparator: s.faint,

@@ -25,9 +25,9 @@ const (
 func (t *transcript) heading(entry messaging.Entry) string {
 	state := t.state(entry)
 	timed := t.styles.faint.Render(entry.Sent.Local().Format("15:04")+" · ") + state
-	numbered := t.styles.faint.Render(lineage(entry)+" · ") + timed
-	whole := t.parties(entry, t.Width)
-	short := t.parties(entry, t.Width/3)
+	numbered := t.styles.faint.Render(idLabel(entry)+" · ") + timed
+	whole := t.senderAndRecipients(entry, t.Width)
+	short := t.senderAndRecipients(entry, t.Width/3)
 	for _, choice := range [][2]string{{whole, numbered}, {whole, timed}, {short, timed}} {
 		if ansi.StringWidth(choice[0]+choice[1]) < t.Width {
 			return spread(choice[0], choice[1], t.Width)
@@ -36,7 +36,7 @@ func (t *transcript) heading(entry messaging.Entry) string {
 	return spread(short, state, t.Width)
 }
 
-func (t *transcript) parties(entry messaging.Entry, nameWidth int) string {
+func (t *transcript) senderAndRecipients(entry messaging.Entry, nameWidth int) string {
 	show := func(name string) string {
 		style := t.styles.speaker(name, t.you)
 		if name == t.you {
@@ -54,8 +54,8 @@ func (t *transcript) parties(entry messaging.Entry, nameWidth int) string {
 	return show(entry.From) + t.styles.faint.Render(" → ") + strings.Join(to, " ")
 }
 
-// lineage gives the id that --reply-to takes, and what the message itself answers.
-func lineage(entry messaging.Entry) string {
+// idLabel gives the id that --reply-to takes, and what the message itself answers.
+func idLabel(entry messaging.Entry) string {
 	if parent := max(entry.ReplyTo, entry.Thread); parent != 0 {
 		return fmt.Sprintf("#%d re #%d", entry.ID, parent)
 	}

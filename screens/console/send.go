@@ -56,6 +56,6 @@ func (m *model) takeReceipt(result sent) {
 	}
 	m.notice = notice{text: strings.Join(sentences, " "), failed: len(result.errs) > 0}
 	if len(result.receipts) == 0 {
-		m.composer.giveBack(result.with, result.text)
+		m.composer.restore(result.with, result.text)
 	}
 }

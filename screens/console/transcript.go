@@ -103,7 +103,7 @@ func (t *transcript) addNew(entries []messaging.Entry) {
 	}
 }
 
-func (t *transcript) restate(changed map[uint64]messaging.Standing) {
+func (t *transcript) updateStates(changed map[uint64]messaging.Standing) {
 	for id, standing := range changed {
 		if at, found := t.find(id); found {
 			t.blocks[at].Standing = standing

@@ -11,6 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/screens"
+	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 const (
@@ -211,11 +212,7 @@ func (m *model) news() []string {
 	case len(matches) > 0:
 		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
 	}
-	bindings := keys.brief(!m.composer.empty())
-	for len(bindings) > 1 && ansi.StringWidth(m.help.ShortHelpView(bindings)) > width {
-		bindings = bindings[:len(bindings)-1]
-	}
-	return []string{m.help.ShortHelpView(bindings)}
+	return []string{look.KeyRow(m.help, width, keys.brief(!m.composer.empty()))}
 }
 
 // paragraph wraps a text into at most limit rows, and into none if it is empty.

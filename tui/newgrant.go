@@ -17,15 +17,15 @@ func statusOf(h core.Host) core.Status {
 	return status
 }
 
-// newsIn returns the part of a plan's grant that is not in place yet, or nil if all of it is.
-func newsIn(plan *core.Plan, now core.Status) *core.Grant {
+// newPartOf returns the part of a plan's grant that is not in place yet, or nil if all of it is.
+func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 	if plan.Grant == nil {
 		return nil
 	}
-	news := *plan.Grant
-	news.ByTool = nil
+	added := *plan.Grant
+	added.ByTool = nil
 	for _, one := range plan.Grant.ByTool {
-		// A file that needs no edit is news all the same if this run is what puts it to use.
+		// A file that needs no edit counts as new all the same if this run is what puts it to use.
 		files := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool {
 			comesIntoUse := r.Outcome == core.Connected || r.Outcome == core.Unchanged && !isConnected(r.Path, now)
 			return r.Tool != one.Tool || !comesIntoUse
@@ -40,12 +40,12 @@ func newsIn(plan *core.Plan, now core.Status) *core.Grant {
 				continue
 			}
 		}
-		news.ByTool = append(news.ByTool, one)
+		added.ByTool = append(added.ByTool, one)
 	}
-	if len(news.ByTool) == 0 {
+	if len(added.ByTool) == 0 {
 		return nil
 	}
-	return &news
+	return &added
 }
 
 // grantIn returns the grant that one tool's files hold now, if every one of them holds it whole.

@@ -1,0 +1,117 @@
+package screens
+
+import (
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+const proseWidth = 100 // longer lines are hard to read
+
+// opened is what fills the body in place of the list.
+type opened int
+
+const (
+	nothing opened = iota
+	oneDetail
+	everyDetail
+)
+
+// body is what stands between a screen's title and its prompt: text, a list and a detail.
+type body struct {
+	theme      Theme
+	screen     Screen
+	cols, rows int
+
+	pinned    []string // text that stays above the panes
+	list      list
+	columns   columns
+	detail    page
+	details   map[detailKey][]string // as drawn, since a diff may be long
+	placement placement
+
+	opened   opened
+	unfolded bool
+	revealed bool // the person has asked to see their own values
+	locked   bool // no key scrolls
+}
+
+func (b *body) arrange() {
+	b.list.items = b.screen.Items
+	if fold := b.screen.fold; fold > 0 {
+		b.list.items[fold-1].lead = foldMark(b.unfolded)
+		if !b.unfolded {
+			b.list.items = b.list.items[:fold]
+		}
+	}
+	b.pinned = nil
+	switch {
+	case b.opened == oneDetail:
+		b.detail.fill(b.detailRows(b.cols), b.cols, b.rows)
+	case b.opened == everyDetail:
+		b.detail.fill(b.theme.render(b.screen.whole(), b.cols), b.cols, b.rows)
+	case b.screen.pane.caption != "" && len(b.list.items) > 0:
+		b.layoutPanes(b.cols, b.rows)
+	default:
+		b.placement = hidden
+		prose := min(b.cols, proseWidth)
+		b.list.arrange(b.theme.render(b.screen.Text, b.cols), b.list.paragraphs(b.theme, prose), b.theme.render(b.screen.After, prose), b.cols, b.rows)
+	}
+}
+
+// browse handles a key that moves, scrolls, opens or folds.
+func (b *body) browse(msg tea.KeyMsg, keys keymap) {
+	switch {
+	case key.Matches(msg, keys.reveal):
+		b.revealed = !b.revealed
+	case b.opened != nothing && key.Matches(msg, keys.open, keys.back):
+		b.open(nothing)
+	case b.onFold() && key.Matches(msg, keys.open):
+		b.unfolded = !b.unfolded
+		b.arrange()
+		b.list.scrollTo(len(b.list.rows)) // to show as many of the new items as fit
+		b.list.reveal()
+	case key.Matches(msg, keys.open):
+		b.open(oneDetail)
+	case key.Matches(msg, keys.every):
+		b.open(everyDetail)
+	case b.opened != nothing, b.placement != hidden && b.detail.overflows() && key.Matches(msg, keys.pageUp, keys.pageDown):
+		b.detail.scroll(msg, keys)
+	case b.list.navigate(msg, keys):
+		b.detail.scrollTo(0)
+		b.arrange()
+		b.list.reveal()
+	}
+}
+
+func (b *body) open(what opened) {
+	b.opened = what
+	b.detail.scrollTo(0)
+}
+
+func (b *body) onFold() bool     { return b.screen.fold > 0 && b.list.focus == b.screen.fold-1 }
+func (b *body) showsItems() bool { return b.opened == nothing && len(b.list.items) > 0 }
+
+// keepCursorInView scrolls to the cursor, unless that would skip text that is yet to be read.
+func (b *body) keepCursorInView() {
+	if b.screen.Mode != Read || b.list.focus > 0 {
+		b.list.reveal()
+	}
+}
+
+// scrollHint says when there is more than is in view.
+func (b *body) scrollHint() span {
+	scrolled := &b.list.page
+	if b.opened != nothing || b.placement == beneath || b.placement == beside && b.detail.below() > 0 {
+		scrolled = &b.detail
+	}
+	switch {
+	case b.locked:
+	case scrolled.below() > 0 && scrolled == &b.detail && b.opened == nothing:
+		return span{accent, " pgdn for more "}
+	case scrolled.below() > 0:
+		return span{accent, " ↓ " + count(scrolled.below(), "more line") + " "}
+	case scrolled.top > 0:
+		return span{faint, " end "}
+	}
+	return span{}
+}

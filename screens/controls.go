@@ -1,0 +1,164 @@
+package screens
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/progress"
+	"github.com/charmbracelet/bubbles/spinner"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/core"
+)
+
+const maxBarWidth = 48
+
+// control is the model of one Mode.
+type control interface {
+	keys() keymap
+	// update takes a message that does not leave the screen.
+	update(tea.Msg) tea.Cmd
+	// prompt draws the rows between the body and the keys.
+	prompt(width int) []string
+	// cursorIn returns the item to highlight once the screen is replaced by next.
+	cursorIn(next Screen) int
+}
+
+func newControl(mode Mode, b *body) (control, tea.Cmd) {
+	switch mode {
+	case Consent:
+		return &consenting{reading: reading{b}}, nil
+	case Tick:
+		b.list.ticks = true
+		return ticking{reading{b}}, nil
+	case Choose:
+		return choosing{reading{b}}, nil
+	case Wait:
+		b.locked = true
+		c := &waiting{b, spinner.New(spinner.WithSpinner(spinner.MiniDot), spinner.WithStyle(b.theme.styles[accent]))}
+		return c, c.spinner.Tick
+	default:
+		return reading{b}, nil
+	}
+}
+
+// reading lets the person browse the body, and go on with Enter.
+type reading struct{ *body }
+
+func (c reading) keys() keymap {
+	keys := c.browsingKeys()
+	keys.next = bind(true, "enter", cmp.Or(c.screen.Onward, "continue"), "enter", "ctrl+j")
+	keys.back = bind(!c.screen.noWayBack || c.opened != nothing, "esc", "back", "esc")
+	keys.add = bind(c.screen.AddLabel != "", "a", "add a folder", "a")
+	keys.help = bind(true, "?", "keys", "?")
+	keys.quit = bind(true, "q", "quit", "q")
+	return keys
+}
+
+func (c reading) update(msg tea.Msg) tea.Cmd {
+	if pressed, isKey := msg.(tea.KeyMsg); isKey {
+		c.browse(pressed, c.keys())
+	}
+	return nil
+}
+
+func (c reading) prompt(width int) []string {
+	if c.screen.Prompt == "" {
+		return nil
+	}
+	return c.theme.render(paragraph(span{accent, c.screen.Prompt}), width)
+}
+
+func (c reading) cursorIn(Screen) int { return c.list.focus }
+
+// consenting goes on with y, and never with Enter.
+type consenting struct {
+	reading
+	triedEnter bool
+}
+
+func (c *consenting) keys() keymap {
+	keys := c.reading.keys()
+	keys.next.SetEnabled(false)
+	keys.yes = bind(true, "y", "yes", "y", "Y")
+	keys.no = bind(true, "n", "no", "n", "N")
+	return keys
+}
+
+func (c *consenting) update(msg tea.Msg) tea.Cmd {
+	if pressed, isKey := msg.(tea.KeyMsg); isKey && pressed.Type == tea.KeyEnter {
+		c.triedEnter = true
+	}
+	return c.reading.update(msg)
+}
+
+func (c *consenting) prompt(width int) []string {
+	if !c.triedEnter {
+		return c.reading.prompt(width)
+	}
+	return c.theme.render(paragraph(span{accent, c.screen.Prompt + " "}, span{strong, "Press y to agree; Enter alone does not."}), width)
+}
+
+// ticking gives each item a box.
+type ticking struct{ reading }
+
+func (c ticking) keys() keymap {
+	keys := c.reading.keys()
+	keys.tick = bind(c.showsItems(), "space", "tick", " ", "x")
+	keys.tickAll = bind(c.showsItems() && c.screen.pane.caption != "", "a", "tick all", "a")
+	return keys
+}
+
+func (c ticking) update(msg tea.Msg) tea.Cmd {
+	pressed, _ := msg.(tea.KeyMsg)
+	switch keys := c.keys(); {
+	case key.Matches(pressed, keys.tick):
+		item := &c.list.items[c.list.focus]
+		item.Ticked = !item.Ticked
+		c.list.reveal()
+	case key.Matches(pressed, keys.tickAll):
+		c.list.tickAll()
+	default:
+		return c.reading.update(msg)
+	}
+	return nil
+}
+
+// choosing keeps the cursor on its item while others come and go, so that Enter never picks another.
+type choosing struct{ reading }
+
+func (c choosing) cursorIn(next Screen) int {
+	if c.list.focus >= len(c.screen.Items) || c.screen.Title != next.Title {
+		return c.list.focus
+	}
+	picked := c.screen.Items[c.list.focus]
+	return slices.IndexFunc(next.Items, func(item Item) bool { return item.Label == picked.Label && item.Value == picked.Value })
+}
+
+// waiting shows that work is under way. The cursor follows the work.
+type waiting struct {
+	*body
+	spinner spinner.Model
+}
+
+func (c *waiting) keys() keymap {
+	return keymap{back: bind(c.screen.Onward != "", "esc", c.screen.Onward, "esc")}
+}
+
+func (c *waiting) update(msg tea.Msg) (cmd tea.Cmd) {
+	c.spinner, cmd = c.spinner.Update(msg)
+	return cmd
+}
+
+func (c *waiting) prompt(width int) []string {
+	row := c.spinner.View() + " "
+	if c.screen.Fraction > 0 {
+		bar := progress.New(progress.WithSolidFill(string(magenta)), progress.WithColorProfile(c.theme.renderer.ColorProfile()))
+		bar.Width = min(width/3, maxBarWidth)
+		row += bar.ViewAs(c.screen.Fraction) + gutter
+	}
+	return []string{row + core.Printable(c.screen.Prompt)}
+}
+
+func (c *waiting) cursorIn(next Screen) int { return next.Focus }
