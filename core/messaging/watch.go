@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
-	"syscall"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -49,13 +48,14 @@ func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(Event) e
 			takeErr = take(event)
 			return takeErr
 		})
-		broke := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+		_, refused := errors.AsType[*wire.Error](err)
+		_, cannotStart := errors.AsType[*problem.Error](err)
 		switch {
 		case takeErr != nil:
 			return takeErr
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case !broke || failures == maxRestarts:
+		case refused || cannotStart || errors.Is(err, wire.ErrSilent) || failures == maxRestarts:
 			return explain(c.wire, err)
 		}
 		time.Sleep(restartPause)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -47,11 +49,11 @@ func IsDown(err error) bool {
 
 // Call makes a request and returns the answer's data. A refusal is an *Error.
 func Call[T any](ctx context.Context, c Client, method, path string, body io.Reader) (T, error) {
-	status, data, err := c.Do(ctx, method, path, body)
+	response, err := c.roundTrip(ctx, method, path, body)
 	if err != nil {
 		return *new(T), err
 	}
-	return Decode[T](status, data)
+	return decodeResponse[T](response)
 }
 
 // Decode returns an answer's data. A refusal is an *Error.
@@ -69,60 +71,52 @@ func Decode[T any](status int, data []byte) (T, error) {
 
 // Do makes a request and returns the answer as it came.
 func (c Client) Do(ctx context.Context, method, path string, body io.Reader) (status int, answer []byte, err error) {
-	status, stream, err := c.open(ctx, method, path, body)
+	response, err := c.roundTrip(ctx, method, path, body)
 	if err != nil {
 		return 0, nil, err
 	}
-	defer stream.Close()
-	answer, err = readAnswer(stream)
-	return status, answer, err
+	defer response.Body.Close()
+	answer, err = readAnswer(response.Body)
+	return response.StatusCode, answer, err
 }
 
 // Stream makes a request and returns the answer to read as it comes, with no limit on its size.
 // A refusal is an *Error. The client's patience holds for each read, so a route that has nothing
 // to say must write something at every Heartbeat.
 func (c Client) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
-	status, stream, err := c.open(ctx, method, path, body)
-	if err != nil || status/100 == 2 {
-		return stream, err
+	response, err := c.roundTrip(ctx, method, path, body)
+	if err != nil {
+		return nil, err
 	}
-	defer stream.Close()
-	answer, err := readAnswer(stream)
-	if err == nil {
-		_, err = Decode[any](status, answer)
+	if response.StatusCode/100 == 2 {
+		return response.Body, nil
 	}
+	_, err = decodeResponse[any](response)
 	return nil, err
 }
 
-// open sends the body as it reads it, and returns once the answer has begun.
-func (c Client) open(ctx context.Context, method, path string, body io.Reader) (status int, answer io.ReadCloser, err error) {
+func (c Client) roundTrip(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://relay", body)
 	if err != nil {
-		return 0, nil, err
+		return nil, err
 	}
 	// A space would end the path in the request line.
 	if request.URL, err = url.ParseRequestURI(strings.ReplaceAll(path, " ", "%20")); err != nil {
-		return 0, nil, err
+		return nil, err
 	}
-	if c.Header != nil {
-		request.Header = c.Header
-	}
-	conn, err := c.connect(ctx)
+	request.URL.Scheme, request.URL.Host = "http", request.Host
+	maps.Copy(request.Header, c.Header)
+	connect := func(context.Context, string, string) (net.Conn, error) { return c.connect(ctx) }
+	return (&http.Transport{DialContext: connect, DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request)
+}
+
+func decodeResponse[T any](response *http.Response) (data T, err error) {
+	defer response.Body.Close()
+	answer, err := readAnswer(response.Body)
 	if err != nil {
-		if request.Body != nil {
-			_ = request.Body.Close() // frees whoever writes to it through a pipe
-		}
-		return 0, nil, err
+		return data, err
 	}
-	response, err := conn.exchange(request) //nolint:bodyclose // that would drain it, so the connection is closed instead
-	if err != nil {
-		_ = conn.Close()
-		return 0, nil, err
-	}
-	return response.StatusCode, struct {
-		io.Reader
-		io.Closer
-	}{response.Body, conn}, nil
+	return Decode[T](response.StatusCode, answer)
 }
 
 func readAnswer(stream io.Reader) ([]byte, error) {

@@ -1,14 +1,13 @@
 package wire
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -20,18 +19,12 @@ const (
 	redialAfter = 5 * time.Millisecond
 	// maxStarts allows for a relay that answered Start, and then left or filled its backlog again.
 	maxStarts = 5
+	// silenceSteps is how many parts the client's patience is counted in. A time in which this
+	// process did not run, as after Ctrl-Z or a laptop's sleep, then uses up only one.
+	silenceSteps = 10
 )
 
-// conn is a connection on which no read or write outlasts the context or the client's patience.
-type conn struct {
-	socket   *net.UnixConn
-	ctx      context.Context
-	patience time.Duration
-	unwatch  func() bool
-	writeErr error
-}
-
-func (c Client) connect(ctx context.Context) (*conn, error) {
+func (c Client) connect(ctx context.Context) (net.Conn, error) {
 	patience := cmp.Or(c.Patience, DefaultPatience)
 	socket, err := c.dial(ctx, patience)
 	if err != nil {
@@ -46,15 +39,13 @@ func (c Client) connect(ctx context.Context) (*conn, error) {
 		_ = socket.Close()
 		return nil, err
 	}
-	unwatch := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	return &conn{socket: socket, ctx: ctx, patience: patience, unwatch: unwatch}, nil
+	return &patientConn{Conn: socket, step: patience / silenceSteps}, nil
 }
 
 // dial waits for a server whose backlog is full. Linux reports that as EAGAIN. macOS refuses the
 // connection as it does for a dead server, and there it is Start that waits.
 func (c Client) dial(ctx context.Context, patience time.Duration) (*net.UnixConn, error) {
-	giveUp := time.Now().Add(patience)
-	for starts := 0; ; {
+	for starts, waited := 0, time.Duration(0); ; waited += redialAfter {
 		socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.Socket})
 		if IsDown(err) && c.Start != nil && starts < maxStarts {
 			if err := c.Start(ctx); err != nil {
@@ -66,7 +57,7 @@ func (c Client) dial(ctx context.Context, patience time.Duration) (*net.UnixConn
 		if !errors.Is(err, syscall.EAGAIN) {
 			return socket, err
 		}
-		if time.Now().After(giveUp) {
+		if waited > patience {
 			return nil, ErrSilent
 		}
 		select {
@@ -77,44 +68,29 @@ func (c Client) dial(ctx context.Context, patience time.Duration) (*net.UnixConn
 	}
 }
 
-func (c *conn) exchange(request *http.Request) (*http.Response, error) {
-	switch err := request.Write(c); {
-	case err == nil:
-	case c.writeErr == nil: // the body could not be read
-		return nil, err
-	case errors.Is(c.writeErr, ErrSilent):
-		return nil, c.writeErr
-	default:
-		// A server may refuse before it has read the body, and its reason beats a broken pipe.
-		_ = c.socket.CloseWrite()
+// patientConn fails a read once the server has neither given nor taken anything for too long.
+// net/http reads while it writes, so that also ends a write that is stuck.
+type patientConn struct {
+	net.Conn
+	step        time.Duration
+	silentSteps atomic.Int32
+}
+
+func (c *patientConn) Read(into []byte) (int, error) {
+	for c.silentSteps.Store(0); c.silentSteps.Add(1) <= silenceSteps; {
+		_ = c.SetReadDeadline(time.Now().Add(c.step)) // it fails only when the read will
+		if n, err := c.Conn.Read(into); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return n, err
+		}
 	}
-	return http.ReadResponse(bufio.NewReader(c), request)
+	return 0, ErrSilent
 }
 
-func (c *conn) Read(into []byte) (int, error) {
-	_ = c.socket.SetReadDeadline(time.Now().Add(c.patience)) // it fails only when the read will
-	n, err := c.socket.Read(into)
-	return n, c.explain(err)
-}
-
-func (c *conn) Write(data []byte) (int, error) {
-	_ = c.socket.SetWriteDeadline(time.Now().Add(c.patience)) // it fails only when the write will
-	n, err := c.socket.Write(data)
-	c.writeErr = c.explain(err)
-	return n, c.writeErr
-}
-
-func (c *conn) Close() error {
-	c.unwatch()
-	return c.socket.Close()
-}
-
-func (c *conn) explain(err error) error {
-	switch {
-	case err != nil && c.ctx.Err() != nil:
-		return c.ctx.Err()
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return ErrSilent
+// Write leaves a failure for Read to report: a server may refuse before it has read the body,
+// and its reason is worth more than a broken pipe.
+func (c *patientConn) Write(data []byte) (int, error) {
+	if _, err := c.Conn.Write(data); err == nil {
+		c.silentSteps.Store(0)
 	}
-	return err
+	return len(data), nil
 }
