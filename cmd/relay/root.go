@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"runtime/debug"
 	"strings"
 
@@ -29,17 +30,30 @@ It shows each change before making it, and its uninstall leaves the home folder 
 
   # Watch and join every conversation
   relay console`),
-		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.SetVersionTemplate("relay {{.Version}}\n")
 	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.logCommand(), a.consoleCommand(), a.renameCommand(), a.messageCommand())
 	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.disableCommand(), a.uninstallCommand())
+	addVersionFlag(root)
 	return root
+}
+
+// addVersionFlag does without cobra's SetVersionTemplate, which links text/template and so stops
+// the linker from dropping unused methods. With no command given, cobra calls the help function.
+func addVersionFlag(root *cobra.Command) {
+	wanted := root.Flags().BoolP("version", "v", false, "version for relay")
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if *wanted {
+			fmt.Fprintln(cmd.OutOrStdout(), "relay", buildVersion())
+			return
+		}
+		help(cmd, args)
+	})
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
