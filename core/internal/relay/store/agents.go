@@ -54,7 +54,7 @@ func (s *Store) SaveAgent(agent Agent) error { return s.ChangeAgents([]Agent{age
 
 // ChangeAgents adds or replaces some agents and forgets others, all or nothing.
 func (s *Store) ChangeAgents(save []Agent, forget []string) error {
-	return s.update(func(tx *bolt.Tx) (err error) {
+	return s.db.Update(func(tx *bolt.Tx) (err error) {
 		for _, agent := range save {
 			err = errors.Join(err, put(agents.in(tx), []byte(agent.ID), agent))
 		}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 
 	bolt "go.etcd.io/bbolt"
@@ -25,7 +24,7 @@ func (d *database) compact() error {
 	if err := d.checkLocked(); err != nil {
 		return err
 	}
-	old := d.current.Load()
+	old := d.current
 	if wasteful, err := old.isWasteful(); !wasteful {
 		return err
 	}
@@ -33,20 +32,24 @@ func (d *database) compact() error {
 	if err != nil {
 		return err
 	}
-	draft, err := newDraft(path, func(into *bolt.DB) error { return bolt.Compact(into, old.DB, compactBatch) })
+	smaller, err := replace(path, func(into boltFile) error {
+		if d.showsPID {
+			into.showPID()
+		}
+		if err := bolt.Compact(into.DB, old.DB, compactBatch); err != nil {
+			return err
+		}
+		if err := disk.Sync(into.file); err != nil { // now, so that the check comes just before the rename
+			return err
+		}
+		return d.checkLocked()
+	})
 	if err != nil {
 		return d.explain(err)
 	}
-	if d.signed {
-		draft.sign()
-	}
-	if err = d.checkLocked(); err == nil {
-		err = os.Rename(draft.file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, draft.Close(), os.Remove(draft.file.Name()))
-	}
-	d.current.Store(draft)
+	d.swapping.Lock()
+	d.current = smaller
+	d.swapping.Unlock()
 	d.noteWrite()
 	if err = disk.SyncFolder(filepath.Dir(path)); err != nil {
 		close(d.lost) // a power cut could bring the old file back, without what is stored from now on
@@ -54,7 +57,7 @@ func (d *database) compact() error {
 	return errors.Join(err, old.Close())
 }
 
-func (f *boltFile) isWasteful() (wasteful bool, err error) {
+func (f boltFile) isWasteful() (wasteful bool, err error) {
 	stats := f.Stats()
 	err = f.View(func(tx *bolt.Tx) error {
 		free := int64(stats.FreePageN+stats.PendingPageN) * int64(f.Info().PageSize)

@@ -2,7 +2,11 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"runtime"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -28,6 +32,7 @@ var (
 	errForeign  = errors.New("this store belongs to another program")
 	errReplaced = errors.New("the message store was deleted or replaced under the running relay")
 	errBusy     = errors.New("another process has the message store open")
+	errBug      = errors.New("relay has a bug")
 )
 
 func explain(path string, cause error) error {
@@ -42,6 +47,8 @@ func explain(path string, cause error) error {
 	switch {
 	case errors.Is(cause, errDamaged):
 		return failure(CodeDamaged, "Run `relay init --yes` to set it aside, or move it away yourself: the relay starts a new one.")
+	case errors.Is(cause, errBug):
+		return failure("internal", "The store is fine, so leave it. Please report this, with the lines above.")
 	case errors.Is(cause, errNewer):
 		return failure(CodeNewer, "Upgrade relay and run `relay init`, or move the file away.")
 	case errors.Is(cause, errForeign), errors.Is(cause, disk.ErrNotRegular), disk.IsAbsent(cause):
@@ -61,4 +68,46 @@ func explain(path string, cause error) error {
 
 func isFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
+// explain leaves a transaction's own errors as they are.
+func (d *database) explain(err error) error {
+	if errors.Is(err, errDamaged) || errors.Is(err, errBug) || isFull(err) {
+		return explain(d.path, err)
+	}
+	return err
+}
+
+// catchPanic turns a panic into an error. bbolt meets a damaged page with a panic or a memory
+// fault. Any other panic is a bug, and is reported with its stack.
+func catchPanic(use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		cause := recover()
+		_, isFault := cause.(interface{ Addr() uintptr })
+		switch {
+		case cause == nil:
+		case isFault:
+			err = fmt.Errorf("%w: a part of it is missing", errDamaged)
+		case boltPanicked():
+			err = fmt.Errorf("%w: %.200v", errDamaged, cause)
+		default:
+			err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
+		}
+	}()
+	return use()
+}
+
+// boltPanicked reports whether bbolt's code is nearer than ours to the panic that its caller has recovered.
+func boltPanicked() bool {
+	for depth := 2; ; depth++ {
+		caller, _, _, found := runtime.Caller(depth)
+		name := runtime.FuncForPC(caller).Name()
+		if !found || strings.HasPrefix(name, "agentrelay.invalid/") {
+			return false
+		}
+		if strings.HasPrefix(name, "go.etcd.io/bbolt") {
+			return true
+		}
+	}
 }

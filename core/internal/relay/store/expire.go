@@ -19,11 +19,11 @@ func (s *Store) Prune(before time.Time) error {
 		return err
 	}
 	for batch := range slices.Chunk(expired, pruneBatch) {
-		if err := s.db.Update(func(tx *bolt.Tx) error { return deleteMessages(tx, batch) }); err != nil {
+		if err := updateEach(s, batch, deleteMessage); err != nil {
 			return err
 		}
 	}
-	return errors.Join(s.removeOrphans(), s.db.compact())
+	return errors.Join(s.removeOrphans(), s.addSummaries(), s.db.compact())
 }
 
 // sentBefore looks at every message, because a wrong clock puts dates out of order. One that is
@@ -50,29 +50,14 @@ func (s *Store) sentBefore(before time.Time) (keys [][]byte, err error) {
 	return keys, err
 }
 
-// sentAt finds a message's date without reading its text, which comes earlier and may be a
-// megabyte. No string can hold the key, as quotes in strings are escaped.
-func sentAt(message []byte) (time.Time, bool) {
-	const key = `,"sent":"`
-	at := bytes.LastIndex(message, []byte(key))
-	if at < 0 {
-		return time.Time{}, false
+func deleteMessage(tx *bolt.Tx, key []byte) error {
+	message, err := load(tx, key)
+	if err != nil {
+		return err
 	}
-	date, _, _ := bytes.Cut(message[at+len(key):], []byte(`"`))
-	sent, err := time.Parse(time.RFC3339Nano, string(date))
-	return sent, err == nil
-}
-
-func deleteMessages(tx *bolt.Tx, keys [][]byte) error {
-	for _, key := range keys {
-		message, err := load(tx, key)
-		if err != nil {
-			return err
-		}
-		for _, entry := range message.entries() {
-			err = errors.Join(err, entry.bucket.in(tx).Delete(entry.key))
-		}
-		if err := errors.Join(err, messages.in(tx).Delete(key)); err != nil {
+	own := []entry{{bucket: messages, key: key}, {bucket: summaries, key: idKey(idOf(key) / blockSize)}}
+	for _, entry := range append(message.entries(), own...) {
+		if err := entry.bucket.in(tx).Delete(entry.key); err != nil {
 			return err
 		}
 	}

@@ -15,11 +15,11 @@ import (
 func (s *Store) Sign() {
 	s.db.writing.Lock()
 	defer s.db.writing.Unlock()
-	s.db.signed = true
-	s.db.current.Load().sign()
+	s.db.showsPID = true
+	s.db.current.showPID()
 }
 
-func (f *boltFile) sign() {
+func (f boltFile) showPID() {
 	_ = unix.FcntlFlock(f.file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
 }
 

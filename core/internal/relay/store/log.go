@@ -4,87 +4,93 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"iter"
 	"slices"
-	"time"
 
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 	bolt "go.etcd.io/bbolt"
 )
 
-// logPage bounds the bytes in one page of the log, give or take its last message.
-const logPage = 1 << 20
-
-// Filter picks messages out of the log. The zero value picks them all.
-type Filter struct {
-	Own     string   // only what the agent with this id sent or received
-	Name    string   // only what was sent by or to this name, or one of Holders
-	Holders []string // ids of the agents that go by Name now, whatever they were called then
-	Channel string
-	Since   time.Time
-}
-
-// picks reads only the fields that it needs, as a filter may have to pass over every message.
-func (f Filter) picks(data []byte) bool {
-	if f.Own != "" && !hasParty(data, "id", f.Own) {
-		return false
-	}
-	if f.Channel != "" && !isIn(data, f.Channel) {
-		return false
-	}
-	heldBy := func(id string) bool { return hasParty(data, "id", id) }
-	if f.Name != "" && !hasParty(data, "name", f.Name) && !slices.ContainsFunc(f.Holders, heldBy) {
-		return false
-	}
-	return f.Since.IsZero() || !gjson.GetBytes(data, "sent").Time().Before(f.Since)
-}
-
-func isIn(data []byte, channel string) bool {
-	return bytes.Contains(data, []byte(channel)) && gjson.GetBytes(data, "channel").Str == channel
-}
-
-// hasParty reports whether the sender or a recipient has a value in one of its fields.
-func hasParty(data []byte, field, value string) bool {
-	if !bytes.Contains(data, []byte(value)) {
-		return false
-	}
-	if gjson.GetBytes(data, "from."+field).Str == value {
-		return true
-	}
-	return slices.ContainsFunc(gjson.GetBytes(data, "to.#."+field).Array(), func(found gjson.Result) bool { return found.Str == value })
-}
+const (
+	// logPage bounds the bytes in one page of the log, give or take its last message.
+	logPage = 1 << 20
+	// maxMapped is how many bytes a search reads before it gives their memory back.
+	maxMapped = 8 << 20
+)
 
 // Span is the messages whose ids lie between two others.
 type Span struct{ After, Before uint64 }
 
-// LastID returns the highest id that has been given out.
-func (s *Store) LastID() (id uint64, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		id = messages.in(tx).Sequence()
+// Empty reports whether no id fits in the span.
+func (s Span) Empty() bool { return s.After+1 >= s.Before }
+
+// entries yields the span's messages as they are stored, oldest first.
+func (s Span) entries(tx *bolt.Tx) iter.Seq2[uint64, []byte] {
+	return func(yield func(uint64, []byte) bool) {
+		cursor := messages.in(tx).Cursor()
+		for key, data := cursor.Seek(idKey(s.After + 1)); key != nil && idOf(key) < s.Before; key, data = cursor.Next() {
+			if !yield(idOf(key), data) {
+				return
+			}
+		}
+	}
+}
+
+// blocks lists the blocks in which the span has messages, oldest first.
+func (s Span) blocks(tx *bolt.Tx) (all []uint64) {
+	first, _ := messages.in(tx).Cursor().Seek(idKey(s.After + 1))
+	if first == nil || s.Empty() {
 		return nil
-	})
-	return id, err
+	}
+	last := min(s.Before-1, messages.in(tx).Sequence())
+	for block := idOf(first) / blockSize; block <= last/blockSize; block++ {
+		all = append(all, block)
+	}
+	return all
+}
+
+// search yields what a filter picks from some blocks of a span: a block at a time, oldest first within it.
+func (s Span) search(tx *bolt.Tx, filter Filter, blocks []uint64) iter.Seq2[uint64, []byte] {
+	return func(yield func(uint64, []byte) bool) {
+		mapped := 0
+		for _, block := range blocks {
+			if summary(summaries.in(tx).Get(idKey(block))).rulesOut(filter) {
+				continue
+			}
+			whole := spanOf(block)
+			for id, data := range (Span{max(s.After, whole.After), min(s.Before, whole.Before)}).entries(tx) {
+				if filter.picks(data) && !yield(id, data) {
+					return
+				}
+				if mapped += len(data); mapped > maxMapped {
+					releasePages(tx)
+					mapped = 0
+				}
+			}
+		}
+	}
+}
+
+// LastID returns the highest id that has been given out.
+func (s *Store) LastID() (uint64, error) {
+	return view(s, func(tx *bolt.Tx) (uint64, error) { return messages.in(tx).Sequence(), nil })
 }
 
 // Tail narrows a span to the last count messages that a filter picks, and reports whether that left any out.
 func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, err error) {
 	tail = span
 	err = s.db.View(func(tx *bolt.Tx) error {
-		cursor := messages.in(tx).Cursor()
-		step := cursor.Prev
-		if key, _ := cursor.Seek(idKey(span.Before)); key == nil {
-			step = cursor.Last
-		}
-		for key, data := step(); key != nil && idOf(key) > span.After; key, data = cursor.Prev() {
-			if !filter.picks(data) {
-				continue
-			}
-			if count == 0 {
-				tail.After = idOf(key)
-				cut = true
+		blocks := span.blocks(tx)
+		slices.Reverse(blocks)
+		var ids []uint64
+		for id := range span.search(tx, filter, blocks) {
+			if len(ids) > count && id/blockSize != ids[len(ids)-1]/blockSize {
 				break
 			}
-			count--
+			ids = append(ids, id)
+		}
+		if cut = len(ids) > count; cut {
+			slices.Sort(ids)
+			tail.After = ids[len(ids)-count-1]
 		}
 		return nil
 	})
@@ -93,50 +99,47 @@ func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, 
 
 // Log returns the first page of what a filter picks from a span, and the rest of the span.
 func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err error) {
-	size := 0
-	rest, err = s.walk(filter, span, func(data []byte) (bool, error) {
-		var m Message
-		err := json.Unmarshal(data, &m)
-		page = append(page, m)
-		size += len(data)
-		return size < logPage, err
+	rest = Span{After: max(span.After, span.Before-1), Before: span.Before}
+	err = s.db.View(func(tx *bolt.Tx) error {
+		size := 0
+		for id, data := range span.search(tx, filter, span.blocks(tx)) {
+			var m Message
+			if err := json.Unmarshal(data, &m); err != nil {
+				return err
+			}
+			page = append(page, m)
+			if size += len(data); size >= logPage {
+				rest.After = id
+				break
+			}
+		}
+		return nil
 	})
 	return page, rest, err
 }
 
 // Envelopes returns all that a filter picks from a span, without the texts.
-func (s *Store) Envelopes(filter Filter, span Span) (all []Message, err error) {
-	_, err = s.walk(filter, span, func(data []byte) (bool, error) {
-		envelope, err := sjson.DeleteBytes(data, "text")
-		if err != nil {
-			return false, err
+func (s *Store) Envelopes(filter Filter, span Span) ([]Message, error) {
+	return view(s, func(tx *bolt.Tx) (all []Message, _ error) {
+		for _, data := range span.search(tx, filter, span.blocks(tx)) {
+			m, err := envelope(data)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, m)
 		}
-		all = append(all, Message{})
-		return true, json.Unmarshal(envelope, &all[len(all)-1])
+		return all, nil
 	})
-	return all, err
 }
 
-// Empty reports whether no id fits in the span.
-func (s Span) Empty() bool { return s.After+1 >= s.Before }
-
-// walk visits messages, oldest first, for as long as visit asks for more. It returns the span that is left.
-func (s *Store) walk(filter Filter, span Span, visit func(data []byte) (more bool, err error)) (rest Span, err error) {
-	rest = Span{After: max(span.After, span.Before-1), Before: span.Before}
-	err = s.db.View(func(tx *bolt.Tx) error {
-		cursor := messages.in(tx).Cursor()
-		for key, data := cursor.Seek(idKey(span.After + 1)); key != nil && idOf(key) < span.Before; key, data = cursor.Next() {
-			if !filter.picks(data) {
-				continue
-			}
-			if more, err := visit(data); err != nil || !more {
-				rest.After = idOf(key)
-				return err
-			}
-		}
-		return nil
-	})
-	return rest, err
+// envelope decodes a message without its text, which may be a megabyte.
+func envelope(data []byte) (m Message, err error) {
+	text, sent := bytes.Index(data, []byte(`,"text":"`)), bytes.LastIndex(data, []byte(sentKey))
+	if 0 < text && text < sent {
+		data = slices.Concat(data[:text], data[sent:])
+	}
+	err = json.Unmarshal(data, &m)
+	return m, err
 }
 
 func idOf(key []byte) uint64 { return binary.BigEndian.Uint64(key) }

@@ -54,19 +54,12 @@ func NewID() string {
 
 // Add stores messages as unread, queues a pointer for each recipient with a ref, and sets their IDs.
 func (s *Store) Add(batch ...*Message) error {
-	return s.update(func(tx *bolt.Tx) error {
-		for _, m := range batch {
-			if err := add(tx, m); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return updateEach(s, batch, func(tx *bolt.Tx, m *Message) error { return add(tx, m) })
 }
 
 // AddAnswer is Add for a message that may answer one of the awaited questions, oldest first.
 func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
-	return s.update(func(tx *bolt.Tx) error { return add(tx, m, awaited...) })
+	return s.db.Update(func(tx *bolt.Tx) error { return add(tx, m, awaited...) })
 }
 
 func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
@@ -75,12 +68,20 @@ func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 	if m.ID, err = all.NextSequence(); err != nil {
 		return err
 	}
+	if err := put(all, idKey(m.ID), m); err != nil {
+		return err
+	}
+	if m.ID == spanOf(m.ID/blockSize).Before-1 {
+		if err := summarize(tx, m.ID/blockSize); err != nil {
+			return err
+		}
+	}
 	for _, entry := range m.entries() {
 		if err := entry.bucket.in(tx).Put(entry.key, entry.value); err != nil {
 			return err
 		}
 	}
-	return errors.Join(put(all, idKey(m.ID), m), noteAnswer(tx, *m, awaited), received.in(tx).SetSequence(m.ID))
+	return errors.Join(noteAnswer(tx, *m, awaited), received.in(tx).SetSequence(m.ID))
 }
 
 type entry struct {
@@ -107,25 +108,17 @@ func (m Message) entries() (all []entry) {
 
 // Message returns the message with an id.
 func (s *Store) Message(id uint64) (Message, error) {
-	return s.find(func(*bolt.Tx) []byte { return idKey(id) })
+	return view(s, func(tx *bolt.Tx) (Message, error) { return load(tx, idKey(id)) })
 }
 
 // ByRef returns the message that a pointer names.
 func (s *Store) ByRef(ref string) (Message, error) {
-	return s.find(func(tx *bolt.Tx) []byte { return refs.in(tx).Get([]byte(ref)) })
+	return view(s, func(tx *bolt.Tx) (Message, error) { return load(tx, refs.in(tx).Get([]byte(ref))) })
 }
 
 // ByFile returns the message that a file is attached to.
 func (s *Store) ByFile(id string) (Message, error) {
-	return s.find(func(tx *bolt.Tx) []byte { return files.in(tx).Get([]byte(id)) })
-}
-
-func (s *Store) find(key func(*bolt.Tx) []byte) (m Message, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		m, err = load(tx, key(tx))
-		return err
-	})
-	return m, err
+	return view(s, func(tx *bolt.Tx) (Message, error) { return load(tx, files.in(tx).Get([]byte(id))) })
 }
 
 func load(tx *bolt.Tx, key []byte) (m Message, err error) {

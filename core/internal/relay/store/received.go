@@ -1,10 +1,11 @@
 package store
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"iter"
+	"math"
+	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -36,23 +37,13 @@ func (m Message) deliveryEntry(to Recipient) entry {
 }
 
 // Delivery returns an agent's side of a message.
-func (s *Store) Delivery(agent string, id uint64) (found Delivery, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		found, err = loadDelivery(tx, agent, id)
-		return err
-	})
-	return found, err
+func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
+	return view(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
 }
 
 // Recent returns the latest of what an agent has received since a time, newest first.
-func (s *Store) Recent(agent string, since time.Time) (found []Delivery, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		for delivery := range recent(tx, agent, since) {
-			found = append(found, delivery)
-		}
-		return nil
-	})
-	return found, err
+func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
+	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return slices.Collect(recent(tx, agent, since)), nil })
 }
 
 // recent ends at an entry that cannot be read, which Delivery reports.
@@ -60,7 +51,7 @@ func recent(tx *bolt.Tx, agent string, since time.Time) iter.Seq[Delivery] {
 	return func(yield func(Delivery) bool) {
 		count := 0
 		for id := range received.backwards(tx, agent, 0) {
-			delivery, err := loadDelivery(tx, agent, binary.BigEndian.Uint64(id))
+			delivery, err := loadDelivery(tx, agent, idOf(id))
 			if err != nil || count == maxRecent || delivery.Sent.Before(since) || !yield(delivery) {
 				return
 			}
@@ -73,7 +64,7 @@ func recent(tx *bolt.Tx, agent string, since time.Time) iter.Seq[Delivery] {
 func (s *Store) LatestUnread(agent string) (found []Delivery, err error) {
 	err = s.db.View(func(tx *bolt.Tx) error {
 		for id := range unread.backwards(tx, agent, 0) {
-			delivery, err := loadDelivery(tx, agent, binary.BigEndian.Uint64(id))
+			delivery, err := loadDelivery(tx, agent, idOf(id))
 			if err != nil || len(found) == maxRecent {
 				return err
 			}
@@ -98,19 +89,16 @@ func (s *Store) MarkDeclined(agent string, ids ...uint64) error {
 }
 
 func (s *Store) editUnread(agent string, ids []uint64, edit func(*Delivery)) error {
-	return s.update(func(tx *bolt.Tx) (err error) {
-		for _, id := range ids {
-			delivery, loadErr := loadDelivery(tx, agent, id)
-			if loadErr != nil || !delivery.Unread {
-				continue // read or expired in the meantime
-			}
-			edit(&delivery)
-			err = errors.Join(err, put(received.in(tx), listKey(agent, id), delivery))
-			if delivery.Queued {
-				err = errors.Join(err, queued.in(tx).Put(listKey(agent, id), []byte{}))
-			}
+	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error {
+		delivery, err := loadDelivery(tx, agent, id)
+		if err != nil || !delivery.Unread {
+			return nil //nolint:nilerr // it was read or has expired in the meantime
 		}
-		return err
+		edit(&delivery)
+		if err := put(received.in(tx), listKey(agent, id), delivery); err != nil || !delivery.Queued {
+			return err
+		}
+		return queued.in(tx).Put(listKey(agent, id), []byte{})
 	})
 }
 
@@ -129,41 +117,36 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 // The bucket's sequence is the last message that it covers.
 func (s *Store) IndexDeliveries() error {
 	for {
-		var batch []Message
-		err := s.db.View(func(tx *bolt.Tx) (err error) {
-			batch, err = unindexed(tx)
-			return err
-		})
+		batch, err := view(s, unindexed)
 		if err != nil || len(batch) == 0 {
 			return err
 		}
-		if err := s.update(func(tx *bolt.Tx) error { return index(tx, batch) }); err != nil {
+		if err := updateEach(s, batch, index); err != nil {
 			return err
 		}
 	}
 }
 
-func unindexed(tx *bolt.Tx) (batch []Message, err error) {
+func unindexed(tx *bolt.Tx) (batch []Message, _ error) {
 	const batchSize = 10_000 // bounds the memory that one transaction takes
-	cursor := messages.in(tx).Cursor()
-	for key, _ := cursor.Seek(idKey(received.in(tx).Sequence() + 1)); key != nil && len(batch) < batchSize; key, _ = cursor.Next() {
-		m, err := load(tx, key)
+	for _, data := range (Span{After: received.in(tx).Sequence(), Before: math.MaxUint64}).entries(tx) {
+		m, err := envelope(data)
 		if err != nil {
 			return nil, err
 		}
-		m.Text = ""
-		batch = append(batch, m)
+		if batch = append(batch, m); len(batch) == batchSize {
+			break
+		}
 	}
 	return batch, nil
 }
 
-func index(tx *bolt.Tx, batch []Message) (err error) {
-	for _, m := range batch {
-		for _, to := range m.To {
-			entry := m.deliveryEntry(to)
-			err = errors.Join(err, received.in(tx).Put(entry.key, entry.value))
+func index(tx *bolt.Tx, m Message) error {
+	for _, to := range m.To {
+		entry := m.deliveryEntry(to)
+		if err := received.in(tx).Put(entry.key, entry.value); err != nil {
+			return err
 		}
-		err = errors.Join(err, noteAnswer(tx, m, nil), received.in(tx).SetSequence(m.ID))
 	}
-	return err
+	return errors.Join(noteAnswer(tx, m, nil), received.in(tx).SetSequence(m.ID))
 }

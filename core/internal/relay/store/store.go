@@ -7,11 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
 	bolt "go.etcd.io/bbolt"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 )
@@ -34,9 +37,11 @@ const (
 	unread   bucket = "unread"   // agent id, NUL, message id → nothing
 	queued   bucket = "queued"   // the same, while the pointer has not been handed over
 	received bucket = "received" // agent id, NUL, message id → Delivery
+
+	summaries bucket = "summaries" // block number → summary
 )
 
-var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued, received}
+var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued, received, summaries}
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
@@ -47,27 +52,68 @@ var ErrNotFound = errors.New("not found")
 type Store struct {
 	db     *database
 	folder host.Folder
-	writes group
 }
 
 // Open opens the folder's store, creating it if need be.
 func Open(folder host.Folder) (*Store, error) {
-	path := folder.Messages()
-	if isUnused(path) {
-		if err := create(path); err != nil {
-			return nil, explain(path, err)
+	if isUnused(folder.Messages()) {
+		if err := create(folder.Messages()); err != nil {
+			return nil, explain(folder.Messages(), err)
 		}
 	}
-	file, err := openStore(path, false)
+	return open(folder, false)
+}
+
+// isUnused reports whether path holds nothing that a new store could lose.
+func isUnused(path string) bool {
+	info, err := os.Lstat(path)
+	return disk.IsAbsent(err) || err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+// create makes an empty store, which appears whole or not at all.
+func create(path string) error {
+	created, err := replace(path, func(empty boltFile) error { return empty.Update(prepare) })
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := &Store{db: newDatabase(path, file), folder: folder}
-	if err := s.addMissingBuckets(); err != nil {
+	return errors.Join(created.Close(), disk.SyncFolder(filepath.Dir(path)))
+}
+
+// open opens a store that is whole and in our format. It writes only if buckets are missing, as
+// a hook may be waiting for the relay to start.
+func open(folder host.Folder, readOnly bool) (*Store, error) {
+	file, err := openBolt(folder.Messages(), readOnly)
+	if err != nil {
+		return nil, explain(folder.Messages(), err)
+	}
+	s := &Store{db: newDatabase(folder.Messages(), file), folder: folder}
+	lacksBuckets, err := view(s, func(tx *bolt.Tx) (bool, error) {
+		if size := s.db.written.Size(); size < tx.Size() {
+			return false, fmt.Errorf("%w: it has %d of its %d bytes", errDamaged, size, tx.Size())
+		}
+		return slices.ContainsFunc(buckets, func(b bucket) bool { return b.in(tx) == nil }), checkFormat(tx)
+	})
+	if err == nil && lacksBuckets && !readOnly {
+		err = s.db.Update(prepare)
+	}
+	if err != nil {
 		_ = s.Close()
-		return nil, explain(path, err)
+		return nil, explain(folder.Messages(), err)
 	}
 	return s, nil
+}
+
+// inspect opens a store for reading, if there is one.
+func inspect(folder host.Folder, look func(*Store) error) error {
+	if isUnused(folder.Messages()) {
+		return nil
+	}
+	s, err := open(folder, true)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return look(s)
 }
 
 // Count returns the number of messages in a store that no relay has open. It writes nothing.
@@ -79,33 +125,15 @@ func Count(folder host.Folder) (count int, err error) {
 	return count, err
 }
 
-// inspect opens a store for reading, if there is one.
-func inspect(folder host.Folder, look func(*Store) error) error {
-	path := folder.Messages()
-	if isUnused(path) {
-		return nil
-	}
-	file, err := openStore(path, true)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return look(&Store{db: newDatabase(path, file), folder: folder})
-}
-
 // Count returns the number of messages.
-func (s *Store) Count() (count int, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
+func (s *Store) Count() (int, error) {
+	return view(s, func(tx *bolt.Tx) (int, error) {
 		if all := messages.in(tx); all != nil {
-			count = all.Stats().KeyN
+			return all.Stats().KeyN, nil
 		}
-		return nil
+		return 0, nil
 	})
-	return count, err
 }
-
-// Close releases the file.
-func (s *Store) Close() error { return s.db.Close() }
 
 func checkFormat(tx *bolt.Tx) error {
 	if first, _ := tx.Cursor().First(); first == nil {
@@ -119,19 +147,6 @@ func checkFormat(tx *bolt.Tx) error {
 		return fmt.Errorf("%w (format %q; this one reads %d)", errNewer, found, version)
 	}
 	return nil
-}
-
-// addMissingBuckets writes only if it must, as a hook may be waiting for the relay to start.
-func (s *Store) addMissingBuckets() error {
-	missing := false
-	err := s.db.View(func(tx *bolt.Tx) error {
-		missing = slices.ContainsFunc(buckets, func(b bucket) bool { return b.in(tx) == nil })
-		return nil
-	})
-	if err != nil || !missing {
-		return err
-	}
-	return s.db.Update(prepare)
 }
 
 func prepare(tx *bolt.Tx) error {
@@ -157,4 +172,16 @@ func put(into *bolt.Bucket, key []byte, value any) error {
 		return err
 	}
 	return into.Put(key, data)
+}
+
+// updateEach changes the store for each item, all or nothing.
+func updateEach[T any](s *Store, items []T, change func(*bolt.Tx, T) error) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		for _, item := range items {
+			if err := change(tx, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -87,10 +87,14 @@ func TestFormat1IsRead(t *testing.T) {
 	expect([]Agent{alice, web})(s.Agents())
 	expect(ping)(s.ByRef("1a2b3c4d5e6f"))
 	expect(ping)(s.ByFile("fcccccccccccc"))
-	expect([]Message{ping})(s.Posts("general", 9))
+	postsIn := func(channel string) ([]Message, error) {
+		found, _, err := s.PostsBefore(channel, 0, 9)
+		return found, err
+	}
+	expect([]Message{ping})(postsIn("general"))
 	expect([]Message{ping})(s.Unread(web.ID, 0))
 	expect([]Message{ping})(s.Queued(web.ID, 9))
-	expect([]Message(nil))(s.Posts("gen", 9))
+	expect([]Message(nil))(postsIn("gen"))
 }
 
 func TestFormat1IsWritten(t *testing.T) {
@@ -99,7 +103,8 @@ func TestFormat1IsWritten(t *testing.T) {
 	testkit.Must(t, s.SaveAgent(web))
 	testkit.Must(t, s.Add(new(ping)))
 	written := dump(t, s)
-	delete(written, string(received)) // an index that earlier releases pass over
+	delete(written, string(received)) // indexes that earlier releases pass over
+	delete(written, string(summaries))
 	if diff := cmp.Diff(format1(t), written); diff != "" {
 		t.Error(diff)
 	}
