@@ -1,0 +1,81 @@
+package link
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+)
+
+const (
+	// InvitationLife is how long an invitation can be taken up.
+	InvitationLife = 24 * time.Hour
+
+	invitationPrefix = "relay1-"
+)
+
+// invitation holds no private key and no credentials file.
+type invitation struct {
+	URL     string `json:"url"`
+	ID      string `json:"id"`
+	Key     string `json:"key"`
+	Secret  string `json:"secret"`
+	Expires int64  `json:"expires"`
+}
+
+// Invite makes the near end of a link through a server. See Record.Invitation.
+func Invite(folder host.Folder, here Terms, server Server, now time.Time) (Record, error) {
+	r, err := newRecord(here, Near, rand.Text(), rand.Text())
+	r.Place = PlaceOf(folder)
+	r.Server = &server
+	r.Expires = now.Add(InvitationLife).UTC().Truncate(time.Second)
+	return r, err
+}
+
+// Invitation is the word from which Join makes the other end of a record that Invite made.
+func (r Record) Invitation() string {
+	data, _ := json.Marshal(invitation{r.Server.URL, r.ID, r.PublicKey(), r.Secret, r.Expires.Unix()})
+	return invitationPrefix + base64.RawURLEncoding.EncodeToString(data)
+}
+
+// Join makes the far end of an invitation, without connecting. The caller may add its own
+// credentials to the record's Server.
+func Join(folder host.Folder, here Terms, word string) (Record, error) {
+	invited, err := parseInvitation(word)
+	if err != nil {
+		return Record{}, problem.New("", errors.New("this is not a whole invitation"),
+			"Copy all of the word that `relay link NAME --nats URL` printed. It starts with "+invitationPrefix+".")
+	}
+	r, err := newRecord(here, Far, invited.ID, invited.Secret)
+	if err != nil {
+		return Record{}, err
+	}
+	r.Place = PlaceOf(folder)
+	r.PeerKey = invited.Key
+	r.Server = &Server{URL: invited.URL}
+	r.Expires = time.Unix(invited.Expires, 0).UTC()
+	if err := r.Check(); err != nil {
+		return Record{}, err
+	}
+	return r, CheckNotSelf(folder, r)
+}
+
+func parseInvitation(word string) (invited invitation, err error) {
+	unwrapped := strings.Join(strings.Fields(word), "") // mail and chat break long lines
+	data, err := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(unwrapped, invitationPrefix))
+	if err != nil {
+		return invited, err
+	}
+	if err := json.Unmarshal(data, &invited); err != nil {
+		return invited, err
+	}
+	if invited.URL == "" || invited.Key == "" {
+		return invited, errors.New("a part is missing")
+	}
+	return invited, nil
+}
