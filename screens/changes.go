@@ -11,7 +11,6 @@ import (
 const (
 	diffPaneWidth = 56
 	backupSuffix  = ".relay-desktop-backup"
-	foldLabel     = "relay's own bookkeeping"
 )
 
 var actionMarks = map[core.Action]span{
@@ -32,8 +31,8 @@ type changedFile struct {
 	revealed func() string
 }
 
-// bookkeeping reports whether no tool reads the file: it is relay's own, a backup or a folder.
-func (f changedFile) bookkeeping() bool {
+// isBookkeeping reports whether no tool reads the file: it is relay's own, a backup or a folder.
+func isBookkeeping(f core.Change) bool {
 	isFolder := f.Action == core.MakeFolder || f.Action == core.RemoveFolder
 	isBackup := f.Action != core.Rename && strings.HasSuffix(f.Path, backupSuffix)
 	return f.Tool == "" || isFolder || isBackup
@@ -61,7 +60,7 @@ func (a Author) changes(plan *core.Plan, files []changedFile, again bool) Screen
 	}
 	var listed, folded []changedFile
 	for _, file := range files {
-		if file.bookkeeping() {
+		if isBookkeeping(file.Change) {
 			folded = append(folded, file)
 		} else {
 			listed = append(listed, file)
@@ -118,10 +117,12 @@ func (f changedFile) purpose() string {
 	return "a file of relay's own"
 }
 
+func bookkeepingLabel(files int) string { return fmt.Sprintf("relay's own bookkeeping (%d)", files) }
+
 func foldItem(folded []changedFile) Item {
 	var text Text
 	text.say(0, plain, "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders.")
-	return Item{lead: foldMark(false), Label: fmt.Sprintf("%s (%d)", foldLabel, len(folded)), detail: func(bool) Text { return text }}
+	return Item{lead: foldMark(false), Label: bookkeepingLabel(len(folded)), detail: func(bool) Text { return text }}
 }
 
 func foldMark(unfolded bool) span {

@@ -1,7 +1,9 @@
 package screens
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
@@ -52,4 +54,27 @@ func (a Author) disconnections(text *Text, plan *core.Plan) {
 	for _, report := range leaving {
 		text.bullet("relay will be disconnected from " + a.Host.Short(report.Path) + ".")
 	}
+}
+
+// tally counts what the Changes screen lists, and then what it folds.
+func tally(changes []core.Change) string {
+	listed := slices.DeleteFunc(slices.Clone(changes), isBookkeeping)
+	counts := map[core.Action]int{}
+	for _, change := range listed {
+		counts[change.Action]++
+	}
+	var parts []string
+	add := func(action core.Action, word string) {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[action], word))
+		}
+	}
+	add(core.Edit, "edited")
+	add(core.Create, "created")
+	add(core.Rename, "renamed")
+	add(core.Delete, "deleted")
+	if folded := len(changes) - len(listed); folded > 0 {
+		return series("and", append(parts, bookkeepingLabel(folded)))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -41,7 +41,7 @@ func scenes() map[string]scene {
 	for _, rule := range testRules("Bash(%s)") {
 		lookalikes = append(lookalikes, core.Lookalike{Path: files[0].Path, Text: rule.Text})
 	}
-	removal := &core.Plan{Operation: core.Uninstall, Messages: 3, Changes: []core.Change{{Action: core.Edit}, {Action: core.Delete}}, Reports: []core.Report{
+	removal := &core.Plan{Operation: core.Uninstall, Messages: 3, Changes: []core.Change{{Action: core.Edit, Tool: "alder"}, {Action: core.Delete, Tool: "alder"}}, Reports: []core.Report{
 		{Tool: "alder", Title: "Alder Code", Path: files[0].Path, Outcome: core.Kept, Summary: "your changes kept", Notes: []string{"The backup stays."}},
 	}}
 	sessions := []messaging.Agent{

@@ -1,7 +1,6 @@
 package screens
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -129,22 +128,4 @@ func (a Author) Error(err error) Screen {
 	text.add(0, span{bad, "relay:"}, a.prose(plain, err.Error())...)
 	a.say(&text, 0, core.AsError(err).Hint)
 	return Screen{Text: text}
-}
-
-// tally counts a plan's changes to files, such as "1 edited, 5 created".
-func tally(changes []core.Change) string {
-	counts := map[core.Action]int{}
-	for _, change := range changes {
-		counts[change.Action]++
-	}
-	var parts []string
-	for _, kind := range []struct {
-		action core.Action
-		word   string
-	}{{core.Edit, "edited"}, {core.Create, "created"}, {core.Rename, "renamed"}, {core.Delete, "deleted"}} {
-		if n := counts[kind.action]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, kind.word))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

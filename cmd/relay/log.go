@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -17,24 +19,28 @@ const defaultLogLimit = 200
 
 func (a *app) logCommand() *cobra.Command {
 	var (
-		m      = &messenger{app: a}
-		query  messaging.LogQuery
-		since  string
-		follow bool
+		m               = &messenger{app: a}
+		query           messaging.LogQuery
+		since           string
+		follow, threads bool
 	)
 	cmd := &cobra.Command{
 		Use:   "log [NAME | '#CHANNEL']",
 		Short: "Print what was said, between sessions too",
 		Long: `Print the messages, oldest first, and how far each has come. Nothing is marked as read.
-Inside a session, it prints only what that session sent or received.`,
+Inside a session, it prints only what that session sent or received, or a channel's --threads.`,
 		Example: withSessionNames(`  relay log
   relay log {1} --follow
   relay log '#general' --since 2h
+  relay log '#general' --threads
   relay log --limit 0 --json`),
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeNames(isAnyone),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			query.With = strings.Join(args, "")
+			if threads && !strings.HasPrefix(query.With, "#") {
+				return usageError("--threads is for a channel", "Name one, as in `relay log '#general' --threads`.")
+			}
 			if cmd.Flags().Changed("since") {
 				if query.Since, err = parseSince(since, time.Now()); err != nil {
 					return err
@@ -43,6 +49,12 @@ Inside a session, it prints only what that session sent or received.`,
 					query.Limit = 0
 				}
 			}
+			if m.client, err = messaging.Connect(m.host, m.as); err != nil {
+				return err
+			}
+			if threads {
+				return m.printThreads(cmd.Context(), query.With, cmp.Or(query.Limit, math.MaxUint))
+			}
 			return m.printLog(cmd.Context(), query, follow)
 		},
 	}
@@ -50,14 +62,22 @@ Inside a session, it prints only what that session sent or received.`,
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing messages as they are sent; with --json, one to a line")
 	cmd.Flags().StringVar(&since, "since", "", "print everything since `WHEN`: 90m, 2d, 14:30 or 2026-01-31")
 	cmd.Flags().UintVar(&query.Limit, "limit", defaultLogLimit, "print the latest `N` messages, or all with 0")
+	cmd.Flags().BoolVar(&threads, "threads", false, "print a channel's posts with each thread together")
+	cmd.MarkFlagsMutuallyExclusive("threads", "follow")
+	cmd.MarkFlagsMutuallyExclusive("threads", "since")
 	return cmd
 }
 
-func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, follow bool) error {
-	client, err := messaging.Connect(m.host, m.as)
+func (m *messenger) printThreads(ctx context.Context, channel string, limit uint) error {
+	posts, err := m.client.Posts(ctx, channel, limit)
 	if err != nil {
 		return err
 	}
+	list := newListing(m, screens.ThreadsText)
+	return list.finish(list.add(posts), nil)
+}
+
+func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, follow bool) error {
 	list := newListing(m, screens.NewTheme(m.stdout).LogText)
 	show := list.add
 	if follow && m.asJSON {
@@ -65,7 +85,7 @@ func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, foll
 	}
 	var cursor uint64
 	earlier := false
-	err = client.Log(ctx, query, func(page messaging.LogPage) error {
+	err := m.client.Log(ctx, query, func(page messaging.LogPage) error {
 		cursor = page.Cursor
 		earlier = earlier || page.Earlier
 		return show(page.Messages)
@@ -77,7 +97,7 @@ func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, foll
 		return list.finish(err, map[string]any{"earlier": earlier})
 	}
 
-	err = client.Watch(ctx, messaging.WatchQuery{With: query.With, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
+	err = m.client.Watch(ctx, messaging.WatchQuery{With: query.With, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
 	if ctx.Err() != nil {
 		return nil // the way to end it
 	}

@@ -47,6 +47,7 @@ Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole m
 		Example: withSessionNames(`  relay send {1} "ping" --wait
   git diff | relay send {1} "review this"
   relay send {1},{2} "main has moved: please rebase"
+  relay send '#general' "@{1} is the build green?"
   relay send @all "what are you working on?" --wait`),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 && isTerminal(a.stdin) {
@@ -92,7 +93,7 @@ func (s *sending) addDirectFlags(cmd *cobra.Command) {
 	s.addFlags(cmd)
 	cmd.Flags().BoolVar(&s.wait, "wait", false, "wait for the reply and print it")
 	cmd.Flags().BoolVar(&s.draft.Later, "later", false, "if the session has ended, keep the message until it is resumed")
-	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`")
+	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`, or post in its thread")
 }
 
 // run does everything under one timeout: reading the input, sending, and waiting.

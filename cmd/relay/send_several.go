@@ -103,6 +103,6 @@ func (s *sending) noteFailure(result *broadcast, name string, err error) {
 func outputError(cause error) error {
 	return afterJSONError{&core.Error{
 		Code: "output_failed", Cause: fmt.Errorf("cannot print: %w", cause),
-		Hint: "The message was sent. A reply stays unread, for `relay message inbox check`.",
+		Hint: "The message was sent. A reply stays unread, for `relay inbox`.",
 	}}
 }

@@ -94,7 +94,7 @@ func TestWaitSaysWhyThereIsNoReply(t *testing.T) {
 	ctx, cancel := context.WithDeadline(t.Context(), time.Now())
 	defer cancel()
 	_, err := alice.Wait(ctx, sent, nil)
-	r.refused(err, "no reply from @claude-api", "relay message inbox check")
+	r.refused(err, "no reply from @claude-api", "relay inbox")
 
 	_, err = alice.Wait(t.Context(), sent, func(string) { api.kill() })
 	r.refused(err, "@claude-api has ended", "Resume it")

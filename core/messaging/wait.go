@@ -164,5 +164,5 @@ func timedOut(to string, last wire.Progress) error {
 	case last.State == wire.Unread && last.Stall == "":
 		hint += " A session may be busy, or holding the message for approval."
 	}
-	return &problem.Error{Code: "timeout", Cause: errors.New("no reply from " + to + " in time"), Hint: hint + " A later reply goes to `relay message inbox check`."}
+	return &problem.Error{Code: "timeout", Cause: errors.New("no reply from " + to + " in time"), Hint: hint + " A later reply goes to `relay inbox`."}
 }

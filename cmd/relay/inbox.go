@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
+)
+
+func (a *app) inboxCommand() *cobra.Command {
+	m := &messenger{app: a}
+	cmd := &cobra.Command{
+		Use:     "inbox",
+		Short:   "Print your unread messages, and mark them read",
+		Example: "  relay inbox\n  relay inbox --as ci --json",
+		Args:    cobra.NoArgs,
+		RunE:    m.connected(m.printInbox),
+	}
+	m.addIdentityFlags(cmd)
+	return cmd
+}
+
+// printInbox marks messages only once all are printed, as half a document is of no use to its reader.
+func (m *messenger) printInbox(ctx context.Context, _ []string) error {
+	var printed []messaging.Message
+	list := newListing(m, screens.InboxText)
+	err := m.client.InboxPages(ctx, func(page []messaging.Message) error {
+		for _, message := range page {
+			printed = append(printed, messaging.Message{ID: message.ID})
+		}
+		return list.add(page)
+	})
+	if err := list.finish(err, nil); err != nil {
+		return err
+	}
+	if err := m.client.MarkRead(ctx, printed...); err != nil {
+		return afterJSONError{err}
+	}
+	return nil
+}
