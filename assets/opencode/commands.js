@@ -1,23 +1,37 @@
+import { execFile } from "node:child_process";
 import { relay } from "../link.js";
 
+/** @typedef {{ verdict: "unrelated" | "literal" | "ask", calls?: string[] }} Judgement */
+
 /**
- * Says whether text is one command with only literal words, and at most a quoted here-document.
+ * Asks the probe about a command that one of our patterns could cover, whole or in part. With no
+ * answer, the verdict is "ask".
  * @param {string} command
+ * @returns {Promise<Judgement>}
  */
-export function isLiteral(command) {
-  const literal =
-    /^(?:[\w@%+=:,./ -]|'[^']*'|\\'|"[^"$`\\]*")*(?:<<'(\w+)'\n(?:(?!\1\n)[^\n]*\n)*\1)?$/;
-  return literal.test(command.trim());
+export async function judge(command) {
+  const couldCover = (/** @type {string} */ pattern) =>
+    matchesRule(`*${pattern.replace(/ ?\*$/, "")}*`, command);
+  if (!relay.allow.some(couldCover)) return { verdict: "unrelated" };
+  /** @type {Judgement} */
+  const unanswered = { verdict: "ask", calls: [relay.probe] };
+  const judgement = await askProbe(command).catch(() => unanswered);
+  return judgement.verdict === "literal" || judgement.calls ? judgement : unanswered;
 }
 
 /**
- * Says whether text starts as one of the commands that setup showed.
  * @param {string} command
+ * @returns {Promise<Judgement>}
  */
-export function isGranted(command) {
-  return relay.allow.some((pattern) =>
-    pattern.endsWith("*") ? command.startsWith(pattern.slice(0, -1)) : command.trim() === pattern,
-  );
+async function askProbe(command) {
+  const words = ["relay", "judge", relay.probe, relay.socket];
+  const options = { cwd: "/", env: {}, timeout: 30_000 };
+  const answer = await new Promise((resolve, reject) => {
+    execFile(relay.probe, words, options, (error, text) => (error ? reject(error) : resolve(text)))
+      .stdin?.on("error", reject)
+      .end(command);
+  });
+  return JSON.parse(answer);
 }
 
 /**

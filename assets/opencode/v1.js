@@ -1,10 +1,15 @@
 import { isMainThread } from "node:worker_threads";
 import { relay } from "../link.js";
-import { isLiteral } from "./commands.js";
+import { judge, matchesRule } from "./commands.js";
 import { Sessions } from "./sessions.js";
 
 /** @typedef {import("@opencode-ai/sdk/v2").Event} Event1 */
 /** @typedef {import("@opencode-ai/sdk/v2").Session} Conversation1 */
+/** @typedef {import("@opencode-ai/sdk/v2").Agent} Agent1 */
+
+// To OpenCode 1, a pattern's * also covers globs, variables and redirections, and a plugin cannot
+// ask. But it asks about a command with this line in it, which does nothing and matches no pattern.
+const askingLine = "AGENT_RELAY_GUARD=ask true";
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export async function server({ client, directory }) {
@@ -35,6 +40,24 @@ export async function server({ client, directory }) {
     await client.session.promptAsync({ path: { id }, body, throwOnError: true });
   }
 
+  /**
+   * Says whether a conversation would run all these calls without our patterns.
+   * @param {string} id
+   * @param {string[]} calls
+   */
+  async function ownRulesAllow(id, calls) {
+    const { agent, permission = [] } = await lookUp(id);
+    const { data } = await client.app.agents({ throwOnError: true });
+    const agents = /** @type {Agent1[]} */ (/** @type {unknown} */ (data));
+    const rules = [...(agents.find(({ name }) => name === agent)?.permission ?? []), ...permission];
+    const own = rules.filter(
+      (rule) => matchesRule(rule.permission, "bash") && !relay.allow.includes(rule.pattern),
+    );
+    return calls.every(
+      (call) => own.findLast((rule) => matchesRule(rule.pattern, call))?.action === "allow",
+    );
+  }
+
   const sessions = new Sessions({
     directory,
     pane: inWindow ? process.env.TMUX_PANE : undefined,
@@ -47,10 +70,11 @@ export async function server({ client, directory }) {
     config: async (config) => {
       allowed = [config, ...Object.values(config.agent ?? {})].map(allowProbe).includes(true);
     },
-    "tool.execute.before": async ({ tool }, { args }) => {
-      if (allowed && tool === "bash" && reachesBeyondProbe(args.command)) {
-        throw new Error("Run the Agent Relay command by itself, with no redirection or variable.");
-      }
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (!allowed || tool !== "bash") return;
+      const { verdict, calls = [] } = await judge(args.command);
+      if (verdict !== "ask" || (await ownRulesAllow(sessionID, calls).catch(() => false))) return;
+      args.command = `${askingLine}\n${args.command}`;
     },
     event: ({ event }) => follow1(sessions, /** @type {Event1} */ (event)),
     // A resumed conversation is never "created". A synthetic prompt is not the person's.
@@ -103,14 +127,4 @@ function allowProbe(scope) {
   );
   scope.permission = { ...permission, bash: Object.fromEntries(rules) };
   return true;
-}
-
-/**
- * To OpenCode, a pattern's * also covers "> file", "< file" and "$SECRET". So those characters
- * may stand only in the quotes or the quoted here-document of one plain command.
- * @param {string} command
- */
-function reachesBeyondProbe(command) {
-  const risky = /agent-relay-probe'? relay /.test(command) && /[<>]|\$(?!\()/.test(command);
-  return risky && !isLiteral(command);
 }

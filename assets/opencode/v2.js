@@ -1,4 +1,4 @@
-import { isGranted, isLiteral, matchesRule } from "./commands.js";
+import { judge, matchesRule } from "./commands.js";
 import { Sessions } from "./sessions.js";
 import { serviceWindows } from "./windows.js";
 
@@ -101,22 +101,23 @@ async function follow2(sessions, events) {
  * @param {Context} context
  */
 async function allowGranted(context) {
-  /** @type {Set<string>} Running calls whose whole text is a granted command. */
-  const granted = new Set();
+  /** @type {Map<string, string>} The whole command of each running call. */
+  const commands = new Map();
   await context.tool.hook("execute.before", ({ tool, sessionID, id, input }) => {
     const command = /** @type {{ command?: unknown } | undefined} */ (input)?.command;
-    const ours = typeof command === "string" && isGranted(command) && isLiteral(command);
-    if (tool === "shell" && ours) granted.add(sessionID + id);
-    else granted.delete(sessionID + id);
+    if (tool === "shell" && typeof command === "string") commands.set(sessionID + id, command);
+    else commands.delete(sessionID + id);
   });
   await context.tool.hook("execute.after", ({ sessionID, id }) => {
-    granted.delete(sessionID + id);
+    commands.delete(sessionID + id);
   });
   await context.permission.hook("evaluate", async (check) => {
     const { sessionID, agent, action, resources, source } = check;
     if (check.effect !== "ask" || action !== "shell" || !agent || source?.type !== "tool") return;
-    if (!granted.has(sessionID + source.id)) return;
-    if (resources.length !== 1 || !isGranted(resources[0])) return;
+    const command = commands.get(sessionID + source.id);
+    // Another plugin may have rewritten the command since, so OpenCode's reading must agree.
+    if (resources.length !== 1 || !command?.startsWith(resources[0])) return;
+    if ((await judge(command)).verdict !== "literal") return;
     const rules = [
       ...(await context.agent.get({ agentID: agent })).data.permissions,
       ...((await context.session.get({ sessionID })).permissions ?? []),

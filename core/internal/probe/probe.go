@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -32,6 +33,7 @@ const usage = `Usage:
   agent-relay-probe relay agents --socket SOCKET
   agent-relay-probe relay whoami --socket SOCKET
   agent-relay-probe relay socket-request --socket SOCKET --method METHOD --path PATH [--body TEXT|-]
+  agent-relay-probe relay judge PROBE SOCKET [--plain] <COMMAND
   agent-relay-probe relay serve`
 
 const sandboxHint = "Run the command by itself, spelled and quoted exactly as it was handed to you: " +
@@ -79,6 +81,12 @@ func (p Probe) run(args []string) error {
 		return p.exchange(args, parseGet("/whoami"), p.printAnswer)
 	case spell.VerbRequest:
 		return p.exchange(args, parseRequest, p.printAnswer)
+	case guard.Verb:
+		speller, err := guard.ParseArguments(args)
+		if err != nil {
+			return problem.Usage(err.Error(), usage)
+		}
+		return guard.Answer(speller, p.Stdin, p.Stdout)
 	case "serve":
 		if len(args) > 0 {
 			return problem.Usage("serve takes no arguments", usage)

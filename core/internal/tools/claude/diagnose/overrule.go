@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
 
@@ -24,14 +25,34 @@ func (s Session) Overrules(line string) bool {
 		return true
 	}
 	command := bashrule.NewCommand(line)
-	matches := func(rules []string, covers func(bashrule.Rule, bashrule.Command) bool) bool {
-		return slices.ContainsFunc(rules, func(rule string) bool { return covers(bashrule.Parse(rule), command) })
-	}
-	if matches(slices.Concat(sources.gather("permissions.ask"), sources.gather("permissions.deny")), bashrule.Rule.Stops) {
+	if anyRule(slices.Concat(sources.gather("permissions.ask"), sources.gather("permissions.deny")), bashrule.Rule.Stops, command) {
 		return true
 	}
 	// A hook that came from some other file, through --settings say, has its rules there too.
 	_, locked := sources.only(managed).isOn("allowManagedPermissionRulesOnly")
 	rulesAreKnown := locked || len(login) > 0 && login[0].hasReplyHook(s.ReplyHook)
-	return rulesAreKnown && !matches(sources.ruling().gather("permissions.allow"), bashrule.Rule.Allows)
+	return rulesAreKnown && !anyRule(sources.ruling().gather("permissions.allow"), bashrule.Rule.Allows, command)
+}
+
+// OwnRulesDecide reports whether some calls are settled without our allow rules: the person's
+// rules deny one of them, or allow them all.
+func (s Session) OwnRulesDecide(calls []string) bool {
+	sources := stack(append(sharedSources(s.Host), load([]string{s.SettingsPath}, user)...))
+	ownAllows := slices.DeleteFunc(sources.ruling().gather("permissions.allow"), func(rule string) bool {
+		_, ours := spell.ParseRule(rule, s.Host.Home())
+		return ours
+	})
+	allAllowed := true
+	for _, call := range calls {
+		command := bashrule.NewCommand(call)
+		if anyRule(sources.gather("permissions.deny"), bashrule.Rule.Stops, command) {
+			return true
+		}
+		allAllowed = allAllowed && anyRule(ownAllows, bashrule.Rule.Allows, command)
+	}
+	return allAllowed
+}
+
+func anyRule(rules []string, covers func(bashrule.Rule, bashrule.Command) bool, command bashrule.Command) bool {
+	return slices.ContainsFunc(rules, func(rule string) bool { return covers(bashrule.Parse(rule), command) })
 }

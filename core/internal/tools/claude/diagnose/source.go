@@ -48,25 +48,6 @@ func managedFiles(h host.Host) []string {
 	return files
 }
 
-// projectFiles lists the files of a session started in the working folder, weakest first.
-// Only the local one is also taken from the root of the repository.
-func projectFiles(h host.Host) []string {
-	if h.WorkDir == "" {
-		return nil
-	}
-	local := func(dir string) string { return filepath.Join(dir, ".claude", "settings.local.json") }
-	files := []string{filepath.Join(h.WorkDir, ".claude", "settings.json"), local(h.WorkDir)}
-	for dir := h.WorkDir; dir != h.Home() && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			if dir != h.WorkDir {
-				files = append(files, local(dir))
-			}
-			break
-		}
-	}
-	return files
-}
-
 // sharedSources reads the files that apply whatever the login, strongest first.
 func sharedSources(h host.Host) []source {
 	sources := append(load(projectFiles(h), project), load(managedFiles(h), managed)...)

@@ -1,6 +1,7 @@
 // Package replyhook is the PreToolUse hook. It allows the commands that the permission rules
 // already spell, for the replies that Claude Code's own parser gives up on: long ones, and
-// those with unusual spacing or Markdown.
+// those with unusual spacing or Markdown. It asks about those that the rules cover and the guard
+// does not, such as one with a glob.
 //
 // It is a security boundary, since a hostile message may have dictated the command. Whatever it
 // is not sure of gets no answer, which leaves the decision to Claude Code.
@@ -12,6 +13,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -19,10 +21,13 @@ import (
 )
 
 // maxInput holds the longest command that is allowed, however JSON escapes it.
-const maxInput = 8 * maxCommand
+const maxInput = 8 * guard.MaxCommand
 
 const allow = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow",` +
 	`"permissionDecisionReason":"One Agent Relay command, as its rules spell it."}}` + "\n"
+
+const ask = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask",` +
+	`"permissionDecisionReason":"Agent Relay allows only one of its commands at a time, in literal words: no variable, glob, pipe or redirection."}}` + "\n"
 
 // event is what Claude Code tells the hook.
 type event struct {
@@ -43,16 +48,30 @@ func Run(run tool.HookRun) {
 		_, _ = io.Copy(io.Discard, run.Stdin) // Claude Code reports a hook that leaves while it is writing
 		return
 	}
-	if len(run.Args) != 2 || e.Name != "PreToolUse" || e.Tool != "Bash" || e.Input["dangerouslyDisableSandbox"] == true {
+	speller, err := guard.ParseArguments(run.Args)
+	if err != nil || e.Name != "PreToolUse" || e.Tool != "Bash" {
 		return
 	}
+	_, _ = io.WriteString(run.Stdout, e.answer(speller, e.session(run.Host, speller)))
+}
+
+func (e event) answer(speller spell.Speller, session diagnose.Session) string {
 	command, _ := e.Input["command"].(string)
-	speller := spell.AsWritten(run.Args[0], run.Args[1])
-	// Claude Code applies ask and deny rules after the hook, but misses some in the very commands
-	// that it cannot parse. So the hook applies them too.
-	if Allows(speller, command) && !e.session(run.Host, speller).Overrules(command) {
-		_, _ = io.WriteString(run.Stdout, allow)
+	switch guard.Judge(speller, command) {
+	case guard.Literal:
+		// Claude Code applies ask and deny rules after the hook, but misses some in the very
+		// commands that it cannot parse. So the hook applies them too.
+		if e.Input["dangerouslyDisableSandbox"] != true && !session.Overrules(command) {
+			return allow
+		}
+	case guard.Ask:
+		// Claude Code would show this prompt even in the mode that shows no other.
+		if e.Mode != "bypassPermissions" && !session.OwnRulesDecide(guard.Calls(speller, command)) {
+			return ask
+		}
+	case guard.Unrelated:
 	}
+	return ""
 }
 
 func (e event) session(h host.Host, speller spell.Speller) diagnose.Session {

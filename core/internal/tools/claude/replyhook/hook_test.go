@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -47,11 +48,50 @@ func TestOnlyAWholeBashEventIsAnswered(t *testing.T) {
 		strings.Replace(good, "Bash", "PowerShell", 1),
 		strings.Replace(good, `"command"`, `"command":"touch x","Command"`, 1),
 		strings.Replace(good, `"command"`, `"dangerouslyDisableSandbox":true,"command"`, 1),
-		eventFor(speller.Post(replyPath, strings.Repeat("x", maxCommand))),
-		eventFor(reply + strings.Repeat("$(", 10_000)),
 	} {
 		if got := answer(root, input); got != "" {
 			t.Errorf("%.200s was answered with %s", input, got)
+		}
+	}
+}
+
+func TestItAsksWhereOnlyOurRulesWouldAllow(t *testing.T) {
+	glob := eventFor(speller.Request("POST", replyPath) + " --body priv*")
+	rules, err := speller.Rules()
+	testkit.Must(t, err)
+	for _, c := range []struct{ input, permissions, want string }{
+		{glob, `"allow":["` + rules[1].Text + `"]`, ask},
+		{eventFor("cat notes | " + reply), `"allow":["Bash(cat *)"]`, ask},
+		{eventFor(speller.Post(replyPath, strings.Repeat("x", guard.MaxCommand))), "", ask},
+		{eventFor(reply + strings.Repeat("$(", 10_000)), "", ask},
+		{strings.Replace(glob, `"auto"`, `"bypassPermissions"`, 1), "", ""},
+		{glob, `"allow":["Bash(/me/probe relay *)"]`, ""},
+		{glob, `"allow":["Bash"]`, ""},
+		{glob, `"deny":["Bash(probe *)"]`, ""},
+		{eventFor("for f in *; do ls -l /me/probe; done"), "", ""},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, filepath.Join(root, ".claude/settings.json"), `{"permissions":{`+c.permissions+`}}`)
+		if got := answer(root, c.input); got != c.want {
+			t.Errorf("with {%s}, %.300s was answered with %q", c.permissions, c.input, got)
+		}
+	}
+}
+
+func TestTheMainCheckoutsRulesHoldInAWorktree(t *testing.T) {
+	for _, relative := range []bool{false, true} {
+		root := t.TempDir()
+		start := root
+		if relative {
+			start = ".."
+		}
+		testkit.Write(t, root+"/api/.git", "gitdir: "+start+"/main/.git/worktrees/api\n")
+		testkit.Write(t, root+"/main/.git/worktrees/api/commondir", "../..\n")
+		testkit.Write(t, root+"/main/.claude/settings.local.json", `{"permissions":{"deny":["Bash(probe *)"]}}`)
+		for _, project := range []string{"/api", "/api/below"} {
+			if got := answer(root, eventFor(reply), "CLAUDE_PROJECT_DIR="+root+project); got != "" {
+				t.Errorf("in %s, the answer is %s", project, got)
+			}
 		}
 	}
 }

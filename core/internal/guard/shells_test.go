@@ -1,4 +1,4 @@
-package replyhook
+package guard
 
 import (
 	"os"
@@ -53,7 +53,7 @@ func (s shells) run(t failer, command string) []string {
 	want := literalReading(command)
 	want[4] = s.Socket // ~ is the one expansion, and stands only in the rules' own words
 	want = want[1:]
-	if want[1] != spell.VerbRead && (want[1] != spell.VerbRequest || !grantedRoute.MatchString(want[5]+" "+want[7])) {
+	if !slices.Contains(spell.PlainVerbs(), want[1]) && (want[1] != spell.VerbRequest || !grantedRoute.MatchString(want[5]+" "+want[7])) {
 		t.Fatalf("%q is no granted call", command)
 	}
 	for _, program := range s.programs {
@@ -78,7 +78,7 @@ var (
 )
 
 // literalReading takes a command for words and a here-document in which nothing but quotes has
-// a meaning. It shares no code with the hook, so a shell that does more will differ from it.
+// a meaning. It shares no code with the guard, so a shell that does more will differ from it.
 func literalReading(command string) []string {
 	words, input := []string{""}, ""
 	for _, text := range token.FindAllString(strings.TrimRight(command, "\n"), -1) {
@@ -101,7 +101,7 @@ func literalReading(command string) []string {
 
 var shellPieces = []string{
 	"a", "é", "語", " ", "\u00a0", "\u3000", "\u2028", "\t", "\n", "\\\n", "'", "''", `'\''`, `\'`, `"`, `\`, "$HOME", "$(x)", "`x`", "$'", "!", "#", "\n# h",
-	";", "&", "|", ">x", "<1-9>", "~", "~[x]", " =ls", "*", "?", "{a,b}", "(", ")", "^", "%", "-", "\nEOF\n", "\nEND\n", "\nEND_OF_RELAY_TEXT\n",
+	";", "&", "|", ">x", "<1-9>", "~", "~[x]", " =ls", "*", "?", "{a,b}", "(", ")", "^", "%", "-", "=", ":", ",", "@", "+", "$((1))", "\nEOF\n", "\nEND\n", "\nEND_OF_RELAY_TEXT\n",
 }
 
 func textOf(pieces []string, most int) *rapid.Generator[string] {
@@ -115,7 +115,7 @@ func TestEveryReplyIsAllowedAndArrivesWhole(t *testing.T) {
 		body := textOf(shellPieces, 12).Draw(t, "body")
 		written := spell.AsWritten(s.Written(s.Probe), s.Written(s.Socket))
 		for command, want := range map[string][]string{s.Post(replyPath, body): {body, ""}, s.PostLines(replyPath, body): {"-", body + "\n"}} {
-			if !Allows(written, command) {
+			if Judge(written, command) != Literal {
 				t.Fatalf("refused %q", command)
 			}
 			if got := s.run(t, command); !slices.Equal(got[9:], want) {
@@ -129,13 +129,16 @@ func TestWhateverIsAllowedIsOneProbeCommand(t *testing.T) {
 	s := newShells(t, true)
 	noise := textOf(append([]string{"\r", "\x01", "\x7f", " --body ", " <<'END'\n"}, shellPieces...), 3)
 	ran := 0
+	commands := slices.Concat(allowed, refused, []string{plain.Send("hi", "to", "a,b"), plain.Fetch("f1.2"), plain.Whoami()})
+	commands = slices.DeleteFunc(commands, func(command string) bool { return len(command) > 1000 })
 	testkit.Property(t, func(t *rapid.T) {
 		for range 20 {
 			command := strings.NewReplacer(speller.Probe, s.Word(s.Probe), speller.Socket, s.Word(s.Socket)).
-				Replace(rapid.SampledFrom(slices.Concat(allowed[:7], allowed[8:], refused)).Draw(t, "command"))
+				Replace(rapid.SampledFrom(commands).Draw(t, "command"))
 			at := len(command) - rapid.IntRange(0, min(len(command), 30)).Draw(t, "from the end")
 			command = strings.ToValidUTF8(command[:at]+noise.Draw(t, "noise")+command[at:], "")
-			if Allows(s.Speller, command) {
+			s.Plain = !strings.Contains(command, spell.VerbRequest)
+			if Judge(s.Speller, command) == Literal {
 				ran++
 				s.run(t, command)
 			}
@@ -146,8 +149,8 @@ func TestWhateverIsAllowedIsOneProbeCommand(t *testing.T) {
 	}
 }
 
-// FuzzAllows tries anything after a rule's *. The hook's input is JSON, and so always UTF-8.
-func FuzzAllows(f *testing.F) {
+// FuzzJudge tries anything after a rule's *. A hook's input is JSON, and so always UTF-8.
+func FuzzJudge(f *testing.F) {
 	s := newShells(f, false)
 	rules, err := s.Rules()
 	testkit.Must(f, err)
@@ -159,7 +162,7 @@ func FuzzAllows(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, rule uint8, rest string) {
 		command := strings.TrimSuffix(rules[int(rule)%len(rules)].Pattern(), "*") + rest
-		if utf8.ValidString(command) && Allows(s.Speller, command) {
+		if utf8.ValidString(command) && Judge(s.Speller, command) == Literal {
 			s.run(t, command)
 		}
 	})

@@ -1,4 +1,4 @@
-package replyhook
+package guard
 
 import (
 	"slices"
@@ -10,24 +10,22 @@ import (
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
-// maxCommand bounds the parser's work. Linux starts no command of half this length.
-const maxCommand = 256 << 10
-
 // nameCharacters mean nothing to bash or zsh, anywhere in a word.
 const nameCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
-// Allows reports whether a command is one call of the probe that a rule covers, in the spelling
-// of the hints, with nothing in it that bash or zsh would expand.
-func Allows(s spell.Speller, command string) bool {
-	if len(command) > maxCommand || strings.ContainsFunc(command, isRefusedControl) || !startsAsARule(s, command) {
+// isLiteralCall reports whether a command is one call of the probe that starts as a rule does,
+// with nothing in it that bash or zsh would expand.
+func isLiteralCall(s spell.Speller, command string) bool {
+	command = strings.TrimRight(command, "\n")
+	if !startsAsARule(s, command) {
 		return false
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || len(file.Stmts) != 1 {
+	file, readable := parse(command)
+	if !readable || len(file.Stmts) != 1 {
 		return false
 	}
 	call, simple := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !simple || len(call.Args) <= ownWords {
+	if !simple || len(call.Args) < ownWords {
 		return false
 	}
 	var words []string
@@ -40,11 +38,15 @@ func Allows(s spell.Speller, command string) bool {
 	// The words must account for every byte, so that nothing which the parser skips, or reads
 	// differently from a shell, can be there: no comment, operator or redirection.
 	rest, complete := strings.CutPrefix(command, strings.Join(words, " "))
-	rest = strings.TrimRight(rest, "\n")
-	if !complete || !hasAHintsShape(words) {
-		return false
+	return complete && (rest == "" || readsInput(words) && isHereDocument(rest))
+}
+
+func parse(command string) (file *syntax.File, readable bool) {
+	if len(command) > MaxCommand || strings.ContainsFunc(command, isRefusedControl) {
+		return nil, false
 	}
-	return rest == "" || slices.Equal(words[len(words)-2:], []string{"--body", "-"}) && isHereDocument(rest)
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	return file, err == nil
 }
 
 // ownWords are those that every rule spells out: PROBE relay VERB --socket SOCKET.
@@ -61,13 +63,9 @@ func startsAsARule(s spell.Speller, command string) bool {
 	})
 }
 
-// hasAHintsShape takes a ref after read, and at most a body after a request's method and path.
-func hasAHintsShape(words []string) bool {
-	arguments := words[ownWords:]
-	if words[2] == spell.VerbRead {
-		return len(arguments) == 1
-	}
-	return len(arguments) == 4 || len(arguments) == 6 && arguments[4] == "--body"
+func readsInput(words []string) bool {
+	at := slices.Index(words, "--body")
+	return at >= 0 && at+1 < len(words) && words[at+1] == "-"
 }
 
 func isLiteral(command string, word *syntax.Word) bool {
@@ -78,11 +76,27 @@ func isLiteral(command string, word *syntax.Word) bool {
 		case *syntax.SglQuoted:
 			literal = isQuoted(text, "'", "'")
 		case *syntax.DblQuoted:
-			literal = isQuoted(text, `"`, "\"$`\\!")
+			literal = isQuoted(plainExclamations.Replace(text), `"`, "\"$`\\!")
 		case *syntax.Lit:
-			literal = strings.Trim(strings.ReplaceAll(text, `\'`, ""), nameCharacters+"/.") == ""
+			literal = isBare(text)
 		}
 		if !literal {
+			return false
+		}
+	}
+	return true
+}
+
+// plainExclamations drops each ! that ends a word, and so names nothing in a shell's history.
+var plainExclamations = strings.NewReplacer("! ", " ", "!\n", "\n", `!"`, `"`)
+
+// isBare reports whether text means itself without quotes. An = must follow a name, because zsh
+// expands one at the start of a word or of a value.
+func isBare(text string) bool {
+	for _, piece := range strings.SplitAfter(strings.ReplaceAll(text, `\'`, "."), "=") {
+		piece, assigns := strings.CutSuffix(piece, "=")
+		endsInName := strings.TrimRight(piece, nameCharacters) != piece
+		if strings.Trim(piece, nameCharacters+"/.,:@+%") != "" || assigns && !endsInName {
 			return false
 		}
 	}

@@ -1,0 +1,57 @@
+package guard
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"agentrelay.invalid/relay/core/internal/spell"
+)
+
+// Verb is the probe's command that plugins ask, as in "PROBE relay judge ARGUMENTS <command".
+const Verb = "judge"
+
+const plainFlag = "--plain"
+
+// ErrArguments is returned for arguments that Arguments did not write.
+var ErrArguments = errors.New("give the probe and the socket as the rules write them, and then at most " + plainFlag)
+
+// Arguments name a speller's rules to a hook or to Verb, which then need no record.
+func Arguments(s spell.Speller) []string {
+	arguments := []string{s.Written(s.Probe), s.Written(s.Socket)}
+	if s.Plain {
+		arguments = append(arguments, plainFlag)
+	}
+	return arguments
+}
+
+// ParseArguments undoes Arguments.
+func ParseArguments(arguments []string) (spell.Speller, error) {
+	plain := len(arguments) == 3 && arguments[2] == plainFlag
+	if len(arguments) != 2 && !plain {
+		return spell.Speller{}, ErrArguments
+	}
+	s := spell.AsWritten(arguments[0], arguments[1])
+	s.Plain = plain
+	return s, nil
+}
+
+// Answer reads one command, and writes its verdict as JSON. With Ask come its Calls.
+func Answer(s spell.Speller, in io.Reader, out io.Writer) error {
+	text, err := io.ReadAll(io.LimitReader(in, MaxCommand+1))
+	if err != nil {
+		return fmt.Errorf("reading the command: %w", err)
+	}
+	if len(text) > MaxCommand {
+		return errors.New("the command is too long to judge")
+	}
+	answer := struct {
+		Verdict Verdict  `json:"verdict"`
+		Calls   []string `json:"calls,omitempty"`
+	}{Verdict: Judge(s, string(text))}
+	if answer.Verdict == Ask {
+		answer.Calls = Calls(s, string(text))
+	}
+	return json.NewEncoder(out).Encode(answer)
+}
