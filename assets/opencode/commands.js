@@ -1,4 +1,5 @@
-import { execFile } from "node:child_process";
+import { spawn as spawnProbe } from "node:child_process";
+import { text as readText } from "node:stream/consumers";
 import { relay } from "../link.js";
 
 /** @typedef {{ verdict: "unrelated" | "literal" | "ask", calls?: string[] }} Judgement */
@@ -25,13 +26,11 @@ export async function judge(command) {
  */
 async function askProbe(command) {
   const words = ["relay", "judge", relay.probe, relay.socket];
-  const options = { cwd: "/", env: {}, timeout: 30_000 };
-  const answer = await new Promise((resolve, reject) => {
-    execFile(relay.probe, words, options, (error, text) => (error ? reject(error) : resolve(text)))
-      .stdin?.on("error", reject)
-      .end(command);
-  });
-  return JSON.parse(answer);
+  const probe = spawnProbe(relay.probe, words, { cwd: "/", env: {}, timeout: 30_000 });
+  // After either failure there is no answer to parse.
+  probe.on("error", () => {});
+  probe.stdin.on("error", () => {}).end(command);
+  return JSON.parse(await readText(probe.stdout));
 }
 
 /**

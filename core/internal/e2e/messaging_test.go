@@ -157,15 +157,15 @@ func TestMessagingWithOpenCodeSetToAsk(t *testing.T) {
 	o.converse("opencode-api")
 
 	o.write("../api/secret", "secret")
-	for _, tail := range []string{"> written", "< secret", `"$HOME"`} {
-		o.exchange("opencode-api", "append "+tail, "went on")
+	for i, tail := range []string{"> written", "< secret", `"$HOME"`, "&& touch written"} {
+		openCode.newSession()
+		o.dm(fmt.Sprint("opencode-api-", i+2), "append "+tail)
+		o.until("a prompt for "+tail, func() bool {
+			var prompts []any
+			openCode.call(http.MethodGet, "/permission", "", &prompts)
+			return len(prompts) > i
+		})
 	}
-	o.dm("opencode-api", "append && touch written")
-	o.until("a prompt for any other command", func() bool {
-		var prompts []any
-		openCode.call(http.MethodGet, "/permission", "", &prompts)
-		return len(prompts) > 0
-	})
 	if _, err := os.Stat(filepath.Join(o.project, "written")); err == nil {
 		t.Error("a file was written unprompted")
 	}

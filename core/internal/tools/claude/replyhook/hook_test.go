@@ -86,7 +86,6 @@ func TestTheMainCheckoutsRulesHoldInAWorktree(t *testing.T) {
 			start = ".."
 		}
 		testkit.Write(t, root+"/api/.git", "gitdir: "+start+"/main/.git/worktrees/api\n")
-		testkit.Write(t, root+"/main/.git/worktrees/api/commondir", "../..\n")
 		testkit.Write(t, root+"/main/.claude/settings.local.json", `{"permissions":{"deny":["Bash(probe *)"]}}`)
 		for _, project := range []string{"/api", "/api/below"} {
 			if got := answer(root, eventFor(reply), "CLAUDE_PROJECT_DIR="+root+project); got != "" {

@@ -1,0 +1,72 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"maps"
+	"os/exec"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+)
+
+var bothShells = []string{"bash", "zsh"}
+
+// askingTools lists every tool that can ask before a command. An entry is all that the corpus needs.
+var askingTools = []askingTool{
+	{id: "claude", version: oldestClaude, shells: []string{"zsh"}, prepare: askingClaude},
+	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaude},
+	{id: "opencode", version: openCodeVersion, shells: bothShells, prepare: askingOpenCode(askForAll)},
+	{id: "opencode", version: openCode2Version, shells: bothShells, prepare: askingOpenCode(askForAll)},
+	{
+		id: "codex", version: codexVersion, prepare: sandboxedCodex,
+		shells:     []string{"bash"}, // it takes the account's shell, whatever SHELL says
+		hints:      func(s spell.Speller) spell.Hints { return rules.HintsOf(s) },
+		cannotSend: []string{tooltest.HereDocumentCase},
+	},
+}
+
+// corpusPatience is for one session that tries the whole corpus.
+const corpusPatience = 5 * time.Minute
+
+func askingClaude(o *office, version, shell string, script model.Script) func() {
+	claude := o.claude(claudeProgram(o.t, version), script)
+	claude.ExtraEnv = []string{"SHELL=" + shell, "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + o.managed}
+	return func() {
+		_, err := claude.Run(o.t.Context())
+		must(o.t, err)
+	}
+}
+
+var askForAll = map[string]any{"permission": map[string]string{"bash": "ask"}}
+
+func askingOpenCode(settings map[string]any) func(*office, string, string, model.Script) func() {
+	return func(o *office, version, shell string, script model.Script) func() {
+		all := map[string]any{"experimental": map[string]bool{"continue_loop_on_deny": true}}
+		maps.Copy(all, settings)
+		openCode := o.setUpOpenCode(version, script, all)
+		args := []string{"run", "go"}
+		if version == openCode2Version {
+			args = append(args, "--standalone")
+		}
+		return func() {
+			ctx, cancel := context.WithTimeout(o.t.Context(), corpusPatience)
+			defer cancel()
+			cmd := exec.CommandContext(ctx, openCode.program, args...)
+			cmd.Dir = o.project
+			cmd.Env = slices.Concat(o.env(), openCode.env, []string{"SHELL=" + shell})
+			cmd.Stdout, cmd.Stderr = &o.journal, &o.journal
+			must(o.t, cmd.Run())
+		}
+	}
+}
+
+func sandboxedCodex(o *office, _, _ string, script model.Script) func() {
+	home := o.newCodexHome(script)
+	return func() { must(o.t, home.codex.Run(o.t.Context())) }
+}
