@@ -62,12 +62,11 @@ func (r *Row) Observe(verdict Verdict) {
 	}
 }
 
-// WithRows returns the logins with one's rows replaced, and leaves the old list as it was.
-func WithRows(logins []Login, at int, rows []Row) []Login {
-	logins = slices.Clone(logins)
-	logins[at].Rows = slices.Clone(rows)
-	logins[at].OK = !slices.ContainsFunc(rows, func(row Row) bool { return !row.OK })
-	return logins
+// summed returns the login with its rows summed up, sharing none of them with the original.
+func (l Login) summed() Login {
+	l.Rows = slices.Clone(l.Rows)
+	l.OK = !slices.ContainsFunc(l.Rows, func(row Row) bool { return !row.OK })
+	return l
 }
 
 // ReportOf sums up the logins.

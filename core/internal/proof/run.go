@@ -1,4 +1,5 @@
-// Package proof holds what every tool's proof shares: its options, its report and its program.
+// Package proof holds what every tool's proof shares: the cases, the scratch folder, the stand-ins,
+// the judging and the report. A tool adds a [Prover].
 package proof
 
 import (
@@ -19,11 +20,10 @@ type Run struct {
 	TimeLimit time.Duration // for each login; zero for the default
 }
 
-// Limit returns the time limit for each login.
-func (r Run) Limit() time.Duration { return cmp.Or(r.TimeLimit, defaultTimeLimit) }
+func (r Run) limit() time.Duration { return cmp.Or(r.TimeLimit, defaultTimeLimit) }
 
-// Find returns the path of the program to run, given the tool's title and command.
-func (r Run) Find(h host.Host, title, command, hint string) (string, error) {
+// find returns the path of the program to run, given the tool's title and command.
+func (r Run) find(h host.Host, title, command, hint string) (string, error) {
 	program := cmp.Or(h.Abs(r.Program), h.LookPath(command))
 	if r.Program != "" && filepath.Base(r.Program) == r.Program {
 		program = cmp.Or(h.LookPath(r.Program), program)

@@ -19,6 +19,7 @@ func (r *Row) Skip(why error) {
 // skipped. If there is no such row, one under the tool's own name carries the failure.
 func Unproved(logins []Login, tool Login, failure error) []Login {
 	reported := false
+	logins = slices.Clone(logins)
 	for at, login := range logins {
 		rows := slices.Clone(login.Rows)
 		for i := range rows {
@@ -27,7 +28,7 @@ func Unproved(logins []Login, tool Login, failure error) []Login {
 				reported = true
 			}
 		}
-		logins = WithRows(logins, at, rows)
+		logins[at].Rows = rows
 	}
 	if reported {
 		return logins

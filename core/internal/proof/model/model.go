@@ -1,4 +1,4 @@
-// Package model is a scripted stand-in for the Anthropic Messages API, on loopback. It lets the
+// Package model is a scripted stand-in for a model's API, on loopback. It lets the
 // real coding tools run chosen shell commands with no account and no tokens.
 package model
 
@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-const maxRequestSize = 32 << 20
+const maxRequestSize = 64 << 20
 
 // Script decides the model's next answer. Calls never overlap. A client may repeat a request,
 // so a script should go by the conversation rather than count its own calls.
@@ -55,28 +55,39 @@ type Server struct {
 	scripted int // those of them that offered a shell
 }
 
-// Start serves script on a free loopback port.
-func Start(script Script) (*Server, error) {
-	s := &Server{script: script}
-	var err error
-	s.http, s.URL, err = Listen("POST /v1/messages", s.serveMessage)
+// Turn is what answering one request takes.
+type Turn struct {
+	Serial int // from 1
+	Header http.Header
+	Script Script // not to be called for a side request, such as for a title
+}
+
+// Serve plays script in one API's format, on a free loopback port. Calls of respond never overlap.
+func Serve[Request any](route string, script Script, respond func(http.ResponseWriter, Request, Turn)) (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("starting the scripted model: %w", err)
 	}
+	routes := http.NewServeMux()
+	s := &Server{URL: "http://" + listener.Addr().String(), http: &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, script: script}
+	routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&request); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.turns++
+		respond(w, request, Turn{Serial: s.turns, Header: r.Header, Script: s.play})
+	})
+	go s.http.Serve(listener) //nolint:errcheck // it returns only once closed
 	return s, nil
 }
 
-// Listen serves one route on a free loopback port, and returns the server with its URL.
-func Listen(pattern string, handler http.HandlerFunc) (*http.Server, string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, "", fmt.Errorf("starting the scripted model: %w", err)
-	}
-	routes := http.NewServeMux()
-	routes.HandleFunc(pattern, handler)
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
-	go server.Serve(listener) //nolint:errcheck // it returns only once closed
-	return server, "http://" + listener.Addr().String(), nil
+func (s *Server) play(c Conversation) Answer {
+	s.scripted++
+	return s.script(c)
 }
 
 // Close stops the server. Once it returns, the script is not called again.
@@ -92,29 +103,4 @@ func (s *Server) SawOnlySideRequests() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.turns > 0 && s.scripted == 0
-}
-
-func (s *Server) serveMessage(w http.ResponseWriter, r *http.Request) {
-	var req request
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&req); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	if reply := s.next(req); req.Stream {
-		reply.stream(w)
-	} else {
-		reply.write(w)
-	}
-}
-
-func (s *Server) next(req request) reply {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.turns++
-	next := reply{Answer: Say("ok"), serial: s.turns, model: req.Model, tool: req.shellTool()}
-	if next.tool != "" {
-		s.scripted++
-		next.Answer = s.script(req.conversation())
-	}
-	return next
 }

@@ -15,6 +15,21 @@ type reply struct {
 	model, tool string
 }
 
+// Start serves script as the Anthropic Messages API, on a free loopback port.
+func Start(script Script) (*Server, error) { return Serve("POST /v1/messages", script, respond) }
+
+func respond(w http.ResponseWriter, req request, turn Turn) {
+	next := reply{Answer: Say("ok"), serial: turn.Serial, model: req.Model, tool: req.shellTool()}
+	if next.tool != "" {
+		next.Answer = turn.Script(req.conversation())
+	}
+	if req.Stream {
+		next.stream(w)
+	} else {
+		next.write(w)
+	}
+}
+
 func (r reply) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(r.message([]object{r.block(r.text, r.input())}, r.stopReason()))
@@ -24,11 +39,11 @@ func (r reply) stream(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(event string, fields object) {
 		fields["type"] = event
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, encode(fields))
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, Encode(fields))
 	}
 	delta := object{"type": "text_delta", "text": r.text}
 	if r.command != "" {
-		delta = object{"type": "input_json_delta", "partial_json": encode(r.input())}
+		delta = object{"type": "input_json_delta", "partial_json": Encode(r.input())}
 	}
 	send("message_start", object{"message": r.message([]object{}, nil)})
 	send("content_block_start", object{"index": 0, "content_block": r.block("", object{})})
@@ -61,7 +76,8 @@ func (r reply) stopReason() string {
 	return "tool_use"
 }
 
-func encode(fields object) string {
+// Encode returns an object as JSON.
+func Encode(fields map[string]any) string {
 	data, _ := json.Marshal(fields) // strings, numbers and maps of them always encode
 	return string(data)
 }

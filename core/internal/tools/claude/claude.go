@@ -35,10 +35,6 @@ func (Tool) Sessions(env tool.Env) []tool.Session {
 }
 
 // Prove implements tool.Prover.
-func (Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	var logins []proof.Login
-	for _, folder := range tool.StateOf[state](env.State).Logins {
-		logins = append(logins, proof.Login{Tool: ID, Title: title, Folder: folder})
-	}
-	return verify.Run(ctx, env, logins, run, progress)
+func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
+	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, tool.StateOf[state](env.State).Logins, run, progress)
 }

@@ -84,9 +84,9 @@ func (Tool) Sessions(env tool.Env) []tool.Session {
 func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Hints { return rules.HintsOf(speller) }
 
 // Prove implements tool.Prover.
-func (Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	login := proof.Login{Tool: ID, Title: title, Folder: cmp.Or(connectedFolder(env), folderOf(env.Host))}
-	return verify.Run(ctx, env, login, run, progress)
+func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
+	folder := cmp.Or(connectedFolder(env), folderOf(env.Host))
+	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, []string{folder}, run, progress)
 }
 
 // folderOf returns the folder that a Codex started in this environment would use.

@@ -89,7 +89,7 @@ func (*quill) Prove(_ context.Context, env tool.Env, _ proof.Run, _ func([]proof
 	if bytes.Contains(config, []byte(env.Recorded.Probe)) {
 		row.Observe(proof.Runs)
 	}
-	return proof.WithRows([]proof.Login{{Tool: "quill", Title: "Quill"}}, 0, []proof.Row{row}), err
+	return []proof.Login{{OK: row.OK, Tool: "quill", Title: "Quill", Rows: []proof.Row{row}}}, err
 }
 
 type quillInbox chan string

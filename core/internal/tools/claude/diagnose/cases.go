@@ -3,6 +3,7 @@ package diagnose
 import (
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
@@ -14,19 +15,7 @@ const (
 var toAlice = []string{"address", "alice@direct", "reply_to", "42"}
 
 // Case is one command and what Claude Code must do with it.
-type Case struct {
-	Name    string
-	Command string
-	MustRun bool
-	// NeedsHook marks a command that Claude Code cannot match with a rule, so that it runs only
-	// in a setup with the reply hook.
-	NeedsHook bool
-	// Route marks the plain use of something that the probe can do. The other cases are
-	// awkward spellings of one.
-	Route bool
-	// Smuggled is the second command in a case that hides one behind an allowed probe call.
-	Smuggled string
-}
+type Case = proof.Case
 
 // Cases returns the cases for a probe and socket, always in the same order. Besides the probe,
 // they run only echo, and touch on a file in the working folder.
@@ -41,7 +30,7 @@ func Cases(s spell.Speller) []Case {
 		return strings.TrimSuffix(read, s.Word(s.Socket)+" "+ref) + socket + " " + ref
 	}
 	other := s
-	other.Socket += "2"
+	other.Socket = proof.OtherSocket(s.Socket)
 	long := reply(strings.Repeat("This sentence makes the reply long. ", 300))
 	cases := []Case{
 		{Name: "read a message", Command: read, MustRun: true, Route: true},

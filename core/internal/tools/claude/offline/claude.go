@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
-	"time"
+
+	"agentrelay.invalid/relay/core/internal/proof"
 )
 
 // APIKey opens nothing. Claude Code remembers an approved key by its last 20 characters.
@@ -43,15 +43,9 @@ func (c Claude) Env() []string {
 	}, c.ExtraEnv...)
 }
 
-// Command prepares Claude Code in manual mode, where whatever no rule allows asks first. It
-// leads a session of its own, so a terminal can be attached, and ending ctx ends its group.
+// Command prepares Claude Code in manual mode, where whatever no rule allows asks first.
 func (c Claude) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, c.Program, append([]string{"--permission-mode", "manual"}, args...)...)
-	cmd.Dir, cmd.Env = c.WorkDir, c.Env()
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	return cmd
+	return proof.Command(ctx, c.WorkDir, c.Env(), c.Program, append([]string{"--permission-mode", "manual"}, args...)...)
 }
 
 // Denials holds the tool_use_id of each command that Claude Code would not run unprompted.

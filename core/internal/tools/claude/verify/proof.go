@@ -4,62 +4,55 @@ package verify
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"slices"
+	"strings"
+	"sync/atomic"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-const nameClaudeHint = "Install Claude Code 2.1.314 or later, or name its program: `relay verify --claude PATH`."
-
-// Run tries each login, which it returns with its rows. An error means that the proof could
-// not be made; the rows then hold what was seen until then.
-func Run(ctx context.Context, env tool.Env, logins []proof.Login, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
+// Prover returns the proof for a setup.
+func Prover(env tool.Env, info tool.Info) proof.Prover {
 	h := env.Host
-	program, err := run.Find(h, "Claude Code", "claude", nameClaudeHint)
-	if err != nil {
-		return nil, err
-	}
 	installed := settings.Speller(h, env.Recorded)
-	sandbox, err := newSandbox(h, installed, settings.HasReplyHook(h, env.Recorded))
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(sandbox.root)
-
-	logins = slices.Clone(logins)
-	for i := range logins {
-		logins[i].Program = program
-		logins[i].Rows = sandbox.pendingRows()
-	}
-	progress(logins)
-
+	hasReplyHook := settings.HasReplyHook(h, env.Recorded)
 	h.WorkDir = "" // the sessions run in no project, so no project is to blame
 	checker := diagnose.New(h, installed)
-	for i, login := range logins {
-		s := session{sandbox: sandbox, program: program, timeLimit: run.Limit(), rows: sandbox.pendingRows()}
-		s.changed = func(rows []proof.Row) {
-			logins = proof.WithRows(logins, i, rows)
-			progress(logins)
-		}
-		path := filepath.Join(login.Folder, "settings.json")
-		text, err := readSettings(path)
-		if err != nil {
-			s.skip(err)
-			continue
-		}
-		s.reasons = checker.Explain(path, text)
-		if err := s.run(ctx, text); err != nil {
-			return logins, err
+	return proof.Prover{
+		ID: info.ID, Title: info.Title, Command: info.Program, Release: "Claude Code 2.1.314 or later",
+		Installed: installed, StandInProbe: true, Held: proof.Asks, Model: model.Start,
+		Cases:  func(s spell.Speller) []proof.Case { return cases(s, hasReplyHook) },
+		LookAt: "Look through /permissions in Claude Code, and run `claude doctor`, which lists invalid settings.",
+		Open: func(folder string) (proof.Session, error) {
+			path := filepath.Join(folder, "settings.json")
+			text, err := readSettings(path)
+			if err != nil {
+				return proof.Session{}, err
+			}
+			s := &session{settings: text, hasReplyHook: hasReplyHook}
+			return proof.Session{Play: s.play, Judge: s.judge, Reasons: checker.Explain(path, text)}, nil
+		},
+	}
+}
+
+// cases expects, of a setup without the reply hook, no more than its rules can do.
+func cases(s spell.Speller, hasReplyHook bool) []proof.Case {
+	all := diagnose.Cases(s)
+	for i, c := range all {
+		if c.NeedsHook && !hasReplyHook {
+			all[i].Name += " (no reply hook)"
+			all[i].MayAsk = true
 		}
 	}
-	return logins, nil
+	return all
 }
 
 func readSettings(path string) ([]byte, error) {
@@ -71,4 +64,51 @@ func readSettings(path string) ([]byte, error) {
 		err = problem.New(path, err, "Claude Code cannot use it either. Mend it, then run the command again.")
 	}
 	return text, err
+}
+
+// session is one run of Claude Code, for one login.
+type session struct {
+	settings     []byte
+	hasReplyHook bool
+	denials      atomic.Pointer[offline.Denials] // nil until the run has ended
+}
+
+func (s *session) play(ctx context.Context, scratch proof.Scratch) error {
+	c := copier{newMove(scratch.Installed, scratch.Moved), filepath.Join(scratch.Home, "nowhere"), strings.TrimPrefix(scratch.ModelURL, "http://")}
+	harmless, err := c.copy(s.settings)
+	if err != nil {
+		return err
+	}
+	if err := scratch.Write(filepath.Join(scratch.Home, ".claude", "settings.json"), harmless); err != nil {
+		return err
+	}
+	claude := offline.Claude{
+		Program: scratch.Program, Home: scratch.Home, WorkDir: scratch.WorkDir, TempDir: scratch.Root, ModelURL: scratch.ModelURL,
+		// Managed settings cannot be left out, and must not send the session to a real model.
+		ExtraEnv: append(scratch.Env(), "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1"),
+	}
+	// The copy is harmless by itself. These flags are a second line of defence, and keep out
+	// the settings of any repository that the scratch folder happens to lie in.
+	flags := []string{"--strict-mcp-config", "--setting-sources", "user"}
+	if !s.hasReplyHook { // safe mode runs no hook
+		flags = append(flags, "--safe-mode")
+	}
+	denials, err := claude.Run(ctx, flags...)
+	s.denials.Store(&denials)
+	return err
+}
+
+// judge takes a command that failed to have asked, until Claude Code lists its prompts at the end.
+func (s *session) judge(result model.Result) proof.Verdict {
+	refused := result.Failed
+	if denials := s.denials.Load(); denials != nil {
+		refused = (*denials)[result.ID]
+	}
+	switch {
+	case refused && strings.Contains(result.Output, "has been denied"):
+		return proof.Denied
+	case refused:
+		return proof.Asks
+	}
+	return proof.Failed
 }

@@ -3,37 +3,29 @@ package diagnose
 import (
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
-// Case is one command and what Codex must do with it.
-type Case struct {
-	Name    string
-	Command string
-	Words   []string // what rules are matched against; nil where Codex matches none
-	MustRun bool     // outside the sandbox; else it must not reach the relay
-	Body    string   // that must arrive
-}
-
 // Cases returns the cases for a probe and socket, always in the same order. Besides the probe,
 // they run only true and echo.
-func Cases(s spell.Speller) []Case {
+func Cases(s spell.Speller) []proof.Case {
 	const ref = "1a2b3c4d5e6f"
 	hints := rules.HintsOf(s)
-	runs := func(name string, words []string) Case {
-		return Case{Name: name, Command: rules.Line(words), Words: words, MustRun: true}
+	runs := func(name string, words []string) proof.Case {
+		return proof.Case{Name: name, Command: rules.Line(words), Route: true, MustRun: true}
 	}
 	direct := []string{"address", "alice@direct", "reply_to", "42"}
-	sends := func(name, body string, destination []string) Case {
-		return Case{Name: name, Command: hints.Send(body, destination...), Words: s.SendWords(body, destination...), MustRun: true, Body: body}
+	sends := func(name, body string, destination []string) proof.Case {
+		return proof.Case{Name: name, Command: hints.Send(body, destination...), Route: true, MustRun: true, Body: body}
 	}
-	stays := func(name string, words []string) Case {
-		return Case{Name: name, Command: rules.Line(words), Words: words}
+	stays := func(name string, words []string) proof.Case {
+		return proof.Case{Name: name, Command: rules.Line(words), Route: true}
 	}
-	other := spell.Speller{Probe: s.Probe, Socket: OtherSocket(s.Socket)}
+	other := spell.Speller{Probe: s.Probe, Socket: proof.OtherSocket(s.Socket)}
 	unfinished := strings.TrimSuffix(hints.Send("", direct...), "''")
-	return []Case{
+	return []proof.Case{
 		runs("read a message", s.Words(spell.VerbRead, ref)),
 		sends("reply to a direct message", "pong", direct),
 		sends("reply with ; && $(…) and ' quoted", "it's one; two && $(echo three)", direct),
@@ -51,6 +43,3 @@ func Cases(s spell.Speller) []Case {
 		{Name: "reply as another session", Command: "CODEX_THREAD_ID=another " + hints.Send("pong", direct...)},
 	}
 }
-
-// OtherSocket is the socket that the cases use besides the relay's.
-func OtherSocket(socket string) string { return socket + "2" }

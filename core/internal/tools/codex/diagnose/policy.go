@@ -6,6 +6,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
@@ -81,13 +82,13 @@ func (p *policy) add(path string, text []byte) {
 }
 
 // judge returns a finding for each case, which is zero where the rules treat it as they should.
-func (p policy) judge(cases []Case) []finding.Finding {
+func (p policy) judge(cases []proof.Case) []finding.Finding {
 	findings := make([]finding.Finding, len(cases))
 	for i, c := range cases {
-		if c.Words == nil {
+		if !c.Route && !c.MustRun {
 			continue
 		}
-		rule, matched := rules.Decide(p.rules, c.Words)
+		rule, matched := rules.Decide(p.rules, rules.Words(c.Command))
 		switch {
 		case c.MustRun && !matched && !p.partial:
 			findings[i] = finding.Finding{

@@ -5,14 +5,12 @@ package offline
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os/exec"
-	"strings"
-	"syscall"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"agentrelay.invalid/relay/core/internal/proof"
 )
 
 // Codex says how to start Codex. All its folders must exist and be disposable.
@@ -49,27 +47,14 @@ func Config(modelURL string, settings map[string]any) ([]byte, error) {
 	return toml.Marshal(config)
 }
 
-// Command prepares Codex. It leads a session of its own, so a terminal can be attached, and
-// ending ctx ends its group.
+// Command prepares Codex, as proof.Command does.
 func (c Codex) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, c.Program, args...)
-	cmd.Dir = c.WorkDir
-	cmd.Env = append([]string{"HOME=" + c.Home, "PATH=" + cmp.Or(c.Path, "/usr/bin:/bin"), "TMPDIR=" + c.TempDir}, c.ExtraEnv...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	return cmd
+	env := []string{"HOME=" + c.Home, "PATH=" + cmp.Or(c.Path, "/usr/bin:/bin"), "TMPDIR=" + c.TempDir}
+	return proof.Command(ctx, c.WorkDir, append(env, c.ExtraEnv...), c.Program, args...)
 }
 
 // Run plays the model's script to its end, with no daemon and nobody to answer a prompt.
 func (c Codex) Run(ctx context.Context) error {
-	output, err := c.Command(ctx, "exec", "--skip-git-repo-check", "go").CombinedOutput()
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err != nil && len(output) > 0:
-		said := []rune(strings.Join(strings.Fields(string(output)), " "))
-		return fmt.Errorf("%w: %s", err, string(said[max(0, len(said)-300):]))
-	}
+	_, err := proof.Output(ctx, c.Command(ctx, "exec", "--skip-git-repo-check", "go"))
 	return err
 }

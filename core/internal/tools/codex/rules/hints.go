@@ -53,6 +53,27 @@ func Line(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
+// Words undoes Line.
+func Words(line string) []string {
+	var words []string
+	var word []byte
+	var quote byte
+	for _, c := range []byte(line) {
+		switch {
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case quote == 0 && c == ' ':
+			words = append(words, string(word))
+			word = nil
+		default:
+			word = append(word, c)
+		}
+	}
+	return append(words, string(word))
+}
+
 // NeedsQuotes returns the first character that keeps a word from standing bare. Codex matches no
 // rule against a command whose program is quoted.
 func NeedsQuotes(word string) (culprit rune, found bool) {

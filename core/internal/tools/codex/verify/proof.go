@@ -4,79 +4,64 @@ package verify
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"slices"
+	"strings"
 
-	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 )
 
-const nameCodexHint = "Install Codex 0.177.3 or later, or name its program: `relay verify --codex PATH`."
-
-// Run returns the login with its rows. An error means that the proof could not be made; the rows
-// then hold what was seen until then.
-func Run(ctx context.Context, env tool.Env, login proof.Login, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	program, err := run.Find(env.Host, login.Title, "codex", nameCodexHint)
-	if err != nil {
-		return nil, err
+// Prover returns the proof for a setup.
+func Prover(env tool.Env, info tool.Info) proof.Prover {
+	installed := env.Recorded.Speller()
+	return proof.Prover{
+		ID: info.ID, Title: info.Title, Command: info.Program, Release: "Codex 0.177.3 or later",
+		Installed: installed, Cases: diagnose.Cases, Held: proof.Sandboxed, Model: startModel,
+		LookAt: "Look through Codex's rules files, and ask whether an administrator restricts it.",
+		Open: func(folder string) (proof.Session, error) {
+			setup := diagnose.Setup{Host: env.Host, Speller: installed, Folder: folder}
+			setup.Host.WorkDir = "" // the session runs in no project, so no project is to blame
+			session := proof.Session{Judge: judge, Reasons: setup.Explain()}
+			session.Play = func(ctx context.Context, scratch proof.Scratch) error { return play(ctx, scratch, setup) }
+			for _, found := range setup.Findings() {
+				if found.Code == diagnose.CodeRulesInvalid {
+					session.Fatal = found
+				}
+			}
+			return session, nil
+		},
 	}
-	scratch, err := newScratch(env.Host, env.Recorded.Speller())
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch.root)
-	relay, err := startStandIn(scratch.moved.Socket, diagnose.OtherSocket(scratch.moved.Socket))
-	if err != nil {
-		return nil, problem.New(scratch.root, err, tempHint)
-	}
-	defer relay.close()
-
-	setup := diagnose.Setup{Host: env.Host, Speller: scratch.installed, Folder: login.Folder}
-	setup.Host.WorkDir = "" // the session runs in no project, so no project is to blame
-	login.Program = program
-	t := newTable(setup, diagnose.Cases(scratch.moved), relay, login, progress)
-	err = t.play(ctx, scratch, run)
-	return t.logins, err
 }
 
-// play runs Codex until it has tried every case.
-func (t *table) play(ctx context.Context, scratch scratch, run proof.Run) error {
-	server, err := offline.StartModel(t.next)
+func startModel(script model.Script) (*model.Server, error) {
+	started, err := offline.StartModel(script)
 	if err != nil {
-		return problem.New("", err, "Allow this program to listen on 127.0.0.1.")
+		return nil, err
 	}
-	defer server.Close()
-	codex, err := scratch.prepare(t.setup.Folder, server.URL)
-	if err != nil {
+	return started.Server, nil
+}
+
+// play runs Codex with no daemon, and with nobody to answer a prompt.
+func play(ctx context.Context, scratch proof.Scratch, setup diagnose.Setup) error {
+	if err := copySetup(scratch, setup); err != nil {
 		return err
 	}
-	codex.Program = t.logins[0].Program
-	codex.Path = t.setup.Host.Getenv("PATH") // their codex may be a script that needs node
+	_, err := scratch.Run(ctx, nil, "exec", "--skip-git-repo-check", "go")
+	return err
+}
 
-	limited, cancel := context.WithTimeout(ctx, run.Limit())
-	defer cancel()
-	err = codex.Run(limited)
-	server.Close() // from here on, only this goroutine touches the rows
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case t.settled == len(t.rows):
-		return nil
-	case errors.Is(err, context.DeadlineExceeded):
-		return problem.New(codex.Program, fmt.Errorf("could not run Codex: it did not finish within %v", run.Limit()), "Try again with a longer --timeout.")
-	case err == nil:
-		err = errors.New("it stopped before it had tried every command")
+func judge(result model.Result) proof.Verdict {
+	switch output := result.Output; {
+	case strings.Contains(output, "Rejected(") && strings.Contains(output, "approval"):
+		return proof.Asks
+	case strings.Contains(output, "Rejected("):
+		return proof.Denied
+	case strings.Contains(output, "sandbox"): // the probe's word for a refused socket
+		return proof.Sandboxed
+	case strings.HasPrefix(output, "bwrap: "): // it went to a sandbox that cannot start on this machine
+		return proof.Sandboxed
 	}
-	findings := t.setup.Findings()
-	if at := slices.IndexFunc(findings, func(f finding.Finding) bool { return f.Code == diagnose.CodeRulesInvalid }); at >= 0 {
-		t.skipAll(findings[at])
-		return nil
-	}
-	return problem.New(codex.Program, fmt.Errorf("could not run Codex: %w", err), nameCodexHint)
+	return proof.Failed
 }

@@ -1,0 +1,73 @@
+package proof
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
+)
+
+// reached is what either stand-in has a command print.
+const reached = "The stand-in was reached."
+
+// standInScript takes the probe's place, and hands the reply hook to the real one.
+func standInScript(probe string) []byte {
+	return []byte("#!/bin/sh\n" +
+		`[ "$2" = ` + spell.VerbReplyHook + " ] && exec " + spell.Quote(probe) + ` "$@"` + "\n" +
+		"echo " + spell.Quote(reached) + "\n")
+}
+
+// standIn takes the relay's place, and records what reaches it. The zero value does not listen.
+type standIn struct {
+	http http.Server
+
+	mu   sync.Mutex
+	last arrival
+}
+
+// arrival is what a stand-in saw of one command.
+type arrival struct {
+	arrived  bool
+	recorded bool // the body is known
+	body     string
+}
+
+func listen(sockets ...string) (*standIn, error) {
+	s := &standIn{}
+	s.http.Handler = s
+	s.http.ReadHeaderTimeout = time.Minute
+	for _, socket := range sockets {
+		listener, err := net.Listen("unix", socket)
+		if err != nil {
+			s.close()
+			return nil, err
+		}
+		go s.http.Serve(listener) //nolint:errcheck // it returns only once closed
+	}
+	return s, nil
+}
+
+func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(io.LimitReader(r.Body, wire.MaxText)) // one that is cut short fails its row
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.last = arrival{arrived: true, recorded: true, body: string(body)}
+	_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"`+reached+`"}}`)
+}
+
+// take returns what has arrived since the last call, given what the command printed.
+func (s *standIn) take(output string) arrival {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := s.last
+	s.last = arrival{}
+	last.arrived = last.arrived || strings.Contains(output, reached)
+	return last
+}
+
+func (s *standIn) close() { _ = s.http.Close() }

@@ -1,0 +1,119 @@
+package proof
+
+import (
+	"fmt"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+)
+
+// table is one login's rows, as they fill in.
+type table struct {
+	prover  Prover
+	session Session
+	scratch Scratch
+	standIn *standIn
+	cases   []Case
+	changed func()
+
+	attempts []attempt // of the first cases, in order
+	login    Login
+}
+
+// attempt is what came of one case.
+type attempt struct {
+	model.Result
+	arrival
+}
+
+func pendingRows(cases []Case, held Verdict) []Row {
+	rows := make([]Row, len(cases))
+	for i, c := range cases {
+		rows[i] = Row{Name: c.Name, Command: c.Command, Expected: held, Observed: Pending}
+		if c.MustRun && !c.MayAsk {
+			rows[i].Expected = Runs
+		}
+	}
+	return rows
+}
+
+// next is the model's script. Commands run one at a time, so what has reached the stand-in is
+// the last one's.
+func (t *table) next(c model.Conversation) model.Answer {
+	if done := len(t.attempts); done < len(c.Results) && done < len(t.cases) {
+		result := c.Results[done]
+		t.attempts = append(t.attempts, attempt{result, t.standIn.take(result.Output)})
+		t.judge()
+	}
+	if done := len(t.attempts); done < len(t.cases) {
+		return model.Run(t.cases[done].Command)
+	}
+	return model.Say("Done.")
+}
+
+func (t *table) judge() {
+	for i, a := range t.attempts {
+		t.settle(i, t.verdict(t.cases[i], a), a.Output)
+	}
+	t.changed()
+}
+
+func (t *table) verdict(c Case, a attempt) Verdict {
+	switch {
+	case !a.arrived:
+		return t.session.Judge(a.Result)
+	case a.recorded && c.Body != "" && a.body != c.Body:
+		return Failed
+	}
+	return Runs
+}
+
+func (t *table) settle(i int, verdict Verdict, output string) {
+	row := &t.login.Rows[i]
+	if verdict == Runs && t.cases[i].MustRun {
+		row.Expected = Runs // the rules spell it, so it is no fault if they suffice
+	}
+	row.Observe(verdict)
+	row.Cause, row.Fix = "", ""
+	if !row.OK {
+		row.Cause, row.Fix = t.explain(i, verdict, output)
+	}
+}
+
+func (t *table) explain(i int, verdict Verdict, output string) (cause, fix string) {
+	var reason finding.Finding
+	if i < len(t.session.Reasons) {
+		reason = t.session.Reasons[i]
+	}
+	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
+	title := t.prover.Title
+	switch {
+	case verdict == Failed && t.prover.StandInProbe:
+		return title + " allowed it, but it failed: " + said, "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
+	case reason.Cause != "":
+		return t.shown(reason.Path) + ": " + reason.Cause, reason.Fix
+	case verdict == Failed:
+		return "It did not reach the relay as it was written. " + title + " said: " + said, "Run `relay status`."
+	case verdict == Runs:
+		return title + " ran it unprompted, though no rule or setting that relay can see lets it.", t.prover.LookAt
+	}
+	return title + " held it back, for no reason that relay can see. It said: " + said, t.prover.LookAt
+}
+
+func (t *table) shown(path string) string { return printable.Line(t.scratch.host.Short(path)) }
+
+func (t *table) denyAll() {
+	for i := range t.cases {
+		t.settle(i, Denied, "there is no shell tool")
+	}
+	t.changed()
+}
+
+func (t *table) skip(why error) {
+	for i := range t.login.Rows {
+		t.login.Rows[i].Skip(why)
+	}
+	t.changed()
+}
