@@ -19,7 +19,7 @@ const briefColumns = 4
 // whereabouts go beneath its name. A width of 0 is no limit.
 func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) string {
 	if len(agents) == 0 {
-		return "Nobody yet. Start a session of " + titles("or", anyTool) + ".\n"
+		return "Nobody yet. Start a session of a connected tool.\n"
 	}
 	rows, tableWidth := th.table(agentCells(h, agents))
 	narrow := width > 0 && tableWidth > width

@@ -9,7 +9,7 @@ import (
 // Found lists the logins and tools to tick, and names the tools that are not there. A failure
 // to add a folder is shown above them.
 func (a Author) Found(choices core.Choices, failure error) Screen {
-	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: titles("or", hasLogins) + " folder"}
+	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: series("or", titles(hasLogins)) + " folder"}
 	if failure != nil {
 		a.problem(&screen.Text, 0, markBad, failure)
 	} else {
@@ -92,11 +92,11 @@ func (a Author) target(text *Text, target core.Target) {
 }
 
 func notFound(text *Text, targets []core.Target) {
-	missing := titles("and", func(info core.ToolInfo) bool {
+	missing := titles(func(info core.ToolInfo) bool {
 		return !slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID })
 	})
-	if missing != "" {
-		text.say(0, faint, "Supported, but not found here: "+missing+".")
+	if len(missing) > 0 {
+		text.say(0, faint, oneRow("Supported, but not found here: ", "and", missing))
 	}
 }
 
@@ -105,8 +105,8 @@ func (a Author) nothingFound(text *Text) {
 	for _, info := range toolInfos() {
 		programs = append(programs, info.Program)
 	}
-	others := titles("or", func(info core.ToolInfo) bool { return !info.MultiLogin })
-	text.say(0, plain, "No "+titles("or", hasLogins)+" login was found, and no "+others+".")
+	others := titles(func(info core.ToolInfo) bool { return !info.MultiLogin })
+	text.say(0, plain, oneRow("No "+series("or", titles(hasLogins))+" login was found, and no ", "or", others))
 	text.say(0, plain, "relay looked for their settings folders, and for "+series("and", programs)+" on the PATH.")
 	a.say(text, 0, "Install one, or name one with `relay init --tools NAME`.")
 }

@@ -5,7 +5,11 @@ import (
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 )
+
+// maxShortList is how many items of two rows each fit on a screen of 80x24.
+const maxShortList = 7
 
 // list is a screen's items with a cursor, on a page with the text around them.
 type list struct {
@@ -74,22 +78,31 @@ func (l *list) table(theme Theme, c columns, withDetails bool) (items [][]string
 	return items
 }
 
-// paragraphs draws the items with their details: beside them if all fit, else beneath.
-func (l *list) paragraphs(theme Theme, width int) (items [][]string) {
+// paragraphs draws the items with their details: beside them if all fit, else beneath. In a
+// long list, only the highlighted item and those with a warning take more than a row.
+func (l *list) paragraphs(theme Theme, width int) [][]string {
 	c := columnsOf(l.items)
+	items := l.table(theme, c, true)
 	overflows := func(item Item) bool {
 		return item.warning != "" || l.markWidth()+c.total()+shownWidth(item.details().text) > width
 	}
 	if !slices.ContainsFunc(l.items, overflows) {
-		return l.table(theme, c, true)
+		return items
 	}
 	for i, item := range l.items {
+		if len(l.items) > maxShortList {
+			if !overflows(item) || i != l.focus && item.warning == "" {
+				items[i][0] = ansi.Truncate(items[i][0], width, "…")
+				continue
+			}
+			item.Label = padded(item.Label, c.label-len(gutter))
+		}
 		mark, label := l.mark(i)
 		text := item.text(mark, label, l.markWidth())
 		if i == l.focus && len(item.Details) > 0 {
 			text[1].spans[0].role = plain
 		}
-		items = append(items, theme.render(text, width))
+		items[i] = theme.render(text, width)
 	}
 	return items
 }

@@ -72,6 +72,9 @@ func (b *body) layoutPanes(width, height int) {
 // rowsForDetail is what the list must leave, however long it is. It does not depend on the
 // cursor, so that the panes keep still.
 func (b *body) rowsForDetail(width, height int) int {
+	if b.screen.pane.listFirst {
+		return min(minDetailRows, height-1-minListRows)
+	}
 	if b.screen.pane.long {
 		return min(max(height/2, minDetailRows), height-1-minListRows)
 	}

@@ -10,7 +10,7 @@ import (
 const rulePaneWidth = 60
 
 // Rules says, for each tool, what will run and what will still ask, above a list of the rules
-// and terms that make it so.
+// and terms that make it so. With many tools, each takes one row, and its rules are the detail.
 func (a Author) Rules(grant *core.Grant) Screen {
 	screen := Screen{Title: "What sessions will do without asking"}
 	if grant == nil {
@@ -18,20 +18,18 @@ func (a Author) Rules(grant *core.Grant) Screen {
 		return screen
 	}
 	tools := byTool(grant)
-	screen.Text = runsAndAsks(tools)
-	for i, one := range tools {
-		items := grantItems(one, tools[:i])
-		for _, item := range items {
-			if len(tools) > 1 {
-				item.lead = span{faint, one.Title}
-			}
-			screen.Items = append(screen.Items, item)
-		}
+	screen.pane = pane{caption: "Exactly", opens: "open", every: "every rule", minWidth: rulePaneWidth}
+	if len(tools) <= fewTools {
+		screen.Text = runsAndAsks(tools)
+		screen.Items = ruleItems(tools)
+	} else {
+		screen.Items = toolItems(tools)
+		screen.pane.long = true
+		screen.pane.listFirst = true
 	}
 	if !grant.ExternalProbe {
 		screen.Items = append(screen.Items, termItem(builtInRelay))
 	}
-	screen.pane = pane{caption: "Exactly", opens: "open", every: "every rule", minWidth: rulePaneWidth}
 	screen.whole = func() Text { return everyRule(grant) }
 	return screen
 }
@@ -62,6 +60,26 @@ func runsAndAsks(tools []core.ToolGrant) (text Text) {
 		}
 	}
 	return text
+}
+
+func ruleItems(tools []core.ToolGrant) (items []Item) {
+	for i, one := range tools {
+		for _, item := range grantItems(one, tools[:i]) {
+			if len(tools) > 1 {
+				item.lead = span{faint, one.Title}
+			}
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func toolItems(tools []core.ToolGrant) (items []Item) {
+	for _, one := range tools {
+		detail := toolRules(one, nil)
+		items = append(items, Item{lead: span{strong, one.Title}, Label: one.Runs, detail: func(bool) Text { return detail }})
+	}
+	return items
 }
 
 func grantItems(one core.ToolGrant, earlier []core.ToolGrant) (items []Item) {
@@ -108,24 +126,30 @@ func termText(term core.Term, indent int) (text Text) {
 	return text
 }
 
+// toolRules is all of one tool's grant, but for rules that an earlier tool has too.
+func toolRules(one core.ToolGrant, earlier []core.ToolGrant) Text {
+	text := runsAndAsks([]core.ToolGrant{one})
+	text.gap()
+	if sameAs := sameRules(one, earlier); sameAs != "" {
+		text.bullet("The same rules as " + sameAs + ".")
+		one.Rules = nil
+	}
+	for _, rule := range one.Rules {
+		text.bullet(rule.Purpose)
+		text.add(2, span{}, ruleSpans(rule.Text)...)
+	}
+	for _, term := range one.Terms {
+		text.bullet(term.Summary)
+		text = append(text, termText(term, 2)...)
+	}
+	return text
+}
+
 func everyRule(grant *core.Grant) (text Text) {
 	tools := byTool(grant)
 	for i, one := range tools {
 		text.gap()
-		text = append(text, runsAndAsks(tools[i:i+1])...)
-		text.gap()
-		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
-			text.bullet("The same rules as " + sameAs + ".")
-			one.Rules = nil
-		}
-		for _, rule := range one.Rules {
-			text.bullet(rule.Purpose)
-			text.add(2, span{}, ruleSpans(rule.Text)...)
-		}
-		for _, term := range one.Terms {
-			text.bullet(term.Summary)
-			text = append(text, termText(term, 2)...)
-		}
+		text = append(text, toolRules(one, tools[:i])...)
 	}
 	if !grant.ExternalProbe {
 		text.heading(builtInRelay.Summary)

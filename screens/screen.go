@@ -48,12 +48,13 @@ type Screen struct {
 
 // pane is where the highlighted item's detail is shown.
 type pane struct {
-	caption  string
-	opens    string // what the key that fills the screen with the detail is for
-	minWidth int    // beside the list
-	masked   bool   // some detail has values to reveal
-	long     bool   // the details are too long to be shown whole
-	every    string // what the key that shows all the details at once is for, if there is one
+	caption   string
+	opens     string // what the key that fills the screen with the detail is for
+	minWidth  int    // beside the list
+	masked    bool   // some detail has values to reveal
+	long      bool   // the details are too long to be shown whole
+	listFirst bool   // the list takes the rows that it needs before the detail does
+	every     string // what the key that shows all the details at once is for, if there is one
 }
 
 // Brief returns a screen that prints only what a person most needs to read, and reports

@@ -154,6 +154,10 @@ func (a Author) nextSteps(text *Text, result *core.Plan) {
 			text.add(0, markBullet, a.prose(plain, step)...)
 		}
 	}
+	if len(tools) > fewTools && !result.Grant.ExternalProbe {
+		text.add(0, markBullet, a.prose(plain, "`relay agents` lists who is on, and `relay --help` what else you can do.")...)
+		return
+	}
 	text.gap()
 	program := core.Command(a.Host) + " "
 	command := func(does, words string) {

@@ -1,25 +1,39 @@
 package screens
 
 import (
+	"fmt"
 	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
 
+// fewTools is how many tools a screen of 80x24 can describe in full. With more, it is briefer.
+const fewTools = 5
+
 // toolInfos is a variable so that tests can draw the screens for a fixed set of tools.
 var toolInfos = core.ToolInfos
 
-// titles joins the titles of the tools that pass a test, such as "A, B or C".
-func titles(conjunction string, wanted func(core.ToolInfo) bool) string {
-	var all []string
+// titles lists the titles of the tools that pass a test.
+func titles(wanted func(core.ToolInfo) bool) (all []string) {
 	for _, info := range toolInfos() {
 		if wanted(info) {
 			all = append(all, info.Title)
 		}
 	}
-	return series(conjunction, all)
+	return all
 }
 
+// oneRow ends a sentence with as many names as fit in a row of a small terminal, and counts the rest.
+func oneRow(opening, conjunction string, names []string) string {
+	const width = 80 - 2*margin
+	sentence := opening + series(conjunction, names) + "."
+	for n := len(names) - 1; n > 0 && shownWidth(sentence) > width; n-- {
+		sentence = opening + series(conjunction, append(names[:n:n], fmt.Sprint(len(names)-n, " more"))) + "."
+	}
+	return sentence
+}
+
+// series joins words, as in "A, B or C".
 func series(conjunction string, all []string) string {
 	if len(all) < 2 {
 		return strings.Join(all, "")
@@ -28,7 +42,6 @@ func series(conjunction string, all []string) string {
 	return strings.Join(all[:last], ", ") + " " + conjunction + " " + all[last]
 }
 
-func anyTool(core.ToolInfo) bool        { return true }
 func hasLogins(info core.ToolInfo) bool { return info.MultiLogin }
 
 // toolsIn names the tools that some reports are about, such as "A (2 logins) and B".

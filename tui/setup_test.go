@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,7 +31,10 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 			rows, _ := strconv.Atoi(match[1])
 			hidden += rows
 		}
-		if hidden > bodyRows || name == stepRules && strings.Count(drawn, " asks  ") != len(core.Tools()) {
+		// Each tool has its two rows, or with many tools its one row, before any rule.
+		hidesATool := slices.ContainsFunc(core.ToolInfos(), func(info core.ToolInfo) bool { return !strings.Contains(drawn, info.Title) })
+		hidesWhatAsks := len(core.Tools()) <= 5 && strings.Count(drawn, " asks  ") != len(core.Tools())
+		if hidden > bodyRows || name == stepRules && (hidesATool || hidesWhatAsks) {
 			t.Errorf("%s hides %d rows:\n%s", name, hidden, drawn)
 		}
 		keys = enter

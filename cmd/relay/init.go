@@ -19,7 +19,9 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Set up, repair or change the connection",
 		Long: `Finds your coding agents, shows the exact rules and files that it will
-write, and asks for consent. Choices are remembered: on a re-run, flags change only what they name.`,
+write, and asks for consent. Choices are remembered: on a re-run, flags change only what they name.
+
+` + toolList(),
 		Example: `  relay init
   relay init --dry-run
   relay init --yes --tools claude --claude-dir ~/.claude-work
@@ -43,7 +45,7 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 	v.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&job.Request.Tools, "tools", nil, "connect these `TOOLS`: "+strings.Join(core.Tools(), ",")+" (default: those detected)")
+	flags.StringSliceVar(&job.Request.Tools, "tools", nil, "connect these `TOOLS`, with commas between (default: those detected)")
 	flags.StringArrayVar(&job.Request.ClaudeDirs, "claude-dir", nil, "connect the login in `DIR`, and decline others that are not connected yet; repeatable")
 	flags.StringVar(&job.Request.Probe, "probe", "", "use the Agent Relay probe installed at `PATH`")
 	flags.BoolVar(&job.Request.BuiltInProbe, "built-in-probe", false, "go back from --probe to the built-in one")
@@ -60,6 +62,8 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 	_ = cmd.MarkFlagDirname("claude-dir")
 	return cmd
 }
+
+func toolList() string { return "Tools: " + strings.Join(core.Tools(), ", ") }
 
 // addOptionFlags gives each tool's options a flag that turns it on and one that turns it off.
 func addOptionFlags(cmd *cobra.Command) {

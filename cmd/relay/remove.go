@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
@@ -38,9 +36,9 @@ func addAdopt(cmd *cobra.Command, job *core.Job) {
 func (a *app) disableCommand() *cobra.Command {
 	var v outputFlags
 	cmd := &cobra.Command{
-		Use:       "disable " + strings.Join(core.Tools(), "|"),
+		Use:       "disable TOOL",
 		Short:     "Take one tool out, and remember that",
-		Long:      "Takes one tool out and leaves the others. It stays out until `relay init --tools` names it.",
+		Long:      "Takes one tool out and leaves the others. It stays out until `relay init --tools` names it.\n\n" + toolList(),
 		Example:   "  relay disable " + core.Tools()[0] + " --yes",
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: core.Tools(),
