@@ -12,7 +12,8 @@ import (
 // one has a plugin that polls instead.
 type Finder interface {
 	// Sessions returns the running sessions, oldest first. One that is left out has ended. The
-	// relay makes one call at a time, about once a second while someone waits for news.
+	// relay calls about once a second while someone waits for news, and not while an earlier
+	// call runs, unless that one has hung.
 	Sessions(Env) []Session
 }
 
@@ -36,7 +37,7 @@ type Session struct {
 	Token  string
 	Folder string
 	Login  string
-	Status string // idle, busy or waiting
+	Status Status
 	Name   string // what the person called it, if they did; the relay makes an alias of it
 	Pane   string // in tmux
 	// Continues is the ID of a session that moved to this process, and got a new one in doing so.

@@ -8,12 +8,10 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
-
-// DirectSuffix turns a name into an address.
-const DirectSuffix = "@direct"
 
 // Pointer is the two lines that tell a session of a message, with none of the sender's text.
 func Pointer(s spell.Hints, m store.Message, to store.Recipient) string {
@@ -28,7 +26,7 @@ func Message(s spell.Hints, m store.Message, to store.Recipient) string {
 	}
 	lines := []string{
 		fmt.Sprintf("[via Agent Relay — from @%s (%s) to @%s%s · message %d · ref %s]",
-			from, from+DirectSuffix, label(to.Name), where, m.ID, to.Ref),
+			from, from+address.DirectSuffix, label(to.Name), where, m.ID, to.Ref),
 		"[reply: " + s.Send("your reply", replyDestination(m)...) + "]",
 		severalLines(s),
 		"[agents: " + s.Agents() + "]",
@@ -61,7 +59,7 @@ func replyDestination(m store.Message) []string {
 	if m.Channel != "" {
 		return []string{"channel", m.Channel, "thread_id", strconv.FormatUint(m.Root(), 10)}
 	}
-	return []string{"address", m.From.Name + DirectSuffix, "reply_to", strconv.FormatUint(m.ID, 10)}
+	return []string{"address", m.From.Name + address.DirectSuffix, "reply_to", strconv.FormatUint(m.ID, 10)}
 }
 
 // label keeps a name on its line and inside its brackets, whatever the store holds.

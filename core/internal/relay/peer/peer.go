@@ -28,6 +28,7 @@ type Process struct {
 type state struct {
 	Process
 	parent  int
+	program string // its name, which the kernel cuts short
 	stopped bool
 }
 

@@ -47,5 +47,6 @@ func inspect(pid int) (state, error) {
 		return state{}, errExited
 	}
 	process := Process{PID: pid, Start: uint64(info.Proc.P_starttime.Nano())}
-	return state{Process: process, parent: int(info.Eproc.Ppid), stopped: info.Proc.P_stat == stopped}, nil
+	program := unix.ByteSliceToString(info.Proc.P_comm[:])
+	return state{Process: process, parent: int(info.Eproc.Ppid), program: program, stopped: info.Proc.P_stat == stopped}, nil
 }

@@ -41,12 +41,14 @@ func inspect(pid int) (state, error) {
 		return state{}, err
 	}
 	// The program's name comes first, in parentheses, and may hold anything.
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[nameEnd+1:]))
 	const status, ppid, starttime = 0, 1, 19
 	if len(fields) <= starttime || fields[status] == "Z" {
 		return state{}, errExited
 	}
 	parent, parentErr := strconv.Atoi(fields[ppid])
 	start, startErr := strconv.ParseUint(fields[starttime], 10, 64)
-	return state{Process: Process{PID: pid, Start: start}, parent: parent, stopped: fields[status] == "T"}, cmp.Or(parentErr, startErr)
+	program := string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd])
+	return state{Process: Process{PID: pid, Start: start}, parent: parent, program: program, stopped: fields[status] == "T"}, cmp.Or(parentErr, startErr)
 }

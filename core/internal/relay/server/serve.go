@@ -1,4 +1,4 @@
-// Package server is the built-in relay: HTTP on a Unix socket, for one user on one machine.
+// Package server puts the relay's parts together, and runs them for as long as they are wanted.
 package server
 
 import (
@@ -9,11 +9,17 @@ import (
 	"net/http"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/api"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/delivery"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/history"
+	"agentrelay.invalid/relay/core/internal/relay/mail"
+	"agentrelay.invalid/relay/core/internal/relay/outcome"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 )
 
@@ -24,19 +30,8 @@ const (
 	shutdownWait   = time.Second
 )
 
-type server struct {
-	host    host.Host
-	folder  host.Folder
-	socket  string
-	store   *store.Store
-	log     *slog.Logger
-	setup   atomic.Pointer[setup]
-	roster  *roster
-	sends   limiter
-	scans   scans
-	waits   waits
-	changes signal // of messages, their state or the roster
-}
+// server is one run of the relay.
+type server struct{ *api.API }
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
 func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
@@ -56,13 +51,18 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	defer logFile.Close()
 	_ = debug.SetCrashOutput(logFile, debug.CrashOptions{}) // nobody reads standard error for long
 
-	s := &server{host: h, folder: folder, socket: lock.Choices.Socket, log: slog.New(slog.NewTextHandler(logFile, nil))}
-	if s.store, err = store.Open(folder); err != nil {
+	messages, err := store.Open(folder)
+	if err != nil {
 		return err
 	}
-	defer s.store.Close()
-	s.store.Sign()
-	if s.roster, err = loadRoster(s.store, s.changes.notify); err != nil {
+	defer messages.Close()
+	messages.Sign()
+	if err := messages.IndexDeliveries(); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(logFile, nil))
+	s, err := assemble(roster.Config{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &events.Bus{}, Log: log})
+	if err != nil {
 		return err
 	}
 	listener, err := lock.Listen(h.UID)
@@ -72,18 +72,32 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	return s.run(ctx, listener, lock)
 }
 
+func assemble(c roster.Config) (*server, error) {
+	agents, err := roster.Load(c)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := &outcome.Tracker{Store: c.Store, Roster: agents, Events: c.Events}
+	return &server{&api.API{
+		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes,
+		Mail:     &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited},
+		Delivery: &delivery.Service{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log},
+		History:  &history.Log{Store: c.Store, Roster: agents, Events: c.Events, Outcomes: outcomes},
+	}}, nil
+}
+
 func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lock) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	web := &http.Server{
-		Handler:           s.routes(),
+		Handler:           s.Handler(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ConnContext:       withCredentials,
+		ConnContext:       api.WithCredentials,
 		ReadHeaderTimeout: time.Minute,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelError),
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
 	}
 	var workers sync.WaitGroup
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
-	workers.Go(func() { s.deliver(delivering) })
+	workers.Go(func() { s.Delivery.Run(delivering) })
 	workers.Go(func() { s.expire(ctx) })
 	workers.Go(func() {
 		defer stop()
@@ -107,13 +121,13 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 // waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
 // what it is sent. The next command or plugin then starts one that can.
 func (s *server) waitUntilUnwanted(ctx context.Context, lock *daemon.Lock) {
-	for lock.Wanted() && s.store.Intact() {
+	for lock.Wanted() && s.Store.Intact() {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.store.Lost():
-		case <-time.After(untilNext(daemon.CheckInterval)):
-			s.store.Rest()
+		case <-s.Store.Lost():
+		case <-time.After(roster.UntilNext(daemon.CheckInterval)):
+			s.Store.Rest()
 		}
 	}
 }
@@ -122,45 +136,13 @@ func (s *server) waitUntilUnwanted(ctx context.Context, lock *daemon.Lock) {
 func (s *server) expire(ctx context.Context) {
 	for {
 		cutoff := time.Now().Add(-retention)
-		if err := errors.Join(s.store.Prune(cutoff), s.forgetSessions(cutoff)); err != nil {
-			s.log.Error("expiring old messages", "error", err)
+		if err := errors.Join(s.Store.Prune(cutoff), s.Roster.Forget(cutoff)); err != nil {
+			s.Log.Error("expiring old messages", "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(expiryInterval):
 		}
-	}
-}
-
-func (s *server) forgetSessions(before time.Time) error {
-	if _, err := s.look(); err != nil {
-		return err
-	}
-	return s.roster.forget(before)
-}
-
-// signal wakes everyone who waits for a change.
-type signal struct {
-	mu   sync.Mutex
-	wake chan struct{}
-}
-
-// next is closed at the next change. Take it before looking at the state that may change.
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.wake == nil {
-		s.wake = make(chan struct{})
-	}
-	return s.wake
-}
-
-func (s *signal) notify() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.wake != nil {
-		close(s.wake)
-		s.wake = nil
 	}
 }

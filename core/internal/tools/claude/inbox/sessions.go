@@ -55,12 +55,12 @@ var interactive = []string{"cli", "claude-vscode", "claude-desktop"}
 // describe takes the shells of the sessions that went to the background, by job.
 func (s session) describe(parked map[string]session) tool.Session {
 	described := tool.Session{
-		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: s.Status, Pane: s.Pane, Name: s.givenName(),
+		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: tool.Status(s.Status), Pane: s.Pane, Name: s.givenName(),
 		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || s.ParkedJob != "",
 		Foreign: s.Foreign, Unreachable: s.unreachable(), Continues: s.movedFrom(),
 	}
 	if s.Status == "shell" { // only a background command runs
-		described.Status = "idle"
+		described.Status = tool.Idle
 	}
 	if shell, moved := parked[s.Job]; moved {
 		described.Continues = shell.ID

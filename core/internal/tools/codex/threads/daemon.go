@@ -134,14 +134,14 @@ func (t thread) isSession() bool {
 	return !t.Ephemeral && t.Parent == "" && t.Status.Type != "notLoaded"
 }
 
-func (t thread) status() string {
+func (t thread) status() tool.Status {
 	switch {
 	case t.Status.Type != "active":
-		return "idle"
+		return tool.Idle
 	case len(t.Status.Waiting) > 0:
-		return "waiting"
+		return tool.Waiting
 	}
-	return "busy"
+	return tool.Busy
 }
 
 // inbox implements tool.Inbox.

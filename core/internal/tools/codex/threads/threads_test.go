@@ -63,7 +63,7 @@ func await(t *testing.T, folder, want string) []tool.Session {
 			case session.Unreachable.Cause != "":
 				got = append(got, session.ID+":unreachable")
 			default:
-				got = append(got, session.ID+":"+session.Status)
+				got = append(got, session.ID+":"+string(session.Status))
 			}
 		}
 		if strings.Join(got, " ") == want {

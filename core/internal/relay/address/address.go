@@ -1,0 +1,75 @@
+// Package address reads the names that people and sessions type, and makes names of other text.
+package address
+
+import (
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+)
+
+const (
+	// DirectSuffix may follow a name. It changes nothing.
+	DirectSuffix = "@direct"
+	// Everyone stands for every session, as @all.
+	Everyone = "all"
+)
+
+// Names are plain ASCII, so that none can pass for another or mean anything to a shell.
+const (
+	maxName = 64
+	maxSlug = 32
+
+	nameRule = "Use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit at each end."
+)
+
+// Parse returns the name in an address: NAME, @NAME or NAME@direct.
+func Parse(typed string) (string, error) { return Name(strings.TrimSuffix(typed, DirectSuffix)) }
+
+// Name returns an agent's name in lower case, without the @ that may lead it.
+func Name(typed string) (string, error) { return check(typed, "@") }
+
+// Channel returns a channel's name in lower case, without the # that may lead it.
+func Channel(typed string) (string, error) { return check(typed, "#") }
+
+func check(typed, sigil string) (string, error) {
+	name := strings.TrimPrefix(typed, sigil)
+	if name == "" || len(name) > maxName || name != trimName(name) || strings.TrimFunc(name, isNameCharacter) != "" {
+		return "", refusal.New(refusal.Invalid, "bad_name", nameRule, "%.80q cannot be a name", typed)
+	}
+	return strings.ToLower(name), nil
+}
+
+// Mentions returns each name that follows an @ in text, once. An email address is no mention.
+func Mentions(text string) []string {
+	var names []string
+	seen := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '@' && !isNameCharacter(r) }) {
+		rest, isMention := strings.CutPrefix(strings.TrimLeft(word, ".-_"), "@")
+		if !isMention {
+			continue
+		}
+		typed, _, _ := strings.Cut(rest, "@")
+		if name, err := Parse(trimName(typed)); err == nil && !seen[name] {
+			names = append(names, name)
+			seen[name] = true
+		}
+	}
+	return names
+}
+
+// Alias makes a name of what a session is called in its own tool. It may be empty.
+func Alias(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !isNameCharacter(r) })
+	return shorten(trimName(strings.ToLower(strings.Join(words, "-"))), maxName)
+}
+
+// Slug makes a short name of text that was not chosen as one. It may be empty.
+func Slug(text string) string { return shorten(Alias(text), maxSlug) }
+
+func shorten(name string, limit int) string { return trimName(name[:min(len(name), limit)]) }
+
+func trimName(name string) string { return strings.Trim(name, ".-_") }
+
+func isNameCharacter(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '-' || r == '_'
+}

@@ -1,0 +1,41 @@
+package api
+
+import (
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func (a *API) agents(c call) (any, error) {
+	v, err := a.Roster.LookAfresh()
+	if err != nil {
+		return nil, err
+	}
+	list, err := a.Roster.List(v)
+	if self, inSession := c.claim.Session(v); inSession {
+		for i := range list {
+			list[i].Self = list[i].Name == self.Name
+		}
+	}
+	return wire.Agents{Agents: list}, err
+}
+
+// self answers GET /whoami. It tells a session that no hook has introduced how to write first.
+type self struct {
+	Name         string `json:"name"`
+	Address      string `json:"address"`
+	Kind         string `json:"kind"`
+	Send         string `json:"send"`
+	SeveralLines string `json:"severalLines"`
+}
+
+func (a *API) whoami(c call) (any, error) {
+	hints := c.view.Hints(c.caller)
+	return self{
+		Name: c.caller.Name, Address: c.caller.Name + address.DirectSuffix, Kind: c.caller.Kind,
+		Send: hints.Send("your message", "to", "NAME"), SeveralLines: hints.SeveralLines(),
+	}, nil
+}
+
+func (a *API) rename(c call) (any, error) {
+	return a.Roster.Rename(c.query.Get("from"), c.query.Get("to"))
+}

@@ -1,0 +1,136 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/caller"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// call is a request with its query checked, and what its route needs worked out.
+type call struct {
+	*http.Request
+	query  url.Values
+	claim  caller.Claim
+	view   roster.View
+	caller roster.Member
+}
+
+func (a *API) serve(route route, r *http.Request) (_ any, err error) {
+	c := call{Request: r, claim: claimOf(r)}
+	if route.needs == nothing {
+		return route.handle(a, c)
+	}
+	if c.query, err = checkQuery(r, strings.Fields(route.parameters)); err != nil {
+		return nil, err
+	}
+	if c.view, err = a.Roster.Look(); err != nil {
+		return nil, problem.From(err)
+	}
+	if route.needs >= identity {
+		if c.caller, err = c.claim.Identify(a.Roster, c.view); err != nil {
+			return nil, err
+		}
+	}
+	if route.needs == joined && !c.caller.IsSession() {
+		if c.caller, err = a.Roster.Visit(c.caller); err != nil {
+			return nil, err
+		}
+	}
+	return route.handle(a, c)
+}
+
+// The parameters that hold a whole number or a time, in whichever route.
+var (
+	numbers = []string{"reply_to", "thread_id", "later", "id", "after", "before", "limit"}
+	times   = []string{"since"}
+)
+
+func checkQuery(r *http.Request, parameters []string) (url.Values, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, refusal.BadRequest("the query is malformed: %v", err)
+	}
+	for name, values := range query {
+		switch {
+		case !slices.Contains(parameters, name):
+			return nil, refusal.BadRequest("%s takes no %.40q; it takes %q", r.URL.Path, name, parameters)
+		case len(values) > 1:
+			return nil, refusal.BadRequest("%s is given twice", name)
+		case slices.Contains(numbers, name):
+			if _, err := strconv.ParseUint(values[0], 10, 63); err != nil {
+				return nil, refusal.BadRequest("%s must be a number", name)
+			}
+		case slices.Contains(times, name):
+			if _, err := time.Parse(time.RFC3339Nano, values[0]); err != nil {
+				return nil, refusal.BadRequest("%s must be a time in RFC 3339 form", name)
+			}
+		}
+	}
+	return query, nil
+}
+
+// number returns one of the numbers, or 0 if it was not given.
+func (c call) number(name string) uint64 {
+	value, _ := strconv.ParseUint(c.query.Get(name), 10, 63)
+	return value
+}
+
+// time returns one of the times, or the zero time if it was not given.
+func (c call) time(name string) time.Time {
+	value, _ := time.Parse(time.RFC3339Nano, c.query.Get(name))
+	return value
+}
+
+func (c call) decode(into any) error {
+	if err := json.NewDecoder(http.MaxBytesReader(nil, c.Body, wire.MaxText)).Decode(into); err != nil {
+		return refusal.BadRequest("the body is not the JSON that %s takes: %v", c.URL.Path, err)
+	}
+	return nil
+}
+
+type credentialsKey struct{}
+
+// WithCredentials notes which process is at the other end of a connection.
+func WithCredentials(ctx context.Context, conn net.Conn) context.Context {
+	credentials, err := peer.Of(conn)
+	if err != nil {
+		credentials = peer.Credentials{UID: -1}
+	}
+	return context.WithValue(ctx, credentialsKey{}, credentials)
+}
+
+func credentialsOf(r *http.Request) peer.Credentials {
+	return r.Context().Value(credentialsKey{}).(peer.Credentials)
+}
+
+func claimOf(r *http.Request) caller.Claim {
+	return caller.Claim{
+		PID:    credentialsOf(r).PID,
+		Tokens: record.Without(r.Header.Values(wire.HeaderSession), ""),
+		As:     unescape(r.Header.Get(wire.HeaderAs)),
+		User:   unescape(r.Header.Get(wire.HeaderUser)),
+	}
+}
+
+// unescape undoes the escaping that lets a header carry any name.
+func unescape(header string) string {
+	value, err := url.PathUnescape(header)
+	if err != nil {
+		return header
+	}
+	return value
+}

@@ -1,0 +1,40 @@
+package api
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"agentrelay.invalid/relay/core/internal/relay/history"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func (c call) logQuery() history.Query {
+	return history.Query{
+		With: c.query.Get("with"), Since: c.time("since"),
+		After: c.number("after"), Before: c.number("before"), Limit: c.number("limit"),
+	}
+}
+
+func (a *API) logPage(c call) (any, error) { return a.History.Page(c.view, c.caller, c.logQuery()) }
+
+// watch streams a line of JSON at once and at each change, and an empty line while there is none.
+func (a *API) watch(c call) (any, error) {
+	query := history.WatchQuery{Query: c.logQuery(), FromNow: !c.query.Has("after"), States: c.query.Has("states")}
+	watcher, err := a.History.Watch(c.view, c.caller, query)
+	if err != nil {
+		return nil, err
+	}
+	return stream(func(w http.ResponseWriter) {
+		w.Header().Set("Content-Type", "application/x-ndjson")
+		watcher.Run(c.Context(), func(event *wire.Event) error {
+			// A write to a client that has gone fails the flush too.
+			if event == nil {
+				_, _ = io.WriteString(w, "\n")
+			} else {
+				_ = json.NewEncoder(w).Encode(event)
+			}
+			return http.NewResponseController(w).Flush()
+		})
+	}), nil
+}

@@ -1,0 +1,25 @@
+package api
+
+func (a *API) read(c call) (any, error) { return a.Mail.Read(c.view, c.caller, c.query.Get("ref")) }
+
+func (a *API) fetch(c call) (any, error) {
+	return a.Mail.Fetch(c.view, c.caller, c.query.Get("file_id"))
+}
+
+func (a *API) inbox(c call) (any, error) { return a.Mail.Inbox(c.caller, c.number("after")) }
+
+func (a *API) markRead(c call) (any, error) {
+	var ids []uint64
+	if err := c.decode(&ids); err != nil {
+		return nil, err
+	}
+	return struct{}{}, a.Mail.MarkRead(c.caller, ids...)
+}
+
+func (a *API) posts(c call) (any, error) {
+	return a.Mail.Posts(c.query.Get("channel"), c.number("before"), c.number("limit"))
+}
+
+func (a *API) progress(c call) (any, error) {
+	return a.Outcomes.Progress(c.Context(), c.view, c.caller, c.number("id"), c.query.Get("seen"))
+}

@@ -1,0 +1,96 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"agentrelay.invalid/relay/core/internal/relay/caller"
+	"agentrelay.invalid/relay/core/internal/relay/mail"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// send takes the body as the text, whatever it looks like.
+func (a *API) send(c call) (any, error) {
+	text, err := readText(c.Body)
+	if err != nil {
+		return nil, err
+	}
+	return a.submit(c, text, nil)
+}
+
+// upload is send for a multipart body: the text, then each file. No rule reaches it.
+func (a *API) upload(c call) (_ any, err error) {
+	var files []store.File
+	defer func() {
+		if err != nil {
+			a.Store.Discard(files...)
+		}
+	}()
+	parts, err := c.MultipartReader()
+	if err != nil {
+		return nil, refusal.BadRequest("%v", err)
+	}
+	for text := ""; ; {
+		part, err := parts.NextPart()
+		switch {
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a body cut short
+			return a.submit(c, text, files)
+		case err != nil:
+			return nil, refusal.BadRequest("%v", err)
+		case part.FileName() == "":
+			text, err = readText(part)
+		case len(files) == wire.MaxFiles:
+			err = tooLarge("a message carries at most %d files", wire.MaxFiles)
+		default:
+			var file store.File
+			if file, err = a.Store.SaveFile(part.FileName(), io.LimitReader(part, wire.MaxFile+1)); err == nil {
+				files = append(files, file)
+			}
+			if file.Size > wire.MaxFile {
+				err = tooLarge("%s is over the limit of 25 MB", file.Name)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func readText(body io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(body, wire.MaxText+1))
+	switch {
+	case err != nil:
+		return "", refusal.BadRequest("the message was cut short: %v", err)
+	case len(text) > wire.MaxText:
+		return "", tooLarge("the message is over the limit of 1 MiB")
+	case !utf8.Valid(text):
+		return "", refusal.BadRequest("the message is not UTF-8 text")
+	}
+	return string(text), nil
+}
+
+func tooLarge(format string, args ...any) error {
+	return refusal.New(refusal.TooLarge, "too_large", "Send less, or send the path of a file.", format, args...)
+}
+
+func (a *API) submit(c call, text string, files []store.File) (any, error) {
+	has := c.query.Has
+	isPost := has("channel") && !has("to") && !has("address") && !has("reply_to") && !has("later")
+	isDirect := has("to") != has("address") && !has("channel") && !has("thread_id")
+	if !isPost && !isDirect {
+		return nil, refusal.BadRequest("say where the message goes: to=NAME or address=ADDRESS, with an optional reply_to; or channel=NAME, with an optional thread_id")
+	}
+	receipt, err := a.Mail.Submit(c.caller, mail.Draft{
+		Text: text, Files: files,
+		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
+		Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
+	})
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.IsOutside() {
+		return nil, caller.Outside(refused.Kind, "relay_elsewhere")
+	}
+	return receipt, err
+}

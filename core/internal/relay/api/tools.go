@@ -1,0 +1,135 @@
+package api
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/delivery"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// pollRequest is what a plugin sends with every poll, so a restarted relay needs no more.
+type pollRequest struct {
+	Sessions []wire.Report `json:"sessions"`
+	Handed   []string      `json:"handed"` // refs that it has handed over since its last poll
+}
+
+type pollAnswer struct {
+	Pointers []delivery.Pointer `json:"pointers"`
+}
+
+// poll takes a plugin's state, and answers once there are pointers for it to hand over.
+func (a *API) poll(c call) (any, error) {
+	polling := tools.ByID(c.PathValue("tool"))
+	if polling == nil || !polling.Info().Polls {
+		return nil, noRoute(c.Request)
+	}
+	var request pollRequest
+	if err := c.decode(&request); err != nil {
+		return nil, err
+	}
+	process, _ := peer.Find(c.claim.PID)
+	sessions, err := a.takeReports(c, polling.Info(), process, request.Sessions...)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Delivery.Confirm(sessions, request.Handed); err != nil {
+		return nil, err
+	}
+	return stream(func(w http.ResponseWriter) {
+		// The headers tell the plugin that its state is taken, so that it may send a newer one.
+		_, _ = io.WriteString(w, "\n")
+		_ = http.NewResponseController(w).Flush() // the plugin has gone
+		pointers, err := a.Delivery.Await(c.Context(), c.view, sessions)
+		_, answer := a.wrap(pollAnswer{pointers}, err)
+		_ = json.NewEncoder(w).Encode(answer) // the plugin has gone
+	}), nil
+}
+
+// introduce answers the hook of a starting session that the tool's finder knows.
+func (a *API) introduce(c call) (any, error) {
+	info, err := c.toolWithHooks()
+	if err != nil {
+		return nil, err
+	}
+	v, err := a.Roster.Look(info.ID) // it may have switched to another conversation
+	if err != nil {
+		return nil, err
+	}
+	session, ok := c.claim.Session(v)
+	if !ok || session.Kind != info.ID {
+		return nil, refusal.New(refusal.Forbidden, "not_a_session", "", "only an interactive session of a connected login joins")
+	}
+	text, err := a.Delivery.Introduce(v, session)
+	return wire.Text{Text: text}, err
+}
+
+// hook serves a tool that has only hooks. It takes a hook's word on its session, introduces a
+// conversation that is new, and gives the hook the queued pointers if it can pass them on.
+func (a *API) hook(c call) (any, error) {
+	info, err := c.toolWithHooks()
+	if err != nil {
+		return nil, err
+	}
+	var report wire.HookReport
+	if err := c.decode(&report); err != nil {
+		return nil, err
+	}
+	process := peer.Starter(c.claim.PID)
+	known, _ := c.view.In(process)
+	isNew := !slices.ContainsFunc(known, func(m *roster.Member) bool { return m.Session == report.ID })
+	sessions, err := a.takeReports(c, info, process, report.Report)
+	if err != nil || !sessions[0].Live {
+		return wire.Text{}, err
+	}
+	var introduction, pointers string
+	if isNew {
+		if introduction, err = a.Delivery.Introduce(c.view, sessions[0]); err != nil {
+			return nil, err
+		}
+	}
+	if report.Collect {
+		pointers, err = a.Delivery.Collect(c.view, sessions[0])
+	}
+	return wire.Text{Text: strings.TrimSpace(introduction + "\n\n" + pointers)}, err
+}
+
+func (c call) toolWithHooks() (tool.Info, error) {
+	t := tools.ByID(c.PathValue("tool"))
+	if _, hasHooks := t.(tool.HookRunner); !hasHooks {
+		return tool.Info{}, noRoute(c.Request)
+	}
+	return t.Info(), nil
+}
+
+// takeReports returns the member for each report, which are all on sessions of one process.
+func (a *API) takeReports(c call, info tool.Info, process peer.Process, reports ...wire.Report) ([]roster.Member, error) {
+	if !c.view.IsConnected(info.ID) || !process.Alive() {
+		return nil, refusal.New(refusal.Forbidden, "not_connected", "Run `relay init --tools "+info.ID+"`.", "%s is not connected", info.Title)
+	}
+	for _, report := range reports {
+		lacksToken := info.SessionVariable != "" && report.Token == ""
+		if report.ID == "" || lacksToken || !tool.Status(report.Status).Valid() {
+			return nil, refusal.BadRequest("each session needs an id, a token and a known status")
+		}
+	}
+	var sessions []roster.Member
+	for _, r := range reports {
+		session, err := a.Roster.Report(info.ID, tool.Session{
+			ID: r.ID, Process: process, Token: r.Token, Folder: r.Directory, Status: tool.Status(r.Status), Name: r.Name, Pane: r.Pane,
+		})
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, session)
+	}
+	return sessions, nil
+}

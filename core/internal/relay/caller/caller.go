@@ -1,0 +1,78 @@
+// Package caller works out who is asking. A session is known by its process. A person is known
+// by a header, which the probe cannot send: so a command that slips out from under its session,
+// in the background say, is nobody rather than a person.
+package caller
+
+import (
+	"cmp"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+)
+
+// Claim is what a request says of itself, with the process that the kernel says made it.
+type Claim struct {
+	PID    int      // 0 if the process is outside the relay's namespace
+	Tokens []string // the session tokens in its environment
+	As     string   // the name that a person chose
+	User   string   // the name that a person goes by otherwise
+}
+
+// Identify returns who is asking. A person who has not joined has no ID.
+func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) {
+	session, inSession := c.Session(v)
+	// Its own session may be newer than the last scan, and have been started from the one found.
+	hasOtherToken := len(c.Tokens) > 0 && !slices.Contains(c.Tokens, session.Token)
+	if hasOtherToken || !inSession && !c.claimsPerson() {
+		var err error
+		if v, err = r.LookAfresh(); err != nil {
+			return roster.Member{}, err
+		}
+		session, inSession = c.Session(v)
+	}
+	switch {
+	case inSession && c.As != "":
+		return roster.Member{}, refusal.New(refusal.Forbidden, "not_a_person", "Leave --as out.",
+			"--as is for people, and this command runs inside the session @%s", session.Name)
+	case inSession:
+		return session, nil
+	case c.claimsPerson():
+		return v.Person(cmp.Or(c.As, address.Slug(c.User), "user"), c.As != "")
+	case c.IsOutside():
+		return roster.Member{}, Outside(refusal.Forbidden, "not_a_session")
+	}
+	return roster.Member{}, refusal.New(refusal.Forbidden, "not_a_session", "People use `relay send` and `relay inbox`.",
+		"this command does not run inside an interactive session of a connected tool")
+}
+
+func (c Claim) claimsPerson() bool { return c.As != "" || c.User != "" }
+
+// Session returns the session nearest above the caller in the process tree.
+func (c Claim) Session(v roster.View) (roster.Member, bool) {
+	for process := range peer.Lineage(c.PID) {
+		sessions, runsAny := v.In(process)
+		// curl sends no token, which does no harm while there is only one session to be.
+		needsNoToken := len(sessions) == 1 && len(c.Tokens) == 0 && !c.claimsPerson()
+		for _, session := range sessions {
+			if session.Token == "" || needsNoToken || slices.Contains(c.Tokens, session.Token) {
+				return *session, true
+			}
+		}
+		if runsAny {
+			break
+		}
+	}
+	return roster.Member{}, false
+}
+
+// IsOutside reports whether the caller's process has no pid in the relay's namespace.
+func (c Claim) IsOutside() bool { return c.PID == 0 }
+
+// Outside is the refusal that explains a failure to a caller who IsOutside.
+func Outside(kind refusal.Kind, code string) error {
+	return refusal.New(kind, code, "Run `relay init --yes`, which replaces it and keeps its messages.",
+		"the relay was started in a container or sandbox that shares this home, and cannot see the sessions here")
+}

@@ -1,0 +1,152 @@
+package delivery
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+)
+
+// An inbox that is out of reach is tried again less often the longer that lasts.
+const (
+	minRetry = 20 * time.Millisecond
+	maxRetry = 5 * time.Second
+)
+
+// courier writes to the inbox of one run of one session. It makes one attempt at a time, so each
+// pointer goes once and in order, and a slow inbox holds up no other.
+type courier struct {
+	busy         sync.Mutex // held for an attempt, and guards the rest
+	pace         pace
+	notBefore    time.Time
+	failingSince time.Time
+}
+
+// run names a session from its start or resume to its end.
+type run struct {
+	id     string
+	joined int64
+}
+
+func runOf(m *roster.Member) run { return run{m.ID, m.Joined.UnixNano()} }
+
+type couriers struct {
+	*Service
+	byRun        map[run]*courier
+	attempts     sync.WaitGroup
+	attemptEnded func()
+}
+
+// round starts an attempt for each session that is due one. It returns how soon the next is due, or 0.
+func (all *couriers) round() (soonest time.Duration) {
+	waiting, err := all.Store.WithQueued()
+	if err != nil {
+		return maxRetry
+	}
+	if len(waiting) == 0 {
+		return 0
+	}
+	v, err := all.Roster.Look()
+	if err != nil {
+		return maxRetry
+	}
+	maps.DeleteFunc(all.byRun, func(key run, _ *courier) bool {
+		m := v.ByID(key.id)
+		return m == nil || !m.Live || runOf(m) != key
+	})
+	for _, id := range waiting {
+		if session := v.ByID(id); session != nil && session.Inbox != nil {
+			soonest = sooner(soonest, all.startAttempt(v, session))
+		}
+	}
+	return soonest
+}
+
+// startAttempt returns how long it is until the session is due one, if it is not due now.
+func (all *couriers) startAttempt(v roster.View, session *roster.Member) time.Duration {
+	c := all.byRun[runOf(session)]
+	if c == nil {
+		c = &courier{pace: pace{Limits: session.Inbox.Limits()}}
+		all.byRun[runOf(session)] = c
+	}
+	if !c.busy.TryLock() {
+		return 0
+	}
+	if wait := time.Until(c.notBefore); wait > 0 {
+		c.busy.Unlock()
+		return wait
+	}
+	all.attempts.Go(func() {
+		defer all.attemptEnded()
+		defer c.busy.Unlock()
+		wait, err := all.deliverTo(v, *session, c)
+		if err != nil {
+			all.Log.Error("handing over a pointer", "session", session.Name, "error", err)
+			wait = maxRetry
+		}
+		c.notBefore = time.Now().Add(wait)
+	})
+	return 0
+}
+
+// deliverTo writes all of a session's queued pointers as one delivery, so that its pace
+// delays them by seconds at most. It returns how soon to try again, or 0.
+func (s *Service) deliverTo(v roster.View, session roster.Member, c *courier) (_ time.Duration, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // one tool's fault must not stop the others' messages
+			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	queued, err := s.queued(session.ID)
+	if err != nil {
+		return 0, err
+	}
+	if len(queued) == 0 {
+		return s.retryOfUnstored(session.ID), nil
+	}
+	unread, err := s.Store.CountUnread(session.ID)
+	if err != nil {
+		return 0, err
+	}
+	if unread == len(queued) { // it has taken all that it was handed
+		c.pace.untaken = 0
+	}
+	now := time.Now()
+	if wait := c.pace.delay(session.Status, now); wait > 0 {
+		return wait, nil
+	}
+	// Writing comes before marking. A crash between them repeats a pointer;
+	// the other order would lose it.
+	if v.Obstacle(session).Refuses || session.Inbox.Deliver(s.text(v, session, queued)) != nil {
+		c.failingSince = cmp.Or(c.failingSince, now)
+		return min(max(now.Sub(c.failingSince)/4, minRetry), maxRetry), nil
+	}
+	c.failingSince = time.Time{}
+	c.pace.count(now)
+	s.markHanded(session.ID, idsOf(queued)...)
+	return 0, nil
+}
+
+func (s *Service) retryOfUnstored(session string) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.unstored[session]) > 0 {
+		return maxRetry
+	}
+	return 0
+}
+
+// text numbers a reminder, because a tool may drop a text that repeats the one before.
+func (s *Service) text(v roster.View, session roster.Member, queued []store.Message) string {
+	text := strings.Join(pointers(v, session, queued), "\n\n")
+	if last, err := s.Store.Delivery(session.ID, queued[len(queued)-1].ID); err == nil && last.Reminders > 0 {
+		text += fmt.Sprintf("\n[still unread · reminder %d of %d]", last.Reminders, len(reminderDelays))
+	}
+	return text
+}

@@ -1,0 +1,133 @@
+// Package delivery hands sessions their pointers: it writes to the inboxes that finders give it,
+// answers plugins and hooks that come to collect, and repeats what lies unread.
+package delivery
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/frame"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+)
+
+const (
+	// maxPointers is how many pointers go in one delivery or one introduction.
+	maxPointers = 50
+
+	// lastRoundWait bounds the attempts that a stopping relay waits for.
+	lastRoundWait = time.Second
+)
+
+// Store is what delivery needs of the relay's store.
+type Store interface {
+	WithQueued() ([]string, error)
+	WithUnread() ([]string, error)
+	Queued(agent string, limit int) ([]store.Message, error)
+	Unread(agent string, after uint64) ([]store.Message, error)
+	LatestUnread(agent string) ([]store.Delivery, error)
+	CountUnread(agent string) (int, error)
+	Delivery(agent string, id uint64) (store.Delivery, error)
+	ByRef(ref string) (store.Message, error)
+	MarkHanded(agent string, ids ...uint64) error
+	MarkDeclined(agent string, ids ...uint64) error
+	Remind(agent string, ids ...uint64) error
+}
+
+// Service hands over pointers.
+type Service struct {
+	Store  Store
+	Roster *roster.Roster
+	Events *events.Bus
+	Log    *slog.Logger
+
+	mu       sync.Mutex
+	unstored map[string][]uint64 // by session: handed over, though the store could not be told
+}
+
+// Run hands queued pointers to the sessions that have an inbox, and reminds all sessions of what
+// they have not read, until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	listener := s.Events.Listen(func(e events.Event) bool { return e.Kind == events.Queued || e.Kind == events.AgentChanged })
+	defer listener.Close()
+	all := &couriers{Service: s, byRun: map[run]*courier{}, attemptEnded: listener.Wake}
+	all.attempts.Go(func() { s.remind(ctx) })
+	for ctx.Err() == nil {
+		listener.Wait(ctx, all.round())
+	}
+	// A pointer that was written and not noted is written again, so attempts get time to finish.
+	// One last round follows: nothing may start the next relay for a message just acknowledged.
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		all.attempts.Wait()
+		all.round()
+		all.attempts.Wait()
+	}()
+	select {
+	case <-finished:
+	case <-time.After(lastRoundWait):
+	}
+}
+
+// queued returns the messages whose pointers a session has yet to be handed.
+func (s *Service) queued(session string) ([]store.Message, error) {
+	s.markHanded(session)
+	s.mu.Lock()
+	handed := slices.Clone(s.unstored[session])
+	s.mu.Unlock()
+	messages, err := s.Store.Queued(session, maxPointers+len(handed))
+	return slices.DeleteFunc(messages, func(m store.Message) bool { return slices.Contains(handed, m.ID) }), err
+}
+
+// markHanded notes that a session took some pointers. What the store cannot be told now is
+// remembered and told later, since each repeat of a pointer can cost a model's turn.
+func (s *Service) markHanded(session string, ids ...uint64) {
+	s.mu.Lock()
+	all := slices.Concat(s.unstored[session], ids)
+	s.mu.Unlock()
+	if len(all) == 0 {
+		return
+	}
+	err := s.Store.MarkHanded(session, all...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.unstored == nil {
+		s.unstored = map[string][]uint64{}
+	}
+	switch {
+	case err == nil:
+		s.unstored[session] = slices.DeleteFunc(s.unstored[session], func(id uint64) bool { return slices.Contains(all, id) })
+		s.Events.Publish(events.Advanced, session, all...)
+	case len(ids) > 0:
+		s.Log.Error("noting a pointer as handed over", "error", err)
+		s.unstored[session] = append(s.unstored[session], ids...)
+	}
+}
+
+func pointers(v roster.View, session roster.Member, messages []store.Message) (texts []string) {
+	for _, message := range messages {
+		to, _ := message.Recipient(session.ID)
+		texts = append(texts, frame.Pointer(v.Hints(session), message, to))
+	}
+	return texts
+}
+
+func idsOf(messages []store.Message) (ids []uint64) {
+	for _, message := range messages {
+		ids = append(ids, message.ID)
+	}
+	return ids
+}
+
+// sooner returns the shorter of two waits, where 0 stands for no limit.
+func sooner(a, b time.Duration) time.Duration {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}

@@ -1,0 +1,58 @@
+package delivery
+
+import (
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/relaytest"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+func withFakeTool(t *testing.T) (*Service, *relaytest.Rig) {
+	rig := relaytest.New(t)
+	return &Service{Store: rig.Store, Roster: rig.Roster, Events: rig.Events, Log: rig.Log}, rig
+}
+
+// fullDisk is a store that cannot note a hand-over while full is set.
+type fullDisk struct {
+	*store.Store
+	full atomic.Bool
+}
+
+func (d *fullDisk) MarkHanded(agent string, ids ...uint64) error {
+	if d.full.Load() {
+		return syscall.ENOSPC
+	}
+	return d.Store.MarkHanded(agent, ids...)
+}
+
+func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, rig := withFakeTool(t)
+		disk := &fullDisk{Store: rig.Store}
+		disk.full.Store(true)
+		s.Store = disk
+		rig.Fake.Status = tool.Busy
+		_, session := rig.Session()
+		testkit.Must(t, rig.Store.Add(&store.Message{To: []store.Recipient{{Party: session.Party, Ref: "ref"}}}))
+		go s.Run(t.Context())
+		t.Cleanup(synctest.Wait)
+
+		time.Sleep(time.Minute)
+		if forPlugin, _ := s.Collect(rig.Session()); forPlugin != "" {
+			t.Errorf("a hook or plugin would be handed it again:\n%s", forPlugin)
+		}
+		disk.full.Store(false)
+		time.Sleep(time.Minute)
+		synctest.Wait()
+		queued, err := rig.Store.Queued(session.ID, 1)
+		if len(rig.Fake.Handed) != 1 || len(queued) != 0 || err != nil {
+			t.Errorf("handed %d times, with %d still queued: %v", len(rig.Fake.Handed), len(queued), err)
+		}
+	})
+}

@@ -1,0 +1,114 @@
+// Package history shows what was said: a page of the log, or all that follows it. It changes nothing.
+package history
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/outcome"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Log reads the store for people and sessions.
+type Log struct {
+	Store    *store.Store
+	Roster   *roster.Roster
+	Events   *events.Bus
+	Outcomes *outcome.Tracker
+}
+
+// Query picks messages. A zero field sets no bound.
+type Query struct {
+	With          string // an address, or #channel
+	Since         time.Time
+	After, Before uint64
+	Limit         uint64 // only the latest so many
+}
+
+// Page returns the first page of what a query picks.
+func (l *Log) Page(v roster.View, reader roster.Member, q Query) (page wire.LogPage, err error) {
+	filter, err := l.filter(v, reader, q)
+	if err != nil {
+		return page, err
+	}
+	last, err := l.Store.LastID()
+	if err != nil {
+		return page, err
+	}
+	span := store.Span{After: q.After, Before: min(cmp.Or(q.Before, math.MaxUint64), last+1)}
+	page.End = span.Before - 1
+	if q.Limit > 0 {
+		if span, page.Earlier, err = l.Store.Tail(filter, span, int(q.Limit)); err != nil {
+			return page, err
+		}
+	}
+	messages, rest, err := l.Store.Log(filter, span)
+	if err != nil {
+		return page, err
+	}
+	page.Cursor = rest.After
+	page.Messages, err = l.entries(v, messages)
+	return page, err
+}
+
+// filter returns what a query asks for, less what its reader may not see.
+func (l *Log) filter(v roster.View, reader roster.Member, q Query) (filter store.Filter, err error) {
+	filter.Since = q.Since
+	if reader.IsSession() {
+		filter.Own = reader.ID
+	}
+	switch {
+	case strings.HasPrefix(q.With, "#"):
+		filter.Channel, err = address.Channel(q.With)
+	case q.With != "":
+		filter.Name, filter.Holders, err = l.holders(v, q.With, reader)
+	}
+	return filter, err
+}
+
+// holders returns the agents, running or not, that go by a name. A name that nobody ever had is
+// refused, so that a typing mistake does not pass for silence.
+func (l *Log) holders(v roster.View, typed string, reader roster.Member) (name string, ids []string, err error) {
+	m, lookupErr := v.Addressed(typed)
+	if name, err = address.Parse(typed); err != nil {
+		return m.Name, []string{m.ID}, lookupErr // a tool may allow names that the relay does not
+	}
+	ids = v.Called(name)
+	if m.ID != "" && !slices.Contains(ids, m.ID) {
+		ids = append(ids, m.ID)
+	}
+	if len(ids) > 0 || name == reader.Name {
+		return name, ids, nil
+	}
+	_, spoke, err := l.Store.Tail(store.Filter{Name: name}, store.Span{Before: math.MaxUint64}, 0)
+	if err == nil && !spoke {
+		err = refusal.New(refusal.NotFound, "unknown_name", "`relay agents` lists the names. A channel is written '#"+name+"', in quotes.",
+			"nobody is called @%s", name)
+	}
+	return name, nil, err
+}
+
+func (l *Log) entries(v roster.View, messages []store.Message) ([]wire.Entry, error) {
+	entries := make([]wire.Entry, 0, len(messages))
+	for _, m := range messages {
+		standing, err := l.Outcomes.Standing(v, m)
+		if err != nil {
+			return nil, err
+		}
+		entry := wire.Entry{Message: l.Store.Present(m), To: []string{}, Standing: standing}
+		entry.From = v.NameOf(m.From)
+		for _, to := range m.To {
+			entry.To = append(entry.To, v.NameOf(to.Party))
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}

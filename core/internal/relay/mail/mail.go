@@ -1,0 +1,113 @@
+// Package mail addresses and stores messages, and gives them to their readers. It knows no HTTP,
+// and nothing of how a sender was recognised.
+package mail
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// ErrUnreached is in the chain of a refusal whose recipient could not be found or reached.
+var ErrUnreached = errors.New("the recipient was not reached")
+
+// Office takes messages in and gives them out.
+type Office struct {
+	Store  *store.Store
+	Roster *roster.Roster
+	Events *events.Bus
+	// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
+	Awaited func(agent string) []uint64
+
+	sends limiter
+}
+
+// Draft is a message as its sender wrote it: a post if it has a Channel, or else a direct message.
+type Draft struct {
+	Text  string
+	Files []store.File
+
+	To      string // an address, as it was typed
+	ReplyTo uint64
+	Later   bool // keep it for a session's resume
+
+	Channel string
+	Thread  uint64
+}
+
+// Submit addresses a message and stores it. Its pointers are handed over afterwards.
+func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error) {
+	if strings.TrimSpace(draft.Text) == "" && len(draft.Files) == 0 {
+		return wire.Receipt{}, refusal.BadRequest("the message is empty")
+	}
+	e, err := o.address(sender, draft)
+	if err != nil {
+		return wire.Receipt{}, err
+	}
+	if e.Chain, err = o.chainOf(e); err != nil {
+		return wire.Receipt{}, err
+	}
+	if err := o.keep(e); err != nil {
+		return wire.Receipt{}, err
+	}
+	receipt := wire.Receipt{ID: e.ID, From: sender.Name, To: []string{}, Notices: e.notices[:min(len(e.notices), maxNotices)]}
+	for _, to := range e.To {
+		receipt.To = append(receipt.To, to.Name)
+	}
+	return receipt, nil
+}
+
+// address scans for sessions again if a recipient was not found, or seems to have died.
+func (o *Office) address(sender roster.Member, draft Draft) (*envelope, error) {
+	v, err := o.Roster.Look()
+	if err != nil {
+		return nil, err
+	}
+	e, err := o.addressIn(v, sender, draft)
+	if !e.unreached {
+		return e, err
+	}
+	if v, err = o.Roster.LookAfresh(); err != nil {
+		return nil, err
+	}
+	e, err = o.addressIn(v, sender, draft)
+	if err != nil && e.unreached {
+		return nil, fmt.Errorf("%w: %w", ErrUnreached, err)
+	}
+	return e, err
+}
+
+// keep stores a message that has been addressed.
+func (o *Office) keep(e *envelope) (err error) {
+	e.Sent = time.Now().UTC()
+	switch {
+	case e.sender.IsSession():
+		err = o.sends.allow(e.Message)
+	case e.sender.Visitor:
+		err = o.Roster.Edit(e.sender.ID, func(m *roster.Member) { m.Visitor = false })
+	}
+	if err != nil {
+		return err
+	}
+	if e.Later {
+		if err := o.Roster.Edit(e.To[0].ID, func(m *roster.Member) { m.Expected = m.IsSession() }); err != nil {
+			return err
+		}
+	}
+	if err := o.Store.AddAnswer(&e.Message, o.Awaited(e.sender.ID)); err != nil {
+		return err
+	}
+	o.Events.Publish(events.Stored, "", e.ID)
+	o.Events.Publish(events.Advanced, e.sender.ID, e.ReplyTo)
+	for _, to := range e.To {
+		o.Events.Publish(events.Queued, to.ID, e.ID)
+	}
+	return nil
+}

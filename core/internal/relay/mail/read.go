@@ -1,0 +1,73 @@
+package mail
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/frame"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+const defaultPosts = 50
+
+// Read returns the message that a pointer names, framed for its session, and marks it read.
+func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Text, error) {
+	ref = strings.ToLower(ref)
+	message, err := o.Store.ByRef(ref)
+	to, isRecipient := message.Recipient(reader.ID)
+	if !isRecipient || to.Ref != ref {
+		return wire.Text{}, NotYours(err, "message")
+	}
+	return wire.Text{Text: frame.Message(v.Hints(reader), message, to)}, o.MarkRead(reader, message.ID)
+}
+
+// Inbox marks nothing as read: the client does, once it has shown the messages.
+func (o *Office) Inbox(reader roster.Member, after uint64) (wire.Messages, error) {
+	unread, err := o.Store.Unread(reader.ID, after)
+	return wire.Messages{Messages: o.presentAll(unread)}, err
+}
+
+// MarkRead notes that an agent has read some messages.
+func (o *Office) MarkRead(reader roster.Member, ids ...uint64) error {
+	defer o.Events.Publish(events.Advanced, reader.ID, ids...)
+	return o.Store.MarkRead(reader.ID, ids...)
+}
+
+// Posts returns a channel's latest posts, or those before an id that is not 0.
+func (o *Office) Posts(typed string, before, limit uint64) (wire.Messages, error) {
+	channel, err := address.Channel(typed)
+	if err != nil {
+		return wire.Messages{}, err
+	}
+	posts, more, err := o.Store.PostsBefore(channel, before, int(cmp.Or(limit, defaultPosts)))
+	return wire.Messages{Messages: o.presentAll(posts), More: more}, err
+}
+
+// concerns reports whether an agent sent or received a message.
+func concerns(m store.Message, agent roster.Member) bool {
+	_, received := m.Recipient(agent.ID)
+	return received || m.From.ID == agent.ID
+}
+
+// NotYours gives one answer for what is another's and what does not exist, unless the lookup itself failed.
+func NotYours(lookupErr error, what string) error {
+	if lookupErr != nil && !errors.Is(lookupErr, store.ErrNotFound) {
+		return lookupErr
+	}
+	return refusal.New(refusal.NotFound, "not_found", "Use the command exactly as it was handed to you. Messages expire after 30 days.",
+		"no such %s was sent to you", what)
+}
+
+func (o *Office) presentAll(messages []store.Message) []wire.Message {
+	shown := []wire.Message{}
+	for _, m := range messages {
+		shown = append(shown, o.Store.Present(m))
+	}
+	return shown
+}

@@ -1,0 +1,103 @@
+// Package relaytest gives tests of the relay's parts a store, a roster and one made-up tool. It
+// opens no socket, so it works inside testing/synctest, where the test controls the clock.
+package relaytest
+
+import (
+	"log/slog"
+	"os"
+	"sync"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// Fake is a tool with one session, fake-api, and is that session's inbox.
+type Fake struct {
+	tool.Tool
+
+	sync.Mutex // guards the rest while the relay's goroutines run
+	Searches   int
+	OnSearch   func() // runs before each search, with no lock held
+	Status     tool.Status
+	Blocked    tool.Obstacle
+	Holds      bool
+	Handed     []string
+	Others     []tool.Session
+}
+
+// Info implements tool.Tool.
+func (*Fake) Info() tool.Info { return tool.Info{ID: "fake"} }
+
+// Sessions implements tool.Finder.
+func (f *Fake) Sessions(tool.Env) []tool.Session {
+	if f.OnSearch != nil {
+		f.OnSearch()
+	}
+	f.Lock()
+	defer f.Unlock()
+	f.Searches++
+	process, _ := peer.Find(os.Getpid())
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Inbox: f}}, f.Others...)
+}
+
+// Deliver implements tool.Inbox.
+func (f *Fake) Deliver(text string) error {
+	f.Lock()
+	defer f.Unlock()
+	f.Handed = append(f.Handed, text)
+	return nil
+}
+
+// Obstacle implements tool.Inbox.
+func (f *Fake) Obstacle(host.Host) tool.Obstacle { return f.Blocked }
+
+// Limits implements tool.Inbox.
+func (*Fake) Limits() tool.Limits { return tool.Limits{} }
+
+// MayHold implements tool.Holder.
+func (f *Fake) MayHold() bool { return f.Holds }
+
+// Rig is a relay that does not listen, and knows no tool but Fake.
+type Rig struct {
+	roster.Config
+	Roster *roster.Roster
+	Fake   *Fake
+	t      *testing.T
+}
+
+// New makes a rig. It replaces the list of tools, so the test must not be parallel.
+func New(t *testing.T) *Rig {
+	r := &Rig{Fake: &Fake{Status: tool.Idle}, t: t}
+	listed := tools.All
+	tools.All = []tool.Tool{r.Fake}
+	t.Cleanup(func() { tools.All = listed })
+
+	r.Config = roster.Config{Folder: host.Folder(t.TempDir()), Events: &events.Bus{}, Log: slog.New(slog.DiscardHandler)}
+	settings := record.Record{Choices: record.Choices{Tools: []string{"fake"}, Probe: "/probe", Socket: "/socket"}}
+	testkit.Write(t, r.Folder.Settings(), string(settings.EncodeSettings()))
+	var err error
+	r.Store, err = store.Open(r.Folder)
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, r.Store.Close()) })
+	r.Roster, err = roster.Load(r.Config)
+	testkit.Must(t, err)
+	return r
+}
+
+// Session returns the fake tool's session as it is now.
+func (r *Rig) Session() (roster.View, roster.Member) {
+	r.t.Helper()
+	v, err := r.Roster.LookAfresh()
+	testkit.Must(r.t, err)
+	session, err := v.Named("fake-api")
+	testkit.Must(r.t, err)
+	return v, session
+}

@@ -1,0 +1,160 @@
+package roster
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// refresh takes a finder's list of a tool's sessions. One that is left out has ended, unless
+// mayRun says that its process should decide.
+func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Member) bool) error {
+	return r.change(func(c *table) error {
+		var visible []tool.Session
+		c.hidden[kind] = nil
+		for _, session := range found {
+			if session.Hidden {
+				c.hidden[kind] = append(c.hidden[kind], session.Process)
+			} else {
+				visible = append(visible, session)
+			}
+		}
+		for _, m := range c.members.where(func(m *Member) bool { return m.Live && m.Kind == kind }) {
+			if slices.ContainsFunc(visible, func(session tool.Session) bool { return m.is(kind, session) }) {
+				continue
+			}
+			if !mayRun(m) || slices.Contains(c.hidden[kind], m.Process) || !m.Process.Alive() {
+				m.end()
+			}
+		}
+		// Those that come back go first, or a newcomer could take one's name.
+		var newcomers []tool.Session
+		for _, session := range visible {
+			if c.rejoin(kind, session) == nil {
+				newcomers = append(newcomers, session)
+			}
+		}
+		for _, session := range newcomers {
+			c.admit(kind, session)
+		}
+		return nil
+	})
+}
+
+// Report takes a plugin's or a hook's word on one of its sessions. It returns the session's
+// member, which is the zero value if one ended that never joined.
+func (r *Roster) Report(kind string, session tool.Session) (result Member, err error) {
+	err = r.change(func(c *table) error {
+		m := c.members.find(func(m *Member) bool { return m.is(kind, session) })
+		switch {
+		case session.Status != tool.Ended:
+			m = c.joinReported(kind, session, m == nil)
+		case m == nil || m.Token != session.Token:
+			return nil
+		default:
+			m.end()
+		}
+		result = *m
+		return nil
+	})
+	return result, err
+}
+
+func (c *table) joinReported(kind string, session tool.Session, isNew bool) *Member {
+	if isNew { // it may be the successor of a process whose death nobody has noticed
+		for _, dead := range c.members.where(func(m *Member) bool { return m.Kind == kind && m.HasDied() }) {
+			dead.end()
+		}
+	}
+	if m := c.rejoin(kind, session); m != nil {
+		return m
+	}
+	return c.admit(kind, session)
+}
+
+// rejoin updates the member that a session is or was. It returns nil for a newcomer.
+func (c *table) rejoin(kind string, session tool.Session) *Member {
+	running := c.members.find(func(m *Member) bool { return m.is(kind, session) })
+	resumed := c.members.lastEnded(func(m *Member) bool {
+		// The conversation that it came from may have been resumed since, as a session of its own.
+		return m.endedAs(kind, session.Login, session.Continues) && (running == nil || !m.Joined.After(running.Joined))
+	})
+	if resumed == nil && (running == nil || running.Session != session.ID) { // a process may switch conversations
+		resumed = c.members.lastEnded(func(m *Member) bool { return m.endedAs(kind, session.Login, session.ID) })
+	}
+	if resumed == nil {
+		if running != nil {
+			running.update(session)
+		}
+		return running
+	}
+	if running != nil {
+		running.end()
+	}
+	resumed.Expected = false
+	c.start(resumed, session)
+	return resumed
+}
+
+func (c *table) admit(kind string, session tool.Session) *Member {
+	c.members = append(c.members, Member{Agent: store.Agent{Party: store.Party{ID: store.NewID()}, Kind: kind}})
+	m := &c.members[len(c.members)-1]
+	c.start(m, session)
+	return m
+}
+
+// start makes a member live, under the names that it had if they are free.
+func (c *table) start(m *Member, session tool.Session) {
+	m.update(session)
+	m.Joined = time.Now()
+	if m.Derived != "" && c.rival(m, m.Name) != nil {
+		m.Name = m.Derived
+		m.Derived = ""
+	}
+	// A newer session gives the name back, unless someone has come to know it by that name.
+	newer := c.members.find(func(other *Member) bool {
+		return other.Live && other != m && other.IsSession() && other.samePlace(m) && other.projectName() == m.projectName()
+	})
+	if newer != nil && !c.wasMessaged(newer.ID) {
+		c.settleName(newer)
+	}
+	c.settleName(m)
+}
+
+// settleName leaves a session its project's name if that is free, or gives it the first that is.
+func (c *table) settleName(m *Member) {
+	base := m.Kind + "-" + cmp.Or(address.Slug(filepath.Base(m.Folder)), "session")
+	name := cmp.Or(m.projectName(), base)
+	for n := 1; !c.isFreeFor(m, name); n++ {
+		name = base
+		if n > 1 {
+			name = fmt.Sprintf("%s-%d", base, n)
+		}
+	}
+	m.setProjectName(name)
+}
+
+// holder returns the live member that owns a name, or nil.
+func (c *table) holder(name string) *Member {
+	return c.members.find(func(m *Member) bool { return m.Live && m.owns(name) })
+}
+
+// rival returns another live member that answers to a name, or nil.
+func (c *table) rival(m *Member, name string) *Member {
+	return c.members.find(func(other *Member) bool { return other.Live && other != m && other.answersTo(name) })
+}
+
+// isFreeFor keeps a name from passing to another folder or login for as long as the roster
+// remembers the session that had it.
+func (c *table) isFreeFor(m *Member, name string) bool {
+	return c.members.find(func(other *Member) bool {
+		elsewhere := other.Folder != "" && !m.samePlace(other)
+		return other != m && (other.Live || elsewhere) && other.answersTo(name)
+	}) == nil
+}

@@ -1,0 +1,175 @@
+package roster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// Addressed returns who is meant by an address as it was typed. See Named.
+func (v View) Addressed(typed string) (Member, error) {
+	name, err := address.Parse(typed)
+	if err == nil {
+		return v.Named(name)
+	}
+	// A tool may allow names that the relay does not, such as "Fix the build".
+	given := v.members.where(func(m *Member) bool { return m.Live && m.Given != "" && strings.EqualFold(m.Given, typed) })
+	if len(given) == 0 {
+		return Member{}, err
+	}
+	return onlyOne(typed, given)
+}
+
+// Named returns the person or running session that has a name now. If the name's last holder
+// has ended, it returns that session along with the error.
+func (v View) Named(name string) (Member, error) {
+	if m := v.holder(name); m != nil {
+		return *m, nil
+	}
+	if given := v.members.where(func(m *Member) bool { return m.Live && m.wasGiven(name) }); len(given) > 0 {
+		return onlyOne(name, given)
+	}
+	if m := v.members.lastEnded(func(m *Member) bool { return m.answersTo(name) }); m != nil {
+		return *m, HasEnded(*m)
+	}
+	return Member{}, v.unknown(name)
+}
+
+func onlyOne(name string, sessions []*Member) (Member, error) {
+	if len(sessions) == 1 {
+		return *sessions[0], nil
+	}
+	var choices []string
+	for _, m := range sessions {
+		choices = append(choices, m.Name+" in "+m.WorkDir)
+	}
+	return Member{}, refusal.New(refusal.Conflict, "ambiguous_name", fmt.Sprintf("Choose from: %.400s.", strings.Join(choices, ", ")),
+		"%d sessions are called %.80q", len(sessions), name)
+}
+
+func (v View) unknown(name string) error {
+	var known []string
+	for _, m := range v.members.where(func(m *Member) bool { return m.Live && !m.IsAway() }) {
+		known = append(known, m.Name)
+	}
+	slices.Sort(known)
+	hint := "See `relay agents`."
+	if len(known) > 0 {
+		hint = fmt.Sprintf("Choose from: %.400s.", strings.Join(known, ", "))
+	}
+	if name == address.Everyone {
+		hint += " Only `relay send @all TEXT` reaches every session."
+	}
+	for _, t := range tools.All {
+		info := t.Info()
+		if v.IsConnected(info.ID) && strings.HasPrefix(name, info.ID+"-") {
+			hint += " " + info.Joins
+		}
+	}
+	return refusal.New(refusal.NotFound, "unknown_name", hint, "nobody is called @%s", name)
+}
+
+// WithID returns an agent that still runs. If it has ended, it is returned along with the error.
+func (v View) WithID(id, name string) (Member, error) {
+	m := v.ByID(id)
+	if m == nil {
+		return Member{}, v.unknown(name)
+	}
+	if !m.Live {
+		return *m, HasEnded(*m)
+	}
+	return *m, nil
+}
+
+// HasEnded is the refusal of a message to a session that has ended.
+func HasEnded(m Member) *refusal.Error {
+	hint := "Resume it, keep the message for then with --later, or choose another from `relay agents`."
+	if t := tools.ByID(m.Kind); t != nil && t.Info().Polls {
+		// Its window may be open, with the plugin knowing of no conversation yet.
+		hint = "If its window is open, type a prompt there. " + t.Info().Joins + " Or choose another from `relay agents`."
+	}
+	return refusal.New(refusal.Gone, "session_ended", hint, "the session @%s has ended", m.Name)
+}
+
+// aliases returns the other names that lead to a live member.
+func (v View) aliases(m *Member) (names []string) {
+	if given := address.Alias(m.Given); given != "" && !m.owns(given) {
+		if found, err := v.Named(given); err == nil && found.ID == m.ID {
+			names = append(names, given)
+		}
+	}
+	if m.Derived != "" {
+		names = append(names, m.Derived)
+	}
+	return names
+}
+
+// describe tells a member from others of the same name.
+func (m *Member) describe() string {
+	switch {
+	case !m.IsSession():
+		return "a person"
+	case m.Login == "":
+		return "a session in " + cmp.Or(m.WorkDir, m.Folder)
+	}
+	return fmt.Sprintf("a session in %s, of the login %s", cmp.Or(m.WorkDir, m.Folder), m.Login)
+}
+
+// Names returns every name that is or was someone's.
+func (v View) Names() map[string]bool {
+	all := map[string]bool{}
+	for i := range v.members {
+		m := &v.members[i]
+		all[m.Name] = true
+		all[m.Derived] = true
+		all[address.Alias(m.Given)] = true
+	}
+	return all
+}
+
+// Called returns the ids of the agents, running or not, whose main name is this one.
+func (v View) Called(name string) (ids []string) {
+	for _, m := range v.members.where(func(m *Member) bool { return m.Name == name }) {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
+// NameOf returns the name that a party has now, which is the one to answer.
+func (v View) NameOf(party store.Party) string {
+	if m := v.ByID(party.ID); m != nil {
+		return m.Name
+	}
+	return party.Name
+}
+
+// Moved says that a name leads to another place than it did, or returns "". That happens only
+// when the person gives the name again, or takes the session elsewhere.
+func (v View) Moved(m Member, name string) string {
+	before := v.members.lastEnded(func(other *Member) bool { return other.answersTo(name) && other.Folder != "" })
+	if before == nil || before.samePlace(&m) {
+		before = &Member{Agent: m.Agent}
+	}
+	if !m.Live || before.samePlace(&m) && cmp.Or(m.WorkDir, m.Folder) == m.Folder {
+		return ""
+	}
+	return fmt.Sprintf("@%s is now %s. Before, it was %s.", cmp.Or(name, m.Name), m.describe(), before.describe())
+}
+
+// In returns the sessions that a process runs, and whether it runs any, hidden ones included.
+func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
+	sessions = v.members.where(func(m *Member) bool { return m.Process == process && m.Live && !m.Foreign })
+	for _, hidden := range v.hidden {
+		if slices.Contains(hidden, process) {
+			return sessions, true
+		}
+	}
+	return sessions, len(sessions) > 0
+}

@@ -1,0 +1,133 @@
+package roster
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// Member is an agent as it is now.
+type Member struct {
+	store.Agent
+	Presence
+	Inbox tool.Inbox // of a session that a tool.Finder found
+}
+
+// Presence is what the store does not keep of a member. See tool.Session.
+type Presence struct {
+	Live        bool // a person always is
+	Status      tool.Status
+	StatusSince time.Time
+	WorkDir     string // where it works now
+	Pane        string
+	Unreachable tool.Obstacle
+	Foreign     bool
+}
+
+// IsSession reports whether the member is no person.
+func (m *Member) IsSession() bool { return m.Kind != wire.Person }
+
+// is reports whether a running session is this member. It stays the same member when only its
+// id changes, as at /clear, or only its token, as when a plugin is loaded again.
+func (m *Member) is(kind string, session tool.Session) bool {
+	sameID := m.Session == session.ID && m.Session != ""
+	return m.Live && m.Process == session.Process && m.Kind == kind && (m.Token == session.Token || sameID)
+}
+
+// endedAs reports whether the member is an ended session of a login, which had an id.
+func (m *Member) endedAs(kind, login, id string) bool {
+	sameLogin := m.Login == login || m.Login == ""
+	return !m.Live && m.Session == id && id != "" && m.Kind == kind && sameLogin
+}
+
+// HasDied reports whether a live session's process is known to be gone.
+func (m *Member) HasDied() bool { return m.Live && m.IsSession() && !m.Foreign && !m.Process.Alive() }
+
+// update takes what a tool says of the running session.
+func (m *Member) update(session tool.Session) {
+	if m.Folder == "" { // new, or stored by a release that kept neither
+		m.Folder = session.Folder
+		m.Login = session.Login
+	}
+	if m.Status != session.Status {
+		m.StatusSince = time.Now()
+	}
+	m.Process = session.Process
+	m.Session = session.ID
+	m.Token = session.Token
+	m.Given = session.Name
+	m.Inbox = session.Inbox
+	m.Presence = Presence{
+		Live: true, Status: session.Status, StatusSince: m.StatusSince, WorkDir: session.Folder, Pane: session.Pane,
+		Unreachable: session.Unreachable, Foreign: session.Foreign,
+	}
+}
+
+func (m *Member) end() {
+	m.Process = peer.Process{}
+	m.Seen = time.Now()
+	m.Presence = Presence{}
+	m.Inbox = nil
+}
+
+// projectName is a session's <tool>-<project> name, which goes on working after a rename.
+func (m *Member) projectName() string { return cmp.Or(m.Derived, m.Name) }
+
+func (m *Member) setProjectName(name string) {
+	if m.Derived == "" {
+		m.Name = name
+	} else {
+		m.Derived = name
+	}
+}
+
+// owns reports whether the relay gave the member a name. No two live members own the same one.
+func (m *Member) owns(name string) bool { return name != "" && (m.Name == name || m.Derived == name) }
+
+// wasGiven reports whether the person gave the session a name in its own tool.
+func (m *Member) wasGiven(name string) bool {
+	return name != "" && m.Given != "" && address.Alias(m.Given) == name
+}
+
+func (m *Member) answersTo(name string) bool { return m.owns(name) || m.wasGiven(name) }
+
+func (m *Member) samePlace(other *Member) bool {
+	return m.Folder == other.Folder && m.Login == other.Login
+}
+
+// members is everyone on the roster, in the order of joining.
+type members []Member
+
+// find returns nil if nobody matches. The result lasts until the list grows.
+func (all members) find(matches func(*Member) bool) *Member {
+	for i := range all {
+		if matches(&all[i]) {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+func (all members) where(matches func(*Member) bool) (found []*Member) {
+	for i := range all {
+		if matches(&all[i]) {
+			found = append(found, &all[i])
+		}
+	}
+	return found
+}
+
+// lastEnded returns the matching session that ended last, or nil.
+func (all members) lastEnded(matches func(*Member) bool) *Member {
+	ended := all.where(func(m *Member) bool { return !m.Live && matches(m) })
+	if len(ended) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(ended, func(a, b *Member) int { return cmp.Or(a.Seen.Compare(b.Seen), a.Joined.Compare(b.Joined)) })
+}

@@ -1,0 +1,84 @@
+package roster
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// A mistyped --as makes a person too, so people are listed only for a while after they were seen.
+const (
+	personListed  = 7 * 24 * time.Hour
+	visitorListed = 10 * time.Minute
+
+	seenPrecision = time.Minute // spares a write on every request
+)
+
+// Person returns the person who goes by a name, with no ID if they have not joined. One who chose
+// the name is kept out of those that sessions have, had or may be given. A user name, or a person
+// who joined before a tool was known, may look like one all the same.
+func (v View) Person(typed string, chosen bool) (Member, error) {
+	name, err := address.Name(typed)
+	if err != nil {
+		return Member{}, err
+	}
+	if m := v.holder(name); m != nil && !m.IsSession() {
+		return *m, nil
+	}
+	isSessions := v.holder(name) != nil
+	if chosen {
+		isSessions = isSessionName(name) || v.members.find(func(m *Member) bool { return m.owns(name) || m.Live && m.wasGiven(name) }) != nil
+	}
+	if isSessions {
+		return Member{}, keptForSessions(name)
+	}
+	return Member{Agent: store.Agent{Party: store.Party{Name: name}, Kind: wire.Person}}, nil
+}
+
+func keptForSessions(name string) error {
+	return refusal.New(refusal.Forbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
+}
+
+func isSessionName(name string) bool {
+	return slices.ContainsFunc(tools.All, func(t tool.Tool) bool { return strings.HasPrefix(name, t.Info().ID+"-") })
+}
+
+// Visit notes that a person is here. They join by using a name.
+func (r *Roster) Visit(who Member) (Member, error) {
+	if time.Since(who.Seen) < seenPrecision {
+		return who, nil
+	}
+	err := r.change(func(c *table) error {
+		m := c.holder(who.Name)
+		if m == nil {
+			agent := store.Agent{Party: store.Party{ID: store.NewID(), Name: who.Name}, Kind: wire.Person, Joined: time.Now(), Visitor: true}
+			c.members = append(c.members, Member{Agent: agent, Presence: Presence{Live: true}})
+			m = &c.members[len(c.members)-1]
+		}
+		if m.IsSession() {
+			return keptForSessions(who.Name)
+		}
+		m.Seen = time.Now()
+		who = *m
+		return nil
+	})
+	return who, err
+}
+
+// IsAway reports whether a person has not been seen for so long that they are no longer listed.
+func (m *Member) IsAway() bool {
+	if m.IsSession() || m.Seen.IsZero() {
+		return false
+	}
+	if m.Visitor {
+		return time.Since(m.Seen) > visitorListed
+	}
+	return time.Since(m.Seen) > personListed
+}

@@ -1,0 +1,48 @@
+package roster
+
+import (
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Rename names a session, running or ended. Its project's name goes on working as an alias.
+func (r *Roster) Rename(from, to string) (wire.Renamed, error) {
+	name, err := address.Name(to)
+	if err != nil {
+		return wire.Renamed{}, err
+	}
+	v, err := r.LookAfresh()
+	if err != nil {
+		return wire.Renamed{}, err
+	}
+	session, err := v.Addressed(from)
+	switch {
+	case session.ID == "":
+		return wire.Renamed{}, err
+	case !session.IsSession():
+		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
+	case name == address.Everyone:
+		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "Choose another name.", "@%s stands for every session", name)
+	}
+	err = r.change(func(now *table) error {
+		m := now.ByID(session.ID)
+		if m == nil {
+			return HasEnded(session)
+		}
+		return now.rename(m, name)
+	})
+	return wire.Renamed{From: session.Name, To: name}, err
+}
+
+func (c *table) rename(m *Member, name string) error {
+	if other := c.rival(m, name); other != nil {
+		return refusal.New(refusal.Conflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
+	}
+	m.Derived = m.projectName()
+	m.Name = name
+	if m.Derived == name {
+		m.Derived = ""
+	}
+	return nil
+}

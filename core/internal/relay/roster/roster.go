@@ -1,0 +1,160 @@
+// Package roster knows who exists and where: the sessions that the tools run, the people, and
+// the names that lead to each.
+package roster
+
+import (
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// Config is what a Roster works with.
+type Config struct {
+	Host   host.Host
+	Folder host.Folder
+	Socket string
+	Store  *store.Store
+	Events *events.Bus
+	Log    *slog.Logger
+}
+
+// Roster knows every agent. Reading it takes no lock.
+type Roster struct {
+	config    Config
+	setup     atomic.Pointer[setup]
+	scans     scans
+	followers followers
+
+	changing sync.Mutex
+	current  atomic.Pointer[table]
+}
+
+// table is the roster at one moment. It is never edited once it is current.
+type table struct {
+	members members
+	index   map[string]int            // of members, by id
+	hidden  map[string][]peer.Process // by tool; see tool.Session
+
+	wasMessaged func(id string) bool
+}
+
+// Load reads the roster from the store.
+func Load(config Config) (*Roster, error) {
+	agents, err := config.Store.Agents()
+	if err != nil {
+		return nil, err
+	}
+	loaded := &table{hidden: map[string][]peer.Process{}}
+	loaded.wasMessaged = func(id string) bool {
+		received, err := config.Store.Recent(id, time.Time{})
+		return err != nil || len(received) > 0
+	}
+	for _, agent := range agents {
+		m := Member{Agent: agent}
+		m.Live = !m.IsSession() || m.Process != peer.Process{} && tools.ByID(m.Kind) != nil
+		loaded.members = append(loaded.members, m)
+	}
+	loaded.reindex()
+	r := &Roster{config: config}
+	r.current.Store(loaded)
+	return r, nil
+}
+
+func (c *table) reindex() {
+	c.index = make(map[string]int, len(c.members))
+	for i := range c.members {
+		c.index[c.members[i].ID] = i
+	}
+}
+
+// ByID returns nil for an agent that has been forgotten.
+func (c *table) ByID(id string) *Member {
+	if at, known := c.index[id]; known {
+		return &c.members[at]
+	}
+	return nil
+}
+
+// LastSeen is ByID on the roster as it stands, with no search for sessions.
+func (r *Roster) LastSeen(id string) *Member { return r.current.Load().ByID(id) }
+
+// change edits a copy of the roster, which becomes current only once it is on disk.
+func (r *Roster) change(edit func(*table) error) error {
+	r.changing.Lock()
+	defer r.changing.Unlock()
+	before := r.current.Load()
+	after := &table{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.wasMessaged}
+	if err := edit(after); err != nil {
+		return err
+	}
+	var save []store.Agent
+	var changed, forget []string
+	for i := range after.members {
+		now := &after.members[i]
+		was := before.ByID(now.ID)
+		if was == nil || was.Agent != now.Agent {
+			save = append(save, now.Agent)
+			changed = append(changed, now.ID)
+		} else if was.Presence != now.Presence {
+			changed = append(changed, now.ID)
+		}
+	}
+	if len(save) > 0 || len(after.members) != len(before.members) {
+		after.reindex()
+		for id := range before.index {
+			if after.ByID(id) == nil {
+				forget = append(forget, id)
+			}
+		}
+		if err := r.config.Store.ChangeAgents(save, forget); err != nil {
+			return err
+		}
+	}
+	r.current.Store(after)
+	for _, id := range append(changed, forget...) {
+		r.config.Events.Publish(events.AgentChanged, id)
+	}
+	return nil
+}
+
+// Edit changes one member, if it is still known.
+func (r *Roster) Edit(id string, edit func(*Member)) error {
+	return r.change(func(c *table) error {
+		if m := c.ByID(id); m != nil {
+			edit(m)
+		}
+		return nil
+	})
+}
+
+// Forget drops the ended sessions and the people that were last seen before a time, and have
+// nothing left to read.
+func (r *Roster) Forget(before time.Time) error {
+	if _, err := r.Look(); err != nil {
+		return err
+	}
+	withUnread, err := r.config.Store.WithUnread()
+	if err != nil {
+		return err
+	}
+	return r.change(func(c *table) error {
+		for _, person := range c.members.where(func(m *Member) bool { return !m.IsSession() && m.Seen.IsZero() }) {
+			person.Seen = time.Now() // an earlier release did not note it
+		}
+		c.members = slices.DeleteFunc(c.members, func(m Member) bool {
+			// A person whose name is now kept for a tool's sessions could not join again.
+			stays := m.IsSession() && m.Live || !m.IsSession() && isSessionName(m.Name)
+			return !stays && m.Joined.Before(before) && m.Seen.Before(before) && !slices.Contains(withUnread, m.ID)
+		})
+		return nil
+	})
+}

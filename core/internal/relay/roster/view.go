@@ -1,0 +1,62 @@
+package roster
+
+import (
+	"slices"
+	"sync"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// View is the setup and the roster at one moment. The relay looks only when it is asked or has
+// something to deliver, so it watches no file and an idle one does nothing.
+type View struct {
+	*table
+	setup     *setup
+	speller   spell.Speller
+	obstacles *sync.Map // by member id; see Obstacle
+}
+
+// Look returns a view whose sessions were found within the last second. Those of the tools that
+// are named were found after the call began.
+func (r *Roster) Look(afresh ...string) (View, error) {
+	stored, err := r.currentSetup()
+	if err != nil {
+		return View{}, err
+	}
+	v := View{setup: stored, speller: spell.Speller{Socket: r.config.Socket}}
+	if host.IsProgram(stored.Choices.Probe) {
+		v.speller.Probe = stored.Choices.Probe
+	}
+	err = r.scanTools(r.Latest(v), afresh)
+	return r.Latest(v), err
+}
+
+// LookAfresh is Look with every tool named.
+func (r *Roster) LookAfresh() (View, error) {
+	var ids []string
+	for _, t := range tools.All {
+		ids = append(ids, t.Info().ID)
+	}
+	return r.Look(ids...)
+}
+
+// Latest returns a view's setup with the roster as it is now. It searches for no session.
+func (r *Roster) Latest(v View) View {
+	v.table = r.current.Load()
+	v.obstacles = &sync.Map{}
+	return v
+}
+
+// IsConnected reports whether setup has connected a tool.
+func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.Choices.Tools, toolID) }
+
+// Hints spells commands for a session. With the probe gone, every tool is handed curl.
+func (v View) Hints(session Member) spell.Hints {
+	if hinter, ok := tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
+		return hinter.Hints(v.setup.env(session.Kind), v.speller)
+	}
+	return v.speller
+}

@@ -1,0 +1,23 @@
+package wire
+
+// Every answer names the relay's protocol in a header. A relay that sends none is an older release.
+const (
+	HeaderProtocol = "Relay-Protocol"
+	Protocol       = "2"
+)
+
+// Report is a plugin's or a hook's word on one session.
+type Report struct {
+	ID        string `json:"id"`
+	Directory string `json:"directory"`
+	Token     string `json:"token"`  // empty if the process runs one session at a time
+	Status    string `json:"status"` // a tool.Status
+	Name      string `json:"name"`
+	Pane      string `json:"pane"`
+}
+
+// HookReport is the body of POST /<tool>/hook.
+type HookReport struct {
+	Report
+	Collect bool `json:"collect"` // the hook can put text before the model, so it takes the queued pointers
+}
