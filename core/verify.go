@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
@@ -98,12 +97,7 @@ func loadRecord(h Host) (record.Record, error) {
 }
 
 func nothingToVerify() error {
-	var missing, commands []string
-	for _, info := range ToolInfos() {
-		if info.Proves {
-			missing = append(missing, "no "+info.Title+" login is connected")
-			commands = append(commands, "`relay init --tools "+info.ID+"`")
-		}
-	}
-	return problem.New("", errors.New(strings.Join(missing, " and ")+", so there is nothing to verify"), "Run "+strings.Join(commands, " or ")+" first.")
+	provable := slices.DeleteFunc(ToolInfos(), func(info ToolInfo) bool { return !info.Proves })
+	cause := errors.New("no " + provable[0].Title + " login is connected, nor another tool that verify covers")
+	return problem.New("", cause, "Run `relay init` first. `relay verify --help` lists the tools that it covers.")
 }
