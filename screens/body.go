@@ -32,7 +32,6 @@ type body struct {
 	opened   opened
 	unfolded bool
 	revealed bool // the person has asked to see their own values
-	locked   bool // no key scrolls
 }
 
 func (b *body) arrange() {
@@ -105,7 +104,7 @@ func (b *body) scrollHint() span {
 		scrolled = &b.detail
 	}
 	switch {
-	case b.locked:
+	case b.screen.Mode == Wait: // no key scrolls
 	case scrolled.below() > 0 && scrolled == &b.detail && b.opened == nothing:
 		return span{accent, " pgdn for more "}
 	case scrolled.below() > 0:

@@ -120,9 +120,8 @@ func (f changedFile) purpose() string {
 func bookkeepingLabel(files int) string { return fmt.Sprintf("relay's own bookkeeping (%d)", files) }
 
 func foldItem(folded []changedFile) Item {
-	var text Text
-	text.say(0, plain, "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders.")
-	return Item{lead: foldMark(false), Label: bookkeepingLabel(len(folded)), detail: func(bool) Text { return text }}
+	const meaning = "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders."
+	return Item{lead: foldMark(false), Label: bookkeepingLabel(len(folded)), detail: fixed(paragraph(span{plain, meaning}))}
 }
 
 func foldMark(unfolded bool) span {

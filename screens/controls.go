@@ -35,7 +35,6 @@ func newControl(mode Mode, b *body) (control, tea.Cmd) {
 	case Choose:
 		return choosing{reading{b}}, nil
 	case Wait:
-		b.locked = true
 		c := &waiting{b, spinner.New(spinner.WithSpinner(spinner.MiniDot), spinner.WithStyle(b.theme.styles[accent]))}
 		return c, c.spinner.Tick
 	default:

@@ -30,7 +30,7 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []core.Looka
 		meaning := "Unless this is ticked, they are deleted."
 		screen.Items = append(screen.Items, Item{
 			Label: "Keep my " + count(plan.Messages, "message"), Details: []string{meaning}, Ticked: removal.KeepMessages,
-			detail: func(bool) Text { return paragraph(span{plain, meaning}) },
+			detail: fixed(paragraph(span{plain, meaning})),
 		})
 	}
 	if len(screen.Items) > 0 {
@@ -62,7 +62,7 @@ func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Ite
 			lead:  span{faint, elided(a.Host.Short(filepath.Dir(entry.Path)), maxFolderWidth)},
 			Label: cmp.Or(entry.Meaning, entry.Text), Details: details,
 			Ticked: slices.ContainsFunc(ticked, func(other core.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
-			detail: func(bool) Text { return Text{{spans: []span{{plain, place}}}, {spans: ruleSpans(entry.Text)}} },
+			detail: fixed(slices.Concat(paragraph(span{plain, place}), paragraph(ruleSpans(entry.Text)...))),
 		})
 	}
 	return items

@@ -87,7 +87,7 @@ func (a Author) proofScreen(proof core.Proof, failure error) Screen {
 		folder := a.Host.Short(login.Folder)
 		causes := a.causes(login)
 		table := slices.Concat(causes, proofTable(login))
-		screen.Items = append(screen.Items, Item{lead: mark, Label: padded(login.Title, titleWidth) + folder, tail: []span{score}, detail: func(bool) Text { return table }})
+		screen.Items = append(screen.Items, Item{lead: mark, Label: padded(login.Title, titleWidth) + folder, tail: []span{score}, detail: fixed(table)})
 
 		heading := Text{{mark: mark, spans: []span{{strong, login.Title + gutter}, {code, folder + gutter}, score}}}
 		screen.brief = slices.Concat(screen.brief, heading, causes)

@@ -28,7 +28,7 @@ func (a Author) Rules(grant *core.Grant) Screen {
 		screen.pane.listFirst = true
 	}
 	if !grant.ExternalProbe {
-		screen.Items = append(screen.Items, termItem(builtInRelay))
+		screen.Items = append(screen.Items, termItem(span{}, builtInRelay))
 	}
 	screen.whole = func() Text { return everyRule(grant) }
 	return screen
@@ -62,13 +62,24 @@ func runsAndAsks(tools []core.ToolGrant) (text Text) {
 	return text
 }
 
+// ruleItems lists every rule and term, after its tool's title if there are several tools.
 func ruleItems(tools []core.ToolGrant) (items []Item) {
 	for i, one := range tools {
-		for _, item := range grantItems(one, tools[:i]) {
-			if len(tools) > 1 {
-				item.lead = span{faint, one.Title}
+		var lead span
+		if len(tools) > 1 {
+			lead = span{faint, one.Title}
+		}
+		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
+			items = append(items, termItem(lead, core.Term{Summary: "The same rules as " + sameAs, Detail: "The commands listed for " + sameAs + " run here too."}))
+			one.Rules = nil
+		}
+		for _, rule := range one.Rules {
+			items = append(items, Item{lead: lead, Label: strings.TrimSuffix(rule.Purpose, "."), detail: fixed(paragraph(ruleSpans(rule.Text)...))})
+		}
+		for _, term := range one.Terms {
+			if term.Option == "" || term.Exact != "" { // an option that is off grants nothing
+				items = append(items, termItem(lead, term))
 			}
-			items = append(items, item)
 		}
 	}
 	return items
@@ -76,25 +87,7 @@ func ruleItems(tools []core.ToolGrant) (items []Item) {
 
 func toolItems(tools []core.ToolGrant) (items []Item) {
 	for _, one := range tools {
-		detail := toolRules(one, nil)
-		items = append(items, Item{lead: span{strong, one.Title}, Label: one.Runs, detail: func(bool) Text { return detail }})
-	}
-	return items
-}
-
-func grantItems(one core.ToolGrant, earlier []core.ToolGrant) (items []Item) {
-	if sameAs := sameRules(one, earlier); sameAs != "" {
-		items = append(items, termItem(core.Term{Summary: "The same rules as " + sameAs, Detail: "The commands listed for " + sameAs + " run here too."}))
-	} else {
-		for _, rule := range one.Rules {
-			exact := paragraph(ruleSpans(rule.Text)...)
-			items = append(items, Item{Label: strings.TrimSuffix(rule.Purpose, "."), detail: func(bool) Text { return exact }})
-		}
-	}
-	for _, term := range one.Terms {
-		if term.Option == "" || term.Exact != "" { // an option that is off grants nothing
-			items = append(items, termItem(term))
-		}
+		items = append(items, Item{lead: span{strong, one.Title}, Label: one.Runs, detail: fixed(toolRules(one, nil))})
 	}
 	return items
 }
@@ -109,11 +102,11 @@ func sameRules(one core.ToolGrant, earlier []core.ToolGrant) string {
 	return ""
 }
 
-func termItem(term core.Term) Item {
+func termItem(lead span, term core.Term) Item {
 	if term.Option != "" {
 		term.Detail = "" // the Options screen has said what it means
 	}
-	return Item{Label: term.Summary, detail: func(bool) Text { return termText(term, 0) }}
+	return Item{lead: lead, Label: term.Summary, detail: fixed(termText(term, 0))}
 }
 
 func termText(term core.Term, indent int) (text Text) {

@@ -80,6 +80,9 @@ type Item struct {
 	detail  func(revealed bool) Text
 }
 
+// fixed is a detail that has no values to reveal.
+func fixed(text Text) func(bool) Text { return func(bool) Text { return text } }
+
 // Move is how the person left a screen.
 type Move int
 

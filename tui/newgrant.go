@@ -50,10 +50,8 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 
 // grantIn returns the grant that one tool's files hold now, if every one of them holds it whole.
 func grantIn(files []core.Report, now core.Status) (grant core.ToolGrant, holds bool) {
-	for _, file := range files {
-		if now.Grant == nil || !isConnected(file.Path, now) {
-			return grant, false
-		}
+	if now.Grant == nil || slices.ContainsFunc(files, func(file core.Report) bool { return !isConnected(file.Path, now) }) {
+		return grant, false
 	}
 	for _, one := range now.Grant.ByTool {
 		if one.Tool == files[0].Tool {

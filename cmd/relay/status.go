@@ -24,7 +24,9 @@ each with its cure. It changes nothing, and exits 1 when something needs attenti
 			if err != nil {
 				return err
 			}
-			a.spellFixes(status.Reports)
+			if asJSON {
+				a.spellFixes(status.Reports)
+			}
 			return a.report(asJSON, status, status.Healthy, func() { a.print(a.author().Status(status)) })
 		},
 	}
