@@ -68,3 +68,47 @@ type Unlinked struct {
 	Told        bool `json:"told"`
 	Undelivered int  `json:"undelivered"` // messages that had yet to cross, and now never will
 }
+
+// The states that only a message to another machine can have. Neither changes again.
+const (
+	Refused  State = "refused"  // see Reason
+	Declined State = "declined" // a person there kept it from the session
+)
+
+// Reason is why a message to another machine is held or refused. Only these cross a link, and
+// never a sentence, so that the far side cannot put words before a session.
+type Reason string
+
+// The reasons.
+const (
+	ForApproval   Reason = "approval"
+	ForSetting    Reason = "setting"
+	NoRecipient   Reason = "no_recipient"
+	SessionEnded  Reason = "session_ended"
+	TooLarge      Reason = "too_large"
+	TooManyHeld   Reason = "too_many_held"
+	TooManyInARow Reason = "too_many_replies"
+	Malformed     Reason = "malformed"
+	FileGone      Reason = "file_gone"
+	ServerFull    Reason = "server_full"
+	LostThere     Reason = "lost_there"
+	LinkRemoved   Reason = "unlinked"
+)
+
+var reasonWords = map[Reason]string{
+	ForApproval:   "it waits until a person on that machine runs `relay approve`",
+	ForSetting:    "a pause or a setting on that machine keeps it from the session",
+	NoRecipient:   "that machine has nobody of that name whom this link may reach",
+	SessionEnded:  "the session has ended",
+	TooLarge:      "it is over that machine's limits on size",
+	TooManyHeld:   "too many messages already wait for approval on that machine",
+	TooManyInARow: "that machine's limit on messages in a row has been reached, until a person there writes to the session",
+	Malformed:     "that machine could not read it",
+	FileGone:      "the copy of an attachment has been deleted",
+	ServerFull:    "it is larger than the room that the server has",
+	LostThere:     "that machine no longer has it",
+	LinkRemoved:   "the link has been removed",
+}
+
+// Words says the reason as a clause. It is empty for one that is not known.
+func (r Reason) Words() string { return reasonWords[r] }

@@ -1,0 +1,169 @@
+// Package channel is one end of a link on a NATS server: the hub, or the person's own. JetStream
+// queues the letters, its key-value store holds what each end says of itself, and its object
+// store carries files. All of it is sealed for the other end.
+package channel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
+
+	"agentrelay.invalid/relay/core/internal/relay/link"
+)
+
+const (
+	setupPatience = 20 * time.Second
+	// transferPatience allows for a request that waits behind a large file. Silence notices a cut.
+	transferPatience = 30 * time.Minute
+	// retention is that of the relay's own store.
+	retention = 30 * 24 * time.Hour
+)
+
+// Channel lasts for one connection. Whatever fails, close it and open another.
+type Channel struct {
+	record link.Record
+	sealer sealer
+	ctx    context.Context
+	fail   context.CancelCauseFunc
+
+	conn    *nats.Conn
+	js      jetstream.JetStream
+	mail    jetstream.Stream
+	notes   jetstream.KeyValue
+	objects map[link.End]jetstream.ObjectStore // by the end that fetches from it
+
+	serverAhead time.Duration // how far the server's clock is ahead of ours
+}
+
+// Open connects to the record's server or, if it names none, to the hub over conn. It makes
+// whatever is missing there.
+func Open(ctx context.Context, r link.Record, conn net.Conn) (*Channel, error) {
+	keys, err := nkeys.FromCurveSeed([]byte(r.Key))
+	if err != nil {
+		return nil, err
+	}
+	c := &Channel{record: r, sealer: sealer{keys, r.PeerKey}, objects: map[link.End]jetstream.ObjectStore{}}
+	c.ctx, c.fail = context.WithCancelCause(ctx)
+	if r.Server != nil {
+		c.conn, err = connectToServer(c.ctx, *r.Server, c.fail)
+	} else {
+		context.AfterFunc(c.ctx, func() { conn.Close() })
+		c.conn, err = connectToHub(r, conn, c.fail)
+	}
+	if err != nil {
+		c.fail(err)
+		return nil, err
+	}
+	if err := c.prepare(); err != nil {
+		c.fail(err)
+		c.Close()
+		return nil, c.Err()
+	}
+	return c, nil
+}
+
+func (c *Channel) prepare() (err error) {
+	ctx, cancel := context.WithTimeout(c.ctx, setupPatience)
+	defer cancel()
+	c.js, err = jetstream.New(c.conn, jetstream.WithDefaultTimeout(transferPatience),
+		jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) { c.fail(err) }))
+	if err != nil {
+		return err
+	}
+	c.mail, err = c.js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: c.name("mail"), Subjects: []string{c.subject("mail", ">")}, Retention: jetstream.WorkQueuePolicy, MaxAge: retention,
+	})
+	if err != nil {
+		return err
+	}
+	if now := c.mail.CachedInfo().TimeStamp; !now.IsZero() { // servers before 2.10 do not say
+		c.serverAhead = time.Until(now)
+	}
+	if c.notes, err = c.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: c.name("notes")}); err != nil {
+		return err
+	}
+	for _, end := range []link.End{link.Near, link.Far} {
+		c.objects[end], err = c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.name(string(end)), TTL: retention})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Channel) name(part string) string { return "relay-" + c.record.ID + "-" + part }
+
+func (c *Channel) subject(parts ...string) string {
+	return "relay." + c.record.ID + "." + strings.Join(parts, ".")
+}
+
+func (c *Channel) here() link.End  { return c.record.End }
+func (c *Channel) there() link.End { return c.record.End.Other() }
+
+// Context ends when the channel has failed or been closed.
+func (c *Channel) Context() context.Context { return c.ctx }
+
+// Fail ends the channel, unless it has ended already.
+func (c *Channel) Fail(cause error) { c.fail(cause) }
+
+// Err returns the first cause of the channel's end.
+func (c *Channel) Err() error { return context.Cause(c.ctx) }
+
+// Close ends the connection, and every call that waits on it.
+func (c *Channel) Close() {
+	c.fail(nats.ErrConnectionClosed)
+	c.conn.Close()
+}
+
+// Clear deletes the link's letters and files from the server.
+func (c *Channel) Clear(ctx context.Context) error {
+	return errors.Join(
+		c.js.DeleteObjectStore(ctx, c.name(string(link.Near))),
+		c.js.DeleteObjectStore(ctx, c.name(string(link.Far))),
+		c.js.DeleteStream(ctx, c.name("mail")))
+}
+
+// Erase deletes all that the server holds for the link.
+func (c *Channel) Erase(ctx context.Context) error {
+	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.Clear(ctx))
+}
+
+// consume hands over the messages of a subject in order, until the channel ends. The consumer is
+// made anew, so that it starts with those that an earlier connection left unacknowledged.
+func (c *Channel) consume(name, subject string, handle func(jetstream.Msg) error) error {
+	name = string(c.here()) + "-" + name
+	if err := c.mail.DeleteConsumer(c.ctx, name); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return err
+	}
+	consumer, err := c.mail.CreateConsumer(c.ctx, jetstream.ConsumerConfig{
+		Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: retention, MemoryStorage: true,
+	})
+	if err != nil {
+		return err
+	}
+	messages, err := consumer.Messages(jetstream.PullMaxMessages(16), jetstream.PullExpiry(time.Minute),
+		jetstream.WithMessagesErrOnMissingHeartbeat(false))
+	if err != nil {
+		return err
+	}
+	defer messages.Stop()
+	for {
+		message, err := messages.Next(jetstream.NextContext(c.ctx))
+		if err != nil {
+			return cmp.Or(c.Err(), err)
+		}
+		if err := handle(message); err != nil {
+			return err
+		}
+		if err := message.Ack(); err != nil {
+			return err
+		}
+	}
+}

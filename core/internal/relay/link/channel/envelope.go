@@ -1,0 +1,69 @@
+package channel
+
+import (
+	"regexp"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Party is a session or a person, as its own machine knows it.
+type Party struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Letter is one message for one recipient.
+type Letter struct {
+	Ref string `json:"ref"` // the sender's random name for it, which a resend keeps
+	// After is the letter before, if its receipt is still due. One that comes ahead of that is dropped.
+	After string `json:"after,omitempty"`
+
+	From     Party  `json:"from"`
+	FromKind string `json:"fromKind"`
+	To       Party  `json:"to"`
+	ReplyTo  string `json:"replyTo,omitempty"` // the Ref of a letter that went the other way
+	Chain    int    `json:"chain,omitempty"`
+	Later    bool   `json:"later,omitempty"`
+	Progress bool   `json:"progress,omitempty"` // it leaves the question open
+
+	// Age is the time since it was sent. A date would mean nothing to a machine with another clock.
+	Age time.Duration `json:"age,omitempty"`
+
+	Text     string   `json:"text,omitempty"`
+	LongText bool     `json:"longText,omitempty"` // the text went as an object
+	Files    []string `json:"files,omitempty"`    // their names; each went as an object
+}
+
+// Receipt says how far a letter has come. It holds no free text, since a session may be told of it.
+type Receipt struct {
+	Ref    string      `json:"ref"`
+	State  wire.State  `json:"state"`
+	Reason wire.Reason `json:"reason,omitempty"`
+}
+
+// Card is what one end says about itself. Its first two fields are the same in every protocol.
+type Card struct {
+	Protocol int  `json:"protocol"`
+	Unlinked bool `json:"unlinked,omitempty"` // it has removed the link
+
+	Accept wire.Accept `json:"accept,omitempty"`
+	Agents []Agent     `json:"agents,omitempty"`
+}
+
+// Agent is a session or a person that the other end may message.
+type Agent struct {
+	Party
+	Kind   string `json:"kind"`
+	Status string `json:"status,omitempty"`
+	Folder string `json:"folder,omitempty"`
+}
+
+// Awaited is the last receipt that a sender has for each letter whose fate is still open. With it
+// the other end makes up for receipts that were lost.
+type Awaited []Receipt
+
+var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
+
+// IsID reports whether a word has the form of a Ref, or of a Party's ID.
+func IsID(word string) bool { return idPattern.MatchString(word) }

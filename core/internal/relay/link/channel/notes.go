@@ -1,0 +1,115 @@
+package channel
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"agentrelay.invalid/relay/core/internal/relay/link"
+)
+
+// Each end writes these notes about itself, and the latest of each is kept.
+const (
+	cardNote    = "card"
+	awaitedNote = "awaited"
+)
+
+func noteKey(writer link.End, note string) string { return string(writer) + "." + note }
+
+// PutCard replaces this end's card.
+func (c *Channel) PutCard(ctx context.Context, card Card) error { return c.put(ctx, cardNote, card) }
+
+// PutAwaited replaces this end's list of letters whose fate is open.
+func (c *Channel) PutAwaited(list Awaited) error { return c.put(c.ctx, awaitedNote, list) }
+
+func (c *Channel) put(ctx context.Context, note string, value any) error {
+	key := noteKey(c.here(), note)
+	sealed, err := c.sealer.sealJSON(key, value)
+	if err != nil {
+		return err
+	}
+	_, err = c.notes.Put(ctx, key, sealed)
+	return err
+}
+
+// Cards hands over the other end's card and then each new one, until the channel ends or handle fails.
+func (c *Channel) Cards(handle func(Card) error) error { return watchNote(c, cardNote, handle) }
+
+// AwaitedLists is Cards for the other end's list of letters whose fate is open.
+func (c *Channel) AwaitedLists(handle func(Awaited) error) error {
+	return watchNote(c, awaitedNote, handle)
+}
+
+func watchNote[T any](c *Channel, note string, handle func(T) error) error {
+	key := noteKey(c.there(), note)
+	return c.watch(c.ctx, key, func(sealed []byte) error {
+		var value T
+		if c.sealer.openJSON(key, sealed, &value) != nil {
+			return nil
+		}
+		return handle(value)
+	})
+}
+
+func (c *Channel) watch(ctx context.Context, key string, handle func([]byte) error) error {
+	ctx, stop := context.WithCancel(ctx) // which stops the watcher
+	defer stop()
+	watcher, err := c.notes.Watch(ctx, key, jetstream.IgnoreDeletes())
+	if err != nil {
+		return err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case entry, open := <-watcher.Updates():
+			if !open {
+				return cmp.Or(context.Cause(ctx), nats.ErrConnectionClosed)
+			}
+			if entry == nil { // it marks the end of what was there already
+				continue
+			}
+			if err := handle(entry.Value()); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// Pulse says whether the other end is connected to the server, at each change and until the
+// channel ends. The hub needs no pulse: there the other end is present while the command runs.
+func (c *Channel) Pulse(present func(bool)) error {
+	heard := make(chan *nats.Msg, 16)
+	if _, err := c.conn.ChanSubscribe(c.subject("pulse", string(c.here())), heard); err != nil {
+		return err
+	}
+	beat := func() error { return c.conn.Publish(c.subject("pulse", string(c.there())), nil) }
+	ticker := time.NewTicker(pingInterval)
+	defer ticker.Stop()
+	absent := time.NewTimer(pingInterval)
+	defer absent.Stop()
+	isPresent := false
+	err := beat()
+	for err == nil {
+		select {
+		case <-c.ctx.Done():
+			return c.Err()
+		case <-ticker.C:
+			err = beat()
+		case <-absent.C:
+			isPresent = false
+			present(false)
+		case <-heard:
+			absent.Reset(Silence)
+			if !isPresent {
+				isPresent = true
+				present(true)
+				err = beat() // so that one who has just come need not wait for the next
+			}
+		}
+	}
+	return err
+}

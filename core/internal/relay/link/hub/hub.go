@@ -1,0 +1,164 @@
+// Package hub runs relay-hub for as long as some link uses it, and makes connections to it.
+package hub
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+)
+
+// Code marks the errors of this package.
+const Code = "link_hub"
+
+// patience is how long the hub may take to start, or to take a connection.
+const patience = 30 * time.Second
+
+// Hub is the embedded server of one relay.
+type Hub struct {
+	Dir string // for its data
+
+	mu      sync.Mutex
+	running *process
+}
+
+type process struct {
+	cmd       *exec.Cmd
+	control   *net.UnixConn
+	complaint bytes.Buffer // read it only after stop
+	clients   int
+}
+
+// Connect returns a connection on which the record's ID and Secret log in to the link's own
+// account. The hub starts with the first connection, and stops when the last is closed.
+func (h *Hub) Connect(r link.Record) (net.Conn, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.running == nil {
+		started, err := h.start(r.Via.Hub)
+		if err != nil {
+			return nil, explain(r, err)
+		}
+		h.running = started
+	}
+	p := h.running
+	conn, err := p.connect(r)
+	if err != nil {
+		h.stop(p)
+		complaint, _, _ := strings.Cut(p.complaint.String(), "\n")
+		return nil, explain(r, errors.New(cmp.Or(complaint, "it has stopped")))
+	}
+	p.clients++
+	return &client{Conn: conn, release: sync.OnceFunc(func() { h.release(p) })}, nil
+}
+
+func explain(r link.Record, err error) error {
+	cure := "Check that this disk has room. The link tries again by itself."
+	if disk.IsAbsent(err) {
+		cure = fmt.Sprintf("Put %s back, or install it beside relay and run `relay link %s` again.", link.HubName, r.Name)
+	}
+	failure := problem.New(r.Via.Hub, err, cure)
+	failure.Code = Code
+	return failure
+}
+
+func (h *Hub) start(program string) (*process, error) {
+	if err := disk.EnsureFolder(h.Dir); err != nil {
+		return nil, err
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	p := &process{cmd: exec.Command(program, "serve", h.Dir), control: ours}
+	p.cmd.Env = []string{}
+	p.cmd.Stdin = theirs
+	p.cmd.Stderr = &p.complaint
+	if err := p.cmd.Start(); err != nil {
+		ours.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *process) connect(r link.Record) (net.Conn, error) {
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	_ = p.control.SetDeadline(time.Now().Add(patience)) // it fails only when the write will
+	_, _, err = p.control.WriteMsgUnix([]byte(r.ID+" "+r.Secret), syscall.UnixRights(int(theirs.Fd())), nil)
+	if err == nil {
+		_, err = p.control.Read(make([]byte, 1))
+	}
+	if err != nil {
+		ours.Close()
+		return nil, err
+	}
+	return ours, nil
+}
+
+func (h *Hub) release(p *process) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	p.clients--
+	if p.clients == 0 {
+		h.stop(p)
+	}
+}
+
+// stop loses nothing, as the hub syncs every write.
+func (h *Hub) stop(p *process) {
+	if h.running != p {
+		return
+	}
+	h.running = nil
+	p.control.Close()
+	_ = p.cmd.Process.Kill() // it may have left already
+	_ = p.cmd.Wait()
+}
+
+type client struct {
+	net.Conn
+	release func()
+}
+
+func (c *client) Close() error {
+	defer c.release()
+	return c.Conn.Close()
+}
+
+func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
+	syscall.ForkLock.RLock() // macOS cannot make a socket close-on-exec from the start
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(pair[0])
+		syscall.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	file := os.NewFile(uintptr(pair[0]), "hub")
+	defer file.Close()
+	theirs = os.NewFile(uintptr(pair[1]), "hub")
+	conn, err := net.FileConn(file)
+	if err != nil {
+		theirs.Close()
+		return nil, nil, err
+	}
+	return conn.(*net.UnixConn), theirs, nil
+}
