@@ -40,6 +40,8 @@ type Session struct {
 	Status Status
 	Name   string // what the person called it, if they did; the relay makes an alias of it
 	Pane   string // in tmux
+	// LastTurn says what went wrong with the latest turn, until another begins.
+	LastTurn Turn
 	// Continues is the ID of a session that moved to this process, and got a new one in doing so.
 	Continues string
 	// Unreachable says why the session can take no message at all. It then needs no Inbox.

@@ -13,3 +13,9 @@ const (
 
 // Valid reports whether the status is one of those above.
 func (s Status) Valid() bool { return s == Idle || s == Busy || s == Waiting || s == Ended }
+
+// Turn is how a turn ended. The zero value is one that ran to its end.
+type Turn struct {
+	Failure     string // the tool's words for why the model gave no answer
+	Interrupted bool   // the person stopped it, as with Esc
+}

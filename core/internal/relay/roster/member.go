@@ -24,6 +24,7 @@ type Presence struct {
 	Live        bool // a person always is
 	Status      tool.Status
 	StatusSince time.Time
+	LastTurn    tool.Turn
 	WorkDir     string // where it works now
 	Pane        string
 	Unreachable tool.Obstacle
@@ -65,7 +66,7 @@ func (m *Member) update(session tool.Session) {
 	m.Inbox = session.Inbox
 	m.Presence = Presence{
 		Live: true, Status: session.Status, StatusSince: m.StatusSince, WorkDir: session.Folder, Pane: session.Pane,
-		Unreachable: session.Unreachable, Foreign: session.Foreign,
+		LastTurn: session.LastTurn, Unreachable: session.Unreachable, Foreign: session.Foreign,
 	}
 }
 

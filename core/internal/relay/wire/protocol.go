@@ -14,6 +14,10 @@ type Report struct {
 	Status    string `json:"status"` // a tool.Status
 	Name      string `json:"name"`
 	Pane      string `json:"pane"`
+
+	// How the latest turn ended; see tool.Turn.
+	Failure     string `json:"failure"`
+	Interrupted bool   `json:"interrupted"`
 }
 
 // HookReport is the body of POST /<tool>/hook.
