@@ -32,7 +32,7 @@ func Recipients(list string, agents []Agent) ([]string, error) {
 			continue
 		}
 		for _, agent := range agents {
-			if agent.Kind != Person && !agent.Self && !agent.NoInbox {
+			if agent.Kind != Person && !agent.Self && !agent.NoInbox && agent.Link == "" {
 				add(agent.Name)
 			}
 		}

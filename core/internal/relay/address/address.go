@@ -22,8 +22,24 @@ const (
 	nameRule = "Use up to 64 letters, digits, dots, dashes and underscores, with a letter or digit at each end."
 )
 
-// Parse returns the name in an address: NAME, @NAME or NAME@direct.
-func Parse(typed string) (string, error) { return Name(strings.TrimSuffix(typed, DirectSuffix)) }
+// Parse returns the name in an address: NAME, @NAME or NAME@direct. That of an agent on another
+// machine is the whole of NAME@LINK.
+func Parse(typed string) (string, error) {
+	typed = strings.TrimSuffix(typed, DirectSuffix)
+	name, link, isLinked := strings.Cut(strings.TrimPrefix(typed, "@"), "@")
+	if isLinked && isName(name) && isName(link) {
+		return strings.ToLower(name + "@" + link), nil
+	}
+	return Name(typed)
+}
+
+// Of returns the address of an agent, given its name.
+func Of(name string) string {
+	if strings.Contains(name, "@") {
+		return name
+	}
+	return name + DirectSuffix
+}
 
 // Name returns an agent's name in lower case, without the @ that may lead it.
 func Name(typed string) (string, error) { return check(typed, "@") }
@@ -33,10 +49,14 @@ func Channel(typed string) (string, error) { return check(typed, "#") }
 
 func check(typed, sigil string) (string, error) {
 	name := strings.TrimPrefix(typed, sigil)
-	if name == "" || len(name) > maxName || name != trimName(name) || strings.TrimFunc(name, isNameCharacter) != "" {
+	if !isName(name) {
 		return "", refusal.New(refusal.Invalid, "bad_name", nameRule, "%.80q cannot be a name", typed)
 	}
 	return strings.ToLower(name), nil
+}
+
+func isName(word string) bool {
+	return word != "" && len(word) <= maxName && word == trimName(word) && strings.TrimFunc(word, isNameCharacter) == ""
 }
 
 // Mentions returns each name that follows an @ in text, once. An email address is no mention.

@@ -54,7 +54,7 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 	}
 	withUnread = slices.DeleteFunc(withUnread, func(id string) bool {
 		m := s.Roster.LastSeen(id)
-		return m == nil || !m.IsSession() || !m.Live && !m.Expected
+		return m == nil || !m.IsSession() || m.Link() != "" || !m.Live && !m.Expected
 	})
 	maps.DeleteFunc(spells, func(id string, _ idleSpell) bool { return !slices.Contains(withUnread, id) })
 	if len(withUnread) == 0 {

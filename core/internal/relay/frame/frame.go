@@ -26,11 +26,12 @@ func Message(s spell.Hints, m store.Message, to store.Recipient) string {
 	}
 	lines := []string{
 		fmt.Sprintf("[via Agent Relay — from @%s (%s) to @%s%s · message %d · ref %s]",
-			from, from+address.DirectSuffix, label(to.Name), where, m.ID, to.Ref),
+			from, address.Of(from), label(to.Name), where, m.ID, to.Ref),
 		"[reply: " + s.Send("your reply", replyDestination(m)...) + "]",
 		severalLines(s),
 		"[agents: " + s.Agents() + "]",
 	}
+	lines = append(lines, origin(m)...)
 	for _, file := range m.Files {
 		lines = append(lines, fmt.Sprintf("[attachment %s (%d bytes): %s]", label(file.Name), file.Size, s.Fetch(file.ID)))
 	}
@@ -59,7 +60,7 @@ func replyDestination(m store.Message) []string {
 	if m.Channel != "" {
 		return []string{"channel", m.Channel, "thread_id", strconv.FormatUint(m.Root(), 10)}
 	}
-	return []string{"address", m.From.Name + address.DirectSuffix, "reply_to", strconv.FormatUint(m.ID, 10)}
+	return []string{"address", address.Of(m.From.Name), "reply_to", strconv.FormatUint(m.ID, 10)}
 }
 
 // label keeps a name on its line and inside its brackets, whatever the store holds.

@@ -30,6 +30,9 @@ func (l *limiter) allow(m store.Message) error {
 		return refusal.New(refusal.TooMany, "too_many_replies", "Stop here, and tell your user. A message from a person to this session starts the count again.",
 			"sessions have answered each other %d times in a row", maxChain)
 	}
+	if m.Origin != nil { // its link paces it, since what waited through an outage comes all at once
+		return nil
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	old := func(sent time.Time) bool { return m.Sent.Sub(sent) >= sendWindow }

@@ -25,6 +25,8 @@ type Office struct {
 	Events *events.Bus
 	// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
 	Awaited func(agent string) []uint64
+	// Crossing refuses a sender who may not write over a link, or says that the link is down.
+	Crossing func(sender roster.Member, link string) (notice string, err error)
 
 	sends limiter
 }
@@ -51,13 +53,18 @@ func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error)
 	if err != nil {
 		return wire.Receipt{}, err
 	}
+	return o.accept(e)
+}
+
+// accept stores a message that has been addressed, if the limits allow it.
+func (o *Office) accept(e *envelope) (_ wire.Receipt, err error) {
 	if e.Chain, err = o.chainOf(e); err != nil {
 		return wire.Receipt{}, err
 	}
 	if err := o.keep(e); err != nil {
 		return wire.Receipt{}, err
 	}
-	receipt := wire.Receipt{ID: e.ID, From: sender.Name, To: []string{}, Notices: e.notices[:min(len(e.notices), maxNotices)]}
+	receipt := wire.Receipt{ID: e.ID, From: e.sender.Name, To: []string{}, Notices: e.notices[:min(len(e.notices), maxNotices)]}
 	for _, to := range e.To {
 		receipt.To = append(receipt.To, to.Name)
 	}

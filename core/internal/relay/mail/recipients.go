@@ -121,6 +121,9 @@ func (o *Office) addRecipient(e *envelope, m roster.Member, calledBy string) err
 	if obstacle := e.view.Obstacle(m); obstacle.Refuses {
 		return refusal.New(refusal.Conflict, "refused", obstacle.Fix, "%s", obstacle.Cause)
 	}
+	if err := o.crossLink(e, m); err != nil {
+		return err
+	}
 	for _, notice := range []string{e.view.Notice(m), absence(m), o.moveNotice(e, m, calledBy)} {
 		if notice != "" {
 			e.notices = append(e.notices, notice)

@@ -63,12 +63,17 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 		progress.Reply = new(t.Store.Present(reply))
 		return progress, err
 	}
+	if delivery.There.Failed() {
+		return progress, neverArrives(to, delivery.There)
+	}
 	recipient, err := v.WithID(to.ID, to.Name)
 	if err != nil && progress.State != wire.Kept {
 		return progress, endedWithoutReply(recipient, to, delivery)
 	}
 	read := t.waits.renew(question.ID, to.ID, !delivery.Unread)
 	switch {
+	case progress.State == wire.Held && to.Link() != "":
+		progress.Notice = heldThere(to, delivery.There)
 	case progress.State == wire.Held:
 		progress.Notice = v.Notice(recipient)
 	case recipient.Status == tool.Waiting:

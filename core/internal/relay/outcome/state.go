@@ -21,7 +21,7 @@ type Tracker struct {
 }
 
 // furthestBehindFirst orders the states, for a message with several recipients.
-var furthestBehindFirst = []wire.State{wire.Ended, wire.Held, wire.Kept, wire.Queued, wire.Unread, wire.Read, wire.Replied}
+var furthestBehindFirst = []wire.State{wire.Refused, wire.Declined, wire.Ended, wire.Held, wire.Kept, wire.Queued, wire.Unread, wire.Read, wire.Replied}
 
 // Standing says how far a message has come with each of its recipients.
 func (t *Tracker) Standing(v roster.View, m store.Message) (wire.Standing, error) {
@@ -46,12 +46,18 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 	switch {
 	case delivery.Reply != 0:
 		return wire.Replied
+	case delivery.There.Failed():
+		return delivery.There.State
 	case !delivery.Unread:
 		return wire.Read
+	case delivery.Queued && to.Link() != "":
+		return wire.Queued
 	case !live && m.Later:
 		return wire.Kept
 	case !live:
 		return wire.Ended
+	case to.Link() != "":
+		return delivery.There.State
 	case v.Obstacle(*recipient).Cause != "":
 		return wire.Held
 	case delivery.Queued && delivery.Reminders == 0:

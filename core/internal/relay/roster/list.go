@@ -10,7 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-// List returns who can be messaged: sessions by tool, then people.
+// List returns who can be messaged: sessions by tool, then people, and then the same for each link.
 func (r *Roster) List(v View) ([]wire.Agent, error) {
 	list := []wire.Agent{}
 	for _, m := range v.members.where(func(m *Member) bool { return m.Live }) {
@@ -19,6 +19,10 @@ func (r *Roster) List(v View) ([]wire.Agent, error) {
 			return nil, err
 		}
 		if m.IsAway() && unread == 0 {
+			continue
+		}
+		if m.Link() != "" {
+			list = append(list, listLinked(m, unread))
 			continue
 		}
 		agent := wire.Agent{Name: m.Name, Address: m.Name + address.DirectSuffix, Kind: m.Kind, Status: "available", Unread: unread}
@@ -35,7 +39,7 @@ func (r *Roster) List(v View) ([]wire.Agent, error) {
 		list = append(list, agent)
 	}
 	slices.SortFunc(list, func(a, b wire.Agent) int {
-		return cmp.Or(cmp.Compare(kindOrder(a.Kind), kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Link, b.Link), cmp.Compare(kindOrder(a.Kind), kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
 	})
 	return list, nil
 }

@@ -55,6 +55,9 @@ func onlyOne(name string, sessions []*Member) (Member, error) {
 }
 
 func (v View) unknown(name string) error {
+	if _, link, isLinked := strings.Cut(name, "@"); isLinked {
+		return v.unknownThere(name, link)
+	}
 	var known []string
 	for _, m := range v.members.where(func(m *Member) bool { return m.Live && !m.IsAway() }) {
 		known = append(known, m.Name)

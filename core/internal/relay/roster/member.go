@@ -29,6 +29,7 @@ type Presence struct {
 	Pane        string
 	Unreachable tool.Obstacle
 	Foreign     bool
+	FolderThere string // of a member on another machine
 }
 
 // IsSession reports whether the member is no person.
@@ -48,7 +49,9 @@ func (m *Member) endedAs(kind, login, id string) bool {
 }
 
 // HasDied reports whether a live session's process is known to be gone.
-func (m *Member) HasDied() bool { return m.Live && m.IsSession() && !m.Foreign && !m.Process.Alive() }
+func (m *Member) HasDied() bool {
+	return m.Live && m.IsSession() && !m.Foreign && m.Link() == "" && !m.Process.Alive()
+}
 
 // update takes what a tool says of the running session.
 func (m *Member) update(session tool.Session) {

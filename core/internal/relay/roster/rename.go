@@ -20,6 +20,8 @@ func (r *Roster) Rename(from, to string) (wire.Renamed, error) {
 	switch {
 	case session.ID == "":
 		return wire.Renamed{}, err
+	case session.Link() != "":
+		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
 	case !session.IsSession():
 		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
 	case name == address.Everyone:

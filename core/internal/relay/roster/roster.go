@@ -61,6 +61,9 @@ func Load(config Config) (*Roster, error) {
 	for _, agent := range agents {
 		m := Member{Agent: agent}
 		m.Live = !m.IsSession() || m.Process != peer.Process{} && tools.ByID(m.Kind) != nil
+		if m.Link() != "" {
+			m.Live = m.Seen.IsZero()
+		}
 		loaded.members = append(loaded.members, m)
 	}
 	loaded.reindex()

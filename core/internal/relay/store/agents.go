@@ -36,6 +36,8 @@ type Agent struct {
 	Given    string `json:"given,omitempty"`    // what the person called the session in its own tool
 	Expected bool   `json:"expected,omitempty"` // a message is kept for the session's resume
 	Visitor  bool   `json:"visitor,omitempty"`  // a person who has sent nothing
+
+	Claims string `json:"claims,omitempty"` // the kind that an agent on another machine says it is
 }
 
 // Agents returns every agent that has not expired.

@@ -26,6 +26,9 @@ func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 	if m.Channel != "" || len(m.To) == 0 {
 		return Delivery{}, false
 	}
+	if m.Origin != nil && m.ReplyTo == 0 { // its own machine found that it answers nothing
+		return Delivery{}, false
+	}
 	if m.ReplyTo != 0 {
 		awaited = []uint64{m.ReplyTo}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -90,10 +91,14 @@ func copies(folder host.Folder) (paths []string, err error) {
 // spares those that may belong to a store that was set aside.
 func (s *Store) removeOrphans() error {
 	spareUntil := lastSetAside(s.folder)
+	waiting, err := s.heldFiles()
+	if err != nil {
+		return err
+	}
 	paths, err := copies(s.folder)
 	for _, path := range paths {
 		id, _, _ := strings.Cut(filepath.Base(path), "-")
-		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) {
+		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) || slices.Contains(waiting, id) {
 			continue
 		}
 		info, statErr := os.Lstat(path)

@@ -24,7 +24,8 @@ type Message struct {
 	Channel string      `json:"channel,omitempty"`
 	Thread  uint64      `json:"thread,omitempty"`
 	Files   []File      `json:"files,omitempty"`
-	Later   bool        `json:"later,omitempty"` // it is kept for a session's resume
+	Later   bool        `json:"later,omitempty"`  // it is kept for a session's resume
+	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
 }
 
 // Recipient is one agent's claim on a message.
@@ -81,7 +82,7 @@ func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 			return err
 		}
 	}
-	return errors.Join(noteAnswer(tx, *m, awaited), received.in(tx).SetSequence(m.ID))
+	return errors.Join(noteArrival(tx, *m), noteAnswer(tx, *m, awaited), received.in(tx).SetSequence(m.ID))
 }
 
 type entry struct {

@@ -28,6 +28,7 @@ type Delivery struct {
 	Reply     uint64    `json:"reply,omitempty"`     // the message that answered it
 	Reminders int       `json:"reminders,omitempty"` // how often its pointer was queued again
 	Declined  bool      `json:"declined,omitempty"`  // the person may have kept it from the session
+	There     Fate      `json:"there,omitzero"`      // if the recipient is on another machine
 }
 
 func (m Message) deliveryEntry(to Recipient) entry {

@@ -59,6 +59,10 @@ type Agent struct {
 	Aliases Names  `json:"aliases,omitempty"` // other names that reach it
 	NoInbox bool   `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
 	Self    bool   `json:"self,omitempty"`    // it is the session that asks
+
+	// Link names the other machine that it is on. Kind and Status are then what that machine says.
+	Link        string `json:"link,omitempty"`
+	FolderThere string `json:"folderThere,omitempty"`
 }
 
 // Renamed answers POST /rename.
@@ -83,6 +87,9 @@ type Message struct {
 	Channel string    `json:"channel,omitempty"`
 	Thread  uint64    `json:"thread,omitempty"` // the post that began the thread
 	Files   []File    `json:"files,omitempty"`
+
+	// Written is when a message from another machine was sent there. Sent is when it arrived.
+	Written time.Time `json:"written,omitzero"`
 }
 
 // Messages answers GET /inbox and GET /posts.

@@ -1,0 +1,141 @@
+package roster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// An agent on another machine is a member too, named NAME@LINK. It counts as a session whatever
+// it claims to be, so that it has none of a person's rights.
+
+const (
+	// linkedKind is the Kind of every such member.
+	linkedKind = "linked"
+
+	// Offline is the status of such a member while its link is down.
+	Offline tool.Status = "offline"
+
+	// maxLinked bounds the members that one link can make the roster remember.
+	maxLinked = 1000
+)
+
+// Linked makes the member for an agent on another machine. It is not live.
+func Linked(link, id, name, claims string) Member {
+	party := store.Party{ID: store.LinkedID(link, id), Name: name + "@" + link}
+	return Member{Agent: store.Agent{Party: party, Kind: linkedKind, Claims: claims}}
+}
+
+// SetLinked takes a link's list of who is there. Those that it leaves out have ended.
+func (r *Roster) SetLinked(link string, there []Member) error {
+	return r.change(func(c *table) error {
+		for _, m := range c.members.where(func(m *Member) bool { return m.Live && m.Link() == link }) {
+			if !slices.ContainsFunc(there, func(other Member) bool { return other.ID == m.ID }) {
+				m.end()
+			}
+		}
+		for _, now := range there {
+			m := c.members.find(func(m *Member) bool { return m.ID == now.ID })
+			if m == nil {
+				c.members = append(c.members, Member{})
+				m = &c.members[len(c.members)-1]
+			}
+			now.Live = true
+			now.Joined = m.Joined
+			if !m.Live {
+				now.Joined = time.Now()
+			}
+			now.StatusSince = m.StatusSince
+			if now.Status != m.Status {
+				now.StatusSince = time.Now()
+			}
+			*m = now
+		}
+		c.trimLinked(link)
+		return nil
+	})
+}
+
+// SetOffline notes that nothing is known of how a link's agents stand.
+func (r *Roster) SetOffline(link string) error {
+	return r.change(func(c *table) error {
+		for _, m := range c.members.where(func(m *Member) bool { return m.Live && m.Link() == link }) {
+			m.Status = Offline
+		}
+		return nil
+	})
+}
+
+// MeetLinked returns the member that a message from another machine came from. One that the
+// link's list does not name has ended.
+func (r *Roster) MeetLinked(sender Member) (Member, error) {
+	if known := r.LastSeen(sender.ID); known != nil {
+		return *known, nil
+	}
+	sender.Seen = time.Now()
+	err := r.change(func(c *table) error {
+		if c.ByID(sender.ID) == nil {
+			c.members = append(c.members, sender)
+			c.trimLinked(sender.Link())
+		}
+		return nil
+	})
+	return sender, err
+}
+
+// trimLinked forgets the ended members that joined first, if a link has too many.
+func (c *table) trimLinked(link string) {
+	excess := len(c.members.where(func(m *Member) bool { return m.Link() == link })) - maxLinked
+	c.members = slices.DeleteFunc(c.members, func(m Member) bool {
+		goes := excess > 0 && !m.Live && m.Link() == link
+		if goes {
+			excess--
+		}
+		return goes
+	})
+}
+
+// LinkedTo returns the live members of a link, or with "", those of this machine.
+func (v View) LinkedTo(link string) []*Member {
+	return v.members.where(func(m *Member) bool { return m.Live && m.Link() == link })
+}
+
+// Links returns the links that have a live member.
+func (r *Roster) Links() (links []string) {
+	for _, m := range r.current.Load().members.where(func(m *Member) bool { return m.Live && m.Link() != "" }) {
+		if !slices.Contains(links, m.Link()) {
+			links = append(links, m.Link())
+		}
+	}
+	return links
+}
+
+// unknownThere is unknown for a name on another machine.
+func (v View) unknownThere(name, link string) error {
+	var known []string
+	for _, m := range v.LinkedTo(link) {
+		known = append(known, m.Name)
+	}
+	slices.Sort(known)
+	hint := "`relay links` shows the linked machines, and who is there."
+	if len(known) > 0 {
+		hint = fmt.Sprintf("Choose from: %.400s.", strings.Join(known, ", "))
+	}
+	return refusal.New(refusal.NotFound, "unknown_name", hint, "nobody is called @%s", name)
+}
+
+// listLinked shows what the other machine claims. Its folder is not one of this machine's.
+func listLinked(m *Member, unread int) wire.Agent {
+	return wire.Agent{
+		Name: m.Name, Address: address.Of(m.Name), Link: m.Link(), Kind: m.Claims,
+		Status: string(cmp.Or(m.Status, Offline)), Unread: unread, FolderThere: m.FolderThere,
+	}
+}

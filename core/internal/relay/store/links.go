@@ -1,0 +1,222 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// These buckets are made when a link first needs them.
+const (
+	arrivals bucket = "arrivals" // link, a colon, the sender's ref → Arrival
+	held     bucket = "held"     // id → Message, until a person decides
+)
+
+// Origin is where a message from another machine came from.
+type Origin struct {
+	Link    string    `json:"link"`
+	Ref     string    `json:"ref"`            // the sender's name for it
+	Written time.Time `json:"written"`        // when it was sent there, by this machine's clock
+	Held    uint64    `json:"held,omitempty"` // its id while it waited for approval
+}
+
+// Arrival is what became of a message from another machine. It outlives the message, so that a
+// resend is never taken for a new one.
+type Arrival struct {
+	Message uint64      `json:"message,omitempty"` // its id, if it was let in
+	To      string      `json:"to,omitempty"`
+	State   wire.State  `json:"state,omitempty"` // otherwise: held, declined or refused
+	Reason  wire.Reason `json:"reason,omitempty"`
+}
+
+// LinkedID is the id here of what the other end of a link knows by an id of its own.
+func LinkedID(link, id string) string { return link + ":" + id }
+
+// SplitID is the reverse of LinkedID. The link is empty for an agent of this machine.
+func SplitID(linked string) (link, id string) {
+	if link, id, found := strings.Cut(linked, ":"); found {
+		return link, id
+	}
+	return "", linked
+}
+
+// Link names the machine that a party is on, or is empty for this one.
+func (p Party) Link() string {
+	link, _ := SplitID(p.ID)
+	return link
+}
+
+// Arrival returns what became of a message that came over a link.
+func (s *Store) Arrival(link, ref string) (found Arrival, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error { return arrivals.get(tx, []byte(LinkedID(link, ref)), &found) })
+	return found, err
+}
+
+func (b bucket) get(tx *bolt.Tx, key []byte, into any) error {
+	if b.in(tx) == nil || b.in(tx).Get(key) == nil {
+		return ErrNotFound
+	}
+	return json.Unmarshal(b.in(tx).Get(key), into)
+}
+
+// settle notes an arrival, and ends any wait for approval.
+func settle(tx *bolt.Tx, origin Origin, arrival Arrival) error {
+	all, err := tx.CreateBucketIfNotExists([]byte(arrivals))
+	if err != nil {
+		return err
+	}
+	if origin.Held != 0 {
+		if err := held.in(tx).Delete(idKey(origin.Held)); err != nil {
+			return err
+		}
+	}
+	return put(all, []byte(LinkedID(origin.Link, origin.Ref)), arrival)
+}
+
+// noteArrival shares a transaction with a new message, so that it is stored once whatever happens.
+func noteArrival(tx *bolt.Tx, m Message) error {
+	if m.Origin == nil {
+		return nil
+	}
+	return settle(tx, *m.Origin, Arrival{Message: m.ID, To: m.To[0].ID})
+}
+
+// TurnAway notes that a message was refused or declined.
+func (s *Store) TurnAway(origin Origin, state wire.State, reason wire.Reason) error {
+	return s.db.Update(func(tx *bolt.Tx) error { return settle(tx, origin, Arrival{State: state, Reason: reason}) })
+}
+
+// Hold keeps a message apart from all that a session can reach, and sets its ID. No message has that id.
+func (s *Store) Hold(m *Message) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		waiting, err := tx.CreateBucketIfNotExists([]byte(held))
+		if err != nil {
+			return err
+		}
+		if err := settle(tx, Origin{Link: m.Origin.Link, Ref: m.Origin.Ref}, Arrival{State: wire.Held, Reason: wire.ForApproval}); err != nil {
+			return err
+		}
+		if m.ID, err = messages.in(tx).NextSequence(); err != nil {
+			return err
+		}
+		m.Origin.Held = m.ID
+		return put(waiting, idKey(m.ID), m)
+	})
+}
+
+// HeldMessage returns one message that waits for approval.
+func (s *Store) HeldMessage(id uint64) (m Message, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error { return held.get(tx, idKey(id), &m) })
+	return m, err
+}
+
+// EachHeld visits the messages that wait for approval, oldest first.
+func (s *Store) EachHeld(visit func(Message)) error {
+	return s.db.View(func(tx *bolt.Tx) error {
+		if held.in(tx) == nil {
+			return nil
+		}
+		return held.in(tx).ForEach(func(_, data []byte) error {
+			var m Message
+			if err := json.Unmarshal(data, &m); err != nil {
+				return err
+			}
+			visit(m)
+			return nil
+		})
+	})
+}
+
+// heldFiles returns the ids of the attachments that wait with their messages.
+func (s *Store) heldFiles() (ids []string, err error) {
+	err = s.EachHeld(func(m Message) {
+		for _, file := range m.Files {
+			ids = append(ids, file.ID)
+		}
+	})
+	return ids, err
+}
+
+// Outgoing is a message for one agent on another machine.
+type Outgoing struct {
+	To string
+	ID uint64
+}
+
+// Unsent lists what the other end of a link has yet to store, in the order of sending.
+func (s *Store) Unsent(link string) ([]Outgoing, error) { return s.outgoing(queued, link) }
+
+// UnreadThere lists what has yet to be read at the other end of a link, in the order of sending.
+func (s *Store) UnreadThere(link string) ([]Outgoing, error) { return s.outgoing(unread, link) }
+
+func (s *Store) outgoing(list bucket, link string) (all []Outgoing, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		cursor, prefix := list.in(tx).Cursor(), []byte(LinkedID(link, ""))
+		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
+			to, id, _ := bytes.Cut(key, []byte{0})
+			all = append(all, Outgoing{string(to), binary.BigEndian.Uint64(id)})
+		}
+		return nil
+	})
+	slices.SortStableFunc(all, func(a, b Outgoing) int { return cmp.Compare(a.ID, b.ID) })
+	return all, err
+}
+
+// Fate is what another machine has said of a message.
+type Fate struct {
+	State  wire.State  `json:"state"`
+	Reason wire.Reason `json:"reason,omitempty"`
+}
+
+// Failed reports whether the message will never reach its recipient.
+func (f Fate) Failed() bool { return f.State == wire.Refused || f.State == wire.Declined }
+
+// IsFinal reports whether no later word can change the fate.
+func (f Fate) IsFinal() bool { return f.Failed() || f.State == wire.Read }
+
+// NoteFates records how far messages have come on another machine. None of them is sent again.
+func (s *Store) NoteFates(fates map[Outgoing]Fate) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		for out, fate := range fates {
+			delivery, err := loadDelivery(tx, out.To, out.ID)
+			if err != nil || delivery.There.IsFinal() {
+				continue // expired, or settled
+			}
+			delivery.There = fate
+			key := listKey(out.To, out.ID)
+			err = errors.Join(put(received.in(tx), key, delivery), queued.in(tx).Delete(key))
+			if err == nil && fate.IsFinal() {
+				err = unread.in(tx).Delete(key)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// ForgetArrivals drops what is known of a link's messages, once the link is gone.
+func (s *Store) ForgetArrivals(link string) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		if arrivals.in(tx) == nil {
+			return nil
+		}
+		cursor, prefix := arrivals.in(tx).Cursor(), []byte(LinkedID(link, ""))
+		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Seek(prefix) {
+			if err := cursor.Delete(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
