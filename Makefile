@@ -8,24 +8,28 @@ PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 export CGO_ENABLED := 0
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test lint vet e2e stress bench picture install dist clean
+.PHONY: build test race lint vet e2e stress bench picture install dist clean
 
-build: ## the program, as .build/relay
-	$(BUILD) -o .build/relay ./cmd/relay
+build: ## the programs, as .build/relay and .build/relay-hub
+	$(BUILD) -o .build/ ./cmd/relay ./cmd/relay-hub
 
 test: ## everything that needs only Go
 	go test -p 4 ./... # several packages mostly wait
 
-lint: vet ## needs golangci-lint and npm
+race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race -timeout 20m ./core/internal/relay/... ./core/messaging
+
+lint: vet build ## needs golangci-lint and npm
 	$(GOLANGCI_LINT) run
 	.ci/lint-plugin
 	.ci/check-promises
+	.ci/check-size .build/relay
 
 vet:
 	GOOS=linux go vet -tags e2e ./...
 	GOOS=darwin go vet -tags e2e ./...
 
-e2e: ## the real coding tools, installed with npm into .tools, and upgrades from the first release
+e2e: ## the real coding tools, installed with npm into .tools, and upgrades from each release
 	.ci/install-tools
 	.ci/install-release
 	go test -tags e2e -count=1 -timeout 45m ./core/internal/e2e
@@ -49,13 +53,13 @@ picture: build ## the README's pictures, from the real program; needs tmux
 
 install: build ## into PREFIX/bin
 	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 .build/relay "$(DESTDIR)$(PREFIX)/bin/relay"
+	install -m 755 .build/relay .build/relay-hub "$(DESTDIR)$(PREFIX)/bin"
 
 dist: ## archives and their checksums, in .build/dist
 	rm -rf .build/dist && mkdir -p .build/dist
 	set -e; for platform in $(PLATFORMS); do \
-		GOOS=$${platform%_*} GOARCH=$${platform#*_} $(BUILD) -o .build/$$platform/relay ./cmd/relay; \
-		tar -czf .build/dist/relay_$(VERSION)_$$platform.tar.gz README.md docs -C .build/$$platform relay; \
+		GOOS=$${platform%_*} GOARCH=$${platform#*_} $(BUILD) -o .build/$$platform/ ./cmd/relay ./cmd/relay-hub; \
+		tar -czf .build/dist/relay_$(VERSION)_$$platform.tar.gz README.md docs -C .build/$$platform relay relay-hub; \
 	done
 	cd .build/dist && shasum -a 256 *.tar.gz > checksums.txt
 

@@ -23,7 +23,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # the upgrade tests build the first release from its commit
+          fetch-depth: 0 # the upgrade tests build each release from its commit
           persist-credentials: false
 
       - uses: actions/setup-go@v6
@@ -34,14 +34,16 @@ jobs:
         with:
           node-version: 22
 
-      - name: Install zsh, and allow the namespaces that sandboxes and mount tests use
+      - name: Install shells and ssh, and allow the namespaces that sandboxes and mount tests use
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes zsh
+          sudo apt-get install --yes zsh fish tcsh openssh-client openssh-server iproute2
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
 
       - run: make test
+
+      - run: make race
 
       - name: Run the tests that need root
         if: runner.os == 'Linux'
@@ -49,3 +51,7 @@ jobs:
 
       - run: make e2e
         if: ${{ !cancelled() }}
+
+      - name: Link machines over a real ssh, which needs root
+        if: ${{ !cancelled() && runner.os == 'Linux' }}
+        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -tags e2e -run LinkOverSSH ./core/internal/e2e

@@ -66,6 +66,10 @@ func newRig(t testing.TB) *rig {
 	r.Speller = spell.Speller{Probe: host.ProbeIn(string(r.folder)), Socket: r.folder.Socket(r.host.UID)}
 	t.Cleanup(func() {
 		r.stop()
+		races, _ := filepath.Glob(filepath.Join(root, "race.*")) // see race_test.go
+		for _, report := range races {
+			t.Error(testkit.Read(t, report))
+		}
 		testkit.Must(t, os.RemoveAll(root))
 	})
 	program, err := os.Executable()

@@ -127,7 +127,11 @@ func (o outcome) String() string { return fmt.Sprintf("exit %d\n%s%s", o.exit, o
 // relay runs the binary to its end.
 func (m *machine) relay(args ...string) outcome {
 	m.t.Helper()
-	cmd := m.command(args...)
+	return m.finish(m.command(args...))
+}
+
+func (m *machine) finish(cmd *exec.Cmd) outcome {
+	m.t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()

@@ -8,7 +8,7 @@ import (
 )
 
 func TestCommandsMeetTheFirstReleasesRelay(t *testing.T) {
-	m, _ := releasedHome(t)
+	m, _ := releasedHome(t, firstRelease)
 	for command, want := range map[string]string{
 		"agents": "bob", "send bob hello": "Sent", "message list general": "@bob", "message inbox check --as bob": "first",
 	} {

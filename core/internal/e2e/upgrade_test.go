@@ -11,84 +11,92 @@ import (
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
-// releasedHome is a home that the first release has set up, with its relay running and two
-// unread messages for bob. It returns the home as it was before that.
-func releasedHome(t *testing.T) (*machine, testkit.Tree) {
+// homeWithTools has two Claude logins, the other tools, a plugin of the person's and a file to attach.
+func homeWithTools(t *testing.T) *machine {
 	m := newMachine(t, "home")
 	m.write(".claude/settings.json", "{\n\t\"model\": \"opus\"\n}\n")
 	m.write(".claude-work/.claude.json", "{}")
 	m.write(".config/opencode/plugins/agent-relay.js", "// theirs\n")
+	m.write(".codex/config.toml", "")
+	m.write(".pi/agent/settings.json", "{}")
 	testkit.Write(t, filepath.Join(m.project, "notes.txt"), "attached words")
-	found := testkit.Snapshot(t, m.home)
 	t.Cleanup(func() { m.relay("uninstall", "--yes") })
+	return m
+}
+
+// releasedHome is a home that a release has set up, with its relay running and two unread
+// messages for bob. It returns the home as it was before that.
+func releasedHome(t *testing.T, release string) (*machine, testkit.Tree) {
+	m := homeWithTools(t)
+	found := testkit.Snapshot(t, m.home)
 	for _, command := range []string{
 		"init --yes", "message inbox check --as bob", "message dm send bob first --file notes.txt", "message post general @bob",
 	} {
-		if output, err := m.released(strings.Fields(command)...); err != nil {
-			t.Fatalf("%s: %v\n%s", command, err, output)
+		if got := m.runRelease(release, strings.Fields(command)...); got.exit != 0 {
+			t.Fatalf("%s: %v", command, got)
 		}
 	}
 	return m, found
 }
 
-// released runs the binary that .ci/install-release builds.
-func (m *machine) released(args ...string) (string, error) {
-	cmd := m.command(args...)
-	path, err := filepath.Abs("../../../.tools/release/relay")
-	must(m.t, err)
-	cmd.Path = path
-	output, err := cmd.CombinedOutput()
-	return string(output), err
-}
-
 func TestAReleasedHomeUpgradesWhole(t *testing.T) {
-	m, found := releasedHome(t)
-	m.mustRelay("init", "--yes")
-	if settings := testkit.Read(t, filepath.Join(m.home, ".claude/settings.json")); strings.Contains(settings, "PreToolUse") {
-		t.Errorf("the upgrade widened the grant:\n%s", settings)
-	}
-	for command, wants := range map[string][]string{
-		"status":                       {"init --reply-hook"},
-		"log":                          {"first", "@bob"},
-		"message list general":         {"@bob"},
-		"message inbox check --as bob": {"first", "notes.txt", "#general"},
-	} {
-		output := m.mustRelay(strings.Fields(command)...)
-		for _, want := range wants {
-			if !strings.Contains(output, want) {
-				t.Errorf("%s lacks %q:\n%s", command, want, output)
+	forEachRelease(t, func(t *testing.T, release string) {
+		m, found := releasedHome(t, release)
+		m.mustRelay("init", "--yes")
+		if settings := testkit.Read(t, filepath.Join(m.home, ".claude/settings.json")); strings.Contains(settings, "PreToolUse") != (release != firstRelease) {
+			t.Errorf("the upgrade changed the grant:\n%s", settings)
+		}
+		if status := m.mustRelay("status"); release == firstRelease && !strings.Contains(status, "init --reply-hook") {
+			t.Errorf("status does not offer the reply hook:\n%s", status)
+		}
+		for command, wants := range map[string][]string{
+			"log":                          {"first", "@bob"},
+			"message list general":         {"@bob"},
+			"message inbox check --as bob": {"first", "notes.txt", "#general"},
+		} {
+			output := m.mustRelay(strings.Fields(command)...)
+			for _, want := range wants {
+				if !strings.Contains(output, want) {
+					t.Errorf("%s lacks %q:\n%s", command, want, output)
+				}
 			}
 		}
-	}
-	copies, _ := filepath.Glob(filepath.Join(m.home, ".agent-relay-setup/attachments/*"))
-	if len(copies) != 1 || testkit.Read(t, copies[0]) != "attached words" {
-		t.Errorf("the attachments are %q", copies)
-	}
-	if output, err := m.released("init", "--yes"); err == nil || !strings.Contains(output, "newer relay") {
-		t.Errorf("the first release did not refuse the new record: %v\n%s", err, output)
-	}
-	m.mustRelay("uninstall", "--yes")
-	found.Check(t, m.home)
+		copies, _ := filepath.Glob(filepath.Join(m.home, ".agent-relay-setup/attachments/*"))
+		if len(copies) != 1 || testkit.Read(t, copies[0]) != "attached words" {
+			t.Errorf("the attachments are %q", copies)
+		}
+		if got := m.runRelease(firstRelease, "init", "--yes"); got.exit == 0 || !strings.Contains(got.String(), "newer relay") {
+			t.Errorf("the first release did not refuse the new record: %v", got)
+		}
+		m.mustRelay("uninstall", "--yes")
+		found.Check(t, m.home)
+	})
 }
 
 func TestAReleasedHomeUninstallsWithoutAnUpgrade(t *testing.T) {
-	m, found := releasedHome(t)
-	m.mustRelay("uninstall", "--yes")
-	found.Check(t, m.home)
+	forEachRelease(t, func(t *testing.T, release string) {
+		m, found := releasedHome(t, release)
+		m.mustRelay("uninstall", "--yes")
+		found.Check(t, m.home)
+	})
 }
 
 func TestADisableLeavesTheReleasedProbeWorking(t *testing.T) {
-	m, _ := releasedHome(t)
-	m.mustRelay("disable", "opencode", "--yes")
-	if output, err := m.released("message", "inbox", "check", "--as", "bob"); err != nil || !strings.Contains(output, "first") {
-		t.Errorf("%v\n%s", err, output)
-	}
+	forEachRelease(t, func(t *testing.T, release string) {
+		m, _ := releasedHome(t, release)
+		m.mustRelay("disable", "opencode", "--yes")
+		if got := m.runRelease(release, "message", "inbox", "check", "--as", "bob"); got.exit != 0 || !strings.Contains(got.stdout, "first") {
+			t.Error(got)
+		}
+	})
 }
 
 func TestAReleasedHomeThatWasRenamedUninstalls(t *testing.T) {
-	m, found := releasedHome(t)
-	must(t, os.Rename(m.home, m.home+"-renamed"))
-	m.home += "-renamed"
-	m.mustRelay("uninstall", "--yes")
-	found.Check(t, m.home)
+	forEachRelease(t, func(t *testing.T, release string) {
+		m, found := releasedHome(t, release)
+		must(t, os.Rename(m.home, m.home+"-renamed"))
+		m.home += "-renamed"
+		m.mustRelay("uninstall", "--yes")
+		found.Check(t, m.home)
+	})
 }
