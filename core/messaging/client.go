@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -14,10 +13,8 @@ import (
 	"os/user"
 	"slices"
 	"strconv"
-	"strings"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tools"
@@ -136,30 +133,5 @@ func (c *Client) Posts(ctx context.Context, channel string, limit uint) ([]Messa
 
 func call[T any](ctx context.Context, client wire.Client, method, path string, body io.Reader) (T, error) {
 	answer, err := wire.Call[T](ctx, client, method, path, body)
-	return answer, explain(client, err)
-}
-
-// explain gives an error its hint, and a refusal the relay's code for it.
-func explain(client wire.Client, err error) error {
-	explained := wire.Explain(client.Socket, err)
-	refusal, refused := errors.AsType[*wire.Error](err)
-	if !refused {
-		return explained
-	}
-	if isFromOlderRelay(refusal) {
-		return &problem.Error{
-			Code: "relay_outdated", Cause: errors.New("the running relay is from an earlier release, which cannot do that"),
-			Hint: "Run `relay init --yes`, which replaces it and keeps its messages.",
-		}
-	}
-	problem.From(explained).Code = refusal.Code
-	return explained
-}
-
-// isFromOlderRelay knows a relay that lacks a route or parameter by its words, since the first
-// release gives those refusals no code of their own.
-func isFromOlderRelay(refusal *wire.Error) bool {
-	lacksRoute := strings.HasPrefix(refusal.Message, "the relay has no route ")
-	lacksParameter := strings.HasPrefix(refusal.Message, "/") && strings.Contains(refusal.Message, " takes no ")
-	return lacksRoute || lacksParameter
+	return answer, wire.Explain(client.Socket, err)
 }

@@ -139,12 +139,20 @@ func TestWaitAllYieldsEachOutcomeAndMarksNothing(t *testing.T) {
 	quick.must(r.reply(quick.read(), "here"))
 
 	var news []string
+	answered := false
+	killWhenDue := func() { // however long the reply and the news take
+		if answered && strings.Contains(strings.Join(news, "\n"), "@claude-slow") {
+			doomed.kill()
+		}
+	}
 	next, stop := iter.Pull(alice.WaitAll(t.Context(), sent, func(said string) {
 		news = append(news, said)
-		doomed.kill()
+		killWhenDue()
 	}))
 	defer stop()
 	outcome, _ := next()
+	answered = true
+	killWhenDue()
 	same(t, outcome.Reply.Text, "here")
 	same(t, alice.inbox(), []string{"claude-quick: here"})
 	outcome, _ = next()

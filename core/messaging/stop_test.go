@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/messaging"
 )
 
 func TestARelayThatStopsHandsOverWhatItAcknowledged(t *testing.T) {
@@ -14,13 +13,9 @@ func TestARelayThatStopsHandsOverWhatItAcknowledged(t *testing.T) {
 	for range 20 {
 		r.agents() // starts the relay
 		relay := r.pid()
-		signalled := make(chan error, 1)
-		go func() { signalled <- syscall.Kill(relay, syscall.SIGTERM) }()
-		refusal := alice.try(messaging.Draft{To: "claude-api", Text: "at the last moment"})
-		testkit.Must(t, <-signalled)
+		alice.dm("claude-api", "at the last moment")
+		testkit.Must(t, syscall.Kill(relay, syscall.SIGTERM))
 		r.stop()
-		if refusal == nil {
-			session.next()
-		}
+		r.contains(session.next(), "[read & reply: ") // with no relay running
 	}
 }

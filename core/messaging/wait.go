@@ -111,7 +111,7 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 	for interruptions := 0; ; {
 		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
 		now, err := call[wire.Progress](ctx, c.wire, http.MethodGet, path, nil)
-		refusal, refused := errors.AsType[*wire.Error](err)
+		_, refused := errors.AsType[*wire.Error](err)
 		switch {
 		case now.Reply != nil:
 			return *now.Reply, nil
@@ -119,9 +119,7 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 			return Message{}, timedOut(to, seen)
 		case ctx.Err() != nil:
 			return Message{}, ctx.Err()
-		case refused:
-			return Message{}, &problem.Error{Code: refusal.Code, Cause: refusal, Hint: refusal.Hint}
-		case errors.Is(err, wire.ErrSilent) || err != nil && interruptions == maxInterruptions:
+		case refused || errors.Is(err, wire.ErrSilent) || err != nil && interruptions == maxInterruptions:
 			return Message{}, err
 		case err != nil:
 			interruptions++

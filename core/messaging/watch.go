@@ -56,7 +56,7 @@ func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(Event) e
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case refused || cannotStart || errors.Is(err, wire.ErrSilent) || failures == maxRestarts:
-			return explain(c.wire, err)
+			return wire.Explain(c.wire.Socket, err)
 		}
 		time.Sleep(restartPause)
 	}

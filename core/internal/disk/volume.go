@@ -16,10 +16,14 @@ func CanRunFrom(path string) bool {
 }
 
 // IsFull reports whether the file system that holds a path has next to no room left.
-func IsFull(path string) bool {
+func IsFull(path string) bool { return LacksRoom(path, roomForAnEdit) }
+
+// LacksRoom reports whether the file system that holds a path cannot take a new file of some size.
+func LacksRoom(path string, size uint64) bool {
 	volume, known := volumeOf(path)
 	outOfInodes := volume.Files > 0 && volume.Ffree == 0
-	return known && (volume.Bavail*uint64(volume.Bsize) < roomForAnEdit || outOfInodes)
+	counts := known && volume.Blocks > 0 // some file systems count nothing
+	return counts && (volume.Bavail*uint64(volume.Bsize) < size || outOfInodes)
 }
 
 func volumeOf(path string) (volume unix.Statfs_t, known bool) {

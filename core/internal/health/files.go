@@ -90,11 +90,7 @@ func (e *exam) checkSocketFolder() {
 func refusal(err error) string { return fmt.Sprintf("The relay will not listen here: %v.", err) }
 
 func (e *exam) checkRoom() {
-	var volume unix.Statfs_t
-	if unix.Statfs(string(e.folder), &volume) != nil || volume.Blocks == 0 { // some file systems count nothing
-		return
-	}
-	if volume.Bavail*uint64(volume.Bsize) < minRoom || volume.Files > 0 && volume.Ffree == 0 {
+	if exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
 		e.fault(store.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
 	}
 }
@@ -107,11 +103,4 @@ func (e *exam) checkPrivacy() {
 	}
 	e.warn("folder-not-private", string(e.folder), fmt.Sprintf("Other users can open relay's folder (mode %04o).", info.Mode().Perm()),
 		fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(string(e.folder))))
-}
-
-// isOwnFolder holds for every spelling of the folder's path.
-func (e *exam) isOwnFolder(path string) bool {
-	own, ownErr := os.Stat(string(e.folder))
-	other, otherErr := os.Stat(path)
-	return ownErr == nil && otherErr == nil && os.SameFile(own, other)
 }

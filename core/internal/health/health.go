@@ -4,6 +4,7 @@
 package health
 
 import (
+	"context"
 	"fmt"
 	"os"
 
@@ -16,22 +17,36 @@ import (
 )
 
 // Relay is a host's built-in relay, as the planner drives and examines it.
-type Relay struct{ daemon.Control }
+type Relay struct {
+	host   host.Host
+	folder host.Folder
+}
 
 // RelayOf returns the relay of the folder that the host's environment names.
-func RelayOf(h host.Host) Relay { return Relay{daemon.Control{Host: h}} }
+func RelayOf(h host.Host) Relay { return Relay{h, host.FolderOf(h)} }
+
+// Running is daemon.Running.
+func (r Relay) Running() bool { return daemon.Running(r.folder) }
+
+// Start is daemon.Start.
+func (r Relay) Start(ctx context.Context) error { return daemon.Start(ctx, r.host, r.folder) }
+
+// Stop is daemon.Stop.
+func (r Relay) Stop(sockets []string) error { return daemon.Stop(r.folder, sockets) }
+
+// Stored is daemon.Stored.
+func (r Relay) Stored() (int, []string, error) { return daemon.Stored(r.folder) }
 
 // exam is one look at a relay.
 type exam struct {
+	Relay
 	plan.Checkup
-	host   host.Host
-	folder host.Folder
 	socket string
 }
 
 // Examine says what would keep a message from passing through the relay at socket.
 func (r Relay) Examine(socket string) plan.Checkup {
-	e := &exam{host: r.Host, folder: host.FolderOf(r.Host), socket: socket}
+	e := &exam{Relay: r, socket: socket}
 	e.checkFiles()
 	if len(e.Findings) == 0 { // otherwise the same cause would be named twice
 		e.checkRelay()
@@ -49,7 +64,7 @@ func (r Relay) Examine(socket string) plan.Checkup {
 // SetAside lists the damaged stores that repairs have set aside. A file is ours to delete only
 // if it still looks like a store.
 func (r Relay) SetAside() (ours, unknown []string) {
-	for _, path := range store.SetAside(host.FolderOf(r.Host)) {
+	for _, path := range store.SetAside(r.folder) {
 		if store.Resembles(path) {
 			ours = append(ours, path)
 		} else {

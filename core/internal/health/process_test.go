@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -66,6 +67,12 @@ func listenAndHang(folder host.Folder) {
 	if err != nil {
 		panic(err)
 	}
+	if os.Getenv("UPGRADING") != "" {
+		messages, _ := store.Open(folder)
+		messages.ShowPID()
+		time.Sleep(5 * patience)
+		panic(messages.Close())
+	}
 	listener, err := lock.Listen(os.Geteuid())
 	if err != nil {
 		panic(err)
@@ -87,6 +94,20 @@ func TestARelayThatRunsAndDoesNotAnswerIsReplaced(t *testing.T) {
 	h.wantFaults("relay-frozen")
 	h.must("relay init --yes")
 	h.startSession().converse("unstuck")
+}
+
+func TestARelayThatIsUpgradingSaysSoAndIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	upgrading := h.command("UPGRADING=1 exec " + stuckRelay + " " + string(h.folder))
+	testkit.Must(t, upgrading.Start())
+	go upgrading.Wait() //nolint:errcheck // it is killed
+	h.eventually("the store to be open", func() bool { return daemon.Upgrading(h.folder) })
+	h.contains(h.exits(1, h.command("relay agents")), "is upgrading its message store")
+	h.wantFaults("relay-upgrading")
+	if !daemon.Upgrading(h.folder) {
+		t.Error("the upgrade was stopped")
+	}
 }
 
 // macOS refuses a connection when the backlog is full. A dead socket over a live relay's looks the same.

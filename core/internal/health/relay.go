@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
@@ -61,14 +62,16 @@ func (e *exam) ask(socket string) (wire.Health, error) {
 func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err error) bool {
 	_, refused := errors.AsType[*wire.Error](err)
 	switch {
-	case err == nil && answer.Namespace == peer.Namespace() && !e.isOwnFolder(answer.Folder):
+	case err == nil && answer.Namespace == peer.Namespace() && !disk.SameFile(string(e.folder), answer.Folder):
 		e.fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
 	case err == nil && answer.Store != nil && answer.Store.Code == store.CodeReplaced:
 		return false
 	case err == nil:
 		e.checkNamespace(relay, answer.Namespace)
 		e.checkStore(answer.Store)
-	case refused && running: // an earlier release, which has no such route
+	case errors.Is(err, wire.ErrOutdated) && running: // the first release has no such route
+	case refused && running:
+		e.fault("relay-refuses", e.socket, fmt.Sprintf("The relay refuses to say how it is: %v.", err), "See "+daemon.Log(e.folder)+".")
 	case refused:
 		e.warn("socket-shared", e.socket, "A relay that setup did not start answers on this socket, and is used in place of the built-in one.", otherSocket)
 	case errors.Is(err, os.ErrPermission):
@@ -96,6 +99,8 @@ func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
 
 func (e *exam) unanswered(relay daemon.Process, running bool, err error) {
 	switch {
+	case daemon.Upgrading(e.folder):
+		e.fault("relay-upgrading", e.folder.Messages(), "The relay is upgrading its message store, and answers once that is done.", "It does so only once. Try again in a minute.")
 	case running && relay.PID > 0:
 		e.frozen(relay)
 	case running:

@@ -3,7 +3,6 @@ package health
 import (
 	"cmp"
 	"errors"
-	"io"
 	"os"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -23,17 +22,12 @@ func (e *exam) readStore() bool {
 	if err == nil {
 		return true
 	}
-	failure := wireError(err)
+	failure := wire.ErrorOf(err)
 	if failure.Code == store.CodeBusy || failure.Code == store.CodeReplaced {
 		return false
 	}
 	e.checkStore(failure)
 	return true
-}
-
-func wireError(err error) *wire.Error {
-	failure := problem.From(err)
-	return &wire.Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint}
 }
 
 func (e *exam) checkStore(failure *wire.Error) {
@@ -69,20 +63,14 @@ func (e *exam) checkHeldStore() {
 		return
 	}
 	if err := store.Verify(host.Folder(scratch)); err != nil && problem.From(err).Code == store.CodeDamaged {
-		e.checkStore(wireError(err))
+		e.checkStore(wire.ErrorOf(err))
 	}
 }
 
 func copyFile(from, to string) error {
-	source, _, err := disk.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
 	target, err := os.Create(to)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	return errors.Join(disk.State{Source: from}.Fill(target), target.Close())
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -14,8 +13,7 @@ func (a *API) stats(call) (any, error) {
 func (a *API) health(call) (any, error) {
 	health := wire.Health{Folder: string(a.Folder), Namespace: peer.Namespace()}
 	if err := a.Store.Verify(); err != nil {
-		failure := problem.From(err)
-		health.Store = &wire.Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint}
+		health.Store = wire.ErrorOf(err)
 	}
 	return health, nil
 }

@@ -83,13 +83,20 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 				return problem.New("", fmt.Errorf("the relay did not start (%w): %s", err, cause), hint)
 			}
 		case <-ctx.Done():
-			return ctx.Err()
+			return unlessUpgrading(folder, ctx.Err())
 		case <-timeout:
-			return wire.Explain(choices.Socket, wire.ErrSilent)
+			return unlessUpgrading(folder, wire.Explain(choices.Socket, wire.ErrSilent))
 		case <-time.After(pollInterval):
 		}
 	}
 	return nil
+}
+
+func unlessUpgrading(folder host.Folder, err error) error {
+	if errors.Is(err, context.Canceled) || !Upgrading(folder) {
+		return err
+	}
+	return &problem.Error{Code: "relay_upgrading", Cause: errors.New("the relay is upgrading its message store"), Hint: "It does so only once. Try again in a minute."}
 }
 
 // Running reports whether the folder's relay runs. It writes nothing.

@@ -64,6 +64,14 @@ func storeHolder(folder host.Folder) (relay Process, running bool) {
 	return Process{PID: pid}, pid > 0
 }
 
+// Upgrading reports whether the folder's relay has opened the store and does not listen yet. Only
+// the upgrade of a large store from an earlier release keeps it there for long.
+func Upgrading(folder host.Folder) bool {
+	relay, running := lockHolder(folder)
+	holder, hasStore := storeHolder(folder)
+	return running && hasStore && holder.PID == relay.PID && relay.Socket == "" && !relay.Stopped()
+}
+
 // Stopped reports whether the relay is suspended, as by SIGSTOP.
 func (p Process) Stopped() bool {
 	process, _ := peer.Find(p.PID)

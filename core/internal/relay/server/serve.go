@@ -56,7 +56,7 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 		return err
 	}
 	defer messages.Close()
-	messages.Sign()
+	messages.ShowPID()
 	if err := messages.IndexDeliveries(); err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (s *server) waitUntilUnwanted(ctx context.Context, lock *daemon.Lock) {
 			return
 		case <-s.Store.Lost():
 		case <-time.After(roster.UntilNext(daemon.CheckInterval)):
-			s.Store.Rest()
+			s.Store.ReleaseMemory()
 		}
 	}
 }

@@ -147,9 +147,9 @@ func (s *Store) Lost() <-chan struct{} { return s.db.lost }
 // Intact reports whether the file is still as this store left it.
 func (s *Store) Intact() bool { return s.db.check() == nil }
 
-// Rest gives back the pages of the file that were used since its last call, which would
+// ReleaseMemory gives back the pages of the file that were used since its last call, which would
 // otherwise count as an idle relay's memory. They stay in the system's cache.
-func (s *Store) Rest() {
+func (s *Store) ReleaseMemory() {
 	if s.db.used.Load() {
 		_ = s.db.View(func(tx *bolt.Tx) error { // the next request meets the same failure
 			releasePages(tx)

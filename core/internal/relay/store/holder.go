@@ -9,10 +9,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 )
 
-// Sign lets Holder name this process, so that a relay whose lock file has been deleted can still
+// ShowPID lets Holder name this process, so that a relay whose lock file has been deleted can still
 // be found. bbolt's own lock names nobody, so this adds a POSIX one. Where the two kinds exclude
 // each other, as on macOS, the relay stays nameless and is waited for instead.
-func (s *Store) Sign() {
+func (s *Store) ShowPID() {
 	s.db.writing.Lock()
 	defer s.db.writing.Unlock()
 	s.db.showsPID = true
@@ -24,7 +24,7 @@ func (f boltFile) showPID() {
 }
 
 // Holder reports whether a process has the folder's store open for writing, and its pid if it has
-// signed. The holder itself must not ask: closing the file would undo its signature.
+// called ShowPID. The holder itself must not ask: closing the file would release that lock.
 func Holder(folder host.Folder) (pid int, held bool) {
 	file, _, err := disk.Open(folder.Messages())
 	if err != nil {
@@ -35,9 +35,9 @@ func Holder(folder host.Folder) (pid int, held bool) {
 		_ = unix.Flock(int(file.Fd()), unix.LOCK_UN) // at once, even if a fork has copied the descriptor
 		return 0, false
 	}
-	signature := unix.Flock_t{Type: unix.F_WRLCK}
-	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &signature) != nil || signature.Type == unix.F_UNLCK {
+	lock := unix.Flock_t{Type: unix.F_WRLCK}
+	if unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) != nil || lock.Type == unix.F_UNLCK {
 		return 0, true
 	}
-	return max(int(signature.Pid), 0), true
+	return max(int(lock.Pid), 0), true
 }

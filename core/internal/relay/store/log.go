@@ -88,9 +88,11 @@ func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, 
 			}
 			ids = append(ids, id)
 		}
-		if cut = len(ids) > count; cut {
-			slices.Sort(ids)
-			tail.After = ids[len(ids)-count-1]
+		slices.Sort(ids)
+		cut = len(ids) > count
+		tail.After = max(span.After, span.Before-1)
+		if kept := min(count, len(ids)); kept > 0 {
+			tail.After = ids[len(ids)-kept] - 1
 		}
 		return nil
 	})

@@ -28,8 +28,12 @@ const (
 	maxAnswer = 64 << 20
 )
 
-// ErrSilent is the failure of a call to a server that is frozen.
-var ErrSilent = errors.New("the relay does not answer")
+var (
+	// ErrSilent is the failure of a call to a server that is frozen.
+	ErrSilent = errors.New("the relay does not answer")
+	// ErrOutdated wraps the refusal of a relay with an older protocol that may lack a route or a parameter.
+	ErrOutdated = errors.New("the running relay is from an earlier release")
+)
 
 // Client makes one request a connection. It follows no redirect and repeats no request.
 type Client struct {
@@ -116,7 +120,14 @@ func decodeResponse[T any](response *http.Response) (data T, err error) {
 	if err != nil {
 		return data, err
 	}
-	return Decode[T](response.StatusCode, answer)
+	data, err = Decode[T](response.StatusCode, answer)
+	// A relay has a hint for every message or post that it lacks, and none for a route or a parameter.
+	refusal, refused := errors.AsType[*Error](err)
+	notUnderstood := refused && refusal.Hint == "" && (refusal.Code == "not_found" || refusal.Code == "bad_request")
+	if notUnderstood && response.Header.Get(HeaderProtocol) == "" {
+		err = fmt.Errorf("%w, and refused that: %w", ErrOutdated, refusal)
+	}
+	return data, err
 }
 
 func readAnswer(stream io.Reader) ([]byte, error) {
@@ -127,10 +138,19 @@ func readAnswer(stream io.Reader) ([]byte, error) {
 	return answer, err
 }
 
-// Explain turns a request's failure into an error for people.
+// ErrorOf returns a failure as it crosses the socket.
+func ErrorOf(err error) *Error {
+	failure := problem.From(err)
+	return &Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint}
+}
+
+// Explain turns a request's failure into an error for people. A refusal keeps the relay's code.
 func Explain(socket string, err error) error {
+	if errors.Is(err, ErrOutdated) {
+		return &problem.Error{Code: "relay_outdated", Cause: err, Hint: "Run `relay init --yes`, which replaces it and keeps its messages."}
+	}
 	if refusal, ok := errors.AsType[*Error](err); ok {
-		return problem.New("", refusal, refusal.Hint)
+		return &problem.Error{Code: refusal.Code, Cause: refusal, Hint: refusal.Hint}
 	}
 	if _, explained := errors.AsType[*problem.Error](err); explained || err == nil {
 		return err
