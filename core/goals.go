@@ -6,17 +6,22 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // Setup plans to connect what is ticked, repair it, and disconnect what is not.
-func (s *Survey) Setup(choices Choices) (*Plan, error) {
+func (s *Survey) Setup(choices Choices) (*Plan, error) { return s.setup(choices, nil) }
+
+// setup also saves a link's record, if it is given one.
+func (s *Survey) setup(choices Choices, linked *link.Record) (*Plan, error) {
 	detected, err := s.Choices()
 	if err != nil {
 		return nil, err
 	}
 	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Remembered: map[string]record.Part{}}
+	goal.Link = linked
 	goal.Choices.Options = map[string]bool{}
 	maps.Copy(goal.Choices.Options, s.choices.Options)
 	for _, option := range slices.Concat(detected.Options, choices.Options) {

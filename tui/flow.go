@@ -35,6 +35,9 @@ type flow struct {
 	result                            *core.Plan
 	proofError, relayError, pingError error
 	doneShown                         bool
+	summary                           func(troubles []error) screens.Screen
+	pingSuffix                        string // only sessions whose names end in it are offered
+	wantsLink                         bool   // the menu was left for a link
 
 	start, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
 }
@@ -54,20 +57,34 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = t.run(func(a asker) (err error) {
+	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, troubles) }
+	err = t.run(f.from(next))
+	if f.wantsLink && err == nil {
+		return t.linkFromMenu(f)
+	}
+	if f.result == nil {
+		return nil, err
+	}
+	t.leaveSummary(f, err)
+	return f.result, nil
+}
+
+// from returns the flow as it runs from a first step to its end.
+func (f *flow) from(next step) func(asker) error {
+	return func(a asker) (err error) {
 		f.asker = a
 		for next != nil && err == nil {
 			next, err = next()
 		}
 		return err
-	})
-	if f.result == nil {
-		return nil, err
 	}
-	if !t.Plain || !f.doneShown { // the full screen takes its summary with it
-		screens.NewTheme(t.Out).Print(f.author.Done(f.result, f.checkErrors(err)))
+}
+
+// leaveSummary prints the summary unless it is still in view: the full screen takes its own with it.
+func (t Terminal) leaveSummary(f *flow, last error) {
+	if !t.Plain || !f.doneShown {
+		screens.NewTheme(t.Out).Print(f.summary(f.checkErrors(last)))
 	}
-	return f.result, nil
 }
 
 // open finds the first step, so that what cannot start fails before the screen is taken over.

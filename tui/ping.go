@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core"
@@ -62,7 +63,10 @@ func (f *flow) choosePing() (step, error) {
 }
 
 func (f *flow) sessions(agents []messaging.Agent, err error) screens.Screen {
-	return f.author.TryIt(slices.DeleteFunc(slices.Clone(agents), func(agent messaging.Agent) bool { return agent.Kind == messaging.Person }), err)
+	notOffered := func(agent messaging.Agent) bool {
+		return agent.Kind == messaging.Person || !strings.HasSuffix(agent.Name, f.pingSuffix)
+	}
+	return f.author.TryIt(slices.DeleteFunc(slices.Clone(agents), notOffered), err)
 }
 
 func (f *flow) ping(client messenger, name string) (step, error) {

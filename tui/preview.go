@@ -80,7 +80,7 @@ func (f *flow) apply() (step, error) {
 
 func (f *flow) done() (step, error) {
 	f.doneShown = true
-	return follow(f.ask(stepDone, f.author.Done(f.result, f.checkErrors(nil)), nil), nil, nil)
+	return follow(f.ask(stepDone, f.summary(f.checkErrors(nil)), nil), nil, nil)
 }
 
 // checkErrors are what went wrong after the changes were made, with the error that ended the flow.

@@ -21,7 +21,23 @@ func (v *outputFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&v.plain, "plain", false, "ask line by line, for screen readers")
 }
 
+// checkCanAsk refuses a run that has questions and no way to put them.
+func (a *app) checkCanAsk(v outputFlags) error {
+	switch {
+	case v.dryRun, v.yes:
+	case v.json:
+		return usageError("--json leaves no room for questions", "Add --yes to go ahead, or --dry-run to see the plan.")
+	case !v.plain && !a.onTerminal():
+		return usageError("there is no terminal to ask in, so nothing was written",
+			"Add --yes to go ahead with no questions, --dry-run to see the plan, or --plain to answer line by line.")
+	}
+	return nil
+}
+
 func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
+	if err := a.checkCanAsk(v); err != nil {
+		return err
+	}
 	var plan *core.Plan
 	var err error
 	show := func() {}
@@ -32,11 +48,6 @@ func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 	case v.yes:
 		plan, err = job.Apply(ctx, a.host)
 		show = func() { a.print(a.author().Summary(plan, true)) }
-	case v.json:
-		err = usageError("--json leaves no room for questions", "Add --yes to go ahead, or --dry-run to see the plan.")
-	case !v.plain && !a.onTerminal():
-		err = usageError("there is no terminal to ask in, so nothing was written",
-			"Add --yes to go ahead with no questions, --dry-run to see the plan, or --plain to answer line by line.")
 	default:
 		plan, err = a.terminal(v.plain).Guide(ctx, tui.Job(job))
 	}
@@ -51,7 +62,12 @@ func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 		*core.Plan
 	}{plan.OK(), plan}
 	err = a.report(v.json, document, document.OK, show)
-	// The report has the next steps. These lines are for a log that keeps only standard error.
+	a.logFailures(plan)
+	return err
+}
+
+// logFailures is for a log that keeps only standard error. The report has the next steps.
+func (a *app) logFailures(plan *core.Plan) {
 	var last *core.Error
 	for _, report := range plan.Reports {
 		if report.Error != nil && report.Error != last {
@@ -59,7 +75,6 @@ func (a *app) runJob(ctx context.Context, job core.Job, v outputFlags) error {
 			fmt.Fprintln(a.stderr, "relay:", core.Printable(last.Error()))
 		}
 	}
-	return err
 }
 
 func (a *app) printPreview(plan *core.Plan) {

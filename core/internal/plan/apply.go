@@ -34,10 +34,18 @@ func (p *Plan) Apply(ctx context.Context, watcher Watcher) (*Plan, error) {
 		return nil, err
 	}
 	defer unlock()
-	if path := p.home.View.Changed(); path != "" {
-		return nil, changed(path)
+	if err := p.Check(); err != nil {
+		return nil, err
 	}
 	return p.apply(ctx, watcher)
+}
+
+// Check returns an error that wraps txn.ErrChanged if anything that the planner read has changed.
+func (p *Plan) Check() error {
+	if path := p.home.View.Changed(); path != "" {
+		return changed(path)
+	}
+	return nil
 }
 
 func (p *Plan) apply(ctx context.Context, watcher Watcher) (*Plan, error) {
@@ -105,6 +113,11 @@ func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
 	if p.stopRelay {
 		if err := relay.Stop(p.sockets); err != nil {
 			return problem.New(string(p.home.Folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
+		}
+	}
+	if p.dropLinks {
+		if err := releaseLinks(p.home.Folder); err != nil {
+			return err
 		}
 	}
 	if p.dropMessages { // the relay may have stored more since the preview

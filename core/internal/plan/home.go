@@ -21,6 +21,8 @@ type Home struct {
 	// Damage says which record is unreadable, or missing beside the other. Only a guided
 	// uninstall gets past it.
 	Damage error
+	// Unlinked names a link whose other end is being removed in the same run.
+	Unlinked string
 
 	formerFolder            host.Folder // where relay's folder was, if the home has moved since the last run
 	relay                   Relay

@@ -12,6 +12,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
@@ -30,6 +31,7 @@ type Goal struct {
 	Partial      bool                   // some tool is not among them
 	Claimed      []tool.Lookalike       // what the person says is ours
 	KeepMessages bool
+	Link         *link.Record // to save as part of a setup
 }
 
 // Plan is every change, in order.
@@ -44,6 +46,7 @@ type Plan struct {
 	goal         Goal
 	stopRelay    bool
 	dropMessages bool
+	dropLinks    bool
 	sockets      []string
 }
 
@@ -68,19 +71,20 @@ func Build(home Home, goal Goal) (*Plan, error) {
 	toolSteps := b.collect(b.planTools)
 	reports := b.plan.Reports
 	b.complete = !goal.Partial && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Outcome == tool.Refused })
-	if !b.SetUp && b.Operation != record.Uninstall && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Error == nil }) {
+	if !b.SetUp && b.Operation != record.Uninstall && b.Link == nil && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Error == nil }) {
 		return b.plan, nil // with nothing to connect, not even our own folder is made
 	}
 
 	var err error
 	opening := b.collect(b.makeOwnFolder)
-	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe()) })
+	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe(), b.saveLink()) })
 	if err != nil {
 		return nil, err
 	}
 	tidy := b.collect(func() {
 		b.mendRelay()
 		b.dropMessages()
+		b.dropLinks()
 		b.dropProbes()
 		b.dropOriginals()
 	})

@@ -55,13 +55,26 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
+// document is an Error as JSON.
+type document struct {
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+	Code    string `json:"code,omitempty"`
+}
+
 // MarshalJSON gives scripts the parts of the error by name.
 func (e *Error) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Path    string `json:"path,omitempty"`
-		Line    int    `json:"line,omitempty"`
-		Message string `json:"message"`
-		Hint    string `json:"hint,omitempty"`
-		Code    string `json:"code,omitempty"`
-	}{e.Path, e.Line, e.Cause.Error(), e.Hint, e.Code})
+	return json.Marshal(document{e.Path, e.Line, e.Cause.Error(), e.Hint, e.Code})
+}
+
+// UnmarshalJSON reads an error that another run of this program has printed.
+func (e *Error) UnmarshalJSON(data []byte) error {
+	var d document
+	if err := json.Unmarshal(data, &d); err != nil {
+		return err
+	}
+	*e = Error{Path: d.Path, Line: d.Line, Cause: errors.New(d.Message), Hint: d.Hint, Code: d.Code}
+	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
 )
 
 // sshOptions overrule whatever in the person's ssh_config would break a link or widen it.
@@ -37,7 +36,7 @@ func (s Shell) unattended() []string {
 	return []string{"-o", "BatchMode=yes", "-o", "ControlMaster=no", "-S", path}
 }
 
-// LoggedIn reports whether the ssh that Login started still listens. Its socket is in a shared
+// LoggedIn reports whether the ssh that Reach started still listens. Its socket is in a shared
 // folder, so one that another user has put there does not count.
 func (s Shell) LoggedIn() bool {
 	info, err := os.Lstat(s.Master)
@@ -48,12 +47,12 @@ func (s Shell) LoggedIn() bool {
 	return err == nil && state.Owner != nil && state.Owner.UID == os.Geteuid()
 }
 
-// Login lets ssh ask the person for a passphrase, a code or their word on a host key. The shell
+// login lets ssh ask the person for a passphrase, a code or their word on a host key. The shell
 // that it returns shares that one connection, which ends a minute after its last use.
-func (s Shell) Login(ctx context.Context, h host.Host) (Shell, error) {
+func (s Shell) login(ctx context.Context, env []string) (Shell, error) {
 	s.Master = "/tmp/agent-relay-ssh-" + rand.Text() // not TMPDIR, which can be too long for a socket
 	cmd := s.ssh([]string{"-f", "-N", "-o", "ControlMaster=yes", "-o", "ControlPersist=60", "-S", s.Master})
-	cmd.Env = h.Env
+	cmd.Env = env
 	var complaint tail
 	cmd.Stderr = &complaint
 	cmd.WaitDelay = 100 * time.Millisecond // a ProxyCommand keeps the pipe open
@@ -72,7 +71,7 @@ func (s Shell) Login(ctx context.Context, h host.Host) (Shell, error) {
 	return Shell{}, s.explain(err, complaint.String())
 }
 
-// Logout ends the connection that Login made, if there is one.
+// Logout ends the connection that Reach made, if there is one.
 func (s Shell) Logout() {
 	if s.LoggedIn() {
 		_ = s.ssh([]string{"-S", s.Master, "-O", "exit"}).Run() // otherwise it ends by itself

@@ -1,0 +1,171 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// LinkJob is what `relay link` or `relay unlink` asks for. What it leaves out of an existing
+// link stays as recorded.
+type LinkJob struct {
+	Machine string // a link's name, or a destination for ssh
+	Name    string // for the link, if that is not to be the destination's host
+
+	Via        string   // a command in place of ssh
+	Program    string   // a build of relay to copy there, in place of this one
+	ToolsThere []string // as a Request's Tools
+
+	NATS      string // a server's URL
+	Join      string // an invitation
+	Creds, CA string // files for that server
+
+	Accept, AcceptThere string
+	Share               []string
+
+	Unlink         bool
+	UninstallThere bool
+}
+
+// LinkPlan is what a LinkJob will do on both machines, or has done.
+type LinkPlan struct {
+	Operation Operation `json:"operation"` // "link" or "unlink"
+	Applied   bool      `json:"applied"`
+	Name      string    `json:"name"`
+	NameThere string    `json:"nameThere,omitempty"` // the other machine's word for this one
+
+	Terms []string `json:"terms"`           // what each side will be able to do to the other
+	Notes []string `json:"notes,omitempty"` // what else the person should know
+	Here  *Plan    `json:"here"`
+	There *Plan    `json:"there,omitempty"` // nil without a shell there
+
+	// HostThere knows only the other machine's home and program, which is enough to show its plan.
+	HostThere Host `json:"-"`
+
+	Invitation string `json:"invitation,omitempty"`
+	State      string `json:"state,omitempty"` // once applied: up, invited or down
+	Down       *Error `json:"down,omitempty"`  // why it is down
+}
+
+const (
+	linking   Operation = "link"
+	unlinking Operation = "unlink"
+)
+
+// Unlinks reports whether the plan removes a link.
+func (p *LinkPlan) Unlinks() bool { return p.Operation == unlinking }
+
+// OK reports whether all went well on both machines.
+func (p *LinkPlan) OK() bool {
+	return p.Down == nil && p.Here.OK() && (p.There == nil || p.There.OK())
+}
+
+// Linker plans and applies one LinkJob. It holds the connection to the other machine, so that
+// ssh asks the person at most once.
+type Linker struct {
+	host   Host
+	folder host.Folder
+	job    LinkJob
+	name   string
+	former *link.Record // the link of that name, if there is one
+
+	there       *otherMachine // nil without a shell there
+	unreachable error         // why an unlink has none
+
+	plan    *LinkPlan
+	record  link.Record // this machine's end, as planned
+	joining bool        // the record's invitation has yet to be taken up
+}
+
+// Open checks the job and reaches the other machine. It may let ssh ask the person at their
+// terminal. It changes nothing, here or there, that Close does not undo.
+func (j LinkJob) Open(ctx context.Context, h Host) (*Linker, error) {
+	if err := refuseInSession(h); err != nil {
+		return nil, err
+	}
+	l := &Linker{host: h, folder: host.FolderOf(h), job: j}
+	open := l.openLink
+	if j.Unlink {
+		open = l.openUnlink
+	}
+	if err := open(ctx); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Plan looks at both machines as they are now. It writes nothing.
+func (l *Linker) Plan(ctx context.Context) (plan *LinkPlan, err error) {
+	if l.job.Unlink {
+		l.plan, err = l.planUnlink(ctx)
+	} else {
+		l.plan, err = l.planLink(ctx)
+	}
+	return l.plan, err
+}
+
+// Apply carries out the latest plan, and returns it as carried out. If the error wraps
+// ErrChanged, nothing has been written on either machine: plan again.
+func (l *Linker) Apply(ctx context.Context) (*LinkPlan, error) {
+	if l.plan == nil {
+		return nil, errors.New("there is no plan to apply")
+	}
+	if l.plan.There != nil {
+		if _, err := l.there.ask(ctx, farRequest{Verb: verbCheck}); err != nil {
+			return nil, err
+		}
+	}
+	result := *l.plan
+	result.Applied = true
+	result.Notes = slices.Clone(result.Notes)
+	apply := l.applyLink
+	if l.job.Unlink {
+		apply = l.applyUnlink
+	}
+	if err := apply(ctx, &result); err != nil {
+		return nil, err
+	}
+	return &result, nil
+}
+
+// Run does the job with no questions.
+func (l *Linker) Run(ctx context.Context) (result *LinkPlan, err error) {
+	for range attempts {
+		result, err = l.Plan(ctx)
+		if err == nil {
+			result, err = l.Apply(ctx)
+		}
+		if !errors.Is(err, ErrChanged) {
+			break
+		}
+	}
+	return result, err
+}
+
+// Close ends the program that runs on the other machine, and any login that no link uses.
+func (l *Linker) Close() {
+	if l.there == nil {
+		return
+	}
+	l.there.close()
+	saved, err := link.Load(l.folder, l.name)
+	if err != nil || saved.Via == nil || saved.Via.Shell.Master != l.there.shell.Master {
+		l.there.shell.Logout()
+	}
+}
+
+func checkAccept(levels ...string) error {
+	for _, level := range levels {
+		if level != "" && !slices.Contains(wire.Accepts, wire.Accept(level)) {
+			return problem.Usage(fmt.Sprintf("%q is not a level of trust", level), "Choose hold, replies or all.")
+		}
+	}
+	return nil
+}

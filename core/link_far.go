@@ -1,0 +1,168 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/txn"
+)
+
+// lockPatience outlasts any run of setup, so that only the machine that asks can be holding the lock.
+const lockPatience = 2 * time.Second
+
+// farEnd is this machine, as another's `relay link` drives it.
+type farEnd struct {
+	host   Host
+	folder host.Folder
+	plan   *Plan
+	name   string // of the link that the plan removes
+}
+
+// ServeLink plans and applies this machine's part of a link for the machine that is making it,
+// until the input ends.
+func ServeLink(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
+	if filepath.Base(h.Executable) == host.ProbeName {
+		h = host.WithFolder(h, host.FolderOfProbe(h.Executable))
+	}
+	if err := refuseInSession(h); err != nil {
+		return errors.New(err.Error()) // the other machine quotes the last line, so no hint may follow
+	}
+	far := &farEnd{host: h, folder: host.FolderOf(h)}
+	requests, answers := json.NewDecoder(in), json.NewEncoder(out)
+	if err := answers.Encode(greeting{Setup: setupProtocol, Link: link.Protocol, Home: h.Home()}); err != nil {
+		return err
+	}
+	for {
+		var request farRequest
+		if err := requests.Decode(&request); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		answer, err := far.answer(ctx, request)
+		if err != nil {
+			answer = farAnswer{Error: AsError(err), Changed: errors.Is(err, ErrChanged)}
+		}
+		if err := answers.Encode(answer); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *farEnd) answer(ctx context.Context, request farRequest) (farAnswer, error) {
+	switch {
+	case request.Verb == verbLock:
+		return farAnswer{Locked: f.isLocked(ctx)}, nil
+	case request.Verb == verbLink && request.Fresh != nil:
+		return f.planLink(request)
+	case request.Verb == verbUnlink, request.Verb == verbUninstall:
+		return f.planUnlink(request)
+	case request.Verb == verbCheck && f.plan != nil:
+		return farAnswer{}, f.check()
+	case request.Verb == verbApply && f.plan != nil:
+		return f.apply(ctx)
+	}
+	return farAnswer{}, fmt.Errorf("the request %q is unknown, or out of turn", request.Verb)
+}
+
+func (f *farEnd) isLocked(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	unlock, err := txn.Lock(ctx, f.host.Home())
+	if err == nil {
+		unlock()
+	}
+	return errors.Is(err, context.DeadlineExceeded)
+}
+
+func (f *farEnd) planLink(request farRequest) (answer farAnswer, err error) {
+	end, kept := f.endOf(request.ID)
+	if !kept {
+		end = *request.Fresh
+		end.Name = f.freeName(end.Name)
+	}
+	end.Accept = cmp.Or(request.Accept, end.Accept)
+	if err := end.Check(); err != nil {
+		return farAnswer{}, err
+	}
+	f.plan, err = planEnd(f.host, Request{Tools: request.Tools}, end)
+	if err != nil {
+		return farAnswer{}, err
+	}
+	return farAnswer{Plan: sendPlan(f.plan), Kept: kept, Name: end.Name, Accept: end.Accept, Probe: f.plan.goal.Choices.Probe}, nil
+}
+
+func (f *farEnd) endOf(id string) (link.Record, bool) {
+	for _, name := range link.Names(f.folder) {
+		if end, err := link.Load(f.folder, name); err == nil && end.ID == id && end.End == link.Far {
+			return end, true
+		}
+	}
+	return link.Record{}, false
+}
+
+// freeName keeps a new link from replacing that of another machine with the same name.
+func (f *farEnd) freeName(wanted string) string {
+	taken := link.Names(f.folder)
+	name := wanted
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = fmt.Sprintf("%.58s-%d", wanted, n)
+	}
+	return name
+}
+
+func (f *farEnd) planUnlink(request farRequest) (answer farAnswer, err error) {
+	end, _ := f.endOf(request.ID)
+	f.name = end.Name
+	f.plan = planRemoval(f.folder, f.name)
+	if request.Verb == verbUninstall {
+		f.plan, err = f.planUninstall()
+		if err != nil {
+			return farAnswer{}, err
+		}
+	}
+	return farAnswer{Plan: sendPlan(f.plan), Name: f.name}, nil
+}
+
+// planUninstall leaves out the note that the other end of this link stays, as it does not.
+func (f *farEnd) planUninstall() (*Plan, error) {
+	survey, err := Detect(f.host, Request{})
+	if err != nil {
+		return nil, err
+	}
+	survey.home.Unlinked = f.name
+	return Job{Operation: Uninstall}.planFrom(survey)
+}
+
+func (f *farEnd) check() error {
+	if f.plan.built == nil {
+		return nil
+	}
+	return f.plan.built.Check()
+}
+
+func (f *farEnd) apply(ctx context.Context) (farAnswer, error) {
+	if f.plan.Operation != unlinking {
+		result, err := applyEnd(ctx, f.plan)
+		if err != nil {
+			return farAnswer{}, err
+		}
+		return farAnswer{Plan: sendPlan(result)}, nil
+	}
+	if slices.Contains(link.Names(f.folder), f.name) { // the link itself may have brought the news
+		if _, _, err := removeEnd(ctx, f.host, f.name); err != nil {
+			return farAnswer{}, err
+		}
+	}
+	f.plan.Applied = true
+	return farAnswer{Plan: sendPlan(f.plan)}, nil
+}

@@ -1,0 +1,185 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/remote"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+const maxCredentials = 512 << 10
+
+// openLink works out which kind of link is meant, and reaches the machine or server that it needs.
+func (l *Linker) openLink(ctx context.Context) error {
+	if err := l.checkJob(); err != nil {
+		return err
+	}
+	job := l.job
+	if former, err := link.Load(l.folder, l.name); err == nil { // a damaged one is replaced
+		l.former = &former
+	}
+	namesFormer := l.former != nil && job.Via == "" && job.Machine == l.name
+	setsThere := job.AcceptThere != "" || job.Program != "" || len(job.ToolsThere) > 0
+	setsHere := job.Accept != "" || len(job.Share) > 0
+	switch {
+	case job.NATS != "" || job.Join != "":
+		return l.openServer(ctx)
+	case namesFormer && l.former.Via == nil && setsThere:
+		return problem.Usage("this machine has no shell on "+l.name, "Run `relay link` there to change what it accepts.")
+	case namesFormer && l.former.Server != nil:
+		l.record = *l.former
+		return l.renewServer(ctx)
+	case job.Creds != "" || job.CA != "":
+		return problem.Usage("--creds and --ca go with --nats or --join", "See `relay link --help`.")
+	case namesFormer && (l.former.Via == nil || setsHere && !setsThere): // trust can be narrowed while the other is away
+		l.record = *l.former
+		return nil
+	}
+	if _, err := link.FindHub(l.host); err != nil {
+		return err
+	}
+	shell, err := l.shell(namesFormer)
+	if err != nil {
+		return err
+	}
+	l.there, err = reach(ctx, l.host, l.name, shell, job.Program, "")
+	return err
+}
+
+func (l *Linker) shell(namesFormer bool) (remote.Shell, error) {
+	switch {
+	case namesFormer:
+		return l.former.Via.Shell.Renewed(l.host)
+	case l.job.Via != "":
+		return remote.Via(l.host, l.job.Via), nil
+	case l.former != nil && l.former.Via != nil && l.former.Via.Shell.Host == l.job.Machine:
+		return l.former.Via.Shell.Renewed(l.host)
+	}
+	return remote.OverSSH(l.host, l.job.Machine)
+}
+
+// checkJob refuses a wrong command line before anything is started, and settles the link's name.
+func (l *Linker) checkJob() error {
+	job := &l.job
+	l.name = cmp.Or(job.Name, hostIn(job.Machine))
+	if err := link.CheckName(l.name); err != nil {
+		problem.From(err).Hint += " --name gives a link another name than its host's."
+		return err
+	}
+	if err := checkAccept(job.Accept, job.AcceptThere); err != nil {
+		return err
+	}
+	if _, err := normalize(l.host, Request{Tools: job.ToolsThere}); err != nil {
+		return err
+	}
+	job.Share = slices.Clone(job.Share)
+	for i, folder := range job.Share {
+		resolved, err := filepath.EvalSymlinks(l.host.Abs(folder)) // as a session reports its own
+		if err != nil || !disk.IsFolder(resolved) {
+			return problem.Usage(folder+" is not a folder", "--share names a folder on this machine.")
+		}
+		job.Share[i] = resolved
+	}
+	return nil
+}
+
+// hostIn returns the host in any of ssh's destinations: box, me@box or ssh://me@box:22.
+func hostIn(destination string) string {
+	if address, err := url.Parse(destination); err == nil && address.Scheme == "ssh" {
+		destination = address.Hostname()
+	}
+	return strings.ToLower(destination[strings.LastIndex(destination, "@")+1:])
+}
+
+// openServer makes this machine's end of an invitation, and tries the server.
+func (l *Linker) openServer(ctx context.Context) (err error) {
+	terms := link.Terms{Name: l.name, Accept: wire.AcceptHold}
+	l.joining = l.job.Join != ""
+	if l.joining {
+		l.record, err = link.Join(l.folder, terms, l.job.Join)
+	} else {
+		l.record, err = link.Invite(l.folder, terms, link.Server{}, time.Now())
+	}
+	if err != nil {
+		return err
+	}
+	l.record.Server.URL = cmp.Or(l.job.NATS, l.record.Server.URL)
+	l.job.CA = cmp.Or(l.job.CA, l.host.Getenv("SSL_CERT_FILE")) // the relay runs without that variable
+	if err := l.readServerFiles(); err != nil {
+		return err
+	}
+	return channel.Check(ctx, l.record)
+}
+
+// renewServer gives an existing link new credentials, if the job has any.
+func (l *Linker) renewServer(ctx context.Context) error {
+	if l.job.Creds == "" && l.job.CA == "" {
+		return nil
+	}
+	if err := l.readServerFiles(); err != nil {
+		return err
+	}
+	return channel.Check(ctx, l.record)
+}
+
+func (l *Linker) readServerFiles() error {
+	if err := readInto(&l.record.Server.Creds, l.host.Abs(l.job.Creds)); err != nil {
+		return err
+	}
+	return readInto(&l.record.Server.CA, l.host.Abs(l.job.CA))
+}
+
+func readInto(content *string, path string) error {
+	if path == "" {
+		return nil
+	}
+	data, err := disk.ReadFile(path, maxCredentials)
+	if err != nil {
+		return problem.New(path, err, "Check the path, and that the file is yours to read.")
+	}
+	*content = strings.TrimPrefix(string(data), "\ufeff")
+	return nil
+}
+
+// refuseInSession keeps links a person's business. It needs no relay, as there may be none yet.
+func refuseInSession(h Host) error {
+	survey, err := Detect(h, Request{})
+	if err != nil {
+		return err
+	}
+	if len(tools.SessionTokens(h)) == 0 && !survey.descendsFromSession() {
+		return nil
+	}
+	return &Error{
+		Code: "not_a_person", Cause: errors.New("links are for people, and this command runs inside a coding agent's session"),
+		Hint: "Run it in a terminal of your own.",
+	}
+}
+
+func (s *Survey) descendsFromSession() bool {
+	ancestors := slices.Collect(peer.Lineage(os.Getpid()))
+	isAncestor := func(session tool.Session) bool {
+		return !session.Foreign && slices.Contains(ancestors, session.Process)
+	}
+	for _, t := range tools.All {
+		if finder, ok := t.(tool.Finder); ok && slices.ContainsFunc(finder.Sessions(s.home.For(t)), isAncestor) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,200 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/health"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+const (
+	// upPatience is how long a new link has to carry its first greeting.
+	upPatience = 20 * time.Second
+	upPoll     = 25 * time.Millisecond
+)
+
+func (l *Linker) planLink(ctx context.Context) (*LinkPlan, error) {
+	plan := &LinkPlan{Operation: linking, Name: l.name}
+	var acceptThere wire.Accept
+	if l.there != nil {
+		answer, err := l.planThere(ctx)
+		if err != nil {
+			return nil, err
+		}
+		plan.There, plan.HostThere = answer.Plan.plan(), l.there.host(answer.Probe)
+		plan.NameThere, acceptThere = answer.Name, answer.Accept
+	}
+	if l.former != nil { // a new key widens nothing
+		l.record.Share = l.former.Share
+	}
+	l.record.Accept = cmp.Or(wire.Accept(l.job.Accept), l.record.Accept)
+	if len(l.job.Share) > 0 {
+		l.record.Share = l.job.Share
+	}
+	var err error
+	plan.Here, err = planEnd(l.host, Request{}, l.record)
+	if err != nil {
+		return nil, err
+	}
+	plan.Terms = l.terms(acceptThere)
+	plan.Notes = l.cautions()
+	return plan, nil
+}
+
+// planThere has the other machine plan its end, and settles this machine's record to match. The
+// keys stay if the other machine still has them, and are new otherwise.
+func (l *Linker) planThere(ctx context.Context) (farAnswer, error) {
+	here := link.Terms{Name: l.name, Accept: wire.AcceptReplies}
+	request := farRequest{Verb: verbLink, Tools: l.job.ToolsThere, Accept: wire.Accept(l.job.AcceptThere)}
+	there := link.Terms{Name: thisMachine(), Accept: wire.AcceptAll}
+	if l.former != nil && l.former.Via != nil && l.former.Via.Shell.String() == l.there.shell.String() { // as after a rebuilt container
+		here.Accept = l.former.Accept
+		there.Accept = cmp.Or(health.LinkStates(l.folder)[l.name].AcceptThere, there.Accept)
+	}
+	if l.former != nil && l.former.Via != nil && l.former.Place == link.PlaceOf(l.folder) { // a copy must not take the original's end
+		request.ID = l.former.ID
+	}
+	near, far, err := link.NewPair(l.folder, here, there)
+	if err != nil {
+		return farAnswer{}, err
+	}
+	request.Fresh = &far
+	answer, err := l.there.ask(ctx, request)
+	if err != nil {
+		return farAnswer{}, err
+	}
+	hub, err := link.FindHub(l.host)
+	if err != nil {
+		return farAnswer{}, err
+	}
+	l.record = near
+	if answer.Kept && request.ID != "" {
+		l.record = *l.former
+	}
+	l.record.Via = &link.Via{Shell: l.there.shell, Program: answer.Probe, Hub: hub}
+	return answer, nil
+}
+
+// thisMachine is the name that the other machine gives to this one.
+func thisMachine() string {
+	hostname, _ := os.Hostname() // without one, the name below serves
+	name, _, _ := strings.Cut(strings.ToLower(hostname), ".")
+	if link.CheckName(name) != nil {
+		return "home"
+	}
+	return name
+}
+
+// planEnd plans one machine's part of a link: its setup, and the record.
+func planEnd(h Host, request Request, end link.Record) (*Plan, error) {
+	survey, err := Detect(h, request)
+	if err != nil {
+		return nil, err
+	}
+	choices, err := survey.Choices()
+	if err != nil {
+		return nil, err
+	}
+	if survey.choices.ExternalProbe {
+		return nil, problem.New(survey.choices.Probe, errors.New("setup uses this external probe, and links need the built-in relay"),
+			"Go back to that with `relay init --built-in-probe`.")
+	}
+	return survey.setup(choices, &end)
+}
+
+// applyEnd fails unless the link's record is in place afterwards.
+func applyEnd(ctx context.Context, planned *Plan) (*Plan, error) {
+	result, err := planned.Apply(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	failed := slices.IndexFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed })
+	if failed >= 0 && len(result.Changes) == 0 {
+		return nil, result.Reports[failed].Error
+	}
+	return result, nil
+}
+
+// applyLink writes here first, so that nothing is ever on the other machine without a record of it on this one.
+func (l *Linker) applyLink(ctx context.Context, result *LinkPlan) (err error) {
+	if l.joining {
+		if err := channel.TakeUp(ctx, l.record); err != nil {
+			return err
+		}
+		l.joining = false
+	}
+	result.Here, err = applyEnd(ctx, result.Here)
+	if err != nil {
+		return err
+	}
+	if l.there != nil {
+		answer, err := l.there.ask(context.WithoutCancel(ctx), farRequest{Verb: verbApply})
+		if err != nil {
+			return l.halfDone(err)
+		}
+		result.There = answer.Plan.plan()
+	}
+	if l.former != nil && l.former.Via != nil && (l.record.Via == nil || l.record.Via.Shell.Master != l.former.Via.Shell.Master) {
+		l.former.Via.Shell.Logout()
+	}
+	if l.record.Server != nil && l.record.PeerKey == "" {
+		result.Invitation = l.record.Invitation()
+	}
+	l.awaitLink(ctx, result)
+	return nil
+}
+
+// halfDone does not wrap its cause: a caller must not take this for a run that wrote nothing.
+func (l *Linker) halfDone(cause error) error {
+	hint := fmt.Sprintf("This machine's part is written. Run `relay link %s` to finish, or `relay unlink %[1]s` to give up.", l.name)
+	return problem.New("", errors.New(cause.Error()), strings.TrimSpace(AsError(cause).Hint+"\n"+hint))
+}
+
+// awaitLink starts the relay, and puts the link's real state in the result.
+func (l *Linker) awaitLink(ctx context.Context, result *LinkPlan) {
+	for deadline := time.Now().Add(upPatience); ; time.Sleep(upPoll) {
+		state, err := l.state(ctx)
+		if err != nil {
+			result.State, result.Down = string(wire.LinkDown), AsError(err)
+			return
+		}
+		result.State = string(state.State)
+		switch {
+		case state.State == wire.LinkUp, state.State == wire.LinkInvited:
+			return
+		case l.there == nil && state.State == wire.LinkDown: // the other machine need not be on
+			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(state.Cause, ".")+". "+state.Cure)
+			return
+		case time.Now().After(deadline):
+			result.Down = &Error{Code: state.Code, Cause: errors.New(cmp.Or(state.Cause, l.name+" has not answered")), Hint: state.Cure}
+			return
+		}
+	}
+}
+
+func (l *Linker) state(ctx context.Context) (wire.Link, error) {
+	client, err := messaging.Connect(l.host, "")
+	if err != nil {
+		return wire.Link{}, err
+	}
+	all, err := client.Links(ctx)
+	if err != nil {
+		return wire.Link{}, err
+	}
+	at := slices.IndexFunc(all.Links, func(one wire.Link) bool { return one.Name == l.name })
+	if at < 0 {
+		return wire.Link{}, problem.New("", errors.New("the relay does not list the link"), "See `relay status`.")
+	}
+	return all.Links[at], nil
+}

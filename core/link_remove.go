@@ -1,0 +1,134 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/health"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+func (l *Linker) openUnlink(ctx context.Context) error {
+	l.name = hostIn(l.job.Machine)
+	former, err := link.Load(l.folder, l.name)
+	if err != nil && !slices.Contains(link.Names(l.folder), l.name) { // a damaged record can be removed
+		return err
+	}
+	l.record = former
+	switch {
+	case former.Via == nil:
+		l.unreachable = errors.New("this machine has no shell there")
+	case former.Place != link.PlaceOf(l.folder):
+		l.unreachable = errors.New("this home folder is a copy, and the other end belongs to the original")
+	default:
+		l.unreachable = l.reachFormer(ctx, *former.Via)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if l.unreachable != nil && l.job.UninstallThere {
+		return problem.New("", fmt.Errorf("relay cannot be uninstalled on %s: %w", l.name, l.unreachable),
+			"Nothing was changed. Without --uninstall-there, the link is removed all the same.")
+	}
+	return nil
+}
+
+func (l *Linker) reachFormer(ctx context.Context, via link.Via) error {
+	shell, err := via.Shell.Renewed(l.host)
+	if err != nil {
+		return err
+	}
+	l.there, err = reach(ctx, l.host, l.name, shell, "", via.Program)
+	return err
+}
+
+func (l *Linker) planUnlink(ctx context.Context) (*LinkPlan, error) {
+	plan := &LinkPlan{Operation: unlinking, Name: l.name, Here: planRemoval(l.folder, l.name)}
+	plan.Terms = []string{fmt.Sprintf("This machine and %s can no longer message each other.", l.name)}
+	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
+		plan.Notes = append(plan.Notes, undelivered(waiting))
+	}
+	if l.there == nil {
+		if l.record.Via != nil {
+			plan.Notes = append(plan.Notes, fmt.Sprintf("%s cannot be reached: %v.", l.name, l.unreachable))
+		}
+		return plan, nil
+	}
+	verb := verbUnlink
+	if l.job.UninstallThere {
+		verb = verbUninstall
+	}
+	answer, err := l.there.ask(ctx, farRequest{Verb: verb, ID: l.record.ID})
+	if err != nil {
+		return nil, err
+	}
+	plan.There, plan.HostThere, plan.NameThere = answer.Plan.plan(), l.there.host(l.record.Via.Program), answer.Name
+	return plan, nil
+}
+
+func undelivered(count int) string {
+	return fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", count)
+}
+
+// planRemoval lists what removeEnd deletes. A name of "" stands for a link that is gone already.
+func planRemoval(folder host.Folder, name string) *Plan {
+	plan := &Plan{Operation: unlinking, Reports: []Report{}, Changes: []Change{}}
+	if name == "" {
+		return plan
+	}
+	plan.Changes = append(plan.Changes, Change{Action: Delete, Path: link.Path(folder, name), Note: "the link, with this machine's key for it"})
+	if len(link.Names(folder)) == 1 {
+		plan.Changes = append(plan.Changes, Change{Action: RemoveFolder, Path: link.Dir(folder), Note: "with anything that was on its way"})
+	}
+	return plan
+}
+
+// removeEnd goes through the relay, which tells the other end and the senders of what is left.
+// A relay that cannot start does not keep a link from being removed.
+func removeEnd(ctx context.Context, h Host, name string) (told bool, left int, err error) {
+	client, err := messaging.Connect(h, "")
+	if err == nil {
+		told, left, err = client.Unlink(ctx, name)
+	}
+	if err == nil || ctx.Err() != nil || AsError(err).Code == "not_a_person" {
+		return told, left, err
+	}
+	return false, 0, link.Remove(host.FolderOf(h), name)
+}
+
+// applyUnlink removes this end first, so that this relay does not start the other again.
+func (l *Linker) applyUnlink(ctx context.Context, result *LinkPlan) error {
+	told, left, err := removeEnd(ctx, l.host, l.name)
+	if err != nil {
+		return err
+	}
+	here := *result.Here
+	here.Applied = true
+	result.Here, result.Notes = &here, nil
+	if left > 0 {
+		result.Notes = append(result.Notes, undelivered(left))
+	}
+	if l.there != nil {
+		answer, err := l.there.ask(context.WithoutCancel(ctx), farRequest{Verb: verbApply})
+		if err != nil {
+			return problem.New("", errors.New(err.Error()), "The link is removed here, but relay is still on "+l.name+". "+l.howToFinishThere())
+		}
+		result.There = answer.Plan.plan()
+	} else if !told {
+		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. `relay links` there lists it.", l.name))
+	}
+	if l.record.Via != nil && !l.job.UninstallThere {
+		result.Notes = append(result.Notes, "relay stays set up on "+l.name+". "+l.howToFinishThere())
+	}
+	return nil
+}
+
+func (l *Linker) howToFinishThere() string {
+	return "To remove it, run there: " + spell.Quote(l.record.Via.Program) + " uninstall"
+}

@@ -1,0 +1,192 @@
+package screens
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core"
+)
+
+// machine is one machine's part of a link's plan, with the author that knows its home.
+type machine struct {
+	Author
+	where string // "here", or "on box"
+	title string
+	plan  *core.Plan
+}
+
+func (a Author) machines(plan *core.LinkPlan) []machine {
+	machines := []machine{{a, "here", "On this machine", plan.Here}}
+	if plan.There != nil {
+		machines = append(machines, machine{Author{Host: plan.HostThere}, "on " + plan.Name, "On " + plan.Name, plan.There})
+	}
+	return machines
+}
+
+// newGrant returns the grants of the tools whose files the plan writes, or nil if there are none.
+func (m machine) newGrant() *core.Grant {
+	tools := newlyConnected(m.plan)
+	if len(tools) == 0 {
+		return nil
+	}
+	grant := *m.plan.Grant
+	grant.ByTool = tools
+	return &grant
+}
+
+// LinkPreview is all that comes before the consent to a link's plan: its terms, then each
+// machine's new rules, then each machine's files. With again, it says that an earlier preview
+// has been overtaken.
+func (a Author) LinkPreview(plan *core.LinkPlan, again bool) []Screen {
+	pages := []Screen{a.linkTerms(plan, again)}
+	var changes []Screen
+	for _, m := range a.machines(plan) {
+		if grant := m.newGrant(); grant != nil {
+			rules := m.Rules(grant)
+			rules.Title += " " + m.where
+			rules.Step = "Rules"
+			pages = append(pages, rules)
+		}
+		if len(m.plan.Changes) > 0 {
+			files := m.Changes(m.plan, false)
+			files.Title += " " + m.where
+			files.Step = "Changes"
+			changes = append(changes, files)
+		}
+	}
+	return append(pages, changes...)
+}
+
+func (a Author) linkTerms(plan *core.LinkPlan, again bool) Screen {
+	screen := Screen{Title: "A link to " + plan.Name, Step: "Terms"}
+	if plan.Unlinks() {
+		screen.Title = "Remove the link to " + plan.Name
+	}
+	text := &screen.Text
+	if again {
+		text.add(0, markCaution, span{strong, "A file changed after the preview, so nothing was written. This is the new plan."})
+	}
+	a.termsAndNotes(text, plan)
+	for _, m := range a.machines(plan) {
+		if m.plan.Operation != core.Setup {
+			continue
+		}
+		text.heading("Found " + m.where)
+		for _, target := range m.plan.Found {
+			m.target(text, target)
+		}
+		if len(m.plan.Found) == 0 {
+			text.say(0, plain, "No coding agent. People can still be messaged, and `relay init` connects an agent later.")
+		}
+	}
+	return screen
+}
+
+func (a Author) termsAndNotes(text *Text, plan *core.LinkPlan) {
+	for _, term := range plan.Terms {
+		text.bullet(term)
+	}
+	for _, note := range plan.Notes {
+		text.add(0, markCaution, a.prose(plain, note)...)
+	}
+}
+
+// LinkConsent asks once for both machines.
+func (a Author) LinkConsent(plan *core.LinkPlan) Screen {
+	screen := Screen{Mode: Consent, Title: "Your consent", Prompt: "Make these changes?"}
+	a.termsAndNotes(&screen.Text, plan)
+	for _, m := range a.machines(plan) {
+		asked := *m.plan
+		asked.Grant = m.newGrant()
+		if text := m.Consent(&asked).Text; len(text) > 0 {
+			screen.Text.heading(m.title)
+			screen.Text = append(screen.Text, text...)
+		}
+	}
+	return screen
+}
+
+// Linking is up while a link's plan is applied.
+func (a Author) Linking(plan *core.LinkPlan) Screen {
+	return Screen{Mode: Wait, Title: "Making the changes", Prompt: "Waiting for " + plan.Name}
+}
+
+// LinkSummary says how a link's plan ended. With full, it also lists each change and rule, for
+// a person who has seen no preview. The troubles are those met while trying the link out.
+func (a Author) LinkSummary(result *core.LinkPlan, full bool, troubles []error) Screen {
+	screen := Screen{Title: linkHeadline(result), Onward: "finish", noWayBack: true}
+	text := &screen.Text
+	if result.Down != nil {
+		a.problem(text, 0, markBad, result.Down)
+	}
+	for _, trouble := range troubles {
+		a.problem(text, 0, markCaution, trouble)
+	}
+	a.termsAndNotes(text, result)
+	for _, m := range a.machines(result) {
+		if part := m.summary(full); len(part) > 0 {
+			text.heading(m.title)
+			*text = append(*text, part...)
+		}
+	}
+	a.linkNext(text, result)
+	return screen
+}
+
+func linkHeadline(result *core.LinkPlan) string {
+	switch {
+	case result.Down != nil:
+		return "The link to " + result.Name + " is saved, but it is down"
+	case !result.OK():
+		return "Partly done: some files need you"
+	case result.Unlinks():
+		return "The link to " + result.Name + " is removed"
+	case result.Invitation != "":
+		return result.Name + " is invited"
+	case result.State != "up":
+		return "The link to " + result.Name + " is saved"
+	}
+	return "Linked to " + result.Name
+}
+
+func (m machine) summary(full bool) (text Text) {
+	if full {
+		m.outcomes(&text, m.plan)
+		for _, change := range m.plan.Changes {
+			text.add(0, actionMarks[change.Action], span{plain, m.changedPath(change)})
+		}
+		granted(&text, newlyConnected(m.plan))
+	} else {
+		for _, report := range withoutDrift(m.plan.Reports) {
+			if !report.OK() || report.Tool == ownTool && len(report.Notes) > 0 {
+				m.report(&text, report, markGood)
+			}
+		}
+	}
+	var steps []string
+	for _, one := range newlyConnected(m.plan) {
+		steps = append(steps, one.Next...)
+	}
+	if len(steps) > 0 {
+		text.gap()
+	}
+	for _, step := range slices.Compact(steps) {
+		text.add(0, markBullet, m.prose(plain, step)...)
+	}
+	return text
+}
+
+func (a Author) linkNext(text *Text, result *core.LinkPlan) {
+	if result.Unlinks() {
+		return
+	}
+	text.heading("Next")
+	if result.Invitation != "" {
+		text.say(0, plain, "Run this on the other machine, with its own name for this one. It works once, within a day, so pass it on privately.")
+		text.say(0, code, "relay link NAME --join "+result.Invitation)
+		return
+	}
+	a.say(text, 0, "`relay agents` lists who is there, and `relay send NAME@"+result.Name+" TEXT` writes to one of them.")
+	if result.NameThere != "" {
+		text.say(0, plain, "On "+result.Name+", those here are NAME@"+result.NameThere+".")
+	}
+}

@@ -1,0 +1,67 @@
+package screens
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// LinksText lists the linked machines, why any is down, and the messages that wait for approval.
+func (th Theme) LinksText(h core.Host, all messaging.Links) string {
+	a := Author{Host: h}
+	if len(all.Links) == 0 {
+		return core.AsTyped(h, "No machine is linked. `relay link HOST` links one over ssh.\n")
+	}
+	var heading []span
+	for _, title := range []string{"NAME", "STATE", "ACCEPTS HERE", "THERE", "WAITING", "AGENTS"} {
+		heading = append(heading, span{faint, title})
+	}
+	cells := [][]span{heading}
+	var below Text
+	for _, link := range all.Links {
+		state := span{good, string(link.State)}
+		if link.Cause != "" {
+			state.role = caution
+			below.gap()
+			a.causeAndFix(&below, 0, markCaution, link.Name+": "+link.Cause, link.Cure)
+		}
+		if len(link.Share) > 0 {
+			below.gap()
+			below.bullet(link.Name + " sees only the sessions in " + strings.Join(link.Share, " and ") + ".")
+		}
+		cells = append(cells, []span{
+			{strong, link.Name},
+			state,
+			{plain, string(link.Accept)},
+			{plain, core.Printable(cmp.Or(string(link.AcceptThere), "-"))},
+			{plain, strconv.Itoa(link.Waiting)},
+			{plain, core.Printable(cmp.Or(strings.Join(link.Agents, ", "), "-"))},
+		})
+	}
+	rows, _ := th.table(cells)
+	parts := []string{strings.Join(rows, "\n") + "\n"}
+	if len(below) > 0 {
+		parts = append(parts, strings.Join(th.render(below, 0), "\n")+"\n")
+	}
+	for _, held := range all.Held {
+		parts = append(parts, HeldText(h, held))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// HeldText shows a message that waits for approval, and says so if this is not all of it.
+func HeldText(h core.Host, held messaging.HeldMessage) string {
+	heading := fmt.Sprintf("Held: message %d from @%s to @%s · %s", held.ID, held.From, held.To, held.Sent.Local().Format(timeLayout))
+	text := core.Printable(heading) + "\n" + bodyText(messaging.Message{Text: held.Text}, "│ ")
+	for _, file := range held.Files {
+		text += "Attached: " + core.Printable(file.Name) + "\n"
+	}
+	if rest := held.Size - len(held.Text); rest > 0 {
+		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay links %d` shows all of it.\n", count(rest, "byte"), held.ID))
+	}
+	return text + core.AsTyped(h, fmt.Sprintf("`relay approve %d` hands it over, and `relay decline %[1]d` drops it.\n", held.ID))
+}

@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/screens"
+)
+
+// linkFlow is a guided run for two machines.
+type linkFlow struct {
+	*flow
+	linker   *core.Linker
+	linkPlan *core.LinkPlan
+	pages    []screens.Screen
+	linked   *core.LinkPlan
+}
+
+// Link takes the person through a link's plan, and returns it as carried out. If they cancel
+// before anything is written, the error is context.Canceled.
+func (t Terminal) Link(ctx context.Context, linker *core.Linker) (*core.LinkPlan, error) {
+	return t.link(ctx, linker, t.run)
+}
+
+func (t Terminal) link(ctx context.Context, linker *core.Linker, run func(func(asker) error) error) (*core.LinkPlan, error) {
+	f := &linkFlow{flow: t.newFlow(ctx, Job{}), linker: linker}
+	f.summary = func(troubles []error) screens.Screen { return f.author.LinkSummary(f.linked, false, troubles) }
+	first, err := f.previewLink() // what cannot be planned fails before the screen is taken over
+	if err != nil {
+		return nil, err
+	}
+	err = run(f.from(first))
+	if f.linked == nil {
+		return nil, err
+	}
+	t.leaveSummary(f.flow, err)
+	return f.linked, nil
+}
+
+// linkFromMenu asks for the machine on an ordinary line, since ssh may need the terminal next.
+func (t Terminal) linkFromMenu(f *flow) (*core.Plan, error) {
+	run := t.run
+	prompt, plain := f.asker.(*lines)
+	if plain { // it may have read ahead
+		run = func(flow func(asker) error) error { return flow(prompt) }
+	} else {
+		prompt = newLines(t)
+	}
+	machine, answered := prompt.read(f.ctx, "Which machine? Type what you would give to ssh, such as box or me@box:")
+	if !answered || machine == "" {
+		return nil, context.Canceled
+	}
+	linker, err := core.LinkJob{Machine: machine}.Open(f.ctx, t.Host)
+	if err != nil {
+		return nil, err
+	}
+	defer linker.Close()
+	linked, err := t.link(f.ctx, linker, run)
+	switch {
+	case err != nil:
+		return nil, err
+	case !linked.OK():
+		return nil, errors.New("the link to " + linked.Name + " needs attention")
+	}
+	return linked.Here, nil
+}
+
+func (f *linkFlow) previewLink() (_ step, err error) {
+	f.linkPlan, err = f.linker.Plan(f.ctx)
+	if err != nil {
+		return nil, err
+	}
+	f.pages = f.author.LinkPreview(f.linkPlan, f.previewOutdated)
+	f.steps = nil
+	for _, page := range f.pages {
+		f.steps = append(f.steps, page.Step)
+	}
+	f.steps = append(slices.Compact(f.steps), stepConsent)
+	if f.linkPlan.There != nil && !f.linkPlan.Unlinks() {
+		f.steps = append(f.steps, stepPing)
+	}
+	f.steps = append(f.steps, stepDone)
+	if len(f.pages) == 1 { // nothing is to be written
+		return f.applyLink, nil
+	}
+	return f.page(0), nil
+}
+
+func (f *linkFlow) page(at int) step {
+	switch {
+	case at < 0:
+		return nil
+	case at == len(f.pages):
+		return f.consentToLink
+	}
+	return func() (step, error) {
+		return follow(f.ask(f.pages[at].Step, f.pages[at], nil), f.page(at-1), f.page(at+1))
+	}
+}
+
+func (f *linkFlow) consentToLink() (step, error) {
+	return follow(f.ask(stepConsent, f.author.LinkConsent(f.linkPlan), nil), f.page(len(f.pages)-1), f.applyLink)
+}
+
+func (f *linkFlow) applyLink() (step, error) {
+	var err error
+	answer := f.ask(stepConsent, f.author.Linking(f.linkPlan), func(ctx context.Context, _ func(screens.Screen)) {
+		f.linked, err = f.linker.Apply(ctx)
+	})
+	f.previewOutdated = errors.Is(err, core.ErrChanged)
+	switch {
+	case f.previewOutdated:
+		return f.previewLink, nil
+	case err != nil:
+		return nil, err
+	case f.linked.Invitation != "" && !f.plain: // the full screen would wrap it, so it is printed afterwards
+		return nil, nil
+	case f.linked.State == "up":
+		f.pingSuffix = "@" + f.linked.Name
+		return follow(answer, nil, f.choosePing)
+	}
+	return follow(answer, nil, f.done)
+}
