@@ -20,7 +20,7 @@ func (s *Survey) setup(choices Choices, linked *link.Record) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Remembered: map[string]record.Part{}}
+	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Targets: choices.Targets}
 	goal.Link = linked
 	goal.Choices.Options = map[string]bool{}
 	maps.Copy(goal.Choices.Options, s.choices.Options)
@@ -35,9 +35,6 @@ func (s *Survey) setup(choices Choices, linked *link.Record) (*Plan, error) {
 		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target Target) bool { return target.Tool != id })
 		if slices.ContainsFunc(targets, func(target Target) bool { return target.Ticked }) {
 			goal.Choices.Tools = append(goal.Choices.Tools, id)
-		}
-		if logins, ok := t.(tool.MultiLogin); ok {
-			goal.Remembered[id] = logins.Remember(s.home.For(t), targets)
 		}
 		if len(s.found[id].Targets) == 0 { // the caller names what detection did not find
 			goal.Found[id] = tool.Found{Targets: targets}

@@ -16,6 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // memoryRounds are extra rounds under GNU time, which would add its own start to a timed one.
@@ -96,7 +97,7 @@ func (h home) runHook(into *samples) {
 	self, _ := peer.Find(os.Getpid())
 	h.write(fmt.Sprintf(".claude/sessions/%d.json", self.PID),
 		fmt.Sprintf(`{"sessionId":"s","cwd":"/api","entrypoint":"cli","peerProtocol":1,"messagingSocketPath":"/nowhere","procStart":"%d"}`, self.Start))
-	if output := h.run(into, h.speller().Probe, "relay", spell.VerbSessionHook); !strings.Contains(output, "claude-api") {
+	if output := h.run(into, h.speller().Probe, "relay", settings.VerbSessionHook); !strings.Contains(output, "claude-api") {
 		log.Fatalf("the hook printed %q", output)
 	}
 }
@@ -106,7 +107,7 @@ func (h home) runReplyHook(into *samples) {
 	speller := h.speller()
 	command := speller.Send(strings.Repeat("A long reply. ", 1000), "to", "alice")
 	h.input = fmt.Sprintf(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%q}}`, command)
-	if output := h.run(into, speller.Probe, "relay", spell.VerbReplyHook, speller.Probe, speller.Socket); !strings.Contains(output, `"allow"`) {
+	if output := h.run(into, speller.Probe, "relay", settings.VerbReplyHook, speller.Probe, speller.Socket); !strings.Contains(output, `"allow"`) {
 		log.Fatalf("the reply hook printed %q", output)
 	}
 }

@@ -57,9 +57,9 @@ func (b *builder) hookNaming(probe string) string {
 	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace
 	expand := strings.NewReplacer("~/", b.Host.Home()+"/", "$HOME/", b.Host.Home()+"/", "${HOME}/", b.Host.Home()+"/").Replace
 	named := regexp.MustCompile(`(^|[\s;&|(=])` + regexp.QuoteMeta(strings.ToValidUTF8(unquote(probe), "")))
-	for _, command := range slices.Sorted(maps.Keys(b.commands)) {
+	for _, command := range slices.Sorted(maps.Keys(b.Commands)) {
 		if named.MatchString(unquote(command)) || named.MatchString(unquote(expand(unquote(command)))) {
-			return b.commands[command]
+			return b.Commands[command]
 		}
 	}
 	return ""

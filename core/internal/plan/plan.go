@@ -7,7 +7,6 @@ package plan
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
@@ -24,12 +23,12 @@ const ownTool = "relay"
 // Goal is what a plan should bring about.
 type Goal struct {
 	Operation    record.Operation
-	Choices      record.Choices         // to record afterwards; an uninstall connects nothing whatever they say
-	Remembered   map[string]record.Part // by tool, its state with the person's ticks in it
-	Tools        []tool.Tool            // those to plan; any other stays as it is
-	Found        map[string]tool.Found  // by tool
-	Partial      bool                   // some tool is not among them
-	Claimed      []tool.Lookalike       // what the person says is ours
+	Choices      record.Choices        // to record afterwards; an uninstall connects nothing whatever they say
+	Targets      []tool.Target         // in a setup, as the person left them ticked
+	Tools        []tool.Tool           // those to plan; any other stays as it is
+	Found        map[string]tool.Found // by tool
+	Partial      bool                  // some tool is not among them
+	Claimed      []tool.Lookalike      // what the person says is ours
 	KeepMessages bool
 	Link         *link.Record // to save as part of a setup
 }
@@ -59,9 +58,8 @@ type builder struct {
 	Intent, Final record.Record
 
 	plan     *Plan
-	own      tool.Report       // on the probe and the product's own folder
-	commands map[string]string // see tool.Result
-	complete bool              // every tool was planned, and none refused
+	own      tool.Report // on the probe and the product's own folder
+	complete bool        // every tool was planned, and none refused
 	markers  []string
 }
 
@@ -106,13 +104,12 @@ func Build(home Home, goal Goal) (*Plan, error) {
 }
 
 func newBuilder(home Home, goal Goal) *builder {
-	b := &builder{Home: home, Goal: goal, Writes: tool.NewWrites(home.View), commands: map[string]string{}}
+	b := &builder{Home: home, Goal: goal, Writes: tool.NewWrites(home.View)}
 	b.plan = &Plan{home: home, goal: goal}
 	if !home.SetUp {
 		b.Stored = record.Record{} // without the settings record, only the person's word makes a rule ours
 	}
 	b.Stored = b.Stored.Clone()
-	maps.Copy(b.Stored.Parts, goal.Remembered)
 	for _, entry := range goal.Claimed {
 		b.Stored = tool.Claim(entry, b.Stored)
 	}
@@ -146,15 +143,13 @@ func (b *builder) planTools() {
 	for _, t := range b.Tools {
 		info := t.Info()
 		connected := b.Operation != record.Uninstall && slices.Contains(b.Choices.Tools, info.ID)
-		result := t.Plan(b.For(t), tool.Want{Operation: b.Operation, Connected: connected, Choices: b.Choices, Found: b.Found[info.ID]})
+		targets := slices.DeleteFunc(slices.Clone(b.Targets), func(target tool.Target) bool { return target.Tool != info.ID })
+		result := t.Plan(b.For(t), tool.Want{Operation: b.Operation, Connected: connected, Choices: b.Choices, Found: b.Found[info.ID], Targets: targets})
 
-		for _, step := range result.Steps {
-			step.Tool = info.ID
-			b.Steps = append(b.Steps, step)
+		for i := range result.Steps {
+			result.Steps[i].Tool = info.ID
 		}
-		maps.Copy(b.Originals, result.Originals)
-		maps.Copy(b.commands, result.Commands)
-		b.Scratch = record.Union(b.Scratch, result.Scratch...)
+		b.Add(result.Writes)
 		b.Intent.Parts[info.ID] = result.Intent
 		b.Final.Parts[info.ID] = result.Final
 		b.plan.Reports = append(b.plan.Reports, result.Reports...)

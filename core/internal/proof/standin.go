@@ -15,10 +15,10 @@ import (
 // reached is what either stand-in has a command print.
 const reached = "The stand-in was reached."
 
-// standInScript takes the probe's place, and hands the reply hook to the real one.
+// standInScript takes the probe's place, and hands any tool's reply hook to the real one.
 func standInScript(probe string) []byte {
 	return []byte("#!/bin/sh\n" +
-		`[ "$2" = ` + spell.VerbReplyHook + " ] && exec " + spell.Quote(probe) + ` "$@"` + "\n" +
+		`case "$2" in *-reply-hook) exec ` + spell.Quote(probe) + ` "$@"; esac` + "\n" +
 		"echo " + spell.Quote(reached) + "\n")
 }
 

@@ -32,6 +32,9 @@ const (
 // DirectDelivery is the one option that format version 1 has a field for.
 const DirectDelivery = "direct-delivery"
 
+// Portable is the option to spell paths with ~/.
+const Portable = "portable"
+
 // Choices is what the person decided. A re-run starts from it.
 type Choices struct {
 	Tools         []string
@@ -43,6 +46,9 @@ type Choices struct {
 
 // Speller spells commands for the chosen probe and socket.
 func (c Choices) Speller() spell.Speller { return spell.Speller{Probe: c.Probe, Socket: c.Socket} }
+
+// Portable reports whether paths are spelled with ~/. Agent Relay hands out absolute ones.
+func (c Choices) Portable() bool { return c.Options[Portable] && !c.ExternalProbe }
 
 // Clone returns a copy whose parts can be replaced. Lists and parts are shared, so they are
 // replaced rather than edited.
@@ -68,7 +74,7 @@ func cloneMap[V any](from map[string]V) map[string]V {
 }
 
 // Union returns a new list of a's items followed by those of b that it lacks.
-func Union(a []string, b ...string) []string {
+func Union[T comparable](a []T, b ...T) []T {
 	all := slices.Clone(a)
 	for _, item := range b {
 		if !slices.Contains(all, item) {
@@ -79,6 +85,6 @@ func Union(a []string, b ...string) []string {
 }
 
 // Without returns a new list of a's items that are not in b.
-func Without(a []string, b ...string) []string {
-	return slices.DeleteFunc(slices.Clone(a), func(item string) bool { return slices.Contains(b, item) })
+func Without[T comparable](a []T, b ...T) []T {
+	return slices.DeleteFunc(slices.Clone(a), func(item T) bool { return slices.Contains(b, item) })
 }

@@ -9,19 +9,27 @@ import (
 // with ~/. It spells the same text on every machine.
 func AsWritten(probe, socket string) Speller { return Speller{Probe: probe, Socket: socket, Home: "~"} }
 
-// ParseHook returns the speller of a command that is one of our hooks, in any spelling. Its
-// paths have ~ replaced by home, and its Home is set only if the command uses ~. A session hook
-// names no socket.
-func ParseHook(command, home string) (Speller, bool) {
+// Hook is a command that runs one of the probe's hooks. Its paths have ~ replaced, and its Home
+// is set only if the command uses ~. Only a PermissionHook names a socket.
+type Hook struct {
+	Speller
+	Verb string
+	Bare bool // it is a BareHook, which fails where the probe is missing
+}
+
+// ParseHook recognizes one of our hooks in any spelling, for any probe. That is a reason to ask
+// the person, never to remove anything.
+func ParseHook(command, home string) (Hook, bool) {
 	words := append(splitWords(command), make([]string, 5)...)
-	s := AsWritten(words[0], "")
-	if words[2] == VerbReplyHook {
-		s.Socket = words[4]
+	s, verb := AsWritten(words[0], words[4]), words[2]
+	if command != s.PermissionHook(verb) {
+		s.Socket = ""
 	}
-	if !isPath(s.Probe) || !slices.Contains([]string{s.Hook(), s.SessionHook(), s.ReplyHook()}, command) {
-		return Speller{}, false
+	spellings := []string{s.BareHook(verb), s.QuietHook(verb), s.PermissionHook(verb)}
+	if !isPath(s.Probe) || !strings.HasSuffix(verb, "-hook") || !slices.Contains(spellings, command) {
+		return Hook{}, false
 	}
-	return s.in(home), true
+	return Hook{Speller: s.in(home), Verb: verb, Bare: command == s.BareHook(verb)}, true
 }
 
 // ParseRule is ParseHook for one of our permission rules. The rule for reading is in both
@@ -38,13 +46,6 @@ func ParseRule(rule, home string) (Speller, bool) {
 		return Speller{}, false
 	}
 	return s.in(home), true
-}
-
-// ResemblesHook reports whether a command has the shape of one of our hooks, for any probe. It
-// is a reason to ask the person, never to remove anything.
-func ResemblesHook(command string) bool {
-	_, ours := ParseHook(command, "~")
-	return ours
 }
 
 func isPath(word string) bool { return strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~/") }

@@ -11,6 +11,13 @@ import (
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
+const verb = "claude-session-hook"
+
+func resemblesHook(command string) bool {
+	_, ours := spell.ParseHook(command, "~")
+	return ours
+}
+
 func TestEverySpellingIsRecognized(t *testing.T) {
 	name := rapid.StringOfN(rapid.RuneFrom([]rune(`aé '"\$;~#`)), 1, 6, -1)
 	testkit.Property(t, func(t *rapid.T) {
@@ -21,11 +28,11 @@ func TestEverySpellingIsRecognized(t *testing.T) {
 			Home:   rapid.SampledFrom([]string{home, ""}).Draw(t, "portable"),
 			Plain:  rapid.Bool().Draw(t, "plain"),
 		}
-		for _, hook := range []string{s.Hook(), s.SessionHook(), s.ReplyHook()} {
+		for _, hook := range []string{s.BareHook(verb), s.QuietHook(verb), s.PermissionHook(verb)} {
 			if got, ours := spell.ParseHook(hook, home); !ours || got.Probe != s.Probe || got.Home != s.Home {
 				t.Fatalf("%s gives %+v", hook, got)
 			}
-			if spell.ResemblesHook(hook+"; x") || spell.ResemblesHook("x "+hook) {
+			if resemblesHook(hook+"; x") || resemblesHook("x "+hook) {
 				t.Fatalf("a longer command than %s passes for ours", hook)
 			}
 		}
@@ -76,7 +83,7 @@ Bash(~/p relay whoami --socket ~/'a b/s')
 func TestHooksAreSilentWithoutTheProbe(t *testing.T) {
 	home := t.TempDir()
 	for _, s := range []spell.Speller{{Probe: home + "/it's gone"}, {Probe: home + "/gone", Home: home}, {Probe: home}} {
-		for _, hook := range []string{s.SessionHook(), s.ReplyHook()} {
+		for _, hook := range []string{s.QuietHook(verb), s.PermissionHook(verb)} {
 			input := strings.NewReader(strings.Repeat("x", 1<<20))
 			cmd := exec.Command("sh", "-c", hook)
 			cmd.Env = []string{"HOME=" + home, "PATH=/usr/bin:/bin"}

@@ -66,8 +66,8 @@ func TestCommandsAreCoveredAndParseBack(t *testing.T) {
 		if parsed, err := url.Parse(send); err != nil || parsed.Query().Get("to") != name {
 			t.Fatalf("%s loses the name: %v", send, err)
 		}
-		if args, _ := parse(t, s.Hook()); !slices.Equal(args, []string{s.Probe, "relay", "claude-session-hook"}) || !spell.ResemblesHook(s.Hook()) {
-			t.Fatalf("the hook %s parses as %q", s.Hook(), args)
+		if args, _ := parse(t, s.BareHook(verb)); !slices.Equal(args, []string{s.Probe, "relay", "claude-session-hook"}) || !resemblesHook(s.BareHook(verb)) {
+			t.Fatalf("the hook %s parses as %q", s.BareHook(verb), args)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Env is what one tool can see.
@@ -26,6 +27,15 @@ func EnvOf(h host.Host, folder host.Folder, stored record.Record, id string) Env
 		h = host.WithHome(h, stored.Place.Home)
 	}
 	return Env{Host: h, Folder: folder, View: &disk.View{}, SetUp: true, Recorded: stored.Choices, State: stored.Parts[id]}
+}
+
+// Speller spells for a file that machines may share: with ~/, if the person chose portable paths.
+func (e Env) Speller(choices record.Choices) spell.Speller {
+	speller := choices.Speller()
+	if choices.Portable() {
+		speller.Home = e.Host.Home()
+	}
+	return speller
 }
 
 // StateOf returns a copy of the tool's state.
@@ -68,6 +78,26 @@ func (e Env) Offer(option Option, request Request, byDefault bool) Option {
 type Found struct {
 	Targets []Target
 	Options []Option // those that apply here
+}
+
+// Paths lists the targets' folders.
+func (f Found) Paths() (paths []string) {
+	for _, target := range f.Targets {
+		paths = append(paths, target.Path)
+	}
+	return paths
+}
+
+// SplitByTick returns the folders of the targets that are ticked, and of the others.
+func SplitByTick(targets []Target) (ticked, unticked []string) {
+	for _, target := range targets {
+		if target.Ticked {
+			ticked = record.Union(ticked, target.Path)
+		} else {
+			unticked = record.Union(unticked, target.Path)
+		}
+	}
+	return ticked, unticked
 }
 
 // Target is a folder of a tool that can be ticked.

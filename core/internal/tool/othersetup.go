@@ -11,8 +11,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/record"
 )
 
-// AdoptNote goes with a file that an uninstall leaves, although it looks like ours.
-const AdoptNote = "If it is from an earlier relay setup, `relay uninstall --adopt` removes it."
+// FolderKeeper is a tool's state that knows which of the tool's folders setup has written in.
+type FolderKeeper interface {
+	Folders() []string
+}
 
 // OtherSetup returns the folder and record of the setup that installed a probe, unless that is
 // this setup or is gone.
@@ -23,6 +25,16 @@ func (e Env) OtherSetup(probe string) (host.Folder, record.Record, bool) {
 	folder := host.FolderOfProbe(probe)
 	other, err := record.Load(folder)
 	return folder, other, err == nil && !disk.SameFile(string(folder), string(e.Folder))
+}
+
+// ConnectedByOther returns the folder of an OtherSetup, and the tool's folders that it has connected.
+func (e Env) ConnectedByOther(info Info, probe string) (folder host.Folder, connected []string) {
+	folder, other, exists := e.OtherSetup(probe)
+	state, keepsFolders := info.NewState().(FolderKeeper)
+	if !exists || !keepsFolders || other.Parts[info.ID].Decode(state) != nil {
+		return "", nil
+	}
+	return folder, state.Folders()
 }
 
 // SetUpElsewhere refuses a file that another setup has written to.
@@ -53,4 +65,12 @@ func (e Env) SharedWithOriginal(path string) bool {
 	here, _ := e.View.Resolve(path)
 	there, _ := e.View.Resolve(filepath.Join(e.CopiedFrom, below))
 	return here != "" && here == there
+}
+
+// Linked reports whether a link leads to a path, other than one on the way to the home folder.
+func (e Env) Linked(path string) bool {
+	target, err := e.View.Resolve(path)
+	home, _ := e.View.Resolve(e.Host.Home())
+	below, inHome := strings.CutPrefix(path, e.Host.Home()+"/")
+	return err == nil && target != path && (!inHome || target != filepath.Join(home, below))
 }

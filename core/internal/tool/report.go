@@ -38,7 +38,8 @@ type Report struct {
 
 // OK reports whether the file needs no attention.
 func (r Report) OK() bool {
-	return r.Error == nil && !slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Level == finding.Fault })
+	return r.Error == nil && r.Outcome != Drifted &&
+		!slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Level == finding.Fault })
 }
 
 // Refuse marks the report with the reason why its file is left alone.

@@ -10,7 +10,8 @@ type Want struct {
 	Operation record.Operation
 	Connected bool // the tool should be connected afterwards
 	Choices   record.Choices
-	Found     Found // what Detect returned
+	Found     Found    // what Detect returned
+	Targets   []Target // in a setup, the tool's targets as the person left them ticked
 }
 
 // Result is one tool's share of a plan.
@@ -18,10 +19,6 @@ type Result struct {
 	Writes
 	Reports []Report
 	Grant   *Grant // nil unless the tool is to be connected
-
-	// Commands are those that the tool's files will run afterwards, each with a file that holds
-	// it. A probe that one of them names is not removed.
-	Commands map[string]string
 
 	// Intent is saved before the first edit and owns both what was ours and what will be, so
 	// that it is right wherever the run stops. Final is saved after the last.

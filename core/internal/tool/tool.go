@@ -8,7 +8,6 @@ import (
 	"context"
 
 	"agentrelay.invalid/relay/core/internal/proof"
-	"agentrelay.invalid/relay/core/internal/record"
 )
 
 // Tool finds one coding tool and plans its files. No method writes, or changes what it is given.
@@ -41,12 +40,10 @@ type Info struct {
 	SessionVariable string
 }
 
-// MultiLogin is a tool with several folders, which are ticked one by one.
+// MultiLogin is a tool to which the person can add a folder by hand.
 type MultiLogin interface {
 	// Login describes a folder that the person names by hand.
 	Login(env Env, dir string) (Target, error)
-	// Remember returns the tool's state with the ticks in it, which Plan is then given.
-	Remember(env Env, targets []Target) record.Part
 }
 
 // Prover is a tool whose grant can be tried with its real program.

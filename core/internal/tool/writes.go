@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"maps"
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -17,12 +18,25 @@ type Writes struct {
 	Steps     []Step
 	Originals map[string][]byte // to save before the steps, by digest
 	Scratch   []string          // temporary files that a killed run left
+	// Commands are those that the files will run afterwards, each with a file that holds it. A
+	// probe that one of them names is not removed.
+	Commands map[string]string
 
 	view *disk.View
 }
 
 // NewWrites returns an empty list.
-func NewWrites(view *disk.View) Writes { return Writes{Originals: map[string][]byte{}, view: view} }
+func NewWrites(view *disk.View) Writes {
+	return Writes{Originals: map[string][]byte{}, Commands: map[string]string{}, view: view}
+}
+
+// Add appends another list.
+func (w *Writes) Add(other Writes) {
+	w.Steps = append(w.Steps, other.Steps...)
+	w.Scratch = record.Union(w.Scratch, other.Scratch...)
+	maps.Copy(w.Originals, other.Originals)
+	maps.Copy(w.Commands, other.Commands)
+}
 
 // Step is a change with what a preview says about it.
 type Step struct {

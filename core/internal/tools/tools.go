@@ -13,9 +13,9 @@ import (
 // All are the tools that relay can connect, in the order of its screens.
 var All = []tool.Tool{
 	claude.Tool{},
-	codex.Tool{},
+	codex.New(),
 	opencode.Tool{},
-	pi.Tool{},
+	pi.New(),
 }
 
 // ByID returns the tool with an id, or nil.

@@ -1,4 +1,4 @@
-// Package ownfile sets up a tool whose whole connection is one new file of ours.
+// Package ownfile writes, updates and removes a file that is all ours, in a tool's folder.
 package ownfile
 
 import (
@@ -7,139 +7,155 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-const maxSize = 32 << 20
+// MaxSize is the most that is read at the file's name. Someone else's bundled plugin can be large.
+const MaxSize = 32 << 20
 
 // File describes the file.
 type File struct {
-	Tool   tool.Info
 	Name   string // under the tool's folder, such as "rules/agent-relay.rules"
 	Noun   string // what the person would call it, such as "rules file"
 	Code   string // starts the codes of its findings
 	Note   string // what the preview says that it is for
 	Header string // how its text starts, in every release
+
+	// Text returns its content. With portable paths the speller has a Home.
+	Text func(spell.Speller) []byte
+	// OnePerMachine marks a file that cannot spell a path with ~/, of a kind of which the tool
+	// loads all in the folder. Machines that share the folder then get one each.
+	OnePerMachine bool
+	// Diagnosed says that the tool's own checks tell whether an edited copy works.
+	Diagnosed bool
 }
 
-// State is the tool's part of the record.
-type State struct {
-	Folder string   `json:"folder,omitempty"` // the tool's own
-	Texts  []string `json:"texts,omitempty"`  // SHA-256 of each text that setup wrote
-}
+// Author is whose file has our file's name.
+type Author int
 
-// MovePaths implements tool.Mover.
-func (s *State) MovePaths(move func(string) string) {
-	s.Folder = move(s.Folder)
-	if s.Folder == "" {
-		s.Texts = nil
-	}
-}
-
-// NewState is for tool.Info.
-func NewState() any { return new(State) }
-
-// author is whose file has our file's name.
-type author int
-
+// The authors.
 const (
-	nobody author = iota
-	setup         // a text that setup wrote
-	person        // ours, edited since
-	stranger
+	Nobody    Author = iota
+	Setup            // a text that setup wrote
+	Person           // ours, edited since
+	Unclaimed        // starts like ours, but no record says so
+	Stranger
 )
 
-// onDisk is the file as it is now.
-type onDisk struct {
-	path   string
-	state  disk.State
-	author author
-	err    error
+// Copy is the file in one folder, as it is now.
+type Copy struct {
+	File
+	Path   string
+	State  disk.State
+	Text   []byte // through any link
+	Author Author
+	Texts  []string // SHA-256 of each text that setup wrote there
+	Err    error
+
+	env     tool.Env
+	tool    tool.Info
+	folder  string
+	speller spell.Speller
 }
 
-func (f File) inspect(env tool.Env, folder string) onDisk {
-	texts := tool.StateOf[State](env.State).Texts
-	now := onDisk{path: filepath.Join(folder, f.Name)}
-	now.state, now.err = env.View.Load(now.path, maxSize)
+// Inspect reads the file in a folder, given the texts that the record has for it.
+func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, folder string, texts []string) Copy {
+	c := Copy{File: f, Path: filepath.Join(folder, f.Name), Texts: texts, env: env, tool: info, folder: folder, speller: choices.Speller()}
+	c.State, c.Err = Load(env, c.Path)
+	c.Text = c.State.Data
+	if c.State.Kind == disk.Link {
+		c.Text, _ = disk.ReadFile(c.Path, MaxSize) // a link to nothing is a stranger's like any other
+	}
 	switch {
-	case now.err != nil:
-		now.err = problem.New(now.path, now.err, "Make it readable or move it away, then run the command again.")
-	case !now.state.Exists():
-	case now.state.Kind != disk.File || len(texts) == 0:
-		now.author = stranger
-	case slices.Contains(texts, disk.Digest(now.state.Data)):
-		now.author = setup
+	case !c.State.Exists():
+	case c.State.Kind == disk.File && slices.Contains(texts, disk.Digest(c.Text)):
+		c.Author = Setup
+	case len(texts) > 0:
+		c.Author = Person
+	case c.State.Kind == disk.File && bytes.HasPrefix(c.Text, []byte(f.Header)):
+		c.Author = Unclaimed
 	default:
-		now.author = person
+		c.Author = Stranger
 	}
-	return now
+	return c
 }
 
-// Detect returns the tool's one target, if the tool is there at all. Once set up, it keeps to
-// the recorded folder whatever the environment says today.
-func (f File) Detect(env tool.Env, request tool.Request, folder string) tool.Found {
-	recorded := tool.StateOf[State](env.State).Folder
-	if recorded != "" {
-		folder = recorded
+// Load reads what is at a path, with an error that says what to do.
+func Load(env tool.Env, path string) (disk.State, error) {
+	state, err := env.View.Load(path, MaxSize)
+	if err != nil {
+		return state, problem.New(path, err, "Make it readable or move it away, then run the command again.")
 	}
-	named := slices.Contains(request.Tools, f.Tool.ID)
-	if !named && recorded == "" && !disk.IsFolder(folder) && env.Host.LookPath(f.Tool.Program) == "" {
-		return tool.Found{}
-	}
-	condition := map[author]string{
-		nobody:   "not connected yet",
-		setup:    "connected",
-		person:   "connected, with your edits to its " + f.Noun,
-		stranger: filepath.Base(f.Name) + " is there already",
-	}[f.inspect(env, folder).author]
-	return tool.Found{Targets: []tool.Target{{
-		Tool: f.Tool.ID, Title: f.Tool.Title, Path: folder, State: condition, Ticked: env.Wants(f.Tool.ID, request),
-	}}}
+	return state, nil
 }
 
-// Lookalikes offers a file that starts like ours, and that no record accounts for.
-func (f File) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
-	if len(found.Targets) == 0 {
-		return nil
+// ours returns the text that setup would write now.
+func (c Copy) ours() []byte { return c.File.Text(c.speller) }
+
+// Current reports whether the file is as setup would write it, whoever did.
+func (c Copy) Current() bool { return c.State.Kind == disk.File && bytes.Equal(c.Text, c.ours()) }
+
+// Condition says in a few words what is at the file's name.
+func (c Copy) Condition() string {
+	if c.Current() {
+		return "connected"
 	}
-	folder := found.Targets[0].Path
-	now := f.inspect(env, folder)
-	if now.author != stranger || !f.resembles(now) {
-		return nil
-	}
-	if _, inUse := setupOf(env, now); inUse {
-		return nil
-	}
-	claim := func(state *State) { *state = State{Folder: folder, Texts: []string{disk.Digest(now.state.Data)}} }
-	return []tool.Lookalike{tool.NewLookalike(f.Tool.ID, now.path, "the whole file, which starts like relay's "+f.Noun, claim)}
+	return [...]string{
+		Nobody:    "not connected yet",
+		Setup:     "needs an update",
+		Person:    "connected, with your edits to its " + c.Noun,
+		Unclaimed: "has a " + c.Noun + " from another relay setup",
+		Stranger:  "not connected yet; another file has the " + c.Noun + "'s name",
+	}[c.Author]
 }
 
-func (f File) resembles(now onDisk) bool {
-	return now.state.Kind == disk.File && bytes.HasPrefix(now.state.Data, []byte(f.Header))
-}
+// Adoptable reports whether the person may be asked if the file is ours.
+func (c Copy) Adoptable() bool { return c.Author == Unclaimed && c.checkOtherSetup() == nil }
 
-// quotedProbe matches the built-in probe's path in a file of ours.
-var quotedProbe = regexp.MustCompile(`"(/[^"]*/` + host.ProbeName + `)"`)
+// Question is how a lookalike names an Adoptable file.
+func (c Copy) Question() string { return "the whole file, which starts like relay's " + c.Noun }
 
-// setupOf returns the folder of another setup whose probe the file names, if that still exists.
-func setupOf(env tool.Env, now onDisk) (folder host.Folder, exists bool) {
-	if match := quotedProbe.FindSubmatch(now.state.Data); match != nil {
-		folder, _, exists = env.OtherSetup(string(match[1]))
+// quotedProbe matches the built-in probe's path at the start of a string, in a file of ours.
+var quotedProbe = regexp.MustCompile(`"'?(~?/[^"]*?/` + host.ProbeName + `)\b`)
+
+// probe returns the probe that the file names, or "".
+func (c Copy) probe() string {
+	match := quotedProbe.FindSubmatch(c.Text)
+	if match == nil {
+		return ""
 	}
-	return folder, exists
+	path := gjson.Parse(`"` + string(match[1]) + `"`).Str
+	if rest, portable := strings.CutPrefix(path, "~/"); portable {
+		return filepath.Join(c.env.Host.Home(), rest)
+	}
+	return path
 }
 
-func (f File) inTheWay(env tool.Env, now onDisk) error {
-	if other, inUse := setupOf(env, now); inUse {
-		return tool.SetUpElsewhere(now.path, other)
+// checkOtherSetup refuses the very file that another relay folder has set up. A copy of it is free.
+func (c Copy) checkOtherSetup() error {
+	other, connected := c.env.ConnectedByOther(c.tool, c.probe())
+	if slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(filepath.Join(folder, c.Name), c.Path) }) {
+		return tool.SetUpElsewhere(c.Path, other)
+	}
+	return nil
+}
+
+func (c Copy) inTheWay() error {
+	if err := c.checkOtherSetup(); err != nil {
+		return err
 	}
 	hint := "Move it away, then run the command again."
-	if f.resembles(now) {
-		hint = "It starts like relay's " + f.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."
+	if c.Author == Unclaimed {
+		hint = "It starts like relay's " + c.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."
 	}
-	return problem.New(now.path, errors.New("a file that setup did not write is in the way"), hint)
+	return problem.New(c.Path, errors.New("a file that setup did not write is in the way"), hint)
 }

@@ -1,7 +1,6 @@
 package ownfile
 
 import (
-	"bytes"
 	"errors"
 	"path/filepath"
 
@@ -9,118 +8,85 @@ import (
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-type planner struct {
-	*tool.Draft[State]
-	file   File
-	now    onDisk
-	report tool.Report
+// Report starts the file's report.
+func (c Copy) Report(outcome tool.Outcome, summary string) tool.Report {
+	return tool.Report{Tool: c.tool.ID, Title: c.tool.Title, Path: c.Path, Outcome: outcome, Summary: summary}
 }
 
-// Plan writes, updates or removes the file. The result has one report, or none when the tool
-// neither is nor will be connected; a tool appends its own findings to it.
-func (f File) Plan(env tool.Env, want tool.Want, text []byte, grant tool.Grant) tool.Result {
-	p := planner{Draft: tool.NewDraft[State](env, want), file: f}
-	folder := p.Stored.Folder
-	if folder == "" && want.Connected {
-		folder = want.Found.Targets[0].Path
-	}
-	if folder == "" {
-		return p.Result(grant)
-	}
-	p.now = f.inspect(env, folder)
-	p.report = tool.Report{Tool: f.Tool.ID, Title: f.Tool.Title, Path: p.now.path}
-	p.Sweep(p.now.path)
-
-	err := p.now.err
-	if err == nil && want.Connected {
-		err = p.connect(folder, text)
-	} else if err == nil {
-		err = p.release()
-	}
-	if err != nil {
-		p.report.Refuse(err)
-	}
-	p.Reports = append(p.Reports, p.report)
-	return p.Result(grant)
+// Refusal is the report of a file that is left alone for a reason.
+func (c Copy) Refusal(err error) tool.Report {
+	report := c.Report("", "")
+	report.Refuse(err)
+	return report
 }
 
-func (p *planner) connect(folder string, text []byte) error {
-	noun := p.file.Noun
-	p.report.Outcome, p.report.Summary = tool.Unchanged, noun
+// Obstacle says why Connect must not be called.
+func (c Copy) Obstacle() error {
 	switch {
-	case p.now.state.Kind == disk.File && bytes.Equal(p.now.state.Data, text):
-		// An identical file that setup did not write serves as well, and stays the person's.
-	case p.now.author == stranger:
-		return p.file.inTheWay(p.Env, p.now)
-	case p.now.author == person:
-		p.report.Summary = noun + ", with your edits"
-		p.report.Findings = append(p.report.Findings, p.judgeEdits(text))
-	default:
-		if err := p.write(text); err != nil {
-			return err
-		}
+	case c.Err != nil:
+		return c.Err
+	case c.Current() || c.Author == Person:
+		return nil
+	case c.Author == Unclaimed || c.Author == Stranger:
+		return c.inTheWay()
 	}
-	p.Intent.Folder, p.Final.Folder = folder, folder
-	return nil
+	return c.Writable()
 }
 
-func (p *planner) judgeEdits(ours []byte) finding.Finding {
-	edited := tool.Edited{Path: p.now.path, Noun: p.file.Noun, Code: p.file.Code, Text: p.now.state.Data, Ours: ours}
-	if p.file.Tool.Polls {
-		return edited.JudgeScript(p.Choices)
+// Connect writes or updates the file, and returns the Texts to record once that is done.
+func (c Copy) Connect(w *tool.Writes) (report tool.Report, texts []string) {
+	w.Sweep(c.Path)
+	report = c.Report(tool.Unchanged, c.Noun)
+	switch {
+	case c.Current(): // an identical file that setup did not write serves as well, and stays the person's
+		return report, c.Texts
+	case c.Author == Person:
+		report.Summary += ", with your edits"
+		report.Findings = []finding.Finding{c.judgeEdits()}
+		return report, c.Texts
 	}
-	return edited.Warning()
-}
-
-func (p *planner) write(text []byte) error {
-	if err := p.writable(); err != nil {
-		return err
-	}
+	text := c.ours()
 	after := disk.NewFile(text, 0o600)
-	drift := finding.Drift(p.file.Code+"-missing", p.now.path, "The "+p.file.Noun+" is gone.")
-	if p.now.author == setup {
-		after = p.now.state.With(text)
-		drift = finding.Drift(p.file.Code+"-outdated", p.now.path, "The "+p.file.Noun+" is from another build, or names another probe or socket.")
+	drift := finding.Drift(c.Code+"-missing", c.Path, "The "+c.Noun+" is gone.")
+	if c.Author == Setup {
+		after = c.State.With(text)
+		drift = finding.Drift(c.Code+"-outdated", c.Path, "The "+c.Noun+" is from another build, or names another probe or socket.")
 	}
-	p.Put(p.now.path, p.now.state, after, edit.Text, p.file.Note)
-	p.report.Outcome = tool.Connected
-	p.report.Findings = append(p.report.Findings, drift)
-	p.Intent.Texts = record.Union(p.Intent.Texts, disk.Digest(text))
-	p.Final.Texts = []string{disk.Digest(text)}
-	return nil
+	w.Put(c.Path, c.State, after, edit.Text, c.Note)
+	report.Outcome, report.Findings = tool.Connected, []finding.Finding{drift}
+	return report, []string{disk.Digest(text)}
 }
 
-func (p *planner) release() error {
-	switch p.now.author {
-	case nobody:
-		p.report.Outcome, p.report.Summary = tool.Skipped, "already gone"
-	case setup:
-		if err := p.writable(); err != nil {
-			return err
+// Release removes the file if it is ours, and returns the Texts to record once that is done.
+func (c Copy) Release(w *tool.Writes) (report tool.Report, texts []string) {
+	w.Sweep(c.Path)
+	switch {
+	case c.Err != nil:
+		return c.Refusal(c.Err), c.Texts
+	case c.Author == Nobody:
+		return c.Report(tool.Skipped, "already gone"), nil
+	case c.Author == Person: // it stays known, so that connecting again does not take it for a stranger's
+		return c.Report(tool.Kept, "left in place: you have edited it"), c.Texts
+	case c.Author != Setup:
+		report = c.Report(tool.Kept, "left in place: this setup did not write it")
+		if c.Author == Unclaimed {
+			report.Notes = []string{"If it is from an earlier relay setup, `relay uninstall --adopt` removes it."}
 		}
-		p.report.Outcome, p.report.Summary = tool.Removed, "removed"
-		p.Put(p.now.path, p.now.state, disk.State{}, edit.Text, "relay's "+p.file.Noun)
-	case person:
-		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: you have edited it"
-	case stranger:
-		p.report.Outcome, p.report.Summary = tool.Kept, "left in place: this setup did not write it"
-		if p.file.resembles(p.now) {
-			p.report.Notes = append(p.report.Notes, tool.AdoptNote)
-		}
+		return report, nil
 	}
-	// An edited file stays known, so that connecting again does not take it for a stranger's.
-	if p.now.author != person || p.Operation == record.Uninstall {
-		p.Final = State{}
+	if err := c.Writable(); err != nil {
+		return c.Refusal(err), c.Texts
 	}
-	return nil
+	w.Put(c.Path, c.State, disk.State{}, edit.Opaque, "relay's "+c.Noun)
+	return c.Report(tool.Removed, "removed"), nil
 }
 
-func (p *planner) writable() error {
-	if folder := filepath.Dir(p.now.path); !disk.Writable(folder) {
+// Writable refuses a folder in which the file cannot be written or removed.
+func (c Copy) Writable() error {
+	if folder := filepath.Dir(c.Path); !disk.Writable(folder) {
 		return problem.New(folder, errors.New("read-only"), "Make the folder writable, then run the command again.")
 	}
 	return nil

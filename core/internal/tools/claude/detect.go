@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,23 +109,14 @@ func describeLogin(h host.Host, stored state, dir string) tool.Target {
 	return target
 }
 
-// Remember implements tool.MultiLogin. With nothing ticked the tool is off, and its logins are kept
-// for when it is turned on again.
-func (Tool) Remember(env tool.Env, targets []tool.Target) record.Part {
-	choices := tool.StateOf[state](env.State)
-	var ticked, declined []string
-	for _, target := range targets {
-		if target.Ticked {
-			ticked = append(ticked, target.Path)
-		} else if !isBackup(env.Host, target.Path) {
-			declined = append(declined, target.Path)
-		}
-	}
-	if len(ticked) > 0 {
-		choices.Logins = slices.Sorted(slices.Values(record.Union(nil, ticked...)))
-		choices.DeclinedLogins = record.Without(record.Union(choices.DeclinedLogins, declined...), ticked...)
-	}
-	return record.PartOf(choices)
+// remember returns the state with the person's ticks in it.
+func remember(env tool.Env, targets []tool.Target) state {
+	chosen := tool.StateOf[state](env.State)
+	ticked, unticked := tool.SplitByTick(targets)
+	declined := slices.DeleteFunc(unticked, func(login string) bool { return isBackup(env.Host, login) })
+	chosen.Logins = slices.Sorted(slices.Values(ticked))
+	chosen.DeclinedLogins = record.Without(record.Union(chosen.DeclinedLogins, declined...), ticked...)
+	return chosen
 }
 
 // discover lists the logins that the environment and the home folder show.
@@ -148,25 +138,6 @@ func discover(h host.Host) []string {
 		}
 	}
 	return logins
-}
-
-// knownLogins lists the logins that the record knows, then the others that were found.
-func knownLogins(stored state, found tool.Found) []string {
-	logins := recordedLogins(stored)
-	for _, target := range found.Targets {
-		logins = record.Union(logins, target.Path)
-	}
-	return logins
-}
-
-// recordedLogins lists the logins that either record knows.
-func recordedLogins(stored state) []string {
-	logins := slices.Collect(maps.Keys(stored.Files))
-	for file := range stored.Rules {
-		logins = append(logins, filepath.Dir(file))
-	}
-	slices.Sort(logins)
-	return slices.Compact(logins)
 }
 
 func defaultLogin(h host.Host) string { return filepath.Join(h.Home(), ".claude") }

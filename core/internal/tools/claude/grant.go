@@ -9,6 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
@@ -20,24 +21,35 @@ func (Tool) Hints(env tool.Env, speller spell.Speller) spell.Hints {
 
 func sessionHook(h host.Host, choices record.Choices) string {
 	if choices.ExternalProbe {
-		return settings.Speller(h, choices).Hook()
+		return settings.Speller(h, choices).BareHook(settings.VerbSessionHook)
 	}
-	return settings.Speller(h, choices).SessionHook()
+	return settings.Speller(h, choices).QuietHook(settings.VerbSessionHook)
 }
 
-// wantedEntries is the grant as it stands in a settings file.
-func wantedEntries(h host.Host, choices record.Choices) entries {
+// slots are the grant as it stands in a settings file.
+func slots(h host.Host, choices record.Choices) []jsonfile.Slot {
 	speller := settings.Speller(h, choices)
-	want := entries{hooks: []string{sessionHook(h, choices)}, direct: choices.Options[directDelivery.ID]}
-	if settings.HasReplyHook(h, choices) {
-		want.hooks = append(want.hooks, speller.ReplyHook())
-		want.replyCondition = speller.ReplyHookCondition()
+	session := jsonfile.Slot{
+		Kind: jsonfile.Hook, Path: sessionHooksPath, Verb: settings.VerbSessionHook, Want: []string{sessionHook(h, choices)},
+		Noun: "SessionStart hook", Code: "hook", Meaning: "Hook: tell each session its name",
 	}
+	reply := jsonfile.Slot{
+		Kind: jsonfile.Hook, Path: replyHooksPath, Verb: settings.VerbReplyHook, Matcher: "Bash", If: settings.ReplyHookCondition(speller),
+		Noun: "reply hook", Code: "reply-hook", Meaning: "Hook: let long replies run",
+	}
+	if settings.HasReplyHook(h, choices) {
+		reply.Want = []string{speller.PermissionHook(reply.Verb)}
+	}
+	allow := jsonfile.Slot{Kind: jsonfile.Rule, Path: allowPath, Code: "rules"}
 	rules, _ := speller.Rules() // checkGrant says why there are none
 	for _, rule := range rules {
-		want.rules = append(want.rules, rule.Text)
+		allow.Want = append(allow.Want, rule.Text)
 	}
-	return want
+	direct := jsonfile.Slot{Kind: jsonfile.Setting, Path: directEntry.Path, Value: directEntry.Text, Code: "direct-delivery", Meaning: "Setting: direct delivery"}
+	if choices.Options[directDelivery.ID] {
+		direct.Want = []string{direct.Value}
+	}
+	return []jsonfile.Slot{session, reply, allow, direct}
 }
 
 // grant is the same in words.
@@ -54,7 +66,7 @@ func grant(h host.Host, choices record.Choices) tool.Grant {
 	g.Terms = []tool.Term{{Summary: "At each start, a hook tells the session its name", Exact: g.Hook}}
 	if settings.HasReplyHook(h, choices) {
 		g.Asks = "Any other command, and anything chained onto these"
-		g.Terms = append(g.Terms, tool.Term{Summary: "The reply hook is on", Exact: speller.ReplyHook(), Detail: replyHook.Meaning, Option: replyHook.ID})
+		g.Terms = append(g.Terms, tool.Term{Summary: "The reply hook is on", Exact: speller.PermissionHook(settings.VerbReplyHook), Detail: replyHook.Meaning, Option: replyHook.ID})
 	}
 	if len(rules) == 0 {
 		g.Runs, g.Asks = "Nothing: no rule can be written for these paths", "Every command"
@@ -62,7 +74,7 @@ func grant(h host.Host, choices record.Choices) tool.Grant {
 	delivery := tool.Term{Summary: "Direct delivery is off", Detail: directDelivery.Meaning, Option: directDelivery.ID}
 	if choices.Options[directDelivery.ID] {
 		delivery.Summary = "Direct delivery is on"
-		delivery.Exact = directEntry + ", where it is unset"
+		delivery.Exact = directEntry.String() + ", where it is unset"
 	}
 	g.Terms = append(g.Terms, delivery)
 	return g

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/replyhook"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 const (
@@ -27,7 +27,7 @@ type hookOutput struct {
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){spell.VerbSessionHook: introduce, spell.VerbReplyHook: replyhook.Run}
+	return map[string]func(tool.HookRun){settings.VerbSessionHook: introduce, settings.VerbReplyHook: replyhook.Run}
 }
 
 // introduce tells a starting session its name and its commands.

@@ -1,46 +1,44 @@
 package claude
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
 )
 
 // checkHookEntries reports a wanted hook whose command is there, in an entry that keeps it from
 // doing its job. Setup never rewrites an entry, so the cure is the person's.
-func (p *planner) checkHookEntries(f *file, text []byte) (findings []finding.Finding) {
-	for _, command := range p.want.hooks {
-		flaws := flawsOfEntries(text, command, p.want.replyCondition)
+func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings []finding.Finding) {
+	for _, slot := range slots {
+		flaws := flawsOfEntries(text, slot)
 		if len(flaws) == 0 || slices.Contains(flaws, "") {
 			continue
 		}
-		found := finding.Finding{
-			Level: finding.Fault, Code: "hook-altered", Path: f.path(),
-			Cause: `The SessionStart hook's "` + flaws[0] + `" has been changed, so a new session may not be told its name.`,
+		effect := "a new session may not be told its name"
+		if slot.Path == replyHooksPath {
+			effect = "long or oddly spaced replies may ask"
+		}
+		findings = append(findings, finding.Finding{
+			Level: finding.Fault, Code: slot.Code + "-altered", Path: path,
+			Cause: fmt.Sprintf("The %s's %q has been changed, so %s.", slot.Noun, flaws[0], effect),
 			Fix:   "Undo that edit. Or delete the hook from the file, then run `relay init --yes`.",
-		}
-		if isReplyHook(command) {
-			found.Code = "reply-hook-altered"
-			found.Cause = `The reply hook's "` + flaws[0] + `" has been changed, so long or oddly spaced replies may ask.`
-		}
-		findings = append(findings, found)
+		})
 	}
 	return findings
 }
 
-// flawsOfEntries returns, for each entry that runs a command, the key at fault or "".
-func flawsOfEntries(text []byte, command, replyCondition string) (flaws []string) {
-	subject, condition := "startup", ""
-	if isReplyHook(command) {
-		subject, condition = "Bash", replyCondition
-	}
-	for _, group := range gjson.GetBytes(text, listFor(command)).Array() {
+// flawsOfEntries returns, for each entry that runs a slot's command, the key at fault or "".
+func flawsOfEntries(text []byte, slot jsonfile.Slot) (flaws []string) {
+	for _, group := range gjson.GetBytes(text, slot.Path).Array() {
 		for _, hook := range group.Get("hooks").Array() {
-			if hook.Get("command").Str == command {
-				flaws = append(flaws, flawOf(group, hook, subject, condition))
+			if slices.Contains(slot.Want, hook.Get("command").Str) {
+				flaws = append(flaws, flawOf(group, hook, cmp.Or(slot.Matcher, "startup"), slot.If))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
@@ -27,7 +28,7 @@ var (
 		OffUsage: "go without the reply hook, so that long replies ask",
 	}
 	portable = tool.Option{
-		ID:       settings.Portable,
+		ID:       record.Portable,
 		Label:    "Portable paths",
 		Meaning:  "Write ~/ in place of your home folder, so that one settings.json can serve several machines.",
 		OnUsage:  "spell paths with ~/ (default in a new setup whose settings file is a link)",
@@ -64,22 +65,17 @@ func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
 		return byDefault
 	}
 	speller.Home = env.Host.Home()
-	var logins []string
-	for _, target := range targets {
-		if target.Ticked {
-			logins = append(logins, target.Path)
-		}
-	}
-	for _, f := range gather(env, state{}, logins) {
-		hooks := hooksIn(f.text)
-		if slices.Contains(hooks, speller.SessionHook()) {
+	logins, _ := tool.SplitByTick(targets)
+	for _, login := range logins {
+		text := settingsFile(env, env.Proposed).TextIn(env, login)
+		if slices.Contains(jsonfile.Texts(text, jsonfile.Hook, sessionHooksPath), speller.QuietHook(settings.VerbSessionHook)) {
 			return map[string]bool{
-				directDelivery.ID: gjson.GetBytes(f.text, inboundKey).Exists(),
-				replyHook.ID:      slices.Contains(hooks, speller.ReplyHook()),
+				directDelivery.ID: gjson.GetBytes(text, directEntry.Path).Exists(),
+				replyHook.ID:      slices.Contains(jsonfile.Texts(text, jsonfile.Hook, replyHooksPath), speller.PermissionHook(settings.VerbReplyHook)),
 				portable.ID:       true,
 			}
 		}
-		if f.isLinked(env) {
+		if env.Linked(settingsIn(login)) {
 			byDefault[portable.ID] = true
 		}
 	}

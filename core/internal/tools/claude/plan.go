@@ -1,143 +1,78 @@
 package claude
 
 import (
-	"bytes"
-	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 
-	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/problem"
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-// planner plans every settings file.
-type planner struct {
-	*tool.Draft[state]
-	want     entries
-	checker  *diagnose.Checker
-	commands map[string]string // see tool.Result
-	released map[string]bool   // logins whose file is free of our entries, and whether it is as found
-	blocked  bool              // some file that holds our entries cannot be edited
-}
+const (
+	settingsName     = "settings.json"
+	sessionHooksPath = "hooks.SessionStart"
+	replyHooksPath   = "hooks.PreToolUse"
+	allowPath        = "permissions.allow"
+)
+
+var directEntry = jsonfile.Entry{Kind: jsonfile.Setting, Path: "crossSessionInbound", Text: `"accept"`}
+
+func settingsIn(login string) string { return filepath.Join(login, settingsName) }
 
 // Plan implements tool.Tool.
 func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	p := planner{Draft: tool.NewDraft[state](env, want), commands: map[string]string{}, released: map[string]bool{}}
-	var wanted []string
-	if want.Connected {
-		wanted = p.Stored.Logins
-		p.want = wantedEntries(env.Host, want.Choices)
-		p.checker = diagnose.New(env.Host, settings.Speller(env.Host, want.Choices))
+	file := settingsFile(env, want.Choices)
+	if !want.Connected { // the logins are kept for when the tool is turned on again
+		return file.Plan(env, want, nil, tool.Grant{})
 	}
-	// Logins that were never ours are read too: a hook of theirs may name our probe.
-	files := gather(env, p.Stored, record.Union(wanted, knownLogins(p.Stored, want.Found)...))
-	for _, f := range files {
-		p.planFile(f, slices.ContainsFunc(f.logins, func(login string) bool { return slices.Contains(wanted, login) }))
+	chosen := remember(env, want.Targets)
+	env.State = record.PartOf(chosen)
+	checker := diagnose.New(env.Host, settings.Speller(env.Host, want.Choices))
+	file.Review = func(path string, text []byte) (string, []finding.Finding) {
+		findings := slices.Concat(checkGrant(env.Host, want.Choices), checker.Check(path, text), checkHookEntries(file.Slots, path, text))
+		return describe(env, want.Choices, text), findings
 	}
-	p.forget(files)
-	result := p.Result(grant(env.Host, want.Choices))
-	result.Commands = p.commands
-	return result
+	return file.Plan(env, want, chosen.Logins, grant(env.Host, want.Choices))
 }
 
-func (p *planner) planFile(f *file, wanted bool) {
-	past := f.history(p.Stored)
-	if slices.ContainsFunc(f.logins, p.sharesSettings) && !p.InOriginalHome(f.target) {
-		p.disown(f) // the copy is to it what a second machine is
-		past = history{}
-	}
-	report := tool.Report{Tool: ID, Title: title, Path: f.path()}
-	elsewhere := p.InOriginalHome(f.target)
-	if !elsewhere {
-		p.Sweep(f.place)
-	}
-	if !wanted && !past.known {
-		p.noteCommands(f, f.text)
-		if p.Operation == record.Uninstall && !relayEntries(f.text).empty() {
-			report.Outcome, report.Summary = tool.Skipped, "not connected"
-			noteWhatStays(f.text, &report)
-			p.Reports = append(p.Reports, report)
-		}
-		return
-	}
-	for _, login := range f.logins {
-		p.Sweep(backupIn(login))
-	}
-	err := f.err
-	if err == nil && slices.ContainsFunc(past.ours.union(p.want).hooks, isReplyHook) {
-		err = settings.CheckReplyHookShape(f.path(), f.text)
-	}
-	switch {
-	case elsewhere:
-		err = p.leaveToOriginalHome(f, wanted, &report)
-	case wanted && err == nil:
-		err = p.connect(f, past, &report)
-	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // gone is all that a removal asks
-		err = p.release(f, past, &report)
-	}
-	if err != nil {
-		report.Refuse(err)
-		p.blocked = p.blocked || past.known
-		for _, login := range f.former { // so that the retry finds this file again
-			entry := p.Final.Files[login]
-			entry.Target = f.target
-			p.Final.setLogin(login, entry)
-		}
-	}
-	p.Reports = append(p.Reports, report)
+// Lookalikes implements tool.Tool.
+func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
+	file := settingsFile(env, env.Proposed)
+	file.RulesLost = env.SetUp && tool.StateOf[state](env.State).Rules == nil
+	return file.Lookalikes(env, found, false)
 }
 
-// editable refuses a write that would fail, or that Claude Code would then ignore.
-func (f *file) editable(after []byte, byHand string) error {
-	if len(after) > settings.MaxSize {
-		return problem.New(f.path(), errors.New("too large: over 2 MiB with the new entries"), hintFor(disk.ErrTooLarge))
+func settingsFile(env tool.Env, choices record.Choices) jsonfile.File {
+	return jsonfile.File{
+		Tool: Tool{}.Info(), Name: settingsName, Strict: true, Slots: slots(env.Host, choices),
+		Lists: []string{sessionHooksPath, allowPath, "permissions.ask", "permissions.deny"},
+		Load: func(part record.Part) jsonfile.State {
+			stored := tool.StateOf[state](part)
+			return stored.files()
+		},
+		Store: func(part record.Part, files jsonfile.State) record.Part {
+			stored := tool.StateOf[state](part)
+			stored.setFiles(files)
+			return record.PartOf(stored)
+		},
 	}
-	if !disk.Writable(f.target) {
-		return problem.New(f.path(), errors.New("read-only"), "Make it writable, or "+byHand)
-	}
-	if !disk.Writable(filepath.Dir(f.target)) {
-		return problem.New(f.path(), errors.New("its folder is read-only"), "Make it writable, or "+byHand)
-	}
-	if err := disk.Replaceable(f.target); err != nil {
-		return problem.New(f.path(), err, "Make it an ordinary file, or "+byHand)
-	}
-	return nil
 }
 
-// edited returns the bytes that the file should hold: with no edit, the very same, in their own encoding.
-func (f *file) edited(result revision) []byte {
-	if bytes.Equal(result.text, f.text) {
-		return f.state.Data
+func describe(env tool.Env, choices record.Choices, text []byte) string {
+	rules, _ := settings.Speller(env.Host, choices).Rules() // checkGrant says why there are none
+	summary := fmt.Sprintf("hook, %d rules", len(rules))
+	if settings.HasReplyHook(env.Host, choices) {
+		summary += ", reply hook"
 	}
-	return result.text
-}
-
-// originalOf returns the bytes that setup first found and their decoded text, or nil text.
-func (p *planner) originalOf(f *file, past history) (data, text []byte) {
-	data, found := p.Original(past.original)
-	if !found && past.original == disk.Digest(f.state.Data) {
-		data, found = f.state.Data, true
+	if gjson.GetBytes(text, directEntry.Path).Str == "accept" {
+		summary += ", direct delivery"
 	}
-	for _, login := range f.logins { // an adopted setup has only its backup
-		if backup, ours := p.ourBackup(login); !found && ours && disk.Digest(backup.Data) == past.original {
-			data, found = backup.Data, true
-		}
-	}
-	if found {
-		text, _ = settings.Decode(f.path(), data) // it decoded when it was saved
-	}
-	return data, text
-}
-
-// format shows our own entries in a preview, and masks every other value.
-func (p *planner) format(past history) edit.Format {
-	ours := past.ours.union(p.want)
-	around := []string{"command", "Bash", strconv.Itoa(hookSeconds), accept, settings.Speller(p.Host, p.Choices).ReplyHookCondition()}
-	return edit.JSONWith(slices.Concat(ours.hooks, ours.rules, around)...)
+	return summary
 }

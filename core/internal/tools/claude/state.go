@@ -1,6 +1,15 @@
 package claude
 
-import "agentrelay.invalid/relay/core/internal/tool"
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
+)
 
 // state is Claude Code's part of the record.
 type state struct {
@@ -11,69 +20,78 @@ type state struct {
 	Rules map[string][]string `json:"rules,omitzero"`
 }
 
-// loginState is what setup found in one login, and what it added besides rules.
+// loginState has a field for each kind of entry in place of Entries, as the first format did.
 type loginState struct {
-	FileExisted   bool   `json:"fileExisted"`
-	BackupExisted bool   `json:"backupExisted"`
-	FolderExisted bool   `json:"folderExisted"`
-	Target        string `json:"target"`             // settings.json with links resolved
-	Original      string `json:"original,omitempty"` // SHA-256 of the bytes first found
-	Backup        string `json:"backup,omitempty"`   // SHA-256 of the backup that setup made
-
-	Created        bool     `json:"created,omitempty"` // setup made the file, at first or in a repair
+	jsonfile.Memory
 	Hooks          []string `json:"hooks,omitempty"`
-	Containers     []string `json:"containers,omitempty"` // lists and objects made to hold our entries
+	Containers     []string `json:"containers,omitempty"`
 	DirectDelivery bool     `json:"directDelivery,omitempty"`
 }
 
-func (s *state) setLogin(login string, entry loginState) {
-	if s.Files == nil {
-		s.Files = map[string]loginState{}
+var (
+	_ tool.Mover        = (*state)(nil)
+	_ tool.FolderKeeper = (*state)(nil)
+)
+
+// files gathers the entries from both records.
+func (s *state) files() jsonfile.State {
+	files := jsonfile.State{}
+	for login, stored := range s.Files {
+		for _, command := range stored.Hooks {
+			list := sessionHooksPath
+			if strings.Contains(command, " relay "+settings.VerbReplyHook+" ") {
+				list = replyHooksPath
+			}
+			stored.Entries = append(stored.Entries, jsonfile.Entry{Kind: jsonfile.Hook, Path: list, Text: command})
+		}
+		for _, path := range stored.Containers {
+			stored.Entries = append(stored.Entries, jsonfile.Entry{Kind: jsonfile.Container, Path: path})
+		}
+		if stored.DirectDelivery {
+			stored.Entries = append(stored.Entries, directEntry)
+		}
+		files[login] = stored.Memory
 	}
-	s.Files[login] = entry
+	for path, rules := range s.Rules {
+		memory := files[filepath.Dir(path)]
+		memory.Entries = append(memory.Entries, jsonfile.Entries(jsonfile.Rule, allowPath, rules...)...)
+		files[filepath.Dir(path)] = memory
+	}
+	return files
 }
 
-// store records a login with the entries that are ours in its file.
-func (s *state) store(login string, entry loginState, ours entries) {
-	entry.Hooks = ours.hooks
-	entry.DirectDelivery = ours.direct
-	entry.Containers = ours.containers
-	s.setLogin(login, entry)
-
-	if s.Rules == nil {
-		s.Rules = map[string][]string{}
-	}
-	s.Rules[settingsIn(login)] = ours.rules
-	if len(ours.rules) == 0 {
-		delete(s.Rules, settingsIn(login))
+// setFiles is the reverse of files.
+func (s *state) setFiles(files jsonfile.State) {
+	s.Files = map[string]loginState{}
+	clear(s.Rules)
+	for login, memory := range files {
+		stored := loginState{Memory: memory}
+		stored.Entries = nil
+		for _, entry := range memory.Entries {
+			switch entry.Kind {
+			case jsonfile.Hook:
+				stored.Hooks = append(stored.Hooks, entry.Text)
+			case jsonfile.Container:
+				stored.Containers = append(stored.Containers, entry.Path)
+			case jsonfile.Setting:
+				stored.DirectDelivery = true
+			case jsonfile.Rule:
+				if s.Rules == nil {
+					s.Rules = map[string][]string{}
+				}
+				s.Rules[settingsIn(login)] = append(s.Rules[settingsIn(login)], entry.Text)
+			}
+		}
+		s.Files[login] = stored
 	}
 }
 
-// MovePaths implements tool.Mover. Hooks and rules keep their text, by which they are removed.
+// Folders implements tool.FolderKeeper.
+func (s *state) Folders() []string { return slices.Collect(maps.Keys(s.Files)) }
+
+// MovePaths implements tool.Mover.
 func (s *state) MovePaths(move func(string) string) {
 	s.Logins = tool.MoveAll(s.Logins, move)
 	s.DeclinedLogins = tool.MoveAll(s.DeclinedLogins, move)
-	for login, entry := range s.Files {
-		// A target that seems not to have moved may be the old home's file under its resolved name.
-		if moved := move(entry.Target); moved != entry.Target {
-			entry.Target = moved
-		} else {
-			entry.Target = ""
-		}
-		s.Files[login] = entry
-	}
-	s.Files = moveKeys(s.Files, move)
-	s.Rules = moveKeys(s.Rules, move)
-}
-
-func moveKeys[V any](byPath map[string]V, move func(string) string) map[string]V {
-	if byPath == nil {
-		return nil
-	}
-	moved := map[string]V{}
-	for path, value := range byPath {
-		moved[move(path)] = value
-	}
-	delete(moved, "")
-	return moved
+	s.setFiles(s.files().Moved(move))
 }

@@ -5,11 +5,15 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/kit"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
@@ -23,61 +27,46 @@ const ID = "codex"
 const title = "Codex"
 
 // Tool is Codex.
-type Tool struct{}
+type Tool struct{ kit.Tool }
 
-// Info implements tool.Tool.
-func (Tool) Info() tool.Info {
-	return tool.Info{
-		ID: ID, Title: title, Program: "codex",
-		Joins:        "A Codex session joins when it starts, if it runs in Codex's daemon.",
-		NewState:     ownfile.NewState,
-		NeedsBuiltIn: "only the built-in relay finds and wakes Codex sessions for these rules",
-		// Not CODEX_SESSION_ID, with which a subagent would speak as its parent.
-		SessionVariable: "CODEX_THREAD_ID",
+// New returns Codex. It is found by its folder, since a login may be kept in a keyring.
+func New() Tool {
+	return Tool{kit.Tool{
+		About: tool.Info{
+			ID: ID, Title: title, Program: "codex",
+			Joins:        "A Codex session joins when it starts, if it runs in Codex's daemon.",
+			NeedsBuiltIn: "only the built-in relay finds and wakes Codex sessions for these rules",
+			// Not CODEX_SESSION_ID, with which a subagent would speak as its parent.
+			SessionVariable: "CODEX_THREAD_ID",
+		},
+		Folder: folderOf,
+		Files: []ownfile.File{{
+			Name: rules.FileName, Noun: "rules file", Code: "rules", Header: rules.Header,
+			Note: "lets the probe's commands run outside Codex's sandbox",
+			Text: rules.Text, OnePerMachine: true, Diagnosed: true,
+		}},
+		Grant: grant,
+		Check: check,
+	}}
+}
+
+func check(env tool.Env, want tool.Want, folder string, report tool.Report) []finding.Finding {
+	setup := diagnose.Setup{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, Writing: report.Outcome == tool.Connected}
+	findings := setup.Findings()
+	connected, _ := tool.SplitByTick(want.Targets)
+	inUse := folderOf(env.Host)
+	if folder == connected[0] && !slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(folder, inUse) }) {
+		findings = append(findings, setup.OtherFolder(inUse)...)
 	}
-}
-
-func (t Tool) file() ownfile.File {
-	return ownfile.File{
-		Tool: t.Info(), Name: rules.FileName, Header: rules.Header,
-		Noun: "rules file", Code: "rules",
-		Note: "lets the probe's commands run outside Codex's sandbox",
-	}
-}
-
-// Detect implements tool.Tool. It goes by the folder, since a login may be kept in a keyring.
-func (t Tool) Detect(env tool.Env, request tool.Request) tool.Found {
-	return t.file().Detect(env, request, folderOf(env.Host))
-}
-
-// Plan implements tool.Tool.
-func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	speller := want.Choices.Speller()
-	result := t.file().Plan(env, want, rules.Text(speller), grant(speller))
-	if want.Connected {
-		report := &result.Reports[0]
-		setup := diagnose.Setup{
-			Host: env.Host, Speller: speller, Folder: want.Found.Targets[0].Path,
-			Writing: report.Outcome == tool.Connected,
-		}
-		report.Findings = append(report.Findings, setup.Findings()...)
-		report.Findings = append(report.Findings, setup.OtherFolder(folderOf(env.Host))...)
-	}
-	return result
-}
-
-// Lookalikes implements tool.Tool.
-func (t Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
-	return t.file().Lookalikes(env, found)
+	return findings
 }
 
 // Sessions implements tool.Finder.
-func (Tool) Sessions(env tool.Env) []tool.Session {
-	folder := connectedFolder(env)
-	if folder == "" {
-		return nil
+func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
+	for _, folder := range kit.Folders(env) {
+		sessions = append(sessions, threads.Sessions(folder)...)
 	}
-	return threads.Sessions(folder)
+	return sessions
 }
 
 // Hints implements tool.Hinter.
@@ -85,16 +74,17 @@ func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Hints { return rules.
 
 // Prove implements tool.Prover.
 func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	folder := cmp.Or(connectedFolder(env), folderOf(env.Host))
-	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, []string{folder}, run, progress)
+	folders := kit.Folders(env)
+	if len(folders) == 0 {
+		folders = []string{folderOf(env.Host)}
+	}
+	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, folders, run, progress)
 }
 
 // folderOf returns the folder that a Codex started in this environment would use.
 func folderOf(h host.Host) string {
 	return cmp.Or(h.PathFrom("CODEX_HOME"), filepath.Join(h.Home(), ".codex"))
 }
-
-func connectedFolder(env tool.Env) string { return tool.StateOf[ownfile.State](env.State).Folder }
 
 func grant(speller spell.Speller) tool.Grant {
 	return tool.Grant{

@@ -32,11 +32,12 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 		return tool.Found{}
 	}
 	found := tool.Found{Targets: []tool.Target{{Tool: ID, Title: title, Path: config}}}
-	dir := inspect(env, found)
+	dir := inspect(env, env.Proposed, found)
 	target := &found.Targets[0]
 	target.Ticked = env.Wants(ID, request) && (named || !dir.marker.Exists())
-	target.State = dir.condition(env.Recorded)
-	if others := otherPlugins(env.Host, config, dir.plugin()); len(others) > 0 {
+	target.State = dir.condition()
+	target.Details = []string{"relay plugin: " + target.State} // scripts read it here
+	if others := otherPlugins(env.Host, config, dir.Path); len(others) > 0 {
 		target.Details = append(target.Details, "other plugins: "+strings.Join(others, ", "))
 	}
 	return found

@@ -1,46 +1,30 @@
 package opencode
 
 import (
-	"path/filepath"
+	"regexp"
 
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
 
-func (s pluginDir) outdated() finding.Finding {
-	cause := "The plugin is from another build, or names another probe or socket."
-	if !s.suitsVersion2() {
-		cause = "The plugin is from an earlier release, and OpenCode 2 rejects it."
-	}
-	return finding.Drift("plugin-outdated", s.plugin(), cause)
-}
+// exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
+var exportsSetup = regexp.MustCompile(`(?m)^export default \{[^}]*\bsetup\b`)
 
-func (s pluginDir) editedFindings(h host.Host, choices record.Choices) []finding.Finding {
-	edited := tool.Edited{Path: s.plugin(), Noun: "plugin", Code: "plugin", Text: s.code, Ours: pluginText(choices)}
-	findings := []finding.Finding{edited.JudgeScript(choices)}
-	level := finding.Fault
-	if onlyVersion1HasRun(h, filepath.Dir(s.folder)) {
-		level = finding.Warning
-	}
-	if !s.suitsVersion2() {
-		findings = append(findings, finding.Finding{
-			Level: level, Code: "plugin-rejected", Path: s.plugin(), Fix: tool.RestoreOurs,
-			Cause: "The plugin exports no setup function, so OpenCode 2 rejects it and gets no messages.",
-		})
-	}
-	return findings
-}
-
-// upstreamFindings only warns, since relay does not know how that plugin spells its exports.
-func (s pluginDir) upstreamFindings() []finding.Finding {
-	if s.suitsVersion2() {
+// checkVersion2 says when OpenCode 2 rejects a plugin that setup leaves as it is.
+func (p *planner) checkVersion2() []finding.Finding {
+	if exportsSetup.Match(p.Text) {
 		return nil
 	}
-	return []finding.Finding{{
-		Level: finding.Warning, Code: "plugin-rejected", Path: s.plugin(),
-		Cause: "Agent Relay's own plugin seems to export no setup function. Without one, OpenCode 2 rejects it.",
-		Fix:   "Update Agent Relay, or delete the file and run `relay init --yes`.",
-	}}
+	found := finding.Finding{
+		Level: finding.Fault, Code: "plugin-rejected", Path: p.Path, Fix: ownfile.RestoreOurs,
+		Cause: "The plugin exports no setup function, so OpenCode 2 rejects it and gets no messages.",
+	}
+	if p.upstream { // relay does not know how that plugin spells its exports
+		found.Cause = "Agent Relay's own plugin seems to export no setup function. Without one, OpenCode 2 rejects it."
+		found.Fix = "Update Agent Relay, or delete the file and run `relay init --yes`."
+	}
+	if p.upstream || onlyVersion1HasRun(p.Host, p.config()) {
+		found.Level = finding.Warning
+	}
+	return []finding.Finding{found}
 }

@@ -2,6 +2,8 @@
 package opencode
 
 import (
+	"path/filepath"
+
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -44,6 +46,19 @@ func grant(choices record.Choices) tool.Grant {
 // state is OpenCode's part of the record.
 type state struct {
 	Plugin *pluginState `json:"openCode,omitempty"`
+}
+
+var (
+	_ tool.Mover        = (*state)(nil)
+	_ tool.FolderKeeper = (*state)(nil)
+)
+
+// Folders implements tool.FolderKeeper.
+func (s *state) Folders() []string {
+	if s.Plugin == nil {
+		return nil
+	}
+	return []string{filepath.Dir(s.Plugin.Folder)}
 }
 
 // MovePaths implements tool.Mover.

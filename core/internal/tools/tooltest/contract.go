@@ -151,9 +151,7 @@ func (s Subject) build(h *Home, operation core.Operation) *plan.Plan {
 		goal.Choices, err = home.Choose(request)
 		testkit.Must(h, err)
 		goal.Choices.Tools = request.Tools
-		if logins, ok := subject.(tool.MultiLogin); ok {
-			goal.Remembered = map[string]record.Part{s.ID: logins.Remember(home.For(subject), found.Targets)}
-		}
+		goal.Targets = found.Targets
 	}
 	built, err := plan.Build(home, goal)
 	testkit.Must(h, err)

@@ -13,6 +13,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // Checker holds what all logins share: the managed settings and those of the current project.
@@ -46,7 +47,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 	routes := func(mustRun bool) caseSet {
 		return c.casesWhere(func(t command) bool { return t.Route && t.MustRun == mustRun })
 	}
-	hooked := sources.login().hasReplyHook(c.speller.ReplyHook())
+	hooked := sources.login().hasReplyHook(c.speller.PermissionHook(settings.VerbReplyHook))
 	findings = slices.Concat(findings,
 		c.stopped(sources, routes(true)),
 		checkHooks(sources, hooked),

@@ -5,6 +5,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // Explain returns, for each of Cases, the likeliest reason why Claude Code would do the
@@ -45,7 +46,7 @@ func (c *Checker) whyStopped(sources stack, one caseSet) []finding.Finding {
 // whyUnhooked reports what keeps the reply hook from running.
 func (c *Checker) whyUnhooked(sources stack) []finding.Finding {
 	findings := checkHooks(sources, true)
-	if login := sources.login(); !login.hasReplyHook(c.speller.ReplyHook()) {
+	if login := sources.login(); !login.hasReplyHook(c.speller.PermissionHook(settings.VerbReplyHook)) {
 		findings = append(findings, finding.Drift("reply-hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
 	}
 	if !host.IsProgram(c.speller.Probe) {

@@ -18,6 +18,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // maxInput holds the longest command that is allowed, however JSON escapes it.
@@ -79,6 +80,6 @@ func (e event) session(h host.Host, speller spell.Speller) diagnose.Session {
 	login := cmp.Or(h.PathFrom("CLAUDE_CONFIG_DIR"), filepath.Join(h.Home(), ".claude"))
 	return diagnose.Session{
 		Host: h, SettingsPath: filepath.Join(login, "settings.json"),
-		ReplyHook: speller.ReplyHook(), AutoMode: e.Mode == "auto",
+		ReplyHook: speller.PermissionHook(settings.VerbReplyHook), AutoMode: e.Mode == "auto",
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 var (
@@ -97,7 +98,7 @@ func TestTheMainCheckoutsRulesHoldInAWorktree(t *testing.T) {
 
 func TestThePersonsSettingsSilenceTheHook(t *testing.T) {
 	const ask = `{"permissions":{"ask":["Bash(probe *)"]}}`
-	hooked := `{"hooks":{"PreToolUse":[{"hooks":[{"command":"` + speller.ReplyHook() + `"}]}]},"permissions":{"allow":["Bash(%s)"]}}`
+	hooked := `{"hooks":{"PreToolUse":[{"hooks":[{"command":"` + speller.PermissionHook(settings.VerbReplyHook) + `"}]}]},"permissions":{"allow":["Bash(%s)"]}}`
 	rules, err := speller.Rules()
 	testkit.Must(t, err)
 	for _, c := range []struct {

@@ -3,6 +3,5 @@ package settings
 // The ids of the options that shape what a settings file holds.
 const (
 	ReplyHook     = "reply-hook"
-	Portable      = "portable"
 	PlainCommands = "plain-commands"
 )

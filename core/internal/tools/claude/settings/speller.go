@@ -9,7 +9,7 @@ import (
 // Speller spells the hooks, rules and hints of a setup, as its options have them.
 func Speller(h host.Host, choices record.Choices) spell.Speller {
 	speller := choices.Speller()
-	if choices.Options[Portable] && !choices.ExternalProbe { // Agent Relay hands out absolute paths
+	if choices.Portable() {
 		speller.Home = h.Home()
 	}
 	speller.Plain = choices.ExternalProbe && choices.Options[PlainCommands]

@@ -11,6 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // inert names nothing, and as a command does nothing.
@@ -84,10 +85,10 @@ func (c copier) object(path string, object map[string]any) map[string]any {
 func (c copier) hook(original, copied map[string]any) {
 	installed, moved := c.move.installed, c.move.moved
 	switch kind, _ := original["type"].(string); {
-	case original["command"] == installed.ReplyHook():
-		copied["command"] = moved.ReplyHook()
-		if original["if"] == installed.ReplyHookCondition() {
-			copied["if"] = moved.ReplyHookCondition()
+	case original["command"] == installed.PermissionHook(settings.VerbReplyHook):
+		copied["command"] = moved.PermissionHook(settings.VerbReplyHook)
+		if original["if"] == settings.ReplyHookCondition(installed) {
+			copied["if"] = settings.ReplyHookCondition(moved)
 		}
 	case slices.Contains([]string{"prompt", "agent", "http", "mcp_tool"}, kind): // these would call on the scripted model
 		copied["type"] = "command"

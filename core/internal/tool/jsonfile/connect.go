@@ -1,0 +1,149 @@
+package jsonfile
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// connect plans a settings file that should hold our entries.
+func (p *planner) connect(f *onDisk, past history, report *tool.Report) error {
+	if !past.known {
+		if err := f.checkOtherSetup(p.Env); err != nil {
+			return err
+		}
+	}
+	_, original := p.originalOf(f, past)
+	result, err := reconcile(f.text, original, past.ours, p.Slots)
+	if err != nil {
+		return problem.New(f.path(), err, "Nothing was written. Please report this, with the file's layout.")
+	}
+	after := disk.NewFile(result.text, 0o600)
+	if f.state.Exists() {
+		after = f.state.With(f.edited(result))
+	}
+	summary, findings := p.Review(f.path(), result.text)
+	report.Outcome, report.Summary = tool.Unchanged, summary
+	if !after.Same(f.state) {
+		if err := f.editable(after.Data, p.byHand()); err != nil {
+			return err
+		}
+		report.Outcome = tool.Connected
+		report.Notes = p.caveats(f)
+		report.Findings = p.drift(f, past, result)
+		past = p.preserve(f, past)
+		p.Put(f.place, f.state, after, p.format(past), report.Summary)
+	}
+	report.Findings = slices.Concat(report.Findings, findings, p.checkOtherEntries(f, result))
+	p.noteCommands(f, result.text)
+
+	for _, folder := range f.folders {
+		memory := p.memoryOf(f, folder)
+		memory.Original, memory.Created = past.original, past.created
+		memory.Entries = record.Union(past.ours, result.ours...)
+		p.Intent[folder] = memory
+		memory.Target, memory.Entries = f.target, result.ours
+		p.Final[folder] = memory
+	}
+	return nil
+}
+
+// memoryOf returns what to remember of a folder. What was first found is never noted a second time.
+func (p *planner) memoryOf(f *onDisk, folder string) Memory {
+	if memory, known := p.Intent[folder]; known {
+		return memory
+	}
+	return Memory{
+		FileExisted:   f.state.Exists(),
+		BackupExisted: p.View.Kind(p.backupIn(folder)) != disk.Absent,
+		FolderExisted: p.View.Kind(folder) != disk.Absent,
+		Target:        f.target,
+	}
+}
+
+// preserve plans the saved original and the person's backup, ahead of the file's first edit.
+func (p *planner) preserve(f *onDisk, past history) history {
+	if !f.state.Exists() {
+		past.created = true
+		return past
+	}
+	if _, saved := p.Original(past.original); !saved && !past.created && !anyIn(past.ours, f.text) {
+		past.original = p.SaveOriginal(f.state.Data)
+	}
+	folder := f.folders[0]
+	holdsHook := anyIn(ofKind(slices.Concat(past.ours, p.want), Hook), f.text)
+	if !holdsHook && past.original == disk.Digest(f.state.Data) && p.View.Kind(p.backupIn(folder)) == disk.Absent && disk.Writable(folder) {
+		backup := disk.NewFile(f.state.Data, f.state.Mode&0o600)
+		backup.Owner = f.state.Owner
+		p.Put(p.backupIn(folder), disk.State{}, backup, edit.Opaque, "an exact copy of "+p.Name+" as it is now, for you")
+		memory := p.memoryOf(f, folder)
+		memory.Backup = past.original
+		p.Intent[folder] = memory
+	}
+	return past
+}
+
+// caveats are what the person should know before this file is written.
+func (p *planner) caveats(f *onDisk) (notes []string) {
+	if p.Linked(f.path()) {
+		note := fmt.Sprintf("A link leads to %s. The link stays and that file is edited", p.Host.Short(f.target))
+		if !p.Choices.Portable() && len(ofKind(p.want, Hook, Rule)) > 0 {
+			note += ", so this machine's paths go into what may be shared dotfiles"
+		}
+		notes = append(notes, note+".")
+	}
+	for _, folder := range f.folders[1:] {
+		notes = append(notes, fmt.Sprintf("The login %s shares this file, which is edited once.", p.Host.Short(folder)))
+	}
+	if f.state.Names > 1 {
+		notes = append(notes, "This file has other hard links. It is replaced atomically, so they keep the old content.")
+	}
+	if !bytes.HasSuffix(f.text, f.state.Data) && len(f.state.Data) > 0 {
+		notes = append(notes, "This file has a byte-order mark. It is plain UTF-8 while relay is set up.")
+	}
+	return notes
+}
+
+// drift names what a file lacks, for `relay status`.
+func (p *planner) drift(f *onDisk, past history, result revision) (found []finding.Finding) {
+	add := func(code, cause string) { found = append(found, finding.Drift(code, f.path(), cause)) }
+	if !past.known {
+		add("login-not-connected", "This login is neither connected nor declined.")
+		return found
+	}
+	for _, slot := range p.Slots {
+		added, removed := slot.count(result.added), slot.count(result.removed)
+		switch {
+		case added+removed == 0:
+		case slot.Kind == Setting:
+			add(slot.Code+"-changed", slot.Path+" is not as you chose.")
+		case slot.Kind == Rule && removed > 0:
+			add(slot.Code+"-outdated", "The permission rules name another probe or socket.")
+		case slot.Kind == Rule:
+			add(slot.Code+"-missing", fmt.Sprintf("Permission rules are missing: %d of the %d.", added, len(slot.Want)))
+		case removed > 0:
+			add(slot.Code+"-outdated", "The "+slot.Noun+" is not as this setup would write it.")
+		default:
+			add(slot.Code+"-missing", "The "+slot.Noun+" is gone.")
+		}
+	}
+	return found
+}
+
+// count returns how many of the entries belong in the slot.
+func (s Slot) count(entries []Entry) int {
+	return len(slices.DeleteFunc(ofKind(entries, s.Kind), func(e Entry) bool { return e.Path != s.Path }))
+}
+
+// byHand tells someone whose settings are generated, as under Nix, what to put in them.
+func (p *planner) byHand() string {
+	fresh, _ := reconcile([]byte("{}"), nil, nil, p.Slots) // `{}` always takes an edit
+	return "merge this into it by hand; then run the command again:\n" + string(fresh.text)
+}

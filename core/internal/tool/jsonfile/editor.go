@@ -1,0 +1,150 @@
+package jsonfile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/internal/edit/splice"
+	"agentrelay.invalid/relay/core/internal/record"
+)
+
+const hookTimeout = "10" // in seconds
+
+// revision is the result of reconciling a settings file.
+type revision struct {
+	text           []byte
+	ours           []Entry // what setup owns in text
+	added, removed []Entry
+}
+
+// editor applies an edit to one settings file.
+type editor struct {
+	doc      *splice.Document
+	original []byte // the decoded text that setup first found, or nil
+	revision
+}
+
+// reconcile adds the wanted entries that text lacks, and removes those of ours that are no
+// longer wanted. A wanted entry that is there without being ours is the person's, and stays theirs.
+func reconcile(text, original []byte, ours []Entry, slots []Slot) (revision, error) {
+	e := editor{doc: splice.New(text), original: original}
+	unwanted := ofKind(ours, Hook, Rule, Setting)
+	for _, slot := range slots {
+		e.add(slot, record.Without(slot.Want, Texts(text, slot.Kind, slot.Path)...))
+		unwanted = record.Without(unwanted, Entries(slot.Kind, slot.Path, slot.Want...)...)
+	}
+	for _, entry := range unwanted {
+		if e.removeEntry(entry) {
+			e.removed = append(e.removed, entry)
+		}
+	}
+	e.prune(ofKind(ours, Container))
+	e.ours = record.Union(record.Without(ours, unwanted...), e.added...)
+	var err error
+	e.text, err = e.doc.Text()
+	return e.revision, err
+}
+
+func (e *editor) add(slot Slot, texts []string) {
+	if len(texts) == 0 || slot.Kind == Setting && e.doc.Get(slot.Path).Exists() {
+		return
+	}
+	if slot.Kind == Setting {
+		e.addMember(slot.Path, texts[0])
+	} else {
+		var values []string
+		for _, text := range texts {
+			values = append(values, slot.element(text))
+		}
+		e.ensure(slot.Path, "[]")
+		e.doc.Append(slot.Path, values...)
+	}
+	e.added = append(e.added, Entries(slot.Kind, slot.Path, texts...)...)
+}
+
+// element returns the JSON that holds a rule or a hook in the slot's list.
+func (s Slot) element(text string) string {
+	if s.Kind == Rule {
+		return splice.String(text)
+	}
+	optional := func(key, value string) string {
+		if value == "" {
+			return ""
+		}
+		return fmt.Sprintf("%q:%s,", key, splice.String(value))
+	}
+	return fmt.Sprintf(`{%s"hooks":[{"type":"command",%s"command":%s,"timeout":%s}]}`,
+		optional("matcher", s.Matcher), optional("if", s.If), splice.String(text), hookTimeout)
+}
+
+func (e *editor) addMember(path, value string) {
+	parent, key := splice.Parent(path)
+	e.ensure(parent, "{}")
+	e.doc.Add(parent, key, value)
+}
+
+func (e *editor) ensure(path, empty string) {
+	if !e.doc.Get(path).Exists() {
+		e.addMember(path, empty)
+		e.added = append(e.added, Entry{Kind: Container, Path: path})
+	}
+}
+
+func (e *editor) removeEntry(entry Entry) bool {
+	switch entry.Kind {
+	case Hook:
+		return e.removeHook(entry)
+	case Rule:
+		return e.removeLast(entry.Path, func(child splice.Child) bool { return child.Value().Str == entry.Text })
+	}
+	parent, key := splice.Parent(entry.Path)
+	return e.removeLast(parent, func(child splice.Child) bool { return child.Key == key && settingText(child.Value()) == entry.Text })
+}
+
+// removeHook takes out our hook, and its group unless the person has put a hook of theirs in it.
+func (e *editor) removeHook(entry Entry) bool {
+	isOurs := func(hook splice.Child) bool { return hook.Value().Get("command").Str == entry.Text }
+	for i := range slices.Backward(e.doc.Children(entry.Path)) {
+		list := fmt.Sprintf("%s.%d.hooks", entry.Path, i)
+		hooks := e.doc.Children(list)
+		if !slices.ContainsFunc(hooks, isOurs) {
+			continue
+		}
+		if len(hooks) > 1 {
+			return e.removeLast(list, isOurs)
+		}
+		e.remove(entry.Path, i)
+		return true
+	}
+	return false
+}
+
+// removeLast removes one match: setup added one, so any other is the person's.
+func (e *editor) removeLast(path string, matches func(splice.Child) bool) bool {
+	for i, child := range slices.Backward(e.doc.Children(path)) {
+		if matches(child) {
+			e.remove(path, i)
+			return true
+		}
+	}
+	return false
+}
+
+// remove gives a container that it empties the spelling that setup found, such as `[ ]`.
+func (e *editor) remove(path string, index int) {
+	e.doc.Remove(path, index)
+	e.doc.Respell(path, gjson.GetBytes(e.original, path).Raw)
+}
+
+// prune removes those of the containers that are empty, innermost first.
+func (e *editor) prune(containers []Entry) {
+	slices.SortFunc(containers, func(a, b Entry) int { return len(b.Path) - len(a.Path) })
+	for _, container := range containers {
+		if splice.IsEmpty(e.doc.Get(container.Path)) {
+			parent, key := splice.Parent(container.Path)
+			e.removeLast(parent, func(child splice.Child) bool { return child.Key == key })
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package jsonfile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// Lookalikes lists the entries that resemble ours and that no record accounts for. A setting is
+// offered only beside another lookalike: one in its file, or one that the caller has found.
+func (f File) Lookalikes(env tool.Env, detected tool.Found, callerFoundSome bool) (found []tool.Lookalike) {
+	stored := f.Load(env.State)
+	for _, file := range f.gather(env, stored, nil, detected.Paths()) {
+		if file.err != nil || len(file.folders) == 0 || file.checkOtherSetup(env) != nil {
+			continue
+		}
+		var ours []Entry
+		if env.SetUp { // without the settings record, a rule that the other record lists is offered with the rest
+			ours = file.history(stored).ours
+		}
+		unowned := record.Without(f.relayEntries(file.text), ours...)
+		if (len(unowned) > 0 || callerFoundSome) && !f.RulesLost {
+			unowned = append(unowned, record.Without(f.relaySettings(file.text), ours...)...)
+		}
+		for _, entry := range unowned {
+			lookalike := tool.NewLookalike(f.Tool.ID, file.path(), entry.String(), func(part *record.Part) {
+				*part = f.Store(*part, file.claim(env, f.load(*part), entry))
+			})
+			lookalike.Meaning = f.meaningOf(entry)
+			found = append(found, lookalike)
+		}
+	}
+	return found
+}
+
+// relayEntries returns the hooks and rules in text that have the shape of ours, for any probe.
+func (f File) relayEntries(text []byte) (entries []Entry) {
+	for _, slot := range f.Slots {
+		resembling := slices.DeleteFunc(Texts(text, slot.Kind, slot.Path), func(text string) bool {
+			if slot.Kind == Hook {
+				hook, ours := spell.ParseHook(text, "~")
+				return !ours || hook.Verb != slot.Verb
+			}
+			_, exact := spell.ParseRule(text, "~") // one that the person reworded is theirs, and may hold a secret
+			return !exact
+		})
+		entries = append(entries, Entries(slot.Kind, slot.Path, resembling...)...)
+	}
+	return entries
+}
+
+// relaySettings returns the settings in text that have the value which setup gives them.
+func (f File) relaySettings(text []byte) (entries []Entry) {
+	for _, slot := range f.Slots {
+		if entry := (Entry{Setting, slot.Path, slot.Value}); slot.Kind == Setting && entry.isIn(text) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+func (f File) meaningOf(entry Entry) string {
+	if entry.Kind != Rule {
+		return f.Slots[slices.IndexFunc(f.Slots, func(slot Slot) bool { return slot.Path == entry.Path })].Meaning
+	}
+	speller, _ := spell.ParseRule(entry.Text, "~")
+	rules, _ := speller.Rules() // it has just been parsed from one of them
+	for _, rule := range rules {
+		if rule.Text == entry.Text {
+			return "Rule: " + strings.ToLower(rule.Purpose[:1]) + strings.TrimSuffix(rule.Purpose[1:], ".")
+		}
+	}
+	return ""
+}
+
+// claim records an entry as ours, and with it what holds it and the backup that the lost setup made.
+func (f *onDisk) claim(env tool.Env, state State, entry Entry) State {
+	folder := f.folders[0]
+	memory, known := state[folder]
+	if !known {
+		memory = Memory{FileExisted: true, FolderExisted: true, Target: f.target}
+	}
+	if digest := f.backupFromBeforeSetup(env, folder); memory.Backup == "" && !memory.Created {
+		memory.Backup = digest
+		memory.Original = cmp.Or(digest, memory.Original)
+	}
+	// Setup backs up every file that it finds, so with no backup the lost setup made this one.
+	if memory.Original == "" && env.View.Kind(f.backupIn(folder)) == disk.Absent {
+		memory.Created = true
+	}
+	memory.Entries = record.Union(f.history(state).ours, entry)
+	for path := entry.Path; path != "" && !f.RulesLost; path, _ = splice.Parent(path) {
+		if path != entry.Path || entry.Kind != Setting {
+			memory.Entries = record.Union(memory.Entries, Entry{Kind: Container, Path: path})
+		}
+	}
+	state[folder] = memory
+	return state
+}
+
+// backupFromBeforeSetup returns the digest of a folder's backup, if that holds nothing of ours.
+// Such a backup is removed only once the settings file has its very bytes again.
+func (f File) backupFromBeforeSetup(env tool.Env, folder string) string {
+	backup, err := env.View.Load(f.backupIn(folder), maxSize)
+	if err != nil || backup.Kind != disk.File {
+		return ""
+	}
+	text, err := edit.Decode("", backup.Data, "")
+	if err != nil || len(f.relayEntries(text)) > 0 {
+		return ""
+	}
+	return disk.Digest(backup.Data)
+}

@@ -1,0 +1,130 @@
+package jsonfile
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+const maxSize = 2 << 20
+
+// onDisk is one settings file, with every folder that leads to it.
+type onDisk struct {
+	File
+	target  string // with every link resolved
+	place   string // where it is written: a folder's own file, unless all of those are links
+	folders []string
+	former  []string // folders that led here at setup, and lead elsewhere now
+
+	state disk.State
+	text  []byte // decoded; `{}` for a file that does not exist
+	err   error  // why it cannot be edited
+}
+
+// gather reads the file of each folder that is given or recorded, once however many share it.
+func (f File) gather(env tool.Env, stored State, first, last []string) []*onDisk {
+	var files []*onDisk
+	byName := map[string]*onDisk{}
+	at := func(path string) *onDisk {
+		target, err := env.View.Resolve(path)
+		target = cmp.Or(target, path)
+		// Not the file's own identity: each hard link is replaced by itself.
+		name := disk.Identity(filepath.Dir(target)) + "/" + filepath.Base(target)
+		if byName[name] == nil {
+			byName[name] = &onDisk{File: f, target: target, place: target, err: err}
+			files = append(files, byName[name])
+		}
+		return byName[name]
+	}
+	for _, folder := range record.Union(first, slices.Concat(slices.Sorted(maps.Keys(stored)), last)...) {
+		current := at(f.pathIn(folder))
+		current.folders = append(current.folders, folder)
+		if env.View.Kind(f.pathIn(folder)) != disk.Link {
+			current.place = f.pathIn(folder)
+		}
+		if then := stored[folder].Target; then != "" && env.View.Kind(then) == disk.File && at(then) != current {
+			at(then).former = append(at(then).former, folder)
+		}
+	}
+	for _, file := range files {
+		file.read(env.View)
+	}
+	return files
+}
+
+// TextIn returns the decoded text of a folder's file, or nil if it cannot be read.
+func (f File) TextIn(env tool.Env, folder string) []byte {
+	return f.gather(env, nil, []string{folder}, nil)[0].text
+}
+
+func (f *onDisk) read(view *disk.View) {
+	if f.err == nil {
+		f.state, f.err = view.Load(f.target, maxSize)
+	}
+	if f.err == nil && f.state.Exists() && f.state.Kind != disk.File {
+		f.err = disk.ErrNotRegular
+	}
+	if f.err != nil {
+		f.err = problem.New(f.path(), f.err, f.hintFor(f.err))
+		return
+	}
+	f.text, f.err = edit.Decode(f.path(), f.state.Data, f.mendHint())
+	if f.err == nil {
+		f.err = f.checkShape(nil)
+	}
+}
+
+func (f File) hintFor(err error) string {
+	switch {
+	case errors.Is(err, disk.ErrTooLarge) && f.Strict:
+		return f.Tool.Title + " ignores a settings file over 2 MiB. Shorten it, then run the command again."
+	case errors.Is(err, disk.ErrTooLarge):
+		return "Shorten it, then run the command again."
+	case errors.Is(err, disk.ErrNotRegular), errors.Is(err, disk.ErrDangling):
+		return "Put a regular file in its place, or remove it, then run the command again."
+	}
+	return "Make it readable, then run the command again."
+}
+
+func (f File) mendHint() string {
+	if f.Strict {
+		return f.Tool.Title + " ignores the whole file as it is. Mend that line, then run the command again."
+	}
+	return "relay cannot edit the file safely as it is. Change that line, then run the command again."
+}
+
+// path is the name that the person knows the file by.
+func (f *onDisk) path() string {
+	if len(f.folders) == 0 {
+		return f.target
+	}
+	return f.pathIn(f.folders[0])
+}
+
+// history merges what the records say about the folders that lead, or led, to the file.
+func (f *onDisk) history(stored State) (past history) {
+	for _, folder := range slices.Concat(f.folders, f.former) {
+		memory, known := stored[folder]
+		past.known = past.known || known
+		past.created = past.created || memory.Created
+		past.original = cmp.Or(past.original, memory.Original)
+		past.ours = record.Union(past.ours, memory.Entries...)
+	}
+	return past
+}
+
+// history is what setup has done to a file so far.
+type history struct {
+	known    bool
+	created  bool
+	original string // digest
+	ours     []Entry
+}

@@ -1,0 +1,111 @@
+package jsonfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// release plans a settings file that should no longer hold our entries.
+func (p *planner) release(f *onDisk, past history, report *tool.Report) error {
+	asFound := past.created && past.original == ""
+	report.Outcome, report.Summary = tool.Skipped, "already gone"
+	if f.state.Exists() {
+		data, original := p.originalOf(f, past)
+		result, err := reconcile(f.text, original, past.ours, nil)
+		if err != nil {
+			return problem.New(f.path(), err, "Please report this, and "+removeByHand(past.ours))
+		}
+		after := f.state.With(f.edited(result))
+		switch {
+		case original != nil && sameContent(result.text, original, past.ours):
+			after = f.state.With(data)
+			asFound = true
+			report.Outcome, report.Summary = tool.Restored, "restored exactly"
+		case past.created && splice.IsEmpty(splice.New(result.text).Get("")) && p.standsAlone(f):
+			after = disk.State{}
+			report.Outcome, report.Summary = tool.Removed, "removed: setup created it"
+		case len(result.removed) == 0:
+			asFound = false
+			report.Outcome, report.Summary = tool.Kept, "nothing to remove"
+		default:
+			asFound = false
+			report.Outcome, report.Summary = tool.Kept, "your changes kept; only what setup added goes"
+		}
+		// A read-only file that our entries have left is done with, whatever its layout.
+		if err := f.editable(after.Data, removeByHand(past.ours)); err != nil && len(result.removed) == 0 {
+			asFound = asFound && after.Same(f.state)
+			after = f.state
+			report.Outcome, report.Summary = tool.Skipped, "holds nothing of relay's"
+		} else if err != nil {
+			return err
+		}
+		p.Put(f.place, f.state, after, p.format(past), report.Summary)
+		p.noteCommands(f, result.text)
+		p.noteWhatStays(result.text, report)
+	}
+	for _, folder := range f.folders {
+		p.released[folder] = asFound
+		if _, ours := p.ourBackup(folder); ours && !asFound {
+			report.Notes = append(report.Notes, fmt.Sprintf("The backup %s stays, as the file has changed since setup.", p.Host.Short(p.backupIn(folder))))
+		}
+	}
+	return nil
+}
+
+// sameContent compares pruned text with the original, which is pruned too: a repair may have
+// had to make again a container that the original held empty.
+func sameContent(text, original []byte, ours []Entry) bool {
+	pruned, err := reconcile(original, nil, ofKind(ours, Container), nil)
+	return err == nil && edit.Equal(text, pruned.text)
+}
+
+// standsAlone reports whether the file is a folder's own, rather than the far end of a link.
+func (p *planner) standsAlone(f *onDisk) bool {
+	return slices.ContainsFunc(f.folders, func(folder string) bool { return p.View.Kind(p.pathIn(folder)) == disk.File })
+}
+
+// ourBackup returns a folder's backup, if setup made it and it is untouched.
+func (p *planner) ourBackup(folder string) (disk.State, bool) {
+	digest := p.Stored[folder].Backup
+	if digest == "" {
+		return disk.State{}, false
+	}
+	backup, err := p.View.Load(p.backupIn(folder), maxSize)
+	return backup, err == nil && backup.Kind == disk.File && disk.Digest(backup.Data) == digest
+}
+
+// forget drops the released folders' backups and memories, after every settings file has been
+// written. While one file is blocked, they all stay for the retry.
+func (p *planner) forget(files []*onDisk) {
+	for _, f := range files {
+		for _, folder := range f.folders {
+			asFound, released := p.released[folder]
+			memory, known := p.Final[folder]
+			if !released {
+				continue
+			}
+			if p.blocked {
+				if known && memory.Target == f.target {
+					memory.Entries = ofKind(memory.Entries, Container)
+					p.Final[folder] = memory
+				}
+				continue
+			}
+			if backup, ours := p.ourBackup(folder); ours && asFound {
+				p.Put(p.backupIn(folder), backup, disk.State{}, edit.Opaque, "setup's backup, no longer needed")
+			}
+			delete(p.Final, folder)
+		}
+	}
+}
+
+func removeByHand(ours []Entry) string {
+	return "remove these by hand; then run the command again:\n  " + strings.Join(lines(ours), "\n  ")
+}

@@ -1,0 +1,106 @@
+// Package kit makes a tool.Tool from a description: files of our own in the tool's folder, and
+// entries in its settings.json. The tool may have several folders, which are ticked one by one.
+package kit
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
+)
+
+// Tool describes a tool's setup. A tool that does more embeds it.
+type Tool struct {
+	About tool.Info // without NewState
+	// Folder returns the folder that the tool would use if it were started in this environment.
+	Folder func(host.Host) string
+	// Files are written all or none, before any entry in the settings, and removed after the last.
+	Files []ownfile.File
+	// Settings returns the entries for settings.json. It is nil if that file is not edited.
+	Settings func(spell.Speller) []jsonfile.Slot
+	Grant    func(spell.Speller) tool.Grant
+	// Check says what would defeat the setup in a folder, given its first report. It may be nil.
+	Check func(env tool.Env, want tool.Want, folder string, report tool.Report) []finding.Finding
+}
+
+var _ tool.Tool = Tool{}
+
+// Info implements tool.Tool.
+func (t Tool) Info() tool.Info {
+	t.About.NewState = func() any { return new(state) }
+	return t.About
+}
+
+// Folders returns the connected folders of a Tool.
+func Folders(env tool.Env) []string {
+	stored := tool.StateOf[state](env.State)
+	return record.Without(stored.Folders(), stored.Declined...)
+}
+
+// Detect implements tool.Tool. It finds the recorded folders, whatever the environment says
+// today, and the one in use.
+func (t Tool) Detect(env tool.Env, request tool.Request) (found tool.Found) {
+	stored := tool.StateOf[state](env.State)
+	named := slices.Contains(request.Tools, t.About.ID)
+	// A further folder that the person deleted is not brought back.
+	folders := slices.DeleteFunc(stored.Folders(), func(folder string) bool { return folder != stored.Folder && !disk.IsFolder(folder) })
+	inUse := t.Folder(env.Host)
+	isInUse := func(folder string) bool { return folder == inUse || disk.SameFile(folder, inUse) }
+	installed := named || env.Host.LookPath(t.About.Program) != ""
+	if !slices.ContainsFunc(folders, isInUse) && (disk.IsFolder(inUse) || installed && len(folders) == 0) {
+		folders = append(folders, inUse)
+	}
+	for _, folder := range folders {
+		declined := slices.Contains(stored.Declined, folder) && (!named || !isInUse(folder))
+		found.Targets = append(found.Targets, tool.Target{
+			Tool: t.About.ID, Title: t.About.Title, Path: folder, State: t.condition(env, stored, folder),
+			Ticked: env.Wants(t.About.ID, request) && !declined,
+		})
+	}
+	return found
+}
+
+// condition is that of the first file which is not as it should be.
+func (t Tool) condition(env tool.Env, stored state, folder string) string {
+	for _, file := range t.inspect(env, env.Proposed, stored.at(folder)) {
+		if !file.Current() {
+			return file.Condition()
+		}
+	}
+	if _, known := stored.Settings[folder]; t.Settings != nil && !known {
+		return "not connected yet"
+	}
+	return "connected"
+}
+
+// Lookalikes implements tool.Tool.
+func (t Tool) Lookalikes(env tool.Env, found tool.Found) (all []tool.Lookalike) {
+	stored := tool.StateOf[state](env.State)
+	for _, folder := range found.Paths() {
+		for i, file := range t.inspect(env, env.Proposed, stored.at(folder)) {
+			if file.Adoptable() {
+				all = append(all, tool.NewLookalike(t.About.ID, file.Path, file.Question(), func(s *state) {
+					s.put(t.withTexts(s.at(folder), i, []string{disk.Digest(file.Text)}))
+				}))
+			}
+		}
+	}
+	if t.Settings != nil {
+		all = append(all, t.settingsFile(env, env.Proposed).Lookalikes(env, found, len(all) > 0)...)
+	}
+	return all
+}
+
+// inspect reads each of our files in a folder.
+func (t Tool) inspect(env tool.Env, choices record.Choices, at place) (files []ownfile.Copy) {
+	for i, file := range t.Files {
+		files = append(files, file.Inspect(env, t.Info(), choices, at.Folder, t.texts(at, i)))
+	}
+	return files
+}

@@ -1,0 +1,52 @@
+package kit
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
+)
+
+func (t Tool) settingsFile(env tool.Env, choices record.Choices) jsonfile.File {
+	slots := t.Settings(env.Speller(choices))
+	return jsonfile.File{
+		Tool: t.Info(), Name: "settings.json", Slots: slots,
+		Load: func(part record.Part) jsonfile.State { return tool.StateOf[state](part).Settings },
+		Store: func(part record.Part, files jsonfile.State) record.Part {
+			stored := tool.StateOf[state](part)
+			stored.Settings = files
+			return record.PartOf(stored)
+		},
+		Review: func(path string, text []byte) (string, []finding.Finding) { return review(slots, path, text) },
+	}
+}
+
+func (p *planner) planSettings(wanted []string) {
+	file := p.tool.settingsFile(p.Env, p.Choices)
+	result := file.Plan(p.Env, p.Want, wanted, tool.Grant{})
+	p.Add(result.Writes)
+	p.Reports = append(p.Reports, result.Reports...)
+	p.Intent.Settings, p.Final.Settings = file.Load(result.Intent), file.Load(result.Final)
+}
+
+// review finds the settings that the person has given another value, which setup never changes.
+func review(slots []jsonfile.Slot, path string, text []byte) (summary string, findings []finding.Finding) {
+	var nouns []string
+	for _, slot := range slots {
+		if len(slot.Want) == 0 {
+			continue
+		}
+		nouns = append(nouns, slot.Noun)
+		if slot.Kind == jsonfile.Setting && !slices.Equal(jsonfile.Texts(text, slot.Kind, slot.Path), slot.Want) {
+			findings = append(findings, finding.Finding{
+				Level: finding.Fault, Code: slot.Code + "-overruled", Path: path,
+				Cause: "You have set " + slot.Path + " to another value, and relay needs " + slot.Value + ".",
+				Fix:   "Delete that setting, then run `relay init --yes`.",
+			})
+		}
+	}
+	return strings.Join(nouns, ", "), findings
+}

@@ -1,0 +1,94 @@
+package opencode
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+
+	"agentrelay.invalid/relay/assets"
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
+)
+
+const (
+	pluginName   = "agent-relay.js"
+	upstreamSign = "AGENT_RELAY_OPENCODE_PLUGIN="
+)
+
+// Plugin is our file, in OpenCode's folder.
+var Plugin = ownfile.File{
+	Name: "plugins/" + pluginName, Noun: "plugin", Code: "plugin", Header: assets.PluginHeader,
+	Note: "the plugin that hands messages to OpenCode sessions",
+	Text: pluginText,
+}
+
+func pluginText(s spell.Speller) []byte {
+	config := assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
+	rules, _ := s.Rules() // the plan as a whole says why there are none
+	for _, rule := range rules {
+		config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
+	}
+	return assets.Plugin(config)
+}
+
+// plugin is the file at our plugin's name, with the two that Agent Relay's conventions put beside it.
+type plugin struct {
+	ownfile.Copy
+	upstream         bool // it is Agent Relay's own
+	marker, setAside disk.State
+}
+
+func (s plugin) markerPath() string   { return s.Path + ".off" }
+func (s plugin) setAsidePath() string { return s.Path + ".relay-desktop-backup" }
+
+// inspect looks in the recorded folder, or else in the one that was found. There must be one.
+func inspect(env tool.Env, choices record.Choices, found tool.Found) plugin {
+	entry := tool.StateOf[state](env.State).Plugin
+	if entry == nil {
+		entry = &pluginState{Folder: filepath.Join(found.Targets[0].Path, "plugins")}
+	}
+	s := plugin{Copy: Plugin.Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Plugins)}
+	var markerErr, setAsideErr error
+	s.marker, markerErr = ownfile.Load(env, s.markerPath())
+	s.setAside, setAsideErr = ownfile.Load(env, s.setAsidePath())
+	s.Err = cmp.Or(s.Err, markerErr, setAsideErr)
+
+	s.upstream = s.Author != ownfile.Setup && bytes.Contains(s.Text, []byte(upstreamSign))
+	// A run may have stopped before moving a stranger's file, or after moving it back.
+	notMoved := s.Author == ownfile.Person && entry.SetAside && !s.setAside.Exists() && !bytes.HasPrefix(s.Text, []byte(s.Header))
+	if s.upstream || notMoved {
+		s.Author = ownfile.Stranger
+	}
+	return s
+}
+
+func (s plugin) condition() string {
+	switch {
+	case s.marker.Exists():
+		return "turned off"
+	case s.upstream:
+		return "connected through Agent Relay's own plugin"
+	}
+	return s.Condition()
+}
+
+// Lookalikes implements tool.Tool.
+func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
+	if len(found.Targets) == 0 {
+		return nil
+	}
+	s := inspect(env, env.Proposed, found)
+	if !s.Adoptable() {
+		return nil
+	}
+	return []tool.Lookalike{tool.NewLookalike(ID, s.Path, s.Question(), func(claimed *state) {
+		if claimed.Plugin == nil {
+			claimed.Plugin = &pluginState{Folder: filepath.Dir(s.Path), PluginExisted: true, PluginsFolderExisted: true}
+		}
+		claimed.Plugin.Plugins = []string{disk.Digest(s.Text)}
+		claimed.Plugin.SetAside = s.setAside.Exists()
+	})}
+}
