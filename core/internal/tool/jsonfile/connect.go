@@ -2,8 +2,10 @@ package jsonfile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
@@ -127,7 +129,7 @@ func (p *planner) drift(f *onDisk, past history, result revision) (found []findi
 		case slot.Kind == Rule && removed > 0:
 			add(slot.Code+"-outdated", "The permission rules name another probe or socket.")
 		case slot.Kind == Rule:
-			add(slot.Code+"-missing", fmt.Sprintf("Permission rules are missing: %d of the %d.", added, len(slot.Want)))
+			add(slot.Code+"-missing", fmt.Sprintf("Permission rules are missing: %d of the %s.", added, inWords(len(slot.Want))))
 		case removed > 0:
 			add(slot.Code+"-outdated", "The "+slot.Noun+" is not as this setup would write it.")
 		default:
@@ -135,6 +137,10 @@ func (p *planner) drift(f *onDisk, past history, result revision) (found []findi
 		}
 	}
 	return found
+}
+
+func inWords(count int) string {
+	return cmp.Or(map[int]string{5: "five", 6: "six"}[count], strconv.Itoa(count))
 }
 
 // count returns how many of the entries belong in the slot.
