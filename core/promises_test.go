@@ -13,7 +13,7 @@ import (
 )
 
 // TestReleasedTypesKeepTheirShape covers what apidiff cannot: types that are aliases of internal
-// ones, and JSON names. The file lists the first release's, and is never regenerated.
+// ones, and JSON names. The file lists those of every release, and is only added to.
 func TestReleasedTypesKeepTheirShape(t *testing.T) {
 	facts := map[string]bool{}
 	for _, root := range []any{
@@ -29,6 +29,9 @@ func TestReleasedTypesKeepTheirShape(t *testing.T) {
 		messaging.Message{},
 		messaging.Receipt{},
 		messaging.Draft{},
+		messaging.LogPage{},
+		messaging.Event{},
+		messaging.Renamed{},
 		tui.Job{},
 	} {
 		describeType(reflect.TypeOf(root), facts)
