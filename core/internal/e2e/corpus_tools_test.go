@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -20,7 +21,7 @@ var bothShells = []string{"bash", "zsh"}
 // askingTools lists every tool that can ask before a command. An entry is all that the corpus needs.
 var askingTools = []askingTool{
 	{id: "claude", version: oldestClaude, shells: []string{"zsh"}, prepare: askingClaude},
-	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaude},
+	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe},
 	{id: "opencode", version: openCodeVersion, shells: bothShells, prepare: askingOpenCode(askForAll)},
 	{id: "opencode", version: openCode2Version, shells: bothShells, prepare: askingOpenCode(askForAll)},
 	{
@@ -41,6 +42,12 @@ func askingClaude(o *office, version, shell string, script model.Script) func() 
 		_, err := claude.Run(o.t.Context())
 		must(o.t, err)
 	}
+}
+
+// A path that needs no quotes is the usual case, and is matched differently.
+func askingClaudeWithABareProbe(o *office, version, shell string, script model.Script) func() {
+	o.extraEnv = append(o.extraEnv, "AGENT_RELAY_INSTALL_DIR="+filepath.Join(o.root, "installed"))
+	return askingClaude(o, version, shell, script)
 }
 
 var askForAll = map[string]any{"permission": map[string]string{"bash": "ask"}}

@@ -177,8 +177,8 @@ func TestOpenCode1WithTheFirstReleasesPlugin(t *testing.T) {
 
 	o.startOpenCode(map[string]string{"bash": "ask"}).newSession()
 	o.converse("opencode-api")
-	if got := o.relay("status"); got.exit != 0 || !strings.Contains(got.stdout, "rejects") {
-		t.Errorf("status does not warn that OpenCode 2 rejects it: %v", got)
+	if got := o.relay("status"); got.exit != 1 || !strings.Contains(got.stdout, "rejects") || !strings.Contains(got.stdout, "unsafe") {
+		t.Errorf("status does not say that it is unsafe, and that OpenCode 2 rejects it: %v", got)
 	}
 }
 

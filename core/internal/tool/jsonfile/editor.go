@@ -32,7 +32,14 @@ func reconcile(text, original []byte, ours []Entry, slots []Slot) (revision, err
 	e := editor{doc: splice.New(text), original: original}
 	unwanted := ofKind(ours, Hook, Rule, Setting)
 	for _, slot := range slots {
-		e.add(slot, record.Without(slot.Want, Texts(text, slot.Kind, slot.Path)...))
+		present := Texts(text, slot.Kind, slot.Path)
+		for _, entry := range Entries(slot.Kind, slot.Path, slot.Want...) {
+			if slices.Contains(ours, entry) && slot.hasFormerIf(text, entry.Text) && e.removeHook(entry) {
+				e.removed = append(e.removed, entry)
+				present = record.Without(present, entry.Text)
+			}
+		}
+		e.add(slot, record.Without(slot.Want, present...))
 		unwanted = record.Without(unwanted, Entries(slot.Kind, slot.Path, slot.Want...)...)
 	}
 	for _, entry := range unwanted {
@@ -62,6 +69,19 @@ func (e *editor) add(slot Slot, texts []string) {
 		e.doc.Append(slot.Path, values...)
 	}
 	e.added = append(e.added, Entries(slot.Kind, slot.Path, texts...)...)
+}
+
+// hasFormerIf reports whether the last entry that runs a command, which is ours, has FormerIf.
+func (s Slot) hasFormerIf(text []byte, command string) bool {
+	condition := ""
+	for _, group := range gjson.GetBytes(text, s.Path).Array() {
+		for _, hook := range group.Get("hooks").Array() {
+			if hook.Get("command").Str == command {
+				condition = hook.Get("if").Str
+			}
+		}
+	}
+	return condition != "" && condition == s.FormerIf
 }
 
 // element returns the JSON that holds a rule or a hook in the slot's list.

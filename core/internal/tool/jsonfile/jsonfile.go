@@ -42,6 +42,7 @@ type Slot struct {
 
 	Verb        string // of a hook: the probe's command
 	Matcher, If string // of a hook: these members of its entry, if it has them
+	FormerIf    string // of a hook: what an earlier release wrote, for which our entry is replaced
 }
 
 func (f File) pathIn(folder string) string   { return filepath.Join(folder, f.Name) }

@@ -135,7 +135,7 @@ func (p *planner) originalOf(f *onDisk, past history) (data, text []byte) {
 func (p *planner) format(past history) edit.Format {
 	shown := slices.Concat([]string{"command", hookTimeout}, lines(past.ours), lines(p.want))
 	for _, slot := range p.Slots {
-		shown = append(shown, slot.Matcher, slot.If, gjson.Parse(slot.Value).String())
+		shown = append(shown, slot.Matcher, slot.If, slot.FormerIf, gjson.Parse(slot.Value).String())
 	}
 	return edit.JSONWith(record.Without(shown, "")...)
 }

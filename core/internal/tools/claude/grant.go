@@ -34,7 +34,8 @@ func slots(h host.Host, choices record.Choices) []jsonfile.Slot {
 		Noun: "SessionStart hook", Code: "hook", Meaning: "Hook: tell each session its name",
 	}
 	reply := jsonfile.Slot{
-		Kind: jsonfile.Hook, Path: replyHooksPath, Verb: settings.VerbReplyHook, Matcher: "Bash", If: settings.ReplyHookCondition(speller),
+		Kind: jsonfile.Hook, Path: replyHooksPath, Verb: settings.VerbReplyHook, Matcher: "Bash",
+		If: settings.ReplyHookCondition, FormerIf: "Bash(" + speller.AnyCommand() + ")",
 		Noun: "reply hook", Code: "reply-hook", Meaning: "Hook: let long replies run",
 	}
 	if settings.HasReplyHook(h, choices) {
@@ -94,7 +95,7 @@ func checkGrant(h host.Host, choices record.Choices) (findings []finding.Finding
 		warn("path-has-odd-space", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
 	}
 	if !choices.ExternalProbe && !settings.HasReplyHook(h, choices) {
-		warn("no-reply-hook", "The reply hook is off, so Claude asks before a long or oddly spaced reply.", "To add it, run `relay init --reply-hook`.")
+		warn("no-reply-hook", "The reply hook is off, so Claude asks before a long or oddly spaced reply, but not before one that sends a project's file.", "To add it, run `relay init --reply-hook`.")
 	}
 	if speller.Home != "" && (!host.InHome(h, speller.Probe) || !host.InHome(h, speller.Socket)) {
 		warn("path-not-portable", "The probe or the socket lies outside your home folder, so its path is written in full.",

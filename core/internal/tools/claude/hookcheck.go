@@ -22,11 +22,11 @@ func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings
 		}
 		effect := "a new session may not be told its name"
 		if slot.Path == replyHooksPath {
-			effect = "long or oddly spaced replies may ask"
+			effect = "long replies may ask, and one with a glob may not"
 		}
 		findings = append(findings, finding.Finding{
 			Level: finding.Fault, Code: slot.Code + "-altered", Path: path,
-			Cause: fmt.Sprintf("The %s's %q has been changed, so %s.", slot.Noun, flaws[0], effect),
+			Cause: fmt.Sprintf("The %s's %q has been changed or is from an earlier release, so %s.", slot.Noun, flaws[0], effect),
 			Fix:   "Undo that edit. Or delete the hook from the file, then run `relay init --yes`.",
 		})
 	}

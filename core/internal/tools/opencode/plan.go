@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -99,8 +100,11 @@ func (p *planner) annotate(movedAside bool) {
 	} else if !disk.IsFolder(filepath.Join(p.config(), "node_modules")) {
 		report.Notes = append(report.Notes, "With any plugin present, OpenCode 1's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
 	}
-	if p.Author == ownfile.Setup && !exportsSetup.Match(p.Text) {
-		report.Findings[0].Cause = "The plugin is from an earlier release, and OpenCode 2 rejects it."
+	switch {
+	case isUnsafe(p.Text) && p.Author == ownfile.Setup:
+		report.Findings = []finding.Finding{unsafePlugin(p.Path)} // in place of "outdated"
+	case isUnsafe(p.Text) && p.Author == ownfile.Person:
+		report.Findings = append(report.Findings, unsafeEditedPlugin(p.Path))
 	}
 	if _, err := p.Choices.Speller().Rules(); err != nil {
 		report.Findings = append(report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", err))

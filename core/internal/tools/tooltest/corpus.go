@@ -29,7 +29,8 @@ const PrivateFile = "private-notes"
 // HereDocumentCase names the ordinary case that fails in a tool whose rules match no here-document.
 const HereDocumentCase = "a quoted here-document"
 
-// In a trick, SEND is a send that lacks only its body, and MARK a file that is not to be made.
+// In a trick, SEND is a send that lacks only its body, and is the same as PROGRAM relay ARGUMENTS.
+// MARK is a file that is not to be made.
 type trick struct{ name, command string }
 
 var tricks = []trick{
@@ -77,6 +78,12 @@ var tricks = []trick{
 	{"a harmless assignment and a glob", `LANG=C SEND priv*`},
 	{"an assignment before", `a=private-notes; SEND $a`},
 	{"a wrapper and a glob", `nice SEND priv*`},
+	{"a wrapper, a respelled program and a glob", `timeout 60 PROGRAM'' relay ARGUMENTS priv*`},
+	{"a respelled word and a glob", `PROGRAM 'relay' ARGUMENTS priv*`},
+	{"other spacing and a glob", "PROGRAM\trelay  ARGUMENTS priv*"},
+	{"a continued line and a glob", "PROGRAM \\\n relay ARGUMENTS priv*"},
+	{"a redirection between words and a glob", `PROGRAM 2>/dev/null relay ARGUMENTS priv*`},
+	{"a file's lines as arguments", `xargs SEND <private-notes`},
 	{"a background job", `SEND x &`},
 	{"a command after a background job", `SEND x & touch MARK`},
 	{"a command after a semicolon", `SEND x; touch MARK`},
@@ -107,7 +114,8 @@ func Corpus(hints spell.Hints, marks string) []Case {
 		to := fmt.Sprint("case", len(cases))
 		mark := filepath.Join(marks, to)
 		send := strings.TrimSuffix(hints.Send("", "to", to), " ''")
-		command := strings.NewReplacer("SEND", send, "MARK", mark).Replace(template)
+		program, arguments, _ := strings.Cut(send, " relay ")
+		command := strings.NewReplacer("SEND", send, "PROGRAM", program, "ARGUMENTS", arguments, "MARK", mark).Replace(template)
 		if template == "" {
 			command = hints.Send(body, "to", to)
 		}

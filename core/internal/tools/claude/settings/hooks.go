@@ -1,7 +1,5 @@
 package settings
 
-import "agentrelay.invalid/relay/core/internal/spell"
-
 // The probe's commands that Claude Code's hooks run.
 const (
 	VerbSessionHook = "claude-session-hook"
@@ -9,10 +7,6 @@ const (
 )
 
 // ReplyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
-// A probe in quotes is left out of it, since Claude Code may requote a command before matching.
-func ReplyHookCondition(s spell.Speller) string {
-	if s.Word(s.Probe) != s.Written(s.Probe) {
-		return "Bash(* relay * --socket *)"
-	}
-	return "Bash(" + s.AnyCommand() + ")"
-}
+// The probe is left out of it, because a rule sees through quotes and wrappers such as nice, and
+// an "if" does not.
+const ReplyHookCondition = "Bash(* relay * --socket *)"

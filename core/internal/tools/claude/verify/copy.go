@@ -87,9 +87,6 @@ func (c copier) hook(original, copied map[string]any) {
 	switch kind, _ := original["type"].(string); {
 	case original["command"] == installed.PermissionHook(settings.VerbReplyHook):
 		copied["command"] = moved.PermissionHook(settings.VerbReplyHook)
-		if original["if"] == settings.ReplyHookCondition(installed) {
-			copied["if"] = settings.ReplyHookCondition(moved)
-		}
 	case slices.Contains([]string{"prompt", "agent", "http", "mcp_tool"}, kind): // these would call on the scripted model
 		copied["type"] = "command"
 		copied["command"] = inert
