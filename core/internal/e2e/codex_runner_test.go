@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
@@ -91,6 +92,16 @@ func (h *codexHome) open(name string, args ...string) *codexTerminal {
 	o.t.Cleanup(terminal.close)
 	o.until(name+" to join", func() bool { return o.agent(name).Name != "" })
 	return terminal
+}
+
+// startNew types /new, and returns once the window has opened the new thread.
+func (h *codexHome) startNew(keys *os.File) {
+	h.office.t.Helper()
+	opened := func() int { return len(disk.List(filepath.Join(h.folder, threads.OpenedFolder))) }
+	before := opened()
+	_, err := keys.WriteString("/new")
+	must(h.office.t, err)
+	h.office.pressUntil(keys, "\r", "the new thread", func() bool { return opened() > before })
 }
 
 // codexReplies are what "say NAME" asks for.

@@ -155,10 +155,9 @@ func TestCodexLoadsTheRulesAtNew(t *testing.T) {
 	o.dm("codex-api", "ping")
 	o.until("the probe to explain the sandbox", func() bool { return strings.Contains(refusal.String(), "start a new session") })
 	o.awaitStatus("codex-api", "idle")
-	_, err := terminal.keys.WriteString("/new")
-	must(t, err)
-	o.pressUntil(terminal.keys, "\r", "the new session", func() bool { return o.agent("codex-api-2").Name != "" })
-	o.exchange("codex-api-2", "ping", "pong")
+	home.startNew(terminal.keys)
+	o.dm("codex-api", "ping")
+	o.until("a reply", func() bool { return len(o.messages("inbox", "check", "--as", "alice")) > 0 })
 }
 
 func TestCodexKeepsItsNameOverADaemonRestart(t *testing.T) {
@@ -170,11 +169,39 @@ func TestCodexKeepsItsNameOverADaemonRestart(t *testing.T) {
 	o.exchange("codex-api", "ping", "pong")
 	o.awaitStatus("codex-api", "idle")
 
-	terminal.close()
+	// An open window joins the next daemon by itself, and a message waits for that.
 	stop() // a kill, which leaves the lock file behind
+	o.dm("codex-api", "ping")
+	stop = home.startDaemon()
+	if got := o.replyFrom("codex-api"); got != "pong" {
+		t.Errorf("after the restart it answered %q", got)
+	}
+	o.awaitStatus("codex-api", "idle")
+
+	terminal.close()
+	stop()
 	o.until("the session to leave the list", func() bool { return o.agent("codex-api").Name == "" })
 	home.startDaemon()
 	home.open("codex-api", "resume", "--last")
+	o.exchange("codex-api", "ping", "pong")
+}
+
+func TestCodexIsResumedInANewWindowDuringATurn(t *testing.T) {
+	o := newOffice(t)
+	home := o.newCodexHome(followAsCodex)
+	o.mustRelay("init", "--yes", "--tools", "codex")
+	home.startDaemon()
+	terminal := home.open("codex-api")
+	o.dm("codex-api", "run touch started; until [ -e go-on ]; do sleep 0.1; done; echo survived")
+	o.until("the command to start", func() bool { return disk.Exists(filepath.Join(o.project, "started")) })
+
+	terminal.close()
+	o.refusedAsEnded("codex-api")
+	home.open("codex-api", "resume", "--last")
+	o.write("../api/go-on", "")
+	if got := o.replyFrom("codex-api"); !strings.Contains(got, "survived") {
+		t.Errorf("it answered %q", got)
+	}
 	o.exchange("codex-api", "ping", "pong")
 }
 

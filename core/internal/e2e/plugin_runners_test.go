@@ -32,6 +32,7 @@ const (
 // toolWindow is a tool at a terminal where nobody answers a prompt.
 type toolWindow struct {
 	office   *office
+	pid      int
 	terminal *os.File
 	drawn    journal
 	close    func() // as closing the terminal does
@@ -52,6 +53,7 @@ func (o *office) openWindow(folder string, env []string, program string, args ..
 	var err error
 	w.terminal, err = pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
 	must(o.t, err)
+	w.pid = cmd.Process.Pid
 	go io.Copy(io.MultiWriter(&w.drawn, &o.journal), w.terminal) //nolint:errcheck // until the terminal closes
 	w.close = sync.OnceFunc(func() {
 		cancel()

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 
 	"agentrelay.invalid/relay/core/internal/finding"
@@ -16,6 +17,9 @@ func Sessions(t tool.Tool, env tool.Env) (reports []tool.Report) {
 	}
 	info := t.Info()
 	for _, session := range finder.Sessions(env) {
+		if session.Hidden && session.Note != "" {
+			reports = append(reports, tool.Report{Tool: info.ID, Title: info.Title + " session", Outcome: tool.Skipped, Summary: session.Note})
+		}
 		if session.Hidden {
 			continue
 		}
@@ -51,10 +55,12 @@ func describe(session tool.Session, obstacle tool.Obstacle) (summary string, fou
 	switch {
 	case session.Foreign: // it may have ended long ago, and nothing here can tell
 		found.Level = finding.Warning
+	case obstacle.Passing:
+		found.Level = finding.Warning
 	case !obstacle.Refuses:
 		found.Code = "session-holds"
 		summary = "holds messages for approval"
 	}
-	found.Cause = fmt.Sprintf("The session with pid %d %s: %s.", session.Process.PID, summary, obstacle.Cause)
+	found.Cause = fmt.Sprintf("The session with pid %d %s: %s.", cmp.Or(session.Window, session.Process).PID, summary, obstacle.Cause)
 	return summary, found
 }

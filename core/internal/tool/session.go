@@ -29,10 +29,14 @@ type Hinter interface {
 	Hints(Env, spell.Speller) spell.Hints
 }
 
-// Session is a running session.
+// Session is a running session. A name belongs to a window, so it is the conversation that a
+// window shows: one that has been left, or whose window has closed, is no session.
 type Session struct {
 	ID      string       // the tool's own, which a resume keeps
 	Process peer.Process // the session's commands descend from it
+	// Window is the process that the person sees, where Process serves several or outlives them.
+	// The name stays with it while ID, Token and Process change.
+	Window peer.Process
 	// Token tells apart the sessions of one process. Without one, the process is the session.
 	Token  string
 	Folder string
@@ -50,7 +54,9 @@ type Session struct {
 	Foreign bool
 	// Hidden marks a process that takes no messages, and whose commands speak for nobody.
 	Hidden bool
-	Inbox  Inbox
+	// Note is what `relay status` says of a hidden one that the person may expect to see.
+	Note  string
+	Inbox Inbox
 }
 
 // Inbox is the way into one session.
@@ -71,6 +77,7 @@ type Holder interface {
 // Obstacle is what keeps messages from a session. The zero value is none.
 type Obstacle struct {
 	Refuses bool // rather than holding them for approval
+	Passing bool // it ends by itself, so `relay status` only warns of it
 	Cause   string
 	Fix     string
 }

@@ -29,7 +29,7 @@ func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Member)
 			if slices.ContainsFunc(visible, func(session tool.Session) bool { return m.is(kind, session) }) {
 				continue
 			}
-			if !mayRun(m) || slices.Contains(c.hidden[kind], m.Process) || !m.Process.Alive() {
+			if !mayRun(m) || slices.Contains(c.hidden[kind], m.Process) || !m.Process.Alive() || m.HasDied() {
 				m.end()
 			}
 		}

@@ -36,10 +36,17 @@ type Presence struct {
 func (m *Member) IsSession() bool { return m.Kind != wire.Person }
 
 // is reports whether a running session is this member. It stays the same member when only its
-// id changes, as at /clear, or only its token, as when a plugin is loaded again.
+// id changes, as at /clear, or only its token, as when a plugin is loaded again, and for as long
+// as it has the same window.
 func (m *Member) is(kind string, session tool.Session) bool {
+	if !m.Live || m.Kind != kind {
+		return false
+	}
+	if none := (peer.Process{}); m.Window != none && session.Window != none {
+		return m.Window == session.Window
+	}
 	sameID := m.Session == session.ID && m.Session != ""
-	return m.Live && m.Process == session.Process && m.Kind == kind && (m.Token == session.Token || sameID)
+	return m.Process == session.Process && (m.Token == session.Token || sameID)
 }
 
 // endedAs reports whether the member is an ended session of a login, which had an id.
@@ -48,9 +55,9 @@ func (m *Member) endedAs(kind, login, id string) bool {
 	return !m.Live && m.Session == id && id != "" && m.Kind == kind && sameLogin
 }
 
-// HasDied reports whether a live session's process is known to be gone.
+// HasDied reports whether a live session's window is known to be gone.
 func (m *Member) HasDied() bool {
-	return m.Live && m.IsSession() && !m.Foreign && m.Link() == "" && !m.Process.Alive()
+	return m.Live && m.IsSession() && !m.Foreign && m.Link() == "" && !cmp.Or(m.Window, m.Process).Alive()
 }
 
 // update takes what a tool says of the running session.
@@ -63,6 +70,7 @@ func (m *Member) update(session tool.Session) {
 		m.StatusSince = time.Now()
 	}
 	m.Process = session.Process
+	m.Window = session.Window
 	m.Session = session.ID
 	m.Token = session.Token
 	m.Given = session.Name
@@ -75,6 +83,7 @@ func (m *Member) update(session tool.Session) {
 
 func (m *Member) end() {
 	m.Process = peer.Process{}
+	m.Window = peer.Process{}
 	m.Seen = time.Now()
 	m.Presence = Presence{}
 	m.Inbox = nil

@@ -23,6 +23,7 @@ type Agent struct {
 	Kind    string       `json:"kind"`
 	Joined  time.Time    `json:"joined"`
 	Process peer.Process `json:"process,omitzero"`  // zero once the session has ended
+	Window  peer.Process `json:"window,omitzero"`   // where another process than that one shows it
 	Session string       `json:"session,omitempty"` // the tool's own id, by which a resumed session is known
 	Token   string       `json:"token,omitempty"`   // tells apart the sessions of one process
 

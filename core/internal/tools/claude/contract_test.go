@@ -20,22 +20,29 @@ func TestContract(t *testing.T) {
 	})
 }
 
-func startSession(h *tooltest.Home) (<-chan string, func()) {
+func startSession(h *tooltest.Home) tooltest.Window {
 	socket := filepath.Join(h.Dir, "inbox")
 	inbox, err := net.Listen("unix", socket)
 	testkit.Must(h, err)
 	h.Cleanup(func() { _ = inbox.Close() })
-	deliveries := make(chan string, 1)
+	deliveries := make(chan string, 10)
 	go func() {
-		if conn, err := inbox.Accept(); err == nil {
-			defer conn.Close()
+		for {
+			conn, err := inbox.Accept()
+			if err != nil {
+				return
+			}
 			line, _ := io.ReadAll(conn)
+			_ = conn.Close()
 			deliveries <- string(line)
 		}
 	}()
 	process, end := h.StartProcess()
-	h.Write(fmt.Sprintf(".claude/sessions/%d.json", process.PID), fmt.Sprintf(
-		`{"procStart":"%d","sessionId":"one","cwd":"/src/api","entrypoint":"cli","peerProtocol":1,"messagingSocketPath":%q,"status":"idle"}`,
-		process.Start, socket))
-	return deliveries, end
+	show := func(id string) <-chan string {
+		h.Write(fmt.Sprintf(".claude/sessions/%d.json", process.PID), fmt.Sprintf(
+			`{"procStart":"%d","sessionId":%q,"cwd":"/src/api","entrypoint":"cli","peerProtocol":1,"messagingSocketPath":%q,"status":"idle"}`,
+			process.Start, id, socket))
+		return deliveries
+	}
+	return tooltest.Window{Show: show, Close: end}
 }

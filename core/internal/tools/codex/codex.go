@@ -96,7 +96,7 @@ func grant(speller spell.Speller) tool.Grant {
 			Detail:  "The sandbox keeps them from the relay's socket. Your config.toml is not edited, and no hook is added.",
 		}, {
 			Summary: "Only sessions in Codex's daemon can be reached",
-			Detail:  "That leaves out codex exec, --no-daemon, -c and -p. A closed session stays in the daemon for a minute, and can answer a message unseen.",
+			Detail:  "That leaves out codex exec, --no-daemon, -c and -p.",
 		}},
 		Next: []string{"In a Codex session that is open now, type /new to load the rules."},
 	}

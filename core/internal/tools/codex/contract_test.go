@@ -16,9 +16,14 @@ func TestContract(t *testing.T) {
 			h.Write(".codex/config.toml", "# Mine.\nmodel = \"gpt-5.5\"\n")
 			h.Write(".codex/rules/default.rules", "prefix_rule(pattern=[\"make\"], decision=\"allow\")\n")
 		},
-		StartSession: func(h *tooltest.Home) (<-chan string, func()) {
+		StartSession: func(h *tooltest.Home) tooltest.Window {
 			daemon := threadstest.Start(h.T, filepath.Join(h.Dir, ".codex"))
-			return daemon.Turns, daemon.Load("one", `{"cwd":"/src/api","status":{"type":"idle"}}`)
+			window := daemon.OpenWindow()
+			show := func(id string) <-chan string {
+				daemon.Load(window, id, `{"cwd":"/src/api","status":{"type":"idle"}}`)
+				return daemon.Turns(id)
+			}
+			return tooltest.Window{Show: show, Close: window.Close}
 		},
 	})
 }

@@ -27,9 +27,8 @@ type Subject struct {
 	Prepare func(*Home)
 	// Leftover names a file that a disable leaves on purpose, until the uninstall.
 	Leftover string
-	// StartSession is for a tool.Finder: it starts a stand-in for one session, in a folder
-	// called "api". It returns what the session is handed, and the way to end it.
-	StartSession func(*Home) (deliveries <-chan string, end func())
+	// StartSession is for a tool.Finder: it opens a stand-in for one window.
+	StartSession func(*Home) Window
 }
 
 var uninstall = core.Job{Operation: core.Uninstall}
@@ -43,7 +42,7 @@ func Contract(t *testing.T, subject Subject) {
 		"every file operation may fail":                 Subject.everyFault,
 		"its originals survive another tool's run":      Subject.originalsSurvive,
 		"it follows a home that is renamed or copied":   Subject.followsHome,
-		"a session gets a message, and ends":            Subject.session,
+		"a name follows its window, and ends with it":   Subject.session,
 	} {
 		t.Run(name, func(t *testing.T) { check(subject, subject.newHome(t)) })
 	}

@@ -115,11 +115,14 @@ func prepareQuill(h *tooltest.Home) { h.Write(".quill/config.toml", "key = \"s3c
 func TestAMadeUpToolPassesTheContract(t *testing.T) {
 	tooltest.Contract(t, tooltest.Subject{
 		ID: "quill", Prepare: prepareQuill,
-		StartSession: func(h *tooltest.Home) (<-chan string, func()) {
+		StartSession: func(h *tooltest.Home) tooltest.Window {
 			process, end := h.StartProcess()
-			inbox := make(quillInbox, 100)
-			madeUp.sessions.Store(h.Dir, tool.Session{ID: "one", Process: process, Folder: "/src/api", Status: "idle", Inbox: inbox})
-			return inbox, end
+			show := func(id string) <-chan string {
+				inbox := make(quillInbox, 100)
+				madeUp.sessions.Store(h.Dir, tool.Session{ID: id, Process: process, Folder: "/src/api", Status: "idle", Inbox: inbox})
+				return inbox
+			}
+			return tooltest.Window{Show: show, Close: end}
 		},
 	})
 }

@@ -1,7 +1,6 @@
 package tooltest
 
 import (
-	"context"
 	"encoding/json"
 	"net"
 	"net/http"
@@ -36,38 +35,69 @@ func (h *Home) StartProcess() (peer.Process, func()) {
 	return process, end
 }
 
+// Window is a stand-in for one window of a tool, in a folder called "api".
+type Window struct {
+	// Show puts a new conversation on screen, and returns what that conversation is handed. It
+	// leaves running whatever the real tool does of the one before.
+	Show func(id string) <-chan string
+	// Close ends the window, and nothing that outlives it in the real tool.
+	Close func()
+}
+
+// session checks that a name belongs to a window.
 func (s Subject) session(h *Home) {
 	socket := h.Run(s.setup()).Grant.Socket
 	h.serve(socket)
-	start := s.StartSession
+	var window Window
 	if tools.ByID(s.ID).Info().Polls {
-		start = func(h *Home) (<-chan string, func()) { return h.poll(socket, s.ID) }
+		window = h.poll(socket, s.ID)
+	} else {
+		window = s.StartSession(h)
 	}
-	deliveries, end := start(h)
 
 	client, err := messaging.Connect(h.Host, "")
 	testkit.Must(h, err)
 	name := s.ID + "-api"
-	listed := func() bool {
+	listed := func() (names []string) {
 		agents, err := client.Agents(h.Context())
 		testkit.Must(h, err)
-		return slices.ContainsFunc(agents, func(a messaging.Agent) bool { return a.Name == name && a.Kind == s.ID })
+		for _, agent := range agents {
+			if agent.Kind == s.ID {
+				names = append(names, agent.Name)
+			}
+		}
+		return names
 	}
-	h.await(name+" to be listed", listed)
+	draft := messaging.Draft{To: name, Text: "the sender's words"}
+	for _, conversation := range []string{"one", "two"} {
+		deliveries := window.Show(conversation)
+		h.await(name+" to be listed", func() bool { return slices.Contains(listed(), name) })
+		_, err = client.Rename(h.Context(), name, name) // it makes the relay look at the sessions again
+		testkit.Must(h, err)
+		_, err = client.Send(h.Context(), draft)
+		testkit.Must(h, err)
+		h.expectPointer(deliveries, conversation)
+		if names := listed(); len(names) != 1 {
+			h.Errorf("one window is listed as %q", names)
+		}
+	}
 
-	_, err = client.Send(h.Context(), messaging.Draft{To: name, Text: "the sender's words"})
-	testkit.Must(h, err)
+	window.Close()
+	if _, err := client.Send(h.Context(), draft); err == nil || !strings.Contains(err.Error(), "has ended") {
+		h.Errorf("a send to a closed window gave: %v", err)
+	}
+	h.await(name+" to leave the list", func() bool { return len(listed()) == 0 })
+}
+
+func (h *Home) expectPointer(deliveries <-chan string, conversation string) {
 	select {
 	case pointer := <-deliveries:
 		if !strings.Contains(pointer, "from @tester") || strings.Contains(pointer, "sender's words") {
 			h.Errorf("the session was handed:\n%s", pointer)
 		}
 	case <-time.After(patience):
-		h.Fatal("the session was handed nothing")
+		h.Fatalf("conversation %s, which is on screen, was handed nothing", conversation)
 	}
-
-	end()
-	h.await(name+" to leave the list", func() bool { return !listed() })
 }
 
 // serve runs the relay in this process, so that it knows a tool that the test has added.
@@ -81,24 +111,29 @@ func (h *Home) serve(socket string) {
 	})
 }
 
-// poll does what a plugin does, for one session.
-func (h *Home) poll(socket, toolID string) (<-chan string, func()) {
-	type answer struct{ Pointers []struct{ Text string } }
-	report := func(ctx context.Context, status string) (answer, error) {
-		session := map[string]string{"id": "one", "token": "token", "directory": "/src/api", "status": status}
+// poll does what a plugin does, for one window.
+func (h *Home) poll(socket, toolID string) Window {
+	type answer struct {
+		Pointers []struct{ Session, Text string }
+	}
+	report := func(id, status string) (answer, error) {
+		session := map[string]string{"id": id, "token": "token", "directory": "/src/api", "status": status}
 		body, _ := json.Marshal(map[string]any{"sessions": []any{session}})
-		return wire.Call[answer](ctx, wire.Client{Socket: socket}, http.MethodPost, "/"+toolID+"/poll", strings.NewReader(string(body)))
+		return wire.Call[answer](h.Context(), wire.Client{Socket: socket}, http.MethodPost, "/"+toolID+"/poll", strings.NewReader(string(body)))
 	}
-	deliveries := make(chan string, 1)
-	go func() {
-		if got, err := report(h.Context(), "idle"); err == nil && len(got.Pointers) > 0 {
-			deliveries <- got.Pointers[0].Text
-		}
-	}()
-	return deliveries, func() {
-		_, err := report(h.Context(), "ended")
+	show := func(id string) <-chan string {
+		deliveries := make(chan string, 1)
+		go func() {
+			if got, err := report(id, "idle"); err == nil && len(got.Pointers) > 0 && got.Pointers[0].Session == id {
+				deliveries <- got.Pointers[0].Text
+			}
+		}()
+		return deliveries
+	}
+	return Window{Show: show, Close: func() {
+		_, err := report("last", "ended")
 		testkit.Must(h, err)
-	}
+	}}
 }
 
 func (h *Home) await(what string, done func() bool) {

@@ -9,9 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
-	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 // ControlSocket is the link to the daemon's socket, under Codex's folder.
@@ -112,51 +110,3 @@ func isRefusal(err error) bool {
 	_, refused := errors.AsType[*refusal](err)
 	return refused
 }
-
-// thread is the daemon's account of one.
-type thread struct {
-	Folder    string `json:"cwd"`
-	Ephemeral bool   `json:"ephemeral"`      // such as the one that writes a title
-	Parent    string `json:"parentThreadId"` // of a subagent
-	Status    struct {
-		Type    string   `json:"type"`
-		Waiting []string `json:"activeFlags"` // each is something that it waits on the person for
-	} `json:"status"`
-}
-
-func (d *daemon) read(id string) (thread, error) {
-	var result struct{ Thread thread }
-	err := d.call("thread/read", map[string]string{"threadId": id}, &result)
-	return result.Thread, err
-}
-
-func (t thread) isSession() bool {
-	return !t.Ephemeral && t.Parent == "" && t.Status.Type != "notLoaded"
-}
-
-func (t thread) status() tool.Status {
-	switch {
-	case t.Status.Type != "active":
-		return tool.Idle
-	case len(t.Status.Waiting) > 0:
-		return tool.Waiting
-	}
-	return tool.Busy
-}
-
-// inbox implements tool.Inbox.
-type inbox struct {
-	daemon *daemon
-	id     string
-}
-
-// Deliver starts a turn, or joins the one that is running. It names no setting, so the thread
-// keeps its model, its mode and its sandbox.
-func (i inbox) Deliver(text string) error {
-	input := []map[string]string{{"type": "text", "text": text}}
-	return i.daemon.call("turn/start", map[string]any{"threadId": i.id, "input": input}, nil)
-}
-
-func (inbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }
-
-func (inbox) Limits() tool.Limits { return tool.Limits{} }

@@ -1,29 +1,25 @@
 package threads
 
 import (
-	"context"
-	"io/fs"
 	"os"
-	"os/exec"
-	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"agentrelay.invalid/relay/core/internal/tools/codex/threads/lsof"
 )
 
-// holderFinder returns a function that gives the pid which holds a flock on a file, or -1.
-// The kernel says whether there is a holder, but not who: that is whoever has the file open.
-func holderFinder() func(path string, file fs.FileInfo) int {
-	return func(path string, _ fs.FileInfo) int {
-		if !isLocked(path) {
-			return -1
+const systemLsof lsof.Program = "/usr/sbin/lsof"
+
+// holders returns the pid that holds a flock on each file that has one, by path. The kernel says
+// whether there is a holder, but not who: that is whoever has the file open.
+func holders(locks []lock) map[string]int {
+	var held []string
+	for _, l := range locks {
+		if isLocked(l.path) {
+			held = append(held, l.path)
 		}
-		pid, err := strconv.Atoi(lsof("p", "--", path))
-		if err != nil {
-			return -1
-		}
-		return pid
 	}
+	return systemLsof.Openers(held)
 }
 
 func isLocked(path string) bool {
@@ -36,25 +32,8 @@ func isLocked(path string) bool {
 	return unix.FcntlFlock(file.Fd(), unix.F_GETLK, &conflict) == nil && conflict.Type != unix.F_UNLCK
 }
 
-// describe returns a process's arguments and working folder, as far as they can be read.
-func describe(pid int) (arguments []string, folder string) {
-	id := strconv.Itoa(pid)
-	return strings.Fields(output("/bin/ps", "-o", "args=", "-p", id)), lsof("n", "-a", "-d", "cwd", "-p", id)
-}
+// listeners returns the pid that listens on each TCP port.
+func listeners(int) map[int]int { return systemLsof.Listeners() }
 
-// lsof returns the first value of a field, which is named by a letter.
-func lsof(field string, selection ...string) string {
-	for line := range strings.Lines(output("/usr/sbin/lsof", append([]string{"-w", "-F", field}, selection...)...)) {
-		if value, ok := strings.CutPrefix(line, field); ok {
-			return strings.TrimSuffix(value, "\n")
-		}
-	}
-	return ""
-}
-
-func output(program string, arguments ...string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
-	defer cancel()
-	text, _ := exec.CommandContext(ctx, program, arguments...).Output()
-	return string(text)
-}
+// workingFolder returns "" if it cannot be read.
+func workingFolder(pid int) string { return systemLsof.WorkingFolder(pid) }

@@ -2,41 +2,69 @@ package threads
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
+
+	"agentrelay.invalid/relay/core/internal/disk"
 )
 
-// holderFinder returns a function that gives the pid which holds a flock on a file, or -1.
-func holderFinder() func(path string, file fs.FileInfo) int {
-	table := sync.OnceValue(func() string {
-		text, _ := os.ReadFile("/proc/locks")
-		return string(text)
-	})
-	return func(_ string, file fs.FileInfo) int {
-		// The device is not compared: on btrfs and overlayfs, this table and stat name different ones.
-		inode := fmt.Sprint(":", file.Sys().(*syscall.Stat_t).Ino)
-		for line := range strings.Lines(table()) {
-			// As in "1: FLOCK  ADVISORY  WRITE 9947 fe:00:10027420 0 EOF".
-			const kind, holder, place = 1, 4, 5
-			fields := strings.Fields(line)
-			if len(fields) <= place || fields[kind] != "FLOCK" || !strings.HasSuffix(fields[place], inode) {
-				continue
-			}
-			if pid, err := strconv.Atoi(fields[holder]); err == nil {
-				return pid
+// holders returns the pid that holds a flock on each file that has one, by path.
+func holders(locks []lock) map[string]int {
+	found := map[string]int{}
+	table, _ := os.ReadFile("/proc/locks")
+	for line := range strings.Lines(string(table)) {
+		// As in "1: FLOCK  ADVISORY  WRITE 9947 fe:00:10027420 0 EOF".
+		const kind, holder, place = 1, 4, 5
+		fields := strings.Fields(line)
+		if len(fields) <= place || fields[kind] != "FLOCK" {
+			continue
+		}
+		for _, l := range locks {
+			// The device is not compared: on btrfs and overlayfs, this table and stat name different ones.
+			if strings.HasSuffix(fields[place], fmt.Sprint(":", l.file.Sys().(*syscall.Stat_t).Ino)) {
+				found[l.path], _ = strconv.Atoi(fields[holder])
 			}
 		}
-		return -1
 	}
+	return found
 }
 
-// describe returns a process's arguments and working folder, as far as they can be read.
-func describe(pid int) (arguments []string, folder string) {
-	commandLine, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-	folder, _ = os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
-	return strings.Split(string(commandLine), "\x00"), folder
+// listeners returns the pid that listens on each TCP port, in the network of a given process.
+func listeners(neighbour int) map[int]int {
+	ports := map[string]int{} // by what a descriptor of the socket links to
+	table, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/tcp", neighbour))
+	for line := range strings.Lines(string(table)) {
+		const address, state, inode, listening = 1, 3, 9, "0A"
+		fields := strings.Fields(line)
+		if len(fields) <= inode || fields[state] != listening {
+			continue
+		}
+		_, hex, _ := strings.Cut(fields[address], ":")
+		if port, err := strconv.ParseUint(hex, 16, 16); err == nil {
+			ports["socket:["+fields[inode]+"]"] = int(port)
+		}
+	}
+	found := map[int]int{}
+	for _, process := range disk.List("/proc") {
+		pid, err := strconv.Atoi(filepath.Base(process))
+		if err != nil {
+			continue
+		}
+		for _, descriptor := range disk.List(filepath.Join(process, "fd")) {
+			target, _ := os.Readlink(descriptor)
+			if port, listens := ports[target]; listens {
+				found[port] = pid
+			}
+		}
+	}
+	return found
+}
+
+// workingFolder returns "" if it cannot be read.
+func workingFolder(pid int) string {
+	folder, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
+	return folder
 }

@@ -1,57 +1,57 @@
-// Package threads finds Codex's sessions, which it calls threads, and wakes them through its daemon.
+// Package threads finds Codex's windows and the conversation, or thread, that each one shows. It
+// wakes them through Codex's daemon.
 package threads
 
 import (
-	"context"
+	"errors"
 	"slices"
 	"sync"
-	"time"
 
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// patience is how long a caller waits for a survey, counted from the survey's start. After that
-// it gets the last result, so a daemon that hangs neither holds up the relay nor ends its sessions.
-const patience = 2 * time.Second
-
-// watchers holds a *watcher for each folder, so that calls share one connection to its daemon.
-var watchers sync.Map
-
-// watcher runs one survey at a time.
-type watcher struct {
-	survey survey
-
-	mu       sync.Mutex
-	running  context.Context // done when the survey under way has ended or is overdue; nil with none
-	sessions []tool.Session
-}
+// surveys holds a *survey for each folder, so that calls share one connection to its daemon.
+var surveys sync.Map
 
 // Sessions returns the sessions that use a Codex folder, oldest first.
 func Sessions(folder string) []tool.Session {
-	stored, _ := watchers.LoadOrStore(folder, &watcher{survey: survey{folder: folder}})
-	w := stored.(*watcher)
-	<-w.start()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Clone(w.sessions)
+	stored, _ := surveys.LoadOrStore(folder, &survey{folder: folder})
+	s := stored.(*survey)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.run()
+	return slices.Clone(s.sessions)
 }
 
-// start begins a survey unless one is under way, and returns what to wait for.
-func (w *watcher) start() <-chan struct{} {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.running != nil {
-		return w.running.Done()
-	}
-	running, finish := context.WithTimeout(context.Background(), patience)
-	w.running = running
-	go func() {
-		defer finish()
-		sessions := w.survey.run()
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.sessions = sessions
-		w.running = nil
-	}()
-	return running.Done()
+// inbox implements tool.Inbox for one window.
+type inbox struct {
+	survey *survey
+	window peer.Process
 }
+
+// Deliver starts a turn in the thread on screen, or joins the one that is running. It looks at the
+// window again first, since a turn would keep alive a thread that has only just been left.
+func (i inbox) Deliver(text string) error {
+	s := i.survey
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.run()
+	at := slices.IndexFunc(s.sessions, func(session tool.Session) bool { return session.Window == i.window })
+	switch {
+	case at < 0:
+		return errors.New("its window has closed")
+	case i.window.Stopped():
+		return errors.New("its window is suspended")
+	case s.starting || s.sessions[at].Unreachable.Cause != "":
+		return errors.New("its window may be showing another thread")
+	case s.daemon == nil || s.daemon.process != s.sessions[at].Process:
+		return errors.New("its window has not joined the new daemon")
+	}
+	return s.daemon.startTurn(s.sessions[at].ID, text)
+}
+
+func (inbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }
+
+func (inbox) Limits() tool.Limits { return tool.Limits{} }

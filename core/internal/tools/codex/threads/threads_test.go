@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,13 +35,17 @@ func TestMain(m *testing.M) {
 }
 
 func runWithoutDaemon(t *testing.T, folder, id string, args ...string) (kill func()) {
-	testkit.Write(t, threadstest.LockPath(folder, id), "")
 	program, err := os.Executable()
 	testkit.Must(t, err)
+	return runProgram(t, program, folder, id, args...)
+}
+
+func runProgram(t *testing.T, program, folder, id string, args ...string) (kill func()) {
+	testkit.Write(t, threadstest.LockPath(folder, id), "")
 	cmd := exec.Command(program, args...)
 	cmd.Dir = folder
 	cmd.Env = []string{"HOLD_LOCK=" + threadstest.LockPath(folder, id)}
-	_, err = cmd.StdinPipe()
+	_, err := cmd.StdinPipe()
 	testkit.Must(t, err)
 	testkit.Must(t, cmd.Start())
 	kill = func() {
@@ -83,20 +89,19 @@ func TestOnlyAPersonsThreadsAreSessions(t *testing.T) {
 		`{"status":{"type":"active","activeFlags":[]}}`,
 		`{"status":{"type":"active","activeFlags":["waitingOnApproval"]}}`,
 		`{"status":{"type":"systemError"}}`,
-		`{"status":{"type":"notLoaded"}}`,
 		`{"ephemeral":true,"status":{"type":"idle"}}`,
 		`{"parentThreadId":"0","status":{"type":"idle"}}`,
-		"",
+		`{"threadSource":"tui_side_chat","status":{"type":"idle"}}`,
 	} {
-		daemon.Load(fmt.Sprint(i), thread)
+		daemon.Load(daemon.OpenWindow(), fmt.Sprint(i), thread)
 	}
-	sessions := await(t, folder, "0:idle 1:busy 2:waiting 3:idle 4:hidden 5:hidden 6:hidden 7:hidden")
+	sessions := await(t, folder, ":hidden 0:idle 1:busy 2:waiting 3:idle")[1:]
 	if first := sessions[0]; first.Token != "0" || first.Folder != "/src/api" || first.Process.PID != os.Getpid() {
 		t.Errorf("the first session is %+v", first)
 	}
 
 	testkit.Must(t, sessions[1].Inbox.Deliver("a pointer"))
-	if got := <-daemon.Turns; got != "1 a pointer" {
+	if got := <-daemon.Turns("1"); got != "a pointer" {
 		t.Errorf("the turn is %q", got)
 	}
 	daemon.Describe("0", "")
@@ -128,37 +133,91 @@ func TestTheDaemonHearsNothingUntilItRunsAThread(t *testing.T) {
 	}
 
 	kill()
-	unload := daemon.Load("3", idle)
-	await(t, folder, "1:unreachable 3:idle")
+	unload := daemon.Load(daemon.OpenWindow(), "3", idle)
+	await(t, folder, ":hidden 1:unreachable 3:idle")
 	unload()
 	await(t, folder, ":hidden 1:unreachable")
-}
-
-func TestADaemonThatHangsKeepsItsSessions(t *testing.T) {
-	folder := testkit.ShortTempDir(t)
-	daemon := threadstest.Start(t, folder)
-	daemon.Load("1", idle)
-	await(t, folder, "1:idle")
-
-	daemon.Stall.Lock()
-	daemon.Describe("1", `{"status":{"type":"active"}}`)
-	for range 100 { // only the first of these waits
-		if sessions := threads.Sessions(folder); len(sessions) != 1 || sessions[0].Status != "idle" {
-			t.Fatalf("the sessions are %+v", sessions)
-		}
-	}
-	daemon.Stall.Unlock()
-	await(t, folder, "1:busy")
 }
 
 func TestAThreadThatTheDaemonNeverDescribesIsOutOfReach(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
 	daemon := threadstest.Start(t, folder)
-	daemon.Load("1", "")
-	await(t, folder, "1:hidden")
+	daemon.Load(daemon.OpenWindow(), "1", "")
+	await(t, folder, ":hidden")
 	anHourAgo := time.Now().Add(-time.Hour)
 	testkit.Must(t, os.Chtimes(threadstest.LockPath(folder, "1"), anHourAgo, anHourAgo))
-	await(t, folder, "1:unreachable")
+	await(t, folder, ":hidden 1:unreachable")
 	daemon.Describe("1", idle)
-	await(t, folder, "1:idle")
+	await(t, folder, ":hidden 1:idle")
+	daemon.Describe("1", "")
+	await(t, folder, ":hidden 1:idle")
+}
+
+func TestAPointerGoesOnlyToTheThreadOnScreen(t *testing.T) {
+	folder := testkit.ShortTempDir(t)
+	daemon := threadstest.Start(t, folder)
+	window := daemon.OpenWindow()
+	daemon.Load(window, "1", idle)
+	session := await(t, folder, ":hidden 1:idle")[1]
+	refused := func(when string) {
+		t.Helper()
+		if session.Inbox.Deliver("a pointer") == nil {
+			t.Errorf("a pointer was handed over %s", when)
+		}
+	}
+
+	daemon.Load(window, "2", `{"status":{"type":"notLoaded"}}`)
+	refused("while a new thread was starting")
+	daemon.Describe("2", idle)
+	testkit.Must(t, session.Inbox.Deliver("a pointer"))
+	if left, shown := len(daemon.Turns("1")), len(daemon.Turns("2")); left != 0 || shown != 1 {
+		t.Errorf("the thread that was left got %d turns, and the new one %d", left, shown)
+	}
+
+	daemon.Describe("1", `{"name":"Fix the build","status":{"type":"active"}}`)
+	cause := await(t, folder, ":hidden 2:unreachable")[1].Unreachable.Cause
+	if !strings.Contains(cause, `"a new one" or "Fix the build"`) {
+		t.Errorf("the choices are not in %q", cause)
+	}
+	refused("while either thread could be on screen")
+	daemon.Describe("1", idle)
+
+	testkit.Must(t, syscall.Kill(window.PID, syscall.SIGSTOP))
+	for !session.Window.Stopped() {
+		time.Sleep(time.Millisecond)
+	}
+	await(t, folder, ":hidden 2:idle")
+	refused("to a suspended window")
+	window.Close()
+	refused("to a closed window")
+	await(t, folder, ":hidden")
+}
+
+func TestAThreadOfNoWindowIsOutOfReach(t *testing.T) {
+	folder := testkit.ShortTempDir(t)
+	threadstest.Start(t, folder).Load(threadstest.Window{}, "1", idle)
+	await(t, folder, ":hidden 1:unreachable")
+}
+
+func TestAnAppsOwnServerIsANoteThatNamesTheApp(t *testing.T) {
+	folder := testkit.ShortTempDir(t)
+	runWithoutDaemon(t, folder, "1", "app-server", "--analytics-default-enabled")
+	runWithoutDaemon(t, folder, "2", "app-server", "--listen", "unix://")
+	if note := await(t, folder, "1:hidden 2:unreachable")[0].Note; !strings.Contains(note, filepath.Base(os.Args[0])) {
+		t.Errorf("the note is %q", note)
+	}
+}
+
+func TestAnOldCodexIsToBeUpdated(t *testing.T) {
+	for version, want := range map[string]string{"0.155.1": "Update it to 0.", "0.177.3": "without --no-daemon", "1.0.0-alpha.1": "without --no-daemon"} {
+		folder := testkit.ShortTempDir(t)
+		program := filepath.Join(folder, "bin", "codex")
+		testkit.Write(t, filepath.Join(folder, "codex-package.json"), `{"version":"`+version+`"}`)
+		testkit.Write(t, program, testkit.Read(t, os.Args[0]))
+		testkit.Must(t, os.Chmod(program, 0o700))
+		runProgram(t, program, folder, "1")
+		if fix := await(t, folder, "1:unreachable")[0].Unreachable.Fix; !strings.Contains(fix, want) {
+			t.Errorf("%s: the fix is %q", version, fix)
+		}
+	}
 }

@@ -3,9 +3,11 @@ package threadstest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -22,15 +24,13 @@ import (
 
 // Daemon runs in the test's own process.
 type Daemon struct {
-	Turns chan string // for each turn that is started, the thread's id, a space and the text
-	// Stall is held by a test to keep the daemon from answering.
-	Stall sync.RWMutex
-
 	t      *testing.T
 	folder string
 
 	mu      sync.Mutex
 	threads map[string]string
+	ports   map[string]int
+	turns   map[string]chan string
 	heard   []string
 }
 
@@ -45,7 +45,7 @@ type message struct {
 
 // Start listens for a Codex folder until the test ends.
 func Start(t *testing.T, folder string) *Daemon {
-	d := &Daemon{Turns: make(chan string, 100), t: t, folder: folder, threads: map[string]string{}}
+	d := &Daemon{t: t, folder: folder, threads: map[string]string{}, ports: map[string]int{}, turns: map[string]chan string{}}
 	socket := filepath.Join(testkit.ShortTempDir(t), "daemon")
 	listener, err := net.Listen("unix", socket)
 	testkit.Must(t, err)
@@ -63,13 +63,52 @@ func LockPath(folder, id string) string {
 	return filepath.Join(folder, "thread-writer-locks", id+".lock")
 }
 
-// Load starts a thread, given as thread/read describes it, and returns the way to unload it.
-func (d *Daemon) Load(id, thread string) (unload func()) {
-	d.Describe(id, thread)
+// Window stands for a Codex at a terminal: a process that listens on a port.
+type Window struct {
+	PID   int
+	Close func()
+	port  int
+}
+
+// OpenWindow starts a window that shows nothing yet.
+func (d *Daemon) OpenWindow() Window {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	testkit.Must(d.t, err)
+	defer listener.Close()
+	socket, err := listener.File()
+	testkit.Must(d.t, err)
+	defer socket.Close()
+	cmd := exec.Command("/bin/sleep", "600")
+	cmd.ExtraFiles = []*os.File{socket}
+	testkit.Must(d.t, cmd.Start())
+	end := sync.OnceFunc(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	d.t.Cleanup(end)
+	return Window{PID: cmd.Process.Pid, Close: end, port: listener.Addr().(*net.TCPAddr).Port}
+}
+
+// Turns returns the text of each turn that is started in a thread which has been loaded.
+func (d *Daemon) Turns(id string) <-chan string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.turns[id]
+}
+
+// Load starts a thread for a window, or for none if that is the zero value. The thread is given as
+// thread/read describes it. Load returns the way to unload it.
+func (d *Daemon) Load(window Window, id, thread string) (unload func()) {
+	d.mu.Lock()
+	d.threads[id] = thread
+	d.ports[id] = window.port
+	d.turns[id] = make(chan string, 100)
+	d.mu.Unlock()
 	testkit.Must(d.t, os.MkdirAll(filepath.Dir(LockPath(d.folder, id)), 0o700))
 	// Locked before it has its name, so that no test has to wait for a second look at it.
 	lock := flock.New(filepath.Join(d.folder, id))
 	testkit.Must(d.t, lock.Lock())
+	testkit.Must(d.t, os.Chtimes(lock.Path(), time.Now(), time.Now())) // finer than the clock of files
 	testkit.Must(d.t, os.Rename(lock.Path(), LockPath(d.folder, id)))
 	d.t.Cleanup(func() { _ = lock.Close() })
 	return func() { testkit.Must(d.t, os.Remove(LockPath(d.folder, id))) }
@@ -100,9 +139,7 @@ func (d *Daemon) serve(w http.ResponseWriter, r *http.Request) {
 		if wsjson.Read(d.t.Context(), conn, &got) != nil {
 			return
 		}
-		d.Stall.RLock()
 		answer := d.answer(got)
-		d.Stall.RUnlock()
 		if got.ID == nil || got.Method == "" {
 			continue
 		}
@@ -124,7 +161,10 @@ func (d *Daemon) answer(got message) map[string]any {
 	case got.Method == "thread/read":
 		return map[string]any{"result": map[string]json.RawMessage{"thread": []byte(thread)}}
 	case got.Method == "turn/start":
-		d.Turns <- got.Params.ThreadID + " " + got.Params.Input[0].Text
+		d.turns[got.Params.ThreadID] <- got.Params.Input[0].Text
+	case got.Method == "mcpServerStatus/list" && d.ports[got.Params.ThreadID] != 0:
+		server := map[string]string{"name": "codex_tui", "httpOrigin": fmt.Sprint("http://127.0.0.1:", d.ports[got.Params.ThreadID])}
+		return map[string]any{"result": map[string]any{"data": []any{server}}}
 	}
 	return map[string]any{"result": struct{}{}}
 }

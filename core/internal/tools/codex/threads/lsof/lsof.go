@@ -1,0 +1,95 @@
+// Package lsof asks lsof what macOS has no /proc for. A run can take a second, so each question is one run.
+package lsof
+
+import (
+	"context"
+	"net/netip"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const timeout = 10 * time.Second
+
+// Program is the path of lsof.
+type Program string
+
+// Openers returns a pid that has each of some files open, by path.
+func (p Program) Openers(paths []string) map[string]int {
+	found := map[string]int{}
+	if len(paths) == 0 { // lsof would list every file
+		return found
+	}
+	for _, open := range p.run(append([]string{"--"}, paths...)...) {
+		for _, path := range paths {
+			if isSameFile(open.name, path) { // lsof may spell it with its links resolved
+				found[path] = open.pid
+			}
+		}
+	}
+	return found
+}
+
+// Listeners returns the pid that listens on each TCP port of one address, such as loopback.
+func (p Program) Listeners() map[int]int {
+	found := map[int]int{}
+	for _, open := range p.run("-iTCP", "-sTCP:LISTEN") {
+		if address, err := netip.ParseAddrPort(open.name); err == nil {
+			found[int(address.Port())] = open.pid
+		}
+	}
+	return found
+}
+
+// WorkingFolder returns "" if it cannot be read.
+func (p Program) WorkingFolder(pid int) string {
+	found := p.run("-a", "-d", "cwd", "-p", strconv.Itoa(pid))
+	if len(found) == 0 {
+		return ""
+	}
+	return found[0].name
+}
+
+type openFile struct {
+	pid  int
+	name string
+}
+
+func (p Program) run(selection ...string) (files []openFile) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, string(p), append([]string{"-w", "-n", "-P", "-F", "pn"}, selection...)...)
+	cmd.Env = []string{"LC_ALL=" + utf8Locale()}
+	output, _ := cmd.Output() // it fails if any one thing is not found, and still lists the others
+	var pid int
+	for line := range strings.Lines(string(output)) {
+		value := strings.TrimSuffix(line[1:], "\n")
+		switch line[0] {
+		case 'p':
+			pid, _ = strconv.Atoi(value)
+		case 'n':
+			files = append(files, openFile{pid, value})
+		}
+	}
+	return files
+}
+
+// utf8Locale keeps lsof from escaping every letter outside ASCII.
+func utf8Locale() string {
+	if runtime.GOOS == "darwin" {
+		return "en_US.UTF-8"
+	}
+	return "C.UTF-8"
+}
+
+func isSameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}

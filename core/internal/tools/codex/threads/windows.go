@@ -1,0 +1,113 @@
+package threads
+
+import (
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+)
+
+const (
+	// lingering is how long the daemon keeps an idle thread that no window has open, with a margin.
+	lingering = 70 * time.Second
+
+	// slowOpening is the most that a window is taken to need between loading a thread and showing it.
+	slowOpening = 10 * time.Second
+)
+
+// window is a Codex at a terminal. The daemon does not say what it shows, so that is worked out
+// from when each of its threads was last opened or typed in.
+type window struct {
+	process peer.Process
+	started time.Time // zero if it is not known
+	views   []view
+	// strays are threads that this window or another has opened.
+	strays []thread
+}
+
+// view is a thread that a window has opened.
+type view struct {
+	thread
+	used time.Time // when it was last known to be on screen
+}
+
+func viewOf(t thread, opened time.Time) view {
+	if prompted := time.Unix(t.Prompted, 0); prompted.After(opened) {
+		return view{t, prompted}
+	}
+	return view{t, opened}
+}
+
+// arrange gives each thread to the windows that have opened it. They are listed oldest first.
+func arrange(windows []*window, threads []thread, now time.Time) {
+	for _, w := range windows {
+		for _, t := range threads {
+			if t.loader == w.process {
+				w.views = append(w.views, viewOf(t, t.loaded))
+			}
+		}
+	}
+	empty := slices.DeleteFunc(slices.Clone(windows), func(w *window) bool { return len(w.views) > 0 })
+	for _, t := range threads {
+		if joiner := lastToStart(empty, t); joiner != nil {
+			joiner.views = append(joiner.views, viewOf(t, t.opened))
+			for _, w := range windows {
+				w.dropIfLeft(t)
+			}
+			continue
+		}
+		// Once the thread that the joiner left has been unloaded, that window is an empty one.
+		for _, w := range windows {
+			if now.Sub(t.opened) < lingering && w.mayHaveJoined(t) {
+				w.strays = append(w.strays, t)
+			}
+		}
+	}
+}
+
+func lastToStart(windows []*window, joined thread) *window {
+	for _, w := range slices.Backward(windows) {
+		if w.mayHaveJoined(joined) {
+			return w
+		}
+	}
+	return nil
+}
+
+// mayHaveJoined reports whether the window may have opened a thread without loading it, as it
+// does when the thread is in a turn or in another window.
+func (w *window) mayHaveJoined(t thread) bool {
+	if w.process == t.loader || !t.opened.After(w.started) {
+		return false
+	}
+	return w.started.After(t.loaded) || t.opened.Sub(t.loaded) > slowOpening
+}
+
+// dropIfLeft takes a thread from the window that loaded it, if that one has loaded another since.
+// What is typed in the thread now is typed elsewhere.
+func (w *window) dropIfLeft(t thread) {
+	if w.process == t.loader && slices.ContainsFunc(w.views, func(v view) bool { return v.loaded.After(t.loaded) }) {
+		w.views = slices.DeleteFunc(w.views, func(v view) bool { return v.id == t.id })
+	}
+}
+
+// mayShow returns the threads that may be on screen, the last used first. Going back to a thread
+// during its turn leaves no sign, so one that has run since is among them.
+func (w *window) mayShow() []thread {
+	if len(w.views) == 0 {
+		return nil
+	}
+	last := slices.MaxFunc(w.views, func(a, b view) int { return a.used.Compare(b.used) })
+	choices := []thread{last.thread}
+	for _, v := range w.views {
+		if v.id != last.id && (v.isActive() || time.Unix(v.Updated, 0).After(last.used)) {
+			choices = append(choices, v.thread)
+		}
+	}
+	for _, t := range w.strays {
+		if t.opened.After(last.used) {
+			choices = append(choices, t)
+		}
+	}
+	return choices
+}
