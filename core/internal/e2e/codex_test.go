@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -193,7 +194,7 @@ func TestCodexIsResumedInANewWindowDuringATurn(t *testing.T) {
 	home.startDaemon()
 	terminal := home.open("codex-api")
 	o.dm("codex-api", "run touch started; until [ -e go-on ]; do sleep 0.1; done; echo survived")
-	o.until("the command to start", func() bool { return disk.Exists(filepath.Join(o.project, "started")) })
+	o.until("the command to start", func() bool { return slices.Contains(disk.List(o.project), filepath.Join(o.project, "started")) })
 
 	terminal.close()
 	o.refusedAsEnded("codex-api")

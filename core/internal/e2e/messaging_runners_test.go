@@ -146,7 +146,11 @@ func (o *office) launchClaude(claude offline.Claude, login string, args ...strin
 	return c
 }
 
-func (c *interactiveClaude) state() (record struct{ SessionID, Status string }) {
+func (c *interactiveClaude) state() (record struct {
+	SessionID, Status string
+	PID               int
+},
+) {
 	data, _ := os.ReadFile(c.record)
 	_ = json.Unmarshal(data, &record) // absent or half written: the caller asks again
 	return record
