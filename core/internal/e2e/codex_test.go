@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -193,8 +192,8 @@ func TestCodexIsResumedInANewWindowDuringATurn(t *testing.T) {
 	o.mustRelay("init", "--yes", "--tools", "codex")
 	home.startDaemon()
 	terminal := home.open("codex-api")
-	o.dm("codex-api", "run touch started; until [ -e go-on ]; do sleep 0.1; done; echo survived")
-	o.until("the command to start", func() bool { return slices.Contains(disk.List(o.project), filepath.Join(o.project, "started")) })
+	o.dm("codex-api", "run until [ -e go-on ]; do sleep 0.1; done; echo survived")
+	o.until("the command to start", func() bool { return o.agent("codex-api").Unread == 0 && o.agent("codex-api").Status == "busy" })
 
 	terminal.close()
 	o.refusedAsEnded("codex-api")

@@ -34,7 +34,7 @@ var windowKinds = []windowKind{
 	{"claude", "terminal", claudeWindows},
 	{"codex", "daemon", codexWindows},
 	{"opencode", "1", openCodeWindows(openCodeVersion)},
-	{"opencode", "2 service", openCodeWindows(openCode2Version)},
+	{"opencode", "2 standalone", openCodeWindows(openCode2Version, "--standalone")},
 	{"pi", "terminal", piWindows},
 }
 
@@ -118,11 +118,11 @@ func codexWindows(o *office) func() personAt {
 	}
 }
 
-func openCodeWindows(version string) func(*office) func() personAt {
+func openCodeWindows(version string, args ...string) func(*office) func() personAt {
 	return func(o *office) func() personAt {
 		openCode := o.setUpOpenCode(version, answerQuestions, nil)
 		return func() personAt {
-			w := openCode.open("api", "")
+			w := openCode.open("api", "", args...)
 			return personAt{pid: w.pid, prompt: w.say, startNew: func() { w.press(newConversation, "Ask anything") }, close: w.close}
 		}
 	}
