@@ -16,6 +16,7 @@ func (a Author) Consent(plan *core.Plan) Screen {
 	if plan.Grant != nil {
 		text.add(0, markBullet, span{plain, "Connected sessions will run relay's commands without asking."})
 		text.add(2, span{}, span{strong, "Whoever can message them can prompt them."})
+		unequalRights(text, plan.Grant)
 	}
 	a.disconnections(text, plan)
 	if files := tally(plan.Changes); files != "" {
@@ -77,4 +78,11 @@ func tally(changes []core.Change) string {
 		return series("and", append(parts, bookkeepingLabel(folded)))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// unequalRights is said of any two tools, since relay cannot tell what each session may do.
+func unequalRights(text *Text, grant *core.Grant) {
+	if len(grant.Tools) > 1 {
+		text.bullet("One session can ask another, which may have more rights, to run things.")
+	}
 }

@@ -26,7 +26,11 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 	for _, change := range result.Changes {
 		text.add(0, actionMarks[change.Action], span{plain, a.changedPath(change)})
 	}
-	granted(text, newlyConnected(result))
+	if tools := newlyConnected(result); len(tools) > 0 {
+		granted(text, tools)
+		text.gap()
+		unequalRights(text, result.Grant)
+	}
 	a.closing(text, result)
 	return screen
 }
