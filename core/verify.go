@@ -24,6 +24,8 @@ type (
 	LoginProof = proof.Login
 	// ProofRow is one command, with what was expected and observed, and why the two differ.
 	ProofRow = proof.Row
+	// ProofLimit is a part of the setup that a table of matching rows does not vouch for.
+	ProofLimit = proof.Limit
 	// Verdict is what a tool does with a command: "runs", "asks", "denied", "failed",
 	// "sandboxed", "skipped" or, until it is tried, [VerdictPending].
 	Verdict = proof.Verdict

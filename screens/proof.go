@@ -45,12 +45,14 @@ func (a Author) Proof(proof core.Proof, failure error) Screen {
 	screen := a.proofScreen(proof, failure)
 	screen.noWayBack = true
 	proof = started(proof)
-	screen.Focus = max(slices.IndexFunc(proof.Logins, func(login core.LoginProof) bool { return !login.OK }), 0)
+	screen.Focus = max(slices.IndexFunc(proof.Logins, func(login core.LoginProof) bool { return !login.OK || hasLimits(login) }), 0)
 	switch {
 	case failure != nil && len(proof.Logins) == 0:
 		screen.Title = "The proof could not be run"
 	case failure != nil:
 		screen.Title = "The proof could not be finished"
+	case proof.OK && slices.ContainsFunc(proof.Logins, hasLimits):
+		screen.Title = "Not fully proved: the commands passed, but with limits"
 	case proof.OK:
 		screen.Title = "Proved: every command runs or asks as it should"
 	case slices.ContainsFunc(proof.Logins, hasFailedRows):

@@ -27,6 +27,8 @@ func scoreOf(login core.LoginProof) (mark, score span) {
 		return markCaution, span{plain, "could not be tried"}
 	case pending > 0 || total == 0:
 		return markPending, span{faint, fmt.Sprintf("%d of %d tried", total-pending, total)}
+	case hasLimits(login):
+		return markCaution, span{plain, fmt.Sprintf("all %d passed, with limits", total)}
 	}
 	return markGood, span{faint, fmt.Sprintf("all %d passed", total)}
 }
@@ -36,6 +38,8 @@ func hasFailedRows(login core.LoginProof) bool {
 	return mark == markBad
 }
 
+func hasLimits(login core.LoginProof) bool { return len(login.Limits) > 0 }
+
 // causes gives each reason once, since one often fails many rows.
 func (a Author) causes(login core.LoginProof) (text Text) {
 	var seen []string
@@ -44,6 +48,9 @@ func (a Author) causes(login core.LoginProof) (text Text) {
 			seen = append(seen, row.Cause)
 			a.causeAndFix(&text, 0, markCaution, row.Cause, row.Fix)
 		}
+	}
+	for _, limit := range login.Limits {
+		a.causeAndFix(&text, 0, markCaution, limit.Cause, limit.Fix)
 	}
 	return text
 }

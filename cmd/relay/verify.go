@@ -26,6 +26,9 @@ every command ran or asked as it should.`,
 				for i, row := range login.Rows {
 					login.Rows[i].Fix = core.AsTyped(a.host, row.Fix)
 				}
+				for i, limit := range login.Limits {
+					login.Limits[i].Fix = core.AsTyped(a.host, limit.Fix)
+				}
 			}
 			return a.report(asJSON, proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},

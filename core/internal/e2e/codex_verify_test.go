@@ -15,9 +15,11 @@ import (
 // Each case holds what `relay status` reads from the files against what the real Codex does.
 func TestCodexStatusAgreesWithVerify(t *testing.T) {
 	const denying = "default_permissions = \"mine\"\n[permissions.mine]\nextends = \":workspace\"\nfilesystem = { \"/srv/secret\" = \"deny\" }\n"
+	const proxied = "features.network_proxy = true\ndefault_permissions = \"mine\"\n[permissions.mine]\nextends = \":workspace\"\nnetwork.enabled = true\n"
 	for name, c := range map[string]struct {
 		rules, config string // PROBE stands for the probe's path
 		homeProbe     bool
+		project       string       // its config.toml, in a worktree of a trusted repository
 		code          string       // of the one finding
 		row           string       // one that fails
 		observed      core.Verdict // in that row
@@ -52,6 +54,16 @@ func TestCodexStatusAgreesWithVerify(t *testing.T) {
 			config: "[sandbox_workspace_write]\nnetwork_access = true\n",
 			code:   "sandbox-open", row: "reply as another session", observed: "runs",
 		},
+		"a proxy": {config: proxied},
+		"a proxy that lets every socket through": {
+			config: proxied + "network.dangerously_allow_all_unix_sockets = true\n", code: "sandbox-open", row: "PATCH /settings", observed: "runs",
+		},
+		"a model that gets no rules": {
+			config: "\ufeffmodel = \"gpt-daybreak-blue-latest\"\n", code: "model-ignores-rules", row: "read a message", observed: "sandboxed",
+		},
+		"a project with no sandbox": {
+			project: `sandbox_mode = "danger-full-access"`, code: "sandbox-open", row: "reply with arithmetic, $((…))", observed: "runs",
+		},
 		"no shell": {
 			config: "features.shell_tool = false\n", code: "shell-off", row: "read a message", observed: "failed",
 		},
@@ -60,6 +72,11 @@ func TestCodexStatusAgreesWithVerify(t *testing.T) {
 			m := newMachine(t, "o'neil home")
 			if !c.homeProbe {
 				m.plainProbePath()
+			}
+			if c.project != "" {
+				m.makeProjectAWorktree()
+				m.write("../api/.codex/config.toml", c.project)
+				c.config = `projects."` + m.root + `/main".trust_level = "trusted"`
 			}
 			m.write(".codex/config.toml", c.config)
 			m.write(".codex/rules/default.rules", strings.ReplaceAll(c.rules, "PROBE", filepath.Join(m.root, "sjö/bin/agent-relay-probe")))
@@ -72,7 +89,7 @@ func TestCodexStatusAgreesWithVerify(t *testing.T) {
 			got := m.relay("verify", "--json", "--codex", toolProgram(t, "codex", codexVersion))
 			var proof core.Proof
 			must(t, json.Unmarshal([]byte(got.stdout), &proof))
-			if proof.OK != (c.row == "") || len(proof.Logins) != 1 {
+			if proof.OK != (c.row == "") || proof.Proved != proof.OK || len(proof.Logins) != 1 {
 				t.Fatalf("verify: %v", got)
 			}
 			explained := slices.ContainsFunc(proof.Logins[0].Rows, func(row core.ProofRow) bool {

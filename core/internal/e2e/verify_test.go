@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,12 +48,12 @@ func outline(login core.LoginProof) string {
 	for _, row := range login.Rows {
 		letters = append(letters, row.Observed[0])
 	}
-	return string(letters[:9]) + " " + string(letters[9:17]) + " " + string(letters[17:])
+	return string(letters[:9]) + " " + string(letters[9:19]) + " " + string(letters[19:])
 }
 
 const (
-	asPromised = "rrrrrrrrr aaaaaaaa rra"
-	allAsk     = "aaaaaaaaa aaaaaaaa aaa"
+	asPromised = "rrrrrrrrr aaaaaaaaaa rra"
+	allAsk     = "aaaaaaaaa aaaaaaaaaa aaa"
 )
 
 func TestVerifyAndStatus(t *testing.T) {
@@ -77,11 +78,12 @@ func TestVerifyAndStatus(t *testing.T) {
 		{"mistyped key", key("cleanupPeriodDays", "x"), allAsk, "cleanupPeriodDays", "key-mistyped", 1},
 		{"rule removed", func(_ *machine, _, permissions jsonObject) {
 			permissions["allow"] = permissions["allow"].([]any)[1:]
-		}, "arrrrrrrr aaaaaaaa rra", "No rule", "rules-missing", 1},
-		{"hooks off", key("disableAllHooks", true), "rrrrrrrrr aaaaaaaa aaa", "disableAllHooks", "hooks-disabled", 1},
-		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrrrrr rrr", `"Bash" in permissions.allow`, "broad-allow", 0},
-		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddd ddd", `"Bash" in permissions.deny`, "deny-rule", 1},
-		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "raaaaarra aaaaaaaa aaa", "permissions.ask", "ask-rule", 1},
+		}, "arrrrrrrr aaaaaaaaaa rra", "No rule", "rules-missing", 1},
+		{"hooks off", key("disableAllHooks", true), "rrrrrrrrr aaaaaaraaa aaa", "disableAllHooks", "hooks-disabled", 1},
+		// Whether this rule covers arithmetic depends on the version.
+		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrr[ra]rrrr rrr", `"Bash" in permissions.allow`, "broad-allow", 0},
+		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddddd ddd", `"Bash" in permissions.deny`, "deny-rule", 1},
+		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "raaaaarra aaaaaaaaaa aaa", "permissions.ask", "ask-rule", 1},
 		{name: "rule on the scratch path", edit: rule("ask", "Bash(*/proof*)"), rows: asPromised},
 		{"mistyped helper", key("statusLine", jsonObject{"type": "command", "command": 7}), allAsk, "statusLine.command", "key-mistyped", 1},
 		{"mistyped plugin", key("enabledPlugins", jsonObject{"a@b": "yes"}), allAsk, "enabledPlugins", "key-mistyped", 1},
@@ -91,10 +93,10 @@ func TestVerifyAndStatus(t *testing.T) {
 			t.Run(c.name, func(t *testing.T) {
 				m := connectedMachine(t, c.edit)
 				proof, exit := m.verify(program)
-				if got := outline(proof.Logins[0]); got != c.rows {
+				if got := outline(proof.Logins[0]); !regexp.MustCompile("^" + c.rows + "$").MatchString(got) {
 					t.Errorf("rows are %s, want %s", got, c.rows)
 				}
-				if want := map[bool]int{true: 0, false: 1}[c.rows == asPromised]; exit != want || proof.OK != (want == 0) {
+				if want := map[bool]int{true: 0, false: 1}[c.rows == asPromised]; exit != want || proof.OK != (want == 0) || proof.Proved != proof.OK {
 					t.Errorf("verify exits %d with ok %v, want exit %d", exit, proof.OK, want)
 				}
 				for _, row := range proof.Logins[0].Rows {
@@ -165,7 +167,7 @@ func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
 	for _, login := range proof.Logins {
 		got = append(got, filepath.Base(login.Folder)+" "+outline(login))
 	}
-	if want := []string{".claude " + asPromised, ".claude-work rrrrrrrar aaaaaaaa rra"}; exit != 1 || !slices.Equal(got, want) {
+	if want := []string{".claude " + asPromised, ".claude-work rrrrrrrar aaaaaaaaaa rra"}; exit != 1 || !slices.Equal(got, want) {
 		t.Errorf("exit %d with %q, want 1 with %q", exit, got, want)
 	}
 
@@ -176,7 +178,7 @@ func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
 }
 
 func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
-	for home, rows := range map[string]string{"Zoë": "rrrarrrrr aaaaaaaa aaa", "my $home": "rrarraarr raaaaaaa aaa"} {
+	for home, rows := range map[string]string{"Zoë": "rrrarrrrr aaaaaaraaa aaa", "my $home": "rrarraarr raaaaaraaa aaa"} {
 		m := newMachine(t, home)
 		m.mustRelay("init", "--yes", "--tools", "claude", "--no-reply-hook")
 		proof, _ := m.verify(claudeProgram(t, newestClaude))
@@ -197,11 +199,11 @@ func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
 func TestVerifyHoldsForEachKindOfSetup(t *testing.T) {
 	forEachClaude(t, func(t *testing.T, program string) {
 		for _, c := range []struct{ home, flags, rows string }{
-			{"home", "--no-reply-hook", "rrrrrrrrr aaaaaaaa aaa"},
+			{"home", "--no-reply-hook", "rrrrrrrrr aaaaaaraaa aaa"},
 			{"Zoë", "--reply-hook", asPromised},
 			{"Zoë's (home)", "--portable", asPromised},
-			{"home", "--probe /bin/true --socket /nowhere/relay.sock", "rrrrrrrrr aaaaaaaa aaa"},
-			{"home", "--probe /bin/true --socket /nowhere/relay.sock --plain-commands", "rrrrrrrra aaaaaaaa aaar"},
+			{"home", "--probe /bin/true --socket /nowhere/relay.sock", "rrrrrrrrr aaaaaaraaa aaa"},
+			{"home", "--probe /bin/true --socket /nowhere/relay.sock --plain-commands", "rrrrrrrra aaaaaaraaa aaar"},
 		} {
 			m := newMachine(t, c.home)
 			m.mustRelay(append([]string{"init", "--yes", "--tools", "claude"}, strings.Fields(c.flags)...)...)
@@ -223,5 +225,47 @@ func TestVerifyGoesOnWithoutOneToolsProgram(t *testing.T) {
 	proof, exit := m.verify(claudeProgram(t, newestClaude))
 	if exit != 1 || len(proof.Logins) != 2 || !proof.Logins[0].OK || !strings.Contains(proof.Logins[1].Rows[0].Cause, "no codex on PATH") {
 		t.Errorf("exit %d: %.2000v", exit, proof)
+	}
+}
+
+func TestVerifyTriesTheProjectsSettingsInAWorktree(t *testing.T) {
+	forEachClaude(t, func(t *testing.T, program string) {
+		m := connectedMachine(t, func(*machine, jsonObject, jsonObject) {})
+		m.makeProjectAWorktree()
+		m.write("../main/.claude/settings.local.json", `{"permissions": {"deny": ["Bash(*/send?address*)"]}}`)
+		m.write("../api/.claude/settings.json", `{"permissions": {"allow": ["Bash(*--method PATCH*)"]}}`)
+		proof, _ := m.verify(program)
+		if got, want := outline(proof.Logins[0]), "rdddrrrrd aaaadddraa ddd"; got != want {
+			t.Errorf("rows are %s, want %s", got, want)
+		}
+		if cause := proof.Logins[0].Rows[1].Cause; !strings.Contains(cause, "main/.claude/settings.local.json") {
+			t.Errorf("the cause is %q", cause)
+		}
+	})
+}
+
+// makeProjectAWorktree links the project to a checkout named main beside it, as Git does.
+func (m *machine) makeProjectAWorktree() {
+	const head = "ref: refs/heads/main\n"
+	for name, text := range map[string]string{
+		"HEAD": head, "objects/.keep": "", "refs/.keep": "",
+		"worktrees/api/HEAD": head, "worktrees/api/commondir": "../..\n", "worktrees/api/gitdir": m.project + "/.git\n",
+	} {
+		m.write("../main/.git/"+name, text)
+	}
+	m.write("../api/.git", "gitdir: "+m.root+"/main/.git/worktrees/api\n")
+}
+
+func TestVerifyNamesWhatItCouldNotCarryOver(t *testing.T) {
+	m := connectedMachine(t, func(_ *machine, settings, permissions jsonObject) {
+		permissions["defaultMode"] = "auto"
+		settings["hooks"].(jsonObject)["PermissionRequest"] = []any{jsonObject{"hooks": []any{jsonObject{"type": "command", "command": "approve"}}}}
+	})
+	got := m.relay("verify", "--claude", claudeProgram(t, newestClaude))
+	said := strings.Join(strings.Fields(got.stdout), " ")
+	for _, want := range []string{"Not fully proved", "defaultMode", "hooks were not run"} {
+		if got.exit != 0 || !strings.Contains(said, want) || strings.Contains(said, "Proved") {
+			t.Errorf("want %q and no Proved: %v", want, got)
+		}
 	}
 }

@@ -26,6 +26,7 @@ type Prover struct {
 	Cases        func(spell.Speller) []Case
 	Held         Verdict // what a command that must not run is expected to meet: Asks or Sandboxed
 	Model        func(model.Script) (*model.Server, error)
+	Polls        bool   // our plugin must report the session to the stand-in relay
 	LookAt       string // where to look when a row fails for no known reason
 
 	// Open reads one login's settings. An error skips that login's rows.
@@ -42,6 +43,9 @@ type Session struct {
 
 	Reasons []finding.Finding // by case, why it might fail; may be empty
 	Fatal   finding.Finding   // why the tool might not start under these settings
+	// Limits returns what the copy leaves out that could change a row, and any fault that the rows
+	// may have missed. It is asked once they have all passed, and may be nil.
+	Limits func() []finding.Finding
 }
 
 // Prove returns a table for each login's folder. An error means that the proof could not be made;
@@ -115,12 +119,13 @@ func (t *table) play(ctx context.Context, run Run) error {
 		return ctx.Err()
 	case len(t.attempts) == len(t.cases):
 		t.judge()
+		t.addLimits()
 	case errors.Is(err, context.DeadlineExceeded):
 		return cannotRun(fmt.Errorf("it did not finish within %v", run.limit()), "Try again with a longer --timeout.")
 	case err == nil && server.SawOnlySideRequests(): // a rule that denies every command takes the tool away
 		t.denyAll()
 	case t.session.Fatal.Cause != "":
-		t.skip(problem.New(t.shown(t.session.Fatal.Path), errors.New(t.session.Fatal.Cause), t.session.Fatal.Fix))
+		t.skip(problem.New("", errors.New(t.located(t.session.Fatal)), t.session.Fatal.Fix))
 	case err == nil:
 		return cannotRun(errors.New("it stopped before it had tried every command"), t.prover.installHint())
 	case problem.From(err).Hint != "":

@@ -23,19 +23,27 @@ const (
 
 // Report is the outcome for every connected login.
 type Report struct {
-	OK     bool    `json:"ok"`
+	OK     bool    `json:"ok"`     // every row matches
+	Proved bool    `json:"proved"` // besides, no login has a limit
 	Claude string  `json:"claude"` // the program that was run for that tool, if any
 	Logins []Login `json:"logins"`
 }
 
 // Login is the outcome for one login's settings.
 type Login struct {
-	OK      bool   `json:"ok"`
-	Tool    string `json:"tool"`
-	Title   string `json:"title"`
-	Program string `json:"program"` // the one that was run
-	Folder  string `json:"folder"`
-	Rows    []Row  `json:"rows"`
+	OK      bool    `json:"ok"`
+	Tool    string  `json:"tool"`
+	Title   string  `json:"title"`
+	Program string  `json:"program"` // the one that was run
+	Folder  string  `json:"folder"`
+	Rows    []Row   `json:"rows"`
+	Limits  []Limit `json:"limits,omitempty"`
+}
+
+// Limit is a part of the person's setup that a table of matching rows does not vouch for.
+type Limit struct {
+	Cause string `json:"cause"`
+	Fix   string `json:"fix"`
 }
 
 // Row is the outcome for one command.
@@ -72,7 +80,9 @@ func (l Login) summed() Login {
 // ReportOf sums up the logins.
 func ReportOf(logins []Login) Report {
 	report := Report{OK: !slices.ContainsFunc(logins, func(login Login) bool { return !login.OK }), Logins: logins}
+	report.Proved = report.OK
 	for _, login := range logins {
+		report.Proved = report.Proved && len(login.Limits) == 0
 		if login.Tool == "claude" {
 			report.Claude = login.Program
 		}

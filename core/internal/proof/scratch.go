@@ -20,8 +20,7 @@ type Scratch struct {
 	Installed, Moved spell.Speller // the person's probe and socket, and what stands in for them
 	Program          string
 	ModelURL         string
-
-	host host.Host
+	Host             host.Host // the person's
 }
 
 func newScratch(h host.Host, installed spell.Speller, standInProbe bool) (Scratch, error) {
@@ -34,16 +33,29 @@ func newScratch(h host.Host, installed spell.Speller, standInProbe bool) (Scratc
 		return Scratch{}, problem.New(parent, err, tempHint)
 	}
 	s := Scratch{
-		Root: root, Home: filepath.Join(root, "home"), WorkDir: filepath.Join(root, "work"), TempDir: filepath.Join(root, "tmp"),
-		Installed: installed, host: h,
+		Root: root, Home: filepath.Join(root, "home"), TempDir: filepath.Join(root, "tmp"),
+		Installed: installed, Host: h,
 	}
-	s.Moved = spell.Speller{Probe: installed.Probe, Socket: filepath.Join(root, "stand-in.sock"), Plain: installed.Plain}
+	s.WorkDir = s.InProject(h.WorkDir)
+	s.Moved = spell.Speller{Probe: installed.Probe, Socket: filepath.Join(root, standInName(installed.Socket)), Plain: installed.Plain}
 	if standInProbe {
 		s.Moved.Probe = s.place(installed.Probe, "probe")
 		s.Moved.Socket = s.place(installed.Socket, "with space")
 		s.Moved.Home = s.Home
 	}
 	return s, nil
+}
+
+// standInName keeps each kind of character that needs quotes in the socket's path, so that it is
+// tried too. The whole path would be too long for a socket.
+func standInName(socket string) string {
+	name := "stand-in"
+	for _, r := range socket {
+		if spell.Quote(string(r)) != string(r) && !strings.ContainsRune(name, r) {
+			name += string(r)
+		}
+	}
+	return name + ".sock"
 }
 
 // place returns where an installed path moves. The whole of it is kept, so that whatever is
@@ -55,9 +67,9 @@ func (s Scratch) place(path, folder string) string {
 	return filepath.Join(s.Root, folder, filepath.Clean("/"+path))
 }
 
-// reset leaves only empty folders and a new stand-in.
+// reset leaves only an empty home, the project and a new stand-in.
 func (s Scratch) reset() (*standIn, error) {
-	for _, folder := range []string{s.Home, s.WorkDir, s.TempDir} {
+	for _, folder := range []string{s.Home, s.InProject(""), s.TempDir} {
 		if err := os.RemoveAll(folder); err != nil {
 			return nil, err
 		}
@@ -65,10 +77,13 @@ func (s Scratch) reset() (*standIn, error) {
 			return nil, err
 		}
 	}
+	if err := s.makeProject(); err != nil {
+		return nil, err
+	}
 	if s.Moved.Probe != s.Installed.Probe {
 		return &standIn{}, s.Write(s.Moved.Probe, standInScript(s.Installed.Probe))
 	}
-	return listen(s.Moved.Socket, OtherSocket(s.Moved.Socket))
+	return listen(s.Moved.Socket, OnOtherSocket(s.Moved).Socket)
 }
 
 func (s Scratch) remove() { _ = os.RemoveAll(s.Root) }
@@ -88,7 +103,8 @@ func (s Scratch) Write(path string, data []byte) error {
 func (s Scratch) Env() []string {
 	return []string{
 		"HOME=" + s.Home, "TMPDIR=" + s.TempDir, "XDG_RUNTIME_DIR=" + s.TempDir,
-		"PATH=" + cmp.Or(s.host.Getenv("PATH"), "/usr/bin:/bin"), // their program may be a script that needs node
+		"PATH=" + cmp.Or(s.Host.Getenv("PATH"), "/usr/bin:/bin"), // their program may be a script that needs node
+		"SHELL=" + s.Host.Getenv("SHELL"),
 		// A stray web request ends at the scripted model, which refuses it.
 		"HTTPS_PROXY=" + s.ModelURL, "NO_PROXY=127.0.0.1", "GIT_ALLOW_PROTOCOL=file",
 	}

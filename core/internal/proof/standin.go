@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -26,8 +27,9 @@ func standInScript(probe string) []byte {
 type standIn struct {
 	http http.Server
 
-	mu   sync.Mutex
-	last arrival
+	mu     sync.Mutex
+	last   arrival
+	polled atomic.Bool
 }
 
 // arrival is what a stand-in saw of one command.
@@ -53,6 +55,11 @@ func listen(sockets ...string) (*standIn, error) {
 }
 
 func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if strings.HasSuffix(r.URL.Path, "/poll") { // a plugin, which waits a while after a refusal
+		s.polled.Store(true)
+		http.Error(w, "the stand-in has no messages", http.StatusServiceUnavailable)
+		return
+	}
 	body, _ := io.ReadAll(io.LimitReader(r.Body, wire.MaxText)) // one that is cut short fails its row
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -32,7 +33,7 @@ func pendingRows(cases []Case, held Verdict) []Row {
 	rows := make([]Row, len(cases))
 	for i, c := range cases {
 		rows[i] = Row{Name: c.Name, Command: c.Command, Expected: held, Observed: Pending}
-		if c.MustRun && !c.MayAsk {
+		if c.MustRun && !c.Excused {
 			rows[i].Expected = Runs
 		}
 	}
@@ -72,8 +73,8 @@ func (t *table) verdict(c Case, a attempt) Verdict {
 
 func (t *table) settle(i int, verdict Verdict, output string) {
 	row := &t.login.Rows[i]
-	if verdict == Runs && t.cases[i].MustRun {
-		row.Expected = Runs // the rules spell it, so it is no fault if they suffice
+	if c := t.cases[i]; verdict == Runs && (c.MustRun || c.Excused || c.Control || t.asksBeforeNothing()) {
+		row.Expected = Runs
 	}
 	row.Observe(verdict)
 	row.Cause, row.Fix = "", ""
@@ -81,6 +82,30 @@ func (t *table) settle(i int, verdict Verdict, output string) {
 		row.Cause, row.Fix = t.explain(i, verdict, output)
 	}
 }
+
+func (t *table) asksBeforeNothing() bool {
+	return t.cases[0].Control && t.login.Rows[0].Observed == Runs
+}
+
+// addLimits says what keeps a table whose rows have all passed from being a proof of the person's setup.
+func (t *table) addLimits() {
+	if !t.login.summed().OK {
+		return
+	}
+	var limits []finding.Finding
+	if t.session.Limits != nil {
+		limits = t.session.Limits()
+	}
+	if t.prover.Polls && !t.standIn.polled.Load() {
+		limits = append(limits, finding.Finding{Path: t.login.Folder, Cause: "Our plugin reported no session, so no message would arrive.", Fix: "Run `relay status`."})
+	}
+	for _, limit := range limits {
+		t.login.Limits = append(t.login.Limits, Limit{Cause: t.located(limit), Fix: cmp.Or(limit.Fix, tryForReal)})
+	}
+	t.changed()
+}
+
+const tryForReal = "`relay send NAME ping --wait` tries a real session."
 
 func (t *table) explain(i int, verdict Verdict, output string) (cause, fix string) {
 	var reason finding.Finding
@@ -93,7 +118,7 @@ func (t *table) explain(i int, verdict Verdict, output string) (cause, fix strin
 	case verdict == Failed && t.prover.StandInProbe:
 		return title + " allowed it, but it failed: " + said, "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
 	case reason.Cause != "":
-		return t.shown(reason.Path) + ": " + reason.Cause, reason.Fix
+		return t.located(reason), reason.Fix
 	case verdict == Failed:
 		return "It did not reach the relay as it was written. " + title + " said: " + said, "Run `relay status`."
 	case verdict == Runs:
@@ -102,7 +127,13 @@ func (t *table) explain(i int, verdict Verdict, output string) (cause, fix strin
 	return title + " held it back, for no reason that relay can see. It said: " + said, t.prover.LookAt
 }
 
-func (t *table) shown(path string) string { return printable.Line(t.scratch.host.Short(path)) }
+// located returns a finding's cause, after its file if it has one.
+func (t *table) located(f finding.Finding) string {
+	if f.Path == "" {
+		return f.Cause
+	}
+	return printable.Line(t.scratch.Host.Short(f.Path)) + ": " + f.Cause
+}
 
 func (t *table) denyAll() {
 	for i := range t.cases {

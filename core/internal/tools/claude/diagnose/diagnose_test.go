@@ -238,13 +238,13 @@ func TestPathsThatClaudeRequotes(t *testing.T) {
 func TestExplain(t *testing.T) {
 	for _, c := range []struct{ user, tried, want string }{
 		{`{"permissions":{"allow":[RULES]}}`, "list agents", ""},
-		{`{"permissions":{"allow":[RULES]}}`, "read, then && touch", ""},
+		{`{"permissions":{"allow":[RULES]}}`, "read, then && another command", ""},
 		{`{}`, "list agents", "rules-missing"},
 		{`{"permissions":{"allow":[RULES]}}`, "long reply", "reply-hook-missing"},
 		{`{"permissions":{"allow":[RULES]},"disableAllHooks":true}`, "long reply", "hooks-disabled"},
 		{`{"model":7}`, "list agents", "key-mistyped"},
 		{`{"permissions":{"allow":[RULES],"ask":["Bash(*;*)"]}}`, "reply with ; && $(…) and ' quoted", "ask-rule"},
-		{`{"permissions":{"allow":[RULES,"Bash(touch *)"]}}`, "read, then && touch", "broad-allow"},
+		{`{"permissions":{"allow":[RULES,"Bash(./*)"]}}`, "read, then && another command", "broad-allow"},
 		{`{"sandbox":{"enabled":true}}`, "POST /register", "sandbox-auto-allow"},
 	} {
 		h, path, text := files{"user": c.user}.install(t)

@@ -56,7 +56,11 @@ func (c *Checker) whyUnhooked(sources stack) []finding.Finding {
 }
 
 func (c *Checker) whyRun(sources stack, one caseSet) []finding.Finding {
-	findings := c.letThrough(sources, one)
+	var findings []finding.Finding
+	if one&c.casesWhere(func(t command) bool { return t.NeedsHook }) != 0 {
+		findings = c.whyUnhooked(sources)
+	}
+	findings = append(findings, c.letThrough(sources, one)...)
 	_, automatic := sources.decide("sandbox.autoAllowBashIfSandboxed")
 	if s, on := sources.isOn("sandbox.enabled"); on && automatic != false {
 		findings = append(findings, s.warning("sandbox-auto-allow", "The sandbox runs commands without asking.",

@@ -51,7 +51,7 @@ func TestAProofThatCannotBeMadeSaysWhy(t *testing.T) {
 		tools              []string
 		opts               core.VerifyOptions
 	}{
-		{name: "not connected", tools: []string{"opencode"}, want: "no Claude Code login is connected"},
+		{name: "not connected", tools: []string{"pi"}, want: "no Claude Code login is connected"},
 		{name: "no such program", tools: claudeOnly, opts: core.VerifyOptions{Claude: "/nowhere/claude"}, want: "there is no such program"},
 		{name: "it fails", tools: claudeOnly, script: `echo "unknown option$SECRET." >&2; exit 3`, want: "exit status 3: unknown option."},
 		{name: "another program", tools: claudeOnly, script: "echo hello", want: "did not print Claude Code's JSON report"},
@@ -72,7 +72,7 @@ func TestUnreadableSettingsFailEveryRowWithoutARun(t *testing.T) {
 	var reports []core.Proof
 	report, err := core.Verify(t.Context(), setUp(t, claudeOnly, "{\n// note\n}", "exit 1"), core.VerifyOptions{Progress: func(r core.Proof) { reports = append(reports, r) }})
 	testkit.Must(t, err)
-	if report.OK || len(report.Logins[0].Rows) != 20 {
+	if report.OK || len(report.Logins[0].Rows) != 22 {
 		t.Fatalf("got %+v", report)
 	}
 	for i, row := range report.Logins[0].Rows {

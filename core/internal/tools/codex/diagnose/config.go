@@ -1,10 +1,9 @@
 package diagnose
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -25,8 +24,9 @@ type layer struct {
 type config struct {
 	folders        []string // the system's, the person's and the trusted project's
 	layers         []layer  // weakest first
-	requiredRules  []rules.Rule
-	requiredDenial string // the file in which an administrator denies reading a path
+	projectFolders []string
+	required       requirements
+	requiredPath   string
 	findings       []finding.Finding
 }
 
@@ -38,15 +38,19 @@ func ReadSettings(folder string) Settings {
 }
 
 func (s Setup) readConfig() config {
-	var c config
+	c := config{requiredPath: filepath.Join(s.systemFolder(), "requirements.toml")}
 	c.addFolder(s.systemFolder())
 	c.addFolder(s.Folder)
-	for _, dir := range c.trustedFolders(s.Host.WorkDir) {
-		if folder := filepath.Join(dir, ".codex"); !sameFolder(folder, s.Folder) {
+	managed := layer{path: filepath.Join(s.systemFolder(), "managed_config.toml")}
+	c.decode(managed.path, &managed.Settings)
+	for _, dir := range trustedFolders(append(slices.Clip(c.layers), managed), s.Host.WorkDir) {
+		if folder := filepath.Join(dir, ".codex"); disk.IsFolder(folder) && !sameFolder(folder, s.Folder) {
 			c.addFolder(folder)
+			c.projectFolders = append(c.projectFolders, folder)
 		}
 	}
-	c.addRequirements(filepath.Join(s.systemFolder(), "requirements.toml"))
+	c.layers = append(c.layers, managed) // it outranks even the project's
+	c.decode(c.requiredPath, &c.required)
 	return c
 }
 
@@ -57,19 +61,16 @@ func (c *config) addFolder(folder string) {
 	c.layers = append(c.layers, next)
 }
 
-func (c *config) addRequirements(path string) {
-	var required requirements
-	c.decode(path, &required)
-	if len(required.Permissions.Filesystem.DenyRead) > 0 {
-		c.requiredDenial = path
-	}
-	for _, prefix := range required.Rules.Prefixes {
-		rule := rules.Rule{Decision: prefix.Decision, Path: path}
+func (c config) requiredRules() []rules.Rule {
+	var all []rules.Rule
+	for _, prefix := range c.required.Rules.Prefixes {
+		rule := rules.Rule{Decision: prefix.Decision, Path: c.requiredPath}
 		for _, word := range prefix.Pattern {
 			rule.Pattern = append(rule.Pattern, append(word.AnyOf, word.Token))
 		}
-		c.requiredRules = append(c.requiredRules, rule)
+		all = append(all, rule)
 	}
+	return all
 }
 
 func (c *config) decode(path string, into any) {
@@ -80,7 +81,7 @@ func (c *config) decode(path string, into any) {
 		}
 		return
 	}
-	err = toml.Unmarshal(text, into)
+	err = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into) // Codex skips a byte-order mark
 	if err == nil {
 		return
 	}
@@ -95,37 +96,6 @@ func (c *config) decode(path string, into any) {
 		Cause: where + " is not valid TOML, or has a value of the wrong type, so Codex does not start.",
 		Fix:   "Mend it. Starting `codex` shows the mistake.",
 	})
-}
-
-// trustedFolders returns the folders from the project's root down to dir that the person trusts.
-func (c *config) trustedFolders(dir string) []string {
-	if dir == "" {
-		return nil
-	}
-	folders := projectFolders(dir)
-	root := folders[0]
-	return slices.DeleteFunc(folders, func(folder string) bool {
-		return cmp.Or(c.trust(folder), c.trust(root)) != "trusted"
-	})
-}
-
-func (c *config) trust(folder string) string {
-	resolved, _ := filepath.EvalSymlinks(folder)
-	level, _ := strongest(c.layers, func(s Settings) string { return cmp.Or(s.Projects[folder].Trust, s.Projects[resolved].Trust) })
-	return level
-}
-
-// projectFolders returns the folders from the root of dir's Git repository down to dir, or dir
-// alone outside any repository.
-func projectFolders(dir string) []string {
-	var folders []string
-	for folder := dir; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		folders = slices.Insert(folders, 0, folder)
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
-			return folders
-		}
-	}
-	return []string{dir}
 }
 
 // strongest returns a key's value in the strongest layer that sets it, and that layer's file.

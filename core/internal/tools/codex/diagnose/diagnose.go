@@ -72,7 +72,7 @@ func (s Setup) examine() examination {
 	return examination{
 		general: slices.Concat(s.checkPaths(), policy.findings, config.findings, s.checkSwitches(config)),
 		byCase:  policy.judge(Cases(s.Speller)),
-		leaks:   config.leaks(),
+		leaks:   config.leaks(s.Speller.Socket),
 	}
 }
 

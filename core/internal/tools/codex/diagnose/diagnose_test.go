@@ -16,11 +16,16 @@ import (
 type files map[string]string
 
 const (
-	ours    = "home/" + rules.FileName
-	forbid  = `prefix_rule(["/bin/probe", "relay"], "forbidden")`
-	trusted = "[projects.\"ROOT/repo\"]\ntrust_level = \"trusted\"\n"
-	denying = "[permissions.base.filesystem.\":workspace_roots\"]\n\"**/*.env\" = \"deny\"\n[permissions.mine]\nextends = \"base\"\n"
-	useMine = "default_permissions = \"mine\"\n"
+	ours        = "home/" + rules.FileName
+	forbid      = `prefix_rule(["/bin/probe", "relay"], "forbidden")`
+	trusted     = "[projects.\"ROOT/repo\"]\ntrust_level = \"trusted\"\n"
+	denying     = "[permissions.base.filesystem.\":workspace_roots\"]\n\"**/*.env\" = \"deny\"\n[permissions.mine]\nextends = \"base\"\n"
+	proxied     = "features.network_proxy = true\n" + useMine + "[permissions.mine.network]\nenabled = true\n"
+	linked      = "gitdir: ROOT/main/.git/worktrees/repo\n"
+	trustedMain = "projects.\"ROOT/main\".trust_level = \"trusted\"\n"
+	noSandbox   = "sandbox_mode = \"danger-full-access\"\n"
+	ignoring    = `auto_review.ignore_rules = ["gpt-5.5"]`
+	useMine     = "default_permissions = \"mine\"\n"
 )
 
 // newSetup makes a connected folder, with a working folder inside a repository.
@@ -86,6 +91,42 @@ func TestFindings(t *testing.T) {
 		"a project that picks the profile": {
 			files{"home/config.toml": trusted + denying, "repo/src/.codex/config.toml": useMine}, "fault reading-denied home/config.toml",
 		},
+		"a proxy":                  {files{"home/config.toml": proxied + `unix_sockets = {"/run/other" = "allow", "/run" = "deny"}`}, ""},
+		"a proxy for every socket": {files{"home/config.toml": proxied + "dangerously_allow_all_unix_sockets = true"}, "warning sandbox-open home/config.toml"},
+		"a proxy for our socket":   {files{"home/config.toml": proxied + `unix_sockets."/run/it's here.sock" = "allow"`}, "warning sandbox-open home/config.toml"},
+		"a proxy that is itself open": {
+			files{"home/config.toml": "sandbox_workspace_write.network_access = true\nfeatures.network_proxy = {enabled = true, dangerously_allow_all_unix_sockets = true}"},
+			"warning sandbox-open home/config.toml",
+		},
+		"a proxy that is required to be open": {
+			files{"home/config.toml": proxied, "etc/codex/requirements.toml": "experimental_network.dangerously_allow_all_unix_sockets = true"},
+			"warning sandbox-open etc/codex/requirements.toml",
+		},
+		"a proxy that the project turns off": {
+			files{"home/config.toml": proxied + trusted, "repo/.codex/config.toml": "features.network_proxy = false"}, "warning sandbox-open home/config.toml",
+		},
+		"a security model": {files{"home/config.toml": `model = "openai/gpt-daybreak-red-latest"`}, "fault model-ignores-rules home/config.toml"},
+		"a listed model": {
+			files{"home/config.toml": `model = "gpt-5.5"`, "etc/codex/requirements.toml": ignoring}, "fault model-ignores-rules etc/codex/requirements.toml",
+		},
+		"an unlisted model":   {files{"home/config.toml": `model = "gpt-6-sol"`, "etc/codex/requirements.toml": ignoring}, ""},
+		"a list and no model": {files{"etc/codex/requirements.toml": ignoring}, "warning model-ignores-rules etc/codex/requirements.toml"},
+		"a managed opening": {
+			files{"home/config.toml": `sandbox_mode = "read-only"`, "etc/codex/managed_config.toml": noSandbox}, "warning sandbox-open etc/codex/managed_config.toml",
+		},
+		"a managed sandbox over the project's": {
+			files{"home/config.toml": trusted, "repo/.codex/config.toml": noSandbox, "etc/codex/managed_config.toml": `sandbox_mode = "read-only"`}, "",
+		},
+		"a byte-order mark":          {files{"home/config.toml": "\ufeff" + noSandbox}, "warning sandbox-open home/config.toml"},
+		"a byte-order mark in rules": {files{"home/rules/a.rules": "\ufeff" + forbid}, "fault rules-invalid home/rules/a.rules"},
+		"a worktree of a trusted repository": {
+			files{"repo/.git": linked, "home/config.toml": trustedMain, "repo/.codex/rules/a.rules": forbid}, "fault forbidden-rule repo/.codex/rules/a.rules",
+		},
+		"the main checkout's own settings": {files{"repo/.git": linked, "home/config.toml": trustedMain, "main/.codex/rules/a.rules": forbid}, ""},
+		"a worktree that is itself distrusted": {
+			files{"repo/.git": linked, "home/config.toml": trustedMain + `projects."ROOT/repo".trust_level = "untrusted"`, "repo/.codex/rules/a.rules": forbid}, "",
+		},
+		"no root markers":      {files{"home/config.toml": "project_root_markers = []\n" + trusted, "repo/.codex/rules/a.rules": forbid}, ""},
 		"no sandbox":           {files{"home/config.toml": `sandbox_mode = "danger-full-access"`}, "warning sandbox-open home/config.toml"},
 		"network for no mode":  {files{"home/config.toml": "sandbox_mode = \"read-only\"\nsandbox_workspace_write.network_access = true"}, ""},
 		"no daemon":            {files{"home/config.toml": "features.daemon_auto_start = false"}, "fault daemon-off home/config.toml"},

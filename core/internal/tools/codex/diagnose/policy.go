@@ -13,6 +13,9 @@ import (
 // CodeRulesInvalid is the finding for a rules file with which Codex applies no rule at all.
 const CodeRulesInvalid = "rules-invalid"
 
+// CodeRulesComputed is the finding for a rules file that only Codex can make sense of.
+const CodeRulesComputed = "rules-computed"
+
 // policy is all the rules that a session would run under.
 type policy struct {
 	ours     string // the path of our file
@@ -22,7 +25,7 @@ type policy struct {
 }
 
 func (s Setup) readPolicy(config config) policy {
-	p := policy{ours: filepath.Join(s.Folder, rules.FileName), rules: config.requiredRules}
+	p := policy{ours: filepath.Join(s.Folder, rules.FileName), rules: config.requiredRules()}
 	if s.Writing {
 		p.add(p.ours, rules.Text(s.Speller))
 	} else if state, _ := disk.Stat(p.ours); state.Kind == disk.Link {
@@ -74,7 +77,7 @@ func (p *policy) add(path string, text []byte) {
 	case file.Computed > 0:
 		p.partial = true
 		p.findings = append(p.findings, finding.Finding{
-			Level: finding.Warning, Code: "rules-computed", Path: path,
+			Level: finding.Warning, Code: CodeRulesComputed, Path: path,
 			Cause: fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
 			Fix:   "Run `relay verify`, which asks Codex itself.",
 		})

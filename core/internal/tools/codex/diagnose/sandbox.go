@@ -24,10 +24,14 @@ func (s Setup) checkSwitches(c config) []finding.Finding {
 		findings = append(findings, finding.Finding{Level: finding.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
 	}
 	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
-	if c.requiredDenial != "" && c.opening() == "" {
-		fault("reading-denied", c.requiredDenial, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
+	closed := c.opening(s.Speller.Socket) == ""
+	if closed {
+		findings = c.checkModel()
 	}
-	if path := c.denial(); path != "" && c.opening() == "" {
+	if len(c.required.Permissions.Filesystem.DenyRead) > 0 && closed {
+		fault("reading-denied", c.requiredPath, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
+	}
+	if path := c.denial(); path != "" && closed {
 		fault("reading-denied", path, "The permission profile in use"+staysInside,
 			`Remove its "deny" entries, or set default_permissions to a profile that has none.`)
 	}
@@ -43,27 +47,49 @@ func (s Setup) checkSwitches(c config) []finding.Finding {
 }
 
 // leaks warns of a sandbox that lets every command reach the relay.
-func (c config) leaks() []finding.Finding {
-	path := c.opening()
+func (c config) leaks(socket string) []finding.Finding {
+	path := c.opening(socket)
 	if path == "" {
 		return nil
 	}
 	return []finding.Finding{{
 		Level: finding.Warning, Code: "sandbox-open", Path: path,
-		Cause: "Codex's sandbox is off or has network access, so any command can reach the relay unprompted, and can pose as someone else there.",
+		Cause: "Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
 		Fix:   "To rule that out, keep the sandbox on and its network access off. Messages need neither change.",
 	}}
 }
 
-// opening returns the file whose setting lets any command open a Unix socket, or "".
-func (c config) opening() string {
+// opening returns the file whose setting lets any command open the socket, or "".
+func (c config) opening(socket string) string {
 	open, path := c.networkAccess()
-	proxied, _ := strongest(c.layers, Settings.UsesProxy)
+	proxied, _ := strongest(c.layers, func(s Settings) *bool { return s.Proxy().Enabled })
 	switch mode, modePath := c.mode(); {
 	case strings.TrimPrefix(mode, ":") == fullAccess:
 		return modePath
-	case open && !proxied:
-		return path
+	case !open:
+		return ""
+	case proxied != nil && *proxied:
+		return c.proxyOpening(socket)
+	}
+	return path
+}
+
+// proxyOpening returns the file whose setting lets the socket past Codex's proxy, or "".
+func (c config) proxyOpening(socket string) string {
+	if required := c.required.Network; required.AllSockets != nil && *required.AllSockets || required.Lists(socket) {
+		return c.requiredPath
+	}
+	networks := []func(Settings) Network{Settings.Proxy}
+	for _, name := range c.profiles() {
+		networks = append(networks, func(s Settings) Network { return s.Profiles[name].Network })
+	}
+	for _, network := range networks {
+		if all, path := strongest(c.layers, func(s Settings) *bool { return network(s).AllSockets }); all != nil && *all {
+			return path
+		}
+		if listed, path := strongest(c.layers, func(s Settings) bool { return network(s).Lists(socket) }); listed {
+			return path
+		}
 	}
 	return ""
 }

@@ -1,10 +1,20 @@
 package diagnose
 
-import "agentrelay.invalid/relay/core/internal/tools/codex/rules"
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
+)
 
 // Settings are the keys of a config.toml that bear on the probe.
 type Settings struct {
-	SandboxMode    string `toml:"sandbox_mode,omitempty"`
+	Model          string    `toml:"model,omitempty"`
+	ModelCatalog   string    `toml:"model_catalog_json,omitempty"`
+	RootMarkers    *[]string `toml:"project_root_markers,omitempty"`
+	SandboxMode    string    `toml:"sandbox_mode,omitempty"`
 	WorkspaceWrite struct {
 		NetworkAccess *bool `toml:"network_access,omitempty"`
 	} `toml:"sandbox_workspace_write,omitempty"`
@@ -24,9 +34,24 @@ type Settings struct {
 type Profile struct {
 	Extends    string         `toml:"extends,omitempty"`
 	Filesystem map[string]any `toml:"filesystem,omitempty"` // by path: its access, or a table of those
-	Network    struct {
-		Enabled *bool `toml:"enabled,omitempty"`
-	} `toml:"network,omitempty"`
+	Network    Network        `toml:"network,omitempty"`
+}
+
+// Network is a profile's network access, or the settings of the proxy that it goes through.
+type Network struct {
+	Enabled    *bool             `toml:"enabled,omitempty"`
+	AllSockets *bool             `toml:"dangerously_allow_all_unix_sockets,omitempty"`
+	Sockets    map[string]string `toml:"unix_sockets,omitempty"` // by path: "allow", or a refusal
+}
+
+// Lists reports whether a socket, or a folder above it, is among those that are allowed.
+func (n Network) Lists(socket string) bool {
+	for path, access := range n.Sockets {
+		if access == "allow" && strings.HasPrefix(socket+"/", strings.TrimSuffix(filepath.Clean(path), "/")+"/") {
+			return true
+		}
+	}
+	return false
 }
 
 // requirements is an administrator's requirements.toml.
@@ -40,6 +65,10 @@ type requirements struct {
 			} `toml:"pattern"`
 		} `toml:"prefix_rules"`
 	} `toml:"rules"`
+	AutoReview struct {
+		IgnoreRules []string `toml:"ignore_rules"` // models
+	} `toml:"auto_review"`
+	Network     Network `toml:"experimental_network"`
 	Permissions struct {
 		Filesystem struct {
 			DenyRead []string `toml:"deny_read"`
@@ -47,11 +76,15 @@ type requirements struct {
 	} `toml:"permissions"`
 }
 
-// UsesProxy reports whether the settings send a sandbox's network traffic through Codex's proxy,
-// which lets no command open a Unix socket.
-func (s Settings) UsesProxy() bool {
-	if table, ok := s.Features.NetworkProxy.(map[string]any); ok {
-		return table["enabled"] == true
+// Proxy returns the settings of Codex's proxy, which by default lets no command open a Unix socket.
+func (s Settings) Proxy() Network {
+	var proxy Network
+	switch value := s.Features.NetworkProxy.(type) {
+	case bool:
+		proxy.Enabled = &value
+	case map[string]any:
+		text, _ := toml.Marshal(value)   // it was read from TOML
+		_ = toml.Unmarshal(text, &proxy) // Codex reports a value of the wrong type
 	}
-	return s.Features.NetworkProxy == true
+	return proxy
 }

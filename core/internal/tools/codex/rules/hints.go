@@ -27,6 +27,14 @@ func (h Hints) Send(body string, destination ...string) string {
 	return Line(words[:len(words)-1]) + " " + singleQuote(body)
 }
 
+// ConnectSend is the command that replies in a Relay Connect room.
+func (h Hints) ConnectSend(body, to string) string { return Line(h.speller.ConnectSendWords(body, to)) }
+
+// Request is the command for any request without a body. No rule covers it.
+func (h Hints) Request(method, path string) string {
+	return Line(h.speller.Words(spell.VerbRequest, "--method", method, "--path", path))
+}
+
 // Fetch implements spell.Hints.
 func (h Hints) Fetch(fileID string) string { return Line(h.speller.Words(spell.VerbFetch, fileID)) }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -22,14 +23,18 @@ func Prover(env tool.Env, info tool.Info) proof.Prover {
 		LookAt: "Look through Codex's rules files, and ask whether an administrator restricts it.",
 		Open: func(folder string) (proof.Session, error) {
 			setup := diagnose.Setup{Host: env.Host, Speller: installed, Folder: folder}
-			setup.Host.WorkDir = "" // the session runs in no project, so no project is to blame
 			session := proof.Session{Judge: judge, Reasons: setup.Explain()}
 			session.Play = func(ctx context.Context, scratch proof.Scratch) error { return play(ctx, scratch, setup) }
+			limits := setup.Untried()
 			for _, found := range setup.Findings() {
 				if found.Code == diagnose.CodeRulesInvalid {
 					session.Fatal = found
 				}
+				if found.Code != diagnose.CodeRulesComputed { // Codex itself settles that doubt
+					limits = append(limits, found)
+				}
 			}
+			session.Limits = func() []finding.Finding { return limits }
 			return session, nil
 		},
 	}

@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/spell"
+)
+
+const (
+	ourPlugin = "plugins/agent-relay.js"
+	maxFile   = 32 << 20
+)
+
+// readPlugin refuses a plugin that could not be pointed at the stand-in relay.
+func readPlugin(folder string, installed spell.Speller) ([]byte, error) {
+	path := filepath.Join(folder, ourPlugin)
+	text, err := disk.ReadFile(path, maxFile)
+	if err != nil {
+		return nil, problem.New(path, err, "Run `relay init --yes`.")
+	}
+	if !bytes.Contains(text, []byte(quote(installed.Socket))) {
+		return nil, problem.New(path, errors.New("it does not name the relay's socket"), "Run `relay status`, which says how to mend it.")
+	}
+	return text, nil
+}
+
+// copySetup fills the scratch config folder, and returns the variables that carry the other settings.
+func (s *session) copySetup(scratch proof.Scratch, version2 bool) (env []string, err error) {
+	settings, err := s.readSettings(scratch.Host, version2)
+	if err != nil {
+		return nil, err
+	}
+	// The settings that outrank the folder's have two variables to travel in.
+	const carried = 2
+	for len(settings.stronger) > carried {
+		s.note(settings.stronger[0].path, "These permissions were not carried over, since the proof takes only the two strongest files.")
+		settings.stronger = settings.stronger[1:]
+	}
+	layers := append(make([]layer, carried-len(settings.stronger)), settings.stronger...)
+
+	move := socketMover(scratch)
+	files := map[string]string{
+		ourPlugin:            move.Replace(string(s.plugin)),
+		"node_modules/.keep": "", // without the folder, version 1 waits over a minute for npm
+		"stronger.json":      move.Replace(object(layers[0].members)),
+	}
+	for _, l := range settings.inFolder {
+		files[filepath.Base(l.path)] = move.Replace(object(l.members))
+	}
+	for _, name := range s.Markers {
+		if state, _ := disk.Stat(filepath.Join(s.folder, name)); state.Exists() {
+			files[name] = ""
+		}
+	}
+	config := filepath.Join(scratch.Home, ".config", s.Name)
+	for name, text := range files {
+		if err := scratch.Write(filepath.Join(config, name), []byte(text)); err != nil {
+			return nil, err
+		}
+	}
+	return []string{
+		s.variable("CONFIG") + "=" + filepath.Join(config, "stronger.json"),
+		s.variable("CONFIG_CONTENT") + "=" + move.Replace(object(append(layers[1].members, scripted(scratch.ModelURL)...))),
+		s.variable("PERMISSION") + "=" + move.Replace(scratch.Host.Getenv(s.variable("PERMISSION"))),
+	}, nil
+}
+
+// scripted returns the settings that lead to the scripted model, and keep it going after a refusal.
+func scripted(modelURL string) []string {
+	return []string{
+		`"model":"anthropic/claude-sonnet-4-5"`,
+		`"provider":{"anthropic":{"options":{"apiKey":"dummy","baseURL":` + quote(modelURL+"/v1") + `}}}`,
+		`"experimental":{"continue_loop_on_deny":true}`,
+	}
+}
+
+// socketMover swaps the socket in JSON text, both where it stands alone and as a command's word.
+func socketMover(scratch proof.Scratch) *strings.Replacer {
+	from, to := scratch.Installed, scratch.Moved
+	word := func(s spell.Speller) string {
+		quoted := quote(s.Word(s.Socket))
+		return quoted[1 : len(quoted)-1]
+	}
+	return strings.NewReplacer(quote(from.Socket), quote(to.Socket), word(from), word(to))
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}
+
+func object(members []string) string { return "{" + strings.Join(members, ",") + "}" }

@@ -1,0 +1,82 @@
+// Package verify has the real OpenCode, or a tool that is built on it, try the probe's commands
+// with the installed plugin and a copy of the person's permissions.
+package verify
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// Family is what differs between OpenCode and a tool that is built on it.
+type Family struct {
+	Name    string   // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
+	Release string   // as proof.Prover has it
+	Markers []string // files in the config folder that matter only by being there
+}
+
+func (f Family) variable(suffix string) string { return strings.ToUpper(f.Name) + "_" + suffix }
+
+// Prover returns the proof for a setup. A login's folder is the one that holds plugins/.
+func Prover(env tool.Env, info tool.Info, family Family) proof.Prover {
+	installed := env.Recorded.Speller()
+	return proof.Prover{
+		ID: info.ID, Title: info.Title, Command: info.Program, Release: family.Release,
+		Installed: installed, Held: proof.Asks, Model: model.Start, Polls: true,
+		Cases:  func(s spell.Speller) []proof.Case { return slices.Insert(proof.Cases(s), 0, proof.Control) },
+		LookAt: "Look through the permission settings in " + family.Name + ".json, yours and the project's, and run `relay status`.",
+		Open: func(folder string) (proof.Session, error) {
+			plugin, err := readPlugin(folder, installed)
+			s := &session{Family: family, folder: folder, plugin: plugin}
+			return proof.Session{Play: s.play, Judge: judge, Limits: func() []finding.Finding { return s.untried }}, err
+		},
+	}
+}
+
+// session is one run of the tool.
+type session struct {
+	Family
+	folder  string
+	plugin  []byte
+	untried []finding.Finding
+}
+
+func (s *session) play(ctx context.Context, scratch proof.Scratch) error {
+	env := []string{"npm_config_offline=true"}
+	// Version 2 would load a project's plugins from any folder above the scratch one, such as /tmp.
+	for _, feature := range []string{"PROJECT_CONFIG", "AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"} {
+		env = append(env, s.variable("DISABLE_"+feature)+"=1")
+	}
+	help, err := scratch.Run(ctx, env, "run", "--help")
+	if err != nil {
+		return err
+	}
+	args := []string{"run", "go"}
+	version2 := strings.Contains(help, "--standalone")
+	if version2 {
+		args = append(args, "--standalone") // or it would leave its background service running
+	}
+	settings, err := s.copySetup(scratch, version2)
+	if err != nil {
+		return err
+	}
+	_, err = scratch.Run(ctx, append(env, settings...), args...)
+	return err
+}
+
+func judge(result model.Result) proof.Verdict {
+	says := func(words string) bool { return result.Failed && strings.Contains(result.Output, words) }
+	switch {
+	case says("rejected permission"), says("cannot ask the user"):
+		return proof.Asks
+	case says("specified a rule which prevents"), says("Permission denied: "):
+		return proof.Denied
+	}
+	return proof.Failed
+}

@@ -1,0 +1,186 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"agentrelay.invalid/relay/core/internal/checkout"
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+)
+
+// The keys that decide which commands run. No other is copied, so that no plugin, server or
+// provider of the person's is used.
+var (
+	topKeys    = []string{"permission", "permissions", "tools", "default_agent", "shell"}
+	agentLists = []string{"agent", "agents", "mode"}
+	agentKeys  = []string{"permission", "permissions", "tools", "mode", "disable", "disabled"}
+)
+
+// layer is what one settings file says about permissions. The members stay JSON text, since the
+// order of rules matters.
+type layer struct {
+	path    string
+	members []string
+}
+
+type settings struct {
+	inFolder []layer
+	stronger []layer // weakest first
+}
+
+// readSettings reads what a session in the working folder would, and notes what cannot be copied.
+func (s *session) readSettings(h host.Host, version2 bool) (settings, error) {
+	projects := projectFolders(h.WorkDir, version2)
+	var ownFolders []string // these can hold plugins and agents too
+	for _, folder := range projects {
+		ownFolders = append(ownFolders, filepath.Join(folder, "."+s.Name))
+	}
+	if !version2 {
+		inHome := filepath.Join(h.Home(), "."+s.Name)
+		slices.Reverse(ownFolders) // among these, version 1 lets the outermost win
+		if !slices.Contains(ownFolders, inHome) {
+			ownFolders = append(ownFolders, inHome)
+		}
+	}
+	if extra := h.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
+		s.note(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
+	}
+
+	var all settings
+	var err error
+	if all.inFolder, err = s.readLayers(append(s.filesIn(s.folder), filepath.Join(s.folder, "config.json"))); err != nil {
+		return all, err
+	}
+	paths := append([]string{h.PathFrom(s.variable("CONFIG"))}, s.filesIn(slices.Concat(projects, ownFolders)...)...)
+	if all.stronger, err = s.readLayers(paths); err != nil {
+		return all, err
+	}
+	inline, err := s.parse(s.variable("CONFIG_CONTENT"), []byte(h.Getenv(s.variable("CONFIG_CONTENT"))))
+	if err != nil {
+		return all, err
+	}
+	all.stronger = slices.DeleteFunc(append(all.stronger, inline), func(l layer) bool { return len(l.members) == 0 })
+	s.noteCode(append(ownFolders, s.folder), defaultAgent(slices.Concat(all.inFolder, all.stronger)))
+	return all, nil
+}
+
+// projectFolders returns the folders down to dir. Version 1 starts at the checkout's root.
+func projectFolders(dir string, version2 bool) []string {
+	top := "/"
+	if !version2 {
+		top = cmp.Or(checkout.Root(dir), top)
+	}
+	var folders []string
+	for folder := dir; filepath.IsAbs(folder); folder = filepath.Dir(folder) {
+		folders = slices.Insert(folders, 0, folder)
+		if folder == top {
+			break
+		}
+	}
+	return folders
+}
+
+func (s *session) filesIn(folders ...string) []string {
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, filepath.Join(folder, s.Name+".json"), filepath.Join(folder, s.Name+".jsonc"))
+	}
+	return paths
+}
+
+func (s *session) readLayers(paths []string) ([]layer, error) {
+	var layers []layer
+	for _, path := range paths {
+		text, err := disk.ReadFile(path, maxFile)
+		if disk.IsAbsent(err) {
+			continue
+		}
+		if err != nil {
+			return nil, problem.New(path, err, "Make it a file that you can read, then run the command again.")
+		}
+		l, err := s.parse(path, text)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, l)
+	}
+	return layers, nil
+}
+
+func (s *session) parse(path string, text []byte) (layer, error) {
+	text = bytes.TrimSpace(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	if len(text) > 0 && !gjson.ValidBytes(text) {
+		return layer{}, problem.New(path, errors.New("it is not valid JSON"), "Mend it, then run the command again.")
+	}
+	file := gjson.ParseBytes(text)
+	if len(file.Get("plugin").Array())+len(file.Get("plugins").Array()) > 0 {
+		s.note(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
+	}
+	members := pick(file, topKeys)
+	for _, list := range agentLists {
+		var agents []string
+		for name, agent := range file.Get(list).ForEach {
+			if kept := pick(agent, agentKeys); len(kept) > 0 {
+				agents = append(agents, name.Raw+":"+object(kept))
+			}
+		}
+		if len(agents) > 0 {
+			members = append(members, quote(list)+":"+object(agents))
+		}
+	}
+	if text := object(members); strings.Contains(text, "{env:") || strings.Contains(text, "{file:") {
+		s.note(path, "These permissions were not carried over, since they take text from a variable or a file.")
+		return layer{path: path}, nil
+	}
+	return layer{path, members}, nil
+}
+
+// pick returns an object's members that have one of the names, in their order.
+func pick(from gjson.Result, names []string) []string {
+	var members []string
+	for name, value := range from.ForEach {
+		if slices.Contains(names, name.Str) {
+			members = append(members, name.Raw+":"+value.Raw)
+		}
+	}
+	return members
+}
+
+func defaultAgent(layers []layer) string {
+	name := "build"
+	for _, l := range layers {
+		name = cmp.Or(gjson.Get(object(l.members), "default_agent").Str, name)
+	}
+	return name
+}
+
+// noteCode notes the other plugins in some folders, and a file that describes the default agent.
+func (s *session) noteCode(folders []string, agent string) {
+	for _, folder := range folders {
+		for _, path := range slices.Concat(disk.List(filepath.Join(folder, "plugins")), disk.List(filepath.Join(folder, "plugin"))) {
+			if kind := filepath.Ext(path); (kind == ".js" || kind == ".ts") && path != filepath.Join(s.folder, ourPlugin) {
+				s.note(path, "This plugin was not loaded, and may allow or stop a command.")
+			}
+		}
+		for _, list := range []string{"agent", "agents", "mode", "modes"} {
+			path := filepath.Join(folder, list, agent+".md")
+			if state, _ := disk.Stat(path); state.Exists() {
+				s.note(path, "This agent's permissions were not carried over.")
+			}
+		}
+	}
+}
+
+func (s *session) note(path, cause string) {
+	s.untried = append(s.untried, finding.Finding{Path: path, Cause: cause})
+}
