@@ -56,7 +56,7 @@ func openBolt(path string, readOnly bool) (opened boltFile, err error) {
 func replace(path string, fill func(boltFile) error) (boltFile, error) {
 	temp := txn.Temp(path)
 	_ = os.Remove(temp)   // left by a crash; if it stays, creating it says why
-	defer os.Remove(temp) //nolint:errcheck // it is gone once it has been renamed
+	defer os.Remove(temp) // it is gone once it has been renamed
 	empty, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return boltFile{}, err

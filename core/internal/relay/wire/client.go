@@ -53,7 +53,7 @@ func IsDown(err error) bool {
 
 // Call makes a request and returns the answer's data. A refusal is an *Error.
 func Call[T any](ctx context.Context, c Client, method, path string, body io.Reader) (T, error) {
-	response, err := c.roundTrip(ctx, method, path, body)
+	response, err := c.roundTrip(ctx, method, path, body) //nolint:bodyclose // decodeResponse closes it
 	if err != nil {
 		return *new(T), err
 	}
