@@ -87,6 +87,9 @@ func (c copier) hook(original, copied map[string]any) {
 	switch kind, _ := original["type"].(string); {
 	case original["command"] == installed.PermissionHook(settings.VerbReplyHook):
 		copied["command"] = moved.PermissionHook(settings.VerbReplyHook)
+		if condition, isText := original["if"].(string); isText {
+			copied["if"] = c.move.paths.Replace(condition)
+		}
 	case slices.Contains([]string{"prompt", "agent", "http", "mcp_tool"}, kind): // these would call on the scripted model
 		copied["type"] = "command"
 		copied["command"] = inert

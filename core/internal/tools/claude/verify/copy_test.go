@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 var (
@@ -65,6 +67,22 @@ func TestAMovedRuleCoversTheSameTrials(t *testing.T) {
 					t.Errorf("%s became %q, which covers case %d: %v", rule, rules, i, got)
 				}
 			}
+		}
+	}
+}
+
+func TestOurHookKeepsItsCondition(t *testing.T) {
+	entry := func(s spell.Speller, condition string) []byte {
+		return fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"command":%q,"if":%q}]}]}}`, s.PermissionHook(settings.VerbReplyHook), condition)
+	}
+	for before, after := range map[string]string{
+		settings.ReplyHookCondition:            settings.ReplyHookCondition,
+		"Bash(" + installed.AnyCommand() + ")": "Bash(" + moved.AnyCommand() + ")",
+	} {
+		got, err := copier{newMove(installed, moved), "/nowhere", "127.0.0.1:1"}.copy(entry(installed, before))
+		testkit.Must(t, err)
+		if want := entry(moved, after); !edit.Equal(got, want) {
+			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
 }
