@@ -144,6 +144,8 @@ func everyRule(grant *core.Grant) (text Text) {
 		text.gap()
 		text = append(text, toolRules(one, tools[:i])...)
 	}
+	text.gap()
+	unequalRights(&text, grant)
 	if !grant.ExternalProbe {
 		text.heading(builtInRelay.Summary)
 		text = append(text, termText(builtInRelay, 0)...)
