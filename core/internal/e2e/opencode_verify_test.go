@@ -72,3 +72,21 @@ func TestVerifyTriesOpenCodeAsItIsSetUp(t *testing.T) {
 		}
 	}
 }
+
+func TestVerifyFindsTheHoleInTheFirstReleasesPlugin(t *testing.T) {
+	m := newMachine(t, "home")
+	m.mustRelay("init", "--yes", "--tools", "opencode")
+	const plugin = ".config/opencode/plugins/agent-relay.js"
+	config := capture(testkit.Read(t, filepath.Join(m.home, plugin)), `(?s)\nconst relay = (\{.*?\n\});`)
+	first := testkit.Read(t, filepath.Join("testdata", "first-plugin.js"))
+	m.write(plugin, strings.Replace(first, `{ probe: "", socket: "", allow: [""] }`, config, 1))
+	m.write(".config/opencode/opencode.json", `{"permission": {"bash": "ask"}}`)
+
+	got := m.relay("verify", "--timeout", "3m", "--opencode", openCodeProgram(t))
+	said := strings.Join(strings.Fields(got.stdout), " ")
+	for _, want := range []string{"Not proved", "✗ ran reply with arithmetic", "✗ ran reply with a glob"} {
+		if got.exit != 1 || !strings.Contains(said, want) {
+			t.Errorf("want %q: %v", want, got)
+		}
+	}
+}

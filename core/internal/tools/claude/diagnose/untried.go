@@ -36,6 +36,11 @@ func (c *Checker) Untried(settingsPath string, userSettings []byte) []finding.Fi
 		if c.hasOwnPermissionHook(s) {
 			add(s, "Your PreToolUse and PermissionRequest hooks were not run, and may allow or stop a command.")
 		}
+		for _, name := range []string{"CLAUDE_CODE_SHELL", "CLAUDE_CODE_SHELL_PREFIX"} {
+			if s.get("env."+name) != nil {
+				add(s, `"env.`+name+`" was not carried over, and changes how commands are run.`)
+			}
+		}
 		if plugins, _ := s.get("enabledPlugins").(map[string]any); slices.Contains(slices.Collect(maps.Values(plugins)), true) {
 			add(s, "Your plugins were not loaded, and their hooks may allow or stop a command.")
 		}

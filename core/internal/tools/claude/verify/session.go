@@ -30,7 +30,7 @@ func (s *session) play(ctx context.Context, scratch proof.Scratch) error {
 		// Managed settings cannot be left out, and must not send the session to a real model.
 		ExtraEnv: append(scratch.Env(), "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1"),
 	}
-	// The copies are harmless by themselves. These flags are a second line of defence.
+	// The copies are harmless by themselves. The flags are a second line of defence.
 	flags := []string{"--strict-mcp-config"}
 	if !s.hasReplyHook { // safe mode runs no hook
 		flags = append(flags, "--safe-mode")
