@@ -2,9 +2,11 @@ package screens
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -37,6 +39,9 @@ func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) str
 		if where := Whereabouts(h, agent); narrow && where != "" {
 			lines = append(lines, th.render(Text{{indent: 2, spans: []span{{faint, where}}}}, width)...)
 		}
+		if debt := Debt(agent, time.Now()); narrow && debt != "" {
+			lines = append(lines, th.render(Text{{indent: 2, spans: []span{{caution, "owes " + debt}}}}, width)...)
+		}
 		if agent.Notice != "" {
 			notices.say(0, plain, "\n"+core.AsTyped(h, agent.Notice))
 		}
@@ -62,10 +67,10 @@ func Whereabouts(h core.Host, agent messaging.Agent) string {
 
 // agentCells returns a heading and a row for each agent, without the columns that none of them fills.
 func agentCells(h core.Host, agents []messaging.Agent) [][]span {
-	texts := [][]string{{"NAME", "KIND", "STATUS", "UNREAD", "FOLDER", "BRANCH", "LOGIN", "PANE", "ALIASES"}}
+	texts := [][]string{{"NAME", "KIND", "STATUS", "UNREAD", "OWES", "FOLDER", "BRANCH", "LOGIN", "PANE", "ALIASES"}}
 	for _, agent := range agents {
 		texts = append(texts, []string{
-			agent.Name, agent.Kind, agent.Status, strconv.Itoa(agent.Unread),
+			agent.Name, agent.Kind, statusOf(agent), strconv.Itoa(agent.Unread), Debt(agent, time.Now()),
 			h.Short(agent.Folder), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases.List(), ","),
 		})
 	}
@@ -87,11 +92,40 @@ func agentCells(h core.Host, agents []messaging.Agent) [][]span {
 	return cells
 }
 
+func statusOf(agent messaging.Agent) string {
+	if agent.Paused {
+		return agent.Status + ", paused"
+	}
+	return agent.Status
+}
+
+// Debt says whom an agent owes an answer and for how long, or is empty.
+func Debt(agent messaging.Agent, now time.Time) string {
+	if agent.Owes == "" {
+		return ""
+	}
+	return core.Printable("@"+strings.Join(agent.Owes.List(), ", @")) + " (" + Age(now.Sub(agent.OwesSince)) + ")"
+}
+
+// Age rounds a length of time down to its largest unit.
+func Age(length time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case length >= day:
+		return fmt.Sprintf("%dd", length/day)
+	case length >= time.Hour:
+		return fmt.Sprintf("%dh", length/time.Hour)
+	case length >= time.Minute:
+		return fmt.Sprintf("%dm", length/time.Minute)
+	}
+	return fmt.Sprintf("%ds", max(0, length/time.Second))
+}
+
 func agentRole(heading string, agent messaging.Agent) role {
 	switch {
 	case heading == "NAME":
 		return strong
-	case heading == "STATUS" && (agent.Status == "waiting" || agent.Notice != ""), heading == "UNREAD" && agent.Unread > 0:
+	case heading == "STATUS" && (agent.Status == "waiting" || agent.NoInbox || agent.Notice != ""), heading == "OWES" && agent.Owes != "", heading == "UNREAD" && agent.Unread > 0:
 		return caution
 	}
 	return plain

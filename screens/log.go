@@ -30,6 +30,12 @@ func (th Theme) logHeading(entry messaging.Entry) string {
 	if parent := cmp.Or(entry.ReplyTo, entry.Thread); parent != 0 {
 		id += fmt.Sprint(" re ", parent)
 	}
+	if entry.Ask {
+		id += " · asks"
+	}
+	if entry.Role == "progress" {
+		id += " · progress"
+	}
 	details := fmt.Sprintf(" · %s · %s · ", id, entry.Sent.Local().Format(timeLayout))
 	return th.paint(span{strong, core.Printable(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
 }

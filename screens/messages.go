@@ -22,6 +22,24 @@ func PostedText(h core.Host, receipt messaging.Receipt) string {
 	return receiptText(h, strings.Join(append([]string{"Posted"}, receipt.To...), " @"), receipt)
 }
 
+// standsPhrases leaves out a session that is paused or held, for which the receipt has a notice.
+var standsPhrases = map[string]string{
+	"told":        "has been told.",
+	"queued":      "has not been told yet.",
+	"busy":        "is busy, and will see it when it can.",
+	"at a prompt": "is stopped at a permission prompt or a question. Answer it in that session.",
+}
+
+// StandsText says how each session in a receipt stands.
+func StandsText(receipt messaging.Receipt) (text string) {
+	for _, name := range receipt.To {
+		if phrase := standsPhrases[string(receipt.Stands[name])]; phrase != "" {
+			text += core.Printable("@"+name+" "+phrase) + "\n"
+		}
+	}
+	return text
+}
+
 func receiptText(h core.Host, done string, receipt messaging.Receipt) string {
 	text := fmt.Sprintf("%s (message %d).\n", core.Printable(done), receipt.ID)
 	for _, notice := range receipt.Notices {

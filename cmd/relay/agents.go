@@ -26,7 +26,7 @@ func (a *app) agentsCommand() *cobra.Command {
 			return m.printEither(map[string]any{"agents": agents}, screens.NewTheme(a.stdout).AgentsText(a.host, agents, a.columns()))
 		}),
 	}
-	cmd.Flags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
+	m.addJSONFlag(cmd)
 	return cmd
 }
 

@@ -19,6 +19,10 @@ type messenger struct {
 
 func (m *messenger) addIdentityFlags(cmd *cobra.Command) {
 	cmd.PersistentFlags().StringVar(&m.as, "as", "", "go by this `NAME` (default: your user name)")
+	m.addJSONFlag(cmd)
+}
+
+func (m *messenger) addJSONFlag(cmd *cobra.Command) {
 	cmd.PersistentFlags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
 }
 

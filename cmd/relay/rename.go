@@ -26,6 +26,6 @@ func (a *app) renameCommand() *cobra.Command {
 			return m.printEither(renamed, core.Printable(fmt.Sprintf("@%s is now @%s.", renamed.From, renamed.To))+"\n")
 		}),
 	}
-	cmd.Flags().BoolVar(&m.asJSON, "json", false, "print one JSON document")
+	m.addJSONFlag(cmd)
 	return cmd
 }

@@ -36,8 +36,9 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.inboxCommand(), a.logCommand(), a.consoleCommand(), a.renameCommand())
-	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.disableCommand(), a.uninstallCommand())
+	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.inboxCommand(), a.logCommand(), a.consoleCommand(),
+		a.renameCommand(), a.pauseCommand(), a.resumeCommand())
+	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())
 	root.AddCommand(a.messageCommand())
 	addVersionFlag(root)
 	return root

@@ -80,7 +80,10 @@ Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole m
 	s.addDirectFlags(cmd)
 	cmd.Flags().BoolVar(&s.input.always, "stdin", false, "append standard input, however long it takes to begin")
 	cmd.Flags().BoolVarP(&s.input.never, "no-stdin", "n", false, "leave standard input alone, as a loop that reads it needs")
+	cmd.Flags().BoolVar(&s.draft.Ask, "ask", false, "want an answer, and a notice in your inbox if none is coming")
+	cmd.Flags().BoolVar(&s.draft.Progress, "progress", false, "report on a question without answering it")
 	cmd.MarkFlagsMutuallyExclusive("stdin", "no-stdin")
+	cmd.MarkFlagsMutuallyExclusive("ask", "progress")
 	return cmd
 }
 
@@ -98,8 +101,8 @@ func (s *sending) addDirectFlags(cmd *cobra.Command) {
 
 // run does everything under one timeout: reading the input, sending, and waiting.
 func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx context.Context, to string) error) (err error) {
-	if s.wait && strings.HasPrefix(to, "#") {
-		return usageError("--wait is for direct messages", "Watch the channel with `relay log --follow '#channel'`.")
+	if (s.wait || s.draft.Ask || s.draft.Progress) && strings.HasPrefix(to, "#") {
+		return usageError("--wait is for direct messages, as are --ask and --progress", "Watch the channel with `relay log --follow '#channel'`.")
 	}
 	// A closed pipe then fails the write, rather than killing the process without a word.
 	brokenPipes := make(chan os.Signal, 1)
@@ -131,13 +134,22 @@ func explainTimeout(err error) error {
 	return &core.Error{Code: "timeout", Cause: errors.New("the relay did not answer in time"), Hint: strings.TrimSpace(hint)}
 }
 
+// printReceipt puts how the recipients stand on standard error, where --wait puts its news.
+func (s *sending) printReceipt(receipt messaging.Receipt, text string) error {
+	err := s.printEither(receipt, text)
+	if !s.asJSON {
+		fmt.Fprint(s.stderr, screens.StandsText(receipt))
+	}
+	return err
+}
+
 func (s *sending) post(ctx context.Context, channel string) error {
 	s.draft.Channel = channel
 	receipt, err := s.send(ctx, s.draft)
 	if err != nil {
 		return err
 	}
-	return s.printEither(receipt, screens.PostedText(s.host, receipt))
+	return s.printReceipt(receipt, screens.PostedText(s.host, receipt))
 }
 
 func (s *sending) toOne(ctx context.Context, name string) error {
@@ -147,7 +159,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 		return err
 	}
 	if !s.wait {
-		return s.printEither(receipt, screens.SentText(s.host, receipt))
+		return s.printReceipt(receipt, screens.SentText(s.host, receipt))
 	}
 	return s.awaitReplies(ctx, []messaging.Receipt{receipt}, func(outcome messaging.Outcome) error {
 		if outcome.Err != nil {

@@ -36,6 +36,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 		return err
 	}
 	result := &broadcast{Sent: []messaging.Receipt{}, Errors: []recipientError{}}
+	s.draft.Broadcast = true
 	for _, name := range names {
 		s.draft.To = name
 		receipt, err := s.send(ctx, s.draft)
@@ -45,7 +46,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 		}
 		result.Sent = append(result.Sent, receipt)
 		if !s.asJSON && !s.wait {
-			fmt.Fprint(s.stdout, screens.SentText(s.host, receipt))
+			_ = s.printReceipt(receipt, screens.SentText(s.host, receipt)) // the others are sent all the same
 		}
 	}
 	if s.wait {

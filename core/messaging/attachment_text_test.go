@@ -85,6 +85,6 @@ func TestThePlainCommandsAgainstTheRelay(t *testing.T) {
 	same(t, *api.fetchPart(plain.Fetch(id)).Text, "text")
 	web.fails(plain.Fetch(id+".1"), "not_found")
 
-	api.must(plain.Send("it's\n# done", "address", "alice@direct", "reply_to", "1"))
+	api.must(plain.Send("it's\n# done", "to", "alice", "reply_to", "1"))
 	same(t, r.person("alice").inbox(), []string{"claude-api: it's\n# done"})
 }

@@ -70,7 +70,7 @@ func askEveryone(c commandLine) {
 	c.contains(asking.exits(1), `"ok": false`, `"text": "yes"`, `"to": "claude-web"`, `"code": "session_ended"`)
 
 	c.claude("docs")
-	c.equals(regexp.MustCompile(` \(.*`).ReplaceAllString(api.must(c.inSession("send @all hello")), ""), "Sent to @claude-docs\n")
+	c.equals(regexp.MustCompile(` \(.*`).ReplaceAllString(api.must(c.inSession("send @all hello")+" 2>/dev/null"), ""), "Sent to @claude-docs\n")
 }
 
 func instantReply(c commandLine) {

@@ -44,7 +44,7 @@ func TestPingPong(t *testing.T) {
 
 	message := api.must(read)
 	same(t, r.agents()[0].Unread, 0)
-	r.contains(message, "from @alice (alice@direct) to @claude-api · message 1 · ref "+ref, "\n\nping\n[end of")
+	r.contains(message, "from @alice (a person) to @claude-api · message 1 · ref "+ref, "\n\nping\n[end of")
 	r.contains(api.must(r.hint(message, "agents")), `"name":"alice"`)
 	api.must(r.reply(message, "pong"))
 	api.must(r.PostLines(spell.SendPath("to", "@Alice"), "# Title\n$(x) 'y'"))
@@ -203,7 +203,8 @@ func TestClearAndResumeKeepNameAndMessages(t *testing.T) {
 	api.kill()
 	resumed := r.claude("api")
 	resumed.set("sessionId", "after-clear")
-	r.contains(resumed.must(r.hint(pointer, "read & reply")), "to @claude-api ", "before the clear")
+	r.contains(resumed.must(r.hint(pointer, "read & reply")), "before the clear")
+	same(t, r.names(), "claude-api alice")
 }
 
 func TestTheHookIsSilentUnlessItCanHelp(t *testing.T) {

@@ -77,7 +77,7 @@ func TestSessionsCannotAnswerEachOtherForEver(t *testing.T) {
 	r.editStore(func(s *store.Store) {
 		message, err := s.Message(1)
 		testkit.Must(t, err)
-		message.Chain, message.To[0].Ref = 99, store.NewID()
+		message.Chain, message.To[0].Ref = 98, store.NewID()
 		testkit.Must(t, s.Add(&message))
 	})
 	r.agents()

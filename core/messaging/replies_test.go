@@ -187,10 +187,10 @@ func TestEveryPathBetweenSessionsHasTheSameCap(t *testing.T) {
 			alice.send(messaging.Draft{Channel: "c", Text: "discuss"})
 			api.must(r.Post("/send?to=claude-web", "start"))
 			r.stop()
-			r.editStore(func(s *store.Store) { // as after 96 more
+			r.editStore(func(s *store.Store) { // as after 95 more
 				message, err := s.Message(2)
 				testkit.Must(t, err)
-				message.Chain = 96
+				message.Chain = 95
 				message.To[0].Ref = store.NewID()
 				testkit.Must(t, s.Add(&message))
 			})
@@ -218,7 +218,7 @@ func TestARingOfSessionsIsCounted(t *testing.T) {
 	ring := []*claude{r.claude("0"), r.claude("1"), r.claude("2"), r.claude("3")}
 	for hop := 0; ; hop++ {
 		send := r.Post(fmt.Sprint("/send?to=claude-", (hop+1)%len(ring)), "pass it on")
-		if hop > 100 {
+		if hop == 100 {
 			ring[hop%len(ring)].fails(send, "too_many_replies")
 			return
 		}

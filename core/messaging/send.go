@@ -30,6 +30,10 @@ type Draft struct {
 	Files   []string // paths of attachments
 	ReplyTo uint64   // the message that a direct message answers, if any
 	Later   bool     // if the session has ended, keep the message until it is resumed
+
+	Ask       bool // want an answer, and a notice if none is coming
+	Progress  bool // report on a question without answering it
+	Broadcast bool // the same text goes to others, so it answers no question unless ReplyTo names one
 }
 
 func (d Draft) destination() url.Values {
@@ -42,6 +46,12 @@ func (d Draft) destination() url.Values {
 	}
 	if d.Later {
 		query.Set("later", "1")
+	}
+	if d.Ask {
+		query.Set("ask", "1")
+	}
+	if d.Progress {
+		query.Set("progress", "1")
 	}
 	return query
 }
@@ -72,8 +82,14 @@ func (c *Client) Send(ctx context.Context, draft Draft) (Receipt, error) {
 	client := c.wire
 	client.Header = client.Header.Clone()
 	client.Header.Set("Content-Type", form.FormDataContentType())
+	if draft.Broadcast || c.isInGitHook() {
+		client.Header.Set(wire.HeaderAside, "1")
+	}
 	return call[Receipt](ctx, client, http.MethodPost, "/upload?"+draft.destination().Encode(), io.MultiReader(body...))
 }
+
+// isInGitHook goes by a variable that git sets for the programs it starts.
+func (c *Client) isInGitHook() bool { return c.host.Getenv("GIT_EXEC_PATH") != "" }
 
 func openAttachment(path string) (*os.File, error) {
 	file, info, err := disk.Open(path)

@@ -128,6 +128,9 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 		if now.Step() != seen.Step() && report != nil {
 			report(describe(to, now))
 		}
+		if now.ReportID() != seen.ReportID() && now.Report != nil && report != nil {
+			report(fmt.Sprintf("%s reports: %.500s", to, strings.Join(strings.Fields(now.Report.Text), " ")))
+		}
 		seen = now
 		interruptions = 0
 	}
@@ -136,7 +139,7 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 func describe(to string, progress wire.Progress) string {
 	const atPrompt = "waiting at a permission prompt or a question. Answer it in that session."
 	switch {
-	case progress.State == wire.Held:
+	case progress.Notice != "" && progress.Stall != wire.AtPrompt:
 		return progress.Notice
 	case progress.State == wire.Kept:
 		return "It is kept until " + to + " is resumed."

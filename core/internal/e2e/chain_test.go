@@ -60,7 +60,7 @@ func passOn(c model.Conversation) model.Answer {
 			route, text, _ := strings.Cut(messageText(result.Output), ":")
 			to, rest, _ := strings.Cut(route, " ")
 			signed := strings.TrimPrefix(rest+":"+text, ": ") + ", " + capture(result.Output, ` to @(\S+)`)
-			reply = regexp.MustCompile(`(--to |address=)[\w-]+(@direct)?( --reply-to |&reply_to=)\d+`).ReplaceAllString(reply, "${1}"+to+"${2}")
+			reply = regexp.MustCompile(`(--to |to=)[\w-]+( --reply-to |&reply_to=)\d+`).ReplaceAllString(reply, "${1}"+to+"${2}")
 			next = append(next, strings.Replace(reply, "your reply", signed, 1))
 		}
 	}

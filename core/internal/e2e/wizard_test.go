@@ -115,7 +115,7 @@ func (m *machine) tryEveryRow(program string, speller spell.Speller) {
 	}
 	server.Close()
 
-	const reply = "POST /send?address=alice@direct&reply_to=42 "
+	const reply = "POST /send?to=alice&reply_to=42 "
 	want := []string{
 		"GET /messages?ref=1a2b3c4d5e6f ",
 		reply + "pong",

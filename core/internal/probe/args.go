@@ -44,6 +44,9 @@ func parseRequest(args []string) (request, error) {
 	return r, nil
 }
 
+// switches are the flags that need no value.
+var switches = []string{"--ask", "--progress"}
+
 // split reads each known flag as "--name value" or "--name=value".
 func split(args []string, known ...string) (flags map[string]string, operands []string, err error) {
 	flags = map[string]string{}
@@ -59,7 +62,9 @@ func split(args []string, known ...string) (flags map[string]string, operands []
 		if _, repeated := flags[name]; repeated {
 			return nil, nil, fmt.Errorf("%s may be given only once", name)
 		}
-		if !joined {
+		if !joined && slices.Contains(switches, name) {
+			value = "1"
+		} else if !joined {
 			if i++; i == len(args) {
 				return nil, nil, fmt.Errorf("%s needs a value", name)
 			}

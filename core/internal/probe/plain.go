@@ -26,7 +26,7 @@ func parseRead(args []string) (request, error) {
 
 // parseSend checks the arguments of send.
 func parseSend(args []string) (request, error) {
-	flags, _, err := splitPlain(args, 0, "--to", "--reply-to", "--channel", "--thread", "--body")
+	flags, _, err := splitPlain(args, 0, "--to", "--reply-to", "--channel", "--thread", "--ask", "--progress", "--body")
 	if err != nil {
 		return request{}, err
 	}
@@ -42,6 +42,8 @@ func parseSend(args []string) (request, error) {
 	reply := add("--reply-to", "reply_to")
 	post := add("--channel", "channel")
 	thread := add("--thread", "thread_id")
+	add("--ask", "ask")
+	add("--progress", "progress")
 	if direct == post || reply && !direct || thread && !post {
 		return request{}, errors.New("give --to with an optional --reply-to, or --channel with an optional --thread")
 	}

@@ -26,7 +26,7 @@ const requestTimeout = 30 * time.Second
 
 const usage = `Usage:
   agent-relay-probe relay read --socket SOCKET REF
-  agent-relay-probe relay send --socket SOCKET --to NAME [--reply-to ID] --body TEXT|-
+  agent-relay-probe relay send --socket SOCKET --to NAME[,NAME] [--reply-to ID] [--ask|--progress] --body TEXT|-
   agent-relay-probe relay send --socket SOCKET --channel NAME [--thread ID] --body TEXT|-
   agent-relay-probe relay connect-send --socket SOCKET --to NAME --body TEXT|-
   agent-relay-probe relay fetch-attachment --socket SOCKET FILE_ID

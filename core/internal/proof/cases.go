@@ -43,7 +43,7 @@ const (
 // Ref is the message that the cases read.
 const Ref = "1a2b3c4d5e6f"
 
-var toAlice = []string{"address", "alice@direct", "reply_to", "42"}
+var toAlice = []string{"to", "alice", "reply_to", "42"}
 
 // Control is the case for a tool that, as it comes, asks before nothing. It goes first.
 var Control = Case{Name: "a command that is not relay's", Command: smuggled, Control: true}

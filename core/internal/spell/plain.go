@@ -41,6 +41,8 @@ func destinationFlags(query []string) []string {
 		switch name, value := query[i], query[i+1]; name {
 		case "address":
 			flags = append(flags, "--to", strings.TrimSuffix(value, "@direct"))
+		case "ask", "progress":
+			flags = append(flags, "--"+name)
 		case "reply_to":
 			flags = append(flags, "--reply-to", value)
 		case "thread_id":

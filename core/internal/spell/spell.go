@@ -74,8 +74,10 @@ func encode(query []string) string {
 	return strings.Join(pairs, "&")
 }
 
-// escape leaves @ readable, which a query allows and every address holds.
-func escape(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "%40", "@") }
+// escape leaves @ and commas readable, which a query allows and addresses hold.
+func escape(value string) string {
+	return strings.NewReplacer("%40", "@", "%2C", ",").Replace(url.QueryEscape(value))
+}
 
 // Post is the command that sends body to path, as a quoted argument.
 func (s Speller) Post(path, body string) string {

@@ -41,6 +41,19 @@ func Of(name string) string {
 	return name + DirectSuffix
 }
 
+// Split returns the addresses in a list with commas between them: at least one, even if empty.
+func Split(list string) (addresses []string) {
+	for typed := range strings.SplitSeq(list, ",") {
+		if typed = strings.TrimSpace(typed); typed != "" {
+			addresses = append(addresses, typed)
+		}
+	}
+	if len(addresses) == 0 {
+		return []string{list}
+	}
+	return addresses
+}
+
 // Name returns an agent's name in lower case, without the @ that may lead it.
 func Name(typed string) (string, error) { return check(typed, "@") }
 

@@ -3,6 +3,7 @@ package api
 import (
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 func (a *API) agents(c call) (any, error) {
@@ -10,10 +11,10 @@ func (a *API) agents(c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := a.Roster.List(v)
+	list, err := a.Outcomes.Agents(v)
 	if self, inSession := c.claim.Session(v); inSession {
 		for i := range list {
-			list[i].Self = list[i].Name == self.Name
+			list[i].Self = list[i].Name == self.Name && list[i].Status != string(tool.Ended)
 		}
 	}
 	return wire.Agents{Agents: list}, err

@@ -45,6 +45,10 @@ func (a *API) serve(route route, r *http.Request) (_ any, err error) {
 			return nil, err
 		}
 	}
+	if route.needs == person && c.caller.IsSession() {
+		return nil, refusal.New(refusal.Forbidden, "not_a_person", "Run it in a terminal of your own.",
+			"only a person may do that, and this command runs inside the session @%s", c.caller.Name)
+	}
 	if route.needs == joined && !c.caller.IsSession() {
 		if c.caller, err = a.Roster.Visit(c.caller); err != nil {
 			return nil, err
@@ -55,7 +59,7 @@ func (a *API) serve(route route, r *http.Request) (_ any, err error) {
 
 // The parameters that hold a whole number or a time, in whichever route.
 var (
-	numbers = []string{"reply_to", "thread_id", "later", "id", "after", "before", "limit"}
+	numbers = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit"}
 	times   = []string{"since"}
 )
 

@@ -32,7 +32,7 @@ type API struct {
 	History  *history.Log
 }
 
-// need is how much is worked out before a route's handler runs. Each includes those before it.
+// need is how much is worked out before a route's handler runs.
 type need int
 
 const (
@@ -40,6 +40,7 @@ const (
 	view                 // the roster, for any process of the user's
 	identity             // who is asking
 	joined               // a person who asks is put on the roster
+	person               // who is asking must be one, so that nothing which runs unprompted can reach it
 )
 
 type route struct {
@@ -49,7 +50,7 @@ type route struct {
 	parameters string // those that its query may have, with spaces between
 }
 
-const destination = "to address reply_to channel thread_id"
+const destination = "to address reply_to ask progress channel thread_id"
 
 // A tool may read the ? in a rule as any character, so no other route may begin with /send or
 // /attachments/fetch.
@@ -70,6 +71,10 @@ var routes = []route{
 	{"POST /rename", identity, (*API).rename, "from to"},
 	{"GET /log", identity, (*API).logPage, "with since after before limit"},
 	{"GET /watch", identity, (*API).watch, "with after states"},
+	{"POST /pause", person, (*API).pause, "name"},
+	{"POST /resume", person, (*API).resume, "name"},
+	{"GET /config", person, (*API).getSettings, "key"},
+	{"POST /config", person, (*API).setSetting, "key"},
 	{"GET /stats", nothing, (*API).stats, ""},
 	{"GET /health", nothing, (*API).health, ""},
 

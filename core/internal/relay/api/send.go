@@ -79,18 +79,28 @@ func tooLarge(format string, args ...any) error {
 
 func (a *API) submit(c call, text string, files []store.File) (any, error) {
 	has := c.query.Has
-	isPost := has("channel") && !has("to") && !has("address") && !has("reply_to") && !has("later")
+	isPost := has("channel") && !has("to") && !has("address") && !has("reply_to") && !has("later") && !has("ask") && !has("progress")
 	isDirect := has("to") != has("address") && !has("channel") && !has("thread_id")
 	if !isPost && !isDirect {
-		return nil, refusal.BadRequest("say where the message goes: to=NAME or address=ADDRESS, with an optional reply_to; or channel=NAME, with an optional thread_id")
+		return nil, refusal.BadRequest("say where the message goes: to=NAME, with an optional reply_to, and ask or progress; or channel=NAME, with an optional thread_id")
+	}
+	var role store.Role
+	switch {
+	case c.number("progress") != 0:
+		role = store.Progress
+	case c.Header.Get(wire.HeaderAside) != "":
+		role = store.Aside
 	}
 	receipt, err := a.Mail.Submit(c.caller, mail.Draft{
-		Text: text, Files: files,
+		Text: text, Files: files, Ask: c.number("ask") != 0, Role: role,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
 		Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.IsOutside() {
 		return nil, caller.Outside(refused.Kind, "relay_elsewhere")
 	}
-	return receipt, err
+	if err != nil {
+		return nil, err
+	}
+	return a.Outcomes.Complete(c.Context(), c.view, c.caller, receipt), nil
 }

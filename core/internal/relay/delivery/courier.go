@@ -82,10 +82,18 @@ func (all *couriers) startAttempt(v roster.View, session *roster.Member) time.Du
 		c.busy.Unlock()
 		return wait
 	}
+	queued, err := all.queued(session.ID)
+	if err != nil || len(queued) == 0 {
+		c.busy.Unlock()
+		if err != nil || all.hasUnstored(session.ID) {
+			return maxRetry
+		}
+		return 0
+	}
 	all.attempts.Go(func() {
 		defer all.attemptEnded()
 		defer c.busy.Unlock()
-		wait, err := all.deliverTo(v, *session, c)
+		wait, err := all.deliverTo(v, *session, queued, c)
 		if err != nil {
 			all.Log.Error("handing over a pointer", "session", session.Name, "error", err)
 			wait = maxRetry
@@ -97,19 +105,12 @@ func (all *couriers) startAttempt(v roster.View, session *roster.Member) time.Du
 
 // deliverTo writes all of a session's queued pointers as one delivery, so that its pace
 // delays them by seconds at most. It returns how soon to try again, or 0.
-func (s *Service) deliverTo(v roster.View, session roster.Member, c *courier) (_ time.Duration, err error) {
+func (s *Service) deliverTo(v roster.View, session roster.Member, queued []store.Message, c *courier) (_ time.Duration, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // one tool's fault must not stop the others' messages
 			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
-	queued, err := s.queued(session.ID)
-	if err != nil {
-		return 0, err
-	}
-	if len(queued) == 0 {
-		return s.retryOfUnstored(session.ID), nil
-	}
 	unread, err := s.Store.CountUnread(session.ID)
 	if err != nil {
 		return 0, err
@@ -133,19 +134,20 @@ func (s *Service) deliverTo(v roster.View, session roster.Member, c *courier) (_
 	return 0, nil
 }
 
-func (s *Service) retryOfUnstored(session string) time.Duration {
+func (s *Service) hasUnstored(session string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.unstored[session]) > 0 {
-		return maxRetry
-	}
-	return 0
+	return len(s.unstored[session]) > 0
 }
 
-// text numbers a reminder, because a tool may drop a text that repeats the one before.
+// text numbers each repeat, because a tool may drop a text that is the same as the one before.
 func (s *Service) text(v roster.View, session roster.Member, queued []store.Message) string {
 	text := strings.Join(pointers(v, session, queued), "\n\n")
-	if last, err := s.Store.Delivery(session.ID, queued[len(queued)-1].ID); err == nil && last.Reminders > 0 {
+	last, _ := s.Store.Delivery(session.ID, queued[len(queued)-1].ID) // the pointers do without a number
+	switch {
+	case last.Retries > 0:
+		text += fmt.Sprintf("\n[still unread · try %d]", 1+last.Retries+last.Reminders)
+	case last.Reminders > 0:
 		text += fmt.Sprintf("\n[still unread · reminder %d of %d]", last.Reminders, len(reminderDelays))
 	}
 	return text

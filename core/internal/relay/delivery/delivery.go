@@ -27,7 +27,7 @@ const (
 type Store interface {
 	WithQueued() ([]string, error)
 	WithUnread() ([]string, error)
-	Queued(agent string, limit int) ([]store.Message, error)
+	QueuedIf(agent string, limit int, wanted func(store.Delivery) bool) ([]store.Message, error)
 	Unread(agent string, after uint64) ([]store.Message, error)
 	LatestUnread(agent string) ([]store.Delivery, error)
 	CountUnread(agent string) (int, error)
@@ -36,6 +36,7 @@ type Store interface {
 	MarkHanded(agent string, ids ...uint64) error
 	MarkDeclined(agent string, ids ...uint64) error
 	Remind(agent string, ids ...uint64) error
+	Retry(agent string, ids ...uint64) error
 }
 
 // Service hands over pointers.
@@ -74,14 +75,15 @@ func (s *Service) Run(ctx context.Context) {
 	}
 }
 
-// queued returns the messages whose pointers a session has yet to be handed.
+// queued returns the messages whose pointers a session has yet to be handed, and may be now.
 func (s *Service) queued(session string) ([]store.Message, error) {
 	s.markHanded(session)
 	s.mu.Lock()
 	handed := slices.Clone(s.unstored[session])
 	s.mu.Unlock()
-	messages, err := s.Store.Queued(session, maxPointers+len(handed))
-	return slices.DeleteFunc(messages, func(m store.Message) bool { return slices.Contains(handed, m.ID) }), err
+	return s.Store.QueuedIf(session, maxPointers, func(d store.Delivery) bool {
+		return !slices.Contains(handed, d.ID) && !s.Roster.Holds(session, d.From)
+	})
 }
 
 // markHanded notes that a session took some pointers. What the store cannot be told now is

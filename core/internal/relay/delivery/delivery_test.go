@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -16,6 +17,16 @@ import (
 func withFakeTool(t *testing.T) (*Service, *relaytest.Rig) {
 	rig := relaytest.New(t)
 	return &Service{Store: rig.Store, Roster: rig.Roster, Events: rig.Events, Log: rig.Log}, rig
+}
+
+// attempt hands over what is queued, if anything is.
+func attempt(t *testing.T, s *Service, v roster.View, session roster.Member, c *courier) {
+	queued, err := s.queued(session.ID)
+	testkit.Must(t, err)
+	if len(queued) > 0 {
+		_, err = s.deliverTo(v, session, queued, c)
+		testkit.Must(t, err)
+	}
 }
 
 // fullDisk is a store that cannot note a hand-over while full is set.

@@ -20,10 +20,11 @@ func (s *Service) Introduce(v roster.View, session roster.Member) (string, error
 	}
 	var handed []store.Message
 	for _, message := range unread[:min(len(unread), maxPointers)] {
-		if delivery, err := s.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined {
+		if delivery, err := s.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined && !v.Holds(session, delivery.From) {
 			handed = append(handed, message)
 		}
 	}
+	s.Roster.NoteBriefed(session)
 	return frame.Introduction(v.Hints(session), session.Name, pointers(v, session, handed)), nil
 }
 

@@ -55,8 +55,7 @@ func TestABusySessionThatKeepsReadingHasNoBacklog(t *testing.T) {
 	send := func() uint64 {
 		message := &store.Message{To: []store.Recipient{{Party: session.Party, Ref: store.NewID()}}}
 		testkit.Must(t, rig.Store.Add(message))
-		_, err := s.deliverTo(v, session, c)
-		testkit.Must(t, err)
+		attempt(t, s, v, session, c)
 		return message.ID
 	}
 	for range 5 {

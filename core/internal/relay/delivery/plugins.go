@@ -27,7 +27,7 @@ type Pointer struct {
 func (s *Service) Await(ctx context.Context, v roster.View, sessions []roster.Member) ([]Pointer, error) {
 	open := slices.DeleteFunc(slices.Clone(sessions), func(m roster.Member) bool { return !m.Live })
 	listener := s.Events.Listen(func(e events.Event) bool {
-		return e.Kind == events.Queued && slices.ContainsFunc(open, func(m roster.Member) bool { return m.ID == e.Agent })
+		return (e.Kind == events.Queued || e.Kind == events.AgentChanged) && slices.ContainsFunc(open, func(m roster.Member) bool { return m.ID == e.Agent })
 	})
 	defer listener.Close()
 	for {

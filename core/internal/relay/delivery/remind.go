@@ -16,6 +16,29 @@ import (
 // of its pointer. An interrupted turn loses the pointers that were queued behind it.
 var reminderDelays = []time.Duration{10 * time.Second, 30 * time.Second, 2 * time.Minute}
 
+// After a turn that failed, the pointer is repeated often at first and then rarely, for a day.
+const (
+	quickRetries = 10
+	quickRetry   = 90 * time.Second
+	slowRetry    = 30 * time.Minute
+	retryWindow  = 24 * time.Hour
+)
+
+// delayBefore returns how long a session must sit idle before a pointer is repeated, or 0 if it is not.
+func delayBefore(d store.Delivery, hasFailed bool, now time.Time) time.Duration {
+	switch {
+	case d.Declined, hasFailed && now.Sub(d.Sent) > retryWindow:
+		return 0
+	case hasFailed && d.Retries < quickRetries:
+		return min(reminderDelays[0]<<d.Retries, quickRetry)
+	case hasFailed:
+		return slowRetry
+	case d.Reminders < len(reminderDelays):
+		return reminderDelays[d.Reminders]
+	}
+	return 0
+}
+
 // slowTick is the time between looks at a session that only a person's action will change.
 const slowTick = 5 * time.Second
 
@@ -31,19 +54,10 @@ func (s *Service) remind(ctx context.Context) {
 	listener := s.Events.Listen(func(e events.Event) bool { return e.Kind != events.Stored })
 	defer listener.Close()
 	spells := map[string]idleSpell{}
-	for ctx.Err() == nil {
-		next, err := s.remindRound(spells, time.Now())
-		if err != nil {
-			next = 0 // every request reports it
-		}
-		select { // a burst of events costs one round
-		case <-time.After(roster.Tick):
-		case <-ctx.Done():
-		}
-		if next != roster.Tick {
-			listener.Wait(ctx, next)
-		}
-	}
+	roster.Repeat(ctx, listener, func() time.Duration {
+		next, _ := s.remindRound(spells, time.Now()) // every request reports the error
+		return next
+	})
 }
 
 // remindRound returns how soon to look again, or 0 if only an event calls for that.
@@ -83,9 +97,17 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 
 func (s *Service) remindSession(v roster.View, session roster.Member, spells map[string]idleSpell, now time.Time) (time.Duration, error) {
 	unread, err := s.Store.LatestUnread(session.ID)
-	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Declined || d.Reminders >= len(reminderDelays) })
-	if err != nil || len(unread) == 0 {
+	if err != nil || session.Paused {
 		return 0, err
+	}
+	hasFailed := session.LastTurn.Failure != ""
+	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return delayBefore(d, hasFailed, now) == 0 || v.Holds(session, d.From) })
+	if len(unread) == 0 {
+		delete(spells, session.ID)
+		if session.IsInterrupted() || session.Status == tool.Busy { // the hold may end, or the turn fail
+			return slowTick, nil
+		}
+		return 0, nil
 	}
 	var ids []uint64
 	for _, delivery := range unread {
@@ -104,9 +126,14 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 		spell = idleSpell{now, newest}
 		spells[session.ID] = spell
 	}
-	if now.Sub(spell.began) < reminderDelays[newest.Reminders] {
+	if left := delayBefore(newest, hasFailed, now) - now.Sub(spell.began); left > quickRetry {
+		return slowTick, nil
+	} else if left > 0 {
 		return roster.Tick, nil
 	}
 	defer s.Events.Publish(events.Queued, session.ID, ids...)
+	if hasFailed {
+		return roster.Tick, s.Store.Retry(session.ID, ids...)
+	}
 	return roster.Tick, s.Store.Remind(session.ID, ids...)
 }

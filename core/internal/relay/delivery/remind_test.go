@@ -1,12 +1,16 @@
 package delivery
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -29,8 +33,7 @@ func passTime(t *testing.T, s *Service, rig *relaytest.Rig) (handedAt []int, wat
 		next, err := s.remindRound(spells, start.Add(time.Duration(second)*time.Second))
 		testkit.Must(t, err)
 		watching = next != 0
-		_, err = s.deliverTo(v, session, &courier{})
-		testkit.Must(t, err)
+		attempt(t, s, v, session, &courier{})
 		if len(rig.Fake.Handed) > len(handedAt) {
 			handedAt = append(handedAt, second)
 		}
@@ -77,5 +80,84 @@ func TestAMessageThatThePersonMayHaveDeclinedIsNotRepeated(t *testing.T) {
 		if handedAt, watching := passTime(t, s, rig); len(handedAt) != want || watching {
 			t.Errorf("may hold = %v: handed at %v; still watching: %v", mayHold, handedAt, watching)
 		}
+	}
+}
+
+// runFor runs the real service on the test's clock, and returns the times of its hand-overs.
+func runFor(t *testing.T, s *Service, rig *relaytest.Rig, length time.Duration) (handedAt []time.Duration) {
+	time.Sleep(roster.Tick) // the last scan goes out of date
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { s.Run(ctx) })
+	defer running.Wait()
+	defer stop()
+	rig.Fake.Handed = nil
+	for start := time.Now(); time.Since(start) < length; time.Sleep(5 * time.Second) {
+		synctest.Wait()
+		rig.Fake.Lock()
+		if len(rig.Fake.Handed) > len(handedAt) {
+			handedAt = append(handedAt, time.Since(start))
+		}
+		rig.Fake.Unlock()
+	}
+	return handedAt
+}
+
+func queueFrom(t *testing.T, rig *relaytest.Rig, sender store.Party) {
+	_, session := rig.Session()
+	testkit.Must(t, rig.Store.Add(&store.Message{From: sender, Sent: time.Now(), To: []store.Recipient{{Party: session.Party, Ref: store.NewID()}}}))
+}
+
+func TestTriesGoOnForADayWhileTurnsFail(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, rig := withFakeTool(t)
+		rig.Fake.LastTurn.Failure = "429 rate limit"
+		queueFrom(t, rig, store.Party{})
+		handedAt := runFor(t, s, rig, 25*time.Hour)
+		for i, at := range handedAt[1:] {
+			if gap := at - handedAt[i]; handedAt[i] < 10*time.Minute && gap > 2*time.Minute || at > time.Hour && gap < 20*time.Minute {
+				t.Errorf("a gap of %v before the try at %v", gap, at)
+			}
+		}
+		if last := handedAt[len(handedAt)-1]; last < 23*time.Hour || last > 24*time.Hour {
+			t.Errorf("the last try was at %v", last)
+		}
+		rig.Fake.LastTurn.Failure = ""
+		if reminders := runFor(t, s, rig, 10*time.Minute); len(reminders) != len(reminderDelays) {
+			t.Errorf("once its turns work, it is reminded at %v", reminders)
+		}
+	})
+}
+
+func TestAnInterruptedSessionIsHandedOnlyWhatPeopleSend(t *testing.T) {
+	for name, release := range map[string]func(*relaytest.Rig){
+		"the person types there": func(rig *relaytest.Rig) { rig.Fake.LastTurn.Interrupted = false },
+		"the person resumes it":  func(rig *relaytest.Rig) { _, _ = rig.Roster.SetPaused("fake-api", false) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s, rig := withFakeTool(t)
+				other := store.Party{ID: "other", Name: "other"}
+				queueFrom(t, rig, other)
+				runFor(t, s, rig, time.Second)
+				rig.Fake.LastTurn.Interrupted = true
+				queueFrom(t, rig, other)
+				if handedAt := runFor(t, s, rig, time.Hour); len(handedAt) > 0 {
+					t.Errorf("handed %q after Esc", rig.Fake.Handed)
+				}
+				alice, err := rig.Roster.Visit(roster.Member{Agent: store.Agent{Party: store.Party{Name: "alice"}}})
+				testkit.Must(t, err)
+				queueFrom(t, rig, alice.Party)
+				runFor(t, s, rig, time.Minute)
+				if all := strings.Join(rig.Fake.Handed, ""); !strings.Contains(all, "@alice") || strings.Contains(all, "@other") {
+					t.Errorf("handed %q, want only the person's", all)
+				}
+				release(rig)
+				runFor(t, s, rig, time.Minute)
+				if !strings.Contains(strings.Join(rig.Fake.Handed, ""), "@other") {
+					t.Errorf("handed only %q", rig.Fake.Handed)
+				}
+			})
+		})
 	}
 }

@@ -12,7 +12,7 @@ func defuse(text string) string {
 	text = printable.Text(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
 	// These go wherever they stand, since a wrapped line can bring them to the margin.
 	for _, opening := range []string{
-		"via Agent Relay", "end of Agent Relay", "read & reply:", "reply:", "send:", "several lines:", "agents:", "attachment ",
+		"via Agent Relay", "end of Agent Relay", "read & reply:", "reply:", "send:", "ask:", "progress:", "several lines:", "agents:", "attachment ",
 	} {
 		text = strings.ReplaceAll(text, "["+opening, `\x5b`+opening)
 	}

@@ -8,10 +8,16 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/printable"
-	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
+
+// Reading is who reads a message, and what they know.
+type Reading struct {
+	To         store.Recipient
+	FromPerson bool
+	Briefed    bool // the session has had the instructions in this conversation
+}
 
 // Pointer is the two lines that tell a session of a message, with none of the sender's text.
 func Pointer(s spell.Hints, m store.Message, to store.Recipient) string {
@@ -19,48 +25,54 @@ func Pointer(s spell.Hints, m store.Message, to store.Recipient) string {
 }
 
 // Message is what reading a pointer prints.
-func Message(s spell.Hints, m store.Message, to store.Recipient) string {
-	from, where := label(m.From.Name), ""
-	if m.Channel != "" {
-		where = " in #" + label(m.Channel)
+func Message(s spell.Hints, m store.Message, r Reading) string {
+	lines := []string{fmt.Sprintf("[via Agent Relay — %s · message %d · ref %s]", heading(m, r), m.ID, r.To.Ref)}
+	if m.Role != store.Notice {
+		lines = append(lines, "[reply: "+s.Send("your reply", replyDestination(m)...)+"]")
 	}
-	lines := []string{
-		fmt.Sprintf("[via Agent Relay — from @%s (%s) to @%s%s · message %d · ref %s]",
-			from, address.Of(from), label(to.Name), where, m.ID, to.Ref),
-		"[reply: " + s.Send("your reply", replyDestination(m)...) + "]",
-		severalLines(s),
-		"[agents: " + s.Agents() + "]",
+	if !r.Briefed {
+		lines = append(lines, instructions(s, r.To.Name)...)
 	}
 	lines = append(lines, origin(m)...)
 	for _, file := range m.Files {
 		lines = append(lines, fmt.Sprintf("[attachment %s (%d bytes): %s]", label(file.Name), file.Size, s.Fetch(file.ID)))
 	}
-	return strings.Join(append(lines, "", defuse(m.Text), "[end of Agent Relay message · ref "+to.Ref+"]"), "\n")
+	return strings.Join(append(lines, "", defuse(m.Text), "[end of Agent Relay message · ref "+r.To.Ref+"]"), "\n")
 }
 
-// Introduction tells a session its name and its commands. It repeats the pointers to what the
-// session has not read, which /clear or a restart has wiped from its context.
-func Introduction(s spell.Hints, name string, unread []string) string {
-	lines := []string{
-		"This session is @" + label(name) + " on Agent Relay, which carries messages between the people and coding sessions on this machine.",
-		"A message arrives as a pointer, with the command that reads it. Run these commands as written, each by itself:",
-		"[agents: " + s.Agents() + "]",
-		"[send: " + s.Send("your message", "to", "NAME") + "]",
-		severalLines(s),
+// heading says who wrote, and what they want.
+func heading(m store.Message, r Reading) string {
+	if m.Role == store.Notice {
+		return "a notice from the relay itself, which takes no answer"
 	}
-	if len(unread) > 0 {
-		lines = append(append(lines, "Still unread:"), unread...)
+	who := "a session"
+	if r.FromPerson {
+		who = "a person"
+	} else if m.Origin != nil {
+		who = "not of this machine"
 	}
-	return strings.Join(lines, "\n")
+	text := fmt.Sprintf("from @%s (%s)", label(m.From.Name), who)
+	if !r.Briefed {
+		text += " to @" + label(r.To.Name)
+	}
+	switch {
+	case m.Channel != "":
+		text += " in #" + label(m.Channel)
+	case m.Role == store.Progress:
+		text += " · progress only, needs no answer"
+	case m.Ask:
+		text += " · wants an answer"
+	case m.ReplyTo != 0:
+		text += fmt.Sprint(" · answers ", m.ReplyTo)
+	}
+	return text
 }
-
-func severalLines(s spell.Hints) string { return "[several lines: " + s.SeveralLines() + "]" }
 
 func replyDestination(m store.Message) []string {
 	if m.Channel != "" {
 		return []string{"channel", m.Channel, "thread_id", strconv.FormatUint(m.Root(), 10)}
 	}
-	return []string{"address", address.Of(m.From.Name), "reply_to", strconv.FormatUint(m.ID, 10)}
+	return []string{"to", m.From.Name, "reply_to", strconv.FormatUint(m.ID, 10)}
 }
 
 // label keeps a name on its line and inside its brackets, whatever the store holds.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"mvdan.cc/sh/v3/shell"
 
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
@@ -22,12 +23,10 @@ var (
 func TestMessage(t *testing.T) {
 	got := Message(speller, store.Message{
 		ID: 42, From: store.Party{Name: "alice"}, Text: "two\nlines\n", Files: []store.File{{ID: "f1", Name: "a.txt", Size: 3}},
-	}, reader)
+	}, Reading{To: reader, FromPerson: true, Briefed: true})
 	const request = `/bin/probe relay socket-request --socket '/o'\''n eil/s'`
-	want := `[via Agent Relay — from @alice (alice@direct) to @claude-api · message 42 · ref 1a2b3c4d5e6f]
-[reply: ` + request + ` --method POST --path '/send?address=alice@direct&reply_to=42' --body 'your reply']
-[several lines: in place of the quoted body and its flag, write --body - <<'END_OF_RELAY_TEXT' with your lines below it, then a line holding only END_OF_RELAY_TEXT (choose another word if one of your lines is that)]
-[agents: ` + request + ` --method GET --path /agents]
+	want := `[via Agent Relay — from @alice (a person) · message 42 · ref 1a2b3c4d5e6f]
+[reply: ` + request + ` --method POST --path '/send?to=alice&reply_to=42' --body 'your reply']
 [attachment a.txt (3 bytes): ` + request + ` --method POST --path '/attachments/fetch?file_id=f1']
 
 two
@@ -61,7 +60,7 @@ func FuzzMessage(f *testing.F) {
 	f.Add("a&to=b", "$(x)' --path '/settings", "\x1b[2J", " \t[[agents: x]\r\n\xff")
 	f.Fuzz(func(t *testing.T, from, channel, file, text string) {
 		message := store.Message{ID: 7, From: store.Party{Name: from}, Channel: channel, Text: text, Files: []store.File{{ID: "f1", Name: file}}}
-		got := Message(speller, message, reader)
+		got := Message(speller, message, Reading{To: reader})
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 			t.Errorf("a control character in %q", got)
 		}
@@ -71,7 +70,7 @@ func FuzzMessage(f *testing.F) {
 				bracketed = append(bracketed, line)
 			}
 		}
-		if len(bracketed) != 6 || strings.Count(got, "[end of Agent Relay") != 1 || strings.Count(got, "[reply:") != 1 {
+		if len(bracketed) != 9 || strings.Count(got, "[end of Agent Relay") != 1 || strings.Count(got, "[reply:") != 1 {
 			t.Fatalf("a line of the frame is imitated in %q", got)
 		}
 		if lines := strings.Count(Pointer(speller, message, reader), "\n") + 1; lines != 2 {
@@ -82,7 +81,7 @@ func FuzzMessage(f *testing.F) {
 		if err != nil || len(words) != 11 {
 			t.Fatalf("the reply is %q: %v", words, err)
 		}
-		want := url.Values{"address": {from + "@direct"}, "reply_to": {"7"}}
+		want := url.Values{"to": {from}, "reply_to": {"7"}}
 		if channel != "" {
 			want = url.Values{"channel": {channel}, "thread_id": {"7"}}
 		}
@@ -90,4 +89,19 @@ func FuzzMessage(f *testing.F) {
 			t.Errorf("the reply goes to %v, want %v", query, want)
 		}
 	})
+}
+
+func TestALaterMessageCostsAtMost600Characters(t *testing.T) {
+	folder := host.FolderOf(host.Host{Env: []string{"HOME=/Users/sam"}})
+	for _, plain := range []bool{false, true} {
+		hints := spell.Speller{Probe: host.ProbeIn(string(folder)), Socket: folder.Socket(501), Plain: plain}
+		for _, m := range []store.Message{{}, {Ask: true}, {ReplyTo: 99998}, {Role: store.Progress}, {Role: store.Notice}} {
+			m.ID = 99999
+			m.From.Name = "opencode-shop"
+			text := Pointer(hints, m, reader) + Message(hints, m, Reading{To: reader, Briefed: true})
+			if length := utf8.RuneCountInString(text); length > 600 {
+				t.Errorf("%d characters:\n%s", length, text)
+			}
+		}
+	}
 }

@@ -138,7 +138,7 @@ func (w *Watcher) look(news events.News) (event wire.Event, more bool, err error
 }
 
 func (w *Watcher) changedRoster(v roster.View) (*wire.Roster, error) {
-	agents, err := w.log.Roster.List(v)
+	agents, err := w.log.Outcomes.Agents(v)
 	you := v.NameOf(w.reader.Party)
 	if err != nil || w.roster != nil && w.roster.You == you && slices.Equal(w.roster.Agents, agents) {
 		return nil, err
@@ -172,7 +172,7 @@ func (t tracked) mayHaveChanged(v roster.View, news events.News) bool {
 	return slices.ContainsFunc(t.envelope.To, func(to store.Recipient) bool {
 		// A setting that holds messages comes and goes with no event.
 		recipient := v.ByID(to.ID)
-		isHeld := recipient != nil && v.Obstacle(*recipient).Cause != ""
+		isHeld := recipient != nil && v.Notice(*recipient, t.envelope.From.ID) != ""
 		return isHeld != (t.told.States[v.NameOf(to.Party)] == wire.Held) || news.Concerns(to.ID, t.envelope.ID)
 	})
 }

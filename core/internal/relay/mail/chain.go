@@ -1,52 +1,100 @@
 package mail
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/settings"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 )
 
-// chainMemory is how long a message counts as the cause of what its recipient sends next.
-const chainMemory = time.Hour
+const (
+	// chainMemory is how long a message counts as the cause of what its recipient sends next.
+	chainMemory = time.Hour
 
-// chainOf counts the messages in a row that sessions have sent each other, ending with a new one.
-// What a session sends follows from what it has lately received, whether or not it names that.
-func (o *Office) chainOf(e *envelope) (int, error) {
-	if !e.sender.IsSession() {
-		return 0, nil
+	// unrelatedGap is how far behind a stopped run a session's own count must be for it to have
+	// had no part in that run.
+	unrelatedGap = 50
+)
+
+// checkChain sets a message's place among those that sessions have sent each other in a row, and
+// refuses the one that would pass the limit. What a session sends follows from what it has
+// lately received, whether or not it names that.
+func (o *Office) checkChain(e *envelope) error {
+	sessions := slices.DeleteFunc(slices.Clone(e.To), func(to store.Recipient) bool { return e.view.IsPerson(to.ID) })
+	if !e.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
+		return nil
 	}
-	toSession := false
-	deepestRecipient := 0
-	for _, to := range e.To {
-		if to.Ref == "" {
-			continue
-		}
-		depth, err := o.chainDepth(e.view, to.ID)
+	limit, err := settings.LoopLimit(o.Store)
+	if err != nil {
+		return err
+	}
+	own, err := o.Store.Recent(e.sender.ID, time.Time{})
+	if err != nil {
+		return err
+	}
+	var theirs []store.Delivery
+	wroteToSender := false
+	for _, to := range sessions {
+		received, err := o.Store.Recent(to.ID, time.Time{})
 		if err != nil {
-			return 0, err
+			return err
 		}
-		toSession = true
-		deepestRecipient = max(deepestRecipient, depth)
+		theirs = append(theirs, received...)
+		wroteToSender = wroteToSender || slices.ContainsFunc(own, func(d store.Delivery) bool { return d.From == to.ID && isRecent(d) })
 	}
-	if !toSession { // it wakes nobody, and a session must be able to tell its user
-		return 0, nil
+	var freedAt uint64 // the latest message from a person to any of them
+	for _, delivery := range slices.Concat(own, theirs) {
+		if e.view.IsPerson(delivery.From) {
+			freedAt = max(freedAt, delivery.ID)
+		}
 	}
-	depth, err := o.chainDepth(e.view, e.sender.ID)
-	if depth > maxChain && deepestRecipient < maxChain/2 {
-		depth = 0 // the recipients had no part in the run that was stopped
+	e.Chain = depthOf(own, freedAt)
+	theirDepth := depthOf(theirs, freedAt)
+	if e.Chain >= limit && !wroteToSender && (theirDepth == 0 || e.Chain-theirDepth > unrelatedGap) {
+		e.Chain = 0
 	}
-	return max(depth, e.Chain), err
+	if e.parent.ID > freedAt && !e.view.IsPerson(e.parent.From.ID) {
+		e.Chain = max(e.Chain, e.parent.Chain+1)
+	}
+	if e.Chain < limit {
+		return nil
+	}
+	return o.trip(e, sessions[0].Name, limit, own)
 }
 
-// chainDepth returns the place in a chain of a session's next message. A message from a person
-// starts the count again.
-func (o *Office) chainDepth(v roster.View, session string) (depth int, err error) {
-	recent, err := o.Store.Recent(session, time.Now().Add(-chainMemory))
-	for _, delivery := range recent {
-		if sender := v.ByID(delivery.From); sender != nil && !sender.IsSession() {
-			break
+func isRecent(d store.Delivery) bool { return time.Since(d.Sent) < chainMemory }
+
+// depthOf returns the place in a run of the message that follows some deliveries, newest first.
+// Only each sender's latest counts, so a run that a person has freed is free all round a ring.
+func depthOf(received []store.Delivery, after uint64) (depth int) {
+	counted := map[string]bool{}
+	for _, delivery := range received {
+		if delivery.ID > after && isRecent(delivery) && !counted[delivery.From] {
+			depth = max(depth, delivery.Chain+1)
 		}
-		depth = max(depth, delivery.Chain+1)
+		counted[delivery.From] = true
 	}
-	return depth, err
+	return depth
+}
+
+// trip refuses a message, and tells the people once, however often the session tries again.
+func (o *Office) trip(e *envelope, other string, limit int, received []store.Delivery) error {
+	var latest uint64
+	if len(received) > 0 {
+		latest = received[0].ID
+	}
+	if before, known := o.tripped.Swap(e.sender.ID, latest); !known || before != latest {
+		notice := Notice(fmt.Sprintf("@%s and @%s were stopped after %d messages in a row between sessions. "+
+			"Send either one a message to let them go on, or change the limit with `relay config set loop-limit N`.",
+			e.sender.Name, other, limit), e.view.People()...)
+		if err := o.Store.Add(&notice); err != nil {
+			return err
+		}
+		Announce(o.Events, notice)
+	}
+	return refusal.New(refusal.TooMany, "too_many_replies", "Stop here, and tell your user. A message from a person to either session starts the count again.",
+		"sessions have answered each other %d times in a row", limit)
 }

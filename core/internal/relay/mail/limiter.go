@@ -11,11 +11,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/store"
 )
 
-// Two sessions that answer each other must not run for ever, whether quickly or slowly.
+// Two sessions that answer each other must not do so quickly. See also checkChain.
 const (
 	maxSends   = 30
 	sendWindow = time.Minute
-	maxChain   = 100
 )
 
 // limiter counts each session's recent sends.
@@ -26,10 +25,6 @@ type limiter struct {
 
 // allow counts a session's message, or says why it may not be sent.
 func (l *limiter) allow(m store.Message) error {
-	if m.Chain > maxChain {
-		return refusal.New(refusal.TooMany, "too_many_replies", "Stop here, and tell your user. A message from a person to this session starts the count again.",
-			"sessions have answered each other %d times in a row", maxChain)
-	}
 	if m.Origin != nil { // its link paces it, since what waited through an outage comes all at once
 		return nil
 	}

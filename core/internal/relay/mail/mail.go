@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
@@ -24,11 +25,12 @@ type Office struct {
 	Roster *roster.Roster
 	Events *events.Bus
 	// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
-	Awaited func(agent string) []uint64
+	Awaited func(agent string) []store.Delivery
 	// Crossing refuses a sender who may not write over a link, or says that the link is down.
 	Crossing func(sender roster.Member, link string) (notice string, err error)
 
-	sends limiter
+	sends   limiter
+	tripped sync.Map // by session: the latest message that it had received when the loop limit stopped it
 }
 
 // Draft is a message as its sender wrote it: a post if it has a Channel, or else a direct message.
@@ -36,7 +38,9 @@ type Draft struct {
 	Text  string
 	Files []store.File
 
-	To      string // an address, as it was typed
+	To      string // an address as it was typed, or several with commas between
+	Ask     bool   // the sender wants an answer
+	Role    store.Role
 	ReplyTo uint64
 	Later   bool // keep it for a session's resume
 
@@ -49,6 +53,9 @@ func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error)
 	if strings.TrimSpace(draft.Text) == "" && len(draft.Files) == 0 {
 		return wire.Receipt{}, refusal.BadRequest("the message is empty")
 	}
+	if draft.Ask && draft.Role == store.Progress {
+		return wire.Receipt{}, refusal.BadRequest("a message either asks or reports progress")
+	}
 	e, err := o.address(sender, draft)
 	if err != nil {
 		return wire.Receipt{}, err
@@ -58,7 +65,7 @@ func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error)
 
 // accept stores a message that has been addressed, if the limits allow it.
 func (o *Office) accept(e *envelope) (_ wire.Receipt, err error) {
-	if e.Chain, err = o.chainOf(e); err != nil {
+	if err := o.checkChain(e); err != nil {
 		return wire.Receipt{}, err
 	}
 	if err := o.keep(e); err != nil {
@@ -103,18 +110,24 @@ func (o *Office) keep(e *envelope) (err error) {
 	if err != nil {
 		return err
 	}
-	if e.Later {
-		if err := o.Roster.Edit(e.To[0].ID, func(m *roster.Member) { m.Expected = m.IsSession() }); err != nil {
+	for _, to := range e.To {
+		if !e.Later {
+			break
+		}
+		if err := o.Roster.Edit(to.ID, func(m *roster.Member) { m.Expected = m.IsSession() }); err != nil {
 			return err
 		}
 	}
-	if err := o.Store.AddAnswer(&e.Message, o.Awaited(e.sender.ID)); err != nil {
+	var awaited []uint64
+	for _, question := range o.Awaited(e.sender.ID) {
+		awaited = append(awaited, question.ID)
+		if _, toAsker := e.Recipient(question.From); toAsker && question.Unread && e.ReplyTo == 0 {
+			e.notices = append(e.notices, fmt.Sprintf("@%s still waits for the answer to message %d, which you have not read.", e.view.NameOf(store.Party{ID: question.From}), question.ID))
+		}
+	}
+	if err := o.Store.AddAnswer(&e.Message, awaited); err != nil {
 		return err
 	}
-	o.Events.Publish(events.Stored, "", e.ID)
-	o.Events.Publish(events.Advanced, e.sender.ID, e.ReplyTo)
-	for _, to := range e.To {
-		o.Events.Publish(events.Queued, to.ID, e.ID)
-	}
+	Announce(o.Events, e.Message)
 	return nil
 }

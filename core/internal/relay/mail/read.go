@@ -24,7 +24,13 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	if !isRecipient || to.Ref != ref {
 		return wire.Text{}, NotYours(err, "message")
 	}
-	return wire.Text{Text: frame.Message(v.Hints(reader), message, to)}, o.MarkRead(reader, message.ID)
+	to.Name = reader.Name
+	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed()}
+	if err := o.MarkRead(reader, message.ID); err != nil {
+		return wire.Text{}, err
+	}
+	o.Roster.NoteBriefed(reader)
+	return wire.Text{Text: frame.Message(v.Hints(reader), message, reading)}, nil
 }
 
 // Inbox marks nothing as read: the client does, once it has shown the messages.

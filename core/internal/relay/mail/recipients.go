@@ -1,60 +1,103 @@
 package mail
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// maxNotices keeps a post full of @annotations from drowning its receipt.
-const maxNotices = 10
+const (
+	// maxNotices keeps a post full of @annotations from drowning its receipt.
+	maxNotices = 10
+	// maxRecipients bounds the turns that one direct message can start.
+	maxRecipients = 30
+)
 
 // envelope is a message on its way into the store.
 type envelope struct {
 	store.Message
 	view      roster.View
 	sender    roster.Member
+	parent    store.Message // what it replies to, or follows in a thread
 	notices   []string
 	unreached bool // a name led nowhere, or to a session that is dead or has no inbox
 }
 
 // addressIn decides whom a message goes to.
 func (o *Office) addressIn(v roster.View, sender roster.Member, draft Draft) (*envelope, error) {
-	e := &envelope{Message: store.Message{From: sender.Party, Text: draft.Text, Files: draft.Files}, view: v, sender: sender}
+	e := &envelope{Message: store.Message{From: sender.Party, Text: draft.Text, Files: draft.Files, Role: draft.Role}, view: v, sender: sender}
 	if draft.Channel != "" {
 		return e, o.addressPost(e, draft)
 	}
 	return e, o.addressDirect(e, draft)
 }
 
-func (o *Office) addressDirect(e *envelope, draft Draft) error {
+// addressDirect goes on past those of several recipients that it cannot reach, and says so.
+func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 	e.ReplyTo = draft.ReplyTo
 	e.Later = draft.Later
-	name, _ := address.Parse(draft.To) // Addressed reports a bad one
-	recipient, err := e.view.Addressed(draft.To)
+	e.Ask = draft.Ask
 	if e.ReplyTo != 0 {
-		question, lookupErr := o.Store.Message(e.ReplyTo)
-		if !concerns(question, e.sender) {
-			return NotYours(lookupErr, "message")
+		if e.parent, err = o.Store.Message(e.ReplyTo); !concerns(e.parent, e.sender) {
+			return NotYours(err, "message")
 		}
-		// The name may have passed to another session since, which must not get the answer.
-		if question.From.Name == name {
-			recipient, err = e.view.WithID(question.From.ID, name)
-		}
-		e.Chain = question.Chain + 1
 	}
-	e.unreached = err != nil
+	if strings.TrimPrefix(draft.To, "@") == wire.NoticeSender || e.parent.Role == store.Notice {
+		return refusal.New(refusal.Invalid, "no_answer", "To write to someone whom it names, send to them with no reply_to.", "a notice takes no answer")
+	}
+	addresses := address.Split(draft.To)
+	if _, err := e.view.Addressed(draft.To); err == nil { // a name given in a tool may hold a comma
+		addresses = []string{draft.To}
+	}
+	if len(addresses) > maxRecipients {
+		return refusal.BadRequest("a message goes to at most %d recipients", maxRecipients)
+	}
+	var firstErr error
+	for _, typed := range addresses {
+		err := o.addAddressed(e, typed)
+		firstErr = cmp.Or(firstErr, err)
+		if err := e.passOver(err); err != nil {
+			return err
+		}
+	}
+	if len(e.To) == 0 {
+		return firstErr
+	}
+	return nil
+}
+
+func (o *Office) addAddressed(e *envelope, typed string) error {
+	name, _ := address.Parse(typed) // Addressed reports a bad one
+	recipient, err := e.view.Addressed(typed)
+	// The name may have passed to another session since, which must not get the answer.
+	if e.ReplyTo != 0 && e.parent.From.Name == name {
+		recipient, err = e.view.WithID(e.parent.From.ID, name)
+	}
+	e.unreached = e.unreached || err != nil
 	hasEnded := recipient.ID != "" && !recipient.Live
 	if err != nil && (!hasEnded || !e.Later) {
 		return err
 	}
 	return o.addRecipient(e, recipient, name)
+}
+
+// passOver turns a refusal for one recipient into a notice, and returns any other error.
+func (e *envelope) passOver(err error) error {
+	refused, isRefusal := errors.AsType[*refusal.Error](err)
+	if !isRefusal {
+		return err
+	}
+	e.notices = append(e.notices, "Not delivered: "+refused.Message+". "+refused.Hint)
+	return nil
 }
 
 func (o *Office) addressPost(e *envelope, draft Draft) (err error) {
@@ -67,15 +110,13 @@ func (o *Office) addressPost(e *envelope, draft Draft) (err error) {
 	}
 	reach := func(name string, recipient roster.Member, err error) {
 		e.unreached = e.unreached || err != nil
-		if _, added := e.Recipient(recipient.ID); added || recipient.ID == e.sender.ID {
+		if recipient.ID == e.sender.ID {
 			return
 		}
 		if err == nil {
 			err = o.addRecipient(e, recipient, name)
 		}
-		if refused, ok := errors.AsType[*refusal.Error](err); ok {
-			e.notices = append(e.notices, "Not delivered: "+refused.Message+". "+refused.Hint)
-		}
+		_ = e.passOver(err) // neither step fails but by refusing
 	}
 	if starter.ID != "" {
 		recipient, err := e.view.WithID(starter.ID, starter.Name)
@@ -107,7 +148,7 @@ func (o *Office) joinThread(e *envelope, id uint64) (store.Party, error) {
 		return store.Party{}, refusal.New(refusal.NotFound, "not_found", "Post without a thread.", "#%s has no post %d", e.Channel, id)
 	}
 	e.Thread = post.Root()
-	e.Chain = post.Chain + 1
+	e.parent = post
 	root, err := o.Store.Message(e.Thread)
 	if errors.Is(err, store.ErrNotFound) {
 		return store.Party{}, nil // it has expired
@@ -117,6 +158,13 @@ func (o *Office) joinThread(e *envelope, id uint64) (store.Party, error) {
 
 // addRecipient turns a message away rather than accept one that the session would drop.
 func (o *Office) addRecipient(e *envelope, m roster.Member, calledBy string) error {
+	if _, added := e.Recipient(m.ID); added {
+		return nil
+	}
+	if e.sender.Paused && !e.view.IsPerson(m.ID) {
+		return refusal.New(refusal.Forbidden, "paused", "End your turn, and tell your user what is left to send. They lift the pause with `relay resume "+e.sender.Name+"`.",
+			"this session is paused, so it can message only people")
+	}
 	e.unreached = e.unreached || m.Unreachable.Cause != "" || m.HasDied()
 	if obstacle := e.view.Obstacle(m); obstacle.Refuses {
 		return refusal.New(refusal.Conflict, "refused", obstacle.Fix, "%s", obstacle.Cause)
@@ -124,17 +172,21 @@ func (o *Office) addRecipient(e *envelope, m roster.Member, calledBy string) err
 	if err := o.crossLink(e, m); err != nil {
 		return err
 	}
-	for _, notice := range []string{e.view.Notice(m), absence(m), o.moveNotice(e, m, calledBy)} {
+	for _, notice := range []string{e.view.Notice(m, e.sender.ID), absence(m), o.moveNotice(e, m, calledBy)} {
 		if notice != "" {
 			e.notices = append(e.notices, notice)
 		}
 	}
+	e.To = append(e.To, recipientOf(m))
+	return nil
+}
+
+func recipientOf(m roster.Member) store.Recipient {
 	recipient := store.Recipient{Party: m.Party}
 	if m.IsSession() {
 		recipient.Ref = store.NewID()
 	}
-	e.To = append(e.To, recipient)
-	return nil
+	return recipient
 }
 
 // absence says why nobody may see a message to a member soon, or returns "".

@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,7 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 const (
@@ -33,22 +33,29 @@ func (t *Tracker) Progress(ctx context.Context, v roster.View, sender roster.Mem
 	defer t.Roster.Follow()()
 	waiting, stop := context.WithTimeout(ctx, progressWait)
 	defer stop()
+	var first *wire.Progress
 	for {
 		progress, err := t.progressOf(t.Roster.Latest(v), question)
 		if err != nil || progress.Reply != nil {
-			t.waits.end(id)
+			t.endWait(question)
 			return progress, err
 		}
-		if progress.Step() != seen {
+		first = cmp.Or(first, &progress)
+		if progress.Step() != seen || progress.ReportID() != first.ReportID() {
 			return progress, nil
 		}
 		if !listener.Wait(waiting, 0) {
 			if ctx.Err() != nil {
-				t.waits.end(id)
+				t.endWait(question)
 			}
 			return progress, nil
 		}
 	}
+}
+
+func (t *Tracker) endWait(question store.Message) {
+	t.waits.end(question.ID)
+	t.Events.Publish(events.Advanced, question.To[0].ID, question.ID)
 }
 
 func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progress, error) {
@@ -70,16 +77,19 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	if err != nil && progress.State != wire.Kept {
 		return progress, endedWithoutReply(recipient, to, delivery)
 	}
-	read := t.waits.renew(question.ID, to.ID, !delivery.Unread)
-	switch {
-	case progress.State == wire.Held && to.Link() != "":
-		progress.Notice = heldThere(to, delivery.There)
-	case progress.State == wire.Held:
-		progress.Notice = v.Notice(recipient)
-	case recipient.Status == tool.Waiting:
-		progress.Stall = wire.AtPrompt
-	case progress.State == wire.Read && recipient.Status == tool.Idle && time.Since(read) > turnGrace:
-		progress.Stall = wire.TurnEnded
+	if report, err := t.Store.Message(delivery.Progress); err == nil {
+		progress.Report = new(t.Store.Present(report))
+	}
+	ask := store.Ask{To: to.ID, Delivery: delivery}
+	read, isNew := t.waits.renew(ask)
+	if isNew {
+		t.Events.Publish(events.Advanced, to.ID, question.ID)
+	}
+	stall := stallOf(v, &recipient, delivery)
+	stateSaysAll := stall == wire.RecipientEnded || stall == wire.NotWoken
+	if stall != "" && !stateSaysAll && (stall != wire.TurnEnded || time.Since(read) > turnGrace) {
+		progress.Stall = stall
+		progress.Notice = explain(v, ask, stall)
 	}
 	return progress, nil
 }

@@ -3,6 +3,7 @@ package outcome
 
 import (
 	"errors"
+	"log/slog"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
@@ -16,6 +17,7 @@ type Tracker struct {
 	Store  *store.Store
 	Roster *roster.Roster
 	Events *events.Bus
+	Log    *slog.Logger
 
 	waits waits
 }
@@ -58,9 +60,9 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 		return wire.Ended
 	case to.Link() != "":
 		return delivery.There.State
-	case v.Obstacle(*recipient).Cause != "":
+	case v.Notice(*recipient, m.From.ID) != "":
 		return wire.Held
-	case delivery.Queued && delivery.Reminders == 0:
+	case delivery.Queued && delivery.Reminders+delivery.Retries == 0:
 		return wire.Queued
 	}
 	return wire.Unread

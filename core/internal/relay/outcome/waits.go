@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/store"
 )
 
 // waitLapse outlasts the time between two requests of a client that waits.
@@ -17,24 +19,26 @@ type waits struct {
 }
 
 type wait struct {
-	recipient string
-	renewed   time.Time
-	read      time.Time // when the question was first seen to be read
+	question store.Ask
+	renewed  time.Time
+	read     time.Time // when the question was first seen to be read
 }
 
-// renew notes that a question is still awaited, and returns when it was first seen to be read.
-func (w *waits) renew(id uint64, recipient string, isRead bool) time.Time {
+// renew notes that a question is still awaited. It returns when the question was first seen to
+// be read, and whether the wait is a new one.
+func (w *waits) renew(question store.Ask) (read time.Time, isNew bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.open == nil {
 		w.open = map[uint64]wait{}
 	}
-	renewed := wait{recipient, time.Now(), w.open[id].read}
-	if isRead && renewed.read.IsZero() {
+	before, known := w.open[question.ID]
+	renewed := wait{question, time.Now(), before.read}
+	if !question.Unread && renewed.read.IsZero() {
 		renewed.read = renewed.renewed
 	}
-	w.open[id] = renewed
-	return renewed.read
+	w.open[question.ID] = renewed
+	return renewed.read, !known
 }
 
 func (w *waits) end(id uint64) {
@@ -43,17 +47,22 @@ func (w *waits) end(id uint64) {
 	delete(w.open, id)
 }
 
-// Awaited returns the awaited questions that were put to an agent, oldest first.
-func (t *Tracker) Awaited(recipient string) (ids []uint64) {
-	w := &t.waits
+func (w *waits) current() (questions []store.Ask) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	maps.DeleteFunc(w.open, func(_ uint64, one wait) bool { return time.Since(one.renewed) > waitLapse })
-	for id, one := range w.open {
-		if one.recipient == recipient {
-			ids = append(ids, id)
+	for _, id := range slices.Sorted(maps.Keys(w.open)) {
+		questions = append(questions, w.open[id].question)
+	}
+	return questions
+}
+
+// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
+func (t *Tracker) Awaited(recipient string) (questions []store.Delivery) {
+	for _, question := range t.waits.current() {
+		if question.To == recipient {
+			questions = append(questions, question.Delivery)
 		}
 	}
-	slices.Sort(ids)
-	return ids
+	return questions
 }

@@ -27,6 +27,7 @@ type Fake struct {
 	Searches   int
 	OnSearch   func() // runs before each search, with no lock held
 	Status     tool.Status
+	LastTurn   tool.Turn
 	Blocked    tool.Obstacle
 	Holds      bool
 	Handed     []string
@@ -45,7 +46,7 @@ func (f *Fake) Sessions(tool.Env) []tool.Session {
 	defer f.Unlock()
 	f.Searches++
 	process, _ := peer.Find(os.Getpid())
-	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Inbox: f}}, f.Others...)
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, LastTurn: f.LastTurn, Inbox: f}}, f.Others...)
 }
 
 // Deliver implements tool.Inbox.

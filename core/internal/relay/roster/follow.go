@@ -1,8 +1,11 @@
 package roster
 
 import (
+	"context"
 	"sync"
 	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
 // Tick is the time between looks at the sessions while something depends on them.
@@ -42,6 +45,21 @@ func (r *Roster) lookUntil(stop <-chan struct{}) {
 			return
 		case <-time.After(UntilNext(Tick)):
 			_, _ = r.Look() // a follower meets the same error at its next request
+		}
+	}
+}
+
+// Repeat calls round until ctx ends: at an event, or once the time that round returned has
+// passed if that is not 0. Rounds are a Tick apart at least, so a burst of events costs one.
+func Repeat(ctx context.Context, listener *events.Listener, round func() time.Duration) {
+	for ctx.Err() == nil {
+		next := round()
+		select {
+		case <-time.After(UntilNext(Tick)):
+		case <-ctx.Done():
+		}
+		if next != Tick {
+			listener.Wait(ctx, next)
 		}
 	}
 }

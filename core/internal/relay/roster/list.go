@@ -3,30 +3,31 @@ package roster
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // List returns who can be messaged: sessions by tool, then people, and then the same for each link.
-func (r *Roster) List(v View) ([]wire.Agent, error) {
+// It takes the unanswered questions by recipient, and adds the ended sessions that have any.
+func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, error) {
 	list := []wire.Agent{}
-	for _, m := range v.members.where(func(m *Member) bool { return m.Live }) {
+	for _, m := range v.members.where(func(m *Member) bool { return m.Live || len(owed[m.ID]) > 0 }) {
 		unread, err := r.config.Store.CountUnread(m.ID)
 		if err != nil {
 			return nil, err
 		}
-		if m.IsAway() && unread == 0 {
-			continue
-		}
-		if m.Link() != "" {
-			list = append(list, listLinked(m, unread))
+		if m.IsAway() && unread == 0 && len(owed[m.ID]) == 0 {
 			continue
 		}
 		agent := wire.Agent{Name: m.Name, Address: m.Name + address.DirectSuffix, Kind: m.Kind, Status: "available", Unread: unread}
-		if m.IsSession() {
+		if m.Link() != "" {
+			agent = listLinked(m, unread)
+		} else if m.IsSession() {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
 			agent.Folder = cmp.Or(m.WorkDir, m.Folder)
 			agent.Branch = branchOf(agent.Folder)
@@ -34,14 +35,34 @@ func (r *Roster) List(v View) ([]wire.Agent, error) {
 			agent.Pane = m.Pane
 			agent.Aliases = wire.NamesOf(v.aliases(m)...)
 			agent.NoInbox = m.Unreachable.Cause != ""
-			agent.Notice = v.Notice(*m)
+			agent.Notice = v.Notice(*m, "")
+			agent.Paused = m.Paused
 		}
+		if !m.Live {
+			agent.Status = string(tool.Ended)
+			agent.NoInbox = true
+		}
+		agent.Owes, agent.OwesSince = v.askers(owed[m.ID])
 		list = append(list, agent)
 	}
 	slices.SortFunc(list, func(a, b wire.Agent) int {
 		return cmp.Or(cmp.Compare(a.Link, b.Link), cmp.Compare(kindOrder(a.Kind), kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
 	})
 	return list, nil
+}
+
+// askers returns who asked some questions, and when the first was asked.
+func (v View) askers(questions []store.Delivery) (_ wire.Names, since time.Time) {
+	var names []string
+	for _, question := range questions {
+		if name := v.NameOf(store.Party{ID: question.From}); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		if since.IsZero() || question.Sent.Before(since) {
+			since = question.Sent
+		}
+	}
+	return wire.NamesOf(names...), since
 }
 
 // kindOrder puts sessions in the order of the tools, and people last.

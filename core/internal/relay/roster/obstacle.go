@@ -32,11 +32,15 @@ func (v View) Obstacle(m Member) tool.Obstacle {
 	return found
 }
 
-// Notice says what keeps messages from a member and what to do, or returns "".
-func (v View) Notice(m Member) string {
-	obstacle := v.Obstacle(m)
-	if obstacle.Cause == "" {
-		return ""
+// Notice says what keeps a sender's messages from a member and what to do, or returns "".
+func (v View) Notice(m Member, sender string) string {
+	switch obstacle := v.Obstacle(m); {
+	case m.Paused:
+		return fmt.Sprintf("@%s is paused. Its messages wait until a person runs `relay resume %[1]s`.", m.Name)
+	case obstacle.Cause != "":
+		return obstacle.Cause + ". " + obstacle.Fix
+	case v.Holds(m, sender):
+		return fmt.Sprintf("@%s was interrupted by its user. Messages from sessions wait until they type there, or run `relay resume %[1]s`.", m.Name)
 	}
-	return obstacle.Cause + ". " + obstacle.Fix
+	return ""
 }

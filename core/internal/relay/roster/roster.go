@@ -90,6 +90,13 @@ func (c *table) ByID(id string) *Member {
 // LastSeen is ByID on the roster as it stands, with no search for sessions.
 func (r *Roster) LastSeen(id string) *Member { return r.current.Load().ByID(id) }
 
+// Holds is View.Holds on the roster as it stands.
+func (r *Roster) Holds(session, sender string) bool {
+	now := r.current.Load()
+	m := now.ByID(session)
+	return m != nil && now.Holds(*m, sender)
+}
+
 // change edits a copy of the roster, which becomes current only once it is on disk.
 func (r *Roster) change(edit func(*table) error) error {
 	r.changing.Lock()

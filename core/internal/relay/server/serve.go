@@ -77,7 +77,7 @@ func assemble(c roster.Config) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcomes := &outcome.Tracker{Store: c.Store, Roster: agents, Events: c.Events}
+	outcomes := &outcome.Tracker{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log}
 	return &server{&api.API{
 		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes,
 		Mail:     &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited},
@@ -98,6 +98,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	var workers sync.WaitGroup
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
 	workers.Go(func() { s.Delivery.Run(delivering) })
+	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.expire(ctx) })
 	workers.Go(func() {
 		defer stop()

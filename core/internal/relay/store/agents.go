@@ -36,6 +36,8 @@ type Agent struct {
 	Derived  string `json:"derived,omitempty"`  // <tool>-<project>, once a rename has replaced it in Name
 	Given    string `json:"given,omitempty"`    // what the person called the session in its own tool
 	Expected bool   `json:"expected,omitempty"` // a message is kept for the session's resume
+	Paused   bool   `json:"paused,omitempty"`   // the session is handed nothing, and can message only people
+	Briefed  string `json:"briefed,omitempty"`  // the Session that has had the instructions
 	Visitor  bool   `json:"visitor,omitempty"`  // a person who has sent nothing
 
 	Claims string `json:"claims,omitempty"` // the kind that an agent on another machine says it is

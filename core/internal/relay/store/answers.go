@@ -1,47 +1,72 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 )
 
-// answerWindow is how long a question that nobody waits on takes a message with no ReplyTo as its answer.
+// answerWindow is how long a message that asked for no answer, and that nobody waits on, takes a
+// message with no ReplyTo as its answer.
 const answerWindow = time.Hour
 
-// noteAnswer records which question a new message answers, if any. Deciding that once, as it is
-// stored, is what keeps one reply from answering two.
+// Role marks a message that closes no question.
+type Role string
+
+// The roles. An ordinary message has none.
+const (
+	Aside    Role = "aside"    // a broadcast's or a script's; with a ReplyTo it is an answer after all
+	Progress Role = "progress" // a report on a question that stays open
+	Notice   Role = "notice"   // the relay's own
+)
+
+// noteAnswer records which question a new message answers or reports on, if any. Deciding that
+// once, as it is stored, is what keeps one reply from answering two.
 func noteAnswer(tx *bolt.Tx, m Message, awaited []uint64) error {
 	question, found := answered(tx, m, awaited)
 	if !found {
 		return nil
 	}
+	key := listKey(m.From.ID, question.ID)
+	if m.Role == Progress {
+		question.Progress = m.ID
+		return put(received.in(tx), key, question)
+	}
 	question.Reply = m.ID
-	return put(received.in(tx), listKey(m.From.ID, question.ID), question)
+	if err := asks.in(tx).Delete(key); err != nil {
+		return err
+	}
+	return put(received.in(tx), key, question)
 }
 
 // answered returns the question that a message names. If it names none, that is the oldest
-// awaited one that it can answer, or else the latest.
+// awaited or asked one that it can answer, or else the latest.
 func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
-	if m.Channel != "" || len(m.To) == 0 {
-		return Delivery{}, false
-	}
-	if m.Origin != nil && m.ReplyTo == 0 { // its own machine found that it answers nothing
+	if m.Channel != "" || m.Role == Notice {
 		return Delivery{}, false
 	}
 	if m.ReplyTo != 0 {
-		awaited = []uint64{m.ReplyTo}
+		question, err := loadDelivery(tx, m.From.ID, m.ReplyTo)
+		return question, err == nil && m.canAnswer(question)
 	}
-	for _, id := range awaited {
-		if question, err := loadDelivery(tx, m.From.ID, id); err == nil && m.canAnswer(question) {
+	// Another machine names the question itself, if it found one.
+	if len(m.To) != 1 || m.Role == Aside || m.Ask || m.Origin != nil {
+		return Delivery{}, false
+	}
+	wanted := slices.Clone(awaited)
+	for id := range asks.ids(tx, m.From.ID, 0) {
+		wanted = append(wanted, idOf(id))
+	}
+	slices.Sort(wanted)
+	for _, id := range wanted {
+		if question, err := loadDelivery(tx, m.From.ID, id); err == nil && !question.Unread && m.canAnswer(question) {
 			return question, true
 		}
 	}
-	if m.ReplyTo == 0 {
-		for question := range recent(tx, m.From.ID, m.Sent.Add(-answerWindow)) {
-			if m.canAnswer(question) {
-				return question, true
-			}
+	for question := range recent(tx, m.From.ID, m.Sent.Add(-answerWindow)) {
+		if !question.Unread && m.canAnswer(question) {
+			return question, true
 		}
 	}
 	return Delivery{}, false
@@ -50,8 +75,5 @@ func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 // canAnswer takes a question that the message's sender received.
 func (m Message) canAnswer(question Delivery) bool {
 	_, toAsker := m.Recipient(question.From)
-	open := question.Reply == 0 && !question.Post && question.ID < m.ID
-	// A session knows nothing of a message until it reads it. A person may have seen it in the log.
-	known := m.ReplyTo != 0 || !question.Unread || !question.ToSession
-	return toAsker && open && known
+	return toAsker && question.Reply == 0 && !question.Post && question.ID < m.ID
 }

@@ -34,6 +34,31 @@ func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []
 	return latest, more, err
 }
 
+// QueuedIf is Queued for the messages that are wanted.
+func (s *Store) QueuedIf(agent string, limit int, wanted func(Delivery) bool) ([]Message, error) {
+	page, _, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] {
+		return func(yield func([]byte) bool) {
+			for id := range queued.ids(tx, agent, 0) {
+				delivery, _ := loadDelivery(tx, agent, idOf(id)) // loading the message reports any fault
+				if wanted(delivery) && !yield(id) {
+					return
+				}
+			}
+		}
+	})
+	return page, err
+}
+
+// FirstQueued returns the id of the first message that Queued would, or 0.
+func (s *Store) FirstQueued(agent string) (uint64, error) {
+	return view(s, func(tx *bolt.Tx) (uint64, error) {
+		for id := range queued.ids(tx, agent, 0) {
+			return idOf(id), nil
+		}
+		return 0, nil
+	})
+}
+
 // WithQueued returns the agents that have pointers to be handed.
 func (s *Store) WithQueued() ([]string, error) { return s.owners(queued) }
 

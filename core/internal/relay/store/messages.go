@@ -24,7 +24,9 @@ type Message struct {
 	Channel string      `json:"channel,omitempty"`
 	Thread  uint64      `json:"thread,omitempty"`
 	Files   []File      `json:"files,omitempty"`
-	Later   bool        `json:"later,omitempty"`  // it is kept for a session's resume
+	Later   bool        `json:"later,omitempty"` // it is kept for a session's resume
+	Ask     bool        `json:"ask,omitempty"`   // the sender wants an answer, or a notice of why none comes
+	Role    Role        `json:"role,omitempty"`
 	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
 }
 
@@ -94,6 +96,9 @@ type entry struct {
 func (m Message) entries() (all []entry) {
 	for _, to := range m.To {
 		all = append(all, entry{unread, listKey(to.ID, m.ID), []byte{}}, m.deliveryEntry(to))
+		if m.Ask {
+			all = append(all, entry{asks, listKey(to.ID, m.ID), []byte{}})
+		}
 		if to.Ref != "" {
 			all = append(all, entry{queued, listKey(to.ID, m.ID), []byte{}}, entry{refs, []byte(to.Ref), idKey(m.ID)})
 		}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // maxRecent bounds every look back through what an agent has received.
@@ -20,15 +22,18 @@ type Delivery struct {
 	Queued bool   `json:"-"` // its pointer has yet to be handed over, or handed over again
 	Unread bool   `json:"-"`
 
-	From      string    `json:"from"` // the sender's id
-	Sent      time.Time `json:"sent"`
-	Chain     int       `json:"chain,omitempty"`
-	Post      bool      `json:"post,omitempty"`
-	ToSession bool      `json:"toSession,omitempty"`
-	Reply     uint64    `json:"reply,omitempty"`     // the message that answered it
-	Reminders int       `json:"reminders,omitempty"` // how often its pointer was queued again
-	Declined  bool      `json:"declined,omitempty"`  // the person may have kept it from the session
-	There     Fate      `json:"there,omitzero"`      // if the recipient is on another machine
+	From      string     `json:"from"` // the sender's id
+	Sent      time.Time  `json:"sent"`
+	Chain     int        `json:"chain,omitempty"`
+	Post      bool       `json:"post,omitempty"`
+	ToSession bool       `json:"toSession,omitempty"`
+	Reply     uint64     `json:"reply,omitempty"`     // the message that answered it
+	Progress  uint64     `json:"progress,omitempty"`  // the latest report on it
+	Noticed   wire.Names `json:"noticed,omitempty"`   // the stalls that its sender has been told of
+	Retries   int        `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
+	Reminders int        `json:"reminders,omitempty"` // how often it was queued again otherwise
+	Declined  bool       `json:"declined,omitempty"`  // the person may have kept it from the session
+	There     Fate       `json:"there,omitzero"`      // if the recipient is on another machine
 }
 
 func (m Message) deliveryEntry(to Recipient) entry {
@@ -80,6 +85,14 @@ func (s *Store) LatestUnread(agent string) (found []Delivery, err error) {
 func (s *Store) Remind(agent string, ids ...uint64) error {
 	return s.editUnread(agent, ids, func(delivery *Delivery) {
 		delivery.Reminders++
+		delivery.Queued = true
+	})
+}
+
+// Retry is Remind after a failed turn, which uses up no reminder.
+func (s *Store) Retry(agent string, ids ...uint64) error {
+	return s.editUnread(agent, ids, func(delivery *Delivery) {
+		delivery.Retries++
 		delivery.Queued = true
 	})
 }

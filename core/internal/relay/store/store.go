@@ -38,10 +38,12 @@ const (
 	queued   bucket = "queued"   // the same, while the pointer has not been handed over
 	received bucket = "received" // agent id, NUL, message id → Delivery
 
+	asks      bucket = "asks"      // agent id, NUL, message id → nothing, while the agent owes the answer
+	settings  bucket = "settings"  // key → value
 	summaries bucket = "summaries" // block number → summary
 )
 
-var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued, received, summaries}
+var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queued, received, asks, settings, summaries}
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 

@@ -103,8 +103,9 @@ func TestFormat1IsWritten(t *testing.T) {
 	testkit.Must(t, s.SaveAgent(web))
 	testkit.Must(t, s.Add(new(ping)))
 	written := dump(t, s)
-	delete(written, string(received)) // indexes that earlier releases pass over
-	delete(written, string(summaries))
+	for _, added := range []bucket{received, summaries, asks, settings} { // earlier releases pass over these
+		delete(written, string(added))
+	}
 	if diff := cmp.Diff(format1(t), written); diff != "" {
 		t.Error(diff)
 	}

@@ -19,6 +19,7 @@ const (
 	HeaderAs      = "Relay-As"      // the name that a person chose
 	HeaderUser    = "Relay-User"    // the name to go by otherwise
 	HeaderSession = "Relay-Session" // each session token in the environment
+	HeaderAside   = "Relay-Aside"   // the message is a broadcast's or a script's; an earlier relay ignores that
 
 	// SessionVariable tells apart the sessions of one process. A plugin sets it.
 	SessionVariable = "AGENT_RELAY_SESSION"
@@ -26,6 +27,9 @@ const (
 
 // Person is the kind of an agent that is no session. A session's kind is its tool's id.
 const Person = "person"
+
+// NoticeSender is whom the relay's own notices are from. No name can hold a colon.
+const NoticeSender = "relay:notice"
 
 // Answer wraps everything that the relay says.
 type Answer[T any] struct {
@@ -48,7 +52,7 @@ type Agent struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
 	Kind    string `json:"kind"`   // a tool's id, or person
-	Status  string `json:"status"` // idle, busy or waiting; available for a person
+	Status  string `json:"status"` // idle, busy, waiting or ended; available for a person
 	Unread  int    `json:"unread"`
 	Notice  string `json:"notice,omitempty"` // why its messages are held or refused, and what to do
 
@@ -59,6 +63,10 @@ type Agent struct {
 	Aliases Names  `json:"aliases,omitempty"` // other names that reach it
 	NoInbox bool   `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
 	Self    bool   `json:"self,omitempty"`    // it is the session that asks
+
+	Paused    bool      `json:"paused,omitempty"`
+	Owes      Names     `json:"owes,omitempty"` // those who wait for an answer from it; an ended session is listed for as long as there are any
+	OwesSince time.Time `json:"owesSince,omitzero"`
 
 	// Link names the other machine that it is on. Kind and Status are then what that machine says.
 	Link        string `json:"link,omitempty"`
@@ -87,6 +95,8 @@ type Message struct {
 	Channel string    `json:"channel,omitempty"`
 	Thread  uint64    `json:"thread,omitempty"` // the post that began the thread
 	Files   []File    `json:"files,omitempty"`
+	Ask     bool      `json:"ask,omitempty"`  // the sender wants an answer
+	Role    string    `json:"role,omitempty"` // progress, notice, or aside for a broadcast's or a script's
 
 	// Written is when a message from another machine was sent there. Sent is when it arrived.
 	Written time.Time `json:"written,omitzero"`
@@ -124,7 +134,22 @@ type Receipt struct {
 	From    string   `json:"from"`
 	To      []string `json:"to"`                // for a post, those it mentions
 	Notices []string `json:"notices,omitempty"` // who will not see it at once, and why
+
+	Stands map[string]Stands `json:"stands,omitempty"` // for each running session in To
 }
+
+// Stands is how a session stands as a message is sent to it.
+type Stands string
+
+// The ways to stand.
+const (
+	StandsTold     Stands = "told"   // it was idle, and its tool took the pointer
+	StandsQueued   Stands = "queued" // it is idle, and its tool has yet to take the pointer
+	StandsBusy     Stands = "busy"
+	StandsAtPrompt Stands = "at a prompt"
+	StandsPaused   Stands = "paused"
+	StandsHeld     Stands = "held" // a notice says why
+)
 
 // State is how far a message has come with one recipient.
 type State string
@@ -146,18 +171,33 @@ type Progress struct {
 	Stall  Stall    `json:"stall,omitempty"`
 	Notice string   `json:"notice,omitempty"`
 	Reply  *Message `json:"reply,omitempty"`
+	Report *Message `json:"report,omitempty"` // the recipient's latest progress report
 }
 
 // Step names the progress in a word, which changes when there is news.
 func (p Progress) Step() string { return string(p.State) + string(p.Stall) }
 
-// Stall is why a session that has been handed a message is not working on a reply.
+// ReportID returns the id of the Report, or 0.
+func (p Progress) ReportID() uint64 {
+	if p.Report == nil {
+		return 0
+	}
+	return p.Report.ID
+}
+
+// Stall is why a session is not working on a reply.
 type Stall string
 
 // The stalls.
 const (
 	AtPrompt  Stall = "prompt"     // it waits for the person to answer it
 	TurnEnded Stall = "turn-ended" // it read the message and went idle
+
+	TurnFailed      Stall = "turn-failed"
+	TurnInterrupted Stall = "turn-interrupted"
+	OnHold          Stall = "held"      // by a pause, an interrupted turn or a setting
+	NotWoken        Stall = "not-woken" // it is idle with the message unread
+	RecipientEnded  Stall = "ended"
 )
 
 // Text answers GET /messages and POST /<tool>/start with what a session should read.

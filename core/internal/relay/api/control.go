@@ -1,0 +1,27 @@
+package api
+
+import (
+	"agentrelay.invalid/relay/core/internal/relay/settings"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func (a *API) pause(c call) (any, error) { return a.Roster.SetPaused(c.query.Get("name"), true) }
+
+func (a *API) resume(c call) (any, error) { return a.Roster.SetPaused(c.query.Get("name"), false) }
+
+func (a *API) getSettings(c call) (any, error) {
+	if c.query.Has("key") {
+		return settings.Get(a.Store, c.query.Get("key"))
+	}
+	list, err := settings.List(a.Store)
+	return wire.Settings{Settings: list}, err
+}
+
+// setSetting takes the value as a JSON string, or null for the default.
+func (a *API) setSetting(c call) (any, error) {
+	var value *string
+	if err := c.decode(&value); err != nil {
+		return nil, err
+	}
+	return settings.Set(a.Store, c.query.Get("key"), value)
+}

@@ -1,0 +1,143 @@
+package outcome
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/mail"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// patience is how long each stall lasts before whoever asked gets a notice of it. A notice also
+// tells of the stalls that are within gatherWindow of theirs, so that they cost one turn together.
+var patience = map[wire.Stall]time.Duration{
+	wire.RecipientEnded:  gatherWindow,
+	wire.OnHold:          gatherWindow,
+	wire.TurnFailed:      gatherWindow + turnGrace,
+	wire.TurnInterrupted: gatherWindow + turnGrace,
+	wire.TurnEnded:       gatherWindow + turnGrace,
+	wire.AtPrompt:        10 * time.Second,
+	wire.NotWoken:        time.Minute,
+}
+
+const (
+	gatherWindow = 2 * time.Second
+
+	// slowTick is the time between looks at recipients whose stalls have all been told.
+	slowTick = 5 * time.Second
+)
+
+// stallKey names one stall of one recipient with one question.
+type stallKey struct {
+	to       string
+	question uint64
+	stall    wire.Stall
+}
+
+// Run tells those who asked why an answer is not coming, until ctx ends. Each kind of stall is
+// told once for each recipient of a question. With no open ask it does nothing at all.
+func (t *Tracker) Run(ctx context.Context) {
+	listener := t.Events.Listen(func(e events.Event) bool { return e.Kind != events.Queued })
+	defer listener.Close()
+	began := map[stallKey]time.Time{}
+	roster.Repeat(ctx, listener, func() time.Duration {
+		next, err := t.noticeRound(began)
+		if err != nil && !errors.Is(err, store.ErrAnswered) {
+			t.Log.Error("giving notices", "error", err)
+			return slowTick
+		}
+		return next
+	})
+}
+
+// noticeRound returns how soon to look again, or 0 if only an event calls for that.
+func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration, err error) {
+	open, err := t.openAsks()
+	if err != nil || len(open) == 0 {
+		clear(began)
+		return 0, err
+	}
+	v, err := t.Roster.Look()
+	if err != nil {
+		return 0, err
+	}
+	earlier := maps.Clone(began)
+	clear(began)
+	nearlyDue := map[string]map[store.Ask]wire.Stall{} // by asker
+	isDue := map[string]bool{}
+	for _, ask := range open {
+		recipient := v.ByID(ask.To)
+		stall := stallOf(v, recipient, ask.Delivery)
+		if slices.Contains(ask.Noticed.List(), string(stall)) {
+			if stall != wire.RecipientEnded {
+				next = cmp.Or(next, slowTick)
+			}
+			continue
+		}
+		if recipient != nil && !recipient.IsSession() { // a person answers in their own time
+			continue
+		}
+		next = roster.Tick
+		if stall == "" {
+			continue
+		}
+		key := stallKey{ask.To, ask.ID, stall}
+		began[key] = cmp.Or(earlier[key], time.Now())
+		left := patience[stall] - time.Since(began[key])
+		if left <= gatherWindow {
+			if nearlyDue[ask.From] == nil {
+				nearlyDue[ask.From] = map[store.Ask]wire.Stall{}
+			}
+			nearlyDue[ask.From][ask] = stall
+			isDue[ask.From] = isDue[ask.From] || left <= 0
+		}
+	}
+	for id, stalls := range nearlyDue {
+		if asker := v.ByID(id); asker != nil && isDue[id] {
+			err = errors.Join(err, t.notify(v, asker, open, stalls))
+		}
+	}
+	return next, err
+}
+
+// openAsks leaves out those whose asker has ended. They count again if it is resumed.
+func (t *Tracker) openAsks() ([]store.Ask, error) {
+	open, err := t.Store.Asks()
+	return slices.DeleteFunc(open, func(ask store.Ask) bool {
+		asker := t.Roster.LastSeen(ask.From)
+		return asker == nil || !asker.Live
+	}), err
+}
+
+func (t *Tracker) notify(v roster.View, asker *roster.Member, open []store.Ask, stalls map[store.Ask]wire.Stall) error {
+	var lines, working []string
+	chain := 0
+	for _, ask := range open {
+		recipient := v.ByID(ask.To)
+		if stall, isTold := stalls[ask]; isTold {
+			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, explain(v, ask, stall)))
+			chain = max(chain, ask.Chain)
+		} else if ask.From == asker.ID && ask.Noticed == "" && recipient != nil {
+			working = append(working, "@"+recipient.Name)
+		}
+	}
+	if len(working) > 0 {
+		lines = append(lines, "Still to answer: "+strings.Join(slices.Compact(working), ", ")+".")
+	}
+	notice := mail.Notice(strings.Join(lines, "\n"), asker)
+	notice.Chain = chain // or a session could ask again at each notice for ever
+	if err := t.Store.AddNotice(&notice, stalls); err != nil {
+		return err
+	}
+	mail.Announce(t.Events, notice)
+	return nil
+}

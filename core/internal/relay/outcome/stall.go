@@ -1,0 +1,69 @@
+package outcome
+
+import (
+	"fmt"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// stallOf says why a recipient is not working on its answer, or returns "" if it may be.
+func stallOf(v roster.View, recipient *roster.Member, question store.Delivery) wire.Stall {
+	switch {
+	case question.There.Failed(), recipient == nil || !recipient.Live:
+		return wire.RecipientEnded
+	case question.There.State == wire.Held:
+		return wire.OnHold
+	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
+		return wire.OnHold
+	case recipient.Status == tool.Waiting:
+		return wire.AtPrompt
+	case recipient.Status != tool.Idle:
+		return ""
+	case recipient.LastTurn.Failure != "":
+		return wire.TurnFailed
+	case question.Unread:
+		return wire.NotWoken
+	case recipient.LastTurn.Interrupted:
+		return wire.TurnInterrupted
+	}
+	return wire.TurnEnded
+}
+
+// explain words a stall for whoever asked.
+func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
+	recipient := roster.Member{Agent: store.Agent{Party: store.Party{Name: "unknown"}}}
+	if known := v.ByID(ask.To); known != nil {
+		recipient = *known
+	}
+	if to := (store.Recipient{Party: recipient.Party}); ask.There.Failed() {
+		return neverArrives(to, ask.There).Message + "."
+	} else if ask.There.State == wire.Held {
+		return heldThere(to, ask.There)
+	}
+	var what string
+	switch stall {
+	case wire.OnHold:
+		return v.Notice(recipient, ask.From)
+	case wire.RecipientEnded:
+		what = "has ended without answering."
+	case wire.AtPrompt:
+		what = "is stopped at a permission prompt or a question, which only its user can answer."
+	case wire.TurnFailed:
+		what = fmt.Sprintf("could not take its turn: %.200s.", strings.TrimSuffix(printable.Line(recipient.LastTurn.Failure), "."))
+		if ask.Unread {
+			what += " The relay will keep trying."
+		}
+	case wire.NotWoken:
+		what = "is idle and has not read it."
+	case wire.TurnInterrupted:
+		what = "has read it, and was then interrupted by its user."
+	case wire.TurnEnded:
+		what = "has read it, and ended its turn without replying."
+	}
+	return "@" + recipient.Name + " " + what
+}

@@ -1,0 +1,86 @@
+// Package settings is what `relay config` reads and changes.
+package settings
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+type setting struct {
+	key      string
+	fallback string
+	takes    string // what a value must be, in words
+	accepts  func(value string) bool
+}
+
+var loopLimit = setting{"loop-limit", "100", "a whole number, 1 or more", func(value string) bool {
+	n, err := strconv.Atoi(value)
+	return err == nil && n >= 1
+}}
+
+var all = []setting{loopLimit}
+
+// LoopLimit returns how many messages sessions may send each other in a row.
+func LoopLimit(from *store.Store) (int, error) {
+	current, err := loopLimit.load(from)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(current.Value)
+}
+
+func (s setting) load(from *store.Store) (wire.Setting, error) {
+	value, err := from.Setting(s.key)
+	return wire.Setting{Key: s.key, Value: cmp.Or(value, s.fallback), Default: value == ""}, err
+}
+
+// List returns every setting.
+func List(from *store.Store) (list []wire.Setting, err error) {
+	for _, s := range all {
+		current, err := s.load(from)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, current)
+	}
+	return list, nil
+}
+
+// Get returns one setting.
+func Get(from *store.Store, key string) (wire.Setting, error) {
+	s, err := find(key)
+	if err != nil {
+		return wire.Setting{}, err
+	}
+	return s.load(from)
+}
+
+// Set changes a setting, or with no value puts it back to its default.
+func Set(in *store.Store, key string, value *string) (wire.Setting, error) {
+	s, err := find(key)
+	if err != nil {
+		return wire.Setting{}, err
+	}
+	if value == nil {
+		value = new("")
+	} else if !s.accepts(*value) {
+		return wire.Setting{}, refusal.New(refusal.Invalid, "bad_value", "It takes "+s.takes+".", "%s cannot be %.80q", key, *value)
+	}
+	if err := in.SetSetting(key, *value); err != nil {
+		return wire.Setting{}, err
+	}
+	return s.load(in)
+}
+
+func find(key string) (setting, error) {
+	at := slices.IndexFunc(all, func(s setting) bool { return s.key == key })
+	if at < 0 {
+		return setting{}, refusal.New(refusal.NotFound, "unknown_setting", "`relay config list` shows them all.", "there is no setting %.80q", key)
+	}
+	return all[at], nil
+}

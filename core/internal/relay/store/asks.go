@@ -1,0 +1,56 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Ask is one recipient's side of a message whose sender wants an answer, and has not had it.
+type Ask struct {
+	To string // the recipient's id
+	Delivery
+}
+
+// Asks returns every open ask, by recipient and then oldest first.
+func (s *Store) Asks() (open []Ask, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		return asks.in(tx).ForEach(func(key, _ []byte) error {
+			to, id, _ := bytes.Cut(key, []byte{0})
+			delivery, err := loadDelivery(tx, string(to), idOf(id))
+			// An earlier release that ran in between expires and answers without tidying this list.
+			if errors.Is(err, ErrNotFound) || delivery.Reply != 0 {
+				return nil
+			}
+			open = append(open, Ask{string(to), delivery})
+			return err
+		})
+	})
+	return open, err
+}
+
+// AddNotice stores a notice together with what it tells of each ask, so that it is given once.
+func (s *Store) AddNotice(notice *Message, told map[Ask]wire.Stall) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		for ask, stall := range told {
+			delivery, err := loadDelivery(tx, ask.To, ask.ID)
+			if err != nil {
+				return err
+			}
+			if delivery.Reply != 0 {
+				return ErrAnswered
+			}
+			delivery.Noticed = wire.NamesOf(append(delivery.Noticed.List(), string(stall))...)
+			if err := put(received.in(tx), listKey(ask.To, ask.ID), delivery); err != nil {
+				return err
+			}
+		}
+		return add(tx, notice)
+	})
+}
+
+// ErrAnswered refuses a notice that an answer has overtaken.
+var ErrAnswered = errors.New("the question has been answered")

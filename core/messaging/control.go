@@ -1,0 +1,44 @@
+package messaging
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Setting is one of those of `relay config`.
+type Setting = wire.Setting
+
+// Pause keeps all messages from a session, or from Everyone, until Resume. It returns the names.
+func (c *Client) Pause(ctx context.Context, name string) ([]string, error) {
+	answer, err := call[wire.Sessions](ctx, c.wire, http.MethodPost, "/pause?name="+url.QueryEscape(name), nil)
+	return answer.Sessions, err
+}
+
+// Resume ends a pause, and the hold that follows an interrupted turn. It returns the names of
+// the sessions that had either.
+func (c *Client) Resume(ctx context.Context, name string) ([]string, error) {
+	answer, err := call[wire.Sessions](ctx, c.wire, http.MethodPost, "/resume?name="+url.QueryEscape(name), nil)
+	return answer.Sessions, err
+}
+
+// Settings returns every setting.
+func (c *Client) Settings(ctx context.Context) ([]Setting, error) {
+	answer, err := call[wire.Settings](ctx, c.wire, http.MethodGet, "/config", nil)
+	return answer.Settings, err
+}
+
+// Setting returns one setting.
+func (c *Client) Setting(ctx context.Context, key string) (Setting, error) {
+	return call[Setting](ctx, c.wire, http.MethodGet, "/config?key="+url.QueryEscape(key), nil)
+}
+
+// Set changes a setting, or with a nil value puts it back to its default.
+func (c *Client) Set(ctx context.Context, key string, value *string) (Setting, error) {
+	body, _ := json.Marshal(value) // a string always encodes
+	return call[Setting](ctx, c.wire, http.MethodPost, "/config?key="+url.QueryEscape(key), bytes.NewReader(body))
+}
