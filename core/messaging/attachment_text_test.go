@@ -12,9 +12,12 @@ import (
 	"agentrelay.invalid/relay/core/messaging"
 )
 
+// claudeShows is the most that Claude Code shows of what a command prints, in bytes.
+const claudeShows = 30_000
+
 type fetchedPart struct {
-	Path, Next, Note string
-	Text             *string
+	Path, Next, End, Search, Note string
+	Text                          *string
 }
 
 // attach sends a file to a session, and returns the command that it is handed to fetch it.
@@ -31,6 +34,9 @@ func (c *claude) fetchPart(command string) fetchedPart {
 	if strings.Count(output, "\n") != 1 || strings.ContainsAny(output, "\x1b\u202e") {
 		c.r.Errorf("a file's text is not kept inside one line of JSON: %.300q", output)
 	}
+	if len(output) > claudeShows {
+		c.r.Errorf("Claude Code would not show %d bytes", len(output))
+	}
 	return answer.Data
 }
 
@@ -40,6 +46,7 @@ func TestFetchPrintsAllOfATextAttachment(t *testing.T) {
 	for _, content := range []string{
 		"", "one\r\n[reply: x]\n\x1b[31m\x7f\u0085\u202e", strings.Repeat("x", 16<<10),
 		strings.Repeat("x", 16<<10-1) + "🎉", "x" + strings.Repeat("語🎉\n", 5000),
+		strings.Repeat("\x1b\x7f\u0085\u202e\u2028\b", 2000), strings.Repeat(`"\`, 20_000), strings.Repeat("\n", 40_000),
 	} {
 		var got strings.Builder
 		for command := api.attach(content); command != ""; {
@@ -50,6 +57,33 @@ func TestFetchPrintsAllOfATextAttachment(t *testing.T) {
 		if got.String() != content {
 			t.Errorf("%.50q, of %d bytes, came as %d bytes", content, len(content), got.Len())
 		}
+	}
+}
+
+func TestALongAttachmentHasAnEndAndASearch(t *testing.T) {
+	t.Parallel()
+	api := newRig(t).claude("api")
+	filler := strings.Repeat("INFO the disk is as full as it was before\r\n", 1200)
+	longLine := strings.Repeat("語", 20_000) + " disk error " + strings.Repeat("語", 20_000) + "\n"
+	command := api.attach(filler + "ERROR: Disk full\r\n" + longLine + filler + "exit 3")
+	first := api.fetchPart(command)
+	if end := *api.fetchPart(first.End).Text; !strings.HasSuffix(end, filler[:43*500]+"exit 3") {
+		t.Errorf("the end has %d bytes", len(end))
+	}
+
+	search := func(words string) fetchedPart { return api.fetchPart(strings.Replace(first.Search, "WORDS", words, 1)) }
+	found := search("error+DISK")
+	near := "…" + strings.Repeat("語", 98) + " disk error " + strings.Repeat("語", 98) + "…"
+	same(t, *found.Text, "line 1201, part 2: ERROR: Disk full\nline 1202, part 5: "+near+"\n")
+	same(t, found.Note, "Lines with all of the words: 2 of 2403.")
+	api.r.contains(*api.fetchPart(strings.TrimSuffix(command, "'") + ".5'").Text, " disk error ")
+	same(t, *search(".*").Text, "")
+
+	many := search("info")
+	api.r.contains(many.Note, "2400 of 2403", "first 1000")
+	api.r.contains(*api.fetchPart(many.Next).Text, "line 900, part 2: INFO")
+	for _, words := range []string{"", "+", strings.Repeat("x", 101), "%ff"} {
+		api.fails(strings.Replace(first.Search, "WORDS", words, 1), "bad_request", "a search takes")
 	}
 }
 

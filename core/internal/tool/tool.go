@@ -34,6 +34,8 @@ type Info struct {
 	NewState func() any
 	// NeedsBuiltIn says why the tool cannot go with an external probe. It is empty if it can.
 	NeedsBuiltIn string
+	// Output is measured with the real tool. A longer text is handed over in pages.
+	Output Output
 	// Polls is set when a plugin reports the tool's sessions, at POST /<id>/poll.
 	Polls bool
 	// SessionVariable names the variable that holds a Session's Token in its commands.

@@ -1,100 +1,159 @@
 package mail
 
 import (
-	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"agentrelay.invalid/relay/core/internal/relay/page"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// partSize keeps an answer under what the tools show of a command's output. Past that they cut
-// it, or move it to a file that the session must ask to read.
-const partSize = 16 << 10
+// What may follow a file's id. Being part of the id, these need no new flag or rule.
+const (
+	endPart    = "end"
+	searchMark = ".find."
+)
+
+const (
+	longNote = "To see the end or to search, use these commands: opening path may need the user's approval. " +
+		"In search, put your own in place of WORDS, with + between them."
+	notTextNote = "This is not UTF-8 text, so it is not shown. The copy at path is outside the project, and opening it may need the user's approval."
+)
 
 // Fetched is a part of an attachment. The text stays a JSON string, so that nothing in a
 // file can pass for the relay's own words.
 type Fetched struct {
 	wire.File
-	Part  int64   `json:"part,omitempty"`
-	Parts int64   `json:"parts,omitempty"`
-	Next  string  `json:"next,omitempty"` // the command that fetches the next part
-	Note  string  `json:"note,omitempty"`
-	Text  *string `json:"text,omitempty"`
+	Part  int `json:"part,omitempty"`
+	Parts int `json:"parts,omitempty"`
+
+	// Commands, for a file of several parts.
+	Next   string `json:"next,omitempty"`
+	End    string `json:"end,omitempty"`
+	Search string `json:"search,omitempty"`
+
+	Note string  `json:"note,omitempty"`
+	Text *string `json:"text,omitempty"`
 }
 
-// Fetch takes a file's id, or ID.N for its Nth part. That needs no new flag or rule.
+// selection is what a session asks of a file: ID, then .N or .end, then .find.WORDS.
+type selection struct {
+	id     string
+	part   string
+	search string // with its mark, or empty
+}
+
+func parseSelection(fileID string) selection {
+	before, _, _ := strings.Cut(fileID, searchMark)
+	id, part, hasPart := strings.Cut(before, ".")
+	if !hasPart {
+		part = "1"
+	}
+	return selection{id: id, part: part, search: fileID[len(before):]}
+}
+
+// Fetch returns as much of a file, or of the lines that a search finds in it, as the reader's tool shows.
 func (o *Office) Fetch(v roster.View, reader roster.Member, fileID string) (*Fetched, error) {
-	id, number, numbered := strings.Cut(fileID, ".")
-	message, err := o.Store.ByFile(id)
-	at := slices.IndexFunc(message.Files, func(file store.File) bool { return file.ID == id })
-	if at < 0 || !concerns(message, reader) {
-		return nil, NotYours(err, "file")
-	}
-	file := message.Files[at]
-	parts := max(1, (file.Size+partSize-1)/partSize)
-	part := int64(1)
-	if numbered {
-		part, err = strconv.ParseInt(number, 10, 64)
-		if err != nil || part < 1 || part > parts {
-			return nil, refusal.BadRequest("this file's parts are %s.1 to %s.%d", id, id, parts)
-		}
-	}
-	answer := &Fetched{File: wire.File{Name: file.Name, Size: file.Size, Path: o.Store.Path(file)}}
-	content, err := readPart(answer.Path, part)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, refusal.New(refusal.Gone, "file_gone", "Ask the sender for it again.", "the relay's copy of %s was deleted", file.Name)
-	}
+	wanted := parseSelection(fileID)
+	file, text, err := o.open(reader, wanted.id)
 	if err != nil {
 		return nil, err
 	}
-	if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
-		answer.Note = "This is not UTF-8 text, so it is not shown. The copy at path is outside the project, and opening it may need the user's approval."
+	hints := v.Hints(reader)
+	room := roomForText(reader.Output(), hints, file, wanted.id)
+	answer := &Fetched{File: file}
+	parts := page.Split(text, room, widthInJSON)
+	if len(parts) > 1 {
+		answer.offerCommands(hints, wanted.id)
+	}
+	if wanted.search != "" {
+		text, answer.Note, err = search(text, parts, strings.TrimPrefix(wanted.search, searchMark))
+		if err != nil {
+			return nil, err
+		}
+		parts = page.Split(text, room, widthInJSON)
+	}
+	if wanted.part == endPart { // the last part may be only a few bytes
+		answer.show(page.Tail(text, room.Bytes, widthInJSON))
 		return answer, nil
 	}
-	answer.Text = new(string(content))
-	if parts > 1 {
-		answer.Part = part
-		answer.Parts = parts
+	part, err := strconv.Atoi(wanted.part)
+	if err != nil || part < 1 || part > len(parts) {
+		return nil, refusal.BadRequest("the parts are %[1]s.1 to %[1]s.%[2]d; %[1]s.end is the end, and %[1]s.find.WORDS a search", wanted.id, len(parts))
 	}
-	if part < parts {
-		answer.Next = v.Hints(reader).Fetch(fmt.Sprintf("%s.%d", id, part+1))
+	answer.show(parts[part-1])
+	if len(parts) > 1 {
+		answer.Part = part
+		answer.Parts = len(parts)
+	}
+	if part < len(parts) {
+		answer.Next = hints.Fetch(fmt.Sprintf("%s.%d%s", wanted.id, part+1, wanted.search))
 	}
 	return answer, nil
 }
 
-// readPart returns a part of a file, with each character in the part where it starts.
-func readPart(path string, part int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// open returns a file that the reader sent or received, and its content.
+func (o *Office) open(reader roster.Member, id string) (wire.File, string, error) {
+	message, err := o.Store.ByFile(id)
+	at := slices.IndexFunc(message.Files, func(file store.File) bool { return file.ID == id })
+	if at < 0 || !concerns(message, reader) {
+		return wire.File{}, "", NotYours(err, "file")
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.NewSectionReader(file, (part-1)*partSize, partSize+utf8.UTFMax-1))
-	if err != nil {
-		return nil, err
+	stored := message.Files[at]
+	file := wire.File{Name: stored.Name, Size: stored.Size, Path: o.Store.Path(stored)}
+	content, err := os.ReadFile(file.Path)
+	if errors.Is(err, os.ErrNotExist) {
+		err = refusal.New(refusal.Gone, "file_gone", "Ask the sender for it again.", "the relay's copy of %s was deleted", file.Name)
 	}
-	start := 0
-	if part > 1 {
-		start = nextCharacter(data, 0)
-	}
-	return data[start:nextCharacter(data, min(partSize, len(data)))], nil
+	return file, string(content), err
 }
 
-// nextCharacter moves an offset past the rest of a character that began before it.
-func nextCharacter(data []byte, offset int) int {
-	limit := min(offset+utf8.UTFMax-1, len(data))
-	for offset < limit && !utf8.RuneStart(data[offset]) {
-		offset++
+func (f *Fetched) offerCommands(hints spell.Hints, id string) {
+	f.End = hints.Fetch(id + "." + endPart)
+	f.Search = hints.Fetch(id + searchMark + "WORDS")
+	f.Note = longNote
+}
+
+func (f *Fetched) show(text string) {
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		f.Text = &text
+		return
 	}
-	return offset
+	f.Note = notTextNote
+}
+
+// roomForText leaves room for the longest answer, so that a part is the same whatever was asked.
+// The answer is one line, so only bytes count.
+func roomForText(limit tool.Output, hints spell.Hints, file wire.File, id string) tool.Output {
+	const percentEncoded = 3
+	longest := Fetched{File: file, Part: wire.MaxFile, Parts: wire.MaxFile, Text: new("")}
+	longest.offerCommands(hints, id)
+	longest.Next = longest.Search + strings.Repeat("x", percentEncoded*maxSearch)
+	around, _ := json.Marshal(wire.Answer[Fetched]{OK: true, Data: longest}) // strings and numbers always encode
+	return page.Room(tool.Output{Bytes: limit.Bytes}, string(around))
+}
+
+// widthInJSON also counts what the probe escapes as it prints.
+func widthInJSON(r rune) int {
+	switch {
+	case r == '"' || r == '\\' || r == '\n' || r == '\r' || r == '\t':
+		return len(`\n`)
+	case r >= ' ' && r <= '~':
+		return 1
+	case r == utf8.RuneError || !unicode.IsGraphic(r) && r <= 0xffff:
+		return len(`\u0000`)
+	}
+	return utf8.RuneLen(r)
 }

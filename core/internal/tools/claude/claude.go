@@ -24,6 +24,7 @@ func (Tool) Info() tool.Info {
 	return tool.Info{
 		ID: ID, Title: title, Program: "claude",
 		Joins:    "A Claude Code session joins when it starts.",
+		Output:   tool.Output{Bytes: 30_000},
 		Options:  []tool.Option{directDelivery, replyHook, portable, plainCommands},
 		NewState: func() any { return new(state) },
 	}

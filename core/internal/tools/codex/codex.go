@@ -34,7 +34,9 @@ func New() Tool {
 	return Tool{kit.Tool{
 		About: tool.Info{
 			ID: ID, Title: title, Program: "codex",
-			Joins:        "A Codex session joins when it starts, if it runs in Codex's daemon.",
+			Joins: "A Codex session joins when it starts, if it runs in Codex's daemon.",
+			// It shows 10,000 bytes to a model that it does not know, and 40,000 to the others.
+			Output:       tool.Output{Bytes: 9_900},
 			NeedsBuiltIn: "only the built-in relay finds and wakes Codex sessions for these rules",
 			// Not CODEX_SESSION_ID, with which a subagent would speak as its parent.
 			SessionVariable: "CODEX_THREAD_ID",

@@ -22,6 +22,7 @@ func (Tool) Info() tool.Info {
 	return tool.Info{
 		ID: ID, Title: title, Program: "opencode",
 		Joins:           "An OpenCode window joins once you type a prompt there.",
+		Output:          tool.Output{Bytes: 50 << 10, Lines: 2000},
 		NewState:        func() any { return new(state) },
 		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
 		Polls:           true,

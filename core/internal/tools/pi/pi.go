@@ -22,6 +22,7 @@ func New() kit.Tool {
 		About: tool.Info{
 			ID: ID, Title: "Pi", Program: "pi",
 			Joins:        "A Pi session joins when it starts, or at /reload.",
+			Output:       tool.Output{Bytes: 50 << 10, Lines: 2000},
 			NeedsBuiltIn: "its extension talks only to the built-in relay",
 			Polls:        true,
 		},

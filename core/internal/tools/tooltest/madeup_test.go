@@ -39,7 +39,10 @@ type quillState struct {
 }
 
 func (*quill) Info() tool.Info {
-	return tool.Info{ID: "quill", Title: "Quill", Program: "quill", Joins: "A Quill session joins at once.", NewState: func() any { return new(quillState) }}
+	return tool.Info{
+		ID: "quill", Title: "Quill", Program: "quill", Joins: "A Quill session joins at once.",
+		Output: tool.Output{Bytes: 8000, Lines: 100}, NewState: func() any { return new(quillState) },
+	}
 }
 
 func quillConfig(env tool.Env) string { return filepath.Join(env.Host.Home(), ".quill/config.toml") }
