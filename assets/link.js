@@ -12,7 +12,11 @@ export const relay = { probe: "", socket: "", allow: [""] };
  * @property {"idle" | "busy" | "waiting" | "ended"} status
  * @property {string} [name] One that the person gave it.
  * @property {string} [pane]
+ * @property {string} [failure] The tool's words for why the latest turn got no answer.
+ * @property {boolean} [interrupted] The person stopped the latest turn.
+ * @property {string} [compacted] Changes each time that the conversation is compacted.
  */
+/** @typedef {Pick<Report, "failure" | "interrupted">} Turn How a turn ended. */
 /** @typedef {{ session: string, ref: string, text: string }} Pointer */
 
 /** Keeps the relay told of this process's sessions, and hands each one its pointers. */

@@ -13,10 +13,16 @@ export default function (pi) {
   const token = ""; // Pi runs one conversation at a time, so the process is the session.
   let running = false;
   let asking = false;
+  /** @type {import("./link.js").Turn} */
+  let turn = {};
+  /** @type {string | undefined} */
+  let compacted;
+  /** @type {NodeJS.Timeout | undefined} */
+  let watch;
 
   /** @param {Context} context */
   function report(context) {
-    const activity = running ? "busy" : "idle";
+    const activity = context.isIdle() ? "idle" : "busy"; // compacting is busy too
     link?.report({
       id: context.sessionManager.getSessionId(),
       token,
@@ -24,21 +30,59 @@ export default function (pi) {
       status: asking ? "waiting" : activity,
       name: pi.getSessionName(),
       pane: process.env.TMUX_PANE,
+      ...(context.isIdle() ? turn : {}),
+      compacted,
     });
+  }
+
+  /**
+   * Pi tells only its window when it refuses a prompt, so this makes Pi's checks first.
+   * @param {Context} context
+   * @param {string} text
+   */
+  async function handOver(context, text) {
+    if (!running && !(await hasUsableModel(context))) {
+      turn = { failure: "Pi has no model with a key or a login" };
+      report(context);
+      throw new Error(turn.failure);
+    }
+    if (!running && !context.isIdle()) {
+      report(context);
+      throw new Error("Pi is compacting");
+    }
+    pi.sendUserMessage(text, { deliverAs: "steer" });
   }
 
   pi.on("session_start", (_, context) => {
     if (!context.hasUI) return; // `pi -p` ends after one answer
-    link ??= new Link("pi", async (_, text) => pi.sendUserMessage(text, { deliverAs: "steer" }));
+    link ??= new Link("pi", (_, text) => handOver(context, text));
+    // No event follows the moment when Pi is idle again after a compaction or a branch's summary.
+    watch ??= setInterval(report, 1000, context).unref();
     report(context);
   });
   pi.on("session_info_changed", (_, context) => report(context));
   pi.on("agent_start", (_, context) => {
     running = true;
+    turn = {};
     report(context);
   });
-  pi.on("agent_settled", (_, context) => {
+  pi.on("agent_end", ({ messages }) => {
+    const last = messages.at(-1);
+    if (last?.role !== "assistant" || last.stopReason !== "error") return;
+    turn = { failure: last.errorMessage ?? "an unknown error" };
+  });
+  pi.on("agent_settled", ({ aborted }, context) => {
     running = false;
+    if (aborted) turn = { interrupted: true };
+    report(context);
+  });
+  pi.on("session_before_compact", (_, context) => report(context));
+  pi.on("session_compact", ({ compactionEntry }, context) => {
+    compacted = compactionEntry.id;
+    report(context);
+  });
+  pi.on("session_tree", (_, context) => {
+    compacted = crypto.randomUUID(); // another branch may lack the instructions too
     report(context);
   });
   pi.on("ui_prompt_start", (_, context) => {
@@ -52,8 +96,17 @@ export default function (pi) {
   pi.on("session_shutdown", async ({ reason }) => {
     const closing = link;
     link = undefined;
+    clearInterval(watch);
+    watch = undefined;
     // After /new, /resume or /fork, the next conversation carries on under the same name.
     if (reason === "quit" || reason === "reload") await closing?.end();
     else closing?.forget(token);
   });
+}
+
+/** @param {Context} context */
+async function hasUsableModel({ model, modelRegistry }) {
+  if (!model) return false;
+  if (modelRegistry.hasConfiguredAuth(model)) return true;
+  return (await modelRegistry.getAvailableOfType("chat", model.provider)).length > 0;
 }

@@ -27,6 +27,10 @@ export class Sessions {
   #busy = new Set();
   /** @type {Map<string, string>} The conversation of each prompt that awaits the person. */
   #asking = new Map();
+  /** @type {Map<string, import("../link.js").Turn>} How each conversation's latest turn ended. */
+  #turns = new Map();
+  /** @type {Map<string, string>} A mark of each conversation's latest compaction. */
+  #compactions = new Map();
   #link = new Link("opencode", (id, text) => this.#handOver(id, text));
   #watch = setInterval(() => this.#report(), 1000).unref(); // a closing window gives no sign
   #openCode;
@@ -72,8 +76,24 @@ export class Sessions {
 
   /** @param {string} id @param {boolean} busy */
   setBusy(id, busy) {
-    if (busy) this.#busy.add(id);
+    if (busy) this.#begin(id);
     else this.#settle(id);
+    this.#report();
+  }
+
+  /**
+   * Notes how a conversation's turn ends, unless it goes on.
+   * @param {string} id
+   * @param {import("../link.js").Turn} turn
+   */
+  setTurn(id, turn) {
+    this.#turns.set(id, turn);
+    this.#report();
+  }
+
+  /** @param {string} id */
+  compacted(id) {
+    this.#compactions.set(id, crypto.randomUUID());
     this.#report();
   }
 
@@ -89,12 +109,21 @@ export class Sessions {
     this.#report();
   }
 
+  /** @param {string} prompt One that the person refused, as with Esc. That ends the turn. */
+  refused(prompt) {
+    const id = this.#asking.get(prompt);
+    if (id) this.#turns.set(id, { interrupted: true });
+    this.answered(prompt);
+  }
+
   /** @param {string} id A conversation that is deleted, or has left this folder. */
   remove(id) {
     const session = this.#owners.get(id);
     if (session?.front === id) this.#end(session);
     this.#owners.delete(id);
     this.#subagents.delete(id);
+    this.#turns.delete(id);
+    this.#compactions.delete(id);
     this.setBusy(id, false);
   }
 
@@ -143,6 +172,12 @@ export class Sessions {
   }
 
   /** @param {string} id */
+  #begin(id) {
+    this.#busy.add(id);
+    this.#turns.delete(id);
+  }
+
+  /** @param {string} id */
   #settle(id) {
     this.#busy.delete(id);
     for (const [prompt, asker] of this.#asking) if (asker === id) this.#asking.delete(prompt);
@@ -174,7 +209,9 @@ export class Sessions {
   /** @param {Session} session @param {import("../link.js").Report["status"]} status */
   #tell({ front, token }, status) {
     const { directory, pane } = this.#openCode;
-    this.#link.report({ id: front, token, directory, status, pane });
+    const turn = status === "idle" ? this.#turns.get(front) : undefined;
+    const compacted = this.#compactions.get(front);
+    this.#link.report({ id: front, token, directory, status, pane, ...turn, compacted });
   }
 
   #all() {

@@ -100,14 +100,30 @@ async function follow1(sessions, { type, properties }) {
       return sessions.remove(properties.info.id);
     case "session.status":
       return sessions.setBusy(properties.sessionID, properties.status.type !== "idle");
+    case "session.error":
+      return sessions.setTurn(properties.sessionID ?? "", turnAfter(properties.error));
+    case "session.compacted":
+      return sessions.compacted(properties.sessionID);
     case "permission.asked":
     case "question.asked":
       return sessions.asked(properties.id, properties.sessionID);
     case "permission.replied":
-    case "question.replied":
-    case "question.rejected":
+      if (properties.reply === "reject") return sessions.refused(properties.requestID);
       return sessions.answered(properties.requestID);
+    case "question.replied":
+      return sessions.answered(properties.requestID);
+    case "question.rejected":
+      return sessions.refused(properties.requestID);
   }
+}
+
+/**
+ * @param {{ name: string, data: { message?: unknown } } | undefined} error
+ * @returns {import("../link.js").Turn}
+ */
+function turnAfter(error) {
+  if (error?.name === "MessageAbortedError") return { interrupted: true };
+  return { failure: String(error?.data.message ?? error?.name ?? "an unknown error") };
 }
 
 /**

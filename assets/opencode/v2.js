@@ -74,22 +74,35 @@ async function follow2(sessions, events) {
         sessions.setBusy(data.sessionID, true);
         break;
       case "session.execution.succeeded":
-      case "session.execution.failed":
-      case "session.execution.interrupted":
+        sessions.setTurn(data.sessionID, {});
         sessions.setBusy(data.sessionID, false);
+        break;
+      case "session.execution.failed":
+        sessions.setTurn(data.sessionID, { failure: data.error.message });
+        sessions.setBusy(data.sessionID, false);
+        break;
+      case "session.execution.interrupted":
+        if (data.reason === "user") sessions.setTurn(data.sessionID, { interrupted: true });
+        sessions.setBusy(data.sessionID, false);
+        break;
+      case "session.compaction.ended":
+        sessions.compacted(data.sessionID);
         break;
       case "permission.asked":
         sessions.asked(data.id, data.sessionID);
         break;
       case "permission.replied":
-        sessions.answered(data.requestID);
+        if (data.reply === "reject") sessions.refused(data.requestID);
+        else sessions.answered(data.requestID);
         break;
       case "form.created":
         sessions.asked(data.form.id, data.form.sessionID);
         break;
       case "form.replied":
-      case "form.cancelled":
         sessions.answered(data.id);
+        break;
+      case "form.cancelled":
+        sessions.refused(data.id);
         break;
     }
   }

@@ -46,6 +46,9 @@ type Session struct {
 	Pane   string // in tmux
 	// LastTurn says what went wrong with the latest turn, until another begins.
 	LastTurn Turn
+	// Compacted changes each time that the conversation is compacted, so that it gets the
+	// instructions again. A tool whose hook then introduces it leaves this empty.
+	Compacted string
 	// Continues is the ID of a session that moved to this process, and got a new one in doing so.
 	Continues string
 	// Unreachable says why the session can take no message at all. It then needs no Inbox.

@@ -20,6 +20,7 @@ type Script func(Conversation) Answer
 // Answer is one turn of the model.
 type Answer struct {
 	text, command string
+	status        int // of a failure
 }
 
 // Say ends the turn with text.
@@ -27,6 +28,21 @@ func Say(text string) Answer { return Answer{text: text} }
 
 // Run asks the client to run a shell command.
 func Run(command string) Answer { return Answer{command: command} }
+
+// Fail has the API answer with an HTTP error, and ask the client to try again at once if it will.
+func Fail(status int, reason string) Answer { return Answer{text: reason, status: status} }
+
+// WriteFailure writes the answer if it is a failure, and reports whether it was.
+func (a Answer) WriteFailure(w http.ResponseWriter) bool {
+	if a.status == 0 {
+		return false
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Retry-After-Ms", "1")
+	w.WriteHeader(a.status)
+	fmt.Fprint(w, Encode(object{"type": "error", "error": object{"type": "scripted", "message": a.text}}))
+	return true
+}
 
 // Text returns what the answer says, if it ends the turn.
 func (a Answer) Text() string { return a.text }

@@ -23,6 +23,9 @@ func respond(w http.ResponseWriter, req request, turn Turn) {
 	if next.tool != "" {
 		next.Answer = turn.Script(req.conversation())
 	}
+	if next.WriteFailure(w) {
+		return
+	}
 	if req.Stream {
 		next.stream(w)
 	} else {

@@ -18,6 +18,8 @@ type Report struct {
 	// How the latest turn ended; see tool.Turn.
 	Failure     string `json:"failure"`
 	Interrupted bool   `json:"interrupted"`
+
+	Compacted string `json:"compacted"` // see tool.Session
 }
 
 // HookReport is the body of POST /<tool>/hook.

@@ -62,6 +62,9 @@ func (s session) describe(parked map[string]session) tool.Session {
 	if s.Status == "shell" { // only a background command runs
 		described.Status = tool.Idle
 	}
+	if described.Status == tool.Idle && !described.Hidden && !s.Foreign {
+		described.LastTurn = s.lastTurn()
+	}
 	if shell, moved := parked[s.Job]; moved {
 		described.Continues = shell.ID
 		described.Name = cmp.Or(described.Name, shell.givenName())
@@ -103,6 +106,7 @@ func Folder(login string) string { return filepath.Join(login, "sessions") }
 // its record behind, so each is checked against the kernel.
 func Sessions(logins []string) []tool.Session {
 	records := liveRecords(logins)
+	forgetEnded(records)
 	parked := map[string]session{}
 	for _, record := range records {
 		if record.ParkedJob != "" {

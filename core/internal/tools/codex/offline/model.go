@@ -41,24 +41,27 @@ func (m *Model) Originator() string {
 func (m *Model) respond(w http.ResponseWriter, req request, turn model.Turn) {
 	m.originator.Store(turn.Header.Get("Originator"))
 	id := fmt.Sprintf("turn_%06d", turn.Serial)
+	answer := model.Say("ok")
+	if _, cell := req.unfinished(); cell == "" && !req.wantsTitle() {
+		answer = turn.Script(req.conversation(m.commands))
+	}
+	if answer.WriteFailure(w) {
+		return
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range []object{
 		{"type": "response.created", "response": object{"id": id}},
-		{"type": "response.output_item.done", "item": m.next(id, req, turn.Script)},
+		{"type": "response.output_item.done", "item": m.item(id, req, answer)},
 		{"type": "response.completed", "response": object{"id": id}},
 	} {
 		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], model.Encode(event))
 	}
 }
 
-func (m *Model) next(id string, req request, script model.Script) object {
+func (m *Model) item(id string, req request, answer model.Answer) object {
 	if call, cell := req.unfinished(); cell != "" {
 		m.commands[id] = m.commands[call]
 		return object{"type": "function_call", "call_id": id, "name": "wait", "arguments": model.Encode(object{"cell_id": cell})}
-	}
-	answer := model.Say("ok")
-	if !req.wantsTitle() {
-		answer = script(req.conversation(m.commands))
 	}
 	if answer.Command() == "" {
 		return object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": answer.Text()}}}

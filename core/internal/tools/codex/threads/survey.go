@@ -110,6 +110,7 @@ func (s *survey) describe(t *thread) error {
 	if !t.isConversation() || t.isStarting() {
 		return nil
 	}
+	t.catchUp(t.Path, t.loaded)
 	if file, err := os.Stat(filepath.Join(s.folder, OpenedFolder, t.id)); err == nil && !file.ModTime().Equal(t.opened) {
 		t.opened = file.ModTime()
 		s.listeners = nil
@@ -194,7 +195,10 @@ func (s *survey) sessionIn(window peer.Process, choices []thread) tool.Session {
 	}))]
 	session := tool.Session{
 		ID: shown.id, Token: shown.id, Process: s.daemon.process, Window: window,
-		Login: s.folder, Folder: shown.Folder, Status: shown.status(), Inbox: inbox{s, window},
+		Login: s.folder, Folder: shown.Folder, Status: shown.status(), Inbox: inbox{s, window}, Compacted: shown.compacted,
+	}
+	if !shown.isActive() {
+		session.LastTurn = shown.lastTurn
 	}
 	if len(choices) > 1 {
 		session.Unreachable = undecided(choices)

@@ -18,6 +18,7 @@ const windowServer = "codex_tui"
 // account is what the daemon says of a thread.
 type account struct {
 	Folder    string `json:"cwd"`
+	Path      string `json:"path"` // of its rollout
 	Title     string `json:"name"`
 	Preview   string `json:"preview"`
 	Ephemeral bool   `json:"ephemeral"`      // such as the one that writes a title
@@ -34,6 +35,7 @@ type account struct {
 // thread is one that the daemon runs.
 type thread struct {
 	account
+	rollout
 	id     string
 	loaded time.Time    // a window that opens a thread loads it again, unless it is in use
 	opened time.Time    // when a window last opened it that had not shown it before
