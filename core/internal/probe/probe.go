@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools"
@@ -34,6 +35,7 @@ const usage = `Usage:
   agent-relay-probe relay whoami --socket SOCKET
   agent-relay-probe relay socket-request --socket SOCKET --method METHOD --path PATH [--body TEXT|-]
   agent-relay-probe relay judge PROBE SOCKET [--plain] <COMMAND
+  agent-relay-probe relay link-stdio LINK_ID
   agent-relay-probe relay serve`
 
 const sandboxHint = "Run the command by itself, spelled and quoted exactly as it was handed to you: " +
@@ -87,6 +89,15 @@ func (p Probe) run(args []string) error {
 			return problem.Usage(err.Error(), usage)
 		}
 		return guard.Answer(speller, p.Stdin, p.Stdout)
+	case stdio.Verb:
+		if len(args) != 1 {
+			return problem.Usage(stdio.Verb+" takes a link's id", usage)
+		}
+		choices, err := daemon.Choices(p.folder())
+		if err != nil {
+			return err
+		}
+		return stdio.Bridge(p.client(choices.Socket), args[0], p.Stdin, p.Stdout)
 	case "serve":
 		if len(args) > 0 {
 			return problem.Usage("serve takes no arguments", usage)

@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/delivery"
 	"agentrelay.invalid/relay/core/internal/relay/history"
+	"agentrelay.invalid/relay/core/internal/relay/link/exchange"
 	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
@@ -30,6 +31,7 @@ type API struct {
 	Delivery *delivery.Service
 	Outcomes *outcome.Tracker
 	History  *history.Log
+	Links    *exchange.Service
 }
 
 // need is how much is worked out before a route's handler runs.
@@ -77,6 +79,14 @@ var routes = []route{
 	{"POST /config", person, (*API).setSetting, "key"},
 	{"GET /stats", nothing, (*API).stats, ""},
 	{"GET /health", nothing, (*API).health, ""},
+
+	// Other machines
+	{"GET /links", identity, (*API).links, ""},
+	{"GET /links/held", person, (*API).heldMessage, "id"},
+	{"POST /links/approve", person, (*API).approve, "id"},
+	{"POST /links/decline", person, (*API).decline, "id"},
+	{"POST /links/unlink", person, (*API).unlink, "name"},
+	{"POST /links/attach", view, (*API).attach, "link"},
 
 	// The tools' hooks and plugins
 	{"POST /{tool}/start", view, (*API).introduce, ""},

@@ -20,12 +20,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/remote"
 )
 
-const (
-	// Protocol numbers what two ends say to each other. They must agree on it.
-	Protocol = 1
-
-	recordVersion = 1
-)
+const recordVersion = 1
 
 // End tells the two machines of a link apart.
 type End string

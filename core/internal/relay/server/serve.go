@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/delivery"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/history"
+	"agentrelay.invalid/relay/core/internal/relay/link/exchange"
 	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -78,9 +79,11 @@ func assemble(c roster.Config) (*server, error) {
 		return nil, err
 	}
 	outcomes := &outcome.Tracker{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log}
+	office := &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited}
+	links := &exchange.Service{Folder: c.Folder, Store: c.Store, Roster: agents, Mail: office, Outcomes: outcomes, Events: c.Events, Log: c.Log}
+	office.Crossing = links.Crossing
 	return &server{&api.API{
-		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes,
-		Mail:     &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited},
+		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes, Mail: office, Links: links,
 		Delivery: &delivery.Service{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log},
 		History:  &history.Log{Store: c.Store, Roster: agents, Events: c.Events, Outcomes: outcomes},
 	}}, nil
@@ -100,6 +103,8 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	workers.Go(func() { s.Delivery.Run(delivering) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.expire(ctx) })
+	s.Links.Start(ctx)
+	workers.Go(s.Links.Run)
 	workers.Go(func() {
 		defer stop()
 		if err = web.Serve(listener); errors.Is(err, http.ErrServerClosed) {

@@ -33,8 +33,7 @@ type Origin struct {
 // resend is never taken for a new one.
 type Arrival struct {
 	Message uint64      `json:"message,omitempty"` // its id, if it was let in
-	To      string      `json:"to,omitempty"`
-	State   wire.State  `json:"state,omitempty"` // otherwise: held, declined or refused
+	State   wire.State  `json:"state,omitempty"`   // otherwise: held, declined or refused
 	Reason  wire.Reason `json:"reason,omitempty"`
 }
 
@@ -87,7 +86,7 @@ func noteArrival(tx *bolt.Tx, m Message) error {
 	if m.Origin == nil {
 		return nil
 	}
-	return settle(tx, *m.Origin, Arrival{Message: m.ID, To: m.To[0].ID})
+	return settle(tx, *m.Origin, Arrival{Message: m.ID})
 }
 
 // TurnAway notes that a message was refused or declined.

@@ -84,7 +84,6 @@ const (
 	ForApproval   Reason = "approval"
 	ForSetting    Reason = "setting"
 	NoRecipient   Reason = "no_recipient"
-	SessionEnded  Reason = "session_ended"
 	TooLarge      Reason = "too_large"
 	TooManyHeld   Reason = "too_many_held"
 	TooManyInARow Reason = "too_many_replies"
@@ -99,7 +98,6 @@ var reasonWords = map[Reason]string{
 	ForApproval:   "it waits until a person on that machine runs `relay approve`",
 	ForSetting:    "a pause or a setting on that machine keeps it from the session",
 	NoRecipient:   "that machine has nobody of that name whom this link may reach",
-	SessionEnded:  "the session has ended",
 	TooLarge:      "it is over that machine's limits on size",
 	TooManyHeld:   "too many messages already wait for approval on that machine",
 	TooManyInARow: "that machine's limit on messages in a row has been reached, until a person there writes to the session",

@@ -10,6 +10,7 @@ import (
 	"math"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -184,11 +185,12 @@ const (
 )
 
 // IsFull reports whether the server refused a write for want of room.
-func IsFull(err error) bool {
+func IsFull(err error) bool { return IsOverQuota(err) || hasCode(err, storeFailed) }
+
+// IsOverQuota is IsFull for a limit that was set, which waiting does not lift.
+func IsOverQuota(err error) bool { return hasCode(err, accountFull, serverFull, storageFull) }
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
 	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	if !ok {
-		return false
-	}
-	code := refusal.ErrorCode
-	return code == accountFull || code == serverFull || code == storageFull || code == storeFailed
+	return ok && slices.Contains(codes, refusal.ErrorCode)
 }

@@ -48,6 +48,7 @@ type Card struct {
 	Unlinked bool `json:"unlinked,omitempty"` // it has removed the link
 
 	Accept wire.Accept `json:"accept,omitempty"`
+	Full   bool        `json:"full,omitempty"` // it cannot store what comes
 	Agents []Agent     `json:"agents,omitempty"`
 }
 
@@ -57,6 +58,7 @@ type Agent struct {
 	Kind   string `json:"kind"`
 	Status string `json:"status,omitempty"`
 	Folder string `json:"folder,omitempty"`
+	Failed bool   `json:"failed,omitempty"` // its latest turn did
 }
 
 // Awaited is the last receipt that a sender has for each letter whose fate is still open. With it

@@ -1,0 +1,41 @@
+package api
+
+import (
+	"io"
+	"net/http"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// links keeps from a session what waits for approval.
+func (a *API) links(c call) (any, error) {
+	list, err := a.Links.List()
+	if c.caller.IsSession() {
+		list.Held = []wire.HeldMessage{}
+	}
+	return list, err
+}
+
+func (a *API) heldMessage(c call) (any, error) { return a.Links.Held(c.number("id")) }
+func (a *API) approve(c call) (any, error)     { return a.Links.Approve(c.number("id")) }
+func (a *API) decline(c call) (any, error)     { return a.Links.Decline(c.number("id")) }
+func (a *API) unlink(c call) (any, error)      { return a.Links.Unlink(c.Context(), c.query.Get("name")) }
+
+// attach gives the connection over to a link. HTTP is not spoken on it again.
+func (a *API) attach(c call) (any, error) {
+	take, err := a.Links.Attachment(c.query.Get("link"))
+	if err != nil {
+		return nil, err
+	}
+	return stream(func(w http.ResponseWriter) {
+		conn, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			return
+		}
+		_ = conn.SetDeadline(time.Time{})
+		// If the write fails, so does the link's first read.
+		_, _ = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+wire.LinkUpgrade+"\r\n\r\n")
+		take(conn)
+	}), nil
+}

@@ -1,0 +1,162 @@
+package exchange
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+const (
+	maxAgents = 200
+	// settleTime is the least between two cards, in either direction.
+	settleTime = 50 * time.Millisecond
+
+	available tool.Status = "available" // a person's status
+)
+
+var kindPattern = regexp.MustCompile(`^[a-z0-9-]{1,16}$`)
+
+// keepAnnounced tells the other end who is here, at each change.
+func (c *connection) keepAnnounced() error {
+	for {
+		if err := c.announce(); err != nil {
+			return err
+		}
+		if !sleep(c.ctx, settleTime) || !c.cardNews.Wait(c.ctx, 0) {
+			return nil
+		}
+	}
+}
+
+// announce puts this end's card on the server, if it has changed.
+func (c *connection) announce() error {
+	c.announcing.Lock()
+	defer c.announcing.Unlock()
+	card, err := c.card()
+	if err != nil || c.leaving.Load() || reflect.DeepEqual(&card, c.announced) {
+		return err
+	}
+	c.announced = &card
+	return c.channel.PutCard(c.ctx, card)
+}
+
+// introduce sees to it that the other end knows a sender before their message comes.
+func (c *connection) introduce(sender string) error {
+	c.announcing.Lock()
+	known := c.announced != nil && slices.ContainsFunc(c.announced.Agents, func(a channel.Agent) bool { return a.ID == sender })
+	c.announcing.Unlock()
+	if known {
+		return nil
+	}
+	return c.announce()
+}
+
+func (c *connection) card() (channel.Card, error) {
+	card := channel.Card{Protocol: link.Protocol, Accept: c.record().Accept, Full: c.full.Load() != nil}
+	v, err := c.Roster.Look()
+	if err != nil {
+		return card, err
+	}
+	sending, err := c.senders()
+	if err != nil {
+		return card, err
+	}
+	members := v.LinkedTo("")
+	for _, id := range sending {
+		if m := v.ByID(id); m != nil && !m.Live {
+			members = append(members, m)
+		}
+	}
+	for _, m := range members {
+		if !c.shares(m) || m.Visitor && m.IsAway() || len(card.Agents) == maxAgents {
+			continue
+		}
+		agent := channel.Agent{Party: channel.Party{ID: m.ID, Name: m.Name}, Kind: m.Kind, Status: string(available)}
+		if m.IsSession() {
+			agent.Status = string(cmp.Or(m.Status, tool.Idle))
+			agent.Folder = cmp.Or(m.WorkDir, m.Folder)
+			agent.Failed = m.LastTurn.Failure != ""
+		}
+		// A card can overtake a message. It must not say that a session stopped without replying
+		// while its reply is on the way.
+		if m.IsSession() && slices.Contains(sending, m.ID) && m.Status != tool.Waiting {
+			agent.Status = string(tool.Busy)
+		}
+		card.Agents = append(card.Agents, agent)
+	}
+	return card, nil
+}
+
+// senders returns those whose messages the other end has yet to store.
+func (c *connection) senders() (ids []string, err error) {
+	unsent, err := c.Store.Unsent(c.name)
+	for _, out := range unsent[:min(len(unsent), window)] {
+		if delivery, err := c.Store.Delivery(out.To, out.ID); err == nil && !slices.Contains(ids, delivery.From) {
+			ids = append(ids, delivery.From)
+		}
+	}
+	return ids, err
+}
+
+func (c *connection) takeCard(card channel.Card) error {
+	if card.Unlinked {
+		return c.takeFarewell()
+	}
+	c.hearing.Lock()
+	hadAgreed := c.heard != nil && c.heard.Protocol == link.Protocol
+	c.heard = &card
+	c.hearing.Unlock()
+	switch agrees := card.Protocol == link.Protocol; {
+	case agrees && !hadAgreed:
+		defer close(c.agreed)
+	case hadAgreed && !agrees:
+		return errors.New("the other end has changed its protocol")
+	}
+	if slices.Contains(wire.Accepts, card.Accept) {
+		c.mu.Lock()
+		c.state.AcceptThere = card.Accept
+		c.mu.Unlock()
+	}
+	if err := c.review(); err != nil || !hadAgreed {
+		return err
+	}
+	sleep(c.ctx, settleTime)
+	return nil
+}
+
+// membersOf takes from a card only what is safe to show to a session.
+func membersOf(name string, card channel.Card, present bool) (members []roster.Member) {
+	for _, agent := range card.Agents[:min(len(card.Agents), maxAgents)] {
+		m, ok := linked(name, agent.Party, agent.Kind)
+		if !ok || slices.ContainsFunc(members, func(other roster.Member) bool { return other.ID == m.ID }) {
+			continue
+		}
+		m.Status = tool.Status(agent.Status)
+		if !present || !slices.Contains([]tool.Status{tool.Idle, tool.Busy, tool.Waiting, available}, m.Status) {
+			m.Status = roster.Offline
+		}
+		m.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))
+		if agent.Failed {
+			m.LastTurn.Failure = "see that machine for the cause"
+		}
+		members = append(members, m)
+	}
+	return members
+}
+
+// linked makes the member for a party of the other end, if what it says of it is well formed.
+func linked(name string, party channel.Party, kind string) (roster.Member, bool) {
+	wellFormed := channel.IsID(party.ID) && link.IsName(party.Name) && kindPattern.MatchString(kind)
+	return roster.Linked(name, party.ID, party.Name, kind), wellFormed
+}

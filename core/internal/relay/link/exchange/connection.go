@@ -1,0 +1,146 @@
+package exchange
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// connection is a line for as long as one channel lasts. Nothing in it needs to outlive that: the
+// next one starts from the store, and from what the server holds.
+type connection struct {
+	*line
+	channel *channel.Channel
+	ctx     context.Context
+
+	agreed   chan struct{} // closed once the other end is known to speak this protocol
+	reports  reports
+	cardNews *events.Listener
+	full     atomic.Pointer[error] // why this end cannot store what comes
+
+	announcing sync.Mutex
+	announced  *channel.Card
+
+	hearing sync.Mutex
+	heard   *channel.Card
+	present *bool // nil until it is known
+}
+
+// converse opens a channel, works it until anything fails, and returns that failure.
+func (l *line) converse(ctx context.Context, conn net.Conn) error {
+	r := l.record()
+	opened, err := channel.Open(ctx, r, conn)
+	if err != nil {
+		return err
+	}
+	c := &connection{line: l, channel: opened, ctx: opened.Context(), agreed: make(chan struct{})}
+	c.cardNews = l.Events.Listen(func(e events.Event) bool {
+		return e.Kind == events.AgentChanged && store.Party{ID: e.Agent}.Link() == "" || c.isOutgoing(e)
+	})
+	defer c.cardNews.Close()
+	c.reports.news = l.Events.Listen(func(e events.Event) bool { return e.Kind != events.Stored && store.Party{ID: e.Agent}.Link() == "" })
+	defer c.reports.news.Close()
+	jobs := c.jobs(r)
+	l.connection.Store(c)
+	defer l.connection.Store(nil)
+
+	var running sync.WaitGroup
+	for _, job := range jobs {
+		running.Go(func() {
+			if err := job(); err != nil {
+				opened.Fail(err)
+			}
+		})
+	}
+	<-c.ctx.Done()
+	opened.Close()
+	running.Wait()
+	return opened.Err()
+}
+
+// jobs lists what runs side by side on a channel.
+func (c *connection) jobs(r link.Record) []func() error {
+	if r.PeerKey == "" {
+		return []func() error{c.awaitInvited}
+	}
+	all := []func() error{
+		c.keepAnnounced, c.send, c.keepAwaited, c.report,
+		func() error { return c.channel.Cards(c.takeCard) },
+		func() error { return c.channel.Letters(c.takeLetter) },
+		func() error { return c.channel.Receipts(c.takeReceipts) },
+		func() error { return c.channel.AwaitedLists(c.takeAwaited) },
+	}
+	if r.Server == nil {
+		c.present = new(true)
+		return all
+	}
+	all = append(all, func() error { return c.channel.Pulse(c.takePresence) })
+	if r.End == link.Far {
+		return append(all, c.channel.Knock, c.channel.WatchOutcome)
+	}
+	return append(all, func() error { return c.channel.Settle(c.ctx) })
+}
+
+// isOutgoing reports whether an event is about a message for the other end.
+func (c *connection) isOutgoing(e events.Event) bool {
+	return e.Kind != events.AgentChanged && store.Party{ID: e.Agent}.Link() == c.name
+}
+
+func (c *connection) takePresence(present bool) {
+	c.hearing.Lock()
+	c.present = &present
+	c.hearing.Unlock()
+	if err := c.review(); err != nil {
+		c.channel.Fail(err)
+	}
+}
+
+// review brings the link's state and its members up to date with what has been heard.
+func (c *connection) review() error {
+	c.hearing.Lock()
+	defer c.hearing.Unlock()
+	isPresent := c.present != nil && *c.present
+	if c.heard != nil && c.heard.Protocol == link.Protocol {
+		if err := c.Roster.SetLinked(c.name, membersOf(c.name, *c.heard, isPresent)); err != nil {
+			c.setState(wire.LinkDown, cannotStore(err))
+			return err
+		}
+	}
+	full := c.full.Load()
+	switch {
+	case c.present != nil && !isPresent:
+		c.setState(wire.LinkDown, &problem.Error{
+			Code: codeAbsent, Cause: errors.New(c.name + " is not connected to the server"),
+			Hint: "Messages wait on the server until its relay runs. If it is on, run `relay status` there.",
+		})
+	case c.present == nil || c.heard == nil:
+	case c.heard.Protocol != link.Protocol:
+		c.setDown(link.CheckProtocol(c.name, c.heard.Protocol))
+	case full != nil:
+		c.setState(wire.LinkDown, cannotStore(*full))
+	case c.heard.Full:
+		c.setState(wire.LinkDown, &problem.Error{
+			Code: codeFull, Cause: errors.New(c.name + " cannot store messages"),
+			Hint: "Make room on its disk. The messages are kept here until then.",
+		})
+	default:
+		c.setState(wire.LinkUp, nil)
+	}
+	return nil
+}
+
+func cannotStore(err error) error {
+	return &problem.Error{
+		Code: codeFull, Cause: errors.New("this machine cannot store what comes: " + err.Error()),
+		Hint: "Make room on this disk. The other machine keeps its messages until then.",
+	}
+}

@@ -1,0 +1,147 @@
+package exchange
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// maxHeld is how many messages of one link may wait for approval.
+const maxHeld = 100
+
+// heldList is the start of each message that waits for approval, oldest first.
+type heldList struct {
+	deciding sync.Mutex // held while one is approved or declined, so that it is only once
+
+	mu      sync.Mutex
+	waiting []wire.HeldMessage
+}
+
+func (h *heldList) add(m wire.HeldMessage) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	m.Text = fmt.Sprintf("%.200s", m.Text)
+	h.waiting = append(h.waiting, m)
+}
+
+func (h *heldList) remove(id uint64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.waiting = slices.DeleteFunc(h.waiting, func(m wire.HeldMessage) bool { return m.ID == id })
+}
+
+func (h *heldList) all() []wire.HeldMessage {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return append([]wire.HeldMessage{}, h.waiting...)
+}
+
+// links returns the link of each.
+func (h *heldList) links() (names []string) {
+	for _, m := range h.all() {
+		names = append(names, m.Link)
+	}
+	return names
+}
+
+func (h *heldList) count(link string) int {
+	return len(slices.DeleteFunc(h.links(), func(name string) bool { return name != link }))
+}
+
+func (s *Service) summary(m store.Message) wire.HeldMessage {
+	return wire.HeldMessage{
+		ID: m.ID, Link: m.Origin.Link, From: m.From.Name, To: m.To[0].Name,
+		Text: m.Text, Size: len(m.Text), Sent: m.Origin.Written, Files: s.Store.Present(m).Files,
+	}
+}
+
+func (s *Service) hold(m store.Message) error {
+	s.held.deciding.Lock()
+	defer s.held.deciding.Unlock()
+	m.Sent = time.Now().UTC()
+	if err := s.Store.Hold(&m); err != nil {
+		return err
+	}
+	s.held.add(s.summary(m))
+	return nil
+}
+
+// Held returns the whole of a message that waits for approval.
+func (s *Service) Held(id uint64) (wire.HeldMessage, error) {
+	m, err := s.loadHeld(id)
+	if err != nil {
+		return wire.HeldMessage{}, err
+	}
+	return s.summary(m), nil
+}
+
+func (s *Service) loadHeld(id uint64) (store.Message, error) {
+	m, err := s.Store.HeldMessage(id)
+	if isNotFound(err) {
+		return m, refusal.New(refusal.NotFound, "not_found", "`relay links` lists those that do.", "no message %d waits for approval", id)
+	}
+	return m, err
+}
+
+// Approve hands a held message to its session. It gets a new id, as it enters the log only now.
+func (s *Service) Approve(id uint64) (wire.Receipt, error) {
+	s.held.deciding.Lock()
+	defer s.held.deciding.Unlock()
+	m, err := s.loadHeld(id)
+	if err != nil {
+		return wire.Receipt{}, err
+	}
+	v, err := s.Roster.LookAfresh()
+	if err != nil {
+		return wire.Receipt{}, err
+	}
+	sender, recipient := v.ByID(m.From.ID), v.ByID(m.To[0].ID)
+	if sender == nil || recipient == nil {
+		return wire.Receipt{}, refusal.New(refusal.Gone, "session_ended", fmt.Sprintf("Run `relay decline %d`.", id),
+			"@%s or @%s ended too long ago", m.From.Name, m.To[0].Name)
+	}
+	receipt, err := s.Mail.Receive(v, *sender, *recipient, m)
+	if err == nil {
+		s.decided(m)
+	}
+	return receipt, err
+}
+
+// Decline drops a held message, and has its sender told.
+func (s *Service) Decline(id uint64) (wire.HeldMessage, error) {
+	s.held.deciding.Lock()
+	defer s.held.deciding.Unlock()
+	m, err := s.loadHeld(id)
+	if err != nil {
+		return wire.HeldMessage{}, err
+	}
+	if err := s.Store.TurnAway(*m.Origin, wire.Declined, ""); err != nil {
+		return wire.HeldMessage{}, err
+	}
+	s.Store.Discard(m.Files...)
+	s.decided(m)
+	return s.summary(m), nil
+}
+
+func (s *Service) decided(m store.Message) {
+	s.held.remove(m.ID)
+	s.lastArrival.Store(time.Now().Unix())
+	if l := s.current()[m.Origin.Link]; l != nil {
+		if c := l.connection.Load(); c != nil { // otherwise the other end asks when it is back
+			c.reports.ask(m.Origin.Ref, store.Fate{})
+		}
+	}
+}
+
+func (s *Service) declineExpired() {
+	for _, m := range s.held.all() {
+		if time.Since(m.Sent) > maxAge {
+			_, _ = s.Decline(m.ID) // it is tried again at the next tick
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package exchange
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/remote"
+)
+
+// A link that is down is tried again after a pause that doubles.
+const (
+	minRetry = 50 * time.Millisecond
+	maxRetry = 3 * time.Second
+	// slowRetry is for a failure that waits on a person. Servers ban those who keep failing to log in.
+	slowRetry = 5 * time.Minute
+	// minHurry is how soon such a link is tried again when someone uses it, or looks at it.
+	minHurry = 10 * time.Second
+)
+
+// The causes of a down link that this package names.
+const (
+	codeCopied  = "link_copied"
+	codeDamaged = "link_damaged"
+	codeAbsent  = "link_absent"
+	codeFull    = "link_full"
+)
+
+var waitsOnPerson = []string{remote.CodeLogin, remote.CodeHostKey, stdio.CodeGone, link.CodeVersion, channel.CodeInvitation}
+
+// line is one link, from connection to connection.
+type line struct {
+	*Service
+	name       string
+	terms      atomic.Pointer[link.Record]
+	connection atomic.Pointer[connection]
+	leaving    atomic.Bool // it is being removed, and must not connect again
+	pace       pace
+
+	attached chan net.Conn // at the far end of a command
+	hurried  chan struct{}
+	cancel   context.CancelFunc
+	stopped  chan struct{}
+
+	mu    sync.Mutex
+	state wire.Link
+}
+
+// startLine starts to connect a link, unless its record could not be read or is a copy.
+func (s *Service) startLine(r link.Record, unreadable error) *line {
+	l := &line{
+		Service: s, name: r.Name, pace: newPace(), state: wire.Link{State: wire.LinkConnecting, Since: time.Now()},
+		attached: make(chan net.Conn), hurried: make(chan struct{}, 1), stopped: make(chan struct{}),
+	}
+	l.terms.Store(&r)
+	ctx, cancel := context.WithCancel(s.ctx)
+	l.cancel = cancel
+	go func() {
+		defer close(l.stopped)
+		switch {
+		case unreadable != nil:
+			failure := problem.From(unreadable)
+			failure.Code = codeDamaged
+			l.setDown(failure)
+		case r.Place != "" && r.Place != link.PlaceOf(s.Folder):
+			l.setDown(&problem.Error{
+				Code: codeCopied, Cause: errors.New("the link was made in another home or on another machine, and two that share its key would take each other's messages"),
+				Hint: "Run `relay link " + r.Name + "` again here, which gives this machine a key of its own.",
+			})
+		default:
+			l.keepConnected(ctx)
+		}
+	}()
+	return l
+}
+
+func (l *line) record() link.Record { return *l.terms.Load() }
+
+// adopt takes a record that differs at most in what it allows, and reports whether this one does.
+func (l *line) adopt(r link.Record) bool {
+	same := l.record()
+	same.Accept = r.Accept
+	same.Share = r.Share
+	if !bytes.Equal(same.Encode(), r.Encode()) || l.leaving.Load() {
+		return false
+	}
+	l.terms.Store(&r)
+	if c := l.connection.Load(); c != nil {
+		c.cardNews.Wake()
+	}
+	l.hurry()
+	return true
+}
+
+// shares reports whether the link may see, reach and hear from an agent of this machine.
+func (l *line) shares(m *roster.Member) bool {
+	return m.Link() == "" && (!m.IsSession() || l.record().Shares(cmp.Or(m.WorkDir, m.Folder)))
+}
+
+func (l *line) stop() {
+	l.cancel()
+	<-l.stopped
+}
+
+func (l *line) hurry() {
+	select {
+	case l.hurried <- struct{}{}:
+	default:
+	}
+}
+
+func (l *line) keepConnected(ctx context.Context) {
+	l.markOffline()
+	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
+		began := time.Now()
+		err := l.connectOnce(ctx)
+		if ctx.Err() != nil || l.leaving.Load() {
+			return
+		}
+		wasUp := l.standing().State == wire.LinkUp
+		l.setDown(err)
+		if wasUp && time.Since(began) > maxRetry {
+			pause = minRetry
+		}
+		switch r := l.record(); {
+		case r.Via == nil && r.Server == nil: // the near end sets the pace
+		case slices.Contains(waitsOnPerson, problem.From(err).Code):
+			sleep(ctx, minHurry)
+			select {
+			case <-l.hurried:
+			case <-time.After(slowRetry):
+			case <-ctx.Done():
+			}
+		default:
+			sleep(ctx, pause)
+		}
+	}
+}
+
+// standing returns how the link stands, without its agents and messages.
+func (l *line) standing() wire.Link {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	shown, r := l.state, l.record()
+	shown.Name = r.Name
+	shown.Accept = r.Accept
+	shown.Share = r.Share
+	return shown
+}
+
+func (l *line) setDown(err error) {
+	l.markOffline()
+	l.setState(wire.LinkDown, err)
+}
+
+func (l *line) markOffline() {
+	if err := l.Roster.SetOffline(l.name); err != nil {
+		l.Log.Error("noting that a link is down", "link", l.name, "error", err)
+	}
+}
+
+func (l *line) setState(state wire.LinkState, why error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	next := wire.Link{State: state, Since: l.state.Since, AcceptThere: l.state.AcceptThere}
+	if state != l.state.State {
+		next.Since = time.Now()
+	}
+	if why != nil {
+		failure := problem.From(why)
+		next.Code = cmp.Or(failure.Code, remote.CodeUnreachable)
+		next.Cause = failure.Error()
+		next.Cure = cmp.Or(failure.Hint, "The link tries again by itself. If it stays down, run `relay status` on "+l.name+".")
+	}
+	if next.Code == remote.CodeLogin {
+		next.Cure += " If ssh has to ask you something, run `relay link " + l.name + "` again."
+	}
+	l.state = next
+}

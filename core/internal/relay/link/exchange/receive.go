@@ -1,0 +1,220 @@
+package exchange
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/time/rate"
+
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// pace bounds what one link can bring in. The excess waits at its sender, since a link that has
+// been down brings at once what was sent slowly.
+type pace struct{ letters, bytes *rate.Limiter }
+
+func newPace() pace {
+	return pace{letters: rate.NewLimiter(2, 1000), bytes: rate.NewLimiter(250_000, 1_000_000_000)}
+}
+
+// maxAge is the age at which a sender's own copy expires.
+const maxAge = 30 * 24 * time.Hour
+
+// turnedAway is why a letter will never be let in.
+type turnedAway wire.Reason
+
+func (t turnedAway) Error() string { return wire.Reason(t).Words() }
+
+// takeLetter stores a letter unless it has come before, or ahead of its turn.
+func (c *connection) takeLetter(letter channel.Letter) error {
+	select {
+	case <-c.agreed:
+	case <-c.ctx.Done():
+		return c.ctx.Err()
+	}
+	_, err := c.Store.Arrival(c.name, letter.Ref)
+	if err == nil {
+		c.reports.ask(letter.Ref, store.Fate{}) // its receipt may have been lost
+	}
+	if !isNotFound(err) {
+		return err
+	}
+	if letter.After != "" {
+		if _, err := c.Store.Arrival(c.name, letter.After); err != nil {
+			return nil // the sender posts both again
+		}
+	}
+	if err := c.pace.letters.Wait(c.ctx); err != nil {
+		return err
+	}
+	origin := store.Origin{Link: c.name, Ref: letter.Ref, Written: time.Now().Add(-min(max(letter.Age, 0), maxAge)).UTC()}
+	c.lastArrival.Store(time.Now().Unix())
+	return c.untilStored(func() error {
+		err := c.admit(letter, origin)
+		if errors.Is(err, channel.ErrMissing) {
+			return nil // the sender posts it again
+		}
+		if reason, isFinal := reasonFor(err); isFinal {
+			err = c.Store.TurnAway(origin, wire.Refused, reason)
+		}
+		if err == nil {
+			c.reports.ask(letter.Ref, store.Fate{})
+		}
+		return err
+	})
+}
+
+// untilStored repeats a write that fails, as on a full disk, and meanwhile has both ends say so.
+func (c *connection) untilStored(write func() error) error {
+	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
+		err := write()
+		if c.ctx.Err() != nil {
+			return context.Cause(c.ctx)
+		}
+		if err == nil && pause == minRetry {
+			return nil
+		}
+		if err == nil {
+			c.full.Store(nil)
+		} else {
+			c.full.Store(&err)
+		}
+		c.cardNews.Wake()
+		if reviewErr := c.review(); reviewErr != nil || err == nil {
+			return reviewErr
+		}
+		sleep(c.ctx, pause)
+	}
+}
+
+func reasonFor(err error) (_ wire.Reason, isFinal bool) {
+	if reason, ok := errors.AsType[turnedAway](err); ok {
+		return wire.Reason(reason), true
+	}
+	if errors.Is(err, channel.ErrTooLarge) {
+		return wire.TooLarge, true
+	}
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if ok && refused.Kind == refusal.TooMany {
+		return wire.TooManyInARow, true
+	}
+	return wire.ForSetting, ok
+}
+
+// admit stores a letter for its recipient, or for a person to approve. Nothing in it is believed
+// that this machine can check.
+func (c *connection) admit(letter channel.Letter, origin store.Origin) (err error) {
+	claimed, ok := linked(c.name, letter.From, letter.FromKind)
+	if !ok {
+		return turnedAway(wire.Malformed)
+	}
+	if len(letter.Files) > wire.MaxFiles {
+		return turnedAway(wire.TooLarge)
+	}
+	v, recipient, err := c.recipientOf(letter)
+	if err != nil {
+		return err
+	}
+	m := store.Message{Chain: max(letter.Chain, 0), Later: letter.Later, Origin: &origin}
+	answers := c.tieToQuestion(&m, letter, claimed, recipient)
+	accept := c.record().Accept
+	mayPass := !recipient.IsSession() || accept == wire.AcceptAll || accept == wire.AcceptReplies && answers
+	if !mayPass && c.held.count(c.name) >= maxHeld {
+		return turnedAway(wire.TooManyHeld)
+	}
+	defer func() {
+		if err != nil {
+			c.Store.Discard(m.Files...)
+		}
+	}()
+	if err := c.fetchContent(&m, letter); err != nil {
+		return err
+	}
+	sender, err := c.Roster.MeetLinked(claimed)
+	if err != nil {
+		return err
+	}
+	if !mayPass {
+		m.From = sender.Party
+		m.To = []store.Recipient{{Party: recipient.Party}}
+		return c.hold(m)
+	}
+	_, err = c.Mail.Receive(v, sender, recipient, m)
+	return err
+}
+
+// recipientOf finds an agent of this machine whom the link may reach. A name counts only when the
+// id is unknown, as after a rebuild, and never for an answer.
+func (c *connection) recipientOf(letter channel.Letter) (roster.View, roster.Member, error) {
+	v, err := c.Roster.Look()
+	if err != nil {
+		return v, roster.Member{}, err
+	}
+	found := v.ByID(letter.To.ID)
+	if found == nil && letter.ReplyTo == "" && link.IsName(letter.To.Name) {
+		if named, err := v.Named(letter.To.Name); err == nil {
+			found = &named
+		}
+	}
+	if found == nil || !c.shares(found) {
+		return v, roster.Member{}, turnedAway(wire.NoRecipient)
+	}
+	return v, *found, nil
+}
+
+// tieToQuestion makes a message a reply if its recipient did write the question to its sender.
+// It reports whether the message is the one answer that the question is owed.
+func (c *connection) tieToQuestion(m *store.Message, letter channel.Letter, sender, recipient roster.Member) (answers bool) {
+	if !channel.IsID(letter.ReplyTo) {
+		return false
+	}
+	question, err := c.Store.ByRef(letter.ReplyTo)
+	asked, wasAsked := question.Recipient(sender.ID)
+	if err != nil || !wasAsked || asked.Ref != letter.ReplyTo || question.From.ID != recipient.ID {
+		return false
+	}
+	m.ReplyTo = question.ID
+	m.Chain = max(m.Chain, question.Chain+1)
+	delivery, err := c.Store.Delivery(sender.ID, question.ID)
+	return err == nil && delivery.Reply == 0 && !letter.Progress
+}
+
+func (c *connection) fetchContent(m *store.Message, letter channel.Letter) (err error) {
+	if m.Text, err = c.channel.Text(letter); err != nil {
+		return c.fetchFailed(err)
+	}
+	if !utf8.ValidString(m.Text) || strings.TrimSpace(m.Text) == "" && len(letter.Files) == 0 {
+		return turnedAway(wire.Malformed)
+	}
+	size := len(m.Text)
+	for i, name := range letter.Files {
+		content, err := c.channel.File(letter, i)
+		if err != nil {
+			return c.fetchFailed(err)
+		}
+		file, err := c.Store.SaveFile(name, bytes.NewReader(content))
+		if err != nil {
+			return err
+		}
+		m.Files = append(m.Files, file)
+		size += len(content)
+	}
+	return c.pace.bytes.WaitN(c.ctx, size)
+}
+
+// fetchFailed ends the connection if the fault is not the letter's.
+func (c *connection) fetchFailed(err error) error {
+	if !errors.Is(err, channel.ErrMissing) && !errors.Is(err, channel.ErrTooLarge) {
+		c.channel.Fail(err)
+	}
+	return err
+}

@@ -1,0 +1,222 @@
+// Package exchange carries messages between this relay and the machines that it is linked to.
+// It keeps each link connected, sends what waits for it, and decides what may come in.
+package exchange
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/hub"
+	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
+	"agentrelay.invalid/relay/core/internal/relay/mail"
+	"agentrelay.invalid/relay/core/internal/relay/outcome"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+const (
+	// The other machines are told how the sessions here stand: within a tick while a message from
+	// one of them is fresh, and otherwise within idleLook.
+	idleLook = 5 * time.Second
+	freshFor = 10 * time.Minute
+)
+
+// Service runs every link of one relay.
+type Service struct {
+	Folder   host.Folder
+	Store    *store.Store
+	Roster   *roster.Roster
+	Mail     *mail.Office
+	Outcomes *outcome.Tracker
+	Events   *events.Bus
+	Log      *slog.Logger
+
+	hub         hub.Hub
+	held        heldList
+	lines       atomic.Pointer[map[string]*line] // by name; never edited once it is current
+	lastArrival atomic.Int64                     // in Unix seconds
+
+	reloading sync.Mutex // guards the rest
+	ctx       context.Context
+	seen      fs.FileInfo // the folder of records, as it was last read
+}
+
+// Start connects the links. Call it before any other method, and Run after it.
+func (s *Service) Start(ctx context.Context) {
+	s.ctx = ctx
+	s.hub.Dir = link.HubDir(s.Folder)
+	s.lines.Store(&map[string]*line{})
+	if err := s.Store.EachHeld(func(m store.Message) { s.held.add(s.summary(m)) }); err != nil {
+		s.Log.Error("reading the messages that wait for approval", "error", err)
+	}
+	// A link may have been removed while no relay ran.
+	withUnread, _ := s.Store.WithUnread() // every request reports a failure
+	known := append(s.Roster.Links(), s.held.links()...)
+	for _, id := range withUnread {
+		known = append(known, store.Party{ID: id}.Link())
+	}
+	slices.Sort(known)
+	for _, name := range slices.Compact(known) {
+		if name != "" {
+			s.retireIfRemoved(name)
+		}
+	}
+	s.reload()
+}
+
+// Run follows the records until Start's context ends, and returns when every link has stopped.
+func (s *Service) Run() {
+	for lastLook := time.Now(); sleep(s.ctx, roster.UntilNext(roster.Tick)); {
+		s.reload()
+		s.declineExpired()
+		isFresh := time.Since(time.Unix(s.lastArrival.Load(), 0)) < freshFor
+		if s.isConnected() && (isFresh || time.Since(lastLook) > idleLook) {
+			_, _ = s.Roster.Look() // every request reports a failure
+			lastLook = time.Now()
+		}
+	}
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	for _, l := range s.current() {
+		l.stop()
+	}
+}
+
+func (s *Service) current() map[string]*line { return *s.lines.Load() }
+
+func (s *Service) isConnected() bool {
+	for _, l := range s.current() {
+		if l.connection.Load() != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// reload starts, changes and stops lines to match the records.
+func (s *Service) reload() {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	dir, _ := os.Stat(link.Dir(s.Folder)) // nil if there is no link
+	if s.ctx.Err() != nil || disk.Unchanged(s.seen, dir) || dir == nil && len(s.current()) == 0 {
+		return
+	}
+	s.seen = dir
+	if dir != nil && time.Since(dir.ModTime()).Abs() < roster.Tick { // it may change again with the same time
+		s.seen = nil
+	}
+	before, after := s.current(), map[string]*line{}
+	for _, name := range link.Names(s.Folder) {
+		r, err := link.Load(s.Folder, name)
+		if disk.IsAbsent(err) {
+			continue
+		}
+		r.Name = name
+		old := before[name]
+		if old != nil && old.adopt(r) {
+			after[name] = old
+			continue
+		}
+		if old != nil {
+			old.stop()
+			s.dropHubData(old.record(), r)
+		}
+		after[name] = s.startLine(r, err)
+	}
+	s.lines.Store(&after)
+	for name, old := range before {
+		if after[name] == nil {
+			old.stop()
+			s.dropHubData(old.record(), link.Record{})
+			s.retireIfRemoved(name)
+		}
+	}
+}
+
+// List says how each link stands, and what waits for approval.
+func (s *Service) List() (wire.Links, error) {
+	s.reload()
+	v, err := s.Roster.Look()
+	if err != nil {
+		return wire.Links{}, err
+	}
+	list := wire.Links{Links: []wire.Link{}, Held: s.held.all()}
+	lines := s.current()
+	for _, name := range slices.Sorted(maps.Keys(lines)) {
+		shown := lines[name].standing()
+		lines[name].hurry()
+		unsent, err := s.Store.Unsent(name)
+		if err != nil {
+			return wire.Links{}, err
+		}
+		shown.Waiting = len(unsent)
+		shown.Agents = []string{}
+		for _, m := range s.Roster.Latest(v).LinkedTo(name) {
+			shown.Agents = append(shown.Agents, m.Name)
+		}
+		list.Links = append(list.Links, shown)
+	}
+	return list, nil
+}
+
+// Crossing refuses a sender who may not write over a link, or says that the link is down. The
+// cause is left out, as it can quote the far side.
+func (s *Service) Crossing(sender roster.Member, name string) (notice string, err error) {
+	l := s.current()[name]
+	if l == nil {
+		return "", noSuchLink(name)
+	}
+	if !l.shares(&sender) {
+		return "", refusal.New(refusal.Forbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
+			"the link to %s does not share this session's folder", name)
+	}
+	if l.standing().State == wire.LinkUp {
+		return "", nil
+	}
+	l.hurry()
+	return fmt.Sprintf("The link to %s is down. The message is kept here, and goes when the link is back; `relay links` says why.", name), nil
+}
+
+func noSuchLink(name string) error {
+	return refusal.New(refusal.NotFound, "unknown_link", "See `relay links`.", "there is no link called %.80q", name)
+}
+
+// Attachment returns what takes a connection from the near end of a link that a command carries.
+func (s *Service) Attachment(id string) (take func(net.Conn), err error) {
+	s.reload()
+	for _, l := range s.current() {
+		if r := l.record(); r.ID == id && r.End == link.Far && r.Server == nil {
+			return l.attach, nil
+		}
+	}
+	return nil, refusal.New(refusal.NotFound, stdio.CodeGone, "", "this machine has no such link")
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// isNotFound is for what the store never had, or has let expire.
+func isNotFound(err error) bool { return errors.Is(err, store.ErrNotFound) }

@@ -1,0 +1,138 @@
+package exchange
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// farewellPatience bounds an unlink's wait for the other end, and is within a client's patience.
+const farewellPatience = 5 * time.Second
+
+var errUnlinked = errors.New("the link has been removed")
+
+// Unlink removes a link here, after telling the other end if that can be reached.
+func (s *Service) Unlink(ctx context.Context, name string) (wire.Unlinked, error) {
+	s.reload()
+	l := s.current()[name]
+	if l == nil {
+		return wire.Unlinked{}, noSuchLink(name)
+	}
+	ctx, cancel := context.WithTimeout(ctx, farewellPatience)
+	defer cancel()
+	told := l.sayFarewell(ctx)
+	l.stop()
+	unsent, _ := s.Store.Unsent(name) // the link must go even if they cannot be counted
+	if err := link.Remove(s.Folder, name); err != nil {
+		return wire.Unlinked{}, err
+	}
+	s.reload()
+	return wire.Unlinked{Told: told, Undelivered: len(unsent)}, nil
+}
+
+// sayFarewell reports whether the other end has removed the link, or will find that it should.
+func (l *line) sayFarewell(ctx context.Context) bool {
+	for l.standing().State == wire.LinkConnecting && sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
+	}
+	l.leaving.Store(true)
+	c := l.connection.Load()
+	if c == nil {
+		return false
+	}
+	r := l.record()
+	if r.PeerKey == "" {
+		return errors.Join(c.channel.Settle(ctx), c.channel.Clear(ctx)) == nil
+	}
+	defer context.AfterFunc(ctx, c.channel.Close)() // a card that is stuck on its way holds the lock
+	c.announcing.Lock()
+	err := c.channel.PutCard(ctx, channel.Card{Protocol: link.Protocol, Unlinked: true})
+	c.announcing.Unlock()
+	if r.Server != nil {
+		_ = c.channel.Clear(ctx) // the other end erases what is left
+		return err == nil
+	}
+	// The other end hangs up once it has removed its record, perhaps before the hub has answered.
+	<-c.channel.Context().Done()
+	return ctx.Err() == nil
+}
+
+// takeFarewell removes the link because the other end has.
+func (c *connection) takeFarewell() error {
+	c.leaving.Store(true)
+	r := c.record()
+	if r.Server != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), farewellPatience)
+		defer cancel()
+		_ = c.channel.Erase(ctx) // what stays there is sealed, and expires
+	}
+	if now, err := link.Load(c.Folder, r.Name); err != nil || now.ID != r.ID {
+		return errUnlinked // another link has the name by now
+	}
+	return errors.Join(errUnlinked, link.Remove(c.Folder, r.Name))
+}
+
+// dropHubData deletes what the hub kept for a link that is gone, or has been made anew.
+func (s *Service) dropHubData(old, now link.Record) {
+	if old.Via == nil || old.ID == now.ID {
+		return
+	}
+	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // it is only sealed copies
+}
+
+// retireIfRemoved settles all that depended on a link, once its record is known to be gone.
+func (s *Service) retireIfRemoved(name string) {
+	if _, err := os.Lstat(link.Path(s.Folder, name)); !disk.IsAbsent(err) {
+		return
+	}
+	if err := s.retire(name); err != nil {
+		s.Log.Error("removing a link", "link", name, "error", err)
+	}
+}
+
+func (s *Service) retire(name string) error {
+	unsent, err := s.Store.Unsent(name)
+	if err != nil {
+		return err
+	}
+	fates := map[store.Outgoing]store.Fate{}
+	for _, out := range unsent {
+		fates[out] = store.Fate{State: wire.Refused, Reason: wire.LinkRemoved}
+	}
+	if err := s.noteFates(fates); err != nil {
+		return err
+	}
+	for _, waiting := range s.held.all() {
+		if waiting.Link != name {
+			continue
+		}
+		if _, err := s.Decline(waiting.ID); err != nil {
+			return err
+		}
+	}
+	if err := s.Roster.SetLinked(name, nil); err != nil {
+		return err
+	}
+	return s.Store.ForgetArrivals(name)
+}
+
+func (s *Service) noteFates(fates map[store.Outgoing]store.Fate) error {
+	if len(fates) == 0 {
+		return nil
+	}
+	if err := s.Store.NoteFates(fates); err != nil {
+		return err
+	}
+	for out := range fates {
+		s.Events.Publish(events.Advanced, out.To, out.ID)
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+// Package stdio carries a link over the input and output of a command such as ssh. The far end's
+// client speaks through it to the hub, and to nothing else.
+package stdio
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/remote"
+)
+
+const (
+	// Verb is the probe's command that runs Bridge.
+	Verb = "link-stdio"
+
+	// CodeGone marks a far side that no longer has relay, or the link.
+	CodeGone = "link_gone"
+
+	// marker opens the first line from the far side. The protocol's number follows it, or gone.
+	marker = "agent-relay-link "
+	gone   = "gone"
+
+	// startPatience is how long the far relay may take to start.
+	startPatience = 20 * time.Second
+	// stuckAfter ends a bridge whose output nobody takes, as after a cut that sshd has not noticed.
+	stuckAfter = 15 * time.Second
+)
+
+// Dial runs the bridge at the far end of a link, and returns once its relay has taken the link.
+func Dial(ctx context.Context, r link.Record) (*remote.Conn, error) {
+	// A release from before links exits 2, and a shell gives 126 or 127 for a missing program.
+	script := fmt.Sprintf("(%s); case $? in 2) echo %s0;; 126|127) echo %s%s;; esac",
+		remote.Exec(r.Via.Program, "relay", Verb, r.ID), marker, marker, gone)
+	conn, err := r.Via.Shell.Start(ctx, script)
+	if err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	stop := context.AfterFunc(waiting, func() { conn.Close() })
+	line, err := readLine(conn)
+	if !stop() {
+		err = errors.New("the relay there did not answer")
+	} else if err != nil {
+		err = conn.Err()
+	} else {
+		err = checkGreeting(r, line)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// readLine reads no byte past the line, and gives up on a long one.
+func readLine(from io.Reader) (string, error) {
+	var line []byte
+	for next := make([]byte, 1); len(line) < 100 && !bytes.HasSuffix(line, []byte("\n")); line = append(line, next...) {
+		if _, err := io.ReadFull(from, next); err != nil {
+			return "", err
+		}
+	}
+	return strings.TrimSuffix(string(line), "\n"), nil
+}
+
+func checkGreeting(r link.Record, line string) error {
+	protocol, err := strconv.Atoi(strings.TrimPrefix(line, marker))
+	if err == nil {
+		return link.CheckProtocol(r.Name, protocol)
+	}
+	cause := fmt.Errorf("%s answered %q in place of relay", r.Name, line)
+	if line == marker+gone {
+		cause = fmt.Errorf("%s no longer has relay or this link, as after a rebuild", r.Name)
+	}
+	return &problem.Error{Code: CodeGone, Cause: cause, Hint: "Run `relay link " + r.Name + "` again. The messages that wait are kept."}
+}
+
+// Bridge joins an input and an output to the relay's end of a link, until either side stops.
+func Bridge(relay wire.Client, id string, input io.Reader, output io.Writer) error {
+	conn, err := relay.Attach(context.Background(), id)
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code == CodeGone {
+		fmt.Fprintln(output, marker+gone)
+	}
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := fmt.Fprintf(output, "%s%d\n", marker, link.Protocol); err != nil {
+		return err
+	}
+	ended := make(chan error, 3)
+	stuck := time.AfterFunc(stuckAfter, func() { ended <- errors.New("the other end takes nothing") })
+	stuck.Stop()
+	go func() {
+		_, err := io.Copy(conn, input)
+		ended <- err
+	}()
+	go func() {
+		_, _ = io.Copy(timedWriter{output, stuck}, conn)
+		ended <- errors.New("the relay there ended the connection")
+	}()
+	return <-ended
+}
+
+// timedWriter runs a timer for the length of each write.
+type timedWriter struct {
+	io.Writer
+	timer *time.Timer
+}
+
+func (w timedWriter) Write(data []byte) (int, error) {
+	w.timer.Reset(stuckAfter)
+	defer w.timer.Stop()
+	return w.Writer.Write(data)
+}
