@@ -10,9 +10,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"os/user"
 	"slices"
-	"strconv"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
@@ -53,20 +51,10 @@ func Connect(h host.Host, as string) (*Client, error) {
 	// Escaped, so that the relay sees and refuses a name that a header could not carry.
 	header := http.Header{}
 	header.Set(wire.HeaderAs, url.PathEscape(as))
-	header.Set(wire.HeaderUser, url.PathEscape(userName(h)))
+	header.Set(wire.HeaderUser, url.PathEscape(h.UserName()))
 	header[wire.HeaderSession] = tools.SessionTokens(h)
 	start := func(ctx context.Context) error { return daemon.Start(ctx, h, folder) }
 	return &Client{h, wire.Client{Socket: choices.Socket, Header: header, Start: start}}, nil
-}
-
-func userName(h host.Host) string {
-	if name := cmp.Or(h.Getenv("USER"), h.Getenv("LOGNAME")); name != "" {
-		return name
-	}
-	if account, err := user.LookupId(strconv.Itoa(h.UID)); err == nil {
-		return account.Username
-	}
-	return fmt.Sprintf("user-%d", h.UID)
 }
 
 // Agents lists who can be messaged: sessions by tool, then people.

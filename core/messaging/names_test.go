@@ -172,6 +172,9 @@ func TestOnlySessionsThatAPersonSitsAtJoin(t *testing.T) {
 	r.claude("code", recorded("entrypoint", "claude-vscode"))
 	desktop := r.claude("desktop", recorded("entrypoint", "claude-desktop"))
 	same(t, r.names(), "claude-code claude-desktop")
+	thirdParty := r.claude("third", recorded("entrypoint", "claude-desktop-3p"))
+	same(t, r.names(), "claude-code claude-desktop claude-third")
+	thirdParty.kill()
 	spare.fails(r.Post("/send?channel=c", "hi"), "not_a_session")
 
 	spare.set("spare", false)

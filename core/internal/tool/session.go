@@ -77,6 +77,13 @@ type Holder interface {
 	MayHold() bool
 }
 
+// Lead is the Inbox of a session whose teammates run outside it, and are no sessions. Their
+// commands speak as it.
+type Lead interface {
+	// Leads reports whether a process with these arguments is one of its teammates.
+	Leads(arguments []string) bool
+}
+
 // Obstacle is what keeps messages from a session. The zero value is none.
 type Obstacle struct {
 	Refuses bool // rather than holding them for approval

@@ -33,6 +33,9 @@ func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) 
 		}
 		session, inSession = c.Session(v)
 	}
+	if !inSession {
+		session, inSession = c.lead(v)
+	}
 	switch {
 	case inSession && c.As != "":
 		return roster.Member{}, refusal.New(refusal.Forbidden, "not_a_person", "Leave --as out.",
@@ -44,7 +47,8 @@ func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) 
 	case c.IsOutside():
 		return roster.Member{}, Outside(refusal.Forbidden, "not_a_session")
 	}
-	return roster.Member{}, refusal.New(refusal.Forbidden, "not_a_session", "People use `relay send` and `relay inbox`.",
+	return roster.Member{}, refusal.New(refusal.Forbidden, "not_a_session",
+		"People use `relay send` and `relay inbox`. A teammate can send only while the conversation that started it is on screen.",
 		"this command does not run inside an interactive session of a connected tool")
 }
 
@@ -63,6 +67,19 @@ func (c Claim) Session(v roster.View) (roster.Member, bool) {
 		}
 		if runsAny {
 			break
+		}
+	}
+	return roster.Member{}, false
+}
+
+// lead returns the session of the teammate that the caller runs under.
+func (c Claim) lead(v roster.View) (roster.Member, bool) {
+	for process := range peer.Lineage(c.PID) {
+		if _, runsAny := v.In(process); runsAny {
+			break
+		}
+		if lead := v.LeadOf(process); lead != nil {
+			return *lead, true
 		}
 	}
 	return roster.Member{}, false

@@ -65,7 +65,10 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	var complaint strings.Builder
 	relay := exec.Command(choices.Probe, "relay", "serve")
 	// It outlives its starter, so it keeps neither their secrets, their folder nor their terminal.
-	relay.Env = []string{"HOME=" + h.Home(), "AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir}
+	relay.Env = []string{
+		"HOME=" + h.Home(), "USER=" + h.UserName(),
+		"AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir,
+	}
 	relay.Dir = "/"
 	relay.Stderr = &complaint
 	relay.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

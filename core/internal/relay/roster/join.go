@@ -145,9 +145,17 @@ func (c *table) holder(name string) *Member {
 	return c.members.find(func(m *Member) bool { return m.Live && m.owns(name) })
 }
 
+// leadsTo reports whether a name is a member's. An alias is not while the name is kept for another place.
+func (c *table) leadsTo(m *Member, name string) bool {
+	isKept := func(other *Member) bool {
+		return other.IsSession() && other.projectName() == name && !other.samePlace(m)
+	}
+	return m.answersTo(name) && (m.owns(name) || c.members.find(isKept) == nil)
+}
+
 // rival returns another live member that answers to a name, or nil.
 func (c *table) rival(m *Member, name string) *Member {
-	return c.members.find(func(other *Member) bool { return other.Live && other != m && other.answersTo(name) })
+	return c.members.find(func(other *Member) bool { return other.Live && other != m && c.leadsTo(other, name) })
 }
 
 // isFreeFor keeps a name from passing to another folder or login for as long as the roster
@@ -155,6 +163,6 @@ func (c *table) rival(m *Member, name string) *Member {
 func (c *table) isFreeFor(m *Member, name string) bool {
 	return c.members.find(func(other *Member) bool {
 		elsewhere := other.Folder != "" && !m.samePlace(other)
-		return other != m && (other.Live || elsewhere) && other.answersTo(name)
+		return other != m && (other.Live || elsewhere) && c.leadsTo(other, name)
 	}) == nil
 }

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
@@ -33,10 +35,10 @@ func (v View) Named(name string) (Member, error) {
 	if m := v.holder(name); m != nil {
 		return *m, nil
 	}
-	if given := v.members.where(func(m *Member) bool { return m.Live && m.wasGiven(name) }); len(given) > 0 {
+	if given := v.members.where(func(m *Member) bool { return m.Live && v.leadsTo(m, name) }); len(given) > 0 && !v.isUsersName(name) {
 		return onlyOne(name, given)
 	}
-	if m := v.members.lastEnded(func(m *Member) bool { return m.answersTo(name) }); m != nil {
+	if m := v.members.lastEnded(func(m *Member) bool { return v.leadsTo(m, name) }); m != nil {
 		return *m, HasEnded(*m)
 	}
 	return Member{}, v.unknown(name)
@@ -156,7 +158,7 @@ func (v View) NameOf(party store.Party) string {
 // Moved says that a name leads to another place than it did, or returns "". That happens only
 // when the person gives the name again, or takes the session elsewhere.
 func (v View) Moved(m Member, name string) string {
-	before := v.members.lastEnded(func(other *Member) bool { return other.answersTo(name) && other.Folder != "" })
+	before := v.members.lastEnded(func(other *Member) bool { return v.leadsTo(other, name) && other.Folder != "" })
 	if before == nil || before.samePlace(&m) {
 		before = &Member{Agent: m.Agent}
 	}
@@ -175,4 +177,23 @@ func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
 		}
 	}
 	return sessions, len(sessions) > 0
+}
+
+// LeadOf returns the session whose teammate a process is, or nil. See tool.Lead.
+func (v View) LeadOf(process peer.Process) *Member {
+	arguments := sync.OnceValue(func() []string { return process.Launch().Arguments })
+	return v.members.find(func(m *Member) bool {
+		lead, canLead := m.Inbox.(tool.Lead)
+		return canLead && lead.Leads(arguments())
+	})
+}
+
+// IsStartedBySession reports whether a process descends from one that runs sessions.
+func (v View) IsStartedBySession(process peer.Process) bool {
+	for ancestor := range peer.Lineage(process.PID) {
+		if _, runsAny := v.In(ancestor); runsAny && ancestor != process {
+			return true
+		}
+	}
+	return false
 }

@@ -42,6 +42,11 @@ func (v View) Person(typed string, chosen bool) (Member, error) {
 	return Member{Agent: store.Agent{Party: store.Party{Name: name}, Kind: wire.Person}}, nil
 }
 
+// isUsersName reports whether a name is the one that the person goes by, even before they have joined.
+func (v View) isUsersName(name string) bool {
+	return name == address.Slug(v.setup.config.Host.UserName())
+}
+
 func keptForSessions(name string) error {
 	return refusal.New(refusal.Forbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
 }

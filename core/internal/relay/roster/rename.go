@@ -26,6 +26,8 @@ func (r *Roster) Rename(from, to string) (wire.Renamed, error) {
 		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
 	case name == address.Everyone:
 		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "Choose another name.", "@%s stands for every session", name)
+	case v.isUsersName(name):
+		return wire.Renamed{}, refusal.New(refusal.Conflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
 	}
 	err = r.change(func(now *table) error {
 		m := now.ByID(session.ID)

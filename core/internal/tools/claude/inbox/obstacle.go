@@ -12,6 +12,9 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
+// leastVersion is the first Claude Code with an inbox.
+const leastVersion = "2.1.224"
+
 // inboxStart is how long a new session may take to open its inbox.
 const inboxStart = 30 * time.Second
 
@@ -24,6 +27,8 @@ func (s session) unreachable() tool.Obstacle {
 			Fix: "Run `relay init --yes` where the session runs, which moves the relay there, or give each side its own home. " +
 				"If the session has ended, delete " + s.Path + ".",
 		}
+	case s.Socket == "" && tool.IsOlder(s.Version, leastVersion):
+		return tool.Outdated("Claude Code", s.Version, leastVersion)
 	case s.Protocol != protocol:
 		return tool.Obstacle{Cause: "its Claude Code has no inbox that this relay can write to", Fix: "Update Claude Code and relay, then restart the session."}
 	case s.Socket == "":

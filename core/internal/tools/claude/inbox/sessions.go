@@ -35,6 +35,7 @@ type session struct {
 	ID         string `json:"sessionId"`
 	Folder     string `json:"cwd"`
 	Entrypoint string `json:"entrypoint"`
+	Version    string `json:"version"`
 	Protocol   int    `json:"peerProtocol"`
 	Socket     string `json:"messagingSocketPath"`
 	Status     string `json:"status"`
@@ -50,7 +51,7 @@ type session struct {
 }
 
 // interactive are the entrypoints that a person sits at, unlike that of `claude -p`.
-var interactive = []string{"cli", "claude-vscode", "claude-desktop"}
+var interactive = []string{"cli", "claude-vscode", "claude-desktop", "claude-desktop-3p"}
 
 // describe takes the shells of the sessions that went to the background, by job.
 func (s session) describe(parked map[string]session) tool.Session {
@@ -159,7 +160,7 @@ func find(path string, pid int) (session, bool) {
 		return found, found.showsSignsOfLife()
 	}
 	found.Process = process
-	return found, running && process.Wrote(found.ProcStart, found.Written)
+	return found, running && process.Wrote(found.ProcStart, found.Written) && !found.isCopy()
 }
 
 func read(path string) (session, bool) {
