@@ -46,7 +46,7 @@ var refused = []string{
 	plain.Send("hi", "to", "alice"),
 	send + " --body $(('$(touch x)'))", send + " --body a==ls", send + " --body a=b:=ls", send + " --body ''=ls", send + " --body a=~",
 	strings.Replace(reply, "probe relay", `pro""b\e  're'lay`, 1), strings.Replace(reply, "probe relay", "pro\\\nbe 2>x relay<x", 1),
-	speller.Post(replyPath, strings.Repeat("x", MaxCommand)),
+	reply + "\\\nx", reply + "\\\n'x'", send + " --body x\\\n'x'", speller.Post(replyPath, strings.Repeat("x", MaxCommand)),
 }
 
 func TestVerdicts(t *testing.T) {

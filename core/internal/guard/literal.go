@@ -69,8 +69,10 @@ func readsInput(words []string) bool {
 }
 
 func isLiteral(command string, word *syntax.Word) bool {
+	covered := 0
 	for _, part := range word.Parts {
 		text := source(command, part)
+		covered += len(text)
 		literal := false
 		switch part.(type) {
 		case *syntax.SglQuoted:
@@ -84,7 +86,7 @@ func isLiteral(command string, word *syntax.Word) bool {
 			return false
 		}
 	}
-	return true
+	return covered == len(source(command, word)) // the parser skips a continued line between parts
 }
 
 // plainExclamations drops each ! that ends a word, and so names nothing in a shell's history.
