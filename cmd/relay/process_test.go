@@ -14,6 +14,9 @@ import (
 	"time"
 )
 
+// probeMentions is how often a whole setup names the probe: in five rules, the session hook, and twice in the reply hook.
+const probeMentions = 8
+
 var kills = flag.Int("kills", 20, "how many runs TestKilledAtRandomMoments kills")
 
 func TestKilledAtRandomMoments(t *testing.T) {
@@ -52,7 +55,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 
 		for _, file := range files {
 			text := m.read(file)
-			if entries := strings.Count(text, "agent-relay-probe"); !json.Valid([]byte(text)) || entries != 0 && entries != 9 {
+			if entries := strings.Count(text, "agent-relay-probe"); !json.Valid([]byte(text)) || entries != 0 && entries != probeMentions {
 				t.Fatalf("killing %q left %s as:\n%s", jobs[job], file, text)
 			}
 		}
@@ -84,7 +87,7 @@ func TestRunsAtOnce(t *testing.T) {
 		}
 	}
 	together("init", "init", "init", "init")
-	if text := m.read(m.settings); strings.Count(text, "agent-relay-probe") != 9 {
+	if text := m.read(m.settings); strings.Count(text, "agent-relay-probe") != probeMentions {
 		t.Fatalf("got:\n%s", text)
 	}
 	for range 5 {
