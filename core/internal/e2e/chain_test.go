@@ -59,8 +59,8 @@ func passOn(c model.Conversation) model.Answer {
 		for _, reply := range hints(result.Output, "reply") {
 			route, text, _ := strings.Cut(messageText(result.Output), ":")
 			to, rest, _ := strings.Cut(route, " ")
-			signed := strings.TrimPrefix(rest+":"+text, ": ") + ", " + capture(result.Output, ` to @(\S+)`)
-			reply = regexp.MustCompile(`(--to |to=)[\w-]+( --reply-to |&reply_to=)\d+`).ReplaceAllString(reply, "${1}"+to+"${2}")
+			signed := strings.TrimPrefix(rest+":"+text, ": ") + ", " + capture(c.All(), `This session is @(\S+)`)
+			reply = regexp.MustCompile(`(--to |to=)[\w-]+( --reply-to |&reply_to=)\d+`).ReplaceAllString(reply, "${1}"+to)
 			next = append(next, strings.Replace(reply, "your reply", signed, 1))
 		}
 	}

@@ -118,7 +118,7 @@ var codexReplies = map[string]string{
 // codexReplies, and "run COMMAND", whose output is the reply. A command may hold {reply}.
 func followAsCodex(c model.Conversation) model.Answer {
 	for i, result := range c.Results {
-		for _, command := range codexTask(result.Output, c.Results[i+1:]) {
+		for _, command := range codexTask(result.Output, c.Results[i+1:], c.All()) {
 			if !slices.ContainsFunc(c.Results, func(done model.Result) bool { return done.Command == command }) {
 				return model.Run(command)
 			}
@@ -127,13 +127,13 @@ func followAsCodex(c model.Conversation) model.Answer {
 	return followInstructions(c)
 }
 
-func codexTask(message string, since []model.Result) []string {
+func codexTask(message string, since []model.Result, everything string) []string {
 	replies := hints(message, "reply")
 	if len(replies) == 0 {
 		return nil
 	}
 	reply := func(text string) string {
-		text = strings.ReplaceAll(text, "'", capture(message, `each apostrophe as (\S+)`))
+		text = strings.ReplaceAll(text, "'", capture(everything, `each apostrophe as (\S+)`))
 		return strings.Replace(replies[0], "your reply", text, 1)
 	}
 	switch verb, rest, _ := strings.Cut(messageText(message), " "); verb {

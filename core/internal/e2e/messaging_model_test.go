@@ -51,7 +51,7 @@ func actOn(message string, since []model.Result, everything string) []string {
 		return send("alice", "pong from "+capture(message, `from @(\S+)`))
 	case "report":
 		command, _, _ := strings.Cut(replies[0], "--body ")
-		return []string{command + capture(message, `write (.* <<'\w+')`) + "\n" + markdownReply + "\n" + capture(message, `<<'(\w+)'`)}
+		return []string{command + capture(everything, `write (.* <<'\w+')`) + "\n" + markdownReply + "\n" + capture(everything, `<<'(\w+)'`)}
 	case "fetch":
 		commands := hints(message, "attachment")
 		if len(since) > 0 {
