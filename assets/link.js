@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
+import { spellInFull } from "./home.js";
 
 export const relay = { probe: "", socket: "", allow: [""] };
+spellInFull(relay);
 
 /**
  * @typedef {object} Report What the relay is told about one session.

@@ -2,6 +2,7 @@ package screens
 
 import (
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
@@ -77,7 +78,8 @@ func (a Author) Detected(targets []core.Target) Screen {
 func (a Author) targetItem(target core.Target) Item {
 	item := Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details, Ticked: target.Ticked, warning: target.Warning}
 	if target.State != "" {
-		item.Details = slices.Concat([]string{target.State}, target.Details)
+		repeatsState := func(detail string) bool { return strings.HasSuffix(detail, ": "+target.State) }
+		item.Details = slices.Concat([]string{target.State}, slices.DeleteFunc(slices.Clone(target.Details), repeatsState))
 	}
 	return item
 }

@@ -29,6 +29,10 @@ func TestVerifyTriesOpenCodeAsItIsSetUp(t *testing.T) {
 		limits []string
 	}{
 		{name: "set to ask", edit: func(m *machine) { m.write(settings, asking) }, rows: promised, ok: true},
+		{name: "portable", rows: promised, ok: true, edit: func(m *machine) {
+			m.write(settings, asking)
+			m.mustRelay("init", "--yes", "--portable")
+		}},
 		{name: "a project's rule for the agent", rows: "arrrrrrrdraaaaaaaarra", edit: func(m *machine) {
 			m.write("../api/opencode.json", `{"permission": {"bash": "ask"}}`)
 			m.write("../api/.opencode/opencode.json", `{"agent": {"build": {"model": "a/b", "permission": {"bash": {"*--path /agents": "deny"}}}}}`)

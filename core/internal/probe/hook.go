@@ -1,9 +1,13 @@
 package probe
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
@@ -12,27 +16,39 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
+// hookTimeout is the most that a relay in trouble can delay a session.
+const hookTimeout = 1500 * time.Millisecond
+
 // runHook runs the hook of whichever tool has one of that name.
 func (p Probe) runHook(name string, args []string) error {
 	for _, t := range tools.All {
 		runner, hasHooks := t.(tool.HookRunner)
-		if !hasHooks {
+		if !hasHooks || runner.Hooks()[name] == nil {
 			continue
 		}
-		if hook := runner.Hooks()[name]; hook != nil {
-			introduce := func(ctx context.Context) (string, error) { return p.introduction(ctx, t.Info().ID) }
-			hook(tool.HookRun{Host: p.Host, Folder: p.folder(), Args: args, Stdin: p.Stdin, Stdout: p.Stdout, Introduce: introduce})
-			return nil
-		}
+		routes := "/" + t.Info().ID
+		runner.Hooks()[name](tool.HookRun{
+			Host: p.Host, Folder: p.folder(), Args: args, Stdin: p.Stdin, Stdout: p.Stdout,
+			Introduce: func() string { return p.textForHook(routes+"/start", nil) },
+			Report: func(report wire.HookReport) string {
+				report.Pane = p.Host.Getenv("TMUX_PANE")
+				body, _ := json.Marshal(report) // strings and booleans always encode
+				return p.textForHook(routes+"/hook", bytes.NewReader(body))
+			},
+		})
+		return nil
 	}
 	return problem.Usage(fmt.Sprintf("unknown command %.40q", name), usage)
 }
 
-func (p Probe) introduction(ctx context.Context, toolID string) (string, error) {
+// textForHook drops any error, since a hook must not fail. `relay status` finds the cause.
+func (p Probe) textForHook(path string, body io.Reader) string {
 	choices, err := daemon.Choices(p.folder())
 	if err != nil {
-		return "", err
+		return ""
 	}
-	answer, err := wire.Call[wire.Text](ctx, p.client(choices.Socket), http.MethodPost, "/"+toolID+"/start", nil)
-	return answer.Text, err
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
+	defer cancel()
+	answer, _ := wire.Call[wire.Text](ctx, p.client(choices.Socket), http.MethodPost, path, body)
+	return answer.Text
 }

@@ -23,9 +23,8 @@ import (
 // checkOtherSetup refuses a file that another relay folder has set up. Each would take the
 // other's entries for the person's, and neither could restore the file.
 func (f *onDisk) checkOtherSetup(env tool.Env) error {
-	for _, entry := range ofKind(f.relayEntries(f.text), Hook) {
-		hook, _ := spell.ParseHook(entry.Text, env.Host.Home())
-		other, connected := env.ConnectedByOther(f.Tool, hook.Probe)
+	for _, entry := range f.relayEntries(f.text) {
+		other, connected := env.ConnectedByOther(f.Tool, entry.parse(env.Host).Probe)
 		for _, theirs := range connected {
 			sameFolder := slices.ContainsFunc(f.folders, func(ours string) bool { return disk.SameFile(theirs, ours) })
 			if sameFolder || f.leadsBeside(env, theirs) {
@@ -34,6 +33,15 @@ func (f *onDisk) checkOtherSetup(env tool.Env) error {
 		}
 	}
 	return nil
+}
+
+// parse returns what a hook or a rule of relay's names.
+func (e Entry) parse(h host.Host) spell.Hook {
+	named, isHook := spell.ParseHook(e.Text, h.Home())
+	if !isHook {
+		named.Speller, _ = spell.ParseRule(e.Text, h.Home())
+	}
+	return named
 }
 
 // leadsBeside reports whether a link carries the file out of this home, and into the one that
@@ -48,11 +56,7 @@ func (f *onDisk) leadsBeside(env tool.Env, folder string) bool {
 func (p *planner) checkOtherEntries(f *onDisk, result revision) (findings []finding.Finding) {
 	reported := map[string]bool{}
 	for _, entry := range record.Without(p.relayEntries(result.text), p.want...) {
-		named, isHook := spell.ParseHook(entry.Text, p.Host.Home())
-		if !isHook {
-			named.Speller, _ = spell.ParseRule(entry.Text, p.Host.Home())
-		}
-		switch {
+		switch named := entry.parse(p.Host); {
 		case reported[named.Probe] || named.Probe == p.Choices.Probe:
 		case !host.IsProgram(named.Probe):
 			reported[named.Probe] = true

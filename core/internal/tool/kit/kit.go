@@ -3,7 +3,9 @@
 package kit
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
@@ -68,7 +70,8 @@ func (t Tool) Detect(env tool.Env, request tool.Request) (found tool.Found) {
 
 // condition is that of the first file which is not as it should be.
 func (t Tool) condition(env tool.Env, stored state, folder string) string {
-	for _, file := range t.inspect(env, env.Proposed, stored.at(folder)) {
+	_, files := t.inspect(env, env.Proposed, folder)
+	for _, file := range files {
 		if !file.Current() {
 			return file.Condition()
 		}
@@ -81,12 +84,14 @@ func (t Tool) condition(env tool.Env, stored state, folder string) string {
 
 // Lookalikes implements tool.Tool.
 func (t Tool) Lookalikes(env tool.Env, found tool.Found) (all []tool.Lookalike) {
-	stored := tool.StateOf[state](env.State)
 	for _, folder := range found.Paths() {
-		for i, file := range t.inspect(env, env.Proposed, stored.at(folder)) {
+		at, files := t.inspect(env, env.Proposed, folder)
+		for i, file := range files {
 			if file.Adoptable() {
 				all = append(all, tool.NewLookalike(t.About.ID, file.Path, file.Question(), func(s *state) {
-					s.put(t.withTexts(s.at(folder), i, []string{disk.Digest(file.Text)}))
+					claimed := t.withTexts(s.at(folder), i, []string{disk.Digest(file.Text)})
+					claimed.Suffix = at.Suffix
+					s.put(claimed)
 				}))
 			}
 		}
@@ -97,10 +102,22 @@ func (t Tool) Lookalikes(env tool.Env, found tool.Found) (all []tool.Lookalike) 
 	return all
 }
 
-// inspect reads each of our files in a folder.
-func (t Tool) inspect(env tool.Env, choices record.Choices, at place) (files []ownfile.Copy) {
+// inspect reads each of our files in a folder, and returns them with what is recorded of it.
+func (t Tool) inspect(env tool.Env, choices record.Choices, folder string) (at place, files []ownfile.Copy) {
+	stored := tool.StateOf[state](env.State)
+	at = stored.at(folder)
+	isNew := !slices.Contains(stored.Folders(), folder)
 	for i, file := range t.Files {
-		files = append(files, file.Inspect(env, t.Info(), choices, at.Folder, t.texts(at, i)))
+		found := file.Inspect(env, t.Info(), choices, folder, t.texts(at, i))
+		if isNew && file.OnePerMachine && found.OfAnotherHome() && (choices.Portable() || env.Linked(found.Path)) {
+			at.Suffix = "-" + disk.Digest([]byte(choices.Probe))[:8]
+		}
+		if file.OnePerMachine && at.Suffix != "" {
+			extension := filepath.Ext(file.Name)
+			file.Name = strings.TrimSuffix(file.Name, extension) + at.Suffix + extension
+			found = file.Inspect(env, t.Info(), choices, folder, t.texts(at, i))
+		}
+		files = append(files, found)
 	}
-	return files
+	return at, files
 }

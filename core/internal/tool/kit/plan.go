@@ -45,8 +45,8 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 
 // connect reports whether the folder will hold our files.
 func (p *planner) connect(folder string) bool {
-	intent, final := p.Stored.at(folder), p.Stored.at(folder)
-	files := p.tool.inspect(p.Env, p.Choices, final)
+	intent, files := p.tool.inspect(p.Env, p.Choices, folder)
+	final := intent
 	for _, file := range files {
 		if err := file.Obstacle(); err != nil {
 			p.Reports = append(p.Reports, file.Refusal(err))
@@ -70,9 +70,10 @@ func (p *planner) connect(folder string) bool {
 }
 
 func (p *planner) release(folder string) {
-	final, done := p.Stored.at(folder), true
+	final, files := p.tool.inspect(p.Env, p.Choices, folder)
+	done := true
 	var reports []tool.Report
-	for i, file := range p.tool.inspect(p.Env, p.Choices, final) {
+	for i, file := range files {
 		report, texts := file.Release(&p.Writes)
 		reports = fold(reports, report)
 		final = p.tool.withTexts(final, i, texts)

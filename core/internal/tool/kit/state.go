@@ -22,6 +22,8 @@ type place struct {
 	Folder string              `json:"folder,omitempty"`
 	Texts  []string            `json:"texts,omitempty"` // of the first file
 	Files  map[string][]string `json:"files,omitempty"` // of the others, by name
+	// Suffix is in the name of each OnePerMachine file, where another machine has the usual name.
+	Suffix string `json:"suffix,omitempty"`
 }
 
 var (

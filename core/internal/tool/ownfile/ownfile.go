@@ -3,16 +3,10 @@ package ownfile
 
 import (
 	"bytes"
-	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
@@ -86,6 +80,9 @@ func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, fold
 	default:
 		c.Author = Stranger
 	}
+	if _, portable := c.probe(); !f.OnePerMachine && (choices.Portable() || portable && c.Author == Unclaimed) {
+		c.speller.Home = env.Host.Home()
+	}
 	return c
 }
 
@@ -106,56 +103,14 @@ func (c Copy) Current() bool { return c.State.Kind == disk.File && bytes.Equal(c
 
 // Condition says in a few words what is at the file's name.
 func (c Copy) Condition() string {
-	if c.Current() {
+	if c.Current() || c.shared() {
 		return "connected"
 	}
 	return [...]string{
 		Nobody:    "not connected yet",
 		Setup:     "needs an update",
 		Person:    "connected, with your edits to its " + c.Noun,
-		Unclaimed: "has a " + c.Noun + " from another relay setup",
+		Unclaimed: "has the " + c.Noun + " of another relay setup",
 		Stranger:  "not connected yet; another file has the " + c.Noun + "'s name",
 	}[c.Author]
-}
-
-// Adoptable reports whether the person may be asked if the file is ours.
-func (c Copy) Adoptable() bool { return c.Author == Unclaimed && c.checkOtherSetup() == nil }
-
-// Question is how a lookalike names an Adoptable file.
-func (c Copy) Question() string { return "the whole file, which starts like relay's " + c.Noun }
-
-// quotedProbe matches the built-in probe's path at the start of a string, in a file of ours.
-var quotedProbe = regexp.MustCompile(`"'?(~?/[^"]*?/` + host.ProbeName + `)\b`)
-
-// probe returns the probe that the file names, or "".
-func (c Copy) probe() string {
-	match := quotedProbe.FindSubmatch(c.Text)
-	if match == nil {
-		return ""
-	}
-	path := gjson.Parse(`"` + string(match[1]) + `"`).Str
-	if rest, portable := strings.CutPrefix(path, "~/"); portable {
-		return filepath.Join(c.env.Host.Home(), rest)
-	}
-	return path
-}
-
-// checkOtherSetup refuses the very file that another relay folder has set up. A copy of it is free.
-func (c Copy) checkOtherSetup() error {
-	other, connected := c.env.ConnectedByOther(c.tool, c.probe())
-	if slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(filepath.Join(folder, c.Name), c.Path) }) {
-		return tool.SetUpElsewhere(c.Path, other)
-	}
-	return nil
-}
-
-func (c Copy) inTheWay() error {
-	if err := c.checkOtherSetup(); err != nil {
-		return err
-	}
-	hint := "Move it away, then run the command again."
-	if c.Author == Unclaimed {
-		hint = "It starts like relay's " + c.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."
-	}
-	return problem.New(c.Path, errors.New("a file that setup did not write is in the way"), hint)
 }

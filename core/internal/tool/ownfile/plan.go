@@ -28,7 +28,7 @@ func (c Copy) Obstacle() error {
 	switch {
 	case c.Err != nil:
 		return c.Err
-	case c.Current() || c.Author == Person:
+	case c.Current() || c.shared() || c.Author == Person:
 		return nil
 	case c.Author == Unclaimed || c.Author == Stranger:
 		return c.inTheWay()
@@ -42,6 +42,13 @@ func (c Copy) Connect(w *tool.Writes) (report tool.Report, texts []string) {
 	report = c.Report(tool.Unchanged, c.Noun)
 	switch {
 	case c.Current(): // an identical file that setup did not write serves as well, and stays the person's
+		return report, c.Texts
+	case c.shared():
+		report.Findings = []finding.Finding{{
+			Level: finding.Warning, Code: c.Code + "-differs", Path: c.Path,
+			Cause: "Another build of relay wrote the " + c.Noun + ", and this setup does not update it.",
+			Fix:   "If another machine shares it, use the same release on both. If not, run `relay init --adopt`.",
+		}}
 		return report, c.Texts
 	case c.Author == Person:
 		report.Summary += ", with your edits"

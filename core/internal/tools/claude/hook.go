@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"time"
@@ -12,13 +11,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-const (
-	// hookTimeout is the most that a relay in trouble can delay a session's first message.
-	hookTimeout = 1500 * time.Millisecond
-
-	// inputWait is for a caller that leaves standard input open and says nothing.
-	inputWait = 100 * time.Millisecond
-)
+// inputWait is for a caller that leaves standard input open and says nothing.
+const inputWait = 100 * time.Millisecond
 
 type hookOutput struct {
 	Event   string `json:"hookEventName"`
@@ -33,13 +27,9 @@ func (Tool) Hooks() map[string]func(tool.HookRun) {
 // introduce tells a starting session its name and its commands.
 func introduce(run tool.HookRun) {
 	awaitInput(run.Stdin)
-	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
-	defer cancel()
-	introduction, err := run.Introduce(ctx)
-	if err != nil || introduction == "" {
-		return
+	if introduction := run.Introduce(); introduction != "" {
+		_ = json.NewEncoder(run.Stdout).Encode(map[string]hookOutput{"hookSpecificOutput": {"SessionStart", introduction}})
 	}
-	_ = json.NewEncoder(run.Stdout).Encode(map[string]hookOutput{"hookSpecificOutput": {"SessionStart", introduction}})
 }
 
 // awaitInput lets Claude finish writing, which would fail if the hook had already gone. What

@@ -53,7 +53,7 @@ func New() Tool {
 }
 
 func check(env tool.Env, want tool.Want, folder string, report tool.Report) []finding.Finding {
-	setup := diagnose.Setup{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, Writing: report.Outcome == tool.Connected}
+	setup := diagnose.Setup{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
 	findings := setup.Findings()
 	connected, _ := tool.SplitByTick(want.Targets)
 	inUse := folderOf(env.Host)

@@ -27,7 +27,7 @@ type Subject struct {
 	Prepare func(*Home)
 	// Leftover names a file that a disable leaves on purpose, until the uninstall.
 	Leftover string
-	// StartSession is for a tool.Finder: it opens a stand-in for one window.
+	// StartSession is for a tool that does not poll: it opens a stand-in for one window.
 	StartSession func(*Home) Window
 }
 
@@ -35,6 +35,10 @@ var uninstall = core.Job{Operation: core.Uninstall}
 
 // Contract runs every check on a tool.
 func Contract(t *testing.T, subject Subject) {
+	if os.Getenv(runsHooks) != "" {
+		serveHooks()
+		return
+	}
 	for name, check := range map[string]func(Subject, *Home){
 		"it has words for its grant":                    Subject.describesItself,
 		"a second run writes nothing":                   Subject.secondRun,
@@ -42,6 +46,13 @@ func Contract(t *testing.T, subject Subject) {
 		"every file operation may fail":                 Subject.everyFault,
 		"its originals survive another tool's run":      Subject.originalsSurvive,
 		"it follows a home that is renamed or copied":   Subject.followsHome,
+		"it keeps later edits":                          Subject.keepsLaterEdits,
+		"it keeps links":                                Subject.keepsLinks,
+		"it leaves what is read-only":                   Subject.leavesReadOnly,
+		"it notices drift":                              Subject.noticesDrift,
+		"it asks about lookalikes":                      Subject.asksAboutLookalikes,
+		"it leaves another setup alone":                 Subject.leavesAnotherSetup,
+		"its folder can serve two machines":             Subject.servesTwoMachines,
 		"a name follows its window, and ends with it":   Subject.session,
 	} {
 		t.Run(name, func(t *testing.T) { check(subject, subject.newHome(t)) })

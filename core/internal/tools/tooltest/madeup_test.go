@@ -5,16 +5,16 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -24,11 +24,9 @@ import (
 	"agentrelay.invalid/relay/tui"
 )
 
-// quill is a made-up tool, connected by one line at the end of its TOML file.
-type quill struct {
-	format   edit.Format
-	sessions sync.Map // by home folder
-}
+// quill is a made-up tool, connected by one line at the end of its TOML file. It is careless:
+// it writes the whole file from the original that it saved.
+type quill struct{ format edit.Format }
 
 var madeUp = &quill{format: toml{}}
 
@@ -79,13 +77,6 @@ func (q *quill) Plan(env tool.Env, want tool.Want) tool.Result {
 
 func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
 
-func (q *quill) Sessions(env tool.Env) []tool.Session {
-	if session, ok := q.sessions.Load(env.Host.Home()); ok && session.(tool.Session).Process.Alive() {
-		return []tool.Session{session.(tool.Session)}
-	}
-	return nil
-}
-
 func (*quill) Prove(_ context.Context, env tool.Env, _ proof.Run, _ func([]proof.Login)) ([]proof.Login, error) {
 	config, err := os.ReadFile(quillConfig(env))
 	row := proof.Row{Name: "run the probe", Expected: proof.Runs}
@@ -94,15 +85,6 @@ func (*quill) Prove(_ context.Context, env tool.Env, _ proof.Run, _ func([]proof
 	}
 	return []proof.Login{{OK: row.OK, Tool: "quill", Title: "Quill", Rows: []proof.Row{row}}}, err
 }
-
-type quillInbox chan string
-
-func (i quillInbox) Deliver(text string) error {
-	i <- text
-	return nil
-}
-func (quillInbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }
-func (quillInbox) Limits() tool.Limits              { return tool.Limits{} }
 
 // toml masks the value of "key".
 type toml struct{}
@@ -115,19 +97,22 @@ func (toml) Show(before, after []byte) (string, string, error) {
 
 func prepareQuill(h *tooltest.Home) { h.Write(".quill/config.toml", "key = \"s3cret\"\n") }
 
-func TestAMadeUpToolPassesTheContract(t *testing.T) {
-	tooltest.Contract(t, tooltest.Subject{
-		ID: "quill", Prepare: prepareQuill,
-		StartSession: func(h *tooltest.Home) tooltest.Window {
-			process, end := h.StartProcess()
-			show := func(id string) <-chan string {
-				inbox := make(quillInbox, 100)
-				madeUp.sessions.Store(h.Dir, tool.Session{ID: id, Process: process, Folder: "/src/api", Status: "idle", Inbox: inbox})
-				return inbox
-			}
-			return tooltest.Window{Show: show, Close: end}
-		},
-	})
+// The contract reports through testing.T, so it is run in a second process.
+func TestACarelessToolFailsTheContract(t *testing.T) {
+	const inChild = "RELAY_TEST_CARELESS_TOOL"
+	if os.Getenv(inChild) != "" {
+		tooltest.Contract(t, tooltest.Subject{ID: "quill", Prepare: prepareQuill})
+		return
+	}
+	checks := []string{"it_keeps_later_edits", "it_keeps_links", "it_leaves_what_is_read-only", "it_asks_about_lookalikes"}
+	child := exec.Command(os.Args[0], "-test.run", t.Name()+"/"+"("+strings.Join(checks, "|")+")")
+	child.Env = []string{inChild + "=1", "PATH=" + os.Getenv("PATH")}
+	output, _ := child.CombinedOutput()
+	for _, check := range checks {
+		if !strings.Contains(string(output), "--- FAIL: "+t.Name()+"/"+check) {
+			t.Errorf("%s did not fail:\n%s", check, output)
+		}
+	}
 }
 
 func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
@@ -164,7 +149,7 @@ func TestAStepThatCannotBeShownRefusesThePlan(t *testing.T) {
 
 func TestEveryListedToolIsHeldToTheContract(t *testing.T) {
 	for _, id := range core.Tools() {
-		if id != "quill" && !strings.Contains(testkit.Read(t, filepath.Join("..", id, "contract_test.go")), "tooltest.Contract(") {
+		if !slices.Contains([]string{"quill", "wren", "lark"}, id) && !strings.Contains(testkit.Read(t, filepath.Join("..", id, "contract_test.go")), "tooltest.Contract(") {
 			t.Errorf("%s does not run the contract", id)
 		}
 	}

@@ -71,7 +71,7 @@ func (s Subject) session(h *Home) {
 	draft := messaging.Draft{To: name, Text: "the sender's words"}
 	for _, conversation := range []string{"one", "two"} {
 		deliveries := window.Show(conversation)
-		h.await(name+" to be listed", func() bool { return slices.Contains(listed(), name) })
+		h.Await(name+" to be listed", func() bool { return slices.Contains(listed(), name) })
 		_, err = client.Rename(h.Context(), name, name) // it makes the relay look at the sessions again
 		testkit.Must(h, err)
 		_, err = client.Send(h.Context(), draft)
@@ -86,7 +86,7 @@ func (s Subject) session(h *Home) {
 	if _, err := client.Send(h.Context(), draft); err == nil || !strings.Contains(err.Error(), "has ended") {
 		h.Errorf("a send to a closed window gave: %v", err)
 	}
-	h.await(name+" to leave the list", func() bool { return len(listed()) == 0 })
+	h.Await(name+" to leave the list", func() bool { return len(listed()) == 0 })
 }
 
 func (h *Home) expectPointer(deliveries <-chan string, conversation string) {
@@ -105,7 +105,7 @@ func (h *Home) serve(socket string) {
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(h.Context(), h.Host, host.FolderOf(h.Host)) }()
 	h.Cleanup(func() { testkit.Must(h, <-ended) })
-	h.await("the relay", func() bool {
+	h.Await("the relay", func() bool {
 		conn, err := net.Dial("unix", socket)
 		return err == nil && conn.Close() == nil
 	})
@@ -136,7 +136,8 @@ func (h *Home) poll(socket, toolID string) Window {
 	}}
 }
 
-func (h *Home) await(what string, done func() bool) {
+// Await waits for what should happen at once.
+func (h *Home) Await(what string, done func() bool) {
 	h.Helper()
 	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Since(start) > patience {

@@ -2,7 +2,10 @@ package inbox
 
 import (
 	"encoding/json"
+	"errors"
 	"net"
+	"os"
+	"path/filepath"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -19,10 +22,16 @@ const (
 	backlog  = 45
 
 	writeTimeout = time.Second
+
+	// reloadTime is how long a running session may take to notice new rules.
+	reloadTime = 3 * time.Second
 )
 
 // Deliver writes text to the session's inbox. Claude Code confirms nothing.
 func (s session) Deliver(text string) error {
+	if s.mayHaveOldRules() {
+		return errors.New("the session may not have read its new rules yet")
+	}
 	conn, err := net.DialTimeout("unix", s.Socket, writeTimeout)
 	if err != nil {
 		return err
@@ -35,6 +44,17 @@ func (s session) Deliver(text string) error {
 		"type":    "user",
 		"message": map[string]string{"role": "user", "content": text},
 	})
+}
+
+// mayHaveOldRules holds a pointer back just after a setup, since its command may be spelled for
+// rules that the session does not have yet, and would ask.
+func (s session) mayHaveOldRules() bool {
+	info, err := os.Stat(filepath.Join(s.Login, "settings.json"))
+	if err != nil || s.StartedAt == 0 {
+		return false
+	}
+	age := time.Since(info.ModTime())
+	return info.ModTime().UnixMilli() > s.StartedAt && age > -reloadTime && age < reloadTime
 }
 
 // Limits implements tool.Inbox.

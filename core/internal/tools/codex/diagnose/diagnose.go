@@ -26,7 +26,8 @@ type Setup struct {
 	Host    host.Host
 	Speller spell.Speller
 	Folder  string
-	Writing bool // our rules file is about to be written, so what is at its name does not count
+	File    string // our rules file, if it may not have its usual name
+	Writing bool   // our rules file is about to be written, so what is at its name does not count
 }
 
 // Findings returns everything that defeats our rules, or lets other commands through.
@@ -97,7 +98,7 @@ func (s Setup) checkPaths() []finding.Finding {
 	return nil
 }
 
-// OtherFolder warns if a Codex started here would use a folder that is not the connected one.
+// OtherFolder warns if a Codex started here would use a folder that is not connected.
 func (s Setup) OtherFolder(inUse string) []finding.Finding {
 	if sameFolder(s.Folder, inUse) {
 		return nil
@@ -105,7 +106,7 @@ func (s Setup) OtherFolder(inUse string) []finding.Finding {
 	return []finding.Finding{{
 		Level: finding.Warning, Code: "other-folder", Path: inUse,
 		Cause: "A Codex started here uses this folder, not the connected " + s.Host.Short(s.Folder) + ", so it cannot be reached.",
-		Fix:   "Set CODEX_HOME to the connected folder. To move instead, run `relay disable codex`, then `relay init --tools codex`.",
+		Fix:   "To connect it too, start Codex once, then run `relay init --tools codex`.",
 	}}
 }
 

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -25,7 +26,7 @@ type policy struct {
 }
 
 func (s Setup) readPolicy(config config) policy {
-	p := policy{ours: filepath.Join(s.Folder, rules.FileName), rules: config.requiredRules()}
+	p := policy{ours: cmp.Or(s.File, filepath.Join(s.Folder, rules.FileName)), rules: config.requiredRules()}
 	if s.Writing {
 		p.add(p.ours, rules.Text(s.Speller))
 	} else if state, _ := disk.Stat(p.ours); state.Kind == disk.Link {

@@ -19,16 +19,35 @@ const (
 )
 
 // readPlugin refuses a plugin that could not be pointed at the stand-in relay.
-func readPlugin(folder string, installed spell.Speller) ([]byte, error) {
+func readPlugin(folder string, installed spell.Speller, home string) ([]byte, error) {
 	path := filepath.Join(folder, ourPlugin)
 	text, err := disk.ReadFile(path, maxFile)
 	if err != nil {
 		return nil, problem.New(path, err, "Run `relay init --yes`.")
 	}
+	text = spellInFull(text, installed, home)
 	if !bytes.Contains(text, []byte(quote(installed.Socket))) {
 		return nil, problem.New(path, errors.New("it does not name the relay's socket"), "Run `relay status`, which says how to mend it.")
 	}
 	return text, nil
+}
+
+// spellInFull does to a portable plugin what that does when it is loaded, since the copy runs in
+// another home.
+func spellInFull(plugin []byte, full spell.Speller, home string) []byte {
+	portable := full
+	portable.Home = home
+	pairs := []string{quote(portable.Written(full.Probe)), quote(full.Probe), quote(portable.Written(full.Socket)), quote(full.Socket)}
+	portableRules, _ := portable.Rules()
+	fullRules, err := full.Rules()
+	for i, rule := range portableRules {
+		pattern := "" // where the full paths can stand in no rule, the plugin allows nothing
+		if err == nil {
+			pattern = fullRules[i].Pattern()
+		}
+		pairs = append(pairs, quote(rule.Pattern()), quote(pattern))
+	}
+	return []byte(strings.NewReplacer(pairs...).Replace(string(plugin)))
 }
 
 // copySetup fills the scratch config folder, and returns the variables that carry the other settings.

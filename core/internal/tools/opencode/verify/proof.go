@@ -32,7 +32,7 @@ func Prover(env tool.Env, info tool.Info, family Family) proof.Prover {
 		Cases:  func(s spell.Speller) []proof.Case { return slices.Insert(proof.Cases(s), 0, proof.Control) },
 		LookAt: "Look through the permission settings in " + family.Name + ".json, yours and the project's, and run `relay status`.",
 		Open: func(folder string) (proof.Session, error) {
-			plugin, err := readPlugin(folder, installed)
+			plugin, err := readPlugin(folder, installed, env.Host.Home())
 			s := &session{Family: family, folder: folder, plugin: plugin}
 			return proof.Session{Play: s.play, Judge: judge, Limits: func() []finding.Finding { return s.untried }}, err
 		},

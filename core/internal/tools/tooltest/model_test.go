@@ -1,0 +1,95 @@
+package tooltest_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
+	"agentrelay.invalid/relay/core/internal/tool/kit"
+	"agentrelay.invalid/relay/core/internal/tools"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+)
+
+// wren is a made-up tool, and the model for a new one. It has only a hook in its settings.json,
+// which it runs at each event and whose output it puts before its model.
+type wren struct{ kit.Tool }
+
+const wrenHook = "wren-event-hook"
+
+func init() {
+	tools.All = append(tools.All, wren{kit.Tool{
+		About: tool.Info{
+			ID: "wren", Title: "Wren", Program: "wren", Joins: "A Wren session joins when it starts.",
+		},
+		Folder: func(h host.Host) string { return filepath.Join(h.Home(), ".wren") },
+		Settings: func(s spell.Speller) []jsonfile.Slot {
+			return []jsonfile.Slot{{
+				Kind: jsonfile.Hook, Path: "hooks.Event", Verb: wrenHook, Want: []string{s.QuietHook(wrenHook)},
+				Noun: "hook", Code: "hook", Meaning: "Hook: hand over messages",
+			}}
+		},
+		Grant: func(s spell.Speller) tool.Grant {
+			return tool.Grant{Runs: "Any command: Wren never asks", Asks: "Nothing", Hook: s.QuietHook(wrenHook)}
+		},
+	}})
+}
+
+// Hooks implements tool.HookRunner.
+func (wren) Hooks() map[string]func(tool.HookRun) {
+	return map[string]func(tool.HookRun){wrenHook: func(run tool.HookRun) {
+		var event struct{ Name, Session, Folder string }
+		if json.NewDecoder(run.Stdin).Decode(&event) != nil {
+			return
+		}
+		report := wire.HookReport{Report: wire.Report{ID: event.Session, Directory: event.Folder, Status: string(tool.Idle)}}
+		switch event.Name {
+		case "prompt":
+			report.Status, report.Collect = string(tool.Busy), true
+		case "quit":
+			report.Status = string(tool.Ended)
+		}
+		fmt.Fprint(run.Stdout, run.Report(report))
+	}}
+}
+
+func TestAMadeUpToolPassesTheContract(t *testing.T) {
+	tooltest.Contract(t, tooltest.Subject{
+		ID:           "wren",
+		Prepare:      func(h *tooltest.Home) { h.Write(".wren/settings.json", "{\n  \"theme\": \"dark\"\n}\n") },
+		StartSession: openWren,
+	})
+}
+
+// openWren stands in for a window at which someone keeps typing prompts.
+func openWren(h *tooltest.Home) tooltest.Window {
+	runHook := h.StartHooks()
+	event := func(name, session string) string {
+		return runHook(wrenHook, fmt.Sprintf(`{"name": %q, "session": %q, "folder": "/src/api"}`, name, session))
+	}
+	show := func(session string) <-chan string {
+		var introduction string
+		h.Await("an introduction", func() bool { introduction = event("start", session); return introduction != "" })
+		if !strings.Contains(introduction, "This session is @wren-api ") {
+			h.Errorf("the session was introduced with %q", introduction)
+		}
+		deliveries := make(chan string, 1)
+		go func() {
+			for ; h.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+				if pointers := event("prompt", session); pointers != "" {
+					deliveries <- pointers
+					return
+				}
+			}
+		}()
+		return deliveries
+	}
+	return tooltest.Window{Show: show, Close: func() { event("quit", "two") }}
+}
