@@ -1,6 +1,7 @@
 package messaging
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,6 +115,9 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 		_, refused := errors.AsType[*wire.Error](err)
 		switch {
 		case now.Reply != nil:
+			if now.Partly != "" && report != nil {
+				report(to + " has replied after reading " + now.Partly + ".")
+			}
 			return *now.Reply, nil
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
 			return Message{}, timedOut(to, seen)
@@ -138,21 +142,22 @@ func (c *Client) await(ctx context.Context, sent Receipt, report func(news strin
 
 func describe(to string, progress wire.Progress) string {
 	const atPrompt = "waiting at a permission prompt or a question. Answer it in that session."
+	hasRead := to + " has read " + cmp.Or(progress.Partly, "it")
 	switch {
 	case progress.Notice != "" && progress.Stall != wire.AtPrompt:
 		return progress.Notice
 	case progress.State == wire.Kept:
 		return "It is kept until " + to + " is resumed."
 	case progress.Stall == wire.TurnEnded:
-		return to + " has read it, and ended its turn without replying."
+		return hasRead + ", and ended its turn without replying."
 	case progress.Stall == wire.AtPrompt && progress.State == wire.Read:
-		return to + " has read it, and is " + atPrompt
+		return hasRead + ", and is " + atPrompt
 	case progress.Stall == wire.AtPrompt:
 		return to + " has not read it yet: it is " + atPrompt
 	case progress.State == wire.Unread:
 		return to + " has not read it yet."
 	case progress.State == wire.Read:
-		return to + " has read it."
+		return hasRead + "."
 	}
 	return "It is stored, and has not reached " + to + " yet."
 }

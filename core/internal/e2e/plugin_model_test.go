@@ -22,6 +22,9 @@ var shellAsks = map[string]any{"permission": map[string]any{"bash": map[string]s
 // answerQuestions is followInstructions with more to say. The person may type "Call yourself X"
 // or "Run COMMAND", and a message may ask "who", "settings" or "quote" (of its attachment).
 func answerQuestions(c model.Conversation) model.Answer {
+	if answer, troubled := troubledTurn(c); troubled {
+		return answer
+	}
 	typed := strings.Join(c.Texts, "\n")
 	var next []string
 	if command := capture(typed, `(?m)^Run (.*)`); command != "" {

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -27,6 +28,8 @@ type personAt struct {
 	prompt   func(text string) // returns once the tool has taken it
 	startNew func()            // such as /new
 	close    func()
+	terminal *os.File
+	noSignOf []string // "failure" or "Esc", if the tool hides it and its page of the docs says so
 }
 
 // windowKinds needs a row for every tool.
@@ -99,7 +102,7 @@ func claudeWindows(o *office) func() personAt {
 		var heard journal
 		c := o.launchClaude(o.claude(claudeProgram(o.t, newestClaude), heard.noting(answerQuestions)), ".claude")
 		prompt := func(text string) { c.enter(text, func() bool { return strings.Contains(heard.String(), text) }) }
-		return personAt{pid: c.state().PID, prompt: prompt, startNew: c.clear, close: c.stop}
+		return personAt{pid: c.state().PID, prompt: prompt, startNew: c.clear, close: c.stop, terminal: c.terminal}
 	}
 }
 
@@ -114,7 +117,7 @@ func codexWindows(o *office) func() personAt {
 			w.paste(text)
 			o.pressUntil(w.terminal, "\r", "the model to hear "+text, func() bool { return strings.Contains(heard.String(), text) })
 		}
-		return personAt{pid: w.pid, prompt: prompt, startNew: func() { home.startNew(w.terminal) }, close: w.close}
+		return personAt{pid: w.pid, prompt: prompt, startNew: func() { home.startNew(w.terminal) }, close: w.close, terminal: w.terminal}
 	}
 }
 
@@ -123,7 +126,7 @@ func openCodeWindows(version string, args ...string) func(*office) func() person
 		openCode := o.setUpOpenCode(version, answerQuestions, nil)
 		return func() personAt {
 			w := openCode.open("api", "", args...)
-			return personAt{pid: w.pid, prompt: w.say, startNew: func() { w.press(newConversation, "Ask anything") }, close: w.close}
+			return personAt{pid: w.pid, prompt: w.say, startNew: func() { w.press(newConversation, "Ask anything") }, close: w.close, terminal: w.terminal}
 		}
 	}
 }
@@ -137,7 +140,7 @@ func piWindows(o *office) func() personAt {
 			w.paste("/new")
 			w.press("\r", "New session")
 		}
-		return personAt{pid: w.pid, prompt: w.say, startNew: startNew, close: w.close}
+		return personAt{pid: w.pid, prompt: w.say, startNew: startNew, close: w.close, terminal: w.terminal}
 	}
 }
 

@@ -18,10 +18,18 @@ func parseRead(args []string) (request, error) {
 	if err != nil {
 		return request{}, err
 	}
-	if len(operands) == 0 || len(operands[0]) != refLength || strings.Trim(operands[0], "0123456789abcdefABCDEF") != "" {
-		return request{}, fmt.Errorf("REF must be %d hex digits", refLength)
+	if len(operands) == 0 || !isRef(operands[0]) {
+		return request{}, fmt.Errorf("REF must be %d hex digits, with .N after them for a page", refLength)
 	}
 	return request{socket: flags["--socket"], method: http.MethodGet, path: "/messages?ref=" + operands[0]}, nil
+}
+
+func isRef(operand string) bool {
+	ref, page, hasPage := strings.Cut(operand, ".")
+	if hasPage && (page == "" || strings.Trim(page, "0123456789") != "") {
+		return false
+	}
+	return len(ref) == refLength && strings.Trim(ref, "0123456789abcdefABCDEF") == ""
 }
 
 // parseSend checks the arguments of send.

@@ -13,6 +13,7 @@ func defuse(text string) string {
 	// These go wherever they stand, since a wrapped line can bring them to the margin.
 	for _, opening := range []string{
 		"via Agent Relay", "end of Agent Relay", "read & reply:", "reply:", "send:", "ask:", "progress:", "several lines:", "agents:", "attachment ",
+		"next page",
 	} {
 		text = strings.ReplaceAll(text, "["+opening, `\x5b`+opening)
 	}

@@ -24,21 +24,31 @@ func Pointer(s spell.Hints, m store.Message, to store.Recipient) string {
 	return fmt.Sprintf("[via Agent Relay — from @%s · ref %s]\n[read & reply: %s]", label(m.From.Name), to.Ref, s.Read(to.Ref))
 }
 
-// Message is what reading a pointer prints.
+// Message is a whole message, as its session reads it.
 func Message(s spell.Hints, m store.Message, r Reading) string {
+	return strings.Join(append(head(s, m, r, 1), "", defuse(m.Text), ending(r)), "\n")
+}
+
+// head returns the lines above the text of a page.
+func head(s spell.Hints, m store.Message, r Reading, page int) []string {
 	lines := []string{fmt.Sprintf("[via Agent Relay — %s · message %d · ref %s]", heading(m, r), m.ID, r.To.Ref)}
 	if m.Role != store.Notice {
 		lines = append(lines, "[reply: "+s.Send("your reply", replyDestination(m)...)+"]")
 	}
-	if !r.Briefed {
+	if page == 1 && !r.Briefed {
 		lines = append(lines, instructions(s, r.To.Name)...)
 	}
 	lines = append(lines, origin(m)...)
+	if page > 1 {
+		return lines
+	}
 	for _, file := range m.Files {
 		lines = append(lines, fmt.Sprintf("[attachment %s (%d bytes): %s]", label(file.Name), file.Size, s.Fetch(file.ID)))
 	}
-	return strings.Join(append(lines, "", defuse(m.Text), "[end of Agent Relay message · ref "+r.To.Ref+"]"), "\n")
+	return lines
 }
+
+func ending(r Reading) string { return "[end of Agent Relay message · ref " + r.To.Ref + "]" }
 
 // heading says who wrote, and what they want.
 func heading(m store.Message, r Reading) string {

@@ -3,6 +3,7 @@ package mail
 import (
 	"cmp"
 	"errors"
+	"strconv"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
@@ -17,8 +18,9 @@ import (
 const defaultPosts = 50
 
 // Read returns the message that a pointer names, framed for its session, and marks it read.
+// REF.N is the Nth page of a long one.
 func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Text, error) {
-	ref = strings.ToLower(ref)
+	ref, number, _ := strings.Cut(strings.ToLower(ref), ".")
 	message, err := o.Store.ByRef(ref)
 	to, isRecipient := message.Recipient(reader.ID)
 	if !isRecipient || to.Ref != ref {
@@ -26,11 +28,23 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	}
 	to.Name = reader.Name
 	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed()}
+	pages := frame.Pages(v.Hints(reader), message, reading, reader.Output())
+	page, err := strconv.Atoi(cmp.Or(number, "1"))
+	if err != nil || page < 1 || page > len(pages) {
+		return wire.Text{}, refusal.BadRequest("this message's pages are %[1]s.1 to %[1]s.%[2]d", ref, len(pages))
+	}
+	if len(pages) > 1 {
+		if err := o.Store.MarkPageRead(reader.ID, message.ID, page, len(pages)); err != nil {
+			return wire.Text{}, err
+		}
+	}
 	if err := o.MarkRead(reader, message.ID); err != nil {
 		return wire.Text{}, err
 	}
-	o.Roster.NoteBriefed(reader)
-	return wire.Text{Text: frame.Message(v.Hints(reader), message, reading)}, nil
+	if page == 1 {
+		o.Roster.NoteBriefed(reader)
+	}
+	return wire.Text{Text: pages[page-1]}, nil
 }
 
 // Inbox marks nothing as read: the client does, once it has shown the messages.

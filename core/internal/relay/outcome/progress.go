@@ -64,7 +64,7 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	if err != nil {
 		return wire.Progress{}, mail.NotYours(err, "message")
 	}
-	progress := wire.Progress{State: stateOf(v, question, to, delivery)}
+	progress := wire.Progress{State: stateOf(v, question, to, delivery), Partly: partly(delivery)}
 	if progress.State == wire.Replied {
 		reply, err := t.Store.Message(delivery.Reply)
 		progress.Reply = new(t.Store.Present(reply))
@@ -100,7 +100,7 @@ func endedWithoutReply(recipient roster.Member, to store.Recipient, delivery sto
 	if delivery.Unread {
 		ended.Message += " with the message unread"
 	} else {
-		ended.Message += " after reading the message, without a reply"
+		ended.Message += " after reading " + cmp.Or(partly(delivery), "the message") + ", without a reply"
 	}
 	return ended
 }

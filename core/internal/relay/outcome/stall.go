@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -45,6 +46,7 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
 	} else if ask.There.State == wire.Held {
 		return heldThere(to, ask.There)
 	}
+	read := "has read " + cmp.Or(partly(ask.Delivery), "it")
 	var what string
 	switch stall {
 	case wire.OnHold:
@@ -61,9 +63,17 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
 	case wire.NotWoken:
 		what = "is idle and has not read it."
 	case wire.TurnInterrupted:
-		what = "has read it, and was then interrupted by its user."
+		what = read + ", and was then interrupted by its user."
 	case wire.TurnEnded:
-		what = "has read it, and ended its turn without replying."
+		what = read + ", and ended its turn without replying."
 	}
 	return "@" + recipient.Name + " " + what
+}
+
+// partly says how much of a long message has been read, or returns "" if that is none or all.
+func partly(d store.Delivery) string {
+	if d.Pages.Read() == len(d.Pages) {
+		return ""
+	}
+	return fmt.Sprintf("only %d of its %d pages", d.Pages.Read(), len(d.Pages))
 }

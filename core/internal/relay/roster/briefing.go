@@ -1,11 +1,14 @@
 package roster
 
 // IsBriefed reports whether the session's conversation has had the instructions.
-func (m *Member) IsBriefed() bool { return m.Briefed == m.Session && m.Session != "" }
+func (m *Member) IsBriefed() bool { return m.Briefed == m.memory() && m.Session != "" }
+
+// memory names what the model remembers: a conversation, since it was last compacted.
+func (m *Member) memory() string { return m.Session + m.Compacted }
 
 // NoteBriefed notes that it now has.
 func (r *Roster) NoteBriefed(session Member) {
 	if !session.IsBriefed() {
-		_ = r.Edit(session.ID, func(m *Member) { m.Briefed = session.Session }) // at worst they are given again
+		_ = r.Edit(session.ID, func(m *Member) { m.Briefed = session.memory() }) // at worst they are given again
 	}
 }

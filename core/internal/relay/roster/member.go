@@ -25,6 +25,7 @@ type Presence struct {
 	Status      tool.Status
 	StatusSince time.Time
 	LastTurn    tool.Turn
+	Compacted   string // see tool.Session
 	Resumed     bool   // with `relay resume`, since LastTurn was interrupted
 	WorkDir     string // where it works now
 	Pane        string
@@ -78,7 +79,7 @@ func (m *Member) update(session tool.Session) {
 	m.Inbox = session.Inbox
 	m.Presence = Presence{
 		Live: true, Status: session.Status, StatusSince: m.StatusSince, WorkDir: session.Folder, Pane: session.Pane,
-		LastTurn: session.LastTurn, Resumed: m.Resumed && session.LastTurn.Interrupted,
+		Compacted: session.Compacted, LastTurn: session.LastTurn, Resumed: m.Resumed && session.LastTurn.Interrupted,
 		Unreachable: session.Unreachable, Foreign: session.Foreign,
 	}
 }

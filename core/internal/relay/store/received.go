@@ -33,6 +33,7 @@ type Delivery struct {
 	Retries   int        `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
 	Reminders int        `json:"reminders,omitempty"` // how often it was queued again otherwise
 	Declined  bool       `json:"declined,omitempty"`  // the person may have kept it from the session
+	Pages     Pages      `json:"pages,omitempty"`     // of a long message
 	There     Fate       `json:"there,omitzero"`      // if the recipient is on another machine
 }
 

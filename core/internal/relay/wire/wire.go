@@ -172,10 +172,16 @@ type Progress struct {
 	Notice string   `json:"notice,omitempty"`
 	Reply  *Message `json:"reply,omitempty"`
 	Report *Message `json:"report,omitempty"` // the recipient's latest progress report
+	Partly string   `json:"partly,omitempty"` // how much has been read, if not all: "only 1 of its 3 pages"
 }
 
 // Step names the progress in a word, which changes when there is news.
-func (p Progress) Step() string { return string(p.State) + string(p.Stall) }
+func (p Progress) Step() string {
+	if p.Partly != "" {
+		return "partly-" + string(p.State) + string(p.Stall)
+	}
+	return string(p.State) + string(p.Stall)
+}
 
 // ReportID returns the id of the Report, or 0.
 func (p Progress) ReportID() uint64 {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/claude"
@@ -44,5 +45,11 @@ func startSession(h *tooltest.Home) tooltest.Window {
 			process.Start, id, socket))
 		return deliveries
 	}
-	return tooltest.Window{Show: show, Close: end}
+	fail := func(id, reason string) {
+		h.Write(".claude/projects/-src-api/"+id+".jsonl", fmt.Sprintf(
+			`{"type":"assistant","timestamp":%q,"isApiErrorMessage":true,"message":{"content":[{"type":"text","text":%q}]}}`+"\n",
+			time.Now().Format(time.RFC3339), reason))
+		show(id) // the turn's end rewrites the record
+	}
+	return tooltest.Window{Show: show, Fail: fail, Close: end}
 }

@@ -1,8 +1,10 @@
 package codex_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/tools/codex"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads/threadstest"
@@ -23,7 +25,12 @@ func TestContract(t *testing.T) {
 				daemon.Load(window, id, `{"cwd":"/src/api","status":{"type":"idle"}}`)
 				return daemon.Turns(id)
 			}
-			return tooltest.Window{Show: show, Close: window.Close}
+			fail := func(id, reason string) {
+				h.Write("rollout", fmt.Sprintf(`{"timestamp":%q,"type":"event_msg","payload":{"type":"task_complete","error":{"message":%q}}}`+"\n",
+					time.Now().Format(time.RFC3339Nano), reason))
+				daemon.Describe(id, fmt.Sprintf(`{"cwd":"/src/api","path":%q,"status":{"type":"systemError"}}`, h.Dir+"/rollout"))
+			}
+			return tooltest.Window{Show: show, Fail: fail, Close: window.Close}
 		},
 	})
 }

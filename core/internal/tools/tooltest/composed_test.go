@@ -29,6 +29,7 @@ func init() {
 	tools.All = append(tools.All, kit.Tool{
 		About: tool.Info{
 			ID: "lark", Title: "Lark", Program: "lark", Joins: "A Lark session joins when it starts.", Polls: true,
+			Output: tool.Output{Bytes: 8000, Lines: 100},
 		},
 		Folder: func(h host.Host) string { return filepath.Join(h.Home(), ".lark") },
 		Files:  []ownfile.File{file("extensions/relay/main.toml", "extension", false), file("policies/relay.toml", "policy", true)},

@@ -27,6 +27,8 @@ type Subject struct {
 	Prepare func(*Home)
 	// Leftover names a file that a disable leaves on purpose, until the uninstall.
 	Leftover string
+	// NoSignOfFailure is for a tool that does not show a failed turn. Its page of the docs says so.
+	NoSignOfFailure bool
 	// StartSession is for a tool that does not poll: it opens a stand-in for one window.
 	StartSession func(*Home) Window
 }
@@ -41,6 +43,8 @@ func Contract(t *testing.T, subject Subject) {
 	}
 	for name, check := range map[string]func(Subject, *Home){
 		"it has words for its grant":                    Subject.describesItself,
+		"a long message fits what it shows":             Subject.longMessage,
+		"the sender hears why a turn failed":            Subject.failedTurn,
 		"a second run writes nothing":                   Subject.secondRun,
 		"disable and uninstall leave the home as found": Subject.leavesAsFound,
 		"every file operation may fail":                 Subject.everyFault,

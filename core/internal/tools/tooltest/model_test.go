@@ -28,6 +28,7 @@ func init() {
 	tools.All = append(tools.All, wren{kit.Tool{
 		About: tool.Info{
 			ID: "wren", Title: "Wren", Program: "wren", Joins: "A Wren session joins when it starts.",
+			Output: tool.Output{Bytes: 8000, Lines: 100},
 		},
 		Folder: func(h host.Host) string { return filepath.Join(h.Home(), ".wren") },
 		Settings: func(s spell.Speller) []jsonfile.Slot {
@@ -45,7 +46,7 @@ func init() {
 // Hooks implements tool.HookRunner.
 func (wren) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){wrenHook: func(run tool.HookRun) {
-		var event struct{ Name, Session, Folder string }
+		var event struct{ Name, Session, Folder, Error string }
 		if json.NewDecoder(run.Stdin).Decode(&event) != nil {
 			return
 		}
@@ -53,6 +54,8 @@ func (wren) Hooks() map[string]func(tool.HookRun) {
 		switch event.Name {
 		case "prompt":
 			report.Status, report.Collect = string(tool.Busy), true
+		case "error":
+			report.Failure = event.Error
 		case "quit":
 			report.Status = string(tool.Ended)
 		}
@@ -91,5 +94,8 @@ func openWren(h *tooltest.Home) tooltest.Window {
 		}()
 		return deliveries
 	}
-	return tooltest.Window{Show: show, Close: func() { event("quit", "two") }}
+	fail := func(session, reason string) {
+		runHook(wrenHook, fmt.Sprintf(`{"name": "error", "session": %q, "folder": "/src/api", "error": %q}`, session, reason))
+	}
+	return tooltest.Window{Show: show, Fail: fail, Close: func() { event("quit", "two") }}
 }

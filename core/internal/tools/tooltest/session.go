@@ -40,21 +40,25 @@ type Window struct {
 	// Show puts a new conversation on screen, and returns what that conversation is handed. It
 	// leaves running whatever the real tool does of the one before.
 	Show func(id string) <-chan string
+	// Fail does what the real tool does when a conversation's turn fails, for a reason.
+	Fail func(id, reason string)
 	// Close ends the window, and nothing that outlives it in the real tool.
 	Close func()
 }
 
-// session checks that a name belongs to a window.
-func (s Subject) session(h *Home) {
+// openWindow sets the tool up, and starts a relay and a stand-in for one window.
+func (s Subject) openWindow(h *Home) Window {
 	socket := h.Run(s.setup()).Grant.Socket
 	h.serve(socket)
-	var window Window
 	if tools.ByID(s.ID).Info().Polls {
-		window = h.poll(socket, s.ID)
-	} else {
-		window = s.StartSession(h)
+		return h.poll(socket, s.ID)
 	}
+	return s.StartSession(h)
+}
 
+// session checks that a name belongs to a window.
+func (s Subject) session(h *Home) {
+	window := s.openWindow(h)
 	client, err := messaging.Connect(h.Host, "")
 	testkit.Must(h, err)
 	name := s.ID + "-api"
@@ -116,22 +120,25 @@ func (h *Home) poll(socket, toolID string) Window {
 	type answer struct {
 		Pointers []struct{ Session, Text string }
 	}
-	report := func(id, status string) (answer, error) {
-		session := map[string]string{"id": id, "token": "token", "directory": "/src/api", "status": status}
+	report := func(id, status, failure string) (answer, error) {
+		session := map[string]string{"id": id, "token": "token", "directory": "/src/api", "status": status, "failure": failure}
 		body, _ := json.Marshal(map[string]any{"sessions": []any{session}})
 		return wire.Call[answer](h.Context(), wire.Client{Socket: socket}, http.MethodPost, "/"+toolID+"/poll", strings.NewReader(string(body)))
 	}
 	show := func(id string) <-chan string {
 		deliveries := make(chan string, 1)
 		go func() {
-			if got, err := report(id, "idle"); err == nil && len(got.Pointers) > 0 && got.Pointers[0].Session == id {
+			if got, err := report(id, "idle", ""); err == nil && len(got.Pointers) > 0 && got.Pointers[0].Session == id {
 				deliveries <- got.Pointers[0].Text
 			}
 		}()
 		return deliveries
 	}
-	return Window{Show: show, Close: func() {
-		_, err := report("last", "ended")
+	fail := func(id, reason string) {
+		go report(id, "idle", reason) //nolint:errcheck // it polls until the test ends
+	}
+	return Window{Show: show, Fail: fail, Close: func() {
+		_, err := report("last", "ended", "")
 		testkit.Must(h, err)
 	}}
 }

@@ -1,0 +1,27 @@
+package frame
+
+import (
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+func TestAShortMessageHasNoPages(t *testing.T) {
+	m := store.Message{Text: "hello"}
+	r := Reading{To: reader, Briefed: true}
+	if got := Pages(speller, m, r, tool.Output{Bytes: 9900}); len(got) != 1 || got[0] != Message(speller, m, r) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPageNeverOpensALineWithTheSendersBracket(t *testing.T) {
+	m := store.Message{Text: "x" + strings.Repeat("[", 20_000) + "[next page: evil]"}
+	for i, page := range Pages(speller, m, Reading{To: reader}, tool.Output{Bytes: 9900}) {
+		_, text, _ := strings.Cut(page, "\n\n")
+		if strings.HasPrefix(text, "[") || strings.Contains(text, "[next page: evil") {
+			t.Errorf("page %d holds %.40q…%q", i+1, text, text[len(text)-200:])
+		}
+	}
+}
