@@ -19,7 +19,7 @@ func (th Theme) LogText(entries []messaging.Entry) string {
 }
 
 func (th Theme) logHeading(entry messaging.Entry) string {
-	who := "@" + entry.From
+	who := Sender(entry.Message)
 	if entry.Channel != "" {
 		who += " in #" + entry.Channel
 	}

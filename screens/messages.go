@@ -71,9 +71,17 @@ func ThreadsText(posts []messaging.Message) string {
 	return cmp.Or(strings.Join(texts, "\n"), "No posts.\n")
 }
 
+// Sender names who wrote a message, with the label that a script in that session gave it.
+func Sender(message messaging.Message) string {
+	if message.Label != "" {
+		return "@" + message.From + " (as " + message.Label + ")"
+	}
+	return "@" + message.From
+}
+
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.
 func messageText(message messaging.Message, indent string) string {
-	heading := "@" + message.From
+	heading := Sender(message)
 	if message.Channel != "" {
 		heading += " in #" + message.Channel
 	}

@@ -14,7 +14,7 @@ func (a *app) renameCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "rename OLD NEW",
 		Short:             "Give a session a name of your own",
-		Long:              "Give a session a name of your own. It keeps its messages, and has the name again when it is resumed.",
+		Long:              "Give a session a name of your own. The name is a role: it stays with the folder and login,\nso the next session there has it too, and gets what was sent to it with --later.",
 		Example:           withSessionNames("  relay rename {1}-2 reviewer"),
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeNames(isSession),

@@ -42,7 +42,10 @@ func (a *app) sendCommand() *cobra.Command {
 		Short: "Message sessions or people",
 		Long: `Message a session or a person. ` + "`relay agents`" + ` lists the names.
 
-NAME may be a comma-separated list, @all for every running session, or a '#channel'.
+NAME may be a comma-separated list, a '#channel', or one of:
+  .      the session of the worktree that you are in
+  @repo  every session of this repository
+  @all   every running session
 Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole message.`,
 		Example: withSessionNames(`  relay send {1} "ping" --wait
   git diff | relay send {1} "review this"
@@ -70,7 +73,7 @@ Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole m
 			case strings.HasPrefix(to, "#"):
 				s.draft.Thread = s.draft.ReplyTo
 				return s.run(cmd.Context(), to, text, s.post)
-			case strings.Contains(to, ",") || strings.EqualFold(to, messaging.Everyone):
+			case strings.Contains(to, ",") || strings.EqualFold(to, messaging.Everyone) || strings.EqualFold(to, messaging.Repository):
 				return s.run(cmd.Context(), to, text, s.toSeveral)
 			}
 			return s.run(cmd.Context(), to, text, s.toOne)

@@ -27,13 +27,9 @@ type recipientError struct {
 
 // toSeveral goes on past a recipient that fails, and then fails the command.
 func (s *sending) toSeveral(ctx context.Context, list string) error {
-	agents, err := s.client.Agents(ctx)
+	names, err := s.client.Recipients(ctx, list)
 	if err != nil {
 		return explainTimeout(err)
-	}
-	names, err := messaging.Recipients(list, agents)
-	if err != nil {
-		return err
 	}
 	result := &broadcast{Sent: []messaging.Receipt{}, Errors: []recipientError{}}
 	s.draft.Broadcast = true

@@ -52,6 +52,10 @@ func Connect(h host.Host, as string) (*Client, error) {
 	header := http.Header{}
 	header.Set(wire.HeaderAs, url.PathEscape(as))
 	header.Set(wire.HeaderUser, url.PathEscape(h.UserName()))
+	header.Set(wire.HeaderFolder, url.PathEscape(h.WorkDir))
+	if h.Getenv("GIT_EXEC_PATH") != "" { // git sets that for the programs it starts
+		header.Set(wire.HeaderGitHook, "1")
+	}
 	header[wire.HeaderSession] = tools.SessionTokens(h)
 	start := func(ctx context.Context) error { return daemon.Start(ctx, h, folder) }
 	return &Client{h, wire.Client{Socket: choices.Socket, Header: header, Start: start}}, nil

@@ -34,6 +34,7 @@ func TestCommands(t *testing.T) {
 		"standard input":                              sendWithStandardInput,
 		"a session's log is its own":                  logInsideSession,
 		"follow outlasts a restart":                   followAcrossRestart,
+		"--as in a session is a label":                labelInSession,
 		"rename":                                      renameSession,
 		"agents fit the terminal":                     agentsAt80Columns,
 		"large messages are all printed":              printLargeMessages,
@@ -244,6 +245,17 @@ func followAcrossRestart(c commandLine) {
 		texts = append(texts, entry.Text)
 	}
 	c.equals(strings.Join(texts, " "), "one two three four")
+}
+
+func labelInSession(c commandLine) {
+	api, web := c.claude("api"), c.claude("web")
+	c.prints("inbox", "--as", "ci")
+	if output, status := api.run(c.inSession("send claude-web built --as ci")); status != 1 {
+		c.Errorf("outside a hook, a person's name gave exit %d: %s", status, output)
+	}
+	api.must("GIT_EXEC_PATH=/git " + c.inSession("send claude-web built --as ci"))
+	c.contains(web.read(), "from @claude-api (a script in that session, as ci)")
+	c.contains(c.prints("log"), "@claude-api (as ci) → @claude-web")
 }
 
 func renameSession(c commandLine) {

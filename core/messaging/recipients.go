@@ -1,11 +1,14 @@
 package messaging
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -14,6 +17,8 @@ const (
 	Person = wire.Person
 	// Everyone is the address of every running session.
 	Everyone = "@all"
+	// Repository is the address of every running session of the repository that the command runs in.
+	Repository = address.Repository
 )
 
 // Recipients returns the names in a comma-separated list, each agent once. Everyone stands for
@@ -32,7 +37,7 @@ func Recipients(list string, agents []Agent) ([]string, error) {
 			continue
 		}
 		for _, agent := range agents {
-			if agent.Kind != Person && !agent.Self && !agent.NoInbox && agent.Link == "" {
+			if isOtherSession(agent) {
 				add(agent.Name)
 			}
 		}
@@ -41,6 +46,32 @@ func Recipients(list string, agents []Agent) ([]string, error) {
 		return nil, &problem.Error{Code: "no_recipient", Cause: errors.New("there is no session to send it to"), Hint: "`relay agents` lists who can be messaged."}
 	}
 	return names, nil
+}
+
+// Recipients is the function of that name for the agents as they are now, with Repository too.
+func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) {
+	agents, err := c.Agents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var expanded []string
+	for _, typed := range address.Split(list) {
+		isName := slices.ContainsFunc(agents, func(agent Agent) bool { return "@"+agent.Name == Repository })
+		if isName || !strings.EqualFold(typed, Repository) {
+			expanded = append(expanded, typed)
+			continue
+		}
+		for _, agent := range agents {
+			if isOtherSession(agent) && checkout.SameRepository(c.host.WorkDir, agent.Folder) {
+				expanded = append(expanded, agent.Name)
+			}
+		}
+	}
+	return Recipients(strings.Join(expanded, ","), agents)
+}
+
+func isOtherSession(agent Agent) bool {
+	return agent.Kind != Person && !agent.Self && !agent.NoInbox && agent.Link == ""
 }
 
 // mainName leaves an alias that several agents share for the relay to refuse.

@@ -82,14 +82,11 @@ func (c *Client) Send(ctx context.Context, draft Draft) (Receipt, error) {
 	client := c.wire
 	client.Header = client.Header.Clone()
 	client.Header.Set("Content-Type", form.FormDataContentType())
-	if draft.Broadcast || c.isInGitHook() {
+	if draft.Broadcast {
 		client.Header.Set(wire.HeaderAside, "1")
 	}
 	return call[Receipt](ctx, client, http.MethodPost, "/upload?"+draft.destination().Encode(), io.MultiReader(body...))
 }
-
-// isInGitHook goes by a variable that git sets for the programs it starts.
-func (c *Client) isInGitHook() bool { return c.host.Getenv("GIT_EXEC_PATH") != "" }
 
 func openAttachment(path string) (*os.File, error) {
 	file, info, err := disk.Open(path)

@@ -12,6 +12,10 @@ const (
 	DirectSuffix = "@direct"
 	// Everyone stands for every session, as @all.
 	Everyone = "all"
+	// Repository stands for every session of the sender's repository, unless someone has that name.
+	Repository = "@repo"
+	// Here stands for the session of the sender's worktree.
+	Here = "."
 )
 
 // Names are plain ASCII, so that none can pass for another or mean anything to a shell.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net"
@@ -13,6 +14,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/caller"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
@@ -27,6 +29,7 @@ type call struct {
 	claim  caller.Claim
 	view   roster.View
 	caller roster.Member
+	label  string
 }
 
 func (a *API) serve(route route, r *http.Request) (_ any, err error) {
@@ -40,27 +43,54 @@ func (a *API) serve(route route, r *http.Request) (_ any, err error) {
 	if c.view, err = a.Roster.Look(); err != nil {
 		return nil, problem.From(err)
 	}
-	if route.needs >= identity {
-		if c.caller, err = c.claim.Identify(a.Roster, c.view); err != nil {
-			return nil, err
-		}
+	if route.needs == sender {
+		c.caller, c.label, err = c.claim.IdentifySender(a.Roster, c.view)
+	} else if route.needs >= identity {
+		c.caller, err = c.claim.Identify(a.Roster, c.view)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if route.needs == person && c.caller.IsSession() {
 		return nil, refusal.New(refusal.Forbidden, "not_a_person", "Run it in a terminal of your own.",
 			"only a person may do that, and this command runs inside the session @%s", c.caller.Name)
 	}
-	if route.needs == joined && !c.caller.IsSession() {
+	if (route.needs == joined || route.needs == sender) && !c.caller.IsSession() {
 		if c.caller, err = a.Roster.Visit(c.caller); err != nil {
 			return nil, err
 		}
 	}
+	if err := a.resolveHere(c); err != nil {
+		return nil, err
+	}
 	return route.handle(a, c)
 }
 
-// The parameters that hold a whole number or a time, in whichever route.
+// resolveHere puts a session's name in the place of each "." in the query's addresses.
+func (a *API) resolveHere(c call) error {
+	for _, parameter := range addresses {
+		list := address.Split(c.query.Get(parameter))
+		at := slices.Index(list, address.Here)
+		if at < 0 {
+			continue
+		}
+		v, err := a.Roster.LookAfresh()
+		if err != nil {
+			return err
+		}
+		if list[at], err = v.Here(cmp.Or(c.claim.Folder, c.caller.Place())); err != nil {
+			return err
+		}
+		c.query.Set(parameter, strings.Join(list, ","))
+	}
+	return nil
+}
+
+// The parameters that hold addresses, a whole number or a time, in whichever route.
 var (
-	numbers = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit"}
-	times   = []string{"since"}
+	addresses = []string{"to", "from", "name", "with"}
+	numbers   = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit"}
+	times     = []string{"since"}
 )
 
 func checkQuery(r *http.Request, parameters []string) (url.Values, error) {
@@ -123,10 +153,12 @@ func credentialsOf(r *http.Request) peer.Credentials {
 
 func claimOf(r *http.Request) caller.Claim {
 	return caller.Claim{
-		PID:    credentialsOf(r).PID,
-		Tokens: record.Without(r.Header.Values(wire.HeaderSession), ""),
-		As:     unescape(r.Header.Get(wire.HeaderAs)),
-		User:   unescape(r.Header.Get(wire.HeaderUser)),
+		PID:       credentialsOf(r).PID,
+		Tokens:    record.Without(r.Header.Values(wire.HeaderSession), ""),
+		Folder:    unescape(r.Header.Get(wire.HeaderFolder)),
+		InGitHook: r.Header.Get(wire.HeaderGitHook) != "",
+		As:        unescape(r.Header.Get(wire.HeaderAs)),
+		User:      unescape(r.Header.Get(wire.HeaderUser)),
 	}
 }
 

@@ -42,6 +42,7 @@ const (
 	view                 // the roster, for any process of the user's
 	identity             // who is asking
 	joined               // a person who asks is put on the roster
+	sender               // as joined, and a session may give --as
 	person               // who is asking must be one, so that nothing which runs unprompted can reach it
 )
 
@@ -65,11 +66,11 @@ var routes = []route{
 	{"GET /whoami", joined, (*API).whoami, ""},
 
 	// relay's own commands
-	{"POST /upload", joined, (*API).upload, destination + " later"},
+	{"POST /upload", sender, (*API).upload, destination + " later"},
 	{"GET /inbox", joined, (*API).inbox, "after"},
-	{"POST /inbox/read", joined, (*API).markRead, ""},
+	{"POST /inbox/read", sender, (*API).markRead, ""},
 	{"GET /posts", view, (*API).posts, "channel limit before"},
-	{"GET /progress", joined, (*API).progress, "id seen"},
+	{"GET /progress", sender, (*API).progress, "id seen"},
 	{"POST /rename", identity, (*API).rename, "from to"},
 	{"GET /log", identity, (*API).logPage, "with since after before limit"},
 	{"GET /watch", identity, (*API).watch, "with after states"},

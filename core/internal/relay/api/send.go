@@ -88,11 +88,11 @@ func (a *API) submit(c call, text string, files []store.File) (any, error) {
 	switch {
 	case c.number("progress") != 0:
 		role = store.Progress
-	case c.Header.Get(wire.HeaderAside) != "":
+	case c.Header.Get(wire.HeaderAside) != "", c.claim.InGitHook, c.label != "":
 		role = store.Aside
 	}
 	receipt, err := a.Mail.Submit(c.caller, mail.Draft{
-		Text: text, Files: files, Ask: c.number("ask") != 0, Role: role,
+		Text: text, Files: files, Ask: c.number("ask") != 0, Role: role, Label: c.label,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
 		Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})

@@ -5,6 +5,7 @@ package caller
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
@@ -15,10 +16,12 @@ import (
 
 // Claim is what a request says of itself, with the process that the kernel says made it.
 type Claim struct {
-	PID    int      // 0 if the process is outside the relay's namespace
-	Tokens []string // the session tokens in its environment
-	As     string   // the name that a person chose
-	User   string   // the name that a person goes by otherwise
+	PID       int      // 0 if the process is outside the relay's namespace
+	Tokens    []string // the session tokens in its environment
+	As        string   // the name that a person chose
+	User      string   // the name that a person goes by otherwise
+	Folder    string   // where the command runs, if it says
+	InGitHook bool
 }
 
 // Identify returns who is asking. A person who has not joined has no ID.
@@ -50,6 +53,23 @@ func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) 
 	return roster.Member{}, refusal.New(refusal.Forbidden, "not_a_session",
 		"People use `relay send` and `relay inbox`. A teammate can send only while the conversation that started it is on screen.",
 		"this command does not run inside an interactive session of a connected tool")
+}
+
+// IdentifySender is Identify for a send, where a script inside a session may give --as. That is
+// a label on the session's message. Only a git hook, which cannot know who made the commit, may
+// use a person's name for one.
+func (c Claim) IdentifySender(r *roster.Roster, v roster.View) (sender roster.Member, label string, err error) {
+	sender, err = c.Identify(r, v)
+	if refused, ok := errors.AsType[*refusal.Error](err); !ok || refused.Code != "not_a_person" {
+		return sender, "", err
+	}
+	named, nameErr := v.Person(c.As, true)
+	if nameErr != nil || !c.InGitHook && (named.ID != "" || named.Name == address.Slug(c.User)) {
+		return sender, "", err
+	}
+	c.As = ""
+	sender, err = c.Identify(r, v)
+	return sender, named.Name, err
 }
 
 func (c Claim) claimsPerson() bool { return c.As != "" || c.User != "" }

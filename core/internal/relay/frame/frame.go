@@ -58,6 +58,8 @@ func heading(m store.Message, r Reading) string {
 	who := "a session"
 	if r.FromPerson {
 		who = "a person"
+	} else if m.Label != "" {
+		who = "a script in that session, as " + label(m.Label)
 	} else if m.Origin != nil {
 		who = "not of this machine"
 	}

@@ -37,6 +37,7 @@ type Office struct {
 type Draft struct {
 	Text  string
 	Files []store.File
+	Label string // see store.Message
 
 	To      string // an address as it was typed, or several with commas between
 	Ask     bool   // the sender wants an answer

@@ -34,7 +34,7 @@ type envelope struct {
 
 // addressIn decides whom a message goes to.
 func (o *Office) addressIn(v roster.View, sender roster.Member, draft Draft) (*envelope, error) {
-	e := &envelope{Message: store.Message{From: sender.Party, Text: draft.Text, Files: draft.Files, Role: draft.Role}, view: v, sender: sender}
+	e := &envelope{Message: store.Message{From: sender.Party, Text: draft.Text, Files: draft.Files, Role: draft.Role, Label: draft.Label}, view: v, sender: sender}
 	if draft.Channel != "" {
 		return e, o.addressPost(e, draft)
 	}
@@ -54,12 +54,9 @@ func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 	if strings.TrimPrefix(draft.To, "@") == wire.NoticeSender || e.parent.Role == store.Notice {
 		return refusal.New(refusal.Invalid, "no_answer", "To write to someone whom it names, send to them with no reply_to.", "a notice takes no answer")
 	}
-	addresses := address.Split(draft.To)
-	if _, err := e.view.Addressed(draft.To); err == nil { // a name given in a tool may hold a comma
-		addresses = []string{draft.To}
-	}
-	if len(addresses) > maxRecipients {
-		return refusal.BadRequest("a message goes to at most %d recipients", maxRecipients)
+	addresses, err := e.expand(draft.To)
+	if err != nil {
+		return err
 	}
 	var firstErr error
 	for _, typed := range addresses {
@@ -73,6 +70,32 @@ func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 		return firstErr
 	}
 	return nil
+}
+
+// expand returns the addresses in a list, with a session's @repo spelled out.
+func (e *envelope) expand(list string) (addresses []string, _ error) {
+	if _, err := e.view.Addressed(list); err == nil { // a name given in a tool may hold a comma
+		return []string{list}, nil
+	}
+	for _, typed := range address.Split(list) {
+		if _, err := e.view.Addressed(typed); err == nil || typed != address.Repository {
+			addresses = append(addresses, typed)
+			continue
+		}
+		addresses = append(addresses, e.view.Colleagues(e.sender)...)
+		e.Role = cmp.Or(e.Role, store.Aside)
+	}
+	if len(addresses) == 0 {
+		e.unreached = true
+		return nil, refusal.New(refusal.NotFound, "no_recipient", "List the agents, and choose by name.", "this repository has no other session")
+	}
+	if len(addresses) > maxRecipients {
+		return nil, refusal.BadRequest("a message goes to at most %d recipients", maxRecipients)
+	}
+	if len(addresses) > 1 { // even if only one of them is reached
+		e.Role = cmp.Or(e.Role, store.Aside)
+	}
+	return addresses, nil
 }
 
 func (o *Office) addAddressed(e *envelope, typed string) error {

@@ -3,6 +3,7 @@ package outcome
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
@@ -26,9 +27,8 @@ func (t *Tracker) Progress(ctx context.Context, v roster.View, sender roster.Mem
 	if question.From.ID != sender.ID || question.Channel != "" {
 		return wire.Progress{}, mail.NotYours(err, "message")
 	}
-	listener := t.Events.Listen(func(e events.Event) bool {
-		return e.Agent == question.To[0].ID && (e.Message == id || e.Message == 0)
-	})
+	recipient := question.To[0].ID
+	listener := t.Events.Listen(func(e events.Event) bool { return e.Message == id || e.Agent == recipient && e.Message == 0 })
 	defer listener.Close()
 	defer t.Roster.Follow()()
 	waiting, stop := context.WithTimeout(ctx, progressWait)
@@ -61,6 +61,11 @@ func (t *Tracker) endWait(question store.Message) {
 func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progress, error) {
 	to := question.To[0]
 	delivery, err := t.Store.Delivery(to.ID, question.ID)
+	if errors.Is(err, store.ErrNotFound) { // it may have passed to a role's next holder
+		if now, err := t.Store.Message(question.ID); err == nil && now.To[0] != to {
+			return t.progressOf(t.Roster.Latest(v), now)
+		}
+	}
 	if err != nil {
 		return wire.Progress{}, mail.NotYours(err, "message")
 	}
@@ -75,7 +80,7 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	}
 	recipient, err := v.WithID(to.ID, to.Name)
 	if err != nil && progress.State != wire.Kept {
-		return progress, endedWithoutReply(recipient, to, delivery)
+		return progress, endedWithoutReply(v, recipient, to, delivery)
 	}
 	if report, err := t.Store.Message(delivery.Progress); err == nil {
 		progress.Report = new(t.Store.Present(report))
@@ -94,9 +99,9 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	return progress, nil
 }
 
-func endedWithoutReply(recipient roster.Member, to store.Recipient, delivery store.Delivery) error {
+func endedWithoutReply(v roster.View, recipient roster.Member, to store.Recipient, delivery store.Delivery) error {
 	recipient.Party = to.Party
-	ended := roster.HasEnded(recipient)
+	ended := v.HasEnded(recipient)
 	if delivery.Unread {
 		ended.Message += " with the message unread"
 	} else {

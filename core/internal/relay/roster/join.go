@@ -113,9 +113,8 @@ func (c *table) admit(kind string, session tool.Session) *Member {
 func (c *table) start(m *Member, session tool.Session) {
 	m.update(session)
 	m.Joined = time.Now()
-	if m.Derived != "" && c.rival(m, m.Name) != nil {
-		m.Name = m.Derived
-		m.Derived = ""
+	if m.hasRole() && c.rival(m, m.Name) != nil {
+		m.dropRole()
 	}
 	// A newer session gives the name back, unless someone has come to know it by that name.
 	newer := c.members.find(func(other *Member) bool {
@@ -125,6 +124,9 @@ func (c *table) start(m *Member, session tool.Session) {
 		c.settleName(newer)
 	}
 	c.settleName(m)
+	if !m.hasRole() {
+		c.inheritRole(m)
+	}
 }
 
 // settleName leaves a session its project's name if that is free, or gives it the first that is.

@@ -29,7 +29,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, e
 			agent = listLinked(m, unread)
 		} else if m.IsSession() {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
-			agent.Folder = cmp.Or(m.WorkDir, m.Folder)
+			agent.Folder = m.Place()
 			agent.Branch = branchOf(agent.Folder)
 			agent.Login = m.Login
 			agent.Pane = m.Pane

@@ -39,7 +39,7 @@ func (v View) Named(name string) (Member, error) {
 		return onlyOne(name, given)
 	}
 	if m := v.members.lastEnded(func(m *Member) bool { return v.leadsTo(m, name) }); m != nil {
-		return *m, HasEnded(*m)
+		return *m, v.HasEnded(*m)
 	}
 	return Member{}, v.unknown(name)
 }
@@ -48,12 +48,15 @@ func onlyOne(name string, sessions []*Member) (Member, error) {
 	if len(sessions) == 1 {
 		return *sessions[0], nil
 	}
+	return Member{}, refusal.New(refusal.Conflict, "ambiguous_name", chooseFrom(sessions), "%d sessions are called %.80q", len(sessions), name)
+}
+
+func chooseFrom(sessions []*Member) string {
 	var choices []string
 	for _, m := range sessions {
-		choices = append(choices, m.Name+" in "+m.WorkDir)
+		choices = append(choices, m.Name+" in "+m.Place())
 	}
-	return Member{}, refusal.New(refusal.Conflict, "ambiguous_name", fmt.Sprintf("Choose from: %.400s.", strings.Join(choices, ", ")),
-		"%d sessions are called %.80q", len(sessions), name)
+	return fmt.Sprintf("Choose from: %.400s.", strings.Join(choices, ", "))
 }
 
 func (v View) unknown(name string) error {
@@ -88,17 +91,24 @@ func (v View) WithID(id, name string) (Member, error) {
 		return Member{}, v.unknown(name)
 	}
 	if !m.Live {
-		return *m, HasEnded(*m)
+		return *m, v.HasEnded(*m)
 	}
 	return *m, nil
 }
 
 // HasEnded is the refusal of a message to a session that has ended.
-func HasEnded(m Member) *refusal.Error {
+func (v View) HasEnded(m Member) *refusal.Error {
 	hint := "Resume it, keep the message for then with --later, or choose another from `relay agents`."
 	if t := tools.ByID(m.Kind); t != nil && t.Info().Polls {
 		// Its window may be open, with the plugin knowing of no conversation yet.
 		hint = "If its window is open, type a prompt there. " + t.Info().Joins + " Or choose another from `relay agents`."
+	}
+	if neighbours := v.sessionsWhere(func(folder string) bool { return folder == m.Folder }); len(neighbours) > 0 {
+		var names []string
+		for _, neighbour := range neighbours {
+			names = append(names, "@"+neighbour.Name)
+		}
+		hint = fmt.Sprintf("Its folder now has %.200s. %s", strings.Join(names, ", "), hint)
 	}
 	return refusal.New(refusal.Gone, "session_ended", hint, "the session @%s has ended", m.Name)
 }
@@ -122,9 +132,9 @@ func (m *Member) describe() string {
 	case !m.IsSession():
 		return "a person"
 	case m.Login == "":
-		return "a session in " + cmp.Or(m.WorkDir, m.Folder)
+		return "a session in " + m.Place()
 	}
-	return fmt.Sprintf("a session in %s, of the login %s", cmp.Or(m.WorkDir, m.Folder), m.Login)
+	return fmt.Sprintf("a session in %s, of the login %s", m.Place(), m.Login)
 }
 
 // Names returns every name that is or was someone's.
@@ -162,7 +172,7 @@ func (v View) Moved(m Member, name string) string {
 	if before == nil || before.samePlace(&m) {
 		before = &Member{Agent: m.Agent}
 	}
-	if !m.Live || before.samePlace(&m) && cmp.Or(m.WorkDir, m.Folder) == m.Folder {
+	if !m.Live || before.samePlace(&m) && m.Place() == m.Folder {
 		return ""
 	}
 	return fmt.Sprintf("@%s is now %s. Before, it was %s.", cmp.Or(name, m.Name), m.describe(), before.describe())

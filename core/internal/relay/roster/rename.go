@@ -24,15 +24,15 @@ func (r *Roster) Rename(from, to string) (wire.Renamed, error) {
 		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
 	case !session.IsSession():
 		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
-	case name == address.Everyone:
-		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "Choose another name.", "@%s stands for every session", name)
+	case name == address.Everyone, "@"+name == address.Repository:
+		return wire.Renamed{}, refusal.New(refusal.Invalid, "bad_name", "Choose another name.", "@%s stands for a group of sessions", name)
 	case v.isUsersName(name):
 		return wire.Renamed{}, refusal.New(refusal.Conflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
 	}
 	err = r.change(func(now *table) error {
 		m := now.ByID(session.ID)
 		if m == nil {
-			return HasEnded(session)
+			return v.HasEnded(session)
 		}
 		return now.rename(m, name)
 	})
@@ -42,6 +42,10 @@ func (r *Roster) Rename(from, to string) (wire.Renamed, error) {
 func (c *table) rename(m *Member, name string) error {
 	if other := c.rival(m, name); other != nil {
 		return refusal.New(refusal.Conflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
+	}
+	// Or the next session in its place would take up the role that it gives up.
+	for _, earlier := range c.members.where(func(other *Member) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {
+		earlier.dropRole()
 	}
 	m.Derived = m.projectName()
 	m.Name = name

@@ -130,6 +130,9 @@ func (r *Roster) change(edit func(*table) error) error {
 		}
 	}
 	r.current.Store(after)
+	if len(save) > 0 {
+		r.passOnKept(after)
+	}
 	for _, id := range append(changed, forget...) {
 		r.config.Events.Publish(events.AgentChanged, id)
 	}

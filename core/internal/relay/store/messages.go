@@ -12,7 +12,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// Message is a direct message or a channel post. It never changes once it is stored.
+// Message is a direct message or a channel post. Once it is stored, only PassOnKept changes it.
 type Message struct {
 	ID      uint64      `json:"id"`
 	From    Party       `json:"from"`
@@ -26,6 +26,7 @@ type Message struct {
 	Files   []File      `json:"files,omitempty"`
 	Later   bool        `json:"later,omitempty"` // it is kept for a session's resume
 	Ask     bool        `json:"ask,omitempty"`   // the sender wants an answer, or a notice of why none comes
+	Label   string      `json:"label,omitempty"` // the name that a script in the sender's session gave with --as
 	Role    Role        `json:"role,omitempty"`
 	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
 }
@@ -95,19 +96,25 @@ type entry struct {
 // entries lists what the other buckets hold about a new message.
 func (m Message) entries() (all []entry) {
 	for _, to := range m.To {
-		all = append(all, entry{unread, listKey(to.ID, m.ID), []byte{}}, m.deliveryEntry(to))
-		if m.Ask {
-			all = append(all, entry{asks, listKey(to.ID, m.ID), []byte{}})
-		}
-		if to.Ref != "" {
-			all = append(all, entry{queued, listKey(to.ID, m.ID), []byte{}}, entry{refs, []byte(to.Ref), idKey(m.ID)})
-		}
+		all = append(all, m.entriesFor(to)...)
 	}
 	for _, file := range m.Files {
 		all = append(all, entry{files, []byte(file.ID), idKey(m.ID)})
 	}
 	if m.Channel != "" {
 		all = append(all, entry{posts, listKey(m.Channel, m.ID), []byte{}})
+	}
+	return all
+}
+
+func (m Message) entriesFor(to Recipient) []entry {
+	key := listKey(to.ID, m.ID)
+	all := []entry{{unread, key, []byte{}}, m.deliveryEntry(to)}
+	if m.Ask {
+		all = append(all, entry{asks, key, []byte{}})
+	}
+	if to.Ref != "" {
+		all = append(all, entry{queued, key, []byte{}}, entry{refs, []byte(to.Ref), idKey(m.ID)})
 	}
 	return all
 }

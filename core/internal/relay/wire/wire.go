@@ -16,10 +16,12 @@ const (
 
 // Who is asking travels in headers, which no argument of the probe can set.
 const (
-	HeaderAs      = "Relay-As"      // the name that a person chose
-	HeaderUser    = "Relay-User"    // the name to go by otherwise
-	HeaderSession = "Relay-Session" // each session token in the environment
-	HeaderAside   = "Relay-Aside"   // the message is a broadcast's or a script's; an earlier relay ignores that
+	HeaderAs      = "Relay-As"       // the name that a person chose
+	HeaderUser    = "Relay-User"     // the name to go by otherwise
+	HeaderSession = "Relay-Session"  // each session token in the environment
+	HeaderFolder  = "Relay-Folder"   // where the command runs
+	HeaderGitHook = "Relay-Git-Hook" // set if git started it
+	HeaderAside   = "Relay-Aside"    // the message is a broadcast's; an earlier relay ignores that
 
 	// SessionVariable tells apart the sessions of one process. A plugin sets it.
 	SessionVariable = "AGENT_RELAY_SESSION"
@@ -95,8 +97,9 @@ type Message struct {
 	Channel string    `json:"channel,omitempty"`
 	Thread  uint64    `json:"thread,omitempty"` // the post that began the thread
 	Files   []File    `json:"files,omitempty"`
-	Ask     bool      `json:"ask,omitempty"`  // the sender wants an answer
-	Role    string    `json:"role,omitempty"` // progress, notice, or aside for a broadcast's or a script's
+	Label   string    `json:"label,omitempty"` // what a script in the sender's session called itself
+	Ask     bool      `json:"ask,omitempty"`   // the sender wants an answer
+	Role    string    `json:"role,omitempty"`  // progress, notice, or aside for a broadcast's or a script's
 
 	// Written is when a message from another machine was sent there. Sent is when it arrived.
 	Written time.Time `json:"written,omitzero"`

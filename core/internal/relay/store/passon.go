@@ -1,0 +1,47 @@
+package store
+
+import (
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// PassOnKept readdresses the unread messages that were kept for an ended session, and returns their ids.
+func (s *Store) PassOnKept(from string, heir Party) ([]uint64, error) {
+	kept, err := view(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
+		for id := range unread.ids(tx, from, 0) {
+			m, err := envelope(messages.in(tx).Get(id))
+			if err != nil {
+				return nil, err
+			}
+			if _, hasIt := m.Recipient(heir.ID); m.Later && !hasIt {
+				ids = append(ids, m.ID)
+			}
+		}
+		return ids, nil
+	})
+	if err != nil || len(kept) == 0 {
+		return nil, err
+	}
+	return kept, updateEach(s, kept, func(tx *bolt.Tx, id uint64) error { return readdress(tx, id, from, heir) })
+}
+
+func readdress(tx *bolt.Tx, id uint64, from string, heir Party) error {
+	m, err := load(tx, idKey(id))
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(m.To, func(to Recipient) bool { return to.ID == from })
+	for _, entry := range append(m.entriesFor(m.To[at]), entry{bucket: summaries, key: idKey(id / blockSize)}) {
+		if err := entry.bucket.in(tx).Delete(entry.key); err != nil {
+			return err
+		}
+	}
+	m.To[at].Party = heir
+	for _, entry := range m.entriesFor(m.To[at]) {
+		if err := entry.bucket.in(tx).Put(entry.key, entry.value); err != nil {
+			return err
+		}
+	}
+	return put(messages.in(tx), idKey(id), m)
+}

@@ -1,0 +1,75 @@
+package messaging_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// in returns the person as they are when their command runs in a folder under the home.
+func (p person) in(folder string) person {
+	h := p.r.host
+	h.WorkDir = filepath.Join(h.Home(), folder)
+	client, err := messaging.Connect(h, "alice")
+	testkit.Must(p.r, err)
+	return person{client, p.r}
+}
+
+func TestAddressesByPlace(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for path, content := range map[string]string{
+		"shop/.git/worktrees/cart/HEAD": "ref: refs/heads/cart\n", "shop/src/a.go": "", "shop/web/a.js": "",
+		"cart/.git": "gitdir: ../shop/.git/worktrees/cart\n", "cart/deep/a.go": "", "blog/.git/HEAD": "", "plain/a": "",
+	} {
+		testkit.Write(t, filepath.Join(r.host.Home(), path), content)
+	}
+	testkit.Must(t, os.Symlink("cart/deep", filepath.Join(r.host.Home(), "link")))
+	shop, alice := r.claude("shop"), r.person("alice")
+	r.claude("cart")
+	r.claude("blog")
+
+	for folder, want := range map[string]string{"shop/src": "claude-shop", "cart/deep": "claude-cart", "link": "claude-cart"} {
+		same(t, alice.in(folder).dm(".", "hi").To, []string{want})
+		names, err := alice.in(folder).Recipients(t.Context(), "@repo")
+		testkit.Must(t, err)
+		same(t, names, []string{"claude-cart", "claude-shop"})
+	}
+	r.contains(shop.must(r.Post("/send?to=@repo", "main moved")), `"to":["claude-cart"]`)
+	r.refused(alice.in("plain").try(messaging.Draft{To: ".", Text: "hi"}), "no session runs in")
+	_, err := alice.in("plain").Recipients(t.Context(), "@repo")
+	r.refused(err, "no session")
+	r.claude("shop/web")
+	r.refused(alice.in("shop").try(messaging.Draft{To: ".", Text: "hi"}), "2 sessions", "claude-shop in", "claude-web in")
+}
+
+func TestARolePassesToTheNextSessionInItsPlace(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	first, alice := r.claude("api"), r.person("alice")
+	testkit.Must(t, alice.rename("claude-api", "writer"))
+	alice.dm("writer", "for the first alone")
+	second := r.claude("api")
+	r.agents()
+	first.kill()
+	r.refused(alice.try(messaging.Draft{To: "writer", Text: "now"}), "has ended", "Its folder now has @claude-api-2")
+	second.kill()
+	wait := alice.ask(messaging.Draft{To: "writer", Text: "for tomorrow", Later: true})
+	r.claude("web")
+	same(t, r.listed("writer").Status, "ended")
+
+	heir := r.claude("api")
+	message := heir.read()
+	r.contains(message, "to @writer", "\nfor tomorrow\n")
+	heir.must(r.reply(message, "done"))
+	same(t, wait.ends().Reply.Text, "done")
+	same(t, r.statesInLog(), "ended replied read")
+
+	testkit.Must(t, alice.rename("writer", "claude-api"))
+	heir.kill()
+	r.claude("api")
+	same(t, r.names(), "claude-api claude-web alice")
+}
