@@ -27,6 +27,11 @@ func (o *Office) checkChain(e *envelope) error {
 	if !e.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
 		return nil
 	}
+	if e.Origin != nil && e.Origin.Held != 0 { // a person here has approved it
+		e.Chain = 0
+		return nil
+	}
+	claimed := e.Chain // by another machine
 	limit, err := settings.LoopLimit(o.Store)
 	if err != nil {
 		return err
@@ -58,6 +63,9 @@ func (o *Office) checkChain(e *envelope) error {
 	}
 	if e.parent.ID > freedAt && !e.view.IsPerson(e.parent.From.ID) {
 		e.Chain = max(e.Chain, e.parent.Chain+1)
+	}
+	if !wroteToSender { // the run may go round machines that this one does not see
+		e.Chain = max(e.Chain, claimed)
 	}
 	if e.Chain < limit {
 		return nil

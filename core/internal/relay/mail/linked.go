@@ -12,6 +12,7 @@ func (o *Office) Receive(v roster.View, sender, recipient roster.Member, m store
 	m.From = sender.Party
 	m.To = nil
 	e := &envelope{Message: m, view: v, sender: sender}
+	e.parent, _ = o.Store.Message(m.ReplyTo) // there may be none, or it has expired
 	if err := o.addRecipient(e, recipient, ""); err != nil {
 		return wire.Receipt{}, err
 	}

@@ -19,3 +19,14 @@ func neverArrives(to store.Recipient, fate store.Fate) *refusal.Error {
 func heldThere(to store.Recipient, fate store.Fate) string {
 	return "The message to @" + to.Name + " is held: " + fate.Reason.Words() + "."
 }
+
+// getsNoNotice is true of an ask from another machine, which gives its own notices, and of a
+// session's ask over a link from which only a person may let anything in.
+func (t *Tracker) getsNoNotice(ask store.Ask) bool {
+	if from, _ := store.SplitID(ask.From); from != "" {
+		return true
+	}
+	to, _ := store.SplitID(ask.To)
+	asker := t.Roster.LastSeen(ask.From)
+	return to != "" && t.HoldsAll(to) && (asker == nil || asker.IsSession())
+}

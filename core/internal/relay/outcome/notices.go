@@ -26,6 +26,7 @@ var patience = map[wire.Stall]time.Duration{
 	wire.TurnInterrupted: gatherWindow + turnGrace,
 	wire.TurnEnded:       gatherWindow + turnGrace,
 	wire.AtPrompt:        10 * time.Second,
+	wire.LinkIsDown:      30 * time.Second,
 	wire.NotWoken:        time.Minute,
 }
 
@@ -62,6 +63,7 @@ func (t *Tracker) Run(ctx context.Context) {
 // noticeRound returns how soon to look again, or 0 if only an event calls for that.
 func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration, err error) {
 	open, err := t.openAsks()
+	open = slices.DeleteFunc(open, t.getsNoNotice)
 	if err != nil || len(open) == 0 {
 		clear(began)
 		return 0, err

@@ -22,11 +22,11 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Mem
 	v = t.Roster.Latest(v)
 	for _, name := range receipt.To {
 		recipient, err := v.Named(name)
-		if err != nil || !recipient.IsSession() || recipient.Link() != "" {
+		if err != nil || !recipient.IsSession() || recipient.Claims == wire.Person {
 			continue
 		}
 		stands := standingOf(v, recipient, sender.ID)
-		for stands == wire.StandsQueued {
+		for stands == wire.StandsQueued && recipient.Link() == "" {
 			// Behind an earlier pointer, it will not go at once.
 			first, err := t.Store.FirstQueued(recipient.ID)
 			if err == nil && (first == 0 || first > receipt.ID) {

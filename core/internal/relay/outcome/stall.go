@@ -19,6 +19,8 @@ func stallOf(v roster.View, recipient *roster.Member, question store.Delivery) w
 		return wire.RecipientEnded
 	case question.There.State == wire.Held:
 		return wire.OnHold
+	case recipient.Status == roster.Offline:
+		return wire.LinkIsDown
 	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
 		return wire.OnHold
 	case recipient.Status == tool.Waiting:
@@ -60,6 +62,8 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
 		if ask.Unread {
 			what += " The relay will keep trying."
 		}
+	case wire.LinkIsDown:
+		what = "is out of reach, as the link is down. Nothing is lost, and `relay links` says why."
 	case wire.NotWoken:
 		what = "is idle and has not read it."
 	case wire.TurnInterrupted:

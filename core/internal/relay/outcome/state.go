@@ -18,6 +18,8 @@ type Tracker struct {
 	Roster *roster.Roster
 	Events *events.Bus
 	Log    *slog.Logger
+	// HoldsAll reports whether nothing that a link says may wake a session.
+	HoldsAll func(link string) bool
 
 	waits waits
 }

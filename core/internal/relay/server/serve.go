@@ -82,6 +82,7 @@ func assemble(c roster.Config) (*server, error) {
 	office := &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited}
 	links := &exchange.Service{Folder: c.Folder, Store: c.Store, Roster: agents, Mail: office, Outcomes: outcomes, Events: c.Events, Log: c.Log}
 	office.Crossing = links.Crossing
+	outcomes.HoldsAll = links.HoldsAll
 	return &server{&api.API{
 		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes, Mail: office, Links: links,
 		Delivery: &delivery.Service{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log},
@@ -98,12 +99,12 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
 	}
+	s.Links.Start(ctx)
 	var workers sync.WaitGroup
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
 	workers.Go(func() { s.Delivery.Run(delivering) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.expire(ctx) })
-	s.Links.Start(ctx)
 	workers.Go(s.Links.Run)
 	workers.Go(func() {
 		defer stop()

@@ -110,3 +110,6 @@ var reasonWords = map[Reason]string{
 
 // Words says the reason as a clause. It is empty for one that is not known.
 func (r Reason) Words() string { return reasonWords[r] }
+
+// LinkIsDown is the stall of a recipient on a machine that cannot be reached.
+const LinkIsDown Stall = "link-down"

@@ -130,8 +130,16 @@ func (c *Channel) Clear(ctx context.Context) error {
 		c.js.DeleteStream(ctx, c.name("mail")))
 }
 
-// Erase deletes all that the server holds for the link.
-func (c *Channel) Erase(ctx context.Context) error {
+// Erase deletes all that a record's server holds for the link. It makes a connection of its own,
+// since one that is in use fails as soon as anything goes.
+func Erase(ctx context.Context, r link.Record) error {
+	ctx, cancel := context.WithTimeout(ctx, setupPatience)
+	defer cancel()
+	c, err := Open(ctx, r, nil)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
 	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.Clear(ctx))
 }
 

@@ -25,6 +25,7 @@ type Letter struct {
 	ReplyTo  string `json:"replyTo,omitempty"` // the Ref of a letter that went the other way
 	Chain    int    `json:"chain,omitempty"`
 	Later    bool   `json:"later,omitempty"`
+	Ask      bool   `json:"ask,omitempty"`
 	Progress bool   `json:"progress,omitempty"` // it leaves the question open
 
 	// Age is the time since it was sent. A date would mean nothing to a machine with another clock.
@@ -55,10 +56,11 @@ type Card struct {
 // Agent is a session or a person that the other end may message.
 type Agent struct {
 	Party
-	Kind   string `json:"kind"`
-	Status string `json:"status,omitempty"`
-	Folder string `json:"folder,omitempty"`
-	Failed bool   `json:"failed,omitempty"` // its latest turn did
+	Kind        string `json:"kind"`
+	Status      string `json:"status,omitempty"`
+	Folder      string `json:"folder,omitempty"`
+	Failed      bool   `json:"failed,omitempty"`      // its latest turn did
+	Interrupted bool   `json:"interrupted,omitempty"` // by its user
 }
 
 // Awaited is the last receipt that a sender has for each letter whose fate is still open. With it

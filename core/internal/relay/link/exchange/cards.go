@@ -87,6 +87,7 @@ func (c *connection) card() (channel.Card, error) {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
 			agent.Folder = cmp.Or(m.WorkDir, m.Folder)
 			agent.Failed = m.LastTurn.Failure != ""
+			agent.Interrupted = m.LastTurn.Interrupted
 		}
 		// A card can overtake a message. It must not say that a session stopped without replying
 		// while its reply is on the way.
@@ -147,6 +148,7 @@ func membersOf(name string, card channel.Card, present bool) (members []roster.M
 			m.Status = roster.Offline
 		}
 		m.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))
+		m.LastTurn.Interrupted = agent.Interrupted
 		if agent.Failed {
 			m.LastTurn.Failure = "see that machine for the cause"
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -68,6 +69,24 @@ func (s *Service) hold(m store.Message) error {
 		return err
 	}
 	s.held.add(s.summary(m))
+	if err := s.page(m); err != nil { // `relay links` lists it all the same
+		s.Log.Error("telling of a held message", "error", err)
+	}
+	return nil
+}
+
+// page tells the people here that a message waits for them to decide.
+func (s *Service) page(m store.Message) error {
+	v, err := s.Roster.Look()
+	if err != nil {
+		return err
+	}
+	notice := mail.Notice(fmt.Sprintf("A message from @%s to @%s waits for approval. See it with `relay links`, then run `relay approve %d` or `relay decline %[3]d`.",
+		m.From.Name, m.To[0].Name, m.ID), v.People()...)
+	if err := s.Store.Add(&notice); err != nil {
+		return err
+	}
+	mail.Announce(s.Events, notice)
 	return nil
 }
 

@@ -93,7 +93,7 @@ func (l *line) adopt(r link.Record) bool {
 	same := l.record()
 	same.Accept = r.Accept
 	same.Share = r.Share
-	if !bytes.Equal(same.Encode(), r.Encode()) || l.leaving.Load() {
+	if !bytes.Equal(same.Encode(), r.Encode()) {
 		return false
 	}
 	l.terms.Store(&r)
@@ -126,7 +126,11 @@ func (l *line) keepConnected(ctx context.Context) {
 	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
 		began := time.Now()
 		err := l.connectOnce(ctx)
-		if ctx.Err() != nil || l.leaving.Load() {
+		if ctx.Err() != nil {
+			return
+		}
+		if l.leaving.Load() { // this shows only if its record could not be removed
+			l.setDown(problem.New("", err, "Run `relay unlink "+l.name+"`."))
 			return
 		}
 		wasUp := l.standing().State == wire.LinkUp

@@ -124,7 +124,10 @@ func (c *connection) admit(letter channel.Letter, origin store.Origin) (err erro
 	if err != nil {
 		return err
 	}
-	m := store.Message{Chain: max(letter.Chain, 0), Later: letter.Later, Origin: &origin}
+	m := store.Message{Chain: max(letter.Chain, 0), Later: letter.Later, Ask: letter.Ask, Origin: &origin}
+	if letter.Progress {
+		m.Role = store.Progress
+	}
 	answers := c.tieToQuestion(&m, letter, claimed, recipient)
 	accept := c.record().Accept
 	mayPass := !recipient.IsSession() || accept == wire.AcceptAll || accept == wire.AcceptReplies && answers
@@ -183,7 +186,6 @@ func (c *connection) tieToQuestion(m *store.Message, letter channel.Letter, send
 		return false
 	}
 	m.ReplyTo = question.ID
-	m.Chain = max(m.Chain, question.Chain+1)
 	delivery, err := c.Store.Delivery(sender.ID, question.ID)
 	return err == nil && delivery.Reply == 0 && !letter.Progress
 }

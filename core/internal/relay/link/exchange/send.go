@@ -127,7 +127,8 @@ func (c *connection) letterOf(m store.Message, recipient string) channel.Letter 
 	_, id := store.SplitID(to.ID)
 	letter := channel.Letter{
 		Ref: to.Ref, From: channel.Party(m.From), FromKind: "session", To: channel.Party{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
-		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Age: time.Since(m.Sent), Text: m.Text,
+		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Role == store.Progress,
+		Age: time.Since(m.Sent), Text: m.Text,
 	}
 	if sender := c.Roster.LastSeen(m.From.ID); sender != nil {
 		letter.FromKind = sender.Kind
@@ -144,7 +145,7 @@ func (c *connection) questionOf(m store.Message) string {
 	if id == 0 {
 		recent, _ := c.Store.Recent(m.From.ID, time.Time{}) // at worst it goes as no answer
 		for _, delivery := range recent {
-			if delivery.Reply == m.ID {
+			if delivery.Reply == m.ID || delivery.Progress == m.ID {
 				id = delivery.ID
 			}
 		}

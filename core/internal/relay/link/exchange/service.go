@@ -5,13 +5,13 @@ package exchange
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"maps"
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -186,11 +186,21 @@ func (s *Service) Crossing(sender roster.Member, name string) (notice string, er
 		return "", refusal.New(refusal.Forbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
 			"the link to %s does not share this session's folder", name)
 	}
-	if l.standing().State == wire.LinkUp {
-		return "", nil
+	var notices []string
+	if l.standing().State != wire.LinkUp {
+		l.hurry()
+		notices = append(notices, "The link to "+name+" is down. The message is kept, and goes when the link is back; `relay links` says why.")
 	}
-	l.hurry()
-	return fmt.Sprintf("The link to %s is down. The message is kept here, and goes when the link is back; `relay links` says why.", name), nil
+	if sender.IsSession() && s.HoldsAll(name) {
+		notices = append(notices, "An answer from "+name+" waits for your user's approval, and you get no notice if none comes.")
+	}
+	return strings.Join(notices, " "), nil
+}
+
+// HoldsAll reports whether nothing that a link says may wake a session, not even a notice.
+func (s *Service) HoldsAll(name string) bool {
+	l := s.current()[name]
+	return l != nil && l.record().Accept == wire.AcceptHold
 }
 
 func noSuchLink(name string) error {

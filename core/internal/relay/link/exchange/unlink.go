@@ -70,9 +70,7 @@ func (c *connection) takeFarewell() error {
 	c.leaving.Store(true)
 	r := c.record()
 	if r.Server != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), farewellPatience)
-		defer cancel()
-		_ = c.channel.Erase(ctx) // what stays there is sealed, and expires
+		_ = channel.Erase(c.Service.ctx, r) // what stays there is sealed, and expires
 	}
 	if now, err := link.Load(c.Folder, r.Name); err != nil || now.ID != r.ID {
 		return errUnlinked // another link has the name by now

@@ -98,6 +98,10 @@ func Bridge(relay wire.Client, id string, input io.Reader, output io.Writer) err
 	if _, err := fmt.Fprintf(output, "%s%d\n", marker, link.Protocol); err != nil {
 		return err
 	}
+	return splice(conn, input, output)
+}
+
+func splice(conn io.ReadWriter, input io.Reader, output io.Writer) error {
 	ended := make(chan error, 3)
 	stuck := time.AfterFunc(stuckAfter, func() { ended <- errors.New("the other end takes nothing") })
 	stuck.Stop()

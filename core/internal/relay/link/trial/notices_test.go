@@ -1,0 +1,68 @@
+package trial
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func TestALeadHearsOfWorkersOnAnotherMachine(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	lead := p.laptop.session("lead")
+	answers, dies, paused := p.box.session("a"), p.box.session("b"), p.box.session("c")
+	answers.become("busy")
+	must[any](p.box.owner(), "POST /pause?name="+paused.name, "")
+	p.laptop.awaitAgent("opencode-c@box", "idle")
+	p.laptop.awaitAgent("opencode-a@box", "busy")
+
+	asked := lead.send("opencode-a@box,opencode-b@box,opencode-c@box&ask=1", "report")
+	if got := asked.Stands["opencode-a@box"]; got != wire.StandsBusy {
+		t.Errorf("the busy one stands %q", got)
+	}
+	contains(t, answers.next(), "wants an answer")
+	answers.send("opencode-lead@laptop&progress=1", "half way")
+	answers.send("opencode-lead@laptop", "done")
+	dies.pointers()
+	dies.become("ended")
+
+	eventually(t, "the lead to hear of all three", func() bool {
+		heard := strings.Join(textsOf(lead.inbox()), "\n")
+		return strings.Contains(heard, "done") && strings.Contains(heard, "@opencode-b@box has ended") && strings.Contains(heard, "@opencode-c@box is held")
+	})
+	if held := p.laptop.awaitHeld(1); held[0].Text != "half way" {
+		t.Errorf("held %+v", held)
+	}
+	for _, entry := range must[wire.LogPage](p.box.owner(), "GET /log", "").Messages {
+		if entry.From == wire.NoticeSender {
+			t.Errorf("the far side made a notice of its own: %s", entry.Text)
+		}
+	}
+
+	must[any](p.box.owner(), "POST /resume?name="+paused.name, "")
+	paused.next()
+	waiting := lead.send("opencode-a@box", "more")
+	p.unplug()
+	if now, err := progress(lead, waiting.ID); err != nil || now.Stall != wire.LinkIsDown {
+		t.Errorf("with the link down: %+v, %v", now, err)
+	}
+}
+
+func TestALinkThatHoldsAllGivesSessionsNoNotice(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	p.laptop.edit("box", func(r *link.Record) { r.Accept = wire.AcceptHold })
+	alice, lead, worker := p.laptop.person("alice"), p.laptop.session("lead"), p.box.session("a")
+	p.laptop.awaitAgent("opencode-a@box", "idle")
+	contains(t, strings.Join(lead.send("opencode-a@box&ask=1", "first").Notices, " "), "approval")
+	alice.send("opencode-a@box&ask=1", "second")
+	worker.awaitInbox(2)
+	worker.become("ended")
+	contains(t, alice.awaitInbox(1)[0].Text, "has ended")
+	if got := textsOf(lead.inbox()); !slices.Equal(got, nil) {
+		t.Errorf("the session was told %q", got)
+	}
+}
