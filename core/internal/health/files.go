@@ -14,7 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
-	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
@@ -91,7 +91,7 @@ func refusal(err error) string { return fmt.Sprintf("The relay will not listen h
 
 func (e *exam) checkRoom() {
 	if exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
-		e.fault(store.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
+		e.fault(database.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
-	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -64,7 +64,7 @@ func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err
 	switch {
 	case err == nil && answer.Namespace == peer.Namespace() && !disk.SameFile(string(e.folder), answer.Folder):
 		e.fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
-	case err == nil && answer.Store != nil && answer.Store.Code == store.CodeReplaced:
+	case err == nil && answer.Store != nil && answer.Store.Code == database.CodeReplaced:
 		return false
 	case err == nil:
 		e.checkNamespace(relay, answer.Namespace)
@@ -106,7 +106,7 @@ func (e *exam) unanswered(relay daemon.Process, running bool, err error) {
 	case running:
 		e.fault("relay-frozen", e.socket, "The relay does not answer, and runs outside this container or on another machine.", "Run `relay init --yes` there.")
 	case wire.IsDown(err):
-		e.fault(store.CodeBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
+		e.fault(database.CodeBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
 			"End the process that `lsof` names for this file. The store is fine, so leave it.")
 	default:
 		e.socketTaken(err)

@@ -9,13 +9,14 @@ import (
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // readStore reports false if a process has the store open.
 func (e *exam) readStore() bool {
-	if _, held := store.Holder(e.folder); held {
+	if _, held := database.Holder(e.folder); held {
 		return false
 	}
 	err := store.Verify(e.folder)
@@ -23,7 +24,7 @@ func (e *exam) readStore() bool {
 		return true
 	}
 	failure := wire.ErrorOf(err)
-	if failure.Code == store.CodeBusy || failure.Code == store.CodeReplaced {
+	if failure.Code == database.CodeBusy || failure.Code == database.CodeReplaced {
 		return false
 	}
 	e.checkStore(failure)
@@ -37,17 +38,17 @@ func (e *exam) checkStore(failure *wire.Error) {
 	path := e.folder.Messages()
 	cause := sentence(failure.Message)
 	switch failure.Code {
-	case store.CodeDamaged:
+	case database.CodeDamaged:
 		found := finding.Drift(failure.Code, path, cause)
 		found.Fix = "Run `relay init --yes`, which sets it aside. The relay then starts a new one."
 		e.Findings = append(e.Findings, found)
 		e.Aside = store.AsidePath(e.folder)
-	case store.CodeNewer:
+	case database.CodeNewer:
 		e.fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
-	case store.CodeForeign:
+	case database.CodeForeign:
 		e.fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
 	default:
-		e.fault(cmp.Or(failure.Code, store.CodeUnusable), path, cause, failure.Hint)
+		e.fault(cmp.Or(failure.Code, database.CodeUnusable), path, cause, failure.Hint)
 	}
 }
 
@@ -62,7 +63,7 @@ func (e *exam) checkHeldStore() {
 	if copyFile(e.folder.Messages(), host.Folder(scratch).Messages()) != nil {
 		return
 	}
-	if err := store.Verify(host.Folder(scratch)); err != nil && problem.From(err).Code == store.CodeDamaged {
+	if err := store.Verify(host.Folder(scratch)); err != nil && problem.From(err).Code == database.CodeDamaged {
 		e.checkStore(wire.ErrorOf(err))
 	}
 }

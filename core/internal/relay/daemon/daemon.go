@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -120,7 +121,7 @@ func Stop(folder host.Folder, sockets []string) error {
 		return err
 	}
 	waitFor(func() bool { // for a stray relay that cannot be named, which leaves of its own accord
-		_, held := store.Holder(folder)
+		_, held := database.Holder(folder)
 		return !held || Running(folder)
 	})
 	var failures []error
@@ -147,7 +148,7 @@ func Stored(folder host.Folder) (messages int, paths []string, err error) {
 	if err == nil {
 		return messages, paths, listErr
 	}
-	if code := problem.From(err).Code; (code == store.CodeDamaged || code == store.CodeBusy) && store.Resembles(folder.Messages()) {
+	if code := problem.From(err).Code; (code == database.CodeDamaged || code == database.CodeBusy) && store.Resembles(folder.Messages()) {
 		return 0, paths, err
 	}
 	return 0, nil, err

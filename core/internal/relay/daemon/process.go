@@ -16,8 +16,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
-	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -60,7 +60,7 @@ func lockHolder(folder host.Folder) (relay Process, running bool) {
 }
 
 func storeHolder(folder host.Folder) (relay Process, running bool) {
-	pid, _ := store.Holder(folder)
+	pid, _ := database.Holder(folder)
 	return Process{PID: pid}, pid > 0
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 )
 
 // asideInfix stands between the store's name and a number, in the name of one that was set aside.
@@ -26,12 +27,12 @@ func Verify(folder host.Folder) error { return inspect(folder, (*Store).Verify) 
 // Verify reads the whole store, since damage in the middle shows only when that part is read.
 func (s *Store) Verify() error {
 	return s.db.View(func(tx *bolt.Tx) error {
-		defer releasePages(tx)
+		defer database.ReleasePages(tx)
 		return tx.ForEach(func(name []byte, entries *bolt.Bucket) error {
 			holdsJSON := slices.Contains([]bucket{messages, agents, received}, bucket(name))
 			return entries.ForEach(func(_, value []byte) error {
 				if holdsJSON && !json.Valid(value) {
-					return fmt.Errorf("%w: an entry under %q cannot be read", errDamaged, name)
+					return fmt.Errorf("%w: an entry under %q cannot be read", database.ErrDamaged, name)
 				}
 				return nil
 			})

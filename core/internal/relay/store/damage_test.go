@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -43,7 +44,7 @@ func TestADamagedStoreIsNamedOrElseWorks(t *testing.T) {
 
 		_, _ = Count(folder) // as an uninstall does, which must not crash
 		if err := Verify(folder); err != nil {
-			if problem.From(err).Code != CodeDamaged {
+			if problem.From(err).Code != database.CodeDamaged {
 				t.Fatalf("got %v", err)
 			}
 			if testkit.Read(t, folder.Messages()) != string(damaged) {
@@ -64,7 +65,7 @@ func TestAStoreThatFailedToOpenIsNotLeftLocked(t *testing.T) {
 	folder := host.Folder(t.TempDir())
 	testkit.Write(t, folder.Messages(), string(filled(t)[:2*os.Getpagesize()]))
 	for range 2 {
-		if _, err := Open(folder); err == nil || problem.From(err).Code != CodeDamaged {
+		if _, err := Open(folder); err == nil || problem.From(err).Code != database.CodeDamaged {
 			t.Fatalf("got %v", err)
 		}
 	}

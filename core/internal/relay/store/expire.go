@@ -7,6 +7,8 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/database"
 )
 
 // pruneBatch bounds the memory that one transaction takes.
@@ -23,7 +25,7 @@ func (s *Store) Prune(before time.Time) error {
 			return err
 		}
 	}
-	return errors.Join(s.removeOrphans(), s.addSummaries(), s.db.compact())
+	return errors.Join(s.removeOrphans(), s.addSummaries(), s.db.Compact())
 }
 
 // sentBefore looks at every message, because a wrong clock puts dates out of order. One that is
@@ -31,7 +33,7 @@ func (s *Store) Prune(before time.Time) error {
 func (s *Store) sentBefore(before time.Time) (keys [][]byte, err error) {
 	now := time.Now()
 	err = s.db.View(func(tx *bolt.Tx) error {
-		defer releasePages(tx)
+		defer database.ReleasePages(tx)
 		next := now
 		cursor := messages.in(tx).Cursor()
 		for key, data := cursor.Last(); key != nil; key, data = cursor.Prev() {

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/database"
 )
 
 const (
@@ -62,7 +64,7 @@ func (s Span) search(tx *bolt.Tx, filter Filter, blocks []uint64) iter.Seq2[uint
 					return
 				}
 				if mapped += len(data); mapped > maxMapped {
-					releasePages(tx)
+					database.ReleasePages(tx)
 					mapped = 0
 				}
 			}

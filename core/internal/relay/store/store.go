@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -17,6 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 )
 
 const (
@@ -52,15 +52,25 @@ var ErrNotFound = errors.New("not found")
 
 // Store is an open messages.db. Every change is on disk when its method returns.
 type Store struct {
-	db     *database
+	file
+	db     *database.DB
 	folder host.Folder
+}
+
+// file is what the store's owner needs of its database.
+type file interface {
+	Close() error
+	Intact() bool
+	Lost() <-chan struct{}
+	ReleaseMemory()
+	ShowPID()
 }
 
 // Open opens the folder's store, creating it if need be.
 func Open(folder host.Folder) (*Store, error) {
 	if isUnused(folder.Messages()) {
-		if err := create(folder.Messages()); err != nil {
-			return nil, explain(folder.Messages(), err)
+		if err := database.Create(folder.Messages(), prepare); err != nil {
+			return nil, err
 		}
 	}
 	return open(folder, false)
@@ -72,27 +82,15 @@ func isUnused(path string) bool {
 	return disk.IsAbsent(err) || err == nil && info.Mode().IsRegular() && info.Size() == 0
 }
 
-// create makes an empty store, which appears whole or not at all.
-func create(path string) error {
-	created, err := replace(path, func(empty boltFile) error { return empty.Update(prepare) })
-	if err != nil {
-		return err
-	}
-	return errors.Join(created.Close(), disk.SyncFolder(filepath.Dir(path)))
-}
-
 // open opens a store that is whole and in our format. It writes only if buckets are missing, as
 // a hook may be waiting for the relay to start.
 func open(folder host.Folder, readOnly bool) (*Store, error) {
-	file, err := openBolt(folder.Messages(), readOnly)
+	db, err := database.Open(folder.Messages(), readOnly)
 	if err != nil {
-		return nil, explain(folder.Messages(), err)
+		return nil, err
 	}
-	s := &Store{db: newDatabase(folder.Messages(), file), folder: folder}
+	s := &Store{file: db, db: db, folder: folder}
 	lacksBuckets, err := view(s, func(tx *bolt.Tx) (bool, error) {
-		if size := s.db.written.Size(); size < tx.Size() {
-			return false, fmt.Errorf("%w: it has %d of its %d bytes", errDamaged, size, tx.Size())
-		}
 		return slices.ContainsFunc(buckets, func(b bucket) bool { return b.in(tx) == nil }), checkFormat(tx)
 	})
 	if err == nil && lacksBuckets && !readOnly {
@@ -100,7 +98,7 @@ func open(folder host.Folder, readOnly bool) (*Store, error) {
 	}
 	if err != nil {
 		_ = s.Close()
-		return nil, explain(folder.Messages(), err)
+		return nil, database.Explain(folder.Messages(), err)
 	}
 	return s, nil
 }
@@ -143,10 +141,10 @@ func checkFormat(tx *bolt.Tx) error {
 	}
 	header := meta.in(tx)
 	if header == nil || string(header.Get([]byte("product"))) != product {
-		return errForeign
+		return database.ErrForeign
 	}
 	if found := string(header.Get([]byte("version"))); found != strconv.Itoa(version) {
-		return fmt.Errorf("%w (format %q; this one reads %d)", errNewer, found, version)
+		return fmt.Errorf("%w (format %q; this one reads %d)", database.ErrNewer, found, version)
 	}
 	return nil
 }
@@ -174,6 +172,15 @@ func put(into *bolt.Bucket, key []byte, value any) error {
 		return err
 	}
 	return into.Put(key, data)
+}
+
+// view runs a transaction that only reads, and has a result.
+func view[T any](s *Store, read func(*bolt.Tx) (T, error)) (result T, err error) {
+	err = s.db.View(func(tx *bolt.Tx) (err error) {
+		result, err = read(tx)
+		return err
+	})
+	return result, err
 }
 
 // updateEach changes the store for each item, all or nothing.

@@ -1,4 +1,5 @@
-package store
+// Package database is one bbolt file that notices when it is damaged, deleted or replaced.
+package database
 
 import (
 	"io/fs"
@@ -14,9 +15,9 @@ import (
 // maxBatch is how many writes can share one transaction.
 const maxBatch = 1000
 
-// database runs transactions for as long as its path names the file that it opened, and nobody
+// DB runs transactions for as long as its path names the file that it opened, and nobody
 // else has written to that file. After that it refuses them all: what it stored would not last.
-type database struct {
+type DB struct {
 	path    string
 	lost    chan struct{}
 	waiting chan *write
@@ -35,14 +36,8 @@ type write struct {
 	err    error
 }
 
-func newDatabase(path string, file boltFile) *database {
-	d := &database{path: path, current: file, lost: make(chan struct{}), waiting: make(chan *write, maxBatch)}
-	d.noteWrite()
-	return d
-}
-
 // View runs a transaction that only reads.
-func (d *database) View(read func(*bolt.Tx) error) error {
+func (d *DB) View(read func(*bolt.Tx) error) error {
 	if err := d.check(); err != nil {
 		return err
 	}
@@ -52,20 +47,11 @@ func (d *database) View(read func(*bolt.Tx) error) error {
 	return d.explain(catchPanic(func() error { return d.current.View(read) }))
 }
 
-// view is View for a transaction with a result.
-func view[T any](s *Store, read func(*bolt.Tx) (T, error)) (result T, err error) {
-	err = s.db.View(func(tx *bolt.Tx) (err error) {
-		result, err = read(tx)
-		return err
-	})
-	return result, err
-}
-
 // Update succeeds only if the next relay will find the change, which may be run twice.
 //
 // Writes that wait together share one sync, which makes BenchmarkManyWriters 20 times faster. bbolt's
 // Batch would delay a write that comes alone, and gives no moment between commits to check the file.
-func (d *database) Update(change func(*bolt.Tx) error) error {
+func (d *DB) Update(change func(*bolt.Tx) error) error {
 	mine := &write{change: change}
 	d.waiting <- mine
 	d.writing.Lock()
@@ -82,7 +68,7 @@ func (d *database) Update(change func(*bolt.Tx) error) error {
 	return mine.err
 }
 
-func (d *database) commit(batch ...*write) error {
+func (d *DB) commit(batch ...*write) error {
 	if err := d.checkLocked(); err != nil {
 		return err
 	}
@@ -105,7 +91,7 @@ func (d *database) commit(batch ...*write) error {
 }
 
 // check does not wait for a write in progress, which makes the same check.
-func (d *database) check() error {
+func (d *DB) check() error {
 	if !d.writing.TryLock() {
 		return d.refusal()
 	}
@@ -113,7 +99,7 @@ func (d *database) check() error {
 	return d.checkLocked()
 }
 
-func (d *database) checkLocked() error {
+func (d *DB) checkLocked() error {
 	named, _ := os.Stat(d.path) // nil matches no file
 	if d.refusal() == nil && !disk.Unchanged(d.written, named) {
 		close(d.lost)
@@ -121,40 +107,40 @@ func (d *database) checkLocked() error {
 	return d.refusal()
 }
 
-func (d *database) noteWrite() {
+func (d *DB) noteWrite() {
 	d.written, _ = d.current.file.Stat() // nil matches no file, so the next check fails
 }
 
-func (d *database) refusal() error {
+func (d *DB) refusal() error {
 	select {
 	case <-d.lost:
-		return explain(d.path, errReplaced)
+		return Explain(d.path, errReplaced)
 	default:
 		return nil
 	}
 }
 
 // Close releases the file, once the transactions in progress have ended.
-func (s *Store) Close() error {
-	s.db.writing.Lock()
-	defer s.db.writing.Unlock()
-	return s.db.current.Close()
+func (d *DB) Close() error {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	return d.current.Close()
 }
 
 // Lost is closed once the file is known to have been deleted, replaced or written by another.
-func (s *Store) Lost() <-chan struct{} { return s.db.lost }
+func (d *DB) Lost() <-chan struct{} { return d.lost }
 
 // Intact reports whether the file is still as this store left it.
-func (s *Store) Intact() bool { return s.db.check() == nil }
+func (d *DB) Intact() bool { return d.check() == nil }
 
 // ReleaseMemory gives back the pages of the file that were used since its last call, which would
 // otherwise count as an idle relay's memory. They stay in the system's cache.
-func (s *Store) ReleaseMemory() {
-	if s.db.used.Load() {
-		_ = s.db.View(func(tx *bolt.Tx) error { // the next request meets the same failure
-			releasePages(tx)
+func (d *DB) ReleaseMemory() {
+	if d.used.Load() {
+		_ = d.View(func(tx *bolt.Tx) error { // the next request meets the same failure
+			ReleasePages(tx)
 			return nil
 		})
-		s.db.used.Store(false)
+		d.used.Store(false)
 	}
 }

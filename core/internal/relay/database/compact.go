@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"errors"
@@ -16,9 +16,9 @@ const (
 	compactBatch = 4 << 20
 )
 
-// compact replaces the file with a smaller copy once over half of it is free, since bbolt reuses
+// Compact replaces the file with a smaller copy once over half of it is free, since bbolt reuses
 // space and never gives it back. Reads go on meanwhile, and writes wait.
-func (d *database) compact() error {
+func (d *DB) Compact() error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	if err := d.checkLocked(); err != nil {

@@ -1,10 +1,11 @@
-package store
+package database
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -25,6 +26,39 @@ type boltFile struct {
 	file *os.File
 }
 
+// Open opens a file that is there and is not cut short.
+func Open(path string, readOnly bool) (*DB, error) {
+	file, err := openBolt(path, readOnly)
+	if err != nil {
+		return nil, Explain(path, err)
+	}
+	d := &DB{path: path, current: file, lost: make(chan struct{}), waiting: make(chan *write, maxBatch)}
+	d.noteWrite()
+	err = d.View(func(tx *bolt.Tx) error {
+		if size := d.written.Size(); size < tx.Size() {
+			return fmt.Errorf("%w: it has %d of its %d bytes", ErrDamaged, size, tx.Size())
+		}
+		return nil
+	})
+	if err != nil {
+		_ = d.Close()
+		return nil, Explain(path, err)
+	}
+	return d, nil
+}
+
+// Create makes a file, which appears whole or not at all.
+func Create(path string, fill func(*bolt.Tx) error) error {
+	created, err := replace(path, func(empty boltFile) error { return empty.Update(fill) })
+	if err == nil {
+		err = errors.Join(created.Close(), disk.SyncFolder(filepath.Dir(path)))
+	}
+	if err != nil {
+		return Explain(path, err)
+	}
+	return nil
+}
+
 // openBolt opens an existing file. Whatever fails, unless the system says why, is damage.
 func openBolt(path string, readOnly bool) (opened boltFile, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -41,12 +75,12 @@ func openBolt(path string, readOnly bool) (opened boltFile, err error) {
 	})
 	_, isSystemError := errors.AsType[syscall.Errno](err)
 	switch {
-	case errors.Is(err, errDamaged):
+	case errors.Is(err, ErrDamaged):
 		// The panic left the file mapped, and a mapping keeps the lock after the file is closed.
 		_ = unix.Flock(int(opened.file.Fd()), unix.LOCK_UN)
 		_ = opened.file.Close()
 	case err != nil && !isSystemError && !errors.Is(err, bolterrors.ErrTimeout):
-		err = fmt.Errorf("%w: %w", errDamaged, err)
+		err = fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return opened, err
 }

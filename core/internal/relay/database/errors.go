@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"errors"
@@ -26,16 +26,21 @@ const (
 	CodeUnusable = "store-unusable"
 )
 
+// The faults of a file's content, which its reader may find too.
 var (
-	errDamaged  = errors.New("the message store is damaged")
-	errNewer    = errors.New("a newer relay wrote this store")
-	errForeign  = errors.New("this store belongs to another program")
+	ErrDamaged = errors.New("the message store is damaged")
+	ErrNewer   = errors.New("a newer relay wrote this store")
+	ErrForeign = errors.New("this store belongs to another program")
+)
+
+var (
 	errReplaced = errors.New("the message store was deleted or replaced under the running relay")
 	errBusy     = errors.New("another process has the message store open")
 	errBug      = errors.New("relay has a bug")
 )
 
-func explain(path string, cause error) error {
+// Explain gives a failure to use the file at path its code and its cure.
+func Explain(path string, cause error) error {
 	if _, explained := errors.AsType[*problem.Error](cause); explained {
 		return cause
 	}
@@ -45,13 +50,13 @@ func explain(path string, cause error) error {
 		return described
 	}
 	switch {
-	case errors.Is(cause, errDamaged):
+	case errors.Is(cause, ErrDamaged):
 		return failure(CodeDamaged, "Run `relay init --yes` to set it aside, or move it away yourself: the relay starts a new one.")
 	case errors.Is(cause, errBug):
 		return failure("internal", "The store is fine, so leave it. Please report this, with the lines above.")
-	case errors.Is(cause, errNewer):
+	case errors.Is(cause, ErrNewer):
 		return failure(CodeNewer, "Upgrade relay and run `relay init`, or move the file away.")
-	case errors.Is(cause, errForeign), errors.Is(cause, disk.ErrNotRegular), disk.IsAbsent(cause):
+	case errors.Is(cause, ErrForeign), errors.Is(cause, disk.ErrNotRegular), disk.IsAbsent(cause):
 		return failure(CodeForeign, "Move it away: the relay starts a new store.")
 	case errors.Is(cause, errReplaced):
 		return failure(CodeReplaced, "Try again: the relay starts anew, with the store that is there now.")
@@ -71,9 +76,9 @@ func isFull(err error) bool {
 }
 
 // explain leaves a transaction's own errors as they are.
-func (d *database) explain(err error) error {
-	if errors.Is(err, errDamaged) || errors.Is(err, errBug) || isFull(err) {
-		return explain(d.path, err)
+func (d *DB) explain(err error) error {
+	if errors.Is(err, ErrDamaged) || errors.Is(err, errBug) || isFull(err) {
+		return Explain(d.path, err)
 	}
 	return err
 }
@@ -88,9 +93,9 @@ func catchPanic(use func() error) (err error) {
 		switch {
 		case cause == nil:
 		case isFault:
-			err = fmt.Errorf("%w: a part of it is missing", errDamaged)
+			err = fmt.Errorf("%w: a part of it is missing", ErrDamaged)
 		case boltPanicked():
-			err = fmt.Errorf("%w: %.200v", errDamaged, cause)
+			err = fmt.Errorf("%w: %.200v", ErrDamaged, cause)
 		default:
 			err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
 		}

@@ -1,4 +1,4 @@
-package store
+package database
 
 import (
 	"errors"
@@ -12,11 +12,11 @@ import (
 // ShowPID lets Holder name this process, so that a relay whose lock file has been deleted can still
 // be found. bbolt's own lock names nobody, so this adds a POSIX one. Where the two kinds exclude
 // each other, as on macOS, the relay stays nameless and is waited for instead.
-func (s *Store) ShowPID() {
-	s.db.writing.Lock()
-	defer s.db.writing.Unlock()
-	s.db.showsPID = true
-	s.db.current.showPID()
+func (d *DB) ShowPID() {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	d.showsPID = true
+	d.current.showPID()
 }
 
 func (f boltFile) showPID() {
