@@ -158,8 +158,8 @@ func (f *farEnd) apply(ctx context.Context) (farAnswer, error) {
 		}
 		return farAnswer{Plan: sendPlan(result)}, nil
 	}
-	if slices.Contains(link.Names(f.folder), f.name) { // the link itself may have brought the news
-		if _, _, err := removeEnd(ctx, f.host, f.name); err != nil {
+	if f.name != "" {
+		if _, err := removeEnd(ctx, f.host, f.name); err != nil {
 			return farAnswer{}, err
 		}
 	}

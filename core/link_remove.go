@@ -90,45 +90,44 @@ func planRemoval(folder host.Folder, name string) *Plan {
 }
 
 // removeEnd goes through the relay, which tells the other end and the senders of what is left.
-// A relay that cannot start does not keep a link from being removed.
-func removeEnd(ctx context.Context, h Host, name string) (told bool, left int, err error) {
+// It also succeeds if the relay cannot start, or has removed the link at the other end's word.
+func removeEnd(ctx context.Context, h Host, name string) (told bool, err error) {
 	client, err := messaging.Connect(h, "")
 	if err == nil {
-		told, left, err = client.Unlink(ctx, name)
+		told, err = client.Unlink(ctx, name)
 	}
 	if err == nil || ctx.Err() != nil || AsError(err).Code == "not_a_person" {
-		return told, left, err
+		return told, err
 	}
-	return false, 0, link.Remove(host.FolderOf(h), name)
+	return false, link.Remove(host.FolderOf(h), name)
 }
 
-// applyUnlink removes this end first, so that this relay does not start the other again.
+// applyUnlink goes there first, so that a failure leaves the link here for another try.
 func (l *Linker) applyUnlink(ctx context.Context, result *LinkPlan) error {
-	told, left, err := removeEnd(ctx, l.host, l.name)
+	result.Notes = nil
+	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
+		result.Notes = append(result.Notes, undelivered(waiting))
+	}
+	if l.there != nil {
+		ctx = context.WithoutCancel(ctx)
+		answer, err := l.there.ask(ctx, farRequest{Verb: verbApply})
+		if err != nil {
+			return err
+		}
+		result.There = answer.Plan.plan()
+	}
+	told, err := removeEnd(ctx, l.host, l.name)
 	if err != nil {
 		return err
 	}
 	here := *result.Here
 	here.Applied = true
-	result.Here, result.Notes = &here, nil
-	if left > 0 {
-		result.Notes = append(result.Notes, undelivered(left))
-	}
-	if l.there != nil {
-		answer, err := l.there.ask(context.WithoutCancel(ctx), farRequest{Verb: verbApply})
-		if err != nil {
-			return problem.New("", errors.New(err.Error()), "The link is removed here, but relay is still on "+l.name+". "+l.howToFinishThere())
-		}
-		result.There = answer.Plan.plan()
-	} else if !told {
-		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. `relay links` there lists it.", l.name))
+	result.Here = &here
+	if l.there == nil && !told {
+		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. It can be unlinked there too.", l.name))
 	}
 	if l.record.Via != nil && !l.job.UninstallThere {
-		result.Notes = append(result.Notes, "relay stays set up on "+l.name+". "+l.howToFinishThere())
+		result.Notes = append(result.Notes, fmt.Sprintf("relay stays set up on %s. To remove it, run there: %s uninstall", l.name, spell.Quote(l.record.Via.Program)))
 	}
 	return nil
-}
-
-func (l *Linker) howToFinishThere() string {
-	return "To remove it, run there: " + spell.Quote(l.record.Via.Program) + " uninstall"
 }

@@ -187,6 +187,7 @@ func (a Author) linkNext(text *Text, result *core.LinkPlan) {
 	}
 	a.say(text, 0, "`relay agents` lists who is there, and `relay send NAME@"+result.Name+" TEXT` writes to one of them.")
 	if result.NameThere != "" {
-		text.say(0, plain, "On "+result.Name+", those here are NAME@"+result.NameThere+".")
+		there := Author{Host: result.HostThere}
+		there.say(text, 0, "On "+result.Name+", that is `relay send NAME@"+result.NameThere+" TEXT`.")
 	}
 }

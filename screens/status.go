@@ -11,6 +11,7 @@ const (
 	MenuRepair = iota
 	MenuChange
 	MenuUninstall
+	MenuLink
 )
 
 // Status says what is installed, and what needs attention.
@@ -55,6 +56,7 @@ func (a Author) Menu(status core.Status) Screen {
 		MenuRepair:    {Label: "Update or repair", Details: []string{"Bring relay's files and entries up to date."}},
 		MenuChange:    {Label: "Change tools", Details: []string{"Connect or disconnect agents, or change options."}},
 		MenuUninstall: {Label: "Uninstall", Details: []string{"Put everything back as it was found."}},
+		MenuLink:      {Label: "Link another machine", Details: []string{"Reach the sessions on a machine that you can ssh to."}},
 	}
 	return screen
 }

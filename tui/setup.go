@@ -18,7 +18,8 @@ func (f *flow) menu() (step, error) {
 	f.steps = nil
 	f.result = nil // Back can lead here from a run that changed nothing
 	answer := f.ask("", f.author.Menu(status), nil)
-	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.found, screens.MenuUninstall: f.installed}
+	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.found, screens.MenuUninstall: f.installed, screens.MenuLink: nil}
+	f.wantsLink = answer.Chosen == screens.MenuLink
 	return follow(answer, nil, next[answer.Chosen])
 }
 

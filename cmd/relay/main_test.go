@@ -31,16 +31,17 @@ func TestMain(m *testing.M) {
 	}
 	program, otherBuild = filepath.Join(dir, "relay"), filepath.Join(dir, "other-build")
 	// IDs of one length, so that size does not tell the two apart.
-	build(program, "a")
-	build(otherBuild, "b")
+	build(".", program, "a")
+	build(".", otherBuild, "b")
+	build("../relay-hub", filepath.Join(dir, "relay-hub"), "hub")
 	if err := os.Chmod(dir, 0o755); err != nil { // some tests run it as another user
 		panic(err)
 	}
 	m.Run()
 }
 
-func build(path, id string) {
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X agentrelay.invalid/relay/core/internal/disk.unsynced=tests -buildid="+id, "-o", path, ".")
+func build(source, path, id string) {
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X agentrelay.invalid/relay/core/internal/disk.unsynced=tests -buildid="+id, "-o", path, source)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		panic(string(output))

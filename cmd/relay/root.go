@@ -39,7 +39,8 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.inboxCommand(), a.logCommand(), a.consoleCommand(),
 		a.renameCommand(), a.pauseCommand(), a.resumeCommand())
 	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())
-	root.AddCommand(a.messageCommand())
+	addGroup(root, "Other machines:", a.linkCommand(), a.linksCommand(), a.approveCommand(), a.declineCommand(), a.unlinkCommand())
+	root.AddCommand(a.messageCommand(), a.farCommand())
 	addVersionFlag(root)
 	return root
 }

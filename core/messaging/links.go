@@ -37,7 +37,7 @@ func (c *Client) Decline(ctx context.Context, id uint64) (HeldMessage, error) {
 }
 
 // Unlink removes a link, and reports whether the other machine could be told.
-func (c *Client) Unlink(ctx context.Context, name string) (told bool, undelivered int, err error) {
+func (c *Client) Unlink(ctx context.Context, name string) (told bool, err error) {
 	answer, err := call[wire.Unlinked](ctx, c.wire, http.MethodPost, "/links/unlink?name="+url.QueryEscape(name), nil)
-	return answer.Told, answer.Undelivered, err
+	return answer.Told, err
 }

@@ -52,8 +52,10 @@ func LinkStates(folder host.Folder) map[string]wire.Link {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
+	client := wire.Client{Socket: relay.Socket, Header: http.Header{}}
+	client.Header.Set(wire.HeaderUser, "user") // the route wants a name, and nobody joins by asking it
 	// A relay that does not answer is a finding of its own.
-	answer, _ := wire.Call[wire.Links](ctx, wire.Client{Socket: relay.Socket}, http.MethodGet, "/links", nil)
+	answer, _ := wire.Call[wire.Links](ctx, client, http.MethodGet, "/links", nil)
 	for _, state := range answer.Links {
 		states[state.Name] = state
 	}
