@@ -154,3 +154,17 @@ func TestEveryListedToolIsHeldToTheContract(t *testing.T) {
 		}
 	}
 }
+
+// Quill reports every setup as a write, and gives no finding for it.
+func TestDriftWithNoFindingFailsStatus(t *testing.T) {
+	h := tooltest.NewHome(t)
+	prepareQuill(h)
+	h.Run(core.Job{Operation: core.Setup})
+	survey, err := core.Detect(h.Host, core.Request{})
+	testkit.Must(t, err)
+	status, err := survey.Status()
+	testkit.Must(t, err)
+	if report := status.Reports[0]; report.Outcome != core.Drifted || len(report.Findings) > 0 || report.OK() || status.Healthy {
+		t.Errorf("the status is %+v", status)
+	}
+}
