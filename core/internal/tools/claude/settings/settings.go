@@ -9,16 +9,11 @@ import (
 // MaxSize is the size past which Claude Code ignores a settings file.
 const MaxSize = 2 << 20
 
-const mendHint = "Claude Code ignores the whole file as it is. Mend that line, then run the command again."
-
-// Decode returns a settings file as strict JSON text. The path is for the error.
-func Decode(path string, data []byte) ([]byte, error) { return edit.Decode(path, data, mendHint) }
-
 // Read returns the decoded text of a settings file.
 func Read(path string) ([]byte, error) {
 	data, err := disk.ReadFile(path, MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	return Decode(path, data)
+	return edit.Decode(path, data, "Claude Code ignores the whole file as it is. Mend that line, then run the command again.")
 }
