@@ -29,8 +29,10 @@ type row struct {
 	Time      time.Time `json:"timestamp"`
 	Sidechain bool      `json:"isSidechain"` // a subagent's
 	APIError  bool      `json:"isApiErrorMessage"`
-	Origin    *struct{} `json:"origin"` // of a prompt that starts a turn
-	Message   struct {
+	Origin    *struct {
+		Kind string `json:"kind"`
+	} `json:"origin"` // of a prompt that starts a turn
+	Message struct {
 		Content content `json:"content"`
 	} `json:"message"`
 }
@@ -58,7 +60,7 @@ type history struct {
 	reader   transcript.Reader[row]
 
 	turn       tool.Turn
-	unanswered bool // the latest prompt has had neither an answer nor an error
+	unanswered bool // the person's latest prompt has had neither an answer nor an error
 }
 
 // histories holds a *history for each running peer.Process.
@@ -75,7 +77,7 @@ func (s session) lastTurn() tool.Turn {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.catchUp(s)
-	// Esc before the model's first word takes the prompt back, and writes nothing.
+	// Esc before the model's first word takes a typed prompt back, and writes nothing.
 	if h.unanswered && time.Since(s.Written) > writeDelay {
 		return tool.Turn{Interrupted: true}
 	}
@@ -110,7 +112,7 @@ func (h *history) take(r row) {
 		h.unanswered = false
 	case r.Type == "user" && r.Origin != nil:
 		h.turn = tool.Turn{}
-		h.unanswered = true
+		h.unanswered = r.Origin.Kind == "human"
 	case r.Type == "user" && strings.HasPrefix(text, interruption):
 		h.turn = tool.Turn{Interrupted: true}
 		h.unanswered = false
