@@ -28,9 +28,6 @@ func takeConnections(nats *server.Server, accounts *accounts) error {
 		if err != nil {
 			return err
 		}
-		if !nats.JetStreamEnabled() { // it turns itself off for good, so a new hub must take over
-			return errors.New("the disk was full")
-		}
 		id, password, _ := strings.Cut(request, " ")
 		if err := accounts.add(nats, id, password); err != nil {
 			return err

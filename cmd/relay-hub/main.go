@@ -61,6 +61,7 @@ func serve(dir string) error {
 	if err != nil {
 		return err
 	}
+	nats.SetLogger(exitOnFailedWrite{}, false, false)
 	nats.Start()
 	if !nats.ReadyForConnections(time.Minute) || !nats.JetStreamEnabled() {
 		return errors.New("the server could not use " + dir)

@@ -163,7 +163,7 @@ func Explain(r link.Record, err error) error {
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		cure = "Turn JetStream on for this account, as with `nats-server --jetstream`."
 	case IsFull(err):
-		cure = "Give the account more storage, or make room on the server's disk."
+		cure = "Give the account more storage, or make room on the server's disk and restart it."
 	}
 	return &problem.Error{Code: CodeServer, Cause: fmt.Errorf("%s: %w", withoutLogin(r.Server.URL), err), Hint: cure}
 }
@@ -178,14 +178,17 @@ func withoutLogin(address string) string {
 
 // The server's codes for a write that it has no room for.
 const (
-	accountFull jetstream.ErrorCode = 10002
-	serverFull  jetstream.ErrorCode = 10023
-	storageFull jetstream.ErrorCode = 10047
-	storeFailed jetstream.ErrorCode = 10077
+	accountFull  jetstream.ErrorCode = 10002
+	serverFull   jetstream.ErrorCode = 10023
+	storageFull  jetstream.ErrorCode = 10047
+	createFailed jetstream.ErrorCode = 10049
+	storeFailed  jetstream.ErrorCode = 10077
 )
 
 // IsFull reports whether the server refused a write for want of room.
-func IsFull(err error) bool { return IsOverQuota(err) || hasCode(err, storeFailed) }
+func IsFull(err error) bool {
+	return IsOverQuota(err) || hasCode(err, storeFailed, createFailed) || errors.Is(err, errUnanswered)
+}
 
 // IsOverQuota is IsFull for a limit that was set, which waiting does not lift.
 func IsOverQuota(err error) bool { return hasCode(err, accountFull, serverFull, storageFull) }

@@ -65,8 +65,12 @@ func (c *Channel) publish(subject string, value any) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.js.PublishAsync(subject, sealed)
-	return err
+	answer, err := c.js.PublishAsync(subject, sealed)
+	if err != nil {
+		return err
+	}
+	go expectAnswer(c, answer.Ok())
+	return nil
 }
 
 func partName(to link.End, ref, part string) string { return string(to) + "." + ref + "." + part }
@@ -83,8 +87,10 @@ func (c *Channel) putPart(ref, part string, content []byte) error {
 		chunk = 1 << 20
 	}
 	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(chunk)}}
-	_, err = c.objects[c.there()].Put(c.ctx, meta, bytes.NewReader(sealed))
-	return err
+	return c.write(func() error {
+		_, err := c.objects[c.there()].Put(c.ctx, meta, bytes.NewReader(sealed))
+		return err
+	})
 }
 
 // Posted returns the refs of this end's letters that the server still holds.

@@ -31,8 +31,10 @@ func (c *Channel) put(ctx context.Context, note string, value any) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.notes.Put(ctx, key, sealed)
-	return err
+	return c.write(func() error {
+		_, err := c.notes.Put(ctx, key, sealed)
+		return err
+	})
 }
 
 // Cards hands over the other end's card and then each new one, until the channel ends or handle fails.

@@ -6,6 +6,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/events"
@@ -73,7 +74,7 @@ func (c *connection) jobs(r link.Record) []func() error {
 		return []func() error{c.awaitInvited}
 	}
 	all := []func() error{
-		c.keepAnnounced, c.send, c.keepAwaited, c.report,
+		c.keepAnnounced, c.send, c.keepAwaited, c.report, c.outlastNoRoom,
 		func() error { return c.channel.Cards(c.takeCard) },
 		func() error { return c.channel.Letters(c.takeLetter) },
 		func() error { return c.channel.Receipts(c.takeReceipts) },
@@ -104,6 +105,21 @@ func (c *connection) takePresence(present bool) {
 	}
 }
 
+func (c *connection) outlastNoRoom() error {
+	const proof = 20 * time.Second // longer than it takes to find that a server confirms nothing
+	if c.noRoom.Load() == nil || !sleep(c.ctx, proof) {
+		return nil
+	}
+	return c.foundRoom()
+}
+
+func (c *connection) foundRoom() error {
+	if c.noRoom.Swap(nil) == nil {
+		return nil
+	}
+	return c.review()
+}
+
 // review brings the link's state and its members up to date with what has been heard.
 func (c *connection) review() error {
 	c.hearing.Lock()
@@ -115,7 +131,7 @@ func (c *connection) review() error {
 			return err
 		}
 	}
-	full := c.full.Load()
+	full, noRoom := c.full.Load(), c.noRoom.Load()
 	switch {
 	case c.present != nil && !isPresent:
 		c.setState(wire.LinkDown, &problem.Error{
@@ -125,6 +141,8 @@ func (c *connection) review() error {
 	case c.present == nil || c.heard == nil:
 	case c.heard.Protocol != link.Protocol:
 		c.setDown(link.CheckProtocol(c.name, c.heard.Protocol))
+	case noRoom != nil:
+		c.setState(wire.LinkDown, *noRoom)
 	case full != nil:
 		c.setState(wire.LinkDown, cannotStore(*full))
 	case c.heard.Full:

@@ -57,6 +57,12 @@ func (l *line) runCommand(ctx context.Context) error {
 		}
 	}()
 	err = l.converse(ctx, forNear)
+	if l.Service.ctx.Err() != nil {
+		return err
+	}
+	if failure := forNear.Failure(); failure != nil {
+		return failure
+	}
 	if channel.IsFull(err) {
 		return &problem.Error{Code: hub.Code, Cause: fmt.Errorf("the hub could not write: %w", err), Hint: "Make room on this disk. The link tries again by itself."}
 	}

@@ -11,9 +11,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/link/hub"
 	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -48,6 +50,9 @@ type line struct {
 	connection atomic.Pointer[connection]
 	leaving    atomic.Bool // it is being removed, and must not connect again
 	pace       pace
+	// noRoom is how the last connection ended, if the server could not write. The next one counts
+	// as up only once it has carried something, or has lasted.
+	noRoom atomic.Pointer[error]
 
 	attached chan net.Conn // at the far end of a command
 	hurried  chan struct{}
@@ -135,6 +140,9 @@ func (l *line) keepConnected(ctx context.Context) {
 		}
 		wasUp := l.standing().State == wire.LinkUp
 		l.setDown(err)
+		if channel.IsFull(err) || problem.From(err).Code == hub.Code && !disk.IsAbsent(err) {
+			l.noRoom.Store(&err)
+		}
 		if wasUp && time.Since(began) > maxRetry {
 			pause = minRetry
 		}

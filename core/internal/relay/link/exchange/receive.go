@@ -81,7 +81,7 @@ func (c *connection) untilStored(write func() error) error {
 			return context.Cause(c.ctx)
 		}
 		if err == nil && pause == minRetry {
-			return nil
+			return c.foundRoom()
 		}
 		if err == nil {
 			c.full.Store(nil)

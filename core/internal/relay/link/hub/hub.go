@@ -22,8 +22,12 @@ import (
 // Code marks the errors of this package.
 const Code = "link_hub"
 
-// patience is how long the hub may take to start, or to take a connection.
-const patience = 30 * time.Second
+const (
+	// patience is how long the hub may take to start, or to take a connection.
+	patience = 30 * time.Second
+	// exitWait is how long after the end of its connections a hub's exit may be noticed.
+	exitWait = 200 * time.Millisecond
+)
 
 // Hub is the embedded server of one relay.
 type Hub struct {
@@ -36,13 +40,14 @@ type Hub struct {
 type process struct {
 	cmd       *exec.Cmd
 	control   *net.UnixConn
-	complaint bytes.Buffer // read it only after stop
+	exited    chan struct{}
+	complaint bytes.Buffer // read it only after exited is closed
 	clients   int
 }
 
 // Connect returns a connection on which the record's ID and Secret log in to the link's own
 // account. The hub starts with the first connection, and stops when the last is closed.
-func (h *Hub) Connect(r link.Record) (net.Conn, error) {
+func (h *Hub) Connect(r link.Record) (*Conn, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.running == nil {
@@ -56,11 +61,10 @@ func (h *Hub) Connect(r link.Record) (net.Conn, error) {
 	conn, err := p.connect(r)
 	if err != nil {
 		h.stop(p)
-		complaint, _, _ := strings.Cut(p.complaint.String(), "\n")
-		return nil, explain(r, errors.New(cmp.Or(complaint, "it has stopped")))
+		return nil, explain(r, errors.New(cmp.Or(p.lastWords(), "it has stopped")))
 	}
 	p.clients++
-	return &client{Conn: conn, release: sync.OnceFunc(func() { h.release(p) })}, nil
+	return &Conn{Conn: conn, record: r, process: p, release: sync.OnceFunc(func() { h.release(p) })}, nil
 }
 
 func explain(r link.Record, err error) error {
@@ -82,7 +86,7 @@ func (h *Hub) start(program string) (*process, error) {
 		return nil, err
 	}
 	defer theirs.Close()
-	p := &process{cmd: exec.Command(program, "serve", h.Dir), control: ours}
+	p := &process{cmd: exec.Command(program, "serve", h.Dir), control: ours, exited: make(chan struct{})}
 	p.cmd.Env = []string{}
 	p.cmd.Stdin = theirs
 	p.cmd.Stderr = &p.complaint
@@ -90,7 +94,16 @@ func (h *Hub) start(program string) (*process, error) {
 		ours.Close()
 		return nil, err
 	}
+	go func() {
+		_ = p.cmd.Wait() // its complaint says more
+		close(p.exited)
+	}()
 	return p, nil
+}
+
+func (p *process) lastWords() string {
+	first, _, _ := strings.Cut(p.complaint.String(), "\n")
+	return first
 }
 
 func (p *process) connect(r link.Record) (net.Conn, error) {
@@ -128,15 +141,31 @@ func (h *Hub) stop(p *process) {
 	h.running = nil
 	p.control.Close()
 	_ = p.cmd.Process.Kill() // it may have left already
-	_ = p.cmd.Wait()
+	<-p.exited
 }
 
-type client struct {
+// Conn is a connection to the hub.
+type Conn struct {
 	net.Conn
+	record  link.Record
+	process *process
 	release func()
 }
 
-func (c *client) Close() error {
+// Failure says why the hub has stopped, if it has and gave a reason. Call it once the connection has failed.
+func (c *Conn) Failure() error {
+	select {
+	case <-c.process.exited:
+		if words := c.process.lastWords(); words != "" {
+			return explain(c.record, errors.New(words))
+		}
+	case <-time.After(exitWait):
+	}
+	return nil
+}
+
+// Close implements net.Conn.
+func (c *Conn) Close() error {
 	defer c.release()
 	return c.Conn.Close()
 }

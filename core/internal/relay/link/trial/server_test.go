@@ -37,9 +37,11 @@ func newServer(t testing.TB) *natsServer {
 }
 
 // startEmpty starts the server at the address that it had, with none of its data.
-func (s *natsServer) startEmpty() {
+func (s *natsServer) startEmpty() { s.startIn(s.TempDir()) }
+
+func (s *natsServer) startIn(dir string) {
 	s.Helper()
-	s.options.StoreDir = s.TempDir()
+	s.options.StoreDir = dir
 	var err error
 	s.running, err = server.NewServer(s.options.Clone())
 	testkit.Must(s, err)
