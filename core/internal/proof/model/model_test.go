@@ -13,10 +13,15 @@ import (
 
 func post(t *testing.T, script Script, body string) (string, *Server) {
 	t.Helper()
-	server, err := Start(script)
+	return postTo(t, Start, "/v1/messages?beta=true", script, body)
+}
+
+func postTo(t *testing.T, start func(Script) (*Server, error), route string, script Script, body string) (string, *Server) {
+	t.Helper()
+	server, err := start(script)
 	testkit.Must(t, err)
 	t.Cleanup(server.Close)
-	response, err := http.Post(server.URL+"/v1/messages?beta=true", "application/json", strings.NewReader(body))
+	response, err := http.Post(server.URL+route, "application/json", strings.NewReader(body))
 	testkit.Must(t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
