@@ -55,7 +55,7 @@ func (kind windowKind) checkTurns(o *office) {
 	o.write("../api/hold", "while [ -e hold ]; do sleep 0.2; done\n")
 	told := o.waitingSender(session, "hold")
 	told("has read it")
-	o.pressUntil(person.terminal, "\x1b", "the turn to stop", func() bool { return o.agent(session).Status == "idle" })
+	o.pressUntil(person.terminal, escapeKey, "the turn to stop", func() bool { return o.agent(session).Status == "idle" })
 	told("interrupted by its user")
 }
 
