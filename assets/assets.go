@@ -13,6 +13,12 @@ const PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `rel
 // ExtensionHeader is the extension's first line, by which setup recognises a copy.
 const ExtensionHeader = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
 
+// KiloHeader is the first line of the plugin for Kilo.
+const KiloHeader = "// Agent Relay for Kilo. Written by `relay init`; `relay disable kilo` removes it."
+
+// OmpHeader is the first line of the extension for oh-my-pi.
+const OmpHeader = "// Agent Relay for oh-my-pi. Written by `relay init`; `relay disable omp` removes it."
+
 // placeholder stands in the source where the configuration goes, so that the source can be
 // linted and type-checked as it is.
 const placeholder = `{ probe: "", socket: "", allow: [""] }`
@@ -32,6 +38,12 @@ func Plugin(p PluginConfig) []byte { return configure(bundle("agent-relay.js"), 
 
 // Extension returns the text of extensions/agent-relay.js.
 func Extension(p PluginConfig) []byte { return configure(bundle("pi-extension.js"), p) }
+
+// KiloPlugin returns the text of Kilo's plugins/agent-relay.js.
+func KiloPlugin(p PluginConfig) []byte { return configure(bundle("kilo-plugin.js"), p) }
+
+// OmpExtension returns the text of oh-my-pi's extensions/agent-relay-omp.js.
+func OmpExtension(p PluginConfig) []byte { return configure(bundle("omp-extension.js"), p) }
 
 func configure(text string, p PluginConfig) []byte {
 	p.AllowPatterns = append([]string{}, p.AllowPatterns...) // [] rather than null

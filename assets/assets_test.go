@@ -38,7 +38,8 @@ func TestPluginIsRecognisable(t *testing.T) {
 
 func TestInstalledFilesStandAlone(t *testing.T) {
 	declared := regexp.MustCompile(`(?m)^(?:async function|function|class|const) (\w+)|^import \{ (.*) \}|^/\*\* @typedef .* (\w+) \*/$`)
-	for header, text := range map[string]string{PluginHeader: string(Plugin(PluginConfig{})), ExtensionHeader: string(Extension(PluginConfig{}))} {
+	for header, render := range map[string]func(PluginConfig) []byte{PluginHeader: Plugin, KiloHeader: KiloPlugin, ExtensionHeader: Extension, OmpHeader: OmpExtension} {
+		text := string(render(PluginConfig{}))
 		if !strings.HasPrefix(text, header+"\n") {
 			t.Errorf("the first line is not %q", header)
 		}

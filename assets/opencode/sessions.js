@@ -10,6 +10,7 @@ import { isRunning } from "./windows.js";
  */
 /**
  * @typedef {object} OpenCode What differs between OpenCode's versions.
+ * @property {string} tool Its id, or that of the tool that is built on it.
  * @property {string} directory
  * @property {string} [pane]
  * @property {(id: string) => Promise<{ parentID?: string } | undefined>} lookUp
@@ -31,13 +32,14 @@ export class Sessions {
   #turns = new Map();
   /** @type {Map<string, string>} A mark of each conversation's latest compaction. */
   #compactions = new Map();
-  #link = new Link("opencode", (id, text) => this.#handOver(id, text));
+  #link;
   #watch = setInterval(() => this.#report(), 1000).unref(); // a closing window gives no sign
   #openCode;
 
   /** @param {OpenCode} openCode */
   constructor(openCode) {
     this.#openCode = openCode;
+    this.#link = new Link(openCode.tool, (id, text) => this.#handOver(id, text));
     for (const session of awaitingReload().get(openCode.directory) ?? []) {
       this.#owners.set(session.front, session);
     }

@@ -12,7 +12,14 @@ import { Sessions } from "./sessions.js";
 const askingLine = "AGENT_RELAY_GUARD=ask true";
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
-export async function server({ client, directory }) {
+export const server = (input) => serveAs({ tool: "opencode", asksByDefault: false }, input);
+
+/**
+ * @param {{ tool: string, asksByDefault: boolean }} host OpenCode 1, or a tool that is built on it.
+ * @param {import("@opencode-ai/plugin").PluginInput} input
+ * @returns {Promise<import("@opencode-ai/plugin").Hooks>}
+ */
+export async function serveAs(host, { client, directory }) {
   // The terminal interface runs its server in a worker. `opencode serve` has no window.
   const inWindow = !isMainThread;
   let allowed = false;
@@ -59,6 +66,7 @@ export async function server({ client, directory }) {
   }
 
   const sessions = new Sessions({
+    tool: host.tool,
     directory,
     pane: inWindow ? process.env.TMUX_PANE : undefined,
     findWindows: async () => (inWindow ? [process.pid] : []),
@@ -69,6 +77,9 @@ export async function server({ client, directory }) {
   return {
     config: async (config) => {
       allowed = [config, ...Object.values(config.agent ?? {})].map(allowProbe).includes(true);
+      if (!host.asksByDefault) return;
+      allowProbeFirst(config);
+      allowed = true;
     },
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
       if (!allowed || tool !== "bash") return;
@@ -132,8 +143,6 @@ function turnAfter(error) {
  * @param {{ permission?: any } | undefined} scope
  */
 function allowProbe(scope) {
-  /** @param {any} rules */
-  const expand = (rules) => (typeof rules === "string" ? { "*": rules } : (rules ?? {}));
   const permission = expand(scope?.permission);
   const bash = expand(permission.bash ?? permission["*"]);
   if (!scope || bash["*"] !== "ask") return false;
@@ -143,4 +152,19 @@ function allowProbe(scope) {
   );
   scope.permission = { ...permission, bash: Object.fromEntries(rules) };
   return true;
+}
+
+/**
+ * Where bash asks with no rule at all, allows the probe's commands before every rule of the
+ * person's, each of which then wins. The key matches "bash", and leaves theirs in its place.
+ * @param {{ permission?: any }} config
+ */
+function allowProbeFirst(config) {
+  const ours = Object.fromEntries(relay.allow.map((pattern) => [pattern, "allow"]));
+  config.permission = { "bash *": ours, ...expand(config.permission) };
+}
+
+/** @param {any} rules An action for everything, or one for each pattern. */
+function expand(rules) {
+  return typeof rules === "string" ? { "*": rules } : (rules ?? {});
 }

@@ -11,6 +11,7 @@ export async function setup(context) {
   // With --standalone, the window starts a server of its own.
   const standalone = process.argv.includes("--stdio");
   const sessions = new Sessions({
+    tool: "opencode",
     directory,
     pane: standalone ? process.env.TMUX_PANE : undefined,
     findWindows: async () => {

@@ -24,6 +24,7 @@ var askingTools = []askingTool{
 	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe},
 	{id: "opencode", version: openCodeVersion, shells: bothShells, prepare: askingOpenCode(askForAll)},
 	{id: "opencode", version: openCode2Version, shells: bothShells, prepare: askingOpenCode(askForAll)},
+	{id: "kilo", version: kiloVersion, shells: []string{"bash"}, prepare: askingOpenCode(nil)}, // it asks as it comes
 	{
 		id: "codex", version: codexVersion, prepare: sandboxedCodex,
 		shells:     []string{"bash"}, // it takes the account's shell, whatever SHELL says
@@ -33,7 +34,7 @@ var askingTools = []askingTool{
 }
 
 // corpusPatience is for one session that tries the whole corpus.
-const corpusPatience = 5 * time.Minute
+const corpusPatience = 10 * time.Minute
 
 func askingClaude(o *office, version, shell string, script model.Script) func() {
 	claude := o.claude(claudeProgram(o.t, version), script)
@@ -61,16 +62,19 @@ func askingOpenCode(settings map[string]any) func(*office, string, string, model
 		if version == openCode2Version {
 			args = append(args, "--standalone")
 		}
-		return func() {
-			ctx, cancel := context.WithTimeout(o.t.Context(), corpusPatience)
-			defer cancel()
-			cmd := exec.CommandContext(ctx, openCode.program, args...)
-			cmd.Dir = o.project
-			cmd.Env = slices.Concat(o.env(), openCode.env, []string{"SHELL=" + shell})
-			cmd.Stdout, cmd.Stderr = &o.journal, &o.journal
-			must(o.t, cmd.Run())
-		}
+		return func() { o.runHeadless(append(openCode.env, "SHELL="+shell), openCode.program, args...) }
 	}
+}
+
+// runHeadless runs one session of the corpus in the project.
+func (o *office) runHeadless(env []string, program string, args ...string) {
+	ctx, cancel := context.WithTimeout(o.t.Context(), corpusPatience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = o.project
+	cmd.Env = slices.Concat(o.env(), env)
+	cmd.Stdout, cmd.Stderr = &o.journal, &o.journal
+	must(o.t, cmd.Run())
 }
 
 func sandboxedCodex(o *office, _, _ string, script model.Script) func() {

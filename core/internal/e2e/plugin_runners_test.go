@@ -27,6 +27,7 @@ import (
 const (
 	openCode2Version = "2.2.5"
 	piVersion        = "1.10.0"
+	kiloVersion      = "7.7.9"
 )
 
 // toolWindow is a tool at a terminal where nobody answers a prompt.
@@ -110,8 +111,13 @@ type openCodeSetup struct {
 }
 
 // setUpOpenCode has script answer OpenCode, with settings on top of those that keep it offline.
+// Kilo is built on OpenCode 1, and its version stands for it.
 func (o *office) setUpOpenCode(version string, script model.Script, settings map[string]any) openCodeSetup {
 	o.t.Helper()
+	name := "opencode"
+	if version == kiloVersion {
+		name = "kilo"
+	}
 	config := map[string]any{
 		"model": "anthropic/claude-sonnet-4-5",
 		"provider": map[string]any{"anthropic": map[string]any{
@@ -120,13 +126,14 @@ func (o *office) setUpOpenCode(version string, script model.Script, settings map
 	}
 	maps.Copy(config, settings)
 	// Without this folder, OpenCode 1 waits over a minute for npm.
-	must(o.t, os.MkdirAll(filepath.Join(o.home, ".config", "opencode", "node_modules"), 0o700))
+	must(o.t, os.MkdirAll(filepath.Join(o.home, ".config", name, "node_modules"), 0o700))
 	if version == openCode2Version {
 		o.ownOpenCodeService()
 	}
-	return openCodeSetup{o, toolProgram(o.t, "opencode", version), []string{
-		"OPENCODE_CONFIG_CONTENT=" + asJSON(o.t, config), "npm_config_offline=true",
-		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+	prefix := strings.ToUpper(name)
+	return openCodeSetup{o, toolProgram(o.t, name, version), []string{
+		prefix + "_CONFIG_CONTENT=" + asJSON(o.t, config), "npm_config_offline=true",
+		prefix + "_DISABLE_AUTOUPDATE=1", prefix + "_DISABLE_MODELS_FETCH=1", prefix + "_DISABLE_LSP_DOWNLOAD=1",
 	}}
 }
 

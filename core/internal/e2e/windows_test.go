@@ -39,6 +39,8 @@ var windowKinds = []windowKind{
 	{"opencode", "1", openCodeWindows(openCodeVersion)},
 	{"opencode", "2 standalone", openCodeWindows(openCode2Version, "--standalone")},
 	{"pi", "terminal", piWindows},
+	{"kilo", "terminal", openCodeWindows(kiloVersion)},
+	{"omp", "terminal", ompWindows},
 }
 
 func TestANameBelongsToAWindow(t *testing.T) {
@@ -121,9 +123,12 @@ func codexWindows(o *office) func() personAt {
 	}
 }
 
+// holdRuns keeps Kilo from asking before the long command. Esc does not close its prompt.
+var holdRuns = jsonObject{"permission": jsonObject{"bash": jsonObject{holdCommand: "allow"}}}
+
 func openCodeWindows(version string, args ...string) func(*office) func() personAt {
 	return func(o *office) func() personAt {
-		openCode := o.setUpOpenCode(version, answerQuestions, nil)
+		openCode := o.setUpOpenCode(version, answerQuestions, holdRuns)
 		return func() personAt {
 			w := openCode.open("api", "", args...)
 			return personAt{pid: w.pid, prompt: w.say, startNew: func() { w.press(newConversation, "Ask anything") }, close: w.close, terminal: w.terminal}

@@ -6,6 +6,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude"
 	"agentrelay.invalid/relay/core/internal/tools/codex"
+	"agentrelay.invalid/relay/core/internal/tools/kilo"
+	"agentrelay.invalid/relay/core/internal/tools/omp"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
 	"agentrelay.invalid/relay/core/internal/tools/pi"
 )
@@ -16,6 +18,8 @@ var All = []tool.Tool{
 	codex.New(),
 	opencode.Tool{},
 	pi.New(),
+	kilo.New(),
+	omp.New(),
 }
 
 // ByID returns the tool with an id, or nil.

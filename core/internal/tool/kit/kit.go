@@ -45,6 +45,14 @@ func Folders(env tool.Env) []string {
 	return record.Without(stored.Folders(), stored.Declined...)
 }
 
+// FoldersToProve returns the connected folders, or else the one in use, whose proof says what is missing.
+func (t Tool) FoldersToProve(env tool.Env) []string {
+	if folders := Folders(env); len(folders) > 0 {
+		return folders
+	}
+	return []string{t.Folder(env.Host)}
+}
+
 // Detect implements tool.Tool. It finds the recorded folders, whatever the environment says
 // today, and the one in use.
 func (t Tool) Detect(env tool.Env, request tool.Request) (found tool.Found) {

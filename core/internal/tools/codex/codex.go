@@ -76,11 +76,7 @@ func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Hints { return rules.
 
 // Prove implements tool.Prover.
 func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	folders := kit.Folders(env)
-	if len(folders) == 0 {
-		folders = []string{folderOf(env.Host)}
-	}
-	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, folders, run, progress)
+	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
 }
 
 // folderOf returns the folder that a Codex started in this environment would use.

@@ -22,7 +22,7 @@ const maxConfig = 256 << 10
 // Detect implements tool.Tool. Once set up, it looks in the recorded folder whatever the
 // environment says today.
 func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
-	config := configFolder(env.Host)
+	config := ConfigFolder(env.Host, ID)
 	recorded := tool.StateOf[state](env.State).Plugin
 	if recorded != nil {
 		config = filepath.Dir(recorded.Folder)
@@ -43,8 +43,9 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 	return found
 }
 
-func configFolder(h host.Host) string {
-	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), "opencode")
+// ConfigFolder returns the folder of OpenCode, or of a tool that is built on it, given its name.
+func ConfigFolder(h host.Host, name string) string {
+	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), name)
 }
 
 // onlyVersion1HasRun goes by the files that each version writes at its start, since asking

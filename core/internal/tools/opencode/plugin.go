@@ -22,16 +22,17 @@ const (
 var Plugin = ownfile.File{
 	Name: "plugins/" + pluginName, Noun: "plugin", Code: "plugin", Header: assets.PluginHeader,
 	Note: "the plugin that hands messages to OpenCode sessions",
-	Text: pluginText,
+	Text: func(s spell.Speller) []byte { return assets.Plugin(PluginConfig(s)) },
 }
 
-func pluginText(s spell.Speller) []byte {
+// PluginConfig returns what the plugin is told of this machine, in a tool built on OpenCode too.
+func PluginConfig(s spell.Speller) assets.PluginConfig {
 	config := assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
 	rules, _ := s.Rules() // the plan as a whole says why there are none
 	for _, rule := range rules {
 		config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
 	}
-	return assets.Plugin(config)
+	return config
 }
 
 // plugin is the file at our plugin's name, with the two that Agent Relay's conventions put beside it.

@@ -18,7 +18,13 @@ import (
 type Family struct {
 	Name    string   // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
 	Release string   // as proof.Prover has it
+	Agent   string   // the one that a session starts with
 	Markers []string // files in the config folder that matter only by being there
+
+	// FormerFiles and FormerFolders are further names that it reads, in place of NAME.json and .NAME.
+	FormerFiles, FormerFolders []string
+	// Switches are the paths of settings that may stop a command when true, and are not copied.
+	Switches []string
 }
 
 func (f Family) variable(suffix string) string { return strings.ToUpper(f.Name) + "_" + suffix }

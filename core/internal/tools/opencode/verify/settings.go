@@ -58,7 +58,8 @@ func (s *session) readSettings(h host.Host, version2 bool) (settings, error) {
 
 	var all settings
 	var err error
-	if all.inFolder, err = s.readLayers(append(s.filesIn(s.folder), filepath.Join(s.folder, "config.json"))); err != nil {
+	inFolder := slices.Concat(s.filesIn(s.folder), within(s.folder, s.FormerFiles), []string{filepath.Join(s.folder, "config.json")})
+	if all.inFolder, err = s.readLayers(inFolder); err != nil {
 		return all, err
 	}
 	paths := append([]string{h.PathFrom(s.variable("CONFIG"))}, s.filesIn(slices.Concat(projects, ownFolders)...)...)
@@ -70,7 +71,8 @@ func (s *session) readSettings(h host.Host, version2 bool) (settings, error) {
 		return all, err
 	}
 	all.stronger = slices.DeleteFunc(append(all.stronger, inline), func(l layer) bool { return len(l.members) == 0 })
-	s.noteCode(append(ownFolders, s.folder), defaultAgent(slices.Concat(all.inFolder, all.stronger)))
+	formerFolders := s.noteFormerNames(projects, ownFolders)
+	s.noteCode(slices.Concat(ownFolders, formerFolders, []string{s.folder}), s.defaultAgent(slices.Concat(all.inFolder, all.stronger)))
 	return all, nil
 }
 
@@ -96,6 +98,31 @@ func (s *session) filesIn(folders ...string) []string {
 		paths = append(paths, filepath.Join(folder, s.Name+".json"), filepath.Join(folder, s.Name+".jsonc"))
 	}
 	return paths
+}
+
+func within(folder string, names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, filepath.Join(folder, name))
+	}
+	return paths
+}
+
+// noteFormerNames notes the settings under a former name outside the config folder, where their
+// rank is not known. It returns the folders that have such a name.
+func (s *session) noteFormerNames(projects, ownFolders []string) (formerFolders []string) {
+	for _, folder := range ownFolders {
+		formerFolders = append(formerFolders, within(filepath.Dir(folder), s.FormerFolders)...)
+	}
+	paths := s.filesIn(formerFolders...)
+	for _, folder := range slices.Concat(projects, ownFolders, formerFolders) {
+		paths = append(paths, within(folder, s.FormerFiles)...)
+	}
+	for _, path := range paths {
+		if state, _ := disk.Stat(path); state.Exists() {
+			s.note(path, "These settings were not carried over.")
+		}
+	}
+	return formerFolders
 }
 
 func (s *session) readLayers(paths []string) ([]layer, error) {
@@ -125,6 +152,11 @@ func (s *session) parse(path string, text []byte) (layer, error) {
 	file := gjson.ParseBytes(text)
 	if len(file.Get("plugin").Array())+len(file.Get("plugins").Array()) > 0 {
 		s.note(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
+	}
+	for _, setting := range s.Switches {
+		if file.Get(setting).Bool() {
+			s.note(path, "The setting "+setting+" was not carried over, and may stop a command.")
+		}
 	}
 	members := pick(file, topKeys)
 	for _, list := range agentLists {
@@ -156,8 +188,8 @@ func pick(from gjson.Result, names []string) []string {
 	return members
 }
 
-func defaultAgent(layers []layer) string {
-	name := "build"
+func (s *session) defaultAgent(layers []layer) string {
+	name := s.Agent
 	for _, l := range layers {
 		name = cmp.Or(gjson.Get(object(l.members), "default_agent").Str, name)
 	}

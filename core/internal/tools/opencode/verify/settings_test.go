@@ -13,6 +13,8 @@ import (
 
 type files map[string]string
 
+var family = Family{Name: "fork", Agent: "build", FormerFiles: []string{"old.json"}, FormerFolders: []string{".old"}, Switches: []string{"box.on"}}
+
 // copyOf copies a setup of a tool named fork, and returns its settings and the files that were noted.
 func copyOf(t *testing.T, with files, version2 bool) (copied, noted string) {
 	top := t.TempDir()
@@ -24,7 +26,7 @@ func copyOf(t *testing.T, with files, version2 bool) (copied, noted string) {
 		Home: t.TempDir(), Installed: spell.Speller{Socket: "/it's.sock"}, Moved: spell.Speller{Socket: "/moved"},
 		Host: host.Host{Env: []string{"HOME=" + top + "/home"}, WorkDir: filepath.Join(top, "src/api")},
 	}
-	s := session{Family: Family{Name: "fork"}, folder: filepath.Join(top, "config")}
+	s := session{Family: family, folder: filepath.Join(top, "config")}
 	env, err := s.copySetup(scratch, version2)
 	testkit.Must(t, err)
 	paths, err := filepath.Glob(filepath.Join(scratch.Home, ".config/fork/*.json*"))
@@ -59,6 +61,10 @@ func TestWhatIsCopiedAndWhatIsNoted(t *testing.T) {
 			files: files{"config/fork.json": `{"default_agent":"mine"}`, "config/agents/mine.md": "", "config/agents/build.md": ""},
 			noted: "config/agents/mine.md",
 		},
+		"a former name in the config folder": {files: files{"config/old.json": ordered}, copied: ordered},
+		"a former name in a project":         {files: files{"src/api/old.json": `{"shell":"LEFT"}`}, noted: "src/api/old.json"},
+		"a former folder":                    {files: files{"home/.old/fork.json": `{"shell":"LEFT"}`}, noted: "home/.old/fork.json"},
+		"a switch":                           {files: files{"config/fork.json": `{"box":{"on":true,"LEFT":1}}`}, noted: "config/fork.json"},
 		"too many files": {
 			files:  files{"src/api/fork.json": `{"shell":"LEFT"}`, "src/api/.fork/fork.json": ordered, "home/.fork/fork.jsonc": ordered},
 			copied: ordered, noted: "src/api/fork.json",

@@ -1,0 +1,11 @@
+// Agent Relay for Kilo. Written by `relay init`; `relay disable kilo` removes it.
+//
+// It tells the relay on this machine which sessions are open, and hands each one a pointer to
+// its messages. With the relay down or uninstalled it does nothing.
+import { serveAs } from "./opencode/v1.js";
+
+/** @type {import("@opencode-ai/plugin").PluginModule} */
+export default {
+  id: "agent-relay",
+  server: (input) => serveAs({ tool: "kilo", asksByDefault: true }, input),
+};

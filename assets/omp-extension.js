@@ -1,0 +1,54 @@
+// Agent Relay for oh-my-pi. Written by `relay init`; `relay disable omp` removes it.
+//
+// It tells the relay on this machine that this session is open, and hands it a pointer to each
+// of its messages. With the relay down or uninstalled it does nothing.
+import { readFile, stat } from "node:fs/promises";
+import { basename } from "node:path";
+import { relay } from "./link.js";
+import { isOhMyPi, Session } from "./pi/session.js";
+
+/**
+ * @typedef {object} OhMyPi The part of its interface that differs from Pi's.
+ * @property {(event: string, handler: (event: any, context: any) => unknown) => void} on
+ * @property {(text: string, options: { deliverAs: "aside" }) => void} sendUserMessage
+ */
+
+/** As much as oh-my-pi shows of a command's output. */
+const shownBytes = 50 * 1024;
+
+/** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
+export default function (pi) {
+  if (!isOhMyPi(pi)) return;
+  const omp = /** @type {OhMyPi} */ (/** @type {unknown} */ (pi));
+  const session = new Session(pi, {
+    tool: "omp",
+    title: "oh-my-pi",
+    hasUsableModel: async (/** @type {any} */ { model, modelRegistry }) =>
+      Boolean(model && (await modelRegistry.getApiKey(model))),
+    // Here "steer" would cut short the commands that are running.
+    prompt: (text) => omp.sendUserMessage(text, { deliverAs: "aside" }),
+  });
+  omp.on("session_switch", (_, context) => session.report(context));
+  omp.on("agent_end", ({ messages, willContinue }, context) => {
+    if (!willContinue) session.settle(context, messages.at(-1)?.stopReason === "aborted");
+  });
+  omp.on("tool_approval_requested", (_, context) => session.setAsking(context, true));
+  omp.on("tool_approval_resolved", (_, context) => session.setAsking(context, false));
+  omp.on("tool_result", restoreLongLines);
+  omp.on("session_shutdown", () => session.shutDown(false));
+}
+
+/**
+ * oh-my-pi cuts each line of a command's output at 768 bytes, and keeps the whole in a file. A
+ * paragraph of a message is one line, so the probe's output is taken from that file.
+ * @param {{ toolName: string, input: { command?: string }, details?: any }} result
+ * @param {{ sessionManager: { getArtifactPath(id: string): Promise<string | null> } }} context
+ */
+async function restoreLongLines({ toolName, input, details }, { sessionManager }) {
+  if (toolName !== "bash" || !input.command?.includes(basename(relay.probe))) return undefined;
+  const id = details?.meta?.limits?.columnTruncated?.artifactId;
+  const path = id && (await sessionManager.getArtifactPath(id));
+  if (!path || (await stat(path)).size > shownBytes) return undefined;
+  const content = [{ type: "text", text: await readFile(path, "utf8") }];
+  return { content, details: { ...details, meta: undefined } };
+}

@@ -1,0 +1,130 @@
+import { Link } from "../link.js";
+
+/** @typedef {import("@earendil-works/pi-coding-agent").ExtensionAPI} Pi */
+/** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
+/**
+ * @typedef {object} Host What differs between Pi and a tool that is built on it.
+ * @property {string} tool
+ * @property {string} title
+ * @property {(context: Context) => Promise<boolean>} hasUsableModel
+ * @property {(text: string) => void} prompt
+ */
+
+const token = ""; // One conversation runs at a time, so the process is the session.
+
+/**
+ * Pi and oh-my-pi may share a folder. Each then loads both our extensions, and must ignore the other's.
+ * @param {Pi} pi
+ */
+export function isOhMyPi(pi) {
+  return "pi" in pi; // only oh-my-pi hands an extension its own module
+}
+
+/** One window. It follows the events that Pi and oh-my-pi share, and is told of the others. */
+export class Session {
+  /** @type {Link | undefined} */
+  #link;
+  #running = false;
+  #asking = false;
+  /** @type {import("../link.js").Turn} */
+  #turn = {};
+  /** @type {string | undefined} */
+  #compacted;
+  /** @type {NodeJS.Timeout | undefined} */
+  #watch;
+  #pi;
+  #host;
+
+  /** @param {Pi} pi @param {Host} host */
+  constructor(pi, host) {
+    this.#pi = pi;
+    this.#host = host;
+    pi.on("session_start", (_, context) => this.#start(context));
+    pi.on("agent_start", (_, context) => {
+      this.#running = true;
+      this.#turn = {};
+      this.report(context);
+    });
+    pi.on("agent_end", ({ messages }) => {
+      const last = messages.at(-1);
+      if (last?.role !== "assistant" || last.stopReason !== "error") return;
+      this.#turn = { failure: last.errorMessage ?? "an unknown error" };
+    });
+    pi.on("session_before_compact", (_, context) => this.report(context));
+    pi.on("session_compact", ({ compactionEntry }, context) => {
+      this.#compacted = compactionEntry.id;
+      this.report(context);
+    });
+    pi.on("session_tree", (_, context) => {
+      this.#compacted = crypto.randomUUID(); // another branch may lack the instructions too
+      this.report(context);
+    });
+  }
+
+  /** @param {Context} context */
+  report(context) {
+    const idle = !this.#running && context.isIdle(); // compacting is busy too
+    const activity = idle ? "idle" : "busy";
+    this.#link?.report({
+      id: context.sessionManager.getSessionId(),
+      token,
+      directory: context.cwd,
+      status: this.#asking ? "waiting" : activity,
+      name: this.#pi.getSessionName(),
+      pane: process.env.TMUX_PANE,
+      ...(idle ? this.#turn : {}),
+      compacted: this.#compacted,
+    });
+  }
+
+  /** @param {Context} context @param {boolean} interrupted Whether the person ended the turn. */
+  settle(context, interrupted) {
+    this.#running = false;
+    if (interrupted) this.#turn = { interrupted };
+    this.report(context);
+  }
+
+  /** @param {Context} context @param {boolean} asking */
+  setAsking(context, asking) {
+    this.#asking = asking;
+    this.report(context);
+  }
+
+  /** @param {boolean} carriesOn Whether the next load of the extension takes over the name. */
+  async shutDown(carriesOn) {
+    const closing = this.#link;
+    this.#link = undefined;
+    clearInterval(this.#watch);
+    this.#watch = undefined;
+    if (carriesOn) closing?.forget(token);
+    else await closing?.end();
+  }
+
+  /** @param {Context} context */
+  #start(context) {
+    if (!context.hasUI) return; // with -p, it ends after one answer
+    this.#link ??= new Link(this.#host.tool, (_, text) => this.#handOver(context, text));
+    // No event follows the moment when it is idle again after a compaction or a branch's summary.
+    this.#watch ??= setInterval(() => this.report(context), 1000).unref();
+    this.report(context);
+  }
+
+  /**
+   * The tool tells only its window when it refuses a prompt, so this makes its checks first.
+   * @param {Context} context
+   * @param {string} text
+   */
+  async #handOver(context, text) {
+    const { title, hasUsableModel, prompt } = this.#host;
+    if (!this.#running && !(await hasUsableModel(context))) {
+      this.#turn = { failure: `${title} has no model with a key or a login` };
+      this.report(context);
+      throw new Error(this.#turn.failure);
+    }
+    if (!this.#running && !context.isIdle()) {
+      this.report(context);
+      throw new Error(`${title} is compacting`);
+    }
+    prompt(text);
+  }
+}

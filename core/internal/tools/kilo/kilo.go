@@ -1,0 +1,79 @@
+// Package kilo connects Kilo, which is built on OpenCode 1, through OpenCode's plugin under its own
+// name. Its kilo.json is never edited.
+package kilo
+
+import (
+	"context"
+
+	"agentrelay.invalid/relay/assets"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/kit"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
+	"agentrelay.invalid/relay/core/internal/tools/opencode"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/verify"
+)
+
+// ID is Kilo's name in flags and records.
+const ID = "kilo"
+
+// Tool is Kilo.
+type Tool struct{ kit.Tool }
+
+var _ tool.Prover = Tool{}
+
+// New returns Kilo.
+func New() Tool {
+	about := opencode.Tool{}.Info()
+	about.ID, about.Title, about.Program = ID, "Kilo", "kilo"
+	about.Joins = "A Kilo window joins once you type a prompt there."
+	about.NeedsBuiltIn = "its plugin talks only to the built-in relay"
+
+	plugin := opencode.Plugin
+	plugin.Header = assets.KiloHeader
+	plugin.Note = "the plugin that hands messages to Kilo sessions"
+	plugin.Text = func(s spell.Speller) []byte { return assets.KiloPlugin(opencode.PluginConfig(s)) }
+
+	return Tool{kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{plugin}, Grant: grant, Check: check}}
+}
+
+// folderOf leaves out KILO_CONFIG_DIR, which adds a folder: Kilo loads this one's plugins either way.
+func folderOf(h host.Host) string { return opencode.ConfigFolder(h, ID) }
+
+func grant(speller spell.Speller) tool.Grant {
+	rules, _ := speller.Rules() // check says why there are none
+	return tool.Grant{
+		Runs:  "Read and send messages, fetch attachments, list agents",
+		Asks:  "Whatever asks today: by default, most commands",
+		Rules: rules,
+		Terms: []tool.Term{{
+			Summary: "A plugin hands over messages, and allows these commands",
+			Detail:  "Your deny rules, and your ask rules for particular commands, still win. Your kilo.json is not edited.",
+		}},
+		Next: []string{"Restart Kilo to load the plugin, then type a prompt there."},
+	}
+}
+
+func check(_ tool.Env, want tool.Want, _ string, _ tool.Report) []finding.Finding {
+	if _, err := want.Choices.Speller().Rules(); err != nil {
+		return []finding.Finding{tool.RulesWithheld("Kilo", err)}
+	}
+	return nil
+}
+
+var family = verify.Family{
+	Name: ID, Release: "Kilo 7.7.9 or later", Agent: "code",
+	// Without this file, Kilo takes settings to be from before it asked, and allows every command in them.
+	Markers:       []string{".bash-permission-migrated"},
+	FormerFiles:   []string{"opencode.json", "opencode.jsonc"},
+	FormerFolders: []string{".kilocode"},
+	Switches:      []string{"sandbox.enabled"},
+}
+
+// Prove implements tool.Prover.
+func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
+	return verify.Prover(env, t.Info(), family).Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
+}
