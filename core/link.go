@@ -117,11 +117,6 @@ func (l *Linker) Apply(ctx context.Context) (*LinkPlan, error) {
 	if l.plan == nil {
 		return nil, errors.New("there is no plan to apply")
 	}
-	if l.plan.There != nil {
-		if _, err := l.there.ask(ctx, farRequest{Verb: verbCheck}); err != nil {
-			return nil, err
-		}
-	}
 	result := *l.plan
 	result.Applied = true
 	result.Notes = slices.Clone(result.Notes)

@@ -66,8 +66,8 @@ func (f *farEnd) answer(ctx context.Context, request farRequest) (farAnswer, err
 		return f.planLink(request)
 	case request.Verb == verbUnlink, request.Verb == verbUninstall:
 		return f.planUnlink(request)
-	case request.Verb == verbCheck && f.plan != nil:
-		return farAnswer{}, f.check()
+	case request.Verb == verbCheck && f.plan != nil && f.plan.built != nil:
+		return farAnswer{}, f.plan.built.Check()
 	case request.Verb == verbApply && f.plan != nil:
 		return f.apply(ctx)
 	}
@@ -141,13 +141,6 @@ func (f *farEnd) planUninstall() (*Plan, error) {
 	}
 	survey.home.Unlinked = f.name
 	return Job{Operation: Uninstall}.planFrom(survey)
-}
-
-func (f *farEnd) check() error {
-	if f.plan.built == nil {
-		return nil
-	}
-	return f.plan.built.Check()
 }
 
 func (f *farEnd) apply(ctx context.Context) (farAnswer, error) {

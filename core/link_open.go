@@ -57,7 +57,7 @@ func (l *Linker) openLink(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.there, err = reach(ctx, l.host, l.name, shell, job.Program, "")
+	l.there, err = l.reach(ctx, shell, "")
 	return err
 }
 
@@ -126,8 +126,16 @@ func (l *Linker) openServer(ctx context.Context) (err error) {
 	return channel.Check(ctx, l.record)
 }
 
-// renewServer gives an existing link new credentials, if the job has any.
-func (l *Linker) renewServer(ctx context.Context) error {
+// renewServer gives an existing link the job's credentials, and a new invitation if it cannot work without.
+func (l *Linker) renewServer(ctx context.Context) (err error) {
+	former := l.record
+	expired := former.PeerKey == "" && time.Now().After(former.Expires)
+	if expired || former.Place != link.PlaceOf(l.folder) {
+		l.record, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: wire.AcceptHold}, *former.Server, time.Now())
+		if err != nil {
+			return err
+		}
+	}
 	if l.job.Creds == "" && l.job.CA == "" {
 		return nil
 	}

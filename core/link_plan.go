@@ -128,6 +128,11 @@ func applyEnd(ctx context.Context, planned *Plan) (*Plan, error) {
 
 // applyLink writes here first, so that nothing is ever on the other machine without a record of it on this one.
 func (l *Linker) applyLink(ctx context.Context, result *LinkPlan) (err error) {
+	if l.there != nil {
+		if _, err := l.there.ask(ctx, farRequest{Verb: verbCheck}); err != nil {
+			return err
+		}
+	}
 	if l.joining {
 		if err := channel.TakeUp(ctx, l.record); err != nil {
 			return err

@@ -44,7 +44,7 @@ func (l *Linker) reachFormer(ctx context.Context, via link.Via) error {
 	if err != nil {
 		return err
 	}
-	l.there, err = reach(ctx, l.host, l.name, shell, "", via.Program)
+	l.there, err = l.reach(ctx, shell, via.Program)
 	return err
 }
 
@@ -54,22 +54,35 @@ func (l *Linker) planUnlink(ctx context.Context) (*LinkPlan, error) {
 	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
 		plan.Notes = append(plan.Notes, undelivered(waiting))
 	}
-	if l.there == nil {
-		if l.record.Via != nil {
-			plan.Notes = append(plan.Notes, fmt.Sprintf("%s cannot be reached: %v.", l.name, l.unreachable))
-		}
+	if l.there != nil {
+		l.unreachable = l.planUnlinkThere(ctx, plan)
+	}
+	if l.unreachable == nil || l.record.Via == nil {
 		return plan, nil
 	}
-	verb := verbUnlink
-	if l.job.UninstallThere {
-		verb = verbUninstall
+	if !l.canDoWithoutThere() {
+		return nil, l.unreachable
 	}
-	answer, err := l.there.ask(ctx, farRequest{Verb: verb, ID: l.record.ID})
-	if err != nil {
-		return nil, err
-	}
-	plan.There, plan.HostThere, plan.NameThere = answer.Plan.plan(), l.there.host(l.record.Via.Program), answer.Name
+	plan.Notes = append(plan.Notes, fmt.Sprintf("Nothing can be changed on %s: %v.", l.name, l.unreachable))
 	return plan, nil
+}
+
+// canDoWithoutThere is true of a plain unlink, which the other machine must not be able to prevent.
+func (l *Linker) canDoWithoutThere() bool { return l.job.Unlink && !l.job.UninstallThere }
+
+func (l *Linker) planUnlinkThere(ctx context.Context, plan *LinkPlan) error {
+	request := farRequest{Verb: verbUnlink, ID: l.record.ID}
+	if l.job.UninstallThere {
+		request.Verb = verbUninstall
+	}
+	answer, err := l.there.ask(ctx, request)
+	if err != nil {
+		return err
+	}
+	plan.There = answer.Plan.plan()
+	plan.HostThere = l.there.host(l.record.Via.Program)
+	plan.NameThere = answer.Name
+	return nil
 }
 
 func undelivered(count int) string {
@@ -102,19 +115,23 @@ func removeEnd(ctx context.Context, h Host, name string) (told bool, err error) 
 	return false, link.Remove(host.FolderOf(h), name)
 }
 
-// applyUnlink goes there first, so that a failure leaves the link here for another try.
+// applyUnlink goes there first, so that a failed uninstall leaves the link here for another try.
 func (l *Linker) applyUnlink(ctx context.Context, result *LinkPlan) error {
 	result.Notes = nil
 	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
 		result.Notes = append(result.Notes, undelivered(waiting))
 	}
-	if l.there != nil {
+	if result.There != nil {
 		ctx = context.WithoutCancel(ctx)
 		answer, err := l.there.ask(ctx, farRequest{Verb: verbApply})
-		if err != nil {
+		switch {
+		case err == nil:
+			result.There = answer.Plan.plan()
+		case l.canDoWithoutThere():
+			result.There = nil
+		default:
 			return err
 		}
-		result.There = answer.Plan.plan()
 	}
 	told, err := removeEnd(ctx, l.host, l.name)
 	if err != nil {
@@ -123,10 +140,10 @@ func (l *Linker) applyUnlink(ctx context.Context, result *LinkPlan) error {
 	here := *result.Here
 	here.Applied = true
 	result.Here = &here
-	if l.there == nil && !told {
+	if result.There == nil && !told {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. It can be unlinked there too.", l.name))
 	}
-	if l.record.Via != nil && !l.job.UninstallThere {
+	if l.record.Via != nil && l.canDoWithoutThere() {
 		result.Notes = append(result.Notes, fmt.Sprintf("relay stays set up on %s. To remove it, run there: %s uninstall", l.name, spell.Quote(l.record.Via.Program)))
 	}
 	return nil

@@ -20,24 +20,31 @@ const (
 	maxAnswer = 32 << 20
 	// answerPatience leaves time for a copy that is still on its way, and for the wait for a lock.
 	answerPatience = 2 * time.Minute
+	// unlinkPatience is shorter, as the other machine must not be able to hold up its own removal.
+	unlinkPatience = 15 * time.Second
 )
 
 // otherMachine is a running ServeLink on the machine that is being linked.
 type otherMachine struct {
-	name    string
-	shell   remote.Shell
-	home    string
-	conn    *remote.Conn
-	answers *bufio.Scanner
+	name     string
+	shell    remote.Shell
+	home     string
+	patience time.Duration // for each answer
+	conn     *remote.Conn
+	answers  *bufio.Scanner
 }
 
 // reach starts relay on the other machine: the probe that an earlier link installed, if one is
-// named and relay is still there; else a copy of program or of this one; else one found there.
-func reach(ctx context.Context, h Host, name string, shell remote.Shell, program, installed string) (*otherMachine, error) {
+// named and relay is still there; else a copy of the job's program or of this one; else one found there.
+func (l *Linker) reach(ctx context.Context, shell remote.Shell, installed string) (*otherMachine, error) {
+	h := l.host
 	reached, machine, err := shell.Reach(ctx, h.Env)
-	m := &otherMachine{name: name, shell: reached}
+	m := &otherMachine{name: l.name, shell: reached, patience: answerPatience}
+	if l.canDoWithoutThere() {
+		m.patience = unlinkPatience
+	}
 	if err == nil {
-		err = m.start(ctx, h, machine, h.Abs(program), installed)
+		err = m.start(ctx, h, machine, h.Abs(l.job.Program), installed)
 	}
 	if err == nil {
 		err = m.checkNotSelf(ctx, h)
@@ -133,7 +140,7 @@ func (m *otherMachine) ask(ctx context.Context, request farRequest) (answer farA
 }
 
 func (m *otherMachine) receive(ctx context.Context, into any) error {
-	waiting, cancel := context.WithTimeout(ctx, answerPatience)
+	waiting, cancel := context.WithTimeout(ctx, m.patience)
 	defer cancel()
 	defer context.AfterFunc(waiting, m.conn.Finish)()
 	received := m.answers.Scan()

@@ -36,7 +36,7 @@ type flow struct {
 	proofError, relayError, pingError error
 	doneShown                         bool
 	summary                           func(troubles []error) screens.Screen
-	pingSuffix                        string // only sessions whose names end in it are offered
+	pingLink                          string // if set, only that machine's sessions are offered
 	wantsLink                         bool   // the menu was left for a link
 
 	start, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping

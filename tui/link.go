@@ -118,7 +118,7 @@ func (f *linkFlow) applyLink() (step, error) {
 	case f.linked.Invitation != "" && !f.plain: // the full screen would wrap it, so it is printed afterwards
 		return nil, nil
 	case f.linked.State == "up":
-		f.pingSuffix = "@" + f.linked.Name
+		f.pingLink = f.linked.Name
 		return follow(answer, nil, f.choosePing)
 	}
 	return follow(answer, nil, f.done)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core"
@@ -64,9 +63,13 @@ func (f *flow) choosePing() (step, error) {
 
 func (f *flow) sessions(agents []messaging.Agent, err error) screens.Screen {
 	notOffered := func(agent messaging.Agent) bool {
-		return agent.Kind == messaging.Person || !strings.HasSuffix(agent.Name, f.pingSuffix)
+		return agent.Kind == messaging.Person || f.pingLink != "" && agent.Link != f.pingLink
 	}
-	return f.author.TryIt(slices.DeleteFunc(slices.Clone(agents), notOffered), err)
+	screen := f.author.TryIt(slices.DeleteFunc(slices.Clone(agents), notOffered), err)
+	if f.pingLink != "" {
+		screen.Title = "Ping a session on " + f.pingLink + "?"
+	}
+	return screen
 }
 
 func (f *flow) ping(client messenger, name string) (step, error) {

@@ -191,6 +191,20 @@ func TestALinkWhoseFarSideIsGone(t *testing.T) {
 	p.relay(0, words("links"), "No machine is linked")
 }
 
+func TestTheFarSideCannotPreventAnUnlink(t *testing.T) {
+	p := newPair(t)
+	p.link("--yes")
+	probe := p.far.home + "/.agent-relay-setup/bin/agent-relay-probe"
+	p.check(os.Remove(probe))
+	p.far.write(probe, `#!/bin/sh
+echo '{"setupProtocol":1,"linkProtocol":1}'; read -r request; echo '{}'
+while read -r request; do echo '{"changed":true}'; done`)
+	p.check(os.Chmod(probe, 0o755))
+	p.relay(0, words("unlink web --dry-run"), "Nothing can be changed on web")
+	p.relay(0, words("unlink web --yes"))
+	p.relay(0, words("links"), "No machine is linked")
+}
+
 func TestHeldMessagesWaitForAPerson(t *testing.T) {
 	p := newPair(t)
 	name := p.link("--yes").NameThere
@@ -256,6 +270,8 @@ func TestLinkToAnotherPlatform(t *testing.T) {
 	p.far.write(p.far.home+"/bin/relay", "#!/bin/sh\necho 'unknown command' >&2; exit 2\n")
 	p.check(os.Chmod(p.far.home+"/bin/relay", 0o755))
 	p.relay(1, words("link web --yes --via", p.via), "unknown command", "GOOS=freebsd GOARCH=riscv64", "--program")
+	p.far.write(p.far.home+"/bin/relay", "#!/bin/sh\necho '{\"setupProtocol\":99}'\n")
+	p.relay(1, words("link web --yes --via", p.via), "Upgrade relay on this machine")
 
 	p.check(os.Remove(p.far.home + "/bin/relay"))
 	p.check(os.Symlink(program, p.far.home+"/bin/relay"))
@@ -285,7 +301,9 @@ func TestLinkWizardAsksAgainWhenAFileThereChanges(t *testing.T) {
 	p.wantTree(here)
 	p.far.wantTree(there)
 	toConsent()
-	s.press("y", "Ping a session?")
+	s.press("y", "Ping a session on web?")
+	p.far.pretendSession(p.idleProcess())
+	s.press("", "Ping claude-api@web")
 	s.press(enter, "Linked to web")
 	s.end(enter, 0)
 	p.wantNoCopyThere()

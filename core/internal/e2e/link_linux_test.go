@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,31 +51,34 @@ func TestLinkOverSSHLogins(t *testing.T) {
 	near.extraEnv = append(near.extraEnv, "SSH_AUTH_SOCK="+filepath.Join(near.temp, "agent"))
 	near.mustRelay("link", "fish@box", "--dry-run") // fish makes folders of its own at its first start
 	found := testkit.Snapshot(t, far.home)
-	linkAndUnlink := func(destination string) string {
+	unlink := func() {
 		t.Helper()
-		output := near.mustRelay("link", destination, "--yes")
 		near.mustRelay("unlink", "box", "--uninstall-there", "--yes")
 		found.Check(t, far.home)
-		return output
 	}
-	for _, shell := range []string{"bash", "fish", "tcsh"} {
-		linkAndUnlink(shell + "@box")
+	for _, shell := range []string{"fish", "tcsh"} {
+		near.mustRelay("link", shell+"@box", "--yes")
+		unlink()
 	}
 
-	knownHosts := filepath.Join(near.home, ".ssh", "known_hosts")
-	known := testkit.Read(t, knownHosts)
-	testkit.Write(t, knownHosts, "")
+	knownHosts := near.write(".ssh/known_hosts", "")
 	if got := near.relay("link", "box", "--yes"); got.exit != 1 || !strings.Contains(got.stderr, "never accepts a host key") || testkit.Read(t, knownHosts) != "" {
 		t.Errorf("with an unknown host key: %v", got)
 	}
-	testkit.Write(t, knownHosts, known)
 
 	n.shell(`ssh-keygen -q -p -P '' -N sesame -f "$1"`, n.userKey())
-	asked := filepath.Join(near.root, "asked")
-	askpass := near.write("../askpass", "#!/bin/sh\necho once >>"+asked+"\necho sesame\n")
-	must(t, os.Chmod(askpass, 0o700))
-	near.extraEnv = append(near.extraEnv, "SSH_ASKPASS="+askpass, "SSH_ASKPASS_REQUIRE=force")
-	if output := linkAndUnlink("box"); !strings.Contains(output, "ssh needed you to log in") || testkit.Read(t, asked) != "once\n" {
-		t.Errorf("the passphrase was asked for %q:\n%s", testkit.Read(t, asked), output)
+	link := near.command("link", "box", "--yes")
+	terminal := near.atTerminal(link)
+	shown := func(text string) {
+		near.until(text, func() bool { return strings.Contains(near.journal.String(), text) })
 	}
+	for _, turn := range [][2]string{{"continue connecting", "yes\n"}, {"Enter passphrase", "sesame\n"}} {
+		shown(turn[0])
+		_, err := terminal.WriteString(turn[1])
+		must(t, err)
+	}
+	shown("Linked to box")
+	shown("ssh needed you to log in")
+	must(t, link.Wait())
+	unlink() // with no terminal to ask at
 }

@@ -33,7 +33,7 @@ func (s Shell) explain(end error, complaint string) error {
 	code, cause, hint := CodeUnreachable, lastLine(complaint), "Check that "+try+" works."
 	switch {
 	case errors.Is(end, errSilent):
-		cause = end.Error()
+		cause = strings.TrimSuffix(end.Error()+": "+cause, ": ")
 		hint = "Check that " + try + " ends by itself. A login file there must not read input or start another shell when there is no terminal."
 	case said("IDENTIFICATION HAS CHANGED"):
 		code, cause = CodeHostKey, "the host's key has changed"

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"crypto/rand"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -55,6 +56,11 @@ func (s Shell) login(ctx context.Context, env []string) (Shell, error) {
 	cmd.Env = env
 	var complaint tail
 	cmd.Stderr = &complaint
+	// ssh asks at the terminal, but prints the instructions for a one-time code on its standard error.
+	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+		defer terminal.Close()
+		cmd.Stderr = io.MultiWriter(&complaint, terminal)
+	}
 	cmd.WaitDelay = 100 * time.Millisecond // a ProxyCommand keeps the pipe open
 	if err := cmd.Start(); err != nil {
 		return Shell{}, s.explain(err, "")
