@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
@@ -64,4 +65,13 @@ func HeldText(h core.Host, held messaging.HeldMessage) string {
 		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay links %d` shows all of it.\n", count(rest, "byte"), held.ID))
 	}
 	return text + core.AsTyped(h, fmt.Sprintf("`relay approve %d` hands it over, and `relay decline %[1]d` drops it.\n", held.ID))
+}
+
+// sentAt also says when a message was written, if it took long to come from another machine.
+func sentAt(message messaging.Message) string {
+	arrived := message.Sent.Local().Format(timeLayout)
+	if message.Written.IsZero() || message.Sent.Sub(message.Written) < time.Minute {
+		return arrived
+	}
+	return arrived + " (written " + message.Written.Local().Format(timeLayout) + ")"
 }

@@ -36,7 +36,7 @@ func (th Theme) logHeading(entry messaging.Entry) string {
 	if entry.Role == "progress" {
 		id += " · progress"
 	}
-	details := fmt.Sprintf(" · %s · %s · ", id, entry.Sent.Local().Format(timeLayout))
+	details := fmt.Sprintf(" · %s · %s · ", id, sentAt(entry.Message))
 	return th.paint(span{strong, core.Printable(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
 }
 

@@ -85,7 +85,7 @@ func messageText(message messaging.Message, indent string) string {
 	if message.Channel != "" {
 		heading += " in #" + message.Channel
 	}
-	heading += fmt.Sprintf(" · message %d · %s", message.ID, message.Sent.Local().Format(timeLayout))
+	heading += fmt.Sprintf(" · message %d · %s", message.ID, sentAt(message))
 	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 
