@@ -18,8 +18,10 @@ func (a *app) configCommand() *cobra.Command {
 		Short: "Show or change the relay's settings",
 		Long: `Show or change the relay's settings.
 
-  loop-limit   how many messages sessions may send each other in a row`,
-		Example: "  relay config set loop-limit 20\n  relay config list",
+  loop-limit   how many messages sessions may send each other in a row
+  notify       a shell command to run when a message comes for you, a session waits at a prompt
+               or a loop is stopped. It gets one JSON event on standard input.`,
+		Example: "  relay config set loop-limit 20\n  relay config set notify 'notify-send relay \"$(jq -r .title)\"'\n  relay config list",
 		Args:    cobra.NoArgs,
 		RunE:    m.connected(m.listSettings),
 	}
@@ -63,7 +65,11 @@ func (m *messenger) setSetting(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return m.printEither(setting, settingLine(setting))
+	text := settingLine(setting)
+	if setting.Keeps != "" {
+		text += "It runs in your home folder, with these from this shell: " + strings.Join(setting.Keeps.List(), ", ") + ".\nSet it again if they change.\n"
+	}
+	return m.printEither(setting, text)
 }
 
 func settingLine(setting messaging.Setting) string {

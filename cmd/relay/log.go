@@ -21,32 +21,46 @@ func (a *app) logCommand() *cobra.Command {
 	var (
 		m               = &messenger{app: a}
 		query           messaging.LogQuery
-		since           string
+		since, until    string
 		follow, threads bool
 	)
 	cmd := &cobra.Command{
-		Use:   "log [NAME | '#CHANNEL']",
+		Use:   "log [NAME [NAME] | '#CHANNEL']",
 		Short: "Print what was said, between sessions too",
 		Long: `Print the messages, oldest first, and how far each has come. Nothing is marked as read.
+With two names, it prints only what those two sent each other.
 Inside a session, it prints only what that session sent or received, or a channel's --threads.`,
 		Example: withSessionNames(`  relay log
   relay log {1} --follow
-  relay log '#general' --since 2h
+  relay log writer reviewer --grep 'rate limit'
+  relay log '#general' --since yesterday --until today
   relay log '#general' --threads
   relay log --limit 0 --json`),
-		Args:              cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: a.completeNames(isAnyone),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			query.With = strings.Join(args, "")
-			if threads && !strings.HasPrefix(query.With, "#") {
+			if len(args) > 0 {
+				query.With = args[0]
+				query.Other = strings.Join(args[1:], "")
+			}
+			if threads && (len(args) != 1 || !strings.HasPrefix(query.With, "#")) {
 				return usageError("--threads is for a channel", "Name one, as in `relay log '#general' --threads`.")
 			}
+			now := time.Now()
 			if cmd.Flags().Changed("since") {
-				if query.Since, err = parseSince(since, time.Now()); err != nil {
+				if query.Since, err = parseWhen("--since", since, now); err != nil {
 					return err
 				}
 				if !cmd.Flags().Changed("limit") {
 					query.Limit = 0
+				}
+			}
+			if cmd.Flags().Changed("until") {
+				if query.Until, err = parseWhen("--until", until, now); err != nil {
+					return err
+				}
+				if !query.Until.After(query.Since) {
+					return usageError("--until is not later than --since", "A day stands for its start, so all of yesterday is `--since yesterday --until today`.")
 				}
 			}
 			if m.client, err = messaging.Connect(m.host, m.as); err != nil {
@@ -60,11 +74,14 @@ Inside a session, it prints only what that session sent or received, or a channe
 	}
 	m.addIdentityFlags(cmd)
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing messages as they are sent; with --json, one to a line")
-	cmd.Flags().StringVar(&since, "since", "", "print everything since `WHEN`: 90m, 2d, 14:30 or 2026-01-31")
+	cmd.Flags().StringVar(&since, "since", "", "print everything since `WHEN`: 90m, 2d, 14:30, yesterday or 2026-01-31")
+	cmd.Flags().StringVar(&until, "until", "", "print only what was sent before `WHEN`; with --follow, stop then")
+	cmd.Flags().StringVar(&query.Grep, "grep", "", "print only the messages that hold this `TEXT`, in any case")
 	cmd.Flags().UintVar(&query.Limit, "limit", defaultLogLimit, "print the latest `N` messages, or all with 0")
 	cmd.Flags().BoolVar(&threads, "threads", false, "print a channel's posts with each thread together")
-	cmd.MarkFlagsMutuallyExclusive("threads", "follow")
-	cmd.MarkFlagsMutuallyExclusive("threads", "since")
+	for _, flag := range []string{"follow", "since", "until", "grep"} {
+		cmd.MarkFlagsMutuallyExclusive("threads", flag)
+	}
 	return cmd
 }
 
@@ -97,7 +114,12 @@ func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, foll
 		return list.finish(err, map[string]any{"earlier": earlier})
 	}
 
-	err = m.client.Watch(ctx, messaging.WatchQuery{With: query.With, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
+	if !query.Until.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, query.Until)
+		defer cancel()
+	}
+	err = m.client.Watch(ctx, messaging.WatchQuery{With: query.With, Other: query.Other, Grep: query.Grep, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
 	if ctx.Err() != nil {
 		return nil // the way to end it
 	}
@@ -116,8 +138,14 @@ func (m *messenger) printLines(entries []messaging.Entry) error {
 	return nil
 }
 
-// parseSince reads an age, a date, or a time of day, which is its latest occurrence.
-func parseSince(text string, now time.Time) (time.Time, error) {
+// parseWhen reads an age, a day, which stands for its start, or a time of day, which is its latest occurrence.
+func parseWhen(flag, given string, now time.Time) (time.Time, error) {
+	text := given
+	for daysAgo, word := range []string{"today", "yesterday"} {
+		if rest, found := strings.CutPrefix(strings.ToLower(given), word); found {
+			text = now.AddDate(0, 0, -daysAgo).Format(time.DateOnly) + rest
+		}
+	}
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
 		return now.Add(-age), nil
 	}
@@ -137,5 +165,5 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 		}
 		return moment, nil
 	}
-	return time.Time{}, usageError(fmt.Sprintf("--since cannot be %.40q", text), "Give an age such as 90m or 2d, a time such as 14:30, or a date such as 2026-01-31.")
+	return time.Time{}, usageError(fmt.Sprintf("%s cannot be %.40q", flag, given), "Give an age such as 90m or 2d, a time such as 14:30, or a day such as yesterday or 2026-01-31.")
 }

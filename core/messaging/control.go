@@ -37,8 +37,16 @@ func (c *Client) Setting(ctx context.Context, key string) (Setting, error) {
 	return call[Setting](ctx, c.wire, http.MethodGet, "/config?key="+url.QueryEscape(key), nil)
 }
 
-// Set changes a setting, or with a nil value puts it back to its default.
+// Set changes a setting, or with a nil value puts it back to its default. For notify, the relay
+// keeps the few variables of the host that a command needs; Keeps names them.
 func (c *Client) Set(ctx context.Context, key string, value *string) (Setting, error) {
 	body, _ := json.Marshal(value) // a string always encodes
-	return call[Setting](ctx, c.wire, http.MethodPost, "/config?key="+url.QueryEscape(key), bytes.NewReader(body))
+	client := c.wire
+	client.Header = client.Header.Clone()
+	for _, name := range wire.PagerVariables {
+		if value := c.host.Getenv(name); value != "" {
+			client.Header.Add(wire.HeaderVariable, url.PathEscape(name+"="+value))
+		}
+	}
+	return call[Setting](ctx, client, http.MethodPost, "/config?key="+url.QueryEscape(key), bytes.NewReader(body))
 }

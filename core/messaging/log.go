@@ -31,21 +31,31 @@ const (
 	Posted  = wire.Posted // it is in a channel, for nobody in particular
 )
 
+// NoticeSender is whom the relay's own notices are from.
+const NoticeSender = wire.NoticeSender
+
 // LogQuery picks messages from the log. The zero value picks them all.
 type LogQuery struct {
 	With   string // a session's or person's name, or #channel
+	Other  string // a second name: only what the two sent each other
+	Grep   string // only messages with this in their text, in any case
 	Since  time.Time
-	Before uint64 // only messages with a lower id
-	Limit  uint   // only the latest so many
+	Until  time.Time // not included
+	Before uint64    // only messages with a lower id
+	Limit  uint      // only the latest so many
 }
 
 func (q LogQuery) filter() url.Values {
 	values := url.Values{}
-	if q.With != "" {
-		values.Set("with", q.With)
+	for name, text := range map[string]string{"with": q.With, "other": q.Other, "grep": q.Grep} {
+		if text != "" {
+			values.Set(name, text)
+		}
 	}
-	if !q.Since.IsZero() {
-		values.Set("since", q.Since.UTC().Format(time.RFC3339Nano))
+	for name, moment := range map[string]time.Time{"since": q.Since, "until": q.Until} {
+		if !moment.IsZero() {
+			values.Set(name, moment.UTC().Format(time.RFC3339Nano))
+		}
 	}
 	return values
 }

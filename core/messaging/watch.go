@@ -30,7 +30,9 @@ type (
 
 // WatchQuery picks the messages to watch for.
 type WatchQuery struct {
-	With    string // as in a LogQuery
+	// With, Other and Grep are as in a LogQuery.
+	With, Other, Grep string
+
 	After   uint64 // the cursor of a page or an event
 	FromNow bool   // rather than from After
 	States  bool   // also report who can be messaged, and changes to the latest messages' states
@@ -63,7 +65,7 @@ func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(Event) e
 }
 
 func (c *Client) stream(ctx context.Context, query WatchQuery, take func(Event) error) error {
-	values := LogQuery{With: query.With}.filter()
+	values := LogQuery{With: query.With, Other: query.Other, Grep: query.Grep}.filter()
 	if !query.FromNow {
 		values.Set("after", strconv.FormatUint(query.After, 10))
 	}

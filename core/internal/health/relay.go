@@ -69,6 +69,7 @@ func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err
 	case err == nil:
 		e.checkNamespace(relay, answer.Namespace)
 		e.checkStore(answer.Store)
+		e.checkPager(answer.Pager)
 	case errors.Is(err, wire.ErrOutdated) && running: // the first release has no such route
 	case refused && running:
 		e.fault("relay-refuses", e.socket, fmt.Sprintf("The relay refuses to say how it is: %v.", err), "See "+daemon.Log(e.folder)+".")

@@ -21,6 +21,7 @@ func (e *exam) readStore() bool {
 	}
 	err := store.Verify(e.folder)
 	if err == nil {
+		e.checkStoppedPager()
 		return true
 	}
 	failure := wire.ErrorOf(err)

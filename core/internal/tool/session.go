@@ -44,6 +44,8 @@ type Session struct {
 	Status Status
 	Name   string // what the person called it, if they did; the relay makes an alias of it
 	Pane   string // in tmux
+	// WaitingSince is when the prompt that it is at appeared, if the tool says. It tells one prompt from the next.
+	WaitingSince time.Time
 	// LastTurn says what went wrong with the latest turn, until another begins.
 	LastTurn Turn
 	// Compacted changes each time that the conversation is compacted, so that it gets the

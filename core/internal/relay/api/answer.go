@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
@@ -33,6 +35,42 @@ func (a *API) answer(w http.ResponseWriter, data any, err error) {
 	}
 	status, answer := a.wrap(data, err)
 	w.WriteHeader(status)
+	encode(w, answer)
+}
+
+// patiently answers with the result of slow work, and until then writes an empty line at each
+// heartbeat. After the first of those the status is 200, and only the body tells of a failure.
+func (a *API) patiently(work func() (any, error)) stream {
+	return func(w http.ResponseWriter) {
+		done := make(chan struct{})
+		hasWritten := make(chan bool, 1)
+		go func() { hasWritten <- beatUntil(w, done) }()
+		data, err := func() (any, error) {
+			defer close(done)
+			return work()
+		}()
+		status, answer := a.wrap(data, err)
+		if !<-hasWritten {
+			w.WriteHeader(status)
+		}
+		encode(w, answer)
+	}
+}
+
+func beatUntil(w http.ResponseWriter, done <-chan struct{}) (hasWritten bool) {
+	for {
+		select {
+		case <-done:
+			return hasWritten
+		case <-time.After(wire.Heartbeat):
+			_, _ = io.WriteString(w, "\n") // the client may have gone
+			_ = http.NewResponseController(w).Flush()
+			hasWritten = true
+		}
+	}
+}
+
+func encode(w io.Writer, answer wire.Answer[any]) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // a session copies commands out of the answer
 	_ = encoder.Encode(answer)   // the client has gone

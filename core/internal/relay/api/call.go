@@ -90,7 +90,7 @@ func (a *API) resolveHere(c call) error {
 var (
 	addresses = []string{"to", "from", "name", "with"}
 	numbers   = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit"}
-	times     = []string{"since"}
+	times     = []string{"since", "until"}
 )
 
 func checkQuery(r *http.Request, parameters []string) (url.Values, error) {

@@ -23,5 +23,15 @@ func (a *API) setSetting(c call) (any, error) {
 	if err := c.decode(&value); err != nil {
 		return nil, err
 	}
-	return settings.Set(a.Store, c.query.Get("key"), value)
+	key := c.query.Get("key")
+	setting, err := settings.Set(a.Store, key, value)
+	if err != nil || key != settings.NotifyKey {
+		return setting, err
+	}
+	var offered []string
+	for _, variable := range c.Header.Values(wire.HeaderVariable) {
+		offered = append(offered, unescape(variable))
+	}
+	setting.Keeps, err = a.Pager.Configure(setting.Value, offered)
+	return setting, err
 }

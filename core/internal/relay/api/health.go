@@ -11,7 +11,7 @@ func (a *API) stats(call) (any, error) {
 }
 
 func (a *API) health(call) (any, error) {
-	health := wire.Health{Folder: string(a.Folder), Namespace: peer.Namespace()}
+	health := wire.Health{Folder: string(a.Folder), Namespace: peer.Namespace(), Pager: a.Pager.Failure()}
 	if err := a.Store.Verify(); err != nil {
 		health.Store = wire.ErrorOf(err)
 	}

@@ -11,12 +11,15 @@ import (
 
 func (c call) logQuery() history.Query {
 	return history.Query{
-		With: c.query.Get("with"), Since: c.time("since"),
+		With: c.query.Get("with"), Other: c.query.Get("other"), Grep: c.query.Get("grep"), Since: c.time("since"), Until: c.time("until"),
 		After: c.number("after"), Before: c.number("before"), Limit: c.number("limit"),
 	}
 }
 
-func (a *API) logPage(c call) (any, error) { return a.History.Page(c.view, c.caller, c.logQuery()) }
+// logPage may have to search the whole store before it knows where the latest matches begin.
+func (a *API) logPage(c call) (any, error) {
+	return a.patiently(func() (any, error) { return a.History.Page(c.view, c.caller, c.logQuery()) }), nil
+}
 
 // watch streams a line of JSON at once and at each change, and an empty line while there is none.
 func (a *API) watch(c call) (any, error) {

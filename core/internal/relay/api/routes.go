@@ -14,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/exchange"
 	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
+	"agentrelay.invalid/relay/core/internal/relay/pager"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -31,6 +32,7 @@ type API struct {
 	Delivery *delivery.Service
 	Outcomes *outcome.Tracker
 	History  *history.Log
+	Pager    *pager.Pager
 	Links    *exchange.Service
 }
 
@@ -72,8 +74,8 @@ var routes = []route{
 	{"GET /posts", view, (*API).posts, "channel limit before"},
 	{"GET /progress", sender, (*API).progress, "id seen"},
 	{"POST /rename", identity, (*API).rename, "from to"},
-	{"GET /log", identity, (*API).logPage, "with since after before limit"},
-	{"GET /watch", identity, (*API).watch, "with after states"},
+	{"GET /log", identity, (*API).logPage, "with other grep since until after before limit"},
+	{"GET /watch", identity, (*API).watch, "with other grep after states"},
 	{"POST /pause", person, (*API).pause, "name"},
 	{"POST /resume", person, (*API).resume, "name"},
 	{"GET /config", person, (*API).getSettings, "key"},

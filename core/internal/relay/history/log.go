@@ -28,7 +28,9 @@ type Log struct {
 // Query picks messages. A zero field sets no bound.
 type Query struct {
 	With          string // an address, or #channel
-	Since         time.Time
+	Other         string // with With, only what either sent to the other
+	Grep          string
+	Since, Until  time.Time
 	After, Before uint64
 	Limit         uint64 // only the latest so many
 }
@@ -61,11 +63,21 @@ func (l *Log) Page(v roster.View, reader roster.Member, q Query) (page wire.LogP
 
 // filter returns what a query asks for, less what its reader may not see.
 func (l *Log) filter(v roster.View, reader roster.Member, q Query) (filter store.Filter, err error) {
-	filter.Since = q.Since
+	filter = store.Filter{Since: q.Since, Until: q.Until, Grep: q.Grep}
 	if reader.IsSession() {
 		filter.Own = reader.ID
 	}
+	if q.Other != "" {
+		if q.With == "" || strings.HasPrefix(q.With, "#") || strings.HasPrefix(q.Other, "#") {
+			return filter, refusal.New(refusal.Invalid, "bad_name", "Give two names, or one channel alone.", "a pair is two sessions or people")
+		}
+		if filter.Other, filter.OtherHolders, err = l.holders(v, q.Other, reader); err != nil {
+			return filter, err
+		}
+	}
 	switch {
+	case q.With == wire.NoticeSender:
+		filter.Name = q.With
 	case strings.HasPrefix(q.With, "#"):
 		filter.Channel, err = address.Channel(q.With)
 	case q.With != "":

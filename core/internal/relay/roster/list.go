@@ -38,6 +38,9 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, e
 			agent.Notice = v.Notice(*m, "")
 			agent.Paused = m.Paused
 		}
+		if m.Status == tool.Waiting {
+			agent.WaitingSince = m.StatusSince.UTC()
+		}
 		if !m.Live {
 			agent.Status = string(tool.Ended)
 			agent.NoInbox = true

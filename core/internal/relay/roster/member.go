@@ -71,6 +71,9 @@ func (m *Member) update(session tool.Session) {
 	if m.Status != session.Status {
 		m.StatusSince = time.Now()
 	}
+	if !session.WaitingSince.IsZero() {
+		m.StatusSince = session.WaitingSince
+	}
 	m.Process = session.Process
 	m.Window = session.Window
 	m.Session = session.ID

@@ -20,6 +20,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/exchange"
 	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
+	"agentrelay.invalid/relay/core/internal/relay/pager"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 )
@@ -78,6 +79,10 @@ func assemble(c roster.Config) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
+	paging, err := pager.New(c, agents)
+	if err != nil {
+		return nil, err
+	}
 	outcomes := &outcome.Tracker{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log}
 	office := &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited}
 	links := &exchange.Service{Folder: c.Folder, Store: c.Store, Roster: agents, Mail: office, Outcomes: outcomes, Events: c.Events, Log: c.Log}
@@ -86,6 +91,7 @@ func assemble(c roster.Config) (*server, error) {
 	return &server{&api.API{
 		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes, Mail: office, Links: links,
 		Delivery: &delivery.Service{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log},
+		Pager:    paging,
 		History:  &history.Log{Store: c.Store, Roster: agents, Events: c.Events, Outcomes: outcomes},
 	}}, nil
 }
@@ -104,6 +110,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
 	workers.Go(func() { s.Delivery.Run(delivering) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
+	workers.Go(func() { s.Pager.Run(ctx) })
 	workers.Go(func() { s.expire(ctx) })
 	workers.Go(s.Links.Run)
 	workers.Go(func() {

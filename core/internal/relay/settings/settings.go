@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -23,7 +24,14 @@ var loopLimit = setting{"loop-limit", "100", "a whole number, 1 or more", func(v
 	return err == nil && n >= 1
 }}
 
-var all = []setting{loopLimit}
+var notify = setting{NotifyKey, "", "a shell command; `relay config unset notify` turns it off", func(value string) bool {
+	return strings.TrimSpace(value) != "" && !strings.ContainsRune(value, 0)
+}}
+
+// NotifyKey names the setting that holds the pager's command.
+const NotifyKey = "notify"
+
+var all = []setting{loopLimit, notify}
 
 // LoopLimit returns how many messages sessions may send each other in a row.
 func LoopLimit(from *store.Store) (int, error) {

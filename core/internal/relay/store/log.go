@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -17,6 +18,8 @@ const (
 	logPage = 1 << 20
 	// maxMapped is how many bytes a search reads before it gives their memory back.
 	maxMapped = 8 << 20
+	// maxPageSearch ends a page that is slow to fill, so that rare matches are shown as they are found.
+	maxPageSearch = 250 * time.Millisecond
 )
 
 // Span is the messages whose ids lie between two others.
@@ -51,10 +54,10 @@ func (s Span) blocks(tx *bolt.Tx) (all []uint64) {
 }
 
 // search yields what a filter picks from some blocks of a span: a block at a time, oldest first within it.
-func (s Span) search(tx *bolt.Tx, filter Filter, blocks []uint64) iter.Seq2[uint64, []byte] {
+func (s Span) search(tx *bolt.Tx, filter Filter, blocks iter.Seq[uint64]) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
 		mapped := 0
-		for _, block := range blocks {
+		for block := range blocks {
 			if summary(summaries.in(tx).Get(idKey(block))).rulesOut(filter) {
 				continue
 			}
@@ -84,7 +87,7 @@ func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, 
 		blocks := span.blocks(tx)
 		slices.Reverse(blocks)
 		var ids []uint64
-		for id := range span.search(tx, filter, blocks) {
+		for id := range span.search(tx, filter, slices.Values(blocks)) {
 			if len(ids) > count && id/blockSize != ids[len(ids)-1]/blockSize {
 				break
 			}
@@ -101,12 +104,25 @@ func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, 
 	return tail, cut, err
 }
 
-// Log returns the first page of what a filter picks from a span, and the rest of the span.
+// Log returns the first page of what a filter picks from a span, and the rest of the span. A page
+// may be empty though the rest is not.
 func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err error) {
 	rest = Span{After: max(span.After, span.Before-1), Before: span.Before}
 	err = s.db.View(func(tx *bolt.Tx) error {
+		began := time.Now()
+		blocksInTime := func(yield func(uint64) bool) {
+			for _, block := range span.blocks(tx) {
+				if !yield(block) {
+					return
+				}
+				if time.Since(began) > maxPageSearch {
+					rest.After = min(rest.After, spanOf(block).Before-1)
+					return
+				}
+			}
+		}
 		size := 0
-		for id, data := range span.search(tx, filter, span.blocks(tx)) {
+		for id, data := range span.search(tx, filter, blocksInTime) {
 			var m Message
 			if err := json.Unmarshal(data, &m); err != nil {
 				return err
@@ -125,7 +141,7 @@ func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err er
 // Envelopes returns all that a filter picks from a span, without the texts.
 func (s *Store) Envelopes(filter Filter, span Span) ([]Message, error) {
 	return view(s, func(tx *bolt.Tx) (all []Message, _ error) {
-		for _, data := range span.search(tx, filter, span.blocks(tx)) {
+		for _, data := range span.search(tx, filter, slices.Values(span.blocks(tx))) {
 			m, err := envelope(data)
 			if err != nil {
 				return nil, err

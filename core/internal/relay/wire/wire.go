@@ -70,6 +70,8 @@ type Agent struct {
 	Owes      Names     `json:"owes,omitempty"` // those who wait for an answer from it; an ended session is listed for as long as there are any
 	OwesSince time.Time `json:"owesSince,omitzero"`
 
+	WaitingSince time.Time `json:"waitingSince,omitzero"` // while it is at a prompt
+
 	// Link names the other machine that it is on. Kind and Status are then what that machine says.
 	Link        string `json:"link,omitempty"`
 	FolderThere string `json:"folderThere,omitempty"`

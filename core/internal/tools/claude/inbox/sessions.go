@@ -39,6 +39,7 @@ type session struct {
 	Protocol   int    `json:"peerProtocol"`
 	Socket     string `json:"messagingSocketPath"`
 	Status     string `json:"status"`
+	StatusAt   int64  `json:"statusUpdatedAt"` // in milliseconds
 	ProcStart  string `json:"procStart"`
 	PIDDomain  string `json:"pidDomain"`
 	StartedAt  int64  `json:"startedAt"` // in milliseconds
@@ -62,6 +63,9 @@ func (s session) describe(parked map[string]session) tool.Session {
 	}
 	if s.Status == "shell" { // only a background command runs
 		described.Status = tool.Idle
+	}
+	if described.Status == tool.Waiting && s.StatusAt > 0 {
+		described.WaitingSince = time.UnixMilli(s.StatusAt)
 	}
 	if described.Status == tool.Idle && !described.Hidden && !s.Foreign {
 		described.LastTurn = s.lastTurn()
