@@ -3,16 +3,19 @@ package tui
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens/console"
 )
 
 // Console shows the relay's traffic until the person quits or ctx ends. It opens on the
-// conversation with a name or #channel, or on all traffic if with is empty.
+// conversation with a name or #channel, on that of two names with a space between, or on all
+// traffic if with is empty.
 func Console(ctx context.Context, t Terminal, client *messaging.Client, with string) error {
 	// A wrong name or a broken relay is an ordinary error, before the screen is taken over.
-	if err := client.Log(ctx, messaging.LogQuery{With: with, Before: 1}, func(messaging.LogPage) error { return nil }); err != nil {
+	first, second, _ := strings.Cut(with, " ")
+	if err := client.Log(ctx, messaging.LogQuery{With: first, Other: second, Before: 1}, func(messaging.LogPage) error { return nil }); err != nil {
 		return err
 	}
 	open, closeConsole := context.WithCancel(ctx)

@@ -17,9 +17,19 @@ import (
 )
 
 const (
-	enterScreen = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste + ansi.ResetModeAutoWrap
-	leaveScreen = ansi.SetModeAutoWrap + ansi.ResetModeBracketedPaste + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor
+	// A terminal that keeps no stack of titles falls back to its own when given an empty one.
+	saveTitle    = "\x1b[22;2t"
+	restoreTitle = "\x1b]2;\a\x1b[23;2t"
+
+	enterScreen = saveTitle + ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.SetModeBracketedPaste + ansi.ResetModeAutoWrap
+	leaveScreen = ansi.SetModeAutoWrap + ansi.ResetModeBracketedPaste + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor + restoreTitle
 )
+
+// alerter is a model that calls for the person. Its lines must be printable.
+type alerter interface {
+	WindowTitle() string
+	TakeAlert() string
+}
 
 // quietDisplay draws a model when it changes. It stands in for bubbletea's renderer, whose
 // timer would wake an idle console many times a second, all day.
@@ -28,6 +38,8 @@ type quietDisplay struct {
 	in, out *os.File
 	saved   *term.State // the terminal's own settings, while it is taken over
 	rows    []string    // on screen
+	title   string
+	inTmux  bool
 }
 
 // runQuietly shows a model full screen until it quits or ctx ends.
@@ -37,7 +49,7 @@ func runQuietly(ctx context.Context, t Terminal, model tea.Model) error {
 	if !inIsFile || !outIsFile {
 		return errors.New("the console needs a terminal")
 	}
-	d := &quietDisplay{model: model, in: in, out: out}
+	d := &quietDisplay{model: model, in: in, out: out, inTmux: t.Host.Getenv("TMUX") != ""}
 	if err := d.enter(); err != nil {
 		return err
 	}
@@ -72,6 +84,7 @@ func (d *quietDisplay) leave() {
 		_, _ = io.WriteString(d.out, leaveScreen)
 		_ = term.Restore(d.in.Fd(), d.saved)
 		d.saved = nil
+		d.title = ""
 	}
 }
 
@@ -111,8 +124,28 @@ func (d *quietDisplay) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	d.model, cmd = d.model.Update(msg)
 	if d.saved != nil {
 		d.draw(strings.Split(d.model.View(), "\n"))
+		d.alert()
 	}
 	return d, cmd
+}
+
+// alert sets the title, and rings with the terminal's own notification if the model has cause.
+func (d *quietDisplay) alert() {
+	model, alerts := d.model.(alerter)
+	if !alerts {
+		return
+	}
+	if title := model.WindowTitle(); title != d.title {
+		d.title = title
+		_, _ = io.WriteString(d.out, ansi.SetWindowTitle(title))
+	}
+	if text := model.TakeAlert(); text != "" {
+		notification := ansi.Notify("relay: " + text)
+		if d.inTmux {
+			notification = ansi.TmuxPassthrough(notification)
+		}
+		_, _ = io.WriteString(d.out, notification+"\a")
+	}
 }
 
 // draw writes the rows that differ, in one piece.

@@ -12,12 +12,13 @@ import (
 func (a *app) consoleCommand() *cobra.Command {
 	var as string
 	cmd := &cobra.Command{
-		Use:   "console [NAME | '#CHANNEL']",
+		Use:   "console [NAME [NAME] | '#CHANNEL']",
 		Short: "Watch and join every conversation, live",
 		Long: `A full-screen view of your sessions and what they say, with a line to write in.
-It opens on all traffic unless you name a conversation. Press ? in it for the keys.`,
+It opens on all traffic unless you name a conversation, or two for a pair. It rings when a
+message comes for you or a session needs you. Press ? in it for the keys.`,
 		Example:           withSessionNames("  relay console\n  relay console {1}"),
-		Args:              cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: a.completeNames(isAnyone),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			terminal := a.terminal(false)
@@ -28,7 +29,7 @@ It opens on all traffic unless you name a conversation. Press ? in it for the ke
 			if err != nil {
 				return err
 			}
-			return tui.Console(cmd.Context(), terminal, client, strings.Join(args, ""))
+			return tui.Console(cmd.Context(), terminal, client, strings.Join(args, " "))
 		},
 	}
 	cmd.Flags().StringVar(&as, "as", "", "go by this `NAME` (default: your user name)")

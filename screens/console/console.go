@@ -33,6 +33,9 @@ type model struct {
 	transcript transcript
 	composer   composer
 	help       help.Model
+	search     search
+	alerts     alerts
+	tickDue    time.Time // of the earliest tick that is on its way
 
 	width, height int
 	showingHelp   bool
@@ -52,16 +55,21 @@ type notice struct {
 	failed bool
 }
 
-// New returns the console for a terminal. It opens on a name or #channel, or on all traffic if
-// with is empty, and listens to the relay until ctx ends.
+// New returns the console for a terminal. It opens on a name, a #channel or two names with a
+// space between, or on all traffic if with is empty, and listens to the relay until ctx ends.
 func New(ctx context.Context, host core.Host, relay Relay, out io.Writer, with string) tea.Model {
 	return newModel(newFeed(ctx, relay), host, newStyles(out), with)
 }
 
 func newModel(feed *feed, host core.Host, styles styles, with string) *model {
 	with = strings.ToLower(strings.TrimPrefix(with, "@"))
+	var pair [2]string
+	if first, second, isPair := strings.Cut(with, " "); isPair {
+		pair = [2]string{first, strings.TrimPrefix(second, "@")}
+		with = everything
+	}
 	return &model{
-		feed: feed, host: host, styles: styles, now: time.Now,
+		feed: feed, host: host, styles: styles, now: time.Now, search: search{pair: pair},
 		sidebar:    newSidebar(with),
 		transcript: newTranscript(styles, host),
 		composer:   newComposer(styles, with),
@@ -80,6 +88,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		m.notice = notice{}
 		m.afterKey = true
+		if len(msg.Runes) > 1 && !msg.Paste && string(msg.Runes[0]) == searchLine {
+			m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: msg.Runes[:1]})
+			msg.Runes = msg.Runes[1:]
+		}
 		// Quickly typed letters come as one key, which the word "enter" must not pass for.
 		msg.Paste = msg.Paste || len(msg.Runes) > 1
 		cmd = tea.Batch(m.press(msg), m.markSeen())
@@ -95,14 +107,35 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.takeReceipt(msg)
 	case failed:
 		m.fail(msg.err)
+	case notice:
+		m.notice = msg
 	}
 	m.layOut()
-	return m, cmd
+	return m, tea.Batch(cmd, m.scheduleTick())
 }
 
-func (m *model) open(with string) tea.Cmd {
+// scheduleTick leaves an idle console asleep unless it shows an age or holds an alert.
+func (m *model) scheduleTick() tea.Cmd {
+	next := m.nextTick()
+	due := m.now().Add(next)
+	if next == 0 || m.tickDue.After(m.now()) && !m.tickDue.After(due) {
+		return nil
+	}
+	m.tickDue = due
+	return m.feed.tickAfter(next)
+}
+
+func (m *model) open(with string) tea.Cmd { return m.openSearch(with, search{}) }
+
+func (m *model) openSearch(with string, wanted search) tea.Cmd {
+	m.leaveSearchLine()
 	m.sidebar.selected = with
+	m.search = wanted
 	m.composer.moveTo(with)
+	return m.reload()
+}
+
+func (m *model) reload() tea.Cmd {
 	m.transcript.clear()
 	m.waiting = nil
 	return m.load(0)
@@ -111,7 +144,7 @@ func (m *model) open(with string) tea.Cmd {
 func (m *model) load(before uint64) tea.Cmd {
 	m.request++
 	m.loading = true
-	return m.feed.history(m.request, m.sidebar.selected, before)
+	return m.feed.history(m.request, m.query(), before)
 }
 
 func (m *model) takeHistory(page history) tea.Cmd {
@@ -132,14 +165,17 @@ func (m *model) takeHistory(page history) tea.Cmd {
 }
 
 func (m *model) receive(event messaging.Event) tea.Cmd {
+	m.noteAlerts(event)
 	renamed := m.sidebar.update(event)
 	m.afterKey = m.afterKey && m.loading && m.online
-	m.composer.with = m.sidebar.selected // its session may have been renamed
+	if !m.isSearching() {
+		m.composer.with = m.sidebar.selected // its session may have been renamed
+	}
 	m.transcript.you = m.sidebar.you
 	if !m.online || renamed {
 		m.online = true
 		m.outage = nil
-		return m.open(m.sidebar.selected)
+		return m.reload()
 	}
 	if m.loading {
 		m.waiting = append(m.waiting, event)
@@ -150,7 +186,8 @@ func (m *model) receive(event messaging.Event) tea.Cmd {
 }
 
 func (m *model) show(event messaging.Event) {
-	elsewhere := func(entry messaging.Entry) bool { return !belongs(entry, m.sidebar.selected) }
+	query := m.liveQuery()
+	elsewhere := func(entry messaging.Entry) bool { return !picks(query, entry) }
 	m.transcript.addNew(slices.DeleteFunc(slices.Clone(event.Messages), elsewhere))
 	m.transcript.updateStates(event.Changed)
 }

@@ -22,10 +22,10 @@ func TestAMessageGoesWhereTheScreenSays(t *testing.T) {
 		"the selected session": {1, "@kim knows", []messaging.Draft{{To: "claude-api", Text: "@kim knows"}}},
 		"the selected channel": {5, "@kim look", []messaging.Draft{{Channel: "#release", Text: "@kim look"}}},
 		"a name":               {0, "@kim why?", []messaging.Draft{{To: "kim", Text: "why?"}}},
-		"a list":               {0, "@kim,@opencode-web hi", []messaging.Draft{{To: "kim", Text: "hi"}, {To: "opencode-web", Text: "hi"}}},
+		"a list":               {0, "@kim,@opencode-web hi", []messaging.Draft{{To: "kim", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true}}},
 		"a channel":            {0, "#ops hi", []messaging.Draft{{Channel: "#ops", Text: "hi"}}},
 		"every session": {0, "@all hi", []messaging.Draft{
-			{To: "claude-api", Text: "hi"}, {To: "claude-payments-backend-service-2", Text: "hi"}, {To: "opencode-web", Text: "hi"},
+			{To: "claude-api", Text: "hi", Broadcast: true}, {To: "claude-payments-backend-service-2", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true},
 		}},
 		"nobody is guessed": {0, "hello", nil},
 	} {

@@ -19,6 +19,7 @@ const (
 type (
 	disconnected struct{ err error }
 	failed       struct{ err error }
+	tick         struct{}
 	history      struct {
 		request int
 		entries []messaging.Entry
@@ -81,10 +82,22 @@ func (f *feed) next() tea.Msg {
 	}
 }
 
-func (f *feed) history(request int, with string, before uint64) tea.Cmd {
+func (f *feed) tickAfter(delay time.Duration) tea.Cmd {
+	return func() tea.Msg {
+		select {
+		case <-time.After(delay):
+			return tick{}
+		case <-f.ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (f *feed) history(request int, query messaging.LogQuery, before uint64) tea.Cmd {
 	return func() tea.Msg {
 		found := history{request: request}
-		query := messaging.LogQuery{With: with, Before: before, Limit: historyPage}
+		query.Before = before
+		query.Limit = historyPage
 		found.err = f.relay.Log(f.ctx, query, func(page messaging.LogPage) error {
 			found.entries = append(found.entries, page.Messages...)
 			found.earlier = found.earlier || page.Earlier

@@ -9,7 +9,7 @@ import (
 )
 
 type keyMap struct {
-	send, newline, next, previous, line, page, back, expand, clear, suspend, help, quit key.Binding
+	send, newline, next, previous, line, page, back, expand, search, find, cancel, pause, pane, clear, suspend, help, quit key.Binding
 }
 
 var keys = keyMap{
@@ -21,22 +21,32 @@ var keys = keyMap{
 	page:     look.Bind("pgup pgdn", "scroll a page", "pgup", "pgdown"),
 	back:     look.Bind("esc", "newest message, then all traffic", "esc"),
 	expand:   look.Bind("ctrl+o", "unfold or fold long messages", "ctrl+o"),
+	search:   look.Bind("/", "search", "/"),
+	find:     look.Bind("enter", "search", "enter"),
+	cancel:   look.Bind("esc", "cancel", "esc"),
+	pause:    look.Bind("ctrl+s", "pause or resume", "ctrl+s"),
+	pane:     look.Bind("ctrl+g", "go to its tmux pane", "ctrl+g"),
 	clear:    look.Bind("ctrl+c", "clear", "ctrl+c"),
 	suspend:  look.Bind("ctrl+z", "suspend", "ctrl+z"),
 	help:     look.Bind("?", "help", "?", "f1"),
 	quit:     look.Bind("ctrl+c", "quit", "ctrl+c", "ctrl+d"),
 }
 
-// brief lists the keys for the last row, the most needed first.
-func (k keyMap) brief(writing bool) []key.Binding {
-	if writing {
-		return []key.Binding{k.send, k.newline, k.clear}
+// briefKeys lists the keys for the last row, the most needed first.
+func (m *model) briefKeys() []key.Binding {
+	switch waiting := m.sidebar.waiting(); {
+	case m.isSearching():
+		return []key.Binding{keys.find, keys.cancel}
+	case !m.composer.empty():
+		return []key.Binding{keys.send, keys.newline, keys.clear}
+	case len(waiting) > 0 && waiting[0].Pane != "":
+		return []key.Binding{keys.help, keys.quit, keys.pane, keys.next}
 	}
-	return []key.Binding{k.help, k.quit, k.next, k.line}
+	return []key.Binding{keys.help, keys.quit, keys.next, keys.line, keys.search}
 }
 
 func (k keyMap) all() []key.Binding {
-	return []key.Binding{k.next, k.previous, k.send, k.newline, k.line, k.page, k.back, k.expand, k.suspend, k.quit}
+	return []key.Binding{k.next, k.previous, k.send, k.newline, k.line, k.page, k.back, k.expand, k.search, k.pause, k.pane, k.suspend, k.quit}
 }
 
 func newHelp(s styles) help.Model {
@@ -52,6 +62,9 @@ func newHelp(s styles) help.Model {
 func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 	wasShowingHelp := m.showingHelp
 	m.showingHelp = false
+	if cmd, handled := m.pressInSearch(msg); handled {
+		return cmd
+	}
 	switch {
 	case key.Matches(msg, keys.quit) && m.composer.empty():
 		return m.feed.quit()
@@ -73,6 +86,10 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 		return m.open(m.sidebar.neighbour(-1))
 	case key.Matches(msg, keys.send):
 		return m.send()
+	case key.Matches(msg, keys.pause):
+		return m.togglePause()
+	case key.Matches(msg, keys.pane):
+		return m.goToPane()
 	case key.Matches(msg, keys.expand):
 		m.transcript.toggleFolding()
 	case key.Matches(msg, keys.page):
@@ -85,8 +102,11 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-// back goes to the newest message, and from there to all traffic.
+// back goes to the newest message, from there out of a search, and then to all traffic.
 func (m *model) back() tea.Cmd {
+	if m.transcript.AtBottom() && m.search != (search{}) {
+		return m.open(m.sidebar.selected)
+	}
 	if m.transcript.AtBottom() && m.sidebar.selected != everything {
 		return m.open(everything)
 	}

@@ -21,6 +21,12 @@ const (
 	maxCharacterBytes = 8
 )
 
+// The roles of a message that are shown.
+const (
+	roleNotice   = "notice"
+	roleProgress = "progress"
+)
+
 // heading gives up the id, then the middles of long names, then the time, as room runs out.
 func (t *transcript) heading(entry messaging.Entry) string {
 	state := t.state(entry)
@@ -51,7 +57,19 @@ func (t *transcript) senderAndRecipients(entry messaging.Entry, nameWidth int) s
 	for _, recipient := range entry.To {
 		to = append(to, show(recipient))
 	}
-	return show(entry.From) + t.styles.faint.Render(" → ") + strings.Join(to, " ")
+	from := show(entry.From)
+	switch {
+	case entry.Role == roleNotice:
+		from = t.styles.caution.Bold(true).Render("! notice")
+	case entry.Role == roleProgress:
+		from += t.styles.faint.Render(" progress")
+	case entry.Ask:
+		from += t.styles.faint.Render(" asks")
+	}
+	if len(to) == 0 {
+		return from
+	}
+	return from + t.styles.faint.Render(" → ") + strings.Join(to, " ")
 }
 
 // idLabel gives the id that --reply-to takes, and what the message itself answers.
@@ -80,7 +98,11 @@ func (t *transcript) state(entry messaging.Entry) string {
 
 // body sets the sender's text behind a bar, so that none of it can pass for a heading.
 func (t *transcript) body(entry messaging.Entry) []string {
-	bar := t.styles.speaker(entry.From, t.you).UnsetBold().Render("│") + " "
+	style := t.styles.caution
+	if entry.Role != roleNotice {
+		style = t.styles.speaker(entry.From, t.you).UnsetBold()
+	}
+	bar := style.Render("│") + " "
 	width := max(1, t.Width-2)
 	rows := []string{}
 	for line := range strings.Lines(strings.TrimRight(entry.Text, "\r\n")) {

@@ -24,11 +24,12 @@ type fakeRelay struct {
 	read    []uint64
 	refusal error
 	notices []string
+	braked  []string
 }
 
 func (f *fakeRelay) Log(_ context.Context, query messaging.LogQuery, take func(messaging.LogPage) error) error {
 	picked := slices.DeleteFunc(slices.Clone(f.log), func(entry messaging.Entry) bool {
-		return !belongs(entry, query.With) || query.Before != 0 && entry.ID >= query.Before
+		return !picks(query, entry) || query.Before != 0 && entry.ID >= query.Before
 	})
 	cut := max(0, len(picked)-int(query.Limit))
 	return take(messaging.LogPage{Messages: picked[cut:], Earlier: cut > 0})
@@ -51,6 +52,16 @@ func (f *fakeRelay) MarkRead(_ context.Context, messages ...messaging.Message) e
 		f.log[message.ID-1].Standing = standing("read", f.log[message.ID-1].To...)
 	}
 	return nil
+}
+
+func (f *fakeRelay) Pause(_ context.Context, name string) ([]string, error) {
+	f.braked = append(f.braked, "pause "+name)
+	return []string{name}, nil
+}
+
+func (f *fakeRelay) Resume(_ context.Context, name string) ([]string, error) {
+	f.braked = append(f.braked, "resume "+name)
+	return []string{name}, nil
 }
 
 // add stores a message to a name, or to a #channel and then the names that it mentions.

@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -19,15 +20,30 @@ func (m *model) drafts(text string) ([]messaging.Draft, error) {
 		address = strings.Fields(text)[0]
 		text = strings.TrimLeft(text[len(address):], " \n")
 	}
+	if address == messaging.NoticeSender {
+		return nil, errors.New("nobody answers a notice: choose a session with Tab")
+	}
 	if isChannel(address) {
 		return []messaging.Draft{{Channel: address, Text: text}}, nil
 	}
 	names, err := messaging.Recipients(address, m.sidebar.agents)
 	var drafts []messaging.Draft
+	isBroadcast := len(names) > 1 || strings.EqualFold(address, messaging.Everyone)
 	for _, name := range names {
-		drafts = append(drafts, messaging.Draft{To: name, Text: text})
+		drafts = append(drafts, messaging.Draft{To: name, Text: text, Broadcast: isBroadcast, ReplyTo: m.openQuestion()})
 	}
 	return drafts, err
+}
+
+// openQuestion returns the latest question from the selected conversation that you have not answered, or 0.
+func (m *model) openQuestion() uint64 {
+	for _, b := range slices.Backward(m.transcript.blocks) {
+		state := b.States[m.sidebar.you]
+		if b.Ask && b.From == m.sidebar.selected && b.Channel == "" && (state == messaging.Unread || state == messaging.Read) {
+			return b.ID
+		}
+	}
+	return 0
 }
 
 func (m *model) send() tea.Cmd {

@@ -95,6 +95,29 @@ func (s *sidebar) forYou(with string) (count int) {
 	return count
 }
 
+// allForYou counts your unread messages in every conversation.
+func (s *sidebar) allForYou() int {
+	self, _ := s.agent(s.you)
+	return max(self.Unread, len(s.unread))
+}
+
+// waiting returns the sessions that need you, the one that has waited longest first.
+func (s *sidebar) waiting() []messaging.Agent {
+	waiting := slices.DeleteFunc(slices.Clone(s.agents), func(agent messaging.Agent) bool { return !needsYou(agent) })
+	slices.SortStableFunc(waiting, func(a, b messaging.Agent) int { return a.WaitingSince.Compare(b.WaitingSince) })
+	return waiting
+}
+
+// mainName returns the name that an alias stands for.
+func (s *sidebar) mainName(name string) string {
+	for _, agent := range s.agents {
+		if _, taken := s.agent(name); !taken && slices.Contains(agent.Aliases.List(), name) {
+			return agent.Name
+		}
+	}
+	return name
+}
+
 func (s *sidebar) agent(name string) (messaging.Agent, bool) {
 	at := slices.IndexFunc(s.agents, func(agent messaging.Agent) bool { return agent.Name == name })
 	if at < 0 {
@@ -106,7 +129,7 @@ func (s *sidebar) agent(name string) (messaging.Agent, bool) {
 // isSession takes a name that is no longer listed for a session's, since people do not end.
 func (s *sidebar) isSession(name string) bool {
 	agent, _ := s.agent(name)
-	return name != everything && !isChannel(name) && agent.Kind != messaging.Person
+	return name != everything && name != messaging.NoticeSender && !isChannel(name) && agent.Kind != messaging.Person
 }
 
 // section is a heading and the conversations under it.
@@ -118,8 +141,11 @@ type section struct {
 // sections keeps a session that has ended for as long as it is selected or has left you a message.
 func (s *sidebar) sections() []section {
 	var sessions, people []string
+	linked := map[string][]string{}
 	for _, agent := range s.agents {
 		switch {
+		case agent.Link != "":
+			linked[agent.Link] = append(linked[agent.Link], agent.Name)
 		case agent.Kind != messaging.Person:
 			sessions = append(sessions, agent.Name)
 		case !agent.Self || agent.Name == s.selected:
@@ -132,14 +158,21 @@ func (s *sidebar) sections() []section {
 	}
 	maps.Copy(others, s.channels)
 	var ended, channels []string
+	top := []string{everything}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		if _, listed := s.agent(name); isChannel(name) {
 			channels = append(channels, name)
+		} else if name == messaging.NoticeSender {
+			top = append(top, name)
 		} else if !listed && name != everything {
 			ended = append(ended, name)
 		}
 	}
-	return []section{{"", []string{everything}}, {"Sessions", append(sessions, ended...)}, {"People", people}, {"Channels", channels}}
+	all := []section{{"", top}, {"Sessions", append(sessions, ended...)}, {"People", people}}
+	for _, link := range slices.Sorted(maps.Keys(linked)) {
+		all = append(all, section{"On " + link, linked[link]})
+	}
+	return append(all, section{"Channels", channels})
 }
 
 func (s *sidebar) neighbour(step int) string {
@@ -154,7 +187,7 @@ func (s *sidebar) neighbour(step int) string {
 func (s *sidebar) addresses() []string {
 	var all []string
 	for _, agent := range s.agents {
-		if !agent.Self {
+		if !agent.Self && agent.Status != "ended" {
 			all = append(all, "@"+agent.Name)
 		}
 	}

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/screens"
 )
 
 // sidebarRows gives each session a second row if all fit, and scrolls to the selection if they do not.
@@ -36,7 +38,7 @@ func (m *model) sidebarRows(width, height int) []string {
 func (m *model) listConversations(width int, roomy bool) (rows []string, selected int) {
 	for _, section := range m.sidebar.sections() {
 		if section.title != "" && len(section.names) > 0 {
-			rows = append(rows, "", m.styles.faint.Render(" "+section.title))
+			rows = append(rows, "", m.styles.faint.Render(" "+core.Printable(section.title)))
 		}
 		for _, name := range section.names {
 			mark := " "
@@ -58,7 +60,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 		style = m.styles.you
 	}
 	if name == everything {
-		return []string{style.Render("All traffic")}
+		return []string{style.Render(conversationName(name))}
 	}
 	badge := ""
 	if count := m.sidebar.forYou(name); count > 0 {
@@ -66,7 +68,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 	}
 	agent, listed := m.sidebar.agent(name)
 	if !m.sidebar.isSession(name) {
-		return []string{spread(style.Render(core.Printable(name)), cmp.Or(badge, m.unreadBadge(agent)), width)}
+		return []string{spread(style.Render(conversationName(name)), cmp.Or(badge, m.unreadBadge(agent)), width)}
 	}
 	dot, status, statusStyle := m.status(agent, listed)
 	if !roomy {
@@ -81,10 +83,37 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 		return []string{first}
 	}
 	details := statusStyle.Render(status)
-	if agent.Folder != "" && (agent.Unread == 0 || width > minSidebarWidth) {
-		details += m.styles.faint.Render(" · " + core.Printable(cmp.Or(agent.Branch, filepath.Base(agent.Folder))))
+	if folder := cmp.Or(agent.Folder, agent.FolderThere); folder != "" && (agent.Unread == 0 || width > minSidebarWidth) {
+		details += m.styles.faint.Render(" · " + core.Printable(cmp.Or(agent.Branch, filepath.Base(folder))))
 	}
-	return []string{first, spread("  "+details, m.unreadBadge(agent), width)}
+	unread := m.unreadBadge(agent)
+	if ansi.StringWidth("  "+status+" "+unread) > width { // the status matters more
+		unread = ""
+	}
+	rows := []string{first, spread("  "+details, unread, width)}
+	if agent.Owes != "" {
+		rows = append(rows, m.styles.caution.Render(spread("  owes "+m.creditors(agent), screens.Age(m.now().Sub(agent.OwesSince)), width)))
+	}
+	return rows
+}
+
+// creditors names those who wait for an agent's answer.
+func (m *model) creditors(agent messaging.Agent) string {
+	names := agent.Owes.List()
+	if at := slices.Index(names, m.sidebar.you); at >= 0 {
+		names[at] = "you"
+	}
+	return core.Printable(strings.Join(names, ", "))
+}
+
+func conversationName(name string) string {
+	switch name {
+	case everything:
+		return "All traffic"
+	case messaging.NoticeSender:
+		return "Notices"
+	}
+	return core.Printable(name)
 }
 
 // unreadBadge counts what an agent has yet to read.
@@ -98,16 +127,33 @@ func (m *model) unreadBadge(agent messaging.Agent) string {
 // status has a shape for each state, so that it needs no colour.
 func (m *model) status(agent messaging.Agent, running bool) (dot, word string, style lipgloss.Style) {
 	switch {
-	case !running:
+	case agent.Status == "ended" && agent.Owes != "":
+		return "×", "ended", m.styles.bad
+	case !running || agent.Status == "ended":
 		return "×", "ended", m.styles.faint
+	case agent.Status == "offline":
+		return "×", "offline", m.styles.faint
 	case agent.NoInbox:
 		return "×", "no inbox", m.styles.bad
+	case needsYou(agent):
+		return "!", "needs you" + m.waited(agent), m.styles.caution
 	case agent.Status == "waiting":
-		return "!", "needs you", m.styles.caution
+		return "!", "at a prompt" + m.waited(agent), m.styles.faint
+	case agent.Paused && agent.Status == "busy":
+		return "‖", "paused, busy", m.styles.caution
+	case agent.Paused:
+		return "‖", "paused", m.styles.caution
 	case agent.Status == "busy":
 		return "●", "busy", m.styles.good
 	}
 	return "○", core.Printable(agent.Status), m.styles.faint
+}
+
+func (m *model) waited(agent messaging.Agent) string {
+	if agent.WaitingSince.IsZero() {
+		return ""
+	}
+	return " " + screens.Age(m.now().Sub(agent.WaitingSince))
 }
 
 // cutMiddle keeps a name's end, where two sessions of one project differ.

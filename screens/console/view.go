@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 	"agentrelay.invalid/relay/screens/internal/look"
 )
@@ -90,13 +90,19 @@ func rowAt(rows []string, i int) string {
 }
 
 func (m *model) title() string {
-	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(core.Printable(cmp.Or(m.sidebar.selected, "All traffic")))
+	name := conversationName(m.sidebar.selected)
+	if m.search.isPair() {
+		name = core.Printable(m.search.pair[0] + " ↔ " + m.search.pair[1])
+	}
+	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(name)
+	if m.search.words != "" {
+		left += "  " + m.styles.caution.Render("/"+core.Printable(m.search.words))
+	}
 	if m.online && m.sidebar.isSession(m.sidebar.selected) {
 		dot, word, style := m.status(m.sidebar.agent(m.sidebar.selected))
 		left += "  " + style.Render(dot+" "+word)
 	}
-	self, _ := m.sidebar.agent(m.sidebar.you)
-	unread := max(self.Unread, len(m.sidebar.unread))
+	unread := m.sidebar.allForYou()
 	right := ""
 	switch {
 	case m.width < titleAsideFrom:
@@ -136,6 +142,9 @@ func (m *model) scrollNote() string {
 func (m *model) paneHeading() (rows []string) {
 	agent, _ := m.sidebar.agent(m.sidebar.selected)
 	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.paneWidth(), 2)...)
+	if debt := screens.Debt(agent, m.now()); debt != "" {
+		rows = append(rows, paragraph(m.styles.caution, "Owes an answer to "+debt, m.paneWidth(), 2)...)
+	}
 	rows = append(rows, paragraph(m.styles.caution, core.AsTyped(m.host, agent.Notice), m.paneWidth(), 4)...)
 	if len(rows) == 0 || len(rows) > m.height/3 {
 		return rows[:min(len(rows), m.height/8)] // the messages matter more
@@ -153,7 +162,9 @@ func (m *model) pane() []string {
 		return m.paneHeading()
 	}
 	empty := "Nothing has been said yet."
-	if len(m.sidebar.sections()[1].names) == 0 {
+	if m.search != (search{}) {
+		empty = "No message matches. Esc shows them all."
+	} else if len(m.sidebar.sections()[1].names) == 0 {
 		empty += " Start a session of a connected tool, and it appears here."
 	}
 	return append(m.paneHeading(), paragraph(m.styles.plain, empty, m.paneWidth(), m.height)...)
@@ -164,11 +175,14 @@ func (m *model) helpRows() []string {
 	rows = append(rows, "")
 	return append(rows, paragraph(m.styles.faint,
 		"In All traffic, start with @name, @one,@two, @all or #channel; Tab completes it. "+
-			"A message to you stays new until you open its conversation.", m.paneWidth(), m.height)...)
+			"/@one @two shows one pair. A message to you stays new until you open its conversation.", m.paneWidth(), m.height)...)
 }
 
 func (m *model) prompt() string {
 	to := m.sidebar.selected
+	if m.isSearching() {
+		return " " + m.styles.caution.Render(searchLine) + " "
+	}
 	if to != everything && !isChannel(to) {
 		to = "@" + to
 	}
@@ -176,7 +190,13 @@ func (m *model) prompt() string {
 }
 
 func (m *model) placeholder() string {
-	switch {
+	switch question := m.openQuestion(); {
+	case m.isSearching():
+		return "Words to find, or @one @two for a pair"
+	case question != 0:
+		return fmt.Sprintf("Answer #%d", question)
+	case m.sidebar.selected == messaging.NoticeSender:
+		return "Notices take no answer"
 	case m.sidebar.selected == everything:
 		return "@name, then your message"
 	case isChannel(m.sidebar.selected):
@@ -212,7 +232,7 @@ func (m *model) news() []string {
 	case len(matches) > 0:
 		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
 	}
-	return []string{look.KeyRow(m.help, width, keys.brief(!m.composer.empty()))}
+	return []string{look.KeyRow(m.help, width, m.briefKeys())}
 }
 
 // paragraph wraps a text into at most limit rows, and into none if it is empty.

@@ -31,6 +31,7 @@ func TestGolden(t *testing.T) {
 			s.write("- raise the limit")
 		},
 		"held": func(s *screen) { s.hit(tea.KeyTab, tea.KeyTab) },
+		"team": func(s *screen) { s.joinTeam() },
 		"help": func(s *screen) { s.write("?") },
 		"empty": func(s *screen) {
 			*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
@@ -81,12 +82,14 @@ func TestWhateverHappensItFitsAndStaysText(t *testing.T) {
 	seed(t)
 	presses := []tea.KeyType{
 		tea.KeyTab, tea.KeyShiftTab, tea.KeyUp, tea.KeyDown, tea.KeyPgUp, tea.KeyPgDown,
-		tea.KeyEsc, tea.KeyCtrlO, tea.KeyCtrlJ, tea.KeyEnter, tea.KeyBackspace, tea.KeyF1,
+		tea.KeyEsc, tea.KeyCtrlO, tea.KeyCtrlJ, tea.KeyEnter, tea.KeyBackspace, tea.KeyF1, tea.KeyCtrlS, tea.KeyCtrlG,
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		s := openScreen(t, workingDay(), 80, 24)
 		for range 12 {
-			switch rapid.IntRange(0, 3).Draw(r, "step") {
+			switch rapid.IntRange(0, 4).Draw(r, "step") {
+			case 4:
+				s.write("/")
 			case 0:
 				s.take(tea.WindowSizeMsg{Width: rapid.IntRange(1, 130).Draw(r, "width"), Height: rapid.IntRange(1, 45).Draw(r, "height")})
 			case 1:

@@ -1,0 +1,98 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+const (
+	// alertGap makes one alert of a burst.
+	alertGap = 2 * time.Second
+
+	maxAlertText = 120 // characters of a message
+)
+
+// alerts is what has called for the person since they were last alerted.
+type alerts struct {
+	first string
+	count int
+	rung  time.Time
+}
+
+func (a *alerts) add(text string) {
+	if a.count == 0 {
+		a.first = text
+	}
+	a.count++
+}
+
+// noteAlerts takes an event before the sidebar does. Prompts that were there when the console
+// opened are on screen, and do not ring.
+func (m *model) noteAlerts(event messaging.Event) {
+	if event.Roster != nil && m.sidebar.you != "" {
+		for _, agent := range event.Roster.Agents {
+			before, _ := m.sidebar.agent(agent.Name)
+			if needsYou(agent) && (!needsYou(before) || !before.WaitingSince.Equal(agent.WaitingSince)) {
+				m.alerts.add("@" + agent.Name + " needs you")
+			}
+		}
+	}
+	for _, entry := range event.Messages {
+		isForYou := entry.States[m.sidebar.you] == messaging.Unread && entry.Role != roleProgress
+		if isForYou || entry.Role == roleNotice && len(entry.To) == 0 {
+			start := strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxAlertText, entry.Text)), " ")
+			m.alerts.add("@" + entry.From + ": " + start)
+		}
+	}
+}
+
+// needsYou leaves out a session on another machine, whose prompt is for the person there.
+func needsYou(agent messaging.Agent) bool { return agent.Status == "waiting" && agent.Link == "" }
+
+// TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
+func (m *model) TakeAlert() string {
+	if m.alerts.count == 0 || m.now().Sub(m.alerts.rung) < alertGap {
+		return ""
+	}
+	text := m.alerts.first
+	if m.alerts.count > 1 {
+		text += fmt.Sprintf(" (and %d more)", m.alerts.count-1)
+	}
+	m.alerts = alerts{rung: m.now()}
+	return core.Printable(text)
+}
+
+// WindowTitle is one printable line that says what waits for the person.
+func (m *model) WindowTitle() string {
+	var parts []string
+	if waiting := m.sidebar.waiting(); len(waiting) == 1 {
+		parts = append(parts, "@"+waiting[0].Name+" needs you")
+	} else if len(waiting) > 1 {
+		parts = append(parts, fmt.Sprint(len(waiting), " need you"))
+	}
+	if unread := m.sidebar.allForYou(); unread > 0 {
+		parts = append(parts, fmt.Sprint(unread, " new"))
+	}
+	return core.Printable(strings.Join(append(parts, "relay"), " · "))
+}
+
+// nextTick returns how soon the passing of time changes what is shown, or 0 if it does not.
+func (m *model) nextTick() (next time.Duration) {
+	if m.alerts.count > 0 {
+		return time.Second
+	}
+	for _, agent := range m.sidebar.agents {
+		for _, since := range slices.DeleteFunc([]time.Time{agent.WaitingSince, agent.OwesSince}, time.Time.IsZero) {
+			if m.now().Sub(since) < time.Minute {
+				return time.Second
+			}
+			next = 15 * time.Second
+		}
+	}
+	return next
+}

@@ -1,0 +1,90 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+const tmuxTimeout = 5 * time.Second
+
+// brakes is apart from Relay, which is released and can gain no method.
+type brakes interface {
+	Pause(ctx context.Context, name string) ([]string, error)
+	Resume(ctx context.Context, name string) ([]string, error)
+}
+
+var _ brakes = (*messaging.Client)(nil)
+
+// togglePause acts on the selected session, or in all traffic on every one. It resumes only if
+// none of them is left to pause.
+func (m *model) togglePause() tea.Cmd {
+	name := cmp.Or(m.sidebar.selected, messaging.Everyone)
+	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent messaging.Agent) bool {
+		isChosen := name == agent.Name || name == messaging.Everyone && agent.Status != "ended"
+		return !isChosen || agent.Kind == messaging.Person || agent.Link != ""
+	})
+	relay, hasBrakes := m.feed.relay.(brakes)
+	if len(sessions) == 0 || !hasBrakes {
+		m.fail(errors.New("only a running session of this machine can be paused"))
+		return nil
+	}
+	act, report := relay.Resume, "Resumed @%s."
+	if slices.ContainsFunc(sessions, func(agent messaging.Agent) bool { return !agent.Paused }) {
+		act, report = relay.Pause, "Paused @%s. ctrl+s resumes."
+	}
+	return func() tea.Msg {
+		names, err := act(m.feed.ctx, name)
+		if err != nil {
+			return failed{err}
+		}
+		if len(names) == 0 {
+			return nil
+		}
+		return notice{text: fmt.Sprintf(report, strings.Join(names, ", @"))}
+	}
+}
+
+// paneID is the end of a pane's name, which a tool may give after its session and window.
+var paneID = regexp.MustCompile(`%[0-9]+$`)
+
+// goToPane shows the selected session's tmux pane, or else that of the one that has waited longest.
+func (m *model) goToPane() tea.Cmd {
+	session, _ := m.sidebar.agent(m.sidebar.selected)
+	if waiting := m.sidebar.waiting(); !m.sidebar.isSession(m.sidebar.selected) && len(waiting) > 0 {
+		session = waiting[0]
+	}
+	pane := paneID.FindString(session.Pane)
+	switch {
+	case session.Name == "" || session.Kind == messaging.Person:
+		m.notice = notice{text: "No session needs you. Choose one with Tab to go to its pane."}
+	case pane == "":
+		m.notice = notice{text: "@" + session.Name + " is in no tmux pane that relay knows of."}
+	case m.host.Getenv("TMUX") == "":
+		m.notice = notice{text: "This console is outside tmux. `tmux attach -t " + pane + "` goes to @" + session.Name + "."}
+	default:
+		return func() tea.Msg { return m.switchTo(pane) }
+	}
+	return nil
+}
+
+func (m *model) switchTo(pane string) tea.Msg {
+	ctx, cancel := context.WithTimeout(m.feed.ctx, tmuxTimeout)
+	defer cancel()
+	tmux := exec.CommandContext(ctx, cmp.Or(m.host.LookPath("tmux"), "tmux"), "switch-client", "-t", pane)
+	tmux.Env = m.host.Env
+	if said, err := tmux.CombinedOutput(); err != nil {
+		return failed{fmt.Errorf("tmux did not go to pane %s: %s", pane, cmp.Or(strings.TrimSpace(string(said)), err.Error()))}
+	}
+	return nil
+}

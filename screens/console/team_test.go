@@ -1,0 +1,129 @@
+package console
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// joinTeam shows a lead whose workers are at a prompt, dead, paused and on another machine.
+func (s *screen) joinTeam() {
+	*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
+	s.take(messaging.Event{Roster: &messaging.Roster{You: "sam", Agents: []messaging.Agent{
+		{Name: "lead", Kind: "claude", Status: "idle", Owes: "sam", OwesSince: noon.Add(-time.Hour)},
+		{Name: "cart", Kind: "claude", Status: "waiting", Pane: "work:@1.%4", WaitingSince: noon.Add(-3 * time.Minute), Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
+		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
+		{Name: "web", Kind: "opencode", Status: "idle", Paused: true},
+		{Name: "sam", Kind: messaging.Person, Status: "available"},
+		{Name: "pi-gpu@box", Kind: "pi", Status: "busy", Link: "box", FolderThere: "~/train"},
+	}}})
+	s.arrivesAs(messaging.Message{From: "lead", Text: "Rebase, and run the tests.", Ask: true}, "cart docs")
+	s.arrivesAs(messaging.Message{From: "cart", Text: "Rebased.", Role: roleProgress}, "lead")
+	s.arrivesAs(messaging.Message{From: messaging.NoticeSender, Text: "@lead and @web were stopped.", Role: roleNotice}, "sam")
+}
+
+func (s *screen) arrivesAs(message messaging.Message, to string) {
+	s.relay.add(message.From, to, "unread", message.Text)
+	entry := &s.relay.log[len(s.relay.log)-1]
+	entry.Ask = message.Ask
+	entry.Role = message.Role
+	s.take(messaging.Event{Messages: []messaging.Entry{*entry}})
+}
+
+func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
+	s := openScreen(t, workingDay(), 80, 24)
+	now := noon
+	s.now = func() time.Time { return now }
+	rings := func(after time.Duration, want string) {
+		t.Helper()
+		now = now.Add(after)
+		if got := s.TakeAlert(); got != want {
+			t.Fatalf("rang %q, want %q", got, want)
+		}
+	}
+	s.arrives("claude-api", "opencode-web", "unread", "between sessions")
+	s.arrivesAs(messaging.Message{From: "claude-api", Text: "half way", Role: roleProgress}, "sam")
+	rings(0, "")
+
+	s.arrives("claude-api", "sam", "unread", "done\n\a\x1b]2;x\u009c")
+	rings(0, `@claude-api: done \a\x1b]2;x\u009c`)
+
+	roster := team()
+	roster.Agents[0].Status = "waiting"
+	s.take(messaging.Event{Roster: roster})
+	s.arrivesAs(messaging.Message{From: messaging.NoticeSender, Text: "a loop", Role: roleNotice}, "")
+	rings(0, "")
+	rings(alertGap, "@claude-api needs you (and 1 more)")
+	s.take(messaging.Event{Roster: roster})
+	rings(alertGap, "")
+	if got := s.WindowTitle(); got != "2 need you · 3 new · relay" {
+		t.Errorf("the title is %q", got)
+	}
+}
+
+func TestAnAnswerNamesTheOpenQuestion(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.arrivesAs(messaging.Message{From: "claude-api", Text: "OK to force-push?", Ask: true}, "sam")
+	s.write("@all main moved")
+	s.hit(tea.KeyEnter, tea.KeyTab)
+	s.shows("Answer #1")
+	s.write("no")
+	s.hit(tea.KeyEnter)
+	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{1: standing("replied", "sam")}})
+	s.write("and rebase")
+	s.hit(tea.KeyEnter)
+	got := slices.DeleteFunc(s.relay.sent, func(draft messaging.Draft) bool { return draft.To != "claude-api" })
+	want := []messaging.Draft{{Text: "main moved", Broadcast: true}, {Text: "no", ReplyTo: 1}, {Text: "and rebase"}}
+	if !slices.EqualFunc(got, want, func(a, b messaging.Draft) bool {
+		return a.Text == b.Text && a.Broadcast == b.Broadcast && a.ReplyTo == b.ReplyTo
+	}) {
+		t.Errorf("sent %+v", got)
+	}
+}
+
+func TestOneKeyPausesAndResumes(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.joinTeam()
+	for _, with := range []string{everything, "lead", "web", "pi-gpu@box"} {
+		s.open(with)
+		s.hit(tea.KeyCtrlS)
+	}
+	if want := []string{"pause @all", "pause lead", "resume web"}; !slices.Equal(s.relay.braked, want) {
+		t.Errorf("got %q", s.relay.braked)
+	}
+	s.shows("only a running session of this machine")
+}
+
+func TestOutsideTmuxThePaneKeySaysHowToGetThere(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.joinTeam()
+	s.hit(tea.KeyCtrlG)
+	s.shows("`tmux attach -t %4` goes to @cart.")
+}
+
+func TestASearchNarrowsTheLogAndWhatArrives(t *testing.T) {
+	s := openScreen(t, workingDay(), 80, 24)
+	s.take(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("/RETRY")})
+	s.hit(tea.KeyEnter)
+	s.arrives("kim", "sam", "unread", "no match")
+	s.arrives("kim", "sam", "unread", "please retry")
+	s.shows("/RETRY", "Retry-After", "please retry")
+	s.hides("no match")
+
+	s.write("/@sam @claude-a")
+	s.hit(tea.KeyTab, tea.KeyEnter)
+	s.shows("sam ↔ claude-api", "checkout page", "POST /orders")
+	s.hides("Retry-After")
+
+	s.hit(tea.KeyEsc)
+	s.shows("no match")
+	s.write("//tmp is full")
+	s.shows("› /tmp is full")
+	if len(s.relay.sent) > 0 {
+		t.Errorf("a search was sent: %v", s.relay.sent)
+	}
+}
