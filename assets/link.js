@@ -14,6 +14,7 @@ spellInFull(relay);
  * @property {"idle" | "busy" | "waiting" | "ended"} status
  * @property {string} [name] One that the person gave it.
  * @property {string} [pane]
+ * @property {boolean} [headless] It has no window of its own, so it may be another session's helper.
  * @property {string} [failure] The tool's words for why the latest turn got no answer.
  * @property {boolean} [interrupted] The person stopped the latest turn.
  * @property {string} [compacted] Changes each time that the conversation is compacted.

@@ -5,8 +5,10 @@ import { isRunning } from "./windows.js";
  * @typedef {object} Session What the relay lists under one name: a terminal window with all its
  *   conversations, or else a single conversation. Subagents belong to their parent's.
  * @property {string} token
- * @property {string} front The conversation that the person last typed in, which gets the messages.
- * @property {number[]} windows The processes that may be showing it. With none known, it stays.
+ * @property {string} front The conversation that was last shown or typed in, which gets the messages.
+ * @property {number[]} windows The processes that show it. With none, it stays.
+ * @property {string} [pane]
+ * @property {number} [heard] When a window last said that it shows it.
  */
 /**
  * @typedef {object} OpenCode What differs between OpenCode's versions.
@@ -14,7 +16,8 @@ import { isRunning } from "./windows.js";
  * @property {string} directory
  * @property {string} [pane]
  * @property {(id: string) => Promise<{ parentID?: string } | undefined>} lookUp
- * @property {() => Promise<number[]>} findWindows
+ * @property {() => Promise<number[]>} [findWindows] Those that the server belongs to. A server that
+ *   windows share has none, and a conversation there is a session only once a window shows it.
  * @property {(id: string, text: string) => Promise<void>} prompt
  */
 
@@ -68,6 +71,14 @@ export class Sessions {
     this.#report(); // its last window may have only just closed
     const session = await this.join(id);
     if (session && !this.#subagents.has(id)) session.front = id;
+    this.#report();
+  }
+
+  /** @param {import("./windows.js").Screen} screen */
+  show({ pid, id, pane }) {
+    let session = this.#all().find(({ windows }) => windows.includes(pid));
+    if (session?.front !== id) session = this.#switch(pid, session, id);
+    if (session) Object.assign(session, { pane, heard: Date.now() });
     this.#report();
   }
 
@@ -132,7 +143,6 @@ export class Sessions {
   /**
    * Ends the sessions that are not on screen. The others wait a while for the next load of the
    * plugin, since OpenCode reloads it while windows stay open.
-   * @returns {Promise<boolean>} Whether any is waiting.
    */
   async unload() {
     clearInterval(this.#watch);
@@ -146,22 +156,40 @@ export class Sessions {
       for (const session of shown) this.#tell(session, "ended");
     }, 30_000).unref();
     await this.#link.end();
-    return shown.length > 0;
   }
 
   /**
-   * A conversation joins its window's session when it is certain which window that is.
+   * A conversation joins the session of the server's own window, if it has one.
    * @param {string} id
-   * @returns {Promise<Session>}
+   * @returns {Promise<Session | undefined>}
    */
   async #place(id) {
-    const open = await this.#openCode.findWindows().catch(() => /** @type {number[]} */ ([]));
-    const all = this.#all();
-    const sharing = open.length === 1 ? all.find((s) => s.windows.includes(open[0])) : undefined;
-    const fresh = open.filter((pid) => !all.some((session) => session.windows.includes(pid)));
-    const windows = fresh.length ? fresh : open;
+    const windows = await this.#openCode.findWindows?.();
+    if (!windows) return this.#owners.get(id);
+    const sharing = this.#all().find((session) => session.windows.includes(windows[0]));
     const created = { token: crypto.randomUUID(), front: id, windows };
     const session = this.#owners.get(id) ?? sharing ?? created;
+    this.#owners.set(id, session);
+    return session;
+  }
+
+  /**
+   * Returns a window's session once it has gone to another conversation. The session goes with it,
+   * unless that would take it from another window, or another window shows the conversation.
+   * @param {number} pid
+   * @param {Session | undefined} before
+   * @param {string | undefined} id
+   */
+  #switch(pid, before, id) {
+    const others = before?.windows.filter((other) => other !== pid && isRunning(other)) ?? [];
+    if (before && others.length) before.windows = others;
+    const own = others.length ? undefined : before;
+    const shared = this.#all().find(({ front }) => front === id);
+    if (own && (shared || !id)) this.#end(own);
+    if (!id) return undefined;
+    const session = shared ?? own ?? { token: crypto.randomUUID(), front: id, windows: [] };
+    session.front = id;
+    session.windows = [...new Set([...session.windows, pid])];
     this.#owners.set(id, session);
     return session;
   }
@@ -170,6 +198,7 @@ export class Sessions {
   async #handOver(id, text) {
     const session = this.#owners.get(id);
     if (!session || isClosed(session)) throw new Error("nobody is looking at it");
+    if (session.heard && Date.now() - session.heard > 6000) throw new Error("it is suspended");
     await this.#openCode.prompt(session.front, text);
   }
 
@@ -209,11 +238,12 @@ export class Sessions {
   }
 
   /** @param {Session} session @param {import("../link.js").Report["status"]} status */
-  #tell({ front, token }, status) {
-    const { directory, pane } = this.#openCode;
+  #tell({ front, token, windows, pane = this.#openCode.pane }, status) {
+    const { directory } = this.#openCode;
+    const headless = windows.length === 0;
     const turn = status === "idle" ? this.#turns.get(front) : undefined;
     const compacted = this.#compactions.get(front);
-    this.#link.report({ id: front, token, directory, status, pane, ...turn, compacted });
+    this.#link.report({ id: front, token, directory, status, pane, headless, ...turn, compacted });
   }
 
   #all() {

@@ -1,6 +1,6 @@
 import { judge, matchesRule } from "./commands.js";
 import { Sessions } from "./sessions.js";
-import { serviceWindows } from "./windows.js";
+import { windowCalls } from "./windows.js";
 
 /** @typedef {import("@opencode/plugin").Plugin.Context} Context */
 /** @typedef {ReturnType<Context["event"]["subscribe"]>} Events2 */
@@ -8,16 +8,14 @@ import { serviceWindows } from "./windows.js";
 /** @param {Context} context */
 export async function setup(context) {
   const { directory } = context.location;
+  const shared = process.argv.includes("--service");
   // With --standalone, the window starts a server of its own.
   const standalone = process.argv.includes("--stdio");
   const sessions = new Sessions({
     tool: "opencode",
     directory,
     pane: standalone ? process.env.TMUX_PANE : undefined,
-    findWindows: async () => {
-      if (standalone) return [process.ppid];
-      return process.argv.includes("--service") ? serviceWindows(directory) : [];
-    },
+    findWindows: shared ? undefined : async () => (standalone ? [process.ppid] : []),
     lookUp: async (sessionID) => {
       const info = await context.session.get({ sessionID });
       // Every folder has its own copy of the plugin, and each is sent the events of all.
@@ -26,7 +24,18 @@ export async function setup(context) {
     prompt: async (sessionID, text) => void (await context.session.prompt({ sessionID, text })),
   });
 
-  await context.session.hook("prompt", ({ sessionID }) => sessions.bringToFront(sessionID));
+  // The windows of `opencode serve` may be on another machine.
+  if (shared || standalone) {
+    await context.rpc.register(windowCalls, {
+      show: async (screen) => {
+        sessions.show(/** @type {import("./windows.js").Screen} */ (screen));
+        return {};
+      },
+    });
+  }
+  await context.session.hook("prompt", async ({ sessionID }) => {
+    await sessions.join(sessionID);
+  });
   await context.tool.hook("execute.before", async (call) => {
     await sessions.join(call.sessionID);
   });
@@ -45,18 +54,8 @@ export async function setup(context) {
   follow2(sessions, context.event.subscribe({ signal: unloaded.signal })).catch(() => {});
   return async () => {
     unloaded.abort();
-    if (await sessions.unload()) setTimeout(loadFolderAgain, 500, context).unref();
+    await sessions.unload();
   };
-}
-
-/**
- * OpenCode 2 unloads a folder after an idle hour, even one on screen. Asking about a folder loads
- * it, unless it is spelled as the plugin's own: hence the slash.
- * @param {Context} context
- */
-function loadFolderAgain(context) {
-  const location = { directory: `${context.location.directory}/` };
-  context.agent.list({ location }).catch(() => {});
 }
 
 /** @param {Sessions} sessions @param {Events2} events */
@@ -64,7 +63,7 @@ async function follow2(sessions, events) {
   for await (const { type, data } of events) {
     switch (type) {
       case "session.created":
-        await sessions.bringToFront(data.sessionID);
+        await sessions.join(data.sessionID);
         break;
       case "session.deleted":
       case "session.archived":

@@ -72,6 +72,7 @@ export class Session {
       status: this.#asking ? "waiting" : activity,
       name: this.#pi.getSessionName(),
       pane: process.env.TMUX_PANE,
+      headless: context.mode === "rpc",
       ...(idle ? this.#turn : {}),
       compacted: this.#compacted,
     });
@@ -103,6 +104,7 @@ export class Session {
   /** @param {Context} context */
   #start(context) {
     if (!context.hasUI) return; // with -p, it ends after one answer
+    if (context.mode === "rpc" && !context.sessionManager.getSessionFile()) return; // a helper
     this.#link ??= new Link(this.#host.tool, (_, text) => this.#handOver(context, text));
     // No event follows the moment when it is idle again after a compaction or a branch's summary.
     this.#watch ??= setInterval(() => this.report(context), 1000).unref();

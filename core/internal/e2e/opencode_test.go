@@ -51,6 +51,13 @@ func TestOpenCode2InItsBackgroundService(t *testing.T) {
 	first.say("Call yourself Dee")
 	o.exchange("opencode-api", "who", "Dee")
 
+	// /new has no conversation until its first prompt, so the one that answers comes back on screen.
+	o.awaitStatus("opencode-api", "idle")
+	first.press(newConversation, "Ask anything")
+	before := len(first.drawn.String())
+	o.exchange("opencode-api", "who", "Dee")
+	o.until("the conversation to be shown", func() bool { return strings.Contains(first.drawn.String()[before:], "Done.") })
+
 	// OpenCode does this by itself to a folder that has been idle for an hour.
 	o.awaitStatus("opencode-api", "idle")
 	openCode.run("api", "delete", "/api/debug/location?location[directory]="+url.QueryEscape(o.project))

@@ -14,6 +14,28 @@ const askingExtension = `export default (pi) => pi.on("tool_call", async ({ inpu
   if (input.command.includes("touch written") && !(await ui.confirm("Allow?", ""))) return { block: true };
 });`
 
+// helperExtension starts two helpers, and notes when each has started its session.
+const helperExtension = `import { spawn } from "node:child_process";
+import { appendFileSync } from "node:fs";
+export default (pi) => pi.on("session_start", (_, { mode }) => {
+  if (mode !== "tui") return void setTimeout(() => appendFileSync("helpers", "+"), 500);
+  for (const flags of [["--no-session"], []]) spawn("pi", ["--mode", "rpc", ...flags]);
+});`
+
+func TestPisHelperIsNoSession(t *testing.T) {
+	o := newOffice(t)
+	o.write(".pi/agent/extensions/helper.js", helperExtension)
+	helpers := o.write("../api/helpers", "")
+	o.mustRelay("init", "--yes", "--tools", "pi")
+	o.mustRelay("agents")
+	o.startPi(answerQuestions)
+	o.until("the helpers to start", func() bool { return testkit.Read(t, helpers) == "++" })
+	o.exchange("pi-api", "ping", "pong")
+	if helper := o.agent("pi-api-2"); helper.Name != "" {
+		t.Errorf("a helper has joined: %+v", helper)
+	}
+}
+
 func TestPi(t *testing.T) {
 	o := newOffice(t)
 	o.write(".pi/agent/extensions/ask.js", askingExtension)

@@ -37,7 +37,7 @@ var windowKinds = []windowKind{
 	{"claude", "terminal", claudeWindows},
 	{"codex", "daemon", codexWindows},
 	{"opencode", "1", openCodeWindows(openCodeVersion)},
-	{"opencode", "2 standalone", openCodeWindows(openCode2Version, "--standalone")},
+	{"opencode", "2 service", openCodeWindows(openCode2Version)},
 	{"pi", "terminal", piWindows},
 	{"kilo", "terminal", openCodeWindows(kiloVersion)},
 	{"omp", "terminal", ompWindows},
@@ -83,6 +83,7 @@ func (kind windowKind) check(o *office) {
 
 	o.awaitStatus(one, "idle")
 	first.close()
+	o.awaitStatus(one, "")
 	o.refusedAsEnded(one)
 	o.exchange(two, "who", "Dee")
 	if extra := o.agent(kind.tool + "-api-3"); extra.Name != "" {

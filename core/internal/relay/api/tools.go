@@ -120,6 +120,9 @@ func (a *API) takeReports(c call, info tool.Info, process peer.Process, reports 
 		if report.ID == "" || lacksToken || !tool.Status(report.Status).Valid() {
 			return nil, refusal.BadRequest("each session needs an id, a token and a known status")
 		}
+		if report.Headless && c.view.IsStartedBySession(process) {
+			return nil, refusal.New(refusal.Forbidden, "not_a_session", "", "a session's helper is no session")
+		}
 	}
 	var sessions []roster.Member
 	for _, r := range reports {

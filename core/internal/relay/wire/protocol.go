@@ -14,6 +14,7 @@ type Report struct {
 	Status    string `json:"status"` // a tool.Status
 	Name      string `json:"name"`
 	Pane      string `json:"pane"`
+	Headless  bool   `json:"headless"` // it has no window of its own, so it may be another session's helper
 
 	// How the latest turn ended; see tool.Turn.
 	Failure     string `json:"failure"`

@@ -1,4 +1,4 @@
-// Package opencode connects OpenCode 1 and 2, through one plugin file. Its opencode.json is never edited.
+// Package opencode connects OpenCode 1 and 2, through a plugin. Its opencode.json is never edited.
 package opencode
 
 import (
@@ -83,5 +83,6 @@ type pluginState struct {
 	MarkerMode           uint32 `json:"markerMode,omitempty"`
 
 	Plugins  []string `json:"plugins,omitempty"`  // SHA-256 of each plugin text that setup wrote
+	Windows  []string `json:"windows,omitempty"`  // the same for the window plugin
 	SetAside bool     `json:"setAside,omitempty"` // a stranger's file waits under the backup name
 }

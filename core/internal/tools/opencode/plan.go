@@ -82,7 +82,12 @@ func (p *planner) connect() error {
 	p.report = p.Report(tool.Unchanged, "Agent Relay's own plugin, left in place")
 	if !p.upstream {
 		p.report, final.Plugins = file.Connect(&p.Writes)
+		var err error
+		if final.Windows, err = p.connectWindow(); err != nil {
+			return err
+		}
 	}
+	entry.Windows = record.Union(entry.Windows, final.Windows...)
 	entry.Plugins = record.Union(entry.Plugins, final.Plugins...)
 	p.Intent.Plugin, p.Final.Plugin = &entry, &final
 	p.annotate(movesAside)
@@ -131,6 +136,10 @@ func (p *planner) release() error {
 	p.report, entry.Plugins = p.Release(&p.Writes)
 	if p.report.Error != nil {
 		return p.report.Error
+	}
+	var err error
+	if entry.Windows, err = p.releaseWindow(); err != nil {
+		return err
 	}
 	entry.SetAside = entry.SetAside && p.setAside.Exists()
 	if entry.SetAside && p.report.Outcome == tool.Kept {

@@ -38,6 +38,7 @@ func PluginConfig(s spell.Speller) assets.PluginConfig {
 // plugin is the file at our plugin's name, with the two that Agent Relay's conventions put beside it.
 type plugin struct {
 	ownfile.Copy
+	window           ownfile.Copy
 	upstream         bool // it is Agent Relay's own
 	marker, setAside disk.State
 }
@@ -52,6 +53,7 @@ func inspect(env tool.Env, choices record.Choices, found tool.Found) plugin {
 		entry = &pluginState{Folder: filepath.Join(found.Targets[0].Path, "plugins")}
 	}
 	s := plugin{Copy: Plugin.Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Plugins)}
+	s.window = windowPlugin.Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Windows)
 	var markerErr, setAsideErr error
 	s.marker, markerErr = ownfile.Load(env, s.markerPath())
 	s.setAside, setAsideErr = ownfile.Load(env, s.setAsidePath())
@@ -90,6 +92,9 @@ func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
 			claimed.Plugin = &pluginState{Folder: filepath.Dir(s.Path), PluginExisted: true, PluginsFolderExisted: true}
 		}
 		claimed.Plugin.Plugins = []string{disk.Digest(s.Text)}
+		if s.window.Adoptable() {
+			claimed.Plugin.Windows = []string{disk.Digest(s.window.Text)}
+		}
 		claimed.Plugin.SetAside = s.setAside.Exists()
 	})}
 }

@@ -1,0 +1,57 @@
+// Agent Relay for OpenCode 2's windows. Written by `relay init`; `relay disable opencode` removes it.
+//
+// It runs in each window, and tells the plugin beside it which conversation is on screen.
+import { windowCalls } from "./opencode/windows.js";
+
+/** @typedef {import("@opencode/plugin/tui").Plugin.Context} WindowContext */
+
+const lookEvery = 200;
+const repeatEvery = 2000; // for a service that has restarted, or has unloaded the folder
+
+/** @param {WindowContext} context */
+function setup({ client, data, ui }) {
+  /** @type {{ id: string, location: { directory: string } } | undefined} Kept on the home screen. */
+  let shown;
+  let told = 0;
+
+  /** @param {{ id?: string, location: { directory: string } }} conversation */
+  function tell({ id, location }) {
+    told = Date.now();
+    const screen = { pid: process.pid, id, pane: process.env.TMUX_PANE };
+    client
+      .rpc(windowCalls)
+      .show(screen, { location })
+      .catch(() => {});
+  }
+
+  function look() {
+    const route = ui.router.current();
+    const now = route.type === "session" && data.session.get(data.session.root(route.sessionID));
+    if (now && (now.id !== shown?.id || now.location.directory !== shown.location.directory)) {
+      const left = shown?.location;
+      if (left && left.directory !== now.location.directory) tell({ location: left });
+      shown = { id: now.id, location: { ...now.location } };
+      told = 0;
+    }
+    if (shown && Date.now() - told > repeatEvery) tell(shown);
+  }
+
+  const watch = setInterval(look, lookEvery);
+  const listeners = [
+    data.on("session.deleted", ({ data: { sessionID } }) => {
+      if (sessionID === shown?.id) shown = undefined;
+    }),
+    // After /new there is no conversation until the first prompt, so a message brings the last one back.
+    data.on("session.inbox.enqueued", ({ data: { sessionID, item } }) => {
+      const isPointer = item.type === "user" && item.payload.text.startsWith("[via Agent Relay");
+      if (!isPointer || sessionID !== shown?.id || ui.router.current().type === "session") return;
+      ui.router.navigate({ type: "session", sessionID });
+    }),
+  ];
+  return () => {
+    clearInterval(watch);
+    for (const stop of listeners) stop();
+  };
+}
+
+export default { id: "agent-relay-window", setup };
