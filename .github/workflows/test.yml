@@ -38,7 +38,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes zsh fish tcsh openssh-client openssh-server iproute2
+          sudo apt-get install --yes zsh fish tcsh openssh-client openssh-server iproute2 lsof
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
 
       - run: make test

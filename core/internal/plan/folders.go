@@ -71,7 +71,7 @@ func (b *builder) mark(dir string) {
 // innermost first. The product's own folder and those above it come apart, as they hold the records.
 func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 	gone, needed := b.aftermath(steps)
-	made := slices.Clone(b.Intent.Folders)
+	made := record.Union(slices.Clone(b.Intent.Folders), b.OwnFolders...)
 	slices.Sort(made)
 	b.Final.Folders = nil
 	for _, dir := range slices.Backward(made) {

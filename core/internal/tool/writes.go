@@ -15,9 +15,10 @@ const maxOriginal = 2 << 20
 
 // Writes is a list of planned changes.
 type Writes struct {
-	Steps     []Step
-	Originals map[string][]byte // to save before the steps, by digest
-	Scratch   []string          // temporary files that a killed run left
+	Steps      []Step
+	Originals  map[string][]byte // to save before the steps, by digest
+	Scratch    []string          // temporary files that a killed run left
+	OwnFolders []string          // that are ours even if no record says so, and go once the steps empty them
 	// Commands are those that the files will run afterwards, each with a file that holds it. A
 	// probe that one of them names is not removed.
 	Commands map[string]string
@@ -34,6 +35,7 @@ func NewWrites(view *disk.View) Writes {
 func (w *Writes) Add(other Writes) {
 	w.Steps = append(w.Steps, other.Steps...)
 	w.Scratch = record.Union(w.Scratch, other.Scratch...)
+	w.OwnFolders = record.Union(w.OwnFolders, other.OwnFolders...)
 	maps.Copy(w.Originals, other.Originals)
 	maps.Copy(w.Commands, other.Commands)
 }

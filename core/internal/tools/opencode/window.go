@@ -36,6 +36,9 @@ func (p *planner) releaseWindow() ([]string, error) {
 	if report.Error != nil {
 		return nil, report.Error
 	}
+	if report.Outcome == tool.Removed { // after --adopt, no record lists its folder
+		p.OwnFolders = append(p.OwnFolders, filepath.Dir(report.Path))
+	}
 	if report.Outcome == tool.Kept {
 		p.report.Notes = append(p.report.Notes, p.Host.Short(filepath.Dir(report.Path))+" is "+report.Summary+".")
 	}
