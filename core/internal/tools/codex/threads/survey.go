@@ -16,7 +16,7 @@ import (
 // startUp is how long a new thread may hold its lock before the daemon can describe it.
 const startUp = 30 * time.Second
 
-// OpenedFolder, under Codex's folder, has a file for each thread that a window writes when it first opens it.
+// OpenedFolder is under Codex's folder. A window writes a file there for each thread when it first opens it.
 const OpenedFolder = "tui-thread-reference-capabilities"
 
 // survey lists a folder's sessions, and remembers what saves time in the next run.

@@ -46,6 +46,10 @@ type thread struct {
 func (d *daemon) read(id string) (account, error) {
 	var result struct{ Thread account }
 	err := d.call("thread/read", map[string]string{"threadId": id}, &result)
+	if result.Thread.Preview == "" { // until its first prompt, both are the time of asking
+		result.Thread.Prompted = 0
+		result.Thread.Updated = 0
+	}
 	return result.Thread, err
 }
 

@@ -193,6 +193,17 @@ func TestAPointerGoesOnlyToTheThreadOnScreen(t *testing.T) {
 	await(t, folder, ":hidden")
 }
 
+func TestAThreadLeftBeforeAnyPromptIsNotTheLatest(t *testing.T) {
+	folder := testkit.ShortTempDir(t)
+	daemon := threadstest.Start(t, folder)
+	window := daemon.OpenWindow()
+	later := time.Now().Add(time.Hour).Unix()
+	for _, id := range []string{"1", "2"} {
+		daemon.Load(window, id, fmt.Sprintf(`{"preview":"","recencyAt":%d,"updatedAt":%[1]d,"status":{"type":"idle"}}`, later))
+	}
+	await(t, folder, ":hidden 2:idle")
+}
+
 func TestAThreadOfNoWindowIsOutOfReach(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
 	threadstest.Start(t, folder).Load(threadstest.Window{}, "1", idle)
