@@ -17,38 +17,52 @@ import (
 func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	o := newOffice(t)
 	codex := o.newCodexHome(passOn)
-	o.mustRelay("init", "--yes", "--tools", "claude,codex,opencode,pi")
+	omp := o.setUpOmp(ompFolder, passOn, nil)
+	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp"}
+	o.mustRelay("init", "--yes", "--tools", strings.Join(ids, ","))
 	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
 	codex.startDaemon()
 	codex.open("codex-api")
 	o.startOpenCode2(passOn)
 	o.startPi(passOn)
-	for _, name := range []string{"opencode-api", "pi-api"} {
+	o.setUpOpenCode(kiloVersion, passOn, nil).open("api", "Hello.")
+	omp.open()
+	var names []string
+	for _, id := range ids {
+		name := id + "-api"
 		o.until(name+" to join", func() bool { return o.agent(name).Name != "" })
+		names = append(names, name)
 	}
 
-	o.dm("claude-api", "codex-api opencode-api pi-api alice: hello")
-	if got, want := o.replyFrom("pi-api"), "hello, claude-api, codex-api, opencode-api, pi-api"; got != want {
+	o.dm(names[0], strings.Join(names[1:], " ")+" alice: hello")
+	for _, name := range names[1:] { // each hop gets the usual patience
+		o.until("the message to reach "+name, func() bool {
+			return slices.ContainsFunc(o.loggedMessages(), func(m loggedMessage) bool { return slices.Contains(m.To, name) })
+		})
+	}
+	if got, want := o.replyFrom(names[len(names)-1]), "hello, "+strings.Join(names, ", "); got != want {
 		t.Errorf("the person got %q, want %q", got, want)
 	}
 
-	var hops []string
+	var hops, want, shownInOrder []string
 	for _, message := range o.loggedMessages() {
 		hops = append(hops, message.From+" > "+strings.Join(message.To, ",")+" "+message.State)
 	}
-	want := []string{
-		"alice > claude-api read", "claude-api > codex-api read", "codex-api > opencode-api read",
-		"opencode-api > pi-api read", "pi-api > alice read",
+	route := slices.Concat([]string{"alice"}, names, []string{"alice"})
+	for i, to := range route[1:] {
+		want = append(want, route[i]+" > "+to+" read")
+		shownInOrder = append(shownInOrder, route[i], to)
 	}
 	if diff := cmp.Diff(want, hops); diff != "" {
 		t.Errorf("the log's hops (-want +got):\n%s", diff)
 	}
 	shown := o.mustRelay("log")
-	if !regexp.MustCompile(`(?s)alice.*claude-api.*claude-api.*codex-api.*codex-api.*opencode-api.*opencode-api.*pi-api.*pi-api.*alice`).MatchString(shown) {
+	if !regexp.MustCompile("(?s)" + strings.Join(shownInOrder, ".*")).MatchString(shown) {
 		t.Errorf("the log shows:\n%s", shown)
 	}
 	t.Log("\n" + shown)
-	o.uninstallLeavesNothing(".claude/settings.json", ".codex/rules", ".config/opencode/plugins", ".pi/agent/extensions")
+	o.uninstallLeavesNothing(".claude/settings.json", ".codex/rules", ".config/opencode/plugins", ".pi/agent/extensions",
+		".config/kilo/plugins", ompFolder+"/extensions")
 }
 
 // passOn is a model that takes a message of the form "NAME…: TEXT", signs it and sends it to the

@@ -50,6 +50,7 @@ func Contract(t *testing.T, subject Subject) {
 		"every file operation may fail":                 Subject.everyFault,
 		"its originals survive another tool's run":      Subject.originalsSurvive,
 		"it follows a home that is renamed or copied":   Subject.followsHome,
+		"an upgrade connects it only when asked":        Subject.waitsToBeAsked,
 		"it keeps later edits":                          Subject.keepsLaterEdits,
 		"it keeps links":                                Subject.keepsLinks,
 		"it leaves what is read-only":                   Subject.leavesReadOnly,
@@ -100,6 +101,18 @@ func (s Subject) secondRun(h *Home) {
 		if again := h.plan(job); len(again.Changes) > 0 {
 			h.Errorf("a second %s would change %+v", job.Operation, again.Changes)
 		}
+	}
+}
+
+// waitsToBeAsked has the tool in a home that was set up without it, as by a release that did not know it.
+func (s Subject) waitsToBeAsked(h *Home) {
+	h.Run(Subject{ID: record.Without(core.Tools(), s.ID)[0]}.setup())
+	upgrade := h.plan(core.Job{Operation: core.Setup})
+	if !slices.ContainsFunc(upgrade.Found, func(t core.Target) bool { return t.Tool == s.ID && !t.Ticked }) {
+		h.Errorf("it is not offered, unticked: %+v", upgrade.Found)
+	}
+	if slices.ContainsFunc(upgrade.Changes, func(c core.Change) bool { return c.Tool == s.ID }) {
+		h.Errorf("the upgrade would change %+v", upgrade.Changes)
 	}
 }
 
