@@ -21,10 +21,11 @@ const lockPatience = 2 * time.Second
 
 // farEnd is this machine, as another's `relay link` drives it.
 type farEnd struct {
-	host   Host
-	folder host.Folder
-	plan   *Plan
-	name   string // of the link that the plan removes
+	host    Host
+	folder  host.Folder
+	refusal error // the answer to every request, if set
+	plan    *Plan
+	name    string // of the link that the plan removes
 }
 
 // ServeLink plans and applies this machine's part of a link for the machine that is making it,
@@ -33,10 +34,7 @@ func ServeLink(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 	if filepath.Base(h.Executable) == host.ProbeName {
 		h = host.WithFolder(h, host.FolderOfProbe(h.Executable))
 	}
-	if err := refuseInSession(h); err != nil {
-		return errors.New(err.Error()) // the other machine quotes the last line, so no hint may follow
-	}
-	far := &farEnd{host: h, folder: host.FolderOf(h)}
+	far := &farEnd{host: h, folder: host.FolderOf(h), refusal: refuseInSession(h)}
 	requests, answers := json.NewDecoder(in), json.NewEncoder(out)
 	if err := answers.Encode(greeting{Setup: setupProtocol, Link: link.Protocol, Home: h.Home()}); err != nil {
 		return err
@@ -60,6 +58,8 @@ func ServeLink(ctx context.Context, h Host, in io.Reader, out io.Writer) error {
 
 func (f *farEnd) answer(ctx context.Context, request farRequest) (farAnswer, error) {
 	switch {
+	case f.refusal != nil:
+		return farAnswer{}, f.refusal
 	case request.Verb == verbLock:
 		return farAnswer{Locked: f.isLocked(ctx)}, nil
 	case request.Verb == verbLink && request.Fresh != nil:

@@ -191,6 +191,22 @@ func TestALinkWhoseFarSideIsGone(t *testing.T) {
 	p.relay(0, words("links"), "No machine is linked")
 }
 
+func TestACopiedHomeLeavesTheOriginalsLinkAlone(t *testing.T) {
+	p := newPair(t)
+	original := p.link("--yes").NameThere
+	copied := &pair{machine: newMachine(t), via: p.via}
+	p.run(0, exec.Command("cp", "-Rp", p.home+"/.claude", copied.home))
+	p.check(os.Mkdir(copied.home+"/.agent-relay-setup", 0o700))
+	for _, name := range words("bin links core-settings.json claude-permission-rules.json") {
+		p.run(0, exec.Command("cp", "-Rp", p.home+"/.agent-relay-setup/"+name, copied.home+"/.agent-relay-setup"))
+	}
+	copied.relay(0, words("unlink web --dry-run"), "belongs to the original")
+	if name := copied.link("--yes").NameThere; name != original+"-2" {
+		t.Errorf("the copy is called %s there", name)
+	}
+	p.eventually("links", "web +up")
+}
+
 func TestTheFarSideCannotPreventAnUnlink(t *testing.T) {
 	p := newPair(t)
 	p.link("--yes")
@@ -253,6 +269,7 @@ func TestLinkRefusalsWriteNothing(t *testing.T) {
 	here := p.tree()
 	p.relay(1, words("link me --yes --via", "/usr/bin/env PATH=/usr/bin:/bin"), "me is this machine")
 	p.relay(1, words("link web --yes --via", "echo 'No such container' >&2; false"), "No such container")
+	p.relay(1, words("link web --yes --via", p.via+" HOME=/nowhere"), "on web: .*HOME does not name a folder", "On web: Set HOME")
 	p.relay(1, words("link box --yes"), "no ssh on the PATH")
 	p.relay(1, words("link bob --yes --join relay1-cut"), "not a whole invitation")
 	p.relay(2, words("link web --via", p.via), "no terminal")
