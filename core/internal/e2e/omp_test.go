@@ -126,7 +126,8 @@ func TestOhMyPiAndPiShareAFolder(t *testing.T) {
 			o := newOffice(t)
 			const shared = ".pi/agent"
 			omp := o.setUpOmp(shared, answerQuestions, nil)
-			o.extraEnv = append(omp.env, "PI_CODING_AGENT_DIR="+filepath.Join(o.home, shared))
+			o.extraEnv = []string{"PI_CODING_AGENT_DIR=" + filepath.Join(o.home, shared)}
+			o.extraEnv = append(o.extraEnv, omp.env...) // setup finds it on PATH
 			open := map[string]func() *toolWindow{"omp": omp.open, "pi": func() *toolWindow {
 				w := o.startPi(answerQuestions)
 				w.await("scripted")
