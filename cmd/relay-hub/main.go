@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -37,6 +38,7 @@ func main() {
 
 // serve returns when the relay has gone. Every write is synced, so there is nothing to shut down.
 func serve(dir string) error {
+	runtime.GOMAXPROCS(1) // it mostly waits, and every wake of an idle link would rouse a second thread
 	lock := flock.New(filepath.Join(dir, "lock"))
 	if err := lock.Lock(); err != nil { // the hub of a relay that was killed may still be leaving
 		return err

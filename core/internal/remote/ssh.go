@@ -17,7 +17,7 @@ import (
 var sshOptions = []string{
 	"-T", "-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no",
 	"-a", "-x", "-o", "ClearAllForwardings=yes", "-k",
-	"-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=3",
+	"-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=4", "-o", "ServerAliveCountMax=2",
 }
 
 func (s Shell) ssh(options []string, command ...string) *exec.Cmd {

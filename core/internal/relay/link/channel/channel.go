@@ -143,34 +143,41 @@ func Erase(ctx context.Context, r link.Record) error {
 	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.Clear(ctx))
 }
 
-// consume hands over the messages of a subject in order, until the channel ends. The consumer is
-// made anew, so that it starts with those that an earlier connection left unacknowledged.
-func (c *Channel) consume(name, subject string, handle func(jetstream.Msg) error) error {
-	name = string(c.here()) + "-" + name
-	if err := c.mail.DeleteConsumer(c.ctx, name); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+// consumeMail hands over the messages of a subject in order, and acknowledges each once handled.
+func (c *Channel) consumeMail(name, subject string, handle func(jetstream.Msg) error) error {
+	config := jetstream.ConsumerConfig{Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: retention}
+	return c.consume(c.ctx, c.name("mail"), config, func(message jetstream.Msg) error {
+		if err := handle(message); err != nil {
+			return err
+		}
+		return message.Ack()
+	})
+}
+
+// consume runs until ctx ends or handle fails. The consumer is made anew, so that it starts with
+// whatever an earlier connection left unacknowledged.
+func (c *Channel) consume(ctx context.Context, stream string, config jetstream.ConsumerConfig, handle func(jetstream.Msg) error) error {
+	config.Durable = string(c.here()) + "-" + config.Durable
+	config.MemoryStorage = true
+	if err := c.js.DeleteConsumer(ctx, stream, config.Durable); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return err
 	}
-	consumer, err := c.mail.CreateConsumer(c.ctx, jetstream.ConsumerConfig{
-		Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: retention, MemoryStorage: true,
-	})
+	consumer, err := c.js.CreateConsumer(ctx, stream, config)
 	if err != nil {
 		return err
 	}
-	messages, err := consumer.Messages(jetstream.PullMaxMessages(16), jetstream.PullExpiry(time.Minute),
-		jetstream.WithMessagesErrOnMissingHeartbeat(false))
+	messages, err := consumer.Messages(jetstream.PullMaxMessages(16), jetstream.PullExpiry(5*time.Minute),
+		jetstream.PullHeartbeat(30*time.Second), jetstream.WithMessagesErrOnMissingHeartbeat(false))
 	if err != nil {
 		return err
 	}
 	defer messages.Stop()
 	for {
-		message, err := messages.Next(jetstream.NextContext(c.ctx))
+		message, err := messages.Next(jetstream.NextContext(ctx))
 		if err != nil {
-			return cmp.Or(c.Err(), err)
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		if err := handle(message); err != nil {
-			return err
-		}
-		if err := message.Ack(); err != nil {
 			return err
 		}
 	}

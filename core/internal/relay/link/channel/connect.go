@@ -25,7 +25,7 @@ import (
 const (
 	// Silence is how long a connection may bring no byte before it counts as cut. Pings that go
 	// unanswered would not do: on a slow network they wait behind a large file.
-	Silence      = 9 * time.Second
+	Silence      = 7 * time.Second
 	pingInterval = 3 * time.Second
 
 	// CodeServer marks a failure of the person's own server.
@@ -39,7 +39,7 @@ var ErrSilent = errors.New("the connection went silent")
 func options(lost func(error)) []nats.Option {
 	return []nats.Option{
 		nats.NoReconnect(),
-		nats.Timeout(Silence),
+		nats.Timeout(setupPatience),
 		nats.PingInterval(pingInterval),
 		nats.MaxPingsOutstanding(math.MaxInt32),
 		nats.FlusherTimeout(transferPatience),

@@ -124,7 +124,7 @@ func (c *Channel) DropFiles() error {
 // Letters hands over each letter that comes, until the channel ends or handle fails. The server
 // forgets a letter once handle has returned nil. What the other end did not seal is dropped.
 func (c *Channel) Letters(handle func(Letter) error) error {
-	return c.consume("letters", c.letterSubject(c.here(), "*"), func(message jetstream.Msg) error {
+	return c.consumeMail("letters", c.letterSubject(c.here(), "*"), func(message jetstream.Msg) error {
 		var letter Letter
 		err := c.sealer.openJSON(message.Subject(), message.Data(), &letter)
 		if err != nil || !IsID(letter.Ref) || message.Subject() != c.letterSubject(c.here(), letter.Ref) {
@@ -234,7 +234,7 @@ func (c *Channel) SendReceipts(receipts []Receipt) error {
 // Receipts hands over what the other end says of this end's letters, until the channel ends or
 // handle fails.
 func (c *Channel) Receipts(handle func([]Receipt) error) error {
-	return c.consume("receipts", c.receiptSubject(c.here()), func(message jetstream.Msg) error {
+	return c.consumeMail("receipts", c.receiptSubject(c.here()), func(message jetstream.Msg) error {
 		var receipts []Receipt
 		if c.sealer.openJSON(message.Subject(), message.Data(), &receipts) != nil {
 			return nil

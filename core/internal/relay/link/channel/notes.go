@@ -1,8 +1,8 @@
 package channel
 
 import (
-	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -56,29 +56,18 @@ func watchNote[T any](c *Channel, note string, handle func(T) error) error {
 	})
 }
 
+// watch hands over a key's value, and then each new one. The store's own Watch has the server
+// send a heartbeat every 5 s, which was most of the cost of an idle link.
 func (c *Channel) watch(ctx context.Context, key string, handle func([]byte) error) error {
-	ctx, stop := context.WithCancel(ctx) // which stops the watcher
-	defer stop()
-	watcher, err := c.notes.Watch(ctx, key, jetstream.IgnoreDeletes())
-	if err != nil {
-		return err
+	config := jetstream.ConsumerConfig{
+		Durable: strings.ReplaceAll(key, ".", "-"), FilterSubject: "$KV." + c.name("notes") + "." + key, AckPolicy: jetstream.AckNonePolicy,
 	}
-	for {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case entry, open := <-watcher.Updates():
-			if !open {
-				return cmp.Or(context.Cause(ctx), nats.ErrConnectionClosed)
-			}
-			if entry == nil { // it marks the end of what was there already
-				continue
-			}
-			if err := handle(entry.Value()); err != nil {
-				return err
-			}
+	return c.consume(ctx, "KV_"+c.name("notes"), config, func(message jetstream.Msg) error {
+		if len(message.Data()) == 0 { // the key was deleted
+			return nil
 		}
-	}
+		return handle(message.Data())
+	})
 }
 
 // Pulse says whether the other end is connected to the server, at each change and until the

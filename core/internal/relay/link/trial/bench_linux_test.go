@@ -71,20 +71,19 @@ func sshPair(b *testing.B) (p pair, alice, session *agent) {
 }
 
 // untilPointer times a send until the session's plugin has the pointer.
-func untilPointer(session *agent, send func()) time.Duration {
-	for stream, start := session.poll(), time.Now(); ; stream = session.poll() {
-		if send != nil {
-			start = time.Now()
-			send()
-			send = nil
-		}
-		if refs := session.decodePointers(stream); len(refs) > 0 {
-			took := time.Since(start)
-			must[wire.Text](session, "GET /messages?ref="+refs[0], "")
-			time.Sleep(50 * time.Millisecond) // so that its receipts do not delay the next
-			return took
-		}
+func untilPointer(session *agent, send func()) (took time.Duration) {
+	var sending sync.WaitGroup // a send may return after the pointer has come
+	stream, start := session.poll(), time.Now()
+	sending.Go(send)
+	refs := session.decodePointers(stream)
+	if len(refs) == 0 {
+		refs = session.pointers()
 	}
+	took = time.Since(start)
+	must[wire.Text](session, "GET /messages?ref="+refs[0], "")
+	sending.Wait()
+	time.Sleep(100 * time.Millisecond) // so that its receipts do not delay the next
+	return took
 }
 
 func reportMedian(b *testing.B, times []time.Duration, name string) {
@@ -97,7 +96,7 @@ func BenchmarkLinkSendToPointer(b *testing.B) {
 	p, alice, session := sshPair(b)
 	bob := p.box.person("bob")
 	var linked, local []time.Duration
-	for range 100 * b.N {
+	for range 60 * b.N {
 		linked = append(linked, untilPointer(session, func() { alice.send("opencode-api@box", "ping") }))
 		local = append(local, untilPointer(session, func() { bob.send("opencode-api", "ping") }))
 	}
@@ -154,15 +153,20 @@ func BenchmarkTenIdleLinks(b *testing.B) {
 	}
 	time.Sleep(5 * time.Second) // until all has settled
 	relay, _ := daemon.Find(laptop.folder)
-	pids := []int{relay.PID}
+	pids := map[string][]int{"relay": {relay.PID}}
 	for _, child := range laptop.children() {
-		pids = append(pids, child.pid)
+		program := filepath.Base(strings.Fields(child.command)[0])
+		pids[program] = append(pids[program], child.pid)
 	}
-	before, start := cpuTime(pids), time.Now()
+	before, start := map[string]time.Duration{}, time.Now()
+	for program := range pids {
+		before[program] = cpuTime(pids[program])
+	}
 	time.Sleep(time.Duration(b.N) * 30 * time.Second)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(100*float64(cpuTime(pids)-before)/float64(time.Since(start)), "%core")
-	b.ReportMetric(float64(len(pids)), "processes")
+	for program := range pids {
+		b.ReportMetric(100*float64(cpuTime(pids[program])-before[program])/float64(time.Since(start)), program+"-%core")
+	}
 }
 
 func cpuTime(pids []int) (total time.Duration) {
