@@ -24,7 +24,7 @@ func (a *API) unlink(c call) (any, error)      { return a.Links.Unlink(c.Context
 
 // attach gives the connection over to a link. HTTP is not spoken on it again.
 func (a *API) attach(c call) (any, error) {
-	take, err := a.Links.Attachment(c.query.Get("link"))
+	take, err := a.Links.Attachment(c.Context(), c.query.Get("link"))
 	if err != nil {
 		return nil, err
 	}

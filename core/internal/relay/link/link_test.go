@@ -66,3 +66,15 @@ func TestInvitation(t *testing.T) {
 		t.Errorf("joining one's own invitation: %v", err)
 	}
 }
+
+// The keys in these files were made for them, and lead nowhere.
+func TestStoredRecordsOpenWhole(t *testing.T) {
+	for _, path := range []string{"testdata/format-1-ssh.json", "testdata/format-1-invitation.json"} {
+		stored := testkit.Read(t, path)
+		r, err := Decode([]byte(stored))
+		testkit.Must(t, err)
+		if diff := cmp.Diff(stored, string(r.Encode())); diff != "" {
+			t.Errorf("%s: %s", path, diff)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"errors"
 	"fmt"
 
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -12,7 +13,18 @@ const (
 
 	// CodeVersion marks two ends that do not.
 	CodeVersion = "link_version"
+	// CodeCopied marks a record that two machines have.
+	CodeCopied = "link_copied"
 )
+
+// InUse is the failure of a copy that PlaceOf cannot tell from its original, as on a cloned
+// machine. Whichever connects first has the link.
+func InUse(name string) error {
+	return &problem.Error{
+		Code: CodeCopied, Cause: errors.New("another machine is connected with this one's key, so one home is a copy of the other"),
+		Hint: "Run `relay link " + name + "` again on the copy, which gives it a key of its own.",
+	}
+}
 
 // CheckProtocol says which end to upgrade, if the other speaks another protocol.
 func CheckProtocol(name string, theirs int) error {

@@ -3,9 +3,7 @@ package channel
 import (
 	"context"
 	"strings"
-	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"agentrelay.invalid/relay/core/internal/relay/link"
@@ -68,39 +66,4 @@ func (c *Channel) watch(ctx context.Context, key string, handle func([]byte) err
 		}
 		return handle(message.Data())
 	})
-}
-
-// Pulse says whether the other end is connected to the server, at each change and until the
-// channel ends. The hub needs no pulse: there the other end is present while the command runs.
-func (c *Channel) Pulse(present func(bool)) error {
-	heard := make(chan *nats.Msg, 16)
-	if _, err := c.conn.ChanSubscribe(c.subject("pulse", string(c.here())), heard); err != nil {
-		return err
-	}
-	beat := func() error { return c.conn.Publish(c.subject("pulse", string(c.there())), nil) }
-	ticker := time.NewTicker(pingInterval)
-	defer ticker.Stop()
-	absent := time.NewTimer(pingInterval)
-	defer absent.Stop()
-	isPresent := false
-	err := beat()
-	for err == nil {
-		select {
-		case <-c.ctx.Done():
-			return c.Err()
-		case <-ticker.C:
-			err = beat()
-		case <-absent.C:
-			isPresent = false
-			present(false)
-		case <-heard:
-			absent.Reset(Silence)
-			if !isPresent {
-				isPresent = true
-				present(true)
-				err = beat() // so that one who has just come need not wait for the next
-			}
-		}
-	}
-	return err
 }

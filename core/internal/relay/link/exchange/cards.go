@@ -112,7 +112,9 @@ func (c *connection) senders() (ids []string, err error) {
 
 func (c *connection) takeCard(card channel.Card) error {
 	if card.Unlinked {
-		return c.takeFarewell()
+		c.dismissed.Store(true)
+		c.leaving.Store(true)
+		return errUnlinked
 	}
 	c.hearing.Lock()
 	hadAgreed := c.heard != nil && c.heard.Protocol == link.Protocol

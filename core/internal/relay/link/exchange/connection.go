@@ -43,6 +43,12 @@ func (l *line) converse(ctx context.Context, conn net.Conn) error {
 	if err != nil {
 		return err
 	}
+	defer opened.Close()
+	if r.Server != nil {
+		if err := opened.Claim(); err != nil {
+			return err
+		}
+	}
 	c := &connection{line: l, channel: opened, ctx: opened.Context(), agreed: make(chan struct{})}
 	c.cardNews = l.Events.Listen(func(e events.Event) bool {
 		return e.Kind == events.AgentChanged && store.Party{ID: e.Agent}.Link() == "" || c.isOutgoing(e)

@@ -14,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/link/hub"
 	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/remote"
 )
@@ -104,23 +105,27 @@ func (l *line) awaitCommand(ctx context.Context) error {
 	return absent
 }
 
-// attach replaces the connection that there is, which the near end has given up for dead.
-func (l *line) attach(conn net.Conn) {
-	for giveUp := time.After(channel.Silence); ; {
-		if c := l.connection.Load(); c != nil {
-			c.channel.Fail(errors.New("a new connection has come"))
+// reserve waits for the connection that there is to end, as a dead one does within Silence, and
+// returns what takes the next.
+func (l *line) reserve(ctx context.Context) (take func(net.Conn), err error) {
+	ctx, cancel := context.WithTimeout(ctx, channel.Silence+time.Second)
+	defer cancel()
+	if c := l.connection.Load(); c != nil {
+		select {
+		case <-c.ctx.Done():
+		case <-ctx.Done():
+			return nil, refusal.New(refusal.Conflict, link.CodeCopied, "", "the link is in use")
 		}
+	}
+	return func(conn net.Conn) {
 		select {
 		case l.attached <- conn:
-			return
-		case <-time.After(minRetry):
-			continue
 		case <-l.stopped:
-		case <-giveUp:
+			conn.Close()
+		case <-time.After(channel.Silence):
+			conn.Close()
 		}
-		conn.Close()
-		return
-	}
+	}, nil
 }
 
 // awaitInvited waits for the invitation to be taken up, and saves the key that comes. The line

@@ -34,7 +34,6 @@ const (
 
 // The causes of a down link that this package names.
 const (
-	codeCopied  = "link_copied"
 	codeDamaged = "link_damaged"
 	codeAbsent  = "link_absent"
 	codeFull    = "link_full"
@@ -49,6 +48,7 @@ type line struct {
 	terms      atomic.Pointer[link.Record]
 	connection atomic.Pointer[connection]
 	leaving    atomic.Bool // it is being removed, and must not connect again
+	dismissed  atomic.Bool // that is because the other end has removed it
 	pace       pace
 	// noRoom is how the last connection ended, if the server could not write. The next one counts
 	// as up only once it has carried something, or has lasted.
@@ -81,7 +81,7 @@ func (s *Service) startLine(r link.Record, unreadable error) *line {
 			l.setDown(failure)
 		case r.Place != "" && r.Place != link.PlaceOf(s.Folder):
 			l.setDown(&problem.Error{
-				Code: codeCopied, Cause: errors.New("the link was made in another home or on another machine, and two that share its key would take each other's messages"),
+				Code: link.CodeCopied, Cause: errors.New("the link was made in another home or on another machine, and two that share its key would take each other's messages"),
 				Hint: "Run `relay link " + r.Name + "` again here, which gives this machine a key of its own.",
 			})
 		default:
@@ -131,6 +131,9 @@ func (l *line) keepConnected(ctx context.Context) {
 	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
 		began := time.Now()
 		err := l.connectOnce(ctx)
+		if l.dismissed.Load() {
+			err = l.takeFarewell(ctx)
+		}
 		if ctx.Err() != nil {
 			return
 		}

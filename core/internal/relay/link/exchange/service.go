@@ -208,11 +208,11 @@ func noSuchLink(name string) error {
 }
 
 // Attachment returns what takes a connection from the near end of a link that a command carries.
-func (s *Service) Attachment(id string) (take func(net.Conn), err error) {
+func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn), err error) {
 	s.reload()
 	for _, l := range s.current() {
 		if r := l.record(); r.ID == id && r.End == link.Far && r.Server == nil {
-			return l.attach, nil
+			return l.reserve(ctx)
 		}
 	}
 	return nil, refusal.New(refusal.NotFound, stdio.CodeGone, "", "this machine has no such link")

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -60,22 +61,21 @@ func (l *line) sayFarewell(ctx context.Context) bool {
 		_ = c.channel.Clear(ctx) // the other end erases what is left
 		return err == nil
 	}
-	// The other end hangs up once it has removed its record, perhaps before the hub has answered.
+	// The other end hangs up to remove its record, perhaps before the hub has answered.
 	<-c.channel.Context().Done()
 	return ctx.Err() == nil
 }
 
-// takeFarewell removes the link because the other end has.
-func (c *connection) takeFarewell() error {
-	c.leaving.Store(true)
-	r := c.record()
+// takeFarewell removes the link because the other end has. The hub must have let go of it.
+func (l *line) takeFarewell(ctx context.Context) error {
+	r := l.record()
 	if r.Server != nil {
-		_ = channel.Erase(c.Service.ctx, r) // what stays there is sealed, and expires
+		_ = channel.Erase(ctx, r) // what stays there is sealed
 	}
-	if now, err := link.Load(c.Folder, r.Name); err != nil || now.ID != r.ID {
+	if now, err := link.Load(l.Folder, r.Name); err != nil || now.ID != r.ID {
 		return errUnlinked // another link has the name by now
 	}
-	return errors.Join(errUnlinked, link.Remove(c.Folder, r.Name))
+	return cmp.Or(link.Remove(l.Folder, r.Name), errUnlinked)
 }
 
 // dropHubData deletes what the hub kept for a link that is gone, or has been made anew.

@@ -25,9 +25,9 @@ const (
 	// CodeGone marks a far side that no longer has relay, or the link.
 	CodeGone = "link_gone"
 
-	// marker opens the first line from the far side. The protocol's number follows it, or gone.
+	// marker opens the first line from the far side. The protocol's number follows it, or the code
+	// of a refusal.
 	marker = "agent-relay-link "
-	gone   = "gone"
 
 	// startPatience is how long the far relay may take to start.
 	startPatience = 20 * time.Second
@@ -39,7 +39,7 @@ const (
 func Dial(ctx context.Context, r link.Record) (*remote.Conn, error) {
 	// A release from before links exits 2, and a shell gives 126 or 127 for a missing program.
 	script := fmt.Sprintf("(%s); case $? in 2) echo %s0;; 126|127) echo %s%s;; esac",
-		remote.Exec(r.Via.Program, "relay", Verb, r.ID), marker, marker, gone)
+		remote.Exec(r.Via.Program, "relay", Verb, r.ID), marker, marker, CodeGone)
 	conn, err := r.Via.Shell.Start(ctx, script)
 	if err != nil {
 		return nil, err
@@ -48,11 +48,12 @@ func Dial(ctx context.Context, r link.Record) (*remote.Conn, error) {
 	defer cancel()
 	stop := context.AfterFunc(waiting, func() { conn.Close() })
 	line, err := readLine(conn)
-	if !stop() {
+	switch {
+	case !stop():
 		err = errors.New("the relay there did not answer")
-	} else if err != nil {
+	case err != nil:
 		err = conn.Err()
-	} else {
+	default:
 		err = checkGreeting(r, line)
 	}
 	if err != nil {
@@ -78,8 +79,11 @@ func checkGreeting(r link.Record, line string) error {
 	if err == nil {
 		return link.CheckProtocol(r.Name, protocol)
 	}
+	if line == marker+link.CodeCopied {
+		return link.InUse(r.Name)
+	}
 	cause := fmt.Errorf("%s answered %q in place of relay", r.Name, line)
-	if line == marker+gone {
+	if line == marker+CodeGone {
 		cause = fmt.Errorf("%s no longer has relay or this link, as after a rebuild", r.Name)
 	}
 	return &problem.Error{Code: CodeGone, Cause: cause, Hint: "Run `relay link " + r.Name + "` again. The messages that wait are kept."}
@@ -88,8 +92,8 @@ func checkGreeting(r link.Record, line string) error {
 // Bridge joins an input and an output to the relay's end of a link, until either side stops.
 func Bridge(relay wire.Client, id string, input io.Reader, output io.Writer) error {
 	conn, err := relay.Attach(context.Background(), id)
-	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code == CodeGone {
-		fmt.Fprintln(output, marker+gone)
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && (refusal.Code == CodeGone || refusal.Code == link.CodeCopied) {
+		fmt.Fprintln(output, marker+refusal.Code)
 	}
 	if err != nil {
 		return err

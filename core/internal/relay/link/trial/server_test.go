@@ -202,6 +202,14 @@ func TestServerThatDropsOneMessageReordersNone(t *testing.T) {
 	}
 }
 
+func TestCloneDoesNotTakeTheLinkOnAServer(t *testing.T) {
+	t.Parallel()
+	alice, bob := linkThrough(newServer(t))
+	bob.clone("laptop").awaitLink("link_copied")
+	alice.send("bob@box", "for the original")
+	bob.awaitInbox(1)
+}
+
 func TestLargestTextAndFileThroughAServer(t *testing.T) {
 	t.Parallel()
 	alice, bob := linkThrough(newServer(t))

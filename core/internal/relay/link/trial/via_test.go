@@ -212,6 +212,20 @@ func TestCopiedHomeDoesNotTakeTheLink(t *testing.T) {
 		t.Error("the copy removed the original's link")
 	}
 	p.box.awaitLink("up")
+
+	cloned := p.laptop.clone("box")
+	cloned.awaitLink("link_copied")
+	p.laptop.awaitLink("up")
+}
+
+// clone returns a machine with a copy of a link, and no way to tell that by itself.
+func (m *machine) clone(name string) *machine {
+	r, err := link.Load(m.folder, name)
+	testkit.Must(m, err)
+	cloned := newMachine(m.TB)
+	r.Place = link.PlaceOf(cloned.folder)
+	testkit.Must(m, link.Save(cloned.folder, r))
+	return cloned
 }
 
 func TestCommandThatLeadsBackHere(t *testing.T) {
