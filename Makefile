@@ -34,9 +34,10 @@ e2e: ## the real coding tools, installed with npm into .tools, and upgrades from
 	.ci/install-release
 	go test -tags e2e -count=1 -timeout 45m ./core/internal/e2e
 
-stress: ## the long versions of the kill test, the mishap test and the fuzzers
+stress: ## the long versions of the kill test, the mishap tests and the fuzzers
 	go test -count=1 -v -run TestKilledAtRandomMoments ./cmd/relay -kills 200
 	go test -count=1 -timeout 30m -run RandomMishaps ./core/internal/health -trials 500 -seed $$(date +%s)
+	go test -count=1 -v -timeout 30m -run TestMishaps ./core/internal/relay/link/trial -messages 1000 -seed $$(date +%s)
 	set -e; grep -r --include='*_test.go' '^func Fuzz' core | sed 's|/[^/]*:func \([A-Za-z]*\).*| \1|' | while read -r dir name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./$$dir; \
 	done

@@ -74,6 +74,11 @@ func TestMishapsLoseDoubleAndReorderNothing(t *testing.T) {
 				cutAt = time.Time{}
 			}
 			order = order[1:]
+			eventually(t, "both relays to answer", func() bool { // a killed relay's socket outlasts it for a moment
+				_, nearErr := call[any](alice, "GET /stats", "")
+				_, farErr := call[any](bob, "GET /stats", "")
+				return nearErr == nil && farErr == nil
+			})
 		}
 	}
 	t.Log(happened)
