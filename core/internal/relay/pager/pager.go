@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -201,8 +202,10 @@ func (p *Pager) isNews(v roster.View, m store.Message) bool {
 	if len(m.To) == 0 || m.Role == store.Progress {
 		return m.Role == store.Notice
 	}
+	// What the user writes to another person is no news to the user. A note to oneself tries the pager.
+	isOwn := m.From.Name == address.Slug(p.config.Host.UserName())
 	return slices.ContainsFunc(m.To, func(to store.Recipient) bool {
-		if !v.IsPerson(to.ID) {
+		if !v.IsPerson(to.ID) || isOwn && to.ID != m.From.ID {
 			return false
 		}
 		delivery, err := p.config.Store.Delivery(to.ID, m.ID)

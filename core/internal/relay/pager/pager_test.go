@@ -1,6 +1,7 @@
 package pager
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,7 @@ type desk struct {
 func atDesk(t *testing.T, test func(*desk)) {
 	synctest.Test(t, func(t *testing.T) {
 		d := &desk{Rig: relaytest.New(t), t: t}
+		d.Host.Env = []string{"USER=sam"}
 		var err error
 		d.person, err = d.Roster.Visit(roster.Member{Agent: store.Agent{Party: store.Party{Name: "alice"}}})
 		testkit.Must(t, err)
@@ -80,7 +82,7 @@ func (d *desk) set(command string) {
 
 func (d *desk) send(m store.Message, to ...roster.Member) uint64 {
 	_, session := d.Session()
-	m.From = session.Party
+	m.From = cmp.Or(m.From, session.Party)
 	m.Sent = time.Now()
 	for _, recipient := range to {
 		m.To = append(m.To, store.Recipient{Party: recipient.Party})
@@ -129,6 +131,7 @@ func TestOnlyWhatAPersonHasNotSeenIsPagedAndOnlyOnce(t *testing.T) {
 		_, session := d.Session()
 		d.send(store.Message{Text: "between sessions"}, session)
 		d.send(store.Message{Text: "half way", Role: store.Progress}, d.person)
+		d.send(store.Message{Text: "the user wrote it", From: store.Party{ID: "sam", Name: "sam"}}, d.person)
 		printed := d.send(store.Message{Text: "a reply that was waited for"}, d.person)
 		d.hears(time.Second)
 		testkit.Must(t, d.Store.MarkRead(d.person.ID, printed))
