@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/proof/model"
@@ -74,7 +75,11 @@ func (o *office) runHeadless(env []string, program string, args ...string) {
 	cmd.Dir = o.project
 	cmd.Env = slices.Concat(o.env(), env)
 	cmd.Stdout, cmd.Stderr = &o.journal, &o.journal
-	must(o.t, cmd.Run())
+	err := cmd.Run()
+	// Kilo goes on after a refusal, and then exits with 1 because of it.
+	if !strings.Contains(o.journal.String(), "run ended with an auto-rejected permission") {
+		must(o.t, err)
+	}
 }
 
 func sandboxedCodex(o *office, _, _ string, script model.Script) func() {
