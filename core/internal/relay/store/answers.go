@@ -1,9 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
 	bolt "go.etcd.io/bbolt"
 )
 
@@ -64,7 +66,33 @@ func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 			return question, true
 		}
 	}
-	for question := range recent(tx, m.From.ID, m.Sent.Add(-answerWindow)) {
+	return latestAnswerable(tx, m)
+}
+
+// latestAnswerable looks back through what the sender of a message to one agent has received. An
+// upgrade does that for every message, so it decodes only the entries that are likely to fit.
+func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
+	all, stillUnread := received.in(tx).Cursor(), unread.in(tx).Cursor()
+	all.Seek(listKey(m.From.ID, m.ID))
+	stillUnread.Seek(listKey(m.From.ID, m.ID))
+	nextUnread, _ := stillUnread.Prev()
+	prefix := []byte(m.From.ID + "\x00")
+	for range maxRecent {
+		key, data := all.Prev()
+		if !bytes.HasPrefix(key, prefix) {
+			break
+		}
+		if bytes.Equal(key, nextUnread) {
+			nextUnread, _ = stillUnread.Prev()
+			continue
+		}
+		if bytes.Contains(data, []byte(`"reply":`)) || gjson.GetBytes(data, "from").Str != m.To[0].ID {
+			continue
+		}
+		question, err := loadDelivery(tx, m.From.ID, idOf(key[len(prefix):]))
+		if err != nil || m.Sent.Sub(question.Sent) > answerWindow {
+			break
+		}
 		if !question.Unread && m.canAnswer(question) {
 			return question, true
 		}

@@ -14,6 +14,7 @@ import (
 )
 
 // largeStore holds a message a second up to now. Each thousand is a conversation with another session.
+// No message names a question or has been read, which is the most work for an upgrade.
 func largeStore(b *testing.B, size int) *Store {
 	s, err := Open(host.Folder(b.TempDir()))
 	testkit.Must(b, err)
@@ -27,7 +28,6 @@ func largeStore(b *testing.B, size int) *Store {
 			if i%2 == 1 {
 				batch[i].From, batch[i].To = party(session), []Recipient{{Party: alice.Party}}
 			}
-			batch[i].ReplyTo = uint64(session*1000 + i)
 		}
 		testkit.Must(b, s.Add(batch...))
 	}

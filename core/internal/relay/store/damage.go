@@ -28,9 +28,11 @@ func Verify(folder host.Folder) error { return inspect(folder, (*Store).Verify) 
 func (s *Store) Verify() error {
 	return s.db.View(func(tx *bolt.Tx) error {
 		defer database.ReleasePages(tx)
+		read := pass{tx: tx}
 		return tx.ForEach(func(name []byte, entries *bolt.Bucket) error {
 			holdsJSON := slices.Contains([]bucket{messages, agents, received}, bucket(name))
-			return entries.ForEach(func(_, value []byte) error {
+			return entries.ForEach(func(key, value []byte) error {
+				read.count(key, value)
 				if holdsJSON && !json.Valid(value) {
 					return fmt.Errorf("%w: an entry under %q cannot be read", database.ErrDamaged, name)
 				}

@@ -20,10 +20,8 @@ func (s *Store) Prune(before time.Time) error {
 	if err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(expired, pruneBatch) {
-		if err := updateEach(s, batch, deleteMessage); err != nil {
-			return err
-		}
+	if err := updateInBatches(s, expired, pruneBatch, deleteMessage); err != nil {
+		return err
 	}
 	return errors.Join(s.removeOrphans(), s.addSummaries(), s.db.Compact())
 }
@@ -34,6 +32,7 @@ func (s *Store) sentBefore(before time.Time) (keys [][]byte, err error) {
 	now := time.Now()
 	err = s.db.View(func(tx *bolt.Tx) error {
 		defer database.ReleasePages(tx)
+		read := pass{tx: tx}
 		next := now
 		cursor := messages.in(tx).Cursor()
 		for key, data := cursor.Last(); key != nil; key, data = cursor.Prev() {
@@ -45,6 +44,7 @@ func (s *Store) sentBefore(before time.Time) (keys [][]byte, err error) {
 				keys = append(keys, bytes.Clone(key))
 			}
 			next = sent
+			read.count(key, data)
 		}
 		return nil
 	})

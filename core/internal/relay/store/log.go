@@ -9,15 +9,11 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-
-	"agentrelay.invalid/relay/core/internal/relay/database"
 )
 
 const (
 	// logPage bounds the bytes in one page of the log, give or take its last message.
 	logPage = 1 << 20
-	// maxMapped is how many bytes a search reads before it gives their memory back.
-	maxMapped = 8 << 20
 	// maxPageSearch ends a page that is slow to fill, so that rare matches are shown as they are found.
 	maxPageSearch = 250 * time.Millisecond
 )
@@ -56,7 +52,7 @@ func (s Span) blocks(tx *bolt.Tx) (all []uint64) {
 // search yields what a filter picks from some blocks of a span: a block at a time, oldest first within it.
 func (s Span) search(tx *bolt.Tx, filter Filter, blocks iter.Seq[uint64]) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
-		mapped := 0
+		read := pass{tx: tx}
 		for block := range blocks {
 			if summary(summaries.in(tx).Get(idKey(block))).rulesOut(filter) {
 				continue
@@ -66,10 +62,7 @@ func (s Span) search(tx *bolt.Tx, filter Filter, blocks iter.Seq[uint64]) iter.S
 				if filter.picks(data) && !yield(id, data) {
 					return
 				}
-				if mapped += len(data); mapped > maxMapped {
-					database.ReleasePages(tx)
-					mapped = 0
-				}
+				read.count(nil, data)
 			}
 		}
 	}

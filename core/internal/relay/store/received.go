@@ -3,9 +3,7 @@ package store
 import (
 	"encoding/json"
 	"errors"
-	"iter"
 	"math"
-	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -48,23 +46,19 @@ func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
 	return view(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
 }
 
-// Recent returns the latest of what an agent has received since a time, newest first.
+// Recent returns the latest of what an agent has received since a time, newest first. It ends at
+// an entry that cannot be read, which Delivery reports.
 func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
-	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return slices.Collect(recent(tx, agent, since)), nil })
-}
-
-// recent ends at an entry that cannot be read, which Delivery reports.
-func recent(tx *bolt.Tx, agent string, since time.Time) iter.Seq[Delivery] {
-	return func(yield func(Delivery) bool) {
-		count := 0
+	return view(s, func(tx *bolt.Tx) (found []Delivery, _ error) {
 		for id := range received.backwards(tx, agent, 0) {
 			delivery, err := loadDelivery(tx, agent, idOf(id))
-			if err != nil || count == maxRecent || delivery.Sent.Before(since) || !yield(delivery) {
-				return
+			if err != nil || len(found) == maxRecent || delivery.Sent.Before(since) {
+				break
 			}
-			count++
+			found = append(found, delivery)
 		}
-	}
+		return found, nil
+	})
 }
 
 // LatestUnread returns the latest of what an agent has not read, newest first.
@@ -139,6 +133,7 @@ func (s *Store) IndexDeliveries() error {
 		if err := updateEach(s, batch, index); err != nil {
 			return err
 		}
+		s.ReleaseMemory()
 	}
 }
 

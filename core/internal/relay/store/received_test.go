@@ -82,3 +82,33 @@ func TestWritesThatComeTogetherAreAllStored(t *testing.T) {
 	}
 	writers.Wait()
 }
+
+func TestTheLookBackFindsAQuestionBehindOthersThatDoNotFit(t *testing.T) {
+	s := opened(t, nil)
+	now := time.Now()
+	ask := func(from Party, channel string) uint64 {
+		m := Message{From: from, To: []Recipient{{web.Party, NewID()}}, Sent: now, Channel: channel}
+		testkit.Must(t, s.Add(&m))
+		return m.ID
+	}
+	reply := func(to uint64) uint64 {
+		m := Message{From: web.Party, To: []Recipient{{Party: alice.Party}}, Sent: now, ReplyTo: to}
+		testkit.Must(t, s.Add(&m))
+		return m.ID
+	}
+	open := ask(alice.Party, "")
+	ask(alice.Party, "") // stays unread
+	closed := ask(alice.Party, "")
+	testkit.Must(t, s.MarkRead(web.ID, open, closed, ask(Party{ID: "bob"}, ""), ask(alice.Party, "general")))
+	ask(alice.Party, "") // and so does this
+	reply(closed)
+	answer := reply(0)
+	reply(0)
+	all, err := s.Recent(web.ID, time.Time{})
+	testkit.Must(t, err)
+	for _, question := range all {
+		if question.ID != closed && (question.ID == open && question.Reply != answer || question.ID != open && question.Reply != 0) {
+			t.Errorf("got %+v, want only %d answered by %d", question, open, answer)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -127,11 +128,16 @@ func Count(folder host.Folder) (count int, err error) {
 
 // Count returns the number of messages.
 func (s *Store) Count() (int, error) {
-	return view(s, func(tx *bolt.Tx) (int, error) {
-		if all := messages.in(tx); all != nil {
-			return all.Stats().KeyN, nil
+	return view(s, func(tx *bolt.Tx) (count int, _ error) {
+		if messages.in(tx) == nil {
+			return 0, nil
 		}
-		return 0, nil
+		read := pass{tx: tx}
+		for _, data := range (Span{Before: math.MaxUint64}).entries(tx) {
+			read.count(nil, data)
+			count++
+		}
+		return count, nil
 	})
 }
 
@@ -193,4 +199,15 @@ func updateEach[T any](s *Store, items []T, change func(*bolt.Tx, T) error) erro
 		}
 		return nil
 	})
+}
+
+// updateInBatches is updateEach for more items than one transaction should hold in memory.
+func updateInBatches[T any](s *Store, items []T, size int, change func(*bolt.Tx, T) error) error {
+	for batch := range slices.Chunk(items, size) {
+		if err := updateEach(s, batch, change); err != nil {
+			return err
+		}
+		s.ReleaseMemory()
+	}
+	return nil
 }

@@ -69,12 +69,10 @@ func (s *Store) addSummaries() error {
 		}
 		return missing, nil
 	})
-	for batch := range slices.Chunk(missing, blocksAtOnce) {
-		if err := updateEach(s, batch, summarize); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return updateInBatches(s, missing, blocksAtOnce, summarize)
 }
 
 func spanOf(block uint64) Span {
