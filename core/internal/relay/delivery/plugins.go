@@ -30,6 +30,8 @@ func (s *Service) Await(ctx context.Context, v roster.View, sessions []roster.Me
 		return (e.Kind == events.Queued || e.Kind == events.AgentChanged) && slices.ContainsFunc(open, func(m roster.Member) bool { return m.ID == e.Agent })
 	})
 	defer listener.Close()
+	ctx, stop := context.WithTimeout(ctx, pollWait)
+	defer stop()
 	for {
 		found := []Pointer{}
 		for _, session := range open {
@@ -42,7 +44,7 @@ func (s *Service) Await(ctx context.Context, v roster.View, sessions []roster.Me
 				found = append(found, Pointer{session.Session, to.Ref, text})
 			}
 		}
-		if len(found) > 0 || len(open) == 0 || !listener.Wait(ctx, pollWait) {
+		if len(found) > 0 || len(open) == 0 || !listener.Wait(ctx, 0) {
 			return found, nil
 		}
 	}

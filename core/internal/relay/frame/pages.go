@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"agentrelay.invalid/relay/core/internal/relay/page"
@@ -12,7 +13,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-// slack is room for a page's number, a mark before its first line, and the reader's name, which may change.
+// slack is room for a page's number, a mark before its first line, and what may change: the
+// reader's name and the message's age.
 var slack = strings.Repeat(" ", 300) + "\n"
 
 // Pages returns what reading a pointer prints: the Message, in several pages if a tool with that
@@ -41,6 +43,9 @@ func Pages(s spell.Hints, m store.Message, r Reading, limit tool.Output) []strin
 func split(s spell.Hints, m store.Message, r Reading, limit tool.Output) []string {
 	r.Briefed = false
 	r.To.Name = ""
+	if m.Origin != nil { // nor must the passing of time, which changes the age that is shown
+		m.Origin = &store.Origin{Link: m.Origin.Link, Written: time.Now()}
+	}
 	room := func(number int) tool.Output {
 		around := append(head(s, m, r, number), "", slack, nextPage(s, r, number+1, true))
 		return page.Room(limit, strings.Join(around, "\n"))

@@ -1,8 +1,10 @@
 package frame
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -23,5 +25,15 @@ func TestAPageNeverOpensALineWithTheSendersBracket(t *testing.T) {
 		if strings.HasPrefix(text, "[") || strings.Contains(text, "[next page: evil") {
 			t.Errorf("page %d holds %.40q…%q", i+1, text, text[len(text)-200:])
 		}
+	}
+}
+
+func TestPagesStayPutAsAMessageFromAnotherMachineAges(t *testing.T) {
+	atAge := func(age time.Duration) []string {
+		m := store.Message{Text: strings.Repeat("x", 30_000), Origin: &store.Origin{Link: "box", Written: time.Now().Add(-age)}}
+		return split(speller, m, Reading{To: reader}, tool.Output{Bytes: 9900})
+	}
+	if fresh, late := atAge(0), atAge(time.Hour); !slices.Equal(fresh, late) {
+		t.Errorf("the first page held %d bytes, and then %d", len(fresh[0]), len(late[0]))
 	}
 }

@@ -83,13 +83,21 @@ func (w *Watcher) Run(ctx context.Context, tell func(*wire.Event) error) {
 	if w.reportsStates {
 		defer w.log.Roster.Follow()()
 	}
+	told := time.Now()
 	for first := true; ctx.Err() == nil; first = false {
 		event, more, err := w.look(listener.Take())
 		if err != nil {
 			return
 		}
 		isNews := first || len(event.Messages) > 0 || len(event.Changed) > 0 || event.Roster != nil
-		if isNews && tell(&event) != nil {
+		if isNews {
+			err = tell(&event)
+			told = time.Now()
+		} else if time.Since(told) >= wire.Heartbeat { // others' traffic, or a long search, leaves no quiet moment
+			err = tell(nil)
+			told = time.Now()
+		}
+		if err != nil {
 			return
 		}
 		if more {
