@@ -77,6 +77,11 @@ func listenAndHang(folder host.Folder) {
 	if err != nil {
 		panic(err)
 	}
+	if os.Getenv("REFUSING") != "" {
+		go http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { //nolint:errcheck // until it is killed
+			http.Error(w, `{"error":{"code":"internal","message":"out of order"}}`, http.StatusInternalServerError)
+		}))
+	}
 	time.Sleep(5 * patience)
 	panic(errors.Join(listener.Close(), lock.Release()))
 }
@@ -131,6 +136,20 @@ func TestAStarterWaitsForARelayThatRefusesConnectionsAndObeysSIGTERM(t *testing.
 }
 
 // listen takes the relay's socket, and leaves it behind when closed.
+func TestARelayThatRefusesToSayHowItIsIsAFault(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	refusing := h.command("REFUSING=1 exec " + stuckRelay + " " + string(h.folder))
+	testkit.Must(t, refusing.Start())
+	go refusing.Wait()            //nolint:errcheck // it is killed
+	defer refusing.Process.Kill() //nolint:errcheck // it may have ended
+	h.eventually("the relay to listen", func() bool {
+		relay, _ := daemon.Find(h.folder)
+		return relay.Socket != ""
+	})
+	h.wantFaults("relay-refuses")
+}
+
 func (h *home) listen() net.Listener {
 	_ = os.Remove(h.socket())
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.socket()})
