@@ -13,10 +13,11 @@ import (
 func (a *app) pauseCommand() *cobra.Command {
 	m := &messenger{app: a}
 	cmd := &cobra.Command{
-		Use:   "pause NAME|@all",
+		Use:   "pause NAME",
 		Short: "Keep all messages from a session",
 		Long: `Keep all messages from a session until ` + "`relay resume`" + `. They wait, and their senders are told.
-A paused session can message only people. Its running turn is not stopped.`,
+A paused session can message only people. Its running turn is not stopped.
+NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay send`.",
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),

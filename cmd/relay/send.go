@@ -73,7 +73,7 @@ Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole m
 			case strings.HasPrefix(to, "#"):
 				s.draft.Thread = s.draft.ReplyTo
 				return s.run(cmd.Context(), to, text, s.post)
-			case strings.Contains(to, ",") || strings.EqualFold(to, messaging.Everyone) || strings.EqualFold(to, messaging.Repository):
+			case messaging.IsGroup(to):
 				return s.run(cmd.Context(), to, text, s.toSeveral)
 			}
 			return s.run(cmd.Context(), to, text, s.toOne)

@@ -13,7 +13,8 @@ import (
 // Setting is one of those of `relay config`.
 type Setting = wire.Setting
 
-// Pause keeps all messages from a session, or from Everyone, until Resume. It returns the names.
+// Pause keeps all messages from some sessions until Resume, and returns their names. It takes a
+// name, Everyone, Repository, or a list of those with commas between.
 func (c *Client) Pause(ctx context.Context, name string) ([]string, error) {
 	answer, err := call[wire.Sessions](ctx, c.wire, http.MethodPost, "/pause?name="+url.QueryEscape(name), nil)
 	return answer.Sessions, err

@@ -1,8 +1,10 @@
 package messaging_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -39,6 +41,20 @@ func TestAddressesByPlace(t *testing.T) {
 		same(t, names, []string{"claude-cart", "claude-shop"})
 	}
 	r.contains(shop.must(r.Post("/send?to=@repo", "main moved")), `"to":["claude-cart"]`)
+	for list, want := range map[string][]string{"@repo": {"claude-cart", "claude-shop"}, "claude-blog,.": {"claude-blog", "claude-shop"}} {
+		for _, brake := range []func(context.Context, string) ([]string, error){alice.in("shop").Pause, alice.in("shop").Resume} {
+			names, err := brake(t.Context(), list)
+			testkit.Must(t, err)
+			same(t, slices.Sorted(slices.Values(names)), want)
+		}
+	}
+	_, typo := alice.Pause(t.Context(), "claude-shop,typo")
+	r.refused(typo, "nobody is called @typo")
+	same(t, r.listed("claude-shop").Paused, false)
+	testkit.Must(t, alice.in("shop").Log(t.Context(), messaging.LogQuery{With: "alice", Other: "."}, func(page messaging.LogPage) error {
+		same(t, len(page.Messages), 1)
+		return nil
+	}))
 	r.refused(alice.in("plain").try(messaging.Draft{To: ".", Text: "hi"}), "no session runs in")
 	_, err := alice.in("plain").Recipients(t.Context(), "@repo")
 	r.refused(err, "no session")

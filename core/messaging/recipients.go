@@ -19,6 +19,8 @@ const (
 	Everyone = "@all"
 	// Repository is the address of every running session of the repository that the command runs in.
 	Repository = address.Repository
+	// Here is the address of the session of the worktree that the command runs in.
+	Here = address.Here
 )
 
 // Recipients returns the names in a comma-separated list, each agent once. Everyone stands for
@@ -48,12 +50,17 @@ func Recipients(list string, agents []Agent) ([]string, error) {
 	return names, nil
 }
 
-// Recipients is the function of that name for the agents as they are now, with Repository too.
+// Recipients is RecipientsFrom for the agents as they are now, and the folder that the command runs in.
 func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) {
 	agents, err := c.Agents(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return RecipientsFrom(c.host.WorkDir, list, agents)
+}
+
+// RecipientsFrom is Recipients with Repository too, which is that of a folder.
+func RecipientsFrom(folder, list string, agents []Agent) ([]string, error) {
 	var expanded []string
 	for _, typed := range address.Split(list) {
 		isName := slices.ContainsFunc(agents, func(agent Agent) bool { return "@"+agent.Name == Repository })
@@ -62,12 +69,17 @@ func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) 
 			continue
 		}
 		for _, agent := range agents {
-			if isOtherSession(agent) && checkout.SameRepository(c.host.WorkDir, agent.Folder) {
+			if isOtherSession(agent) && checkout.SameRepository(folder, agent.Folder) {
 				expanded = append(expanded, agent.Name)
 			}
 		}
 	}
 	return Recipients(strings.Join(expanded, ","), agents)
+}
+
+// IsGroup reports whether an address may stand for several agents.
+func IsGroup(to string) bool {
+	return strings.Contains(to, ",") || strings.EqualFold(to, Everyone) || strings.EqualFold(to, Repository)
 }
 
 func isOtherSession(agent Agent) bool {

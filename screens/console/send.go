@@ -14,11 +14,12 @@ import (
 func (m *model) drafts(text string) ([]messaging.Draft, error) {
 	address := m.sidebar.selected
 	if address == everything {
-		if !isAddress(text) {
+		if !isAddress(text) && strings.Fields(text)[0] != messaging.Here {
 			return nil, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
 		}
 		address = strings.Fields(text)[0]
-		text = strings.TrimLeft(text[len(address):], " \n")
+		_, text, _ = strings.Cut(text, address)
+		text = strings.TrimLeft(text, " \n")
 	}
 	if address == messaging.NoticeSender {
 		return nil, errors.New("nobody answers a notice: choose a session with Tab")
@@ -26,11 +27,10 @@ func (m *model) drafts(text string) ([]messaging.Draft, error) {
 	if isChannel(address) {
 		return []messaging.Draft{{Channel: address, Text: text}}, nil
 	}
-	names, err := messaging.Recipients(address, m.sidebar.agents)
+	names, err := messaging.RecipientsFrom(m.host.WorkDir, address, m.sidebar.agents)
 	var drafts []messaging.Draft
-	isBroadcast := len(names) > 1 || strings.EqualFold(address, messaging.Everyone)
 	for _, name := range names {
-		drafts = append(drafts, messaging.Draft{To: name, Text: text, Broadcast: isBroadcast, ReplyTo: m.openQuestion()})
+		drafts = append(drafts, messaging.Draft{To: name, Text: text, Broadcast: messaging.IsGroup(address), ReplyTo: m.openQuestion()})
 	}
 	return drafts, err
 }

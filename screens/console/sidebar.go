@@ -45,7 +45,7 @@ func (s *sidebar) update(event messaging.Event) (renamed bool) {
 func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
 	before := s.agents
 	s.you = roster.You
-	s.agents = roster.Agents
+	s.agents = oneForEachName(roster.Agents)
 	for i, agent := range s.agents {
 		s.agents[i].Self = agent.Name == s.you
 		for _, alias := range agent.Aliases.List() {
@@ -59,6 +59,19 @@ func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
 		}
 	}
 	return renamed
+}
+
+// oneForEachName prefers a running session to an ended one that is listed because it owes an answer.
+func oneForEachName(agents []messaging.Agent) (kept []messaging.Agent) {
+	for _, agent := range agents {
+		at := slices.IndexFunc(kept, func(other messaging.Agent) bool { return other.Name == agent.Name })
+		if at < 0 {
+			kept = append(kept, agent)
+		} else if kept[at].Status == "ended" {
+			kept[at] = agent
+		}
+	}
+	return kept
 }
 
 func (s *sidebar) note(entries []messaging.Entry) {
@@ -191,7 +204,7 @@ func (s *sidebar) addresses() []string {
 			all = append(all, "@"+agent.Name)
 		}
 	}
-	return slices.Concat(all, []string{messaging.Everyone}, slices.Sorted(maps.Keys(s.channels)))
+	return slices.Concat(all, []string{messaging.Everyone, messaging.Repository}, slices.Sorted(maps.Keys(s.channels)))
 }
 
 func isChannel(name string) bool { return strings.HasPrefix(name, "#") }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -125,5 +126,34 @@ func TestASearchNarrowsTheLogAndWhatArrives(t *testing.T) {
 	s.shows("› /tmp is full")
 	if len(s.relay.sent) > 0 {
 		t.Errorf("a search was sent: %v", s.relay.sent)
+	}
+}
+
+func TestARestartedWorkerTakesThePlaceOfTheOneThatDied(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.take(messaging.Event{Roster: &messaging.Roster{You: "sam", Agents: []messaging.Agent{
+		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon},
+		{Name: "docs", Kind: "codex", Status: "busy"},
+		{Name: "lead", Kind: "claude", Status: "idle"},
+	}}})
+	s.hit(tea.KeyTab)
+	s.shows("docs  ● busy")
+	s.hit(tea.KeyTab)
+	s.shows("@lead ›")
+}
+
+func TestAddressesByPlace(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.host.WorkDir = t.TempDir()
+	roster := team()
+	roster.Agents[2].Folder = s.host.WorkDir
+	s.take(messaging.Event{Roster: roster})
+	for _, text := range []string{"@repo main moved", " . hello", ".hello"} {
+		s.write(text)
+		s.hit(tea.KeyEnter)
+	}
+	want := []messaging.Draft{{To: "opencode-web", Text: "main moved", Broadcast: true}, {To: ".", Text: "hello"}}
+	if !reflect.DeepEqual(s.relay.sent, want) {
+		t.Errorf("sent %+v", s.relay.sent)
 	}
 }

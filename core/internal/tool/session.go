@@ -48,6 +48,8 @@ type Session struct {
 	WaitingSince time.Time
 	// LastTurn says what went wrong with the latest turn, until another begins.
 	LastTurn Turn
+	// Turns counts them, which tells one interrupted turn from the next if no search saw the session between.
+	Turns int
 	// Compacted changes each time that the conversation is compacted, so that it gets the
 	// instructions again. A tool whose hook then introduces it leaves this empty.
 	Compacted string

@@ -5,9 +5,13 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-func (a *API) pause(c call) (any, error) { return a.Roster.SetPaused(c.query.Get("name"), true) }
+func (a *API) pause(c call) (any, error) {
+	return a.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, true)
+}
 
-func (a *API) resume(c call) (any, error) { return a.Roster.SetPaused(c.query.Get("name"), false) }
+func (a *API) resume(c call) (any, error) {
+	return a.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, false)
+}
 
 func (a *API) getSettings(c call) (any, error) {
 	if c.query.Has("key") {

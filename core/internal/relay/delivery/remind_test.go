@@ -132,7 +132,7 @@ func TestTriesGoOnForADayWhileTurnsFail(t *testing.T) {
 func TestAnInterruptedSessionIsHandedOnlyWhatPeopleSend(t *testing.T) {
 	for name, release := range map[string]func(*relaytest.Rig){
 		"the person types there": func(rig *relaytest.Rig) { rig.Fake.LastTurn.Interrupted = false },
-		"the person resumes it":  func(rig *relaytest.Rig) { _, _ = rig.Roster.SetPaused("fake-api", false) },
+		"the person resumes it":  func(rig *relaytest.Rig) { _, _ = rig.Roster.SetPaused("fake-api", "", false) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -160,4 +160,19 @@ func TestAnInterruptedSessionIsHandedOnlyWhatPeopleSend(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestEscHoldsAgainAfterAResumeThoughNoSearchSawTheTurnBetween(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, rig := withFakeTool(t)
+		rig.Fake.LastTurn.Interrupted = true
+		_, err := rig.Roster.SetPaused("fake-api", "", false)
+		testkit.Must(t, err)
+		time.Sleep(time.Hour)
+		rig.Fake.Turns++
+		queueFrom(t, rig, store.Party{ID: "other", Name: "other"})
+		if handedAt := runFor(t, s, rig, time.Hour); len(handedAt) > 0 {
+			t.Errorf("handed %q after the second Esc", rig.Fake.Handed)
+		}
+	})
 }

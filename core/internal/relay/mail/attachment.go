@@ -27,8 +27,8 @@ const (
 )
 
 const (
-	longNote = "To see the end or to search, use these commands: opening path may need the user's approval. " +
-		"In search, put your own in place of WORDS, with + between them."
+	longNote = "To see the end or to search, use these commands: opening the file at path may need the user's approval. " +
+		"In search, put your own in place of WORDS, with + between them. Case is ignored."
 	notTextNote = "This is not UTF-8 text, so it is not shown. The copy at path is outside the project, and opening it may need the user's approval."
 )
 

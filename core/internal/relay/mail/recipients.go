@@ -74,11 +74,8 @@ func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 
 // expand returns the addresses in a list, with a session's @repo spelled out.
 func (e *envelope) expand(list string) (addresses []string, _ error) {
-	if _, err := e.view.Addressed(list); err == nil { // a name given in a tool may hold a comma
-		return []string{list}, nil
-	}
-	for _, typed := range address.Split(list) {
-		if _, err := e.view.Addressed(typed); err == nil || typed != address.Repository {
+	for _, typed := range e.view.Split(list) {
+		if !e.view.IsRepository(typed) {
 			addresses = append(addresses, typed)
 			continue
 		}

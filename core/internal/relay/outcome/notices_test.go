@@ -126,7 +126,7 @@ func TestOnlyAnAnswerClosesAQuestionAndEveryOtherAskGetsANotice(t *testing.T) {
 			for range 60 {
 				switch who := pick(everyone); random.IntN(10) {
 				case 0:
-					_, err := tm.Roster.SetPaused(pick(workers), random.IntN(2) == 0)
+					_, err := tm.Roster.SetPaused(pick(workers), "", random.IntN(2) == 0)
 					testkit.Must(t, err)
 				case 1:
 					tm.stop()

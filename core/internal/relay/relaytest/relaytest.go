@@ -28,6 +28,7 @@ type Fake struct {
 	OnSearch   func() // runs before each search, with no lock held
 	Status     tool.Status
 	LastTurn   tool.Turn
+	Turns      int
 	Blocked    tool.Obstacle
 	Holds      bool
 	Handed     []string
@@ -46,7 +47,7 @@ func (f *Fake) Sessions(tool.Env) []tool.Session {
 	defer f.Unlock()
 	f.Searches++
 	process, _ := peer.Find(os.Getpid())
-	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, LastTurn: f.LastTurn, Inbox: f}}, f.Others...)
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, LastTurn: f.LastTurn, Turns: f.Turns, Inbox: f}}, f.Others...)
 }
 
 // Deliver implements tool.Inbox.

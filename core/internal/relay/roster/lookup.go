@@ -29,6 +29,20 @@ func (v View) Addressed(typed string) (Member, error) {
 	return onlyOne(typed, given)
 }
 
+// Split returns the addresses in a list. A name that was given in a tool may hold a comma.
+func (v View) Split(list string) []string {
+	if _, err := v.Addressed(list); err == nil {
+		return []string{list}
+	}
+	return address.Split(list)
+}
+
+// IsRepository reports whether an address is @repo, and nobody has that name.
+func (v View) IsRepository(typed string) bool {
+	_, err := v.Addressed(typed)
+	return err != nil && strings.EqualFold(typed, address.Repository)
+}
+
 // Named returns the person or running session that has a name now. If the name's last holder
 // has ended, it returns that session along with the error.
 func (v View) Named(name string) (Member, error) {

@@ -25,7 +25,8 @@ type Presence struct {
 	Status      tool.Status
 	StatusSince time.Time
 	LastTurn    tool.Turn
-	Compacted   string // see tool.Session
+	Turns       int
+	Compacted   string
 	Resumed     bool   // with `relay resume`, since LastTurn was interrupted
 	WorkDir     string // where it works now
 	Pane        string
@@ -82,7 +83,8 @@ func (m *Member) update(session tool.Session) {
 	m.Inbox = session.Inbox
 	m.Presence = Presence{
 		Live: true, Status: session.Status, StatusSince: m.StatusSince, WorkDir: session.Folder, Pane: session.Pane,
-		Compacted: session.Compacted, LastTurn: session.LastTurn, Resumed: m.Resumed && session.LastTurn.Interrupted,
+		Compacted: session.Compacted, LastTurn: session.LastTurn, Turns: session.Turns,
+		Resumed:     m.Resumed && session.LastTurn.Interrupted && session.Turns == m.Turns,
 		Unreachable: session.Unreachable, Foreign: session.Foreign,
 	}
 }

@@ -1,32 +1,32 @@
 package roster
 
 import (
+	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// SetPaused pauses or resumes the session at an address, or with @all every one that runs.
-// Resuming also ends the hold that follows an interrupted turn.
-func (r *Roster) SetPaused(typed string, paused bool) (wire.Sessions, error) {
+// SetPaused pauses or resumes the sessions in a list of addresses, or none if an address is bad.
+// Resuming also ends the hold that follows an interrupted turn. @repo is the folder's repository.
+func (r *Roster) SetPaused(list, folder string, paused bool) (wire.Sessions, error) {
 	v, err := r.LookAfresh()
 	if err != nil {
 		return wire.Sessions{}, err
 	}
-	chosen := func(m *Member) bool { return m.IsSession() && m.Link() == "" && (m.Live || m.Paused) }
-	if name, _ := address.Parse(typed); name != address.Everyone {
-		session, err := v.Addressed(typed)
-		if session.ID == "" || err != nil && !session.Paused {
+	chosen := map[string]bool{}
+	for _, typed := range v.Split(list) {
+		sessions, err := v.pausable(typed, folder)
+		if err != nil {
 			return wire.Sessions{}, err
 		}
-		if !session.IsSession() || session.Link() != "" {
-			return wire.Sessions{}, refusal.New(refusal.Invalid, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
+		for _, m := range sessions {
+			chosen[m.ID] = true
 		}
-		chosen = func(m *Member) bool { return m.ID == session.ID }
 	}
 	changed := wire.Sessions{Sessions: []string{}}
 	err = r.change(func(c *table) error {
-		for _, m := range c.members.where(chosen) {
+		for _, m := range c.members.where(func(m *Member) bool { return chosen[m.ID] }) {
 			if paused && m.Live || !paused && (m.Paused || m.IsInterrupted()) {
 				changed.Sessions = append(changed.Sessions, m.Name)
 			}
@@ -36,6 +36,25 @@ func (r *Roster) SetPaused(typed string, paused bool) (wire.Sessions, error) {
 		return nil
 	})
 	return changed, err
+}
+
+// pausable returns the sessions at an address that run, or that ended while they were paused.
+func (v View) pausable(typed, folder string) ([]*Member, error) {
+	isPausable := func(m *Member) bool { return m.IsSession() && m.Link() == "" && (m.Live || m.Paused) }
+	if name, _ := address.Parse(typed); name == address.Everyone {
+		return v.members.where(isPausable), nil
+	}
+	if v.IsRepository(typed) {
+		return v.members.where(func(m *Member) bool { return isPausable(m) && checkout.SameRepository(folder, m.Place()) }), nil
+	}
+	session, err := v.Addressed(typed)
+	switch {
+	case err != nil && !session.Paused:
+		return nil, err
+	case !isPausable(&session):
+		return nil, refusal.New(refusal.Invalid, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
+	}
+	return []*Member{&session}, nil
 }
 
 // IsInterrupted reports whether the person stopped the session's latest turn, and has neither

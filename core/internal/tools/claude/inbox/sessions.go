@@ -68,7 +68,7 @@ func (s session) describe(parked map[string]session) tool.Session {
 		described.WaitingSince = time.UnixMilli(s.StatusAt)
 	}
 	if described.Status == tool.Idle && !described.Hidden && !s.Foreign {
-		described.LastTurn = s.lastTurn()
+		described.LastTurn, described.Turns = s.lastTurn()
 	}
 	if shell, moved := parked[s.Job]; moved {
 		described.Continues = shell.ID

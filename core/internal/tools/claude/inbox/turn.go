@@ -59,6 +59,7 @@ type history struct {
 	searched time.Time // for the path
 	reader   transcript.Reader[row]
 
+	turns      int
 	turn       tool.Turn
 	unanswered bool // the person's latest prompt has had neither an answer nor an error
 }
@@ -66,8 +67,8 @@ type history struct {
 // histories holds a *history for each running peer.Process.
 var histories sync.Map
 
-// lastTurn says how the latest turn of an idle session ended.
-func (s session) lastTurn() tool.Turn {
+// lastTurn says how the latest turn of an idle session ended, and how many have begun.
+func (s session) lastTurn() (last tool.Turn, turns int) {
 	stored, _ := histories.LoadOrStore(s.Process, &history{id: s.ID})
 	h := stored.(*history)
 	if h.id != s.ID { // after /clear or /resume
@@ -79,9 +80,9 @@ func (s session) lastTurn() tool.Turn {
 	h.catchUp(s)
 	// Esc before the model's first word takes a typed prompt back, and writes nothing.
 	if h.unanswered && time.Since(s.Written) > writeDelay {
-		return tool.Turn{Interrupted: true}
+		return tool.Turn{Interrupted: true}, h.turns
 	}
-	return h.turn
+	return h.turn, h.turns
 }
 
 func (h *history) catchUp(s session) {
@@ -111,6 +112,7 @@ func (h *history) take(r row) {
 		h.turn = tool.Turn{}
 		h.unanswered = false
 	case r.Type == "user" && r.Origin != nil:
+		h.turns++
 		h.turn = tool.Turn{}
 		h.unanswered = r.Origin.Kind == "human"
 	case r.Type == "user" && strings.HasPrefix(text, interruption):

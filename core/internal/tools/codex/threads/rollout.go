@@ -25,6 +25,7 @@ type rolloutRow struct {
 // compaction, and a subscriber would keep the thread loaded.
 type rollout struct {
 	reader    transcript.Reader[rolloutRow]
+	turns     int
 	lastTurn  tool.Turn
 	compacted string
 }
@@ -41,6 +42,7 @@ func (r *rollout) catchUp(path string, loaded time.Time) {
 			mayHaveCompacted = true
 		case row.Type != "event_msg" || row.Time.Before(loaded):
 		case row.Payload.Type == "task_started":
+			r.turns++
 			r.lastTurn = tool.Turn{}
 		case row.Payload.Type == "task_complete":
 			r.lastTurn = tool.Turn{Failure: row.Payload.Error.Message}

@@ -199,6 +199,7 @@ func (s *survey) sessionIn(window peer.Process, choices []thread) tool.Session {
 	}
 	if !shown.isActive() {
 		session.LastTurn = shown.lastTurn
+		session.Turns = shown.turns
 	}
 	if len(choices) > 1 {
 		session.Unreachable = undecided(choices)
