@@ -18,7 +18,7 @@ func takeConnections(nats *server.Server, accounts *accounts) error {
 	input, err := net.FileConn(os.Stdin)
 	control, ok := input.(*net.UnixConn)
 	if err != nil || !ok {
-		return errors.New(usage)
+		return errors.New("standard input is not the socket of a relay")
 	}
 	for {
 		request, client, err := receive(control)

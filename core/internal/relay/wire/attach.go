@@ -15,7 +15,7 @@ const LinkUpgrade = "relay-link"
 // other route. A refusal is an *Error.
 func (c Client) Attach(ctx context.Context, id string) (io.ReadWriteCloser, error) {
 	c.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {LinkUpgrade}}
-	response, err := c.roundTrip(ctx, http.MethodPost, "/links/attach?link="+url.QueryEscape(id), nil)
+	response, err := c.roundTrip(ctx, http.MethodPost, "/links/attach?link="+url.QueryEscape(id), nil) //nolint:bodyclose // the body is the connection
 	if err != nil {
 		return nil, err
 	}

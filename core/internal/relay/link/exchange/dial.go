@@ -58,9 +58,6 @@ func (l *line) runCommand(ctx context.Context) error {
 		}
 	}()
 	err = l.converse(ctx, forNear)
-	if l.Service.ctx.Err() != nil {
-		return err
-	}
 	if failure := forNear.Failure(); failure != nil {
 		return failure
 	}

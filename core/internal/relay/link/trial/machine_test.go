@@ -53,8 +53,9 @@ func TestMain(m *testing.M) {
 
 var buildHub = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(programs, link.HubName)
-	output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "agentrelay.invalid/relay/cmd/relay-hub").CombinedOutput()
-	if err != nil {
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "agentrelay.invalid/relay/cmd/relay-hub")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the hub: %w\n%s", err, output)
 	}
 	return path, nil
@@ -90,6 +91,10 @@ func newMachineWith(t testing.TB, program, home string) *machine {
 		}
 		testkit.Must(t, os.RemoveAll(m.folder.Settings())) // so that nothing starts the relay again
 		m.stop()
+		races, _ := filepath.Glob(filepath.Join(home, "race.*")) // see race_test.go
+		for _, report := range races {
+			t.Error(testkit.Read(t, report))
+		}
 	})
 	return m
 }
