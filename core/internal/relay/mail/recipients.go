@@ -105,6 +105,9 @@ func (o *Office) addAddressed(e *envelope, typed string) error {
 	e.unreached = e.unreached || err != nil
 	hasEnded := recipient.ID != "" && !recipient.Live
 	if err != nil && (!hasEnded || !e.Later) {
+		if linkErr := o.crossLink(&envelope{sender: e.sender}, recipient); linkErr != nil {
+			return linkErr // it only seems to have ended, as its link is gone
+		}
 		return err
 	}
 	return o.addRecipient(e, recipient, name)

@@ -298,5 +298,7 @@ func TestUnlink(t *testing.T) {
 		gone(p.laptop)
 		p.laptop.awaitState(sent.ID, wire.Refused)
 		p.laptop.awaitAgent("bob@box", "")
+		_, err := call[any](alice, "POST /send?to=bob@box", "again")
+		refused(t, err, "unknown_link")
 	})
 }
