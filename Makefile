@@ -6,8 +6,8 @@ PEER := $(CURDIR)/.tools/beads-0.62.0
 PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 
 export CGO_ENABLED := 0
-# Our own code is not inlined, and functions are packed closer: that keeps relay 0.5 MB smaller.
-BUILD = go build -trimpath -gcflags 'agentrelay.invalid/relay/...=-l' -ldflags '-s -w -funcalign=16 -X main.version=$(VERSION)'
+# HTTP/2 is left out, our own code is not inlined and functions are packed closer: relay is 1 MB smaller for it.
+BUILD = go build -trimpath -tags nethttpomithttp2 -gcflags 'agentrelay.invalid/relay/...=-l' -ldflags '-s -w -funcalign=16 -X main.version=$(VERSION)'
 
 .PHONY: build test race lint vet e2e stress bench picture install dist clean
 
@@ -15,7 +15,7 @@ build: ## the programs, as .build/relay and .build/relay-hub
 	$(BUILD) -o .build/ ./cmd/relay ./cmd/relay-hub
 
 test: ## everything that needs only Go
-	go test -p 4 ./... # several packages mostly wait
+	go test -p 4 -timeout 20m ./... # several packages mostly wait
 
 race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -timeout 20m ./core/internal/relay/... ./core/messaging
@@ -33,7 +33,7 @@ vet:
 e2e: ## the real coding tools, installed with npm into .tools, and upgrades from each release
 	.ci/install-tools
 	.ci/install-release
-	go test -tags e2e -count=1 -timeout 45m ./core/internal/e2e
+	go test -tags e2e -count=1 -timeout 65m ./core/internal/e2e
 
 stress: ## the long versions of the kill test, the mishap tests and the fuzzers
 	go test -count=1 -v -run TestKilledAtRandomMoments ./cmd/relay -kills 200

@@ -41,7 +41,7 @@ every command ran or asked as it should.`,
 			})
 		}
 	}
-	cmd.Flags().DurationVar(&options.TimeLimit, "timeout", 0, "the time limit for each login (default 1m)")
+	cmd.Flags().DurationVar(&options.TimeLimit, "timeout", 0, "the time limit for each login (default 5m)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
 	return cmd
 }

@@ -12,7 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
-const defaultTimeLimit = time.Minute
+const defaultTimeLimit = 5 * time.Minute // the slowest tool can take three on a busy machine
 
 // Run is how one tool's proof is made.
 type Run struct {
