@@ -41,18 +41,35 @@ func ParseRule(rule, home string) (Speller, bool) {
 	words := append(splitWords(Rule{Text: rule}.Pattern()), make([]string, 5)...)
 	s := AsWritten(words[0], words[4])
 	s.Plain = words[2] != VerbRead && words[2] != VerbRequest
-	rules, _ := s.Rules()
-	if !isPath(s.Probe) || !slices.ContainsFunc(rules, func(r Rule) bool { return r.Text == rule }) {
+	if !s.writes(rule) {
+		s = unquotedIn(rule)
+	}
+	if !s.writes(rule) {
 		return Speller{}, false
 	}
 	return s.in(home), true
+}
+
+func (s Speller) writes(rule string) bool {
+	rules, _ := s.Rules() // where none can be written, this is not one
+	return isPath(s.Probe) && slices.ContainsFunc(rules, func(r Rule) bool { return r.Text == rule })
+}
+
+// unquotedIn returns the Unquoted speller that may have written a rule.
+func unquotedIn(rule string) Speller {
+	probe, rest, _ := strings.Cut(Rule{Text: rule}.Pattern(), " relay ")
+	_, socket, _ := strings.Cut(rest, " --socket ")
+	s := AsWritten(probe, strings.TrimSuffix(socket, " *"))
+	s.Plain = true
+	s.Unquoted = true
+	return s
 }
 
 func isPath(word string) bool { return strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~/") }
 
 // in returns a speller from AsWritten with its paths under a real home.
 func (s Speller) in(home string) Speller {
-	placed := Speller{Plain: s.Plain}
+	placed := Speller{Plain: s.Plain, Unquoted: s.Unquoted}
 	place := func(path string) string {
 		rest, under := s.underHome(path)
 		if !under {

@@ -21,10 +21,16 @@ type Speller struct {
 	Socket string
 	Home   string // if set, paths under it are spelled with ~/
 	Plain  bool   // one subcommand for each route, in place of socket-request
+	// Unquoted writes the paths in rules with no quotes, for a tool that removes a command's
+	// quotes before it matches a rule. It needs Plain, and is not for spelling commands.
+	Unquoted bool
 }
 
 // Word spells a path as one shell word.
 func (s Speller) Word(path string) string {
+	if s.Unquoted {
+		return s.Written(path)
+	}
 	if rest, under := s.underHome(path); under {
 		return "~/" + Quote(rest)
 	}
