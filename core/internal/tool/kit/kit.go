@@ -26,6 +26,9 @@ type Tool struct {
 	Files []ownfile.File
 	// Settings returns the entries for settings.json. It is nil if that file is not edited.
 	Settings func(spell.Speller) []jsonfile.Slot
+	// Withhold reports whether a folder must go without those entries, since they would be unsafe
+	// there. Check says why. It may be nil.
+	Withhold func(env tool.Env, want tool.Want, folder string) bool
 	Grant    func(spell.Speller) tool.Grant
 	// Check says what would defeat the setup in a folder, given its first report. It may be nil.
 	Check func(env tool.Env, want tool.Want, folder string, report tool.Report) []finding.Finding
@@ -108,6 +111,12 @@ func (t Tool) Lookalikes(env tool.Env, found tool.Found) (all []tool.Lookalike) 
 		all = append(all, t.settingsFile(env, env.Proposed).Lookalikes(env, found, len(all) > 0)...)
 	}
 	return all
+}
+
+// Copies returns each of our files in a folder, as it is now.
+func (t Tool) Copies(env tool.Env, choices record.Choices, folder string) []ownfile.Copy {
+	_, files := t.inspect(env, choices, folder)
+	return files
 }
 
 // inspect reads each of our files in a folder, and returns them with what is recorded of it.
