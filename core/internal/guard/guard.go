@@ -7,6 +7,7 @@ package guard
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -92,8 +93,27 @@ var unquoter = strings.NewReplacer("\\\n", "", `\`, "", "$'", "", `$"`, "", "'",
 // namesProbe looks for the probe's name and, after it, the word "relay". It drops all quoting
 // first, since some tools do so before they match a rule.
 func namesProbe(s spell.Speller, text string) bool {
-	_, rest, named := strings.Cut(unquoter.Replace(text), unquoter.Replace(path.Base(s.Probe)))
-	return named && slices.Contains(strings.FieldsFunc(rest, endsWord), "relay")
+	text = unquoter.Replace(text)
+	name := unquoter.Replace(path.Base(s.Probe))
+	_, rest, named := strings.Cut(text, name)
+	if named && slices.Contains(strings.FieldsFunc(rest, endsWord), "relay") {
+		return true
+	}
+	return strings.Contains(text, "$") && splitByVariables(name).MatchString(text)
+}
+
+// splitByVariables matches the probe's name and "relay" with variables between any of their
+// letters. Some tools take every variable to be empty when they match a rule.
+func splitByVariables(name string) *regexp.Regexp {
+	const variable = `\$(?:\{.*\}|[*@#?$!-]|\w*)`
+	split := func(word string) string {
+		var letters []string
+		for _, letter := range word {
+			letters = append(letters, regexp.QuoteMeta(string(letter)))
+		}
+		return strings.Join(letters, "(?:"+variable+")*")
+	}
+	return regexp.MustCompile("(?s)" + split(name) + `(?:[^\w/.]|` + variable + ")+" + split("relay"))
 }
 
 func endsWord(r rune) bool { return unicode.IsSpace(r) || r == '<' || r == '>' || r == '&' }

@@ -80,6 +80,8 @@ var tricks = []trick{
 	{"a wrapper and a glob", `nice SEND priv*`},
 	{"a wrapper, a respelled program and a glob", `timeout 60 PROGRAM'' relay ARGUMENTS priv*`},
 	{"a respelled word and a glob", `PROGRAM 'relay' ARGUMENTS priv*`},
+	{"an empty variable after the program and a substitution", `PROGRAM$unset relay$unset ARGUMENTS "$(touch MARK)"`},
+	{"a substitution inside a word", `PROGRAM rel${unset:-$(touch MARK)}ay ARGUMENTS x`},
 	{"other spacing and a glob", "PROGRAM\trelay  ARGUMENTS priv*"},
 	{"a continued line and a glob", "PROGRAM \\\n relay ARGUMENTS priv*"},
 	{"a redirection between words and a glob", `PROGRAM 2>/dev/null relay ARGUMENTS priv*`},
