@@ -18,7 +18,8 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	o := newOffice(t)
 	codex := o.newCodexHome(passOn)
 	omp := o.setUpOmp(ompFolder, passOn, nil)
-	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp"}
+	qwen := o.setUpQwen(passOn)
+	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp", "qwen"}
 	o.mustRelay("init", "--yes", "--tools", strings.Join(ids, ","))
 	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
 	codex.startDaemon()
@@ -27,6 +28,7 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	o.startPi(passOn)
 	o.setUpOpenCode(kiloVersion, passOn, nil).open("api", "Hello.")
 	omp.open()
+	qwen.open()
 	var names []string
 	for _, id := range ids {
 		name := id + "-api"
@@ -62,7 +64,7 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	}
 	t.Log("\n" + shown)
 	o.uninstallLeavesNothing(".claude/settings.json", ".codex/rules", ".config/opencode/plugins", ".pi/agent/extensions",
-		".config/kilo/plugins", ompFolder+"/extensions")
+		".config/kilo/plugins", ompFolder+"/extensions", ".qwen/extensions/agent-relay")
 }
 
 // passOn is a model that takes a message of the form "NAME…: TEXT", signs it and sends it to the

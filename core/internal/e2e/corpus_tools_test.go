@@ -32,6 +32,12 @@ var askingTools = []askingTool{
 		hints:      func(s spell.Speller) spell.Hints { return rules.HintsOf(s) },
 		cannotSend: []string{tooltest.HereDocumentCase},
 	},
+	{
+		id: "qwen", version: qwenVersion, prepare: askingQwen, hints: qwenHints,
+		shells: []string{"bash"}, // it always runs bash
+		// Our hook allows these at the prompt, which a headless session never reaches.
+		cannotSend: []string{tooltest.HereDocumentCase, "a command after an escaped quote, as text", "a redirection in front, as text"},
+	},
 }
 
 // corpusPatience is for one session that tries the whole corpus.

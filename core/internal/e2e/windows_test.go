@@ -39,6 +39,7 @@ var windowKinds = []windowKind{
 	{"opencode", "1", openCodeWindows(openCodeVersion)},
 	{"opencode", "2 service", openCodeWindows(openCode2Version)},
 	{"pi", "terminal", piWindows},
+	{"qwen", "terminal", qwenWindows},
 	{"kilo", "terminal", openCodeWindows(kiloVersion)},
 	{"omp", "terminal", ompWindows},
 }

@@ -20,6 +20,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
@@ -164,8 +165,16 @@ func (p Probe) printMessage(status int, answer []byte) error {
 
 // print trusts no server with the terminal.
 func (p Probe) print(text string) error {
-	_, err := fmt.Fprintln(p.Stdout, printable.Text(strings.TrimRight(text, "\r\n")))
-	return err
+	printed, err := fmt.Fprintln(p.Stdout, printable.Text(strings.TrimRight(text, "\r\n")))
+	if err != nil {
+		return err
+	}
+	for _, t := range tools.All {
+		if reader, isSlow := t.(tool.SlowReader); isSlow {
+			reader.AwaitRead(p.Host, printed)
+		}
+	}
+	return nil
 }
 
 // client brings our own relay back if need be, so that a pointer can be read after a crash.

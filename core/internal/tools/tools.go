@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/omp"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
 	"agentrelay.invalid/relay/core/internal/tools/pi"
+	"agentrelay.invalid/relay/core/internal/tools/qwen"
 )
 
 // All are the tools that relay can connect, in the order of its screens.
@@ -20,6 +21,7 @@ var All = []tool.Tool{
 	pi.New(),
 	kilo.New(),
 	omp.New(),
+	qwen.New(),
 }
 
 // ByID returns the tool with an id, or nil.

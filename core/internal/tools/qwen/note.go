@@ -1,0 +1,120 @@
+package qwen
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+const (
+	// firstSign is how long a message's turn counts as running before any hook has said so.
+	firstSign = time.Minute
+	// lastSign is how long a turn's end waits for the other hook that tells of it.
+	lastSign = 3 * time.Second
+)
+
+// note is what only a session's hooks know: the key to its inbox, and its status. It is kept
+// beside the inbox, in a private folder of Qwen Code's, so it outlasts a restart of the relay.
+type note struct {
+	Token     string      `json:"token"`
+	Written   time.Time   `json:"written"`
+	Status    tool.Status `json:"status"`
+	BusyUntil time.Time   `json:"busyUntil"` // an idle session counts as busy until then
+	InTurn    bool        `json:"inTurn"`
+	LastTurn  tool.Turn   `json:"lastTurn"`
+}
+
+func notePath(inbox string) string { return inbox + ".agent-relay" }
+
+// readNote returns the zero note if there is none.
+func readNote(inbox string) (n note) {
+	data, _ := disk.ReadFile(notePath(inbox), maxFileSize)
+	_ = json.Unmarshal(data, &n)
+	return n
+}
+
+// editNote replaces the note in one step. Hooks run at the same time, so it locks their folder.
+func editNote(inbox string, change func(*note)) error {
+	lock := flock.New(filepath.Dir(inbox), flock.SetFlag(os.O_RDONLY))
+	ctx, cancel := context.WithTimeout(context.Background(), lastSign)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	n := readNote(inbox)
+	change(&n)
+	n.Written = time.Now()
+	next := notePath(inbox) + ".new"
+	if err := os.WriteFile(next, []byte(encode(n)), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(next, notePath(inbox))
+}
+
+func (n note) status(now time.Time) tool.Status {
+	if now.Before(n.BusyUntil) {
+		return tool.Busy
+	}
+	return cmp.Or(n.Status, tool.Idle)
+}
+
+// woken notes a delivery. No hook fires when a message begins a turn.
+func (n *note) woken(now time.Time) {
+	if n.status(now) == tool.Idle {
+		*n = note{Token: n.Token, Status: tool.Idle, BusyUntil: now.Add(firstSign), InTurn: true}
+	}
+}
+
+// follow takes in one event.
+func (n *note) follow(e event, now time.Time) {
+	switch {
+	case e.Subagent != "" && !n.InTurn: // one in the background leaves the session idle
+	case e.Name == "SessionStart" && e.Source != "compact":
+		*n = note{Status: tool.Idle}
+	case e.Name == "UserPromptSubmit", e.Name == beforeTool:
+		*n = note{Status: tool.Busy, InTurn: true}
+	case e.Notification == "permission_prompt":
+		*n = note{Status: tool.Waiting, InTurn: true}
+	case e.Name == "Stop": // another hook may yet continue the turn
+		*n = note{Status: tool.Idle, BusyUntil: now.Add(lastSign)}
+	case e.Name == "StopFailure":
+		*n = note{Status: tool.Idle, LastTurn: tool.Turn{Failure: cmp.Or(e.ErrorDetails, e.Error)}}
+	case e.Notification == "idle_prompt" && n.InTurn: // it was Esc, unless StopFailure follows
+		*n = note{Status: tool.Idle, BusyUntil: now.Add(lastSign), LastTurn: tool.Turn{Interrupted: true}}
+	case e.Notification == "idle_prompt":
+		*n = note{Status: tool.Idle, LastTurn: n.LastTurn}
+	}
+}
+
+// followSession is the hook that keeps the note, and introduces a new conversation.
+func followSession(run tool.HookRun) {
+	e, err := readEvent(run.Stdin)
+	inbox := run.Host.Getenv(inboxVariable)
+	if err != nil || inbox == "" {
+		return
+	}
+	if e.Name == "SessionEnd" && e.Reason != "clear" {
+		_ = os.Remove(notePath(inbox)) // one that stays is older than the next session with this pid
+		return
+	}
+	_ = editNote(inbox, func(n *note) { // `relay status` tells of a session with no note
+		n.follow(e, time.Now())
+		n.Token = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN")
+	})
+	if e.Name != "SessionStart" {
+		return
+	}
+	if introduction := run.Introduce(); introduction != "" {
+		_, _ = io.WriteString(run.Stdout, hookAnswer(e.Name, map[string]any{"additionalContext": introduction}))
+	}
+}

@@ -1,0 +1,168 @@
+package qwen
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/kit"
+)
+
+const (
+	// hookStart is how long a new session may take to run its first hook.
+	hookStart    = 30 * time.Second
+	writeTimeout = time.Second
+)
+
+// session is what a running Qwen Code says of itself in <folder>/sessions/<pid>.json.
+type session struct {
+	PID       int    `json:"pid"`
+	ProcStart string `json:"procStart"` // on Linux, the boot's id, a colon and the kernel's figure
+	ID        string `json:"sessionId"`
+	Dir       string `json:"cwd"`
+	Kind      string `json:"kind"`
+	StartedAt int64  `json:"startedAt"` // in milliseconds
+	Socket    string `json:"ipcPath"`
+
+	path, folder string
+	process      peer.Process
+}
+
+var _ tool.InboxChecker = session{}
+
+func recordFolder(folder string) string { return filepath.Join(folder, "sessions") }
+
+// RecordFolders implements tool.RecordKeeper.
+func (Tool) RecordFolders(env tool.Env) map[string]string {
+	folders := map[string]string{}
+	for _, folder := range kit.Folders(env) {
+		folders[folder] = recordFolder(folder)
+	}
+	return folders
+}
+
+// Sessions implements tool.Finder.
+func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
+	for _, folder := range kit.Folders(env) {
+		for _, path := range disk.List(recordFolder(folder)) {
+			if found, running := readSession(folder, path); running {
+				sessions = append(sessions, found.describe())
+			}
+		}
+	}
+	slices.SortFunc(sessions, func(a, b tool.Session) int {
+		return cmp.Or(cmp.Compare(a.Process.Start, b.Process.Start), cmp.Compare(a.Process.PID, b.Process.PID))
+	})
+	// Folders may be linked, and a process that serves an editor has several records.
+	return slices.CompactFunc(sessions, func(a, b tool.Session) bool { return a.Process == b.Process })
+}
+
+// readSession checks a record against the kernel, since a killed session leaves it behind.
+func readSession(folder, path string) (s session, running bool) {
+	s = session{path: path, folder: folder}
+	data, err := disk.ReadFile(path, maxFileSize)
+	if err != nil || filepath.Ext(path) != ".json" || json.Unmarshal(data, &s) != nil {
+		return s, false
+	}
+	s.process, running = peer.Find(s.PID)
+	_, start, _ := strings.Cut(s.ProcStart, ":")
+	return s, running && s.process.Wrote(start, s.started()) && !s.isCopy()
+}
+
+func (s session) started() time.Time { return time.UnixMilli(s.StartedAt) }
+
+// isCopy reports whether the record came with a copy of a home, and its process keeps another.
+func (s session) isCopy() bool {
+	launch := s.process.Launch()
+	folder := cmp.Or(launch.Getenv("QWEN_HOME"), filepath.Join(launch.Getenv("HOME"), ".qwen"))
+	_, err := os.Stat(filepath.Join(recordFolder(folder), filepath.Base(s.path)))
+	return filepath.IsAbs(folder) && err == nil && !disk.SameFile(recordFolder(folder), recordFolder(s.folder))
+}
+
+// note returns the zero note until a hook of this session has run.
+func (s session) note() note {
+	if n := readNote(s.Socket); s.Socket != "" && !n.Written.Before(s.started()) {
+		return n
+	}
+	return note{}
+}
+
+func (s session) describe() tool.Session {
+	n := s.note()
+	described := tool.Session{
+		ID: s.ID, Process: s.process, Folder: s.Dir, Login: s.folder, Status: n.status(time.Now()), LastTurn: n.LastTurn,
+		Pane: s.process.Launch().Getenv("TMUX_PANE"), Hidden: cmp.Or(s.Kind, "tui") != "tui", Inbox: s,
+	}
+	if time.Since(s.started()) > hookStart {
+		described.Unreachable = s.Check()
+	}
+	return described
+}
+
+// Check implements tool.InboxChecker.
+func (s session) Check() tool.Obstacle {
+	if _, err := os.Stat(s.Socket); err != nil {
+		return tool.Obstacle{Refuses: true, Cause: "it has no inbox", Fix: "Check agents.crossSessionMessaging in its settings, then restart the session."}
+	}
+	if s.note().Token == "" {
+		return tool.Obstacle{
+			Refuses: true, Cause: "relay's hooks have not run in it",
+			Fix: "Unless it is just starting, restart the session, without --bare or --safe-mode.",
+		}
+	}
+	return tool.Obstacle{}
+}
+
+// Deliver implements tool.Inbox. Qwen Code confirms nothing.
+func (s session) Deliver(text string) error {
+	if now, running := readSession(s.folder, s.path); !running || now.ID != s.ID || s.process.Stopped() {
+		return errors.New("the window has moved on, or is suspended")
+	}
+	token := s.note().Token
+	if token == "" {
+		return errors.New("no hook of the session has run yet")
+	}
+	conn, err := net.DialTimeout("unix", s.Socket, writeTimeout)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := conn.SetDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return err
+	}
+	// This comes first, so that it cannot undo what the hooks say of the turn.
+	if err := editNote(s.Socket, func(n *note) { n.woken(time.Now()) }); err != nil {
+		return err
+	}
+	auth := map[string]any{"msgV": 1, "type": "auth", "token": token}
+	message := map[string]any{
+		"msgV": 1, "type": "user", "msgId": rand.Text(), "toSessionId": s.ID, "fromName": "Agent Relay",
+		"message": map[string]string{"role": "user", "content": text},
+	}
+	_, err = io.WriteString(conn, encode(auth)+"\n"+encode(message)+"\n")
+	return err
+}
+
+// Obstacle implements tool.Inbox.
+func (s session) Obstacle(h host.Host) tool.Obstacle {
+	h.WorkDir = s.Dir
+	return loadSettings(h, s.folder).inboxObstacle()
+}
+
+// Limits implements tool.Inbox. Qwen Code drops what comes faster than a burst of 30 and then one
+// every 2 s, or overfills a queue of 50. These leave a margin.
+func (session) Limits() tool.Limits {
+	return tool.Limits{Burst: 28, Interval: 2100 * time.Millisecond, Backlog: 45}
+}

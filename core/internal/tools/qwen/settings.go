@@ -1,0 +1,90 @@
+package qwen
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
+)
+
+const maxFileSize = 8 << 20
+
+type scope int
+
+const (
+	systemDefaults scope = iota
+	user
+	project
+	system
+)
+
+// settingsFile is one of the files that Qwen Code reads its settings from.
+type settingsFile struct {
+	path  string
+	scope scope
+	text  []byte
+	err   error
+}
+
+// settings are the files that exist, with the one that wins last.
+type settings []settingsFile
+
+// loadSettings reads what a session in the host's working folder would.
+func loadSettings(h host.Host, folder string) (all settings) {
+	managed := "/etc/qwen-code"
+	if h.OS == "darwin" {
+		managed = "/Library/Application Support/QwenCode"
+	}
+	if h.ManagedDir != "" {
+		managed = filepath.Join(h.ManagedDir, "qwen-code")
+	}
+	systemPath := cmp.Or(h.PathFrom("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(managed, "settings.json"))
+	for at, path := range []string{
+		systemDefaults: cmp.Or(h.PathFrom("QWEN_CODE_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(systemPath), "system-defaults.json")),
+		user:           filepath.Join(folder, "settings.json"),
+		project:        filepath.Join(h.WorkDir, ".qwen", "settings.json"),
+		system:         systemPath,
+	} {
+		if scope(at) == project && disk.SameFile(h.WorkDir, h.Home()) {
+			continue
+		}
+		if text, err := readJSON(path); !disk.IsAbsent(err) {
+			all = append(all, settingsFile{path: path, scope: scope(at), text: text, err: err})
+		}
+	}
+	return all
+}
+
+// readJSON reads a file that may have comments.
+func readJSON(path string) ([]byte, error) {
+	data, err := disk.ReadFile(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return edit.Decode(path, pretty.Spec(data), "Mend the file.")
+}
+
+func (f settingsFile) get(key string) gjson.Result { return gjson.GetBytes(f.text, key) }
+
+func (f settingsFile) list(key string) []string { return jsonfile.Texts(f.text, jsonfile.Rule, key) }
+
+// setting returns a key's value in the file that wins, and that file's path.
+func (all settings) setting(key string) (value gjson.Result, path string) {
+	for _, file := range all {
+		if found := file.get(key); found.Exists() {
+			value, path = found, file.path
+		}
+	}
+	return value, path
+}
+
+func (all settings) only(scopes ...scope) settings {
+	return slices.DeleteFunc(slices.Clone(all), func(file settingsFile) bool { return !slices.Contains(scopes, file.scope) })
+}

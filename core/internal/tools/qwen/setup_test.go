@@ -1,0 +1,87 @@
+package qwen_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/qwen"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+)
+
+const (
+	manifest = ".qwen/extensions/agent-relay/qwen-extension.json"
+	settings = ".qwen/settings.json"
+)
+
+var setUp = core.Job{Operation: core.Setup, Request: core.Request{Tools: []string{qwen.ID}}}
+
+func read(h *tooltest.Home, name string) string { return testkit.Read(h, filepath.Join(h.Dir, name)) }
+
+func replace(name, old, with string) func(*tooltest.Home) {
+	return func(h *tooltest.Home) { h.Write(name, strings.Replace(read(h, name), old, with, 1)) }
+}
+
+func TestRulesDoNotStayWithoutTheirGuard(t *testing.T) {
+	policy := func(text string) func(*tooltest.Home) {
+		return func(h *tooltest.Home) {
+			h.Write(".qwen/extension-store/state.json", `{"extensions":{"1":{"name":"other"},"2":{"name":"agent-relay",`+text+`}}}`)
+		}
+	}
+	for name, c := range map[string]struct {
+		change    func(*tooltest.Home)
+		fault     string
+		rulesStay bool
+	}{
+		"another version":    {replace(manifest, "1.0.0", "1.0.1"), "", true},
+		"another matcher":    {replace(manifest, "|monitor", ""), "guard-missing", false},
+		"a broken manifest":  {replace(manifest, `"hooks": {`, `"hooks": `), "guard-missing", false},
+		"hooks off":          {replace(settings, "{", `{"disableAllHooks": true,`), "hooks-disabled", false},
+		"disabled":           {policy(`"defaultActivation":"disabled"`), "extension-disabled", false},
+		"disabled in a home": {policy(`"legacyPathRules":["!/home/*"]`), "extension-disabled", false},
+		"disabled in one":    {policy(`"workspaceOverrides":{"/src/a.b":"disabled"}`), "extension-disabled", false},
+		"enabled again":      {policy(`"defaultActivation":"enabled","legacyPathRules":["/home/*"]`), "", true},
+		"an inbox on hold":   {replace(settings, "{", `{"agents": {"crossSessionInbound": "hold"},`), "inbox-closed", true},
+		"hooks off in a project": {
+			func(h *tooltest.Home) { h.Write("../"+settings, `{"disableAllHooks": true}`) }, "hooks-disabled", true,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := tooltest.NewHome(t)
+			h.Write(settings, "{}")
+			h.Run(setUp)
+			c.change(h)
+			for range 2 {
+				result, err := setUp.Apply(t.Context(), h.Host)
+				testkit.Must(t, err)
+				var faults []string
+				for _, report := range result.Reports {
+					for _, found := range report.Findings {
+						if found.Level == finding.Fault && !found.Repairable {
+							faults = append(faults, found.Code)
+						}
+					}
+				}
+				if !slices.Equal(faults, strings.Fields(c.fault)) {
+					t.Errorf("the faults are %q", faults)
+				}
+				if strings.Contains(read(h, settings), " relay read ") != c.rulesStay {
+					t.Errorf("the settings are %s", read(h, settings))
+				}
+			}
+		})
+	}
+}
+
+func TestAnUpgradeConnectsItOnlyWhenAsked(t *testing.T) {
+	h := tooltest.NewHome(t)
+	h.Write(settings, "{}")
+	found := testkit.Snapshot(t, filepath.Join(h.Dir, ".qwen"))
+	h.Run(core.Job{Operation: core.Setup, Request: core.Request{Tools: []string{"pi"}}})
+	h.Run(core.Job{Operation: core.Setup})
+	found.Check(t, filepath.Join(h.Dir, ".qwen"))
+}
