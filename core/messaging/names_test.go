@@ -232,14 +232,14 @@ func TestPeopleWhoStayAwayLeaveTheList(t *testing.T) {
 	r.editStore(func(s *store.Store) {
 		save := func(name string, away time.Duration, visitor bool) {
 			seen := time.Now().Add(-away)
-			testkit.Must(t, s.SaveAgent(store.Agent{Party: store.Party{ID: name, Name: name}, Kind: wire.Person, Joined: seen, Seen: seen, Visitor: visitor}))
+			testkit.Must(t, s.ChangeAgents([]store.Agent{{Party: store.Party{ID: name, Name: name}, Kind: wire.Person, Joined: seen, Seen: seen, Visitor: visitor}}, nil))
 		}
 		save("alcie", time.Hour, true)
 		save("recent", 6*day, false)
 		save("away", 8*day, false)
 		save("gone", 31*day, false)
 		save("opencode-fan", 31*day, false)
-		testkit.Must(t, s.SaveAgent(store.Agent{Party: store.Party{ID: "format-1", Name: "earlier"}, Kind: wire.Person, Joined: time.Now().Add(-90 * day)}))
+		testkit.Must(t, s.ChangeAgents([]store.Agent{{Party: store.Party{ID: "format-1", Name: "earlier"}, Kind: wire.Person, Joined: time.Now().Add(-90 * day)}}, nil))
 	})
 	same(t, r.names(), "earlier recent")
 	recent := r.person("recent")

@@ -123,8 +123,9 @@ func (s *sidebar) waiting() []messaging.Agent {
 
 // mainName returns the name that an alias stands for.
 func (s *sidebar) mainName(name string) string {
+	_, isMain := s.agent(name)
 	for _, agent := range s.agents {
-		if _, taken := s.agent(name); !taken && slices.Contains(agent.Aliases.List(), name) {
+		if !isMain && slices.Contains(agent.Aliases.List(), name) {
 			return agent.Name
 		}
 	}

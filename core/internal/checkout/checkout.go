@@ -1,4 +1,5 @@
-// Package checkout finds the Git checkout that a folder lies in, without running Git.
+// Package checkout finds the Git checkout that a folder lies in, without running Git, which would
+// run what the repository's configuration names.
 package checkout
 
 import (
@@ -30,23 +31,52 @@ func Marked(dir string, names ...string) string {
 // Main returns the main checkout of a linked worktree, given its root. Any other root, a
 // submodule's included, is its own main checkout.
 func Main(root string) string {
-	if root == "" {
-		return ""
-	}
-	text, err := disk.ReadFile(filepath.Join(root, ".git"), maxGitFile)
-	if err != nil {
-		return root
-	}
-	gitDir, linked := strings.CutPrefix(string(text), "gitdir:")
-	gitDir = strings.TrimSpace(gitDir)
-	if !filepath.IsAbs(gitDir) {
-		gitDir = filepath.Join(root, gitDir)
-	}
-	worktrees := filepath.Dir(filepath.Clean(gitDir))
-	if !linked || filepath.Base(worktrees) != "worktrees" {
+	worktrees := filepath.Dir(gitDir(root))
+	if root == "" || worktrees == filepath.Clean(root) || filepath.Base(worktrees) != "worktrees" {
 		return root
 	}
 	return filepath.Dir(filepath.Dir(worktrees))
+}
+
+// Branch returns the branch that a folder is on, the commit if it is on none, or "".
+func Branch(dir string) string {
+	const shortCommit = 7
+	root := Root(dir)
+	if !filepath.IsAbs(root) {
+		return ""
+	}
+	head := firstLine(filepath.Join(gitDir(root), "HEAD"))
+	branch, onBranch := strings.CutPrefix(head, "ref: refs/heads/")
+	switch {
+	case branch == ".invalid": // the repository keeps its refs in a reftable
+		return ""
+	case onBranch:
+		return branch
+	case strings.Trim(head, "0123456789abcdef") == "":
+		return head[:min(len(head), shortCommit)]
+	}
+	return ""
+}
+
+// gitDir returns where Git keeps a checkout's state: .git, or the folder that a file of that name gives.
+func gitDir(root string) string {
+	dotGit := filepath.Join(root, ".git")
+	linked, isLinked := strings.CutPrefix(firstLine(dotGit), "gitdir:")
+	linked = strings.TrimSpace(linked)
+	switch {
+	case !isLinked:
+		return dotGit
+	case filepath.IsAbs(linked):
+		return filepath.Clean(linked)
+	}
+	return filepath.Join(root, linked)
+}
+
+// firstLine returns "" for what is not a small, readable file.
+func firstLine(path string) string {
+	data, _ := disk.ReadFile(path, maxGitFile)
+	line, _, _ := strings.Cut(string(data), "\n")
+	return strings.TrimSpace(line)
 }
 
 // SameWorktree reports whether two folders lie in one checkout or, outside any, are the same.

@@ -27,7 +27,7 @@ const (
 type Store interface {
 	WithQueued() ([]string, error)
 	WithUnread() ([]string, error)
-	QueuedIf(agent string, limit int, wanted func(store.Delivery) bool) ([]store.Message, error)
+	Queued(agent string, limit int, wanted func(store.Delivery) bool) ([]store.Message, error)
 	Unread(agent string, after uint64) ([]store.Message, error)
 	LatestUnread(agent string) ([]store.Delivery, error)
 	CountUnread(agent string) (int, error)
@@ -81,7 +81,7 @@ func (s *Service) queued(session string) ([]store.Message, error) {
 	s.mu.Lock()
 	handed := slices.Clone(s.unstored[session])
 	s.mu.Unlock()
-	return s.Store.QueuedIf(session, maxPointers, func(d store.Delivery) bool {
+	return s.Store.Queued(session, maxPointers, func(d store.Delivery) bool {
 		return !slices.Contains(handed, d.ID) && !s.Roster.Holds(session, d.From)
 	})
 }

@@ -61,7 +61,7 @@ func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
 		disk.full.Store(false)
 		time.Sleep(time.Minute)
 		synctest.Wait()
-		queued, err := rig.Store.Queued(session.ID, 1)
+		queued, err := rig.Store.Queued(session.ID, 1, func(store.Delivery) bool { return true })
 		if len(rig.Fake.Handed) != 1 || len(queued) != 0 || err != nil {
 			t.Errorf("handed %d times, with %d still queued: %v", len(rig.Fake.Handed), len(queued), err)
 		}

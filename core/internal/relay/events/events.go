@@ -136,3 +136,13 @@ func (n *News) add(s subject) {
 func (n News) Concerns(agent string, message uint64) bool {
 	return n.overflowed || n.subjects[subject{agent, message}] || n.subjects[subject{agent, 0}]
 }
+
+// Sleep reports whether the time passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

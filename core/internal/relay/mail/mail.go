@@ -111,12 +111,11 @@ func (o *Office) keep(e *envelope) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, to := range e.To {
-		if !e.Later {
-			break
-		}
-		if err := o.Roster.Edit(to.ID, func(m *roster.Member) { m.Expected = m.IsSession() }); err != nil {
-			return err
+	if e.Later {
+		for _, to := range e.To {
+			if err := o.Roster.Edit(to.ID, func(m *roster.Member) { m.Expected = m.IsSession() }); err != nil {
+				return err
+			}
 		}
 	}
 	var awaited []uint64

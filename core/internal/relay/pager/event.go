@@ -1,7 +1,6 @@
 package pager
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -56,7 +55,7 @@ func promptEvent(session *roster.Member) event {
 	name := printable.Line(session.Name)
 	return event{
 		Kind: kindPrompt, Title: "@" + name + " needs you", Time: session.StatusSince.UTC(), From: name, Pane: printable.Line(session.Pane),
-		Text: "It waits at a prompt in " + printable.Line(cmp.Or(session.WorkDir, session.Folder)) + ".",
+		Text: "It waits at a prompt in " + printable.Line(session.Place()) + ".",
 	}
 }
 

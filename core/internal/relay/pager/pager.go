@@ -103,11 +103,7 @@ func (p *Pager) Run(ctx context.Context) {
 			next = scanInterval
 		}
 		if p.listener.Wait(ctx, next) {
-			// A burst of events costs one round.
-			select {
-			case <-time.After(roster.UntilNext(roster.Tick)):
-			case <-ctx.Done():
-			}
+			events.Sleep(ctx, roster.UntilNext(roster.Tick)) // a burst of events costs one round
 		}
 	}
 }

@@ -6,7 +6,7 @@ func (m *Member) IsBriefed() bool { return m.Briefed == m.memory() && m.Session 
 // memory names what the model remembers: a conversation, since it was last compacted.
 func (m *Member) memory() string { return m.Session + m.Compacted }
 
-// NoteBriefed notes that it now has.
+// NoteBriefed notes that the session's conversation has had the instructions.
 func (r *Roster) NoteBriefed(session Member) {
 	if !session.IsBriefed() {
 		_ = r.Edit(session.ID, func(m *Member) { m.Briefed = session.memory() }) // at worst they are given again

@@ -15,7 +15,7 @@ const Tick = time.Second
 type followers struct {
 	mu    sync.Mutex
 	count int
-	stop  chan struct{}
+	stop  context.CancelFunc
 }
 
 // Follow keeps searching for sessions, so that their changes are published, until stop is called.
@@ -25,27 +25,23 @@ func (r *Roster) Follow() (stop func()) {
 	defer f.mu.Unlock()
 	f.count++
 	if f.count == 1 {
-		f.stop = make(chan struct{})
-		go r.lookUntil(f.stop)
+		ctx, cancel := context.WithCancel(context.Background())
+		f.stop = cancel
+		go r.keepLooking(ctx)
 	}
 	return func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.count--
 		if f.count == 0 {
-			close(f.stop)
+			f.stop()
 		}
 	}
 }
 
-func (r *Roster) lookUntil(stop <-chan struct{}) {
-	for {
-		select {
-		case <-stop:
-			return
-		case <-time.After(UntilNext(Tick)):
-			_, _ = r.Look() // a follower meets the same error at its next request
-		}
+func (r *Roster) keepLooking(ctx context.Context) {
+	for events.Sleep(ctx, UntilNext(Tick)) {
+		_, _ = r.Look() // a follower meets the same error at its next request
 	}
 }
 
@@ -54,10 +50,7 @@ func (r *Roster) lookUntil(stop <-chan struct{}) {
 func Repeat(ctx context.Context, listener *events.Listener, round func() time.Duration) {
 	for ctx.Err() == nil {
 		next := round()
-		select {
-		case <-time.After(UntilNext(Tick)):
-		case <-ctx.Done():
-		}
+		events.Sleep(ctx, UntilNext(Tick))
 		if next != Tick {
 			listener.Wait(ctx, next)
 		}

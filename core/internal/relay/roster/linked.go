@@ -2,13 +2,10 @@ package roster
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
-	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -37,7 +34,7 @@ func Linked(link, id, name, claims string) Member {
 // SetLinked takes a link's list of who is there. Those that it leaves out have ended.
 func (r *Roster) SetLinked(link string, there []Member) error {
 	return r.change(func(c *table) error {
-		for _, m := range c.members.where(func(m *Member) bool { return m.Live && m.Link() == link }) {
+		for _, m := range c.LinkedTo(link) {
 			if !slices.ContainsFunc(there, func(other Member) bool { return other.ID == m.ID }) {
 				m.end()
 			}
@@ -67,7 +64,7 @@ func (r *Roster) SetLinked(link string, there []Member) error {
 // SetOffline notes that nothing is known of how a link's agents stand.
 func (r *Roster) SetOffline(link string) error {
 	return r.change(func(c *table) error {
-		for _, m := range c.members.where(func(m *Member) bool { return m.Live && m.Link() == link }) {
+		for _, m := range c.LinkedTo(link) {
 			m.Status = Offline
 		}
 		return nil
@@ -104,8 +101,8 @@ func (c *table) trimLinked(link string) {
 }
 
 // LinkedTo returns the live members of a link, or with "", those of this machine.
-func (v View) LinkedTo(link string) []*Member {
-	return v.members.where(func(m *Member) bool { return m.Live && m.Link() == link })
+func (c *table) LinkedTo(link string) []*Member {
+	return c.members.where(func(m *Member) bool { return m.Live && m.Link() == link })
 }
 
 // Links returns the links that have a live member.
@@ -116,20 +113,6 @@ func (r *Roster) Links() (links []string) {
 		}
 	}
 	return links
-}
-
-// unknownThere is unknown for a name on another machine.
-func (v View) unknownThere(name, link string) error {
-	var known []string
-	for _, m := range v.LinkedTo(link) {
-		known = append(known, m.Name)
-	}
-	slices.Sort(known)
-	hint := "`relay links` shows the linked machines, and who is there."
-	if len(known) > 0 {
-		hint = fmt.Sprintf("Choose from: %.400s.", strings.Join(known, ", "))
-	}
-	return refusal.New(refusal.NotFound, "unknown_name", hint, "nobody is called @%s", name)
 }
 
 // listLinked shows what the other machine claims. Its folder is not one of this machine's.

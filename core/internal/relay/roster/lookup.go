@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
-	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/store"
-	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
@@ -74,15 +71,16 @@ func chooseFrom(sessions []*Member) string {
 }
 
 func (v View) unknown(name string) error {
-	if _, link, isLinked := strings.Cut(name, "@"); isLinked {
-		return v.unknownThere(name, link)
-	}
+	_, link, isLinked := strings.Cut(name, "@")
 	var known []string
-	for _, m := range v.members.where(func(m *Member) bool { return m.Live && !m.IsAway() }) {
+	for _, m := range v.members.where(func(m *Member) bool { return m.Live && !m.IsAway() && (!isLinked || m.Link() == link) }) {
 		known = append(known, m.Name)
 	}
 	slices.Sort(known)
 	hint := "See `relay agents`."
+	if isLinked {
+		hint = "`relay links` shows the linked machines, and who is there."
+	}
 	if len(known) > 0 {
 		hint = fmt.Sprintf("Choose from: %.400s.", strings.Join(known, ", "))
 	}
@@ -91,7 +89,7 @@ func (v View) unknown(name string) error {
 	}
 	for _, t := range tools.All {
 		info := t.Info()
-		if v.IsConnected(info.ID) && strings.HasPrefix(name, info.ID+"-") {
+		if !isLinked && v.IsConnected(info.ID) && strings.HasPrefix(name, info.ID+"-") {
 			hint += " " + info.Joins
 		}
 	}
@@ -190,34 +188,4 @@ func (v View) Moved(m Member, name string) string {
 		return ""
 	}
 	return fmt.Sprintf("@%s is now %s. Before, it was %s.", cmp.Or(name, m.Name), m.describe(), before.describe())
-}
-
-// In returns the sessions that a process runs, and whether it runs any, hidden ones included.
-func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
-	sessions = v.members.where(func(m *Member) bool { return m.Process == process && m.Live && !m.Foreign })
-	for _, hidden := range v.hidden {
-		if slices.Contains(hidden, process) {
-			return sessions, true
-		}
-	}
-	return sessions, len(sessions) > 0
-}
-
-// LeadOf returns the session whose teammate a process is, or nil. See tool.Lead.
-func (v View) LeadOf(process peer.Process) *Member {
-	arguments := sync.OnceValue(func() []string { return process.Launch().Arguments })
-	return v.members.find(func(m *Member) bool {
-		lead, canLead := m.Inbox.(tool.Lead)
-		return canLead && lead.Leads(arguments())
-	})
-}
-
-// IsStartedBySession reports whether a process descends from one that runs sessions.
-func (v View) IsStartedBySession(process peer.Process) bool {
-	for ancestor := range peer.Lineage(process.PID) {
-		if _, runsAny := v.In(ancestor); runsAny && ancestor != process {
-			return true
-		}
-	}
-	return false
 }

@@ -65,14 +65,3 @@ func (m *Member) IsInterrupted() bool { return m.LastTurn.Interrupted && !m.Resu
 func (c *table) Holds(session Member, sender string) bool {
 	return session.Paused || session.IsInterrupted() && !c.IsPerson(sender)
 }
-
-// IsPerson reports whether an id is that of a person.
-func (c *table) IsPerson(id string) bool {
-	m := c.ByID(id)
-	return m != nil && !m.IsSession()
-}
-
-// People returns those who are listed.
-func (c *table) People() []*Member {
-	return c.members.where(func(m *Member) bool { return !m.IsSession() && !m.IsAway() })
-}

@@ -87,3 +87,14 @@ func (m *Member) IsAway() bool {
 	}
 	return time.Since(m.Seen) > personListed
 }
+
+// IsPerson reports whether an id is that of a person.
+func (c *table) IsPerson(id string) bool {
+	m := c.ByID(id)
+	return m != nil && !m.IsSession()
+}
+
+// People returns those who are listed.
+func (c *table) People() []*Member {
+	return c.members.where(func(m *Member) bool { return !m.IsSession() && !m.IsAway() })
+}

@@ -153,10 +153,8 @@ func (s *server) expire(ctx context.Context) {
 		if err := errors.Join(s.Store.Prune(cutoff), s.Roster.Forget(cutoff)); err != nil {
 			s.Log.Error("expiring old messages", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !events.Sleep(ctx, expiryInterval) {
 			return
-		case <-time.After(expiryInterval):
 		}
 	}
 }

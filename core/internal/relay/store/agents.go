@@ -54,9 +54,6 @@ func (s *Store) Agents() (all []Agent, err error) {
 	return all, err
 }
 
-// SaveAgent adds or replaces an agent.
-func (s *Store) SaveAgent(agent Agent) error { return s.ChangeAgents([]Agent{agent}, nil) }
-
 // ChangeAgents adds or replaces some agents and forgets others, all or nothing.
 func (s *Store) ChangeAgents(save []Agent, forget []string) error {
 	return s.db.Update(func(tx *bolt.Tx) (err error) {

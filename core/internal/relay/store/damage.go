@@ -22,7 +22,10 @@ import (
 const asideInfix = ".damaged-"
 
 // Verify reads the whole of a store that no relay has open. It writes nothing.
-func Verify(folder host.Folder) error { return inspect(folder, (*Store).Verify) }
+func Verify(folder host.Folder) error {
+	_, err := inspect(folder, func(s *Store) (any, error) { return nil, s.Verify() })
+	return err
+}
 
 // Verify reads the whole store, since damage in the middle shows only when that part is read.
 func (s *Store) Verify() error {

@@ -17,7 +17,7 @@ import (
 // filled returns the bytes of a store with several levels of pages, and values longer than a page.
 func filled(t *testing.T) []byte {
 	s := opened(t, nil)
-	testkit.Must(t, s.SaveAgent(web))
+	testkit.Must(t, s.ChangeAgents([]Agent{web}, nil))
 	for i := range 60 {
 		testkit.Must(t, s.Add(&Message{To: []Recipient{{Party: web.Party, Ref: NewID()}}, Text: strings.Repeat("x", i*i*3)}))
 	}

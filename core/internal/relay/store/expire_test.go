@@ -40,7 +40,7 @@ func TestEachMessageExpiresWhateverTheDatesAroundIt(t *testing.T) {
 
 func TestTheFileShrinksAndKeepsTheRest(t *testing.T) {
 	s := opened(t, nil)
-	testkit.Must(t, s.SaveAgent(web))
+	testkit.Must(t, s.ChangeAgents([]Agent{web}, nil))
 	testkit.Must(t, s.Add(new(ping)))
 	moved := s.folder.Messages() + "-on-another-disk"
 	testkit.Must(t, os.Rename(s.folder.Messages(), moved))

@@ -60,13 +60,6 @@ func (s *Store) Arrival(link, ref string) (found Arrival, err error) {
 	return found, err
 }
 
-func (b bucket) get(tx *bolt.Tx, key []byte, into any) error {
-	if b.in(tx) == nil || b.in(tx).Get(key) == nil {
-		return ErrNotFound
-	}
-	return json.Unmarshal(b.in(tx).Get(key), into)
-}
-
 // settle notes an arrival, and ends any wait for approval.
 func settle(tx *bolt.Tx, origin Origin, arrival Arrival) error {
 	all, err := tx.CreateBucketIfNotExists([]byte(arrivals))

@@ -20,12 +20,6 @@ func (s *Store) Unread(agent string, after uint64) ([]Message, error) {
 	return page, err
 }
 
-// Queued returns the oldest messages whose pointers an agent has not been handed.
-func (s *Store) Queued(agent string, limit int) ([]Message, error) {
-	page, _, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] { return queued.ids(tx, agent, 0) })
-	return page, err
-}
-
 // PostsBefore returns a channel's latest posts before an id, if that is not 0, oldest first. It
 // also reports whether the page was full before the limit was reached.
 func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []Message, more bool, err error) {
@@ -34,8 +28,8 @@ func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []
 	return latest, more, err
 }
 
-// QueuedIf is Queued for the messages that are wanted.
-func (s *Store) QueuedIf(agent string, limit int, wanted func(Delivery) bool) ([]Message, error) {
+// Queued returns the oldest wanted messages whose pointers an agent has not been handed.
+func (s *Store) Queued(agent string, limit int, wanted func(Delivery) bool) ([]Message, error) {
 	page, _, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] {
 		return func(yield func([]byte) bool) {
 			for id := range queued.ids(tx, agent, 0) {
@@ -49,7 +43,7 @@ func (s *Store) QueuedIf(agent string, limit int, wanted func(Delivery) bool) ([
 	return page, err
 }
 
-// FirstQueued returns the id of the first message that Queued would, or 0.
+// FirstQueued returns the id of the oldest message whose pointer an agent has not been handed, or 0.
 func (s *Store) FirstQueued(agent string) (uint64, error) {
 	return view(s, func(tx *bolt.Tx) (uint64, error) {
 		for id := range queued.ids(tx, agent, 0) {

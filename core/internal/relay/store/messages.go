@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -135,10 +134,6 @@ func (s *Store) ByFile(id string) (Message, error) {
 }
 
 func load(tx *bolt.Tx, key []byte) (m Message, err error) {
-	data := messages.in(tx).Get(key)
-	if data == nil {
-		return m, ErrNotFound
-	}
-	err = json.Unmarshal(data, &m)
+	err = messages.get(tx, key, &m)
 	return m, err
 }

@@ -19,7 +19,7 @@ func (p Pages) Read() int { return strings.Count(string(p), pageRead) }
 
 // MarkPageRead notes that an agent has read one of a message's pages, counted from 1.
 func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
-	return updateEach(s, []uint64{id}, func(tx *bolt.Tx, id uint64) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
 		delivery, err := loadDelivery(tx, agent, id)
 		if err != nil {
 			return err

@@ -46,11 +46,20 @@ func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
 	return view(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
 }
 
-// Recent returns the latest of what an agent has received since a time, newest first. It ends at
-// an entry that cannot be read, which Delivery reports.
+// Recent returns the latest of what an agent has received since a time, newest first.
 func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
+	return s.latest(received, agent, since)
+}
+
+// LatestUnread returns the latest of what an agent has not read, newest first.
+func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
+	return s.latest(unread, agent, time.Time{})
+}
+
+// latest ends at an entry that cannot be read, which Delivery reports.
+func (s *Store) latest(list bucket, agent string, since time.Time) ([]Delivery, error) {
 	return view(s, func(tx *bolt.Tx) (found []Delivery, _ error) {
-		for id := range received.backwards(tx, agent, 0) {
+		for id := range list.backwards(tx, agent, 0) {
 			delivery, err := loadDelivery(tx, agent, idOf(id))
 			if err != nil || len(found) == maxRecent || delivery.Sent.Before(since) {
 				break
@@ -59,21 +68,6 @@ func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
 		}
 		return found, nil
 	})
-}
-
-// LatestUnread returns the latest of what an agent has not read, newest first.
-func (s *Store) LatestUnread(agent string) (found []Delivery, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		for id := range unread.backwards(tx, agent, 0) {
-			delivery, err := loadDelivery(tx, agent, idOf(id))
-			if err != nil || len(found) == maxRecent {
-				return err
-			}
-			found = append(found, delivery)
-		}
-		return nil
-	})
-	return found, err
 }
 
 // Remind queues the pointers to those of the messages that are still unread, and counts that.

@@ -22,10 +22,6 @@ func (s *Store) SetSetting(key, value string) error {
 }
 
 // SettingIn is Setting for a store that no relay has open. It writes nothing.
-func SettingIn(folder host.Folder, key string) (value string, err error) {
-	err = inspect(folder, func(s *Store) (err error) {
-		value, err = s.Setting(key)
-		return err
-	})
-	return value, err
+func SettingIn(folder host.Folder, key string) (string, error) {
+	return inspect(folder, func(s *Store) (string, error) { return s.Setting(key) })
 }

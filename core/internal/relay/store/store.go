@@ -48,6 +48,18 @@ var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queue
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
+// get decodes an entry. The bucket may be one that has not been made yet.
+func (b bucket) get(tx *bolt.Tx, key []byte, into any) error {
+	var data []byte
+	if entries := b.in(tx); entries != nil {
+		data = entries.Get(key)
+	}
+	if data == nil {
+		return ErrNotFound
+	}
+	return json.Unmarshal(data, into)
+}
+
 // ErrNotFound is returned for what never existed or has expired.
 var ErrNotFound = errors.New("not found")
 
@@ -104,27 +116,21 @@ func open(folder host.Folder, readOnly bool) (*Store, error) {
 	return s, nil
 }
 
-// inspect opens a store for reading, if there is one.
-func inspect(folder host.Folder, look func(*Store) error) error {
+// inspect opens a store for reading. If there is none, the result is the zero value.
+func inspect[T any](folder host.Folder, look func(*Store) (T, error)) (none T, _ error) {
 	if isUnused(folder.Messages()) {
-		return nil
+		return none, nil
 	}
 	s, err := open(folder, true)
 	if err != nil {
-		return err
+		return none, err
 	}
 	defer s.Close()
 	return look(s)
 }
 
 // Count returns the number of messages in a store that no relay has open. It writes nothing.
-func Count(folder host.Folder) (count int, err error) {
-	err = inspect(folder, func(s *Store) (err error) {
-		count, err = s.Count()
-		return err
-	})
-	return count, err
-}
+func Count(folder host.Folder) (int, error) { return inspect(folder, (*Store).Count) }
 
 // Count returns the number of messages.
 func (s *Store) Count() (int, error) {

@@ -93,14 +93,14 @@ func TestFormat1IsRead(t *testing.T) {
 	}
 	expect([]Message{ping})(postsIn("general"))
 	expect([]Message{ping})(s.Unread(web.ID, 0))
-	expect([]Message{ping})(s.Queued(web.ID, 9))
+	expect([]Message{ping})(s.Queued(web.ID, 9, func(Delivery) bool { return true }))
 	expect([]Message(nil))(postsIn("gen"))
 }
 
 func TestFormat1IsWritten(t *testing.T) {
 	s := opened(t, nil)
-	testkit.Must(t, s.SaveAgent(alice))
-	testkit.Must(t, s.SaveAgent(web))
+	testkit.Must(t, s.ChangeAgents([]Agent{alice}, nil))
+	testkit.Must(t, s.ChangeAgents([]Agent{web}, nil))
 	testkit.Must(t, s.Add(new(ping)))
 	written := dump(t, s)
 	for _, added := range []bucket{received, summaries, asks, settings} { // earlier releases pass over these

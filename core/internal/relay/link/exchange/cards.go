@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -33,7 +34,7 @@ func (c *connection) keepAnnounced() error {
 		if err := c.announce(); err != nil {
 			return err
 		}
-		if !sleep(c.ctx, settleTime) || !c.cardNews.Wait(c.ctx, 0) {
+		if !events.Sleep(c.ctx, settleTime) || !c.cardNews.Wait(c.ctx, 0) {
 			return nil
 		}
 	}
@@ -134,7 +135,7 @@ func (c *connection) takeCard(card channel.Card) error {
 	if err := c.review(); err != nil || !hadAgreed {
 		return err
 	}
-	sleep(c.ctx, settleTime)
+	events.Sleep(c.ctx, settleTime)
 	return nil
 }
 

@@ -113,7 +113,7 @@ func (c *connection) takePresence(present bool) {
 
 func (c *connection) outlastNoRoom() error {
 	const proof = 20 * time.Second // longer than it takes to find that a server confirms nothing
-	if c.noRoom.Load() == nil || !sleep(c.ctx, proof) {
+	if c.noRoom.Load() == nil || !events.Sleep(c.ctx, proof) {
 		return nil
 	}
 	return c.foundRoom()

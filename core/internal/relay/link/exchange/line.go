@@ -13,6 +13,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/link/hub"
@@ -152,14 +153,14 @@ func (l *line) keepConnected(ctx context.Context) {
 		switch r := l.record(); {
 		case r.Via == nil && r.Server == nil: // the near end sets the pace
 		case slices.Contains(waitsOnPerson, problem.From(err).Code):
-			sleep(ctx, minHurry)
+			events.Sleep(ctx, minHurry)
 			select {
 			case <-l.hurried:
 			case <-time.After(slowRetry):
 			case <-ctx.Done():
 			}
 		default:
-			sleep(ctx, pause)
+			events.Sleep(ctx, pause)
 		}
 	}
 }

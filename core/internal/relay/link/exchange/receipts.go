@@ -61,7 +61,7 @@ type followed struct {
 // report sends a receipt whenever one of the other end's letters comes further.
 func (c *connection) report() error {
 	following := map[string]*followed{}
-	for c.reports.news.Wait(c.ctx, 0) && sleep(c.ctx, reportDelay) {
+	for c.reports.news.Wait(c.ctx, 0) && events.Sleep(c.ctx, reportDelay) {
 		news, asked := c.reports.news.Take(), c.reports.take()
 		for ref, believed := range asked {
 			if following[ref] == nil {
@@ -169,7 +169,7 @@ func (c *connection) takeAwaited(list channel.Awaited) error {
 			c.reports.ask(receipt.Ref, believed)
 		}
 	}
-	sleep(c.ctx, settleTime)
+	events.Sleep(c.ctx, settleTime)
 	return nil
 }
 
@@ -193,7 +193,7 @@ func (c *connection) keepAwaited() error {
 		if len(list) == 0 {
 			clear(refs)
 		}
-		if !news.Wait(c.ctx, 0) || !sleep(c.ctx, awaitedDelay) {
+		if !news.Wait(c.ctx, 0) || !events.Sleep(c.ctx, awaitedDelay) {
 			return nil
 		}
 	}

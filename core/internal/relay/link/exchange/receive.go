@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
@@ -92,7 +93,7 @@ func (c *connection) untilStored(write func() error) error {
 		if reviewErr := c.review(); reviewErr != nil || err == nil {
 			return reviewErr
 		}
-		sleep(c.ctx, pause)
+		events.Sleep(c.ctx, pause)
 	}
 }
 

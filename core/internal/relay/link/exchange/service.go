@@ -82,7 +82,7 @@ func (s *Service) Start(ctx context.Context) {
 
 // Run follows the records until Start's context ends, and returns when every link has stopped.
 func (s *Service) Run() {
-	for lastLook := time.Now(); sleep(s.ctx, roster.UntilNext(roster.Tick)); {
+	for lastLook := time.Now(); events.Sleep(s.ctx, roster.UntilNext(roster.Tick)); {
 		s.reload()
 		s.declineExpired()
 		isFresh := time.Since(time.Unix(s.lastArrival.Load(), 0)) < freshFor
@@ -216,16 +216,6 @@ func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn
 		}
 	}
 	return nil, refusal.New(refusal.NotFound, stdio.CodeGone, "", "this machine has no such link")
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // isNotFound is for what the store never had, or has let expire.

@@ -42,7 +42,7 @@ func (s *Service) Unlink(ctx context.Context, name string) (wire.Unlinked, error
 
 // sayFarewell reports whether the other end has removed the link, or will find that it should.
 func (l *line) sayFarewell(ctx context.Context) bool {
-	for l.standing().State == wire.LinkConnecting && sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
+	for l.standing().State == wire.LinkConnecting && events.Sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
 	}
 	l.leaving.Store(true)
 	c := l.connection.Load()

@@ -1,4 +1,4 @@
-package roster
+package checkout
 
 import (
 	"path/filepath"
@@ -7,7 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
-func TestBranchOf(t *testing.T) {
+func TestBranch(t *testing.T) {
 	root := t.TempDir()
 	for path, content := range map[string]string{
 		"repo/.git/HEAD":             "ref: refs/heads/main\n",
@@ -19,11 +19,11 @@ func TestBranchOf(t *testing.T) {
 		testkit.Write(t, filepath.Join(root, path), content)
 	}
 	for folder, want := range map[string]string{"repo": "main", "repo/deep/er": "main", "repo/sub": "0123456", "reftable": "", "junk": ""} {
-		if got := branchOf(filepath.Join(root, folder)); got != want {
+		if got := Branch(filepath.Join(root, folder)); got != want {
 			t.Errorf("%s is on %q, want %q", folder, got, want)
 		}
 	}
-	if got := branchOf("."); got != "" {
+	if got := Branch("."); got != "" {
 		t.Errorf("a relative folder is on %q", got)
 	}
 }

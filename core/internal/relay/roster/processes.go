@@ -1,0 +1,39 @@
+package roster
+
+import (
+	"slices"
+	"sync"
+
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// In returns the sessions that a process runs, and whether it runs any, hidden ones included.
+func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
+	sessions = v.members.where(func(m *Member) bool { return m.Process == process && m.Live && !m.Foreign })
+	for _, hidden := range v.hidden {
+		if slices.Contains(hidden, process) {
+			return sessions, true
+		}
+	}
+	return sessions, len(sessions) > 0
+}
+
+// LeadOf returns the session whose teammate a process is, or nil. See tool.Lead.
+func (v View) LeadOf(process peer.Process) *Member {
+	arguments := sync.OnceValue(func() []string { return process.Launch().Arguments })
+	return v.members.find(func(m *Member) bool {
+		lead, canLead := m.Inbox.(tool.Lead)
+		return canLead && lead.Leads(arguments())
+	})
+}
+
+// IsStartedBySession reports whether a process descends from one that runs sessions.
+func (v View) IsStartedBySession(process peer.Process) bool {
+	for ancestor := range peer.Lineage(process.PID) {
+		if _, runsAny := v.In(ancestor); runsAny && ancestor != process {
+			return true
+		}
+	}
+	return false
+}
