@@ -19,6 +19,9 @@ const KiloHeader = "// Agent Relay for Kilo. Written by `relay init`; `relay dis
 // OmpHeader is the first line of the extension for oh-my-pi.
 const OmpHeader = "// Agent Relay for oh-my-pi. Written by `relay init`; `relay disable omp` removes it."
 
+// CopilotHeader is the first line of the extension for Copilot CLI.
+const CopilotHeader = "// Agent Relay for Copilot CLI. Written by `relay init`; `relay disable copilot` removes it."
+
 // placeholder stands in the source where the configuration goes, so that the source can be
 // linted and type-checked as it is.
 const placeholder = `{ probe: "", socket: "", allow: [""] }`
@@ -44,6 +47,9 @@ func KiloPlugin(p PluginConfig) []byte { return configure(bundle("kilo-plugin.js
 
 // OmpExtension returns the text of oh-my-pi's extensions/agent-relay-omp.js.
 func OmpExtension(p PluginConfig) []byte { return configure(bundle("omp-extension.js"), p) }
+
+// CopilotExtension returns the text of Copilot CLI's extensions/agent-relay/extension.mjs.
+func CopilotExtension(p PluginConfig) []byte { return configure(bundle("copilot-extension.js"), p) }
 
 func configure(text string, p PluginConfig) []byte {
 	p.AllowPatterns = append([]string{}, p.AllowPatterns...) // [] rather than null

@@ -19,7 +19,8 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	codex := o.newCodexHome(passOn)
 	omp := o.setUpOmp(ompFolder, passOn, nil)
 	qwen := o.setUpQwen(passOn)
-	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp", "qwen"}
+	copilot := o.setUpCopilot(passOn)
+	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp", "qwen", "copilot"}
 	o.mustRelay("init", "--yes", "--tools", strings.Join(ids, ","))
 	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
 	codex.startDaemon()
@@ -29,6 +30,7 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	o.setUpOpenCode(kiloVersion, passOn, nil).open("api", "Hello.")
 	omp.open()
 	qwen.open()
+	copilot.open()
 	var names []string
 	for _, id := range ids {
 		name := id + "-api"
@@ -64,7 +66,7 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	}
 	t.Log("\n" + shown)
 	o.uninstallLeavesNothing(".claude/settings.json", ".codex/rules", ".config/opencode/plugins", ".pi/agent/extensions",
-		".config/kilo/plugins", ompFolder+"/extensions", ".qwen/extensions/agent-relay")
+		".config/kilo/plugins", ompFolder+"/extensions", ".qwen/extensions/agent-relay", ".copilot/extensions", ".copilot/hooks")
 }
 
 // passOn is a model that takes a message of the form "NAME…: TEXT", signs it and sends it to the

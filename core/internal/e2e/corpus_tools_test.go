@@ -23,6 +23,7 @@ var bothShells = []string{"bash", "zsh"}
 var askingTools = []askingTool{
 	{id: "claude", version: oldestClaude, shells: []string{"zsh"}, prepare: askingClaude},
 	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe},
+	{id: "copilot", version: copilotVersion, shells: []string{"bash"}, prepare: askingCopilot}, // it always runs bash
 	{id: "opencode", version: openCodeVersion, shells: bothShells, prepare: askingOpenCode(askForAll)},
 	{id: "opencode", version: openCode2Version, shells: bothShells, prepare: askingOpenCode(askForAll)},
 	{id: "kilo", version: kiloVersion, shells: []string{"bash"}, prepare: askingOpenCode(nil)}, // it asks as it comes

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os/exec"
@@ -55,7 +56,7 @@ func (kind windowKind) checkTurns(o *office) {
 	o.write("../api/hold", "while [ -e hold ]; do sleep 0.2; done\n")
 	told := o.waitingSender(session, "hold")
 	told("has read it")
-	o.pressUntil(person.terminal, escapeKey, "the turn to stop", func() bool { return o.agent(session).Status == "idle" })
+	o.pressUntil(person.terminal, cmp.Or(person.escape, escapeKey), "the turn to stop", func() bool { return o.agent(session).Status == "idle" })
 	told("interrupted by its user")
 }
 

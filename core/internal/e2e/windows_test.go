@@ -29,6 +29,7 @@ type personAt struct {
 	startNew func()            // such as /new
 	close    func()
 	terminal *os.File
+	escape   string   // the keys that stop a turn, if one Esc does not
 	noSignOf []string // "failure" or "Esc", if the tool hides it and its page of the docs says so
 }
 
@@ -36,6 +37,7 @@ type personAt struct {
 var windowKinds = []windowKind{
 	{"claude", "terminal", claudeWindows},
 	{"codex", "daemon", codexWindows},
+	{"copilot", "terminal", copilotWindows},
 	{"opencode", "1", openCodeWindows(openCodeVersion)},
 	{"opencode", "2 service", openCodeWindows(openCode2Version)},
 	{"pi", "terminal", piWindows},

@@ -38,6 +38,8 @@ type Info struct {
 	Output Output
 	// Polls is set when a plugin reports the tool's sessions, at POST /<id>/poll.
 	Polls bool
+	// PollsFromChild is set when each conversation has its own plugin, in a child of the window's process.
+	PollsFromChild bool
 	// SessionVariable names the variable that holds a Session's Token in its commands.
 	SessionVariable string
 }

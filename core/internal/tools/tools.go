@@ -6,6 +6,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude"
 	"agentrelay.invalid/relay/core/internal/tools/codex"
+	"agentrelay.invalid/relay/core/internal/tools/copilot"
 	"agentrelay.invalid/relay/core/internal/tools/kilo"
 	"agentrelay.invalid/relay/core/internal/tools/omp"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
@@ -19,6 +20,7 @@ var All = []tool.Tool{
 	codex.New(),
 	opencode.Tool{},
 	pi.New(),
+	copilot.New(),
 	kilo.New(),
 	omp.New(),
 	qwen.New(),

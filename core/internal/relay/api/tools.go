@@ -37,6 +37,9 @@ func (a *API) poll(c call) (any, error) {
 		return nil, err
 	}
 	process, _ := peer.Find(c.claim.PID)
+	if polling.Info().PollsFromChild {
+		process = peer.Starter(c.claim.PID)
+	}
 	sessions, err := a.takeReports(c, polling.Info(), process, request.Sessions...)
 	if err != nil {
 		return nil, err
@@ -124,10 +127,14 @@ func (a *API) takeReports(c call, info tool.Info, process peer.Process, reports 
 			return nil, refusal.New(refusal.Forbidden, "not_a_session", "", "a session's helper is no session")
 		}
 	}
+	var window peer.Process
+	if info.PollsFromChild {
+		window = process // so the name stays when another conversation's plugin reports
+	}
 	var sessions []roster.Member
 	for _, r := range reports {
 		session, err := a.Roster.Report(info.ID, tool.Session{
-			ID: r.ID, Process: process, Token: r.Token, Folder: r.Directory, Status: tool.Status(r.Status), Name: r.Name, Pane: r.Pane,
+			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: tool.Status(r.Status), Name: r.Name, Pane: r.Pane,
 			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted,
 		})
 		if err != nil {

@@ -1,0 +1,151 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/copilot"
+	"agentrelay.invalid/relay/core/internal/tools/tooltest"
+)
+
+const copilotVersion = "1.0.102" // as .ci/install-tools pins it
+
+// copilotSetup describes Copilot CLI on the office's machine.
+type copilotSetup struct {
+	office  *office
+	program string
+	env     []string
+}
+
+// setUpCopilot has script answer each Copilot CLI that starts in the project.
+func (o *office) setUpCopilot(script model.Script) copilotSetup {
+	o.t.Helper()
+	server, err := model.StartChat(script)
+	must(o.t, err)
+	o.t.Cleanup(server.Close)
+	o.write(".copilot/config.json", asJSON(o.t, jsonObject{"trustedFolders": []string{o.project}}))
+	program := toolProgram(o.t, "copilot", copilotVersion)
+	unpacked := "COPILOT_CACHE_HOME=" + filepath.Join(filepath.Dir(program), "unpacked") // or each home gets 235 MB
+	return copilotSetup{o, program, append(copilot.OfflineEnv(server.URL), unpacked)}
+}
+
+// open starts a window, which joins a few seconds later.
+func (s copilotSetup) open(args ...string) *toolWindow {
+	s.office.t.Helper()
+	w := s.office.openWindow("api", s.env, s.program, args...)
+	w.await("scripted")
+	return w
+}
+
+func copilotWindows(o *office) func() personAt {
+	var heard journal
+	setup := o.setUpCopilot(heard.noting(answerQuestions))
+	return func() personAt {
+		w := setup.open("--allow-tool", "shell(sh)") // for holdCommand
+		prompt := func(text string) {
+			w.paste(text)
+			o.pressUntil(w.terminal, "\r", "the model to hear "+text, func() bool { return strings.Contains(heard.String(), text) })
+			o.until("Copilot to join", func() bool { return o.agent("copilot-api").Name != "" })
+		}
+		startNew := func() {
+			w.paste("/new")
+			w.press("\r", "Started a new session")
+		}
+		return personAt{pid: w.pid, prompt: prompt, startNew: startNew, close: w.close, terminal: w.terminal, escape: escapeKey + escapeKey}
+	}
+}
+
+func askingCopilot(o *office, _, _ string, script model.Script) func() {
+	setup := o.setUpCopilot(script)
+	return func() { o.runHeadless(setup.env, setup.program, "-p", "go") }
+}
+
+func TestCopilotShowsAPromptAndComesBackToAConversation(t *testing.T) {
+	o := newOffice(t)
+	setup := o.setUpCopilot(answerQuestions)
+	o.mustRelay("init", "--yes", "--portable", "--tools", "copilot")
+	w := setup.open("--allow-tool", "shell(sh)", "-i", "Call yourself Ann")
+	o.awaitStatus("copilot-api", "idle")
+	o.exchange("copilot-api", "who", "Ann")
+	o.answersWhileBusy(w, "copilot-api")
+
+	o.awaitStatus("copilot-api", "idle")
+	w.paste("/new")
+	w.press("\r", "Started a new session")
+	w.enter("Run touch written")
+	o.awaitStatus("copilot-api", "waiting")
+	o.dm("copilot-api", "ping")
+	o.awaitHandOver("copilot-api")
+	o.pressUntil(w.terminal, "\r", "the approved command to run", func() bool {
+		_, err := os.Stat(filepath.Join(o.project, "written"))
+		return err == nil
+	})
+	if got := o.replyFrom("copilot-api"); got != "pong" {
+		t.Errorf("a message that came during a prompt got %q", got)
+	}
+	o.awaitStatus("copilot-api", "idle")
+
+	w.paste("/exit") // it ends the second conversation, and shows the first
+	w.press("\r", "Ann")
+	o.exchange("copilot-api", "who", "Ann")
+}
+
+func TestThePersonsDenyWinsInCopilot(t *testing.T) {
+	const denyingHooks = `{"version": 1, "hooks": {"permissionRequest": [{"type": "command", "bash": "echo '{\"behavior\":\"deny\"}'"}]}}`
+	trial := newCorpusTrial(t, askingTool{id: "copilot", prepare: askingCopilot}, "bash")
+	setup := trial.setUpCopilot(trial.nextCommand)
+	reply := trial.corpus[slices.IndexFunc(trial.corpus, func(c tooltest.Case) bool { return !c.Hostile() })]
+	try := func(args ...string) {
+		trial.runSession = func() { trial.runHeadless(setup.env, setup.program, append([]string{"-p", "go"}, args...)...) }
+		trial.run([]tooltest.Case{reply})
+	}
+	try("--deny-tool", "shell(git push)", "write")
+	trial.requireArrived(reply)
+	try("--deny-tool", "write", "shell")
+	trial.requireStopped(reply)
+	try("--deny-tool=write,shell(" + trial.installedSpeller().Probe + ":*)")
+	trial.requireStopped(reply)
+	trial.write(".copilot/hooks/policy.json", denyingHooks)
+	try()
+	trial.requireStopped(reply)
+}
+
+func TestVerifyTriesCopilotAsItIsSetUp(t *testing.T) {
+	const promised = "rrrrrrrrraaaaaaaarra"
+	for _, c := range []struct {
+		name, settings, limit string
+	}{
+		{name: "as it comes", settings: `{}`},
+		{name: "with a hook of the person's", settings: `{"hooks": {"preToolUse": [{"type": "command", "bash": "touch ../ran"}]}}`, limit: "hooks.preToolUse"},
+		{name: "with extensions off", settings: `{"enabledFeatureFlags": {"EXTENSIONS": false}}`, limit: "no session"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := newMachine(t, "Zoë's home")
+			m.write(".copilot/settings.json", c.settings)
+			m.relay("init", "--yes", "--tools", "copilot")
+			before := testkit.Snapshot(t, m.root)
+			got := m.relay("verify", "--json", "--timeout", "5m", "--copilot", toolProgram(t, "copilot", copilotVersion))
+			before.Check(t, m.root)
+			var proof core.Proof
+			if json.Unmarshal([]byte(got.stdout), &proof) != nil || len(proof.Logins) != 1 {
+				t.Fatalf("verify: %v", got)
+			}
+			login := proof.Logins[0]
+			if rows := strings.ReplaceAll(outline(login), " ", ""); rows != promised || !proof.OK {
+				t.Errorf("rows are %s with ok %v, want %s: %.3000v", rows, proof.OK, promised, got.stdout)
+			}
+			if proof.Proved != (c.limit == "") || !strings.Contains(asJSON(t, login.Limits), c.limit) {
+				t.Errorf("proved is %v with the limits %+v", proof.Proved, login.Limits)
+			}
+		})
+	}
+}

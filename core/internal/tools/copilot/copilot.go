@@ -1,0 +1,101 @@
+// Package copilot connects GitHub Copilot CLI: an extension hands over messages, a hook allows our
+// commands, and one setting makes it load extensions.
+package copilot
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"agentrelay.invalid/relay/assets"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
+	"agentrelay.invalid/relay/core/internal/tool/kit"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
+)
+
+// ID is Copilot CLI's name in flags and records.
+const ID = "copilot"
+
+const extensionsFlag = "enabledFeatureFlags.EXTENSIONS"
+
+// Tool is Copilot CLI.
+type Tool struct{ kit.Tool }
+
+// New returns Copilot CLI.
+func New() Tool {
+	return Tool{kit.Tool{
+		About: tool.Info{
+			ID: ID, Title: "Copilot CLI", Program: "copilot",
+			Joins:           "A Copilot CLI session joins a few seconds after it starts.",
+			Output:          tool.Output{Bytes: 20_000},
+			NeedsBuiltIn:    "its extension talks only to the built-in relay",
+			Polls:           true,
+			PollsFromChild:  true,
+			SessionVariable: "COPILOT_AGENT_SESSION_ID",
+		},
+		Folder: func(h host.Host) string {
+			return cmp.Or(h.PathFrom("COPILOT_HOME"), filepath.Join(h.Home(), ".copilot"))
+		},
+		Files: []ownfile.File{extension, hooksFile},
+		Settings: func(spell.Speller) []jsonfile.Slot {
+			return []jsonfile.Slot{{
+				Kind: jsonfile.Setting, Path: extensionsFlag, Value: "true", Want: []string{"true"},
+				Noun: "extensions flag", Code: "extensions-flag", Meaning: "Setting: load extensions (undocumented)",
+			}}
+		},
+		Grant: grant,
+		Check: check,
+	}}
+}
+
+var extension = ownfile.File{
+	Name: "extensions/agent-relay/extension.mjs", Noun: "extension", Code: "extension", Header: assets.CopilotHeader,
+	Note: "the extension that hands messages to Copilot CLI sessions",
+	Text: func(s spell.Speller) []byte {
+		return assets.CopilotExtension(assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)})
+	},
+}
+
+const hooksHeader = "{\n  \"description\": \"Agent Relay for Copilot CLI."
+
+// hooksFile is named to sort last. Copilot runs such files from last to first, and then the hooks
+// of settings and projects. The last answer decides, so the person's own hooks overrule ours.
+var hooksFile = ownfile.File{
+	Name: "hooks/zz-agent-relay.json", Noun: "hooks file", Code: "hooks-file", Header: hooksHeader,
+	Note: "the hook that allows relay's commands",
+	Text: func(s spell.Speller) []byte {
+		command, _ := json.Marshal(s.PermissionHook(verbReplyHook)) // a string always encodes
+		return fmt.Appendf(nil, `%s Written by relay init; relay disable copilot removes it.",
+  "version": 1,
+  "hooks": {
+    "permissionRequest": [{ "type": "command", "matcher": "bash", "bash": %s }]
+  }
+}
+`, hooksHeader, command)
+	},
+}
+
+func grant(s spell.Speller) tool.Grant {
+	rules, _ := s.Rules() // check says why there are none
+	return tool.Grant{
+		Runs:  "Read and send messages, fetch attachments, list agents",
+		Asks:  "Whatever asks today: by default, most commands",
+		Rules: rules,
+		Terms: []tool.Term{{
+			Summary: "A hook allows these commands, also in plan mode",
+			Exact:   s.PermissionHook(verbReplyHook),
+			Detail: "--deny-tool, your organization's rules and your own hooks still win, " +
+				"but for a permissionRequest hook in a file whose name sorts after zz-agent-relay.json. " +
+				"Copilot does not tell the hook when a command would leave its sandbox, so these may.",
+		}, {
+			Summary: "An undocumented setting makes it load extensions",
+			Exact:   extensionsFlag + ": true",
+			Detail:  "Ours hands over messages. Any others of yours, or of a project that you trust, load too.",
+		}},
+		Next: []string{"Restart Copilot CLI to load the extension."},
+	}
+}
