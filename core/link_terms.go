@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -40,7 +39,7 @@ func (l *Linker) terms(acceptThere wire.Accept) []string {
 	case l.record.Via != nil:
 		terms = append(terms, fmt.Sprintf("The relay here keeps `%s` running, and starts it again when it ends. No port is opened.", l.record.Via.Shell))
 	case l.record.Server != nil:
-		terms = append(terms, fmt.Sprintf("The relay here stays connected to %s, which can read no text and no names.", plan.WithoutLogin(l.record.Server.URL)))
+		terms = append(terms, fmt.Sprintf("The relay here stays connected to %s, which can read no text and no names.", l.record.Server.Address()))
 	}
 	return terms
 }
@@ -54,7 +53,7 @@ func (l *Linker) cautions() (notes []string) {
 		notes = append(notes, fmt.Sprintf("ssh needed you to log in, so the link cannot come back by itself once that connection ends. "+
 			"Run `relay link %s` then, or put your key in an agent with `ssh-add`.", l.name))
 	}
-	if server := l.record.Server; server != nil && l.record.PeerKey == "" && plan.WithoutLogin(server.URL) != server.URL {
+	if server := l.record.Server; server != nil && l.record.PeerKey == "" && server.Address() != server.URL {
 		notes = append(notes, "The invitation holds the server's address as you typed it, with the login in it.")
 	}
 	return notes

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -88,7 +87,7 @@ func shownLink(data []byte) string {
 	}
 	secrets := []*string{&r.ID, &r.Key, &r.PeerKey, &r.Secret}
 	if r.Server != nil {
-		r.Server.URL = WithoutLogin(r.Server.URL)
+		r.Server.URL = r.Server.Address()
 		secrets = append(secrets, &r.Server.Creds, &r.Server.CA)
 	}
 	if r.Via != nil {
@@ -104,10 +103,3 @@ func shownLink(data []byte) string {
 	}
 	return string(r.Encode())
 }
-
-// WithoutLogin returns a NATS server's addresses without any password or token in them.
-func WithoutLogin(addresses string) string {
-	return login.ReplaceAllString(addresses, "$1")
-}
-
-var login = regexp.MustCompile(`([a-z]+://)?[^,]*@`)

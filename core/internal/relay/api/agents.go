@@ -12,12 +12,19 @@ func (a *API) agents(c call) (any, error) {
 		return nil, err
 	}
 	list, err := a.Outcomes.Agents(v)
+	if err != nil {
+		return nil, err
+	}
+	// A caller that cannot be identified may be a session too.
+	if asker, err := c.claim.Identify(a.Roster, v); err != nil || asker.IsSession() {
+		list = a.Links.AgentsFor(asker, list)
+	}
 	if self, inSession := c.claim.Session(v); inSession {
 		for i := range list {
 			list[i].Self = list[i].Name == self.Name && list[i].Status != string(tool.Ended)
 		}
 	}
-	return wire.Agents{Agents: list}, err
+	return wire.Agents{Agents: list}, nil
 }
 
 // self answers GET /whoami. It tells a session that no hook has introduced how to write first.

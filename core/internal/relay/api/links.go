@@ -8,13 +8,11 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// links keeps from a session what waits for approval.
 func (a *API) links(c call) (any, error) {
-	list, err := a.Links.List()
 	if c.caller.IsSession() {
-		list.Held = []wire.HeldMessage{}
+		return a.Links.ListFor(c.caller)
 	}
-	return list, err
+	return a.Links.List()
 }
 
 func (a *API) heldMessage(c call) (any, error) { return a.Links.Held(c.number("id")) }

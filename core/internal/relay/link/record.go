@@ -75,6 +75,11 @@ type Server struct {
 	CA    string `json:"ca,omitempty"`    // certificates, as PEM, to trust beside the system's
 }
 
+var loginPattern = regexp.MustCompile(`([a-z]+://)?[^,]*@`)
+
+// Address is the URL without any password or token, for screens and logs.
+func (s Server) Address() string { return loginPattern.ReplaceAllString(s.URL, "$1") }
+
 // Terms are what a person chooses for one end.
 type Terms struct {
 	Name   string

@@ -32,6 +32,18 @@ func (s *Store) Asks() (open []Ask, err error) {
 	return open, err
 }
 
+// CloseAsks takes asks off the list of those that are open, with no answer.
+func (s *Store) CloseAsks(closing []Ask) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		for _, ask := range closing {
+			if err := asks.in(tx).Delete(listKey(ask.To, ask.ID)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // AddNotice stores a notice together with what it tells of each ask, so that it is given once.
 func (s *Store) AddNotice(notice *Message, told map[Ask]wire.Stall) error {
 	return s.db.Update(func(tx *bolt.Tx) error {

@@ -151,6 +151,12 @@ func Explain(r link.Record, err error) error {
 	if _, explained := errors.AsType[*problem.Error](err); explained || err == nil {
 		return err
 	}
+	if _, malformed := errors.AsType[*url.Error](err); malformed { // its words quote the password
+		return &problem.Error{
+			Code: CodeServer, Cause: errors.New("the server's address is not a URL"),
+			Hint: "Write it as tls://HOST:PORT. In a password, write punctuation as in any URL, such as %2F for a slash.",
+		}
+	}
 	cure := "Check that the server runs, and that this machine can reach it."
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
@@ -165,15 +171,7 @@ func Explain(r link.Record, err error) error {
 	case IsFull(err):
 		cure = "Give the account more storage, or make room on the server's disk and restart it."
 	}
-	return &problem.Error{Code: CodeServer, Cause: fmt.Errorf("%s: %w", withoutLogin(r.Server.URL), err), Hint: cure}
-}
-
-// withoutLogin keeps a password or a token out of logs and screens.
-func withoutLogin(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" && !strings.Contains(address, ",") {
-		return parsed.Scheme + "://" + parsed.Host
-	}
-	return address[strings.LastIndex(address, "@")+1:]
+	return &problem.Error{Code: CodeServer, Cause: fmt.Errorf("%s: %w", r.Server.Address(), err), Hint: cure}
 }
 
 // The server's codes for a write that it has no room for.

@@ -104,7 +104,8 @@ func (c *connection) report() error {
 
 // fateOf leaves out what the other end can tell by itself: a reply, and a session's end.
 func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Fate, error) {
-	if f.message.ID == 0 {
+	wasLoaded := f.message.ID != 0
+	if !wasLoaded {
 		arrival, err := c.Store.Arrival(c.name, ref)
 		if err == nil && arrival.Message == 0 {
 			return store.Fate{State: arrival.State, Reason: arrival.Reason}, nil
@@ -121,6 +122,10 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Fate,
 		}
 	}
 	standing, err := c.Outcomes.Standing(v, f.message)
+	if _, err := c.Store.Delivery(f.message.To[0].ID, f.message.ID); isNotFound(err) && wasLoaded {
+		f.message = store.Message{} // it has passed to a role's next holder, or expired
+		return c.fateOf(v, ref, f)
+	}
 	switch standing.State {
 	case wire.Read, wire.Replied:
 		return store.Fate{State: wire.Read}, err

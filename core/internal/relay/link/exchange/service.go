@@ -11,7 +11,6 @@ import (
 	"net"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -139,6 +138,14 @@ func (s *Service) reload() {
 		}
 		after[name] = s.startLine(r, err)
 	}
+	for name := range before {
+		if after[name] != nil || !s.HoldsAll(name) {
+			continue
+		}
+		if err := s.forgoNotices(name); err != nil {
+			s.Log.Error("removing a link", "link", name, "error", err)
+		}
+	}
 	s.lines.Store(&after)
 	for name, old := range before {
 		if after[name] == nil {
@@ -173,34 +180,6 @@ func (s *Service) List() (wire.Links, error) {
 		list.Links = append(list.Links, shown)
 	}
 	return list, nil
-}
-
-// Crossing refuses a sender who may not write over a link, or says that the link is down. The
-// cause is left out, as it can quote the far side.
-func (s *Service) Crossing(sender roster.Member, name string) (notice string, err error) {
-	l := s.current()[name]
-	if l == nil {
-		return "", noSuchLink(name)
-	}
-	if !l.shares(&sender) {
-		return "", refusal.New(refusal.Forbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
-			"the link to %s does not share this session's folder", name)
-	}
-	var notices []string
-	if l.standing().State != wire.LinkUp {
-		l.hurry()
-		notices = append(notices, "The link to "+name+" is down. The message is kept, and goes when the link is back; `relay links` says why.")
-	}
-	if sender.IsSession() && s.HoldsAll(name) {
-		notices = append(notices, "An answer from "+name+" waits for your user's approval, and you get no notice if none comes.")
-	}
-	return strings.Join(notices, " "), nil
-}
-
-// HoldsAll reports whether nothing that a link says may wake a session, not even a notice.
-func (s *Service) HoldsAll(name string) bool {
-	l := s.current()[name]
-	return l != nil && l.record().Accept == wire.AcceptHold
 }
 
 func noSuchLink(name string) error {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -65,4 +66,45 @@ func TestALinkThatHoldsAllGivesSessionsNoNotice(t *testing.T) {
 	if got := textsOf(lead.inbox()); !slices.Equal(got, nil) {
 		t.Errorf("the session was told %q", got)
 	}
+}
+
+func TestRemovingALinkThatHoldsAllWakesNoSession(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	alice, lead := m.person("alice"), m.session("lead")
+	f := newLiar(m, wire.AcceptHold)
+	lead.send("mallory@box&ask=1", "first")
+	alice.send("mallory@box&ask=1", "second")
+	f.letter("second")
+	// The relay may erase the link from the server before that has answered.
+	_ = f.channel.PutCard(t.Context(), channel.Card{Protocol: link.Protocol, Unlinked: true})
+	contains(t, alice.awaitInbox(1)[0].Text, "No answer")
+	alice.send(lead.name, "last")
+	if got := textsOf(lead.inbox()); !slices.Equal(got, []string{"last"}) {
+		t.Errorf("the session has %q", got)
+	}
+}
+
+func TestAMessageThatPassesToARolesNextHolderIsNotCalledRead(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	first := m.session("api")
+	must[any](m.owner(), "POST /rename?to=reviewer&from="+first.name, "")
+	f := newLiar(m, wire.AcceptAll)
+	to := f.party("reviewer")
+	first.become("ended")
+	m.awaitAgent("reviewer", "")
+	ref := f.post(channel.Letter{To: to, Later: true})
+	f.fate(ref)
+
+	heir := m.agent("reviewer", map[string][]string{wire.HeaderSession: {"heir"}})
+	heir.report = wire.Report{ID: "heir", Token: "heir", Directory: first.report.Directory, Status: "idle"}
+	pointers := heir.pointers()
+	heir.poll(pointers...).Close()
+	f.await("the next receipt", func() bool { return f.receipts[ref].State != wire.Queued })
+	if got := f.fate(ref); got != string(wire.Unread) {
+		t.Fatalf("before anyone read it, the message is %q", got)
+	}
+	must[any](heir, "GET /messages?ref="+pointers[0], "")
+	f.await("it to be read", func() bool { return f.receipts[ref].State == wire.Read })
 }

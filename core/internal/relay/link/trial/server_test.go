@@ -290,3 +290,13 @@ func TestClocksADayApart(t *testing.T) {
 		contains(t, session.next(), "written 3h")
 	}
 }
+
+func TestAMalformedAddressKeepsItsPasswordOutOfTheError(t *testing.T) {
+	t.Parallel()
+	for _, password := range []string{"s3cret/x", "s3cret x", "s3cret%zz", "s3cret#x", "s3cret,x"} {
+		err := channel.Check(t.Context(), link.Record{Server: &link.Server{URL: "nats://me:" + password + "@127.0.0.1:0"}})
+		if err == nil || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("with %q: %v", password, err)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package exchange
+
+import (
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// What a session may do over a link, and which of the other machine's words it is shown.
+
+// Crossing refuses a sender who may not write over a link, or says that the link is down. The
+// cause is left out, as it can quote the far side.
+func (s *Service) Crossing(sender roster.Member, name string) (notice string, err error) {
+	l := s.current()[name]
+	if l == nil {
+		return "", noSuchLink(name)
+	}
+	if !l.shares(&sender) {
+		return "", refusal.New(refusal.Forbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
+			"the link to %s does not share this session's folder", name)
+	}
+	var notices []string
+	if l.standing().State != wire.LinkUp {
+		l.hurry()
+		notices = append(notices, "The link to "+name+" is down. The message is kept, and goes when the link is back; `relay links` says why.")
+	}
+	if sender.IsSession() && s.HoldsAll(name) {
+		notices = append(notices, "An answer from "+name+" waits for your user's approval, and you get no notice if none comes.")
+	}
+	return strings.Join(notices, " "), nil
+}
+
+// HoldsAll reports whether nothing that a link says may wake a session, not even a notice.
+func (s *Service) HoldsAll(name string) bool {
+	l := s.current()[name]
+	return l != nil && l.record().Accept == wire.AcceptHold
+}
+
+// acceptsAll reports whether a link may put any words before a session.
+func (s *Service) acceptsAll(name string) bool {
+	l := s.current()[name]
+	return l != nil && l.record().Accept == wire.AcceptAll
+}
+
+// AgentsFor takes from a list of agents what a session must not be shown: those on a link that
+// does not share it, and their folders, which are the other machine's free text.
+func (s *Service) AgentsFor(session roster.Member, all []wire.Agent) []wire.Agent {
+	shown := []wire.Agent{}
+	for _, agent := range all {
+		if l := s.current()[agent.Link]; l != nil && !l.shares(&session) {
+			continue
+		}
+		if !s.acceptsAll(agent.Link) {
+			agent.FolderThere = ""
+		}
+		shown = append(shown, agent)
+	}
+	return shown
+}
+
+// ListFor is List for a session. It leaves out what waits for approval, and a cause that could
+// quote a machine which may not prompt the session.
+func (s *Service) ListFor(session roster.Member) (wire.Links, error) {
+	list, err := s.List()
+	if err != nil {
+		return wire.Links{}, err
+	}
+	list.Held = []wire.HeldMessage{}
+	for i := range list.Links {
+		shown := &list.Links[i]
+		l := s.current()[shown.Name]
+		isShared := l != nil && l.shares(&session)
+		if !isShared {
+			shown.Agents = []string{}
+		}
+		if shown.Cause != "" && (!isShared || !s.acceptsAll(shown.Name)) {
+			shown.Cause = "the cause can quote the other machine, so `relay links` shows it only outside a session"
+		}
+	}
+	return list, nil
+}
+
+// forgoNotices closes what sessions have asked over a link that held all, as it goes. Otherwise
+// the other machine could wake them by removing the link.
+func (s *Service) forgoNotices(name string) error {
+	open, err := s.Store.Asks()
+	if err != nil {
+		return err
+	}
+	var closing []store.Ask
+	for _, ask := range open {
+		over, _ := store.SplitID(ask.To)
+		if asker := s.Roster.LastSeen(ask.From); over == name && asker != nil && asker.IsSession() {
+			closing = append(closing, ask)
+		}
+	}
+	return s.Store.CloseAsks(closing)
+}
