@@ -11,6 +11,9 @@ import { Sessions } from "./sessions.js";
 // ask. But it asks about a command with this line in it, which does nothing and matches no pattern.
 const askingLine = "AGENT_RELAY_GUARD=ask true";
 
+// A key of the permissions that matches the tool "bash", and leaves the person's own in its place.
+const onlyBash = "bash *";
+
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export const server = (input) => serveAs({ tool: "opencode", asksByDefault: false }, input);
 
@@ -144,24 +147,37 @@ function turnAfter(error) {
  */
 function allowProbe(scope) {
   const permission = expand(scope?.permission);
-  const bash = expand(permission.bash ?? permission["*"]);
-  if (!scope || bash["*"] !== "ask") return false;
-  const ours = relay.allow.map((pattern) => [pattern, "allow"]);
-  const rules = Object.entries(bash).flatMap((rule) =>
-    rule[0] === "*" ? [rule, ...ours] : [rule],
-  );
-  scope.permission = { ...permission, bash: Object.fromEntries(rules) };
+  const key = "*" in expand(permission.bash) ? "bash" : "*";
+  const rules = expand(permission[key]);
+  if (!scope || rules["*"] !== "ask") return false;
+  const withOurs = insertAfter(rules, "*", ourRules());
+  scope.permission =
+    key === "bash"
+      ? { ...permission, bash: withOurs }
+      : insertAfter(permission, "*", { [onlyBash]: withOurs });
   return true;
+}
+
+/** @param {object} object @param {string} key @param {object} members */
+function insertAfter(object, key, members) {
+  const entries = Object.entries(object).flatMap((entry) =>
+    entry[0] === key ? [entry, ...Object.entries(members)] : [entry],
+  );
+  return Object.fromEntries(entries);
 }
 
 /**
  * Where bash asks with no rule at all, allows the probe's commands before every rule of the
- * person's, each of which then wins. The key matches "bash", and leaves theirs in its place.
+ * person's, each of which then wins.
  * @param {{ permission?: any }} config
  */
 function allowProbeFirst(config) {
-  const ours = Object.fromEntries(relay.allow.map((pattern) => [pattern, "allow"]));
-  config.permission = { "bash *": ours, ...expand(config.permission) };
+  const permission = expand(config.permission);
+  if (!(onlyBash in permission)) config.permission = { [onlyBash]: ourRules(), ...permission };
+}
+
+function ourRules() {
+  return Object.fromEntries(relay.allow.map((pattern) => [pattern, "allow"]));
 }
 
 /** @param {any} rules An action for everything, or one for each pattern. */

@@ -37,6 +37,7 @@ func TestVerifyTriesKiloAsItIsSetUp(t *testing.T) {
 	}{
 		"as it comes":                  {`{}`, "arrrrrrrrraaaaaaaarra", true},
 		"a deny rule for any tool":     {`{"*": {"*--path /agents": "deny"}, "bash": {"git *": "allow"}}`, "arrrrrrrdraaaaaaaarra", false},
+		"set to ask for any tool":      {`{"*": "ask", "bash": {"*--path /agents": "deny"}}`, "arrrrrrrdraaaaaaaarra", false},
 		"set to ask, with a deny rule": {`{"bash": {"*": "ask", "*--path /agents": "deny"}}`, "arrrrrrrdraaaaaaaarra", false},
 	} {
 		t.Run(name, func(t *testing.T) {

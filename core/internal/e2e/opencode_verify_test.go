@@ -29,6 +29,12 @@ func TestVerifyTriesOpenCodeAsItIsSetUp(t *testing.T) {
 		limits []string
 	}{
 		{name: "set to ask", edit: func(m *machine) { m.write(settings, asking) }, rows: promised, ok: true},
+		{name: "set to ask for any tool, with a rule for git", rows: promised, ok: true, edit: func(m *machine) {
+			m.write(settings, `{"permission": {"*": "ask", "bash": {"git *": "allow"}}}`)
+		}},
+		{name: "set to ask for any tool, with a deny rule for some", rows: "arrrrrrrdraaaaaaaarra", edit: func(m *machine) {
+			m.write(settings, `{"permission": {"*": "ask", "b*": {"*--path /agents": "deny"}}}`)
+		}},
 		{name: "portable", rows: promised, ok: true, edit: func(m *machine) {
 			m.write(settings, asking)
 			m.mustRelay("init", "--yes", "--portable")
