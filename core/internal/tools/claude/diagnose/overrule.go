@@ -38,9 +38,11 @@ func (s Session) Overrules(line string) bool {
 // rules deny one of them, or allow them all.
 func (s Session) OwnRulesDecide(calls []string) bool {
 	sources := stack(append(sharedSources(s.Host), load([]string{s.SettingsPath}, user)...))
+	// A rule that Claude Code does not apply would leave the command to ours.
+	sources = slices.DeleteFunc(sources, func(file source) bool { return file.scope == project && len(file.mistakes()) > 0 })
 	ownAllows := slices.DeleteFunc(sources.ruling().gather("permissions.allow"), func(rule string) bool {
 		_, ours := spell.ParseRule(rule, s.Host.Home())
-		return ours
+		return ours || s.AutoMode && allowsEveryCommand(rule)
 	})
 	allAllowed := true
 	for _, call := range calls {
@@ -51,6 +53,11 @@ func (s Session) OwnRulesDecide(calls []string) bool {
 		allAllowed = allAllowed && anyRule(ownAllows, bashrule.Rule.Allows, command)
 	}
 	return allAllowed
+}
+
+// allowsEveryCommand recognizes the rules that auto mode suspends, such as Bash(*).
+func allowsEveryCommand(rule string) bool {
+	return bashrule.Parse(rule).Allows(bashrule.NewCommand("unknown"))
 }
 
 func anyRule(rules []string, covers func(bashrule.Rule, bashrule.Command) bool, command bashrule.Command) bool {

@@ -67,7 +67,8 @@ func TestItAsksWhereOnlyOurRulesWouldAllow(t *testing.T) {
 		{eventFor(reply + strings.Repeat("$(", 10_000)), "", ask},
 		{strings.Replace(glob, `"auto"`, `"bypassPermissions"`, 1), "", ""},
 		{glob, `"allow":["Bash(/me/probe relay *)"]`, ""},
-		{glob, `"allow":["Bash"]`, ""},
+		{strings.Replace(glob, `"auto"`, `"default"`, 1), `"allow":["Bash"]`, ""},
+		{glob, `"allow":["Bash","Bash(*)"]`, ask}, // auto mode suspends these, and not ours
 		{glob, `"deny":["Bash(probe *)"]`, ""},
 		{eventFor("for f in *; do ls -l /me/probe; done"), "", ""},
 	} {
@@ -75,6 +76,16 @@ func TestItAsksWhereOnlyOurRulesWouldAllow(t *testing.T) {
 		testkit.Write(t, filepath.Join(root, ".claude/settings.json"), `{"permissions":{`+c.permissions+`}}`)
 		if got := answer(root, c.input); got != c.want {
 			t.Errorf("with {%s}, %.300s was answered with %q", c.permissions, c.input, got)
+		}
+	}
+}
+
+func TestRulesInAFileThatClaudeIgnoresDecideNothing(t *testing.T) {
+	for _, list := range []string{"allow", "deny"} {
+		root := t.TempDir()
+		testkit.Write(t, root+"/api/.claude/settings.json", `{"cleanupPeriodDays":"x","permissions":{"`+list+`":["Bash(/me/probe *)"]}}`)
+		if got := answer(root, eventFor(speller.Request("POST", replyPath)+" --body priv*")); got != ask {
+			t.Errorf("with such a rule in %s, the answer is %q", list, got)
 		}
 	}
 }
