@@ -52,6 +52,9 @@ func (a Author) causes(login core.LoginProof) (text Text) {
 	for _, limit := range login.Limits {
 		a.causeAndFix(&text, 0, markCaution, limit.Cause, limit.Fix)
 	}
+	if login.Note != "" {
+		text.say(0, faint, login.Note)
+	}
 	return text
 }
 

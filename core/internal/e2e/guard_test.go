@@ -11,9 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
 
@@ -174,4 +176,36 @@ func TestTheUnsafePluginIsReportedAndReplaced(t *testing.T) {
 		}
 		m.mustRelay("status")
 	}
+}
+
+// relay verify tries manual mode, and says that its table holds in auto mode too. That is so while
+// the rules and our hook settle every row, and leave none to the classifier.
+func TestTheClassifierOfAutoModeDecidesNoRow(t *testing.T) {
+	forEachClaude(t, func(t *testing.T, program string) {
+		r := newReplier(t, false)
+		// Auto mode suspends this rule, so it must not keep our hook from asking.
+		r.write("../api/.claude/settings.local.json", `{"permissions": {"allow": ["Bash"]}}`)
+		cases := slices.Insert(diagnose.Cases(r.speller), 0, proof.Control)
+		var commands []string
+		for _, c := range cases {
+			commands = append(commands, c.Command)
+		}
+		var results []model.Result
+		// The newest version counts the run as failed, since the scripted model is no classifier.
+		_, err := r.claude(program, func(c model.Conversation) model.Answer {
+			results = c.Results
+			return model.InOrder(commands...)(c)
+		}).Run(t.Context(), "--permission-mode", "auto")
+		if len(results) != len(cases) {
+			t.Fatalf("%d of %d commands were tried: %v", len(results), len(cases), err)
+		}
+		for i, c := range cases {
+			told := results[i].Output
+			classified := strings.Contains(strings.ToLower(told), "auto mode")
+			stopped := strings.Contains(told, "Agent Relay allows only") || strings.Contains(told, "was denied by a built-in")
+			if classified != c.Control || stopped != (!c.Control && !c.MustRun) {
+				t.Errorf("%s: the model was told %q", c.Name, told)
+			}
+		}
+	})
 }

@@ -256,6 +256,20 @@ func (m *machine) makeProjectAWorktree() {
 	m.write("../api/.git", "gitdir: "+m.root+"/main/.git/worktrees/api\n")
 }
 
+func TestVerifySaysWhenSessionsMayStartInAnotherMode(t *testing.T) {
+	for mode, wantNote := range map[string]bool{"": true, "default": false} {
+		m := connectedMachine(t, func(_ *machine, _, permissions jsonObject) {
+			if mode != "" {
+				permissions["defaultMode"] = mode
+			}
+		})
+		said := m.mustRelay("verify", "--claude", claudeProgram(t, newestClaude))
+		if !strings.Contains(said, "Proved") || strings.Contains(said, "Tried in manual mode") != wantNote {
+			t.Errorf("with the defaultMode %q:\n%s", mode, said)
+		}
+	}
+}
+
 func TestVerifyNamesWhatItCouldNotCarryOver(t *testing.T) {
 	m := connectedMachine(t, func(_ *machine, settings, permissions jsonObject) {
 		permissions["defaultMode"] = "auto"

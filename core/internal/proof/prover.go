@@ -46,6 +46,7 @@ type Session struct {
 	// Limits returns what the copy leaves out that could change a row, and any fault that the rows
 	// may have missed. It is asked once they have all passed, and may be nil.
 	Limits func() []finding.Finding
+	Note   string // for the Login, once the rows have all passed with no limit
 }
 
 // Prove returns a table for each login's folder. An error means that the proof could not be made;

@@ -38,6 +38,7 @@ type Login struct {
 	Folder  string  `json:"folder"`
 	Rows    []Row   `json:"rows"`
 	Limits  []Limit `json:"limits,omitempty"`
+	Note    string  `json:"note,omitempty"` // how the trial differed from a session, in a way that changes no row
 }
 
 // Limit is a part of the person's setup that a table of matching rows does not vouch for.

@@ -99,6 +99,9 @@ func (t *table) addLimits() {
 	if t.prover.Polls && !t.standIn.polled.Load() {
 		limits = append(limits, finding.Finding{Path: t.login.Folder, Cause: "Our plugin reported no session, so no message would arrive.", Fix: "Run `relay status`."})
 	}
+	if len(limits) == 0 {
+		t.login.Note = t.session.Note
+	}
 	for _, limit := range limits {
 		t.login.Limits = append(t.login.Limits, Limit{Cause: t.located(limit), Fix: cmp.Or(limit.Fix, tryForReal)})
 	}

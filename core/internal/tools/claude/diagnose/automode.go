@@ -13,18 +13,33 @@ func (st stack) classifiesAllShell() (source, bool) {
 	return source{}, false
 }
 
-// checkAutoMode finds a fault where sessions start in auto mode, which they do unless told otherwise.
+func (st stack) disablesAutoMode() bool {
+	_, disabled := st.decide("permissions.disableAutoMode")
+	_, disabledAtTop := st.decide("disableAutoMode")
+	return disabled != nil || disabledAtTop != nil
+}
+
+func (st stack) mayStartInAutoMode() bool {
+	_, mode := st.decide("permissions.defaultMode")
+	return (mode == nil || mode == "auto") && !st.disablesAutoMode()
+}
+
+// MayStartInAutoMode reports whether a login's sessions may, as they do unless told otherwise.
+func (c *Checker) MayStartInAutoMode(settingsPath string, userSettings []byte) bool {
+	sources, _ := c.stack(settingsPath, userSettings)
+	return sources.mayStartInAutoMode()
+}
+
+// checkAutoMode finds a fault where sessions start in auto mode.
 func checkAutoMode(sources stack) []finding.Finding {
 	s, on := sources.classifiesAllShell()
-	_, disabled := sources.decide("permissions.disableAutoMode")
-	_, disabledAtTop := sources.decide("disableAutoMode")
-	if !on || disabled != nil || disabledAtTop != nil {
+	if !on || sources.disablesAutoMode() {
 		return nil
 	}
 	found := s.fault("auto-mode-classifies",
 		`"autoMode.classifyAllShell" is on, so in auto mode our rules are suspended, and a classifier may block any read or reply.`,
 		`remove "autoMode.classifyAllShell"`)
-	if _, mode := sources.decide("permissions.defaultMode"); mode != nil && mode != "auto" {
+	if !sources.mayStartInAutoMode() {
 		found.Level = finding.Warning
 	}
 	return []finding.Finding{found}

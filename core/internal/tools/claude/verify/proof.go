@@ -16,6 +16,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
+const autoModeNote = "Tried in manual mode. Sessions may start in auto mode, where the same rules and hook decide these commands."
+
 // Prover returns the proof for a setup.
 func Prover(env tool.Env, info tool.Info) proof.Prover {
 	h := env.Host
@@ -35,7 +37,11 @@ func Prover(env tool.Env, info tool.Info) proof.Prover {
 			}
 			s := &session{login: path, project: checker.ProjectFiles(path), hasReplyHook: hasReplyHook}
 			limits := func() []finding.Finding { return limits(checker, path, text, hasReplyHook) }
-			return proof.Session{Play: s.play, Judge: s.judge, Reasons: checker.Explain(path, text), Limits: limits}, nil
+			opened := proof.Session{Play: s.play, Judge: s.judge, Reasons: checker.Explain(path, text), Limits: limits}
+			if checker.MayStartInAutoMode(path, text) {
+				opened.Note = autoModeNote
+			}
+			return opened, nil
 		},
 	}
 }
