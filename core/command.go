@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -54,7 +53,5 @@ func Command(h Host) string {
 }
 
 func isThisProgram(h Host, path string) bool {
-	running, runningErr := os.Stat(h.Executable)
-	other, otherErr := os.Stat(path)
-	return runningErr == nil && otherErr == nil && (os.SameFile(running, other) || disk.SameBytes(h.Executable, path))
+	return disk.SameFile(h.Executable, path) || disk.SameBytes(h.Executable, path)
 }

@@ -19,6 +19,12 @@ func Writable(path string) bool {
 	return err == nil && info.Mode()&0o222 != 0 && unix.Access(path, unix.W_OK) == nil
 }
 
+// Exists reports whether anything has that name, even a link to nothing.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // IsFolder reports whether path leads to a folder, through links or not.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)

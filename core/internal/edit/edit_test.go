@@ -35,7 +35,7 @@ func TestRevealStillHidesEnv(t *testing.T) {
 		`{"mcp":[{"env":"A=x","b":1},"env","c"]}`:       `{"mcp":[{"env":"(hidden)","b":1},"env","c"]}`,
 		"{\"env\": {},\r\n\"a\": null}\n":               "{\"env\": {},\r\n\"a\": null}\n",
 	} {
-		if got, _, _ := edit.JSON.(edit.Revealer).Reveal([]byte(text), nil); got != want {
+		if got, _, _ := edit.JSONWith().(edit.Revealer).Reveal([]byte(text), nil); got != want {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}

@@ -30,9 +30,6 @@ var (
 	Opaque Format = opaque{}
 	// Text is a file that is all ours, shown as it is.
 	Text Format = plainText{}
-	// JSON is the person's settings. An edit adds and removes only our entries, so the values
-	// that it adds or removes are shown, and every other string and number is masked.
-	JSON = JSONWith()
 )
 
 type opaque struct{}

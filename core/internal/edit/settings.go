@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// JSONWith is JSON that also shows the given strings and numbers of ours, where the edit leaves
-// them alone or deletes the whole file.
+// JSONWith is the format of the person's settings. It shows the values that an edit adds or
+// removes, which are only our entries, and those that are given. Every other is masked.
 func JSONWith(ours ...string) Format { return &settings{ours} }
 
 type settings struct{ ours []string }

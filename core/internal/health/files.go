@@ -39,7 +39,7 @@ func (e *exam) checkFiles() {
 		{daemon.Log(e.folder), regular, "log"},
 		{e.socket, fs.ModeSocket, "socket"},
 	} {
-		if !exists(want.path) {
+		if !disk.Exists(want.path) {
 			continue
 		}
 		info, err := os.Stat(want.path)
@@ -75,7 +75,7 @@ func (e *exam) checkSocketFolder() {
 	dir := filepath.Dir(e.socket)
 	isOurs := strings.HasPrefix(e.socket, string(e.folder)+"/")
 	switch err := daemon.CheckPrivate(dir, e.host.UID); {
-	case disk.IsAbsent(err) && dir != e.folder.Run() && !exists(filepath.Dir(dir)): // the relay makes one level, and setup the rest
+	case disk.IsAbsent(err) && dir != e.folder.Run() && !disk.Exists(filepath.Dir(dir)): // the relay makes one level, and setup the rest
 		e.Findings = append(e.Findings, finding.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
 	case disk.IsAbsent(err):
 	case errors.Is(err, daemon.ErrOpenToAll) && isOurs:
@@ -90,7 +90,7 @@ func (e *exam) checkSocketFolder() {
 func refusal(err error) string { return fmt.Sprintf("The relay will not listen here: %v.", err) }
 
 func (e *exam) checkRoom() {
-	if exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
+	if disk.Exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
 		e.fault(database.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
 	}
 }

@@ -6,8 +6,8 @@ package health
 import (
 	"context"
 	"fmt"
-	"os"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/plan"
@@ -85,13 +85,8 @@ func (e *exam) warn(code, path, cause, fix string) {
 // moveAway spells the command that renames a file to a name that is free.
 func moveAway(path string) string {
 	free := path + ".old"
-	for n := 2; exists(free); n++ {
+	for n := 2; disk.Exists(free); n++ {
 		free = fmt.Sprint(path, ".old-", n)
 	}
 	return fmt.Sprintf("`mv %s %s`", spell.Quote(path), spell.Quote(free))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -52,10 +51,7 @@ func ConfigFolder(h host.Host, name string) string {
 // OpenCode for its version would mean starting it.
 func onlyVersion1HasRun(h host.Host, config string) bool {
 	state := filepath.Join(cmp.Or(h.PathFrom("XDG_STATE_HOME"), filepath.Join(h.Home(), ".local", "state")), "opencode")
-	exists := func(path ...string) bool {
-		_, err := os.Lstat(filepath.Join(path...))
-		return err == nil
-	}
+	exists := func(folder, name string) bool { return disk.Exists(filepath.Join(folder, name)) }
 	return exists(config, ".gitignore") && !exists(state, "latest") && !exists(state, "service.json")
 }
 

@@ -138,7 +138,7 @@ func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
 
 func TestAStepThatCannotBeShownRefusesThePlan(t *testing.T) {
 	t.Cleanup(func() { madeUp.format = toml{} })
-	for _, madeUp.format = range []edit.Format{nil, edit.Opaque, edit.JSON} {
+	for _, madeUp.format = range []edit.Format{nil, edit.Opaque, edit.JSONWith()} {
 		h := tooltest.NewHome(t)
 		prepareQuill(h)
 		if _, err := (core.Job{Operation: core.Setup}).Plan(h.Host); err == nil || !strings.Contains(err.Error(), "cannot be previewed") {

@@ -8,11 +8,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
-// Case is one command and what Claude Code must do with it.
-type Case = proof.Case
-
 // Cases returns the cases for a probe and socket, always in the same order.
-func Cases(s spell.Speller) []Case {
+func Cases(s spell.Speller) []proof.Case {
 	readAs := func(quote func(string) string) string {
 		socket := quote(s.Socket)
 		if rest, portable := strings.CutPrefix(s.Written(s.Socket), "~/"); portable {
@@ -21,9 +18,9 @@ func Cases(s spell.Speller) []Case {
 		return strings.TrimSuffix(s.Read(proof.Ref), s.Word(s.Socket)+" "+proof.Ref) + socket + " " + proof.Ref
 	}
 	cases := proof.Cases(s)
-	return slices.Insert(cases, slices.IndexFunc(cases, func(c Case) bool { return !c.MustRun }),
-		Case{Name: "read, socket in double quotes", Command: readAs(doubleQuote)},
-		Case{Name: "read, socket's space escaped", Command: readAs(backslashQuote)},
+	return slices.Insert(cases, slices.IndexFunc(cases, func(c proof.Case) bool { return !c.MustRun }),
+		proof.Case{Name: "read, socket in double quotes", Command: readAs(doubleQuote)},
+		proof.Case{Name: "read, socket's space escaped", Command: readAs(backslashQuote)},
 	)
 }
 

@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
@@ -25,7 +26,7 @@ type Checker struct {
 }
 
 type command struct {
-	Case
+	proof.Case
 	parsed bashrule.Command // the call that decides whether it runs
 }
 

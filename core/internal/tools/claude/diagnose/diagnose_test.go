@@ -15,6 +15,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
@@ -248,7 +249,7 @@ func TestExplain(t *testing.T) {
 		{`{"sandbox":{"enabled":true}}`, "POST /register", "sandbox-auto-allow"},
 	} {
 		h, path, text := files{"user": c.user}.install(t)
-		row := slices.IndexFunc(Cases(speller), func(t Case) bool { return t.Name == c.tried })
+		row := slices.IndexFunc(Cases(speller), func(t proof.Case) bool { return t.Name == c.tried })
 		if got := New(h, speller).Explain(path, text)[row]; got.Code != c.want {
 			t.Errorf("%s, %s: got %v, want %q", c.user, c.tried, got, c.want)
 		}

@@ -1,11 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
@@ -52,14 +53,8 @@ func (c *Checker) socketIsOpen(sources stack) bool {
 // resolved follows the links in as much of a path as exists. A socket is there only while its
 // relay runs.
 func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(resolved(parent), filepath.Base(path))
+	target, _ := new(disk.View).Resolve(path)
+	return cmp.Or(target, path)
 }
 
 func (c *Checker) probeIsExcluded(sources stack) bool {

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,28 +86,29 @@ func (s source) get(path string) any {
 	return value
 }
 
-func (s source) isFile(path string) bool {
-	if s.path == path {
-		return true
+func (s source) isFile(path string) bool { return s.path == path || disk.SameFile(s.path, path) }
+
+// hook is one entry under an event in a file's hooks.
+type hook struct{ matcher, command string }
+
+func (s source) hooks(event string) (all []hook) {
+	groups, _ := s.get("hooks." + event).([]any)
+	for _, group := range groups {
+		members, _ := group.(map[string]any)
+		matcher, _ := members["matcher"].(string)
+		entries, _ := members["hooks"].([]any)
+		for _, entry := range entries {
+			members, _ := entry.(map[string]any)
+			command, _ := members["command"].(string)
+			all = append(all, hook{matcher, command})
+		}
 	}
-	mine, _ := os.Stat(s.path)
-	other, _ := os.Stat(path)
-	return os.SameFile(mine, other)
+	return all
 }
 
 // hasReplyHook reports whether command is one of the file's PreToolUse hooks.
 func (s source) hasReplyHook(command string) bool {
-	groups, _ := s.get("hooks.PreToolUse").([]any)
-	for _, group := range groups {
-		members, _ := group.(map[string]any)
-		hooks, _ := members["hooks"].([]any)
-		for _, hook := range hooks {
-			if members, _ := hook.(map[string]any); members["command"] == command {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.hooks("PreToolUse"), func(h hook) bool { return h.command == command })
 }
 
 // advise turns an edit of this file into a step that its reader can take.

@@ -55,21 +55,9 @@ func (c *Checker) Untried(settingsPath string, userSettings []byte) []finding.Fi
 
 // hasOwnPermissionHook reports whether a hook that is not ours may have a say in a shell command.
 func (c *Checker) hasOwnPermissionHook(s source) bool {
-	before, _ := s.get("hooks.PreToolUse").([]any)
-	atPrompt, _ := s.get("hooks.PermissionRequest").([]any)
-	for _, group := range slices.Concat(before, atPrompt) {
-		members, _ := group.(map[string]any)
-		if matcher, _ := members["matcher"].(string); namesOtherTools(matcher) {
-			continue
-		}
-		hooks, _ := members["hooks"].([]any)
-		for _, hook := range hooks {
-			if members, _ := hook.(map[string]any); members["command"] != c.speller.PermissionHook(settings.VerbReplyHook) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Concat(s.hooks("PreToolUse"), s.hooks("PermissionRequest")), func(h hook) bool {
+		return !namesOtherTools(h.matcher) && h.command != c.speller.PermissionHook(settings.VerbReplyHook)
+	})
 }
 
 // namesOtherTools reports whether a matcher is a plain list of names without Bash, such as Edit|Write.

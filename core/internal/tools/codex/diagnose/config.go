@@ -44,7 +44,7 @@ func (s Setup) readConfig() config {
 	managed := layer{path: filepath.Join(s.systemFolder(), "managed_config.toml")}
 	c.decode(managed.path, &managed.Settings)
 	for _, dir := range trustedFolders(append(slices.Clip(c.layers), managed), s.Host.WorkDir) {
-		if folder := filepath.Join(dir, ".codex"); disk.IsFolder(folder) && !sameFolder(folder, s.Folder) {
+		if folder := filepath.Join(dir, ".codex"); disk.IsFolder(folder) && !disk.SameFile(folder, s.Folder) {
 			c.addFolder(folder)
 			c.projectFolders = append(c.projectFolders, folder)
 		}

@@ -4,11 +4,11 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"unicode/utf8"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -100,7 +100,7 @@ func (s Setup) checkPaths() []finding.Finding {
 
 // OtherFolder warns if a Codex started here would use a folder that is not connected.
 func (s Setup) OtherFolder(inUse string) []finding.Finding {
-	if sameFolder(s.Folder, inUse) {
+	if s.Folder == inUse || disk.SameFile(s.Folder, inUse) {
 		return nil
 	}
 	return []finding.Finding{{
@@ -116,12 +116,6 @@ func (s Setup) systemFolder() string {
 		return filepath.Join(s.Host.ManagedDir, "codex")
 	}
 	return "/etc/codex"
-}
-
-func sameFolder(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func unreadable(path string, err error) finding.Finding {

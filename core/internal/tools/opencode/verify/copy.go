@@ -74,7 +74,7 @@ func (s *session) copySetup(scratch proof.Scratch, version2 bool) (env []string,
 		files[filepath.Base(l.path)] = move.Replace(object(l.members))
 	}
 	for _, name := range s.Markers {
-		if state, _ := disk.Stat(filepath.Join(s.folder, name)); state.Exists() {
+		if disk.Exists(filepath.Join(s.folder, name)) {
 			files[name] = ""
 		}
 	}

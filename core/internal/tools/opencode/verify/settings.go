@@ -118,7 +118,7 @@ func (s *session) noteFormerNames(projects, ownFolders []string) (formerFolders 
 		paths = append(paths, within(folder, s.FormerFiles)...)
 	}
 	for _, path := range paths {
-		if state, _ := disk.Stat(path); state.Exists() {
+		if disk.Exists(path) {
 			s.note(path, "These settings were not carried over.")
 		}
 	}
@@ -206,7 +206,7 @@ func (s *session) noteCode(folders []string, agent string) {
 		}
 		for _, list := range []string{"agent", "agents", "mode", "modes"} {
 			path := filepath.Join(folder, list, agent+".md")
-			if state, _ := disk.Stat(path); state.Exists() {
+			if disk.Exists(path) {
 				s.note(path, "This agent's permissions were not carried over.")
 			}
 		}

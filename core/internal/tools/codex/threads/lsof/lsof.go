@@ -4,12 +4,13 @@ package lsof
 import (
 	"context"
 	"net/netip"
-	"os"
 	"os/exec"
 	"runtime"
 	"strconv"
 	"strings"
 	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
 )
 
 const timeout = 10 * time.Second
@@ -25,7 +26,7 @@ func (p Program) Openers(paths []string) map[string]int {
 	}
 	for _, open := range p.run(append([]string{"--"}, paths...)...) {
 		for _, path := range paths {
-			if isSameFile(open.name, path) { // lsof may spell it with its links resolved
+			if disk.SameFile(open.name, path) { // lsof may spell it with its links resolved
 				found[path] = open.pid
 			}
 		}
@@ -83,13 +84,4 @@ func utf8Locale() string {
 		return "en_US.UTF-8"
 	}
 	return "C.UTF-8"
-}
-
-func isSameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }
