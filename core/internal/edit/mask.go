@@ -54,12 +54,12 @@ func shorten(masked []byte) []byte {
 	})
 }
 
-// census counts how often each string and number stands in some settings.
-type census map[any]int
+// valueCounts counts how often each string and number stands in some settings.
+type valueCounts map[any]int
 
 // add counts the values under parsed settings. Going by parsed settings leaves out a value that
 // a repeated key overrides, which a change of layout may drop.
-func (c census) add(value any, weight int) {
+func (c valueCounts) add(value any, weight int) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, member := range value {

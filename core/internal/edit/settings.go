@@ -19,7 +19,7 @@ func (s *settings) Show(before, after []byte) (string, string, error) {
 	if err != nil {
 		return "", "", err
 	}
-	changed := census{}
+	changed := valueCounts{}
 	if newText != nil { // a deletion takes every value away, whoever wrote it
 		oldValues, _ := Parse(oldText) // a new file has none
 		newValues, _ := Parse(newText) // it has been decoded

@@ -70,7 +70,7 @@ func (b *builder) mark(dir string) {
 // emptiedFolders plans to remove each folder that setup made and that steps leave empty,
 // innermost first. The product's own folder and those above it come apart, as they hold the records.
 func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
-	gone, needed := b.aftermath(steps)
+	gone, needed := b.goneAndNeeded(steps)
 	made := record.Union(slices.Clone(b.Intent.Folders), b.OwnFolders...)
 	slices.Sort(made)
 	b.Final.Folders = nil
@@ -100,8 +100,8 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 	return folders, own
 }
 
-// aftermath returns the paths that steps take away, and the folders that are needed afterwards.
-func (b *builder) aftermath(steps []tool.Step) (gone, needed map[string]bool) {
+// goneAndNeeded returns the paths that steps take away, and the folders that are needed afterwards.
+func (b *builder) goneAndNeeded(steps []tool.Step) (gone, needed map[string]bool) {
 	gone, needed = map[string]bool{}, map[string]bool{}
 	need := func(dir string) {
 		for ; !needed[dir]; dir = filepath.Dir(dir) {

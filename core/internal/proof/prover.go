@@ -126,7 +126,7 @@ func (t *table) play(ctx context.Context, run Run) error {
 	case err == nil && server.SawOnlySideRequests(): // a rule that denies every command takes the tool away
 		t.denyAll()
 	case t.session.Fatal.Cause != "":
-		t.skip(problem.New("", errors.New(t.located(t.session.Fatal)), t.session.Fatal.Fix))
+		t.skip(problem.New("", errors.New(t.causeWithPath(t.session.Fatal)), t.session.Fatal.Fix))
 	case err == nil:
 		return cannotRun(errors.New("it stopped before it had tried every command"), t.prover.installHint())
 	case problem.From(err).Hint != "":

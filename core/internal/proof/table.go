@@ -103,7 +103,7 @@ func (t *table) addLimits() {
 		t.login.Note = t.session.Note
 	}
 	for _, limit := range limits {
-		t.login.Limits = append(t.login.Limits, Limit{Cause: t.located(limit), Fix: cmp.Or(limit.Fix, tryForReal)})
+		t.login.Limits = append(t.login.Limits, Limit{Cause: t.causeWithPath(limit), Fix: cmp.Or(limit.Fix, tryForReal)})
 	}
 	t.changed()
 }
@@ -121,7 +121,7 @@ func (t *table) explain(i int, verdict Verdict, output string) (cause, fix strin
 	case verdict == Failed && t.prover.StandInProbe:
 		return title + " allowed it, but it failed: " + said, "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
 	case reason.Cause != "":
-		return t.located(reason), reason.Fix
+		return t.causeWithPath(reason), reason.Fix
 	case verdict == Failed:
 		return "It did not reach the relay as it was written. " + title + " said: " + said, "Run `relay status`."
 	case verdict == Runs:
@@ -130,8 +130,8 @@ func (t *table) explain(i int, verdict Verdict, output string) (cause, fix strin
 	return title + " held it back, for no reason that relay can see. It said: " + said, t.prover.LookAt
 }
 
-// located returns a finding's cause, after its file if it has one.
-func (t *table) located(f finding.Finding) string {
+// causeWithPath returns a finding's cause, after its file if it has one.
+func (t *table) causeWithPath(f finding.Finding) string {
 	if f.Path == "" {
 		return f.Cause
 	}

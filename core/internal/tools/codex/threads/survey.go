@@ -106,7 +106,7 @@ func (s *survey) describe(t *thread) error {
 	if err != nil {
 		return err
 	}
-	t.account = current
+	t.description = current
 	if !t.isConversation() || t.isStarting() {
 		return nil
 	}

@@ -15,8 +15,8 @@ import (
 // threads that it loads.
 const windowServer = "codex_tui"
 
-// account is what the daemon says of a thread.
-type account struct {
+// description is what the daemon says of a thread.
+type description struct {
 	Folder    string `json:"cwd"`
 	Path      string `json:"path"` // of its rollout
 	Title     string `json:"name"`
@@ -34,7 +34,7 @@ type account struct {
 
 // thread is one that the daemon runs.
 type thread struct {
-	account
+	description
 	rollout
 	id     string
 	loaded time.Time    // a window that opens a thread loads it again, unless it is in use
@@ -43,8 +43,8 @@ type thread struct {
 	loader peer.Process // the window that listens there, if it is still open
 }
 
-func (d *daemon) read(id string) (account, error) {
-	var result struct{ Thread account }
+func (d *daemon) read(id string) (description, error) {
+	var result struct{ Thread description }
 	err := d.call("thread/read", map[string]string{"threadId": id}, &result)
 	if result.Thread.Preview == "" { // until its first prompt, both are the time of asking
 		result.Thread.Prompted = 0
@@ -77,26 +77,26 @@ func (d *daemon) startTurn(id, text string) error {
 	return d.call("turn/start", map[string]any{"threadId": id, "input": input}, nil)
 }
 
-func (a account) isStarting() bool { return a.Status.Type == "notLoaded" }
+func (d description) isStarting() bool { return d.Status.Type == "notLoaded" }
 
 // isConversation leaves out the threads that only serve another.
-func (a account) isConversation() bool {
-	return !a.Ephemeral && a.Parent == "" && a.Source != "tui_side_chat"
+func (d description) isConversation() bool {
+	return !d.Ephemeral && d.Parent == "" && d.Source != "tui_side_chat"
 }
 
-func (a account) isActive() bool { return a.Status.Type == "active" }
+func (d description) isActive() bool { return d.Status.Type == "active" }
 
-func (a account) status() tool.Status {
+func (d description) status() tool.Status {
 	switch {
-	case !a.isActive():
+	case !d.isActive():
 		return tool.Idle
-	case len(a.Status.Waiting) > 0:
+	case len(d.Status.Waiting) > 0:
 		return tool.Waiting
 	}
 	return tool.Busy
 }
 
 // label is how the person knows the thread.
-func (a account) label() string {
-	return fmt.Sprintf("%.40q", cmp.Or(a.Title, a.Preview, "a new one"))
+func (d description) label() string {
+	return fmt.Sprintf("%.40q", cmp.Or(d.Title, d.Preview, "a new one"))
 }

@@ -21,8 +21,8 @@ type window struct {
 	process peer.Process
 	started time.Time // zero if it is not known
 	views   []view
-	// strays are threads that this window or another has opened.
-	strays []thread
+	// maybeJoined are threads that this window or another has opened.
+	maybeJoined []thread
 }
 
 // view is a thread that a window has opened.
@@ -59,7 +59,7 @@ func arrange(windows []*window, threads []thread, now time.Time) {
 		// Once the thread that the joiner left has been unloaded, that window is an empty one.
 		for _, w := range windows {
 			if now.Sub(t.opened) < lingering && w.mayHaveJoined(t) {
-				w.strays = append(w.strays, t)
+				w.maybeJoined = append(w.maybeJoined, t)
 			}
 		}
 	}
@@ -104,7 +104,7 @@ func (w *window) mayShow() []thread {
 			choices = append(choices, v.thread)
 		}
 	}
-	for _, t := range w.strays {
+	for _, t := range w.maybeJoined {
 		if t.opened.After(last.used) {
 			choices = append(choices, t)
 		}
