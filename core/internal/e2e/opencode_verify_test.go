@@ -33,7 +33,7 @@ func TestVerifyTriesOpenCodeAsItIsSetUp(t *testing.T) {
 			m.write(settings, `{"permission": {"*": "ask", "bash": {"git *": "allow"}}}`)
 		}},
 		{name: "set to ask for any tool, with a deny rule for some", rows: "arrrrrrrdraaaaaaaarra", edit: func(m *machine) {
-			m.write(settings, `{"permission": {"*": "ask", "b*": {"*--path /agents": "deny"}}}`)
+			m.write(settings, `{"permission": {"*": "ask", "*sh*": {"*--path /agents": "deny"}}}`) // "bash" in version 1, "shell" in 2
 		}},
 		{name: "portable", rows: promised, ok: true, edit: func(m *machine) {
 			m.write(settings, asking)
