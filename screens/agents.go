@@ -44,6 +44,8 @@ func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) str
 		}
 		if agent.Notice != "" {
 			notices.say(0, plain, "\n"+core.AsTyped(h, agent.Notice))
+		} else if agent.CannotBeWoken {
+			notices.say(0, plain, "\n@"+agent.Name+" "+cannotBeWoken)
 		}
 	}
 	return strings.Join(append(lines, th.render(notices, width)...), "\n") + "\n"

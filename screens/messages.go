@@ -22,12 +22,16 @@ func PostedText(h core.Host, receipt messaging.Receipt) string {
 	return receiptText(h, strings.Join(append([]string{"Posted"}, receipt.To...), " @"), receipt)
 }
 
+const cannotBeWoken = "cannot be woken. It gets messages with its next prompt or tool result."
+
 // standsPhrases leaves out a session that is paused or held, for which the receipt has a notice.
 var standsPhrases = map[string]string{
 	"told":        "has been told.",
 	"queued":      "has not been told yet.",
 	"busy":        "is busy, and will see it when it can.",
 	"at a prompt": "is stopped at a permission prompt or a question. Answer it in that session.",
+
+	"needs a prompt": cannotBeWoken,
 }
 
 // StandsText says how each session in a receipt stands.

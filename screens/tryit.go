@@ -25,6 +25,9 @@ func (a Author) TryIt(sessions []messaging.Agent, failure error) Screen {
 
 func (a Author) sessionItem(session messaging.Agent) Item {
 	item := Item{Label: "Ping " + session.Name, Aside: session.Status, Value: session.Name, warning: core.AsTyped(a.Host, session.Notice)}
+	if session.CannotBeWoken && item.warning == "" {
+		item.warning = "It cannot be woken. After the ping, type any prompt there."
+	}
 	if where := Whereabouts(a.Host, session); where != "" {
 		item.Details = []string{where}
 	}

@@ -40,6 +40,8 @@ type Info struct {
 	Polls bool
 	// PollsFromChild is set when each conversation has its own plugin, in a child of the window's process.
 	PollsFromChild bool
+	// CannotBeWoken is set when only its hooks can collect a message, at a prompt or a tool's result.
+	CannotBeWoken bool
 	// SessionVariable names the variable that holds a Session's Token in its commands.
 	SessionVariable string
 }

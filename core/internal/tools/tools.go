@@ -7,6 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude"
 	"agentrelay.invalid/relay/core/internal/tools/codex"
 	"agentrelay.invalid/relay/core/internal/tools/copilot"
+	"agentrelay.invalid/relay/core/internal/tools/gemini"
 	"agentrelay.invalid/relay/core/internal/tools/kilo"
 	"agentrelay.invalid/relay/core/internal/tools/omp"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
@@ -24,6 +25,7 @@ var All = []tool.Tool{
 	kilo.New(),
 	omp.New(),
 	qwen.New(),
+	gemini.New(),
 }
 
 // ByID returns the tool with an id, or nil.

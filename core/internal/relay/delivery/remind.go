@@ -82,6 +82,10 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 		session := v.ByID(id)
 		switch {
 		case session == nil:
+		case session.CannotBeWoken():
+			if err := s.queueAgain(*session); err != nil {
+				return 0, err
+			}
 		case session.Live:
 			again, err := s.remindSession(v, *session, spells, now)
 			if err != nil {
@@ -93,6 +97,28 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 		}
 	}
 	return next, nil
+}
+
+// queueAgain has a session's next prompt bring the pointers that its last turn left unread. No
+// time needs to pass, since nothing happens until the person types.
+func (s *Service) queueAgain(session roster.Member) error {
+	if session.Status != tool.Idle {
+		return nil
+	}
+	unread, err := s.Store.LatestUnread(session.ID)
+	if err != nil {
+		return err
+	}
+	var ids []uint64
+	for _, delivery := range unread {
+		if !delivery.Queued && delivery.Reminders < len(reminderDelays) {
+			ids = append(ids, delivery.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return s.Store.Remind(session.ID, ids...)
 }
 
 func (s *Service) remindSession(v roster.View, session roster.Member, spells map[string]idleSpell, now time.Time) (time.Duration, error) {

@@ -17,6 +17,8 @@ type Reading struct {
 	To         store.Recipient
 	FromPerson bool
 	Briefed    bool // the session has had the instructions in this conversation
+
+	CannotBeWoken bool
 }
 
 // Pointer is the two lines that tell a session of a message, with none of the sender's text.
@@ -36,7 +38,7 @@ func head(s spell.Hints, m store.Message, r Reading, page int) []string {
 		lines = append(lines, "[reply: "+s.Send("your reply", replyDestination(m)...)+"]")
 	}
 	if page == 1 && !r.Briefed {
-		lines = append(lines, instructions(s, r.To.Name)...)
+		lines = append(lines, instructions(s, r.To.Name, r.CannotBeWoken)...)
 	}
 	lines = append(lines, origin(m)...)
 	if page > 1 {
@@ -56,11 +58,12 @@ func heading(m store.Message, r Reading) string {
 		return "a notice from the relay itself, which takes no answer"
 	}
 	who := "a session"
-	if r.FromPerson {
+	switch {
+	case r.FromPerson:
 		who = "a person"
-	} else if m.Label != "" {
+	case m.Label != "":
 		who = "a script in that session, as " + label(m.Label)
-	} else if m.Origin != nil {
+	case m.Origin != nil:
 		who = "not of this machine"
 	}
 	text := fmt.Sprintf("from @%s (%s)", label(m.From.Name), who)

@@ -27,7 +27,7 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 		return wire.Text{}, NotYours(err, "message")
 	}
 	to.Name = reader.Name
-	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed()}
+	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed(), CannotBeWoken: reader.CannotBeWoken()}
 	pages := frame.Pages(v.Hints(reader), message, reading, reader.Output())
 	page, err := strconv.Atoi(cmp.Or(number, "1"))
 	if err != nil || page < 1 || page > len(pages) {

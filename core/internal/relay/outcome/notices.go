@@ -22,6 +22,7 @@ import (
 var patience = map[wire.Stall]time.Duration{
 	wire.RecipientEnded:  gatherWindow,
 	wire.OnHold:          gatherWindow,
+	wire.NeedsPrompt:     gatherWindow,
 	wire.TurnFailed:      gatherWindow + turnGrace,
 	wire.TurnInterrupted: gatherWindow + turnGrace,
 	wire.TurnEnded:       gatherWindow + turnGrace,

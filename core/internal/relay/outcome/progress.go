@@ -91,7 +91,10 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 		t.Events.Publish(events.Advanced, to.ID, question.ID)
 	}
 	stall := stallOf(v, &recipient, delivery)
-	stateSaysAll := stall == wire.RecipientEnded || stall == wire.NotWoken
+	if stall == wire.TurnEnded && t.getsNoNotice(ask) { // its reply may await approval
+		stall = ""
+	}
+	stateSaysAll := stall == wire.RecipientEnded || stall == wire.NotWoken && !recipient.CannotBeWoken()
 	if stall != "" && !stateSaysAll && (stall != wire.TurnEnded || time.Since(read) > turnGrace) {
 		progress.Stall = stall
 		progress.Notice = explain(v, ask, stall)

@@ -49,6 +49,8 @@ func standingOf(v roster.View, recipient roster.Member, sender string) wire.Stan
 		return wire.StandsPaused
 	case v.Notice(recipient, sender) != "":
 		return wire.StandsHeld
+	case recipient.CannotBeWoken():
+		return wire.StandsNeedsPrompt
 	case recipient.Status == tool.Waiting:
 		return wire.StandsAtPrompt
 	case recipient.Status == tool.Busy:

@@ -23,6 +23,10 @@ func stallOf(v roster.View, recipient *roster.Member, question store.Delivery) w
 		return wire.LinkIsDown
 	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
 		return wire.OnHold
+	case question.Unread && recipient.CannotBeWoken() && recipient.Status == tool.Idle && recipient.LastTurn.Failure == "":
+		return wire.NeedsPrompt
+	case question.Unread && recipient.CannotBeWoken() && recipient.Status == tool.Busy: // or was interrupted, with no sign
+		return wire.NotWoken
 	case recipient.Status == tool.Waiting:
 		return wire.AtPrompt
 	case recipient.Status != tool.Idle:
@@ -59,13 +63,20 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
 		what = "is stopped at a permission prompt or a question, which only its user can answer."
 	case wire.TurnFailed:
 		what = fmt.Sprintf("could not take its turn: %.200s.", strings.TrimSuffix(printable.Line(recipient.LastTurn.Failure), "."))
-		if ask.Unread {
+		if ask.Unread && recipient.CannotBeWoken() {
+			what += " It cannot be woken, and gets the message with its next prompt."
+		} else if ask.Unread {
 			what += " The relay will keep trying."
 		}
 	case wire.LinkIsDown:
 		what = "is out of reach, as the link is down. Nothing is lost, and `relay links` says why."
 	case wire.NotWoken:
 		what = "is idle and has not read it."
+		if recipient.CannotBeWoken() {
+			what = "has not read it. It cannot be woken, and gets it with its next tool result or prompt."
+		}
+	case wire.NeedsPrompt:
+		what = "is idle and cannot be woken. It gets the message when its user next types a prompt there."
 	case wire.TurnInterrupted:
 		what = read + ", and was then interrupted by its user."
 	case wire.TurnEnded:

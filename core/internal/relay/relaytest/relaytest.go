@@ -22,6 +22,7 @@ import (
 // Fake is a tool with one session, fake-api, and is that session's inbox.
 type Fake struct {
 	tool.Tool
+	CannotBeWoken bool // set before the relay's goroutines run
 
 	sync.Mutex // guards the rest while the relay's goroutines run
 	Searches   int
@@ -36,7 +37,7 @@ type Fake struct {
 }
 
 // Info implements tool.Tool.
-func (*Fake) Info() tool.Info { return tool.Info{ID: "fake"} }
+func (f *Fake) Info() tool.Info { return tool.Info{ID: "fake", CannotBeWoken: f.CannotBeWoken} }
 
 // Sessions implements tool.Finder.
 func (f *Fake) Sessions(tool.Env) []tool.Session {

@@ -41,6 +41,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, e
 		if m.Status == tool.Waiting {
 			agent.WaitingSince = m.StatusSince.UTC()
 		}
+		agent.CannotBeWoken = m.Live && m.CannotBeWoken()
 		if !m.Live {
 			agent.Status = string(tool.Ended)
 			agent.NoInbox = true

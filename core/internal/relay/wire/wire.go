@@ -66,6 +66,9 @@ type Agent struct {
 	NoInbox bool   `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
 	Self    bool   `json:"self,omitempty"`    // it is the session that asks
 
+	// CannotBeWoken is set if it gets messages only with its next prompt or tool result.
+	CannotBeWoken bool `json:"cannotBeWoken,omitempty"`
+
 	Paused    bool      `json:"paused,omitempty"`
 	Owes      Names     `json:"owes,omitempty"` // those who wait for an answer from it; an ended session is listed for as long as there are any
 	OwesSince time.Time `json:"owesSince,omitzero"`

@@ -29,6 +29,8 @@ type File struct {
 	// OnePerMachine marks a file that cannot spell a path with ~/, of a kind of which the tool
 	// loads all in the folder. Machines that share the folder then get one each.
 	OnePerMachine bool
+	// AlwaysPortable marks a file that spells paths with ~/, whatever the person chose.
+	AlwaysPortable bool
 	// Diagnosed says that the tool's own checks tell whether an edited copy works.
 	Diagnosed bool
 }
@@ -80,7 +82,7 @@ func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, fold
 	default:
 		c.Author = Stranger
 	}
-	if _, portable := c.probe(); !f.OnePerMachine && (choices.Portable() || portable && c.Author == Unclaimed) {
+	if _, portable := c.probe(); !f.OnePerMachine && (f.AlwaysPortable || choices.Portable() || portable && c.Author == Unclaimed) {
 		c.speller.Home = env.Host.Home()
 	}
 	return c

@@ -1,0 +1,90 @@
+package gemini
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/transcript"
+)
+
+const sessionHook = "gemini-session-hook"
+
+// maxEvent is far more than a model can write or be shown. The guard must see every call.
+const maxEvent = 64 << 20
+
+// sessionEvent is what one of Gemini CLI's events means.
+type sessionEvent struct {
+	name     string
+	status   tool.Status
+	collects bool // the model is about to be asked, and gets the hook's text
+}
+
+var sessionEvents = []sessionEvent{
+	{"SessionStart", tool.Idle, false},
+	{"BeforeAgent", tool.Busy, true},
+	{"Notification", tool.Waiting, false},
+	{"AfterTool", tool.Busy, true},
+	{"AfterAgent", tool.Idle, false},
+	{"SessionEnd", tool.Ended, false},
+}
+
+// Hooks implements tool.HookRunner.
+func (Tool) Hooks() map[string]func(tool.HookRun) {
+	return map[string]func(tool.HookRun){sessionHook: reportSession, guardHook: markLiteralCall}
+}
+
+// reportSession tells the relay what the session is doing, and passes on its text for the model.
+func reportSession(run tool.HookRun) {
+	var event struct {
+		Name           string `json:"hook_event_name"`
+		Session        string `json:"session_id"`
+		Folder         string `json:"cwd"`
+		Transcript     string `json:"transcript_path"`
+		Source, Reason string
+	}
+	if !readEvent(run, &event) {
+		return
+	}
+	at := slices.IndexFunc(sessionEvents, func(known sessionEvent) bool { return known.name == event.Name })
+	// At /clear the window stays, and the hook's text is dropped. The next prompt introduces it.
+	if at < 0 || event.Source == "clear" || event.Reason == "clear" {
+		return
+	}
+	report := wire.Report{ID: event.Session, Directory: event.Folder, Status: string(sessionEvents[at].status)}
+	report.Headless = true // no event says whether it is, so one that a session starts is taken for its helper
+	if event.Name == "AfterAgent" {
+		report.Failure = lastFailure(event.Transcript)
+	}
+	if text := run.Report(wire.HookReport{Report: report, Collect: sessionEvents[at].collects}); text != "" {
+		answer(run, "additionalContext", "\n"+text+"\n") // it is put between tags
+	}
+}
+
+// lastFailure returns the error with which the latest turn ended, or "". Only the transcript has it.
+func lastFailure(path string) (failure string) {
+	var reader transcript.Reader[struct {
+		Type    string
+		Content any
+	}]
+	rows, _, _ := reader.Read(path) // without one, the turn counts as ended
+	for _, row := range rows {
+		switch row.Type {
+		case "error":
+			failure, _ = row.Content.(string)
+		case "user", "gemini":
+			failure = ""
+		}
+	}
+	return failure
+}
+
+func readEvent(run tool.HookRun, event any) bool {
+	return json.NewDecoder(io.LimitReader(run.Stdin, maxEvent)).Decode(event) == nil
+}
+
+func answer(run tool.HookRun, key string, value any) {
+	_ = json.NewEncoder(run.Stdout).Encode(map[string]any{"hookSpecificOutput": map[string]any{key: value}}) // the tool has gone
+}
