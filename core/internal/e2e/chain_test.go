@@ -20,7 +20,8 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	omp := o.setUpOmp(ompFolder, passOn, nil)
 	qwen := o.setUpQwen(passOn)
 	copilot := o.setUpCopilot(passOn)
-	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp", "qwen", "copilot"}
+	geminiEnv := o.setUpGemini(passOn)
+	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp", "qwen", "copilot", "gemini"}
 	o.mustRelay("init", "--yes", "--tools", strings.Join(ids, ","))
 	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
 	codex.startDaemon()
@@ -31,6 +32,7 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	omp.open()
 	qwen.open()
 	copilot.open()
+	o.promptForEachMessage(o.openGemini(geminiEnv, &journal{}), "gemini-api")
 	var names []string
 	for _, id := range ids {
 		name := id + "-api"
@@ -66,7 +68,8 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	}
 	t.Log("\n" + shown)
 	o.uninstallLeavesNothing(".claude/settings.json", ".codex/rules", ".config/opencode/plugins", ".pi/agent/extensions",
-		".config/kilo/plugins", ompFolder+"/extensions", ".qwen/extensions/agent-relay", ".copilot/extensions", ".copilot/hooks")
+		".config/kilo/plugins", ompFolder+"/extensions", ".qwen/extensions/agent-relay", ".copilot/extensions", ".copilot/hooks",
+		".gemini/extensions/agent-relay")
 }
 
 // passOn is a model that takes a message of the form "NAME…: TEXT", signs it and sends it to the
