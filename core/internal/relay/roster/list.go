@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -30,7 +31,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, e
 		} else if m.IsSession() {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
 			agent.Folder = m.Place()
-			agent.Branch = branchOf(agent.Folder)
+			agent.Branch = checkout.Branch(agent.Folder)
 			agent.Login = m.Login
 			agent.Pane = m.Pane
 			agent.Aliases = wire.NamesOf(v.aliases(m)...)
