@@ -26,6 +26,7 @@ var patience = map[wire.Stall]time.Duration{
 	wire.TurnFailed:      gatherWindow + turnGrace,
 	wire.TurnInterrupted: gatherWindow + turnGrace,
 	wire.TurnEnded:       gatherWindow + turnGrace,
+	wire.AwaitsOthers:    gatherWindow + turnGrace,
 	wire.AtPrompt:        10 * time.Second,
 	wire.LinkIsDown:      30 * time.Second,
 	wire.NotWoken:        time.Minute,
@@ -79,7 +80,7 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 	isDue := map[string]bool{}
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		stall := stallOf(v, recipient, ask.Delivery)
+		stall := stallOf(v, recipient, ask.Delivery, open)
 		if slices.Contains(ask.Noticed.List(), string(stall)) {
 			if stall != wire.RecipientEnded {
 				next = cmp.Or(next, slowTick)
@@ -124,17 +125,22 @@ func (t *Tracker) openAsks() ([]store.Ask, error) {
 func (t *Tracker) notify(v roster.View, asker *roster.Member, open []store.Ask, stalls map[store.Ask]wire.Stall) error {
 	var lines, working []string
 	chain := 0
+	mayStillReply := false
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
 		if stall, isTold := stalls[ask]; isTold {
-			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, explain(v, ask, stall)))
+			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, explain(v, ask, stall, open)))
 			chain = max(chain, ask.Chain)
+			mayStillReply = mayStillReply || stall != wire.RecipientEnded
 		} else if ask.From == asker.ID && ask.Noticed == "" && recipient != nil {
 			working = append(working, "@"+recipient.Name)
 		}
 	}
 	if len(working) > 0 {
 		lines = append(lines, "Still to answer: "+strings.Join(slices.Compact(working), ", ")+".")
+	}
+	if mayStillReply && asker.IsSession() && !asker.CannotBeWoken() {
+		lines = append(lines, "A late reply will still wake you.")
 	}
 	notice := mail.Notice(strings.Join(lines, "\n"), asker)
 	notice.Chain = chain // or a session could ask again at each notice for ever

@@ -103,6 +103,28 @@ func TestTheLoopLimitAdmitsExactlyItsNumber(t *testing.T) {
 	}
 }
 
+func TestASessionThatWaitsForItsOwnWorkersHasNotGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tm := newTeam(t)
+		question := tm.send(lead, mail.Draft{To: "fake-a", Ask: true})
+		tm.read("fake-a")
+		tm.send("fake-a", mail.Draft{To: "fake-b", Ask: true})
+		tm.read("fake-b")
+		tm.setStatus("fake-a", tool.Idle)
+		const waiting = "@fake-a has read it, and is waiting for an answer from @fake-b."
+		tm.hears(time.Minute, waiting, "A late reply will still wake you.")
+		progress, err := tm.tracker.Progress(t.Context(), tm.view(), tm.member(lead), question, "read")
+		if err == nil && progress.Stall == "" { // a wait begins with a moment's grace
+			progress, err = tm.tracker.Progress(t.Context(), tm.view(), tm.member(lead), question, "read")
+		}
+		if progress.Notice != waiting || err != nil {
+			t.Errorf("a wait got %+v, %v", progress, err)
+		}
+		tm.send("fake-b", mail.Draft{To: "fake-a"})
+		tm.hears(time.Minute, "@fake-a has read it, and ended its turn")
+	})
+}
+
 // ledger is what a test expects of each question, by recipient and id.
 type ledger map[string]map[uint64]*entry
 

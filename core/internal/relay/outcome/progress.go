@@ -90,14 +90,24 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	if isNew {
 		t.Events.Publish(events.Advanced, to.ID, question.ID)
 	}
-	stall := stallOf(v, &recipient, delivery)
+	open, err := t.Store.Asks()
+	if err != nil {
+		return progress, err
+	}
+	justReceived, err := t.Store.Recent(to.ID, time.Now().Add(-turnGrace))
+	if err != nil {
+		return progress, err
+	}
+	stall := stallOf(v, &recipient, delivery, open)
+	turnMayBegin := time.Since(read) <= turnGrace || len(justReceived) > 0
+	isPremature := turnMayBegin && (stall == wire.TurnEnded || stall == wire.AwaitsOthers)
 	if stall == wire.TurnEnded && t.getsNoNotice(ask) { // its reply may await approval
 		stall = ""
 	}
 	stateSaysAll := stall == wire.RecipientEnded || stall == wire.NotWoken && !recipient.CannotBeWoken()
-	if stall != "" && !stateSaysAll && (stall != wire.TurnEnded || time.Since(read) > turnGrace) {
+	if stall != "" && !stateSaysAll && !isPremature {
 		progress.Stall = stall
-		progress.Notice = explain(v, ask, stall)
+		progress.Notice = explain(v, ask, stall, open)
 	}
 	return progress, nil
 }

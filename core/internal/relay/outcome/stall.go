@@ -3,6 +3,7 @@ package outcome
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/printable"
@@ -13,7 +14,7 @@ import (
 )
 
 // stallOf says why a recipient is not working on its answer, or returns "" if it may be.
-func stallOf(v roster.View, recipient *roster.Member, question store.Delivery) wire.Stall {
+func stallOf(v roster.View, recipient *roster.Member, question store.Delivery, open []store.Ask) wire.Stall {
 	switch {
 	case question.There.Failed(), recipient == nil || !recipient.Live:
 		return wire.RecipientEnded
@@ -37,12 +38,26 @@ func stallOf(v roster.View, recipient *roster.Member, question store.Delivery) w
 		return wire.NotWoken
 	case recipient.LastTurn.Interrupted:
 		return wire.TurnInterrupted
+	case len(awaitedBy(v, recipient.ID, open)) > 0:
+		return wire.AwaitsOthers
 	}
 	return wire.TurnEnded
 }
 
+// awaitedBy names those who owe an agent an answer, unless it has been told that they stopped.
+func awaitedBy(v roster.View, asker string, open []store.Ask) (names []string) {
+	for _, ask := range open {
+		told := ask.Noticed.List()
+		hasStopped := slices.Contains(told, string(wire.RecipientEnded)) || slices.Contains(told, string(wire.TurnEnded))
+		if recipient := v.ByID(ask.To); ask.From == asker && recipient != nil && !hasStopped {
+			names = append(names, "@"+recipient.Name)
+		}
+	}
+	return slices.Compact(names)
+}
+
 // explain words a stall for whoever asked.
-func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
+func explain(v roster.View, ask store.Ask, stall wire.Stall, open []store.Ask) string {
 	recipient := roster.Member{Agent: store.Agent{Party: store.Party{Name: "unknown"}}}
 	if known := v.ByID(ask.To); known != nil {
 		recipient = *known
@@ -79,6 +94,8 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall) string {
 		what = "is idle and cannot be woken. It gets the message when its user next types a prompt there."
 	case wire.TurnInterrupted:
 		what = read + ", and was then interrupted by its user."
+	case wire.AwaitsOthers:
+		what = read + ", and is waiting for an answer from " + strings.Join(awaitedBy(v, ask.To, open), ", ") + "."
 	case wire.TurnEnded:
 		what = read + ", and ended its turn without replying."
 	}

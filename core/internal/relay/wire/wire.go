@@ -209,8 +209,9 @@ const (
 
 	TurnFailed      Stall = "turn-failed"
 	TurnInterrupted Stall = "turn-interrupted"
-	OnHold          Stall = "held"      // by a pause, an interrupted turn or a setting
-	NotWoken        Stall = "not-woken" // it is idle with the message unread
+	OnHold          Stall = "held"          // by a pause, an interrupted turn or a setting
+	NotWoken        Stall = "not-woken"     // it is idle with the message unread
+	AwaitsOthers    Stall = "awaits-others" // it went idle with questions of its own open
 	RecipientEnded  Stall = "ended"
 )
 
