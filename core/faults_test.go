@@ -206,7 +206,8 @@ func TestOneToolFailsAndTheOtherStands(t *testing.T) {
 	wantContains(t, w.read(".config/opencode/plugins/agent-relay.js"), "agent-relay-probe")
 	now := w.snapshot()
 	maps.DeleteFunc(now, func(name, _ string) bool {
-		return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js") || strings.HasPrefix(name, ".codex/rules") || name == ".pi/agent/extensions"
+		return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js") || strings.Contains(name, "agent-relay-window") ||
+			strings.HasPrefix(name, ".codex/rules") || name == ".pi/agent/extensions"
 	})
 	delete(found, ".config/opencode/plugins/agent-relay.js")
 	found.Equal(t, now)

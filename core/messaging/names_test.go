@@ -147,7 +147,7 @@ func TestRenamingASession(t *testing.T) {
 	r.contains(web.must(r.reply(question, "answer")), `"to":["backend"]`)
 
 	for name, want := range map[string]string{
-		"alice": "name of a person", "backend": "name of a session", "claude-api": "name of a session", "all": "every session", "a b": "cannot be a name",
+		"alice": "name of a person", "backend": "name of a session", "claude-api": "name of a session", "all": "a group of sessions", "repo": "a group of sessions", "a b": "cannot be a name",
 	} {
 		r.refused(alice.rename("claude-web", name), want)
 	}
