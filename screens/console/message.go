@@ -58,6 +58,9 @@ func (t *transcript) senderAndRecipients(entry messaging.Entry, nameWidth int) s
 		to = append(to, show(recipient))
 	}
 	from := show(entry.From)
+	if entry.Label != "" {
+		from += t.styles.faint.Render(" as " + core.Printable(entry.Label))
+	}
 	switch {
 	case entry.Role == roleNotice:
 		from = t.styles.caution.Bold(true).Render("! notice")
