@@ -15,8 +15,10 @@ import (
 )
 
 func TestAMessagePassesThroughEveryTool(t *testing.T) {
-	o := newOffice(t)
+	// Codex needs a probe whose path has no quotes, and Gemini CLI one inside the home.
+	o := newOfficeAt(t, "home")
 	codex := o.newCodexHome(passOn)
+	o.extraEnv = nil
 	omp := o.setUpOmp(ompFolder, passOn, nil)
 	qwen := o.setUpQwen(passOn)
 	copilot := o.setUpCopilot(passOn)

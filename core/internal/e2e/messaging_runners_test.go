@@ -55,8 +55,10 @@ func (j *journal) String() string {
 	return j.text.String()
 }
 
-func newOffice(t *testing.T) *office {
-	o := &office{machine: newMachine(t, "o'neil home")}
+func newOffice(t *testing.T) *office { return newOfficeAt(t, "o'neil home") }
+
+func newOfficeAt(t *testing.T, homeName string) *office {
+	o := &office{machine: newMachine(t, homeName)}
 	o.folder = host.FolderOf(host.Host{Env: o.env()})
 	t.Cleanup(func() {
 		if t.Failed() {
