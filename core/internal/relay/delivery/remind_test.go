@@ -86,12 +86,12 @@ func TestAMessageThatThePersonMayHaveDeclinedIsNotRepeated(t *testing.T) {
 // runFor runs the real service on the test's clock, and returns the times of its hand-overs.
 func runFor(t *testing.T, s *Service, rig *relaytest.Rig, length time.Duration) (handedAt []time.Duration) {
 	time.Sleep(roster.Tick) // the last scan goes out of date
+	rig.Fake.Handed = nil
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { s.Run(ctx) })
 	defer running.Wait()
 	defer stop()
-	rig.Fake.Handed = nil
 	for start := time.Now(); time.Since(start) < length; time.Sleep(5 * time.Second) {
 		synctest.Wait()
 		rig.Fake.Lock()
