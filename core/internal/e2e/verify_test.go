@@ -232,7 +232,7 @@ func TestVerifyTriesTheProjectsSettingsInAWorktree(t *testing.T) {
 	forEachClaude(t, func(t *testing.T, program string) {
 		m := connectedMachine(t, func(*machine, jsonObject, jsonObject) {})
 		m.makeProjectAWorktree()
-		m.write("../main/.claude/settings.local.json", `{"permissions": {"deny": ["Bash(*/send?address*)"]}}`)
+		m.write("../main/.claude/settings.local.json", `{"permissions": {"deny": ["Bash(*&reply_to=*)"]}}`)
 		m.write("../api/.claude/settings.json", `{"permissions": {"allow": ["Bash(*--method PATCH*)"]}}`)
 		proof, _ := m.verify(program)
 		if got, want := outline(proof.Logins[0]), "rdddrrrrd aaaadddraa ddd"; got != want {
