@@ -80,20 +80,14 @@ func firstLine(path string) string {
 }
 
 // SameWorktree reports whether two folders lie in one checkout or, outside any, are the same.
-func SameWorktree(a, b string) bool { return isSame(top(a), top(b)) }
+func SameWorktree(a, b string) bool { return disk.SameFile(top(a), top(b)) }
 
 // SameRepository is SameWorktree for all of a repository's worktrees together.
-func SameRepository(a, b string) bool { return isSame(Main(top(a)), Main(top(b))) }
+func SameRepository(a, b string) bool { return disk.SameFile(Main(top(a)), Main(top(b))) }
 
 func top(dir string) string {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
 	return cmp.Or(Root(dir), dir)
-}
-
-func isSame(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
