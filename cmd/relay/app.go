@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 	"agentrelay.invalid/relay/tui"
 )
@@ -30,11 +31,13 @@ type afterJSONError struct{ error }
 
 func (e afterJSONError) Unwrap() error { return e.error }
 
-// app is the process's surroundings.
+// app is the process's surroundings, and what its one command was given.
 type app struct {
 	host           core.Host
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	sharedFlags
+	client *messaging.Client // set by the commands that talk to the relay
 }
 
 // execute runs a command line. It is the one place where errors become exit codes.
@@ -66,9 +69,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	case failure.Usage:
 		status = exitUsage
 	}
-	asJSON, _ := cmd.Flags().GetBool("json")
 	_, hasDocument := errors.AsType[afterJSONError](err)
-	if !hasDocument && (asJSON || !parsed && slices.Contains(args, "--json")) {
+	if !hasDocument && (a.asJSON || !parsed && slices.Contains(args, "--json")) {
 		_ = a.printJSON(map[string]any{"ok": false, "error": failure}) // the exit status still tells
 	}
 	a.printError(failure)
@@ -98,8 +100,8 @@ func (a *app) author() screens.Author { return screens.Author{Host: a.host} }
 func (a *app) print(screen screens.Screen) { screens.NewTheme(a.stdout).Print(screen) }
 
 // report prints a command's result for people or for scripts, and fails the command unless ok.
-func (a *app) report(asJSON bool, value any, ok bool, show func()) error {
-	if !asJSON {
+func (a *app) report(value any, ok bool, show func()) error {
+	if !a.asJSON {
 		show()
 	} else if err := a.printJSON(value); err != nil {
 		return err
@@ -108,6 +110,25 @@ func (a *app) report(asJSON bool, value any, ok bool, show func()) error {
 		return errReported
 	}
 	return nil
+}
+
+// printEither prints a value for scripts or a text for people.
+func (a *app) printEither(value any, text string) error {
+	if a.asJSON {
+		return a.printJSON(value)
+	}
+	_, err := io.WriteString(a.stdout, text)
+	return err
+}
+
+// connected makes a command's RunE of a function that needs a.client.
+func (a *app) connected(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if a.client, err = messaging.Connect(a.host, a.as); err != nil {
+			return err
+		}
+		return run(cmd.Context(), args)
+	}
 }
 
 func (a *app) onTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }

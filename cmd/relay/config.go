@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 )
 
 func (a *app) configCommand() *cobra.Command {
-	m := &messenger{app: a}
 	cmd := &cobra.Command{
 		Use:   "config",
 		Short: "Show or change the relay's settings",
@@ -23,20 +21,19 @@ func (a *app) configCommand() *cobra.Command {
                or a loop is stopped. It gets one JSON event on standard input.`,
 		Example: "  relay config set loop-limit 20\n  relay config set notify 'notify-send relay \"$(jq -r .title)\"'\n  relay config list",
 		Args:    cobra.NoArgs,
-		RunE:    m.connected(m.listSettings),
+		RunE:    a.connected(a.listSettings),
 	}
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Short: "Show every setting", Example: "  relay config list", Args: cobra.NoArgs, RunE: m.connected(m.listSettings)},
-		&cobra.Command{Use: "get KEY", Short: "Print one value", Example: "  relay config get loop-limit", Args: cobra.ExactArgs(1), RunE: m.connected(m.getSetting)},
-		&cobra.Command{Use: "set KEY VALUE", Short: "Change a setting", Example: "  relay config set loop-limit 20", Args: cobra.ExactArgs(2), RunE: m.connected(m.setSetting)},
-		&cobra.Command{Use: "unset KEY", Short: "Go back to the default", Example: "  relay config unset loop-limit", Args: cobra.ExactArgs(1), RunE: m.connected(m.setSetting)},
+		&cobra.Command{Use: "list", Short: "Show every setting", Example: "  relay config list", Args: cobra.NoArgs, RunE: a.connected(a.listSettings)},
+		&cobra.Command{Use: "get KEY", Short: "Print one value", Example: "  relay config get loop-limit", Args: cobra.ExactArgs(1), RunE: a.connected(a.getSetting)},
+		&cobra.Command{Use: "set KEY VALUE", Short: "Change a setting", Example: "  relay config set loop-limit 20", Args: cobra.ExactArgs(2), RunE: a.connected(a.setSetting)},
+		&cobra.Command{Use: "unset KEY", Short: "Go back to the default", Example: "  relay config unset loop-limit", Args: cobra.ExactArgs(1), RunE: a.connected(a.setSetting)},
 	)
-	m.addJSONFlag(cmd)
-	return cmd
+	return a.withJSON(cmd)
 }
 
-func (m *messenger) listSettings(ctx context.Context, _ []string) error {
-	settings, err := m.client.Settings(ctx)
+func (a *app) listSettings(ctx context.Context, _ []string) error {
+	settings, err := a.client.Settings(ctx)
 	if err != nil {
 		return err
 	}
@@ -44,24 +41,24 @@ func (m *messenger) listSettings(ctx context.Context, _ []string) error {
 	for _, setting := range settings {
 		text.WriteString(settingLine(setting))
 	}
-	return m.printEither(map[string]any{"settings": settings}, text.String())
+	return a.printEither(map[string]any{"settings": settings}, text.String())
 }
 
-func (m *messenger) getSetting(ctx context.Context, args []string) error {
-	setting, err := m.client.Setting(ctx, args[0])
+func (a *app) getSetting(ctx context.Context, args []string) error {
+	setting, err := a.client.Setting(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	return m.printEither(setting, core.Printable(setting.Value)+"\n")
+	return a.printEither(setting, core.Printable(setting.Value)+"\n")
 }
 
 // setSetting unsets the key if no value follows it.
-func (m *messenger) setSetting(ctx context.Context, args []string) error {
+func (a *app) setSetting(ctx context.Context, args []string) error {
 	var value *string
 	if len(args) > 1 {
 		value = &args[1]
 	}
-	setting, err := m.client.Set(ctx, args[0], value)
+	setting, err := a.client.Set(ctx, args[0], value)
 	if err != nil {
 		return err
 	}
@@ -69,13 +66,13 @@ func (m *messenger) setSetting(ctx context.Context, args []string) error {
 	if setting.Keeps != "" {
 		text += "It runs in your home folder, with these from this shell: " + strings.Join(setting.Keeps.List(), ", ") + ".\nSet it again if they change.\n"
 	}
-	return m.printEither(setting, text)
+	return a.printEither(setting, text)
 }
 
 func settingLine(setting messaging.Setting) string {
-	words := []string{setting.Key, "=", setting.Value}
+	line := setting.Key + " = " + setting.Value
 	if setting.Default {
-		words = append(slices.DeleteFunc(words, func(word string) bool { return word == "" }), "(default)")
+		line = strings.TrimSpace(line) + " (default)"
 	}
-	return core.Printable(strings.Join(words, " ")) + "\n"
+	return core.Printable(line) + "\n"
 }

@@ -10,7 +10,6 @@ import (
 )
 
 func (a *app) consoleCommand() *cobra.Command {
-	var as string
 	cmd := &cobra.Command{
 		Use:   "console [NAME [NAME] | '#CHANNEL']",
 		Short: "Watch and join every conversation, live",
@@ -25,13 +24,13 @@ message comes for you or a session needs you. Press ? in it for the keys.`,
 			if !a.onTerminal() || terminal.Plain {
 				return usageError("the console needs a full-screen terminal", "`relay log --follow` prints the same messages line by line, and `relay send` writes one.")
 			}
-			client, err := messaging.Connect(a.host, as)
+			client, err := messaging.Connect(a.host, a.as)
 			if err != nil {
 				return err
 			}
 			return tui.Console(cmd.Context(), terminal, client, strings.Join(args, " "))
 		},
 	}
-	cmd.Flags().StringVar(&as, "as", "", "go by this `NAME` (default: your user name)")
+	cmd.Flags().StringVar(&a.as, "as", "", "go by this `NAME` (default: your user name)")
 	return cmd
 }

@@ -10,23 +10,20 @@ import (
 )
 
 func (a *app) inboxCommand() *cobra.Command {
-	m := &messenger{app: a}
-	cmd := &cobra.Command{
+	return a.withIdentity(&cobra.Command{
 		Use:     "inbox",
 		Short:   "Print your unread messages, and mark them read",
 		Example: "  relay inbox\n  relay inbox --as ci --json",
 		Args:    cobra.NoArgs,
-		RunE:    m.connected(m.printInbox),
-	}
-	m.addIdentityFlags(cmd)
-	return cmd
+		RunE:    a.connected(a.printInbox),
+	})
 }
 
 // printInbox marks messages only once all are printed, as half a document is of no use to its reader.
-func (m *messenger) printInbox(ctx context.Context, _ []string) error {
+func (a *app) printInbox(ctx context.Context, _ []string) error {
 	var printed []messaging.Message
-	list := newListing(m, screens.InboxText)
-	err := m.client.InboxPages(ctx, func(page []messaging.Message) error {
+	list := newListing(a, screens.InboxText)
+	err := a.client.InboxPages(ctx, func(page []messaging.Message) error {
 		for _, message := range page {
 			printed = append(printed, messaging.Message{ID: message.ID})
 		}
@@ -35,7 +32,7 @@ func (m *messenger) printInbox(ctx context.Context, _ []string) error {
 	if err := list.finish(err, nil); err != nil {
 		return err
 	}
-	if err := m.client.MarkRead(ctx, printed...); err != nil {
+	if err := a.client.MarkRead(ctx, printed...); err != nil {
 		return afterJSONError{err}
 	}
 	return nil

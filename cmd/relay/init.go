@@ -11,11 +11,10 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	var (
-		v         outputFlags
 		job       = core.Job{Operation: core.Setup}
 		uninstall bool
 	)
-	cmd := &cobra.Command{
+	cmd := a.withJobFlags(&cobra.Command{
 		Use:   "init",
 		Short: "Set up, repair or change the connection",
 		Long: `Finds your coding agents, shows the exact rules and files that it will
@@ -39,10 +38,9 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 				job.Operation = core.Uninstall
 			}
 			request.Options = chosenOptions(cmd)
-			return a.runJob(cmd.Context(), job, v)
+			return a.runJob(cmd.Context(), job)
 		},
-	}
-	v.addFlags(cmd)
+	})
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&job.Request.Tools, "tools", nil, "connect these `TOOLS`, with commas between (default: those detected)")

@@ -14,9 +14,8 @@ import (
 )
 
 func (a *app) linkCommand() *cobra.Command {
-	var v outputFlags
 	var job core.LinkJob
-	cmd := &cobra.Command{
+	cmd := a.withJobFlags(&cobra.Command{
 		Use:   "link HOST",
 		Short: "Reach the sessions on another machine",
 		Long: `Sets relay up on another machine and joins the two, so that a session there is NAME@HOST here.
@@ -37,10 +36,9 @@ A message is a prompt, so each machine decides what its own sessions are handed:
 				return err
 			}
 			job.Machine = args[0]
-			return a.runLink(cmd.Context(), job, v)
+			return a.runLink(cmd.Context(), job)
 		},
-	}
-	v.addFlags(cmd)
+	})
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&job.Accept, "accept", "", "what sessions here are handed: `LEVEL` hold, replies or all (default: replies; hold with a server)")
@@ -76,9 +74,8 @@ func refuseEmptyValues(flags *pflag.FlagSet) (err error) {
 }
 
 func (a *app) unlinkCommand() *cobra.Command {
-	var v outputFlags
 	job := core.LinkJob{Unlink: true}
-	cmd := &cobra.Command{
+	cmd := a.withJobFlags(&cobra.Command{
 		Use:     "unlink NAME",
 		Short:   "Remove a link, and its keys on both machines",
 		Long:    "Removes a link, and its keys on both machines. It works when the other machine is gone, too.",
@@ -86,10 +83,9 @@ func (a *app) unlinkCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Machine = args[0]
-			return a.runLink(cmd.Context(), job, v)
+			return a.runLink(cmd.Context(), job)
 		},
-	}
-	v.addFlags(cmd)
+	})
 	cmd.Flags().BoolVar(&job.UninstallThere, "uninstall-there", false, "also uninstall relay on the other machine")
 	return cmd
 }
@@ -105,8 +101,8 @@ func (a *app) farCommand() *cobra.Command {
 	}
 }
 
-func (a *app) runLink(ctx context.Context, job core.LinkJob, v outputFlags) error {
-	if err := a.checkCanAsk(v); err != nil {
+func (a *app) runLink(ctx context.Context, job core.LinkJob) error {
+	if err := a.checkCanAsk(); err != nil {
 		return err
 	}
 	if isTerminal(a.stderr) {
@@ -121,26 +117,26 @@ func (a *app) runLink(ctx context.Context, job core.LinkJob, v outputFlags) erro
 	var plan *core.LinkPlan
 	show := func() {}
 	switch {
-	case v.dryRun:
+	case a.dryRun:
 		plan, err = linker.Plan(ctx)
 		show = func() { a.printLinkPreview(plan) }
-	case v.yes:
+	case a.yes:
 		plan, err = linker.Run(ctx)
 		show = func() { a.print(a.author().LinkSummary(plan, true, nil)) }
 	default:
-		plan, err = a.terminal(v.plain).Link(ctx, linker)
+		plan, err = a.terminal(a.plain).Link(ctx, linker)
 	}
 	if err != nil {
 		return err
 	}
-	if v.json {
+	if a.asJSON {
 		a.spellFixes(plan.Here.Reports)
 	}
 	document := struct {
 		OK bool `json:"ok"`
 		*core.LinkPlan
 	}{plan.OK(), plan}
-	err = a.report(v.json, document, document.OK, show)
+	err = a.report(document, document.OK, show)
 	a.logFailures(plan.Here)
 	if plan.There != nil {
 		a.logFailures(plan.There)

@@ -11,14 +11,14 @@ import (
 // listing prints messages a page at a time, so that it never holds them all: as text, or as
 // the one document {"messages": […]}.
 type listing[T any] struct {
-	*messenger
+	*app
 	out   *bufio.Writer
 	text  func(page []T) string // says so if the page is empty
 	count int
 }
 
-func newListing[T any](m *messenger, text func([]T) string) *listing[T] {
-	return &listing[T]{messenger: m, out: bufio.NewWriter(m.stdout), text: text}
+func newListing[T any](a *app, text func([]T) string) *listing[T] {
+	return &listing[T]{app: a, out: bufio.NewWriter(a.stdout), text: text}
 }
 
 func (l *listing[T]) add(page []T) error {

@@ -19,12 +19,11 @@ const defaultLogLimit = 200
 
 func (a *app) logCommand() *cobra.Command {
 	var (
-		m               = &messenger{app: a}
 		query           messaging.LogQuery
 		since, until    string
 		follow, threads bool
 	)
-	cmd := &cobra.Command{
+	cmd := a.withIdentity(&cobra.Command{
 		Use:   "log [NAME [NAME] | '#CHANNEL']",
 		Short: "Print what was said, between sessions too",
 		Long: `Print the messages, oldest first, and how far each has come. Nothing is marked as read.
@@ -63,16 +62,15 @@ Inside a session, it prints only what that session sent or received, or a channe
 					return usageError("--until is not later than --since", "A day stands for its start, so all of yesterday is `--since yesterday --until today`.")
 				}
 			}
-			if m.client, err = messaging.Connect(m.host, m.as); err != nil {
+			if a.client, err = messaging.Connect(a.host, a.as); err != nil {
 				return err
 			}
 			if threads {
-				return m.printThreads(cmd.Context(), query.With, cmp.Or(query.Limit, math.MaxUint))
+				return a.printThreads(cmd.Context(), query.With, cmp.Or(query.Limit, math.MaxUint))
 			}
-			return m.printLog(cmd.Context(), query, follow)
+			return a.printLog(cmd.Context(), query, follow)
 		},
-	}
-	m.addIdentityFlags(cmd)
+	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing messages as they are sent; with --json, one to a line")
 	cmd.Flags().StringVar(&since, "since", "", "print everything since `WHEN`: 90m, 2d, 14:30, yesterday or 2026-01-31")
 	cmd.Flags().StringVar(&until, "until", "", "print only what was sent before `WHEN`; with --follow, stop then")
@@ -85,30 +83,30 @@ Inside a session, it prints only what that session sent or received, or a channe
 	return cmd
 }
 
-func (m *messenger) printThreads(ctx context.Context, channel string, limit uint) error {
-	posts, err := m.client.Posts(ctx, channel, limit)
+func (a *app) printThreads(ctx context.Context, channel string, limit uint) error {
+	posts, err := a.client.Posts(ctx, channel, limit)
 	if err != nil {
 		return err
 	}
-	list := newListing(m, screens.ThreadsText)
+	list := newListing(a, screens.ThreadsText)
 	return list.finish(list.add(posts), nil)
 }
 
-func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, follow bool) error {
-	list := newListing(m, screens.NewTheme(m.stdout).LogText)
+func (a *app) printLog(ctx context.Context, query messaging.LogQuery, follow bool) error {
+	list := newListing(a, screens.NewTheme(a.stdout).LogText)
 	show := list.add
-	if follow && m.asJSON {
-		show = m.printLines
+	if follow && a.asJSON {
+		show = a.printLines
 	}
 	var cursor uint64
 	earlier := false
-	err := m.client.Log(ctx, query, func(page messaging.LogPage) error {
+	err := a.client.Log(ctx, query, func(page messaging.LogPage) error {
 		cursor = page.Cursor
 		earlier = earlier || page.Earlier
 		return show(page.Messages)
 	})
-	if err == nil && earlier && !m.asJSON {
-		fmt.Fprintf(m.stderr, "\nThose are the latest %d. --limit 0 prints the earlier ones too.\n", query.Limit)
+	if err == nil && earlier && !a.asJSON {
+		fmt.Fprintf(a.stderr, "\nThose are the latest %d. --limit 0 prints the earlier ones too.\n", query.Limit)
 	}
 	if err != nil || !follow {
 		return list.finish(err, map[string]any{"earlier": earlier})
@@ -119,19 +117,19 @@ func (m *messenger) printLog(ctx context.Context, query messaging.LogQuery, foll
 		ctx, cancel = context.WithDeadline(ctx, query.Until)
 		defer cancel()
 	}
-	err = m.client.Watch(ctx, messaging.WatchQuery{With: query.With, Other: query.Other, Grep: query.Grep, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
+	err = a.client.Watch(ctx, messaging.WatchQuery{With: query.With, Other: query.Other, Grep: query.Grep, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
 	if ctx.Err() != nil {
 		return nil // the way to end it
 	}
-	if m.asJSON {
-		_ = printJSONLine(m.stdout, map[string]any{"ok": false, "error": m.failure(err)}, "") // the exit status still tells
+	if a.asJSON {
+		_ = printJSONLine(a.stdout, map[string]any{"ok": false, "error": a.failure(err)}, "") // the exit status still tells
 	}
 	return afterJSONError{err}
 }
 
-func (m *messenger) printLines(entries []messaging.Entry) error {
+func (a *app) printLines(entries []messaging.Entry) error {
 	for _, entry := range entries {
-		if err := printJSONLine(m.stdout, entry, ""); err != nil {
+		if err := printJSONLine(a.stdout, entry, ""); err != nil {
 			return err
 		}
 	}

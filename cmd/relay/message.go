@@ -9,8 +9,7 @@ import (
 // messageCommand is the first release's spelling of send, inbox and log. Scripts rely on it, so
 // it keeps working, but the help leaves it out.
 func (a *app) messageCommand() *cobra.Command {
-	m := &messenger{app: a}
-	s := &sending{messenger: m, input: inputMode{never: true}}
+	s := &sending{app: a, noStdin: true}
 
 	send := &cobra.Command{Use: "send NAME TEXT", Short: "Like relay send NAME TEXT", Args: cobra.ExactArgs(2)}
 	send.RunE = func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1], s.toOne) }
@@ -23,15 +22,14 @@ func (a *app) messageCommand() *cobra.Command {
 
 	list := &cobra.Command{Use: "list CHANNEL", Short: "Like relay log '#CHANNEL' --threads", Args: cobra.ExactArgs(1)}
 	limit := list.Flags().Uint("limit", 50, "print at most `N` posts")
-	list.RunE = m.connected(func(ctx context.Context, args []string) error { return m.printThreads(ctx, args[0], *limit) })
+	list.RunE = a.connected(func(ctx context.Context, args []string) error { return a.printThreads(ctx, args[0], *limit) })
 
-	check := &cobra.Command{Use: "check", Short: "Like relay inbox", Args: cobra.NoArgs, RunE: m.connected(m.printInbox)}
+	check := &cobra.Command{Use: "check", Short: "Like relay inbox", Args: cobra.NoArgs, RunE: a.connected(a.printInbox)}
 
 	cmd := commandGroup("message", "Older names for relay send, relay inbox and relay log",
 		commandGroup("dm", "Direct messages", send), commandGroup("inbox", "Messages sent to you", check), post, list)
 	cmd.Hidden = true
-	m.addIdentityFlags(cmd)
-	return cmd
+	return a.withIdentity(cmd)
 }
 
 // commandGroup treats a missing or unknown subcommand as wrong usage, where cobra would succeed.

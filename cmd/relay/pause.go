@@ -11,8 +11,7 @@ import (
 )
 
 func (a *app) pauseCommand() *cobra.Command {
-	m := &messenger{app: a}
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:   "pause NAME",
 		Short: "Keep all messages from a session",
 		Long: `Keep all messages from a session until ` + "`relay resume`" + `. They wait, and their senders are told.
@@ -21,47 +20,42 @@ NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay sen
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),
-		RunE: m.connected(func(ctx context.Context, args []string) error {
-			names, err := m.client.Pause(ctx, args[0])
+		RunE: a.connected(func(ctx context.Context, args []string) error {
+			names, err := a.client.Pause(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return m.printSessions(names, "Paused", "No session is running.")
+			return a.printSessions(names, "Paused", "No session is running.")
 		}),
-	}
-	m.addJSONFlag(cmd)
-	return cmd
+	})
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	m := &messenger{app: a}
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:               "resume [NAME]",
 		Short:             "Let messages reach a session again",
 		Long:              "Let messages reach a session again, after `relay pause` or after you interrupted its turn.\nWith no NAME, every session is resumed.",
 		Example:           withSessionNames("  relay resume {1}\n  relay resume"),
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),
-		RunE: m.connected(func(ctx context.Context, args []string) error {
+		RunE: a.connected(func(ctx context.Context, args []string) error {
 			name := messaging.Everyone
 			if len(args) > 0 {
 				name = args[0]
 			}
-			names, err := m.client.Resume(ctx, name)
+			names, err := a.client.Resume(ctx, name)
 			if err != nil {
 				return err
 			}
-			return m.printSessions(names, "Resumed", "Nothing was paused.")
+			return a.printSessions(names, "Resumed", "Nothing was paused.")
 		}),
-	}
-	m.addJSONFlag(cmd)
-	return cmd
+	})
 }
 
-func (m *messenger) printSessions(names []string, done, ifNone string) error {
+func (a *app) printSessions(names []string, done, ifNone string) error {
 	text := ifNone
 	if len(names) > 0 {
 		text = done + " @" + strings.Join(names, ", @") + "."
 	}
-	return m.printEither(map[string]any{"sessions": names}, core.Printable(text)+"\n")
+	return a.printEither(map[string]any{"sessions": names}, core.Printable(text)+"\n")
 }

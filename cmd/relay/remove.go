@@ -7,9 +7,8 @@ import (
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
-	var v outputFlags
 	job := core.Job{Operation: core.Uninstall}
-	cmd := &cobra.Command{
+	cmd := a.withJobFlags(&cobra.Command{
 		Use:   "uninstall",
 		Short: "Put everything back as it was found",
 		Long: `Takes relay's entries out of each settings file, and removes its plugin, probe, messages and
@@ -17,9 +16,8 @@ records. A file that you have not changed gets its original bytes back; in one t
 your changes stay.`,
 		Example: "  relay uninstall\n  relay uninstall --yes --keep-messages",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runJob(cmd.Context(), job, v) },
-	}
-	v.addFlags(cmd)
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runJob(cmd.Context(), job) },
+	})
 	addKeepMessages(cmd, &job)
 	addAdopt(cmd, &job)
 	return cmd
@@ -34,8 +32,7 @@ func addAdopt(cmd *cobra.Command, job *core.Job) {
 }
 
 func (a *app) disableCommand() *cobra.Command {
-	var v outputFlags
-	cmd := &cobra.Command{
+	return a.withJobFlags(&cobra.Command{
 		Use:       "disable TOOL",
 		Short:     "Take one tool out, and remember that",
 		Long:      "Takes one tool out and leaves the others. It stays out until `relay init --tools` names it.\n\n" + toolList(),
@@ -43,9 +40,7 @@ func (a *app) disableCommand() *cobra.Command {
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: core.Tools(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.runJob(cmd.Context(), core.Job{Operation: core.Disable, Tool: args[0]}, v)
+			return a.runJob(cmd.Context(), core.Job{Operation: core.Disable, Tool: args[0]})
 		},
-	}
-	v.addFlags(cmd)
-	return cmd
+	})
 }

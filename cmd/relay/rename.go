@@ -10,22 +10,19 @@ import (
 )
 
 func (a *app) renameCommand() *cobra.Command {
-	m := &messenger{app: a}
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:               "rename OLD NEW",
 		Short:             "Give a session a name of your own",
 		Long:              "Give a session a name of your own. The name is a role: it stays with the folder and login,\nso the next session there has it too, and gets what was sent to it with --later.",
 		Example:           withSessionNames("  relay rename {1}-2 reviewer"),
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeNames(isSession),
-		RunE: m.connected(func(ctx context.Context, args []string) error {
-			renamed, err := m.client.Rename(ctx, args[0], args[1])
+		RunE: a.connected(func(ctx context.Context, args []string) error {
+			renamed, err := a.client.Rename(ctx, args[0], args[1])
 			if err != nil {
 				return err
 			}
-			return m.printEither(renamed, core.Printable(fmt.Sprintf("@%s is now @%s.", renamed.From, renamed.To))+"\n")
+			return a.printEither(renamed, core.Printable(fmt.Sprintf("@%s is now @%s.", renamed.From, renamed.To))+"\n")
 		}),
-	}
-	m.addJSONFlag(cmd)
-	return cmd
+	})
 }

@@ -26,18 +26,19 @@ const (
 
 // sending is one run of a command that sends.
 type sending struct {
-	*messenger
+	*app
 	draft   messaging.Draft
-	input   inputMode
 	wait    bool
 	timeout time.Duration
+
+	alwaysStdin, noStdin bool
 
 	deadline time.Time // for replies
 }
 
 func (a *app) sendCommand() *cobra.Command {
-	s := &sending{messenger: &messenger{app: a}}
-	cmd := &cobra.Command{
+	s := &sending{app: a}
+	cmd := a.withIdentity(&cobra.Command{
 		Use:   "send NAME [TEXT]",
 		Short: "Message sessions or people",
 		Long: `Message a session or a person. ` + "`relay agents`" + ` lists the names.
@@ -78,11 +79,10 @@ Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole m
 			}
 			return s.run(cmd.Context(), to, text, s.toOne)
 		},
-	}
-	s.addIdentityFlags(cmd)
+	})
 	s.addDirectFlags(cmd)
-	cmd.Flags().BoolVar(&s.input.always, "stdin", false, "append standard input, however long it takes to begin")
-	cmd.Flags().BoolVarP(&s.input.never, "no-stdin", "n", false, "leave standard input alone, as a loop that reads it needs")
+	cmd.Flags().BoolVar(&s.alwaysStdin, "stdin", false, "append standard input, however long it takes to begin")
+	cmd.Flags().BoolVarP(&s.noStdin, "no-stdin", "n", false, "leave standard input alone, as a loop that reads it needs")
 	cmd.Flags().BoolVar(&s.draft.Ask, "ask", false, "want an answer, and a notice in your inbox if none is coming")
 	cmd.Flags().BoolVar(&s.draft.Progress, "progress", false, "report on a question without answering it")
 	cmd.MarkFlagsMutuallyExclusive("stdin", "no-stdin")
@@ -118,14 +118,14 @@ func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx con
 	if s.client, err = messaging.Connect(s.host, s.as); err != nil {
 		return err
 	}
-	if s.draft.Text, err = s.composeText(ctx, text, s.input); err != nil {
+	if s.draft.Text, err = s.composeText(ctx, text); err != nil {
 		return err
 	}
 	return deliver(ctx, to)
 }
 
-func (s *sending) send(ctx context.Context, draft messaging.Draft) (messaging.Receipt, error) {
-	receipt, err := s.client.Send(ctx, draft)
+func (s *sending) send(ctx context.Context) (messaging.Receipt, error) {
+	receipt, err := s.client.Send(ctx, s.draft)
 	return receipt, explainTimeout(err)
 }
 
@@ -148,7 +148,7 @@ func (s *sending) printReceipt(receipt messaging.Receipt, text string) error {
 
 func (s *sending) post(ctx context.Context, channel string) error {
 	s.draft.Channel = channel
-	receipt, err := s.send(ctx, s.draft)
+	receipt, err := s.send(ctx)
 	if err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (s *sending) post(ctx context.Context, channel string) error {
 
 func (s *sending) toOne(ctx context.Context, name string) error {
 	s.draft.To = name
-	receipt, err := s.send(ctx, s.draft)
+	receipt, err := s.send(ctx)
 	if err != nil {
 		return err
 	}

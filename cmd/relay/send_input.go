@@ -21,18 +21,15 @@ import (
 // inputGrace is how long a pipe may stay silent before relay asks whether anything will write to it.
 const inputGrace = time.Second
 
-// inputMode says when standard input is appended to a message's text.
-type inputMode struct{ always, never bool }
-
 // composeText returns a message's text from its TEXT argument and standard input.
-func (a *app) composeText(ctx context.Context, text string, mode inputMode) (string, error) {
+func (s *sending) composeText(ctx context.Context, text string) (string, error) {
 	if text == "-" {
-		return a.readInput(ctx)
+		return s.readInput(ctx)
 	}
-	if mode.never || !mode.always && !a.hasPipedInput() {
+	if s.noStdin || !s.alwaysStdin && !s.hasPipedInput() {
 		return text, nil
 	}
-	input, err := a.readInput(ctx)
+	input, err := s.readInput(ctx)
 	if text == "" || input == "" {
 		return text + input, err
 	}

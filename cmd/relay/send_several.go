@@ -35,7 +35,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 	s.draft.Broadcast = true
 	for _, name := range names {
 		s.draft.To = name
-		receipt, err := s.send(ctx, s.draft)
+		receipt, err := s.send(ctx)
 		if err != nil {
 			s.noteFailure(result, name, err)
 			continue

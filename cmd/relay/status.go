@@ -7,8 +7,7 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return a.withJSON(&cobra.Command{
 		Use:   "status",
 		Short: "Say what is installed, and what needs attention",
 		Long: `Reads the files themselves, and reports what has drifted and which settings defeat the setup,
@@ -24,12 +23,10 @@ each with its cure. It changes nothing, and exits 1 when something needs attenti
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if a.asJSON {
 				a.spellFixes(status.Reports)
 			}
-			return a.report(asJSON, status, status.Healthy, func() { a.print(a.author().Status(status)) })
+			return a.report(status, status.Healthy, func() { a.print(a.author().Status(status)) })
 		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
-	return cmd
+	})
 }

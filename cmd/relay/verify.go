@@ -8,7 +8,6 @@ import (
 
 func (a *app) verifyCommand() *cobra.Command {
 	options := core.VerifyOptions{Programs: map[string]string{}}
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Prove with your own coding tools which commands run and which ask",
@@ -18,7 +17,7 @@ every command ran or asked as it should.`,
 		Example: "  relay verify\n  relay verify --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			proof, err := a.terminal(asJSON || !a.onTerminal()).Verify(cmd.Context(), options)
+			proof, err := a.terminal(a.asJSON || !a.onTerminal()).Verify(cmd.Context(), options)
 			if err != nil {
 				return err
 			}
@@ -30,7 +29,7 @@ every command ran or asked as it should.`,
 					login.Limits[i].Fix = core.AsTyped(a.host, limit.Fix)
 				}
 			}
-			return a.report(asJSON, proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
+			return a.report(proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},
 	}
 	for _, info := range core.ToolInfos() {
@@ -42,6 +41,5 @@ every command ran or asked as it should.`,
 		}
 	}
 	cmd.Flags().DurationVar(&options.TimeLimit, "timeout", 0, "the time limit for each login (default 5m)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
-	return cmd
+	return a.withJSON(cmd)
 }
