@@ -14,23 +14,12 @@ const Verb = "judge"
 
 const plainFlag = "--plain"
 
-// ErrArguments is returned for arguments that Arguments did not write.
-var ErrArguments = errors.New("give the probe and the socket as the rules write them, and then at most " + plainFlag)
-
-// Arguments name a speller's rules to a hook or to Verb, which then need no record.
-func Arguments(s spell.Speller) []string {
-	arguments := []string{s.Written(s.Probe), s.Written(s.Socket)}
-	if s.Plain {
-		arguments = append(arguments, plainFlag)
-	}
-	return arguments
-}
-
-// ParseArguments undoes Arguments.
+// ParseArguments reads the arguments that name a speller's rules to a hook or to Verb, which then
+// need no record.
 func ParseArguments(arguments []string) (spell.Speller, error) {
 	plain := len(arguments) == 3 && arguments[2] == plainFlag
 	if len(arguments) != 2 && !plain {
-		return spell.Speller{}, ErrArguments
+		return spell.Speller{}, errors.New("give the probe and the socket as the rules write them, and then at most " + plainFlag)
 	}
 	s := spell.AsWritten(arguments[0], arguments[1])
 	s.Plain = plain

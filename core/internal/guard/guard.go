@@ -20,6 +20,12 @@ import (
 // MaxCommand bounds the parser's work. Linux starts no command of half this length.
 const MaxCommand = 256 << 10
 
+// MaxEvent holds a hook's event with the longest command that is allowed, however JSON escapes it.
+const MaxEvent = 8 * MaxCommand
+
+// AskReason tells the person why the verdict is Ask.
+const AskReason = "Agent Relay allows only one of its commands at a time, in literal words: no variable, glob, pipe or redirection."
+
 // Verdict is what the guard says of a command.
 type Verdict string
 

@@ -13,8 +13,6 @@ import (
 // So this parser knows each flag once, in full, and nothing else. No flag library will do:
 // they let the last of a repeated flag win.
 
-const refLength = 12
-
 // request is a checked command line.
 type request struct {
 	socket, method, path string

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // FuzzWhatFollowsARule checks the security boundary: nothing after a rule's * changes the
@@ -27,7 +29,7 @@ func FuzzWhatFollowsARule(f *testing.F) {
 				t.Errorf("socket-request took %q as %+v", words, got)
 			}
 		}
-		if got, err := parseRead(append([]string{"--socket", "/s"}, words...)); err == nil {
+		if got, err := plainCommands[spell.VerbRead].parse(append([]string{"--socket", "/s"}, words...)); err == nil {
 			if got != (request{"/s", "GET", got.path, ""}) || len(words) != 1 || !readPath.MatchString(got.path) {
 				t.Errorf("read took %q as %+v", words, got)
 			}

@@ -4,24 +4,59 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
-// The plain commands each reach one route. Their values go into the query escaped, so none
-// can add to it or leave it.
+const refLength = 12
 
-// parseRead checks the arguments of read.
-func parseRead(args []string) (request, error) {
-	flags, operands, err := splitPlain(args, 1)
+// plainCommand is a command that reaches one route. Its values go into the query escaped, so none
+// can add to it or leave it.
+type plainCommand struct {
+	method   string
+	flags    []string // besides --socket. One that takes --body requires it.
+	operands int      // at most
+	path     func(flags map[string]string, operands []string) (string, error)
+}
+
+var plainCommands = map[string]plainCommand{
+	spell.VerbRead:        {method: http.MethodGet, path: readPath, operands: 1},
+	spell.VerbSend:        {method: http.MethodPost, path: sendPath, flags: sendFlags},
+	spell.VerbConnectSend: {method: http.MethodPost, path: connectPath, flags: []string{"--to", "--body"}},
+	spell.VerbFetch:       {method: http.MethodPost, path: fetchPath, operands: 1},
+	spell.VerbAgents:      {method: http.MethodGet, path: fixedPath("/agents")},
+	spell.VerbWhoami:      {method: http.MethodGet, path: fixedPath("/whoami")},
+}
+
+var sendFlags = []string{"--to", "--reply-to", "--channel", "--thread", "--ask", "--progress", "--body"}
+
+func (c plainCommand) parse(args []string) (request, error) {
+	flags, operands, err := split(args, append([]string{"--socket"}, c.flags...)...)
+	switch {
+	case err != nil:
+		return request{}, err
+	case flags["--socket"] == "":
+		return request{}, errors.New("--socket is required")
+	case len(operands) > c.operands:
+		return request{}, fmt.Errorf("unexpected argument %.40q", operands[c.operands])
+	}
+	path, err := c.path(flags, operands)
 	if err != nil {
 		return request{}, err
 	}
-	if len(operands) == 0 || !isRef(operands[0]) {
-		return request{}, fmt.Errorf("REF must be %d hex digits, with .N after them for a page", refLength)
+	if slices.Contains(c.flags, "--body") && flags["--body"] == "" {
+		return request{}, errors.New("--body is required")
 	}
-	return request{socket: flags["--socket"], method: http.MethodGet, path: "/messages?ref=" + operands[0]}, nil
+	return request{socket: flags["--socket"], method: c.method, path: path, body: flags["--body"]}, nil
+}
+
+func readPath(_ map[string]string, operands []string) (string, error) {
+	if len(operands) == 0 || !isRef(operands[0]) {
+		return "", fmt.Errorf("REF must be %d hex digits, with .N after them for a page", refLength)
+	}
+	return "/messages?ref=" + operands[0], nil
 }
 
 func isRef(operand string) bool {
@@ -32,12 +67,7 @@ func isRef(operand string) bool {
 	return len(ref) == refLength && strings.Trim(ref, "0123456789abcdefABCDEF") == ""
 }
 
-// parseSend checks the arguments of send.
-func parseSend(args []string) (request, error) {
-	flags, _, err := splitPlain(args, 0, "--to", "--reply-to", "--channel", "--thread", "--ask", "--progress", "--body")
-	if err != nil {
-		return request{}, err
-	}
+func sendPath(flags map[string]string, _ []string) (string, error) {
 	var query []string
 	add := func(flag, parameter string) bool {
 		value, given := flags[flag]
@@ -53,60 +83,25 @@ func parseSend(args []string) (request, error) {
 	add("--ask", "ask")
 	add("--progress", "progress")
 	if direct == post || reply && !direct || thread && !post {
-		return request{}, errors.New("give --to with an optional --reply-to, or --channel with an optional --thread")
+		return "", errors.New("give --to with an optional --reply-to, or --channel with an optional --thread")
 	}
-	return withBody(flags, spell.SendPath(query...))
+	return spell.SendPath(query...), nil
 }
 
-// parseConnectSend checks the arguments of connect-send.
-func parseConnectSend(args []string) (request, error) {
-	flags, _, err := splitPlain(args, 0, "--to", "--body")
-	if err != nil {
-		return request{}, err
-	}
+func connectPath(flags map[string]string, _ []string) (string, error) {
 	if flags["--to"] == "" {
-		return request{}, errors.New("--to is required")
+		return "", errors.New("--to is required")
 	}
-	return withBody(flags, spell.ConnectPath(flags["--to"]))
+	return spell.ConnectPath(flags["--to"]), nil
 }
 
-func withBody(flags map[string]string, path string) (request, error) {
-	if flags["--body"] == "" {
-		return request{}, errors.New("--body is required")
-	}
-	return request{socket: flags["--socket"], method: http.MethodPost, path: path, body: flags["--body"]}, nil
-}
-
-// parseFetch checks the arguments of fetch-attachment.
-func parseFetch(args []string) (request, error) {
-	flags, operands, err := splitPlain(args, 1)
-	if err != nil {
-		return request{}, err
-	}
+func fetchPath(_ map[string]string, operands []string) (string, error) {
 	if len(operands) == 0 || operands[0] == "" {
-		return request{}, errors.New("FILE_ID is required")
+		return "", errors.New("FILE_ID is required")
 	}
-	return request{socket: flags["--socket"], method: http.MethodPost, path: spell.FetchPath(operands[0])}, nil
+	return spell.FetchPath(operands[0]), nil
 }
 
-// parseGet returns the parser of a command that takes only the socket.
-func parseGet(path string) func([]string) (request, error) {
-	return func(args []string) (request, error) {
-		flags, _, err := splitPlain(args, 0)
-		return request{socket: flags["--socket"], method: http.MethodGet, path: path}, err
-	}
-}
-
-// splitPlain is split for a command that requires --socket and takes at most so many operands.
-func splitPlain(args []string, most int, known ...string) (flags map[string]string, operands []string, err error) {
-	flags, operands, err = split(args, append(known, "--socket")...)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case flags["--socket"] == "":
-		return nil, nil, errors.New("--socket is required")
-	case len(operands) > most:
-		return nil, nil, fmt.Errorf("unexpected argument %.40q", operands[most])
-	}
-	return flags, operands, nil
+func fixedPath(path string) func(map[string]string, []string) (string, error) {
+	return func(map[string]string, []string) (string, error) { return path, nil }
 }

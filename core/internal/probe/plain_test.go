@@ -77,7 +77,8 @@ func FuzzWhatFollowsAPlainRule(f *testing.F) {
 		f.Add(seed)
 	}
 	parsers := map[string]func([]string) (request, error){
-		"POST /send": parseSend, "POST /connect/send": parseConnectSend, "POST /attachments/fetch": parseFetch, "GET /agents": parseGet("/agents"),
+		"POST /send": plainCommands[spell.VerbSend].parse, "POST /connect/send": plainCommands[spell.VerbConnectSend].parse,
+		"POST /attachments/fetch": plainCommands[spell.VerbFetch].parse, "GET /agents": plainCommands[spell.VerbAgents].parse,
 	}
 	f.Fuzz(func(t *testing.T, tail string) {
 		for route, parse := range parsers {

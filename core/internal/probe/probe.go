@@ -71,17 +71,9 @@ func (p Probe) run(args []string) error {
 	}
 	switch command, args := args[0], args[1:]; command {
 	case spell.VerbRead:
-		return p.exchange(args, parseRead, p.printMessage)
-	case spell.VerbSend:
-		return p.exchange(args, parseSend, p.printAnswer)
-	case spell.VerbConnectSend:
-		return p.exchange(args, parseConnectSend, p.printAnswer)
-	case spell.VerbFetch:
-		return p.exchange(args, parseFetch, p.printAnswer)
-	case spell.VerbAgents:
-		return p.exchange(args, parseGet("/agents"), p.printAnswer)
-	case spell.VerbWhoami:
-		return p.exchange(args, parseGet("/whoami"), p.printAnswer)
+		return p.exchange(args, plainCommands[command].parse, p.printMessage)
+	case spell.VerbSend, spell.VerbConnectSend, spell.VerbFetch, spell.VerbAgents, spell.VerbWhoami:
+		return p.exchange(args, plainCommands[command].parse, p.printAnswer)
 	case spell.VerbRequest:
 		return p.exchange(args, parseRequest, p.printAnswer)
 	case guard.Verb:

@@ -1,8 +1,10 @@
 package tool
 
 import (
+	"encoding/json"
 	"io"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -28,4 +30,33 @@ type HookRun struct {
 	// Report is for a tool that has only hooks. It tells the relay of the session, and returns the
 	// text for its model: an introduction if the session is new, and any pointers that it collects.
 	Report func(wire.HookReport) string
+}
+
+// ReadEvent decodes the JSON that the tool gives the hook, unless it is longer than limit.
+func (r HookRun) ReadEvent(event any, limit int64) bool {
+	err := json.NewDecoder(io.LimitReader(r.Stdin, limit)).Decode(event)
+	if err != nil {
+		_, _ = io.Copy(io.Discard, r.Stdin) // a tool reports a hook that leaves while it is writing
+	}
+	return err == nil
+}
+
+// Answer writes the hook's output. That fails only if the tool has gone.
+func (r HookRun) Answer(output string) { _, _ = io.WriteString(r.Stdout, output) }
+
+// AnswerSessionStart gives the model the session's introduction, if the relay has one.
+func (r HookRun) AnswerSessionStart() {
+	if introduction := r.Introduce(); introduction != "" {
+		r.Answer(HookOutput(map[string]any{"hookEventName": "SessionStart", "additionalContext": introduction}))
+	}
+}
+
+// HookOutput wraps a hook's answer in the form that several tools share.
+func HookOutput(fields map[string]any) string {
+	return splice.Encode(map[string]any{"hookSpecificOutput": fields})
+}
+
+// HookDecision is the output of a PreToolUse hook that says "allow" or "ask".
+func HookDecision(decision, reason string) string {
+	return HookOutput(map[string]any{"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason})
 }

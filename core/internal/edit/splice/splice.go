@@ -69,7 +69,7 @@ func (d *Document) Append(path string, values ...string) {
 
 // Add adds a member to the end of the object at path.
 func (d *Document) Add(path, key, value string) {
-	d.insert(path, '{', []member{{String(key), gjson.Parse(value)}})
+	d.insert(path, '{', []member{{Encode(key), gjson.Parse(value)}})
 }
 
 // Remove takes the child at index out of the list or object at path, with its separator.
@@ -109,12 +109,12 @@ func Parent(path string) (parent, key string) {
 	return path[:max(at, 0)], path[at+1:]
 }
 
-// String returns text as a JSON string, with &, < and > left readable.
-func String(text string) string {
+// Encode returns a value as JSON on one line, with &, < and > left readable.
+func Encode(value any) string {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
+	_ = encoder.Encode(value) // it is given only strings, numbers and what holds them
 	return strings.TrimSuffix(out.String(), "\n")
 }
 

@@ -26,7 +26,7 @@ func TestAppendFollowsTheStyle(t *testing.T) {
 		"{\"l\": [ 1\n, 2\n]}":                "{\"l\": [ 1\n, 2\n, {\n    \"k\": [\n      \"<é>\"\n    ]\n  }\n]}",
 	} {
 		doc := splice.New([]byte(before))
-		doc.Append("l", `{"k":[`+splice.String("<é>")+`]}`)
+		doc.Append("l", `{"k":[`+splice.Encode("<é>")+`]}`)
 		if got := text(t, doc); got != want {
 			t.Errorf("from %q\n got %q\nwant %q", before, got, want)
 		}
@@ -67,7 +67,7 @@ func FuzzInsertThenRemove(f *testing.F) {
 			path = "l"
 		}
 		raw, had := doc.Get(path).Raw, len(doc.Children(path))
-		if nested := `{"k":[` + splice.String(value) + `]}`; path == "" {
+		if nested := `{"k":[` + splice.Encode(value) + `]}`; path == "" {
 			doc.Add(path, value, nested)
 		} else {
 			doc.Append(path, nested)

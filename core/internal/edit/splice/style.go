@@ -116,7 +116,7 @@ func (s style) render(m member, newline string) string {
 		for i, child := range children {
 			nested := member{value: child.Value()}
 			if m.value.IsObject() {
-				nested.key = String(child.Key)
+				nested.key = Encode(child.Key)
 			}
 			parts[i] = s.render(nested, inner)
 		}

@@ -87,16 +87,16 @@ func (s Slot) hasFormerIf(text []byte, command string) bool {
 // element returns the JSON that holds a rule or a hook in the slot's list.
 func (s Slot) element(text string) string {
 	if s.Kind == Rule {
-		return splice.String(text)
+		return splice.Encode(text)
 	}
 	optional := func(key, value string) string {
 		if value == "" {
 			return ""
 		}
-		return fmt.Sprintf("%q:%s,", key, splice.String(value))
+		return fmt.Sprintf("%q:%s,", key, splice.Encode(value))
 	}
 	return fmt.Sprintf(`{%s"hooks":[{"type":"command",%s"command":%s,"timeout":%s}]}`,
-		optional("matcher", s.Matcher), optional("if", s.If), splice.String(text), hookTimeout)
+		optional("matcher", s.Matcher), optional("if", s.If), splice.Encode(text), hookTimeout)
 }
 
 func (e *editor) addMember(path, value string) {

@@ -56,7 +56,7 @@ func (e Entry) String() string {
 		return e.Text
 	}
 	_, key := splice.Parent(e.Path)
-	return splice.String(key) + ": " + e.Text
+	return splice.Encode(key) + ": " + e.Text
 }
 
 func (e Entry) isIn(file []byte) bool { return slices.Contains(Texts(file, e.Kind, e.Path), e.Text) }
@@ -79,7 +79,7 @@ func lines(entries []Entry) (all []string) {
 // settingText spells a string with no needless escapes, so that equal values are equal texts.
 func settingText(value gjson.Result) string {
 	if value.Type == gjson.String {
-		return splice.String(value.Str)
+		return splice.Encode(value.Str)
 	}
 	return value.Raw
 }

@@ -1,8 +1,6 @@
 package copilot
 
 import (
-	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,8 +33,7 @@ func answer(run tool.HookRun, copilotArguments []string) {
 		Tool  string         `json:"toolName"`
 		Input map[string]any `json:"toolInput"`
 	}
-	if err := json.NewDecoder(io.LimitReader(run.Stdin, 8*guard.MaxCommand)).Decode(&request); err != nil {
-		_, _ = io.Copy(io.Discard, run.Stdin) // Copilot may still be writing
+	if !run.ReadEvent(&request, guard.MaxEvent) {
 		return
 	}
 	written, err := guard.ParseArguments(run.Args)
@@ -48,7 +45,7 @@ func answer(run tool.HookRun, copilotArguments []string) {
 	command, _ := request.Input["command"].(string)
 	asksOnlyToRun := request.Tool == "bash" && len(request.Input) == 1
 	if asksOnlyToRun && guard.Judge(speller, command) == guard.Literal && !mayDeny(copilotArguments, speller.Probe) {
-		_, _ = io.WriteString(run.Stdout, allow)
+		run.Answer(allow)
 	}
 }
 

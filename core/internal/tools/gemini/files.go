@@ -1,12 +1,11 @@
 package gemini
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
@@ -73,10 +72,4 @@ func pattern(s spell.Speller) string {
 }
 
 // quote writes a string as JavaScript's JSON does, which TOML also reads.
-func quote(text string) string {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(quoted.String(), "\n")
-}
+func quote(text string) string { return splice.Encode(text) }

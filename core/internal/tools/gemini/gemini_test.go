@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -23,7 +22,7 @@ func allowed(t *testing.T, input map[string]any) bool {
 	event, err := json.Marshal(map[string]any{"tool_input": input})
 	testkit.Must(t, err)
 	var output strings.Builder
-	markLiteralCall(tool.HookRun{Args: guard.Arguments(atHome)[:2], Stdin: strings.NewReader(string(event)), Stdout: &output})
+	markLiteralCall(tool.HookRun{Args: []string{atHome.Written(atHome.Probe), atHome.Written(atHome.Socket)}, Stdin: strings.NewReader(string(event)), Stdout: &output})
 	call := gjson.Get(output.String(), "hookSpecificOutput.tool_input")
 	if !call.Exists() {
 		call = gjson.GetBytes(event, "tool_input")

@@ -23,7 +23,7 @@ func markLiteralCall(run tool.HookRun) {
 		// The model writes these keys, and a struct would also take "Command" for "command".
 		Input map[string]any `json:"tool_input"`
 	}
-	if !readEvent(run, &call) {
+	if !run.ReadEvent(&call, maxEvent) {
 		return
 	}
 	speller, err := guard.ParseArguments(run.Args)
@@ -42,5 +42,5 @@ func markLiteralCall(run tool.HookRun) {
 	default:
 		return
 	}
-	answer(run, "tool_input", call.Input)
+	run.Answer(tool.HookOutput(map[string]any{"tool_input": call.Input}))
 }

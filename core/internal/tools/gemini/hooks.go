@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"encoding/json"
-	"io"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -45,7 +43,7 @@ func reportSession(run tool.HookRun) {
 		Transcript     string `json:"transcript_path"`
 		Source, Reason string
 	}
-	if !readEvent(run, &event) {
+	if !run.ReadEvent(&event, maxEvent) {
 		return
 	}
 	at := slices.IndexFunc(sessionEvents, func(known sessionEvent) bool { return known.name == event.Name })
@@ -59,7 +57,7 @@ func reportSession(run tool.HookRun) {
 		report.Failure = lastFailure(event.Transcript)
 	}
 	if text := run.Report(wire.HookReport{Report: report, Collect: sessionEvents[at].collects}); text != "" {
-		answer(run, "additionalContext", "\n"+text+"\n") // it is put between tags
+		run.Answer(tool.HookOutput(map[string]any{"additionalContext": "\n" + text + "\n"})) // it is put between tags
 	}
 }
 
@@ -79,12 +77,4 @@ func lastFailure(path string) (failure string) {
 		}
 	}
 	return failure
-}
-
-func readEvent(run tool.HookRun, event any) bool {
-	return json.NewDecoder(io.LimitReader(run.Stdin, maxEvent)).Decode(event) == nil
-}
-
-func answer(run tool.HookRun, key string, value any) {
-	_ = json.NewEncoder(run.Stdout).Encode(map[string]any{"hookSpecificOutput": map[string]any{key: value}}) // the tool has gone
 }

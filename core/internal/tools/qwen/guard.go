@@ -2,8 +2,6 @@ package qwen
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 
@@ -27,32 +25,17 @@ type event struct {
 	ErrorDetails string `json:"error_details"`
 }
 
-func readEvent(stdin io.Reader) (e event, err error) {
-	err = json.NewDecoder(io.LimitReader(stdin, 8*guard.MaxCommand)).Decode(&e)
-	_, _ = io.Copy(io.Discard, stdin) // a hook that left early would fail Qwen Code's write
-	return e, err
-}
-
-func hookAnswer(eventName string, fields map[string]any) string {
-	fields["hookEventName"] = eventName
-	return encode(map[string]any{"hookSpecificOutput": fields})
-}
-
-func askAnswer(reason string) string {
-	return hookAnswer(beforeTool, map[string]any{"permissionDecision": "ask", "permissionDecisionReason": reason})
-}
-
 // guardCommand is the hook that decides what runs. It is a security boundary, since a hostile
 // message may have dictated the command. With no answer our rules would decide, so it asks
 // whenever it cannot judge, even after a panic.
 func guardCommand(run tool.HookRun) {
-	answer := askAnswer("Agent Relay could not check this command.")
+	answer := tool.HookDecision("ask", "Agent Relay could not check this command.")
 	defer func() {
 		_ = recover()
-		_, _ = io.WriteString(run.Stdout, answer)
+		run.Answer(answer)
 	}()
-	e, err := readEvent(run.Stdin)
-	if err != nil {
+	var e event
+	if !run.ReadEvent(&e, guard.MaxEvent) {
 		return
 	}
 	speller, err := guard.ParseArguments(run.Args)
@@ -76,11 +59,11 @@ func (e event) answer(verdict guard.Verdict, command string, own settings) strin
 		if e.Mode == "yolo" || e.Mode != "auto" && own.allowEveryCommand() {
 			return ""
 		}
-		return askAnswer("Agent Relay allows only one of its commands at a time, in literal words: no variable, glob, pipe or redirection.")
+		return tool.HookDecision("ask", guard.AskReason)
 	case e.Name == beforePrompt && verdict == guard.Literal:
 		// Qwen Code has applied the deny rules by now. An allow would beat its ask rules and plan mode.
 		if slices.Contains([]string{"default", "auto_edit", "auto"}, e.Mode) && !own.mayAsk(command) {
-			return hookAnswer(beforePrompt, map[string]any{"decision": map[string]string{"behavior": "allow"}})
+			return tool.HookOutput(map[string]any{"hookEventName": beforePrompt, "decision": map[string]string{"behavior": "allow"}})
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 const (
@@ -49,7 +50,7 @@ func commandHook(matcher, command string) hookGroup {
 // still let the shell expand its arguments. So the hook then asks about every command that a rule
 // could match: one that spells --socket, or has a variable that may be hiding it.
 func guardHook(s spell.Speller) hookGroup {
-	ask := askAnswer("Agent Relay's probe cannot run. Run relay init --yes, or relay uninstall.")
+	ask := tool.HookDecision("ask", "Agent Relay's probe cannot run. Run relay init --yes, or relay uninstall.")
 	withoutProbe := `if tr -d '\\"'\' | grep -E -e '--socket|[$]' >/dev/null; then echo ` + spell.Quote(ask) + "; fi"
 	command := s.BareHook(verbReplyHook) + " " + spell.Quote(s.Written(s.Probe)) + " " + spell.Quote(s.Written(s.Socket))
 	return commandHook("^(run_shell_command|monitor)$", command+" 2>/dev/null || "+withoutProbe)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -98,9 +98,9 @@ func (n *note) follow(e event, now time.Time) {
 
 // followSession is the hook that keeps the note, and introduces a new conversation.
 func followSession(run tool.HookRun) {
-	e, err := readEvent(run.Stdin)
+	var e event
 	inbox := run.Host.Getenv(inboxVariable)
-	if err != nil || inbox == "" {
+	if !run.ReadEvent(&e, guard.MaxEvent) || inbox == "" {
 		return
 	}
 	if e.Name == "SessionEnd" && e.Reason != "clear" {
@@ -111,10 +111,7 @@ func followSession(run tool.HookRun) {
 		n.follow(e, time.Now())
 		n.Token = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN")
 	})
-	if e.Name != "SessionStart" {
-		return
-	}
-	if introduction := run.Introduce(); introduction != "" {
-		_, _ = io.WriteString(run.Stdout, hookAnswer(e.Name, map[string]any{"additionalContext": introduction}))
+	if e.Name == "SessionStart" {
+		run.AnswerSessionStart()
 	}
 }

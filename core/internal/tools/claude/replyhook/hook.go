@@ -9,8 +9,6 @@ package replyhook
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/guard"
@@ -21,14 +19,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-// maxInput holds the longest command that is allowed, however JSON escapes it.
-const maxInput = 8 * guard.MaxCommand
-
-const allow = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow",` +
-	`"permissionDecisionReason":"One Agent Relay command, as its rules spell it."}}` + "\n"
-
-const ask = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask",` +
-	`"permissionDecisionReason":"Agent Relay allows only one of its commands at a time, in literal words: no variable, glob, pipe or redirection."}}` + "\n"
+var (
+	allow = tool.HookDecision("allow", "One Agent Relay command, as its rules spell it.")
+	ask   = tool.HookDecision("ask", guard.AskReason)
+)
 
 // event is what Claude Code tells the hook.
 type event struct {
@@ -45,15 +39,14 @@ func Run(run tool.HookRun) {
 	defer func() { _ = recover() }() // a crash exits 2, which would block the command
 
 	var e event
-	if err := json.NewDecoder(io.LimitReader(run.Stdin, maxInput)).Decode(&e); err != nil {
-		_, _ = io.Copy(io.Discard, run.Stdin) // Claude Code reports a hook that leaves while it is writing
+	if !run.ReadEvent(&e, guard.MaxEvent) {
 		return
 	}
 	speller, err := guard.ParseArguments(run.Args)
 	if err != nil || e.Name != "PreToolUse" || e.Tool != "Bash" {
 		return
 	}
-	_, _ = io.WriteString(run.Stdout, e.answer(speller, e.session(run.Host, speller)))
+	run.Answer(e.answer(speller, e.session(run.Host, speller)))
 }
 
 func (e event) answer(speller spell.Speller, session diagnose.Session) string {

@@ -44,7 +44,7 @@ func TestOnlyAWholeBashEventIsAnswered(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	for _, input := range []string{
-		"", "null", "[]", "{}", good[:len(good)-1], strings.Repeat("[", 2*maxInput),
+		"", "null", "[]", "{}", good[:len(good)-1], strings.Repeat("[", 2*guard.MaxEvent),
 		strings.Replace(good, "PreToolUse", "PermissionRequest", 1),
 		strings.Replace(good, "Bash", "PowerShell", 1),
 		strings.Replace(good, `"command"`, `"command":"touch x","Command"`, 1),
