@@ -17,20 +17,6 @@ const (
 	maxAlertText = 120 // characters of a message
 )
 
-// alerts is what has called for the person since they were last alerted.
-type alerts struct {
-	first string
-	count int
-	rung  time.Time
-}
-
-func (a *alerts) add(text string) {
-	if a.count == 0 {
-		a.first = text
-	}
-	a.count++
-}
-
 // noteAlerts takes an event before the sidebar does. Prompts that were there when the console
 // opened are on screen, and do not ring.
 func (m *model) noteAlerts(event messaging.Event) {
@@ -38,7 +24,7 @@ func (m *model) noteAlerts(event messaging.Event) {
 		for _, agent := range event.Roster.Agents {
 			before, _ := m.sidebar.agent(agent.Name)
 			if needsYou(agent) && (!needsYou(before) || !before.WaitingSince.Equal(agent.WaitingSince)) {
-				m.alerts.add("@" + agent.Name + " needs you")
+				m.alerts = append(m.alerts, "@"+agent.Name+" needs you")
 			}
 		}
 	}
@@ -46,7 +32,7 @@ func (m *model) noteAlerts(event messaging.Event) {
 		isForYou := entry.States[m.sidebar.you] == messaging.Unread && entry.Role != roleProgress
 		if isForYou || entry.Role == roleNotice && len(entry.To) == 0 {
 			start := strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxAlertText, entry.Text)), " ")
-			m.alerts.add("@" + entry.From + ": " + start)
+			m.alerts = append(m.alerts, "@"+entry.From+": "+start)
 		}
 	}
 }
@@ -56,14 +42,15 @@ func needsYou(agent messaging.Agent) bool { return agent.Status == "waiting" && 
 
 // TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
 func (m *model) TakeAlert() string {
-	if m.alerts.count == 0 || m.now().Sub(m.alerts.rung) < alertGap {
+	if len(m.alerts) == 0 || m.now().Sub(m.alerted) < alertGap {
 		return ""
 	}
-	text := m.alerts.first
-	if m.alerts.count > 1 {
-		text += fmt.Sprintf(" (and %d more)", m.alerts.count-1)
+	text := m.alerts[0]
+	if len(m.alerts) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(m.alerts)-1)
 	}
-	m.alerts = alerts{rung: m.now()}
+	m.alerts = nil
+	m.alerted = m.now()
 	return core.Printable(text)
 }
 
@@ -83,7 +70,7 @@ func (m *model) WindowTitle() string {
 
 // nextTick returns how soon the passing of time changes what is shown, or 0 if it does not.
 func (m *model) nextTick() (next time.Duration) {
-	if m.alerts.count > 0 {
+	if len(m.alerts) > 0 {
 		return time.Second
 	}
 	for _, agent := range m.sidebar.agents {

@@ -33,8 +33,9 @@ type model struct {
 	transcript transcript
 	composer   composer
 	help       help.Model
-	search     search
-	alerts     alerts
+	search     messaging.LogQuery // words to find and, in all traffic, a pair of names
+	alerts     []string           // what has called for the person since they were last alerted
+	alerted    time.Time
 	tickDue    time.Time // of the earliest tick that is on its way
 
 	width, height int
@@ -63,15 +64,15 @@ func New(ctx context.Context, host core.Host, relay Relay, out io.Writer, with s
 
 func newModel(feed *feed, host core.Host, styles styles, with string) *model {
 	with = strings.ToLower(strings.TrimPrefix(with, "@"))
-	var pair [2]string
+	var search messaging.LogQuery
 	if first, second, isPair := strings.Cut(with, " "); isPair {
-		pair = [2]string{first, strings.TrimPrefix(second, "@")}
+		search = messaging.LogQuery{With: first, Other: strings.TrimPrefix(second, "@")}
 		with = everything
 	}
 	return &model{
-		feed: feed, host: host, styles: styles, now: time.Now, search: search{pair: pair},
-		sidebar:    newSidebar(with),
-		transcript: newTranscript(styles, host),
+		feed: feed, host: host, styles: styles, now: time.Now, search: search,
+		sidebar:    sidebar{selected: with, channels: map[string]bool{}, unread: map[uint64]messaging.Message{}},
+		transcript: transcript{styles: styles, host: host},
 		composer:   newComposer(styles, with),
 		help:       newHelp(styles),
 	}
@@ -105,8 +106,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.takeHistory(msg)
 	case sent:
 		m.takeReceipt(msg)
-	case failed:
-		m.fail(msg.err)
+	case error:
+		m.fail(msg)
 	case notice:
 		m.notice = msg
 	}
@@ -122,12 +123,12 @@ func (m *model) scheduleTick() tea.Cmd {
 		return nil
 	}
 	m.tickDue = due
-	return m.feed.tickAfter(next)
+	return func() tea.Msg { return m.feed.sleep(next) }
 }
 
-func (m *model) open(with string) tea.Cmd { return m.openSearch(with, search{}) }
+func (m *model) open(with string) tea.Cmd { return m.openSearch(with, messaging.LogQuery{}) }
 
-func (m *model) openSearch(with string, wanted search) tea.Cmd {
+func (m *model) openSearch(with string, wanted messaging.LogQuery) tea.Cmd {
 	m.leaveSearchLine()
 	m.sidebar.selected = with
 	m.search = wanted
@@ -186,14 +187,13 @@ func (m *model) receive(event messaging.Event) tea.Cmd {
 }
 
 func (m *model) show(event messaging.Event) {
-	query := m.liveQuery()
+	query := m.query()
+	// New messages come under main names, and the search may hold aliases.
+	query.With = m.sidebar.mainName(query.With)
+	query.Other = m.sidebar.mainName(query.Other)
 	elsewhere := func(entry messaging.Entry) bool { return !picks(query, entry) }
 	m.transcript.addNew(slices.DeleteFunc(slices.Clone(event.Messages), elsewhere))
 	m.transcript.updateStates(event.Changed)
-}
-
-func belongs(entry messaging.Entry, with string) bool {
-	return with == everything || with == "#"+entry.Channel || with == entry.From || slices.Contains(entry.To, with)
 }
 
 // markSeen runs only after a key in a sender's own conversation: a console that nobody is

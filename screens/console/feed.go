@@ -15,10 +15,9 @@ const (
 	reconnectDelay = 2 * time.Second
 )
 
-// What the relay's answers become. An event arrives as the messaging.Event that it is.
+// What the relay's answers become. An event or an error arrives as it is.
 type (
 	disconnected struct{ err error }
-	failed       struct{ err error }
 	tick         struct{}
 	history      struct {
 		request int
@@ -50,17 +49,14 @@ func newFeed(ctx context.Context, relay Relay) *feed {
 
 // listen fills the stream until the console closes.
 func (f *feed) listen() tea.Msg {
+	defer close(f.stream)
 	for {
 		query := messaging.WatchQuery{FromNow: true, States: true}
 		err := f.relay.Watch(f.ctx, query, func(event messaging.Event) error { return f.pass(event) })
 		if f.pass(disconnected{err}) != nil {
 			return nil
 		}
-		select {
-		case <-time.After(reconnectDelay):
-		case <-f.ctx.Done():
-			return nil
-		}
+		f.sleep(reconnectDelay)
 	}
 }
 
@@ -73,24 +69,15 @@ func (f *feed) pass(msg tea.Msg) error {
 }
 
 // next waits for one item of the stream.
-func (f *feed) next() tea.Msg {
-	select {
-	case msg := <-f.stream:
-		return msg
-	case <-f.ctx.Done():
-		return nil
-	}
-}
+func (f *feed) next() tea.Msg { return <-f.stream }
 
-func (f *feed) tickAfter(delay time.Duration) tea.Cmd {
-	return func() tea.Msg {
-		select {
-		case <-time.After(delay):
-			return tick{}
-		case <-f.ctx.Done():
-			return nil
-		}
+// sleep ends early if the console closes.
+func (f *feed) sleep(delay time.Duration) tick {
+	select {
+	case <-time.After(delay):
+	case <-f.ctx.Done():
 	}
+	return tick{}
 }
 
 func (f *feed) history(request int, query messaging.LogQuery, before uint64) tea.Cmd {
@@ -143,10 +130,5 @@ func (f *feed) markRead(messages []messaging.Message) tea.Cmd {
 	if len(messages) == 0 {
 		return nil
 	}
-	return func() tea.Msg {
-		if err := f.relay.MarkRead(f.ctx, messages...); err != nil {
-			return failed{err}
-		}
-		return nil
-	}
+	return func() tea.Msg { return f.relay.MarkRead(f.ctx, messages...) }
 }

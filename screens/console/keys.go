@@ -104,7 +104,7 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 
 // back goes to the newest message, from there out of a search, and then to all traffic.
 func (m *model) back() tea.Cmd {
-	if m.transcript.AtBottom() && m.search != (search{}) {
+	if m.transcript.AtBottom() && m.isNarrowed() {
 		return m.open(m.sidebar.selected)
 	}
 	if m.transcript.AtBottom() && m.sidebar.selected != everything {
@@ -121,7 +121,7 @@ func (m *model) scroll(up bool, rows int) tea.Cmd {
 	}
 	m.transcript.ScrollUp(rows)
 	if m.transcript.AtTop() && m.transcript.hasEarlier && !m.loading {
-		return m.load(m.transcript.oldest())
+		return m.load(m.transcript.blocks[0].ID)
 	}
 	return nil
 }

@@ -120,8 +120,9 @@ type screen struct {
 
 func openScreen(t *testing.T, relay *fakeRelay, width, height int) *screen {
 	ended, end := context.WithCancel(t.Context())
-	end() // so that the command that waits for an event returns at once
+	end() // so that a command that waits returns at once
 	m := newModel(newFeed(ended, relay), core.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), everything)
+	close(m.feed.stream)
 	m.now = func() time.Time { return noon }
 	s := &screen{model: m, T: t, relay: relay}
 	s.take(tea.WindowSizeMsg{Width: width, Height: height})

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,26 +13,19 @@ import (
 // searchLine stands for the search among the composer's conversations. No name can be it.
 const searchLine = "/"
 
-// search narrows the conversation on screen. The zero value shows all of it.
-type search struct {
-	pair  [2]string // in all traffic, only what these two sent each other
-	words string
-}
-
 // parseSearch takes two names at the start for a pair.
-func parseSearch(typed string) search {
+func parseSearch(typed string) messaging.LogQuery {
 	typed = strings.TrimSpace(typed)
 	first, rest, _ := strings.Cut(typed, " ")
 	second, words, _ := strings.Cut(strings.TrimSpace(rest), " ")
 	isName := func(word string) bool { return len(word) > 1 && word[0] == '@' }
 	if !isName(first) || !isName(second) {
-		return search{words: typed}
+		return messaging.LogQuery{Grep: typed}
 	}
-	return search{[2]string{strings.ToLower(first[1:]), strings.ToLower(second[1:])}, strings.TrimSpace(words)}
+	return messaging.LogQuery{With: strings.ToLower(first[1:]), Other: strings.ToLower(second[1:]), Grep: strings.TrimSpace(words)}
 }
 
-func (s search) isPair() bool { return s.pair[0] != "" }
-
+func (m *model) isNarrowed() bool  { return m.search != messaging.LogQuery{} }
 func (m *model) isSearching() bool { return m.composer.with == searchLine }
 
 // pressInSearch reports whether a key was one of the search line's own.
@@ -51,11 +45,11 @@ func (m *model) pressInSearch(msg tea.KeyMsg) (cmd tea.Cmd, handled bool) {
 		m.leaveSearchLine()
 	case msg.Type == tea.KeyEnter:
 		wanted := parseSearch(typed)
-		if wanted.isPair() {
+		if wanted.With != "" {
 			return m.openSearch(everything, wanted), true
 		}
-		wanted.pair = m.search.pair
-		return m.openSearch(m.sidebar.selected, wanted), true
+		m.search.Grep = wanted.Grep
+		return m.openSearch(m.sidebar.selected, m.search), true
 	case msg.Type == tea.KeyTab:
 		m.composer.complete(m.sidebar.addresses())
 	default:
@@ -72,19 +66,8 @@ func (m *model) leaveSearchLine() {
 }
 
 func (m *model) query() messaging.LogQuery {
-	if m.search.isPair() {
-		return messaging.LogQuery{With: m.search.pair[0], Other: m.search.pair[1], Grep: m.search.words}
-	}
-	return messaging.LogQuery{With: m.sidebar.selected, Grep: m.search.words}
-}
-
-// liveQuery is query under the names that new messages come with.
-func (m *model) liveQuery() messaging.LogQuery {
-	query := m.query()
-	if m.search.isPair() {
-		query.With = m.sidebar.mainName(query.With)
-		query.Other = m.sidebar.mainName(query.Other)
-	}
+	query := m.search
+	query.With = cmp.Or(query.With, m.sidebar.selected)
 	return query
 }
 
@@ -94,6 +77,8 @@ func picks(query messaging.LogQuery, entry messaging.Entry) bool {
 	if query.Other != "" && !sent(query.With, query.Other) && !sent(query.Other, query.With) {
 		return false
 	}
+	with := query.With
+	belongs := with == everything || with == "#"+entry.Channel || with == entry.From || slices.Contains(entry.To, with)
 	fold := func(text string) string { return strings.ToLower(strings.ToUpper(text)) }
-	return belongs(entry, query.With) && (query.Grep == "" || strings.Contains(fold(entry.Text), fold(query.Grep)))
+	return belongs && (query.Grep == "" || strings.Contains(fold(entry.Text), fold(query.Grep)))
 }

@@ -46,7 +46,7 @@ func (m *model) togglePause() tea.Cmd {
 	return func() tea.Msg {
 		names, err := act(m.feed.ctx, name)
 		if err != nil {
-			return failed{err}
+			return err
 		}
 		if len(names) == 0 {
 			return nil
@@ -84,7 +84,7 @@ func (m *model) switchTo(pane string) tea.Msg {
 	tmux := exec.CommandContext(ctx, cmp.Or(m.host.LookPath("tmux"), "tmux"), "switch-client", "-t", pane)
 	tmux.Env = m.host.Env
 	if said, err := tmux.CombinedOutput(); err != nil {
-		return failed{fmt.Errorf("tmux did not go to pane %s: %s", pane, cmp.Or(strings.TrimSpace(string(said)), err.Error()))}
+		return fmt.Errorf("tmux did not go to pane %s: %s", pane, cmp.Or(strings.TrimSpace(string(said)), err.Error()))
 	}
 	return nil
 }

@@ -20,14 +20,6 @@ type sidebar struct {
 	selected string
 }
 
-func newSidebar(with string) sidebar {
-	return sidebar{
-		channels: map[string]bool{},
-		unread:   map[uint64]messaging.Message{},
-		selected: with,
-	}
-}
-
 // update reports whether somebody has been renamed, which puts the names on screen out of date.
 func (s *sidebar) update(event messaging.Event) (renamed bool) {
 	if event.Roster != nil {
@@ -48,17 +40,9 @@ func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
 	s.agents = oneForEachName(roster.Agents)
 	for i, agent := range s.agents {
 		s.agents[i].Self = agent.Name == s.you
-		for _, alias := range agent.Aliases.List() {
-			if _, taken := s.agent(alias); taken {
-				continue
-			}
-			if alias == s.selected {
-				s.selected = agent.Name
-			}
-			renamed = renamed || slices.ContainsFunc(before, func(old messaging.Agent) bool { return old.Name == alias })
-		}
 	}
-	return renamed
+	s.selected = s.mainName(s.selected)
+	return slices.ContainsFunc(before, func(old messaging.Agent) bool { return s.mainName(old.Name) != old.Name })
 }
 
 // oneForEachName prefers a running session to an ended one that is listed because it owes an answer.

@@ -29,9 +29,8 @@ type transcript struct {
 	unfolded   bool
 	unseen     int // messages that came while the person was reading further up
 
-	stale  bool // the viewport's content is out of date
-	today  string
-	starts []start
+	stale bool // the viewport's content is out of date
+	today string
 }
 
 // block is a message with its rows, which are nil until drawn.
@@ -39,16 +38,7 @@ type block struct {
 	messaging.Entry
 	body []string
 	head string
-}
-
-// start is the row at which a message begins.
-type start struct {
-	id  uint64
-	row int
-}
-
-func newTranscript(s styles, host core.Host) transcript {
-	return transcript{Model: viewport.New(0, 0), styles: s, host: host}
+	top  int // its first row in the viewport, or -1 until it is drawn
 }
 
 func (t *transcript) clear() {
@@ -57,8 +47,6 @@ func (t *transcript) clear() {
 	t.stale = true
 	t.GotoBottom()
 }
-
-func (t *transcript) oldest() uint64 { return t.blocks[0].ID }
 
 func (t *transcript) find(id uint64) (int, bool) {
 	return slices.BinarySearchFunc(t.blocks, id, func(b block, id uint64) int { return cmp.Compare(b.ID, id) })
@@ -72,7 +60,7 @@ func (t *transcript) holds(id uint64) bool {
 func (t *transcript) insert(entries []messaging.Entry) (added int) {
 	for _, entry := range entries {
 		if at, found := t.find(entry.ID); !found {
-			t.blocks = slices.Insert(t.blocks, at, block{Entry: entry})
+			t.blocks = slices.Insert(t.blocks, at, block{Entry: entry, top: -1})
 			t.stale = true
 			added++
 		}
@@ -119,8 +107,8 @@ func (t *transcript) toggleFolding() {
 }
 
 func (t *transcript) forgetRows() {
-	for i := range t.blocks {
-		t.blocks[i] = block{Entry: t.blocks[i].Entry}
+	for i, b := range t.blocks {
+		t.blocks[i] = block{Entry: b.Entry, top: b.top}
 	}
 	t.stale = true
 }
@@ -141,25 +129,24 @@ func (t *transcript) layOut(width, height int, now time.Time) {
 	if following {
 		t.unseen = 0
 		t.GotoBottom()
-	} else if at := slices.IndexFunc(t.starts, func(s start) bool { return s.id == reading }); at >= 0 {
-		t.SetYOffset(t.starts[at].row + min(offset, len(t.blocks[at].body)+1))
+	} else if reading != nil {
+		t.SetYOffset(reading.top + min(offset, len(reading.body)+1))
 	}
 }
 
 // position returns the message at the top of the view, and how many of its rows are above the view.
-func (t *transcript) position() (id uint64, offset int) {
-	for i, s := range slices.Backward(t.starts) {
-		if s.row <= t.YOffset || i == 0 {
-			return s.id, t.YOffset - s.row
+func (t *transcript) position() (reading *block, offset int) {
+	for i, b := range t.blocks {
+		if b.top >= 0 && (b.top <= t.YOffset || reading == nil) {
+			reading, offset = &t.blocks[i], t.YOffset-b.top
 		}
 	}
-	return 0, 0
+	return reading, offset
 }
 
 func (t *transcript) draw(now time.Time) {
 	t.stale = false
 	t.today = now.Format(time.DateOnly)
-	t.starts = t.starts[:0]
 	var rows []string
 	day := "Today"
 	for i := range t.blocks {
@@ -177,7 +164,7 @@ func (t *transcript) draw(now time.Time) {
 		if b.body == nil {
 			b.body = t.body(b.Entry)
 		}
-		t.starts = append(t.starts, start{b.ID, len(rows)})
+		b.top = len(rows)
 		rows = append(rows, b.head)
 		rows = append(rows, b.body...)
 	}

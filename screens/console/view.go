@@ -62,15 +62,16 @@ func (m *model) View() string {
 	}
 	footer := m.footer()
 	height := m.bodyHeight(len(footer))
-	pane := m.pane()
 	side := m.sidebarWidth()
-	conversations := m.sidebarRows(side, height)
+	blank := make([]string, height)
+	pane := append(m.pane(), blank...)
+	conversations := append(m.sidebarRows(side, height), blank...)
 
 	rows := []string{m.title(), m.rule("┬", "")}
 	for i := range height {
-		row := " " + rowAt(pane, i)
+		row := " " + pane[i]
 		if side > 0 {
-			row = fit(rowAt(conversations, i), side) + m.styles.faint.Render("│") + row
+			row = fit(conversations[i], side) + m.styles.faint.Render("│") + row
 		}
 		rows = append(rows, row)
 	}
@@ -82,21 +83,14 @@ func (m *model) View() string {
 	return strings.Join(rows, "\n")
 }
 
-func rowAt(rows []string, i int) string {
-	if i >= len(rows) {
-		return ""
-	}
-	return rows[i]
-}
-
 func (m *model) title() string {
 	name := conversationName(m.sidebar.selected)
-	if m.search.isPair() {
-		name = core.Printable(m.search.pair[0] + " ↔ " + m.search.pair[1])
+	if m.search.With != "" {
+		name = core.Printable(m.search.With + " ↔ " + m.search.Other)
 	}
 	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(name)
-	if m.search.words != "" {
-		left += "  " + m.styles.caution.Render("/"+core.Printable(m.search.words))
+	if m.search.Grep != "" {
+		left += "  " + m.styles.caution.Render("/"+core.Printable(m.search.Grep))
 	}
 	if m.online && m.sidebar.isSession(m.sidebar.selected) {
 		dot, word, style := m.status(m.sidebar.agent(m.sidebar.selected))
@@ -162,7 +156,7 @@ func (m *model) pane() []string {
 		return m.paneHeading()
 	}
 	empty := "Nothing has been said yet."
-	if m.search != (search{}) {
+	if m.isNarrowed() {
 		empty = "No message matches. Esc shows them all."
 	} else if len(m.sidebar.sections()[1].names) == 0 {
 		empty += " Start a session of a connected tool, and it appears here."
