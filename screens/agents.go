@@ -37,10 +37,10 @@ func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) str
 	for i, agent := range agents {
 		lines = append(lines, rows[i+1])
 		if where := Whereabouts(h, agent); narrow && where != "" {
-			lines = append(lines, th.render(Text{{indent: 2, spans: []span{{faint, where}}}}, width)...)
+			lines = append(lines, th.render(marked(2, span{}, span{faint, where}), width)...)
 		}
 		if debt := Debt(agent, time.Now()); narrow && debt != "" {
-			lines = append(lines, th.render(Text{{indent: 2, spans: []span{{caution, "owes " + debt}}}}, width)...)
+			lines = append(lines, th.render(marked(2, span{}, span{caution, "owes " + debt}), width)...)
 		}
 		if agent.Notice != "" {
 			notices.say(0, plain, "\n"+core.AsTyped(h, agent.Notice))

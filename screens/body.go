@@ -1,6 +1,8 @@
 package screens
 
 import (
+	"slices"
+
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -89,6 +91,19 @@ func (b *body) open(what opened) {
 
 func (b *body) onFold() bool     { return b.screen.fold > 0 && b.list.focus == b.screen.fold-1 }
 func (b *body) showsItems() bool { return b.opened == nothing && len(b.list.items) > 0 }
+
+// cursorIn returns the item to highlight once the screen is replaced by next. The cursor follows
+// work that is under way. It stays on a choice while others come and go, so that Enter never picks another.
+func (b *body) cursorIn(next Screen) int {
+	if next.Mode == Wait {
+		return next.Focus
+	}
+	if next.Mode != Choose || b.list.focus >= len(b.screen.Items) || b.screen.Title != next.Title {
+		return b.list.focus
+	}
+	picked := b.screen.Items[b.list.focus]
+	return slices.IndexFunc(next.Items, func(item Item) bool { return item.Label == picked.Label && item.Value == picked.Value })
+}
 
 // keepCursorInView scrolls to the cursor, unless that would skip text that is yet to be read.
 func (b *body) keepCursorInView() {

@@ -2,7 +2,6 @@ package screens
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/progress"
@@ -14,15 +13,13 @@ import (
 
 const maxBarWidth = 48
 
-// control is the model of one Mode.
+// control is the model of one Mode, or of the field while that is typed in.
 type control interface {
 	keys() keymap
 	// update takes a message that does not leave the screen.
 	update(tea.Msg) tea.Cmd
 	// prompt draws the rows between the body and the keys.
 	prompt(width int) []string
-	// cursorIn returns the item to highlight once the screen is replaced by next.
-	cursorIn(next Screen) int
 }
 
 func newControl(mode Mode, b *body) (control, tea.Cmd) {
@@ -32,8 +29,6 @@ func newControl(mode Mode, b *body) (control, tea.Cmd) {
 	case Tick:
 		b.list.ticks = true
 		return ticking{reading{b}}, nil
-	case Choose:
-		return choosing{reading{b}}, nil
 	case Wait:
 		c := &waiting{b, spinner.New(spinner.WithSpinner(spinner.MiniDot), spinner.WithStyle(b.theme.styles[accent]))}
 		return c, c.spinner.Tick
@@ -42,7 +37,7 @@ func newControl(mode Mode, b *body) (control, tea.Cmd) {
 	}
 }
 
-// reading lets the person browse the body, and go on with Enter.
+// reading lets the person browse the body, and go on with Enter, which also chooses the highlighted item.
 type reading struct{ *body }
 
 func (c reading) keys() keymap {
@@ -68,8 +63,6 @@ func (c reading) prompt(width int) []string {
 	}
 	return c.theme.render(paragraph(span{accent, c.screen.Prompt}), width)
 }
-
-func (c reading) cursorIn(Screen) int { return c.list.focus }
 
 // consenting goes on with y, and never with Enter.
 type consenting struct {
@@ -124,18 +117,7 @@ func (c ticking) update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// choosing keeps the cursor on its item while others come and go, so that Enter never picks another.
-type choosing struct{ reading }
-
-func (c choosing) cursorIn(next Screen) int {
-	if c.list.focus >= len(c.screen.Items) || c.screen.Title != next.Title {
-		return c.list.focus
-	}
-	picked := c.screen.Items[c.list.focus]
-	return slices.IndexFunc(next.Items, func(item Item) bool { return item.Label == picked.Label && item.Value == picked.Value })
-}
-
-// waiting shows that work is under way. The cursor follows the work.
+// waiting shows that work is under way.
 type waiting struct {
 	*body
 	spinner spinner.Model
@@ -159,5 +141,3 @@ func (c *waiting) prompt(width int) []string {
 	}
 	return []string{row + core.Printable(c.screen.Prompt)}
 }
-
-func (c *waiting) cursorIn(next Screen) int { return next.Focus }

@@ -19,7 +19,7 @@ func diffLines(text *Text, diff string) {
 			// The indentation goes with the sign, so that a long line wraps under its own start.
 			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHang)
 			colour := diffRoles[sign]
-			*text = append(*text, line{mark: span{colour, row[:lead]}, spans: []span{{colour, row[lead:]}}, joined: true})
+			*text = append(*text, line{[]span{{colour, row[:lead]}}, []span{{colour, row[lead:]}}})
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (f *field) update(msg tea.Msg) (cmd tea.Cmd) {
 	return cmd
 }
 
-func (f *field) rows() []string {
+func (f *field) prompt(int) []string {
 	if len(f.candidates) < 2 {
 		return []string{f.View()}
 	}

@@ -73,7 +73,7 @@ func (l *list) table(theme Theme, c columns, withDetails bool) (items [][]string
 		if withDetails {
 			row = append(row, item.details())
 		}
-		items = append(items, theme.render(Text{{mark: mark, spans: row}}, 0))
+		items = append(items, theme.render(marked(0, mark, row...), 0))
 	}
 	return items
 }

@@ -19,10 +19,7 @@ func (th Theme) LogText(entries []messaging.Entry) string {
 }
 
 func (th Theme) logHeading(entry messaging.Entry) string {
-	who := Sender(entry.Message)
-	if entry.Channel != "" {
-		who += " in #" + entry.Channel
-	}
+	who := origin(entry.Message)
 	if len(entry.To) > 0 {
 		who += " → @" + strings.Join(entry.To, " @")
 	}

@@ -75,21 +75,21 @@ func ThreadsText(posts []messaging.Message) string {
 	return cmp.Or(strings.Join(texts, "\n"), "No posts.\n")
 }
 
-// Sender names who wrote a message, with the label that a script in that session gave it.
-func Sender(message messaging.Message) string {
+// origin names who wrote a message, with the label that a script in that session gave it, and its channel.
+func origin(message messaging.Message) string {
+	who := "@" + message.From
 	if message.Label != "" {
-		return "@" + message.From + " (as " + message.Label + ")"
+		who += " (as " + message.Label + ")"
 	}
-	return "@" + message.From
+	if message.Channel != "" {
+		who += " in #" + message.Channel
+	}
+	return who
 }
 
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.
 func messageText(message messaging.Message, indent string) string {
-	heading := Sender(message)
-	if message.Channel != "" {
-		heading += " in #" + message.Channel
-	}
-	heading += fmt.Sprintf(" · message %d · %s", message.ID, sentAt(message))
+	heading := fmt.Sprintf("%s · message %d · %s", origin(message), message.ID, sentAt(message))
 	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 

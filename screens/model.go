@@ -38,7 +38,7 @@ func (m *Model) Show(screen Screen) tea.Cmd {
 
 // Refresh replaces the open screen's content, and keeps the person's place in it.
 func (m *Model) Refresh(screen Screen) {
-	m.list.focus = max(min(m.control.cursorIn(screen), len(screen.Items)-1), 0)
+	m.list.focus = max(min(m.cursorIn(screen), len(screen.Items)-1), 0)
 	m.screen = screen
 	m.screen.Items = slices.Clone(screen.Items)
 	m.details = map[detailKey][]string{}
@@ -63,23 +63,25 @@ func (m *Model) Update(msg tea.Msg) (*Answer, tea.Cmd) {
 	defer m.layout()
 	pressed, _ := msg.(tea.KeyMsg)
 	switch keys := m.keys(); {
-	case m.field.Focused():
-		return nil, m.field.update(msg)
 	case key.Matches(pressed, keys.add):
 		m.field.Focus()
 	case key.Matches(pressed, keys.help):
 		m.fullHelp = !m.fullHelp
 	default:
-		return nil, m.control.update(msg)
+		return nil, m.active().update(msg)
 	}
 	return nil, nil
 }
 
-func (m *Model) keys() keymap {
-	keys := m.control.keys()
+func (m *Model) active() control {
 	if m.field.Focused() {
-		keys = m.field.keys()
+		return &m.field
 	}
+	return m.control
+}
+
+func (m *Model) keys() keymap {
+	keys := m.active().keys()
 	keys.cancel = bind(true, "ctrl+c", "cancel", "ctrl+c")
 	return keys
 }

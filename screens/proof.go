@@ -91,7 +91,7 @@ func (a Author) proofScreen(proof core.Proof, failure error) Screen {
 		table := slices.Concat(causes, proofTable(login))
 		screen.Items = append(screen.Items, Item{lead: mark, Label: padded(login.Title, titleWidth) + folder, tail: []span{score}, detail: fixed(table)})
 
-		heading := Text{{mark: mark, spans: []span{{strong, login.Title + gutter}, {code, folder + gutter}, score}}}
+		heading := marked(0, mark, span{strong, login.Title + gutter}, span{code, folder + gutter}, score)
 		screen.brief = slices.Concat(screen.brief, heading, causes)
 		whole.gap()
 		whole = slices.Concat(whole, heading, table)

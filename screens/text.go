@@ -12,14 +12,8 @@ import (
 // Text is lines that know their roles, but not yet their colours or their width.
 type Text []line
 
-// line is a paragraph. It wraps under its own first word, clear of the mark.
-type line struct {
-	indent int
-	label  []span // columns before the mark
-	mark   span
-	spans  []span
-	joined bool // no space follows the mark
-}
+// line is a paragraph. It wraps under its own first word, clear of the lead.
+type line struct{ lead, spans []span }
 
 type span struct {
 	role role
@@ -28,13 +22,21 @@ type span struct {
 
 func paragraph(spans ...span) Text { return Text{{spans: spans}} }
 
+func marked(indent int, mark span, spans ...span) Text {
+	lead := []span{{plain, strings.Repeat(" ", indent)}}
+	if mark.text != "" {
+		lead = append(lead, mark, span{plain, " "})
+	}
+	return Text{{lead, spans}}
+}
+
 func (t *Text) add(indent int, mark span, spans ...span) {
-	*t = append(*t, line{indent: indent, mark: mark, spans: spans})
+	*t = append(*t, marked(indent, mark, spans...)...)
 }
 
 // labelled adds a paragraph that wraps clear of the columns before it.
 func (t *Text) labelled(label []span, spans ...span) {
-	*t = append(*t, line{label: append(label, span{plain, " "}), spans: spans})
+	*t = append(*t, line{append(label, span{plain, " "}), spans})
 }
 
 func (t *Text) say(indent int, r role, text string) {
@@ -62,33 +64,25 @@ func (t *Text) bullet(text string) { t.add(0, markBullet, span{plain, text}) }
 func (th Theme) render(text Text, width int) []string {
 	var rows []string
 	for _, l := range text {
-		lead := strings.Repeat(" ", l.indent)
-		for _, s := range l.label {
-			lead += th.paint(span{s.role, core.Printable(s.text)})
-		}
-		if l.mark.text != "" {
-			lead += th.paint(l.mark)
-			if !l.joined {
-				lead += " "
-			}
-		}
+		lead := th.paint(printable(l.lead)...)
 		hang := ansi.StringWidth(lead)
-		spans := make([]span, len(l.spans))
-		for i, s := range l.spans {
-			spans[i] = span{s.role, core.Printable(s.text)}
-		}
-		wrapped := [][]span{spans}
+		wrapped := [][]span{printable(l.spans)}
 		if width > 0 {
-			wrapped = wrap(spans, max(width-hang, 8))
+			wrapped = wrap(wrapped[0], max(width-hang, 8))
 		}
 		for _, row := range wrapped {
-			for _, s := range row {
-				lead += th.paint(s)
-			}
-			rows, lead = append(rows, lead), strings.Repeat(" ", hang)
+			rows = append(rows, lead+th.paint(row...))
+			lead = strings.Repeat(" ", hang)
 		}
 	}
 	return rows
+}
+
+func printable(spans []span) (escaped []span) {
+	for _, s := range spans {
+		escaped = append(escaped, span{s.role, core.Printable(s.text)})
+	}
+	return escaped
 }
 
 // wrap breaks at spaces, and inside a word only when it is wider than a row. Library wrappers

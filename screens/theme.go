@@ -58,11 +58,14 @@ func NewTheme(out io.Writer) Theme {
 	}}
 }
 
-func (th Theme) paint(s span) string {
-	if s.role == plain {
-		return s.text
+func (th Theme) paint(spans ...span) (painted string) {
+	for _, s := range spans {
+		if s.role != plain {
+			s.text = th.styles[s.role].Render(s.text)
+		}
+		painted += s.text
 	}
-	return th.styles[s.role].Render(s.text)
+	return painted
 }
 
 // Print writes a screen line by line, unwrapped, with its items numbered.

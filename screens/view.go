@@ -75,11 +75,7 @@ func (m *Model) steps() string {
 }
 
 func (m *Model) footer() []string {
-	prompt := m.control.prompt(m.cols)
-	if m.field.Focused() {
-		prompt = m.field.rows()
-	}
-	return slices.Concat([]string{m.divider(span{}, m.scrollHint())}, prompt, m.help())
+	return slices.Concat([]string{m.divider(span{}, m.scrollHint())}, m.active().prompt(m.cols), m.help())
 }
 
 // help lists as many keys as fit on a row, and always the key that lists them all.
