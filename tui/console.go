@@ -20,6 +20,6 @@ func Console(ctx context.Context, t Terminal, client *messaging.Client, with str
 	}
 	open, closeConsole := context.WithCancel(ctx)
 	defer closeConsole()
-	err := runQuietly(ctx, t, console.New(open, t.Host, client, t.Out, with))
+	err := runQuietly(ctx, t, console.New(open, t.Host, client, t.Out, with).(alerter))
 	return cmp.Or(ctx.Err(), err)
 }

@@ -25,8 +25,9 @@ const (
 	leaveScreen = ansi.SetModeAutoWrap + ansi.ResetModeBracketedPaste + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor + restoreTitle
 )
 
-// alerter is a model that calls for the person. Its lines must be printable.
+// alerter is a model that changes in place, and calls for the person. Its lines must be printable.
 type alerter interface {
+	tea.Model
 	WindowTitle() string
 	TakeAlert() string
 }
@@ -34,7 +35,7 @@ type alerter interface {
 // quietDisplay draws a model when it changes. It stands in for bubbletea's renderer, whose
 // timer would wake an idle console many times a second, all day.
 type quietDisplay struct {
-	model   tea.Model
+	model   alerter
 	in, out *os.File
 	saved   *term.State // the terminal's own settings, while it is taken over
 	rows    []string    // on screen
@@ -43,7 +44,7 @@ type quietDisplay struct {
 }
 
 // runQuietly shows a model full screen until it quits or ctx ends.
-func runQuietly(ctx context.Context, t Terminal, model tea.Model) error {
+func runQuietly(ctx context.Context, t Terminal, model alerter) error {
 	in, inIsFile := t.In.(*os.File)
 	out, outIsFile := t.Out.(*os.File)
 	if !inIsFile || !outIsFile {
@@ -120,8 +121,7 @@ func (d *quietDisplay) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		d.rows = nil
 	}
-	var cmd tea.Cmd
-	d.model, cmd = d.model.Update(msg)
+	_, cmd := d.model.Update(msg)
 	if d.saved != nil {
 		d.draw(strings.Split(d.model.View(), "\n"))
 		d.alert()
@@ -131,15 +131,11 @@ func (d *quietDisplay) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // alert sets the title, and rings with the terminal's own notification if the model has cause.
 func (d *quietDisplay) alert() {
-	model, alerts := d.model.(alerter)
-	if !alerts {
-		return
-	}
-	if title := model.WindowTitle(); title != d.title {
+	if title := d.model.WindowTitle(); title != d.title {
 		d.title = title
 		_, _ = io.WriteString(d.out, ansi.SetWindowTitle(title))
 	}
-	if text := model.TakeAlert(); text != "" {
+	if text := d.model.TakeAlert(); text != "" {
 		notification := ansi.Notify("relay: " + text)
 		if d.inTmux {
 			notification = ansi.TmuxPassthrough(notification)

@@ -119,16 +119,8 @@ func (f *flow) detect() (err error) {
 }
 
 func (f *flow) ask(name string, screen screens.Screen, work task) screens.Answer {
-	place := func(screen screens.Screen) screens.Screen {
-		screen.Steps, screen.Step = f.steps, name
-		return screen
-	}
-	if work == nil {
-		return f.asker.ask(f.ctx, place(screen), nil)
-	}
-	return f.asker.ask(f.ctx, place(screen), func(ctx context.Context, show func(screens.Screen)) {
-		work(ctx, func(screen screens.Screen) { show(place(screen)) })
-	})
+	screen.Steps, screen.Step = f.steps, name
+	return f.asker.ask(f.ctx, screen, work)
 }
 
 // follow turns an answer into the next step. Going back from the first screen cancels.

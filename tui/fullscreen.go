@@ -54,7 +54,10 @@ func (w wizard) ask(ctx context.Context, screen screens.Screen, work task) scree
 		finished := make(chan struct{})
 		go func() {
 			defer close(finished)
-			work(working, func(screen screens.Screen) { w.program.Send(refresh(screen)) })
+			work(working, func(next screens.Screen) {
+				next.Steps, next.Step = screen.Steps, screen.Step
+				w.program.Send(refresh(next))
+			})
 		}()
 		defer func() { stop(); <-finished }()
 		if screen.Mode == screens.Wait {

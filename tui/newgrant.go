@@ -22,6 +22,12 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 	if plan.Grant == nil {
 		return nil
 	}
+	inPlace := map[string]core.ToolGrant{}
+	if now.Grant != nil {
+		for _, one := range now.Grant.ByTool {
+			inPlace[one.Tool] = one
+		}
+	}
 	added := *plan.Grant
 	added.ByTool = nil
 	for _, one := range plan.Grant.ByTool {
@@ -33,7 +39,9 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 		if len(files) == 0 {
 			continue
 		}
-		if old, holds := grantIn(files, now); holds {
+		// The old grant counts only if every one of the tool's files holds it whole.
+		old, known := inPlace[one.Tool]
+		if known && !slices.ContainsFunc(files, func(file core.Report) bool { return !isConnected(file.Path, now) }) {
 			one.Rules = without(one.Rules, old.Rules)
 			one.Terms = slices.DeleteFunc(without(one.Terms, old.Terms), func(term core.Term) bool { return term.Option != "" && term.Exact == "" })
 			if len(one.Rules)+len(one.Terms) == 0 {
@@ -46,19 +54,6 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 		return nil
 	}
 	return &added
-}
-
-// grantIn returns the grant that one tool's files hold now, if every one of them holds it whole.
-func grantIn(files []core.Report, now core.Status) (grant core.ToolGrant, holds bool) {
-	if now.Grant == nil || slices.ContainsFunc(files, func(file core.Report) bool { return !isConnected(file.Path, now) }) {
-		return grant, false
-	}
-	for _, one := range now.Grant.ByTool {
-		if one.Tool == files[0].Tool {
-			return one, true
-		}
-	}
-	return grant, false
 }
 
 func isConnected(path string, now core.Status) bool {
