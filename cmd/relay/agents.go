@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
@@ -22,17 +21,8 @@ func (a *app) agentsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printEither(map[string]any{"agents": agents}, screens.NewTheme(a.stdout).AgentsText(a.host, agents, a.columns()))
+			columns, _, _ := term.GetSize(a.stdout.Fd()) // 0 if it is no terminal
+			return a.printEither(map[string]any{"agents": agents}, screens.NewTheme(a.stdout).AgentsText(a.host, agents, columns))
 		}),
 	})
-}
-
-// columns is the terminal's width, or 0 if the output is no terminal.
-func (a *app) columns() int {
-	file, isFile := a.stdout.(*os.File)
-	if !isFile {
-		return 0
-	}
-	width, _, _ := term.GetSize(file.Fd())
-	return width
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"slices"
 
@@ -33,9 +32,8 @@ func (e afterJSONError) Unwrap() error { return e.error }
 
 // app is the process's surroundings, and what its one command was given.
 type app struct {
-	host           core.Host
-	stdin          io.Reader
-	stdout, stderr io.Writer
+	host                  core.Host
+	stdin, stdout, stderr *os.File
 	sharedFlags
 	client *messaging.Client // set by the commands that talk to the relay
 }
@@ -117,7 +115,7 @@ func (a *app) printEither(value any, text string) error {
 	if a.asJSON {
 		return a.printJSON(value)
 	}
-	_, err := io.WriteString(a.stdout, text)
+	_, err := a.stdout.WriteString(text)
 	return err
 }
 
@@ -133,10 +131,7 @@ func (a *app) connected(run func(ctx context.Context, args []string) error) func
 
 func (a *app) onTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
 
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(file.Fd())
-}
+func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
 
 func (a *app) terminal(plain bool) tui.Terminal {
 	plain = plain || a.host.Getenv("TERM") == "dumb" || a.host.Getenv("ACCESSIBLE") == "1"

@@ -20,13 +20,7 @@ NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay sen
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),
-		RunE: a.connected(func(ctx context.Context, args []string) error {
-			names, err := a.client.Pause(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.printSessions(names, "Paused", "No session is running.")
-		}),
+		RunE:              a.braking((*messaging.Client).Pause, "Paused", "No session is running."),
 	})
 }
 
@@ -38,24 +32,28 @@ func (a *app) resumeCommand() *cobra.Command {
 		Example:           withSessionNames("  relay resume {1}\n  relay resume"),
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),
-		RunE: a.connected(func(ctx context.Context, args []string) error {
-			name := messaging.Everyone
-			if len(args) > 0 {
-				name = args[0]
-			}
-			names, err := a.client.Resume(ctx, name)
-			if err != nil {
-				return err
-			}
-			return a.printSessions(names, "Resumed", "Nothing was paused.")
-		}),
+		RunE:              a.braking((*messaging.Client).Resume, "Resumed", "Nothing was paused."),
 	})
 }
 
-func (a *app) printSessions(names []string, done, ifNone string) error {
-	text := ifNone
-	if len(names) > 0 {
-		text = done + " @" + strings.Join(names, ", @") + "."
-	}
-	return a.printEither(map[string]any{"sessions": names}, core.Printable(text)+"\n")
+// brake is Pause or Resume.
+type brake func(client *messaging.Client, ctx context.Context, name string) ([]string, error)
+
+// braking acts on the named sessions, or with no name on all, and says which they were.
+func (a *app) braking(act brake, done, ifNone string) func(*cobra.Command, []string) error {
+	return a.connected(func(ctx context.Context, args []string) error {
+		name := messaging.Everyone
+		if len(args) > 0 {
+			name = args[0]
+		}
+		names, err := act(a.client, ctx, name)
+		if err != nil {
+			return err
+		}
+		text := ifNone
+		if len(names) > 0 {
+			text = done + " @" + strings.Join(names, ", @") + "."
+		}
+		return a.printEither(map[string]any{"sessions": names}, core.Printable(text)+"\n")
+	})
 }

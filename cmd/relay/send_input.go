@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -37,11 +36,7 @@ func (s *sending) composeText(ctx context.Context, text string) (string, error) 
 }
 
 func (a *app) hasPipedInput() bool {
-	file, isFile := a.stdin.(*os.File)
-	if !isFile {
-		return false
-	}
-	found := piped.Look(file, inputGrace)
+	found := piped.Look(a.stdin, inputGrace)
 	if found == piped.Silent {
 		fmt.Fprintln(a.stderr, "Standard input is open but silent, so the text goes alone. --stdin waits for it; --no-stdin skips this check.")
 	}
