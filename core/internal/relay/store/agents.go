@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -45,20 +44,15 @@ type Agent struct {
 
 // Agents returns every agent that has not expired.
 func (s *Store) Agents() (all []Agent, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		return agents.in(tx).ForEach(func(_, data []byte) error {
-			all = append(all, Agent{})
-			return json.Unmarshal(data, &all[len(all)-1])
-		})
-	})
+	err = visitAll(s, agents, func(agent Agent) { all = append(all, agent) })
 	return all, err
 }
 
 // ChangeAgents adds or replaces some agents and forgets others, all or nothing.
 func (s *Store) ChangeAgents(save []Agent, forget []string) error {
-	return s.db.Update(func(tx *bolt.Tx) (err error) {
+	return s.Update(func(tx *bolt.Tx) (err error) {
 		for _, agent := range save {
-			err = errors.Join(err, put(agents.in(tx), []byte(agent.ID), agent))
+			err = errors.Join(err, agents.put(tx, []byte(agent.ID), agent))
 		}
 		for _, id := range forget {
 			err = errors.Join(err, agents.in(tx).Delete([]byte(id)))

@@ -33,13 +33,13 @@ func noteAnswer(tx *bolt.Tx, m Message, awaited []uint64) error {
 	key := listKey(m.From.ID, question.ID)
 	if m.Role == Progress {
 		question.Progress = m.ID
-		return put(received.in(tx), key, question)
+		return received.put(tx, key, question)
 	}
 	question.Reply = m.ID
 	if err := asks.in(tx).Delete(key); err != nil {
 		return err
 	}
-	return put(received.in(tx), key, question)
+	return received.put(tx, key, question)
 }
 
 // answered returns the question that a message names. If it names none, that is the oldest
@@ -56,10 +56,7 @@ func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 	if len(m.To) != 1 || m.Role == Aside || m.Ask || m.Origin != nil {
 		return Delivery{}, false
 	}
-	wanted := slices.Clone(awaited)
-	for id := range asks.ids(tx, m.From.ID, 0) {
-		wanted = append(wanted, idOf(id))
-	}
+	wanted := slices.AppendSeq(slices.Clone(awaited), asks.ids(tx, m.From.ID, 0))
 	slices.Sort(wanted)
 	for _, id := range wanted {
 		if question, err := loadDelivery(tx, m.From.ID, id); err == nil && !question.Unread && m.canAnswer(question) {
@@ -89,7 +86,7 @@ func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
 		if bytes.Contains(data, []byte(`"reply":`)) || gjson.GetBytes(data, "from").Str != m.To[0].ID {
 			continue
 		}
-		question, err := loadDelivery(tx, m.From.ID, idOf(key[len(prefix):]))
+		question, err := loadDelivery(tx, m.From.ID, idOf(key))
 		if err != nil || m.Sent.Sub(question.Sent) > answerWindow {
 			break
 		}

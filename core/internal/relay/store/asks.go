@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 
 	bolt "go.etcd.io/bbolt"
@@ -17,15 +16,14 @@ type Ask struct {
 
 // Asks returns every open ask, by recipient and then oldest first.
 func (s *Store) Asks() (open []Ask, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.View(func(tx *bolt.Tx) error {
 		return asks.in(tx).ForEach(func(key, _ []byte) error {
-			to, id, _ := bytes.Cut(key, []byte{0})
-			delivery, err := loadDelivery(tx, string(to), idOf(id))
+			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
 			// An earlier release that ran in between expires and answers without tidying this list.
 			if errors.Is(err, ErrNotFound) || delivery.Reply != 0 {
 				return nil
 			}
-			open = append(open, Ask{string(to), delivery})
+			open = append(open, Ask{ownerOf(key), delivery})
 			return err
 		})
 	})
@@ -34,19 +32,12 @@ func (s *Store) Asks() (open []Ask, err error) {
 
 // CloseAsks takes asks off the list of those that are open, with no answer.
 func (s *Store) CloseAsks(closing []Ask) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
-		for _, ask := range closing {
-			if err := asks.in(tx).Delete(listKey(ask.To, ask.ID)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return updateEach(s, closing, func(tx *bolt.Tx, ask Ask) error { return asks.in(tx).Delete(listKey(ask.To, ask.ID)) })
 }
 
 // AddNotice stores a notice together with what it tells of each ask, so that it is given once.
 func (s *Store) AddNotice(notice *Message, told map[Ask]wire.Stall) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.Update(func(tx *bolt.Tx) error {
 		for ask, stall := range told {
 			delivery, err := loadDelivery(tx, ask.To, ask.ID)
 			if err != nil {
@@ -56,7 +47,7 @@ func (s *Store) AddNotice(notice *Message, told map[Ask]wire.Stall) error {
 				return ErrAnswered
 			}
 			delivery.Noticed = wire.NamesOf(append(delivery.Noticed.List(), string(stall))...)
-			if err := put(received.in(tx), listKey(ask.To, ask.ID), delivery); err != nil {
+			if err := received.put(tx, listKey(ask.To, ask.ID), delivery); err != nil {
 				return err
 			}
 		}

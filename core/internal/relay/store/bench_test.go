@@ -51,7 +51,7 @@ func BenchmarkLargeStore(b *testing.B) {
 		run("grep", func() { idsInLog(b, s, Filter{Grep: "absent"}, 50) })
 		run("verify", func() { testkit.Must(b, s.Verify()) })
 		run("upgrade", func() {
-			testkit.Must(b, s.db.Update(func(tx *bolt.Tx) error { return errors.Join(tx.DeleteBucket([]byte(received)), prepare(tx)) }))
+			testkit.Must(b, s.Update(func(tx *bolt.Tx) error { return errors.Join(tx.DeleteBucket([]byte(received)), prepare(tx)) }))
 			testkit.Must(b, s.IndexDeliveries())
 		})
 	}

@@ -29,7 +29,7 @@ func Verify(folder host.Folder) error {
 
 // Verify reads the whole store, since damage in the middle shows only when that part is read.
 func (s *Store) Verify() error {
-	return s.db.View(func(tx *bolt.Tx) error {
+	return s.View(func(tx *bolt.Tx) error {
 		defer database.ReleasePages(tx)
 		read := pass{tx: tx}
 		return tx.ForEach(func(name []byte, entries *bolt.Bucket) error {

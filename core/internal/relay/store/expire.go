@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"time"
@@ -23,14 +22,14 @@ func (s *Store) Prune(before time.Time) error {
 	if err := updateInBatches(s, expired, pruneBatch, deleteMessage); err != nil {
 		return err
 	}
-	return errors.Join(s.removeOrphans(), s.addSummaries(), s.db.Compact())
+	return errors.Join(s.removeOrphans(), s.addSummaries(), s.Compact())
 }
 
 // sentBefore looks at every message, because a wrong clock puts dates out of order. One that is
 // dated in the future is at least as old as the message that was stored after it.
-func (s *Store) sentBefore(before time.Time) (keys [][]byte, err error) {
+func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
 	now := time.Now()
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.View(func(tx *bolt.Tx) error {
 		defer database.ReleasePages(tx)
 		read := pass{tx: tx}
 		next := now
@@ -41,27 +40,22 @@ func (s *Store) sentBefore(before time.Time) (keys [][]byte, err error) {
 				sent = next
 			}
 			if ok && sent.Before(before) {
-				keys = append(keys, bytes.Clone(key))
+				ids = append(ids, idOf(key))
 			}
 			next = sent
 			read.count(key, data)
 		}
 		return nil
 	})
-	slices.Reverse(keys) // the oldest go first, should the relay be stopped half way
-	return keys, err
+	slices.Reverse(ids) // the oldest go first, should the relay be stopped half way
+	return ids, err
 }
 
-func deleteMessage(tx *bolt.Tx, key []byte) error {
-	message, err := load(tx, key)
+func deleteMessage(tx *bolt.Tx, id uint64) error {
+	message, err := load(tx, id)
 	if err != nil {
 		return err
 	}
-	own := []entry{{bucket: messages, key: key}, {bucket: summaries, key: idKey(idOf(key) / blockSize)}}
-	for _, entry := range append(message.entries(), own...) {
-		if err := entry.bucket.in(tx).Delete(entry.key); err != nil {
-			return err
-		}
-	}
-	return nil
+	own := []entry{{bucket: messages, key: idKey(id)}, {bucket: summaries, key: idKey(id / blockSize)}}
+	return deleteEntries(tx, append(message.entries(), own...))
 }

@@ -91,14 +91,16 @@ func copies(folder host.Folder) (paths []string, err error) {
 // spares those that may belong to a store that was set aside.
 func (s *Store) removeOrphans() error {
 	spareUntil := lastSetAside(s.folder)
-	waiting, err := s.heldFiles()
+	var waiting []File // with messages that are held
+	err := s.EachHeld(func(m Message) { waiting = append(waiting, m.Files...) })
 	if err != nil {
 		return err
 	}
 	paths, err := copies(s.folder)
 	for _, path := range paths {
 		id, _, _ := strings.Cut(filepath.Base(path), "-")
-		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) || slices.Contains(waiting, id) {
+		isHeld := slices.ContainsFunc(waiting, func(file File) bool { return file.ID == id })
+		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) || isHeld {
 			continue
 		}
 		info, statErr := os.Lstat(path)

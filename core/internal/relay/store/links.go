@@ -1,10 +1,7 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -55,45 +52,28 @@ func (p Party) Link() string {
 }
 
 // Arrival returns what became of a message that came over a link.
-func (s *Store) Arrival(link, ref string) (found Arrival, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error { return arrivals.get(tx, []byte(LinkedID(link, ref)), &found) })
-	return found, err
+func (s *Store) Arrival(link, ref string) (Arrival, error) {
+	return lookUp[Arrival](s, arrivals, []byte(LinkedID(link, ref)))
 }
 
 // settle notes an arrival, and ends any wait for approval.
 func settle(tx *bolt.Tx, origin Origin, arrival Arrival) error {
-	all, err := tx.CreateBucketIfNotExists([]byte(arrivals))
-	if err != nil {
-		return err
-	}
 	if origin.Held != 0 {
 		if err := held.in(tx).Delete(idKey(origin.Held)); err != nil {
 			return err
 		}
 	}
-	return put(all, []byte(LinkedID(origin.Link, origin.Ref)), arrival)
-}
-
-// noteArrival shares a transaction with a new message, so that it is stored once whatever happens.
-func noteArrival(tx *bolt.Tx, m Message) error {
-	if m.Origin == nil {
-		return nil
-	}
-	return settle(tx, *m.Origin, Arrival{Message: m.ID})
+	return arrivals.put(tx, []byte(LinkedID(origin.Link, origin.Ref)), arrival)
 }
 
 // TurnAway notes that a message was refused or declined.
 func (s *Store) TurnAway(origin Origin, state wire.State, reason wire.Reason) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return settle(tx, origin, Arrival{State: state, Reason: reason}) })
+	return s.Update(func(tx *bolt.Tx) error { return settle(tx, origin, Arrival{State: state, Reason: reason}) })
 }
 
 // Hold keeps a message apart from all that a session can reach, and sets its ID. No message has that id.
 func (s *Store) Hold(m *Message) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
-		waiting, err := tx.CreateBucketIfNotExists([]byte(held))
-		if err != nil {
-			return err
-		}
+	return s.Update(func(tx *bolt.Tx) (err error) {
 		if err := settle(tx, Origin{Link: m.Origin.Link, Ref: m.Origin.Ref}, Arrival{State: wire.Held, Reason: wire.ForApproval}); err != nil {
 			return err
 		}
@@ -101,42 +81,15 @@ func (s *Store) Hold(m *Message) error {
 			return err
 		}
 		m.Origin.Held = m.ID
-		return put(waiting, idKey(m.ID), m)
+		return held.put(tx, idKey(m.ID), m)
 	})
 }
 
 // HeldMessage returns one message that waits for approval.
-func (s *Store) HeldMessage(id uint64) (m Message, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error { return held.get(tx, idKey(id), &m) })
-	return m, err
-}
+func (s *Store) HeldMessage(id uint64) (Message, error) { return lookUp[Message](s, held, idKey(id)) }
 
 // EachHeld visits the messages that wait for approval, oldest first.
-func (s *Store) EachHeld(visit func(Message)) error {
-	return s.db.View(func(tx *bolt.Tx) error {
-		if held.in(tx) == nil {
-			return nil
-		}
-		return held.in(tx).ForEach(func(_, data []byte) error {
-			var m Message
-			if err := json.Unmarshal(data, &m); err != nil {
-				return err
-			}
-			visit(m)
-			return nil
-		})
-	})
-}
-
-// heldFiles returns the ids of the attachments that wait with their messages.
-func (s *Store) heldFiles() (ids []string, err error) {
-	err = s.EachHeld(func(m Message) {
-		for _, file := range m.Files {
-			ids = append(ids, file.ID)
-		}
-	})
-	return ids, err
-}
+func (s *Store) EachHeld(visit func(Message)) error { return visitAll(s, held, visit) }
 
 // Outgoing is a message for one agent on another machine.
 type Outgoing struct {
@@ -150,17 +103,14 @@ func (s *Store) Unsent(link string) ([]Outgoing, error) { return s.outgoing(queu
 // UnreadThere lists what has yet to be read at the other end of a link, in the order of sending.
 func (s *Store) UnreadThere(link string) ([]Outgoing, error) { return s.outgoing(unread, link) }
 
-func (s *Store) outgoing(list bucket, link string) (all []Outgoing, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		cursor, prefix := list.in(tx).Cursor(), []byte(LinkedID(link, ""))
-		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
-			to, id, _ := bytes.Cut(key, []byte{0})
-			all = append(all, Outgoing{string(to), binary.BigEndian.Uint64(id)})
+func (s *Store) outgoing(list bucket, link string) ([]Outgoing, error) {
+	return view(s, func(tx *bolt.Tx) (all []Outgoing, _ error) {
+		for key := range list.each(tx, LinkedID(link, ""), nil) {
+			all = append(all, Outgoing{ownerOf(key), idOf(key)})
 		}
-		return nil
+		slices.SortStableFunc(all, func(a, b Outgoing) int { return cmp.Compare(a.ID, b.ID) })
+		return all, nil
 	})
-	slices.SortStableFunc(all, func(a, b Outgoing) int { return cmp.Compare(a.ID, b.ID) })
-	return all, err
 }
 
 // Fate is what another machine has said of a message.
@@ -177,7 +127,7 @@ func (f Fate) IsFinal() bool { return f.Failed() || f.State == wire.Read }
 
 // NoteFates records how far messages have come on another machine. None of them is sent again.
 func (s *Store) NoteFates(fates map[Outgoing]Fate) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.Update(func(tx *bolt.Tx) error {
 		for out, fate := range fates {
 			delivery, err := loadDelivery(tx, out.To, out.ID)
 			if err != nil || delivery.There.IsFinal() {
@@ -185,7 +135,7 @@ func (s *Store) NoteFates(fates map[Outgoing]Fate) error {
 			}
 			delivery.There = fate
 			key := listKey(out.To, out.ID)
-			err = errors.Join(put(received.in(tx), key, delivery), queued.in(tx).Delete(key))
+			err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key))
 			if err == nil && fate.IsFinal() {
 				err = unread.in(tx).Delete(key)
 			}
@@ -199,16 +149,11 @@ func (s *Store) NoteFates(fates map[Outgoing]Fate) error {
 
 // ForgetArrivals drops what is known of a link's messages, once the link is gone.
 func (s *Store) ForgetArrivals(link string) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
-		if arrivals.in(tx) == nil {
-			return nil
+	return s.Update(func(tx *bolt.Tx) error {
+		var known []entry
+		for key := range arrivals.each(tx, LinkedID(link, ""), nil) {
+			known = append(known, entry{bucket: arrivals, key: key})
 		}
-		cursor, prefix := arrivals.in(tx).Cursor(), []byte(LinkedID(link, ""))
-		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Seek(prefix) {
-			if err := cursor.Delete(); err != nil {
-				return err
-			}
-		}
-		return nil
+		return deleteEntries(tx, known)
 	})
 }

@@ -16,24 +16,24 @@ const maxPage = 8 << 20
 
 // Unread returns the oldest of an agent's unread messages after an id: a page at most.
 func (s *Store) Unread(agent string, after uint64) ([]Message, error) {
-	page, _, err := s.page(math.MaxInt, func(tx *bolt.Tx) iter.Seq[[]byte] { return unread.ids(tx, agent, after) })
+	page, _, err := s.page(math.MaxInt, func(tx *bolt.Tx) iter.Seq[uint64] { return unread.ids(tx, agent, after) })
 	return page, err
 }
 
 // PostsBefore returns a channel's latest posts before an id, if that is not 0, oldest first. It
 // also reports whether the page was full before the limit was reached.
 func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []Message, more bool, err error) {
-	latest, more, err = s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] { return posts.backwards(tx, channel, before) })
+	latest, more, err = s.page(limit, func(tx *bolt.Tx) iter.Seq[uint64] { return posts.backwards(tx, channel, before) })
 	slices.Reverse(latest)
 	return latest, more, err
 }
 
 // Queued returns the oldest wanted messages whose pointers an agent has not been handed.
 func (s *Store) Queued(agent string, limit int, wanted func(Delivery) bool) ([]Message, error) {
-	page, _, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[[]byte] {
-		return func(yield func([]byte) bool) {
+	page, _, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[uint64] {
+		return func(yield func(uint64) bool) {
 			for id := range queued.ids(tx, agent, 0) {
-				delivery, _ := loadDelivery(tx, agent, idOf(id)) // loading the message reports any fault
+				delivery, _ := loadDelivery(tx, agent, id) // loading the message reports any fault
 				if wanted(delivery) && !yield(id) {
 					return
 				}
@@ -47,7 +47,7 @@ func (s *Store) Queued(agent string, limit int, wanted func(Delivery) bool) ([]M
 func (s *Store) FirstQueued(agent string) (uint64, error) {
 	return view(s, func(tx *bolt.Tx) (uint64, error) {
 		for id := range queued.ids(tx, agent, 0) {
-			return idOf(id), nil
+			return id, nil
 		}
 		return 0, nil
 	})
@@ -63,9 +63,8 @@ func (s *Store) owners(list bucket) ([]string, error) {
 	return view(s, func(tx *bolt.Tx) (all []string, _ error) {
 		cursor := list.in(tx).Cursor()
 		for key, _ := cursor.First(); key != nil; {
-			owner, _, _ := bytes.Cut(key, []byte{0})
-			all = append(all, string(owner))
-			key, _ = cursor.Seek([]byte(string(owner) + "\x01"))
+			all = append(all, ownerOf(key))
+			key, _ = cursor.Seek([]byte(ownerOf(key) + "\x01"))
 		}
 		return all, nil
 	})
@@ -93,26 +92,25 @@ func (s *Store) MarkRead(agent string, ids ...uint64) error {
 	})
 }
 
-// ids yields the keys of the messages filed under owner, in the order of sending.
-func (b bucket) ids(tx *bolt.Tx, owner string, after uint64) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		cursor, prefix := b.in(tx).Cursor(), []byte(owner+"\x00")
-		for key, _ := cursor.Seek(listKey(owner, after+1)); bytes.HasPrefix(key, prefix); key, _ = cursor.Next() {
-			if !yield(key[len(prefix):]) {
+// ids yields the ids of the messages filed under owner, in the order of sending.
+func (b bucket) ids(tx *bolt.Tx, owner string, after uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for key := range b.each(tx, owner+"\x00", idKey(after+1)) {
+			if !yield(idOf(key)) {
 				return
 			}
 		}
 	}
 }
 
-// backwards yields the keys of the messages filed under owner, newest first,
+// backwards yields the ids of the messages filed under owner, newest first,
 // starting before an id if that is not 0.
-func (b bucket) backwards(tx *bolt.Tx, owner string, before uint64) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
+func (b bucket) backwards(tx *bolt.Tx, owner string, before uint64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
 		cursor, prefix := b.in(tx).Cursor(), []byte(owner+"\x00")
 		cursor.Seek(listKey(owner, cmp.Or(before, math.MaxUint64)))
 		for key, _ := cursor.Prev(); bytes.HasPrefix(key, prefix); key, _ = cursor.Prev() {
-			if !yield(key[len(prefix):]) {
+			if !yield(idOf(key)) {
 				return
 			}
 		}
@@ -120,20 +118,21 @@ func (b bucket) backwards(tx *bolt.Tx, owner string, before uint64) iter.Seq[[]b
 }
 
 // page loads messages up to a limit, and reports whether maxPage stopped it first.
-func (s *Store) page(limit int, ids func(*bolt.Tx) iter.Seq[[]byte]) (page []Message, full bool, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
+func (s *Store) page(limit int, ids func(*bolt.Tx) iter.Seq[uint64]) (page []Message, full bool, err error) {
+	err = s.View(func(tx *bolt.Tx) error {
 		size := 0
 		for id := range ids(tx) {
 			if len(page) >= limit || size >= maxPage {
 				full = len(page) < limit
 				break
 			}
-			m, err := load(tx, id)
+			data := messages.get(tx, idKey(id))
+			m, err := decode[Message](data)
 			if err != nil {
 				return err
 			}
 			page = append(page, m)
-			size += len(messages.in(tx).Get(id))
+			size += len(data)
 		}
 		return nil
 	})

@@ -2,8 +2,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/json"
 	"iter"
 	"slices"
 	"time"
@@ -27,9 +25,8 @@ func (s Span) Empty() bool { return s.After+1 >= s.Before }
 // entries yields the span's messages as they are stored, oldest first.
 func (s Span) entries(tx *bolt.Tx) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
-		cursor := messages.in(tx).Cursor()
-		for key, data := cursor.Seek(idKey(s.After + 1)); key != nil && idOf(key) < s.Before; key, data = cursor.Next() {
-			if !yield(idOf(key), data) {
+		for key, data := range messages.each(tx, "", idKey(s.After+1)) {
+			if idOf(key) >= s.Before || !yield(idOf(key), data) {
 				return
 			}
 		}
@@ -76,7 +73,7 @@ func (s *Store) LastID() (uint64, error) {
 // Tail narrows a span to the last count messages that a filter picks, and reports whether that left any out.
 func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, err error) {
 	tail = span
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.View(func(tx *bolt.Tx) error {
 		blocks := span.blocks(tx)
 		slices.Reverse(blocks)
 		var ids []uint64
@@ -101,7 +98,7 @@ func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, 
 // may be empty though the rest is not.
 func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err error) {
 	rest = Span{After: max(span.After, span.Before-1), Before: span.Before}
-	err = s.db.View(func(tx *bolt.Tx) error {
+	err = s.View(func(tx *bolt.Tx) error {
 		began := time.Now()
 		blocksInTime := func(yield func(uint64) bool) {
 			for _, block := range span.blocks(tx) {
@@ -116,8 +113,8 @@ func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err er
 		}
 		size := 0
 		for id, data := range span.search(tx, filter, blocksInTime) {
-			var m Message
-			if err := json.Unmarshal(data, &m); err != nil {
+			m, err := decode[Message](data)
+			if err != nil {
 				return err
 			}
 			page = append(page, m)
@@ -146,13 +143,10 @@ func (s *Store) Envelopes(filter Filter, span Span) ([]Message, error) {
 }
 
 // envelope decodes a message without its text, which may be a megabyte.
-func envelope(data []byte) (m Message, err error) {
+func envelope(data []byte) (Message, error) {
 	text, sent := bytes.Index(data, []byte(`,"text":"`)), bytes.LastIndex(data, []byte(sentKey))
 	if 0 < text && text < sent {
 		data = slices.Concat(data[:text], data[sent:])
 	}
-	err = json.Unmarshal(data, &m)
-	return m, err
+	return decode[Message](data)
 }
-
-func idOf(key []byte) uint64 { return binary.BigEndian.Uint64(key) }

@@ -62,7 +62,7 @@ func (s *Store) Add(batch ...*Message) error {
 
 // AddAnswer is Add for a message that may answer one of the awaited questions, oldest first.
 func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return add(tx, m, awaited...) })
+	return s.Update(func(tx *bolt.Tx) error { return add(tx, m, awaited...) })
 }
 
 func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
@@ -71,7 +71,7 @@ func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 	if m.ID, err = all.NextSequence(); err != nil {
 		return err
 	}
-	if err := put(all, idKey(m.ID), m); err != nil {
+	if err := messages.put(tx, idKey(m.ID), m); err != nil {
 		return err
 	}
 	if m.ID == spanOf(m.ID/blockSize).Before-1 {
@@ -79,17 +79,39 @@ func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 			return err
 		}
 	}
-	for _, entry := range m.entries() {
-		if err := entry.bucket.in(tx).Put(entry.key, entry.value); err != nil {
+	if m.Origin != nil { // in the same transaction, so that it is stored once whatever happens
+		if err := settle(tx, *m.Origin, Arrival{Message: m.ID}); err != nil {
 			return err
 		}
 	}
-	return errors.Join(noteArrival(tx, *m), noteAnswer(tx, *m, awaited), received.in(tx).SetSequence(m.ID))
+	return index(tx, *m, m.entries(), awaited)
+}
+
+// index stores entries about a message, which include its deliveries, and notes what it answers.
+func index(tx *bolt.Tx, m Message, entries []entry, awaited []uint64) error {
+	if err := putEntries(tx, entries); err != nil {
+		return err
+	}
+	return errors.Join(noteAnswer(tx, m, awaited), received.in(tx).SetSequence(m.ID))
 }
 
 type entry struct {
 	bucket     bucket
 	key, value []byte
+}
+
+func putEntries(tx *bolt.Tx, entries []entry) (err error) {
+	for _, e := range entries {
+		err = errors.Join(err, e.bucket.in(tx).Put(e.key, e.value))
+	}
+	return err
+}
+
+func deleteEntries(tx *bolt.Tx, entries []entry) (err error) {
+	for _, e := range entries {
+		err = errors.Join(err, e.bucket.in(tx).Delete(e.key))
+	}
+	return err
 }
 
 // entries lists what the other buckets hold about a new message.
@@ -119,21 +141,20 @@ func (m Message) entriesFor(to Recipient) []entry {
 }
 
 // Message returns the message with an id.
-func (s *Store) Message(id uint64) (Message, error) {
-	return view(s, func(tx *bolt.Tx) (Message, error) { return load(tx, idKey(id)) })
-}
+func (s *Store) Message(id uint64) (Message, error) { return lookUp[Message](s, messages, idKey(id)) }
 
 // ByRef returns the message that a pointer names.
-func (s *Store) ByRef(ref string) (Message, error) {
-	return view(s, func(tx *bolt.Tx) (Message, error) { return load(tx, refs.in(tx).Get([]byte(ref))) })
-}
+func (s *Store) ByRef(ref string) (Message, error) { return s.namedIn(refs, ref) }
 
 // ByFile returns the message that a file is attached to.
-func (s *Store) ByFile(id string) (Message, error) {
-	return view(s, func(tx *bolt.Tx) (Message, error) { return load(tx, files.in(tx).Get([]byte(id))) })
+func (s *Store) ByFile(id string) (Message, error) { return s.namedIn(files, id) }
+
+func (s *Store) namedIn(names bucket, name string) (Message, error) {
+	return view(s, func(tx *bolt.Tx) (Message, error) {
+		return decode[Message](messages.get(tx, names.get(tx, []byte(name))))
+	})
 }
 
-func load(tx *bolt.Tx, key []byte) (m Message, err error) {
-	err = messages.get(tx, key, &m)
-	return m, err
+func load(tx *bolt.Tx, id uint64) (Message, error) {
+	return decode[Message](messages.get(tx, idKey(id)))
 }

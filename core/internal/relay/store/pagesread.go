@@ -19,7 +19,7 @@ func (p Pages) Read() int { return strings.Count(string(p), pageRead) }
 
 // MarkPageRead notes that an agent has read one of a message's pages, counted from 1.
 func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.Update(func(tx *bolt.Tx) error {
 		delivery, err := loadDelivery(tx, agent, id)
 		if err != nil {
 			return err
@@ -28,6 +28,6 @@ func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
 			delivery.Pages = Pages(strings.Repeat(pageUnread, pages))
 		}
 		delivery.Pages = delivery.Pages[:page-1] + pageRead + delivery.Pages[page:]
-		return put(received.in(tx), listKey(agent, id), delivery)
+		return received.put(tx, listKey(agent, id), delivery)
 	})
 }

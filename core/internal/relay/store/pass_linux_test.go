@@ -19,7 +19,7 @@ func TestAPassHoldsOnlyAPartOfTheFileInMemory(t *testing.T) {
 		batch = append(batch, &Message{Text: strings.Repeat("x", 1<<16)})
 	}
 	testkit.Must(t, s.Add(batch...))
-	testkit.Must(t, s.db.View(func(tx *bolt.Tx) error {
+	testkit.Must(t, s.View(func(tx *bolt.Tx) error {
 		read := pass{tx: tx}
 		return messages.in(tx).ForEach(func(key, data []byte) error {
 			sentAt(data)

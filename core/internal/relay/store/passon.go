@@ -10,7 +10,7 @@ import (
 func (s *Store) PassOnKept(from string, heir Party) ([]uint64, error) {
 	kept, err := view(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
 		for id := range unread.ids(tx, from, 0) {
-			m, err := envelope(messages.in(tx).Get(id))
+			m, err := envelope(messages.get(tx, idKey(id)))
 			if err != nil {
 				return nil, err
 			}
@@ -27,21 +27,18 @@ func (s *Store) PassOnKept(from string, heir Party) ([]uint64, error) {
 }
 
 func readdress(tx *bolt.Tx, id uint64, from string, heir Party) error {
-	m, err := load(tx, idKey(id))
+	m, err := load(tx, id)
 	if err != nil {
 		return err
 	}
 	at := slices.IndexFunc(m.To, func(to Recipient) bool { return to.ID == from })
-	for _, entry := range append(m.entriesFor(m.To[at]), entry{bucket: summaries, key: idKey(id / blockSize)}) {
-		if err := entry.bucket.in(tx).Delete(entry.key); err != nil {
-			return err
-		}
+	stale := append(m.entriesFor(m.To[at]), entry{bucket: summaries, key: idKey(id / blockSize)})
+	if err := deleteEntries(tx, stale); err != nil {
+		return err
 	}
 	m.To[at].Party = heir
-	for _, entry := range m.entriesFor(m.To[at]) {
-		if err := entry.bucket.in(tx).Put(entry.key, entry.value); err != nil {
-			return err
-		}
+	if err := putEntries(tx, m.entriesFor(m.To[at])); err != nil {
+		return err
 	}
-	return put(messages.in(tx), idKey(id), m)
+	return messages.put(tx, idKey(id), m)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"errors"
 	"math"
 	"time"
 
@@ -60,7 +59,7 @@ func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
 func (s *Store) latest(list bucket, agent string, since time.Time) ([]Delivery, error) {
 	return view(s, func(tx *bolt.Tx) (found []Delivery, _ error) {
 		for id := range list.backwards(tx, agent, 0) {
-			delivery, err := loadDelivery(tx, agent, idOf(id))
+			delivery, err := loadDelivery(tx, agent, id)
 			if err != nil || len(found) == maxRecent || delivery.Sent.Before(since) {
 				break
 			}
@@ -98,7 +97,7 @@ func (s *Store) editUnread(agent string, ids []uint64, edit func(*Delivery)) err
 			return nil //nolint:nilerr // it was read or has expired in the meantime
 		}
 		edit(&delivery)
-		if err := put(received.in(tx), listKey(agent, id), delivery); err != nil || !delivery.Queued {
+		if err := received.put(tx, listKey(agent, id), delivery); err != nil || !delivery.Queued {
 			return err
 		}
 		return queued.in(tx).Put(listKey(agent, id), []byte{})
@@ -124,7 +123,7 @@ func (s *Store) IndexDeliveries() error {
 		if err != nil || len(batch) == 0 {
 			return err
 		}
-		if err := updateEach(s, batch, index); err != nil {
+		if err := updateEach(s, batch, indexDeliveries); err != nil {
 			return err
 		}
 		s.ReleaseMemory()
@@ -145,12 +144,10 @@ func unindexed(tx *bolt.Tx) (batch []Message, _ error) {
 	return batch, nil
 }
 
-func index(tx *bolt.Tx, m Message) error {
+func indexDeliveries(tx *bolt.Tx, m Message) error {
+	var deliveries []entry
 	for _, to := range m.To {
-		entry := m.deliveryEntry(to)
-		if err := received.in(tx).Put(entry.key, entry.value); err != nil {
-			return err
-		}
+		deliveries = append(deliveries, m.deliveryEntry(to))
 	}
-	return errors.Join(noteAnswer(tx, m, nil), received.in(tx).SetSequence(m.ID))
+	return index(tx, m, deliveries, nil)
 }

@@ -24,8 +24,8 @@ func TestDeliveriesOfFormat1AreIndexed(t *testing.T) {
 func TestWhatAnEarlierReleaseAddsLaterIsIndexedToo(t *testing.T) {
 	s := opened(t, nil)
 	testkit.Must(t, s.Add(&Message{From: alice.Party, To: []Recipient{{web.Party, "ref"}}}))
-	testkit.Must(t, s.db.Update(func(tx *bolt.Tx) error {
-		return put(messages.in(tx), idKey(2), Message{ID: 2, From: web.Party, To: []Recipient{{Party: alice.Party}}, ReplyTo: 1})
+	testkit.Must(t, s.Update(func(tx *bolt.Tx) error {
+		return messages.put(tx, idKey(2), Message{ID: 2, From: web.Party, To: []Recipient{{Party: alice.Party}}, ReplyTo: 1})
 	}))
 	testkit.Must(t, s.IndexDeliveries())
 	if question, err := s.Delivery(web.ID, 1); question.Reply != 2 {

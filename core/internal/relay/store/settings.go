@@ -8,17 +8,12 @@ import (
 
 // Setting returns what a setting was set to, or "".
 func (s *Store) Setting(key string) (string, error) {
-	return view(s, func(tx *bolt.Tx) (string, error) {
-		if settings.in(tx) == nil { // an earlier release's store, opened only for reading
-			return "", nil
-		}
-		return string(settings.in(tx).Get([]byte(key))), nil
-	})
+	return view(s, func(tx *bolt.Tx) (string, error) { return string(settings.get(tx, []byte(key))), nil })
 }
 
 // SetSetting stores a value. An empty one stands for the default.
 func (s *Store) SetSetting(key, value string) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return settings.in(tx).Put([]byte(key), []byte(value)) })
+	return s.Update(func(tx *bolt.Tx) error { return settings.in(tx).Put([]byte(key), []byte(value)) })
 }
 
 // SettingIn is Setting for a store that no relay has open. It writes nothing.

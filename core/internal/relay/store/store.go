@@ -3,11 +3,12 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"iter"
 	"os"
 	"slices"
 	"strconv"
@@ -48,16 +49,49 @@ var buckets = []bucket{meta, agents, messages, refs, files, posts, unread, queue
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 
-// get decodes an entry. The bucket may be one that has not been made yet.
-func (b bucket) get(tx *bolt.Tx, key []byte, into any) error {
-	var data []byte
+// get returns an entry, or nil. Like each and put, it allows for a bucket that has not been made yet.
+func (b bucket) get(tx *bolt.Tx, key []byte) []byte {
 	if entries := b.in(tx); entries != nil {
-		data = entries.Get(key)
+		return entries.Get(key)
 	}
+	return nil
+}
+
+// each yields the entries whose keys have a prefix, beginning with the key that is prefix and from.
+func (b bucket) each(tx *bolt.Tx, prefix string, from []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		if b.in(tx) == nil {
+			return
+		}
+		cursor, start := b.in(tx).Cursor(), []byte(prefix)
+		for key, value := cursor.Seek(append(start, from...)); key != nil && bytes.HasPrefix(key, start); key, value = cursor.Next() {
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// put stores a value as JSON.
+func (b bucket) put(tx *bolt.Tx, key []byte, value any) error {
+	entries, err := tx.CreateBucketIfNotExists([]byte(b))
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return entries.Put(key, data)
+}
+
+// decode takes what get returned.
+func decode[T any](data []byte) (value T, err error) {
 	if data == nil {
-		return ErrNotFound
+		return value, ErrNotFound
 	}
-	return json.Unmarshal(data, into)
+	err = json.Unmarshal(data, &value)
+	return value, err
 }
 
 // ErrNotFound is returned for what never existed or has expired.
@@ -65,18 +99,8 @@ var ErrNotFound = errors.New("not found")
 
 // Store is an open messages.db. Every change is on disk when its method returns.
 type Store struct {
-	file
-	db     *database.DB
+	*database.DB
 	folder host.Folder
-}
-
-// file is what the store's owner needs of its database.
-type file interface {
-	Close() error
-	Intact() bool
-	Lost() <-chan struct{}
-	ReleaseMemory()
-	ShowPID()
 }
 
 // Open opens the folder's store, creating it if need be.
@@ -102,12 +126,12 @@ func open(folder host.Folder, readOnly bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{file: db, db: db, folder: folder}
+	s := &Store{DB: db, folder: folder}
 	lacksBuckets, err := view(s, func(tx *bolt.Tx) (bool, error) {
 		return slices.ContainsFunc(buckets, func(b bucket) bool { return b.in(tx) == nil }), checkFormat(tx)
 	})
 	if err == nil && lacksBuckets && !readOnly {
-		err = s.db.Update(prepare)
+		err = s.Update(prepare)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -135,12 +159,9 @@ func Count(folder host.Folder) (int, error) { return inspect(folder, (*Store).Co
 // Count returns the number of messages.
 func (s *Store) Count() (int, error) {
 	return view(s, func(tx *bolt.Tx) (count int, _ error) {
-		if messages.in(tx) == nil {
-			return 0, nil
-		}
 		read := pass{tx: tx}
-		for _, data := range (Span{Before: math.MaxUint64}).entries(tx) {
-			read.count(nil, data)
+		for key, data := range messages.each(tx, "", nil) {
+			read.count(key, data)
 			count++
 		}
 		return count, nil
@@ -178,26 +199,46 @@ func idKey(id uint64) []byte { return binary.BigEndian.AppendUint64(nil, id) }
 // listKey files a message under an agent or a channel.
 func listKey(owner string, id uint64) []byte { return append([]byte(owner+"\x00"), idKey(id)...) }
 
-func put(into *bolt.Bucket, key []byte, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return into.Put(key, data)
+// idOf takes an idKey or a listKey.
+func idOf(key []byte) uint64 { return binary.BigEndian.Uint64(key[len(key)-8:]) }
+
+// ownerOf takes a listKey.
+func ownerOf(key []byte) string {
+	owner, _, _ := bytes.Cut(key, []byte{0})
+	return string(owner)
 }
 
 // view runs a transaction that only reads, and has a result.
 func view[T any](s *Store, read func(*bolt.Tx) (T, error)) (result T, err error) {
-	err = s.db.View(func(tx *bolt.Tx) (err error) {
+	err = s.View(func(tx *bolt.Tx) (err error) {
 		result, err = read(tx)
 		return err
 	})
 	return result, err
 }
 
+// lookUp decodes one entry.
+func lookUp[T any](s *Store, in bucket, key []byte) (T, error) {
+	return view(s, func(tx *bolt.Tx) (T, error) { return decode[T](in.get(tx, key)) })
+}
+
+// visitAll decodes each entry of a bucket.
+func visitAll[T any](s *Store, in bucket, visit func(T)) error {
+	return s.View(func(tx *bolt.Tx) error {
+		for _, data := range in.each(tx, "", nil) {
+			value, err := decode[T](data)
+			if err != nil {
+				return err
+			}
+			visit(value)
+		}
+		return nil
+	})
+}
+
 // updateEach changes the store for each item, all or nothing.
 func updateEach[T any](s *Store, items []T, change func(*bolt.Tx, T) error) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
+	return s.Update(func(tx *bolt.Tx) error {
 		for _, item := range items {
 			if err := change(tx, item); err != nil {
 				return err

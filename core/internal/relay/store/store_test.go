@@ -62,7 +62,7 @@ func opened(t *testing.T, all contents) *Store {
 
 func dump(t *testing.T, s *Store) contents {
 	all := contents{}
-	testkit.Must(t, s.db.View(func(tx *bolt.Tx) error {
+	testkit.Must(t, s.View(func(tx *bolt.Tx) error {
 		return tx.ForEach(func(name []byte, from *bolt.Bucket) error {
 			all[string(name)] = map[string]string{}
 			return from.ForEach(func(key, value []byte) error {
@@ -145,7 +145,7 @@ func TestExpiryLeavesNoTraceAndSparesTheRest(t *testing.T) {
 	for _, old := range []int{attached, orphan, foreign} {
 		testkit.Must(t, os.Chtimes(paths[old], then, then))
 	}
-	testkit.Must(t, s.db.Update(func(tx *bolt.Tx) error {
+	testkit.Must(t, s.Update(func(tx *bolt.Tx) error {
 		for range pruneBatch + 1 {
 			message := ping
 			message.Files = saved[:1]

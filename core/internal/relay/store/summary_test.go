@@ -88,8 +88,8 @@ func TestTheLogReadsOnlyTheBlocksThatItNeeds(t *testing.T) {
 		}
 	}
 	check()
-	testkit.Must(t, s.db.Update(func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(summaries)) })) // as an earlier release left it
-	testkit.Must(t, s.db.Update(prepare))
+	testkit.Must(t, s.Update(func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(summaries)) })) // as an earlier release left it
+	testkit.Must(t, s.Update(prepare))
 	testkit.Must(t, s.Prune(then))
 	check()
 }
