@@ -3,12 +3,10 @@
 package api
 
 import (
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/delivery"
 	"agentrelay.invalid/relay/core/internal/relay/history"
 	"agentrelay.invalid/relay/core/internal/relay/link/exchange"
@@ -17,17 +15,12 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/pager"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
-	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // API holds the parts of the relay that the routes call.
 type API struct {
-	Host     host.Host
-	Folder   host.Folder
-	Log      *slog.Logger
-	Store    *store.Store
-	Roster   *roster.Roster
+	roster.Shared
 	Mail     *mail.Office
 	Delivery *delivery.Service
 	Outcomes *outcome.Tracker

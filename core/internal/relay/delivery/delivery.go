@@ -4,7 +4,6 @@ package delivery
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -23,28 +22,9 @@ const (
 	lastRoundWait = time.Second
 )
 
-// Store is what delivery needs of the relay's store.
-type Store interface {
-	WithQueued() ([]string, error)
-	WithUnread() ([]string, error)
-	Queued(agent string, limit int, wanted func(store.Delivery) bool) ([]store.Message, error)
-	Unread(agent string, after uint64) ([]store.Message, error)
-	LatestUnread(agent string) ([]store.Delivery, error)
-	CountUnread(agent string) (int, error)
-	Delivery(agent string, id uint64) (store.Delivery, error)
-	ByRef(ref string) (store.Message, error)
-	MarkHanded(agent string, ids ...uint64) error
-	MarkDeclined(agent string, ids ...uint64) error
-	Remind(agent string, ids ...uint64) error
-	Retry(agent string, ids ...uint64) error
-}
-
 // Service hands over pointers.
 type Service struct {
-	Store  Store
-	Roster *roster.Roster
-	Events *events.Bus
-	Log    *slog.Logger
+	roster.Shared
 
 	mu       sync.Mutex
 	unstored map[string][]uint64 // by session: handed over, though the store could not be told

@@ -1,12 +1,12 @@
 package delivery
 
 import (
-	"sync/atomic"
-	"syscall"
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -16,7 +16,7 @@ import (
 
 func withFakeTool(t *testing.T) (*Service, *relaytest.Rig) {
 	rig := relaytest.New(t)
-	return &Service{Store: rig.Store, Roster: rig.Roster, Events: rig.Events, Log: rig.Log}, rig
+	return &Service{Shared: rig.Shared}, rig
 }
 
 // attempt hands over what is queued, if anything is.
@@ -29,28 +29,23 @@ func attempt(t *testing.T, s *Service, v roster.View, session roster.Member, c *
 	}
 }
 
-// fullDisk is a store that cannot note a hand-over while full is set.
-type fullDisk struct {
-	*store.Store
-	full atomic.Bool
-}
-
-func (d *fullDisk) MarkHanded(agent string, ids ...uint64) error {
-	if d.full.Load() {
-		return syscall.ENOSPC
-	}
-	return d.Store.MarkHanded(agent, ids...)
+// unwritable returns a copy of the rig's store, which takes no write.
+func unwritable(t *testing.T, rig *relaytest.Rig) *store.Store {
+	path := filepath.Join(t.TempDir(), "copy.db")
+	testkit.Write(t, path, testkit.Read(t, rig.Folder.Messages()))
+	db, err := database.Open(path, true)
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, db.Close()) })
+	return &store.Store{DB: db}
 }
 
 func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, rig := withFakeTool(t)
-		disk := &fullDisk{Store: rig.Store}
-		disk.full.Store(true)
-		s.Store = disk
 		rig.Fake.Status = tool.Busy
 		_, session := rig.Session()
 		testkit.Must(t, rig.Store.Add(&store.Message{To: []store.Recipient{{Party: session.Party, Ref: "ref"}}}))
+		s.Store = unwritable(t, rig)
 		go s.Run(t.Context())
 		t.Cleanup(synctest.Wait)
 
@@ -58,7 +53,8 @@ func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
 		if forPlugin, _ := s.Collect(rig.Session()); forPlugin != "" {
 			t.Errorf("a hook or plugin would be handed it again:\n%s", forPlugin)
 		}
-		disk.full.Store(false)
+		synctest.Wait()
+		s.Store = rig.Store
 		time.Sleep(time.Minute)
 		synctest.Wait()
 		queued, err := rig.Store.Queued(session.ID, 1, func(store.Delivery) bool { return true })

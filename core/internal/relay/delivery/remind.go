@@ -39,9 +39,6 @@ func delayBefore(d store.Delivery, hasFailed bool, now time.Time) time.Duration 
 	return 0
 }
 
-// slowTick is the time between looks at a session that only a person's action will change.
-const slowTick = 5 * time.Second
-
 // idleSpell is a stretch in which a session was idle, and was handed nothing new.
 type idleSpell struct {
 	began  time.Time
@@ -52,12 +49,8 @@ type idleSpell struct {
 // it does nothing at all.
 func (s *Service) remind(ctx context.Context) {
 	listener := s.Events.Listen(func(e events.Event) bool { return e.Kind != events.Stored })
-	defer listener.Close()
 	spells := map[string]idleSpell{}
-	roster.Repeat(ctx, listener, func() time.Duration {
-		next, _ := s.remindRound(spells, time.Now()) // every request reports the error
-		return next
-	})
+	s.Repeat(ctx, listener, "reminding", func() (time.Duration, error) { return s.remindRound(spells, time.Now()) })
 }
 
 // remindRound returns how soon to look again, or 0 if only an event calls for that.
@@ -93,7 +86,7 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 			}
 			next = sooner(next, again)
 		case session.Expected: // some tools give no sign of a resume
-			next = sooner(next, slowTick)
+			next = sooner(next, roster.SlowTick)
 		}
 	}
 	return next, nil
@@ -131,7 +124,7 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 	if len(unread) == 0 {
 		delete(spells, session.ID)
 		if session.IsInterrupted() || session.Status == tool.Busy { // the hold may end, or the turn fail
-			return slowTick, nil
+			return roster.SlowTick, nil
 		}
 		return 0, nil
 	}
@@ -145,7 +138,7 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 	}
 	if session.Status != tool.Idle || newest.Queued || v.Obstacle(session).Cause != "" {
 		delete(spells, session.ID)
-		return slowTick, nil
+		return roster.SlowTick, nil
 	}
 	spell := spells[session.ID]
 	if spell.newest != newest || spell.began.Before(session.StatusSince) {
@@ -153,7 +146,7 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 		spells[session.ID] = spell
 	}
 	if left := delayBefore(newest, hasFailed, now) - now.Sub(spell.began); left > quickRetry {
-		return slowTick, nil
+		return roster.SlowTick, nil
 	} else if left > 0 {
 		return roster.Tick, nil
 	}

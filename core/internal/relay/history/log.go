@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
-	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -19,9 +18,7 @@ import (
 
 // Log reads the store for people and sessions.
 type Log struct {
-	Store    *store.Store
-	Roster   *roster.Roster
-	Events   *events.Bus
+	roster.Shared
 	Outcomes *outcome.Tracker
 }
 

@@ -16,7 +16,7 @@ func TestAWatcherHearsHeartbeatsThroughTrafficThatItDoesNotWant(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rig := relaytest.New(t)
 		v, session := rig.Session()
-		log := &Log{Store: rig.Store, Roster: rig.Roster, Events: rig.Events}
+		log := &Log{Shared: rig.Shared}
 		watcher, err := log.Watch(v, session, WatchQuery{FromNow: true})
 		testkit.Must(t, err)
 		ctx, stop := context.WithTimeout(t.Context(), wire.DefaultPatience)

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -21,9 +20,7 @@ var ErrUnreached = errors.New("the recipient was not reached")
 
 // Office takes messages in and gives them out.
 type Office struct {
-	Store  *store.Store
-	Roster *roster.Roster
-	Events *events.Bus
+	roster.Shared
 	// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
 	Awaited func(agent string) []store.Delivery
 	// Crossing refuses a sender who may not write over a link, or says that the link is down.

@@ -32,12 +32,7 @@ var patience = map[wire.Stall]time.Duration{
 	wire.NotWoken:        time.Minute,
 }
 
-const (
-	gatherWindow = 2 * time.Second
-
-	// slowTick is the time between looks at recipients whose stalls have all been told.
-	slowTick = 5 * time.Second
-)
+const gatherWindow = 2 * time.Second
 
 // stallKey names one stall of one recipient with one question.
 type stallKey struct {
@@ -50,16 +45,8 @@ type stallKey struct {
 // told once for each recipient of a question. With no open ask it does nothing at all.
 func (t *Tracker) Run(ctx context.Context) {
 	listener := t.Events.Listen(func(e events.Event) bool { return e.Kind != events.Queued })
-	defer listener.Close()
 	began := map[stallKey]time.Time{}
-	roster.Repeat(ctx, listener, func() time.Duration {
-		next, err := t.noticeRound(began)
-		if err != nil && !errors.Is(err, store.ErrAnswered) {
-			t.Log.Error("giving notices", "error", err)
-			return slowTick
-		}
-		return next
-	})
+	t.Repeat(ctx, listener, "giving notices", func() (time.Duration, error) { return t.noticeRound(began) })
 }
 
 // noticeRound returns how soon to look again, or 0 if only an event calls for that.
@@ -83,7 +70,7 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 		stall := stallOf(v, recipient, ask.Delivery, open)
 		if slices.Contains(ask.Noticed.List(), string(stall)) {
 			if stall != wire.RecipientEnded {
-				next = cmp.Or(next, slowTick)
+				next = cmp.Or(next, roster.SlowTick)
 			}
 			continue
 		}
@@ -144,7 +131,9 @@ func (t *Tracker) notify(v roster.View, asker *roster.Member, open []store.Ask, 
 	}
 	notice := mail.Notice(strings.Join(lines, "\n"), asker)
 	notice.Chain = chain // or a session could ask again at each notice for ever
-	if err := t.Store.AddNotice(&notice, stalls); err != nil {
+	if err := t.Store.AddNotice(&notice, stalls); errors.Is(err, store.ErrAnswered) {
+		return nil // the next round tells of the others
+	} else if err != nil {
 		return err
 	}
 	mail.Announce(t.Events, notice)

@@ -3,10 +3,8 @@ package outcome
 
 import (
 	"errors"
-	"log/slog"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -14,10 +12,7 @@ import (
 
 // Tracker follows messages to their outcome.
 type Tracker struct {
-	Store  *store.Store
-	Roster *roster.Roster
-	Events *events.Bus
-	Log    *slog.Logger
+	roster.Shared
 	// HoldsAll reports whether nothing that a link says may wake a session.
 	HoldsAll func(link string) bool
 

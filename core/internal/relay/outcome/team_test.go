@@ -48,13 +48,14 @@ func newTeam(t *testing.T) *team {
 // start keeps nothing but the store, as a new relay does.
 func (tm *team) start() {
 	var err error
-	tm.Roster, err = roster.Load(tm.Config)
+	tm.Roster, err = roster.Load(tm.Shared)
 	testkit.Must(tm.t, err)
-	tm.tracker = &Tracker{Store: tm.Store, Roster: tm.Roster, Events: tm.Events, Log: tm.Log}
-	tm.office = &mail.Office{Store: tm.Store, Roster: tm.Roster, Events: tm.Events, Awaited: tm.tracker.Awaited}
+	tm.tracker = &Tracker{Shared: tm.Shared}
+	tm.office = &mail.Office{Shared: tm.Shared, Awaited: tm.tracker.Awaited}
 	ctx, cancel := context.WithCancel(tm.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { tm.tracker.Run(ctx) })
+	running.Go(func() { tm.Roster.Run(ctx) })
 	tm.stop = func() {
 		cancel()
 		running.Wait()

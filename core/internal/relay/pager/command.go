@@ -40,10 +40,10 @@ func (p *Pager) runCommand(ctx context.Context, s state, e event) error {
 	})()
 
 	var said complaint
-	h := p.config.Host
+	h := p.Host
 	command := exec.CommandContext(running, "/bin/sh", "-c", s.Command)
 	command.Dir = h.Home()
-	command.Env = append([]string{"HOME=" + h.Home(), "USER=" + h.UserName(), "AGENT_RELAY_HOME=" + string(p.config.Folder)}, s.Variables...)
+	command.Env = append([]string{"HOME=" + h.Home(), "USER=" + h.UserName(), "AGENT_RELAY_HOME=" + string(p.Folder)}, s.Variables...)
 	command.Stdin = &input
 	command.Stderr = &said
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -22,7 +22,7 @@ import (
 
 const (
 	// scanInterval is the time between looks for prompts, which most tools do not announce.
-	scanInterval = 5 * time.Second
+	scanInterval = roster.SlowTick
 
 	// promptGrace lets a person who is at the session answer it. It ends before the next scan.
 	promptGrace = scanInterval - time.Second
@@ -36,8 +36,7 @@ const (
 
 // Pager is the relay's one pager. It does nothing while no command is set.
 type Pager struct {
-	config   roster.Config
-	roster   *roster.Roster
+	roster.Shared
 	listener *events.Listener
 	runs     *rate.Limiter
 	deadline time.Duration
@@ -52,10 +51,10 @@ type Pager struct {
 }
 
 // New loads the pager.
-func New(config roster.Config, agents *roster.Roster) (*Pager, error) {
-	p := &Pager{config: config, roster: agents, runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline}
+func New(shared roster.Shared) (*Pager, error) {
+	p := &Pager{Shared: shared, runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline}
 	p.run = p.runCommand
-	stored, err := config.Store.Setting(stateKey)
+	stored, err := p.Store.Setting(stateKey)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +65,7 @@ func New(config roster.Config, agents *roster.Roster) (*Pager, error) {
 	for id := range p.state.Prompts {
 		p.inherited[id] = true
 	}
-	p.listener = config.Events.Listen(func(e events.Event) bool { return e.Kind == events.Stored || e.Kind == events.AgentChanged })
+	p.listener = p.Events.Listen(func(e events.Event) bool { return e.Kind == events.Stored || e.Kind == events.AgentChanged })
 	return p, nil
 }
 
@@ -80,7 +79,7 @@ func (p *Pager) Configure(command string, offered []string) (wire.Names, error) 
 			variables = append(variables, variable)
 		}
 	}
-	last, err := p.config.Store.LastID()
+	last, err := p.Store.LastID()
 	if err != nil {
 		return "", err
 	}
@@ -95,17 +94,7 @@ func (p *Pager) Configure(command string, offered []string) (wire.Names, error) 
 
 // Run pages until ctx ends.
 func (p *Pager) Run(ctx context.Context) {
-	defer p.listener.Close()
-	for ctx.Err() == nil {
-		next, err := p.round(ctx)
-		if err != nil {
-			p.config.Log.Error("paging", "error", err)
-			next = scanInterval
-		}
-		if p.listener.Wait(ctx, next) {
-			events.Sleep(ctx, roster.UntilNext(roster.Tick)) // a burst of events costs one round
-		}
-	}
+	p.Repeat(ctx, p.listener, "paging", func() (time.Duration, error) { return p.round(ctx) })
 }
 
 // round returns how soon to look again, or 0 if only an event calls for that.
@@ -118,7 +107,7 @@ func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
 	if runs < 1 {
 		return roster.Tick, nil
 	}
-	v, err := p.roster.Look()
+	v, err := p.Roster.Look()
 	if err != nil {
 		return 0, err
 	}
@@ -143,7 +132,7 @@ func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
 	if more {
 		return roster.Tick, nil
 	}
-	return roster.UntilNext(scanInterval), nil
+	return scanInterval, nil
 }
 
 // findPrompts adds the prompts that have not been told of, and returns those that are told from now on.
@@ -170,14 +159,14 @@ func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *batch
 // findMessages adds the messages for people that follow an id. It returns the last id that it has
 // dealt with, and whether a later message is too new to judge.
 func (p *Pager) findMessages(after uint64, v roster.View, due *batch) (cursor uint64, more bool, err error) {
-	last, err := p.config.Store.LastID()
+	last, err := p.Store.LastID()
 	if err != nil {
 		return 0, false, err
 	}
-	v = p.roster.Latest(v) // it knows every party up to that id
+	v = p.Roster.Latest(v) // it knows every party up to that id
 	for span := (store.Span{After: after, Before: last + 1}); !span.Empty(); {
 		var page []store.Message
-		if page, span, err = p.config.Store.Log(store.Filter{}, span); err != nil {
+		if page, span, err = p.Store.Log(store.Filter{}, span); err != nil {
 			return 0, false, err
 		}
 		for _, m := range page {
@@ -199,12 +188,12 @@ func (p *Pager) isNews(v roster.View, m store.Message) bool {
 		return m.Role == store.Notice
 	}
 	// What the user writes to another person is no news to the user. A note to oneself tries the pager.
-	isOwn := m.From.Name == address.Slug(p.config.Host.UserName())
+	isOwn := m.From.Name == address.Slug(p.Host.UserName())
 	return slices.ContainsFunc(m.To, func(to store.Recipient) bool {
 		if !v.IsPerson(to.ID) || isOwn && to.ID != m.From.ID {
 			return false
 		}
-		delivery, err := p.config.Store.Delivery(to.ID, m.ID)
+		delivery, err := p.Store.Delivery(to.ID, m.ID)
 		return err != nil || delivery.Unread
 	})
 }
@@ -217,7 +206,7 @@ func (p *Pager) page(ctx context.Context, e event) {
 	}
 	failure := p.run(ctx, before, e)
 	if failure != nil {
-		p.config.Log.Error("running the notify command", "event", e.Title, "error", failure)
+		p.Log.Error("running the notify command", "event", e.Title, "error", failure)
 	}
 	err := p.change(func(s *state) {
 		switch {
@@ -231,6 +220,6 @@ func (p *Pager) page(ctx context.Context, e event) {
 		}
 	})
 	if err != nil {
-		p.config.Log.Error("paging", "error", err)
+		p.Log.Error("paging", "error", err)
 	}
 }

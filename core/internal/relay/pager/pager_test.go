@@ -51,9 +51,9 @@ func atDesk(t *testing.T, test func(*desk)) {
 // start keeps nothing but the store, as a new relay does.
 func (d *desk) start() {
 	var err error
-	d.Roster, err = roster.Load(d.Config)
+	d.Roster, err = roster.Load(d.Shared)
 	testkit.Must(d.t, err)
-	d.pager, err = New(d.Config, d.Roster)
+	d.pager, err = New(d.Shared)
 	testkit.Must(d.t, err)
 	d.pager.run = func(_ context.Context, _ state, e event) error {
 		d.mu.Lock()

@@ -39,7 +39,7 @@ func (p *Pager) change(edit func(*state)) error {
 	if string(before) == string(after) {
 		return nil
 	}
-	if err := p.config.Store.SetSetting(stateKey, string(after)); err != nil {
+	if err := p.Store.SetSetting(stateKey, string(after)); err != nil {
 		return err
 	}
 	p.state = edited

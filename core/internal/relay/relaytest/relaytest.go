@@ -70,10 +70,9 @@ func (f *Fake) MayHold() bool { return f.Holds }
 
 // Rig is a relay that does not listen, and knows no tool but Fake.
 type Rig struct {
-	roster.Config
-	Roster *roster.Roster
-	Fake   *Fake
-	t      *testing.T
+	roster.Shared
+	Fake *Fake
+	t    *testing.T
 }
 
 // New makes a rig. It replaces the list of tools, so the test must not be parallel.
@@ -83,14 +82,14 @@ func New(t *testing.T) *Rig {
 	tools.All = []tool.Tool{r.Fake}
 	t.Cleanup(func() { tools.All = listed })
 
-	r.Config = roster.Config{Folder: host.Folder(t.TempDir()), Events: &events.Bus{}, Log: slog.New(slog.DiscardHandler)}
+	r.Shared = roster.Shared{Folder: host.Folder(t.TempDir()), Events: &events.Bus{}, Log: slog.New(slog.DiscardHandler)}
 	settings := record.Record{Choices: record.Choices{Tools: []string{"fake"}, Probe: "/probe", Socket: "/socket"}}
 	testkit.Write(t, r.Folder.Settings(), string(settings.EncodeSettings()))
 	var err error
 	r.Store, err = store.Open(r.Folder)
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, r.Store.Close()) })
-	r.Roster, err = roster.Load(r.Config)
+	r.Roster, err = roster.Load(r.Shared)
 	testkit.Must(t, err)
 	return r
 }

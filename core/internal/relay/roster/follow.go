@@ -2,57 +2,47 @@ package roster
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
-// Tick is the time between looks at the sessions while something depends on them.
-const Tick = time.Second
+// The time between looks at the sessions: while something depends on them, and while only a
+// person's action will change them.
+const (
+	Tick     = time.Second
+	SlowTick = 5 * time.Second
+)
 
-// followers counts those who want to hear of changes to sessions. They share one timer.
-type followers struct {
-	mu    sync.Mutex
-	count int
-	stop  context.CancelFunc
+// Follow has Run search for sessions, so that their changes are published, until stop is called.
+func (r *Roster) Follow() (stop func()) {
+	r.followers.Add(1)
+	return func() { r.followers.Add(-1) }
 }
 
-// Follow keeps searching for sessions, so that their changes are published, until stop is called.
-func (r *Roster) Follow() (stop func()) {
-	f := &r.followers
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.count++
-	if f.count == 1 {
-		ctx, cancel := context.WithCancel(context.Background())
-		f.stop = cancel
-		go r.keepLooking(ctx)
-	}
-	return func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.count--
-		if f.count == 0 {
-			f.stop()
+// Run searches once a Tick for all the followers, while there are any, until ctx ends.
+func (r *Roster) Run(ctx context.Context) {
+	for events.Sleep(ctx, UntilNext(Tick)) {
+		if r.followers.Load() > 0 {
+			_, _ = r.Look() // a follower meets the same error at its next request
 		}
 	}
 }
 
-func (r *Roster) keepLooking(ctx context.Context) {
-	for events.Sleep(ctx, UntilNext(Tick)) {
-		_, _ = r.Look() // a follower meets the same error at its next request
-	}
-}
-
-// Repeat calls round until ctx ends: at an event, or once the time that round returned has
-// passed if that is not 0. Rounds are a Tick apart at least, so a burst of events costs one.
-func Repeat(ctx context.Context, listener *events.Listener, round func() time.Duration) {
+// Repeat calls round until ctx ends, and then closes the listener. A round follows an event, or
+// the interval that the last one returned if that is not 0. Rounds are a Tick apart at least, so
+// a burst of events costs one.
+func (s Shared) Repeat(ctx context.Context, listener *events.Listener, doing string, round func() (time.Duration, error)) {
+	defer listener.Close()
 	for ctx.Err() == nil {
-		next := round()
+		next, err := round()
+		if err != nil {
+			s.Log.Error(doing, "error", err)
+			next = SlowTick
+		}
 		events.Sleep(ctx, UntilNext(Tick))
 		if next != Tick {
-			listener.Wait(ctx, next)
+			listener.Wait(ctx, UntilNext(next))
 		}
 	}
 }

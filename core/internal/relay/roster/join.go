@@ -25,7 +25,7 @@ func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Member)
 				visible = append(visible, session)
 			}
 		}
-		for _, m := range c.members.where(func(m *Member) bool { return m.Live && m.Kind == kind }) {
+		for _, m := range c.where(func(m *Member) bool { return m.Live && m.Kind == kind }) {
 			if slices.ContainsFunc(visible, func(session tool.Session) bool { return m.is(kind, session) }) {
 				continue
 			}
@@ -51,14 +51,21 @@ func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Member)
 // member, which is the zero value if one ended that never joined.
 func (r *Roster) Report(kind string, session tool.Session) (result Member, err error) {
 	err = r.change(func(c *table) error {
-		m := c.members.find(func(m *Member) bool { return m.is(kind, session) })
-		switch {
-		case session.Status != tool.Ended:
-			m = c.joinReported(kind, session, m == nil)
-		case m == nil || m.Token != session.Token:
+		m := c.find(func(m *Member) bool { return m.is(kind, session) })
+		if session.Status == tool.Ended {
+			if m != nil && m.Token == session.Token {
+				m.end()
+				result = *m
+			}
 			return nil
-		default:
-			m.end()
+		}
+		if m == nil { // it may be the successor of a process whose death nobody has noticed
+			for _, dead := range c.where(func(m *Member) bool { return m.Kind == kind && m.HasDied() }) {
+				dead.end()
+			}
+		}
+		if m = c.rejoin(kind, session); m == nil {
+			m = c.admit(kind, session)
 		}
 		result = *m
 		return nil
@@ -66,27 +73,15 @@ func (r *Roster) Report(kind string, session tool.Session) (result Member, err e
 	return result, err
 }
 
-func (c *table) joinReported(kind string, session tool.Session, isNew bool) *Member {
-	if isNew { // it may be the successor of a process whose death nobody has noticed
-		for _, dead := range c.members.where(func(m *Member) bool { return m.Kind == kind && m.HasDied() }) {
-			dead.end()
-		}
-	}
-	if m := c.rejoin(kind, session); m != nil {
-		return m
-	}
-	return c.admit(kind, session)
-}
-
 // rejoin updates the member that a session is or was. It returns nil for a newcomer.
 func (c *table) rejoin(kind string, session tool.Session) *Member {
-	running := c.members.find(func(m *Member) bool { return m.is(kind, session) })
-	resumed := c.members.lastEnded(func(m *Member) bool {
+	running := c.find(func(m *Member) bool { return m.is(kind, session) })
+	resumed := c.lastEnded(func(m *Member) bool {
 		// The conversation that it came from may have been resumed since, as a session of its own.
 		return m.endedAs(kind, session.Login, session.Continues) && (running == nil || !m.Joined.After(running.Joined))
 	})
 	if resumed == nil && (running == nil || running.Session != session.ID) { // a process may switch conversations
-		resumed = c.members.lastEnded(func(m *Member) bool { return m.endedAs(kind, session.Login, session.ID) })
+		resumed = c.lastEnded(func(m *Member) bool { return m.endedAs(kind, session.Login, session.ID) })
 	}
 	if resumed == nil {
 		if running != nil {
@@ -117,7 +112,7 @@ func (c *table) start(m *Member, session tool.Session) {
 		m.dropRole()
 	}
 	// A newer session gives the name back, unless someone has come to know it by that name.
-	newer := c.members.find(func(other *Member) bool {
+	newer := c.find(func(other *Member) bool {
 		return other.Live && other != m && other.IsSession() && other.samePlace(m) && other.projectName() == m.projectName()
 	})
 	if newer != nil && !c.wasMessaged(newer.ID) {
@@ -144,7 +139,7 @@ func (c *table) settleName(m *Member) {
 
 // holder returns the live member that owns a name, or nil.
 func (c *table) holder(name string) *Member {
-	return c.members.find(func(m *Member) bool { return m.Live && m.owns(name) })
+	return c.find(func(m *Member) bool { return m.Live && m.owns(name) })
 }
 
 // leadsTo reports whether a name is a member's. An alias is not while the name is kept for another place.
@@ -152,18 +147,18 @@ func (c *table) leadsTo(m *Member, name string) bool {
 	isKept := func(other *Member) bool {
 		return other.IsSession() && other.projectName() == name && !other.samePlace(m)
 	}
-	return m.answersTo(name) && (m.owns(name) || c.members.find(isKept) == nil)
+	return m.answersTo(name) && (m.owns(name) || c.find(isKept) == nil)
 }
 
 // rival returns another live member that answers to a name, or nil.
 func (c *table) rival(m *Member, name string) *Member {
-	return c.members.find(func(other *Member) bool { return other.Live && other != m && c.leadsTo(other, name) })
+	return c.find(func(other *Member) bool { return other.Live && other != m && c.leadsTo(other, name) })
 }
 
 // isFreeFor keeps a name from passing to another folder or login for as long as the roster
 // remembers the session that had it.
 func (c *table) isFreeFor(m *Member, name string) bool {
-	return c.members.find(func(other *Member) bool {
+	return c.find(func(other *Member) bool {
 		elsewhere := other.Folder != "" && !m.samePlace(other)
 		return other != m && (other.Live || elsewhere) && c.leadsTo(other, name)
 	}) == nil

@@ -1,13 +1,10 @@
 package roster
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/store"
-	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -40,7 +37,7 @@ func (r *Roster) SetLinked(link string, there []Member) error {
 			}
 		}
 		for _, now := range there {
-			m := c.members.find(func(m *Member) bool { return m.ID == now.ID })
+			m := c.find(func(m *Member) bool { return m.ID == now.ID })
 			if m == nil {
 				c.members = append(c.members, Member{})
 				m = &c.members[len(c.members)-1]
@@ -90,7 +87,7 @@ func (r *Roster) MeetLinked(sender Member) (Member, error) {
 
 // trimLinked forgets the ended members that joined first, if a link has too many.
 func (c *table) trimLinked(link string) {
-	excess := len(c.members.where(func(m *Member) bool { return m.Link() == link })) - maxLinked
+	excess := len(c.where(func(m *Member) bool { return m.Link() == link })) - maxLinked
 	c.members = slices.DeleteFunc(c.members, func(m Member) bool {
 		goes := excess > 0 && !m.Live && m.Link() == link
 		if goes {
@@ -102,23 +99,15 @@ func (c *table) trimLinked(link string) {
 
 // LinkedTo returns the live members of a link, or with "", those of this machine.
 func (c *table) LinkedTo(link string) []*Member {
-	return c.members.where(func(m *Member) bool { return m.Live && m.Link() == link })
+	return c.where(func(m *Member) bool { return m.Live && m.Link() == link })
 }
 
 // Links returns the links that have a live member.
 func (r *Roster) Links() (links []string) {
-	for _, m := range r.current.Load().members.where(func(m *Member) bool { return m.Live && m.Link() != "" }) {
+	for _, m := range r.current.Load().where(func(m *Member) bool { return m.Live && m.Link() != "" }) {
 		if !slices.Contains(links, m.Link()) {
 			links = append(links, m.Link())
 		}
 	}
 	return links
-}
-
-// listLinked shows what the other machine claims. Its folder is not one of this machine's.
-func listLinked(m *Member, unread int) wire.Agent {
-	return wire.Agent{
-		Name: m.Name, Address: address.Of(m.Name), Link: m.Link(), Kind: m.Claims,
-		Status: string(cmp.Or(m.Status, Offline)), Unread: unread, FolderThere: m.FolderThere,
-	}
 }

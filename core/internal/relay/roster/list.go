@@ -17,17 +17,20 @@ import (
 // It takes the unanswered questions by recipient, and adds the ended sessions that have any.
 func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, error) {
 	list := []wire.Agent{}
-	for _, m := range v.members.where(func(m *Member) bool { return m.Live || len(owed[m.ID]) > 0 }) {
-		unread, err := r.config.Store.CountUnread(m.ID)
+	for _, m := range v.where(func(m *Member) bool { return m.Live || len(owed[m.ID]) > 0 }) {
+		unread, err := r.shared.Store.CountUnread(m.ID)
 		if err != nil {
 			return nil, err
 		}
 		if m.IsAway() && unread == 0 && len(owed[m.ID]) == 0 {
 			continue
 		}
-		agent := wire.Agent{Name: m.Name, Address: m.Name + address.DirectSuffix, Kind: m.Kind, Status: "available", Unread: unread}
-		if m.Link() != "" {
-			agent = listLinked(m, unread)
+		agent := wire.Agent{Name: m.Name, Address: address.Of(m.Name), Kind: m.Kind, Status: "available", Unread: unread}
+		if m.Link() != "" { // this is what the other machine claims, and its folder is not one of ours
+			agent.Link = m.Link()
+			agent.Kind = m.Claims
+			agent.Status = string(cmp.Or(m.Status, Offline))
+			agent.FolderThere = m.FolderThere
 		} else if m.IsSession() {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
 			agent.Folder = m.Place()

@@ -19,7 +19,7 @@ func (v View) Addressed(typed string) (Member, error) {
 		return v.Named(name)
 	}
 	// A tool may allow names that the relay does not, such as "Fix the build".
-	given := v.members.where(func(m *Member) bool { return m.Live && m.Given != "" && strings.EqualFold(m.Given, typed) })
+	given := v.where(func(m *Member) bool { return m.Live && m.Given != "" && strings.EqualFold(m.Given, typed) })
 	if len(given) == 0 {
 		return Member{}, err
 	}
@@ -46,10 +46,10 @@ func (v View) Named(name string) (Member, error) {
 	if m := v.holder(name); m != nil {
 		return *m, nil
 	}
-	if given := v.members.where(func(m *Member) bool { return m.Live && v.leadsTo(m, name) }); len(given) > 0 && !v.isUsersName(name) {
+	if given := v.where(func(m *Member) bool { return m.Live && v.leadsTo(m, name) }); len(given) > 0 && !v.isUsersName(name) {
 		return onlyOne(name, given)
 	}
-	if m := v.members.lastEnded(func(m *Member) bool { return v.leadsTo(m, name) }); m != nil {
+	if m := v.lastEnded(func(m *Member) bool { return v.leadsTo(m, name) }); m != nil {
 		return *m, v.HasEnded(*m)
 	}
 	return Member{}, v.unknown(name)
@@ -73,7 +73,7 @@ func chooseFrom(sessions []*Member) string {
 func (v View) unknown(name string) error {
 	_, link, isLinked := strings.Cut(name, "@")
 	var known []string
-	for _, m := range v.members.where(func(m *Member) bool { return m.Live && !m.IsAway() && (!isLinked || m.Link() == link) }) {
+	for _, m := range v.where(func(m *Member) bool { return m.Live && !m.IsAway() && (!isLinked || m.Link() == link) }) {
 		known = append(known, m.Name)
 	}
 	slices.Sort(known)
@@ -163,7 +163,7 @@ func (v View) Names() map[string]bool {
 
 // Called returns the ids of the agents, running or not, whose main name is this one.
 func (v View) Called(name string) (ids []string) {
-	for _, m := range v.members.where(func(m *Member) bool { return m.Name == name }) {
+	for _, m := range v.where(func(m *Member) bool { return m.Name == name }) {
 		ids = append(ids, m.ID)
 	}
 	return ids
@@ -180,7 +180,7 @@ func (v View) NameOf(party store.Party) string {
 // Moved says that a name leads to another place than it did, or returns "". That happens only
 // when the person gives the name again, or takes the session elsewhere.
 func (v View) Moved(m Member, name string) string {
-	before := v.members.lastEnded(func(other *Member) bool { return v.leadsTo(other, name) && other.Folder != "" })
+	before := v.lastEnded(func(other *Member) bool { return v.leadsTo(other, name) && other.Folder != "" })
 	if before == nil || before.samePlace(&m) {
 		before = &Member{Agent: m.Agent}
 	}

@@ -122,31 +122,28 @@ func (m *Member) samePlace(other *Member) bool {
 	return m.Folder == other.Folder && m.Login == other.Login
 }
 
-// members is everyone on the roster, in the order of joining.
-type members []Member
-
 // find returns nil if nobody matches. The result lasts until the list grows.
-func (all members) find(matches func(*Member) bool) *Member {
-	for i := range all {
-		if matches(&all[i]) {
-			return &all[i]
+func (c *table) find(matches func(*Member) bool) *Member {
+	for i := range c.members {
+		if matches(&c.members[i]) {
+			return &c.members[i]
 		}
 	}
 	return nil
 }
 
-func (all members) where(matches func(*Member) bool) (found []*Member) {
-	for i := range all {
-		if matches(&all[i]) {
-			found = append(found, &all[i])
+func (c *table) where(matches func(*Member) bool) (found []*Member) {
+	for i := range c.members {
+		if matches(&c.members[i]) {
+			found = append(found, &c.members[i])
 		}
 	}
 	return found
 }
 
 // lastEnded returns the matching session that ended last, or nil.
-func (all members) lastEnded(matches func(*Member) bool) *Member {
-	ended := all.where(func(m *Member) bool { return !m.Live && matches(m) })
+func (c *table) lastEnded(matches func(*Member) bool) *Member {
+	ended := c.where(func(m *Member) bool { return !m.Live && matches(m) })
 	if len(ended) == 0 {
 		return nil
 	}

@@ -14,7 +14,7 @@ func (v View) Obstacle(m Member) tool.Obstacle {
 	}
 	var found tool.Obstacle
 	if m.Inbox != nil {
-		found = m.Inbox.Obstacle(v.setup.config.Host)
+		found = m.Inbox.Obstacle(v.setup.shared.Host)
 	}
 	effect := "holds messages until they are approved in that session"
 	switch {

@@ -26,7 +26,7 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (wire.Sessions, err
 	}
 	changed := wire.Sessions{Sessions: []string{}}
 	err = r.change(func(c *table) error {
-		for _, m := range c.members.where(func(m *Member) bool { return chosen[m.ID] }) {
+		for _, m := range c.where(func(m *Member) bool { return chosen[m.ID] }) {
 			if paused && m.Live || !paused && (m.Paused || m.IsInterrupted()) {
 				changed.Sessions = append(changed.Sessions, m.Name)
 			}
@@ -42,10 +42,10 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (wire.Sessions, err
 func (v View) pausable(typed, folder string) ([]*Member, error) {
 	isPausable := func(m *Member) bool { return m.IsSession() && m.Link() == "" && (m.Live || m.Paused) }
 	if name, _ := address.Parse(typed); name == address.Everyone {
-		return v.members.where(isPausable), nil
+		return v.where(isPausable), nil
 	}
 	if v.IsRepository(typed) {
-		return v.members.where(func(m *Member) bool { return isPausable(m) && checkout.SameRepository(folder, m.Place()) }), nil
+		return v.where(func(m *Member) bool { return isPausable(m) && checkout.SameRepository(folder, m.Place()) }), nil
 	}
 	session, err := v.Addressed(typed)
 	switch {

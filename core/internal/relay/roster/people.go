@@ -34,7 +34,7 @@ func (v View) Person(typed string, chosen bool) (Member, error) {
 	}
 	isSessions := v.holder(name) != nil
 	if chosen {
-		isSessions = isSessionName(name) || v.members.find(func(m *Member) bool { return m.owns(name) || m.Live && m.wasGiven(name) }) != nil
+		isSessions = isSessionName(name) || v.find(func(m *Member) bool { return m.owns(name) || m.Live && m.wasGiven(name) }) != nil
 	}
 	if isSessions {
 		return Member{}, keptForSessions(name)
@@ -44,7 +44,7 @@ func (v View) Person(typed string, chosen bool) (Member, error) {
 
 // isUsersName reports whether a name is the one that the person goes by, even before they have joined.
 func (v View) isUsersName(name string) bool {
-	return name == address.Slug(v.setup.config.Host.UserName())
+	return name == address.Slug(v.setup.shared.Host.UserName())
 }
 
 func keptForSessions(name string) error {
@@ -96,5 +96,5 @@ func (c *table) IsPerson(id string) bool {
 
 // People returns those who are listed.
 func (c *table) People() []*Member {
-	return c.members.where(func(m *Member) bool { return !m.IsSession() && !m.IsAway() })
+	return c.where(func(m *Member) bool { return !m.IsSession() && !m.IsAway() })
 }

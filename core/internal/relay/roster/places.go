@@ -30,7 +30,7 @@ func (v View) Colleagues(of Member) (names []string) {
 }
 
 func (v View) sessionsWhere(matches func(folder string) bool) []*Member {
-	return v.members.where(func(m *Member) bool { return m.Live && m.Place() != "" && matches(m.Place()) })
+	return v.where(func(m *Member) bool { return m.Live && m.Place() != "" && matches(m.Place()) })
 }
 
 // Place returns the folder that a session of this machine works in.

@@ -10,7 +10,7 @@ import (
 
 // In returns the sessions that a process runs, and whether it runs any, hidden ones included.
 func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
-	sessions = v.members.where(func(m *Member) bool { return m.Process == process && m.Live && !m.Foreign })
+	sessions = v.where(func(m *Member) bool { return m.Process == process && m.Live && !m.Foreign })
 	for _, hidden := range v.hidden {
 		if slices.Contains(hidden, process) {
 			return sessions, true
@@ -22,7 +22,7 @@ func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
 // LeadOf returns the session whose teammate a process is, or nil. See tool.Lead.
 func (v View) LeadOf(process peer.Process) *Member {
 	arguments := sync.OnceValue(func() []string { return process.Launch().Arguments })
-	return v.members.find(func(m *Member) bool {
+	return v.find(func(m *Member) bool {
 		lead, canLead := m.Inbox.(tool.Lead)
 		return canLead && lead.Leads(arguments())
 	})

@@ -44,7 +44,7 @@ func (c *table) rename(m *Member, name string) error {
 		return refusal.New(refusal.Conflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
 	}
 	// Or the next session in its place would take up the role that it gives up.
-	for _, earlier := range c.members.where(func(other *Member) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {
+	for _, earlier := range c.where(func(other *Member) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {
 		earlier.dropRole()
 	}
 	m.Derived = m.projectName()

@@ -27,11 +27,11 @@ func (c *table) inheritRole(m *Member) {
 		if !m.succeeds(earlier) || c.rival(m, earlier.Name) != nil {
 			return false
 		}
-		return c.members.lastEnded(func(other *Member) bool { return other.Name == earlier.Name }) == earlier
+		return c.lastEnded(func(other *Member) bool { return other.Name == earlier.Name }) == earlier
 	}
 	earlier := cmp.Or(
-		c.members.lastEnded(func(other *Member) bool { return other.Derived == m.Name && isVacant(other) }),
-		c.members.lastEnded(isVacant),
+		c.lastEnded(func(other *Member) bool { return other.Derived == m.Name && isVacant(other) }),
+		c.lastEnded(isVacant),
 	)
 	if earlier != nil {
 		m.Derived = m.Name
@@ -41,18 +41,18 @@ func (c *table) inheritRole(m *Member) {
 
 // passOnKept gives each role's new holder what was kept for the role with --later.
 func (r *Roster) passOnKept(c *table) {
-	for _, earlier := range c.members.where(func(m *Member) bool { return m.Expected && !m.Live && m.hasRole() }) {
+	for _, earlier := range c.where(func(m *Member) bool { return m.Expected && !m.Live && m.hasRole() }) {
 		heir := c.holder(earlier.Name)
 		if heir == nil || !heir.succeeds(earlier) {
 			continue
 		}
-		moved, err := r.config.Store.PassOnKept(earlier.ID, heir.Party)
+		moved, err := r.shared.Store.PassOnKept(earlier.ID, heir.Party)
 		if err != nil {
-			r.config.Log.Error("passing on a role's messages", "error", err) // the next change tries again
+			r.shared.Log.Error("passing on a role's messages", "error", err) // the next change tries again
 		}
 		if len(moved) > 0 {
-			r.config.Events.Publish(events.Advanced, earlier.ID, moved...)
-			r.config.Events.Publish(events.Queued, heir.ID, moved...)
+			r.shared.Events.Publish(events.Advanced, earlier.ID, moved...)
+			r.shared.Events.Publish(events.Queued, heir.ID, moved...)
 		}
 	}
 }

@@ -17,22 +17,23 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-// Config is what a Roster works with.
-type Config struct {
+// Shared is what every part of the relay works with.
+type Shared struct {
 	Host   host.Host
 	Folder host.Folder
 	Socket string
 	Store  *store.Store
 	Events *events.Bus
 	Log    *slog.Logger
+	Roster *Roster // made from the rest, by Load
 }
 
 // Roster knows every agent. Reading it takes no lock.
 type Roster struct {
-	config    Config
+	shared    Shared
 	setup     atomic.Pointer[setup]
 	scans     scans
-	followers followers
+	followers atomic.Int32
 
 	changing sync.Mutex
 	current  atomic.Pointer[table]
@@ -40,7 +41,7 @@ type Roster struct {
 
 // table is the roster at one moment. It is never edited once it is current.
 type table struct {
-	members members
+	members []Member                  // in the order of joining
 	index   map[string]int            // of members, by id
 	hidden  map[string][]peer.Process // by tool; see tool.Session
 
@@ -48,14 +49,14 @@ type table struct {
 }
 
 // Load reads the roster from the store.
-func Load(config Config) (*Roster, error) {
-	agents, err := config.Store.Agents()
+func Load(shared Shared) (*Roster, error) {
+	agents, err := shared.Store.Agents()
 	if err != nil {
 		return nil, err
 	}
 	loaded := &table{hidden: map[string][]peer.Process{}}
 	loaded.wasMessaged = func(id string) bool {
-		received, err := config.Store.Recent(id, time.Time{})
+		received, err := shared.Store.Recent(id, time.Time{})
 		return err != nil || len(received) > 0
 	}
 	for _, agent := range agents {
@@ -67,7 +68,7 @@ func Load(config Config) (*Roster, error) {
 		loaded.members = append(loaded.members, m)
 	}
 	loaded.reindex()
-	r := &Roster{config: config}
+	r := &Roster{shared: shared}
 	r.current.Store(loaded)
 	return r, nil
 }
@@ -125,7 +126,7 @@ func (r *Roster) change(edit func(*table) error) error {
 				forget = append(forget, id)
 			}
 		}
-		if err := r.config.Store.ChangeAgents(save, forget); err != nil {
+		if err := r.shared.Store.ChangeAgents(save, forget); err != nil {
 			return err
 		}
 	}
@@ -134,7 +135,7 @@ func (r *Roster) change(edit func(*table) error) error {
 		r.passOnKept(after)
 	}
 	for _, id := range append(changed, forget...) {
-		r.config.Events.Publish(events.AgentChanged, id)
+		r.shared.Events.Publish(events.AgentChanged, id)
 	}
 	return nil
 }
@@ -155,12 +156,12 @@ func (r *Roster) Forget(before time.Time) error {
 	if _, err := r.Look(); err != nil {
 		return err
 	}
-	withUnread, err := r.config.Store.WithUnread()
+	withUnread, err := r.shared.Store.WithUnread()
 	if err != nil {
 		return err
 	}
 	return r.change(func(c *table) error {
-		for _, person := range c.members.where(func(m *Member) bool { return !m.IsSession() && m.Seen.IsZero() }) {
+		for _, person := range c.where(func(m *Member) bool { return !m.IsSession() && m.Seen.IsZero() }) {
 			person.Seen = time.Now() // an earlier release did not note it
 		}
 		c.members = slices.DeleteFunc(c.members, func(m Member) bool {

@@ -56,7 +56,7 @@ func (r *Roster) scanTools(v View, afresh []string) error {
 }
 
 func (c *table) hasRunning(kind string) bool {
-	return len(c.hidden[kind]) > 0 || c.members.find(func(m *Member) bool { return m.Live && m.Kind == kind }) != nil
+	return len(c.hidden[kind]) > 0 || c.find(func(m *Member) bool { return m.Live && m.Kind == kind }) != nil
 }
 
 // stampOf changes when a file comes to one of the folders or goes. A folder that changed a
@@ -94,7 +94,7 @@ func (r *Roster) search(v View, t tool.Tool) error {
 func (r *Roster) find(finder tool.Finder, env tool.Env) (found []tool.Session, ok bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.config.Log.Error("searching for sessions", "panic", cause, "stack", string(debug.Stack()))
+			r.shared.Log.Error("searching for sessions", "panic", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	began := time.Now()

@@ -72,6 +72,7 @@ func TestAFollowerHearsOfAChangeOfStatus(t *testing.T) {
 		rig := relaytest.New(t)
 		_, session := rig.Session()
 		listener := rig.Events.Listen(func(e events.Event) bool { return e.Agent == session.ID })
+		go rig.Roster.Run(t.Context())
 		defer rig.Roster.Follow()()
 		if listener.Wait(t.Context(), time.Minute+time.Millisecond) {
 			t.Error("a scan that found nothing new woke the followers")
@@ -88,6 +89,7 @@ func TestAFollowerHearsOfAChangeOfStatus(t *testing.T) {
 func TestFollowersShareOneSearchASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rig := relaytest.New(t)
+		go rig.Roster.Run(t.Context())
 		var stops []func()
 		for range 20 {
 			stops = append(stops, rig.Roster.Follow())

@@ -14,26 +14,26 @@ import (
 // setup is the record and what follows from it. Decoding it would be most of a request's work.
 type setup struct {
 	record.Record
-	config        Config
+	shared        Shared
 	file          fs.FileInfo                  // as it was just before it was read
 	recordFolders map[string]map[string]string // by connected tool; see tool.RecordKeeper
 }
 
 func (s *setup) env(toolID string) tool.Env {
-	return tool.EnvOf(s.config.Host, s.config.Folder, s.Record, toolID)
+	return tool.EnvOf(s.shared.Host, s.shared.Folder, s.Record, toolID)
 }
 
 // currentSetup reads the record only when its file has changed.
 func (r *Roster) currentSetup() (*setup, error) {
-	file, _ := os.Stat(r.config.Folder.Settings()) // reading it gives the cause
+	file, _ := os.Stat(r.shared.Folder.Settings()) // reading it gives the cause
 	if known := r.setup.Load(); known != nil && disk.Unchanged(known.file, file) {
 		return known, nil
 	}
-	stored, err := daemon.Record(r.config.Folder)
+	stored, err := daemon.Record(r.shared.Folder)
 	if err != nil {
 		return nil, err
 	}
-	current := &setup{Record: stored, config: r.config, file: file, recordFolders: map[string]map[string]string{}}
+	current := &setup{Record: stored, shared: r.shared, file: file, recordFolders: map[string]map[string]string{}}
 	for _, id := range stored.Choices.Tools {
 		if keeper, keepsRecords := tools.ByID(id).(tool.RecordKeeper); keepsRecords {
 			current.recordFolders[id] = keeper.RecordFolders(current.env(id))

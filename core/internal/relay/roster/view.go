@@ -26,7 +26,7 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	v := View{setup: stored, speller: spell.Speller{Socket: r.config.Socket}}
+	v := View{setup: stored, speller: spell.Speller{Socket: r.shared.Socket}}
 	if host.IsProgram(stored.Choices.Probe) {
 		v.speller.Probe = stored.Choices.Probe
 	}

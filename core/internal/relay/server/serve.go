@@ -32,9 +32,6 @@ const (
 	shutdownWait   = time.Second
 )
 
-// server is one run of the relay.
-type server struct{ *api.API }
-
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
 func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	lock, err := daemon.Claim(ctx, folder)
@@ -63,7 +60,7 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(logFile, nil))
-	s, err := assemble(roster.Config{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &events.Bus{}, Log: log})
+	s, err := assemble(roster.Shared{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &events.Bus{}, Log: log})
 	if err != nil {
 		return err
 	}
@@ -71,32 +68,24 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	if err != nil {
 		return err
 	}
-	return s.run(ctx, listener, lock)
+	return run(ctx, s, listener, lock)
 }
 
-func assemble(c roster.Config) (*server, error) {
-	agents, err := roster.Load(c)
-	if err != nil {
+func assemble(shared roster.Shared) (_ *api.API, err error) {
+	if shared.Roster, err = roster.Load(shared); err != nil {
 		return nil, err
 	}
-	paging, err := pager.New(c, agents)
-	if err != nil {
-		return nil, err
-	}
-	outcomes := &outcome.Tracker{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log}
-	office := &mail.Office{Store: c.Store, Roster: agents, Events: c.Events, Awaited: outcomes.Awaited}
-	links := &exchange.Service{Folder: c.Folder, Store: c.Store, Roster: agents, Mail: office, Outcomes: outcomes, Events: c.Events, Log: c.Log}
-	office.Crossing = links.Crossing
-	outcomes.HoldsAll = links.HoldsAll
-	return &server{&api.API{
-		Host: c.Host, Folder: c.Folder, Log: c.Log, Store: c.Store, Roster: agents, Outcomes: outcomes, Mail: office, Links: links,
-		Delivery: &delivery.Service{Store: c.Store, Roster: agents, Events: c.Events, Log: c.Log},
-		Pager:    paging,
-		History:  &history.Log{Store: c.Store, Roster: agents, Events: c.Events, Outcomes: outcomes},
-	}}, nil
+	s := &api.API{Shared: shared, Delivery: &delivery.Service{Shared: shared}, Outcomes: &outcome.Tracker{Shared: shared}}
+	s.History = &history.Log{Shared: shared, Outcomes: s.Outcomes}
+	s.Mail = &mail.Office{Shared: shared, Awaited: s.Outcomes.Awaited}
+	s.Links = &exchange.Service{Folder: s.Folder, Store: s.Store, Roster: s.Roster, Mail: s.Mail, Outcomes: s.Outcomes, Events: s.Events, Log: s.Log}
+	s.Mail.Crossing = s.Links.Crossing
+	s.Outcomes.HoldsAll = s.Links.HoldsAll
+	s.Pager, err = pager.New(shared)
+	return s, err
 }
 
-func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lock) (err error) {
+func run(ctx context.Context, s *api.API, listener net.Listener, lock *daemon.Lock) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	web := &http.Server{
 		Handler:           s.Handler(),
@@ -109,9 +98,10 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 	var workers sync.WaitGroup
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
 	workers.Go(func() { s.Delivery.Run(delivering) })
+	workers.Go(func() { s.Roster.Run(ctx) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.Pager.Run(ctx) })
-	workers.Go(func() { s.expire(ctx) })
+	workers.Go(func() { expire(ctx, s.Shared) })
 	workers.Go(s.Links.Run)
 	workers.Go(func() {
 		defer stop()
@@ -119,7 +109,7 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 			err = nil
 		}
 	})
-	s.waitUntilUnwanted(ctx, lock)
+	waitUntilUnwanted(ctx, s.Store, lock)
 
 	stop()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
@@ -134,20 +124,20 @@ func (s *server) run(ctx context.Context, listener net.Listener, lock *daemon.Lo
 
 // waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
 // what it is sent. The next command or plugin then starts one that can.
-func (s *server) waitUntilUnwanted(ctx context.Context, lock *daemon.Lock) {
-	for lock.Wanted() && s.Store.Intact() {
+func waitUntilUnwanted(ctx context.Context, messages *store.Store, lock *daemon.Lock) {
+	for lock.Wanted() && messages.Intact() {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.Store.Lost():
+		case <-messages.Lost():
 		case <-time.After(roster.UntilNext(daemon.CheckInterval)):
-			s.Store.ReleaseMemory()
+			messages.ReleaseMemory()
 		}
 	}
 }
 
 // expire deletes old messages until ctx ends.
-func (s *server) expire(ctx context.Context) {
+func expire(ctx context.Context, s roster.Shared) {
 	for {
 		cutoff := time.Now().Add(-retention)
 		if err := errors.Join(s.Store.Prune(cutoff), s.Roster.Forget(cutoff)); err != nil {
