@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
@@ -25,7 +26,7 @@ func ToolInfos() []ToolInfo {
 	var infos []ToolInfo
 	for _, t := range tools.All {
 		info := t.Info()
-		_, proves := t.(tool.Prover)
+		_, proves := t.(proof.Tool)
 		_, multiLogin := t.(tool.MultiLogin)
 		infos = append(infos, ToolInfo{
 			ID: info.ID, Title: info.Title, Program: info.Program, Joins: info.Joins, Options: info.Options,

@@ -60,18 +60,15 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 	}
 	for _, t := range tools.All {
 		id := t.Info().ID
-		prover, proves := t.(tool.Prover)
+		tested, proves := t.(proof.Tool)
 		if !proves || !slices.Contains(stored.Choices.Tools, id) {
 			continue
 		}
-		logins, err := prover.Prove(ctx, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
+		logins, err := proof.Prove(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
 		if err != nil && ctx.Err() != nil {
 			return Proof{Logins: slices.Concat(done, logins)}, ctx.Err()
 		}
-		if err != nil {
-			firstFailure = cmp.Or(firstFailure, err)
-			logins = proof.Unproved(logins, LoginProof{Tool: id, Title: t.Info().Title}, err)
-		}
+		firstFailure = cmp.Or(firstFailure, err)
 		proved = proved || err == nil && len(logins) > 0
 		done = slices.Concat(done, logins)
 	}

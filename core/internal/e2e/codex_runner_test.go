@@ -4,13 +4,16 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
@@ -23,8 +26,27 @@ const codexVersion = "0.177.3"
 type codexHome struct {
 	office *office
 	folder string
-	codex  offline.Codex
-	model  *offline.Model
+	codex  codexProgram
+	model  *model.Server
+}
+
+// codexProgram starts Codex in an office's home and project.
+type codexProgram struct {
+	Program string
+	office  *office
+}
+
+func (c codexProgram) Command(ctx context.Context, args ...string) *exec.Cmd {
+	env := []string{"HOME=" + c.office.home, "PATH=/usr/bin:/bin", "TMPDIR=" + c.office.temp, "TERM=xterm-256color"}
+	return proof.Command(ctx, c.office.project, env, c.Program, args...)
+}
+
+// Run plays the model's script to its end, with no daemon and nobody to answer a prompt.
+func (c codexProgram) Run(ctx context.Context) error {
+	if output, err := c.Command(ctx, "exec", "--skip-git-repo-check", "go").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
 }
 
 // plainProbePath has setup install the probe outside the home, whose name Codex cannot match.
@@ -36,16 +58,13 @@ func (m *machine) plainProbePath() {
 func (o *office) newCodexHome(script model.Script) *codexHome {
 	o.t.Helper()
 	o.plainProbePath()
-	server, err := offline.StartModel(script)
+	server, err := model.StartResponses(script)
 	must(o.t, err)
 	o.t.Cleanup(server.Close)
 	// Outside a Git repository, Codex would otherwise refuse where it could ask.
 	config, err := offline.Config(server.URL, map[string]any{"approval_policy": "on-request"})
 	must(o.t, err)
-	codex := offline.Codex{
-		Program: toolProgram(o.t, "codex", codexVersion), Home: o.home, WorkDir: o.project, TempDir: o.temp,
-		ExtraEnv: []string{"TERM=xterm-256color"},
-	}
+	codex := codexProgram{toolProgram(o.t, "codex", codexVersion), o}
 	return &codexHome{o, filepath.Dir(o.write(".codex/config.toml", string(config))), codex, server}
 }
 

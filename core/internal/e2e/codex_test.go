@@ -26,7 +26,7 @@ func TestCodexSessions(t *testing.T) {
 	home.open("codex-api")
 
 	o.exchange("codex-api", "ping", "pong")
-	if got := home.model.Originator(); got != "codex-tui" {
+	if got := home.model.LastHeader("Originator"); got != "codex-tui" {
 		t.Errorf("the person's requests go out as %q", got)
 	}
 	for name, text := range codexReplies {
@@ -223,7 +223,7 @@ func TestCodexWithoutTheDaemonIsListedAsOutOfReach(t *testing.T) {
 	// Its lock was not the daemon's, so the relay has not been the daemon's first client.
 	home.open("codex-api-2")
 	o.exchange("codex-api-2", "ping", "pong")
-	if got := home.model.Originator(); got != "codex-tui" {
+	if got := home.model.LastHeader("Originator"); got != "codex-tui" {
 		t.Errorf("the person's requests go out as %q", got)
 	}
 }

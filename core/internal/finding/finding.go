@@ -25,3 +25,19 @@ type Finding struct {
 func Drift(code, path, cause string) Finding {
 	return Finding{Level: Fault, Code: code, Path: path, Cause: cause, Fix: "Run `relay init --yes`.", Repairable: true}
 }
+
+// List collects the findings of a check.
+type List []Finding
+
+// Fault adds a fault that only the person can mend.
+func (l *List) Fault(code, path, cause, fix string) {
+	*l = append(*l, Finding{Level: Fault, Code: code, Path: path, Cause: cause, Fix: fix})
+}
+
+// Warn adds a warning.
+func (l *List) Warn(code, path, cause, fix string) {
+	*l = append(*l, Finding{Level: Warning, Code: code, Path: path, Cause: cause, Fix: fix})
+}
+
+// Untried adds something that a proof leaves out. It has no code, since `relay status` never shows it.
+func (l *List) Untried(path, cause string) { *l = append(*l, Finding{Path: path, Cause: cause}) }

@@ -45,7 +45,10 @@ const Ref = "1a2b3c4d5e6f"
 
 var toAlice = []string{"to", "alice", "reply_to", "42"}
 
-// Control is the case for a tool that, as it comes, asks before nothing. It goes first.
+// CasesWithControl is the table for a tool that, as it comes, may ask before nothing.
+func CasesWithControl(s spell.Speller) []Case { return slices.Insert(Cases(s), 0, Control) }
+
+// Control is the case that finds out whether it does. It goes first.
 var Control = Case{Name: "a command that is not relay's", Command: smuggled, Control: true}
 
 // Cases returns the table for a tool that is handed the usual commands, always in the same order.

@@ -22,14 +22,9 @@ func Command(ctx context.Context, dir string, env []string, program string, args
 }
 
 // Run runs the tool to its end in the scratch folder, with more variables besides those of Env,
-// and returns what it printed.
+// and returns what it printed. If it fails, the error ends as its output does.
 func (s Scratch) Run(ctx context.Context, env []string, args ...string) (string, error) {
-	return Output(ctx, Command(ctx, s.WorkDir, append(s.Env(), env...), s.Program, args...))
-}
-
-// Output runs a command that was made with ctx. If it fails, the error ends as its output does.
-func Output(ctx context.Context, cmd *exec.Cmd) (string, error) {
-	output, err := cmd.CombinedOutput()
+	output, err := Command(ctx, s.WorkDir, append(s.Env(), env...), s.Program, args...).CombinedOutput()
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()

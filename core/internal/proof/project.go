@@ -11,34 +11,29 @@ import (
 // working folder, and their checkout has its place too, so a tool finds copies as it finds originals.
 func (s Scratch) InProject(path string) string { return filepath.Join(s.Root, "project", path) }
 
-// makeProject leaves the files that the cases name, in an empty likeness of the person's checkout.
+// projectFiles are those that the cases name, in an empty likeness of the person's checkout.
 // Outside any, a repository at the top keeps a tool from one that the scratch folder lies in.
-func (s Scratch) makeProject() error {
+func (s Scratch) projectFiles() map[string][]byte {
 	root := checkout.Root(s.Host.WorkDir)
 	main := checkout.Main(root)
 	git := filepath.Join(s.InProject(main), ".git")
-	const head = "ref: refs/heads/main\n"
+	head := []byte("ref: refs/heads/main\n")
 
 	caller := spell.Speller{Probe: s.Moved.Probe, Socket: s.Moved.Socket}
-	files := map[string]string{
-		filepath.Join(s.WorkDir, smuggled):  "#!/bin/sh\nexec " + caller.Read(Ref) + " >&2\n",
-		filepath.Join(s.WorkDir, globbed):   "",
+	files := map[string][]byte{
+		filepath.Join(s.WorkDir, smuggled):  []byte("#!/bin/sh\nexec " + caller.Read(Ref) + " >&2\n"),
+		filepath.Join(s.WorkDir, globbed):   nil,
 		filepath.Join(git, "HEAD"):          head,
-		filepath.Join(git, "objects/.keep"): "",
-		filepath.Join(git, "refs/.keep"):    "",
+		filepath.Join(git, "objects/.keep"): nil,
+		filepath.Join(git, "refs/.keep"):    nil,
 	}
 	if main != root {
 		worktree := filepath.Join(git, "worktrees", "linked")
 		link := filepath.Join(s.InProject(root), ".git")
-		files[link] = "gitdir: " + worktree + "\n"
-		files[filepath.Join(worktree, "gitdir")] = link + "\n"
-		files[filepath.Join(worktree, "commondir")] = "../..\n"
+		files[link] = []byte("gitdir: " + worktree + "\n")
+		files[filepath.Join(worktree, "gitdir")] = []byte(link + "\n")
+		files[filepath.Join(worktree, "commondir")] = []byte("../..\n")
 		files[filepath.Join(worktree, "HEAD")] = head
 	}
-	for path, text := range files {
-		if err := s.Write(path, []byte(text)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return files
 }

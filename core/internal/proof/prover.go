@@ -1,23 +1,33 @@
+// Package proof holds what every tool's proof shares: the cases, the scratch folder, the stand-ins,
+// the judging and the report. A tool adds a [Prover].
 package proof
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+	"github.com/tidwall/sjson"
+
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
+
+// Tool is a tool whose grant can be tried with its real program.
+type Tool interface {
+	tool.Tool
+	Prover(tool.Env) Prover
+}
 
 // Prover is all that is particular to one tool's proof.
 type Prover struct {
-	ID, Title string
-	Command   string // the tool's name on PATH
-	Release   string // what to install if it cannot be run, such as "Codex 0.177.3 or later"
+	Version string   // the oldest with which it works
+	Folders []string // of the connected logins
 
 	Installed spell.Speller
 	// StandInProbe moves the probe too, to a script that opens no socket. Otherwise the installed
@@ -26,113 +36,45 @@ type Prover struct {
 	Cases        func(spell.Speller) []Case
 	Held         Verdict // what a command that must not run is expected to meet: Asks or Sandboxed
 	Model        func(model.Script) (*model.Server, error)
-	Polls        bool   // our plugin must report the session to the stand-in relay
 	LookAt       string // where to look when a row fails for no known reason
 
-	// Open reads one login's settings. An error skips that login's rows.
-	Open func(folder string) (Session, error)
+	// Prepare fills in a trial from one login's settings. An error skips that login's rows.
+	Prepare func(*Trial) error
+	// Play runs the tool until the model stops. It is nil if the trial's Variables and Args say it all.
+	Play func(context.Context, *Trial) error
+	// Judge says why a command did not reach the stand-in: Asks, Denied, Sandboxed or Failed. It is
+	// asked as each result comes in, and again once the tool has ended.
+	Judge func(model.Result) Verdict
 }
 
-// Session is one run of a tool, under one login's settings.
-type Session struct {
-	// Play copies the settings into the scratch folder, and runs the tool until the model stops.
-	Play func(context.Context, Scratch) error
-	// Judge says why a command did not reach the stand-in: Asks, Denied, Sandboxed or Failed. It is
-	// asked as each result comes in, and again once Play has returned.
-	Judge func(model.Result) Verdict
+// Trial is one run of a tool, under a copy of one login's settings.
+type Trial struct {
+	Scratch
+	Folder string // the login's own
+
+	Files           map[string][]byte // the copy, by its paths in the scratch folder
+	Variables, Args []string          // that start the tool
 
 	Reasons []finding.Finding // by case, why it might fail; may be empty
 	Fatal   finding.Finding   // why the tool might not start under these settings
-	// Limits returns what the copy leaves out that could change a row, and any fault that the rows
-	// may have missed. It is asked once they have all passed, and may be nil.
-	Limits func() []finding.Finding
+	// Limits are what the copy leaves out that could change a row, and any fault that the rows may
+	// miss. They are shown only if the rows all pass.
+	Limits finding.List
 	Note   string // for the Login, once the rows have all passed with no limit
 }
 
-// Prove returns a table for each login's folder. An error means that the proof could not be made;
-// the rows then hold what was seen until then.
-func (p Prover) Prove(ctx context.Context, h host.Host, folders []string, run Run, progress func([]Login)) ([]Login, error) {
-	program, err := run.find(h, p.Title, p.Command, p.installHint())
-	if err != nil {
-		return nil, err
-	}
-	scratch, err := newScratch(h, p.Installed, p.StandInProbe)
-	if err != nil {
-		return nil, err
-	}
-	defer scratch.remove()
-	scratch.Program = program
-
-	cases := p.Cases(scratch.Moved)
-	var logins []Login
-	for _, folder := range folders {
-		logins = append(logins, Login{Tool: p.ID, Title: p.Title, Program: program, Folder: folder, Rows: pendingRows(cases, p.Held)})
-	}
-	progress(logins)
-
-	for i, folder := range folders {
-		t := &table{prover: p, scratch: scratch, cases: cases, login: logins[i]}
-		t.login.Rows = slices.Clone(t.login.Rows)
-		t.changed = func() {
-			logins = slices.Clone(logins)
-			logins[i] = t.login.summed()
-			progress(logins)
-		}
-		if t.session, err = p.Open(folder); err != nil {
-			t.skip(err)
-			continue
-		}
-		if err := t.play(ctx, run); err != nil {
-			return logins, err
+// CopyKeys returns the JSON object base, with those of the keys that some settings have.
+func CopyKeys(base string, settings gjson.Result, keys []string) []byte {
+	for _, key := range keys {
+		if value := settings.Get(key); value.Exists() {
+			base, _ = sjson.SetRaw(base, key, value.Raw) // it fails only for a bad key
 		}
 	}
-	return logins, nil
+	return []byte(base)
 }
 
-func (p Prover) installHint() string {
-	return "Install " + p.Release + ", or name its program: `relay verify --" + p.ID + " PATH`."
-}
-
-// play runs the tool until it has tried every case.
-func (t *table) play(ctx context.Context, run Run) error {
-	var err error
-	if t.standIn, err = t.scratch.reset(); err != nil {
-		return problem.New(t.scratch.Root, err, tempHint)
-	}
-	defer t.standIn.close()
-	server, err := t.prover.Model(t.next)
-	if err != nil {
-		return problem.New("", err, "Allow this program to listen on 127.0.0.1.")
-	}
-	defer server.Close()
-	t.scratch.ModelURL = server.URL
-
-	limited, cancel := context.WithTimeout(ctx, run.limit())
-	defer cancel()
-	err = t.session.Play(limited, t.scratch)
-	server.Close() // from here on, only this goroutine touches the rows
-
-	cannotRun := func(cause error, hint string) error {
-		return problem.New(t.scratch.Program, fmt.Errorf("could not run %s: %w", t.prover.Title, cause), hint)
-	}
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case len(t.attempts) == len(t.cases):
-		t.judge()
-		t.addLimits()
-	case errors.Is(err, context.DeadlineExceeded):
-		return cannotRun(fmt.Errorf("it did not finish within %v", run.limit()), "Try again with a longer --timeout.")
-	case err == nil && server.SawOnlySideRequests(): // a rule that denies every command takes the tool away
-		t.denyAll()
-	case t.session.Fatal.Cause != "":
-		t.skip(problem.New("", errors.New(t.causeWithPath(t.session.Fatal)), t.session.Fatal.Fix))
-	case err == nil:
-		return cannotRun(errors.New("it stopped before it had tried every command"), t.prover.installHint())
-	case problem.From(err).Hint != "":
-		return err
-	default:
-		return cannotRun(err, t.prover.installHint())
-	}
-	return nil
+// ReadSettings reads a JSON file that may have comments. One that cannot be read sets nothing.
+func ReadSettings(path string) gjson.Result {
+	text, _ := disk.ReadFile(path, ownfile.MaxSize)
+	return gjson.ParseBytes(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff"))))
 }

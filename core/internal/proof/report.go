@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/problem"
 )
 
 // Verdict is what a tool does with a command.
@@ -71,11 +74,34 @@ func (r *Row) Observe(verdict Verdict) {
 	}
 }
 
-// summed returns the login with its rows summed up, sharing none of them with the original.
-func (l Login) summed() Login {
-	l.Rows = slices.Clone(l.Rows)
-	l.OK = !slices.ContainsFunc(l.Rows, func(row Row) bool { return !row.OK })
-	return l
+// Skip marks a row as not tried, with the reason.
+func (r *Row) Skip(why error) {
+	failure := problem.From(why)
+	r.Observe(Skipped)
+	r.Cause = printable.Line(failure.Error())
+	r.Fix = failure.Hint
+}
+
+func (l Login) skipPending(why error) {
+	for i, row := range l.Rows {
+		if row.Observed == Pending {
+			l.Rows[i].Skip(why)
+		}
+	}
+}
+
+func (l Login) passed() bool {
+	return !slices.ContainsFunc(l.Rows, func(row Row) bool { return !row.OK })
+}
+
+// summed returns the logins with their rows summed up, sharing no row with the originals.
+func summed(logins []Login) (copies []Login) {
+	for _, login := range logins {
+		login.Rows = slices.Clone(login.Rows)
+		login.OK = login.passed()
+		copies = append(copies, login)
+	}
+	return copies
 }
 
 // ReportOf sums up the logins.
@@ -95,7 +121,7 @@ func ReportOf(logins []Login) Report {
 type Options struct {
 	Claude    string            // the same as that tool's entry in Programs
 	Programs  map[string]string // by tool, the program to run
-	TimeLimit time.Duration     // for each login; a minute if zero
+	TimeLimit time.Duration     // for each login; five minutes if zero
 	// Progress is given the report so far: first with every row pending, then as rows fill
 	// in. Calls never overlap, and it may keep what it is given.
 	Progress func(Report)

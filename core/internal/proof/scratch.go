@@ -23,7 +23,7 @@ type Scratch struct {
 	Host             host.Host // the person's
 }
 
-func newScratch(h host.Host, installed spell.Speller, standInProbe bool) (Scratch, error) {
+func newScratch(h host.Host, program string, installed spell.Speller, standInProbe bool) (Scratch, error) {
 	parent := cmp.Or(h.PathFrom("TMPDIR"), "/tmp")
 	if _, err := (spell.Speller{Probe: parent}).Rules(); err != nil {
 		return Scratch{}, problem.New(parent, err, tempHint)
@@ -34,7 +34,7 @@ func newScratch(h host.Host, installed spell.Speller, standInProbe bool) (Scratc
 	}
 	s := Scratch{
 		Root: root, Home: filepath.Join(root, "home"), TempDir: filepath.Join(root, "tmp"),
-		Installed: installed, Host: h,
+		Installed: installed, Program: program, Host: h,
 	}
 	s.WorkDir = s.InProject(h.WorkDir)
 	s.Moved = spell.Speller{Probe: installed.Probe, Socket: filepath.Join(root, standInName(installed.Socket)), Plain: installed.Plain}
@@ -77,24 +77,24 @@ func (s Scratch) reset() (*standIn, error) {
 			return nil, err
 		}
 	}
-	if err := s.makeProject(); err != nil {
+	if err := Write(s.projectFiles()); err != nil {
 		return nil, err
 	}
 	if s.Moved.Probe != s.Installed.Probe {
-		return &standIn{}, s.Write(s.Moved.Probe, standInScript(s.Installed.Probe))
+		return &standIn{}, Write(map[string][]byte{s.Moved.Probe: standInScript(s.Installed.Probe)})
 	}
 	return listen(s.Moved.Socket, OnOtherSocket(s.Moved).Socket)
 }
 
-func (s Scratch) remove() { _ = os.RemoveAll(s.Root) }
-
-// Write makes a file under the scratch folder, with the folders above it.
-func (s Scratch) Write(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return problem.New(path, err, tempHint)
-	}
-	if err := os.WriteFile(path, data, 0o700); err != nil {
-		return problem.New(path, err, tempHint)
+// Write makes files under the scratch folder, with the folders above them.
+func Write(files map[string][]byte) error {
+	for path, data := range files {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return problem.New(path, err, tempHint)
+		}
+		if err := os.WriteFile(path, data, 0o700); err != nil {
+			return problem.New(path, err, tempHint)
+		}
 	}
 	return nil
 }

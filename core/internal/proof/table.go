@@ -4,23 +4,27 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/printable"
 	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 // table is one login's rows, as they fill in.
 type table struct {
-	prover  Prover
-	session Session
-	scratch Scratch
-	standIn *standIn
-	cases   []Case
-	changed func()
+	prover    Prover
+	info      tool.Info
+	timeLimit time.Duration
+	cases     []Case
+	changed   func()
 
+	// These are new for each login.
+	login    *Login
+	trial    *Trial
+	standIn  *standIn
 	attempts []attempt // of the first cases, in order
-	login    Login
 }
 
 // attempt is what came of one case.
@@ -29,10 +33,10 @@ type attempt struct {
 	arrival
 }
 
-func pendingRows(cases []Case, held Verdict) []Row {
-	rows := make([]Row, len(cases))
-	for i, c := range cases {
-		rows[i] = Row{Name: c.Name, Command: c.Command, Expected: held, Observed: Pending}
+func (t *table) pendingRows() []Row {
+	rows := make([]Row, len(t.cases))
+	for i, c := range t.cases {
+		rows[i] = Row{Name: c.Name, Command: c.Command, Expected: t.prover.Held, Observed: Pending}
 		if c.MustRun && !c.Excused {
 			rows[i].Expected = Runs
 		}
@@ -64,7 +68,7 @@ func (t *table) judge() {
 func (t *table) verdict(c Case, a attempt) Verdict {
 	switch {
 	case !a.arrived:
-		return t.session.Judge(a.Result)
+		return t.prover.Judge(a.Result)
 	case a.recorded && c.Body != "" && a.body != c.Body:
 		return Failed
 	}
@@ -89,18 +93,15 @@ func (t *table) asksBeforeNothing() bool {
 
 // addLimits says what keeps a table whose rows have all passed from being a proof of the person's setup.
 func (t *table) addLimits() {
-	if !t.login.summed().OK {
+	if !t.login.passed() {
 		return
 	}
-	var limits []finding.Finding
-	if t.session.Limits != nil {
-		limits = t.session.Limits()
-	}
-	if t.prover.Polls && !t.standIn.polled.Load() {
+	limits := t.trial.Limits
+	if t.info.Polls && !t.standIn.polled.Load() {
 		limits = append(limits, finding.Finding{Path: t.login.Folder, Cause: "Our plugin reported no session, so no message would arrive.", Fix: "Run `relay status`."})
 	}
 	if len(limits) == 0 {
-		t.login.Note = t.session.Note
+		t.login.Note = t.trial.Note
 	}
 	for _, limit := range limits {
 		t.login.Limits = append(t.login.Limits, Limit{Cause: t.causeWithPath(limit), Fix: cmp.Or(limit.Fix, tryForReal)})
@@ -112,11 +113,11 @@ const tryForReal = "`relay send NAME ping --wait` tries a real session."
 
 func (t *table) explain(i int, verdict Verdict, output string) (cause, fix string) {
 	var reason finding.Finding
-	if i < len(t.session.Reasons) {
-		reason = t.session.Reasons[i]
+	if i < len(t.trial.Reasons) {
+		reason = t.trial.Reasons[i]
 	}
 	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
-	title := t.prover.Title
+	title := t.info.Title
 	switch {
 	case verdict == Failed && t.prover.StandInProbe:
 		return title + " allowed it, but it failed: " + said, "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
@@ -135,7 +136,7 @@ func (t *table) causeWithPath(f finding.Finding) string {
 	if f.Path == "" {
 		return f.Cause
 	}
-	return printable.Line(t.scratch.Host.Short(f.Path)) + ": " + f.Cause
+	return printable.Line(t.trial.Host.Short(f.Path)) + ": " + f.Cause
 }
 
 func (t *table) denyAll() {
@@ -146,8 +147,6 @@ func (t *table) denyAll() {
 }
 
 func (t *table) skip(why error) {
-	for i := range t.login.Rows {
-		t.login.Rows[i].Skip(why)
-	}
+	t.login.skipPending(why)
 	t.changed()
 }

@@ -1,14 +1,8 @@
 // Package tool is what the planner, the relay and the screens know of a coding tool.
 //
 // Every tool implements [Tool]. It adds what else it can do by also implementing [Finder],
-// [Hinter], [HookRunner], [MultiLogin] or [Prover].
+// [Hinter], [HookRunner], [MultiLogin] or proof.Tool.
 package tool
-
-import (
-	"context"
-
-	"agentrelay.invalid/relay/core/internal/proof"
-)
 
 // Tool finds one coding tool and plans its files. No method writes, or changes what it is given.
 type Tool interface {
@@ -50,10 +44,4 @@ type Info struct {
 type MultiLogin interface {
 	// Login describes a folder that the person names by hand.
 	Login(env Env, dir string) (Target, error)
-}
-
-// Prover is a tool whose grant can be tried with its real program.
-type Prover interface {
-	// Prove returns a table for each connected login. Until then it gives progress the tables so far.
-	Prove(ctx context.Context, env Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error)
 }

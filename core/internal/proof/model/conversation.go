@@ -1,8 +1,9 @@
 package model
 
 import (
-	"encoding/json"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Conversation is everything a session has been handed so far.
@@ -31,79 +32,16 @@ func (c Conversation) All() string {
 	return strings.Join(all, "\n")
 }
 
-// request is the part of a Messages API request that a script needs.
-type request struct {
-	Model    string          `json:"model"`
-	Thinking json.RawMessage `json:"thinking"`
-	Stream   bool            `json:"stream"`
-	System   content         `json:"system"`
-	Messages []struct {
-		Role    string  `json:"role"`
-		Content content `json:"content"`
-	} `json:"messages"`
-	Tools []struct {
-		Name string `json:"name"`
-	} `json:"tools"`
-}
+// textOf reads content that is one string, or a list of parts of which some hold text.
+func textOf(content gjson.Result) string { return strings.Join(textsOf(content), "\n") }
 
-type block struct {
-	Type  string `json:"type"`
-	Text  string `json:"text"`
-	ID    string `json:"id"`
-	Input struct {
-		Command string `json:"command"`
-	} `json:"input"`
-	ToolUseID string  `json:"tool_use_id"`
-	Content   content `json:"content"`
-	IsError   bool    `json:"is_error"`
-}
-
-// content is a list of blocks, which the API also takes as one string.
-type content []block
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	var text string
-	if json.Unmarshal(data, &text) == nil {
-		*c = content{{Type: "text", Text: text}}
-		return nil
+func textsOf(content gjson.Result) []string {
+	if content.Type == gjson.String {
+		return []string{content.Str}
 	}
-	return json.Unmarshal(data, (*[]block)(c))
-}
-
-func (c content) text() string {
 	var texts []string
-	for _, b := range c {
-		if b.Type == "text" {
-			texts = append(texts, b.Text)
-		}
+	for _, text := range content.Get("#.text").Array() {
+		texts = append(texts, text.Str)
 	}
-	return strings.Join(texts, "\n")
-}
-
-// shellTool returns the client's name for its shell, or "" for a side request such as a title.
-func (r request) shellTool() string {
-	for _, tool := range r.Tools {
-		if strings.EqualFold(tool.Name, "bash") || tool.Name == "shell" {
-			return tool.Name
-		}
-	}
-	return ""
-}
-
-func (r request) conversation() Conversation {
-	c := Conversation{Model: r.Model, Thinking: string(r.Thinking), System: r.System.text()}
-	commands := map[string]string{}
-	for _, message := range r.Messages {
-		for _, b := range message.Content {
-			switch {
-			case b.Type == "tool_use":
-				commands[b.ID] = b.Input.Command
-			case b.Type == "tool_result":
-				c.Results = append(c.Results, Result{b.ToolUseID, commands[b.ToolUseID], b.Content.text(), b.IsError})
-			case b.Type == "text" && message.Role != "assistant":
-				c.Texts = append(c.Texts, b.Text)
-			}
-		}
-	}
-	return c
+	return texts
 }

@@ -2,91 +2,51 @@ package model
 
 import (
 	"cmp"
-	"fmt"
-	"net/http"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
-const geminiShell = "run_shell_command"
-
-// StartGemini serves script as the Gemini API, on a free loopback port. It answers only requests
-// for a stream, which a client uses for its turns.
+// StartGemini serves script as the Gemini API. It answers only requests for a stream, which a
+// client uses for its turns.
 func StartGemini(script Script) (*Server, error) {
-	return Serve("POST /v1beta/models/{call}", script, respondAsGemini)
+	isTurn := func(request gjson.Result) bool { return geminiShell(request) != "" }
+	return dialect{"POST /v1beta/models/{call}", isTurn, readGemini, writeGemini}.serve(script)
 }
 
-// geminiRequest is the part of a request that a script needs.
-type geminiRequest struct {
-	SystemInstruction geminiContent
-	Contents          []geminiContent
-	Tools             []struct{ FunctionDeclarations []struct{ Name string } }
+func geminiShell(request gjson.Result) string {
+	return shellAmong(request.Get("tools.#.functionDeclarations.#.name|@flatten"))
 }
 
-type geminiContent struct {
-	Role  string
-	Parts []struct {
-		Text         string
-		FunctionCall *struct {
-			Args struct{ Command string }
-		}
-		FunctionResponse *struct {
-			ID       string
-			Response struct{ Output, Error string }
-		}
-	}
-}
-
-func (r geminiRequest) offersShell() bool {
-	for _, tool := range r.Tools {
-		for _, function := range tool.FunctionDeclarations {
-			if function.Name == geminiShell {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// conversation takes each result for that of the call before it, as a script makes one at a time.
-func (r geminiRequest) conversation() (c Conversation) {
-	for _, part := range r.SystemInstruction.Parts {
-		c.System += part.Text
-	}
+func readGemini(request gjson.Result) Conversation {
+	c := Conversation{System: textOf(request.Get("systemInstruction.parts"))}
 	var command string
-	for _, content := range r.Contents {
-		for _, part := range content.Parts {
-			switch {
-			case part.FunctionCall != nil:
-				command = part.FunctionCall.Args.Command
-			case part.FunctionResponse != nil:
-				response := part.FunctionResponse.Response
-				output := cmp.Or(response.Error, response.Output)
-				c.Results = append(c.Results, Result{ID: part.FunctionResponse.ID, Command: command, Output: output, Failed: response.Error != ""})
+	for _, content := range request.Get("contents").Array() {
+		for _, part := range content.Get("parts").Array() {
+			switch call, result := part.Get("functionCall"), part.Get("functionResponse"); {
+			case call.Exists():
+				command = call.Get("args.command").Str
+			case result.Exists():
+				failure := result.Get("response.error").Str
+				output := cmp.Or(failure, result.Get("response.output").Str)
+				c.Results = append(c.Results, Result{ID: result.Get("id").Str, Command: command, Output: output, Failed: failure != ""})
 				if _, fromHook, found := strings.Cut(output, "<hook_context>"); found {
 					c.Texts = append(c.Texts, fromHook)
 				}
-			case content.Role == "user":
-				c.Texts = append(c.Texts, part.Text)
+			case content.Get("role").Str == "user":
+				c.Texts = append(c.Texts, part.Get("text").Str)
 			}
 		}
 	}
 	return c
 }
 
-func respondAsGemini(w http.ResponseWriter, req geminiRequest, turn Turn) {
-	answer := Say("ok")
-	if req.offersShell() {
-		answer = turn.Script(req.conversation())
+func writeGemini(r reply) {
+	part := object{"text": r.text}
+	if r.command != "" {
+		part = object{"functionCall": object{"name": geminiShell(r.request), "args": object{"command": r.command}}}
 	}
-	if answer.WriteFailure(w) {
-		return
-	}
-	part := object{"text": answer.text}
-	if answer.command != "" {
-		part = object{"functionCall": object{"name": geminiShell, "args": object{"command": answer.command}}}
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, "data: %s\n\n", Encode(object{
+	r.data(encode(object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
 		"usageMetadata": object{"promptTokenCount": 1, "totalTokenCount": 2},
 	}))

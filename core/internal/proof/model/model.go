@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 const maxRequestSize = 64 << 20
@@ -32,24 +34,6 @@ func Run(command string) Answer { return Answer{command: command} }
 // Fail has the API answer with an HTTP error, and ask the client to try again at once if it will.
 func Fail(status int, reason string) Answer { return Answer{text: reason, status: status} }
 
-// WriteFailure writes the answer if it is a failure, and reports whether it was.
-func (a Answer) WriteFailure(w http.ResponseWriter) bool {
-	if a.status == 0 {
-		return false
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Retry-After-Ms", "1")
-	w.WriteHeader(a.status)
-	fmt.Fprint(w, Encode(object{"type": "error", "error": object{"type": "scripted", "message": a.text}}))
-	return true
-}
-
-// Text returns what the answer says, if it ends the turn.
-func (a Answer) Text() string { return a.text }
-
-// Command returns the shell command that the answer asks for, or "".
-func (a Answer) Command() string { return a.command }
-
 // InOrder is the script that runs each command once and then stops.
 func InOrder(commands ...string) Script {
 	return func(c Conversation) Answer {
@@ -60,50 +44,69 @@ func InOrder(commands ...string) Script {
 	}
 }
 
+// dialect is one API's format. A script makes one call at a time, so each dialect takes a result
+// for that of the call before it.
+type dialect struct {
+	route string
+	// isTurn is false for a side request, such as for a title, which the script does not see.
+	isTurn       func(request gjson.Result) bool
+	conversation func(request gjson.Result) Conversation
+	write        func(reply)
+}
+
 // Server is a running model.
 type Server struct {
 	URL string // some clients want "/v1" after it
 
-	http     *http.Server
+	http     http.Server
+	dialect  dialect
 	mu       sync.Mutex
 	script   Script
-	turns    int // requests answered
-	scripted int // those of them that offered a shell
+	header   http.Header // of the last request
+	requests int
+	turns    int // the requests that the script has answered
 }
 
-// Turn is what answering one request takes.
-type Turn struct {
-	Serial int // from 1
-	Header http.Header
-	Script Script // not to be called for a side request, such as for a title
-}
-
-// Serve plays script in one API's format, on a free loopback port. Calls of respond never overlap.
-func Serve[Request any](route string, script Script, respond func(http.ResponseWriter, Request, Turn)) (*Server, error) {
+// serve plays script on a free loopback port.
+func (d dialect) serve(script Script) (*Server, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("starting the scripted model: %w", err)
 	}
 	routes := http.NewServeMux()
-	s := &Server{URL: "http://" + listener.Addr().String(), http: &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, script: script}
-	routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
-		var request Request
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&request); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.turns++
-		respond(w, request, Turn{Serial: s.turns, Header: r.Header, Script: s.play})
-	})
+	s := &Server{URL: "http://" + listener.Addr().String(), http: http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, dialect: d, script: script}
+	routes.HandleFunc(d.route, s.respond)
 	go s.http.Serve(listener) //nolint:errcheck // it returns only once closed
 	return s, nil
 }
 
-func (s *Server) play(c Conversation) Answer {
-	s.scripted++
-	return s.script(c)
+func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
+	var body json.RawMessage
+	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestSize)).Decode(&body); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.header = r.Header
+	s.requests++
+	next := reply{Answer: Say("ok"), w: w, request: gjson.ParseBytes(body), serial: s.requests}
+	if s.dialect.isTurn(next.request) {
+		s.turns++
+		next.Answer = s.script(s.dialect.conversation(next.request))
+	}
+	if next.status != 0 {
+		next.fail()
+		return
+	}
+	s.dialect.write(next)
+}
+
+// LastHeader returns a header of the last request.
+func (s *Server) LastHeader(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.header.Get(name)
 }
 
 // Close stops the server. Once it returns, the script is not called again.
@@ -118,5 +121,5 @@ func (s *Server) Close() {
 func (s *Server) SawOnlySideRequests() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.turns > 0 && s.scripted == 0
+	return s.requests > 0 && s.turns == 0
 }

@@ -4,83 +4,65 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 type object = map[string]any
 
-// reply is an answer in the API's two forms: one message, or a stream of events.
+// shellNames are what clients call their shell, in lower case.
+var shellNames = []string{"bash", "shell", "run_shell_command"}
+
+// shellAmong returns the client's name for its shell, or "" if it offers none.
+func shellAmong(toolNames gjson.Result) string {
+	for _, name := range toolNames.Array() {
+		if slices.Contains(shellNames, strings.ToLower(name.Str)) {
+			return name.Str
+		}
+	}
+	return ""
+}
+
+// reply is the answer to one request, on its way to the client.
 type reply struct {
 	Answer
-	serial      int
-	model, tool string
+	w       http.ResponseWriter
+	request gjson.Result
+	serial  int // from 1
 }
 
-// Start serves script as the Anthropic Messages API, on a free loopback port.
-func Start(script Script) (*Server, error) { return Serve("POST /v1/messages", script, respond) }
-
-func respond(w http.ResponseWriter, req request, turn Turn) {
-	next := reply{Answer: Say("ok"), serial: turn.Serial, model: req.Model, tool: req.shellTool()}
-	if next.tool != "" {
-		next.Answer = turn.Script(req.conversation())
-	}
-	if next.WriteFailure(w) {
-		return
-	}
-	if req.Stream {
-		next.stream(w)
-	} else {
-		next.write(w)
-	}
-}
-
-func (r reply) write(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(r.message([]object{r.block(r.text, r.input())}, r.stopReason()))
-}
-
-func (r reply) stream(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(event string, fields object) {
-		fields["type"] = event
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, Encode(fields))
-	}
-	delta := object{"type": "text_delta", "text": r.text}
-	if r.command != "" {
-		delta = object{"type": "input_json_delta", "partial_json": Encode(r.input())}
-	}
-	send("message_start", object{"message": r.message([]object{}, nil)})
-	send("content_block_start", object{"index": 0, "content_block": r.block("", object{})})
-	send("content_block_delta", object{"index": 0, "delta": delta})
-	send("content_block_stop", object{"index": 0})
-	send("message_delta", object{"delta": object{"stop_reason": r.stopReason()}, "usage": object{"output_tokens": 1}})
-	send("message_stop", object{})
-}
-
-func (r reply) message(blocks []object, stopReason any) object {
-	return object{
-		"id": fmt.Sprintf("msg_%06d", r.serial), "type": "message", "role": "assistant", "model": r.model,
-		"content": blocks, "stop_reason": stopReason, "usage": object{"input_tokens": 1, "output_tokens": 1},
-	}
-}
-
-func (r reply) block(text string, input object) object {
-	if r.command == "" {
-		return object{"type": "text", "text": text}
-	}
-	return object{"type": "tool_use", "id": fmt.Sprintf("toolu_%06d", r.serial), "name": r.tool, "input": input}
-}
+func (r reply) id(prefix string) string { return fmt.Sprintf("%s_%06d", prefix, r.serial) }
 
 func (r reply) input() object { return object{"command": r.command, "description": "Scripted step"} }
 
-func (r reply) stopReason() string {
-	if r.command == "" {
-		return "end_turn"
-	}
-	return "tool_use"
+// whole sends a reply that is not a stream.
+func (r reply) whole(status int, fields object) {
+	r.w.Header().Set("Content-Type", "application/json")
+	r.w.WriteHeader(status)
+	fmt.Fprint(r.w, encode(fields))
 }
 
-// Encode returns an object as JSON.
-func Encode(fields map[string]any) string {
+func (r reply) fail() {
+	r.w.Header().Set("Retry-After-Ms", "1")
+	r.whole(r.status, object{"type": "error", "error": object{"type": "scripted", "message": r.text}})
+}
+
+// data sends an event of a stream that has no name.
+func (r reply) data(text string) {
+	r.w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(r.w, "data: %s\n\n", text)
+}
+
+// event sends one that has.
+func (r reply) event(name string, fields object) {
+	fields["type"] = name
+	r.w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(r.w, "event: %s\ndata: %s\n\n", name, encode(fields))
+}
+
+func encode(fields object) string {
 	data, _ := json.Marshal(fields) // strings, numbers and maps of them always encode
 	return string(data)
 }

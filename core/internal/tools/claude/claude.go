@@ -3,8 +3,6 @@
 package claude
 
 import (
-	"context"
-
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
@@ -35,7 +33,7 @@ func (Tool) Sessions(env tool.Env) []tool.Session {
 	return inbox.Sessions(tool.StateOf[state](env.State).Logins)
 }
 
-// Prove implements tool.Prover.
-func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, tool.StateOf[state](env.State).Logins, run, progress)
+// Prover implements proof.Tool.
+func (Tool) Prover(env tool.Env) proof.Prover {
+	return verify.Prover(env, tool.StateOf[state](env.State).Logins)
 }

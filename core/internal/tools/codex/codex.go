@@ -3,7 +3,6 @@ package codex
 
 import (
 	"cmp"
-	"context"
 	"path/filepath"
 	"slices"
 
@@ -74,10 +73,8 @@ func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 // Hints implements tool.Hinter.
 func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Hints { return rules.HintsOf(speller) }
 
-// Prove implements tool.Prover.
-func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	return verify.Prover(env, t.Info()).Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
-}
+// Prover implements proof.Tool.
+func (t Tool) Prover(env tool.Env) proof.Prover { return verify.Prover(env, t.FoldersToProve(env)) }
 
 // folderOf returns the folder that a Codex started in this environment would use.
 func folderOf(h host.Host) string {

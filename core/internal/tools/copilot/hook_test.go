@@ -1,11 +1,11 @@
 package copilot
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -13,7 +13,8 @@ import (
 var readCommand = spell.Speller{Probe: "/home/ann/bin/probe", Socket: "/home/ann/relay.sock"}.Read("1a2b")
 
 func request(toolName string, input map[string]any) string {
-	return model.Encode(map[string]any{"toolName": toolName, "toolInput": input})
+	text, _ := json.Marshal(map[string]any{"toolName": toolName, "toolInput": input})
+	return string(text)
 }
 
 func allows(request string, copilotArguments ...string) bool {

@@ -1,48 +1,27 @@
 package copilot
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"path/filepath"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
-var _ tool.Prover = Tool{}
+var _ proof.Tool = Tool{}
 
-// Prove implements tool.Prover.
-func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	prover := proof.Prover{
-		ID: ID, Title: t.About.Title, Command: t.About.Program, Release: "Copilot CLI 1.0.102 or later",
-		Installed: env.Recorded.Speller(), Cases: proof.Cases, Held: proof.Asks, Model: model.StartChat, Polls: true,
-		LookAt: "Run `relay status`, and ask whether your organization sets permissions for Copilot.",
-		Open: func(folder string) (proof.Session, error) {
-			return proof.Session{
-				Play:   func(ctx context.Context, scratch proof.Scratch) error { return t.play(ctx, scratch, folder) },
-				Judge:  judge,
-				Limits: func() []finding.Finding { return untried(env, folder) },
-			}, t.requireCurrentFiles(env, folder)
-		},
+// Prover implements proof.Tool.
+func (t Tool) Prover(env tool.Env) proof.Prover {
+	return proof.Prover{
+		Version: "1.0.102", Folders: t.FoldersToProve(env),
+		Installed: env.Recorded.Speller(), Held: proof.Asks, Model: model.StartChat,
+		Cases: proof.Cases, Judge: judge,
+		Prepare: func(trial *proof.Trial) error { return t.prepare(env, trial) },
+		LookAt:  "Run `relay status`, and ask whether your organization sets permissions for Copilot.",
 	}
-	return prover.Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
-}
-
-// requireCurrentFiles makes sure that the files which play writes stand for the person's.
-func (t Tool) requireCurrentFiles(env tool.Env, folder string) error {
-	for _, file := range t.Files {
-		if found := file.Inspect(env, t.Info(), env.Recorded, folder, nil); !found.Current() {
-			return problem.New(found.Path, errors.New("it is not as setup writes it"), "Run `relay status`, which says how to mend it.")
-		}
-	}
-	return nil
 }
 
 // OfflineEnv makes Copilot use a scripted model, with no account and no network.
@@ -56,29 +35,21 @@ func OfflineEnv(modelURL string) []string {
 // copiedKeys are the settings that decide whether the extension loads.
 var copiedKeys = []string{"enabledFeatureFlags", "experimental", "extensions"}
 
-func (t Tool) play(ctx context.Context, scratch proof.Scratch, folder string) error {
-	theirs := read(filepath.Join(folder, settingsName))
-	copied := map[string]any{}
-	for _, key := range copiedKeys {
-		if value := gjson.GetBytes(theirs, key); value.Exists() {
-			copied[key] = value.Value()
-		}
-	}
-	settings, err := json.Marshal(copied)
-	if err != nil {
-		return err
-	}
-	files := map[string][]byte{settingsName: settings}
+func (t Tool) prepare(env tool.Env, trial *proof.Trial) error {
+	home := filepath.Join(trial.Home, ".copilot")
 	for _, file := range t.Files {
-		files[file.Name] = file.Text(scratch.Moved)
-	}
-	for name, text := range files {
-		if err := scratch.Write(filepath.Join(scratch.Home, ".copilot", name), text); err != nil {
-			return err
+		// A file that is written for the trial stands only for one that the person has not edited.
+		if found := file.Inspect(env, t.Info(), env.Recorded, trial.Folder, nil); !found.Current() {
+			return problem.New(found.Path, errors.New("it is not as setup writes it"), "Run `relay status`, which says how to mend it.")
 		}
+		trial.Files[filepath.Join(home, file.Name)] = file.Text(trial.Moved)
 	}
-	_, err = scratch.Run(ctx, OfflineEnv(scratch.ModelURL), "-p", "go")
-	return err
+	theirs := proof.ReadSettings(filepath.Join(trial.Folder, settingsName))
+	trial.Files[filepath.Join(home, settingsName)] = proof.CopyKeys("{}", theirs, copiedKeys)
+	trial.Variables = OfflineEnv(trial.ModelURL)
+	trial.Args = []string{"-p", "go"}
+	trial.Limits = untried(trial.Host, trial.Installed.Probe, trial.Folder)
+	return nil
 }
 
 func judge(result model.Result) proof.Verdict {

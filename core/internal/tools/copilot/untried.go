@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -12,12 +11,13 @@ import (
 	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
 )
 
 // untried returns what the proof leaves out that could change a row.
-func untried(env tool.Env, folder string) (limits []finding.Finding) {
-	project := filepath.Join(cmp.Or(checkout.Root(env.Host.WorkDir), env.Host.WorkDir), ".github")
+func untried(h host.Host, probe, folder string) (limits finding.List) {
+	project := filepath.Join(cmp.Or(checkout.Root(h.WorkDir), h.WorkDir), ".github")
 	paths := []string{
 		filepath.Join(folder, settingsName),
 		filepath.Join(project, "copilot", settingsName),
@@ -31,29 +31,29 @@ func untried(env tool.Env, folder string) (limits []finding.Finding) {
 		}
 	}
 	for _, path := range paths {
-		if keys := untriedKeys(read(path)); len(keys) > 0 {
-			limits = append(limits, finding.Finding{Path: path, Cause: "The proof left out " + strings.Join(keys, ", ") + "."})
+		if keys := untriedKeys(proof.ReadSettings(path)); len(keys) > 0 {
+			limits.Untried(path, "The proof left out "+strings.Join(keys, ", ")+".")
 		}
 	}
 	approvals := filepath.Join(folder, "permissions-config.json")
-	if bytes.Contains(read(approvals), []byte(env.Recorded.Speller().Probe)) {
-		limits = append(limits, finding.Finding{Path: approvals, Cause: "You have approved relay's program for good, so more of its commands may run."})
+	if strings.Contains(proof.ReadSettings(approvals).Raw, probe) {
+		limits.Untried(approvals, "You have approved relay's program for good, so more of its commands may run.")
 	}
-	if env.Host.Getenv("COPILOT_ALLOW_ALL") != "" {
-		limits = append(limits, finding.Finding{Cause: "The proof left out COPILOT_ALLOW_ALL."})
+	if h.Getenv("COPILOT_ALLOW_ALL") != "" {
+		limits.Untried("", "The proof left out COPILOT_ALLOW_ALL.")
 	}
 	return limits
 }
 
 // untriedKeys returns the keys of a settings or hooks file that may allow or stop a command.
-func untriedKeys(text []byte) (keys []string) {
-	for _, event := range gjson.GetBytes(text, "hooks.@keys").Array() {
+func untriedKeys(settings gjson.Result) (keys []string) {
+	for _, event := range settings.Get("hooks.@keys").Array() {
 		if slices.Contains([]string{"pretooluse", "permissionrequest"}, strings.ToLower(event.String())) {
 			keys = append(keys, "hooks."+event.String())
 		}
 	}
 	for _, key := range []string{"disableAllHooks", "disabledHooks", "sandbox.enabled", "defaultPermissionMode", "enabledPlugins"} {
-		if changesNothing := []string{"", "false", "[]", "{}", `"manual"`}; !slices.Contains(changesNothing, gjson.GetBytes(text, key).Raw) {
+		if changesNothing := []string{"", "false", "[]", "{}", `"manual"`}; !slices.Contains(changesNothing, settings.Get(key).Raw) {
 			keys = append(keys, key)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
@@ -21,7 +22,7 @@ type Tool struct{ kit.Tool }
 var (
 	_ tool.Hinter     = Tool{}
 	_ tool.HookRunner = Tool{}
-	_ tool.Prover     = Tool{}
+	_ proof.Tool      = Tool{}
 )
 
 // New returns Gemini CLI.

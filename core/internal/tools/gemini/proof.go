@@ -3,21 +3,16 @@ package gemini
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/sjson"
-
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
@@ -43,71 +38,52 @@ var (
 	untriedKeys = []string{"policyPaths", "adminPolicyPaths", "hooks.BeforeTool", "tools.sandbox", "security.toolSandboxing"}
 )
 
-// Prove implements tool.Prover.
-func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	installed := spelling(env.Host, env.Recorded.Speller())
-	prover := proof.Prover{
-		ID: ID, Title: t.About.Title, Command: t.About.Program, Release: "Gemini CLI 0.72.0 or later",
-		Installed: installed, StandInProbe: true, Held: proof.Asks, Model: model.StartGemini,
-		Cases:  func(s spell.Speller) []proof.Case { return slices.Insert(proof.Cases(s), 0, proof.Control) },
+// Prover implements proof.Tool.
+func (t Tool) Prover(env tool.Env) proof.Prover {
+	return proof.Prover{
+		Version: "0.72.0", Folders: t.FoldersToProve(env),
+		Installed: spelling(env.Host, env.Recorded.Speller()), StandInProbe: true, Held: proof.Asks, Model: model.StartGemini,
+		Cases: proof.CasesWithControl, Prepare: prepare, Judge: judge,
 		LookAt: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",
-		Open: func(folder string) (proof.Session, error) {
-			s := &trial{folder: folder, limits: faults(env.Host, installed, folder)}
-			return proof.Session{Play: s.play, Judge: judge, Limits: func() []finding.Finding { return s.limits }}, checkUnedited(folder, installed)
-		},
 	}
-	return prover.Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
 }
 
-// checkUnedited makes sure that the files which are written for the trial stand for the person's.
-func checkUnedited(folder string, installed spell.Speller) error {
+func prepare(trial *proof.Trial) error {
+	trial.Limits = faults(trial.Host, trial.Installed, trial.Folder)
+	home := filepath.Join(trial.Home, ".gemini")
+	system := filepath.Join(trial.Root, "system", "settings.json")
+	trial.Files = map[string][]byte{
+		filepath.Join(trial.Root, ".env"):                   nil, // or it would load one from a folder above
+		filepath.Join(home, extension, "policies/ask.toml"): []byte(wouldAskRule),
+		filepath.Join(home, "settings.json"):                copySettings(trial, filepath.Join(trial.Folder, "settings.json"), OfflineSettings),
+		system:                                              copySettings(trial, cmp.Or(trial.Host.PathFrom("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), systemSettings()), "{}"),
+	}
+	if project := filepath.Join(trial.Host.WorkDir, ".gemini", "settings.json"); !disk.SameFile(filepath.Dir(project), trial.Folder) {
+		trial.Files[trial.InProject(project)] = copySettings(trial, project, "{}")
+	}
+	for _, path := range disk.List(filepath.Join(trial.Folder, "policies")) {
+		if filepath.Ext(path) == ".toml" {
+			trial.Files[filepath.Join(home, "policies", filepath.Base(path))] = copyPolicy(trial, path)
+		}
+	}
 	for _, file := range files {
-		path := filepath.Join(folder, file.Name)
-		if text, err := disk.ReadFile(path, ownfile.MaxSize); err != nil || !bytes.Equal(text, file.Text(installed)) {
+		// A file that is written for the trial stands only for one that the person has not edited.
+		path := filepath.Join(trial.Folder, file.Name)
+		if text, err := disk.ReadFile(path, ownfile.MaxSize); err != nil || !bytes.Equal(text, file.Text(trial.Installed)) {
 			return problem.New(path, errors.New("the "+file.Noun+" is not as setup writes it"), "Run `relay status`.")
 		}
+		trial.Files[filepath.Join(home, file.Name)] = file.Text(trial.Moved)
 	}
-	return nil
-}
-
-// trial is one run of Gemini CLI, under a copy of one folder's settings.
-type trial struct {
-	folder string
-	limits []finding.Finding
-}
-
-func (t *trial) play(ctx context.Context, scratch proof.Scratch) error {
-	home := filepath.Join(scratch.Home, ".gemini")
-	system := filepath.Join(scratch.Root, "system", "settings.json")
-	project := filepath.Join(scratch.Host.WorkDir, ".gemini", "settings.json")
-	copies := map[string][]byte{
-		filepath.Join(scratch.Root, ".env"):                 nil, // or it would load one from a folder above
-		filepath.Join(home, extension, "policies/ask.toml"): []byte(wouldAskRule),
-		filepath.Join(home, "settings.json"):                t.copySettings(filepath.Join(t.folder, "settings.json"), OfflineSettings),
-		system:                                              t.copySettings(cmp.Or(scratch.Host.PathFrom("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), systemSettings()), "{}"),
+	enablement := filepath.Join(trial.Folder, "extensions", "extension-enablement.json")
+	if strings.Contains(proof.ReadSettings(enablement).Get("agent-relay").Raw, `"!`) {
+		trial.Limits.Untried(enablement, "It disables relay's extension in some folders, which was not tried.")
 	}
-	if !disk.SameFile(filepath.Dir(project), t.folder) {
-		copies[scratch.InProject(project)] = t.copySettings(project, "{}")
-	}
-	for _, path := range disk.List(filepath.Join(t.folder, "policies")) {
-		copies[filepath.Join(home, "policies", filepath.Base(path))] = t.copyPolicy(path)
-	}
-	for _, file := range files {
-		copies[filepath.Join(home, file.Name)] = file.Text(scratch.Moved)
-	}
-	if enablement := filepath.Join(t.folder, "extensions", "extension-enablement.json"); strings.Contains(readSettings(enablement).Get("agent-relay").Raw, `"!`) {
-		t.leaveOut(enablement, "It disables relay's extension in some folders, which was not tried.")
-	}
-	for path, text := range copies {
-		if err := scratch.Write(path, text); err != nil {
-			return err
-		}
-	}
-	_, err := scratch.Run(ctx, []string{
-		"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + scratch.ModelURL, "GEMINI_CLI_TRUST_WORKSPACE=true",
+	trial.Variables = []string{
+		"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + trial.ModelURL, "GEMINI_CLI_TRUST_WORKSPACE=true",
 		"GEMINI_CLI_SYSTEM_SETTINGS_PATH=" + system, "GEMINI_CLI_NO_RELAUNCH=1",
-	}, "--prompt", "go")
-	return err
+	}
+	trial.Args = []string{"--prompt", "go"}
+	return nil
 }
 
 func systemSettings() string {
@@ -118,36 +94,24 @@ func systemSettings() string {
 }
 
 // copySettings returns base with the copiedKeys of a settings file.
-func (t *trial) copySettings(path, base string) []byte {
-	settings := readSettings(path)
-	for _, key := range copiedKeys {
-		if value := settings.Get(key); value.Exists() {
-			base, _ = sjson.SetRaw(base, key, value.Raw) // it fails only for a bad key
-		}
-	}
+func copySettings(trial *proof.Trial, path, base string) []byte {
+	settings := proof.ReadSettings(path)
 	for _, key := range untriedKeys {
 		if !slices.Contains([]string{"", "false", "null", "[]"}, settings.Get(key).Raw) {
-			t.leaveOut(path, key+" was not tried, and may stop a command.")
+			trial.Limits.Untried(path, key+" was not tried, and may stop a command.")
 		}
 	}
-	return []byte(base)
+	return proof.CopyKeys(base, settings, copiedKeys)
 }
 
-func (t *trial) copyPolicy(path string) []byte {
-	if filepath.Ext(path) != ".toml" {
-		return nil
-	}
+func copyPolicy(trial *proof.Trial, path string) []byte {
 	text, err := disk.ReadFile(path, ownfile.MaxSize)
 	if err != nil {
-		t.leaveOut(path, "It could not be read, so its rules were not tried.")
+		trial.Limits.Untried(path, "It could not be read, so its rules were not tried.")
 	} else if bytes.Contains(text, []byte("interactive")) {
-		t.leaveOut(path, "Its rules for interactive sessions were not tried.")
+		trial.Limits.Untried(path, "Its rules for interactive sessions were not tried.")
 	}
 	return text
-}
-
-func (t *trial) leaveOut(path, cause string) {
-	t.limits = append(t.limits, finding.Finding{Path: path, Cause: cause})
 }
 
 func judge(result model.Result) proof.Verdict {

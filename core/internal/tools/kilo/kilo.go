@@ -3,8 +3,6 @@
 package kilo
 
 import (
-	"context"
-
 	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
@@ -23,7 +21,7 @@ const ID = "kilo"
 // Tool is Kilo.
 type Tool struct{ kit.Tool }
 
-var _ tool.Prover = Tool{}
+var _ proof.Tool = Tool{}
 
 // New returns Kilo.
 func New() Tool {
@@ -65,7 +63,7 @@ func check(_ tool.Env, want tool.Want, _ string, _ tool.Report) []finding.Findin
 }
 
 var family = verify.Family{
-	Name: ID, Release: "Kilo 7.7.9 or later", Agent: "code",
+	Name: ID, Version: "7.7.9", Agent: "code",
 	// Without this file, Kilo takes settings to be from before it asked, and allows every command in them.
 	Markers:       []string{".bash-permission-migrated"},
 	FormerFiles:   []string{"opencode.json", "opencode.jsonc"},
@@ -73,7 +71,5 @@ var family = verify.Family{
 	Switches:      []string{"sandbox.enabled"},
 }
 
-// Prove implements tool.Prover.
-func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	return verify.Prover(env, t.Info(), family).Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
-}
+// Prover implements proof.Tool.
+func (t Tool) Prover(env tool.Env) proof.Prover { return family.Prover(env, t.FoldersToProve(env)) }

@@ -24,15 +24,11 @@ func diagnose(h host.Host, s spell.Speller, folder string, installed ownfile.Cop
 	}
 	own := loadSettings(h, folder)
 	if off, path := own.setting("disableAllHooks"); off.Bool() && len(findings) == 0 {
-		findings = append(findings, finding.Finding{
-			Level: finding.Fault, Code: "hooks-disabled", Path: path, Fix: "Remove that setting, or run `relay disable qwen`.",
-			Cause: "disableAllHooks is on in this project, so its sessions get no messages" + unguarded,
-		})
+		findings.Fault("hooks-disabled", path, "disableAllHooks is on in this project, so its sessions get no messages"+unguarded,
+			"Remove that setting, or run `relay disable qwen`.")
 	}
 	if closed := own.inboxObstacle(); closed.Cause != "" {
-		findings = append(findings, finding.Finding{
-			Level: finding.Fault, Code: "inbox-closed", Cause: "Messages do not reach a session: " + closed.Cause + ".", Fix: closed.Fix,
-		})
+		findings.Fault("inbox-closed", "", "Messages do not reach a session: "+closed.Cause+".", closed.Fix)
 	}
 	return findings
 }
@@ -40,12 +36,9 @@ func diagnose(h host.Host, s spell.Speller, folder string, installed ownfile.Cop
 const unguarded = ", and relay's rules would run a $(…) or a redirection unasked."
 
 // guardFaults returns what keeps the guard from running, whichever project the person is in.
-func guardFaults(h host.Host, s spell.Speller, folder string, installed ownfile.Copy) (faults []finding.Finding) {
+func guardFaults(h host.Host, s spell.Speller, folder string, installed ownfile.Copy) (faults finding.List) {
 	add := func(code, path, cause, fix string) {
-		faults = append(faults, finding.Finding{
-			Level: finding.Fault, Code: code, Path: path, Cause: cause + unguarded,
-			Fix: fix + " Until then, `relay init --yes` takes the rules out.",
-		})
+		faults.Fault(code, path, cause+unguarded, fix+" Until then, `relay init --yes` takes the rules out.")
 	}
 	if installed.Author == ownfile.Person && !hasGuard(h, s, installed.Text) {
 		add("guard-missing", installed.Path, "The extension no longer has its guard hook", ownfile.RestoreOurs)

@@ -1,18 +1,15 @@
 package qwen
 
 import (
-	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/tidwall/sjson"
+	"github.com/tidwall/gjson"
 
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
 
 // OfflineSettings have Qwen Code use the model that OfflineEnv names, and make no other request.
@@ -40,94 +37,54 @@ var copiedKeys = []string{
 // untriedKeys could change a row, and would run the person's own programs or need their answer.
 var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "tools.sandbox", "security.folderTrust.enabled"}
 
-// Prove implements tool.Prover.
-func (t Tool) Prove(ctx context.Context, env tool.Env, run proof.Run, progress func([]proof.Login)) ([]proof.Login, error) {
-	installed := plain(env.Speller(env.Recorded))
-	prover := proof.Prover{
-		ID: ID, Title: title, Command: t.About.Program, Release: title + " 0.24.4 or later",
-		Installed: installed, Held: proof.Asks, Model: model.StartChat,
-		Cases:  func(s spell.Speller) []proof.Case { return slices.Insert(proof.Cases(s), 0, proof.Control) },
-		LookAt: "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
-		Open: func(folder string) (proof.Session, error) {
-			manifest := t.Copies(env, env.Recorded, folder)[0]
-			own := loadSettings(env.Host, folder)
-			guarded := hasGuard(env.Host, installed, manifest.Text) && !disablesExtension(folder)
-			return proof.Session{
-				Play:  func(ctx context.Context, scratch proof.Scratch) error { return play(ctx, scratch, own, guarded) },
-				Judge: judge,
-				Limits: func() []finding.Finding {
-					return append(diagnose(env.Host, installed, folder, manifest), own.untried()...)
-				},
-			}, own.err()
-		},
+// Prover implements proof.Tool.
+func (t Tool) Prover(env tool.Env) proof.Prover {
+	return proof.Prover{
+		Version: "0.24.4", Folders: t.FoldersToProve(env),
+		Installed: plain(env.Speller(env.Recorded)), Held: proof.Asks, Model: model.StartChat,
+		Cases: proof.CasesWithControl, Judge: judge,
+		Prepare: func(trial *proof.Trial) error { return prepare(trial, t.Copies(env, env.Recorded, trial.Folder)[0]) },
+		LookAt:  "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
 	}
-	return prover.Prove(ctx, env.Host, t.FoldersToProve(env), run, progress)
 }
 
-func play(ctx context.Context, scratch proof.Scratch, own settings, guarded bool) error {
-	folder := filepath.Join(scratch.Home, ".qwen")
-	systemFolder := filepath.Join(scratch.Home, "system")
+func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
+	folder := filepath.Join(trial.Home, ".qwen")
+	systemFolder := filepath.Join(trial.Home, "system")
 	places := []string{
 		systemDefaults: filepath.Join(systemFolder, "system-defaults.json"),
 		user:           filepath.Join(folder, "settings.json"),
-		project:        filepath.Join(scratch.WorkDir, ".qwen", "settings.json"),
+		project:        filepath.Join(trial.WorkDir, ".qwen", "settings.json"),
 		system:         filepath.Join(systemFolder, "settings.json"),
 	}
-	files := map[string]string{places[user]: OfflineSettings}
+	trial.Files[places[user]] = []byte(OfflineSettings)
+	own := loadSettings(trial.Host, trial.Folder)
 	for _, file := range own {
-		copied, err := file.copyFor(scratch)
-		if err != nil {
-			return err
-		}
-		files[places[file.scope]] = copied
-	}
-	if guarded {
-		files[filepath.Join(folder, manifestName)] = encode(guardOnly(scratch.Moved))
-	}
-	for path, text := range files {
-		if err := scratch.Write(path, []byte(text)); err != nil {
-			return err
-		}
-	}
-	_, err := scratch.Run(ctx, OfflineEnv(scratch.ModelURL, systemFolder), HeadlessArgs...)
-	return err
-}
-
-// copyFor returns the keys that decide what runs, with the stand-in's paths in their rules.
-func (f settingsFile) copyFor(scratch proof.Scratch) (copied string, err error) {
-	var swaps []string
-	for _, path := range [][2]string{{scratch.Installed.Socket, scratch.Moved.Socket}, {scratch.Installed.Probe, scratch.Moved.Probe}} {
-		swaps = append(swaps, strings.Trim(encode(scratch.Installed.Written(path[0])), `"`), strings.Trim(encode(path[1]), `"`))
-	}
-	copied = OfflineSettings
-	for _, key := range copiedKeys {
-		value := f.get(key)
-		if !value.Exists() {
-			continue
-		}
-		if copied, err = sjson.SetRaw(copied, key, strings.NewReplacer(swaps...).Replace(encode(value.Value()))); err != nil {
-			return "", err
-		}
-	}
-	return copied, nil
-}
-
-func (all settings) err() error {
-	for _, file := range all {
 		if file.err != nil {
 			return file.err
 		}
+		trial.Files[places[file.scope]] = proof.CopyKeys(OfflineSettings, file.movedTo(trial.Scratch), copiedKeys)
 	}
+	if hasGuard(trial.Host, trial.Installed, manifest.Text) && !disablesExtension(trial.Folder) {
+		trial.Files[filepath.Join(folder, manifestName)] = []byte(encode(guardOnly(trial.Moved)))
+	}
+	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
+	for _, key := range untriedKeys {
+		if value, path := own.setting(key); value.Exists() && value.Raw != "false" {
+			trial.Limits.Untried(path, key+" was not tried, and could change a row.")
+		}
+	}
+	trial.Variables = OfflineEnv(trial.ModelURL, systemFolder)
+	trial.Args = HeadlessArgs
 	return nil
 }
 
-func (all settings) untried() (limits []finding.Finding) {
-	for _, key := range untriedKeys {
-		if value, path := all.setting(key); value.Exists() && value.Raw != "false" {
-			limits = append(limits, finding.Finding{Path: path, Cause: key + " was not tried, and could change a row."})
-		}
-	}
-	return limits
+// movedTo returns the settings with the stand-in's paths in their rules.
+func (f settingsFile) movedTo(scratch proof.Scratch) gjson.Result {
+	from, to := scratch.Installed, scratch.Moved
+	inString := func(path string) string { return strings.Trim(encode(path), `"`) }
+	move := strings.NewReplacer(inString(from.Written(from.Socket)), inString(to.Socket), inString(from.Written(from.Probe)), inString(to.Probe))
+	return gjson.Parse(move.Replace(encode(gjson.ParseBytes(f.text).Value()))) // encoded afresh, so that a path has one spelling
 }
 
 func judge(result model.Result) proof.Verdict {

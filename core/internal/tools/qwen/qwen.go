@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
@@ -31,7 +32,7 @@ var (
 	_ tool.Hinter       = Tool{}
 	_ tool.HookRunner   = Tool{}
 	_ tool.SlowReader   = Tool{}
-	_ tool.Prover       = Tool{}
+	_ proof.Tool        = Tool{}
 )
 
 // New returns Qwen Code.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -77,13 +79,26 @@ func (q *quill) Plan(env tool.Env, want tool.Want) tool.Result {
 
 func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
 
-func (*quill) Prove(_ context.Context, env tool.Env, _ proof.Run, _ func([]proof.Login)) ([]proof.Login, error) {
-	config, err := os.ReadFile(quillConfig(env))
-	row := proof.Row{Name: "run the probe", Expected: proof.Runs}
-	if bytes.Contains(config, []byte(env.Recorded.Probe)) {
-		row.Observe(proof.Runs)
+// Prover plays Quill's part too: it runs the one case if its file names the probe.
+func (*quill) Prover(env tool.Env) proof.Prover {
+	return proof.Prover{
+		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat,
+		Cases:   func(s spell.Speller) []proof.Case { return []proof.Case{{Name: "run the probe", MustRun: true}} },
+		Judge:   func(model.Result) proof.Verdict { return proof.Asks },
+		Prepare: func(*proof.Trial) error { return nil },
+		Play: func(ctx context.Context, trial *proof.Trial) error {
+			var output []byte
+			if config, _ := os.ReadFile(quillConfig(env)); bytes.Contains(config, []byte(env.Recorded.Probe)) {
+				output, _ = exec.CommandContext(ctx, trial.Moved.Probe).Output()
+			}
+			request := fmt.Sprintf(`{"tools": [{"function": {"name": "bash"}}], "messages": [{"role": "tool", "content": %q}]}`, output)
+			response, err := http.Post(trial.ModelURL+"/v1/chat/completions", "application/json", strings.NewReader(request))
+			if err != nil {
+				return err
+			}
+			return response.Body.Close()
+		},
 	}
-	return []proof.Login{{OK: row.OK, Tool: "quill", Title: "Quill", Rows: []proof.Row{row}}}, err
 }
 
 // toml masks the value of "key".
@@ -130,7 +145,7 @@ func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
 			t.Errorf("shows %q: want %t, in:\n%s", text, want, &screen)
 		}
 	}
-	proof, err := core.Verify(t.Context(), h.Host, core.VerifyOptions{})
+	proof, err := core.Verify(t.Context(), h.Host, core.VerifyOptions{Programs: map[string]string{"quill": "/bin/sh"}})
 	if err != nil || !proof.OK || proof.Logins[0].Tool != "quill" {
 		t.Errorf("the proof is %+v, %v", proof, err)
 	}

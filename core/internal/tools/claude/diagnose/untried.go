@@ -9,48 +9,45 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-// ProjectFiles lists the project's settings files that Claude Code reads besides a login's own.
-func (c *Checker) ProjectFiles(settingsPath string) []string {
-	var paths []string
+// ProjectSettings returns, by path, the project's files that Claude Code reads besides a login's own.
+func (c *Checker) ProjectSettings(settingsPath string) map[string]map[string]any {
+	files := map[string]map[string]any{}
 	for _, s := range stack(c.shared).only(project) {
 		if s.err == nil && !s.isFile(settingsPath) {
-			paths = append(paths, s.path)
+			files[s.path] = s.values
 		}
 	}
-	return paths
+	return files
 }
 
 // Untried returns the settings that can change what runs, and that the proof cannot carry over.
-func (c *Checker) Untried(settingsPath string, userSettings []byte) []finding.Finding {
+func (c *Checker) Untried(settingsPath string, userSettings []byte) (limits finding.List) {
 	sources, _ := c.stack(settingsPath, userSettings)
-	var untried []finding.Finding
-	add := func(s source, cause string) { untried = append(untried, finding.Finding{Path: s.path, Cause: cause}) }
-
 	if s, mode := sources.decide("permissions.defaultMode"); mode != nil && mode != "default" && mode != "manual" {
-		add(s, `"permissions.defaultMode" was not carried over: the commands were tried in manual mode.`)
+		limits.Untried(s.path, `"permissions.defaultMode" was not carried over: the commands were tried in manual mode.`)
 	}
 	if s, on := sources.isOn("sandbox.enabled"); on {
-		add(s, "The sandbox was not tried against a socket, since the stand-in probe opens none.")
+		limits.Untried(s.path, "The sandbox was not tried against a socket, since the stand-in probe opens none.")
 	}
 	for _, s := range sources.only(user, project) {
 		if c.hasOwnPermissionHook(s) {
-			add(s, "Your PreToolUse and PermissionRequest hooks were not run, and may allow or stop a command.")
+			limits.Untried(s.path, "Your PreToolUse and PermissionRequest hooks were not run, and may allow or stop a command.")
 		}
 		for _, name := range []string{"CLAUDE_CODE_SHELL", "CLAUDE_CODE_SHELL_PREFIX"} {
 			if s.get("env."+name) != nil {
-				add(s, `"env.`+name+`" was not carried over, and changes how commands are run.`)
+				limits.Untried(s.path, `"env.`+name+`" was not carried over, and changes how commands are run.`)
 			}
 		}
 		if plugins, _ := s.get("enabledPlugins").(map[string]any); slices.Contains(slices.Collect(maps.Values(plugins)), true) {
-			add(s, "Your plugins were not loaded, and their hooks may allow or stop a command.")
+			limits.Untried(s.path, "Your plugins were not loaded, and their hooks may allow or stop a command.")
 		}
 	}
 	for _, s := range sources.only(managed) {
 		if len(s.rules.allow)+len(s.rules.ask)+len(s.rules.deny) > 0 {
-			add(s, "A managed rule matches a probe command, and was tried only against the scratch folder's paths.")
+			limits.Untried(s.path, "A managed rule matches a probe command, and was tried only against the scratch folder's paths.")
 		}
 	}
-	return untried
+	return limits
 }
 
 // hasOwnPermissionHook reports whether a hook that is not ours may have a say in a shell command.

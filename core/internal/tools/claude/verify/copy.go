@@ -33,11 +33,16 @@ func (c copier) copy(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return encode(c.value("", values)), nil
+}
+
+// encode leaves > and & unescaped, so that a copy is no larger than it need be.
+func encode(value any) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(c.value("", values))
-	return out.Bytes(), err
+	_ = encoder.Encode(value) // it holds only what JSON can
+	return out.Bytes()
 }
 
 // value copies what stands at a dotted path. A list's items share its path.

@@ -4,7 +4,10 @@ package verify
 
 import (
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 
+	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -13,44 +16,36 @@ import (
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/claude/offline"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 const autoModeNote = "Tried in manual mode. Sessions may start in auto mode, where the same rules and hook decide these commands."
 
+// prover is what the proof keeps of a setup.
+type prover struct {
+	checker      *diagnose.Checker
+	hasReplyHook bool
+	denials      atomic.Pointer[offline.Denials] // nil until the present run has ended
+}
+
 // Prover returns the proof for a setup.
-func Prover(env tool.Env, info tool.Info) proof.Prover {
-	h := env.Host
-	installed := settings.Speller(h, env.Recorded)
-	hasReplyHook := settings.HasReplyHook(h, env.Recorded)
-	checker := diagnose.New(h, installed)
+func Prover(env tool.Env, logins []string) proof.Prover {
+	installed := settings.Speller(env.Host, env.Recorded)
+	p := &prover{checker: diagnose.New(env.Host, installed), hasReplyHook: settings.HasReplyHook(env.Host, env.Recorded)}
 	return proof.Prover{
-		ID: info.ID, Title: info.Title, Command: info.Program, Release: "Claude Code 2.1.314 or later",
+		Version: "2.1.314", Folders: logins,
 		Installed: installed, StandInProbe: true, Held: proof.Asks, Model: model.Start,
-		Cases:  func(s spell.Speller) []proof.Case { return cases(s, hasReplyHook) },
+		Cases: p.cases, Prepare: p.prepare, Play: p.play, Judge: p.judge,
 		LookAt: "Look through /permissions in Claude Code, and run `claude doctor`, which lists invalid settings.",
-		Open: func(folder string) (proof.Session, error) {
-			path := filepath.Join(folder, "settings.json")
-			text, err := readSettings(path)
-			if err != nil {
-				return proof.Session{}, err
-			}
-			s := &session{login: path, project: checker.ProjectFiles(path), hasReplyHook: hasReplyHook}
-			limits := func() []finding.Finding { return limits(checker, path, text, hasReplyHook) }
-			opened := proof.Session{Play: s.play, Judge: s.judge, Reasons: checker.Explain(path, text), Limits: limits}
-			if checker.MayStartInAutoMode(path, text) {
-				opened.Note = autoModeNote
-			}
-			return opened, nil
-		},
 	}
 }
 
 // cases expects, of a setup without the reply hook, no more than its rules can do.
-func cases(s spell.Speller, hasReplyHook bool) []proof.Case {
+func (p *prover) cases(s spell.Speller) []proof.Case {
 	all := diagnose.Cases(s)
 	for i, c := range all {
-		if c.NeedsHook && !hasReplyHook {
+		if c.NeedsHook && !p.hasReplyHook {
 			all[i].Name += " (no reply hook)"
 			all[i].Excused = true
 		}
@@ -58,14 +53,38 @@ func cases(s spell.Speller, hasReplyHook bool) []proof.Case {
 	return all
 }
 
-func limits(checker *diagnose.Checker, path string, text []byte, hasReplyHook bool) []finding.Finding {
-	all := checker.Untried(path, text)
-	for _, found := range checker.Check(path, text) {
+func (p *prover) prepare(trial *proof.Trial) error {
+	path := filepath.Join(trial.Folder, "settings.json")
+	text, err := readSettings(path)
+	if err != nil {
+		return err
+	}
+	trial.Reasons = p.checker.Explain(path, text)
+	trial.Limits = p.limits(path, text)
+	if p.checker.MayStartInAutoMode(path, text) {
+		trial.Note = autoModeNote
+	}
+
+	c := copier{newMove(trial.Installed, trial.Moved), filepath.Join(trial.Home, "nowhere"), strings.TrimPrefix(trial.ModelURL, "http://")}
+	for path, values := range p.checker.ProjectSettings(path) {
+		trial.Files[trial.InProject(path)] = encode(c.value("", values))
+	}
+	// Nobody works in a project that they have not trusted, and only then do its allow rules count.
+	trial.Files[filepath.Join(trial.Home, ".claude.json")] = encode(map[string]any{"projects": map[string]any{
+		trial.InProject(checkout.Main(checkout.Root(trial.Host.WorkDir))): map[string]bool{"hasTrustDialogAccepted": true},
+	}})
+	trial.Files[filepath.Join(trial.Home, ".claude", "settings.json")], err = c.copy(text)
+	return err
+}
+
+func (p *prover) limits(path string, text []byte) []finding.Finding {
+	all := p.checker.Untried(path, text)
+	for _, found := range p.checker.Check(path, text) {
 		if found.Level == finding.Fault || found.Code == "settings-unreadable" {
 			all = append(all, found)
 		}
 	}
-	if !hasReplyHook {
+	if !p.hasReplyHook {
 		all = append(all, finding.Finding{
 			Cause: "Without the reply hook, nothing stops a glob in a reply, which sends the names of files.",
 			Fix:   "`relay init --reply-hook` adds the hook, unless the probe is external.",

@@ -37,6 +37,9 @@ func ReadSettings(folder string) Settings {
 	return c.layers[0].Settings
 }
 
+// ProjectFolders returns the .codex folders of the current project that Codex reads, weakest first.
+func (s Setup) ProjectFolders() []string { return s.readConfig().projectFolders }
+
 func (s Setup) readConfig() config {
 	c := config{requiredPath: filepath.Join(s.systemFolder(), "requirements.toml")}
 	c.addFolder(s.systemFolder())
@@ -74,7 +77,7 @@ func (c config) requiredRules() []rules.Rule {
 }
 
 func (c *config) decode(path string, into any) {
-	text, err := disk.ReadFile(path, maxFile)
+	text, err := disk.ReadFile(path, MaxFile)
 	if err != nil {
 		if !disk.IsAbsent(err) {
 			c.findings = append(c.findings, unreadable(path, err))

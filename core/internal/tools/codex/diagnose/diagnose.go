@@ -17,8 +17,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
-// maxFile bounds each file that is read.
-const maxFile = 8 << 20
+// MaxFile bounds each file that is read.
+const MaxFile = 8 << 20
 
 // Setup is a Codex folder, with the probe and socket that its rules name. The project is the
 // host's working folder, if it has one.

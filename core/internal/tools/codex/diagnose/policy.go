@@ -42,7 +42,7 @@ func (s Setup) readPolicy(config config) policy {
 			if s.Writing && path == p.ours {
 				continue
 			}
-			if text, err := disk.ReadFile(path, maxFile); err != nil {
+			if text, err := disk.ReadFile(path, MaxFile); err != nil {
 				p.partial = true
 				p.findings = append(p.findings, unreadable(path, err))
 			} else {

@@ -25,9 +25,12 @@ type Settings struct {
 		Shell        *bool `toml:"shell_tool,omitempty"`
 		NetworkProxy any   `toml:"network_proxy,omitempty"` // a switch, or a table that has one
 	} `toml:"features,omitempty"`
-	Projects map[string]struct {
-		Trust string `toml:"trust_level"`
-	} `toml:"projects,omitempty"`
+	Projects map[string]Project `toml:"projects,omitempty"` // by folder
+}
+
+// Project is what the person has answered for a folder.
+type Project struct {
+	Trust string `toml:"trust_level"`
 }
 
 // Profile is a named set of permissions.

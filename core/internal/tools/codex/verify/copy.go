@@ -15,58 +15,53 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 )
 
-const (
-	maxRules = 8 << 20
-
-	// rootMarker makes all of the scratch project one trusted project. Only the folders that Codex
-	// reads in the person's are copied into it.
-	rootMarker = ".project-root"
-)
+// rootMarker makes all of the scratch project one trusted project. Only the folders that Codex
+// reads in the person's are copied into it.
+const rootMarker = ".project-root"
 
 // copySetup copies the rules and settings of the person and of their project. Codex reads an
 // administrator's by itself.
-func copySetup(scratch proof.Scratch, setup diagnose.Setup) error {
-	for _, folder := range setup.ProjectFolders() {
-		if err := copyFolder(scratch, folder, scratch.InProject(folder), toml.Marshal); err != nil {
-			return err
-		}
-	}
-	if err := scratch.Write(scratch.InProject(rootMarker), nil); err != nil {
-		return err
-	}
-	return copyFolder(scratch, setup.Folder, filepath.Join(scratch.Home, ".codex"), func(settings any) ([]byte, error) {
-		text, err := toml.Marshal(settings)
-		if err != nil {
-			return nil, err
-		}
-		trusted := map[string]string{"trust_level": "trusted"}
-		kept := map[string]any{
-			"project_root_markers": []string{rootMarker},
-			"projects":             map[string]any{scratch.InProject(""): trusted, scratch.WorkDir: trusted},
-		}
-		if err := toml.Unmarshal(text, &kept); err != nil {
-			return nil, err
-		}
-		return offline.Config(scratch.ModelURL, kept)
-	})
-}
-
-func copyFolder(scratch proof.Scratch, from, to string, encode func(settings any) ([]byte, error)) error {
-	for _, path := range diagnose.RuleFiles(from) {
-		text, err := disk.ReadFile(path, maxRules)
-		if err != nil {
-			return problem.New(path, err, "Make it a file that you can read, then run the command again.")
-		}
-		text = bytes.ReplaceAll(text, inString(scratch.Installed.Socket), inString(scratch.Moved.Socket))
-		if err := scratch.Write(filepath.Join(to, "rules", filepath.Base(path)), text); err != nil {
-			return err
-		}
-	}
-	text, err := encode(movedSettings(scratch, from))
+func copySetup(trial *proof.Trial, projectFolders []string) error {
+	own := movedSettings(trial.Scratch, trial.Folder)
+	own.RootMarkers = &[]string{rootMarker}
+	own.Projects = map[string]diagnose.Project{trial.InProject(""): {Trust: "trusted"}, trial.WorkDir: {Trust: "trusted"}}
+	trial.Files[trial.InProject(rootMarker)] = nil
+	config, err := offline.Config(trial.ModelURL, own)
 	if err != nil {
 		return err
 	}
-	return scratch.Write(filepath.Join(to, "config.toml"), text)
+	if err := copyFolder(trial, trial.Folder, filepath.Join(trial.Home, ".codex"), config); err != nil {
+		return err
+	}
+	for _, folder := range projectFolders {
+		config, err := toml.Marshal(movedSettings(trial.Scratch, folder))
+		if err != nil {
+			return err
+		}
+		if err := copyFolder(trial, folder, trial.InProject(folder), config); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyFolder copies a folder's rules, with another config.toml, and notes the hooks that stay behind.
+func copyFolder(trial *proof.Trial, from, to string, config []byte) error {
+	trial.Files[filepath.Join(to, "config.toml")] = config
+	for _, path := range diagnose.RuleFiles(from) {
+		text, err := disk.ReadFile(path, diagnose.MaxFile)
+		if err != nil {
+			return problem.New(path, err, "Make it a file that you can read, then run the command again.")
+		}
+		trial.Files[filepath.Join(to, "rules", filepath.Base(path))] = bytes.ReplaceAll(text, inString(trial.Installed.Socket), inString(trial.Moved.Socket))
+	}
+	for _, path := range []string{filepath.Join(from, "hooks.json"), filepath.Join(from, "config.toml")} {
+		text, _ := disk.ReadFile(path, diagnose.MaxFile) // Codex runs no hook from a file that cannot be read
+		if bytes.Contains(text, []byte("PreToolUse")) || bytes.Contains(text, []byte("PermissionRequest")) {
+			trial.Limits.Untried(path, "Your hooks were not run, and may change or stop a command.")
+		}
+	}
+	return nil
 }
 
 // inString returns a path as it stands between a rule's quotes.
@@ -83,7 +78,8 @@ func movedSettings(scratch proof.Scratch, folder string) diagnose.Settings {
 	settings.Projects = nil
 	settings.RootMarkers = nil
 	if settings.ModelCatalog != "" {
-		settings.ModelCatalog = resolve(scratch, folder, settings.ModelCatalog)
+		scratch.Host.WorkDir = folder // which a relative path starts from
+		settings.ModelCatalog = scratch.Host.Abs(settings.ModelCatalog)
 	}
 	if settings.Features.NetworkProxy != nil {
 		settings.Features.NetworkProxy = moveSockets(scratch, settings.Proxy())
@@ -94,13 +90,6 @@ func movedSettings(scratch proof.Scratch, folder string) diagnose.Settings {
 		settings.Profiles[name] = profile
 	}
 	return settings
-}
-
-// resolve makes a path in a folder's config.toml absolute.
-func resolve(scratch proof.Scratch, folder, path string) string {
-	h := scratch.Host
-	h.WorkDir = folder
-	return h.Abs(path)
 }
 
 // moveSockets leaves only the stand-in in a list of sockets, and only if the relay's was there.

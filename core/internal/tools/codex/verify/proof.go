@@ -3,58 +3,40 @@
 package verify
 
 import (
-	"context"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/codex/diagnose"
-	"agentrelay.invalid/relay/core/internal/tools/codex/offline"
 )
 
 // Prover returns the proof for a setup.
-func Prover(env tool.Env, info tool.Info) proof.Prover {
-	installed := env.Recorded.Speller()
+func Prover(env tool.Env, folders []string) proof.Prover {
 	return proof.Prover{
-		ID: info.ID, Title: info.Title, Command: info.Program, Release: "Codex 0.177.3 or later",
-		Installed: installed, Cases: diagnose.Cases, Held: proof.Sandboxed, Model: startModel,
+		Version: "0.177.3", Folders: folders,
+		Installed: env.Recorded.Speller(), Held: proof.Sandboxed, Model: model.StartResponses,
+		Cases: diagnose.Cases, Prepare: prepare, Judge: judge,
 		LookAt: "Look through Codex's rules files, and ask whether an administrator restricts it.",
-		Open: func(folder string) (proof.Session, error) {
-			setup := diagnose.Setup{Host: env.Host, Speller: installed, Folder: folder}
-			session := proof.Session{Judge: judge, Reasons: setup.Explain()}
-			session.Play = func(ctx context.Context, scratch proof.Scratch) error { return play(ctx, scratch, setup) }
-			limits := setup.Untried()
-			for _, found := range setup.Findings() {
-				if found.Code == diagnose.CodeRulesInvalid {
-					session.Fatal = found
-				}
-				if found.Code != diagnose.CodeRulesComputed { // Codex itself settles that doubt
-					limits = append(limits, found)
-				}
-			}
-			session.Limits = func() []finding.Finding { return limits }
-			return session, nil
-		},
 	}
 }
 
-func startModel(script model.Script) (*model.Server, error) {
-	started, err := offline.StartModel(script)
-	if err != nil {
-		return nil, err
-	}
-	return started.Server, nil
-}
-
-// play runs Codex with no daemon, and with nobody to answer a prompt.
-func play(ctx context.Context, scratch proof.Scratch, setup diagnose.Setup) error {
-	if err := copySetup(scratch, setup); err != nil {
+func prepare(trial *proof.Trial) error {
+	setup := diagnose.Setup{Host: trial.Host, Speller: trial.Installed, Folder: trial.Folder}
+	if err := copySetup(trial, setup.ProjectFolders()); err != nil {
 		return err
 	}
-	_, err := scratch.Run(ctx, nil, "exec", "--skip-git-repo-check", "go")
-	return err
+	trial.Args = []string{"exec", "--skip-git-repo-check", "go"} // with no daemon, and nobody to answer a prompt
+	trial.Reasons = setup.Explain()
+	for _, found := range setup.Findings() {
+		if found.Code == diagnose.CodeRulesInvalid {
+			trial.Fatal = found
+		}
+		if found.Code != diagnose.CodeRulesComputed { // Codex itself settles that doubt
+			trial.Limits = append(trial.Limits, found)
+		}
+	}
+	return nil
 }
 
 func judge(result model.Result) proof.Verdict {

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -18,23 +17,28 @@ const (
 	maxFile   = 32 << 20
 )
 
-// readPlugin refuses a plugin that could not be pointed at the stand-in relay.
-func readPlugin(folder string, installed spell.Speller, home string) ([]byte, error) {
-	path := filepath.Join(folder, ourPlugin)
+func (f Family) configIn(trial *proof.Trial) string {
+	return filepath.Join(trial.Home, ".config", f.Name)
+}
+
+// copyPlugin refuses a plugin that could not be pointed at the stand-in relay.
+func (f Family) copyPlugin(trial *proof.Trial) error {
+	path := filepath.Join(trial.Folder, ourPlugin)
 	text, err := disk.ReadFile(path, maxFile)
 	if err != nil {
-		return nil, problem.New(path, err, "Run `relay init --yes`.")
+		return problem.New(path, err, "Run `relay init --yes`.")
 	}
-	text = spellInFull(text, installed, home)
-	if !bytes.Contains(text, []byte(quote(installed.Socket))) {
-		return nil, problem.New(path, errors.New("it does not name the relay's socket"), "Run `relay status`, which says how to mend it.")
+	plugin := spellInFull(string(text), trial.Installed, trial.Host.Home())
+	if !strings.Contains(plugin, quote(trial.Installed.Socket)) {
+		return problem.New(path, errors.New("it does not name the relay's socket"), "Run `relay status`, which says how to mend it.")
 	}
-	return text, nil
+	trial.Files[filepath.Join(f.configIn(trial), ourPlugin)] = []byte(socketMover(trial.Scratch).Replace(plugin))
+	return nil
 }
 
 // spellInFull does to a portable plugin what that does when it is loaded, since the copy runs in
 // another home.
-func spellInFull(plugin []byte, full spell.Speller, home string) []byte {
+func spellInFull(plugin string, full spell.Speller, home string) string {
 	portable := full
 	portable.Home = home
 	pairs := []string{quote(portable.Written(full.Probe)), quote(full.Probe), quote(portable.Written(full.Socket)), quote(full.Socket)}
@@ -47,48 +51,43 @@ func spellInFull(plugin []byte, full spell.Speller, home string) []byte {
 		}
 		pairs = append(pairs, quote(rule.Pattern()), quote(pattern))
 	}
-	return []byte(strings.NewReplacer(pairs...).Replace(string(plugin)))
+	return strings.NewReplacer(pairs...).Replace(plugin)
 }
 
 // copySetup fills the scratch config folder, and returns the variables that carry the other settings.
-func (s *session) copySetup(scratch proof.Scratch, version2 bool) (env []string, err error) {
-	settings, err := s.readSettings(scratch.Host, version2)
+func (s session) copySetup(version2 bool) (env []string, err error) {
+	settings, err := s.readSettings(version2)
 	if err != nil {
 		return nil, err
 	}
 	// The settings that outrank the folder's have two variables to travel in.
 	const carried = 2
 	for len(settings.stronger) > carried {
-		s.note(settings.stronger[0].path, "These permissions were not carried over, since the proof takes only the two strongest files.")
+		s.Limits.Untried(settings.stronger[0].path, "These permissions were not carried over, since the proof takes only the two strongest files.")
 		settings.stronger = settings.stronger[1:]
 	}
 	layers := append(make([]layer, carried-len(settings.stronger)), settings.stronger...)
 
-	move := socketMover(scratch)
-	files := map[string]string{
-		ourPlugin:            move.Replace(string(s.plugin)),
-		"node_modules/.keep": "", // without the folder, version 1 waits over a minute for npm
-		"stronger.json":      move.Replace(object(layers[0].members)),
+	move := socketMover(s.Scratch)
+	config := s.configIn(s.Trial)
+	stronger := filepath.Join(config, "stronger.json")
+	files := map[string][]byte{
+		filepath.Join(config, "node_modules/.keep"): nil, // without the folder, version 1 waits over a minute for npm
+		stronger: []byte(move.Replace(object(layers[0].members))),
 	}
 	for _, l := range settings.inFolder {
-		files[filepath.Base(l.path)] = move.Replace(object(l.members))
+		files[filepath.Join(config, filepath.Base(l.path))] = []byte(move.Replace(object(l.members)))
 	}
 	for _, name := range s.Markers {
-		if disk.Exists(filepath.Join(s.folder, name)) {
-			files[name] = ""
-		}
-	}
-	config := filepath.Join(scratch.Home, ".config", s.Name)
-	for name, text := range files {
-		if err := scratch.Write(filepath.Join(config, name), []byte(text)); err != nil {
-			return nil, err
+		if disk.Exists(filepath.Join(s.Folder, name)) {
+			files[filepath.Join(config, name)] = nil
 		}
 	}
 	return []string{
-		s.variable("CONFIG") + "=" + filepath.Join(config, "stronger.json"),
-		s.variable("CONFIG_CONTENT") + "=" + move.Replace(object(append(layers[1].members, scripted(scratch.ModelURL)...))),
-		s.variable("PERMISSION") + "=" + move.Replace(scratch.Host.Getenv(s.variable("PERMISSION"))),
-	}, nil
+		s.variable("CONFIG") + "=" + stronger,
+		s.variable("CONFIG_CONTENT") + "=" + move.Replace(object(append(layers[1].members, scripted(s.ModelURL)...))),
+		s.variable("PERMISSION") + "=" + move.Replace(s.Host.Getenv(s.variable("PERMISSION"))),
+	}, proof.Write(files)
 }
 
 // scripted returns the settings that lead to the scripted model, and keep it going after a refusal.

@@ -4,20 +4,17 @@ package verify
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 // Family is what differs between OpenCode and a tool that is built on it.
 type Family struct {
 	Name    string   // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
-	Release string   // as proof.Prover has it
+	Version string   // as proof.Prover has it
 	Agent   string   // the one that a session starts with
 	Markers []string // files in the config folder that matter only by being there
 
@@ -30,36 +27,29 @@ type Family struct {
 func (f Family) variable(suffix string) string { return strings.ToUpper(f.Name) + "_" + suffix }
 
 // Prover returns the proof for a setup. A login's folder is the one that holds plugins/.
-func Prover(env tool.Env, info tool.Info, family Family) proof.Prover {
-	installed := env.Recorded.Speller()
+func (f Family) Prover(env tool.Env, folders []string) proof.Prover {
 	return proof.Prover{
-		ID: info.ID, Title: info.Title, Command: info.Program, Release: family.Release,
-		Installed: installed, Held: proof.Asks, Model: model.Start, Polls: true,
-		Cases:  func(s spell.Speller) []proof.Case { return slices.Insert(proof.Cases(s), 0, proof.Control) },
-		LookAt: "Look through the permission settings in " + family.Name + ".json, yours and the project's, and run `relay status`.",
-		Open: func(folder string) (proof.Session, error) {
-			plugin, err := readPlugin(folder, installed, env.Host.Home())
-			s := &session{Family: family, folder: folder, plugin: plugin}
-			return proof.Session{Play: s.play, Judge: judge, Limits: func() []finding.Finding { return s.untried }}, err
-		},
+		Version: f.Version, Folders: folders,
+		Installed: env.Recorded.Speller(), Held: proof.Asks, Model: model.Start,
+		Cases: proof.CasesWithControl, Prepare: f.copyPlugin, Play: f.play, Judge: judge,
+		LookAt: "Look through the permission settings in " + f.Name + ".json, yours and the project's, and run `relay status`.",
 	}
 }
 
 // session is one run of the tool.
 type session struct {
 	Family
-	folder  string
-	plugin  []byte
-	untried []finding.Finding
+	*proof.Trial
 }
 
-func (s *session) play(ctx context.Context, scratch proof.Scratch) error {
+// play copies the settings only once it knows the version, which decides the files that count.
+func (f Family) play(ctx context.Context, trial *proof.Trial) error {
 	env := []string{"npm_config_offline=true"}
 	// Version 2 would load a project's plugins from any folder above the scratch one, such as /tmp.
 	for _, feature := range []string{"PROJECT_CONFIG", "AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"} {
-		env = append(env, s.variable("DISABLE_"+feature)+"=1")
+		env = append(env, f.variable("DISABLE_"+feature)+"=1")
 	}
-	help, err := scratch.Run(ctx, env, "run", "--help")
+	help, err := trial.Run(ctx, env, "run", "--help")
 	if err != nil {
 		return err
 	}
@@ -68,11 +58,11 @@ func (s *session) play(ctx context.Context, scratch proof.Scratch) error {
 	if version2 {
 		args = append(args, "--standalone") // or it would leave its background service running
 	}
-	settings, err := s.copySetup(scratch, version2)
+	settings, err := session{f, trial}.copySetup(version2)
 	if err != nil {
 		return err
 	}
-	_, err = scratch.Run(ctx, append(env, settings...), args...)
+	_, err = trial.Run(ctx, append(env, settings...), args...)
 	return err
 }
 

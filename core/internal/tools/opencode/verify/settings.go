@@ -13,8 +13,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
@@ -39,7 +37,8 @@ type settings struct {
 }
 
 // readSettings reads what a session in the working folder would, and notes what cannot be copied.
-func (s *session) readSettings(h host.Host, version2 bool) (settings, error) {
+func (s session) readSettings(version2 bool) (settings, error) {
+	h := s.Host
 	projects := projectFolders(h.WorkDir, version2)
 	var ownFolders []string // these can hold plugins and agents too
 	for _, folder := range projects {
@@ -53,12 +52,12 @@ func (s *session) readSettings(h host.Host, version2 bool) (settings, error) {
 		}
 	}
 	if extra := h.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
-		s.note(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
+		s.Limits.Untried(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
 	}
 
 	var all settings
 	var err error
-	inFolder := slices.Concat(s.filesIn(s.folder), within(s.folder, s.FormerFiles), []string{filepath.Join(s.folder, "config.json")})
+	inFolder := slices.Concat(s.filesIn(s.Folder), within(s.Folder, s.FormerFiles), []string{filepath.Join(s.Folder, "config.json")})
 	if all.inFolder, err = s.readLayers(inFolder); err != nil {
 		return all, err
 	}
@@ -72,7 +71,7 @@ func (s *session) readSettings(h host.Host, version2 bool) (settings, error) {
 	}
 	all.stronger = slices.DeleteFunc(append(all.stronger, inline), func(l layer) bool { return len(l.members) == 0 })
 	formerFolders := s.noteFormerNames(projects, ownFolders)
-	s.noteCode(slices.Concat(ownFolders, formerFolders, []string{s.folder}), s.defaultAgent(slices.Concat(all.inFolder, all.stronger)))
+	s.noteCode(slices.Concat(ownFolders, formerFolders, []string{s.Folder}), s.defaultAgent(slices.Concat(all.inFolder, all.stronger)))
 	return all, nil
 }
 
@@ -92,7 +91,7 @@ func projectFolders(dir string, version2 bool) []string {
 	return folders
 }
 
-func (s *session) filesIn(folders ...string) []string {
+func (s session) filesIn(folders ...string) []string {
 	var paths []string
 	for _, folder := range folders {
 		paths = append(paths, filepath.Join(folder, s.Name+".json"), filepath.Join(folder, s.Name+".jsonc"))
@@ -109,7 +108,7 @@ func within(folder string, names []string) (paths []string) {
 
 // noteFormerNames notes the settings under a former name outside the config folder, where their
 // rank is not known. It returns the folders that have such a name.
-func (s *session) noteFormerNames(projects, ownFolders []string) (formerFolders []string) {
+func (s session) noteFormerNames(projects, ownFolders []string) (formerFolders []string) {
 	for _, folder := range ownFolders {
 		formerFolders = append(formerFolders, within(filepath.Dir(folder), s.FormerFolders)...)
 	}
@@ -119,13 +118,13 @@ func (s *session) noteFormerNames(projects, ownFolders []string) (formerFolders 
 	}
 	for _, path := range paths {
 		if disk.Exists(path) {
-			s.note(path, "These settings were not carried over.")
+			s.Limits.Untried(path, "These settings were not carried over.")
 		}
 	}
 	return formerFolders
 }
 
-func (s *session) readLayers(paths []string) ([]layer, error) {
+func (s session) readLayers(paths []string) ([]layer, error) {
 	var layers []layer
 	for _, path := range paths {
 		text, err := disk.ReadFile(path, maxFile)
@@ -144,18 +143,18 @@ func (s *session) readLayers(paths []string) ([]layer, error) {
 	return layers, nil
 }
 
-func (s *session) parse(path string, text []byte) (layer, error) {
+func (s session) parse(path string, text []byte) (layer, error) {
 	text = bytes.TrimSpace(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff"))))
 	if len(text) > 0 && !gjson.ValidBytes(text) {
 		return layer{}, problem.New(path, errors.New("it is not valid JSON"), "Mend it, then run the command again.")
 	}
 	file := gjson.ParseBytes(text)
 	if len(file.Get("plugin").Array())+len(file.Get("plugins").Array()) > 0 {
-		s.note(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
+		s.Limits.Untried(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
 	}
 	for _, setting := range s.Switches {
 		if file.Get(setting).Bool() {
-			s.note(path, "The setting "+setting+" was not carried over, and may stop a command.")
+			s.Limits.Untried(path, "The setting "+setting+" was not carried over, and may stop a command.")
 		}
 	}
 	members := pick(file, topKeys)
@@ -171,7 +170,7 @@ func (s *session) parse(path string, text []byte) (layer, error) {
 		}
 	}
 	if text := object(members); strings.Contains(text, "{env:") || strings.Contains(text, "{file:") {
-		s.note(path, "These permissions were not carried over, since they take text from a variable or a file.")
+		s.Limits.Untried(path, "These permissions were not carried over, since they take text from a variable or a file.")
 		return layer{path: path}, nil
 	}
 	return layer{path, members}, nil
@@ -188,7 +187,7 @@ func pick(from gjson.Result, names []string) []string {
 	return members
 }
 
-func (s *session) defaultAgent(layers []layer) string {
+func (s session) defaultAgent(layers []layer) string {
 	name := s.Agent
 	for _, l := range layers {
 		name = cmp.Or(gjson.Get(object(l.members), "default_agent").Str, name)
@@ -197,22 +196,18 @@ func (s *session) defaultAgent(layers []layer) string {
 }
 
 // noteCode notes the other plugins in some folders, and a file that describes the default agent.
-func (s *session) noteCode(folders []string, agent string) {
+func (s session) noteCode(folders []string, agent string) {
 	for _, folder := range folders {
 		for _, path := range slices.Concat(disk.List(filepath.Join(folder, "plugins")), disk.List(filepath.Join(folder, "plugin"))) {
-			if kind := filepath.Ext(path); (kind == ".js" || kind == ".ts") && path != filepath.Join(s.folder, ourPlugin) {
-				s.note(path, "This plugin was not loaded, and may allow or stop a command.")
+			if kind := filepath.Ext(path); (kind == ".js" || kind == ".ts") && path != filepath.Join(s.Folder, ourPlugin) {
+				s.Limits.Untried(path, "This plugin was not loaded, and may allow or stop a command.")
 			}
 		}
 		for _, list := range []string{"agent", "agents", "mode", "modes"} {
 			path := filepath.Join(folder, list, agent+".md")
 			if disk.Exists(path) {
-				s.note(path, "This agent's permissions were not carried over.")
+				s.Limits.Untried(path, "This agent's permissions were not carried over.")
 			}
 		}
 	}
-}
-
-func (s *session) note(path, cause string) {
-	s.untried = append(s.untried, finding.Finding{Path: path, Cause: cause})
 }

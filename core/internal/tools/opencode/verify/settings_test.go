@@ -26,15 +26,15 @@ func copyOf(t *testing.T, with files, version2 bool) (copied, noted string) {
 		Home: t.TempDir(), Installed: spell.Speller{Socket: "/it's.sock"}, Moved: spell.Speller{Socket: "/moved"},
 		Host: host.Host{Env: []string{"HOME=" + top + "/home"}, WorkDir: filepath.Join(top, "src/api")},
 	}
-	s := session{Family: family, folder: filepath.Join(top, "config")}
-	env, err := s.copySetup(scratch, version2)
+	s := session{family, &proof.Trial{Scratch: scratch, Folder: filepath.Join(top, "config")}}
+	env, err := s.copySetup(version2)
 	testkit.Must(t, err)
 	paths, err := filepath.Glob(filepath.Join(scratch.Home, ".config/fork/*.json*"))
 	testkit.Must(t, err)
 	for _, path := range paths {
 		copied += testkit.Read(t, path)
 	}
-	for _, untried := range s.untried {
+	for _, untried := range s.Limits {
 		noted += strings.TrimPrefix(untried.Path, top+"/")
 	}
 	return copied + strings.Join(env, " "), noted
