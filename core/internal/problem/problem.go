@@ -35,6 +35,11 @@ func Usage(cause, hint string) *Error {
 	return &Error{Cause: errors.New(cause), Hint: hint, Usage: true}
 }
 
+// Coded describes a failure that scripts can tell by its code.
+func Coded(code, cause, hint string) *Error {
+	return &Error{Code: code, Cause: errors.New(cause), Hint: hint}
+}
+
 // From returns the Error in err's chain, or wraps err in one without a hint.
 func From(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
