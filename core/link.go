@@ -3,13 +3,10 @@ package core
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/link"
-	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // LinkJob is what `relay link` or `relay unlink` asks for. What it leaves out of an existing
@@ -73,10 +70,11 @@ type Linker struct {
 	folder host.Folder
 	job    LinkJob
 	name   string
-	former *link.Record // the link of that name, if there is one
+	former link.Record // the link of that name; zero if there is none
+	hub    string      // the path of relay-hub, for a link that a command carries
 
 	there       *otherMachine // nil without a shell there
-	unreachable error         // why an unlink has none
+	unreachable error         // why an unlink cannot use one
 
 	plan    *LinkPlan
 	record  link.Record // this machine's end, as planned
@@ -149,18 +147,10 @@ func (l *Linker) Close() {
 	if l.there == nil {
 		return
 	}
-	l.there.close()
-	saved, err := link.Load(l.folder, l.name)
-	if err != nil || saved.Via == nil || saved.Via.Shell.Master != l.there.shell.Master {
+	if l.there.conn != nil {
+		l.there.conn.Finish()
+	}
+	if saved, _ := link.Load(l.folder, l.name); saved.Shell().Master != l.there.shell.Master {
 		l.there.shell.Logout()
 	}
-}
-
-func checkAccept(levels ...string) error {
-	for _, level := range levels {
-		if level != "" && !slices.Contains(wire.Accepts, wire.Accept(level)) {
-			return problem.Usage(fmt.Sprintf("%q is not a level of trust", level), "Choose hold, replies or all.")
-		}
-	}
-	return nil
 }

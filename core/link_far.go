@@ -85,7 +85,7 @@ func (f *farEnd) isLocked(ctx context.Context) bool {
 }
 
 func (f *farEnd) planLink(request farRequest) (answer farAnswer, err error) {
-	end, kept := f.endOf(request.ID)
+	end, kept := link.Find(f.folder, request.ID, link.Far)
 	if !kept {
 		end = *request.Fresh
 		end.Name = f.freeName(end.Name)
@@ -101,15 +101,6 @@ func (f *farEnd) planLink(request farRequest) (answer farAnswer, err error) {
 	return farAnswer{Plan: sendPlan(f.plan), Kept: kept, Name: end.Name, Accept: end.Accept, Probe: f.plan.goal.Choices.Probe}, nil
 }
 
-func (f *farEnd) endOf(id string) (link.Record, bool) {
-	for _, name := range link.Names(f.folder) {
-		if end, err := link.Load(f.folder, name); err == nil && end.ID == id && end.End == link.Far {
-			return end, true
-		}
-	}
-	return link.Record{}, false
-}
-
 // freeName keeps a new link from replacing that of another machine with the same name.
 func (f *farEnd) freeName(wanted string) string {
 	taken := link.Names(f.folder)
@@ -121,7 +112,7 @@ func (f *farEnd) freeName(wanted string) string {
 }
 
 func (f *farEnd) planUnlink(request farRequest) (answer farAnswer, err error) {
-	end, _ := f.endOf(request.ID)
+	end, _ := link.Find(f.folder, request.ID, link.Far)
 	f.name = end.Name
 	f.plan = planRemoval(f.folder, f.name)
 	if request.Verb == verbUninstall {

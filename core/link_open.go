@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,15 +24,13 @@ import (
 const maxCredentials = 512 << 10
 
 // openLink works out which kind of link is meant, and reaches the machine or server that it needs.
-func (l *Linker) openLink(ctx context.Context) error {
+func (l *Linker) openLink(ctx context.Context) (err error) {
 	if err := l.checkJob(); err != nil {
 		return err
 	}
 	job := l.job
-	if former, err := link.Load(l.folder, l.name); err == nil { // a damaged one is replaced
-		l.former = &former
-	}
-	namesFormer := l.former != nil && job.Via == "" && job.Machine == l.name
+	l.former, _ = link.Load(l.folder, l.name) // a damaged one is replaced
+	namesFormer := l.former.ID != "" && job.Via == "" && job.Machine == l.name
 	setsThere := job.AcceptThere != "" || job.Program != "" || len(job.ToolsThere) > 0
 	setsHere := job.Accept != "" || len(job.Share) > 0
 	switch {
@@ -42,32 +39,28 @@ func (l *Linker) openLink(ctx context.Context) error {
 	case namesFormer && l.former.Via == nil && setsThere:
 		return problem.Usage("this machine has no shell on "+l.name, "Run `relay link` there to change what it accepts.")
 	case namesFormer && l.former.Server != nil:
-		l.record = *l.former
 		return l.renewServer(ctx)
 	case job.Creds != "" || job.CA != "":
 		return problem.Usage("--creds and --ca go with --nats or --join", "See `relay link --help`.")
 	case namesFormer && (l.former.Via == nil || setsHere && !setsThere): // trust can be narrowed while the other is away
-		l.record = *l.former
+		l.record = l.former
 		return nil
 	}
-	if _, err := link.FindHub(l.host); err != nil {
+	if l.hub, err = link.FindHub(l.host); err != nil {
 		return err
 	}
 	shell, err := l.shell(namesFormer)
 	if err != nil {
 		return err
 	}
-	l.there, err = l.reach(ctx, shell, "")
-	return err
+	return l.reach(ctx, shell, "")
 }
 
 func (l *Linker) shell(namesFormer bool) (remote.Shell, error) {
 	switch {
-	case namesFormer:
-		return l.former.Via.Shell.Renewed(l.host)
 	case l.job.Via != "":
 		return remote.Via(l.host, l.job.Via), nil
-	case l.former != nil && l.former.Via != nil && l.former.Via.Shell.Host == l.job.Machine:
+	case namesFormer, l.former.Via != nil && l.former.Via.Shell.Host == l.job.Machine:
 		return l.former.Via.Shell.Renewed(l.host)
 	}
 	return remote.OverSSH(l.host, l.job.Machine)
@@ -81,8 +74,10 @@ func (l *Linker) checkJob() error {
 		problem.From(err).Hint += " --name gives a link another name than its host's."
 		return err
 	}
-	if err := checkAccept(job.Accept, job.AcceptThere); err != nil {
-		return err
+	for _, level := range []string{job.Accept, job.AcceptThere} {
+		if err := link.CheckAccept(wire.Accept(level)); level != "" && err != nil {
+			return err
+		}
 	}
 	if _, err := normalize(l.host, Request{Tools: job.ToolsThere}); err != nil {
 		return err
@@ -120,18 +115,15 @@ func (l *Linker) openServer(ctx context.Context) (err error) {
 	}
 	l.record.Server.URL = cmp.Or(l.job.NATS, l.record.Server.URL)
 	l.job.CA = cmp.Or(l.job.CA, l.host.Getenv("SSL_CERT_FILE")) // the relay runs without that variable
-	if err := l.readServerFiles(); err != nil {
-		return err
-	}
-	return channel.Check(ctx, l.record)
+	return l.tryServer(ctx)
 }
 
 // renewServer gives an existing link the job's credentials, and a new invitation if it cannot work without.
 func (l *Linker) renewServer(ctx context.Context) (err error) {
-	former := l.record
-	expired := former.PeerKey == "" && time.Now().After(former.Expires)
-	if expired || former.Place != link.PlaceOf(l.folder) {
-		l.record, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: wire.AcceptHold}, *former.Server, time.Now())
+	l.record = l.former
+	expired := l.former.PeerKey == "" && time.Now().After(l.former.Expires)
+	if expired || l.former.Place != link.PlaceOf(l.folder) {
+		l.record, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: wire.AcceptHold}, *l.former.Server, time.Now())
 		if err != nil {
 			return err
 		}
@@ -139,17 +131,18 @@ func (l *Linker) renewServer(ctx context.Context) (err error) {
 	if l.job.Creds == "" && l.job.CA == "" {
 		return nil
 	}
-	if err := l.readServerFiles(); err != nil {
-		return err
-	}
-	return channel.Check(ctx, l.record)
+	return l.tryServer(ctx)
 }
 
-func (l *Linker) readServerFiles() error {
+// tryServer puts the job's files in the record, and connects once.
+func (l *Linker) tryServer(ctx context.Context) error {
 	if err := readInto(&l.record.Server.Creds, l.host.Abs(l.job.Creds)); err != nil {
 		return err
 	}
-	return readInto(&l.record.Server.CA, l.host.Abs(l.job.CA))
+	if err := readInto(&l.record.Server.CA, l.host.Abs(l.job.CA)); err != nil {
+		return err
+	}
+	return channel.Check(ctx, l.record)
 }
 
 func readInto(content *string, path string) error {
@@ -173,10 +166,8 @@ func refuseInSession(h Host) error {
 	if len(tools.SessionTokens(h)) == 0 && !survey.descendsFromSession() {
 		return nil
 	}
-	return &Error{
-		Code: "not_a_person", Cause: errors.New("links are for people, and this command runs inside a coding agent's session"),
-		Hint: "Run it in a terminal of your own.",
-	}
+	return problem.Coded("not_a_person", "links are for people, and this command runs inside a coding agent's session",
+		"Run it in a terminal of your own.")
 }
 
 func (s *Survey) descendsFromSession() bool {

@@ -35,10 +35,8 @@ func (l *Linker) planLink(ctx context.Context) (*LinkPlan, error) {
 		plan.There, plan.HostThere = answer.Plan.plan(), l.there.host(answer.Probe)
 		plan.NameThere, acceptThere = answer.Name, answer.Accept
 	}
-	if l.former != nil { // a new key widens nothing
-		l.record.Share = l.former.Share
-	}
 	l.record.Accept = cmp.Or(wire.Accept(l.job.Accept), l.record.Accept)
+	l.record.Share = l.former.Share // a new key widens nothing
 	if len(l.job.Share) > 0 {
 		l.record.Share = l.job.Share
 	}
@@ -58,11 +56,11 @@ func (l *Linker) planThere(ctx context.Context) (farAnswer, error) {
 	here := link.Terms{Name: l.name, Accept: wire.AcceptReplies}
 	request := farRequest{Verb: verbLink, Tools: l.job.ToolsThere, Accept: wire.Accept(l.job.AcceptThere)}
 	there := link.Terms{Name: thisMachine(), Accept: wire.AcceptAll}
-	if l.former != nil && l.former.Via != nil && l.former.Via.Shell.String() == l.there.shell.String() { // as after a rebuilt container
+	if l.former.Via != nil && l.former.Via.Shell.String() == l.there.shell.String() { // as after a rebuilt container
 		here.Accept = l.former.Accept
 		there.Accept = cmp.Or(health.LinkStates(l.folder)[l.name].AcceptThere, there.Accept)
 	}
-	if l.former != nil && l.former.Via != nil && l.former.Place == link.PlaceOf(l.folder) { // a copy must not take the original's end
+	if l.former.Via != nil && l.former.Place == link.PlaceOf(l.folder) { // a copy must not take the original's end
 		request.ID = l.former.ID
 	}
 	near, far, err := link.NewPair(l.folder, here, there)
@@ -74,15 +72,11 @@ func (l *Linker) planThere(ctx context.Context) (farAnswer, error) {
 	if err != nil {
 		return farAnswer{}, err
 	}
-	hub, err := link.FindHub(l.host)
-	if err != nil {
-		return farAnswer{}, err
-	}
 	l.record = near
 	if answer.Kept && request.ID != "" {
-		l.record = *l.former
+		l.record = l.former
 	}
-	l.record.Via = &link.Via{Shell: l.there.shell, Program: answer.Probe, Hub: hub}
+	l.record.Via = &link.Via{Shell: l.there.shell, Program: answer.Probe, Hub: l.hub}
 	return answer, nil
 }
 
@@ -150,8 +144,8 @@ func (l *Linker) applyLink(ctx context.Context, result *LinkPlan) (err error) {
 		}
 		result.There = answer.Plan.plan()
 	}
-	if l.former != nil && l.former.Via != nil && (l.record.Via == nil || l.record.Via.Shell.Master != l.former.Via.Shell.Master) {
-		l.former.Via.Shell.Logout()
+	if l.former.Shell().Master != l.record.Shell().Master {
+		l.former.Shell().Logout()
 	}
 	if l.record.Server != nil && l.record.PeerKey == "" {
 		result.Invitation = l.record.Invitation()
@@ -182,7 +176,7 @@ func (l *Linker) awaitLink(ctx context.Context, result *LinkPlan) {
 			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(state.Cause, ".")+". "+state.Cure)
 			return
 		case time.Now().After(deadline):
-			result.Down = &Error{Code: state.Code, Cause: errors.New(cmp.Or(state.Cause, l.name+" has not answered")), Hint: state.Cure}
+			result.Down = problem.Coded(state.Code, cmp.Or(state.Cause, l.name+" has not answered"), state.Cure)
 			return
 		}
 	}

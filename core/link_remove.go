@@ -44,26 +44,24 @@ func (l *Linker) reachFormer(ctx context.Context, via link.Via) error {
 	if err != nil {
 		return err
 	}
-	l.there, err = l.reach(ctx, shell, via.Program)
-	return err
+	return l.reach(ctx, shell, via.Program)
 }
 
 func (l *Linker) planUnlink(ctx context.Context) (*LinkPlan, error) {
 	plan := &LinkPlan{Operation: unlinking, Name: l.name, Here: planRemoval(l.folder, l.name)}
 	plan.Terms = []string{fmt.Sprintf("This machine and %s can no longer message each other.", l.name)}
-	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
-		plan.Notes = append(plan.Notes, undelivered(waiting))
+	plan.Notes = l.undelivered()
+	err := l.unreachable
+	if err == nil {
+		err = l.planUnlinkThere(ctx, plan)
 	}
-	if l.there != nil {
-		l.unreachable = l.planUnlinkThere(ctx, plan)
-	}
-	if l.unreachable == nil || l.record.Via == nil {
+	if err == nil || l.record.Via == nil {
 		return plan, nil
 	}
 	if !l.canDoWithoutThere() {
-		return nil, l.unreachable
+		return nil, err
 	}
-	plan.Notes = append(plan.Notes, fmt.Sprintf("Nothing can be changed on %s: %v.", l.name, l.unreachable))
+	plan.Notes = append(plan.Notes, fmt.Sprintf("Nothing can be changed on %s: %v.", l.name, err))
 	return plan, nil
 }
 
@@ -85,8 +83,13 @@ func (l *Linker) planUnlinkThere(ctx context.Context, plan *LinkPlan) error {
 	return nil
 }
 
-func undelivered(count int) string {
-	return fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", count)
+// undelivered returns a note on the messages that wait for the link, if any do.
+func (l *Linker) undelivered() []string {
+	waiting := health.LinkStates(l.folder)[l.name].Waiting
+	if waiting == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting)}
 }
 
 // planRemoval lists what removeEnd deletes. A name of "" stands for a link that is gone already.
@@ -117,10 +120,7 @@ func removeEnd(ctx context.Context, h Host, name string) (told bool, err error) 
 
 // applyUnlink goes there first, so that a failed uninstall leaves the link here for another try.
 func (l *Linker) applyUnlink(ctx context.Context, result *LinkPlan) error {
-	result.Notes = nil
-	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
-		result.Notes = append(result.Notes, undelivered(waiting))
-	}
+	result.Notes = l.undelivered()
 	if result.There != nil {
 		ctx = context.WithoutCancel(ctx)
 		answer, err := l.there.ask(ctx, farRequest{Verb: verbApply})

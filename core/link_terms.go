@@ -46,10 +46,10 @@ func (l *Linker) terms(acceptThere wire.Accept) []string {
 
 // cautions are what the person might not expect.
 func (l *Linker) cautions() (notes []string) {
-	if l.former != nil && l.former.ID != l.record.ID {
-		notes = append(notes, fmt.Sprintf("This replaces the link called %s%s, with new keys. Messages that wait for it will cross the new one.", l.name, wayOf(*l.former)))
+	if l.former.ID != "" && l.former.ID != l.record.ID {
+		notes = append(notes, fmt.Sprintf("This replaces the link called %s%s, with new keys. Messages that wait for it will cross the new one.", l.name, wayOf(l.former)))
 	}
-	if l.record.Via != nil && l.record.Via.Shell.LoggedIn() {
+	if l.record.Shell().LoggedIn() {
 		notes = append(notes, fmt.Sprintf("ssh needed you to log in, so the link cannot come back by itself once that connection ends. "+
 			"Run `relay link %s` then, or put your key in an agent with `ssh-add`.", l.name))
 	}

@@ -36,27 +36,20 @@ type otherMachine struct {
 
 // reach starts relay on the other machine: the probe that an earlier link installed, if one is
 // named and relay is still there; else a copy of the job's program or of this one; else one found there.
-func (l *Linker) reach(ctx context.Context, shell remote.Shell, installed string) (*otherMachine, error) {
+func (l *Linker) reach(ctx context.Context, shell remote.Shell, installed string) error {
 	h := l.host
 	reached, machine, err := shell.Reach(ctx, h.Env)
-	m := &otherMachine{name: l.name, shell: reached, patience: answerPatience}
+	l.there = &otherMachine{name: l.name, shell: reached, patience: answerPatience}
 	if l.canDoWithoutThere() {
-		m.patience = unlinkPatience
-	}
-	if err == nil {
-		err = m.start(ctx, h, machine, h.Abs(l.job.Program), installed)
-	}
-	if err == nil {
-		err = m.checkNotSelf(ctx, h)
+		l.there.patience = unlinkPatience
 	}
 	if err != nil {
-		m.close()
-		if reached.Master != shell.Master {
-			reached.Logout()
-		}
-		return nil, err
+		return err
 	}
-	return m, nil
+	if err := l.there.start(ctx, h, machine, h.Abs(l.job.Program), installed); err != nil {
+		return err
+	}
+	return l.there.checkNotSelf(ctx, h)
 }
 
 func (m *otherMachine) start(ctx context.Context, h Host, machine remote.Machine, program, installed string) (err error) {
@@ -75,8 +68,8 @@ func (m *otherMachine) start(ctx context.Context, h Host, machine remote.Machine
 		hint = "The relay there, " + machine.Relay + ", may be an earlier release or another program. " + hint
 		m.conn, err = m.shell.Run(ctx, machine.Relay, FarCommand)
 	default:
-		cause := fmt.Errorf("%s is %s and has no relay, and this one is for %s/%s", m.name, machine.Platform, runtime.GOOS, runtime.GOARCH)
-		return &Error{Code: "link_platform", Cause: cause, Hint: hint}
+		cause := fmt.Sprintf("%s is %s and has no relay, and this one is for %s/%s", m.name, machine.Platform, runtime.GOOS, runtime.GOARCH)
+		return problem.Coded("link_platform", cause, hint)
 	}
 	if err != nil {
 		return err
@@ -94,9 +87,9 @@ func (m *otherMachine) start(ctx context.Context, h Host, machine remote.Machine
 func (m *otherMachine) checkVersions(there greeting) error {
 	switch {
 	case there.Setup > setupProtocol || there.Link > link.Protocol:
-		return &Error{Code: "link_version", Cause: fmt.Errorf("the relay on %s is newer than this one", m.name), Hint: "Upgrade relay on this machine."}
+		return problem.Coded(link.CodeVersion, "the relay on "+m.name+" is newer than this one", "Upgrade relay on this machine.")
 	case there.Setup < setupProtocol || there.Link < link.Protocol:
-		return &Error{Code: "link_version", Cause: fmt.Errorf("the relay on %s is older than this one", m.name), Hint: "Upgrade relay there, or name a newer build with --program."}
+		return problem.Coded(link.CodeVersion, "the relay on "+m.name+" is older than this one", "Upgrade relay there, or name a newer build with --program.")
 	}
 	return nil
 }
@@ -113,10 +106,8 @@ func (m *otherMachine) checkNotSelf(ctx context.Context, h Host) error {
 	if err != nil || !answer.Locked {
 		return err
 	}
-	return &Error{
-		Code: "link_self", Cause: fmt.Errorf("%s is this machine: it has the same home folder", m.name),
-		Hint: "Sessions that share a home need no link: see `relay agents`. Give a container a home of its own.",
-	}
+	return problem.Coded("link_self", m.name+" is this machine: it has the same home folder",
+		"Sessions that share a home need no link: see `relay agents`. Give a container a home of its own.")
 }
 
 func (m *otherMachine) ask(ctx context.Context, request farRequest) (answer farAnswer, err error) {
@@ -161,10 +152,4 @@ func (m *otherMachine) receive(ctx context.Context, into any) error {
 // host is enough of the other machine to shorten its paths, and to spell its commands.
 func (m *otherMachine) host(probe string) Host {
 	return Host{Env: []string{"HOME=" + m.home}, Executable: probe}
-}
-
-func (m *otherMachine) close() {
-	if m.conn != nil {
-		m.conn.Finish()
-	}
 }

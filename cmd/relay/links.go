@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -20,7 +21,7 @@ func (a *app) linksCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.connected(func(ctx context.Context, args []string) error {
 			if len(args) > 0 {
-				return a.withHeld(a.showHeld)(ctx, args)
+				return withHeld(ctx, a, args[0], a.client.Held, screens.HeldText)
 			}
 			links, err := a.client.Links(ctx)
 			if err != nil {
@@ -32,53 +33,37 @@ func (a *app) linksCommand() *cobra.Command {
 }
 
 func (a *app) approveCommand() *cobra.Command {
-	return a.heldCommand("approve", "Hand a held message to its session", a.approve)
-}
-
-func (a *app) declineCommand() *cobra.Command {
-	return a.heldCommand("decline", "Drop a held message, and tell its sender", a.decline)
-}
-
-// heldAction is something to do with a held message.
-type heldAction func(ctx context.Context, id uint64) error
-
-func (a *app) heldCommand(name, short string, act heldAction) *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use: name + " ID", Short: short, Example: "  relay links\n  relay " + name + " 12",
-		Args: cobra.ExactArgs(1), RunE: a.connected(a.withHeld(act)),
+	return a.heldCommand("approve", "Hand a held message to its session", func(ctx context.Context, args []string) error {
+		return withHeld(ctx, a, args[0], a.client.Approve, screens.SentText)
 	})
 }
 
-func (a *app) withHeld(act heldAction) func(context.Context, []string) error {
-	return func(ctx context.Context, args []string) error {
-		id, err := strconv.ParseUint(args[0], 10, 64)
-		if err != nil {
-			return usageError(fmt.Sprintf("%.80q is not the number of a message", args[0]), "`relay links` lists those that are held.")
-		}
-		return act(ctx, id)
-	}
+func (a *app) declineCommand() *cobra.Command {
+	return a.heldCommand("decline", "Drop a held message, and tell its sender", func(ctx context.Context, args []string) error {
+		return withHeld(ctx, a, args[0], a.client.Decline, declinedText)
+	})
 }
 
-func (a *app) showHeld(ctx context.Context, id uint64) error {
-	held, err := a.client.Held(ctx, id)
+func declinedText(_ core.Host, held messaging.HeldMessage) string {
+	return core.Printable(fmt.Sprintf("Declined message %d from @%s.", held.ID, held.From)) + "\n"
+}
+
+func (a *app) heldCommand(name, short string, run func(context.Context, []string) error) *cobra.Command {
+	return a.withJSON(&cobra.Command{
+		Use: name + " ID", Short: short, Example: "  relay links\n  relay " + name + " 12",
+		Args: cobra.ExactArgs(1), RunE: a.connected(run),
+	})
+}
+
+// withHeld does something with the held message whose number was typed, and prints the answer.
+func withHeld[T any](ctx context.Context, a *app, typed string, do func(context.Context, uint64) (T, error), text func(core.Host, T) string) error {
+	id, err := strconv.ParseUint(typed, 10, 64)
+	if err != nil {
+		return usageError(fmt.Sprintf("%.80q is not the number of a message", typed), "`relay links` lists those that are held.")
+	}
+	answer, err := do(ctx, id)
 	if err != nil {
 		return err
 	}
-	return a.printEither(held, screens.HeldText(a.host, held))
-}
-
-func (a *app) approve(ctx context.Context, id uint64) error {
-	receipt, err := a.client.Approve(ctx, id)
-	if err != nil {
-		return err
-	}
-	return a.printEither(receipt, screens.SentText(a.host, receipt))
-}
-
-func (a *app) decline(ctx context.Context, id uint64) error {
-	held, err := a.client.Decline(ctx, id)
-	if err != nil {
-		return err
-	}
-	return a.printEither(held, core.Printable(fmt.Sprintf("Declined message %d from @%s.", held.ID, held.From))+"\n")
+	return a.printEither(answer, text(a.host, answer))
 }

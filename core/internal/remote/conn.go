@@ -20,6 +20,8 @@ const (
 	greetingPatience = 20 * time.Second
 	// exitPatience is how long a command has to leave by itself once its input has ended.
 	exitPatience = time.Second
+	// finishPatience is how long a script has to tidy up.
+	finishPatience = 15 * time.Second
 	// maxLoginOutput bounds the banners that are skipped.
 	maxLoginOutput = 1 << 20
 	maxComplaint   = 4 << 10
@@ -29,15 +31,15 @@ var errSilent = errors.New("no shell answered")
 
 // Conn is the input and output of a script on another machine.
 type Conn struct {
-	shell     Shell
-	cmd       *exec.Cmd
-	input     io.WriteCloser
-	output    *os.File
-	reader    *bufio.Reader
-	complaint tail
-	exited    chan struct{}
-	exit      error // set before exited is closed
-	closing   sync.Once
+	*bufio.Reader // of output
+	shell         Shell
+	cmd           *exec.Cmd
+	input         io.WriteCloser
+	output        *os.File
+	complaint     tail
+	exited        chan struct{}
+	exit          error // set before exited is closed
+	closing       sync.Once
 }
 
 // Start runs a one-line script, and returns once it has begun, past whatever the login printed.
@@ -54,7 +56,7 @@ func (s Shell) Start(ctx context.Context, script string) (*Conn, error) {
 	if inTime := stop(); inTime && err == nil {
 		return c, nil
 	}
-	_ = c.Close()
+	c.Close()
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return nil, ctx.Err()
@@ -73,7 +75,7 @@ func (s Shell) spawn() (*Conn, error) {
 	}
 	defer childOutput.Close()
 	c.output = output
-	c.reader = bufio.NewReaderSize(output, 64<<10)
+	c.Reader = bufio.NewReaderSize(output, 64<<10)
 	c.cmd.Stdout = childOutput
 	c.cmd.Stderr = &c.complaint
 	c.cmd.WaitDelay = exitPatience
@@ -102,7 +104,7 @@ func (c *Conn) greet(script string) error {
 		return err
 	}
 	for skipped := 0; skipped < maxLoginOutput; {
-		line, err := c.reader.ReadSlice('\n')
+		line, err := c.ReadSlice('\n')
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		}
@@ -114,18 +116,21 @@ func (c *Conn) greet(script string) error {
 	return errSilent
 }
 
-func (c *Conn) Read(p []byte) (int, error)  { return c.reader.Read(p) }
 func (c *Conn) Write(p []byte) (int, error) { return c.input.Write(p) }
 
 // Close ends the script's input, and then the command with all that it started here.
-func (c *Conn) Close() error {
+func (c *Conn) Close() { c.closeAfter(exitPatience) }
+
+// Finish is Close for a script that has something to tidy up.
+func (c *Conn) Finish() { c.closeAfter(finishPatience) }
+
+func (c *Conn) closeAfter(patience time.Duration) {
 	c.closing.Do(func() {
 		c.input.Close()
-		c.awaitExit()
+		c.awaitExit(patience)
 		c.kill()
 		<-c.exited
 	})
-	return nil
 }
 
 func (c *Conn) kill() {
@@ -133,18 +138,18 @@ func (c *Conn) kill() {
 	c.output.Close()
 }
 
-func (c *Conn) awaitExit() bool {
+func (c *Conn) awaitExit(patience time.Duration) bool {
 	select {
 	case <-c.exited:
 		return true
-	case <-time.After(exitPatience):
+	case <-time.After(patience):
 		return false
 	}
 }
 
 // Err says why the connection ended, with the cure. Call it after a read or write has failed.
 func (c *Conn) Err() error {
-	if !c.awaitExit() {
+	if !c.awaitExit(exitPatience) {
 		return c.shell.explain(io.ErrUnexpectedEOF, c.complaint.String())
 	}
 	return c.shell.explain(c.exit, c.complaint.String())

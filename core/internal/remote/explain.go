@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os/exec"
 	"strings"
 
@@ -50,7 +49,7 @@ func (s Shell) explain(end error, complaint string) error {
 	case cause == "":
 		cause = end.Error()
 	}
-	return &problem.Error{Code: code, Cause: fmt.Errorf("%s: %s", s, cause), Hint: hint}
+	return problem.Coded(code, s.String()+": "+cause, hint)
 }
 
 // lastLine is where a command gives its reason, after any banner.

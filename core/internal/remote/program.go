@@ -3,18 +3,13 @@ package remote
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"time"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
-
-// finishPatience is how long a script has to tidy up.
-const finishPatience = 15 * time.Second
 
 // widenPath adds the usual places of a person's own programs, which a remote command's PATH lacks.
 const widenPath = `PATH=$PATH:$HOME/.local/bin:$HOME/bin:$HOME/go/bin:/usr/local/bin:/opt/homebrew/bin; export PATH; `
@@ -68,15 +63,15 @@ func platformOf(uname string) string {
 // to ask them, and the shell that is returned then shares that login.
 func (s Shell) Reach(ctx context.Context, env []string) (Shell, Machine, error) {
 	machine, err := s.Look(ctx)
-	if err == nil || s.Via != "" || !needsPerson(err) {
+	code := problem.From(err).Code
+	if s.Via != "" || code != CodeLogin && code != CodeHostKey {
 		return s, machine, err
 	}
-	onlyHostKey := problem.From(err).Code == CodeHostKey
 	loggedIn, err := s.login(ctx, env)
 	if err != nil {
 		return s, Machine{}, err
 	}
-	if onlyHostKey {
+	if code == CodeHostKey { // with the key known, it may need no login
 		if machine, err := s.Look(ctx); err == nil {
 			loggedIn.Logout()
 			return s, machine, nil
@@ -84,11 +79,6 @@ func (s Shell) Reach(ctx context.Context, env []string) (Shell, Machine, error) 
 	}
 	machine, err = loggedIn.Look(ctx)
 	return loggedIn, machine, err
-}
-
-func needsPerson(err error) bool {
-	code := problem.From(err).Code
-	return code == CodeLogin || code == CodeHostKey
 }
 
 // Run starts a program that is there already, with one bare word as its argument.
@@ -99,18 +89,11 @@ func (s Shell) Run(ctx context.Context, program, word string) (*Conn, error) {
 // RunCopy is Run for a program on this machine. The copy is removed when it ends. Nothing may be
 // written to it before it has spoken, since the command that receives it may read ahead.
 func (s Shell) RunCopy(ctx context.Context, program, word string) (*Conn, error) {
-	file, err := os.Open(program)
+	file, info, err := disk.Open(program)
 	if err != nil {
 		return nil, problem.New(program, err, "")
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, problem.New(program, err, "")
-	}
-	if !info.Mode().IsRegular() {
-		return nil, problem.New(program, errors.New("not a program"), "")
-	}
 	conn, err := s.Start(ctx, fmt.Sprintf(copyScript, info.Size(), word))
 	if err != nil {
 		return nil, err
@@ -121,14 +104,4 @@ func (s Shell) RunCopy(ctx context.Context, program, word string) (*Conn, error)
 		return nil, conn.Err()
 	}
 	return conn, nil
-}
-
-// Finish is Close for a script that has something to tidy up.
-func (c *Conn) Finish() {
-	c.input.Close()
-	select {
-	case <-c.exited:
-	case <-time.After(finishPatience):
-	}
-	c.Close()
 }

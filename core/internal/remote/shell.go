@@ -47,33 +47,32 @@ func OverSSH(h host.Host, destination string) (Shell, error) {
 	if program == "" {
 		return Shell{}, problem.New("", errors.New("there is no ssh on the PATH"), "Install OpenSSH's client, or name another command with --via.")
 	}
-	return Shell{Host: destination, SSH: program, Env: environment(h, nil)}, nil
+	return Shell{Host: destination, SSH: program, Env: environment(h, "")}, nil
 }
 
 // Via returns the shell that a command gives when `sh -c SCRIPT` is appended to it.
 func Via(h host.Host, command string) Shell {
-	var used []string
-	for _, match := range variableUse.FindAllStringSubmatch(command, -1) {
-		used = append(used, match[1])
-	}
-	return Shell{Via: strings.TrimSpace(command), Dir: h.WorkDir, Env: environment(h, used)}
+	return Shell{Via: strings.TrimSpace(command), Dir: h.WorkDir, Env: environment(h, command)}
 }
 
 // Renewed returns the same way to the same machine, with the person's present environment.
 func (s Shell) Renewed(h host.Host) (Shell, error) {
 	if s.Via != "" {
-		renewed := Via(h, s.Via)
-		renewed.Dir = s.Dir
-		renewed.Env = merged(s.Env, renewed.Env)
-		return renewed, nil
+		s.Env = merged(s.Env, environment(h, s.Via))
+		return s, nil
 	}
 	renewed, err := OverSSH(h, s.Host)
 	renewed.Master = s.Master
 	return renewed, err
 }
 
-func environment(h host.Host, more []string) (env []string) {
-	for _, name := range slices.Concat(keptVariables, more) {
+// environment returns the kept variables, and those that a command uses.
+func environment(h host.Host, command string) (env []string) {
+	names := slices.Clone(keptVariables)
+	for _, match := range variableUse.FindAllStringSubmatch(command, -1) {
+		names = append(names, match[1])
+	}
+	for _, name := range names {
 		if value := h.Getenv(name); value != "" && !slices.Contains(env, name+"="+value) {
 			env = append(env, name+"="+value)
 		}

@@ -8,9 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"syscall"
 	"time"
-
-	"agentrelay.invalid/relay/core/internal/disk"
 )
 
 // sshOptions overrule whatever in the person's ssh_config would break a link or widen it.
@@ -41,11 +40,7 @@ func (s Shell) unattended() []string {
 // folder, so one that another user has put there does not count.
 func (s Shell) LoggedIn() bool {
 	info, err := os.Lstat(s.Master)
-	if err != nil || info.Mode().Type() != fs.ModeSocket {
-		return false
-	}
-	state, err := disk.Stat(s.Master)
-	return err == nil && state.Owner != nil && state.Owner.UID == os.Geteuid()
+	return err == nil && info.Mode().Type() == fs.ModeSocket && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
 }
 
 // login lets ssh ask the person for a passphrase, a code or their word on a host key. The shell

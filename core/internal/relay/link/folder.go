@@ -99,22 +99,27 @@ func Decode(data []byte) (r Record, err error) {
 	return r, r.Check()
 }
 
-// CheckNotSelf refuses a record whose other end is in the same folder.
-func CheckNotSelf(folder host.Folder, r Record) error {
+// Find returns one end of the link that has an id, if it is in the folder and can be read.
+func Find(folder host.Folder, id string, end End) (Record, bool) {
 	for _, name := range Names(folder) {
-		if other, err := Load(folder, name); err == nil && other.ID == r.ID && other.End != r.End {
-			return problem.New("", ErrSelf, "Sessions that share a relay need no link: see `relay agents`.")
+		if r, err := Load(folder, name); err == nil && r.ID == id && r.End == end {
+			return r, true
 		}
 	}
-	return nil
+	return Record{}, false
+}
+
+// checkFor refuses a record that the folder's relay could not use, or whose other end it has.
+func (r Record) checkFor(folder host.Folder) error {
+	if _, found := Find(folder, r.ID, r.End.Other()); found {
+		return problem.New("", ErrSelf, "Sessions that share a relay need no link: see `relay agents`.")
+	}
+	return r.Check()
 }
 
 // Save writes a record, in place of any of its name. A running relay notices within a second.
 func Save(folder host.Folder, r Record) error {
-	if err := r.Check(); err != nil {
-		return err
-	}
-	if err := CheckNotSelf(folder, r); err != nil {
+	if err := r.checkFor(folder); err != nil {
 		return err
 	}
 	if err := replace(Path(folder, r.Name), r.Encode()); err != nil {

@@ -46,8 +46,8 @@ func (r Record) Invitation() string {
 // Join makes the far end of an invitation, without connecting. The caller may add its own
 // credentials to the record's Server.
 func Join(folder host.Folder, here Terms, word string) (Record, error) {
-	invited, err := parseInvitation(word)
-	if err != nil {
+	invited, isWhole := parseInvitation(word)
+	if !isWhole {
 		return Record{}, problem.New("", errors.New("this is not a whole invitation"),
 			"Copy all of the word that `relay link NAME --nats URL` printed. It starts with "+invitationPrefix+".")
 	}
@@ -59,23 +59,14 @@ func Join(folder host.Folder, here Terms, word string) (Record, error) {
 	r.PeerKey = invited.Key
 	r.Server = &Server{URL: invited.URL}
 	r.Expires = time.Unix(invited.Expires, 0).UTC()
-	if err := r.Check(); err != nil {
-		return Record{}, err
-	}
-	return r, CheckNotSelf(folder, r)
+	return r, r.checkFor(folder)
 }
 
-func parseInvitation(word string) (invited invitation, err error) {
+func parseInvitation(word string) (invited invitation, isWhole bool) {
 	unwrapped := strings.Join(strings.Fields(word), "") // mail and chat break long lines
 	data, err := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(unwrapped, invitationPrefix))
-	if err != nil {
-		return invited, err
+	if err != nil || json.Unmarshal(data, &invited) != nil {
+		return invited, false
 	}
-	if err := json.Unmarshal(data, &invited); err != nil {
-		return invited, err
-	}
-	if invited.URL == "" || invited.Key == "" {
-		return invited, errors.New("a part is missing")
-	}
-	return invited, nil
+	return invited, invited.URL != "" && invited.Key != ""
 }

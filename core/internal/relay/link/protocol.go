@@ -1,7 +1,6 @@
 package link
 
 import (
-	"errors"
 	"fmt"
 
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -20,10 +19,8 @@ const (
 // InUse is the failure of a copy that PlaceOf cannot tell from its original, as on a cloned
 // machine. Whichever connects first has the link.
 func InUse(name string) error {
-	return &problem.Error{
-		Code: CodeCopied, Cause: errors.New("another machine is connected with this one's key, so one home is a copy of the other"),
-		Hint: "Run `relay link " + name + "` again on the copy, which gives it a key of its own.",
-	}
+	return problem.Coded(CodeCopied, "another machine is connected with this one's key, so one home is a copy of the other",
+		"Run `relay link "+name+"` again on the copy, which gives it a key of its own.")
 }
 
 // CheckProtocol says which end to upgrade, if the other speaks another protocol.
@@ -35,8 +32,6 @@ func CheckProtocol(name string, theirs int) error {
 	if theirs > Protocol {
 		older, where = "newer", "on this machine"
 	}
-	return &problem.Error{
-		Code: CodeVersion, Cause: fmt.Errorf("the relay on %s is %s than this one (protocol %d, against %d)", name, older, theirs, Protocol),
-		Hint: "Upgrade relay " + where + ", and run `relay init` with the new one.",
-	}
+	cause := fmt.Sprintf("the relay on %s is %s than this one (protocol %d, against %d)", name, older, theirs, Protocol)
+	return problem.Coded(CodeVersion, cause, "Upgrade relay "+where+", and run `relay init` with the new one.")
 }

@@ -68,6 +68,14 @@ type Via struct {
 	Hub     string       `json:"hub"`     // the path of relay-hub here
 }
 
+// Shell returns the way to a shell at the other end. It is zero if there is none.
+func (r Record) Shell() remote.Shell {
+	if r.Via == nil {
+		return remote.Shell{}
+	}
+	return r.Via.Shell
+}
+
 // Server is a NATS server that the person runs.
 type Server struct {
 	URL   string `json:"url"`
@@ -84,7 +92,6 @@ func (s Server) Address() string { return loginPattern.ReplaceAllString(s.URL, "
 type Terms struct {
 	Name   string
 	Accept wire.Accept
-	Share  []string
 }
 
 // NewPair makes both ends of a link that a command carries. The caller fills in near.Via.
@@ -111,7 +118,7 @@ func newRecord(terms Terms, end End, id, secret string) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	r := Record{Version: recordVersion, Name: terms.Name, ID: id, End: end, Accept: terms.Accept, Share: terms.Share, Key: string(seed), Secret: secret}
+	r := Record{Version: recordVersion, Name: terms.Name, ID: id, End: end, Accept: terms.Accept, Key: string(seed), Secret: secret}
 	return r, r.Check()
 }
 
@@ -156,14 +163,20 @@ func (r Record) Check() error {
 		return err
 	}
 	switch {
-	case !slices.Contains(wire.Accepts, r.Accept):
-		return problem.Usage(fmt.Sprintf("%.80q is not a level of trust", r.Accept), "Choose hold, replies or all.")
 	case slices.ContainsFunc(r.Share, func(folder string) bool { return !filepath.IsAbs(folder) }):
 		return errors.New("a shared folder must be an absolute path")
 	case !idPattern.MatchString(r.ID) || r.End != Near && r.End != Far || r.Secret == "":
 		return errors.New("the link's identity is damaged")
 	case r.PublicKey() == "" || r.PeerKey != "" && !nkeys.IsValidPublicCurveKey(r.PeerKey):
 		return errors.New("the link's keys are damaged")
+	}
+	return CheckAccept(r.Accept)
+}
+
+// CheckAccept refuses a word that is no level of trust.
+func CheckAccept(level wire.Accept) error {
+	if !slices.Contains(wire.Accepts, level) {
+		return problem.Usage(fmt.Sprintf("%.80q is not a level of trust", level), "Choose hold, replies or all.")
 	}
 	return nil
 }

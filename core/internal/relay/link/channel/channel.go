@@ -35,7 +35,6 @@ type Channel struct {
 
 	conn    *nats.Conn
 	js      jetstream.JetStream
-	mail    jetstream.Stream
 	notes   jetstream.KeyValue
 	objects map[link.End]jetstream.ObjectStore // by the end that fetches from it
 
@@ -64,7 +63,7 @@ func Open(ctx context.Context, r link.Record, conn net.Conn) (*Channel, error) {
 	if err := c.prepare(); err != nil {
 		c.fail(err)
 		c.Close()
-		return nil, c.Err()
+		return nil, context.Cause(c.ctx)
 	}
 	return c, nil
 }
@@ -77,13 +76,13 @@ func (c *Channel) prepare() (err error) {
 	if err != nil {
 		return err
 	}
-	c.mail, err = c.js.CreateStream(ctx, jetstream.StreamConfig{
+	mail, err := c.js.CreateStream(ctx, jetstream.StreamConfig{
 		Name: c.name("mail"), Subjects: []string{c.subject("mail", ">")}, Retention: jetstream.WorkQueuePolicy, MaxAge: retention,
 	})
 	if err != nil {
 		return err
 	}
-	if now := c.mail.CachedInfo().TimeStamp; !now.IsZero() { // servers before 2.10 do not say
+	if now := mail.CachedInfo().TimeStamp; !now.IsZero() { // servers before 2.10 do not say
 		c.serverAhead = time.Until(now)
 	}
 	if c.notes, err = c.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: c.name("notes")}); err != nil {
@@ -107,14 +106,11 @@ func (c *Channel) subject(parts ...string) string {
 func (c *Channel) here() link.End  { return c.record.End }
 func (c *Channel) there() link.End { return c.record.End.Other() }
 
-// Context ends when the channel has failed or been closed.
+// Context ends when the channel has failed or been closed. Its cause is the first failure.
 func (c *Channel) Context() context.Context { return c.ctx }
 
 // Fail ends the channel, unless it has ended already.
 func (c *Channel) Fail(cause error) { c.fail(cause) }
-
-// Err returns the first cause of the channel's end.
-func (c *Channel) Err() error { return context.Cause(c.ctx) }
 
 // Close ends the connection, and every call that waits on it.
 func (c *Channel) Close() {

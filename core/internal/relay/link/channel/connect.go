@@ -152,10 +152,8 @@ func Explain(r link.Record, err error) error {
 		return err
 	}
 	if _, malformed := errors.AsType[*url.Error](err); malformed { // its words quote the password
-		return &problem.Error{
-			Code: CodeServer, Cause: errors.New("the server's address is not a URL"),
-			Hint: "Write it as tls://HOST:PORT. In a password, write punctuation as in any URL, such as %2F for a slash.",
-		}
+		return problem.Coded(CodeServer, "the server's address is not a URL",
+			"Write it as tls://HOST:PORT. In a password, write punctuation as in any URL, such as %2F for a slash.")
 	}
 	cure := "Check that the server runs, and that this machine can reach it."
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)

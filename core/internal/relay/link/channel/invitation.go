@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"encoding/json"
@@ -36,7 +37,7 @@ type join struct {
 }
 
 func invitationError(cause string) error {
-	return &problem.Error{Code: CodeInvitation, Cause: errors.New(cause), Hint: "Ask for a new one: `relay link NAME --nats URL` prints it."}
+	return problem.Coded(CodeInvitation, cause, "Ask for a new one: `relay link NAME --nats URL` prints it.")
 }
 
 // TakeUp answers the invitation from which link.Join made a record. The inviter need not be connected.
@@ -67,10 +68,7 @@ func (c *Channel) Knock() error {
 	if err != nil {
 		return err
 	}
-	ours, err := json.Marshal(join{c.record.PublicKey(), proof})
-	if err != nil {
-		return err
-	}
+	ours, _ := json.Marshal(join{c.record.PublicKey(), proof}) // a string and bytes always encode
 	if _, err := c.notes.Create(c.ctx, joinKey, ours); !errors.Is(err, jetstream.ErrKeyExists) {
 		return err
 	}
@@ -115,10 +113,8 @@ func (c *Channel) AwaitKnock() (peerKey string, err error) {
 		if err := c.Settle(c.ctx); err != nil {
 			return "", err
 		}
-		return "", &problem.Error{
-			Code: CodeInvitation, Cause: errors.New("the invitation expired before this machine saw it taken up"),
-			Hint: "Make a new one with `relay link " + c.record.Name + " --nats URL`.",
-		}
+		return "", problem.Coded(CodeInvitation, "the invitation expired before this machine saw it taken up",
+			"Make a new one with `relay link "+c.record.Name+" --nats URL`.")
 	}
 	if errors.Is(err, errDone) {
 		return peerKey, nil
@@ -128,10 +124,6 @@ func (c *Channel) AwaitKnock() (peerKey string, err error) {
 
 // Settle tells whoever comes with the invitation that it is spent: on the record's peer, or on nobody.
 func (c *Channel) Settle(ctx context.Context) error {
-	outcome := c.record.PeerKey
-	if outcome == "" {
-		outcome = closed
-	}
-	_, err := c.notes.PutString(ctx, outcomeKey, outcome)
+	_, err := c.notes.PutString(ctx, outcomeKey, cmp.Or(c.record.PeerKey, closed))
 	return err
 }

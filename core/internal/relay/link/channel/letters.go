@@ -95,7 +95,6 @@ func (c *Channel) putPart(ref, part string, content []byte) error {
 
 // Posted returns the refs of this end's letters that the server still holds.
 func (c *Channel) Posted() (map[string]bool, error) {
-	// A stream of its own, because Info changes the value that it is called on.
 	mail, err := c.js.Stream(c.ctx, c.name("mail"))
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"context"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -31,17 +32,15 @@ func (c *Channel) Pulse(present func(bool)) error {
 		return err
 	}
 	beat := func() error { return c.conn.Publish(c.subject("pulse", string(c.there())), nil) }
-	ticker := time.NewTicker(pingInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(pingInterval)
 	absent := time.NewTimer(pingInterval)
-	defer absent.Stop()
 	isPresent := false
 	err := beat()
 	for err == nil {
 		select {
 		case <-c.ctx.Done():
-			return c.Err()
-		case <-ticker.C:
+			return context.Cause(c.ctx)
+		case <-ticks:
 			err = beat()
 		case <-absent.C:
 			isPresent = false

@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"context"
-	"errors"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -71,7 +70,7 @@ func (l *line) converse(ctx context.Context, conn net.Conn) error {
 	<-c.ctx.Done()
 	opened.Close()
 	running.Wait()
-	return opened.Err()
+	return context.Cause(c.ctx)
 }
 
 // jobs lists what runs side by side on a channel.
@@ -140,10 +139,8 @@ func (c *connection) review() error {
 	full, noRoom := c.full.Load(), c.noRoom.Load()
 	switch {
 	case c.present != nil && !isPresent:
-		c.setState(wire.LinkDown, &problem.Error{
-			Code: codeAbsent, Cause: errors.New(c.name + " is not connected to the server"),
-			Hint: "Messages wait on the server until its relay runs. If it is on, run `relay status` there.",
-		})
+		c.setState(wire.LinkDown, problem.Coded(codeAbsent, c.name+" is not connected to the server",
+			"Messages wait on the server until its relay runs. If it is on, run `relay status` there."))
 	case c.present == nil || c.heard == nil:
 	case c.heard.Protocol != link.Protocol:
 		c.setDown(link.CheckProtocol(c.name, c.heard.Protocol))
@@ -152,10 +149,8 @@ func (c *connection) review() error {
 	case full != nil:
 		c.setState(wire.LinkDown, cannotStore(*full))
 	case c.heard.Full:
-		c.setState(wire.LinkDown, &problem.Error{
-			Code: codeFull, Cause: errors.New(c.name + " cannot store messages"),
-			Hint: "Make room on its disk. The messages are kept here until then.",
-		})
+		c.setState(wire.LinkDown, problem.Coded(codeFull, c.name+" cannot store messages",
+			"Make room on its disk. The messages are kept here until then."))
 	default:
 		c.setState(wire.LinkUp, nil)
 	}
@@ -163,8 +158,6 @@ func (c *connection) review() error {
 }
 
 func cannotStore(err error) error {
-	return &problem.Error{
-		Code: codeFull, Cause: errors.New("this machine cannot store what comes: " + err.Error()),
-		Hint: "Make room on this disk. The other machine keeps its messages until then.",
-	}
+	return problem.Coded(codeFull, "this machine cannot store what comes: "+err.Error(),
+		"Make room on this disk. The other machine keeps its messages until then.")
 }

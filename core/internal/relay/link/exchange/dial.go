@@ -87,10 +87,8 @@ func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
 
 // awaitCommand serves the next connection that the near end brings.
 func (l *line) awaitCommand(ctx context.Context) error {
-	absent := &problem.Error{
-		Code: codeAbsent, Cause: errors.New(l.name + " is not connected, and this machine cannot call it"),
-		Hint: "It connects whenever its relay runs. If it is on, run `relay status` there.",
-	}
+	absent := problem.Coded(codeAbsent, l.name+" is not connected, and this machine cannot call it",
+		"It connects whenever its relay runs. If it is on, run `relay status` there.")
 	l.setDown(absent)
 	select {
 	case <-ctx.Done():
@@ -144,6 +142,6 @@ func (c *connection) awaitInvited() error {
 		}
 	}
 	go c.reload() // which waits for this line to stop
-	<-c.channel.Context().Done()
+	<-c.ctx.Done()
 	return nil
 }

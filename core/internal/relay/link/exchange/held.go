@@ -3,7 +3,6 @@ package exchange
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/mail"
@@ -15,43 +14,19 @@ import (
 // maxHeld is how many messages of one link may wait for approval.
 const maxHeld = 100
 
-// heldList is the start of each message that waits for approval, oldest first.
-type heldList struct {
-	deciding sync.Mutex // held while one is approved or declined, so that it is only once
-
-	mu      sync.Mutex
-	waiting []wire.HeldMessage
+// heldFrom returns the start of each of a link's messages that waits for approval, oldest first.
+// With "", it returns those of every link.
+func (s *Service) heldFrom(link string) []wire.HeldMessage {
+	s.deciding.Lock()
+	defer s.deciding.Unlock()
+	all := append([]wire.HeldMessage{}, s.held...)
+	return slices.DeleteFunc(all, func(m wire.HeldMessage) bool { return link != "" && m.Link != link })
 }
 
-func (h *heldList) add(m wire.HeldMessage) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	m.Text = fmt.Sprintf("%.200s", m.Text)
-	h.waiting = append(h.waiting, m)
-}
-
-func (h *heldList) remove(id uint64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.waiting = slices.DeleteFunc(h.waiting, func(m wire.HeldMessage) bool { return m.ID == id })
-}
-
-func (h *heldList) all() []wire.HeldMessage {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return append([]wire.HeldMessage{}, h.waiting...)
-}
-
-// links returns the link of each.
-func (h *heldList) links() (names []string) {
-	for _, m := range h.all() {
-		names = append(names, m.Link)
-	}
-	return names
-}
-
-func (h *heldList) count(link string) int {
-	return len(slices.DeleteFunc(h.links(), func(name string) bool { return name != link }))
+func (s *Service) listAsHeld(m store.Message) {
+	start := s.summary(m)
+	start.Text = fmt.Sprintf("%.200s", m.Text)
+	s.held = append(s.held, start)
 }
 
 func (s *Service) summary(m store.Message) wire.HeldMessage {
@@ -62,13 +37,13 @@ func (s *Service) summary(m store.Message) wire.HeldMessage {
 }
 
 func (s *Service) hold(m store.Message) error {
-	s.held.deciding.Lock()
-	defer s.held.deciding.Unlock()
+	s.deciding.Lock()
+	defer s.deciding.Unlock()
 	m.Sent = time.Now().UTC()
 	if err := s.Store.Hold(&m); err != nil {
 		return err
 	}
-	s.held.add(s.summary(m))
+	s.listAsHeld(m)
 	if err := s.page(m); err != nil { // `relay links` lists it all the same
 		s.Log.Error("telling of a held message", "error", err)
 	}
@@ -109,8 +84,8 @@ func (s *Service) loadHeld(id uint64) (store.Message, error) {
 
 // Approve hands a held message to its session. It gets a new id, as it enters the log only now.
 func (s *Service) Approve(id uint64) (wire.Receipt, error) {
-	s.held.deciding.Lock()
-	defer s.held.deciding.Unlock()
+	s.deciding.Lock()
+	defer s.deciding.Unlock()
 	m, err := s.loadHeld(id)
 	if err != nil {
 		return wire.Receipt{}, err
@@ -133,8 +108,8 @@ func (s *Service) Approve(id uint64) (wire.Receipt, error) {
 
 // Decline drops a held message, and has its sender told.
 func (s *Service) Decline(id uint64) (wire.HeldMessage, error) {
-	s.held.deciding.Lock()
-	defer s.held.deciding.Unlock()
+	s.deciding.Lock()
+	defer s.deciding.Unlock()
 	m, err := s.loadHeld(id)
 	if err != nil {
 		return wire.HeldMessage{}, err
@@ -148,7 +123,7 @@ func (s *Service) Decline(id uint64) (wire.HeldMessage, error) {
 }
 
 func (s *Service) decided(m store.Message) {
-	s.held.remove(m.ID)
+	s.held = slices.DeleteFunc(s.held, func(held wire.HeldMessage) bool { return held.ID == m.ID })
 	s.lastArrival.Store(time.Now().Unix())
 	if l := s.current()[m.Origin.Link]; l != nil {
 		if c := l.connection.Load(); c != nil { // otherwise the other end asks when it is back
@@ -158,7 +133,7 @@ func (s *Service) decided(m store.Message) {
 }
 
 func (s *Service) declineExpired() {
-	for _, m := range s.held.all() {
+	for _, m := range s.heldFrom("") {
 		if time.Since(m.Sent) > maxAge {
 			_, _ = s.Decline(m.ID) // it is tried again at the next tick
 		}

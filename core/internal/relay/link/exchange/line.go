@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -50,7 +51,9 @@ type line struct {
 	connection atomic.Pointer[connection]
 	leaving    atomic.Bool // it is being removed, and must not connect again
 	dismissed  atomic.Bool // that is because the other end has removed it
-	pace       pace
+	// These bound what the link can bring in. The excess waits at its sender, since a link that has
+	// been down brings at once what was sent slowly.
+	letterPace, bytePace *rate.Limiter
 	// noRoom is how the last connection ended, if the server could not write. The next one counts
 	// as up only once it has carried something, or has lasted.
 	noRoom atomic.Pointer[error]
@@ -67,7 +70,8 @@ type line struct {
 // startLine starts to connect a link, unless its record could not be read or is a copy.
 func (s *Service) startLine(r link.Record, unreadable error) *line {
 	l := &line{
-		Service: s, name: r.Name, pace: newPace(), state: wire.Link{State: wire.LinkConnecting, Since: time.Now()},
+		Service: s, name: r.Name, state: wire.Link{State: wire.LinkConnecting, Since: time.Now()},
+		letterPace: rate.NewLimiter(2, 1000), bytePace: rate.NewLimiter(250_000, 1_000_000_000),
 		attached: make(chan net.Conn), hurried: make(chan struct{}, 1), stopped: make(chan struct{}),
 	}
 	l.terms.Store(&r)
@@ -81,10 +85,9 @@ func (s *Service) startLine(r link.Record, unreadable error) *line {
 			failure.Code = codeDamaged
 			l.setDown(failure)
 		case r.Place != "" && r.Place != link.PlaceOf(s.Folder):
-			l.setDown(&problem.Error{
-				Code: link.CodeCopied, Cause: errors.New("the link was made in another home or on another machine, and two that share its key would take each other's messages"),
-				Hint: "Run `relay link " + r.Name + "` again here, which gives this machine a key of its own.",
-			})
+			l.setDown(problem.Coded(link.CodeCopied,
+				"the link was made in another home or on another machine, and two that share its key would take each other's messages",
+				"Run `relay link "+r.Name+"` again here, which gives this machine a key of its own."))
 		default:
 			l.keepConnected(ctx)
 		}

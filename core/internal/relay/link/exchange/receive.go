@@ -8,8 +8,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/time/rate"
-
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
@@ -18,14 +16,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
-
-// pace bounds what one link can bring in. The excess waits at its sender, since a link that has
-// been down brings at once what was sent slowly.
-type pace struct{ letters, bytes *rate.Limiter }
-
-func newPace() pace {
-	return pace{letters: rate.NewLimiter(2, 1000), bytes: rate.NewLimiter(250_000, 1_000_000_000)}
-}
 
 // maxAge is the age at which a sender's own copy expires.
 const maxAge = 30 * 24 * time.Hour
@@ -54,7 +44,7 @@ func (c *connection) takeLetter(letter channel.Letter) error {
 			return nil // the sender posts both again
 		}
 	}
-	if err := c.pace.letters.Wait(c.ctx); err != nil {
+	if err := c.letterPace.Wait(c.ctx); err != nil {
 		return err
 	}
 	origin := store.Origin{Link: c.name, Ref: letter.Ref, Written: time.Now().Add(-min(max(letter.Age, 0), maxAge)).UTC()}
@@ -132,7 +122,7 @@ func (c *connection) admit(letter channel.Letter, origin store.Origin) (err erro
 	answers := c.tieToQuestion(&m, letter, claimed, recipient)
 	accept := c.record().Accept
 	mayPass := !recipient.IsSession() || accept == wire.AcceptAll || accept == wire.AcceptReplies && answers
-	if !mayPass && c.held.count(c.name) >= maxHeld {
+	if !mayPass && len(c.heldFrom(c.name)) >= maxHeld {
 		return turnedAway(wire.TooManyHeld)
 	}
 	defer func() {
@@ -211,7 +201,7 @@ func (c *connection) fetchContent(m *store.Message, letter channel.Letter) (err 
 		m.Files = append(m.Files, file)
 		size += len(content)
 	}
-	return c.pace.bytes.WaitN(c.ctx, size)
+	return c.bytePace.WaitN(c.ctx, size)
 }
 
 // fetchFailed ends the connection if the fault is not the letter's.

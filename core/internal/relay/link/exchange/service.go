@@ -47,9 +47,11 @@ type Service struct {
 	Log      *slog.Logger
 
 	hub         hub.Hub
-	held        heldList
 	lines       atomic.Pointer[map[string]*line] // by name; never edited once it is current
 	lastArrival atomic.Int64                     // in Unix seconds
+
+	deciding sync.Mutex // guards held, and lets each be approved or declined only once
+	held     []wire.HeldMessage
 
 	reloading sync.Mutex // guards the rest
 	ctx       context.Context
@@ -61,12 +63,15 @@ func (s *Service) Start(ctx context.Context) {
 	s.ctx = ctx
 	s.hub.Dir = link.HubDir(s.Folder)
 	s.lines.Store(&map[string]*line{})
-	if err := s.Store.EachHeld(func(m store.Message) { s.held.add(s.summary(m)) }); err != nil {
+	if err := s.Store.EachHeld(s.listAsHeld); err != nil {
 		s.Log.Error("reading the messages that wait for approval", "error", err)
 	}
 	// A link may have been removed while no relay ran.
 	withUnread, _ := s.Store.WithUnread() // every request reports a failure
-	known := append(s.Roster.Links(), s.held.links()...)
+	known := s.Roster.Links()
+	for _, m := range s.held {
+		known = append(known, m.Link)
+	}
 	for _, id := range withUnread {
 		known = append(known, store.Party{ID: id}.Link())
 	}
@@ -139,11 +144,8 @@ func (s *Service) reload() {
 		after[name] = s.startLine(r, err)
 	}
 	for name := range before {
-		if after[name] != nil || !s.HoldsAll(name) {
-			continue
-		}
-		if err := s.forgoNotices(name); err != nil {
-			s.Log.Error("removing a link", "link", name, "error", err)
+		if after[name] == nil && s.HoldsAll(name) {
+			s.logRemoval(name, s.forgoNotices(name))
 		}
 	}
 	s.lines.Store(&after)
@@ -163,7 +165,7 @@ func (s *Service) List() (wire.Links, error) {
 	if err != nil {
 		return wire.Links{}, err
 	}
-	list := wire.Links{Links: []wire.Link{}, Held: s.held.all()}
+	list := wire.Links{Links: []wire.Link{}, Held: s.heldFrom("")}
 	lines := s.current()
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
 		shown := lines[name].standing()

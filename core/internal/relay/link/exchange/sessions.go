@@ -34,15 +34,14 @@ func (s *Service) Crossing(sender roster.Member, name string) (notice string, er
 }
 
 // HoldsAll reports whether nothing that a link says may wake a session, not even a notice.
-func (s *Service) HoldsAll(name string) bool {
-	l := s.current()[name]
-	return l != nil && l.record().Accept == wire.AcceptHold
-}
+func (s *Service) HoldsAll(name string) bool { return s.accept(name) == wire.AcceptHold }
 
-// acceptsAll reports whether a link may put any words before a session.
-func (s *Service) acceptsAll(name string) bool {
-	l := s.current()[name]
-	return l != nil && l.record().Accept == wire.AcceptAll
+// accept returns a link's level of trust, or "" if there is no such link.
+func (s *Service) accept(name string) wire.Accept {
+	if l := s.current()[name]; l != nil {
+		return l.record().Accept
+	}
+	return ""
 }
 
 // AgentsFor takes from a list of agents what a session must not be shown: those on a link that
@@ -53,7 +52,7 @@ func (s *Service) AgentsFor(session roster.Member, all []wire.Agent) []wire.Agen
 		if l := s.current()[agent.Link]; l != nil && !l.shares(&session) {
 			continue
 		}
-		if !s.acceptsAll(agent.Link) {
+		if s.accept(agent.Link) != wire.AcceptAll {
 			agent.FolderThere = ""
 		}
 		shown = append(shown, agent)
@@ -76,7 +75,7 @@ func (s *Service) ListFor(session roster.Member) (wire.Links, error) {
 		if !isShared {
 			shown.Agents = []string{}
 		}
-		if shown.Cause != "" && (!isShared || !s.acceptsAll(shown.Name)) {
+		if shown.Cause != "" && (!isShared || shown.Accept != wire.AcceptAll) {
 			shown.Cause = "the cause can quote the other machine, so `relay links` shows it only outside a session"
 		}
 	}

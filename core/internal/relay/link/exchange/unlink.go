@@ -62,7 +62,7 @@ func (l *line) sayFarewell(ctx context.Context) bool {
 		return err == nil
 	}
 	// The other end hangs up to remove its record, perhaps before the hub has answered.
-	<-c.channel.Context().Done()
+	<-c.ctx.Done()
 	return ctx.Err() == nil
 }
 
@@ -88,10 +88,13 @@ func (s *Service) dropHubData(old, now link.Record) {
 
 // retireIfRemoved settles all that depended on a link, once its record is known to be gone.
 func (s *Service) retireIfRemoved(name string) {
-	if _, err := os.Lstat(link.Path(s.Folder, name)); !disk.IsAbsent(err) {
-		return
+	if _, err := os.Lstat(link.Path(s.Folder, name)); disk.IsAbsent(err) {
+		s.logRemoval(name, s.retire(name))
 	}
-	if err := s.retire(name); err != nil {
+}
+
+func (s *Service) logRemoval(name string, err error) {
+	if err != nil {
 		s.Log.Error("removing a link", "link", name, "error", err)
 	}
 }
@@ -108,10 +111,7 @@ func (s *Service) retire(name string) error {
 	if err := s.noteFates(fates); err != nil {
 		return err
 	}
-	for _, waiting := range s.held.all() {
-		if waiting.Link != name {
-			continue
-		}
+	for _, waiting := range s.heldFrom(name) {
 		if _, err := s.Decline(waiting.ID); err != nil {
 			return err
 		}

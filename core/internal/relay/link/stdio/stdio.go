@@ -3,7 +3,7 @@
 package stdio
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -47,31 +47,20 @@ func Dial(ctx context.Context, r link.Record) (*remote.Conn, error) {
 	waiting, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	stop := context.AfterFunc(waiting, func() { conn.Close() })
-	line, err := readLine(conn)
+	line, err := conn.ReadSlice('\n')
 	switch {
 	case !stop():
 		err = errors.New("the relay there did not answer")
-	case err != nil:
+	case err != nil && !errors.Is(err, bufio.ErrBufferFull):
 		err = conn.Err()
 	default:
-		err = checkGreeting(r, line)
+		err = checkGreeting(r, strings.TrimSuffix(string(line), "\n"))
 	}
 	if err != nil {
 		conn.Close()
 		return nil, err
 	}
 	return conn, nil
-}
-
-// readLine reads no byte past the line, and gives up on a long one.
-func readLine(from io.Reader) (string, error) {
-	var line []byte
-	for next := make([]byte, 1); len(line) < 100 && !bytes.HasSuffix(line, []byte("\n")); line = append(line, next...) {
-		if _, err := io.ReadFull(from, next); err != nil {
-			return "", err
-		}
-	}
-	return strings.TrimSuffix(string(line), "\n"), nil
 }
 
 func checkGreeting(r link.Record, line string) error {
@@ -82,11 +71,11 @@ func checkGreeting(r link.Record, line string) error {
 	if line == marker+link.CodeCopied {
 		return link.InUse(r.Name)
 	}
-	cause := fmt.Errorf("%s answered %q in place of relay", r.Name, line)
+	cause := fmt.Sprintf("%s answered %.100q in place of relay", r.Name, line)
 	if line == marker+CodeGone {
-		cause = fmt.Errorf("%s no longer has relay or this link, as after a rebuild", r.Name)
+		cause = r.Name + " no longer has relay or this link, as after a rebuild"
 	}
-	return &problem.Error{Code: CodeGone, Cause: cause, Hint: "Run `relay link " + r.Name + "` again. The messages that wait are kept."}
+	return problem.Coded(CodeGone, cause, "Run `relay link "+r.Name+"` again. The messages that wait are kept.")
 }
 
 // Bridge joins an input and an output to the relay's end of a link, until either side stops.
