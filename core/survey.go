@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
@@ -39,7 +38,7 @@ func Detect(h Host, request Request) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := plan.Open(h, tools.All, health.RelayOf)
+	home, err := plan.Open(h, tools.All)
 	if err != nil {
 		return nil, err
 	}

@@ -4,49 +4,33 @@
 package health
 
 import (
-	"context"
 	"fmt"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
-// Relay is a host's built-in relay, as the planner drives and examines it.
-type Relay struct {
-	host   host.Host
-	folder host.Folder
+// Checkup is what is wrong with the built-in relay, and what a setup can do about it.
+type Checkup struct {
+	Findings []finding.Finding
+	Replace  bool   // the running relay has to make way for a new one
+	Aside    string // where the store has to go, if it is damaged
 }
-
-// RelayOf returns the relay of the folder that the host's environment names.
-func RelayOf(h host.Host) Relay { return Relay{h, host.FolderOf(h)} }
-
-// Running is daemon.Running.
-func (r Relay) Running() bool { return daemon.Running(r.folder) }
-
-// Start is daemon.Start.
-func (r Relay) Start(ctx context.Context) error { return daemon.Start(ctx, r.host, r.folder) }
-
-// Stop is daemon.Stop.
-func (r Relay) Stop(sockets []string) error { return daemon.Stop(r.folder, sockets) }
-
-// Stored is daemon.Stored.
-func (r Relay) Stored() (int, []string, error) { return daemon.Stored(r.folder) }
 
 // exam is one look at a relay.
 type exam struct {
-	Relay
-	plan.Checkup
+	Checkup
+	host   host.Host
+	folder host.Folder
 	socket string
 }
 
-// Examine says what would keep a message from passing through the relay at socket.
-func (r Relay) Examine(socket string) plan.Checkup {
-	e := &exam{Relay: r, socket: socket}
+// Examine says what would keep a message from passing through the folder's relay at socket.
+func Examine(h host.Host, folder host.Folder, socket string) Checkup {
+	e := &exam{host: h, folder: folder, socket: socket}
 	e.checkFiles()
 	if len(e.Findings) == 0 { // otherwise the same cause would be named twice
 		e.checkRelay()
@@ -59,19 +43,6 @@ func (r Relay) Examine(socket string) plan.Checkup {
 			fmt.Sprintf("When you no longer need it, run `rm %s`.", spell.Quote(path)))
 	}
 	return e.Checkup
-}
-
-// SetAside lists the damaged stores that repairs have set aside. A file is ours to delete only
-// if it still looks like a store.
-func (r Relay) SetAside() (ours, unknown []string) {
-	for _, path := range store.SetAside(r.folder) {
-		if store.Resembles(path) {
-			ours = append(ours, path)
-		} else {
-			unknown = append(unknown, path)
-		}
-	}
-	return ours, unknown
 }
 
 func (e *exam) fault(code, path, cause, fix string) {

@@ -11,6 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
@@ -108,20 +109,20 @@ func (p *Plan) applyWithout(ctx context.Context, watcher Watcher, failed tool.St
 
 // finish makes the changes that cannot be undone, and so cannot be cancelled.
 func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
-	relay, tidy := p.home.relay, p.Tidy
-	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && relay.Running()
+	folder, tidy := p.home.Folder, p.Tidy
+	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && daemon.Running(folder)
 	if p.stopRelay {
-		if err := relay.Stop(p.sockets); err != nil {
-			return problem.New(string(p.home.Folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
+		if err := daemon.Stop(folder, p.sockets); err != nil {
+			return problem.New(string(folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
 		}
 	}
 	if p.dropLinks {
-		if err := releaseLinks(p.home.Folder); err != nil {
+		if err := releaseLinks(folder); err != nil {
 			return err
 		}
 	}
 	if p.dropMessages { // the relay may have stored more since the preview
-		_, stored, _ := relay.Stored()
+		_, stored, _ := daemon.Stored(folder)
 		tidy = slices.Concat(discards(stored), tidy)
 	}
 	if failure := p.runner(watcher, len(p.Steps), tidy).Finish(changes(tidy)); failure != nil {
@@ -129,7 +130,7 @@ func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
 		return problem.New(path, errors.New(reason(failure).Error()), resumeAfter(path, failure))
 	}
 	if restart {
-		_ = relay.Start(context.WithoutCancel(ctx)) // else the next message starts it
+		_ = daemon.Start(context.WithoutCancel(ctx), p.home.Host, folder) // else the next message starts it
 	}
 	return nil
 }

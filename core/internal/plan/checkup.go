@@ -4,31 +4,17 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
-
-// Examiner is what a plan needs to know of the built-in relay's health. It only reads.
-type Examiner interface {
-	// Examine says what would keep a message from passing through the relay at socket.
-	Examine(socket string) Checkup
-	// SetAside lists the damaged stores that repairs have set aside.
-	SetAside() (ours, unknown []string)
-}
-
-// Checkup is what is wrong with the built-in relay, and what a setup can do about it.
-type Checkup struct {
-	Findings []finding.Finding
-	Replace  bool   // the running relay has to make way for a new one
-	Aside    string // where the store has to go, if it is damaged
-}
 
 // mendRelay plans the cures of a checkup, and reports the rest of it.
 func (b *builder) mendRelay() {
 	if b.Operation != record.Setup || b.Choices.ExternalProbe {
 		return
 	}
-	checkup := b.relay.Examine(b.Choices.Socket)
+	checkup := health.Examine(b.Host, b.Folder, b.Choices.Socket)
 	report := tool.Report{Tool: ownTool, Title: "Messages", Path: string(b.Folder), Outcome: tool.Unchanged, Summary: "can be sent", Findings: checkup.Findings}
 	if slices.ContainsFunc(checkup.Findings, func(f finding.Finding) bool { return f.Repairable }) {
 		report.Outcome = tool.Connected

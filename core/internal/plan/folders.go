@@ -9,6 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -38,8 +39,7 @@ func (b *builder) adoptLeftovers() {
 	if !b.isOurProbe(probe) {
 		b.Intent.Probes = nil
 	}
-	setAside, _ := b.relay.SetAside()
-	keptMessages := len(setAside) > 0 || b.View.Kind(b.Folder.Messages()) == disk.File
+	keptMessages := slices.ContainsFunc(store.SetAside(b.Folder), store.Resembles) || b.View.Kind(b.Folder.Messages()) == disk.File
 	if len(b.Intent.Probes) > 0 || b.Damage != nil || keptMessages {
 		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
 		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}

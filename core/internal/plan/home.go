@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,23 +24,11 @@ type Home struct {
 	Unlinked string
 
 	formerFolder            host.Folder // where relay's folder was, if the home has moved since the last run
-	relay                   Relay
 	settingsFile, rulesFile disk.State
 }
 
-// Relay is what a plan needs of the built-in relay.
-type Relay interface {
-	Examiner
-	Running() bool
-	Start(context.Context) error
-	// Stop also removes those of the sockets on which nothing listens.
-	Stop(sockets []string) error
-	// Stored returns the number of messages, and the paths that hold them.
-	Stored() (messages int, paths []string, err error)
-}
-
 // Open reads the records. A foreign or newer one is an error.
-func Open[R Relay](h host.Host, tools []tool.Tool, relayOf func(host.Host) R) (Home, error) {
+func Open(h host.Host, tools []tool.Tool) (Home, error) {
 	if err := checkHome(h); err != nil {
 		return Home{}, err
 	}
@@ -85,8 +72,6 @@ func Open[R Relay](h host.Host, tools []tool.Tool, relayOf func(host.Host) R) (H
 	if s.SetUp {
 		err = s.followMove(tools)
 	}
-	// The relay must spell its paths as the record does, or the plan would not know them.
-	s.relay = relayOf(host.WithFolder(s.Host, s.Folder))
 	return s, err
 }
 

@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -18,7 +20,7 @@ func (b *builder) dropMessages() {
 }
 
 func (b *builder) dropStore() {
-	count, paths, err := b.relay.Stored()
+	count, paths, err := daemon.Stored(b.Folder)
 	what := fmt.Sprintf("stored messages: %d", count)
 	if err != nil && len(paths) == 0 {
 		b.leaveInPlace(err.Error())
@@ -47,14 +49,13 @@ func (b *builder) dropStore() {
 }
 
 func (b *builder) dropStoresSetAside() {
-	ours, unknown := b.relay.SetAside()
-	for _, path := range unknown {
-		b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
-	}
-	for _, path := range ours {
-		if b.KeepMessages {
+	for _, path := range store.SetAside(b.Folder) {
+		switch {
+		case !store.Resembles(path):
+			b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
+		case b.KeepMessages:
 			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept, as you asked: %s, a damaged message store.", b.Host.Short(path)))
-		} else {
+		default:
 			b.discard(path, "a damaged message store that a repair set aside, with any messages in it")
 		}
 	}

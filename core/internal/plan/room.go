@@ -8,6 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
@@ -33,7 +34,7 @@ func (p *Plan) makeRoom(watcher Watcher, failed tool.Step, cause error) bool {
 			}
 		}
 		if len(early) > 0 { // a running relay keeps the space of both
-			return p.home.relay.Stop(p.sockets) == nil && txn.Runner{Fault: watcher.Fault}.Finish(early) == nil
+			return daemon.Stop(folder, p.sockets) == nil && txn.Runner{Fault: watcher.Fault}.Finish(early) == nil
 		}
 	}
 	return false

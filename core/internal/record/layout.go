@@ -117,11 +117,7 @@ func (r Record) file() *settingsFile {
 		delete(f.Tools[field.tool], field.key)
 	}
 	delete(f.Tools[claude], rulesKey)
-	for tool, part := range f.Tools {
-		if len(part) == 0 {
-			delete(f.Tools, tool)
-		}
-	}
+	maps.DeleteFunc(f.Tools, func(_ string, part Part) bool { return len(part) == 0 })
 
 	f.header = header{Product, 1}
 	if f.Home != "" || len(Without(f.Choices.Tools, claude, openCode))+len(f.Choices.Options)+len(f.Tools) > 0 {

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"encoding/json"
 )
 
@@ -17,12 +16,3 @@ func PartOf(state any) Part {
 
 // Decode fills in a tool's state.
 func (p Part) Decode(state any) error { return json.Unmarshal(encode(p), state) }
-
-func (p Part) mentions(text string) bool {
-	for _, value := range p {
-		if bytes.Contains(value, []byte(text)) {
-			return true
-		}
-	}
-	return false
-}

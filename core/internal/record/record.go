@@ -2,6 +2,7 @@
 package record
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -60,8 +61,10 @@ func (r Record) Clone() Record {
 // Mentions reports whether any tool's part holds a digest. That is what keeps a saved original.
 func (r Record) Mentions(digest string) bool {
 	for _, part := range r.Parts {
-		if part.mentions(digest) {
-			return true
+		for _, value := range part {
+			if bytes.Contains(value, []byte(digest)) {
+				return true
+			}
 		}
 	}
 	return false

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/internal/health"
 	"agentrelay.invalid/relay/core/internal/plan"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -168,7 +167,7 @@ func (s Subject) applyFailing(h *Home, operation core.Operation, at int, deadSto
 
 // build plans below the public interface, which has no way to inject a fault.
 func (s Subject) build(h *Home, operation core.Operation) *plan.Plan {
-	home, err := plan.Open(h.Host, tools.All, health.RelayOf)
+	home, err := plan.Open(h.Host, tools.All)
 	testkit.Must(h, err)
 	request, subject := s.setup().Request, tools.ByID(s.ID)
 	found := subject.Detect(home.For(subject), request)
