@@ -16,14 +16,14 @@ import (
 )
 
 // connect plans a settings file that should hold our entries.
-func (p *planner) connect(f *onDisk, past history, report *tool.Report) error {
-	if !past.known {
-		if err := f.checkOtherSetup(p.Env); err != nil {
+func (p *planner) connect(f *onDisk, report *tool.Report) error {
+	if !f.known {
+		if err := f.checkOtherSetup(); err != nil {
 			return err
 		}
 	}
-	_, original := p.originalOf(f, past)
-	result, err := reconcile(f.text, original, past.ours, p.Slots)
+	_, original := p.originalOf(f)
+	result, err := reconcile(f.text, original, f.past.Entries, p.Slots)
 	if err != nil {
 		return problem.New(f.path(), err, "Nothing was written. Please report this, with the file's layout.")
 	}
@@ -39,64 +39,63 @@ func (p *planner) connect(f *onDisk, past history, report *tool.Report) error {
 		}
 		report.Outcome = tool.Connected
 		report.Notes = p.caveats(f)
-		report.Findings = p.drift(f, past, result)
-		past = p.preserve(f, past)
-		p.Put(f.place, f.state, after, p.format(past), report.Summary)
+		report.Findings = p.drift(f, result)
+		p.preserve(f)
+		p.Put(f.place, f.state, after, p.format(f), report.Summary)
 	}
 	report.Findings = slices.Concat(report.Findings, findings, p.checkOtherEntries(f, result))
 	p.noteCommands(f, result.text)
 
 	for _, folder := range f.folders {
 		memory := p.memoryOf(f, folder)
-		memory.Original, memory.Created = past.original, past.created
-		memory.Entries = record.Union(past.ours, result.ours...)
-		p.Intent[folder] = memory
+		memory.Original, memory.Created = f.past.Original, f.past.Created
+		memory.Entries = record.Union(f.past.Entries, result.ours...)
+		p.intent[folder] = memory
 		memory.Target, memory.Entries = f.target, result.ours
-		p.Final[folder] = memory
+		p.final[folder] = memory
 	}
 	return nil
 }
 
 // memoryOf returns what to remember of a folder. What was first found is never noted a second time.
 func (p *planner) memoryOf(f *onDisk, folder string) Memory {
-	if memory, known := p.Intent[folder]; known {
+	if memory, known := p.intent[folder]; known {
 		return memory
 	}
 	return Memory{
 		FileExisted:   f.state.Exists(),
-		BackupExisted: p.View.Kind(p.backupIn(folder)) != disk.Absent,
+		BackupExisted: p.View.Kind(backupIn(folder)) != disk.Absent,
 		FolderExisted: p.View.Kind(folder) != disk.Absent,
 		Target:        f.target,
 	}
 }
 
 // preserve plans the saved original and the person's backup, ahead of the file's first edit.
-func (p *planner) preserve(f *onDisk, past history) history {
+func (p *planner) preserve(f *onDisk) {
 	if !f.state.Exists() {
-		past.created = true
-		return past
+		f.past.Created = true
+		return
 	}
-	if _, saved := p.Original(past.original); !saved && !past.created && !anyIn(past.ours, f.text) {
-		past.original = p.SaveOriginal(f.state.Data)
+	if _, saved := p.Original(f.past.Original); !saved && !f.past.Created && !anyIn(f.past.Entries, f.text) {
+		f.past.Original = p.SaveOriginal(f.state.Data)
 	}
 	folder := f.folders[0]
-	holdsHook := anyIn(ofKind(slices.Concat(past.ours, p.want), Hook), f.text)
-	if !holdsHook && past.original == disk.Digest(f.state.Data) && p.View.Kind(p.backupIn(folder)) == disk.Absent && disk.Writable(folder) {
+	holdsHook := anyIn(ofKind(slices.Concat(f.past.Entries, p.entries), Hook), f.text)
+	if !holdsHook && f.past.Original == disk.Digest(f.state.Data) && p.View.Kind(backupIn(folder)) == disk.Absent && disk.Writable(folder) {
 		backup := disk.NewFile(f.state.Data, f.state.Mode&0o600)
 		backup.Owner = f.state.Owner
-		p.Put(p.backupIn(folder), disk.State{}, backup, edit.Opaque, "an exact copy of "+p.Name+" as it is now, for you")
+		p.Put(backupIn(folder), disk.State{}, backup, edit.Opaque, "an exact copy of "+fileName+" as it is now, for you")
 		memory := p.memoryOf(f, folder)
-		memory.Backup = past.original
-		p.Intent[folder] = memory
+		memory.Backup = f.past.Original
+		p.intent[folder] = memory
 	}
-	return past
 }
 
 // caveats are what the person should know before this file is written.
 func (p *planner) caveats(f *onDisk) (notes []string) {
 	if p.Linked(f.path()) {
 		note := fmt.Sprintf("A link leads to %s. The link stays and that file is edited", p.Host.Short(f.target))
-		if !p.Choices.Portable() && len(ofKind(p.want, Hook, Rule)) > 0 {
+		if !p.Choices.Portable() && len(ofKind(p.entries, Hook, Rule)) > 0 {
 			note += ", so this machine's paths go into what may be shared dotfiles"
 		}
 		notes = append(notes, note+".")
@@ -114,9 +113,9 @@ func (p *planner) caveats(f *onDisk) (notes []string) {
 }
 
 // drift names what a file lacks, for `relay status`.
-func (p *planner) drift(f *onDisk, past history, result revision) (found []finding.Finding) {
+func (p *planner) drift(f *onDisk, result revision) (found []finding.Finding) {
 	add := func(code, cause string) { found = append(found, finding.Drift(code, f.path(), cause)) }
-	if !past.known {
+	if !f.known {
 		add("login-not-connected", "This login is neither connected nor declined.")
 		return found
 	}

@@ -33,14 +33,14 @@ func reconcile(text, original []byte, ours []Entry, slots []Slot) (revision, err
 	unwanted := ofKind(ours, Hook, Rule, Setting)
 	for _, slot := range slots {
 		present := Texts(text, slot.Kind, slot.Path)
-		for _, entry := range Entries(slot.Kind, slot.Path, slot.Want...) {
+		for _, entry := range slot.wanted() {
 			if slices.Contains(ours, entry) && slot.hasFormerIf(text, entry.Text) && e.removeHook(entry) {
 				e.removed = append(e.removed, entry)
 				present = record.Without(present, entry.Text)
 			}
 		}
 		e.add(slot, record.Without(slot.Want, present...))
-		unwanted = record.Without(unwanted, Entries(slot.Kind, slot.Path, slot.Want...)...)
+		unwanted = record.Without(unwanted, slot.wanted()...)
 	}
 	for _, entry := range unwanted {
 		if e.removeEntry(entry) {

@@ -6,25 +6,23 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
+const fileName = "settings.json"
+
 // File describes a tool's settings file.
 type File struct {
-	Tool  tool.Info
-	Name  string // under each of the tool's folders
-	Slots []Slot
-	Lists []string // paths that must be lists, or absent, even where no entry goes into them
+	tool.Env
+	Tool   tool.Info
+	Stored State
+	Slots  []Slot
+	Lists  []string // paths that must be lists, or absent, even where no entry goes into them
 
 	// Strict says that the tool itself ignores a file which is too large or is not strict JSON.
 	Strict bool
 	// RulesLost says that the record knows all that setup added but for the rules.
 	RulesLost bool
-
-	// Load and Store convert between a State and the tool's part of the record.
-	Load  func(record.Part) State
-	Store func(record.Part, State) record.Part
 	// Review sums up a connected file, given its text afterwards, and says what is wrong with it.
 	Review func(path string, text []byte) (summary string, findings []finding.Finding)
 }
@@ -45,13 +43,9 @@ type Slot struct {
 	FormerIf    string // of a hook: what an earlier release wrote, for which our entry is replaced
 }
 
-func (f File) pathIn(folder string) string   { return filepath.Join(folder, f.Name) }
-func (f File) backupIn(folder string) string { return f.pathIn(folder) + ".relay-desktop-backup" }
+// PathIn returns the settings file of one of the tool's folders.
+func PathIn(folder string) string { return filepath.Join(folder, fileName) }
 
-// wanted lists the entries of every slot.
-func (f File) wanted() (all []Entry) {
-	for _, slot := range f.Slots {
-		all = append(all, Entries(slot.Kind, slot.Path, slot.Want...)...)
-	}
-	return all
-}
+func backupIn(folder string) string { return PathIn(folder) + ".relay-desktop-backup" }
+
+func (s Slot) wanted() []Entry { return Entries(s.Kind, s.Path, s.Want...) }

@@ -15,23 +15,23 @@ import (
 
 // Lookalikes lists the entries that resemble ours and that no record accounts for. A setting is
 // offered only beside another lookalike: one in its file, or one that the caller has found.
-func (f File) Lookalikes(env tool.Env, detected tool.Found, callerFoundSome bool) (found []tool.Lookalike) {
-	stored := f.Load(env.State)
-	for _, file := range f.gather(env, stored, nil, detected.Paths()) {
-		if file.err != nil || len(file.folders) == 0 || file.checkOtherSetup(env) != nil {
+// To claim one, update applies a change to the State within the tool's state.
+func Lookalikes[S any](f File, detected tool.Found, callerFoundSome bool, update func(*S, func(State) State)) (found []tool.Lookalike) {
+	for _, file := range f.gather(nil, detected.Paths()) {
+		if file.err != nil || len(file.folders) == 0 || file.checkOtherSetup() != nil {
 			continue
 		}
 		var ours []Entry
-		if env.SetUp { // without the settings record, a rule that the other record lists is offered with the rest
-			ours = file.history(stored).ours
+		if f.SetUp { // without the settings record, a rule that the other record lists is offered with the rest
+			ours = file.past.Entries
 		}
 		unowned := record.Without(f.relayEntries(file.text), ours...)
 		if (len(unowned) > 0 || callerFoundSome) && !f.RulesLost {
 			unowned = append(unowned, record.Without(f.relaySettings(file.text), ours...)...)
 		}
 		for _, entry := range unowned {
-			lookalike := tool.NewLookalike(f.Tool.ID, file.path(), entry.String(), func(part *record.Part) {
-				*part = f.Store(*part, file.claim(env, f.load(*part), entry))
+			lookalike := tool.NewLookalike(f.Tool.ID, file.path(), entry.String(), func(s *S) {
+				update(s, func(state State) State { return file.claim(state.clone(), entry) })
 			})
 			lookalike.Meaning = f.meaningOf(entry)
 			found = append(found, lookalike)
@@ -81,21 +81,22 @@ func (f File) meaningOf(entry Entry) string {
 }
 
 // claim records an entry as ours, and with it what holds it and the backup that the lost setup made.
-func (f *onDisk) claim(env tool.Env, state State, entry Entry) State {
+func (f *onDisk) claim(state State, entry Entry) State {
 	folder := f.folders[0]
 	memory, known := state[folder]
 	if !known {
 		memory = Memory{FileExisted: true, FolderExisted: true, Target: f.target}
 	}
-	if digest := f.backupFromBeforeSetup(env, folder); memory.Backup == "" && !memory.Created {
+	if digest := f.backupFromBeforeSetup(folder); memory.Backup == "" && !memory.Created {
 		memory.Backup = digest
 		memory.Original = cmp.Or(digest, memory.Original)
 	}
 	// Setup backs up every file that it finds, so with no backup the lost setup made this one.
-	if memory.Original == "" && env.View.Kind(f.backupIn(folder)) == disk.Absent {
+	if memory.Original == "" && f.View.Kind(backupIn(folder)) == disk.Absent {
 		memory.Created = true
 	}
-	memory.Entries = record.Union(f.history(state).ours, entry)
+	past, _ := f.history(state)
+	memory.Entries = record.Union(past.Entries, entry)
 	for path := entry.Path; path != "" && !f.RulesLost; path, _ = splice.Parent(path) {
 		if path != entry.Path || entry.Kind != Setting {
 			memory.Entries = record.Union(memory.Entries, Entry{Kind: Container, Path: path})
@@ -107,8 +108,8 @@ func (f *onDisk) claim(env tool.Env, state State, entry Entry) State {
 
 // backupFromBeforeSetup returns the digest of a folder's backup, if that holds nothing of ours.
 // Such a backup is removed only once the settings file has its very bytes again.
-func (f File) backupFromBeforeSetup(env tool.Env, folder string) string {
-	backup, err := env.View.Load(f.backupIn(folder), maxSize)
+func (f File) backupFromBeforeSetup(folder string) string {
+	backup, err := f.View.Load(backupIn(folder), maxSize)
 	if err != nil || backup.Kind != disk.File {
 		return ""
 	}

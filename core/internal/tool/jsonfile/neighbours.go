@@ -22,12 +22,12 @@ import (
 
 // checkOtherSetup refuses a file that another relay folder has set up. Each would take the
 // other's entries for the person's, and neither could restore the file.
-func (f *onDisk) checkOtherSetup(env tool.Env) error {
+func (f *onDisk) checkOtherSetup() error {
 	for _, entry := range f.relayEntries(f.text) {
-		other, connected := env.ConnectedByOther(f.Tool, entry.parse(env.Host).Probe)
+		other, connected := f.ConnectedByOther(f.Tool, entry.parse(f.Host).Probe)
 		for _, theirs := range connected {
 			sameFolder := slices.ContainsFunc(f.folders, func(ours string) bool { return disk.SameFile(theirs, ours) })
-			if sameFolder || f.leadsBeside(env, theirs) {
+			if sameFolder || f.leadsBeside(theirs) {
 				return tool.SetUpElsewhere(f.path(), other)
 			}
 		}
@@ -46,16 +46,16 @@ func (e Entry) parse(h host.Host) spell.Hook {
 
 // leadsBeside reports whether a link carries the file out of this home, and into the one that
 // holds another setup's folder.
-func (f *onDisk) leadsBeside(env tool.Env, folder string) bool {
-	ours, _ := env.View.Resolve(env.Host.Home())
-	theirs, _ := env.View.Resolve(filepath.Dir(folder))
+func (f *onDisk) leadsBeside(folder string) bool {
+	ours, _ := f.View.Resolve(f.Host.Home())
+	theirs, _ := f.View.Resolve(filepath.Dir(folder))
 	return disk.Within(f.target, theirs) && !disk.Within(f.target, ours)
 }
 
 // checkOtherEntries reports the relay entries that are not this setup's, once for each probe.
 func (p *planner) checkOtherEntries(f *onDisk, result revision) (findings []finding.Finding) {
 	reported := map[string]bool{}
-	for _, entry := range record.Without(p.relayEntries(result.text), p.want...) {
+	for _, entry := range record.Without(p.relayEntries(result.text), p.entries...) {
 		switch named := entry.parse(p.Host); {
 		case reported[named.Probe] || named.Probe == p.Choices.Probe:
 		case !host.IsProgram(named.Probe):
@@ -67,7 +67,7 @@ func (p *planner) checkOtherEntries(f *onDisk, result revision) (findings []find
 		}
 	}
 	// Agent Relay may have written the very hook that setup would.
-	if p.Choices.ExternalProbe && len(record.Without(ofKind(p.want, Hook), result.ours...)) > 0 {
+	if p.Choices.ExternalProbe && len(record.Without(ofKind(p.entries, Hook), result.ours...)) > 0 {
 		findings = append(findings, f.agentRelayHook(p.Choices.Probe))
 	}
 	return findings
@@ -131,8 +131,9 @@ func (p *planner) leaveToOriginalHome(f *onDisk, wanted bool, report *tool.Repor
 
 // disown forgets what a copied record says of a file, whose entries are the original home's.
 func (p *planner) disown(f *onDisk) {
+	f.past, f.known = Memory{}, false
 	for _, folder := range f.folders {
-		delete(p.Intent, folder)
-		delete(p.Final, folder)
+		delete(p.intent, folder)
+		delete(p.final, folder)
 	}
 }

@@ -17,76 +17,77 @@ import (
 
 // planner plans every settings file.
 type planner struct {
-	*tool.Draft[State]
 	File
-	want     []Entry
-	released map[string]bool // folders whose file is free of our entries, and whether it is as found
-	blocked  bool            // some file that holds our entries cannot be edited
+	tool.Want
+	*tool.Writes
+	entries       []Entry // that are wanted
+	reports       []tool.Report
+	intent, final State // as in tool.Result
+	blocked       bool  // some file that holds our entries cannot be edited
 }
 
 // Plan puts the slots' entries in the file of each wanted folder, and takes ours out of every other.
-func (f File) Plan(env tool.Env, want tool.Want, wanted []string, grant tool.Grant) tool.Result {
-	p := planner{Draft: tool.NewDraft[State](env, want), File: f, released: map[string]bool{}}
-	p.Stored, p.Intent, p.Final = f.load(env.State), f.load(env.State), f.load(env.State)
+func (f File) Plan(w *tool.Writes, want tool.Want, wanted []string) (reports []tool.Report, intent, final State) {
+	p := planner{File: f, Want: want, Writes: w, intent: f.Stored.clone(), final: f.Stored.clone()}
 	if want.Connected {
-		p.want = f.wanted()
+		for _, slot := range f.Slots {
+			p.entries = append(p.entries, slot.wanted()...)
+		}
 	}
 	// Folders that were never ours are read too: a hook of theirs may name our probe.
-	files := f.gather(env, p.Stored, wanted, want.Found.Paths())
+	files := f.gather(wanted, want.Found.Paths())
 	for _, file := range files {
 		p.planFile(file, slices.ContainsFunc(file.folders, func(folder string) bool { return slices.Contains(wanted, folder) }))
 	}
-	p.forget(files)
-	result := p.Result(grant)
-	result.Intent, result.Final = f.Store(env.State, p.Intent), f.Store(env.State, p.Final)
-	return result
+	for _, file := range files {
+		p.forget(file)
+	}
+	return p.reports, p.intent, p.final
 }
 
 func (p *planner) planFile(f *onDisk, wanted bool) {
-	past := f.history(p.Stored)
 	elsewhere := p.InOriginalHome(f.target)
-	if !elsewhere && slices.ContainsFunc(f.folders, func(folder string) bool { return p.SharedWithOriginal(p.pathIn(folder)) }) {
+	if !elsewhere && slices.ContainsFunc(f.folders, func(folder string) bool { return p.SharedWithOriginal(PathIn(folder)) }) {
 		p.disown(f) // the copy is to it what a second machine is
-		past = history{}
 	}
 	report := tool.Report{Tool: p.Tool.ID, Title: p.Tool.Title, Path: f.path()}
 	if !elsewhere {
 		p.Sweep(f.place)
 	}
-	if !wanted && !past.known {
+	if !wanted && !f.known {
 		p.noteCommands(f, f.text)
 		if p.Operation == record.Uninstall && len(p.relayEntries(f.text)) > 0 {
 			report.Outcome, report.Summary = tool.Skipped, "not connected"
 			p.noteWhatStays(f.text, &report)
-			p.Reports = append(p.Reports, report)
+			p.reports = append(p.reports, report)
 		}
 		return
 	}
 	for _, folder := range f.folders {
-		p.Sweep(p.backupIn(folder))
+		p.Sweep(backupIn(folder))
 	}
 	err := f.err
 	if err == nil {
-		err = f.checkShape(slices.Concat(past.ours, p.want))
+		err = f.checkShape(slices.Concat(f.past.Entries, p.entries))
 	}
 	switch {
 	case elsewhere:
 		err = p.leaveToOriginalHome(f, wanted, &report)
 	case wanted && err == nil:
-		err = p.connect(f, past, &report)
+		err = p.connect(f, &report)
 	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // gone is all that a removal asks
-		err = p.release(f, past, &report)
+		err = p.release(f, &report)
 	}
 	if err != nil {
 		report.Refuse(err)
-		p.blocked = p.blocked || past.known
+		p.blocked = p.blocked || f.known
 		for _, folder := range f.former { // so that the retry finds this file again
-			memory := p.Final[folder]
+			memory := p.final[folder]
 			memory.Target = f.target
-			p.Final[folder] = memory
+			p.final[folder] = memory
 		}
 	}
-	p.Reports = append(p.Reports, report)
+	p.reports = append(p.reports, report)
 }
 
 // editable refuses a write that would fail, or that leaves a file too large to be read.
@@ -115,13 +116,13 @@ func (f *onDisk) edited(result revision) []byte {
 }
 
 // originalOf returns the bytes that setup first found and their decoded text, or nil text.
-func (p *planner) originalOf(f *onDisk, past history) (data, text []byte) {
-	data, found := p.Original(past.original)
-	if !found && past.original == disk.Digest(f.state.Data) {
+func (p *planner) originalOf(f *onDisk) (data, text []byte) {
+	data, found := p.Original(f.past.Original)
+	if !found && f.past.Original == disk.Digest(f.state.Data) {
 		data, found = f.state.Data, true
 	}
 	for _, folder := range f.folders { // an adopted setup has only its backup
-		if backup, ours := p.ourBackup(folder); !found && ours && disk.Digest(backup.Data) == past.original {
+		if backup, ours := p.ourBackup(folder); !found && ours && disk.Digest(backup.Data) == f.past.Original {
 			data, found = backup.Data, true
 		}
 	}
@@ -132,8 +133,8 @@ func (p *planner) originalOf(f *onDisk, past history) (data, text []byte) {
 }
 
 // format shows our own entries in a preview, and masks every other value.
-func (p *planner) format(past history) edit.Format {
-	shown := slices.Concat([]string{"command", hookTimeout}, lines(past.ours), lines(p.want))
+func (p *planner) format(f *onDisk) edit.Format {
+	shown := slices.Concat([]string{"command", hookTimeout}, lines(f.past.Entries), lines(p.entries))
 	for _, slot := range p.Slots {
 		shown = append(shown, slot.Matcher, slot.If, slot.FormerIf, gjson.Parse(slot.Value).String())
 	}

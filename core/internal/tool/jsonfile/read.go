@@ -23,18 +23,23 @@ type onDisk struct {
 	place   string // where it is written: a folder's own file, unless all of those are links
 	folders []string
 	former  []string // folders that led here at setup, and lead elsewhere now
+	past    Memory   // what setup has done to it so far
+	known   bool     // whether any record speaks of it
 
 	state disk.State
 	text  []byte // decoded; `{}` for a file that does not exist
 	err   error  // why it cannot be edited
+
+	released bool // the plan leaves none of our entries in it
+	asFound  bool // and nothing else has changed since setup
 }
 
 // gather reads the file of each folder that is given or recorded, once however many share it.
-func (f File) gather(env tool.Env, stored State, first, last []string) []*onDisk {
+func (f File) gather(first, last []string) []*onDisk {
 	var files []*onDisk
 	byName := map[string]*onDisk{}
 	at := func(path string) *onDisk {
-		target, err := env.View.Resolve(path)
+		target, err := f.View.Resolve(path)
 		target = cmp.Or(target, path)
 		// Not the file's own identity: each hard link is replaced by itself.
 		name := disk.Identity(filepath.Dir(target)) + "/" + filepath.Base(target)
@@ -44,30 +49,31 @@ func (f File) gather(env tool.Env, stored State, first, last []string) []*onDisk
 		}
 		return byName[name]
 	}
-	for _, folder := range record.Union(first, slices.Concat(slices.Sorted(maps.Keys(stored)), last)...) {
-		current := at(f.pathIn(folder))
+	for _, folder := range record.Union(first, slices.Concat(slices.Sorted(maps.Keys(f.Stored)), last)...) {
+		current := at(PathIn(folder))
 		current.folders = append(current.folders, folder)
-		if env.View.Kind(f.pathIn(folder)) != disk.Link {
-			current.place = f.pathIn(folder)
+		if f.View.Kind(PathIn(folder)) != disk.Link {
+			current.place = PathIn(folder)
 		}
-		if then := stored[folder].Target; then != "" && env.View.Kind(then) == disk.File && at(then) != current {
+		if then := f.Stored[folder].Target; then != "" && f.View.Kind(then) == disk.File && at(then) != current {
 			at(then).former = append(at(then).former, folder)
 		}
 	}
 	for _, file := range files {
-		file.read(env.View)
+		file.read()
+		file.past, file.known = file.history(f.Stored)
 	}
 	return files
 }
 
 // TextIn returns the decoded text of a folder's file, or nil if it cannot be read.
-func (f File) TextIn(env tool.Env, folder string) []byte {
-	return f.gather(env, nil, []string{folder}, nil)[0].text
+func TextIn(env tool.Env, folder string) []byte {
+	return File{Env: env}.gather([]string{folder}, nil)[0].text
 }
 
-func (f *onDisk) read(view *disk.View) {
+func (f *onDisk) read() {
 	if f.err == nil {
-		f.state, f.err = view.Load(f.target, maxSize)
+		f.state, f.err = f.View.Load(f.target, maxSize)
 	}
 	if f.err == nil && f.state.Exists() && f.state.Kind != disk.File {
 		f.err = disk.ErrNotRegular
@@ -106,25 +112,17 @@ func (f *onDisk) path() string {
 	if len(f.folders) == 0 {
 		return f.target
 	}
-	return f.pathIn(f.folders[0])
+	return PathIn(f.folders[0])
 }
 
 // history merges what the records say about the folders that lead, or led, to the file.
-func (f *onDisk) history(stored State) (past history) {
+func (f *onDisk) history(stored State) (past Memory, known bool) {
 	for _, folder := range slices.Concat(f.folders, f.former) {
-		memory, known := stored[folder]
-		past.known = past.known || known
-		past.created = past.created || memory.Created
-		past.original = cmp.Or(past.original, memory.Original)
-		past.ours = record.Union(past.ours, memory.Entries...)
+		memory, recorded := stored[folder]
+		known = known || recorded
+		past.Created = past.Created || memory.Created
+		past.Original = cmp.Or(past.Original, memory.Original)
+		past.Entries = record.Union(past.Entries, memory.Entries...)
 	}
-	return past
-}
-
-// history is what setup has done to a file so far.
-type history struct {
-	known    bool
-	created  bool
-	original string // digest
-	ours     []Entry
+	return past, known
 }

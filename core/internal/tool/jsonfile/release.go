@@ -13,47 +13,47 @@ import (
 )
 
 // release plans a settings file that should no longer hold our entries.
-func (p *planner) release(f *onDisk, past history, report *tool.Report) error {
-	asFound := past.created && past.original == ""
+func (p *planner) release(f *onDisk, report *tool.Report) error {
+	f.asFound = f.past.Created && f.past.Original == ""
 	report.Outcome, report.Summary = tool.Skipped, "already gone"
 	if f.state.Exists() {
-		data, original := p.originalOf(f, past)
-		result, err := reconcile(f.text, original, past.ours, nil)
+		data, original := p.originalOf(f)
+		result, err := reconcile(f.text, original, f.past.Entries, nil)
 		if err != nil {
-			return problem.New(f.path(), err, "Please report this, and "+removeByHand(past.ours))
+			return problem.New(f.path(), err, "Please report this, and "+removeByHand(f.past.Entries))
 		}
 		after := f.state.With(f.edited(result))
 		switch {
-		case original != nil && sameContent(result.text, original, past.ours):
+		case original != nil && sameContent(result.text, original, f.past.Entries):
 			after = f.state.With(data)
-			asFound = true
+			f.asFound = true
 			report.Outcome, report.Summary = tool.Restored, "restored exactly"
-		case past.created && splice.IsEmpty(splice.New(result.text).Get("")) && p.standsAlone(f):
+		case f.past.Created && splice.IsEmpty(splice.New(result.text).Get("")) && p.standsAlone(f):
 			after = disk.State{}
 			report.Outcome, report.Summary = tool.Removed, "removed: setup created it"
 		case len(result.removed) == 0:
-			asFound = false
+			f.asFound = false
 			report.Outcome, report.Summary = tool.Kept, "nothing to remove"
 		default:
-			asFound = false
+			f.asFound = false
 			report.Outcome, report.Summary = tool.Kept, "your changes kept; only what setup added goes"
 		}
 		// A read-only file that our entries have left is done with, whatever its layout.
-		if err := f.editable(after.Data, removeByHand(past.ours)); err != nil && len(result.removed) == 0 {
-			asFound = asFound && after.Same(f.state)
+		if err := f.editable(after.Data, removeByHand(f.past.Entries)); err != nil && len(result.removed) == 0 {
+			f.asFound = f.asFound && after.Same(f.state)
 			after = f.state
 			report.Outcome, report.Summary = tool.Skipped, "holds nothing of relay's"
 		} else if err != nil {
 			return err
 		}
-		p.Put(f.place, f.state, after, p.format(past), report.Summary)
+		p.Put(f.place, f.state, after, p.format(f), report.Summary)
 		p.noteCommands(f, result.text)
 		p.noteWhatStays(result.text, report)
 	}
+	f.released = true
 	for _, folder := range f.folders {
-		p.released[folder] = asFound
-		if _, ours := p.ourBackup(folder); ours && !asFound {
-			report.Notes = append(report.Notes, fmt.Sprintf("The backup %s stays, as the file has changed since setup.", p.Host.Short(p.backupIn(folder))))
+		if _, ours := p.ourBackup(folder); ours && !f.asFound {
+			report.Notes = append(report.Notes, fmt.Sprintf("The backup %s stays, as the file has changed since setup.", p.Host.Short(backupIn(folder))))
 		}
 	}
 	return nil
@@ -68,7 +68,7 @@ func sameContent(text, original []byte, ours []Entry) bool {
 
 // standsAlone reports whether the file is a folder's own, rather than the far end of a link.
 func (p *planner) standsAlone(f *onDisk) bool {
-	return slices.ContainsFunc(f.folders, func(folder string) bool { return p.View.Kind(p.pathIn(folder)) == disk.File })
+	return slices.ContainsFunc(f.folders, func(folder string) bool { return p.View.Kind(PathIn(folder)) == disk.File })
 }
 
 // ourBackup returns a folder's backup, if setup made it and it is untouched.
@@ -77,31 +77,24 @@ func (p *planner) ourBackup(folder string) (disk.State, bool) {
 	if digest == "" {
 		return disk.State{}, false
 	}
-	backup, err := p.View.Load(p.backupIn(folder), maxSize)
+	backup, err := p.View.Load(backupIn(folder), maxSize)
 	return backup, err == nil && backup.Kind == disk.File && disk.Digest(backup.Data) == digest
 }
 
-// forget drops the released folders' backups and memories, after every settings file has been
+// forget drops a released file's backups and memories, after every settings file has been
 // written. While one file is blocked, they all stay for the retry.
-func (p *planner) forget(files []*onDisk) {
-	for _, f := range files {
-		for _, folder := range f.folders {
-			asFound, released := p.released[folder]
-			memory, known := p.Final[folder]
-			if !released {
-				continue
+func (p *planner) forget(f *onDisk) {
+	for _, folder := range f.folders {
+		switch memory, known := p.final[folder]; {
+		case !f.released:
+		case !p.blocked:
+			if backup, ours := p.ourBackup(folder); ours && f.asFound {
+				p.Put(backupIn(folder), backup, disk.State{}, edit.Opaque, "setup's backup, no longer needed")
 			}
-			if p.blocked {
-				if known && memory.Target == f.target {
-					memory.Entries = ofKind(memory.Entries, Container)
-					p.Final[folder] = memory
-				}
-				continue
-			}
-			if backup, ours := p.ourBackup(folder); ours && asFound {
-				p.Put(p.backupIn(folder), backup, disk.State{}, edit.Opaque, "setup's backup, no longer needed")
-			}
-			delete(p.Final, folder)
+			delete(p.final, folder)
+		case known && memory.Target == f.target:
+			memory.Entries = ofKind(memory.Entries, Container)
+			p.final[folder] = memory
 		}
 	}
 }

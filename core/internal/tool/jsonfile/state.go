@@ -1,10 +1,6 @@
 package jsonfile
 
-import (
-	"maps"
-
-	"agentrelay.invalid/relay/core/internal/record"
-)
+import "maps"
 
 // State is what setup remembers of a tool's settings files, by folder.
 type State map[string]Memory
@@ -39,9 +35,5 @@ func (s State) Moved(move func(string) string) State {
 	return moved
 }
 
-// load returns a State that can be changed.
-func (f File) load(part record.Part) State {
-	state := State{}
-	maps.Copy(state, f.Load(part))
-	return state
-}
+// clone returns a State that can be changed, even of nil.
+func (s State) clone() State { return maps.Collect(maps.All(s)) }

@@ -108,7 +108,7 @@ func (t Tool) Lookalikes(env tool.Env, found tool.Found) (all []tool.Lookalike) 
 		}
 	}
 	if t.Settings != nil {
-		all = append(all, t.settingsFile(env, env.Proposed).Lookalikes(env, found, len(all) > 0)...)
+		all = append(all, jsonfile.Lookalikes(t.settingsFile(env, env.Proposed), found, len(all) > 0, (*state).updateSettings)...)
 	}
 	return all
 }

@@ -30,7 +30,9 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 		}
 	}
 	if t.Settings != nil {
-		p.planSettings(written)
+		var reports []tool.Report
+		reports, p.Intent.Settings, p.Final.Settings = t.settingsFile(env, want.Choices).Plan(&p.Writes, want, written)
+		p.Reports = append(p.Reports, reports...)
 	}
 	for _, folder := range record.Without(p.Stored.Folders(), wanted...) {
 		if _, entriesStay := p.Final.Settings[folder]; !entriesStay {

@@ -13,23 +13,13 @@ import (
 func (t Tool) settingsFile(env tool.Env, choices record.Choices) jsonfile.File {
 	slots := t.Settings(env.Speller(choices))
 	return jsonfile.File{
-		Tool: t.Info(), Name: "settings.json", Slots: slots,
-		Load: func(part record.Part) jsonfile.State { return tool.StateOf[state](part).Settings },
-		Store: func(part record.Part, files jsonfile.State) record.Part {
-			stored := tool.StateOf[state](part)
-			stored.Settings = files
-			return record.PartOf(stored)
-		},
+		Env: env, Tool: t.Info(), Stored: tool.StateOf[state](env.State).Settings, Slots: slots,
 		Review: func(path string, text []byte) (string, []finding.Finding) { return review(slots, path, text) },
 	}
 }
 
-func (p *planner) planSettings(wanted []string) {
-	file := p.tool.settingsFile(p.Env, p.Choices)
-	result := file.Plan(p.Env, p.Want, wanted, tool.Grant{})
-	p.Add(result.Writes)
-	p.Reports = append(p.Reports, result.Reports...)
-	p.Intent.Settings, p.Final.Settings = file.Load(result.Intent), file.Load(result.Final)
+func (s *state) updateSettings(change func(jsonfile.State) jsonfile.State) {
+	s.Settings = change(s.Settings)
 }
 
 // review finds the settings that the person has given another value, which setup never changes.

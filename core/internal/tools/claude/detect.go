@@ -109,14 +109,12 @@ func describeLogin(h host.Host, stored state, dir string) tool.Target {
 	return target
 }
 
-// remember returns the state with the person's ticks in it.
-func remember(env tool.Env, targets []tool.Target) state {
-	chosen := tool.StateOf[state](env.State)
+// remember puts the person's ticks in the state.
+func (s *state) remember(h host.Host, targets []tool.Target) {
 	ticked, unticked := tool.SplitByTick(targets)
-	declined := slices.DeleteFunc(unticked, func(login string) bool { return isBackup(env.Host, login) })
-	chosen.Logins = slices.Sorted(slices.Values(ticked))
-	chosen.DeclinedLogins = record.Without(record.Union(chosen.DeclinedLogins, declined...), ticked...)
-	return chosen
+	declined := slices.DeleteFunc(unticked, func(login string) bool { return isBackup(h, login) })
+	s.Logins = slices.Sorted(slices.Values(ticked))
+	s.DeclinedLogins = record.Without(record.Union(s.DeclinedLogins, declined...), ticked...)
 }
 
 // discover lists the logins that the environment and the home folder show.

@@ -19,61 +19,73 @@ func (Tool) Hints(env tool.Env, speller spell.Speller) spell.Hints {
 	return speller
 }
 
-func sessionHook(h host.Host, choices record.Choices) string {
+// setup is what a set of choices puts in each settings file.
+type setup struct {
+	tool.Env
+	record.Choices
+	speller     spell.Speller
+	rules       []spell.Rule
+	sessionHook string
+	replyHook   string // "" if it is off
+}
+
+func setupOf(env tool.Env, choices record.Choices) setup {
+	s := setup{Env: env, Choices: choices, speller: settings.Speller(env.Host, choices)}
+	s.rules, _ = s.speller.Rules() // checkGrant says why there are none
+	s.sessionHook = s.speller.QuietHook(settings.VerbSessionHook)
 	if choices.ExternalProbe {
-		return settings.Speller(h, choices).BareHook(settings.VerbSessionHook)
+		s.sessionHook = s.speller.BareHook(settings.VerbSessionHook)
 	}
-	return settings.Speller(h, choices).QuietHook(settings.VerbSessionHook)
+	if settings.HasReplyHook(env.Host, choices) {
+		s.replyHook = s.speller.PermissionHook(settings.VerbReplyHook)
+	}
+	return s
 }
 
 // slots are the grant as it stands in a settings file.
-func slots(h host.Host, choices record.Choices) []jsonfile.Slot {
-	speller := settings.Speller(h, choices)
+func (s setup) slots() []jsonfile.Slot {
 	session := jsonfile.Slot{
-		Kind: jsonfile.Hook, Path: sessionHooksPath, Verb: settings.VerbSessionHook, Want: []string{sessionHook(h, choices)},
+		Kind: jsonfile.Hook, Path: sessionHooksPath, Verb: settings.VerbSessionHook, Want: []string{s.sessionHook},
 		Noun: "SessionStart hook", Code: "hook", Meaning: "Hook: tell each session its name",
 	}
 	reply := jsonfile.Slot{
 		Kind: jsonfile.Hook, Path: replyHooksPath, Verb: settings.VerbReplyHook, Matcher: "Bash",
-		If: settings.ReplyHookCondition, FormerIf: "Bash(" + speller.AnyCommand() + ")",
+		If: settings.ReplyHookCondition, FormerIf: "Bash(" + s.speller.AnyCommand() + ")",
 		Noun: "reply hook", Code: "reply-hook", Meaning: "Hook: let long replies run",
 	}
-	if settings.HasReplyHook(h, choices) {
-		reply.Want = []string{speller.PermissionHook(reply.Verb)}
+	if s.replyHook != "" {
+		reply.Want = []string{s.replyHook}
 	}
 	allow := jsonfile.Slot{Kind: jsonfile.Rule, Path: allowPath, Code: "rules"}
-	rules, _ := speller.Rules() // checkGrant says why there are none
-	for _, rule := range rules {
+	for _, rule := range s.rules {
 		allow.Want = append(allow.Want, rule.Text)
 	}
 	direct := jsonfile.Slot{Kind: jsonfile.Setting, Path: directEntry.Path, Value: directEntry.Text, Code: "direct-delivery", Meaning: "Setting: direct delivery"}
-	if choices.Options[directDelivery.ID] {
+	if s.Options[directDelivery.ID] {
 		direct.Want = []string{direct.Value}
 	}
 	return []jsonfile.Slot{session, reply, allow, direct}
 }
 
 // grant is the same in words.
-func grant(h host.Host, choices record.Choices) tool.Grant {
-	speller := settings.Speller(h, choices)
-	rules, _ := speller.Rules()
+func (s setup) grant() tool.Grant {
 	g := tool.Grant{
 		Runs:  "Read and send messages, fetch attachments, list agents",
 		Asks:  "Any other command, and replies over 10,000 characters",
-		Rules: rules,
-		Hook:  sessionHook(h, choices),
+		Rules: s.rules,
+		Hook:  s.sessionHook,
 		Next:  []string{"Running Claude Code sessions pick up the rules within seconds."},
 	}
 	g.Terms = []tool.Term{{Summary: "At each start, a hook tells the session its name", Exact: g.Hook}}
-	if settings.HasReplyHook(h, choices) {
+	if s.replyHook != "" {
 		g.Asks = "Any other command, and anything chained onto these"
-		g.Terms = append(g.Terms, tool.Term{Summary: "The reply hook is on", Exact: speller.PermissionHook(settings.VerbReplyHook), Detail: replyHook.Meaning, Option: replyHook.ID})
+		g.Terms = append(g.Terms, tool.Term{Summary: "The reply hook is on", Exact: s.replyHook, Detail: replyHook.Meaning, Option: replyHook.ID})
 	}
-	if len(rules) == 0 {
+	if len(s.rules) == 0 {
 		g.Runs, g.Asks = "Nothing: no rule can be written for these paths", "Every command"
 	}
 	delivery := tool.Term{Summary: "Direct delivery is off", Detail: directDelivery.Meaning, Option: directDelivery.ID}
-	if choices.Options[directDelivery.ID] {
+	if s.Options[directDelivery.ID] {
 		delivery.Summary = "Direct delivery is on"
 		delivery.Exact = directEntry.String() + ", where it is unset"
 	}
@@ -82,22 +94,21 @@ func grant(h host.Host, choices record.Choices) tool.Grant {
 }
 
 // checkGrant says ahead of time where the choices will make Claude Code ask.
-func checkGrant(h host.Host, choices record.Choices) (findings []finding.Finding) {
+func (s setup) checkGrant() (findings []finding.Finding) {
 	warn := func(code, cause, fix string) {
 		findings = append(findings, finding.Finding{Level: finding.Warning, Code: code, Cause: cause, Fix: fix})
 	}
-	speller := settings.Speller(h, choices)
-	if _, err := speller.Rules(); err != nil {
+	if _, err := s.speller.Rules(); err != nil {
 		return []finding.Finding{tool.RulesWithheld("Claude", err)}
 	}
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
-	if !settings.HasReplyHook(h, choices) && strings.ContainsFunc(speller.Written(speller.Probe)+speller.Written(speller.Socket), oddSpace) {
+	if s.replyHook == "" && strings.ContainsFunc(s.speller.Written(s.Probe)+s.speller.Written(s.Socket), oddSpace) {
 		warn("path-has-odd-space", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
 	}
-	if !choices.ExternalProbe && !settings.HasReplyHook(h, choices) {
+	if !s.ExternalProbe && s.replyHook == "" {
 		warn("no-reply-hook", "The reply hook is off, so Claude asks before a long or oddly spaced reply, but not before one that sends a project's file.", "To add it, run `relay init --reply-hook`.")
 	}
-	if speller.Home != "" && (!host.InHome(h, speller.Probe) || !host.InHome(h, speller.Socket)) {
+	if s.speller.Home != "" && (!host.InHome(s.Host, s.Probe) || !host.InHome(s.Host, s.Socket)) {
 		warn("path-not-portable", "The probe or the socket lies outside your home folder, so its path is written in full.",
 			"Use the same path on every machine, or move it with AGENT_RELAY_INSTALL_DIR or --socket.")
 	}

@@ -67,7 +67,7 @@ func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
 	speller.Home = env.Host.Home()
 	logins, _ := tool.SplitByTick(targets)
 	for _, login := range logins {
-		text := settingsFile(env, env.Proposed).TextIn(env, login)
+		text := jsonfile.TextIn(env, login)
 		if slices.Contains(jsonfile.Texts(text, jsonfile.Hook, sessionHooksPath), speller.QuietHook(settings.VerbSessionHook)) {
 			return map[string]bool{
 				directDelivery.ID: gjson.GetBytes(text, directEntry.Path).Exists(),
@@ -75,7 +75,7 @@ func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
 				portable.ID:       true,
 			}
 		}
-		if env.Linked(settingsIn(login)) {
+		if env.Linked(jsonfile.PathIn(login)) {
 			byDefault[portable.ID] = true
 		}
 	}

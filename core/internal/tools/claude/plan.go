@@ -2,21 +2,17 @@ package claude
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
-	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 const (
-	settingsName     = "settings.json"
 	sessionHooksPath = "hooks.SessionStart"
 	replyHooksPath   = "hooks.PreToolUse"
 	allowPath        = "permissions.allow"
@@ -24,51 +20,46 @@ const (
 
 var directEntry = jsonfile.Entry{Kind: jsonfile.Setting, Path: "crossSessionInbound", Text: `"accept"`}
 
-func settingsIn(login string) string { return filepath.Join(login, settingsName) }
-
 // Plan implements tool.Tool.
 func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	file := settingsFile(env, want.Choices)
-	if !want.Connected { // the logins are kept for when the tool is turned on again
-		return file.Plan(env, want, nil, tool.Grant{})
+	d := tool.NewDraft[state](env, want)
+	setup := setupOf(env, want.Choices)
+	file := setup.settingsFile()
+	var wanted []string
+	if want.Connected { // or else the logins are kept, for when the tool is turned on again
+		d.Intent.remember(env.Host, want.Targets)
+		d.Final.remember(env.Host, want.Targets)
+		wanted = d.Final.Logins
+		checker := diagnose.New(env.Host, setup.speller)
+		file.Review = func(path string, text []byte) (string, []finding.Finding) {
+			return setup.describe(text), slices.Concat(setup.checkGrant(), checker.Check(path, text), checkHookEntries(file.Slots, path, text))
+		}
 	}
-	chosen := remember(env, want.Targets)
-	env.State = record.PartOf(chosen)
-	checker := diagnose.New(env.Host, settings.Speller(env.Host, want.Choices))
-	file.Review = func(path string, text []byte) (string, []finding.Finding) {
-		findings := slices.Concat(checkGrant(env.Host, want.Choices), checker.Check(path, text), checkHookEntries(file.Slots, path, text))
-		return describe(env, want.Choices, text), findings
-	}
-	return file.Plan(env, want, chosen.Logins, grant(env.Host, want.Choices))
+	reports, intent, final := file.Plan(&d.Writes, want, wanted)
+	d.Reports = reports
+	d.Intent.setFiles(intent)
+	d.Final.setFiles(final)
+	return d.Result(setup.grant())
 }
 
 // Lookalikes implements tool.Tool.
 func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
-	file := settingsFile(env, env.Proposed)
+	file := setupOf(env, env.Proposed).settingsFile()
 	file.RulesLost = env.SetUp && tool.StateOf[state](env.State).Rules == nil
-	return file.Lookalikes(env, found, false)
+	return jsonfile.Lookalikes(file, found, false, (*state).updateFiles)
 }
 
-func settingsFile(env tool.Env, choices record.Choices) jsonfile.File {
+func (s setup) settingsFile() jsonfile.File {
+	stored := tool.StateOf[state](s.State)
 	return jsonfile.File{
-		Tool: Tool{}.Info(), Name: settingsName, Strict: true, Slots: slots(env.Host, choices),
+		Env: s.Env, Tool: Tool{}.Info(), Stored: stored.files(), Strict: true, Slots: s.slots(),
 		Lists: []string{sessionHooksPath, allowPath, "permissions.ask", "permissions.deny"},
-		Load: func(part record.Part) jsonfile.State {
-			stored := tool.StateOf[state](part)
-			return stored.files()
-		},
-		Store: func(part record.Part, files jsonfile.State) record.Part {
-			stored := tool.StateOf[state](part)
-			stored.setFiles(files)
-			return record.PartOf(stored)
-		},
 	}
 }
 
-func describe(env tool.Env, choices record.Choices, text []byte) string {
-	rules, _ := settings.Speller(env.Host, choices).Rules() // checkGrant says why there are none
-	summary := fmt.Sprintf("hook, %d rules", len(rules))
-	if settings.HasReplyHook(env.Host, choices) {
+func (s setup) describe(text []byte) string {
+	summary := fmt.Sprintf("hook, %d rules", len(s.rules))
+	if s.replyHook != "" {
 		summary += ", reply hook"
 	}
 	if gjson.GetBytes(text, directEntry.Path).Str == "accept" {

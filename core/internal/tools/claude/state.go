@@ -79,11 +79,15 @@ func (s *state) setFiles(files jsonfile.State) {
 				if s.Rules == nil {
 					s.Rules = map[string][]string{}
 				}
-				s.Rules[settingsIn(login)] = append(s.Rules[settingsIn(login)], entry.Text)
+				s.Rules[jsonfile.PathIn(login)] = append(s.Rules[jsonfile.PathIn(login)], entry.Text)
 			}
 		}
 		s.Files[login] = stored
 	}
+}
+
+func (s *state) updateFiles(change func(jsonfile.State) jsonfile.State) {
+	s.setFiles(change(s.files()))
 }
 
 // Folders implements tool.FolderKeeper.
