@@ -96,12 +96,8 @@ func messageText(message messaging.Message, indent string) string {
 // Wrap makes printable rows of one line of outside text. It breaks no word that fits in a row.
 func Wrap(line string, width int) []string {
 	var rows []string
-	for _, spans := range wrap([]span{{plain, core.Printable(line)}}, width) {
-		row := ""
-		for _, s := range spans {
-			row += s.text
-		}
-		rows = append(rows, strings.TrimRight(row, " "))
+	for _, row := range wrap([]span{{plain, core.Printable(line)}}, width) {
+		rows = append(rows, strings.TrimRight(Theme{}.paint(row...), " "))
 	}
 	return rows
 }
