@@ -159,7 +159,8 @@ func (a Author) nextSteps(text *Text, result *core.Plan) {
 		}
 	}
 	if len(tools) > fewTools && !result.Grant.ExternalProbe {
-		text.add(0, markBullet, a.prose(plain, "`relay agents` lists who is on, and `relay --help` what else you can do.")...)
+		// The program is named once, since its path may take several rows.
+		text.add(0, markBullet, a.prose(plain, "`relay --help` lists the commands, such as `agents` to see who is on.")...)
 		return
 	}
 	text.gap()

@@ -113,3 +113,19 @@ func TestASetupThatLostItsFolderAsksWhoseTheEntriesAre(t *testing.T) {
 		})
 	}
 }
+
+func TestWithEveryToolDoneFitsWhereverTheProgramIs(t *testing.T) {
+	for _, length := range []int{70, 120, 200} {
+		h := newHost(t, ".claude", ".claude-work")
+		far := filepath.Join(h.Home(), strings.Repeat("x", length))
+		must(t, os.Rename(h.Executable, far))
+		h.Executable = far
+		s := start(t, h, Job{Operation: core.Setup, Request: core.Request{Tools: core.Tools()}})
+		s.press(toConsent, "Make these changes?")
+		s.press("y", "Proved")
+		if done := s.press(enter+enter, "● Done", "finish"); strings.Contains(done, "more line") {
+			t.Errorf("with a name of %d letters, it scrolls:\n%s", length, done[strings.Index(done, "● Done"):])
+		}
+		s.finish(enter)
+	}
+}
