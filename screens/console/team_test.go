@@ -157,3 +157,11 @@ func TestAddressesByPlace(t *testing.T) {
 		t.Errorf("sent %+v", s.relay.sent)
 	}
 }
+
+func TestAScriptsMessageShowsItsLabel(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 120, 24)
+	entry := s.relay.add("claude-api", "opencode-web", "read", "main moved")
+	entry.Label = "ci\x1b[2J"
+	s.take(messaging.Event{Messages: []messaging.Entry{entry}})
+	s.shows(`claude-api as ci\x1b[2J → opencode-web`)
+}
