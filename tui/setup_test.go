@@ -124,7 +124,7 @@ func TestWithEveryToolDoneFitsWhereverTheProgramIs(t *testing.T) {
 		s.press(toConsent, "Make these changes?")
 		s.press("y", "Proved")
 		if done := s.press(enter+enter, "● Done", "finish"); strings.Contains(done, "more line") {
-			t.Errorf("with a name of %d letters, it scrolls:\n%s", length, done[strings.Index(done, "● Done"):])
+			t.Errorf("with a name of %d letters, it scrolls:\n%s", length, done)
 		}
 		s.finish(enter)
 	}
