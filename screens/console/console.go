@@ -123,7 +123,10 @@ func (m *model) scheduleTick() tea.Cmd {
 		return nil
 	}
 	m.tickDue = due
-	return func() tea.Msg { return m.feed.sleep(next) }
+	return func() tea.Msg {
+		m.feed.sleep(next)
+		return tick{}
+	}
 }
 
 func (m *model) open(with string) tea.Cmd { return m.openSearch(with, messaging.LogQuery{}) }

@@ -72,12 +72,11 @@ func (f *feed) pass(msg tea.Msg) error {
 func (f *feed) next() tea.Msg { return <-f.stream }
 
 // sleep ends early if the console closes.
-func (f *feed) sleep(delay time.Duration) tick {
+func (f *feed) sleep(delay time.Duration) {
 	select {
 	case <-time.After(delay):
 	case <-f.ctx.Done():
 	}
-	return tick{}
 }
 
 func (f *feed) history(request int, query messaging.LogQuery, before uint64) tea.Cmd {
