@@ -2,30 +2,21 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
-	"time"
+	"sync"
 
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // stream is a handler's result that writes its own answer, bit by bit.
 type stream func(http.ResponseWriter)
-
-var statuses = map[refusal.Kind]int{
-	refusal.Invalid:     http.StatusBadRequest,
-	refusal.Forbidden:   http.StatusForbidden,
-	refusal.NotFound:    http.StatusNotFound,
-	refusal.Conflict:    http.StatusConflict,
-	refusal.Gone:        http.StatusGone,
-	refusal.TooLarge:    http.StatusRequestEntityTooLarge,
-	refusal.TooMany:     http.StatusTooManyRequests,
-	refusal.Unsupported: http.StatusNotImplemented,
-}
 
 func (a *API) answer(w http.ResponseWriter, data any, err error) {
 	w.Header().Set("Content-Type", "application/json")
@@ -42,32 +33,30 @@ func (a *API) answer(w http.ResponseWriter, data any, err error) {
 // heartbeat. After the first of those the status is 200, and only the body tells of a failure.
 func (a *API) patiently(work func() (any, error)) stream {
 	return func(w http.ResponseWriter) {
-		done := make(chan struct{})
-		hasWritten := make(chan bool, 1)
-		go func() { hasWritten <- beatUntil(w, done) }()
-		data, err := func() (any, error) {
-			defer close(done)
-			return work()
-		}()
-		status, answer := a.wrap(data, err)
-		if !<-hasWritten {
+		working, done := context.WithCancel(context.Background())
+		defer done()
+		hasWritten := false
+		var beats sync.WaitGroup
+		beats.Go(func() {
+			for events.Sleep(working, wire.Heartbeat) {
+				_ = beat(w) // the client may have gone
+				hasWritten = true
+			}
+		})
+		status, answer := a.wrap(work())
+		done()
+		beats.Wait()
+		if !hasWritten {
 			w.WriteHeader(status)
 		}
 		encode(w, answer)
 	}
 }
 
-func beatUntil(w http.ResponseWriter, done <-chan struct{}) (hasWritten bool) {
-	for {
-		select {
-		case <-done:
-			return hasWritten
-		case <-time.After(wire.Heartbeat):
-			_, _ = io.WriteString(w, "\n") // the client may have gone
-			_ = http.NewResponseController(w).Flush()
-			hasWritten = true
-		}
-	}
+// beat sends an empty line at once. It fails if the client has gone.
+func beat(w http.ResponseWriter) error {
+	_, _ = io.WriteString(w, "\n") // a failure fails the flush too
+	return http.NewResponseController(w).Flush()
 }
 
 func encode(w io.Writer, answer wire.Answer[any]) {
@@ -82,7 +71,7 @@ func (a *API) wrap(data any, err error) (status int, answer wire.Answer[any]) {
 	}
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
 		answer.Error = &wire.Error{Code: refused.Code, Message: refused.Message, Hint: refused.Hint}
-		return statuses[refused.Kind], answer
+		return int(refused.Kind), answer
 	}
 	a.Log.Error("answering a request", "error", err)
 	if known, ok := errors.AsType[*problem.Error](err); ok {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 
 	"agentrelay.invalid/relay/core/internal/relay/history"
@@ -13,6 +12,7 @@ func (c call) logQuery() history.Query {
 	return history.Query{
 		With: c.query.Get("with"), Other: c.query.Get("other"), Grep: c.query.Get("grep"), Since: c.time("since"), Until: c.time("until"),
 		After: c.number("after"), Before: c.number("before"), Limit: c.number("limit"),
+		FromNow: !c.query.Has("after"), States: c.query.Has("states"),
 	}
 }
 
@@ -23,20 +23,17 @@ func (a *API) logPage(c call) (any, error) {
 
 // watch streams a line of JSON at once and at each change, and an empty line while there is none.
 func (a *API) watch(c call) (any, error) {
-	query := history.WatchQuery{Query: c.logQuery(), FromNow: !c.query.Has("after"), States: c.query.Has("states")}
-	watcher, err := a.History.Watch(c.view, c.caller, query)
+	watcher, err := a.History.Watch(c.view, c.caller, c.logQuery())
 	if err != nil {
 		return nil, err
 	}
 	return stream(func(w http.ResponseWriter) {
 		w.Header().Set("Content-Type", "application/x-ndjson")
 		watcher.Run(c.Context(), func(event *wire.Event) error {
-			// A write to a client that has gone fails the flush too.
 			if event == nil {
-				_, _ = io.WriteString(w, "\n")
-			} else {
-				_ = json.NewEncoder(w).Encode(event)
+				return beat(w)
 			}
+			_ = json.NewEncoder(w).Encode(event) // a failure fails the flush too
 			return http.NewResponseController(w).Flush()
 		})
 	}), nil

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"encoding/json"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -49,11 +47,10 @@ func (a *API) poll(c call) (any, error) {
 	}
 	return stream(func(w http.ResponseWriter) {
 		// The headers tell the plugin that its state is taken, so that it may send a newer one.
-		_, _ = io.WriteString(w, "\n")
-		_ = http.NewResponseController(w).Flush() // the plugin has gone
+		_ = beat(w) // the plugin has gone
 		pointers, err := a.Delivery.Await(c.Context(), c.view, sessions)
 		_, answer := a.wrap(pollAnswer{pointers}, err)
-		_ = json.NewEncoder(w).Encode(answer) // the plugin has gone
+		encode(w, answer)
 	}), nil
 }
 

@@ -2,13 +2,16 @@ package delivery
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 )
@@ -22,9 +25,8 @@ const (
 // courier writes to the inbox of one run of one session. It makes one attempt at a time, so each
 // pointer goes once and in order, and a slow inbox holds up no other.
 type courier struct {
-	busy         sync.Mutex // held for an attempt, and guards the rest
+	busy         atomic.Bool // for an attempt and the pause after it, which alone use the rest
 	pace         pace
-	notBefore    time.Time
 	failingSince time.Time
 }
 
@@ -43,8 +45,9 @@ type couriers struct {
 	attemptEnded func()
 }
 
-// round starts an attempt for each session that is due one. It returns how soon the next is due, or 0.
-func (all *couriers) round() (soonest time.Duration) {
+// round starts an attempt for each session that is due one. If the store failed, it returns how
+// soon to try again.
+func (all *couriers) round(ctx context.Context) (retry time.Duration) {
 	waiting, err := all.Store.WithQueued()
 	if err != nil {
 		return maxRetry
@@ -61,46 +64,43 @@ func (all *couriers) round() (soonest time.Duration) {
 		return m == nil || !m.Live || runOf(m) != key
 	})
 	for _, id := range waiting {
-		if session := v.ByID(id); session != nil && session.Inbox != nil {
-			soonest = sooner(soonest, all.startAttempt(v, session))
+		session := v.ByID(id)
+		if session == nil || session.Inbox == nil {
+			continue
+		}
+		if err := all.startAttempt(ctx, v, session); err != nil || len(all.unstoredFor(id)) > 0 {
+			retry = maxRetry
 		}
 	}
-	return soonest
+	return retry
 }
 
-// startAttempt returns how long it is until the session is due one, if it is not due now.
-func (all *couriers) startAttempt(v roster.View, session *roster.Member) time.Duration {
+// startAttempt does nothing for a courier that is busy, since a round follows when it is done.
+func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *roster.Member) error {
 	c := all.byRun[runOf(session)]
 	if c == nil {
 		c = &courier{pace: pace{Limits: session.Inbox.Limits()}}
 		all.byRun[runOf(session)] = c
 	}
-	if !c.busy.TryLock() {
-		return 0
-	}
-	if wait := time.Until(c.notBefore); wait > 0 {
-		c.busy.Unlock()
-		return wait
+	if c.busy.Load() {
+		return nil
 	}
 	queued, err := all.queued(session.ID)
 	if err != nil || len(queued) == 0 {
-		c.busy.Unlock()
-		if err != nil || all.hasUnstored(session.ID) {
-			return maxRetry
-		}
-		return 0
+		return err
 	}
+	c.busy.Store(true)
 	all.attempts.Go(func() {
-		defer all.attemptEnded()
-		defer c.busy.Unlock()
-		wait, err := all.deliverTo(v, *session, queued, c)
+		pause, err := all.deliverTo(v, *session, queued, c)
 		if err != nil {
 			all.Log.Error("handing over a pointer", "session", session.Name, "error", err)
-			wait = maxRetry
+			pause = maxRetry
 		}
-		c.notBefore = time.Now().Add(wait)
+		events.Sleep(ctx, pause)
+		c.busy.Store(false)
+		all.attemptEnded()
 	})
-	return 0
+	return nil
 }
 
 // deliverTo writes all of a session's queued pointers as one delivery, so that its pace
@@ -132,12 +132,6 @@ func (s *Service) deliverTo(v roster.View, session roster.Member, queued []store
 	c.pace.count(now)
 	s.markHanded(session.ID, idsOf(queued)...)
 	return 0, nil
-}
-
-func (s *Service) hasUnstored(session string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.unstored[session]) > 0
 }
 
 // text numbers each repeat, because a tool may drop a text that is the same as the one before.

@@ -38,7 +38,7 @@ func (s *Service) Run(ctx context.Context) {
 	all := &couriers{Service: s, byRun: map[run]*courier{}, attemptEnded: listener.Wake}
 	all.attempts.Go(func() { s.remind(ctx) })
 	for ctx.Err() == nil {
-		listener.Wait(ctx, all.round())
+		listener.Wait(ctx, all.round(ctx))
 	}
 	// A pointer that was written and not noted is written again, so attempts get time to finish.
 	// One last round follows: nothing may start the next relay for a message just acknowledged.
@@ -46,7 +46,7 @@ func (s *Service) Run(ctx context.Context) {
 	go func() {
 		defer close(finished)
 		all.attempts.Wait()
-		all.round()
+		all.round(ctx)
 		all.attempts.Wait()
 	}()
 	select {
@@ -58,9 +58,7 @@ func (s *Service) Run(ctx context.Context) {
 // queued returns the messages whose pointers a session has yet to be handed, and may be now.
 func (s *Service) queued(session string) ([]store.Message, error) {
 	s.markHanded(session)
-	s.mu.Lock()
-	handed := slices.Clone(s.unstored[session])
-	s.mu.Unlock()
+	handed := s.unstoredFor(session)
 	return s.Store.Queued(session, maxPointers, func(d store.Delivery) bool {
 		return !slices.Contains(handed, d.ID) && !s.Roster.Holds(session, d.From)
 	})
@@ -69,9 +67,7 @@ func (s *Service) queued(session string) ([]store.Message, error) {
 // markHanded notes that a session took some pointers. What the store cannot be told now is
 // remembered and told later, since each repeat of a pointer can cost a model's turn.
 func (s *Service) markHanded(session string, ids ...uint64) {
-	s.mu.Lock()
-	all := slices.Concat(s.unstored[session], ids)
-	s.mu.Unlock()
+	all := append(s.unstoredFor(session), ids...)
 	if len(all) == 0 {
 		return
 	}
@@ -91,6 +87,12 @@ func (s *Service) markHanded(session string, ids ...uint64) {
 	}
 }
 
+func (s *Service) unstoredFor(session string) []uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.unstored[session])
+}
+
 func pointers(v roster.View, session roster.Member, messages []store.Message) (texts []string) {
 	for _, message := range messages {
 		to, _ := message.Recipient(session.ID)
@@ -104,12 +106,4 @@ func idsOf(messages []store.Message) (ids []uint64) {
 		ids = append(ids, message.ID)
 	}
 	return ids
-}
-
-// sooner returns the shorter of two waits, where 0 stands for no limit.
-func sooner(a, b time.Duration) time.Duration {
-	if a == 0 || b == 0 {
-		return max(a, b)
-	}
-	return min(a, b)
 }

@@ -102,16 +102,11 @@ func (s *Service) queueAgain(session roster.Member) error {
 	if err != nil {
 		return err
 	}
-	var ids []uint64
-	for _, delivery := range unread {
-		if !delivery.Queued && delivery.Reminders < len(reminderDelays) {
-			ids = append(ids, delivery.ID)
-		}
-	}
-	if len(ids) == 0 {
+	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Queued || d.Reminders >= len(reminderDelays) })
+	if len(unread) == 0 {
 		return nil
 	}
-	return s.Store.Remind(session.ID, ids...)
+	return s.Store.Remind(session.ID, unread)
 }
 
 func (s *Service) remindSession(v roster.View, session roster.Member, spells map[string]idleSpell, now time.Time) (time.Duration, error) {
@@ -128,13 +123,9 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 		}
 		return 0, nil
 	}
-	var ids []uint64
-	for _, delivery := range unread {
-		ids = append(ids, delivery.ID)
-	}
 	newest := unread[0]
 	if holder, ok := session.Inbox.(tool.Holder); ok && session.Status == tool.Waiting && !newest.Queued && holder.MayHold() {
-		return 0, s.Store.MarkDeclined(session.ID, ids...)
+		return 0, s.Store.MarkDeclined(session.ID, unread)
 	}
 	if session.Status != tool.Idle || newest.Queued || v.Obstacle(session).Cause != "" {
 		delete(spells, session.ID)
@@ -150,9 +141,17 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 	} else if left > 0 {
 		return roster.Tick, nil
 	}
-	defer s.Events.Publish(events.Queued, session.ID, ids...)
+	defer s.Events.Publish(events.Queued, session.ID)
 	if hasFailed {
-		return roster.Tick, s.Store.Retry(session.ID, ids...)
+		return roster.Tick, s.Store.Retry(session.ID, unread)
 	}
-	return roster.Tick, s.Store.Remind(session.ID, ids...)
+	return roster.Tick, s.Store.Remind(session.ID, unread)
+}
+
+// sooner returns the shorter of two waits, where 0 stands for no limit.
+func sooner(a, b time.Duration) time.Duration {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
 }

@@ -49,7 +49,7 @@ func (b *Bus) Listen(wants func(Event) bool) *Listener {
 	if b.listeners == nil {
 		b.listeners = map[*Listener]bool{}
 	}
-	l := &Listener{bus: b, wants: wants, ready: make(chan struct{}, 1)}
+	l := &Listener{bus: b, wants: wants, ready: make(chan struct{}, 1), pending: News{}}
 	b.listeners[l] = true
 	return l
 }
@@ -63,10 +63,13 @@ func (b *Bus) Publish(kind Kind, agent string, messages ...uint64) {
 	defer b.mu.Unlock()
 	for l := range b.listeners {
 		for _, message := range messages {
-			if l.wants(Event{kind, agent, message}) {
-				l.pending.add(subject{agent, message})
-				l.Wake()
+			if !l.wants(Event{kind, agent, message}) {
+				continue
 			}
+			if len(l.pending) < maxPending {
+				l.pending[subject{agent, message}] = true
+			}
+			l.Wake()
 		}
 	}
 }
@@ -110,31 +113,17 @@ func (l *Listener) Close() {
 	delete(l.bus.listeners, l)
 }
 
-// News says which agents and messages some events were about.
-type News struct {
-	subjects   map[subject]bool
-	overflowed bool
-}
+// News says which agents and messages some events were about. Once it is full, that may be any.
+type News map[subject]bool
 
 type subject struct {
 	agent   string
 	message uint64
 }
 
-func (n *News) add(s subject) {
-	if n.subjects == nil {
-		n.subjects = map[subject]bool{}
-	}
-	if len(n.subjects) == maxPending {
-		n.overflowed = true
-		return
-	}
-	n.subjects[s] = true
-}
-
 // Concerns reports whether an agent's side of a message may have changed.
 func (n News) Concerns(agent string, message uint64) bool {
-	return n.overflowed || n.subjects[subject{agent, message}] || n.subjects[subject{agent, 0}]
+	return len(n) == maxPending || n[subject{agent, message}] || n[subject{agent, 0}]
 }
 
 // Sleep reports whether the time passed before ctx ended.

@@ -28,7 +28,7 @@ func TestAListenerThatFallsBehindMissesNothing(t *testing.T) {
 	for id := range uint64(2 * maxPending) {
 		bus.Publish(Advanced, "ann", id+1)
 	}
-	if news := listener.Take(); !news.Concerns("ann", 2*maxPending) || len(news.subjects) > maxPending {
-		t.Errorf("the last event was lost, or %d were kept", len(news.subjects))
+	if news := listener.Take(); !news.Concerns("ann", 2*maxPending) || len(news) > maxPending {
+		t.Errorf("the last event was lost, or %d were kept", len(news))
 	}
 }

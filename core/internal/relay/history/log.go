@@ -30,6 +30,10 @@ type Query struct {
 	Since, Until  time.Time
 	After, Before uint64
 	Limit         uint64 // only the latest so many
+
+	// Only for Watch:
+	FromNow bool // rather than from After
+	States  bool // also report who can be messaged, and changes to the latest messages' states
 }
 
 // Page returns the first page of what a query picks.

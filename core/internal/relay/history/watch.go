@@ -20,13 +20,6 @@ const (
 	eventGap = 20 * time.Millisecond
 )
 
-// WatchQuery picks the messages to watch for.
-type WatchQuery struct {
-	Query
-	FromNow bool // rather than from After
-	States  bool // also report who can be messaged, and changes to the latest messages' states
-}
-
 // Watcher is what one open stream has been told.
 type Watcher struct {
 	log    *Log
@@ -45,8 +38,8 @@ type tracked struct {
 }
 
 // Watch prepares a stream.
-func (l *Log) Watch(v roster.View, reader roster.Member, q WatchQuery) (*Watcher, error) {
-	filter, err := l.filter(v, reader, q.Query)
+func (l *Log) Watch(v roster.View, reader roster.Member, q Query) (*Watcher, error) {
+	filter, err := l.filter(v, reader, q)
 	if err != nil {
 		return nil, err
 	}

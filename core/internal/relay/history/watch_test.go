@@ -17,7 +17,7 @@ func TestAWatcherHearsHeartbeatsThroughTrafficThatItDoesNotWant(t *testing.T) {
 		rig := relaytest.New(t)
 		v, session := rig.Session()
 		log := &Log{Shared: rig.Shared}
-		watcher, err := log.Watch(v, session, WatchQuery{FromNow: true})
+		watcher, err := log.Watch(v, session, Query{FromNow: true})
 		testkit.Must(t, err)
 		ctx, stop := context.WithTimeout(t.Context(), wire.DefaultPatience)
 		defer stop()

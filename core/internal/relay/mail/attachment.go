@@ -48,50 +48,39 @@ type Fetched struct {
 	Text *string `json:"text,omitempty"`
 }
 
-// selection is what a session asks of a file: ID, then .N or .end, then .find.WORDS.
-type selection struct {
-	id     string
-	part   string
-	search string // with its mark, or empty
-}
-
-func parseSelection(fileID string) selection {
-	before, _, _ := strings.Cut(fileID, searchMark)
-	id, part, hasPart := strings.Cut(before, ".")
-	if !hasPart {
-		part = "1"
-	}
-	return selection{id: id, part: part, search: fileID[len(before):]}
-}
-
 // Fetch returns as much of a file, or of the lines that a search finds in it, as the reader's tool shows.
+// It takes ID, then .N or .end, then .find.WORDS.
 func (o *Office) Fetch(v roster.View, reader roster.Member, fileID string) (*Fetched, error) {
-	wanted := parseSelection(fileID)
-	file, text, err := o.open(reader, wanted.id)
+	selected, words, isSearch := strings.Cut(fileID, searchMark)
+	id, wantedPart, hasPart := strings.Cut(selected, ".")
+	if !hasPart {
+		wantedPart = "1"
+	}
+	file, text, err := o.open(reader, id)
 	if err != nil {
 		return nil, err
 	}
 	hints := v.Hints(reader)
-	room := roomForText(reader.Output(), hints, file, wanted.id)
+	room := roomForText(reader.Output(), hints, file, id)
 	answer := &Fetched{File: file}
 	parts := page.Split(text, room, widthInJSON)
 	if len(parts) > 1 {
-		answer.offerCommands(hints, wanted.id)
+		answer.offerCommands(hints, id)
 	}
-	if wanted.search != "" {
-		text, answer.Note, err = search(text, parts, strings.TrimPrefix(wanted.search, searchMark))
+	if isSearch {
+		text, answer.Note, err = search(text, parts, words)
 		if err != nil {
 			return nil, err
 		}
 		parts = page.Split(text, room, widthInJSON)
 	}
-	if wanted.part == endPart { // the last part may be only a few bytes
+	if wantedPart == endPart { // the last part may be only a few bytes
 		answer.show(page.Tail(text, room.Bytes, widthInJSON))
 		return answer, nil
 	}
-	part, err := strconv.Atoi(wanted.part)
+	part, err := strconv.Atoi(wantedPart)
 	if err != nil || part < 1 || part > len(parts) {
-		return nil, refusal.BadRequest("the parts are %[1]s.1 to %[1]s.%[2]d; %[1]s.end is the end, and %[1]s.find.WORDS a search", wanted.id, len(parts))
+		return nil, refusal.BadRequest("the parts are %[1]s.1 to %[1]s.%[2]d; %[1]s.end is the end, and %[1]s.find.WORDS a search", id, len(parts))
 	}
 	answer.show(parts[part-1])
 	if len(parts) > 1 {
@@ -99,7 +88,7 @@ func (o *Office) Fetch(v roster.View, reader roster.Member, fileID string) (*Fet
 		answer.Parts = len(parts)
 	}
 	if part < len(parts) {
-		answer.Next = hints.Fetch(fmt.Sprintf("%s.%d%s", wanted.id, part+1, wanted.search))
+		answer.Next = hints.Fetch(fmt.Sprintf("%s.%d%s", id, part+1, strings.TrimPrefix(fileID, selected)))
 	}
 	return answer, nil
 }

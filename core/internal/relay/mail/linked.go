@@ -19,14 +19,10 @@ func (o *Office) Receive(v roster.View, sender, recipient roster.Member, m store
 	return o.accept(e)
 }
 
-// crossLink refuses a recipient on another machine whom the sender may not reach.
-func (o *Office) crossLink(e *envelope, recipient roster.Member) error {
+// crossLink is Crossing for any recipient.
+func (o *Office) crossLink(sender, recipient roster.Member) (notice string, err error) {
 	if recipient.Link() == "" {
-		return nil
+		return "", nil
 	}
-	notice, err := o.Crossing(e.sender, recipient.Link())
-	if notice != "" {
-		e.notices = append(e.notices, notice)
-	}
-	return err
+	return o.Crossing(sender, recipient.Link())
 }

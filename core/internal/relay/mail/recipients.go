@@ -105,7 +105,7 @@ func (o *Office) addAddressed(e *envelope, typed string) error {
 	e.unreached = e.unreached || err != nil
 	hasEnded := recipient.ID != "" && !recipient.Live
 	if err != nil && (!hasEnded || !e.Later) {
-		if linkErr := o.crossLink(&envelope{sender: e.sender}, recipient); linkErr != nil {
+		if _, linkErr := o.crossLink(e.sender, recipient); linkErr != nil {
 			return linkErr // it only seems to have ended, as its link is gone
 		}
 		return err
@@ -192,10 +192,11 @@ func (o *Office) addRecipient(e *envelope, m roster.Member, calledBy string) err
 	if obstacle := e.view.Obstacle(m); obstacle.Refuses {
 		return refusal.New(refusal.Conflict, "refused", obstacle.Fix, "%s", obstacle.Cause)
 	}
-	if err := o.crossLink(e, m); err != nil {
+	linkIsDown, err := o.crossLink(e.sender, m)
+	if err != nil {
 		return err
 	}
-	for _, notice := range []string{e.view.Notice(m, e.sender.ID), absence(m), o.moveNotice(e, m, calledBy)} {
+	for _, notice := range []string{linkIsDown, e.view.Notice(m, e.sender.ID), absence(m), o.moveNotice(e, m, calledBy)} {
 		if notice != "" {
 			e.notices = append(e.notices, notice)
 		}

@@ -15,11 +15,6 @@ func neverArrives(to store.Recipient, fate store.Fate) *refusal.Error {
 	return refusal.New(refusal.Conflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, fate.Reason.Words())
 }
 
-// heldThere says why another machine holds a message.
-func heldThere(to store.Recipient, fate store.Fate) string {
-	return "The message to @" + to.Name + " is held: " + fate.Reason.Words() + "."
-}
-
 // getsNoNotice is true of an ask from another machine, which gives its own notices, and of a
 // session's ask over a link from which only a person may let anything in.
 func (t *Tracker) getsNoNotice(ask store.Ask) bool {

@@ -20,6 +20,7 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Mem
 	ctx, stop := context.WithTimeout(ctx, handOverWait)
 	defer stop()
 	v = t.Roster.Latest(v)
+	receipt.Stands = map[string]wire.Stands{}
 	for _, name := range receipt.To {
 		recipient, err := v.Named(name)
 		if err != nil || !recipient.IsSession() || recipient.Claims == wire.Person {
@@ -34,9 +35,6 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Mem
 			} else if first != receipt.ID || !listener.Wait(ctx, 0) {
 				break
 			}
-		}
-		if receipt.Stands == nil {
-			receipt.Stands = map[string]wire.Stands{}
 		}
 		receipt.Stands[name] = stands
 	}

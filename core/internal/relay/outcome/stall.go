@@ -65,7 +65,7 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall, open []store.Ask) s
 	if to := (store.Recipient{Party: recipient.Party}); ask.There.Failed() {
 		return neverArrives(to, ask.There).Message + "."
 	} else if ask.There.State == wire.Held {
-		return heldThere(to, ask.There)
+		return "The message to @" + to.Name + " is held: " + ask.There.Reason.Words() + "."
 	}
 	read := "has read " + cmp.Or(partly(ask.Delivery), "it")
 	var what string

@@ -5,6 +5,7 @@ package pager
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -44,7 +45,7 @@ type Pager struct {
 
 	// inherited holds the sessions whose prompts an earlier relay told of, until this one has seen
 	// them. It may give such a prompt a later start.
-	inherited map[string]bool
+	inherited map[string]time.Time
 
 	mu    sync.Mutex
 	state state
@@ -61,10 +62,7 @@ func New(shared roster.Shared) (*Pager, error) {
 	if p.state, err = decodeState(stored); err != nil {
 		return nil, fmt.Errorf("reading the notify setting: %w", err)
 	}
-	p.inherited = map[string]bool{}
-	for id := range p.state.Prompts {
-		p.inherited[id] = true
-	}
+	p.inherited = maps.Clone(p.state.Prompts)
 	p.listener = p.Events.Listen(func(e events.Event) bool { return e.Kind == events.Stored || e.Kind == events.AgentChanged })
 	return p, nil
 }
@@ -140,12 +138,13 @@ func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *batch
 	prompts := map[string]time.Time{}
 	for _, session := range v.LinkedTo("") {
 		since, wasTold := told[session.ID]
+		_, isInherited := p.inherited[session.ID]
 		switch {
 		case session.Status == "" && wasTold: // its plugin has yet to report to this relay
 			prompts[session.ID] = since
 			continue
 		case session.Status != tool.Waiting:
-		case wasTold && (since.Equal(session.StatusSince) || p.inherited[session.ID]):
+		case wasTold && (since.Equal(session.StatusSince) || isInherited):
 			prompts[session.ID] = session.StatusSince
 		case time.Since(session.StatusSince) >= promptGrace:
 			prompts[session.ID] = session.StatusSince

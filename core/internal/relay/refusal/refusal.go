@@ -1,21 +1,24 @@
 // Package refusal is the error that is the caller's to mend.
 package refusal
 
-import "fmt"
+import (
+	"fmt"
+	"net/http"
+)
 
-// Kind is the sort of mistake, from which the api takes its HTTP status.
+// Kind is the sort of mistake. Its value is the status that the socket answers with.
 type Kind int
 
 // The kinds.
 const (
-	Invalid Kind = iota
-	Forbidden
-	NotFound
-	Conflict
-	Gone
-	TooLarge
-	TooMany
-	Unsupported
+	Invalid     Kind = http.StatusBadRequest
+	Forbidden   Kind = http.StatusForbidden
+	NotFound    Kind = http.StatusNotFound
+	Conflict    Kind = http.StatusConflict
+	Gone        Kind = http.StatusGone
+	TooLarge    Kind = http.StatusRequestEntityTooLarge
+	TooMany     Kind = http.StatusTooManyRequests
+	Unsupported Kind = http.StatusNotImplemented
 )
 
 // Error is a refusal, with the step that gets past it.

@@ -19,38 +19,32 @@ type setting struct {
 	accepts  func(value string) bool
 }
 
-var loopLimit = setting{"loop-limit", "100", "a whole number, 1 or more", func(value string) bool {
-	n, err := strconv.Atoi(value)
-	return err == nil && n >= 1
-}}
-
-var notify = setting{NotifyKey, "", "a shell command; `relay config unset notify` turns it off", func(value string) bool {
-	return strings.TrimSpace(value) != "" && !strings.ContainsRune(value, 0)
-}}
-
 // NotifyKey names the setting that holds the pager's command.
 const NotifyKey = "notify"
 
-var all = []setting{loopLimit, notify}
+var all = []setting{
+	{"loop-limit", "100", "a whole number, 1 or more", func(value string) bool {
+		n, err := strconv.Atoi(value)
+		return err == nil && n >= 1
+	}},
+	{NotifyKey, "", "a shell command; `relay config unset notify` turns it off", func(value string) bool {
+		return strings.TrimSpace(value) != "" && !strings.ContainsRune(value, 0)
+	}},
+}
 
 // LoopLimit returns how many messages sessions may send each other in a row.
 func LoopLimit(from *store.Store) (int, error) {
-	current, err := loopLimit.load(from)
+	current, err := Get(from, "loop-limit")
 	if err != nil {
 		return 0, err
 	}
 	return strconv.Atoi(current.Value)
 }
 
-func (s setting) load(from *store.Store) (wire.Setting, error) {
-	value, err := from.Setting(s.key)
-	return wire.Setting{Key: s.key, Value: cmp.Or(value, s.fallback), Default: value == ""}, err
-}
-
 // List returns every setting.
 func List(from *store.Store) (list []wire.Setting, err error) {
 	for _, s := range all {
-		current, err := s.load(from)
+		current, err := Get(from, s.key)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +59,8 @@ func Get(from *store.Store, key string) (wire.Setting, error) {
 	if err != nil {
 		return wire.Setting{}, err
 	}
-	return s.load(from)
+	value, err := from.Setting(key)
+	return wire.Setting{Key: key, Value: cmp.Or(value, s.fallback), Default: value == ""}, err
 }
 
 // Set changes a setting, or with no value puts it back to its default.
@@ -82,7 +77,7 @@ func Set(in *store.Store, key string, value *string) (wire.Setting, error) {
 	if err := in.SetSetting(key, *value); err != nil {
 		return wire.Setting{}, err
 	}
-	return s.load(in)
+	return Get(in, key)
 }
 
 func find(key string) (setting, error) {

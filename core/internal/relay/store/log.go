@@ -46,21 +46,18 @@ func (s Span) blocks(tx *bolt.Tx) (all []uint64) {
 	return all
 }
 
-// search yields what a filter picks from some blocks of a span: a block at a time, oldest first within it.
-func (s Span) search(tx *bolt.Tx, filter Filter, blocks iter.Seq[uint64]) iter.Seq2[uint64, []byte] {
+// search yields what a filter picks from one block of a span, oldest first.
+func (p *pass) search(span Span, block uint64, filter Filter) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
-		read := pass{tx: tx}
-		for block := range blocks {
-			if summary(summaries.in(tx).Get(idKey(block))).rulesOut(filter) {
-				continue
+		if summary(summaries.get(p.tx, idKey(block))).rulesOut(filter) {
+			return
+		}
+		whole := spanOf(block)
+		for id, data := range (Span{max(span.After, whole.After), min(span.Before, whole.Before)}).entries(p.tx) {
+			if filter.picks(data) && !yield(id, data) {
+				return
 			}
-			whole := spanOf(block)
-			for id, data := range (Span{max(s.After, whole.After), min(s.Before, whole.Before)}).entries(tx) {
-				if filter.picks(data) && !yield(id, data) {
-					return
-				}
-				read.count(nil, data)
-			}
+			p.count(nil, data)
 		}
 	}
 }
@@ -74,14 +71,15 @@ func (s *Store) LastID() (uint64, error) {
 func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, err error) {
 	tail = span
 	err = s.View(func(tx *bolt.Tx) error {
-		blocks := span.blocks(tx)
-		slices.Reverse(blocks)
+		read := pass{tx: tx}
 		var ids []uint64
-		for id := range span.search(tx, filter, slices.Values(blocks)) {
-			if len(ids) > count && id/blockSize != ids[len(ids)-1]/blockSize {
+		for _, block := range slices.Backward(span.blocks(tx)) {
+			for id := range read.search(span, block, filter) {
+				ids = append(ids, id)
+			}
+			if len(ids) > count {
 				break
 			}
-			ids = append(ids, id)
 		}
 		slices.Sort(ids)
 		cut = len(ids) > count
@@ -100,26 +98,22 @@ func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err er
 	rest = Span{After: max(span.After, span.Before-1), Before: span.Before}
 	err = s.View(func(tx *bolt.Tx) error {
 		began := time.Now()
-		blocksInTime := func(yield func(uint64) bool) {
-			for _, block := range span.blocks(tx) {
-				if !yield(block) {
-					return
-				}
-				if time.Since(began) > maxPageSearch {
-					rest.After = min(rest.After, spanOf(block).Before-1)
-					return
-				}
-			}
-		}
+		read := pass{tx: tx}
 		size := 0
-		for id, data := range span.search(tx, filter, blocksInTime) {
-			m, err := decode[Message](data)
-			if err != nil {
-				return err
+		for _, block := range span.blocks(tx) {
+			for id, data := range read.search(span, block, filter) {
+				m, err := decode[Message](data)
+				if err != nil {
+					return err
+				}
+				page = append(page, m)
+				if size += len(data); size >= logPage {
+					rest.After = id
+					return nil
+				}
 			}
-			page = append(page, m)
-			if size += len(data); size >= logPage {
-				rest.After = id
+			if time.Since(began) > maxPageSearch {
+				rest.After = min(rest.After, spanOf(block).Before-1)
 				break
 			}
 		}
@@ -131,12 +125,15 @@ func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err er
 // Envelopes returns all that a filter picks from a span, without the texts.
 func (s *Store) Envelopes(filter Filter, span Span) ([]Message, error) {
 	return view(s, func(tx *bolt.Tx) (all []Message, _ error) {
-		for _, data := range span.search(tx, filter, slices.Values(span.blocks(tx))) {
-			m, err := envelope(data)
-			if err != nil {
-				return nil, err
+		read := pass{tx: tx}
+		for _, block := range span.blocks(tx) {
+			for _, data := range read.search(span, block, filter) {
+				m, err := envelope(data)
+				if err != nil {
+					return nil, err
+				}
+				all = append(all, m)
 			}
-			all = append(all, m)
 		}
 		return all, nil
 	})

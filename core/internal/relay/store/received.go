@@ -70,37 +70,37 @@ func (s *Store) latest(list bucket, agent string, since time.Time) ([]Delivery, 
 }
 
 // Remind queues the pointers to those of the messages that are still unread, and counts that.
-func (s *Store) Remind(agent string, ids ...uint64) error {
-	return s.editUnread(agent, ids, func(delivery *Delivery) {
+func (s *Store) Remind(agent string, of []Delivery) error {
+	return s.editUnread(agent, of, func(delivery *Delivery) {
 		delivery.Reminders++
 		delivery.Queued = true
 	})
 }
 
 // Retry is Remind after a failed turn, which uses up no reminder.
-func (s *Store) Retry(agent string, ids ...uint64) error {
-	return s.editUnread(agent, ids, func(delivery *Delivery) {
+func (s *Store) Retry(agent string, of []Delivery) error {
+	return s.editUnread(agent, of, func(delivery *Delivery) {
 		delivery.Retries++
 		delivery.Queued = true
 	})
 }
 
 // MarkDeclined notes that the person may have kept these messages from a session.
-func (s *Store) MarkDeclined(agent string, ids ...uint64) error {
-	return s.editUnread(agent, ids, func(delivery *Delivery) { delivery.Declined = true })
+func (s *Store) MarkDeclined(agent string, of []Delivery) error {
+	return s.editUnread(agent, of, func(delivery *Delivery) { delivery.Declined = true })
 }
 
-func (s *Store) editUnread(agent string, ids []uint64, edit func(*Delivery)) error {
-	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error {
-		delivery, err := loadDelivery(tx, agent, id)
+func (s *Store) editUnread(agent string, of []Delivery, edit func(*Delivery)) error {
+	return updateEach(s, of, func(tx *bolt.Tx, was Delivery) error {
+		delivery, err := loadDelivery(tx, agent, was.ID)
 		if err != nil || !delivery.Unread {
 			return nil //nolint:nilerr // it was read or has expired in the meantime
 		}
 		edit(&delivery)
-		if err := received.put(tx, listKey(agent, id), delivery); err != nil || !delivery.Queued {
+		if err := received.put(tx, listKey(agent, was.ID), delivery); err != nil || !delivery.Queued {
 			return err
 		}
-		return queued.in(tx).Put(listKey(agent, id), []byte{})
+		return queued.in(tx).Put(listKey(agent, was.ID), []byte{})
 	})
 }
 
