@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
@@ -27,23 +28,19 @@ const (
 // the sessions among agents, but for the one that asks and any that cannot be reached.
 func Recipients(list string, agents []Agent) ([]string, error) {
 	var names []string
-	add := func(name string) {
-		if name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
 	for given := range strings.SplitSeq(strings.ToLower(list), ",") {
 		given = strings.TrimSpace(given)
 		if given != Everyone {
-			add(mainName(strings.TrimPrefix(given, "@"), agents))
+			names = record.Union(names, mainName(strings.TrimPrefix(given, "@"), agents))
 			continue
 		}
 		for _, agent := range agents {
 			if isOtherSession(agent) {
-				add(agent.Name)
+				names = record.Union(names, agent.Name)
 			}
 		}
 	}
+	names = record.Without(names, "")
 	if len(names) == 0 {
 		return nil, &problem.Error{Code: "no_recipient", Cause: errors.New("there is no session to send it to"), Hint: "`relay agents` lists who can be messaged."}
 	}

@@ -73,37 +73,23 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 	}
 	for _, id := range withUnread {
 		session := v.ByID(id)
-		switch {
-		case session == nil:
-		case session.CannotBeWoken():
-			if err := s.queueAgain(*session); err != nil {
-				return 0, err
-			}
-		case session.Live:
-			again, err := s.remindSession(v, *session, spells, now)
-			if err != nil {
-				return 0, err
-			}
-			next = sooner(next, again)
-		case session.Expected: // some tools give no sign of a resume
-			next = sooner(next, roster.SlowTick)
+		if session == nil {
+			continue
 		}
+		again, err := s.remindSession(v, *session, spells, now)
+		if err != nil {
+			return 0, err
+		}
+		next = sooner(next, again)
 	}
 	return next, nil
 }
 
 // queueAgain has a session's next prompt bring the pointers that its last turn left unread. No
 // time needs to pass, since nothing happens until the person types.
-func (s *Service) queueAgain(session roster.Member) error {
-	if session.Status != tool.Idle {
-		return nil
-	}
-	unread, err := s.Store.LatestUnread(session.ID)
-	if err != nil {
-		return err
-	}
+func (s *Service) queueAgain(session roster.Member, unread []store.Delivery) error {
 	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Queued || d.Reminders >= len(reminderDelays) })
-	if len(unread) == 0 {
+	if session.Status != tool.Idle || len(unread) == 0 {
 		return nil
 	}
 	return s.Store.Remind(session.ID, unread)
@@ -111,8 +97,15 @@ func (s *Service) queueAgain(session roster.Member) error {
 
 func (s *Service) remindSession(v roster.View, session roster.Member, spells map[string]idleSpell, now time.Time) (time.Duration, error) {
 	unread, err := s.Store.LatestUnread(session.ID)
-	if err != nil || session.Paused {
+	switch {
+	case err != nil:
 		return 0, err
+	case session.CannotBeWoken():
+		return 0, s.queueAgain(session, unread)
+	case !session.Live: // it is expected, and some tools give no sign of a resume
+		return roster.SlowTick, nil
+	case session.Paused:
+		return 0, nil
 	}
 	hasFailed := session.LastTurn.Failure != ""
 	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return delayBefore(d, hasFailed, now) == 0 || v.Holds(session, d.From) })

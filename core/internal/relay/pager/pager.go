@@ -53,16 +53,12 @@ type Pager struct {
 
 // New loads the pager.
 func New(shared roster.Shared) (*Pager, error) {
-	p := &Pager{Shared: shared, runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline}
-	p.run = p.runCommand
-	stored, err := p.Store.Setting(stateKey)
+	s, err := loadState(shared.Store)
 	if err != nil {
-		return nil, err
-	}
-	if p.state, err = decodeState(stored); err != nil {
 		return nil, fmt.Errorf("reading the notify setting: %w", err)
 	}
-	p.inherited = maps.Clone(p.state.Prompts)
+	p := &Pager{Shared: shared, runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline, inherited: maps.Clone(s.Prompts), state: s}
+	p.run = p.runCommand
 	p.listener = p.Events.Listen(func(e events.Event) bool { return e.Kind == events.Stored || e.Kind == events.AgentChanged })
 	return p, nil
 }

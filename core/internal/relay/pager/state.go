@@ -21,7 +21,8 @@ type state struct {
 	Missed    int                  `json:"missed,omitempty"`    // events since the last run that worked
 }
 
-func decodeState(stored string) (s state, err error) {
+func loadState(from *store.Store) (s state, err error) {
+	stored, err := from.Setting(stateKey)
 	if stored != "" {
 		err = json.Unmarshal([]byte(stored), &s)
 	}
@@ -57,7 +58,6 @@ func (p *Pager) Failure() string { return p.current().Failure }
 
 // Inspect reads the pager's state from a store that no relay has open. A store that cannot be read has none.
 func Inspect(folder host.Folder) (isSet bool, failure string) {
-	stored, _ := store.SettingIn(folder, stateKey)
-	s, _ := decodeState(stored)
+	s, _ := store.Inspect(folder, loadState)
 	return s.Command != "", s.Failure
 }

@@ -115,8 +115,10 @@ func (c *table) start(m *Member, session tool.Session) {
 	newer := c.find(func(other *Member) bool {
 		return other.Live && other != m && other.IsSession() && other.samePlace(m) && other.projectName() == m.projectName()
 	})
-	if newer != nil && !c.wasMessaged(newer.ID) {
-		c.settleName(newer)
+	if newer != nil {
+		if received, err := c.store.Recent(newer.ID, time.Time{}); err == nil && len(received) == 0 {
+			c.settleName(newer)
+		}
 	}
 	c.settleName(m)
 	if !m.hasRole() {

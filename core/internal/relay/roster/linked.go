@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -105,9 +106,7 @@ func (c *table) LinkedTo(link string) []*Member {
 // Links returns the links that have a live member.
 func (r *Roster) Links() (links []string) {
 	for _, m := range r.current.Load().where(func(m *Member) bool { return m.Live && m.Link() != "" }) {
-		if !slices.Contains(links, m.Link()) {
-			links = append(links, m.Link())
-		}
+		links = record.Union(links, m.Link())
 	}
 	return links
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/checkout"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -63,9 +64,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, e
 func (v View) askers(questions []store.Delivery) (_ wire.Names, since time.Time) {
 	var names []string
 	for _, question := range questions {
-		if name := v.NameOf(store.Party{ID: question.From}); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = record.Union(names, v.NameOf(store.Party{ID: question.From}))
 		if since.IsZero() || question.Sent.Before(since) {
 			since = question.Sent
 		}

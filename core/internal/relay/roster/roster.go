@@ -44,8 +44,7 @@ type table struct {
 	members []Member                  // in the order of joining
 	index   map[string]int            // of members, by id
 	hidden  map[string][]peer.Process // by tool; see tool.Session
-
-	wasMessaged func(id string) bool
+	store   *store.Store
 }
 
 // Load reads the roster from the store.
@@ -54,11 +53,7 @@ func Load(shared Shared) (*Roster, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded := &table{hidden: map[string][]peer.Process{}}
-	loaded.wasMessaged = func(id string) bool {
-		received, err := shared.Store.Recent(id, time.Time{})
-		return err != nil || len(received) > 0
-	}
+	loaded := &table{hidden: map[string][]peer.Process{}, store: shared.Store}
 	for _, agent := range agents {
 		m := Member{Agent: agent}
 		m.Live = !m.IsSession() || m.Process != peer.Process{} && tools.ByID(m.Kind) != nil
@@ -103,7 +98,7 @@ func (r *Roster) change(edit func(*table) error) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	before := r.current.Load()
-	after := &table{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.wasMessaged}
+	after := &table{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.store}
 	if err := edit(after); err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ const asideInfix = ".damaged-"
 
 // Verify reads the whole of a store that no relay has open. It writes nothing.
 func Verify(folder host.Folder) error {
-	_, err := inspect(folder, func(s *Store) (any, error) { return nil, s.Verify() })
+	_, err := Inspect(folder, func(s *Store) (any, error) { return nil, s.Verify() })
 	return err
 }
 

@@ -2,8 +2,6 @@ package store
 
 import (
 	bolt "go.etcd.io/bbolt"
-
-	"agentrelay.invalid/relay/core/internal/host"
 )
 
 // Setting returns what a setting was set to, or "".
@@ -14,9 +12,4 @@ func (s *Store) Setting(key string) (string, error) {
 // SetSetting stores a value. An empty one stands for the default.
 func (s *Store) SetSetting(key, value string) error {
 	return s.Update(func(tx *bolt.Tx) error { return settings.in(tx).Put([]byte(key), []byte(value)) })
-}
-
-// SettingIn is Setting for a store that no relay has open. It writes nothing.
-func SettingIn(folder host.Folder, key string) (string, error) {
-	return inspect(folder, func(s *Store) (string, error) { return s.Setting(key) })
 }

@@ -140,8 +140,8 @@ func open(folder host.Folder, readOnly bool) (*Store, error) {
 	return s, nil
 }
 
-// inspect opens a store for reading. If there is none, the result is the zero value.
-func inspect[T any](folder host.Folder, look func(*Store) (T, error)) (none T, _ error) {
+// Inspect opens a store that no relay has open, for reading. If there is none, the result is the zero value.
+func Inspect[T any](folder host.Folder, look func(*Store) (T, error)) (none T, _ error) {
 	if isUnused(folder.Messages()) {
 		return none, nil
 	}
@@ -154,7 +154,7 @@ func inspect[T any](folder host.Folder, look func(*Store) (T, error)) (none T, _
 }
 
 // Count returns the number of messages in a store that no relay has open. It writes nothing.
-func Count(folder host.Folder) (int, error) { return inspect(folder, (*Store).Count) }
+func Count(folder host.Folder) (int, error) { return Inspect(folder, (*Store).Count) }
 
 // Count returns the number of messages.
 func (s *Store) Count() (int, error) {
