@@ -91,7 +91,7 @@ func (s *Store) HeldMessage(id uint64) (Message, error) { return lookUp[Message]
 // EachHeld visits the messages that wait for approval, oldest first.
 func (s *Store) EachHeld(visit func(Message)) error { return visitAll(s, held, visit) }
 
-// Outgoing is a message for one agent on another machine.
+// Outgoing is a message for one agent, which it has to cross a link to reach.
 type Outgoing struct {
 	To string
 	ID uint64
@@ -109,6 +109,19 @@ func (s *Store) outgoing(list bucket, link string) ([]Outgoing, error) {
 			all = append(all, Outgoing{ownerOf(key), idOf(key)})
 		}
 		slices.SortStableFunc(all, func(a, b Outgoing) int { return cmp.Compare(a.ID, b.ID) })
+		return all, nil
+	})
+}
+
+// NotHandedFrom lists what came over a link and has never been handed to its session.
+func (s *Store) NotHandedFrom(link string) ([]Outgoing, error) {
+	return view(s, func(tx *bolt.Tx) (all []Outgoing, _ error) {
+		for key := range queued.each(tx, "", nil) {
+			delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
+			if from, _ := SplitID(delivery.From); from == link && delivery.Reminders+delivery.Retries == 0 {
+				all = append(all, Outgoing{ownerOf(key), idOf(key)})
+			}
+		}
 		return all, nil
 	})
 }

@@ -92,6 +92,7 @@ const (
 	ServerFull    Reason = "server_full"
 	LostThere     Reason = "lost_there"
 	LinkRemoved   Reason = "unlinked"
+	NotShared     Reason = "not_shared" // never in a receipt, as earlier releases do not know it
 )
 
 var reasonWords = map[Reason]string{
@@ -106,6 +107,7 @@ var reasonWords = map[Reason]string{
 	ServerFull:    "it is larger than the room that the server has",
 	LostThere:     "that machine no longer has it",
 	LinkRemoved:   "the link has been removed",
+	NotShared:     "the link no longer shares its sender's folder",
 }
 
 // Words says the reason as a clause. It is empty for one that is not known.

@@ -114,12 +114,16 @@ func (s *Service) Decline(id uint64) (wire.HeldMessage, error) {
 	if err != nil {
 		return wire.HeldMessage{}, err
 	}
-	if err := s.Store.TurnAway(*m.Origin, wire.Declined, ""); err != nil {
-		return wire.HeldMessage{}, err
+	return s.summary(m), s.dropHeld(m, wire.Declined, "")
+}
+
+func (s *Service) dropHeld(m store.Message, state wire.State, reason wire.Reason) error {
+	if err := s.Store.TurnAway(*m.Origin, state, reason); err != nil {
+		return err
 	}
 	s.Store.Discard(m.Files...)
 	s.decided(m)
-	return s.summary(m), nil
+	return nil
 }
 
 func (s *Service) decided(m store.Message) {

@@ -19,7 +19,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/link/hub"
 	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
-	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/remote"
 )
@@ -57,6 +56,8 @@ type line struct {
 	// noRoom is how the last connection ended, if the server could not write. The next one counts
 	// as up only once it has carried something, or has lasted.
 	noRoom atomic.Pointer[error]
+
+	admitting sync.Mutex // keeps a letter from being stored while the share is narrowed
 
 	attached chan net.Conn // at the far end of a command
 	hurried  chan struct{}
@@ -111,11 +112,6 @@ func (l *line) adopt(r link.Record) bool {
 	}
 	l.hurry()
 	return true
-}
-
-// shares reports whether the link may see, reach and hear from an agent of this machine.
-func (l *line) shares(m *roster.Member) bool {
-	return m.Link() == "" && (!m.IsSession() || l.record().Shares(cmp.Or(m.WorkDir, m.Folder)))
 }
 
 func (l *line) stop() {

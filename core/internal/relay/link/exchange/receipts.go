@@ -127,6 +127,8 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Fate,
 		return c.fateOf(v, ref, f)
 	}
 	switch standing.State {
+	case wire.Refused: // see withdrawUnshared
+		return store.Fate{State: wire.Refused, Reason: wire.NoRecipient}, err
 	case wire.Read, wire.Replied:
 		return store.Fate{State: wire.Read}, err
 	case wire.Unread:

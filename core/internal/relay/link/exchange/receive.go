@@ -133,6 +133,11 @@ func (c *connection) admit(letter channel.Letter, origin store.Origin) (err erro
 	if err := c.fetchContent(&m, letter); err != nil {
 		return err
 	}
+	c.admitting.Lock()
+	defer c.admitting.Unlock()
+	if !c.shares(&recipient) { // the files may have taken long to come
+		return turnedAway(wire.NoRecipient)
+	}
 	sender, err := c.Roster.MeetLinked(claimed)
 	if err != nil {
 		return err

@@ -106,20 +106,24 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 	if onServer[letter.Ref] {
 		return letter.Ref, nil
 	}
+	if c.leavesOut(m.From.ID) {
+		return "", c.refuse(out, wire.NotShared)
+	}
 	if err := c.introduce(m.From.ID); err != nil {
 		return "", err
 	}
 	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
-	var reason wire.Reason
 	switch _, unreadable := errors.AsType[*os.PathError](err); {
 	case unreadable && (disk.IsAbsent(err) || errors.Is(err, os.ErrPermission)):
-		reason = wire.FileGone
+		return "", c.refuse(out, wire.FileGone)
 	case channel.IsOverQuota(err) && after == "" && c.record().Server != nil: // nothing of ours can make room
-		reason = wire.ServerFull
-	default:
-		return letter.Ref, err
+		return "", c.refuse(out, wire.ServerFull)
 	}
-	return "", c.noteFates(map[store.Outgoing]store.Fate{out: {State: wire.Refused, Reason: reason}})
+	return letter.Ref, err
+}
+
+func (c *connection) refuse(out store.Outgoing, reason wire.Reason) error {
+	return c.noteFates(map[store.Outgoing]store.Fate{out: {State: wire.Refused, Reason: reason}})
 }
 
 func (c *connection) letterOf(m store.Message, recipient string) channel.Letter {

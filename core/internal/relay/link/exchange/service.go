@@ -156,6 +156,12 @@ func (s *Service) reload() {
 			s.retireIfRemoved(name)
 		}
 	}
+	for name, l := range after {
+		if err := l.withdrawUnshared(); err != nil {
+			s.Log.Error("withdrawing what a link no longer shares", "link", name, "error", err)
+			s.seen = nil // so that it is tried again
+		}
+	}
 }
 
 // List says how each link stands, and what waits for approval.

@@ -1,0 +1,72 @@
+package trial
+
+import (
+	"slices"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func shareOnlyAPI(r *link.Record) { r.Share = []string{"/work/api"} }
+
+func TestNarrowingTheShareWithdrawsWhatWasNotHandedOver(t *testing.T) {
+	t.Parallel()
+	for name, before := range map[string]func(*machine){"running": func(*machine) {}, "stopped": (*machine).stop} {
+		t.Run(name, func(t *testing.T) {
+			p := newPair(t)
+			alice, open, private := p.laptop.person("alice"), p.box.session("api"), p.box.session("keys")
+			p.box.person("bob").send(private.name, "local")
+			p.laptop.awaitAgent("opencode-keys@box", "idle")
+			handed := alice.send("opencode-keys@box", "handed")
+			private.awaitInbox(2)
+			private.poll(private.pointers()...).Close()
+			p.laptop.awaitState(handed.ID, wire.Unread)
+			queued := alice.send("opencode-keys@box", "queued")
+			alice.send("opencode-api@box", "shared")
+			open.awaitInbox(1)
+			p.box.edit("laptop", func(r *link.Record) { r.Accept = wire.AcceptHold })
+			held := alice.send("opencode-keys@box", "held")
+			alice.send("opencode-api@box", "held and shared")
+			p.box.awaitHeld(2)
+			p.box.person("bob").send(private.name, "local and queued")
+
+			before(p.box)
+			p.box.edit("laptop", shareOnlyAPI)
+			private.become("idle")
+			open.become("idle")
+			if got := textsOf(slices.Concat(private.inbox(), open.inbox())); !slices.Equal(got, []string{"local", "handed", "local and queued", "shared"}) {
+				t.Fatalf("the sessions have %q", got)
+			}
+			if got := private.pointers(); len(got) != 1 {
+				t.Errorf("the session is handed %q", got)
+			}
+			if got := p.box.links().Held; len(got) != 1 || got[0].To != open.name {
+				t.Fatalf("held: %+v", got)
+			}
+			for _, withdrawn := range []wire.Receipt{queued, held} {
+				p.laptop.awaitState(withdrawn.ID, wire.Refused)
+				_, err := progress(alice, withdrawn.ID)
+				refused(t, err, "whom this link may reach")
+			}
+		})
+	}
+}
+
+func TestNarrowingTheShareKeepsBackWhatASessionHasYetToSend(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	alice, open, private := p.laptop.person("alice"), p.box.session("api"), p.box.session("keys")
+	p.box.awaitAgent("alice@laptop", "available")
+	plugIn := p.unplug()
+	p.box.awaitLink("down")
+	kept := private.send("alice@laptop", "the keys")
+	open.send("alice@laptop", "shared")
+	p.box.edit("laptop", shareOnlyAPI)
+	plugIn()
+	if got := textsOf(alice.awaitInbox(1)); !slices.Equal(got, []string{"shared"}) {
+		t.Fatalf("got %q", got)
+	}
+	_, err := progress(private, kept.ID)
+	refused(t, err, "no longer shares")
+}
