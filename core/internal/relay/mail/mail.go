@@ -25,6 +25,8 @@ type Office struct {
 	Awaited func(agent string) []store.Delivery
 	// Crossing refuses a sender who may not write over a link, or says that the link is down.
 	Crossing func(sender roster.Member, link string) (notice string, err error)
+	// Shares reports whether an agent may know who is on a link.
+	Shares func(agent roster.Member, link string) bool
 
 	sends   limiter
 	tripped sync.Map // by session: the latest message that it had received when the loop limit stopped it
@@ -82,6 +84,8 @@ func (o *Office) address(sender roster.Member, draft Draft) (*envelope, error) {
 	if err != nil {
 		return nil, err
 	}
+	isShared := func(link string) bool { return o.Shares(sender, link) }
+	v.MayName = isShared
 	e, err := o.addressIn(v, sender, draft)
 	if !e.unreached {
 		return e, err
@@ -89,6 +93,7 @@ func (o *Office) address(sender roster.Member, draft Draft) (*envelope, error) {
 	if v, err = o.Roster.LookAfresh(); err != nil {
 		return nil, err
 	}
+	v.MayName = isShared
 	e, err = o.addressIn(v, sender, draft)
 	if err != nil && e.unreached {
 		return nil, fmt.Errorf("%w: %w", ErrUnreached, err)

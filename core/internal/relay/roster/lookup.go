@@ -74,7 +74,9 @@ func (v View) unknown(name string) error {
 	_, link, isLinked := strings.Cut(name, "@")
 	var known []string
 	for _, m := range v.where(func(m *Member) bool { return m.Live && !m.IsAway() && (!isLinked || m.Link() == link) }) {
-		known = append(known, m.Name)
+		if m.Link() == "" || v.MayName != nil && v.MayName(m.Link()) {
+			known = append(known, m.Name)
+		}
 	}
 	slices.Sort(known)
 	hint := "See `relay agents`."

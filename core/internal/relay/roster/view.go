@@ -17,6 +17,9 @@ type View struct {
 	setup     *setup
 	speller   spell.Speller
 	obstacles *sync.Map // by member id; see Obstacle
+
+	// MayName reports whether a hint may name the agents on a link. If it is nil, none may.
+	MayName func(link string) bool
 }
 
 // Look returns a view whose sessions were found within the last second. Those of the tools that

@@ -44,6 +44,12 @@ func (s *Service) accept(name string) wire.Accept {
 	return ""
 }
 
+// Shares reports whether an agent of this machine may know who is on a link.
+func (s *Service) Shares(agent roster.Member, name string) bool {
+	l := s.current()[name]
+	return l != nil && l.shares(&agent)
+}
+
 // AgentsFor takes from a list of agents what a session must not be shown: those on a link that
 // does not share it, and their folders, which are the other machine's free text.
 func (s *Service) AgentsFor(session roster.Member, all []wire.Agent) []wire.Agent {
@@ -70,8 +76,7 @@ func (s *Service) ListFor(session roster.Member) (wire.Links, error) {
 	list.Held = []wire.HeldMessage{}
 	for i := range list.Links {
 		shown := &list.Links[i]
-		l := s.current()[shown.Name]
-		isShared := l != nil && l.shares(&session)
+		isShared := s.Shares(session, shown.Name)
 		if !isShared {
 			shown.Agents = []string{}
 		}

@@ -1,7 +1,9 @@
 package trial
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/relay/link"
@@ -69,4 +71,27 @@ func TestNarrowingTheShareKeepsBackWhatASessionHasYetToSend(t *testing.T) {
 	}
 	_, err := progress(private, kept.ID)
 	refused(t, err, "no longer shares")
+}
+
+func TestAHintNamesNobodyThereToASessionThatIsNotShared(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	shared, private := m.session("api"), m.session("keys")
+	newLiar(m, wire.AcceptAll)
+	m.edit("box", shareOnlyAPI)
+	toldTo := func(a *agent, route string) string {
+		receipt, err := call[wire.Receipt](a, route, "hello @nobody")
+		return fmt.Sprintf("%#v %q", err, receipt.Notices)
+	}
+	for _, route := range []string{"POST /send?to=nobody@box", "POST /send?to=nobody", "POST /send?to=nobody,opencode-api", "POST /send?channel=general"} {
+		contains(t, toldTo(shared, route), "mallory@box")
+		if told := toldTo(private, route); strings.Contains(told, "mallory") {
+			t.Errorf("%s: %s", route, told)
+		}
+	}
+	for _, route := range []string{"POST /rename?from=nobody&to=other", "GET /log?with=nobody@box"} {
+		if told := toldTo(private, route); strings.Contains(told, "mallory") {
+			t.Errorf("%s: %s", route, told)
+		}
+	}
 }
