@@ -81,6 +81,7 @@ func assemble(shared roster.Shared) (_ *api.API, err error) {
 	s.Links = &exchange.Service{Folder: s.Folder, Store: s.Store, Roster: s.Roster, Mail: s.Mail, Outcomes: s.Outcomes, Events: s.Events, Log: s.Log}
 	s.Mail.Crossing = s.Links.Crossing
 	s.Mail.Shares = s.Links.Shares
+	s.Mail.IsPersonThere = s.Links.IsPersonThere
 	s.Outcomes.HoldsAll = s.Links.HoldsAll
 	s.Pager, err = pager.New(shared)
 	return s, err
