@@ -15,8 +15,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
-// busyWorld has three logins (a plain file, a link, and a folder yet to be made) and every other
-// tool, with a stranger's file at the name of OpenCode's plugin. relay's own folder needs a parent made for it.
+// busyWorld has three logins (a plain file, a link, and a folder yet to be made), Codex, Pi and
+// OpenCode, with a stranger's file at the name of its plugin. relay's own folder needs a parent made for it.
 func busyWorld(t cleaner) *world {
 	w := newWorld(t)
 	w.makeBusy()
@@ -35,22 +35,41 @@ func (w *world) makeBusy() {
 	w.write(".pi/agent/models.json", "{}")
 }
 
-var busySettings = []string{settingsFile, "dotfiles/work.json", "new/login/settings.json"}
+// addOtherTools adds those that a busy world lacks. They have a world to themselves, as the
+// time that TestEveryFault takes grows with the square of a run's length.
+func (w *world) addOtherTools() {
+	w.write(".copilot/config.json", "{}")
+	w.write(".gemini/settings.json", `{"theme":"dark"}`)
+	w.write(".qwen/settings.json", "{\n\t\"permissions\": {\"allow\": [ ]}\n}")
+	w.write(".config/kilo/kilo.json", "{}")
+	w.write(".omp/agent/config.yml", "")
+}
+
+// settingsByTool are the person's files in either world.
+var settingsByTool = [][]string{
+	{settingsFile, "dotfiles/work.json", "new/login/settings.json"},
+	{".gemini/settings.json"},
+	{".qwen/settings.json"},
+}
 
 type scenario struct {
 	name    string
+	furnish func(*world)
 	prepare func(*world)
 	job     job
 }
 
 func scenarios() []scenario {
+	busy, others := (*world).makeBusy, (*world).addOtherTools
 	installed := func(w *world) { w.run(install) }
 	return []scenario{
-		{"setup", func(*world) {}, install},
-		{"moved probe", func(w *world) { w.run(install); w.setenv("AGENT_RELAY_INSTALL_DIR", w.path("opt/relay")) }, install},
-		{"disable claude", installed, disable("claude")},
-		{"disable opencode", installed, disable("opencode")},
-		{"uninstall", installed, uninstall},
+		{"setup", busy, func(*world) {}, install},
+		{"moved probe", busy, func(w *world) { w.run(install); w.setenv("AGENT_RELAY_INSTALL_DIR", w.path("opt/relay")) }, install},
+		{"disable claude", busy, installed, disable("claude")},
+		{"disable opencode", busy, installed, disable("opencode")},
+		{"uninstall", busy, installed, uninstall},
+		{"setup of the other tools", others, func(*world) {}, install},
+		{"uninstall of the other tools", others, installed, uninstall},
 	}
 }
 
@@ -82,8 +101,8 @@ func TestEveryFault(t *testing.T) {
 	}
 
 	for _, s := range scenarios() {
-		clean, operations := busyWorld(t), 0
-		s.prepare(clean)
+		clean, operations := newWorld(t), 0
+		clean.reset(s)
 		before := clean.portable()
 		_, err := clean.applyWith(s.job, func(string, string) error { operations++; return nil })
 		testkit.Must(t, err)
@@ -99,7 +118,9 @@ func TestEveryFault(t *testing.T) {
 				for at := range operations {
 					w.t = labelled{t, fmt.Sprint("operation ", at)}
 					w.applyFailing(s.job, at, kind.err, kind.stays)
-					w.checkWhole(before, after, !kind.stays)
+					for _, settings := range settingsByTool {
+						w.checkWhole(settings, before, after, !kind.stays)
+					}
 					left := fmt.Sprint(w.snapshot())
 					if left == prepared && recovered[left] {
 						continue
@@ -115,11 +136,11 @@ func TestEveryFault(t *testing.T) {
 	}
 }
 
-// checkWhole requires each settings file to be as before the run or as after it and, when the
+// checkWhole requires each of a tool's settings files to be as before the run or as after it and, when the
 // run could roll back, all of them the same way.
-func (w *world) checkWhole(before, after testkit.Tree, together bool) {
+func (w *world) checkWhole(settings []string, before, after testkit.Tree, together bool) {
 	now, sides := w.portable(), map[bool]bool{}
-	for _, name := range busySettings {
+	for _, name := range settings {
 		if now[name] != before[name] && now[name] != after[name] {
 			w.t.Fatalf("%s is neither the old nor the new file: %s", name, now[name])
 		}
@@ -155,7 +176,7 @@ func (w *world) reset(s scenario) (found testkit.Tree, prepared string) {
 	testkit.Must(w.t, os.RemoveAll(w.home))
 	testkit.Must(w.t, os.Mkdir(w.home, 0o755))
 	w.host.Env = []string{"HOME=" + w.home}
-	w.makeBusy()
+	s.furnish(w)
 	found = w.snapshot()
 	s.prepare(w)
 	return found, fmt.Sprint(w.snapshot())
