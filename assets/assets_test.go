@@ -15,7 +15,7 @@ func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
 		{Probe: "/bin/probe", Socket: "/run/relay.sock", AllowPatterns: []string{}},
 		{Probe: "/o'neil/\"; run(); \"", Socket: "/a\nb\u2028${c}`\\", AllowPatterns: []string{placeholder, "'/send?*"}},
 	} {
-		literal := strings.TrimSuffix(strings.TrimPrefix(string(Plugin(want)), before), after)
+		literal := strings.TrimSuffix(strings.TrimPrefix(string(OpenCodePlugin.Text(want)), before), after)
 		var got PluginConfig
 		if err := json.Unmarshal([]byte(literal), &got); err != nil {
 			t.Fatalf("%v in %s", err, literal)
@@ -27,7 +27,7 @@ func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
 }
 
 func TestPluginIsRecognisable(t *testing.T) {
-	text := string(Plugin(PluginConfig{}))
+	text := string(OpenCodePlugin.Text(PluginConfig{}))
 	if strings.Contains(text, "AGENT_RELAY_OPENCODE_PLUGIN=") {
 		t.Error("it would be taken for Agent Relay's own plugin")
 	}
@@ -38,7 +38,10 @@ func TestPluginIsRecognisable(t *testing.T) {
 
 func TestInstalledFilesStandAlone(t *testing.T) {
 	declared := regexp.MustCompile(`(?m)^(?:async function|function|class|const) (\w+)|^import \{ (.*) \}|^/\*\* @typedef .* (\w+) \*/$`)
-	for header, render := range map[string]func(PluginConfig) []byte{PluginHeader: Plugin, KiloHeader: KiloPlugin, ExtensionHeader: Extension, OmpHeader: OmpExtension} {
+	for header, render := range map[string]func(PluginConfig) []byte{
+		OpenCodePlugin.Header(): OpenCodePlugin.Text, KiloPlugin.Header(): KiloPlugin.Text,
+		PiExtension.Header(): PiExtension.Text, OmpExtension.Header(): OmpExtension.Text,
+	} {
 		text := string(render(PluginConfig{}))
 		if !strings.HasPrefix(text, header+"\n") {
 			t.Errorf("the first line is not %q", header)
@@ -54,6 +57,18 @@ func TestInstalledFilesStandAlone(t *testing.T) {
 				}
 				seen[name] = true
 			}
+		}
+	}
+}
+
+func TestHeadersAreThoseOfEveryRelease(t *testing.T) {
+	for script, words := range map[Script][2]string{
+		OpenCodePlugin: {"OpenCode", "opencode"}, OpenCodeWindow: {"OpenCode 2's windows", "opencode"}, KiloPlugin: {"Kilo", "kilo"},
+		PiExtension: {"Pi", "pi"}, OmpExtension: {"oh-my-pi", "omp"}, CopilotExtension: {"Copilot CLI", "copilot"},
+	} {
+		want := "// Agent Relay for " + words[0] + ". Written by `relay init`; `relay disable " + words[1] + "` removes it."
+		if got := script.Header(); got != want {
+			t.Errorf("%s starts with %q, want %q", script, got, want)
 		}
 	}
 }

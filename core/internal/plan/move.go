@@ -79,10 +79,8 @@ func (m move) record(r record.Record, tools []tool.Tool, uid int) record.Record 
 		info := t.Info()
 		state := info.NewState()
 		_ = r.Parts[info.ID].Decode(state) // checkParts has decoded it before
-		if mover, holdsPaths := state.(tool.Mover); holdsPaths {
-			mover.MovePaths(m.path)
-			r.Parts[info.ID] = record.PartOf(state)
-		}
+		state.MovePaths(m.path)
+		r.Parts[info.ID] = record.PartOf(state)
 	}
 	return r
 }

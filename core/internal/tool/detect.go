@@ -38,12 +38,6 @@ func (e Env) Speller(choices record.Choices) spell.Speller {
 	return speller
 }
 
-// StateOf returns a copy of the tool's state.
-func StateOf[S any](part record.Part) (state S) {
-	_ = part.Decode(&state) // a part that does not decode is reported when the record is opened
-	return state
-}
-
 // Request is what the command line asked for. What it leaves out stays as recorded.
 type Request struct {
 	Tools          []string

@@ -3,18 +3,7 @@ package tool
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
-
-// Undecided is the obstacle of a window that may be showing any of several conversations, each
-// given as the person knows it. The relay never guesses between them.
-func Undecided(conversations []string) Obstacle {
-	return Obstacle{
-		Passing: true,
-		Cause:   fmt.Sprintf("its window may be showing %.400s, and the tool does not say which", strings.Join(conversations, " or ")),
-		Fix:     "Once the others are idle, type a prompt in the one that you mean, or wait a minute.",
-	}
-}
 
 // Outdated is the obstacle of a session whose tool is older than the least version that works.
 func Outdated(title, version, least string) Obstacle {

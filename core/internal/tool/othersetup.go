@@ -11,11 +11,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/record"
 )
 
-// FolderKeeper is a tool's state that knows which of the tool's folders setup has written in.
-type FolderKeeper interface {
-	Folders() []string
-}
-
 // OtherSetup returns the folder and record of the setup that installed a probe, unless that is
 // this setup or is gone.
 func (e Env) OtherSetup(probe string) (host.Folder, record.Record, bool) {
@@ -30,8 +25,8 @@ func (e Env) OtherSetup(probe string) (host.Folder, record.Record, bool) {
 // ConnectedByOther returns the folder of an OtherSetup, and the tool's folders that it has connected.
 func (e Env) ConnectedByOther(info Info, probe string) (folder host.Folder, connected []string) {
 	folder, other, exists := e.OtherSetup(probe)
-	state, keepsFolders := info.NewState().(FolderKeeper)
-	if !exists || !keepsFolders || other.Parts[info.ID].Decode(state) != nil {
+	state := info.NewState()
+	if !exists || other.Parts[info.ID].Decode(state) != nil {
 		return "", nil
 	}
 	return folder, state.Folders()

@@ -6,6 +6,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // Outcome is what a plan means for one target.
@@ -51,10 +52,10 @@ func (r *Report) Refuse(err error) {
 // PlainerPaths is the cure for a probe or socket whose path a tool's rules do not match.
 const PlainerPaths = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 
-// RulesWithheld is the fault of a tool for which no rule can be spelled.
-func RulesWithheld(who string, reason error) finding.Finding {
-	return finding.Finding{
-		Level: finding.Fault, Code: "rules-withheld", Fix: PlainerPaths,
-		Cause: fmt.Sprintf("No permission rule is written, so %s will ask before each read and reply: %v.", who, reason),
+// RulesWithheld returns the fault of a tool for which no rule can be spelled, or nothing.
+func RulesWithheld(who string, s spell.Speller) (faults finding.List) {
+	if _, err := s.Rules(); err != nil {
+		faults.Fault("rules-withheld", "", fmt.Sprintf("No permission rule is written, so %s will ask before each read and reply: %v.", who, err), PlainerPaths)
 	}
+	return faults
 }

@@ -24,8 +24,7 @@ type Info struct {
 	Joins   string   // a sentence on when a session can first be messaged
 	Options []Option // all that Detect may offer; each gets a pair of flags
 
-	// NewState returns a pointer to the struct that the tool's part of the record decodes into.
-	NewState func() any
+	NewState func() State
 	// NeedsBuiltIn says why the tool cannot go with an external probe. It is empty if it can.
 	NeedsBuiltIn string
 	// Output is measured with the real tool. A longer text is handed over in pages.

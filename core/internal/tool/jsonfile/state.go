@@ -18,7 +18,7 @@ type Memory struct {
 	Entries []Entry `json:"entries,omitempty"`
 }
 
-// Moved returns the state for a home that was renamed or copied, as tool.Mover describes.
+// Moved returns the state for a home that was renamed or copied, as tool.State describes.
 // Entries keep their text, by which they are removed.
 func (s State) Moved(move func(string) string) State {
 	moved := State{}

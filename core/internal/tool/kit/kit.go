@@ -38,7 +38,7 @@ var _ tool.Tool = Tool{}
 
 // Info implements tool.Tool.
 func (t Tool) Info() tool.Info {
-	t.About.NewState = func() any { return new(state) }
+	t.About.NewState = func() tool.State { return new(state) }
 	return t.About
 }
 

@@ -23,7 +23,7 @@ func (s *state) updateSettings(change func(jsonfile.State) jsonfile.State) {
 }
 
 // review finds the settings that the person has given another value, which setup never changes.
-func review(slots []jsonfile.Slot, path string, text []byte) (summary string, findings []finding.Finding) {
+func review(slots []jsonfile.Slot, path string, text []byte) (summary string, findings finding.List) {
 	var nouns []string
 	for _, slot := range slots {
 		if len(slot.Want) == 0 {
@@ -31,11 +31,8 @@ func review(slots []jsonfile.Slot, path string, text []byte) (summary string, fi
 		}
 		nouns = append(nouns, slot.Noun)
 		if slot.Kind == jsonfile.Setting && !slices.Equal(jsonfile.Texts(text, slot.Kind, slot.Path), slot.Want) {
-			findings = append(findings, finding.Finding{
-				Level: finding.Fault, Code: slot.Code + "-overruled", Path: path,
-				Cause: "You have set " + slot.Path + " to another value, and relay needs " + slot.Value + ".",
-				Fix:   "Delete that setting, then run `relay init --yes`.",
-			})
+			findings.Fault(slot.Code+"-overruled", path, "You have set "+slot.Path+" to another value, and relay needs "+slot.Value+".",
+				"Delete that setting, then run `relay init --yes`.")
 		}
 	}
 	return strings.Join(nouns, ", "), findings

@@ -26,11 +26,6 @@ type place struct {
 	Suffix string `json:"suffix,omitempty"`
 }
 
-var (
-	_ tool.Mover        = (*state)(nil)
-	_ tool.FolderKeeper = (*state)(nil)
-)
-
 func (s *state) places() []place {
 	return slices.DeleteFunc(append([]place{s.place}, s.Others...), func(p place) bool { return p.Folder == "" })
 }
@@ -65,7 +60,7 @@ func (s *state) forget(folder string) {
 	s.setPlaces(slices.DeleteFunc(s.places(), func(p place) bool { return p.Folder == folder }))
 }
 
-// Folders implements tool.FolderKeeper.
+// Folders implements tool.State.
 func (s *state) Folders() (folders []string) {
 	for _, p := range s.places() {
 		folders = append(folders, p.Folder)
@@ -73,7 +68,7 @@ func (s *state) Folders() (folders []string) {
 	return folders
 }
 
-// MovePaths implements tool.Mover.
+// MovePaths implements tool.State.
 func (s *state) MovePaths(move func(string) string) {
 	places := s.places()
 	for i := range places {

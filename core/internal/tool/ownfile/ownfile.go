@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
@@ -33,6 +34,17 @@ type File struct {
 	AlwaysPortable bool
 	// Diagnosed says that the tool's own checks tell whether an edited copy works.
 	Diagnosed bool
+}
+
+// Extension describes a script that hands messages to the sessions of the tool with that title.
+func Extension(name string, script assets.Script, title string) File {
+	return File{
+		Name: name, Noun: "extension", Code: "extension", Header: script.Header(),
+		Note: "the extension that hands messages to " + title + " sessions",
+		Text: func(s spell.Speller) []byte {
+			return script.Text(assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)})
+		},
+	}
 }
 
 // Author is whose file has our file's name.

@@ -24,7 +24,7 @@ func (Tool) Info() tool.Info {
 		Joins:    "A Claude Code session joins when it starts.",
 		Output:   tool.Output{Bytes: 30_000},
 		Options:  []tool.Option{directDelivery, replyHook, portable, plainCommands},
-		NewState: func() any { return new(state) },
+		NewState: func() tool.State { return new(state) },
 	}
 }
 

@@ -94,22 +94,19 @@ func (s setup) grant() tool.Grant {
 }
 
 // checkGrant says ahead of time where the choices will make Claude Code ask.
-func (s setup) checkGrant() (findings []finding.Finding) {
-	warn := func(code, cause, fix string) {
-		findings = append(findings, finding.Finding{Level: finding.Warning, Code: code, Cause: cause, Fix: fix})
-	}
-	if _, err := s.speller.Rules(); err != nil {
-		return []finding.Finding{tool.RulesWithheld("Claude", err)}
+func (s setup) checkGrant() (findings finding.List) {
+	if len(s.rules) == 0 {
+		return tool.RulesWithheld("Claude", s.speller)
 	}
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
 	if s.replyHook == "" && strings.ContainsFunc(s.speller.Written(s.Probe)+s.speller.Written(s.Socket), oddSpace) {
-		warn("path-has-odd-space", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
+		findings.Warn("path-has-odd-space", "", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
 	}
 	if !s.ExternalProbe && s.replyHook == "" {
-		warn("no-reply-hook", "The reply hook is off, so Claude asks before a long or oddly spaced reply, but not before one that sends a project's file.", "To add it, run `relay init --reply-hook`.")
+		findings.Warn("no-reply-hook", "", "The reply hook is off, so Claude asks before a long or oddly spaced reply, but not before one that sends a project's file.", "To add it, run `relay init --reply-hook`.")
 	}
 	if s.speller.Home != "" && (!host.InHome(s.Host, s.Probe) || !host.InHome(s.Host, s.Socket)) {
-		warn("path-not-portable", "The probe or the socket lies outside your home folder, so its path is written in full.",
+		findings.Warn("path-not-portable", "", "The probe or the socket lies outside your home folder, so its path is written in full.",
 			"Use the same path on every machine, or move it with AGENT_RELAY_INSTALL_DIR or --socket.")
 	}
 	return findings

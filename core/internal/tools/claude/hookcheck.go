@@ -14,7 +14,7 @@ import (
 
 // checkHookEntries reports a wanted hook whose command is there, in an entry that keeps it from
 // doing its job. Setup never rewrites an entry, so the cure is the person's.
-func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings []finding.Finding) {
+func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings finding.List) {
 	for _, slot := range slots {
 		flaws := flawsOfEntries(text, slot)
 		if len(flaws) == 0 || slices.Contains(flaws, "") {
@@ -24,11 +24,8 @@ func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings
 		if slot.Path == replyHooksPath {
 			effect = "long replies may ask, and one with a glob may not"
 		}
-		findings = append(findings, finding.Finding{
-			Level: finding.Fault, Code: slot.Code + "-altered", Path: path,
-			Cause: fmt.Sprintf("The %s's %q has been changed or is from an earlier release, so %s.", slot.Noun, flaws[0], effect),
-			Fix:   "Undo that edit. Or delete the hook from the file, then run `relay init --yes`.",
-		})
+		cause := fmt.Sprintf("The %s's %q has been changed or is from an earlier release, so %s.", slot.Noun, flaws[0], effect)
+		findings.Fault(slot.Code+"-altered", path, cause, "Undo that edit. Or delete the hook from the file, then run `relay init --yes`.")
 	}
 	return findings
 }

@@ -28,11 +28,6 @@ type loginState struct {
 	DirectDelivery bool     `json:"directDelivery,omitempty"`
 }
 
-var (
-	_ tool.Mover        = (*state)(nil)
-	_ tool.FolderKeeper = (*state)(nil)
-)
-
 // files gathers the entries from both records.
 func (s *state) files() jsonfile.State {
 	files := jsonfile.State{}
@@ -90,10 +85,10 @@ func (s *state) updateFiles(change func(jsonfile.State) jsonfile.State) {
 	s.setFiles(change(s.files()))
 }
 
-// Folders implements tool.FolderKeeper.
+// Folders implements tool.State.
 func (s *state) Folders() []string { return slices.Collect(maps.Keys(s.Files)) }
 
-// MovePaths implements tool.Mover.
+// MovePaths implements tool.State.
 func (s *state) MovePaths(move func(string) string) {
 	s.Logins = tool.MoveAll(s.Logins, move)
 	s.DeclinedLogins = tool.MoveAll(s.DeclinedLogins, move)

@@ -15,10 +15,7 @@ const settingsName = "settings.json"
 
 // check finds what keeps the hook from allowing anything, or the extension from loading.
 func check(_ tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
-	var findings finding.List
-	if _, err := want.Choices.Speller().Rules(); err != nil {
-		findings = append(findings, tool.RulesWithheld("Copilot CLI", err))
-	}
+	findings := tool.RulesWithheld("Copilot CLI", want.Choices.Speller())
 	path := filepath.Join(folder, settingsName)
 	settings := proof.ReadSettings(path)
 	disabled := settings.Get("extensions.disabledExtensions").Array()

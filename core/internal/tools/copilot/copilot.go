@@ -52,13 +52,7 @@ func New() Tool {
 	}}
 }
 
-var extension = ownfile.File{
-	Name: "extensions/agent-relay/extension.mjs", Noun: "extension", Code: "extension", Header: assets.CopilotHeader,
-	Note: "the extension that hands messages to Copilot CLI sessions",
-	Text: func(s spell.Speller) []byte {
-		return assets.CopilotExtension(assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)})
-	},
-}
+var extension = ownfile.Extension("extensions/agent-relay/extension.mjs", assets.CopilotExtension, "Copilot CLI")
 
 const hooksHeader = "{\n  \"description\": \"Agent Relay for Copilot CLI."
 

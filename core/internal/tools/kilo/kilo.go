@@ -30,11 +30,7 @@ func New() Tool {
 	about.Joins = "A Kilo window joins once you type a prompt there."
 	about.NeedsBuiltIn = "its plugin talks only to the built-in relay"
 
-	plugin := opencode.Plugin
-	plugin.Header = assets.KiloHeader
-	plugin.Note = "the plugin that hands messages to Kilo sessions"
-	plugin.Text = func(s spell.Speller) []byte { return assets.KiloPlugin(opencode.PluginConfig(s)) }
-
+	plugin := opencode.Plugin(assets.KiloPlugin, about.Title)
 	return Tool{kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{plugin}, Grant: grant, Check: check}}
 }
 
@@ -56,10 +52,7 @@ func grant(speller spell.Speller) tool.Grant {
 }
 
 func check(_ tool.Env, want tool.Want, _ string, _ tool.Report) []finding.Finding {
-	if _, err := want.Choices.Speller().Rules(); err != nil {
-		return []finding.Finding{tool.RulesWithheld("Kilo", err)}
-	}
-	return nil
+	return tool.RulesWithheld("Kilo", want.Choices.Speller())
 }
 
 var family = verify.Family{

@@ -24,12 +24,8 @@ func New() kit.Tool {
 	about.ID, about.Title, about.Program = ID, "oh-my-pi", ID
 	about.Joins = "An oh-my-pi session joins when it starts."
 
-	extension := pi.Extension
-	extension.Name = "extensions/agent-relay-omp.js" // Pi's may be in the same folder
-	extension.Header = assets.OmpHeader
-	extension.Note = "the extension that hands messages to oh-my-pi sessions"
-	extension.Text = func(s spell.Speller) []byte { return assets.OmpExtension(pi.ExtensionConfig(s)) }
-
+	// It has a name of its own, since Pi's may be in the same folder.
+	extension := ownfile.Extension("extensions/agent-relay-omp.js", assets.OmpExtension, about.Title)
 	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: grant}
 }
 

@@ -23,7 +23,7 @@ func (Tool) Info() tool.Info {
 		ID: ID, Title: title, Program: "opencode",
 		Joins:           "An OpenCode window joins once you type a prompt there.",
 		Output:          tool.Output{Bytes: 50 << 10, Lines: 2000},
-		NewState:        func() any { return new(state) },
+		NewState:        func() tool.State { return new(state) },
 		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
 		Polls:           true,
 		SessionVariable: wire.SessionVariable,
@@ -49,12 +49,7 @@ type state struct {
 	Plugin *pluginState `json:"openCode,omitempty"`
 }
 
-var (
-	_ tool.Mover        = (*state)(nil)
-	_ tool.FolderKeeper = (*state)(nil)
-)
-
-// Folders implements tool.FolderKeeper.
+// Folders implements tool.State.
 func (s *state) Folders() []string {
 	if s.Plugin == nil {
 		return nil
@@ -62,7 +57,7 @@ func (s *state) Folders() []string {
 	return []string{filepath.Dir(s.Plugin.Folder)}
 }
 
-// MovePaths implements tool.Mover.
+// MovePaths implements tool.State.
 func (s *state) MovePaths(move func(string) string) {
 	if s.Plugin == nil {
 		return

@@ -111,9 +111,7 @@ func (p *planner) annotate(movedAside bool) {
 	case isUnsafe(p.Text) && p.Author == ownfile.Person:
 		report.Findings = append(report.Findings, unsafeEditedPlugin(p.Path))
 	}
-	if _, err := p.Choices.Speller().Rules(); err != nil {
-		report.Findings = append(report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", err))
-	}
+	report.Findings = append(report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", p.Choices.Speller())...)
 }
 
 // entry returns the record's entry. What was first found is never noted a second time.

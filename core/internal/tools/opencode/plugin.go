@@ -18,21 +18,20 @@ const (
 	upstreamSign = "AGENT_RELAY_OPENCODE_PLUGIN="
 )
 
-// Plugin is our file, in OpenCode's folder.
-var Plugin = ownfile.File{
-	Name: "plugins/" + pluginName, Noun: "plugin", Code: "plugin", Header: assets.PluginHeader,
-	Note: "the plugin that hands messages to OpenCode sessions",
-	Text: func(s spell.Speller) []byte { return assets.Plugin(PluginConfig(s)) },
-}
-
-// PluginConfig returns what the plugin is told of this machine, in a tool built on OpenCode too.
-func PluginConfig(s spell.Speller) assets.PluginConfig {
-	config := assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
-	rules, _ := s.Rules() // the plan as a whole says why there are none
-	for _, rule := range rules {
-		config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
+// Plugin describes our file in the folder of OpenCode, or of a tool that is built on it.
+func Plugin(script assets.Script, title string) ownfile.File {
+	return ownfile.File{
+		Name: "plugins/" + pluginName, Noun: "plugin", Code: "plugin", Header: script.Header(),
+		Note: "the plugin that hands messages to " + title + " sessions",
+		Text: func(s spell.Speller) []byte {
+			rules, _ := s.Rules() // the plan as a whole says why there are none
+			config := assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
+			for _, rule := range rules {
+				config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
+			}
+			return script.Text(config)
+		},
 	}
-	return config
 }
 
 // plugin is the file at our plugin's name, with the two that Agent Relay's conventions put beside it.
@@ -52,7 +51,7 @@ func inspect(env tool.Env, choices record.Choices, found tool.Found) plugin {
 	if entry == nil {
 		entry = &pluginState{Folder: filepath.Join(found.Targets[0].Path, "plugins")}
 	}
-	s := plugin{Copy: Plugin.Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Plugins)}
+	s := plugin{Copy: Plugin(assets.OpenCodePlugin, title).Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Plugins)}
 	s.window = windowPlugin.Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Windows)
 	var markerErr, setAsideErr error
 	s.marker, markerErr = ownfile.Load(env, s.markerPath())

@@ -19,18 +19,6 @@ const ID = "pi"
 // FolderVariable moves Pi's folder.
 const FolderVariable = "PI_CODING_AGENT_DIR"
 
-// Extension is our file, in Pi's folder.
-var Extension = ownfile.File{
-	Name: "extensions/agent-relay.js", Noun: "extension", Code: "extension", Header: assets.ExtensionHeader,
-	Note: "the extension that hands messages to Pi sessions",
-	Text: func(s spell.Speller) []byte { return assets.Extension(ExtensionConfig(s)) },
-}
-
-// ExtensionConfig returns what the extension is told of this machine, in a tool built on Pi too.
-func ExtensionConfig(s spell.Speller) assets.PluginConfig {
-	return assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
-}
-
 // New returns Pi.
 func New() kit.Tool {
 	return kit.Tool{
@@ -44,7 +32,7 @@ func New() kit.Tool {
 		Folder: func(h host.Host) string {
 			return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
 		},
-		Files: []ownfile.File{Extension},
+		Files: []ownfile.File{ownfile.Extension("extensions/agent-relay.js", assets.PiExtension, "Pi")},
 		Grant: grant,
 	}
 }

@@ -19,9 +19,7 @@ import (
 // diagnose returns what would defeat the setup, for a session in the host's working folder.
 func diagnose(h host.Host, s spell.Speller, folder string, installed ownfile.Copy) []finding.Finding {
 	findings := guardFaults(h, s, folder, installed)
-	if _, err := s.Rules(); err != nil {
-		findings = append(findings, tool.RulesWithheld(title, err))
-	}
+	findings = append(findings, tool.RulesWithheld(title, s)...)
 	own := loadSettings(h, folder)
 	if off, path := own.setting("disableAllHooks"); off.Bool() && len(findings) == 0 {
 		findings.Fault("hooks-disabled", path, "disableAllHooks is on in this project, so its sessions get no messages"+unguarded,

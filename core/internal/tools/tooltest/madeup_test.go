@@ -38,10 +38,13 @@ type quillState struct {
 	Original string `json:"original,omitempty"`
 }
 
+func (*quillState) Folders() []string             { return nil }
+func (*quillState) MovePaths(func(string) string) {}
+
 func (*quill) Info() tool.Info {
 	return tool.Info{
 		ID: "quill", Title: "Quill", Program: "quill", Joins: "A Quill session joins at once.",
-		Output: tool.Output{Bytes: 8000, Lines: 100}, NewState: func() any { return new(quillState) },
+		Output: tool.Output{Bytes: 8000, Lines: 100}, NewState: func() tool.State { return new(quillState) },
 	}
 }
 

@@ -33,12 +33,17 @@ var (
 	}
 )
 
+// undecided is the obstacle of a window that may be showing any of several threads. The relay never guesses.
 func undecided(choices []thread) tool.Obstacle {
 	var labels []string
 	for _, t := range choices {
 		labels = append(labels, t.label())
 	}
-	return tool.Undecided(labels)
+	return tool.Obstacle{
+		Passing: true,
+		Cause:   fmt.Sprintf("its window may be showing %.400s, and the tool does not say which", strings.Join(labels, " or ")),
+		Fix:     "Once the others are idle, type a prompt in the one that you mean, or wait a minute.",
+	}
 }
 
 func (s *survey) outOfReach(id string, process peer.Process, folder string, why tool.Obstacle) tool.Session {

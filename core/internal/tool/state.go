@@ -1,10 +1,20 @@
 package tool
 
-// Mover is a tool's state that holds paths.
-type Mover interface {
+import "agentrelay.invalid/relay/core/internal/record"
+
+// State is a pointer to the struct that a tool's part of the record decodes into.
+type State interface {
+	// Folders returns those of the tool's folders that setup has written in.
+	Folders() []string
 	// MovePaths follows a home that was renamed or copied. Where move returns "", the path is no
 	// longer this setup's, and what the state says of it is forgotten.
 	MovePaths(move func(path string) string)
+}
+
+// StateOf returns a copy of the tool's state.
+func StateOf[S any](part record.Part) (state S) {
+	_ = part.Decode(&state) // a part that does not decode is reported when the record is opened
+	return state
 }
 
 // MoveAll moves each path, and drops those that become "".
