@@ -57,6 +57,11 @@ func Find(pid int) (Process, bool) {
 	return found.Process, err == nil
 }
 
+// Compare orders processes by age, oldest first.
+func (p Process) Compare(other Process) int {
+	return cmp.Or(cmp.Compare(p.Start, other.Start), cmp.Compare(p.PID, other.PID))
+}
+
 // Alive reports whether the process still runs.
 func (p Process) Alive() bool {
 	now, ok := Find(p.PID)

@@ -5,6 +5,7 @@ package claude
 import (
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
 	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
 	"agentrelay.invalid/relay/core/internal/tools/claude/verify"
 )
@@ -31,6 +32,11 @@ func (Tool) Info() tool.Info {
 // Sessions implements tool.Finder.
 func (Tool) Sessions(env tool.Env) []tool.Session {
 	return inbox.Sessions(tool.StateOf[state](env.State).Logins)
+}
+
+// RecordFolders implements tool.RecordKeeper.
+func (Tool) RecordFolders(env tool.Env) map[string]string {
+	return sessionfile.Folders(tool.StateOf[state](env.State).Logins)
 }
 
 // Prover implements proof.Tool.

@@ -2,13 +2,9 @@ package claude_test
 
 import (
 	"fmt"
-	"io"
-	"net"
-	"path/filepath"
 	"testing"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/claude"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
@@ -22,22 +18,7 @@ func TestContract(t *testing.T) {
 }
 
 func startSession(h *tooltest.Home) tooltest.Window {
-	socket := filepath.Join(h.Dir, "inbox")
-	inbox, err := net.Listen("unix", socket)
-	testkit.Must(h, err)
-	h.Cleanup(func() { _ = inbox.Close() })
-	deliveries := make(chan string, 10)
-	go func() {
-		for {
-			conn, err := inbox.Accept()
-			if err != nil {
-				return
-			}
-			line, _ := io.ReadAll(conn)
-			_ = conn.Close()
-			deliveries <- string(line)
-		}
-	}()
+	socket, deliveries := h.ListenAsInbox(func(line string) (string, bool) { return line, true })
 	process, end := h.StartProcess()
 	show := func(id string) <-chan string {
 		h.Write(fmt.Sprintf(".claude/sessions/%d.json", process.PID), fmt.Sprintf(

@@ -3,13 +3,10 @@ package qwen_test
 import (
 	"fmt"
 	"io"
-	"net"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/qwen"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
@@ -24,24 +21,10 @@ func TestContract(t *testing.T) {
 }
 
 func startSession(h *tooltest.Home) tooltest.Window {
-	socket := filepath.Join(h.Dir, "inbox")
-	inbox, err := net.Listen("unix", socket)
-	testkit.Must(h, err)
-	h.Cleanup(func() { _ = inbox.Close() })
-	deliveries := make(chan string, 10)
-	go func() {
-		for {
-			conn, err := inbox.Accept()
-			if err != nil {
-				return
-			}
-			lines, _ := io.ReadAll(conn)
-			_ = conn.Close()
-			if auth, message, _ := strings.Cut(string(lines), "\n"); strings.Contains(auth, `"token":"key"`) {
-				deliveries <- message
-			}
-		}
-	}()
+	socket, deliveries := h.ListenAsInbox(func(lines string) (string, bool) {
+		auth, message, _ := strings.Cut(lines, "\n")
+		return message, strings.Contains(auth, `"token":"key"`)
+	})
 	fire := func(event string) {
 		session := h.Host
 		session.Env = []string{"QWEN_CODE_MESSAGING_SOCKET=" + socket, "QWEN_CODE_MESSAGING_TOKEN=key"}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
@@ -71,7 +72,7 @@ func hasGuard(h host.Host, s spell.Speller, text []byte) bool {
 	portable := s
 	portable.Home = h.Home()
 	return slices.ContainsFunc(e.Hooks[beforeTool], func(group any) bool {
-		is := func(ours hookGroup) bool { return reflect.DeepEqual(group, gjson.Parse(encode(ours)).Value()) }
+		is := func(ours hookGroup) bool { return reflect.DeepEqual(group, gjson.Parse(splice.Encode(ours)).Value()) }
 		return is(guardHook(s)) || is(guardHook(portable))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
@@ -15,7 +16,7 @@ import (
 var speller = spell.Speller{Probe: "/o'neil home/relay-probe", Socket: "/o'neil home/relay.sock", Plain: true}
 
 func eventOf(name, mode, command string) string {
-	return encode(map[string]any{"hook_event_name": name, "permission_mode": mode, "tool_input": map[string]string{"command": command}})
+	return splice.Encode(map[string]any{"hook_event_name": name, "permission_mode": mode, "tool_input": map[string]string{"command": command}})
 }
 
 func decisionIn(answer string) string {

@@ -1,11 +1,9 @@
 package qwen
 
 import (
-	"encoding/json"
-	"strings"
-
 	"github.com/tidwall/pretty"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -69,14 +67,5 @@ func manifest(s spell.Speller) []byte {
 	for _, event := range sessionEvents {
 		e.Hooks[event] = append(e.Hooks[event], commandHook("", s.QuietHook(verbSessionHook)))
 	}
-	return pretty.Pretty([]byte(encode(e)))
-}
-
-// encode leaves > and & readable.
-func encode(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it is given only strings, numbers and what holds them
-	return strings.TrimSpace(text.String())
+	return pretty.Pretty([]byte(splice.Encode(e)))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -55,7 +56,7 @@ func editNote(inbox string, change func(*note)) error {
 	change(&n)
 	n.Written = time.Now()
 	next := notePath(inbox) + ".new"
-	if err := os.WriteFile(next, []byte(encode(n)), 0o600); err != nil {
+	if err := os.WriteFile(next, []byte(splice.Encode(n)), 0o600); err != nil {
 		return err
 	}
 	return os.Rename(next, notePath(inbox))

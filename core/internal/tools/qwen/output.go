@@ -2,10 +2,10 @@ package qwen
 
 import (
 	"io"
-	"net"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
 )
 
 // inboxVariable holds the session's inbox, in its hooks and its commands.
@@ -35,14 +35,11 @@ func (Tool) AwaitRead(h host.Host, bytes int) {
 }
 
 func awaitPass(inbox string, deadline time.Time) error {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: inbox})
+	conn, err := sessionfile.Dial(inbox, time.Until(deadline))
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if err := conn.SetDeadline(deadline); err != nil {
-		return err
-	}
 	if err := conn.CloseWrite(); err != nil {
 		return err
 	}

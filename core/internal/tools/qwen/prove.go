@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -66,7 +67,7 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 		trial.Files[places[file.scope]] = proof.CopyKeys(OfflineSettings, file.movedTo(trial.Scratch), copiedKeys)
 	}
 	if hasGuard(trial.Host, trial.Installed, manifest.Text) && !disablesExtension(trial.Folder) {
-		trial.Files[filepath.Join(folder, manifestName)] = []byte(encode(guardOnly(trial.Moved)))
+		trial.Files[filepath.Join(folder, manifestName)] = []byte(splice.Encode(guardOnly(trial.Moved)))
 	}
 	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
 	for _, key := range untriedKeys {
@@ -82,9 +83,9 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 // movedTo returns the settings with the stand-in's paths in their rules.
 func (f settingsFile) movedTo(scratch proof.Scratch) gjson.Result {
 	from, to := scratch.Installed, scratch.Moved
-	inString := func(path string) string { return strings.Trim(encode(path), `"`) }
+	inString := func(path string) string { return strings.Trim(splice.Encode(path), `"`) }
 	move := strings.NewReplacer(inString(from.Written(from.Socket)), inString(to.Socket), inString(from.Written(from.Probe)), inString(to.Probe))
-	return gjson.Parse(move.Replace(encode(gjson.ParseBytes(f.text).Value()))) // encoded afresh, so that a path has one spelling
+	return gjson.Parse(move.Replace(splice.Encode(gjson.ParseBytes(f.text).Value()))) // encoded afresh, so that a path has one spelling
 }
 
 func judge(result model.Result) proof.Verdict {

@@ -6,18 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
+	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
 )
 
 const (
@@ -42,31 +42,21 @@ type session struct {
 
 var _ tool.InboxChecker = session{}
 
-func recordFolder(folder string) string { return filepath.Join(folder, "sessions") }
-
 // RecordFolders implements tool.RecordKeeper.
 func (Tool) RecordFolders(env tool.Env) map[string]string {
-	folders := map[string]string{}
-	for _, folder := range kit.Folders(env) {
-		folders[folder] = recordFolder(folder)
-	}
-	return folders
+	return sessionfile.Folders(kit.Folders(env))
 }
 
 // Sessions implements tool.Finder.
 func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 	for _, folder := range kit.Folders(env) {
-		for _, path := range disk.List(recordFolder(folder)) {
+		for _, path := range disk.List(sessionfile.Folder(folder)) {
 			if found, running := readSession(folder, path); running {
 				sessions = append(sessions, found.describe())
 			}
 		}
 	}
-	slices.SortFunc(sessions, func(a, b tool.Session) int {
-		return cmp.Or(cmp.Compare(a.Process.Start, b.Process.Start), cmp.Compare(a.Process.PID, b.Process.PID))
-	})
-	// Folders may be linked, and a process that serves an editor has several records.
-	return slices.CompactFunc(sessions, func(a, b tool.Session) bool { return a.Process == b.Process })
+	return sessionfile.OldestFirst(sessions)
 }
 
 // readSession checks a record against the kernel, since a killed session leaves it behind.
@@ -78,18 +68,10 @@ func readSession(folder, path string) (s session, running bool) {
 	}
 	s.process, running = peer.Find(s.PID)
 	_, start, _ := strings.Cut(s.ProcStart, ":")
-	return s, running && s.process.Wrote(start, s.started()) && !s.isCopy()
+	return s, running && s.process.Wrote(start, s.started()) && !sessionfile.IsCopy(path, s.process, "QWEN_HOME", ".qwen")
 }
 
 func (s session) started() time.Time { return time.UnixMilli(s.StartedAt) }
-
-// isCopy reports whether the record came with a copy of a home, and its process keeps another.
-func (s session) isCopy() bool {
-	launch := s.process.Launch()
-	folder := cmp.Or(launch.Getenv("QWEN_HOME"), filepath.Join(launch.Getenv("HOME"), ".qwen"))
-	_, err := os.Stat(filepath.Join(recordFolder(folder), filepath.Base(s.path)))
-	return filepath.IsAbs(folder) && err == nil && !disk.SameFile(recordFolder(folder), recordFolder(s.folder))
-}
 
 // note returns the zero note until a hook of this session has run.
 func (s session) note() note {
@@ -134,14 +116,11 @@ func (s session) Deliver(text string) error {
 	if token == "" {
 		return errors.New("no hook of the session has run yet")
 	}
-	conn, err := net.DialTimeout("unix", s.Socket, writeTimeout)
+	conn, err := sessionfile.Dial(s.Socket, writeTimeout)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if err := conn.SetDeadline(time.Now().Add(writeTimeout)); err != nil {
-		return err
-	}
 	// This comes first, so that it cannot undo what the hooks say of the turn.
 	if err := editNote(s.Socket, func(n *note) { n.woken(time.Now()) }); err != nil {
 		return err
@@ -151,7 +130,7 @@ func (s session) Deliver(text string) error {
 		"msgV": 1, "type": "user", "msgId": rand.Text(), "toSessionId": s.ID, "fromName": "Agent Relay",
 		"message": map[string]string{"role": "user", "content": text},
 	}
-	_, err = io.WriteString(conn, encode(auth)+"\n"+encode(message)+"\n")
+	_, err = io.WriteString(conn, splice.Encode(auth)+"\n"+splice.Encode(message)+"\n")
 	return err
 }
 
@@ -161,8 +140,5 @@ func (s session) Obstacle(h host.Host) tool.Obstacle {
 	return loadSettings(h, s.folder).inboxObstacle()
 }
 
-// Limits implements tool.Inbox. Qwen Code drops what comes faster than a burst of 30 and then one
-// every 2 s, or overfills a queue of 50. These leave a margin.
-func (session) Limits() tool.Limits {
-	return tool.Limits{Burst: 28, Interval: 2100 * time.Millisecond, Backlog: 45}
-}
+// Limits implements tool.Inbox.
+func (session) Limits() tool.Limits { return sessionfile.Limits }

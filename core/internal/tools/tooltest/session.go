@@ -2,9 +2,11 @@ package tooltest
 
 import (
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +35,29 @@ func (h *Home) StartProcess() (peer.Process, func()) {
 	h.Cleanup(end)
 	process, _ := peer.Find(cmd.Process.Pid)
 	return process, end
+}
+
+// ListenAsInbox stands in for a session's inbox. It delivers what take accepts of each connection.
+func (h *Home) ListenAsInbox(take func(written string) (message string, ok bool)) (socket string, deliveries <-chan string) {
+	socket = filepath.Join(h.Dir, "inbox")
+	inbox, err := net.Listen("unix", socket)
+	testkit.Must(h, err)
+	h.Cleanup(func() { _ = inbox.Close() })
+	messages := make(chan string, 10)
+	go func() {
+		for {
+			conn, err := inbox.Accept()
+			if err != nil {
+				return
+			}
+			written, _ := io.ReadAll(conn)
+			_ = conn.Close()
+			if message, ok := take(string(written)); ok {
+				messages <- message
+			}
+		}
+	}()
+	return socket, messages
 }
 
 // Window is a stand-in for one window of a tool, in a folder called "api".

@@ -3,23 +3,17 @@ package inbox
 import (
 	"encoding/json"
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
 )
 
 // What this file knows of the inbox was measured, and is not in Claude Code's documentation.
 const (
 	protocol = 1 // the peerProtocol that Deliver speaks
-
-	// Claude Code silently drops what comes faster than a burst of 30 and then one every 2 s,
-	// or overfills a queue of 50. These leave a margin.
-	burst    = 28
-	interval = 2100 * time.Millisecond
-	backlog  = 45
 
 	writeTimeout = time.Second
 
@@ -32,14 +26,11 @@ func (s session) Deliver(text string) error {
 	if s.mayHaveOldRules() {
 		return errors.New("the session may not have read its new rules yet")
 	}
-	conn, err := net.DialTimeout("unix", s.Socket, writeTimeout)
+	conn, err := sessionfile.Dial(s.Socket, writeTimeout)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if err := conn.SetDeadline(time.Now().Add(writeTimeout)); err != nil {
-		return err
-	}
 	return json.NewEncoder(conn).Encode(map[string]any{
 		"type":    "user",
 		"message": map[string]string{"role": "user", "content": text},
@@ -58,6 +49,4 @@ func (s session) mayHaveOldRules() bool {
 }
 
 // Limits implements tool.Inbox.
-func (session) Limits() tool.Limits {
-	return tool.Limits{Burst: burst, Interval: interval, Backlog: backlog}
-}
+func (session) Limits() tool.Limits { return sessionfile.Limits }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"agentrelay.invalid/relay/core/internal/relay/peer"
 )
 
 // foreignLife is how long after its last change a record is believed, when its process cannot be checked.
@@ -14,8 +16,7 @@ const foreignLife = 24 * time.Hour
 // ownDomain returns this machine's id and this process's pid namespace. Either may be empty.
 var ownDomain = sync.OnceValues(func() (machine, namespace string) {
 	id, _ := os.ReadFile("/etc/machine-id")
-	namespace, _ = os.Readlink("/proc/self/ns/pid")
-	return strings.TrimSpace(string(id)), namespace
+	return strings.TrimSpace(string(id)), peer.Namespace()
 })
 
 // isForeign reports whether a record's pid belongs to another container or machine. On Linux a

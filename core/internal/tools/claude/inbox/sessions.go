@@ -14,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
 )
 
 const (
@@ -104,8 +105,14 @@ func (s session) givenName() string {
 	return ""
 }
 
-// Folder is where a login's sessions keep their records. It is absent until a first session.
-func Folder(login string) string { return filepath.Join(login, "sessions") }
+var _ tool.Lead = session{}
+
+// Leads implements tool.Lead. A teammate in a pane of its own keeps no record.
+func (s session) Leads(arguments []string) bool {
+	const flag = "--parent-session-id"
+	at := slices.Index(arguments, flag)
+	return at >= 0 && at+1 < len(arguments) && arguments[at+1] == s.ID || slices.Contains(arguments, flag+"="+s.ID)
+}
 
 // Sessions returns the running sessions of some logins, oldest first. A killed session leaves
 // its record behind, so each is checked against the kernel.
@@ -122,16 +129,12 @@ func Sessions(logins []string) []tool.Session {
 	for _, record := range records {
 		running = append(running, record.describe(parked))
 	}
-	slices.SortStableFunc(running, func(a, b tool.Session) int {
-		return cmp.Or(cmp.Compare(a.Process.Start, b.Process.Start), cmp.Compare(a.Process.PID, b.Process.PID))
-	})
-	// Logins may share one folder through a link.
-	return slices.CompactFunc(running, func(a, b tool.Session) bool { return a.Process == b.Process })
+	return sessionfile.OldestFirst(running)
 }
 
 func liveRecords(logins []string) (records []session) {
 	for _, login := range logins {
-		for _, path := range disk.List(Folder(login)) {
+		for _, path := range disk.List(sessionfile.Folder(login)) {
 			name, isRecord := strings.CutSuffix(filepath.Base(path), ".json")
 			pid, err := strconv.Atoi(name)
 			if !isRecord || err != nil {
@@ -164,7 +167,7 @@ func find(path string, pid int) (session, bool) {
 		return found, found.showsSignsOfLife()
 	}
 	found.Process = process
-	return found, running && process.Wrote(found.ProcStart, found.Written) && !found.isCopy()
+	return found, running && process.Wrote(found.ProcStart, found.Written) && !sessionfile.IsCopy(path, process, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
 func read(path string) (session, bool) {

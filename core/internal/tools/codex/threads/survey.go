@@ -1,7 +1,6 @@
 package threads
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -181,9 +180,7 @@ func (s *survey) windows(threads []thread, outside []lock) (windows []*window) {
 			windows = append(windows, w)
 		}
 	}
-	slices.SortFunc(windows, func(a, b *window) int {
-		return cmp.Or(cmp.Compare(a.process.Start, b.process.Start), cmp.Compare(a.process.PID, b.process.PID))
-	})
+	slices.SortFunc(windows, func(a, b *window) int { return a.process.Compare(b.process) })
 	return slices.CompactFunc(windows, func(a, b *window) bool { return a.process == b.process })
 }
 
