@@ -17,13 +17,11 @@ var acceptMeanings = map[wire.Accept]string{
 
 // terms say what each side will be able to do to the other.
 func (l *Linker) terms(acceptThere wire.Accept) []string {
-	var terms []string
+	there := l.name + " decides for itself how far this machine can prompt its sessions."
 	if meaning, known := acceptMeanings[acceptThere]; known {
-		terms = append(terms, fmt.Sprintf(meaning, "This machine", "on "+l.name))
-	} else {
-		terms = append(terms, l.name+" decides for itself how far this machine can prompt its sessions.")
+		there = fmt.Sprintf(meaning, "This machine", "on "+l.name)
 	}
-	terms = append(terms, fmt.Sprintf(acceptMeanings[l.record.Accept], l.name, "here"))
+	terms := []string{there, fmt.Sprintf(acceptMeanings[l.record.Accept], l.name, "here")}
 
 	sessions := "every session here"
 	if len(l.record.Share) > 0 {

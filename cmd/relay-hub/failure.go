@@ -14,8 +14,8 @@ type exitOnFailedWrite struct{}
 
 var _ server.Logger = exitOnFailedWrite{}
 
-// The format is the server's own, so nothing that a client sends can match.
-func (exitOnFailedWrite) check(format string, args []any) {
+// Errorf looks at the format, which is the server's own, so nothing that a client sends can match.
+func (exitOnFailedWrite) Errorf(format string, args ...any) {
 	for _, words := range []string{"write error", "will be DISABLED", "disabling JetStream"} {
 		if strings.Contains(format, words) {
 			fmt.Fprintf(os.Stderr, format+"\n", args...)
@@ -24,9 +24,8 @@ func (exitOnFailedWrite) check(format string, args []any) {
 	}
 }
 
-func (l exitOnFailedWrite) Errorf(format string, args ...any) { l.check(format, args) }
-func (l exitOnFailedWrite) Warnf(format string, args ...any)  { l.check(format, args) }
-func (exitOnFailedWrite) Fatalf(string, ...any)               {} // serve reports a failure to start
-func (exitOnFailedWrite) Noticef(string, ...any)              {}
-func (exitOnFailedWrite) Debugf(string, ...any)               {}
-func (exitOnFailedWrite) Tracef(string, ...any)               {}
+func (l exitOnFailedWrite) Warnf(format string, args ...any) { l.Errorf(format, args...) }
+func (exitOnFailedWrite) Fatalf(string, ...any)              {} // serve reports a failure to start
+func (exitOnFailedWrite) Noticef(string, ...any)             {}
+func (exitOnFailedWrite) Debugf(string, ...any)              {}
+func (exitOnFailedWrite) Tracef(string, ...any)              {}

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"errors"
 	"os/exec"
 	"strings"
@@ -54,9 +53,7 @@ func (s Shell) explain(end error, complaint string) error {
 
 // lastLine is where a command gives its reason, after any banner.
 func lastLine(text string) string {
-	last := ""
-	for line := range strings.Lines(text) {
-		last = cmp.Or(strings.TrimSpace(line), last)
-	}
-	return printable.Line(last)
+	text = strings.TrimSpace(text)
+	last := text[strings.LastIndex(text, "\n")+1:]
+	return printable.Line(strings.TrimSpace(last))
 }

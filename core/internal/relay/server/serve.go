@@ -78,7 +78,7 @@ func assemble(shared roster.Shared) (_ *api.API, err error) {
 	s := &api.API{Shared: shared, Delivery: &delivery.Service{Shared: shared}, Outcomes: &outcome.Tracker{Shared: shared}}
 	s.History = &history.Log{Shared: shared, Outcomes: s.Outcomes}
 	s.Mail = &mail.Office{Shared: shared, Awaited: s.Outcomes.Awaited}
-	s.Links = &exchange.Service{Folder: s.Folder, Store: s.Store, Roster: s.Roster, Mail: s.Mail, Outcomes: s.Outcomes, Events: s.Events, Log: s.Log}
+	s.Links = &exchange.Service{Shared: shared, Mail: s.Mail, Outcomes: s.Outcomes}
 	s.Mail.Crossing = s.Links.Crossing
 	s.Mail.Shares = s.Links.Shares
 	s.Mail.IsPersonThere = s.Links.IsPersonThere

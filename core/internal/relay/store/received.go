@@ -31,7 +31,7 @@ type Delivery struct {
 	Reminders int        `json:"reminders,omitempty"` // how often it was queued again otherwise
 	Declined  bool       `json:"declined,omitempty"`  // the person may have kept it from the session
 	Pages     Pages      `json:"pages,omitempty"`     // of a long message
-	There     Fate       `json:"there,omitzero"`      // if the recipient is on another machine
+	There     Fate       `json:"there,omitzero"`      // if the recipient is on another machine, or a link's message was withdrawn
 }
 
 func (m Message) deliveryEntry(to Recipient) entry {

@@ -63,10 +63,6 @@ type Agent struct {
 	Interrupted bool   `json:"interrupted,omitempty"` // by its user
 }
 
-// Awaited is the last receipt that a sender has for each letter whose fate is still open. With it
-// the other end makes up for receipts that were lost.
-type Awaited []Receipt
-
 var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
 // IsID reports whether a word has the form of a Ref, or of a Party's ID.

@@ -20,8 +20,9 @@ func noteKey(writer link.End, note string) string { return string(writer) + "." 
 // PutCard replaces this end's card.
 func (c *Channel) PutCard(ctx context.Context, card Card) error { return c.put(ctx, cardNote, card) }
 
-// PutAwaited replaces this end's list of letters whose fate is open.
-func (c *Channel) PutAwaited(list Awaited) error { return c.put(c.ctx, awaitedNote, list) }
+// PutAwaited replaces this end's list of the last receipt for each letter whose fate is open. With
+// it the other end makes up for receipts that were lost.
+func (c *Channel) PutAwaited(list []Receipt) error { return c.put(c.ctx, awaitedNote, list) }
 
 func (c *Channel) put(ctx context.Context, note string, value any) error {
 	key := noteKey(c.here(), note)
@@ -39,7 +40,7 @@ func (c *Channel) put(ctx context.Context, note string, value any) error {
 func (c *Channel) Cards(handle func(Card) error) error { return watchNote(c, cardNote, handle) }
 
 // AwaitedLists is Cards for the other end's list of letters whose fate is open.
-func (c *Channel) AwaitedLists(handle func(Awaited) error) error {
+func (c *Channel) AwaitedLists(handle func([]Receipt) error) error {
 	return watchNote(c, awaitedNote, handle)
 }
 

@@ -86,7 +86,7 @@ func (c *connection) card() (channel.Card, error) {
 		agent := channel.Agent{Party: channel.Party{ID: m.ID, Name: m.Name}, Kind: m.Kind, Status: string(available)}
 		if m.IsSession() {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
-			agent.Folder = cmp.Or(m.WorkDir, m.Folder)
+			agent.Folder = m.Place()
 			agent.Failed = m.LastTurn.Failure != ""
 			agent.Interrupted = m.LastTurn.Interrupted
 		}

@@ -53,6 +53,7 @@ func (l *line) converse(ctx context.Context, conn net.Conn) error {
 		return e.Kind == events.AgentChanged && store.Party{ID: e.Agent}.Link() == "" || c.isOutgoing(e)
 	})
 	defer c.cardNews.Close()
+	c.reports.asked = map[string]store.Fate{}
 	c.reports.news = l.Events.Listen(func(e events.Event) bool { return e.Kind != events.Stored && store.Party{ID: e.Agent}.Link() == "" })
 	defer c.reports.news.Close()
 	jobs := c.jobs(r)

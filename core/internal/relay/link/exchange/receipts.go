@@ -37,9 +37,6 @@ type reports struct {
 func (r *reports) ask(ref string, believed store.Fate) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.asked == nil {
-		r.asked = map[string]store.Fate{}
-	}
 	r.asked[ref] = believed
 	r.news.Wake()
 }
@@ -48,7 +45,7 @@ func (r *reports) take() map[string]store.Fate {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	asked := r.asked
-	r.asked = nil
+	r.asked = map[string]store.Fate{}
 	return asked
 }
 
@@ -170,7 +167,7 @@ func fateIn(receipt channel.Receipt) (store.Fate, bool) {
 	return store.Fate{}, false
 }
 
-func (c *connection) takeAwaited(list channel.Awaited) error {
+func (c *connection) takeAwaited(list []channel.Receipt) error {
 	for _, receipt := range list[:min(len(list), maxReceipts)] {
 		if believed, ok := fateIn(receipt); ok {
 			c.reports.ask(receipt.Ref, believed)
@@ -184,7 +181,7 @@ func (c *connection) takeAwaited(list channel.Awaited) error {
 func (c *connection) keepAwaited() error {
 	news := c.Events.Listen(c.isOutgoing)
 	defer news.Close()
-	var last channel.Awaited
+	var last []channel.Receipt
 	refs := map[store.Outgoing]string{} // spares loading each text again
 	for isFirst := true; ; isFirst = false {
 		list, err := c.awaited(refs)
@@ -206,7 +203,7 @@ func (c *connection) keepAwaited() error {
 	}
 }
 
-func (c *connection) awaited(refs map[store.Outgoing]string) (list channel.Awaited, err error) {
+func (c *connection) awaited(refs map[store.Outgoing]string) (list []channel.Receipt, err error) {
 	unread, err := c.Store.UnreadThere(c.name)
 	for _, out := range slices.Backward(unread) {
 		delivery, err := c.Store.Delivery(out.To, out.ID)

@@ -106,11 +106,11 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 	if onServer[letter.Ref] {
 		return letter.Ref, nil
 	}
-	if c.leavesOut(m.From.ID) {
-		return "", c.refuse(out, wire.NotShared)
-	}
 	if err := c.introduce(m.From.ID); err != nil {
 		return "", err
+	}
+	if c.leavesOut(m.From.ID) { // by now the roster knows where the sender works, even after a restart
+		return "", c.refuse(out, wire.NotShared)
 	}
 	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
 	switch _, unreadable := errors.AsType[*os.PathError](err); {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"log/slog"
 	"maps"
 	"net"
 	"os"
@@ -16,7 +15,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/hub"
@@ -38,13 +36,9 @@ const (
 
 // Service runs every link of one relay.
 type Service struct {
-	Folder   host.Folder
-	Store    *store.Store
-	Roster   *roster.Roster
+	roster.Shared
 	Mail     *mail.Office
 	Outcomes *outcome.Tracker
-	Events   *events.Bus
-	Log      *slog.Logger
 
 	hub         hub.Hub
 	lines       atomic.Pointer[map[string]*line] // by name; never edited once it is current
