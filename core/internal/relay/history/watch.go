@@ -154,7 +154,12 @@ func (w *Watcher) changedStates(v roster.View, news events.News) (map[uint64]wir
 		if !t.mayHaveChanged(v, news) {
 			continue
 		}
-		now, err := w.log.Outcomes.Standing(v, t.envelope)
+		if t.envelope.Later { // it may have passed to a role's next holder
+			if stored, err := w.log.Store.Message(t.envelope.ID); err == nil {
+				w.tracked[i].envelope.To = stored.To
+			}
+		}
+		now, err := w.log.Outcomes.Standing(v, w.tracked[i].envelope)
 		if err != nil {
 			return nil, err
 		}

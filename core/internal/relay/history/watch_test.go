@@ -2,14 +2,21 @@ package history
 
 import (
 	"context"
+	"os"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/mail"
+	"agentrelay.invalid/relay/core/internal/relay/outcome"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 func TestAWatcherHearsHeartbeatsThroughTrafficThatItDoesNotWant(t *testing.T) {
@@ -38,5 +45,46 @@ func TestAWatcherHearsHeartbeatsThroughTrafficThatItDoesNotWant(t *testing.T) {
 		if heartbeats < 2 {
 			t.Errorf("got %d heartbeats in the time after which a client gives up", heartbeats)
 		}
+	})
+}
+
+func TestAWatcherFollowsAKeptMessageToTheNextHolderOfItsRole(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rig := relaytest.New(t)
+		process, _ := peer.Find(os.Getpid())
+		runWriter := func(id string) roster.Member {
+			rig.Fake.Others = []tool.Session{{ID: id, Token: id, Process: process, Folder: "/docs", Inbox: rig.Fake}}
+			time.Sleep(time.Second) // the last scan goes out of date
+			v, _ := rig.Session()
+			writer, err := v.Named("fake-docs")
+			testkit.Must(t, err)
+			return writer
+		}
+		first := runWriter("today")
+		_, err := rig.Roster.Rename(first.Name, "writer")
+		testkit.Must(t, err)
+		rig.Fake.Others = nil
+		time.Sleep(time.Second)
+		v, sender := rig.Session()
+		testkit.Must(t, rig.Roster.Edit(first.ID, func(m *roster.Member) { m.Expected = true }))
+		kept := store.Message{From: sender.Party, To: []store.Recipient{{Party: first.Party, Ref: "ref"}}, Later: true}
+		testkit.Must(t, rig.Store.Add(&kept))
+
+		log := &Log{Shared: rig.Shared, Outcomes: &outcome.Tracker{Shared: rig.Shared}}
+		watcher, err := log.Watch(v, sender, Query{FromNow: true, States: true})
+		testkit.Must(t, err)
+		listener := rig.Events.Listen(func(events.Event) bool { return true })
+		expect := func(want wire.State) {
+			t.Helper()
+			event, _, err := watcher.look(listener.Take())
+			if got := event.Changed[kept.ID].State; got != want || err != nil {
+				t.Errorf("the watcher is told %q, want %q: %v", got, want, err)
+			}
+		}
+		expect(wire.Kept)
+		heir := runWriter("tomorrow")
+		expect(wire.Queued)
+		testkit.Must(t, (&mail.Office{Shared: rig.Shared}).MarkRead(heir, kept.ID))
+		expect(wire.Read)
 	})
 }
