@@ -26,7 +26,7 @@ type Claim struct {
 
 // Identify returns who is asking. A person who has not joined has no ID.
 func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) {
-	session, inSession := c.Session(v)
+	session, passed, inSession := c.climb(v)
 	// Its own session may be newer than the last scan, and have been started from the one found.
 	hasOtherToken := len(c.Tokens) > 0 && !slices.Contains(c.Tokens, session.Token)
 	if hasOtherToken || !inSession && !c.claimsPerson() {
@@ -34,10 +34,10 @@ func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) 
 		if v, err = r.LookAfresh(); err != nil {
 			return roster.Member{}, err
 		}
-		session, inSession = c.Session(v)
+		session, passed, inSession = c.climb(v)
 	}
 	if !inSession {
-		session, inSession = c.lead(v)
+		session, inSession = v.LeadOf(passed)
 	}
 	switch {
 	case inSession && c.As != "":
@@ -76,33 +76,27 @@ func (c Claim) claimsPerson() bool { return c.As != "" || c.User != "" }
 
 // Session returns the session nearest above the caller in the process tree.
 func (c Claim) Session(v roster.View) (roster.Member, bool) {
+	session, _, found := c.climb(v)
+	return session, found
+}
+
+// climb is Session. If it finds none, it returns the processes that it passed, which run none.
+func (c Claim) climb(v roster.View) (_ roster.Member, passed []peer.Process, found bool) {
 	for process := range peer.Lineage(c.PID) {
 		sessions, runsAny := v.In(process)
 		// curl sends no token, which does no harm while there is only one session to be.
 		needsNoToken := len(sessions) == 1 && len(c.Tokens) == 0 && !c.claimsPerson()
 		for _, session := range sessions {
 			if session.Token == "" || needsNoToken || slices.Contains(c.Tokens, session.Token) {
-				return *session, true
+				return *session, nil, true
 			}
 		}
 		if runsAny {
 			break
 		}
+		passed = append(passed, process)
 	}
-	return roster.Member{}, false
-}
-
-// lead returns the session of the teammate that the caller runs under.
-func (c Claim) lead(v roster.View) (roster.Member, bool) {
-	for process := range peer.Lineage(c.PID) {
-		if _, runsAny := v.In(process); runsAny {
-			break
-		}
-		if lead := v.LeadOf(process); lead != nil {
-			return *lead, true
-		}
-	}
-	return roster.Member{}, false
+	return roster.Member{}, passed, false
 }
 
 // IsOutside reports whether the caller's process has no pid in the relay's namespace.

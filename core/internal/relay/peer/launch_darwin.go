@@ -22,3 +22,6 @@ func (p Process) Launch() Launch {
 	end := min(1+int(binary.NativeEndian.Uint32(data)), len(words))
 	return Launch{Program: words[0], Arguments: words[1:end], environment: words[end:]}
 }
+
+// Arguments returns those of Launch.
+func (p Process) Arguments() []string { return p.Launch().Arguments }

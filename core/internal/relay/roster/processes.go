@@ -19,13 +19,17 @@ func (v View) In(process peer.Process) (sessions []*Member, runsAny bool) {
 	return sessions, len(sessions) > 0
 }
 
-// LeadOf returns the session whose teammate a process is, or nil. See tool.Lead.
-func (v View) LeadOf(process peer.Process) *Member {
-	arguments := sync.OnceValue(func() []string { return process.Launch().Arguments })
-	return v.find(func(m *Member) bool {
-		lead, canLead := m.Inbox.(tool.Lead)
-		return canLead && lead.Leads(arguments())
-	})
+// LeadOf returns the session whose teammate is the first among some processes. See tool.Lead.
+func (v View) LeadOf(processes []peer.Process) (Member, bool) {
+	for _, process := range processes {
+		arguments := sync.OnceValue(process.Arguments)
+		for i := range v.members {
+			if lead, canLead := v.members[i].Inbox.(tool.Lead); canLead && lead.Leads(arguments()) {
+				return v.members[i], true
+			}
+		}
+	}
+	return Member{}, false
 }
 
 // IsStartedBySession reports whether a process descends from one that runs sessions.
