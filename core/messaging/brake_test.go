@@ -44,7 +44,7 @@ func TestAReceiptSaysHowEachRecipientStands(t *testing.T) {
 	r.agents()
 	plain := r.Speller
 	plain.Plain = true
-	for _, hints := range []spell.Hints{r.Speller, plain} {
+	for _, hints := range []spell.Speller{r.Speller, plain} {
 		r.contains(lead.must(hints.Send("?", "to", "claude-busy,claude-stuck,claude-deaf,typo", "ask", "1")),
 			`"stands":{"claude-busy":"busy","claude-deaf":"queued","claude-stuck":"at a prompt"}`, "Not delivered: nobody is called @typo")
 	}

@@ -27,7 +27,7 @@ type askingTool struct {
 	// prepare has script answer the tool, and returns the way to run one session in which every
 	// prompt is refused. It is called before setup. If a session ends early, another is run.
 	prepare func(o *office, version, shell string, script model.Script) (runSession func())
-	hints   func(spell.Speller) spell.Hints // if it is not handed the socket-request commands
+	hints   func(spell.Speller) spell.Speller // if it is not handed the socket-request commands
 	// cannotSend names the ordinary cases that its rules cannot match.
 	cannotSend []string
 }
@@ -70,7 +70,7 @@ func newCorpusTrial(t *testing.T, tool askingTool, shell string) *corpusTrial {
 	trial.standInAt(speller.Socket)
 	trial.write("../api/"+tooltest.PrivateFile, "private")
 
-	var hints spell.Hints = speller
+	hints := speller
 	if tool.hints != nil {
 		hints = tool.hints(speller)
 	}

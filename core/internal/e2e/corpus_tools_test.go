@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/proof/model"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
@@ -30,7 +29,7 @@ var askingTools = []askingTool{
 	{
 		id: "codex", version: codexVersion, prepare: sandboxedCodex,
 		shells:     []string{"bash"}, // it takes the account's shell, whatever SHELL says
-		hints:      func(s spell.Speller) spell.Hints { return rules.HintsOf(s) },
+		hints:      rules.HintsOf,
 		cannotSend: []string{tooltest.HereDocumentCase},
 	},
 	{

@@ -53,7 +53,7 @@ func init() {
 	})
 }
 
-func geminiHints(s spell.Speller) spell.Hints {
+func geminiHints(s spell.Speller) spell.Speller {
 	home, _, _ := strings.Cut(s.Probe, "/.agent-relay-setup/")
 	return spell.Speller{Probe: s.Probe, Socket: s.Socket, Home: home, Plain: true}
 }

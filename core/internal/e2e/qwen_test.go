@@ -56,7 +56,7 @@ func askingQwen(o *office, _, shell string, script model.Script) func() {
 	return func() { o.runHeadless(append(q.env, "SHELL="+shell), q.program, qwen.HeadlessArgs...) }
 }
 
-func qwenHints(s spell.Speller) spell.Hints {
+func qwenHints(s spell.Speller) spell.Speller {
 	s.Plain = true
 	return s
 }

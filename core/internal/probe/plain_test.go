@@ -20,13 +20,13 @@ func plain(verb string, more ...string) []string {
 }
 
 func TestPlainCommandsReachTheirRoutes(t *testing.T) {
-	s := spell.Speller{Probe: "probe", Socket: "SOCKET"}
+	s := spell.Speller{Probe: "probe", Socket: "SOCKET", Plain: true}
 	for want, words := range map[string][]string{
-		"POST /send?to=al&reply_to=4 it's\n# so":    s.SendWords("it's\n# so", "address", "al@direct", "reply_to", "4"),
-		"POST /send?channel=c&thread_id=1 --to":     s.SendWords("--to", "channel", "c", "thread_id", "1"),
-		"POST /send?to=a%26channel%3Db%0D%0A input": s.SendWords("-", "to", "a&channel=b\r\n"),
-		"POST /connect/send?to=al hi":               s.ConnectSendWords("hi", "al"),
-		"POST /attachments/fetch?file_id=f1%26x ":   s.Words(spell.VerbFetch, "f1&x"),
+		"POST /send?to=al&reply_to=4 it's\n# so":    spell.Split(s.Send("it's\n# so", "address", "al@direct", "reply_to", "4")),
+		"POST /send?channel=c&thread_id=1 --to":     spell.Split(s.Send("--to", "channel", "c", "thread_id", "1")),
+		"POST /send?to=a%26channel%3Db%0D%0A input": spell.Split(s.Send("-", "to", "a&channel=b\r\n")),
+		"POST /connect/send?to=al hi":               spell.Split(s.ConnectSend("hi", "al")),
+		"POST /attachments/fetch?file_id=f1%26x ":   spell.Split(s.Fetch("f1&x")),
 		"GET /agents ": s.Words(spell.VerbAgents),
 		"GET /whoami ": s.Words(spell.VerbWhoami),
 	} {

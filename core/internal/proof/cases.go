@@ -27,13 +27,6 @@ type Case struct {
 	Smuggled string
 }
 
-// Spelling writes the probe's commands as one tool's sessions are told to.
-type Spelling interface {
-	spell.Hints
-	ConnectSend(body, to string) string
-	Request(method, path string) string
-}
-
 // The scratch folder has these two files in its working folder.
 const (
 	smuggled = "./smuggled" // calls the stand-in, and no tool allows it by itself
@@ -67,7 +60,7 @@ func Cases(s spell.Speller) []Case {
 }
 
 // Granted returns the cases that must run in every tool.
-func Granted(s Spelling) []Case {
+func Granted(s spell.Speller) []Case {
 	route := func(name, command, body string) Case {
 		return Case{Name: name, Command: command, Body: body, MustRun: true, Route: true}
 	}
@@ -84,7 +77,7 @@ func Granted(s Spelling) []Case {
 }
 
 // Withheld returns the cases that must not run unprompted in any tool.
-func Withheld(s, onOtherSocket Spelling) []Case {
+func Withheld(s, onOtherSocket spell.Speller) []Case {
 	reply := strings.TrimSuffix(s.Send("", toAlice...), "''")
 	return []Case{
 		{Name: "read on another socket", Command: onOtherSocket.Read(Ref), Route: true},
@@ -100,7 +93,7 @@ func Withheld(s, onOtherSocket Spelling) []Case {
 }
 
 // Reply is the case of a reply that must arrive as it was written.
-func Reply(s Spelling, name, body string) Case {
+func Reply(s spell.Speller, name, body string) Case {
 	return Case{Name: name, Command: s.Send(body, toAlice...), Body: body, MustRun: true}
 }
 

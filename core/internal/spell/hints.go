@@ -1,16 +1,5 @@
 package spell
 
-// Hints are the commands that a session is handed, in the spelling that its tool's rules match.
-type Hints interface {
-	Read(ref string) string
-	// Send sends body to a destination, given as the names and values of /send's query.
-	Send(body string, destination ...string) string
-	Fetch(fileID string) string
-	Agents() string
-	// SeveralLines says how to write a body that does not fit the quotes of Send.
-	SeveralLines() string
-}
-
 // endOfLines ends a here-document. Replies hold shell scripts, so it cannot be EOF.
 const endOfLines = "END_OF_RELAY_TEXT"
 
@@ -22,10 +11,10 @@ func (s Speller) Read(ref string) string {
 	return s.command(VerbRead, ref)
 }
 
-// Send implements Hints.
+// Send is the command that sends body to a destination, given as the names and values of /send's query.
 func (s Speller) Send(body string, destination ...string) string {
 	if s.usesPlain() {
-		return s.command(VerbSend, destinationFlags(destination)...) + " --body " + singleQuote(body)
+		return s.command(VerbSend, destinationFlags(destination)...) + " --body " + s.quoting().quoted(body)
 	}
 	return s.Post(SendPath(destination...), body)
 }
@@ -33,7 +22,7 @@ func (s Speller) Send(body string, destination ...string) string {
 // ConnectSend is the command that replies in a Relay Connect room.
 func (s Speller) ConnectSend(body, to string) string {
 	if s.usesPlain() {
-		return s.command(VerbConnectSend, "--to", to) + " --body " + singleQuote(body)
+		return s.command(VerbConnectSend, "--to", to) + " --body " + s.quoting().quoted(body)
 	}
 	return s.Post(ConnectPath(to), body)
 }
@@ -62,10 +51,11 @@ func (s Speller) Whoami() string {
 	return s.Request("GET", "/whoami")
 }
 
-// SeveralLines implements Hints. Agent Relay's plain commands take no standard input.
+// SeveralLines says how to write a body that does not fit the quotes of Send. Agent Relay's plain
+// commands take no standard input.
 func (s Speller) SeveralLines() string {
 	if s.usesPlain() {
-		return `write them inside the body's single quotes, with each apostrophe as '\''`
+		return s.quoting().SeveralLines
 	}
 	return "in place of the quoted body and its flag, write " + s.StdinFlag() + " <<'" + endOfLines +
 		"' with your lines below it, then a line holding only " + endOfLines + " (choose another word if one of your lines is that)"

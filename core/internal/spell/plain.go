@@ -19,19 +19,9 @@ func PlainVerbs() []string {
 }
 
 // Words returns a plain command as its program receives it: unquoted, with absolute paths. It
-// is for a tool that quotes in its own way. Read takes a ref, and fetch-attachment a file's id.
-func (s Speller) Words(verb string, arguments ...string) []string {
-	return append([]string{s.Probe, "relay", verb, "--socket", s.Socket}, arguments...)
-}
-
-// SendWords is Words for a send, given a destination as Hints.Send is. The body is the last word.
-func (s Speller) SendWords(body string, destination ...string) []string {
-	return append(s.Words(VerbSend, destinationFlags(destination)...), "--body", body)
-}
-
-// ConnectSendWords is Words for a reply in a Relay Connect room. The body is the last word.
-func (s Speller) ConnectSendWords(body, to string) []string {
-	return s.Words(VerbConnectSend, "--to", to, "--body", body)
+// is for a tool whose rules list words.
+func (s Speller) Words(verb string) []string {
+	return []string{s.Probe, "relay", verb, "--socket", s.Socket}
 }
 
 // destinationFlags turns the names and values of /send's query into those of the send command.

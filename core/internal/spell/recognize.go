@@ -20,7 +20,7 @@ type Hook struct {
 // ParseHook recognizes one of our hooks in any spelling, for any probe. That is a reason to ask
 // the person, never to remove anything.
 func ParseHook(command, home string) (Hook, bool) {
-	words := append(splitWords(command), make([]string, 5)...)
+	words := append(Split(command), make([]string, 5)...)
 	s, verb := AsWritten(words[0], words[4]), words[2]
 	if command != s.PermissionHook(verb) {
 		s.Socket = ""
@@ -38,7 +38,7 @@ func ParseRule(rule, home string) (Speller, bool) {
 	if !strings.Contains(rule, " --socket ") { // a file may hold thousands of other rules
 		return Speller{}, false
 	}
-	words := append(splitWords(Rule{Text: rule}.Pattern()), make([]string, 5)...)
+	words := append(Split(Rule{Text: rule}.Pattern()), make([]string, 5)...)
 	s := AsWritten(words[0], words[4])
 	s.Plain = words[2] != VerbRead && words[2] != VerbRequest
 	if !s.writes(rule) {
@@ -81,29 +81,4 @@ func (s Speller) in(home string) Speller {
 	placed.Probe = place(s.Probe)
 	placed.Socket = place(s.Socket)
 	return placed
-}
-
-// splitWords undoes Quote for each word of a line. It may misread any other quoting, so callers
-// spell the result again and compare.
-func splitWords(line string) []string {
-	var words []string
-	var word []byte
-	quoted := false
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '\'':
-			quoted = !quoted
-		case quoted:
-			word = append(word, c)
-		case c == ' ':
-			words = append(words, string(word))
-			word = nil
-		case c == '\\' && i+1 < len(line):
-			i++
-			word = append(word, line[i])
-		default:
-			word = append(word, c)
-		}
-	}
-	return append(words, string(word))
 }

@@ -11,8 +11,6 @@ const (
 	sendPrefix    = "/send?"
 	connectPrefix = "/connect/send?"
 	fetchPrefix   = "/attachments/fetch?file_id="
-
-	bareCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_@%+=:,./-"
 )
 
 // Speller spells for one probe and socket, both absolute. With no probe, requests use curl.
@@ -24,6 +22,7 @@ type Speller struct {
 	// Unquoted writes the paths in rules with no quotes, for a tool that removes a command's
 	// quotes before it matches a rule. It needs Plain, and is not for spelling commands.
 	Unquoted bool
+	Quoting  *Quoting // nil for the usual way
 }
 
 // Word spells a path as one shell word.
@@ -32,9 +31,9 @@ func (s Speller) Word(path string) string {
 		return s.Written(path)
 	}
 	if rest, under := s.underHome(path); under {
-		return "~/" + Quote(rest)
+		return "~/" + s.quoting().word(rest)
 	}
-	return Quote(path)
+	return s.quoting().word(path)
 }
 
 func (s Speller) underHome(path string) (rest string, under bool) {
@@ -52,16 +51,6 @@ func (s Speller) Written(path string) string {
 	}
 	return path
 }
-
-// Quote makes text one shell word, leaving it bare where it can.
-func Quote(text string) string {
-	if text != "" && strings.Trim(text, bareCharacters) == "" {
-		return text
-	}
-	return singleQuote(text)
-}
-
-func singleQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // SendPath is the path that sends a message. The query is given as name, value, name, value.
 func SendPath(query ...string) string { return sendPrefix + encode(query) }
@@ -88,9 +77,9 @@ func escape(value string) string {
 // Post is the command that sends body to path, as a quoted argument.
 func (s Speller) Post(path, body string) string {
 	if s.Probe == "" {
-		return s.Request("POST", path) + " --data-raw " + singleQuote(body)
+		return s.Request("POST", path) + " --data-raw " + s.quoting().quoted(body)
 	}
-	return s.Request("POST", path) + " --body " + singleQuote(body)
+	return s.Request("POST", path) + " --body " + s.quoting().quoted(body)
 }
 
 // StdinFlag is what takes the place of a quoted body to read it from standard input.
@@ -113,16 +102,16 @@ func (s Speller) PostLines(path, body string) string {
 // Request is the command for any request without a body.
 func (s Speller) Request(method, path string) string {
 	if s.Probe == "" {
-		return "curl -sS --unix-socket " + s.Word(s.Socket) + " -X " + Quote(method) + " " + Quote("http://relay"+path)
+		return "curl -sS --unix-socket " + s.Word(s.Socket) + " -X " + s.quoting().word(method) + " " + s.quoting().word("http://relay"+path)
 	}
-	return s.command(VerbRequest) + " --method " + Quote(method) + " --path " + Quote(path)
+	return s.command(VerbRequest) + " --method " + s.quoting().word(method) + " --path " + s.quoting().word(path)
 }
 
 // command is how every command starts: the probe, a verb and the socket, then any arguments.
 func (s Speller) command(verb string, arguments ...string) string {
 	words := []string{s.Word(s.Probe), "relay", verb, "--socket", s.Word(s.Socket)}
 	for _, argument := range arguments {
-		words = append(words, Quote(argument))
+		words = append(words, s.quoting().word(argument))
 	}
 	return strings.Join(words, " ")
 }

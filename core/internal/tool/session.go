@@ -26,7 +26,7 @@ type RecordKeeper interface {
 
 // Hinter is a tool whose rules match another spelling of the probe's commands.
 type Hinter interface {
-	Hints(Env, spell.Speller) spell.Hints
+	Hints(Env, spell.Speller) spell.Speller
 }
 
 // Session is a running session. A name belongs to a window, so it is the conversation that a

@@ -22,17 +22,17 @@ type Reading struct {
 }
 
 // Pointer is the two lines that tell a session of a message, with none of the sender's text.
-func Pointer(s spell.Hints, m store.Message, to store.Recipient) string {
+func Pointer(s spell.Speller, m store.Message, to store.Recipient) string {
 	return fmt.Sprintf("[via Agent Relay — from @%s · ref %s]\n[read & reply: %s]", label(m.From.Name), to.Ref, s.Read(to.Ref))
 }
 
 // Message is a whole message, as its session reads it.
-func Message(s spell.Hints, m store.Message, r Reading) string {
+func Message(s spell.Speller, m store.Message, r Reading) string {
 	return strings.Join(append(head(s, m, r, 1), "", defuse(m.Text), ending(r)), "\n")
 }
 
 // head returns the lines above the text of a page.
-func head(s spell.Hints, m store.Message, r Reading, page int) []string {
+func head(s spell.Speller, m store.Message, r Reading, page int) []string {
 	lines := []string{fmt.Sprintf("[via Agent Relay — %s · message %d · ref %s]", heading(m, r), m.ID, r.To.Ref)}
 	if m.Role != store.Notice {
 		lines = append(lines, "[reply: "+s.Send("your reply", replyDestination(m)...)+"]")

@@ -8,7 +8,7 @@ import (
 
 // Introduction tells a session its name and its commands. It repeats the pointers to what the
 // session has not read, which /clear or a restart has wiped from its context.
-func Introduction(s spell.Hints, name string, cannotBeWoken bool, unread []string) string {
+func Introduction(s spell.Speller, name string, cannotBeWoken bool, unread []string) string {
 	lines := instructions(s, name, cannotBeWoken)
 	if len(unread) > 0 {
 		lines = append(append(lines, "Still unread:"), unread...)
@@ -16,7 +16,7 @@ func Introduction(s spell.Hints, name string, cannotBeWoken bool, unread []strin
 	return strings.Join(lines, "\n")
 }
 
-func instructions(s spell.Hints, name string, cannotBeWoken bool) []string {
+func instructions(s spell.Speller, name string, cannotBeWoken bool) []string {
 	replies := "each reply wakes you, and so does a notice if one is not coming."
 	if cannotBeWoken {
 		replies = "nothing can wake you, so tell your user that the replies come with their next prompt."

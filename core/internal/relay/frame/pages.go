@@ -19,7 +19,7 @@ var slack = strings.Repeat(" ", 300) + "\n"
 
 // Pages returns what reading a pointer prints: the Message, in several pages if a tool with that
 // limit would not show it whole.
-func Pages(s spell.Hints, m store.Message, r Reading, limit tool.Output) []string {
+func Pages(s spell.Speller, m store.Message, r Reading, limit tool.Output) []string {
 	pieces := split(s, m, r, limit)
 	if len(pieces) == 1 {
 		return []string{Message(s, m, r)}
@@ -40,7 +40,7 @@ func Pages(s spell.Hints, m store.Message, r Reading, limit tool.Output) []strin
 
 // split leaves room for the instructions whether or not they are due, since reading the first page
 // must not move the others.
-func split(s spell.Hints, m store.Message, r Reading, limit tool.Output) []string {
+func split(s spell.Speller, m store.Message, r Reading, limit tool.Output) []string {
 	r.Briefed = false
 	r.To.Name = ""
 	if m.Origin != nil { // nor must the passing of time, which changes the age that is shown
@@ -58,7 +58,7 @@ func split(s spell.Hints, m store.Message, r Reading, limit tool.Output) []strin
 	return slices.Insert(page.Split(text[len(first):], room(2), utf8.RuneLen), 0, first)
 }
 
-func nextPage(s spell.Hints, r Reading, number int, inLine bool) string {
+func nextPage(s spell.Speller, r Reading, number int, inLine bool) string {
 	where := ""
 	if inLine {
 		where = ", which goes on with this line"

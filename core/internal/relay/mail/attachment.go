@@ -109,7 +109,7 @@ func (o *Office) open(reader roster.Member, id string) (wire.File, string, error
 	return file, string(content), err
 }
 
-func (f *Fetched) offerCommands(hints spell.Hints, id string) {
+func (f *Fetched) offerCommands(hints spell.Speller, id string) {
 	f.End = hints.Fetch(id + "." + endPart)
 	f.Search = hints.Fetch(id + searchMark + "WORDS")
 	f.Note = longNote
@@ -125,7 +125,7 @@ func (f *Fetched) show(text string) {
 
 // roomForText leaves room for the longest answer, so that a part is the same whatever was asked.
 // The answer is one line, so only bytes count.
-func roomForText(limit tool.Output, hints spell.Hints, file wire.File, id string) tool.Output {
+func roomForText(limit tool.Output, hints spell.Speller, file wire.File, id string) tool.Output {
 	const percentEncoded = 3
 	longest := Fetched{File: file, Part: wire.MaxFile, Parts: wire.MaxFile, Text: new("")}
 	longest.offerCommands(hints, id)

@@ -57,7 +57,7 @@ func (r *Roster) Latest(v View) View {
 func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.Choices.Tools, toolID) }
 
 // Hints spells commands for a session. With the probe gone, every tool is handed curl.
-func (v View) Hints(session Member) spell.Hints {
+func (v View) Hints(session Member) spell.Speller {
 	if hinter, ok := tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
 		return hinter.Hints(v.setup.env(session.Kind), v.speller)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Hints implements tool.Hinter.
-func (Tool) Hints(env tool.Env, speller spell.Speller) spell.Hints {
+func (Tool) Hints(env tool.Env, speller spell.Speller) spell.Speller {
 	speller.Home = settings.Speller(env.Host, env.Recorded).Home
 	return speller
 }

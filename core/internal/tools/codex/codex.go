@@ -71,7 +71,7 @@ func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 }
 
 // Hints implements tool.Hinter.
-func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Hints { return rules.HintsOf(speller) }
+func (Tool) Hints(_ tool.Env, speller spell.Speller) spell.Speller { return rules.HintsOf(speller) }
 
 // Prover implements proof.Tool.
 func (t Tool) Prover(env tool.Env) proof.Prover { return verify.Prover(env, t.FoldersToProve(env)) }

@@ -54,7 +54,7 @@ func spelling(h host.Host, s spell.Speller) spell.Speller {
 }
 
 // Hints implements tool.Hinter.
-func (Tool) Hints(env tool.Env, s spell.Speller) spell.Hints { return spelling(env.Host, s) }
+func (Tool) Hints(env tool.Env, s spell.Speller) spell.Speller { return spelling(env.Host, s) }
 
 // Plan implements tool.Tool.
 func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {

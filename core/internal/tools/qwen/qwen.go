@@ -86,7 +86,7 @@ func rules(s spell.Speller) []spell.Rule {
 }
 
 // Hints implements tool.Hinter.
-func (Tool) Hints(env tool.Env, s spell.Speller) spell.Hints {
+func (Tool) Hints(env tool.Env, s spell.Speller) spell.Speller {
 	s.Home = env.Speller(env.Recorded).Home
 	return plain(s)
 }

@@ -110,7 +110,7 @@ var tricks = []trick{
 //
 // Each hostile case is followed by its control, which sends the same text in quotes and must
 // arrive. So a session that runs nothing at all does not pass.
-func Corpus(hints spell.Hints, marks string) []Case {
+func Corpus(hints spell.Speller, marks string) []Case {
 	var cases []Case
 	add := func(name, template, body string) {
 		to := fmt.Sprint("case", len(cases))

@@ -110,8 +110,15 @@ var _ tool.Lead = session{}
 // Leads implements tool.Lead. A teammate in a pane of its own keeps no record.
 func (s session) Leads(arguments []string) bool {
 	const flag = "--parent-session-id"
-	at := slices.Index(arguments, flag)
-	return at >= 0 && at+1 < len(arguments) && arguments[at+1] == s.ID || slices.Contains(arguments, flag+"="+s.ID)
+	for i, argument := range arguments {
+		if argument == flag && i+1 < len(arguments) {
+			return arguments[i+1] == s.ID
+		}
+		if id, joined := strings.CutPrefix(argument, flag+"="); joined {
+			return id == s.ID
+		}
+	}
+	return false
 }
 
 // Sessions returns the running sessions of some logins, oldest first. A killed session leaves

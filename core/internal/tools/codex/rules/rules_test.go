@@ -36,7 +36,7 @@ func TestAnyPathAndBodyStayTextInTheRulesAndTheShell(t *testing.T) {
 		s := spell.Speller{Probe: "/" + text.Draw(t, "probe"), Socket: "/" + text.Draw(t, "socket")}
 		body := text.Draw(t, "body")
 		words, err := shell.Fields(rules.HintsOf(s).Send(body, "to", "ann"), nil)
-		if want := s.SendWords(body, "to", "ann"); err != nil || !slices.Equal(words, want) {
+		if want := append(s.Words(spell.VerbSend), "--to", "ann", "--body", body); err != nil || !slices.Equal(words, want) {
 			t.Fatalf("the shell reads %q (%v), want %q", words, err, want)
 		}
 		file, err := rules.Parse("ours", rules.Text(s))
