@@ -30,6 +30,13 @@ func faults(h host.Host, s spell.Speller, folder string) (found finding.List) {
 		}
 	}
 
+	enablement := filepath.Join(folder, "extensions", "extension-enablement.json")
+	disables := func(override gjson.Result) bool { return strings.HasPrefix(override.Str, "!") }
+	if slices.ContainsFunc(proof.ReadSettings(enablement).Get("agent-relay.overrides").Array(), disables) {
+		found.Fault("extension-disabled", enablement, "The extension is disabled, in some folders or all. No session joins there, and no hook guards relay's policy.",
+			"Run `gemini extensions enable agent-relay`, with --scope workspace in a project where it is off. Or run `relay disable gemini`.")
+	}
+
 	path := filepath.Join(folder, "settings.json")
 	settings := proof.ReadSettings(path)
 	isOurs := func(hook gjson.Result) bool { return hook.Str == hookName }

@@ -51,6 +51,20 @@ func TestOnlyTheGuardGivesTheMark(t *testing.T) {
 	}
 }
 
+func TestADisabledExtensionIsAFault(t *testing.T) {
+	for enablement, want := range map[string]int{
+		`{"agent-relay": {"overrides": ["!/home/o'neil/*"]}}`:                     1,
+		`{"agent-relay": {"overrides": ["/home/o'neil/*", "!/src/api/*"]}}`:       1,
+		`{"agent-relay": {"overrides": ["/*"]}, "other": {"overrides": ["!/*"]}}`: 0,
+	} {
+		folder := t.TempDir()
+		testkit.Write(t, folder+"/extensions/extension-enablement.json", enablement)
+		if found := faults(host.Host{}, atHome, folder); len(found) != want || want > 0 && found[0].Code != "extension-disabled" {
+			t.Errorf("%s gives %+v", enablement, found)
+		}
+	}
+}
+
 func TestWhatDefeatsTheSetupIsAFault(t *testing.T) {
 	outside := atHome
 	outside.Socket = "/run/relay.sock"

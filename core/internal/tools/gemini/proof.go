@@ -74,10 +74,6 @@ func prepare(trial *proof.Trial) error {
 		}
 		trial.Files[filepath.Join(home, file.Name)] = file.Text(trial.Moved)
 	}
-	enablement := filepath.Join(trial.Folder, "extensions", "extension-enablement.json")
-	if strings.Contains(proof.ReadSettings(enablement).Get("agent-relay").Raw, `"!`) {
-		trial.Limits.Untried(enablement, "It disables relay's extension in some folders, which was not tried.")
-	}
 	trial.Variables = []string{
 		"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + trial.ModelURL, "GEMINI_CLI_TRUST_WORKSPACE=true",
 		"GEMINI_CLI_SYSTEM_SETTINGS_PATH=" + system, "GEMINI_CLI_NO_RELAUNCH=1",
