@@ -42,7 +42,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	for _, folder := range wanted {
 		p.check(folder)
 	}
-	return p.Result(t.Grant(want.Choices.Speller()))
+	return p.Result(t.Grant(env, want.Choices))
 }
 
 // connect reports whether the folder will hold our files.

@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
@@ -81,11 +82,11 @@ func folderOf(h host.Host) string {
 	return cmp.Or(h.PathFrom("CODEX_HOME"), filepath.Join(h.Home(), ".codex"))
 }
 
-func grant(speller spell.Speller) tool.Grant {
+func grant(_ tool.Env, choices record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents, outside its sandbox",
 		Asks:  "Any other command asks, or stays in the sandbox",
-		Rules: rules.List(speller),
+		Rules: rules.List(choices.Speller()),
 		Terms: []tool.Term{{
 			Summary: "These commands run outside Codex's sandbox",
 			Detail:  "The sandbox keeps them from the relay's socket. Your config.toml is not edited, and no hook is added.",

@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
@@ -73,15 +74,15 @@ var hooksFile = ownfile.File{
 	},
 }
 
-func grant(s spell.Speller) tool.Grant {
-	rules, _ := s.Rules() // check says why there are none
+func grant(env tool.Env, choices record.Choices) tool.Grant {
+	rules, _ := choices.Speller().Rules() // the hook allows only full paths; check says why there are none
 	return tool.Grant{
 		Runs:  "Read and send messages, fetch attachments, list agents",
 		Asks:  "Whatever asks today: by default, most commands",
 		Rules: rules,
 		Terms: []tool.Term{{
 			Summary: "A hook allows these commands, also in plan mode",
-			Exact:   s.PermissionHook(verbReplyHook),
+			Exact:   env.Speller(choices).PermissionHook(verbReplyHook),
 			Detail: "--deny-tool, your organization's rules and your own hooks still win, " +
 				"but for a permissionRequest hook in a file whose name sorts after zz-agent-relay.json. " +
 				"Copilot does not tell the hook when a command would leave its sandbox, so these may.",

@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
@@ -35,7 +36,7 @@ func New() Tool {
 			NeedsBuiltIn:  "only the built-in relay answers its hooks",
 			CannotBeWoken: true,
 		},
-		Folder: folderOf, Files: files, Check: check,
+		Folder: folderOf, Files: files, Grant: grant, Check: check,
 	}}
 }
 
@@ -56,13 +57,8 @@ func spelling(h host.Host, s spell.Speller) spell.Speller {
 // Hints implements tool.Hinter.
 func (Tool) Hints(env tool.Env, s spell.Speller) spell.Speller { return spelling(env.Host, s) }
 
-// Plan implements tool.Tool.
-func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	t.Grant = func(s spell.Speller) tool.Grant { return grant(spelling(env.Host, s)) }
-	return t.Tool.Plan(env, want)
-}
-
-func grant(s spell.Speller) tool.Grant {
+func grant(env tool.Env, choices record.Choices) tool.Grant {
+	s := spelling(env.Host, choices.Speller())
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents",
 		Asks:  "Any other command, as before",

@@ -7,7 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
@@ -37,8 +37,8 @@ func New() Tool {
 // folderOf leaves out KILO_CONFIG_DIR, which adds a folder: Kilo loads this one's plugins either way.
 func folderOf(h host.Host) string { return opencode.ConfigFolder(h, ID) }
 
-func grant(speller spell.Speller) tool.Grant {
-	rules, _ := speller.Rules() // check says why there are none
+func grant(_ tool.Env, choices record.Choices) tool.Grant {
+	rules, _ := choices.Speller().Rules() // check says why there are none
 	return tool.Grant{
 		Runs:  "Read and send messages, fetch attachments, list agents",
 		Asks:  "Whatever asks today: by default, most commands",

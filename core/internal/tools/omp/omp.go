@@ -8,7 +8,7 @@ import (
 	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
@@ -41,7 +41,7 @@ func folderOf(h host.Host) string {
 	return filepath.Join(root, "agent")
 }
 
-func grant(spell.Speller) tool.Grant {
+func grant(tool.Env, record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs: "Any command: by default oh-my-pi never asks",
 		Asks: "What you set it to ask for, relay's commands too",

@@ -7,7 +7,7 @@ import (
 
 	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
@@ -37,7 +37,7 @@ func New() kit.Tool {
 	}
 }
 
-func grant(spell.Speller) tool.Grant {
+func grant(tool.Env, record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs: "Any command: Pi never asks, with or without relay",
 		Asks: "Nothing, unless an extension of yours asks",

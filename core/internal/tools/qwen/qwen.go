@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
@@ -96,11 +97,11 @@ func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){verbSessionHook: followSession, verbReplyHook: guardCommand}
 }
 
-func grant(s spell.Speller) tool.Grant {
+func grant(env tool.Env, choices record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents",
 		Asks:  "Anything else, and these with a variable or redirection",
-		Rules: rules(s),
+		Rules: rules(env.Speller(choices)),
 		Terms: []tool.Term{{
 			Summary: "A hook guards these rules",
 			Detail: "Alone they would also run a $(…) or a redirection, so do not turn the extension or hooks off while they stand. " +

@@ -10,6 +10,7 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -40,7 +41,7 @@ func init() {
 				{Kind: jsonfile.Setting, Path: "flags.EXTENSIONS", Value: "true", Want: []string{"true"}, Noun: "flag", Code: "flag"},
 			}
 		},
-		Grant: func(spell.Speller) tool.Grant { return tool.Grant{Runs: "Reading", Asks: "The rest"} },
+		Grant: func(tool.Env, record.Choices) tool.Grant { return tool.Grant{Runs: "Reading", Asks: "The rest"} },
 	})
 }
 

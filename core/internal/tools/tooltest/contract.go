@@ -42,6 +42,7 @@ func Contract(t *testing.T, subject Subject) {
 	}
 	for name, check := range map[string]func(Subject, *Home){
 		"it has words for its grant":                    Subject.describesItself,
+		"its grant is spelled as its files are":         Subject.showsWhatItWrites,
 		"a long message fits what it shows":             Subject.longMessage,
 		"the sender hears why a turn failed":            Subject.failedTurn,
 		"a second run writes nothing":                   Subject.secondRun,
@@ -89,6 +90,32 @@ func (s Subject) describesItself(h *Home) {
 	grants := h.plan(s.setup()).Grant.ByTool
 	if len(grants) != 1 || grants[0].Tool != s.ID || grants[0].Runs == "" || grants[0].Asks == "" {
 		h.Errorf("its grant is %+v", grants)
+	}
+}
+
+// showsWhatItWrites uses portable paths, which give each command a second spelling.
+func (s Subject) showsWhatItWrites(h *Home) {
+	portable := s.setup()
+	portable.Request.Options = map[string]bool{"portable": true}
+	edited, created := s.files(h)
+	grant := h.Run(portable).Grant.ByTool[0]
+	var written string
+	for _, path := range slices.Concat(edited, created) {
+		written += testkit.Read(h, path)
+	}
+	shown := []string{grant.Hook}
+	for _, term := range grant.Terms {
+		shown = append(shown, term.Exact)
+	}
+	for _, rule := range grant.Rules {
+		shown = append(shown, rule.Text)
+	}
+	unquoted := strings.NewReplacer("'", "", `\u003e`, ">")
+	for _, text := range shown {
+		shortened := strings.ReplaceAll(text, h.Dir+"/", "~/")
+		if shortened != text && strings.Contains(unquoted.Replace(written), unquoted.Replace(shortened)) {
+			h.Errorf("it shows %s and writes %s", text, shortened)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -37,8 +38,8 @@ func init() {
 				Noun: "hook", Code: "hook", Meaning: "Hook: hand over messages",
 			}}
 		},
-		Grant: func(s spell.Speller) tool.Grant {
-			return tool.Grant{Runs: "Any command: Wren never asks", Asks: "Nothing", Hook: s.QuietHook(wrenHook)}
+		Grant: func(env tool.Env, choices record.Choices) tool.Grant {
+			return tool.Grant{Runs: "Any command: Wren never asks", Asks: "Nothing", Hook: env.Speller(choices).QuietHook(wrenHook)}
 		},
 	}})
 }
