@@ -69,12 +69,6 @@ type Unlinked struct {
 	Undelivered int  `json:"undelivered"` // messages that had yet to cross, and now never will
 }
 
-// The states that only a message to another machine can have. Neither changes again.
-const (
-	Refused  State = "refused"  // see Reason
-	Declined State = "declined" // a person there kept it from the session
-)
-
 // Reason is why a message to another machine is held or refused. Only these cross a link, and
 // never a sentence, so that the far side cannot put words before a session.
 type Reason string
@@ -112,6 +106,3 @@ var reasonWords = map[Reason]string{
 
 // Words says the reason as a clause. It is empty for one that is not known.
 func (r Reason) Words() string { return reasonWords[r] }
-
-// LinkIsDown is the stall of a recipient on a machine that cannot be reached.
-const LinkIsDown Stall = "link-down"

@@ -14,9 +14,6 @@ type Standing struct {
 	States map[string]State `json:"states"` // by recipient
 }
 
-// Posted is the state of a post that was delivered to nobody.
-const Posted State = "posted"
-
 // LogPage answers GET /log.
 type LogPage struct {
 	Messages []Entry `json:"messages"`

@@ -151,12 +151,13 @@ type Stands string
 
 // The ways to stand.
 const (
-	StandsTold     Stands = "told"   // it was idle, and its tool took the pointer
-	StandsQueued   Stands = "queued" // it is idle, and its tool has yet to take the pointer
-	StandsBusy     Stands = "busy"
-	StandsAtPrompt Stands = "at a prompt"
-	StandsPaused   Stands = "paused"
-	StandsHeld     Stands = "held" // a notice says why
+	StandsTold        Stands = "told"   // it was idle, and its tool took the pointer
+	StandsQueued      Stands = "queued" // it is idle, and its tool has yet to take the pointer
+	StandsBusy        Stands = "busy"
+	StandsAtPrompt    Stands = "at a prompt"
+	StandsPaused      Stands = "paused"
+	StandsHeld        Stands = "held"           // a notice says why
+	StandsNeedsPrompt Stands = "needs a prompt" // it cannot be woken, and gets the pointer with its next prompt or tool result
 )
 
 // State is how far a message has come with one recipient.
@@ -169,8 +170,13 @@ const (
 	Held    State = "held" // a setting keeps it from the session
 	Read    State = "read"
 	Replied State = "replied"
-	Kept    State = "kept"  // the session has ended, and the message was sent for its resume
-	Ended   State = "ended" // the session has ended with the message unread
+	Kept    State = "kept"   // the session has ended, and the message was sent for its resume
+	Ended   State = "ended"  // the session has ended with the message unread
+	Posted  State = "posted" // a post that was delivered to nobody
+
+	// Only a message to another machine can have these. Neither changes again.
+	Refused  State = "refused"  // see Reason
+	Declined State = "declined" // a person there kept it from the session
 )
 
 // Progress answers GET /progress.
@@ -212,6 +218,8 @@ const (
 	OnHold          Stall = "held"          // by a pause, an interrupted turn or a setting
 	NotWoken        Stall = "not-woken"     // it is idle with the message unread
 	AwaitsOthers    Stall = "awaits-others" // it went idle with questions of its own open
+	NeedsPrompt     Stall = "needs-prompt"  // it cannot be woken, and is idle with the message unread
+	LinkIsDown      Stall = "link-down"     // its machine cannot be reached
 	RecipientEnded  Stall = "ended"
 )
 
