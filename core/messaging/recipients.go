@@ -2,7 +2,6 @@ package messaging
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func Recipients(list string, agents []Agent) ([]string, error) {
 	}
 	names = record.Without(names, "")
 	if len(names) == 0 {
-		return nil, &problem.Error{Code: "no_recipient", Cause: errors.New("there is no session to send it to"), Hint: "`relay agents` lists who can be messaged."}
+		return nil, problem.Coded("no_recipient", "there is no session to send it to", "`relay agents` lists who can be messaged.")
 	}
 	return names, nil
 }

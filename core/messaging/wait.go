@@ -170,5 +170,5 @@ func timedOut(to string, last wire.Progress) error {
 	case last.State == wire.Unread && last.Stall == "":
 		hint += " A session may be busy, or holding the message for approval."
 	}
-	return &problem.Error{Code: "timeout", Cause: errors.New("no reply from " + to + " in time"), Hint: hint + " A later reply goes to `relay inbox`."}
+	return problem.Coded("timeout", "no reply from "+to+" in time", hint+" A later reply goes to `relay inbox`.")
 }

@@ -100,7 +100,7 @@ func unlessUpgrading(folder host.Folder, err error) error {
 	if errors.Is(err, context.Canceled) || !Upgrading(folder) {
 		return err
 	}
-	return &problem.Error{Code: "relay_upgrading", Cause: errors.New("the relay is upgrading its message store"), Hint: "It does so only once. Try again in a minute."}
+	return problem.Coded("relay_upgrading", "the relay is upgrading its message store", "It does so only once. Try again in a minute.")
 }
 
 // Running reports whether the folder's relay runs. It writes nothing.

@@ -52,7 +52,7 @@ func (d *DB) Compact() error {
 	d.swapping.Unlock()
 	d.noteWrite()
 	if err = disk.SyncFolder(filepath.Dir(path)); err != nil {
-		close(d.lost) // a power cut could bring the old file back, without what is stored from now on
+		d.lose(Explain(d.path, errReplaced)) // a power cut could bring the old file back, without what is stored from now on
 	}
 	return errors.Join(err, old.Close())
 }

@@ -2,6 +2,7 @@
 package database
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"sync"
@@ -19,9 +20,11 @@ const maxBatch = 1000
 // else has written to that file. After that it refuses them all: what it stored would not last.
 type DB struct {
 	path    string
-	lost    chan struct{}
 	waiting chan *write
 	used    atomic.Bool // since the last ReleaseMemory
+
+	lost context.Context // ends once the file is no longer ours, with the cause
+	lose context.CancelCauseFunc
 
 	swapping sync.RWMutex // compaction holds this and writing while it changes current
 	current  boltFile
@@ -93,7 +96,7 @@ func (d *DB) commit(batch ...*write) error {
 // check does not wait for a write in progress, which makes the same check.
 func (d *DB) check() error {
 	if !d.writing.TryLock() {
-		return d.refusal()
+		return context.Cause(d.lost)
 	}
 	defer d.writing.Unlock()
 	return d.checkLocked()
@@ -101,23 +104,14 @@ func (d *DB) check() error {
 
 func (d *DB) checkLocked() error {
 	named, _ := os.Stat(d.path) // nil matches no file
-	if d.refusal() == nil && !disk.Unchanged(d.written, named) {
-		close(d.lost)
+	if !disk.Unchanged(d.written, named) {
+		d.lose(Explain(d.path, errReplaced))
 	}
-	return d.refusal()
+	return context.Cause(d.lost)
 }
 
 func (d *DB) noteWrite() {
 	d.written, _ = d.current.file.Stat() // nil matches no file, so the next check fails
-}
-
-func (d *DB) refusal() error {
-	select {
-	case <-d.lost:
-		return Explain(d.path, errReplaced)
-	default:
-		return nil
-	}
 }
 
 // Close releases the file, once the transactions in progress have ended.
@@ -128,7 +122,7 @@ func (d *DB) Close() error {
 }
 
 // Lost is closed once the file is known to have been deleted, replaced or written by another.
-func (d *DB) Lost() <-chan struct{} { return d.lost }
+func (d *DB) Lost() <-chan struct{} { return d.lost.Done() }
 
 // Intact reports whether the file is still as this store left it.
 func (d *DB) Intact() bool { return d.check() == nil }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,7 +33,8 @@ func Open(path string, readOnly bool) (*DB, error) {
 	if err != nil {
 		return nil, Explain(path, err)
 	}
-	d := &DB{path: path, current: file, lost: make(chan struct{}), waiting: make(chan *write, maxBatch)}
+	d := &DB{path: path, current: file, waiting: make(chan *write, maxBatch)}
+	d.lost, d.lose = context.WithCancelCause(context.Background())
 	d.noteWrite()
 	err = d.View(func(tx *bolt.Tx) error {
 		if size := d.written.Size(); size < tx.Size() {
