@@ -13,7 +13,7 @@ func (a *API) markRead(c call) (any, error) {
 	if err := c.decode(&ids); err != nil {
 		return nil, err
 	}
-	return struct{}{}, a.Mail.MarkRead(c.caller, ids...)
+	return struct{}{}, a.Store.MarkRead(c.caller.ID, ids...)
 }
 
 func (a *API) posts(c call) (any, error) {

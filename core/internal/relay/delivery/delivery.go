@@ -80,7 +80,6 @@ func (s *Service) markHanded(session string, ids ...uint64) {
 	switch {
 	case err == nil:
 		s.unstored[session] = slices.DeleteFunc(s.unstored[session], func(id uint64) bool { return slices.Contains(all, id) })
-		s.Events.Publish(events.Advanced, session, all...)
 	case len(ids) > 0:
 		s.Log.Error("noting a pointer as handed over", "error", err)
 		s.unstored[session] = append(s.unstored[session], ids...)

@@ -88,10 +88,10 @@ func (s *Service) remindRound(spells map[string]idleSpell, now time.Time) (next 
 // queueAgain has a session's next prompt bring the pointers that its last turn left unread. No
 // time needs to pass, since nothing happens until the person types.
 func (s *Service) queueAgain(session roster.Member, unread []store.Delivery) error {
-	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Queued || d.Reminders >= len(reminderDelays) })
-	if session.Status != tool.Idle || len(unread) == 0 {
+	if session.Status != tool.Idle {
 		return nil
 	}
+	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Queued || d.Reminders >= len(reminderDelays) })
 	return s.Store.Remind(session.ID, unread)
 }
 
@@ -134,7 +134,6 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 	} else if left > 0 {
 		return roster.Tick, nil
 	}
-	defer s.Events.Publish(events.Queued, session.ID)
 	if hasFailed {
 		return roster.Tick, s.Store.Retry(session.ID, unread)
 	}

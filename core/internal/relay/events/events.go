@@ -54,23 +54,18 @@ func (b *Bus) Listen(wants func(Event) bool) *Listener {
 	return l
 }
 
-// Publish tells of a change to some of an agent's messages, or with none, to any. It never blocks.
-func (b *Bus) Publish(kind Kind, agent string, messages ...uint64) {
-	if len(messages) == 0 {
-		messages = []uint64{0}
-	}
+// Publish tells of a change to one of an agent's messages, or with 0, to any. It never blocks.
+func (b *Bus) Publish(kind Kind, agent string, message uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for l := range b.listeners {
-		for _, message := range messages {
-			if !l.wants(Event{kind, agent, message}) {
-				continue
-			}
-			if len(l.pending) < maxPending {
-				l.pending[subject{agent, message}] = true
-			}
-			l.Wake()
+		if !l.wants(Event{kind, agent, message}) {
+			continue
 		}
+		if len(l.pending) < maxPending {
+			l.pending[subject{agent, message}] = true
+		}
+		l.Wake()
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
-	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
@@ -30,7 +29,7 @@ func TestAWatcherHearsHeartbeatsThroughTrafficThatItDoesNotWant(t *testing.T) {
 		defer stop()
 		go func() {
 			for ctx.Err() == nil {
-				rig.Events.Publish(events.Stored, "")
+				rig.Events.Publish(events.Stored, "", 0)
 				time.Sleep(eventGap / 3)
 			}
 		}()
@@ -84,7 +83,7 @@ func TestAWatcherFollowsAKeptMessageToTheNextHolderOfItsRole(t *testing.T) {
 		expect(wire.Kept)
 		heir := runWriter("tomorrow")
 		expect(wire.Queued)
-		testkit.Must(t, (&mail.Office{Shared: rig.Shared}).MarkRead(heir, kept.ID))
+		testkit.Must(t, rig.Store.MarkRead(heir.ID, kept.ID))
 		expect(wire.Read)
 	})
 }

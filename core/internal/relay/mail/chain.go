@@ -106,7 +106,6 @@ func (o *Office) trip(e *envelope, other string, limit int, received []store.Del
 		if err := o.Store.Add(&notice); err != nil {
 			return err
 		}
-		Announce(o.Events, notice)
 	}
 	return refusal.New(refusal.TooMany, "too_many_replies", "Stop here, and tell your user. A message from a person to either session starts the count again.",
 		"sessions have answered each other %d times in a row", limit)

@@ -129,9 +129,5 @@ func (o *Office) keep(e *envelope) (err error) {
 			e.notices = append(e.notices, fmt.Sprintf("@%s still waits for the answer to message %d, which you have not read.", e.view.NameOf(store.Party{ID: question.From}), question.ID))
 		}
 	}
-	if err := o.Store.AddAnswer(&e.Message, awaited); err != nil {
-		return err
-	}
-	Announce(o.Events, e.Message)
-	return nil
+	return o.Store.AddAnswer(&e.Message, awaited)
 }

@@ -3,7 +3,6 @@ package mail
 import (
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -16,13 +15,4 @@ func Notice(text string, to ...*roster.Member) store.Message {
 		notice.To = append(notice.To, recipientOf(*m))
 	}
 	return notice
-}
-
-// Announce tells the rest of the relay of a message that has been stored.
-func Announce(bus *events.Bus, m store.Message) {
-	bus.Publish(events.Stored, "", m.ID)
-	bus.Publish(events.Advanced, m.From.ID, m.ReplyTo)
-	for _, to := range m.To {
-		bus.Publish(events.Queued, to.ID, m.ID)
-	}
 }

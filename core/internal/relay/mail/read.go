@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
-	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/frame"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -38,7 +37,7 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 			return wire.Text{}, err
 		}
 	}
-	if err := o.MarkRead(reader, message.ID); err != nil {
+	if err := o.Store.MarkRead(reader.ID, message.ID); err != nil {
 		return wire.Text{}, err
 	}
 	if page == 1 {
@@ -51,12 +50,6 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 func (o *Office) Inbox(reader roster.Member, after uint64) (wire.Messages, error) {
 	unread, err := o.Store.Unread(reader.ID, after)
 	return wire.Messages{Messages: o.presentAll(unread)}, err
-}
-
-// MarkRead notes that an agent has read some messages.
-func (o *Office) MarkRead(reader roster.Member, ids ...uint64) error {
-	defer o.Events.Publish(events.Advanced, reader.ID, ids...)
-	return o.Store.MarkRead(reader.ID, ids...)
 }
 
 // Posts returns a channel's latest posts, or those before an id that is not 0.

@@ -131,11 +131,8 @@ func (t *Tracker) notify(v roster.View, asker *roster.Member, open []store.Ask, 
 	}
 	notice := mail.Notice(strings.Join(lines, "\n"), asker)
 	notice.Chain = chain // or a session could ask again at each notice for ever
-	if err := t.Store.AddNotice(&notice, stalls); errors.Is(err, store.ErrAnswered) {
-		return nil // the next round tells of the others
-	} else if err != nil {
+	if err := t.Store.AddNotice(&notice, stalls); !errors.Is(err, store.ErrAnswered) {
 		return err
 	}
-	mail.Announce(t.Events, notice)
-	return nil
+	return nil // the next round tells of the others
 }

@@ -88,7 +88,7 @@ func (tm *team) read(name string) (notices []string) {
 	unread, err := tm.Store.Unread(reader.ID, 0)
 	testkit.Must(tm.t, err)
 	for _, m := range unread {
-		testkit.Must(tm.t, tm.office.MarkRead(reader, m.ID))
+		testkit.Must(tm.t, tm.Store.MarkRead(reader.ID, m.ID))
 		if m.Role == store.Notice {
 			notices = append(notices, m.Text)
 		}

@@ -12,7 +12,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -88,7 +87,6 @@ func (d *desk) send(m store.Message, to ...roster.Member) uint64 {
 		m.To = append(m.To, store.Recipient{Party: recipient.Party})
 	}
 	testkit.Must(d.t, d.Store.Add(&m))
-	mail.Announce(d.Events, m)
 	return m.ID
 }
 

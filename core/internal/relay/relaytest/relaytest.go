@@ -10,7 +10,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -82,13 +81,14 @@ func New(t *testing.T) *Rig {
 	tools.All = []tool.Tool{r.Fake}
 	t.Cleanup(func() { tools.All = listed })
 
-	r.Shared = roster.Shared{Folder: host.Folder(t.TempDir()), Events: &events.Bus{}, Log: slog.New(slog.DiscardHandler)}
+	r.Shared = roster.Shared{Folder: host.Folder(t.TempDir()), Log: slog.New(slog.DiscardHandler)}
 	settings := record.Record{Choices: record.Choices{Tools: []string{"fake"}, Probe: "/probe", Socket: "/socket"}}
 	testkit.Write(t, r.Folder.Settings(), string(settings.EncodeSettings()))
 	var err error
 	r.Store, err = store.Open(r.Folder)
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, r.Store.Close()) })
+	r.Events = &r.Store.Events
 	r.Roster, err = roster.Load(r.Shared)
 	testkit.Must(t, err)
 	return r

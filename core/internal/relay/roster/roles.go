@@ -2,8 +2,6 @@ package roster
 
 import (
 	"cmp"
-
-	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
 // A name from `relay rename` is a role. It stays with its folder and login, and so passes to the
@@ -46,13 +44,8 @@ func (r *Roster) passOnKept(c *table) {
 		if heir == nil || !heir.succeeds(earlier) {
 			continue
 		}
-		moved, err := r.shared.Store.PassOnKept(earlier.ID, heir.Party)
-		if err != nil {
+		if err := r.shared.Store.PassOnKept(earlier.ID, heir.Party); err != nil {
 			r.shared.Log.Error("passing on a role's messages", "error", err) // the next change tries again
-		}
-		if len(moved) > 0 {
-			r.shared.Events.Publish(events.Advanced, earlier.ID, moved...)
-			r.shared.Events.Publish(events.Queued, heir.ID, moved...)
 		}
 	}
 }

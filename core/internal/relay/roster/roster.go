@@ -23,7 +23,7 @@ type Shared struct {
 	Folder host.Folder
 	Socket string
 	Store  *store.Store
-	Events *events.Bus
+	Events *events.Bus // the store's
 	Log    *slog.Logger
 	Roster *Roster // made from the rest, by Load
 }
@@ -130,7 +130,7 @@ func (r *Roster) change(edit func(*table) error) error {
 		r.passOnKept(after)
 	}
 	for _, id := range append(changed, forget...) {
-		r.shared.Events.Publish(events.AgentChanged, id)
+		r.shared.Events.Publish(events.AgentChanged, id, 0)
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(logFile, nil))
-	s, err := assemble(roster.Shared{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &events.Bus{}, Log: log})
+	s, err := assemble(roster.Shared{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &messages.Events, Log: log})
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (s *Store) AddNotice(notice *Message, told map[Ask]wire.Stall) error {
 				return err
 			}
 		}
-		return add(tx, notice)
+		return s.add(tx, notice)
 	})
 }
 

@@ -3,12 +3,14 @@ package store
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -140,23 +142,19 @@ func (f Fate) IsFinal() bool { return f.Failed() || f.State == wire.Read }
 
 // NoteFates records how far messages have come on another machine. None of them is sent again.
 func (s *Store) NoteFates(fates map[Outgoing]Fate) error {
-	return s.Update(func(tx *bolt.Tx) error {
-		for out, fate := range fates {
-			delivery, err := loadDelivery(tx, out.To, out.ID)
-			if err != nil || delivery.There.IsFinal() {
-				continue // expired, or settled
-			}
-			delivery.There = fate
-			key := listKey(out.To, out.ID)
-			err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key))
-			if err == nil && fate.IsFinal() {
-				err = unread.in(tx).Delete(key)
-			}
-			if err != nil {
-				return err
-			}
+	return updateEach(s, slices.Collect(maps.Keys(fates)), func(tx *bolt.Tx, out Outgoing) error {
+		s.publish(tx, events.Advanced, out.To, out.ID)
+		delivery, err := loadDelivery(tx, out.To, out.ID)
+		if err != nil || delivery.There.IsFinal() {
+			return nil // expired, or settled
 		}
-		return nil
+		delivery.There = fates[out]
+		key := listKey(out.To, out.ID)
+		err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key))
+		if err != nil || !delivery.There.IsFinal() {
+			return err
+		}
+		return unread.in(tx).Delete(key)
 	})
 }
 

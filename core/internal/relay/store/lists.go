@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
 // maxPage bounds the text in one list of messages, give or take the last of them.
@@ -82,12 +84,16 @@ func (s *Store) CountUnread(agent string) (int, error) {
 
 // MarkHanded notes that an agent has been handed the pointers to these messages.
 func (s *Store) MarkHanded(agent string, ids ...uint64) error {
-	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error { return queued.in(tx).Delete(listKey(agent, id)) })
+	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error {
+		s.publish(tx, events.Advanced, agent, id)
+		return queued.in(tx).Delete(listKey(agent, id))
+	})
 }
 
 // MarkRead notes that an agent has read these messages.
 func (s *Store) MarkRead(agent string, ids ...uint64) error {
 	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error {
+		s.publish(tx, events.Advanced, agent, id)
 		return errors.Join(queued.in(tx).Delete(listKey(agent, id)), unread.in(tx).Delete(listKey(agent, id)))
 	})
 }

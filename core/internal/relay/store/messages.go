@@ -9,6 +9,8 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
 // Message is a direct message or a channel post. Once it is stored, only PassOnKept changes it.
@@ -57,15 +59,15 @@ func NewID() string {
 
 // Add stores messages as unread, queues a pointer for each recipient with a ref, and sets their IDs.
 func (s *Store) Add(batch ...*Message) error {
-	return updateEach(s, batch, func(tx *bolt.Tx, m *Message) error { return add(tx, m) })
+	return updateEach(s, batch, func(tx *bolt.Tx, m *Message) error { return s.add(tx, m) })
 }
 
 // AddAnswer is Add for a message that may answer one of the awaited questions, oldest first.
 func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
-	return s.Update(func(tx *bolt.Tx) error { return add(tx, m, awaited...) })
+	return s.Update(func(tx *bolt.Tx) error { return s.add(tx, m, awaited...) })
 }
 
-func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
+func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 	all := messages.in(tx)
 	all.FillPercent = 1 // ids only rise
 	if m.ID, err = all.NextSequence(); err != nil {
@@ -83,6 +85,11 @@ func add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 		if err := settle(tx, *m.Origin, Arrival{Message: m.ID}); err != nil {
 			return err
 		}
+	}
+	s.publish(tx, events.Stored, "", m.ID)
+	s.publish(tx, events.Advanced, m.From.ID, m.ReplyTo)
+	for _, to := range m.To {
+		s.publish(tx, events.Queued, to.ID, m.ID)
 	}
 	return index(tx, *m, m.entries(), awaited)
 }

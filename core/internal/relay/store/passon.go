@@ -4,10 +4,12 @@ import (
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
-// PassOnKept readdresses the unread messages that were kept for an ended session, and returns their ids.
-func (s *Store) PassOnKept(from string, heir Party) ([]uint64, error) {
+// PassOnKept readdresses the unread messages that were kept for an ended session.
+func (s *Store) PassOnKept(from string, heir Party) error {
 	kept, err := view(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
 		for id := range unread.ids(tx, from, 0) {
 			m, err := envelope(messages.get(tx, idKey(id)))
@@ -20,13 +22,13 @@ func (s *Store) PassOnKept(from string, heir Party) ([]uint64, error) {
 		}
 		return ids, nil
 	})
-	if err != nil || len(kept) == 0 {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	return kept, updateEach(s, kept, func(tx *bolt.Tx, id uint64) error { return readdress(tx, id, from, heir) })
+	return updateEach(s, kept, func(tx *bolt.Tx, id uint64) error { return s.readdress(tx, id, from, heir) })
 }
 
-func readdress(tx *bolt.Tx, id uint64, from string, heir Party) error {
+func (s *Store) readdress(tx *bolt.Tx, id uint64, from string, heir Party) error {
 	m, err := load(tx, id)
 	if err != nil {
 		return err
@@ -40,5 +42,7 @@ func readdress(tx *bolt.Tx, id uint64, from string, heir Party) error {
 	if err := putEntries(tx, m.entriesFor(m.To[at])); err != nil {
 		return err
 	}
+	s.publish(tx, events.Advanced, from, id)
+	s.publish(tx, events.Queued, heir.ID, id)
 	return messages.put(tx, idKey(id), m)
 }

@@ -7,6 +7,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -100,6 +101,7 @@ func (s *Store) editUnread(agent string, of []Delivery, edit func(*Delivery)) er
 		if err := received.put(tx, listKey(agent, was.ID), delivery); err != nil || !delivery.Queued {
 			return err
 		}
+		s.publish(tx, events.Queued, agent, was.ID)
 		return queued.in(tx).Put(listKey(agent, was.ID), []byte{})
 	})
 }

@@ -19,6 +19,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/database"
+	"agentrelay.invalid/relay/core/internal/relay/events"
 )
 
 const (
@@ -97,9 +98,11 @@ func decode[T any](data []byte) (value T, err error) {
 // ErrNotFound is returned for what never existed or has expired.
 var ErrNotFound = errors.New("not found")
 
-// Store is an open messages.db. Every change is on disk when its method returns.
+// Store is an open messages.db. Every change is on disk when its method returns, and one to a
+// message or a delivery has then been published.
 type Store struct {
 	*database.DB
+	Events events.Bus
 	folder host.Folder
 }
 
@@ -236,8 +239,16 @@ func visitAll[T any](s *Store, in bucket, visit func(T)) error {
 	})
 }
 
+// publish tells of a change if its transaction commits.
+func (s *Store) publish(tx *bolt.Tx, kind events.Kind, agent string, message uint64) {
+	tx.OnCommit(func() { s.Events.Publish(kind, agent, message) })
+}
+
 // updateEach changes the store for each item, all or nothing.
 func updateEach[T any](s *Store, items []T, change func(*bolt.Tx, T) error) error {
+	if len(items) == 0 {
+		return nil
+	}
 	return s.Update(func(tx *bolt.Tx) error {
 		for _, item := range items {
 			if err := change(tx, item); err != nil {

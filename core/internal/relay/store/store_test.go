@@ -149,7 +149,7 @@ func TestExpiryLeavesNoTraceAndSparesTheRest(t *testing.T) {
 		for range pruneBatch + 1 {
 			message := ping
 			message.Files = saved[:1]
-			testkit.Must(t, add(tx, &message))
+			testkit.Must(t, s.add(tx, &message))
 		}
 		return nil
 	}))

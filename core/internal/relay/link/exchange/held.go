@@ -58,11 +58,7 @@ func (s *Service) page(m store.Message) error {
 	}
 	notice := mail.Notice(fmt.Sprintf("A message from @%s to @%s waits for approval. See it with `relay links`, then run `relay approve %d` or `relay decline %[3]d`.",
 		m.From.Name, m.To[0].Name, m.ID), v.People()...)
-	if err := s.Store.Add(&notice); err != nil {
-		return err
-	}
-	mail.Announce(s.Events, notice)
-	return nil
+	return s.Store.Add(&notice)
 }
 
 // Held returns the whole of a message that waits for approval.

@@ -154,7 +154,7 @@ func (c *connection) takeReceipts(receipts []channel.Receipt) error {
 			}
 		}
 	}
-	return c.untilStored(func() error { return c.noteFates(fates) })
+	return c.untilStored(func() error { return c.Store.NoteFates(fates) })
 }
 
 func fateIn(receipt channel.Receipt) (store.Fate, bool) {

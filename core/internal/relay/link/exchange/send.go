@@ -123,7 +123,7 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 }
 
 func (c *connection) refuse(out store.Outgoing, reason wire.Reason) error {
-	return c.noteFates(map[store.Outgoing]store.Fate{out: {State: wire.Refused, Reason: reason}})
+	return c.Store.NoteFates(map[store.Outgoing]store.Fate{out: {State: wire.Refused, Reason: reason}})
 }
 
 func (c *connection) letterOf(m store.Message, recipient string) channel.Letter {

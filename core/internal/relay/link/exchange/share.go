@@ -54,5 +54,5 @@ func (l *line) withdrawUnshared() error {
 			fates[waiting] = store.Fate{State: wire.Refused, Reason: wire.NoRecipient}
 		}
 	}
-	return l.noteFates(fates)
+	return l.Store.NoteFates(fates)
 }

@@ -108,7 +108,7 @@ func (s *Service) retire(name string) error {
 	for _, out := range unsent {
 		fates[out] = store.Fate{State: wire.Refused, Reason: wire.LinkRemoved}
 	}
-	if err := s.noteFates(fates); err != nil {
+	if err := s.Store.NoteFates(fates); err != nil {
 		return err
 	}
 	for _, waiting := range s.heldFrom(name) {
@@ -120,17 +120,4 @@ func (s *Service) retire(name string) error {
 		return err
 	}
 	return s.Store.ForgetArrivals(name)
-}
-
-func (s *Service) noteFates(fates map[store.Outgoing]store.Fate) error {
-	if len(fates) == 0 {
-		return nil
-	}
-	if err := s.Store.NoteFates(fates); err != nil {
-		return err
-	}
-	for out := range fates {
-		s.Events.Publish(events.Advanced, out.To, out.ID)
-	}
-	return nil
 }
