@@ -22,7 +22,7 @@ type Checker struct {
 	host    host.Host
 	speller spell.Speller
 	cases   []command
-	shared  []source // strongest first
+	shared  stack // strongest first
 }
 
 type command struct {
@@ -32,30 +32,31 @@ type command struct {
 
 // New reads the managed settings and, if the host has a working folder, the project's.
 func New(h host.Host, speller spell.Speller) *Checker {
-	c := &Checker{host: h, speller: speller}
+	c := &Checker{host: h, speller: speller, shared: sharedSources(h)}
 	for _, t := range Cases(speller) {
 		c.cases = append(c.cases, command{t, bashrule.NewCommand(cmp.Or(t.Smuggled, t.Command))})
-	}
-	for _, s := range sharedSources(h) {
-		c.shared = append(c.shared, c.withRules(s))
 	}
 	return c
 }
 
+// routes returns the plain uses of the probe that must run, or those that must not.
+func (c *Checker) routes(mustRun bool) []command {
+	return where(c.cases, func(t command) bool { return t.Route && t.MustRun == mustRun })
+}
+
+func (c *Checker) replyHook() string { return c.speller.PermissionHook(settings.VerbReplyHook) }
+
 // Check reports what defeats or weakens the setup of one login, given its settings as JSON text.
 func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Finding {
 	sources, findings := c.stack(settingsPath, userSettings)
-	routes := func(mustRun bool) caseSet {
-		return c.casesWhere(func(t command) bool { return t.Route && t.MustRun == mustRun })
-	}
-	hooked := sources.login().hasReplyHook(c.speller.PermissionHook(settings.VerbReplyHook))
+	hooked := sources.hasReplyHook(c.replyHook())
 	findings = slices.Concat(findings,
-		c.stopped(sources, routes(true)),
+		stopped(sources, c.routes(true)...),
 		checkHooks(sources, hooked),
 		checkInbound(sources),
 		checkAutoMode(sources),
 		c.checkSandbox(sources),
-		c.letThrough(sources, routes(false)),
+		letThrough(sources, c.routes(false)...),
 	)
 	if hooked { // it allows what the rules miss in these paths
 		return findings
@@ -67,7 +68,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []finding.Finding) {
 	var sources stack
 	var findings []finding.Finding
-	for _, s := range append(slices.Clone(c.shared), c.withRules(parse(settingsPath, user, userSettings))) {
+	for _, s := range append(slices.Clone(c.shared), parse(settingsPath, user, userSettings)) {
 		if s.scope == project && s.isFile(settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}
@@ -115,6 +116,11 @@ func (s source) warning(code, cause, edit string) finding.Finding {
 	warning := s.fault(code, cause, edit)
 	warning.Level = finding.Warning
 	return warning
+}
+
+// where returns the items that pass a test.
+func where[S ~[]T, T any](items S, passes func(T) bool) S {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !passes(item) })
 }
 
 // firstFew keeps a finding readable however many items cause it.

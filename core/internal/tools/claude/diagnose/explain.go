@@ -5,7 +5,6 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // Explain returns, for each of Cases, the likeliest reason why Claude Code would do the
@@ -18,26 +17,26 @@ func (c *Checker) Explain(settingsPath string, userSettings []byte) []finding.Fi
 		if t.MustRun {
 			why = c.whyStopped
 		}
-		if found := why(sources, 1<<i); len(found) > 0 {
+		if found := why(sources, t); len(found) > 0 {
 			reasons[i] = found[0]
 		}
 	}
 	return reasons
 }
 
-func (c *Checker) whyStopped(sources stack, one caseSet) []finding.Finding {
+func (c *Checker) whyStopped(sources stack, t command) []finding.Finding {
 	login := sources.login()
 	if len(login.mistakes()) > 0 {
 		return []finding.Finding{mistyped(login)}
 	}
-	findings := c.stopped(sources, one)
+	findings := stopped(sources, t)
 	if _, err := c.speller.Rules(); err != nil {
 		return append(findings, finding.Finding{Path: login.path, Cause: fmt.Sprintf("No rule was written: %v.", err), Fix: plainerPath})
 	}
-	if allowed, _ := sources.coverage(); allowed&one == 0 {
+	if !sources.ruling().covers(allow, t) {
 		findings = append(findings, finding.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
 	}
-	if one&c.casesWhere(func(t command) bool { return t.NeedsHook }) != 0 {
+	if t.NeedsHook {
 		findings = append(findings, c.whyUnhooked(sources)...)
 	}
 	return append(findings, c.checkQuoting()...)
@@ -46,8 +45,8 @@ func (c *Checker) whyStopped(sources stack, one caseSet) []finding.Finding {
 // whyUnhooked reports what keeps the reply hook from running.
 func (c *Checker) whyUnhooked(sources stack) []finding.Finding {
 	findings := checkHooks(sources, true)
-	if login := sources.login(); !login.hasReplyHook(c.speller.PermissionHook(settings.VerbReplyHook)) {
-		findings = append(findings, finding.Drift("reply-hook-missing", login.path, "The reply hook is not in hooks.PreToolUse."))
+	if !sources.hasReplyHook(c.replyHook()) {
+		findings = append(findings, finding.Drift("reply-hook-missing", sources.login().path, "The reply hook is not in hooks.PreToolUse."))
 	}
 	if !host.IsProgram(c.speller.Probe) {
 		findings = append(findings, finding.Drift("probe-missing", c.speller.Probe, "The probe, which runs the reply hook, is gone."))
@@ -55,12 +54,12 @@ func (c *Checker) whyUnhooked(sources stack) []finding.Finding {
 	return findings
 }
 
-func (c *Checker) whyRun(sources stack, one caseSet) []finding.Finding {
+func (c *Checker) whyRun(sources stack, t command) []finding.Finding {
 	var findings []finding.Finding
-	if one&c.casesWhere(func(t command) bool { return t.NeedsHook }) != 0 {
+	if t.NeedsHook {
 		findings = c.whyUnhooked(sources)
 	}
-	findings = append(findings, c.letThrough(sources, one)...)
+	findings = append(findings, letThrough(sources, t)...)
 	_, automatic := sources.decide("sandbox.autoAllowBashIfSandboxed")
 	if s, on := sources.isOn("sandbox.enabled"); on && automatic != false {
 		findings = append(findings, s.warning("sandbox-auto-allow", "The sandbox runs commands without asking.",

@@ -2,134 +2,112 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
 
-// caseSet has one bit for each case, by its place in the list.
-type caseSet uint32
+// ruleList is one of the lists under "permissions".
+type ruleList string
 
-// match is a rule that covers some of the cases.
-type match struct {
-	rule  string
-	cases caseSet
-}
+const (
+	allow ruleList = "allow"
+	ask   ruleList = "ask"
+	deny  ruleList = "deny"
+)
 
-type matches []match
+func (l ruleList) key() string { return "permissions." + string(l) }
 
-// ruleSet is the few rules of a file that concern the probe.
-type ruleSet struct{ allow, ask, deny matches }
-
-// withRules returns the source with its rules matched against the cases.
-func (c *Checker) withRules(s source) source {
-	find := func(list string, covers func(bashrule.Rule, bashrule.Command) bool) (found matches) {
-		for _, text := range texts(s.get("permissions." + list)) {
-			m, rule := match{rule: text}, bashrule.Parse(text)
-			for i := range c.cases {
-				if covers(rule, c.cases[i].parsed) {
-					m.cases |= 1 << i
-				}
-			}
-			if m.cases != 0 {
-				found = append(found, m)
-			}
-		}
-		return found
+// matching returns those of the list's rules that cover any of the commands.
+func (l ruleList) matching(rules []string, commands ...command) (matched []string) {
+	covers := bashrule.Rule.Stops
+	if l == allow {
+		covers = bashrule.Rule.Allows
 	}
-	s.rules = ruleSet{find("allow", bashrule.Rule.Allows), find("ask", bashrule.Rule.Stops), find("deny", bashrule.Rule.Stops)}
-	return s
-}
-
-// within returns the rules that cover any of the wanted cases, and which of those they cover.
-func (ms matches) within(wanted caseSet) (rules []string, covered caseSet) {
-	for _, m := range ms {
-		if m.cases&wanted != 0 {
-			rules, covered = append(rules, quote(m.rule)), covered|m.cases&wanted
+	for _, text := range rules {
+		rule := bashrule.Parse(text)
+		if slices.ContainsFunc(commands, func(c command) bool { return covers(rule, c.parsed) }) {
+			matched = append(matched, text)
 		}
 	}
-	return rules, covered
+	return matched
+}
+
+// covers reports whether that list, in any of the sources, has a rule for any of the commands.
+func (st stack) covers(list ruleList, commands ...command) bool {
+	return list.matching(st.gather(list.key()), commands...) != nil
+}
+
+func (st stack) stops(commands ...command) bool {
+	return st.covers(ask, commands...) || st.covers(deny, commands...)
+}
+
+// lock returns the source that lets only an administrator's rules count.
+func (st stack) lock() (source, bool) {
+	return st.only(managed).isOn("allowManagedPermissionRulesOnly")
 }
 
 // ruling returns the sources whose permission rules count.
 func (st stack) ruling() stack {
-	if _, locked := st.only(managed).isOn("allowManagedPermissionRulesOnly"); locked {
+	if _, locked := st.lock(); locked {
 		return st.only(managed)
 	}
 	return st
 }
 
-// coverage returns the cases that some rule allows, and those that some rule stops.
-func (st stack) coverage() (allowed, stopped caseSet) {
-	union := func(ms matches) (set caseSet) {
-		for _, m := range ms {
-			set |= m.cases
-		}
-		return set
-	}
-	for _, s := range st.ruling() {
-		allowed |= union(s.rules.allow)
-		stopped |= union(s.rules.ask) | union(s.rules.deny)
-	}
-	return allowed, stopped
-}
-
 // stopped reports what keeps the wanted cases from running unprompted, our rules being in place.
-func (c *Checker) stopped(sources stack, wanted caseSet) []finding.Finding {
-	var findings []finding.Finding
-	allowed, _ := sources.coverage()
-	if s, locked := sources.only(managed).isOn("allowManagedPermissionRulesOnly"); locked && wanted&^allowed != 0 {
+func stopped(sources stack, wanted ...command) (findings []finding.Finding) {
+	ruling := sources.ruling()
+	lacksRule := func(c command) bool { return !ruling.covers(allow, c) }
+	if s, locked := sources.lock(); locked && slices.ContainsFunc(wanted, lacksRule) {
 		findings = append(findings, s.fault("managed-rules-only",
 			`"allowManagedPermissionRulesOnly" is on, so Claude Code ignores our rules and asks.`,
 			"add our rules to the managed settings (`relay init --dry-run` shows them)"))
 	}
-	for _, s := range sources.ruling() {
-		report := func(list, effect string, ms matches) {
-			if rules, covered := ms.within(wanted); covered != 0 {
-				findings = append(findings, s.fault(list+"-rule",
-					fmt.Sprintf("%s in permissions.%s beats our allow rules, so Claude %s%s.", firstFew(rules, ", "), list, effect, c.which(covered, wanted)),
-					"remove it from permissions."+list+", or narrow it so that it does not match the probe"))
+	for _, s := range ruling {
+		report := func(list ruleList, effect string) {
+			if rules, which := s.blame(list, wanted, len(wanted)); rules != "" {
+				findings = append(findings, s.fault(string(list)+"-rule",
+					fmt.Sprintf("%s in %s beats our allow rules, so Claude %s%s.", rules, list.key(), effect, which),
+					"remove it from "+list.key()+", or narrow it so that it does not match the probe"))
 			}
 		}
-		report("deny", "refuses", s.rules.deny)
-		report("ask", "asks first", s.rules.ask)
+		report(deny, "refuses")
+		report(ask, "asks first")
 	}
 	return findings
 }
 
 // letThrough reports the allow rules that run any of the unwanted cases unprompted.
-func (c *Checker) letThrough(sources stack, unwanted caseSet) []finding.Finding {
-	var findings []finding.Finding
-	_, stopped := sources.coverage()
-	for _, s := range sources.ruling() {
-		if rules, covered := s.rules.allow.within(unwanted &^ stopped); covered != 0 {
+func letThrough(sources stack, unwanted ...command) (findings []finding.Finding) {
+	ruling := sources.ruling()
+	unstopped := where(unwanted, func(c command) bool { return !ruling.stops(c) })
+	for _, s := range ruling {
+		if rules, which := s.blame(allow, unstopped, len(unwanted)); rules != "" {
 			findings = append(findings, s.warning("broad-allow",
-				fmt.Sprintf("%s in permissions.allow lets a session run, unprompted, commands that should ask%s.", firstFew(rules, ", "), c.which(covered, unwanted)),
+				fmt.Sprintf("%s in permissions.allow lets a session run, unprompted, commands that should ask%s.", rules, which),
 				"remove it from permissions.allow, or narrow it so that it does not match the probe"))
 		}
 	}
 	return findings
 }
 
-func (c *Checker) casesWhere(test func(command) bool) (set caseSet) {
-	for i, t := range c.cases {
-		if test(t) {
-			set |= 1 << i
-		}
-	}
-	return set
-}
-
-// which names the cases in set, unless they are all that were asked about.
-func (c *Checker) which(set, all caseSet) string {
-	if set == all {
-		return ""
-	}
+// blame shows the rules in one of a file's lists that cover any of the cases. It also names the
+// cases that they cover, unless those are all that were asked about.
+func (s source) blame(list ruleList, cases []command, askedAbout int) (rules, which string) {
+	matched := list.matching(texts(s.get(list.key())), cases...)
 	var names []string
-	for i, t := range c.cases {
-		if set&(1<<i) != 0 {
-			names = append(names, t.Name)
+	for _, c := range cases {
+		if list.matching(matched, c) != nil {
+			names = append(names, c.Name)
 		}
 	}
-	return " (" + firstFew(names, ", ") + ")"
+	if len(names) < askedAbout {
+		which = " (" + firstFew(names, ", ") + ")"
+	}
+	for i, rule := range matched {
+		matched[i] = quote(rule)
+	}
+	return firstFew(matched, ", "), which
 }

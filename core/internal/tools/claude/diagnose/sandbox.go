@@ -58,10 +58,10 @@ func resolved(path string) string {
 }
 
 func (c *Checker) probeIsExcluded(sources stack) bool {
-	inside := c.casesWhere(func(t command) bool { return t.Route && t.MustRun })
+	inside := c.routes(true)
 	for _, text := range sources.gather("sandbox.excludedCommands") {
 		pattern := bashrule.Pattern(text)
-		inside &^= c.casesWhere(func(t command) bool { return pattern.Allows(t.parsed) })
+		inside = slices.DeleteFunc(inside, func(t command) bool { return pattern.Allows(t.parsed) })
 	}
-	return inside == 0
+	return len(inside) == 0
 }

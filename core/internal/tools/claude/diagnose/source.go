@@ -24,8 +24,7 @@ type source struct {
 	path   string
 	scope  scope
 	values map[string]any
-	err    error   // why it could not be read
-	rules  ruleSet // filled in by a Checker
+	err    error // why it could not be read
 }
 
 // managedFiles lists the administrator's files, weakest first.
@@ -48,10 +47,15 @@ func managedFiles(h host.Host) []string {
 }
 
 // sharedSources reads the files that apply whatever the login, strongest first.
-func sharedSources(h host.Host) []source {
+func sharedSources(h host.Host) stack {
 	sources := append(load(projectFiles(h), project), load(managedFiles(h), managed)...)
 	slices.Reverse(sources)
 	return sources
+}
+
+// sessionSources reads all that a session in the host's working folder does, given its login's file.
+func sessionSources(h host.Host, settingsPath string) stack {
+	return append(sharedSources(h), load([]string{settingsPath}, user)...)
 }
 
 func load(paths []string, scope scope) []source {
@@ -106,9 +110,9 @@ func (s source) hooks(event string) (all []hook) {
 	return all
 }
 
-// hasReplyHook reports whether command is one of the file's PreToolUse hooks.
-func (s source) hasReplyHook(command string) bool {
-	return slices.ContainsFunc(s.hooks("PreToolUse"), func(h hook) bool { return h.command == command })
+// hasReplyHook reports whether command is one of the login's own PreToolUse hooks.
+func (st stack) hasReplyHook(command string) bool {
+	return slices.ContainsFunc(st.login().hooks("PreToolUse"), func(h hook) bool { return h.command == command })
 }
 
 // advise turns an edit of this file into a step that its reader can take.
@@ -132,8 +136,13 @@ func (st stack) decide(path string) (source, any) {
 	return source{}, nil
 }
 
-// login returns the login's own file, which is the weakest.
-func (st stack) login() source { return st[len(st)-1] }
+// login returns the login's own file. One that is absent sets nothing.
+func (st stack) login() source {
+	if own := st.only(user); len(own) > 0 {
+		return own[0]
+	}
+	return source{}
+}
 
 func (st stack) isOn(path string) (source, bool) {
 	s, value := st.decide(path)
@@ -150,13 +159,7 @@ func (st stack) gather(path string) []string {
 }
 
 func (st stack) only(scopes ...scope) stack {
-	var kept stack
-	for _, s := range st {
-		if slices.Contains(scopes, s.scope) {
-			kept = append(kept, s)
-		}
-	}
-	return kept
+	return where(st, func(s source) bool { return slices.Contains(scopes, s.scope) })
 }
 
 // texts returns the strings in a JSON list.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
 )
 
 func checkHooks(sources stack, withReplyHook bool) []finding.Finding {
@@ -34,6 +35,12 @@ func checkHooks(sources stack, withReplyHook bool) []finding.Finding {
 		}
 	}
 	return findings
+}
+
+// Inbound reports the settings that hold or refuse the messages of a session started in the
+// host's working folder, given its login's settings file.
+func Inbound(h host.Host, settingsPath string) []finding.Finding {
+	return checkInbound(where(sessionSources(h, settingsPath), func(s source) bool { return s.scope == managed || len(s.mistakes()) == 0 }))
 }
 
 // checkInbound differs from the other switches: a project can tighten this one, never loosen it.

@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // ProjectSettings returns, by path, the project's files that Claude Code reads besides a login's own.
 func (c *Checker) ProjectSettings(settingsPath string) map[string]map[string]any {
 	files := map[string]map[string]any{}
-	for _, s := range stack(c.shared).only(project) {
+	for _, s := range c.shared.only(project) {
 		if s.err == nil && !s.isFile(settingsPath) {
 			files[s.path] = s.values
 		}
@@ -43,7 +42,7 @@ func (c *Checker) Untried(settingsPath string, userSettings []byte) (limits find
 		}
 	}
 	for _, s := range sources.only(managed) {
-		if len(s.rules.allow)+len(s.rules.ask)+len(s.rules.deny) > 0 {
+		if file := (stack{s}); file.covers(allow, c.cases...) || file.stops(c.cases...) {
 			limits.Untried(s.path, "A managed rule matches a probe command, and was tried only against the scratch folder's paths.")
 		}
 	}
@@ -53,7 +52,7 @@ func (c *Checker) Untried(settingsPath string, userSettings []byte) (limits find
 // hasOwnPermissionHook reports whether a hook that is not ours may have a say in a shell command.
 func (c *Checker) hasOwnPermissionHook(s source) bool {
 	return slices.ContainsFunc(slices.Concat(s.hooks("PreToolUse"), s.hooks("PermissionRequest")), func(h hook) bool {
-		return !namesOtherTools(h.matcher) && h.command != c.speller.PermissionHook(settings.VerbReplyHook)
+		return !namesOtherTools(h.matcher) && h.command != c.replyHook()
 	})
 }
 

@@ -27,7 +27,7 @@ type config struct {
 	projectFolders []string
 	required       requirements
 	requiredPath   string
-	findings       []finding.Finding
+	findings       finding.List
 }
 
 // ReadSettings returns the settings in a Codex folder, as far as they can be read.
@@ -94,11 +94,9 @@ func (c *config) decode(path string, into any) {
 		line, _ := located.Position()
 		where = fmt.Sprint("Line ", line)
 	}
-	c.findings = append(c.findings, finding.Finding{
-		Level: finding.Fault, Code: "config-invalid", Path: path,
-		Cause: where + " is not valid TOML, or has a value of the wrong type, so Codex does not start.",
-		Fix:   "Mend it. Starting `codex` shows the mistake.",
-	})
+	c.findings.Fault("config-invalid", path,
+		where+" is not valid TOML, or has a value of the wrong type, so Codex does not start.",
+		"Mend it. Starting `codex` shows the mistake.")
 }
 
 // strongest returns a key's value in the strongest layer that sets it, and that layer's file.

@@ -77,37 +77,30 @@ func (s Setup) examine() examination {
 	}
 }
 
-func (s Setup) checkPaths() []finding.Finding {
+func (s Setup) checkPaths() (findings finding.List) {
 	if culprit, found := rules.NeedsQuotes(s.Speller.Probe); found {
 		what := fmt.Sprintf("%q", culprit)
 		if culprit == ' ' {
 			what = "a space"
 		}
-		return []finding.Finding{{
-			Level: finding.Fault, Code: "probe-path-quoted", Path: s.Speller.Probe,
-			Cause: "The probe's path holds " + what + ", and Codex matches no rule against a quoted program, so the sandbox stops each read and reply.",
-			Fix:   "Set AGENT_RELAY_INSTALL_DIR to a folder with a plain path, then run `relay init --yes`.",
-		}}
+		findings.Fault("probe-path-quoted", s.Speller.Probe,
+			"The probe's path holds "+what+", and Codex matches no rule against a quoted program, so the sandbox stops each read and reply.",
+			"Set AGENT_RELAY_INSTALL_DIR to a folder with a plain path, then run `relay init --yes`.")
+	} else if !utf8.ValidString(s.Speller.Socket) {
+		findings.Fault("socket-path-not-text", s.Speller.Socket,
+			"The socket's path is not UTF-8, so Codex can neither be handed it nor match it.", tool.PlainerPaths)
 	}
-	if !utf8.ValidString(s.Speller.Socket) {
-		return []finding.Finding{{
-			Level: finding.Fault, Code: "socket-path-not-text", Path: s.Speller.Socket, Fix: tool.PlainerPaths,
-			Cause: "The socket's path is not UTF-8, so Codex can neither be handed it nor match it.",
-		}}
-	}
-	return nil
+	return findings
 }
 
 // OtherFolder warns if a Codex started here would use a folder that is not connected.
-func (s Setup) OtherFolder(inUse string) []finding.Finding {
-	if s.Folder == inUse || disk.SameFile(s.Folder, inUse) {
-		return nil
+func (s Setup) OtherFolder(inUse string) (findings finding.List) {
+	if s.Folder != inUse && !disk.SameFile(s.Folder, inUse) {
+		findings.Warn("other-folder", inUse,
+			"A Codex started here uses this folder, not the connected "+s.Host.Short(s.Folder)+", so it cannot be reached.",
+			"To connect it too, start Codex once, then run `relay init --tools codex`.")
 	}
-	return []finding.Finding{{
-		Level: finding.Warning, Code: "other-folder", Path: inUse,
-		Cause: "A Codex started here uses this folder, not the connected " + s.Host.Short(s.Folder) + ", so it cannot be reached.",
-		Fix:   "To connect it too, start Codex once, then run `relay init --tools codex`.",
-	}}
+	return findings
 }
 
 // systemFolder holds an administrator's rules, settings and requirements.

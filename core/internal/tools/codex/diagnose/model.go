@@ -12,25 +12,20 @@ import (
 const securityModels = "gpt-daybreak-"
 
 // checkModel finds a model for which Codex drops every allow rule.
-func (c config) checkModel() []finding.Finding {
-	const effect = ", ours too, so the sandbox stops each read and reply."
+func (c config) checkModel() (findings finding.List) {
+	const code, effect = "model-ignores-rules", ", ours too, so the sandbox stops each read and reply."
 	model, modelPath := strongest(c.layers, func(s Settings) string { return s.Model })
-	listed := c.required.AutoReview.IgnoreRules
-	found := finding.Finding{Level: finding.Fault, Code: "model-ignores-rules", Path: c.requiredPath}
-	switch {
+	switch listed := c.required.AutoReview.IgnoreRules; {
 	case strings.HasPrefix(path.Base(model), securityModels): // Codex overlooks a provider's name in front
-		found.Path = modelPath
-		found.Cause = "Codex drops every allow rule for the " + securityModels + "* model that is set here" + effect
-		found.Fix = "Choose another model for the sessions that you want to message."
+		findings.Fault(code, modelPath, "Codex drops every allow rule for the "+securityModels+"* model that is set here"+effect,
+			"Choose another model for the sessions that you want to message.")
 	case slices.Contains(listed, model):
-		found.Cause = "An administrator's auto_review.ignore_rules lists your model. Codex drops every allow rule for it" + effect
-		found.Fix = "Choose a model that is not in that list, or ask your administrator."
+		findings.Fault(code, c.requiredPath, "An administrator's auto_review.ignore_rules lists your model. Codex drops every allow rule for it"+effect,
+			"Choose a model that is not in that list, or ask your administrator.")
 	case model == "" && len(listed) > 0:
-		found.Level = finding.Warning
-		found.Cause = "No model is set. If Codex picks one that an administrator's auto_review.ignore_rules lists, it drops every allow rule" + effect
-		found.Fix = "Set `model` in config.toml to one that is not in that list."
-	default:
-		return nil
+		findings.Warn(code, c.requiredPath,
+			"No model is set. If Codex picks one that an administrator's auto_review.ignore_rules lists, it drops every allow rule"+effect,
+			"Set `model` in config.toml to one that is not in that list.")
 	}
-	return []finding.Finding{found}
+	return findings
 }

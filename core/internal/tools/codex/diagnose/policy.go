@@ -21,8 +21,7 @@ const CodeRulesComputed = "rules-computed"
 type policy struct {
 	ours     string // the path of our file
 	rules    []rules.Rule
-	findings []finding.Finding
-	partial  bool // there may be more rules, or none may apply
+	findings finding.List // with any, there may be more rules, or none may apply
 }
 
 func (s Setup) readPolicy(config config) policy {
@@ -30,12 +29,9 @@ func (s Setup) readPolicy(config config) policy {
 	if s.Writing {
 		p.add(p.ours, rules.Text(s.Speller))
 	} else if state, _ := disk.Stat(p.ours); state.Kind == disk.Link {
-		p.partial = true
-		p.findings = append(p.findings, finding.Finding{
-			Level: finding.Fault, Code: "rules-linked", Path: p.ours,
-			Cause: "Codex ignores a rules file that is a link.",
-			Fix:   "Delete the link and run `relay init --yes`. The rules folder itself may be a link.",
-		})
+		p.findings.Fault("rules-linked", p.ours,
+			"Codex ignores a rules file that is a link.",
+			"Delete the link and run `relay init --yes`. The rules folder itself may be a link.")
 	}
 	for _, folder := range config.folders {
 		for _, path := range RuleFiles(folder) {
@@ -43,7 +39,6 @@ func (s Setup) readPolicy(config config) policy {
 				continue
 			}
 			if text, err := disk.ReadFile(path, MaxFile); err != nil {
-				p.partial = true
 				p.findings = append(p.findings, unreadable(path, err))
 			} else {
 				p.add(path, text)
@@ -69,19 +64,13 @@ func (p *policy) add(path string, text []byte) {
 	p.rules = append(p.rules, file.Rules...)
 	switch {
 	case err != nil:
-		p.partial = true
-		p.findings = append(p.findings, finding.Finding{
-			Level: finding.Fault, Code: CodeRulesInvalid, Path: path,
-			Cause: fmt.Sprintf("A mistake in this file makes Codex drop every rule, ours too (%v).", err),
-			Fix:   "Mend the file. `codex execpolicy check --rules FILE true` shows the mistake.",
-		})
+		p.findings.Fault(CodeRulesInvalid, path,
+			fmt.Sprintf("A mistake in this file makes Codex drop every rule, ours too (%v).", err),
+			"Mend the file. `codex execpolicy check --rules FILE true` shows the mistake.")
 	case file.Computed > 0:
-		p.partial = true
-		p.findings = append(p.findings, finding.Finding{
-			Level: finding.Warning, Code: CodeRulesComputed, Path: path,
-			Cause: fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
-			Fix:   "Run `relay verify`, which asks Codex itself.",
-		})
+		p.findings.Warn(CodeRulesComputed, path,
+			fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
+			"Run `relay verify`, which asks Codex itself.")
 	}
 }
 
@@ -94,7 +83,7 @@ func (p policy) judge(cases []proof.Case) []finding.Finding {
 		}
 		rule, matched := rules.Decide(p.rules, rules.Words(c.Command))
 		switch {
-		case c.MustRun && !matched && !p.partial:
+		case c.MustRun && !matched && len(p.findings) == 0:
 			findings[i] = finding.Finding{
 				Level: finding.Fault, Code: "rules-incomplete", Path: p.ours,
 				Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",

@@ -18,45 +18,38 @@ const (
 )
 
 // checkSwitches finds the settings that defeat our rules whatever they say.
-func (s Setup) checkSwitches(c config) []finding.Finding {
-	var findings []finding.Finding
-	fault := func(code, path, cause, fix string) {
-		findings = append(findings, finding.Finding{Level: finding.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
-	}
+func (s Setup) checkSwitches(c config) (findings finding.List) {
 	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
 	closed := c.opening(s.Speller.Socket) == ""
 	if closed {
 		findings = c.checkModel()
 	}
 	if len(c.required.Permissions.Filesystem.DenyRead) > 0 && closed {
-		fault("reading-denied", c.requiredPath, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
+		findings.Fault("reading-denied", c.requiredPath, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
 	}
 	if path := c.denial(); path != "" && closed {
-		fault("reading-denied", path, "The permission profile in use"+staysInside,
+		findings.Fault("reading-denied", path, "The permission profile in use"+staysInside,
 			`Remove its "deny" entries, or set default_permissions to a profile that has none.`)
 	}
 	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Shell }); on != nil && !*on {
-		fault("shell-off", path, "features.shell_tool is off, so Codex can run no command.", "Remove that setting.")
+		findings.Fault("shell-off", path, "features.shell_tool is off, so Codex can run no command.", "Remove that setting.")
 	}
 	_, err := os.Stat(filepath.Join(s.Folder, threads.ControlSocket))
 	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Daemon }); on != nil && !*on && err != nil {
-		fault(codeDaemonOff, path, "features.daemon_auto_start is off and no daemon runs, so no Codex session can be reached.",
+		findings.Fault(codeDaemonOff, path, "features.daemon_auto_start is off and no daemon runs, so no Codex session can be reached.",
 			"Remove that setting, or run `codex app-server daemon start` before you start Codex.")
 	}
 	return findings
 }
 
 // leaks warns of a sandbox that lets every command reach the relay.
-func (c config) leaks(socket string) []finding.Finding {
-	path := c.opening(socket)
-	if path == "" {
-		return nil
+func (c config) leaks(socket string) (findings finding.List) {
+	if path := c.opening(socket); path != "" {
+		findings.Warn("sandbox-open", path,
+			"Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
+			"To rule that out, keep the sandbox on and its network access off. Messages need neither change.")
 	}
-	return []finding.Finding{{
-		Level: finding.Warning, Code: "sandbox-open", Path: path,
-		Cause: "Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
-		Fix:   "To rule that out, keep the sandbox on and its network access off. Messages need neither change.",
-	}}
+	return findings
 }
 
 // opening returns the file whose setting lets any command open the socket, or "".
