@@ -23,7 +23,7 @@ const minRoom = 256 << 10
 
 const otherSocket = "Choose another place with `relay init --yes --socket PATH`."
 
-// checkFiles looks at each path that the relay opens. It makes those that are missing.
+// checkFiles looks at each path that the relay opens. The relay makes those that are missing.
 func (e *exam) checkFiles() {
 	const regular = 0
 	for _, want := range []struct {
@@ -44,7 +44,7 @@ func (e *exam) checkFiles() {
 		}
 		info, err := os.Stat(want.path)
 		if err != nil || info.Mode().Type() != want.kind {
-			e.fault("file-in-the-way", want.path, "Something else stands where the relay's "+want.name+" belongs.", "Move it away: "+moveAway(want.path)+".")
+			e.Findings.Fault("file-in-the-way", want.path, "Something else stands where the relay's "+want.name+" belongs.", "Move it away: "+moveAway(want.path)+".")
 			continue
 		}
 		e.checkAccess(want.path, info)
@@ -60,13 +60,13 @@ func (e *exam) checkAccess(path string, info fs.FileInfo) {
 	switch owner := int(info.Sys().(*syscall.Stat_t).Uid); {
 	case err == nil:
 	case !errors.Is(err, unix.EACCES):
-		e.fault("file-not-writable", path, fmt.Sprintf("The relay cannot write here: %v.", err),
+		e.Findings.Fault("file-not-writable", path, fmt.Sprintf("The relay cannot write here: %v.", err),
 			"Make the disk writable, or set up again with AGENT_RELAY_HOME on another.")
 	case owner != e.host.UID:
-		e.fault("file-of-another-user", path, fmt.Sprintf("This belongs to another user (uid %d), as after a command under sudo, so the relay cannot use it.", owner),
+		e.Findings.Fault("file-of-another-user", path, fmt.Sprintf("This belongs to another user (uid %d), as after a command under sudo, so the relay cannot use it.", owner),
 			fmt.Sprintf("Run `sudo chown -R %d %s`.", e.host.UID, spell.Quote(path)))
 	default:
-		e.fault("file-not-writable", path, "The relay may not read and write this.", fmt.Sprintf("Run `chmod u+rwX %s`.", spell.Quote(path)))
+		e.Findings.Fault("file-not-writable", path, "The relay may not read and write this.", fmt.Sprintf("Run `chmod u+rwX %s`.", spell.Quote(path)))
 	}
 }
 
@@ -79,11 +79,11 @@ func (e *exam) checkSocketFolder() {
 		e.Findings = append(e.Findings, finding.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
 	case disk.IsAbsent(err):
 	case errors.Is(err, daemon.ErrOpenToAll) && isOurs:
-		e.fault("socket-folder-unsafe", dir, refusal(err), fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(dir)))
+		e.Findings.Fault("socket-folder-unsafe", dir, refusal(err), fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(dir)))
 	case err != nil:
-		e.fault("socket-folder-unsafe", dir, refusal(err), otherSocket)
+		e.Findings.Fault("socket-folder-unsafe", dir, refusal(err), otherSocket)
 	case !isOurs && (!disk.IsFolder(dir) || unix.Access(dir, unix.W_OK|unix.X_OK) != nil):
-		e.fault("file-not-writable", dir, "The relay cannot make its socket here.", otherSocket)
+		e.Findings.Fault("file-not-writable", dir, "The relay cannot make its socket here.", otherSocket)
 	}
 }
 
@@ -91,7 +91,7 @@ func refusal(err error) string { return fmt.Sprintf("The relay will not listen h
 
 func (e *exam) checkRoom() {
 	if disk.Exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
-		e.fault(database.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
+		e.Findings.Fault(database.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
 	}
 }
 
@@ -101,6 +101,6 @@ func (e *exam) checkPrivacy() {
 	if err != nil || info.Mode()&0o077 == 0 {
 		return
 	}
-	e.warn("folder-not-private", string(e.folder), fmt.Sprintf("Other users can open relay's folder (mode %04o).", info.Mode().Perm()),
+	e.Findings.Warn("folder-not-private", string(e.folder), fmt.Sprintf("Other users can open relay's folder (mode %04o).", info.Mode().Perm()),
 		fmt.Sprintf("Run `chmod 700 %s`.", spell.Quote(string(e.folder))))
 }

@@ -15,7 +15,7 @@ import (
 
 // Checkup is what is wrong with the built-in relay, and what a setup can do about it.
 type Checkup struct {
-	Findings []finding.Finding
+	Findings finding.List
 	Replace  bool   // the running relay has to make way for a new one
 	Aside    string // where the store has to go, if it is damaged
 }
@@ -39,18 +39,10 @@ func Examine(h host.Host, folder host.Folder, socket string) Checkup {
 	e.checkRoom()
 	e.checkPrivacy()
 	for _, path := range store.SetAside(e.folder) {
-		e.warn("store-set-aside", path, "A damaged message store was set aside here, and its messages are not delivered.",
+		e.Findings.Warn("store-set-aside", path, "A damaged message store was set aside here, and its messages are not delivered.",
 			fmt.Sprintf("When you no longer need it, run `rm %s`.", spell.Quote(path)))
 	}
 	return e.Checkup
-}
-
-func (e *exam) fault(code, path, cause, fix string) {
-	e.Findings = append(e.Findings, finding.Finding{Level: finding.Fault, Code: code, Path: path, Cause: cause, Fix: fix})
-}
-
-func (e *exam) warn(code, path, cause, fix string) {
-	e.Findings = append(e.Findings, finding.Finding{Level: finding.Warning, Code: code, Path: path, Cause: cause, Fix: fix})
 }
 
 // moveAway spells the command that renames a file to a name that is free.

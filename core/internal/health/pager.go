@@ -1,13 +1,11 @@
 package health
 
-import (
-	"agentrelay.invalid/relay/core/internal/relay/pager"
-)
+import "agentrelay.invalid/relay/core/internal/relay/pager"
 
 // checkPager only warns, since messages still pass and a setup can do nothing about it.
 func (e *exam) checkPager(failure string) {
 	if failure != "" {
-		e.warn("pager-failed", "", failure, "See what you missed with `relay inbox` and `relay agents`. "+
+		e.Findings.Warn("pager-failed", "", failure, "See what you missed with `relay inbox` and `relay agents`. "+
 			"Mend the command with `relay config set notify 'COMMAND'`, from a shell in which it works.")
 	}
 }
@@ -17,7 +15,7 @@ func (e *exam) checkStoppedPager() {
 	isSet, failure := pager.Inspect(e.folder)
 	e.checkPager(failure)
 	if isSet {
-		e.warn("pager-stopped", "", "The relay is not running, so the notify command does not run.",
+		e.Findings.Warn("pager-stopped", "", "The relay is not running, so the notify command does not run.",
 			"It starts with your next session, or now with `relay agents`.")
 	}
 }

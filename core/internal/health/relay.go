@@ -63,7 +63,7 @@ func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err
 	_, refused := errors.AsType[*wire.Error](err)
 	switch {
 	case err == nil && answer.Namespace == peer.Namespace() && !disk.SameFile(string(e.folder), answer.Folder):
-		e.fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
+		e.Findings.Fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
 	case err == nil && answer.Store != nil && answer.Store.Code == database.CodeReplaced:
 		return false
 	case err == nil:
@@ -72,11 +72,11 @@ func (e *exam) judge(relay daemon.Process, running bool, answer wire.Health, err
 		e.checkPager(answer.Pager)
 	case errors.Is(err, wire.ErrOutdated) && running: // the first release has no such route
 	case refused && running:
-		e.fault("relay-refuses", e.socket, fmt.Sprintf("The relay refuses to say how it is: %v.", err), "See "+daemon.Log(e.folder)+".")
+		e.Findings.Fault("relay-refuses", e.socket, fmt.Sprintf("The relay refuses to say how it is: %v.", err), "See "+daemon.Log(e.folder)+".")
 	case refused:
-		e.warn("socket-shared", e.socket, "A relay that setup did not start answers on this socket, and is used in place of the built-in one.", otherSocket)
+		e.Findings.Warn("socket-shared", e.socket, "A relay that setup did not start answers on this socket, and is used in place of the built-in one.", otherSocket)
 	case errors.Is(err, os.ErrPermission):
-		e.fault("socket-blocked", e.socket, "This command may not connect to the relay's socket, as in a sandbox.", "Run it outside the sandbox.")
+		e.Findings.Fault("socket-blocked", e.socket, "This command may not connect to the relay's socket, as in a sandbox.", "Run it outside the sandbox.")
 	case wire.IsDown(err) && !running:
 		return e.readStore()
 	default:
@@ -93,7 +93,7 @@ func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
 	case relay.PID > 0:
 		e.replace("relay-elsewhere", "The relay was started in a container or sandbox that shares this home folder, so it cannot see the sessions here.")
 	default:
-		e.fault("relay-elsewhere", e.socket, "The relay runs outside this container or sandbox, so sessions in here cannot be messaged.",
+		e.Findings.Fault("relay-elsewhere", e.socket, "The relay runs outside this container or sandbox, so sessions in here cannot be messaged.",
 			"Run the sessions outside, or give the container a home folder of its own and run `relay init` in it.")
 	}
 }
@@ -101,13 +101,13 @@ func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
 func (e *exam) unanswered(relay daemon.Process, running bool, err error) {
 	switch {
 	case daemon.Upgrading(e.folder):
-		e.fault("relay-upgrading", e.folder.Messages(), "The relay is upgrading its message store, and answers once that is done.", "It does so only once. Try again in a minute.")
+		e.Findings.Fault("relay-upgrading", e.folder.Messages(), "The relay is upgrading its message store, and answers once that is done.", "It does so only once. Try again in a minute.")
 	case running && relay.PID > 0:
 		e.frozen(relay)
 	case running:
-		e.fault("relay-frozen", e.socket, "The relay does not answer, and runs outside this container or on another machine.", "Run `relay init --yes` there.")
+		e.Findings.Fault("relay-frozen", e.socket, "The relay does not answer, and runs outside this container or on another machine.", "Run `relay init --yes` there.")
 	case wire.IsDown(err):
-		e.fault(database.CodeBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
+		e.Findings.Fault(database.CodeBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
 			"End the process that `lsof` names for this file. The store is fine, so leave it.")
 	default:
 		e.socketTaken(err)
@@ -119,7 +119,7 @@ func (e *exam) socketTaken(err error) {
 	if pid := listenerOf(e.socket); pid > 0 {
 		fix = fmt.Sprintf("If process %d is a stuck relay, end it: `kill -9 %d`. %s", pid, pid, otherSocket)
 	}
-	e.fault("socket-taken", e.socket, fmt.Sprintf("Something that is not a working relay listens on this socket: %v.", err), fix)
+	e.Findings.Fault("socket-taken", e.socket, fmt.Sprintf("Something that is not a working relay listens on this socket: %v.", err), fix)
 }
 
 func listenerOf(socket string) (pid int) {

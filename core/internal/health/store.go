@@ -45,11 +45,11 @@ func (e *exam) checkStore(failure *wire.Error) {
 		e.Findings = append(e.Findings, found)
 		e.Aside = store.AsidePath(e.folder)
 	case database.CodeNewer:
-		e.fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
+		e.Findings.Fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
 	case database.CodeForeign:
-		e.fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
+		e.Findings.Fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
 	default:
-		e.fault(cmp.Or(failure.Code, database.CodeUnusable), path, cause, failure.Hint)
+		e.Findings.Fault(cmp.Or(failure.Code, database.CodeUnusable), path, cause, failure.Hint)
 	}
 }
 

@@ -2,6 +2,7 @@ package bashrule
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -34,10 +35,8 @@ func NewCommand(line string) Command {
 
 func spellings(texts ...string) []spelling {
 	var all []spelling
-	for i, text := range texts {
-		if i == 0 || text != texts[i-1] {
-			all = append(all, spelling{text, singleSpaced(text)})
-		}
+	for _, text := range slices.Compact(texts) {
+		all = append(all, spelling{text, singleSpaced(text)})
 	}
 	return all
 }

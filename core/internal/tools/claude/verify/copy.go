@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -10,6 +8,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
@@ -36,14 +35,7 @@ func (c copier) copy(text []byte) ([]byte, error) {
 	return encode(c.value("", values)), nil
 }
 
-// encode leaves > and & unescaped, so that a copy is no larger than it need be.
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it holds only what JSON can
-	return out.Bytes()
-}
+func encode(value any) []byte { return []byte(splice.Encode(value)) }
 
 // value copies what stands at a dotted path. A list's items share its path.
 func (c copier) value(path string, value any) any {

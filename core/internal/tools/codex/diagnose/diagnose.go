@@ -12,6 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
@@ -32,49 +33,34 @@ type Setup struct {
 
 // Findings returns everything that defeats our rules, or lets other commands through.
 func (s Setup) Findings() []finding.Finding {
-	found := s.examine()
-	findings := found.general
-	for _, finding := range slices.Concat(found.byCase, found.leaks) {
-		if finding.Code != "" && !slices.Contains(findings, finding) {
-			findings = append(findings, finding)
-		}
-	}
+	findings, _ := s.Examine()
 	return findings
 }
 
-// Explain returns, for each of the Cases, the likely reason why it would fail, or a zero Finding.
-func (s Setup) Explain() []finding.Finding {
-	found := s.examine()
-	reasons := found.byCase
-	obstacles := slices.DeleteFunc(found.general, func(f finding.Finding) bool { return f.Code == codeDaemonOff })
-	slices.SortStableFunc(obstacles, func(a, b finding.Finding) int { return cmp.Compare(a.Level, b.Level) }) // faults first
-	for i, c := range Cases(s.Speller) {
-		candidates := found.leaks
-		if c.MustRun {
-			candidates = obstacles
-		}
-		if reasons[i].Code == "" && len(candidates) > 0 {
-			reasons[i] = candidates[0]
-		}
-	}
-	return reasons
-}
-
-// examination is the findings, sorted by what they explain.
-type examination struct {
-	general []finding.Finding
-	byCase  []finding.Finding // zero for a case that no rule settles wrongly
-	leaks   []finding.Finding // these let any command reach the relay
-}
-
-func (s Setup) examine() examination {
+// Examine returns the Findings and, for each of the Cases, the likely reason why it would fail,
+// or a zero Finding.
+func (s Setup) Examine() (findings, reasons []finding.Finding) {
 	config := s.readConfig()
 	policy := s.readPolicy(config)
-	return examination{
-		general: slices.Concat(s.checkPaths(), policy.findings, config.findings, s.checkSwitches(config)),
-		byCase:  policy.judge(Cases(s.Speller)),
-		leaks:   config.leaks(s.Speller.Socket),
+	general := slices.Concat(s.checkPaths(), policy.findings, config.findings, s.checkSwitches(config))
+	leaks := config.leaks(s.Speller.Socket)
+
+	obstacles := slices.DeleteFunc(slices.Clone(general), func(f finding.Finding) bool { return f.Code == codeDaemonOff })
+	slices.SortStableFunc(obstacles, func(a, b finding.Finding) int { return cmp.Compare(a.Level, b.Level) }) // faults first
+	findings = general
+	for _, c := range Cases(s.Speller) {
+		reason := policy.judge(c)
+		switch {
+		case reason.Code != "":
+			findings = record.Union(findings, reason)
+		case c.MustRun && len(obstacles) > 0:
+			reason = obstacles[0]
+		case !c.MustRun && len(leaks) > 0:
+			reason = leaks[0]
+		}
+		reasons = append(reasons, reason)
 	}
+	return append(findings, leaks...), reasons
 }
 
 func (s Setup) checkPaths() (findings finding.List) {

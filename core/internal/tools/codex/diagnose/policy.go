@@ -74,26 +74,19 @@ func (p *policy) add(path string, text []byte) {
 	}
 }
 
-// judge returns a finding for each case, which is zero where the rules treat it as they should.
-func (p policy) judge(cases []proof.Case) []finding.Finding {
-	findings := make([]finding.Finding, len(cases))
-	for i, c := range cases {
-		if !c.Route && !c.MustRun {
-			continue
+// judge returns a zero Finding where the rules treat a case as they should.
+func (p policy) judge(c proof.Case) finding.Finding {
+	switch rule, matched := rules.Decide(p.rules, rules.Words(c.Command)); {
+	case c.MustRun && !matched && len(p.findings) == 0:
+		return finding.Finding{
+			Level: finding.Fault, Code: "rules-incomplete", Path: p.ours,
+			Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
+			Fix:   "Move the file away, if it is there, and run `relay init --yes`.",
 		}
-		rule, matched := rules.Decide(p.rules, rules.Words(c.Command))
-		switch {
-		case c.MustRun && !matched && len(p.findings) == 0:
-			findings[i] = finding.Finding{
-				Level: finding.Fault, Code: "rules-incomplete", Path: p.ours,
-				Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
-				Fix:   "Move the file away, if it is there, and run `relay init --yes`.",
-			}
-		case matched && c.MustRun != (rule.Decision == rules.Allow):
-			findings[i] = blame(rule)
-		}
+	case matched && (c.MustRun || c.Route) && c.MustRun != (rule.Decision == rules.Allow):
+		return blame(rule)
 	}
-	return findings
+	return finding.Finding{}
 }
 
 func blame(rule rules.Rule) finding.Finding {

@@ -27,8 +27,9 @@ func prepare(trial *proof.Trial) error {
 		return err
 	}
 	trial.Args = []string{"exec", "--skip-git-repo-check", "go"} // with no daemon, and nobody to answer a prompt
-	trial.Reasons = setup.Explain()
-	for _, found := range setup.Findings() {
+	findings, reasons := setup.Examine()
+	trial.Reasons = reasons
+	for _, found := range findings {
 		if found.Code == diagnose.CodeRulesInvalid {
 			trial.Fatal = found
 		}

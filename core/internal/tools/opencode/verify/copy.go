@@ -56,26 +56,26 @@ func spellInFull(plugin string, full spell.Speller, home string) string {
 
 // copySetup fills the scratch config folder, and returns the variables that carry the other settings.
 func (s session) copySetup(version2 bool) (env []string, err error) {
-	settings, err := s.readSettings(version2)
+	inFolder, stronger, err := s.readSettings(version2)
 	if err != nil {
 		return nil, err
 	}
 	// The settings that outrank the folder's have two variables to travel in.
 	const carried = 2
-	for len(settings.stronger) > carried {
-		s.Limits.Untried(settings.stronger[0].path, "These permissions were not carried over, since the proof takes only the two strongest files.")
-		settings.stronger = settings.stronger[1:]
+	for len(stronger) > carried {
+		s.Limits.Untried(stronger[0].path, "These permissions were not carried over, since the proof takes only the two strongest files.")
+		stronger = stronger[1:]
 	}
-	layers := append(make([]layer, carried-len(settings.stronger)), settings.stronger...)
+	layers := append(make([]layer, carried-len(stronger)), stronger...)
 
 	move := socketMover(s.Scratch)
 	config := s.configIn(s.Trial)
-	stronger := filepath.Join(config, "stronger.json")
+	strongerFile := filepath.Join(config, "stronger.json")
 	files := map[string][]byte{
 		filepath.Join(config, "node_modules/.keep"): nil, // without the folder, version 1 waits over a minute for npm
-		stronger: []byte(move.Replace(object(layers[0].members))),
+		strongerFile: []byte(move.Replace(object(layers[0].members))),
 	}
-	for _, l := range settings.inFolder {
+	for _, l := range inFolder {
 		files[filepath.Join(config, filepath.Base(l.path))] = []byte(move.Replace(object(l.members)))
 	}
 	for _, name := range s.Markers {
@@ -84,7 +84,7 @@ func (s session) copySetup(version2 bool) (env []string, err error) {
 		}
 	}
 	return []string{
-		s.variable("CONFIG") + "=" + stronger,
+		s.variable("CONFIG") + "=" + strongerFile,
 		s.variable("CONFIG_CONTENT") + "=" + move.Replace(object(append(layers[1].members, scripted(s.ModelURL)...))),
 		s.variable("PERMISSION") + "=" + move.Replace(s.Host.Getenv(s.variable("PERMISSION"))),
 	}, proof.Write(files)

@@ -31,48 +31,44 @@ type layer struct {
 	members []string
 }
 
-type settings struct {
-	inFolder []layer
-	stronger []layer // weakest first
-}
-
 // readSettings reads what a session in the working folder would, and notes what cannot be copied.
-func (s session) readSettings(version2 bool) (settings, error) {
+// It returns the files in the config folder, and those that outrank them, weakest first.
+func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err error) {
 	h := s.Host
 	projects := projectFolders(h.WorkDir, version2)
-	var ownFolders []string // these can hold plugins and agents too
-	for _, folder := range projects {
-		ownFolders = append(ownFolders, filepath.Join(folder, "."+s.Name))
-	}
+	parents := slices.Clone(projects) // of the tool's own folders, which can hold plugins and agents too
 	if !version2 {
-		inHome := filepath.Join(h.Home(), "."+s.Name)
-		slices.Reverse(ownFolders) // among these, version 1 lets the outermost win
-		if !slices.Contains(ownFolders, inHome) {
-			ownFolders = append(ownFolders, inHome)
+		slices.Reverse(parents) // among these, version 1 lets the outermost win
+		if !slices.Contains(parents, h.Home()) {
+			parents = append(parents, h.Home())
 		}
 	}
+	ownFolders := within(parents, "."+s.Name)
+	formerFolders := within(parents, s.FormerFolders...)
 	if extra := h.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
 		s.Limits.Untried(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
 	}
 
-	var all settings
-	var err error
-	inFolder := slices.Concat(s.filesIn(s.Folder), within(s.Folder, s.FormerFiles), []string{filepath.Join(s.Folder, "config.json")})
-	if all.inFolder, err = s.readLayers(inFolder); err != nil {
-		return all, err
+	names := []string{s.Name + ".json", s.Name + ".jsonc"}
+	paths := within([]string{s.Folder}, slices.Concat(names, s.FormerFiles, []string{"config.json"})...)
+	if inFolder, err = s.readLayers(paths); err != nil {
+		return nil, nil, err
 	}
-	paths := append([]string{h.PathFrom(s.variable("CONFIG"))}, s.filesIn(slices.Concat(projects, ownFolders)...)...)
-	if all.stronger, err = s.readLayers(paths); err != nil {
-		return all, err
+	paths = append([]string{h.PathFrom(s.variable("CONFIG"))}, within(slices.Concat(projects, ownFolders), names...)...)
+	if stronger, err = s.readLayers(paths); err != nil {
+		return nil, nil, err
 	}
 	inline, err := s.parse(s.variable("CONFIG_CONTENT"), []byte(h.Getenv(s.variable("CONFIG_CONTENT"))))
 	if err != nil {
-		return all, err
+		return nil, nil, err
 	}
-	all.stronger = slices.DeleteFunc(append(all.stronger, inline), func(l layer) bool { return len(l.members) == 0 })
-	formerFolders := s.noteFormerNames(projects, ownFolders)
-	s.noteCode(slices.Concat(ownFolders, formerFolders, []string{s.Folder}), s.defaultAgent(slices.Concat(all.inFolder, all.stronger)))
-	return all, nil
+	stronger = slices.DeleteFunc(append(stronger, inline), func(l layer) bool { return len(l.members) == 0 })
+
+	// Outside the config folder, the rank of settings under a former name is not known.
+	paths = append(within(formerFolders, names...), within(slices.Concat(projects, ownFolders, formerFolders), s.FormerFiles...)...)
+	s.noteExisting(paths, "These settings were not carried over.")
+	s.noteCode(slices.Concat(ownFolders, formerFolders, []string{s.Folder}), s.defaultAgent(slices.Concat(inFolder, stronger)))
+	return inFolder, stronger, nil
 }
 
 // projectFolders returns the folders down to dir. Version 1 starts at the checkout's root.
@@ -91,37 +87,14 @@ func projectFolders(dir string, version2 bool) []string {
 	return folders
 }
 
-func (s session) filesIn(folders ...string) []string {
-	var paths []string
+// within returns the path of each name in each folder.
+func within(folders []string, names ...string) (paths []string) {
 	for _, folder := range folders {
-		paths = append(paths, filepath.Join(folder, s.Name+".json"), filepath.Join(folder, s.Name+".jsonc"))
-	}
-	return paths
-}
-
-func within(folder string, names []string) (paths []string) {
-	for _, name := range names {
-		paths = append(paths, filepath.Join(folder, name))
-	}
-	return paths
-}
-
-// noteFormerNames notes the settings under a former name outside the config folder, where their
-// rank is not known. It returns the folders that have such a name.
-func (s session) noteFormerNames(projects, ownFolders []string) (formerFolders []string) {
-	for _, folder := range ownFolders {
-		formerFolders = append(formerFolders, within(filepath.Dir(folder), s.FormerFolders)...)
-	}
-	paths := s.filesIn(formerFolders...)
-	for _, folder := range slices.Concat(projects, ownFolders, formerFolders) {
-		paths = append(paths, within(folder, s.FormerFiles)...)
-	}
-	for _, path := range paths {
-		if disk.Exists(path) {
-			s.Limits.Untried(path, "These settings were not carried over.")
+		for _, name := range names {
+			paths = append(paths, filepath.Join(folder, name))
 		}
 	}
-	return formerFolders
+	return paths
 }
 
 func (s session) readLayers(paths []string) ([]layer, error) {
@@ -203,11 +176,15 @@ func (s session) noteCode(folders []string, agent string) {
 				s.Limits.Untried(path, "This plugin was not loaded, and may allow or stop a command.")
 			}
 		}
-		for _, list := range []string{"agent", "agents", "mode", "modes"} {
-			path := filepath.Join(folder, list, agent+".md")
-			if disk.Exists(path) {
-				s.Limits.Untried(path, "This agent's permissions were not carried over.")
-			}
+		agentFolders := within([]string{folder}, "agent", "agents", "mode", "modes")
+		s.noteExisting(within(agentFolders, agent+".md"), "This agent's permissions were not carried over.")
+	}
+}
+
+func (s session) noteExisting(paths []string, cause string) {
+	for _, path := range paths {
+		if disk.Exists(path) {
+			s.Limits.Untried(path, cause)
 		}
 	}
 }
