@@ -1,12 +1,10 @@
 package delivery
 
 import (
-	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -29,23 +27,13 @@ func attempt(t *testing.T, s *Service, v roster.View, session roster.Member, c *
 	}
 }
 
-// unwritable returns a copy of the rig's store, which takes no write.
-func unwritable(t *testing.T, rig *relaytest.Rig) *store.Store {
-	path := filepath.Join(t.TempDir(), "copy.db")
-	testkit.Write(t, path, testkit.Read(t, rig.Folder.Messages()))
-	db, err := database.Open(path, true)
-	testkit.Must(t, err)
-	t.Cleanup(func() { testkit.Must(t, db.Close()) })
-	return &store.Store{DB: db}
-}
-
 func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, rig := withFakeTool(t)
 		rig.Fake.Status = tool.Busy
 		_, session := rig.Session()
 		testkit.Must(t, rig.Store.Add(&store.Message{To: []store.Recipient{{Party: session.Party, Ref: "ref"}}}))
-		s.Store = unwritable(t, rig)
+		restore := rig.FailWrites()
 		go s.Run(t.Context())
 		t.Cleanup(synctest.Wait)
 
@@ -53,8 +41,7 @@ func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
 		if forPlugin, _ := s.Collect(rig.Session()); forPlugin != "" {
 			t.Errorf("a hook or plugin would be handed it again:\n%s", forPlugin)
 		}
-		synctest.Wait()
-		s.Store = rig.Store
+		restore()
 		time.Sleep(time.Minute)
 		synctest.Wait()
 		queued, err := rig.Store.Queued(session.ID, 1, func(store.Delivery) bool { return true })

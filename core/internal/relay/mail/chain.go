@@ -104,6 +104,7 @@ func (o *Office) trip(e *envelope, other string, limit int, received []store.Del
 			"Send either one a message to let them go on, or change the limit with `relay config set loop-limit N`.",
 			e.sender.Name, other, limit), e.view.People()...)
 		if err := o.Store.Add(&notice); err != nil {
+			o.tripped.Delete(e.sender.ID) // so that the next try tells them
 			return err
 		}
 	}

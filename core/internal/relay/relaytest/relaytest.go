@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
@@ -102,4 +104,25 @@ func (r *Rig) Session() (roster.View, roster.Member) {
 	session, err := v.Named("fake-api")
 	testkit.Must(r.t, err)
 	return v, session
+}
+
+// FailWrites makes every write to the store fail until restore is called. It puts a descriptor
+// that only reads in the place of the store's own.
+func (r *Rig) FailWrites() (restore func()) {
+	var file, candidate unix.Stat_t
+	testkit.Must(r.t, unix.Stat(r.Folder.Messages(), &file))
+	own := 0
+	for unix.Fstat(own, &candidate) != nil || candidate.Dev != file.Dev || candidate.Ino != file.Ino {
+		own++
+	}
+	writable, err := unix.Dup(own)
+	testkit.Must(r.t, err)
+	readOnly, err := os.Open(r.Folder.Messages())
+	testkit.Must(r.t, err)
+	defer readOnly.Close()
+	testkit.Must(r.t, unix.Dup2(int(readOnly.Fd()), own))
+	return func() {
+		testkit.Must(r.t, unix.Dup2(writable, own))
+		testkit.Must(r.t, unix.Close(writable))
+	}
 }
