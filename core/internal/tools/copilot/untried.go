@@ -24,8 +24,8 @@ func untried(h host.Host, probe, folder string) (limits finding.List) {
 		filepath.Join(project, "copilot", "settings.local.json"),
 	}
 	for _, hooks := range []string{filepath.Join(folder, "hooks"), filepath.Join(project, "hooks")} {
-		for _, name := range disk.List(hooks) {
-			if path := filepath.Join(hooks, name); filepath.Ext(name) == ".json" && path != filepath.Join(folder, hooksFile.Name) {
+		for _, path := range disk.List(hooks) {
+			if filepath.Ext(path) == ".json" && path != filepath.Join(folder, hooksFile.Name) {
 				paths = append(paths, path)
 			}
 		}
