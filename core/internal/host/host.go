@@ -21,6 +21,17 @@ type Host struct {
 	ManagedDir string // an administrator's managed settings; empty for the platform's own folder
 }
 
+// SystemFolder returns where an administrator keeps a tool's settings, given its names on Linux and macOS.
+func (h Host) SystemFolder(name, onMac string) string {
+	switch {
+	case h.ManagedDir != "":
+		return filepath.Join(h.ManagedDir, name)
+	case h.OS == "darwin":
+		return filepath.Join("/Library/Application Support", onMac)
+	}
+	return filepath.Join("/etc", name)
+}
+
 // Getenv returns the last value given for a variable, or "".
 func (h Host) Getenv(name string) string {
 	value := ""

@@ -1,12 +1,14 @@
 package gemini
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
@@ -37,15 +39,45 @@ func faults(h host.Host, s spell.Speller, folder string) (found finding.List) {
 			"Run `gemini extensions enable agent-relay`, with --scope workspace in a project where it is off. Or run `relay disable gemini`.")
 	}
 
-	path := filepath.Join(folder, "settings.json")
-	settings := proof.ReadSettings(path)
-	isOurs := func(hook gjson.Result) bool { return hook.Str == hookName }
-	if settings.Get("hooksConfig.enabled").Type == gjson.False || slices.ContainsFunc(settings.Get("hooksConfig.disabled").Array(), isOurs) {
+	own := settingsFilesOf(h, folder)
+	if path := own.hooksOff(); path != "" {
 		found.Fault("hooks-disabled", path, "hooksConfig turns relay's hooks off, so no session joins.", "Type /hooks enable-all in Gemini CLI, and remove hooksConfig.enabled.")
 	}
+	settings := proof.ReadSettings(own.user)
 	if len(settings.Get("policyPaths").Array()) > 0 && !strings.Contains(settings.Get("policyPaths").Raw, ".gemini/policies") {
-		found.Fault("policy-not-loaded", path, "policyPaths replaces the folder that holds relay's policy, so each read and reply asks.",
+		found.Fault("policy-not-loaded", own.user, "policyPaths replaces the folder that holds relay's policy, so each read and reply asks.",
 			"Add "+h.Short(filepath.Join(folder, "policies"))+" to it.")
 	}
 	return found
+}
+
+// settingsFiles are the paths that Gemini CLI reads its settings from, weakest first.
+type settingsFiles struct{ defaults, user, project, system string }
+
+// settingsFilesOf leaves the project's empty where there is none, or it is the person's own file.
+func settingsFilesOf(h host.Host, folder string) settingsFiles {
+	own := settingsFiles{user: filepath.Join(folder, "settings.json")}
+	own.system = cmp.Or(h.PathFrom("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(h.SystemFolder("gemini-cli", "GeminiCli"), "settings.json"))
+	own.defaults = cmp.Or(h.PathFrom("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(own.system), "system-defaults.json"))
+	if project := filepath.Join(h.WorkDir, ".gemini"); h.WorkDir != "" && !disk.SameFile(project, folder) {
+		own.project = filepath.Join(project, "settings.json")
+	}
+	return own
+}
+
+// hooksOff returns the file that turns our hooks off, or "". The strongest switch decides, and
+// the lists of disabled hooks add up.
+func (f settingsFiles) hooksOff() (switchedOffIn string) {
+	isOurs := func(hook gjson.Result) bool { return hook.Str == hookName }
+	for _, path := range []string{f.defaults, f.user, f.project, f.system} {
+		switch config := proof.ReadSettings(path).Get("hooksConfig"); {
+		case slices.ContainsFunc(config.Get("disabled").Array(), isOurs):
+			return path
+		case config.Get("enabled").Type == gjson.False:
+			switchedOffIn = path
+		case config.Get("enabled").Type == gjson.True:
+			switchedOffIn = ""
+		}
+	}
+	return switchedOffIn
 }

@@ -59,7 +59,7 @@ func TestADisabledExtensionIsAFault(t *testing.T) {
 	} {
 		folder := t.TempDir()
 		testkit.Write(t, folder+"/extensions/extension-enablement.json", enablement)
-		if found := faults(host.Host{}, atHome, folder); len(found) != want || want > 0 && found[0].Code != "extension-disabled" {
+		if found := faults(host.Host{ManagedDir: folder}, atHome, folder); len(found) != want || want > 0 && found[0].Code != "extension-disabled" {
 			t.Errorf("%s gives %+v", enablement, found)
 		}
 	}
@@ -81,7 +81,7 @@ func TestWhatDefeatsTheSetupIsAFault(t *testing.T) {
 		folder := t.TempDir()
 		testkit.Write(t, folder+"/settings.json", c.settings)
 		var codes []string
-		for _, fault := range faults(host.Host{}, c.speller, folder) {
+		for _, fault := range faults(host.Host{ManagedDir: folder}, c.speller, folder) {
 			codes = append(codes, fault.Code)
 		}
 		if !slices.Equal(codes, c.want) {

@@ -2,12 +2,12 @@ package gemini
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -51,16 +51,17 @@ func (t Tool) Prover(env tool.Env) proof.Prover {
 func prepare(trial *proof.Trial) error {
 	trial.Limits = faults(trial.Host, trial.Installed, trial.Folder)
 	home := filepath.Join(trial.Home, ".gemini")
-	system := filepath.Join(trial.Root, "system", "settings.json")
+	system := filepath.Join(trial.Root, "system")
+	own := settingsFilesOf(trial.Host, trial.Folder)
 	trial.Files = map[string][]byte{
-		filepath.Join(trial.Root, ".env"):                   nil, // or it would load one from a folder above
-		filepath.Join(home, extension, "policies/ask.toml"): []byte(wouldAskRule),
-		filepath.Join(home, "settings.json"):                copySettings(trial, filepath.Join(trial.Folder, "settings.json"), OfflineSettings),
-		system:                                              copySettings(trial, cmp.Or(trial.Host.PathFrom("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), systemSettings()), "{}"),
+		filepath.Join(trial.Root, ".env"):                        nil, // or it would load one from a folder above
+		filepath.Join(home, extension, "policies/ask.toml"):      []byte(wouldAskRule),
+		filepath.Join(system, "system-defaults.json"):            copySettings(trial, own.defaults, "{}"),
+		filepath.Join(home, "settings.json"):                     copySettings(trial, own.user, OfflineSettings),
+		filepath.Join(trial.WorkDir, ".gemini", "settings.json"): copySettings(trial, own.project, "{}"),
+		filepath.Join(system, "settings.json"):                   copySettings(trial, own.system, "{}"),
 	}
-	if project := filepath.Join(trial.Host.WorkDir, ".gemini", "settings.json"); !disk.SameFile(filepath.Dir(project), trial.Folder) {
-		trial.Files[trial.InProject(project)] = copySettings(trial, project, "{}")
-	}
+	noteOtherExtensions(trial)
 	for _, path := range disk.List(filepath.Join(trial.Folder, "policies")) {
 		if filepath.Ext(path) == ".toml" {
 			trial.Files[filepath.Join(home, "policies", filepath.Base(path))] = copyPolicy(trial, path)
@@ -76,22 +77,35 @@ func prepare(trial *proof.Trial) error {
 	}
 	trial.Variables = []string{
 		"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + trial.ModelURL, "GEMINI_CLI_TRUST_WORKSPACE=true",
-		"GEMINI_CLI_SYSTEM_SETTINGS_PATH=" + system, "GEMINI_CLI_NO_RELAUNCH=1",
+		"GEMINI_CLI_SYSTEM_SETTINGS_PATH=" + filepath.Join(system, "settings.json"), "GEMINI_CLI_NO_RELAUNCH=1",
 	}
 	trial.Args = []string{"--prompt", "go"}
 	return nil
 }
 
-func systemSettings() string {
-	if runtime.GOOS == "darwin" {
-		return "/Library/Application Support/GeminiCli/settings.json"
+// noteOtherExtensions notes the policies and hooks that come with them, since the trial loads none.
+func noteOtherExtensions(trial *proof.Trial) {
+	for _, other := range disk.List(filepath.Join(trial.Folder, "extensions")) {
+		if other == filepath.Join(trial.Folder, extension) {
+			continue
+		}
+		paths := disk.List(filepath.Join(other, "policies"))
+		if hooks := filepath.Join(other, "hooks", "hooks.json"); proof.ReadSettings(hooks).Get("hooks.BeforeTool").Exists() {
+			paths = append(paths, hooks)
+		}
+		for _, path := range paths {
+			trial.Limits.Untried(path, "This extension was not loaded, and may stop a command.")
+		}
 	}
-	return "/etc/gemini-cli/settings.json"
 }
 
 // copySettings returns base with the copiedKeys of a settings file.
 func copySettings(trial *proof.Trial, path, base string) []byte {
 	settings := proof.ReadSettings(path)
+	if disk.Exists(path) && !gjson.Valid(settings.Raw) {
+		trial.Limits.Untried(path, "It could not be read as JSON, so its settings were not tried.")
+		return []byte(base)
+	}
 	for _, key := range untriedKeys {
 		if !slices.Contains([]string{"", "false", "null", "[]"}, settings.Get(key).Raw) {
 			trial.Limits.Untried(path, key+" was not tried, and may stop a command.")

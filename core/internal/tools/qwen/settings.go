@@ -38,13 +38,7 @@ type settings []settingsFile
 
 // loadSettings reads what a session in the host's working folder would.
 func loadSettings(h host.Host, folder string) (all settings) {
-	managed := "/etc/qwen-code"
-	if h.OS == "darwin" {
-		managed = "/Library/Application Support/QwenCode"
-	}
-	if h.ManagedDir != "" {
-		managed = filepath.Join(h.ManagedDir, "qwen-code")
-	}
+	managed := h.SystemFolder("qwen-code", "QwenCode")
 	systemPath := cmp.Or(h.PathFrom("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(managed, "settings.json"))
 	for at, path := range []string{
 		systemDefaults: cmp.Or(h.PathFrom("QWEN_CODE_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(systemPath), "system-defaults.json")),
