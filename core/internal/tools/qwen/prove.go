@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
@@ -75,9 +76,25 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 			trial.Limits.Untried(path, key+" was not tried, and could change a row.")
 		}
 	}
+	if !manifest.Current() {
+		trial.Limits.Untried(manifest.Path, "It is not as setup writes it, so the hooks that were tried may not be yours.")
+	}
+	noteOtherExtensions(trial)
 	trial.Variables = OfflineEnv(trial.ModelURL, systemFolder)
 	trial.Args = HeadlessArgs
 	return nil
+}
+
+// noteOtherExtensions notes those whose hooks have a say in a command, since the trial loads none.
+func noteOtherExtensions(trial *proof.Trial) {
+	for _, other := range disk.List(filepath.Join(trial.Folder, "extensions")) {
+		for _, path := range []string{filepath.Join(other, "qwen-extension.json"), filepath.Join(other, "hooks", "hooks.json")} {
+			text := proof.ReadSettings(path).Raw
+			if filepath.Base(other) != extensionName && (strings.Contains(text, beforeTool) || strings.Contains(text, beforePrompt)) {
+				trial.Limits.Untried(path, "This extension was not loaded, and may allow or stop a command.")
+			}
+		}
+	}
 }
 
 // movedTo returns the settings with the stand-in's paths in their rules.

@@ -8,7 +8,11 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/qwen"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
@@ -84,4 +88,37 @@ func TestAnUpgradeConnectsItOnlyWhenAsked(t *testing.T) {
 	h.Run(core.Job{Operation: core.Setup, Request: core.Request{Tools: []string{"pi"}}})
 	h.Run(core.Job{Operation: core.Setup})
 	found.Check(t, filepath.Join(h.Dir, ".qwen"))
+}
+
+func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
+	write := func(name, text string) func(*tooltest.Home) { return func(h *tooltest.Home) { h.Write(name, text) } }
+	const other = ".qwen/extensions/other/"
+	for name, c := range map[string]struct {
+		change func(*tooltest.Home)
+		limit  string
+	}{
+		"a harmless extension":          {write(other+"qwen-extension.json", `{"hooks": {"Stop": [{}]}}`), ""},
+		"another extension's hook":      {write(other+"qwen-extension.json", `{"hooks": {"PreToolUse": [{}]}}`), other + "qwen-extension.json"},
+		"the same in a file of its own": {write(other+"hooks/hooks.json", `{"PermissionRequest": [{}]}`), other + "hooks/hooks.json"},
+		"our manifest less one hook":    {replace(manifest, "PermissionRequest", "Never"), manifest},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := tooltest.NewHome(t)
+			h.Write(settings, "{}")
+			h.Run(setUp)
+			c.change(h)
+			stored, err := record.Load(host.FolderOf(h.Host))
+			testkit.Must(t, err)
+			prover := qwen.New().Prover(tool.EnvOf(h.Host, host.FolderOf(h.Host), stored, qwen.ID))
+			trial := &proof.Trial{Scratch: proof.Scratch{Host: h.Host, Installed: prover.Installed}, Folder: prover.Folders[0], Files: map[string][]byte{}}
+			testkit.Must(t, prover.Prepare(trial))
+			var named string
+			for _, limit := range trial.Limits {
+				named += strings.TrimPrefix(limit.Path, h.Dir+"/")
+			}
+			if named != c.limit {
+				t.Errorf("the limits are %v", trial.Limits)
+			}
+		})
+	}
 }
