@@ -20,7 +20,6 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
-	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
@@ -162,8 +161,8 @@ func (p Probe) print(text string) error {
 		return err
 	}
 	for _, t := range tools.All {
-		if reader, isSlow := t.(tool.SlowReader); isSlow {
-			reader.AwaitRead(p.Host, printed)
+		if awaitRead := t.Info().AwaitRead; awaitRead != nil {
+			awaitRead(p.Host, printed)
 		}
 	}
 	return nil

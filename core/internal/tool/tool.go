@@ -4,6 +4,8 @@
 // [Hinter], [HookRunner], [MultiLogin] or proof.Tool.
 package tool
 
+import "agentrelay.invalid/relay/core/internal/host"
+
 // Tool finds one coding tool and plans its files. No method writes, or changes what it is given.
 type Tool interface {
 	Info() Info
@@ -29,6 +31,9 @@ type Info struct {
 	NeedsBuiltIn string
 	// Output is measured with the real tool. A longer text is handed over in pages.
 	Output Output
+	// AwaitRead is for a tool that loses whatever it has not read of a command's output when the command
+	// ends. It returns once the tool has read that many bytes, or at once outside its sessions.
+	AwaitRead func(h host.Host, bytes int)
 	// Polls is set when a plugin reports the tool's sessions, at POST /<id>/poll.
 	Polls bool
 	// PollsFromChild is set when each conversation has its own plugin, in a child of the window's process.

@@ -18,10 +18,10 @@ const (
 	readPatience = 10 * time.Second
 )
 
-// AwaitRead implements tool.SlowReader. Qwen Code runs a command in a terminal, and when it is busy
+// awaitRead is Info.AwaitRead. Qwen Code runs a command in a terminal, and when it is busy
 // drawing, it silently drops some or all of what a quick one printed. An empty call to its inbox
 // returns only after a pass of the event loop that also reads that terminal.
-func (Tool) AwaitRead(h host.Host, bytes int) {
+func awaitRead(h host.Host, bytes int) {
 	inbox := h.Getenv(inboxVariable)
 	if inbox == "" {
 		return

@@ -32,7 +32,6 @@ var (
 	_ tool.RecordKeeper = Tool{}
 	_ tool.Hinter       = Tool{}
 	_ tool.HookRunner   = Tool{}
-	_ tool.SlowReader   = Tool{}
 	_ proof.Tool        = Tool{}
 )
 
@@ -43,6 +42,7 @@ func New() Tool {
 			ID: ID, Title: title, Program: "qwen",
 			Joins:        "A Qwen Code session joins when it starts.",
 			Output:       tool.Output{Bytes: 24_000, Lines: 950}, // leaves room for its own lines, under 25,000 and 1,000
+			AwaitRead:    awaitRead,
 			NeedsBuiltIn: "its hooks run only the built-in probe",
 		},
 		Folder: folderOf,
