@@ -86,7 +86,7 @@ func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
 func (*quill) Prover(env tool.Env) proof.Prover {
 	return proof.Prover{
 		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat,
-		Cases:   func(s spell.Speller) []proof.Case { return []proof.Case{{Name: "run the probe", MustRun: true}} },
+		Cases:   func(spell.Speller) []proof.Case { return []proof.Case{{Name: "run the probe", MustRun: true}} },
 		Judge:   func(model.Result) proof.Verdict { return proof.Asks },
 		Prepare: func(*proof.Trial) error { return nil },
 		Play: func(ctx context.Context, trial *proof.Trial) error {

@@ -8,6 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
@@ -76,7 +77,7 @@ func (p *policy) add(path string, text []byte) {
 
 // judge returns a zero Finding where the rules treat a case as they should.
 func (p policy) judge(c proof.Case) finding.Finding {
-	switch rule, matched := rules.Decide(p.rules, rules.Words(c.Command)); {
+	switch rule, matched := rules.Decide(p.rules, spell.Split(c.Command)); {
 	case c.MustRun && !matched && len(p.findings) == 0:
 		return finding.Finding{
 			Level: finding.Fault, Code: "rules-incomplete", Path: p.ours,

@@ -43,6 +43,3 @@ func NeedsQuotes(word string) (culprit rune, found bool) {
 	}
 	return 0, false
 }
-
-// Words splits a command as Codex does.
-func Words(line string) []string { return spell.Split(line) }
