@@ -54,3 +54,17 @@ func source(name string) string {
 	}
 	return string(text)
 }
+
+// Earlier releases exported these names, so they stay.
+const (
+	// PluginHeader is OpenCodePlugin's Header.
+	PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
+	// ExtensionHeader is PiExtension's Header.
+	ExtensionHeader = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
+)
+
+// Plugin returns OpenCodePlugin's Text.
+func Plugin(p PluginConfig) []byte { return OpenCodePlugin.Text(p) }
+
+// Extension returns PiExtension's Text.
+func Extension(p PluginConfig) []byte { return PiExtension.Text(p) }

@@ -15,7 +15,7 @@ func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
 		{Probe: "/bin/probe", Socket: "/run/relay.sock", AllowPatterns: []string{}},
 		{Probe: "/o'neil/\"; run(); \"", Socket: "/a\nb\u2028${c}`\\", AllowPatterns: []string{placeholder, "'/send?*"}},
 	} {
-		literal := strings.TrimSuffix(strings.TrimPrefix(string(OpenCodePlugin.Text(want)), before), after)
+		literal := strings.TrimSuffix(strings.TrimPrefix(string(Plugin(want)), before), after)
 		var got PluginConfig
 		if err := json.Unmarshal([]byte(literal), &got); err != nil {
 			t.Fatalf("%v in %s", err, literal)
@@ -27,7 +27,7 @@ func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
 }
 
 func TestPluginIsRecognisable(t *testing.T) {
-	text := string(OpenCodePlugin.Text(PluginConfig{}))
+	text := string(Plugin(PluginConfig{}))
 	if strings.Contains(text, "AGENT_RELAY_OPENCODE_PLUGIN=") {
 		t.Error("it would be taken for Agent Relay's own plugin")
 	}
@@ -39,8 +39,8 @@ func TestPluginIsRecognisable(t *testing.T) {
 func TestInstalledFilesStandAlone(t *testing.T) {
 	declared := regexp.MustCompile(`(?m)^(?:async function|function|class|const) (\w+)|^import \{ (.*) \}|^/\*\* @typedef .* (\w+) \*/$`)
 	for header, render := range map[string]func(PluginConfig) []byte{
-		OpenCodePlugin.Header(): OpenCodePlugin.Text, KiloPlugin.Header(): KiloPlugin.Text,
-		PiExtension.Header(): PiExtension.Text, OmpExtension.Header(): OmpExtension.Text,
+		PluginHeader: Plugin, KiloPlugin.Header(): KiloPlugin.Text,
+		ExtensionHeader: Extension, OmpExtension.Header(): OmpExtension.Text,
 	} {
 		text := string(render(PluginConfig{}))
 		if !strings.HasPrefix(text, header+"\n") {
