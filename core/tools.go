@@ -37,13 +37,7 @@ func ToolInfos() []ToolInfo {
 }
 
 // Tools lists the names that a Request and Disable accept.
-func Tools() []string {
-	var ids []string
-	for _, t := range tools.All {
-		ids = append(ids, t.Info().ID)
-	}
-	return ids
-}
+func Tools() []string { return tools.IDs() }
 
 func toolNamed(name string) (tool.Tool, error) {
 	if t := tools.ByID(strings.ToLower(strings.TrimSpace(name))); t != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
@@ -108,9 +109,6 @@ func Damaged(path string, cause error) error {
 
 func encode(file any) []byte {
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(file) // strings, numbers and booleans always encode
+	_ = json.Indent(&out, []byte(splice.Encode(file)+"\n"), "", "  ") // what has just been encoded is valid
 	return out.Bytes()
 }

@@ -28,6 +28,14 @@ var All = []tool.Tool{
 	gemini.New(),
 }
 
+// IDs returns the id of each tool.
+func IDs() (ids []string) {
+	for _, t := range All {
+		ids = append(ids, t.Info().ID)
+	}
+	return ids
+}
+
 // ByID returns the tool with an id, or nil.
 func ByID(id string) tool.Tool {
 	for _, t := range All {

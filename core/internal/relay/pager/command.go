@@ -1,9 +1,7 @@
 package pager
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -11,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/printable"
 )
 
@@ -26,12 +25,6 @@ const (
 
 // runCommand gives the person's command one event. Nothing of the event is in its arguments or its environment.
 func (p *Pager) runCommand(ctx context.Context, s state, e event) error {
-	var input bytes.Buffer
-	encoder := json.NewEncoder(&input)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(e); err != nil {
-		return err
-	}
 	running, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer end(nil)
 	defer time.AfterFunc(p.deadline, func() { end(fmt.Errorf("it was ended after %v", p.deadline)) }).Stop()
@@ -44,7 +37,7 @@ func (p *Pager) runCommand(ctx context.Context, s state, e event) error {
 	command := exec.CommandContext(running, "/bin/sh", "-c", s.Command)
 	command.Dir = h.Home()
 	command.Env = append([]string{"HOME=" + h.Home(), "USER=" + h.UserName(), "AGENT_RELAY_HOME=" + string(p.Folder)}, s.Variables...)
-	command.Stdin = &input
+	command.Stdin = strings.NewReader(splice.Encode(e) + "\n")
 	command.Stderr = &said
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }

@@ -38,13 +38,7 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 }
 
 // LookAfresh is Look with every tool named.
-func (r *Roster) LookAfresh() (View, error) {
-	var ids []string
-	for _, t := range tools.All {
-		ids = append(ids, t.Info().ID)
-	}
-	return r.Look(ids...)
-}
+func (r *Roster) LookAfresh() (View, error) { return r.Look(tools.IDs()...) }
 
 // Latest returns a view's setup with the roster as it is now. It searches for no session.
 func (r *Roster) Latest(v View) View {

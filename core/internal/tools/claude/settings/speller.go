@@ -4,14 +4,12 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
 )
 
 // Speller spells the hooks, rules and hints of a setup, as its options have them.
 func Speller(h host.Host, choices record.Choices) spell.Speller {
-	speller := choices.Speller()
-	if choices.Portable() {
-		speller.Home = h.Home()
-	}
+	speller := tool.Env{Host: h}.Speller(choices)
 	speller.Plain = choices.ExternalProbe && choices.Options[PlainCommands]
 	return speller
 }
