@@ -13,6 +13,14 @@ import (
 // Setting is one of those of `relay config`.
 type Setting = wire.Setting
 
+// Renamed holds a session's old and new name.
+type Renamed = wire.Renamed
+
+// Rename gives a session another name.
+func (c *Client) Rename(ctx context.Context, from, to string) (Renamed, error) {
+	return call[Renamed](ctx, c.wire, http.MethodPost, "/rename?"+url.Values{"from": {from}, "to": {to}}.Encode(), nil)
+}
+
 // Pause keeps all messages from some sessions until Resume, and returns their names. It takes a
 // name, Everyone, Repository, or a list of those with commas between.
 func (c *Client) Pause(ctx context.Context, name string) ([]string, error) {

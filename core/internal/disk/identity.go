@@ -2,6 +2,7 @@ package disk
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -13,6 +14,12 @@ func SameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// Unchanged reports whether two looks found one file, with no write between them. A look that
+// found nothing is nil, and matches no other.
+func Unchanged(then, now fs.FileInfo) bool {
+	return os.SameFile(then, now) && then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
 }
 
 // Identity is the same for every spelling of a path, whose end need not exist yet.

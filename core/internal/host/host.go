@@ -3,9 +3,13 @@
 package host
 
 import (
+	"cmp"
+	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -49,6 +53,17 @@ func (h Host) Home() string {
 		return filepath.Clean(home)
 	}
 	return ""
+}
+
+// UserName returns the name of the person's account.
+func (h Host) UserName() string {
+	if name := cmp.Or(h.Getenv("USER"), h.Getenv("LOGNAME")); name != "" {
+		return name
+	}
+	if account, err := user.LookupId(strconv.Itoa(h.UID)); err == nil {
+		return account.Username
+	}
+	return fmt.Sprintf("user-%d", h.UID)
 }
 
 // WithHome returns the host with another HOME.

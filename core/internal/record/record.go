@@ -3,9 +3,11 @@ package record
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
@@ -19,6 +21,19 @@ type Record struct {
 	Folders    []string        // every folder that setup made
 	Parts      map[string]Part // by tool
 }
+
+// Part is what one tool remembers: the members of a JSON object that only the tool understands.
+type Part map[string]json.RawMessage
+
+// PartOf encodes a tool's state, which is a struct.
+func PartOf(state any) Part {
+	var part Part
+	_ = json.Unmarshal([]byte(splice.Encode(state)), &part) // what has just been encoded decodes
+	return part
+}
+
+// Decode fills in a tool's state.
+func (p Part) Decode(state any) error { return json.Unmarshal([]byte(splice.Encode(p)), state) }
 
 // Operation is a kind of run.
 type Operation string

@@ -66,12 +66,39 @@ type Session struct {
 	Inbox Inbox
 }
 
+// Status is what a session is doing.
+type Status string
+
+// The statuses.
+const (
+	Idle    Status = "idle"
+	Busy    Status = "busy"
+	Waiting Status = "waiting" // for the person, at a permission prompt or a question
+	Ended   Status = "ended"   // only a plugin or a hook says so: a Finder leaves the session out
+)
+
+// Valid reports whether the status is one of those above.
+func (s Status) Valid() bool { return s == Idle || s == Busy || s == Waiting || s == Ended }
+
+// Turn is how a turn ended. The zero value is one that ran to its end.
+type Turn struct {
+	Failure     string // the tool's words for why the model gave no answer
+	Interrupted bool   // the person stopped it, as with Esc
+}
+
 // Inbox is the way into one session.
 type Inbox interface {
 	// Deliver hands text to the session, and wakes it if it is idle.
 	Deliver(text string) error
 	Obstacle(host.Host) Obstacle
 	Limits() Limits
+}
+
+// InboxChecker is an Inbox that can tell, without delivering anything, that a delivery would fail.
+// Only a status asks: the relay keeps trying instead, as a session that is starting has no inbox yet.
+type InboxChecker interface {
+	// Check returns why nothing can be delivered now, or the zero value.
+	Check() Obstacle
 }
 
 // Holder is an Inbox that may hold a message for the person's approval with no Obstacle to show

@@ -65,6 +65,19 @@ func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error)
 	return o.accept(e)
 }
 
+// Receive is Submit for a message from another machine, whose link has found the recipient and
+// let it in. It is kept for a session that has ended while it was on its way.
+func (o *Office) Receive(v roster.View, sender, recipient roster.Member, m store.Message) (wire.Receipt, error) {
+	m.From = sender.Party
+	m.To = nil
+	e := &envelope{Message: m, view: v, sender: sender}
+	e.parent, _ = o.Store.Message(m.ReplyTo) // there may be none, or it has expired
+	if err := o.addRecipient(e, recipient, ""); err != nil {
+		return wire.Receipt{}, err
+	}
+	return o.accept(e)
+}
+
 // accept stores a message that has been addressed, if the limits allow it.
 func (o *Office) accept(e *envelope) (_ wire.Receipt, err error) {
 	if err := o.checkChain(e); err != nil {
@@ -130,4 +143,13 @@ func (o *Office) keep(e *envelope) (err error) {
 		}
 	}
 	return o.Store.AddAnswer(&e.Message, awaited)
+}
+
+// Notice is a message of the relay's own, which nobody answers.
+func Notice(text string, to ...*roster.Member) store.Message {
+	notice := store.Message{From: store.Party{ID: string(store.Notice), Name: wire.NoticeSender}, Role: store.Notice, Text: text, Sent: time.Now().UTC()}
+	for _, m := range to {
+		notice.To = append(notice.To, recipientOf(*m))
+	}
+	return notice
 }

@@ -205,6 +205,14 @@ func (o *Office) addRecipient(e *envelope, m roster.Member, calledBy string) err
 	return nil
 }
 
+// crossLink is Crossing for any recipient.
+func (o *Office) crossLink(sender, recipient roster.Member) (notice string, err error) {
+	if recipient.Link() == "" {
+		return "", nil
+	}
+	return o.Crossing(sender, recipient.Link())
+}
+
 func recipientOf(m roster.Member) store.Recipient {
 	recipient := store.Recipient{Party: m.Party}
 	if m.IsSession() {

@@ -100,6 +100,17 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 	return next, err
 }
 
+// getsNoNotice is true of an ask from another machine, which gives its own notices, and of a
+// session's ask over a link from which only a person may let anything in.
+func (t *Tracker) getsNoNotice(ask store.Ask) bool {
+	if from, _ := store.SplitID(ask.From); from != "" {
+		return true
+	}
+	to, _ := store.SplitID(ask.To)
+	asker := t.Roster.LastSeen(ask.From)
+	return to != "" && t.HoldsAll(to) && (asker == nil || asker.IsSession())
+}
+
 // openAsks leaves out those whose asker has ended. They count again if it is resumed.
 func (t *Tracker) openAsks() ([]store.Ask, error) {
 	open, err := t.Store.Asks()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/printable"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -100,6 +101,15 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall, open []store.Ask) s
 		what = read + ", and ended its turn without replying."
 	}
 	return "@" + recipient.Name + " " + what
+}
+
+// neverArrives says why a message to another machine has failed.
+func neverArrives(to store.Recipient, fate store.Fate) *refusal.Error {
+	if fate.State == wire.Declined {
+		return refusal.New(refusal.Forbidden, "declined", "Ask that person before you send it again.",
+			"a person on %s declined the message to @%s", to.Link(), to.Name)
+	}
+	return refusal.New(refusal.Conflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, fate.Reason.Words())
 }
 
 // partly says how much of a long message has been read, or returns "" if that is none or all.

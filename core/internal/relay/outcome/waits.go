@@ -6,7 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // waitLapse outlasts the time between two requests of a client that waits.
@@ -65,4 +67,17 @@ func (t *Tracker) Awaited(recipient string) (questions []store.Delivery) {
 		}
 	}
 	return questions
+}
+
+// Agents lists who can be messaged, with whom each of them owes an answer.
+func (t *Tracker) Agents(v roster.View) ([]wire.Agent, error) {
+	open, err := t.openAsks()
+	if err != nil {
+		return nil, err
+	}
+	owed := map[string][]store.Delivery{}
+	for _, ask := range slices.Concat(open, t.waits.current()) {
+		owed[ask.To] = append(owed[ask.To], ask.Delivery)
+	}
+	return t.Roster.List(v, owed)
 }

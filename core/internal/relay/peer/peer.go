@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"net"
+	"slices"
 )
 
 // maxDepth ends a walk that reused pids have turned into a loop.
@@ -85,4 +86,18 @@ func Lineage(pid int) iter.Seq[Process] {
 			next = found.parent
 		}
 	}
+}
+
+// shells are the programs through which a tool may run a hook.
+var shells = []string{"sh", "dash", "bash", "zsh", "fish", "ksh", "tcsh", "env"}
+
+// Starter returns the program that started a process, looking past any shells between them.
+func Starter(pid int) Process {
+	for process := range Lineage(pid) {
+		found, err := inspect(process.PID)
+		if err == nil && process.PID != pid && !slices.Contains(shells, found.program) {
+			return process
+		}
+	}
+	return Process{}
 }

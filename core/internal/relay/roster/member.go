@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
 )
 
 // Member is an agent as it is now.
@@ -37,6 +38,24 @@ type Presence struct {
 
 // IsSession reports whether the member is no person.
 func (m *Member) IsSession() bool { return m.Kind != wire.Person }
+
+// CannotBeWoken reports whether the member is a session that gets messages only with its next
+// prompt or tool result. Of one on another machine, it goes by the tool that is claimed.
+func (m *Member) CannotBeWoken() bool {
+	its := tools.ByID(cmp.Or(m.Claims, m.Kind))
+	return its != nil && its.Info().CannotBeWoken
+}
+
+// personOutput is what a person, or a script of theirs, is shown at a time.
+var personOutput = tool.Output{Bytes: 50_000}
+
+// Output returns how much of what a command prints reaches the member.
+func (m Member) Output() tool.Output {
+	if t := tools.ByID(m.Kind); t != nil {
+		return t.Info().Output
+	}
+	return personOutput
+}
 
 // is reports whether a running session is this member. It stays the same member when only its
 // id changes, as at /clear, or only its token, as when a plugin is loaded again, and for as long

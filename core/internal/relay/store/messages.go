@@ -11,6 +11,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // Message is a direct message or a channel post. Once it is stored, only PassOnKept changes it.
@@ -49,6 +50,21 @@ func (m Message) Recipient(agent string) (Recipient, bool) {
 
 // Root is the id of the post that began a post's thread.
 func (m Message) Root() uint64 { return cmp.Or(m.Thread, m.ID) }
+
+// Present returns a message as clients get it.
+func (s *Store) Present(m Message) wire.Message {
+	shown := wire.Message{ID: m.ID, From: m.From.Name, Text: m.Text, Sent: m.Sent, ReplyTo: m.ReplyTo, Channel: m.Channel, Thread: m.Thread}
+	shown.Label = m.Label
+	shown.Ask = m.Ask
+	shown.Role = string(m.Role)
+	if m.Origin != nil {
+		shown.Written = m.Origin.Written
+	}
+	for _, file := range m.Files {
+		shown.Files = append(shown.Files, wire.File{Name: file.Name, Size: file.Size, Path: s.Path(file)})
+	}
+	return shown
+}
 
 // NewID returns 12 random hex digits: a ref, or the id of an agent or a file.
 func NewID() string {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -107,6 +109,18 @@ func describeLogin(h host.Host, stored state, dir string) tool.Target {
 		target.Details = append(target.Details, "the folder does not exist yet")
 	}
 	return target
+}
+
+const (
+	accountSize = 16 << 10 // room for the account's few fields
+	searchLimit = 512 << 20
+)
+
+// accountEmail returns the address that a .claude.json is logged in with, or "". Real ones
+// reach tens of megabytes, so only the account is parsed.
+func accountEmail(path string) string {
+	account := disk.Search(path, `"oauthAccount"`, accountSize, searchLimit)
+	return gjson.Get("{"+string(account), "oauthAccount.emailAddress").Str
 }
 
 // remember puts the person's ticks in the state.
