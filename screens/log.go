@@ -3,6 +3,7 @@ package screens
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core"
@@ -39,14 +40,20 @@ func (th Theme) logHeading(entry messaging.Entry) string {
 
 // logStates names the recipients only if their states differ.
 func (th Theme) logStates(entry messaging.Entry) string {
-	var each []string
-	alike := true
+	var states, each []string
 	for _, name := range entry.To {
-		each = append(each, core.Printable("@"+name+" ")+th.paint(stateSpan(entry.States[name])))
-		alike = alike && entry.States[name] == entry.State
+		state := stateSpan(entry.States[name])
+		if slices.Contains(entry.PartlyRead.List(), name) {
+			state = span{caution, "partly read"}
+		}
+		states = append(states, th.paint(state))
+		each = append(each, core.Printable("@"+name+" ")+th.paint(state))
 	}
-	if alike {
+	switch len(slices.Compact(states)) {
+	case 0:
 		return th.paint(stateSpan(entry.State))
+	case 1:
+		return states[0]
 	}
 	return strings.Join(each, ", ")
 }

@@ -88,6 +88,9 @@ func (t *transcript) state(entry messaging.Entry) string {
 	if entry.States[t.you] == messaging.Unread {
 		return t.styles.you.Render("new")
 	}
+	if entry.State == messaging.Read && entry.PartlyRead != "" {
+		return t.styles.caution.Render("partly read")
+	}
 	switch entry.State {
 	case messaging.Read, messaging.Posted:
 		return t.styles.faint.Render(state)

@@ -165,3 +165,12 @@ func TestAScriptsMessageShowsItsLabel(t *testing.T) {
 	s.take(messaging.Event{Messages: []messaging.Entry{entry}})
 	s.shows(`claude-api as ci\x1b[2J → opencode-web`)
 }
+
+func TestALongMessageShowsAsPartlyRead(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.arrivesAs(messaging.Message{From: "sam", Text: "the whole log"}, "claude-api")
+	firstPage := standing("read", "claude-api")
+	firstPage.PartlyRead = "claude-api"
+	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{1: firstPage}})
+	s.shows("partly read")
+}

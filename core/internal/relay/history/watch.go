@@ -163,7 +163,7 @@ func (w *Watcher) changedStates(v roster.View, news events.News) (map[uint64]wir
 		if err != nil {
 			return nil, err
 		}
-		if !maps.Equal(now.States, t.told.States) {
+		if !maps.Equal(now.States, t.told.States) || now.PartlyRead != t.told.PartlyRead {
 			changed[t.envelope.ID] = now
 			w.tracked[i].told = now
 		}

@@ -87,3 +87,25 @@ func TestAWatcherFollowsAKeptMessageToTheNextHolderOfItsRole(t *testing.T) {
 		expect(wire.Read)
 	})
 }
+
+func TestAMessageIsPartlyReadUntilItsLastPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rig := relaytest.New(t)
+		v, reader := rig.Session()
+		long := store.Message{From: reader.Party, To: []store.Recipient{{Party: reader.Party, Ref: "ref"}}}
+		testkit.Must(t, rig.Store.Add(&long))
+		log := &Log{Shared: rig.Shared, Outcomes: &outcome.Tracker{Shared: rig.Shared}}
+		watcher, err := log.Watch(v, reader, Query{FromNow: true, States: true})
+		testkit.Must(t, err)
+		listener := rig.Events.Listen(func(events.Event) bool { return true })
+		for page, want := range []wire.Names{wire.NamesOf(reader.Name), ""} {
+			testkit.Must(t, rig.Store.MarkPageRead(reader.ID, long.ID, page+1, 2))
+			testkit.Must(t, rig.Store.MarkRead(reader.ID, long.ID))
+			event, _, err := watcher.look(listener.Take())
+			testkit.Must(t, err)
+			if got := event.Changed[long.ID]; got.State != wire.Read || got.PartlyRead != want {
+				t.Errorf("after page %d of 2, the watcher is told %+v", page+1, got)
+			}
+		}
+	})
+}

@@ -31,7 +31,11 @@ func (t *Tracker) Standing(v roster.View, m store.Message) (wire.Standing, error
 			return standing, err
 		}
 		state := stateOf(v, m, to, delivery)
-		standing.States[v.NameOf(to.Party)] = state
+		name := v.NameOf(to.Party)
+		standing.States[name] = state
+		if state == wire.Read && partly(delivery) != "" {
+			standing.PartlyRead = wire.NamesOf(append(standing.PartlyRead.List(), name)...)
+		}
 		if i == 0 || slices.Index(furthestBehindFirst, state) < slices.Index(furthestBehindFirst, standing.State) {
 			standing.State = state
 		}

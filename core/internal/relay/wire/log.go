@@ -12,6 +12,8 @@ type Standing struct {
 	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
 	State  State            `json:"state"`
 	States map[string]State `json:"states"` // by recipient
+	// PartlyRead names those whose state is Read, and who have read only some of its pages.
+	PartlyRead Names `json:"partlyRead,omitempty"`
 }
 
 // LogPage answers GET /log.
