@@ -23,8 +23,8 @@ const (
 // refuses the one that would pass the limit. What a session sends follows from what it has
 // lately received, whether or not it names that.
 func (o *Office) checkChain(e *envelope) error {
-	sessions := slices.DeleteFunc(slices.Clone(e.To), func(to store.Recipient) bool { return o.isPerson(to.ID) })
-	if !e.sender.IsSession() || o.isPerson(e.sender.ID) || len(sessions) == 0 { // a session must always be able to tell its user
+	sessions := slices.DeleteFunc(slices.Clone(e.To), func(to store.Recipient) bool { return e.view.IsPerson(to.ID) })
+	if !e.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
 		return nil
 	}
 	if e.Origin != nil && e.Origin.Held != 0 { // a person here has approved it
@@ -52,7 +52,7 @@ func (o *Office) checkChain(e *envelope) error {
 	}
 	var freedAt uint64 // the latest message from a person to any of them
 	for _, delivery := range slices.Concat(own, theirs) {
-		if o.isPerson(delivery.From) {
+		if e.view.IsPerson(delivery.From) {
 			freedAt = max(freedAt, delivery.ID)
 		}
 	}
@@ -61,7 +61,7 @@ func (o *Office) checkChain(e *envelope) error {
 	if e.Chain >= limit && !wroteToSender && (theirDepth == 0 || e.Chain-theirDepth > unrelatedGap) {
 		e.Chain = 0
 	}
-	if e.parent.ID > freedAt && !o.isPerson(e.parent.From.ID) {
+	if e.parent.ID > freedAt && !e.view.IsPerson(e.parent.From.ID) {
 		e.Chain = max(e.Chain, e.parent.Chain+1)
 	}
 	if !wroteToSender { // the run may go round machines that this one does not see
@@ -71,11 +71,6 @@ func (o *Office) checkChain(e *envelope) error {
 		return nil
 	}
 	return o.trip(e, sessions[0].Name, limit, own)
-}
-
-func (o *Office) isPerson(id string) bool {
-	m := o.Roster.LastSeen(id)
-	return m != nil && (!m.IsSession() || m.Link() != "" && o.IsPersonThere(*m))
 }
 
 func isRecent(d store.Delivery) bool { return time.Since(d.Sent) < chainMemory }

@@ -27,8 +27,6 @@ type Office struct {
 	Crossing func(sender roster.Member, link string) (notice string, err error)
 	// Shares reports whether an agent may know who is on a link.
 	Shares func(agent roster.Member, link string) bool
-	// IsPersonThere reports whether an agent on another machine counts as a person for the loop limit.
-	IsPersonThere func(agent roster.Member) bool
 
 	sends   limiter
 	tripped sync.Map // by session: the latest message that it had received when the loop limit stopped it

@@ -10,7 +10,7 @@ import (
 )
 
 // An agent on another machine is a member too, named NAME@LINK. It counts as a session whatever
-// it claims to be, so that it has none of a person's rights. Only the loop limit may believe it.
+// it claims to be, so that it has none of a person's rights.
 
 const (
 	// linkedKind is the Kind of every such member.

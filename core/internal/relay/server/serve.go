@@ -81,7 +81,6 @@ func assemble(shared roster.Shared) (_ *api.API, err error) {
 	s.Links = &exchange.Service{Shared: shared, Mail: s.Mail, Outcomes: s.Outcomes}
 	s.Mail.Crossing = s.Links.Crossing
 	s.Mail.Shares = s.Links.Shares
-	s.Mail.IsPersonThere = s.Links.IsPersonThere
 	s.Outcomes.HoldsAll = s.Links.HoldsAll
 	s.Pager, err = pager.New(shared)
 	return s, err

@@ -36,12 +36,6 @@ func (s *Service) Crossing(sender roster.Member, name string) (notice string, er
 // HoldsAll reports whether nothing that a link says may wake a session, not even a notice.
 func (s *Service) HoldsAll(name string) bool { return s.accept(name) == wire.AcceptHold }
 
-// IsPersonThere believes a link's card, but never a letter, and only from a link that may prompt
-// every session anyway. Below that, the loop limit is what ends a run of answers from a liar.
-func (s *Service) IsPersonThere(agent roster.Member) bool {
-	return agent.Live && agent.Claims == wire.Person && s.accept(agent.Link()) == wire.AcceptAll
-}
-
 // accept returns a link's level of trust, or "" if there is no such link.
 func (s *Service) accept(name string) wire.Accept {
 	if l := s.current()[name]; l != nil {
