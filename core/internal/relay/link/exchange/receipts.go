@@ -148,6 +148,9 @@ func (c *connection) takeReceipts(receipts []channel.Receipt) error {
 		if err != nil && !isNotFound(err) {
 			return err
 		}
+		if fate.Reason == wire.LostThere && c.leavesOut(m.From.ID) { // post kept it back
+			fate.Reason = wire.NotShared
+		}
 		for _, to := range m.To {
 			if to.Ref == receipt.Ref && to.Link() == c.name {
 				fates[store.Outgoing{To: to.ID, ID: m.ID}] = fate

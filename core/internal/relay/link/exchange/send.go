@@ -110,7 +110,9 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 		return "", err
 	}
 	if c.leavesOut(m.From.ID) { // by now the roster knows where the sender works, even after a restart
-		return "", c.refuse(out, wire.NotShared)
+		// It may have crossed before, and its receipt been lost. So it is only taken off the list
+		// to send, and keepAwaited asks the other end what became of it.
+		return "", c.Store.NoteFates(map[store.Outgoing]store.Fate{out: {State: wire.Queued}})
 	}
 	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
 	switch _, unreadable := errors.AsType[*os.PathError](err); {

@@ -69,8 +69,32 @@ func TestNarrowingTheShareKeepsBackWhatASessionHasYetToSend(t *testing.T) {
 	if got := textsOf(alice.awaitInbox(1)); !slices.Equal(got, []string{"shared"}) {
 		t.Fatalf("got %q", got)
 	}
+	p.box.awaitState(kept.ID, wire.Refused)
 	_, err := progress(private, kept.ID)
 	refused(t, err, "no longer shares")
+}
+
+func TestAMessageWhoseReceiptWasLostIsNotCalledRefused(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	alice, bob := linkThrough(s)
+	private := alice.session("keys")
+	bob.stop()
+	sent := private.send("bob@box", "the keys")
+	eventually(t, "it to be on the server", func() bool { return s.stored() == 1 })
+	alice.stop()
+	must[any](bob, "POST /inbox/read", fmt.Sprintf("[%d]", bob.awaitInbox(1)[0].ID))
+	bob.stop()
+	s.stop()
+	s.startEmpty()
+
+	alice.edit("box", shareOnlyAPI)
+	eventually(t, "it to be given up", func() bool { return alice.links().Links[0].Waiting == 0 })
+	if _, err := progress(private, sent.ID); err != nil {
+		t.Fatalf("with no word from there: %v", err)
+	}
+	bob.links()
+	alice.awaitState(sent.ID, wire.Read)
 }
 
 func TestAHintNamesNobodyThereToASessionThatIsNotShared(t *testing.T) {
