@@ -40,6 +40,15 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	if err := o.Store.MarkRead(reader.ID, message.ID); err != nil {
 		return wire.Text{}, err
 	}
+	// Its pointer may have been on its way as it was withdrawn. Once marked, it cannot be withdrawn.
+	delivery, err := o.Store.Delivery(reader.ID, message.ID)
+	if err != nil {
+		return wire.Text{}, NotYours(err, "message")
+	}
+	if delivery.There.Failed() {
+		return wire.Text{}, refusal.New(refusal.Forbidden, "not_shared", "There is nothing to do or to answer.",
+			"the message was withdrawn, as the link to %s no longer shares this session's folder", message.From.Link())
+	}
 	if page == 1 {
 		o.Roster.NoteBriefed(reader)
 	}

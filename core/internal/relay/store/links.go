@@ -115,16 +115,30 @@ func (s *Store) outgoing(list bucket, link string) ([]Outgoing, error) {
 	})
 }
 
-// NotHandedFrom lists what came over a link and has never been handed to its session.
-func (s *Store) NotHandedFrom(link string) ([]Outgoing, error) {
-	return view(s, func(tx *bolt.Tx) (all []Outgoing, _ error) {
+// Withdraw refuses what came over a link for the sessions that it leaves out, and has never been
+// handed to them.
+func (s *Store) Withdraw(link string, leavesOut func(session string) bool) error {
+	waiting, err := view(s, func(tx *bolt.Tx) (all []Outgoing, _ error) {
 		for key := range queued.each(tx, "", nil) {
 			delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
-			if from, _ := SplitID(delivery.From); from == link && delivery.Reminders+delivery.Retries == 0 {
+			if from, _ := SplitID(delivery.From); from == link && delivery.Reminders+delivery.Retries == 0 && leavesOut(ownerOf(key)) {
 				all = append(all, Outgoing{ownerOf(key), idOf(key)})
 			}
 		}
 		return all, nil
+	})
+	if err != nil {
+		return err
+	}
+	return updateEach(s, waiting, func(tx *bolt.Tx, out Outgoing) error {
+		key := listKey(out.To, out.ID)
+		if queued.in(tx).Get(key) == nil {
+			return nil // it was handed over or read in the meantime
+		}
+		if err := asks.in(tx).Delete(key); err != nil {
+			return err
+		}
+		return s.noteFate(tx, out, Fate{State: wire.Refused, Reason: wire.NoRecipient})
 	})
 }
 
@@ -143,19 +157,23 @@ func (f Fate) IsFinal() bool { return f.Failed() || f.State == wire.Read }
 // NoteFates records how far messages have come on another machine. None of them is sent again.
 func (s *Store) NoteFates(fates map[Outgoing]Fate) error {
 	return updateEach(s, slices.Collect(maps.Keys(fates)), func(tx *bolt.Tx, out Outgoing) error {
-		s.publish(tx, events.Advanced, out.To, out.ID)
-		delivery, err := loadDelivery(tx, out.To, out.ID)
-		if err != nil || delivery.There.IsFinal() {
-			return nil // expired, or settled
-		}
-		delivery.There = fates[out]
-		key := listKey(out.To, out.ID)
-		err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key))
-		if err != nil || !delivery.There.IsFinal() {
-			return err
-		}
-		return unread.in(tx).Delete(key)
+		return s.noteFate(tx, out, fates[out])
 	})
+}
+
+func (s *Store) noteFate(tx *bolt.Tx, out Outgoing, fate Fate) error {
+	s.publish(tx, events.Advanced, out.To, out.ID)
+	delivery, err := loadDelivery(tx, out.To, out.ID)
+	if err != nil || delivery.There.IsFinal() {
+		return nil // expired, or settled
+	}
+	delivery.There = fate
+	key := listKey(out.To, out.ID)
+	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key))
+	if err != nil || !fate.IsFinal() {
+		return err
+	}
+	return unread.in(tx).Delete(key)
 }
 
 // ForgetArrivals drops what is known of a link's messages, once the link is gone.

@@ -44,15 +44,5 @@ func (l *line) withdrawUnshared() error {
 			return err
 		}
 	}
-	queued, err := l.Store.NotHandedFrom(l.name)
-	if err != nil {
-		return err
-	}
-	fates := map[store.Outgoing]store.Fate{}
-	for _, waiting := range queued {
-		if l.leavesOut(waiting.To) {
-			fates[waiting] = store.Fate{State: wire.Refused, Reason: wire.NoRecipient}
-		}
-	}
-	return l.Store.NoteFates(fates)
+	return l.Store.Withdraw(l.name, l.leavesOut)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/relay/link"
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -95,6 +96,25 @@ func TestAMessageWhoseReceiptWasLostIsNotCalledRefused(t *testing.T) {
 	}
 	bob.links()
 	alice.awaitState(sent.ID, wire.Read)
+}
+
+func TestAWithdrawnMessageCannotBeReadAndIsOwedNoAnswer(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	private := m.session("keys")
+	f := newLiar(m, wire.AcceptAll)
+	f.post(channel.Letter{To: f.party(private.name), Ask: true})
+	onItsWay := private.pointers() // its plugin has yet to confirm it
+	m.edit("box", shareOnlyAPI)
+	private.poll(onItsWay...).Close()
+
+	for _, agent := range must[wire.Agents](m.owner(), "GET /agents", "").Agents {
+		if agent.Owes != "" {
+			t.Errorf("%s owes %s an answer", agent.Name, agent.Owes)
+		}
+	}
+	_, err := call[wire.Text](private, "GET /messages?ref="+onItsWay[0], "")
+	refused(t, err, "withdrawn")
 }
 
 func TestAHintNamesNobodyThereToASessionThatIsNotShared(t *testing.T) {
