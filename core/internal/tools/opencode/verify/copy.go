@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
@@ -68,15 +71,14 @@ func (s session) copySetup(version2 bool) (env []string, err error) {
 	}
 	layers := append(make([]layer, carried-len(stronger)), stronger...)
 
-	move := socketMover(s.Scratch)
 	config := s.configIn(s.Trial)
 	strongerFile := filepath.Join(config, "stronger.json")
 	files := map[string][]byte{
 		filepath.Join(config, "node_modules/.keep"): nil, // without the folder, version 1 waits over a minute for npm
-		strongerFile: []byte(move.Replace(object(layers[0].members))),
+		strongerFile: []byte(s.moveSocket(object(layers[0].members))),
 	}
 	for _, l := range inFolder {
-		files[filepath.Join(config, filepath.Base(l.path))] = []byte(move.Replace(object(l.members)))
+		files[filepath.Join(config, filepath.Base(l.path))] = []byte(s.moveSocket(object(l.members)))
 	}
 	for _, name := range s.Markers {
 		if disk.Exists(filepath.Join(s.Folder, name)) {
@@ -85,8 +87,8 @@ func (s session) copySetup(version2 bool) (env []string, err error) {
 	}
 	return []string{
 		s.variable("CONFIG") + "=" + strongerFile,
-		s.variable("CONFIG_CONTENT") + "=" + move.Replace(object(append(layers[1].members, scripted(s.ModelURL)...))),
-		s.variable("PERMISSION") + "=" + move.Replace(s.Host.Getenv(s.variable("PERMISSION"))),
+		s.variable("CONFIG_CONTENT") + "=" + s.moveSocket(object(append(layers[1].members, scripted(s.ModelURL)...))),
+		s.variable("PERMISSION") + "=" + s.moveSocket(s.Host.Getenv(s.variable("PERMISSION"))),
 	}, proof.Write(files)
 }
 
@@ -97,6 +99,13 @@ func scripted(modelURL string) []string {
 		`"provider":{"anthropic":{"options":{"apiKey":"dummy","baseURL":` + quote(modelURL+"/v1") + `}}}`,
 		`"experimental":{"continue_loop_on_deny":true}`,
 	}
+}
+
+// moveSocket swaps the socket in settings, however their strings are escaped.
+func (s session) moveSocket(settings string) string {
+	respell := func(literal string) string { return quote(gjson.Parse(literal).Str) }
+	jsonString := regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	return socketMover(s.Scratch).Replace(jsonString.ReplaceAllStringFunc(settings, respell))
 }
 
 // socketMover swaps the socket in JSON text, both where it stands alone and as a command's word.

@@ -49,6 +49,7 @@ func TestWhatIsCopiedAndWhatIsNoted(t *testing.T) {
 	}{
 		"rules keep their order": {files: files{"config/fork.json": ordered}, copied: ordered},
 		"the socket moves":       {files: files{"config/fork.json": `{"permission":{"bash":{"* '/it'\\''s.sock' *":"ask"}}}`}, copied: `"* /moved *"`},
+		"however it is escaped":  {files: files{"config/fork.json": `{"permission":{"bash":{"* '\/\u0069t'\\''s.sock' *":"deny"}}}`}, copied: `"* /moved *"`},
 		"only permissions": {
 			files:  files{"config/fork.json": `{"mcp":{"LEFT":{}},"agent":{"a":{"model":"LEFT","tools":{}},"LEFT":{"prompt":"x"}}}`},
 			copied: `{"agent":{"a":{"tools":{}}}}`,
