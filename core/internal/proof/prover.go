@@ -5,12 +5,15 @@ package proof
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/spell"
@@ -76,5 +79,15 @@ func CopyKeys(base string, settings gjson.Result, keys []string) []byte {
 // ReadSettings reads a JSON file that may have comments. One that cannot be read sets nothing.
 func ReadSettings(path string) gjson.Result {
 	text, _ := disk.ReadFile(path, ownfile.MaxSize)
-	return gjson.ParseBytes(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	return gjson.ParseBytes(Canonical(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff")))))
+}
+
+// Canonical writes a JSON object afresh, so that each string has one spelling, and of two equal
+// keys only the last is left: a tool reads that one, and gjson the first. Other text stays as it is.
+func Canonical(text []byte) []byte {
+	values, err := edit.Parse(text)
+	if err != nil || !json.Valid(text) {
+		return text
+	}
+	return []byte(splice.Encode(values))
 }

@@ -48,6 +48,8 @@ func TestHooksThatAreOffAnywhereAreAFault(t *testing.T) {
 		{"api/.gemini/settings.json", `{"hooksConfig": {"enabled": true, "disabled": ["other"]}}`, ""},
 		{"api/.gemini/settings.json", `{"hooksConfig": {"disabled": ["agent-relay"]}}`, "hooks-disabled"},
 		{"managed/gemini-cli/settings.json", `{"hooksConfig": {"enabled": false}}`, "hooks-disabled"},
+		{"own/settings.json", `{"hooksConfig": {"enabled": true}, "hooksConfig": {"enabled": false}}`, "hooks-disabled"},
+		{"own/settings.json", `{"hooksConfig": {"enabled": false}, "hooksConfig": {}}`, ""},
 	} {
 		trial, _ := prepared(t, c.name, c.text)
 		var got string

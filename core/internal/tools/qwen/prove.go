@@ -102,7 +102,7 @@ func (f settingsFile) movedTo(scratch proof.Scratch) gjson.Result {
 	from, to := scratch.Installed, scratch.Moved
 	inString := func(path string) string { return strings.Trim(splice.Encode(path), `"`) }
 	move := strings.NewReplacer(inString(from.Written(from.Socket)), inString(to.Socket), inString(from.Written(from.Probe)), inString(to.Probe))
-	return gjson.Parse(move.Replace(splice.Encode(gjson.ParseBytes(f.text).Value()))) // encoded afresh, so that a path has one spelling
+	return gjson.Parse(move.Replace(string(f.text)))
 }
 
 func judge(result model.Result) proof.Verdict {

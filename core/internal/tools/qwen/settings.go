@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/tool/jsonfile"
 )
 
@@ -62,7 +63,8 @@ func readJSON(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return edit.Decode(path, pretty.Spec(data), "Mend the file.")
+	text, err := edit.Decode(path, pretty.Spec(data), "Mend the file.")
+	return proof.Canonical(text), err
 }
 
 func (f settingsFile) get(key string) gjson.Result { return gjson.GetBytes(f.text, key) }

@@ -90,6 +90,28 @@ func TestAnUpgradeConnectsItOnlyWhenAsked(t *testing.T) {
 	found.Check(t, filepath.Join(h.Dir, ".qwen"))
 }
 
+func prepared(t *testing.T, h *tooltest.Home) *proof.Trial {
+	stored, err := record.Load(host.FolderOf(h.Host))
+	testkit.Must(t, err)
+	prover := qwen.New().Prover(tool.EnvOf(h.Host, host.FolderOf(h.Host), stored, qwen.ID))
+	trial := &proof.Trial{Scratch: proof.Scratch{Host: h.Host, Installed: prover.Installed}, Folder: prover.Folders[0], Files: map[string][]byte{}}
+	testkit.Must(t, prover.Prepare(trial))
+	return trial
+}
+
+func TestTheTrialHasTheRulesThatQwenReads(t *testing.T) {
+	const deny = `"permissions":{"deny":["Bash(*)"]}`
+	for _, text := range []string{`{"permissions": {}, ` + deny + `}`, `{"large": 1e999, ` + deny + `}`} {
+		h := tooltest.NewHome(t)
+		h.Write(settings, "{}")
+		h.Run(setUp)
+		h.Write(settings, text)
+		if copied := string(prepared(t, h).Files[settings]); !strings.Contains(copied, deny) {
+			t.Errorf("%s is tried as %s", text, copied)
+		}
+	}
+}
+
 func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
 	write := func(name, text string) func(*tooltest.Home) { return func(h *tooltest.Home) { h.Write(name, text) } }
 	const other = ".qwen/extensions/other/"
@@ -107,11 +129,7 @@ func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
 			h.Write(settings, "{}")
 			h.Run(setUp)
 			c.change(h)
-			stored, err := record.Load(host.FolderOf(h.Host))
-			testkit.Must(t, err)
-			prover := qwen.New().Prover(tool.EnvOf(h.Host, host.FolderOf(h.Host), stored, qwen.ID))
-			trial := &proof.Trial{Scratch: proof.Scratch{Host: h.Host, Installed: prover.Installed}, Folder: prover.Folders[0], Files: map[string][]byte{}}
-			testkit.Must(t, prover.Prepare(trial))
+			trial := prepared(t, h)
 			var named string
 			for _, limit := range trial.Limits {
 				named += strings.TrimPrefix(limit.Path, h.Dir+"/")
