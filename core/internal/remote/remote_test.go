@@ -84,3 +84,17 @@ func TestFileInPlaceOfTheMasterIsNotUsed(t *testing.T) {
 		t.Errorf("ran %q", args)
 	}
 }
+
+func TestRenewingKeepsWhatChoseTheMachineAndFollowsTheAgent(t *testing.T) {
+	shell := Via(host.Host{Env: []string{"SSH_AUTH_SOCK=/old", "BOX=web"}}, "docker exec -i $BOX")
+	for _, c := range []struct{ now, want string }{
+		{"BOX=db", "BOX=web SSH_AUTH_SOCK=/old"},
+		{"SSH_AUTH_SOCK=/new DOCKER_HOST=there API_KEY=s3cret", "BOX=web DOCKER_HOST=there SSH_AUTH_SOCK=/new"},
+	} {
+		renewed, err := shell.Renewed(host.Host{Env: strings.Fields(c.now)})
+		testkit.Must(t, err)
+		if got := slices.Sorted(slices.Values(renewed.Env)); !slices.Equal(got, strings.Fields(c.want)) {
+			t.Errorf("with %s: got %q", c.now, got)
+		}
+	}
+}

@@ -47,18 +47,18 @@ func OverSSH(h host.Host, destination string) (Shell, error) {
 	if program == "" {
 		return Shell{}, problem.New("", errors.New("there is no ssh on the PATH"), "Install OpenSSH's client, or name another command with --via.")
 	}
-	return Shell{Host: destination, SSH: program, Env: environment(h, "")}, nil
+	return Shell{Host: destination, SSH: program, Env: environment(h, "", nil)}, nil
 }
 
 // Via returns the shell that a command gives when `sh -c SCRIPT` is appended to it.
 func Via(h host.Host, command string) Shell {
-	return Shell{Via: strings.TrimSpace(command), Dir: h.WorkDir, Env: environment(h, command)}
+	return Shell{Via: strings.TrimSpace(command), Dir: h.WorkDir, Env: environment(h, command, nil)}
 }
 
 // Renewed returns the same way to the same machine, with the person's present environment.
 func (s Shell) Renewed(h host.Host) (Shell, error) {
 	if s.Via != "" {
-		s.Env = merged(s.Env, environment(h, s.Via))
+		s.Env = environment(h, s.Via, s.Env)
 		return s, nil
 	}
 	renewed, err := OverSSH(h, s.Host)
@@ -66,35 +66,23 @@ func (s Shell) Renewed(h host.Host) (Shell, error) {
 	return renewed, err
 }
 
-// environment returns the kept variables, and those that a command uses.
-func environment(h host.Host, command string) (env []string) {
+// environment returns the kept variables, and those that a command uses. One that was recorded
+// stays as it is, since it may decide which machine the command reaches.
+func environment(h host.Host, command string, recorded []string) (env []string) {
 	names := slices.Clone(keptVariables)
 	for _, match := range variableUse.FindAllStringSubmatch(command, -1) {
 		names = append(names, match[1])
 	}
 	for _, name := range names {
-		if value := h.Getenv(name); value != "" && !slices.Contains(env, name+"="+value) {
+		value := cmp.Or(host.Host{Env: recorded}.Getenv(name), h.Getenv(name))
+		if name == "SSH_AUTH_SOCK" { // it moves with each login
+			value = cmp.Or(h.Getenv(name), value)
+		}
+		if value != "" && !slices.Contains(env, name+"="+value) {
 			env = append(env, name+"="+value)
 		}
 	}
 	return env
-}
-
-// merged adds to the recorded variables those that they lack. A recorded one stays, since it
-// may decide which machine the command reaches.
-func merged(recorded, now []string) []string {
-	all := slices.Clone(recorded)
-	for _, entry := range now {
-		name, _, _ := strings.Cut(entry, "=")
-		at := slices.IndexFunc(all, func(other string) bool { return strings.HasPrefix(other, name+"=") })
-		switch {
-		case at < 0:
-			all = append(all, entry)
-		case name == "SSH_AUTH_SOCK": // it moves with each login
-			all[at] = entry
-		}
-	}
-	return all
 }
 
 // String returns the command as the person would type it.
