@@ -97,11 +97,6 @@ func (c *connection) jobs(r link.Record) []func() error {
 	return append(all, func() error { return c.channel.Settle(c.ctx) })
 }
 
-// isOutgoing reports whether an event is about a message for the other end.
-func (c *connection) isOutgoing(e events.Event) bool {
-	return e.Kind != events.AgentChanged && store.Party{ID: e.Agent}.Link() == c.name
-}
-
 func (c *connection) takePresence(present bool) {
 	c.hearing.Lock()
 	c.present = &present

@@ -19,6 +19,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/link/hub"
 	"agentrelay.invalid/relay/core/internal/relay/link/stdio"
+	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/remote"
 )
@@ -59,8 +60,8 @@ type line struct {
 
 	admitting sync.Mutex // keeps a letter from being stored while the share is narrowed
 
-	attached chan net.Conn // at the far end of a command
-	hurried  chan struct{}
+	attached chan net.Conn    // at the far end of a command
+	used     *events.Listener // cuts a slow retry short
 	cancel   context.CancelFunc
 	stopped  chan struct{}
 
@@ -73,13 +74,15 @@ func (s *Service) startLine(r link.Record, unreadable error) *line {
 	l := &line{
 		Service: s, name: r.Name, state: wire.Link{State: wire.LinkConnecting, Since: time.Now()},
 		letterPace: rate.NewLimiter(2, 1000), bytePace: rate.NewLimiter(250_000, 1_000_000_000),
-		attached: make(chan net.Conn), hurried: make(chan struct{}, 1), stopped: make(chan struct{}),
+		attached: make(chan net.Conn), stopped: make(chan struct{}),
 	}
 	l.terms.Store(&r)
+	l.used = s.Events.Listen(l.isOutgoing)
 	ctx, cancel := context.WithCancel(s.ctx)
 	l.cancel = cancel
 	go func() {
 		defer close(l.stopped)
+		defer l.used.Close()
 		switch {
 		case unreadable != nil:
 			failure := problem.From(unreadable)
@@ -110,7 +113,7 @@ func (l *line) adopt(r link.Record) bool {
 	if c := l.connection.Load(); c != nil {
 		c.cardNews.Wake()
 	}
-	l.hurry()
+	l.used.Wake()
 	return true
 }
 
@@ -119,11 +122,9 @@ func (l *line) stop() {
 	<-l.stopped
 }
 
-func (l *line) hurry() {
-	select {
-	case l.hurried <- struct{}{}:
-	default:
-	}
+// isOutgoing reports whether an event is about a message for the other end.
+func (l *line) isOutgoing(e events.Event) bool {
+	return e.Kind != events.AgentChanged && store.Party{ID: e.Agent}.Link() == l.name
 }
 
 func (l *line) keepConnected(ctx context.Context) {
@@ -153,11 +154,7 @@ func (l *line) keepConnected(ctx context.Context) {
 		case r.Via == nil && r.Server == nil: // the near end sets the pace
 		case slices.Contains(waitsOnPerson, problem.From(err).Code):
 			events.Sleep(ctx, minHurry)
-			select {
-			case <-l.hurried:
-			case <-time.After(slowRetry):
-			case <-ctx.Done():
-			}
+			l.used.Wait(ctx, slowRetry)
 		default:
 			events.Sleep(ctx, pause)
 		}

@@ -169,7 +169,7 @@ func (s *Service) List() (wire.Links, error) {
 	lines := s.current()
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
 		shown := lines[name].standing()
-		lines[name].hurry()
+		lines[name].used.Wake()
 		unsent, err := s.Store.Unsent(name)
 		if err != nil {
 			return wire.Links{}, err

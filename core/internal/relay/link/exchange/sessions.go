@@ -24,7 +24,6 @@ func (s *Service) Crossing(sender roster.Member, name string) (notice string, er
 	}
 	var notices []string
 	if l.standing().State != wire.LinkUp {
-		l.hurry()
 		notices = append(notices, "The link to "+name+" is down. The message is kept, and goes when the link is back; `relay links` says why.")
 	}
 	if sender.IsSession() && s.HoldsAll(name) {
