@@ -76,9 +76,8 @@ type Linker struct {
 	there       *otherMachine // nil without a shell there
 	unreachable error         // why an unlink cannot use one
 
-	plan    *LinkPlan
-	record  link.Record // this machine's end, as planned
-	joining bool        // the record's invitation has yet to be taken up
+	plan   *LinkPlan
+	record link.Record // this machine's end, as planned
 }
 
 // Open checks the job and reaches the other machine. It may let ssh ask the person at their

@@ -104,8 +104,7 @@ func hostIn(destination string) string {
 // openServer makes this machine's end of an invitation, and tries the server.
 func (l *Linker) openServer(ctx context.Context) (err error) {
 	terms := link.Terms{Name: l.name, Accept: wire.AcceptHold}
-	l.joining = l.job.Join != ""
-	if l.joining {
+	if l.job.Join != "" {
 		l.record, err = link.Join(l.folder, terms, l.job.Join)
 	} else {
 		l.record, err = link.Invite(l.folder, terms, link.Server{}, time.Now())

@@ -127,11 +127,10 @@ func (l *Linker) applyLink(ctx context.Context, result *LinkPlan) (err error) {
 			return err
 		}
 	}
-	if l.joining {
+	if l.job.Join != "" { // it does no harm to take it up again, after a new plan
 		if err := channel.TakeUp(ctx, l.record); err != nil {
 			return err
 		}
-		l.joining = false
 	}
 	result.Here, err = applyEnd(ctx, result.Here)
 	if err != nil {
