@@ -65,12 +65,12 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 			continue
 		}
 		logins, err := proof.Prove(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
+		done = append(done, logins...)
 		if err != nil && ctx.Err() != nil {
-			return Proof{Logins: slices.Concat(done, logins)}, ctx.Err()
+			return Proof{Logins: proof.ReportOf(done).Logins}, ctx.Err()
 		}
 		firstFailure = cmp.Or(firstFailure, err)
 		proved = proved || err == nil && len(logins) > 0
-		done = slices.Concat(done, logins)
 	}
 	switch {
 	case proved:

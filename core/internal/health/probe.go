@@ -19,7 +19,7 @@ const probePatience = 10 * time.Second
 
 // Probe runs a probe that is known to be a copy of this program, so the only question is whether
 // the system lets it run. With no command, it prints its usage and exits.
-func Probe(h host.Host, path string) []finding.Finding {
+func Probe(h host.Host, path string) (found finding.List) {
 	err := start(path)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.Exited() {
 		return nil
@@ -28,10 +28,9 @@ func Probe(h host.Host, path string) []finding.Finding {
 	if h.OS == "darwin" {
 		fix = fmt.Sprintf("If macOS has quarantined it, run `xattr -d com.apple.quarantine %s`. %s", spell.Quote(path), fix)
 	}
-	return []finding.Finding{{
-		Level: finding.Fault, Code: "probe-cannot-run", Path: path, Fix: fix,
-		Cause: fmt.Sprintf("The probe cannot be run (%v), so hooks fail and sessions cannot read or reply.", problem.New(path, err, "").Cause),
-	}}
+	cause := fmt.Sprintf("The probe cannot be run (%v), so hooks fail and sessions cannot read or reply.", problem.New(path, err, "").Cause)
+	found.Fault("probe-cannot-run", path, cause, fix)
+	return found
 }
 
 func start(probe string) error {

@@ -94,22 +94,15 @@ func (l Login) passed() bool {
 	return !slices.ContainsFunc(l.Rows, func(row Row) bool { return !row.OK })
 }
 
-// summed returns the logins with their rows summed up, sharing no row with the originals.
-func summed(logins []Login) (copies []Login) {
+// ReportOf sums up the logins. It shares no row with them, so that they can go on filling in.
+func ReportOf(logins []Login) Report {
+	report := Report{OK: true, Proved: true}
 	for _, login := range logins {
 		login.Rows = slices.Clone(login.Rows)
 		login.OK = login.passed()
-		copies = append(copies, login)
-	}
-	return copies
-}
-
-// ReportOf sums up the logins.
-func ReportOf(logins []Login) Report {
-	report := Report{OK: !slices.ContainsFunc(logins, func(login Login) bool { return !login.OK }), Logins: logins}
-	report.Proved = report.OK
-	for _, login := range logins {
-		report.Proved = report.Proved && len(login.Limits) == 0
+		report.Logins = append(report.Logins, login)
+		report.OK = report.OK && login.OK
+		report.Proved = report.Proved && login.OK && len(login.Limits) == 0
 		if login.Tool == "claude" {
 			report.Claude = login.Program
 		}

@@ -39,18 +39,21 @@ func Prove(ctx context.Context, tested Tool, env tool.Env, run Run, progress fun
 	for _, folder := range t.prover.Folders {
 		logins = append(logins, Login{Tool: t.info.ID, Title: t.info.Title, Program: scratch.Program, Folder: folder, Rows: t.pendingRows()})
 	}
-	t.changed = func() { progress(summed(logins)) }
+	t.changed = func() { progress(logins) }
 	t.changed()
 
-	for i := 0; i < len(logins) && err == nil; i++ {
-		err = t.fill(ctx, &logins[i], scratch)
+	for i := range logins {
+		if err = t.fill(ctx, &logins[i], scratch); err != nil {
+			break
+		}
+		t.changed()
 	}
 	if err != nil && ctx.Err() == nil {
 		for _, login := range logins {
 			login.skipPending(err)
 		}
 	}
-	return summed(logins), err
+	return logins, err
 }
 
 // makeScratch finds the program that the person named, or else the one on PATH, and makes its folder.
@@ -91,7 +94,7 @@ func (t *table) fill(ctx context.Context, login *Login, scratch Scratch) error {
 	t.trial.ModelURL = server.URL
 
 	if err := t.prover.Prepare(t.trial); err != nil {
-		t.skip(err)
+		login.skipPending(err)
 		return nil
 	}
 	err = t.play(ctx)
@@ -108,9 +111,11 @@ func (t *table) fill(ctx context.Context, login *Login, scratch Scratch) error {
 		late.Hint = "Try again with a longer --timeout."
 		return late
 	case err == nil && server.SawOnlySideRequests(): // a rule that denies every command takes the tool away
-		t.denyAll()
+		for i := range t.cases {
+			t.settle(i, Denied, "there is no shell tool")
+		}
 	case fatal.Cause != "":
-		t.skip(problem.New("", errors.New(t.causeWithPath(fatal)), fatal.Fix))
+		login.skipPending(problem.New("", errors.New(t.causeWithPath(fatal)), fatal.Fix))
 	case err == nil:
 		return t.cannotRun(scratch.Program, errors.New("it stopped before it had tried every command"))
 	case problem.From(err).Hint != "":

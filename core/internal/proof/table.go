@@ -51,6 +51,7 @@ func (t *table) next(c model.Conversation) model.Answer {
 		result := c.Results[done]
 		t.attempts = append(t.attempts, attempt{result, t.standIn.take(result.Output)})
 		t.judge()
+		t.changed()
 	}
 	if done := len(t.attempts); done < len(t.cases) {
 		return model.Run(t.cases[done].Command)
@@ -62,7 +63,6 @@ func (t *table) judge() {
 	for i, a := range t.attempts {
 		t.settle(i, t.verdict(t.cases[i], a), a.Output)
 	}
-	t.changed()
 }
 
 func (t *table) verdict(c Case, a attempt) Verdict {
@@ -106,7 +106,6 @@ func (t *table) addLimits() {
 	for _, limit := range limits {
 		t.login.Limits = append(t.login.Limits, Limit{Cause: t.causeWithPath(limit), Fix: cmp.Or(limit.Fix, tryForReal)})
 	}
-	t.changed()
 }
 
 const tryForReal = "`relay send NAME ping --wait` tries a real session."
@@ -137,16 +136,4 @@ func (t *table) causeWithPath(f finding.Finding) string {
 		return f.Cause
 	}
 	return printable.Line(t.trial.Host.Short(f.Path)) + ": " + f.Cause
-}
-
-func (t *table) denyAll() {
-	for i := range t.cases {
-		t.settle(i, Denied, "there is no shell tool")
-	}
-	t.changed()
-}
-
-func (t *table) skip(why error) {
-	t.login.skipPending(why)
-	t.changed()
 }

@@ -51,12 +51,12 @@ func readResponses(request gjson.Result) Conversation {
 	var command string
 	for _, item := range request.Get("input").Array() {
 		switch output := textOf(item.Get("output")); {
+		case strings.HasSuffix(item.Get("type").Str, "_call_output") && cellOf(output) == "":
+			c.Results = append(c.Results, resultOf(item.Get("call_id").Str, command, output))
 		case item.Get("name").Str == codexShell:
 			command = gjson.Get(item.Get("arguments").Str, "cmd").Str
 		case item.Get("name").Str == "exec":
 			command = gjson.Get(strings.TrimPrefix(item.Get("input").Str, codexCall), "cmd").Str
-		case strings.HasSuffix(item.Get("type").Str, "_call_output") && cellOf(output) == "":
-			c.Results = append(c.Results, resultOf(item.Get("call_id").Str, command, output))
 		case item.Get("role").Str == "user":
 			c.Texts = append(c.Texts, textOf(item.Get("content")))
 		case item.Get("role").Str == "developer":

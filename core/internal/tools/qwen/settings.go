@@ -67,14 +67,12 @@ func readJSON(path string) ([]byte, error) {
 	return proof.Canonical(text), err
 }
 
-func (f settingsFile) get(key string) gjson.Result { return gjson.GetBytes(f.text, key) }
-
 func (f settingsFile) list(key string) []string { return jsonfile.Texts(f.text, jsonfile.Rule, key) }
 
 // setting returns a key's value in the file that wins, and that file's path.
 func (all settings) setting(key string) (value gjson.Result, path string) {
 	for _, file := range all {
-		if found := file.get(key); found.Exists() {
+		if found := gjson.GetBytes(file.text, key); found.Exists() {
 			value, path = found, file.path
 		}
 	}

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -59,10 +60,7 @@ func (k *key) mistakes(path string, value any) []string {
 			names = maps.Keys(value)
 		}
 		for _, name := range slices.Sorted(names) {
-			member := each
-			if member == nil {
-				member = k.members[name]
-			}
+			member := cmp.Or(each, k.members[name])
 			if inner, present := value[name]; present || member.required {
 				found = append(found, member.mistakes(path+"."+name, inner)...)
 			}
@@ -89,13 +87,13 @@ func is(value any, kind string) bool {
 }
 
 func (k *key) wanted() string {
-	words := strings.NewReplacer("boolean", "true or false", "strings", "a list of strings", "string", "a string",
-		"number", "a number", "count", "a whole number from 1", "list", "a list", "object", "an object")
-	wanted := slices.Clone(k.takes)
-	for i, kind := range wanted {
-		if !strings.HasPrefix(kind, `"`) {
-			wanted[i] = words.Replace(kind)
-		}
+	words := map[string]string{
+		"boolean": "true or false", "strings": "a list of strings", "string": "a string",
+		"number": "a number", "count": "a whole number from 1", "list": "a list", "object": "an object",
+	}
+	var wanted []string
+	for _, kind := range k.takes {
+		wanted = append(wanted, cmp.Or(words[kind], kind))
 	}
 	return strings.Join(wanted, " or ")
 }

@@ -2,10 +2,10 @@ package diagnose
 
 import (
 	"path/filepath"
-	"slices"
 
 	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
 )
 
 // projectFiles lists the files of a session started in the working folder, weakest first. Only
@@ -15,14 +15,9 @@ func projectFiles(h host.Host) []string {
 		return nil
 	}
 	root := checkout.Root(h.WorkDir)
-	folders := []string{h.WorkDir}
-	for _, folder := range []string{root, checkout.Main(root)} {
-		if folder != "" && folder != h.Home() && !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
-		}
-	}
+	roots := record.Without([]string{root, checkout.Main(root)}, "", h.Home())
 	files := []string{filepath.Join(h.WorkDir, ".claude", "settings.json")}
-	for _, folder := range folders {
+	for _, folder := range record.Union([]string{h.WorkDir}, roots...) {
 		files = append(files, filepath.Join(folder, ".claude", "settings.local.json"))
 	}
 	return files

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
@@ -46,7 +45,7 @@ func (c *Checker) socketIsOpen(sources stack) bool {
 	// Linux cannot filter sockets by path. macOS compares the socket's real path with the text given.
 	socket := resolved(c.speller.Socket)
 	return c.host.OS == "darwin" && slices.ContainsFunc(sources.gather("sandbox.network.allowUnixSockets"), func(path string) bool {
-		return path != "" && strings.HasPrefix(socket+"/", strings.TrimSuffix(c.host.Abs(path), "/")+"/")
+		return path != "" && disk.Within(socket, c.host.Abs(path))
 	})
 }
 

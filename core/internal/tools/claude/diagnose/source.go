@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,14 +30,7 @@ type source struct {
 
 // managedFiles lists the administrator's files, weakest first.
 func managedFiles(h host.Host) []string {
-	dir := h.ManagedDir
-	switch {
-	case dir != "":
-	case h.OS == "darwin":
-		dir = "/Library/Application Support/ClaudeCode"
-	default:
-		dir = "/etc/claude-code"
-	}
+	dir := cmp.Or(h.ManagedDir, h.SystemFolder("claude-code", "ClaudeCode"))
 	files := []string{filepath.Join(dir, "managed-settings.json")}
 	for _, path := range disk.List(filepath.Join(dir, "managed-settings.d")) { // what we cannot list, Claude Code cannot either
 		if name := filepath.Base(path); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {

@@ -6,11 +6,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/internal/proof"
 )
@@ -60,28 +61,20 @@ func (c Claude) Run(ctx context.Context, args ...string) (Denials, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	var report struct {
-		Type    string `json:"type"`
-		IsError bool   `json:"is_error"`
-		Result  string `json:"result"`
-		Denials []struct {
-			ID string `json:"tool_use_id"`
-		} `json:"permission_denials"`
-	}
-	readable := json.Unmarshal(stdout.Bytes(), &report) == nil && report.Type == "result"
+	report := gjson.Parse(stdout.String())
 	switch {
-	case report.IsError:
-		return nil, fmt.Errorf("it failed: %s", excerpt(report.Result))
+	case report.Get("is_error").Bool():
+		return nil, fmt.Errorf("it failed: %s", excerpt(report.Get("result").Str))
 	case runErr != nil && stderr.Len() > 0:
 		return nil, fmt.Errorf("%w: %s", runErr, excerpt(stderr.String()))
 	case runErr != nil:
 		return nil, runErr
-	case !readable:
+	case !gjson.Valid(report.Raw) || report.Get("type").Str != "result":
 		return nil, errors.New("it did not print Claude Code's JSON report")
 	}
 	denials := Denials{}
-	for _, denial := range report.Denials {
-		denials[denial.ID] = true
+	for _, id := range report.Get("permission_denials.#.tool_use_id").Array() {
+		denials[id.Str] = true
 	}
 	return denials, nil
 }

@@ -14,54 +14,44 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
-// layer is one config.toml.
-type layer struct {
+// Layer is one file of settings.
+type Layer struct {
 	Settings
-	path string
+	Folder string // which holds rules too
+	path   string
 }
 
 // config is every file that a session started in the project would read, but for the rules files.
 type config struct {
-	folders        []string // the system's, the person's and the trusted project's
-	layers         []layer  // weakest first
-	projectFolders []string
-	required       requirements
-	requiredPath   string
-	findings       finding.List
+	own          []Layer // the person's, then those of the trusted project
+	layers       []Layer // with the administrator's, weakest first
+	required     requirements
+	requiredPath string
+	findings     finding.List
 }
 
-// ReadSettings returns the settings in a Codex folder, as far as they can be read.
-func ReadSettings(folder string) Settings {
-	var c config
-	c.addFolder(folder)
-	return c.layers[0].Settings
-}
-
-// ProjectFolders returns the .codex folders of the current project that Codex reads, weakest first.
-func (s Setup) ProjectFolders() []string { return s.readConfig().projectFolders }
+// OwnLayers returns the person's settings and then the current project's, as far as they can be read.
+func (s Setup) OwnLayers() []Layer { return s.readConfig().own }
 
 func (s Setup) readConfig() config {
 	c := config{requiredPath: filepath.Join(s.systemFolder(), "requirements.toml")}
-	c.addFolder(s.systemFolder())
-	c.addFolder(s.Folder)
-	managed := layer{path: filepath.Join(s.systemFolder(), "managed_config.toml")}
-	c.decode(managed.path, &managed.Settings)
-	for _, dir := range trustedFolders(append(slices.Clip(c.layers), managed), s.Host.WorkDir) {
+	system := c.read(s.systemFolder(), "config.toml")
+	c.own = []Layer{c.read(s.Folder, "config.toml")}
+	managed := c.read(s.systemFolder(), "managed_config.toml")
+	for _, dir := range trustedFolders([]Layer{system, c.own[0], managed}, s.Host.WorkDir) {
 		if folder := filepath.Join(dir, ".codex"); disk.IsFolder(folder) && !disk.SameFile(folder, s.Folder) {
-			c.addFolder(folder)
-			c.projectFolders = append(c.projectFolders, folder)
+			c.own = append(c.own, c.read(folder, "config.toml"))
 		}
 	}
-	c.layers = append(c.layers, managed) // it outranks even the project's
+	c.layers = slices.Concat([]Layer{system}, c.own, []Layer{managed}) // it outranks even the project's
 	c.decode(c.requiredPath, &c.required)
 	return c
 }
 
-func (c *config) addFolder(folder string) {
-	next := layer{path: filepath.Join(folder, "config.toml")}
-	c.decode(next.path, &next.Settings)
-	c.folders = append(c.folders, folder)
-	c.layers = append(c.layers, next)
+func (c *config) read(folder, name string) Layer {
+	layer := Layer{Folder: folder, path: filepath.Join(folder, name)}
+	c.decode(layer.path, &layer.Settings)
+	return layer
 }
 
 func (c config) requiredRules() []rules.Rule {
@@ -80,7 +70,7 @@ func (c *config) decode(path string, into any) {
 	text, err := disk.ReadFile(path, MaxFile)
 	if err != nil {
 		if !disk.IsAbsent(err) {
-			c.findings = append(c.findings, unreadable(path, err))
+			warnUnreadable(&c.findings, path, err)
 		}
 		return
 	}
@@ -100,7 +90,7 @@ func (c *config) decode(path string, into any) {
 }
 
 // strongest returns a key's value in the strongest layer that sets it, and that layer's file.
-func strongest[V comparable](layers []layer, key func(Settings) V) (value V, path string) {
+func strongest[V comparable](layers []Layer, key func(Settings) V) (value V, path string) {
 	var unset V
 	for _, l := range slices.Backward(layers) {
 		if key(l.Settings) != unset {

@@ -97,10 +97,7 @@ func (s Setup) systemFolder() string {
 	return "/etc/codex"
 }
 
-func unreadable(path string, err error) finding.Finding {
-	return finding.Finding{
-		Level: finding.Warning, Code: "settings-unreadable", Path: path,
-		Cause: fmt.Sprintf("It could not be checked: %v.", problem.New(path, err, "").Cause),
-		Fix:   "Make it a file that you can read.",
-	}
+func warnUnreadable(findings *finding.List, path string, err error) {
+	cause := fmt.Sprintf("It could not be checked: %v.", problem.New(path, err, "").Cause)
+	findings.Warn("settings-unreadable", path, cause, "Make it a file that you can read.")
 }

@@ -34,16 +34,18 @@ func (s Setup) readPolicy(config config) policy {
 			"Codex ignores a rules file that is a link.",
 			"Delete the link and run `relay init --yes`. The rules folder itself may be a link.")
 	}
-	for _, folder := range config.folders {
-		for _, path := range RuleFiles(folder) {
-			if s.Writing && path == p.ours {
-				continue
-			}
-			if text, err := disk.ReadFile(path, MaxFile); err != nil {
-				p.findings = append(p.findings, unreadable(path, err))
-			} else {
-				p.add(path, text)
-			}
+	paths := RuleFiles(s.systemFolder())
+	for _, layer := range config.own {
+		paths = append(paths, RuleFiles(layer.Folder)...)
+	}
+	for _, path := range paths {
+		if s.Writing && path == p.ours {
+			continue
+		}
+		if text, err := disk.ReadFile(path, MaxFile); err != nil {
+			warnUnreadable(&p.findings, path, err)
+		} else {
+			p.add(path, text)
 		}
 	}
 	return p

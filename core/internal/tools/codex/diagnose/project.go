@@ -10,7 +10,7 @@ import (
 
 // trustedFolders returns the folders from the project's root down to dir that the person trusts.
 // A worktree has its main checkout's trust, but only its own settings.
-func trustedFolders(layers []layer, dir string) []string {
+func trustedFolders(layers []Layer, dir string) []string {
 	if dir == "" {
 		return nil
 	}
@@ -28,7 +28,7 @@ func trustedFolders(layers []layer, dir string) []string {
 }
 
 // projectRoot returns the nearest folder that holds one of project_root_markers, or else dir.
-func projectRoot(layers []layer, dir string) string {
+func projectRoot(layers []Layer, dir string) string {
 	markers, _ := strongest(layers, func(s Settings) *[]string { return s.RootMarkers })
 	if markers == nil {
 		return cmp.Or(checkout.Root(dir), dir)
@@ -36,7 +36,7 @@ func projectRoot(layers []layer, dir string) string {
 	return cmp.Or(checkout.Marked(dir, *markers...), dir)
 }
 
-func trust(layers []layer, folder string) string {
+func trust(layers []Layer, folder string) string {
 	if folder == "" {
 		return ""
 	}

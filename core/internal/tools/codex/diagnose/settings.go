@@ -1,11 +1,9 @@
 package diagnose
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/pelletier/go-toml/v2"
 
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 )
 
@@ -50,7 +48,7 @@ type Network struct {
 // Lists reports whether a socket, or a folder above it, is among those that are allowed.
 func (n Network) Lists(socket string) bool {
 	for path, access := range n.Sockets {
-		if access == "allow" && strings.HasPrefix(socket+"/", strings.TrimSuffix(filepath.Clean(path), "/")+"/") {
+		if access == "allow" && disk.Within(socket, path) {
 			return true
 		}
 	}

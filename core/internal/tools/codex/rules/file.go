@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/spell"
 )
@@ -22,13 +23,11 @@ const explanation = " `relay uninstall` removes this file.\n" +
 // only the probe checks it.
 func List(s spell.Speller) []spell.Rule {
 	allow := func(verb, purpose string) spell.Rule {
-		var pattern []byte
-		for i, word := range s.Words(verb) {
-			if i > 0 {
-				pattern = append(pattern, ", "...)
-			}
-			pattern = strconv.AppendQuote(pattern, word)
+		var words []string
+		for _, word := range s.Words(verb) {
+			words = append(words, strconv.Quote(word))
 		}
+		pattern := strings.Join(words, ", ")
 		return spell.Rule{Text: fmt.Sprintf("prefix_rule(pattern=[%s], decision=%q)", pattern, Allow), Purpose: purpose}
 	}
 	return []spell.Rule{

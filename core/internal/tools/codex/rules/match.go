@@ -30,12 +30,7 @@ func (r Rule) matches(words []string) bool {
 	if len(r.Pattern) == 0 || len(words) < len(r.Pattern) {
 		return false
 	}
-	for i, alternatives := range r.Pattern {
-		if !slices.Contains(alternatives, words[i]) {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(r.Pattern, words[:len(r.Pattern)], slices.Contains)
 }
 
 // Decide returns the rule that settles a command: the strictest of those that match. Rules for

@@ -21,8 +21,8 @@ const rootMarker = ".project-root"
 
 // copySetup copies the rules and settings of the person and of their project. Codex reads an
 // administrator's by itself.
-func copySetup(trial *proof.Trial, projectFolders []string) error {
-	own := movedSettings(trial.Scratch, trial.Folder)
+func copySetup(trial *proof.Trial, layers []diagnose.Layer) error {
+	own := movedSettings(trial.Scratch, layers[0])
 	own.RootMarkers = &[]string{rootMarker}
 	own.Projects = map[string]diagnose.Project{trial.InProject(""): {Trust: "trusted"}, trial.WorkDir: {Trust: "trusted"}}
 	trial.Files[trial.InProject(rootMarker)] = nil
@@ -33,12 +33,12 @@ func copySetup(trial *proof.Trial, projectFolders []string) error {
 	if err := copyFolder(trial, trial.Folder, filepath.Join(trial.Home, ".codex"), config); err != nil {
 		return err
 	}
-	for _, folder := range projectFolders {
-		config, err := toml.Marshal(movedSettings(trial.Scratch, folder))
+	for _, project := range layers[1:] {
+		config, err := toml.Marshal(movedSettings(trial.Scratch, project))
 		if err != nil {
 			return err
 		}
-		if err := copyFolder(trial, folder, trial.InProject(folder), config); err != nil {
+		if err := copyFolder(trial, project.Folder, trial.InProject(project.Folder), config); err != nil {
 			return err
 		}
 	}
@@ -72,13 +72,13 @@ func inString(path string) []byte {
 
 // movedSettings keeps only the model and what shapes the sandbox, so that no hook, server or
 // program of the person's runs.
-func movedSettings(scratch proof.Scratch, folder string) diagnose.Settings {
-	settings := diagnose.ReadSettings(folder)
+func movedSettings(scratch proof.Scratch, layer diagnose.Layer) diagnose.Settings {
+	settings := layer.Settings
 	settings.Features.Daemon = nil
 	settings.Projects = nil
 	settings.RootMarkers = nil
 	if settings.ModelCatalog != "" {
-		scratch.Host.WorkDir = folder // which a relative path starts from
+		scratch.Host.WorkDir = layer.Folder // which a relative path starts from
 		settings.ModelCatalog = scratch.Host.Abs(settings.ModelCatalog)
 	}
 	if settings.Features.NetworkProxy != nil {

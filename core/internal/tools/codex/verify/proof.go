@@ -23,7 +23,7 @@ func Prover(env tool.Env, folders []string) proof.Prover {
 
 func prepare(trial *proof.Trial) error {
 	setup := diagnose.Setup{Host: trial.Host, Speller: trial.Installed, Folder: trial.Folder}
-	if err := copySetup(trial, setup.ProjectFolders()); err != nil {
+	if err := copySetup(trial, setup.OwnLayers()); err != nil {
 		return err
 	}
 	trial.Args = []string{"exec", "--skip-git-repo-check", "go"} // with no daemon, and nobody to answer a prompt
