@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nkeys"
@@ -16,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/remote"
 )
@@ -137,13 +139,16 @@ func (r Record) Shares(folder string) bool {
 	return len(r.Share) == 0 || folder != "" && slices.ContainsFunc(r.Share, func(shared string) bool { return disk.Within(folder, shared) })
 }
 
-var (
-	namePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]{0,62}[a-z0-9])?$`)
-	idPattern   = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
-)
-
 // IsName reports whether a word is safe as either half of NAME@LINK.
-func IsName(word string) bool { return namePattern.MatchString(word) }
+func IsName(word string) bool {
+	name, err := address.Name(word)
+	return err == nil && name == word
+}
+
+// isID uses no regexp, since compiling one with these counts slows the start of every hook.
+func isID(id string) bool {
+	return len(id) >= 26 && len(id) <= 64 && strings.Trim(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
+}
 
 // CheckName refuses a word that cannot name a link.
 func CheckName(name string) error {
@@ -165,7 +170,7 @@ func (r Record) Check() error {
 	switch {
 	case slices.ContainsFunc(r.Share, func(folder string) bool { return !filepath.IsAbs(folder) }):
 		return errors.New("a shared folder must be an absolute path")
-	case !idPattern.MatchString(r.ID) || r.End != Near && r.End != Far || r.Secret == "":
+	case !isID(r.ID) || r.End != Near && r.End != Far || r.Secret == "":
 		return errors.New("the link's identity is damaged")
 	case r.PublicKey() == "" || r.PeerKey != "" && !nkeys.IsValidPublicCurveKey(r.PeerKey):
 		return errors.New("the link's keys are damaged")
