@@ -32,6 +32,7 @@ func (o *office) setUpGemini(script model.Script) []string {
 	o.write(".gemini/settings.json", gemini.OfflineSettings)
 	return []string{
 		"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + server.URL, "GEMINI_CLI_TRUST_WORKSPACE=true",
+		"GEMINI_CLI_SYSTEM_SETTINGS_PATH=" + filepath.Join(o.managed, "gemini-cli", "settings.json"),
 		"PATH=" + filepath.Dir(toolProgram(o.t, "gemini", geminiVersion)) + ":" + systemPath,
 	}
 }
