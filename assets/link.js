@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { spellInFull } from "./home.js";
 
 export const relay = { probe: "", socket: "", allow: [""] };
@@ -54,7 +56,7 @@ export class Link {
   /** Tells the relay that every session has ended. */
   async end() {
     for (const session of this.#sessions.values()) this.report({ ...session, status: "ended" });
-    await Promise.race([this.#listening, pause(500)]);
+    await Promise.race([this.#listening, sleep(500, undefined, { ref: false })]);
     this.#sessions.clear();
   }
 
@@ -74,7 +76,8 @@ export class Link {
       } catch (error) {
         if (error instanceof Error && "code" in error) startRelay();
         failures++;
-        await pause(Math.min(100 * 2 ** failures, 15_000), this.#changed.signal);
+        const delay = Math.min(100 * 2 ** failures, 15_000);
+        await sleep(delay, undefined, { ref: false, signal: this.#changed.signal }).catch(() => {});
       }
     }
     this.#listening = undefined;
@@ -86,6 +89,7 @@ export class Link {
    * @returns {Promise<Pointer[]>}
    */
   async #poll(changed) {
+    const change = once(changed, "abort");
     const sessions = [...this.#sessions.values()];
     // The headers come once the relay has taken the state. Waiting for them keeps reports in order.
     const response = await post(`/${this.#tool}/poll`, { sessions, handed: [...this.#handed] });
@@ -99,16 +103,15 @@ export class Link {
       if (stillEnded) this.#sessions.delete(token);
     }
     /** @type {any} */
-    const answer = await Promise.race([json(response), aborted(changed)]);
+    const answer = await Promise.race([json(response), change]);
     response.destroy();
     return changed.aborted ? [] : answer.data.pointers;
   }
 
   /** @param {Pointer[]} pointers */
   async #deliver(pointers) {
-    const ids = [...new Set(pointers.map((pointer) => pointer.session))];
-    const deliveries = ids.map(async (id) => {
-      const own = pointers.filter((pointer) => pointer.session === id);
+    const bySession = Map.groupBy(pointers, (pointer) => pointer.session);
+    const deliveries = [...bySession].map(async ([id, own]) => {
       await this.#handOver(id, own.map((pointer) => pointer.text).join("\n\n"));
       for (const { ref } of own) this.#handed.add(ref);
     });
@@ -137,21 +140,4 @@ function startRelay() {
       .on("error", () => {})
       .unref();
   } catch {}
-}
-
-/** @param {AbortSignal} signal */
-function aborted(signal) {
-  return new Promise((resolve) => {
-    if (signal.aborted) resolve(undefined);
-    signal.addEventListener("abort", () => resolve(undefined));
-  });
-}
-
-/**
- * @param {number} milliseconds
- * @param {AbortSignal} [signal] Ends the pause early.
- */
-function pause(milliseconds, signal) {
-  const elapsed = new Promise((resolve) => setTimeout(resolve, milliseconds).unref());
-  return signal ? Promise.race([elapsed, aborted(signal)]) : elapsed;
 }
