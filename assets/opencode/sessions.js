@@ -11,12 +11,18 @@ import { isRunning } from "./windows.js";
  * @property {number} [heard] When a window last said that it shows it.
  */
 /**
+ * @typedef {object} Activity What one conversation is doing.
+ * @property {boolean} [busy] It is in a turn.
+ * @property {import("../link.js").Turn} [turn] How its latest turn ended, or will unless it goes on.
+ * @property {string} [compacted] A mark of its latest compaction.
+ */
+/**
  * @typedef {object} OpenCode What differs between OpenCode's versions.
  * @property {string} tool Its id, or that of the tool that is built on it.
  * @property {string} directory
  * @property {string} [pane]
  * @property {(id: string) => Promise<{ parentID?: string } | undefined>} lookUp
- * @property {() => Promise<number[]>} [findWindows] Those that the server belongs to. A server that
+ * @property {number[]} [windows] Those that the server belongs to. A server that
  *   windows share has none, and a conversation there is a session only once a window shows it.
  * @property {(id: string, text: string) => Promise<void>} prompt
  */
@@ -27,14 +33,10 @@ export class Sessions {
   #owners = new Map();
   /** @type {Set<string>} */
   #subagents = new Set();
-  /** @type {Set<string>} Conversations in a turn. */
-  #busy = new Set();
+  /** @type {Map<string, Activity>} By conversation. */
+  #activities = new Map();
   /** @type {Map<string, string>} The conversation of each prompt that awaits the person. */
   #asking = new Map();
-  /** @type {Map<string, import("../link.js").Turn>} How each conversation's latest turn ended. */
-  #turns = new Map();
-  /** @type {Map<string, string>} A mark of each conversation's latest compaction. */
-  #compactions = new Map();
   #link;
   #watch = setInterval(() => this.#report(), 1000).unref(); // a closing window gives no sign
   #openCode;
@@ -60,7 +62,7 @@ export class Sessions {
     const info = await this.#openCode.lookUp(id).catch(() => {});
     if (!info) return undefined;
     if (info.parentID) this.#subagents.add(id);
-    const session = info.parentID ? await this.join(info.parentID) : await this.#place(id);
+    const session = info.parentID ? await this.join(info.parentID) : this.#place(id);
     if (session) this.#owners.set(id, session);
     this.#report();
     return session;
@@ -87,26 +89,12 @@ export class Sessions {
     return this.#owners.get(id)?.token ?? "unknown";
   }
 
-  /** @param {string} id @param {boolean} busy */
-  setBusy(id, busy) {
-    if (busy) this.#begin(id);
-    else this.#settle(id);
-    this.#report();
-  }
-
-  /**
-   * Notes how a conversation's turn ends, unless it goes on.
-   * @param {string} id
-   * @param {import("../link.js").Turn} turn
-   */
-  setTurn(id, turn) {
-    this.#turns.set(id, turn);
-    this.#report();
-  }
-
-  /** @param {string} id */
-  compacted(id) {
-    this.#compactions.set(id, crypto.randomUUID());
+  /** @param {string} id @param {Activity} change */
+  update(id, change) {
+    this.#activities.set(id, { ...this.#activities.get(id), ...change });
+    if (change.busy === false) {
+      for (const [prompt, asker] of this.#asking) if (asker === id) this.#asking.delete(prompt);
+    }
     this.#report();
   }
 
@@ -116,17 +104,11 @@ export class Sessions {
     this.#report();
   }
 
-  /** @param {string} prompt */
-  answered(prompt) {
-    this.#asking.delete(prompt);
-    this.#report();
-  }
-
-  /** @param {string} prompt One that the person refused, as with Esc. That ends the turn. */
-  refused(prompt) {
+  /** @param {string} prompt @param {boolean} refused As with Esc. That ends the turn. */
+  answered(prompt, refused) {
     const id = this.#asking.get(prompt);
-    if (id) this.#turns.set(id, { interrupted: true });
-    this.answered(prompt);
+    this.#asking.delete(prompt);
+    if (id) this.update(id, refused ? { turn: { interrupted: true } } : {});
   }
 
   /** @param {string} id A conversation that is deleted, or has left this folder. */
@@ -135,9 +117,8 @@ export class Sessions {
     if (session?.front === id) this.#end(session);
     this.#owners.delete(id);
     this.#subagents.delete(id);
-    this.#turns.delete(id);
-    this.#compactions.delete(id);
-    this.setBusy(id, false);
+    this.update(id, { busy: false });
+    this.#activities.delete(id);
   }
 
   /**
@@ -161,16 +142,12 @@ export class Sessions {
   /**
    * A conversation joins the session of the server's own window, if it has one.
    * @param {string} id
-   * @returns {Promise<Session | undefined>}
    */
-  async #place(id) {
-    const windows = await this.#openCode.findWindows?.();
-    if (!windows) return this.#owners.get(id);
+  #place(id) {
+    const { windows } = this.#openCode;
+    if (!windows || this.#owners.has(id)) return this.#owners.get(id);
     const sharing = this.#all().find((session) => session.windows.includes(windows[0]));
-    const created = { token: crypto.randomUUID(), front: id, windows };
-    const session = this.#owners.get(id) ?? sharing ?? created;
-    this.#owners.set(id, session);
-    return session;
+    return sharing ?? { token: crypto.randomUUID(), front: id, windows };
   }
 
   /**
@@ -202,18 +179,6 @@ export class Sessions {
     await this.#openCode.prompt(session.front, text);
   }
 
-  /** @param {string} id */
-  #begin(id) {
-    this.#busy.add(id);
-    this.#turns.delete(id);
-  }
-
-  /** @param {string} id */
-  #settle(id) {
-    this.#busy.delete(id);
-    for (const [prompt, asker] of this.#asking) if (asker === id) this.#asking.delete(prompt);
-  }
-
   #report() {
     for (const session of this.#all()) {
       const status = this.#statusOf(session);
@@ -228,7 +193,7 @@ export class Sessions {
     /** @param {string} id */
     const isIts = (id) => this.#owners.get(id) === session;
     if ([...this.#asking.values()].some(isIts)) return "waiting";
-    return [...this.#busy].some(isIts) ? "busy" : "idle";
+    return [...this.#activities].some(([id, { busy }]) => busy && isIts(id)) ? "busy" : "idle";
   }
 
   /** @param {Session} session */
@@ -241,8 +206,8 @@ export class Sessions {
   #tell({ front, token, windows, pane = this.#openCode.pane }, status) {
     const { directory } = this.#openCode;
     const headless = windows.length === 0;
-    const turn = status === "idle" ? this.#turns.get(front) : undefined;
-    const compacted = this.#compactions.get(front);
+    const { turn: latest, compacted } = this.#activities.get(front) ?? {};
+    const turn = status === "idle" ? latest : undefined;
     this.#link.report({ id: front, token, directory, status, pane, headless, ...turn, compacted });
   }
 

@@ -72,7 +72,7 @@ export async function serveAs(host, { client, directory }) {
     tool: host.tool,
     directory,
     pane: inWindow ? process.env.TMUX_PANE : undefined,
-    findWindows: async () => (inWindow ? [process.pid] : []),
+    windows: inWindow ? [process.pid] : [],
     lookUp,
     prompt,
   });
@@ -101,7 +101,7 @@ export async function serveAs(host, { client, directory }) {
       await sessions.join(sessionID);
       env.AGENT_RELAY_SESSION = sessions.tokenOf(sessionID);
     },
-    dispose: async () => void (await sessions.unload()),
+    dispose: () => sessions.unload(),
   };
 }
 
@@ -113,21 +113,22 @@ async function follow1(sessions, { type, properties }) {
     case "session.deleted":
       return sessions.remove(properties.info.id);
     case "session.status":
-      return sessions.setBusy(properties.sessionID, properties.status.type !== "idle");
+      if (properties.status.type === "idle") {
+        return sessions.update(properties.sessionID, { busy: false });
+      }
+      return sessions.update(properties.sessionID, { busy: true, turn: {} });
     case "session.error":
-      return sessions.setTurn(properties.sessionID ?? "", turnAfter(properties.error));
+      return sessions.update(properties.sessionID ?? "", { turn: turnAfter(properties.error) });
     case "session.compacted":
-      return sessions.compacted(properties.sessionID);
+      return sessions.update(properties.sessionID, { compacted: crypto.randomUUID() });
     case "permission.asked":
     case "question.asked":
       return sessions.asked(properties.id, properties.sessionID);
     case "permission.replied":
-      if (properties.reply === "reject") return sessions.refused(properties.requestID);
-      return sessions.answered(properties.requestID);
+      return sessions.answered(properties.requestID, properties.reply === "reject");
     case "question.replied":
-      return sessions.answered(properties.requestID);
     case "question.rejected":
-      return sessions.refused(properties.requestID);
+      return sessions.answered(properties.requestID, type === "question.rejected");
   }
 }
 

@@ -11,11 +11,12 @@ export async function setup(context) {
   const shared = process.argv.includes("--service");
   // With --standalone, the window starts a server of its own.
   const standalone = process.argv.includes("--stdio");
+  const ownWindows = standalone ? [process.ppid] : [];
   const sessions = new Sessions({
     tool: "opencode",
     directory,
     pane: standalone ? process.env.TMUX_PANE : undefined,
-    findWindows: shared ? undefined : async () => (standalone ? [process.ppid] : []),
+    windows: shared ? undefined : ownWindows,
     lookUp: async (sessionID) => {
       const info = await context.session.get({ sessionID });
       // Every folder has its own copy of the plugin, and each is sent the events of all.
@@ -71,38 +72,35 @@ async function follow2(sessions, events) {
         sessions.remove(data.sessionID);
         break;
       case "session.execution.started":
-        sessions.setBusy(data.sessionID, true);
+        sessions.update(data.sessionID, { busy: true, turn: {} });
         break;
       case "session.execution.succeeded":
-        sessions.setTurn(data.sessionID, {});
-        sessions.setBusy(data.sessionID, false);
+        sessions.update(data.sessionID, { busy: false, turn: {} });
         break;
       case "session.execution.failed":
-        sessions.setTurn(data.sessionID, { failure: data.error.message });
-        sessions.setBusy(data.sessionID, false);
+        sessions.update(data.sessionID, { busy: false, turn: { failure: data.error.message } });
         break;
       case "session.execution.interrupted":
-        if (data.reason === "user") sessions.setTurn(data.sessionID, { interrupted: true });
-        sessions.setBusy(data.sessionID, false);
+        if (data.reason === "user") {
+          sessions.update(data.sessionID, { turn: { interrupted: true } });
+        }
+        sessions.update(data.sessionID, { busy: false });
         break;
       case "session.compaction.ended":
-        sessions.compacted(data.sessionID);
+        sessions.update(data.sessionID, { compacted: crypto.randomUUID() });
         break;
       case "permission.asked":
         sessions.asked(data.id, data.sessionID);
         break;
       case "permission.replied":
-        if (data.reply === "reject") sessions.refused(data.requestID);
-        else sessions.answered(data.requestID);
+        sessions.answered(data.requestID, data.reply === "reject");
         break;
       case "form.created":
         sessions.asked(data.form.id, data.form.sessionID);
         break;
       case "form.replied":
-        sessions.answered(data.id);
-        break;
       case "form.cancelled":
-        sessions.refused(data.id);
+        sessions.answered(data.id, type === "form.cancelled");
         break;
     }
   }
