@@ -38,10 +38,7 @@ func (s Speller) Word(path string) string {
 
 func (s Speller) underHome(path string) (rest string, under bool) {
 	rest, under = strings.CutPrefix(path, strings.TrimSuffix(s.Home, "/")+"/")
-	if s.Home == "" || !under {
-		return path, false
-	}
-	return rest, true
+	return rest, under && s.Home != ""
 }
 
 // Written returns a path as it stands in a rule, without its quotes.

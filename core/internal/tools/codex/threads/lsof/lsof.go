@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/netip"
 	"os/exec"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -63,8 +62,8 @@ func (p Program) run(selection ...string) (files []openFile) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, string(p), append([]string{"-w", "-n", "-P", "-F", "pn"}, selection...)...)
-	cmd.Env = []string{"LC_ALL=" + utf8Locale()}
-	output, _ := cmd.Output() // it fails if any one thing is not found, and still lists the others
+	cmd.Env = []string{"LC_ALL=en_US.UTF-8"} // or it escapes every letter outside ASCII
+	output, _ := cmd.Output()                // it fails if any one thing is not found, and still lists the others
 	var pid int
 	for line := range strings.Lines(string(output)) {
 		value := strings.TrimSuffix(line[1:], "\n")
@@ -76,12 +75,4 @@ func (p Program) run(selection ...string) (files []openFile) {
 		}
 	}
 	return files
-}
-
-// utf8Locale keeps lsof from escaping every letter outside ASCII.
-func utf8Locale() string {
-	if runtime.GOOS == "darwin" {
-		return "en_US.UTF-8"
-	}
-	return "C.UTF-8"
 }

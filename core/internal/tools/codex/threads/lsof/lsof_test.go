@@ -20,7 +20,8 @@ func TestOneRunAnswersEachQuestionWithAccentsWhole(t *testing.T) {
 	folder := filepath.Join(root, "Zoë")
 	testkit.Must(t, os.Mkdir(folder, 0o700))
 	t.Chdir(folder)
-	testkit.Must(t, os.WriteFile("lsof", []byte("#!/bin/sh\necho run >>runs\nexec "+installed+` "$@"`), 0o700))
+	const linuxLocale = `[ "$(uname) $LC_ALL" = "Linux en_US.UTF-8" ] && LC_ALL=C.UTF-8` // macOS's may not be installed
+	testkit.Must(t, os.WriteFile("lsof", []byte("#!/bin/sh\n"+linuxLocale+"\necho run >>runs\nexec "+installed+` "$@"`), 0o700))
 	program := lsof.Program(filepath.Join(folder, "lsof"))
 
 	testkit.Must(t, os.Symlink(folder, filepath.Join(root, "link")))
