@@ -59,6 +59,7 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 		project:        filepath.Join(trial.WorkDir, ".qwen", "settings.json"),
 		system:         filepath.Join(systemFolder, "settings.json"),
 	}
+	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
 	trial.Files[places[user]] = []byte(OfflineSettings)
 	own := loadSettings(trial.Host, trial.Folder)
 	for _, file := range own {
@@ -66,11 +67,11 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 			return file.err
 		}
 		trial.Files[places[file.scope]] = proof.CopyKeys(OfflineSettings, file.movedTo(trial.Scratch), copiedKeys)
+		trial.NoteUnmoved(file.path, file.shellPatterns())
 	}
 	if hasGuard(trial.Host, trial.Installed, manifest.Text) && !disablesExtension(trial.Folder) {
 		trial.Files[filepath.Join(folder, manifestName)] = []byte(splice.Encode(guardOnly(trial.Moved)))
 	}
-	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
 	for _, key := range untriedKeys {
 		if value, path := own.setting(key); value.Exists() && value.Raw != "false" {
 			trial.Limits.Untried(path, key+" was not tried, and could change a row.")
@@ -95,6 +96,18 @@ func noteOtherExtensions(trial *proof.Trial) {
 			}
 		}
 	}
+}
+
+// shellPatterns returns those of the file's rules, each as the start of a command.
+func (f settingsFile) shellPatterns() (patterns []string) {
+	for _, key := range []string{"permissions.allow", "permissions.ask", "permissions.deny", "tools.allowed", "tools.exclude"} {
+		for _, rule := range f.list(key) {
+			if pattern, aboutShell := shellPattern(rule); aboutShell {
+				patterns = append(patterns, strings.TrimSuffix(pattern, ":*"))
+			}
+		}
+	}
+	return patterns
 }
 
 // movedTo returns the settings with the stand-in's paths in their rules.

@@ -94,7 +94,9 @@ func prepared(t *testing.T, h *tooltest.Home) *proof.Trial {
 	stored, err := record.Load(host.FolderOf(h.Host))
 	testkit.Must(t, err)
 	prover := qwen.New().Prover(tool.EnvOf(h.Host, host.FolderOf(h.Host), stored, qwen.ID))
-	trial := &proof.Trial{Scratch: proof.Scratch{Host: h.Host, Installed: prover.Installed}, Folder: prover.Folders[0], Files: map[string][]byte{}}
+	moved := prover.Installed
+	moved.Socket = "/scratch/stand-in.sock"
+	trial := &proof.Trial{Scratch: proof.Scratch{Host: h.Host, Installed: prover.Installed, Moved: moved}, Folder: prover.Folders[0], Files: map[string][]byte{}}
 	testkit.Must(t, prover.Prepare(trial))
 	return trial
 }
@@ -119,10 +121,12 @@ func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
 		change func(*tooltest.Home)
 		limit  string
 	}{
-		"a harmless extension":          {write(other+"qwen-extension.json", `{"hooks": {"Stop": [{}]}}`), ""},
-		"another extension's hook":      {write(other+"qwen-extension.json", `{"hooks": {"PreToolUse": [{}]}}`), other + "qwen-extension.json"},
-		"the same in a file of its own": {write(other+"hooks/hooks.json", `{"PermissionRequest": [{}]}`), other + "hooks/hooks.json"},
-		"our manifest less one hook":    {replace(manifest, "PermissionRequest", "Never"), manifest},
+		"a harmless extension":           {write(other+"qwen-extension.json", `{"hooks": {"Stop": [{}]}}`), ""},
+		"another extension's hook":       {write(other+"qwen-extension.json", `{"hooks": {"PreToolUse": [{}]}}`), other + "qwen-extension.json"},
+		"the same in a file of its own":  {write(other+"hooks/hooks.json", `{"PermissionRequest": [{}]}`), other + "hooks/hooks.json"},
+		"a rule about the socket's name": {write(settings, `{"permissions": {"ask": ["Bash(*relay.sock*)"]}}`), settings},
+		"rules that need no moving":      {write(settings, `{"permissions": {"ask": ["Bash(* relay *)", "Bash(git:*)", "Read(*relay.sock*)"]}}`), ""},
+		"our manifest less one hook":     {replace(manifest, "PermissionRequest", "Never"), manifest},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := tooltest.NewHome(t)

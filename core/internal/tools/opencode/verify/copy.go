@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -85,10 +86,12 @@ func (s session) copySetup(version2 bool) (env []string, err error) {
 			files[filepath.Join(config, name)] = nil
 		}
 	}
+	permission := s.Host.Getenv(s.variable("PERMISSION"))
+	s.noteUnmoved(s.variable("PERMISSION"), permission)
 	return []string{
 		s.variable("CONFIG") + "=" + strongerFile,
 		s.variable("CONFIG_CONTENT") + "=" + s.moveSocket(object(append(layers[1].members, scripted(s.ModelURL)...))),
-		s.variable("PERMISSION") + "=" + s.moveSocket(s.Host.Getenv(s.variable("PERMISSION"))),
+		s.variable("PERMISSION") + "=" + s.moveSocket(permission),
 	}, proof.Write(files)
 }
 
@@ -101,11 +104,12 @@ func scripted(modelURL string) []string {
 	}
 }
 
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
 // moveSocket swaps the socket in settings, however their strings are escaped.
 func (s session) moveSocket(settings string) string {
 	respell := func(literal string) string { return quote(gjson.Parse(literal).Str) }
-	jsonString := regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	return socketMover(s.Scratch).Replace(jsonString.ReplaceAllStringFunc(settings, respell))
+	return socketMover(s.Scratch).Replace(jsonString().ReplaceAllStringFunc(settings, respell))
 }
 
 // socketMover swaps the socket in JSON text, both where it stands alone and as a command's word.
@@ -116,6 +120,15 @@ func socketMover(scratch proof.Scratch) *strings.Replacer {
 		return quoted[1 : len(quoted)-1]
 	}
 	return strings.NewReplacer(quote(from.Socket), quote(to.Socket), word(from), word(to))
+}
+
+// noteUnmoved takes every string in some settings for a pattern, since the versions lay rules out differently.
+func (s session) noteUnmoved(path, settings string) {
+	var patterns []string
+	for _, literal := range jsonString().FindAllString(settings, -1) {
+		patterns = append(patterns, gjson.Parse(literal).Str)
+	}
+	s.NoteUnmoved(path, patterns)
 }
 
 func quote(text string) string {

@@ -146,6 +146,7 @@ func (s session) parse(path string, text []byte) (layer, error) {
 		s.Limits.Untried(path, "These permissions were not carried over, since they take text from a variable or a file.")
 		return layer{path: path}, nil
 	}
+	s.noteUnmoved(path, object(members))
 	return layer{path, members}, nil
 }
 

@@ -47,9 +47,10 @@ func TestWhatIsCopiedAndWhatIsNoted(t *testing.T) {
 		version2      bool
 		copied, noted string // nothing that holds LEFT may be copied
 	}{
-		"rules keep their order": {files: files{"config/fork.json": ordered}, copied: ordered},
-		"the socket moves":       {files: files{"config/fork.json": `{"permission":{"bash":{"* '/it'\\''s.sock' *":"ask"}}}`}, copied: `"* /moved *"`},
-		"however it is escaped":  {files: files{"config/fork.json": `{"permission":{"bash":{"* '\/\u0069t'\\''s.sock' *":"deny"}}}`}, copied: `"* /moved *"`},
+		"rules keep their order":                 {files: files{"config/fork.json": ordered}, copied: ordered},
+		"the socket moves":                       {files: files{"config/fork.json": `{"permission":{"bash":{"* '/it'\\''s.sock' *":"ask"}}}`}, copied: `"* /moved *"`},
+		"however it is escaped":                  {files: files{"config/fork.json": `{"permission":{"bash":{"* '\/\u0069t'\\''s.sock' *":"deny"}}}`}, copied: `"* /moved *"`},
+		"a rule about part of the socket's path": {files: files{"config/fork.json": `{"permission":{"bash":{"*s.s?ck *":"deny"}}}`}, noted: "config/fork.json"},
 		"only permissions": {
 			files:  files{"config/fork.json": `{"mcp":{"LEFT":{}},"agent":{"a":{"model":"LEFT","tools":{}},"LEFT":{"prompt":"x"}}}`},
 			copied: `{"agent":{"a":{"tools":{}}}}`,
