@@ -7,18 +7,20 @@ import (
 	"strings"
 )
 
-// Script is a file that setup installs, named by the module that it starts from.
-type Script string
+// PluginHeader is the plugin's first line, by which setup recognises a copy.
+const PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
 
-// The scripts. OpenCodeWindow takes no configuration.
-const (
-	OpenCodePlugin   Script = "agent-relay.js"
-	OpenCodeWindow   Script = "opencode-window.js"
-	KiloPlugin       Script = "kilo-plugin.js"
-	PiExtension      Script = "pi-extension.js"
-	OmpExtension     Script = "omp-extension.js"
-	CopilotExtension Script = "copilot-extension.js"
-)
+// ExtensionHeader is the extension's first line, by which setup recognises a copy.
+const ExtensionHeader = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
+
+// KiloHeader is the first line of the plugin for Kilo.
+const KiloHeader = "// Agent Relay for Kilo. Written by `relay init`; `relay disable kilo` removes it."
+
+// OmpHeader is the first line of the extension for oh-my-pi.
+const OmpHeader = "// Agent Relay for oh-my-pi. Written by `relay init`; `relay disable omp` removes it."
+
+// CopilotHeader is the first line of the extension for Copilot CLI.
+const CopilotHeader = "// Agent Relay for Copilot CLI. Written by `relay init`; `relay disable copilot` removes it."
 
 // placeholder stands in the source where the configuration goes, so that the source can be
 // linted and type-checked as it is.
@@ -34,37 +36,23 @@ type PluginConfig struct {
 	AllowPatterns []string `json:"allow"` // the commands to allow where bash is set to ask
 }
 
-// Header returns the first line, by which setup recognises a copy. No release may change it.
-func (s Script) Header() string {
-	header, _, _ := strings.Cut(source(string(s)), "\n")
-	return header
-}
+// Plugin returns the text of plugins/agent-relay.js.
+func Plugin(p PluginConfig) []byte { return configure(bundle("agent-relay.js"), p) }
 
-// Text returns the script as it is installed.
-func (s Script) Text(p PluginConfig) []byte {
+// Extension returns the text of extensions/agent-relay.js.
+func Extension(p PluginConfig) []byte { return configure(bundle("pi-extension.js"), p) }
+
+// KiloPlugin returns the text of Kilo's plugins/agent-relay.js.
+func KiloPlugin(p PluginConfig) []byte { return configure(bundle("kilo-plugin.js"), p) }
+
+// OmpExtension returns the text of oh-my-pi's extensions/agent-relay-omp.js.
+func OmpExtension(p PluginConfig) []byte { return configure(bundle("omp-extension.js"), p) }
+
+// CopilotExtension returns the text of Copilot CLI's extensions/agent-relay/extension.mjs.
+func CopilotExtension(p PluginConfig) []byte { return configure(bundle("copilot-extension.js"), p) }
+
+func configure(text string, p PluginConfig) []byte {
 	p.AllowPatterns = append([]string{}, p.AllowPatterns...) // [] rather than null
 	config, _ := json.MarshalIndent(p, "", "  ")             // strings always encode
-	return []byte(strings.Replace(bundle(string(s)), placeholder, string(config), 1))
+	return []byte(strings.Replace(text, placeholder, string(config), 1))
 }
-
-func source(name string) string {
-	text, err := sources.ReadFile(name)
-	if err != nil {
-		panic(err) // the sources are embedded, so any test finds this
-	}
-	return string(text)
-}
-
-// Earlier releases exported these names, so they stay.
-const (
-	// PluginHeader is OpenCodePlugin's Header.
-	PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
-	// ExtensionHeader is PiExtension's Header.
-	ExtensionHeader = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
-)
-
-// Plugin returns OpenCodePlugin's Text.
-func Plugin(p PluginConfig) []byte { return OpenCodePlugin.Text(p) }
-
-// Extension returns PiExtension's Text.
-func Extension(p PluginConfig) []byte { return PiExtension.Text(p) }

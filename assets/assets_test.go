@@ -38,10 +38,7 @@ func TestPluginIsRecognisable(t *testing.T) {
 
 func TestInstalledFilesStandAlone(t *testing.T) {
 	declared := regexp.MustCompile(`(?m)^(?:async function|function|class|const) (\w+)|^import \{ (.*) \}|^/\*\* @typedef .* (\w+) \*/$`)
-	for header, render := range map[string]func(PluginConfig) []byte{
-		PluginHeader: Plugin, KiloPlugin.Header(): KiloPlugin.Text,
-		ExtensionHeader: Extension, OmpExtension.Header(): OmpExtension.Text,
-	} {
+	for header, render := range map[string]func(PluginConfig) []byte{PluginHeader: Plugin, KiloHeader: KiloPlugin, ExtensionHeader: Extension, OmpHeader: OmpExtension} {
 		text := string(render(PluginConfig{}))
 		if !strings.HasPrefix(text, header+"\n") {
 			t.Errorf("the first line is not %q", header)
@@ -57,18 +54,6 @@ func TestInstalledFilesStandAlone(t *testing.T) {
 				}
 				seen[name] = true
 			}
-		}
-	}
-}
-
-func TestHeadersAreThoseOfEveryRelease(t *testing.T) {
-	for script, words := range map[Script][2]string{
-		OpenCodePlugin: {"OpenCode", "opencode"}, OpenCodeWindow: {"OpenCode 2's windows", "opencode"}, KiloPlugin: {"Kilo", "kilo"},
-		PiExtension: {"Pi", "pi"}, OmpExtension: {"oh-my-pi", "omp"}, CopilotExtension: {"Copilot CLI", "copilot"},
-	} {
-		want := "// Agent Relay for " + words[0] + ". Written by `relay init`; `relay disable " + words[1] + "` removes it."
-		if got := script.Header(); got != want {
-			t.Errorf("%s starts with %q, want %q", script, got, want)
 		}
 	}
 }

@@ -16,7 +16,11 @@ func bundle(entry string) string {
 			return
 		}
 		included[name] = true
-		for line := range strings.Lines(source(name)) {
+		source, err := sources.ReadFile(name)
+		if err != nil {
+			panic(err) // the sources are embedded, so any test finds this
+		}
+		for line := range strings.Lines(string(source)) {
 			switch imported, isLocal := localImport(line); {
 			case isLocal:
 				include(path.Join(path.Dir(name), imported))

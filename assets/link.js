@@ -110,8 +110,9 @@ export class Link {
 
   /** @param {Pointer[]} pointers */
   async #deliver(pointers) {
-    const bySession = Map.groupBy(pointers, (pointer) => pointer.session);
-    const deliveries = [...bySession].map(async ([id, own]) => {
+    const ids = [...new Set(pointers.map((pointer) => pointer.session))];
+    const deliveries = ids.map(async (id) => {
+      const own = pointers.filter((pointer) => pointer.session === id);
       await this.#handOver(id, own.map((pointer) => pointer.text).join("\n\n"));
       for (const { ref } of own) this.#handed.add(ref);
     });

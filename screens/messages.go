@@ -75,16 +75,20 @@ func ThreadsText(posts []messaging.Message) string {
 	return cmp.Or(strings.Join(texts, "\n"), "No posts.\n")
 }
 
-// origin names who wrote a message, with the label that a script in that session gave it, and its channel.
-func origin(message messaging.Message) string {
-	who := "@" + message.From
+// Sender names who wrote a message, with the label that a script in that session gave it.
+func Sender(message messaging.Message) string {
 	if message.Label != "" {
-		who += " (as " + message.Label + ")"
+		return "@" + message.From + " (as " + message.Label + ")"
 	}
+	return "@" + message.From
+}
+
+// origin is Sender, with the channel of a post.
+func origin(message messaging.Message) string {
 	if message.Channel != "" {
-		who += " in #" + message.Channel
+		return Sender(message) + " in #" + message.Channel
 	}
-	return who
+	return Sender(message)
 }
 
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.

@@ -12,13 +12,18 @@ import (
 // Verb is the probe's command that plugins ask, as in "PROBE relay judge ARGUMENTS <command".
 const Verb = "judge"
 
+const plainFlag = "--plain"
+
 // ParseArguments reads the arguments that name a speller's rules to a hook or to Verb, which then
 // need no record.
 func ParseArguments(arguments []string) (spell.Speller, error) {
-	if len(arguments) != 2 {
-		return spell.Speller{}, errors.New("give the probe and the socket as the rules write them")
+	plain := len(arguments) == 3 && arguments[2] == plainFlag
+	if len(arguments) != 2 && !plain {
+		return spell.Speller{}, errors.New("give the probe and the socket as the rules write them, and then at most " + plainFlag)
 	}
-	return spell.AsWritten(arguments[0], arguments[1]), nil
+	s := spell.AsWritten(arguments[0], arguments[1])
+	s.Plain = plain
+	return s, nil
 }
 
 // Answer reads one command, and writes its verdict as JSON. With Ask come its Calls.

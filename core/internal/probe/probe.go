@@ -34,7 +34,7 @@ const usage = `Usage:
   agent-relay-probe relay agents --socket SOCKET
   agent-relay-probe relay whoami --socket SOCKET
   agent-relay-probe relay socket-request --socket SOCKET --method METHOD --path PATH [--body TEXT|-]
-  agent-relay-probe relay judge PROBE SOCKET <COMMAND
+  agent-relay-probe relay judge PROBE SOCKET [--plain] <COMMAND
   agent-relay-probe relay link-stdio LINK_ID
   agent-relay-probe relay serve`
 

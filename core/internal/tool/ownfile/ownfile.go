@@ -37,12 +37,12 @@ type File struct {
 }
 
 // Extension describes a script that hands messages to the sessions of the tool with that title.
-func Extension(name string, script assets.Script, title string) File {
+func Extension(name, title, header string, script func(assets.PluginConfig) []byte) File {
 	return File{
-		Name: name, Noun: "extension", Code: "extension", Header: script.Header(),
+		Name: name, Noun: "extension", Code: "extension", Header: header,
 		Note: "the extension that hands messages to " + title + " sessions",
 		Text: func(s spell.Speller) []byte {
-			return script.Text(assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)})
+			return script(assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)})
 		},
 	}
 }

@@ -53,7 +53,7 @@ func New() Tool {
 	}}
 }
 
-var extension = ownfile.Extension("extensions/agent-relay/extension.mjs", assets.CopilotExtension, "Copilot CLI")
+var extension = ownfile.Extension("extensions/agent-relay/extension.mjs", "Copilot CLI", assets.CopilotHeader, assets.CopilotExtension)
 
 const hooksHeader = "{\n  \"description\": \"Agent Relay for Copilot CLI."
 

@@ -30,7 +30,7 @@ func New() Tool {
 	about.Joins = "A Kilo window joins once you type a prompt there."
 	about.NeedsBuiltIn = "its plugin talks only to the built-in relay"
 
-	plugin := opencode.Plugin(assets.KiloPlugin, about.Title)
+	plugin := opencode.Plugin(about.Title, assets.KiloHeader, assets.KiloPlugin)
 	return Tool{kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{plugin}, Grant: grant, Check: check}}
 }
 

@@ -25,7 +25,7 @@ func New() kit.Tool {
 	about.Joins = "An oh-my-pi session joins when it starts."
 
 	// It has a name of its own, since Pi's may be in the same folder.
-	extension := ownfile.Extension("extensions/agent-relay-omp.js", assets.OmpExtension, about.Title)
+	extension := ownfile.Extension("extensions/agent-relay-omp.js", about.Title, assets.OmpHeader, assets.OmpExtension)
 	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: grant}
 }
 

@@ -19,9 +19,9 @@ const (
 )
 
 // Plugin describes our file in the folder of OpenCode, or of a tool that is built on it.
-func Plugin(script assets.Script, title string) ownfile.File {
+func Plugin(title, header string, script func(assets.PluginConfig) []byte) ownfile.File {
 	return ownfile.File{
-		Name: "plugins/" + pluginName, Noun: "plugin", Code: "plugin", Header: script.Header(),
+		Name: "plugins/" + pluginName, Noun: "plugin", Code: "plugin", Header: header,
 		Note: "the plugin that hands messages to " + title + " sessions",
 		Text: func(s spell.Speller) []byte {
 			rules, _ := s.Rules() // the plan as a whole says why there are none
@@ -29,7 +29,7 @@ func Plugin(script assets.Script, title string) ownfile.File {
 			for _, rule := range rules {
 				config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
 			}
-			return script.Text(config)
+			return script(config)
 		},
 	}
 }
@@ -51,7 +51,7 @@ func inspect(env tool.Env, choices record.Choices, found tool.Found) plugin {
 	if entry == nil {
 		entry = &pluginState{Folder: filepath.Join(found.Targets[0].Path, "plugins")}
 	}
-	s := plugin{Copy: Plugin(assets.OpenCodePlugin, title).Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Plugins)}
+	s := plugin{Copy: Plugin(title, assets.PluginHeader, assets.Plugin).Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Plugins)}
 	s.window = windowPlugin.Inspect(env, Tool{}.Info(), choices, filepath.Dir(entry.Folder), entry.Windows)
 	var markerErr, setAsideErr error
 	s.marker, markerErr = ownfile.Load(env, s.markerPath())

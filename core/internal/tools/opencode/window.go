@@ -12,9 +12,9 @@ import (
 // windowPlugin runs in each window of OpenCode 2, which looks for such a file only in a folder of
 // its own. The service that runs the plugin knows nothing of windows.
 var windowPlugin = ownfile.File{
-	Name: "plugins/agent-relay-window/tui.js", Noun: "window plugin", Code: "window-plugin", Header: assets.OpenCodeWindow.Header(),
+	Name: "plugins/agent-relay-window/tui.js", Noun: "window plugin", Code: "window-plugin", Header: assets.WindowHeader,
 	Note: "tells the plugin which conversation an OpenCode 2 window shows",
-	Text: func(spell.Speller) []byte { return assets.OpenCodeWindow.Text(assets.PluginConfig{}) },
+	Text: func(spell.Speller) []byte { return assets.WindowPlugin() },
 }
 
 // connectWindow adds the window plugin to the plugin's report, and returns the texts to record.

@@ -32,7 +32,7 @@ func New() kit.Tool {
 		Folder: func(h host.Host) string {
 			return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
 		},
-		Files: []ownfile.File{ownfile.Extension("extensions/agent-relay.js", assets.PiExtension, "Pi")},
+		Files: []ownfile.File{ownfile.Extension("extensions/agent-relay.js", "Pi", assets.ExtensionHeader, assets.Extension)},
 		Grant: grant,
 	}
 }
