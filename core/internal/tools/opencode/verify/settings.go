@@ -14,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/proof"
 )
 
 // The keys that decide which commands run. No other is copied, so that no plugin, server or
@@ -122,18 +123,19 @@ func (s session) parse(path string, text []byte) (layer, error) {
 		return layer{}, problem.New(path, errors.New("it is not valid JSON"), "Mend it, then run the command again.")
 	}
 	file := gjson.ParseBytes(text)
-	if len(file.Get("plugin").Array())+len(file.Get("plugins").Array()) > 0 {
+	values := gjson.ParseBytes(proof.Canonical(text)) // not for copying, as it loses the order of rules
+	if len(values.Get("plugin").Array())+len(values.Get("plugins").Array()) > 0 {
 		s.Limits.Untried(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
 	}
 	for _, setting := range s.Switches {
-		if file.Get(setting).Bool() {
+		if values.Get(setting).Bool() {
 			s.Limits.Untried(path, "The setting "+setting+" was not carried over, and may stop a command.")
 		}
 	}
 	members := pick(file, topKeys)
 	for _, list := range agentLists {
 		var agents []string
-		for name, agent := range file.Get(list).ForEach {
+		for name, agent := range last(file, list).ForEach {
 			if kept := pick(agent, agentKeys); len(kept) > 0 {
 				agents = append(agents, name.Raw+":"+object(kept))
 			}
@@ -150,6 +152,16 @@ func (s session) parse(path string, text []byte) (layer, error) {
 	return layer{path, members}, nil
 }
 
+// last returns the member that the tool reads, where an object has several of one name.
+func last(in gjson.Result, name string) (found gjson.Result) {
+	for key, value := range in.ForEach {
+		if key.Str == name {
+			found = value
+		}
+	}
+	return found
+}
+
 // pick returns an object's members that have one of the names, in their order.
 func pick(from gjson.Result, names []string) []string {
 	var members []string
@@ -164,7 +176,7 @@ func pick(from gjson.Result, names []string) []string {
 func (s session) defaultAgent(layers []layer) string {
 	name := s.Agent
 	for _, l := range layers {
-		name = cmp.Or(gjson.Get(object(l.members), "default_agent").Str, name)
+		name = cmp.Or(last(gjson.Parse(object(l.members)), "default_agent").Str, name)
 	}
 	return name
 }

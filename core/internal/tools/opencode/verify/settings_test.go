@@ -67,6 +67,15 @@ func TestWhatIsCopiedAndWhatIsNoted(t *testing.T) {
 		"a former name in a project":         {files: files{"src/api/old.json": `{"shell":"LEFT"}`}, noted: "src/api/old.json"},
 		"a former folder":                    {files: files{"home/.old/fork.json": `{"shell":"LEFT"}`}, noted: "home/.old/fork.json"},
 		"a switch":                           {files: files{"config/fork.json": `{"box":{"on":true,"LEFT":1}}`}, noted: "config/fork.json"},
+		"the last of two lists of plugins":   {files: files{"config/fork.json": `{"plugin":[],"plugin":["LEFT"]}`}, noted: "config/fork.json"},
+		"the last of two lists of agents": {
+			files:  files{"config/fork.json": `{"agent":{"LEFT":{"tools":{}}},"agent":{"a":{"tools":{}}}}`},
+			copied: `{"agent":{"a":{"tools":{}}}}`,
+		},
+		"the last of two default agents": {
+			files: files{"config/fork.json": `{"default_agent":"other","default_agent":"mine"}`, "config/agents/mine.md": ""},
+			noted: "config/agents/mine.md",
+		},
 		"too many files": {
 			files:  files{"src/api/fork.json": `{"shell":"LEFT"}`, "src/api/.fork/fork.json": ordered, "home/.fork/fork.jsonc": ordered},
 			copied: ordered, noted: "src/api/fork.json",
