@@ -3,6 +3,7 @@ package database
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"sync"
@@ -26,6 +27,10 @@ type DB struct {
 	lost context.Context // ends once the file is no longer ours, with the cause
 	lose context.CancelCauseFunc
 
+	size     atomic.Int64    // of the file, as our last write left it
+	stuck    context.Context // see Stuck
+	getStuck context.CancelFunc
+
 	swapping sync.RWMutex // compaction holds this and writing while it changes current
 	current  boltFile
 
@@ -47,7 +52,7 @@ func (d *DB) View(read func(*bolt.Tx) error) error {
 	defer d.used.Store(true)
 	d.swapping.RLock()
 	defer d.swapping.RUnlock()
-	return d.explain(catchPanic(func() error { return d.current.View(read) }))
+	return d.explain(d.transact(func() error { return d.current.View(read) }))
 }
 
 // Update succeeds only if the next relay will find the change, which may be run twice.
@@ -75,7 +80,7 @@ func (d *DB) commit(batch ...*write) error {
 	if err := d.checkLocked(); err != nil {
 		return err
 	}
-	err := catchPanic(func() error {
+	err := d.transact(func() error {
 		return d.current.Update(func(tx *bolt.Tx) error {
 			for _, w := range batch {
 				if err := w.change(tx); err != nil {
@@ -91,6 +96,19 @@ func (d *DB) commit(batch ...*write) error {
 		return d.explain(err)
 	}
 	return d.checkLocked()
+}
+
+// transact gives the file up if it has been cut short under a transaction.
+func (d *DB) transact(run func() error) error {
+	err := catchPanic(run)
+	if !errors.Is(err, ErrDamaged) {
+		return err
+	}
+	if now, statErr := d.current.file.Stat(); statErr == nil && now.Size() < d.size.Load() {
+		d.lose(Explain(d.path, errReplaced))
+		d.getStuck()
+	}
+	return err
 }
 
 // check does not wait for a write in progress, which makes the same check.
@@ -112,10 +130,17 @@ func (d *DB) checkLocked() error {
 
 func (d *DB) noteWrite() {
 	d.written, _ = d.current.file.Stat() // nil matches no file, so the next check fails
+	if d.written != nil {
+		d.size.Store(d.written.Size())
+	}
 }
 
-// Close releases the file, once the transactions in progress have ended.
+// Close releases the file, once the transactions in progress have ended. After Stuck, only the
+// end of the process does.
 func (d *DB) Close() error {
+	if d.stuck.Err() != nil {
+		return nil
+	}
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	return d.current.Close()
@@ -123,6 +148,10 @@ func (d *DB) Close() error {
 
 // Lost is closed once the file is known to have been deleted, replaced or written by another.
 func (d *DB) Lost() <-chan struct{} { return d.lost.Done() }
+
+// Stuck is closed once the file has been cut short under a transaction. bbolt may then have
+// panicked with its locks held, so that the other transactions in progress never end.
+func (d *DB) Stuck() <-chan struct{} { return d.stuck.Done() }
 
 // Intact reports whether the file is still as this store left it.
 func (d *DB) Intact() bool { return d.check() == nil }

@@ -3,6 +3,7 @@ package database
 import (
 	"crypto/rand"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -98,6 +99,32 @@ func BenchmarkManyWriters(b *testing.B) {
 					writers.Go(func() { testkit.Must(b, update(add)) })
 				}
 				writers.Wait()
+			}
+		})
+	}
+}
+
+// bbolt meets the missing part of the file with its locks held, and never releases them.
+func TestAFileCutShortUnderATransactionIsGivenUp(t *testing.T) {
+	for name, cutDuring := range map[string]func(d *DB, cut func()) error{
+		"a write": func(d *DB, cut func()) error {
+			return d.Update(func(tx *bolt.Tx) error { cut(); return add(tx) })
+		},
+		"the start of a read": func(d *DB, cut func()) error {
+			d.writing.Lock() // a read does not check the file while a write is under way
+			defer d.writing.Unlock()
+			cut()
+			return d.View(func(*bolt.Tx) error { return nil })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := opened(t) // whose Close, at the end, must return
+			err := cutDuring(d, func() { testkit.Must(t, os.Truncate(d.path, 0)) })
+			if !errors.Is(err, ErrDamaged) {
+				t.Errorf("the transaction gives %v", err)
+			}
+			if err := d.Update(add); !errors.Is(err, errReplaced) {
+				t.Errorf("the next write gives %v", err)
 			}
 		})
 	}

@@ -35,6 +35,7 @@ func Open(path string, readOnly bool) (*DB, error) {
 	}
 	d := &DB{path: path, current: file, waiting: make(chan *write, maxBatch)}
 	d.lost, d.lose = context.WithCancelCause(context.Background())
+	d.stuck, d.getStuck = context.WithCancel(context.Background())
 	d.noteWrite()
 	err = d.View(func(tx *bolt.Tx) error {
 		if size := d.written.Size(); size < tx.Size() {

@@ -86,7 +86,7 @@ func assemble(shared roster.Shared) (_ *api.API, err error) {
 	return s, err
 }
 
-func run(ctx context.Context, s *api.API, listener net.Listener, lock *daemon.Lock) (err error) {
+func run(ctx context.Context, s *api.API, listener net.Listener, lock *daemon.Lock) error {
 	ctx, stop := context.WithCancel(ctx)
 	web := &http.Server{
 		Handler:           s.Handler(),
@@ -106,11 +106,17 @@ func run(ctx context.Context, s *api.API, listener net.Listener, lock *daemon.Lo
 	workers.Go(s.Links.Run)
 	workers.Go(func() {
 		defer stop()
-		if err = web.Serve(listener); errors.Is(err, http.ErrServerClosed) {
-			err = nil
-		}
+		waitUntilUnwanted(ctx, s.Store, lock)
 	})
-	waitUntilUnwanted(ctx, s.Store, lock)
+	served := make(chan error, 1)
+	go func() {
+		defer stop()
+		served <- web.Serve(listener)
+	}()
+	select {
+	case <-ctx.Done():
+	case <-s.Store.Stuck():
+	}
 
 	stop()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
@@ -119,8 +125,19 @@ func run(ctx context.Context, s *api.API, listener net.Listener, lock *daemon.Lo
 		_ = web.Close()
 	}
 	stopDelivering()
-	workers.Wait()
-	return err
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		workers.Wait()
+	}()
+	select {
+	case <-finished:
+	case <-s.Store.Stuck():
+	}
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }
 
 // waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
