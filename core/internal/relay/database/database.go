@@ -27,7 +27,6 @@ type DB struct {
 	lost context.Context // ends once the file is no longer ours, with the cause
 	lose context.CancelCauseFunc
 
-	size     atomic.Int64    // of the file, as our last write left it
 	stuck    context.Context // see Stuck
 	getStuck context.CancelFunc
 
@@ -98,13 +97,10 @@ func (d *DB) commit(batch ...*write) error {
 	return d.checkLocked()
 }
 
-// transact gives the file up if it has been cut short under a transaction.
+// transact gives the file up if bbolt is left with its locks held.
 func (d *DB) transact(run func() error) error {
 	err := catchPanic(run)
-	if !errors.Is(err, ErrDamaged) {
-		return err
-	}
-	if now, statErr := d.current.file.Stat(); statErr == nil && now.Size() < d.size.Load() {
+	if errors.Is(err, errLocksHeld) {
 		d.lose(Explain(d.path, errReplaced))
 		d.getStuck()
 	}
@@ -130,9 +126,6 @@ func (d *DB) checkLocked() error {
 
 func (d *DB) noteWrite() {
 	d.written, _ = d.current.file.Stat() // nil matches no file, so the next check fails
-	if d.written != nil {
-		d.size.Store(d.written.Size())
-	}
 }
 
 // Close releases the file, once the transactions in progress have ended. After Stuck, only the
@@ -149,8 +142,8 @@ func (d *DB) Close() error {
 // Lost is closed once the file is known to have been deleted, replaced or written by another.
 func (d *DB) Lost() <-chan struct{} { return d.lost.Done() }
 
-// Stuck is closed once the file has been cut short under a transaction. bbolt may then have
-// panicked with its locks held, so that the other transactions in progress never end.
+// Stuck is closed once bbolt has panicked with its locks held, so that other transactions in
+// progress never end. That happens when the file is cut short or overwritten under it.
 func (d *DB) Stuck() <-chan struct{} { return d.stuck.Done() }
 
 // Intact reports whether the file is still as this store left it.

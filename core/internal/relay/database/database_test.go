@@ -104,28 +104,30 @@ func BenchmarkManyWriters(b *testing.B) {
 	}
 }
 
-// bbolt meets the missing part of the file with its locks held, and never releases them.
-func TestAFileCutShortUnderATransactionIsGivenUp(t *testing.T) {
-	for name, cutDuring := range map[string]func(d *DB, cut func()) error{
-		"a write": func(d *DB, cut func()) error {
-			return d.Update(func(tx *bolt.Tx) error { cut(); return add(tx) })
+// bbolt meets the change to the file with its locks held, and never releases them.
+func TestAFileSpoiltUnderATransactionIsGivenUp(t *testing.T) {
+	for name, spoilDuring := range map[string]func(d *DB, spoil func()) error{
+		"a write": func(d *DB, spoil func()) error {
+			return d.Update(func(tx *bolt.Tx) error { spoil(); return add(tx) })
 		},
-		"the start of a read": func(d *DB, cut func()) error {
+		"the start of a read": func(d *DB, spoil func()) error {
 			d.writing.Lock() // a read does not check the file while a write is under way
 			defer d.writing.Unlock()
-			cut()
+			spoil()
 			return d.View(func(*bolt.Tx) error { return nil })
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			d := opened(t) // whose Close, at the end, must return
-			err := cutDuring(d, func() { testkit.Must(t, os.Truncate(d.path, 0)) })
-			if !errors.Is(err, ErrDamaged) {
-				t.Errorf("the transaction gives %v", err)
-			}
-			if err := d.Update(add); !errors.Is(err, errReplaced) {
-				t.Errorf("the next write gives %v", err)
-			}
-		})
+		for how, content := range map[string]string{"emptied": "", "overwritten": strings.Repeat("x", 1<<20)} {
+			t.Run(how+" during "+name, func(t *testing.T) {
+				d := opened(t) // whose Close, at the end, must return
+				err := spoilDuring(d, func() { testkit.Must(t, os.WriteFile(d.path, []byte(content), 0o600)) })
+				if !errors.Is(err, ErrDamaged) {
+					t.Errorf("the transaction gives %v", err)
+				}
+				if err := d.Update(add); !errors.Is(err, errReplaced) {
+					t.Errorf("the next write gives %v", err)
+				}
+			})
+		}
 	}
 }

@@ -37,6 +37,8 @@ var (
 	errReplaced = errors.New("the message store was deleted or replaced under the running relay")
 	errBusy     = errors.New("another process has the message store open")
 	errBug      = errors.New("relay has a bug")
+
+	errLocksHeld = fmt.Errorf("%w: it changed while it was in use", ErrDamaged)
 )
 
 // Explain gives a failure to use the file at path its code and its cure.
@@ -92,6 +94,8 @@ func catchPanic(use func() error) (err error) {
 		_, isFault := cause.(interface{ Addr() uintptr })
 		switch {
 		case cause == nil:
+		case keepsLocks(string(debug.Stack())):
+			err = errLocksHeld
 		case isFault:
 			err = fmt.Errorf("%w: a part of it is missing", ErrDamaged)
 		case boltPanicked():
@@ -101,6 +105,12 @@ func catchPanic(use func() error) (err error) {
 		}
 	}()
 	return use()
+}
+
+// keepsLocks reports whether a panic came as bbolt began a transaction or rolled one back. Only
+// there does it have no deferred call to release its locks.
+func keepsLocks(stack string) bool {
+	return strings.Contains(stack, "bbolt.(*DB).Begin(") || strings.Contains(stack, "bbolt.(*Tx).rollback(")
 }
 
 // boltPanicked reports whether bbolt's code is nearer than ours to the panic that its caller has recovered.
