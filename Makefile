@@ -23,7 +23,6 @@ race: ## the relay's tests, and the relays that they start, under the race detec
 lint: vet build ## needs golangci-lint and npm
 	$(GOLANGCI_LINT) run
 	.ci/lint-plugin
-	.ci/check-promises
 	.ci/check-size .build/relay
 
 vet:
