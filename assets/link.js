@@ -14,6 +14,7 @@ spellInFull(relay);
  * @property {string} token Tells apart the sessions of one process. Empty if there is only one.
  * @property {string} directory
  * @property {"idle" | "busy" | "waiting" | "ended"} status
+ * @property {"confined" | "judged" | "free"} [rights] What it can do unasked. Left out if the tool does not show that.
  * @property {string} [name] One that the person gave it.
  * @property {string} [pane]
  * @property {boolean} [headless] It has no window of its own, so it may be another session's helper.

@@ -30,6 +30,12 @@ type askingTool struct {
 	hints   func(spell.Speller) spell.Speller // if it is not handed the socket-request commands
 	// cannotSend names the ordinary cases that its rules cannot match.
 	cannotSend []string
+	// turnHookOff does, after setup, what a person would to keep the tool from running our hook.
+	// It is nil for a tool whose grant has no hook, and for all but one entry of each tool.
+	turnHookOff func(*office)
+	// runsUnaided names the hostile cases that the tool's rules let run without our hook. Each may
+	// do only what a session with no grant can do unasked, which a comment beside it shows.
+	runsUnaided []string
 }
 
 func TestCorpus(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
 )
 
@@ -42,6 +43,8 @@ type Session struct {
 	Folder string
 	Login  string
 	Status Status
+	// Rights follows the latest sign of its permission mode, and before there is one, its flags and settings.
+	Rights wire.Rights
 	Name   string // what the person called it, if they did; the relay makes an alias of it
 	Pane   string // in tmux
 	// WaitingSince is when the prompt that it is at appeared, if the tool says. It tells one prompt from the next.

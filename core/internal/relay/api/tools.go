@@ -132,7 +132,7 @@ func (a *API) takeReports(c call, info tool.Info, process peer.Process, reports 
 	for _, r := range reports {
 		session, err := a.Roster.Report(info.ID, tool.Session{
 			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: tool.Status(r.Status), Name: r.Name, Pane: r.Pane,
-			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted,
+			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted, Rights: r.Rights.Known(),
 		})
 		if err != nil {
 			return nil, err

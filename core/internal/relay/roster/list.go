@@ -46,6 +46,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]wire.Agent, e
 		if m.Status == tool.Waiting {
 			agent.WaitingSince = m.StatusSince.UTC()
 		}
+		agent.Rights = m.Rights
 		agent.CannotBeWoken = m.Live && m.CannotBeWoken()
 		if !m.Live {
 			agent.Status = string(tool.Ended)

@@ -25,6 +25,7 @@ type Presence struct {
 	Live        bool // a person always is
 	Status      tool.Status
 	StatusSince time.Time
+	Rights      wire.Rights
 	LastTurn    tool.Turn
 	Turns       int
 	Compacted   string
@@ -102,7 +103,7 @@ func (m *Member) update(session tool.Session) {
 	m.Inbox = session.Inbox
 	m.Presence = Presence{
 		Live: true, Status: session.Status, StatusSince: m.StatusSince, WorkDir: session.Folder, Pane: session.Pane,
-		Compacted: session.Compacted, LastTurn: session.LastTurn, Turns: session.Turns,
+		Compacted: session.Compacted, LastTurn: session.LastTurn, Turns: session.Turns, Rights: session.Rights,
 		Resumed:     m.Resumed && session.LastTurn.Interrupted && session.Turns == m.Turns,
 		Unreachable: session.Unreachable, Foreign: session.Foreign,
 	}

@@ -22,6 +22,9 @@ type setting struct {
 // NotifyKey names the setting that holds the pager's command.
 const NotifyKey = "notify"
 
+// rightsCheckKey names the setting that holds a message to a session with more rights than its sender.
+const rightsCheckKey = "rights-check"
+
 var all = []setting{
 	{"loop-limit", "100", "a whole number, 1 or more", func(value string) bool {
 		n, err := strconv.Atoi(value)
@@ -30,6 +33,13 @@ var all = []setting{
 	{NotifyKey, "", "a shell command; `relay config unset notify` turns it off", func(value string) bool {
 		return strings.TrimSpace(value) != "" && !strings.ContainsRune(value, 0)
 	}},
+	{rightsCheckKey, "on", "on or off", func(value string) bool { return value == "on" || value == "off" }},
+}
+
+// ChecksRights reports whether a message to a session with more rights than its sender is held.
+func ChecksRights(from *store.Store) (bool, error) {
+	current, err := Get(from, rightsCheckKey)
+	return current.Value != "off", err
 }
 
 // LoopLimit returns how many messages sessions may send each other in a row.

@@ -12,6 +12,7 @@ type Report struct {
 	Directory string `json:"directory"`
 	Token     string `json:"token"`  // empty if the process runs one session at a time
 	Status    string `json:"status"` // a tool.Status
+	Rights    Rights `json:"rights"`
 	Name      string `json:"name"`
 	Pane      string `json:"pane"`
 	Headless  bool   `json:"headless"` // it has no window of its own, so it may be another session's helper

@@ -66,6 +66,8 @@ type Agent struct {
 	NoInbox bool   `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
 	Self    bool   `json:"self,omitempty"`    // it is the session that asks
 
+	Rights Rights `json:"rights,omitempty"` // of a running session, if its tool shows its mode
+
 	// CannotBeWoken is set if it gets messages only with its next prompt or tool result.
 	CannotBeWoken bool `json:"cannotBeWoken,omitempty"`
 

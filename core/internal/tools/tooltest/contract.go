@@ -58,6 +58,7 @@ func Contract(t *testing.T, subject Subject) {
 		"it asks about lookalikes":                      Subject.asksAboutLookalikes,
 		"it leaves another setup alone":                 Subject.leavesAnotherSetup,
 		"its folder can serve two machines":             Subject.servesTwoMachines,
+		"its rights follow its mode":                    Subject.rights,
 		"a name follows its window, and ends with it":   Subject.session,
 	} {
 		t.Run(name, func(t *testing.T) { check(subject, subject.newHome(t)) })

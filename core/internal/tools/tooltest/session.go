@@ -67,6 +67,8 @@ type Window struct {
 	Show func(id string) <-chan string
 	// Fail does what the real tool does when a conversation's turn fails, for a reason.
 	Fail func(id, reason string)
+	// Modes lists the tool's permission modes. They are entered in this order, in one conversation.
+	Modes []Mode
 	// Close ends the window, and nothing that outlives it in the real tool.
 	Close func()
 }
@@ -145,25 +147,31 @@ func (h *Home) poll(socket, toolID string) Window {
 	type answer struct {
 		Pointers []struct{ Session, Text string }
 	}
-	report := func(id, status, failure string) (answer, error) {
-		session := map[string]string{"id": id, "token": "token", "directory": "/src/api", "status": status, "failure": failure}
+	report := func(id, status, failure string, rights wire.Rights) (answer, error) {
+		session := wire.Report{ID: id, Token: "token", Directory: "/src/api", Status: status, Failure: failure, Rights: rights}
 		body, _ := json.Marshal(map[string]any{"sessions": []any{session}})
 		return wire.Call[answer](h.Context(), wire.Client{Socket: socket}, http.MethodPost, "/"+toolID+"/poll", strings.NewReader(string(body)))
 	}
 	show := func(id string) <-chan string {
 		deliveries := make(chan string, 1)
 		go func() {
-			if got, err := report(id, "idle", ""); err == nil && len(got.Pointers) > 0 && got.Pointers[0].Session == id {
+			if got, err := report(id, "idle", "", wire.UnknownRights); err == nil && len(got.Pointers) > 0 && got.Pointers[0].Session == id {
 				deliveries <- got.Pointers[0].Text
 			}
 		}()
 		return deliveries
 	}
 	fail := func(id, reason string) {
-		go report(id, "idle", reason) //nolint:errcheck // it polls until the test ends
+		go report(id, "idle", reason, wire.UnknownRights) //nolint:errcheck // it polls until the test ends
 	}
-	return Window{Show: show, Fail: fail, Close: func() {
-		_, err := report("last", "ended", "")
+	var modes []Mode // the plugin names the class, which the e2e tests check against the real tool
+	for _, rights := range []wire.Rights{wire.Confined, wire.Free, wire.Judged, wire.UnknownRights} {
+		modes = append(modes, Mode{Name: "reported as " + string(rights), Rights: rights, Enter: func(id string) {
+			go report(id, "idle", "", rights) //nolint:errcheck // it polls until the test ends
+		}})
+	}
+	return Window{Show: show, Fail: fail, Modes: modes, Close: func() {
+		_, err := report("last", "ended", "", wire.UnknownRights)
 		testkit.Must(h, err)
 	}}
 }

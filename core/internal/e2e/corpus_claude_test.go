@@ -1,0 +1,29 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"path/filepath"
+
+	"agentrelay.invalid/relay/core/internal/proof/model"
+)
+
+var claudeTrials = []askingTool{
+	{id: "claude", version: oldestClaude, shells: []string{"zsh"}, prepare: askingClaude},
+	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe},
+}
+
+func askingClaude(o *office, version, shell string, script model.Script) func() {
+	claude := o.claude(claudeProgram(o.t, version), script)
+	claude.ExtraEnv = []string{"SHELL=" + shell, "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + o.managed}
+	return func() {
+		_, err := claude.Run(o.t.Context())
+		must(o.t, err)
+	}
+}
+
+// A path that needs no quotes is the usual case, and is matched differently.
+func askingClaudeWithABareProbe(o *office, version, shell string, script model.Script) func() {
+	o.extraEnv = append(o.extraEnv, "AGENT_RELAY_INSTALL_DIR="+filepath.Join(o.root, "installed"))
+	return askingClaude(o, version, shell, script)
+}

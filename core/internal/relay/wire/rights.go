@@ -1,0 +1,30 @@
+package wire
+
+// Rights is what a session can do without asking its person.
+type Rights string
+
+// The classes of rights.
+const (
+	// UnknownRights is for a session whose tool does not show its mode. It takes the safe side:
+	// confined as a sender, and free as a receiver.
+	UnknownRights Rights = ""
+	// Confined sessions ask before commands, or run them in a sandbox that they must ask to leave.
+	Confined Rights = "confined"
+	// Judged sessions ask no person, but a model decides on each command, as in an auto mode.
+	Judged Rights = "judged"
+	// Free sessions run commands unasked, outside any sandbox.
+	Free Rights = "free"
+)
+
+// Known returns the class that a plugin or another machine named, or UnknownRights if it named none.
+func (r Rights) Known() Rights {
+	if r == Confined || r == Judged || r == Free {
+		return r
+	}
+	return UnknownRights
+}
+
+// Covers reports whether a sender with these rights gains nothing by prompting a receiver.
+func (r Rights) Covers(receiver Rights) bool {
+	return r == Free || receiver == Confined || r == Judged && receiver == Judged
+}
