@@ -16,6 +16,8 @@ export default function (pi) {
       return (await modelRegistry.getAvailableOfType("chat", model.provider)).length > 0;
     },
     prompt: (text) => pi.sendUserMessage(text, { deliverAs: "steer" }),
+    // Pi has no permission modes, and never asks.
+    rights: () => (pi.getActiveTools().includes("bash") ? "free" : undefined),
   });
   pi.on("session_info_changed", (_, context) => session.report(context));
   pi.on("agent_settled", ({ aborted }, context) => session.settle(context, aborted));

@@ -8,6 +8,7 @@ import { Link } from "../link.js";
  * @property {string} title
  * @property {(context: Context) => Promise<boolean>} hasUsableModel
  * @property {(text: string) => void} prompt
+ * @property {() => import("../link.js").Report["rights"]} [rights]
  */
 
 const token = ""; // One conversation runs at a time, so the process is the session.
@@ -70,6 +71,7 @@ export class Session {
       token,
       directory: context.cwd,
       status: this.#asking ? "waiting" : activity,
+      rights: this.#host.rights?.(),
       name: this.#pi.getSessionName(),
       pane: process.env.TMUX_PANE,
       headless: context.mode === "rpc",

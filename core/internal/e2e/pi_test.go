@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -31,6 +32,7 @@ func TestPisHelperIsNoSession(t *testing.T) {
 	o.startPi(answerQuestions)
 	o.until("the helpers to start", func() bool { return testkit.Read(t, helpers) == "++" })
 	o.exchange("pi-api", "ping", "pong")
+	o.awaitRights("pi-api", wire.Free)
 	if helper := o.agent("pi-api-2"); helper.Name != "" {
 		t.Errorf("a helper has joined: %+v", helper)
 	}
