@@ -16,9 +16,13 @@ func (a *app) configCommand() *cobra.Command {
 		Short: "Show or change the relay's settings",
 		Long: `Show or change the relay's settings.
 
+  keep         how long to keep messages: forever, or days such as 30d. One that is unread,
+               unsent, held or unanswered is always kept.
   loop-limit   how many messages sessions may send each other in a row
   notify       a shell command to run when a message comes for you, a session waits at a prompt
-               or a loop is stopped. It gets one JSON event on standard input.`,
+               or a loop is stopped. It gets one JSON event on standard input.
+  rights-check on or off: whether a message to a session with more rights than its sender waits
+               for your approval`,
 		Example: "  relay config set loop-limit 20\n  relay config set notify 'notify-send relay \"$(jq -r .title)\"'\n  relay config list",
 		Args:    cobra.NoArgs,
 		RunE:    a.connected(a.listSettings),

@@ -85,19 +85,38 @@ func TestSessionsCannotAnswerEachOtherForEver(t *testing.T) {
 	api.fails(r.reply(api.read(), "one more"), "too_many_replies")
 }
 
-func TestOldMessagesExpire(t *testing.T) {
+func TestOldMessagesAreDeletedOnlyIfThePersonAsks(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
+	alice := r.person("alice")
+	// The relay forgets a person who left nothing behind after it has looked at the messages.
+	wantAfterTidying := func(want int) {
+		t.Helper()
+		r.editStore(func(s *store.Store) {
+			seen := time.Now().AddDate(-1, 0, 0)
+			testkit.Must(t, s.ChangeAgents([]store.Agent{{Party: store.Party{ID: "gone", Name: "gone"}, Kind: wire.Person, Joined: seen, Seen: seen}}, nil))
+		})
+		r.eventually("the relay to tidy up", func() bool { return strings.Contains(alice.rename("gone", "x").Error(), "nobody is called") })
+		r.stop()
+		count, _, err := daemon.Stored(r.folder)
+		testkit.Must(t, err)
+		same(t, count, want)
+	}
 	r.editStore(func(s *store.Store) {
-		for _, days := range []int{31, 29} {
+		for _, days := range []int{400, 31, 29} {
 			testkit.Must(t, s.Add(&store.Message{Channel: "c", Sent: time.Now().AddDate(0, 0, -days)}))
 		}
 	})
-	r.agents()
-	r.eventually("one message to be left", func() bool {
-		count, _, err := daemon.Stored(r.folder)
-		return err == nil && count == 1
-	})
+	wantAfterTidying(3)
+
+	for _, bad := range []string{"30", "0d", "-1d", "1.5d", "1m", "999999d"} {
+		_, err := alice.Set(t.Context(), "keep", &bad)
+		r.refused(err, "such as 30d")
+	}
+	_, err := alice.Set(t.Context(), "keep", new("30d"))
+	testkit.Must(t, err)
+	r.stop()
+	wantAfterTidying(1)
 }
 
 func (r *rig) editStore(edit func(*store.Store)) {

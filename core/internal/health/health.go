@@ -37,6 +37,7 @@ func Examine(h host.Host, folder host.Folder, socket string) Checkup {
 	}
 	e.checkSocketFolder()
 	e.checkRoom()
+	e.checkSize()
 	e.checkPrivacy()
 	for _, path := range store.SetAside(e.folder) {
 		e.Findings.Warn("store-set-aside", path, "A damaged message store was set aside here, and its messages are not delivered.",

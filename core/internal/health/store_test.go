@@ -172,3 +172,16 @@ func TestAFolderThatOthersCanOpenIsNamed(t *testing.T) {
 	h.contains(h.must("relay init --yes --json"), "folder-not-private")
 	h.contains(h.must("relay status --json"), "folder-not-private", "chmod 700 "+shared)
 }
+
+func TestALargeFolderIsNoted(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.must("relay message post notes large --file " + h.settings)
+	attachment := disk.List(h.folder.Attachments())[0]
+	for size, want := range map[int64]bool{900e6: false, 1200e6: true} {
+		testkit.Must(t, os.Truncate(attachment, size)) // a sparse file
+		if status := h.must("relay status"); strings.Contains(status, "relay config set keep 30d") != want {
+			t.Errorf("with %d bytes:\n%s", size, status)
+		}
+	}
+}

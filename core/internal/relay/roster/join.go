@@ -144,10 +144,16 @@ func (c *table) holder(name string) *Member {
 	return c.find(func(m *Member) bool { return m.Live && m.owns(name) })
 }
 
+// lastHolder returns the member that has a main name now, or else the one that had it last, or nil.
+func (c *table) lastHolder(name string) *Member {
+	isCalled := func(m *Member) bool { return m.Name == name }
+	return cmp.Or(c.find(func(m *Member) bool { return m.Live && isCalled(m) }), c.lastEnded(isCalled))
+}
+
 // leadsTo reports whether a name is a member's. An alias is not while the name is kept for another place.
 func (c *table) leadsTo(m *Member, name string) bool {
 	isKept := func(other *Member) bool {
-		return other.IsSession() && other.projectName() == name && !other.samePlace(m)
+		return other.IsSession() && other.projectName() == name && !other.samePlace(m) && other.keepsName()
 	}
 	return m.answersTo(name) && (m.owns(name) || c.find(isKept) == nil)
 }
@@ -157,11 +163,10 @@ func (c *table) rival(m *Member, name string) *Member {
 	return c.find(func(other *Member) bool { return other.Live && other != m && c.leadsTo(other, name) })
 }
 
-// isFreeFor keeps a name from passing to another folder or login for as long as the roster
-// remembers the session that had it.
+// isFreeFor reports whether a session may take a name: nobody has it, and no other place keeps it.
 func (c *table) isFreeFor(m *Member, name string) bool {
 	return c.find(func(other *Member) bool {
 		elsewhere := other.Folder != "" && !m.samePlace(other)
-		return other != m && (other.Live || elsewhere) && c.leadsTo(other, name)
+		return other != m && (other.Live || elsewhere) && c.leadsTo(other, name) && other.keepsName()
 	}) == nil
 }

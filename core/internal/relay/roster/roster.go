@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/events"
@@ -141,29 +140,6 @@ func (r *Roster) Edit(id string, edit func(*Member)) error {
 		if m := c.ByID(id); m != nil {
 			edit(m)
 		}
-		return nil
-	})
-}
-
-// Forget drops the ended sessions and the people that were last seen before a time, and have
-// nothing left to read.
-func (r *Roster) Forget(before time.Time) error {
-	if _, err := r.Look(); err != nil {
-		return err
-	}
-	withUnread, err := r.shared.Store.WithUnread()
-	if err != nil {
-		return err
-	}
-	return r.change(func(c *table) error {
-		for _, person := range c.where(func(m *Member) bool { return !m.IsSession() && m.Seen.IsZero() }) {
-			person.Seen = time.Now() // an earlier release did not note it
-		}
-		c.members = slices.DeleteFunc(c.members, func(m Member) bool {
-			// A person whose name is now kept for a tool's sessions could not join again.
-			stays := m.IsSession() && m.Live || !m.IsSession() && isSessionName(m.Name)
-			return !stays && m.Joined.Before(before) && m.Seen.Before(before) && !slices.Contains(withUnread, m.ID)
-		})
 		return nil
 	})
 }

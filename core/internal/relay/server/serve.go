@@ -22,14 +22,13 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
 	"agentrelay.invalid/relay/core/internal/relay/pager"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/settings"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 )
 
 const (
-	retention = 30 * 24 * time.Hour
-
-	expiryInterval = time.Hour
-	shutdownWait   = time.Second
+	tidyInterval = time.Hour
+	shutdownWait = time.Second
 )
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
@@ -102,7 +101,7 @@ func run(ctx context.Context, s *api.API, listener net.Listener, lock *daemon.Lo
 	workers.Go(func() { s.Roster.Run(ctx) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.Pager.Run(ctx) })
-	workers.Go(func() { expire(ctx, s.Shared) })
+	workers.Go(func() { keepTidy(ctx, s.Shared) })
 	workers.Go(s.Links.Run)
 	workers.Go(func() {
 		defer stop()
@@ -154,15 +153,26 @@ func waitUntilUnwanted(ctx context.Context, messages *store.Store, lock *daemon.
 	}
 }
 
-// expire deletes old messages until ctx ends.
-func expire(ctx context.Context, s roster.Shared) {
+// keepTidy tidies the store and the roster at once, and then at intervals until ctx ends.
+func keepTidy(ctx context.Context, s roster.Shared) {
 	for {
-		cutoff := time.Now().Add(-retention)
-		if err := errors.Join(s.Store.Prune(cutoff), s.Roster.Forget(cutoff)); err != nil {
-			s.Log.Error("expiring old messages", "error", err)
+		if err := errors.Join(tidyStore(s.Store), s.Roster.Forget()); err != nil {
+			s.Log.Error("tidying the store", "error", err)
 		}
-		if !events.Sleep(ctx, expiryInterval) {
+		if !events.Sleep(ctx, tidyInterval) {
 			return
 		}
 	}
+}
+
+// tidyStore deletes old messages only if the person has set how long to keep them.
+func tidyStore(messages *store.Store) error {
+	retention, err := settings.Retention(messages)
+	if err != nil {
+		return err
+	}
+	if retention == 0 {
+		return messages.Tidy()
+	}
+	return messages.Prune(time.Now().Add(-retention))
 }

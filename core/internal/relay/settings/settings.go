@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -25,7 +26,13 @@ const NotifyKey = "notify"
 // rightsCheckKey names the setting that holds a message to a session with more rights than its sender.
 const rightsCheckKey = "rights-check"
 
+// keepKey names the setting that says how long a message is kept once it has been read and answered.
+const keepKey = "keep"
+
 var all = []setting{
+	{keepKey, "forever", "forever, or a number of days such as 30d", func(value string) bool {
+		return value == "forever" || parseDays(value) > 0
+	}},
 	{"loop-limit", "100", "a whole number, 1 or more", func(value string) bool {
 		n, err := strconv.Atoi(value)
 		return err == nil && n >= 1
@@ -40,6 +47,22 @@ var all = []setting{
 func ChecksRights(from *store.Store) (bool, error) {
 	current, err := Get(from, rightsCheckKey)
 	return current.Value != "off", err
+}
+
+// Retention returns how long a message is kept, or 0 if age deletes none.
+func Retention(from *store.Store) (time.Duration, error) {
+	current, err := Get(from, keepKey)
+	return parseDays(current.Value), err
+}
+
+// parseDays reads a value such as 30d, and returns 0 for any other.
+func parseDays(value string) time.Duration {
+	number, inDays := strings.CutSuffix(value, "d")
+	days, err := strconv.ParseUint(number, 10, 16) // 16 bits of days fit in a Duration
+	if err != nil || !inDays {
+		return 0
+	}
+	return time.Duration(days) * 24 * time.Hour
 }
 
 // LoopLimit returns how many messages sessions may send each other in a row.

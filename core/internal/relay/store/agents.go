@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -42,7 +43,7 @@ type Agent struct {
 	Claims string `json:"claims,omitempty"` // the kind that an agent on another machine says it is
 }
 
-// Agents returns every agent that has not expired.
+// Agents returns every agent that has not been forgotten.
 func (s *Store) Agents() (all []Agent, err error) {
 	err = visitAll(s, agents, func(agent Agent) { all = append(all, agent) })
 	return all, err
@@ -59,4 +60,19 @@ func (s *Store) ChangeAgents(save []Agent, forget []string) error {
 		}
 		return err
 	})
+}
+
+// HasMessages reports whether an agent sent or received any of the stored messages.
+func (s *Store) HasMessages(agent string) (bool, error) {
+	hasReceived, err := view(s, func(tx *bolt.Tx) (bool, error) {
+		for range received.ids(tx, agent, 0) {
+			return true, nil
+		}
+		return false, nil
+	})
+	if hasReceived || err != nil {
+		return hasReceived, err
+	}
+	_, hasSent, err := s.Tail(Filter{Own: agent}, Span{Before: math.MaxUint64}, 0)
+	return hasSent, err
 }

@@ -13,15 +13,21 @@ import (
 // pruneBatch bounds the memory that one transaction takes.
 const pruneBatch = 1000
 
-// Prune deletes the messages sent before a time, with their attachments, and shrinks the file.
+// Prune deletes the messages sent before a time, with their attachments, but none that a recipient
+// has yet to read or answer. Then it tidies the store.
 func (s *Store) Prune(before time.Time) error {
-	expired, err := s.sentBefore(before)
+	old, err := s.sentBefore(before)
 	if err != nil {
 		return err
 	}
-	if err := updateInBatches(s, expired, pruneBatch, deleteMessage); err != nil {
+	if err := updateInBatches(s, old, pruneBatch, deleteIfFinished); err != nil {
 		return err
 	}
+	return s.Tidy()
+}
+
+// Tidy deletes no message. It removes the files that belong to none, and shrinks the store.
+func (s *Store) Tidy() error {
 	return errors.Join(s.removeOrphans(), s.addSummaries(), s.Compact())
 }
 
@@ -51,11 +57,22 @@ func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
 	return ids, err
 }
 
-func deleteMessage(tx *bolt.Tx, id uint64) error {
-	message, err := load(tx, id)
+func deleteIfFinished(tx *bolt.Tx, id uint64) error {
+	message, err := envelope(messages.get(tx, idKey(id)))
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(message.To, func(to Recipient) bool { return !hasFinished(tx, to.ID, id) }) {
+		return nil
+	}
 	own := []entry{{bucket: messages, key: idKey(id)}, {bucket: summaries, key: idKey(id / blockSize)}}
 	return deleteEntries(tx, append(message.entries(), own...))
+}
+
+// hasFinished reports whether a recipient has read all of a message, and owes no answer to it.
+// A message that is held, or has yet to cross a link, is unread.
+func hasFinished(tx *bolt.Tx, recipient string, id uint64) bool {
+	delivery, err := loadDelivery(tx, recipient, id)
+	owesAnswer := asks.get(tx, listKey(recipient, id)) != nil
+	return err == nil && !delivery.Unread && delivery.Pages.Read() == len(delivery.Pages) && !owesAnswer
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -83,4 +85,43 @@ func TestTheFileShrinksAndKeepsTheRest(t *testing.T) {
 	}
 	testkit.Must(t, s.Close())
 	testkit.Must(t, Verify(s.folder))
+}
+
+func TestOnlyWhatEveryRecipientHasFinishedWithExpires(t *testing.T) {
+	far := Recipient{Party{ID: LinkedID("box", "far")}, "ffffffffffff"}
+	near := Recipient{web.Party, "1a2b3c4d5e6f"}
+	read := func(s *Store, id uint64) error { return s.MarkRead(web.ID, id) }
+	fate := func(state wire.State) func(*Store, uint64) error {
+		return func(s *Store, id uint64) error { return s.NoteFates(map[Outgoing]Fate{{far.ID, id}: {State: state}}) }
+	}
+	for name, c := range map[string]struct {
+		message Message
+		happen  func(s *Store, id uint64) error
+		kept    bool
+	}{
+		"read":               {Message{To: []Recipient{near}}, read, false},
+		"unread":             {Message{To: []Recipient{near}}, func(s *Store, id uint64) error { return s.MarkHanded(web.ID, id) }, true},
+		"read by one of two": {Message{To: []Recipient{near, {Party: alice.Party}}}, read, true},
+		"partly read": {Message{To: []Recipient{near}}, func(s *Store, id uint64) error {
+			return errors.Join(s.MarkPageRead(web.ID, id, 1, 2), read(s, id))
+		}, true},
+		"unanswered": {Message{To: []Recipient{near}, Ask: true}, read, true},
+		"answered": {Message{From: alice.Party, To: []Recipient{near}, Ask: true}, func(s *Store, id uint64) error {
+			return errors.Join(read(s, id), s.Add(&Message{From: web.Party, To: []Recipient{{Party: alice.Party}}, ReplyTo: id}))
+		}, false},
+		"unsent":     {Message{To: []Recipient{far}}, func(*Store, uint64) error { return nil }, true},
+		"held there": {Message{To: []Recipient{far}}, fate(wire.Held), true},
+		"read there": {Message{To: []Recipient{far}}, fate(wire.Read), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := opened(t, nil)
+			c.message.Sent = then
+			testkit.Must(t, s.Add(&c.message))
+			testkit.Must(t, c.happen(s, c.message.ID))
+			testkit.Must(t, s.Prune(then.AddDate(100, 0, 0)))
+			if _, err := s.Message(c.message.ID); (err == nil) != c.kept {
+				t.Errorf("got %v, want kept = %v", err, c.kept)
+			}
+		})
+	}
 }

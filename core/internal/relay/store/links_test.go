@@ -24,6 +24,7 @@ func TestExpirySparesHeldFilesAndArrivals(t *testing.T) {
 	testkit.Must(t, s.Hold(&waiting))
 	expired := Message{To: to, Sent: longAgo, Origin: &Origin{Link: "box", Ref: "expired"}}
 	testkit.Must(t, s.Add(&expired))
+	testkit.Must(t, s.MarkRead("session", expired.ID))
 
 	testkit.Must(t, s.Prune(time.Now()))
 	if _, err := os.Stat(s.Path(file)); err != nil {

@@ -150,6 +150,7 @@ func TestExpiryLeavesNoTraceAndSparesTheRest(t *testing.T) {
 			message := ping
 			message.Files = saved[:1]
 			testkit.Must(t, s.add(tx, &message))
+			testkit.Must(t, unread.in(tx).Delete(listKey(web.ID, message.ID)))
 		}
 		return nil
 	}))
