@@ -36,8 +36,8 @@ func readChat(request gjson.Result) Conversation {
 func writeChat(r reply) {
 	message := object{"role": "assistant", "content": r.text}
 	finish := "stop"
-	if r.command != "" {
-		function := object{"name": chatShell(r.request), "arguments": encode(r.input())}
+	if name, arguments := r.call(chatShell(r.request)); name != "" {
+		function := object{"name": name, "arguments": encode(arguments)}
 		message = object{"role": "assistant", "tool_calls": []object{{"index": 0, "id": r.id("call"), "type": "function", "function": function}}}
 		finish = "tool_calls"
 	}

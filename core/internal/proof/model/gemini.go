@@ -45,6 +45,8 @@ func writeGemini(r reply) {
 	part := object{"text": r.text}
 	if r.command != "" {
 		part = object{"functionCall": object{"name": geminiShell(r.request), "args": object{"command": r.command}}}
+	} else if r.tool != "" {
+		part = object{"functionCall": object{"name": r.tool, "args": r.arguments}}
 	}
 	r.data(encode(object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},

@@ -41,10 +41,10 @@ func writeMessage(r reply) {
 	empty := object{"text": ""}
 	delta := object{"type": "text_delta", "text": r.text}
 	stopReason := "end_turn"
-	if r.command != "" {
-		block = object{"type": "tool_use", "id": r.id("toolu"), "name": messagesShell(r.request), "input": r.input()}
+	if name, arguments := r.call(messagesShell(r.request)); name != "" {
+		block = object{"type": "tool_use", "id": r.id("toolu"), "name": name, "input": arguments}
 		empty = object{"input": object{}}
-		delta = object{"type": "input_json_delta", "partial_json": encode(r.input())}
+		delta = object{"type": "input_json_delta", "partial_json": encode(arguments)}
 		stopReason = "tool_use"
 	}
 	message := func(blocks []object, stopReason any) object {

@@ -22,6 +22,8 @@ type Script func(Conversation) Answer
 // Answer is one turn of the model.
 type Answer struct {
 	text, command string
+	tool          string // to call, if it is not the shell
+	arguments     object
 	status        int // of a failure
 }
 
@@ -30,6 +32,11 @@ func Say(text string) Answer { return Answer{text: text} }
 
 // Run asks the client to run a shell command.
 func Run(command string) Answer { return Answer{command: command} }
+
+// Call asks the client to use one of its other tools. The Result has no Command.
+func Call(tool string, arguments map[string]any) Answer {
+	return Answer{tool: tool, arguments: arguments}
+}
 
 // Fail has the API answer with an HTTP error, and ask the client to try again at once if it will.
 func Fail(status int, reason string) Answer { return Answer{text: reason, status: status} }

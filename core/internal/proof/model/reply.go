@@ -35,7 +35,14 @@ type reply struct {
 
 func (r reply) id(prefix string) string { return fmt.Sprintf("%s_%06d", prefix, r.serial) }
 
-func (r reply) input() object { return object{"command": r.command, "description": "Scripted step"} }
+// call returns the tool to use and its arguments, given the client's name for its shell. The name
+// is empty in a reply that is only text.
+func (r reply) call(shell string) (name string, arguments object) {
+	if r.command == "" {
+		return r.tool, r.arguments
+	}
+	return shell, object{"command": r.command, "description": "Scripted step"}
+}
 
 // whole sends a reply that is not a stream.
 func (r reply) whole(status int, fields object) {

@@ -57,6 +57,8 @@ func readResponses(request gjson.Result) Conversation {
 			command = gjson.Get(item.Get("arguments").Str, "cmd").Str
 		case item.Get("name").Str == "exec":
 			command = gjson.Get(strings.TrimPrefix(item.Get("input").Str, codexCall), "cmd").Str
+		case item.Get("type").Str == "function_call" && item.Get("name").Str != "wait":
+			command = ""
 		case item.Get("role").Str == "user":
 			c.Texts = append(c.Texts, textOf(item.Get("content")))
 		case item.Get("role").Str == "developer":
@@ -87,6 +89,9 @@ func writeResponse(r reply) {
 func responseItem(r reply, id string) object {
 	if cell := unfinishedCell(r.request); cell != "" {
 		return object{"type": "function_call", "call_id": id, "name": "wait", "arguments": encode(object{"cell_id": cell})}
+	}
+	if r.tool != "" {
+		return object{"type": "function_call", "call_id": id, "name": r.tool, "arguments": encode(r.arguments)}
 	}
 	if r.command == "" {
 		return object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": r.text}}}
