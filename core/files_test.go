@@ -36,12 +36,35 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			w.write(settingsFile, content)
 			found := w.snapshot()
 			wantContains(t, w.run(install).Changes[0].Diff(), "claude-session-hook")
+			if installed := w.read(settingsFile); !testkit.OnlyInserts(content, installed) {
+				t.Errorf("setup did more than insert: %q", installed)
+			}
 			if !w.status().Healthy || len(w.plan(install).Changes) > 0 {
 				t.Errorf("not settled: %+v", w.status())
 			}
 			w.run(uninstall)
 			found.Check(t, w.home)
 		})
+	}
+}
+
+func TestAnEditedFileKeepsItsEncoding(t *testing.T) {
+	for name, encode := range map[string]func(string) string{
+		"UTF-8 with mark": func(text string) string { return "\ufeff" + text },
+		"UTF-16 LE":       func(text string) string { return utf16(t, unicode.LittleEndian, unicode.UseBOM, text) },
+		"UTF-16 BE":       func(text string) string { return utf16(t, unicode.BigEndian, unicode.UseBOM, text) },
+	} {
+		const original = "{\r\n  \"language\": \"Zoë 🙂\"\r\n}\r\n"
+		w := newWorld(t)
+		w.write(settingsFile, encode(original))
+		w.run(install)
+		mark := encode("")
+		withoutMark := func(text string) string { return strings.TrimPrefix(encode(text), mark) }
+		w.write(settingsFile, strings.Replace(w.read(settingsFile), withoutMark("Zoë"), withoutMark("Åsa"), 1))
+		w.run(uninstall)
+		if got := w.read(settingsFile); got != encode(strings.Replace(original, "Zoë", "Åsa", 1)) {
+			t.Errorf("%s: got %q", name, got)
+		}
 	}
 }
 

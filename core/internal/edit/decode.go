@@ -9,35 +9,84 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 	"agentrelay.invalid/relay/core/internal/problem"
 )
 
 const jsonSpace = " \t\r\n"
 
-// Decode returns a settings file as strict JSON text of an object, with no byte-order mark.
-// The path and the hint are for the error.
+// Dialect is the JSON that a tool reads. The zero value is strict JSON, in UTF-8 or in UTF-16
+// with a byte-order mark.
+type Dialect struct {
+	Comments       bool // both // and /* */
+	TrailingCommas bool
+	OnlyUTF8       bool
+}
+
+// Lenient takes all that any tool reads.
+var Lenient = Dialect{Comments: true, TrailingCommas: true}
+
+// Decode is Dialect.Decode for strict JSON.
 func Decode(path string, data []byte, mendHint string) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return Dialect{}.Decode(path, data, mendHint)
+}
+
+// Decode returns a settings file as strict JSON text of an object, with no byte-order mark, and
+// with spaces for its comments and trailing commas. The path and the hint are for the error.
+func (d Dialect) Decode(path string, data []byte, mendHint string) ([]byte, error) {
+	text, err := d.Read(path, data, mendHint)
 	if err != nil {
-		return nil, problem.New(path, err, "Save the file as UTF-8.")
+		return nil, err
 	}
-	if len(text) == 0 {
-		return []byte("{}\n"), nil
+	return []byte(text.Plain), nil
+}
+
+// Read is Decode for a caller that needs the comments too. A file with no value gets an empty object.
+func (d Dialect) Read(path string, data []byte, mendHint string) (jsonc.Text, error) {
+	source, err := d.toUTF8(data)
+	if err != nil {
+		return jsonc.Text{}, problem.New(path, err, "Save the file as UTF-8.")
 	}
-	value := bytes.TrimLeft(text, jsonSpace)
-	if len(value) == 0 {
-		return append([]byte("{}"), text...), nil
-	}
-	if !json.Valid(text) {
-		return nil, syntaxError(path, text, mendHint)
-	}
-	if value[0] != '{' {
-		return nil, ErrorAt(path, text, len(text)-len(value), "the settings are not a JSON object", mendHint)
+	text := jsonc.Read(string(source))
+	accepted := d.accepted(text)
+	value := bytes.TrimLeft(accepted, jsonSpace)
+	switch {
+	case len(value) == 0:
+		return jsonc.Read(withEmptyObject(text)), nil
+	case !json.Valid(accepted):
+		return jsonc.Text{}, d.syntaxError(path, accepted, mendHint)
+	case value[0] != '{':
+		return jsonc.Text{}, ErrorAt(path, accepted, len(accepted)-len(value), "the settings are not a JSON object", mendHint)
 	}
 	return text, nil
+}
+
+// accepted blanks only what the dialect allows, so that a strict parser finds the rest.
+func (d Dialect) accepted(text jsonc.Text) []byte {
+	accepted := []byte(text.Plain)
+	if !d.Comments {
+		for _, comment := range text.Comments {
+			copy(accepted[comment.Start:], text.Source[comment.Start:comment.End])
+		}
+	}
+	if !d.TrailingCommas {
+		for _, at := range text.TrailingCommas {
+			accepted[at] = ','
+		}
+	}
+	return accepted
+}
+
+func withEmptyObject(blank jsonc.Text) string {
+	switch {
+	case blank.Source == "":
+		return "{}\n"
+	case len(blank.Comments) == 0:
+		return "{}" + blank.Source
+	case strings.HasSuffix(blank.Source, "\r\n"):
+		return blank.Source + "{}\r\n"
+	}
+	return strings.TrimSuffix(blank.Source, "\n") + "\n{}\n"
 }
 
 // Parse returns the values in decoded text. Numbers stay json.Number: as float64, two long
@@ -49,7 +98,7 @@ func Parse(text []byte) (values map[string]any, err error) {
 	return values, err
 }
 
-func syntaxError(path string, text []byte, mendHint string) error {
+func (d Dialect) syntaxError(path string, text []byte, mendHint string) error {
 	// A byte that no JSON holds makes a file that ends too soon fail past its end.
 	err := json.Unmarshal(append(bytes.Clone(text), 0), new(json.RawMessage))
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
@@ -66,13 +115,18 @@ func syntaxError(path string, text []byte, mendHint string) error {
 	case at == len(text):
 		cause = "the file ends before its brackets close"
 		at = len(before)
-	case culprit == '/' || culprit == '#':
+	case d.Comments && bytes.HasPrefix(text[at:], []byte("/*")):
+		cause = "a comment that is never closed"
+	case !d.Comments && (culprit == '/' || culprit == '#'):
 		cause = "a comment"
 	case (culprit == ']' || culprit == '}') && bytes.HasSuffix(before, []byte(",")):
 		cause = "a trailing comma"
 		at = len(before)
 	case culprit == 0:
 		cause = "a NUL byte, as in UTF-16 saved without a byte-order mark"
+	}
+	if d.Comments {
+		return ErrorAt(path, text, at, "not valid JSON: "+cause, mendHint)
 	}
 	return ErrorAt(path, text, at, "not strict JSON: "+cause, mendHint)
 }

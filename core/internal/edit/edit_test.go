@@ -1,6 +1,7 @@
 package edit_test
 
 import (
+	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/edit"
@@ -53,6 +54,47 @@ func TestEqual(t *testing.T) {
 	} {
 		if edit.Equal([]byte(pair[0]), []byte(pair[1])) != want {
 			t.Errorf("%s and %s: want %t", pair[0], pair[1], want)
+		}
+	}
+}
+
+func TestEveryCommentIsMasked(t *testing.T) {
+	const text = "{ // \"key\": \"s3cret\"\r\n/* \"env\": {\n\"A\": \"s3cret\"} */ \"env\" /**/ : {\"B\": \"s3cret\",}, \"url\": \"a//b\"}"
+	const masked = "{ // (hidden)\r\n/* (hidden)\n */ \"env\" /* (hidden) */ : {\"B\": \"(hidden)\",}, \"url\": "
+	if _, got, err := edit.JSONWith().Show([]byte(text), []byte(text)); got != masked+`"(hidden)"}` || err != nil {
+		t.Errorf("shown as %q, %v", got, err)
+	}
+	if got, _, err := edit.JSONWith().(edit.Revealer).Reveal([]byte(text), nil); got != masked+`"a//b"}` || err != nil {
+		t.Errorf("revealed as %q, %v", got, err)
+	}
+}
+
+func TestADialectRefusesWhatItsToolDoesNotRead(t *testing.T) {
+	comments := edit.Dialect{Comments: true, OnlyUTF8: true}
+	for _, c := range []struct {
+		dialect    edit.Dialect
+		text, want string // want is empty for a file that is read
+	}{
+		{edit.Dialect{}, "{\n// c\n}", "line 2: not strict JSON: a comment"},
+		{edit.Dialect{}, "// c", "line 1: not strict JSON: a comment"},
+		{edit.Dialect{}, "{\"a\": 1,\n}", "line 1: not strict JSON: a trailing comma"},
+		{comments, "\ufeff/* a */ {} // b", ""},
+		{comments, "// nothing yet", ""},
+		{comments, "{\n\"a\": 1, // c\n}", "line 2: not valid JSON: a trailing comma"},
+		{comments, "\xff\xfe{\x00}\x00", "UTF-16"},
+		{edit.Lenient, "{\"a\": [1, /* c */ ],}", ""},
+		{edit.Lenient, "\xff\xfe{\x00}\x00", ""},
+		{edit.Lenient, "\xff\xfe\x00\xd8{\x00}\x00", "not valid UTF-16"},
+		{edit.Lenient, "{\"a\": [,]}", "unexpected ','"},
+		{edit.Lenient, "{\"a\": [1,,]}", "unexpected ','"},
+		{edit.Lenient, "{}\n/* c", "line 2: not valid JSON: a comment that is never closed"},
+		{edit.Lenient, "{} /*/", "never closed"},
+		{edit.Lenient, "{} # c", "unexpected '#'"},
+		{edit.Lenient, "// c\n[]", "line 2: the settings are not a JSON object"},
+	} {
+		_, err := c.dialect.Decode("settings.json", []byte(c.text), "")
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v, %q: got %v, want %q", c.dialect, c.text, err, c.want)
 		}
 	}
 }

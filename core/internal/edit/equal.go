@@ -6,6 +6,9 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 )
 
 // Equal reports whether two JSON texts hold the same settings, whatever their layout, key
@@ -17,6 +20,23 @@ func Equal(a, b []byte) bool {
 	first, errA := Parse(a)
 	second, errB := Parse(b)
 	return errA == nil && errB == nil && equalValues(first, second)
+}
+
+// SameComments reports whether two texts have the same comments in the same places, whatever
+// their white space and commas.
+func SameComments(a, b jsonc.Text) bool {
+	return slices.Equal(a.CommentTexts(), b.CommentTexts()) && slices.Equal(beforeComments(a), beforeComments(b))
+}
+
+// beforeComments returns the JSON that leads up to each comment from the one before it.
+func beforeComments(text jsonc.Text) (parts []string) {
+	squeeze := strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", ",", "")
+	from := 0
+	for _, comment := range text.Comments {
+		parts = append(parts, squeeze.Replace(text.Plain[from:comment.Start]))
+		from = comment.End
+	}
+	return parts
 }
 
 func equalValues(a, b any) bool {

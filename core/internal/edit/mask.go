@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 )
 
 const hidden = `"(hidden)"`
@@ -13,8 +16,11 @@ const hidden = `"(hidden)"`
 var hiddenRun = regexp.MustCompile(`"\(hidden\)"(?:, ?"\(hidden\)"){3,}`)
 
 // mask hides each value in decoded text that readable refuses, and every value under an "env"
-// key, where people keep tokens. Keys stay, and lines keep their numbers.
-func mask(text []byte, readable func(value any) bool) []byte {
+// key, where people keep tokens. It hides every comment, which may be such a value that was
+// commented out. Keys stay, and lines keep their numbers.
+func mask(decoded jsonc.Text, readable func(value any) bool) []byte {
+	decoded = jsonc.Read(decoded.ReplaceComments(hideComment))
+	text, source := []byte(decoded.Plain), decoded.Source
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	var out []byte
@@ -25,7 +31,7 @@ func mask(text []byte, readable func(value any) bool) []byte {
 		start := len(text) - len(bytes.TrimLeft(gap, jsonSpace+",:"))
 		token, err := decoder.Token()
 		if err != nil {
-			return append(out, text[copied:]...)
+			return append(out, source[copied:]...)
 		}
 		end := int(decoder.InputOffset())
 		isKey := bytes.HasPrefix(bytes.TrimLeft(text[end:], jsonSpace), []byte(":"))
@@ -37,13 +43,20 @@ func mask(text []byte, readable func(value any) bool) []byte {
 		case isKey && token == "env" && envDepth == 0:
 			envDepth = depth
 		case !isKey && (envDepth > 0 || !readable(token)):
-			out = append(append(out, text[copied:start]...), hidden...)
+			out = append(append(out, source[copied:start]...), hidden...)
 			copied = end
 		}
 		if !isKey && depth == envDepth {
 			envDepth = 0
 		}
 	}
+}
+
+func hideComment(comment string) string {
+	if jsonc.IsLineComment(comment) {
+		return "// (hidden)"
+	}
+	return "/* (hidden)" + strings.Repeat("\n", strings.Count(comment, "\n")) + " */"
 }
 
 // shorten counts a long run of masked values, which would push our entries out of sight in a

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 )
 
 // JSONWith is the format of the person's settings. It shows the values that an edit adds or
-// removes, which are only our entries, and those that are given. Every other is masked.
+// removes, which are only our entries, and those that are given. Every other is masked, and so
+// is every comment.
 func JSONWith(ours ...string) Format { return &settings{ours} }
 
 type settings struct{ ours []string }
@@ -20,9 +23,9 @@ func (s *settings) Show(before, after []byte) (string, string, error) {
 		return "", "", err
 	}
 	changed := valueCounts{}
-	if newText != nil { // a deletion takes every value away, whoever wrote it
-		oldValues, _ := Parse(oldText) // a new file has none
-		newValues, _ := Parse(newText) // it has been decoded
+	if len(after) > 0 { // a deletion takes every value away, whoever wrote it
+		oldValues, _ := Parse([]byte(oldText.Plain)) // a new file has none
+		newValues, _ := Parse([]byte(newText.Plain)) // it has been decoded
 		changed.add(oldValues, -1)
 		changed.add(newValues, +1)
 	}
@@ -45,13 +48,13 @@ func (*settings) Reveal(before, after []byte) (string, string, error) {
 }
 
 // decodeBoth gives no text for a file that has no bytes.
-func decodeBoth(before, after []byte) (oldText, newText []byte, err error) {
+func decodeBoth(before, after []byte) (oldText, newText jsonc.Text, err error) {
 	var oldErr, newErr error
 	if len(before) > 0 {
-		oldText, oldErr = Decode("", before, "")
+		oldText, oldErr = Lenient.Read("", before, "")
 	}
 	if len(after) > 0 {
-		newText, newErr = Decode("", after, "")
+		newText, newErr = Lenient.Read("", after, "")
 	}
 	return oldText, newText, cmp.Or(oldErr, newErr)
 }

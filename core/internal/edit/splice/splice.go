@@ -1,4 +1,5 @@
-// Package splice edits JSON text and leaves every byte outside the edit as it was.
+// Package splice edits JSON text and leaves every byte outside the edit as it was. The text may
+// have comments and trailing commas, and no edit loses a comment.
 //
 // Paths are gjson paths, with "" for the top level. The keys along a path must each stand once.
 package splice
@@ -13,12 +14,13 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
+
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 )
 
 // Document is JSON text under edit. After the first failure, edits do nothing and Text reports it.
 type Document struct {
-	text  string
+	text  jsonc.Text
 	style style
 	err   error
 }
@@ -34,23 +36,32 @@ type Child struct {
 // Value parses the child's value.
 func (c Child) Value() gjson.Result { return gjson.Parse(c.raw) }
 
-// New starts editing. sjson reports no bad input and may replace it whole, hence the check.
-func New(text []byte) *Document {
-	if !json.Valid(text) {
+// New starts editing.
+func New(source string) *Document {
+	text := jsonc.Read(source)
+	if !json.Valid([]byte(text.Plain)) {
 		return &Document{err: errors.New("not valid JSON")}
 	}
-	return &Document{text: string(text), style: styleOf(string(text))}
+	return &Document{text: text, style: styleOf(withoutComments(text))}
 }
 
 // Text returns the edited text.
-func (d *Document) Text() ([]byte, error) { return []byte(d.text), d.err }
+func (d *Document) Text() (jsonc.Text, error) { return d.text, d.err }
 
-// Get returns the value at path.
-func (d *Document) Get(path string) gjson.Result {
+// Get returns the value at path, with spaces for its comments and trailing commas.
+func (d *Document) Get(path string) gjson.Result { return get(d.text.Plain, path) }
+
+// Spelling returns the value at path as it is written, or "".
+func (d *Document) Spelling(path string) string {
+	value := d.Get(path)
+	return d.text.Source[value.Index : value.Index+len(value.Raw)]
+}
+
+func get(text, path string) gjson.Result {
 	if path != "" {
-		return gjson.Get(d.text, path)
+		return gjson.Get(text, path)
 	}
-	root := gjson.Parse(d.text)
+	root := gjson.Parse(text)
 	root.Raw = strings.TrimRight(root.Raw, space)
 	return root
 }
@@ -72,28 +83,40 @@ func (d *Document) Add(path, key, value string) {
 	d.insert(path, '{', []member{{Encode(key), gjson.Parse(value)}})
 }
 
-// Remove takes the child at index out of the list or object at path, with its separator.
+// Remove takes the child at index out of the list or object at path, with its separator. Any
+// comments inside the child take its place.
 func (d *Document) Remove(path string, index int) {
-	raw := d.Get(path).Raw
-	children := childrenOf(raw)
-	var from, to int
-	switch {
-	case index < 0 || index >= len(children):
+	plain, raw := d.Get(path).Raw, d.Spelling(path)
+	children := childrenOf(plain)
+	if index < 0 || index >= len(children) {
 		d.fail("%q has no child %d", path, index)
 		return
-	case index > 0:
-		from, to = children[index-1].end, children[index].end
-	case len(children) > 1:
-		from, to = children[0].start, children[1].start
-	default:
-		from, to = 1, len(raw)-1
 	}
-	d.rewrite(path, raw[:from]+raw[to:], slices.Delete(texts(raw, children), index, index+1))
+	child, isLast := children[index], index == len(children)-1
+	from, to := 1, len(raw)-1 // the child with the gaps on both sides
+	if index > 0 {
+		from = children[index-1].end
+	}
+	if !isLast {
+		to = children[index+1].start
+	}
+	var kept string
+	switch left, right := raw[from:child.start], raw[child.end:to]; {
+	case raw[from:to] != plain[from:to]:
+		inside := jsonc.Read(raw[child.start:child.end]).CommentTexts()
+		kept = closeGaps(readGap(left), readGap(right), inside, isLast, d.lineInside(path))
+	case index > 0:
+		kept = right
+	case !isLast:
+		kept = left
+	}
+	d.rewrite(path, raw[:from]+kept+raw[to:], slices.Delete(texts(plain, children), index, index+1))
 }
 
-// Respell gives the empty list or object at path another spelling, such as `[ ]`.
+// Respell gives the empty list or object at path another spelling, such as `[ ]`. It does nothing
+// if either spelling holds a comment.
 func (d *Document) Respell(path, raw string) {
-	if old := d.Get(path); IsEmpty(old) && IsEmpty(gjson.Parse(raw)) && old.Raw[0] == raw[0] {
+	if old := d.Spelling(path); IsEmpty(gjson.Parse(old)) && IsEmpty(gjson.Parse(raw)) && old[0] == raw[0] {
 		d.rewrite(path, raw, nil)
 	}
 }
@@ -127,47 +150,58 @@ func (d *Document) insert(path string, bracket byte, members []member) {
 	if len(members) == 0 {
 		return
 	}
-	children := childrenOf(parent.Raw)
-	var place placement
+	raw, children := d.Spelling(path), childrenOf(parent.Raw)
+	lastGap := 1
 	if len(children) > 0 {
-		place = d.style.after(parent.Raw, children)
-	} else {
-		place = d.style.inside(parent.Raw, indentAt(d.text, parent.Index), d.opensLines(path))
+		lastGap = children[len(children)-1].end
+	}
+	last := readGap(raw[lastGap : len(raw)-1])
+	place := d.placeIn(path, len(last.Comments) > 0)
+	before, after := last.Source[:place.at]+place.before, place.after+last.Source[place.at:]
+	if strings.TrimLeft(last.Source, space) != "" {
+		before, after = placeInLastGap(place, last, len(children) > 0, d.lineInside(path))
 	}
 	added := make([]string, len(members))
 	for i, member := range members {
 		added[i] = d.style.render(member, place.newline)
 	}
-	inserted := place.before + strings.Join(added, place.separator) + place.after
-	d.rewrite(path, parent.Raw[:place.at]+inserted+parent.Raw[place.at:], append(texts(parent.Raw, children), added...))
+	edited := raw[:lastGap] + before + strings.Join(added, place.separator) + after + raw[len(raw)-1:]
+	d.rewrite(path, edited, append(texts(parent.Raw, children), added...))
 }
 
-// opensLines reports whether an empty container at path should get a line for each child:
-// so it should, unless its own parent is written on one line.
-func (d *Document) opensLines(path string) bool {
+// placeIn lays out new children for the container at path. An empty one gets a line for each
+// child, unless it stands on one line with its own parent or with a comment.
+func (d *Document) placeIn(path string, endsInComment bool) placement {
+	layout := withoutComments(d.text)
+	container := get(layout, path)
+	if children := childrenOf(container.Raw); len(children) > 0 {
+		return d.style.after(container.Raw, children)
+	}
 	parent, _ := Parent(path)
-	return path == "" || strings.ContainsAny(d.Get(parent).Raw, "\r\n")
+	openLines := !endsInComment && (path == "" || strings.ContainsAny(get(layout, parent).Raw, "\r\n"))
+	place := d.style.inside(container.Raw, indentAt(layout, container.Index), openLines)
+	if endsInComment {
+		place.at = 0
+	}
+	return place
+}
+
+// lineInside returns a line end, with the indentation for a child of the container at path.
+func (d *Document) lineInside(path string) string {
+	return d.style.eol + indentAt(d.text.Source, d.Get(path).Index) + d.style.unit
 }
 
 // rewrite puts raw at path, then parses the result and checks that it holds exactly the
-// intended children there, with the text on both sides unchanged.
+// intended children there, and every comment that it had.
 func (d *Document) rewrite(path, raw string, intended []string) {
 	if d.err != nil {
 		return
 	}
-	old := d.Get(path)
-	head, tail := d.text[:old.Index], d.text[old.Index+len(old.Raw):]
-	if path == "" {
-		d.text = head + raw + tail // sjson has no path for the top level
-	} else {
-		d.text, d.err = sjson.SetRaw(d.text, path, raw)
-	}
-	if d.err != nil {
-		return
-	}
-	if !json.Valid([]byte(d.text)) || !strings.HasPrefix(d.text, head) || !strings.HasSuffix(d.text, tail) {
+	old, comments := d.Get(path), d.text.CommentTexts()
+	d.text = jsonc.Read(d.text.Source[:old.Index] + raw + d.text.Source[old.Index+len(old.Raw):])
+	if !json.Valid([]byte(d.text.Plain)) || !slices.Equal(d.text.CommentTexts(), comments) {
 		d.fail("editing %q would change other text", path)
-	} else if !holds(d.Get(path).Raw, intended) {
+	} else if now := d.Get(path).Raw; len(now) != len(raw) || !holds(now, intended) {
 		d.fail("editing %q did not give the intended value", path)
 	}
 }

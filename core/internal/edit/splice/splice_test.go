@@ -12,7 +12,7 @@ func text(t *testing.T, doc *splice.Document) string {
 	t.Helper()
 	out, err := doc.Text()
 	testkit.Must(t, err)
-	return string(out)
+	return out.Source
 }
 
 func TestAppendFollowsTheStyle(t *testing.T) {
@@ -25,7 +25,7 @@ func TestAppendFollowsTheStyle(t *testing.T) {
 		"{\n \"l\": [\n  1,\n\n  2, 3\n ]\n}": "{\n \"l\": [\n  1,\n\n  2, 3,\n  {\n   \"k\": [\n    \"<é>\"\n   ]\n  }\n ]\n}",
 		"{\"l\": [ 1\n, 2\n]}":                "{\"l\": [ 1\n, 2\n, {\n    \"k\": [\n      \"<é>\"\n    ]\n  }\n]}",
 	} {
-		doc := splice.New([]byte(before))
+		doc := splice.New(before)
 		doc.Append("l", `{"k":[`+splice.Encode("<é>")+`]}`)
 		if got := text(t, doc); got != want {
 			t.Errorf("from %q\n got %q\nwant %q", before, got, want)
@@ -34,7 +34,7 @@ func TestAppendFollowsTheStyle(t *testing.T) {
 }
 
 func TestRemoveLeavesNoBlankLine(t *testing.T) {
-	doc := splice.New([]byte("{\n  \"a\": 1,\n  \"b\": [\n    2\n  ]\n}\n"))
+	doc := splice.New("{\n  \"a\": 1,\n  \"b\": [\n    2\n  ]\n}\n")
 	doc.Remove("b", 0)
 	doc.Remove("", 0)
 	if got := text(t, doc); got != "{\n  \"b\": []\n}\n" {
@@ -42,12 +42,12 @@ func TestRemoveLeavesNoBlankLine(t *testing.T) {
 	}
 }
 
-func TestWhatSjsonWouldAcceptIsAnError(t *testing.T) {
-	for _, before := range []string{"// c\n{\"l\":[]}", "\ufeff{\"l\":[]}", `{"l":[1,]}`, `{"l":{}}`, `{"l":"x"}`, `{}`} {
-		doc := splice.New([]byte(before))
+func TestWhatCannotTakeTheEditIsAnError(t *testing.T) {
+	for _, before := range []string{`{"l":[]} /*`, "\ufeff{\"l\":[]}", `{"l":[,]}`, `{"l":{}}`, `{"l":"x"}`, `{}`} {
+		doc := splice.New(before)
 		doc.Append("l", "1")
 		if got, err := doc.Text(); err == nil {
-			t.Errorf("%q became %q", before, got)
+			t.Errorf("%q became %q", before, got.Source)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func FuzzInsertThenRemove(f *testing.F) {
 		if json.Unmarshal([]byte(before), &object) != nil || object == nil {
 			t.Skip()
 		}
-		doc, path := splice.New([]byte(before)), ""
+		doc, path := splice.New(before), ""
 		if doc.Get("l").IsArray() {
 			path = "l"
 		}

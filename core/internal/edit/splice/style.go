@@ -24,7 +24,7 @@ type member struct {
 	value gjson.Result
 }
 
-// placement says where new children go in their parent's text, and what surrounds them.
+// placement says where new children go in the text after their parent's last child, and what surrounds them.
 type placement struct {
 	at                       int
 	before, separator, after string
@@ -67,7 +67,7 @@ func (s style) after(raw string, children []Child) placement {
 		}
 		return raw[children[i-1].end:children[i].start]
 	}
-	place := placement{at: children[last].end, separator: s.comma}
+	place := placement{separator: s.comma}
 	if last > 0 {
 		place.separator = gapBefore(last)
 	}
@@ -89,16 +89,16 @@ func (s style) after(raw string, children []Child) placement {
 func (s style) inside(raw, indent string, openLines bool) placement {
 	blank := raw[1 : len(raw)-1]
 	if !openLines && lastLine(blank) == "" {
-		return placement{at: 1, before: blank, separator: s.comma}
+		return placement{before: blank, separator: s.comma}
 	}
 	newline := s.eol + indent + s.unit
-	place := placement{at: 1, before: newline, separator: "," + newline, newline: newline}
+	place := placement{before: newline, separator: "," + newline, newline: newline}
 	switch {
 	case lastLine(blank) != "":
 	case strings.HasSuffix(indent, blank):
 		place.after = s.eol + strings.TrimSuffix(indent, blank)
 	default:
-		place.at, place.after = len(raw)-1, s.eol+indent
+		place.at, place.after = len(blank), s.eol+indent
 	}
 	return place
 }

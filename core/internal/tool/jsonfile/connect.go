@@ -1,7 +1,6 @@
 package jsonfile
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
@@ -23,7 +23,7 @@ func (p *planner) connect(f *onDisk, report *tool.Report) error {
 		}
 	}
 	_, original := p.originalOf(f)
-	result, err := reconcile(f.text, original, f.past.Entries, p.Slots)
+	result, err := reconcile(f.decoded, original, f.past.Entries, p.Slots)
 	if err != nil {
 		return problem.New(f.path(), err, "Nothing was written. Please report this, with the file's layout.")
 	}
@@ -106,9 +106,6 @@ func (p *planner) caveats(f *onDisk) (notes []string) {
 	if f.state.Names > 1 {
 		notes = append(notes, "This file has other hard links. It is replaced atomically, so they keep the old content.")
 	}
-	if !bytes.HasSuffix(f.text, f.state.Data) && len(f.state.Data) > 0 {
-		notes = append(notes, "This file has a byte-order mark. It is plain UTF-8 while relay is set up.")
-	}
 	return notes
 }
 
@@ -149,6 +146,6 @@ func (s Slot) count(entries []Entry) int {
 
 // byHand tells someone whose settings are generated, as under Nix, what to put in them.
 func (p *planner) byHand() string {
-	fresh, _ := reconcile([]byte("{}"), nil, nil, p.Slots) // `{}` always takes an edit
+	fresh, _ := reconcile(jsonc.Read("{}"), jsonc.Text{}, nil, p.Slots) // `{}` always takes an edit
 	return "merge this into it by hand; then run the command again:\n" + string(fresh.text)
 }

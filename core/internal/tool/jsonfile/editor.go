@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/record"
 )
@@ -14,7 +15,8 @@ const hookTimeout = "10" // in seconds
 
 // revision is the result of reconciling a settings file.
 type revision struct {
-	text           []byte
+	edited         jsonc.Text
+	text           []byte  // as strict JSON
 	ours           []Entry // what setup owns in text
 	added, removed []Entry
 }
@@ -22,14 +24,15 @@ type revision struct {
 // editor applies an edit to one settings file.
 type editor struct {
 	doc      *splice.Document
-	original []byte // the decoded text that setup first found, or nil
+	original *splice.Document // what setup first found; empty if that is not known
 	revision
 }
 
-// reconcile adds the wanted entries that text lacks, and removes those of ours that are no
+// reconcile adds the wanted entries that a file lacks, and removes those of ours that are no
 // longer wanted. A wanted entry that is there without being ours is the person's, and stays theirs.
-func reconcile(text, original []byte, ours []Entry, slots []Slot) (revision, error) {
-	e := editor{doc: splice.New(text), original: original}
+func reconcile(current, original jsonc.Text, ours []Entry, slots []Slot) (revision, error) {
+	e := editor{doc: splice.New(current.Source), original: splice.New(original.Source)}
+	text := []byte(current.Plain)
 	unwanted := ofKind(ours, Hook, Rule, Setting)
 	for _, slot := range slots {
 		present := Texts(text, slot.Kind, slot.Path)
@@ -50,7 +53,8 @@ func reconcile(text, original []byte, ours []Entry, slots []Slot) (revision, err
 	e.prune(ofKind(ours, Container))
 	e.ours = record.Union(record.Without(ours, unwanted...), e.added...)
 	var err error
-	e.text, err = e.doc.Text()
+	e.edited, err = e.doc.Text()
+	e.text = []byte(e.edited.Plain)
 	return e.revision, err
 }
 
@@ -155,7 +159,7 @@ func (e *editor) removeLast(path string, matches func(splice.Child) bool) bool {
 // remove gives a container that it empties the spelling that setup found, such as `[ ]`.
 func (e *editor) remove(path string, index int) {
 	e.doc.Remove(path, index)
-	e.doc.Respell(path, gjson.GetBytes(e.original, path).Raw)
+	e.doc.Respell(path, e.original.Spelling(path))
 }
 
 // prune removes those of the containers that are empty, innermost first.

@@ -5,6 +5,7 @@ package jsonfile
 import (
 	"path/filepath"
 
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -19,7 +20,9 @@ type File struct {
 	Slots  []Slot
 	Lists  []string // paths that must be lists, or absent, even where no entry goes into them
 
-	// Strict says that the tool itself ignores a file which is too large or is not strict JSON.
+	// Dialect is what the tool reads. A file in any other is refused.
+	Dialect edit.Dialect
+	// Strict says that the tool itself ignores a file which is too large or is not in its dialect.
 	Strict bool
 	// RulesLost says that the record knows all that setup added but for the rules.
 	RulesLost bool

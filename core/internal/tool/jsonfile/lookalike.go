@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
@@ -113,7 +112,7 @@ func (f File) backupFromBeforeSetup(folder string) string {
 	if err != nil || backup.Kind != disk.File {
 		return ""
 	}
-	text, err := edit.Decode("", backup.Data, "")
+	text, err := f.Dialect.Decode("", backup.Data, "")
 	if err != nil || len(f.relayEntries(text)) > 0 {
 		return ""
 	}

@@ -1,7 +1,6 @@
 package jsonfile
 
 import (
-	"bytes"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -107,16 +107,16 @@ func (f *onDisk) editable(after []byte, byHand string) error {
 	return nil
 }
 
-// edited returns the bytes that the file should hold: with no edit, the very same, in their own encoding.
+// edited returns the bytes that the file should hold, in its own encoding: with no edit, the very same.
 func (f *onDisk) edited(result revision) []byte {
-	if bytes.Equal(result.text, f.text) {
+	if result.edited.Source == f.decoded.Source {
 		return f.state.Data
 	}
-	return result.text
+	return edit.EncodeLike(f.state.Data, []byte(result.edited.Source))
 }
 
-// originalOf returns the bytes that setup first found and their decoded text, or nil text.
-func (p *planner) originalOf(f *onDisk) (data, text []byte) {
+// originalOf returns the bytes that setup first found and their decoded text, which is empty if they are lost.
+func (p *planner) originalOf(f *onDisk) (data []byte, text jsonc.Text) {
 	data, found := p.Original(f.past.Original)
 	if !found && f.past.Original == disk.Digest(f.state.Data) {
 		data, found = f.state.Data, true
@@ -127,7 +127,7 @@ func (p *planner) originalOf(f *onDisk) (data, text []byte) {
 		}
 	}
 	if found {
-		text, _ = edit.Decode(f.path(), data, "") // it decoded when it was saved
+		text, _ = edit.Lenient.Read(f.path(), data, "") // it decoded when it was saved
 	}
 	return data, text
 }

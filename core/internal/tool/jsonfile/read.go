@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -26,9 +26,10 @@ type onDisk struct {
 	past    Memory   // what setup has done to it so far
 	known   bool     // whether any record speaks of it
 
-	state disk.State
-	text  []byte // decoded; `{}` for a file that does not exist
-	err   error  // why it cannot be edited
+	state   disk.State
+	decoded jsonc.Text // `{}` for a file that does not exist
+	text    []byte     // as strict JSON
+	err     error      // why it cannot be edited
 
 	released bool // the plan leaves none of our entries in it
 	asFound  bool // and nothing else has changed since setup
@@ -82,8 +83,9 @@ func (f *onDisk) read() {
 		f.err = problem.New(f.path(), f.err, f.hintFor(f.err))
 		return
 	}
-	f.text, f.err = edit.Decode(f.path(), f.state.Data, f.mendHint())
+	f.decoded, f.err = f.Dialect.Read(f.path(), f.state.Data, f.mendHint())
 	if f.err == nil {
+		f.text = []byte(f.decoded.Plain)
 		f.err = f.checkShape(nil)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/edit/splice"
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -18,17 +18,17 @@ func (p *planner) release(f *onDisk, report *tool.Report) error {
 	report.Outcome, report.Summary = tool.Skipped, "already gone"
 	if f.state.Exists() {
 		data, original := p.originalOf(f)
-		result, err := reconcile(f.text, original, f.past.Entries, nil)
+		result, err := reconcile(f.decoded, original, f.past.Entries, nil)
 		if err != nil {
 			return problem.New(f.path(), err, "Please report this, and "+removeByHand(f.past.Entries))
 		}
 		after := f.state.With(f.edited(result))
 		switch {
-		case original != nil && sameContent(result.text, original, f.past.Entries):
+		case original.Source != "" && sameContent(result.edited, original, f.past.Entries):
 			after = f.state.With(data)
 			f.asFound = true
 			report.Outcome, report.Summary = tool.Restored, "restored exactly"
-		case f.past.Created && splice.IsEmpty(splice.New(result.text).Get("")) && p.standsAlone(f):
+		case f.past.Created && edit.Equal(result.text, []byte("{}")) && len(result.edited.Comments) == 0 && p.standsAlone(f):
 			after = disk.State{}
 			report.Outcome, report.Summary = tool.Removed, "removed: setup created it"
 		case len(result.removed) == 0:
@@ -61,9 +61,9 @@ func (p *planner) release(f *onDisk, report *tool.Report) error {
 
 // sameContent compares pruned text with the original, which is pruned too: a repair may have
 // had to make again a container that the original held empty.
-func sameContent(text, original []byte, ours []Entry) bool {
-	pruned, err := reconcile(original, nil, ofKind(ours, Container), nil)
-	return err == nil && edit.Equal(text, pruned.text)
+func sameContent(text, original jsonc.Text, ours []Entry) bool {
+	pruned, err := reconcile(original, jsonc.Text{}, ofKind(ours, Container), nil)
+	return err == nil && edit.Equal([]byte(text.Plain), pruned.text) && edit.SameComments(text, pruned.edited)
 }
 
 // standsAlone reports whether the file is a folder's own, rather than the far end of a link.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
@@ -26,6 +27,8 @@ type Tool struct {
 	Files []ownfile.File
 	// Settings returns the entries for settings.json. It is nil if that file is not edited.
 	Settings func(spell.Speller) []jsonfile.Slot
+	// Dialect is the JSON that the tool reads in that file.
+	Dialect edit.Dialect
 	// Withhold reports whether a folder must go without those entries, since they would be unsafe
 	// there. Check says why. It may be nil.
 	Withhold func(env tool.Env, want tool.Want, folder string) bool

@@ -13,7 +13,7 @@ import (
 func (t Tool) settingsFile(env tool.Env, choices record.Choices) jsonfile.File {
 	slots := t.Settings(env.Speller(choices))
 	return jsonfile.File{
-		Env: env, Tool: t.Info(), Stored: tool.StateOf[state](env.State).Settings, Slots: slots,
+		Env: env, Tool: t.Info(), Stored: tool.StateOf[state](env.State).Settings, Slots: slots, Dialect: t.Dialect,
 		Review: func(path string, text []byte) (string, []finding.Finding) { return review(slots, path, text) },
 	}
 }
