@@ -24,7 +24,8 @@ func TestAddressesByPlace(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	for path, content := range map[string]string{
-		"shop/.git/worktrees/cart/HEAD": "ref: refs/heads/cart\n", "shop/src/a.go": "", "shop/web/a.js": "",
+		"shop/.git/worktrees/cart/HEAD": "ref: refs/heads/cart\n", "shop/.git/worktrees/cart/commondir": "../..\n",
+		"shop/src/a.go": "", "shop/web/a.js": "",
 		"cart/.git": "gitdir: ../shop/.git/worktrees/cart\n", "cart/deep/a.go": "", "blog/.git/HEAD": "", "plain/a": "",
 	} {
 		testkit.Write(t, filepath.Join(r.host.Home(), path), content)

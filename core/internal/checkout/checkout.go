@@ -83,11 +83,47 @@ func firstLine(path string) string {
 func SameWorktree(a, b string) bool { return disk.SameFile(top(a), top(b)) }
 
 // SameRepository is SameWorktree for all of a repository's worktrees together.
-func SameRepository(a, b string) bool { return disk.SameFile(Main(top(a)), Main(top(b))) }
+func SameRepository(a, b string) bool { return disk.SameFile(repository(a), repository(b)) }
+
+// repository returns the Git folder that all the worktrees of a folder's repository share, or
+// outside any, the folder itself. The Git folder's parent would not do: bare repositories share theirs.
+func repository(folder string) string {
+	for dir := resolved(folder); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if isGitDir(dir) { // as for a hook of a bare repository
+			return dir
+		}
+		if !disk.Exists(filepath.Join(dir, ".git")) {
+			continue
+		}
+		if common := commonDir(gitDir(dir)); disk.Exists(common) {
+			return common
+		}
+		return dir // its repository has been moved or deleted
+	}
+	return folder
+}
+
+// commonDir follows a linked worktree's Git folder to that of its repository.
+func commonDir(gitDir string) string {
+	common := firstLine(filepath.Join(gitDir, "commondir"))
+	if filepath.IsAbs(common) {
+		return common
+	}
+	return filepath.Join(gitDir, common)
+}
+
+func isGitDir(dir string) bool {
+	return disk.Exists(filepath.Join(dir, "HEAD")) && disk.IsFolder(filepath.Join(dir, "objects")) && disk.IsFolder(filepath.Join(dir, "refs"))
+}
 
 func top(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
+	dir = resolved(dir)
 	return cmp.Or(Root(dir), dir)
+}
+
+func resolved(dir string) string {
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	}
+	return dir
 }
