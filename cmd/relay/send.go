@@ -47,30 +47,21 @@ NAME may be a comma-separated list, a '#channel', or one of:
   .      the session of the worktree that you are in
   @repo  every session of this repository
   @all   every running session
-Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole message.`,
+Piped input is read to its end and appended to TEXT. With no TEXT, or a TEXT of -, it is the
+whole message. Give -n where a pipe is not meant for relay, as in a loop or a hook.`,
 		Example: withSessionNames(`  relay send {1} "ping" --wait
   git diff | relay send {1} "review this"
   relay send {1},{2} "main has moved: please rebase"
   relay send '#general' "@{1} is the build green?"
   relay send @all "what are you working on?" --wait`),
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && isTerminal(a.stdin) {
-				if len(s.draft.Files) == 0 {
-					return errors.New("there is no TEXT, and nothing is piped in")
-				}
-				return nil
-			}
-			return cobra.RangeArgs(1, 2)(cmd, args)
-		},
+		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: a.completeNames(isAnyone, messaging.Everyone),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			to, text := args[0], ""
-			if len(args) == 2 {
-				text = args[1]
-			} else if !isTerminal(a.stdin) && len(s.draft.Files) == 0 {
-				text = "-"
-			}
+			to := args[0]
+			text, err := s.textArgument(cmd, args[1:])
 			switch {
+			case err != nil:
+				return err
 			case strings.HasPrefix(to, "#"):
 				s.draft.Thread = s.draft.ReplyTo
 				return s.run(cmd.Context(), to, text, s.post)
@@ -81,13 +72,28 @@ Piped input is appended to TEXT. With no TEXT, or a TEXT of -, it is the whole m
 		},
 	})
 	s.addDirectFlags(cmd)
-	cmd.Flags().BoolVar(&s.alwaysStdin, "stdin", false, "append standard input, however long it takes to begin")
-	cmd.Flags().BoolVarP(&s.noStdin, "no-stdin", "n", false, "leave standard input alone, as a loop that reads it needs")
+	cmd.Flags().BoolVar(&s.alwaysStdin, "stdin", false, "append standard input, even a terminal or the rest of a file")
+	cmd.Flags().BoolVarP(&s.noStdin, "no-stdin", "n", false, "leave standard input alone")
 	cmd.Flags().BoolVar(&s.draft.Ask, "ask", false, "want an answer, and a notice in your inbox if none is coming")
 	cmd.Flags().BoolVar(&s.draft.Progress, "progress", false, "report on a question without answering it")
 	cmd.MarkFlagsMutuallyExclusive("stdin", "no-stdin")
 	cmd.MarkFlagsMutuallyExclusive("ask", "progress")
 	return cmd
+}
+
+// textArgument returns the TEXT that follows NAME, or "-" if standard input is the whole message.
+func (s *sending) textArgument(cmd *cobra.Command, rest []string) (string, error) {
+	switch {
+	case len(rest) > 0 && rest[0] == "-" && s.noStdin:
+		return "", usageError("a TEXT of - is standard input, which -n leaves alone", exampleHint(cmd))
+	case len(rest) > 0:
+		return rest[0], nil
+	case len(s.draft.Files) > 0:
+		return "", nil
+	case s.noStdin || isTerminal(s.stdin) && !s.alwaysStdin:
+		return "", usageError("there is no TEXT, and no input to send", exampleHint(cmd))
+	}
+	return "-", nil
 }
 
 func (s *sending) addFlags(cmd *cobra.Command) {
@@ -113,14 +119,14 @@ func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx con
 	defer signal.Stop(brokenPipes)
 
 	s.deadline = time.Now().Add(s.timeout)
-	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, minSendTime))
-	defer cancel()
 	if s.client, err = messaging.Connect(s.host, s.as); err != nil {
 		return err
 	}
 	if s.draft.Text, err = s.composeText(ctx, text); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, max(time.Until(s.deadline), minSendTime))
+	defer cancel()
 	return deliver(ctx, to)
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,20 +14,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/cmd/relay/internal/piped"
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
 )
 
-// inputGrace is how long a pipe may stay silent before relay asks whether anything will write to it.
+// inputGrace is how long standard input may take before relay says that it is waiting.
 const inputGrace = time.Second
+
+const withoutInput = "`relay send -n NAME TEXT` sends a text without it."
 
 // composeText returns a message's text from its TEXT argument and standard input.
 func (s *sending) composeText(ctx context.Context, text string) (string, error) {
 	if text == "-" {
 		return s.readInput(ctx)
 	}
-	if s.noStdin || !s.alwaysStdin && !s.hasPipedInput() {
+	if s.noStdin || !s.alwaysStdin && !holdsInput(s.stdin) {
 		return text, nil
 	}
 	input, err := s.readInput(ctx)
@@ -35,36 +38,44 @@ func (s *sending) composeText(ctx context.Context, text string) (string, error) 
 	return strings.TrimSuffix(text, "\n") + "\n\n" + input, err
 }
 
-func (a *app) hasPipedInput() bool {
-	found := piped.Look(a.stdin, inputGrace)
-	if found == piped.Silent {
-		fmt.Fprintln(a.stderr, "Standard input is open but silent, so the text goes alone. --stdin waits for it; --no-stdin skips this check.")
+// holdsInput reports whether standard input is a pipe, or a file that nobody has begun to read.
+// Nothing tells a slow writer from one that will never write, so every pipe counts.
+func holdsInput(stdin *os.File) bool {
+	info, err := stdin.Stat()
+	if err != nil {
+		return false
 	}
-	return found == piped.Input
+	if info.Mode().IsRegular() {
+		// A file that is partly read is the list of a `while read` loop.
+		offset, err := stdin.Seek(0, io.SeekCurrent)
+		return err == nil && offset == 0
+	}
+	return info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 // ksh and Node make their pipes of sockets
 }
 
-// readInput gives way to Ctrl-C, and reads one byte too many so that the relay refuses a long text.
-func (a *app) readInput(ctx context.Context) (string, error) {
+// readInput gives way to Ctrl-C and --timeout, and reads one byte too many so that the relay
+// refuses a long text.
+func (s *sending) readInput(ctx context.Context) (string, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = io.ReadAll(io.LimitReader(a.stdin, messaging.MaxText+1))
+		text, err = io.ReadAll(io.LimitReader(s.stdin, messaging.MaxText+1))
 		done <- err
 	}()
 	slow := time.After(inputGrace)
+	tooSlow := time.After(max(s.timeout, inputGrace))
 	for {
 		select {
 		case err := <-done:
 			return string(text), err
 		case <-slow:
-			fmt.Fprintln(a.stderr, "Waiting for standard input to end.")
-		case <-ctx.Done():
-			if errors.Is(ctx.Err(), context.Canceled) {
-				return "", ctx.Err()
-			}
+			fmt.Fprintln(s.stderr, "Waiting for standard input to end, as it goes into the message.", core.AsTyped(s.host, withoutInput))
+		case <-tooSlow:
 			cause := errors.New("standard input did not end in time, so nothing was sent")
-			return "", &core.Error{Code: "timeout", Cause: cause, Hint: "Close it, or allow longer with --timeout."}
+			return "", &core.Error{Code: "timeout", Cause: cause, Hint: "Allow longer with --timeout. " + withoutInput}
+		case <-ctx.Done():
+			return "", ctx.Err()
 		}
 	}
 }

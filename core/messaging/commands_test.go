@@ -2,11 +2,11 @@ package messaging_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -169,30 +169,33 @@ func sendWithStandardInput(c commandLine) {
 	defer silent.Close()
 	defer writer.Close()
 
-	cmd := c.script(`$RELAY send tester inherited; true`)
-	cmd.Stdin = silent
-	sending := c.launch(cmd)
-	sending.exits(0)
-	c.contains(sending.stderr.String(), "open but silent")
-	received("inherited")
-
-	cmd = c.command("send", "tester", "never", "--stdin", "--timeout", "2s")
-	cmd.Stdin = silent
-	c.launch(cmd).exits(1)
+	onSilentPipe := func(args ...string) *launched {
+		cmd := c.command(append([]string{"send", "tester"}, args...)...)
+		cmd.Stdin = silent
+		return c.launch(cmd)
+	}
+	sending := onSilentPipe("never", "--timeout", "1500ms")
+	sending.exits(1)
+	c.contains(sending.stderr.String(), "nothing was sent")
+	onSilentPipe("-n").exits(2)
+	onSilentPipe("-", "-n").exits(2)
 	received("")
+	onSilentPipe("alone", "-n").exits(0)
+	received("alone")
+
+	// The writer is no relative of the command, and writes only once that has said it is waiting.
+	sending = onSilentPipe("review")
+	c.eventually("a word on the wait", func() bool { return strings.Contains(sending.stderr.String(), "\n") })
+	_, err = writer.WriteString("DIFF\n")
+	testkit.Must(c, errors.Join(err, writer.Close()))
+	sending.exits(0)
+	c.contains(sending.stderr.String(), "Waiting for standard input", " -n ")
+	received("review\n\nDIFF\n")
 
 	list := filepath.Join(c.host.Home(), "list")
 	testkit.Write(c, list, "one\ntwo\n")
 	c.launch(c.script(`while read -r line; do $RELAY send tester "$line"; done <"$HOME/list"`)).exits(0)
 	received("one|two")
-
-	const slow = `(sleep 2; echo result) | $RELAY send tester slow`
-	c.inWindow(c.script("set -m; "+slow+"; true"), 80, 24).exits(0)
-	received("slow\n\nresult\n")
-	if runtime.GOOS == "linux" {
-		c.launch(c.script(slow)).exits(0)
-		received("slow\n\nresult\n")
-	}
 }
 
 func logInsideSession(c commandLine) {
