@@ -41,6 +41,7 @@ type app struct {
 // execute runs a command line. It is the one place where errors become exit codes.
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
+	checkBuiltInCommands(root)
 	root.SetArgs(moveDashedText(root, args))
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -63,7 +64,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		status = exitCancelled
 	case !parsed:
 		status = exitUsage
-		failure = a.failure(usageError(failure.Error(), "See `"+cmd.CommandPath()+" --help`."))
+		failure = a.failure(explainMisuse(cmd, args, err))
 	case failure.Usage:
 		status = exitUsage
 	}

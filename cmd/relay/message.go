@@ -37,7 +37,7 @@ func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command
 	group := &cobra.Command{
 		Use: name, Short: short, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError("`"+cmd.CommandPath()+"` needs a command", "See `"+cmd.CommandPath()+" --help`.")
+			return usageError("`"+cmd.CommandPath()+"` needs a command", exampleHint(cmd))
 		},
 	}
 	group.AddCommand(commands...)
