@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/kit"
@@ -66,9 +67,20 @@ func check(env tool.Env, want tool.Want, folder string, report tool.Report) []fi
 // Sessions implements tool.Finder.
 func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 	for _, folder := range kit.Folders(env) {
-		sessions = append(sessions, threads.Sessions(folder)...)
+		for _, session := range threads.Sessions(folder) {
+			if isSandboxed := session.Rights == wire.Confined || session.Rights == wire.Judged; isSandboxed && mayLeaveSandbox(env.Host, session) {
+				session.Rights = wire.UnknownRights
+			}
+			sessions = append(sessions, session)
+		}
 	}
 	return sessions
+}
+
+// mayLeaveSandbox cannot be sure, since the session may have started before the rule was written.
+func mayLeaveSandbox(h host.Host, session tool.Session) bool {
+	h.WorkDir = session.Folder
+	return diagnose.Setup{Host: h, Folder: session.Login}.AllowsAShell()
 }
 
 // Hints implements tool.Hinter.

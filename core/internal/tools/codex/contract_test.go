@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tools/codex"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads/threadstest"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
@@ -30,7 +31,28 @@ func TestContract(t *testing.T) {
 					time.Now().Format(time.RFC3339Nano), reason))
 				daemon.Describe(id, fmt.Sprintf(`{"cwd":"/src/api","path":%q,"status":{"type":"systemError"}}`, h.Dir+"/rollout"))
 			}
-			return tooltest.Window{Show: show, Fail: fail, Close: window.Close}
+			var rollout string
+			record := func(row string) func(string) {
+				return func(id string) {
+					rollout += row + "\n"
+					h.Write("rollout", rollout)
+					daemon.Describe(id, fmt.Sprintf(`{"cwd":"/src/api","path":%q,"status":{"type":"idle"}}`, h.Dir+"/rollout"))
+				}
+			}
+			change := func(settings string) func(string) {
+				return record(`{"type":"event_msg","payload":{"type":"thread_settings_applied","thread_settings":{` + settings + `}}}`)
+			}
+			const sandboxed = `"permission_profile":{"type":"managed","file_system":{"type":"restricted"}}`
+			allowBash := func(string) { h.Write(".codex/rules/shell.rules", `prefix_rule(["bash"])`) }
+			modes := []tooltest.Mode{
+				{Name: "before the first prompt", Enter: func(string) {}, Rights: wire.Confined},
+				{Name: "Full Access", Enter: record(`{"type":"turn_context","payload":{"approval_policy":"never","permission_profile":{"type":"disabled"}}}`), Rights: wire.Free},
+				{Name: "Approve for me", Enter: change(`"approval_policy":"on-request","approvals_reviewer":"auto_review",` + sandboxed), Rights: wire.Judged},
+				{Name: "another program's sandbox", Enter: change(`"approval_policy":"never","permission_profile":{"type":"external"}`)},
+				{Name: "Ask for approval", Enter: change(`"approval_policy":{"granular":{}},"approvals_reviewer":"user",` + sandboxed), Rights: wire.Confined},
+				{Name: "a rule that allows bash", Enter: allowBash},
+			}
+			return tooltest.Window{Show: show, Fail: fail, Close: window.Close, Modes: modes}
 		},
 	})
 }

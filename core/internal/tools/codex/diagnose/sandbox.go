@@ -11,11 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
 )
 
-const (
-	codeDaemonOff = "daemon-off"
-
-	fullAccess = "danger-full-access"
-)
+const codeDaemonOff = "daemon-off"
 
 // checkSwitches finds the settings that defeat our rules whatever they say.
 func (s Setup) checkSwitches(c config) (findings finding.List) {
@@ -57,7 +53,7 @@ func (c config) opening(socket string) string {
 	open, path := c.networkAccess()
 	proxied, _ := strongest(c.layers, func(s Settings) *bool { return s.Proxy().Enabled })
 	switch mode, modePath := c.mode(); {
-	case strings.TrimPrefix(mode, ":") == fullAccess:
+	case strings.TrimPrefix(mode, ":") == threads.FullAccess:
 		return modePath
 	case !open:
 		return ""

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -143,7 +144,7 @@ func (s *survey) inWindows(outside []lock) (sessions []tool.Session) {
 	for _, w := range windows {
 		// Two windows that show one thread are one session.
 		if choices := w.mayShow(); len(choices) > 0 && !isListed(choices[0]) {
-			sessions = append(sessions, s.sessionIn(w.process, choices))
+			sessions = append(sessions, s.sessionIn(w, choices))
 		}
 	}
 	for _, t := range conversations {
@@ -186,13 +187,15 @@ func (s *survey) windows(threads []thread, outside []lock) (windows []*window) {
 
 // sessionIn describes a window. While there is more than one choice it stays with the thread that
 // it had, which may have a reply to send.
-func (s *survey) sessionIn(window peer.Process, choices []thread) tool.Session {
+func (s *survey) sessionIn(w *window, choices []thread) tool.Session {
+	window := w.process
 	shown := choices[max(0, slices.IndexFunc(choices, func(t thread) bool {
 		return slices.ContainsFunc(s.sessions, func(last tool.Session) bool { return last.Window == window && last.ID == t.id })
 	}))]
 	session := tool.Session{
 		ID: shown.id, Token: shown.id, Process: s.daemon.process, Window: window,
 		Login: s.folder, Folder: shown.Folder, Status: shown.status(), Inbox: inbox{s, window}, Compacted: shown.compacted,
+		Rights: s.rightsOf(w, shown),
 	}
 	if !shown.isActive() {
 		session.LastTurn = shown.lastTurn
@@ -202,6 +205,24 @@ func (s *survey) sessionIn(window peer.Process, choices []thread) tool.Session {
 		session.Unreachable = undecided(choices)
 	}
 	return session
+}
+
+// rightsOf has only a forecast for a thread that has had no prompt, since /permissions leaves no
+// sign there. Its first turn records the truth before any command runs.
+func (s *survey) rightsOf(w *window, shown thread) wire.Rights {
+	if shown.permissions != nil {
+		return shown.permissions.rights()
+	}
+	// A new thread takes over the permissions of the one that the window has left.
+	if left := slices.DeleteFunc(slices.Clone(w.views), func(v view) bool { return v.permissions == nil }); len(left) > 0 {
+		return lastUsed(left).permissions.rights()
+	}
+	for _, last := range s.sessions {
+		if last.Window == w.process && last.Rights != wire.UnknownRights {
+			return last.Rights
+		}
+	}
+	return s.daemon.startingRights(shown.Folder, w.process.Arguments())
 }
 
 // awaitingDaemon returns the sessions whose window is open while their daemon has ended. A window

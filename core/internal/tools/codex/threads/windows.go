@@ -38,6 +38,10 @@ func viewOf(t thread, opened time.Time) view {
 	return view{t, opened}
 }
 
+func lastUsed(views []view) view {
+	return slices.MaxFunc(views, func(a, b view) int { return a.used.Compare(b.used) })
+}
+
 // arrange gives each thread to the windows that have opened it. They are listed oldest first.
 func arrange(windows []*window, threads []thread, now time.Time) {
 	for _, w := range windows {
@@ -97,7 +101,7 @@ func (w *window) mayShow() []thread {
 	if len(w.views) == 0 {
 		return nil
 	}
-	last := slices.MaxFunc(w.views, func(a, b view) int { return a.used.Compare(b.used) })
+	last := lastUsed(w.views)
 	choices := []thread{last.thread}
 	for _, v := range w.views {
 		if v.id != last.id && (v.isActive() || time.Unix(v.Updated, 0).After(last.used)) {

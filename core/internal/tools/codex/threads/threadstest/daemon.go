@@ -160,6 +160,8 @@ func (d *Daemon) answer(got message) map[string]any {
 		return map[string]any{"error": map[string]string{"message": "thread not found"}}
 	case got.Method == "thread/read":
 		return map[string]any{"result": map[string]json.RawMessage{"thread": []byte(thread)}}
+	case got.Method == "config/read":
+		return map[string]any{"result": map[string]any{"config": struct{}{}}}
 	case got.Method == "turn/start":
 		d.turns[got.Params.ThreadID] <- got.Params.Input[0].Text
 	case got.Method == "mcpServerStatus/list" && d.ports[got.Params.ThreadID] != 0:

@@ -1,0 +1,100 @@
+package threads
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// FullAccess is the sandbox mode that turns the sandbox off. With a colon in front it names a profile.
+const FullAccess = "danger-full-access"
+
+// permissions are a thread's settings, as its rollout records them at each turn and each change.
+type permissions struct {
+	Policy   any    `json:"approval_policy"` // a name, or a table of the kinds of approval
+	Reviewer string `json:"approvals_reviewer"`
+	Profile  struct {
+		Type  string `json:"type"`
+		Files struct {
+			Type string `json:"type"`
+		} `json:"file_system"`
+	} `json:"permission_profile"`
+}
+
+func (p permissions) rights() wire.Rights {
+	switch {
+	case p.Profile.Type == "disabled":
+		return p.rightsWithoutSandbox()
+	case p.Profile.Type == "managed" && p.Profile.Files.Type == "restricted":
+		return p.rightsInSandbox()
+	}
+	return wire.UnknownRights
+}
+
+// rightsWithoutSandbox knows the policies that ask only before a command leaves the sandbox, if at all.
+func (p permissions) rightsWithoutSandbox() wire.Rights {
+	if _, isTable := p.Policy.(map[string]any); isTable || p.Policy == nil || p.Policy == "never" || p.Policy == "on-request" {
+		return wire.Free
+	}
+	return wire.UnknownRights
+}
+
+// rightsInSandbox goes by who can let a command out of it.
+func (p permissions) rightsInSandbox() wire.Rights {
+	switch {
+	case p.Policy == "never" || p.Reviewer == "" || p.Reviewer == "user":
+		return wire.Confined
+	case p.Reviewer == "auto_review" || p.Reviewer == "guardian_subagent":
+		return wire.Judged
+	}
+	return wire.UnknownRights
+}
+
+// startingConfig is what the settings files give a new thread, as the daemon merges them.
+type startingConfig struct {
+	Policy   any    `json:"approval_policy"`
+	Reviewer string `json:"approvals_reviewer"`
+	Sandbox  string `json:"sandbox_mode"`
+	Profile  string `json:"default_permissions"`
+}
+
+// startingRights returns those of a thread that a window with these arguments starts in a folder.
+func (d *daemon) startingRights(workDir string, arguments []string) wire.Rights {
+	var result struct{ Config *startingConfig }
+	if d.call("config/read", map[string]string{"cwd": workDir}, &result) != nil || result.Config == nil {
+		return wire.UnknownRights
+	}
+	return result.Config.rightsWith(arguments)
+}
+
+func (c startingConfig) rightsWith(arguments []string) wire.Rights {
+	flags := pflag.NewFlagSet("codex", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.SetOutput(io.Discard)
+	sandbox := flags.StringP("sandbox", "s", cmp.Or(c.Profile, c.Sandbox), "")
+	policy := flags.StringP("ask-for-approval", "a", "", "")
+	reviewed := flags.Bool("approve-for-me", false, "")
+	bypass := flags.Bool("dangerously-bypass-approvals-and-sandbox", false, "")
+	flags.BoolVar(bypass, "yolo", false, "")
+	if len(arguments) == 0 || flags.Parse(arguments[1:]) != nil {
+		return wire.UnknownRights
+	}
+
+	start := permissions{Policy: c.Policy, Reviewer: c.Reviewer}
+	if *policy != "" {
+		start.Policy = *policy
+	}
+	switch {
+	case *bypass:
+		return wire.Free
+	case *reviewed:
+		return wire.Judged
+	case strings.TrimPrefix(*sandbox, ":") == FullAccess:
+		return start.rightsWithoutSandbox()
+	}
+	return start.rightsInSandbox()
+}
