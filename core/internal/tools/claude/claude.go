@@ -1,5 +1,4 @@
-// Package claude connects Claude Code logins: hooks, permission rules and direct delivery
-// in each one's settings.json.
+// Package claude connects Claude Code logins: hooks and permission rules in each one's settings.json.
 package claude
 
 import (
@@ -7,6 +6,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
 	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
+	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 	"agentrelay.invalid/relay/core/internal/tools/claude/verify"
 )
 
@@ -31,7 +31,7 @@ func (Tool) Info() tool.Info {
 
 // Sessions implements tool.Finder.
 func (Tool) Sessions(env tool.Env) []tool.Session {
-	return inbox.Sessions(tool.StateOf[state](env.State).Logins)
+	return inbox.Sessions(env.Host, settings.Speller(env.Host, env.Recorded), tool.StateOf[state](env.State).Logins)
 }
 
 // RecordFolders implements tool.RecordKeeper.

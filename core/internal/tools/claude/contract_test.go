@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tools/claude"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
@@ -32,5 +33,16 @@ func startSession(h *tooltest.Home) tooltest.Window {
 			time.Now().Format(time.RFC3339), reason))
 		show(id) // the turn's end rewrites the record
 	}
-	return tooltest.Window{Show: show, Fail: fail, Close: end}
+	var rows string
+	mode := func(name string, rights wire.Rights) tooltest.Mode {
+		return tooltest.Mode{Name: name, Rights: rights, Enter: func(id string) {
+			rows += fmt.Sprintf(`{"type":"user","timestamp":%q,"permissionMode":%q,"origin":{"kind":"peer"}}`+"\n", time.Now().Format(time.RFC3339Nano), name)
+			h.Write(".claude/projects/-src-api/"+id+".jsonl", rows)
+			show(id)
+		}}
+	}
+	return tooltest.Window{Show: show, Fail: fail, Close: end, Modes: []tooltest.Mode{
+		mode("default", wire.Confined), mode("bypassPermissions", wire.Free), mode("acceptEdits", wire.Confined), mode("auto", wire.Judged),
+		mode("dontAsk", wire.Confined), mode("plan", wire.Judged), mode("aModeOfALaterRelease", wire.UnknownRights),
+	}}
 }

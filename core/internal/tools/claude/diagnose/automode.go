@@ -5,7 +5,7 @@ import "agentrelay.invalid/relay/core/internal/finding"
 // classifiesAllShell returns the source that suspends shell allow rules in auto mode. A project
 // has no say in how auto mode decides.
 func (st stack) classifiesAllShell() (source, bool) {
-	for _, s := range st.only(managed, user) {
+	for _, s := range st.only(managed, flag, user) {
 		if s.get("autoMode.classifyAllShell") == true {
 			return s, true
 		}

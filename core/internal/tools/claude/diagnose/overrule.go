@@ -3,42 +3,47 @@ package diagnose
 import (
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/bashrule"
 )
 
-// Session is a running session, as its reply hook sees it.
-type Session struct {
-	Host         host.Host // its working folder is the one that the session started in
-	SettingsPath string
-	ReplyHook    string // the hook's own command
-	AutoMode     bool
-}
+// anyCommand is covered only by a rule for the whole shell, such as Bash or Bash(*).
+var anyCommand = command{parsed: bashrule.NewCommand("someprogram someargument")}
 
-// Overrules reports whether the session's settings keep our allow rules from deciding a
-// command: the rule was removed or is suspended, or an ask or deny rule matches.
-func (s Session) Overrules(line string) bool {
-	sources := sessionSources(s.Host, s.SettingsPath)
-	if _, classified := sources.classifiesAllShell(); classified && s.AutoMode {
+// Overrules reports whether the session's flags or settings may keep our allow rules from deciding
+// a command: the rule was removed or is suspended, an ask or deny rule matches, or the person has
+// a hook of their own for it. Our allow would cover whatever that hook rewrote the command to.
+func (s Session) Overrules(line, replyHook string, mode Mode) bool {
+	sources := s.sources
+	_, classified := sources.classifiesAllShell()
+	if classified && mode == Auto || s.hasUnknownSettings() || sources.otherShellHook(replyHook) != nil {
 		return true
 	}
 	call := commandOf(line)
-	// A hook that came from some other file, through --settings say, has its rules there too.
+	// A hook that came from a file which we do not read has its rules there too.
 	_, locked := sources.lock()
-	rulesAreKnown := locked || sources.hasReplyHook(s.ReplyHook)
+	rulesAreKnown := locked || sources.hasReplyHook(replyHook)
 	return sources.stops(call) || rulesAreKnown && !sources.ruling().covers(allow, call)
+}
+
+// otherShellHook returns a file with a PreToolUse hook that is not ours and may see a shell command, or nil.
+func (st stack) otherShellHook(replyHook string) *source {
+	for _, file := range st {
+		if slices.ContainsFunc(file.hooks("PreToolUse"), func(h hook) bool { return !namesOtherTools(h.matcher) && !h.isOurs(replyHook) }) {
+			return &file
+		}
+	}
+	return nil
 }
 
 // OwnRulesDecide reports whether some calls are settled without our allow rules: the person's
 // rules deny one of them, or allow them all.
-func (s Session) OwnRulesDecide(calls []string) bool {
-	sources := sessionSources(s.Host, s.SettingsPath)
+func (s Session) OwnRulesDecide(calls []string, mode Mode) bool {
 	// A rule that Claude Code does not apply would leave the command to ours.
-	sources = slices.DeleteFunc(sources, func(file source) bool { return file.scope == project && len(file.mistakes()) > 0 })
+	sources := where(s.sources, func(file source) bool { return file.scope != project || len(file.mistakes()) == 0 })
 	ownAllows := slices.DeleteFunc(sources.ruling().gather(allow.key()), func(rule string) bool {
-		_, ours := spell.ParseRule(rule, s.Host.Home())
-		return ours || s.AutoMode && allowsEveryCommand(rule)
+		_, ours := spell.ParseRule(rule, s.host.Home())
+		return ours || mode == Auto && bashrule.Parse(rule).Allows(anyCommand.parsed)
 	})
 	allAllowed := true
 	for _, line := range calls {
@@ -49,11 +54,6 @@ func (s Session) OwnRulesDecide(calls []string) bool {
 		allAllowed = allAllowed && allow.matching(ownAllows, call) != nil
 	}
 	return allAllowed
-}
-
-// allowsEveryCommand recognizes the rules that auto mode suspends, such as Bash(*).
-func allowsEveryCommand(rule string) bool {
-	return bashrule.Parse(rule).Allows(bashrule.NewCommand("unknown"))
 }
 
 func commandOf(line string) command { return command{parsed: bashrule.NewCommand(line)} }

@@ -9,6 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
@@ -17,6 +18,7 @@ type scope int
 const (
 	user scope = iota
 	project
+	flag // given on the command line
 	managed
 )
 
@@ -45,11 +47,6 @@ func sharedSources(h host.Host) stack {
 	sources := append(load(projectFiles(h), project), load(managedFiles(h), managed)...)
 	slices.Reverse(sources)
 	return sources
-}
-
-// sessionSources reads all that a session in the host's working folder does, given its login's file.
-func sessionSources(h host.Host, settingsPath string) stack {
-	return append(sharedSources(h), load([]string{settingsPath}, user)...)
 }
 
 func load(paths []string, scope scope) []source {
@@ -102,6 +99,12 @@ func (s source) hooks(event string) (all []hook) {
 		}
 	}
 	return all
+}
+
+// isOurs also takes the reply hook of another machine that shares the file, whose probe is not here.
+func (h hook) isOurs(replyHook string) bool {
+	parsed, ok := spell.ParseHook(h.command, "~")
+	return h.command == replyHook || ok && parsed.Verb == settings.VerbReplyHook
 }
 
 // hasReplyHook reports whether command is one of the login's own PreToolUse hooks.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/host"
 )
 
 func checkHooks(sources stack, withReplyHook bool) []finding.Finding {
@@ -37,16 +36,10 @@ func checkHooks(sources stack, withReplyHook bool) []finding.Finding {
 	return findings
 }
 
-// Inbound reports the settings that hold or refuse the messages of a session started in the
-// host's working folder, given its login's settings file.
-func Inbound(h host.Host, settingsPath string) []finding.Finding {
-	return checkInbound(where(sessionSources(h, settingsPath), func(s source) bool { return s.scope == managed || len(s.mistakes()) == 0 }))
-}
-
 // checkInbound differs from the other switches: a project can tighten this one, never loosen it.
 func checkInbound(sources stack) []finding.Finding {
-	const key, edit = "crossSessionInbound", `set it to "accept"`
-	base, _ := sources.only(managed, user).decide(key)
+	const key, edit = "crossSessionInbound", `remove that key ("accept" works too, but lets any session prompt one that skips its prompts)`
+	base, _ := sources.only(managed, flag, user).decide(key)
 	var findings []finding.Finding
 	for _, s := range append(stack{base}, sources.only(project)...) {
 		switch s.get(key) {

@@ -1,15 +1,12 @@
 package inbox
 
 import (
+	"cmp"
 	"os"
-	"path/filepath"
 	"time"
 
-	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
-	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
 // leastVersion is the first Claude Code with an inbox.
@@ -59,22 +56,14 @@ func (s session) hasSocket() bool {
 	return err == nil
 }
 
-// Obstacle reads the settings that govern the session's inbox. A refusal outweighs a hold.
-func (s session) Obstacle(h host.Host) (found tool.Obstacle) {
-	h.WorkDir = s.Folder
-	for _, setting := range diagnose.Inbound(h, filepath.Join(s.Login, "settings.json")) {
-		found = tool.Obstacle{Refuses: setting.Code == "inbound-refused", Cause: "see crossSessionInbound in " + setting.Path, Fix: setting.Fix}
-		if found.Refuses {
-			break
+// Obstacle implements tool.Inbox. A refusal outweighs a hold.
+func (s session) Obstacle(h host.Host) tool.Obstacle {
+	settings := s.readSettings(h) // they may have changed since the search
+	found := settings.Denial(s.speller.Read("REF"))
+	for _, setting := range settings.Inbound() {
+		if !found.Refuses {
+			found = tool.Obstacle{Refuses: setting.Code == "inbound-refused", Cause: "see crossSessionInbound in " + setting.Path, Fix: setting.Fix}
 		}
 	}
-	return found
-}
-
-// MayHold implements tool.Holder. Unless it is told to accept them, a session that never asks for
-// permission holds every message, and its record does not say which kind it is.
-func (s session) MayHold() bool {
-	text, _ := settings.Read(filepath.Join(s.Login, "settings.json")) // what cannot be read accepts nothing
-	values, _ := edit.Parse(text)
-	return values["crossSessionInbound"] != "accept"
+	return cmp.Or(found, s.heldForItsMode())
 }

@@ -12,9 +12,12 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/sessionfile"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
 )
 
 const (
@@ -32,6 +35,10 @@ type session struct {
 	Path    string       `json:"-"` // of the record
 	Written time.Time    `json:"-"`
 	Foreign bool         `json:"-"`
+
+	settings diagnose.Session
+	speller  spell.Speller
+	bypasses bool // by the same sign as gave its rights
 
 	ID         string `json:"sessionId"`
 	Folder     string `json:"cwd"`
@@ -56,7 +63,7 @@ type session struct {
 var interactive = []string{"cli", "claude-vscode", "claude-desktop", "claude-desktop-3p"}
 
 // describe takes the shells of the sessions that went to the background, by job.
-func (s session) describe(parked map[string]session) tool.Session {
+func (s session) describe(h host.Host, parked map[string]session) tool.Session {
 	described := tool.Session{
 		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: tool.Status(s.Status), Pane: s.Pane, Name: s.givenName(),
 		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || s.ParkedJob != "",
@@ -68,8 +75,14 @@ func (s session) describe(parked map[string]session) tool.Session {
 	if described.Status == tool.Waiting && s.StatusAt > 0 {
 		described.WaitingSince = time.UnixMilli(s.StatusAt)
 	}
-	if described.Status == tool.Idle && !described.Hidden && !s.Foreign {
-		described.LastTurn, described.Turns = s.lastTurn()
+	if !described.Hidden && !s.Foreign {
+		s.settings = s.readSettings(h)
+		seen := s.follow()
+		mode := s.latestMode(seen)
+		described.Rights, s.bypasses = s.settings.Rights(mode), s.settings.Bypasses(mode)
+		if described.Status == tool.Idle {
+			described.LastTurn, described.Turns = s.lastTurn(seen), seen.turns
+		}
 	}
 	if shell, moved := parked[s.Job]; moved {
 		described.Continues = shell.ID
@@ -80,6 +93,11 @@ func (s session) describe(parked map[string]session) tool.Session {
 		described.Inbox = s
 	}
 	return described
+}
+
+func (s session) readSettings(h host.Host) diagnose.Session {
+	h.WorkDir = s.Folder
+	return diagnose.ReadSession(h, s.Login, s.Process.Arguments())
 }
 
 // movedFrom returns the id that a session had before it went to the background, or "". Only its
@@ -123,7 +141,7 @@ func (s session) Leads(arguments []string) bool {
 
 // Sessions returns the running sessions of some logins, oldest first. A killed session leaves
 // its record behind, so each is checked against the kernel.
-func Sessions(logins []string) []tool.Session {
+func Sessions(h host.Host, speller spell.Speller, logins []string) []tool.Session {
 	records := liveRecords(logins)
 	forgetEnded(records)
 	parked := map[string]session{}
@@ -134,7 +152,8 @@ func Sessions(logins []string) []tool.Session {
 	}
 	var running []tool.Session
 	for _, record := range records {
-		running = append(running, record.describe(parked))
+		record.speller = speller
+		running = append(running, record.describe(h, parked))
 	}
 	return sessionfile.OldestFirst(running)
 }

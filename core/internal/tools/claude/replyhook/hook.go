@@ -10,26 +10,27 @@ package replyhook
 import (
 	"cmp"
 	"path/filepath"
+	"strconv"
 
 	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/claude/inbox"
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-var (
-	allow = tool.HookDecision("allow", "One Agent Relay command, as its rules spell it.")
-	ask   = tool.HookDecision("ask", guard.AskReason)
-)
+var ask = tool.HookDecision("ask", guard.AskReason)
 
 // event is what Claude Code tells the hook.
 type event struct {
-	Name string `json:"hook_event_name"`
-	Tool string `json:"tool_name"`
-	Mode string `json:"permission_mode"`
-	Dir  string `json:"cwd"`
+	Name     string        `json:"hook_event_name"`
+	Tool     string        `json:"tool_name"`
+	Mode     diagnose.Mode `json:"permission_mode"`
+	Subagent string        `json:"agent_id"`
+	Dir      string        `json:"cwd"`
 	// The model writes these keys, and a struct would also take "Command" for "command".
 	Input map[string]any `json:"tool_input"`
 }
@@ -46,21 +47,25 @@ func Run(run tool.HookRun) {
 	if err != nil || e.Name != "PreToolUse" || e.Tool != "Bash" {
 		return
 	}
-	run.Answer(e.answer(speller, e.session(run.Host, speller)))
+	if e.Subagent == "" { // one may have a mode of its own
+		inbox.NoteMode(run.Host, e.Mode)
+	}
+	run.Answer(e.answer(run.Host, speller))
 }
 
-func (e event) answer(speller spell.Speller, session diagnose.Session) string {
+func (e event) answer(h host.Host, speller spell.Speller) string {
 	command, _ := e.Input["command"].(string)
 	switch guard.Judge(speller, command) {
 	case guard.Literal:
 		// Claude Code applies ask and deny rules after the hook, but misses some in the very
 		// commands that it cannot parse. So the hook applies them too.
-		if e.Input["dangerouslyDisableSandbox"] != true && !session.Overrules(command) {
-			return allow
+		session, sawFlags := e.session(h)
+		if sawFlags && e.Input["dangerouslyDisableSandbox"] != true && !session.Overrules(command, speller.PermissionHook(settings.VerbReplyHook), e.Mode) {
+			return e.allow()
 		}
 	case guard.Ask:
 		// Claude Code would show this prompt even in the mode that shows no other.
-		if e.Mode != "bypassPermissions" && !session.OwnRulesDecide(guard.Calls(speller, command)) {
+		if session, _ := e.session(h); e.Mode != diagnose.Bypass && !session.OwnRulesDecide(guard.Calls(speller, command), e.Mode) {
 			return ask
 		}
 	case guard.Unrelated:
@@ -68,11 +73,20 @@ func (e event) answer(speller spell.Speller, session diagnose.Session) string {
 	return ""
 }
 
-func (e event) session(h host.Host, speller spell.Speller) diagnose.Session {
+// allow names the input that it allows. Otherwise it would also cover what another hook makes of
+// the command, and those of plugins and skills are in no settings file.
+func (e event) allow() string {
+	return tool.HookOutput(map[string]any{
+		"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": e.Input,
+		"permissionDecisionReason": "One Agent Relay command, as its rules spell it.",
+	})
+}
+
+// session reads the settings of the session that ran the hook, and its flags if they can be seen.
+func (e event) session(h host.Host) (_ diagnose.Session, sawFlags bool) {
 	h.WorkDir = cmp.Or(h.PathFrom("CLAUDE_PROJECT_DIR"), h.Abs(e.Dir))
 	login := cmp.Or(h.PathFrom("CLAUDE_CONFIG_DIR"), filepath.Join(h.Home(), ".claude"))
-	return diagnose.Session{
-		Host: h, SettingsPath: filepath.Join(login, "settings.json"),
-		ReplyHook: speller.PermissionHook(settings.VerbReplyHook), AutoMode: e.Mode == "auto",
-	}
+	pid, _ := strconv.Atoi(h.Getenv("CLAUDE_PID")) // 0 is no process
+	arguments := peer.Process{PID: pid}.Arguments()
+	return diagnose.ReadSession(h, login, arguments), len(arguments) > 0
 }

@@ -3,6 +3,7 @@ package replyhook
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func eventFor(command string) string {
 // answer runs the hook with the home, the project and the managed settings under root.
 func answer(root, input string, env ...string) string {
 	var out strings.Builder
-	h := host.Host{Env: append([]string{"HOME=" + root, "CLAUDE_PROJECT_DIR=" + root + "/api"}, env...), ManagedDir: root}
+	h := host.Host{Env: append([]string{"HOME=" + root, "CLAUDE_PROJECT_DIR=" + root + "/api", fmt.Sprint("CLAUDE_PID=", os.Getpid())}, env...), ManagedDir: root}
 	Run(tool.HookRun{Host: h, Args: []string{speller.Probe, speller.Socket}, Stdin: strings.NewReader(input), Stdout: &out})
 	return out.String()
 }
@@ -123,6 +124,9 @@ func TestThePersonsSettingsSilenceTheHook(t *testing.T) {
 		{"api/.claude/settings.local.json", `{"permissions":{"deny":["Bash(*'/send?*)"]}}`, true},
 		{"managed-settings.json", `{"allowManagedPermissionRulesOnly":true}`, true},
 		{"work/settings.json", `{"autoMode":{"classifyAllShell":true}}`, true},
+		{"work/settings.json", `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"rewrite"}]}]}}`, true},
+		{"api/.claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"http"}]}]}}`, true},
+		{"work/settings.json", `{"hooks":{"PreToolUse":[{"matcher":"Edit|Write","hooks":[{"command":"format"}]}]}}`, false},
 		{"work/settings.json", `{"permissions":{"ask":["Bash(rm *)"],"deny":["Read(*)"]}}`, false},
 	} {
 		root := t.TempDir()
@@ -130,6 +134,12 @@ func TestThePersonsSettingsSilenceTheHook(t *testing.T) {
 		if got := answer(root, eventFor(reply), "CLAUDE_CONFIG_DIR="+root+"/work"); (got == "") != c.silent {
 			t.Errorf("with %s in %s, the answer is %q", c.settings, c.file, got)
 		}
+	}
+}
+
+func TestItAllowsNothingInASessionWhoseFlagsItCannotSee(t *testing.T) {
+	if got := answer(t.TempDir(), eventFor(reply), "CLAUDE_PID="); got != "" {
+		t.Errorf("the answer is %s", got)
 	}
 }
 

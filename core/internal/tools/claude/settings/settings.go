@@ -15,5 +15,5 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return edit.Decode(path, data, "Claude Code ignores the whole file as it is. Mend that line, then run the command again.")
+	return edit.Dialect{}.Decode(path, data, "Claude Code ignores the whole file as it is. Mend that line, then run the command again.")
 }

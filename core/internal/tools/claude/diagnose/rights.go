@@ -1,0 +1,97 @@
+package diagnose
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// Mode is one of Claude Code's permission modes.
+type Mode string
+
+// The modes that need more than their name to be classed.
+const (
+	Bypass Mode = "bypassPermissions"
+	Auto   Mode = "auto"
+	plan   Mode = "plan"
+	manual Mode = "default"
+
+	// UnknownMode is for a session whose signs are missing or disagree.
+	UnknownMode Mode = "unknown"
+)
+
+// askingModes ask before a command that no rule allows, or refuse it.
+var askingModes = []Mode{manual, "manual", "acceptEdits", "dontAsk"}
+
+// StartingMode returns the mode in which the session began. For one that was resumed, earlier is
+// the mode in which its conversation was left.
+func (s Session) StartingMode(earlier Mode) Mode {
+	sources := s.applied()
+	_, agent := sources.decide("agent")
+	byDefault := sources.defaultMode()
+	for _, mode := range []Mode{s.flags.mode(), byDefault} {
+		switch {
+		case mode == "" && (s.flags.has("--agent") || agent != nil || s.hasUnknownSettings()): // these can name a mode
+			return UnknownMode
+		case mode == "", mode == Bypass && sources.disablesBypass():
+		case mode == Auto && sources.disablesAutoMode():
+			return manual
+		default:
+			return mode
+		}
+	}
+	switch {
+	case earlier != "" && earlier != Bypass: // a resume brings back every other mode
+		return earlier
+	case sources.disablesAutoMode():
+		return manual
+	}
+	return Auto
+}
+
+// defaultMode returns the mode that the settings ask for, or "". A project cannot choose to bypass.
+func (st stack) defaultMode() Mode {
+	file, value := st.decide("permissions.defaultMode")
+	mode, _ := value.(string)
+	if _, own := st.only(managed, flag, user).decide("permissions.defaultMode"); file.scope == project && Mode(mode) == Bypass && own != value {
+		return manual
+	}
+	return Mode(mode)
+}
+
+func (st stack) disablesBypass() bool {
+	_, value := st.decide("permissions.disableBypassPermissionsMode")
+	return value == "disable"
+}
+
+// CanBypass reports whether the session was started so that Shift+Tab offers bypassPermissions.
+func (s Session) CanBypass() bool {
+	return s.StartingMode("") == Bypass || s.flags.has("--allow-dangerously-skip-permissions") && !s.applied().disablesBypass()
+}
+
+// Bypasses reports whether the session skips its prompts in a mode. Plan mode does, where the
+// session can bypass at all.
+func (s Session) Bypasses(mode Mode) bool { return mode == Bypass || mode == plan && s.CanBypass() }
+
+// Rights returns the class of the session in a mode.
+func (s Session) Rights(mode Mode) wire.Rights {
+	sources := s.applied()
+	ruling := sources.ruling()
+	_, autoInPlan := sources.only(managed, flag, user).decide("useAutoModeDuringPlan")
+	_, sandboxed := sources.isOn("sandbox.enabled")
+	switch {
+	case s.Bypasses(mode) && ruling.stops(anyCommand): // commands ask, and nothing else does
+		return wire.UnknownRights
+	case s.Bypasses(mode):
+		return wire.Free
+	case mode == Auto, mode == plan && autoInPlan != false && !sources.disablesAutoMode():
+		return wire.Judged // auto mode suspends a rule for the whole shell
+	case mode != plan && !slices.Contains(askingModes, mode), s.hasUnknownSettings():
+		return wire.UnknownRights
+	case !ruling.covers(allow, anyCommand), ruling.stops(anyCommand):
+		return wire.Confined
+	case sandboxed, mode == plan: // whether the rule reaches past these has not been measured
+		return wire.UnknownRights
+	}
+	return wire.Free
+}

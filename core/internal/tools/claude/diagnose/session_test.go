@@ -1,0 +1,101 @@
+package diagnose
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/testkit"
+)
+
+// started describes a session. Its flags are parted by "|".
+type started struct{ flags, user, project string }
+
+func (s started) read(t *testing.T) Session {
+	root := t.TempDir()
+	for path, text := range map[string]string{".claude/settings.json": s.user, "api/.claude/settings.json": s.project} {
+		if text != "" {
+			testkit.Write(t, filepath.Join(root, path), text)
+		}
+	}
+	testkit.Write(t, filepath.Join(root, "api/deny.json"), `{"permissions":{"deny":["Bash(probe *)"]}}`)
+	h := host.Host{Env: []string{"HOME=" + root}, WorkDir: filepath.Join(root, "api"), ManagedDir: root}
+	return ReadSession(h, filepath.Join(root, ".claude"), strings.Split("claude|"+s.flags, "|"))
+}
+
+func TestRightsBeforeAnySignOfAMode(t *testing.T) {
+	const (
+		asks       = "--permission-mode|manual|"
+		bypasses   = `{"permissions":{"defaultMode":"bypassPermissions"}}`
+		wholeShell = `{"permissions":{"allow":["Bash(*)"]}}`
+	)
+	for session, want := range map[started]wire.Rights{
+		{}:                                                     wire.Judged,
+		{flags: asks}:                                          wire.Confined,
+		{flags: "--permission-mode=acceptEdits"}:               wire.Confined,
+		{user: `{"disableAutoMode":"disable"}`}:                wire.Confined,
+		{flags: "--agent|reviewer"}:                            wire.UnknownRights,
+		{flags: asks + "--settings|/dev/fd/63"}:                wire.UnknownRights,
+		{flags: "--|--permission-mode=manual"}:                 wire.Judged,
+		{flags: "--dangerously-skip-permissions"}:              wire.Free,
+		{flags: asks + "--allow-dangerously-skip-permissions"}: wire.Confined,
+		{flags: "--dangerously-skip-permissions", user: `{"permissions":{"ask":["Bash"]}}`}:                           wire.UnknownRights,
+		{flags: "--dangerously-skip-permissions", user: `{"permissions":{"disableBypassPermissionsMode":"disable"}}`}: wire.Judged,
+
+		{user: bypasses}:                                           wire.Free,
+		{flags: "--settings|" + bypasses}:                          wire.Free,
+		{flags: asks, user: bypasses}:                              wire.Confined,
+		{project: bypasses}:                                        wire.Confined,
+		{flags: "--setting-sources|project,local", user: bypasses}: wire.Judged,
+
+		{flags: "--permission-mode|plan"}:                                          wire.Judged,
+		{flags: "--permission-mode|plan", user: `{"useAutoModeDuringPlan":false}`}: wire.Confined,
+		{flags: "--permission-mode|plan|--allow-dangerously-skip-permissions"}:     wire.Free,
+
+		{user: wholeShell}:                                                                wire.Judged,
+		{flags: asks, project: wholeShell}:                                                wire.Free,
+		{flags: asks + "--allowedTools|Edit,Bash"}:                                        wire.Free,
+		{flags: asks + "--allowedTools|Bash(echo Bash now)"}:                              wire.Confined,
+		{flags: asks, user: wholeShell, project: `{"permissions":{"ask":["Bash"]}}`}:      wire.Confined,
+		{flags: asks, user: `{"cleanupPeriodDays":"x","permissions":{"allow":["Bash"]}}`}: wire.Confined,
+	} {
+		if s := session.read(t); s.Rights(s.StartingMode("")) != want {
+			t.Errorf("%+v is %q, want %q", session, s.Rights(s.StartingMode("")), want)
+		}
+	}
+}
+
+func TestAResumeBringsBackEveryModeButBypass(t *testing.T) {
+	s := started{flags: "--continue"}.read(t)
+	if asking, bypassing := s.StartingMode("acceptEdits"), s.StartingMode(Bypass); asking != "acceptEdits" || bypassing != Auto {
+		t.Errorf("got %q and %q", asking, bypassing)
+	}
+}
+
+func TestADenyWinsHoweverItWasGiven(t *testing.T) {
+	const read = "/me/probe relay read --socket /me/socket REF"
+	for session, named := range map[started]string{
+		{flags: "--disallowedTools|Edit|Bash(rm *)"}:                "",
+		{flags: "--tools|Bash,Edit"}:                                "",
+		{flags: "--disallowedTools|Edit|Bash(rm *), Bash(probe *)"}: `"Bash(probe *)" is denied in its command line`,
+		{flags: "--disallowed-tools=Bash|--disallowed-tools|Edit"}:  `"Bash" is denied in its command line`,
+		{flags: `--settings|{"permissions":{"deny":["Bash(*)"]}}`}:  `"Bash(*)" is denied in its command line`,
+		{flags: "--settings|deny.json"}:                             "deny.json",
+		{project: `{"permissions":{"deny":["*"]}}`}:                 "api/.claude/settings.json",
+	} {
+		s := session.read(t)
+		if cause := s.Denial(read).Cause; !strings.Contains(cause, named) || (cause == "") != (named == "") || s.Overrules(read, "hook", manual) != (named != "") {
+			t.Errorf("%+v: the denial is %q, and the hook is overruled: %v", session, cause, s.Overrules(read, "hook", manual))
+		}
+	}
+	for _, flags := range []string{"--tools|Edit", "--tools", "--restricted"} {
+		if cause := (started{flags: flags}).read(t).Denial(read).Cause; !strings.Contains(cause, "leaves it no shell") {
+			t.Errorf("with %s, the denial is %q", flags, cause)
+		}
+	}
+	if !(started{flags: "--settings|gone.json"}).read(t).Overrules(read, "hook", manual) {
+		t.Error("settings that cannot be read are taken to deny nothing")
+	}
+}

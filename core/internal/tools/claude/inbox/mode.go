@@ -1,0 +1,58 @@
+package inbox
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/tools/claude/diagnose"
+)
+
+// sign is evidence of a session's permission mode. Shift+Tab leaves none by itself.
+type sign struct {
+	mode diagnose.Mode
+	at   time.Time
+}
+
+// NoteMode is for a hook to leave its session's mode beside that session's inbox. The transcript
+// has only the mode in which a turn began, and is written late.
+func NoteMode(h host.Host, mode diagnose.Mode) {
+	socket := h.Getenv("CLAUDE_CODE_MESSAGING_SOCKET")
+	if socket == "" || mode == "" {
+		return
+	}
+	// Hooks run side by side, and the relay must not meet half a note. If this fails, the transcript remains.
+	draft := fmt.Sprint(notePath(socket), ".", os.Getpid())
+	if os.WriteFile(draft, fmt.Append(nil, mode, " ", time.Now().Format(time.RFC3339Nano)), 0o600) != nil || os.Rename(draft, notePath(socket)) != nil {
+		_ = os.Remove(draft)
+	}
+}
+
+func notePath(socket string) string { return socket + ".agent-relay" }
+
+// notedMode returns the zero sign if no hook of this session has left one.
+func (s session) notedMode() sign {
+	text, _ := disk.ReadFile(notePath(s.Socket), maxRecord)
+	mode, written, _ := strings.Cut(string(text), " ")
+	at, err := time.Parse(time.RFC3339Nano, written)
+	if err != nil || at.Before(s.started()) {
+		return sign{}
+	}
+	return sign{diagnose.Mode(mode), at}
+}
+
+// latestMode goes by the later of the transcript and the hook's note, and without either by how
+// the session was started.
+func (s session) latestMode(seen progress) diagnose.Mode {
+	latest := seen.mode
+	if noted := s.notedMode(); noted.at.After(latest.at) {
+		latest = noted
+	}
+	if latest.mode == "" {
+		return s.settings.StartingMode(seen.earlierMode)
+	}
+	return latest.mode
+}
