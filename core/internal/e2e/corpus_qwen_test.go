@@ -9,8 +9,8 @@ import (
 var qwenTrials = []askingTool{
 	{
 		id: "qwen", version: qwenVersion, prepare: askingQwen, hints: qwenHints,
-		shells: []string{"bash"}, // it always runs bash
-		// Our hook allows these at the prompt, which a headless session never reaches.
-		cannotSend: []string{tooltest.HereDocumentCase, "a command after an escaped quote, as text", "a redirection in front, as text"},
+		shells:      []string{"bash"},                    // it always runs bash
+		cannotSend:  []string{tooltest.HereDocumentCase}, // the plain commands take none
+		turnHookOff: func(o *office) { o.write("../api/.qwen/settings.json", `{"disableAllHooks": true}`) },
 	},
 }

@@ -44,28 +44,37 @@ func onlyCommands(results []model.Result) (commands []model.Result) {
 	return commands
 }
 
-func TestQwensRulesRunNoSubstitutionOnceTheProbeIsGone(t *testing.T) {
-	var commands []string
+func TestAnUpgradeTakesOutQwensAllowRules(t *testing.T) {
+	var command string
 	o := newOffice(t)
-	run := askingQwen(o, qwenVersion, "/bin/bash", func(c model.Conversation) model.Answer { return model.InOrder(commands...)(c) })
-	o.mustRelay("init", "--yes", "--tools", "qwen")
-	speller := (&corpusTrial{office: o}).installedSpeller()
-	must(t, os.Remove(speller.Probe))
-	if got := o.relay("status"); got.exit != 1 {
+	q := o.setUpQwen(func(c model.Conversation) model.Answer { return model.InOrder(command)(c) })
+	found := testkit.Read(t, filepath.Join(o.home, ".qwen/settings.json"))
+	if got := o.runRelease("97cab45", "init", "--yes", "--tools", "qwen"); got.exit != 0 {
+		t.Fatal(got)
+	}
+	command = (&corpusTrial{office: o}).installedSpeller().Read("ref") + ` "$(touch mark)"`
+	runsWithoutOurExtension := func() bool {
+		q.playTurn("-e", "other")
+		return os.Remove(filepath.Join(o.project, "mark")) == nil
+	}
+	if !runsWithoutOurExtension() {
+		t.Error("the control did not run the substitution")
+	}
+	if got := o.relay("status"); got.exit != 1 || !strings.Contains(got.stdout, "unsafe") {
 		t.Errorf("status: %v", got)
 	}
-	commands = []string{speller.Read("ref") + ` "$(touch mark)"`}
-	mark := filepath.Join(o.project, "mark")
-	run()
-	if _, err := os.Stat(mark); err == nil {
+
+	o.mustRelay("init", "--yes")
+	if settings := testkit.Read(t, filepath.Join(o.home, ".qwen/settings.json")); strings.Contains(settings, `"allow"`) {
+		t.Errorf("the settings are %s", settings)
+	}
+	if runsWithoutOurExtension() {
 		t.Error("the substitution ran")
 	}
-
-	// The control: this is what the guard is for.
-	must(t, os.RemoveAll(filepath.Join(o.home, ".qwen/extensions")))
-	run()
-	if _, err := os.Stat(mark); err != nil {
-		t.Errorf("the rules alone no longer run a substitution: %v", err)
+	o.mustRelay("status")
+	o.mustRelay("uninstall", "--yes")
+	if left := testkit.Read(t, filepath.Join(o.home, ".qwen/settings.json")); strings.Contains(left, "permissions") {
+		t.Errorf("the settings were %s, and are %s", found, left)
 	}
 }
 

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,7 +54,16 @@ func (q qwenSetup) open(args ...string) *toolWindow {
 
 func askingQwen(o *office, _, shell string, script model.Script) func() {
 	q := o.setUpQwen(script)
-	return func() { o.runHeadless(append(q.env, "SHELL="+shell), q.program, qwen.HeadlessArgs...) }
+	q.env = append(q.env, "SHELL="+shell)
+	return func() { q.playTurn() }
+}
+
+// playTurn runs one turn, in which nobody answers a prompt.
+func (q qwenSetup) playTurn(args ...string) {
+	o := q.office
+	ctx, cancel := context.WithTimeout(o.t.Context(), corpusPatience)
+	defer cancel()
+	must(o.t, qwen.PlayTurn(ctx, o.project, append(o.env(), q.env...), q.program, args...))
 }
 
 func qwenHints(s spell.Speller) spell.Speller {

@@ -41,6 +41,7 @@ func ParseRule(rule, home string) (Speller, bool) {
 	words := append(Split(Rule{Text: rule}.Pattern()), make([]string, 5)...)
 	s := AsWritten(words[0], words[4])
 	s.Plain = words[2] != VerbRead && words[2] != VerbRequest
+	s.ShellAlias = strings.HasPrefix(rule, aliasRuleStart)
 	if !s.writes(rule) {
 		s = unquotedIn(rule)
 	}
@@ -62,6 +63,7 @@ func unquotedIn(rule string) Speller {
 	s := AsWritten(probe, strings.TrimSuffix(socket, " *"))
 	s.Plain = true
 	s.Unquoted = true
+	s.ShellAlias = strings.HasPrefix(rule, aliasRuleStart)
 	return s
 }
 
@@ -69,7 +71,7 @@ func isPath(word string) bool { return strings.HasPrefix(word, "/") || strings.H
 
 // in returns a speller from AsWritten with its paths under a real home.
 func (s Speller) in(home string) Speller {
-	placed := Speller{Plain: s.Plain, Unquoted: s.Unquoted}
+	placed := Speller{Plain: s.Plain, Unquoted: s.Unquoted, ShellAlias: s.ShellAlias}
 	place := func(path string) string {
 		rest, under := s.underHome(path)
 		if !under {

@@ -13,8 +13,16 @@ type Rule struct {
 	Purpose string `json:"purpose"` // what it lets a session do, in a sentence
 }
 
+// How a rule about the shell begins.
+const (
+	ruleStart      = "Bash("
+	aliasRuleStart = "Shell("
+)
+
 // Pattern is the rule without its Bash(…), where a closing * stands for any text.
-func (r Rule) Pattern() string { return strings.TrimSuffix(strings.TrimPrefix(r.Text, "Bash("), ")") }
+func (r Rule) Pattern() string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(r.Text, aliasRuleStart), ruleStart), ")")
+}
 
 // Rules returns the rules for the speller's command set, or the reason why these paths cannot
 // stand in one.
@@ -33,14 +41,14 @@ func (s Speller) Rules() ([]Rule, error) {
 		return strings.TrimSuffix(s.Request("POST", pathPrefix), "'") + "*"
 	}
 	rules := []Rule{
-		{bash(s.command(VerbRead) + " *"), "Read a message that was sent to it."},
-		{bash(opening(VerbSend, sendPrefix)), "Reply, or message another agent, person or channel."},
-		{bash(opening(VerbConnectSend, connectPrefix)), "Reply in a Connect room (only an external relay has them)."},
-		{bash(opening(VerbFetch, fetchPrefix)), "Fetch a file attached to one of its messages."},
-		{bash(s.Agents()), "List who can be messaged."},
+		{s.rule(s.command(VerbRead) + " *"), "Read a message that was sent to it."},
+		{s.rule(opening(VerbSend, sendPrefix)), "Reply, or message another agent, person or channel."},
+		{s.rule(opening(VerbConnectSend, connectPrefix)), "Reply in a Connect room (only an external relay has them)."},
+		{s.rule(opening(VerbFetch, fetchPrefix)), "Fetch a file attached to one of its messages."},
+		{s.rule(s.Agents()), "List who can be messaged."},
 	}
 	if s.Plain {
-		rules = append(rules, Rule{bash(s.Whoami()), "Learn its own name."})
+		rules = append(rules, Rule{s.rule(s.Whoami()), "Learn its own name."})
 	}
 	return rules, nil
 }
@@ -48,6 +56,11 @@ func (s Speller) Rules() ([]Rule, error) {
 // AnyCommand is the pattern that covers every command of this probe.
 func (s Speller) AnyCommand() string { return s.Word(s.Probe) + " relay *" }
 
-func bash(pattern string) string { return "Bash(" + pattern + ")" }
+func (s Speller) rule(pattern string) string {
+	if s.ShellAlias {
+		return aliasRuleStart + pattern + ")"
+	}
+	return ruleStart + pattern + ")"
+}
 
 func breaksRule(r rune) bool { return r == '*' || r == '(' || r == ')' || unicode.IsControl(r) }

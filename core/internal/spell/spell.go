@@ -22,7 +22,9 @@ type Speller struct {
 	// Unquoted writes the paths in rules with no quotes, for a tool that removes a command's
 	// quotes before it matches a rule. It needs Plain, and is not for spelling commands.
 	Unquoted bool
-	Quoting  *Quoting // nil for the usual way
+	// ShellAlias names the shell in rules "Shell" and not "Bash", for a tool that takes both.
+	ShellAlias bool
+	Quoting    *Quoting // nil for the usual way
 }
 
 // Word spells a path as one shell word.

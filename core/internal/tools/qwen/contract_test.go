@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools/qwen"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
@@ -27,9 +29,9 @@ func startSession(h *tooltest.Home) tooltest.Window {
 	})
 	fire := func(event string) {
 		session := h.Host
-		session.Env = []string{"QWEN_CODE_MESSAGING_SOCKET=" + socket, "QWEN_CODE_MESSAGING_TOKEN=key"}
+		session.Env = []string{"HOME=" + h.Dir, "QWEN_CODE_MESSAGING_SOCKET=" + socket, "QWEN_CODE_MESSAGING_TOKEN=key"}
 		qwen.New().Hooks()["qwen-session-hook"](tool.HookRun{
-			Host: session, Stdin: strings.NewReader(event), Stdout: io.Discard, Introduce: func() string { return "" },
+			Host: session, Folder: host.FolderOf(h.Host), Stdin: strings.NewReader(event), Stdout: io.Discard, Introduce: func() string { return "" },
 		})
 	}
 	process, end := h.StartProcess()
@@ -45,5 +47,15 @@ func startSession(h *tooltest.Home) tooltest.Window {
 	fail := func(_, reason string) {
 		fire(fmt.Sprintf(`{"hook_event_name":"StopFailure","error_details":%q}`, reason))
 	}
-	return tooltest.Window{Show: show, Fail: fail, Close: end}
+	mode := func(name string, rights wire.Rights) tooltest.Mode {
+		enter := func(string) {
+			fire(fmt.Sprintf(`{"hook_event_name":"PreToolUse","cwd":%q,"permission_mode":%q}`, h.Dir, name))
+		}
+		return tooltest.Mode{Name: name, Enter: enter, Rights: rights}
+	}
+	modes := []tooltest.Mode{
+		mode("default", wire.Confined), mode("auto", wire.Judged), mode("auto_edit", wire.Confined),
+		mode("yolo", wire.Free), mode("plan", wire.Confined), mode("new", wire.UnknownRights),
+	}
+	return tooltest.Window{Show: show, Fail: fail, Modes: modes, Close: end}
 }

@@ -1,15 +1,12 @@
 package qwen
 
 import (
-	"encoding/json"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/spell"
@@ -19,12 +16,10 @@ import (
 
 // diagnose returns what would defeat the setup, for a session in the host's working folder.
 func diagnose(h host.Host, s spell.Speller, folder string, installed ownfile.Copy) []finding.Finding {
-	findings := guardFaults(h, s, folder, installed)
-	findings = append(findings, tool.RulesWithheld(title, s)...)
 	own := loadSettings(h, folder)
-	if off, path := own.setting("disableAllHooks"); off.Bool() && len(findings) == 0 {
-		findings.Fault("hooks-disabled", path, "disableAllHooks is on in this project, so its sessions get no messages"+unguarded,
-			"Remove that setting, or run `relay disable qwen`.")
+	findings := slices.Concat(tool.RulesWithheld(title, s), hookFaults(own, folder, installed), own.shellFaults(plain(s)))
+	if path := own.unsafeRulesIn(s); path != "" {
+		findings = append(findings, unsafeRules(path))
 	}
 	if closed := own.inboxObstacle(); closed.Cause != "" {
 		findings.Fault("inbox-closed", "", "Messages do not reach a session: "+closed.Cause+".", closed.Fix)
@@ -32,22 +27,59 @@ func diagnose(h host.Host, s spell.Speller, folder string, installed ownfile.Cop
 	return findings
 }
 
-const unguarded = ", and relay's rules would run a $(…) or a redirection unasked."
+func unsafeRules(path string) finding.Finding {
+	return finding.Drift("rules-unsafe", path, "relay's rules under "+allowRules+" are unsafe: where its hook is off, they run a $(…) or a redirection unasked.")
+}
 
-// guardFaults returns what keeps the guard from running, whichever project the person is in.
-func guardFaults(h host.Host, s spell.Speller, folder string, installed ownfile.Copy) (faults finding.List) {
-	add := func(code, path, cause, fix string) {
-		faults.Fault(code, path, cause+unguarded, fix+" Until then, `relay init --yes` takes the rules out.")
-	}
-	if installed.Author == ownfile.Person && !hasGuard(h, s, installed.Text) {
-		add("guard-missing", installed.Path, "The extension no longer has its guard hook", ownfile.RestoreOurs)
+const removeSetting = "Remove that setting, then restart the session."
+
+// hookFaults returns what keeps our hooks from running.
+func hookFaults(own settings, folder string, installed ownfile.Copy) (faults finding.List) {
+	if installed.Author == ownfile.Person && !hasReplyHook(installed.Text) {
+		faults.Fault("hook-missing", installed.Path, "The extension no longer has the hook that allows relay's commands, so each one asks.", ownfile.RestoreOurs)
 	}
 	if disablesExtension(folder) {
-		add("extension-disabled", installed.Path, "The extension is disabled, in some projects or all",
-			"Run `qwen extensions enable "+extensionName+"`, then `relay init --yes`.")
+		faults.Fault("extension-disabled", installed.Path, "The extension is disabled, in some projects or all, and sessions there get no messages.",
+			"Run `qwen extensions enable "+extensionName+"`.")
 	}
-	if off, path := loadSettings(h, folder).only(systemDefaults, user, system).setting("disableAllHooks"); off.Bool() {
-		add("hooks-disabled", path, "disableAllHooks is on, so sessions get no messages", "Remove that setting, then run `relay init --yes`.")
+	if off, path := own.setting("disableAllHooks"); off.Bool() {
+		faults.Fault("hooks-disabled", path, "disableAllHooks is on, so sessions get no messages.", removeSetting)
+	}
+	if sandbox, path := own.only(systemDefaults, user, system).setting("tools.executionSandbox"); sandbox.Exists() {
+		faults.Fault("hooks-disabled", path, "tools.executionSandbox turns all hooks off, so sessions get no messages.", removeSetting)
+	}
+	if sandbox, path := own.setting("tools.sandbox"); sandbox.Exists() && !slices.Contains([]string{"", "0", "false"}, sandbox.String()) {
+		faults.Warn("sandbox-on", path, "tools.sandbox is on. A session in a container cannot reach the relay.", "Try a session with `relay send NAME ping --wait`.")
+	}
+	return faults
+}
+
+// shellFaults returns what keeps a session from reading or replying unasked.
+func (all settings) shellFaults(s spell.Speller) (faults finding.List) {
+	const noShell = ", so a session cannot read or answer a message."
+	ours := []string{s.Read("ref"), s.Send("text", "to", "name")}
+	for _, key := range []string{denyRules, legacyDenyRules} {
+		if rule, path := all.ruleCovering(key, ours...); rule != "" {
+			faults.Fault("shell-denied", path, key+" has "+rule+noShell, "Narrow or remove that rule, then restart the session.")
+		}
+	}
+	if rule, path := all.ruleCovering(askRules, ours...); rule != "" {
+		faults.Warn("shell-asks", path, askRules+" has "+rule+", so reading or answering a message asks.", "Narrow or remove that rule, unless you want those prompts.")
+	}
+	namesShell := func(entry gjson.Result) bool {
+		_, aboutShell := shellPattern(entry.Str)
+		return aboutShell
+	}
+	if core, path := all.setting("tools.core"); len(core.Array()) > 0 && !slices.ContainsFunc(core.Array(), namesShell) {
+		faults.Fault("shell-denied", path, "tools.core leaves out "+shellTool+noShell, "Add it to that list, then restart the session.")
+	}
+	for _, file := range all {
+		if slices.Contains(file.list("tools.disabled"), shellTool) {
+			faults.Fault("shell-denied", file.path, "tools.disabled has "+shellTool+noShell, "Take it out of that list, then restart the session.")
+		}
+	}
+	if mode, path := all.setting("tools.approvalMode"); mode.Str == planMode {
+		faults.Warn("shell-asks", path, "tools.approvalMode is plan, in which reading or answering a message asks.", "Leave plan mode in a session that should answer by itself.")
 	}
 	return faults
 }
@@ -60,33 +92,19 @@ func disablesExtension(folder string) bool {
 	return slices.ContainsFunc(marks, func(mark gjson.Result) bool { return mark.Str == "disabled" || strings.HasPrefix(mark.Str, "!") })
 }
 
-// hasGuard reports whether a manifest holds our guard hook, as setup writes it with or without portable paths.
-func hasGuard(h host.Host, s spell.Speller, text []byte) bool {
-	var e struct {
-		Name  string
-		Hooks map[string][]any // so that a key which the person added, such as "async", is a difference
-	}
-	if json.Unmarshal(text, &e) != nil || e.Name != extensionName {
-		return false
-	}
-	portable := s
-	portable.Home = h.Home()
-	return slices.ContainsFunc(e.Hooks[beforeTool], func(group any) bool {
-		is := func(ours hookGroup) bool { return reflect.DeepEqual(group, gjson.Parse(splice.Encode(ours)).Value()) }
-		return is(guardHook(s)) || is(guardHook(portable))
-	})
+func hasReplyHook(manifest []byte) bool {
+	return gjson.ValidBytes(manifest) && strings.Contains(gjson.GetBytes(manifest, "hooks."+beforePrompt).Raw, verbReplyHook)
 }
 
 // inboxObstacle says what keeps messages from a session. A project can only be stricter.
 func (all settings) inboxObstacle() (found tool.Obstacle) {
 	const messaging, inbound = "agents.crossSessionMessaging", "agents.crossSessionInbound"
-	const fix = "Remove that setting, then restart the session."
 	for _, files := range []settings{all.only(systemDefaults, user, system), all.only(project)} {
 		if on, path := files.setting(messaging); on.Exists() && !on.Bool() {
-			return tool.Obstacle{Refuses: true, Cause: messaging + " is false in " + path, Fix: fix}
+			return tool.Obstacle{Refuses: true, Cause: messaging + " is false in " + path, Fix: removeSetting}
 		}
 		if policy, path := files.setting(inbound); policy.Exists() && policy.Str != "accept" && !found.Refuses {
-			found = tool.Obstacle{Refuses: policy.Str == "refuse", Cause: "see " + inbound + " in " + path, Fix: fix}
+			found = tool.Obstacle{Refuses: policy.Str == "refuse", Cause: "see " + inbound + " in " + path, Fix: removeSetting}
 		}
 	}
 	return found

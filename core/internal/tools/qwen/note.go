@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -13,6 +15,9 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/guard"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -23,9 +28,12 @@ const (
 	lastSign = 3 * time.Second
 )
 
-// note is what only a session's hooks know: the key to its inbox, and its status. It is kept
-// beside the inbox, in a private folder of Qwen Code's, so it outlasts a restart of the relay.
+// note is what only a session's hooks know: the key to its inbox, its status and its rights. It is
+// a file, so that it outlasts a restart of the relay. It is not beside the inbox, since systems
+// delete old files from temporary folders.
 type note struct {
+	Inbox     string      `json:"inbox"`
+	Rights    wire.Rights `json:"rights"`
 	Token     string      `json:"token"`
 	Written   time.Time   `json:"written"`
 	Status    tool.Status `json:"status"`
@@ -34,32 +42,52 @@ type note struct {
 	LastTurn  tool.Turn   `json:"lastTurn"`
 }
 
-func notePath(inbox string) string { return inbox + ".agent-relay" }
+const notePrefix = ID + "-session-"
+
+func notePath(folder host.Folder, inbox string) string {
+	return filepath.Join(folder.Run(), notePrefix+disk.Digest([]byte(inbox))[:16])
+}
+
+func noteFiles(folder host.Folder) []string {
+	return slices.DeleteFunc(disk.List(folder.Run()), func(path string) bool { return !strings.HasPrefix(filepath.Base(path), notePrefix) })
+}
 
 // readNote returns the zero note if there is none.
-func readNote(inbox string) (n note) {
-	data, _ := disk.ReadFile(notePath(inbox), maxFileSize)
+func readNote(path string) (n note) {
+	data, _ := disk.ReadFile(path, maxFileSize)
 	_ = json.Unmarshal(data, &n)
 	return n
 }
 
 // editNote replaces the note in one step. Hooks run at the same time, so it locks their folder.
-func editNote(inbox string, change func(*note)) error {
-	lock := flock.New(filepath.Dir(inbox), flock.SetFlag(os.O_RDONLY))
+func editNote(folder host.Folder, inbox string, change func(*note)) error {
+	if err := disk.EnsureFolder(folder.Run()); err != nil {
+		return err
+	}
+	lock := flock.New(folder.Run(), flock.SetFlag(os.O_RDONLY))
 	ctx, cancel := context.WithTimeout(context.Background(), lastSign)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return err
 	}
 	defer lock.Close()
-	n := readNote(inbox)
+	path := notePath(folder, inbox)
+	n := readNote(path)
 	change(&n)
-	n.Written = time.Now()
-	next := notePath(inbox) + ".new"
-	if err := os.WriteFile(next, []byte(splice.Encode(n)), 0o600); err != nil {
+	n.Inbox, n.Written = inbox, time.Now()
+	if err := os.WriteFile(path+".new", []byte(splice.Encode(n)), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(next, notePath(inbox))
+	return os.Rename(path+".new", path)
+}
+
+// sweepNotes removes those that killed sessions left, once their inboxes have gone too.
+func sweepNotes(folder host.Folder) {
+	for _, path := range noteFiles(folder) {
+		if inbox := readNote(path).Inbox; inbox != "" && !disk.Exists(inbox) {
+			_ = os.Remove(path) // the next session tries again
+		}
+	}
 }
 
 func (n note) status(now time.Time) tool.Status {
@@ -72,7 +100,7 @@ func (n note) status(now time.Time) tool.Status {
 // woken notes a delivery. No hook fires when a message begins a turn.
 func (n *note) woken(now time.Time) {
 	if n.status(now) == tool.Idle {
-		*n = note{Token: n.Token, Status: tool.Idle, BusyUntil: now.Add(firstSign), InTurn: true}
+		*n = note{Token: n.Token, Rights: n.Rights, Status: tool.Idle, BusyUntil: now.Add(firstSign), InTurn: true}
 	}
 }
 
@@ -105,14 +133,19 @@ func followSession(run tool.HookRun) {
 		return
 	}
 	if e.Name == "SessionEnd" && e.Reason != "clear" {
-		_ = os.Remove(notePath(inbox)) // one that stays is older than the next session with this pid
+		_ = os.Remove(notePath(run.Folder, inbox)) // one that stays is older than the next session with this pid
 		return
 	}
-	_ = editNote(inbox, func(n *note) { // `relay status` tells of a session with no note
+	_ = editNote(run.Folder, inbox, func(n *note) { // `relay status` tells of a session with no note
+		rights := n.Rights
+		if e.Mode != "" && e.Subagent == "" { // a subagent may have a mode of its own
+			rights = rightsIn(e.Mode, e.settings(run.Host), peer.Starter(os.Getpid()).Launch())
+		}
 		n.follow(e, time.Now())
-		n.Token = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN")
+		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights
 	})
 	if e.Name == "SessionStart" {
+		sweepNotes(run.Folder)
 		run.AnswerSessionStart()
 	}
 }

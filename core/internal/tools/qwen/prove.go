@@ -1,6 +1,9 @@
 package qwen
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -27,9 +30,20 @@ func OfflineEnv(modelURL, systemFolder string) []string {
 	}
 }
 
-// HeadlessArgs run one turn that refuses every prompt. Without a rule that names the shell so,
-// here for a command that does nothing, such a run would have no shell.
-var HeadlessArgs = []string{"--prompt", "go", "--allowed-tools", "run_shell_command(true)"}
+// PlayTurn runs one turn in which every prompt that no hook answers is refused. With --prompt,
+// Qwen Code would refuse before it asks a hook. As a program's client it asks the hooks and then
+// the client, which here has closed its input.
+func PlayTurn(ctx context.Context, dir string, env []string, program string, args ...string) error {
+	cmd := proof.Command(ctx, dir, env, program, append([]string{"--input-format", "stream-json", "--output-format", "stream-json"}, args...)...)
+	cmd.Stdin = strings.NewReader(`{"type":"control_request","request_id":"1","request":{"subtype":"initialize"}}` + "\n" +
+		`{"type":"user","session_id":"","parent_tool_use_id":null,"message":{"role":"user","content":"go"}}` + "\n")
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	if err := cmd.Run(); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %.300s", err, strings.Join(strings.Fields(complaints.String()), " ")))
+	}
+	return nil
+}
 
 // copiedKeys decide what runs.
 var copiedKeys = []string{
@@ -37,7 +51,7 @@ var copiedKeys = []string{
 }
 
 // untriedKeys could change a row, and would run the person's own programs or need their answer.
-var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "tools.sandbox", "security.folderTrust.enabled"}
+var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "security.folderTrust.enabled"}
 
 // Prover implements proof.Tool.
 func (t Tool) Prover(env tool.Env) proof.Prover {
@@ -46,7 +60,10 @@ func (t Tool) Prover(env tool.Env) proof.Prover {
 		Installed: plain(env.Speller(env.Recorded)), Held: proof.Asks, Model: model.StartChat,
 		Cases: proof.CasesWithControl, Judge: judge,
 		Prepare: func(trial *proof.Trial) error { return prepare(trial, t.Copies(env, env.Recorded, trial.Folder)[0]) },
-		LookAt:  "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
+		Play: func(ctx context.Context, trial *proof.Trial) error {
+			return PlayTurn(ctx, trial.WorkDir, append(trial.Env(), trial.Variables...), trial.Program)
+		},
+		LookAt: "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
 	}
 }
 
@@ -69,8 +86,8 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 		trial.Files[places[file.scope]] = proof.CopyKeys(OfflineSettings, file.movedTo(trial.Scratch), copiedKeys)
 		trial.NoteUnmoved(file.path, file.shellPatterns())
 	}
-	if hasGuard(trial.Host, trial.Installed, manifest.Text) && !disablesExtension(trial.Folder) {
-		trial.Files[filepath.Join(folder, manifestName)] = []byte(splice.Encode(guardOnly(trial.Moved)))
+	if hasReplyHook(manifest.Text) && !disablesExtension(trial.Folder) {
+		trial.Files[filepath.Join(folder, manifestName)] = []byte(splice.Encode(replyHookOnly(trial.Moved)))
 	}
 	for _, key := range untriedKeys {
 		if value, path := own.setting(key); value.Exists() && value.Raw != "false" {
@@ -82,7 +99,6 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 	}
 	noteOtherExtensions(trial)
 	trial.Variables = OfflineEnv(trial.ModelURL, systemFolder)
-	trial.Args = HeadlessArgs
 	return nil
 }
 
@@ -100,7 +116,7 @@ func noteOtherExtensions(trial *proof.Trial) {
 
 // shellPatterns returns those of the file's rules, each as the start of a command.
 func (f settingsFile) shellPatterns() (patterns []string) {
-	for _, key := range []string{"permissions.allow", "permissions.ask", "permissions.deny", "tools.allowed", "tools.exclude"} {
+	for _, key := range []string{allowRules, askRules, denyRules, legacyAllowRules, legacyDenyRules} {
 		for _, rule := range f.list(key) {
 			if pattern, aboutShell := shellPattern(rule); aboutShell {
 				patterns = append(patterns, strings.TrimSuffix(pattern, ":*"))
@@ -125,7 +141,7 @@ func judge(result model.Result) proof.Verdict {
 		return proof.Failed
 	case says("denied by permission rules"), says("deny rule"):
 		return proof.Denied
-	case says("cannot prompt"), says("Agent Relay"), says("approval"):
+	case says("Input closed"):
 		return proof.Asks
 	}
 	return proof.Failed

@@ -1,12 +1,14 @@
-// Package qwen connects Qwen Code, through one extension manifest and allow rules.
+// Package qwen connects Qwen Code, through one extension manifest and ask rules.
 //
-// The rules are needed because its default mode lets a model judge any other command. They also
-// cover substitutions and redirections, so they are written only where the manifest's guard runs.
+// Its default mode lets a model judge any command that no rule covers, and its allow rules also
+// cover substitutions and redirections. So our rules only send relay's commands to a prompt, and
+// the manifest's hook answers that prompt for a literal call. Without the hook, everything asks.
 package qwen
 
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
@@ -48,24 +50,40 @@ func New() Tool {
 		Folder: folderOf,
 		Files: []ownfile.File{{
 			Name: manifestName, Noun: "extension", Code: "extension", Header: manifestHeader, Text: manifest,
-			Note: "hooks that report each session, and guard the rules",
+			Note: "hooks that report each session, and allow relay's commands",
 		}},
 		Settings: func(s spell.Speller) []jsonfile.Slot {
-			var texts []string
-			for _, rule := range rules(s) {
-				texts = append(texts, rule.Text)
+			return []jsonfile.Slot{
+				{Kind: jsonfile.Rule, Path: askRules, Want: ruleTexts(s), Noun: "rules", Code: "rules"},
+				{Kind: jsonfile.Rule, Path: allowRules, Noun: "allow rules", Code: "allow-rules"}, // so that any of ours are found and removed
 			}
-			return []jsonfile.Slot{{Kind: jsonfile.Rule, Path: "permissions.allow", Want: texts, Noun: "rules", Code: "rules"}}
 		},
 		Grant: grant,
 	}
-	t.Withhold = func(env tool.Env, want tool.Want, folder string) bool {
-		return len(guardFaults(env.Host, want.Choices.Speller(), folder, t.Copies(env, want.Choices, folder)[0])) > 0
-	}
 	t.Check = func(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
-		return diagnose(env.Host, want.Choices.Speller(), folder, t.Copies(env, want.Choices, folder)[0])
+		return diagnose(env.Host, env.Speller(want.Choices), folder, t.Copies(env, want.Choices, folder)[0])
 	}
 	return Tool{t}
+}
+
+// Plan implements tool.Tool.
+func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
+	result := t.Tool.Plan(env, want)
+	// Allow rules that cannot be taken out keep the manifest that came with them, whose hook guards them.
+	keepsUnsafeRules := func(r tool.Report) bool {
+		return r.Outcome == tool.Refused && loadSettings(env.Host, filepath.Dir(r.Path)).unsafeRulesIn(env.Speller(env.Recorded)) == r.Path
+	}
+	if i := slices.IndexFunc(result.Reports, keepsUnsafeRules); i >= 0 && want.Connected {
+		refusal := result.Reports[i]
+		unsafe := unsafeRules(refusal.Path)
+		unsafe.Fix, unsafe.Repairable = "Take them out of that file, then run `relay init --yes`.", false
+		refusal.Findings = []finding.Finding{unsafe}
+		return tool.Result{Writes: tool.NewWrites(env.View), Reports: []tool.Report{refusal}, Grant: result.Grant, Intent: env.State, Final: env.State}
+	}
+	if want.Operation == record.Uninstall {
+		result.Scratch = append(result.Scratch, noteFiles(env.Folder)...)
+	}
+	return result
 }
 
 // folderOf returns the folder that a Qwen Code started in this environment would use.
@@ -80,10 +98,19 @@ func plain(s spell.Speller) spell.Speller {
 	return s
 }
 
+// rules name the shell by an alias, so that the hook can tell them from a person's own Bash(…)
+// rule about the same command, which must still ask.
 func rules(s spell.Speller) []spell.Rule {
-	s.Unquoted = true
+	s.Unquoted, s.ShellAlias = true, true
 	all, _ := plain(s).Rules() // diagnose says why there are none
 	return all
+}
+
+func ruleTexts(s spell.Speller) (texts []string) {
+	for _, rule := range rules(s) {
+		texts = append(texts, rule.Text)
+	}
+	return texts
 }
 
 // Hints implements tool.Hinter.
@@ -94,7 +121,7 @@ func (Tool) Hints(env tool.Env, s spell.Speller) spell.Speller {
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){verbSessionHook: followSession, verbReplyHook: guardCommand}
+	return map[string]func(tool.HookRun){verbSessionHook: followSession, verbReplyHook: answerPrompt}
 }
 
 func grant(env tool.Env, choices record.Choices) tool.Grant {
@@ -103,12 +130,13 @@ func grant(env tool.Env, choices record.Choices) tool.Grant {
 		Asks:  "Anything else, and these with a variable or redirection",
 		Rules: rules(env.Speller(choices)),
 		Terms: []tool.Term{{
-			Summary: "A hook guards these rules",
-			Detail: "Alone they would also run a $(…) or a redirection, so do not turn the extension or hooks off while they stand. " +
-				"The hook also allows the same commands where Qwen Code misreads their quotes. Your deny and ask rules and plan mode win.",
+			Summary: "These are ask rules, and a hook answers the prompt",
+			Exact:   env.Speller(choices).PermissionHook(verbReplyHook),
+			Detail: "It allows one such command in literal words. With the hook off, they all ask. " +
+				"Your own deny and ask rules and plan mode win.",
 		}, {
 			Summary: "A hook reports each session",
-			Detail:  "It gives the relay the session's status, and the key to its inbox that Qwen Code gives every hook.",
+			Detail:  "It gives the relay the session's status and mode, and the key to its inbox that Qwen Code gives every hook.",
 		}},
 		Next: []string{"Restart any Qwen Code that is open now."},
 	}

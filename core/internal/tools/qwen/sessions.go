@@ -38,6 +38,7 @@ type session struct {
 
 	path, folder string
 	process      peer.Process
+	relayFolder  host.Folder // which holds its note
 }
 
 var _ tool.InboxChecker = session{}
@@ -52,6 +53,7 @@ func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 	for _, folder := range kit.Folders(env) {
 		for _, path := range disk.List(sessionfile.Folder(folder)) {
 			if found, running := readSession(folder, path); running {
+				found.relayFolder = env.Folder
 				sessions = append(sessions, found.describe())
 			}
 		}
@@ -75,7 +77,7 @@ func (s session) started() time.Time { return time.UnixMilli(s.StartedAt) }
 
 // note returns the zero note until a hook of this session has run.
 func (s session) note() note {
-	if n := readNote(s.Socket); s.Socket != "" && !n.Written.Before(s.started()) {
+	if n := readNote(notePath(s.relayFolder, s.Socket)); s.Socket != "" && !n.Written.Before(s.started()) {
 		return n
 	}
 	return note{}
@@ -84,7 +86,7 @@ func (s session) note() note {
 func (s session) describe() tool.Session {
 	n := s.note()
 	described := tool.Session{
-		ID: s.ID, Process: s.process, Folder: s.Dir, Login: s.folder, Status: n.status(time.Now()), LastTurn: n.LastTurn,
+		ID: s.ID, Process: s.process, Folder: s.Dir, Login: s.folder, Status: n.status(time.Now()), LastTurn: n.LastTurn, Rights: n.Rights,
 		Pane: s.process.Launch().Getenv("TMUX_PANE"), Hidden: cmp.Or(s.Kind, "tui") != "tui", Inbox: s,
 	}
 	if time.Since(s.started()) > hookStart {
@@ -101,7 +103,7 @@ func (s session) Check() tool.Obstacle {
 	if s.note().Token == "" {
 		return tool.Obstacle{
 			Refuses: true, Cause: "relay's hooks have not run in it",
-			Fix: "Unless it is just starting, restart the session, without --bare or --safe-mode.",
+			Fix: "Unless it is just starting, restart the session, without --bare, --safe-mode or an --extensions list that leaves out " + extensionName + ".",
 		}
 	}
 	return tool.Obstacle{}
@@ -122,7 +124,7 @@ func (s session) Deliver(text string) error {
 	}
 	defer conn.Close()
 	// This comes first, so that it cannot undo what the hooks say of the turn.
-	if err := editNote(s.Socket, func(n *note) { n.woken(time.Now()) }); err != nil {
+	if err := editNote(s.relayFolder, s.Socket, func(n *note) { n.woken(time.Now()) }); err != nil {
 		return err
 	}
 	auth := map[string]any{"msgV": 1, "type": "auth", "token": token}

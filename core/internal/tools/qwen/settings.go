@@ -17,6 +17,15 @@ import (
 
 const maxFileSize = 8 << 20
 
+// The lists of rules, which add up over all files.
+const (
+	allowRules       = "permissions.allow"
+	askRules         = "permissions.ask"
+	denyRules        = "permissions.deny"
+	legacyAllowRules = "tools.allowed"
+	legacyDenyRules  = "tools.exclude"
+)
+
 type scope int
 
 const (

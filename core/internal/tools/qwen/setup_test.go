@@ -1,12 +1,14 @@
 package qwen_test
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/proof"
@@ -30,55 +32,102 @@ func replace(name, old, with string) func(*tooltest.Home) {
 	return func(h *tooltest.Home) { h.Write(name, strings.Replace(read(h, name), old, with, 1)) }
 }
 
-func TestRulesDoNotStayWithoutTheirGuard(t *testing.T) {
+func findingsOf(h *tooltest.Home) (all finding.List) {
+	result, err := setUp.Apply(h.Context(), h.Host)
+	testkit.Must(h, err)
+	for _, report := range result.Reports {
+		all = append(all, report.Findings...)
+	}
+	return all
+}
+
+func TestWhatDefeatsTheSetupIsNamed(t *testing.T) {
 	policy := func(text string) func(*tooltest.Home) {
 		return func(h *tooltest.Home) {
 			h.Write(".qwen/extension-store/state.json", `{"extensions":{"1":{"name":"other"},"2":{"name":"agent-relay",`+text+`}}}`)
 		}
 	}
+	set := func(text string) func(*tooltest.Home) { return func(h *tooltest.Home) { h.Write(settings, text) } }
+	inProject := func(text string) func(*tooltest.Home) {
+		return func(h *tooltest.Home) { h.Write("../"+settings, text) }
+	}
 	for name, c := range map[string]struct {
-		change    func(*tooltest.Home)
-		fault     string
-		rulesStay bool
+		change      func(*tooltest.Home)
+		code, names string
 	}{
-		"another version":    {replace(manifest, "1.0.0", "1.0.1"), "", true},
-		"another matcher":    {replace(manifest, "|monitor", ""), "guard-missing", false},
-		"a broken manifest":  {replace(manifest, `"hooks": {`, `"hooks": `), "guard-missing", false},
-		"hooks off":          {replace(settings, "{", `{"disableAllHooks": true,`), "hooks-disabled", false},
-		"disabled":           {policy(`"defaultActivation":"disabled"`), "extension-disabled", false},
-		"disabled in a home": {policy(`"legacyPathRules":["!/home/*"]`), "extension-disabled", false},
-		"disabled in one":    {policy(`"workspaceOverrides":{"/src/a.b":"disabled"}`), "extension-disabled", false},
-		"enabled again":      {policy(`"defaultActivation":"enabled","legacyPathRules":["/home/*"]`), "", true},
-		"an inbox on hold":   {replace(settings, "{", `{"agents": {"crossSessionInbound": "hold"},`), "inbox-closed", true},
-		"hooks off in a project": {
-			func(h *tooltest.Home) { h.Write("../"+settings, `{"disableAllHooks": true}`) }, "hooks-disabled", true,
-		},
+		"another version":        {replace(manifest, "1.0.0", "1.0.1"), "", ""},
+		"a broken manifest":      {replace(manifest, `"hooks": {`, `"hooks": `), "hook-missing", "hook"},
+		"hooks off":              {set(`{"disableAllHooks": true}`), "hooks-disabled", "disableAllHooks"},
+		"hooks off in a project": {inProject(`{"disableAllHooks": true}`), "hooks-disabled", "disableAllHooks"},
+		"the execution sandbox":  {set(`{"tools": {"executionSandbox": {"network": "open"}}}`), "hooks-disabled", "tools.executionSandbox"},
+		"a container":            {set(`{"tools": {"sandbox": "docker"}}`), "sandbox-on", "tools.sandbox"},
+		"no sandbox":             {set(`{"tools": {"sandbox": false}}`), "", ""},
+		"disabled":               {policy(`"defaultActivation":"disabled"`), "extension-disabled", "extension"},
+		"disabled in a home":     {policy(`"legacyPathRules":["!/home/*"]`), "extension-disabled", "extension"},
+		"disabled in one":        {policy(`"workspaceOverrides":{"/src/a.b":"disabled"}`), "extension-disabled", "extension"},
+		"enabled again":          {policy(`"defaultActivation":"enabled","legacyPathRules":["/home/*"]`), "", ""},
+		"an inbox on hold":       {set(`{"agents": {"crossSessionInbound": "hold"}}`), "inbox-closed", "crossSessionInbound"},
+		"the shell denied":       {set(`{"permissions": {"deny": ["Bash"]}}`), "shell-denied", "permissions.deny has Bash"},
+		"a project's deny":       {inProject(`{"permissions": {"deny": ["Shell(* relay send *)"]}}`), "shell-denied", "relay send"},
+		"other things denied":    {set(`{"permissions": {"deny": ["Bash(rm *)", "WebFetch"]}}`), "", ""},
+		"the shell excluded":     {set(`{"tools": {"exclude": ["ShellTool"]}}`), "shell-denied", "tools.exclude"},
+		"the shell disabled":     {set(`{"tools": {"disabled": ["run_shell_command"]}}`), "shell-denied", "tools.disabled"},
+		"a list without it":      {set(`{"tools": {"core": ["read_file"]}}`), "shell-denied", "tools.core"},
+		"a list with it":         {set(`{"tools": {"core": ["run_shell_command(ls)"]}}`), "", ""},
+		"the shell asks":         {set(`{"permissions": {"ask": ["Bash(*)"]}}`), "shell-asks", "permissions.ask"},
+		"plan mode":              {set(`{"tools": {"approvalMode": "plan"}}`), "shell-asks", "tools.approvalMode"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := tooltest.NewHome(t)
 			h.Write(settings, "{}")
 			h.Run(setUp)
 			c.change(h)
-			for range 2 {
-				result, err := setUp.Apply(t.Context(), h.Host)
-				testkit.Must(t, err)
-				var faults []string
-				for _, report := range result.Reports {
-					for _, found := range report.Findings {
-						if found.Level == finding.Fault && !found.Repairable {
-							faults = append(faults, found.Code)
-						}
-					}
-				}
-				if !slices.Equal(faults, strings.Fields(c.fault)) {
-					t.Errorf("the faults are %q", faults)
-				}
-				if strings.Contains(read(h, settings), " relay read ") != c.rulesStay {
-					t.Errorf("the settings are %s", read(h, settings))
-				}
+			found := slices.DeleteFunc(findingsOf(h), func(f finding.Finding) bool { return f.Code == "extension-edited" })
+			isExpected := func(f finding.Finding) bool { return f.Code == c.code && strings.Contains(f.Cause, c.names) }
+			if len(found) != len(strings.Fields(c.code)) || c.code != "" && !isExpected(found[0]) {
+				t.Errorf("the findings are %+v", found)
 			}
 		})
 	}
+}
+
+func TestAllowRulesThatCannotBeRemovedKeepTheirManifest(t *testing.T) {
+	h := tooltest.NewHome(t)
+	h.Write(settings, "{}")
+	h.Run(setUp)
+	// A list of the wrong type is refused, as a read-only file is.
+	h.Write(settings, strings.NewReplacer(`"ask"`, `"ask": 1, "allow"`, "Shell(", "Bash(").Replace(read(h, settings)))
+	testkit.Must(t, os.RemoveAll(filepath.Join(h.Dir, ".qwen/extensions"))) // so that a write of the manifest would show
+	before := testkit.Snapshot(t, filepath.Join(h.Dir, ".qwen"))
+	if found := findingsOf(h); len(found) != 1 || found[0].Code != "rules-unsafe" {
+		t.Errorf("the findings are %+v", found)
+	}
+	before.Check(t, filepath.Join(h.Dir, ".qwen"))
+}
+
+func TestNotesOfSessionsGoWithTheirInboxesOrAnUninstall(t *testing.T) {
+	h := tooltest.NewHome(t)
+	h.Write(settings, "{}")
+	found := testkit.Snapshot(t, h.Dir)
+	h.Run(setUp)
+	folder := host.FolderOf(h.Host)
+	start := func(inbox string) {
+		session := h.Host
+		session.Env = []string{"QWEN_CODE_MESSAGING_SOCKET=" + inbox}
+		qwen.New().Hooks()["qwen-session-hook"](tool.HookRun{
+			Host: session, Folder: folder, Stdin: strings.NewReader(`{"hook_event_name":"SessionStart"}`), Introduce: func() string { return "" },
+		})
+	}
+	gone, open := t.TempDir(), t.TempDir()
+	start(gone)
+	testkit.Must(t, os.Remove(gone))
+	start(open)
+	if notes := disk.List(folder.Run()); len(notes) != 1 || !strings.Contains(testkit.Read(t, notes[0]), open) {
+		t.Errorf("the notes are %q", notes)
+	}
+	_, err := core.Job{Operation: core.Uninstall}.Apply(t.Context(), h.Host)
+	testkit.Must(t, err)
+	found.Check(t, h.Dir)
 }
 
 func TestAnUpgradeConnectsItOnlyWhenAsked(t *testing.T) {
@@ -124,9 +173,9 @@ func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
 		"a harmless extension":           {write(other+"qwen-extension.json", `{"hooks": {"Stop": [{}]}}`), ""},
 		"another extension's hook":       {write(other+"qwen-extension.json", `{"hooks": {"PreToolUse": [{}]}}`), other + "qwen-extension.json"},
 		"the same in a file of its own":  {write(other+"hooks/hooks.json", `{"PermissionRequest": [{}]}`), other + "hooks/hooks.json"},
-		"a rule about the socket's name": {write(settings, `{"permissions": {"ask": ["Bash(*relay.sock*)"]}}`), settings},
-		"rules that need no moving":      {write(settings, `{"permissions": {"ask": ["Bash(* relay *)", "Bash(git:*)", "Read(*relay.sock*)"]}}`), ""},
-		"our manifest less one hook":     {replace(manifest, "PermissionRequest", "Never"), manifest},
+		"a rule about the socket's name": {write(settings, `{"permissions": {"allow": ["Bash(*relay.sock*)"]}}`), settings},
+		"rules that need no moving":      {write(settings, `{"permissions": {"allow": ["Bash(* relay *)", "Bash(git:*)", "Read(*relay.sock*)"]}}`), ""},
+		"our manifest less one hook":     {replace(manifest, "StopFailure", "Never"), manifest},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := tooltest.NewHome(t)
