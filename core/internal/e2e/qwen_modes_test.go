@@ -9,6 +9,7 @@ import (
 
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tools/qwen"
 )
 
 // askingOnce opens a question dialog when the person types "Ask me", and notes what came of it.
@@ -51,6 +52,7 @@ func TestQwenShowsItsModeAndItsQuestion(t *testing.T) {
 		"question": "Which colour?", "header": "Colour",
 		"options": []jsonObject{{"label": "Teal", "description": "One"}, {"label": "Plum", "description": "Two"}},
 	}}}), &outcome))
+	o.write(".qwen/settings.json", "// mine\n"+strings.TrimSuffix(qwen.OfflineSettings, "}")+" /* also mine */ }\n")
 	o.mustRelay("init", "--yes", "--tools", "qwen")
 	w := q.open()
 	o.awaitRights(session, wire.Judged)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"agentrelay.invalid/relay/assets"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
@@ -22,6 +23,9 @@ import (
 const ID = "copilot"
 
 const extensionsFlag = "enabledFeatureFlags.EXTENSIONS"
+
+// dialect is the JSON that Copilot reads.
+var dialect = edit.Dialect{Comments: true, TrailingCommas: true, OnlyUTF8: true}
 
 // Tool is Copilot CLI.
 type Tool struct{ kit.Tool }
@@ -48,8 +52,9 @@ func New() Tool {
 				Noun: "extensions flag", Code: "extensions-flag", Meaning: "Setting: load extensions (undocumented)",
 			}}
 		},
-		Grant: grant,
-		Check: check,
+		Dialect: dialect,
+		Grant:   grant,
+		Check:   check,
 	}}
 }
 

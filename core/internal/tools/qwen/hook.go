@@ -3,6 +3,7 @@ package qwen
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/guard"
 	"agentrelay.invalid/relay/core/internal/host"
@@ -34,6 +35,9 @@ const (
 	yoloMode     = "yolo"
 )
 
+// mode returns the approval mode in one spelling, as the events differ in that.
+func (e event) mode() string { return strings.ReplaceAll(e.Mode, "-", "_") }
+
 // settings reads those of the session that the event is from.
 func (e event) settings(h host.Host) settings {
 	h.WorkDir = cmp.Or(h.PathFrom("QWEN_PROJECT_DIR"), h.Abs(e.Dir))
@@ -55,10 +59,10 @@ func answerPrompt(run tool.HookRun) {
 	switch verdict := guard.Judge(plain(speller), command); {
 	case e.Name == beforePrompt && verdict == guard.Literal:
 		// Qwen Code has applied the deny rules by now. An allow would beat the person's ask rules and plan mode.
-		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.Mode) && !e.settings(run.Host).mayAsk(command) {
+		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.mode()) && !e.settings(run.Host).mayAsk(command) {
 			run.Answer(tool.HookOutput(map[string]any{"hookEventName": beforePrompt, "decision": map[string]string{"behavior": "allow"}}))
 		}
-	case e.Name == beforeTool && verdict == guard.Ask && e.Mode != yoloMode:
+	case e.Name == beforeTool && verdict == guard.Ask && e.mode() != yoloMode:
 		// Only a session that loaded allow rules of ours calls at this point, and it keeps them until it restarts.
 		run.Answer(tool.HookDecision("ask", guard.AskReason))
 	}

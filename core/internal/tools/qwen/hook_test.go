@@ -36,6 +36,7 @@ func TestTheHookLeavesThePersonsRulesAndPlanModeInCharge(t *testing.T) {
 	}
 	for _, c := range []struct{ name, event, user, project, want string }{
 		{name: "a literal call", event: prompt, user: asking(), want: "allow"},
+		{name: "in the mode that accepts edits", event: eventOf(beforePrompt, "auto-edit", literal), want: "allow"},
 		{name: "a substitution", event: eventOf(beforePrompt, "default", expanding)},
 		{name: "another program", event: eventOf(beforePrompt, "default", "ls")},
 		{name: "an event that is cut short", event: prompt[:len(prompt)-1]},

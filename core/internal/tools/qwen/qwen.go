@@ -58,7 +58,8 @@ func New() Tool {
 				{Kind: jsonfile.Rule, Path: allowRules, Noun: "allow rules", Code: "allow-rules"}, // so that any of ours are found and removed
 			}
 		},
-		Grant: grant,
+		Dialect: dialect,
+		Grant:   grant,
 	}
 	t.Check = func(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
 		return diagnose(env.Host, env.Speller(want.Choices), folder, t.Copies(env, want.Choices, folder)[0])

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
@@ -16,6 +15,9 @@ import (
 )
 
 const maxFileSize = 8 << 20
+
+// dialect is the JSON that Qwen Code reads.
+var dialect = edit.Dialect{Comments: true, OnlyUTF8: true}
 
 // The lists of rules, which add up over all files.
 const (
@@ -72,7 +74,7 @@ func readJSON(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := edit.Decode(path, pretty.Spec(data), "Mend the file.")
+	text, err := dialect.Decode(path, data, "Mend the file.")
 	return proof.Canonical(text), err
 }
 
