@@ -83,13 +83,16 @@ func (l *Linker) planUnlinkThere(ctx context.Context, plan *LinkPlan) error {
 	return nil
 }
 
-// undelivered returns a note on the messages that wait for the link, if any do.
-func (l *Linker) undelivered() []string {
-	waiting := health.LinkStates(l.folder)[l.name].Waiting
-	if waiting == 0 {
-		return nil
+// undelivered returns a note on each kind of message that the link's removal will fail.
+func (l *Linker) undelivered() (notes []string) {
+	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
+		notes = append(notes, fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting))
 	}
-	return []string{fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting)}
+	held := slices.DeleteFunc(health.ReadApprovals(l.folder).Held, func(m messaging.HeldMessage) bool { return m.Link != l.name })
+	if len(held) > 0 {
+		notes = append(notes, fmt.Sprintf("Messages that wait for your approval, and now never get it: %d. They stay in `relay log`.", len(held)))
+	}
+	return notes
 }
 
 // planRemoval lists what removeEnd deletes. A name of "" stands for a link that is gone already.

@@ -56,6 +56,7 @@ func (s *Survey) Status() (Status, error) {
 	}
 	status.Reports = append(status.Reports, s.unreachableSessions()...)
 	status.Reports = append(status.Reports, health.Links(s.home.Folder)...)
+	status.Reports = append(status.Reports, health.Approvals(s.home.Folder)...)
 	for _, target := range choices.Targets {
 		if !target.Ticked {
 			status.Reports = append(status.Reports, Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: Skipped, Summary: "not connected; `relay init` can add it"})

@@ -95,10 +95,17 @@ func agentCells(h core.Host, agents []messaging.Agent) [][]span {
 }
 
 func statusOf(agent messaging.Agent) string {
-	if agent.Paused {
-		return agent.Status + ", paused"
+	status := agent.Status
+	switch agent.Rights {
+	case messaging.Free:
+		status += ", free"
+	case messaging.Judged:
+		status += ", auto"
 	}
-	return agent.Status
+	if agent.Paused {
+		status += ", paused"
+	}
+	return status
 }
 
 // Debt says whom an agent owes an answer and for how long, or is empty.

@@ -2,7 +2,6 @@ package screens
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -52,19 +51,6 @@ func (th Theme) LinksText(h core.Host, all messaging.Links) string {
 		parts = append(parts, HeldText(h, held))
 	}
 	return strings.Join(parts, "\n")
-}
-
-// HeldText shows a message that waits for approval, and says so if this is not all of it.
-func HeldText(h core.Host, held messaging.HeldMessage) string {
-	heading := fmt.Sprintf("Held: message %d from @%s to @%s · %s", held.ID, held.From, held.To, held.Sent.Local().Format(timeLayout))
-	text := core.Printable(heading) + "\n" + bodyText(messaging.Message{Text: held.Text}, "│ ")
-	for _, file := range held.Files {
-		text += "Attached: " + core.Printable(file.Name) + "\n"
-	}
-	if rest := held.Size - len(held.Text); rest > 0 {
-		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay links %d` shows all of it.\n", count(rest, "byte"), held.ID))
-	}
-	return text + core.AsTyped(h, fmt.Sprintf("`relay approve %d` hands it over, and `relay decline %[1]d` drops it.\n", held.ID))
 }
 
 // sentAt also says when a message was written, if it took long to come from another machine.

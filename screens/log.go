@@ -14,7 +14,12 @@ import (
 func (th Theme) LogText(entries []messaging.Entry) string {
 	var texts []string
 	for _, entry := range entries {
-		texts = append(texts, th.logHeading(entry)+"\n"+bodyText(entry.Message, "│ "))
+		heading := th.logHeading(entry) + "\n"
+		if entry.Held != "" {
+			heading += th.paint(span{caution, core.Printable("It waits for approval. " + entry.Held)}) + "\n"
+			entry.Text = Reveal(entry.Text)
+		}
+		texts = append(texts, heading+bodyText(entry.Message, "│ "))
 	}
 	return cmp.Or(strings.Join(texts, "\n"), "No messages.\n")
 }

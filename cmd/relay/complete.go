@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/messaging"
 	"agentrelay.invalid/relay/screens"
 )
@@ -31,7 +33,7 @@ func (a *app) completeNames(offered func(messaging.Agent) bool, extra ...string)
 			lead += "@"
 		}
 		choices := slices.Clone(extra)
-		for _, agent := range a.agentsForCompletion(cmd.Context()) {
+		for _, agent := range forCompletion(cmd.Context(), a, (*messaging.Client).Agents) {
 			if !offered(agent) || slices.Contains(strings.Split(earlier, ","), agent.Name) {
 				continue
 			}
@@ -44,14 +46,32 @@ func (a *app) completeNames(offered func(messaging.Agent) bool, extra ...string)
 	}
 }
 
-// agentsForCompletion has nowhere to report a failure; the command itself will.
-func (a *app) agentsForCompletion(ctx context.Context) []messaging.Agent {
+// completeHeld offers the ids of the held messages that have not been typed yet.
+func (a *app) completeHeld(cmd *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, held := range forCompletion(cmd.Context(), a, (*messaging.Client).Approvals).Held {
+		if id := fmt.Sprint(held.ID); !slices.Contains(args, id) {
+			choices = append(choices, cobra.CompletionWithDesc(id, core.Printable("@"+held.From+" to @"+held.To)))
+		}
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completePairs(cmd *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	for _, pair := range forCompletion(cmd.Context(), a, (*messaging.Client).Approvals).Pairs {
+		choices = append(choices, cobra.CompletionWithDesc(fmt.Sprint(pair.ID), core.Printable(fmt.Sprint(pair.From, " to ", pair.To))))
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp
+}
+
+// forCompletion has nowhere to report a failure; the command itself will.
+func forCompletion[T any](ctx context.Context, a *app, ask func(*messaging.Client, context.Context) (T, error)) (answer T) {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
-	client, err := messaging.Connect(a.host, "")
-	if err != nil {
-		return nil
+	if client, err := messaging.Connect(a.host, ""); err == nil {
+		answer, _ = ask(client, ctx)
 	}
-	agents, _ := client.Agents(ctx)
-	return agents
+	return answer
 }

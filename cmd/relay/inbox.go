@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +15,7 @@ func (a *app) inboxCommand() *cobra.Command {
 	return a.withIdentity(&cobra.Command{
 		Use:     "inbox",
 		Short:   "Print your unread messages, and mark them read",
+		Long:    "Print your unread messages, and mark them read. The start of each message that waits for your approval follows.",
 		Example: "  relay inbox\n  relay inbox --as ci --json",
 		Args:    cobra.NoArgs,
 		RunE:    a.connected(a.printInbox),
@@ -29,11 +32,24 @@ func (a *app) printInbox(ctx context.Context, _ []string) error {
 		}
 		return list.add(page)
 	})
-	if err := list.finish(err, nil); err != nil {
+	held := a.heldForPerson(ctx)
+	if err := list.finish(err, map[string]any{"held": held}); err != nil {
 		return err
+	}
+	if len(held) > 0 && !a.asJSON {
+		fmt.Fprint(a.stdout, "\n", screens.QueueText(a.host, held))
 	}
 	if err := a.client.MarkRead(ctx, printed...); err != nil {
 		return afterJSONError{err}
 	}
 	return nil
+}
+
+// heldForPerson returns nothing inside a session, which is shown no text, or if the relay cannot
+// say. The messages that have been printed must be marked all the same.
+func (a *app) heldForPerson(ctx context.Context) []messaging.HeldMessage {
+	list, _ := a.client.Approvals(ctx)
+	return slices.DeleteFunc(append([]messaging.HeldMessage{}, list.Held...), func(held messaging.HeldMessage) bool {
+		return held.Text == "" && len(held.Files) == 0
+	})
 }

@@ -38,8 +38,9 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	root.SetErr(a.stderr)
 	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.inboxCommand(), a.logCommand(), a.consoleCommand(),
 		a.renameCommand(), a.pauseCommand(), a.resumeCommand())
+	addGroup(root, "Held messages:", a.approveCommand(), a.declineCommand(), a.revokeCommand())
 	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())
-	addGroup(root, "Other machines:", a.linkCommand(), a.linksCommand(), a.approveCommand(), a.declineCommand(), a.unlinkCommand())
+	addGroup(root, "Other machines:", a.linkCommand(), a.linksCommand(), a.unlinkCommand())
 	root.AddCommand(a.messageCommand(), a.farCommand())
 	addVersionFlag(root)
 	return root

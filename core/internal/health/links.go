@@ -2,15 +2,12 @@ package health
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -46,17 +43,8 @@ func Links(folder host.Folder) (reports []tool.Report) {
 // LinkStates asks a running relay about its links, and returns them by name.
 func LinkStates(folder host.Folder) map[string]wire.Link {
 	states := map[string]wire.Link{}
-	relay, running := daemon.Find(folder)
-	if !running || relay.Stopped() {
-		return states
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	client := wire.Client{Socket: relay.Socket, Header: http.Header{}}
-	client.Header.Set(wire.HeaderUser, "user") // the route wants a name, and nobody joins by asking it
 	// A relay that does not answer is a finding of its own.
-	answer, _ := wire.Call[wire.Links](ctx, client, http.MethodGet, "/links", nil)
-	for _, state := range answer.Links {
+	for _, state := range askRunning[wire.Links](folder, "/links").Links {
 		states[state.Name] = state
 	}
 	return states

@@ -78,6 +78,18 @@ func isName(word string) bool {
 
 // Mentions returns each name that follows an @ in text, once. An email address is no mention.
 func Mentions(text string) []string {
+	return afterAt(text, func(typed string) string {
+		name, _, _ := strings.Cut(typed, "@")
+		return name
+	})
+}
+
+// Addresses is Mentions, but it keeps the @LINK of an agent on another machine.
+func Addresses(text string) []string {
+	return afterAt(text, func(typed string) string { return typed })
+}
+
+func afterAt(text string, keep func(typed string) string) []string {
 	var names []string
 	seen := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '@' && !isNameCharacter(r) }) {
@@ -85,8 +97,7 @@ func Mentions(text string) []string {
 		if !isMention {
 			continue
 		}
-		typed, _, _ := strings.Cut(rest, "@")
-		if name, err := Parse(trimName(typed)); err == nil && !seen[name] {
+		if name, err := Parse(trimName(keep(rest))); err == nil && !seen[name] {
 			names = append(names, name)
 			seen[name] = true
 		}

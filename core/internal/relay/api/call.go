@@ -89,7 +89,7 @@ func (a *API) resolveHere(c call) error {
 // The parameters that hold addresses, a whole number or a time, in whichever route.
 var (
 	addresses = []string{"to", "from", "name", "with", "other"}
-	numbers   = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit"}
+	numbers   = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit", "always"}
 	times     = []string{"since", "until"}
 )
 

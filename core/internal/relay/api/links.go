@@ -15,10 +15,7 @@ func (a *API) links(c call) (any, error) {
 	return a.Links.List()
 }
 
-func (a *API) heldMessage(c call) (any, error) { return a.Links.Held(c.number("id")) }
-func (a *API) approve(c call) (any, error)     { return a.Links.Approve(c.number("id")) }
-func (a *API) decline(c call) (any, error)     { return a.Links.Decline(c.number("id")) }
-func (a *API) unlink(c call) (any, error)      { return a.Links.Unlink(c.Context(), c.query.Get("name")) }
+func (a *API) unlink(c call) (any, error) { return a.Links.Unlink(c.Context(), c.query.Get("name")) }
 
 // attach gives the connection over to a link. HTTP is not spoken on it again.
 func (a *API) attach(c call) (any, error) {

@@ -17,7 +17,8 @@ func (a *API) markRead(c call) (any, error) {
 }
 
 func (a *API) posts(c call) (any, error) {
-	return a.Mail.Posts(c.query.Get("channel"), c.number("before"), c.number("limit"))
+	reader, _ := c.claim.Session(c.view) // anyone else may see every post
+	return a.Mail.Posts(reader, c.query.Get("channel"), c.number("before"), c.number("limit"))
 }
 
 func (a *API) progress(c call) (any, error) {

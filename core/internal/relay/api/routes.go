@@ -76,11 +76,15 @@ var routes = []route{
 	{"GET /stats", nothing, (*API).stats, ""},
 	{"GET /health", nothing, (*API).health, ""},
 
+	// Messages that wait for approval
+	{"GET /approvals", identity, (*API).approvals, ""},
+	{"GET /held", person, (*API).heldMessage, "id"},
+	{"POST /approve", person, (*API).approve, "id always"},
+	{"POST /decline", person, (*API).decline, "id"},
+	{"POST /revoke", person, (*API).revoke, "id"},
+
 	// Other machines
 	{"GET /links", identity, (*API).links, ""},
-	{"GET /links/held", person, (*API).heldMessage, "id"},
-	{"POST /links/approve", person, (*API).approve, "id"},
-	{"POST /links/decline", person, (*API).decline, "id"},
 	{"POST /links/unlink", person, (*API).unlink, "name"},
 	{"POST /links/attach", view, (*API).attach, "link"},
 

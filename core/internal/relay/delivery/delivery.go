@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/approval"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/frame"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -59,9 +60,39 @@ func (s *Service) Run(ctx context.Context) {
 func (s *Service) queued(session string) ([]store.Message, error) {
 	s.markHanded(session)
 	handed := s.unstoredFor(session)
-	return s.Store.Queued(session, maxPointers, func(d store.Delivery) bool {
-		return !slices.Contains(handed, d.ID) && !s.Roster.Holds(session, d.From)
-	})
+	recipient := s.Roster.LastSeen(session)
+	for recipient != nil {
+		var due []store.Delivery
+		queued, err := s.Store.Queued(session, maxPointers, func(d store.Delivery) bool {
+			isDue := !slices.Contains(handed, d.ID) && !s.Roster.Holds(session, d.From)
+			if isDue {
+				due = append(due, d)
+			}
+			return isDue
+		})
+		if err != nil {
+			return nil, err
+		}
+		if allPass, err := s.screen(*recipient, due[:len(queued)]); err != nil {
+			return nil, err
+		} else if allPass {
+			return queued, nil
+		}
+	}
+	return nil, nil
+}
+
+// screen takes out of the queue, for approval, the messages that may not prompt a session.
+func (s *Service) screen(session roster.Member, due []store.Delivery) (allPass bool, _ error) {
+	allPass = true
+	for _, delivery := range due {
+		passes, err := approval.Gate{Shared: s.Shared}.Screen(session, delivery)
+		if err != nil {
+			return false, err
+		}
+		allPass = allPass && passes
+	}
+	return allPass, nil
 }
 
 // markHanded notes that a session took some pointers. What the store cannot be told now is

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/approval"
 	"agentrelay.invalid/relay/core/internal/relay/outcome"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -58,7 +59,7 @@ func (l *Log) Page(v roster.View, reader roster.Member, q Query) (page wire.LogP
 		return page, err
 	}
 	page.Cursor = rest.After
-	page.Messages, err = l.entries(v, messages)
+	page.Messages, err = l.entries(v, l.visible(v, reader, messages))
 	return page, err
 }
 
@@ -107,6 +108,14 @@ func (l *Log) holders(v roster.View, typed string, reader roster.Member) (name s
 			"nobody is called @%s", name)
 	}
 	return name, nil, err
+}
+
+// visible leaves out what may not reach a session in the mode that it is in now.
+func (l *Log) visible(v roster.View, reader roster.Member, messages []store.Message) []store.Message {
+	if now := v.ByID(reader.ID); now != nil {
+		reader = *now
+	}
+	return approval.Gate{Shared: l.Shared}.Visible(reader, messages)
 }
 
 func (l *Log) entries(v roster.View, messages []store.Message) ([]wire.Entry, error) {

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -121,6 +122,7 @@ func (w *Watcher) look(news events.News) (event wire.Event, more bool, err error
 	if err != nil {
 		return event, false, err
 	}
+	messages = w.log.visible(v, w.reader, messages)
 	w.cursor = rest.After
 	event.Cursor = w.cursor
 	if event.Messages, err = w.log.entries(v, messages); err != nil || !w.reportsStates {
@@ -140,12 +142,20 @@ func (w *Watcher) look(news events.News) (event wire.Event, more bool, err error
 
 func (w *Watcher) changedRoster(v roster.View) (*wire.Roster, error) {
 	agents, err := w.log.Outcomes.Agents(v)
-	you := v.NameOf(w.reader.Party)
-	if err != nil || w.roster != nil && w.roster.You == you && slices.Equal(w.roster.Agents, agents) {
+	if err != nil {
 		return nil, err
 	}
-	w.roster = &wire.Roster{You: you, Agents: agents}
-	return w.roster, nil
+	now := &wire.Roster{You: v.NameOf(w.reader.Party), Agents: agents}
+	holds, err := w.log.Store.Holds()
+	for _, held := range holds {
+		now.Held = append(now.Held, held.ID)
+	}
+	now.Held = slices.Compact(now.Held)
+	if err != nil || reflect.DeepEqual(w.roster, now) {
+		return nil, err
+	}
+	w.roster = now
+	return now, nil
 }
 
 func (w *Watcher) changedStates(v roster.View, news events.News) (map[uint64]wire.Standing, error) {
@@ -154,16 +164,17 @@ func (w *Watcher) changedStates(v roster.View, news events.News) (map[uint64]wir
 		if !t.mayHaveChanged(v, news) {
 			continue
 		}
-		if t.envelope.Later { // it may have passed to a role's next holder
+		if t.envelope.Later || t.told.Held != "" { // it may have passed to a role's next holder
 			if stored, err := w.log.Store.Message(t.envelope.ID); err == nil {
 				w.tracked[i].envelope.To = stored.To
+				w.tracked[i].envelope.Later = stored.Later
 			}
 		}
 		now, err := w.log.Outcomes.Standing(v, w.tracked[i].envelope)
 		if err != nil {
 			return nil, err
 		}
-		if !maps.Equal(now.States, t.told.States) || now.PartlyRead != t.told.PartlyRead {
+		if !maps.Equal(now.States, t.told.States) || now.PartlyRead != t.told.PartlyRead || now.Held != t.told.Held {
 			changed[t.envelope.ID] = now
 			w.tracked[i].told = now
 		}
@@ -178,7 +189,7 @@ func (t tracked) mayHaveChanged(v roster.View, news events.News) bool {
 	return slices.ContainsFunc(t.envelope.To, func(to store.Recipient) bool {
 		// A setting that holds messages comes and goes with no event.
 		recipient := v.ByID(to.ID)
-		isHeld := recipient != nil && v.Notice(*recipient, t.envelope.From.ID) != ""
+		isHeld := t.told.Held != "" || recipient != nil && v.Notice(*recipient, t.envelope.From.ID) != ""
 		return isHeld != (t.told.States[v.NameOf(to.Party)] == wire.Held) || news.Concerns(to.ID, t.envelope.ID)
 	})
 }

@@ -100,6 +100,11 @@ func (o *Office) open(reader roster.Member, id string) (wire.File, string, error
 	if at < 0 || !concerns(message, reader) {
 		return wire.File{}, "", NotYours(err, "file")
 	}
+	if message.From.ID != reader.ID {
+		if err := o.admit(reader, message); err != nil {
+			return wire.File{}, "", err
+		}
+	}
 	stored := message.Files[at]
 	file := wire.File{Name: stored.Name, Size: stored.Size, Path: o.Store.Path(stored)}
 	content, err := os.ReadFile(file.Path)

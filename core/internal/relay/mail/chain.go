@@ -27,10 +27,6 @@ func (o *Office) checkChain(e *envelope) error {
 	if !e.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
 		return nil
 	}
-	if e.Origin != nil && e.Origin.Held != 0 { // a person here has approved it
-		e.Chain = 0
-		return nil
-	}
 	claimed := e.Chain // by another machine
 	limit, err := settings.LoopLimit(o.Store)
 	if err != nil {
@@ -95,10 +91,14 @@ func (o *Office) trip(e *envelope, other string, limit int, received []store.Del
 		latest = received[0].ID
 	}
 	if before, known := o.tripped.Swap(e.sender.ID, latest); !known || before != latest {
-		notice := Notice(fmt.Sprintf("@%s and @%s were stopped after %d messages in a row between sessions. "+
-			"Send either one a message to let them go on, or change the limit with `relay config set loop-limit N`.",
-			e.sender.Name, other, limit), e.view.People()...)
-		if err := o.Store.Add(&notice); err != nil {
+		people, err := o.Roster.Audience()
+		if err == nil {
+			notice := store.NewNotice(fmt.Sprintf("@%s and @%s were stopped after %d messages in a row between sessions. "+
+				"Send either one a message to let them go on, or change the limit with `relay config set loop-limit N`.",
+				e.sender.Name, other, limit), people...)
+			err = o.Store.Add(&notice)
+		}
+		if err != nil {
 			o.tripped.Delete(e.sender.ID) // so that the next try tells them
 			return err
 		}

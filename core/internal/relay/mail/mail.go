@@ -56,24 +56,53 @@ func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error)
 	if draft.Ask && draft.Role == store.Progress {
 		return wire.Receipt{}, refusal.BadRequest("a message either asks or reports progress")
 	}
+	rights := wire.Free
+	if sender.IsSession() {
+		now, err := o.Roster.Afresh(sender)
+		if err != nil {
+			return wire.Receipt{}, err
+		}
+		rights = now.Rights
+	}
 	e, err := o.address(sender, draft)
 	if err != nil {
 		return wire.Receipt{}, err
 	}
+	e.Rights = rights
 	return o.accept(e)
 }
 
-// Receive is Submit for a message from another machine, whose link has found the recipient and
-// let it in. It is kept for a session that has ended while it was on its way.
-func (o *Office) Receive(v roster.View, sender, recipient roster.Member, m store.Message) (wire.Receipt, error) {
-	m.From = sender.Party
-	m.To = nil
-	e := &envelope{Message: m, view: v, sender: sender}
-	e.parent, _ = o.Store.Message(m.ReplyTo) // there may be none, or it has expired
-	if err := o.addRecipient(e, recipient, ""); err != nil {
-		return wire.Receipt{}, err
+// Crossed is a message from another machine, whose link has found its recipient.
+type Crossed struct {
+	store.Message
+	Sender, Recipient roster.Member
+	Held              bool // by the link's level
+	Exempt            bool // from the check of rights, by the word of the machine that sent it
+}
+
+// Receive is Submit for a message from another machine. It is kept for a session that has ended
+// while it was on its way.
+func (o *Office) Receive(v roster.View, crossed Crossed) error {
+	e := &envelope{Message: crossed.Message, view: v, sender: crossed.Sender}
+	e.From = crossed.Sender.Party
+	e.parent, _ = o.Store.Message(e.ReplyTo) // there may be none, or it has been deleted
+	if err := o.addRecipient(e, crossed.Recipient, ""); err != nil {
+		return err
 	}
-	return o.accept(e)
+	if crossed.Held {
+		notice, err := o.gate().Notice(e.From.ID, crossed.Recipient)
+		if err != nil {
+			return err
+		}
+		e.Sent = time.Now().UTC()
+		e.Chain = 0 // a person decides on it, which starts the count again
+		return o.Store.AddHeld(&e.Message, notice)
+	}
+	if crossed.Exempt {
+		e.Passes = map[string]store.Pass{crossed.Recipient.ID: store.Approved}
+	}
+	_, err := o.accept(e)
+	return err
 }
 
 // accept stores a message that has been addressed, if the limits allow it.
@@ -84,6 +113,7 @@ func (o *Office) accept(e *envelope) (_ wire.Receipt, err error) {
 	if err := o.keep(e); err != nil {
 		return wire.Receipt{}, err
 	}
+	e.notices = append(o.screenRecipients(e), e.notices...)
 	receipt := wire.Receipt{ID: e.ID, From: e.sender.Name, To: []string{}, Notices: e.notices[:min(len(e.notices), maxNotices)]}
 	for _, to := range e.To {
 		receipt.To = append(receipt.To, to.Name)
@@ -128,7 +158,7 @@ func (o *Office) keep(e *envelope) (err error) {
 	}
 	if e.Later {
 		for _, to := range e.To {
-			if err := o.Roster.Edit(to.ID, func(m *roster.Member) { m.Expected = m.IsSession() }); err != nil {
+			if err := o.Roster.Expect(to.ID); err != nil {
 				return err
 			}
 		}
@@ -140,14 +170,10 @@ func (o *Office) keep(e *envelope) (err error) {
 			e.notices = append(e.notices, fmt.Sprintf("@%s still waits for the answer to message %d, which you have not read.", e.view.NameOf(store.Party{ID: question.From}), question.ID))
 		}
 	}
-	return o.Store.AddAnswer(&e.Message, awaited)
-}
-
-// Notice is a message of the relay's own, which nobody answers.
-func Notice(text string, to ...*roster.Member) store.Message {
-	notice := store.Message{From: store.Party{ID: string(store.Notice), Name: wire.NoticeSender}, Role: store.Notice, Text: text, Sent: time.Now().UTC()}
-	for _, m := range to {
-		notice.To = append(notice.To, recipientOf(*m))
+	if e.Rights != wire.Free && e.Origin == nil {
+		if err := o.passAssigned(e, awaited); err != nil {
+			return err
+		}
 	}
-	return notice
+	return o.Store.AddAnswer(&e.Message, awaited)
 }

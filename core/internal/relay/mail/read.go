@@ -25,6 +25,9 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	if !isRecipient || to.Ref != ref {
 		return wire.Text{}, NotYours(err, "message")
 	}
+	if err := o.admit(reader, message); err != nil {
+		return wire.Text{}, err
+	}
 	to.Name = reader.Name
 	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed(), CannotBeWoken: reader.CannotBeWoken()}
 	pages := frame.Pages(v.Hints(reader), message, reading, reader.Output())
@@ -45,9 +48,8 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	if err != nil {
 		return wire.Text{}, NotYours(err, "message")
 	}
-	if delivery.There.Failed() {
-		return wire.Text{}, refusal.New(refusal.Forbidden, "not_shared", "There is nothing to do or to answer.",
-			"the message was withdrawn, as the link to %s no longer shares this session's folder", message.From.Link())
+	if delivery.IsWithheld() {
+		return wire.Text{}, withheld(message, delivery)
 	}
 	if page == 1 {
 		o.Roster.NoteBriefed(reader)
@@ -57,18 +59,35 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 
 // Inbox marks nothing as read: the client does, once it has shown the messages.
 func (o *Office) Inbox(reader roster.Member, after uint64) (wire.Messages, error) {
-	unread, err := o.Store.Unread(reader.ID, after)
-	return wire.Messages{Messages: o.presentAll(unread)}, err
+	for {
+		unread, err := o.Store.Unread(reader.ID, after)
+		if err != nil || len(unread) == 0 || !reader.IsSession() {
+			return wire.Messages{Messages: o.presentAll(unread)}, err
+		}
+		after = unread[len(unread)-1].ID
+		var admitted []store.Message
+		for _, m := range unread {
+			if err := o.admit(reader, m); err == nil {
+				admitted = append(admitted, m)
+			} else if !isRefusal(err) {
+				return wire.Messages{}, err
+			}
+		}
+		if len(admitted) > 0 { // an empty page would end the list
+			return wire.Messages{Messages: o.presentAll(admitted)}, nil
+		}
+	}
 }
 
 // Posts returns a channel's latest posts, or those before an id that is not 0.
-func (o *Office) Posts(typed string, before, limit uint64) (wire.Messages, error) {
+func (o *Office) Posts(reader roster.Member, typed string, before, limit uint64) (wire.Messages, error) {
 	channel, err := address.Channel(typed)
 	if err != nil {
 		return wire.Messages{}, err
 	}
 	posts, more, err := o.Store.PostsBefore(channel, before, int(cmp.Or(limit, defaultPosts)))
-	return wire.Messages{Messages: o.presentAll(posts), More: more}, err
+	posts = o.gate().Visible(reader, posts)
+	return wire.Messages{Messages: o.presentAll(posts), More: more && len(posts) > 0}, err
 }
 
 // concerns reports whether an agent sent or received a message.
@@ -82,7 +101,7 @@ func NotYours(lookupErr error, what string) error {
 	if lookupErr != nil && !errors.Is(lookupErr, store.ErrNotFound) {
 		return lookupErr
 	}
-	return refusal.New(refusal.NotFound, "not_found", "Use the command exactly as it was handed to you. Messages expire after 30 days.",
+	return refusal.New(refusal.NotFound, "not_found", "Use the command exactly as it was handed to you.",
 		"no such %s was sent to you", what)
 }
 

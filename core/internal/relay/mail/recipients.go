@@ -201,7 +201,7 @@ func (o *Office) addRecipient(e *envelope, m roster.Member, calledBy string) err
 			e.notices = append(e.notices, notice)
 		}
 	}
-	e.To = append(e.To, recipientOf(m))
+	e.To = append(e.To, m.AsRecipient())
 	return nil
 }
 
@@ -211,14 +211,6 @@ func (o *Office) crossLink(sender, recipient roster.Member) (notice string, err 
 		return "", nil
 	}
 	return o.Crossing(sender, recipient.Link())
-}
-
-func recipientOf(m roster.Member) store.Recipient {
-	recipient := store.Recipient{Party: m.Party}
-	if m.IsSession() {
-		recipient.Ref = store.NewID()
-	}
-	return recipient
 }
 
 // absence says why nobody may see a message to a member soon, or returns "".

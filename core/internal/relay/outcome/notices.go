@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/events"
-	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -127,7 +126,7 @@ func (t *Tracker) notify(v roster.View, asker *roster.Member, open []store.Ask, 
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
 		if stall, isTold := stalls[ask]; isTold {
-			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, explain(v, ask, stall, open)))
+			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, t.explain(v, ask, stall, open)))
 			chain = max(chain, ask.Chain)
 			mayStillReply = mayStillReply || stall != wire.RecipientEnded
 		} else if ask.From == asker.ID && ask.Noticed == "" && recipient != nil {
@@ -140,7 +139,7 @@ func (t *Tracker) notify(v roster.View, asker *roster.Member, open []store.Ask, 
 	if mayStillReply && asker.IsSession() && !asker.CannotBeWoken() {
 		lines = append(lines, "A late reply will still wake you.")
 	}
-	notice := mail.Notice(strings.Join(lines, "\n"), asker)
+	notice := store.NewNotice(strings.Join(lines, "\n"), asker.AsRecipient())
 	notice.Chain = chain // or a session could ask again at each notice for ever
 	if err := t.Store.AddNotice(&notice, stalls); !errors.Is(err, store.ErrAnswered) {
 		return err

@@ -79,7 +79,7 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 		return progress, neverArrives(to, delivery.There)
 	}
 	recipient, err := v.WithID(to.ID, to.Name)
-	if err != nil && progress.State != wire.Kept {
+	if err != nil && progress.State != wire.Kept && !delivery.Held {
 		return progress, endedWithoutReply(v, recipient, to, delivery)
 	}
 	if report, err := t.Store.Message(delivery.Progress); err == nil {
@@ -107,7 +107,7 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	stateSaysAll := stall == wire.RecipientEnded || stall == wire.NotWoken && !recipient.CannotBeWoken()
 	if stall != "" && !stateSaysAll && !isPremature {
 		progress.Stall = stall
-		progress.Notice = explain(v, ask, stall, open)
+		progress.Notice = t.explain(v, ask, stall, open)
 	}
 	return progress, nil
 }

@@ -27,6 +27,9 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Mem
 			continue
 		}
 		stands := standingOf(v, recipient, sender.ID)
+		if delivery, _ := t.Store.Delivery(recipient.ID, receipt.ID); delivery.Held {
+			stands = wire.StandsHeld
+		}
 		for stands == wire.StandsQueued && recipient.Link() == "" {
 			// Behind an earlier pointer, it will not go at once.
 			first, err := t.Store.FirstQueued(recipient.ID)

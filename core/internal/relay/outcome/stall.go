@@ -17,6 +17,8 @@ import (
 // stallOf says why a recipient is not working on its answer, or returns "" if it may be.
 func stallOf(v roster.View, recipient *roster.Member, question store.Delivery, open []store.Ask) wire.Stall {
 	switch {
+	case question.Held:
+		return wire.OnHold
 	case question.There.Failed(), recipient == nil || !recipient.Live:
 		return wire.RecipientEnded
 	case question.There.State == wire.Held:
@@ -58,10 +60,13 @@ func awaitedBy(v roster.View, asker string, open []store.Ask) (names []string) {
 }
 
 // explain words a stall for whoever asked.
-func explain(v roster.View, ask store.Ask, stall wire.Stall, open []store.Ask) string {
+func (t *Tracker) explain(v roster.View, ask store.Ask, stall wire.Stall, open []store.Ask) string {
 	recipient := roster.Member{Agent: store.Agent{Party: store.Party{Name: "unknown"}}}
 	if known := v.ByID(ask.To); known != nil {
 		recipient = *known
+	}
+	if ask.Held {
+		return fmt.Sprintf("It is held until a person runs `relay approve %d`. %s", ask.ID, t.Store.HoldReason(ask.To, ask.ID))
 	}
 	if to := (store.Recipient{Party: recipient.Party}); ask.There.Failed() {
 		return neverArrives(to, ask.There).Message + "."
@@ -103,8 +108,11 @@ func explain(v roster.View, ask store.Ask, stall wire.Stall, open []store.Ask) s
 	return "@" + recipient.Name + " " + what
 }
 
-// neverArrives says why a message to another machine has failed.
+// neverArrives says why a message will never be handed over.
 func neverArrives(to store.Recipient, fate store.Fate) *refusal.Error {
+	if fate.Reason == wire.DeclinedHere {
+		return refusal.New(refusal.Forbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
+	}
 	if fate.State == wire.Declined {
 		return refusal.New(refusal.Forbidden, "declined", "Ask that person before you send it again.",
 			"a person on %s declined the message to @%s", to.Link(), to.Name)

@@ -4,6 +4,7 @@ package outcome
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
@@ -33,6 +34,9 @@ func (t *Tracker) Standing(v roster.View, m store.Message) (wire.Standing, error
 		state := stateOf(v, m, to, delivery)
 		name := v.NameOf(to.Party)
 		standing.States[name] = state
+		if delivery.Held {
+			standing.Held = strings.TrimSpace(standing.Held + " " + t.Store.HoldReason(to.ID, m.ID))
+		}
 		if state == wire.Read && partly(delivery) != "" {
 			standing.PartlyRead = wire.NamesOf(append(standing.PartlyRead.List(), name)...)
 		}
@@ -51,6 +55,8 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 		return wire.Replied
 	case delivery.There.Failed():
 		return delivery.There.State
+	case delivery.Held:
+		return wire.Held
 	case !delivery.Unread:
 		return wire.Read
 	case delivery.Queued && to.Link() != "":

@@ -77,7 +77,9 @@ func (t *Tracker) Agents(v roster.View) ([]wire.Agent, error) {
 	}
 	owed := map[string][]store.Delivery{}
 	for _, ask := range slices.Concat(open, t.waits.current()) {
-		owed[ask.To] = append(owed[ask.To], ask.Delivery)
+		if !ask.IsWithheld() {
+			owed[ask.To] = append(owed[ask.To], ask.Delivery)
+		}
 	}
 	return t.Roster.List(v, owed)
 }

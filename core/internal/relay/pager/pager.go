@@ -177,10 +177,10 @@ func (p *Pager) findMessages(after uint64, v roster.View, due *batch) (cursor ui
 	return last, false, nil
 }
 
-// isNews reports whether a person has yet to read a message. A notice has no recipient while no person is listed.
+// isNews reports whether a person has yet to read a message.
 func (p *Pager) isNews(v roster.View, m store.Message) bool {
-	if len(m.To) == 0 || m.Role == store.Progress {
-		return m.Role == store.Notice
+	if m.Role == store.Progress {
+		return false
 	}
 	// What the user writes to another person is no news to the user. A note to oneself tries the pager.
 	isOwn := m.From.Name == address.Slug(p.Host.UserName())

@@ -40,6 +40,19 @@ type Presence struct {
 // IsSession reports whether the member is no person.
 func (m *Member) IsSession() bool { return m.Kind != wire.Person }
 
+// IsReported reports whether a session runs and has been heard of since the relay or its link
+// came up, so that its Presence is current.
+func (m *Member) IsReported() bool { return m.Live && m.Status != "" && m.Status != Offline }
+
+// AsRecipient returns the member's claim on a new message.
+func (m *Member) AsRecipient() store.Recipient {
+	recipient := store.Recipient{Party: m.Party}
+	if m.IsSession() {
+		recipient.Ref = store.NewID()
+	}
+	return recipient
+}
+
 // CannotBeWoken reports whether the member is a session that gets messages only with its next
 // prompt or tool result. Of one on another machine, it goes by the tool that is claimed.
 func (m *Member) CannotBeWoken() bool {

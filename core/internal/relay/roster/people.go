@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -94,7 +95,23 @@ func (c *table) IsPerson(id string) bool {
 	return m != nil && !m.IsSession()
 }
 
-// People returns those who are listed.
-func (c *table) People() []*Member {
-	return c.where(func(m *Member) bool { return !m.IsSession() && !m.IsAway() })
+// MayBePerson reports whether an id is that of a person, or of one by another machine's word.
+func (c *table) MayBePerson(id string) bool {
+	m := c.ByID(id)
+	return m != nil && (!m.IsSession() || m.Claims == wire.Person)
+}
+
+// Audience returns who is told when a person is needed: those who are listed, and the user, who
+// joins now if need be.
+func (r *Roster) Audience() (audience []store.Recipient, err error) {
+	user := cmp.Or(address.Slug(r.shared.Host.UserName()), "user")
+	if r.current.Load().holder(user) == nil {
+		if _, err := r.Visit(Member{Agent: store.Agent{Party: store.Party{Name: user}}}); err != nil {
+			return nil, err
+		}
+	}
+	for _, m := range r.current.Load().where(func(m *Member) bool { return !m.IsSession() && (!m.IsAway() || m.Name == user) }) {
+		audience = append(audience, m.AsRecipient())
+	}
+	return audience, nil
 }

@@ -40,6 +40,18 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 // LookAfresh is Look with every tool named.
 func (r *Roster) LookAfresh() (View, error) { return r.Look(tools.IDs()...) }
 
+// Afresh returns a session as a search that begins now finds it, with the latest sign of its mode.
+func (r *Roster) Afresh(session Member) (Member, error) {
+	v, err := r.Look(session.Kind)
+	if err != nil {
+		return session, err
+	}
+	if now := v.ByID(session.ID); now != nil {
+		return *now, nil
+	}
+	return session, nil
+}
+
 // Latest returns a view's setup with the roster as it is now. It searches for no session.
 func (r *Roster) Latest(v View) View {
 	v.table = r.current.Load()

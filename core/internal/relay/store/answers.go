@@ -100,5 +100,5 @@ func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
 // canAnswer takes a question that the message's sender received.
 func (m Message) canAnswer(question Delivery) bool {
 	_, toAsker := m.Recipient(question.From)
-	return toAsker && question.Reply == 0 && !question.Post && question.ID < m.ID
+	return toAsker && question.Reply == 0 && !question.Post && !question.IsWithheld() && question.ID < m.ID
 }

@@ -50,6 +50,11 @@ func (s *Store) AddNotice(notice *Message, told map[Ask]wire.Stall) error {
 			if err := received.put(tx, listKey(ask.To, ask.ID), delivery); err != nil {
 				return err
 			}
+			if delivery.There.Failed() { // no answer can come, and the asker now knows
+				if err := asks.in(tx).Delete(listKey(ask.To, ask.ID)); err != nil {
+					return err
+				}
+			}
 		}
 		return s.add(tx, notice)
 	})

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -91,16 +90,10 @@ func copies(folder host.Folder) (paths []string, err error) {
 // spares those that may belong to a store that was set aside.
 func (s *Store) removeOrphans() error {
 	spareUntil := lastSetAside(s.folder)
-	var waiting []File // with messages that are held
-	err := s.EachHeld(func(m Message) { waiting = append(waiting, m.Files...) })
-	if err != nil {
-		return err
-	}
 	paths, err := copies(s.folder)
 	for _, path := range paths {
 		id, _, _ := strings.Cut(filepath.Base(path), "-")
-		isHeld := slices.ContainsFunc(waiting, func(file File) bool { return file.ID == id })
-		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) || isHeld {
+		if _, lookupErr := s.ByFile(id); !errors.Is(lookupErr, ErrNotFound) {
 			continue
 		}
 		info, statErr := os.Lstat(path)

@@ -14,25 +14,23 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// These buckets are made when a link first needs them.
-const (
-	arrivals bucket = "arrivals" // link, a colon, the sender's ref → Arrival
-	held     bucket = "held"     // id → Message, until a person decides
-)
+// arrivals is made when a link first needs it: link, a colon, the sender's ref → Arrival.
+const arrivals bucket = "arrivals"
 
 // Origin is where a message from another machine came from.
 type Origin struct {
 	Link    string    `json:"link"`
-	Ref     string    `json:"ref"`            // the sender's name for it
-	Written time.Time `json:"written"`        // when it was sent there, by this machine's clock
-	Held    uint64    `json:"held,omitempty"` // its id while it waited for approval
+	Ref     string    `json:"ref"`     // the sender's name for it
+	Written time.Time `json:"written"` // when it was sent there, by this machine's clock
+	// Trusted is set if the link's level was all, so that a claim to be a person counts for a task.
+	Trusted bool `json:"trusted,omitempty"`
 }
 
 // Arrival is what became of a message from another machine. It outlives the message, so that a
 // resend is never taken for a new one.
 type Arrival struct {
 	Message uint64      `json:"message,omitempty"` // its id, if it was let in
-	State   wire.State  `json:"state,omitempty"`   // otherwise: held, declined or refused
+	State   wire.State  `json:"state,omitempty"`   // otherwise: declined or refused
 	Reason  wire.Reason `json:"reason,omitempty"`
 }
 
@@ -58,13 +56,8 @@ func (s *Store) Arrival(link, ref string) (Arrival, error) {
 	return lookUp[Arrival](s, arrivals, []byte(LinkedID(link, ref)))
 }
 
-// settle notes an arrival, and ends any wait for approval.
+// settle notes an arrival.
 func settle(tx *bolt.Tx, origin Origin, arrival Arrival) error {
-	if origin.Held != 0 {
-		if err := held.in(tx).Delete(idKey(origin.Held)); err != nil {
-			return err
-		}
-	}
 	return arrivals.put(tx, []byte(LinkedID(origin.Link, origin.Ref)), arrival)
 }
 
@@ -72,26 +65,6 @@ func settle(tx *bolt.Tx, origin Origin, arrival Arrival) error {
 func (s *Store) TurnAway(origin Origin, state wire.State, reason wire.Reason) error {
 	return s.Update(func(tx *bolt.Tx) error { return settle(tx, origin, Arrival{State: state, Reason: reason}) })
 }
-
-// Hold keeps a message apart from all that a session can reach, and sets its ID. No message has that id.
-func (s *Store) Hold(m *Message) error {
-	return s.Update(func(tx *bolt.Tx) (err error) {
-		if err := settle(tx, Origin{Link: m.Origin.Link, Ref: m.Origin.Ref}, Arrival{State: wire.Held, Reason: wire.ForApproval}); err != nil {
-			return err
-		}
-		if m.ID, err = messages.in(tx).NextSequence(); err != nil {
-			return err
-		}
-		m.Origin.Held = m.ID
-		return held.put(tx, idKey(m.ID), m)
-	})
-}
-
-// HeldMessage returns one message that waits for approval.
-func (s *Store) HeldMessage(id uint64) (Message, error) { return lookUp[Message](s, held, idKey(id)) }
-
-// EachHeld visits the messages that wait for approval, oldest first.
-func (s *Store) EachHeld(visit func(Message)) error { return visitAll(s, held, visit) }
 
 // Outgoing is a message for one agent, which it has to cross a link to reach.
 type Outgoing struct {
@@ -119,10 +92,13 @@ func (s *Store) outgoing(list bucket, link string) ([]Outgoing, error) {
 // handed to them.
 func (s *Store) Withdraw(link string, leavesOut func(session string) bool) error {
 	waiting, err := view(s, func(tx *bolt.Tx) (all []Outgoing, _ error) {
-		for key := range queued.each(tx, "", nil) {
-			delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
-			if from, _ := SplitID(delivery.From); from == link && delivery.Reminders+delivery.Retries == 0 && leavesOut(ownerOf(key)) {
-				all = append(all, Outgoing{ownerOf(key), idOf(key)})
+		for _, list := range []bucket{queued, holds} {
+			for key := range list.each(tx, "", nil) {
+				delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
+				isUntold := delivery.Held || delivery.Reminders+delivery.Retries == 0
+				if from, _ := SplitID(delivery.From); from == link && isUntold && leavesOut(ownerOf(key)) {
+					all = append(all, Outgoing{ownerOf(key), idOf(key)})
+				}
 			}
 		}
 		return all, nil
@@ -132,17 +108,14 @@ func (s *Store) Withdraw(link string, leavesOut func(session string) bool) error
 	}
 	return updateEach(s, waiting, func(tx *bolt.Tx, out Outgoing) error {
 		key := listKey(out.To, out.ID)
-		if queued.in(tx).Get(key) == nil {
+		if queued.get(tx, key) == nil && holds.get(tx, key) == nil {
 			return nil // it was handed over or read in the meantime
-		}
-		if err := asks.in(tx).Delete(key); err != nil {
-			return err
 		}
 		return s.noteFate(tx, out, Fate{State: wire.Refused, Reason: wire.NoRecipient})
 	})
 }
 
-// Fate is what another machine has said of a message.
+// Fate is what another machine has said of a message, or why this one will never hand it over.
 type Fate struct {
 	State  wire.State  `json:"state"`
 	Reason wire.Reason `json:"reason,omitempty"`
@@ -169,11 +142,17 @@ func (s *Store) noteFate(tx *bolt.Tx, out Outgoing, fate Fate) error {
 	}
 	delivery.There = fate
 	key := listKey(out.To, out.ID)
-	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key))
-	if err != nil || !fate.IsFinal() {
-		return err
+	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key), s.endHold(tx, out.To, out.ID))
+	if from, _ := SplitID(delivery.From); from != "" && fate.Failed() { // its asker's own machine gives the notice
+		err = errors.Join(err, asks.in(tx).Delete(key))
 	}
-	return unread.in(tx).Delete(key)
+	switch {
+	case fate.IsFinal():
+		return errors.Join(err, unread.in(tx).Delete(key))
+	case delivery.Held: // it had crossed before it was held here, and its receipt came late
+		return errors.Join(err, unread.in(tx).Put(key, []byte{}))
+	}
+	return err
 }
 
 // ForgetArrivals drops what is known of a link's messages, once the link is gone.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -21,7 +20,7 @@ func TestExpirySparesHeldFilesAndArrivals(t *testing.T) {
 	testkit.Must(t, os.Chtimes(s.Path(file), longAgo, longAgo))
 	to := []Recipient{{Party: Party{ID: "session"}}}
 	waiting := Message{To: to, Files: []File{file}, Origin: &Origin{Link: "box", Ref: "waiting"}}
-	testkit.Must(t, s.Hold(&waiting))
+	testkit.Must(t, s.AddHeld(&waiting, func(uint64, string) Message { return NewNotice("held") }))
 	expired := Message{To: to, Sent: longAgo, Origin: &Origin{Link: "box", Ref: "expired"}}
 	testkit.Must(t, s.Add(&expired))
 	testkit.Must(t, s.MarkRead("session", expired.ID))
@@ -30,7 +29,7 @@ func TestExpirySparesHeldFilesAndArrivals(t *testing.T) {
 	if _, err := os.Stat(s.Path(file)); err != nil {
 		t.Errorf("the held message's file: %v", err)
 	}
-	for ref, want := range map[string]Arrival{"waiting": {State: wire.Held, Reason: wire.ForApproval}, "expired": {Message: expired.ID}} {
+	for ref, want := range map[string]Arrival{"waiting": {Message: waiting.ID}, "expired": {Message: expired.ID}} {
 		if got, err := s.Arrival("box", ref); got != want || err != nil {
 			t.Errorf("%s: got %+v, %v", ref, got, err)
 		}

@@ -92,10 +92,12 @@ func (s *Store) MarkHanded(agent string, ids ...uint64) error {
 
 // MarkRead notes that an agent has read these messages.
 func (s *Store) MarkRead(agent string, ids ...uint64) error {
-	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error {
-		s.publish(tx, events.Advanced, agent, id)
-		return errors.Join(queued.in(tx).Delete(listKey(agent, id)), unread.in(tx).Delete(listKey(agent, id)))
-	})
+	return updateEach(s, ids, func(tx *bolt.Tx, id uint64) error { return s.markRead(tx, agent, id) })
+}
+
+func (s *Store) markRead(tx *bolt.Tx, agent string, id uint64) error {
+	s.publish(tx, events.Advanced, agent, id)
+	return errors.Join(queued.in(tx).Delete(listKey(agent, id)), unread.in(tx).Delete(listKey(agent, id)))
 }
 
 // ids yields the ids of the messages filed under owner, in the order of sending.

@@ -14,7 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// Message is a direct message or a channel post. Once it is stored, only PassOnKept changes it.
+// Message is a direct message or a channel post. Once it is stored, only PassOnKept and Release change it.
 type Message struct {
 	ID      uint64      `json:"id"`
 	From    Party       `json:"from"`
@@ -30,7 +30,11 @@ type Message struct {
 	Ask     bool        `json:"ask,omitempty"`   // the sender wants an answer, or a notice of why none comes
 	Label   string      `json:"label,omitempty"` // the name that a script in the sender's session gave with --as
 	Role    Role        `json:"role,omitempty"`
+	Rights  wire.Rights `json:"rights,omitempty"` // the sender's at the time; a person's are wire.Free
 	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
+
+	// Passes are by recipient, for a message that is about to be stored. Each Delivery keeps its own.
+	Passes map[string]Pass `json:"-"`
 }
 
 // Recipient is one agent's claim on a message.
@@ -66,6 +70,11 @@ func (s *Store) Present(m Message) wire.Message {
 	return shown
 }
 
+// NewNotice makes a message of the relay's own, which nobody answers.
+func NewNotice(text string, to ...Recipient) Message {
+	return Message{From: Party{ID: string(Notice), Name: wire.NoticeSender}, To: to, Role: Notice, Text: text, Sent: time.Now().UTC()}
+}
+
 // NewID returns 12 random hex digits: a ref, or the id of an agent or a file.
 func NewID() string {
 	var random [6]byte
@@ -83,7 +92,20 @@ func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
 	return s.Update(func(tx *bolt.Tx) error { return s.add(tx, m, awaited...) })
 }
 
-func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
+func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
+	if err := s.insert(tx, m); err != nil {
+		return err
+	}
+	if m.Role != Notice && m.Rights != wire.Free {
+		if err := noteInvited(tx, *m, awaited); err != nil {
+			return err
+		}
+	}
+	return noteAnswer(tx, *m, awaited)
+}
+
+// insert stores a message under the next id, without regard to what it answers.
+func (s *Store) insert(tx *bolt.Tx, m *Message) (err error) {
 	all := messages.in(tx)
 	all.FillPercent = 1 // ids only rise
 	if m.ID, err = all.NextSequence(); err != nil {
@@ -107,15 +129,12 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) (err error) {
 	for _, to := range m.To {
 		s.publish(tx, events.Queued, to.ID, m.ID)
 	}
-	return index(tx, *m, m.entries(), awaited)
+	return index(tx, *m, m.entries())
 }
 
-// index stores entries about a message, which include its deliveries, and notes what it answers.
-func index(tx *bolt.Tx, m Message, entries []entry, awaited []uint64) error {
-	if err := putEntries(tx, entries); err != nil {
-		return err
-	}
-	return errors.Join(noteAnswer(tx, m, awaited), received.in(tx).SetSequence(m.ID))
+// index stores entries about a message, which include its deliveries.
+func index(tx *bolt.Tx, m Message, entries []entry) error {
+	return errors.Join(putEntries(tx, entries), received.in(tx).SetSequence(m.ID))
 }
 
 type entry struct {

@@ -34,6 +34,13 @@ func (s *Store) readdress(tx *bolt.Tx, id uint64, from string, heir Party) error
 		return err
 	}
 	at := slices.IndexFunc(m.To, func(to Recipient) bool { return to.ID == from })
+	was, err := loadDelivery(tx, from, id)
+	if err != nil {
+		return err
+	}
+	if was.Pass != Invited { // the heir invited nothing
+		m.Passes = map[string]Pass{heir.ID: was.Pass}
+	}
 	stale := append(m.entriesFor(m.To[at]), entry{bucket: summaries, key: idKey(id / blockSize)})
 	if err := deleteEntries(tx, stale); err != nil {
 		return err

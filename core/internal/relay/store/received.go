@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ type Delivery struct {
 	ID     uint64 `json:"-"` // of the message
 	Queued bool   `json:"-"` // its pointer has yet to be handed over, or handed over again
 	Unread bool   `json:"-"`
+	Held   bool   `json:"-"` // it waits for a person's approval, and so is unread too
 
 	From      string     `json:"from"` // the sender's id
 	Sent      time.Time  `json:"sent"`
@@ -33,11 +35,19 @@ type Delivery struct {
 	Reminders int        `json:"reminders,omitempty"` // how often it was queued again otherwise
 	Declined  bool       `json:"declined,omitempty"`  // the person may have kept it from the session
 	Pages     Pages      `json:"pages,omitempty"`     // of a long message
-	There     Fate       `json:"there,omitzero"`      // if the recipient is on another machine, or a link's message was withdrawn
+	There     Fate       `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
+
+	Rights    wire.Rights `json:"rights,omitempty"` // the sender's
+	Pass      Pass        `json:"pass,omitempty"`
+	AskedBack bool        `json:"askedBack,omitempty"` // Reply is a question in return, and the real answer is yet to come
+	Followed  bool        `json:"followed,omitempty"`  // of a post: the recipient has answered in its thread
 }
 
+// IsWithheld reports whether the message is kept from its recipient, for now or for good.
+func (d Delivery) IsWithheld() bool { return d.Held || d.There.Failed() }
+
 func (m Message) deliveryEntry(to Recipient) entry {
-	delivery := Delivery{From: m.From.ID, Sent: m.Sent, Chain: m.Chain, Post: m.Channel != "", ToSession: to.Ref != ""}
+	delivery := Delivery{From: m.From.ID, Sent: m.Sent, Chain: m.Chain, Post: m.Channel != "", ToSession: to.Ref != "", Rights: m.Rights, Pass: m.Passes[to.ID]}
 	value, _ := json.Marshal(delivery) // fails only for a date that also keeps the message from being stored
 	return entry{received, listKey(to.ID, m.ID), value}
 }
@@ -57,18 +67,20 @@ func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
 	return s.latest(unread, agent, time.Time{})
 }
 
-// latest ends at an entry that cannot be read, which Delivery reports.
 func (s *Store) latest(list bucket, agent string, since time.Time) ([]Delivery, error) {
-	return view(s, func(tx *bolt.Tx) (found []Delivery, _ error) {
-		for id := range list.backwards(tx, agent, 0) {
-			delivery, err := loadDelivery(tx, agent, id)
-			if err != nil || len(found) == maxRecent || delivery.Sent.Before(since) {
-				break
-			}
-			found = append(found, delivery)
+	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since), nil })
+}
+
+// latestOf ends at an entry that cannot be read, which Delivery reports.
+func latestOf(tx *bolt.Tx, list bucket, agent string, since time.Time) (found []Delivery) {
+	for id := range list.backwards(tx, agent, 0) {
+		delivery, err := loadDelivery(tx, agent, id)
+		if err != nil || len(found) == maxRecent || delivery.Sent.Before(since) {
+			break
 		}
-		return found, nil
-	})
+		found = append(found, delivery)
+	}
+	return found
 }
 
 // Remind queues the pointers to those of the messages that are still unread, and counts that.
@@ -95,8 +107,8 @@ func (s *Store) MarkDeclined(agent string, of []Delivery) error {
 func (s *Store) editUnread(agent string, of []Delivery, edit func(*Delivery)) error {
 	return updateEach(s, of, func(tx *bolt.Tx, was Delivery) error {
 		delivery, err := loadDelivery(tx, agent, was.ID)
-		if err != nil || !delivery.Unread {
-			return nil //nolint:nilerr // it was read or has expired in the meantime
+		if err != nil || !delivery.Unread || delivery.Held {
+			return nil //nolint:nilerr // it was read, held or deleted in the meantime
 		}
 		edit(&delivery)
 		if err := received.put(tx, listKey(agent, was.ID), delivery); err != nil || !delivery.Queued {
@@ -139,7 +151,8 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 	if data == nil {
 		return Delivery{}, ErrNotFound
 	}
-	delivery := Delivery{ID: id, Queued: queued.in(tx).Get(key) != nil, Unread: unread.in(tx).Get(key) != nil}
+	delivery := Delivery{ID: id, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil}
+	delivery.Unread = delivery.Held || unread.in(tx).Get(key) != nil
 	err := json.Unmarshal(data, &delivery)
 	return delivery, err
 }
@@ -149,8 +162,11 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 func (s *Store) IndexDeliveries() error {
 	for {
 		batch, err := view(s, unindexed)
-		if err != nil || len(batch) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(batch) == 0 {
+			return s.moveHeldIntoLog()
 		}
 		if err := updateEach(s, batch, indexDeliveries); err != nil {
 			return err
@@ -178,5 +194,5 @@ func indexDeliveries(tx *bolt.Tx, m Message) error {
 	for _, to := range m.To {
 		deliveries = append(deliveries, m.deliveryEntry(to))
 	}
-	return index(tx, m, deliveries, nil)
+	return errors.Join(index(tx, m, deliveries), noteAnswer(tx, m, nil))
 }

@@ -43,19 +43,6 @@ type Link struct {
 	Waiting int      `json:"waiting"` // messages that the far side has yet to store
 }
 
-// HeldMessage came over a link for a session, and waits for a person's approval. Its text is as
-// it was sent, so it must be escaped before it reaches a terminal.
-type HeldMessage struct {
-	ID    uint64    `json:"id"`
-	Link  string    `json:"link"`
-	From  string    `json:"from"` // NAME@LINK
-	To    string    `json:"to"`
-	Text  string    `json:"text"` // in a list, only its start
-	Size  int       `json:"size"` // of the whole text
-	Sent  time.Time `json:"sent"` // by this machine's clock
-	Files []File    `json:"files,omitempty"`
-}
-
 // Links answers GET /links.
 type Links struct {
 	Links []Link        `json:"links"`
@@ -86,7 +73,8 @@ const (
 	ServerFull    Reason = "server_full"
 	LostThere     Reason = "lost_there"
 	LinkRemoved   Reason = "unlinked"
-	NotShared     Reason = "not_shared" // never in a receipt, as earlier releases do not know it
+	NotShared     Reason = "not_shared"    // never in a receipt, as earlier releases do not know it
+	DeclinedHere  Reason = "declined_here" // by a person on this machine; never in a receipt
 )
 
 var reasonWords = map[Reason]string{

@@ -14,6 +14,8 @@ type Standing struct {
 	States map[string]State `json:"states"` // by recipient
 	// PartlyRead names those whose state is Read, and who have read only some of its pages.
 	PartlyRead Names `json:"partlyRead,omitempty"`
+	// Held says why it waits for the approval of a person on this machine, if it does.
+	Held string `json:"held,omitempty"`
 }
 
 // LogPage answers GET /log.
@@ -34,6 +36,7 @@ type Event struct {
 
 // Roster is who can be messaged, and which of them is watching.
 type Roster struct {
-	You    string  `json:"you"`
-	Agents []Agent `json:"agents"`
+	You    string   `json:"you"`
+	Agents []Agent  `json:"agents"`
+	Held   []uint64 `json:"held,omitempty"` // the messages that wait for approval, oldest first
 }

@@ -28,3 +28,18 @@ func (r Rights) Known() Rights {
 func (r Rights) Covers(receiver Rights) bool {
 	return r == Free || receiver == Confined || r == Judged && receiver == Judged
 }
+
+// Shortfall says in a sentence why a sender's rights do not cover a receiver's.
+func (r Rights) Shortfall(senderName string, receiver Rights, receiverName string) string {
+	has := map[Rights]string{
+		Free:          "runs commands without asking",
+		Judged:        "runs commands without asking a person, in its auto mode",
+		UnknownRights: "may run commands without asking (relay cannot see its mode)",
+	}[receiver]
+	lacks := map[Rights]string{
+		Confined:      "must ask or stay in its sandbox",
+		Judged:        "has each of its own commands checked",
+		UnknownRights: "is not known to have that right",
+	}[r]
+	return "@" + receiverName + " " + has + ", and @" + senderName + " " + lacks + "."
+}

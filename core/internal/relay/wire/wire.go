@@ -169,16 +169,16 @@ type State string
 const (
 	Queued  State = "queued" // stored; the session has not been handed its pointer
 	Unread  State = "unread"
-	Held    State = "held" // a setting keeps it from the session
+	Held    State = "held" // a setting keeps it from the session, or it waits for approval
 	Read    State = "read"
 	Replied State = "replied"
 	Kept    State = "kept"   // the session has ended, and the message was sent for its resume
 	Ended   State = "ended"  // the session has ended with the message unread
 	Posted  State = "posted" // a post that was delivered to nobody
 
-	// Only a message to another machine can have these. Neither changes again.
+	// Neither of these changes again.
 	Refused  State = "refused"  // see Reason
-	Declined State = "declined" // a person there kept it from the session
+	Declined State = "declined" // a person kept it from the session
 )
 
 // Progress answers GET /progress.
@@ -217,7 +217,7 @@ const (
 
 	TurnFailed      Stall = "turn-failed"
 	TurnInterrupted Stall = "turn-interrupted"
-	OnHold          Stall = "held"          // by a pause, an interrupted turn or a setting
+	OnHold          Stall = "held"          // by a pause, an interrupted turn, a setting or the need for approval
 	NotWoken        Stall = "not-woken"     // it is idle with the message unread
 	AwaitsOthers    Stall = "awaits-others" // it went idle with questions of its own open
 	NeedsPrompt     Stall = "needs-prompt"  // it cannot be woken, and is idle with the message unread

@@ -28,6 +28,11 @@ type Letter struct {
 	Ask      bool   `json:"ask,omitempty"`
 	Progress bool   `json:"progress,omitempty"` // it leaves the question open
 
+	// Rights are the sender's. Exempt is set if its machine found that it may prompt the recipient
+	// in any mode, as an answer or with a person's approval.
+	Rights wire.Rights `json:"rights,omitempty"`
+	Exempt bool        `json:"exempt,omitempty"`
+
 	// Age is the time since it was sent. A date would mean nothing to a machine with another clock.
 	Age time.Duration `json:"age,omitempty"`
 
@@ -56,11 +61,12 @@ type Card struct {
 // Agent is a session or a person that the other end may message.
 type Agent struct {
 	Party
-	Kind        string `json:"kind"`
-	Status      string `json:"status,omitempty"`
-	Folder      string `json:"folder,omitempty"`
-	Failed      bool   `json:"failed,omitempty"`      // its latest turn did
-	Interrupted bool   `json:"interrupted,omitempty"` // by its user
+	Kind        string      `json:"kind"`
+	Status      string      `json:"status,omitempty"`
+	Rights      wire.Rights `json:"rights,omitempty"`
+	Folder      string      `json:"folder,omitempty"`
+	Failed      bool        `json:"failed,omitempty"`      // its latest turn did
+	Interrupted bool        `json:"interrupted,omitempty"` // by its user
 }
 
 var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)

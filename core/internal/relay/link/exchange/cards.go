@@ -86,6 +86,7 @@ func (c *connection) card() (channel.Card, error) {
 		agent := channel.Agent{Party: channel.Party{ID: m.ID, Name: m.Name}, Kind: m.Kind, Status: string(available)}
 		if m.IsSession() {
 			agent.Status = string(cmp.Or(m.Status, tool.Idle))
+			agent.Rights = m.Rights
 			agent.Folder = m.Place()
 			agent.Failed = m.LastTurn.Failure != ""
 			agent.Interrupted = m.LastTurn.Interrupted
@@ -150,6 +151,7 @@ func membersOf(name string, card channel.Card, present bool) (members []roster.M
 		if !present || !slices.Contains([]tool.Status{tool.Idle, tool.Busy, tool.Waiting, available}, m.Status) {
 			m.Status = roster.Offline
 		}
+		m.Rights = agent.Rights.Known()
 		m.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))
 		m.LastTurn.Interrupted = agent.Interrupted
 		if agent.Failed {

@@ -110,6 +110,9 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Fate,
 		if err == nil {
 			f.message, err = c.Store.Message(arrival.Message)
 			f.message.Text = ""
+			if isNotFound(err) { // only a message that has been read is ever deleted
+				return store.Fate{State: wire.Read}, nil
+			}
 		}
 		if isNotFound(err) {
 			return store.Fate{State: wire.Refused, Reason: wire.LostThere}, nil
@@ -126,12 +129,17 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Fate,
 	switch standing.State {
 	case wire.Refused: // see withdrawUnshared
 		return store.Fate{State: wire.Refused, Reason: wire.NoRecipient}, err
+	case wire.Declined:
+		return store.Fate{State: wire.Declined}, err
 	case wire.Read, wire.Replied:
 		return store.Fate{State: wire.Read}, err
 	case wire.Unread:
 		return store.Fate{State: wire.Unread}, err
 	case wire.Queued, wire.Kept, wire.Ended:
 		return store.Fate{State: wire.Queued}, err
+	}
+	if standing.Held != "" {
+		return store.Fate{State: wire.Held, Reason: wire.ForApproval}, err
 	}
 	return store.Fate{State: wire.Held, Reason: wire.ForSetting}, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -11,14 +12,19 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// maxAge is the age at which a sender's own copy expires.
-const maxAge = 30 * 24 * time.Hour
+const (
+	// maxAge keeps the age that a letter claims from making a date that cannot be stored.
+	maxAge = 10 * 365 * 24 * time.Hour
+	// maxHeld is how many messages of one link may wait for approval.
+	maxHeld = 100
+)
 
 // turnedAway is why a letter will never be let in.
 type turnedAway wire.Reason
@@ -115,15 +121,21 @@ func (c *connection) admit(letter channel.Letter, origin store.Origin) (err erro
 	if err != nil {
 		return err
 	}
-	m := store.Message{Chain: max(letter.Chain, 0), Later: letter.Later, Ask: letter.Ask, Origin: &origin}
+	m := store.Message{Chain: max(letter.Chain, 0), Later: letter.Later, Ask: letter.Ask, Rights: letter.Rights.Known(), Origin: &origin}
+	if letter.FromKind == wire.Person {
+		m.Rights = wire.Free
+	}
 	if letter.Progress {
 		m.Role = store.Progress
 	}
 	answers := c.tieToQuestion(&m, letter, claimed, recipient)
 	accept := c.record().Accept
 	mayPass := !recipient.IsSession() || accept == wire.AcceptAll || accept == wire.AcceptReplies && answers
-	if !mayPass && len(c.heldFrom(c.name)) >= maxHeld {
-		return turnedAway(wire.TooManyHeld)
+	origin.Trusted = accept == wire.AcceptAll
+	if !mayPass {
+		if err := c.checkRoomToHold(); err != nil {
+			return err
+		}
 	}
 	defer func() {
 		if err != nil {
@@ -142,12 +154,14 @@ func (c *connection) admit(letter channel.Letter, origin store.Origin) (err erro
 	if err != nil {
 		return err
 	}
-	if !mayPass {
-		m.From = sender.Party
-		m.To = []store.Recipient{{Party: recipient.Party}}
-		return c.hold(m)
+	return c.Mail.Receive(v, mail.Crossed{Message: m, Sender: sender, Recipient: recipient, Held: !mayPass, Exempt: letter.Exempt})
+}
+
+func (c *connection) checkRoomToHold() error {
+	waiting, err := c.heldOver(c.name)
+	if len(slices.DeleteFunc(waiting, func(held store.Held) bool { return !held.ByLink })) >= maxHeld {
+		return turnedAway(wire.TooManyHeld)
 	}
-	_, err = c.Mail.Receive(v, sender, recipient, m)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/relay/approval"
 	"agentrelay.invalid/relay/core/internal/relay/link/channel"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -114,6 +115,10 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 		// to send, and keepAwaited asks the other end what became of it.
 		return "", c.Store.NoteFates(map[store.Outgoing]store.Fate{out: {State: wire.Queued}})
 	}
+	var passes bool
+	if passes, letter.Exempt, err = c.screen(out); err != nil || !passes {
+		return "", err
+	}
 	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
 	switch _, unreadable := errors.AsType[*os.PathError](err); {
 	case unreadable && (disk.IsAbsent(err) || errors.Is(err, os.ErrPermission)):
@@ -122,6 +127,22 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 		return "", c.refuse(out, wire.ServerFull)
 	}
 	return letter.Ref, err
+}
+
+// screen applies the check of rights here, where the sender's are known for certain. If this end
+// has not heard how the recipient stands, the other end's own check decides.
+func (c *connection) screen(out store.Outgoing) (passes, isExempt bool, _ error) {
+	delivery, err := c.Store.Delivery(out.To, out.ID)
+	recipient := c.Roster.LastSeen(out.To)
+	if err != nil || recipient == nil {
+		return !delivery.IsWithheld(), false, err
+	}
+	gate := approval.Gate{Shared: c.Shared}
+	if !recipient.IsReported() {
+		return !delivery.IsWithheld(), gate.IsExempt(*recipient, delivery), nil
+	}
+	passes, err = gate.Screen(*recipient, delivery)
+	return passes, gate.IsExempt(*recipient, delivery), err
 }
 
 func (c *connection) refuse(out store.Outgoing, reason wire.Reason) error {
@@ -134,7 +155,7 @@ func (c *connection) letterOf(m store.Message, recipient string) channel.Letter 
 	letter := channel.Letter{
 		Ref: to.Ref, From: channel.Party(m.From), FromKind: "session", To: channel.Party{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
 		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Role == store.Progress,
-		Age: time.Since(m.Sent), Text: m.Text,
+		Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
 	}
 	if sender := c.Roster.LastSeen(m.From.ID); sender != nil {
 		letter.FromKind = sender.Kind

@@ -3,6 +3,7 @@
 package exchange
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -44,9 +45,6 @@ type Service struct {
 	lines       atomic.Pointer[map[string]*line] // by name; never edited once it is current
 	lastArrival atomic.Int64                     // in Unix seconds
 
-	deciding sync.Mutex // guards held, and lets each be approved or declined only once
-	held     []wire.HeldMessage
-
 	reloading sync.Mutex // guards the rest
 	ctx       context.Context
 	seen      fs.FileInfo // the folder of records, as it was last read
@@ -57,14 +55,12 @@ func (s *Service) Start(ctx context.Context) {
 	s.ctx = ctx
 	s.hub.Dir = link.HubDir(s.Folder)
 	s.lines.Store(&map[string]*line{})
-	if err := s.Store.EachHeld(s.listAsHeld); err != nil {
-		s.Log.Error("reading the messages that wait for approval", "error", err)
-	}
 	// A link may have been removed while no relay ran.
 	withUnread, _ := s.Store.WithUnread() // every request reports a failure
 	known := s.Roster.Links()
-	for _, m := range s.held {
-		known = append(known, m.Link)
+	waiting, _ := s.Store.Holds()
+	for _, held := range waiting {
+		known = append(known, linkOf(held))
 	}
 	for _, id := range withUnread {
 		known = append(known, store.Party{ID: id}.Link())
@@ -82,7 +78,6 @@ func (s *Service) Start(ctx context.Context) {
 func (s *Service) Run() {
 	for lastLook := time.Now(); events.Sleep(s.ctx, roster.UntilNext(roster.Tick)); {
 		s.reload()
-		s.declineExpired()
 		isFresh := time.Since(time.Unix(s.lastArrival.Load(), 0)) < freshFor
 		if s.isConnected() && (isFresh || time.Since(lastLook) > idleLook) {
 			_, _ = s.Roster.Look() // every request reports a failure
@@ -165,7 +160,11 @@ func (s *Service) List() (wire.Links, error) {
 	if err != nil {
 		return wire.Links{}, err
 	}
-	list := wire.Links{Links: []wire.Link{}, Held: s.heldFrom("")}
+	list := wire.Links{Links: []wire.Link{}}
+	if list.Held, err = s.Store.HeldMessages(); err != nil {
+		return wire.Links{}, err
+	}
+	list.Held = slices.DeleteFunc(list.Held, func(held wire.HeldMessage) bool { return held.Link == "" })
 	lines := s.current()
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
 		shown := lines[name].standing()
@@ -182,6 +181,16 @@ func (s *Service) List() (wire.Links, error) {
 		list.Links = append(list.Links, shown)
 	}
 	return list, nil
+}
+
+// heldOver returns what waits for approval here, on its way in or out over a link.
+func (s *Service) heldOver(name string) ([]store.Held, error) {
+	all, err := s.Store.Holds()
+	return slices.DeleteFunc(all, func(held store.Held) bool { return linkOf(held) != name }), err
+}
+
+func linkOf(held store.Held) string {
+	return cmp.Or(store.Party{ID: held.From}.Link(), store.Party{ID: held.To}.Link())
 }
 
 func noSuchLink(name string) error {

@@ -2,8 +2,6 @@ package exchange
 
 import (
 	"agentrelay.invalid/relay/core/internal/relay/roster"
-	"agentrelay.invalid/relay/core/internal/relay/store"
-	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // shares reports whether the link may see, reach and hear from an agent of this machine.
@@ -28,21 +26,5 @@ func (l *line) withdrawUnshared() error {
 	}
 	l.admitting.Lock()
 	defer l.admitting.Unlock()
-	l.deciding.Lock()
-	defer l.deciding.Unlock()
-	var held []store.Message
-	err := l.Store.EachHeld(func(m store.Message) {
-		if m.Origin.Link == l.name && l.leavesOut(m.To[0].ID) {
-			held = append(held, m)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for _, m := range held {
-		if err := l.dropHeld(m, wire.Refused, wire.NoRecipient); err != nil {
-			return err
-		}
-	}
 	return l.Store.Withdraw(l.name, l.leavesOut)
 }

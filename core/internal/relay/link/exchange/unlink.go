@@ -111,10 +111,12 @@ func (s *Service) retire(name string) error {
 	if err := s.Store.NoteFates(fates); err != nil {
 		return err
 	}
-	for _, waiting := range s.heldFrom(name) {
-		if _, err := s.Decline(waiting.ID); err != nil {
-			return err
-		}
+	waiting, err := s.heldOver(name)
+	if err != nil {
+		return err
+	}
+	if err := s.Store.Refuse(waiting, store.Fate{State: wire.Refused, Reason: wire.LinkRemoved}); err != nil {
+		return err
 	}
 	if err := s.Roster.SetLinked(name, nil); err != nil {
 		return err

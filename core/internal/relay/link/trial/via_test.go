@@ -83,7 +83,7 @@ func TestLevelsOfTrust(t *testing.T) {
 	if seen := must[wire.Links](lead, "GET /links", ""); len(seen.Held) > 0 {
 		t.Errorf("a session sees %+v", seen.Held)
 	}
-	for _, route := range []string{"POST /links/approve?id=%d", "POST /links/decline?id=%d", "GET /links/held?id=%d"} {
+	for _, route := range []string{"POST /approve?id=%d", "POST /decline?id=%d", "GET /held?id=%d"} {
 		_, err := call[any](lead, fmt.Sprintf(route, held[0].ID), "")
 		refused(t, err, "not_a_person")
 	}
@@ -91,10 +91,10 @@ func TestLevelsOfTrust(t *testing.T) {
 	refused(t, err, "not_a_person")
 
 	plugIn := p.unplug() // decisions made meanwhile, and across a restart, must get through
-	must[any](owner, fmt.Sprintf("POST /links/decline?id=%d", held[0].ID), "")
+	must[any](owner, fmt.Sprintf("POST /decline?id=%d", held[0].ID), "")
 	p.laptop.stop()
-	must[any](owner, fmt.Sprintf("POST /links/approve?id=%d", held[1].ID), "")
-	_, err = call[any](owner, fmt.Sprintf("POST /links/approve?id=%d", held[1].ID), "")
+	must[any](owner, fmt.Sprintf("POST /approve?id=%d", held[1].ID), "")
+	_, err = call[any](owner, fmt.Sprintf("POST /approve?id=%d", held[1].ID), "")
 	refused(t, err, "not_found")
 	contains(t, lead.next(), "attachment notes.txt (5 bytes)")
 	plugIn()

@@ -1,0 +1,70 @@
+package mail
+
+import (
+	"errors"
+	"fmt"
+
+	"agentrelay.invalid/relay/core/internal/relay/approval"
+	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
+	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func (o *Office) gate() approval.Gate { return approval.Gate{Shared: o.Shared} }
+
+// screenRecipients holds a message that has just been stored for each recipient whom it may not
+// prompt, and returns what to tell its sender. A recipient whose mode is not known just now, or for
+// whom this fails, is screened before the hand-over.
+func (o *Office) screenRecipients(e *envelope) (notices []string) {
+	if e.Rights == wire.Free {
+		return nil
+	}
+	for _, to := range e.To {
+		recipient := e.view.ByID(to.ID)
+		delivery, err := o.Store.Delivery(to.ID, e.ID)
+		if err != nil || recipient == nil || !recipient.IsReported() {
+			continue
+		}
+		if passes, err := o.gate().Screen(*recipient, delivery); err == nil && !passes {
+			notices = append(notices, fmt.Sprintf("Held for your user's approval: %s Do not send it again or by another way. "+
+				"Tell your user that `relay approve %d` hands it over.", o.Store.HoldReason(to.ID, e.ID), e.ID))
+		}
+	}
+	return notices
+}
+
+// admit refuses a reader a message that was sent to them and may not reach them now.
+func (o *Office) admit(reader roster.Member, m store.Message) error {
+	delivery, err := o.Store.Delivery(reader.ID, m.ID)
+	if err != nil {
+		return NotYours(err, "message")
+	}
+	if !o.gate().IsExempt(reader, delivery) {
+		if reader, err = o.Roster.Afresh(reader); err != nil {
+			return err
+		}
+	}
+	if passes, err := o.gate().Screen(reader, delivery); err != nil || passes {
+		return err
+	}
+	return withheld(m, delivery)
+}
+
+func withheld(m store.Message, delivery store.Delivery) error {
+	const nothingToDo = "There is nothing to do or to answer."
+	switch {
+	case !delivery.There.Failed():
+		return refusal.New(refusal.Forbidden, "held", "Do not look for its text elsewhere. You are told again if your user approves it.",
+			"message %d is held for your user's approval", m.ID)
+	case delivery.There.Reason == wire.NoRecipient:
+		return refusal.New(refusal.Forbidden, "not_shared", nothingToDo,
+			"the message was withdrawn, as the link to %s no longer shares this session's folder", m.From.Link())
+	}
+	return refusal.New(refusal.Forbidden, "declined", nothingToDo, "message %d was held, and your user did not approve it", m.ID)
+}
+
+func isRefusal(err error) bool {
+	_, is := errors.AsType[*refusal.Error](err)
+	return is
+}

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+// pairs has what the person approved for good: the pair's id → wire.Pair.
+const pairs bucket = "pairs"
+
+// Pairs returns the approved pairs, oldest first.
+func (s *Store) Pairs() ([]wire.Pair, error) {
+	all := []wire.Pair{}
+	err := visitAll(s, pairs, func(pair wire.Pair) { all = append(all, pair) })
+	return all, err
+}
+
+// AddPair remembers a pair, unless it is known, and returns it with its id.
+func (s *Store) AddPair(from, to wire.Workplace) (pair wire.Pair, err error) {
+	known, err := s.Pairs()
+	if err != nil {
+		return pair, err
+	}
+	if at := slices.IndexFunc(known, func(p wire.Pair) bool { return p.From == from && p.To == to }); at >= 0 {
+		return known[at], nil
+	}
+	err = s.Update(func(tx *bolt.Tx) error {
+		all, err := tx.CreateBucketIfNotExists([]byte(pairs))
+		if err != nil {
+			return err
+		}
+		id, err := all.NextSequence()
+		if err != nil {
+			return err
+		}
+		pair = wire.Pair{ID: id, From: from, To: to}
+		return pairs.put(tx, idKey(id), pair)
+	})
+	return pair, err
+}
+
+// RemovePair forgets a pair, and returns what it was.
+func (s *Store) RemovePair(id uint64) (pair wire.Pair, err error) {
+	err = s.Update(func(tx *bolt.Tx) (err error) {
+		if pair, err = decode[wire.Pair](pairs.get(tx, idKey(id))); err != nil {
+			return err
+		}
+		return pairs.in(tx).Delete(idKey(id))
+	})
+	return pair, err
+}

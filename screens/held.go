@@ -1,0 +1,56 @@
+package screens
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/messaging"
+)
+
+// QueueText shows the messages that wait for approval.
+func QueueText(h core.Host, queue []messaging.HeldMessage) string {
+	var texts []string
+	for _, held := range queue {
+		texts = append(texts, HeldText(h, held))
+	}
+	return cmp.Or(strings.Join(texts, "\n"), "No message waits for approval.\n")
+}
+
+// HeldText shows a message that waits for approval, and says so if this is not all of it.
+func HeldText(h core.Host, held messaging.HeldMessage) string {
+	heading := fmt.Sprintf("Held: message %d from @%s to @%s · %s", held.ID, held.From, strings.ReplaceAll(held.To, ",", " @"), held.Sent.Local().Format(timeLayout))
+	text := core.Printable(heading) + "\n" + core.Printable(held.Reason) + "\n" + bodyText(messaging.Message{Text: Reveal(held.Text), Files: held.Files}, "│ ")
+	if rest := held.Size - len(held.Text); rest > 0 {
+		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay approve` with no number shows all of it.\n", count(rest, "byte")))
+	}
+	return text + core.AsTyped(h, fmt.Sprintf("`relay approve %d` hands it over, and `relay decline %[1]d` keeps it back.\n", held.ID))
+}
+
+// Reveal escapes the characters that a terminal does not show and a model reads, so that a
+// person approves no text that they could not see.
+func Reveal(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) || !unicode.IsGraphic(r) && !unicode.IsControl(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// PairsText lists the pairs that the person approved for good.
+func PairsText(h core.Host, pairs []messaging.Pair) (text string) {
+	for _, pair := range pairs {
+		text += core.Printable(fmt.Sprintf("%d  %s may prompt %s", pair.ID, pair.From, pair.To)) + "\n"
+	}
+	if text == "" {
+		return core.AsTyped(h, "No pair is approved. `relay approve ID --always` approves one.\n")
+	}
+	return text + core.AsTyped(h, "`relay revoke NUMBER` takes one back.\n")
+}
