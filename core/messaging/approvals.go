@@ -13,6 +13,8 @@ type (
 	Approvals = wire.Approvals
 	// HeldMessage waits for a person's approval. Escape its text before it reaches a terminal.
 	HeldMessage = wire.HeldMessage
+	// File is an attachment.
+	File = wire.File
 	// Pair lets the sessions of one tool and folder prompt those of another.
 	Pair = wire.Pair
 )

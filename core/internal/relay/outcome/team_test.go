@@ -14,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/relaytest"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
@@ -36,7 +37,7 @@ func newTeam(t *testing.T) *team {
 	process, _ := peer.Find(os.Getpid())
 	for _, name := range workers {
 		folder := "/" + strings.TrimPrefix(name, "fake-")
-		tm.Fake.Others = append(tm.Fake.Others, tool.Session{ID: name, Token: name, Process: process, Folder: folder, Status: tool.Busy, Inbox: tm.Fake})
+		tm.Fake.Others = append(tm.Fake.Others, tool.Session{ID: name, Token: name, Process: process, Folder: folder, Status: tool.Busy, Rights: wire.Confined, Inbox: tm.Fake})
 	}
 	tm.start()
 	t.Cleanup(func() { tm.stop() })

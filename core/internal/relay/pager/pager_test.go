@@ -136,7 +136,7 @@ func TestOnlyWhatAPersonHasNotSeenIsPagedAndOnlyOnce(t *testing.T) {
 		d.hears(time.Minute)
 
 		d.send(store.Message{Text: "may I?", Ask: true}, d.person)
-		d.send(store.Message{Text: "a loop, with nobody listed", Role: store.Notice})
+		d.send(store.Message{Text: "a loop", Role: store.Notice}, d.person)
 		d.hears(4*time.Second, "Question from @fake-api", "Notice from relay")
 
 		d.send(store.Message{Text: "just before the relay stops"}, d.person)

@@ -15,6 +15,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/store"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
@@ -29,6 +30,7 @@ type Fake struct {
 	Searches   int
 	OnSearch   func() // runs before each search, with no lock held
 	Status     tool.Status
+	Rights     wire.Rights
 	LastTurn   tool.Turn
 	Turns      int
 	Blocked    tool.Obstacle
@@ -49,7 +51,7 @@ func (f *Fake) Sessions(tool.Env) []tool.Session {
 	defer f.Unlock()
 	f.Searches++
 	process, _ := peer.Find(os.Getpid())
-	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, LastTurn: f.LastTurn, Turns: f.Turns, Inbox: f}}, f.Others...)
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Inbox: f}}, f.Others...)
 }
 
 // Deliver implements tool.Inbox.
@@ -78,7 +80,7 @@ type Rig struct {
 
 // New makes a rig. It replaces the list of tools, so the test must not be parallel.
 func New(t *testing.T) *Rig {
-	r := &Rig{Fake: &Fake{Status: tool.Idle}, t: t}
+	r := &Rig{Fake: &Fake{Status: tool.Idle, Rights: wire.Confined}, t: t}
 	listed := tools.All
 	tools.All = []tool.Tool{r.Fake}
 	t.Cleanup(func() { tools.All = listed })

@@ -12,6 +12,7 @@ const hungAfter = 30 * time.Second
 type scans struct {
 	mu     sync.Mutex
 	latest map[string]*scan // by tool
+	ended  sync.Map         // by tool: when the latest scan that has ended began
 }
 
 type scan struct {
@@ -56,6 +57,12 @@ func (all *scans) await(id string, d demand, search func() error) error {
 	}
 }
 
+// hasEnded reports whether a scan of the tool that began at a time, or later, has ended well.
+func (all *scans) hasEnded(id string, since time.Time) bool {
+	began, known := all.ended.Load(id)
+	return known && !began.(time.Time).Before(since)
+}
+
 func (all *scans) joinOrStart(id string, d demand, search func() error) *scan {
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -71,7 +78,9 @@ func (all *scans) joinOrStart(id string, d demand, search func() error) *scan {
 	all.latest[id] = sc
 	go func() {
 		defer close(sc.done)
-		sc.err = search()
+		if sc.err = search(); sc.err == nil {
+			all.ended.Store(id, sc.began)
+		}
 	}()
 	return sc
 }

@@ -3,8 +3,10 @@ package roster
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tools"
@@ -40,15 +42,27 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 // LookAfresh is Look with every tool named.
 func (r *Roster) LookAfresh() (View, error) { return r.Look(tools.IDs()...) }
 
+// freshTimeout is how long Afresh waits for a search. It is within a client's own timeout.
+const freshTimeout = 5 * time.Second
+
 // Afresh returns a session as a search that begins now finds it, with the latest sign of its mode.
+// If no search ends in time, its rights are unknown.
 func (r *Roster) Afresh(session Member) (Member, error) {
-	v, err := r.Look(session.Kind)
-	if err != nil {
-		return session, err
+	_, isSearched := tools.ByID(session.Kind).(tool.Finder) // otherwise it reports by itself
+	for began := time.Now(); time.Since(began) < freshTimeout; time.Sleep(clockStep) {
+		v, err := r.Look(session.Kind)
+		if err != nil {
+			return session, err
+		}
+		if isSearched && v.IsConnected(session.Kind) && !r.scans.hasEnded(session.Kind, began) {
+			continue
+		}
+		if now := r.LastSeen(session.ID); now != nil {
+			return *now, nil
+		}
+		break
 	}
-	if now := v.ByID(session.ID); now != nil {
-		return *now, nil
-	}
+	session.Rights = wire.UnknownRights
 	return session, nil
 }
 
