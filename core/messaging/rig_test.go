@@ -384,7 +384,7 @@ func (r *rig) poll(ctx context.Context, handed []string, sessions ...string) ([]
 	var list []map[string]string
 	for _, session := range sessions {
 		id, status, _ := strings.Cut(session, " ")
-		list = append(list, map[string]string{"id": id, "status": status, "token": "token-" + id, "directory": "/src/web"})
+		list = append(list, map[string]string{"id": id, "status": status, "rights": "confined", "token": "token-" + id, "directory": "/src/web"})
 	}
 	body, _ := json.Marshal(map[string]any{"sessions": list, "handed": handed})
 	answer, err := wire.Call[struct{ Pointers []pointer }](ctx, wire.Client{Socket: r.Socket}, "POST", "/opencode/poll", strings.NewReader(string(body)))

@@ -53,7 +53,7 @@ func openFarSide(m *machine, r link.Record) *farSide {
 	m.Cleanup(c.Close)
 	f := &farSide{TB: m.TB, channel: c, receipts: map[string]channel.Receipt{}}
 	testkit.Must(m, c.Knock())
-	f.announce(channel.Agent{Party: mallory, Kind: "claude", Status: "idle"}, channel.Agent{Party: trudy, Kind: "claude", Status: "idle"})
+	f.announce(channel.Agent{Party: mallory, Kind: "claude", Status: "idle", Rights: wire.Confined}, channel.Agent{Party: trudy, Kind: "claude", Status: "idle", Rights: wire.Confined})
 	// Each of these ends with the channel.
 	go func() { _ = c.Pulse(func(bool) {}) }()
 	go func() { _ = c.Cards(func(card channel.Card) error { return f.locked(func() { f.card = card }) }) }()
