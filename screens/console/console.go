@@ -21,6 +21,8 @@ type Relay interface {
 	Watch(context.Context, messaging.WatchQuery, func(messaging.Event) error) error
 	Send(context.Context, messaging.Draft) (messaging.Receipt, error)
 	MarkRead(context.Context, ...messaging.Message) error
+	Pause(ctx context.Context, name string) ([]string, error)
+	Resume(ctx context.Context, name string) ([]string, error)
 }
 
 type model struct {

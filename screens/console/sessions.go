@@ -18,14 +18,6 @@ import (
 
 const tmuxTimeout = 5 * time.Second
 
-// brakes is apart from Relay, which is released and can gain no method.
-type brakes interface {
-	Pause(ctx context.Context, name string) ([]string, error)
-	Resume(ctx context.Context, name string) ([]string, error)
-}
-
-var _ brakes = (*messaging.Client)(nil)
-
 // togglePause acts on the selected session, or in all traffic on every one. It resumes only if
 // none of them is left to pause.
 func (m *model) togglePause() tea.Cmd {
@@ -34,14 +26,13 @@ func (m *model) togglePause() tea.Cmd {
 		isChosen := name == agent.Name || name == messaging.Everyone && agent.Status != "ended"
 		return !isChosen || agent.Kind == messaging.Person || agent.Link != ""
 	})
-	relay, hasBrakes := m.feed.relay.(brakes)
-	if len(sessions) == 0 || !hasBrakes {
+	if len(sessions) == 0 {
 		m.fail(errors.New("only a running session of this machine can be paused"))
 		return nil
 	}
-	act, report := relay.Resume, "Resumed @%s."
+	act, report := m.feed.relay.Resume, "Resumed @%s."
 	if slices.ContainsFunc(sessions, func(agent messaging.Agent) bool { return !agent.Paused }) {
-		act, report = relay.Pause, "Paused @%s. ctrl+s resumes."
+		act, report = m.feed.relay.Pause, "Paused @%s. ctrl+s resumes."
 	}
 	return func() tea.Msg {
 		names, err := act(m.feed.ctx, name)
