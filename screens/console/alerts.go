@@ -18,7 +18,7 @@ const (
 )
 
 // noteAlerts takes an event before the sidebar does. Prompts that were there when the console
-// opened are on screen, and do not ring.
+// opened are on screen, and do not ring. A held message rings through the relay's notice of it.
 func (m *model) noteAlerts(event messaging.Event) {
 	if event.Roster != nil && m.sidebar.you != "" {
 		for _, agent := range event.Roster.Agents {
@@ -61,6 +61,9 @@ func (m *model) WindowTitle() string {
 		parts = append(parts, "@"+waiting[0].Name+" needs you")
 	} else if len(waiting) > 1 {
 		parts = append(parts, fmt.Sprint(len(waiting), " need you"))
+	}
+	if held := len(m.sidebar.held); held > 0 {
+		parts = append(parts, fmt.Sprint(held, " to approve"))
 	}
 	if unread := m.sidebar.allForYou(); unread > 0 {
 		parts = append(parts, fmt.Sprint(unread, " new"))

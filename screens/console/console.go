@@ -23,6 +23,9 @@ type Relay interface {
 	MarkRead(context.Context, ...messaging.Message) error
 	Pause(ctx context.Context, name string) ([]string, error)
 	Resume(ctx context.Context, name string) ([]string, error)
+	Held(ctx context.Context, id uint64) (messaging.HeldMessage, error)
+	Approve(ctx context.Context, id uint64, always bool) (messaging.Receipt, error)
+	Decline(ctx context.Context, id uint64) (messaging.HeldMessage, error)
 }
 
 type model struct {
@@ -34,6 +37,7 @@ type model struct {
 	sidebar    sidebar
 	transcript transcript
 	composer   composer
+	review     *review // nil unless a held message is on screen
 	help       help.Model
 	search     messaging.LogQuery // words to find and, in all traffic, a pair of names
 	alerts     []string           // what has called for the person since they were last alerted
@@ -91,7 +95,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		m.notice = notice{}
 		m.afterKey = true
-		if len(msg.Runes) > 1 && !msg.Paste && string(msg.Runes[0]) == searchLine {
+		if m.review == nil && len(msg.Runes) > 1 && !msg.Paste && string(msg.Runes[0]) == searchLine {
 			m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: msg.Runes[:1]})
 			msg.Runes = msg.Runes[1:]
 		}
@@ -108,6 +112,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.takeHistory(msg)
 	case sent:
 		m.takeReceipt(msg)
+	case fetched:
+		m.takeHeld(msg)
+	case decided:
+		cmd = m.takeDecision(msg)
 	case error:
 		m.fail(msg)
 	case notice:
@@ -173,6 +181,7 @@ func (m *model) takeHistory(page history) tea.Cmd {
 func (m *model) receive(event messaging.Event) tea.Cmd {
 	m.noteAlerts(event)
 	renamed := m.sidebar.update(event)
+	m.followQueue()
 	m.afterKey = m.afterKey && m.loading && m.online
 	if !m.isSearching() {
 		m.composer.with = m.sidebar.selected // its session may have been renamed
@@ -204,7 +213,7 @@ func (m *model) show(event messaging.Event) {
 // markSeen runs only after a key in a sender's own conversation: a console that nobody is
 // looking at must not empty the inbox.
 func (m *model) markSeen() tea.Cmd {
-	if !m.afterKey || m.sidebar.selected == everything || !m.transcript.AtBottom() {
+	if !m.afterKey || m.review != nil || m.sidebar.selected == everything || !m.transcript.AtBottom() {
 		return nil
 	}
 	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.holds))

@@ -31,6 +31,17 @@ type (
 		receipts []messaging.Receipt
 		errs     []error
 	}
+	fetched struct {
+		id      uint64
+		message messaging.HeldMessage
+		err     error
+	}
+	decided struct {
+		message  messaging.HeldMessage
+		decision decision
+		receipt  messaging.Receipt
+		err      error
+	}
 )
 
 // feed makes commands of the relay's calls.
@@ -38,7 +49,7 @@ type feed struct {
 	ctx    context.Context
 	relay  Relay
 	stream chan tea.Msg
-	idle   chan struct{} // closed once the latest send has ended
+	idle   chan struct{} // closed once the latest send or decision has ended
 }
 
 func newFeed(ctx context.Context, relay Relay) *feed {
@@ -93,7 +104,7 @@ func (f *feed) history(request int, query messaging.LogQuery, before uint64) tea
 	}
 }
 
-// quit gives a message that is on its way the time to be stored.
+// quit gives a message or a decision that is on its way the time to be stored.
 func (f *feed) quit() tea.Cmd {
 	idle := f.idle
 	return func() tea.Msg {
@@ -105,14 +116,20 @@ func (f *feed) quit() tea.Cmd {
 	}
 }
 
-// send waits for the send before it, so that messages keep their order.
-func (f *feed) send(with, typed string, drafts []messaging.Draft) tea.Cmd {
+// inTurn makes a command wait for the one before it, so that messages keep their order.
+func (f *feed) inTurn(cmd tea.Cmd) tea.Cmd {
 	previous := f.idle
 	done := make(chan struct{})
 	f.idle = done
 	return func() tea.Msg {
 		defer close(done)
 		<-previous
+		return cmd()
+	}
+}
+
+func (f *feed) send(with, typed string, drafts []messaging.Draft) tea.Cmd {
+	return f.inTurn(func() tea.Msg {
 		result := sent{with: with, text: typed}
 		for _, draft := range drafts {
 			if receipt, err := f.relay.Send(f.ctx, draft); err != nil {
@@ -122,7 +139,32 @@ func (f *feed) send(with, typed string, drafts []messaging.Draft) tea.Cmd {
 			}
 		}
 		return result
+	})
+}
+
+func (f *feed) held(id uint64) tea.Cmd {
+	return func() tea.Msg {
+		message, err := f.relay.Held(f.ctx, id)
+		return fetched{id, message, err}
 	}
+}
+
+// decide first checks the recipients that were shown, since a change of mode can hold a post for one more.
+func (f *feed) decide(shown messaging.HeldMessage, chosen decision) tea.Cmd {
+	return f.inTurn(func() tea.Msg {
+		result := decided{message: shown, decision: chosen}
+		switch current, err := f.relay.Held(f.ctx, shown.ID); {
+		case err != nil:
+			result.err = err
+		case current.To != shown.To:
+			result.err = errRecipientsChanged
+		case chosen == decline:
+			_, result.err = f.relay.Decline(f.ctx, shown.ID)
+		default:
+			result.receipt, result.err = f.relay.Approve(f.ctx, shown.ID, chosen == approveAlways)
+		}
+		return result
+	})
 }
 
 func (f *feed) markRead(messages []messaging.Message) tea.Cmd {

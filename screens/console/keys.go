@@ -9,7 +9,7 @@ import (
 )
 
 type keyMap struct {
-	send, newline, next, previous, line, page, back, expand, search, find, cancel, pause, pane, clear, suspend, help, quit key.Binding
+	send, newline, next, previous, line, page, back, expand, search, find, cancel, review, pause, pane, clear, suspend, help, quit key.Binding
 }
 
 var keys = keyMap{
@@ -24,12 +24,24 @@ var keys = keyMap{
 	search:   look.Bind("/", "search", "/"),
 	find:     look.Bind("enter", "search", "enter"),
 	cancel:   look.Bind("esc", "cancel", "esc"),
+	review:   look.Bind("ctrl+r", "review held messages", "ctrl+r"),
 	pause:    look.Bind("ctrl+s", "pause or resume", "ctrl+s"),
 	pane:     look.Bind("ctrl+g", "go to its tmux pane", "ctrl+g"),
 	clear:    look.Bind("ctrl+c", "clear", "ctrl+c"),
 	suspend:  look.Bind("ctrl+z", "suspend", "ctrl+z"),
 	help:     look.Bind("?", "help", "?", "f1"),
 	quit:     look.Bind("ctrl+c", "quit", "ctrl+c", "ctrl+d"),
+}
+
+// reviewKeys work while a held message is on screen.
+var reviewKeys = struct{ once, always, decline, confirm, next, scroll, leave key.Binding }{
+	once:    look.Bind("o", "once", "o"),
+	always:  look.Bind("a", "always", "a"),
+	decline: look.Bind("d", "decline", "d"),
+	confirm: look.Bind("ctrl+y", "yes", "ctrl+y"),
+	next:    look.Bind("tab", "next", "tab", "ctrl+n"),
+	scroll:  look.Bind("↑↓ space end", "scroll", "up", "down", " ", "end"),
+	leave:   look.Bind("esc", "back", "esc", "ctrl+c"),
 }
 
 // briefKeys lists the keys for the last row, the most needed first.
@@ -39,6 +51,8 @@ func (m *model) briefKeys() []key.Binding {
 		return []key.Binding{keys.find, keys.cancel}
 	case !m.composer.empty():
 		return []key.Binding{keys.send, keys.newline, keys.clear}
+	case len(m.sidebar.held) > 0:
+		return []key.Binding{keys.help, keys.review, keys.quit, keys.next}
 	case len(waiting) > 0 && waiting[0].Pane != "":
 		return []key.Binding{keys.help, keys.quit, keys.pane, keys.next}
 	}
@@ -46,7 +60,7 @@ func (m *model) briefKeys() []key.Binding {
 }
 
 func (k keyMap) all() []key.Binding {
-	return []key.Binding{k.next, k.previous, k.send, k.newline, k.line, k.page, k.back, k.expand, k.search, k.pause, k.pane, k.suspend, k.quit}
+	return []key.Binding{k.next, k.previous, k.send, k.newline, k.line, k.page, k.back, k.expand, k.search, k.review, k.pause, k.pane, k.suspend, k.quit}
 }
 
 func newHelp(s styles) help.Model {
@@ -60,6 +74,9 @@ func newHelp(s styles) help.Model {
 }
 
 func (m *model) press(msg tea.KeyMsg) tea.Cmd {
+	if m.review != nil {
+		return m.pressInReview(msg)
+	}
 	wasShowingHelp := m.showingHelp
 	m.showingHelp = false
 	if cmd, handled := m.pressInSearch(msg); handled {
@@ -86,6 +103,8 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 		return m.open(m.sidebar.neighbour(-1))
 	case key.Matches(msg, keys.send):
 		return m.send()
+	case key.Matches(msg, keys.review):
+		return m.startReview()
 	case key.Matches(msg, keys.pause):
 		return m.togglePause()
 	case key.Matches(msg, keys.pane):

@@ -98,6 +98,8 @@ func (t *transcript) state(entry messaging.Entry) string {
 		return t.styles.good.Render(state)
 	case messaging.Ended:
 		return t.styles.bad.Render("ended unread")
+	case messaging.Declined:
+		return t.styles.bad.Render(state)
 	}
 	return t.styles.caution.Render(state)
 }
@@ -125,9 +127,10 @@ func (t *transcript) body(entry messaging.Entry) []string {
 		}
 	}
 	for _, file := range entry.Files {
-		for _, row := range screens.Wrap("Attached: "+t.host.Short(file.Path), t.Width) {
-			rows = append(rows, t.styles.faint.Render(row))
-		}
+		rows = append(rows, wrapped(t.styles.faint, "Attached: "+t.host.Short(file.Path), t.Width)...)
+	}
+	if entry.Held != "" {
+		rows = append(rows, wrapped(t.styles.caution, "Waits for your approval · ctrl+r", t.Width)...)
 	}
 	return rows
 }

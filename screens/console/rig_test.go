@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ type fakeRelay struct {
 	refusal error
 	notices []string
 	braked  []string
+
+	held    map[uint64]messaging.HeldMessage
+	decided []string
 }
 
 func (f *fakeRelay) Log(_ context.Context, query messaging.LogQuery, take func(messaging.LogPage) error) error {
@@ -64,6 +68,34 @@ func (f *fakeRelay) Resume(_ context.Context, name string) ([]string, error) {
 	return []string{name}, nil
 }
 
+func (f *fakeRelay) Held(_ context.Context, id uint64) (messaging.HeldMessage, error) {
+	message, waits := f.held[id]
+	if !waits {
+		return message, fmt.Errorf("no message %d waits", id)
+	}
+	return message, nil
+}
+
+func (f *fakeRelay) Approve(_ context.Context, id uint64, always bool) (messaging.Receipt, error) {
+	word := "once"
+	if always {
+		word = "always"
+	}
+	return messaging.Receipt{Notices: f.notices}, f.decide(word, id)
+}
+
+func (f *fakeRelay) Decline(_ context.Context, id uint64) (messaging.HeldMessage, error) {
+	return f.held[id], f.decide("decline", id)
+}
+
+func (f *fakeRelay) decide(word string, id uint64) error {
+	if f.refusal == nil {
+		f.decided = append(f.decided, fmt.Sprint(word, " ", id))
+		delete(f.held, id)
+	}
+	return f.refusal
+}
+
 // add stores a message to a name, or to a #channel and then the names that it mentions.
 func (f *fakeRelay) add(from, to, state, text string) messaging.Entry {
 	id := len(f.log) + 1
@@ -88,12 +120,12 @@ func standing(state string, names ...string) messaging.Standing {
 
 func team() *messaging.Roster {
 	return &messaging.Roster{You: "sam", Agents: []messaging.Agent{
-		{Name: "claude-api", Kind: "claude", Status: "idle", Folder: "/home/sam/src/api", Branch: "rate-limits", Login: "/home/sam/.claude", Pane: "%3"},
+		{Name: "claude-api", Kind: "claude", Status: "idle", Folder: "/home/sam/src/api", Branch: "rate-limits", Login: "/home/sam/.claude", Pane: "%3", Rights: messaging.Confined},
 		{
 			Name: "claude-payments-backend-service-2", Kind: "claude", Status: "waiting", Unread: 2, Folder: "/home/sam/work/payments-backend-service",
 			Login: "/home/sam/.claude-work", Notice: "It holds messages until they are approved in that session.",
 		},
-		{Name: "opencode-web", Kind: "opencode", Status: "busy", Folder: "/home/sam/src/web", Branch: "main"},
+		{Name: "opencode-web", Kind: "opencode", Status: "busy", Folder: "/home/sam/src/web", Branch: "main", Rights: messaging.Free},
 		{Name: "kim", Kind: messaging.Person, Status: "available"},
 		{Name: "sam", Kind: messaging.Person, Status: "available"},
 	}}

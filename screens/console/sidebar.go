@@ -17,6 +17,7 @@ type sidebar struct {
 	agents   []messaging.Agent
 	channels map[string]bool
 	unread   map[uint64]messaging.Message // the messages to you that are known to be unread, without their texts
+	held     []uint64                     // the messages that wait for approval, oldest first
 	selected string
 }
 
@@ -37,6 +38,7 @@ func (s *sidebar) update(event messaging.Event) (renamed bool) {
 func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
 	before := s.agents
 	s.you = roster.You
+	s.held = slices.Clone(roster.Held)
 	s.agents = oneForEachName(roster.Agents)
 	for i, agent := range s.agents {
 		s.agents[i].Self = agent.Name == s.you

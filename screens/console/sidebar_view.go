@@ -60,7 +60,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 		style = m.styles.you
 	}
 	if name == everything {
-		return []string{style.Render(conversationName(name))}
+		return []string{spread(style.Render(conversationName(name)), m.heldBadge(), width)}
 	}
 	badge := ""
 	if count := m.sidebar.forYou(name); count > 0 {
@@ -74,11 +74,12 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 	if !roomy {
 		badge = cmp.Or(badge, m.unreadBadge(agent))
 	}
-	room := width - 2
+	mark := m.rightsMark(agent)
+	room := width - 2 - ansi.StringWidth(mark)
 	if badge != "" {
 		room -= ansi.StringWidth(badge) + 1
 	}
-	first := spread(statusStyle.Render(dot)+" "+style.Render(cutMiddle(core.Printable(name), room)), badge, width)
+	first := spread(statusStyle.Render(dot)+" "+style.Render(cutMiddle(core.Printable(name), room))+mark, badge, width)
 	if !roomy {
 		return []string{first}
 	}
@@ -114,6 +115,14 @@ func conversationName(name string) string {
 		return "Notices"
 	}
 	return core.Printable(name)
+}
+
+// heldBadge counts the messages that wait for approval.
+func (m *model) heldBadge() string {
+	if len(m.sidebar.held) == 0 {
+		return ""
+	}
+	return m.styles.caution.Render(fmt.Sprint(len(m.sidebar.held), " held"))
 }
 
 // unreadBadge counts what an agent has yet to read.

@@ -15,12 +15,12 @@ import (
 func (s *screen) joinTeam() {
 	*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
 	s.take(messaging.Event{Roster: &messaging.Roster{You: "sam", Agents: []messaging.Agent{
-		{Name: "lead", Kind: "claude", Status: "idle", Owes: "sam", OwesSince: noon.Add(-time.Hour)},
+		{Name: "lead", Kind: "claude", Status: "idle", Rights: messaging.Judged, Owes: "sam", OwesSince: noon.Add(-time.Hour)},
 		{Name: "cart", Kind: "claude", Status: "waiting", Pane: "work:@1.%4", WaitingSince: noon.Add(-3 * time.Minute), Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
 		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
 		{Name: "web", Kind: "opencode", Status: "idle", Paused: true},
 		{Name: "sam", Kind: messaging.Person, Status: "available"},
-		{Name: "pi-gpu@box", Kind: "pi", Status: "busy", Link: "box", FolderThere: "~/train"},
+		{Name: "pi-gpu@box", Kind: "pi", Status: "busy", Link: "box", FolderThere: "~/train", Rights: messaging.Free},
 	}}})
 	s.arrivesAs(messaging.Message{From: "lead", Text: "Rebase, and run the tests.", Ask: true}, "cart docs")
 	s.arrivesAs(messaging.Message{From: "cart", Text: "Rebased.", Role: roleProgress}, "lead")

@@ -94,6 +94,9 @@ func (t *transcript) addNew(entries []messaging.Entry) {
 func (t *transcript) updateStates(changed map[uint64]messaging.Standing) {
 	for id, standing := range changed {
 		if at, found := t.find(id); found {
+			if standing.Held != t.blocks[at].Held {
+				t.blocks[at].body = nil
+			}
 			t.blocks[at].Standing = standing
 			t.blocks[at].head = ""
 			t.stale = true

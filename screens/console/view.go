@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -41,11 +42,19 @@ func (m *model) paneWidth() int {
 	return m.width - 2
 }
 
-func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
+func (m *model) tooSmall() bool {
+	if m.review != nil {
+		return m.width < minReviewWidth || m.height < minReviewHeight
+	}
+	return m.width < minWidth || m.height < minHeight
+}
 
 func (m *model) layOut() {
 	if m.tooSmall() {
 		return
+	}
+	if m.review != nil {
+		m.layOutReview()
 	}
 	m.composer.SetHeight(min(m.height/4, maxComposerRows))
 	m.composer.Placeholder = m.placeholder()
@@ -57,9 +66,24 @@ func (m *model) layOut() {
 func (m *model) bodyHeight(footerRows int) int { return m.height - footerRows - 3 }
 
 func (m *model) View() string {
-	if m.tooSmall() {
+	var rows []string
+	switch {
+	case m.tooSmall() && m.review != nil:
+		return ansi.Truncate("Too small. Esc returns.", m.width, "…")
+	case m.tooSmall():
 		return ansi.Truncate("Too small. ctrl+c quits.", m.width, "…")
+	case m.review != nil:
+		rows = m.reviewRows()
+	default:
+		rows = m.consoleRows()
 	}
+	for i, row := range rows {
+		rows[i] = ansi.Truncate(row, m.width, "")
+	}
+	return strings.Join(rows, "\n")
+}
+
+func (m *model) consoleRows() []string {
 	footer := m.footer()
 	height := m.bodyHeight(len(footer))
 	side := m.sidebarWidth()
@@ -67,7 +91,7 @@ func (m *model) View() string {
 	pane := append(m.pane(), blank...)
 	conversations := append(m.sidebarRows(side, height), blank...)
 
-	rows := []string{m.title(), m.rule("┬", "")}
+	rows := []string{m.title(), m.rule(side, "┬", "")}
 	for i := range height {
 		row := " " + pane[i]
 		if side > 0 {
@@ -75,12 +99,8 @@ func (m *model) View() string {
 		}
 		rows = append(rows, row)
 	}
-	rows = append(rows, m.rule("┴", m.scrollNote()))
-	rows = append(rows, footer...)
-	for i, row := range rows {
-		rows[i] = ansi.Truncate(row, m.width, "")
-	}
-	return strings.Join(rows, "\n")
+	rows = append(rows, m.rule(side, "┴", m.scrollNote()))
+	return append(rows, footer...)
 }
 
 func (m *model) title() string {
@@ -93,8 +113,9 @@ func (m *model) title() string {
 		left += "  " + m.styles.caution.Render("/"+core.Printable(m.search.Grep))
 	}
 	if m.online && m.sidebar.isSession(m.sidebar.selected) {
-		dot, word, style := m.status(m.sidebar.agent(m.sidebar.selected))
-		left += "  " + style.Render(dot+" "+word)
+		agent, listed := m.sidebar.agent(m.sidebar.selected)
+		dot, word, style := m.status(agent, listed)
+		left += m.rightsMark(agent) + "  " + style.Render(dot+" "+word)
 	}
 	unread := m.sidebar.allForYou()
 	right := ""
@@ -102,6 +123,11 @@ func (m *model) title() string {
 	case m.width < titleAsideFrom:
 	case m.outage != nil:
 		right = m.styles.bad.Render("offline, retrying")
+	case len(m.sidebar.held) > 0:
+		right = m.styles.caution.Bold(true).Render(fmt.Sprint(len(m.sidebar.held), " to approve"))
+		if unread > 0 && m.width >= sidebarFrom {
+			right += m.styles.faint.Render(" · ") + m.styles.you.Render(fmt.Sprint(unread, " new"))
+		}
 	case unread > 0:
 		right = m.styles.you.Render(fmt.Sprint(unread, " new for you"))
 	case m.sidebar.you != "" && m.width >= sidebarFrom:
@@ -110,9 +136,10 @@ func (m *model) title() string {
 	return spread(left, right, m.width-1)
 }
 
-func (m *model) rule(joint, note string) string {
+// rule has a joint at the edge of the sidebar, if that has a width.
+func (m *model) rule(side int, joint, note string) string {
 	line := []rune(strings.Repeat("─", m.width))
-	if side := m.sidebarWidth(); side > 0 {
+	if side > 0 {
 		line[side] = []rune(joint)[0]
 	}
 	room := m.width - ansi.StringWidth(note) - 1
@@ -132,7 +159,7 @@ func (m *model) scrollNote() string {
 	return " ↓ newer · esc "
 }
 
-// paneHeading says where the selected session is, and what keeps messages from it.
+// paneHeading says where the selected session is, what keeps messages from it, and what it may do unasked.
 func (m *model) paneHeading() (rows []string) {
 	agent, _ := m.sidebar.agent(m.sidebar.selected)
 	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.paneWidth(), 2)...)
@@ -140,6 +167,9 @@ func (m *model) paneHeading() (rows []string) {
 		rows = append(rows, paragraph(m.styles.caution, "Owes an answer to "+debt, m.paneWidth(), 2)...)
 	}
 	rows = append(rows, paragraph(m.styles.caution, core.AsTyped(m.host, agent.Notice), m.paneWidth(), 4)...)
+	if rights := paragraph(m.styles.faint, describeRights(agent), m.paneWidth(), 2); len(rows)+len(rights) <= m.height/3 {
+		rows = append(rows, rights...)
+	}
 	if len(rows) == 0 || len(rows) > m.height/3 {
 		return rows[:min(len(rows), m.height/8)] // the messages matter more
 	}
@@ -215,7 +245,18 @@ func (m *model) footer() []string {
 
 func (m *model) news() []string {
 	width := m.width - 2
-	matches := m.composer.candidates(m.sidebar.addresses())
+	if rows := m.noticeRows(); len(rows) > 0 {
+		return rows
+	}
+	if matches := m.composer.candidates(m.sidebar.addresses()); len(matches) > 0 {
+		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
+	}
+	return []string{look.KeyRow(m.help, width, m.briefKeys())}
+}
+
+// noticeRows says what came of the last thing that the person did, or else why the stream is down.
+func (m *model) noticeRows() []string {
+	width := m.width - 2
 	switch {
 	case m.notice.failed:
 		return paragraph(m.styles.bad, m.notice.text, width, maxNoticeRows)
@@ -223,10 +264,13 @@ func (m *model) news() []string {
 		return paragraph(m.styles.caution, m.notice.text, width, maxNoticeRows)
 	case m.outage != nil:
 		return paragraph(m.styles.bad, m.explain(m.outage), width, maxNoticeRows)
-	case len(matches) > 0:
-		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
 	}
-	return []string{look.KeyRow(m.help, width, m.briefKeys())}
+	return nil
+}
+
+// wrapped is a paragraph of any length.
+func wrapped(style lipgloss.Style, text string, width int) []string {
+	return paragraph(style, text, width, math.MaxInt)
 }
 
 // paragraph wraps a text into at most limit rows, and into none if it is empty.

@@ -30,8 +30,19 @@ func TestGolden(t *testing.T) {
 			s.hit(tea.KeyCtrlJ)
 			s.write("- raise the limit")
 		},
-		"held": func(s *screen) { s.hit(tea.KeyTab, tea.KeyTab) },
-		"team": func(s *screen) { s.joinTeam() },
+		"held":  func(s *screen) { s.hit(tea.KeyTab, tea.KeyTab) },
+		"team":  func(s *screen) { s.joinTeam() },
+		"queue": func(s *screen) { s.holds(request) },
+		"review": func(s *screen) {
+			s.holds(request, messaging.File{Size: 412, Path: "/home/sam/.agent-relay/attachments/5-deploy.sh"})
+			s.holds("And restart it.")
+			s.hit(tea.KeyCtrlR)
+		},
+		"always": func(s *screen) {
+			s.holds(request)
+			s.hit(tea.KeyCtrlR, tea.KeyEnd)
+			s.write("a")
+		},
 		"help": func(s *screen) { s.write("?") },
 		"empty": func(s *screen) {
 			*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
@@ -83,11 +94,18 @@ func TestWhateverHappensItFitsAndStaysText(t *testing.T) {
 	presses := []tea.KeyType{
 		tea.KeyTab, tea.KeyShiftTab, tea.KeyUp, tea.KeyDown, tea.KeyPgUp, tea.KeyPgDown,
 		tea.KeyEsc, tea.KeyCtrlO, tea.KeyCtrlJ, tea.KeyEnter, tea.KeyBackspace, tea.KeyF1, tea.KeyCtrlS, tea.KeyCtrlG,
+		tea.KeyCtrlY, tea.KeyEnd,
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		s := openScreen(t, workingDay(), 80, 24)
 		for range 12 {
-			switch rapid.IntRange(0, 4).Draw(r, "step") {
+			switch rapid.IntRange(0, 6).Draw(r, "step") {
+			case 6:
+				s.write(rapid.SampledFrom([]string{"o", "a", "d"}).Draw(r, "choice"))
+			case 5:
+				text := awkwardText().Draw(r, "held")
+				s.holds(text, messaging.File{Path: text})
+				s.hit(tea.KeyCtrlR)
 			case 4:
 				s.write("/")
 			case 0:
