@@ -98,7 +98,7 @@ func TestAMessageThatPassesToARolesNextHolderIsNotCalledRead(t *testing.T) {
 	f.fate(ref)
 
 	heir := m.agent("reviewer", map[string][]string{wire.HeaderSession: {"heir"}})
-	heir.report = wire.Report{ID: "heir", Token: "heir", Directory: first.report.Directory, Status: "idle"}
+	heir.report = wire.Report{Rights: wire.Confined, ID: "heir", Token: "heir", Directory: first.report.Directory, Status: "idle"}
 	pointers := heir.pointers()
 	heir.poll(pointers...).Close()
 	f.await("the next receipt", func() bool { return f.receipts[ref].State != wire.Queued })
