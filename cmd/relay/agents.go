@@ -17,12 +17,13 @@ func (a *app) agentsCommand() *cobra.Command {
   relay agents --json`,
 		Args: cobra.NoArgs,
 		RunE: a.connected(func(ctx context.Context, _ []string) error {
-			agents, err := a.client.Agents(ctx)
+			directory, err := a.client.Directory(ctx)
 			if err != nil {
 				return err
 			}
 			columns, _, _ := term.GetSize(a.stdout.Fd()) // 0 if it is no terminal
-			return a.printEither(map[string]any{"agents": agents}, screens.NewTheme(a.stdout).AgentsText(a.host, agents, columns))
+			theme := screens.NewTheme(a.stdout)
+			return a.printEither(directory, theme.AgentsText(a.host, directory.Agents, columns)+theme.FreeRolesText(a.host, directory, columns))
 		}),
 	})
 }

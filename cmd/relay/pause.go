@@ -16,6 +16,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		Short: "Keep all messages from a session",
 		Long: `Keep all messages from a session until ` + "`relay resume`" + `. They wait, and their senders are told.
 A paused session can message only people. Its running turn is not stopped.
+The pause stays with the name, so a session that is restarted is still paused.
 NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay send`.",
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),

@@ -11,9 +11,11 @@ import (
 
 func (a *app) renameCommand() *cobra.Command {
 	return a.withJSON(&cobra.Command{
-		Use:               "rename OLD NEW",
-		Short:             "Give a session a name of your own",
-		Long:              "Give a session a name of your own. The name is a role: it stays with the folder and login,\nso the next session there has it too, and gets what was sent to it with --later.",
+		Use:   "rename OLD NEW",
+		Short: "Give a session a name of your own",
+		Long: `Give a session a name of your own. The name is a role: it stays with the folder and login, so the
+next session there has it too, and gets what was sent to it with --later. Where a folder has
+several roles, a session gets one by being resumed, or by being given that name in its own tool.`,
 		Example:           withSessionNames("  relay rename {1}-2 reviewer"),
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeNames(isSession),
@@ -22,7 +24,11 @@ func (a *app) renameCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printEither(renamed, core.Printable(fmt.Sprintf("@%s is now @%s.", renamed.From, renamed.To))+"\n")
+			text := fmt.Sprintf("@%s is now @%s.", renamed.From, renamed.To)
+			if renamed.Paused {
+				text += core.AsTyped(a.host, " It is paused until you run `relay resume "+renamed.To+"`.")
+			}
+			return a.printEither(renamed, core.Printable(text)+"\n")
 		}),
 	})
 }

@@ -63,8 +63,16 @@ func Connect(h host.Host, as string) (*Client, error) {
 
 // Agents lists who can be messaged: sessions by tool, then people.
 func (c *Client) Agents(ctx context.Context) ([]Agent, error) {
-	answer, err := call[wire.Agents](ctx, c.wire, http.MethodGet, "/agents", nil)
-	return answer.Agents, err
+	directory, err := c.Directory(ctx)
+	return directory.Agents, err
+}
+
+// Directory is who can be messaged, and the roles that are free in the folders where sessions run.
+type Directory = wire.Agents
+
+// Directory is Agents together with the free roles.
+func (c *Client) Directory(ctx context.Context) (Directory, error) {
+	return call[Directory](ctx, c.wire, http.MethodGet, "/agents", nil)
 }
 
 // Inbox returns the unread messages, oldest first. They stay unread until MarkRead.

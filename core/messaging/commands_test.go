@@ -36,6 +36,7 @@ func TestCommands(t *testing.T) {
 		"follow outlasts a restart":                   followAcrossRestart,
 		"--as in a session is a label":                labelInSession,
 		"rename":                                      renameSession,
+		"agents names the free roles":                 agentsWithFreeRoles,
 		"agents fit the terminal":                     agentsAt80Columns,
 		"large messages are all printed":              printLargeMessages,
 		"the console is live":                         consoleIsLive,
@@ -196,6 +197,17 @@ func sendWithStandardInput(c commandLine) {
 	testkit.Write(c, list, "one\ntwo\n")
 	c.launch(c.script(`while read -r line; do $RELAY send tester "$line"; done <"$HOME/list"`)).exits(0)
 	received("one|two")
+}
+
+func agentsWithFreeRoles(c commandLine) {
+	lead, reviewer, _ := twoRoles(c.rig)
+	c.prints("pause", "lead")
+	lead.kill()
+	reviewer.kill()
+	c.claude("api")
+	c.contains(c.prints("agents"), "The role @lead (claude in ~/api) is free, and paused.\n", "The role @reviewer (claude in ~/api) is free.\n", " rename NAME ROLE`")
+	c.contains(c.prints("agents", "--json"), `"freeRoles"`)
+	c.contains(c.prints("rename", "claude-api", "lead"), "It is paused")
 }
 
 func logInsideSession(c commandLine) {

@@ -24,7 +24,7 @@ func (a *API) agents(c call) (any, error) {
 			list[i].Self = list[i].Name == self.Name && list[i].Status != string(tool.Ended)
 		}
 	}
-	return wire.Agents{Agents: list}, nil
+	return wire.Agents{Agents: list, FreeRoles: v.FreeRoles()}, nil
 }
 
 // self answers GET /whoami. It tells a session that no hook has introduced how to write first.

@@ -70,6 +70,9 @@ func (r *Roster) Report(kind string, session tool.Session) (result Member, err e
 		result = *m
 		return nil
 	})
+	if now := r.LastSeen(result.ID); now != nil && now.Live && result.Live {
+		result.Agent = now.Agent // the change may have given it a role or a pause
+	}
 	return result, err
 }
 
@@ -94,6 +97,9 @@ func (c *table) rejoin(kind string, session tool.Session) *Member {
 	}
 	resumed.Expected = false
 	c.start(resumed, session)
+	if running != nil && !resumed.hasRole() && c.mayTake(resumed, running.Name) { // the role stays with the window
+		resumed.takeRole(running.Name)
+	}
 	return resumed
 }
 
@@ -121,9 +127,6 @@ func (c *table) start(m *Member, session tool.Session) {
 		}
 	}
 	c.settleName(m)
-	if !m.hasRole() {
-		c.inheritRole(m)
-	}
 }
 
 // settleName leaves a session its project's name if that is free, or gives it the first that is.

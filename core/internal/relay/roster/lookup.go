@@ -122,6 +122,9 @@ func (v View) HasEnded(m Member) *refusal.Error {
 		for _, neighbour := range neighbours {
 			names = append(names, "@"+neighbour.Name)
 		}
+		if m.hasRole() {
+			hint = fmt.Sprintf("`relay rename NAME %s` gives one the role. %s", m.Name, hint)
+		}
 		hint = fmt.Sprintf("Its folder now has %.200s. %s", strings.Join(names, ", "), hint)
 	}
 	return refusal.New(refusal.Gone, "session_ended", hint, "the session @%s has ended", m.Name)

@@ -1,7 +1,10 @@
 package roster
 
 import (
+	"slices"
+
 	"agentrelay.invalid/relay/core/internal/checkout"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/address"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -28,14 +31,52 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (wire.Sessions, err
 	err = r.change(func(c *table) error {
 		for _, m := range c.where(func(m *Member) bool { return chosen[m.ID] }) {
 			if paused && m.Live || !paused && (m.Paused || m.IsInterrupted()) {
-				changed.Sessions = append(changed.Sessions, m.Name)
+				changed.Sessions = record.Union(changed.Sessions, m.Name)
 			}
 			m.Paused = paused
 			m.Resumed = !paused && m.LastTurn.Interrupted
 		}
+		if !paused {
+			for _, m := range c.where(func(m *Member) bool { return chosen[m.ID] }) {
+				c.resumeEarlierHolders(m)
+			}
+		}
 		return nil
 	})
 	return changed, err
+}
+
+// A pause goes with the names that a session is paused by: its main name, and the one that it was
+// given in its tool. Otherwise a restart would lift it.
+
+// passOnPauses pauses each running session that has a name whose last holder ended paused.
+func (c *table) passOnPauses() {
+	var names []string
+	for _, earlier := range c.where(func(m *Member) bool { return m.Paused && !m.Live }) {
+		names = record.Union(names, earlier.pauseNames()...)
+	}
+	for _, name := range names {
+		for _, m := range c.where(func(m *Member) bool { return m.runsHere() && !m.Paused && m.isPausedBy(name) }) {
+			m.Paused = c.endedPaused(name)
+		}
+	}
+}
+
+// endedPaused reports whether the last session that ended with a name was paused.
+func (c *table) endedPaused(name string) bool {
+	last := c.lastEnded(func(m *Member) bool { return m.isPausedBy(name) })
+	return last != nil && last.Paused
+}
+
+// resumeEarlierHolders keeps the ended sessions that had a member's names from pausing it again.
+func (c *table) resumeEarlierHolders(m *Member) {
+	for _, earlier := range c.where(func(other *Member) bool { return other.Paused && !other.Live }) {
+		earlier.Paused = !slices.ContainsFunc(earlier.pauseNames(), m.isPausedBy)
+	}
+}
+
+func (m *Member) pauseNames() []string {
+	return record.Without([]string{m.Name, address.Alias(m.Given)}, "")
 }
 
 // pausable returns the sessions at an address that run, or that ended while they were paused.
@@ -65,3 +106,5 @@ func (m *Member) IsInterrupted() bool { return m.LastTurn.Interrupted && !m.Resu
 func (c *table) Holds(session Member, sender string) bool {
 	return session.Paused || session.IsInterrupted() && !c.IsPerson(sender)
 }
+
+func (m *Member) isPausedBy(name string) bool { return m.Name == name || m.wasGiven(name) }

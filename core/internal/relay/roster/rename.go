@@ -36,21 +36,20 @@ func (r *Roster) Rename(from, to string) (wire.Renamed, error) {
 		}
 		return now.rename(m, name)
 	})
-	return wire.Renamed{From: session.Name, To: name}, err
+	now := r.LastSeen(session.ID)
+	return wire.Renamed{From: session.Name, To: name, Paused: now != nil && now.Paused}, err
 }
 
 func (c *table) rename(m *Member, name string) error {
-	if other := c.rival(m, name); other != nil {
+	retiresRole := !m.Live && name == m.projectName() // a newer session may have that name by now
+	if other := c.rival(m, name); other != nil && !retiresRole {
 		return refusal.New(refusal.Conflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
 	}
 	// Or the next session in its place would take up the role that it gives up.
 	for _, earlier := range c.where(func(other *Member) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {
 		earlier.dropRole()
 	}
-	m.Derived = m.projectName()
-	m.Name = name
-	if m.Derived == name {
-		m.Derived = ""
-	}
+	m.Paused = m.Paused || c.endedPaused(name) // passOnPauses would miss a session that has ended
+	m.takeRole(name)
 	return nil
 }

@@ -1,11 +1,15 @@
 package roster
 
 import (
-	"cmp"
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/address"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
-// A name from `relay rename` is a role. It stays with its folder and login, and so passes to the
-// next session there.
+// A name from `relay rename` is a role. It belongs to a tool in a folder and login. A session gets
+// it by a resume, by being given the name in its own tool, or because the place has no other role.
 
 func (m *Member) hasRole() bool { return m.Derived != "" }
 
@@ -14,27 +18,69 @@ func (m *Member) dropRole() {
 	m.Derived = ""
 }
 
+func (m *Member) takeRole(name string) {
+	m.Derived = m.projectName()
+	m.Name = name
+	if m.Derived == name {
+		m.Derived = ""
+	}
+}
+
 func (m *Member) succeeds(earlier *Member) bool {
 	return !earlier.Live && earlier.hasRole() && earlier.Kind == m.Kind && earlier.samePlace(m)
 }
 
-// inheritRole gives a session a role of its place that nobody has now. Of several, it takes that
-// of the session which had its number.
-func (c *table) inheritRole(m *Member) {
-	isVacant := func(earlier *Member) bool {
-		if !m.succeeds(earlier) || c.rival(m, earlier.Name) != nil {
-			return false
+// rolesAround returns the roles of a session's tool, folder and login, free or not.
+func (c *table) rolesAround(m *Member) (names []string) {
+	isAround := func(other *Member) bool { return other.hasRole() && other.Kind == m.Kind && other.samePlace(m) }
+	for _, holder := range c.where(isAround) {
+		names = record.Union(names, holder.Name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !isAround(c.lastHolder(name)) })
+}
+
+// mayTake reports whether a name is a free role of a session's place.
+func (c *table) mayTake(m *Member, name string) bool {
+	earlier := c.lastHolder(name)
+	return earlier != nil && m.succeeds(earlier) && c.rival(m, name) == nil
+}
+
+// assignRoles hands out free roles after a change to the roster. It never chooses between two.
+func (c *table) assignRoles(before *table) {
+	for _, m := range c.where((*Member).runsHere) {
+		was := before.ByID(m.ID)
+		given := address.Alias(m.Given)
+		isNewlyGiven := was == nil || was.Given != m.Given
+		if given != "" && (isNewlyGiven || !m.hasRole()) && c.mayTake(m, given) {
+			m.takeRole(given)
 		}
-		return c.lastEnded(func(other *Member) bool { return other.Name == earlier.Name }) == earlier
+		if hasStarted := was == nil || !was.Live; hasStarted && !m.hasRole() {
+			if roles := c.rolesAround(m); len(roles) == 1 && c.mayTake(m, roles[0]) {
+				m.takeRole(roles[0])
+			}
+		}
 	}
-	earlier := cmp.Or(
-		c.lastEnded(func(other *Member) bool { return other.Derived == m.Name && isVacant(other) }),
-		c.lastEnded(isVacant),
-	)
-	if earlier != nil {
-		m.Derived = m.Name
-		m.Name = earlier.Name
+}
+
+func (m *Member) runsHere() bool { return m.Live && m.IsSession() && m.Link() == "" }
+
+// FreeRoles returns the roles that nobody has, in the folders where a session runs.
+func (v View) FreeRoles() (free []wire.FreeRole) {
+	inUse := map[string]bool{}
+	for _, m := range v.where((*Member).runsHere) {
+		inUse[m.Folder] = true
 	}
+	var names []string
+	for _, m := range v.where(func(m *Member) bool { return m.hasRole() && inUse[m.Folder] }) {
+		names = record.Union(names, m.Name)
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if last := v.lastHolder(name); !last.Live && last.hasRole() && inUse[last.Folder] && v.rival(last, name) == nil {
+			free = append(free, wire.FreeRole{Name: name, Kind: last.Kind, Folder: last.Folder, Login: last.Login, Paused: last.Paused})
+		}
+	}
+	return free
 }
 
 // passOnKept gives each role's new holder what was kept for the role with --later.

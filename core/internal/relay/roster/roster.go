@@ -101,6 +101,8 @@ func (r *Roster) change(edit func(*table) error) error {
 	if err := edit(after); err != nil {
 		return err
 	}
+	after.assignRoles(before)
+	after.passOnPauses()
 	var save []store.Agent
 	var changed, forget []string
 	for i := range after.members {

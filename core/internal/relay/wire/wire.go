@@ -84,13 +84,24 @@ type Agent struct {
 
 // Renamed answers POST /rename.
 type Renamed struct {
-	From string `json:"from"`
-	To   string `json:"to"`
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Paused bool   `json:"paused,omitempty"` // as it was before, or as the name's last holder was
 }
 
 // Agents answers GET /agents.
 type Agents struct {
-	Agents []Agent `json:"agents"`
+	Agents    []Agent    `json:"agents"`
+	FreeRoles []FreeRole `json:"freeRoles,omitempty"`
+}
+
+// FreeRole is a name from `relay rename` that no running session has.
+type FreeRole struct {
+	Name   string `json:"name"`
+	Kind   string `json:"kind"`
+	Folder string `json:"folder"`
+	Login  string `json:"login,omitempty"`
+	Paused bool   `json:"paused,omitempty"`
 }
 
 // Message is a direct message or a channel post. Its text is as it was sent, so it must be
