@@ -16,14 +16,14 @@ func TestANameOrAResumePicksOneOfTwoRoles(t *testing.T) {
 	o.mustRelay("rename", "claude-api-2", "reviewer")
 	o.mustRelay("pause", "reviewer")
 	conversation := lead.quit()
-	reviewer.quit()
+	reviewer.stop()
 
 	reviewer = o.startClaude(program)
 	if list := o.mustRelay("agents"); !strings.Contains(list, "The role @lead") || !strings.Contains(list, "The role @reviewer") {
 		t.Fatalf("a role was guessed:\n%s", list)
 	}
 	reviewer.enter("/rename reviewer", func() bool { return o.agent("reviewer").Paused })
-	reviewer.quit()
+	reviewer.stop()
 
 	o.startClaude(program, "--name", "reviewer")
 	if got := o.agent("reviewer"); !got.Paused || got.Status == "ended" {
