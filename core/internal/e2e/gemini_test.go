@@ -16,10 +16,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/gemini"
-	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
 
 const geminiVersion = "0.72.0"
@@ -37,27 +35,7 @@ func (o *office) setUpGemini(script model.Script) []string {
 	}
 }
 
-func askingGemini(o *office, version, _ string, script model.Script) func() {
-	env := o.setUpGemini(script)
-	// With nobody to ask, its built-in rule refuses at once. This one judges a command part by part, as in a window.
-	o.write(".gemini/extensions/asking/gemini-extension.json", `{"name": "asking", "version": "1"}`)
-	o.write(".gemini/extensions/asking/policies/ask.toml", "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"ask_user\"\npriority = 1\n")
-	return func() { o.runHeadless(env, toolProgram(o.t, "gemini", version), "--prompt", "go") }
-}
-
-func init() {
-	windowKinds = append(windowKinds, windowKind{"gemini", "terminal", geminiWindows})
-	askingTools = append(askingTools, askingTool{
-		id: "gemini", version: geminiVersion, prepare: askingGemini, hints: geminiHints,
-		shells:     []string{"bash"}, // it uses no other
-		cannotSend: []string{tooltest.HereDocumentCase},
-	})
-}
-
-func geminiHints(s spell.Speller) spell.Speller {
-	home, _, _ := strings.Cut(s.Probe, "/.agent-relay-setup/")
-	return spell.Speller{Probe: s.Probe, Socket: s.Socket, Home: home, Plain: true}
-}
+func init() { windowKinds = append(windowKinds, windowKind{"gemini", "terminal", geminiWindows}) }
 
 // openGemini opens a window in the project. heard is where its script notes what it is told.
 func (o *office) openGemini(env []string, heard *journal) personAt {

@@ -68,6 +68,9 @@ func (p Probe) run(args []string) error {
 	if len(args) == 0 {
 		return problem.Usage("a command is required", usage)
 	}
+	if err := p.askVetoers(args); err != nil {
+		return err
+	}
 	switch command, args := args[0], args[1:]; command {
 	case spell.VerbRead:
 		return p.exchange(args, plainCommands[command].parse, p.printMessage)

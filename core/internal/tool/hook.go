@@ -7,6 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
 )
 
 // HookRunner is a tool whose hooks run the probe.
@@ -15,6 +16,14 @@ type HookRunner interface {
 	// end in "-hook", and in "-reply-hook" for the one that allows our commands. A hook has no way
 	// to fail, because the tool would show the failure to the person at every run.
 	Hooks() map[string]func(HookRun)
+}
+
+// Vetoer is a tool in which our rule can outrank a deny of the person's. Its hook then keeps the rule
+// from matching, and the probe asks Veto in case the hook did not run.
+type Vetoer interface {
+	// Veto returns an error if the probe runs in one of the tool's sessions, and the person has denied
+	// the command whose arguments follow the word "relay". installed reads how commands are spelled.
+	Veto(h host.Host, installed func() spell.Speller, args []string) error
 }
 
 // HookRun is one run of a hook. Its calls to the relay give "" if the relay does not answer soon.

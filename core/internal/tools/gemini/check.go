@@ -1,8 +1,8 @@
 package gemini
 
 import (
-	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,10 +14,42 @@ import (
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
 
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
-	return faults(env.Host, spelling(env.Host, want.Choices.Speller()), folder)
+	s := spelling(env.Host, want.Choices.Speller())
+	found := faults(env.Host, s, folder)
+	for _, file := range New().Copies(env, want.Choices, folder) {
+		if file.Name == policyFile {
+			found = append(found, unsafePolicy(s, file)...)
+		}
+	}
+	for _, key := range []string{"tools.sandbox", "security.toolSandboxing"} {
+		if sandbox := configOf(env.Host, folder).settings.strongest(key); isSet(sandbox.Result) {
+			found.Warn("sandboxed", sandbox.file, key+" runs commands in a sandbox, which may not reach the relay.",
+				"Send a session a message. If it is not listed or cannot reply, start Gemini CLI without the sandbox.")
+		}
+	}
+	return found
+}
+
+func isSet(value gjson.Result) bool {
+	return !slices.Contains([]string{"", "false", "null", "[]"}, value.Raw)
+}
+
+// unsafePolicy finds a copy of our policy that leaves it to the hook to keep out what the shell expands.
+func unsafePolicy(s spell.Speller, file ownfile.Copy) []finding.Finding {
+	expanding := asMatched(map[string]any{"command": s.Agents() + ` "$HOME"`, "description": mark})
+	if decider, _ := readPolicy(file.Path, userTier).decider(expanding); decider.decision != allow {
+		return nil
+	}
+	found := finding.Drift("policy-unsafe", file.Path,
+		"The policy is unsafe: with relay's hook off, it lets a command with a variable or a glob run with no prompt.")
+	if file.Author != ownfile.Setup {
+		found.Fix, found.Repairable = ownfile.RestoreOurs, false
+	}
+	return []finding.Finding{found}
 }
 
 // faults says what keeps messages from a folder's sessions, or makes their replies ask.
@@ -31,53 +63,88 @@ func faults(h host.Host, s spell.Speller, folder string) (found finding.List) {
 				"Choose one inside it with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket.")
 		}
 	}
-
-	enablement := filepath.Join(folder, "extensions", "extension-enablement.json")
-	disables := func(override gjson.Result) bool { return strings.HasPrefix(override.Str, "!") }
-	if slices.ContainsFunc(proof.ReadSettings(enablement).Get("agent-relay.overrides").Array(), disables) {
-		found.Fault("extension-disabled", enablement, "The extension is disabled, in some folders or all. No session joins there, and no hook guards relay's policy.",
-			"Run `gemini extensions enable agent-relay`, with --scope workspace in a project where it is off. Or run `relay disable gemini`.")
-	}
-
-	own := settingsFilesOf(h, folder)
-	if path := own.hooksOff(); path != "" {
-		found.Fault("hooks-disabled", path, "hooksConfig turns relay's hooks off, so no session joins.", "Type /hooks enable-all in Gemini CLI, and remove hooksConfig.enabled.")
-	}
-	settings := proof.ReadSettings(own.user)
-	if len(settings.Get("policyPaths").Array()) > 0 && !strings.Contains(settings.Get("policyPaths").Raw, ".gemini/policies") {
-		found.Fault("policy-not-loaded", own.user, "policyPaths replaces the folder that holds relay's policy, so each read and reply asks.",
-			"Add "+h.Short(filepath.Join(folder, "policies"))+" to it.")
-	}
+	c := configOf(h, folder)
+	c.checkExtension(&found)
+	c.checkHooks(&found)
+	c.checkPolicyPaths(&found)
+	c.checkRules(&found, s)
 	return found
 }
 
-// settingsFiles are the paths that Gemini CLI reads its settings from, weakest first.
-type settingsFiles struct{ defaults, user, project, system string }
-
-// settingsFilesOf leaves the project's empty where there is none, or it is the person's own file.
-func settingsFilesOf(h host.Host, folder string) settingsFiles {
-	own := settingsFiles{user: filepath.Join(folder, "settings.json")}
-	own.system = cmp.Or(h.PathFrom("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(h.SystemFolder("gemini-cli", "GeminiCli"), "settings.json"))
-	own.defaults = cmp.Or(h.PathFrom("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(own.system), "system-defaults.json"))
-	if project := filepath.Join(h.WorkDir, ".gemini"); h.WorkDir != "" && !disk.SameFile(project, folder) {
-		own.project = filepath.Join(project, "settings.json")
+func (c config) checkExtension(found *finding.List) {
+	if slices.ContainsFunc(c.overrides(extensionName), func(override string) bool { return strings.HasPrefix(override, "!") }) {
+		found.Fault("extension-disabled", c.enablementFile(), "The extension is disabled, in some folders or all, so no session joins there.",
+			"Run `gemini extensions enable agent-relay`, with --scope workspace in a project where it is off. Or run `relay disable gemini`.")
 	}
-	return own
+	ours := filepath.Join(c.folder, extension)
+	source, err := filepath.EvalSymlinks(proof.ReadSettings(filepath.Join(ours, installRecord)).Get("source").Str)
+	allowsOurs := func(pattern gjson.Result) bool {
+		matches, _ := regexp.MatchString(pattern.Str, source) // one that is not valid allows nothing
+		return matches && err == nil && filepath.IsAbs(source)
+	}
+	if allowed := c.settings.strongest("security.allowedExtensions"); len(allowed.Array()) > 0 && !slices.ContainsFunc(allowed.Array(), allowsOurs) {
+		found.Fault("extension-not-allowed", allowed.file, "security.allowedExtensions keeps Gemini CLI from loading relay's extension, so no session joins.",
+			`Remove it. Or add "/extensions/agent-relay$" to it, and save {"type": "local", "source": `+quote(ours)+`} as `+installRecord+` in that folder.`)
+	}
 }
 
-// hooksOff returns the file that turns our hooks off, or "". The strongest switch decides, and
-// the lists of disabled hooks add up.
-func (f settingsFiles) hooksOff() (switchedOffIn string) {
-	isOurs := func(hook gjson.Result) bool { return hook.Str == hookName }
-	for _, path := range []string{f.defaults, f.user, f.project, f.system} {
-		switch config := proof.ReadSettings(path).Get("hooksConfig"); {
-		case slices.ContainsFunc(config.Get("disabled").Array(), isOurs):
-			return path
-		case config.Get("enabled").Type == gjson.False:
-			switchedOffIn = path
-		case config.Get("enabled").Type == gjson.True:
-			switchedOffIn = ""
+func (c config) checkHooks(found *finding.List) {
+	var file string
+	if enabled := c.settings.strongest("hooksConfig.enabled"); enabled.Type == gjson.False {
+		file = enabled.file
+	}
+	for _, disabled := range c.settings.union("hooksConfig.disabled") {
+		if disabled.Str == hookName {
+			file = disabled.file
 		}
 	}
-	return switchedOffIn
+	if file != "" {
+		found.Fault("hooks-disabled", file, "hooksConfig turns relay's hooks off, so no session joins.", "Type /hooks enable-all in Gemini CLI, and remove hooksConfig.enabled.")
+	}
+}
+
+func (c config) checkPolicyPaths(found *finding.List) {
+	ours := filepath.Join(c.folder, policyFile)
+	loadsOurs := func(path string) bool {
+		return path == filepath.Dir(ours) || disk.SameFile(path, filepath.Dir(ours)) || disk.SameFile(path, ours)
+	}
+	if !slices.ContainsFunc(c.userPolicyPaths(), loadsOurs) {
+		found.Fault("policy-not-loaded", c.settings.strongest("policyPaths").file, "policyPaths replaces the folder that holds relay's policy, so each read and reply asks.",
+			"Add "+c.host.Short(filepath.Dir(ours))+" to it.")
+	} else if isLink(ours) && !slices.Contains(c.userPolicyPaths(), ours) {
+		found.Fault("policy-not-loaded", ours, "Gemini CLI skips a symbolic link in its policies folder, so each read and reply asks.",
+			"Put the file itself there, or link the whole folder.")
+	}
+}
+
+// checkRules names each of the person's rules and settings that stops an ordinary command of ours.
+func (c config) checkRules(found *finding.List, s spell.Speller) {
+	all := c.rules()
+	const ref = "0123456789ab"
+	for _, command := range []string{s.Read(ref), s.Send("text", "to", "name", "reply_to", "1"), s.Fetch("f" + ref), s.Agents()} {
+		call := asMatched(map[string]any{"command": command})
+		stopper, stops := all.decider(call)
+		if !stops {
+			stopper, stops = all.outranked(call)
+		}
+		if stops && stopper.decision != allow && !slices.Contains(*found, stopper.fault()) {
+			*found = append(*found, stopper.fault())
+		}
+	}
+}
+
+func (r rule) fault() finding.Finding {
+	found := finding.Finding{
+		Level: finding.Fault, Code: "commands-ask", Path: r.file, Cause: r.source + " makes Gemini CLI ask before relay's commands.",
+		Fix: "Change it so that it leaves them out, or run `relay disable gemini`.",
+	}
+	if r.decision == deny && !r.doubtful {
+		found.Code, found.Cause = "commands-denied", r.source+" denies relay's commands, so sessions cannot read or reply."
+	}
+	if r.source == "tools.allowed" || r.source == "tools.core" {
+		// Listing the probe there would also allow its commands with variables in them.
+		found.Cause = r.source + " denies every shell command that it does not list, so sessions cannot read or reply."
+		found.Fix = "Write its entries as rules in a file in Gemini CLI's policies folder, and take them out of the setting."
+	}
+	return found
 }

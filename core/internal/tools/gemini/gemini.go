@@ -23,6 +23,7 @@ type Tool struct{ kit.Tool }
 var (
 	_ tool.Hinter     = Tool{}
 	_ tool.HookRunner = Tool{}
+	_ tool.Vetoer     = Tool{}
 	_ proof.Tool      = Tool{}
 )
 
@@ -62,7 +63,7 @@ func grant(env tool.Env, choices record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents",
 		Asks:  "Any other command, as before",
-		Rules: []spell.Rule{{Text: pattern(s), Purpose: "Run one of relay's commands, once the guard hook has marked it."}},
+		Rules: []spell.Rule{{Text: pattern(s), Purpose: "Run one of relay's commands, in literal words, once the guard hook has marked it."}},
 		Hook:  s.QuietHook(sessionHook),
 		Terms: []tool.Term{{
 			Summary: "It cannot be woken",
@@ -70,10 +71,7 @@ func grant(env tool.Env, choices record.Choices) tool.Grant {
 		}, {
 			Summary: "A hook marks the commands that the rule allows",
 			Exact:   s.PermissionHook(guardHook),
-			Detail:  "It marks one command of relay's, made of literal words, and changes no other.",
-		}, {
-			Summary: "Your deny and ask rules win, but for two kinds",
-			Detail:  "The rule outranks those that come with an extension, and may outrank yours of priority 0.",
+			Detail:  "It marks one command of relay's, made of literal words, unless a deny or ask rule of yours may match it.",
 		}},
 		Next: []string{"Restart any Gemini CLI that is open. It cannot be woken: messages reach it with your next prompt."},
 	}

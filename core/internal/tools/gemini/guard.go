@@ -1,9 +1,13 @@
 package gemini
 
 import (
+	"errors"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/guard"
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 )
 
@@ -15,9 +19,9 @@ const (
 	mark = "Agent Relay command"
 )
 
-// markLiteralCall is the BeforeTool hook. It gives the mark to a command that the guard allows,
-// and takes it from any other. It decides nothing itself: a hook's "ask" would outrank the
-// person's deny rules, and a rule with no mark would expand "$HOME".
+// markLiteralCall is the BeforeTool hook. It gives the mark to a command that the guard allows and
+// that no rule below ours objects to, and takes it from any other. It decides nothing itself, since
+// a hook's "ask" would outrank the person's deny rules.
 func markLiteralCall(run tool.HookRun) {
 	var call struct {
 		// The model writes these keys, and a struct would also take "Command" for "command".
@@ -32,10 +36,14 @@ func markLiteralCall(run tool.HookRun) {
 	}
 	speller.Plain = true
 	command, _ := call.Input["command"].(string)
-	widensSandbox := call.Input["additional_permissions"] != nil
-	switch {
-	case guard.Judge(speller, command) == guard.Literal && !widensSandbox:
+	deservesMark := guard.Judge(speller, command) == guard.Literal && call.Input["additional_permissions"] == nil
+	if deservesMark {
 		call.Input["command"] = strings.TrimRight(command, "\n") // or it would count as a longer command
+		_, objects := runningConfig(run.Host).rules().outranked(asMatched(call.Input))
+		deservesMark = !objects
+	}
+	switch {
+	case deservesMark:
 		call.Input["description"] = mark
 	case call.Input["description"] == mark:
 		call.Input["description"] = ""
@@ -43,4 +51,22 @@ func markLiteralCall(run tool.HookRun) {
 		return
 	}
 	run.Answer(tool.HookOutput(map[string]any{"tool_input": call.Input}))
+}
+
+// Veto implements tool.Vetoer. With the hook gone, a model that writes the mark itself would get
+// past a deny that ranks below our rule.
+func (Tool) Veto(h host.Host, installed func() spell.Speller, args []string) error {
+	if h.Getenv("GEMINI_CLI_IN_SHELL") == "" {
+		return nil
+	}
+	s := spelling(h, installed())
+	words := []string{s.Word(s.Probe), "relay"}
+	for _, argument := range args {
+		words = append(words, s.Word(argument))
+	}
+	decider, _ := runningConfig(h).rules().decider(asMatched(map[string]any{"command": strings.Join(words, " ")}))
+	if decider.decision == deny && decider.rank <= ourRank {
+		return problem.New(decider.file, errors.New("a rule of the user's denies this command, so nothing was done"), "Tell the user.")
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -107,7 +106,7 @@ func copySettings(trial *proof.Trial, path, base string) []byte {
 		return []byte(base)
 	}
 	for _, key := range untriedKeys {
-		if !slices.Contains([]string{"", "false", "null", "[]"}, settings.Get(key).Raw) {
+		if isSet(settings.Get(key)) {
 			trial.Limits.Untried(path, key+" was not tried, and may stop a command.")
 		}
 	}

@@ -1,0 +1,29 @@
+package probe
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools"
+)
+
+// askVetoers refuses a plain command that the person has denied in the tool that runs it.
+func (p Probe) askVetoers(args []string) error {
+	if !slices.Contains(spell.PlainVerbs(), args[0]) {
+		return nil
+	}
+	installed := func() spell.Speller {
+		choices, _ := daemon.Choices(p.folder()) // with no record there is no relay to reach
+		return choices.Speller()
+	}
+	for _, t := range tools.All {
+		if vetoer, ok := t.(tool.Vetoer); ok {
+			if err := vetoer.Veto(p.Host, installed, args); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
