@@ -34,7 +34,7 @@ func (o *Office) passAssigned(e *envelope, awaited []uint64) error {
 // message from a person or after taskLength. A question back to the person ends nothing.
 func (o *Office) currentTasks(e *envelope, awaited []uint64) (tasks []store.Message, _ error) {
 	recent, err := o.Store.Recent(e.sender.ID, time.Time{})
-	isLatest, answeredSince := true, false
+	isLatest := true
 	for _, delivery := range recent {
 		if delivery.Unread || delivery.IsWithheld() || !e.view.MayBePerson(delivery.From) {
 			continue
@@ -46,15 +46,12 @@ func (o *Office) currentTasks(e *envelope, awaited []uint64) (tasks []store.Mess
 		if task.Origin != nil && !task.Origin.Trusted {
 			continue
 		}
-		reply, _ := o.Store.Message(delivery.Reply) // there may be none
-		isAnswered := delivery.Reply != 0 && !reply.Ask
-		isWanted := delivery.Reply == 0 && (task.Ask || slices.Contains(awaited, task.ID))
-		isCurrent := !isAnswered && time.Since(task.Sent).Abs() < taskLength && (isLatest || reply.Ask && !answeredSince)
+		isWanted := delivery.Wanted || delivery.Reply == 0 && (task.Ask || slices.Contains(awaited, task.ID))
+		isCurrent := time.Since(task.Sent).Abs() < taskLength && (delivery.AskedBack || isLatest && delivery.Reply == 0)
 		if isWanted || isCurrent {
 			tasks = append(tasks, task)
 		}
 		isLatest = isLatest && task.Role == store.Aside
-		answeredSince = answeredSince || isAnswered
 	}
 	return tasks, err
 }

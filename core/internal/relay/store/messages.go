@@ -96,8 +96,8 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
 	if err := s.insert(tx, m); err != nil {
 		return err
 	}
-	if m.Role != Notice && m.Rights != wire.Free {
-		if err := noteInvited(tx, *m, awaited); err != nil {
+	if m.Role != Notice {
+		if err := noteExchange(tx, *m, awaited); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // Pass is why a message may reach a recipient whatever their rights are.
@@ -18,28 +20,49 @@ const (
 	Approved Pass = "approved" // by a person here, or by the rule of the machine that sent it
 )
 
-// noteInvited gives a new message a pass to each recipient who invited it. It runs in the
-// transaction that stores the message, so that two cannot both be the one answer.
-func noteInvited(tx *bolt.Tx, m Message, awaited []uint64) (err error) {
+// noteExchange records what a new message means for the exchanges that its sender is in. It runs
+// in the transaction that stores the message, so that two cannot both be the one answer.
+func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
 	recent := latestOf(tx, received, m.From.ID, time.Time{})
 	open := openQuestions(tx, m, awaited, recent)
 	question, isAnswer := answered(tx, m, awaited)
-	isAnswer = isAnswer && m.Role != Progress
+	if !isAnswer || m.Role == Progress {
+		question = Delivery{}
+	}
+	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))
+}
+
+// noteInvited gives a message a pass to each recipient who invited it. The question is the message
+// that it answers, if any.
+func noteInvited(tx *bolt.Tx, m Message, question Delivery, open, recent []Delivery) error {
 	for _, to := range m.To {
-		answersThem := isAnswer && question.From == to.ID
-		followsPost, postErr := followPost(tx, m, to.ID, recent)
-		err = errors.Join(err, postErr)
-		if m.Passes[to.ID] == "" && (answersThem || followsPost || slices.ContainsFunc(open, func(q Delivery) bool { return q.From == to.ID })) {
-			err = errors.Join(err, editDelivery(tx, to.ID, m.ID, func(d *Delivery) { d.Pass = Invited }))
+		followsPost, err := followPost(tx, m, to.ID, recent)
+		if err != nil {
+			return err
+		}
+		isInvited := question.From == to.ID || followsPost || slices.ContainsFunc(open, func(q Delivery) bool { return q.From == to.ID })
+		if !isInvited || m.Rights == wire.Free || m.Passes[to.ID] != "" {
+			continue
+		}
+		if err := editDelivery(tx, to.ID, m.ID, func(d *Delivery) { d.Pass = Invited }); err != nil {
+			return err
 		}
 	}
-	// A question in return takes the place of the answer, and the exchange goes on until a real one.
-	for _, q := range open {
-		switch {
-		case m.Ask && isAnswer && q.ID == question.ID:
-			err = errors.Join(err, editDelivery(tx, m.From.ID, q.ID, func(d *Delivery) { d.AskedBack = true }))
-		case q.AskedBack && !m.Ask && m.Role != Progress && (m.ReplyTo == q.ID || isAnswer && question.From == q.From):
-			err = errors.Join(err, editDelivery(tx, m.From.ID, q.ID, func(d *Delivery) { d.AskedBack = false }))
+	return nil
+}
+
+// noteAskedBack keeps an exchange going when a question in return takes the place of its answer,
+// and ends it with the real answer.
+func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Delivery) (err error) {
+	if m.Ask && question.ID != 0 {
+		return editDelivery(tx, m.From.ID, question.ID, func(d *Delivery) {
+			d.AskedBack = true
+			d.Wanted = slices.ContainsFunc(open, func(q Delivery) bool { return q.ID == question.ID })
+		})
+	}
+	for _, earlier := range recent {
+		if earlier.AskedBack && !m.Ask && m.Role != Progress && (m.ReplyTo == earlier.ID || question.From == earlier.From) {
+			err = errors.Join(err, editDelivery(tx, m.From.ID, earlier.ID, func(d *Delivery) { d.AskedBack, d.Wanted = false, false }))
 		}
 	}
 	return err
@@ -55,7 +78,7 @@ func openQuestions(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery) 
 		}
 	}
 	for _, question := range recent {
-		if question.AskedBack {
+		if question.Wanted {
 			open = append(open, question)
 		}
 	}

@@ -40,6 +40,7 @@ type Delivery struct {
 	Rights    wire.Rights `json:"rights,omitempty"` // the sender's
 	Pass      Pass        `json:"pass,omitempty"`
 	AskedBack bool        `json:"askedBack,omitempty"` // Reply is a question in return, and the real answer is yet to come
+	Wanted    bool        `json:"wanted,omitempty"`    // with AskedBack: its sender had asked for that answer, or waited for it
 	Followed  bool        `json:"followed,omitempty"`  // of a post: the recipient has answered in its thread
 }
 
