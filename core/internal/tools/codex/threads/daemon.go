@@ -19,14 +19,15 @@ const (
 	callTimeout = 10 * time.Second
 
 	// The daemon subscribes each connection to every new subagent, and keeps a thread loaded
-	// while it has a subscriber. So no connection is kept for long.
+	// while it has a subscriber. So each connection soon gives way to a new one.
 	connectionLife = time.Minute
 )
 
 // daemon is the process that runs the threads of all of one folder's terminals.
 type daemon struct {
-	process peer.Process
-	folder  string
+	process  peer.Process
+	folder   string
+	openings openings
 
 	mu         sync.Mutex
 	connection *connection
@@ -72,13 +73,19 @@ func (d *daemon) call(method string, params, result any) error {
 		if err := d.connect(ctx); err != nil {
 			return err
 		}
+		d.openings.setSince(time.Now())
 	}
 	err := d.connection.call(ctx, method, params, result)
 	if err != nil && !isRefusal(err) {
-		d.connection.close()
-		d.connection = nil
+		d.disconnect()
 	}
 	return err
+}
+
+func (d *daemon) disconnect() {
+	d.connection.close()
+	d.connection = nil
+	d.openings.setSince(time.Time{})
 }
 
 func (d *daemon) connect(ctx context.Context) error {
@@ -90,20 +97,29 @@ func (d *daemon) connect(ctx context.Context) error {
 		_ = conn.Close()
 		return errors.New("another daemon has taken its place") // and may not have had a client yet
 	}
-	opened, err := open(ctx, conn)
+	opened, err := open(ctx, conn, d.openings.hear)
 	if err != nil {
 		return err
 	}
 	d.connection = opened
-	time.AfterFunc(connectionLife, func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		opened.close()
-		if d.connection == opened {
-			d.connection = nil
-		}
-	})
+	time.AfterFunc(connectionLife, func() { d.renew(opened) })
 	return nil
+}
+
+// renew replaces a connection with no gap in what is heard, for as long as any thread is loaded.
+func (d *daemon) renew(old *connection) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.connection != old {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	// An answer on the old one shows that it has handed on all that came before the new one.
+	if len(lockFiles(d.folder)) == 0 || d.connect(ctx) != nil || old.call(ctx, "thread/loaded/list", struct{}{}, nil) != nil {
+		d.disconnect()
+	}
+	old.close()
 }
 
 func isRefusal(err error) bool {

@@ -17,7 +17,7 @@ const maxFrame = 64 << 20
 // connection speaks JSON-RPC to the daemon, one call at a time.
 type connection struct {
 	socket  *websocket.Conn
-	answers chan answer // closed when the connection has ended
+	answers chan incoming // closed when the connection has ended
 	lastID  int
 }
 
@@ -27,8 +27,10 @@ type request struct {
 	Params any    `json:"params,omitempty"`
 }
 
-type answer struct {
-	Method string          `json:"method"` // set in the daemon's own requests and notices
+// incoming is an answer, or else a request or notice of the daemon's own, which has a Method.
+type incoming struct {
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
 	Result json.RawMessage `json:"result"`
 	Error  *refusal        `json:"error"`
 }
@@ -40,8 +42,8 @@ type refusal struct {
 
 func (r *refusal) Error() string { return "Codex's daemon answered: " + r.Message }
 
-// open introduces the relay on a connected socket, which it then owns.
-func open(ctx context.Context, conn net.Conn) (*connection, error) {
+// open introduces the relay on a connected socket, which it then owns. All that is no answer goes to hear.
+func open(ctx context.Context, conn net.Conn, hear func(incoming)) (*connection, error) {
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }}
 	//nolint:bodyclose // the library owns the body
 	socket, _, err := websocket.Dial(ctx, "ws://localhost/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}})
@@ -50,8 +52,8 @@ func open(ctx context.Context, conn net.Conn) (*connection, error) {
 		return nil, err
 	}
 	socket.SetReadLimit(maxFrame)
-	c := &connection{socket: socket, answers: make(chan answer, 1)}
-	go c.receive()
+	c := &connection{socket: socket, answers: make(chan incoming, 1)}
+	go c.receive(hear)
 
 	client := map[string]string{"name": "agent-relay", "version": "1"}
 	err = c.call(ctx, "initialize", map[string]any{"clientInfo": client}, nil)
@@ -65,17 +67,18 @@ func open(ctx context.Context, conn net.Conn) (*connection, error) {
 	return c, nil
 }
 
-// receive drops everything but answers. A request from the daemon, such as for the approval of
-// a command, is the person's to answer: even an error from us would settle it.
-func (c *connection) receive() {
+// receive never replies. A request from the daemon, such as for the approval of a command, is the
+// person's to answer: even an error from us would settle it.
+func (c *connection) receive(hear func(incoming)) {
 	defer close(c.answers)
 	defer c.close()
 	for {
-		var next answer
+		var next incoming
 		if wsjson.Read(context.Background(), c.socket, &next) != nil {
 			return
 		}
 		if next.Method != "" {
+			hear(next)
 			continue
 		}
 		select {

@@ -127,6 +127,10 @@ func (s *survey) describe(t *thread) error {
 // inWindows returns a session for each window that shows a thread, and for each thread that may
 // be shown by some other program.
 func (s *survey) inWindows(outside []lock) (sessions []tool.Session) {
+	if s.daemon == nil {
+		return nil
+	}
+	listening := s.daemon.openings.moveTo(s.threads)
 	conversations := slices.DeleteFunc(slices.Clone(s.threads), func(t thread) bool { return !t.isConversation() })
 	if len(conversations) == 0 {
 		return nil
@@ -136,14 +140,15 @@ func (s *survey) inWindows(outside []lock) (sessions []tool.Session) {
 		conversations[i].loader = s.listeners[conversations[i].port]
 	}
 	windows := s.windows(conversations, outside)
-	arrange(windows, conversations, time.Now())
+	now := time.Now()
+	arrange(windows, conversations, now)
 
 	isListed := func(t thread) bool {
 		return slices.ContainsFunc(sessions, func(session tool.Session) bool { return session.ID == t.id })
 	}
 	for _, w := range windows {
 		// Two windows that show one thread are one session.
-		if choices := w.mayShow(); len(choices) > 0 && !isListed(choices[0]) {
+		if choices := w.mayShow(listening, now); len(choices) > 0 && !isListed(choices[0]) {
 			sessions = append(sessions, s.sessionIn(w, choices))
 		}
 	}

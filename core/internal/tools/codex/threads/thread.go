@@ -23,6 +23,7 @@ type description struct {
 	Preview   string `json:"preview"`
 	Ephemeral bool   `json:"ephemeral"`      // such as the one that writes a title
 	Parent    string `json:"parentThreadId"` // of a subagent
+	Original  string `json:"forkedFromId"`
 	Source    string `json:"threadSource"`
 	Prompted  int64  `json:"recencyAt"` // in seconds
 	Updated   int64  `json:"updatedAt"`
@@ -36,11 +37,12 @@ type description struct {
 type thread struct {
 	description
 	rollout
-	id     string
-	loaded time.Time    // a window that opens a thread loads it again, unless it is in use
-	opened time.Time    // when a window last opened it that had not shown it before
-	port   int          // of the windowServer that it was loaded with, or 0
-	loader peer.Process // the window that listens there, if it is still open
+	id       string
+	loaded   time.Time    // a window that opens a thread loads it again, unless it is in use
+	opened   time.Time    // when a window last opened it that had not shown it before
+	reopened time.Time    // when the daemon last said that some client had opened it
+	port     int          // of the windowServer that it was loaded with, or 0
+	loader   peer.Process // the window that listens there, if it is still open
 }
 
 func (d *daemon) read(id string) (description, error) {

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// lingering is how long the daemon keeps an idle thread that no window has open, with a margin.
-	lingering = 70 * time.Second
+	// unloadDelay is how long the daemon keeps an idle thread that no window has open.
+	unloadDelay = time.Minute
+	lingering   = unloadDelay + 10*time.Second
 
 	// slowOpening is the most that a window is taken to need between loading a thread and showing it.
 	slowOpening = 10 * time.Second
@@ -20,6 +21,7 @@ const (
 type window struct {
 	process peer.Process
 	started time.Time // zero if it is not known
+	isAlone bool      // no other window is open
 	views   []view
 	// maybeJoined are threads that this window or another has opened.
 	maybeJoined []thread
@@ -45,6 +47,7 @@ func lastUsed(views []view) view {
 // arrange gives each thread to the windows that have opened it. They are listed oldest first.
 func arrange(windows []*window, threads []thread, now time.Time) {
 	for _, w := range windows {
+		w.isAlone = len(windows) == 1
 		for _, t := range threads {
 			if t.loader == w.process {
 				w.views = append(w.views, viewOf(t, t.loaded))
@@ -95,16 +98,20 @@ func (w *window) dropIfLeft(t thread) {
 	}
 }
 
-// mayShow returns the threads that may be on screen, the last used first. Going back to a thread
-// during its turn leaves no sign, so one that has run since is among them.
-func (w *window) mayShow() []thread {
+// mayShow returns the threads that may be on screen, the last used first. The relay has heard of
+// every opening since it began listening.
+func (w *window) mayShow(listening, now time.Time) []thread {
 	if len(w.views) == 0 {
 		return nil
 	}
 	last := lastUsed(w.views)
+	if back, isCertain := w.wentBackFrom(last, listening); isCertain {
+		return []thread{back}
+	}
 	choices := []thread{last.thread}
 	for _, v := range w.views {
-		if v.id != last.id && (v.isActive() || time.Unix(v.Updated, 0).After(last.used)) {
+		mayHaveGoneBack := v.reopened.After(last.used) || listening.After(last.used) && w.keepsOpen(v, last, now)
+		if v.id != last.id && (mayHaveGoneBack || v.ranAfter(last.used)) {
 			choices = append(choices, v.thread)
 		}
 	}
@@ -114,4 +121,25 @@ func (w *window) mayShow() []thread {
 		}
 	}
 	return choices
+}
+
+// ranAfter reports whether the thread has been in a turn. Going back to it then does not load it again.
+func (t thread) ranAfter(moment time.Time) bool {
+	return t.isActive() || time.Unix(t.Updated, 0).After(moment)
+}
+
+// wentBackFrom returns the thread that was reopened after the last one was used. The daemon does
+// not say by whom, and a thread that runs can change its own goal, so it is not always certain.
+func (w *window) wentBackFrom(last view, listening time.Time) (back thread, isCertain bool) {
+	latest := slices.MaxFunc(w.views, func(a, b view) int { return a.reopened.Compare(b.reopened) })
+	wasHeard := latest.reopened.After(last.used) && latest.reopened.After(listening)
+	byThisWindow := w.isAlone && latest.opened.Sub(latest.loaded) < slowOpening
+	return latest.thread, wasHeard && byThisWindow && !latest.ranAfter(last.used)
+}
+
+// keepsOpen reports whether the window can go back to a thread without loading it again. That is
+// so for the original of a fork, which also stays loaded where another would not.
+func (w *window) keepsOpen(left, last view, now time.Time) bool {
+	isForked := slices.ContainsFunc(w.views, func(v view) bool { return v.Original == left.id })
+	return isForked || now.Sub(last.loaded) > unloadDelay
 }

@@ -8,6 +8,59 @@ import (
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 )
 
+func TestGoingBackFromAFork(t *testing.T) {
+	second := func(n int64) time.Time { return time.Unix(n, 0) }
+	type situation struct {
+		original, fork thread
+		listening      int64
+		windows        []*window
+	}
+	for name, c := range map[string]struct {
+		change func(*situation)
+		want   string // at second 200
+	}{
+		"it stays in the fork":    {func(*situation) {}, "fork"},
+		"it goes back":            {func(s *situation) { s.original.reopened = second(160) }, "original"},
+		"and forth":               {func(s *situation) { s.original.reopened, s.fork.reopened = second(160), second(170) }, "fork"},
+		"nothing was listening":   {func(s *situation) { s.listening = 190 }, "fork original"},
+		"and a prompt settles it": {func(s *situation) { s.listening, s.fork.Prompted = 190, 195 }, "fork"},
+		"and so does going back":  {func(s *situation) { s.listening, s.original.reopened = 190, second(195) }, "original"},
+		"listening had a gap":     {func(s *situation) { s.listening, s.original.reopened = 190, second(160) }, "fork original"},
+		"the original changed its own goal": {
+			func(s *situation) { s.original.reopened, s.original.Updated = second(160), 160 }, "fork original",
+		},
+		"another window may have opened it": {
+			func(s *situation) { s.original.reopened, s.windows = second(160), append(s.windows, &window{}) }, "fork original",
+		},
+		"a window that has closed opened it": {
+			func(s *situation) { s.original.reopened, s.original.opened = second(160), second(160) }, "fork original",
+		},
+		"no fork, and nothing was listening": {func(s *situation) { s.listening, s.fork.Original = 190, "" }, "fork"},
+		"and the older one outlasts its minute": {
+			func(s *situation) { s.listening, s.fork.Original, s.fork.loaded = 190, "", second(100) }, "fork original",
+		},
+	} {
+		process := peer.Process{PID: 1}
+		s := situation{
+			original: thread{id: "original", loader: process, loaded: second(2), opened: second(2)},
+			fork:     thread{id: "fork", loader: process, loaded: second(150), opened: second(150), description: description{Original: "original"}},
+			windows:  []*window{{process: process}},
+		}
+		c.change(&s)
+		if len(s.windows) > 1 {
+			s.windows[1].started = second(100)
+		}
+		arrange(s.windows, []thread{s.original, s.fork}, second(200))
+		var ids []string
+		for _, choice := range s.windows[0].mayShow(second(s.listening), second(200)) {
+			ids = append(ids, choice.id)
+		}
+		if got := strings.Join(ids, " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
 func TestWhatEachWindowMayShow(t *testing.T) {
 	second := func(n int64) time.Time { return time.Unix(n, 0) }
 	const closed, a, b = 0, 1, 2 // the window a started at second 1, and b at second 100
@@ -51,7 +104,7 @@ func TestWhatEachWindowMayShow(t *testing.T) {
 		var shown []string
 		for _, w := range windows {
 			var ids []string
-			for _, choice := range w.mayShow() {
+			for _, choice := range w.mayShow(second(0), second(200)) {
 				ids = append(ids, choice.id)
 			}
 			shown = append(shown, strings.Join(ids, " "))
