@@ -11,6 +11,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tools/codex/rules"
 	"agentrelay.invalid/relay/core/internal/tools/codex/threads"
 )
 
@@ -121,7 +123,7 @@ func TestCodexGoesBackFromAFork(t *testing.T) {
 	o.killRelay()
 	w.submit("/resume "+original, "Leave")
 	w.press("2", "")
-	t.Log(o.mustRelay("agents","--json"))
+	o.awaitStatus("codex-api", "idle")
 	if got := o.relay("send", "codex-api", "ping"); got.exit != 1 || !strings.Contains(got.stderr, "may be showing") {
 		t.Errorf("sending after an unseen switch: %v", got)
 	}
@@ -154,5 +156,30 @@ func TestCodexKeepsItsQuestionOpen(t *testing.T) {
 	}
 	if got := o.replyFrom("codex-api"); got != "pong" {
 		t.Errorf("it answered %q", got)
+	}
+}
+
+func TestCodexHeedsThePersonsRuleForTheProbesBaseName(t *testing.T) {
+	o := newOffice(t)
+	var output journal
+	home := o.newCodexHome(func(c model.Conversation) model.Answer {
+		if len(c.Results) > 0 {
+			_, _ = output.Write([]byte(c.Results[0].Output))
+			return model.Say("Done.")
+		}
+		probe := spell.Speller{Probe: filepath.Join(o.root, "sjö/bin/agent-relay-probe"), Socket: o.folder.Socket(os.Geteuid())}
+		return model.Run(rules.HintsOf(probe).Send("forbidden", "to", "alice"))
+	})
+	o.mustRelay("init", "--yes", "--tools", "codex")
+	o.write(".codex/rules/default.rules", `prefix_rule(["agent-relay-probe", "relay", "send"], "forbidden")`)
+	home.startDaemon()
+	w := home.openWindow()
+	o.until("the session to be listed", func() bool { return o.agent("codex-api").Name != "" })
+	if got := o.relay("send", "codex-api", "ping", "--as", "alice"); got.exit != 1 || !strings.Contains(got.stderr, "default.rules") {
+		t.Errorf("sending to it: %v", got)
+	}
+	w.submit("Send", "Done.")
+	if !strings.Contains(output.String(), "not_a_session") || strings.Contains(o.mustRelay("log", "--json"), "forbidden") {
+		t.Errorf("its send printed %q", output.String())
 	}
 }

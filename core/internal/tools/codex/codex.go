@@ -68,19 +68,28 @@ func check(env tool.Env, want tool.Want, folder string, report tool.Report) []fi
 func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 	for _, folder := range kit.Folders(env) {
 		for _, session := range threads.Sessions(folder) {
-			if isSandboxed := session.Rights == wire.Confined || session.Rights == wire.Judged; isSandboxed && mayLeaveSandbox(env.Host, session) {
-				session.Rights = wire.UnknownRights
-			}
-			sessions = append(sessions, session)
+			sessions = append(sessions, underOwnRules(env, session))
 		}
 	}
 	return sessions
 }
 
-// mayLeaveSandbox cannot be sure, since the session may have started before the rule was written.
-func mayLeaveSandbox(h host.Host, session tool.Session) bool {
-	h.WorkDir = session.Folder
-	return diagnose.Setup{Host: h, Folder: session.Login}.AllowsAShell()
+// underOwnRules applies what the person's rules mean for a session.
+func underOwnRules(env tool.Env, session tool.Session) tool.Session {
+	if session.Inbox == nil {
+		return session
+	}
+	env.Host.WorkDir = session.Folder
+	effects := diagnose.Setup{Host: env.Host, Speller: env.Recorded.Speller(), Folder: session.Login}.RuleEffects()
+	if effects.AllowShell && session.Rights != wire.Free {
+		session.Rights = wire.UnknownRights // and not free, since it may have started before the rule was written
+	}
+	if rule := effects.Overruled; rule.Code != "" {
+		session.Unreachable = tool.Obstacle{Cause: "a rule in " + env.Host.Short(rule.Path) + " stops the probe", Fix: rule.Fix}
+		// Its commands descend from the daemon and not from the window, so they now speak for nobody.
+		session.Process = session.Window
+	}
+	return session
 }
 
 // Hints implements tool.Hinter.

@@ -43,6 +43,9 @@ func (s Setup) Examine() (findings, reasons []finding.Finding) {
 	config := s.readConfig()
 	policy := s.readPolicy(config)
 	general := slices.Concat(s.checkPaths(), policy.findings, config.findings, s.checkSwitches(config))
+	if overruled := policy.overruled(s.Speller.Probe); overruled.Code != "" {
+		general = append(general, overruled)
+	}
 	leaks := config.leaks(s.Speller.Socket)
 
 	obstacles := slices.DeleteFunc(slices.Clone(general), func(f finding.Finding) bool { return f.Code == codeDaemonOff })

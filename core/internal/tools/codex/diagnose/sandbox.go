@@ -13,6 +13,17 @@ import (
 
 const codeDaemonOff = "daemon-off"
 
+// HasSandbox reports whether the settings leave Codex's sandbox on.
+func (s Setup) HasSandbox() bool { return s.readConfig().fullAccess() == "" }
+
+// fullAccess returns the file whose setting turns the sandbox off, or "".
+func (c config) fullAccess() string {
+	if mode, path := c.mode(); strings.TrimPrefix(mode, ":") == threads.FullAccess {
+		return path
+	}
+	return ""
+}
+
 // checkSwitches finds the settings that defeat our rules whatever they say.
 func (s Setup) checkSwitches(c config) (findings finding.List) {
 	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
@@ -27,15 +38,42 @@ func (s Setup) checkSwitches(c config) (findings finding.List) {
 		findings.Fault("reading-denied", path, "The permission profile in use"+staysInside,
 			`Remove its "deny" entries, or set default_permissions to a profile that has none.`)
 	}
-	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Shell }); on != nil && !*on {
-		findings.Fault("shell-off", path, "features.shell_tool is off, so Codex can run no command.", "Remove that setting.")
-	}
+	findings = append(findings, c.checkShell()...)
 	_, err := os.Stat(filepath.Join(s.Folder, threads.ControlSocket))
 	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Daemon }); on != nil && !*on && err != nil {
 		findings.Fault(codeDaemonOff, path, "features.daemon_auto_start is off and no daemon runs, so no Codex session can be reached.",
 			"Remove that setting, or run `codex app-server daemon start` before you start Codex.")
 	}
 	return findings
+}
+
+// checkShell finds the features without which the model has no shell.
+func (c config) checkShell() (findings finding.List) {
+	const code = "shell-off"
+	if path, fix := c.turnedOff(c.required.Features.Shell, func(s Settings) *bool { return s.Features.Shell }); path != "" {
+		findings.Fault(code, path, "features.shell_tool is off, so Codex can run no command.", fix)
+	}
+	if path, fix := c.turnedOff(c.required.Features.CodeMode, func(s Settings) *bool { return s.Features.CodeMode }); path != "" {
+		report := findings.Warn // an older model has a shell tool of its own
+		if model, _ := strongest(c.layers, func(s Settings) string { return s.Model }); model == "" {
+			report = findings.Fault
+		}
+		report(code, path, "features.code_mode_host is off, so Codex's newer models, its default among them, can run no command.", fix)
+	}
+	return findings
+}
+
+// turnedOff returns the file that turns a feature off, or "", and what to do about it.
+func (c config) turnedOff(required *bool, feature func(Settings) *bool) (path, fix string) {
+	on, path := strongest(c.layers, feature)
+	fix = "Remove that setting."
+	if required != nil {
+		on, path, fix = required, c.requiredPath, "Ask your administrator: no setting of yours lifts it."
+	}
+	if on == nil || *on {
+		return "", ""
+	}
+	return path, fix
 }
 
 // leaks warns of a sandbox that lets every command reach the relay.
@@ -52,9 +90,9 @@ func (c config) leaks(socket string) (findings finding.List) {
 func (c config) opening(socket string) string {
 	open, path := c.networkAccess()
 	proxied, _ := strongest(c.layers, func(s Settings) *bool { return s.Proxy().Enabled })
-	switch mode, modePath := c.mode(); {
-	case strings.TrimPrefix(mode, ":") == threads.FullAccess:
-		return modePath
+	switch {
+	case c.fullAccess() != "":
+		return c.fullAccess()
 	case !open:
 		return ""
 	case proxied != nil && *proxied:

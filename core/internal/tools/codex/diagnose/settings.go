@@ -21,6 +21,7 @@ type Settings struct {
 	Features struct {
 		Daemon       *bool `toml:"daemon_auto_start,omitempty"`
 		Shell        *bool `toml:"shell_tool,omitempty"`
+		CodeMode     *bool `toml:"code_mode_host,omitempty"`
 		NetworkProxy any   `toml:"network_proxy,omitempty"` // a switch, or a table that has one
 	} `toml:"features,omitempty"`
 	Projects map[string]Project `toml:"projects,omitempty"` // by folder
@@ -69,6 +70,10 @@ type requirements struct {
 	AutoReview struct {
 		IgnoreRules []string `toml:"ignore_rules"` // models
 	} `toml:"auto_review"`
+	Features struct {
+		Shell    *bool `toml:"shell_tool"`
+		CodeMode *bool `toml:"code_mode_host"`
+	} `toml:"features"`
 	Network     Network `toml:"experimental_network"`
 	Permissions struct {
 		Filesystem struct {

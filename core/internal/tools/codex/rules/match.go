@@ -33,6 +33,21 @@ func (r Rule) matches(words []string) bool {
 	return slices.EqualFunc(r.Pattern, words[:len(r.Pattern)], slices.Contains)
 }
 
+// Names reports whether the rule is for a program that is spelled in this way.
+func (r Rule) Names(program string) bool {
+	return len(r.Pattern) > 0 && slices.Contains(r.Pattern[0], program)
+}
+
+// SharesArguments reports whether some arguments match both rules, whatever the programs are.
+func (r Rule) SharesArguments(other Rule) bool {
+	for i := 1; i < min(len(r.Pattern), len(other.Pattern)); i++ {
+		if !slices.ContainsFunc(r.Pattern[i], func(word string) bool { return slices.Contains(other.Pattern[i], word) }) {
+			return false
+		}
+	}
+	return true
+}
+
 // Decide returns the rule that settles a command: the strictest of those that match. Rules for
 // the program's base name count only when none matches its whole path.
 func Decide(all []Rule, words []string) (Rule, bool) {

@@ -42,7 +42,7 @@ func undecided(choices []thread) tool.Obstacle {
 	return tool.Obstacle{
 		Passing: true,
 		Cause:   fmt.Sprintf("its window may be showing %.400s, and the tool does not say which", strings.Join(labels, " or ")),
-		Fix:     "Once the others are idle, type a prompt in the one that you mean. Unless it is a fork, waiting a minute also does.",
+		Fix:     "Once the others are idle, type a prompt in the one that you mean. Without a fork, it is enough to wait a minute.",
 	}
 }
 

@@ -98,7 +98,11 @@ func (d description) status() tool.Status {
 	return tool.Busy
 }
 
-// label is how the person knows the thread.
+// label is how the person knows the thread. A fork starts with its original's title.
 func (d description) label() string {
-	return fmt.Sprintf("%.40q", cmp.Or(d.Title, d.Preview, "a new one"))
+	label := fmt.Sprintf("%.40q", cmp.Or(d.Title, d.Preview, "a new one"))
+	if d.Original != "" {
+		return "the fork " + label
+	}
+	return label
 }
