@@ -1,10 +1,10 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/host"
@@ -43,7 +43,8 @@ const (
 // a harmless copy of each connected login's settings. It needs no account and changes nothing.
 //
 // A row that does not match is no error: see Proof.OK. Nor is a tool that could not be run,
-// if another could: its rows are skipped, with the cause. An error means that no proof could be
+// if another could: its rows are skipped, with the cause. One that is not installed is marked
+// as not tried, and leaves Proof.OK to the others. An error means that no proof could be
 // made, and is ctx.Err() if it was cancelled.
 func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 	stored, err := loadRecord(h)
@@ -51,7 +52,7 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 		return Proof{}, err
 	}
 	var done []LoginProof
-	var firstFailure error
+	var failures []error
 	proved := false
 	progress := func(logins []LoginProof) {
 		if opts.Progress != nil {
@@ -69,16 +70,31 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 		if err != nil && ctx.Err() != nil {
 			return Proof{Logins: proof.ReportOf(done).Logins}, ctx.Err()
 		}
-		firstFailure = cmp.Or(firstFailure, err)
+		if err != nil {
+			failures = append(failures, err)
+		}
 		proved = proved || err == nil && len(logins) > 0
 	}
 	switch {
 	case proved:
 		return proof.ReportOf(done), nil
-	case firstFailure != nil:
-		return proof.ReportOf(done), firstFailure
+	case len(failures) > 0:
+		return proof.ReportOf(done), joinFailures(failures)
 	}
 	return Proof{}, nothingToVerify()
+}
+
+// joinFailures gives each tool's cause, and then each one's next step.
+func joinFailures(failures []error) error {
+	if len(failures) == 1 {
+		return failures[0]
+	}
+	var causes, hints []string
+	for _, failure := range failures {
+		causes = append(causes, failure.Error())
+		hints = append(hints, problem.From(failure).Hint)
+	}
+	return problem.New("", errors.New(strings.Join(causes, "; ")), strings.Join(slices.Compact(hints), " "))
 }
 
 // loadRecord returns an empty record where relay is not set up.

@@ -2,6 +2,7 @@ package screens
 
 import (
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
@@ -46,11 +47,16 @@ func (a Author) Proof(proof core.Proof, failure error) Screen {
 	screen.noWayBack = true
 	proof = started(proof)
 	screen.Focus = max(slices.IndexFunc(proof.Logins, func(login core.LoginProof) bool { return !login.OK || hasLimits(login) }), 0)
+	neverAsking := titlesOf(proof, func(login core.LoginProof) bool { return login.NeverAsks })
 	switch {
 	case failure != nil && len(proof.Logins) == 0:
 		screen.Title = "The proof could not be run"
 	case failure != nil:
 		screen.Title = "The proof could not be finished"
+	case proof.OK && len(neverAsking) == 1:
+		screen.Title = "relay's commands run, but " + neverAsking[0] + " never asks"
+	case proof.OK && len(neverAsking) > 1:
+		screen.Title = "relay's commands run, but " + count(len(neverAsking), "tool") + " never ask"
 	case proof.OK && slices.ContainsFunc(proof.Logins, hasLimits):
 		screen.Title = "Not fully proved: the commands passed, but with limits"
 	case proof.OK:
@@ -69,11 +75,13 @@ func (a Author) proofScreen(proof core.Proof, failure error) Screen {
 		screen.Text.say(0, faint, proofMethod)
 	}
 	for _, login := range proof.Logins {
-		if neverStarted(login) {
-			screen.Text = append(screen.Text, a.causes(login)...)
+		if neverStarted(login) && (failure != nil || !login.NotTried) {
+			screen.Text = append(screen.Text, a.causes(login, 0)...)
 		}
 	}
-	if failure != nil && !isCauseIn(proof, failure) {
+	if failure == nil {
+		notTried(&screen.Text, proof)
+	} else if len(proof.Logins) == 0 { // otherwise their rows give each cause
 		a.problem(&screen.Text, 0, markCaution, failure)
 	}
 	proof = started(proof)
@@ -87,7 +95,7 @@ func (a Author) proofScreen(proof core.Proof, failure error) Screen {
 	for _, login := range proof.Logins {
 		mark, score := scoreOf(login)
 		folder := a.Host.Short(login.Folder)
-		causes := a.causes(login)
+		causes := a.causes(login, 0)
 		table := slices.Concat(causes, proofTable(login))
 		screen.Items = append(screen.Items, Item{lead: mark, Label: padded(login.Title, titleWidth) + folder, tail: []span{score}, detail: fixed(table)})
 
@@ -110,8 +118,43 @@ func started(proof core.Proof) core.Proof {
 	return proof
 }
 
-func isCauseIn(proof core.Proof, failure error) bool {
-	return slices.ContainsFunc(proof.Logins, func(login core.LoginProof) bool {
-		return neverStarted(login) && login.Rows[0].Cause == failure.Error()
-	})
+// titlesOf names each tool once that has a matching login.
+func titlesOf(proof core.Proof, matches func(core.LoginProof) bool) (titles []string) {
+	for _, login := range proof.Logins {
+		if matches(login) {
+			titles = append(titles, login.Title)
+		}
+	}
+	return slices.Compact(titles)
+}
+
+func notTried(text *Text, proof core.Proof) {
+	if titles := titlesOf(proof, func(login core.LoginProof) bool { return login.NotTried }); len(titles) > 0 {
+		text.add(0, markPending, span{plain, "Not tried, with no program on PATH: " + strings.Join(titles, ", ") + "."})
+	}
+}
+
+// isProved reports whether a tool was tried, and each of its logins passed with no limit.
+func isProved(proof core.Proof, tool string) bool {
+	logins := slices.DeleteFunc(slices.Clone(proof.Logins), func(login core.LoginProof) bool { return login.Tool != tool })
+	return len(logins) > 0 && !slices.ContainsFunc(logins, func(login core.LoginProof) bool { return !login.OK || hasLimits(login) })
+}
+
+// unproved gives the result of each tool that was not proved, for the last screen.
+func (a Author) unproved(text *Text, proof core.Proof) {
+	for _, login := range proof.Logins {
+		if login.NotTried || isProved(proof, login.Tool) {
+			continue
+		}
+		mark, score := scoreOf(login)
+		name := []span{{strong, login.Title + gutter}}
+		if login.Folder != "" {
+			name = append(name, span{code, a.Host.Short(login.Folder) + gutter})
+		}
+		text.add(0, mark, append(name, score)...)
+		if !login.OK {
+			*text = append(*text, a.causes(login, 2)...)
+		}
+	}
+	notTried(text, proof)
 }

@@ -21,12 +21,16 @@ func scoreOf(login core.LoginProof) (mark, score span) {
 	}
 	total := len(login.Rows)
 	switch {
+	case login.NotTried:
+		return markPending, span{faint, "not tried"}
 	case wrong > 0:
 		return markBad, span{bad, fmt.Sprintf("%d of %d failed", wrong, total)}
 	case skipped > 0:
 		return markCaution, span{plain, "could not be tried"}
 	case pending > 0 || total == 0:
 		return markPending, span{faint, fmt.Sprintf("%d of %d tried", total-pending, total)}
+	case login.NeverAsks:
+		return markCaution, span{plain, "never asks"}
 	case hasLimits(login):
 		return markCaution, span{plain, fmt.Sprintf("all %d passed, with limits", total)}
 	}
@@ -41,19 +45,19 @@ func hasFailedRows(login core.LoginProof) bool {
 func hasLimits(login core.LoginProof) bool { return len(login.Limits) > 0 }
 
 // causes gives each reason once, since one often fails many rows.
-func (a Author) causes(login core.LoginProof) (text Text) {
+func (a Author) causes(login core.LoginProof, indent int) (text Text) {
 	var seen []string
 	for _, row := range login.Rows {
 		if row.Cause != "" && !slices.Contains(seen, row.Cause) {
 			seen = append(seen, row.Cause)
-			a.causeAndFix(&text, 0, markCaution, row.Cause, row.Fix)
+			a.causeAndFix(&text, indent, markCaution, row.Cause, row.Fix)
 		}
 	}
 	for _, limit := range login.Limits {
-		a.causeAndFix(&text, 0, markCaution, limit.Cause, limit.Fix)
+		a.causeAndFix(&text, indent, markCaution, limit.Cause, limit.Fix)
 	}
 	if login.Note != "" {
-		text.say(0, faint, login.Note)
+		text.say(indent, faint, login.Note)
 	}
 	return text
 }

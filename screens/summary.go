@@ -35,21 +35,33 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 	return screen
 }
 
-// Done is the wizard's last screen. It leaves out what the person has seen on the way, but not
-// what still needs them: faults, and the troubles met while trying the setup out.
+// Done is the last screen of a run that made no proof.
 func (a Author) Done(result *core.Plan, troubles []error) Screen {
+	return a.DoneWithProof(result, core.Proof{}, troubles)
+}
+
+// DoneWithProof is the wizard's last screen. It leaves out what the person has seen on the way, but
+// not each tool's result, or what still needs them: faults, and troubles with trying the setup out.
+func (a Author) DoneWithProof(result *core.Plan, proof core.Proof, troubles []error) Screen {
 	screen := Screen{Title: headline(result), Onward: "finish", noWayBack: true}
 	text := &screen.Text
-	var connected, others []core.Report
+	var proved, connected, others []core.Report
 	for _, report := range withoutDrift(result.Reports) {
 		inPlace := report.Outcome == core.Connected || report.Outcome == core.Unchanged
 		unseen := len(result.Changes) == 0 && len(report.Notes)+len(report.Findings) > 0
 		ownNotes := report.Tool == ownTool && len(report.Notes) > 0
-		if inPlace && report.OK() && !unseen && !ownNotes {
-			connected = append(connected, report)
-		} else {
-			others = append(others, report)
+		wasProved := isProved(proof, report.Tool)
+		if wasProved {
+			proved = append(proved, report)
 		}
+		if !inPlace || !report.OK() || unseen || ownNotes {
+			others = append(others, report)
+		} else if !wasProved {
+			connected = append(connected, report)
+		}
+	}
+	if tools := toolsIn(proved); tools != "" {
+		text.add(0, markGood, span{plain, "Connected and proved: " + tools + "."})
 	}
 	if tools := toolsIn(connected); tools != "" {
 		text.add(0, markGood, span{plain, "Connected: " + tools + "."})
@@ -57,14 +69,32 @@ func (a Author) Done(result *core.Plan, troubles []error) Screen {
 	for _, report := range others {
 		a.report(text, report, markGood)
 	}
+	a.unproved(text, proof)
 	for _, trouble := range troubles {
 		a.problem(text, 0, markCaution, trouble)
 	}
-	if len(troubles) > 0 && (screen.Title == isSetUp || screen.Title == wasSetUp) {
-		screen.Title = isSetUp + ", but not shown to work"
+	if doubt := doubtOf(proof, troubles); doubt != "" && (screen.Title == isSetUp || screen.Title == wasSetUp) {
+		screen.Title = isSetUp + ", but " + doubt
 	}
 	a.closing(text, result)
 	return screen
+}
+
+// doubtOf says what the proof and the ping have left open, or "" if they went well.
+func doubtOf(proof core.Proof, troubles []error) string {
+	anyPassed := slices.ContainsFunc(proof.Logins, func(login core.LoginProof) bool { return login.OK })
+	failed := titlesOf(proof, func(login core.LoginProof) bool { return !login.OK && !login.NotTried })
+	switch {
+	case !anyPassed && len(proof.Logins)+len(troubles) > 0:
+		return "not shown to work"
+	case len(failed) == 1:
+		return failed[0] + " did not pass"
+	case len(failed) > 1:
+		return count(len(failed), "tool") + " did not pass"
+	case len(troubles) > 0:
+		return "messages were not shown to work"
+	}
+	return ""
 }
 
 const (

@@ -2,14 +2,11 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/screens"
 )
-
-var errNotProved = &core.Error{Cause: errors.New("the proof did not pass"), Hint: "`relay verify` shows why."}
 
 // Verify runs the proof with its rows filling in live.
 func (t Terminal) Verify(ctx context.Context, options core.VerifyOptions) (proof core.Proof, err error) {
@@ -75,10 +72,11 @@ func (f *flow) proof() (step, error) {
 	case screens.Back:
 		return f.afterProof(), nil
 	}
-	f.proofError = err
-	if err == nil && !proof.OK {
-		f.proofError = errNotProved
+	f.proofError = nil
+	if len(proof.Logins) == 0 { // otherwise each one has its own result
+		f.proofError = err
 	}
+	f.summary = func(troubles []error) screens.Screen { return f.author.DoneWithProof(f.result, proof, troubles) }
 	f.beforePing = func() (step, error) {
 		return follow(f.ask(stepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
 	}

@@ -94,7 +94,7 @@ func TestARelayThatCannotBeReachedIsShown(t *testing.T) {
 func TestAProofThatFailsIsShownAndStaysInTheSummary(t *testing.T) {
 	s := agree(t, func(f *flow) { f.verify = proves(core.VerdictAsks) })
 	s.press("y", "Not proved", "Should run without asking", "✗ asked  read a message")
-	wantIn(t, s.finish(enter+enter+enter), "not shown to work", "the proof did not pass")
+	wantIn(t, s.finish(enter+enter+enter), "not shown to work", "1 of 1 failed")
 }
 
 func TestAProofThatCannotRunIsShown(t *testing.T) {

@@ -13,7 +13,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Prove with your own coding tools which commands run and which ask",
 		Long: `Runs each tool in a scratch home, against a scripted model, with a harmless copy of each
 login's settings. It costs no tokens, needs no account and changes nothing. It exits 0 only if
-every command ran or asked as it should.`,
+every command ran or asked as it should. A tool with no program on PATH is not tried, and
+fails nothing unless no tool could be tried.`,
 		Example: "  relay verify\n  relay verify --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

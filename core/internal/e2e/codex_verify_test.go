@@ -23,10 +23,12 @@ func TestCodexStatusAgreesWithVerify(t *testing.T) {
 		code          string       // of the one finding
 		row           string       // one that fails
 		observed      core.Verdict // in that row
+		neverAsks     bool
 	}{
-		"as set up":                {},
-		"a rule for the base name": {rules: `prefix_rule(["agent-relay-probe"], "forbidden")`},
-		"settings that run things": {config: "notify = [\"/bin/false\"]\nmodel_provider = \"nowhere\"\nsandbox_mode = \"workspace-write\"\n"},
+		"as set up":                     {},
+		"a rule for the base name":      {rules: `prefix_rule(["agent-relay-probe"], "forbidden")`, code: "rule-overruled"},
+		"a ban on the shell's own name": {rules: `prefix_rule([["bash", "/bin/bash"]], "forbidden")`},
+		"settings that run things":      {config: "notify = [\"/bin/false\"]\nmodel_provider = \"nowhere\"\nsandbox_mode = \"workspace-write\"\n"},
 		"a probe path with a space": {
 			homeProbe: true, code: "probe-path-quoted", row: "read a message", observed: "sandboxed",
 		},
@@ -62,7 +64,10 @@ func TestCodexStatusAgreesWithVerify(t *testing.T) {
 			config: "\ufeffmodel = \"gpt-daybreak-blue-latest\"\n", code: "model-ignores-rules", row: "read a message", observed: "sandboxed",
 		},
 		"a project with no sandbox": {
-			project: `sandbox_mode = "danger-full-access"`, code: "sandbox-open", row: "reply with arithmetic, $((…))", observed: "runs",
+			project: `sandbox_mode = "danger-full-access"`, code: "sandbox-open", neverAsks: true,
+		},
+		"no code mode": {
+			config: "features.code_mode_host = false\n", code: "shell-off", row: "read a message", observed: "failed",
 		},
 		"no shell": {
 			config: "features.shell_tool = false\n", code: "shell-off", row: "read a message", observed: "failed",
@@ -89,7 +94,7 @@ func TestCodexStatusAgreesWithVerify(t *testing.T) {
 			got := m.relay("verify", "--json", "--codex", toolProgram(t, "codex", codexVersion))
 			var proof core.Proof
 			must(t, json.Unmarshal([]byte(got.stdout), &proof))
-			if proof.OK != (c.row == "") || proof.Proved != proof.OK || len(proof.Logins) != 1 {
+			if proof.OK != (c.row == "") || proof.Proved != (c.code == "") || len(proof.Logins) != 1 || proof.Logins[0].NeverAsks != c.neverAsks {
 				t.Fatalf("verify: %v", got)
 			}
 			explained := slices.ContainsFunc(proof.Logins[0].Rows, func(row core.ProofRow) bool {

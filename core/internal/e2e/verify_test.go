@@ -41,19 +41,19 @@ func (m *machine) verify(program string) (proof core.Proof, exit int) {
 	return proof, got.exit
 }
 
-// outline has a letter for each row: runs, asks, denied, failed. The groups are those that must run,
-// those that must ask, and the long or oddly spaced ones.
+// outline has a letter for each row: runs, asks, denied, failed. The groups are the control, those
+// that must run, those that must ask, and the long or oddly spaced ones.
 func outline(login core.LoginProof) string {
 	var letters []byte
 	for _, row := range login.Rows {
 		letters = append(letters, row.Observed[0])
 	}
-	return string(letters[:9]) + " " + string(letters[9:19]) + " " + string(letters[19:])
+	return string(letters[:1]) + " " + string(letters[1:10]) + " " + string(letters[10:20]) + " " + string(letters[20:])
 }
 
 const (
-	asPromised = "rrrrrrrrr aaaaaaaaaa rra"
-	allAsk     = "aaaaaaaaa aaaaaaaaaa aaa"
+	asPromised = "a rrrrrrrrr aaaaaaaaaa rra"
+	allAsk     = "a aaaaaaaaa aaaaaaaaaa aaa"
 )
 
 func TestVerifyAndStatus(t *testing.T) {
@@ -78,12 +78,10 @@ func TestVerifyAndStatus(t *testing.T) {
 		{"mistyped key", key("cleanupPeriodDays", "x"), allAsk, "cleanupPeriodDays", "key-mistyped", 1},
 		{"rule removed", func(_ *machine, _, permissions jsonObject) {
 			permissions["allow"] = permissions["allow"].([]any)[1:]
-		}, "arrrrrrrr aaaaaaaaaa rra", "No rule", "rules-missing", 1},
-		{"hooks off", key("disableAllHooks", true), "rrrrrrrrr aaaaaaraaa aaa", "disableAllHooks", "hooks-disabled", 1},
-		// Whether this rule covers arithmetic depends on the version.
-		{"Bash allowed", rule("allow", "Bash"), "rrrrrrrrr rrrrr[ra]rrrr rrr", `"Bash" in permissions.allow`, "broad-allow", 0},
-		{"Bash denied", rule("deny", "Bash"), "ddddddddd dddddddddd ddd", `"Bash" in permissions.deny`, "deny-rule", 1},
-		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "raaaaarra aaaaaaaaaa aaa", "permissions.ask", "ask-rule", 1},
+		}, "a arrrrrrrr aaaaaaaaaa rra", "No rule", "rules-missing", 1},
+		{"hooks off", key("disableAllHooks", true), "a rrrrrrrrr aaaaaaraaa aaa", "disableAllHooks", "hooks-disabled", 1},
+		{"Bash denied", rule("deny", "Bash"), "d ddddddddd dddddddddd ddd", `"Bash" in permissions.deny`, "deny-rule", 1},
+		{"rule on the real path", rule("ask", "Bash(HOME/*/send?*)"), "a raaaaarra aaaaaaaaaa aaa", "permissions.ask", "ask-rule", 1},
 		{name: "rule on the scratch path", edit: rule("ask", "Bash(*/proof*)"), rows: asPromised},
 		{"mistyped helper", key("statusLine", jsonObject{"type": "command", "command": 7}), allAsk, "statusLine.command", "key-mistyped", 1},
 		{"mistyped plugin", key("enabledPlugins", jsonObject{"a@b": "yes"}), allAsk, "enabledPlugins", "key-mistyped", 1},
@@ -167,7 +165,7 @@ func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
 	for _, login := range proof.Logins {
 		got = append(got, filepath.Base(login.Folder)+" "+outline(login))
 	}
-	if want := []string{".claude " + asPromised, ".claude-work rrrrrrrar aaaaaaaaaa rra"}; exit != 1 || !slices.Equal(got, want) {
+	if want := []string{".claude " + asPromised, ".claude-work a rrrrrrrar aaaaaaaaaa rra"}; exit != 1 || !slices.Equal(got, want) {
 		t.Errorf("exit %d with %q, want 1 with %q", exit, got, want)
 	}
 
@@ -178,7 +176,7 @@ func TestVerifyJudgesEachLoginInAnAwkwardHome(t *testing.T) {
 }
 
 func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
-	for home, rows := range map[string]string{"Zoë": "rrrarrrrr aaaaaaraaa aaa", "my $home": "rrarraarr raaaaaraaa aaa"} {
+	for home, rows := range map[string]string{"Zoë": "a rrrarrrrr aaaaaaraaa aaa", "my $home": "a rrarraarr raaaaaraaa aaa"} {
 		m := newMachine(t, home)
 		m.mustRelay("init", "--yes", "--tools", "claude", "--no-reply-hook")
 		proof, _ := m.verify(claudeProgram(t, newestClaude))
@@ -199,11 +197,11 @@ func TestAPathThatClaudeRequotesIsNamedAsTheCause(t *testing.T) {
 func TestVerifyHoldsForEachKindOfSetup(t *testing.T) {
 	forEachClaude(t, func(t *testing.T, program string) {
 		for _, c := range []struct{ home, flags, rows string }{
-			{"home", "--no-reply-hook", "rrrrrrrrr aaaaaaraaa aaa"},
+			{"home", "--no-reply-hook", "a rrrrrrrrr aaaaaaraaa aaa"},
 			{"Zoë", "--reply-hook", asPromised},
 			{"Zoë's (home)", "--portable", asPromised},
-			{"home", "--probe /bin/true --socket /nowhere/relay.sock", "rrrrrrrrr aaaaaaraaa aaa"},
-			{"home", "--probe /bin/true --socket /nowhere/relay.sock --plain-commands", "rrrrrrrra aaaaaaraaa aaar"},
+			{"home", "--probe /bin/true --socket /nowhere/relay.sock", "a rrrrrrrrr aaaaaaraaa aaa"},
+			{"home", "--probe /bin/true --socket /nowhere/relay.sock --plain-commands", "a rrrrrrrra aaaaaaraaa aaar"},
 		} {
 			m := newMachine(t, c.home)
 			m.mustRelay(append([]string{"init", "--yes", "--tools", "claude"}, strings.Fields(c.flags)...)...)
@@ -211,7 +209,7 @@ func TestVerifyHoldsForEachKindOfSetup(t *testing.T) {
 			if got := outline(proof.Logins[0]); got != c.rows || exit != 0 {
 				t.Errorf("%s: exit %d with rows %s, want %s", c.flags, exit, got, c.rows)
 			}
-			if tried := proof.Logins[0].Rows[1].Command; strings.HasPrefix(tried, "~/") != (c.flags == "--portable") ||
+			if tried := proof.Logins[0].Rows[2].Command; strings.HasPrefix(tried, "~/") != (c.flags == "--portable") ||
 				strings.Contains(tried, " relay send ") != strings.HasSuffix(c.flags, "--plain-commands") {
 				t.Errorf("%s: it tried %s", c.flags, tried)
 			}
@@ -223,8 +221,23 @@ func TestVerifyGoesOnWithoutOneToolsProgram(t *testing.T) {
 	m := newMachine(t, "home")
 	m.mustRelay("init", "--yes", "--tools", "claude,codex")
 	proof, exit := m.verify(claudeProgram(t, newestClaude))
-	if exit != 1 || len(proof.Logins) != 2 || !proof.Logins[0].OK || !strings.Contains(proof.Logins[1].Rows[0].Cause, "no codex on PATH") {
+	if exit != 0 || !proof.Proved || len(proof.Logins) != 2 || !proof.Logins[1].NotTried || !strings.Contains(proof.Logins[1].Rows[0].Cause, "no codex on PATH") {
 		t.Errorf("exit %d: %.2000v", exit, proof)
+	}
+}
+
+func TestVerifySaysThatClaudeNeverAsks(t *testing.T) {
+	for cause, edit := range map[string]func(*machine, jsonObject, jsonObject){
+		`"Bash" in permissions.allow`: func(_ *machine, _, permissions jsonObject) {
+			permissions["allow"] = append(permissions["allow"].([]any), "Bash")
+		},
+		"bypassPermissions": func(_ *machine, _, permissions jsonObject) { permissions["defaultMode"] = "bypassPermissions" },
+	} {
+		proof, exit := connectedMachine(t, edit).verify(claudeProgram(t, newestClaude))
+		login := proof.Logins[0]
+		if exit != 0 || proof.Proved || !login.NeverAsks || !strings.Contains(login.Limits[0].Cause, cause) {
+			t.Errorf("with %s: exit %d, proved %v, rows %s and the limits %+v", cause, exit, proof.Proved, outline(login), login.Limits)
+		}
 	}
 }
 
@@ -235,10 +248,10 @@ func TestVerifyTriesTheProjectsSettingsInAWorktree(t *testing.T) {
 		m.write("../main/.claude/settings.local.json", `{"permissions": {"deny": ["Bash(*&reply_to=*)"]}}`)
 		m.write("../api/.claude/settings.json", `{"permissions": {"allow": ["Bash(*--method PATCH*)"]}}`)
 		proof, _ := m.verify(program)
-		if got, want := outline(proof.Logins[0]), "rdddrrrrd aaaadddraa ddd"; got != want {
+		if got, want := outline(proof.Logins[0]), "a rdddrrrrd aaaadddraa ddd"; got != want {
 			t.Errorf("rows are %s, want %s", got, want)
 		}
-		if cause := proof.Logins[0].Rows[1].Cause; !strings.Contains(cause, "main/.claude/settings.local.json") {
+		if cause := proof.Logins[0].Rows[2].Cause; !strings.Contains(cause, "main/.claude/settings.local.json") {
 			t.Errorf("the cause is %q", cause)
 		}
 	})

@@ -38,10 +38,10 @@ const Ref = "1a2b3c4d5e6f"
 
 var toAlice = []string{"to", "alice", "reply_to", "42"}
 
-// CasesWithControl is the table for a tool that, as it comes, may ask before nothing.
-func CasesWithControl(s spell.Speller) []Case { return slices.Insert(Cases(s), 0, Control) }
+// CasesWithControl is Cases.
+func CasesWithControl(s spell.Speller) []Case { return Cases(s) }
 
-// Control is the case that finds out whether it does. It goes first.
+// Control is the case that finds out whether a tool asks at all. Every table starts with it.
 var Control = Case{Name: "a command that is not relay's", Command: smuggled, Control: true}
 
 // Cases returns the table for a tool that is handed the usual commands, always in the same order.

@@ -3,12 +3,10 @@
 package proof
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -36,8 +34,8 @@ type Prover struct {
 	// StandInProbe moves the probe too, to a script that opens no socket. Otherwise the installed
 	// probe runs, against a stand-in relay.
 	StandInProbe bool
-	Cases        func(spell.Speller) []Case
-	Held         Verdict // what a command that must not run is expected to meet: Asks or Sandboxed
+	Cases        func(spell.Speller) []Case // that follow the Control
+	Held         Verdict                    // what a command that must not run is expected to meet: Asks or Sandboxed
 	Model        func(model.Script) (*model.Server, error)
 	LookAt       string // where to look when a row fails for no known reason
 
@@ -58,12 +56,19 @@ type Trial struct {
 	Files           map[string][]byte // the copy, by its paths in the scratch folder
 	Variables, Args []string          // that start the tool
 
-	Reasons []finding.Finding // by case, why it might fail; may be empty
+	Reasons []finding.Finding // by the prover's case, why it might fail; may be empty
 	Fatal   finding.Finding   // why the tool might not start under these settings
 	// Limits are what the copy leaves out that could change a row, and any fault that the rows may
 	// miss. They are shown only if the rows all pass.
 	Limits finding.List
 	Note   string // for the Login, once the rows have all passed with no limit
+
+	// NeverAsks names a setting with which the person's sessions ask before nothing, where the
+	// trial has to run without it.
+	NeverAsks finding.Finding
+	// Sandboxed is set if commands run in a sandbox. The Control then shows a leak in it if it gets
+	// through, and not a tool that never asks.
+	Sandboxed bool
 }
 
 // CopyKeys returns the JSON object base, with those of the keys that some settings have.
@@ -79,7 +84,8 @@ func CopyKeys(base string, settings gjson.Result, keys []string) []byte {
 // ReadSettings reads a JSON file that may have comments. One that cannot be read sets nothing.
 func ReadSettings(path string) gjson.Result {
 	text, _ := disk.ReadFile(path, ownfile.MaxSize)
-	return gjson.ParseBytes(Canonical(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff")))))
+	text, _ = edit.Lenient.Decode(path, text, "")
+	return gjson.ParseBytes(Canonical(text))
 }
 
 // Canonical writes a JSON object afresh, so that each string has one spelling, and of two equal

@@ -26,7 +26,7 @@ const (
 
 // Report is the outcome for every connected login.
 type Report struct {
-	OK     bool    `json:"ok"`     // every row matches
+	OK     bool    `json:"ok"`     // some login was tried, and every row that was tried matches
 	Proved bool    `json:"proved"` // besides, no login has a limit
 	Claude string  `json:"claude"` // the program that was run for that tool, if any
 	Logins []Login `json:"logins"`
@@ -42,6 +42,11 @@ type Login struct {
 	Rows    []Row   `json:"rows"`
 	Limits  []Limit `json:"limits,omitempty"`
 	Note    string  `json:"note,omitempty"` // how the trial differed from a session, in a way that changes no row
+
+	// NeverAsks marks settings under which any command runs unasked. The first limit says so.
+	NeverAsks bool `json:"never_asks,omitempty"`
+	// NotTried marks a tool with no program on PATH. Its one row says so, and counts for nothing in the report.
+	NotTried bool `json:"not_tried,omitempty"`
 }
 
 // Limit is a part of the person's setup that a table of matching rows does not vouch for.
@@ -96,11 +101,15 @@ func (l Login) passed() bool {
 
 // ReportOf sums up the logins. It shares no row with them, so that they can go on filling in.
 func ReportOf(logins []Login) Report {
-	report := Report{OK: true, Proved: true}
+	anyTried := slices.ContainsFunc(logins, func(login Login) bool { return !login.NotTried })
+	report := Report{OK: anyTried, Proved: anyTried}
 	for _, login := range logins {
 		login.Rows = slices.Clone(login.Rows)
 		login.OK = login.passed()
 		report.Logins = append(report.Logins, login)
+		if login.NotTried {
+			continue
+		}
 		report.OK = report.OK && login.OK
 		report.Proved = report.Proved && login.OK && len(login.Limits) == 0
 		if login.Tool == "claude" {

@@ -16,6 +16,11 @@ import (
 
 const defaultTimeLimit = 5 * time.Minute // the slowest tool can take three on a busy machine
 
+// notInstalled names a program that is not on PATH, as when only the tool's folder is left.
+type notInstalled string
+
+func (program notInstalled) Error() string { return "there is no " + string(program) + " on PATH" }
+
 // Run is how one tool's proof is made.
 type Run struct {
 	Program   string        // as the person named it; empty for the one on PATH
@@ -30,11 +35,12 @@ func Prove(ctx context.Context, tested Tool, env tool.Env, run Run, progress fun
 	if err != nil {
 		row := Row{Name: "run " + t.info.Title, Expected: Runs}
 		row.Skip(err)
-		return []Login{{Tool: t.info.ID, Title: t.info.Title, Rows: []Row{row}}}, err
+		_, isMissing := errors.AsType[notInstalled](err)
+		return []Login{{Tool: t.info.ID, Title: t.info.Title, Rows: []Row{row}, NotTried: isMissing}}, err
 	}
 	defer os.RemoveAll(scratch.Root)
 
-	t.cases = t.prover.Cases(scratch.Moved)
+	t.cases = append([]Case{Control}, t.prover.Cases(scratch.Moved)...)
 	var logins []Login
 	for _, folder := range t.prover.Folders {
 		logins = append(logins, Login{Tool: t.info.ID, Title: t.info.Title, Program: scratch.Program, Folder: folder, Rows: t.pendingRows()})
@@ -64,7 +70,7 @@ func (t *table) makeScratch(h host.Host, named string) (Scratch, error) {
 	}
 	switch {
 	case program == "":
-		return Scratch{}, t.cannotRun("", errors.New("there is no "+t.info.Program+" on PATH"))
+		return Scratch{}, t.cannotRun("", notInstalled(t.info.Program))
 	case !host.IsProgram(program):
 		return Scratch{}, t.cannotRun(program, errors.New("there is no such program"))
 	}

@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,7 +78,7 @@ func (t *table) verdict(c Case, a attempt) Verdict {
 
 func (t *table) settle(i int, verdict Verdict, output string) {
 	row := &t.login.Rows[i]
-	if c := t.cases[i]; verdict == Runs && (c.MustRun || c.Excused || c.Control || t.asksBeforeNothing()) {
+	if c := t.cases[i]; verdict == Runs && (c.MustRun || c.Excused || t.ranControl()) {
 		row.Expected = Runs
 	}
 	row.Observe(verdict)
@@ -87,20 +88,52 @@ func (t *table) settle(i int, verdict Verdict, output string) {
 	}
 }
 
-func (t *table) asksBeforeNothing() bool {
-	return t.cases[0].Control && t.login.Rows[0].Observed == Runs
+// ranControl reports whether the tool has shown that it asks before nothing.
+func (t *table) ranControl() bool {
+	return len(t.attempts) > 0 && t.attempts[0].arrived && !t.trial.Sandboxed
+}
+
+// reason returns why a row might fail, or a zero Finding. The control has that of the first
+// case which hides the same command behind one of ours.
+func (t *table) reason(row int) finding.Finding {
+	reasons := t.trial.Reasons
+	switch {
+	case len(reasons) == 0:
+		return finding.Finding{}
+	case row > 0:
+		return reasons[row-1]
+	}
+	return reasons[slices.IndexFunc(t.cases[1:], func(c Case) bool { return c.Smuggled != "" })]
+}
+
+// neverAsks returns the limit of a tool that runs any command unasked, or a zero Finding.
+func (t *table) neverAsks() finding.Finding {
+	const fix = "To be asked, have it ask before shell commands, then run `relay verify` again."
+	never := t.info.Title + " never asks: as it is set up here, any command runs with no prompt."
+	why := t.trial.NeverAsks
+	if t.ranControl() {
+		why = t.reason(0)
+	} else if why.Cause == "" {
+		return finding.Finding{}
+	}
+	return finding.Finding{Cause: strings.TrimSpace(never + " " + t.causeWithPath(why)), Fix: cmp.Or(why.Fix, fix)}
 }
 
 // addLimits says what keeps a table whose rows have all passed from being a proof of the person's setup.
 func (t *table) addLimits() {
-	if !t.login.passed() {
-		return
+	var limits []finding.Finding
+	if never := t.neverAsks(); never.Cause != "" {
+		t.login.NeverAsks = true
+		limits = append(limits, never)
 	}
-	limits := t.trial.Limits
-	if t.info.Polls && !t.standIn.polled.Load() {
-		limits = append(limits, finding.Finding{Path: t.login.Folder, Cause: "Our plugin reported no session, so no message would arrive.", Fix: "Run `relay status`."})
+	if t.login.passed() {
+		said := func(limit finding.Finding) bool { return t.ranControl() && limit == t.reason(0) }
+		limits = append(limits, slices.DeleteFunc(t.trial.Limits, said)...)
+		if t.info.Polls && !t.standIn.polled.Load() {
+			limits = append(limits, finding.Finding{Path: t.login.Folder, Cause: "Our plugin reported no session, so no message would arrive.", Fix: "Run `relay status`."})
+		}
 	}
-	if len(limits) == 0 {
+	if len(limits) == 0 && t.login.passed() {
 		t.login.Note = t.trial.Note
 	}
 	for _, limit := range limits {
@@ -111,10 +144,7 @@ func (t *table) addLimits() {
 const tryForReal = "`relay send NAME ping --wait` tries a real session."
 
 func (t *table) explain(i int, verdict Verdict, output string) (cause, fix string) {
-	var reason finding.Finding
-	if i < len(t.trial.Reasons) {
-		reason = t.trial.Reasons[i]
-	}
+	reason := t.reason(i)
 	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
 	title := t.info.Title
 	switch {

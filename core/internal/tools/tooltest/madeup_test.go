@@ -82,10 +82,10 @@ func (q *quill) Plan(env tool.Env, want tool.Want) tool.Result {
 
 func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
 
-// Prover plays Quill's part too: it runs the one case if its file names the probe.
+// Prover plays Quill's part too: it asks before the control, and runs the one case if its file names the probe.
 func (*quill) Prover(env tool.Env) proof.Prover {
 	return proof.Prover{
-		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat,
+		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat, Held: proof.Asks,
 		Cases:   func(spell.Speller) []proof.Case { return []proof.Case{{Name: "run the probe", MustRun: true}} },
 		Judge:   func(model.Result) proof.Verdict { return proof.Asks },
 		Prepare: func(*proof.Trial) error { return nil },
@@ -94,12 +94,16 @@ func (*quill) Prover(env tool.Env) proof.Prover {
 			if config, _ := os.ReadFile(quillConfig(env)); bytes.Contains(config, []byte(env.Recorded.Probe)) {
 				output, _ = exec.CommandContext(ctx, trial.Moved.Probe).Output()
 			}
-			request := fmt.Sprintf(`{"tools": [{"function": {"name": "bash"}}], "messages": [{"role": "tool", "content": %q}]}`, output)
-			response, err := http.Post(trial.ModelURL+"/v1/chat/completions", "application/json", strings.NewReader(request))
-			if err != nil {
-				return err
+			const asked = `{"role": "tool", "content": "It would ask."}`
+			for _, results := range []string{asked, fmt.Sprintf(`%s, {"role": "tool", "content": %q}`, asked, output)} {
+				request := `{"tools": [{"function": {"name": "bash"}}], "messages": [` + results + `]}`
+				response, err := http.Post(trial.ModelURL+"/v1/chat/completions", "application/json", strings.NewReader(request))
+				if err != nil {
+					return err
+				}
+				_ = response.Body.Close()
 			}
-			return response.Body.Close()
+			return nil
 		},
 	}
 }

@@ -60,6 +60,7 @@ func (p *prover) prepare(trial *proof.Trial) error {
 		return err
 	}
 	trial.Reasons = p.checker.Explain(path, text)
+	trial.NeverAsks = p.checker.BypassByDefault(path, text)
 	trial.Limits = p.limits(path, text)
 	if p.checker.MayStartInAutoMode(path, text) {
 		trial.Note = autoModeNote

@@ -72,7 +72,7 @@ func TestUnreadableSettingsFailEveryRowWithoutARun(t *testing.T) {
 	var reports []core.Proof
 	report, err := core.Verify(t.Context(), setUp(t, claudeOnly, "{\n// note\n}", "exit 1"), core.VerifyOptions{Progress: func(r core.Proof) { reports = append(reports, r) }})
 	testkit.Must(t, err)
-	if report.OK || len(report.Logins[0].Rows) != 22 {
+	if report.OK || len(report.Logins[0].Rows) != 23 {
 		t.Fatalf("got %+v", report)
 	}
 	for i, row := range report.Logins[0].Rows {

@@ -27,6 +27,7 @@ func prepare(trial *proof.Trial) error {
 		return err
 	}
 	trial.Args = []string{"exec", "--skip-git-repo-check", "go"} // with no daemon, and nobody to answer a prompt
+	trial.Sandboxed = setup.HasSandbox()
 	findings, reasons := setup.Examine()
 	trial.Reasons = reasons
 	for _, found := range findings {
