@@ -289,7 +289,7 @@ func agentsAt80Columns(c commandLine) {
 	const project = "work/customers/northwind/worktrees/payments-backend"
 	testkit.Write(c, filepath.Join(c.host.Home(), project, ".git", "HEAD"), "ref: refs/heads/feature/retry-on-429\n")
 	c.claude(project)
-	whole := regexp.MustCompile(`(?m)^claude-payments-backend +claude +idle +0 +~/` + project + ` +feature/retry-on-429 +~/.claude$`)
+	whole := regexp.MustCompile(`(?m)^claude-payments-backend +claude +idle(, \w+)? +0 +~/` + project + ` +feature/retry-on-429 +~/.claude$`)
 	if piped := c.prints("agents"); !whole.MatchString(piped) {
 		c.Errorf("a script should get one line a session:\n%s", piped)
 	}

@@ -46,7 +46,11 @@ func TestSessionsOfTheSameNameCanBeToldApart(t *testing.T) {
 	testkit.Write(t, filepath.Join(home, "b/api/.git"), "gitdir: "+filepath.Join(home, "a/api/.git/worktrees/b")+"\n")
 	r.claude("a/api")
 	r.claude("b/api", inWorkLogin(r), recorded("tmux", "work:@1.%3"), calledByUser("Reviewer"))
-	same(t, r.agents(), []messaging.Agent{
+	agents := r.agents()
+	for i := range agents {
+		agents[i].Rights = "" // they tell no session from another
+	}
+	same(t, agents, []messaging.Agent{
 		{Name: "claude-api", Address: "claude-api@direct", Kind: "claude", Status: "idle", Folder: home + "/a/api", Branch: "main", Login: r.login},
 		{
 			Name: "claude-api-2", Address: "claude-api-2@direct", Kind: "claude", Status: "idle",
