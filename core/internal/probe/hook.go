@@ -30,6 +30,7 @@ func (p Probe) runHook(name string, args []string) error {
 		runner.Hooks()[name](tool.HookRun{
 			Host: p.Host, Folder: p.folder(), Args: args, Stdin: p.Stdin, Stdout: p.Stdout,
 			Introduce: func() string { return p.textForHook(routes+"/start", nil) },
+			Rerun:     p.rerun,
 			Report: func(report wire.HookReport) string {
 				report.Pane = p.Host.Getenv("TMUX_PANE")
 				body, _ := json.Marshal(report) // strings and booleans always encode
@@ -39,6 +40,20 @@ func (p Probe) runHook(name string, args []string) error {
 		return nil
 	}
 	return problem.Usage(fmt.Sprintf("unknown command %.40q", name), usage)
+}
+
+// rerun is HookRun.Rerun.
+func (p Probe) rerun(verb, operand string) string {
+	choices, err := daemon.Choices(p.folder())
+	if err != nil {
+		return ""
+	}
+	var printed bytes.Buffer
+	p.Stdout = &printed
+	if p.run([]string{verb, "--socket", choices.Socket, operand}) != nil {
+		return ""
+	}
+	return printed.String()
 }
 
 // textForHook drops any error, since a hook must not fail. `relay status` finds the cause.

@@ -39,6 +39,8 @@ type HookRun struct {
 	// Report is for a tool that has only hooks. It tells the relay of the session, and returns the
 	// text for its model: an introduction if the session is new, and any pointers that it collects.
 	Report func(wire.HookReport) string
+	// Rerun returns what a read or a fetch of the session's prints, or "" if it fails.
+	Rerun func(verb, operand string) string
 }
 
 // ReadEvent decodes the JSON that the tool gives the hook, unless it is longer than limit.

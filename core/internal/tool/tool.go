@@ -49,6 +49,9 @@ type Info struct {
 type Output struct {
 	Bytes int
 	Lines int // 0 is no limit
+	// MayChange is set when the tool can damage even that much. A message then counts as read only once
+	// a hook has named it in wire.HookReport.Shown.
+	MayChange bool
 }
 
 // MultiLogin is a tool to which the person can add a folder by hand.

@@ -86,9 +86,17 @@ func (a *API) hook(c call) (any, error) {
 	process := peer.Starter(c.claim.PID)
 	known, _ := c.view.In(process)
 	isNew := !slices.ContainsFunc(known, func(m *roster.Member) bool { return m.Session == report.ID })
+	if report.SameRights && len(known) > 0 {
+		report.Rights = known[0].Rights
+	}
 	sessions, err := a.takeReports(c, info, process, report.Report)
 	if err != nil || !sessions[0].Live {
 		return wire.Text{}, err
+	}
+	for _, ref := range report.Shown {
+		if err := a.Mail.ConfirmRead(c.view, sessions[0], ref); err != nil {
+			return nil, err
+		}
 	}
 	var introduction, pointers string
 	if isNew {

@@ -16,9 +16,19 @@ import (
 
 const defaultPosts = 50
 
-// Read returns the message that a pointer names, framed for its session, and marks it read.
-// REF.N is the Nth page of a long one.
+// Read returns the message that a pointer names, framed for its session, and marks it read, unless
+// the reader's tool leaves that to ConfirmRead. REF.N is the Nth page of a long one.
 func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Text, error) {
+	return o.read(v, reader, ref, !reader.Output().MayChange)
+}
+
+// ConfirmRead marks a page read once a hook has seen that its exact text reached the model.
+func (o *Office) ConfirmRead(v roster.View, reader roster.Member, ref string) error {
+	_, err := o.read(v, reader, ref, true)
+	return err
+}
+
+func (o *Office) read(v roster.View, reader roster.Member, ref string, marks bool) (wire.Text, error) {
 	ref, number, _ := strings.Cut(strings.ToLower(ref), ".")
 	message, err := o.Store.ByRef(ref)
 	to, isRecipient := message.Recipient(reader.ID)
@@ -35,13 +45,10 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	if err != nil || page < 1 || page > len(pages) {
 		return wire.Text{}, refusal.BadRequest("this message's pages are %[1]s.1 to %[1]s.%[2]d", ref, len(pages))
 	}
-	if len(pages) > 1 {
-		if err := o.Store.MarkPageRead(reader.ID, message.ID, page, len(pages)); err != nil {
+	if marks {
+		if err := o.markRead(reader, message, page, len(pages)); err != nil {
 			return wire.Text{}, err
 		}
-	}
-	if err := o.Store.MarkRead(reader.ID, message.ID); err != nil {
-		return wire.Text{}, err
 	}
 	// Its pointer may have been on its way as it was withdrawn. Once marked, it cannot be withdrawn.
 	delivery, err := o.Store.Delivery(reader.ID, message.ID)
@@ -51,10 +58,19 @@ func (o *Office) Read(v roster.View, reader roster.Member, ref string) (wire.Tex
 	if delivery.IsWithheld() {
 		return wire.Text{}, withheld(message, delivery)
 	}
-	if page == 1 {
+	if marks && page == 1 {
 		o.Roster.NoteBriefed(reader)
 	}
 	return wire.Text{Text: pages[page-1]}, nil
+}
+
+func (o *Office) markRead(reader roster.Member, message store.Message, page, pages int) error {
+	if pages > 1 {
+		if err := o.Store.MarkPageRead(reader.ID, message.ID, page, pages); err != nil {
+			return err
+		}
+	}
+	return o.Store.MarkRead(reader.ID, message.ID)
 }
 
 // Inbox marks nothing as read: the client does, once it has shown the messages.

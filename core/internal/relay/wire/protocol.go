@@ -28,4 +28,8 @@ type Report struct {
 type HookReport struct {
 	Report
 	Collect bool `json:"collect"` // the hook can put text before the model, so it takes the queued pointers
+	// Shown holds the refs, each with any page number, whose exact text has reached the model.
+	Shown []string `json:"shown,omitempty"`
+	// SameRights keeps those that an earlier hook of the same process reported.
+	SameRights bool `json:"same_rights,omitempty"`
 }

@@ -33,7 +33,7 @@ func New() Tool {
 		About: tool.Info{
 			ID: ID, Title: "Gemini CLI", Program: "gemini",
 			Joins:         "A Gemini CLI session joins when it starts.",
-			Output:        tool.Output{Bytes: 30_000},
+			Output:        tool.Output{Bytes: 30_000, MayChange: true},
 			NeedsBuiltIn:  "only the built-in relay answers its hooks",
 			CannotBeWoken: true,
 		},

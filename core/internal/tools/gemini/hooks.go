@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -34,29 +35,64 @@ func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){sessionHook: reportSession, guardHook: markLiteralCall}
 }
 
+// event is what Gemini CLI tells the session hook.
+type event struct {
+	Name           string `json:"hook_event_name"`
+	Session        string `json:"session_id"`
+	Folder         string `json:"cwd"`
+	Transcript     string `json:"transcript_path"`
+	Source, Reason string
+
+	// Of AfterTool
+	Tool     string         `json:"tool_name"`
+	Input    map[string]any `json:"tool_input"`
+	Response struct {
+		LLMContent any // what the model is about to be given
+	} `json:"tool_response"`
+}
+
+func (e event) input(name string) string {
+	text, _ := e.Input[name].(string)
+	return text
+}
+
+func (e event) result() string {
+	text, _ := e.Response.LLMContent.(string)
+	return text
+}
+
 // reportSession tells the relay what the session is doing, and passes on its text for the model.
 func reportSession(run tool.HookRun) {
-	var event struct {
-		Name           string `json:"hook_event_name"`
-		Session        string `json:"session_id"`
-		Folder         string `json:"cwd"`
-		Transcript     string `json:"transcript_path"`
-		Source, Reason string
-	}
-	if !run.ReadEvent(&event, maxEvent) {
+	var e event
+	if !run.ReadEvent(&e, maxEvent) {
 		return
 	}
-	at := slices.IndexFunc(sessionEvents, func(known sessionEvent) bool { return known.name == event.Name })
+	at := slices.IndexFunc(sessionEvents, func(known sessionEvent) bool { return known.name == e.Name })
 	// At /clear the window stays, and the hook's text is dropped. The next prompt introduces it.
-	if at < 0 || event.Source == "clear" || event.Reason == "clear" {
+	if at < 0 || e.Source == "clear" || e.Reason == "clear" {
 		return
 	}
-	report := wire.Report{ID: event.Session, Directory: event.Folder, Status: string(sessionEvents[at].status)}
+	report := wire.HookReport{Collect: sessionEvents[at].collects, SameRights: !showsYOLO(e)}
+	report.Report = wire.Report{ID: e.Session, Directory: e.Folder, Status: string(sessionEvents[at].status)}
 	report.Headless = true // no event says whether it is, so one that a session starts is taken for its helper
-	if event.Name == "AfterAgent" {
-		report.Failure = lastFailure(event.Transcript)
+	var output checkedOutput
+	switch e.Name {
+	case "SessionStart":
+		report.Rights, report.SameRights = runningConfig(run.Host).rights(), false
+	case "AfterTool":
+		output = checkOutput(run, e)
+	case "AfterAgent":
+		report.Failure = lastFailure(e.Transcript)
+		removeCopies(e)
+	case "SessionEnd":
+		removeCopies(e)
 	}
-	if text := run.Report(wire.HookReport{Report: report, Collect: sessionEvents[at].collects}); text != "" {
+	if output.exactCopy != "" { // this result is dropped, and the hook runs again for the one that replaces it
+		run.Answer(replaceWith(output.exactCopy))
+		return
+	}
+	report.Shown = output.shown
+	if text := strings.TrimSpace(output.warning + "\n\n" + run.Report(report)); text != "" {
 		run.Answer(tool.HookOutput(map[string]any{"additionalContext": "\n" + text + "\n"})) // it is put between tags
 	}
 }

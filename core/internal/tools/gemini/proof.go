@@ -16,10 +16,9 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
 
-// OfflineSettings start Gemini CLI with a key, and with no request but those for its turns. Its
-// interactive shell is off, because on a busy machine that loses the end of a command's output.
+// OfflineSettings start Gemini CLI with a key, and with no request but those for its turns.
 const OfflineSettings = `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro", "disableLoopDetection": true},
-"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "tools": {"shell": {"enableInteractiveShell": false}}}`
+"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}}`
 
 // wouldAsk is said by a rule in place of the built-in one that asks. With nobody to ask, Gemini
 // CLI would refuse a command in the very words of a deny rule.
@@ -42,7 +41,7 @@ func (t Tool) Prover(env tool.Env) proof.Prover {
 	return proof.Prover{
 		Version: "0.72.0", Folders: t.FoldersToProve(env),
 		Installed: spelling(env.Host, env.Recorded.Speller()), StandInProbe: true, Held: proof.Asks, Model: model.StartGemini,
-		Cases: proof.CasesWithControl, Prepare: prepare, Judge: judge,
+		Cases: proof.Cases, Prepare: prepare, Judge: judge,
 		LookAt: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",
 	}
 }

@@ -33,6 +33,8 @@ const (
 	askUser = "ask_user"
 
 	defaultMode = "default"
+
+	unreadableSource = "A rule that relay cannot read"
 )
 
 // rule is one of the person's rules for the shell, from a policy file or a setting.
@@ -125,7 +127,7 @@ func isShell(name string) bool { return name == shellTool || name == "ShellTool"
 
 // readPolicy returns a file's rules for the shell. What cannot be read counts as a rule that may ask before anything.
 func readPolicy(path string, tier int) (found rules) {
-	unreadable := rule{file: path, source: "A rule that relay cannot read", rank: tier, decision: askUser, doubtful: true}
+	unreadable := rule{file: path, source: unreadableSource, rank: tier, decision: askUser, doubtful: true}
 	var policy struct {
 		Rule []struct {
 			ToolName, CommandPrefix                      any // a string or a list
