@@ -47,6 +47,7 @@ func TestADenyThatRanksBelowOursWinsInGemini(t *testing.T) {
 func TestStatusNamesTheSettingThatStopsGemini(t *testing.T) {
 	for key, value := range map[string]string{"tools.allowed": "run_shell_command(git)", "security.allowedExtensions": "/extensions/agent-relay$"} {
 		t.Run(key, func(t *testing.T) {
+			t.Parallel()
 			trial := newCorpusTrial(t, geminiTrials[0], "bash")
 			reply := trial.geminiSend("anyone")
 			// This model leaves the description to our hook.

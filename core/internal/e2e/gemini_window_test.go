@@ -107,5 +107,8 @@ func TestGeminiUnderStrictSettings(t *testing.T) {
 	person.prompt("Hello.")
 	o.until("the second message to be shown", func() bool { return reader.wasShown("plain words") })
 	o.awaitUnread(geminiSession, 1)
+	if status := o.relay("status"); !reader.wasShown("a       b") || !strings.Contains(status.stdout, "denies read_file") {
+		t.Errorf("the damaged text was not shown, or status does not say why: %v", status)
+	}
 	o.awaitRights(geminiSession, wire.Confined)
 }

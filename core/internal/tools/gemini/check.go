@@ -17,6 +17,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
 
+const interactiveShell = "tools.shell.enableInteractiveShell"
+
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
 	s := spelling(env.Host, want.Choices.Speller())
 	found := faults(env.Host, s, folder)
@@ -25,8 +27,13 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding
 			found = append(found, unsafePolicy(s, file)...)
 		}
 	}
+	c := configOf(env.Host, folder)
+	if denial, denied := c.deniesCopy(filepath.Join(folder, "tmp/project/agent-relay"+copySuffix)); denied && c.settings.strongest(interactiveShell).Type != gjson.False {
+		found.Warn("copies-denied", denial.file, denial.source+" denies read_file, so a message that Gemini CLI's shell damages, such as one with tabs, stays unread.",
+			"Set "+interactiveShell+" to false.")
+	}
 	for _, key := range []string{"tools.sandbox", "security.toolSandboxing"} {
-		if sandbox := configOf(env.Host, folder).settings.strongest(key); isSet(sandbox.Result) {
+		if sandbox := c.settings.strongest(key); isSet(sandbox.Result) {
 			found.Warn("sandboxed", sandbox.file, key+" runs commands in a sandbox, which may not reach the relay.",
 				"Send a session a message. If it is not listed or cannot reply, start Gemini CLI without the sandbox.")
 		}
@@ -41,7 +48,7 @@ func isSet(value gjson.Result) bool {
 // unsafePolicy finds a copy of our policy that leaves it to the hook to keep out what the shell expands.
 func unsafePolicy(s spell.Speller, file ownfile.Copy) []finding.Finding {
 	expanding := asMatched(map[string]any{"command": s.Agents() + ` "$HOME"`, "description": mark})
-	if decider, _ := readPolicy(file.Path, userTier).decider(expanding); decider.decision != allow {
+	if decider, _ := readPolicy(file.Path, userTier, shell).decider(expanding); decider.decision != allow {
 		return nil
 	}
 	found := finding.Drift("policy-unsafe", file.Path,
@@ -119,7 +126,7 @@ func (c config) checkPolicyPaths(found *finding.List) {
 
 // checkRules names each of the person's rules and settings that stops an ordinary command of ours.
 func (c config) checkRules(found *finding.List, s spell.Speller) {
-	all := c.rules()
+	all := c.rulesFor(shell)
 	const ref = "0123456789ab"
 	for _, command := range []string{s.Read(ref), s.Send("text", "to", "name", "reply_to", "1"), s.Fetch("f" + ref), s.Agents()} {
 		call := asMatched(map[string]any{"command": command})

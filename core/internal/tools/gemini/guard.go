@@ -39,7 +39,7 @@ func markLiteralCall(run tool.HookRun) {
 	deservesMark := guard.Judge(speller, command) == guard.Literal && call.Input["additional_permissions"] == nil
 	if deservesMark {
 		call.Input["command"] = strings.TrimRight(command, "\n") // or it would count as a longer command
-		_, objects := runningConfig(run.Host).rules().outranked(asMatched(call.Input))
+		_, objects := runningConfig(run.Host).rulesFor(shell).outranked(asMatched(call.Input))
 		deservesMark = !objects
 	}
 	switch {
@@ -64,7 +64,7 @@ func (Tool) Veto(h host.Host, installed func() spell.Speller, args []string) err
 	for _, argument := range args {
 		words = append(words, s.Word(argument))
 	}
-	decider, _ := runningConfig(h).rules().decider(asMatched(map[string]any{"command": strings.Join(words, " ")}))
+	decider, _ := runningConfig(h).rulesFor(shell).decider(asMatched(map[string]any{"command": strings.Join(words, " ")}))
 	if decider.decision == deny && decider.rank <= ourRank {
 		return problem.New(decider.file, errors.New("a rule of the user's denies this command, so nothing was done"), "Tell the user.")
 	}

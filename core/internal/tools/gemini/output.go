@@ -31,7 +31,8 @@ const (
 	untrustedStart = "<untrusted_context>\n"
 	untrustedEnd   = "\n</untrusted_context>"
 
-	damageWarning = "Agent Relay: the output above is not the exact text, which may have lost its tabs or its end. Run the command again, by itself."
+	damageWarning = "Agent Relay: the output above is not the exact text, which may have lost its tabs or its end. " +
+		"If it was part of a longer command, run it again by itself. Otherwise tell your user."
 )
 
 // checkedOutput is what follows from one tool's result.
@@ -75,7 +76,7 @@ func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
 		}
 		// In a longer command, the other parts' output would be lost.
 		if len(words) == ownWords {
-			if path, saved := saveCopy(e, ref, exact); saved {
+			if path, saved := saveCopy(run.Host, e, ref, exact); saved {
 				return checkedOutput{exactCopy: path}
 			}
 		}
@@ -118,9 +119,9 @@ func copyPrefix(e event) string {
 }
 
 // saveCopy marks the text as Gemini CLI marks a command's output. The file's name holds the ref, if there is one.
-func saveCopy(e event, ref, exact string) (path string, saved bool) {
+func saveCopy(h host.Host, e event, ref, exact string) (path string, saved bool) {
 	prefix := copyPrefix(e)
-	if prefix == "" {
+	if _, denied := runningConfig(h).deniesCopy(prefix + ref + copySuffix); denied || prefix == "" {
 		return "", false
 	}
 	file, err := os.CreateTemp(filepath.Dir(prefix), filepath.Base(prefix)+ref+"-*"+copySuffix)
@@ -129,6 +130,12 @@ func saveCopy(e event, ref, exact string) (path string, saved bool) {
 	}
 	_, err = file.WriteString(untrustedStart + "Output: " + exact + untrustedEnd)
 	return file.Name(), file.Close() == nil && err == nil
+}
+
+// deniesCopy returns the rule that would keep a copy from being read. A damaged text is then better than none.
+func (c config) deniesCopy(path string) (rule, bool) {
+	decider, _ := c.rulesFor(fileReader).decider(asMatched(map[string]any{"file_path": path}))
+	return decider, decider.decision == deny
 }
 
 // replaceWith is the hook's answer that has a file's text take the place of the result.

@@ -71,6 +71,7 @@ func TestOnlyTheExactTextCountsAsRead(t *testing.T) {
 		"cut later by a setting":    {settings: lowLimit, command: readCommand, shell: whole, readFile: whole, copied: true, isRead: true},
 		"a copy that is cut too":    {command: readCommand, shell: cut, readFile: cut, copied: true, warned: true},
 		"a copy that is never read": {command: readCommand, shell: cut, copied: true},
+		"no copy may be read":       {settings: `{"tools": {"exclude": ["read_file"]}}`, command: readCommand, shell: noTabs, warned: true},
 		"whole in a chain":          {command: "ls && " + readCommand + "; ls", shell: whole, isRead: true},
 		"cut in a chain":            {command: readCommand + " | head -1", shell: cut, warned: true},
 		"a fetch":                   {command: strings.Replace(readCommand, "read", "fetch-attachment", 1), shell: cut, readFile: whole, copied: true},

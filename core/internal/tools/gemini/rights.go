@@ -45,7 +45,7 @@ func (c config) rights() wire.Rights {
 // allowsAnyCommand reports whether a rule, in whichever mode, allows a program that it cannot have named.
 func (c config) allowsAnyCommand() bool {
 	call := asMatched(map[string]any{"command": "unheard-of-program argument"})
-	_, found := c.rules().first(func(r rule) bool {
+	_, found := c.rulesFor(shell).first(func(r rule) bool {
 		r.modes = nil
 		return r.decision == allow && r.matches(call, defaultMode) || r.source == unreadableSource
 	})

@@ -37,7 +37,17 @@ const (
 	unreadableSource = "A rule that relay cannot read"
 )
 
-// rule is one of the person's rules for the shell, from a policy file or a setting.
+// builtIn is one of Gemini CLI's tools. Its settings take either name.
+type builtIn struct{ name, class string }
+
+var (
+	shell      = builtIn{shellTool, "ShellTool"}
+	fileReader = builtIn{readTool, "ReadFileTool"}
+)
+
+func (t builtIn) isNamed(name string) bool { return name == t.name || name == t.class || name == "*" }
+
+// rule is one of the person's rules for a tool, from a policy file or a setting.
 type rule struct {
 	file     string
 	source   string // such as "tools.allowed", for a finding
@@ -75,9 +85,9 @@ func (all rules) outranked(call string) (rule, bool) {
 	})
 }
 
-// rules returns every rule for the shell but ours and Gemini CLI's own.
-func (c config) rules() rules {
-	all := c.settingsRules()
+// rulesFor returns every rule for one of Gemini CLI's tools, but ours and its own.
+func (c config) rulesFor(t builtIn) rules {
+	all := c.settingsRules(t)
 	load := func(tier int, paths ...string) {
 		for _, path := range paths {
 			for _, file := range append(disk.List(path), path) {
@@ -86,7 +96,7 @@ func (c config) rules() rules {
 				}
 				// The person means these to hold, though 0.72 loads neither a project's policies nor a link in a folder.
 				mayBeSkipped := tier == projectTier || file != path && isLink(file)
-				for _, r := range readPolicy(file, tier) {
+				for _, r := range readPolicy(file, tier, t) {
 					r.doubtful = r.doubtful || mayBeSkipped
 					all = append(all, r)
 				}
@@ -99,7 +109,7 @@ func (c config) rules() rules {
 		load(extensionTier, filepath.Join(folder, "policies"))
 		manifest := filepath.Join(folder, manifestName)
 		for _, excluded := range proof.ReadSettings(manifest).Get("excludeTools").Array() {
-			if isShell(excluded.Str) {
+			if t.isNamed(excluded.Str) {
 				all = append(all, rule{file: manifest, source: "excludeTools", rank: missingTool, decision: deny})
 			}
 		}
@@ -123,10 +133,8 @@ func isLink(path string) bool {
 	return state.Kind == disk.Link
 }
 
-func isShell(name string) bool { return name == shellTool || name == "ShellTool" || name == "*" }
-
-// readPolicy returns a file's rules for the shell. What cannot be read counts as a rule that may ask before anything.
-func readPolicy(path string, tier int) (found rules) {
+// readPolicy returns a file's rules for a tool. What cannot be read counts as a rule that may ask before anything.
+func readPolicy(path string, tier int, t builtIn) (found rules) {
 	unreadable := rule{file: path, source: unreadableSource, rank: tier, decision: askUser, doubtful: true}
 	var policy struct {
 		Rule []struct {
@@ -147,7 +155,7 @@ func readPolicy(path string, tier int) (found rules) {
 		return rules{unreadable}
 	}
 	for _, written := range policy.Rule {
-		if written.McpName != "" || len(written.ToolAnnotations) > 0 || !slices.ContainsFunc(stringsOf(written.ToolName), isShell) {
+		if written.McpName != "" || len(written.ToolAnnotations) > 0 || !slices.ContainsFunc(stringsOf(written.ToolName), t.isNamed) {
 			continue
 		}
 		pattern := written.ArgsPattern
@@ -192,22 +200,22 @@ func prefixPattern(prefixes ...string) string {
 }
 
 // settingsRules returns the rules that Gemini CLI makes of the tools section of its settings.
-func (c config) settingsRules() (all rules) {
+func (c config) settingsRules(t builtIn) (all rules) {
 	for _, excluded := range c.settings.union("tools.exclude") {
-		if isShell(excluded.Str) {
+		if t.isNamed(excluded.Str) {
 			all = append(all, rule{file: excluded.file, source: "tools.exclude", rank: missingTool, decision: deny})
 		}
 	}
-	// addList adds a rule for each entry that names the shell, and reports whether one is for some commands only.
+	// addList adds a rule for each entry that names the tool, and reports whether one is for some commands only.
 	addList := func(key string, rank int, decision string) (narrows bool) {
 		list := c.settings.strongest(key)
 		for _, entry := range list.Array() {
 			name, prefix, hasPrefix := strings.Cut(strings.TrimSuffix(entry.Str, ")"), "(")
-			if !isShell(name) || hasPrefix && decision != allow {
+			if !t.isNamed(name) || hasPrefix && decision != allow {
 				continue
 			}
 			added := rule{file: list.file, source: key, rank: rank, decision: decision}
-			if hasPrefix {
+			if hasPrefix && t == shell {
 				added.pattern, narrows = regexp.MustCompile(prefixPattern(strings.ToValidUTF8(prefix, ""))), true
 			}
 			all = append(all, added)
