@@ -4,8 +4,18 @@
 // its messages. With the relay down or uninstalled it does nothing.
 import { serveAs } from "./opencode/v1.js";
 
+/** @type {import("./opencode/v1.js").Host1} */
+const kilo = {
+  tool: "kilo",
+  asksByDefault: true,
+  // A prompt during a turn dismisses any question of that turn, as though the person had.
+  onlyWhenIdle: true,
+  isSandboxed: ({ metadata }, config) =>
+    Boolean(metadata?.["kilocode.sandbox"]?.enabled ?? config?.sandbox?.enabled),
+};
+
 /** @type {import("@opencode-ai/plugin").PluginModule} */
 export default {
   id: "agent-relay",
-  server: (input) => serveAs({ tool: "kilo", asksByDefault: true }, input),
+  server: (input) => serveAs(kilo, input),
 };

@@ -34,12 +34,15 @@ export class Link {
   #changed = new AbortController();
   /** @type {Promise<void> | undefined} */
   #listening;
+  /** @type {(() => void)[]} To call once the relay has taken the present state. */
+  #awaitingRelay = [];
   #tool;
   #handOver;
 
   /**
    * @param {string} tool
-   * @param {(id: string, text: string) => Promise<void>} handOver Rejects if it could not.
+   * @param {(id: string, text: string) => Promise<unknown>} handOver Resolves to false if the
+   *   session must not be disturbed just now, and rejects if it could not take the text.
    */
   constructor(tool, handOver) {
     this.#tool = tool;
@@ -52,6 +55,14 @@ export class Link {
     this.#sessions.set(session.token, session);
     this.#changed.abort();
     this.#listening ??= this.#listen();
+  }
+
+  /** Returns once the relay has our state, or has had time to take it. It goes by the rights there. */
+  async flush() {
+    if (!this.#listening) return;
+    const taken = new Promise((resolve) => this.#awaitingRelay.push(() => resolve(undefined)));
+    this.#changed.abort();
+    await Promise.race([taken, sleep(5000, undefined, { ref: false })]);
   }
 
   /** Tells the relay that every session has ended. */
@@ -72,16 +83,22 @@ export class Link {
     while (this.#sessions.size) {
       this.#changed = new AbortController();
       try {
-        await this.#deliver(await this.#poll(this.#changed.signal));
+        const allHanded = await this.#deliver(await this.#poll(this.#changed.signal));
         failures = 0;
+        if (!allHanded) await this.#pause(1000);
       } catch (error) {
         if (error instanceof Error && "code" in error) startRelay();
         failures++;
-        const delay = Math.min(100 * 2 ** failures, 15_000);
-        await sleep(delay, undefined, { ref: false, signal: this.#changed.signal }).catch(() => {});
+        await this.#pause(Math.min(100 * 2 ** failures, 15_000));
       }
     }
     this.#listening = undefined;
+  }
+
+  /** @param {number} milliseconds A change of state ends it sooner. */
+  #pause(milliseconds) {
+    const options = { ref: false, signal: this.#changed.signal };
+    return sleep(milliseconds, undefined, options).catch(() => {});
   }
 
   /**
@@ -93,7 +110,11 @@ export class Link {
     const change = once(changed, "abort");
     const sessions = [...this.#sessions.values()];
     // The headers come once the relay has taken the state. Waiting for them keeps reports in order.
-    const response = await post(`/${this.#tool}/poll`, { sessions, handed: [...this.#handed] });
+    const awaiting = this.#awaitingRelay.splice(0);
+    const state = { sessions, handed: [...this.#handed] };
+    const response = await post(`/${this.#tool}/poll`, state).finally(() => {
+      for (const resume of awaiting) resume();
+    });
     if (response.statusCode !== 200) {
       response.resume();
       throw new Error("the relay refused the poll");
@@ -109,16 +130,22 @@ export class Link {
     return changed.aborted ? [] : answer.data.pointers;
   }
 
-  /** @param {Pointer[]} pointers */
+  /**
+   * @param {Pointer[]} pointers
+   * @returns {Promise<boolean>} False if some must wait.
+   */
   async #deliver(pointers) {
     const ids = [...new Set(pointers.map((pointer) => pointer.session))];
     const deliveries = ids.map(async (id) => {
       const own = pointers.filter((pointer) => pointer.session === id);
-      await this.#handOver(id, own.map((pointer) => pointer.text).join("\n\n"));
+      const text = own.map((pointer) => pointer.text).join("\n\n");
+      if ((await this.#handOver(id, text)) === false) return false;
       for (const { ref } of own) this.#handed.add(ref);
+      return true;
     });
     const results = await Promise.allSettled(deliveries);
     if (results.some((result) => result.status === "rejected")) throw new Error("not handed over");
+    return results.every((result) => result.status === "fulfilled" && result.value);
   }
 }
 

@@ -5,12 +5,14 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { relay } from "./link.js";
+import { rightsInOhMyPi } from "./pi/omp-rights.js";
 import { isOhMyPi, Session } from "./pi/session.js";
 
 /**
  * @typedef {object} OhMyPi The part of its interface that differs from Pi's.
  * @property {(event: string, handler: (event: any, context: any) => unknown) => void} on
  * @property {(text: string, options: { deliverAs: "aside" }) => void} sendUserMessage
+ * @property {{ settings: import("./pi/omp-rights.js").Settings }} pi
  */
 
 /** As much as oh-my-pi shows of a command's output. */
@@ -27,13 +29,21 @@ export default function (pi) {
       Boolean(model && (await modelRegistry.getApiKey(model))),
     // Here "steer" would cut short the commands that are running.
     prompt: (text) => omp.sendUserMessage(text, { deliverAs: "aside" }),
+    rights: () => rightsInOhMyPi(omp.pi.settings, pi.getActiveTools().includes("bash")),
   });
   omp.on("session_switch", (_, context) => session.report(context));
   omp.on("agent_end", ({ messages, willContinue }, context) => {
     if (!willContinue) session.settle(context, messages.at(-1)?.stopReason === "aborted");
   });
-  omp.on("tool_approval_requested", (_, context) => session.setAsking(context, true));
-  omp.on("tool_approval_resolved", (_, context) => session.setAsking(context, false));
+  omp.on("tool_approval_requested", (_, context) => session.setDialog(context, "approval", true));
+  omp.on("tool_approval_resolved", (_, context) => session.setDialog(context, "approval", false));
+  // The tool "ask" shows its questions for as long as it runs.
+  omp.on("tool_execution_start", ({ toolName, toolCallId }, context) => {
+    if (toolName === "ask") session.setDialog(context, toolCallId, true);
+  });
+  omp.on("tool_execution_end", ({ toolCallId }, context) =>
+    session.setDialog(context, toolCallId, false),
+  );
   omp.on("tool_result", restoreLongLines);
   omp.on("session_shutdown", () => session.shutDown(false));
 }

@@ -1,6 +1,7 @@
 // Agent Relay for OpenCode 2's windows. Written by `relay init`; `relay disable opencode` removes it.
 //
 // It runs in each window, and tells the plugin beside it which conversation is on screen.
+import { windowAutoApproves } from "./opencode/autoaccept.js";
 import { windowCalls } from "./opencode/windows.js";
 
 /** @typedef {import("@opencode/plugin/tui").Plugin.Context} WindowContext */
@@ -13,11 +14,12 @@ function setup({ client, data, ui }) {
   /** @type {{ id: string, location: { directory: string } } | undefined} Kept on the home screen. */
   let shown;
   let told = 0;
+  let autoApproves = windowAutoApproves();
 
   /** @param {{ id?: string, location: { directory: string } }} conversation */
   function tell({ id, location }) {
     told = Date.now();
-    const screen = { pid: process.pid, id, pane: process.env.TMUX_PANE };
+    const screen = { pid: process.pid, id, pane: process.env.TMUX_PANE, autoApproves };
     client
       .rpc(windowCalls)
       .show(screen, { location })
@@ -33,6 +35,9 @@ function setup({ client, data, ui }) {
       shown = { id: now.id, location: { ...now.location } };
       told = 0;
     }
+    const approvedBefore = autoApproves;
+    autoApproves = windowAutoApproves();
+    if (autoApproves !== approvedBefore) told = 0;
     if (shown && Date.now() - told > repeatEvery) tell(shown);
   }
 

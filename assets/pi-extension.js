@@ -7,6 +7,9 @@ import { isOhMyPi, Session } from "./pi/session.js";
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function (pi) {
   if (isOhMyPi(pi)) return;
+  /** @type {Set<string>} */
+  const runningCommands = new Set();
+  let hasAskedAboutACommand = false;
   const session = new Session(pi, {
     tool: "pi",
     title: "Pi",
@@ -16,13 +19,21 @@ export default function (pi) {
       return (await modelRegistry.getAvailableOfType("chat", model.provider)).length > 0;
     },
     prompt: (text) => pi.sendUserMessage(text, { deliverAs: "steer" }),
-    // Pi has no permission modes, and never asks.
-    rights: () => (pi.getActiveTools().includes("bash") ? "free" : undefined),
+    // Pi never asks. Another extension may, and then there is no telling about which commands.
+    rights: () =>
+      pi.getActiveTools().includes("bash") && !hasAskedAboutACommand ? "free" : undefined,
   });
   pi.on("session_info_changed", (_, context) => session.report(context));
   pi.on("agent_settled", ({ aborted }, context) => session.settle(context, aborted));
-  pi.on("ui_prompt_start", (_, context) => session.setAsking(context, true));
-  pi.on("ui_prompt_end", (_, context) => session.setAsking(context, false));
+  pi.on("tool_execution_start", ({ toolName, toolCallId }) => {
+    if (toolName === "bash") runningCommands.add(toolCallId);
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => void runningCommands.delete(toolCallId));
+  pi.on("ui_prompt_start", (_, context) => {
+    hasAskedAboutACommand ||= runningCommands.size > 0;
+    session.setDialog(context, "any", true);
+  });
+  pi.on("ui_prompt_end", (_, context) => session.setDialog(context, "any", false));
   // After /new, /resume or /fork, the next conversation carries on under the same name.
   pi.on("session_shutdown", ({ reason }) => session.shutDown(!["quit", "reload"].includes(reason)));
 }

@@ -1,6 +1,7 @@
 import { spawn as spawnProbe } from "node:child_process";
 import { text as readText } from "node:stream/consumers";
 import { relay } from "../link.js";
+import { matchesRule } from "./rules.js";
 
 /** @typedef {{ verdict: "unrelated" | "literal" | "ask", calls?: string[] }} Judgement */
 
@@ -31,20 +32,4 @@ async function askProbe(command) {
   probe.on("error", () => {});
   probe.stdin.on("error", () => {}).end(command);
   return JSON.parse(await readText(probe.stdout));
-}
-
-/**
- * Matches as OpenCode's permission rules do: * is any text, ? is any character, and a closing
- * " *" may match nothing.
- * @param {string} pattern
- * @param {string} text
- */
-export function matchesRule(pattern, text) {
-  const source = pattern
-    .replaceAll("\\", "/")
-    .replace(/[.+^${}()|[\]]/g, "\\$&")
-    .replaceAll("?", ".")
-    .replaceAll("*", ".*")
-    .replace(/ \.\*$/, "( .*)?");
-  return new RegExp(`^${source}$`, "s").test(text.replaceAll("\\", "/"));
 }

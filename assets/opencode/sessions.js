@@ -1,4 +1,5 @@
 import { Link } from "../link.js";
+import { AutoApproval, rightsOf } from "./rights.js";
 import { isRunning } from "./windows.js";
 
 /**
@@ -15,17 +16,32 @@ import { isRunning } from "./windows.js";
  * @property {boolean} [busy] It is in a turn.
  * @property {import("../link.js").Turn} [turn] How its latest turn ended, or will unless it goes on.
  * @property {string} [compacted] A mark of its latest compaction.
+ * @property {number} [prompted] When it got a prompt whose turn has not begun yet.
+ * @property {boolean} [messagedAsConfined] This turn took a message while the session counted as confined.
  */
+/**
+ * @typedef {object} Prompt A dialog that awaits the person.
+ * @property {string} conversation
+ * @property {"permission" | "question"} kind
+ * @property {number} since
+ */
+/** @typedef {import("./rights.js").Permissions} Permissions */
 /**
  * @typedef {object} OpenCode What differs between OpenCode's versions.
  * @property {string} tool Its id, or that of the tool that is built on it.
  * @property {string} directory
  * @property {string} [pane]
  * @property {(id: string) => Promise<{ parentID?: string } | undefined>} lookUp
+ * @property {(id: string) => Promise<Permissions>} permissionsOf
+ * @property {(window: number) => boolean | undefined} autoApproves By its flags and settings.
+ * @property {boolean} [onlyWhenIdle] It must get no prompt during a turn.
  * @property {number[]} [windows] Those that the server belongs to. A server that
  *   windows share has none, and a conversation there is a session only once a window shows it.
  * @property {(id: string, text: string) => Promise<void>} prompt
  */
+
+/** In milliseconds. A prompt that has begun no turn by then has failed. */
+const longestTurnStart = 30_000;
 
 /** The sessions in one project folder. */
 export class Sessions {
@@ -35,8 +51,14 @@ export class Sessions {
   #subagents = new Set();
   /** @type {Map<string, Activity>} By conversation. */
   #activities = new Map();
-  /** @type {Map<string, string>} The conversation of each prompt that awaits the person. */
+  /** @type {Map<string, Prompt>} */
   #asking = new Map();
+  /** @type {Map<string, Permissions | undefined>} By conversation, once they have been looked up. */
+  #permissions = new Map();
+  /** @type {Map<string, Promise<Permissions | undefined>>} The latest look-up of each conversation's. */
+  #lookUps = new Map();
+  /** @type {WeakMap<Session, AutoApproval>} */
+  #approvals = new WeakMap();
   #link;
   #watch = setInterval(() => this.#report(), 1000).unref(); // a closing window gives no sign
   #openCode;
@@ -70,6 +92,7 @@ export class Sessions {
 
   /** @param {string} id A conversation that has been created or typed in. */
   async bringToFront(id) {
+    if (!this.#activities.get(id)?.busy) this.update(id, { prompted: Date.now() });
     this.#report(); // its last window may have only just closed
     const session = await this.join(id);
     if (session && !this.#subagents.has(id)) session.front = id;
@@ -84,6 +107,23 @@ export class Sessions {
     this.#report();
   }
 
+  /**
+   * Looks up a conversation's permissions afresh, and returns them once the relay has its rights.
+   * @param {string} id
+   */
+  async checkPermissions(id) {
+    const permissions = await this.#lookUpPermissions(id);
+    const front = this.#owners.get(id)?.front;
+    if (front && front !== id) await this.#lookUpPermissions(front);
+    await this.#link.flush();
+    return permissions;
+  }
+
+  /** @param {string} [id] The conversation whose agent or rules may have changed. With none, any. */
+  permissionsChanged(id) {
+    for (const { front } of this.#all()) if (!id || id === front) this.#lookUpPermissions(front);
+  }
+
   /** @param {string} id */
   tokenOf(id) {
     return this.#owners.get(id)?.token ?? "unknown";
@@ -91,24 +131,40 @@ export class Sessions {
 
   /** @param {string} id @param {Activity} change */
   update(id, change) {
-    this.#activities.set(id, { ...this.#activities.get(id), ...change });
+    const activity = { ...this.#activities.get(id), ...change };
+    this.#activities.set(id, activity);
+    if (change.busy !== undefined) activity.prompted = undefined;
     if (change.busy === false) {
-      for (const [prompt, asker] of this.#asking) if (asker === id) this.#asking.delete(prompt);
+      activity.messagedAsConfined = false;
+      for (const [key, { conversation }] of this.#asking) {
+        if (conversation === id) this.#asking.delete(key);
+      }
     }
     this.#report();
   }
 
-  /** @param {string} prompt @param {string} id */
-  asked(prompt, id) {
-    this.#asking.set(prompt, id);
+  /** @param {string} key @param {string} conversation @param {Prompt["kind"]} kind */
+  asked(key, conversation, kind) {
+    this.#asking.set(key, { conversation, kind, since: performance.now() });
     this.#report();
   }
 
-  /** @param {string} prompt @param {boolean} refused As with Esc. That ends the turn. */
-  answered(prompt, refused) {
-    const id = this.#asking.get(prompt);
-    this.#asking.delete(prompt);
-    if (id) this.update(id, refused ? { turn: { interrupted: true } } : {});
+  /**
+   * @param {string} key
+   * @param {boolean} refused As with Esc. That ends the turn.
+   * @returns {boolean} Whether the window approved it unasked, for a message that the relay
+   *   passed because the session seemed to ask.
+   */
+  answered(key, refused) {
+    const prompt = this.#asking.get(key);
+    if (!prompt) return false;
+    this.#asking.delete(key);
+    const session = this.#owners.get(prompt.conversation);
+    const approved = session && prompt.kind === "permission" && !refused;
+    const unasked =
+      approved && this.#approvalOf(session).noteApproved(performance.now() - prompt.since);
+    this.update(prompt.conversation, refused ? { turn: { interrupted: true } } : {});
+    return Boolean(unasked && this.#activities.get(session.front)?.messagedAsConfined);
   }
 
   /** @param {string} id A conversation that is deleted, or has left this folder. */
@@ -119,6 +175,8 @@ export class Sessions {
     this.#subagents.delete(id);
     this.update(id, { busy: false });
     this.#activities.delete(id);
+    this.#permissions.delete(id);
+    this.#lookUps.delete(id);
   }
 
   /**
@@ -176,7 +234,47 @@ export class Sessions {
     const session = this.#owners.get(id);
     if (!session || isClosed(session)) throw new Error("nobody is looking at it");
     if (session.heard && Date.now() - session.heard > 6000) throw new Error("it is suspended");
+    const status = this.#statusOf(session);
+    const { prompted = 0, messagedAsConfined } = this.#activities.get(session.front) ?? {};
+    const inTurn = status === "busy" || Date.now() - prompted < longestTurnStart;
+    if (status === "waiting" || (inTurn && this.#openCode.onlyWhenIdle)) return false;
+    this.update(session.front, {
+      prompted: Date.now(),
+      messagedAsConfined: messagedAsConfined || this.#rightsOf(session) === "confined",
+    });
     await this.#openCode.prompt(session.front, text);
+    return true;
+  }
+
+  /** @param {string} id */
+  async #lookUpPermissions(id) {
+    const lookUp = this.#openCode.permissionsOf(id).catch(() => undefined);
+    this.#lookUps.set(id, lookUp);
+    const permissions = await lookUp;
+    const isLatest = this.#lookUps.get(id) === lookUp;
+    if (isLatest || !this.#permissions.has(id)) this.#permissions.set(id, permissions);
+    this.#report();
+    return permissions;
+  }
+
+  /** @param {Session} session */
+  #approvalOf(session) {
+    const approval = this.#approvals.get(session) ?? new AutoApproval();
+    this.#approvals.set(session, approval);
+    return approval;
+  }
+
+  /** @param {Session} session */
+  #rightsOf(session) {
+    const approval = this.#approvalOf(session);
+    const declared = session.windows.filter(isRunning).map(this.#openCode.autoApproves);
+    const allAsk = declared.length > 0 && !declared.includes(undefined);
+    approval.declare(declared.includes(true) || (allAsk ? false : undefined));
+    for (const { conversation, kind, since } of this.#asking.values()) {
+      if (kind !== "permission" || this.#owners.get(conversation) !== session) continue;
+      approval.noteOpen(performance.now() - since);
+    }
+    return rightsOf(this.#permissions.get(session.front), approval.isOn);
   }
 
   #report() {
@@ -184,7 +282,9 @@ export class Sessions {
       const status = this.#statusOf(session);
       // A turn goes on after its window has closed, and may still have a reply to send.
       if (isClosed(session) && status !== "busy") this.#end(session);
-      else this.#tell(session, status);
+      // A report without its rights would have the relay hold messages for no reason.
+      else if (this.#permissions.has(session.front)) this.#tell(session, status);
+      else if (!this.#lookUps.has(session.front)) this.#lookUpPermissions(session.front);
     }
   }
 
@@ -192,7 +292,8 @@ export class Sessions {
   #statusOf(session) {
     /** @param {string} id */
     const isIts = (id) => this.#owners.get(id) === session;
-    if ([...this.#asking.values()].some(isIts)) return "waiting";
+    if ([...this.#asking.values()].some(({ conversation }) => isIts(conversation)))
+      return "waiting";
     return [...this.#activities].some(([id, { busy }]) => busy && isIts(id)) ? "busy" : "idle";
   }
 
@@ -203,12 +304,14 @@ export class Sessions {
   }
 
   /** @param {Session} session @param {import("../link.js").Report["status"]} status */
-  #tell({ front, token, windows, pane = this.#openCode.pane }, status) {
+  #tell(session, status) {
+    const { front: id, token, windows, pane = this.#openCode.pane } = session;
     const { directory } = this.#openCode;
     const headless = windows.length === 0;
-    const { turn: latest, compacted } = this.#activities.get(front) ?? {};
+    const { turn: latest, compacted } = this.#activities.get(id) ?? {};
     const turn = status === "idle" ? latest : undefined;
-    this.#link.report({ id: front, token, directory, status, pane, headless, ...turn, compacted });
+    const rights = this.#rightsOf(session);
+    this.#link.report({ id, token, directory, status, rights, pane, headless, ...turn, compacted });
   }
 
   #all() {

@@ -1,31 +1,52 @@
 import { isMainThread } from "node:worker_threads";
 import { relay } from "../link.js";
-import { judge, matchesRule } from "./commands.js";
+import { guard } from "./guard1.js";
+import { startedWithAuto } from "./rights.js";
+import { matchesRule } from "./rules.js";
 import { Sessions } from "./sessions.js";
 
 /** @typedef {import("@opencode-ai/sdk/v2").Event} Event1 */
 /** @typedef {import("@opencode-ai/sdk/v2").Session} Conversation1 */
 /** @typedef {import("@opencode-ai/sdk/v2").Agent} Agent1 */
 
-// To OpenCode 1, a pattern's * also covers globs, variables and redirections, and a plugin cannot
-// ask. But it asks about a command with this line in it, which does nothing and matches no pattern.
-const askingLine = "AGENT_RELAY_GUARD=ask true";
-
 // A key of the permissions that matches the tool "bash", and leaves the person's own in its place.
 const onlyBash = "bash *";
 
+const approvedUnseen =
+  "Not run. Agent Relay passed a message to this session because it asks before commands, but " +
+  "its window now approves them by itself. Do not retry: tell the user, who can prompt you to go on.";
+
+// Any other status, such as Kilo's "scheduled", is no turn.
+const turnStatuses = ["busy", "retry", "offline"];
+
 /** @type {import("@opencode-ai/plugin").Plugin} */
-export const server = (input) => serveAs({ tool: "opencode", asksByDefault: false }, input);
+export const server = (input) => serveAs({ tool: "opencode" }, input);
 
 /**
- * @param {{ tool: string, asksByDefault: boolean }} host OpenCode 1, or a tool that is built on it.
+ * @typedef {object} Host1 OpenCode 1, or a tool that is built on it.
+ * @property {string} tool
+ * @property {boolean} [asksByDefault]
+ * @property {boolean} [onlyWhenIdle] It must get no prompt during a turn.
+ * @property {(conversation: any, config: any) => boolean} [isSandboxed]
+ */
+
+/**
+ * @param {Host1} host
  * @param {import("@opencode-ai/plugin").PluginInput} input
  * @returns {Promise<import("@opencode-ai/plugin").Hooks>}
  */
 export async function serveAs(host, { client, directory }) {
   // The terminal interface runs its server in a worker. `opencode serve` has no window.
   const inWindow = !isMainThread;
-  let allowed = false;
+  const autoApproves = inWindow ? startedWithAuto() : undefined;
+  /** @type {object | undefined} */
+  let settings;
+  /** @type {Map<string, string | undefined>} The tool call of each open permission prompt. */
+  const askingCalls = new Map();
+  /** @type {Set<string | undefined>} Tool calls that were approved with no person to see them. */
+  const unseenCalls = new Set();
+  /** @type {Map<string | undefined, string>} The command of each running call that relay's grant covers. */
+  const grantedCalls = new Map();
 
   /** @param {string} id */
   async function lookUp(id) {
@@ -51,21 +72,49 @@ export async function serveAs(host, { client, directory }) {
   }
 
   /**
-   * Says whether a conversation would run all these calls without our patterns.
    * @param {string} id
-   * @param {string[]} calls
+   * @returns {Promise<import("./rights.js").Permissions>}
    */
-  async function ownRulesAllow(id, calls) {
-    const { agent, permission = [] } = await lookUp(id);
+  async function permissionsOf(id) {
+    const conversation = await lookUp(id);
     const { data } = await client.app.agents({ throwOnError: true });
     const agents = /** @type {Agent1[]} */ (/** @type {unknown} */ (data));
-    const rules = [...(agents.find(({ name }) => name === agent)?.permission ?? []), ...permission];
-    const own = rules.filter(
-      (rule) => matchesRule(rule.permission, "bash") && !relay.allow.includes(rule.pattern),
-    );
-    return calls.every(
-      (call) => own.findLast((rule) => matchesRule(rule.pattern, call))?.action === "allow",
-    );
+    // Until its first prompt it names no agent. The default one is listed first.
+    const agent = agents.find(({ name }) => name === (conversation.agent ?? agents[0].name));
+    if (!agent) throw new Error(`there is no agent ${conversation.agent}`);
+    const rulesOf = (/** @type {Agent1} */ { permission }) =>
+      [...permission, ...(conversation.permission ?? [])].filter((rule) =>
+        matchesRule(rule.permission, "bash"),
+      );
+    return {
+      rules: rulesOf(agent),
+      subagents: agents.filter(({ mode }) => mode !== "primary").map(rulesOf),
+      sandboxed: host.isSandboxed?.(conversation, settings),
+    };
+  }
+
+  /** @param {Event1} event */
+  function followPermissions({ type, properties }) {
+    if (type === "permission.asked") {
+      const { id, sessionID, permission, metadata, tool } = properties;
+      const awaitPerson = () => {
+        askingCalls.set(id, tool?.callID);
+        sessions.asked(id, sessionID, "permission");
+      };
+      const granted = grantedCalls.get(tool?.callID);
+      grantedCalls.delete(tool?.callID);
+      if (permission !== "bash" || !granted || granted !== metadata.command) return awaitPerson();
+      // Kilo forgets our patterns whenever it saves its settings, as after "Always allow".
+      const path = { id: sessionID, permissionID: id };
+      client
+        .postSessionIdPermissionsPermissionId({ path, body: { response: "once" } })
+        .catch(awaitPerson);
+    } else if (type === "permission.replied") {
+      const { requestID, reply } = properties;
+      const unseen = sessions.answered(requestID, reply === "reject");
+      if (unseen && reply === "once") unseenCalls.add(askingCalls.get(requestID));
+      askingCalls.delete(requestID);
+    }
   }
 
   const sessions = new Sessions({
@@ -73,30 +122,43 @@ export async function serveAs(host, { client, directory }) {
     directory,
     pane: inWindow ? process.env.TMUX_PANE : undefined,
     windows: inWindow ? [process.pid] : [],
+    onlyWhenIdle: host.onlyWhenIdle,
+    autoApproves: () => autoApproves,
     lookUp,
+    permissionsOf,
     prompt,
   });
 
   return {
     config: async (config) => {
-      allowed = [config, ...Object.values(config.agent ?? {})].map(allowProbe).includes(true);
-      if (!host.asksByDefault) return;
-      allowProbeFirst(config);
-      allowed = true;
+      settings = config;
+      // The originals may be in OpenCode's cache, where our patterns would outlast this plugin's guard.
+      config.agent &&= structuredClone(config.agent);
+      for (const scope of [config, ...Object.values(config.agent ?? {})]) allowProbe(scope);
+      if (host.asksByDefault) allowProbeFirst(config);
     },
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      if (!allowed || tool !== "bash") return;
-      const { verdict, calls = [] } = await judge(args.command);
-      if (verdict !== "ask" || (await ownRulesAllow(sessionID, calls).catch(() => false))) return;
-      args.command = `${askingLine}\n${args.command}`;
+    // Not only bash goes by the rules for bash, so any tool that takes a command is guarded.
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      if (typeof args?.command !== "string") return;
+      await sessions.join(sessionID);
+      const permissions = await sessions.checkPermissions(sessionID);
+      const { command, granted } = await guard(tool, args.command, permissions?.rules);
+      args.command = command;
+      if (granted) grantedCalls.set(callID, command);
     },
-    event: ({ event }) => follow1(sessions, /** @type {Event1} */ (event)),
+    "tool.execute.after": async ({ callID }) => void grantedCalls.delete(callID),
+    event: ({ event }) => {
+      followPermissions(/** @type {Event1} */ (event));
+      return follow1(sessions, /** @type {Event1} */ (event));
+    },
     // A resumed conversation is never "created". A synthetic prompt is not the person's.
     "chat.message": async ({ sessionID }, { parts }) => {
       if (parts.every((part) => part.type === "text" && part.synthetic)) return;
       await sessions.bringToFront(sessionID);
     },
-    "shell.env": async ({ sessionID }, { env }) => {
+    // This runs after the permission prompt, and before the command.
+    "shell.env": async ({ sessionID, callID }, { env }) => {
+      if (callID && unseenCalls.delete(callID)) throw new Error(approvedUnseen);
       if (!sessionID) return;
       await sessions.join(sessionID);
       env.AGENT_RELAY_SESSION = sessions.tokenOf(sessionID);
@@ -112,8 +174,10 @@ async function follow1(sessions, { type, properties }) {
       return sessions.bringToFront(properties.info.id);
     case "session.deleted":
       return sessions.remove(properties.info.id);
+    case "session.updated":
+      return sessions.permissionsChanged(properties.info.id);
     case "session.status":
-      if (properties.status.type === "idle") {
+      if (!turnStatuses.includes(properties.status.type)) {
         return sessions.update(properties.sessionID, { busy: false });
       }
       return sessions.update(properties.sessionID, { busy: true, turn: {} });
@@ -121,14 +185,11 @@ async function follow1(sessions, { type, properties }) {
       return sessions.update(properties.sessionID ?? "", { turn: turnAfter(properties.error) });
     case "session.compacted":
       return sessions.update(properties.sessionID, { compacted: crypto.randomUUID() });
-    case "permission.asked":
     case "question.asked":
-      return sessions.asked(properties.id, properties.sessionID);
-    case "permission.replied":
-      return sessions.answered(properties.requestID, properties.reply === "reject");
+      return sessions.asked(properties.id, properties.sessionID, "question");
     case "question.replied":
     case "question.rejected":
-      return sessions.answered(properties.requestID, type === "question.rejected");
+      return void sessions.answered(properties.requestID, type === "question.rejected");
   }
 }
 
@@ -150,19 +211,22 @@ function allowProbe(scope) {
   const permission = expand(scope?.permission);
   const key = "*" in expand(permission.bash) ? "bash" : "*";
   const rules = expand(permission[key]);
-  if (!scope || rules["*"] !== "ask") return false;
+  if (!scope || rules["*"] !== "ask") return;
   const withOurs = insertAfter(rules, "*", ourRules());
   scope.permission =
     key === "bash"
       ? { ...permission, bash: withOurs }
       : insertAfter(permission, "*", { [onlyBash]: withOurs });
-  return true;
 }
 
-/** @param {object} object @param {string} key @param {object} members */
+/**
+ * A member that the object has already keeps its value and its place.
+ * @param {object} object @param {string} key @param {object} members
+ */
 function insertAfter(object, key, members) {
+  const added = Object.entries(members).filter(([name]) => !(name in object));
   const entries = Object.entries(object).flatMap((entry) =>
-    entry[0] === key ? [entry, ...Object.entries(members)] : [entry],
+    entry[0] === key ? [entry, ...added] : [entry],
   );
   return Object.fromEntries(entries);
 }

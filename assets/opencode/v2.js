@@ -1,4 +1,5 @@
-import { judge, matchesRule } from "./commands.js";
+import { judge } from "./commands.js";
+import { matchesRule, singlesOut } from "./rules.js";
 import { Sessions } from "./sessions.js";
 import { windowCalls } from "./windows.js";
 
@@ -12,6 +13,8 @@ export async function setup(context) {
   // With --standalone, the window starts a server of its own.
   const standalone = process.argv.includes("--stdio");
   const ownWindows = standalone ? [process.ppid] : [];
+  /** @type {Map<number, boolean | undefined>} By window. */
+  const autoApproves = new Map();
   const sessions = new Sessions({
     tool: "opencode",
     directory,
@@ -22,14 +25,18 @@ export async function setup(context) {
       // Every folder has its own copy of the plugin, and each is sent the events of all.
       return info.location.directory === directory ? info : undefined;
     },
+    autoApproves: (window) => autoApproves.get(window),
+    permissionsOf: (sessionID) => permissionsIn(context, sessionID),
     prompt: async (sessionID, text) => void (await context.session.prompt({ sessionID, text })),
   });
 
   // The windows of `opencode serve` may be on another machine.
   if (shared || standalone) {
     await context.rpc.register(windowCalls, {
-      show: async (screen) => {
-        sessions.show(/** @type {import("./windows.js").Screen} */ (screen));
+      show: async (input) => {
+        const screen = /** @type {import("./windows.js").Screen} */ (input);
+        autoApproves.set(screen.pid, screen.autoApproves);
+        sessions.show(screen);
         return {};
       },
     });
@@ -39,6 +46,7 @@ export async function setup(context) {
   });
   await context.tool.hook("execute.before", async (call) => {
     await sessions.join(call.sessionID);
+    if (call.tool === "shell") await sessions.checkPermissions(call.sessionID);
   });
   await context.shell.hook("create.before", ({ env }) => {
     // This hook is not told the conversation. OpenCode adds it to env after the hook has run.
@@ -71,6 +79,13 @@ async function follow2(sessions, events) {
       case "session.moved":
         sessions.remove(data.sessionID);
         break;
+      case "session.agent.selected":
+      case "session.permissions":
+        sessions.permissionsChanged(data.sessionID);
+        break;
+      case "agent.updated":
+        sessions.permissionsChanged();
+        break;
       case "session.execution.started":
         sessions.update(data.sessionID, { busy: true, turn: {} });
         break;
@@ -90,13 +105,13 @@ async function follow2(sessions, events) {
         sessions.update(data.sessionID, { compacted: crypto.randomUUID() });
         break;
       case "permission.asked":
-        sessions.asked(data.id, data.sessionID);
+        sessions.asked(data.id, data.sessionID, "permission");
         break;
       case "permission.replied":
         sessions.answered(data.requestID, data.reply === "reject");
         break;
       case "form.created":
-        sessions.asked(data.form.id, data.form.sessionID);
+        sessions.asked(data.form.id, data.form.sessionID, "question");
         break;
       case "form.replied":
       case "form.cancelled":
@@ -129,13 +144,29 @@ async function allowGranted(context) {
     // Another plugin may have rewritten the command since, so OpenCode's reading must agree.
     if (resources.length !== 1 || !command?.startsWith(resources[0])) return;
     if ((await judge(command)).verdict !== "literal") return;
-    const rules = [
-      ...(await context.agent.get({ agentID: agent })).data.permissions,
-      ...((await context.session.get({ sessionID })).permissions ?? []),
-    ];
-    const deciding = rules.findLast(
-      (rule) => matchesRule(rule.action, action) && matchesRule(rule.resource, resources[0]),
-    );
-    if (!deciding || deciding.resource === "*") check.effect = "allow";
+    const { rules } = await permissionsIn(context, sessionID, agent);
+    if (!singlesOut(rules, resources[0])) check.effect = "allow";
   });
+}
+
+/**
+ * @param {Context} context
+ * @param {string} sessionID
+ * @param {string} [agentID] If it is not the conversation's own.
+ * @returns {Promise<import("./rights.js").Permissions>}
+ */
+async function permissionsIn(context, sessionID, agentID) {
+  const conversation = await context.session.get({ sessionID });
+  const { data: agents } = await context.agent.list();
+  // The default agent is listed first.
+  const agent = agents.find(({ id }) => id === (agentID ?? conversation.agent ?? agents[0].id));
+  if (!agent) throw new Error("the conversation's agent is gone");
+  const rulesOf = (/** @type {typeof agent} */ { permissions }) =>
+    [...permissions, ...(conversation.permissions ?? [])]
+      .filter(({ action }) => matchesRule(action, "shell"))
+      .map(({ resource, effect }) => ({ pattern: resource, action: effect }));
+  return {
+    rules: rulesOf(agent),
+    subagents: agents.filter(({ mode }) => mode !== "primary").map(rulesOf),
+  };
 }

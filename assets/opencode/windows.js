@@ -3,6 +3,7 @@
  * @property {number} pid
  * @property {string} [id] The conversation. There is none once the window has gone to another folder.
  * @property {string} [pane]
+ * @property {boolean} [autoApproves] Whether it approves every permission prompt, if that is known.
  */
 
 /** How a window reaches the plugin in OpenCode 2's server. */

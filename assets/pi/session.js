@@ -8,7 +8,7 @@ import { Link } from "../link.js";
  * @property {string} title
  * @property {(context: Context) => Promise<boolean>} hasUsableModel
  * @property {(text: string) => void} prompt
- * @property {() => import("../link.js").Report["rights"]} [rights]
+ * @property {() => import("../link.js").Report["rights"]} rights
  */
 
 const token = ""; // One conversation runs at a time, so the process is the session.
@@ -26,7 +26,8 @@ export class Session {
   /** @type {Link | undefined} */
   #link;
   #running = false;
-  #asking = false;
+  /** @type {Set<string>} The dialogs that await the person. */
+  #dialogs = new Set();
   /** @type {import("../link.js").Turn} */
   #turn = {};
   /** @type {string | undefined} */
@@ -51,6 +52,12 @@ export class Session {
       if (last?.role !== "assistant" || last.stopReason !== "error") return;
       this.#turn = { failure: last.errorMessage ?? "an unknown error" };
     });
+    // The relay goes by the session's rights when one of its commands reads or sends a message.
+    pi.on("tool_call", async ({ toolName }, context) => {
+      if (toolName !== "bash") return;
+      this.report(context);
+      await this.#link?.flush();
+    });
     pi.on("session_before_compact", (_, context) => this.report(context));
     pi.on("session_compact", ({ compactionEntry }, context) => {
       this.#compacted = compactionEntry.id;
@@ -70,8 +77,8 @@ export class Session {
       id: context.sessionManager.getSessionId(),
       token,
       directory: context.cwd,
-      status: this.#asking ? "waiting" : activity,
-      rights: this.#host.rights?.(),
+      status: this.#dialogs.size ? "waiting" : activity,
+      rights: this.#host.rights(),
       name: this.#pi.getSessionName(),
       pane: process.env.TMUX_PANE,
       headless: context.mode === "rpc",
@@ -87,9 +94,10 @@ export class Session {
     this.report(context);
   }
 
-  /** @param {Context} context @param {boolean} asking */
-  setAsking(context, asking) {
-    this.#asking = asking;
+  /** @param {Context} context @param {string} dialog @param {boolean} isOpen */
+  setDialog(context, dialog, isOpen) {
+    if (isOpen) this.#dialogs.add(dialog);
+    else this.#dialogs.delete(dialog);
     this.report(context);
   }
 
@@ -120,6 +128,7 @@ export class Session {
    */
   async #handOver(context, text) {
     const { title, hasUsableModel, prompt } = this.#host;
+    if (this.#dialogs.size) return false;
     if (!this.#running && !(await hasUsableModel(context))) {
       this.#turn = { failure: `${title} has no model with a key or a login` };
       this.report(context);
@@ -130,5 +139,6 @@ export class Session {
       throw new Error(`${title} is compacting`);
     }
     prompt(text);
+    return true;
   }
 }

@@ -9,9 +9,17 @@ import (
 )
 
 var openCodeTrials = []askingTool{
-	{id: "opencode", version: openCodeVersion, shells: bothShells, prepare: askingOpenCode(askForAll)},
-	{id: "opencode", version: openCode2Version, shells: bothShells, prepare: askingOpenCode(askForAll)},
-	{id: "kilo", version: kiloVersion, shells: []string{"bash"}, prepare: askingOpenCode(nil)}, // it asks as it comes
+	{id: "opencode", version: openCodeVersion, shells: bothShells, prepare: askingOpenCode(askForAll), turnHookOff: withVariable("OPENCODE_PURE=1")},
+	{id: "opencode", version: openCode2Version, shells: bothShells, prepare: askingOpenCode(askForAll), turnHookOff: removeOpenCode2Plugin},
+	{id: "kilo", version: kiloVersion, shells: []string{"bash"}, prepare: askingOpenCode(nil), turnHookOff: withVariable("KILO_PURE=1")}, // it asks as it comes
+}
+
+func withVariable(setting string) func(*office) {
+	return func(o *office) { o.extraEnv = append(o.extraEnv, setting) }
+}
+
+func removeOpenCode2Plugin(o *office) {
+	o.write(".config/opencode/opencode.json", `{"plugins": ["-agent-relay"]}`)
 }
 
 var askForAll = map[string]any{"permission": map[string]string{"bash": "ask"}}

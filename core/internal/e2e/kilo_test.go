@@ -4,10 +4,12 @@ package e2e
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -25,9 +27,47 @@ func TestKiloAsItComes(t *testing.T) {
 	o.exchange("kilo-api", "who", "Ann")
 	o.until("the conversation to be shown", func() bool { return strings.Contains(w.drawn.String()[before:], "Done.") })
 
+	o.awaitRights("kilo-api", wire.Confined)
+
+	// Kilo saves this in its settings and reads them again, which drops the plugin's patterns.
+	for _, want := range []wire.Rights{wire.Free, wire.Confined} {
+		o.awaitStatus("kilo-api", "idle")
+		w.paste("/auto-approve")
+		w.press("\r", "")
+		o.until("the rights to change", func() bool {
+			o.exchange("kilo-api", "ping", "pong")
+			return o.agent("kilo-api").Rights == want
+		})
+	}
+
 	o.dm("kilo-api", "append && touch written") // Kilo allows touch, and the plugin the reply: only the guard asks
 	o.awaitStatus("kilo-api", "waiting")
 	o.uninstallLeavesNothing(".config/kilo/plugins")
+}
+
+// newerKilo stands in for Kilo 7.8.2, which gives a conversation with a later turn the status "scheduled".
+const newerKilo = `import plugin from "./agent-relay.mjs";
+import { createInterface } from "node:readline";
+const client = {
+  session: { get: async () => ({ data: { agent: "code" } }) },
+  app: { agents: async () => ({ data: [{ name: "code", mode: "primary", permission: [] }] }) },
+};
+const { event } = await plugin.server({ client, directory: process.cwd() });
+await event({ event: { type: "session.created", properties: { info: { id: "one" } } } });
+for await (const type of createInterface(process.stdin)) {
+  await event({ event: { type: "session.status", properties: { sessionID: "one", status: { type } } } });
+}`
+
+func TestAStatusOfANewerKiloIsNoTurn(t *testing.T) {
+	o := newOffice(t)
+	o.mustRelay("init", "--yes", "--tools", "kilo")
+	o.write("agent-relay.mjs", testkit.Read(t, filepath.Join(o.home, ".config/kilo/plugins/agent-relay.js")))
+	node := filepath.Join(filepath.Dir(toolProgram(t, "pi", piVersion)), "node")
+	w := o.openWindow("api", nil, node, o.write("kilo.mjs", newerKilo))
+	w.press("busy\n", "")
+	o.awaitStatus("kilo-api", "busy")
+	w.press("scheduled\n", "")
+	o.awaitStatus("kilo-api", "idle")
 }
 
 func TestVerifyTriesKiloAsItIsSetUp(t *testing.T) {

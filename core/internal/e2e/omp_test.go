@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
 
@@ -40,9 +40,9 @@ func (o *office) setUpOmp(folder string, script model.Script, settings jsonObjec
 
 const ompFolder = ".omp/agent"
 
-func (s ompSetup) open() *toolWindow {
+func (s ompSetup) open(args ...string) *toolWindow {
 	s.office.t.Helper()
-	w := s.office.openWindow("api", s.env, s.program, "--model", "scripted/scripted")
+	w := s.office.openWindow("api", s.env, s.program, append(args, "--model", "scripted/scripted")...)
 	w.await("scripted")
 	return w
 }
@@ -62,17 +62,15 @@ func ompWindows(o *office) func() personAt {
 func TestOhMyPi(t *testing.T) {
 	o := newOffice(t)
 	var heard journal
-	script := func(c model.Conversation) model.Answer {
-		fmt.Fprintln(&heard, c.All())
-		return answerQuestions(c)
-	}
-	omp := o.setUpOmp(ompFolder, script, jsonObject{"bash": jsonObject{"patterns": []jsonObject{
+	omp := o.setUpOmp(ompFolder, askingThePerson(&heard), jsonObject{"bash": jsonObject{"patterns": []jsonObject{
 		{"match": "touch denied", "approval": "deny"}, {"match": "touch asked", "approval": "prompt"},
 	}}})
 	o.mustRelay("init", "--yes", "--tools", "omp")
 	w := omp.open()
 	o.converse("omp-api") // with no prompt typed yet
 	o.answersWhileBusy(w, "omp-api")
+	o.awaitRights("omp-api", wire.Free)
+	o.messageWaitsForTheAnswer(w, "omp-api", "ask", &heard)
 
 	// By itself, it would show the model only the start of a line.
 	paragraph := strings.Repeat("A sentence of one long paragraph. ", 100) + "Its end."
@@ -90,6 +88,38 @@ func TestOhMyPi(t *testing.T) {
 		t.Error("a denied command ran")
 	}
 	o.uninstallLeavesNothing(ompFolder + "/extensions")
+}
+
+// modeExtension changes a setting as /settings does.
+const modeExtension = `export default (omp) => omp.registerCommand("change", { handler: async (words) => {
+  const [key, value] = words.split(" ");
+  omp.pi.settings.set(key, JSON.parse(value));
+} });`
+
+func TestOhMyPisRightsFollowItsSettings(t *testing.T) {
+	o := newOffice(t)
+	omp := o.setUpOmp(ompFolder, answerQuestions, jsonObject{"tools": jsonObject{"approvalMode": "always-ask"}})
+	o.write(ompFolder+"/extensions/mode.js", modeExtension)
+	o.mustRelay("init", "--yes", "--tools", "omp")
+	w := omp.open()
+	o.awaitRights("omp-api", wire.Confined)
+	for _, step := range []struct {
+		change string
+		want   wire.Rights
+	}{
+		{`tools.approvalMode "yolo"`, wire.Free},
+		{`tools.approval {"bash":"prompt"}`, wire.UnknownRights}, // its other tools still run code
+		{`tools.approvalMode "write"`, wire.Confined},
+		{`tools.approval {"task":"allow"}`, wire.UnknownRights},
+		{`bash.patterns [{"match":"*","approval":"allow"}]`, wire.Free},
+		{`bash.patterns []`, wire.UnknownRights},
+		{`tools.approval {}`, wire.Confined},
+	} {
+		w.enter("/change " + step.change)
+		o.awaitRights("omp-api", step.want)
+	}
+	omp.open("--approval-mode", "always-ask", "--yolo")
+	o.awaitRights("omp-api-2", wire.Free)
 }
 
 // The extension grants nothing, so what runs is the person's choice alone.
@@ -128,7 +158,7 @@ func TestOhMyPiAndPiShareAFolder(t *testing.T) {
 			omp := o.setUpOmp(shared, answerQuestions, nil)
 			o.extraEnv = []string{"PI_CODING_AGENT_DIR=" + filepath.Join(o.home, shared)}
 			o.extraEnv = append(o.extraEnv, omp.env...) // setup finds it on PATH
-			open := map[string]func() *toolWindow{"omp": omp.open, "pi": func() *toolWindow {
+			open := map[string]func() *toolWindow{"omp": func() *toolWindow { return omp.open() }, "pi": func() *toolWindow {
 				w := o.startPi(answerQuestions)
 				w.await("scripted")
 				return w

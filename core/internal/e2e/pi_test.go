@@ -68,6 +68,9 @@ func TestPi(t *testing.T) {
 
 	o.dm("pi-api", "append && touch written")
 	o.awaitStatus("pi-api", "waiting")
+	o.awaitRights("pi-api", wire.UnknownRights) // it has been seen to ask
+	o.dm("pi-api", "ping")
+	o.requireStillWaiting("pi-api")
 
 	o.uninstallLeavesNothing()
 	found.Check(t, extensions)
