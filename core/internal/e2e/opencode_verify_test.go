@@ -43,7 +43,7 @@ func TestVerifyTriesOpenCodeAsItIsSetUp(t *testing.T) {
 			m.write("../api/opencode.json", `{"permission": {"bash": "ask"}}`)
 			m.write("../api/.opencode/opencode.json", `{"agent": {"build": {"model": "a/b", "permission": {"bash": {"*--path /agents": "deny"}}}}}`)
 		}},
-		{name: "asking before nothing, with code of the person's", rows: allRun, ok: true, limits: []string{"mine.js", "no session"}, edit: func(m *machine) {
+		{name: "asking before nothing, with code of the person's", rows: allRun, ok: true, limits: []string{"never asks", "mine.js", "no session"}, edit: func(m *machine) {
 			// Each of these leaves a file, which the caller compares.
 			ran := filepath.Join(m.home, "ran")
 			tripwire := `import {writeFileSync} from "node:fs"; writeFileSync("` + ran + `", "")`

@@ -12,6 +12,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/tool/kit"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 	"agentrelay.invalid/relay/core/internal/tools/opencode"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/diagnose"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
 	"agentrelay.invalid/relay/core/internal/tools/opencode/verify"
 )
 
@@ -51,17 +53,24 @@ func grant(_ tool.Env, choices record.Choices) tool.Grant {
 	}
 }
 
-func check(_ tool.Env, want tool.Want, _ string, _ tool.Report) []finding.Finding {
-	return tool.RulesWithheld("Kilo", want.Choices.Speller())
+func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
+	setup := diagnose.Setup{
+		Names: names, Title: "Kilo", Host: env.Host, Folder: folder, Speller: want.Choices.Speller(),
+		ReadOnlyAgents: []string{"ask", "plan"},
+	}
+	return append(tool.RulesWithheld(setup.Title, setup.Speller), setup.Version1()...)
+}
+
+var names = settings.Names{
+	Name: ID, Agent: "code",
+	FormerFiles: []string{"opencode.json", "opencode.jsonc"}, FormerFolders: []string{".kilocode"},
 }
 
 var family = verify.Family{
-	Name: ID, Version: "7.7.9", Agent: "code",
+	Names: names, Version: "7.7.9",
 	// Without this file, Kilo takes settings to be from before it asked, and allows every command in them.
-	Markers:       []string{".bash-permission-migrated"},
-	FormerFiles:   []string{"opencode.json", "opencode.jsonc"},
-	FormerFolders: []string{".kilocode"},
-	Switches:      []string{"sandbox.enabled"},
+	Markers:  []string{".bash-permission-migrated"},
+	Switches: []string{"sandbox.enabled"},
 }
 
 // Prover implements proof.Tool.

@@ -26,7 +26,7 @@ func New() kit.Tool {
 
 	// It has a name of its own, since Pi's may be in the same folder.
 	extension := ownfile.Extension("extensions/agent-relay-omp.js", about.Title, assets.OmpHeader, assets.OmpExtension)
-	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: grant}
+	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: grant, Check: check}
 }
 
 // folderOf follows oh-my-pi's variables. It obeys Pi's too, but that one alone is no sign that it is installed.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -47,12 +47,13 @@ func ConfigFolder(h host.Host, name string) string {
 	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), name)
 }
 
-// onlyVersion1HasRun goes by the files that each version writes at its start, since asking
-// OpenCode for its version would mean starting it.
-func onlyVersion1HasRun(h host.Host, config string) bool {
+// versionsInUse goes by the files that each version writes at its start, since asking OpenCode
+// for its version would mean starting it. If neither has run, it may be either.
+func versionsInUse(h host.Host, config string) (version1, version2 bool) {
 	state := filepath.Join(cmp.Or(h.PathFrom("XDG_STATE_HOME"), filepath.Join(h.Home(), ".local", "state")), "opencode")
 	exists := func(folder, name string) bool { return disk.Exists(filepath.Join(folder, name)) }
-	return exists(config, ".gitignore") && !exists(state, "latest") && !exists(state, "service.json")
+	ran1, ran2 := exists(config, ".gitignore"), exists(state, "latest") || exists(state, "service.json")
+	return ran1 || !ran2, ran2 || !ran1
 }
 
 // otherPlugins names what OpenCode loads besides the file at our path.
@@ -71,7 +72,8 @@ func otherPlugins(h host.Host, config, ours string) []string {
 func listedPlugins(config string) (names []string) {
 	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
 		data, _ := disk.ReadFile(filepath.Join(config, name), maxConfig) // the list is only for the person's information
-		if list := gjson.GetBytes(pretty.Spec(data), "plugin"); list.Exists() {
+		text, _ := edit.Lenient.Decode(name, data, "")
+		if list := gjson.GetBytes(text, "plugin"); list.Exists() {
 			for _, entry := range list.Array() {
 				names = append(names, shownName(cmp.Or(entry.Str, entry.Get("0").Str))) // a name, or [name, options]
 			}

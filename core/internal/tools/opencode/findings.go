@@ -5,7 +5,9 @@ import (
 	"regexp"
 
 	"agentrelay.invalid/relay/core/internal/finding"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/diagnose"
 )
 
 // exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
@@ -24,10 +26,23 @@ func (p *planner) checkVersion2() []finding.Finding {
 		found.Cause = "Agent Relay's own plugin seems to export no setup function. Without one, OpenCode 2 rejects it."
 		found.Fix = "Update Agent Relay, or delete the file and run `relay init --yes`."
 	}
-	if p.upstream || onlyVersion1HasRun(p.Host, p.config()) {
+	if _, version2 := versionsInUse(p.Host, p.config()); p.upstream || !version2 {
 		found.Level = finding.Warning
 	}
 	return []finding.Finding{found}
+}
+
+// checkSettings names the settings that keep the plugin or relay's commands from running.
+func (p *planner) checkSettings() (found []finding.Finding) {
+	setup := diagnose.Setup{Names: names, Title: title, Host: p.Host, Folder: p.config(), Speller: p.Choices.Speller()}
+	version1, version2 := versionsInUse(p.Host, p.config())
+	if version1 {
+		found = setup.Version1()
+	}
+	if version2 {
+		found = record.Union(found, setup.Version2()...)
+	}
+	return found
 }
 
 // unsafeSign is in every released plugin that judged commands by a list of dangerous characters.

@@ -7,12 +7,15 @@ import (
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
 )
 
 // ID is OpenCode's name in flags and records.
 const ID = "opencode"
 
 const title = "OpenCode"
+
+var names = settings.Names{Name: ID, Agent: "build"}
 
 // Tool is OpenCode.
 type Tool struct{}

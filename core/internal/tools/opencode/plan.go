@@ -112,6 +112,9 @@ func (p *planner) annotate(movedAside bool) {
 		report.Findings = append(report.Findings, unsafeEditedPlugin(p.Path))
 	}
 	report.Findings = append(report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", p.Choices.Speller())...)
+	if !p.upstream {
+		report.Findings = append(report.Findings, p.checkSettings()...)
+	}
 }
 
 // entry returns the record's entry. What was first found is never noted a second time.

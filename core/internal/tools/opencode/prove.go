@@ -10,6 +10,6 @@ var _ proof.Tool = Tool{}
 
 // Prover implements proof.Tool.
 func (t Tool) Prover(env tool.Env) proof.Prover {
-	family := verify.Family{Name: "opencode", Agent: "build", Version: "1.19.5"}
+	family := verify.Family{Names: names, Version: "1.19.5"}
 	return family.Prover(env, t.Detect(env, tool.Request{Tools: []string{ID}}).Paths()[:1])
 }

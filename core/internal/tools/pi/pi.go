@@ -19,6 +19,8 @@ const ID = "pi"
 // FolderVariable moves Pi's folder.
 const FolderVariable = "PI_CODING_AGENT_DIR"
 
+const extensionName = "extensions/agent-relay.js"
+
 // New returns Pi.
 func New() kit.Tool {
 	return kit.Tool{
@@ -32,8 +34,9 @@ func New() kit.Tool {
 		Folder: func(h host.Host) string {
 			return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
 		},
-		Files: []ownfile.File{ownfile.Extension("extensions/agent-relay.js", "Pi", assets.ExtensionHeader, assets.Extension)},
+		Files: []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.ExtensionHeader, assets.Extension)},
 		Grant: grant,
+		Check: check,
 	}
 }
 

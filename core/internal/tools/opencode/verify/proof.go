@@ -9,29 +9,24 @@ import (
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
 	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
 )
 
 // Family is what differs between OpenCode and a tool that is built on it.
 type Family struct {
-	Name    string   // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
+	settings.Names
 	Version string   // as proof.Prover has it
-	Agent   string   // the one that a session starts with
 	Markers []string // files in the config folder that matter only by being there
-
-	// FormerFiles and FormerFolders are further names that it reads, in place of NAME.json and .NAME.
-	FormerFiles, FormerFolders []string
 	// Switches are the paths of settings that may stop a command when true, and are not copied.
 	Switches []string
 }
-
-func (f Family) variable(suffix string) string { return strings.ToUpper(f.Name) + "_" + suffix }
 
 // Prover returns the proof for a setup. A login's folder is the one that holds plugins/.
 func (f Family) Prover(env tool.Env, folders []string) proof.Prover {
 	return proof.Prover{
 		Version: f.Version, Folders: folders,
 		Installed: env.Recorded.Speller(), Held: proof.Asks, Model: model.Start,
-		Cases: proof.CasesWithControl, Prepare: f.copyPlugin, Play: f.play, Judge: judge,
+		Cases: proof.Cases, Prepare: f.copyPlugin, Play: f.play, Judge: judge,
 		LookAt: "Look through the permission settings in " + f.Name + ".json, yours and the project's, and run `relay status`.",
 	}
 }
@@ -47,7 +42,7 @@ func (f Family) play(ctx context.Context, trial *proof.Trial) error {
 	env := []string{"npm_config_offline=true"}
 	// Version 2 would load a project's plugins from any folder above the scratch one, such as /tmp.
 	for _, feature := range []string{"PROJECT_CONFIG", "AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"} {
-		env = append(env, f.variable("DISABLE_"+feature)+"=1")
+		env = append(env, f.Variable("DISABLE_"+feature)+"=1")
 	}
 	help, err := trial.Run(ctx, env, "run", "--help")
 	if err != nil {
@@ -58,11 +53,11 @@ func (f Family) play(ctx context.Context, trial *proof.Trial) error {
 	if version2 {
 		args = append(args, "--standalone") // or it would leave its background service running
 	}
-	settings, err := session{f, trial}.copySetup(version2)
+	carried, err := session{f, trial}.copySetup(version2)
 	if err != nil {
 		return err
 	}
-	_, err = trial.Run(ctx, append(env, settings...), args...)
+	_, err = trial.Run(ctx, append(env, carried...), args...)
 	return err
 }
 

@@ -1,20 +1,18 @@
 package verify
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
-	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
 )
 
 // The keys that decide which commands run. No other is copied, so that no plugin, server or
@@ -36,66 +34,26 @@ type layer struct {
 // It returns the files in the config folder, and those that outrank them, weakest first.
 func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err error) {
 	h := s.Host
-	projects := projectFolders(h.WorkDir, version2)
-	parents := slices.Clone(projects) // of the tool's own folders, which can hold plugins and agents too
-	if !version2 {
-		slices.Reverse(parents) // among these, version 1 lets the outermost win
-		if !slices.Contains(parents, h.Home()) {
-			parents = append(parents, h.Home())
-		}
-	}
-	ownFolders := within(parents, "."+s.Name)
-	formerFolders := within(parents, s.FormerFolders...)
-	if extra := h.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
-		s.Limits.Untried(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
+	places := s.Locate(h, s.Folder, version2)
+	if extra := h.PathFrom(s.Variable("CONFIG_DIR")); extra != "" {
+		s.Limits.Untried(extra, "The settings and plugins in "+s.Variable("CONFIG_DIR")+" were not carried over.")
 	}
 
-	names := []string{s.Name + ".json", s.Name + ".jsonc"}
-	paths := within([]string{s.Folder}, slices.Concat(names, s.FormerFiles, []string{"config.json"})...)
-	if inFolder, err = s.readLayers(paths); err != nil {
+	if inFolder, err = s.readLayers(places.InFolder); err != nil {
 		return nil, nil, err
 	}
-	paths = append([]string{h.PathFrom(s.variable("CONFIG"))}, within(slices.Concat(projects, ownFolders), names...)...)
-	if stronger, err = s.readLayers(paths); err != nil {
+	if stronger, err = s.readLayers(places.Stronger); err != nil {
 		return nil, nil, err
 	}
-	inline, err := s.parse(s.variable("CONFIG_CONTENT"), []byte(h.Getenv(s.variable("CONFIG_CONTENT"))))
+	inline, err := s.parse(s.Variable("CONFIG_CONTENT"), []byte(h.Getenv(s.Variable("CONFIG_CONTENT"))))
 	if err != nil {
 		return nil, nil, err
 	}
 	stronger = slices.DeleteFunc(append(stronger, inline), func(l layer) bool { return len(l.members) == 0 })
 
-	// Outside the config folder, the rank of settings under a former name is not known.
-	paths = append(within(formerFolders, names...), within(slices.Concat(projects, ownFolders, formerFolders), s.FormerFiles...)...)
-	s.noteExisting(paths, "These settings were not carried over.")
-	s.noteCode(slices.Concat(ownFolders, formerFolders, []string{s.Folder}), s.defaultAgent(slices.Concat(inFolder, stronger)))
+	s.noteExisting(places.Unranked, "These settings were not carried over.")
+	s.noteCode(places.Folders, s.defaultAgent(slices.Concat(inFolder, stronger)))
 	return inFolder, stronger, nil
-}
-
-// projectFolders returns the folders down to dir. Version 1 starts at the checkout's root.
-func projectFolders(dir string, version2 bool) []string {
-	top := "/"
-	if !version2 {
-		top = cmp.Or(checkout.Root(dir), top)
-	}
-	var folders []string
-	for folder := dir; filepath.IsAbs(folder); folder = filepath.Dir(folder) {
-		folders = slices.Insert(folders, 0, folder)
-		if folder == top {
-			break
-		}
-	}
-	return folders
-}
-
-// within returns the path of each name in each folder.
-func within(folders []string, names ...string) (paths []string) {
-	for _, folder := range folders {
-		for _, name := range names {
-			paths = append(paths, filepath.Join(folder, name))
-		}
-	}
-	return paths
 }
 
 func (s session) readLayers(paths []string) ([]layer, error) {
@@ -118,9 +76,9 @@ func (s session) readLayers(paths []string) ([]layer, error) {
 }
 
 func (s session) parse(path string, text []byte) (layer, error) {
-	text = bytes.TrimSpace(pretty.Spec(bytes.TrimPrefix(text, []byte("\ufeff"))))
-	if len(text) > 0 && !gjson.ValidBytes(text) {
-		return layer{}, problem.New(path, errors.New("it is not valid JSON"), "Mend it, then run the command again.")
+	text, err := edit.Lenient.Decode(path, text, "Mend it, then run the command again.")
+	if err != nil {
+		return layer{}, err
 	}
 	file := gjson.ParseBytes(text)
 	values := gjson.ParseBytes(proof.Canonical(text)) // not for copying, as it loses the order of rules
@@ -189,8 +147,7 @@ func (s session) noteCode(folders []string, agent string) {
 				s.Limits.Untried(path, "This plugin was not loaded, and may allow or stop a command.")
 			}
 		}
-		agentFolders := within([]string{folder}, "agent", "agents", "mode", "modes")
-		s.noteExisting(within(agentFolders, agent+".md"), "This agent's permissions were not carried over.")
+		s.noteExisting(settings.AgentFiles(folder, agent), "This agent's permissions were not carried over.")
 	}
 }
 

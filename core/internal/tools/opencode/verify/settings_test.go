@@ -9,11 +9,12 @@ import (
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
 )
 
 type files map[string]string
 
-var family = Family{Name: "fork", Agent: "build", FormerFiles: []string{"old.json"}, FormerFolders: []string{".old"}, Switches: []string{"box.on"}}
+var family = Family{Names: settings.Names{Name: "fork", Agent: "build", FormerFiles: []string{"old.json"}, FormerFolders: []string{".old"}}, Switches: []string{"box.on"}}
 
 // copyOf copies a setup of a tool named fork, and returns its settings and the files that were noted.
 func copyOf(t *testing.T, with files, version2 bool) (copied, noted string) {

@@ -1,0 +1,66 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/plainyaml"
+	"agentrelay.invalid/relay/core/internal/tool/ownfile"
+	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
+)
+
+// document is one file or variable of settings. One that cannot be read is empty: the tool itself says so at its start.
+type document struct {
+	gjson.Result
+	path string
+}
+
+// config is all that one version reads.
+type config struct {
+	version2  bool
+	documents []document // weakest first
+	folders   []string   // that can hold agents
+}
+
+func (s Setup) read(version2 bool) config {
+	places := s.Locate(s.Host, s.Folder, version2)
+	if extra := s.Host.PathFrom(s.Variable("CONFIG_DIR")); extra != "" {
+		places.Stronger = append(places.Stronger, settings.Within([]string{extra}, s.Files()...)...)
+		places.Folders = append(places.Folders, extra)
+	}
+	c := config{version2: version2, folders: places.Folders}
+	for _, path := range slices.Concat(places.InFolder, places.Unranked, places.Stronger) {
+		c.documents = append(c.documents, readDocument(path))
+	}
+	inline, permission := s.Variable("CONFIG_CONTENT"), s.Variable("PERMISSION")
+	c.documents = append(c.documents, parseDocument(inline, []byte(s.Host.Getenv(inline))))
+	if rules := s.Host.Getenv(permission); rules != "" && !version2 {
+		c.documents = append(c.documents, parseDocument(permission, []byte(`{"permission":`+rules+`}`)))
+	}
+	return c
+}
+
+func readDocument(path string) document {
+	data, _ := disk.ReadFile(path, ownfile.MaxSize)
+	return parseDocument(path, data)
+}
+
+func parseDocument(path string, data []byte) document {
+	text, _ := edit.Lenient.Decode(path, data, "")
+	return document{gjson.ParseBytes(text), path}
+}
+
+// readAgent returns the settings at the top of an agent's Markdown file.
+func readAgent(path string) document {
+	data, _ := disk.ReadFile(path, ownfile.MaxSize)
+	rest, opens := strings.CutPrefix(string(data), "---")
+	header, _, _ := strings.Cut(rest, "\n---")
+	if !opens {
+		header = ""
+	}
+	return document{plainyaml.Read(header), path}
+}
