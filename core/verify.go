@@ -78,23 +78,21 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 	switch {
 	case proved:
 		return proof.ReportOf(done), nil
-	case len(failures) > 0:
+	case len(failures) == 1:
+		return proof.ReportOf(done), failures[0]
+	case len(failures) > 1:
 		return proof.ReportOf(done), joinFailures(failures)
 	}
 	return Proof{}, nothingToVerify()
 }
 
-// joinFailures gives each tool's cause, and then each one's next step.
+// joinFailures gives each tool's cause.
 func joinFailures(failures []error) error {
-	if len(failures) == 1 {
-		return failures[0]
-	}
-	var causes, hints []string
+	var causes []string
 	for _, failure := range failures {
 		causes = append(causes, failure.Error())
-		hints = append(hints, problem.From(failure).Hint)
 	}
-	return problem.New("", errors.New(strings.Join(causes, "; ")), strings.Join(slices.Compact(hints), " "))
+	return problem.New("", errors.New(strings.Join(causes, "; ")), "Install or update one of them, or name its program as `relay verify --help` shows.")
 }
 
 // loadRecord returns an empty record where relay is not set up.

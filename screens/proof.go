@@ -2,7 +2,6 @@ package screens
 
 import (
 	"slices"
-	"strings"
 
 	"agentrelay.invalid/relay/core"
 )
@@ -130,7 +129,7 @@ func titlesOf(proof core.Proof, matches func(core.LoginProof) bool) (titles []st
 
 func notTried(text *Text, proof core.Proof) {
 	if titles := titlesOf(proof, func(login core.LoginProof) bool { return login.NotTried }); len(titles) > 0 {
-		text.add(0, markPending, span{plain, "Not tried, with no program on PATH: " + strings.Join(titles, ", ") + "."})
+		text.add(0, markPending, span{plain, "Not tried, with no program on PATH: " + series("and", titles) + "."})
 	}
 }
 

@@ -89,6 +89,9 @@ func proofTable(login core.LoginProof) (text Text) {
 	}
 	for _, group := range expectations {
 		rows := slices.DeleteFunc(slices.Clone(login.Rows), func(row core.ProofRow) bool { return row.Expected != group.verdict })
+		if login.NeverAsks && group.verdict == core.VerdictRuns {
+			group.heading = "With no prompt" // the rows that should ask are among them
+		}
 		if len(rows) > 0 {
 			text.say(0, strong, group.heading)
 		}

@@ -224,6 +224,12 @@ func TestVerifyGoesOnWithoutOneToolsProgram(t *testing.T) {
 	if exit != 0 || !proof.Proved || len(proof.Logins) != 2 || !proof.Logins[1].NotTried || !strings.Contains(proof.Logins[1].Rows[0].Cause, "no codex on PATH") {
 		t.Errorf("exit %d: %.2000v", exit, proof)
 	}
+	if got := m.relay("verify"); got.exit != 1 || !strings.Contains(got.stderr, "no claude on PATH") || !strings.Contains(got.stderr, "no codex on PATH") {
+		t.Errorf("with no program at all: %v", got)
+	}
+	if got := m.relay("verify", "--claude", claudeProgram(t, newestClaude), "--codex", "codex"); got.exit != 1 {
+		t.Errorf("with a named program that is not there: %v", got)
+	}
 }
 
 func TestVerifySaysThatClaudeNeverAsks(t *testing.T) {
