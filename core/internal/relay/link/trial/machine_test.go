@@ -152,7 +152,7 @@ func (m *machine) session(project string) *agent {
 // poll reports the session as its plugin would. The answer holds its pointers.
 func (a *agent) poll(handed ...string) io.ReadCloser {
 	a.Helper()
-	body, _ := json.Marshal(map[string]any{"sessions": []wire.Report{Rights: wire.Confined, a.report}, "handed": handed})
+	body, _ := json.Marshal(map[string]any{"sessions": []wire.Report{a.report}, "handed": handed})
 	answer, err := a.client.Stream(a.Context(), http.MethodPost, "/opencode/poll", bytes.NewReader(body))
 	testkit.Must(a, err)
 	return answer

@@ -1,0 +1,99 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"agentrelay.invalid/relay/core/internal/relay/link/channel"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+)
+
+func (a *agent) enterMode(rights wire.Rights) {
+	a.Helper()
+	a.report.Rights = rights
+	a.become("idle")
+}
+
+func (m *machine) awaitRights(name string, rights wire.Rights) {
+	m.Helper()
+	eventually(m, fmt.Sprintf("%s to be %s", name, rights), func() bool {
+		return slices.ContainsFunc(must[wire.Agents](m.owner(), "GET /agents", "").Agents, func(listed wire.Agent) bool {
+			return listed.Name == name && listed.Rights == rights
+		})
+	})
+}
+
+func TestTheSendingMachineHoldsAMessageThatGoesUp(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	lead, worker := p.laptop.session("lead"), p.box.session("worker")
+	worker.enterMode(wire.Free)
+	p.laptop.awaitRights("opencode-worker@box", wire.Free)
+
+	first := lead.send("opencode-worker@box", "first")
+	if first.Stands["opencode-worker@box"] != wire.StandsHeld {
+		t.Fatalf("the receipt is %+v", first)
+	}
+	alice := p.laptop.person("alice")
+	alice.send("opencode-worker@box", "a person's")
+	contains(t, worker.next(), "a person's") // which would have come after the first
+	must[any](alice, fmt.Sprintf("POST /approve?id=%d", first.ID), "")
+	contains(t, worker.next(), "first")
+
+	alice.send("opencode-lead", "have @opencode-worker@box do it")
+	lead.next()
+	lead.send("opencode-worker@box", "assigned")
+	contains(t, worker.next(), "assigned")
+
+	alice.send("opencode-lead", "something else")
+	lead.next()
+	last := lead.send("opencode-worker@box", "last")
+	must[any](alice, "POST /links/unlink?name=box", "")
+	p.laptop.awaitState(last.ID, wire.Refused)
+	if held := must[wire.Approvals](alice, "GET /approvals", "").Held; len(held) > 0 {
+		t.Errorf("after the unlink, %+v is held", held)
+	}
+}
+
+func TestTheReceivingMachineChecksAgainAtTheRead(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	lead, worker := p.laptop.session("lead"), p.box.session("worker")
+	p.laptop.awaitRights("opencode-worker@box", wire.Confined)
+	sent := lead.send("opencode-worker@box", "do it")
+	ref := worker.pointers()[0]
+	worker.enterMode(wire.Free)
+	_, err := call[any](worker, "GET /messages?ref="+ref, "")
+	refused(t, err, "held")
+	p.laptop.awaitState(sent.ID, wire.Held)
+
+	must[any](p.box.owner(), fmt.Sprintf("POST /approve?id=%d&always=1", p.box.awaitHeld(1)[0].ID), "")
+	contains(t, worker.next(), "do it")
+	p.laptop.awaitState(sent.ID, wire.Read)
+}
+
+func TestAFarPersonsMentionCountsOnlyAtTheLevelAll(t *testing.T) {
+	t.Parallel()
+	for level, want := range map[wire.Accept]wire.Stands{wire.AcceptAll: wire.StandsQueued, wire.AcceptHold: wire.StandsHeld} {
+		t.Run(string(level), func(t *testing.T) {
+			t.Parallel()
+			m := newMachine(t)
+			low, high := m.session("low"), m.session("high")
+			high.enterMode(wire.Free)
+			f := newLiar(m, level)
+			f.announce(channel.Agent{Party: mallory, Kind: wire.Person, Status: "available"})
+			f.fate(f.post(channel.Letter{FromKind: wire.Person, To: f.party(low.name), Text: "ask @opencode-high"}))
+			if level == wire.AcceptHold {
+				id := m.awaitHeld(1)[0].ID
+				_, err := call[any](m.owner(), fmt.Sprintf("POST /approve?id=%d&always=1", id), "")
+				refused(t, err, "held_by_link")
+				must[any](m.owner(), fmt.Sprintf("POST /approve?id=%d", id), "")
+			}
+			low.next()
+			if got := low.send(high.name, "do it").Stands[high.name]; got != want {
+				t.Errorf("it stands %q, want %q", got, want)
+			}
+		})
+	}
+}
