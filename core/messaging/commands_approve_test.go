@@ -58,7 +58,7 @@ func heldIsListed(c commandLine, low, high *claude) {
 	c.contains(c.prints("approve"), `remove\u200b\U000e0041 the`, "build folder", reason)
 	c.contains(c.prints("agents"), "idle, free")
 	c.contains(c.prints("__complete", "decline", ""), id+"\t@claude-low to @claude-high")
-	if seen := high.must(c.program + " inbox; " + c.program + " log"); strings.Contains(seen, "remove") {
+	if seen := high.must(c.inSession("inbox")) + high.must(c.inSession("log")); strings.Contains(seen, "remove") {
 		c.Errorf("the recipient sees:\n%s", seen)
 	}
 }
@@ -101,7 +101,7 @@ func approveAlways(c commandLine, low, _ *claude) {
 func waitWhileHeld(c commandLine, low, _ *claude) {
 	done := make(chan string)
 	go func() {
-		output, _ := low.run(c.program + " send claude-high 'do it' --wait -n --json")
+		output, _ := low.run(c.inSession("send claude-high 'do it' --wait -n --json"))
 		done <- output
 	}()
 	c.eventually("the message to be held", func() bool { return strings.Contains(c.prints("approve"), "do it") })
@@ -113,7 +113,7 @@ func sessionCannotDecide(c commandLine, low, high *claude) {
 	id := c.sendUp(low, "the sender's words")
 	for _, session := range []*claude{low, high} {
 		for _, args := range []string{"approve " + id, "approve", "approve --all --yes", "decline " + id, "revoke 1", "config set rights-check off"} {
-			if output, status := session.run(c.program + " " + args + " --json"); status != 1 || !strings.Contains(output, "not_a_person") || strings.Contains(output, "words") {
+			if output, status := session.run(c.inSession(args + " --json")); status != 1 || !strings.Contains(output, "not_a_person") || strings.Contains(output, "words") {
 				c.Errorf("%s: exit %d, %s", args, status, output)
 			}
 		}

@@ -25,6 +25,7 @@ func TestAMessagePassesThroughEveryTool(t *testing.T) {
 	geminiEnv := o.setUpGemini(passOn)
 	ids := []string{"claude", "codex", "opencode", "pi", "kilo", "omp", "qwen", "copilot", "gemini"}
 	o.mustRelay("init", "--yes", "--tools", strings.Join(ids, ","))
+	o.mustRelay("config", "set", "rights-check", "off") // the route goes up and down
 	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
 	codex.startDaemon()
 	codex.open("codex-api")

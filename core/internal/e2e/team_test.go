@@ -24,7 +24,7 @@ func TestALeadHearsFromEveryWorker(t *testing.T) {
 		o.until(name+" to join", func() bool { return o.agent(name).Name != "" })
 	}
 
-	o.dm("claude-api", "lead claude-api-2,codex-api,opencode-api")
+	o.dm("claude-api", "lead @claude-api-2,@codex-api,@opencode-api")
 	o.until("OpenCode to work on the question", func() bool {
 		worker := o.agent("opencode-api")
 		return worker.Owes != "" && worker.Unread == 0

@@ -22,7 +22,7 @@ const (
 	setupPatience = 20 * time.Second
 	// transferPatience allows for a request that waits behind a large file. Silence notices a cut.
 	transferPatience = 30 * time.Minute
-	// retention is that of the relay's own store.
+	// retention bounds what an abandoned link leaves on a server. A sender posts again what has gone.
 	retention = 30 * 24 * time.Hour
 )
 
