@@ -26,6 +26,7 @@ func TestApprovalCommands(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := commandLine{newRig(t), program}
+			c.prints("agents") // starts the relay with the rig's user name
 			test(c, c.claude("low").inMode("default"), c.claude("high").inMode("bypassPermissions"))
 		})
 	}
