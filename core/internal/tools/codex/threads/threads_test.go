@@ -193,6 +193,22 @@ func TestAPointerGoesOnlyToTheThreadOnScreen(t *testing.T) {
 	await(t, folder, ":hidden")
 }
 
+func TestANewConnectionLeavesNoDoubtAboutAFork(t *testing.T) {
+	folder := testkit.ShortTempDir(t)
+	daemon := threadstest.Start(t, folder)
+	window := daemon.OpenWindow()
+	daemon.Load(window, "1", idle)
+	await(t, folder, ":hidden 1:idle")
+	daemon.Load(window, "2", `{"forkedFromId":"1","status":{"type":"idle"}}`)
+	await(t, folder, ":hidden 2:idle")
+
+	threads.RenewConnection(folder)
+	if !slices.Contains(daemon.Heard()[1:], "initialize") {
+		t.Error("the connection was not replaced")
+	}
+	await(t, folder, ":hidden 2:idle")
+}
+
 func TestAThreadLeftBeforeAnyPromptIsNotTheLatest(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
 	daemon := threadstest.Start(t, folder)
