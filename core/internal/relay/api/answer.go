@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/internal/relay/database"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
@@ -74,10 +75,13 @@ func (a *API) wrap(data any, err error) (status int, answer wire.Answer[any]) {
 		return int(refused.Kind), answer
 	}
 	a.Log.Error("answering a request", "error", err)
+	if database.IsFull(err) { // also outside the store's own file, as with an attachment
+		err = database.Explain("", err)
+	}
 	if known, ok := errors.AsType[*problem.Error](err); ok {
 		answer.Error = &wire.Error{Code: cmp.Or(known.Code, "unavailable"), Message: known.Error(), Hint: known.Hint}
 		return http.StatusServiceUnavailable, answer
 	}
-	answer.Error = &wire.Error{Code: "internal", Message: "the relay failed: " + err.Error(), Hint: "Check that the disk has room, then try again."}
+	answer.Error = &wire.Error{Code: "internal", Message: "the relay failed: " + err.Error(), Hint: "Try again. If it fails again, run `relay status`."}
 	return http.StatusInternalServerError, answer
 }

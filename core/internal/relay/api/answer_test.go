@@ -1,13 +1,18 @@
 package api
 
 import (
+	"errors"
+	"io/fs"
+	"log/slog"
 	"net/http/httptest"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/relay/refusal"
+	"agentrelay.invalid/relay/core/internal/relay/roster"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
@@ -25,5 +30,13 @@ func TestSlowWorkIsNeverSilentAndItsRefusalStillArrives(t *testing.T) {
 				t.Errorf("after %d heartbeats: %q, %v", beats, body, err)
 			}
 		})
+	}
+}
+
+func TestAnyWriteThatFindsNoRoomIsAFullDisk(t *testing.T) {
+	a := &API{Shared: roster.Shared{Log: slog.New(slog.DiscardHandler)}}
+	_, answer := a.wrap(nil, errors.Join(&fs.PathError{Op: "write", Path: "attachments/a", Err: syscall.ENOSPC}))
+	if answer.Error.Code != "disk-full" || !strings.Contains(answer.Error.Hint, "Free some space") {
+		t.Errorf("got %+v", answer.Error)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -34,12 +35,15 @@ var (
 )
 
 var (
-	errReplaced = errors.New("the message store was deleted or replaced under the running relay")
-	errBusy     = errors.New("another process has the message store open")
-	errBug      = errors.New("relay has a bug")
+	errReplaced   = errors.New("the message store was deleted or replaced under the running relay")
+	errBusy       = errors.New("another process has the message store open")
+	errCannotGrow = errors.New("the message store could not grow")
+	errBug        = errors.New("relay has a bug")
 
 	errLocksHeld = fmt.Errorf("%w: it changed while it was in use", ErrDamaged)
 )
+
+var fullErrnos = []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
 
 // Explain gives a failure to use the file at path its code and its cure.
 func Explain(path string, cause error) error {
@@ -65,7 +69,7 @@ func Explain(path string, cause error) error {
 	case errors.Is(cause, bolterrors.ErrTimeout):
 		cause = errBusy
 		return failure(CodeBusy, "The store is fine, so leave it. Try again in a minute, or end the process that `lsof` names for this file.")
-	case isFull(cause):
+	case IsFull(cause):
 		return failure(CodeFull, "Free some space on that disk, then try again.")
 	case errors.Is(cause, fs.ErrPermission):
 		return failure(CodeUnusable, "The file and its folder must be yours to write. `relay status` says what to change.")
@@ -73,13 +77,31 @@ func Explain(path string, cause error) error {
 	return failure(CodeUnusable, "Check that the disk is mounted for writing and is healthy.")
 }
 
-func isFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+// IsFull reports whether a write failed for lack of room.
+func IsFull(err error) bool {
+	return slices.ContainsFunc(fullErrnos, func(errno error) bool { return errors.Is(err, errno) })
+}
+
+// restoreErrno gives the system's error back to a failure to grow the file, of which bbolt keeps only the text.
+func restoreErrno(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	if !strings.HasPrefix(text, "file resize error: ") && !strings.HasPrefix(text, "file sync error: ") {
+		return err
+	}
+	for _, errno := range fullErrnos {
+		if strings.HasSuffix(text, errno.Error()) {
+			err = errno
+		}
+	}
+	return fmt.Errorf("%w: %w", errCannotGrow, err)
 }
 
 // explain leaves a transaction's own errors as they are.
 func (d *DB) explain(err error) error {
-	if errors.Is(err, ErrDamaged) || errors.Is(err, errBug) || isFull(err) {
+	if errors.Is(err, ErrDamaged) || errors.Is(err, errBug) || errors.Is(err, errCannotGrow) || IsFull(err) {
 		return Explain(d.path, err)
 	}
 	return err
@@ -104,7 +126,7 @@ func catchPanic(use func() error) (err error) {
 			err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
 		}
 	}()
-	return use()
+	return restoreErrno(use())
 }
 
 // keepsLocks reports whether a panic came as bbolt began a transaction or rolled one back. Only

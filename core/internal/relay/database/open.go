@@ -82,7 +82,7 @@ func openBolt(path string, readOnly bool) (opened boltFile, err error) {
 		// The panic left the file mapped, and a mapping keeps the lock after the file is closed.
 		_ = unix.Flock(int(opened.file.Fd()), unix.LOCK_UN)
 		_ = opened.file.Close()
-	case err != nil && !isSystemError && !errors.Is(err, bolterrors.ErrTimeout):
+	case err != nil && !isSystemError && !errors.Is(err, errCannotGrow) && !errors.Is(err, bolterrors.ErrTimeout):
 		err = fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return opened, err
