@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/link"
@@ -144,7 +143,7 @@ func (l *line) keepConnected(ctx context.Context) {
 		}
 		wasUp := l.standing().State == wire.LinkUp
 		l.setDown(err)
-		if channel.IsFull(err) || problem.From(err).Code == hub.Code && !disk.IsAbsent(err) {
+		if channel.IsFull(err) || hub.CannotWrite(err) {
 			l.noRoom.Store(&err)
 		}
 		if wasUp && time.Since(began) > maxRetry {

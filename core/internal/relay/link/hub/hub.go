@@ -3,24 +3,19 @@ package hub
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 )
-
-// Code marks the errors of this package.
-const Code = "link_hub"
 
 const (
 	// patience is how long the hub may take to start, or to take a connection.
@@ -60,26 +55,31 @@ func (h *Hub) Connect(r link.Record) (*Conn, error) {
 	p := h.running
 	conn, err := p.connect(r)
 	if err != nil {
+		cause := p.whyNot(err) // before stop kills it
 		h.stop(p)
-		return nil, explain(r, errors.New(cmp.Or(p.lastWords(), "it has stopped")))
+		return nil, explain(r, cause)
 	}
 	p.clients++
 	return &Conn{Conn: conn, record: r, process: p, release: sync.OnceFunc(func() { h.release(p) })}, nil
 }
 
-func explain(r link.Record, err error) error {
-	cure := "Check that this disk has room. The link tries again by itself."
-	if disk.IsAbsent(err) {
-		cure = fmt.Sprintf("Put %s back, or install it beside relay and run `relay link %s` again.", link.HubName, r.Name)
+// whyNot returns the cause of a failure to connect. If the hub has closed its socket it is
+// leaving, and how it leaves says more.
+func (p *process) whyNot(err error) error {
+	if !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, syscall.ENOTCONN) {
+		return fmt.Errorf("it took no connection: %w", err)
 	}
-	failure := problem.New(r.Via.Hub, err, cure)
-	failure.Code = Code
-	return failure
+	select {
+	case <-p.exited:
+		return p.exitCause()
+	case <-time.After(patience):
+		return errors.New("it closed its socket")
+	}
 }
 
 func (h *Hub) start(program string) (*process, error) {
 	if err := disk.EnsureFolder(h.Dir); err != nil {
-		return nil, err
+		return nil, storageError{err}
 	}
 	ours, theirs, err := socketPair()
 	if err != nil {
@@ -95,15 +95,10 @@ func (h *Hub) start(program string) (*process, error) {
 		return nil, err
 	}
 	go func() {
-		_ = p.cmd.Wait() // its complaint says more
+		_ = p.cmd.Wait() // exitCause says more
 		close(p.exited)
 	}()
 	return p, nil
-}
-
-func (p *process) lastWords() string {
-	first, _, _ := strings.Cut(p.complaint.String(), "\n")
-	return first
 }
 
 func (p *process) connect(r link.Record) (net.Conn, error) {
@@ -156,8 +151,8 @@ type Conn struct {
 func (c *Conn) Failure() error {
 	select {
 	case <-c.process.exited:
-		if words := c.process.lastWords(); words != "" {
-			return explain(c.record, errors.New(words))
+		if c.process.lastWords() != "" {
+			return explain(c.record, c.process.exitCause())
 		}
 	case <-time.After(exitWait):
 	}
