@@ -110,7 +110,7 @@ func netChanges(steps []tool.Step) []Change {
 			change.Action = MakeFolder
 		case txn.RemoveFolder:
 			change.Action = RemoveFolder
-		case txn.Discard:
+		case txn.Discard, txn.DiscardFolder:
 			change.Action = Delete
 		case txn.Write, txn.Delete:
 			written[step.Path] = len(changes)

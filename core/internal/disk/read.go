@@ -14,6 +14,9 @@ import (
 var (
 	// ErrNotRegular is returned for a folder, FIFO, socket or device in a file's place.
 	ErrNotRegular = errors.New("not a regular file")
+	// ErrHardLinked is why a file with several names is not edited. Replacing it would part the
+	// names, and a write in place could be torn by a crash.
+	ErrHardLinked = errors.New("it has another hard link, which an edit would leave with the old content")
 	// ErrTooLarge is returned for a file past the caller's limit.
 	ErrTooLarge = errors.New("too large")
 )

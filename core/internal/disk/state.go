@@ -105,13 +105,13 @@ func Load(path string, limit int64) (State, error) {
 	return state, err
 }
 
-// Holds reports whether path is in the given state now.
+// Holds reports whether path is in the given state now, and has gained no hard link.
 func Holds(path string, want State) bool {
 	if want.Source != "" {
 		return SameBytes(path, want.Source)
 	}
 	got, err := query{path, int64(len(want.Data)), want.stamp != stamp{}}.ask()
-	return err == nil && got.Same(want)
+	return err == nil && got.Same(want) && got.Names <= max(want.Names, 1)
 }
 
 // Digest returns the SHA-256 of data in hexadecimal.

@@ -4,20 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"syscall"
 
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
-	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
-
-const resumeHint = "Every settings file is whole. Mend the cause, then run the command again: it picks up from here."
 
 // Watcher follows a plan being applied. Either function may be nil.
 type Watcher struct {
@@ -50,11 +43,15 @@ func (p *Plan) Check() error {
 }
 
 func (p *Plan) apply(ctx context.Context, watcher Watcher) (*Plan, error) {
-	failure := p.runner(watcher, 0, p.Steps).Apply(ctx, changes(p.Steps))
+	steps := p.Steps
+	failure := p.runner(watcher, 0, steps).Apply(ctx, undoable(steps))
+	if failure != nil {
+		steps, failure = p.retryWithRoom(ctx, watcher, failure)
+	}
 	if failure == nil {
 		return p, p.finish(ctx, watcher)
 	}
-	step := p.Steps[failure.Index]
+	step := steps[failure.Index]
 	switch {
 	case failure.RollBack != nil:
 		// Neither error is wrapped: a caller must not take this for a run that changed nothing.
@@ -64,8 +61,6 @@ func (p *Plan) apply(ctx context.Context, watcher Watcher) (*Plan, error) {
 		return nil, ctx.Err()
 	case errors.Is(failure, txn.ErrChanged):
 		return nil, changed(step.Path)
-	case p.makeRoom(watcher, step, failure):
-		return p.apply(ctx, watcher)
 	case step.Tool == "":
 		return nil, problem.New(step.Path, reason(failure), "Nothing was changed. Check the free space and the permissions there, then run the command again.")
 	}
@@ -105,42 +100,6 @@ func (p *Plan) applyWithout(ctx context.Context, watcher Watcher, failed tool.St
 	}
 	rest.Reports = append(reports, rest.Reports...)
 	return rest, nil
-}
-
-// finish makes the changes that cannot be undone, and so cannot be cancelled.
-func (p *Plan) finish(ctx context.Context, watcher Watcher) error {
-	folder, tidy := p.home.Folder, p.Tidy
-	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && daemon.Running(folder)
-	if p.stopRelay {
-		if err := daemon.Stop(folder, p.sockets); err != nil {
-			return problem.New(string(folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
-		}
-	}
-	if p.dropLinks {
-		if err := releaseLinks(folder); err != nil {
-			return err
-		}
-	}
-	if p.dropMessages { // the relay may have stored more since the preview
-		_, stored, _ := daemon.Stored(folder)
-		tidy = slices.Concat(discards(stored), tidy)
-	}
-	if failure := p.runner(watcher, len(p.Steps), tidy).Finish(changes(tidy)); failure != nil {
-		path := tidy[failure.Index].Path
-		return problem.New(path, errors.New(reason(failure).Error()), resumeAfter(path, failure))
-	}
-	if restart {
-		_ = daemon.Start(context.WithoutCancel(ctx), p.home.Host, folder) // else the next message starts it
-	}
-	return nil
-}
-
-// resumeAfter is resumeHint, with the cure where a folder's mode has kept path from being removed.
-func resumeAfter(path string, cause error) string {
-	if path == "" || !errors.Is(cause, fs.ErrPermission) {
-		return resumeHint
-	}
-	return "Every settings file is whole. Run `chmod u+rwx " + spell.Quote(filepath.Dir(path)) + "`, then run the command again: it picks up from here."
 }
 
 func (p *Plan) runner(watcher Watcher, done int, steps []tool.Step) txn.Runner {

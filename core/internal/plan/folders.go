@@ -9,6 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/edit"
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
+	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
@@ -55,7 +56,7 @@ func (b *builder) makeOwnFolder() {
 
 // markOwnFolders marks the outermost of the folders that go after the records.
 func (b *builder) markOwnFolders(removals []tool.Step) {
-	if len(removals) > 0 {
+	if len(removals) > 0 && disk.Within(string(b.Folder), removals[len(removals)-1].Path) {
 		b.mark(removals[len(removals)-1].Path)
 	}
 }
@@ -68,7 +69,8 @@ func (b *builder) mark(dir string) {
 }
 
 // emptiedFolders plans to remove each folder that setup made and that steps leave empty,
-// innermost first. The product's own folder and those above it come apart, as they hold the records.
+// innermost first. The product's own folder and those above it come apart, as they hold the
+// records and the messages. So does the links' folder, which holds messages on their way.
 func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 	gone, needed := b.goneAndNeeded(steps)
 	made := record.Union(slices.Clone(b.Intent.Folders), b.OwnFolders...)
@@ -88,7 +90,7 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 			if b.leaving() && !disk.Within(b.Choices.Probe, dir) && !disk.Within(string(b.Folder), dir) {
 				b.own.Notes = append(b.own.Notes, fmt.Sprintf("%s stays: setup made it, but it now holds other files.", b.Host.Short(dir)))
 			}
-		case disk.Within(string(b.Folder), dir):
+		case b.leaving() && dir == link.Dir(b.Folder), disk.Within(string(b.Folder), dir):
 			gone[dir] = true
 			own = append(own, removal)
 		default:
@@ -118,7 +120,7 @@ func (b *builder) goneAndNeeded(steps []tool.Step) (gone, needed map[string]bool
 		need(string(b.Folder))
 	}
 	for _, step := range steps {
-		if step.Op == txn.Delete || step.Op == txn.Discard {
+		if step.Op == txn.Delete || step.Op == txn.Discard || step.Op == txn.DiscardFolder {
 			gone[step.Path] = true
 		} else if step.Op != txn.MakeFolder {
 			need(filepath.Dir(step.Path))

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -11,6 +10,8 @@ import (
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/link"
 	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/internal/tool"
+	"agentrelay.invalid/relay/core/internal/txn"
 )
 
 // saveLink plans the record of the goal's link, if it has one.
@@ -37,14 +38,18 @@ func (b *builder) dropLinks() {
 	b.plan.dropLinks = true
 	b.Intent.Folders = record.Union(b.Intent.Folders, dir)
 	for _, path := range disk.List(dir) {
-		note := "a link, with this machine's key for it"
-		if path == link.HubDir(b.Folder) {
-			note = "what was on its way over the links"
+		if path != link.HubDir(b.Folder) {
+			b.discard(path, "a link, with this machine's key for it")
 		}
-		b.discard(path, note)
 	}
 	for _, name := range record.Without(link.Names(b.Folder), b.Unlinked) {
 		b.own.Notes = append(b.own.Notes, staysThere(b.Folder, name))
+	}
+}
+
+func (b *builder) dropHub() {
+	if dir := link.HubDir(b.Folder); b.plan.dropLinks && b.View.Kind(dir) != disk.Absent {
+		b.Steps = append(b.Steps, tool.Step{Change: txn.Change{Op: txn.DiscardFolder, Path: dir}, Note: "what was on its way over the links"})
 	}
 }
 
@@ -57,17 +62,13 @@ func staysThere(folder host.Folder, name string) string {
 		name, r.Via.Shell, spell.Quote(r.Via.Program))
 }
 
-// releaseLinks removes what the links use besides their records. The relay must have stopped.
-func releaseLinks(folder host.Folder) error {
+// logOutOfLinks ends the logins that the links keep open. The relay must have stopped.
+func logOutOfLinks(folder host.Folder) {
 	for _, name := range link.Names(folder) {
 		if r, err := link.Load(folder, name); err == nil && r.Via != nil {
 			r.Via.Shell.Logout()
 		}
 	}
-	if err := os.RemoveAll(link.HubDir(folder)); err != nil {
-		return problem.New(link.HubDir(folder), err, resumeHint)
-	}
-	return nil
 }
 
 // linkFormat shows a link's record without its secrets.

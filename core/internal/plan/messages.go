@@ -2,7 +2,10 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
+	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/relay/store"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -36,7 +39,7 @@ func (b *builder) dropStore() {
 	}
 	b.plan.Messages = count
 	b.plan.dropMessages = true
-	for _, path := range paths {
+	for _, path := range storeFirst(b.Folder, paths) {
 		note := "attached to a message"
 		switch path {
 		case b.Folder.Messages():
@@ -46,6 +49,15 @@ func (b *builder) dropStore() {
 		}
 		b.discard(path, note)
 	}
+}
+
+// storeFirst puts the store ahead of the attachments, so that one step deletes every message, and
+// none is ever left without its files.
+func storeFirst(folder host.Folder, paths []string) []string {
+	if !slices.Contains(paths, folder.Messages()) {
+		return paths
+	}
+	return append([]string{folder.Messages()}, record.Without(paths, folder.Messages())...)
 }
 
 func (b *builder) dropStoresSetAside() {

@@ -2,7 +2,8 @@
 //
 // The order is what makes a stop at any point safe: the records come first and own everything
 // that may follow, then the saved originals and the probe, then each tool's files. Only then is
-// anything of ours let go, and the records again come last.
+// anything of ours let go, and the records are saved again or deleted. An uninstall deletes the
+// messages after all that, so that a run which fails has deleted none.
 package plan
 
 import (
@@ -47,6 +48,8 @@ type Plan struct {
 	dropMessages bool
 	dropLinks    bool
 	sockets      []string
+
+	erasuresFrom, erasuresTo int // the part of Tidy that deletes messages
 }
 
 // builder carries a plan through the phases of Build.
@@ -81,18 +84,23 @@ func Build(home Home, goal Goal) (*Plan, error) {
 	}
 	tidy := b.collect(func() {
 		b.mendRelay()
-		b.dropMessages()
 		b.dropLinks()
 		b.dropProbes()
 		b.dropOriginals()
 	})
-	folders, ownFolders := b.emptiedFolders(slices.Concat(opening, support, toolSteps, tidy))
+	erasures := b.collect(func() {
+		b.dropMessages()
+		b.dropHub()
+	})
+	folders, ownFolders := b.emptiedFolders(slices.Concat(opening, support, toolSteps, tidy, erasures))
 	steps := slices.Concat(support, toolSteps)
 	tidy = slices.Concat(tidy, folders)
-	intent, final := b.recordSteps(len(steps)+len(tidy) > 0, ownFolders)
+	intent, final := b.recordSteps(len(steps)+len(tidy)+len(erasures) > 0, ownFolders)
 
 	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.Scratch), opening, intent, steps))
-	b.plan.Tidy = slices.Concat(tidy, final)
+	b.plan.Tidy = slices.Concat(tidy, final, erasures, ownFolders, discards(b.markers))
+	b.plan.erasuresFrom = len(tidy) + len(final)
+	b.plan.erasuresTo = b.plan.erasuresFrom + len(erasures)
 	b.plan.sockets = b.Intent.Sockets
 	if b.own.Outcome == "" && len(b.own.Notes) > 0 {
 		b.own = tool.Report{Tool: ownTool, Title: "relay", Path: string(b.Folder), Outcome: tool.Kept, Summary: "some files stay", Notes: b.own.Notes}

@@ -46,12 +46,10 @@ func (b *builder) recordSteps(edits bool, ownFolders []tool.Step) (intent, final
 			b.markOwnFolders(ownFolders)
 			put(b.Folder.Rules(), &rules, nil, rulesNote)
 			put(b.Folder.Settings(), &settings, nil, settingsNote)
-			b.Steps = append(b.Steps, ownFolders...)
 		} else if recorded {
 			put(b.Folder.Rules(), &rules, b.Final.EncodeRules(), rulesNote)
 			put(b.Folder.Settings(), &settings, b.Final.EncodeSettings(), settingsNote)
 		}
-		b.Steps = append(b.Steps, discards(b.markers)...)
 	})
 	return intent, final
 }

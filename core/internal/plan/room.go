@@ -1,45 +1,50 @@
 package plan
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"syscall"
 
 	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/txn"
 )
 
-// makeRoom lets an uninstall go on after a full disk has stopped it, by removing early what it
-// would remove at its end: first the probe, which `relay init` can put back, then the messages.
-// It reports whether it removed anything.
-func (p *Plan) makeRoom(watcher Watcher, failed tool.Step, cause error) bool {
-	full := errors.Is(cause, syscall.EDQUOT) || errors.Is(cause, syscall.ENOSPC) && disk.IsFull(failed.Path)
-	if !full || p.goal.Operation != record.Uninstall {
-		return false
+// retryWithRoom lets an uninstall go on after a full disk has stopped it. It runs the steps
+// again with the probe's removal first, where a roll-back undoes it like any other step.
+// It returns the steps that ran last, with their failure.
+func (p *Plan) retryWithRoom(ctx context.Context, watcher Watcher, failure *txn.Failure) ([]tool.Step, *txn.Failure) {
+	if p.goal.Operation != record.Uninstall || failure.RollBack != nil || !isFull(p.Steps[failure.Index].Path, failure) {
+		return p.Steps, failure
 	}
-	folder := p.home.Folder
-	for _, frees := range []func(path string) bool{
-		func(path string) bool { return slices.Contains(p.home.Stored.Probes, path) },
-		func(path string) bool { return holdsMessages(folder, path) },
-	} {
-		var early []txn.Change
-		for i, step := range p.Tidy {
-			if state, _ := disk.Stat(step.Path); state.Kind == disk.File && frees(step.Path) {
-				early = append(early, step.Change)
-				p.Tidy[i].Op = txn.Discard // which finds nothing left to do
-			}
-		}
-		if len(early) > 0 { // a running relay keeps the space of both
-			return daemon.Stop(folder, p.sockets) == nil && txn.Runner{Fault: watcher.Fault}.Finish(early) == nil
-		}
+	at := slices.IndexFunc(p.Tidy, func(step tool.Step) bool { return p.freesRoom(step) && isFull(step.Path, failure) })
+	if at < 0 {
+		return p.Steps, failure
 	}
-	return false
+	removal := p.Tidy[at]
+	var err error
+	removal.Before, err = disk.Load(removal.Path, maxProbe) // a roll-back needs its bytes
+	// A running relay would keep the probe's space in use.
+	if err != nil || !disk.Holds(removal.Path, p.Tidy[at].Before) || daemon.Stop(p.home.Folder, p.sockets) != nil {
+		return p.Steps, failure
+	}
+	steps := slices.Insert(slices.Clone(p.Steps), 0, removal)
+	if failure = p.runner(watcher, 0, steps).Apply(ctx, undoable(steps)); failure == nil {
+		p.Tidy[at].Op = txn.Discard // which finds nothing left to do
+	}
+	return steps, failure
 }
 
-func holdsMessages(folder host.Folder, path string) bool {
-	return path == folder.Messages() || disk.Within(path, folder.Attachments())
+// freesRoom reports whether a step removes a probe whose space nothing else keeps in use.
+func (p *Plan) freesRoom(step tool.Step) bool {
+	isProbe := step.Op == txn.Delete && slices.Contains(p.home.Stored.Probes, step.Path)
+	return isProbe && step.Before.Names == 1 && !disk.SameFile(step.Path, p.home.Host.Executable)
+}
+
+// isFull reports whether a failure came from a lack of room that applies to path.
+func isFull(path string, cause error) bool {
+	return errors.Is(cause, syscall.EDQUOT) || errors.Is(cause, syscall.ENOSPC) && disk.IsFull(path)
 }

@@ -28,6 +28,8 @@ const (
 	RemoveFolder
 	// Discard removes a scratch file of ours, whatever it holds. It is never undone.
 	Discard
+	// DiscardFolder removes a folder of ours with all that it holds. It is never undone.
+	DiscardFolder
 )
 
 // Change takes one path from Before to After.

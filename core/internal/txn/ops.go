@@ -37,6 +37,8 @@ func (r Runner) perform(c Change) error {
 		return r.run(c.Path, expect(c.Path, c.Before), remove(c.Path))
 	case Move:
 		return r.run(c.Path, expect(c.From, c.Before), expect(c.Path, disk.State{}), rename(c.From, c.Path))
+	case DiscardFolder:
+		return r.run(c.Path, operation{"remove", func() error { return os.RemoveAll(c.Path) }})
 	case MakeFolder:
 		return r.run(c.Path, operation{"mkdir", func() error { return existingIsChange(os.Mkdir(c.Path, c.After.Mode)) }})
 	}

@@ -66,7 +66,7 @@ func (r Runner) forward(ctx context.Context, changes []Change) (int, *Failure) {
 func (r Runner) undo(made []Change) error {
 	var back []Change
 	for _, change := range slices.Backward(made) {
-		if change.Op != Discard && change.Op != RemoveFolder {
+		if change.Op != Discard && change.Op != DiscardFolder && change.Op != RemoveFolder {
 			back = append(back, change.reversed())
 		}
 	}

@@ -103,9 +103,6 @@ func (p *planner) caveats(f *onDisk) (notes []string) {
 	for _, folder := range f.folders[1:] {
 		notes = append(notes, fmt.Sprintf("The login %s shares this file, which is edited once.", p.Host.Short(folder)))
 	}
-	if f.state.Names > 1 {
-		notes = append(notes, "This file has other hard links. It is replaced atomically, so they keep the old content.")
-	}
 	return notes
 }
 

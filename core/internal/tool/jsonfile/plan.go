@@ -90,7 +90,7 @@ func (p *planner) planFile(f *onDisk, wanted bool) {
 	p.reports = append(p.reports, report)
 }
 
-// editable refuses a write that would fail, or that leaves a file too large to be read.
+// editable refuses a write that would fail, part the file from a hard link, or leave it too large to be read.
 func (f *onDisk) editable(after []byte, byHand string) error {
 	if len(after) > maxSize {
 		return problem.New(f.path(), errors.New("too large: over 2 MiB with the new entries"), f.hintFor(disk.ErrTooLarge))
@@ -100,6 +100,9 @@ func (f *onDisk) editable(after []byte, byHand string) error {
 	}
 	if !disk.Writable(filepath.Dir(f.target)) {
 		return problem.New(f.path(), errors.New("its folder is read-only"), "Make it writable, or "+byHand)
+	}
+	if f.state.Names > 1 {
+		return problem.New(f.path(), disk.ErrHardLinked, "Use a symbolic link instead, or "+byHand)
 	}
 	if err := disk.Replaceable(f.target); err != nil {
 		return problem.New(f.path(), err, "Make it an ordinary file, or "+byHand)

@@ -42,7 +42,7 @@ func (f File) gather(first, last []string) []*onDisk {
 	at := func(path string) *onDisk {
 		target, err := f.View.Resolve(path)
 		target = cmp.Or(target, path)
-		// Not the file's own identity: each hard link is replaced by itself.
+		// Not the file's own identity: each hard link has a folder, and so a record, of its own.
 		name := disk.Identity(filepath.Dir(target)) + "/" + filepath.Base(target)
 		if byName[name] == nil {
 			byName[name] = &onDisk{File: f, target: target, place: target, err: err}

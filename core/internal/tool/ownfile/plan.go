@@ -32,6 +32,8 @@ func (c Copy) Obstacle() error {
 		return nil
 	case c.Author == Unclaimed || c.Author == Stranger:
 		return c.inTheWay()
+	case c.State.Names > 1:
+		return problem.New(c.Path, disk.ErrHardLinked, "It needs an update. Delete it, run the command again, then link the new file in place of the other.")
 	}
 	return c.Writable()
 }

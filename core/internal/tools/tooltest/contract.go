@@ -2,13 +2,11 @@
 package tooltest
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"agentrelay.invalid/relay/core"
@@ -53,6 +51,7 @@ func Contract(t *testing.T, subject Subject) {
 		"an upgrade connects it only when asked":        Subject.waitsToBeAsked,
 		"it keeps later edits":                          Subject.keepsLaterEdits,
 		"it keeps links":                                Subject.keepsLinks,
+		"it parts no hard link":                         Subject.keepsHardLinks,
 		"it leaves what is read-only":                   Subject.leavesReadOnly,
 		"it notices drift":                              Subject.noticesDrift,
 		"it asks about lookalikes":                      Subject.asksAboutLookalikes,
@@ -157,40 +156,6 @@ func (s Subject) leavesAsFound(h *Home) {
 	h.Run(s.setup())
 	h.Run(uninstall)
 	found.Check(h, h.Dir)
-}
-
-// everyFault fails each file operation of each kind of run, once alone and once with all that follow.
-func (s Subject) everyFault(h *Home) {
-	found := h.snapshot()
-	for _, job := range []core.Job{s.setup(), s.disable(), uninstall} {
-		for _, deadStop := range []bool{false, true} {
-			for at, failed := 1, true; failed; at++ {
-				if job.Operation != core.Setup {
-					h.Run(s.setup())
-				}
-				failed = s.applyFailing(h, job.Operation, at, deadStop)
-				h.Run(uninstall)
-				found.Check(labelled{h.T, fmt.Sprintf("%s, operation %d", job.Operation, at)}, h.Dir)
-			}
-		}
-	}
-}
-
-// applyFailing reports whether the run had as many operations as that.
-func (s Subject) applyFailing(h *Home, operation core.Operation, at int, deadStop bool) bool {
-	count := 0
-	result, err := s.build(h, operation).Apply(h.Context(), plan.Watcher{Fault: func(string, string) error {
-		count++
-		if count == at || deadStop && count > at {
-			return syscall.EIO
-		}
-		return nil
-	}})
-	reported := err != nil || slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed })
-	if failed := count >= at; reported != failed {
-		h.Fatalf("%s, operation %d of %d: the run reported a failure: %t (%v)", operation, at, count, reported, err)
-	}
-	return reported
 }
 
 // build plans below the public interface, which has no way to inject a fault.
