@@ -26,11 +26,6 @@ type Dialect struct {
 // Lenient takes all that any tool reads.
 var Lenient = Dialect{Comments: true, TrailingCommas: true}
 
-// Decode is Dialect.Decode for strict JSON.
-func Decode(path string, data []byte, mendHint string) ([]byte, error) {
-	return Dialect{}.Decode(path, data, mendHint)
-}
-
 // Decode returns a settings file as strict JSON text of an object, with no byte-order mark, and
 // with spaces for its comments and trailing commas. The path and the hint are for the error.
 func (d Dialect) Decode(path string, data []byte, mendHint string) ([]byte, error) {

@@ -1,0 +1,92 @@
+package core
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"agentrelay.invalid/relay/core/internal/edit"
+	"agentrelay.invalid/relay/core/internal/edit/jsonc"
+	"agentrelay.invalid/relay/core/internal/testkit"
+)
+
+func TestCommentsSurviveSetupAndUninstall(t *testing.T) {
+	testkit.Property(t, func(t *rapid.T) {
+		w := newWorld(t)
+		tool := rapid.SampledFrom([]string{"qwen", "copilot"}).Draw(t, "tool")
+		file, connect := "."+tool+"/settings.json", setup(Request{Tools: []string{tool}})
+		original := testkit.Settings().Draw(t, "settings")
+		if tool == "copilot" {
+			original = testkit.WithTrailingCommas(t, original)
+		}
+		original, _ = testkit.Commented(t, original, "early")
+		w.write(file, original)
+		found := w.snapshot()
+		wantNoSecret := func(preview *Plan) {
+			shown, _ := json.Marshal(preview)
+			if strings.Contains(string(shown), "s3cret") || slices.ContainsFunc(preview.Changes, func(c Change) bool { return strings.Contains(c.RevealedDiff(), "s3cret") }) {
+				t.Fatalf("the preview shows a token")
+			}
+		}
+
+		wantNoSecret(w.run(connect))
+		installed := w.read(file)
+		if installed == original || !testkit.OnlyInserts(original, installed) {
+			t.Fatalf("setup did not just insert:\n%s", installed)
+		}
+		if again := w.plan(connect); !again.OK() || len(again.Changes) > 0 {
+			t.Fatalf("a second run would write %+v, and reports %+v", again.Changes, again.Reports)
+		}
+
+		commented, added := installed, []string(nil)
+		if rapid.Bool().Draw(t, "more comments") {
+			commented, added = testkit.Commented(t, installed, "late")
+		}
+		w.write(file, commented)
+		wantNoSecret(w.run(uninstall))
+		if len(added) == 0 {
+			found.Check(t, w.home)
+			return
+		}
+		left := jsonc.Read(w.read(file))
+		if !slices.Equal(left.CommentTexts(), jsonc.Read(commented).CommentTexts()) || !edit.Equal([]byte(left.Plain), []byte(jsonc.Read(original).Plain)) {
+			t.Fatalf("from\n%s\nuninstall left\n%s", commented, left.Source)
+		}
+		if tool == "qwen" && len(left.TrailingCommas) > 0 {
+			t.Fatalf("Qwen Code could not read\n%s", left.Source)
+		}
+	})
+}
+
+func TestAFileThatSetupMadeStaysForItsComment(t *testing.T) {
+	w := newWorld(t)
+	w.write(".copilot/config.json", "{}")
+	w.run(setup(Request{Tools: []string{"copilot"}}))
+	w.write(".copilot/settings.json", strings.Replace(w.read(".copilot/settings.json"), "true", "true // mine", 1))
+	w.run(uninstall)
+	if got := w.read(".copilot/settings.json"); got != "{\n  // mine\n}\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEachToolIsHeldToItsOwnDialect(t *testing.T) {
+	for _, c := range []struct{ tool, text, want string }{
+		{"claude", "{} // c", "a comment"},
+		{"claude", `{"a": 1,}`, "a trailing comma"},
+		{"qwen", `{"a": 1,}`, "a trailing comma"},
+		{"qwen", "\xff\xfe{\x00}\x00", "UTF-16"},
+		{"copilot", "\xff\xfe{\x00}\x00", "UTF-16"},
+	} {
+		w := newWorld(t)
+		file := "." + c.tool + "/settings.json"
+		w.write(file, c.text)
+		p := w.plan(setup(Request{Tools: []string{c.tool}}))
+		refused := slices.ContainsFunc(p.Reports, func(r Report) bool { return r.Error != nil && strings.Contains(r.Error.Error(), c.want) })
+		if !refused || slices.ContainsFunc(p.Changes, func(change Change) bool { return change.Path == w.path(file) }) {
+			t.Errorf("%s, %q: %+v", c.tool, c.text, p.Reports)
+		}
+	}
+}
