@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/record"
 )
 
 // Choices are the answers that setup needs.
@@ -13,8 +12,6 @@ type Choices struct {
 	Targets []Target
 	// Options are those that apply here. One that is left out stays as it was detected.
 	Options []Option
-	// DirectDelivery overrules its entry in Options. SetOption changes both.
-	DirectDelivery bool
 	// Adopted are the Unowned entries that the person says are ours. The others stay theirs.
 	Adopted []Lookalike
 }
@@ -26,9 +23,6 @@ func (c *Choices) SetOption(id string, on bool) {
 		if c.Options[i].ID == id {
 			c.Options[i].On = on
 		}
-	}
-	if id == record.DirectDelivery {
-		c.DirectDelivery = on
 	}
 }
 
@@ -54,7 +48,7 @@ func (s *Survey) checkOffered(requested map[string]bool) error {
 	return nil
 }
 
-// normalize returns a copy of the request with the tools' ids, absolute paths and every option in one place.
+// normalize returns a copy of the request with the tools' ids and absolute paths.
 func normalize(h Host, given Request) (Request, error) {
 	request := given
 	request.Tools = nil
@@ -71,8 +65,5 @@ func normalize(h Host, given Request) (Request, error) {
 		request.ClaudeDirs = append(request.ClaudeDirs, h.Abs(dir))
 	}
 	maps.Copy(request.Options, given.Options)
-	if given.DirectDelivery != nil {
-		request.Options[record.DirectDelivery] = *given.DirectDelivery
-	}
 	return request, nil
 }

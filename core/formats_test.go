@@ -24,7 +24,7 @@ func TestFormat1StillOpens(t *testing.T) {
 			w.write(file.Name, strings.ReplaceAll(string(file.Data), "@HOME@", w.home))
 		}
 		w.write(settingsFile, testkit.Reformat(t, w.read(settingsFile), nil)) // so that only the saved original can restore it
-		if grant := w.status().Grant; len(grant.Tools) != 2 || !grant.DirectDelivery || grant.Socket != w.path(".agent-relay-setup/run/relay.sock") {
+		if grant := w.status().Grant; len(grant.Tools) != 2 || grant.DirectDelivery || grant.Socket != w.path(".agent-relay-setup/run/relay.sock") {
 			t.Errorf("the choices read as %+v", grant)
 		}
 		for _, j := range jobs {

@@ -27,7 +27,6 @@ func (s *Survey) setup(choices Choices, linked *link.Record) (*Plan, error) {
 	for _, option := range slices.Concat(detected.Options, choices.Options) {
 		goal.Choices.Options[option.ID] = option.On
 	}
-	goal.Choices.Options[record.DirectDelivery] = choices.DirectDelivery
 
 	goal.Choices.Tools = nil
 	for _, t := range tools.All {

@@ -79,7 +79,6 @@ func (s *Survey) Choices() (Choices, error) {
 		choices.Targets = append(choices.Targets, s.found[id].Targets...)
 		choices.Options = append(choices.Options, s.found[id].Options...)
 	}
-	choices.DirectDelivery = slices.ContainsFunc(choices.Options, func(o Option) bool { return o.ID == record.DirectDelivery && o.On })
 	return choices, s.home.Damage
 }
 

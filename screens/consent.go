@@ -80,9 +80,15 @@ func tally(changes []core.Change) string {
 	return strings.Join(parts, ", ")
 }
 
-// unequalRights is said of any two tools, since relay cannot tell what each session may do.
+// unequalRights says which messages the built-in relay holds. Another relay holds none.
 func unequalRights(text *Text, grant *core.Grant) {
-	if len(grant.Tools) > 1 {
+	if grant.ExternalProbe {
 		text.bullet("One session can ask another, which may have more rights, to run things.")
+		return
 	}
+	text.add(0, markBullet,
+		span{plain, "By default, a message from a session that asks or is sandboxed to one that runs commands unasked is held until you run "},
+		span{code, "relay approve"},
+		span{plain, ". Your own messages pass, and so do answers, and messages to a session that you named with @. " +
+			"Two sessions that ask or are sandboxed message each other freely, though their rules may differ."})
 }

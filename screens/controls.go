@@ -45,6 +45,7 @@ func (c reading) keys() keymap {
 	keys.next = bind(true, "enter", cmp.Or(c.screen.Onward, "continue"), "enter", "ctrl+j")
 	keys.back = bind(!c.screen.noWayBack || c.opened != nothing, "esc", "back", "esc")
 	keys.add = bind(c.screen.AddLabel != "", "a", "add a folder", "a")
+	keys.options = bind(c.screen.HasOptions, "o", "options", "o")
 	keys.help = bind(true, "?", "keys", "?")
 	keys.quit = bind(true, "q", "quit", "q")
 	return keys

@@ -19,6 +19,7 @@ func (a Author) Found(choices core.Choices, failure error) Screen {
 	for _, target := range choices.Targets {
 		screen.Items = append(screen.Items, a.targetItem(target))
 	}
+	screen.HasOptions = len(a.Options(choices).Items) > 0
 	notFound(&screen.After, choices.Targets)
 	if len(choices.Targets) == 0 {
 		screen.After.say(0, plain, "Install one and run this again, or add a login's folder by hand.")
@@ -26,9 +27,9 @@ func (a Author) Found(choices core.Choices, failure error) Screen {
 	return screen
 }
 
-// Options lists the choices that the ticked tools offer. It has no items if they offer none.
+// Options lists the choices that the listed tools offer. It has no items if they offer none.
 func (a Author) Options(choices core.Choices) Screen {
-	screen := Screen{Mode: Tick, Title: "Which of these do you want?"}
+	screen := Screen{Mode: Tick, Title: "Which of these do you want?", Onward: "done"}
 	for _, option := range choices.Options {
 		if owner, applies := ownerOf(option, choices.Targets); applies {
 			screen.Items = append(screen.Items, Item{Label: option.Label, Aside: "for " + owner, Details: []string{option.Meaning}, Ticked: option.On, Value: option.ID})
@@ -37,11 +38,11 @@ func (a Author) Options(choices core.Choices) Screen {
 	return screen
 }
 
-// ownerOf returns the title of the tool that offers an option, if that tool is ticked.
-func ownerOf(option core.Option, targets []core.Target) (title string, ticked bool) {
+// ownerOf returns the title of the tool that offers an option, if that tool is among the targets.
+func ownerOf(option core.Option, targets []core.Target) (title string, listed bool) {
 	for _, info := range toolInfos() {
 		offers := slices.ContainsFunc(info.Options, func(other core.Option) bool { return other.ID == option.ID })
-		if offers && slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID && target.Ticked }) {
+		if offers && slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID }) {
 			return info.Title, true
 		}
 	}

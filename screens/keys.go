@@ -9,7 +9,7 @@ import (
 // keymap holds the keys that work at one moment, each with its help text.
 type keymap struct {
 	up, down, pageUp, pageDown, top, bottom key.Binding
-	tick, tickAll, add, complete            key.Binding
+	tick, tickAll, add, complete, options   key.Binding
 	open, every, reveal                     key.Binding
 	next, yes, no, back                     key.Binding
 	help, quit, cancel                      key.Binding
@@ -60,13 +60,13 @@ func (k keymap) ShortHelp() []key.Binding {
 	if !k.next.Enabled() && !k.yes.Enabled() {
 		return []key.Binding{k.back, k.cancel}
 	}
-	return []key.Binding{k.next, k.yes, k.no, k.complete, k.tick, k.tickAll, k.add, k.every, k.open, k.reveal, k.up, k.back}
+	return []key.Binding{k.next, k.yes, k.no, k.complete, k.tick, k.tickAll, k.add, k.options, k.every, k.open, k.reveal, k.up, k.back}
 }
 
 // FullHelp implements help.KeyMap.
 func (k keymap) FullHelp() [][]key.Binding {
 	return [][]key.Binding{
-		{k.next, k.yes, k.no, k.tick, k.tickAll, k.add, k.every, k.open, k.reveal, k.back},
+		{k.next, k.yes, k.no, k.tick, k.tickAll, k.add, k.options, k.every, k.open, k.reveal, k.back},
 		{k.up, k.pageUp, k.top, k.quit, k.cancel},
 	}
 }

@@ -95,6 +95,8 @@ func (m *Model) moveFor(msg tea.KeyMsg) (move Move, leaves bool) {
 		return Again, key.Matches(msg, keys.next) && m.field.Value() != ""
 	case key.Matches(msg, keys.next, keys.yes):
 		return Next, true
+	case key.Matches(msg, keys.options):
+		return OpenOptions, true
 	default:
 		return Back, key.Matches(msg, keys.back) && m.opened == nothing
 	}

@@ -103,9 +103,6 @@ func sameRules(one core.ToolGrant, earlier []core.ToolGrant) string {
 }
 
 func termItem(lead span, term core.Term) Item {
-	if term.Option != "" {
-		term.Detail = "" // the Options screen has said what it means
-	}
 	return Item{lead: lead, Label: term.Summary, detail: fixed(termText(term, 0))}
 }
 

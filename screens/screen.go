@@ -36,6 +36,8 @@ type Screen struct {
 	Focus    int     // the item that the cursor starts on
 	Fraction float64 // how much of the work is done, or 0 if unknown
 
+	HasOptions bool // a key leaves the screen with OpenOptions
+
 	Typed    string                      // if set, the screen opens with this text being typed
 	Complete func(typed string) []string // what the typed text may go on to become
 
@@ -95,6 +97,8 @@ const (
 	Next
 	// Again asks for the same screen afresh, with the item that was typed in, if any.
 	Again
+	// OpenOptions asks for the Options screen.
+	OpenOptions
 )
 
 // Answer is the person's response to a screen.

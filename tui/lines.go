@@ -50,6 +50,8 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, work task) scree
 		case word == "e" && screen.Mode == screens.Consent && earlier != nil:
 			l.theme.Print(*earlier)
 			continue
+		case word == "o" && screen.HasOptions:
+			answer.Move = screens.OpenOptions
 		case word == "a" && screen.AddLabel != "":
 			answer.Typed, ok = l.read(ctx, screen.AddLabel+":")
 			if !ok || answer.Typed == "" {
@@ -93,6 +95,9 @@ func instructions(screen screens.Screen, live, abridged bool) string {
 	}
 	if screen.AddLabel != "" {
 		ways = append(ways, "a to add a folder")
+	}
+	if screen.HasOptions {
+		ways = append(ways, "o for options")
 	}
 	if live {
 		ways = append(ways, "r to look again")

@@ -21,7 +21,7 @@ const (
 	esc   = "\x1b"
 	down  = "j"
 
-	toConsent = enter + enter + enter + enter
+	toConsent = enter + enter + enter
 )
 
 func must(t *testing.T, err error) {

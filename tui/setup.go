@@ -29,7 +29,7 @@ func (f *flow) repair() (step, error) {
 	if f.job.Adopt {
 		recorded.Adopted = f.survey.Unowned()
 	}
-	f.steps = without(setupSteps, []string{stepFind, stepOptions})
+	f.steps = without(setupSteps, []string{stepFind})
 	f.beforePlan = f.menu
 	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(recorded) }
 	return f.preview, err
@@ -37,7 +37,6 @@ func (f *flow) repair() (step, error) {
 
 func (f *flow) found() (step, error) {
 	f.steps = slices.Clone(setupSteps)
-	f.include(stepOptions, !f.plain && len(f.author.Options(f.choices).Items) > 0)
 	f.beforePlan = f.found
 	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(f.choices) }
 
@@ -49,24 +48,16 @@ func (f *flow) found() (step, error) {
 		if failure != nil {
 			screen.Typed = answer.Typed
 		}
-		if f.plain { // one question for both keeps the answers that scripts give in step
-			screen.Items = append(screen.Items, f.author.Options(allTicked(f.choices)).Items...)
-		}
 		answer = f.ask(stepFind, screen, nil)
 		f.choices = screens.Ticked(f.choices, answer)
+		if answer.Move == screens.OpenOptions {
+			return f.options, nil
+		}
 		if answer.Move != screens.Again {
 			return follow(answer, f.start, f.adopt)
 		}
 		answer.Chosen, failure = f.addLogin(answer.Typed)
 	}
-}
-
-func allTicked(choices core.Choices) core.Choices {
-	choices.Targets = slices.Clone(choices.Targets)
-	for i := range choices.Targets {
-		choices.Targets[i].Ticked = true
-	}
-	return choices
 }
 
 // addLogin ticks the login in a folder, listing it if it is new, and returns its place.
@@ -107,25 +98,17 @@ func (f *flow) foldersStarting(typed string) (paths []string) {
 func (f *flow) adopt() (step, error) {
 	lookalikes := f.survey.Unowned()
 	if len(lookalikes) == 0 || f.survey.SetUp() && !f.job.Adopt { // once set up, the question has been answered
-		return f.options(f.found), nil
+		return f.preview, nil
 	}
 	f.beforePlan = f.adopt
 	answer := f.ask(stepFind, f.author.Adopt(lookalikes, f.choices.Adopted), nil)
 	f.choices.Adopted = screens.Removing(lookalikes, core.Removal{}, answer).Lookalikes
-	return follow(answer, f.found, f.options(f.adopt))
+	return follow(answer, f.found, f.preview)
 }
 
-// options returns the step that offers the ticked tools' options, if they have any.
-func (f *flow) options(back step) step {
-	return func() (step, error) {
-		screen := f.author.Options(f.choices)
-		f.include(stepOptions, !f.plain && len(screen.Items) > 0)
-		if !f.includes(stepOptions) {
-			return f.preview, nil
-		}
-		f.beforePlan = f.options(back)
-		answer := f.ask(stepOptions, screen, nil)
-		f.choices = screens.Ticked(f.choices, answer)
-		return follow(answer, back, f.preview)
-	}
+// options is a detour from Find, to which Enter and Esc both return with the ticks as they are.
+func (f *flow) options() (step, error) {
+	answer := f.ask(stepFind, f.author.Options(f.choices), nil)
+	f.choices = screens.Ticked(f.choices, answer)
+	return follow(answer, f.found, f.found)
 }

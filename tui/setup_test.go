@@ -24,7 +24,7 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 	h := newHost(t, ".claude", ".claude-work", ".claude-client")
 	s := start(t, h, Job{Operation: core.Setup, Request: core.Request{Tools: core.Tools()}})
 	keys := ""
-	for _, name := range []string{stepFind, stepOptions, stepRules, stepChanges, stepConsent} {
+	for _, name := range []string{stepFind, stepRules, stepChanges, stepConsent} {
 		drawn := s.press(keys, "● "+name)
 		hidden := 0
 		for _, match := range regexp.MustCompile(`↓ (\d+) more`).FindAllStringSubmatch(drawn, -1) {
@@ -44,8 +44,7 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 func TestDisconnectingALoginShowsNoRulesAndTriesNothing(t *testing.T) {
 	s := start(t, setUpHost(t, core.Request{}, ".claude", ".claude-work"), setup)
 	s.press(down+enter, "● Find")
-	s.press(down+" "+enter, "● Options")
-	changes := s.press(enter, "● Changes", "delete  ~/.claude-work/settings.json")
+	changes := s.press(down+" "+enter, "● Changes", "delete  ~/.claude-work/settings.json")
 	consent := s.press(enter, "Make these changes?")
 	if strings.Contains(changes, stepRules) || strings.Contains(changes, "~/.claude/") || strings.Contains(consent, "without asking") {
 		t.Errorf("it shows what stays the same:\n%s%s", changes, consent)
@@ -55,10 +54,10 @@ func TestDisconnectingALoginShowsNoRulesAndTriesNothing(t *testing.T) {
 }
 
 func TestTurningAnOptionOnShowsOnlyThatTerm(t *testing.T) {
-	off := false
-	s := start(t, setUpHost(t, core.Request{DirectDelivery: &off}, ".claude"), setup)
-	s.press(down+enter+enter, "[ ] Direct delivery")
-	if rules := s.press(" "+enter, "● Rules", "crossSessionInbound"); strings.Contains(rules, "Read a message") {
+	s := start(t, setUpHost(t, core.Request{}, ".claude"), setup)
+	s.press(down+enter, "o options")
+	s.press("o", "[ ] Direct delivery")
+	if rules := s.press(" "+enter+enter, "● Rules", "crossSessionInbound", "own hold is off"); strings.Contains(rules, "Read a message") {
 		t.Errorf("it shows rules that are in place:\n%s", rules)
 	}
 }
@@ -99,7 +98,7 @@ func TestASetupThatLostItsFolderAsksWhoseTheEntriesAre(t *testing.T) {
 			must(t, os.RemoveAll(filepath.Join(h.Home(), ".agent-relay-setup")))
 			s := start(t, h, Job{Operation: core.Setup, Adopt: c.adopt})
 			s.press(enter, "from an earlier relay setup?")
-			s.press(c.keys+enter+enter, "● Rules")
+			s.press(c.keys+enter, "● Rules")
 			s.press(enter+enter, "Whoever can message them")
 			s.press("y", "Proved")
 			s.finish("q")

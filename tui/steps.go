@@ -5,7 +5,6 @@ import "slices"
 // The steps that the indicator names.
 const (
 	stepFind      = "Find"
-	stepOptions   = "Options"
 	stepInstalled = "Installed"
 	stepRules     = "Rules"
 	stepChanges   = "Changes"
@@ -15,7 +14,7 @@ const (
 	stepDone      = "Done"
 )
 
-var setupSteps = []string{stepFind, stepOptions, stepRules, stepChanges, stepConsent, stepProof, stepPing, stepDone}
+var setupSteps = []string{stepFind, stepRules, stepChanges, stepConsent, stepProof, stepPing, stepDone}
 
 // include puts one of setupSteps into the indicator, or takes it out.
 func (f *flow) include(name string, included bool) {

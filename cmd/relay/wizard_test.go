@@ -96,14 +96,13 @@ func TestWizardWritesWhatItPreviewedAndUninstalls(t *testing.T) {
 	found := m.tree()
 	s := m.open(200, 400, "init") // large enough to read the diff in one piece
 	s.press("", "Which agents", "[x] Claude Code")
-	s.press(enter, "Which of these do you want?")
 	s.press(enter, "Read a message", "runs", "asks")
 	preview := s.press(enter, "Every file", "bookkeeping", "? keys")
 	s.press("v", "hide my values")
 	diff := s.press("\t", "tab close")
 	s.press(esc, "Every file")
 	preview += s.press("G\t", "create  ~/.agent-relay-setup/run/")
-	s.press(enter, "Make these changes?")
+	s.press(enter, "Make these changes?", "relay approve")
 	s.press(enter, "Enter alone does not")
 	s.press("\x1b[200~y\x1b[201~?", "ctrl+c") // a pasted y is no consent either
 	m.wantTree(found)
@@ -142,16 +141,16 @@ func TestWizardGoesBackAndKeepsTheAnswers(t *testing.T) {
 	s.press("a~/nope"+enter, "no such folder")
 	s.press(strings.Repeat(backspace, len("nope"))+"ex\t", "~/extra/")
 	s.press(enter, "❯ [x] Claude Code  ~/extra")
-	s.press(enter+enter+enter+enter, "Make these changes?")
+	s.press(enter+enter+enter, "Make these changes?")
 	s.press(esc, "Every file")
 	s.press(esc, "What sessions will do")
-	s.press(esc, "Which of these")
-	s.press(" ", "[ ] Direct delivery")
 	s.press(esc, "[x] Claude Code  ~/extra")
-	s.press(" "+enter, "[ ] Direct delivery")
+	s.press(" o", "Which of these")
+	s.press(" ", "[x] Direct delivery")
+	s.press(esc, "[x] Claude Code  ~/extra")
 	s.press(enter+enter+enter+"y", "could not be")
 	s.end("q", 0)
-	if got := m.read(extra); m.read(m.settings) != handFormatted || !strings.Contains(got, "relay read") || strings.Contains(got, "crossSession") {
+	if got := m.read(extra); m.read(m.settings) != handFormatted || !strings.Contains(got, "relay read") || !strings.Contains(got, "crossSession") {
 		t.Errorf("the ticks were not followed:\n%s", got)
 	}
 }
@@ -159,7 +158,7 @@ func TestWizardGoesBackAndKeepsTheAnswers(t *testing.T) {
 func TestCancellingOnAnyScreenWritesNothing(t *testing.T) {
 	m := newMachine(t)
 	found := m.tree()
-	for _, keys := range []string{esc, ctrlC, enter + ctrlC, enter + enter + "q", enter + enter + enter + ctrlC, enter + enter + enter + enter + "n"} {
+	for _, keys := range []string{esc, ctrlC, enter + ctrlC, "oq", enter + enter + "q", enter + enter + enter + ctrlC, enter + enter + enter + "n"} {
 		s := m.open(24, 80, "init")
 		s.press("", "Which agents")
 		s.end(keys, exitCancelled)
@@ -171,7 +170,7 @@ func TestAFileChangedAfterThePreviewIsAskedAboutAgain(t *testing.T) {
 	m := newMachine(t)
 	s := m.open(40, 120, "init")
 	s.press("", "Which agents")
-	s.press(enter+enter+enter+enter, "Make these changes?")
+	s.press(enter+enter+enter, "Make these changes?")
 	m.write(m.settings, "{\n  \"model\": \"changed meanwhile\"\n}\n")
 	changed := m.tree()
 	s.press("yy", "A file changed after the preview", "model")

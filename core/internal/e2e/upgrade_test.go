@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -70,6 +71,36 @@ func TestAReleasedHomeUpgradesWhole(t *testing.T) {
 		}
 		m.mustRelay("uninstall", "--yes")
 		found.Check(t, m.home)
+	})
+}
+
+func TestAnUpgradeGivesClaudeItsOwnHoldBack(t *testing.T) {
+	forEachRelease(t, func(t *testing.T, release string) {
+		m := homeWithTools(t)
+		m.write(".claude-work/settings.json", `{"crossSessionInbound": "accept"}`)
+		if got := m.runRelease(release, "init", "--yes"); got.exit != 0 {
+			t.Fatal(got)
+		}
+		require := func(after string, want bool) {
+			t.Helper()
+			accepts := func(login string) bool {
+				return strings.Contains(testkit.Read(t, filepath.Join(m.home, login, "settings.json")), "crossSessionInbound")
+			}
+			if accepts(".claude") != want || !accepts(".claude-work") {
+				t.Errorf("after %s, ours is there: %v, and the person's: %v", after, accepts(".claude"), accepts(".claude-work"))
+			}
+		}
+		m.mustRelay("disable", "opencode", "--yes") // it saves the record, in which the old default must not become a choice
+		require("the release's setup", true)
+		preview := m.mustRelay("init", "--dry-run")
+		if len(regexp.MustCompile(`(?m)^-.*"crossSessionInbound"`).FindAllString(preview, -1)) != 1 || strings.Count(preview, "--direct-delivery keeps it") != 1 {
+			t.Errorf("the preview does not show one removal:\n%s", preview)
+		}
+		m.mustRelay("init", "--yes")
+		require("the upgrade", false)
+		m.mustRelay("init", "--yes", "--direct-delivery")
+		m.mustRelay("init", "--yes")
+		require("a choice", true)
 	})
 }
 

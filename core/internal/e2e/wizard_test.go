@@ -46,7 +46,6 @@ func TestTheWizardSetsUpRealClaudeAndLeavesTheHomeAsFound(t *testing.T) {
 
 		setup := m.wizard("init", "--socket", socket)
 		setup.at("Which agents", "\r")
-		setup.at("Which of these", "\r")
 		setup.at("What sessions will do", "\r")
 		setup.at("Every file that will change", "\r")
 		setup.at("Your consent", "")
@@ -78,7 +77,7 @@ func TestTheWizardProvesTheSetupAndPingsASessionThatAppears(t *testing.T) {
 	o, program := newOffice(t), claudeProgram(t, newestClaude)
 	o.extraEnv = []string{"PATH=" + filepath.Dir(program) + ":" + systemPath}
 	setup := o.wizard("init")
-	setup.at("Which agents", "\r\r\r\r")
+	setup.at("Which agents", "\r\r\r")
 	setup.at("Your consent", "y")
 	setup.at("Proved", "\r")
 	setup.at("No session yet", "")

@@ -36,7 +36,6 @@ type settingsFile struct {
 		Probe          string          `json:"probe"`
 		ExternalProbe  bool            `json:"externalProbe"`
 		Socket         string          `json:"socket"`
-		DirectDelivery bool            `json:"directDelivery"`
 		Options        map[string]bool `json:"options,omitempty"` // version 2
 	} `json:"choices"`
 	Probes      []string        `json:"probes,omitempty"`
@@ -77,7 +76,6 @@ func (f *settingsFile) record() Record {
 		Tools: f.Choices.Tools, Probe: f.Choices.Probe, ExternalProbe: f.Choices.ExternalProbe, Socket: f.Choices.Socket,
 		Options: cloneMap(f.Choices.Options),
 	}
-	r.Choices.Options[DirectDelivery] = f.Choices.DirectDelivery
 	for _, field := range f.fixedFields() {
 		if *field.value != nil {
 			r = r.with(field.tool, field.key, *field.value)
@@ -105,9 +103,8 @@ func (r Record) file() *settingsFile {
 	f.Choices.Probe = r.Choices.Probe
 	f.Choices.ExternalProbe = r.Choices.ExternalProbe
 	f.Choices.Socket = r.Choices.Socket
-	f.Choices.DirectDelivery = r.Choices.Options[DirectDelivery]
 	f.Choices.Options = cloneMap(r.Choices.Options)
-	maps.DeleteFunc(f.Choices.Options, func(id string, on bool) bool { return !on || id == DirectDelivery })
+	maps.DeleteFunc(f.Choices.Options, func(_ string, on bool) bool { return !on })
 
 	for tool, part := range r.Parts {
 		f.Tools[tool] = cloneMap(part)

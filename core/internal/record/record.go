@@ -45,7 +45,8 @@ const (
 	Uninstall Operation = "uninstall"
 )
 
-// DirectDelivery is the one option that format version 1 has a field for.
+// DirectDelivery is the option to have Claude Code hold no message. Earlier releases had it on by
+// default, in a field of its own. That field is not read, since it shows no choice of the person's.
 const DirectDelivery = "direct-delivery"
 
 // Portable is the option to spell paths with ~/.

@@ -40,13 +40,12 @@ func (e Env) Speller(choices record.Choices) spell.Speller {
 
 // Request is what the command line asked for. What it leaves out stays as recorded.
 type Request struct {
-	Tools          []string
-	ClaudeDirs     []string
-	Probe          string
-	BuiltInProbe   bool // go back from an external probe
-	Socket         string
-	DirectDelivery *bool           // the same as its entry in Options
-	Options        map[string]bool // by id
+	Tools        []string
+	ClaudeDirs   []string
+	Probe        string
+	BuiltInProbe bool // go back from an external probe
+	Socket       string
+	Options      map[string]bool // by id
 }
 
 // Wants reports whether a detected tool starts out ticked.

@@ -84,9 +84,10 @@ func (s setup) grant() tool.Grant {
 	if len(s.rules) == 0 {
 		g.Runs, g.Asks = "Nothing: no rule can be written for these paths", "Every command"
 	}
-	delivery := tool.Term{Summary: "Direct delivery is off", Detail: directDelivery.Meaning, Option: directDelivery.ID}
+	delivery := tool.Term{Summary: "Direct delivery is off", Option: directDelivery.ID}
 	if s.Options[directDelivery.ID] {
-		delivery.Summary = "Direct delivery is on"
+		delivery.Summary = "Direct delivery is on, so Claude Code's own hold is off"
+		delivery.Detail = directDelivery.Meaning
 		delivery.Exact = directEntry.String() + ", where it is unset"
 	}
 	g.Terms = append(g.Terms, delivery)

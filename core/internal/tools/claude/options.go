@@ -3,8 +3,6 @@ package claude
 import (
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -16,9 +14,9 @@ var (
 	directDelivery = tool.Option{
 		ID:       record.DirectDelivery,
 		Label:    "Direct delivery",
-		Meaning:  "Claude sessions that never ask for permission take messages at once. Without it, they hold each one for your approval.",
-		OnUsage:  "turn direct delivery on again",
-		OffUsage: "let sessions that never ask for permission hold each message for approval",
+		Meaning:  "Turns off Claude Code's own hold on messages, so that any Claude session or program of yours can prompt one that skips its prompts. relay's messages arrive without it.",
+		OnUsage:  "turn off Claude Code's own hold on messages to sessions that skip their prompts",
+		OffUsage: "leave Claude Code's own hold on (default)",
 	}
 	replyHook = tool.Option{
 		ID:       settings.ReplyHook,
@@ -46,7 +44,7 @@ var (
 // offerOptions returns the options that go with the proposed probe.
 func offerOptions(env tool.Env, request tool.Request, targets []tool.Target) []tool.Option {
 	if env.Proposed.ExternalProbe {
-		return []tool.Option{env.Offer(directDelivery, request, true), env.Offer(plainCommands, request, false)}
+		return []tool.Option{env.Offer(directDelivery, request, false), env.Offer(plainCommands, request, false)}
 	}
 	byDefault := defaultsFor(env, targets)
 	var options []tool.Option
@@ -59,7 +57,7 @@ func offerOptions(env tool.Env, request tool.Request, targets []tool.Target) []t
 // defaultsFor returns the options of a new setup. A file that another machine has set up with
 // portable paths decides them all, so that it needs no edit.
 func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
-	byDefault := map[string]bool{directDelivery.ID: true, replyHook.ID: true}
+	byDefault := map[string]bool{replyHook.ID: true}
 	speller := env.Proposed.Speller()
 	if env.SetUp || !host.InHome(env.Host, speller.Probe) || !host.InHome(env.Host, speller.Socket) {
 		return byDefault
@@ -70,9 +68,8 @@ func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
 		text := jsonfile.TextIn(env, login)
 		if slices.Contains(jsonfile.Texts(text, jsonfile.Hook, sessionHooksPath), speller.QuietHook(settings.VerbSessionHook)) {
 			return map[string]bool{
-				directDelivery.ID: gjson.GetBytes(text, directEntry.Path).Exists(),
-				replyHook.ID:      slices.Contains(jsonfile.Texts(text, jsonfile.Hook, replyHooksPath), speller.PermissionHook(settings.VerbReplyHook)),
-				portable.ID:       true,
+				replyHook.ID: slices.Contains(jsonfile.Texts(text, jsonfile.Hook, replyHooksPath), speller.PermissionHook(settings.VerbReplyHook)),
+				portable.ID:  true,
 			}
 		}
 		if env.Linked(jsonfile.PathIn(login)) {

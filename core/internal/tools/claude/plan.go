@@ -2,6 +2,7 @@ package claude
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -37,10 +38,26 @@ func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	}
 	reports, intent, final := file.Plan(&d.Writes, want, wanted)
 	d.Reports = reports
+	if want.Connected && !want.Choices.Options[directDelivery.ID] {
+		noteRestoredHold(env, d.Reports)
+	}
 	d.Intent.setFiles(intent)
 	d.Final.setFiles(final)
 	return d.Result(setup.grant())
 }
+
+// noteRestoredHold explains the removal of a setting that earlier releases wrote unasked.
+func noteRestoredHold(env tool.Env, reports []tool.Report) {
+	for i, report := range reports {
+		login := filepath.Dir(report.Path)
+		isOurs := tool.StateOf[state](env.State).Files[login].DirectDelivery
+		if isOurs && report.Outcome == tool.Connected && accepts(jsonfile.TextIn(env, login)) {
+			reports[i].Notes = append(report.Notes, `Setup takes out the "crossSessionInbound" that it added, which turned off Claude Code's own hold on messages. --direct-delivery keeps it.`)
+		}
+	}
+}
+
+func accepts(text []byte) bool { return gjson.GetBytes(text, directEntry.Path).Str == "accept" }
 
 // Lookalikes implements tool.Tool.
 func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
@@ -62,7 +79,7 @@ func (s setup) describe(text []byte) string {
 	if s.replyHook != "" {
 		summary += ", reply hook"
 	}
-	if gjson.GetBytes(text, directEntry.Path).Str == "accept" {
+	if accepts(text) {
 		summary += ", direct delivery"
 	}
 	return summary

@@ -95,3 +95,13 @@ func (s Session) Rights(mode Mode) wire.Rights {
 	}
 	return wire.Free
 }
+
+// StartsInBypass returns the file that starts a login's sessions in bypassPermissions, or "".
+func (c *Checker) StartsInBypass(settingsPath string, userSettings []byte) string {
+	sources, _ := c.stack(settingsPath, userSettings)
+	if sources.defaultMode() != Bypass || sources.disablesBypass() {
+		return ""
+	}
+	file, _ := sources.decide("permissions.defaultMode")
+	return file.path
+}
