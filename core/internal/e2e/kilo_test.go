@@ -83,8 +83,8 @@ func TestVerifyTriesKiloAsItIsSetUp(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, "Zoë's home")
 			m.write(".config/kilo/.bash-permission-migrated", "")
-			m.write(".config/kilo/kilo.json", `{"permission": `+c.permission+`}`)
 			m.mustRelay("init", "--yes", "--tools", "kilo")
+			m.write(".config/kilo/kilo.json", `{"permission": `+c.permission+`}`)
 			before := testkit.Snapshot(t, m.root)
 			got := m.relay("verify", "--json", "--timeout", "5m", "--kilo", toolProgram(t, "kilo", kiloVersion))
 			before.Check(t, m.root)

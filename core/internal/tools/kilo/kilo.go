@@ -20,6 +20,8 @@ import (
 // ID is Kilo's name in flags and records.
 const ID = "kilo"
 
+const sandboxSetting = "sandbox.enabled"
+
 // Tool is Kilo.
 type Tool struct{ kit.Tool }
 
@@ -56,7 +58,7 @@ func grant(_ tool.Env, choices record.Choices) tool.Grant {
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding.Finding {
 	setup := diagnose.Setup{
 		Names: names, Title: "Kilo", Host: env.Host, Folder: folder, Speller: want.Choices.Speller(),
-		ReadOnlyAgents: []string{"ask", "plan"},
+		ReadOnlyAgents: []string{"ask", "plan"}, Sandbox: sandboxSetting,
 	}
 	return append(tool.RulesWithheld(setup.Title, setup.Speller), setup.Version1()...)
 }
@@ -70,7 +72,7 @@ var family = verify.Family{
 	Names: names, Version: "7.7.9",
 	// Without this file, Kilo takes settings to be from before it asked, and allows every command in them.
 	Markers:  []string{".bash-permission-migrated"},
-	Switches: []string{"sandbox.enabled"},
+	Switches: []string{sandboxSetting},
 }
 
 // Prover implements proof.Tool.

@@ -44,6 +44,16 @@ func (s Setup) read(version2 bool) config {
 	return c
 }
 
+// strongest returns a setting from the strongest document that has it.
+func (c config) strongest(setting string) (found document) {
+	for _, d := range c.documents {
+		if value := d.Get(setting); value.Exists() {
+			found = document{value, d.path}
+		}
+	}
+	return found
+}
+
 func readDocument(path string) document {
 	data, _ := disk.ReadFile(path, ownfile.MaxSize)
 	return parseDocument(path, data)

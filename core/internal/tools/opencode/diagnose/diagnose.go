@@ -24,6 +24,8 @@ type Setup struct {
 	Speller spell.Speller
 	// ReadOnlyAgents deny every command that is not on a list of their own.
 	ReadOnlyAgents []string
+	// Sandbox is the path of the setting that runs commands in a sandbox, if there is one.
+	Sandbox string
 }
 
 // Version1 checks the setup as OpenCode 1 reads it.
@@ -32,7 +34,12 @@ func (s Setup) Version1() (found finding.List) {
 	if slices.Contains([]string{"1", "true"}, strings.ToLower(s.Host.Getenv(pure))) {
 		found.Fault("plugin-disabled", pure, pure+" is set, so "+s.Title+" loads no plugin and no session joins.", "Unset it.")
 	}
-	return append(found, s.checkShell(s.read(false))...)
+	config := s.read(false)
+	if sandbox := config.strongest(s.Sandbox); s.Sandbox != "" && sandbox.Bool() {
+		found.Warn("sandbox-on", sandbox.path, s.Sandbox+" is on, and relay's commands have not been tried in "+s.Title+"'s sandbox.",
+			"If a session cannot read its messages, turn the sandbox off there.")
+	}
+	return append(found, s.checkShell(config)...)
 }
 
 // Version2 checks the setup as OpenCode 2 reads it.
@@ -76,15 +83,10 @@ func removedBy(id string, documents []document) (path, entry string) {
 }
 
 func (s Setup) checkShell(config config) (found finding.List) {
-	agent := s.Agent
-	var chosenIn string
-	for _, d := range config.documents {
-		if name := d.Get("default_agent").Str; name != "" {
-			agent, chosenIn = name, d.path
-		}
-	}
+	chosen := config.strongest("default_agent")
+	agent := cmp.Or(chosen.Str, s.Agent)
 	if slices.Contains(s.ReadOnlyAgents, agent) {
-		found.Fault("shell-denied", chosenIn, fmt.Sprintf("default_agent is %q, which denies relay's commands, so a new session cannot read a message.", agent),
+		found.Fault("shell-denied", chosen.path, fmt.Sprintf("default_agent is %q, which denies relay's commands, so a new session cannot read a message.", agent),
 			"Choose another default_agent, or switch the agent in each session that should get messages.")
 		return found
 	}
