@@ -21,6 +21,9 @@ func (g Gate) IsExempt(recipient roster.Member, d store.Delivery) bool {
 	if d.IsWithheld() {
 		return false
 	}
+	if !d.Unread { // it was checked at the read, and the session has its words by now
+		return true
+	}
 	if d.Pass != "" || d.Rights == wire.Free || d.From == recipient.ID || !recipient.IsSession() || recipient.Claims == wire.Person {
 		return true
 	}
@@ -67,8 +70,7 @@ func (g Gate) Visible(reader roster.Member, listing []store.Message) []store.Mes
 			return false
 		}
 		d, err := g.Store.Delivery(reader.ID, m.ID)
-		hasReadAll := !d.Unread && !d.IsWithheld() && d.Pages.Read() == len(d.Pages)
-		return err != nil || !hasReadAll && !g.Passes(reader, d)
+		return err != nil || !g.Passes(reader, d)
 	})
 }
 

@@ -92,7 +92,7 @@ func (g Gate) describe(v roster.View, receipt wire.Receipt, id uint64) wire.Rece
 		}
 		receipt.To = append(receipt.To, v.NameOf(to.Party))
 		if recipient := v.ByID(to.ID); recipient == nil || !recipient.Live {
-			receipt.Notices = append(receipt.Notices, fmt.Sprintf("@%s has ended. The message is kept until it is resumed.", to.Name))
+			receipt.Notices = append(receipt.Notices, fmt.Sprintf("@%s has ended. The message is kept until it is resumed, or its role has a new holder.", to.Name))
 		} else if notice := v.Notice(*recipient, m.From.ID); notice != "" {
 			receipt.Notices = append(receipt.Notices, notice)
 		}

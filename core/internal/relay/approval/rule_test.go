@@ -172,6 +172,9 @@ func TestATaskWhoseAnswerIsWantedLastsUntilItIsGiven(t *testing.T) {
 		tm.passes(person, mail.Draft{To: "low", Text: "ask @high", Ask: true})
 		tm.passes(person, mail.Draft{To: "low", Text: "and be quick"})
 		time.Sleep(48 * time.Hour)
+		for range 60 {
+			tm.passes("other", mail.Draft{To: "low", Role: store.Progress})
+		}
 		tm.passes("low", up)
 	})
 }
@@ -289,6 +292,42 @@ func TestALeadThatAskedHearsOfTheHoldAndOfTheDecline(t *testing.T) {
 		}
 		if open, err := tm.Store.Asks(); len(open) > 0 || err != nil {
 			t.Errorf("still open: %+v, %v", open, err)
+		}
+	})
+}
+
+func TestAMessageThatWasReadIsNotHeldByALaterChangeOfMode(t *testing.T) {
+	withTeam(t, map[string]wire.Rights{"low": wire.Confined, "high": wire.Confined}, func(tm *team) {
+		id := tm.passes("low", mail.Draft{To: "high", Ask: true})
+		tm.setMode("high", wire.Free)
+		testkit.Must(t, tm.read(tm.member("high"), id))
+		tm.passes("high", mail.Draft{To: "low", ReplyTo: id})
+		if state := tm.log(person)[0].State; state != wire.Replied {
+			t.Errorf("the question is %s", state)
+		}
+	})
+}
+
+func TestAWaitGoesOnWhenAnApprovedMessageIsKept(t *testing.T) {
+	withTeam(t, lowAndHigh, func(tm *team) {
+		id := tm.isHeld("low", up)
+		tm.end("high")
+		v, low := tm.view(), tm.member("low")
+		held, err := tm.tracker.Progress(tm.t.Context(), v, low, id, "")
+		testkit.Must(t, err)
+		time.AfterFunc(time.Second, func() { _, _ = tm.gate.Approve(id, false) })
+		if now, err := tm.tracker.Progress(tm.t.Context(), v, low, id, held.Step()); now.State != wire.Kept || err != nil {
+			t.Errorf("the wait got %+v, %v", now, err)
+		}
+	})
+}
+
+func TestAWaitShowsNoReportThatIsHeld(t *testing.T) {
+	withTeam(t, lowAndHigh, func(tm *team) {
+		id := tm.passes("high", mail.Draft{To: "low"})
+		tm.isHeld("low", mail.Draft{To: "high", ReplyTo: id, Role: store.Progress})
+		if now, err := tm.tracker.Progress(tm.t.Context(), tm.view(), tm.member("high"), id, ""); now.Report != nil || err != nil {
+			t.Errorf("the wait got %+v, %v", now, err)
 		}
 	})
 }

@@ -76,8 +76,8 @@ func (o *Office) Submit(sender roster.Member, draft Draft) (wire.Receipt, error)
 type Crossed struct {
 	store.Message
 	Sender, Recipient roster.Member
-	Held              bool // by the link's level
-	Exempt            bool // from the check of rights, by the word of the machine that sent it
+	Held              bool       // by the link's level
+	Pass              store.Pass // by the word of the machine that sent it
 }
 
 // Receive is Submit for a message from another machine. It is kept for a session that has ended
@@ -98,9 +98,7 @@ func (o *Office) Receive(v roster.View, crossed Crossed) error {
 		e.Chain = 0 // a person decides on it, which starts the count again
 		return o.Store.AddHeld(&e.Message, notice)
 	}
-	if crossed.Exempt {
-		e.Passes = map[string]store.Pass{crossed.Recipient.ID: store.Approved}
-	}
+	e.Passes = map[string]store.Pass{crossed.Recipient.ID: crossed.Pass}
 	_, err := o.accept(e)
 	return err
 }

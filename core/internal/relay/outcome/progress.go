@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"agentrelay.invalid/relay/core/internal/relay/approval"
 	"agentrelay.invalid/relay/core/internal/relay/events"
 	"agentrelay.invalid/relay/core/internal/relay/mail"
 	"agentrelay.invalid/relay/core/internal/relay/roster"
@@ -61,8 +62,9 @@ func (t *Tracker) endWait(question store.Message) {
 func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progress, error) {
 	to := question.To[0]
 	delivery, err := t.Store.Delivery(to.ID, question.ID)
-	if errors.Is(err, store.ErrNotFound) { // it may have passed to a role's next holder
-		if now, err := t.Store.Message(question.ID); err == nil && now.To[0] != to {
+	// It may have passed to a role's next holder, or have been approved and kept for one.
+	if errors.Is(err, store.ErrNotFound) || delivery.Pass == store.Approved && !question.Later {
+		if now, err := t.Store.Message(question.ID); err == nil && (now.To[0] != to || now.Later != question.Later) {
 			return t.progressOf(t.Roster.Latest(v), now)
 		}
 	}
@@ -82,9 +84,7 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 	if err != nil && progress.State != wire.Kept && !delivery.Held {
 		return progress, endedWithoutReply(v, recipient, to, delivery)
 	}
-	if report, err := t.Store.Message(delivery.Progress); err == nil {
-		progress.Report = new(t.Store.Present(report))
-	}
+	progress.Report = t.latestReport(v, question, delivery)
 	ask := store.Ask{To: to.ID, Delivery: delivery}
 	read, isNew := t.waits.renew(ask)
 	if isNew {
@@ -110,6 +110,16 @@ func (t *Tracker) progressOf(v roster.View, question store.Message) (wire.Progre
 		progress.Notice = t.explain(v, ask, stall, open)
 	}
 	return progress, nil
+}
+
+// latestReport returns the recipient's latest progress report, unless it is held for the asker.
+func (t *Tracker) latestReport(v roster.View, question store.Message, delivery store.Delivery) *wire.Message {
+	report, err := t.Store.Message(delivery.Progress)
+	asker := v.ByID(question.From.ID)
+	if err != nil || asker == nil || len(approval.Gate{Shared: t.Shared}.Visible(*asker, []store.Message{report})) == 0 {
+		return nil
+	}
+	return new(t.Store.Present(report))
 }
 
 func endedWithoutReply(v roster.View, recipient roster.Member, to store.Recipient, delivery store.Delivery) error {

@@ -46,11 +46,11 @@ func (s *Store) AddHeld(m *Message, notice NoticeOfHold) error {
 }
 
 // HoldForRights keeps a message from a recipient who has more rights than its sender. It does
-// nothing to one that has been held or decided on since the caller looked.
+// nothing to one that has been held, read or decided on since the caller looked.
 func (s *Store) HoldForRights(recipient string, id uint64, rights wire.Rights, notice NoticeOfHold) error {
 	return s.Update(func(tx *bolt.Tx) error {
 		delivery, err := loadDelivery(tx, recipient, id)
-		if err != nil || delivery.IsWithheld() || delivery.Pass != "" {
+		if err != nil || !delivery.Unread || delivery.IsWithheld() || delivery.Pass != "" {
 			return err
 		}
 		if !delivery.Queued { // its pointer will come again, and a tool may drop a repeat that has no number
@@ -163,7 +163,7 @@ func (s *Store) HeldMessages() ([]wire.HeldMessage, error) {
 			shown.Text = fmt.Sprintf("%.200s", shown.Text)
 			list = append(list, shown)
 		}
-		return list, err
+		return append(list, stillHeldApart(tx)...), err
 	})
 }
 

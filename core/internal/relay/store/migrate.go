@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 )
 
 // heldApart is where earlier releases kept a link's held messages: id → Message. Each had taken
@@ -34,4 +36,14 @@ func (s *Store) moveHeldIntoLog() error {
 		}
 		return tx.DeleteBucket([]byte(heldApart))
 	})
+}
+
+// stillHeldApart lists those messages in a store that is only inspected, and so is not migrated.
+func stillHeldApart(tx *bolt.Tx) (list []wire.HeldMessage) {
+	for key, data := range heldApart.each(tx, "", nil) {
+		if m, err := envelope(data); err == nil {
+			list = append(list, wire.HeldMessage{ID: idOf(key), Link: m.From.Link(), From: m.From.Name, Reason: Hold{ByLink: true}.reason(m, "")})
+		}
+	}
+	return list
 }

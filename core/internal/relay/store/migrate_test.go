@@ -23,6 +23,9 @@ func TestWhatAnEarlierReleaseHeldIsStillHeld(t *testing.T) {
 		id, _ := messages.in(tx).NextSequence()
 		return heldApart.put(tx, idKey(id), json.RawMessage(heldByAnEarlierRelease))
 	}))
+	if list, err := s.HeldMessages(); len(list) != 1 || list[0].Link != "box" || err != nil {
+		t.Errorf("before the migration, a status sees %+v, %v", list, err)
+	}
 	for range 2 { // as at each start of the relay
 		testkit.Must(t, s.IndexDeliveries())
 	}

@@ -52,3 +52,13 @@ func (s *Store) RemovePair(id uint64) (pair wire.Pair, err error) {
 	})
 	return pair, err
 }
+
+// RemovePairsOf forgets the pairs that cross a link, so that no other machine inherits them with its name.
+func (s *Store) RemovePairsOf(link string) error {
+	all, err := s.Pairs()
+	if err != nil {
+		return err
+	}
+	crossing := slices.DeleteFunc(all, func(pair wire.Pair) bool { return pair.From.Link != link && pair.To.Link != link })
+	return updateEach(s, crossing, func(tx *bolt.Tx, pair wire.Pair) error { return pairs.in(tx).Delete(idKey(pair.ID)) })
+}

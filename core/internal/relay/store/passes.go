@@ -17,13 +17,21 @@ type Pass string
 const (
 	Invited  Pass = "invited"  // it is the one answer to the recipient's message, or belongs to their question
 	Assigned Pass = "assigned" // a person's message to the sender named the recipient
-	Approved Pass = "approved" // by a person here, or by the rule of the machine that sent it
+	Approved Pass = "approved" // by a person, here or on the machine that sent it
 )
+
+// Known returns the pass that another machine named, or none if it is not one of these.
+func (p Pass) Known() Pass {
+	if p == Invited || p == Assigned || p == Approved {
+		return p
+	}
+	return ""
+}
 
 // noteExchange records what a new message means for the exchanges that its sender is in. It runs
 // in the transaction that stores the message, so that two cannot both be the one answer.
 func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
-	recent := latestOf(tx, received, m.From.ID, time.Time{})
+	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
 	open := openQuestions(tx, m, awaited, recent)
 	question, isAnswer := answered(tx, m, awaited)
 	if !isAnswer || m.Role == Progress {

@@ -21,6 +21,7 @@ type Delivery struct {
 	ID     uint64 `json:"-"` // of the message
 	Queued bool   `json:"-"` // its pointer has yet to be handed over, or handed over again
 	Unread bool   `json:"-"`
+	Asked  bool   `json:"-"` // its sender asked for an answer, and has had none
 	Held   bool   `json:"-"` // it waits for a person's approval, and so is unread too
 
 	From      string     `json:"from"` // the sender's id
@@ -63,20 +64,25 @@ func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
 	return s.latest(received, agent, since)
 }
 
+// Received is Recent with a limit of the caller's own.
+func (s *Store) Received(agent string, limit int) ([]Delivery, error) {
+	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, received, agent, time.Time{}, limit), nil })
+}
+
 // LatestUnread returns the latest of what an agent has not read, newest first.
 func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
 	return s.latest(unread, agent, time.Time{})
 }
 
 func (s *Store) latest(list bucket, agent string, since time.Time) ([]Delivery, error) {
-	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since), nil })
+	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, maxRecent), nil })
 }
 
 // latestOf ends at an entry that cannot be read, which Delivery reports.
-func latestOf(tx *bolt.Tx, list bucket, agent string, since time.Time) (found []Delivery) {
+func latestOf(tx *bolt.Tx, list bucket, agent string, since time.Time, limit int) (found []Delivery) {
 	for id := range list.backwards(tx, agent, 0) {
 		delivery, err := loadDelivery(tx, agent, id)
-		if err != nil || len(found) == maxRecent || delivery.Sent.Before(since) {
+		if err != nil || len(found) == limit || delivery.Sent.Before(since) {
 			break
 		}
 		found = append(found, delivery)
@@ -152,7 +158,7 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 	if data == nil {
 		return Delivery{}, ErrNotFound
 	}
-	delivery := Delivery{ID: id, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil}
+	delivery := Delivery{ID: id, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil, Asked: asks.get(tx, key) != nil}
 	delivery.Unread = delivery.Held || unread.in(tx).Get(key) != nil
 	err := json.Unmarshal(data, &delivery)
 	return delivery, err

@@ -28,10 +28,10 @@ type Letter struct {
 	Ask      bool   `json:"ask,omitempty"`
 	Progress bool   `json:"progress,omitempty"` // it leaves the question open
 
-	// Rights are the sender's. Exempt is set if its machine found that it may prompt the recipient
-	// in any mode, as an answer or with a person's approval.
+	// Rights are the sender's. Pass is set if its machine found that it may prompt the recipient in
+	// any mode, and says why; see store.Pass.
 	Rights wire.Rights `json:"rights,omitempty"`
-	Exempt bool        `json:"exempt,omitempty"`
+	Pass   string      `json:"pass,omitempty"`
 
 	// Age is the time since it was sent. A date would mean nothing to a machine with another clock.
 	Age time.Duration `json:"age,omitempty"`

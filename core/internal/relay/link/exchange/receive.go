@@ -154,7 +154,7 @@ func (c *connection) admit(letter channel.Letter, origin store.Origin) (err erro
 	if err != nil {
 		return err
 	}
-	return c.Mail.Receive(v, mail.Crossed{Message: m, Sender: sender, Recipient: recipient, Held: !mayPass, Exempt: letter.Exempt})
+	return c.Mail.Receive(v, mail.Crossed{Message: m, Sender: sender, Recipient: recipient, Held: !mayPass, Pass: store.Pass(letter.Pass).Known()})
 }
 
 func (c *connection) checkRoomToHold() error {

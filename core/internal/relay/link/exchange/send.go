@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -115,10 +116,11 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 		// to send, and keepAwaited asks the other end what became of it.
 		return "", c.Store.NoteFates(map[store.Outgoing]store.Fate{out: {State: wire.Queued}})
 	}
-	var passes bool
-	if passes, letter.Exempt, err = c.screen(out); err != nil || !passes {
+	passes, pass, err := c.screen(out)
+	if err != nil || !passes {
 		return "", err
 	}
+	letter.Pass = string(pass)
 	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
 	switch _, unreadable := errors.AsType[*os.PathError](err); {
 	case unreadable && (disk.IsAbsent(err) || errors.Is(err, os.ErrPermission)):
@@ -131,18 +133,21 @@ func (c *connection) post(out store.Outgoing, after string, onServer map[string]
 
 // screen applies the check of rights here, where the sender's are known for certain. If this end
 // has not heard how the recipient stands, the other end's own check decides.
-func (c *connection) screen(out store.Outgoing) (passes, isExempt bool, _ error) {
+func (c *connection) screen(out store.Outgoing) (passes bool, _ store.Pass, _ error) {
 	delivery, err := c.Store.Delivery(out.To, out.ID)
 	recipient := c.Roster.LastSeen(out.To)
 	if err != nil || recipient == nil {
-		return !delivery.IsWithheld(), false, err
+		return !delivery.IsWithheld(), delivery.Pass, err
 	}
 	gate := approval.Gate{Shared: c.Shared}
+	if delivery.Rights != wire.Free && gate.IsExempt(*recipient, delivery) {
+		return true, cmp.Or(delivery.Pass, store.Approved), nil // with no pass of its own, by an approved pair
+	}
 	if !recipient.IsReported() {
-		return !delivery.IsWithheld(), gate.IsExempt(*recipient, delivery), nil
+		return !delivery.IsWithheld(), "", nil
 	}
 	passes, err = gate.Screen(*recipient, delivery)
-	return passes, gate.IsExempt(*recipient, delivery), err
+	return passes, "", err
 }
 
 func (c *connection) refuse(out store.Outgoing, reason wire.Reason) error {

@@ -118,7 +118,7 @@ func (s *Service) retire(name string) error {
 	if err := s.Store.Refuse(waiting, store.Fate{State: wire.Refused, Reason: wire.LinkRemoved}); err != nil {
 		return err
 	}
-	if err := s.Roster.SetLinked(name, nil); err != nil {
+	if err := errors.Join(s.Store.RemovePairsOf(name), s.Roster.SetLinked(name, nil)); err != nil {
 		return err
 	}
 	return s.Store.ForgetArrivals(name)

@@ -71,6 +71,11 @@ func TestTheReceivingMachineChecksAgainAtTheRead(t *testing.T) {
 	must[any](p.box.owner(), fmt.Sprintf("POST /approve?id=%d&always=1", p.box.awaitHeld(1)[0].ID), "")
 	contains(t, worker.next(), "do it")
 	p.laptop.awaitState(sent.ID, wire.Read)
+
+	must[any](p.box.owner(), "POST /links/unlink?name=laptop", "")
+	if pairs := must[wire.Approvals](p.box.owner(), "GET /approvals", "").Pairs; len(pairs) > 0 {
+		t.Errorf("the next machine of that name would inherit %+v", pairs)
+	}
 }
 
 func TestAFarPersonsMentionCountsOnlyAtTheLevelAll(t *testing.T) {
@@ -83,7 +88,7 @@ func TestAFarPersonsMentionCountsOnlyAtTheLevelAll(t *testing.T) {
 			high.enterMode(wire.Free)
 			f := newLiar(m, level)
 			f.announce(channel.Agent{Party: mallory, Kind: wire.Person, Status: "available"})
-			f.fate(f.post(channel.Letter{FromKind: wire.Person, To: f.party(low.name), Text: "ask @opencode-high"}))
+			f.fate(f.post(channel.Letter{FromKind: wire.Person, To: f.party(low.name), Text: "ask @opencode-high@there"}))
 			if level == wire.AcceptHold {
 				id := m.awaitHeld(1)[0].ID
 				_, err := call[any](m.owner(), fmt.Sprintf("POST /approve?id=%d&always=1", id), "")
