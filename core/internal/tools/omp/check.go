@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"github.com/tidwall/match"
+	"go.yaml.in/yaml/v3"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
-	"agentrelay.invalid/relay/core/internal/plainyaml"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 )
@@ -24,12 +23,11 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding
 		filepath.Join(project, "settings.json"), filepath.Join(project, "config.yml"))
 
 	for _, off := range []struct{ list, entry string }{{"disabledExtensions", "extension-module:agent-relay-omp"}, {"disabledProviders", "native"}} {
-		entries, path := files.get(off.list)
-		if slices.ContainsFunc(entries.Array(), func(entry gjson.Result) bool { return entry.Str == off.entry }) {
+		if entries, path := setting[[]any](files, off.list); slices.Contains(entries, any(off.entry)) {
 			found.Fault("extension-disabled", path, fmt.Sprintf("%q in %s turns relay's extension off, so no session joins.", off.entry, off.list), "Remove that entry.")
 		}
 	}
-	if enabled, path := files.get("bash.enabled"); enabled.Type == gjson.False {
+	if enabled, path := setting[bool](files, "bash", "enabled"); path != "" && !enabled {
 		found.Fault("shell-off", path, "bash.enabled is false, so oh-my-pi cannot read or answer messages.", "Remove that setting.")
 		return found
 	}
@@ -49,19 +47,22 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []finding
 
 // policyFor returns "allow", "prompt" or "deny" for a command, with the setting that decides and its file.
 func (files settingsFiles) policyFor(command string) (policy, name, path string) {
-	approval, shellPath := files.get("tools.approval.bash")
-	forShell := strings.ToLower(approval.Str)
-	patterns, patternsPath := files.get("bash.patterns")
+	forShell, shellPath := setting[string](files, "tools", "approval", "bash")
+	forShell = strings.ToLower(forShell)
+	patterns, patternsPath := setting[[]any](files, "bash", "patterns")
 	onlyStars := strings.NewReplacer(`\`, `\\`, "?", `\?`)
-	for _, rule := range patterns.Array() {
-		if pattern := rule.Get("match").Str; forShell != "deny" && match.Match(command, onlyStars.Replace(pattern)) {
-			return strings.ToLower(rule.Get("approval").Str), fmt.Sprintf("%q in bash.patterns", pattern), patternsPath
+	for _, entry := range patterns {
+		rule, _ := entry.(map[string]any)
+		pattern, _ := rule["match"].(string)
+		approval, _ := rule["approval"].(string)
+		if forShell != "deny" && match.Match(command, onlyStars.Replace(pattern)) {
+			return strings.ToLower(approval), fmt.Sprintf("%q in bash.patterns", pattern), patternsPath
 		}
 	}
 	if forShell != "" {
 		return forShell, "tools.approval.bash", shellPath
 	}
-	if mode, path := files.get("tools.approvalMode"); mode.Str == "always-ask" || mode.Str == "write" {
+	if mode, path := setting[string](files, "tools", "approvalMode"); mode == "always-ask" || mode == "write" {
 		return "prompt", "tools.approvalMode", path
 	}
 	return "allow", "", ""
@@ -72,22 +73,30 @@ type settingsFiles []settingsFile
 
 type settingsFile struct {
 	path   string
-	values gjson.Result
+	values any
 }
 
 // readSettings takes a file that cannot be read as empty: oh-my-pi itself says so at its start.
 func readSettings(paths ...string) (files settingsFiles) {
 	for _, path := range paths {
 		data, _ := disk.ReadFile(path, ownfile.MaxSize)
-		files = append(files, settingsFile{path, plainyaml.Read(string(data))})
+		var values any
+		if yaml.Unmarshal(data, &values) == nil {
+			files = append(files, settingsFile{path, values})
+		}
 	}
 	return files
 }
 
-// get returns a setting from the strongest file that has it, and that file.
-func (files settingsFiles) get(name string) (value gjson.Result, path string) {
+// setting returns a nested value from the strongest file that has it, and that file.
+func setting[T any](files settingsFiles, keys ...string) (value T, path string) {
 	for _, file := range files {
-		if found := file.values.Get(name); found.Type != gjson.Null {
+		at := file.values
+		for _, key := range keys {
+			group, _ := at.(map[string]any)
+			at = group[key]
+		}
+		if found, ok := at.(T); ok {
 			value, path = found, file.path
 		}
 	}

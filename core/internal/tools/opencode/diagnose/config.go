@@ -1,14 +1,15 @@
 package diagnose
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
 
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/plainyaml"
 	"agentrelay.invalid/relay/core/internal/tool/ownfile"
 	"agentrelay.invalid/relay/core/internal/tools/opencode/settings"
 )
@@ -69,8 +70,31 @@ func readAgent(path string) document {
 	data, _ := disk.ReadFile(path, ownfile.MaxSize)
 	rest, opens := strings.CutPrefix(string(data), "---")
 	header, _, _ := strings.Cut(rest, "\n---")
-	if !opens {
-		header = ""
+	var root yaml.Node
+	if !opens || yaml.Unmarshal([]byte(header), &root) != nil || len(root.Content) == 0 {
+		return document{path: path}
 	}
-	return document{plainyaml.Read(header), path}
+	return document{gjson.Parse(asJSON(root.Content[0])), path}
+}
+
+// asJSON keeps the order of members, which decides between rules and which a map would lose.
+func asJSON(node *yaml.Node) string {
+	var parts []string
+	for _, child := range node.Content {
+		parts = append(parts, asJSON(child))
+	}
+	switch {
+	case node.Kind == yaml.SequenceNode:
+		return "[" + strings.Join(parts, ",") + "]"
+	case node.Kind == yaml.MappingNode:
+		var members []string
+		for pair := range slices.Chunk(parts, 2) {
+			members = append(members, strings.Join(pair, ":"))
+		}
+		return "{" + strings.Join(members, ",") + "}"
+	case node.Tag == "!!bool":
+		return strings.ToLower(node.Value)
+	}
+	quoted, _ := json.Marshal(node.Value) // a string always encodes
+	return string(quoted)
 }
