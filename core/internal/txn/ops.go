@@ -34,7 +34,7 @@ func (r Runner) perform(c Change) error {
 	case Write:
 		return r.write(c)
 	case Delete:
-		return r.run(c.Path, expect(c.Path, c.Before), remove(c.Path))
+		return r.run(c.Path, expect(c.Path, c.Before), withdraw(c.Path, c.Before))
 	case Move:
 		return r.run(c.Path, expect(c.From, c.Before), expect(c.Path, disk.State{}), rename(c.From, c.Path))
 	case DiscardFolder:
@@ -66,8 +66,7 @@ func (r Runner) write(c Change) error {
 		operation{"sync", func() error { return disk.Sync(file) }},
 	), file.Close())
 	if err == nil && !direct {
-		// Claude Code honours no lock, so the last look comes as late as it can.
-		err = r.run(c.Path, expect(c.Path, c.Before), rename(draft, c.Path))
+		err = r.run(c.Path, expect(c.Path, c.Before), install(draft, c.Path, c.Before))
 	}
 	if err != nil {
 		_ = r.run(draft, remove(draft)) // what stays, the next plan sweeps
