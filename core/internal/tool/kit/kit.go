@@ -29,9 +29,6 @@ type Tool struct {
 	Settings func(spell.Speller) []jsonfile.Slot
 	// Dialect is the JSON that the tool reads in that file.
 	Dialect edit.Dialect
-	// Withhold reports whether a folder must go without those entries, since they would be unsafe
-	// there. Check says why. It may be nil.
-	Withhold func(env tool.Env, want tool.Want, folder string) bool
 	// Grant spells each rule and hook as it is written, which with portable paths is by Env.Speller.
 	Grant func(tool.Env, record.Choices) tool.Grant
 	// Check says what would defeat the setup in a folder, given its first report. It may be nil.

@@ -25,7 +25,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 		p.Intent.Declined, p.Final.Declined = declined, declined
 	}
 	for _, folder := range wanted {
-		if p.connect(folder) && (t.Withhold == nil || !t.Withhold(env, want, folder)) {
+		if p.connect(folder) {
 			written = append(written, folder)
 		}
 	}
