@@ -77,6 +77,7 @@ func Build(home Home, goal Goal) (*Plan, error) {
 	}
 
 	var err error
+	backups := b.collect(func() { b.backUpAdopted(toolSteps) }) // ahead of the record, which ends the adoption
 	opening := b.collect(b.makeOwnFolder)
 	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe(), b.saveLink()) })
 	if err != nil {
@@ -92,12 +93,12 @@ func Build(home Home, goal Goal) (*Plan, error) {
 		b.dropMessages()
 		b.dropHub()
 	})
-	folders, ownFolders := b.emptiedFolders(slices.Concat(opening, support, toolSteps, tidy, erasures))
+	folders, ownFolders := b.emptiedFolders(slices.Concat(backups, opening, support, toolSteps, tidy, erasures))
 	steps := slices.Concat(support, toolSteps)
 	tidy = slices.Concat(tidy, folders)
 	intent, final := b.recordSteps(len(steps)+len(tidy)+len(erasures) > 0, ownFolders)
 
-	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.Scratch), opening, intent, steps))
+	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.Scratch), backups, opening, intent, steps))
 	b.plan.Tidy = slices.Concat(tidy, final, erasures, ownFolders, discards(b.markers))
 	b.plan.erasuresFrom = len(tidy) + len(final)
 	b.plan.erasuresTo = b.plan.erasuresFrom + len(erasures)

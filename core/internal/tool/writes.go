@@ -19,6 +19,9 @@ type Writes struct {
 	Originals  map[string][]byte // to save before the steps, by digest
 	Scratch    []string          // temporary files that a killed run left
 	OwnFolders []string          // that are ours even if no record says so, and go once the steps empty them
+	// Unfamiliar lists the files of ours that the steps replace or remove, and whose text this
+	// build would not write.
+	Unfamiliar []string
 	// Commands are those that the files will run afterwards, each with a file that holds it. A
 	// probe that one of them names is not removed.
 	Commands map[string]string
@@ -36,6 +39,7 @@ func (w *Writes) Add(other Writes) {
 	w.Steps = append(w.Steps, other.Steps...)
 	w.Scratch = record.Union(w.Scratch, other.Scratch...)
 	w.OwnFolders = record.Union(w.OwnFolders, other.OwnFolders...)
+	w.Unfamiliar = append(w.Unfamiliar, other.Unfamiliar...)
 	maps.Copy(w.Originals, other.Originals)
 	maps.Copy(w.Commands, other.Commands)
 }

@@ -55,6 +55,17 @@ func (c Copy) Adoptable() bool { return c.Author == Unclaimed && c.checkOtherSet
 // Question is how a lookalike names an Adoptable file.
 func (c Copy) Question() string { return "the whole file, which starts like relay's " + c.Noun }
 
+// setupPath matches the path of a built-in probe or of a socket, in which two setups differ.
+var setupPath = regexp.MustCompile(`~?/[^"'\s]*(?:/` + host.ProbeName + `|\.sock)\b`)
+
+func (c Copy) noteIfUnfamiliar(w *tool.Writes) {
+	speller := c.env.Proposed.Speller() // an uninstall with no record has no paths of its own
+	speller.Home = c.speller.Home
+	if !bytes.Equal(setupPath.ReplaceAll(c.Text, nil), setupPath.ReplaceAll(c.File.Text(speller), nil)) {
+		w.Unfamiliar = append(w.Unfamiliar, c.Path)
+	}
+}
+
 // checkOtherSetup refuses the very file that another relay folder has set up. A copy of it is free.
 func (c Copy) checkOtherSetup() error {
 	probe, _ := c.probe()

@@ -61,6 +61,7 @@ func (c Copy) Connect(w *tool.Writes) (report tool.Report, texts []string) {
 	after := disk.NewFile(text, 0o600)
 	drift := finding.Drift(c.Code+"-missing", c.Path, "The "+c.Noun+" is gone.")
 	if c.Author == Setup {
+		c.noteIfUnfamiliar(w)
 		after = c.State.With(text)
 		drift = finding.Drift(c.Code+"-outdated", c.Path, "The "+c.Noun+" is from another build, or names another probe or socket.")
 	}
@@ -89,6 +90,7 @@ func (c Copy) Release(w *tool.Writes) (report tool.Report, texts []string) {
 	if err := c.Writable(); err != nil {
 		return c.Refusal(err), c.Texts
 	}
+	c.noteIfUnfamiliar(w)
 	w.Put(c.Path, c.State, disk.State{}, edit.Opaque, "relay's "+c.Noun)
 	return c.Report(tool.Removed, "removed"), nil
 }

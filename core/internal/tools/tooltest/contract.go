@@ -55,6 +55,7 @@ func Contract(t *testing.T, subject Subject) {
 		"it leaves what is read-only":                   Subject.leavesReadOnly,
 		"it notices drift":                              Subject.noticesDrift,
 		"it asks about lookalikes":                      Subject.asksAboutLookalikes,
+		"it keeps the edits of a file that it adopts":   Subject.keepsEditsOfAdopted,
 		"it leaves another setup alone":                 Subject.leavesAnotherSetup,
 		"its folder can serve two machines":             Subject.servesTwoMachines,
 		"its rights follow its mode":                    Subject.rights,
