@@ -32,7 +32,10 @@ func (m *model) noteAlerts(event messaging.Event) {
 		isForYou := entry.States[m.sidebar.you] == messaging.Unread && entry.Role != roleProgress
 		if isForYou || entry.Role == roleNotice && len(entry.To) == 0 {
 			start := strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxAlertText, entry.Text)), " ")
-			m.alerts = append(m.alerts, "@"+entry.From+": "+start)
+			if entry.Role != roleNotice {
+				start = "@" + entry.From + ": " + start
+			}
+			m.alerts = append(m.alerts, start)
 		}
 	}
 }

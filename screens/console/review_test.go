@@ -95,8 +95,9 @@ func TestOnceAlwaysAndDecline(t *testing.T) {
 	s.hit(tea.KeyCtrlY) // a key that repeats decides nothing about the next message
 	s.answers("d")
 	s.shows("Declined #2", "│ third")
+	s.relay.notices = []string{strings.Repeat("The pair has long folder names. ", 8), "That also approves message 4."}
 	s.answers("a")
-	s.shows("All traffic", "Approved #3")
+	s.shows("All traffic", "Approved #3", "message 4.")
 	s.hasDecided("once 1", "decline 2", "always 3")
 	s.hit(tea.KeyCtrlR)
 	s.shows("No message waits")

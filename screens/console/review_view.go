@@ -105,7 +105,7 @@ func (m *model) reviewFooter() []string {
 	}
 	rows := m.noticeRows()
 	if r.gone && !r.deciding {
-		rows = paragraph(m.styles.caution, "This message no longer waits for approval.", width, maxNoticeRows)
+		rows = wrapped(m.styles.caution, "This message no longer waits for approval.", width)
 	}
 	return append(rows, look.KeyRow(m.help, width, m.briefReviewKeys()))
 }

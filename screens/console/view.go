@@ -24,7 +24,7 @@ const (
 	minSidebarWidth = 24
 	maxSidebarWidth = 36
 
-	maxNoticeRows = 3
+	minNoticeRows = 3 // that a long notice may take in any window
 )
 
 func (m *model) sidebarWidth() int {
@@ -257,13 +257,14 @@ func (m *model) news() []string {
 // noticeRows says what came of the last thing that the person did, or else why the stream is down.
 func (m *model) noticeRows() []string {
 	width := m.width - 2
+	limit := max(minNoticeRows, m.height/4)
 	switch {
 	case m.notice.failed:
-		return paragraph(m.styles.bad, m.notice.text, width, maxNoticeRows)
+		return paragraph(m.styles.bad, m.notice.text, width, limit)
 	case m.notice.text != "":
-		return paragraph(m.styles.caution, m.notice.text, width, maxNoticeRows)
+		return paragraph(m.styles.caution, m.notice.text, width, limit)
 	case m.outage != nil:
-		return paragraph(m.styles.bad, m.explain(m.outage), width, maxNoticeRows)
+		return paragraph(m.styles.bad, m.explain(m.outage), width, limit)
 	}
 	return nil
 }
