@@ -41,6 +41,7 @@ func TestCommands(t *testing.T) {
 		"large messages are all printed":              printLargeMessages,
 		"the console is live":                         consoleIsLive,
 		"the console follows its terminal":            consoleFollowsTerminal,
+		"the console approves":                        consoleApproves,
 	} {
 		t.Run(name, func(t *testing.T) { test(commandLine{newRig(t), program}) })
 	}
@@ -361,5 +362,33 @@ func consoleFollowsTerminal(c commandLine) {
 	c.eventually("the terminal to be given back", func() bool { return strings.Contains(console.stdout.String(), ansi.ResetModeAltScreenSaveCursor) })
 	if colour := regexp.MustCompile(`\x1b\[(\d+;)*[349]\d[;m]`).FindString(console.stdout.String()); colour != "" {
 		c.Errorf("a colour: %q", colour)
+	}
+}
+
+func consoleApproves(c commandLine) {
+	const review, confirm = "\x12", "\x19" // Ctrl+R and Ctrl+Y
+	testkit.Write(c, filepath.Join(c.host.Home(), "api", ".claude", "settings.json"), `{"permissions": {"defaultMode": "default"}}`)
+	asking := c.claude("api")
+	auto := c.claude("web")
+	console := c.inWindow(c.command("console"), 80, 24)
+	console.draws("claude-web auto")
+
+	asking.must(c.inSession("send -n claude-web unwanted"))
+	asking.must(c.inSession("send -n claude-web wanted"))
+	console.draws("2 to approve")
+	c.eventually("the console to ring", func() bool {
+		return strings.Contains(console.stdout.String(), "\x1b]9;relay: A message from @claude-api")
+	})
+
+	console.press(review)
+	console.draws("Held #1", "│ unwanted")
+	console.press("d" + confirm)
+	console.draws("Declined #1", "│ wanted")
+	console.press("o" + confirm)
+	console.draws("Approved #3")
+	read := auto.read()
+	c.contains(read, "wanted")
+	if strings.Contains(read, "unwanted") {
+		c.Errorf("the declined message arrived: %s", read)
 	}
 }

@@ -106,9 +106,18 @@ func TestOnceAlwaysAndDecline(t *testing.T) {
 func TestNoTypingDecides(t *testing.T) {
 	seed(t)
 	composing := []tea.KeyMsg{
-		{Type: tea.KeyEnter}, {Type: tea.KeyEnter, Alt: true}, {Type: tea.KeyCtrlJ}, {Type: tea.KeyTab}, {Type: tea.KeyBackspace},
-		{Type: tea.KeySpace, Runes: []rune{' '}}, {Type: tea.KeyCtrlA}, {Type: tea.KeyCtrlE}, {Type: tea.KeyCtrlO}, {Type: tea.KeyCtrlR},
-		{Type: tea.KeyRunes, Runes: []rune("ctrl+y")}, {Type: tea.KeyRunes, Runes: []rune("o\x19"), Paste: true},
+		{Type: tea.KeyEnter},
+		{Type: tea.KeyEnter, Alt: true},
+		{Type: tea.KeyCtrlJ},
+		{Type: tea.KeyTab},
+		{Type: tea.KeyBackspace},
+		{Type: tea.KeySpace, Runes: []rune{' '}},
+		{Type: tea.KeyCtrlA},
+		{Type: tea.KeyCtrlE},
+		{Type: tea.KeyCtrlO},
+		{Type: tea.KeyCtrlR},
+		{Type: tea.KeyRunes, Runes: []rune("ctrl+y")},
+		{Type: tea.KeyRunes, Runes: []rune("o\x19"), Paste: true},
 	}
 	for _, letter := range "oadyY/" {
 		composing = append(composing, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{letter}})
