@@ -28,11 +28,13 @@ func TestEachToolHasItsOwnResult(t *testing.T) {
 	}{
 		"one has no program": {
 			core.Proof{OK: true, Logins: []core.LoginProof{passed, missing}},
-			"Proved", "relay is set up", []string{"Connected and proved: Alder Code", notTried},
+			"Proved", "relay is set up",
+			[]string{"Connected and proved: Alder Code", notTried},
 		},
 		"one never asks": {
 			core.Proof{OK: true, Logins: []core.LoginProof{passed, free}},
-			"relay's commands run, but Elm never asks", "relay is set up", []string{"Connected and proved: Alder Code", "Elm ~/.Elm never asks"},
+			"relay's commands run, but Elm never asks", "relay is set up",
+			[]string{"Connected and proved: Alder Code", "Elm ~/.Elm never asks"},
 		},
 		"two fail": {
 			core.Proof{Logins: []core.LoginProof{passed, asked, denied, missing}},

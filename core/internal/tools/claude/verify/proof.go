@@ -60,7 +60,9 @@ func (p *prover) prepare(trial *proof.Trial) error {
 		return err
 	}
 	trial.Reasons = p.checker.Explain(path, text)
-	trial.NeverAsks = p.checker.BypassByDefault(path, text)
+	if file := p.checker.StartsInBypass(path, text); file != "" {
+		trial.NeverAsks = finding.Finding{Path: file, Cause: `"permissions.defaultMode" is "bypassPermissions".`}
+	}
 	trial.Limits = p.limits(path, text)
 	if p.checker.MayStartInAutoMode(path, text) {
 		trial.Note = autoModeNote
