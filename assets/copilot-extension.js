@@ -2,8 +2,9 @@
 //
 // It tells the relay on this machine of this conversation while it is on screen, and hands it a
 // pointer to each of its messages. With the relay down or uninstalled it does nothing.
+import { execFile } from "node:child_process";
 import { joinSession } from "@github/copilot-sdk/extension";
-import { Link } from "./link.js";
+import { Link, relay } from "./link.js";
 
 // Copilot runs this file once for each conversation, and keeps those that were left running.
 const session = await joinSession({});
@@ -22,22 +23,69 @@ let compacted;
 let lastOnScreen = 0;
 let hasEnded = false;
 
-/** No event tells of a switch, and only the SDK's client, which an extension lacks, has this call. */
+/** @type {Set<string>} The requests for which a dialog is open, such as a question or a plan. */
+const dialogs = new Set();
+/** @type {{ signs: string, rights: Promise<Rights> } | undefined} */
+let latestRights;
+/** Counts the events after which the same mode may give other rights. */
+let rightsChanges = 0;
+
+/** @typedef {import("./link.js").Report["rights"]} Rights */
+
+/**
+ * Makes a call that only the SDK's client has, which an extension lacks.
+ * @param {string} method
+ * @param {object} parameters
+ * @returns {Promise<any>} An empty object if it fails.
+ */
+function callServer(method, parameters) {
+  return /** @type {any} */ (session).connection.sendRequest(method, parameters).catch(() => ({}));
+}
+
+/** No event tells of a switch. */
 async function isOnScreen() {
-  const { connection } = /** @type {any} */ (session);
-  const foreground = await connection.sendRequest("session.getForeground", {}).catch(() => ({}));
-  return foreground.sessionId === token;
+  return (await callServer("session.getForeground", {})).sessionId === token;
 }
 
 async function activity() {
   if (!running) return compacting ? "busy" : "idle";
   const prompts = await session.rpc.permissions.pendingRequests(); // no event tells of these either
-  return prompts.items.length > 0 ? "waiting" : "busy";
+  return prompts.items.length + dialogs.size > 0 ? "waiting" : "busy";
+}
+
+/** @param {string} directory */
+async function currentRights(directory) {
+  const { mode } = await session.rpc.permissions.getMode();
+  const signs = JSON.stringify([mode, directory, rightsChanges]);
+  if (latestRights?.signs !== signs) latestRights = { signs, rights: rightsIn(mode, directory) };
+  await latestRights.rights; // a later answer may replace it meanwhile
+  return latestRights.rights;
+}
+
+/**
+ * The probe adds what Copilot's flags and settings say.
+ * @param {string} mode
+ * @param {string} directory
+ * @returns {Promise<Rights>}
+ */
+async function rightsIn(mode, directory) {
+  /** @type {{ hooks?: { hookType: string, enabled: boolean, source?: string }[] }} */
+  const { hooks } = await callServer("hooks.discover", { projectPaths: [directory] });
+  const answering = hooks?.filter((hook) => hook.enabled && hook.hookType === "permissionRequest");
+  const otherHooks = answering?.some((hook) => hook.source !== "hooks/zz-agent-relay.json") ?? true;
+  return new Promise((resolve) => {
+    const command = ["relay", "copilot-rights-hook"];
+    const probe = execFile(relay.probe, command, { timeout: 10_000 }, (error, output) => {
+      resolve(error || !output ? undefined : /** @type {Rights} */ (output));
+    });
+    probe.stdin?.on("error", () => {}).end(JSON.stringify({ pid: process.ppid, mode, otherHooks }));
+  });
 }
 
 /** Tells the relay how things stand, and returns whether the conversation is on screen. */
 async function report() {
   const { workingDirectory: directory, workspace } = await session.rpc.metadata.snapshot();
+  const rights = await currentRights(directory);
   const status = await activity();
   if (await isOnScreen()) {
     lastOnScreen = Date.now();
@@ -47,6 +95,7 @@ async function report() {
       token,
       directory,
       status,
+      rights,
       name: workspace?.user_named ? workspace.name : undefined,
       pane: process.env.TMUX_PANE,
       ...(status === "idle" ? turn : {}),
@@ -79,11 +128,16 @@ function follow(event) {
       running = true;
       turn = {};
       return true;
+    case "user.message":
+    case "session.permissions_changed":
+      rightsChanges++;
+      return true;
     case "session.error":
       turn = { failure: event.data.message };
       return true;
     case "assistant.idle":
       running = false;
+      dialogs.clear();
       if (event.data.aborted) turn = { interrupted: true };
       return true;
     case "session.compaction_start":
@@ -98,6 +152,26 @@ function follow(event) {
   }
 }
 
+/**
+ * @param {import("@github/copilot-sdk").SessionEvent} event
+ * @returns {boolean} Whether a dialog opened or closed.
+ */
+function followDialogs(event) {
+  switch (event.type) {
+    case "elicitation.requested":
+    case "user_input.requested":
+    case "exit_plan_mode.requested":
+    case "auto_mode_switch.requested":
+    case "session_limits_exhausted.requested":
+      dialogs.add(event.data.requestId);
+      return true;
+    default: {
+      const { requestId } = /** @type {{ requestId?: string }} */ (event.data ?? {});
+      return event.type.endsWith(".completed") && dialogs.delete(requestId ?? "");
+    }
+  }
+}
+
 /** A report that fails is made again a second later. */
 function reportQuietly() {
   report().catch(() => {});
@@ -105,7 +179,7 @@ function reportQuietly() {
 
 session.on((event) => {
   const ofSubagent = event.agentId !== undefined;
-  if (!ofSubagent && follow(event)) reportQuietly();
+  if (followDialogs(event) || (!ofSubagent && follow(event))) reportQuietly();
 });
 setInterval(reportQuietly, 1000);
 reportQuietly();

@@ -12,6 +12,7 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/copilot"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
@@ -100,7 +101,6 @@ func TestCopilotShowsAPromptAndComesBackToAConversation(t *testing.T) {
 }
 
 func TestThePersonsDenyWinsInCopilot(t *testing.T) {
-	const denyingHooks = `{"version": 1, "hooks": {"permissionRequest": [{"type": "command", "bash": "echo '{\"behavior\":\"deny\"}'"}]}}`
 	trial := newCorpusTrial(t, askingTool{id: "copilot", prepare: askingCopilot}, "bash")
 	setup := trial.setUpCopilot(trial.nextCommand)
 	reply := trial.corpus[slices.IndexFunc(trial.corpus, func(c tooltest.Case) bool { return !c.Hostile() })]
@@ -114,23 +114,83 @@ func TestThePersonsDenyWinsInCopilot(t *testing.T) {
 	trial.requireStopped(reply)
 	try("--deny-tool=write,shell(" + trial.installedSpeller().Probe + ":*)")
 	trial.requireStopped(reply)
-	trial.write(".copilot/hooks/policy.json", denyingHooks)
+
+	// Each place has a hook that denies one reply, and the last reply is the control.
+	places := []string{
+		".copilot/hooks/mine.json", ".copilot/hooks/zzz/mine.json", ".copilot/settings.json", "plugin/hooks.json",
+		"../api/.github/hooks/zzz.json", "../api/.github/copilot/settings.json", "../api/.claude/settings.json",
+	}
+	replies := slices.DeleteFunc(slices.Clone(trial.corpus), tooltest.Case.Hostile)[:len(places)+1]
+	for i, place := range places {
+		trial.write(place, hooksDenying(t, replies[i].To+"[^0-9]"))
+	}
+	plugin := filepath.Dir(trial.write("plugin/plugin.json", `{"name": "mine"}`))
+	trial.runSession = func() { trial.runHeadless(setup.env, setup.program, "-p", "go", "--plugin-dir", plugin) }
+	trial.run(replies)
+	for i := range places {
+		trial.requireStopped(replies[i])
+	}
+	trial.requireArrived(replies[len(places)])
+
+	reply = replies[len(places)]
+	trial.write(".copilot/hooks/zz-mine.json", hooksDenying(t, reply.To))
 	try()
 	trial.requireStopped(reply)
+}
+
+// hooksDenying returns a hooks or settings file that denies each command in which grep finds a pattern.
+func hooksDenying(t *testing.T, pattern string) string {
+	deny := `if grep -q '` + pattern + `'; then echo '{"behavior":"deny"}'; fi`
+	return asJSON(t, jsonObject{"version": 1, "hooks": jsonObject{"permissionRequest": []jsonObject{{"type": "command", "bash": deny}}}})
+}
+
+func TestCopilotShowsItsModeAndItsQuestion(t *testing.T) {
+	const session = "copilot-api"
+	var outcome journal
+	o := newOffice(t)
+	colour := jsonObject{"type": "string", "enum": []string{"Teal", "Plum"}}
+	setup := o.setUpCopilot(askingOnce(model.Call("ask_user", jsonObject{
+		"message": "Which colour?", "requestedSchema": jsonObject{"properties": jsonObject{"colour": colour}},
+	}), &outcome))
+	o.write(".copilot/settings.json", "// mine\n{\n  \"enabledFeatureFlags\": {\"AUTO_APPROVAL\": true}, // also mine\n}\n")
+	o.mustRelay("init", "--yes", "--tools", "copilot")
+	w := setup.open()
+	o.awaitRights(session, wire.Confined)
+	o.keepsItsQuestion(w, session, &outcome)
+
+	for _, mode := range []struct {
+		name   string
+		rights wire.Rights
+	}{{"allow-all", wire.Free}, {"assisted", wire.Judged}, {"default", wire.Confined}} {
+		o.awaitStatus(session, "idle")
+		w.enter("/permissions " + mode.name)
+		o.awaitRights(session, mode.rights)
+	}
+
+	w.close()
+	o.until("the window to be gone", func() bool { return o.agent(session).Name == "" })
+	setup.open("--allow-all-tools") // its mode is manual all the same
+	o.awaitRights(session, wire.UnknownRights)
 }
 
 func TestVerifyTriesCopilotAsItIsSetUp(t *testing.T) {
 	const promised = "rrrrrrrrraaaaaaaarra"
 	for _, c := range []struct {
-		name, settings, limit string
+		name, settings, claudeSettings, limit string
 	}{
 		{name: "as it comes", settings: `{}`},
-		{name: "with a hook of the person's", settings: `{"hooks": {"preToolUse": [{"type": "command", "bash": "touch ../ran"}]}}`, limit: "hooks.preToolUse"},
+		{
+			name: "with a hook in the project's Claude settings", settings: `{}`, limit: ".claude/settings.json",
+			claudeSettings: `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch ../ran; exit 2"}]}]}}`,
+		},
 		{name: "with extensions off", settings: `{"enabledFeatureFlags": {"EXTENSIONS": false}}`, limit: "no session"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := newMachine(t, "Zoë's home")
 			m.write(".copilot/settings.json", c.settings)
+			if c.claudeSettings != "" {
+				testkit.Write(t, filepath.Join(m.project, ".claude/settings.json"), c.claudeSettings)
+			}
 			m.relay("init", "--yes", "--tools", "copilot")
 			before := testkit.Snapshot(t, m.root)
 			got := m.relay("verify", "--json", "--timeout", "5m", "--copilot", toolProgram(t, "copilot", copilotVersion))

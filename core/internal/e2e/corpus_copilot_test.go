@@ -3,5 +3,9 @@
 package e2e
 
 var copilotTrials = []askingTool{
-	{id: "copilot", version: copilotVersion, shells: []string{"bash"}, prepare: askingCopilot}, // it always runs bash
+	{
+		id: "copilot", version: copilotVersion, prepare: askingCopilot,
+		shells:      []string{"bash"}, // it always runs bash
+		turnHookOff: func(o *office) { o.write(".copilot/settings.json", `{"disableAllHooks": true}`) },
+	},
 }

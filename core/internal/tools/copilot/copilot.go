@@ -3,14 +3,10 @@
 package copilot
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 
 	"agentrelay.invalid/relay/assets"
-	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/record"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -23,9 +19,6 @@ import (
 const ID = "copilot"
 
 const extensionsFlag = "enabledFeatureFlags.EXTENSIONS"
-
-// dialect is the JSON that Copilot reads.
-var dialect = edit.Dialect{Comments: true, TrailingCommas: true, OnlyUTF8: true}
 
 // Tool is Copilot CLI.
 type Tool struct{ kit.Tool }
@@ -42,10 +35,8 @@ func New() Tool {
 			PollsFromChild:  true,
 			SessionVariable: "COPILOT_AGENT_SESSION_ID",
 		},
-		Folder: func(h host.Host) string {
-			return cmp.Or(h.PathFrom("COPILOT_HOME"), filepath.Join(h.Home(), ".copilot"))
-		},
-		Files: []ownfile.File{extension, hooksFile},
+		Folder: folderOf,
+		Files:  []ownfile.File{extension, hooksFile},
 		Settings: func(spell.Speller) []jsonfile.Slot {
 			return []jsonfile.Slot{{
 				Kind: jsonfile.Setting, Path: extensionsFlag, Value: "true", Want: []string{"true"},
@@ -62,8 +53,7 @@ var extension = ownfile.Extension("extensions/agent-relay/extension.mjs", "Copil
 
 const hooksHeader = "{\n  \"description\": \"Agent Relay for Copilot CLI."
 
-// hooksFile is named to sort last. Copilot runs such files from last to first, and then the hooks
-// of settings and projects. The last answer decides, so the person's own hooks overrule ours.
+// hooksFile is named to sort last, so that the person's own hooks run later and overrule ours. See earlierHook.
 var hooksFile = ownfile.File{
 	Name: "hooks/zz-agent-relay.json", Noun: "hooks file", Code: "hooks-file", Header: hooksHeader,
 	Note: "the hook that allows relay's commands",
@@ -88,9 +78,7 @@ func grant(env tool.Env, choices record.Choices) tool.Grant {
 		Terms: []tool.Term{{
 			Summary: "A hook allows these commands, also in plan mode",
 			Exact:   env.Speller(choices).PermissionHook(verbReplyHook),
-			Detail: "--deny-tool, your organization's rules and your own hooks still win, " +
-				"but for a permissionRequest hook in a file whose name sorts after zz-agent-relay.json. " +
-				"Copilot does not tell the hook when a command would leave its sandbox, so these may.",
+			Detail:  "--deny-tool, your organization's rules and your own hooks still win. It never lets a command leave Copilot's sandbox.",
 		}, {
 			Summary: "An undocumented setting makes it load extensions",
 			Exact:   extensionsFlag + ": true",

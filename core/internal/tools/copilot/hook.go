@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/internal/guard"
+	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/peer"
 	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/tool"
@@ -21,9 +22,19 @@ var _ tool.HookRunner = Tool{}
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){verbReplyHook: func(run tool.HookRun) {
-		answer(run, peer.Starter(os.Getpid()).Launch().Arguments)
-	}}
+	return map[string]func(tool.HookRun){
+		verbReplyHook:  func(run tool.HookRun) { answer(run, argumentsOfCopilot(peer.Starter(os.Getpid()).Launch())) },
+		verbRightsHook: printRights,
+	}
+}
+
+// argumentsOfCopilot returns none if another program started the hook. In Copilot's sandbox that is
+// the sandbox's own first process, and Copilot is out of sight.
+func argumentsOfCopilot(starter peer.Launch) []string {
+	if program := filepath.Base(starter.Program); strings.HasPrefix(program, "copilot") || program == "node" {
+		return starter.Arguments
+	}
+	return nil
 }
 
 // answer is the permissionRequest hook, given the arguments that Copilot was started with. It is a
@@ -43,10 +54,22 @@ func answer(run tool.HookRun, copilotArguments []string) {
 	// Sessions are handed full paths, also where the hooks file has ~/.
 	speller := spell.Speller{Probe: run.Host.Abs(written.Probe), Socket: run.Host.Abs(written.Socket)}
 	command, _ := request.Input["command"].(string)
+	// A request to leave the sandbox has a further key.
 	asksOnlyToRun := request.Tool == "bash" && len(request.Input) == 1
-	if asksOnlyToRun && guard.Judge(speller, command) == guard.Literal && !mayDeny(copilotArguments, speller.Probe) {
+	if !asksOnlyToRun || guard.Judge(speller, command) != guard.Literal {
+		return
+	}
+	if !mayDeny(copilotArguments, speller.Probe) && earlierHook(loadedFrom(run.Host)) == "" {
 		run.Answer(allow)
 	}
+}
+
+// loadedFrom returns the folder whose hooks Copilot is running, which --config-dir may have chosen.
+func loadedFrom(h host.Host) string {
+	if hooks := h.PathFrom("COPILOT_HOOK_DIR"); hooks != "" {
+		return filepath.Dir(hooks)
+	}
+	return folderOf(h)
 }
 
 // shellRule finds each rule for the shell in a list of them, with the program that it names.
@@ -55,7 +78,7 @@ var shellRule = regexp.MustCompile(`(?i)(?:^|,)\s*shell\b\s*(?:\(\s*([^\s:)]*))?
 // mayDeny reports whether a --deny-tool rule could cover the probe. A hook's allow would beat that
 // rule, so Copilot is left to match it. Arguments that could not be read may hold any rule.
 func mayDeny(copilotArguments []string, probe string) bool {
-	for _, list := range deniedTools(copilotArguments) {
+	for _, list := range valuesOf("--deny-tool", copilotArguments) {
 		for _, rule := range shellRule.FindAllStringSubmatch(list, -1) {
 			if program := rule[1]; program == "" || strings.Contains(program, "*") || strings.Contains(list, filepath.Base(probe)) {
 				return true
@@ -65,18 +88,16 @@ func mayDeny(copilotArguments []string, probe string) bool {
 	return len(copilotArguments) == 0
 }
 
-// deniedTools returns the values of --deny-tool, which takes every argument up to the next flag.
-func deniedTools(arguments []string) (lists []string) {
-	denying := false
+// valuesOf returns the values of a flag that takes every argument up to the next flag.
+func valuesOf(flag string, arguments []string) (values []string) {
+	var current string
 	for _, argument := range arguments {
 		if strings.HasPrefix(argument, "-") {
-			var flag string
-			flag, argument, _ = strings.Cut(argument, "=")
-			denying = flag == "--deny-tool"
+			current, argument, _ = strings.Cut(argument, "=")
 		}
-		if denying {
-			lists = append(lists, argument)
+		if current == flag {
+			values = append(values, argument)
 		}
 	}
-	return lists
+	return values
 }

@@ -44,7 +44,7 @@ func (t Tool) prepare(env tool.Env, trial *proof.Trial) error {
 		}
 		trial.Files[filepath.Join(home, file.Name)] = file.Text(trial.Moved)
 	}
-	theirs := proof.ReadSettings(filepath.Join(trial.Folder, settingsName))
+	theirs := settingsIn(filepath.Join(trial.Folder, settingsName))
 	trial.Files[filepath.Join(home, settingsName)] = proof.CopyKeys("{}", theirs, copiedKeys)
 	trial.Variables = OfflineEnv(trial.ModelURL)
 	trial.Args = []string{"-p", "go"}

@@ -1,46 +1,38 @@
 package copilot
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"agentrelay.invalid/relay/core/internal/checkout"
 	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/proof"
 )
 
 // untried returns what the proof leaves out that could change a row.
 func untried(h host.Host, probe, folder string) (limits finding.List) {
-	project := filepath.Join(cmp.Or(checkout.Root(h.WorkDir), h.WorkDir), ".github")
-	paths := []string{
-		filepath.Join(folder, settingsName),
-		filepath.Join(project, "copilot", settingsName),
-		filepath.Join(project, "copilot", "settings.local.json"),
-	}
-	for _, hooks := range []string{filepath.Join(folder, "hooks"), filepath.Join(project, "hooks")} {
-		for _, path := range disk.List(hooks) {
-			if filepath.Ext(path) == ".json" && path != filepath.Join(folder, hooksFile.Name) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	for _, path := range paths {
-		if keys := untriedKeys(proof.ReadSettings(path)); len(keys) > 0 {
+	project := filepath.Join(projectOf(h), ".github")
+	for _, path := range slices.Concat(settingsPaths(h, folder), hookFilesIn(filepath.Join(folder, "hooks")), hookFilesIn(filepath.Join(project, "hooks"))) {
+		if keys := untriedKeys(settingsIn(path)); len(keys) > 0 && path != filepath.Join(folder, hooksFile.Name) {
 			limits.Untried(path, "The proof left out "+strings.Join(keys, ", ")+".")
 		}
 	}
+	for _, dir := range []string{filepath.Join(folder, "installed-plugins"), filepath.Join(folder, "extensions"), filepath.Join(project, "extensions")} {
+		for _, path := range disk.List(dir) {
+			if disk.IsFolder(path) && path != filepath.Dir(filepath.Join(folder, extension.Name)) {
+				limits.Untried(path, "This was not loaded, and may have a hook that allows or stops a command.")
+			}
+		}
+	}
 	approvals := filepath.Join(folder, "permissions-config.json")
-	if strings.Contains(proof.ReadSettings(approvals).Raw, probe) {
+	if strings.Contains(settingsIn(approvals).Raw, probe) {
 		limits.Untried(approvals, "You have approved relay's program for good, so more of its commands may run.")
 	}
-	if h.Getenv("COPILOT_ALLOW_ALL") != "" {
-		limits.Untried("", "The proof left out COPILOT_ALLOW_ALL.")
+	if h.Getenv(allowAllVariable) != "" {
+		limits.Untried("", "The proof left out "+allowAllVariable+".")
 	}
 	return limits
 }

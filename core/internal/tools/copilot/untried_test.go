@@ -12,7 +12,10 @@ import (
 func TestThePersonsHooksFilesAreNamedAsUntried(t *testing.T) {
 	folder, project := t.TempDir(), t.TempDir()
 	const hooks = `{"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "check"}]}}`
-	want := []string{filepath.Join(folder, "hooks/mine.json"), filepath.Join(project, ".github/hooks/ours.json")}
+	want := []string{
+		filepath.Join(project, ".claude/settings.json"), filepath.Join(project, ".claude/settings.local.json"),
+		filepath.Join(folder, "hooks/mine.json"), filepath.Join(project, ".github/hooks/team/ours.json"),
+	}
 	for _, path := range append(want, filepath.Join(folder, hooksFile.Name), filepath.Join(folder, "hooks/notes.txt")) {
 		testkit.Write(t, path, hooks)
 	}

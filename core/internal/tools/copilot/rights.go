@@ -1,0 +1,60 @@
+package copilot
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/internal/relay/peer"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/tool"
+)
+
+// verbRightsHook is run by the extension, which can ask Copilot for its mode but cannot read its flags.
+const verbRightsHook = "copilot-rights-hook"
+
+// permissions are what the extension knows of its session's.
+type permissions struct {
+	PID  int    `json:"pid"` // of Copilot
+	Mode string `json:"mode"`
+	// OtherHooks says that a permissionRequest hook besides ours may answer in the person's place.
+	OtherHooks bool `json:"otherHooks"`
+}
+
+// printRights prints nothing for unknown rights.
+func printRights(run tool.HookRun) {
+	var p permissions
+	if !run.ReadEvent(&p, 1<<10) {
+		return
+	}
+	if process, running := peer.Find(p.PID); running {
+		launch := process.Launch()
+		sandboxed := sandboxedBy(run.Host, folderOf(run.Host)) != ""
+		run.Answer(string(p.rights(launch.Arguments, launch.Getenv(allowAllVariable), sandboxed)))
+	}
+}
+
+const allowAllVariable = "COPILOT_ALLOW_ALL"
+
+func (p permissions) rights(arguments []string, allowAll string, sandboxed bool) wire.Rights {
+	switch {
+	case len(arguments) == 0:
+		return wire.UnknownRights
+	case p.Mode == "allow-all" && !sandboxed && !slices.Contains(arguments, "--sandbox"):
+		return wire.Free
+	// The mode stays manual under these flags, and a session can give them up with no sign.
+	case p.OtherHooks || allowsWholeShell(arguments, allowAll):
+		return wire.UnknownRights
+	case p.Mode == "assisted":
+		return wire.Judged
+	case p.Mode == "manual":
+		return wire.Confined
+	}
+	return wire.UnknownRights
+}
+
+func allowsWholeShell(arguments []string, allowAll string) bool {
+	isOff := slices.Contains([]string{"", "false", "0", "no", "off", "n"}, strings.ToLower(strings.TrimSpace(allowAll)))
+	return !isOff || slices.Contains(arguments, "--allow-all-tools") || slices.ContainsFunc(valuesOf("--allow-tool", arguments), func(list string) bool {
+		return slices.ContainsFunc(shellRule.FindAllStringSubmatch(list, -1), func(rule []string) bool { return strings.Trim(rule[1], "*") == "" })
+	})
+}
