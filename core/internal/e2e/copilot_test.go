@@ -174,7 +174,7 @@ func TestCopilotShowsItsModeAndItsQuestion(t *testing.T) {
 }
 
 func TestVerifyTriesCopilotAsItIsSetUp(t *testing.T) {
-	const promised = "rrrrrrrrraaaaaaaarra"
+	const promised = "arrrrrrrrraaaaaaaarra"
 	for _, c := range []struct {
 		name, settings, claudeSettings, limit string
 	}{

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentrelay.invalid/relay/core/internal/finding"
 	"agentrelay.invalid/relay/core/internal/problem"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
@@ -46,6 +47,9 @@ func (t Tool) prepare(env tool.Env, trial *proof.Trial) error {
 	}
 	theirs := settingsIn(filepath.Join(trial.Folder, settingsName))
 	trial.Files[filepath.Join(home, settingsName)] = proof.CopyKeys("{}", theirs, copiedKeys)
+	if theirs.Get("defaultPermissionMode").Str == allowAllMode { // it holds only for a session with a window
+		trial.NeverAsks = finding.Finding{Path: filepath.Join(trial.Folder, settingsName), Cause: "defaultPermissionMode is " + allowAllMode + "."}
+	}
 	trial.Variables = OfflineEnv(trial.ModelURL)
 	trial.Args = []string{"-p", "go"}
 	trial.Limits = untried(trial.Host, trial.Installed.Probe, trial.Folder)

@@ -33,13 +33,16 @@ func printRights(run tool.HookRun) {
 	}
 }
 
-const allowAllVariable = "COPILOT_ALLOW_ALL"
+const (
+	allowAllMode     = "allow-all"
+	allowAllVariable = "COPILOT_ALLOW_ALL"
+)
 
 func (p permissions) rights(arguments []string, allowAll string, sandboxed bool) wire.Rights {
 	switch {
 	case len(arguments) == 0:
 		return wire.UnknownRights
-	case p.Mode == "allow-all" && !sandboxed && !slices.Contains(arguments, "--sandbox"):
+	case p.Mode == allowAllMode && !sandboxed && !slices.Contains(arguments, "--sandbox"):
 		return wire.Free
 	// The mode stays manual under these flags, and a session can give them up with no sign.
 	case p.OtherHooks || allowsWholeShell(arguments, allowAll):

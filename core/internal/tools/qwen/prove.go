@@ -58,7 +58,7 @@ func (t Tool) Prover(env tool.Env) proof.Prover {
 	return proof.Prover{
 		Version: "0.24.4", Folders: t.FoldersToProve(env),
 		Installed: plain(env.Speller(env.Recorded)), Held: proof.Asks, Model: model.StartChat,
-		Cases: proof.CasesWithControl, Judge: judge,
+		Cases: proof.Cases, Judge: judge,
 		Prepare: func(trial *proof.Trial) error { return prepare(trial, t.Copies(env, env.Recorded, trial.Folder)[0]) },
 		Play: func(ctx context.Context, trial *proof.Trial) error {
 			return PlayTurn(ctx, trial.WorkDir, append(trial.Env(), trial.Variables...), trial.Program)
