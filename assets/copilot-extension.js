@@ -69,10 +69,13 @@ async function currentRights(directory) {
  * @returns {Promise<Rights>}
  */
 async function rightsIn(mode, directory) {
-  /** @type {{ hooks?: { hookType: string, enabled: boolean, source?: string }[] }} */
+  /** @type {{ hooks?: { hookType: string, enabled: boolean, origin: string, source?: string }[] }} */
   const { hooks } = await callServer("hooks.discover", { projectPaths: [directory] });
   const answering = hooks?.filter((hook) => hook.enabled && hook.hookType === "permissionRequest");
-  const otherHooks = answering?.some((hook) => hook.source !== "hooks/zz-agent-relay.json") ?? true;
+  const onlyOurs = answering?.every(
+    (hook) => hook.origin === "user" && hook.source?.endsWith("hooks/zz-agent-relay.json"),
+  );
+  const otherHooks = !onlyOurs;
   return new Promise((resolve) => {
     const command = ["relay", "copilot-rights-hook"];
     const probe = execFile(relay.probe, command, { timeout: 10_000 }, (error, output) => {

@@ -163,8 +163,8 @@ func TestCopilotShowsItsModeAndItsQuestion(t *testing.T) {
 		rights wire.Rights
 	}{{"allow-all", wire.Free}, {"assisted", wire.Judged}, {"default", wire.Confined}} {
 		o.awaitStatus(session, "idle")
-		w.enter("/permissions " + mode.name)
-		o.awaitRights(session, mode.rights)
+		w.paste("/permissions " + mode.name)
+		o.pressUntil(w.terminal, "\r", "the rights of "+mode.name, func() bool { return o.agent(session).Rights == mode.rights })
 	}
 
 	w.close()
