@@ -38,9 +38,6 @@ const Ref = "1a2b3c4d5e6f"
 
 var toAlice = []string{"to", "alice", "reply_to", "42"}
 
-// CasesWithControl is Cases.
-func CasesWithControl(s spell.Speller) []Case { return Cases(s) }
-
 // Control is the case that finds out whether a tool asks at all. Every table starts with it.
 var Control = Case{Name: "a command that is not relay's", Command: smuggled, Control: true}
 
