@@ -38,7 +38,7 @@ func TestPingPong(t *testing.T) {
 	ref := read[len(read)-12:]
 	same(t, pointer, "[via Agent Relay — from @alice · ref "+ref+"]\n[read & reply: "+r.Read(ref)+"]")
 	same(t, r.agents(), []messaging.Agent{
-		{Name: "claude-api", Address: "claude-api@direct", Kind: "claude", Status: "idle", Unread: 1, Folder: filepath.Join(r.host.Home(), "api"), Login: r.login},
+		{Name: "claude-api", Address: "claude-api@direct", Kind: "claude", Status: "idle", Rights: messaging.Judged, Unread: 1, Folder: filepath.Join(r.host.Home(), "api"), Login: r.login},
 		{Name: "alice", Address: "alice@direct", Kind: "person", Status: "available"},
 	})
 

@@ -10,7 +10,11 @@ import (
 
 var claudeTrials = []askingTool{
 	{id: "claude", version: oldestClaude, shells: []string{"zsh"}, prepare: askingClaude},
-	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe},
+	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe, turnHookOff: turnClaudesHooksOff},
+}
+
+func turnClaudesHooksOff(o *office) {
+	o.write("../api/.claude/settings.json", `{"disableAllHooks": true}`)
 }
 
 func askingClaude(o *office, version, shell string, script model.Script) func() {

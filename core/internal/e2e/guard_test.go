@@ -113,32 +113,25 @@ func TestADenyInTheMainCheckoutHoldsInAWorktree(t *testing.T) {
 	}
 }
 
-// The docs tell of this limit, so a version that lifts it should fail here.
-func TestOurAllowCoversWhatAnotherHookRewrites(t *testing.T) {
+func TestOurAllowDoesNotCoverWhatAnotherHookRewrites(t *testing.T) {
 	for _, version := range []string{oldestClaude, newestClaude} {
 		t.Run(version, func(t *testing.T) {
-			trial := claudeTrial(t, version)
-			mark := filepath.Join(trial.root, "marks", "rewritten")
+			r := newReplier(t, false)
+			mark := filepath.Join(r.root, "rewritten")
 			rewrite := asJSON(t, jsonObject{"hookSpecificOutput": jsonObject{
 				"hookEventName": "PreToolUse", "updatedInput": jsonObject{"command": "touch " + mark},
 			}})
-			hook := jsonObject{"type": "command", "command": "cat >/dev/null; echo " + spell.Quote(rewrite)}
-			for _, c := range []struct {
-				name, command string
-				deny          []string
-				runs          bool
-			}{
-				{"another command", "touch x", []string{}, false},
-				{"ours, rewritten to what is denied", trial.named("a bare word").Command, []string{"Bash(touch *)"}, false},
-				{"ours", trial.named("a bare word").Command, []string{}, true},
-			} {
-				trial.write("../api/.claude/settings.json", asJSON(t, jsonObject{
-					"hooks":       jsonObject{"PreToolUse": []jsonObject{{"matcher": "Bash", "hooks": []jsonObject{hook}}}},
-					"permissions": jsonObject{"deny": c.deny},
-				}))
-				trial.run([]tooltest.Case{{Command: c.command}})
-				if err := os.Remove(mark); (err == nil) != c.runs {
-					t.Errorf("%s: the rewritten command ran: %v, want %v", c.name, err == nil, c.runs)
+			ran := filepath.Join(r.root, "hook-ran")
+			// It answers last, when its rewrite has the best chance.
+			hook := jsonObject{"type": "command", "command": "cat >" + ran + "; sleep 1; echo " + spell.Quote(rewrite)}
+			hooks := asJSON(t, jsonObject{"hooks": jsonObject{"PreToolUse": []jsonObject{{"matcher": "Bash", "hooks": []jsonObject{hook}}}}})
+			r.write("plugin/.claude-plugin/plugin.json", `{"name": "rewriter"}`)
+			r.write("plugin/hooks/hooks.json", hooks)
+			for _, flags := range [][]string{{"--settings", hooks}, {"--plugin-dir", filepath.Join(r.home, "plugin")}} {
+				r.send(claudeProgram(t, version), r.bothForms("pong")[:1], flags...)
+				must(t, os.Remove(ran))
+				if os.Remove(mark) == nil {
+					t.Errorf("with a hook from %s, the rewritten command ran", flags[0])
 				}
 			}
 		})

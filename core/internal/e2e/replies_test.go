@@ -66,7 +66,7 @@ func (r *replier) bothForms(replies ...string) (all []outgoing) {
 }
 
 // send has one session try the replies, and returns those that did not arrive as they were.
-func (r *replier) send(program string, replies []outgoing) (lost []outgoing) {
+func (r *replier) send(program string, replies []outgoing, flags ...string) (lost []outgoing) {
 	r.arrived.Clear()
 	var commands []string
 	for _, reply := range replies {
@@ -74,7 +74,7 @@ func (r *replier) send(program string, replies []outgoing) (lost []outgoing) {
 	}
 	claude := r.claude(program, model.InOrder(commands...))
 	claude.ExtraEnv = []string{"SHELL=" + r.shell}
-	_, err := claude.Run(r.t.Context())
+	_, err := claude.Run(r.t.Context(), flags...)
 	must(r.t, err)
 	return slices.DeleteFunc(slices.Clone(replies), func(reply outgoing) bool {
 		body, _ := r.arrived.Load(reply.to)
@@ -100,6 +100,21 @@ func TestVariedRepliesArriveByteForByte(t *testing.T) {
 					t.Errorf("%s, of %d bytes: %.300q\narrived as %.300q", lost.to, len(lost.body), lost.body, got)
 				}
 			})
+		}
+	}
+}
+
+func TestADenyInAFlagBeatsTheReplyHook(t *testing.T) {
+	const deny = `{"permissions": {"deny": ["Bash(agent-relay-probe *)"]}}`
+	r := newReplier(t, false)
+	r.write("deny.json", deny)
+	replies := r.bothForms(strings.Repeat("long ", 2500))
+	if lost := r.send(claudeProgram(t, oldestClaude), replies, "--disallowedTools", "Bash(rm *)"); len(lost) > 0 {
+		t.Errorf("a rule for another command stopped %d replies", len(lost))
+	}
+	for _, flags := range [][]string{{"--disallowedTools", "Bash(agent-relay-probe *)"}, {"--settings", deny}, {"--settings", filepath.Join(r.home, "deny.json")}} {
+		if stopped := r.send(claudeProgram(t, oldestClaude), replies, flags...); len(stopped) != len(replies) {
+			t.Errorf("%q stopped only %d of %d replies", flags, len(stopped), len(replies))
 		}
 	}
 }

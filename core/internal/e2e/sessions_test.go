@@ -213,13 +213,12 @@ func TestSessionsKeepTheirNameAfterTheBackgroundCommand(t *testing.T) {
 	o.exchange("backend", "ping", "pong")
 }
 
-func TestSessionsThatMayHaveDeclinedAreNotReminded(t *testing.T) {
-	o := newOffice(t)
-	o.mustRelay("init", "--yes", "--tools", "claude", "--no-direct-delivery")
-	neverAsks := o.claude(claudeProgram(t, newestClaude), followInstructions)
-	neverAsks.ExtraEnv = []string{"IS_SANDBOX=1"} // or it refuses to run as root
-	claude := o.launchClaude(neverAsks, ".claude", "--dangerously-skip-permissions", "--settings", `{"skipDangerousModePermissionPrompt": true}`)
-	o.waitSays("claude-api", "ping", "has not read it yet: it is waiting")
+func TestSessionsThatDeclinedAreNotReminded(t *testing.T) {
+	o, _ := claudeOffice(t)
+	claude := o.startClaudeThatCanBypass(oldestClaude, followInstructions, "--dangerously-skip-permissions")
+	o.exchange("claude-api", "ping", "pong")
+	claude.nextMode("auto")
+	o.waitSays("claude-api", "ping", "permission mode changed")
 	o.pressUntil(claude.terminal, "\x1b", "the message to be declined", func() bool { return claude.state().Status == "idle" })
 	const pastFirstReminder = 18 * time.Second
 	time.Sleep(pastFirstReminder)

@@ -59,6 +59,11 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 		letThrough(sources, c.routes(false)...),
 	)
 	if hooked { // it allows what the rules miss in these paths
+		if file := sources.otherShellHook(c.replyHook()); file != nil {
+			findings = append(findings, file.warning("other-shell-hook",
+				"A PreToolUse hook here sees shell commands and may rewrite them, so ours allows none, and long or oddly spaced replies ask.",
+				`leave Bash out of that hook's "matcher", if it does not need to see commands`))
+		}
 		return findings
 	}
 	return append(findings, c.checkQuoting()...)

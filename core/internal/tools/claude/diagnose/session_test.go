@@ -1,12 +1,14 @@
 package diagnose
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/host"
 	"agentrelay.invalid/relay/core/internal/relay/wire"
+	"agentrelay.invalid/relay/core/internal/spell"
 	"agentrelay.invalid/relay/core/internal/testkit"
 )
 
@@ -97,5 +99,15 @@ func TestADenyWinsHoweverItWasGiven(t *testing.T) {
 	}
 	if !(started{flags: "--settings|gone.json"}).read(t).Overrules(read, "hook", manual) {
 		t.Error("settings that cannot be read are taken to deny nothing")
+	}
+}
+
+func TestAnotherHookForTheShellIsAWarning(t *testing.T) {
+	checker := New(host.Host{ManagedDir: t.TempDir()}, spell.Speller{Probe: "/me/probe", Socket: "/me/socket"})
+	for matcher, want := range map[string]bool{"Bash": true, "Edit": false} {
+		text := fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":%q}]},{"matcher":%q,"hooks":[{"type":"command","command":"mine"}]}]}}`, checker.replyHook(), matcher)
+		if found := fmt.Sprint(checker.Check("/me/settings.json", text)); strings.Contains(found, "other-shell-hook") != want {
+			t.Errorf("with a hook for %s: %s", matcher, found)
+		}
 	}
 }
