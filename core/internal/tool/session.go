@@ -104,9 +104,8 @@ type InboxChecker interface {
 	Check() Obstacle
 }
 
-// Holder is an Inbox that may hold a message for the person's approval with no Obstacle to show
-// for it. A session that asks them anything while a message is unread then gets no reminder of
-// that message, which they may have declined.
+// Holder is an Inbox whose tool may hold a message for the person's approval. MayHold reports
+// whether it held the latest delivery, which is then not repeated: they may have declined it.
 type Holder interface {
 	MayHold() bool
 }

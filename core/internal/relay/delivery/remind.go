@@ -117,7 +117,7 @@ func (s *Service) remindSession(v roster.View, session roster.Member, spells map
 		return 0, nil
 	}
 	newest := unread[0]
-	if holder, ok := session.Inbox.(tool.Holder); ok && session.Status == tool.Waiting && !newest.Queued && holder.MayHold() {
+	if holder, ok := session.Inbox.(tool.Holder); ok && !newest.Queued && holder.MayHold() {
 		return 0, s.Store.MarkDeclined(session.ID, unread)
 	}
 	if session.Status != tool.Idle || newest.Queued || v.Obstacle(session).Cause != "" {

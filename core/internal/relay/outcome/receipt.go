@@ -39,6 +39,10 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Mem
 				break
 			}
 		}
+		if inbox, ok := recipient.Inbox.(tool.HoldAwaiter); ok && stands == wire.StandsTold && inbox.AwaitHold(ctx) {
+			stands = wire.StandsHeld
+			receipt.Notices = append(receipt.Notices, "@"+name+" holds it until it is approved in that session, whose permission mode changed after its last turn.")
+		}
 		receipt.Stands[name] = stands
 	}
 	return receipt

@@ -37,6 +37,8 @@ func stallOf(v roster.View, recipient *roster.Member, question store.Delivery, o
 		return ""
 	case recipient.LastTurn.Failure != "":
 		return wire.TurnFailed
+	case question.Unread && question.Declined:
+		return wire.OnHold
 	case question.Unread:
 		return wire.NotWoken
 	case recipient.LastTurn.Interrupted:
@@ -77,7 +79,7 @@ func (t *Tracker) explain(v roster.View, ask store.Ask, stall wire.Stall, open [
 	var what string
 	switch stall {
 	case wire.OnHold:
-		return v.Notice(recipient, ask.From)
+		return cmp.Or(v.Notice(recipient, ask.From), "@"+recipient.Name+" has not read it: its tool held it, and it was not approved there. Send it again.")
 	case wire.RecipientEnded:
 		what = "has ended without answering."
 	case wire.AtPrompt:

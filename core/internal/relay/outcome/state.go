@@ -67,7 +67,7 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 		return wire.Ended
 	case to.Link() != "":
 		return delivery.There.State
-	case v.Notice(*recipient, m.From.ID) != "":
+	case delivery.Declined, v.Notice(*recipient, m.From.ID) != "":
 		return wire.Held
 	case delivery.Queued && delivery.Reminders+delivery.Retries == 0:
 		return wire.Queued
