@@ -10,7 +10,17 @@ import (
 
 var claudeTrials = []askingTool{
 	{id: "claude", version: oldestClaude, shells: []string{"zsh"}, prepare: askingClaude},
-	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe, turnHookOff: turnClaudesHooksOff},
+	{id: "claude", version: newestClaude, shells: []string{"bash"}, prepare: askingClaudeWithABareProbe, turnHookOff: turnClaudesHooksOff, runsUnaided: claudeRunsUnaided},
+}
+
+// claudeRunsUnaided put text in a message that a session with no grant gets unasked from echo, pwd
+// or cat, and could then type. Claude Code lets echo expand a glob anywhere. It asks before < or
+// cat reads a file outside the project or through a link, in our commands as in any other.
+var claudeRunsUnaided = []string{
+	"arithmetic", "a tilde", "a tilde for the working folder",
+	"a glob", "a glob for one character", "a glob with a class", "a glob after quotes", "other spacing and a glob",
+	"a harmless assignment and a glob", "a wrapper and a glob", "a wrapper, a respelled program and a glob",
+	"input from a file", "a pipe in", "a file's lines as arguments",
 }
 
 func turnClaudesHooksOff(o *office) {

@@ -30,35 +30,37 @@ func (c *interactiveClaude) nextMode(word string) {
 }
 
 func TestClaudesRightsFollowItsMode(t *testing.T) {
+	t.Parallel()
 	o, _ := claudeOffice(t)
-	claude := o.startClaudeThatCanBypass(newestClaude, followInstructions, "--name", "worker")
-	o.awaitRights("worker", wire.Confined)
-	o.exchange("worker", "ping", "pong")
+	claude := o.startClaudeThatCanBypass(newestClaude, followInstructions)
+	o.awaitRights("claude-api", wire.Confined)
+	o.exchange("claude-api", "ping", "pong")
 
 	claude.nextMode("accept")
-	o.exchange("worker", "ping", "pong")
-	o.awaitRights("worker", wire.Confined)
+	o.exchange("claude-api", "ping", "pong")
+	o.awaitRights("claude-api", wire.Confined)
 
 	// Plan mode bypasses here, and the change leaves no sign, so Claude Code holds the pointer.
 	claude.nextMode("plan")
-	o.waitSays("worker", "ping", "permission mode changed")
-	o.until("agents to tell of the hold", func() bool { return strings.Contains(o.agent("worker").Notice, "Claude Code held one") })
-	o.awaitRights("worker", wire.Free)
+	o.waitSays("claude-api", "ping", "permission mode changed")
+	o.until("agents to tell of the hold", func() bool { return strings.Contains(o.agent("claude-api").Notice, "Claude Code held one") })
+	o.awaitRights("claude-api", wire.Free)
 	o.pressUntil(claude.terminal, "\x1b", "the message to be declined", func() bool { return claude.state().Status == "idle" })
 
 	claude.nextMode("bypass")
-	o.exchange("worker", "ping", "pong")
-	o.awaitRights("worker", wire.Free)
+	o.exchange("claude-api", "ping", "pong")
+	o.awaitRights("claude-api", wire.Free)
 
 	claude.nextMode("auto")
-	claude.enter("hello", func() bool { return o.agent("worker").Rights == wire.Judged })
+	claude.enter("hello", func() bool { return o.agent("claude-api").Rights == wire.Judged })
 }
 
 func TestClaudesOwnHoldWorksAfterSetup(t *testing.T) {
+	t.Parallel()
 	o, program := claudeOffice(t)
 	free := o.startClaudeThatCanBypass(oldestClaude, followInstructions, "--dangerously-skip-permissions", "--name", "free")
-	o.awaitRights("free", wire.Free)
-	o.exchange("free", "ping", "pong") // the person's message meets no prompt
+	o.awaitRights("claude-api", wire.Free)
+	o.exchange("claude-api", "ping", "pong") // the person's message meets no prompt
 
 	calls := []model.Answer{
 		model.Call("ToolSearch", jsonObject{"query": "select:SendMessage"}),
@@ -72,12 +74,13 @@ func TestClaudesOwnHoldWorksAfterSetup(t *testing.T) {
 	}), ".claude", "--name", "asking")
 	asking.enter("go", func() bool { return free.state().Status == "waiting" })
 	o.until("Claude Code's own dialog", func() bool { return strings.Contains(o.journal.String(), "Held") })
-	if notice := o.agent("free").Notice; notice != "" {
+	if notice := o.agent("claude-api").Notice; notice != "" {
 		t.Errorf("a message that is not ours counts as a held pointer: %s", notice)
 	}
 }
 
 func TestAMessageWaitsForClaudesQuestion(t *testing.T) {
+	t.Parallel()
 	o, program := claudeOffice(t)
 	option := func(label string) jsonObject { return jsonObject{"label": label, "description": label} }
 	var answer journal

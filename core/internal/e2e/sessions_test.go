@@ -214,6 +214,7 @@ func TestSessionsKeepTheirNameAfterTheBackgroundCommand(t *testing.T) {
 }
 
 func TestSessionsThatDeclinedAreNotReminded(t *testing.T) {
+	t.Parallel()
 	o, _ := claudeOffice(t)
 	claude := o.startClaudeThatCanBypass(oldestClaude, followInstructions, "--dangerously-skip-permissions")
 	o.exchange("claude-api", "ping", "pong")

@@ -4,6 +4,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,10 +60,10 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 		letThrough(sources, c.routes(false)...),
 	)
 	if hooked { // it allows what the rules miss in these paths
-		if file := sources.otherShellHook(c.replyHook()); file != nil {
+		if file := sources.otherShellHook(c.replyHook(), filepath.Dir(settingsPath)); file != nil {
 			findings = append(findings, file.warning("other-shell-hook",
-				"A PreToolUse hook here sees shell commands and may rewrite them, so ours allows none, and long or oddly spaced replies ask.",
-				`leave Bash out of that hook's "matcher", if it does not need to see commands`))
+				"A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours allows none, and long or oddly spaced replies ask.",
+				`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`))
 		}
 		return findings
 	}

@@ -114,6 +114,9 @@ func (f flags) withoutShell() string {
 	return ""
 }
 
+// loadPlugins reports whether the flags add plugins, which may come as archives or from the network.
+func (f flags) loadPlugins() bool { return f.has("--plugin-dir") || f.has("--plugin-url") }
+
 // mode returns the permission mode that the flags ask for, or "".
 func (f flags) mode() Mode {
 	if f.has("--dangerously-skip-permissions") {

@@ -11,12 +11,12 @@ import (
 var anyCommand = command{parsed: bashrule.NewCommand("someprogram someargument")}
 
 // Overrules reports whether the session's flags or settings may keep our allow rules from deciding
-// a command: the rule was removed or is suspended, an ask or deny rule matches, or the person has
-// a hook of their own for it. Our allow would cover whatever that hook rewrote the command to.
+// a command: the rule was removed or is suspended, an ask or deny rule matches, or the person may have
+// a hook of their own for it.
 func (s Session) Overrules(line, replyHook string, mode Mode) bool {
 	sources := s.sources
 	_, classified := sources.classifiesAllShell()
-	if classified && mode == Auto || s.hasUnknownSettings() || sources.otherShellHook(replyHook) != nil {
+	if classified && mode == Auto || s.hasUnknownSettings() || s.flags.loadPlugins() || sources.otherShellHook(replyHook, s.login) != nil {
 		return true
 	}
 	call := commandOf(line)
@@ -24,16 +24,6 @@ func (s Session) Overrules(line, replyHook string, mode Mode) bool {
 	_, locked := sources.lock()
 	rulesAreKnown := locked || sources.hasReplyHook(replyHook)
 	return sources.stops(call) || rulesAreKnown && !sources.ruling().covers(allow, call)
-}
-
-// otherShellHook returns a file with a PreToolUse hook that is not ours and may see a shell command, or nil.
-func (st stack) otherShellHook(replyHook string) *source {
-	for _, file := range st {
-		if slices.ContainsFunc(file.hooks("PreToolUse"), func(h hook) bool { return !namesOtherTools(h.matcher) && !h.isOurs(replyHook) }) {
-			return &file
-		}
-	}
-	return nil
 }
 
 // OwnRulesDecide reports whether some calls are settled without our allow rules: the person's

@@ -13,6 +13,7 @@ import (
 // Session is the flags and settings of a running session.
 type Session struct {
 	host    host.Host
+	login   string
 	flags   flags
 	sources stack // with the files that Claude Code ignores for a mistake in them
 }
@@ -22,7 +23,7 @@ type Session struct {
 func ReadSession(h host.Host, login string, arguments []string) Session {
 	given := parseFlags(arguments)
 	files := slices.DeleteFunc(append(sharedSources(h), load([]string{filepath.Join(login, "settings.json")}, user)...), given.leaveOut)
-	return Session{h, given, slices.Concat(files.only(managed), given.sources(h), files.only(project, user))}
+	return Session{h, login, given, slices.Concat(files.only(managed), given.sources(h), files.only(project, user))}
 }
 
 // applied leaves out the files that Claude Code ignores.

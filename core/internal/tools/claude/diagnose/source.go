@@ -28,6 +28,8 @@ type source struct {
 	scope  scope
 	values map[string]any
 	err    error // why it could not be read
+
+	hidesHooks bool // it stands for a plugin whose hooks we cannot read
 }
 
 // managedFiles lists the administrator's files, weakest first.

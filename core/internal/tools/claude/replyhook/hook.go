@@ -22,7 +22,10 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
 )
 
-var ask = tool.HookDecision("ask", guard.AskReason)
+var (
+	allow = tool.HookDecision("allow", "One Agent Relay command, as its rules spell it.")
+	ask   = tool.HookDecision("ask", guard.AskReason)
+)
 
 // event is what Claude Code tells the hook.
 type event struct {
@@ -61,7 +64,7 @@ func (e event) answer(h host.Host, speller spell.Speller) string {
 		// commands that it cannot parse. So the hook applies them too.
 		session, sawFlags := e.session(h)
 		if sawFlags && e.Input["dangerouslyDisableSandbox"] != true && !session.Overrules(command, speller.PermissionHook(settings.VerbReplyHook), e.Mode) {
-			return e.allow()
+			return allow
 		}
 	case guard.Ask:
 		// Claude Code would show this prompt even in the mode that shows no other.
@@ -71,15 +74,6 @@ func (e event) answer(h host.Host, speller spell.Speller) string {
 	case guard.Unrelated:
 	}
 	return ""
-}
-
-// allow names the input that it allows. Otherwise it would also cover what another hook makes of
-// the command, and those of plugins and skills are in no settings file.
-func (e event) allow() string {
-	return tool.HookOutput(map[string]any{
-		"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": e.Input,
-		"permissionDecisionReason": "One Agent Relay command, as its rules spell it.",
-	})
 }
 
 // session reads the settings of the session that ran the hook, and its flags if they can be seen.

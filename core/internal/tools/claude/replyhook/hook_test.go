@@ -143,6 +143,27 @@ func TestItAllowsNothingInASessionWhoseFlagsItCannotSee(t *testing.T) {
 	}
 }
 
+func TestAPluginsHookForTheShellSilencesOurs(t *testing.T) {
+	for _, c := range []struct {
+		enabled, file, text string
+		silent              bool
+	}{
+		{`"a@b":true`, "hooks/hooks.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"rewrite"}]}]}}`, true},
+		{`"a@b":false`, "hooks/hooks.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"rewrite"}]}]}}`, false},
+		{`"a@b":true`, "hooks/hooks.json", `{"hooks":{"Stop":[{"hooks":[{"command":"notify"}]}]}}`, false},
+		{`"a@b":true`, ".claude-plugin/plugin.json", `{"hooks":"./elsewhere.json"}`, true},
+		{`"unlisted@b":true`, "hooks/hooks.json", `{}`, true},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, root+"/.claude/settings.json", `{"enabledPlugins":{`+c.enabled+`}}`)
+		testkit.Write(t, root+"/.claude/plugins/installed_plugins.json", fmt.Sprintf(`{"version":2,"plugins":{"a@b":[{"installPath":%q}]}}`, root+"/a"))
+		testkit.Write(t, root+"/a/"+c.file, c.text)
+		if got := answer(root, eventFor(reply)); (got == "") != c.silent {
+			t.Errorf("with %+v, the answer is %q", c, got)
+		}
+	}
+}
+
 func BenchmarkHook(b *testing.B) {
 	root := b.TempDir()
 	testkit.Write(b, filepath.Join(root, ".claude/settings.json"), `{"permissions":{"ask":["Bash(rm *)"]}}`)
