@@ -24,6 +24,11 @@ func (o *office) startClaudeThatCanBypass(version string, script model.Script, a
 func (c *interactiveClaude) nextMode(word string) {
 	c.office.t.Helper()
 	c.office.until("Claude Code to be idle", func() bool { return c.state().Status == "idle" })
+	c.nextModeAtOnce(word)
+}
+
+func (c *interactiveClaude) nextModeAtOnce(word string) {
+	c.office.t.Helper()
 	before := len(c.office.journal.String())
 	c.press(shiftTab)
 	c.office.until("the mode "+word, func() bool { return strings.Contains(c.office.journal.String()[before:], word) })
@@ -53,6 +58,34 @@ func TestClaudesRightsFollowItsMode(t *testing.T) {
 
 	claude.nextMode("auto")
 	claude.enter("hello", func() bool { return o.agent("claude-api").Rights == wire.Judged })
+}
+
+func TestAReadShowsAModeThatChangedDuringTheTurn(t *testing.T) {
+	t.Parallel()
+	o, _ := claudeOffice(t)
+	thinking, changed := make(chan bool, 1), make(chan bool)
+	claude := o.startClaudeThatCanBypass(newestClaude, func(c model.Conversation) model.Answer {
+		wait := t.Context().Done() // the turn never ends, so only the read can tell the mode
+		if len(c.Results) == 0 {
+			thinking <- true
+			select {
+			case <-changed:
+			case <-wait:
+			}
+			return followInstructions(c)
+		}
+		<-wait
+		return model.Say("Done.")
+	})
+	o.dm("claude-api", "ping")
+	o.until("the turn", func() bool { return len(thinking) > 0 })
+	claude.nextModeAtOnce("accept")
+	claude.nextModeAtOnce("plan")
+	close(changed)
+	o.until("the read", func() bool { return o.agent("claude-api").Unread == 0 })
+	if got := o.agent("claude-api").Rights; got != wire.Free {
+		t.Errorf("the rights are %q", got)
+	}
 }
 
 func TestClaudesOwnHoldWorksAfterSetup(t *testing.T) {

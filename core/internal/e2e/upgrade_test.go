@@ -93,7 +93,7 @@ func TestAnUpgradeGivesClaudeItsOwnHoldBack(t *testing.T) {
 		m.mustRelay("disable", "opencode", "--yes") // it saves the record, in which the old default must not become a choice
 		require("the release's setup", true)
 		preview := m.mustRelay("init", "--dry-run")
-		if len(regexp.MustCompile(`(?m)^-.*"crossSessionInbound"`).FindAllString(preview, -1)) != 1 || strings.Count(preview, "--direct-delivery keeps it") != 1 {
+		if len(regexp.MustCompile(`(?m)^- +"crossSessionInbound"`).FindAllString(preview, -1)) != 1 || strings.Count(preview, "--direct-delivery keeps it") != 1 {
 			t.Errorf("the preview does not show one removal:\n%s", preview)
 		}
 		m.mustRelay("init", "--yes")
