@@ -30,22 +30,33 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Mem
 		if delivery, _ := t.Store.Delivery(recipient.ID, receipt.ID); delivery.Held {
 			stands = wire.StandsHeld
 		}
-		for stands == wire.StandsQueued && recipient.Link() == "" {
-			// Behind an earlier pointer, it will not go at once.
-			first, err := t.Store.FirstQueued(recipient.ID)
-			if err == nil && (first == 0 || first > receipt.ID) {
-				stands = wire.StandsTold
-			} else if first != receipt.ID || !listener.Wait(ctx, 0) {
-				break
-			}
+		inbox, mayHold := recipient.Inbox.(tool.HoldAwaiter)
+		isDue := stands == wire.StandsQueued && recipient.Link() == "" || stands == wire.StandsBusy && mayHold
+		handed := isDue && t.awaitHandOver(ctx, listener, recipient.ID, receipt.ID)
+		if handed && stands == wire.StandsQueued {
+			stands = wire.StandsTold
 		}
-		if inbox, ok := recipient.Inbox.(tool.HoldAwaiter); ok && stands == wire.StandsTold && inbox.AwaitHold(ctx) {
+		if handed && mayHold && inbox.AwaitHold(ctx) {
 			stands = wire.StandsHeld
 			receipt.Notices = append(receipt.Notices, "@"+name+" holds it until it is approved in that session, whose permission mode changed after its last turn.")
 		}
 		receipt.Stands[name] = stands
 	}
 	return receipt
+}
+
+// awaitHandOver reports whether a session has been handed a message's pointer.
+func (t *Tracker) awaitHandOver(ctx context.Context, listener *events.Listener, session string, message uint64) bool {
+	for {
+		first, err := t.Store.FirstQueued(session)
+		if err == nil && (first == 0 || first > message) {
+			return true
+		}
+		// Behind an earlier pointer, it will not go at once.
+		if first != message || !listener.Wait(ctx, 0) {
+			return false
+		}
+	}
 }
 
 func standingOf(v roster.View, recipient roster.Member, sender string) wire.Stands {
