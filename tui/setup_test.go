@@ -12,9 +12,9 @@ import (
 	"agentrelay.invalid/relay/core"
 )
 
-func setUpHost(t *testing.T, request core.Request, logins ...string) core.Host {
+func setUpHost(t *testing.T, logins ...string) core.Host {
 	h := newHost(t, logins...)
-	_, err := Job{Operation: core.Setup, Request: request}.Apply(t.Context(), h)
+	_, err := Job{Operation: core.Setup}.Apply(t.Context(), h)
 	must(t, err)
 	return h
 }
@@ -42,7 +42,7 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 }
 
 func TestDisconnectingALoginShowsNoRulesAndTriesNothing(t *testing.T) {
-	s := start(t, setUpHost(t, core.Request{}, ".claude", ".claude-work"), setup)
+	s := start(t, setUpHost(t, ".claude", ".claude-work"), setup)
 	s.press(down+enter, "● Find")
 	changes := s.press(down+" "+enter, "● Changes", "delete  ~/.claude-work/settings.json")
 	consent := s.press(enter, "Make these changes?")
@@ -54,7 +54,7 @@ func TestDisconnectingALoginShowsNoRulesAndTriesNothing(t *testing.T) {
 }
 
 func TestTurningAnOptionOnShowsOnlyThatTerm(t *testing.T) {
-	s := start(t, setUpHost(t, core.Request{}, ".claude"), setup)
+	s := start(t, setUpHost(t, ".claude"), setup)
 	s.press(down+enter, "o options")
 	s.press("o", "[ ] Direct delivery")
 	if rules := s.press(" "+enter+enter, "● Rules", "crossSessionInbound", "own hold is off"); strings.Contains(rules, "Read a message") {
@@ -63,13 +63,13 @@ func TestTurningAnOptionOnShowsOnlyThatTerm(t *testing.T) {
 }
 
 func TestAMovedSocketShowsTheRulesAgain(t *testing.T) {
-	h := setUpHost(t, core.Request{}, ".claude")
+	h := setUpHost(t, ".claude")
 	s := start(t, h, Job{Operation: core.Setup, Request: core.Request{Socket: "~/moved.sock"}})
 	s.press(enter, "● Rules", "moved.sock")
 }
 
 func TestWithNothingToChangeTheProofIsOnlyOffered(t *testing.T) {
-	s := start(t, setUpHost(t, core.Request{}, ".claude"), setup)
+	s := start(t, setUpHost(t, ".claude"), setup)
 	s.press(enter, "Run the proof anyway?")
 	s.press(down+enter, "Proved")
 	wantIn(t, s.finish(enter+enter+enter), "nothing to change")
@@ -94,7 +94,7 @@ func TestASetupThatLostItsFolderAsksWhoseTheEntriesAre(t *testing.T) {
 		ours  bool
 	}{"left alone": {}, "all ticked": {keys: "a", ours: true}, "with --adopt": {adopt: true, ours: true}} {
 		t.Run(name, func(t *testing.T) {
-			h := setUpHost(t, core.Request{}, ".claude")
+			h := setUpHost(t, ".claude")
 			must(t, os.RemoveAll(filepath.Join(h.Home(), ".agent-relay-setup")))
 			s := start(t, h, Job{Operation: core.Setup, Adopt: c.adopt})
 			s.press(enter, "from an earlier relay setup?")

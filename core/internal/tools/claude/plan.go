@@ -52,7 +52,7 @@ func noteRestoredHold(env tool.Env, reports []tool.Report) {
 		login := filepath.Dir(report.Path)
 		isOurs := tool.StateOf[state](env.State).Files[login].DirectDelivery
 		if isOurs && report.Outcome == tool.Connected && accepts(jsonfile.TextIn(env, login)) {
-			reports[i].Notes = append(report.Notes, `Setup takes out the "crossSessionInbound" that it added, which turned off Claude Code's own hold on messages. --direct-delivery keeps it.`)
+			reports[i].Notes = append(reports[i].Notes, `Setup takes out the "crossSessionInbound" that it added, which turned off Claude Code's own hold on messages. --direct-delivery keeps it.`)
 		}
 	}
 }
