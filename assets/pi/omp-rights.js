@@ -13,17 +13,28 @@ export function rightsInOhMyPi(settings, hasShell) {
   const byFlag = process.argv.some((word) => word === "--yolo" || word === "--auto-approve");
   const mode = byFlag ? "yolo" : settings.get("tools.approvalMode");
   const asks = mode === "always-ask" || mode === "write";
-  const policyOf = (/** @type {unknown} */ value) => String(value).trim().toLowerCase();
   const policies = settings.get("tools.approval") ?? {};
-  /** @type {{ match?: string, approval?: string }[]} */
-  const patterns = settings.get("bash.patterns") ?? [];
-  const forAnyCommand = patterns.find((rule) => /^[\s*]*\*[\s*]*$/.test(rule?.match ?? ""));
-  const shell = policyOf(forAnyCommand?.approval ?? policies.bash ?? (asks ? "prompt" : "allow"));
-  if (hasShell && shell === "allow") return "free";
+  const forShell = policyOf(policies.bash) ?? (asks ? "prompt" : "allow");
+  const byPattern = policyForAnyCommand(settings.get("bash.patterns"));
+  // A pattern overrules the policy for the whole tool, unless that one denies.
+  if (hasShell && forShell !== "deny" && (byPattern ?? forShell) === "allow") return "free";
 
   // Other tools run code too, and a subagent never asks.
   const allowsAnother = Object.entries(policies).some(
     ([tool, policy]) => policyOf(policy) === "allow" && !fileTools.includes(tool),
   );
   return asks && !allowsAnother ? "confined" : undefined;
+}
+
+/** @param {unknown} patterns Like oh-my-pi, this skips whatever is not a list of rules. */
+function policyForAnyCommand(patterns) {
+  if (!Array.isArray(patterns)) return undefined;
+  const forAny = patterns.filter((rule) => /^[\s*]*\*[\s*]*$/.test(rule?.match ?? ""));
+  return forAny.map((rule) => policyOf(rule.approval)).find(Boolean);
+}
+
+/** @param {unknown} value oh-my-pi ignores one that names no policy. */
+function policyOf(value) {
+  const name = String(value).trim().toLowerCase();
+  return ["allow", "prompt", "deny"].includes(name) ? name : undefined;
 }
