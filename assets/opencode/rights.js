@@ -34,7 +34,9 @@ export class AutoApproval {
   /** @param {number} milliseconds How long a prompt has been open. */
   noteOpen(milliseconds) {
     // Without a window of its own, a session may have any number of clients.
-    if (milliseconds > slowerThanAWindow && this.#declared !== undefined) this.isOn = false;
+    if (milliseconds <= slowerThanAWindow || this.#declared === undefined) return;
+    // A window that was told to approve may only have been suspended, so it is never called confined.
+    this.isOn = this.#declared ? undefined : false;
   }
 
   /**
@@ -43,8 +45,8 @@ export class AutoApproval {
    */
   noteApproved(milliseconds) {
     if (milliseconds >= quickerThanAPerson) return false;
-    // It may have been a stray key, which is too little to call the session free.
-    if (!this.isOn) this.isOn = undefined;
+    // It may have been a stray key, which alone is too little to call the session free.
+    this.isOn = this.#declared || undefined;
     return true;
   }
 }
@@ -66,9 +68,18 @@ export function rightsOf(permissions, autoApproves) {
 /** Says whether this process was told to approve every prompt, or undefined if that is not clear. */
 export function startedWithAuto() {
   const words = commandLine();
-  if (words?.some((word) => autoFlags.includes(word))) return true;
-  const mayBeFlag = (/** @type {string} */ word) => /^--(auto=|yolo|dangerously)/.test(word);
-  return !words || words.some(mayBeFlag) ? undefined : false;
+  return words && hasAutoFlag(words, process.platform === "linux");
+}
+
+/**
+ * @param {string[]} words
+ * @param {boolean} areArguments Otherwise they were split at every space, even inside a first prompt.
+ */
+export function hasAutoFlag(words, areArguments) {
+  const promptAt = areArguments ? -1 : words.findIndex((word) => word.startsWith("--prompt"));
+  const outsidePrompt = promptAt < 0 ? words : words.slice(0, promptAt);
+  if (outsidePrompt.some((word) => autoFlags.includes(word))) return true;
+  return words.some((word) => /^--(auto$|auto=|yolo|dangerously)/.test(word)) ? undefined : false;
 }
 
 /** A worker's process.argv lacks the arguments of its process. */

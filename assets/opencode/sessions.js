@@ -268,8 +268,8 @@ export class Sessions {
   #rightsOf(session) {
     const approval = this.#approvalOf(session);
     const declared = session.windows.filter(isRunning).map(this.#openCode.autoApproves);
-    const allAsk = declared.length > 0 && !declared.includes(undefined);
-    approval.declare(declared.includes(true) || (allAsk ? false : undefined));
+    const allKnown = declared.length > 0 && !declared.includes(undefined);
+    approval.declare(declared.includes(true) || (allKnown ? false : undefined));
     for (const { conversation, kind, since } of this.#asking.values()) {
       if (kind !== "permission" || this.#owners.get(conversation) !== session) continue;
       approval.noteOpen(performance.now() - since);
