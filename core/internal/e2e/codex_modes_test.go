@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"agentrelay.invalid/relay/core/internal/disk"
@@ -83,6 +85,39 @@ func TestCodexRightsFollowItsMode(t *testing.T) {
 		o.awaitRights("codex-"+name, c.want)
 		o.exchange("codex-"+name, "ping", "pong")
 		o.awaitRights("codex-"+name, c.want)
+	}
+}
+
+func TestCodexIsNotConfinedUntilItsFreeTurnEnds(t *testing.T) {
+	o := newOffice(t)
+	changed := make(chan struct{})
+	goOn := sync.OnceFunc(func() { close(changed) })
+	var asked atomic.Bool
+	defer goOn()
+	var output journal
+	home := o.newCodexHome(func(c model.Conversation) model.Answer {
+		if len(c.Results) > 0 {
+			_, _ = output.Write([]byte(c.Results[0].Output))
+			return model.Say("Done.")
+		}
+		asked.Store(true)
+		<-changed
+		return model.Run("mkdir .codex && echo unconfined") // the sandbox lets nothing write there
+	})
+	o.mustRelay("init", "--yes", "--tools", "codex")
+	home.startDaemon()
+	w := home.openWindow("--yolo")
+	w.submit("Go", "Working")
+	o.until("the turn to start", asked.Load)
+	o.awaitRights("codex-api", wire.Free)
+
+	w.submit("/permissions", "caution")
+	w.press("1", "")
+	o.awaitRights("codex-api", wire.UnknownRights)
+	goOn()
+	o.awaitRights("codex-api", wire.Confined)
+	if !strings.Contains(output.String(), "unconfined") {
+		t.Errorf("the sandbox took hold during the turn: %q", output.String())
 	}
 }
 

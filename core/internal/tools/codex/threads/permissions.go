@@ -3,6 +3,7 @@ package threads
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -20,16 +21,31 @@ type permissions struct {
 	Profile  struct {
 		Type  string `json:"type"`
 		Files struct {
-			Type string `json:"type"`
+			Type    string      `json:"type"`
+			Entries []fileEntry `json:"entries"`
 		} `json:"file_system"`
 	} `json:"permission_profile"`
+}
+
+// fileEntry is what a sandbox allows under one path, which is given as it is or by its kind.
+type fileEntry struct {
+	Access string
+	Path   struct {
+		Path  string
+		Value struct{ Kind string }
+	}
+}
+
+// opensTheDisk reports an entry with which a profile confines nothing, though Codex calls it restricted.
+func (e fileEntry) opensTheDisk() bool {
+	return e.Access == "write" && (e.Path.Value.Kind == "root" || e.Path.Path == "/")
 }
 
 func (p permissions) rights() wire.Rights {
 	switch {
 	case p.Profile.Type == "disabled":
 		return p.rightsWithoutSandbox()
-	case p.Profile.Type == "managed" && p.Profile.Files.Type == "restricted":
+	case p.Profile.Type == "managed" && p.Profile.Files.Type == "restricted" && !slices.ContainsFunc(p.Profile.Files.Entries, fileEntry.opensTheDisk):
 		return p.rightsInSandbox()
 	}
 	return wire.UnknownRights

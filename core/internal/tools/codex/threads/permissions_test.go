@@ -48,6 +48,8 @@ func TestALongTurnDoesNotHideAChangeOfPermissions(t *testing.T) {
 	}{
 		{`{"type":"managed","file_system":{"type":"restricted"}}`, wire.Confined},
 		{`{"type":"disabled"}`, wire.Free},
+		{`{"type":"managed","file_system":{"type":"restricted","entries":[{"path":{"type":"special","value":{"kind":"root"}},"access":"read"}]}}`, wire.Confined},
+		{`{"type":"managed","file_system":{"type":"restricted","entries":[{"path":{"type":"special","value":{"kind":"root"}},"access":"write"}]}}`, wire.UnknownRights},
 		{`{"type":"managed","file_system":{"type":"unrestricted"}}`, wire.UnknownRights},
 	} {
 		file += `{"type":"turn_context","payload":{"approval_policy":"never","permission_profile":` + step.profile + "}}\n" + longTurn
@@ -55,6 +57,34 @@ func TestALongTurnDoesNotHideAChangeOfPermissions(t *testing.T) {
 		r.catchUp(path, time.Now())
 		if got := r.permissions.rights(); got != step.want {
 			t.Errorf("%s: got %q, want %q", step.profile, got, step.want)
+		}
+	}
+}
+
+func TestATurnKeepsThePermissionsThatItStartedWith(t *testing.T) {
+	const (
+		freeTurn  = `{"type":"turn_context","payload":{"approval_policy":"never","permission_profile":{"type":"disabled"}}}`
+		sandboxOn = `{"type":"event_msg","payload":{"type":"thread_settings_applied","thread_settings":` +
+			`{"approval_policy":"on-request","permission_profile":{"type":"managed","file_system":{"type":"restricted"}}}}}`
+		turnEnds = `{"type":"event_msg","payload":{"type":"task_complete"}}`
+	)
+	longOutput := `{"type":"response_item","payload":{"output":"` + strings.Repeat("x", 3<<20) + `"}}`
+	for name, c := range map[string]struct {
+		rows []string
+		want wire.Rights
+	}{
+		"with no change":    {[]string{freeTurn}, wire.Free},
+		"after a change":    {[]string{freeTurn, sandboxOn}, wire.UnknownRights},
+		"in a long turn":    {[]string{freeTurn, longOutput, sandboxOn}, wire.UnknownRights},
+		"once it has ended": {[]string{freeTurn, sandboxOn, turnEnds}, wire.Confined},
+	} {
+		path := filepath.Join(t.TempDir(), "rollout")
+		testkit.Write(t, path, strings.Join(c.rows, "\n")+"\n")
+		var running thread
+		running.Status.Type = "active"
+		running.catchUp(path, time.Now())
+		if got := running.recordedRights(); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }

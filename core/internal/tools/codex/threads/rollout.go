@@ -3,13 +3,14 @@ package threads
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
 	"agentrelay.invalid/relay/core/internal/disk"
+	"agentrelay.invalid/relay/core/internal/relay/wire"
 	"agentrelay.invalid/relay/core/internal/tool"
 	"agentrelay.invalid/relay/core/internal/tool/transcript"
 )
@@ -29,17 +30,6 @@ type rolloutRow struct {
 	} `json:"payload"`
 }
 
-// permissions returns nil if the row does not record them.
-func (row rolloutRow) permissions() *permissions {
-	switch {
-	case row.Type == "turn_context":
-		return &row.Payload.permissions
-	case row.Type == "event_msg" && row.Payload.Type == "thread_settings_applied":
-		return &row.Payload.Settings
-	}
-	return nil
-}
-
 // rollout is what that file says of a thread. The daemon tells only a thread's subscribers of a
 // compaction, and a subscriber would keep the thread loaded.
 type rollout struct {
@@ -49,6 +39,8 @@ type rollout struct {
 	compacted string
 	// permissions is nil until the first prompt. A resume keeps them, or else records the new ones.
 	permissions *permissions
+	// turnPermissions are those of the turn that has not ended, or nil.
+	turnPermissions *permissions
 }
 
 // catchUp leaves out the turns from before the thread was loaded, since a resume starts afresh.
@@ -59,9 +51,11 @@ func (r *rollout) catchUp(path string, loaded time.Time) {
 		return // there is no file until the first prompt
 	}
 	mayHaveCompacted := skipped
-	var latest *permissions
+	if skipped && !slices.ContainsFunc(rows, func(row rolloutRow) bool { return row.Type == "turn_context" }) {
+		r.searchPermissions(path, from)
+	}
 	for _, row := range rows {
-		latest = cmp.Or(row.permissions(), latest)
+		r.notePermissions(row)
 		switch {
 		case row.Type == "compacted":
 			mayHaveCompacted = true
@@ -78,29 +72,48 @@ func (r *rollout) catchUp(path string, loaded time.Time) {
 	if mayHaveCompacted {
 		r.compacted = strconv.FormatInt(r.reader.Offset(), 10)
 	}
-	if skipped && latest == nil {
-		latest = searchPermissions(path, from)
-	}
-	r.permissions = cmp.Or(latest, r.permissions)
 }
 
-// searchPermissions returns the last that a rollout records after an offset, for when one turn has
+// notePermissions takes the rows in their order.
+func (r *rollout) notePermissions(row rolloutRow) {
+	switch {
+	case row.Type == "turn_context":
+		r.permissions, r.turnPermissions = &row.Payload.permissions, &row.Payload.permissions
+	case row.Type != "event_msg":
+	case row.Payload.Type == "thread_settings_applied":
+		r.permissions = &row.Payload.Settings
+	case row.Payload.Type == "task_started", row.Payload.Type == "task_complete", row.Payload.Type == "turn_aborted":
+		r.turnPermissions = nil
+	}
+}
+
+// searchPermissions notes all that a rollout records after an offset, for when one turn has
 // written more than the reader takes in.
-func searchPermissions(path string, offset int64) (latest *permissions) {
+func (r *rollout) searchPermissions(path string, offset int64) {
 	file, info, err := disk.Open(path)
 	if err != nil {
-		return &permissions{} // whose rights are unknown
+		r.permissions = &permissions{} // whose rights are unknown
+		return
 	}
 	defer file.Close()
 	lines := bufio.NewReader(io.NewSectionReader(file, offset, info.Size()-offset))
 	for {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
-			return latest
+			return
 		}
 		var row rolloutRow
 		if bytes.Contains(line, []byte(`"approval_policy"`)) && json.Unmarshal(line, &row) == nil {
-			latest = cmp.Or(row.permissions(), latest)
+			r.notePermissions(row)
 		}
 	}
+}
+
+// recordedRights are unknown from a change of mode during a turn until that turn ends, since it
+// keeps the permissions that it started with.
+func (t thread) recordedRights() wire.Rights {
+	if t.isActive() && t.turnPermissions != nil && t.turnPermissions.rights() != t.permissions.rights() {
+		return wire.UnknownRights
+	}
+	return t.permissions.rights()
 }

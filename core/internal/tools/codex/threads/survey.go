@@ -216,7 +216,7 @@ func (s *survey) sessionIn(w *window, choices []thread) tool.Session {
 // sign there. Its first turn records the truth before any command runs.
 func (s *survey) rightsOf(w *window, shown thread) wire.Rights {
 	if shown.permissions != nil {
-		return shown.permissions.rights()
+		return shown.recordedRights()
 	}
 	// A new thread takes over the permissions of the one that the window has left.
 	if left := slices.DeleteFunc(slices.Clone(w.views), func(v view) bool { return v.permissions == nil }); len(left) > 0 {
