@@ -64,9 +64,14 @@ func (Tool) Veto(h host.Host, installed func() spell.Speller, args []string) err
 	for _, argument := range args {
 		words = append(words, s.Word(argument))
 	}
-	decider, _ := runningConfig(h).rulesFor(shell).decider(asMatched(map[string]any{"command": strings.Join(words, " ")}))
-	if decider.decision == deny && decider.rank <= ourRank {
-		return problem.New(decider.file, errors.New("a rule of the user's denies this command, so nothing was done"), "Tell the user.")
+	if denial, denied := runningConfig(h).vetoes(strings.Join(words, " ")); denied {
+		return problem.New(denial.file, errors.New("a rule of the user's denies this command, so nothing was done"), "Tell the user.")
 	}
 	return nil
+}
+
+// vetoes returns the deny rule that would stop a command if ours did not outrank it.
+func (c config) vetoes(command string) (rule, bool) {
+	decider, _ := c.rulesFor(shell).decider(asMatched(map[string]any{"command": command}))
+	return decider, decider.decision == deny && decider.rank <= ourRank
 }

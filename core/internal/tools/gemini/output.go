@@ -62,6 +62,9 @@ func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
 		if !strings.HasSuffix(words[at], host.ProbeName) || words[at+1] != "relay" || verb != spell.VerbRead && verb != spell.VerbFetch {
 			continue
 		}
+		if _, denied := runningConfig(run.Host).vetoes(e.input("command")); denied {
+			return checked // the probe has refused it, and a copy would get round that
+		}
 		exact := escapeEndTags(strings.TrimSuffix(run.Rerun(verb, operand), "\n"))
 		if exact == "" {
 			continue
