@@ -16,7 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-// hookTimeout is the most that a relay in trouble can delay a session.
+// hookTimeout is the most that a relay in trouble can delay a hook's report.
 const hookTimeout = 1500 * time.Millisecond
 
 // runHook runs the hook of whichever tool has one of that name.

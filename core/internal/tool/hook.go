@@ -26,7 +26,7 @@ type Vetoer interface {
 	Veto(h host.Host, installed func() spell.Speller, args []string) error
 }
 
-// HookRun is one run of a hook. Its calls to the relay give "" if the relay does not answer soon.
+// HookRun is one run of a hook. Introduce and Report give "" if the relay does not answer soon.
 type HookRun struct {
 	Host   host.Host
 	Folder host.Folder
@@ -39,7 +39,7 @@ type HookRun struct {
 	// Report is for a tool that has only hooks. It tells the relay of the session, and returns the
 	// text for its model: an introduction if the session is new, and any pointers that it collects.
 	Report func(wire.HookReport) string
-	// Rerun returns what a read or a fetch of the session's prints, or "" if it fails.
+	// Rerun returns what a read or a fetch of the session's prints, or "" if it fails. It waits as long as they do.
 	Rerun func(verb, operand string) string
 }
 
