@@ -79,8 +79,9 @@ func (s Session) Rights(mode Mode) wire.Rights {
 	ruling := sources.ruling()
 	_, autoInPlan := sources.only(managed, flag, user).decide("useAutoModeDuringPlan")
 	_, sandboxed := sources.isOn("sandbox.enabled")
+	_, mayLeaveSandbox := sources.decide("sandbox.allowUnsandboxedCommands")
 	switch {
-	case s.Bypasses(mode) && ruling.stops(anyCommand): // commands ask, and nothing else does
+	case s.Bypasses(mode) && (ruling.stops(anyCommand) || sandboxed && mayLeaveSandbox == false): // only its commands are confined
 		return wire.UnknownRights
 	case s.Bypasses(mode):
 		return wire.Free

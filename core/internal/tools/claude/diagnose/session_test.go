@@ -46,6 +46,9 @@ func TestRightsBeforeAnySignOfAMode(t *testing.T) {
 		{flags: "--dangerously-skip-permissions", user: `{"permissions":{"ask":["Bash"]}}`}:                           wire.UnknownRights,
 		{flags: "--dangerously-skip-permissions", user: `{"permissions":{"disableBypassPermissionsMode":"disable"}}`}: wire.Judged,
 
+		{user: bypasses, project: `{"sandbox":{"enabled":true}}`}:                                  wire.Free,
+		{user: bypasses, project: `{"sandbox":{"enabled":true,"allowUnsandboxedCommands":false}}`}: wire.UnknownRights,
+
 		{user: bypasses}:                                           wire.Free,
 		{flags: "--settings|" + bypasses}:                          wire.Free,
 		{flags: asks, user: bypasses}:                              wire.Confined,
