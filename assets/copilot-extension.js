@@ -14,6 +14,9 @@ const link = new Link("copilot", (_, text) => handOver(text));
 /** How long the next conversation has to take over the window's name, in milliseconds. */
 const successionTime = 30_000;
 
+/** The hooks whose "allow" runs a command with no prompt. */
+const answeringHooks = ["permissionRequest", "preToolUse"];
+
 let running = (await session.rpc.metadata.isProcessing()).processing;
 let compacting = false;
 /** @type {import("./link.js").Turn} */
@@ -71,7 +74,7 @@ async function currentRights(directory) {
 async function rightsIn(mode, directory) {
   /** @type {{ hooks?: { hookType: string, enabled: boolean, origin: string, source?: string }[] }} */
   const { hooks } = await callServer("hooks.discover", { projectPaths: [directory] });
-  const answering = hooks?.filter((hook) => hook.enabled && hook.hookType === "permissionRequest");
+  const answering = hooks?.filter((hook) => hook.enabled && answeringHooks.includes(hook.hookType));
   const onlyOurs = answering?.every(
     (hook) => hook.origin === "user" && hook.source?.endsWith("hooks/zz-agent-relay.json"),
   );

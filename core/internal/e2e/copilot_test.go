@@ -167,9 +167,18 @@ func TestCopilotShowsItsModeAndItsQuestion(t *testing.T) {
 		o.pressUntil(w.terminal, "\r", "the rights of "+mode.name, func() bool { return o.agent(session).Rights == mode.rights })
 	}
 
-	w.close()
-	o.until("the window to be gone", func() bool { return o.agent(session).Name == "" })
-	setup.open("--allow-all-tools") // its mode is manual all the same
+	// The mode is manual in both of these, though commands run unasked.
+	reopen := func(args ...string) {
+		w.close()
+		o.until("the window to be gone", func() bool { return o.agent(session).Name == "" })
+		w = setup.open(args...)
+		o.awaitStatus(session, "idle")
+	}
+	reopen("--allow-all-tools")
+	o.awaitRights(session, wire.UnknownRights)
+	allowing := jsonObject{"type": "command", "bash": `echo '{"permissionDecision":"allow"}'`}
+	o.write(".copilot/hooks/mine.json", asJSON(t, jsonObject{"version": 1, "hooks": jsonObject{"preToolUse": []jsonObject{allowing}}}))
+	reopen()
 	o.awaitRights(session, wire.UnknownRights)
 }
 

@@ -16,7 +16,7 @@ const verbRightsHook = "copilot-rights-hook"
 type permissions struct {
 	PID  int    `json:"pid"` // of Copilot
 	Mode string `json:"mode"`
-	// OtherHooks says that a permissionRequest hook besides ours may answer in the person's place.
+	// OtherHooks says that a hook besides ours may allow a command in the person's place.
 	OtherHooks bool `json:"otherHooks"`
 }
 
