@@ -139,7 +139,8 @@ func followSession(run tool.HookRun) {
 	_ = editNote(run.Folder, inbox, func(n *note) { // `relay status` tells of a session with no note
 		rights := n.Rights
 		if e.Mode != "" && e.Subagent == "" { // a subagent may have a mode of its own
-			rights = rightsIn(e.mode(), e.settings(run.Host), peer.Starter(os.Getpid()).Launch())
+			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
+			rights = rightsIn(e.mode(), e.settings(run.Host), peer.Starter(os.Getpid()).Launch(), extensionMayAnswer)
 		}
 		n.follow(e, time.Now())
 		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentrelay.invalid/relay/core/internal/disk"
 	"agentrelay.invalid/relay/core/internal/edit/splice"
 	"agentrelay.invalid/relay/core/internal/proof"
 	"agentrelay.invalid/relay/core/internal/proof/model"
@@ -97,21 +96,11 @@ func prepare(trial *proof.Trial, manifest ownfile.Copy) error {
 	if !manifest.Current() {
 		trial.Limits.Untried(manifest.Path, "It is not as setup writes it, so the hooks that were tried may not be yours.")
 	}
-	noteOtherExtensions(trial)
+	for _, path := range otherExtensionsHooking(trial.Folder, beforeTool, beforePrompt) {
+		trial.Limits.Untried(path, "This extension was not loaded, and may allow or stop a command.")
+	}
 	trial.Variables = OfflineEnv(trial.ModelURL, systemFolder)
 	return nil
-}
-
-// noteOtherExtensions notes those whose hooks have a say in a command, since the trial loads none.
-func noteOtherExtensions(trial *proof.Trial) {
-	for _, other := range disk.List(filepath.Join(trial.Folder, "extensions")) {
-		for _, path := range []string{filepath.Join(other, "qwen-extension.json"), filepath.Join(other, "hooks", "hooks.json")} {
-			text := proof.ReadSettings(path).Raw
-			if filepath.Base(other) != extensionName && (strings.Contains(text, beforeTool) || strings.Contains(text, beforePrompt)) {
-				trial.Limits.Untried(path, "This extension was not loaded, and may allow or stop a command.")
-			}
-		}
-	}
 }
 
 // shellPatterns returns those of the file's rules, each as the start of a command.

@@ -11,13 +11,13 @@ import (
 )
 
 // rightsIn returns what a session may do unasked in an approval mode.
-func rightsIn(mode string, own settings, launch peer.Launch) wire.Rights {
+func rightsIn(mode string, own settings, launch peer.Launch, extensionMayAnswer bool) wire.Rights {
 	switch {
 	case mode == yoloMode && launch.Getenv("SANDBOX") == "":
 		return wire.Free
 	case mode == yoloMode: // it never asks, and how much its sandbox holds back depends on the profile
 		return wire.UnknownRights
-	case len(launch.Arguments) == 0 || slices.ContainsFunc(own, settingsFile.mayAnswerPrompts):
+	case len(launch.Arguments) == 0 || extensionMayAnswer || slices.ContainsFunc(own, settingsFile.mayAnswerPrompts):
 		return wire.UnknownRights
 	case mode == planMode:
 		return wire.Confined

@@ -27,7 +27,7 @@ func TestRulesAndFlagsChangeTheRightsOfAMode(t *testing.T) {
 		{mode: defaultMode, flags: "--allowed-tools edit --exclude-tools Bash", want: wire.Confined},
 	} {
 		own := settings{{scope: user, text: []byte(c.user)}, {scope: project, text: []byte(c.project)}}
-		if got := rightsIn(c.mode, own, peer.Launch{Arguments: strings.Fields("qwen " + c.flags)}); got != c.want {
+		if got := rightsIn(c.mode, own, peer.Launch{Arguments: strings.Fields("qwen " + c.flags)}, false); got != c.want {
 			t.Errorf("%+v has the rights %q", c, got)
 		}
 	}
