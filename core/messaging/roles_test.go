@@ -60,6 +60,30 @@ func TestOneOfSeveralRolesIsNeverGuessed(t *testing.T) {
 	same(t, alice.freeRoles(), "")
 }
 
+func TestAColleagueThatRestartsFirstLeavesTheOnlyRoleFree(t *testing.T) {
+	t.Parallel()
+	for name, restart := range map[string]func(*rig, *claude) *claude{
+		"by a resume":    func(_ *rig, colleague *claude) *claude { return colleague.resume() },
+		"under its name": func(r *rig, _ *claude) *claude { return r.claude("api", calledByUser("reviewer")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			lead, alice := r.claude("api"), r.person("alice")
+			testkit.Must(t, alice.rename("claude-api", "lead"))
+			colleague := r.claude("api", calledByUser("reviewer"))
+			r.agents()
+			lead.kill()
+			colleague.kill()
+			r.agents()
+
+			restart(r, colleague)
+			same(t, alice.freeRoles(), "lead")
+			r.contains(r.claude("api").must(r.Hook()), "This session is @lead ")
+		})
+	}
+}
+
 func TestANamedSessionGetsItsRoleOnceThatIsFree(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -55,11 +55,22 @@ func (c *table) assignRoles(before *table) {
 			m.takeRole(given)
 		}
 		if hasStarted := was == nil || !was.Live; hasStarted && !m.hasRole() {
-			if roles := c.rolesAround(m); len(roles) == 1 && c.mayTake(m, roles[0]) {
+			if roles := c.rolesAround(m); len(roles) == 1 && c.mayTake(m, roles[0]) && !c.workedBeside(roles[0], m, was) {
 				m.takeRole(roles[0])
 			}
 		}
 	}
+}
+
+// workedBeside reports whether a session that starts is a colleague of a role's last holder, and so
+// not its successor: it last ran at the same time, as this conversation or under its given name.
+func (c *table) workedBeside(role string, m, was *Member) bool {
+	if was == nil {
+		given := address.Alias(m.Given)
+		was = c.lastEnded(func(other *Member) bool { return other.wasGiven(given) && other.Kind == m.Kind && other.samePlace(m) })
+	}
+	holder := c.lastHolder(role)
+	return was != nil && was.Name != role && was.Joined.Before(holder.Seen) && holder.Joined.Before(was.Seen)
 }
 
 func (m *Member) runsHere() bool { return m.Live && m.IsSession() && m.Link() == "" }
