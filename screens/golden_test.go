@@ -61,7 +61,7 @@ func scenes() map[string]scene {
 		"find-mistake":    {"Find", mistake, []string{"tab"}},
 		"find-no-login":   {"Find", author.Found(core.Choices{Targets: []core.Target{targets[0], odd}}, nil), nil},
 		"adopt":           {"Find", author.Adopt(lookalikes, lookalikes[:1]), []string{"down"}},
-		"options":         {"Options", author.Options(choices), nil},
+		"options":         {"Find", author.Options(choices), nil},
 		"rules":           {"Rules", author.Rules(plan.Grant), nil},
 		"rules-one-tool":  {"Rules", author.Rules(small.Grant), []string{"down"}},
 		"rules-every":     {"Rules", author.Rules(small.Grant), []string{"e"}},
@@ -96,7 +96,7 @@ func scenes() map[string]scene {
 // draw shows a scene in a terminal, which it must fill exactly.
 func (s scene) draw(t *testing.T, width, height int) string {
 	if s.step != "" {
-		s.screen.Steps = []string{"Find", "Options", "Rules", "Changes", "Consent", "Proof", "Ping", "Done"}
+		s.screen.Steps = []string{"Find", "Rules", "Changes", "Consent", "Proof", "Ping", "Done"}
 		s.screen.Step = s.step
 	}
 	m := open(s.screen, width, height)

@@ -103,7 +103,7 @@ func (t *table) reason(row int) finding.Finding {
 	case row > 0:
 		return reasons[row-1]
 	}
-	return reasons[slices.IndexFunc(t.cases[1:], func(c Case) bool { return c.Smuggled != "" })]
+	return reasons[max(0, slices.IndexFunc(t.cases[1:], func(c Case) bool { return c.Smuggled != "" }))]
 }
 
 // neverAsks returns the limit of a tool that runs any command unasked, or a zero Finding.

@@ -94,8 +94,9 @@ func (a *API) hook(c call) (any, error) {
 		return wire.Text{}, err
 	}
 	for _, ref := range report.Shown {
+		// A message that cannot be marked stays unread and comes again, so the hook goes on.
 		if err := a.Mail.ConfirmRead(c.view, sessions[0], ref); err != nil {
-			return nil, err
+			a.Log.Error("confirming a read", "error", err)
 		}
 	}
 	var introduction, pointers string

@@ -45,7 +45,7 @@ func (c Claim) Identify(r *roster.Roster, v roster.View) (roster.Member, error) 
 			"--as is for people, and this command runs inside the session @%s", session.Name)
 	case inSession:
 		return session, nil
-	case c.claimsPerson():
+	case c.claimsPerson() && !c.isUnderDaemon(v):
 		return v.Person(cmp.Or(c.As, address.Slug(c.User), "user"), c.As != "")
 	case c.IsOutside():
 		return roster.Member{}, Outside(refusal.Forbidden, "not_a_session")
@@ -73,6 +73,17 @@ func (c Claim) IdentifySender(r *roster.Roster, v roster.View) (sender roster.Me
 }
 
 func (c Claim) claimsPerson() bool { return c.As != "" || c.User != "" }
+
+// isUnderDaemon reports whether the caller descends from a daemon that runs a tool's sessions and
+// their commands. No person types there, so such a caller is a session that has dropped its token.
+func (c Claim) isUnderDaemon(v roster.View) bool {
+	for process := range peer.Lineage(c.PID) {
+		if sessions, runsAny := v.In(process); runsAny {
+			return slices.ContainsFunc(sessions, func(session *roster.Member) bool { return session.Inbox != nil })
+		}
+	}
+	return false
+}
 
 // Session returns the session nearest above the caller in the process tree.
 func (c Claim) Session(v roster.View) (roster.Member, bool) {

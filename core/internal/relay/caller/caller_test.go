@@ -24,3 +24,16 @@ func TestANewSessionDoesNotSpeakAsTheOneThatStartedIt(t *testing.T) {
 		t.Errorf("the caller is @%s: %v", asker.Name, err)
 	}
 }
+
+func TestASessionThatDropsItsTokenIsNoPerson(t *testing.T) {
+	rig := relaytest.New(t)
+	daemon := exec.CommandContext(t.Context(), "sleep", "600")
+	testkit.Must(t, daemon.Start())
+	t.Cleanup(func() { _ = daemon.Wait() })
+	process, _ := peer.Find(daemon.Process.Pid)
+	rig.Fake.Others = []tool.Session{{ID: "two", Process: process, Token: "its-own", Folder: "/inner", Inbox: rig.Fake}}
+	v, _ := rig.Session()
+	if asker, err := (Claim{PID: process.PID, User: "alice"}).Identify(rig.Roster, v); err == nil {
+		t.Errorf("the caller is @%s", asker.Name)
+	}
+}

@@ -18,6 +18,7 @@ func TestContract(t *testing.T) {
 			h.Write(".gemini/policies/mine.toml", "[[rule]]\ntoolName = \"web_fetch\"\ndecision = \"deny\"\npriority = 100\n")
 		},
 		StartSession: openWindow,
+		NoSignOfMode: true,
 	})
 }
 

@@ -26,6 +26,8 @@ type Subject struct {
 	Leftover string
 	// NoSignOfFailure is for a tool that does not show a failed turn. Its page of the docs says so.
 	NoSignOfFailure bool
+	// NoSignOfMode is for a tool that does not show its permission mode. Its rights must be unknown.
+	NoSignOfMode bool
 	// StartSession is for a tool that does not poll: it opens a stand-in for one window.
 	StartSession func(*Home) Window
 }

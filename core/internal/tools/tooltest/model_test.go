@@ -69,6 +69,7 @@ func TestAMadeUpToolPassesTheContract(t *testing.T) {
 		ID:           "wren",
 		Prepare:      func(h *tooltest.Home) { h.Write(".wren/settings.json", "{\n  \"theme\": \"dark\"\n}\n") },
 		StartSession: openWren,
+		NoSignOfMode: true,
 	})
 }
 

@@ -29,7 +29,10 @@ func (s Subject) rights(h *Home) {
 		})
 	}
 	window.Show("one")
-	awaitAgent("the session to be listed", func(messaging.Agent) bool { return true })
+	awaitAgent("the session to be listed", func(agent messaging.Agent) bool { return !s.NoSignOfMode || agent.Rights == wire.UnknownRights })
+	if len(window.Modes) == 0 && !s.NoSignOfMode {
+		h.Fatal("its Window needs Modes, or its Subject NoSignOfMode")
+	}
 	for _, mode := range window.Modes {
 		mode.Enter("one")
 		awaitAgent("the rights of the mode "+mode.Name, func(agent messaging.Agent) bool { return agent.Rights == mode.Rights })

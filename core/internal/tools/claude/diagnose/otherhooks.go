@@ -9,9 +9,13 @@ import (
 // otherShellHook returns a file with a PreToolUse hook that is not ours and may see a shell command,
 // or nil. Our allow would cover whatever that hook rewrote the command to.
 func (st stack) otherShellHook(replyHook, login string) *source {
+	return st.otherHook(replyHook, login, "PreToolUse")
+}
+
+func (st stack) otherHook(replyHook, login, event string) *source {
 	for _, file := range slices.Concat(st, st.pluginHooks(login)) {
 		isOther := func(h hook) bool { return !namesOtherTools(h.matcher) && !h.isOurs(replyHook) }
-		if file.hidesHooks || slices.ContainsFunc(file.hooks("PreToolUse"), isOther) {
+		if file.hidesHooks || slices.ContainsFunc(file.hooks(event), isOther) {
 			return &file
 		}
 	}

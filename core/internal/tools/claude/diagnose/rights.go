@@ -90,11 +90,20 @@ func (s Session) Rights(mode Mode) wire.Rights {
 	case mode != plan && !slices.Contains(askingModes, mode), s.hasUnknownSettings():
 		return wire.UnknownRights
 	case !ruling.covers(allow, anyCommand), ruling.stops(anyCommand):
+		if s.mayApproveByHook() {
+			return wire.UnknownRights
+		}
 		return wire.Confined
 	case sandboxed, mode == plan: // whether the rule reaches past these has not been measured
 		return wire.UnknownRights
 	}
 	return wire.Free
+}
+
+// mayApproveByHook reports whether a hook that is not ours can allow a command in the person's place.
+func (s Session) mayApproveByHook() bool {
+	sources := s.applied()
+	return s.flags.loadPlugins() || sources.otherHook("", s.login, "PreToolUse") != nil || sources.otherHook("", s.login, "PermissionRequest") != nil
 }
 
 // StartsInBypass returns the file that starts a login's sessions in bypassPermissions, or "".

@@ -59,6 +59,10 @@ func TestRightsBeforeAnySignOfAMode(t *testing.T) {
 		{flags: "--permission-mode|plan", user: `{"useAutoModeDuringPlan":false}`}: wire.Confined,
 		{flags: "--permission-mode|plan|--allow-dangerously-skip-permissions"}:     wire.Free,
 
+		{flags: asks, user: `{"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":"approve"}]}]}}`}:           wire.UnknownRights,
+		{flags: asks, user: `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"approve"}]}]}}`}: wire.UnknownRights,
+		{flags: asks, user: `{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"type":"command","command":"format"}]}]}}`}:  wire.Confined,
+
 		{user: wholeShell}:                                                                wire.Judged,
 		{flags: asks, project: wholeShell}:                                                wire.Free,
 		{flags: asks + "--allowedTools|Edit,Bash"}:                                        wire.Free,
