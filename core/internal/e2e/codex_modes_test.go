@@ -34,8 +34,19 @@ func (h *codexHome) openWindow(args ...string) codexWindow {
 func (w codexWindow) submit(text, shows string) {
 	w.office.t.Helper()
 	w.paste(text)
+	w.pressUntilDrawn("\r", shows)
+}
+
+// choose answers a dialog, and returns once the prompt is back.
+func (w codexWindow) choose(key string) {
+	w.office.t.Helper()
+	w.pressUntilDrawn(key, "Ask Codex")
+}
+
+func (w codexWindow) pressUntilDrawn(key, shows string) {
+	w.office.t.Helper()
 	before := len(w.drawn.String())
-	w.office.pressUntil(w.terminal, "\r", shows+" after "+text, func() bool { return strings.Contains(w.drawn.String()[before:], shows) })
+	w.office.pressUntil(w.terminal, key, shows+" to be drawn", func() bool { return strings.Contains(w.drawn.String()[before:], shows) })
 }
 
 // newestThread returns the id of the youngest that any window has opened.
@@ -63,10 +74,10 @@ func TestCodexRightsFollowItsMode(t *testing.T) {
 	}
 	o.awaitStatus("codex-api", "idle")
 	w.submit("/permissions", "caution")
-	w.press("2", "")
+	w.choose("2")
 	o.awaitRights("codex-api", wire.Judged)
 	w.submit("/permissions", "caution")
-	w.press("3", "anyway")
+	w.pressUntilDrawn("3", "anyway")
 	o.pressUntil(w.terminal, "\r", "full access", func() bool { return o.agent("codex-api").Rights == wire.Free })
 
 	home.startNew(w.terminal)
@@ -112,7 +123,7 @@ func TestCodexIsNotConfinedUntilItsFreeTurnEnds(t *testing.T) {
 	o.awaitRights("codex-api", wire.Free)
 
 	w.submit("/permissions", "caution")
-	w.press("1", "")
+	w.choose("1")
 	o.awaitRights("codex-api", wire.UnknownRights)
 	goOn()
 	o.awaitRights("codex-api", wire.Confined)
@@ -150,14 +161,14 @@ func TestCodexGoesBackFromAFork(t *testing.T) {
 	o.awaitStatus("codex-api", "idle")
 	w.submit("/fork", "created")
 	w.submit("/resume "+original, "Leave")
-	w.press("2", "")
+	w.choose("2")
 	answersIn(original, "back in an original that has a goal")
 
 	// A relay that was not running cannot know, and does not guess.
 	w.submit("/fork", "created")
 	o.killRelay()
 	w.submit("/resume "+original, "Leave")
-	w.press("2", "")
+	w.choose("2")
 	o.awaitStatus("codex-api", "idle")
 	if got := o.relay("send", "codex-api", "ping"); got.exit != 1 || !strings.Contains(got.stderr, "may be showing") {
 		t.Errorf("sending after an unseen switch: %v", got)

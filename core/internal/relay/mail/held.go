@@ -55,8 +55,8 @@ func withheld(m store.Message, delivery store.Delivery) error {
 	const nothingToDo = "There is nothing to do or to answer."
 	switch {
 	case !delivery.There.Failed():
-		return refusal.New(refusal.Forbidden, "held", "Do not look for its text elsewhere. You are told again if your user approves it.",
-			"message %d is held for your user's approval", m.ID)
+		return refusal.New(refusal.Forbidden, "held", fmt.Sprintf("Do not look for its text elsewhere. You are told again if your user runs `relay approve %d`.", m.ID),
+			"message %d is held for your user's approval, as this session may do more unasked than its sender", m.ID)
 	case delivery.There.Reason == wire.NoRecipient:
 		return refusal.New(refusal.Forbidden, "not_shared", nothingToDo,
 			"the message was withdrawn, as the link to %s no longer shares this session's folder", m.From.Link())
