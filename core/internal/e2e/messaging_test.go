@@ -124,7 +124,7 @@ func TestMessagingWithOpenCodeAndClaude(t *testing.T) {
 
 	o.killRelay()
 	o.startClaude(claudeProgram(t, newestClaude))
-	o.exchange("claude-api", "ask opencode-api", "pong from opencode-api")
+	o.exchange("claude-api", "ask @opencode-api", "pong from opencode-api")
 
 	openCode.call(http.MethodDelete, first, "", nil)
 	o.until("the deleted session to leave", func() bool { return o.agent("opencode-api").Name == "" })
