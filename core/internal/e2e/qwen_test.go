@@ -46,8 +46,8 @@ func (q qwenSetup) set(key string, value any) {
 	q.office.write(".qwen/settings.json", settings)
 }
 
-func (q qwenSetup) open(args ...string) *toolWindow {
-	w := q.office.openWindow("api", q.env, q.program, args...)
+func (q qwenSetup) open() *toolWindow {
+	w := q.office.openWindow("api", q.env, q.program)
 	w.await("Type your message")
 	return w
 }

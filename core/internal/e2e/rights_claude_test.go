@@ -47,7 +47,7 @@ func TestClaudesRightsFollowItsMode(t *testing.T) {
 
 	// Plan mode bypasses here, and the change leaves no sign, so Claude Code holds the pointer.
 	claude.nextMode("plan")
-	o.waitSays("claude-api", "ping", "permission mode changed")
+	o.waitSays("ping", "permission mode changed")
 	o.until("agents to tell of the hold", func() bool { return strings.Contains(o.agent("claude-api").Notice, "Claude Code held one") })
 	o.awaitRights("claude-api", wire.Free)
 	o.pressUntil(claude.terminal, "\x1b", "the message to be declined", func() bool { return claude.state().Status == "idle" })
@@ -127,7 +127,7 @@ func TestAMessageWaitsForClaudesQuestion(t *testing.T) {
 		return followInstructions(c)
 	}), ".claude", "go")
 	o.until("the question", func() bool { return o.agent("claude-api").Status == "waiting" })
-	o.waitSays("claude-api", "ping", "waiting")
+	o.waitSays("ping", "waiting")
 	o.pressUntil(claude.terminal, "\r", "the answer", func() bool { return answer.String() != "" })
 	if got := o.replyFrom("claude-api"); got != "pong" || !strings.Contains(answer.String(), "crimson") {
 		t.Errorf("the reply is %q, and the model heard %q", got, answer.String())

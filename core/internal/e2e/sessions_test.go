@@ -33,11 +33,11 @@ func (o *office) sendFails(name string, wants ...string) {
 	}
 }
 
-// waitSays sends a message with --wait, and returns once that has printed the news.
-func (o *office) waitSays(name, text, news string) {
+// waitSays sends claude-api a message with --wait, and returns once that has printed the news.
+func (o *office) waitSays(text, news string) {
 	o.t.Helper()
 	var output journal
-	wait := o.command("send", name, text, "--wait", "--as", "alice")
+	wait := o.command("send", "claude-api", text, "--wait", "--as", "alice")
 	wait.Stderr = &output
 	must(o.t, wait.Start())
 	defer func() {
@@ -135,8 +135,8 @@ func TestSessionsThatOverlookAPointerAreReminded(t *testing.T) {
 func TestSessionsThatStallAreDescribedByWait(t *testing.T) {
 	o, program := claudeOffice(t)
 	o.startClaude(program)
-	o.waitSays("claude-api", "nothing to answer", "ended its turn without replying")
-	o.waitSays("claude-api", "append && touch asks", "has read it, and is waiting at a permission prompt")
+	o.waitSays("nothing to answer", "ended its turn without replying")
+	o.waitSays("append && touch asks", "has read it, and is waiting at a permission prompt")
 }
 
 func TestSessionsWithABackgroundCommandAreIdle(t *testing.T) {
@@ -219,7 +219,7 @@ func TestSessionsThatDeclinedAreNotReminded(t *testing.T) {
 	claude := o.startClaudeThatCanBypass(oldestClaude, followInstructions, "--dangerously-skip-permissions")
 	o.exchange("claude-api", "ping", "pong")
 	claude.nextMode("auto")
-	o.waitSays("claude-api", "ping", "permission mode changed")
+	o.waitSays("ping", "permission mode changed")
 	o.pressUntil(claude.terminal, "\x1b", "the message to be declined", func() bool { return claude.state().Status == "idle" })
 	const pastFirstReminder = 18 * time.Second
 	time.Sleep(pastFirstReminder)
