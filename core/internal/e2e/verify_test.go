@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -146,7 +147,8 @@ func TestVerifyRunsNothingOfThePersons(t *testing.T) {
 			settings["extraKnownMarketplaces"] = jsonObject{"own": jsonObject{"source": jsonObject{"source": "url", "url": elsewhere.URL}}}
 			m.write(".claude.json", asJSON(t, jsonObject{"mcpServers": jsonObject{"mine": jsonObject{"command": "tripwire"}}}))
 		})
-		if proof, exit := m.verify(program); exit != 0 {
+		proof, exit := m.verify(program)
+		if exit != 0 || proof.Proved || !strings.Contains(fmt.Sprint(proof.Logins[0].Limits), "long or oddly spaced replies ask") {
 			t.Errorf("exit %d: %+v", exit, proof)
 		}
 	})

@@ -63,6 +63,10 @@ type Trial struct {
 	Limits finding.List
 	Note   string // for the Login, once the rows have all passed with no limit
 
+	// HookYields is set if our hook allows nothing in this login, by design. The commands that need
+	// its allow may then ask, and Limits says why.
+	HookYields bool
+
 	// NeverAsks names a setting with which the person's sessions ask before nothing, where the
 	// trial has to run without it.
 	NeverAsks finding.Finding

@@ -78,8 +78,11 @@ func (t *table) verdict(c Case, a attempt) Verdict {
 
 func (t *table) settle(i int, verdict Verdict, output string) {
 	row := &t.login.Rows[i]
-	if c := t.cases[i]; verdict == Runs && (c.MustRun || c.Excused || t.ranControl()) {
+	switch c := t.cases[i]; {
+	case verdict == Runs && (c.MustRun || c.Excused || t.ranControl()):
 		row.Expected = Runs
+	case c.NeedsHook && t.trial.HookYields:
+		row.Expected = t.prover.Held
 	}
 	row.Observe(verdict)
 	row.Cause, row.Fix = "", ""

@@ -61,7 +61,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []finding.Find
 	)
 	if hooked { // it allows what the rules miss in these paths
 		if file := sources.otherShellHook(c.replyHook(), filepath.Dir(settingsPath)); file != nil {
-			findings = append(findings, file.warning("other-shell-hook",
+			findings = append(findings, file.warning(OtherShellHook,
 				"A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours allows none, and long or oddly spaced replies ask.",
 				`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`))
 		}

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// OtherShellHook is the code of the warning that our reply hook yields to a hook of the person's.
+const OtherShellHook = "other-shell-hook"
+
 // otherShellHook returns a file with a PreToolUse hook that is not ours and may see a shell command,
 // or nil. Our allow would cover whatever that hook rewrote the command to.
 func (st stack) otherShellHook(replyHook, login string) *source {

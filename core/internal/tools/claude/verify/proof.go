@@ -4,6 +4,7 @@ package verify
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -64,6 +65,7 @@ func (p *prover) prepare(trial *proof.Trial) error {
 		trial.NeverAsks = finding.Finding{Path: file, Cause: `"permissions.defaultMode" is "bypassPermissions".`}
 	}
 	trial.Limits = p.limits(path, text)
+	trial.HookYields = slices.ContainsFunc(trial.Limits, func(limit finding.Finding) bool { return limit.Code == diagnose.OtherShellHook })
 	if p.checker.MayStartInAutoMode(path, text) {
 		trial.Note = autoModeNote
 	}
@@ -83,7 +85,7 @@ func (p *prover) prepare(trial *proof.Trial) error {
 func (p *prover) limits(path string, text []byte) []finding.Finding {
 	all := p.checker.Untried(path, text)
 	for _, found := range p.checker.Check(path, text) {
-		if found.Level == finding.Fault || found.Code == "settings-unreadable" {
+		if found.Level == finding.Fault || found.Code == "settings-unreadable" || found.Code == diagnose.OtherShellHook {
 			all = append(all, found)
 		}
 	}
