@@ -79,7 +79,7 @@ func (c Claim) claimsPerson() bool { return c.As != "" || c.User != "" }
 func (c Claim) isUnderDaemon(v roster.View) bool {
 	for process := range peer.Lineage(c.PID) {
 		if sessions, runsAny := v.In(process); runsAny {
-			return slices.ContainsFunc(sessions, func(session *roster.Member) bool { return session.Inbox != nil })
+			return process.PID != c.PID && slices.ContainsFunc(sessions, func(session *roster.Member) bool { return session.Inbox != nil })
 		}
 	}
 	return false

@@ -1,6 +1,7 @@
 package caller
 
 import (
+	"fmt"
 	"os/exec"
 	"testing"
 
@@ -27,13 +28,23 @@ func TestANewSessionDoesNotSpeakAsTheOneThatStartedIt(t *testing.T) {
 
 func TestASessionThatDropsItsTokenIsNoPerson(t *testing.T) {
 	rig := relaytest.New(t)
-	daemon := exec.CommandContext(t.Context(), "sleep", "600")
+	daemon := exec.Command("sh", "-c", "exec 3<&0; cat <&3 & echo $!; wait")
+	input, _ := daemon.StdinPipe()
+	output, _ := daemon.StdoutPipe()
 	testkit.Must(t, daemon.Start())
-	t.Cleanup(func() { _ = daemon.Wait() })
+	defer daemon.Wait() //nolint:errcheck // it ends with its input
+	defer input.Close()
+	var command int
+	_, err := fmt.Fscan(output, &command)
+	testkit.Must(t, err)
+
 	process, _ := peer.Find(daemon.Process.Pid)
 	rig.Fake.Others = []tool.Session{{ID: "two", Process: process, Token: "its-own", Folder: "/inner", Inbox: rig.Fake}}
 	v, _ := rig.Session()
-	if asker, err := (Claim{PID: process.PID, User: "alice"}).Identify(rig.Roster, v); err == nil {
+	if asker, err := (Claim{PID: command, User: "alice"}).Identify(rig.Roster, v); err == nil {
 		t.Errorf("the caller is @%s", asker.Name)
+	}
+	if asker, err := (Claim{PID: command, User: "alice", Tokens: []string{"its-own"}}).Identify(rig.Roster, v); asker.Name != "fake-inner" {
+		t.Errorf("with its token, the caller is @%s: %v", asker.Name, err)
 	}
 }
