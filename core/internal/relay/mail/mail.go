@@ -5,6 +5,7 @@ package mail
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -168,7 +169,8 @@ func (o *Office) keep(e *envelope) (err error) {
 			e.notices = append(e.notices, fmt.Sprintf("@%s still waits for the answer to message %d, which you have not read.", e.view.NameOf(store.Party{ID: question.From}), question.ID))
 		}
 	}
-	if e.Rights != wire.Free && e.Origin == nil {
+	reachesSession := slices.ContainsFunc(e.To, func(to store.Recipient) bool { return !e.view.IsPerson(to.ID) })
+	if reachesSession && e.Rights != wire.Free && e.Origin == nil {
 		if err := o.passAssigned(e, awaited); err != nil {
 			return err
 		}

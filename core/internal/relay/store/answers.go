@@ -30,6 +30,10 @@ func noteAnswer(tx *bolt.Tx, m Message, awaited []uint64) error {
 	if !found {
 		return nil
 	}
+	return recordAnswer(tx, m, question)
+}
+
+func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 	key := listKey(m.From.ID, question.ID)
 	if m.Role == Progress {
 		question.Progress = m.ID

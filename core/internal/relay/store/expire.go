@@ -73,6 +73,5 @@ func deleteIfFinished(tx *bolt.Tx, id uint64) error {
 // A message that is held, or has yet to cross a link, is unread.
 func hasFinished(tx *bolt.Tx, recipient string, id uint64) bool {
 	delivery, err := loadDelivery(tx, recipient, id)
-	owesAnswer := asks.get(tx, listKey(recipient, id)) != nil
-	return err == nil && !delivery.Unread && delivery.Pages.Read() == len(delivery.Pages) && !owesAnswer
+	return err == nil && !delivery.Unread && delivery.Pages.Read() == len(delivery.Pages) && !delivery.Asked
 }

@@ -96,12 +96,10 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
 	if err := s.insert(tx, m); err != nil {
 		return err
 	}
-	if m.Role != Notice {
-		if err := noteExchange(tx, *m, awaited); err != nil {
-			return err
-		}
+	if m.Role == Notice {
+		return nil
 	}
-	return noteAnswer(tx, *m, awaited)
+	return noteExchange(tx, *m, awaited)
 }
 
 // insert stores a message under the next id, without regard to what it answers.

@@ -28,13 +28,19 @@ func (p Pass) Known() Pass {
 	return ""
 }
 
-// noteExchange records what a new message means for the exchanges that its sender is in. It runs
-// in the transaction that stores the message, so that two cannot both be the one answer.
+// noteExchange is noteAnswer for a new message, and also records what it means for the exchanges
+// that its sender is in. It runs in the transaction that stores the message, so that two cannot both
+// be the one answer.
 func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
 	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
 	open := openQuestions(tx, m, awaited, recent)
-	question, isAnswer := answered(tx, m, awaited)
-	if !isAnswer || m.Role == Progress {
+	question, found := answered(tx, m, awaited)
+	if found {
+		if err := recordAnswer(tx, m, question); err != nil {
+			return err
+		}
+	}
+	if !found || m.Role == Progress {
 		question = Delivery{}
 	}
 	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))

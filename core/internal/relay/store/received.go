@@ -61,21 +61,21 @@ func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
 
 // Recent returns the latest of what an agent has received since a time, newest first.
 func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
-	return s.latest(received, agent, since)
+	return s.latest(received, agent, since, maxRecent)
 }
 
 // Received is Recent with a limit of the caller's own.
 func (s *Store) Received(agent string, limit int) ([]Delivery, error) {
-	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, received, agent, time.Time{}, limit), nil })
+	return s.latest(received, agent, time.Time{}, limit)
 }
 
 // LatestUnread returns the latest of what an agent has not read, newest first.
 func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
-	return s.latest(unread, agent, time.Time{})
+	return s.latest(unread, agent, time.Time{}, maxRecent)
 }
 
-func (s *Store) latest(list bucket, agent string, since time.Time) ([]Delivery, error) {
-	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, maxRecent), nil })
+func (s *Store) latest(list bucket, agent string, since time.Time, limit int) ([]Delivery, error) {
+	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, limit), nil })
 }
 
 // latestOf ends at an entry that cannot be read, which Delivery reports.
