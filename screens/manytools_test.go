@@ -30,7 +30,7 @@ func TestNineToolsFitASmallTerminal(t *testing.T) {
 	plan, _ := testPlan(targets, testGrant(9))
 	plan.Applied = true
 	moreBelow := regexp.MustCompile(`↓ \d+ more`)
-	for _, screen := range []Screen{author.Found(core.Choices{Targets: targets}, nil), author.Rules(plan.Grant), author.Done(plan, nil)} {
+	for _, screen := range []Screen{author.Found(core.Choices{Targets: targets}, nil), author.Rules(plan.Grant), author.Done(plan, core.Proof{}, nil)} {
 		m := open(screen, 80, 24)
 		for range len(screen.Items) + 1 {
 			view := m.View()

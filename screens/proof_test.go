@@ -49,7 +49,7 @@ func TestEachToolHasItsOwnResult(t *testing.T) {
 			t.Errorf("%s: the proof's title is %q", name, title)
 		}
 		plan, _ := testPlan(testTargets(), testGrant(5))
-		done := author.DoneWithProof(plan, c.proof, nil)
+		done := author.Done(plan, c.proof, nil)
 		view := open(done, 80, 24).View()
 		if done.Title != c.doneTitle {
 			t.Errorf("%s: the last title is %q", name, done.Title)

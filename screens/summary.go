@@ -10,7 +10,7 @@ import (
 // lists each change and rule, for a person who has seen no preview.
 func (a Author) Summary(result *core.Plan, full bool) Screen {
 	if !full {
-		return a.Done(result, nil)
+		return a.Done(result, core.Proof{}, nil)
 	}
 	screen := Screen{Title: headline(result), Onward: "finish"}
 	text := &screen.Text
@@ -35,14 +35,9 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 	return screen
 }
 
-// Done is the last screen of a run that made no proof.
-func (a Author) Done(result *core.Plan, troubles []error) Screen {
-	return a.DoneWithProof(result, core.Proof{}, troubles)
-}
-
-// DoneWithProof is the wizard's last screen. It leaves out what the person has seen on the way, but
-// not each tool's result, or what still needs them: faults, and troubles with trying the setup out.
-func (a Author) DoneWithProof(result *core.Plan, proof core.Proof, troubles []error) Screen {
+// Done is the wizard's last screen. It leaves out what the person has seen on the way, but not each
+// tool's result in the proof, if any, or what still needs them: faults, and troubles with trying it out.
+func (a Author) Done(result *core.Plan, proof core.Proof, troubles []error) Screen {
 	screen := Screen{Title: headline(result), Onward: "finish", noWayBack: true}
 	text := &screen.Text
 	var proved, connected, others []core.Report

@@ -68,7 +68,7 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, troubles) }
+	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, core.Proof{}, troubles) }
 	err = t.run(f.from(next))
 	if f.wantsLink && err == nil {
 		return t.linkFromMenu(f)

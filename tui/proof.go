@@ -76,7 +76,7 @@ func (f *flow) proof() (step, error) {
 	if len(proof.Logins) == 0 { // otherwise each one has its own result
 		f.proofError = err
 	}
-	f.summary = func(troubles []error) screens.Screen { return f.author.DoneWithProof(f.result, proof, troubles) }
+	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, proof, troubles) }
 	f.beforePing = func() (step, error) {
 		return follow(f.ask(stepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
 	}
