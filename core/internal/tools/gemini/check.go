@@ -127,8 +127,7 @@ func (c config) checkPolicyPaths(found *finding.List) {
 // checkRules names each of the person's rules and settings that stops an ordinary command of ours.
 func (c config) checkRules(found *finding.List, s spell.Speller) {
 	all := c.rulesFor(shell)
-	const ref = "0123456789ab"
-	for _, command := range []string{s.Read(ref), s.Send("text", "to", "name", "reply_to", "1"), s.Fetch("f" + ref), s.Agents()} {
+	for _, command := range s.Examples() {
 		call := asMatched(map[string]any{"command": command})
 		stopper, stops := all.decider(call)
 		if !stops {
