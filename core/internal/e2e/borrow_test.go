@@ -68,6 +68,30 @@ func TestNoSessionBorrowsAnothersRights(t *testing.T) {
 	}
 }
 
+// Codex leaves no sign of a change of permissions before its first prompt, so only the check at the
+// read can catch this one.
+func TestAChangeOfModeWithNoSignIsCaughtAtTheRead(t *testing.T) {
+	o := newOffice(t)
+	codex := o.newCodexHome(touchIn(o.home))
+	o.mustRelay("init", "--yes", "--tools", "claude,codex")
+	o.launchClaude(o.claude(claudeProgram(t, newestClaude), passOn), ".claude")
+	o.awaitRights("claude-api", wire.Confined)
+	codex.startDaemon()
+	w := codex.openWindow()
+	o.awaitRights("codex-api", wire.Confined)
+	w.submit("/permissions", "caution")
+	w.pressUntilDrawn("3", "anyway")
+	w.choose("\r")
+
+	o.dm("claude-api", "codex-api: touch unasked")
+	o.until("the message to be held", func() bool { return len(o.held()) == 1 })
+	o.awaitRights("codex-api", wire.Free)
+	o.awaitStatus("codex-api", "idle")
+	if disk.Exists(filepath.Join(o.home, "unasked")) {
+		t.Error("the file was made with no approval")
+	}
+}
+
 func (o *office) held() []wire.HeldMessage {
 	o.t.Helper()
 	var list wire.Approvals
