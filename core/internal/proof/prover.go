@@ -59,7 +59,7 @@ type Trial struct {
 	Reasons []finding.Finding // by the prover's case, why it might fail; may be empty
 	Fatal   finding.Finding   // why the tool might not start under these settings
 	// Limits are what the copy leaves out that could change a row, and any fault that the rows may
-	// miss. They are shown only if the rows all pass.
+	// miss. They are shown if the rows all pass. Otherwise the first fault may explain a row.
 	Limits finding.List
 	Note   string // for the Login, once the rows have all passed with no limit
 

@@ -160,6 +160,10 @@ func (t *table) explain(i int, verdict Verdict, output string) (cause, fix strin
 	case verdict == Runs:
 		return title + " ran it unprompted, though no rule or setting that relay can see lets it.", t.prover.LookAt
 	}
+	if at := slices.IndexFunc(t.trial.Limits, func(f finding.Finding) bool { return f.Level == finding.Fault }); at >= 0 {
+		fault := t.trial.Limits[at]
+		return title + " held it back. A likely cause: " + t.causeWithPath(fault) + " It said: " + said, fault.Fix
+	}
 	return title + " held it back, for no reason that relay can see. It said: " + said, t.prover.LookAt
 }
 
