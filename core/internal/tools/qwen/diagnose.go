@@ -57,14 +57,14 @@ func hookFaults(own settings, folder string, installed ownfile.Copy) (faults fin
 // shellFaults returns what keeps a session from reading or replying unasked.
 func (all settings) shellFaults(s spell.Speller) (faults finding.List) {
 	const noShell = ", so a session cannot read or answer a message."
-	ours := []string{s.Read("ref"), s.Send("text", "to", "name")}
+	ours := s.Examples()
 	for _, key := range []string{denyRules, legacyDenyRules} {
 		if rule, path := all.ruleCovering(key, ours...); rule != "" {
-			faults.Fault("shell-denied", path, key+" has "+rule+noShell, "Narrow or remove that rule, then restart the session.")
+			faults.Fault("shell-denied", path, key+" has "+rule+", which denies commands that a session needs for its messages.", "Narrow or remove that rule, then restart the session.")
 		}
 	}
 	if rule, path := all.ruleCovering(askRules, ours...); rule != "" {
-		faults.Warn("shell-asks", path, askRules+" has "+rule+", so reading or answering a message asks.", "Narrow or remove that rule, unless you want those prompts.")
+		faults.Warn("shell-asks", path, askRules+" has "+rule+", so commands that a session needs for its messages ask.", "Narrow or remove that rule, unless you want those prompts.")
 	}
 	namesShell := func(entry gjson.Result) bool {
 		_, aboutShell := shellPattern(entry.Str)

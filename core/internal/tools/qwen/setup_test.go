@@ -69,6 +69,8 @@ func TestWhatDefeatsTheSetupIsNamed(t *testing.T) {
 		"an inbox on hold":       {set(`{"agents": {"crossSessionInbound": "hold"}}`), "inbox-closed", "crossSessionInbound"},
 		"the shell denied":       {set(`{"permissions": {"deny": ["Bash"]}}`), "shell-denied", "permissions.deny has Bash"},
 		"a project's deny":       {inProject(`{"permissions": {"deny": ["Shell(* relay send *)"]}}`), "shell-denied", "relay send"},
+		"fetching denied":        {set(`{"permissions": {"deny": ["Bash(* fetch-attachment *)"]}}`), "shell-denied", "fetch-attachment"},
+		"listing asks":           {set(`{"permissions": {"ask": ["Bash(* relay agents *)"]}}`), "shell-asks", "relay agents"},
 		"other things denied":    {set(`{"permissions": {"deny": ["Bash(rm *)", "WebFetch"]}}`), "", ""},
 		"the shell excluded":     {set(`{"tools": {"exclude": ["ShellTool"]}}`), "shell-denied", "tools.exclude"},
 		"the shell disabled":     {set(`{"tools": {"disabled": ["run_shell_command"]}}`), "shell-denied", "tools.disabled"},
