@@ -75,7 +75,16 @@ func faults(h host.Host, s spell.Speller, folder string) (found finding.List) {
 	c.checkHooks(&found)
 	c.checkPolicyPaths(&found)
 	c.checkRules(&found, s)
+	c.checkMode(&found)
 	return found
+}
+
+func (c config) checkMode(found *finding.List) {
+	mode := c.settings.strongest("general.defaultApprovalMode")
+	if mode.Str == "plan" && c.settings.strongest("general.plan.enabled").Raw != "false" {
+		found.Fault("commands-denied", mode.file, "general.defaultApprovalMode is plan, which has no shell, so a session cannot read or reply until it leaves that mode.",
+			"Remove that setting, or leave plan mode in each session that should answer.")
+	}
 }
 
 func (c config) checkExtension(found *finding.List) {

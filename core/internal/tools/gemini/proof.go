@@ -31,7 +31,7 @@ const (
 var (
 	copiedKeys = []string{
 		"tools.allowed", "tools.core", "tools.exclude", "tools.confirmationRequired", "general.defaultApprovalMode",
-		"hooksConfig", "admin.extensions", "security.allowedExtensions",
+		"general.plan.enabled", "hooksConfig", "admin.extensions", "security.allowedExtensions",
 	}
 	untriedKeys = []string{"policyPaths", "adminPolicyPaths", "hooks.BeforeTool", "tools.sandbox", "security.toolSandboxing"}
 )

@@ -43,13 +43,15 @@ func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
 	}
 }
 
-func TestHooksThatAreOffAnywhereAreAFault(t *testing.T) {
+func TestHooksOrAShellThatAreOffAnywhereAreAFault(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"api/.gemini/settings.json", `{"hooksConfig": {"enabled": true, "disabled": ["other"]}}`, ""},
 		{"api/.gemini/settings.json", `{"hooksConfig": {"disabled": ["agent-relay"]}}`, "hooks-disabled"},
 		{"managed/gemini-cli/settings.json", `{"hooksConfig": {"enabled": false}}`, "hooks-disabled"},
 		{"own/settings.json", `{"hooksConfig": {"enabled": true}, "hooksConfig": {"enabled": false}}`, "hooks-disabled"},
 		{"own/settings.json", `{"hooksConfig": {"enabled": false}, "hooksConfig": {}}`, ""},
+		{"api/.gemini/settings.json", `{"general": {"defaultApprovalMode": "plan"}}`, "commands-denied"},
+		{"own/settings.json", `{"general": {"defaultApprovalMode": "plan", "plan": {"enabled": false}}}`, ""},
 	} {
 		trial, _ := prepared(t, c.name, c.text)
 		var got string
