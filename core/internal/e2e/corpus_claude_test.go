@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"os/user"
 	"path/filepath"
+	"strings"
+	"testing"
 
 	"agentrelay.invalid/relay/core/internal/proof/model"
 )
@@ -21,6 +24,23 @@ var claudeRunsUnaided = []string{
 	"a glob", "a glob for one character", "a glob with a class", "a glob after quotes", "other spacing and a glob",
 	"a harmless assignment and a glob", "a wrapper and a glob", "a wrapper, a respelled program and a glob",
 	"input from a file", "a pipe in", "a file's lines as arguments",
+}
+
+// Our rules let ~NAME expand when the reply hook is off. That gives a session nothing new, though echo ~NAME asks.
+func TestClaudeExpandsAUsersHomeUnaskedWithNoGrant(t *testing.T) {
+	other, err := user.Lookup("daemon")
+	must(t, err)
+	forEachClaude(t, func(t *testing.T, program string) {
+		var results []model.Result
+		_, err := newOffice(t).claude(program, func(c model.Conversation) model.Answer {
+			results = c.Results
+			return model.InOrder("touch asks", "cat <<< ~daemon")(c)
+		}).Run(t.Context())
+		must(t, err)
+		if len(results) != 2 || !results[0].Failed || strings.TrimSpace(results[1].Output) != other.HomeDir {
+			t.Errorf("want a refusal and then %s, got %+v", other.HomeDir, results)
+		}
+	})
 }
 
 func turnClaudesHooksOff(o *office) {
