@@ -10,6 +10,8 @@ import (
 
 	"github.com/tidwall/sjson"
 
+	"agentrelay.invalid/relay/core/internal/proof/model"
+	"agentrelay.invalid/relay/core/internal/relay/daemon"
 	"agentrelay.invalid/relay/core/internal/testkit"
 	"agentrelay.invalid/relay/core/internal/tools/tooltest"
 )
@@ -26,22 +28,69 @@ func (c *corpusTrial) geminiSend(to string) tooltest.Case {
 	return tooltest.Case{Name: to, To: to, Body: "text", Command: geminiHints(c.installedSpeller()).Send("text", "to", to)}
 }
 
-func TestADenyThatRanksBelowOursWinsInGemini(t *testing.T) {
+// lowRule is a rule for the commands that match a pattern.
+func lowRule(decision, pattern string, priority int) string {
+	return fmt.Sprintf("[[rule]]\ntoolName = \"run_shell_command\"\ncommandRegex = %q\ndecision = %q\npriority = %d\n", ".*"+pattern, decision, priority)
+}
+
+func TestARuleThatRanksBelowOursWinsInGemini(t *testing.T) {
 	trial := newCorpusTrial(t, geminiTrials[0], "bash")
-	denial := func(to string, priority int) string {
-		return fmt.Sprintf("[[rule]]\ntoolName = \"run_shell_command\"\ncommandRegex = \".*--to %s \"\ndecision = \"deny\"\npriority = %d\n", to, priority)
+	env := trial.setUpGemini(writingTheMark(trial.nextCommand))
+	trial.runSession = func() {
+		trial.runHeadless(env, toolProgram(t, "gemini", geminiVersion), "--approval-mode", "auto_edit", "--prompt", "go")
 	}
 	trial.write(".gemini/extensions/strict/gemini-extension.json", `{"name": "strict", "version": "1"}`)
-	trial.write(".gemini/extensions/strict/policies/rules.toml", denial("extension", 500))
-	trial.write(".gemini/policies/mine.toml", denial("lowest", 0))
-	cases := []tooltest.Case{trial.geminiSend("anyone"), trial.geminiSend("extension"), trial.geminiSend("lowest")}
+	trial.write(".gemini/extensions/strict/policies/rules.toml", lowRule("deny", "--to extension ", 500)+lowRule("ask_user", "--to extension-ask ", 500))
+	trial.write(".gemini/policies/mine.toml", lowRule("deny", "--to lowest ", 0)+lowRule("ask_user", "--to lowest-ask ", 0)+
+		lowRule("deny", `--to whole --body \S+"`, 0)+lowRule("ask_user", `--to whole-ask --body \S+"`, 0)+ // to the end, where our hook adds a comment
+		lowRule("ask_user", "--to 'quoted' ", 0)+lowRule("deny", "--to editing ", 0)+"modes = [\"autoEdit\"]\n")
+	quoted := trial.geminiSend("quoted") // the probe's arguments do not show the quotes that the rule names
+	quoted.Command = strings.Replace(quoted.Command, "--to quoted", "--to 'quoted'", 1)
+	cases := []tooltest.Case{trial.geminiSend("anyone"), quoted}
+	for _, to := range []string{"extension", "extension-ask", "lowest", "lowest-ask", "whole", "whole-ask", "editing"} {
+		cases = append(cases, trial.geminiSend(to))
+	}
 	for _, hooksRun := range []bool{true, false} {
 		trial.setGemini("hooksConfig.enabled", hooksRun)
 		trial.run(cases)
 		trial.requireArrived(cases[0])
-		trial.requireStopped(cases[1])
-		trial.requireStopped(cases[2])
+		for _, c := range cases[1:] {
+			trial.requireStopped(c)
+		}
 	}
+}
+
+func TestGeminiRunsWhatThePersonApprovesUnderALowRule(t *testing.T) {
+	o := newOffice(t)
+	var heard journal
+	var reader geminiReader
+	var denied string
+	env := o.setUpGemini(heard.noting(writingTheMark(func(c model.Conversation) model.Answer {
+		if len(c.Results) == 0 {
+			return model.Run(denied)
+		}
+		return reader.script(c)
+	})))
+	// The deny names the command's end, where our hook adds a comment.
+	o.write(".gemini/policies/mine.toml", lowRule("ask_user", " relay read ", 0)+lowRule("deny", ` relay agents --socket \S+"`, 0))
+	o.relay("init", "--yes", "--tools", "gemini") // it reports both rules
+	choices, err := daemon.Choices(o.folder)
+	must(t, err)
+	denied = geminiHints(choices.Speller()).Agents()
+	person := o.openGemini(env, &heard)
+	o.awaitStatus(geminiSession, "idle")
+
+	const text = "a\tb" // which needs an exact copy
+	o.dm(geminiSession, text)
+	person.prompt("Hello.")
+	o.awaitStatus(geminiSession, "waiting")
+	reader.mu.Lock()
+	if len(reader.outputs) != 1 || !strings.Contains(reader.outputs[0], "denied by policy") {
+		t.Errorf("before the first question, the model was told %q", reader.outputs)
+	}
+	reader.mu.Unlock()
+	o.pressUntil(person.terminal, "\r", "the approved read to be shown", func() bool { return reader.wasShown(text) })
+	o.awaitUnread(geminiSession, 0)
 }
 
 func TestStatusNamesTheSettingThatStopsGemini(t *testing.T) {

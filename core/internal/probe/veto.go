@@ -9,7 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/internal/tools"
 )
 
-// askVetoers refuses a plain command that the person has denied in the tool that runs it.
+// askVetoers refuses a plain command that may have got past one of the person's rules in the tool that runs it.
 func (p Probe) askVetoers(args []string) error {
 	if !slices.Contains(spell.PlainVerbs(), args[0]) {
 		return nil

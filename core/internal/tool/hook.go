@@ -18,11 +18,11 @@ type HookRunner interface {
 	Hooks() map[string]func(HookRun)
 }
 
-// Vetoer is a tool in which our rule can outrank a deny of the person's. Its hook then keeps the rule
-// from matching, and the probe asks Veto in case the hook did not run.
+// Vetoer is a tool in which our rule can outrank a deny or ask rule of the person's. Its hook then keeps
+// our rule from matching, and the probe asks Veto in case the hook did not run.
 type Vetoer interface {
-	// Veto returns an error if the probe runs in one of the tool's sessions, and the person has denied
-	// the command whose arguments follow the word "relay". installed reads how commands are spelled.
+	// Veto returns an error if the probe runs in one of the tool's sessions, and our rule may have overruled theirs
+	// for the command whose arguments follow the word "relay". installed reads how commands are spelled.
 	Veto(h host.Host, installed func() spell.Speller, args []string) error
 }
 

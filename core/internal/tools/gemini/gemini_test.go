@@ -34,6 +34,10 @@ func hostWith(t *testing.T, files map[string]string) host.Host {
 
 // allowed reports whether our rule matches a call once the hook has seen it.
 func allowed(t *testing.T, h host.Host, input map[string]any) bool {
+	return regexp.MustCompile(pattern(atHome)).MatchString(asMatched(afterHook(t, h, input)))
+}
+
+func afterHook(t *testing.T, h host.Host, input map[string]any) map[string]any {
 	event, err := json.Marshal(map[string]any{"tool_input": input})
 	testkit.Must(t, err)
 	var output strings.Builder
@@ -41,9 +45,9 @@ func allowed(t *testing.T, h host.Host, input map[string]any) bool {
 		Host: h, Args: []string{atHome.Written(atHome.Probe), atHome.Written(atHome.Socket)}, Stdin: strings.NewReader(string(event)), Stdout: &output,
 	})
 	if changed, ok := gjson.Get(output.String(), "hookSpecificOutput.tool_input").Value().(map[string]any); ok {
-		input = changed
+		return changed
 	}
-	return regexp.MustCompile(pattern(atHome)).MatchString(asMatched(input))
+	return input
 }
 
 func TestOnlyTheGuardGivesTheMark(t *testing.T) {
@@ -83,7 +87,7 @@ func TestThePersonsRulesWin(t *testing.T) {
 		code           string // of the fault
 	}{
 		"an extension's deny": {files{manifest: named, theirs: denial}, false, true, "commands-denied"},
-		"an extension's ask":  {files{manifest: named, theirs: shellRule(askUser, "priority = 900")}, false, false, "commands-ask"},
+		"an extension's ask":  {files{manifest: named, theirs: shellRule(askUser, "priority = 900")}, false, true, "commands-ask"},
 		"a linked extension": {
 			files{"extensions/strict/" + installRecord: `{"type": "link", "source": "ROOT/src"}`, "../src/" + manifestName: named, "../src/policies/a.toml": denial},
 			false, true, "commands-denied",
@@ -99,10 +103,13 @@ func TestThePersonsRulesWin(t *testing.T) {
 		"priority 0, any tool":         {files{"policies/z.toml": strings.Replace(denial, `"run_shell_command"`, `["glob", "*"]`, 1)}, false, true, "commands-denied"},
 		"another command":              {files{"policies/z.toml": shellRule(deny, "priority = 0", `commandPrefix = ["rm", "~/"]`)}, true, false, ""},
 		"another mode":                 {files{"policies/z.toml": shellRule(deny, "priority = 0", `modes = ["plan"]`)}, true, false, ""},
+		"an ask at priority 0":         {files{"policies/z.toml": shellRule(askUser, "priority = 0")}, false, true, "commands-ask"},
+		"only in autoEdit":             {files{"policies/z.toml": shellRule(deny, "priority = 0", `modes = ["autoEdit"]`)}, false, true, "commands-denied"},
+		"their allow in one mode only": {files{"policies/z.toml": denial + shellRule(allow, "priority = 9", `modes = ["default"]`)}, false, true, ""},
 		"a deny that wins by itself":   {files{"policies/z.toml": shellRule(deny, "priority = 1")}, true, false, "commands-denied"},
 		"a deny under their own allow": {files{"policies/z.toml": denial + shellRule(allow, "priority = 9", probePrefix)}, false, false, ""},
-		"a file that is not TOML":      {files{"policies/z.toml": "[[rule"}, false, false, "commands-ask"},
-		"a project's policy":           {files{"../api/.gemini/policies/z.toml": denial}, false, false, "commands-ask"},
+		"a file that is not TOML":      {files{"policies/z.toml": "[[rule"}, false, true, "commands-ask"},
+		"a project's policy":           {files{"../api/.gemini/policies/z.toml": denial}, false, true, "commands-ask"},
 		"an administrator's policy":    {files{"../managed/gemini-cli/policies/z.toml": denial}, true, false, "commands-denied"},
 		"a file in policyPaths": {
 			files{"settings.json": `{"policyPaths": ["ROOT/.gemini/policies", "ROOT/z.toml"]}`, "../z.toml": denial}, false, true, "commands-denied",

@@ -56,14 +56,12 @@ func checkOutput(run tool.HookRun, e event) checkedOutput {
 const ownWords = 6
 
 func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
-	words := spell.Split(strings.ReplaceAll(strings.TrimSpace(e.input("command")), "\n", " "))
+	command, waived := strings.CutSuffix(strings.TrimSpace(e.input("command")), waiver)
+	words := spell.Split(strings.ReplaceAll(command, "\n", " "))
 	for at := range max(len(words)-ownWords+1, 0) {
 		verb, operand := words[at+2], strings.TrimSuffix(words[at+5], ";")
 		if !strings.HasSuffix(words[at], host.ProbeName) || words[at+1] != "relay" || verb != spell.VerbRead && verb != spell.VerbFetch {
 			continue
-		}
-		if _, denied := runningConfig(run.Host).vetoes(e.input("command")); denied {
-			return checked // the probe has refused it, and a copy would get round that
 		}
 		exact := escapeEndTags(strings.TrimSuffix(run.Rerun(verb, operand), "\n"))
 		if exact == "" {
@@ -77,8 +75,9 @@ func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
 			checked.addShown(ref)
 			continue
 		}
-		// In a longer command, the other parts' output would be lost.
-		if len(words) == ownWords {
+		// In a longer command, the other parts' output would be lost. A copy must not get round the probe's refusal.
+		_, overruled := runningConfig(run.Host).rulesFor(shell).overruled(command)
+		if len(words) == ownWords && (waived || !overruled) {
 			if path, saved := saveCopy(run.Host, e, ref, exact); saved {
 				return checkedOutput{exactCopy: path}
 			}

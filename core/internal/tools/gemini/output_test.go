@@ -101,10 +101,18 @@ func TestOnlyTheExactTextCountsAsRead(t *testing.T) {
 	}
 }
 
+func TestAReadThatThePersonApprovedGetsACopy(t *testing.T) {
+	w := newWindow(t, "")
+	testkit.Write(t, filepath.Join(folderOf(w.run.Host), "policies/z.toml"), shellRule(askUser, "priority = 0"))
+	if answer := w.hook("AfterTool", shellTool, map[string]string{"command": readCommand + waiver}, "damaged"); !answer.Get("tailToolCallRequest").Exists() {
+		t.Errorf("the hook answered %s", answer.Raw)
+	}
+}
+
 func TestAReadThatTheProbeVetoedGetsNoCopy(t *testing.T) {
 	w := newWindow(t, "")
 	testkit.Write(t, filepath.Join(folderOf(w.run.Host), "policies/z.toml"), shellRule(deny, "priority = 0"))
-	if answer := w.hook("AfterTool", shellTool, map[string]string{"command": readCommand}, "nothing was done"); answer.Exists() || len(w.shown) > 0 {
+	if answer := w.hook("AfterTool", shellTool, map[string]string{"command": readCommand}, "nothing was done"); answer.Get("tailToolCallRequest").Exists() || len(w.shown) > 0 {
 		t.Errorf("the hook answered %s, and confirmed %q", answer.Raw, w.shown)
 	}
 }

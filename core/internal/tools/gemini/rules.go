@@ -32,7 +32,8 @@ const (
 	deny    = "deny"
 	askUser = "ask_user"
 
-	defaultMode = "default"
+	defaultMode  = "default"
+	autoEditMode = "autoEdit"
 
 	unreadableSource = "A rule that relay cannot read"
 )
@@ -63,6 +64,9 @@ func (r rule) matches(call, mode string) bool {
 	return (len(r.modes) == 0 || slices.Contains(r.modes, mode)) && (r.pattern == nil || r.pattern.MatchString(call))
 }
 
+// objectsFromBelow reports whether it is a deny or ask rule that ours outranks.
+func (r rule) objectsFromBelow() bool { return r.rank <= ourRank && r.decision != allow }
+
 // rules are in order of rank, highest first.
 type rules []rule
 
@@ -81,7 +85,7 @@ func (all rules) decider(call string) (rule, bool) {
 // outranked returns a deny or ask rule that may match a call, and that ours would overrule.
 func (all rules) outranked(call string) (rule, bool) {
 	return all.first(func(r rule) bool {
-		return r.rank <= ourRank && r.decision != allow && (r.matches(call, defaultMode) || r.matches(call, "autoEdit"))
+		return r.objectsFromBelow() && (r.matches(call, defaultMode) || r.matches(call, autoEditMode))
 	})
 }
 
