@@ -9,11 +9,11 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/printable"
-	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/txn"
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Action is what happens to a path.

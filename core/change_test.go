@@ -15,8 +15,11 @@ import (
 	"pgregory.net/rapid"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/screens"
 	"agentrelay.invalid/relay/tui"
 )
@@ -67,11 +70,11 @@ func browse(screen screens.Screen, first ...tea.KeyMsg) string {
 }
 
 // planViews returns a plan as --dry-run, --yes, --json and the wizard show it.
-func planViews(t *rapid.T, h core.Host, p *core.Plan) string {
+func planViews(t *rapid.T, h host.Host, p *core.Plan) string {
 	var out strings.Builder
 	author := screens.Author{Host: h}
 	changes := author.Changes(p, false)
-	for _, screen := range []screens.Screen{author.Detected(p.Found), author.Rules(p.Grant), changes, author.Consent(p), author.Summary(p, true), author.Done(p, core.Proof{}, nil)} {
+	for _, screen := range []screens.Screen{author.Detected(p.Found), author.Rules(p.Grant), changes, author.Consent(p), author.Summary(p, true), author.Done(p, verify.Proof{}, nil)} {
 		screens.NewTheme(&out).Print(screen)
 	}
 	testkit.Must(t, json.NewEncoder(&out).Encode(p))
@@ -84,9 +87,9 @@ func planViews(t *rapid.T, h core.Host, p *core.Plan) string {
 func TestNoViewShowsThePersonsValues(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		home := testkit.ShortTempDir(t)
-		h := core.Host{Env: []string{"HOME=" + home}, OS: "linux", UID: os.Geteuid(), Executable: filepath.Join(home, "relay"), ManagedDir: filepath.Join(home, "managed")}
+		h := host.Host{Env: []string{"HOME=" + home}, OS: "linux", UID: os.Geteuid(), Executable: filepath.Join(home, "relay"), ManagedDir: filepath.Join(home, "managed")}
 		file := filepath.Join(home, ".claude", "settings.json")
-		testkit.Write(t, h.Executable, plan.Signature)
+		testkit.Write(t, h.Executable, core.ProbeSignature)
 		testkit.Write(t, file, markedSettings(t))
 		var out strings.Builder
 		preview := func(job core.Job) {
@@ -97,8 +100,8 @@ func TestNoViewShowsThePersonsValues(t *testing.T) {
 			_, _ = tui.Terminal{Host: h, In: strings.NewReader("\ne\n"), Out: &out, Plain: true}.Guide(context.Background(), tui.Job(job))
 		}
 
-		preview(core.Job{Operation: core.Setup})
-		result, err := core.Job{Operation: core.Setup}.Apply(context.Background(), h)
+		preview(core.Job{Operation: record.Setup})
+		result, err := core.Job{Operation: record.Setup}.Apply(context.Background(), h)
 		testkit.Must(t, err)
 		if !result.OK() || !strings.Contains(out.String(), "claude-session-hook") {
 			t.Fatalf("our own entries are not shown:\n%s", &out)
@@ -113,14 +116,14 @@ func TestNoViewShowsThePersonsValues(t *testing.T) {
 		case "lose the records":
 			testkit.Must(t, os.RemoveAll(filepath.Join(home, ".agent-relay-setup")))
 		}
-		survey, err := core.Detect(h, core.Request{})
+		survey, err := core.Detect(h, tool.Request{})
 		testkit.Must(t, err)
 		status, err := survey.Status()
 		testkit.Must(t, err)
 		screens.NewTheme(&out).Print(screens.Author{Host: h}.Status(status))
 		testkit.Must(t, json.NewEncoder(&out).Encode([]any{status, survey.Unowned()}))
 		fmt.Fprint(&out, core.Undecided(h, nil, survey.Unowned()))
-		preview(core.Job{Operation: core.Uninstall, Adopt: true})
+		preview(core.Job{Operation: record.Uninstall, Adopt: true})
 
 		for line := range strings.Lines(out.String()) {
 			if strings.ContainsAny(line, secretMarker+envMarker) {

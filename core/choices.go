@@ -4,16 +4,18 @@ import (
 	"maps"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/problem"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Choices are the answers that setup needs.
 type Choices struct {
-	Targets []Target
+	Targets []tool.Target
 	// Options are those that apply here. One that is left out stays as it was detected.
-	Options []Option
+	Options []tool.Option
 	// Adopted are the Unowned entries that the person says are ours. The others stay theirs.
-	Adopted []Lookalike
+	Adopted []tool.Lookalike
 }
 
 // SetOption turns an option on or off.
@@ -29,7 +31,7 @@ func (c *Choices) SetOption(id string, on bool) {
 // Removal are the answers that an uninstall needs.
 type Removal struct {
 	KeepMessages bool
-	Lookalikes   []Lookalike // those that the person says are ours
+	Lookalikes   []tool.Lookalike // those that the person says are ours
 }
 
 // checkOffered refuses to turn on an option that does not apply.
@@ -49,7 +51,7 @@ func (s *Survey) checkOffered(requested map[string]bool) error {
 }
 
 // normalize returns a copy of the request with the tools' ids and absolute paths.
-func normalize(h Host, given Request) (Request, error) {
+func normalize(h host.Host, given tool.Request) (tool.Request, error) {
 	request := given
 	request.Tools = nil
 	request.ClaudeDirs = nil
@@ -57,7 +59,7 @@ func normalize(h Host, given Request) (Request, error) {
 	for _, name := range given.Tools {
 		t, err := toolNamed(name)
 		if err != nil {
-			return Request{}, err
+			return tool.Request{}, err
 		}
 		request.Tools = append(request.Tools, t.Info().ID)
 	}

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/spell"
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 const (
@@ -23,7 +23,7 @@ var goRunBinary = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}
 
 // AsTyped puts [Command] into each `relay …` of a sentence. It is for a sentence whose writer,
 // such as the running relay, cannot know how its reader starts this program.
-func AsTyped(h Host, sentence string) string {
+func AsTyped(h host.Host, sentence string) string {
 	const opening = "`" + programName + " "
 	if !strings.Contains(sentence, opening) {
 		return sentence
@@ -33,8 +33,8 @@ func AsTyped(h Host, sentence string) string {
 
 // Command returns the words that start this very program in a shell. It may be off the PATH,
 // behind another of its name, or a temporary build.
-func Command(h Host) string {
-	speller := spell.Speller{Home: h.Home()}
+func Command(h host.Host) string {
+	speller := grant.Speller{Home: h.Home()}
 	switch {
 	case h.Executable == "" || isThisProgram(h, h.LookPath(programName)):
 		return programName
@@ -52,6 +52,6 @@ func Command(h Host) string {
 	return "go run " + mainPackage
 }
 
-func isThisProgram(h Host, path string) bool {
+func isThisProgram(h host.Host, path string) bool {
 	return disk.SameFile(h.Executable, path) || disk.SameBytes(h.Executable, path)
 }

@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/testkit"
 )
 
 func TestCommandsAreSpelledForThisProgram(t *testing.T) {
@@ -38,7 +39,7 @@ func TestCommandsAreSpelledForThisProgram(t *testing.T) {
 		for path, content := range c.others {
 			put(path, content)
 		}
-		h := core.Host{Env: []string{"HOME=" + home, "PATH=" + home + "/bin"}, WorkDir: home, Executable: filepath.Join(home, c.running)}
+		h := host.Host{Env: []string{"HOME=" + home, "PATH=" + home + "/bin"}, WorkDir: home, Executable: filepath.Join(home, c.running)}
 		if got, want := core.AsTyped(h, "The relay is down. Run `relay status`."), "The relay is down. Run `"+c.want+" status`."; got != want {
 			t.Errorf("%s: got %s", name, got)
 		}

@@ -8,18 +8,18 @@ import (
 
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core/internal/edit"
-	"agentrelay.invalid/relay/core/internal/edit/jsonc"
-	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func TestCommentsSurviveSetupAndUninstall(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		w := newWorld(t)
-		tool := rapid.SampledFrom([]string{"qwen", "copilot"}).Draw(t, "tool")
-		file, connect := "."+tool+"/settings.json", setup(Request{Tools: []string{tool}})
+		toolID := rapid.SampledFrom([]string{"qwen", "copilot"}).Draw(t, "tool")
+		file, connect := "."+toolID+"/settings.json", setup(tool.Request{Tools: []string{toolID}})
 		original := testkit.Settings().Draw(t, "settings")
-		if tool == "copilot" {
+		if toolID == "copilot" {
 			original = testkit.WithTrailingCommas(t, original)
 		}
 		original, _ = testkit.Commented(t, original, "early")
@@ -51,11 +51,11 @@ func TestCommentsSurviveSetupAndUninstall(t *testing.T) {
 			found.Check(t, w.home)
 			return
 		}
-		left := jsonc.Read(w.read(file))
-		if !slices.Equal(left.CommentTexts(), jsonc.Read(commented).CommentTexts()) || !edit.Equal([]byte(left.Plain), []byte(jsonc.Read(original).Plain)) {
+		left := edit.ReadJSONText(w.read(file))
+		if !slices.Equal(left.CommentTexts(), edit.ReadJSONText(commented).CommentTexts()) || !edit.Equal([]byte(left.Plain), []byte(edit.ReadJSONText(original).Plain)) {
 			t.Fatalf("from\n%s\nuninstall left\n%s", commented, left.Source)
 		}
-		if tool == "qwen" && len(left.TrailingCommas) > 0 {
+		if toolID == "qwen" && len(left.TrailingCommas) > 0 {
 			t.Fatalf("Qwen Code could not read\n%s", left.Source)
 		}
 	})
@@ -64,7 +64,7 @@ func TestCommentsSurviveSetupAndUninstall(t *testing.T) {
 func TestAFileThatSetupMadeStaysForItsComment(t *testing.T) {
 	w := newWorld(t)
 	w.write(".copilot/config.json", "{}")
-	w.run(setup(Request{Tools: []string{"copilot"}}))
+	w.run(setup(tool.Request{Tools: []string{"copilot"}}))
 	w.write(".copilot/settings.json", strings.Replace(w.read(".copilot/settings.json"), "true", "true // mine", 1))
 	w.run(uninstall)
 	if got := w.read(".copilot/settings.json"); got != "{\n  // mine\n}\n" {
@@ -83,8 +83,8 @@ func TestEachToolIsHeldToItsOwnDialect(t *testing.T) {
 		w := newWorld(t)
 		file := "." + c.tool + "/settings.json"
 		w.write(file, c.text)
-		p := w.plan(setup(Request{Tools: []string{c.tool}}))
-		refused := slices.ContainsFunc(p.Reports, func(r Report) bool { return r.Error != nil && strings.Contains(r.Error.Error(), c.want) })
+		p := w.plan(setup(tool.Request{Tools: []string{c.tool}}))
+		refused := slices.ContainsFunc(p.Reports, func(r tool.Report) bool { return r.Error != nil && strings.Contains(r.Error.Error(), c.want) })
 		if !refused || slices.ContainsFunc(p.Changes, func(change Change) bool { return change.Path == w.path(file) }) {
 			t.Errorf("%s, %q: %+v", c.tool, c.text, p.Reports)
 		}

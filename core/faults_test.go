@@ -11,8 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // busyWorld has three logins (a plain file, a link, and a folder yet to be made), Codex, Pi and
@@ -73,8 +74,8 @@ func scenarios() []scenario {
 	}
 }
 
-func (w *world) applyWith(j job, fault func(op, path string) error) (*plan.Plan, error) {
-	return w.plan(j).built.Apply(context.Background(), plan.Watcher{Fault: fault})
+func (w *world) applyWith(j job, fault func(op, path string) error) (*stepList, error) {
+	return w.plan(j).built.Apply(context.Background(), watcher{Fault: fault})
 }
 
 // portable drops the one thing in which two worlds differ.
@@ -192,7 +193,7 @@ func (w *world) applyFailing(j job, at int, failure error, stays bool) {
 		}
 		return nil
 	})
-	if err == nil && !slices.ContainsFunc(result.Reports, func(r Report) bool { return r.Outcome == Failed }) {
+	if err == nil && !slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed }) {
 		w.t.Fatalf("the failure was not reported")
 	}
 }
@@ -219,7 +220,7 @@ func TestOneToolFailsAndTheOtherStands(t *testing.T) {
 	})
 	testkit.Must(t, err)
 	for _, report := range result.Reports {
-		if failed := report.Outcome == Failed; failed != (report.Tool == "claude") {
+		if failed := report.Outcome == tool.Failed; failed != (report.Tool == "claude") {
 			t.Errorf("%s: %s", report.Path, report.Outcome)
 		}
 	}
@@ -287,13 +288,13 @@ func TestAnotherProgramsWriteSurvives(t *testing.T) {
 			if moment != "after the preview" {
 				w.write(settingsFile, "{\r\n\t\"model\": \"opus\"\r\n}")
 			}
-			_, err := p.built.Apply(t.Context(), plan.Watcher{Fault: func(op, path string) error {
+			_, err := p.built.Apply(t.Context(), watcher{Fault: func(op, path string) error {
 				if op == moment && path == w.path(settingsFile) {
 					w.write(settingsFile, theirs)
 				}
 				return nil
 			}})
-			if !errors.Is(err, ErrChanged) {
+			if !errors.Is(err, txn.ErrChanged) {
 				t.Fatalf("got %v", err)
 			}
 			want.Check(t, w.home)

@@ -8,8 +8,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"agentrelay.invalid/relay/core/internal/testkit"
-	"agentrelay.invalid/relay/core/internal/tools/claude/settings"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/claude"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func utf16(t *testing.T, order unicode.Endianness, bom unicode.BOMPolicy, text string) string {
@@ -84,8 +85,8 @@ func TestHostileFilesAreRefused(t *testing.T) {
 	content := func(text string) func(*world) { return func(w *world) { w.write(settingsFile, text) } }
 	padded := func(size int) string { return `{"a":"` + strings.Repeat("x", size-8) + `"}` }
 	for want, prepare := range map[string]func(*world){
-		"too large: over 2 MiB":                   content(padded(settings.MaxSize + 1)),
-		"over 2 MiB with the new entries":         content(padded(settings.MaxSize - 10)),
+		"too large: over 2 MiB":                   content(padded(claude.MaxSettingsSize + 1)),
+		"over 2 MiB with the new entries":         content(padded(claude.MaxSettingsSize - 10)),
 		"10,000 levels":                           content(`{"a":` + strings.Repeat("[", 1<<20)),
 		"without a byte-order mark":               content(utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, "{}")),
 		`line 2: not strict JSON: unexpected '“'`: content("{\n“model”: 1}"),
@@ -137,7 +138,7 @@ func TestHomeBehindALink(t *testing.T) {
 	w.setenv("HOME", w.root+"/link")
 	w.setenv("CLAUDE_CONFIG_DIR", w.root+"/link/.config/claude")
 	found := w.snapshot()
-	for _, j := range []job{setup(Request{Tools: Tools()}), uninstall} {
+	for _, j := range []job{setup(tool.Request{Tools: Tools()}), uninstall} {
 		result, err := w.plan(j).Apply(t.Context(), nil)
 		testkit.Must(t, err)
 		if len(result.Reports[0].Notes) > 0 || !result.OK() {
@@ -152,7 +153,7 @@ func TestSudoInAnotherUsersHome(t *testing.T) {
 	w.setenv("SUDO_USER", "someone")
 	w.survey() // in one's own home it is fine
 	w.host.UID++
-	if _, err := Detect(w.host, Request{}); err == nil || !strings.Contains(err.Error(), "sudo") {
+	if _, err := Detect(w.host, tool.Request{}); err == nil || !strings.Contains(err.Error(), "sudo") {
 		t.Errorf("got %v", err)
 	}
 }

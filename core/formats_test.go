@@ -6,7 +6,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func TestFormat1StillOpens(t *testing.T) {
@@ -18,7 +19,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	found.write(".config/opencode/plugins/agent-relay.js", "// theirs\n")
 	found.write(".config/opencode/plugins/agent-relay.js.off", "off\n")
 
-	for _, jobs := range [][]job{{uninstall}, {setup(Request{Socket: "s"}), uninstall}} {
+	for _, jobs := range [][]job{{uninstall}, {setup(tool.Request{Socket: "s"}), uninstall}} {
 		w := newWorld(t)
 		for _, file := range archive.Files {
 			w.write(file.Name, strings.ReplaceAll(string(file.Data), "@HOME@", w.home))

@@ -4,23 +4,22 @@ import (
 	"maps"
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/relay/link"
-	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/tools"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Setup plans to connect what is ticked, repair it, and disconnect what is not.
 func (s *Survey) Setup(choices Choices) (*Plan, error) { return s.setup(choices, nil) }
 
 // setup also saves a link's record, if it is given one.
-func (s *Survey) setup(choices Choices, linked *link.Record) (*Plan, error) {
+func (s *Survey) setup(choices Choices, linked *link.Config) (*Plan, error) {
 	detected, err := s.Choices()
 	if err != nil {
 		return nil, err
 	}
-	goal := plan.Goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Targets: choices.Targets}
+	goal := goal{Operation: record.Setup, Choices: s.choices, Tools: tools.All, Found: maps.Clone(s.found), Claimed: choices.Adopted, Targets: choices.Targets}
 	goal.Link = linked
 	goal.Choices.Options = map[string]bool{}
 	maps.Copy(goal.Choices.Options, s.choices.Options)
@@ -31,8 +30,8 @@ func (s *Survey) setup(choices Choices, linked *link.Record) (*Plan, error) {
 	goal.Choices.Tools = nil
 	for _, t := range tools.All {
 		id := t.Info().ID
-		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target Target) bool { return target.Tool != id })
-		if slices.ContainsFunc(targets, func(target Target) bool { return target.Ticked }) {
+		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target tool.Target) bool { return target.Tool != id })
+		if slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Ticked }) {
 			goal.Choices.Tools = append(goal.Choices.Tools, id)
 		}
 		if len(s.found[id].Targets) == 0 { // the caller names what detection did not find
@@ -53,24 +52,24 @@ func (s *Survey) Disable(name string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	goal := plan.Goal{Operation: record.Disable, Choices: s.home.Recorded, Tools: []tool.Tool{t}, Found: s.found, Partial: true}
+	goal := goal{Operation: record.Disable, Choices: s.home.Recorded, Tools: []tool.Tool{t}, Found: s.found, Partial: true}
 	goal.Choices.Tools = record.Without(goal.Choices.Tools, t.Info().ID)
 	return s.build(goal)
 }
 
 // Uninstall plans to remove everything of ours.
 func (s *Survey) Uninstall(removal Removal) (*Plan, error) {
-	return s.build(plan.Goal{
+	return s.build(goal{
 		Operation: record.Uninstall, Choices: s.home.Recorded, Tools: tools.All, Found: s.found,
 		Claimed: removal.Lookalikes, KeepMessages: removal.KeepMessages,
 	})
 }
 
-func (s *Survey) build(goal plan.Goal) (*Plan, error) {
+func (s *Survey) build(goal goal) (*Plan, error) {
 	if s.home.Damage != nil && goal.Operation != record.Uninstall {
 		return nil, s.home.Damage
 	}
-	built, err := plan.Build(s.home, goal)
+	built, err := buildSteps(s.home, goal)
 	if err != nil {
 		return nil, err
 	}

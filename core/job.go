@@ -4,6 +4,13 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // attempts bounds how often a run with no questions plans again while files keep changing.
@@ -11,35 +18,35 @@ const attempts = 10
 
 // Job is what a command asks for.
 type Job struct {
-	Operation    Operation
-	Request      Request // for a setup
-	Tool         string  // for a disable
-	Adopt        bool    // every lookalike is ours
-	KeepMessages bool    // for an uninstall
+	Operation    record.Operation
+	Request      tool.Request // for a setup
+	Tool         string       // for a disable
+	Adopt        bool         // every lookalike is ours
+	KeepMessages bool         // for an uninstall
 }
 
 // Plan plans the job with the answers that need no asking.
-func (j Job) Plan(h Host) (*Plan, error) {
+func (j Job) Plan(h host.Host) (*Plan, error) {
 	survey, err := Detect(h, j.Request)
 	if err != nil {
 		return nil, err
 	}
 	plan, err := j.planFrom(survey)
 	if err != nil && survey.Outdated() {
-		err = &Error{Cause: ErrChanged, Hint: "Run the command again."} // another run was half way, which can look like damage
+		err = &problem.Error{Cause: txn.ErrChanged, Hint: "Run the command again."} // another run was half way, which can look like damage
 	}
 	return plan, err
 }
 
 func (j Job) planFrom(survey *Survey) (*Plan, error) {
-	var adopted []Lookalike
+	var adopted []tool.Lookalike
 	if j.Adopt {
 		adopted = survey.Unowned()
 	}
 	switch j.Operation {
-	case Disable:
+	case record.Disable:
 		return survey.Disable(j.Tool)
-	case Uninstall:
+	case record.Uninstall:
 		if lookalikes := survey.Lookalikes(); !j.Adopt && (len(lookalikes) > 0 || survey.Damage() != nil) {
 			return nil, Undecided(survey.home.Host, survey.Damage(), lookalikes)
 		}
@@ -54,13 +61,13 @@ func (j Job) planFrom(survey *Survey) (*Plan, error) {
 }
 
 // Apply does the job with no questions.
-func (j Job) Apply(ctx context.Context, h Host) (result *Plan, err error) {
+func (j Job) Apply(ctx context.Context, h host.Host) (result *Plan, err error) {
 	for range attempts {
 		result, err = j.Plan(h)
 		if err == nil {
 			result, err = result.Apply(ctx, nil)
 		}
-		if !errors.Is(err, ErrChanged) {
+		if !errors.Is(err, txn.ErrChanged) {
 			break
 		}
 	}
@@ -68,14 +75,14 @@ func (j Job) Apply(ctx context.Context, h Host) (result *Plan, err error) {
 }
 
 // Undecided is the error of an uninstall that may ask nothing, yet cannot go by the records alone.
-func Undecided(h Host, damage error, lookalikes []Lookalike) error {
-	failure := Error{Cause: errors.New("there is no record of setup, yet some entries look like relay's")}
+func Undecided(h host.Host, damage error, lookalikes []tool.Lookalike) error {
+	failure := problem.Error{Cause: errors.New("there is no record of setup, yet some entries look like relay's")}
 	if damage != nil {
-		failure = *AsError(damage)
+		failure = *problem.From(damage)
 	}
 	hint := []string{"Nothing was changed. Run `relay uninstall` without --yes and choose what to remove, or with --adopt if all of these are relay's."}
 	for _, entry := range lookalikes {
-		hint = append(hint, "  "+Printable(h.Short(entry.Path)+": "+entry.Text))
+		hint = append(hint, "  "+printable.Line(h.Short(entry.Path)+": "+entry.Text))
 	}
 	failure.Hint = strings.Join(hint, "\n")
 	return &failure

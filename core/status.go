@@ -3,18 +3,19 @@ package core
 import (
 	"slices"
 
-	"agentrelay.invalid/relay/core/internal/health"
-	"agentrelay.invalid/relay/core/internal/relay/daemon"
-	"agentrelay.invalid/relay/core/internal/tools"
+	"agentrelay.invalid/relay/core/health"
+	"agentrelay.invalid/relay/core/relay/daemon"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Status is the state of the setup, read from the files themselves.
 type Status struct {
-	SetUp        bool     `json:"setUp"`
-	Healthy      bool     `json:"healthy"` // nothing needs attention
-	Grant        *Grant   `json:"grant,omitempty"`
-	RelayRunning bool     `json:"relayRunning"` // it starts on demand, so false is no fault
-	Reports      []Report `json:"reports"`
+	SetUp        bool          `json:"setUp"`
+	Healthy      bool          `json:"healthy"` // nothing needs attention
+	Grant        *Grant        `json:"grant,omitempty"`
+	RelayRunning bool          `json:"relayRunning"` // it starts on demand, so false is no fault
+	Reports      []tool.Report `json:"reports"`
 }
 
 // Status says what is installed, what has drifted and what will defeat it. Drift is whatever a
@@ -26,7 +27,7 @@ func (s *Survey) Status() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	status := Status{SetUp: s.SetUp(), Reports: []Report{}}
+	status := Status{SetUp: s.SetUp(), Reports: []tool.Report{}}
 	if !s.SetUp() {
 		return status, nil
 	}
@@ -38,16 +39,16 @@ func (s *Survey) Status() (Status, error) {
 	status.RelayRunning = daemon.Running(s.home.Folder)
 	for _, report := range repair.Reports {
 		switch report.Outcome {
-		case Connected:
-			report.Outcome, report.Summary = Drifted, "needs repair"
+		case tool.Connected:
+			report.Outcome, report.Summary = tool.Drifted, "needs repair"
 			report.Notes = nil
-		case Unchanged:
-			report.Outcome = Connected
+		case tool.Unchanged:
+			report.Outcome = tool.Connected
 			// Only a probe that needs no repair is known to be our own program.
 			if report.Path == s.choices.Probe && !s.choices.ExternalProbe {
 				report.Findings = append(report.Findings, health.Probe(s.home.Host, report.Path)...)
 			}
-		case Refused:
+		case tool.Refused:
 			report.Summary = "cannot be set up"
 		default:
 			continue // it is listed below, as not connected
@@ -59,14 +60,14 @@ func (s *Survey) Status() (Status, error) {
 	status.Reports = append(status.Reports, health.Approvals(s.home.Folder)...)
 	for _, target := range choices.Targets {
 		if !target.Ticked {
-			status.Reports = append(status.Reports, Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: Skipped, Summary: "not connected; `relay init` can add it"})
+			status.Reports = append(status.Reports, tool.Report{Tool: target.Tool, Title: target.Title, Path: target.Path, Outcome: tool.Skipped, Summary: "not connected; `relay init` can add it"})
 		}
 	}
-	status.Healthy = !slices.ContainsFunc(status.Reports, func(r Report) bool { return !r.OK() })
+	status.Healthy = !slices.ContainsFunc(status.Reports, func(r tool.Report) bool { return !r.OK() })
 	return status, nil
 }
 
-func (s *Survey) unreachableSessions() (reports []Report) {
+func (s *Survey) unreachableSessions() (reports []tool.Report) {
 	if s.choices.ExternalProbe { // that relay reaches sessions in its own way
 		return nil
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/proof"
-	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/tools"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 // ToolInfo describes a coding tool that relay can connect.
@@ -16,7 +16,7 @@ type ToolInfo struct {
 	Title      string
 	Program    string // its command
 	Joins      string // a sentence on when a session can first be messaged
-	Options    []Option
+	Options    []tool.Option
 	Proves     bool // Verify covers it
 	MultiLogin bool // Survey.Login adds a folder to it
 }
@@ -26,7 +26,7 @@ func ToolInfos() []ToolInfo {
 	var infos []ToolInfo
 	for _, t := range tools.All {
 		info := t.Info()
-		_, proves := t.(proof.Tool)
+		_, proves := t.(verify.Tool)
 		_, multiLogin := t.(tool.MultiLogin)
 		infos = append(infos, ToolInfo{
 			ID: info.ID, Title: info.Title, Program: info.Program, Joins: info.Joins, Options: info.Options,

@@ -6,37 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/host"
-	"agentrelay.invalid/relay/core/internal/problem"
-	"agentrelay.invalid/relay/core/internal/proof"
-	"agentrelay.invalid/relay/core/internal/record"
-	"agentrelay.invalid/relay/core/internal/tool"
-	"agentrelay.invalid/relay/core/internal/tools"
-)
-
-type (
-	// VerifyOptions names the programs to run, a time limit and a progress callback.
-	VerifyOptions = proof.Options
-	// Proof is what the tools really did, for every connected login.
-	Proof = proof.Report
-	// LoginProof is one login's table.
-	LoginProof = proof.Login
-	// ProofRow is one command, with what was expected and observed, and why the two differ.
-	ProofRow = proof.Row
-	// ProofLimit is a part of the setup that a table of matching rows does not vouch for.
-	ProofLimit = proof.Limit
-	// Verdict is what a tool does with a command: "runs", "asks", "denied", "failed",
-	// "sandboxed", "skipped" or, until it is tried, [VerdictPending].
-	Verdict = proof.Verdict
-)
-
-// The verdicts that a view needs to tell apart. Any other is shown as it is spelled.
-const (
-	VerdictPending   = proof.Pending
-	VerdictRuns      = proof.Runs
-	VerdictAsks      = proof.Asks
-	VerdictSandboxed = proof.Sandboxed
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 // Verify has each real tool try the commands that must run and those that must ask, under
@@ -46,29 +22,29 @@ const (
 // if another could: its rows are skipped, with the cause. One that is not installed is marked
 // as not tried, and leaves Proof.OK to the others. An error means that no proof could be
 // made, and is ctx.Err() if it was cancelled.
-func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
+func Verify(ctx context.Context, h host.Host, opts verify.Options) (verify.Proof, error) {
 	stored, err := loadRecord(h)
 	if err != nil {
-		return Proof{}, err
+		return verify.Proof{}, err
 	}
-	var done []LoginProof
+	var done []verify.Login
 	var failures []error
 	proved := false
-	progress := func(logins []LoginProof) {
+	progress := func(logins []verify.Login) {
 		if opts.Progress != nil {
-			opts.Progress(proof.ReportOf(slices.Concat(done, logins)))
+			opts.Progress(verify.ProofOf(slices.Concat(done, logins)))
 		}
 	}
 	for _, t := range tools.All {
 		id := t.Info().ID
-		tested, proves := t.(proof.Tool)
+		tested, proves := t.(verify.Tool)
 		if !proves || !slices.Contains(stored.Choices.Tools, id) {
 			continue
 		}
-		logins, err := proof.Prove(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
+		logins, err := verify.Prove(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
 		done = append(done, logins...)
 		if err != nil && ctx.Err() != nil {
-			return Proof{Logins: proof.ReportOf(done).Logins}, ctx.Err()
+			return verify.Proof{Logins: verify.ProofOf(done).Logins}, ctx.Err()
 		}
 		if err != nil {
 			failures = append(failures, err)
@@ -77,13 +53,13 @@ func Verify(ctx context.Context, h Host, opts VerifyOptions) (Proof, error) {
 	}
 	switch {
 	case proved:
-		return proof.ReportOf(done), nil
+		return verify.ProofOf(done), nil
 	case len(failures) == 1:
-		return proof.ReportOf(done), failures[0]
+		return verify.ProofOf(done), failures[0]
 	case len(failures) > 1:
-		return proof.ReportOf(done), joinFailures(failures)
+		return verify.ProofOf(done), joinFailures(failures)
 	}
-	return Proof{}, nothingToVerify()
+	return verify.Proof{}, nothingToVerify()
 }
 
 // joinFailures gives each tool's cause.
@@ -96,10 +72,10 @@ func joinFailures(failures []error) error {
 }
 
 // loadRecord returns an empty record where relay is not set up.
-func loadRecord(h Host) (record.Record, error) {
+func loadRecord(h host.Host) (record.Record, error) {
 	folder := host.FolderOf(h)
 	stored, err := record.Load(folder)
-	_, explained := errors.AsType[*Error](err)
+	_, explained := errors.AsType[*problem.Error](err)
 	switch {
 	case explained:
 		return stored, err

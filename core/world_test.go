@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core/internal/disk"
-	"agentrelay.invalid/relay/core/internal/plan"
-	"agentrelay.invalid/relay/core/internal/testkit"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // world is a throwaway home folder. A few bytes stand in for the program, to keep tests quick.
@@ -17,7 +18,7 @@ type world struct {
 	t    testkit.T
 	root string
 	home string
-	host Host
+	host host.Host
 }
 
 type cleaner interface {
@@ -28,12 +29,12 @@ type cleaner interface {
 func newWorld(t cleaner) *world {
 	root := testkit.ShortTempDir(t)
 	w := &world{t: t, root: root, home: filepath.Join(root, "home")}
-	w.host = Host{
+	w.host = host.Host{
 		Env: []string{"HOME=" + w.home}, OS: "linux", UID: os.Geteuid(), WorkDir: root,
 		Executable: filepath.Join(root, "relay"), ManagedDir: filepath.Join(root, "managed"),
 	}
 	testkit.Must(t, os.Mkdir(w.home, 0o755))
-	testkit.Write(t, w.host.Executable, "#!/bin/sh\n# "+plan.Signature+"\n")
+	testkit.Write(t, w.host.Executable, "#!/bin/sh\n# "+ProbeSignature+"\n")
 	return w
 }
 
@@ -48,7 +49,7 @@ func (w *world) setenv(name, value string)  { w.host.Env = append(w.host.Env, na
 // A job plans from a fresh look at the world.
 type job func(*world) (*Plan, error)
 
-func setup(request Request) job {
+func setup(request tool.Request) job {
 	return func(w *world) (*Plan, error) {
 		survey, err := Detect(w.host, request)
 		if err != nil {
@@ -63,7 +64,7 @@ func setup(request Request) job {
 }
 
 var (
-	install   = setup(Request{})
+	install   = setup(tool.Request{})
 	uninstall = func(w *world) (*Plan, error) {
 		survey := w.survey()
 		if survey.Damage() != nil || len(survey.Lookalikes()) > 0 {
@@ -79,7 +80,7 @@ func disable(name string) job {
 
 func (w *world) survey() *Survey {
 	w.t.Helper()
-	survey, err := Detect(w.host, Request{})
+	survey, err := Detect(w.host, tool.Request{})
 	testkit.Must(w.t, err)
 	return survey
 }

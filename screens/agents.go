@@ -11,7 +11,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // briefColumns are those that every agent has. The rest say where a session is.
@@ -19,7 +21,7 @@ const briefColumns = 4
 
 // AgentsText lists who can be messaged. If the table is wider than width, each session's
 // whereabouts go beneath its name. A width of 0 is no limit.
-func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) string {
+func (th Theme) AgentsText(h host.Host, agents []api.Agent, width int) string {
 	if len(agents) == 0 {
 		return "Nobody yet. Start a session of a connected tool.\n"
 	}
@@ -52,7 +54,7 @@ func (th Theme) AgentsText(h core.Host, agents []messaging.Agent, width int) str
 }
 
 // Whereabouts is one printable line that tells a session from any other. It is empty for a person.
-func Whereabouts(h core.Host, agent messaging.Agent) string {
+func Whereabouts(h host.Host, agent api.Agent) string {
 	var parts []string
 	add := func(label, value string) {
 		if value != "" {
@@ -64,11 +66,11 @@ func Whereabouts(h core.Host, agent messaging.Agent) string {
 	add("login ", h.Short(agent.Login))
 	add("pane ", agent.Pane)
 	add("also ", strings.Join(agent.Aliases.List(), ", "))
-	return core.Printable(strings.Join(parts, " · "))
+	return printable.Line(strings.Join(parts, " · "))
 }
 
 // agentCells returns a heading and a row for each agent, without the columns that none of them fills.
-func agentCells(h core.Host, agents []messaging.Agent) [][]span {
+func agentCells(h host.Host, agents []api.Agent) [][]span {
 	texts := [][]string{{"NAME", "KIND", "STATUS", "UNREAD", "OWES", "FOLDER", "BRANCH", "LOGIN", "PANE", "ALIASES"}}
 	for _, agent := range agents {
 		texts = append(texts, []string{
@@ -84,8 +86,8 @@ func agentCells(h core.Host, agents []messaging.Agent) [][]span {
 		}
 		cells[0] = append(cells[0], span{faint, heading})
 		for i, agent := range agents {
-			text := core.Printable(texts[i+1][column])
-			if agent.Kind != messaging.Person {
+			text := printable.Line(texts[i+1][column])
+			if agent.Kind != api.Person {
 				text = cmp.Or(text, "-")
 			}
 			cells[i+1] = append(cells[i+1], span{agentRole(heading, agent), text})
@@ -94,12 +96,12 @@ func agentCells(h core.Host, agents []messaging.Agent) [][]span {
 	return cells
 }
 
-func statusOf(agent messaging.Agent) string {
+func statusOf(agent api.Agent) string {
 	status := agent.Status
 	switch agent.Rights {
-	case messaging.Free:
+	case api.Free:
 		status += ", free"
-	case messaging.Judged:
+	case api.Judged:
 		status += ", auto"
 	}
 	if agent.Paused {
@@ -109,11 +111,11 @@ func statusOf(agent messaging.Agent) string {
 }
 
 // Debt says whom an agent owes an answer and for how long, or is empty.
-func Debt(agent messaging.Agent, now time.Time) string {
+func Debt(agent api.Agent, now time.Time) string {
 	if agent.Owes == "" {
 		return ""
 	}
-	return core.Printable("@"+strings.Join(agent.Owes.List(), ", @")) + " (" + Age(now.Sub(agent.OwesSince)) + ")"
+	return printable.Line("@"+strings.Join(agent.Owes.List(), ", @")) + " (" + Age(now.Sub(agent.OwesSince)) + ")"
 }
 
 // Age rounds a length of time down to its largest unit.
@@ -130,7 +132,7 @@ func Age(length time.Duration) string {
 	return fmt.Sprintf("%ds", max(0, length/time.Second))
 }
 
-func agentRole(heading string, agent messaging.Agent) role {
+func agentRole(heading string, agent api.Agent) role {
 	switch {
 	case heading == "NAME":
 		return strong

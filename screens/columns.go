@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 const (
@@ -52,7 +52,7 @@ func (c columns) row(item Item, label role) []span {
 	return row
 }
 
-func shownWidth(text string) int { return ansi.StringWidth(core.Printable(text)) }
+func shownWidth(text string) int { return ansi.StringWidth(printable.Line(text)) }
 
 func spansWidth(spans []span) (width int) {
 	for _, s := range spans {
@@ -74,7 +74,7 @@ func padded(text string, width int) string {
 
 // elided cuts text to a width. A path loses its middle, since both of its ends tell it apart.
 func elided(text string, width int) string {
-	text = core.Printable(text)
+	text = printable.Line(text)
 	excess := ansi.StringWidth(text) - width
 	if excess <= 0 || !strings.Contains(text, "/") {
 		return ansi.Truncate(text, width, "…")

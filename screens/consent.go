@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Consent says what agreeing means and what needs attention, and asks for the y that lets a
@@ -28,7 +30,7 @@ func (a Author) Consent(plan *core.Plan) Screen {
 	if plan.Grant != nil {
 		text.add(0, markBullet, a.prose(plain, "`relay uninstall` puts everything back.")...)
 	}
-	reports := slices.DeleteFunc(withoutDrift(plan.Reports), func(r core.Report) bool {
+	reports := slices.DeleteFunc(withoutDrift(plan.Reports), func(r tool.Report) bool {
 		return r.Error == nil && len(r.Notes)+len(r.Findings) == 0
 	})
 	if len(reports) > 0 {
@@ -45,10 +47,10 @@ func (a Author) Consent(plan *core.Plan) Screen {
 
 // disconnections names the tools that a plan takes relay out of, or the files where others stay.
 func (a Author) disconnections(text *Text, plan *core.Plan) {
-	leaving := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool {
-		return r.Tool == ownTool || !slices.Contains([]core.Outcome{core.Restored, core.Removed, core.Kept}, r.Outcome)
+	leaving := slices.DeleteFunc(slices.Clone(plan.Reports), func(r tool.Report) bool {
+		return r.Tool == ownTool || !slices.Contains([]tool.Outcome{tool.Restored, tool.Removed, tool.Kept}, r.Outcome)
 	})
-	if tools := toolsIn(leaving); tools != "" && plan.Operation != core.Setup {
+	if tools := toolsIn(leaving); tools != "" && plan.Operation != record.Setup {
 		text.bullet("relay will be disconnected from " + tools + ".")
 		return
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/spinner"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 const maxBarWidth = 48
@@ -140,5 +140,5 @@ func (c *waiting) prompt(width int) []string {
 		bar.Width = min(width/3, maxBarWidth)
 		row += bar.ViewAs(c.screen.Fraction) + gutter
 	}
-	return []string{row + core.Printable(c.screen.Prompt)}
+	return []string{row + printable.Line(c.screen.Prompt)}
 }

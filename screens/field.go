@@ -9,8 +9,7 @@ import (
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/screens/internal/look"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // field takes a path, and completes it as a shell does.
@@ -50,7 +49,7 @@ func (f *field) update(msg tea.Msg) (cmd tea.Cmd) {
 	switch keys := f.keys(); {
 	case key.Matches(pressed, keys.complete):
 		if f.candidates = f.complete(f.Value()); len(f.candidates) > 0 {
-			f.SetValue(look.SharedPrefix(f.candidates))
+			f.SetValue(SharedPrefix(f.candidates))
 			f.CursorEnd()
 		}
 	case key.Matches(pressed, keys.next, keys.back):
@@ -68,7 +67,7 @@ func (f *field) prompt(int) []string {
 	}
 	var names []string
 	for _, candidate := range f.candidates {
-		names = append(names, core.Printable(filepath.Base(candidate))+"/")
+		names = append(names, printable.Line(filepath.Base(candidate))+"/")
 	}
 	return []string{f.View(), f.theme.paint(span{faint, strings.Join(names, gutter)})}
 }

@@ -6,6 +6,12 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 // The screens name no tool, so their tests use five that are made up.
@@ -17,9 +23,9 @@ const (
 )
 
 var (
-	author = Author{Host: core.Host{Env: []string{"HOME=" + testHome}}}
+	author = Author{Host: host.Host{Env: []string{"HOME=" + testHome}}}
 
-	testOptions = []core.Option{
+	testOptions = []tool.Option{
 		{ID: "direct", Label: "Direct delivery", On: true, Meaning: "Sessions that never ask for permission take messages at once. Without it, they hold each one for your approval."},
 		{ID: "portable", Label: "Portable paths", Meaning: "Write ~/ in place of your home folder, so that one settings file can serve several machines."},
 	}
@@ -38,24 +44,24 @@ func useTestTools(t *testing.T) {
 }
 
 // testTargets are three logins, then a folder for each other tool.
-func testTargets() []core.Target {
-	var targets []core.Target
+func testTargets() []tool.Target {
+	var targets []tool.Target
 	for _, login := range []string{".alder", ".alder-work", ".alder-client"} {
-		targets = append(targets, core.Target{Tool: "alder", Title: "Alder Code", Path: testHome + "/" + login, State: "not connected yet", Ticked: true})
+		targets = append(targets, tool.Target{Tool: "alder", Title: "Alder Code", Path: testHome + "/" + login, State: "not connected yet", Ticked: true})
 	}
 	targets[0].Details = []string{"me@home.example"}
 	for _, info := range testTools[1:] {
-		targets = append(targets, core.Target{Tool: info.ID, Title: info.Title, Path: testHome + "/." + info.ID, State: "not connected yet", Ticked: true})
+		targets = append(targets, tool.Target{Tool: info.ID, Title: info.Title, Path: testHome + "/." + info.ID, State: "not connected yet", Ticked: true})
 	}
 	return targets
 }
 
-func testRules(form string) []core.Rule {
+func testRules(form string) []grant.Rule {
 	request := "socket-request --socket " + testSocket + " --method "
-	rule := func(words, purpose string) core.Rule {
-		return core.Rule{Text: fmt.Sprintf(form, testProbe+" relay "+words), Purpose: purpose}
+	rule := func(words, purpose string) grant.Rule {
+		return grant.Rule{Text: fmt.Sprintf(form, testProbe+" relay "+words), Purpose: purpose}
 	}
-	return []core.Rule{
+	return []grant.Rule{
 		rule("read --socket "+testSocket+" *", "Read a message that was sent to it."),
 		rule(request+"POST --path '/send?*", "Reply, or message another agent, person or channel."),
 		rule(request+"POST --path '/connect/send?*", "Reply in a Connect room (only an external relay has them)."),
@@ -67,14 +73,14 @@ func testRules(form string) []core.Rule {
 func testGrant(tools int) *core.Grant {
 	grant := &core.Grant{Probe: testProbe, Socket: testSocket}
 	for _, info := range testTools[:tools] {
-		one := core.ToolGrant{
+		one := tool.Grant{
 			Tool: info.ID, Title: info.Title, Next: []string{"Restart " + info.Title + " to connect it."},
 			Runs: "Read and send messages, fetch attachments, list agents", Asks: "Any other command, and anything chained onto these",
 		}
 		switch info.ID {
 		case "alder":
 			one.Rules = testRules("Bash(%s)")
-			one.Terms = []core.Term{
+			one.Terms = []tool.Term{
 				{Summary: "At each start, a hook tells the session its name", Exact: testProbe + " relay session-hook"},
 				{Summary: "Direct delivery is on", Exact: `"inbound": "accept"`, Detail: testOptions[0].Meaning, Option: "direct"},
 				{Summary: "Portable paths are off", Option: "portable"},
@@ -84,7 +90,7 @@ func testGrant(tools int) *core.Grant {
 		case "cedar":
 			one.Rules = testRules("Bash(%s)")
 		default:
-			one.Terms = []core.Term{{Summary: "A plugin hands each message to the session", Detail: "It allows nothing new."}}
+			one.Terms = []tool.Term{{Summary: "A plugin hands each message to the session", Detail: "It allows nothing new."}}
 		}
 		grant.Tools = append(grant.Tools, info.ID)
 		grant.ByTool = append(grant.ByTool, one)
@@ -101,8 +107,8 @@ func settingsDiff(theirs string) string {
 }
 
 // testPlan connects some targets, and has the files that it changes.
-func testPlan(targets []core.Target, grant *core.Grant) (*core.Plan, []changedFile) {
-	plan := &core.Plan{Operation: core.Setup, Found: targets, Grant: grant}
+func testPlan(targets []tool.Target, grant *core.Grant) (*core.Plan, []changedFile) {
+	plan := &core.Plan{Operation: record.Setup, Found: targets, Grant: grant}
 	var files []changedFile
 	for _, target := range targets {
 		file := changedFile{
@@ -117,7 +123,7 @@ func testPlan(targets []core.Target, grant *core.Grant) (*core.Plan, []changedFi
 			}
 		}
 		files = append(files, file)
-		plan.Reports = append(plan.Reports, core.Report{Tool: target.Tool, Title: target.Title, Path: file.Path, Outcome: core.Connected, Summary: file.Note})
+		plan.Reports = append(plan.Reports, tool.Report{Tool: target.Tool, Title: target.Title, Path: file.Path, Outcome: tool.Connected, Summary: file.Note})
 	}
 	files = append(files,
 		changedFile{Change: core.Change{Action: core.Create, Tool: "alder", Path: files[0].Path + backupSuffix, Note: "an exact copy"}},
@@ -135,31 +141,31 @@ func testPlan(targets []core.Target, grant *core.Grant) (*core.Plan, []changedFi
 func troubledPlan() *core.Plan {
 	plan, _ := testPlan(testTargets(), testGrant(5))
 	plan.Reports[0].Notes = []string{"A link leads to ~/dotfiles/settings.json. The link stays and that file is edited."}
-	plan.Reports[1].Findings = []core.Finding{{Level: core.Fault, Cause: "Hooks are turned off.", Fix: "Turn them on, then run `relay status`."}}
-	plan.Reports[2].Refuse(&core.Error{Path: plan.Reports[2].Path, Line: 2, Cause: errors.New("not strict JSON: a comment"), Hint: "Mend it, then run the command again."})
+	plan.Reports[1].Findings = []problem.Finding{{Level: problem.Fault, Cause: "Hooks are turned off.", Hint: "Turn them on, then run `relay status`."}}
+	plan.Reports[2].Refuse(&problem.Error{Path: plan.Reports[2].Path, Line: 2, Cause: errors.New("not strict JSON: a comment"), Hint: "Mend it, then run the command again."})
 	return plan
 }
 
 // testProof has the second login's reply do as given.
-func testProof(reply core.Verdict) core.Proof {
-	proof := core.Proof{OK: reply == core.VerdictRuns}
+func testProof(reply verify.Verdict) verify.Proof {
+	proof := verify.Proof{OK: reply == verify.Runs}
 	for i, target := range testTargets()[:4] {
-		login := core.LoginProof{OK: true, Tool: target.Tool, Title: target.Title, Folder: target.Path, Rows: []core.ProofRow{
-			{OK: true, Name: "read a message", Expected: core.VerdictRuns, Observed: core.VerdictRuns},
-			{OK: true, Name: "reply to a direct message", Expected: core.VerdictRuns, Observed: core.VerdictRuns},
-			{OK: true, Name: "read on another socket", Expected: core.VerdictAsks, Observed: core.VerdictAsks},
+		login := verify.Login{OK: true, Tool: target.Tool, Title: target.Title, Folder: target.Path, Rows: []verify.Row{
+			{OK: true, Name: "read a message", Expected: verify.Runs, Observed: verify.Runs},
+			{OK: true, Name: "reply to a direct message", Expected: verify.Runs, Observed: verify.Runs},
+			{OK: true, Name: "read on another socket", Expected: verify.Asks, Observed: verify.Asks},
 		}}
 		if i == 1 {
 			login.OK = proof.OK
 			login.Rows[1].Observe(reply)
 		}
-		if i == 1 && reply == core.VerdictAsks {
+		if i == 1 && reply == verify.Asks {
 			login.Rows[1].Cause = "An ask rule of yours matches it."
-			login.Rows[1].Fix = "Narrow that rule, then run `relay verify`."
+			login.Rows[1].Hint = "Narrow that rule, then run `relay verify`."
 		}
 		if target.Tool == "birch" {
-			login.Rows[2].Expected = core.VerdictSandboxed
-			login.Rows[2].Observe(core.VerdictSandboxed)
+			login.Rows[2].Expected = verify.Sandboxed
+			login.Rows[2].Observe(verify.Sandboxed)
 		}
 		proof.Logins = append(proof.Logins, login)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Found lists the logins and tools to tick, and names the tools that are not there. A failure
@@ -39,10 +40,10 @@ func (a Author) Options(choices core.Choices) Screen {
 }
 
 // ownerOf returns the title of the tool that offers an option, if that tool is among the targets.
-func ownerOf(option core.Option, targets []core.Target) (title string, listed bool) {
+func ownerOf(option tool.Option, targets []tool.Target) (title string, listed bool) {
 	for _, info := range toolInfos() {
-		offers := slices.ContainsFunc(info.Options, func(other core.Option) bool { return other.ID == option.ID })
-		if offers && slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID }) {
+		offers := slices.ContainsFunc(info.Options, func(other tool.Option) bool { return other.ID == option.ID })
+		if offers && slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Tool == info.ID }) {
 			return info.Title, true
 		}
 	}
@@ -63,7 +64,7 @@ func Ticked(choices core.Choices, answer Answer) core.Choices {
 }
 
 // Detected is the Found screen for a run that asks nothing.
-func (a Author) Detected(targets []core.Target) Screen {
+func (a Author) Detected(targets []tool.Target) Screen {
 	screen := Screen{Title: "What was found"}
 	for _, target := range targets {
 		a.target(&screen.Text, target)
@@ -76,7 +77,7 @@ func (a Author) Detected(targets []core.Target) Screen {
 	return screen
 }
 
-func (a Author) targetItem(target core.Target) Item {
+func (a Author) targetItem(target tool.Target) Item {
 	item := Item{Label: target.Title, Aside: a.Host.Short(target.Path), Details: target.Details, Ticked: target.Ticked, warning: target.Warning}
 	if target.State != "" {
 		repeatsState := func(detail string) bool { return strings.HasSuffix(detail, ": "+target.State) }
@@ -85,7 +86,7 @@ func (a Author) targetItem(target core.Target) Item {
 	return item
 }
 
-func (a Author) target(text *Text, target core.Target) {
+func (a Author) target(text *Text, target tool.Target) {
 	item, mark := a.targetItem(target), markPlanned
 	if !target.Ticked {
 		item.Aside += "  (not chosen)"
@@ -94,9 +95,9 @@ func (a Author) target(text *Text, target core.Target) {
 	*text = append(*text, item.text(mark, strong, 2)...)
 }
 
-func notFound(text *Text, targets []core.Target) {
+func notFound(text *Text, targets []tool.Target) {
 	missing := titles(func(info core.ToolInfo) bool {
-		return !slices.ContainsFunc(targets, func(target core.Target) bool { return target.Tool == info.ID })
+		return !slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Tool == info.ID })
 	})
 	if len(missing) > 0 {
 		text.say(0, faint, oneRow("Supported, but not found here: ", "and", missing))

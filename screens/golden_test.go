@@ -13,7 +13,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 var updateGolden = flag.Bool("update-screens", false, "rewrite testdata/*.golden from what is drawn")
@@ -32,26 +36,26 @@ func scenes() map[string]scene {
 	changes := author.changes(plan, files, false)
 	small, smallFiles := testPlan(targets[:1], testGrant(1))
 
-	mistake := author.Found(core.Choices{Targets: targets[:1]}, &core.Error{Path: testHome + "/alder", Cause: errors.New("no such folder"), Hint: "Name the login's folder."})
+	mistake := author.Found(core.Choices{Targets: targets[:1]}, &problem.Error{Path: testHome + "/alder", Cause: errors.New("no such folder"), Hint: "Name the login's folder."})
 	mistake.Typed = "~/alder"
 	mistake.Complete = func(string) []string { return []string{"~/alder-a/", "~/alder-b/"} }
-	odd := core.Target{Tool: "alder", Title: "Alder Code", Path: testHome + "/Music", Ticked: true, Warning: "This does not look like a login."}
+	odd := tool.Target{Tool: "alder", Title: "Alder Code", Path: testHome + "/Music", Ticked: true, Warning: "This does not look like a login."}
 
-	var lookalikes []core.Lookalike
+	var lookalikes []tool.Lookalike
 	for _, rule := range testRules("Bash(%s)") {
-		lookalikes = append(lookalikes, core.Lookalike{Path: files[0].Path, Text: rule.Text})
+		lookalikes = append(lookalikes, tool.Lookalike{Path: files[0].Path, Text: rule.Text})
 	}
-	removal := &core.Plan{Operation: core.Uninstall, Messages: 3, Changes: []core.Change{{Action: core.Edit, Tool: "alder"}, {Action: core.Delete, Tool: "alder"}}, Reports: []core.Report{
-		{Tool: "alder", Title: "Alder Code", Path: files[0].Path, Outcome: core.Kept, Summary: "your changes kept", Notes: []string{"The backup stays."}},
+	removal := &core.Plan{Operation: record.Uninstall, Messages: 3, Changes: []core.Change{{Action: core.Edit, Tool: "alder"}, {Action: core.Delete, Tool: "alder"}}, Reports: []tool.Report{
+		{Tool: "alder", Title: "Alder Code", Path: files[0].Path, Outcome: tool.Kept, Summary: "your changes kept", Notes: []string{"The backup stays."}},
 	}}
-	sessions := []messaging.Agent{
+	sessions := []api.Agent{
 		{Name: "alder-api", Status: "idle", Folder: testHome + "/src/api", Branch: "main", Login: targets[0].Path, Pane: "work:1.0"},
 		{Name: "birch-web", Status: "busy", Folder: testHome + "/src/web", Notice: "It holds each message for approval."},
 	}
-	noReply := &core.Error{Cause: errors.New("no reply from @alder-api in time"), Hint: "A later reply shows in `relay log`."}
-	partial := testProof(core.VerdictRuns)
+	noReply := &problem.Error{Cause: errors.New("no reply from @alder-api in time"), Hint: "A later reply shows in `relay log`."}
+	partial := testProof(verify.Runs)
 	partial.OK = false
-	partial.Logins[3] = core.LoginProof{Tool: "birch", Title: "Birch", Rows: []core.ProofRow{{Observed: verdictSkipped, Cause: "there is no birch on PATH", Fix: "Install it."}}}
+	partial.Logins[3] = verify.Login{Tool: "birch", Title: "Birch", Rows: []verify.Row{{Observed: verdictSkipped, Cause: "there is no birch on PATH", Hint: "Install it."}}}
 	applied := *plan
 	applied.Applied = true
 
@@ -59,7 +63,7 @@ func scenes() map[string]scene {
 		"find":            {"Find", author.Found(choices, nil), nil},
 		"find-nothing":    {"Find", author.Found(core.Choices{}, nil), nil},
 		"find-mistake":    {"Find", mistake, []string{"tab"}},
-		"find-no-login":   {"Find", author.Found(core.Choices{Targets: []core.Target{targets[0], odd}}, nil), nil},
+		"find-no-login":   {"Find", author.Found(core.Choices{Targets: []tool.Target{targets[0], odd}}, nil), nil},
 		"adopt":           {"Find", author.Adopt(lookalikes, lookalikes[:1]), []string{"down"}},
 		"options":         {"Find", author.Options(choices), nil},
 		"rules":           {"Rules", author.Rules(plan.Grant), nil},
@@ -74,20 +78,20 @@ func scenes() map[string]scene {
 		"consent-removal": {"Consent", author.Consent(removal), []string{"?"}},
 		"applying":        {"Consent", author.Applying(core.Progress{Done: 1, Total: 4, Path: files[0].Path}), nil},
 		"proof-offer":     {"Proof", author.OfferProof(), nil},
-		"proving":         {"Proof", author.Proving(testProof(core.VerdictPending)), nil},
-		"proof":           {"Proof", author.Proof(testProof(core.VerdictRuns), nil), []string{"G"}},
-		"proof-failed":    {"Proof", author.Proof(testProof(core.VerdictAsks), nil), nil},
+		"proving":         {"Proof", author.Proving(testProof(verify.Pending)), nil},
+		"proof":           {"Proof", author.Proof(testProof(verify.Runs), nil), []string{"G"}},
+		"proof-failed":    {"Proof", author.Proof(testProof(verify.Asks), nil), nil},
 		"proof-partial":   {"Proof", author.Proof(partial, nil), nil},
-		"proof-error":     {"Proof", author.Proof(core.Proof{}, &core.Error{Cause: errors.New("there is no alder on PATH"), Hint: "Install it."}), nil},
+		"proof-error":     {"Proof", author.Proof(verify.Proof{}, &problem.Error{Cause: errors.New("there is no alder on PATH"), Hint: "Install it."}), nil},
 		"ping":            {"Ping", author.TryIt(sessions, nil), []string{"down"}},
 		"ping-nobody":     {"Ping", author.TryIt(nil, nil), nil},
 		"pinging":         {"Ping", author.Pinging("alder-api", "@alder-api has read it."), nil},
 		"reply":           {"Ping", author.Reply("alder-api", "pong", nil), nil},
 		"reply-none":      {"Ping", author.Reply("alder-api", "", noReply), nil},
-		"done":            {"Done", author.Done(&applied, core.Proof{}, nil), nil},
-		"done-trouble":    {"Done", author.Done(troubledPlan(), core.Proof{}, []error{noReply}), nil},
-		"done-nothing":    {"Done", author.Done(&core.Plan{Operation: core.Setup}, core.Proof{}, nil), nil},
-		"done-removal":    {"Done", author.Done(removal, core.Proof{}, nil), nil},
+		"done":            {"Done", author.Done(&applied, verify.Proof{}, nil), nil},
+		"done-trouble":    {"Done", author.Done(troubledPlan(), verify.Proof{}, []error{noReply}), nil},
+		"done-nothing":    {"Done", author.Done(&core.Plan{Operation: record.Setup}, verify.Proof{}, nil), nil},
+		"done-removal":    {"Done", author.Done(removal, verify.Proof{}, nil), nil},
 		"menu":            {"", author.Menu(core.Status{SetUp: true, Healthy: true, Grant: plan.Grant, Reports: plan.Reports}), nil},
 		"installed":       {"", author.Installed(removal, nil, nil, core.Removal{}), nil},
 	}
@@ -165,7 +169,7 @@ func TestFiveToolsRunsAndAsksAreInViewWithTheWholeRule(t *testing.T) {
 }
 
 func TestAStatusHeadlineNeverOverstates(t *testing.T) {
-	warned := []core.Report{{Findings: []core.Finding{{Level: "warning"}}}}
+	warned := []tool.Report{{Findings: []problem.Finding{{Level: "warning"}}}}
 	for want, status := range map[string]core.Status{
 		"not set up":           {},
 		"needs attention":      {SetUp: true, Grant: &core.Grant{}},

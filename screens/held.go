@@ -8,11 +8,13 @@ import (
 	"unicode"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // QueueText shows the messages that wait for approval.
-func QueueText(h core.Host, queue []messaging.HeldMessage) string {
+func QueueText(h host.Host, queue []api.HeldMessage) string {
 	var texts []string
 	for _, held := range queue {
 		texts = append(texts, HeldText(h, held))
@@ -21,9 +23,9 @@ func QueueText(h core.Host, queue []messaging.HeldMessage) string {
 }
 
 // HeldText shows a message that waits for approval, and says so if this is not all of it.
-func HeldText(h core.Host, held messaging.HeldMessage) string {
+func HeldText(h host.Host, held api.HeldMessage) string {
 	heading := fmt.Sprintf("Held: message %d from @%s to @%s · %s", held.ID, held.From, strings.ReplaceAll(held.To, ",", " @"), held.Sent.Local().Format(timeLayout))
-	text := core.Printable(heading) + "\n" + core.Printable(held.Reason) + "\n" + bodyText(messaging.Message{Text: Reveal(held.Text), Files: held.Files}, "│ ")
+	text := printable.Line(heading) + "\n" + printable.Line(held.Reason) + "\n" + bodyText(api.Message{Text: Reveal(held.Text), Files: held.Files}, "│ ")
 	if rest := held.Size - len(held.Text); rest > 0 {
 		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay approve` with no number shows all of it.\n", count(rest, "byte")))
 	}
@@ -45,9 +47,9 @@ func Reveal(text string) string {
 }
 
 // PairsText lists the pairs that the person approved for good.
-func PairsText(h core.Host, pairs []messaging.Pair) (text string) {
+func PairsText(h host.Host, pairs []api.Pair) (text string) {
 	for _, pair := range pairs {
-		text += core.Printable(fmt.Sprintf("%d  %s may prompt %s", pair.ID, pair.From, pair.To)) + "\n"
+		text += printable.Line(fmt.Sprintf("%d  %s may prompt %s", pair.ID, pair.From, pair.To)) + "\n"
 	}
 	if text == "" {
 		return core.AsTyped(h, "No pair is approved. `relay approve ID --always` approves one.\n")

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Installed opens an uninstall with a tick for each thing that only the person can decide. The
 // items are the lookalikes, then the messages if the plan removes any.
-func (a Author) Installed(plan *core.Plan, damage error, lookalikes []core.Lookalike, removal core.Removal) Screen {
+func (a Author) Installed(plan *core.Plan, damage error, lookalikes []tool.Lookalike, removal core.Removal) Screen {
 	screen := Screen{Title: "What is installed"}
 	text := &screen.Text
 	if damage != nil {
@@ -40,7 +41,7 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []core.Looka
 }
 
 // Adopt asks a setup that has no record whose the lookalikes are. Removing reads the answer.
-func (a Author) Adopt(lookalikes, ticked []core.Lookalike) Screen {
+func (a Author) Adopt(lookalikes, ticked []tool.Lookalike) Screen {
 	screen := Screen{Mode: Tick, Title: "Are these from an earlier relay setup?", pane: lookalikePane}
 	screen.Text.say(0, plain, "They look like relay's, but no record says so. relay updates and later removes the ones you tick. The others stay yours, untouched.")
 	screen.Items = a.lookalikeItems(lookalikes, ticked)
@@ -51,7 +52,7 @@ const maxFolderWidth = 20
 
 var lookalikePane = pane{caption: "In full", opens: "open", minWidth: rulePaneWidth}
 
-func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Item) {
+func (a Author) lookalikeItems(lookalikes, ticked []tool.Lookalike) (items []Item) {
 	for _, entry := range lookalikes {
 		place := "in " + a.Host.Short(entry.Path)
 		details := []string{place}
@@ -61,7 +62,7 @@ func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Ite
 		items = append(items, Item{
 			lead:  span{faint, elided(a.Host.Short(filepath.Dir(entry.Path)), maxFolderWidth)},
 			Label: cmp.Or(entry.Meaning, entry.Text), Details: details,
-			Ticked: slices.ContainsFunc(ticked, func(other core.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
+			Ticked: slices.ContainsFunc(ticked, func(other tool.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
 			detail: fixed(slices.Concat(paragraph(span{plain, place}), paragraph(ruleSpans(entry.Text)...))),
 		})
 	}
@@ -69,7 +70,7 @@ func (a Author) lookalikeItems(lookalikes, ticked []core.Lookalike) (items []Ite
 }
 
 // Removing returns the removal as it was left on the Installed screen.
-func Removing(lookalikes []core.Lookalike, removal core.Removal, answer Answer) core.Removal {
+func Removing(lookalikes []tool.Lookalike, removal core.Removal, answer Answer) core.Removal {
 	removal.Lookalikes = nil
 	for i, item := range answer.Items {
 		if i == len(lookalikes) {
@@ -82,6 +83,6 @@ func Removing(lookalikes []core.Lookalike, removal core.Removal, answer Answer) 
 }
 
 // Undecided is the error of an uninstall that may ask nothing, yet cannot go by the records alone.
-func (a Author) Undecided(damage error, lookalikes []core.Lookalike) error {
+func (a Author) Undecided(damage error, lookalikes []tool.Lookalike) error {
 	return core.Undecided(a.Host, damage, lookalikes)
 }

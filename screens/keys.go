@@ -2,8 +2,6 @@ package screens
 
 import (
 	"github.com/charmbracelet/bubbles/key"
-
-	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 // keymap holds the keys that work at one moment, each with its help text.
@@ -16,7 +14,7 @@ type keymap struct {
 }
 
 func bind(enabled bool, label, does string, keys ...string) key.Binding {
-	binding := look.Bind(label, does, keys...)
+	binding := Bind(label, does, keys...)
 	binding.SetEnabled(enabled)
 	return binding
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/link/linker"
+	"agentrelay.invalid/relay/core/record"
 )
 
 // machine is one machine's part of a link's plan, with the author that knows its home.
@@ -14,7 +16,7 @@ type machine struct {
 	plan  *core.Plan
 }
 
-func (a Author) machines(plan *core.LinkPlan) []machine {
+func (a Author) machines(plan *linker.Plan) []machine {
 	machines := []machine{{a, "here", "On this machine", plan.Here}}
 	if plan.There != nil {
 		machines = append(machines, machine{Author{Host: plan.HostThere}, "on " + plan.Name, "On " + plan.Name, plan.There})
@@ -36,7 +38,7 @@ func (m machine) newGrant() *core.Grant {
 // LinkPreview is all that comes before the consent to a link's plan: its terms, then each
 // machine's new rules, then each machine's files. With again, it says that an earlier preview
 // has been overtaken.
-func (a Author) LinkPreview(plan *core.LinkPlan, again bool) []Screen {
+func (a Author) LinkPreview(plan *linker.Plan, again bool) []Screen {
 	pages := []Screen{a.linkTerms(plan, again)}
 	var changes []Screen
 	for _, m := range a.machines(plan) {
@@ -56,7 +58,7 @@ func (a Author) LinkPreview(plan *core.LinkPlan, again bool) []Screen {
 	return append(pages, changes...)
 }
 
-func (a Author) linkTerms(plan *core.LinkPlan, again bool) Screen {
+func (a Author) linkTerms(plan *linker.Plan, again bool) Screen {
 	screen := Screen{Title: "A link to " + plan.Name, Step: "Terms"}
 	if plan.Unlinks() {
 		screen.Title = "Remove the link to " + plan.Name
@@ -67,7 +69,7 @@ func (a Author) linkTerms(plan *core.LinkPlan, again bool) Screen {
 	}
 	a.termsAndNotes(text, plan)
 	for _, m := range a.machines(plan) {
-		if m.plan.Operation != core.Setup {
+		if m.plan.Operation != record.Setup {
 			continue
 		}
 		text.heading("Found " + m.where)
@@ -81,7 +83,7 @@ func (a Author) linkTerms(plan *core.LinkPlan, again bool) Screen {
 	return screen
 }
 
-func (a Author) termsAndNotes(text *Text, plan *core.LinkPlan) {
+func (a Author) termsAndNotes(text *Text, plan *linker.Plan) {
 	for _, term := range plan.Terms {
 		text.bullet(term)
 	}
@@ -91,7 +93,7 @@ func (a Author) termsAndNotes(text *Text, plan *core.LinkPlan) {
 }
 
 // LinkConsent asks once for both machines.
-func (a Author) LinkConsent(plan *core.LinkPlan) Screen {
+func (a Author) LinkConsent(plan *linker.Plan) Screen {
 	screen := Screen{Mode: Consent, Title: "Your consent", Prompt: "Make these changes?"}
 	a.termsAndNotes(&screen.Text, plan)
 	for _, m := range a.machines(plan) {
@@ -106,13 +108,13 @@ func (a Author) LinkConsent(plan *core.LinkPlan) Screen {
 }
 
 // Linking is up while a link's plan is applied.
-func (a Author) Linking(plan *core.LinkPlan) Screen {
+func (a Author) Linking(plan *linker.Plan) Screen {
 	return Screen{Mode: Wait, Title: "Making the changes", Prompt: "Waiting for " + plan.Name}
 }
 
 // LinkSummary says how a link's plan ended. With full, it also lists each change and rule, for
 // a person who has seen no preview. The troubles are those met while trying the link out.
-func (a Author) LinkSummary(result *core.LinkPlan, full bool, troubles []error) Screen {
+func (a Author) LinkSummary(result *linker.Plan, full bool, troubles []error) Screen {
 	screen := Screen{Title: linkHeadline(result), Onward: "finish", noWayBack: true}
 	text := &screen.Text
 	if result.Down != nil {
@@ -132,7 +134,7 @@ func (a Author) LinkSummary(result *core.LinkPlan, full bool, troubles []error) 
 	return screen
 }
 
-func linkHeadline(result *core.LinkPlan) string {
+func linkHeadline(result *linker.Plan) string {
 	switch {
 	case result.Down != nil:
 		return "The link to " + result.Name + " is saved, but it is down"
@@ -175,7 +177,7 @@ func (m machine) summary(full bool) (text Text) {
 	return text
 }
 
-func (a Author) linkNext(text *Text, result *core.LinkPlan) {
+func (a Author) linkNext(text *Text, result *linker.Plan) {
 	if result.Unlinks() {
 		return
 	}

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // LinksText lists the linked machines, why any is down, and the messages that wait for approval.
-func (th Theme) LinksText(h core.Host, all messaging.Links) string {
+func (th Theme) LinksText(h host.Host, all api.Links) string {
 	a := Author{Host: h}
 	if len(all.Links) == 0 {
 		return core.AsTyped(h, "No machine is linked. `relay link HOST` links one over ssh.\n")
@@ -27,7 +29,7 @@ func (th Theme) LinksText(h core.Host, all messaging.Links) string {
 		if link.Cause != "" {
 			state.role = caution
 			below.gap()
-			a.causeAndFix(&below, 0, markCaution, link.Name+": "+link.Cause, link.Cure)
+			a.causeAndFix(&below, 0, markCaution, link.Name+": "+link.Cause, link.Hint)
 		}
 		if len(link.Share) > 0 {
 			below.gap()
@@ -37,9 +39,9 @@ func (th Theme) LinksText(h core.Host, all messaging.Links) string {
 			{strong, link.Name},
 			state,
 			{plain, string(link.Accept)},
-			{plain, core.Printable(cmp.Or(string(link.AcceptThere), "-"))},
+			{plain, printable.Line(cmp.Or(string(link.AcceptThere), "-"))},
 			{plain, strconv.Itoa(link.Waiting)},
-			{plain, core.Printable(cmp.Or(strings.Join(link.Agents, ", "), "-"))},
+			{plain, printable.Line(cmp.Or(strings.Join(link.Agents, ", "), "-"))},
 		})
 	}
 	rows, _ := th.table(cells)
@@ -54,7 +56,7 @@ func (th Theme) LinksText(h core.Host, all messaging.Links) string {
 }
 
 // sentAt also says when a message was written, if it took long to come from another machine.
-func sentAt(message messaging.Message) string {
+func sentAt(message api.Message) string {
 	arrived := message.Sent.Local().Format(timeLayout)
 	if message.Written.IsZero() || message.Sent.Sub(message.Written) < time.Minute {
 		return arrived

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
 )
 
 func TestOnlyALateMessageSaysWhenItWasWritten(t *testing.T) {
@@ -15,7 +15,7 @@ func TestOnlyALateMessageSaysWhenItWasWritten(t *testing.T) {
 		arrived.Add(-time.Second):    "Mar 2 09:00\n",
 		arrived.Add(-20 * time.Hour): "Mar 2 09:00 (written Mar 1 13:00)\n",
 	} {
-		if got := InboxText([]messaging.Message{{From: "bob@box", Sent: arrived, Written: written}}); !strings.Contains(got, want) {
+		if got := InboxText([]api.Message{{From: "bob@box", Sent: arrived, Written: written}}); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q in it", got, want)
 		}
 	}

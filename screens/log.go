@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // LogText lists messages with their recipients and states.
-func (th Theme) LogText(entries []messaging.Entry) string {
+func (th Theme) LogText(entries []api.LoggedMessage) string {
 	var texts []string
 	for _, entry := range entries {
 		heading := th.logHeading(entry) + "\n"
 		if entry.Held != "" {
-			heading += th.paint(span{caution, core.Printable("It waits for approval. " + entry.Held)}) + "\n"
+			heading += th.paint(span{caution, printable.Line("It waits for approval. " + entry.Held)}) + "\n"
 			entry.Text = Reveal(entry.Text)
 		}
 		texts = append(texts, heading+bodyText(entry.Message, "│ "))
@@ -24,7 +24,7 @@ func (th Theme) LogText(entries []messaging.Entry) string {
 	return cmp.Or(strings.Join(texts, "\n"), "No messages.\n")
 }
 
-func (th Theme) logHeading(entry messaging.Entry) string {
+func (th Theme) logHeading(entry api.LoggedMessage) string {
 	who := origin(entry.Message)
 	if len(entry.To) > 0 {
 		who += " → @" + strings.Join(entry.To, " @")
@@ -40,19 +40,19 @@ func (th Theme) logHeading(entry messaging.Entry) string {
 		id += " · progress"
 	}
 	details := fmt.Sprintf(" · %s · %s · ", id, sentAt(entry.Message))
-	return th.paint(span{strong, core.Printable(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
+	return th.paint(span{strong, printable.Line(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
 }
 
 // logStates names the recipients only if their states differ.
-func (th Theme) logStates(entry messaging.Entry) string {
+func (th Theme) logStates(entry api.LoggedMessage) string {
 	var states, each []string
 	for _, name := range entry.To {
-		state := stateSpan(entry.States[name])
+		state := stateSpan(entry.ByRecipient[name])
 		if slices.Contains(entry.PartlyRead.List(), name) {
 			state = span{caution, "partly read"}
 		}
 		states = append(states, th.paint(state))
-		each = append(each, core.Printable("@"+name+" ")+th.paint(state))
+		each = append(each, printable.Line("@"+name+" ")+th.paint(state))
 	}
 	switch len(slices.Compact(states)) {
 	case 0:
@@ -63,14 +63,14 @@ func (th Theme) logStates(entry messaging.Entry) string {
 	return strings.Join(each, ", ")
 }
 
-func stateSpan(state messaging.State) span {
-	word := core.Printable(string(state))
+func stateSpan(state api.State) span {
+	word := printable.Line(string(state))
 	switch state {
-	case messaging.Read, messaging.Posted:
+	case api.Read, api.Posted:
 		return span{faint, word}
-	case messaging.Replied:
+	case api.Replied:
 		return span{good, word}
-	case messaging.Ended:
+	case api.Ended:
 		return span{bad, "ended unread"}
 	}
 	return span{caution, word}

@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
 )
 
 func TestTheLogSaysWhoHasReadOnlySomePages(t *testing.T) {
-	entry := messaging.Entry{To: []string{"api", "web"}}
-	entry.State = messaging.Read
-	entry.States = map[string]messaging.State{"api": messaging.Read, "web": messaging.Read}
+	entry := api.LoggedMessage{To: []string{"api", "web"}}
+	entry.State = api.Read
+	entry.ByRecipient = map[string]api.State{"api": api.Read, "web": api.Read}
 	endsWith := func(want string) {
 		t.Helper()
-		if got := NewTheme(io.Discard).LogText([]messaging.Entry{entry}); !strings.HasSuffix(got, " · "+want+"\n") {
+		if got := NewTheme(io.Discard).LogText([]api.LoggedMessage{entry}); !strings.HasSuffix(got, " · "+want+"\n") {
 			t.Errorf("got %q, want it to end with %q", got, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 // useNineTools adds four more made-up tools to the five, for one test.
@@ -30,7 +31,7 @@ func TestNineToolsFitASmallTerminal(t *testing.T) {
 	plan, _ := testPlan(targets, testGrant(9))
 	plan.Applied = true
 	moreBelow := regexp.MustCompile(`↓ \d+ more`)
-	for _, screen := range []Screen{author.Found(core.Choices{Targets: targets}, nil), author.Rules(plan.Grant), author.Done(plan, core.Proof{}, nil)} {
+	for _, screen := range []Screen{author.Found(core.Choices{Targets: targets}, nil), author.Rules(plan.Grant), author.Done(plan, verify.Proof{}, nil)} {
 		m := open(screen, 80, 24)
 		for range len(screen.Items) + 1 {
 			view := m.View()

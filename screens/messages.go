@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 const timeLayout = "Jan 2 15:04"
 
 // SentText says that a direct message is stored, and why it may not be seen at once.
-func SentText(h core.Host, receipt messaging.Receipt) string {
+func SentText(h host.Host, receipt api.Receipt) string {
 	return receiptText(h, "Sent to @"+strings.Join(receipt.To, ", @"), receipt)
 }
 
 // PostedText says that a post is stored, and whom it reaches.
-func PostedText(h core.Host, receipt messaging.Receipt) string {
+func PostedText(h host.Host, receipt api.Receipt) string {
 	return receiptText(h, strings.Join(append([]string{"Posted"}, receipt.To...), " @"), receipt)
 }
 
@@ -35,25 +37,25 @@ var standsPhrases = map[string]string{
 }
 
 // StandsText says how each session in a receipt stands.
-func StandsText(receipt messaging.Receipt) (text string) {
+func StandsText(receipt api.Receipt) (text string) {
 	for _, name := range receipt.To {
-		if phrase := standsPhrases[string(receipt.Stands[name])]; phrase != "" {
-			text += core.Printable("@"+name+" "+phrase) + "\n"
+		if phrase := standsPhrases[string(receipt.HandOvers[name])]; phrase != "" {
+			text += printable.Line("@"+name+" "+phrase) + "\n"
 		}
 	}
 	return text
 }
 
-func receiptText(h core.Host, done string, receipt messaging.Receipt) string {
-	text := fmt.Sprintf("%s (message %d).\n", core.Printable(done), receipt.ID)
+func receiptText(h host.Host, done string, receipt api.Receipt) string {
+	text := fmt.Sprintf("%s (message %d).\n", printable.Line(done), receipt.ID)
 	for _, notice := range receipt.Notices {
-		text += core.Printable(core.AsTyped(h, notice)) + "\n"
+		text += printable.Line(core.AsTyped(h, notice)) + "\n"
 	}
 	return text
 }
 
 // InboxText lists unread messages.
-func InboxText(unread []messaging.Message) string {
+func InboxText(unread []api.Message) string {
 	var texts []string
 	for _, message := range unread {
 		texts = append(texts, messageText(message, ""))
@@ -62,10 +64,10 @@ func InboxText(unread []messaging.Message) string {
 }
 
 // ThreadsText lists posts, each thread together.
-func ThreadsText(posts []messaging.Message) string {
-	root := func(post messaging.Message) uint64 { return cmp.Or(post.Thread, post.ID) }
+func ThreadsText(posts []api.Message) string {
+	root := func(post api.Message) uint64 { return cmp.Or(post.Thread, post.ID) }
 	var texts []string
-	for _, post := range slices.SortedStableFunc(slices.Values(posts), func(a, b messaging.Message) int { return cmp.Compare(root(a), root(b)) }) {
+	for _, post := range slices.SortedStableFunc(slices.Values(posts), func(a, b api.Message) int { return cmp.Compare(root(a), root(b)) }) {
 		indent := ""
 		if post.Thread != 0 {
 			indent = "    "
@@ -76,7 +78,7 @@ func ThreadsText(posts []messaging.Message) string {
 }
 
 // Sender names who wrote a message, with the label that a script in that session gave it.
-func Sender(message messaging.Message) string {
+func Sender(message api.Message) string {
 	if message.Label != "" {
 		return "@" + message.From + " (as " + message.Label + ")"
 	}
@@ -84,7 +86,7 @@ func Sender(message messaging.Message) string {
 }
 
 // origin is Sender, with the channel of a post.
-func origin(message messaging.Message) string {
+func origin(message api.Message) string {
 	if message.Channel != "" {
 		return Sender(message) + " in #" + message.Channel
 	}
@@ -92,34 +94,34 @@ func origin(message messaging.Message) string {
 }
 
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.
-func messageText(message messaging.Message, indent string) string {
+func messageText(message api.Message, indent string) string {
 	heading := fmt.Sprintf("%s · message %d · %s", origin(message), message.ID, sentAt(message))
-	return indent + core.Printable(heading) + "\n" + bodyText(message, indent+"│ ")
+	return indent + printable.Line(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 
 // Wrap makes printable rows of one line of outside text. It breaks no word that fits in a row.
 func Wrap(line string, width int) []string {
 	var rows []string
-	for _, row := range wrap([]span{{plain, core.Printable(line)}}, width) {
+	for _, row := range wrap([]span{{plain, printable.Line(line)}}, width) {
 		rows = append(rows, strings.TrimRight(Theme{}.paint(row...), " "))
 	}
 	return rows
 }
 
 // ReplyText is a message with no heading.
-func ReplyText(reply messaging.Message) string { return bodyText(reply, "") }
+func ReplyText(reply api.Message) string { return bodyText(reply, "") }
 
-func bodyText(message messaging.Message, margin string) string {
+func bodyText(message api.Message, margin string) string {
 	var text strings.Builder
 	for line := range strings.Lines(message.Text) {
 		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
 		for i, cell := range cells {
-			cells[i] = core.Printable(cell)
+			cells[i] = printable.Line(cell)
 		}
 		fmt.Fprintln(&text, margin+strings.Join(cells, "\t"))
 	}
 	for _, file := range message.Files {
-		fmt.Fprintf(&text, "%sAttached: %s\n", strings.TrimSuffix(margin, "│ "), core.Printable(file.Path))
+		fmt.Fprintf(&text, "%sAttached: %s\n", strings.TrimSuffix(margin, "│ "), printable.Line(file.Path))
 	}
 	return text.String()
 }

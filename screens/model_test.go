@@ -9,7 +9,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func open(screen Screen, width, height int) *Model {
@@ -38,7 +41,7 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), "")
 
 func TestEveryRuleIsReachableAtAnySize(t *testing.T) {
 	rule := "Bash('/Users/世界/" + strings.Repeat("a-long-folder/", 12) + "probe' relay read --socket /s *)"
-	screen := Author{}.Rules(&core.Grant{Rules: []core.Rule{{Text: rule, Purpose: "Read."}}, Hook: rule})
+	screen := Author{}.Rules(&core.Grant{Rules: []grant.Rule{{Text: rule, Purpose: "Read."}}, Hook: rule})
 	var want strings.Builder
 	NewTheme(&want).Print(Screen{Text: screen.whole()})
 
@@ -59,7 +62,7 @@ func TestEveryRuleIsReachableAtAnySize(t *testing.T) {
 func TestTheFocusedRowStaysOnAShortScreen(t *testing.T) {
 	var choices core.Choices
 	for i := range 30 {
-		choices.Targets = append(choices.Targets, core.Target{Title: fmt.Sprintf("Login %d.", i), Details: []string{"me@example.com"}})
+		choices.Targets = append(choices.Targets, tool.Target{Title: fmt.Sprintf("Login %d.", i), Details: []string{"me@example.com"}})
 	}
 	m := open(Author{}.Found(choices, nil), 80, 8)
 	for i := range 30 {
@@ -73,9 +76,9 @@ func TestTheFocusedRowStaysOnAShortScreen(t *testing.T) {
 
 func TestOutsideTextCannotDriveTheTerminal(t *testing.T) {
 	const hostile = "a\x1b]0;x\a\r\u009b"
-	failure := &core.Error{Path: hostile, Cause: io.EOF, Hint: hostile}
+	failure := &problem.Error{Path: hostile, Cause: io.EOF, Hint: hostile}
 	for _, screen := range []Screen{
-		Author{}.Found(core.Choices{Targets: []core.Target{{Path: hostile, Details: []string{hostile}}}}, failure),
+		Author{}.Found(core.Choices{Targets: []tool.Target{{Path: hostile, Details: []string{hostile}}}}, failure),
 		Author{}.Changes(&core.Plan{Changes: []core.Change{{Action: core.Create, Path: hostile}}}, false),
 		Author{}.Applying(core.Progress{Done: 1, Total: 2, Path: hostile}),
 		Author{}.Reply(hostile, hostile, nil),
@@ -90,9 +93,9 @@ func TestOutsideTextCannotDriveTheTerminal(t *testing.T) {
 
 func TestTheCursorFollowsItsSessionAsOthersComeAndGo(t *testing.T) {
 	list := func(names ...string) Screen {
-		var sessions []messaging.Agent
+		var sessions []api.Agent
 		for _, name := range names {
-			sessions = append(sessions, messaging.Agent{Name: name})
+			sessions = append(sessions, api.Agent{Name: name})
 		}
 		return Author{}.TryIt(sessions, nil)
 	}

@@ -3,11 +3,11 @@ package screens
 import (
 	"slices"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 const (
-	verdictSkipped = core.Verdict("skipped")
+	verdictSkipped = verify.Verdict("skipped")
 	proofPaneWidth = 50
 	proofMethod    = "Your own tools try commands that should run and commands that should ask. This happens in a scratch home, with a scripted model, and costs no tokens."
 )
@@ -21,7 +21,7 @@ func (a Author) OfferProof() Screen {
 }
 
 // Proving shows the tables as their rows fill in.
-func (a Author) Proving(proof core.Proof) Screen {
+func (a Author) Proving(proof verify.Proof) Screen {
 	screen := a.proofScreen(proof, nil)
 	screen.Mode = Wait
 	screen.Title = "Proving that the rules hold"
@@ -30,7 +30,7 @@ func (a Author) Proving(proof core.Proof) Screen {
 	for i, login := range started(proof).Logins {
 		for _, row := range login.Rows {
 			total++
-			if row.Observed != core.VerdictPending {
+			if row.Observed != verify.Pending {
 				tried++
 				screen.Focus = i
 			}
@@ -41,12 +41,12 @@ func (a Author) Proving(proof core.Proof) Screen {
 }
 
 // Proof shows what the tools really did, and why the rest could not be tried.
-func (a Author) Proof(proof core.Proof, failure error) Screen {
+func (a Author) Proof(proof verify.Proof, failure error) Screen {
 	screen := a.proofScreen(proof, failure)
 	screen.noWayBack = true
 	proof = started(proof)
-	screen.Focus = max(slices.IndexFunc(proof.Logins, func(login core.LoginProof) bool { return !login.OK || hasLimits(login) }), 0)
-	neverAsking := titlesOf(proof, func(login core.LoginProof) bool { return login.NeverAsks })
+	screen.Focus = max(slices.IndexFunc(proof.Logins, func(login verify.Login) bool { return !login.OK || hasLimits(login) }), 0)
+	neverAsking := titlesOf(proof, func(login verify.Login) bool { return login.NeverAsks })
 	switch {
 	case failure != nil && len(proof.Logins) == 0:
 		screen.Title = "The proof could not be run"
@@ -68,7 +68,7 @@ func (a Author) Proof(proof core.Proof, failure error) Screen {
 	return screen
 }
 
-func (a Author) proofScreen(proof core.Proof, failure error) Screen {
+func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
 	screen := Screen{pane: pane{caption: "What was tried", opens: "whole table", minWidth: proofPaneWidth, long: true}}
 	if failure == nil {
 		screen.Text.say(0, faint, proofMethod)
@@ -108,17 +108,17 @@ func (a Author) proofScreen(proof core.Proof, failure error) Screen {
 }
 
 // neverStarted reports whether a login only stands for a tool that could not be run.
-func neverStarted(login core.LoginProof) bool {
+func neverStarted(login verify.Login) bool {
 	return login.Folder == "" && len(login.Rows) == 1 && login.Rows[0].Observed == verdictSkipped
 }
 
-func started(proof core.Proof) core.Proof {
+func started(proof verify.Proof) verify.Proof {
 	proof.Logins = slices.DeleteFunc(slices.Clone(proof.Logins), neverStarted)
 	return proof
 }
 
 // titlesOf names each tool once that has a matching login.
-func titlesOf(proof core.Proof, matches func(core.LoginProof) bool) (titles []string) {
+func titlesOf(proof verify.Proof, matches func(verify.Login) bool) (titles []string) {
 	for _, login := range proof.Logins {
 		if matches(login) {
 			titles = append(titles, login.Title)
@@ -127,20 +127,20 @@ func titlesOf(proof core.Proof, matches func(core.LoginProof) bool) (titles []st
 	return slices.Compact(titles)
 }
 
-func notTried(text *Text, proof core.Proof) {
-	if titles := titlesOf(proof, func(login core.LoginProof) bool { return login.NotTried }); len(titles) > 0 {
+func notTried(text *Text, proof verify.Proof) {
+	if titles := titlesOf(proof, func(login verify.Login) bool { return login.NotTried }); len(titles) > 0 {
 		text.add(0, markPending, span{plain, "Not tried, with no program on PATH: " + series("and", titles) + "."})
 	}
 }
 
 // isProved reports whether a tool was tried, and each of its logins passed with no limit.
-func isProved(proof core.Proof, tool string) bool {
-	logins := slices.DeleteFunc(slices.Clone(proof.Logins), func(login core.LoginProof) bool { return login.Tool != tool })
-	return len(logins) > 0 && !slices.ContainsFunc(logins, func(login core.LoginProof) bool { return !login.OK || hasLimits(login) })
+func isProved(proof verify.Proof, tool string) bool {
+	logins := slices.DeleteFunc(slices.Clone(proof.Logins), func(login verify.Login) bool { return login.Tool != tool })
+	return len(logins) > 0 && !slices.ContainsFunc(logins, func(login verify.Login) bool { return !login.OK || hasLimits(login) })
 }
 
 // unproved gives the result of each tool that was not proved, for the last screen.
-func (a Author) unproved(text *Text, proof core.Proof) {
+func (a Author) unproved(text *Text, proof verify.Proof) {
 	for _, login := range proof.Logins {
 		if login.NotTried || isProved(proof, login.Tool) {
 			continue

@@ -4,45 +4,45 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 func TestEachToolHasItsOwnResult(t *testing.T) {
 	useTestTools(t)
-	tried := func(title string, observed core.Verdict, cause string) core.LoginProof {
-		row := core.ProofRow{Name: "read a message", Expected: core.VerdictRuns, Cause: cause}
+	tried := func(title string, observed verify.Verdict, cause string) verify.Login {
+		row := verify.Row{Name: "read a message", Expected: verify.Runs, Cause: cause}
 		row.Observe(observed)
-		return core.LoginProof{OK: row.OK, Tool: strings.ToLower(title), Title: title, Folder: testHome + "/." + title, Rows: []core.ProofRow{row}}
+		return verify.Login{OK: row.OK, Tool: strings.ToLower(title), Title: title, Folder: testHome + "/." + title, Rows: []verify.Row{row}}
 	}
-	passed := tried("Alder", core.VerdictRuns, "")
-	asked, denied := tried("Birch", core.VerdictAsks, "An ask rule matches."), tried("Cedar", "denied", "A deny rule matches.")
-	free := tried("Elm", core.VerdictRuns, "")
-	free.NeverAsks, free.Limits = true, []core.ProofLimit{{Cause: "It runs anything."}}
-	missing := core.LoginProof{Tool: "Fir", Title: "Fir", NotTried: true, Rows: []core.ProofRow{{Observed: verdictSkipped, Cause: "there is no fir on PATH"}}}
+	passed := tried("Alder", verify.Runs, "")
+	asked, denied := tried("Birch", verify.Asks, "An ask rule matches."), tried("Cedar", "denied", "A deny rule matches.")
+	free := tried("Elm", verify.Runs, "")
+	free.NeverAsks, free.Limits = true, []verify.Limit{{Cause: "It runs anything."}}
+	missing := verify.Login{Tool: "Fir", Title: "Fir", NotTried: true, Rows: []verify.Row{{Observed: verdictSkipped, Cause: "there is no fir on PATH"}}}
 	const notTried = "Not tried, with no program on PATH: Fir."
 
 	for name, c := range map[string]struct {
-		proof                 core.Proof
+		proof                 verify.Proof
 		proofTitle, doneTitle string
 		lines                 []string
 	}{
 		"one has no program": {
-			core.Proof{OK: true, Logins: []core.LoginProof{passed, missing}},
+			verify.Proof{OK: true, Logins: []verify.Login{passed, missing}},
 			"Proved", "relay is set up",
 			[]string{"Connected and proved: Alder Code", notTried},
 		},
 		"one never asks": {
-			core.Proof{OK: true, Logins: []core.LoginProof{passed, free}},
+			verify.Proof{OK: true, Logins: []verify.Login{passed, free}},
 			"relay's commands run, but Elm never asks", "relay is set up",
 			[]string{"Connected and proved: Alder Code", "Elm ~/.Elm never asks"},
 		},
 		"two fail": {
-			core.Proof{Logins: []core.LoginProof{passed, asked, denied, missing}},
+			verify.Proof{Logins: []verify.Login{passed, asked, denied, missing}},
 			"Not proved", "relay is set up, but 2 tools did not pass",
 			[]string{"Connected and proved: Alder Code", "Birch ~/.Birch 1 of 1 failed", "An ask rule matches.", "Cedar ~/.Cedar 1 of 1 failed", "A deny rule matches.", notTried},
 		},
 		"none has a program": {
-			core.Proof{Logins: []core.LoginProof{missing}}, "Not fully proved", "relay is set up, but not shown to work", []string{notTried},
+			verify.Proof{Logins: []verify.Login{missing}}, "Not fully proved", "relay is set up, but not shown to work", []string{notTried},
 		},
 	} {
 		if title := author.Proof(c.proof, nil).Title; !strings.HasPrefix(title, c.proofTitle) {

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/verify"
 )
 
-func scoreOf(login core.LoginProof) (mark, score span) {
+func scoreOf(login verify.Login) (mark, score span) {
 	var pending, skipped, wrong int
 	for _, row := range login.Rows {
 		switch {
-		case row.Observed == core.VerdictPending:
+		case row.Observed == verify.Pending:
 			pending++
 		case row.Observed == verdictSkipped:
 			skipped++
@@ -37,24 +37,24 @@ func scoreOf(login core.LoginProof) (mark, score span) {
 	return markGood, span{faint, fmt.Sprintf("all %d passed", total)}
 }
 
-func hasFailedRows(login core.LoginProof) bool {
+func hasFailedRows(login verify.Login) bool {
 	mark, _ := scoreOf(login)
 	return mark == markBad
 }
 
-func hasLimits(login core.LoginProof) bool { return len(login.Limits) > 0 }
+func hasLimits(login verify.Login) bool { return len(login.Limits) > 0 }
 
 // causes gives each reason once, since one often fails many rows.
-func (a Author) causes(login core.LoginProof, indent int) (text Text) {
+func (a Author) causes(login verify.Login, indent int) (text Text) {
 	var seen []string
 	for _, row := range login.Rows {
 		if row.Cause != "" && !slices.Contains(seen, row.Cause) {
 			seen = append(seen, row.Cause)
-			a.causeAndFix(&text, indent, markCaution, row.Cause, row.Fix)
+			a.causeAndFix(&text, indent, markCaution, row.Cause, row.Hint)
 		}
 	}
 	for _, limit := range login.Limits {
-		a.causeAndFix(&text, indent, markCaution, limit.Cause, limit.Fix)
+		a.causeAndFix(&text, indent, markCaution, limit.Cause, limit.Hint)
 	}
 	if login.Note != "" {
 		text.say(indent, faint, login.Note)
@@ -63,21 +63,21 @@ func (a Author) causes(login core.LoginProof, indent int) (text Text) {
 }
 
 // verdictWords say in the past tense what a tool did. Any other verdict is shown as it is spelled.
-var verdictWords = map[core.Verdict]string{core.VerdictRuns: "ran", core.VerdictAsks: "asked", core.VerdictPending: ""}
+var verdictWords = map[verify.Verdict]string{verify.Runs: "ran", verify.Asks: "asked", verify.Pending: ""}
 
 // expectations head the rows that expect each verdict.
 var expectations = []struct {
-	verdict core.Verdict
+	verdict verify.Verdict
 	heading string
 }{
-	{core.VerdictRuns, "Should run without asking"},
-	{core.VerdictAsks, "Should ask you first"},
-	{core.VerdictSandboxed, "Should stay in the sandbox, away from the relay"},
+	{verify.Runs, "Should run without asking"},
+	{verify.Asks, "Should ask you first"},
+	{verify.Sandboxed, "Should stay in the sandbox, away from the relay"},
 }
 
 // proofTable groups a login's rows by what they should do, and says what each did.
-func proofTable(login core.LoginProof) (text Text) {
-	did := func(row core.ProofRow) string {
+func proofTable(login verify.Login) (text Text) {
+	did := func(row verify.Row) string {
 		if word, known := verdictWords[row.Observed]; known {
 			return word
 		}
@@ -88,8 +88,8 @@ func proofTable(login core.LoginProof) (text Text) {
 		width = max(width, len(did(row)))
 	}
 	for _, group := range expectations {
-		rows := slices.DeleteFunc(slices.Clone(login.Rows), func(row core.ProofRow) bool { return row.Expected != group.verdict })
-		if login.NeverAsks && group.verdict == core.VerdictRuns {
+		rows := slices.DeleteFunc(slices.Clone(login.Rows), func(row verify.Row) bool { return row.Expected != group.verdict })
+		if login.NeverAsks && group.verdict == verify.Runs {
 			group.heading = "With no prompt" // the rows that should ask are among them
 		}
 		if len(rows) > 0 {
@@ -99,7 +99,7 @@ func proofTable(login core.LoginProof) (text Text) {
 			mark := markBad
 			if row.OK {
 				mark = markGood
-			} else if row.Observed == core.VerdictPending {
+			} else if row.Observed == verify.Pending {
 				mark = markPending
 			}
 			text.labelled([]span{mark, {mark.role, " " + padded(did(row), width+1)}}, span{plain, row.Name})

@@ -7,13 +7,16 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // ownTool stands in a report's Tool for relay itself.
 const ownTool = "relay"
 
 // Author writes the screens for one home folder, whose paths it shortens.
-type Author struct{ Host core.Host }
+type Author struct{ Host host.Host }
 
 var (
 	markGood    = span{good, "✓"}
@@ -57,20 +60,20 @@ func (a Author) outcomes(text *Text, plan *core.Plan) {
 }
 
 // withoutDrift leaves out the findings that the plan mends.
-func withoutDrift(reports []core.Report) []core.Report {
+func withoutDrift(reports []tool.Report) []tool.Report {
 	reports = slices.Clone(reports)
 	for i, report := range reports {
-		reports[i].Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f core.Finding) bool { return f.Repairable })
+		reports[i].Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f problem.Finding) bool { return f.Repairable })
 	}
 	return reports
 }
 
 // report shows one file and all there is to know about it, under mark if nothing is wrong.
-func (a Author) report(text *Text, report core.Report, mark span) {
+func (a Author) report(text *Text, report tool.Report, mark span) {
 	switch {
 	case !report.OK():
 		mark = markBad
-	case report.Outcome == core.Skipped:
+	case report.Outcome == tool.Skipped:
 		mark = markNeutral
 	}
 	heading := []span{{strong, report.Title + gutter}}
@@ -93,15 +96,15 @@ func (a Author) report(text *Text, report core.Report, mark span) {
 	}
 }
 
-func (a Author) finding(text *Text, report core.Report, finding core.Finding) {
+func (a Author) finding(text *Text, report tool.Report, finding problem.Finding) {
 	mark, cause := markCaution, finding.Cause
-	if finding.Level == core.Fault {
+	if finding.Level == problem.Fault {
 		mark = markBad
 	}
 	if finding.Path != "" && finding.Path != report.Path {
 		cause = a.Host.Short(finding.Path) + ": " + cause
 	}
-	a.causeAndFix(text, 2, mark, cause, finding.Fix)
+	a.causeAndFix(text, 2, mark, cause, finding.Hint)
 }
 
 func (a Author) causeAndFix(text *Text, indent int, mark span, cause, fix string) {
@@ -113,7 +116,7 @@ func (a Author) causeAndFix(text *Text, indent int, mark span, cause, fix string
 
 // problem shows an error, with its next step beneath.
 func (a Author) problem(text *Text, indent int, mark span, err error) {
-	short := *core.AsError(err)
+	short := *problem.From(err)
 	short.Path = a.Host.Short(short.Path)
 	text.add(indent, mark, a.prose(bad, short.Error())...)
 	if mark.text != "" {
@@ -126,6 +129,6 @@ func (a Author) problem(text *Text, indent int, mark span, err error) {
 func (a Author) Error(err error) Screen {
 	var text Text
 	text.add(0, span{bad, "relay:"}, a.prose(plain, err.Error())...)
-	a.say(&text, 0, core.AsError(err).Hint)
+	a.say(&text, 0, problem.From(err).Hint)
 	return Screen{Text: text}
 }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 // FreeRolesText follows AgentsText with the roles that nobody has, and how to take one.
-func (th Theme) FreeRolesText(h core.Host, directory messaging.Directory, width int) string {
+func (th Theme) FreeRolesText(h host.Host, directory api.Agents, width int) string {
 	if len(directory.FreeRoles) == 0 {
 		return ""
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const rulePaneWidth = 60
@@ -34,21 +35,21 @@ func (a Author) Rules(grant *core.Grant) Screen {
 	return screen
 }
 
-var builtInRelay = core.Term{
+var builtInRelay = tool.Term{
 	Summary: "What is the probe that these rules name?",
 	Detail: "A copy of this program, which sessions run to reach the relay. The relay starts when it is " +
 		"needed, installs no service, and listens only on that socket, for you alone.",
 }
 
 // byTool also serves a grant that a program has filled in without its tools' words.
-func byTool(grant *core.Grant) []core.ToolGrant {
+func byTool(grant *core.Grant) []tool.Grant {
 	if len(grant.ByTool) == 0 {
-		return []core.ToolGrant{{Rules: grant.Rules, Terms: []core.Term{{Summary: "The hook", Exact: grant.Hook}}}}
+		return []tool.Grant{{Rules: grant.Rules, Terms: []tool.Term{{Summary: "The hook", Exact: grant.Hook}}}}
 	}
 	return grant.ByTool
 }
 
-func runsAndAsks(tools []core.ToolGrant) (text Text) {
+func runsAndAsks(tools []tool.Grant) (text Text) {
 	width := 0
 	for _, one := range tools {
 		width = max(width, withGutter(one.Title))
@@ -63,14 +64,14 @@ func runsAndAsks(tools []core.ToolGrant) (text Text) {
 }
 
 // ruleItems lists every rule and term, after its tool's title if there are several tools.
-func ruleItems(tools []core.ToolGrant) (items []Item) {
+func ruleItems(tools []tool.Grant) (items []Item) {
 	for i, one := range tools {
 		var lead span
 		if len(tools) > 1 {
 			lead = span{faint, one.Title}
 		}
 		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
-			items = append(items, termItem(lead, core.Term{Summary: "The same rules as " + sameAs, Detail: "The commands listed for " + sameAs + " run here too."}))
+			items = append(items, termItem(lead, tool.Term{Summary: "The same rules as " + sameAs, Detail: "The commands listed for " + sameAs + " run here too."}))
 			one.Rules = nil
 		}
 		for _, rule := range one.Rules {
@@ -85,7 +86,7 @@ func ruleItems(tools []core.ToolGrant) (items []Item) {
 	return items
 }
 
-func toolItems(tools []core.ToolGrant) (items []Item) {
+func toolItems(tools []tool.Grant) (items []Item) {
 	for _, one := range tools {
 		items = append(items, Item{lead: span{strong, one.Title}, Label: one.Runs, detail: fixed(toolRules(one, nil))})
 	}
@@ -93,7 +94,7 @@ func toolItems(tools []core.ToolGrant) (items []Item) {
 }
 
 // sameRules returns the title of an earlier tool with the very same rules, or "".
-func sameRules(one core.ToolGrant, earlier []core.ToolGrant) string {
+func sameRules(one tool.Grant, earlier []tool.Grant) string {
 	for _, other := range earlier {
 		if len(one.Rules) > 0 && slices.Equal(one.Rules, other.Rules) {
 			return other.Title
@@ -102,11 +103,11 @@ func sameRules(one core.ToolGrant, earlier []core.ToolGrant) string {
 	return ""
 }
 
-func termItem(lead span, term core.Term) Item {
+func termItem(lead span, term tool.Term) Item {
 	return Item{lead: lead, Label: term.Summary, detail: fixed(termText(term, 0))}
 }
 
-func termText(term core.Term, indent int) (text Text) {
+func termText(term tool.Term, indent int) (text Text) {
 	if term.Exact != "" {
 		text.say(indent, code, term.Exact)
 	}
@@ -117,8 +118,8 @@ func termText(term core.Term, indent int) (text Text) {
 }
 
 // toolRules is all of one tool's grant, but for rules that an earlier tool has too.
-func toolRules(one core.ToolGrant, earlier []core.ToolGrant) Text {
-	text := runsAndAsks([]core.ToolGrant{one})
+func toolRules(one tool.Grant, earlier []tool.Grant) Text {
+	text := runsAndAsks([]tool.Grant{one})
 	text.gap()
 	if sameAs := sameRules(one, earlier); sameAs != "" {
 		text.bullet("The same rules as " + sameAs + ".")

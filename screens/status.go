@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // The items of the Menu screen.
@@ -20,7 +21,7 @@ func (a Author) Status(status core.Status) Screen {
 	for _, report := range status.Reports {
 		a.report(&screen.Text, report, markGood)
 	}
-	relayFaulty := slices.ContainsFunc(status.Reports, func(r core.Report) bool { return r.Tool == ownTool && !r.OK() })
+	relayFaulty := slices.ContainsFunc(status.Reports, func(r tool.Report) bool { return r.Tool == ownTool && !r.OK() })
 	if grant := status.Grant; grant != nil && !grant.ExternalProbe && !relayFaulty {
 		mark, state := markNeutral, "starts when it is needed"
 		if status.RelayRunning {
@@ -39,7 +40,7 @@ func (a Author) statusHeadline(status core.Status) string {
 		return "relay is set up, and needs attention"
 	case status.Grant == nil:
 		return "relay is set up, but no tool is connected"
-	case slices.ContainsFunc(status.Reports, func(r core.Report) bool { return len(r.Findings) > 0 }):
+	case slices.ContainsFunc(status.Reports, func(r tool.Report) bool { return len(r.Findings) > 0 }):
 		return "relay is set up, with warnings"
 	}
 	return "relay is set up, and all is well"

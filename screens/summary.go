@@ -4,13 +4,16 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 // Summary says what a run did, what is left and why, and what to do next. With full, it also
 // lists each change and rule, for a person who has seen no preview.
 func (a Author) Summary(result *core.Plan, full bool) Screen {
 	if !full {
-		return a.Done(result, core.Proof{}, nil)
+		return a.Done(result, verify.Proof{}, nil)
 	}
 	screen := Screen{Title: headline(result), Onward: "finish"}
 	text := &screen.Text
@@ -37,12 +40,12 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 
 // Done is the wizard's last screen. It leaves out what the person has seen on the way, but not each
 // tool's result in the proof, if any, or what still needs them: faults, and troubles with trying it out.
-func (a Author) Done(result *core.Plan, proof core.Proof, troubles []error) Screen {
+func (a Author) Done(result *core.Plan, proof verify.Proof, troubles []error) Screen {
 	screen := Screen{Title: headline(result), Onward: "finish", noWayBack: true}
 	text := &screen.Text
-	var proved, connected, others []core.Report
+	var proved, connected, others []tool.Report
 	for _, report := range withoutDrift(result.Reports) {
-		inPlace := report.Outcome == core.Connected || report.Outcome == core.Unchanged
+		inPlace := report.Outcome == tool.Connected || report.Outcome == tool.Unchanged
 		unseen := len(result.Changes) == 0 && len(report.Notes)+len(report.Findings) > 0
 		ownNotes := report.Tool == ownTool && len(report.Notes) > 0
 		wasProved := isProved(proof, report.Tool)
@@ -76,9 +79,9 @@ func (a Author) Done(result *core.Plan, proof core.Proof, troubles []error) Scre
 }
 
 // doubtOf says what the proof and the ping have left open, or "" if they went well.
-func doubtOf(proof core.Proof, troubles []error) string {
-	anyPassed := slices.ContainsFunc(proof.Logins, func(login core.LoginProof) bool { return login.OK })
-	failed := titlesOf(proof, func(login core.LoginProof) bool { return !login.OK && !login.NotTried })
+func doubtOf(proof verify.Proof, troubles []error) string {
+	anyPassed := slices.ContainsFunc(proof.Logins, func(login verify.Login) bool { return login.OK })
+	failed := titlesOf(proof, func(login verify.Login) bool { return !login.OK && !login.NotTried })
 	switch {
 	case !anyPassed && len(proof.Logins)+len(troubles) > 0:
 		return "not shown to work"
@@ -99,7 +102,7 @@ const (
 
 func headline(result *core.Plan) string {
 	unchanged := len(result.Changes) == 0
-	faulty := slices.ContainsFunc(withoutDrift(result.Reports), func(r core.Report) bool { return !r.OK() })
+	faulty := slices.ContainsFunc(withoutDrift(result.Reports), func(r tool.Report) bool { return !r.OK() })
 	switch {
 	case !result.OK() && unchanged:
 		return "Nothing was changed"
@@ -113,28 +116,28 @@ func headline(result *core.Plan) string {
 		return wasSetUp
 	case result.Grant != nil:
 		return isSetUp
-	case unchanged && result.Operation == core.Setup:
+	case unchanged && result.Operation == record.Setup:
 		return "Nothing was connected"
 	case unchanged:
 		return "Nothing to do"
-	case result.Operation == core.Uninstall:
+	case result.Operation == record.Uninstall:
 		return "relay is uninstalled"
 	}
 	return "Turned off"
 }
 
 // newlyConnected returns the grants of the tools whose files the run has written.
-func newlyConnected(result *core.Plan) []core.ToolGrant {
+func newlyConnected(result *core.Plan) []tool.Grant {
 	if result.Grant == nil || len(result.Changes) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(byTool(result.Grant)), func(one core.ToolGrant) bool {
-		written := func(r core.Report) bool { return r.Tool == one.Tool && r.Outcome == core.Connected }
+	return slices.DeleteFunc(slices.Clone(byTool(result.Grant)), func(one tool.Grant) bool {
+		written := func(r tool.Report) bool { return r.Tool == one.Tool && r.Outcome == tool.Connected }
 		return one.Tool != "" && !slices.ContainsFunc(result.Reports, written)
 	})
 }
 
-func granted(text *Text, tools []core.ToolGrant) {
+func granted(text *Text, tools []tool.Grant) {
 	for i, one := range tools {
 		text.heading("Allowed without asking in " + one.Title)
 		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
@@ -158,7 +161,7 @@ func granted(text *Text, tools []core.ToolGrant) {
 // closing ends a summary with what to do next.
 func (a Author) closing(text *Text, result *core.Plan) {
 	switch {
-	case result.Operation == core.Setup && len(result.Found)+len(result.Reports) == 0:
+	case result.Operation == record.Setup && len(result.Found)+len(result.Reports) == 0:
 		a.nothingFound(text)
 	case len(result.Changes) == 0:
 	case result.Grant != nil:
@@ -166,7 +169,7 @@ func (a Author) closing(text *Text, result *core.Plan) {
 	case result.Messages > 0:
 		text.gap()
 		text.say(0, plain, count(result.Messages, "stored message")+" deleted.")
-	case result.Operation != core.Uninstall:
+	case result.Operation != record.Uninstall:
 		text.gap()
 		a.say(text, 0, "`relay init --tools NAME` turns a tool on again.")
 	}

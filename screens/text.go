@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // Text is lines that know their roles, but not yet their colours or their width.
@@ -64,9 +64,9 @@ func (t *Text) bullet(text string) { t.add(0, markBullet, span{plain, text}) }
 func (th Theme) render(text Text, width int) []string {
 	var rows []string
 	for _, l := range text {
-		lead := th.paint(printable(l.lead)...)
+		lead := th.paint(escapeSpans(l.lead)...)
 		hang := ansi.StringWidth(lead)
-		wrapped := [][]span{printable(l.spans)}
+		wrapped := [][]span{escapeSpans(l.spans)}
 		if width > 0 {
 			wrapped = wrap(wrapped[0], max(width-hang, 8))
 		}
@@ -78,9 +78,9 @@ func (th Theme) render(text Text, width int) []string {
 	return rows
 }
 
-func printable(spans []span) (escaped []span) {
+func escapeSpans(spans []span) (escaped []span) {
 	for _, s := range spans {
-		escaped = append(escaped, span{s.role, core.Printable(s.text)})
+		escaped = append(escaped, span{s.role, printable.Line(s.text)})
 	}
 	return escaped
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // fewTools is how many tools a screen of 80x24 can describe in full. With more, it is briefer.
@@ -45,7 +46,7 @@ func series(conjunction string, all []string) string {
 func hasLogins(info core.ToolInfo) bool { return info.MultiLogin }
 
 // toolsIn names the tools that some reports are about, such as "A (2 logins) and B".
-func toolsIn(reports []core.Report) string {
+func toolsIn(reports []tool.Report) string {
 	var names []string
 	for _, info := range toolInfos() {
 		paths := map[string]bool{}

@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
 )
 
 // TryIt lists the live sessions after a first item, which skips the ping.
-func (a Author) TryIt(sessions []messaging.Agent, failure error) Screen {
+func (a Author) TryIt(sessions []api.Agent, failure error) Screen {
 	screen := Screen{Mode: Choose, Title: "Ping a session?", Onward: "choose", Items: []Item{{Label: "Skip"}}}
 	screen.Text.say(0, plain, "A ping asks a session to answer \"pong\". That costs one model turn.")
 	for _, session := range sessions {
@@ -23,7 +23,7 @@ func (a Author) TryIt(sessions []messaging.Agent, failure error) Screen {
 	return screen
 }
 
-func (a Author) sessionItem(session messaging.Agent) Item {
+func (a Author) sessionItem(session api.Agent) Item {
 	item := Item{Label: "Ping " + session.Name, Aside: session.Status, Value: session.Name, warning: core.AsTyped(a.Host, session.Notice)}
 	if session.CannotBeWoken && item.warning == "" {
 		item.warning = "It cannot be woken. After the ping, type any prompt there."

@@ -7,8 +7,6 @@ import (
 
 	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/x/ansi"
-
-	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 const (
@@ -87,5 +85,5 @@ func (m *Model) help() []string {
 	if m.fullHelp && keys.help.Enabled() {
 		return strings.Split(view.FullHelpView(keys.FullHelp()), "\n")
 	}
-	return []string{look.KeyRow(view, m.cols, keys.ShortHelp(), keys.help)}
+	return []string{KeyRow(view, m.cols, keys.ShortHelp(), keys.help)}
 }

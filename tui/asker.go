@@ -6,13 +6,13 @@ import (
 	"context"
 	"io"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/screens"
 )
 
 // Terminal is where a flow meets the person.
 type Terminal struct {
-	Host  core.Host
+	Host  host.Host
 	In    io.Reader
 	Out   io.Writer
 	Plain bool // ask line by line

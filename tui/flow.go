@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -11,10 +14,10 @@ import (
 type Job core.Job
 
 // Plan plans the job with the answers that need no asking.
-func (j Job) Plan(h core.Host) (*core.Plan, error) { return core.Job(j).Plan(h) }
+func (j Job) Plan(h host.Host) (*core.Plan, error) { return core.Job(j).Plan(h) }
 
 // Apply does the job with no questions.
-func (j Job) Apply(ctx context.Context, h core.Host) (*core.Plan, error) {
+func (j Job) Apply(ctx context.Context, h host.Host) (*core.Plan, error) {
 	return core.Job(j).Apply(ctx, h)
 }
 
@@ -31,8 +34,8 @@ type flow struct {
 	steps  []string
 
 	// The proof and the ping start other programs, so tests replace these.
-	verify  func(context.Context, core.Host, core.VerifyOptions) (core.Proof, error)
-	connect func(core.Host) (messenger, error)
+	verify  func(context.Context, host.Host, verify.Options) (verify.Proof, error)
+	connect func(host.Host) (messenger, error)
 
 	survey  *core.Survey
 	choices core.Choices
@@ -68,7 +71,7 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, core.Proof{}, troubles) }
+	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, verify.Proof{}, troubles) }
 	err = t.run(f.from(next))
 	if f.wantsLink && err == nil {
 		return t.linkFromMenu(f)
@@ -108,9 +111,9 @@ func (f *flow) open() (first step, err error) {
 		f.removal.Lookalikes = f.survey.Unowned()
 	}
 	switch f.job.Operation {
-	case core.Uninstall:
+	case record.Uninstall:
 		return f.installed, nil
-	case core.Disable:
+	case record.Disable:
 		f.steps = []string{stepChanges, stepConsent, stepDone}
 		f.planWith = func() (*core.Plan, error) { return f.survey.Disable(f.job.Tool) }
 		return f.preview()

@@ -6,25 +6,27 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/link/linker"
 	"agentrelay.invalid/relay/screens"
 )
 
 // linkFlow is a guided run for two machines.
 type linkFlow struct {
 	*flow
-	linker   *core.Linker
-	linkPlan *core.LinkPlan
+	linker   *linker.Linker
+	linkPlan *linker.Plan
 	pages    []screens.Screen
-	linked   *core.LinkPlan
+	linked   *linker.Plan
 }
 
 // Link takes the person through a link's plan, and returns it as carried out. If they cancel
 // before anything is written, the error is context.Canceled.
-func (t Terminal) Link(ctx context.Context, linker *core.Linker) (*core.LinkPlan, error) {
+func (t Terminal) Link(ctx context.Context, linker *linker.Linker) (*linker.Plan, error) {
 	return t.link(ctx, linker, t.run)
 }
 
-func (t Terminal) link(ctx context.Context, linker *core.Linker, run func(func(asker) error) error) (*core.LinkPlan, error) {
+func (t Terminal) link(ctx context.Context, linker *linker.Linker, run func(func(asker) error) error) (*linker.Plan, error) {
 	f := &linkFlow{flow: t.newFlow(ctx, Job{}), linker: linker}
 	f.summary = func(troubles []error) screens.Screen { return f.author.LinkSummary(f.linked, false, troubles) }
 	first, err := f.previewLink() // what cannot be planned fails before the screen is taken over
@@ -52,7 +54,7 @@ func (t Terminal) linkFromMenu(f *flow) (*core.Plan, error) {
 	if !answered || machine == "" {
 		return nil, context.Canceled
 	}
-	linker, err := core.LinkJob{Machine: machine}.Open(f.ctx, t.Host)
+	linker, err := linker.Job{Machine: machine}.Open(f.ctx, t.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,7 @@ func (f *linkFlow) applyLink() (step, error) {
 	answer := f.ask(stepConsent, f.author.Linking(f.linkPlan), func(ctx context.Context, _ func(screens.Screen)) {
 		f.linked, err = f.linker.Apply(ctx)
 	})
-	f.previewOutdated = errors.Is(err, core.ErrChanged)
+	f.previewOutdated = errors.Is(err, txn.ErrChanged)
 	switch {
 	case f.previewOutdated:
 		return f.previewLink, nil

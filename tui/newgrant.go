@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // statusOf returns what is in place now, whatever this run's flags ask for. Where that cannot
 // be told, nothing counts as in place, and so every rule is shown.
-func statusOf(h core.Host) core.Status {
-	survey, err := core.Detect(h, core.Request{})
+func statusOf(h host.Host) core.Status {
+	survey, err := core.Detect(h, tool.Request{})
 	if err != nil {
 		return core.Status{}
 	}
@@ -22,7 +24,7 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 	if plan.Grant == nil {
 		return nil
 	}
-	inPlace := map[string]core.ToolGrant{}
+	inPlace := map[string]tool.Grant{}
 	if now.Grant != nil {
 		for _, one := range now.Grant.ByTool {
 			inPlace[one.Tool] = one
@@ -32,8 +34,8 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 	added.ByTool = nil
 	for _, one := range plan.Grant.ByTool {
 		// A file that needs no edit counts as new all the same if this run is what puts it to use.
-		files := slices.DeleteFunc(slices.Clone(plan.Reports), func(r core.Report) bool {
-			comesIntoUse := r.Outcome == core.Connected || r.Outcome == core.Unchanged && !isConnected(r.Path, now)
+		files := slices.DeleteFunc(slices.Clone(plan.Reports), func(r tool.Report) bool {
+			comesIntoUse := r.Outcome == tool.Connected || r.Outcome == tool.Unchanged && !isConnected(r.Path, now)
 			return r.Tool != one.Tool || !comesIntoUse
 		})
 		if len(files) == 0 {
@@ -41,9 +43,9 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 		}
 		// The old grant counts only if every one of the tool's files holds it whole.
 		old, known := inPlace[one.Tool]
-		if known && !slices.ContainsFunc(files, func(file core.Report) bool { return !isConnected(file.Path, now) }) {
+		if known && !slices.ContainsFunc(files, func(file tool.Report) bool { return !isConnected(file.Path, now) }) {
 			one.Rules = without(one.Rules, old.Rules)
-			one.Terms = slices.DeleteFunc(without(one.Terms, old.Terms), func(term core.Term) bool { return term.Option != "" && term.Exact == "" })
+			one.Terms = slices.DeleteFunc(without(one.Terms, old.Terms), func(term tool.Term) bool { return term.Option != "" && term.Exact == "" })
 			if len(one.Rules)+len(one.Terms) == 0 {
 				continue
 			}
@@ -57,7 +59,7 @@ func newPartOf(plan *core.Plan, now core.Status) *core.Grant {
 }
 
 func isConnected(path string, now core.Status) bool {
-	return slices.ContainsFunc(now.Reports, func(r core.Report) bool { return r.Path == path && r.Outcome == core.Connected })
+	return slices.ContainsFunc(now.Reports, func(r tool.Report) bool { return r.Path == path && r.Outcome == tool.Connected })
 }
 
 func without[T comparable](all, unwanted []T) []T {

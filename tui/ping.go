@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -16,15 +17,15 @@ const (
 	pingTimeout = 2 * time.Minute
 )
 
-// messenger is what the ping needs of a messaging.Client.
+// messenger is what the ping needs of a client.Client.
 type messenger interface {
-	Agents(context.Context) ([]messaging.Agent, error)
-	Watch(context.Context, messaging.WatchQuery, func(messaging.Event) error) error
-	Send(context.Context, messaging.Draft) (messaging.Receipt, error)
-	Wait(ctx context.Context, sent messaging.Receipt, report func(news string)) (messaging.Message, error)
+	Agents(context.Context) ([]api.Agent, error)
+	Watch(context.Context, client.WatchQuery, func(api.Event) error) error
+	Send(context.Context, client.Draft) (api.Receipt, error)
+	Wait(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error)
 }
 
-func connectToRelay(h core.Host) (messenger, error) { return messaging.Connect(h, "") }
+func connectToRelay(h host.Host) (messenger, error) { return client.Connect(h, "") }
 
 // choosePing lists the sessions as they come and go.
 func (f *flow) choosePing() (step, error) {
@@ -32,14 +33,14 @@ func (f *flow) choosePing() (step, error) {
 	if back == nil {
 		back = f.choosePing
 	}
-	client, err := f.connect(f.author.Host)
+	conn, err := f.connect(f.author.Host)
 	if err != nil {
 		f.relayError = err
 		return follow(f.ask(stepPing, f.author.TryIt(nil, err), nil), back, f.done)
 	}
-	agents, listError := client.Agents(f.ctx)
+	agents, listError := conn.Agents(f.ctx)
 	answer := f.ask(stepPing, f.sessions(agents, listError), func(ctx context.Context, show func(screens.Screen)) {
-		err := client.Watch(ctx, messaging.WatchQuery{FromNow: true, States: true}, func(event messaging.Event) error {
+		err := conn.Watch(ctx, client.WatchQuery{FromNow: true, States: true}, func(event api.Event) error {
 			if event.Roster != nil {
 				listError = nil
 				show(f.sessions(event.Roster.Agents, nil))
@@ -58,12 +59,12 @@ func (f *flow) choosePing() (step, error) {
 	case answer.Move != screens.Next || answer.Chosen == 0:
 		return follow(answer, back, f.done)
 	}
-	return f.ping(client, answer.Items[answer.Chosen].Value)
+	return f.ping(conn, answer.Items[answer.Chosen].Value)
 }
 
-func (f *flow) sessions(agents []messaging.Agent, err error) screens.Screen {
-	notOffered := func(agent messaging.Agent) bool {
-		return agent.Kind == messaging.Person || f.pingLink != "" && agent.Link != f.pingLink
+func (f *flow) sessions(agents []api.Agent, err error) screens.Screen {
+	notOffered := func(agent api.Agent) bool {
+		return agent.Kind == api.Person || f.pingLink != "" && agent.Link != f.pingLink
 	}
 	screen := f.author.TryIt(slices.DeleteFunc(slices.Clone(agents), notOffered), err)
 	if f.pingLink != "" {
@@ -72,16 +73,16 @@ func (f *flow) sessions(agents []messaging.Agent, err error) screens.Screen {
 	return screen
 }
 
-func (f *flow) ping(client messenger, name string) (step, error) {
-	var reply messaging.Message
+func (f *flow) ping(conn messenger, name string) (step, error) {
+	var reply api.Message
 	var err error
 	waited := f.ask(stepPing, f.author.Pinging(name, "Sending the ping."), func(ctx context.Context, show func(screens.Screen)) {
 		ctx, stop := context.WithTimeout(ctx, pingTimeout)
 		defer stop()
-		var sent messaging.Receipt
-		sent, err = client.Send(ctx, messaging.Draft{To: name, Text: pingText})
+		var sent api.Receipt
+		sent, err = conn.Send(ctx, client.Draft{To: name, Text: pingText})
 		if err == nil {
-			reply, err = client.Wait(ctx, sent, func(news string) { show(f.author.Pinging(name, news)) })
+			reply, err = conn.Wait(ctx, sent, func(news string) { show(f.author.Pinging(name, news)) })
 		}
 	})
 	if errors.Is(err, context.Canceled) || waited.Move == screens.Cancel {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -17,7 +19,7 @@ func (f *flow) preview() (_ step, err error) {
 		return nil, err
 	}
 	f.newGrant = nil
-	if f.plan.Operation == core.Setup {
+	if f.plan.Operation == record.Setup {
 		f.newGrant = newPartOf(f.plan, statusOf(f.author.Host))
 		f.include(stepRules, f.newGrant != nil)
 		f.includeChecks(f.plan)
@@ -62,17 +64,17 @@ func (f *flow) apply() (step, error) {
 			f.result, err = f.plan.Apply(ctx, func(progress core.Progress) { show(f.author.Applying(progress)) })
 		})
 	}
-	f.previewOutdated = errors.Is(err, core.ErrChanged)
+	f.previewOutdated = errors.Is(err, txn.ErrChanged)
 	switch {
 	case f.previewOutdated:
-		if f.plan.Operation == core.Setup {
+		if f.plan.Operation == record.Setup {
 			f.include(stepChanges, true)
 			f.include(stepConsent, true)
 		}
 		return f.preview, f.detect()
 	case err != nil:
 		return nil, err
-	case f.result.Operation == core.Setup:
+	case f.result.Operation == record.Setup:
 		f.includeChecks(f.result)
 	}
 	return follow(answer, nil, f.firstCheck())

@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/screens"
 )
 
 // Verify runs the proof with its rows filling in live.
-func (t Terminal) Verify(ctx context.Context, options core.VerifyOptions) (proof core.Proof, err error) {
+func (t Terminal) Verify(ctx context.Context, options verify.Options) (proof verify.Proof, err error) {
 	if t.Plain {
 		return core.Verify(ctx, t.Host, options)
 	}
@@ -23,14 +25,14 @@ func (t Terminal) Verify(ctx context.Context, options core.VerifyOptions) (proof
 }
 
 // prove runs the proof until it ends or the person leaves. With escape, Esc is a way to leave.
-func (f *flow) prove(options core.VerifyOptions, escape string) (proof core.Proof, left screens.Move, err error) {
-	proving := func(sofar core.Proof) screens.Screen {
+func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof, left screens.Move, err error) {
+	proving := func(sofar verify.Proof) screens.Screen {
 		screen := f.author.Proving(sofar)
 		screen.Onward = escape
 		return screen
 	}
-	answer := f.ask(stepProof, proving(core.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
-		options.Progress = func(sofar core.Proof) { show(proving(sofar)) }
+	answer := f.ask(stepProof, proving(verify.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
+		options.Progress = func(sofar verify.Proof) { show(proving(sofar)) }
 		proof, err = f.verify(ctx, f.author.Host, options)
 	})
 	return proof, answer.Move, err
@@ -39,7 +41,7 @@ func (f *flow) prove(options core.VerifyOptions, escape string) (proof core.Proo
 // includeChecks settles whether the proof and the ping follow a setup. They do unless it only
 // takes something away.
 func (f *flow) includeChecks(plan *core.Plan) {
-	connects := slices.ContainsFunc(plan.Reports, func(r core.Report) bool { return r.Outcome == core.Connected })
+	connects := slices.ContainsFunc(plan.Reports, func(r tool.Report) bool { return r.Outcome == tool.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
 	provable := func(info core.ToolInfo) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
 	f.include(stepProof, worthTrying && slices.ContainsFunc(core.ToolInfos(), provable))
@@ -65,7 +67,7 @@ func (f *flow) offerProof() (step, error) {
 }
 
 func (f *flow) proof() (step, error) {
-	proof, left, err := f.prove(core.VerifyOptions{}, "skip")
+	proof, left, err := f.prove(verify.Options{}, "skip")
 	switch left {
 	case screens.Cancel:
 		return nil, context.Canceled

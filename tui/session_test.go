@@ -12,8 +12,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 const (
@@ -32,11 +34,11 @@ func must(t *testing.T, err error) {
 }
 
 // newHost makes a home folder with some logins.
-func newHost(t *testing.T, logins ...string) core.Host {
+func newHost(t *testing.T, logins ...string) host.Host {
 	home, err := os.MkdirTemp("/tmp", "relay") // short, since a socket's path is in it
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
-	h := core.Host{Env: []string{"HOME=" + home}, OS: "linux", UID: os.Geteuid(), Executable: filepath.Join(home, "relay"), ManagedDir: filepath.Join(home, "managed")}
+	h := host.Host{Env: []string{"HOME=" + home}, OS: "linux", UID: os.Geteuid(), Executable: filepath.Join(home, "relay"), ManagedDir: filepath.Join(home, "managed")}
 	must(t, os.WriteFile(h.Executable, []byte("agent-relay-setup: this program is also the probe"), 0o755))
 	for _, login := range logins {
 		must(t, os.Mkdir(filepath.Join(home, login), 0o755))
@@ -59,13 +61,13 @@ type session struct {
 }
 
 // start opens the wizard, after prepare has had its say on the flow.
-func start(t *testing.T, h core.Host, job Job, prepare ...func(*flow)) *session {
+func start(t *testing.T, h host.Host, job Job, prepare ...func(*flow)) *session {
 	in, keys := io.Pipe()
-	s := &session{t: t, keys: keys, ended: make(chan error, 1), relay: &scriptedRelay{rosters: make(chan []messaging.Agent), replies: make(chan error, 1)}}
+	s := &session{t: t, keys: keys, ended: make(chan error, 1), relay: &scriptedRelay{rosters: make(chan []api.Agent), replies: make(chan error, 1)}}
 	terminal := Terminal{Host: h, In: in, Out: s}
 	s.flow = terminal.newFlow(t.Context(), job)
-	s.flow.verify = proves(core.VerdictRuns)
-	s.flow.connect = func(core.Host) (messenger, error) { return s.relay, nil }
+	s.flow.verify = proves(verify.Runs)
+	s.flow.connect = func(host.Host) (messenger, error) { return s.relay, nil }
 	for _, change := range prepare {
 		change(s.flow)
 	}
@@ -124,47 +126,47 @@ func (s *session) finish(keys string) string {
 }
 
 // proves is a proof in which a command that should run does as given.
-func proves(verdict core.Verdict) func(context.Context, core.Host, core.VerifyOptions) (core.Proof, error) {
-	return func(context.Context, core.Host, core.VerifyOptions) (core.Proof, error) { return proofOf(verdict), nil }
+func proves(verdict verify.Verdict) func(context.Context, host.Host, verify.Options) (verify.Proof, error) {
+	return func(context.Context, host.Host, verify.Options) (verify.Proof, error) { return proofOf(verdict), nil }
 }
 
-func proofOf(verdict core.Verdict) core.Proof {
-	row := core.ProofRow{Name: "read a message", Expected: core.VerdictRuns}
+func proofOf(verdict verify.Verdict) verify.Proof {
+	row := verify.Row{Name: "read a message", Expected: verify.Runs}
 	row.Observe(verdict)
-	return core.Proof{OK: row.OK, Logins: []core.LoginProof{{OK: row.OK, Title: "Tool", Rows: []core.ProofRow{row}}}}
+	return verify.Proof{OK: row.OK, Logins: []verify.Login{{OK: row.OK, Title: "Tool", Rows: []verify.Row{row}}}}
 }
 
 // scriptedRelay lists the sessions and ends each wait as the test tells it to.
 type scriptedRelay struct {
-	rosters chan []messaging.Agent
+	rosters chan []api.Agent
 	replies chan error // nil for a pong
-	sent    []messaging.Draft
+	sent    []client.Draft
 }
 
-func (r *scriptedRelay) Agents(context.Context) ([]messaging.Agent, error) { return nil, nil }
+func (r *scriptedRelay) Agents(context.Context) ([]api.Agent, error) { return nil, nil }
 
-func (r *scriptedRelay) Watch(ctx context.Context, _ messaging.WatchQuery, take func(messaging.Event) error) error {
+func (r *scriptedRelay) Watch(ctx context.Context, _ client.WatchQuery, take func(api.Event) error) error {
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case agents := <-r.rosters:
-			_ = take(messaging.Event{Roster: &messaging.Roster{Agents: agents}})
+			_ = take(api.Event{Roster: &api.Roster{Agents: agents}})
 		}
 	}
 }
 
-func (r *scriptedRelay) Send(_ context.Context, draft messaging.Draft) (messaging.Receipt, error) {
+func (r *scriptedRelay) Send(_ context.Context, draft client.Draft) (api.Receipt, error) {
 	r.sent = append(r.sent, draft)
-	return messaging.Receipt{}, nil
+	return api.Receipt{}, nil
 }
 
-func (r *scriptedRelay) Wait(ctx context.Context, _ messaging.Receipt, report func(string)) (messaging.Message, error) {
+func (r *scriptedRelay) Wait(ctx context.Context, _ api.Receipt, report func(string)) (api.Message, error) {
 	report("It has read it.")
 	select {
 	case <-ctx.Done():
-		return messaging.Message{}, ctx.Err()
+		return api.Message{}, ctx.Err()
 	case err := <-r.replies:
-		return messaging.Message{Text: "pong!"}, err
+		return api.Message{Text: "pong!"}, err
 	}
 }

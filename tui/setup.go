@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -66,7 +67,7 @@ func (f *flow) addLogin(dir string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	at := slices.IndexFunc(f.choices.Targets, func(t core.Target) bool { return t.Tool == login.Tool && t.Path == login.Path })
+	at := slices.IndexFunc(f.choices.Targets, func(t tool.Target) bool { return t.Tool == login.Tool && t.Path == login.Path })
 	if at < 0 {
 		at = len(f.choices.Targets)
 		f.choices.Targets = append(f.choices.Targets, login)

@@ -6,14 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 var (
-	setup  = Job{Operation: core.Setup}
-	roster = []messaging.Agent{
-		{Name: "me", Kind: messaging.Person},
+	setup  = Job{Operation: record.Setup}
+	roster = []api.Agent{
+		{Name: "me", Kind: api.Person},
 		{Name: "tool-api", Status: "idle", Folder: "/src/api", Branch: "main", Login: "/login", Pane: "work:1.0"},
 	}
 )
@@ -84,7 +86,7 @@ func TestEscStopsWaitingForAReplyAndLeadsBackToTheProof(t *testing.T) {
 
 func TestARelayThatCannotBeReachedIsShown(t *testing.T) {
 	s := agree(t, func(f *flow) {
-		f.connect = func(core.Host) (messenger, error) { return nil, errors.New("the socket is taken") }
+		f.connect = func(host.Host) (messenger, error) { return nil, errors.New("the socket is taken") }
 	})
 	s.press("y", "Proved")
 	s.press(enter, "the socket is taken")
@@ -92,15 +94,15 @@ func TestARelayThatCannotBeReachedIsShown(t *testing.T) {
 }
 
 func TestAProofThatFailsIsShownAndStaysInTheSummary(t *testing.T) {
-	s := agree(t, func(f *flow) { f.verify = proves(core.VerdictAsks) })
+	s := agree(t, func(f *flow) { f.verify = proves(verify.Asks) })
 	s.press("y", "Not proved", "Should run without asking", "✗ asked  read a message")
 	wantIn(t, s.finish(enter+enter+enter), "not shown to work", "1 of 1 failed")
 }
 
 func TestAProofThatCannotRunIsShown(t *testing.T) {
 	s := agree(t, func(f *flow) {
-		f.verify = func(context.Context, core.Host, core.VerifyOptions) (core.Proof, error) {
-			return core.Proof{}, errors.New("there is no such program")
+		f.verify = func(context.Context, host.Host, verify.Options) (verify.Proof, error) {
+			return verify.Proof{}, errors.New("there is no such program")
 		}
 	})
 	s.press("y", "could not be run", "there is no such program")
@@ -109,10 +111,10 @@ func TestAProofThatCannotRunIsShown(t *testing.T) {
 
 func TestTheProofFillsInAndCanBeLeft(t *testing.T) {
 	endless := func(f *flow) {
-		f.verify = func(ctx context.Context, _ core.Host, options core.VerifyOptions) (core.Proof, error) {
-			options.Progress(proofOf(core.VerdictPending))
+		f.verify = func(ctx context.Context, _ host.Host, options verify.Options) (verify.Proof, error) {
+			options.Progress(proofOf(verify.Pending))
 			<-ctx.Done()
-			return core.Proof{}, ctx.Err()
+			return verify.Proof{}, ctx.Err()
 		}
 	}
 	s := agree(t, endless)

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 	"agentrelay.invalid/relay/tui"
 )
@@ -32,10 +34,10 @@ func (e afterJSONError) Unwrap() error { return e.error }
 
 // app is the process's surroundings, and what its one command was given.
 type app struct {
-	host                  core.Host
+	host                  host.Host
 	stdin, stdout, stderr *os.File
 	sharedFlags
-	client *messaging.Client // set by the commands that talk to the relay
+	client *client.Client // set by the commands that talk to the relay
 }
 
 // execute runs a command line. It is the one place where errors become exit codes.
@@ -77,11 +79,11 @@ func (a *app) execute(ctx context.Context, args []string) int {
 }
 
 // failure returns an error as it is printed: with a code, and a hint that works as typed.
-func (a *app) failure(err error) *core.Error {
+func (a *app) failure(err error) *problem.Error {
 	if errors.Is(err, context.Canceled) {
-		return &core.Error{Code: "cancelled", Cause: errors.New("cancelled")}
+		return &problem.Error{Code: "cancelled", Cause: errors.New("cancelled")}
 	}
-	failure := *core.AsError(err)
+	failure := *problem.From(err)
 	failure.Hint = core.AsTyped(a.host, failure.Hint)
 	if failure.Usage {
 		failure.Code = cmp.Or(failure.Code, "usage")
@@ -90,7 +92,7 @@ func (a *app) failure(err error) *core.Error {
 	return &failure
 }
 
-func (a *app) printError(failure *core.Error) {
+func (a *app) printError(failure *problem.Error) {
 	screens.NewTheme(a.stderr).Print(a.author().Error(failure))
 }
 
@@ -123,7 +125,7 @@ func (a *app) printEither(value any, text string) error {
 // connected makes a command's RunE of a function that needs a.client.
 func (a *app) connected(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		if a.client, err = messaging.Connect(a.host, a.as); err != nil {
+		if a.client, err = client.Connect(a.host, a.as); err != nil {
 			return err
 		}
 		return run(cmd.Context(), args)
@@ -140,5 +142,5 @@ func (a *app) terminal(plain bool) tui.Terminal {
 }
 
 func usageError(cause, hint string) error {
-	return &core.Error{Cause: errors.New(cause), Hint: hint, Usage: true}
+	return &problem.Error{Cause: errors.New(cause), Hint: hint, Usage: true}
 }

@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -42,7 +43,7 @@ func (a *app) declineCommand() *cobra.Command {
 	d := &deciding{app: a, verb: "decline", done: "declined"}
 	d.decide = func(ctx context.Context, id uint64) (any, string, error) {
 		held, err := a.client.Decline(ctx, id)
-		return held, core.Printable(fmt.Sprintf("Declined message %d from @%s.", held.ID, held.From)) + "\n", err
+		return held, printable.Line(fmt.Sprintf("Declined message %d from @%s.", held.ID, held.From)) + "\n", err
 	}
 	return d.command("Keep held messages from their sessions for good",
 		"A declined message stays in the log, and a sender who wants an answer is told.\nWith no ID, this shows all of each held message.",
@@ -87,12 +88,12 @@ func (d *deciding) run(ctx context.Context, args []string) error {
 	return d.decideShown(ctx, held)
 }
 
-func (d *deciding) wholeQueue(ctx context.Context) ([]messaging.HeldMessage, error) {
+func (d *deciding) wholeQueue(ctx context.Context) ([]api.HeldMessage, error) {
 	list, err := d.client.Approvals(ctx)
 	if err != nil {
 		return nil, err
 	}
-	whole := []messaging.HeldMessage{}
+	whole := []api.HeldMessage{}
 	for _, start := range list.Held {
 		held, err := d.client.Held(ctx, start.ID)
 		if err == nil {
@@ -104,10 +105,10 @@ func (d *deciding) wholeQueue(ctx context.Context) ([]messaging.HeldMessage, err
 	return whole, nil
 }
 
-func isNoLongerHeld(err error) bool { return core.AsError(err).Code == "not_found" }
+func isNoLongerHeld(err error) bool { return problem.From(err).Code == "not_found" }
 
 // decideShown acts only on the messages that it has shown, and not on any that come meanwhile.
-func (d *deciding) decideShown(ctx context.Context, held []messaging.HeldMessage) error {
+func (d *deciding) decideShown(ctx context.Context, held []api.HeldMessage) error {
 	if !d.asJSON {
 		fmt.Fprint(d.stdout, screens.QueueText(d.host, held))
 	}
@@ -135,7 +136,7 @@ func (d *deciding) decideEach(ctx context.Context, ids []uint64) error {
 	results, failures := []any{}, []map[string]any{}
 	for _, id := range ids {
 		result, text, err := d.decide(ctx, id)
-		wasHeld := slices.ContainsFunc(before.Held, func(held messaging.HeldMessage) bool { return held.ID == id })
+		wasHeld := slices.ContainsFunc(before.Held, func(held api.HeldMessage) bool { return held.ID == id })
 		switch {
 		case err == nil:
 			results = append(results, result)
@@ -177,7 +178,7 @@ func (a *app) revokeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printEither(pair, core.Printable(fmt.Sprintf("Messages from %s to %s are checked again.", pair.From, pair.To))+"\n")
+			return a.printEither(pair, printable.Line(fmt.Sprintf("Messages from %s to %s are checked again.", pair.From, pair.To))+"\n")
 		}),
 	})
 }

@@ -9,20 +9,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/screens"
 )
 
 // completionTimeout keeps a frozen relay from freezing the shell.
 const completionTimeout = 2 * time.Second
 
-func isAnyone(messaging.Agent) bool { return true }
+func isAnyone(api.Agent) bool { return true }
 
-func isSession(agent messaging.Agent) bool { return agent.Kind != messaging.Person }
+func isSession(agent api.Agent) bool { return agent.Kind != api.Person }
 
 // completeNames completes a command's first argument, or the last name in it if it is a list.
-func (a *app) completeNames(offered func(messaging.Agent) bool, extra ...string) cobra.CompletionFunc {
+func (a *app) completeNames(offered func(api.Agent) bool, extra ...string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
@@ -33,7 +34,7 @@ func (a *app) completeNames(offered func(messaging.Agent) bool, extra ...string)
 			lead += "@"
 		}
 		choices := slices.Clone(extra)
-		for _, agent := range forCompletion(cmd.Context(), a, (*messaging.Client).Agents) {
+		for _, agent := range forCompletion(cmd.Context(), a, (*client.Client).Agents) {
 			if !offered(agent) || slices.Contains(strings.Split(earlier, ","), agent.Name) {
 				continue
 			}
@@ -48,9 +49,9 @@ func (a *app) completeNames(offered func(messaging.Agent) bool, extra ...string)
 
 // completeHeld offers the ids of the held messages that have not been typed yet.
 func (a *app) completeHeld(cmd *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
-	for _, held := range forCompletion(cmd.Context(), a, (*messaging.Client).Approvals).Held {
+	for _, held := range forCompletion(cmd.Context(), a, (*client.Client).Approvals).Held {
 		if id := fmt.Sprint(held.ID); !slices.Contains(args, id) {
-			choices = append(choices, cobra.CompletionWithDesc(id, core.Printable("@"+held.From+" to @"+held.To)))
+			choices = append(choices, cobra.CompletionWithDesc(id, printable.Line("@"+held.From+" to @"+held.To)))
 		}
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp
@@ -60,17 +61,17 @@ func (a *app) completePairs(cmd *cobra.Command, args []string, _ string) (choice
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	for _, pair := range forCompletion(cmd.Context(), a, (*messaging.Client).Approvals).Pairs {
-		choices = append(choices, cobra.CompletionWithDesc(fmt.Sprint(pair.ID), core.Printable(fmt.Sprint(pair.From, " to ", pair.To))))
+	for _, pair := range forCompletion(cmd.Context(), a, (*client.Client).Approvals).Pairs {
+		choices = append(choices, cobra.CompletionWithDesc(fmt.Sprint(pair.ID), printable.Line(fmt.Sprint(pair.From, " to ", pair.To))))
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp
 }
 
 // forCompletion has nowhere to report a failure; the command itself will.
-func forCompletion[T any](ctx context.Context, a *app, ask func(*messaging.Client, context.Context) (T, error)) (answer T) {
+func forCompletion[T any](ctx context.Context, a *app, ask func(*client.Client, context.Context) (T, error)) (answer T) {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
-	if client, err := messaging.Connect(a.host, ""); err == nil {
+	if client, err := client.Connect(a.host, ""); err == nil {
 		answer, _ = ask(client, ctx)
 	}
 	return answer

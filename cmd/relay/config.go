@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -53,7 +53,7 @@ func (a *app) getSetting(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return a.printEither(setting, core.Printable(setting.Value)+"\n")
+	return a.printEither(setting, printable.Line(setting.Value)+"\n")
 }
 
 // setSetting unsets the key if no value follows it.
@@ -73,10 +73,10 @@ func (a *app) setSetting(ctx context.Context, args []string) error {
 	return a.printEither(setting, text)
 }
 
-func settingLine(setting messaging.Setting) string {
+func settingLine(setting api.Setting) string {
 	line := setting.Key + " = " + setting.Value
 	if setting.Default {
 		line = strings.TrimSpace(line) + " (default)"
 	}
-	return core.Printable(line) + "\n"
+	return printable.Line(line) + "\n"
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/tui"
 )
 
@@ -24,7 +24,7 @@ message comes for you or a session needs you. Press ? in it for the keys.`,
 			if !a.onTerminal() || terminal.Plain {
 				return usageError("the console needs a full-screen terminal", "`relay log --follow` prints the same messages line by line, and `relay send` writes one.")
 			}
-			client, err := messaging.Connect(a.host, a.as)
+			client, err := client.Connect(a.host, a.as)
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -24,11 +24,11 @@ func (a *app) inboxCommand() *cobra.Command {
 
 // printInbox marks messages only once all are printed, as half a document is of no use to its reader.
 func (a *app) printInbox(ctx context.Context, _ []string) error {
-	var printed []messaging.Message
+	var printed []api.Message
 	list := newListing(a, screens.InboxText)
-	err := a.client.InboxPages(ctx, func(page []messaging.Message) error {
+	err := a.client.InboxPages(ctx, func(page []api.Message) error {
 		for _, message := range page {
-			printed = append(printed, messaging.Message{ID: message.ID})
+			printed = append(printed, api.Message{ID: message.ID})
 		}
 		return list.add(page)
 	})
@@ -47,9 +47,9 @@ func (a *app) printInbox(ctx context.Context, _ []string) error {
 
 // heldForPerson returns nothing inside a session, which is shown no text, or if the relay cannot
 // say. The messages that have been printed must be marked all the same.
-func (a *app) heldForPerson(ctx context.Context) []messaging.HeldMessage {
+func (a *app) heldForPerson(ctx context.Context) []api.HeldMessage {
 	list, _ := a.client.Approvals(ctx)
-	return slices.DeleteFunc(append([]messaging.HeldMessage{}, list.Held...), func(held messaging.HeldMessage) bool {
+	return slices.DeleteFunc(append([]api.HeldMessage{}, list.Held...), func(held api.HeldMessage) bool {
 		return held.Text == "" && len(held.Files) == 0
 	})
 }

@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/record"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	var (
-		job       = core.Job{Operation: core.Setup}
+		job       = core.Job{Operation: record.Setup}
 		uninstall bool
 	)
 	cmd := a.withJobFlags(&cobra.Command{
@@ -35,7 +36,7 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 				flags.Changed("probe") && request.Probe == "", flags.Changed("socket") && request.Socket == "":
 				return usageError("a flag was given an empty value", "Give it a value, or leave it out.")
 			case uninstall:
-				job.Operation = core.Uninstall
+				job.Operation = record.Uninstall
 			}
 			request.Options = chosenOptions(cmd)
 			return a.runJob(cmd.Context(), job)

@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/tui"
 )
 
@@ -55,17 +58,17 @@ func (a *app) runJob(ctx context.Context, job core.Job) error {
 
 // logFailures is for a log that keeps only standard error. The report has the next steps.
 func (a *app) logFailures(plan *core.Plan) {
-	var last *core.Error
+	var last *problem.Error
 	for _, report := range plan.Reports {
 		if report.Error != nil && report.Error != last {
 			last = report.Error
-			fmt.Fprintln(a.stderr, "relay:", core.Printable(last.Error()))
+			fmt.Fprintln(a.stderr, "relay:", printable.Line(last.Error()))
 		}
 	}
 }
 
 func (a *app) printPreview(plan *core.Plan) {
-	if plan.Operation == core.Setup {
+	if plan.Operation == record.Setup {
 		a.print(a.author().Detected(plan.Found))
 		fmt.Fprintln(a.stdout)
 	}

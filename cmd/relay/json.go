@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const jsonIndent = "  "
@@ -27,7 +29,7 @@ func writeJSON(out *bufio.Writer, value any, prefix, indent string) error {
 type terminalSafe struct{ out *bufio.Writer }
 
 func (t terminalSafe) Write(encoded []byte) (int, error) {
-	isControl := func(r rune) bool { return r > '~' && core.Printable(string(r)) != string(r) }
+	isControl := func(r rune) bool { return r > '~' && printable.Line(string(r)) != string(r) }
 	rest := bytes.TrimSuffix(encoded, []byte("\n"))
 	for at := bytes.IndexFunc(rest, isControl); at >= 0; at = bytes.IndexFunc(rest, isControl) {
 		r, size := utf8.DecodeRune(rest[at:])
@@ -39,10 +41,10 @@ func (t terminalSafe) Write(encoded []byte) (int, error) {
 }
 
 // spellFixes makes each fix and hint work as typed, as the screens do.
-func (a *app) spellFixes(reports []core.Report) {
+func (a *app) spellFixes(reports []tool.Report) {
 	for _, report := range reports {
 		for i, finding := range report.Findings {
-			report.Findings[i].Fix = core.AsTyped(a.host, finding.Fix)
+			report.Findings[i].Hint = core.AsTyped(a.host, finding.Hint)
 		}
 		if report.Error != nil {
 			report.Error.Hint = core.AsTyped(a.host, report.Error.Hint)

@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/link/linker"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 func (a *app) linkCommand() *cobra.Command {
-	var job core.LinkJob
+	var job linker.Job
 	cmd := a.withJobFlags(&cobra.Command{
 		Use:   "link HOST",
 		Short: "Reach the sessions on another machine",
@@ -74,7 +75,7 @@ func refuseEmptyValues(flags *pflag.FlagSet) (err error) {
 }
 
 func (a *app) unlinkCommand() *cobra.Command {
-	job := core.LinkJob{Unlink: true}
+	job := linker.Job{Unlink: true}
 	cmd := a.withJobFlags(&cobra.Command{
 		Use:     "unlink NAME",
 		Short:   "Remove a link, and its keys on both machines",
@@ -93,38 +94,38 @@ func (a *app) unlinkCommand() *cobra.Command {
 // farCommand is what `relay link` runs on the other machine.
 func (a *app) farCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: core.FarCommand, Hidden: true, Args: cobra.NoArgs,
+		Use: linker.FarCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			signal.Reset(syscall.SIGTERM, syscall.SIGHUP) // it waits for input, and any stop leaves every file whole
-			return core.ServeLink(cmd.Context(), a.host, a.stdin, a.stdout)
+			return linker.ServeFarEnd(cmd.Context(), a.host, a.stdin, a.stdout)
 		},
 	}
 }
 
-func (a *app) runLink(ctx context.Context, job core.LinkJob) error {
+func (a *app) runLink(ctx context.Context, job linker.Job) error {
 	if err := a.checkCanAsk(); err != nil {
 		return err
 	}
 	if isTerminal(a.stderr) {
-		fmt.Fprintln(a.stderr, "Reaching "+core.Printable(job.Machine)+"…")
+		fmt.Fprintln(a.stderr, "Reaching "+printable.Line(job.Machine)+"…")
 	}
-	linker, err := job.Open(ctx, a.host)
+	linking, err := job.Open(ctx, a.host)
 	if err != nil {
 		return err
 	}
-	defer linker.Close()
+	defer linking.Close()
 
-	var plan *core.LinkPlan
+	var plan *linker.Plan
 	show := func() {}
 	switch {
 	case a.dryRun:
-		plan, err = linker.Plan(ctx)
+		plan, err = linking.Plan(ctx)
 		show = func() { a.printLinkPreview(plan) }
 	case a.yes:
-		plan, err = linker.Run(ctx)
+		plan, err = linking.Run(ctx)
 		show = func() { a.print(a.author().LinkSummary(plan, true, nil)) }
 	default:
-		plan, err = a.terminal(a.plain).Link(ctx, linker)
+		plan, err = a.terminal(a.plain).Link(ctx, linking)
 	}
 	if err != nil {
 		return err
@@ -134,7 +135,7 @@ func (a *app) runLink(ctx context.Context, job core.LinkJob) error {
 	}
 	document := struct {
 		OK bool `json:"ok"`
-		*core.LinkPlan
+		*linker.Plan
 	}{plan.OK(), plan}
 	err = a.report(document, document.OK, show)
 	a.logFailures(plan.Here)
@@ -142,12 +143,12 @@ func (a *app) runLink(ctx context.Context, job core.LinkJob) error {
 		a.logFailures(plan.There)
 	}
 	if plan.Down != nil {
-		fmt.Fprintln(a.stderr, "relay:", core.Printable(plan.Down.Error()))
+		fmt.Fprintln(a.stderr, "relay:", printable.Line(plan.Down.Error()))
 	}
 	return err
 }
 
-func (a *app) printLinkPreview(plan *core.LinkPlan) {
+func (a *app) printLinkPreview(plan *linker.Plan) {
 	for _, page := range a.author().LinkPreview(plan, false) {
 		a.print(page)
 		fmt.Fprintln(a.stdout)

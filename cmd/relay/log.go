@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -19,7 +20,7 @@ const defaultLogLimit = 200
 
 func (a *app) logCommand() *cobra.Command {
 	var (
-		query           messaging.LogQuery
+		query           client.LogQuery
 		since, until    string
 		follow, threads bool
 	)
@@ -62,7 +63,7 @@ Inside a session, it prints only what that session sent or received, or a channe
 					return usageError("--until is not later than --since", "A day stands for its start, so all of yesterday is `--since yesterday --until today`.")
 				}
 			}
-			if a.client, err = messaging.Connect(a.host, a.as); err != nil {
+			if a.client, err = client.Connect(a.host, a.as); err != nil {
 				return err
 			}
 			if threads {
@@ -92,7 +93,7 @@ func (a *app) printThreads(ctx context.Context, channel string, limit uint) erro
 	return list.finish(list.add(posts), nil)
 }
 
-func (a *app) printLog(ctx context.Context, query messaging.LogQuery, follow bool) error {
+func (a *app) printLog(ctx context.Context, query client.LogQuery, follow bool) error {
 	list := newListing(a, screens.NewTheme(a.stdout).LogText)
 	show := list.add
 	if follow && a.asJSON {
@@ -100,7 +101,7 @@ func (a *app) printLog(ctx context.Context, query messaging.LogQuery, follow boo
 	}
 	var cursor uint64
 	earlier := false
-	err := a.client.Log(ctx, query, func(page messaging.LogPage) error {
+	err := a.client.Log(ctx, query, func(page api.LogPage) error {
 		cursor = page.Cursor
 		earlier = earlier || page.Earlier
 		return show(page.Messages)
@@ -117,7 +118,7 @@ func (a *app) printLog(ctx context.Context, query messaging.LogQuery, follow boo
 		ctx, cancel = context.WithDeadline(ctx, query.Until)
 		defer cancel()
 	}
-	err = a.client.Watch(ctx, messaging.WatchQuery{With: query.With, Other: query.Other, Grep: query.Grep, After: cursor}, func(event messaging.Event) error { return show(event.Messages) })
+	err = a.client.Watch(ctx, client.WatchQuery{With: query.With, Other: query.Other, Grep: query.Grep, After: cursor}, func(event api.Event) error { return show(event.Messages) })
 	if ctx.Err() != nil {
 		return nil // the way to end it
 	}
@@ -127,7 +128,7 @@ func (a *app) printLog(ctx context.Context, query messaging.LogQuery, follow boo
 	return afterJSONError{err}
 }
 
-func (a *app) printLines(entries []messaging.Entry) error {
+func (a *app) printLines(entries []api.LoggedMessage) error {
 	for _, entry := range entries {
 		if err := printJSONLine(a.stdout, entry, ""); err != nil {
 			return err

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"agentrelay.invalid/relay/cmd/relay/internal/muteterm"
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/probe"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 func main() {
@@ -27,13 +27,13 @@ func run(args []string) int {
 		return exitFailed
 	}
 	workDir, _ := os.Getwd() // a deleted working folder matters only to relative paths
-	host := core.Host{
+	host := host.Host{
 		Env: os.Environ(), OS: runtime.GOOS, UID: os.Geteuid(), WorkDir: workDir, Executable: executable,
 		ManagedDir: os.Getenv("AGENT_RELAY_MANAGED_SETTINGS_DIR"),
 	}
 	// The probe's arguments are a security boundary, so no general flag parser sees them.
 	if len(args) > 0 && args[0] == "relay" {
-		return messaging.Probe(host, args[1:], os.Stdin, os.Stdout, os.Stderr)
+		return probe.Main(host, args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

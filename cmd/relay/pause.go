@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 func (a *app) pauseCommand() *cobra.Command {
@@ -20,8 +20,8 @@ The pause stays with the name, so a session that is restarted is still paused.
 NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay send`.",
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),
-		RunE:              a.braking((*messaging.Client).Pause, "Paused", "No session is running."),
+		ValidArgsFunction: a.completeNames(isSession, client.Everyone),
+		RunE:              a.braking((*client.Client).Pause, "Paused", "No session is running."),
 	})
 }
 
@@ -32,18 +32,18 @@ func (a *app) resumeCommand() *cobra.Command {
 		Long:              "Let messages reach a session again, after `relay pause` or after you interrupted its turn.\nWith no NAME, every session is resumed.",
 		Example:           withSessionNames("  relay resume {1}\n  relay resume"),
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeNames(isSession, messaging.Everyone),
-		RunE:              a.braking((*messaging.Client).Resume, "Resumed", "Nothing was paused."),
+		ValidArgsFunction: a.completeNames(isSession, client.Everyone),
+		RunE:              a.braking((*client.Client).Resume, "Resumed", "Nothing was paused."),
 	})
 }
 
 // brake is Pause or Resume.
-type brake func(client *messaging.Client, ctx context.Context, name string) ([]string, error)
+type brake func(client *client.Client, ctx context.Context, name string) ([]string, error)
 
 // braking acts on the named sessions, or with no name on all, and says which they were.
 func (a *app) braking(act brake, done, ifNone string) func(*cobra.Command, []string) error {
 	return a.connected(func(ctx context.Context, args []string) error {
-		name := messaging.Everyone
+		name := client.Everyone
 		if len(args) > 0 {
 			name = args[0]
 		}
@@ -55,6 +55,6 @@ func (a *app) braking(act brake, done, ifNone string) func(*cobra.Command, []str
 		if len(names) > 0 {
 			text = done + " @" + strings.Join(names, ", @") + "."
 		}
-		return a.printEither(map[string]any{"sessions": names}, core.Printable(text)+"\n")
+		return a.printEither(map[string]any{"sessions": names}, printable.Line(text)+"\n")
 	})
 }

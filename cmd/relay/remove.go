@@ -4,10 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/record"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
-	job := core.Job{Operation: core.Uninstall}
+	job := core.Job{Operation: record.Uninstall}
 	cmd := a.withJobFlags(&cobra.Command{
 		Use:   "uninstall",
 		Short: "Put everything back as it was found",
@@ -40,7 +41,7 @@ func (a *app) disableCommand() *cobra.Command {
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: core.Tools(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.runJob(cmd.Context(), core.Job{Operation: core.Disable, Tool: args[0]})
+			return a.runJob(cmd.Context(), core.Job{Operation: record.Disable, Tool: args[0]})
 		},
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 func (a *app) renameCommand() *cobra.Command {
@@ -28,7 +29,7 @@ several roles, a session gets one by being resumed, or by being given that name 
 			if renamed.Paused {
 				text += core.AsTyped(a.host, " It is paused until you run `relay resume "+renamed.To+"`.")
 			}
-			return a.printEither(renamed, core.Printable(text)+"\n")
+			return a.printEither(renamed, printable.Line(text)+"\n")
 		}),
 	})
 }

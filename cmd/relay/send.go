@@ -13,7 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -27,7 +30,7 @@ const (
 // sending is one run of a command that sends.
 type sending struct {
 	*app
-	draft   messaging.Draft
+	draft   client.Draft
 	wait    bool
 	timeout time.Duration
 
@@ -55,7 +58,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
   relay send '#general' "@{1} is the build green?"
   relay send @all "what are you working on?" --wait`),
 		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: a.completeNames(isAnyone, messaging.Everyone),
+		ValidArgsFunction: a.completeNames(isAnyone, client.Everyone),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			to := args[0]
 			text, err := s.textArgument(cmd, args[1:])
@@ -65,7 +68,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 			case strings.HasPrefix(to, "#"):
 				s.draft.Thread = s.draft.ReplyTo
 				return s.run(cmd.Context(), to, text, s.post)
-			case messaging.IsGroup(to):
+			case client.IsGroup(to):
 				return s.run(cmd.Context(), to, text, s.toSeveral)
 			}
 			return s.run(cmd.Context(), to, text, s.toOne)
@@ -119,7 +122,7 @@ func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx con
 	defer signal.Stop(brokenPipes)
 
 	s.deadline = time.Now().Add(s.timeout)
-	if s.client, err = messaging.Connect(s.host, s.as); err != nil {
+	if s.client, err = client.Connect(s.host, s.as); err != nil {
 		return err
 	}
 	if s.draft.Text, err = s.composeText(ctx, text); err != nil {
@@ -130,7 +133,7 @@ func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx con
 	return deliver(ctx, to)
 }
 
-func (s *sending) send(ctx context.Context) (messaging.Receipt, error) {
+func (s *sending) send(ctx context.Context) (api.Receipt, error) {
 	receipt, err := s.client.Send(ctx, s.draft)
 	return receipt, explainTimeout(err)
 }
@@ -139,12 +142,12 @@ func explainTimeout(err error) error {
 	if !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	hint := core.AsError(err).Hint + " Before you send again, `relay log` shows whether the message was stored."
-	return &core.Error{Code: "timeout", Cause: errors.New("the relay did not answer in time"), Hint: strings.TrimSpace(hint)}
+	hint := problem.From(err).Hint + " Before you send again, `relay log` shows whether the message was stored."
+	return &problem.Error{Code: "timeout", Cause: errors.New("the relay did not answer in time"), Hint: strings.TrimSpace(hint)}
 }
 
 // printReceipt puts how the recipients stand on standard error, where --wait puts its news.
-func (s *sending) printReceipt(receipt messaging.Receipt, text string) error {
+func (s *sending) printReceipt(receipt api.Receipt, text string) error {
 	err := s.printEither(receipt, text)
 	if !s.asJSON {
 		fmt.Fprint(s.stderr, screens.StandsText(receipt))
@@ -170,7 +173,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 	if !s.wait {
 		return s.printReceipt(receipt, screens.SentText(s.host, receipt))
 	}
-	return s.awaitReplies(ctx, []messaging.Receipt{receipt}, func(outcome messaging.Outcome) error {
+	return s.awaitReplies(ctx, []api.Receipt{receipt}, func(outcome client.Outcome) error {
 		if outcome.Err != nil {
 			return outcome.Err
 		}
@@ -183,10 +186,10 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 }
 
 // awaitReplies keeps its news on standard error, so that standard output is the replies alone.
-func (s *sending) awaitReplies(ctx context.Context, sent []messaging.Receipt, take func(messaging.Outcome) error) error {
+func (s *sending) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.Outcome) error) error {
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
-	for outcome := range s.client.WaitAll(ctx, sent, func(news string) { fmt.Fprintln(s.stderr, core.Printable(core.AsTyped(s.host, news))) }) {
+	for outcome := range s.client.WaitAll(ctx, sent, func(news string) { fmt.Fprintln(s.stderr, printable.Line(core.AsTyped(s.host, news))) }) {
 		if err := take(outcome); err != nil {
 			return err
 		}
@@ -195,10 +198,10 @@ func (s *sending) awaitReplies(ctx context.Context, sent []messaging.Receipt, ta
 }
 
 // markPrinted outlasts the timeout, which a reply may have only just beaten.
-func (s *sending) markPrinted(ctx context.Context, replies ...messaging.Message) {
+func (s *sending) markPrinted(ctx context.Context, replies ...api.Message) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), minSendTime)
 	defer cancel()
 	if err := s.client.MarkRead(ctx, replies...); err != nil {
-		fmt.Fprintln(s.stderr, "The reply stays in your inbox:", core.Printable(err.Error()))
+		fmt.Fprintln(s.stderr, "The reply stays in your inbox:", printable.Line(err.Error()))
 	}
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/problem"
 )
 
 // inputGrace is how long standard input may take before relay says that it is waiting.
@@ -60,7 +61,7 @@ func (s *sending) readInput(ctx context.Context) (string, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = io.ReadAll(io.LimitReader(s.stdin, messaging.MaxText+1))
+		text, err = io.ReadAll(io.LimitReader(s.stdin, api.MaxText+1))
 		done <- err
 	}()
 	slow := time.After(inputGrace)
@@ -73,7 +74,7 @@ func (s *sending) readInput(ctx context.Context) (string, error) {
 			fmt.Fprintln(s.stderr, "Waiting for standard input to end, as it goes into the message.", core.AsTyped(s.host, withoutInput))
 		case <-tooSlow:
 			cause := errors.New("standard input did not end in time, so nothing was sent")
-			return "", &core.Error{Code: "timeout", Cause: cause, Hint: "Allow longer with --timeout. " + withoutInput}
+			return "", &problem.Error{Code: "timeout", Cause: cause, Hint: "Allow longer with --timeout. " + withoutInput}
 		case <-ctx.Done():
 			return "", ctx.Err()
 		}

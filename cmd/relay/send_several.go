@@ -7,22 +7,23 @@ import (
 	"io"
 	"slices"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 )
 
 // broadcast is the result of sending to a list. Each recipient gets a message of their own.
 type broadcast struct {
-	OK      bool                `json:"ok"`
-	Sent    []messaging.Receipt `json:"sent"`
-	Replies []messaging.Message `json:"replies,omitzero"`
-	Errors  []recipientError    `json:"errors"`
+	OK      bool             `json:"ok"`
+	Sent    []api.Receipt    `json:"sent"`
+	Replies []api.Message    `json:"replies,omitzero"`
+	Errors  []recipientError `json:"errors"`
 }
 
 type recipientError struct {
-	To    string      `json:"to"`
-	Error *core.Error `json:"error"`
+	To    string         `json:"to"`
+	Error *problem.Error `json:"error"`
 }
 
 // toSeveral goes on past a recipient that fails, and then fails the command.
@@ -31,7 +32,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 	if err != nil {
 		return explainTimeout(err)
 	}
-	result := &broadcast{Sent: []messaging.Receipt{}, Errors: []recipientError{}}
+	result := &broadcast{Sent: []api.Receipt{}, Errors: []recipientError{}}
 	s.draft.Broadcast = true
 	for _, name := range names {
 		s.draft.To = name
@@ -68,16 +69,16 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 
 // collectReplies prints each reply as it comes, unless they are for one JSON document.
 func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
-	result.Replies = []messaging.Message{}
+	result.Replies = []api.Message{}
 	gap := ""
-	return s.awaitReplies(ctx, result.Sent, func(outcome messaging.Outcome) error {
+	return s.awaitReplies(ctx, result.Sent, func(outcome client.Outcome) error {
 		switch {
 		case outcome.Err != nil:
 			s.noteFailure(result, outcome.Sent.To[0], outcome.Err)
 		case s.asJSON:
 			result.Replies = append(result.Replies, outcome.Reply)
 		default:
-			if _, err := io.WriteString(s.stdout, gap+screens.InboxText([]messaging.Message{outcome.Reply})); err != nil {
+			if _, err := io.WriteString(s.stdout, gap+screens.InboxText([]api.Message{outcome.Reply})); err != nil {
 				return outputError(err)
 			}
 			s.markPrinted(ctx, outcome.Reply)
@@ -98,7 +99,7 @@ func (s *sending) noteFailure(result *broadcast, name string, err error) {
 }
 
 func outputError(cause error) error {
-	return afterJSONError{&core.Error{
+	return afterJSONError{&problem.Error{
 		Code: "output_failed", Cause: fmt.Errorf("cannot print: %w", cause),
 		Hint: "The message was sent. A reply stays unread, for `relay inbox`.",
 	}}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -15,7 +16,7 @@ each with its cure. It changes nothing, and exits 1 when something needs attenti
 		Example: "  relay status\n  relay status --json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			survey, err := core.Detect(a.host, core.Request{})
+			survey, err := core.Detect(a.host, tool.Request{})
 			if err != nil {
 				return err
 			}

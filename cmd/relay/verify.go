@@ -4,10 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	options := core.VerifyOptions{Programs: map[string]string{}}
+	options := verify.Options{Programs: map[string]string{}}
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Prove with your own coding tools which commands run and which ask",
@@ -24,10 +25,10 @@ fails nothing unless no tool could be tried.`,
 			}
 			for _, login := range proof.Logins {
 				for i, row := range login.Rows {
-					login.Rows[i].Fix = core.AsTyped(a.host, row.Fix)
+					login.Rows[i].Hint = core.AsTyped(a.host, row.Hint)
 				}
 				for i, limit := range login.Limits {
-					login.Limits[i].Fix = core.AsTyped(a.host, limit.Fix)
+					login.Limits[i].Hint = core.AsTyped(a.host, limit.Hint)
 				}
 			}
 			return a.report(proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 
 // noteAlerts takes an event before the sidebar does. Prompts that were there when the console
 // opened are on screen, and do not ring. A held message rings through the relay's notice of it.
-func (m *model) noteAlerts(event messaging.Event) {
+func (m *model) noteAlerts(event api.Event) {
 	if event.Roster != nil && m.sidebar.you != "" {
 		for _, agent := range event.Roster.Agents {
 			before, _ := m.sidebar.agent(agent.Name)
@@ -29,7 +29,7 @@ func (m *model) noteAlerts(event messaging.Event) {
 		}
 	}
 	for _, entry := range event.Messages {
-		isForYou := entry.States[m.sidebar.you] == messaging.Unread && entry.Role != roleProgress
+		isForYou := entry.ByRecipient[m.sidebar.you] == api.Unread && entry.Role != roleProgress
 		if isForYou || entry.Role == roleNotice && len(entry.To) == 0 {
 			start := strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxAlertText, entry.Text)), " ")
 			if entry.Role != roleNotice {
@@ -41,7 +41,7 @@ func (m *model) noteAlerts(event messaging.Event) {
 }
 
 // needsYou leaves out a session on another machine, whose prompt is for the person there.
-func needsYou(agent messaging.Agent) bool { return agent.Status == "waiting" && agent.Link == "" }
+func needsYou(agent api.Agent) bool { return agent.Status == "waiting" && agent.Link == "" }
 
 // TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
 func (m *model) TakeAlert() string {
@@ -54,7 +54,7 @@ func (m *model) TakeAlert() string {
 	}
 	m.alerts = nil
 	m.alerted = m.now()
-	return core.Printable(text)
+	return printable.Line(text)
 }
 
 // WindowTitle is one printable line that says what waits for the person.
@@ -71,7 +71,7 @@ func (m *model) WindowTitle() string {
 	if unread := m.sidebar.allForYou(); unread > 0 {
 		parts = append(parts, fmt.Sprint(unread, " new"))
 	}
-	return core.Printable(strings.Join(append(parts, "relay"), " · "))
+	return printable.Line(strings.Join(append(parts, "relay"), " · "))
 }
 
 // nextTick returns how soon the passing of time changes what is shown, or 0 if it does not.

@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/bubbles/textarea"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/screens/internal/look"
+	"agentrelay.invalid/relay/screens"
 )
 
 const (
@@ -120,7 +120,7 @@ func (c *composer) complete(addresses []string) bool {
 	for i := range matches {
 		matches[i] += " "
 	}
-	c.SetValue(before + look.SharedPrefix(matches))
+	c.SetValue(before + screens.SharedPrefix(matches))
 	return true
 }
 

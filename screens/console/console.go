@@ -12,25 +12,28 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Relay is the part of a messaging.Client that the console uses.
+// Relay is the part of a client.Client that the console uses.
 type Relay interface {
-	Log(context.Context, messaging.LogQuery, func(messaging.LogPage) error) error
-	Watch(context.Context, messaging.WatchQuery, func(messaging.Event) error) error
-	Send(context.Context, messaging.Draft) (messaging.Receipt, error)
-	MarkRead(context.Context, ...messaging.Message) error
+	Log(context.Context, client.LogQuery, func(api.LogPage) error) error
+	Watch(context.Context, client.WatchQuery, func(api.Event) error) error
+	Send(context.Context, client.Draft) (api.Receipt, error)
+	MarkRead(context.Context, ...api.Message) error
 	Pause(ctx context.Context, name string) ([]string, error)
 	Resume(ctx context.Context, name string) ([]string, error)
-	Held(ctx context.Context, id uint64) (messaging.HeldMessage, error)
-	Approve(ctx context.Context, id uint64, always bool) (messaging.Receipt, error)
-	Decline(ctx context.Context, id uint64) (messaging.HeldMessage, error)
+	Held(ctx context.Context, id uint64) (api.HeldMessage, error)
+	Approve(ctx context.Context, id uint64, always bool) (api.Receipt, error)
+	Decline(ctx context.Context, id uint64) (api.HeldMessage, error)
 }
 
 type model struct {
 	feed   *feed
-	host   core.Host
+	host   host.Host
 	styles styles
 	now    func() time.Time
 
@@ -39,8 +42,8 @@ type model struct {
 	composer   composer
 	review     *review // nil unless a held message is on screen
 	help       help.Model
-	search     messaging.LogQuery // words to find and, in all traffic, a pair of names
-	alerts     []string           // what has called for the person since they were last alerted
+	search     client.LogQuery // words to find and, in all traffic, a pair of names
+	alerts     []string        // what has called for the person since they were last alerted
 	alerted    time.Time
 	tickDue    time.Time // of the earliest tick that is on its way
 
@@ -54,7 +57,7 @@ type model struct {
 	// While a page of history is on its way, events wait, so that the page cannot undo them.
 	request int // tells the page that is awaited from one that is no longer wanted
 	loading bool
-	waiting []messaging.Event
+	waiting []api.Event
 }
 
 type notice struct {
@@ -64,20 +67,20 @@ type notice struct {
 
 // New returns the console for a terminal. It opens on a name, a #channel or two names with a
 // space between, or on all traffic if with is empty, and listens to the relay until ctx ends.
-func New(ctx context.Context, host core.Host, relay Relay, out io.Writer, with string) tea.Model {
+func New(ctx context.Context, host host.Host, relay Relay, out io.Writer, with string) tea.Model {
 	return newModel(newFeed(ctx, relay), host, newStyles(out), with)
 }
 
-func newModel(feed *feed, host core.Host, styles styles, with string) *model {
+func newModel(feed *feed, host host.Host, styles styles, with string) *model {
 	with = strings.ToLower(strings.TrimPrefix(with, "@"))
-	var search messaging.LogQuery
+	var search client.LogQuery
 	if first, second, isPair := strings.Cut(with, " "); isPair {
-		search = messaging.LogQuery{With: first, Other: strings.TrimPrefix(second, "@")}
+		search = client.LogQuery{With: first, Other: strings.TrimPrefix(second, "@")}
 		with = everything
 	}
 	return &model{
 		feed: feed, host: host, styles: styles, now: time.Now, search: search,
-		sidebar:    sidebar{selected: with, channels: map[string]bool{}, unread: map[uint64]messaging.Message{}},
+		sidebar:    sidebar{selected: with, channels: map[string]bool{}, unread: map[uint64]api.Message{}},
 		transcript: transcript{styles: styles, host: host},
 		composer:   newComposer(styles, with),
 		help:       newHelp(styles),
@@ -102,7 +105,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		// Quickly typed letters come as one key, which the word "enter" must not pass for.
 		msg.Paste = msg.Paste || len(msg.Runes) > 1
 		cmd = tea.Batch(m.press(msg), m.markSeen())
-	case messaging.Event:
+	case api.Event:
 		cmd = tea.Batch(m.receive(msg), m.feed.next)
 	case disconnected:
 		m.online = false
@@ -139,9 +142,9 @@ func (m *model) scheduleTick() tea.Cmd {
 	}
 }
 
-func (m *model) open(with string) tea.Cmd { return m.openSearch(with, messaging.LogQuery{}) }
+func (m *model) open(with string) tea.Cmd { return m.openSearch(with, client.LogQuery{}) }
 
-func (m *model) openSearch(with string, wanted messaging.LogQuery) tea.Cmd {
+func (m *model) openSearch(with string, wanted client.LogQuery) tea.Cmd {
 	m.leaveSearchLine()
 	m.sidebar.selected = with
 	m.search = wanted
@@ -178,7 +181,7 @@ func (m *model) takeHistory(page history) tea.Cmd {
 	return m.markSeen()
 }
 
-func (m *model) receive(event messaging.Event) tea.Cmd {
+func (m *model) receive(event api.Event) tea.Cmd {
 	m.noteAlerts(event)
 	renamed := m.sidebar.update(event)
 	m.followQueue()
@@ -200,12 +203,12 @@ func (m *model) receive(event messaging.Event) tea.Cmd {
 	return nil
 }
 
-func (m *model) show(event messaging.Event) {
+func (m *model) show(event api.Event) {
 	query := m.query()
 	// New messages come under main names, and the search may hold aliases.
 	query.With = m.sidebar.mainName(query.With)
 	query.Other = m.sidebar.mainName(query.Other)
-	elsewhere := func(entry messaging.Entry) bool { return !picks(query, entry) }
+	elsewhere := func(entry api.LoggedMessage) bool { return !picks(query, entry) }
 	m.transcript.addNew(slices.DeleteFunc(slices.Clone(event.Messages), elsewhere))
 	m.transcript.updateStates(event.Changed)
 }
@@ -222,7 +225,7 @@ func (m *model) markSeen() tea.Cmd {
 func (m *model) fail(err error) { m.notice = notice{text: m.explain(err), failed: true} }
 
 func (m *model) explain(err error) string {
-	failure := core.AsError(err)
+	failure := problem.From(err)
 	if failure.Hint == "" {
 		return failure.Error()
 	}

@@ -10,21 +10,22 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/google/go-cmp/cmp"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 func TestAMessageGoesWhereTheScreenSays(t *testing.T) {
 	for name, c := range map[string]struct {
 		tabs  int
 		typed string
-		want  []messaging.Draft
+		want  []client.Draft
 	}{
-		"the selected session": {1, "@kim knows", []messaging.Draft{{To: "claude-api", Text: "@kim knows"}}},
-		"the selected channel": {5, "@kim look", []messaging.Draft{{Channel: "#release", Text: "@kim look"}}},
-		"a name":               {0, "@kim why?", []messaging.Draft{{To: "kim", Text: "why?"}}},
-		"a list":               {0, "@kim,@opencode-web hi", []messaging.Draft{{To: "kim", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true}}},
-		"a channel":            {0, "#ops hi", []messaging.Draft{{Channel: "#ops", Text: "hi"}}},
-		"every session": {0, "@all hi", []messaging.Draft{
+		"the selected session": {1, "@kim knows", []client.Draft{{To: "claude-api", Text: "@kim knows"}}},
+		"the selected channel": {5, "@kim look", []client.Draft{{Channel: "#release", Text: "@kim look"}}},
+		"a name":               {0, "@kim why?", []client.Draft{{To: "kim", Text: "why?"}}},
+		"a list":               {0, "@kim,@opencode-web hi", []client.Draft{{To: "kim", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true}}},
+		"a channel":            {0, "#ops hi", []client.Draft{{Channel: "#ops", Text: "hi"}}},
+		"every session": {0, "@all hi", []client.Draft{
 			{To: "claude-api", Text: "hi", Broadcast: true}, {To: "claude-payments-backend-service-2", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true},
 		}},
 		"nobody is guessed": {0, "hello", nil},
@@ -48,19 +49,19 @@ func TestTheSelectionStaysWithItsSession(t *testing.T) {
 	s := openScreen(t, workingDay(), 80, 24)
 	s.hit(tea.KeyTab)
 	roster := team()
-	roster.Agents = slices.Insert(roster.Agents, 0, messaging.Agent{Name: "claude-aaa", Kind: "claude", Status: "idle"})
-	s.take(messaging.Event{Roster: roster})
+	roster.Agents = slices.Insert(roster.Agents, 0, api.Agent{Name: "claude-aaa", Kind: "claude", Status: "idle"})
+	s.take(api.Event{Roster: roster})
 	s.shows("@claude-api ›")
 
 	renamed := team()
 	renamed.Agents[0].Name = "reviewer"
 	renamed.Agents[0].Aliases = "claude-api"
-	s.take(messaging.Event{Roster: renamed})
+	s.take(api.Event{Roster: renamed})
 	s.shows("@reviewer ›")
 
 	ended := team()
 	ended.Agents = ended.Agents[1:]
-	s.take(messaging.Event{Roster: ended})
+	s.take(api.Event{Roster: ended})
 	s.shows("@reviewer ›", "× ended")
 }
 
@@ -147,7 +148,7 @@ func TestOnlyAPersonWhoLooksMarksAMessageRead(t *testing.T) {
 	s.arrives("claude-api", "sam", "unread", "while you were away")
 	s.arrives("opencode-web", "sam", "unread", "from elsewhere")
 	s.take(disconnected{errors.New("gone")})
-	s.take(messaging.Event{Roster: team()})
+	s.take(api.Event{Roster: team()})
 	s.shows("while you were away", "2 new for you")
 	s.hides("from elsewhere")
 	wantRead(2)
@@ -160,7 +161,7 @@ func TestStatesChangeInPlace(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.arrives("sam", "claude-api", "queued", "ping")
 	s.shows("queued")
-	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{1: standing("ended", "claude-api")}})
+	s.take(api.Event{Changed: map[uint64]api.MessageState{1: standing("ended", "claude-api")}})
 	s.shows("ended unread")
 }
 
@@ -169,7 +170,7 @@ func TestHistoryThatComesLateUndoesNothing(t *testing.T) {
 	unwanted := s.open("opencode-web")()
 	wanted := s.open("kim")()
 	s.arrives("kim", "claude-api", "queued", "meanwhile")
-	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{4: standing("replied")}})
+	s.take(api.Event{Changed: map[uint64]api.MessageState{4: standing("replied")}})
 	s.take(wanted)
 	s.take(unwanted)
 	s.shows("changelog", "replied", "meanwhile")
@@ -203,7 +204,7 @@ func TestItForgetsWhatIsFarUpAndFetchesItAgain(t *testing.T) {
 	s := openScreen(t, manyMessages(1), 80, 100)
 	all := manyMessages(maxEntries + 150)
 	s.relay.log = all.log
-	s.take(messaging.Event{Messages: all.log[1:]})
+	s.take(api.Event{Messages: all.log[1:]})
 	if held := len(s.transcript.blocks); held != maxEntries {
 		t.Fatalf("it holds %d messages", held)
 	}

@@ -6,7 +6,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 const (
@@ -21,25 +22,25 @@ type (
 	tick         struct{}
 	history      struct {
 		request int
-		entries []messaging.Entry
+		entries []api.LoggedMessage
 		earlier bool
 		err     error
 	}
 	sent struct {
 		with     string
 		text     string // as it was typed
-		receipts []messaging.Receipt
+		receipts []api.Receipt
 		errs     []error
 	}
 	fetched struct {
 		id      uint64
-		message messaging.HeldMessage
+		message api.HeldMessage
 		err     error
 	}
 	decided struct {
-		message  messaging.HeldMessage
+		message  api.HeldMessage
 		decision decision
-		receipt  messaging.Receipt
+		receipt  api.Receipt
 		err      error
 	}
 )
@@ -62,8 +63,8 @@ func newFeed(ctx context.Context, relay Relay) *feed {
 func (f *feed) listen() tea.Msg {
 	defer close(f.stream)
 	for {
-		query := messaging.WatchQuery{FromNow: true, States: true}
-		err := f.relay.Watch(f.ctx, query, func(event messaging.Event) error { return f.pass(event) })
+		query := client.WatchQuery{FromNow: true, States: true}
+		err := f.relay.Watch(f.ctx, query, func(event api.Event) error { return f.pass(event) })
 		if f.pass(disconnected{err}) != nil {
 			return nil
 		}
@@ -90,12 +91,12 @@ func (f *feed) sleep(delay time.Duration) {
 	}
 }
 
-func (f *feed) history(request int, query messaging.LogQuery, before uint64) tea.Cmd {
+func (f *feed) history(request int, query client.LogQuery, before uint64) tea.Cmd {
 	return func() tea.Msg {
 		found := history{request: request}
 		query.Before = before
 		query.Limit = historyPage
-		found.err = f.relay.Log(f.ctx, query, func(page messaging.LogPage) error {
+		found.err = f.relay.Log(f.ctx, query, func(page api.LogPage) error {
 			found.entries = append(found.entries, page.Messages...)
 			found.earlier = found.earlier || page.Earlier
 			return nil
@@ -128,7 +129,7 @@ func (f *feed) inTurn(cmd tea.Cmd) tea.Cmd {
 	}
 }
 
-func (f *feed) send(with, typed string, drafts []messaging.Draft) tea.Cmd {
+func (f *feed) send(with, typed string, drafts []client.Draft) tea.Cmd {
 	return f.inTurn(func() tea.Msg {
 		result := sent{with: with, text: typed}
 		for _, draft := range drafts {
@@ -150,7 +151,7 @@ func (f *feed) held(id uint64) tea.Cmd {
 }
 
 // decide first checks the recipients that were shown, since a change of mode can hold a post for one more.
-func (f *feed) decide(shown messaging.HeldMessage, chosen decision) tea.Cmd {
+func (f *feed) decide(shown api.HeldMessage, chosen decision) tea.Cmd {
 	return f.inTurn(func() tea.Msg {
 		result := decided{message: shown, decision: chosen}
 		switch current, err := f.relay.Held(f.ctx, shown.ID); {
@@ -167,7 +168,7 @@ func (f *feed) decide(shown messaging.HeldMessage, chosen decision) tea.Cmd {
 	})
 }
 
-func (f *feed) markRead(messages []messaging.Message) tea.Cmd {
+func (f *feed) markRead(messages []api.Message) tea.Cmd {
 	if len(messages) == 0 {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/screens/internal/look"
+	"agentrelay.invalid/relay/screens"
 )
 
 type keyMap struct {
@@ -13,35 +13,35 @@ type keyMap struct {
 }
 
 var keys = keyMap{
-	send:     look.Bind("enter", "send", "enter"),
-	newline:  look.Bind("ctrl+j", "new line", "ctrl+j", "alt+enter"),
-	next:     look.Bind("tab", "next conversation", "tab", "ctrl+n"),
-	previous: look.Bind("shift+tab", "previous conversation", "shift+tab", "ctrl+p"),
-	line:     look.Bind("↑↓", "scroll", "up", "down"),
-	page:     look.Bind("pgup pgdn", "scroll a page", "pgup", "pgdown"),
-	back:     look.Bind("esc", "newest message, then all traffic", "esc"),
-	expand:   look.Bind("ctrl+o", "unfold or fold long messages", "ctrl+o"),
-	search:   look.Bind("/", "search", "/"),
-	find:     look.Bind("enter", "search", "enter"),
-	cancel:   look.Bind("esc", "cancel", "esc"),
-	review:   look.Bind("ctrl+r", "review held messages", "ctrl+r"),
-	pause:    look.Bind("ctrl+s", "pause or resume", "ctrl+s"),
-	pane:     look.Bind("ctrl+g", "go to its tmux pane", "ctrl+g"),
-	clear:    look.Bind("ctrl+c", "clear", "ctrl+c"),
-	suspend:  look.Bind("ctrl+z", "suspend", "ctrl+z"),
-	help:     look.Bind("?", "help", "?", "f1"),
-	quit:     look.Bind("ctrl+c", "quit", "ctrl+c", "ctrl+d"),
+	send:     screens.Bind("enter", "send", "enter"),
+	newline:  screens.Bind("ctrl+j", "new line", "ctrl+j", "alt+enter"),
+	next:     screens.Bind("tab", "next conversation", "tab", "ctrl+n"),
+	previous: screens.Bind("shift+tab", "previous conversation", "shift+tab", "ctrl+p"),
+	line:     screens.Bind("↑↓", "scroll", "up", "down"),
+	page:     screens.Bind("pgup pgdn", "scroll a page", "pgup", "pgdown"),
+	back:     screens.Bind("esc", "newest message, then all traffic", "esc"),
+	expand:   screens.Bind("ctrl+o", "unfold or fold long messages", "ctrl+o"),
+	search:   screens.Bind("/", "search", "/"),
+	find:     screens.Bind("enter", "search", "enter"),
+	cancel:   screens.Bind("esc", "cancel", "esc"),
+	review:   screens.Bind("ctrl+r", "review held messages", "ctrl+r"),
+	pause:    screens.Bind("ctrl+s", "pause or resume", "ctrl+s"),
+	pane:     screens.Bind("ctrl+g", "go to its tmux pane", "ctrl+g"),
+	clear:    screens.Bind("ctrl+c", "clear", "ctrl+c"),
+	suspend:  screens.Bind("ctrl+z", "suspend", "ctrl+z"),
+	help:     screens.Bind("?", "help", "?", "f1"),
+	quit:     screens.Bind("ctrl+c", "quit", "ctrl+c", "ctrl+d"),
 }
 
 // reviewKeys work while a held message is on screen.
 var reviewKeys = struct{ once, always, decline, confirm, next, scroll, leave key.Binding }{
-	once:    look.Bind("o", "once", "o"),
-	always:  look.Bind("a", "always", "a"),
-	decline: look.Bind("d", "decline", "d"),
-	confirm: look.Bind("ctrl+y", "yes", "ctrl+y"),
-	next:    look.Bind("tab", "next", "tab", "ctrl+n"),
-	scroll:  look.Bind("↑↓ space end", "scroll", "up", "down", " ", "end"),
-	leave:   look.Bind("esc", "back", "esc", "ctrl+c"),
+	once:    screens.Bind("o", "once", "o"),
+	always:  screens.Bind("a", "always", "a"),
+	decline: screens.Bind("d", "decline", "d"),
+	confirm: screens.Bind("ctrl+y", "yes", "ctrl+y"),
+	next:    screens.Bind("tab", "next", "tab", "ctrl+n"),
+	scroll:  screens.Bind("↑↓ space end", "scroll", "up", "down", " ", "end"),
+	leave:   screens.Bind("esc", "back", "esc", "ctrl+c"),
 }
 
 // briefKeys lists the keys for the last row, the most needed first.

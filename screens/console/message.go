@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -28,7 +28,7 @@ const (
 )
 
 // heading gives up the id, then the middles of long names, then the time, as room runs out.
-func (t *transcript) heading(entry messaging.Entry) string {
+func (t *transcript) heading(entry api.LoggedMessage) string {
 	state := t.state(entry)
 	timed := t.styles.faint.Render(entry.Sent.Local().Format("15:04")+" · ") + state
 	numbered := t.styles.faint.Render(idLabel(entry)+" · ") + timed
@@ -42,24 +42,24 @@ func (t *transcript) heading(entry messaging.Entry) string {
 	return spread(short, state, t.Width)
 }
 
-func (t *transcript) senderAndRecipients(entry messaging.Entry, nameWidth int) string {
+func (t *transcript) senderAndRecipients(entry api.LoggedMessage, nameWidth int) string {
 	show := func(name string) string {
 		style := t.styles.speaker(name, t.you)
 		if name == t.you {
 			return style.Render("you")
 		}
-		return style.Render(cutMiddle(core.Printable(name), nameWidth))
+		return style.Render(cutMiddle(printable.Line(name), nameWidth))
 	}
 	var to []string
 	if entry.Channel != "" {
-		to = append(to, t.styles.strong.Render("#"+core.Printable(entry.Channel)))
+		to = append(to, t.styles.strong.Render("#"+printable.Line(entry.Channel)))
 	}
 	for _, recipient := range entry.To {
 		to = append(to, show(recipient))
 	}
 	from := show(entry.From)
 	if entry.Label != "" {
-		from += t.styles.faint.Render(" as " + core.Printable(entry.Label))
+		from += t.styles.faint.Render(" as " + printable.Line(entry.Label))
 	}
 	switch {
 	case entry.Role == roleNotice:
@@ -76,36 +76,36 @@ func (t *transcript) senderAndRecipients(entry messaging.Entry, nameWidth int) s
 }
 
 // idLabel gives the id that --reply-to takes, and what the message itself answers.
-func idLabel(entry messaging.Entry) string {
+func idLabel(entry api.LoggedMessage) string {
 	if parent := max(entry.ReplyTo, entry.Thread); parent != 0 {
 		return fmt.Sprintf("#%d re #%d", entry.ID, parent)
 	}
 	return fmt.Sprintf("#%d", entry.ID)
 }
 
-func (t *transcript) state(entry messaging.Entry) string {
-	state := core.Printable(string(entry.State))
-	if entry.States[t.you] == messaging.Unread {
+func (t *transcript) state(entry api.LoggedMessage) string {
+	state := printable.Line(string(entry.State))
+	if entry.ByRecipient[t.you] == api.Unread {
 		return t.styles.you.Render("new")
 	}
-	if entry.State == messaging.Read && entry.PartlyRead != "" {
+	if entry.State == api.Read && entry.PartlyRead != "" {
 		return t.styles.caution.Render("partly read")
 	}
 	switch entry.State {
-	case messaging.Read, messaging.Posted:
+	case api.Read, api.Posted:
 		return t.styles.faint.Render(state)
-	case messaging.Replied:
+	case api.Replied:
 		return t.styles.good.Render(state)
-	case messaging.Ended:
+	case api.Ended:
 		return t.styles.bad.Render("ended unread")
-	case messaging.Declined:
+	case api.Declined:
 		return t.styles.bad.Render(state)
 	}
 	return t.styles.caution.Render(state)
 }
 
 // body sets the sender's text behind a bar, so that none of it can pass for a heading.
-func (t *transcript) body(entry messaging.Entry) []string {
+func (t *transcript) body(entry api.LoggedMessage) []string {
 	style := t.styles.caution
 	if entry.Role != roleNotice {
 		style = t.styles.speaker(entry.From, t.you).UnsetBold()

@@ -11,7 +11,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 // decision is what the person does with a held message.
@@ -31,11 +32,11 @@ var errRecipientsChanged = errors.New("its recipients have changed, so nothing w
 type review struct {
 	viewport.Model
 	id       uint64
-	message  *messaging.HeldMessage // nil until it has come
-	sawEnd   bool                   // its last row has been on screen
-	chosen   decision               // waits for the key that confirms it
-	deciding bool                   // the relay has yet to answer
-	gone     bool                   // it has left the queue
+	message  *api.HeldMessage // nil until it has come
+	sawEnd   bool             // its last row has been on screen
+	chosen   decision         // waits for the key that confirms it
+	deciding bool             // the relay has yet to answer
+	gone     bool             // it has left the queue
 
 	wrappedTo int // the width of the viewport's content, or 0 if that is out of date
 }
@@ -49,7 +50,7 @@ func (m *model) startReview() tea.Cmd {
 		m.notice = notice{text: "No message waits for your approval."}
 		return nil
 	}
-	if at := slices.IndexFunc(held, m.transcript.holds); at >= 0 && m.query() != (messaging.LogQuery{}) {
+	if at := slices.IndexFunc(held, m.transcript.holds); at >= 0 && m.query() != (client.LogQuery{}) {
 		return m.openReview(held[at])
 	}
 	return m.openReview(held[0])
@@ -191,6 +192,6 @@ func (m *model) report(result decided) string {
 	return core.AsTyped(m.host, strings.Join(append([]string{approved}, result.receipt.Notices...), " "))
 }
 
-func recipientsOf(message messaging.HeldMessage) string {
+func recipientsOf(message api.HeldMessage) string {
 	return "@" + strings.ReplaceAll(message.To, ",", " @")
 }

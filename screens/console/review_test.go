@@ -11,7 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
 )
 
 const (
@@ -20,28 +20,28 @@ const (
 )
 
 // holds has the relay hold a message from claude-api to opencode-web, and returns its id.
-func (s *screen) holds(text string, files ...messaging.File) uint64 {
+func (s *screen) holds(text string, files ...api.File) uint64 {
 	s.relay.add("claude-api", "opencode-web", "held", text)
 	entry := &s.relay.log[len(s.relay.log)-1]
 	entry.Held = holdReason
 	entry.Files = files
 	if s.relay.held == nil {
-		s.relay.held = map[uint64]messaging.HeldMessage{}
+		s.relay.held = map[uint64]api.HeldMessage{}
 	}
-	s.relay.held[entry.ID] = messaging.HeldMessage{
+	s.relay.held[entry.ID] = api.HeldMessage{
 		ID: entry.ID, From: entry.From, To: entry.To[0], Text: text, Sent: entry.Sent, Files: files, Reason: holdReason, MayAlways: true,
 	}
-	s.take(messaging.Event{Messages: []messaging.Entry{*entry}, Roster: s.rosterWithQueue()})
+	s.take(api.Event{Messages: []api.LoggedMessage{*entry}, Roster: s.rosterWithQueue()})
 	return entry.ID
 }
 
 // leavesQueue is a decision that was made outside the console.
 func (s *screen) leavesQueue(id uint64, state string) {
 	delete(s.relay.held, id)
-	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{id: standing(state, "opencode-web")}, Roster: s.rosterWithQueue()})
+	s.take(api.Event{Changed: map[uint64]api.MessageState{id: standing(state, "opencode-web")}, Roster: s.rosterWithQueue()})
 }
 
-func (s *screen) rosterWithQueue() *messaging.Roster {
+func (s *screen) rosterWithQueue() *api.Roster {
 	roster := team()
 	roster.Held = slices.Sorted(maps.Keys(s.relay.held))
 	return roster

@@ -8,8 +8,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/screens"
-	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 // A smaller window has no room for a message beside the whole of the question about it.
@@ -84,7 +84,7 @@ func (m *model) reviewTitle() string {
 	r := m.review
 	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(fmt.Sprintf("Held #%d", r.id))
 	if r.message != nil {
-		left += "  " + core.Printable(cutMiddle(r.message.From, m.width/4)+" → "+cutMiddle(r.message.To, m.width/4))
+		left += "  " + printable.Line(cutMiddle(r.message.From, m.width/4)+" → "+cutMiddle(r.message.To, m.width/4))
 	}
 	right := ""
 	if at := slices.Index(m.sidebar.held, r.id); m.outage != nil {
@@ -101,13 +101,13 @@ func (m *model) reviewFooter() []string {
 	width := m.width - 2
 	if r.chosen != undecided {
 		question := paragraph(m.styles.you, core.AsTyped(m.host, questions[r.chosen]), width, maxQuestionRows)
-		return append(question, look.KeyRow(m.help, width, []key.Binding{reviewKeys.confirm, keys.cancel}))
+		return append(question, screens.KeyRow(m.help, width, []key.Binding{reviewKeys.confirm, keys.cancel}))
 	}
 	rows := m.noticeRows()
 	if r.gone && !r.deciding {
 		rows = wrapped(m.styles.caution, "This message no longer waits for approval.", width)
 	}
-	return append(rows, look.KeyRow(m.help, width, m.briefReviewKeys()))
+	return append(rows, screens.KeyRow(m.help, width, m.briefReviewKeys()))
 }
 
 func (m *model) briefReviewKeys() (brief []key.Binding) {

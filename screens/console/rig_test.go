@@ -12,48 +12,49 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 var noon = time.Date(2026, time.March, 12, 12, 0, 0, 0, time.Local)
 
 // fakeRelay holds a log, and notes what the console asks of it. Tests hand over its events themselves.
 type fakeRelay struct {
-	log     []messaging.Entry
-	sent    []messaging.Draft
+	log     []api.LoggedMessage
+	sent    []client.Draft
 	read    []uint64
 	refusal error
 	notices []string
 	braked  []string
 
-	held    map[uint64]messaging.HeldMessage
+	held    map[uint64]api.HeldMessage
 	decided []string
 }
 
-func (f *fakeRelay) Log(_ context.Context, query messaging.LogQuery, take func(messaging.LogPage) error) error {
-	picked := slices.DeleteFunc(slices.Clone(f.log), func(entry messaging.Entry) bool {
+func (f *fakeRelay) Log(_ context.Context, query client.LogQuery, take func(api.LogPage) error) error {
+	picked := slices.DeleteFunc(slices.Clone(f.log), func(entry api.LoggedMessage) bool {
 		return !picks(query, entry) || query.Before != 0 && entry.ID >= query.Before
 	})
 	cut := max(0, len(picked)-int(query.Limit))
-	return take(messaging.LogPage{Messages: picked[cut:], Earlier: cut > 0})
+	return take(api.LogPage{Messages: picked[cut:], Earlier: cut > 0})
 }
 
-func (f *fakeRelay) Watch(context.Context, messaging.WatchQuery, func(messaging.Event) error) error {
+func (f *fakeRelay) Watch(context.Context, client.WatchQuery, func(api.Event) error) error {
 	return io.EOF
 }
 
-func (f *fakeRelay) Send(_ context.Context, draft messaging.Draft) (messaging.Receipt, error) {
+func (f *fakeRelay) Send(_ context.Context, draft client.Draft) (api.Receipt, error) {
 	if f.refusal == nil {
 		f.sent = append(f.sent, draft)
 	}
-	return messaging.Receipt{Notices: f.notices}, f.refusal
+	return api.Receipt{Notices: f.notices}, f.refusal
 }
 
-func (f *fakeRelay) MarkRead(_ context.Context, messages ...messaging.Message) error {
+func (f *fakeRelay) MarkRead(_ context.Context, messages ...api.Message) error {
 	for _, message := range messages {
 		f.read = append(f.read, message.ID)
-		f.log[message.ID-1].Standing = standing("read", f.log[message.ID-1].To...)
+		f.log[message.ID-1].MessageState = standing("read", f.log[message.ID-1].To...)
 	}
 	return nil
 }
@@ -68,7 +69,7 @@ func (f *fakeRelay) Resume(_ context.Context, name string) ([]string, error) {
 	return []string{name}, nil
 }
 
-func (f *fakeRelay) Held(_ context.Context, id uint64) (messaging.HeldMessage, error) {
+func (f *fakeRelay) Held(_ context.Context, id uint64) (api.HeldMessage, error) {
 	message, waits := f.held[id]
 	if !waits {
 		return message, fmt.Errorf("no message %d waits", id)
@@ -76,15 +77,15 @@ func (f *fakeRelay) Held(_ context.Context, id uint64) (messaging.HeldMessage, e
 	return message, nil
 }
 
-func (f *fakeRelay) Approve(_ context.Context, id uint64, always bool) (messaging.Receipt, error) {
+func (f *fakeRelay) Approve(_ context.Context, id uint64, always bool) (api.Receipt, error) {
 	word := "once"
 	if always {
 		word = "always"
 	}
-	return messaging.Receipt{Notices: f.notices}, f.decide(word, id)
+	return api.Receipt{Notices: f.notices}, f.decide(word, id)
 }
 
-func (f *fakeRelay) Decline(_ context.Context, id uint64) (messaging.HeldMessage, error) {
+func (f *fakeRelay) Decline(_ context.Context, id uint64) (api.HeldMessage, error) {
 	return f.held[id], f.decide("decline", id)
 }
 
@@ -97,37 +98,37 @@ func (f *fakeRelay) decide(word string, id uint64) error {
 }
 
 // add stores a message to a name, or to a #channel and then the names that it mentions.
-func (f *fakeRelay) add(from, to, state, text string) messaging.Entry {
+func (f *fakeRelay) add(from, to, state, text string) api.LoggedMessage {
 	id := len(f.log) + 1
-	entry := messaging.Entry{Message: messaging.Message{ID: uint64(id), From: from, Text: text, Sent: noon.Add(time.Duration(id) * time.Second * 20)}}
+	entry := api.LoggedMessage{Message: api.Message{ID: uint64(id), From: from, Text: text, Sent: noon.Add(time.Duration(id) * time.Second * 20)}}
 	entry.To = strings.Fields(to)
 	if isChannel(to) {
 		entry.Channel = entry.To[0][1:]
 		entry.To = entry.To[1:]
 	}
-	entry.Standing = standing(state, entry.To...)
+	entry.MessageState = standing(state, entry.To...)
 	f.log = append(f.log, entry)
 	return entry
 }
 
-func standing(state string, names ...string) messaging.Standing {
-	s := messaging.Standing{State: messaging.State(state), States: map[string]messaging.State{}}
+func standing(state string, names ...string) api.MessageState {
+	s := api.MessageState{State: api.State(state), ByRecipient: map[string]api.State{}}
 	for _, name := range names {
-		s.States[name] = s.State
+		s.ByRecipient[name] = s.State
 	}
 	return s
 }
 
-func team() *messaging.Roster {
-	return &messaging.Roster{You: "sam", Agents: []messaging.Agent{
-		{Name: "claude-api", Kind: "claude", Status: "idle", Folder: "/home/sam/src/api", Branch: "rate-limits", Login: "/home/sam/.claude", Pane: "%3", Rights: messaging.Confined},
+func team() *api.Roster {
+	return &api.Roster{You: "sam", Agents: []api.Agent{
+		{Name: "claude-api", Kind: "claude", Status: "idle", Folder: "/home/sam/src/api", Branch: "rate-limits", Login: "/home/sam/.claude", Pane: "%3", Rights: api.Confined},
 		{
 			Name: "claude-payments-backend-service-2", Kind: "claude", Status: "waiting", Unread: 2, Folder: "/home/sam/work/payments-backend-service",
 			Login: "/home/sam/.claude-work", Notice: "It holds messages until they are approved in that session.",
 		},
-		{Name: "opencode-web", Kind: "opencode", Status: "busy", Folder: "/home/sam/src/web", Branch: "main", Rights: messaging.Free},
-		{Name: "kim", Kind: messaging.Person, Status: "available"},
-		{Name: "sam", Kind: messaging.Person, Status: "available"},
+		{Name: "opencode-web", Kind: "opencode", Status: "busy", Folder: "/home/sam/src/web", Branch: "main", Rights: api.Free},
+		{Name: "kim", Kind: api.Person, Status: "available"},
+		{Name: "sam", Kind: api.Person, Status: "available"},
 	}}
 }
 
@@ -153,12 +154,12 @@ type screen struct {
 func openScreen(t *testing.T, relay *fakeRelay, width, height int) *screen {
 	ended, end := context.WithCancel(t.Context())
 	end() // so that a command that waits returns at once
-	m := newModel(newFeed(ended, relay), core.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), everything)
+	m := newModel(newFeed(ended, relay), host.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), everything)
 	close(m.feed.stream)
 	m.now = func() time.Time { return noon }
 	s := &screen{model: m, T: t, relay: relay}
 	s.take(tea.WindowSizeMsg{Width: width, Height: height})
-	s.take(messaging.Event{Roster: team()})
+	s.take(api.Event{Roster: team()})
 	return s
 }
 
@@ -192,7 +193,7 @@ func (s *screen) write(text string) {
 }
 
 func (s *screen) arrives(from, to, state, text string) {
-	s.take(messaging.Event{Messages: []messaging.Entry{s.relay.add(from, to, state, text)}})
+	s.take(api.Event{Messages: []api.LoggedMessage{s.relay.add(from, to, state, text)}})
 }
 
 func (s *screen) text() string { return ansi.Strip(s.View()) }

@@ -1,29 +1,29 @@
 package console
 
-import "agentrelay.invalid/relay/core/messaging"
+import "agentrelay.invalid/relay/core/api"
 
 // rightsMark is the word that follows the name of a session that asks no person before a command.
-func (m *model) rightsMark(agent messaging.Agent) string {
+func (m *model) rightsMark(agent api.Agent) string {
 	switch agent.Rights {
-	case messaging.Free:
+	case api.Free:
 		return " " + m.styles.caution.Render("free")
-	case messaging.Judged:
+	case api.Judged:
 		return " " + m.styles.caution.Render("auto")
 	}
 	return ""
 }
 
 // describeRights says what a running session may do unasked, and is empty for anyone else.
-func describeRights(agent messaging.Agent) string {
-	if agent.Name == "" || agent.Kind == messaging.Person || agent.Status == "ended" || agent.Status == "offline" {
+func describeRights(agent api.Agent) string {
+	if agent.Name == "" || agent.Kind == api.Person || agent.Status == "ended" || agent.Status == "offline" {
 		return ""
 	}
 	switch agent.Rights {
-	case messaging.Free:
+	case api.Free:
 		return "Free: it runs commands unasked, with no sandbox."
-	case messaging.Judged:
+	case api.Judged:
 		return "Auto: a model decides which commands it may run."
-	case messaging.Confined:
+	case api.Confined:
 		return "Confined: it asks first, or runs in a sandbox."
 	}
 	return "Mode unknown: as a recipient, it counts as free."

@@ -7,25 +7,26 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 // searchLine stands for the search among the composer's conversations. No name can be it.
 const searchLine = "/"
 
 // parseSearch takes two names at the start for a pair.
-func parseSearch(typed string) messaging.LogQuery {
+func parseSearch(typed string) client.LogQuery {
 	typed = strings.TrimSpace(typed)
 	first, rest, _ := strings.Cut(typed, " ")
 	second, words, _ := strings.Cut(strings.TrimSpace(rest), " ")
 	isName := func(word string) bool { return len(word) > 1 && word[0] == '@' }
 	if !isName(first) || !isName(second) {
-		return messaging.LogQuery{Grep: typed}
+		return client.LogQuery{Grep: typed}
 	}
-	return messaging.LogQuery{With: strings.ToLower(first[1:]), Other: strings.ToLower(second[1:]), Grep: strings.TrimSpace(words)}
+	return client.LogQuery{With: strings.ToLower(first[1:]), Other: strings.ToLower(second[1:]), Grep: strings.TrimSpace(words)}
 }
 
-func (m *model) isNarrowed() bool  { return m.search != messaging.LogQuery{} }
+func (m *model) isNarrowed() bool  { return m.search != client.LogQuery{} }
 func (m *model) isSearching() bool { return m.composer.with == searchLine }
 
 // pressInSearch reports whether a key was one of the search line's own.
@@ -65,14 +66,14 @@ func (m *model) leaveSearchLine() {
 	}
 }
 
-func (m *model) query() messaging.LogQuery {
+func (m *model) query() client.LogQuery {
 	query := m.search
 	query.With = cmp.Or(query.With, m.sidebar.selected)
 	return query
 }
 
 // picks judges a new message as the relay does those in its log.
-func picks(query messaging.LogQuery, entry messaging.Entry) bool {
+func picks(query client.LogQuery, entry api.LoggedMessage) bool {
 	sent := func(from, to string) bool { return entry.From == from && slices.Contains(entry.To, to) }
 	if query.Other != "" && !sent(query.With, query.Other) && !sent(query.Other, query.With) {
 		return false

@@ -7,30 +7,31 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 // drafts turns what was typed into messages. In all traffic, its first word says where they go.
-func (m *model) drafts(text string) ([]messaging.Draft, error) {
+func (m *model) drafts(text string) ([]client.Draft, error) {
 	address := m.sidebar.selected
 	if address == everything {
-		if !isAddress(text) && strings.Fields(text)[0] != messaging.Here {
+		if !isAddress(text) && strings.Fields(text)[0] != api.Here {
 			return nil, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
 		}
 		address = strings.Fields(text)[0]
 		_, text, _ = strings.Cut(text, address)
 		text = strings.TrimLeft(text, " \n")
 	}
-	if address == messaging.NoticeSender {
+	if address == api.NoticeSender {
 		return nil, errors.New("nobody answers a notice: choose a session with Tab")
 	}
 	if isChannel(address) {
-		return []messaging.Draft{{Channel: address, Text: text}}, nil
+		return []client.Draft{{Channel: address, Text: text}}, nil
 	}
-	names, err := messaging.RecipientsFrom(m.host.WorkDir, address, m.sidebar.agents)
-	var drafts []messaging.Draft
+	names, err := client.RecipientsFrom(m.host.WorkDir, address, m.sidebar.agents)
+	var drafts []client.Draft
 	for _, name := range names {
-		drafts = append(drafts, messaging.Draft{To: name, Text: text, Broadcast: messaging.IsGroup(address), ReplyTo: m.openQuestion()})
+		drafts = append(drafts, client.Draft{To: name, Text: text, Broadcast: client.IsGroup(address), ReplyTo: m.openQuestion()})
 	}
 	return drafts, err
 }
@@ -38,8 +39,8 @@ func (m *model) drafts(text string) ([]messaging.Draft, error) {
 // openQuestion returns the latest question from the selected conversation that you have not answered, or 0.
 func (m *model) openQuestion() uint64 {
 	for _, b := range slices.Backward(m.transcript.blocks) {
-		state := b.States[m.sidebar.you]
-		if b.Ask && b.From == m.sidebar.selected && b.Channel == "" && (state == messaging.Unread || state == messaging.Read) {
+		state := b.ByRecipient[m.sidebar.you]
+		if b.Ask && b.From == m.sidebar.selected && b.Channel == "" && (state == api.Unread || state == api.Read) {
 			return b.ID
 		}
 	}

@@ -13,7 +13,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 const tmuxTimeout = 5 * time.Second
@@ -21,17 +22,17 @@ const tmuxTimeout = 5 * time.Second
 // togglePause acts on the selected session, or in all traffic on every one. It resumes only if
 // none of them is left to pause.
 func (m *model) togglePause() tea.Cmd {
-	name := cmp.Or(m.sidebar.selected, messaging.Everyone)
-	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent messaging.Agent) bool {
-		isChosen := name == agent.Name || name == messaging.Everyone && agent.Status != "ended"
-		return !isChosen || agent.Kind == messaging.Person || agent.Link != ""
+	name := cmp.Or(m.sidebar.selected, client.Everyone)
+	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent api.Agent) bool {
+		isChosen := name == agent.Name || name == client.Everyone && agent.Status != "ended"
+		return !isChosen || agent.Kind == api.Person || agent.Link != ""
 	})
 	if len(sessions) == 0 {
 		m.fail(errors.New("only a running session of this machine can be paused"))
 		return nil
 	}
 	act, report := m.feed.relay.Resume, "Resumed @%s."
-	if slices.ContainsFunc(sessions, func(agent messaging.Agent) bool { return !agent.Paused }) {
+	if slices.ContainsFunc(sessions, func(agent api.Agent) bool { return !agent.Paused }) {
 		act, report = m.feed.relay.Pause, "Paused @%s. ctrl+s resumes."
 	}
 	return func() tea.Msg {
@@ -57,7 +58,7 @@ func (m *model) goToPane() tea.Cmd {
 	}
 	pane := paneID.FindString(session.Pane)
 	switch {
-	case session.Name == "" || session.Kind == messaging.Person:
+	case session.Name == "" || session.Kind == api.Person:
 		m.notice = notice{text: "No session needs you. Choose one with Tab to go to its pane."}
 	case pane == "":
 		m.notice = notice{text: "@" + session.Name + " is in no tmux pane that relay knows of."}

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 // everything is the conversation that holds all traffic.
@@ -14,28 +15,28 @@ const everything = ""
 // sidebar is the list of conversations. Each is known by a name or a #channel.
 type sidebar struct {
 	you      string
-	agents   []messaging.Agent
+	agents   []api.Agent
 	channels map[string]bool
-	unread   map[uint64]messaging.Message // the messages to you that are known to be unread, without their texts
-	held     []uint64                     // the messages that wait for approval, oldest first
+	unread   map[uint64]api.Message // the messages to you that are known to be unread, without their texts
+	held     []uint64               // the messages that wait for approval, oldest first
 	selected string
 }
 
 // update reports whether somebody has been renamed, which puts the names on screen out of date.
-func (s *sidebar) update(event messaging.Event) (renamed bool) {
+func (s *sidebar) update(event api.Event) (renamed bool) {
 	if event.Roster != nil {
 		renamed = s.takeRoster(*event.Roster)
 	}
 	s.note(event.Messages)
 	for id, standing := range event.Changed {
-		if standing.States[s.you] != messaging.Unread {
+		if standing.ByRecipient[s.you] != api.Unread {
 			delete(s.unread, id)
 		}
 	}
 	return renamed
 }
 
-func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
+func (s *sidebar) takeRoster(roster api.Roster) (renamed bool) {
 	before := s.agents
 	s.you = roster.You
 	s.held = slices.Clone(roster.Held)
@@ -44,13 +45,13 @@ func (s *sidebar) takeRoster(roster messaging.Roster) (renamed bool) {
 		s.agents[i].Self = agent.Name == s.you
 	}
 	s.selected = s.mainName(s.selected)
-	return slices.ContainsFunc(before, func(old messaging.Agent) bool { return s.mainName(old.Name) != old.Name })
+	return slices.ContainsFunc(before, func(old api.Agent) bool { return s.mainName(old.Name) != old.Name })
 }
 
 // oneForEachName prefers a running session to an ended one that is listed because it owes an answer.
-func oneForEachName(agents []messaging.Agent) (kept []messaging.Agent) {
+func oneForEachName(agents []api.Agent) (kept []api.Agent) {
 	for _, agent := range agents {
-		at := slices.IndexFunc(kept, func(other messaging.Agent) bool { return other.Name == agent.Name })
+		at := slices.IndexFunc(kept, func(other api.Agent) bool { return other.Name == agent.Name })
 		if at < 0 {
 			kept = append(kept, agent)
 		} else if kept[at].Status == "ended" {
@@ -60,13 +61,13 @@ func oneForEachName(agents []messaging.Agent) (kept []messaging.Agent) {
 	return kept
 }
 
-func (s *sidebar) note(entries []messaging.Entry) {
+func (s *sidebar) note(entries []api.LoggedMessage) {
 	for _, entry := range entries {
 		if entry.Channel != "" {
 			s.channels["#"+entry.Channel] = true
 		}
-		if entry.States[s.you] == messaging.Unread {
-			s.unread[entry.ID] = messaging.Message{ID: entry.ID, From: entry.From, Channel: entry.Channel}
+		if entry.ByRecipient[s.you] == api.Unread {
+			s.unread[entry.ID] = api.Message{ID: entry.ID, From: entry.From, Channel: entry.Channel}
 		} else {
 			delete(s.unread, entry.ID)
 		}
@@ -74,7 +75,7 @@ func (s *sidebar) note(entries []messaging.Entry) {
 }
 
 // takeUnread removes and returns the unread messages whose ids pass a test.
-func (s *sidebar) takeUnread(seen func(id uint64) bool) (taken []messaging.Message) {
+func (s *sidebar) takeUnread(seen func(id uint64) bool) (taken []api.Message) {
 	for _, id := range slices.Sorted(maps.Keys(s.unread)) {
 		if seen(id) {
 			taken = append(taken, s.unread[id])
@@ -101,9 +102,9 @@ func (s *sidebar) allForYou() int {
 }
 
 // waiting returns the sessions that need you, the one that has waited longest first.
-func (s *sidebar) waiting() []messaging.Agent {
-	waiting := slices.DeleteFunc(slices.Clone(s.agents), func(agent messaging.Agent) bool { return !needsYou(agent) })
-	slices.SortStableFunc(waiting, func(a, b messaging.Agent) int { return a.WaitingSince.Compare(b.WaitingSince) })
+func (s *sidebar) waiting() []api.Agent {
+	waiting := slices.DeleteFunc(slices.Clone(s.agents), func(agent api.Agent) bool { return !needsYou(agent) })
+	slices.SortStableFunc(waiting, func(a, b api.Agent) int { return a.WaitingSince.Compare(b.WaitingSince) })
 	return waiting
 }
 
@@ -118,10 +119,10 @@ func (s *sidebar) mainName(name string) string {
 	return name
 }
 
-func (s *sidebar) agent(name string) (messaging.Agent, bool) {
-	at := slices.IndexFunc(s.agents, func(agent messaging.Agent) bool { return agent.Name == name })
+func (s *sidebar) agent(name string) (api.Agent, bool) {
+	at := slices.IndexFunc(s.agents, func(agent api.Agent) bool { return agent.Name == name })
 	if at < 0 {
-		return messaging.Agent{}, false
+		return api.Agent{}, false
 	}
 	return s.agents[at], true
 }
@@ -129,7 +130,7 @@ func (s *sidebar) agent(name string) (messaging.Agent, bool) {
 // isSession takes a name that is no longer listed for a session's, since people do not end.
 func (s *sidebar) isSession(name string) bool {
 	agent, _ := s.agent(name)
-	return name != everything && name != messaging.NoticeSender && !isChannel(name) && agent.Kind != messaging.Person
+	return name != everything && name != api.NoticeSender && !isChannel(name) && agent.Kind != api.Person
 }
 
 // section is a heading and the conversations under it.
@@ -146,7 +147,7 @@ func (s *sidebar) sections() []section {
 		switch {
 		case agent.Link != "":
 			linked[agent.Link] = append(linked[agent.Link], agent.Name)
-		case agent.Kind != messaging.Person:
+		case agent.Kind != api.Person:
 			sessions = append(sessions, agent.Name)
 		case !agent.Self || agent.Name == s.selected:
 			people = append(people, agent.Name)
@@ -162,7 +163,7 @@ func (s *sidebar) sections() []section {
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		if _, listed := s.agent(name); isChannel(name) {
 			channels = append(channels, name)
-		} else if name == messaging.NoticeSender {
+		} else if name == api.NoticeSender {
 			top = append(top, name)
 		} else if !listed && name != everything {
 			ended = append(ended, name)
@@ -191,7 +192,7 @@ func (s *sidebar) addresses() []string {
 			all = append(all, "@"+agent.Name)
 		}
 	}
-	return slices.Concat(all, []string{messaging.Everyone, messaging.Repository}, slices.Sorted(maps.Keys(s.channels)))
+	return slices.Concat(all, []string{client.Everyone, api.Repository}, slices.Sorted(maps.Keys(s.channels)))
 }
 
 func isChannel(name string) bool { return strings.HasPrefix(name, "#") }

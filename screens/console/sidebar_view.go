@@ -10,8 +10,8 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -38,7 +38,7 @@ func (m *model) sidebarRows(width, height int) []string {
 func (m *model) listConversations(width int, roomy bool) (rows []string, selected int) {
 	for _, section := range m.sidebar.sections() {
 		if section.title != "" && len(section.names) > 0 {
-			rows = append(rows, "", m.styles.faint.Render(" "+core.Printable(section.title)))
+			rows = append(rows, "", m.styles.faint.Render(" "+printable.Line(section.title)))
 		}
 		for _, name := range section.names {
 			mark := " "
@@ -79,13 +79,13 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 	if badge != "" {
 		room -= ansi.StringWidth(badge) + 1
 	}
-	first := spread(statusStyle.Render(dot)+" "+style.Render(cutMiddle(core.Printable(name), room))+mark, badge, width)
+	first := spread(statusStyle.Render(dot)+" "+style.Render(cutMiddle(printable.Line(name), room))+mark, badge, width)
 	if !roomy {
 		return []string{first}
 	}
 	details := statusStyle.Render(status)
 	if folder := cmp.Or(agent.Folder, agent.FolderThere); folder != "" && (agent.Unread == 0 || width > minSidebarWidth) {
-		details += m.styles.faint.Render(" · " + core.Printable(cmp.Or(agent.Branch, filepath.Base(folder))))
+		details += m.styles.faint.Render(" · " + printable.Line(cmp.Or(agent.Branch, filepath.Base(folder))))
 	}
 	unread := m.unreadBadge(agent)
 	if ansi.StringWidth("  "+status+" "+unread) > width { // the status matters more
@@ -99,22 +99,22 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 }
 
 // creditors names those who wait for an agent's answer.
-func (m *model) creditors(agent messaging.Agent) string {
+func (m *model) creditors(agent api.Agent) string {
 	names := agent.Owes.List()
 	if at := slices.Index(names, m.sidebar.you); at >= 0 {
 		names[at] = "you"
 	}
-	return core.Printable(strings.Join(names, ", "))
+	return printable.Line(strings.Join(names, ", "))
 }
 
 func conversationName(name string) string {
 	switch name {
 	case everything:
 		return "All traffic"
-	case messaging.NoticeSender:
+	case api.NoticeSender:
 		return "Notices"
 	}
-	return core.Printable(name)
+	return printable.Line(name)
 }
 
 // heldBadge counts the messages that wait for approval.
@@ -126,7 +126,7 @@ func (m *model) heldBadge() string {
 }
 
 // unreadBadge counts what an agent has yet to read.
-func (m *model) unreadBadge(agent messaging.Agent) string {
+func (m *model) unreadBadge(agent api.Agent) string {
 	if agent.Unread == 0 {
 		return ""
 	}
@@ -134,7 +134,7 @@ func (m *model) unreadBadge(agent messaging.Agent) string {
 }
 
 // status has a shape for each state, so that it needs no colour.
-func (m *model) status(agent messaging.Agent, running bool) (dot, word string, style lipgloss.Style) {
+func (m *model) status(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
 	switch {
 	case agent.Status == "ended" && agent.Owes != "":
 		return "×", "ended", m.styles.bad
@@ -155,10 +155,10 @@ func (m *model) status(agent messaging.Agent, running bool) (dot, word string, s
 	case agent.Status == "busy":
 		return "●", "busy", m.styles.good
 	}
-	return "○", core.Printable(agent.Status), m.styles.faint
+	return "○", printable.Line(agent.Status), m.styles.faint
 }
 
-func (m *model) waited(agent messaging.Agent) string {
+func (m *model) waited(agent api.Agent) string {
 	if agent.WaitingSince.IsZero() {
 		return ""
 	}

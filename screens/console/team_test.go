@@ -8,31 +8,32 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 )
 
 // joinTeam shows a lead whose workers are at a prompt, dead, paused and on another machine.
 func (s *screen) joinTeam() {
 	*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
-	s.take(messaging.Event{Roster: &messaging.Roster{You: "sam", Agents: []messaging.Agent{
-		{Name: "lead", Kind: "claude", Status: "idle", Rights: messaging.Judged, Owes: "sam", OwesSince: noon.Add(-time.Hour)},
+	s.take(api.Event{Roster: &api.Roster{You: "sam", Agents: []api.Agent{
+		{Name: "lead", Kind: "claude", Status: "idle", Rights: api.Judged, Owes: "sam", OwesSince: noon.Add(-time.Hour)},
 		{Name: "cart", Kind: "claude", Status: "waiting", Pane: "work:@1.%4", WaitingSince: noon.Add(-3 * time.Minute), Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
 		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
 		{Name: "web", Kind: "opencode", Status: "idle", Paused: true},
-		{Name: "sam", Kind: messaging.Person, Status: "available"},
-		{Name: "pi-gpu@box", Kind: "pi", Status: "busy", Link: "box", FolderThere: "~/train", Rights: messaging.Free},
+		{Name: "sam", Kind: api.Person, Status: "available"},
+		{Name: "pi-gpu@box", Kind: "pi", Status: "busy", Link: "box", FolderThere: "~/train", Rights: api.Free},
 	}}})
-	s.arrivesAs(messaging.Message{From: "lead", Text: "Rebase, and run the tests.", Ask: true}, "cart docs")
-	s.arrivesAs(messaging.Message{From: "cart", Text: "Rebased.", Role: roleProgress}, "lead")
-	s.arrivesAs(messaging.Message{From: messaging.NoticeSender, Text: "@lead and @web were stopped.", Role: roleNotice}, "sam")
+	s.arrivesAs(api.Message{From: "lead", Text: "Rebase, and run the tests.", Ask: true}, "cart docs")
+	s.arrivesAs(api.Message{From: "cart", Text: "Rebased.", Role: roleProgress}, "lead")
+	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "@lead and @web were stopped.", Role: roleNotice}, "sam")
 }
 
-func (s *screen) arrivesAs(message messaging.Message, to string) {
+func (s *screen) arrivesAs(message api.Message, to string) {
 	s.relay.add(message.From, to, "unread", message.Text)
 	entry := &s.relay.log[len(s.relay.log)-1]
 	entry.Ask = message.Ask
 	entry.Role = message.Role
-	s.take(messaging.Event{Messages: []messaging.Entry{*entry}})
+	s.take(api.Event{Messages: []api.LoggedMessage{*entry}})
 }
 
 func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
@@ -47,7 +48,7 @@ func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
 		}
 	}
 	s.arrives("claude-api", "opencode-web", "unread", "between sessions")
-	s.arrivesAs(messaging.Message{From: "claude-api", Text: "half way", Role: roleProgress}, "sam")
+	s.arrivesAs(api.Message{From: "claude-api", Text: "half way", Role: roleProgress}, "sam")
 	rings(0, "")
 
 	s.arrives("claude-api", "sam", "unread", "done\n\a\x1b]2;x\u009c")
@@ -55,11 +56,11 @@ func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
 
 	roster := team()
 	roster.Agents[0].Status = "waiting"
-	s.take(messaging.Event{Roster: roster})
-	s.arrivesAs(messaging.Message{From: messaging.NoticeSender, Text: "a loop", Role: roleNotice}, "")
+	s.take(api.Event{Roster: roster})
+	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "a loop", Role: roleNotice}, "")
 	rings(0, "")
 	rings(alertGap, "@claude-api needs you (and 1 more)")
-	s.take(messaging.Event{Roster: roster})
+	s.take(api.Event{Roster: roster})
 	rings(alertGap, "")
 	if got := s.WindowTitle(); got != "2 need you · 3 new · relay" {
 		t.Errorf("the title is %q", got)
@@ -68,18 +69,18 @@ func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
 
 func TestAnAnswerNamesTheOpenQuestion(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
-	s.arrivesAs(messaging.Message{From: "claude-api", Text: "OK to force-push?", Ask: true}, "sam")
+	s.arrivesAs(api.Message{From: "claude-api", Text: "OK to force-push?", Ask: true}, "sam")
 	s.write("@all main moved")
 	s.hit(tea.KeyEnter, tea.KeyTab)
 	s.shows("Answer #1")
 	s.write("no")
 	s.hit(tea.KeyEnter)
-	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{1: standing("replied", "sam")}})
+	s.take(api.Event{Changed: map[uint64]api.MessageState{1: standing("replied", "sam")}})
 	s.write("and rebase")
 	s.hit(tea.KeyEnter)
-	got := slices.DeleteFunc(s.relay.sent, func(draft messaging.Draft) bool { return draft.To != "claude-api" })
-	want := []messaging.Draft{{Text: "main moved", Broadcast: true}, {Text: "no", ReplyTo: 1}, {Text: "and rebase"}}
-	if !slices.EqualFunc(got, want, func(a, b messaging.Draft) bool {
+	got := slices.DeleteFunc(s.relay.sent, func(draft client.Draft) bool { return draft.To != "claude-api" })
+	want := []client.Draft{{Text: "main moved", Broadcast: true}, {Text: "no", ReplyTo: 1}, {Text: "and rebase"}}
+	if !slices.EqualFunc(got, want, func(a, b client.Draft) bool {
 		return a.Text == b.Text && a.Broadcast == b.Broadcast && a.ReplyTo == b.ReplyTo
 	}) {
 		t.Errorf("sent %+v", got)
@@ -131,7 +132,7 @@ func TestASearchNarrowsTheLogAndWhatArrives(t *testing.T) {
 
 func TestARestartedWorkerTakesThePlaceOfTheOneThatDied(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
-	s.take(messaging.Event{Roster: &messaging.Roster{You: "sam", Agents: []messaging.Agent{
+	s.take(api.Event{Roster: &api.Roster{You: "sam", Agents: []api.Agent{
 		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon},
 		{Name: "docs", Kind: "codex", Status: "busy"},
 		{Name: "lead", Kind: "claude", Status: "idle"},
@@ -147,12 +148,12 @@ func TestAddressesByPlace(t *testing.T) {
 	s.host.WorkDir = t.TempDir()
 	roster := team()
 	roster.Agents[2].Folder = s.host.WorkDir
-	s.take(messaging.Event{Roster: roster})
+	s.take(api.Event{Roster: roster})
 	for _, text := range []string{"@repo main moved", " . hello", ".hello"} {
 		s.write(text)
 		s.hit(tea.KeyEnter)
 	}
-	want := []messaging.Draft{{To: "opencode-web", Text: "main moved", Broadcast: true}, {To: ".", Text: "hello"}}
+	want := []client.Draft{{To: "opencode-web", Text: "main moved", Broadcast: true}, {To: ".", Text: "hello"}}
 	if !reflect.DeepEqual(s.relay.sent, want) {
 		t.Errorf("sent %+v", s.relay.sent)
 	}
@@ -162,15 +163,15 @@ func TestAScriptsMessageShowsItsLabel(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 120, 24)
 	entry := s.relay.add("claude-api", "opencode-web", "read", "main moved")
 	entry.Label = "ci\x1b[2J"
-	s.take(messaging.Event{Messages: []messaging.Entry{entry}})
+	s.take(api.Event{Messages: []api.LoggedMessage{entry}})
 	s.shows(`claude-api as ci\x1b[2J → opencode-web`)
 }
 
 func TestALongMessageShowsAsPartlyRead(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
-	s.arrivesAs(messaging.Message{From: "sam", Text: "the whole log"}, "claude-api")
+	s.arrivesAs(api.Message{From: "sam", Text: "the whole log"}, "claude-api")
 	firstPage := standing("read", "claude-api")
 	firstPage.PartlyRead = "claude-api"
-	s.take(messaging.Event{Changed: map[uint64]messaging.Standing{1: firstPage}})
+	s.take(api.Event{Changed: map[uint64]api.MessageState{1: firstPage}})
 	s.shows("partly read")
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/charmbracelet/bubbles/viewport"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 // A console that stays open forgets what has scrolled far out of view. Scrolling up fetches it again.
@@ -22,7 +22,7 @@ const (
 type transcript struct {
 	viewport.Model
 	styles     styles
-	host       core.Host
+	host       host.Host
 	you        string
 	blocks     []block // by id
 	hasEarlier bool
@@ -35,7 +35,7 @@ type transcript struct {
 
 // block is a message with its rows, which are nil until drawn.
 type block struct {
-	messaging.Entry
+	api.LoggedMessage
 	body []string
 	head string
 	top  int // its first row in the viewport, or -1 until it is drawn
@@ -57,10 +57,10 @@ func (t *transcript) holds(id uint64) bool {
 	return found
 }
 
-func (t *transcript) insert(entries []messaging.Entry) (added int) {
+func (t *transcript) insert(entries []api.LoggedMessage) (added int) {
 	for _, entry := range entries {
 		if at, found := t.find(entry.ID); !found {
-			t.blocks = slices.Insert(t.blocks, at, block{Entry: entry, top: -1})
+			t.blocks = slices.Insert(t.blocks, at, block{LoggedMessage: entry, top: -1})
 			t.stale = true
 			added++
 		}
@@ -68,13 +68,13 @@ func (t *transcript) insert(entries []messaging.Entry) (added int) {
 	return added
 }
 
-func (t *transcript) addHistory(entries []messaging.Entry, earlier bool) {
+func (t *transcript) addHistory(entries []api.LoggedMessage, earlier bool) {
 	t.insert(entries)
 	t.hasEarlier = earlier && len(t.blocks) > 0
 	t.stale = true
 }
 
-func (t *transcript) addNew(entries []messaging.Entry) {
+func (t *transcript) addNew(entries []api.LoggedMessage) {
 	t.unseen += t.insert(entries)
 	if !t.AtBottom() {
 		return
@@ -91,13 +91,13 @@ func (t *transcript) addNew(entries []messaging.Entry) {
 	}
 }
 
-func (t *transcript) updateStates(changed map[uint64]messaging.Standing) {
+func (t *transcript) updateStates(changed map[uint64]api.MessageState) {
 	for id, standing := range changed {
 		if at, found := t.find(id); found {
 			if standing.Held != t.blocks[at].Held {
 				t.blocks[at].body = nil
 			}
-			t.blocks[at].Standing = standing
+			t.blocks[at].MessageState = standing
 			t.blocks[at].head = ""
 			t.stale = true
 		}
@@ -111,7 +111,7 @@ func (t *transcript) toggleFolding() {
 
 func (t *transcript) forgetRows() {
 	for i, b := range t.blocks {
-		t.blocks[i] = block{Entry: b.Entry, top: b.top}
+		t.blocks[i] = block{LoggedMessage: b.LoggedMessage, top: b.top}
 	}
 	t.stale = true
 }
@@ -162,10 +162,10 @@ func (t *transcript) draw(now time.Time) {
 			rows = append(rows, t.divider(day), "")
 		}
 		if b.head == "" {
-			b.head = t.heading(b.Entry)
+			b.head = t.heading(b.LoggedMessage)
 		}
 		if b.body == nil {
-			b.body = t.body(b.Entry)
+			b.body = t.body(b.LoggedMessage)
 		}
 		b.top = len(rows)
 		rows = append(rows, b.head)

@@ -10,9 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/screens"
-	"agentrelay.invalid/relay/screens/internal/look"
 )
 
 const (
@@ -106,11 +106,11 @@ func (m *model) consoleRows() []string {
 func (m *model) title() string {
 	name := conversationName(m.sidebar.selected)
 	if m.search.With != "" {
-		name = core.Printable(m.search.With + " ↔ " + m.search.Other)
+		name = printable.Line(m.search.With + " ↔ " + m.search.Other)
 	}
 	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(name)
 	if m.search.Grep != "" {
-		left += "  " + m.styles.caution.Render("/"+core.Printable(m.search.Grep))
+		left += "  " + m.styles.caution.Render("/"+printable.Line(m.search.Grep))
 	}
 	if m.online && m.sidebar.isSession(m.sidebar.selected) {
 		agent, listed := m.sidebar.agent(m.sidebar.selected)
@@ -131,7 +131,7 @@ func (m *model) title() string {
 	case unread > 0:
 		right = m.styles.you.Render(fmt.Sprint(unread, " new for you"))
 	case m.sidebar.you != "" && m.width >= sidebarFrom:
-		right = m.styles.faint.Render("you are @" + core.Printable(m.sidebar.you))
+		right = m.styles.faint.Render("you are @" + printable.Line(m.sidebar.you))
 	}
 	return spread(left, right, m.width-1)
 }
@@ -210,7 +210,7 @@ func (m *model) prompt() string {
 	if to != everything && !isChannel(to) {
 		to = "@" + to
 	}
-	return " " + m.styles.you.Render(strings.TrimSpace(cutMiddle(core.Printable(to), m.width/3)+" ›")) + " "
+	return " " + m.styles.you.Render(strings.TrimSpace(cutMiddle(printable.Line(to), m.width/3)+" ›")) + " "
 }
 
 func (m *model) placeholder() string {
@@ -219,7 +219,7 @@ func (m *model) placeholder() string {
 		return "Words to find, or @one @two for a pair"
 	case question != 0:
 		return fmt.Sprintf("Answer #%d", question)
-	case m.sidebar.selected == messaging.NoticeSender:
+	case m.sidebar.selected == api.NoticeSender:
 		return "Notices take no answer"
 	case m.sidebar.selected == everything:
 		return "@name, then your message"
@@ -249,9 +249,9 @@ func (m *model) news() []string {
 		return rows
 	}
 	if matches := m.composer.candidates(m.sidebar.addresses()); len(matches) > 0 {
-		return []string{fit("tab "+m.styles.faint.Render(core.Printable(strings.Join(matches, " "))), width)}
+		return []string{fit("tab "+m.styles.faint.Render(printable.Line(strings.Join(matches, " "))), width)}
 	}
-	return []string{look.KeyRow(m.help, width, m.briefKeys())}
+	return []string{screens.KeyRow(m.help, width, m.briefKeys())}
 }
 
 // noticeRows says what came of the last thing that the person did, or else why the stream is down.

@@ -14,8 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/messaging"
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 )
 
@@ -34,7 +35,7 @@ func TestGolden(t *testing.T) {
 		"team":  func(s *screen) { s.joinTeam() },
 		"queue": func(s *screen) { s.holds(request) },
 		"review": func(s *screen) {
-			s.holds(request, messaging.File{Size: 412, Path: "/home/sam/.agent-relay/attachments/5-deploy.sh"})
+			s.holds(request, api.File{Size: 412, Path: "/home/sam/.agent-relay/attachments/5-deploy.sh"})
 			s.holds("And restart it.")
 			s.hit(tea.KeyCtrlR)
 		},
@@ -46,10 +47,10 @@ func TestGolden(t *testing.T) {
 		"help": func(s *screen) { s.write("?") },
 		"empty": func(s *screen) {
 			*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
-			s.take(messaging.Event{Roster: &messaging.Roster{You: "sam"}})
+			s.take(api.Event{Roster: &api.Roster{You: "sam"}})
 		},
 		"offline": func(s *screen) {
-			s.take(disconnected{&core.Error{Cause: errors.New("the relay does not answer"), Hint: "Run `relay status`."}})
+			s.take(disconnected{&problem.Error{Cause: errors.New("the relay does not answer"), Hint: "Run `relay status`."}})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -104,7 +105,7 @@ func TestWhateverHappensItFitsAndStaysText(t *testing.T) {
 				s.write(rapid.SampledFrom([]string{"o", "a", "d"}).Draw(r, "choice"))
 			case 5:
 				text := awkwardText().Draw(r, "held")
-				s.holds(text, messaging.File{Path: text})
+				s.holds(text, api.File{Path: text})
 				s.hit(tea.KeyCtrlR)
 			case 4:
 				s.write("/")
@@ -123,7 +124,7 @@ func TestWhateverHappensItFitsAndStaysText(t *testing.T) {
 				r.Fatalf("at %dx%d:\n%q", s.width, s.height, view)
 			}
 			for _, row := range rows {
-				if ansi.StringWidth(row) > s.width || core.Printable(ansi.Strip(row)) != ansi.Strip(row) {
+				if ansi.StringWidth(row) > s.width || printable.Line(ansi.Strip(row)) != ansi.Strip(row) {
 					r.Fatalf("at %d columns: %q", s.width, row)
 				}
 			}
@@ -140,7 +141,7 @@ func TestWrappingLosesNoCharacter(t *testing.T) {
 		for _, row := range screens.Wrap(text, width) {
 			shown += ansi.Truncate(row, width, "")
 		}
-		if want := core.Printable(text); strings.ReplaceAll(shown, " ", "") != strings.ReplaceAll(want, " ", "") {
+		if want := printable.Line(text); strings.ReplaceAll(shown, " ", "") != strings.ReplaceAll(want, " ", "") {
 			r.Fatalf("%q became %q", want, shown)
 		}
 	})

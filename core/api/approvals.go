@@ -1,0 +1,50 @@
+package api
+
+import "time"
+
+// HeldMessage waits for a person's approval. Its text is as it was sent, so it must be escaped
+// before it reaches a terminal.
+type HeldMessage struct {
+	ID     uint64    `json:"id"`
+	Link   string    `json:"link"` // the other machine that it is from or for, if any
+	From   string    `json:"from"`
+	To     string    `json:"to"`     // those for whom it is held, with commas between
+	Reason string    `json:"reason"` // a sentence
+	Text   string    `json:"text"`   // in a list, only its start
+	Size   int       `json:"size"`   // of the whole text
+	Sent   time.Time `json:"sent"`   // by this machine's clock
+	Files  []File    `json:"files,omitempty"`
+
+	// MayAlways is false if a link's level holds it, since only the link's terms can change that.
+	MayAlways bool `json:"mayAlways"`
+}
+
+// Workplace is what a Pair knows a session by, so that it outlasts a restart.
+type Workplace struct {
+	Tool   string `json:"tool"`
+	Folder string `json:"folder"`
+	Link   string `json:"link,omitempty"`
+}
+
+// String gives the words for a sentence. A far folder is the other machine's text, made printable on arrival.
+func (w Workplace) String() string {
+	if w.Link != "" {
+		return w.Tool + " in " + w.Folder + " on " + w.Link
+	}
+	return w.Tool + " in " + w.Folder
+}
+
+// Pair lets the sessions of one workplace prompt those of another, though these have more rights.
+type Pair struct {
+	ID   uint64    `json:"id"`
+	From Workplace `json:"from"`
+	To   Workplace `json:"to"`
+}
+
+// Approvals answers GET /approvals.
+type Approvals struct {
+	Held  []HeldMessage `json:"held"`
+	Pairs []Pair        `json:"pairs"`
+	// Unchecked is set while the person has turned the check of rights off.
+	Unchecked bool `json:"unchecked,omitempty"`
+}

@@ -1,0 +1,38 @@
+package api
+
+// Setting is one of those of `relay config`.
+type Setting struct {
+	Key     string `json:"key"`
+	Value   string `json:"value"`
+	Default bool   `json:"default"`         // the person has not set it
+	Keeps   Names  `json:"keeps,omitempty"` // as notify is set: the variables that its command will run with
+}
+
+// HeaderVariable carries one NAME=value, escaped, of the shell that changes a setting.
+const HeaderVariable = "Relay-Variable"
+
+// PagerVariables are what the pager's command needs in order to find programs, the desktop and
+// the network. The relay itself runs with none of them.
+var PagerVariables = []string{
+	"PATH", "LANG", "LC_ALL", "LC_CTYPE",
+	"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS",
+	"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
+}
+
+// Settings answers GET /config.
+type Settings struct {
+	Settings []Setting `json:"settings"`
+}
+
+// Sessions answers POST /pause and POST /resume with the names that they were applied to.
+type Sessions struct {
+	Sessions []string `json:"sessions"`
+}
+
+// Health answers GET /health.
+type Health struct {
+	Folder    string `json:"folder"`              // the product's folder that this relay serves
+	Namespace string `json:"namespace,omitempty"` // the processes that it can see; see proc.Namespace
+	Store     *Error `json:"store,omitempty"`     // what is wrong with its store, which it has just read whole
+	Pager     string `json:"pager,omitempty"`     // why the notify command failed, if its latest run did
+}

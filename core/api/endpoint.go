@@ -1,0 +1,185 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"syscall"
+	"time"
+
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const (
+	// DefaultTimeout limits silence and not the whole call, so that a large upload can take its time.
+	DefaultTimeout = 10 * time.Second
+	// Heartbeat is the longest that a route may stay silent while it waits for news.
+	Heartbeat = 3 * time.Second
+
+	// maxAnswer bounds what a server can make a client hold.
+	maxAnswer = 64 << 20
+)
+
+var (
+	// ErrSilent is the failure of a call to a server that is frozen.
+	ErrSilent = errors.New("the relay does not answer")
+	// ErrOutdated wraps the refusal of a relay with an older protocol that may lack a route or a parameter.
+	ErrOutdated = errors.New("the running relay is from an earlier release")
+)
+
+// Endpoint makes one request a connection. It follows no redirect and repeats no request.
+type Endpoint struct {
+	Socket string
+	Header http.Header
+	Start  func(context.Context) error // if set, called when nothing listens on Socket
+	// Timeout is how long the server may take and give nothing before a call fails with
+	// ErrSilent. Zero stands for DefaultPatience.
+	Timeout time.Duration
+}
+
+// IsDown reports whether a failure to connect means that nothing listens on the socket.
+// ENOTSOCK is what macOS says of another kind of file.
+func IsDown(err error) bool {
+	return disk.IsAbsent(err) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTSOCK)
+}
+
+// Call makes a request and returns the answer's data. A refusal is an *Error.
+func Call[T any](ctx context.Context, c Endpoint, method, path string, body io.Reader) (T, error) {
+	response, err := c.roundTrip(ctx, method, path, body) //nolint:bodyclose // decodeResponse closes it
+	if err != nil {
+		return *new(T), err
+	}
+	return decodeResponse[T](response)
+}
+
+// Decode returns an answer's data. A refusal is an *Error.
+func Decode[T any](status int, data []byte) (T, error) {
+	var answer Answer[T]
+	err := json.Unmarshal(data, &answer)
+	switch {
+	case err == nil && answer.OK && status/100 == 2:
+		return answer.Data, nil
+	case answer.Error != nil:
+		return answer.Data, answer.Error
+	}
+	return answer.Data, fmt.Errorf("the server did not answer as a relay does (HTTP %d)", status)
+}
+
+// Do makes a request and returns the answer as it came.
+func (c Endpoint) Do(ctx context.Context, method, path string, body io.Reader) (status int, answer []byte, err error) {
+	response, err := c.roundTrip(ctx, method, path, body)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	answer, err = readAnswer(response.Body)
+	return response.StatusCode, answer, err
+}
+
+// Stream makes a request and returns the answer to read as it comes, with no limit on its size.
+// A refusal is an *Error. The client's patience holds for each read, so a route that has nothing
+// to say must write something at every Heartbeat.
+func (c Endpoint) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
+	response, err := c.roundTrip(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode/100 == 2 {
+		return response.Body, nil
+	}
+	_, err = decodeResponse[any](response)
+	return nil, err
+}
+
+// LinkUpgrade is what the answer to POST /links/attach switches the connection to.
+const LinkUpgrade = "relay-link"
+
+// Attach returns a connection on which the relay speaks as the far end of a link. It reaches no
+// other route. A refusal is an *Error.
+func (c Endpoint) Attach(ctx context.Context, id string) (io.ReadWriteCloser, error) {
+	c.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {LinkUpgrade}}
+	response, err := c.roundTrip(ctx, http.MethodPost, "/links/attach?link="+url.QueryEscape(id), nil) //nolint:bodyclose // the body is the connection
+	if err != nil {
+		return nil, err
+	}
+	if conn, ok := response.Body.(io.ReadWriteCloser); ok {
+		return conn, nil
+	}
+	if _, err := decodeResponse[any](response); err != nil {
+		return nil, err
+	}
+	return nil, errors.New("the relay did not take the link")
+}
+
+func (c Endpoint) roundTrip(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://relay", body)
+	if err != nil {
+		return nil, err
+	}
+	// A space would end the path in the request line.
+	if request.URL, err = url.ParseRequestURI(strings.ReplaceAll(path, " ", "%20")); err != nil {
+		return nil, err
+	}
+	request.URL.Scheme, request.URL.Host = "http", request.Host
+	maps.Copy(request.Header, c.Header)
+	connect := func(context.Context, string, string) (net.Conn, error) { return c.connect(ctx) }
+	return (&http.Transport{DialContext: connect, DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request)
+}
+
+func decodeResponse[T any](response *http.Response) (data T, err error) {
+	defer response.Body.Close()
+	answer, err := readAnswer(response.Body)
+	if err != nil {
+		return data, err
+	}
+	data, err = Decode[T](response.StatusCode, answer)
+	// A relay has a hint for every message or post that it lacks, and none for a route or a parameter.
+	refusal, refused := errors.AsType[*Error](err)
+	notUnderstood := refused && refusal.Hint == "" && (refusal.Code == "not_found" || refusal.Code == "bad_request")
+	if notUnderstood && response.Header.Get(HeaderProtocol) == "" {
+		err = fmt.Errorf("%w, and refused that: %w", ErrOutdated, refusal)
+	}
+	return data, err
+}
+
+func readAnswer(stream io.Reader) ([]byte, error) {
+	answer, err := io.ReadAll(io.LimitReader(stream, maxAnswer+1))
+	if len(answer) > maxAnswer {
+		return nil, fmt.Errorf("the answer is %w", disk.TooLarge(maxAnswer))
+	}
+	return answer, err
+}
+
+// ErrorOf returns a failure as it crosses the socket.
+func ErrorOf(err error) *Error {
+	failure := problem.From(err)
+	return &Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint}
+}
+
+// Explain turns a request's failure into an error for people. A refusal keeps the relay's code.
+func Explain(socket string, err error) error {
+	if errors.Is(err, ErrOutdated) {
+		return &problem.Error{Code: "relay_outdated", Cause: err, Hint: "Run `relay init --yes`, which replaces it and keeps its messages."}
+	}
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return &problem.Error{Code: refusal.Code, Cause: refusal, Hint: refusal.Hint}
+	}
+	if _, explained := errors.AsType[*problem.Error](err); explained || err == nil {
+		return err
+	}
+	if errors.Is(err, ErrSilent) || errors.Is(err, context.DeadlineExceeded) {
+		return problem.New(socket, err, "If it stays so, run `relay init --yes`, which replaces a frozen relay and keeps its messages.")
+	}
+	if IsDown(err) {
+		return problem.New(socket, errors.New("no relay is listening"), "Run `relay status` to see why.")
+	}
+	return problem.New(socket, err, "Try again; if it keeps failing, run `relay status`.")
+}

@@ -1,0 +1,42 @@
+package api
+
+// LoggedMessage is a message as the log shows it: with its recipients, and how far it has come.
+type LoggedMessage struct {
+	Message
+	To []string `json:"to"`
+	MessageState
+}
+
+// MessageState is how far a message has come.
+type MessageState struct {
+	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
+	State       State            `json:"state"`
+	ByRecipient map[string]State `json:"states"` // by recipient
+	// PartlyRead names those whose state is Read, and who have read only some of its pages.
+	PartlyRead Names `json:"partlyRead,omitempty"`
+	// Held says why it waits for the approval of a person on this machine, if it does.
+	Held string `json:"held,omitempty"`
+}
+
+// LogPage answers GET /log.
+type LogPage struct {
+	Messages []LoggedMessage `json:"messages"`
+	Earlier  bool            `json:"earlier"` // the limit left out older messages
+	Cursor   uint64          `json:"cursor"`  // the id up to which this page accounts for the log
+	End      uint64          `json:"end"`     // the cursor of the last page
+}
+
+// Event is one line of the answer to GET /watch: what has changed since the line before.
+type Event struct {
+	Cursor   uint64                  `json:"cursor"` // a watch that starts after this id misses nothing
+	Messages []LoggedMessage         `json:"messages,omitempty"`
+	Changed  map[uint64]MessageState `json:"changed,omitempty"` // by message id
+	Roster   *Roster                 `json:"roster,omitempty"`
+}
+
+// Roster is who can be messaged, and which of them is watching.
+type Roster struct {
+	You    string   `json:"you"`
+	Agents []Agent  `json:"agents"`
+	Held   []uint64 `json:"held,omitempty"` // the messages that wait for approval, oldest first
+}

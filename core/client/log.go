@@ -1,0 +1,57 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// LogQuery picks messages from the log. The zero value picks them all.
+type LogQuery struct {
+	With   string // a session's or person's name, or #channel
+	Other  string // a second name: only what the two sent each other
+	Grep   string // only messages with this in their text, in any case
+	Since  time.Time
+	Until  time.Time // not included
+	Before uint64    // only messages with a lower id
+	Limit  uint      // only the latest so many
+}
+
+func (q LogQuery) filter() url.Values {
+	values := url.Values{}
+	for name, text := range map[string]string{"with": q.With, "other": q.Other, "grep": q.Grep} {
+		if text != "" {
+			values.Set(name, text)
+		}
+	}
+	for name, moment := range map[string]time.Time{"since": q.Since, "until": q.Until} {
+		if !moment.IsZero() {
+			values.Set(name, moment.UTC().Format(time.RFC3339Nano))
+		}
+	}
+	return values
+}
+
+// Log hands take at least one page of messages, oldest first. It marks nothing as read. Inside
+// a session it holds only what that session sent or received.
+func (c *Client) Log(ctx context.Context, query LogQuery, take func(api.LogPage) error) error {
+	values := query.filter()
+	values.Set("before", strconv.FormatUint(query.Before, 10))
+	values.Set("limit", strconv.FormatUint(uint64(query.Limit), 10))
+	for {
+		page, err := call[api.LogPage](ctx, c.wire, http.MethodGet, "/log?"+values.Encode(), nil)
+		if err != nil {
+			return err
+		}
+		if err := take(page); err != nil || page.Cursor >= page.End {
+			return err
+		}
+		values.Del("limit")
+		values.Set("after", strconv.FormatUint(page.Cursor, 10))
+		values.Set("before", strconv.FormatUint(page.End+1, 10))
+	}
+}

@@ -1,0 +1,174 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const (
+	// maxInterruptions is how many times in a row a wait outlasts a relay that dies under it.
+	maxInterruptions = 3
+
+	// quietStart is how long WaitAll keeps its news, so that a quick reply comes alone.
+	quietStart = 3 * time.Second
+)
+
+// Wait returns the reply to a direct message, and marks it read. Until then it tells report,
+// if not nil, of each change in a sentence. It fails if the session ends, and says how far the
+// message had come if ctx's deadline passes.
+func (c *Client) Wait(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
+	reply, err := c.await(ctx, sent, report)
+	if err != nil {
+		return api.Message{}, err
+	}
+	return reply, c.MarkRead(context.WithoutCancel(ctx), reply)
+}
+
+// Outcome is how the wait for one reply ended.
+type Outcome struct {
+	Sent  api.Receipt
+	Reply api.Message // still unread: show it, then call MarkRead
+	Err   error       // why there is no reply
+}
+
+// WaitAll waits for the replies to several direct messages at once, and yields one outcome for
+// each as it comes. It tells report, if not nil, of each change once a reply has taken a few
+// seconds. Both happen on the caller's goroutine.
+func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(news string)) iter.Seq[Outcome] {
+	return func(yield func(Outcome) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stopped := make(chan struct{})
+		defer close(stopped)
+		events := c.awaitEach(ctx, sent, stopped)
+		untold := make([]string, len(sent)) // the latest news of each
+		quiet := time.After(quietStart)
+		for left := len(sent); left > 0; {
+			select {
+			case <-quiet:
+				quiet = nil
+			case event := <-events:
+				untold[event.index] = event.news
+				if event.outcome != nil {
+					left--
+					if !yield(*event.outcome) {
+						return
+					}
+				}
+			}
+			if quiet == nil && report != nil {
+				tell(untold, report)
+			}
+		}
+	}
+}
+
+func tell(untold []string, report func(news string)) {
+	for _, news := range untold {
+		if news != "" {
+			report(news)
+		}
+	}
+	clear(untold)
+}
+
+// waitEvent is news of one of several waits, or its outcome.
+type waitEvent struct {
+	index   int
+	news    string
+	outcome *Outcome
+}
+
+// awaitEach gives every outcome even after ctx has ended, until stopped is closed.
+func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-chan struct{}) <-chan waitEvent {
+	events := make(chan waitEvent)
+	emit := func(event waitEvent) {
+		select {
+		case events <- event:
+		case <-stopped:
+		}
+	}
+	for i, receipt := range sent {
+		go func() {
+			reply, err := c.await(ctx, receipt, func(news string) { emit(waitEvent{index: i, news: news}) })
+			emit(waitEvent{index: i, outcome: &Outcome{receipt, reply, err}})
+		}()
+	}
+	return events
+}
+
+func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
+	to := "@" + strings.Join(sent.To, ", @")
+	var seen api.WaitUpdate
+	for interruptions := 0; ; {
+		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
+		now, err := call[api.WaitUpdate](ctx, c.wire, http.MethodGet, path, nil)
+		_, refused := errors.AsType[*api.Error](err)
+		switch {
+		case now.Reply != nil:
+			if now.Partly != "" && report != nil {
+				report(to + " has replied after reading " + now.Partly + ".")
+			}
+			return *now.Reply, nil
+		case errors.Is(ctx.Err(), context.DeadlineExceeded):
+			return api.Message{}, timedOut(to, seen)
+		case ctx.Err() != nil:
+			return api.Message{}, ctx.Err()
+		case refused || errors.Is(err, api.ErrSilent) || err != nil && interruptions == maxInterruptions:
+			return api.Message{}, err
+		case err != nil:
+			interruptions++
+			continue
+		}
+		if now.Step() != seen.Step() && report != nil {
+			report(describe(to, now))
+		}
+		if now.ReportID() != seen.ReportID() && now.Report != nil && report != nil {
+			report(fmt.Sprintf("%s reports: %.500s", to, strings.Join(strings.Fields(now.Report.Text), " ")))
+		}
+		seen = now
+		interruptions = 0
+	}
+}
+
+func describe(to string, progress api.WaitUpdate) string {
+	const atPrompt = "waiting at a permission prompt or a question. Answer it in that session."
+	hasRead := to + " has read " + cmp.Or(progress.Partly, "it")
+	switch {
+	case progress.Notice != "" && progress.Reason != api.AtPrompt:
+		return progress.Notice
+	case progress.State == api.Kept:
+		return "It is kept until " + to + " is resumed."
+	case progress.Reason == api.TurnEnded:
+		return hasRead + ", and ended its turn without replying."
+	case progress.Reason == api.AtPrompt && progress.State == api.Read:
+		return hasRead + ", and is " + atPrompt
+	case progress.Reason == api.AtPrompt:
+		return to + " has not read it yet: it is " + atPrompt
+	case progress.State == api.Unread:
+		return to + " has not read it yet."
+	case progress.State == api.Read:
+		return hasRead + "."
+	}
+	return "It is stored, and has not reached " + to + " yet."
+}
+
+func timedOut(to string, last api.WaitUpdate) error {
+	hint := describe(to, last)
+	switch {
+	case last.State == "":
+		hint = "The message is stored, but the relay has said nothing of it since: see `relay status`."
+	case last.State == api.Unread && last.Reason == "":
+		hint += " A session may be busy, or holding the message for approval."
+	}
+	return problem.Coded("timeout", "no reply from "+to+" in time", hint+" A later reply goes to `relay inbox`.")
+}

@@ -1,0 +1,100 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// Survey is a home folder as it was when looked at.
+type Survey struct {
+	home    home
+	found   map[string]tool.Found // by tool
+	choices record.Choices
+	invalid error // why the request cannot be set up; it does not stand in the way of removal
+}
+
+// Detect looks at the home folder. It only reads, and starts no program.
+func Detect(h host.Host, request tool.Request) (*Survey, error) {
+	request, err := normalize(h, request)
+	if err != nil {
+		return nil, err
+	}
+	home, err := openHome(h, tools.All)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{home: home, found: map[string]tool.Found{}}
+	s.choices, s.invalid = home.Choose(request)
+	s.home.Proposed = s.choices
+	for _, t := range tools.All {
+		info := t.Info()
+		switch {
+		case info.NeedsBuiltIn == "" || !s.choices.ExternalProbe:
+			s.found[info.ID] = t.Detect(s.home.For(t), request)
+		case slices.Contains(request.Tools, info.ID):
+			s.invalid = problem.Usage(info.NeedsBuiltIn+", so --tools "+info.ID+" cannot go with --probe",
+				"Leave one of them out, or go back with --built-in-probe.")
+		}
+	}
+	s.invalid = cmp.Or(s.invalid, s.checkOffered(request.Options))
+	return s, nil
+}
+
+// SetUp reports whether setup has run here, to its end or not.
+func (s *Survey) SetUp() bool { return s.home.SetUp }
+
+// Outdated reports whether a file that was looked at has changed since.
+func (s *Survey) Outdated() bool { return s.home.View.Changed() != "" }
+
+// Damage returns the error of a record that is damaged, or missing beside the other.
+func (s *Survey) Damage() error { return s.home.Damage }
+
+// Choices returns what was found, ticked as a run with no questions would have it, or the
+// reason why setup cannot go ahead.
+func (s *Survey) Choices() (Choices, error) {
+	if s.invalid != nil {
+		return Choices{}, s.invalid
+	}
+	var choices Choices
+	for _, id := range Tools() {
+		choices.Targets = append(choices.Targets, s.found[id].Targets...)
+		choices.Options = append(choices.Options, s.found[id].Options...)
+	}
+	return choices, s.home.Damage
+}
+
+// Login describes a folder that the person names by hand, for the first tool with several logins.
+func (s *Survey) Login(dir string) (tool.Target, error) {
+	for _, t := range tools.All {
+		if logins, ok := t.(tool.MultiLogin); ok {
+			return logins.Login(s.home.For(t), s.home.Host.Abs(strings.TrimSpace(dir)))
+		}
+	}
+	return tool.Target{}, errors.New("no tool has several logins")
+}
+
+// Lookalikes lists what an uninstall cannot decide alone, because a record is missing or damaged.
+func (s *Survey) Lookalikes() []tool.Lookalike {
+	if s.home.SetUp && s.home.Damage == nil {
+		return nil
+	}
+	return s.Unowned()
+}
+
+// Unowned lists every entry that resembles ours and that no record accounts for. With the
+// records whole these count as the person's, unless they say otherwise.
+func (s *Survey) Unowned() []tool.Lookalike {
+	var found []tool.Lookalike
+	for _, t := range tools.All {
+		found = append(found, t.Lookalikes(s.home.For(t), s.found[t.Info().ID])...)
+	}
+	return found
+}

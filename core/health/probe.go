@@ -1,0 +1,48 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// probeTimeout allows for macOS, which scans a program before its first run.
+const probeTimeout = 10 * time.Second
+
+// Probe runs a probe that is known to be a copy of this program, so the only question is whether
+// the system lets it run. With no command, it prints its usage and exits.
+func Probe(h host.Host, path string) (found problem.Findings) {
+	err := start(path)
+	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.Exited() {
+		return nil
+	}
+	fix := "Set AGENT_RELAY_INSTALL_DIR to a folder from which programs may run, then run `relay init --yes`."
+	if h.OS == "darwin" {
+		fix = fmt.Sprintf("If macOS has quarantined it, run `xattr -d com.apple.quarantine %s`. %s", grant.Quote(path), fix)
+	}
+	cause := fmt.Sprintf("The probe cannot be run (%v), so hooks fail and sessions cannot read or reply.", problem.New(path, err, "").Cause)
+	found.Fault("probe-cannot-run", path, cause, fix)
+	return found
+}
+
+func start(probe string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+	defer cancel()
+	for {
+		run := exec.CommandContext(ctx, probe, "relay")
+		run.Env = []string{}
+		run.Dir = "/"
+		// A program that has just been written is busy until its writer's children have started.
+		if err := run.Run(); !errors.Is(err, syscall.ETXTBSY) {
+			return err
+		}
+		time.Sleep(lookAgain)
+	}
+}

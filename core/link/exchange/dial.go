@@ -1,0 +1,144 @@
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/link/remote"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// connectOnce gets a connection in the way that the record says, and returns why it ended.
+func (l *line) connectOnce(ctx context.Context) error {
+	switch r := l.record(); {
+	case r.Server != nil:
+		return transport.Explain(r, l.converse(ctx, nil))
+	case r.Via != nil:
+		return l.runCommand(ctx)
+	}
+	return l.awaitCommand(ctx)
+}
+
+// runCommand joins the far end to the hub, and then connects this end to it.
+func (l *line) runCommand(ctx context.Context) error {
+	r := l.record()
+	far, err := link.Dial(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer far.Close()
+	forFar, err := l.hub.Connect(r)
+	if err != nil {
+		return err
+	}
+	defer forFar.Close()
+	forNear, err := l.hub.Connect(r)
+	if err != nil {
+		return err
+	}
+	defer forNear.Close()
+
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	go func() { fail(passFromFar(forFar, far, fail)) }()
+	go func() {
+		if _, err := io.Copy(far, forFar); err == nil { // otherwise passFromFar has the cause
+			fail(errors.New("the hub ended the connection"))
+		}
+	}()
+	err = l.converse(ctx, forNear)
+	if failure := forNear.Failure(); failure != nil {
+		return failure
+	}
+	if transport.IsFull(err) {
+		return &problem.Error{Code: transport.CodeHub, Cause: fmt.Errorf("the hub could not write: %w", err), Hint: "Make room on this disk. The link tries again by itself."}
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// passFromFar copies until either side ends. The far end pings, so silence means a cut.
+func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
+	silence := time.AfterFunc(transport.Silence, func() {
+		fail(problem.New("", transport.ErrSilent, "Check the network, and that the other machine is awake. The link comes back by itself."))
+	})
+	defer silence.Stop()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := far.Read(buffer)
+		if err != nil {
+			return far.Err()
+		}
+		silence.Reset(transport.Silence)
+		if _, err := to.Write(buffer[:n]); err != nil {
+			return errors.New("the hub ended the connection")
+		}
+	}
+}
+
+// awaitCommand serves the next connection that the near end brings.
+func (l *line) awaitCommand(ctx context.Context) error {
+	absent := problem.Coded(codeAbsent, l.name+" is not connected, and this machine cannot call it",
+		"It connects whenever its relay runs. If it is on, run `relay status` there.")
+	l.setDown(absent)
+	select {
+	case <-ctx.Done():
+	case conn := <-l.attached:
+		defer conn.Close()
+		l.setState(api.LinkConnecting, nil)
+		_ = l.converse(ctx, conn) // the near end knows more of the cause
+	}
+	return absent
+}
+
+// reserve waits for the connection that there is to end, as a dead one does within Silence, and
+// returns what takes the next.
+func (l *line) reserve(ctx context.Context) (take func(net.Conn), err error) {
+	ctx, cancel := context.WithTimeout(ctx, transport.Silence+time.Second)
+	defer cancel()
+	if c := l.connection.Load(); c != nil {
+		select {
+		case <-c.ctx.Done():
+		case <-ctx.Done():
+			return nil, problem.Refuse(problem.Conflict, link.CodeCopied, "", "the link is in use")
+		}
+	}
+	return func(conn net.Conn) {
+		select {
+		case l.attached <- conn:
+		case <-l.stopped:
+			conn.Close()
+		case <-time.After(transport.Silence):
+			conn.Close()
+		}
+	}, nil
+}
+
+// awaitInvited waits for the invitation to be taken up, and saves the key that comes. The line
+// is then started anew, as for any changed record.
+func (c *connection) awaitInvited() error {
+	c.setState(api.LinkInvited, nil)
+	peerKey, err := c.channel.AwaitKnock()
+	if err != nil {
+		return err
+	}
+	r, err := link.Load(c.Folder, c.name)
+	if err != nil {
+		return err
+	}
+	if r.ID == c.record().ID {
+		r.PeerKey = peerKey
+		if err := link.Save(c.Folder, r); err != nil {
+			return err
+		}
+	}
+	go c.reload() // which waits for this line to stop
+	<-c.ctx.Done()
+	return nil
+}

@@ -1,0 +1,234 @@
+package exchange
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+const (
+	// maxReceipts is how many go in one batch, or in one list of those that are awaited.
+	maxReceipts = 1000
+	// maxFollowed bounds the letters whose changes are reported without being asked for again.
+	maxFollowed = 10 * maxReceipts
+
+	// reportDelay lets a pointer be handed over before the disk is busy with its receipt, and
+	// makes one batch of the changes that come together.
+	reportDelay = 20 * time.Millisecond
+	// awaitedDelay spares a list for each message that is read at once.
+	awaitedDelay = 2 * time.Second
+)
+
+// reports are the other end's letters whose fate it wants to hear of.
+type reports struct {
+	news *store.Listener
+
+	mu    sync.Mutex
+	asked map[string]store.ReportedState // by ref: what the other end believes; zero for nothing
+}
+
+// ask has a letter's fate looked up, and reported if it is not the one believed.
+func (r *reports) ask(ref string, believed store.ReportedState) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.asked[ref] = believed
+	r.news.Wake()
+}
+
+func (r *reports) take() map[string]store.ReportedState {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	asked := r.asked
+	r.asked = map[string]store.ReportedState{}
+	return asked
+}
+
+// followed is a letter that has been reported, and may yet change.
+type followed struct {
+	told    store.ReportedState
+	message store.Message // without its text; zero until it has been let in
+}
+
+// report sends a receipt whenever one of the other end's letters comes further.
+func (c *connection) report() error {
+	following := map[string]*followed{}
+	for c.reports.news.Wait(c.ctx, 0) && store.Sleep(c.ctx, reportDelay) {
+		news, asked := c.reports.news.Take(), c.reports.take()
+		for ref, believed := range asked {
+			if following[ref] == nil {
+				following[ref] = &followed{}
+			}
+			following[ref].told = believed
+		}
+		if len(following) == 0 {
+			continue
+		}
+		v, err := c.Roster.Look()
+		if err != nil {
+			return err
+		}
+		var receipts []transport.Receipt
+		for ref, f := range following {
+			if _, isAsked := asked[ref]; !isAsked && (f.message.ID == 0 || !news.Concerns(f.message.To[0].ID, f.message.ID)) {
+				continue
+			}
+			fate, err := c.fateOf(v, ref, f)
+			if err != nil {
+				return err
+			}
+			if fate != f.told {
+				f.told = fate
+				receipts = append(receipts, transport.Receipt{Ref: ref, State: fate.State, Reason: fate.Reason})
+			}
+			if fate.IsFinal() || len(following) > maxFollowed {
+				delete(following, ref)
+			}
+		}
+		for batch := range slices.Chunk(receipts, maxReceipts) {
+			if err := c.channel.SendReceipts(batch); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// fateOf leaves out what the other end can tell by itself: a reply, and a session's end.
+func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.ReportedState, error) {
+	wasLoaded := f.message.ID != 0
+	if !wasLoaded {
+		arrival, err := c.Store.Incoming(c.name, ref)
+		if err == nil && arrival.Message == 0 {
+			return store.ReportedState{State: arrival.State, Reason: arrival.Reason}, nil
+		}
+		if err == nil {
+			f.message, err = c.Store.Message(arrival.Message)
+			f.message.Text = ""
+			if isNotFound(err) { // only a message that has been read is ever deleted
+				return store.ReportedState{State: api.Read}, nil
+			}
+		}
+		if isNotFound(err) {
+			return store.ReportedState{State: api.Refused, Reason: api.LostThere}, nil
+		}
+		if err != nil {
+			return store.ReportedState{}, err
+		}
+	}
+	standing, err := c.Outcomes.StateOf(v, f.message)
+	if _, err := c.Store.Delivery(f.message.To[0].ID, f.message.ID); isNotFound(err) && wasLoaded {
+		f.message = store.Message{} // it has passed to a role's next holder, or expired
+		return c.fateOf(v, ref, f)
+	}
+	switch standing.State {
+	case api.Refused: // see withdrawUnshared
+		return store.ReportedState{State: api.Refused, Reason: api.NoRecipient}, err
+	case api.Declined:
+		return store.ReportedState{State: api.Declined}, err
+	case api.Read, api.Replied:
+		return store.ReportedState{State: api.Read}, err
+	case api.Unread:
+		return store.ReportedState{State: api.Unread}, err
+	case api.Queued, api.Kept, api.Ended:
+		return store.ReportedState{State: api.Queued}, err
+	}
+	if standing.Held != "" {
+		return store.ReportedState{State: api.Held, Reason: api.ForApproval}, err
+	}
+	return store.ReportedState{State: api.Held, Reason: api.ForSetting}, err
+}
+
+// takeReceipts believes the other end only about messages that were sent to it.
+func (c *connection) takeReceipts(receipts []transport.Receipt) error {
+	fates := map[store.DeliveryKey]store.ReportedState{}
+	for _, receipt := range receipts[:min(len(receipts), maxReceipts)] {
+		fate, ok := fateIn(receipt)
+		if !ok {
+			continue
+		}
+		m, err := c.Store.ByRef(receipt.Ref)
+		if err != nil && !isNotFound(err) {
+			return err
+		}
+		if fate.Reason == api.LostThere && c.leavesOut(m.From.ID) { // post kept it back
+			fate.Reason = api.NotShared
+		}
+		for _, to := range m.To {
+			if to.Ref == receipt.Ref && to.Link() == c.name {
+				fates[store.DeliveryKey{To: to.ID, ID: m.ID}] = fate
+			}
+		}
+	}
+	return c.untilStored(func() error { return c.Store.NoteReportedStates(fates) })
+}
+
+func fateIn(receipt transport.Receipt) (store.ReportedState, bool) {
+	switch receipt.State {
+	case api.Queued, api.Unread, api.Read, api.Declined:
+		return store.ReportedState{State: receipt.State}, transport.IsID(receipt.Ref)
+	case api.Held, api.Refused:
+		return store.ReportedState{State: receipt.State, Reason: receipt.Reason}, transport.IsID(receipt.Ref) && receipt.Reason.Words() != ""
+	}
+	return store.ReportedState{}, false
+}
+
+func (c *connection) takeAwaited(list []transport.Receipt) error {
+	for _, receipt := range list[:min(len(list), maxReceipts)] {
+		if believed, ok := fateIn(receipt); ok {
+			c.reports.ask(receipt.Ref, believed)
+		}
+	}
+	store.Sleep(c.ctx, settleTime)
+	return nil
+}
+
+// keepAwaited tells the other end what is believed here of the messages that it has stored.
+func (c *connection) keepAwaited() error {
+	news := c.Events.Listen(c.isOutgoing)
+	defer news.Close()
+	var last []transport.Receipt
+	refs := map[store.DeliveryKey]string{} // spares loading each text again
+	for isFirst := true; ; isFirst = false {
+		list, err := c.awaited(refs)
+		if err != nil {
+			return err
+		}
+		if isFirst || !slices.Equal(list, last) {
+			if err := c.channel.PutAwaited(list); err != nil {
+				return err
+			}
+			last = list
+		}
+		if len(list) == 0 {
+			clear(refs)
+		}
+		if !news.Wait(c.ctx, 0) || !store.Sleep(c.ctx, awaitedDelay) {
+			return nil
+		}
+	}
+}
+
+func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transport.Receipt, err error) {
+	unread, err := c.Store.UnreadThere(c.name)
+	for _, out := range slices.Backward(unread) {
+		delivery, err := c.Store.Delivery(out.To, out.ID)
+		if err != nil || delivery.Queued {
+			continue // expired, or not yet stored there
+		}
+		if refs[out] == "" {
+			m, _ := c.Store.Message(out.ID) // if it has just expired, the other end skips the empty ref
+			to, _ := m.Recipient(out.To)
+			refs[out] = to.Ref
+		}
+		list = append(list, transport.Receipt{Ref: refs[out], State: delivery.There.State, Reason: delivery.There.Reason})
+		if len(list) == maxReceipts {
+			break
+		}
+	}
+	return list, err
+}

@@ -1,0 +1,190 @@
+package exchange
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/mail"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/disk"
+)
+
+const (
+	// window is how many letters may be on the server with no receipt.
+	window = 2000
+
+	// When no receipt comes, the server is asked what it still has, after a pause that doubles.
+	minDoubt = 2 * time.Second
+	maxDoubt = time.Minute
+)
+
+// send keeps on the server every message that the other end has yet to store. The store's copy
+// is the one that counts: whatever the server or the other end drops is posted again.
+func (c *connection) send() error {
+	news := c.Events.Listen(c.isOutgoing)
+	defer news.Close()
+	onServer, err := c.channel.Posted()
+	if err != nil {
+		return err
+	}
+	if len(onServer) == 0 {
+		if err := c.channel.DropFiles(); err != nil {
+			return err
+		}
+	}
+	var oldest store.DeliveryKey
+	var doubt time.Duration
+	var checkAt time.Time
+	for posted := map[store.DeliveryKey]string{}; c.ctx.Err() == nil; onServer = nil {
+		unsent, err := c.Store.Unsent(c.name)
+		if err != nil {
+			return err
+		}
+		if posted, err = c.postAll(unsent[:min(len(unsent), window)], posted, onServer); err != nil {
+			return err
+		}
+		if len(unsent) == 0 {
+			news.Wait(c.ctx, 0)
+			continue
+		}
+		if unsent[0] != oldest {
+			oldest = unsent[0]
+			doubt = minDoubt
+			checkAt = time.Now().Add(doubt)
+		}
+		if wait := time.Until(checkAt); wait > 0 {
+			news.Wait(c.ctx, wait)
+			continue
+		}
+		held, err := c.channel.Posted()
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(posted, func(_ store.DeliveryKey, ref string) bool { return !held[ref] })
+		doubt = min(2*doubt, maxDoubt)
+		checkAt = time.Now().Add(doubt)
+	}
+	return nil
+}
+
+// postAll posts, in order, the messages that were neither posted before nor found on the server.
+// It returns the refs of all that are there now.
+func (c *connection) postAll(unsent []store.DeliveryKey, before map[store.DeliveryKey]string, onServer map[string]bool) (map[store.DeliveryKey]string, error) {
+	posted := map[store.DeliveryKey]string{}
+	previous := ""
+	for _, out := range unsent {
+		ref := before[out]
+		if ref == "" {
+			var err error
+			if ref, err = c.post(out, previous, onServer); err != nil {
+				return nil, err
+			}
+		}
+		if ref != "" {
+			posted[out] = ref
+			previous = ref
+		}
+	}
+	return posted, nil
+}
+
+// post returns the letter's ref, or "" for a message that can never go and must block no other.
+func (c *connection) post(out store.DeliveryKey, after string, onServer map[string]bool) (ref string, err error) {
+	m, err := c.Store.Message(out.ID)
+	if isNotFound(err) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	letter := c.letterOf(m, out.To)
+	letter.After = after
+	if onServer[letter.Ref] {
+		return letter.Ref, nil
+	}
+	if err := c.introduce(m.From.ID); err != nil {
+		return "", err
+	}
+	if c.leavesOut(m.From.ID) { // by now the roster knows where the sender works, even after a restart
+		// It may have crossed before, and its receipt been lost. So it is only taken off the list
+		// to send, and keepAwaited asks the other end what became of it.
+		return "", c.Store.NoteReportedStates(map[store.DeliveryKey]store.ReportedState{out: {State: api.Queued}})
+	}
+	passes, pass, err := c.screen(out)
+	if err != nil || !passes {
+		return "", err
+	}
+	letter.Pass = string(pass)
+	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
+	switch _, unreadable := errors.AsType[*os.PathError](err); {
+	case unreadable && (disk.IsAbsent(err) || errors.Is(err, os.ErrPermission)):
+		return "", c.refuse(out, api.FileGone)
+	case transport.IsOverQuota(err) && after == "" && c.record().Server != nil: // nothing of ours can make room
+		return "", c.refuse(out, api.ServerFull)
+	}
+	return letter.Ref, err
+}
+
+// screen applies the check of rights here, where the sender's are known for certain. If this end
+// has not heard how the recipient stands, the other end's own check decides.
+func (c *connection) screen(out store.DeliveryKey) (passes bool, _ store.Pass, _ error) {
+	delivery, err := c.Store.Delivery(out.To, out.ID)
+	recipient := c.Roster.LastSeen(out.To)
+	if err != nil || recipient == nil {
+		return !delivery.IsWithheld(), delivery.Pass, err
+	}
+	gate := mail.Gate{Shared: c.Shared}
+	if delivery.Rights != api.Free && gate.IsExempt(*recipient, delivery) {
+		return true, cmp.Or(delivery.Pass, store.Approved), nil // with no pass of its own, by an approved pair
+	}
+	if !recipient.IsReported() {
+		return !delivery.IsWithheld(), "", nil
+	}
+	passes, err = gate.Screen(*recipient, delivery)
+	return passes, "", err
+}
+
+func (c *connection) refuse(out store.DeliveryKey, reason api.Reason) error {
+	return c.Store.NoteReportedStates(map[store.DeliveryKey]store.ReportedState{out: {State: api.Refused, Reason: reason}})
+}
+
+func (c *connection) letterOf(m store.Message, recipient string) transport.Message {
+	to, _ := m.Recipient(recipient)
+	_, id := store.SplitID(to.ID)
+	letter := transport.Message{
+		Ref: to.Ref, From: transport.Identity(m.From), FromKind: "session", To: transport.Identity{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
+		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Role == store.Progress,
+		Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
+	}
+	if sender := c.Roster.LastSeen(m.From.ID); sender != nil {
+		letter.FromKind = sender.Kind
+	}
+	for _, file := range m.Files {
+		letter.Files = append(letter.Files, file.Name)
+	}
+	return letter
+}
+
+// questionOf returns the other end's ref for the message that one answers or names, or "".
+func (c *connection) questionOf(m store.Message) string {
+	id := m.ReplyTo
+	if id == 0 {
+		recent, _ := c.Store.Recent(m.From.ID, time.Time{}) // at worst it goes as no answer
+		for _, delivery := range recent {
+			if delivery.Reply == m.ID || delivery.Progress == m.ID {
+				id = delivery.ID
+			}
+		}
+	}
+	question, err := c.Store.Message(id)
+	if err != nil || question.Origin == nil || question.Origin.Link != c.name {
+		return ""
+	}
+	return question.Origin.Ref
+}

@@ -1,0 +1,209 @@
+// Package exchange carries messages between this relay and the machines that it is linked to.
+// It keeps each link connected, sends what waits for it, and decides what may come in.
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/mail"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const (
+	// The other machines are told how the sessions here stand: within a tick while a message from
+	// one of them is fresh, and otherwise within idleLook.
+	idleLook = 5 * time.Second
+	freshFor = 10 * time.Minute
+)
+
+// Service runs every link of one relay.
+type Service struct {
+	roster.Shared
+	Mail     *mail.Office
+	Outcomes *mail.Tracker
+
+	hub         transport.Hub
+	lines       atomic.Pointer[map[string]*line] // by name; never edited once it is current
+	lastArrival atomic.Int64                     // in Unix seconds
+
+	reloading sync.Mutex // guards the rest
+	ctx       context.Context
+	seen      fs.FileInfo // the folder of records, as it was last read
+}
+
+// Start connects the links. Call it before any other method, and Run after it.
+func (s *Service) Start(ctx context.Context) {
+	s.ctx = ctx
+	s.hub.Dir = link.HubDir(s.Folder)
+	s.lines.Store(&map[string]*line{})
+	// A link may have been removed while no relay ran.
+	withUnread, _ := s.Store.WithUnread() // every request reports a failure
+	known := s.Roster.Links()
+	waiting, _ := s.Store.Holds()
+	for _, held := range waiting {
+		known = append(known, linkOf(held))
+	}
+	for _, id := range withUnread {
+		known = append(known, store.Identity{ID: id}.Link())
+	}
+	slices.Sort(known)
+	for _, name := range slices.Compact(known) {
+		if name != "" {
+			s.retireIfRemoved(name)
+		}
+	}
+	s.reload()
+}
+
+// Run follows the records until Start's context ends, and returns when every link has stopped.
+func (s *Service) Run() {
+	for lastLook := time.Now(); store.Sleep(s.ctx, roster.UntilNext(roster.Tick)); {
+		s.reload()
+		isFresh := time.Since(time.Unix(s.lastArrival.Load(), 0)) < freshFor
+		if s.isConnected() && (isFresh || time.Since(lastLook) > idleLook) {
+			_, _ = s.Roster.Look() // every request reports a failure
+			lastLook = time.Now()
+		}
+	}
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	for _, l := range s.current() {
+		l.stop()
+	}
+}
+
+func (s *Service) current() map[string]*line { return *s.lines.Load() }
+
+func (s *Service) isConnected() bool {
+	for _, l := range s.current() {
+		if l.connection.Load() != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// reload starts, changes and stops lines to match the records.
+func (s *Service) reload() {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	dir, _ := os.Stat(link.Dir(s.Folder)) // nil if there is no link
+	if s.ctx.Err() != nil || disk.Unchanged(s.seen, dir) || dir == nil && len(s.current()) == 0 {
+		return
+	}
+	s.seen = dir
+	if dir != nil && time.Since(dir.ModTime()).Abs() < roster.Tick { // it may change again with the same time
+		s.seen = nil
+	}
+	before, after := s.current(), map[string]*line{}
+	for _, name := range link.Names(s.Folder) {
+		r, err := link.Load(s.Folder, name)
+		if disk.IsAbsent(err) {
+			continue
+		}
+		r.Name = name
+		old := before[name]
+		if old != nil && old.adopt(r) {
+			after[name] = old
+			continue
+		}
+		if old != nil {
+			old.stop()
+			s.dropHubData(old.record(), r)
+		}
+		after[name] = s.startLine(r, err)
+	}
+	for name := range before {
+		if after[name] == nil && s.HoldsAll(name) {
+			s.logRemoval(name, s.forgoNotices(name))
+		}
+	}
+	s.lines.Store(&after)
+	for name, old := range before {
+		if after[name] == nil {
+			old.stop()
+			s.dropHubData(old.record(), link.Config{})
+			s.retireIfRemoved(name)
+		}
+	}
+	for name, l := range after {
+		if err := l.withdrawUnshared(); err != nil {
+			s.Log.Error("withdrawing what a link no longer shares", "link", name, "error", err)
+			s.seen = nil // so that it is tried again
+		}
+	}
+}
+
+// List says how each link stands, and what waits for approval.
+func (s *Service) List() (api.Links, error) {
+	s.reload()
+	v, err := s.Roster.Look()
+	if err != nil {
+		return api.Links{}, err
+	}
+	list := api.Links{Links: []api.Link{}}
+	if list.Held, err = s.Store.HeldMessages(); err != nil {
+		return api.Links{}, err
+	}
+	list.Held = slices.DeleteFunc(list.Held, func(held api.HeldMessage) bool { return held.Link == "" })
+	lines := s.current()
+	for _, name := range slices.Sorted(maps.Keys(lines)) {
+		shown := lines[name].standing()
+		lines[name].used.Wake()
+		unsent, err := s.Store.Unsent(name)
+		if err != nil {
+			return api.Links{}, err
+		}
+		shown.Waiting = len(unsent)
+		shown.Agents = []string{}
+		for _, m := range s.Roster.Latest(v).LinkedTo(name) {
+			shown.Agents = append(shown.Agents, m.Name)
+		}
+		list.Links = append(list.Links, shown)
+	}
+	return list, nil
+}
+
+// heldOver returns what waits for approval here, on its way in or out over a link.
+func (s *Service) heldOver(name string) ([]store.Held, error) {
+	all, err := s.Store.Holds()
+	return slices.DeleteFunc(all, func(held store.Held) bool { return linkOf(held) != name }), err
+}
+
+func linkOf(held store.Held) string {
+	return cmp.Or(store.Identity{ID: held.From}.Link(), store.Identity{ID: held.To}.Link())
+}
+
+func noSuchLink(name string) error {
+	return problem.Refuse(problem.NotFound, "unknown_link", "See `relay links`.", "there is no link called %.80q", name)
+}
+
+// Attachment returns what takes a connection from the near end of a link that a command carries.
+func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn), err error) {
+	s.reload()
+	for _, l := range s.current() {
+		if r := l.record(); r.ID == id && r.End == link.Far && r.Server == nil {
+			return l.reserve(ctx)
+		}
+	}
+	return nil, problem.Refuse(problem.NotFound, link.CodeGone, "", "this machine has no such link")
+}
+
+// isNotFound is for what the store never had, or has let expire.
+func isNotFound(err error) bool { return errors.Is(err, store.ErrNotFound) }

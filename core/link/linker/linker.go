@@ -1,0 +1,159 @@
+package linker
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// Job is what `relay link` or `relay unlink` asks for. What it leaves out of an existing
+// link stays as recorded.
+type Job struct {
+	Machine string // a link's name, or a destination for ssh
+	Name    string // for the link, if that is not to be the destination's host
+
+	Via        string   // a command in place of ssh
+	Program    string   // a build of relay to copy there, in place of this one
+	ToolsThere []string // as a Request's Tools
+
+	NATS      string // a server's URL
+	Join      string // an invitation
+	Creds, CA string // files for that server
+
+	Accept, AcceptThere string
+	Share               []string
+
+	Unlink         bool
+	UninstallThere bool
+}
+
+// Plan is what a LinkJob will do on both machines, or has done.
+type Plan struct {
+	Operation record.Operation `json:"operation"` // "link" or "unlink"
+	Applied   bool             `json:"applied"`
+	Name      string           `json:"name"`
+	NameThere string           `json:"nameThere,omitempty"` // the other machine's word for this one
+
+	Terms []string   `json:"terms"`           // what each side will be able to do to the other
+	Notes []string   `json:"notes,omitempty"` // what else the person should know
+	Here  *core.Plan `json:"here"`
+	There *core.Plan `json:"there,omitempty"` // nil without a shell there
+
+	// HostThere knows only the other machine's home and program, which is enough to show its plan.
+	HostThere host.Host `json:"-"`
+
+	Invitation string         `json:"invitation,omitempty"`
+	State      string         `json:"state,omitempty"` // once applied: up, invited or down
+	Down       *problem.Error `json:"down,omitempty"`  // why it is down
+}
+
+const (
+	linking   record.Operation = "link"
+	unlinking record.Operation = "unlink"
+)
+
+// Unlinks reports whether the plan removes a link.
+func (p *Plan) Unlinks() bool { return p.Operation == unlinking }
+
+// OK reports whether all went well on both machines.
+func (p *Plan) OK() bool {
+	return p.Down == nil && p.Here.OK() && (p.There == nil || p.There.OK())
+}
+
+// Linker plans and applies one LinkJob. It holds the connection to the other machine, so that
+// ssh asks the person at most once.
+type Linker struct {
+	host   host.Host
+	folder host.Folder
+	job    Job
+	name   string
+	former link.Config // the link of that name; zero if there is none
+	hub    string      // the path of relay-hub, for a link that a command carries
+
+	there       *otherMachine // nil without a shell there
+	unreachable error         // why an unlink cannot use one
+
+	plan   *Plan
+	record link.Config // this machine's end, as planned
+}
+
+// Open checks the job and reaches the other machine. It may let ssh ask the person at their
+// terminal. It changes nothing, here or there, that Close does not undo.
+func (j Job) Open(ctx context.Context, h host.Host) (*Linker, error) {
+	if err := refuseInSession(h); err != nil {
+		return nil, err
+	}
+	l := &Linker{host: h, folder: host.FolderOf(h), job: j}
+	open := l.openLink
+	if j.Unlink {
+		open = l.openUnlink
+	}
+	if err := open(ctx); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Plan looks at both machines as they are now. It writes nothing.
+func (l *Linker) Plan(ctx context.Context) (plan *Plan, err error) {
+	if l.job.Unlink {
+		l.plan, err = l.planUnlink(ctx)
+	} else {
+		l.plan, err = l.planLink(ctx)
+	}
+	return l.plan, err
+}
+
+// Apply carries out the latest plan, and returns it as carried out. If the error wraps
+// ErrChanged, nothing has been written on either machine: plan again.
+func (l *Linker) Apply(ctx context.Context) (*Plan, error) {
+	if l.plan == nil {
+		return nil, errors.New("there is no plan to apply")
+	}
+	result := *l.plan
+	result.Applied = true
+	result.Notes = slices.Clone(result.Notes)
+	apply := l.applyLink
+	if l.job.Unlink {
+		apply = l.applyUnlink
+	}
+	if err := apply(ctx, &result); err != nil {
+		return nil, err
+	}
+	return &result, nil
+}
+
+// Run does the job with no questions.
+func (l *Linker) Run(ctx context.Context) (result *Plan, err error) {
+	for range core.attempts {
+		result, err = l.Plan(ctx)
+		if err == nil {
+			result, err = l.Apply(ctx)
+		}
+		if !errors.Is(err, txn.ErrChanged) {
+			break
+		}
+	}
+	return result, err
+}
+
+// Close ends the program that runs on the other machine, and any login that no link uses.
+func (l *Linker) Close() {
+	if l.there == nil {
+		return
+	}
+	if l.there.conn != nil {
+		l.there.conn.Finish()
+	}
+	if saved, _ := link.Load(l.folder, l.name); saved.Shell().Master != l.there.shell.Master {
+		l.there.shell.Logout()
+	}
+}

@@ -1,0 +1,65 @@
+package linker
+
+import (
+	"fmt"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link"
+)
+
+// acceptMeanings take who sends, and where the sessions are.
+var acceptMeanings = map[api.Accept]string{
+	api.AcceptHold:    "%s can prompt a session %s only with a message that a person approves (hold).",
+	api.AcceptReplies: "%s can give one answer to each message from a session %s. Anything else waits for approval (replies).",
+	api.AcceptAll:     "%s can prompt any session %s, with no approval (all).",
+}
+
+// terms say what each side will be able to do to the other.
+func (l *Linker) terms(acceptThere api.Accept) []string {
+	there := l.name + " decides for itself how far this machine can prompt its sessions."
+	if meaning, known := acceptMeanings[acceptThere]; known {
+		there = fmt.Sprintf(meaning, "This machine", "on "+l.name)
+	}
+	terms := []string{there, fmt.Sprintf(acceptMeanings[l.record.Accept], l.name, "here")}
+
+	sessions := "every session here"
+	if len(l.record.Share) > 0 {
+		var folders []string
+		for _, folder := range l.record.Share {
+			folders = append(folders, l.host.Short(folder))
+		}
+		sessions = "only the sessions in " + strings.Join(folders, " and ")
+	}
+	terms = append(terms, fmt.Sprintf("%s can see %s, and can always write to the people here.", l.name, sessions))
+
+	switch {
+	case l.record.Via != nil:
+		terms = append(terms, fmt.Sprintf("The relay here keeps `%s` running, and starts it again when it ends. No port is opened.", l.record.Via.Shell))
+	case l.record.Server != nil:
+		terms = append(terms, fmt.Sprintf("The relay here stays connected to %s, which can read no text and no names.", l.record.Server.Address()))
+	}
+	return terms
+}
+
+// cautions are what the person might not expect.
+func (l *Linker) cautions() (notes []string) {
+	if l.former.ID != "" && l.former.ID != l.record.ID {
+		notes = append(notes, fmt.Sprintf("This replaces the link called %s%s, with new keys. Messages that wait for it will cross the new one.", l.name, wayOf(l.former)))
+	}
+	if l.record.Shell().LoggedIn() {
+		notes = append(notes, fmt.Sprintf("ssh needed you to log in, so the link cannot come back by itself once that connection ends. "+
+			"Run `relay link %s` then, or put your key in an agent with `ssh-add`.", l.name))
+	}
+	if server := l.record.Server; server != nil && l.record.PeerKey == "" && server.Address() != server.URL {
+		notes = append(notes, "The invitation holds the server's address as you typed it, with the login in it.")
+	}
+	return notes
+}
+
+func wayOf(r link.Config) string {
+	if r.Via == nil {
+		return ""
+	}
+	return " (" + r.Via.Shell.String() + ")"
+}

@@ -1,0 +1,59 @@
+package remote
+
+import (
+	"errors"
+	"os/exec"
+	"strings"
+
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// The codes of the errors that this package returns.
+const (
+	CodeLogin       = "link_login"    // ssh needs a passphrase, a password or a code
+	CodeHostKey     = "link_host_key" // ssh does not know the host's key, or it has changed
+	CodeUnreachable = "link_unreachable"
+)
+
+// sshFailed is the exit status of ssh's own failures.
+const sshFailed = 255
+
+// explain turns a command's end into a cause and a cure. ssh gives all its failures one exit
+// status, so only its words tell them apart.
+func (s Shell) explain(end error, complaint string) error {
+	status := 0
+	if exit, ok := errors.AsType[*exec.ExitError](end); ok {
+		status = exit.ExitCode()
+	}
+	said := func(words string) bool { return status == sshFailed && strings.Contains(complaint, words) }
+	try := "`" + s.String() + " true`"
+	code, cause, hint := CodeUnreachable, lastLine(complaint), "Check that "+try+" works."
+	switch {
+	case errors.Is(end, errSilent):
+		cause = strings.TrimSuffix(end.Error()+": "+cause, ": ")
+		hint = "Check that " + try + " ends by itself. A login file there must not read input or start another shell when there is no terminal."
+	case said("IDENTIFICATION HAS CHANGED"):
+		code, cause = CodeHostKey, "the host's key has changed"
+		hint = "Run " + try + " and read ssh's warning. relay never accepts a host key for you."
+	case said("Host key verification failed"):
+		code, cause = CodeHostKey, "ssh does not know the host's key"
+		hint = "Run " + try + " in a terminal, and check the key there. relay never accepts a host key for you."
+	case said("Permission denied"), said("Too many authentication failures"):
+		code = CodeLogin
+		hint = "Check that " + try + " works. If your key has a passphrase, add it to your agent with `ssh-add`."
+	case end == nil && cause == "":
+		cause = "the command ended, and said nothing"
+		hint = "It must pass its input on, and give no terminal: `docker exec -i`, for example, and not `-it`."
+	case cause == "":
+		cause = end.Error()
+	}
+	return problem.Coded(code, s.String()+": "+cause, hint)
+}
+
+// lastLine is where a command gives its reason, after any banner.
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	last := text[strings.LastIndex(text, "\n")+1:]
+	return printable.Line(strings.TrimSpace(last))
+}

@@ -1,0 +1,121 @@
+// Package stdio carries a link over the input and output of a command such as ssh. The far end's
+// client speaks through it to the hub, and to nothing else.
+package link
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link/remote"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const (
+	// VerbStdio is the probe's command that runs Bridge.
+	VerbStdio = "link-stdio"
+
+	// CodeGone marks a far side that no longer has relay, or the link.
+	CodeGone = "link_gone"
+
+	// marker opens the first line from the far side. The protocol's number follows it, or the code
+	// of a refusal.
+	marker = "agent-relay-link "
+
+	// startTimeout is how long the far relay may take to start.
+	startTimeout = 20 * time.Second
+	// stuckAfter ends a bridge whose output nobody takes, as after a cut that sshd has not noticed.
+	stuckAfter = 15 * time.Second
+)
+
+// Dial runs the bridge at the far end of a link, and returns once its relay has taken the link.
+func Dial(ctx context.Context, r Config) (*remote.Conn, error) {
+	// A release from before links exits 2, and a shell gives 126 or 127 for a missing program.
+	script := fmt.Sprintf("(%s); case $? in 2) echo %s0;; 126|127) echo %s%s;; esac",
+		remote.Exec(r.Via.Program, "relay", VerbStdio, r.ID), marker, marker, CodeGone)
+	conn, err := r.Via.Shell.Start(ctx, script)
+	if err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	stop := context.AfterFunc(waiting, func() { conn.Close() })
+	line, err := conn.ReadSlice('\n')
+	switch {
+	case !stop():
+		err = errors.New("the relay there did not answer")
+	case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+		err = conn.Err()
+	default:
+		err = checkGreeting(r, strings.TrimSuffix(string(line), "\n"))
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func checkGreeting(r Config, line string) error {
+	protocol, err := strconv.Atoi(strings.TrimPrefix(line, marker))
+	if err == nil {
+		return CheckProtocol(r.Name, protocol)
+	}
+	if line == marker+CodeCopied {
+		return InUse(r.Name)
+	}
+	cause := fmt.Sprintf("%s answered %.100q in place of relay", r.Name, line)
+	if line == marker+CodeGone {
+		cause = r.Name + " no longer has relay or this link, as after a rebuild"
+	}
+	return problem.Coded(CodeGone, cause, "Run `relay link "+r.Name+"` again. The messages that wait are kept.")
+}
+
+// Bridge joins an input and an output to the relay's end of a link, until either side stops.
+func Bridge(relay api.Endpoint, id string, input io.Reader, output io.Writer) error {
+	conn, err := relay.Attach(context.Background(), id)
+	if refusal, ok := errors.AsType[*api.Error](err); ok && (refusal.Code == CodeGone || refusal.Code == CodeCopied) {
+		fmt.Fprintln(output, marker+refusal.Code)
+	}
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := fmt.Fprintf(output, "%s%d\n", marker, Protocol); err != nil {
+		return err
+	}
+	return splice(conn, input, output)
+}
+
+func splice(conn io.ReadWriter, input io.Reader, output io.Writer) error {
+	ended := make(chan error, 3)
+	stuck := time.AfterFunc(stuckAfter, func() { ended <- errors.New("the other end takes nothing") })
+	stuck.Stop()
+	go func() {
+		_, err := io.Copy(conn, input)
+		ended <- err
+	}()
+	go func() {
+		_, _ = io.Copy(timedWriter{output, stuck}, conn)
+		ended <- errors.New("the relay there ended the connection")
+	}()
+	return <-ended
+}
+
+// timedWriter runs a timer for the length of each write.
+type timedWriter struct {
+	io.Writer
+	timer *time.Timer
+}
+
+func (w timedWriter) Write(data []byte) (int, error) {
+	w.timer.Reset(stuckAfter)
+	defer w.timer.Stop()
+	return w.Writer.Write(data)
+}

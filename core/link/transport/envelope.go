@@ -1,0 +1,75 @@
+package transport
+
+import (
+	"regexp"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// Identity is a session or a person, as its own machine knows it.
+type Identity struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Message is one message for one recipient.
+type Message struct {
+	Ref string `json:"ref"` // the sender's random name for it, which a resend keeps
+	// After is the letter before, if its receipt is still due. One that comes ahead of that is dropped.
+	After string `json:"after,omitempty"`
+
+	From     Identity `json:"from"`
+	FromKind string   `json:"fromKind"`
+	To       Identity `json:"to"`
+	ReplyTo  string   `json:"replyTo,omitempty"` // the Ref of a letter that went the other way
+	Chain    int      `json:"chain,omitempty"`
+	Later    bool     `json:"later,omitempty"`
+	Ask      bool     `json:"ask,omitempty"`
+	Progress bool     `json:"progress,omitempty"` // it leaves the question open
+
+	// Rights are the sender's. Pass is set if its machine found that it may prompt the recipient in
+	// any mode, and says why; see store.Pass.
+	Rights api.Rights `json:"rights,omitempty"`
+	Pass   string     `json:"pass,omitempty"`
+
+	// Age is the time since it was sent. A date would mean nothing to a machine with another clock.
+	Age time.Duration `json:"age,omitempty"`
+
+	Text     string   `json:"text,omitempty"`
+	LongText bool     `json:"longText,omitempty"` // the text went as an object
+	Files    []string `json:"files,omitempty"`    // their names; each went as an object
+}
+
+// Receipt says how far a letter has come. It holds no free text, since a session may be told of it.
+type Receipt struct {
+	Ref    string     `json:"ref"`
+	State  api.State  `json:"state"`
+	Reason api.Reason `json:"reason,omitempty"`
+}
+
+// Card is what one end says about itself. Its first two fields are the same in every protocol.
+type Card struct {
+	Protocol int  `json:"protocol"`
+	Unlinked bool `json:"unlinked,omitempty"` // it has removed the link
+
+	Accept api.Accept `json:"accept,omitempty"`
+	Full   bool       `json:"full,omitempty"` // it cannot store what comes
+	Agents []Agent    `json:"agents,omitempty"`
+}
+
+// Agent is a session or a person that the other end may message.
+type Agent struct {
+	Identity
+	Kind        string     `json:"kind"`
+	Status      string     `json:"status,omitempty"`
+	Rights      api.Rights `json:"rights,omitempty"`
+	Folder      string     `json:"folder,omitempty"`
+	Failed      bool       `json:"failed,omitempty"`      // its latest turn did
+	Interrupted bool       `json:"interrupted,omitempty"` // by its user
+}
+
+var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
+
+// IsID reports whether a word has the form of a Ref, or of a Party's ID.
+func IsID(word string) bool { return idPattern.MatchString(word) }

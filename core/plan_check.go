@@ -1,0 +1,47 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// check refuses, ahead of the preview, a plan that could not be shown or recorded.
+func (b *builder) check() error {
+	steps := slices.Concat(b.plan.Steps, b.plan.Tidy)
+	savesRecord := len(steps) > 0 && (b.SetUp || b.Operation != record.Uninstall)
+	if savesRecord && !disk.Writable(string(b.Folder)) {
+		return problem.New(string(b.Folder), errors.New("read-only, so the record cannot be saved"),
+			"Nothing was changed. Make it writable, or set AGENT_RELAY_HOME to another folder.")
+	}
+	paths := []string{b.Choices.Probe, b.Choices.Socket}
+	for _, step := range steps {
+		if err := checkShown(step); err != nil {
+			return problem.New(step.Path, fmt.Errorf("the change cannot be previewed: %w", err), "Nothing was changed. Please report this.")
+		}
+		if err := b.checkOriginalHome(step); err != nil {
+			return err
+		}
+		paths = append(paths, step.Path)
+	}
+	return checkSpellable(paths...)
+}
+
+func checkShown(step tool.Step) error {
+	switch {
+	case step.Op != txn.Write && step.Op != txn.Delete:
+		return nil
+	case step.Format == nil:
+		return errors.New("it has no format")
+	case step.Format == edit.Opaque && step.Tool != "" && step.Before.Exists() && step.After.Exists():
+		return errors.New("it edits a file without showing how")
+	}
+	return edit.Check(step.Format, step.Before.Data, step.After.Data)
+}

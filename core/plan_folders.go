@@ -1,0 +1,130 @@
+package core
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// markerSuffix names an empty file beside a folder, which says that setup made that folder and
+// those below it down to the product's own. It covers the two moments when no record can:
+// before the first is saved, and after the last is deleted.
+const markerSuffix = ".made-by-relay"
+
+// adoptLeftovers takes up what earlier runs made and no record lists.
+func (b *builder) adoptLeftovers() {
+	own := string(b.Folder)
+	var chain []string
+	for dir := own; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		chain = append(chain, dir)
+		if b.View.Kind(dir+markerSuffix) == disk.File {
+			b.markers = append(b.markers, dir+markerSuffix)
+			b.Intent.Folders = record.Union(b.Intent.Folders, chain...)
+		}
+	}
+	if b.SetUp {
+		return
+	}
+	// An uninstall may have kept the probe or the messages, or the record may be lost.
+	probe := host.ProbeIn(own)
+	b.Intent.Probes = []string{probe}
+	if !b.isOurProbe(probe) {
+		b.Intent.Probes = nil
+	}
+	keptMessages := slices.ContainsFunc(store.SetAside(b.Folder), store.Resembles) || b.View.Kind(b.Folder.Messages()) == disk.File
+	if len(b.Intent.Probes) > 0 || b.Damage != nil || keptMessages {
+		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
+		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}
+	}
+}
+
+func (b *builder) makeOwnFolder() {
+	if missing := b.View.Missing(string(b.Folder)); len(missing) > 0 && b.Operation != record.Uninstall {
+		b.mark(missing[0])
+		b.MakeFolders(string(b.Folder))
+	}
+}
+
+// markOwnFolders marks the outermost of the folders that go after the records.
+func (b *builder) markOwnFolders(removals []tool.Step) {
+	if len(removals) > 0 && disk.Within(string(b.Folder), removals[len(removals)-1].Path) {
+		b.mark(removals[len(removals)-1].Path)
+	}
+}
+
+func (b *builder) mark(dir string) {
+	if len(b.markers) == 0 {
+		b.markers = []string{dir + markerSuffix}
+		b.Put(b.markers[0], disk.State{}, disk.NewFile(nil, 0o600), edit.Opaque, "")
+	}
+}
+
+// emptiedFolders plans to remove each folder that setup made and that steps leave empty,
+// innermost first. The product's own folder and those above it come apart, as they hold the
+// records and the messages. So does the links' folder, which holds messages on their way.
+func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
+	gone, needed := b.goneAndNeeded(steps)
+	made := record.Union(slices.Clone(b.Intent.Folders), b.OwnFolders...)
+	slices.Sort(made)
+	b.Final.Folders = nil
+	for _, dir := range slices.Backward(made) {
+		removal := tool.Step{Change: txn.Change{Op: txn.RemoveFolder, Path: dir}}
+		if dir == b.Folder.Run() {
+			removal.Note = "with the relay's socket and log, once it has been stopped"
+		}
+		switch {
+		case needed[dir]:
+			b.Final.Folders = append(b.Final.Folders, dir)
+		case b.View.Kind(dir) != disk.Folder:
+		case dir != b.Folder.Run() && slices.ContainsFunc(disk.List(dir), func(path string) bool { return !gone[path] }):
+			b.Final.Folders = append(b.Final.Folders, dir)
+			if b.leaving() && !disk.Within(b.Choices.Probe, dir) && !disk.Within(string(b.Folder), dir) {
+				b.own.Notes = append(b.own.Notes, fmt.Sprintf("%s stays: setup made it, but it now holds other files.", b.Host.Short(dir)))
+			}
+		case b.leaving() && dir == link.Dir(b.Folder), disk.Within(string(b.Folder), dir):
+			gone[dir] = true
+			own = append(own, removal)
+		default:
+			gone[dir] = true
+			folders = append(folders, removal)
+		}
+	}
+	slices.Reverse(b.Final.Folders)
+	return folders, own
+}
+
+// goneAndNeeded returns the paths that steps take away, and the folders that are needed afterwards.
+func (b *builder) goneAndNeeded(steps []tool.Step) (gone, needed map[string]bool) {
+	gone, needed = map[string]bool{}, map[string]bool{}
+	need := func(dir string) {
+		for ; !needed[dir]; dir = filepath.Dir(dir) {
+			needed[dir] = true
+		}
+	}
+	for _, path := range slices.Concat(b.Scratch, b.markers, b.Intent.Sockets, []string{b.Folder.Settings(), b.Folder.Rules()}) {
+		gone[path] = true
+	}
+	for _, dir := range b.relayFolders() {
+		need(dir)
+	}
+	if !b.leaving() {
+		need(string(b.Folder))
+	}
+	for _, step := range steps {
+		if step.Op == txn.Delete || step.Op == txn.Discard || step.Op == txn.DiscardFolder {
+			gone[step.Path] = true
+		} else if step.Op != txn.MakeFolder {
+			need(filepath.Dir(step.Path))
+		}
+	}
+	return gone, needed
+}

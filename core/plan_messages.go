@@ -1,0 +1,82 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+
+	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/relay/daemon"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// dropMessages plans the end of the built-in relay.
+func (b *builder) dropMessages() {
+	if !b.leaving() {
+		return
+	}
+	b.plan.stopRelay = true
+	b.dropStore()
+	b.dropStoresSetAside()
+}
+
+func (b *builder) dropStore() {
+	count, paths, err := daemon.Stored(b.Folder)
+	what := fmt.Sprintf("stored messages: %d", count)
+	if err != nil && len(paths) == 0 {
+		b.leaveInPlace(err.Error())
+		return
+	} else if err != nil {
+		what = "stored messages, which could not be counted"
+	}
+	if b.KeepMessages {
+		if len(paths) > 0 {
+			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept in %s, as you asked: %s.", b.Host.Short(string(b.Folder)), what))
+		}
+		return
+	}
+	b.plan.Messages = count
+	b.plan.dropMessages = true
+	for _, path := range storeFirst(b.Folder, paths) {
+		note := "attached to a message"
+		switch path {
+		case b.Folder.Messages():
+			note = what
+		case txn.Temp(b.Folder.Messages()):
+			note = "left by an interrupted relay"
+		}
+		b.discard(path, note)
+	}
+}
+
+// storeFirst puts the store ahead of the attachments, so that one step deletes every message, and
+// none is ever left without its files.
+func storeFirst(folder host.Folder, paths []string) []string {
+	if !slices.Contains(paths, folder.Messages()) {
+		return paths
+	}
+	return append([]string{folder.Messages()}, record.Without(paths, folder.Messages())...)
+}
+
+func (b *builder) dropStoresSetAside() {
+	for _, path := range store.SetAside(b.Folder) {
+		switch {
+		case !store.Resembles(path):
+			b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
+		case b.KeepMessages:
+			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept, as you asked: %s, a damaged message store.", b.Host.Short(path)))
+		default:
+			b.discard(path, "a damaged message store that a repair set aside, with any messages in it")
+		}
+	}
+}
+
+func (b *builder) leaveInPlace(what string) {
+	b.own.Notes = append(b.own.Notes, fmt.Sprintf("Left in place: %s. If you do not need it, remove it by hand.", what))
+}
+
+func (b *builder) discard(path, note string) {
+	b.Steps = append(b.Steps, tool.Step{Change: txn.Change{Op: txn.Discard, Path: path}, Note: note})
+}

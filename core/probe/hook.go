@@ -1,0 +1,69 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/daemon"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// hookTimeout is the most that a relay in trouble can delay a hook's report.
+const hookTimeout = 1500 * time.Millisecond
+
+// runHook runs the hook of whichever tool has one of that name.
+func (p Probe) runHook(name string, args []string) error {
+	for _, t := range tools.All {
+		runner, hasHooks := t.(tool.HookRunner)
+		if !hasHooks || runner.Hooks()[name] == nil {
+			continue
+		}
+		routes := "/" + t.Info().ID
+		runner.Hooks()[name](tool.HookRun{
+			Host: p.Host, Folder: p.folder(), Args: args, Stdin: p.Stdin, Stdout: p.Stdout,
+			Introduce: func() string { return p.textForHook(routes+"/start", nil) },
+			Rerun:     p.rerun,
+			Report: func(report api.HookReport) string {
+				report.Pane = p.Host.Getenv("TMUX_PANE")
+				body, _ := json.Marshal(report) // strings and booleans always encode
+				return p.textForHook(routes+"/hook", bytes.NewReader(body))
+			},
+		})
+		return nil
+	}
+	return problem.Usage(fmt.Sprintf("unknown command %.40q", name), usage)
+}
+
+// rerun is HookRun.Rerun.
+func (p Probe) rerun(verb, operand string) string {
+	choices, err := daemon.Choices(p.folder())
+	if err != nil {
+		return ""
+	}
+	var printed bytes.Buffer
+	p.Stdout = &printed
+	if p.run([]string{verb, "--socket", choices.Socket, operand}) != nil {
+		return ""
+	}
+	return printed.String()
+}
+
+// textForHook drops any error, since a hook must not fail. `relay status` finds the cause.
+func (p Probe) textForHook(path string, body io.Reader) string {
+	choices, err := daemon.Choices(p.folder())
+	if err != nil {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
+	defer cancel()
+	answer, _ := api.Call[api.Text](ctx, p.client(choices.Socket), http.MethodPost, path, body)
+	return answer.Text
+}

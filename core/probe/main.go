@@ -1,0 +1,26 @@
+// Package messaging is the built-in relay's two front doors: the probe that sessions run, and
+// the client that people's commands use.
+package probe
+
+import (
+	"context"
+	"io"
+	"os/signal"
+	"syscall"
+
+	"agentrelay.invalid/relay/core/relay"
+	"agentrelay.invalid/relay/core/relay/daemon"
+	"agentrelay.invalid/relay/core/sys/host"
+)
+
+// Main runs `agent-relay-probe relay ARGS…` and returns its exit status.
+func Main(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return Probe{Host: h, Stdin: stdin, Stdout: stdout, Stderr: stderr, Serve: serve}.Run(args)
+}
+
+func serve(h host.Host, folder host.Folder) error {
+	daemon.Isolate()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	return relay.Serve(ctx, h, folder)
+}

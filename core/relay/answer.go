@@ -1,0 +1,85 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"sync"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// stream is a handler's result that writes its own answer, bit by bit.
+type stream func(http.ResponseWriter)
+
+func (a *server) answer(w http.ResponseWriter, data any, err error) {
+	w.Header().Set("Content-Type", "application/json")
+	if write, isStream := data.(stream); isStream {
+		write(w)
+		return
+	}
+	status, answer := a.wrap(data, err)
+	w.WriteHeader(status)
+	encode(w, answer)
+}
+
+// patiently answers with the result of slow work, and until then writes an empty line at each
+// heartbeat. After the first of those the status is 200, and only the body tells of a failure.
+func (a *server) patiently(work func() (any, error)) stream {
+	return func(w http.ResponseWriter) {
+		working, done := context.WithCancel(context.Background())
+		defer done()
+		hasWritten := false
+		var beats sync.WaitGroup
+		beats.Go(func() {
+			for store.Sleep(working, api.Heartbeat) {
+				_ = beat(w) // the client may have gone
+				hasWritten = true
+			}
+		})
+		status, answer := a.wrap(work())
+		done()
+		beats.Wait()
+		if !hasWritten {
+			w.WriteHeader(status)
+		}
+		encode(w, answer)
+	}
+}
+
+// beat sends an empty line at once. It fails if the client has gone.
+func beat(w http.ResponseWriter) error {
+	_, _ = io.WriteString(w, "\n") // a failure fails the flush too
+	return http.NewResponseController(w).Flush()
+}
+
+func encode(w io.Writer, answer api.Answer[any]) {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // a session copies commands out of the answer
+	_ = encoder.Encode(answer)   // the client has gone
+}
+
+func (a *server) wrap(data any, err error) (status int, answer api.Answer[any]) {
+	if err == nil {
+		return http.StatusOK, api.Answer[any]{OK: true, Data: data}
+	}
+	if refused, ok := errors.AsType[*problem.Refusal](err); ok {
+		answer.Error = &api.Error{Code: refused.Code, Message: refused.Message, Hint: refused.Hint}
+		return int(refused.Kind), answer
+	}
+	a.Log.Error("answering a request", "error", err)
+	if store.IsFull(err) { // also outside the store's own file, as with an attachment
+		err = store.Explain("", err)
+	}
+	if known, ok := errors.AsType[*problem.Error](err); ok {
+		answer.Error = &api.Error{Code: cmp.Or(known.Code, "unavailable"), Message: known.Error(), Hint: known.Hint}
+		return http.StatusServiceUnavailable, answer
+	}
+	answer.Error = &api.Error{Code: "internal", Message: "the relay failed: " + err.Error(), Hint: "Try again. If it fails again, run `relay status`."}
+	return http.StatusInternalServerError, answer
+}

@@ -1,0 +1,169 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/sys/proc"
+)
+
+// call is a request with its query checked, and what its route needs worked out.
+type call struct {
+	*http.Request
+	query  url.Values
+	claim  caller
+	view   roster.View
+	caller roster.Agent
+	label  string
+}
+
+func (a *server) serve(route route, r *http.Request) (_ any, err error) {
+	c := call{Request: r, claim: claimOf(r)}
+	if route.needs == nothing {
+		return route.handle(a, c)
+	}
+	if c.query, err = checkQuery(r, strings.Fields(route.parameters)); err != nil {
+		return nil, err
+	}
+	if c.view, err = a.Roster.Look(); err != nil {
+		return nil, problem.From(err)
+	}
+	if route.needs == sender {
+		c.caller, c.label, err = c.claim.IdentifySender(a.Roster, c.view)
+	} else if route.needs >= identity {
+		c.caller, err = c.claim.Identify(a.Roster, c.view)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if route.needs == person && c.caller.IsSession() {
+		return nil, problem.Refuse(problem.Forbidden, "not_a_person", "Run it in a terminal of your own.",
+			"only a person may do that, and this command runs inside the session @%s", c.caller.Name)
+	}
+	if (route.needs == joined || route.needs == sender) && !c.caller.IsSession() {
+		if c.caller, err = a.Roster.Visit(c.caller); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.resolveHere(c); err != nil {
+		return nil, err
+	}
+	return route.handle(a, c)
+}
+
+// resolveHere puts a session's name in the place of each "." in the query's addresses.
+func (a *server) resolveHere(c call) error {
+	for _, parameter := range addresses {
+		list := api.SplitAddresses(c.query.Get(parameter))
+		at := slices.Index(list, api.Here)
+		if at < 0 {
+			continue
+		}
+		v, err := a.Roster.LookAfresh()
+		if err != nil {
+			return err
+		}
+		if list[at], err = v.Here(cmp.Or(c.claim.Folder, c.caller.Place())); err != nil {
+			return err
+		}
+		c.query.Set(parameter, strings.Join(list, ","))
+	}
+	return nil
+}
+
+// The parameters that hold addresses, a whole number or a time, in whichever route.
+var (
+	addresses = []string{"to", "from", "name", "with", "other"}
+	numbers   = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit", "always"}
+	times     = []string{"since", "until"}
+)
+
+func checkQuery(r *http.Request, parameters []string) (url.Values, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, problem.BadRequest("the query is malformed: %v", err)
+	}
+	for name, values := range query {
+		switch {
+		case !slices.Contains(parameters, name):
+			return nil, problem.BadRequest("%s takes no %.40q; it takes %q", r.URL.Path, name, parameters)
+		case len(values) > 1:
+			return nil, problem.BadRequest("%s is given twice", name)
+		case slices.Contains(numbers, name):
+			if _, err := strconv.ParseUint(values[0], 10, 63); err != nil {
+				return nil, problem.BadRequest("%s must be a number", name)
+			}
+		case slices.Contains(times, name):
+			if _, err := time.Parse(time.RFC3339Nano, values[0]); err != nil {
+				return nil, problem.BadRequest("%s must be a time in RFC 3339 form", name)
+			}
+		}
+	}
+	return query, nil
+}
+
+// number returns one of the numbers, or 0 if it was not given.
+func (c call) number(name string) uint64 {
+	value, _ := strconv.ParseUint(c.query.Get(name), 10, 63)
+	return value
+}
+
+// time returns one of the times, or the zero time if it was not given.
+func (c call) time(name string) time.Time {
+	value, _ := time.Parse(time.RFC3339Nano, c.query.Get(name))
+	return value
+}
+
+func (c call) decode(into any) error {
+	if err := json.NewDecoder(http.MaxBytesReader(nil, c.Body, api.MaxText)).Decode(into); err != nil {
+		return problem.BadRequest("the body is not the JSON that %s takes: %v", c.URL.Path, err)
+	}
+	return nil
+}
+
+type credentialsKey struct{}
+
+// withCredentials notes which process is at the other end of a connection.
+func withCredentials(ctx context.Context, conn net.Conn) context.Context {
+	credentials, err := proc.PeerOf(conn)
+	if err != nil {
+		credentials = proc.Credentials{UID: -1}
+	}
+	return context.WithValue(ctx, credentialsKey{}, credentials)
+}
+
+func credentialsOf(r *http.Request) proc.Credentials {
+	return r.Context().Value(credentialsKey{}).(proc.Credentials)
+}
+
+func claimOf(r *http.Request) caller {
+	return caller{
+		PID:       credentialsOf(r).PID,
+		Tokens:    record.Without(r.Header.Values(api.HeaderSession), ""),
+		Folder:    unescape(r.Header.Get(api.HeaderFolder)),
+		InGitHook: r.Header.Get(api.HeaderGitHook) != "",
+		As:        unescape(r.Header.Get(api.HeaderAs)),
+		User:      unescape(r.Header.Get(api.HeaderUser)),
+	}
+}
+
+// unescape undoes the escaping that lets a header carry any name.
+func unescape(header string) string {
+	value, err := url.PathUnescape(header)
+	if err != nil {
+		return header
+	}
+	return value
+}

@@ -1,0 +1,161 @@
+// Package daemon starts and stops the relay's process, and keeps it to one per folder.
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const (
+	defaultTimeout = 10 * time.Second // for a relay to come up or go
+	pollInterval   = time.Millisecond
+)
+
+// Log is where the relay notes its failures.
+func Log(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.log") }
+
+// Choices returns what was set up, or the reason why this user may not run the built-in relay.
+func Choices(folder host.Folder) (record.Choices, error) {
+	// Root could start another user's relay, which would leave files that its owner cannot open.
+	if info, err := os.Stat(string(folder)); err == nil && isAnothers(info, os.Geteuid()) {
+		return record.Choices{}, problem.New(string(folder), errors.New("this folder is another user's"), "Run the command as that user, without sudo.")
+	}
+	settings, err := Record(folder)
+	return settings.Choices, err
+}
+
+// Record returns the whole record, or the reason why the built-in relay may not run.
+func Record(folder host.Folder) (record.Record, error) {
+	settings, err := record.Load(folder)
+	switch {
+	case disk.IsAbsent(err):
+		err = problem.New(string(folder), errors.New("relay is not set up"), "Run `relay init` first.")
+	case err != nil:
+	case settings.Unfinished == record.Uninstall:
+		err = problem.New(string(folder), errors.New("an uninstall has begun"),
+			"Finish it with `relay uninstall`, or set up again with `relay init`.")
+	case settings.Choices.ExternalProbe:
+		err = problem.New(settings.Choices.Probe, errors.New("setup uses this external probe, so the built-in relay is off"),
+			"Send and read messages with that Agent Relay's own app or command.")
+	}
+	return settings, err
+}
+
+// Start returns once something answers on the recorded socket, starting the relay if need be.
+func Start(ctx context.Context, h host.Host, folder host.Folder) error {
+	choices, err := Choices(folder)
+	if err != nil || answers(choices.Socket) {
+		return err
+	}
+	var complaint strings.Builder
+	relay := exec.Command(choices.Probe, "relay", "serve")
+	// It outlives its starter, so it keeps neither their secrets, their folder nor their terminal.
+	relay.Env = []string{
+		"HOME=" + h.Home(), "USER=" + h.UserName(),
+		"AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir,
+	}
+	relay.Dir = "/"
+	relay.Stderr = &complaint
+	relay.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := relay.Start(); err != nil {
+		return problem.New(choices.Probe, err, "Run `relay init` to put the probe back.")
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- relay.Wait() }()
+
+	for timeout := time.After(defaultTimeout); !answers(choices.Socket); {
+		select {
+		case err := <-exited: // cleanly, when another start won the race
+			if err != nil {
+				cause, hint, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
+				return problem.New("", fmt.Errorf("the relay did not start (%w): %s", err, cause), hint)
+			}
+		case <-ctx.Done():
+			return unlessUpgrading(folder, ctx.Err())
+		case <-timeout:
+			return unlessUpgrading(folder, api.Explain(choices.Socket, api.ErrSilent))
+		case <-time.After(pollInterval):
+		}
+	}
+	return nil
+}
+
+func unlessUpgrading(folder host.Folder, err error) error {
+	if errors.Is(err, context.Canceled) || !Upgrading(folder) {
+		return err
+	}
+	return problem.Coded("relay_upgrading", "the relay is upgrading its message store", "It does so only once. Try again in a minute.")
+}
+
+// Running reports whether the folder's relay runs. It writes nothing.
+func Running(folder host.Folder) bool {
+	_, running := Find(folder)
+	return running
+}
+
+// Stop ends the folder's relay, then removes its lock, its log and those of the sockets on
+// which nothing listens.
+func Stop(folder host.Folder, sockets []string) error {
+	if relay, running := lockHolder(folder); running {
+		if err := relay.end(folder, lockHolder); err != nil {
+			return err
+		}
+	}
+	if err := endStray(folder); err != nil {
+		return err
+	}
+	waitFor(func() bool { // for a stray relay that cannot be named, which leaves of its own accord
+		_, held := store.Holder(folder)
+		return !held || Running(folder)
+	})
+	var failures []error
+	for _, socket := range sockets {
+		failures = append(failures, removeDead(socket))
+	}
+	// A polling plugin may have started the next relay already, unless the record forbids it.
+	if !Running(folder) {
+		failures = append(failures, remove(Log(folder)), remove(LockPath(folder)))
+	}
+	return cmp.Or(failures...)
+}
+
+// Stored returns the number of messages, and the paths of the store and its attachments in an
+// order in which they can be removed. A file that is not known to be our store has no paths.
+// It starts and writes nothing.
+func Stored(folder host.Folder) (messages int, paths []string, err error) {
+	paths, listErr := store.Paths(folder)
+	if relay, running := Find(folder); running {
+		messages, err = relay.count()
+		return messages, paths, errors.Join(listErr, err)
+	}
+	messages, err = store.Count(folder)
+	if err == nil {
+		return messages, paths, listErr
+	}
+	if code := problem.From(err).Code; (code == store.CodeDamaged || code == store.CodeBusy) && store.Resembles(folder.Messages()) {
+		return 0, paths, err
+	}
+	return 0, nil, err
+}
+
+func remove(path string) error {
+	if err := os.Remove(path); err != nil && !disk.IsAbsent(err) {
+		return problem.New(path, err, "Remove it by hand.")
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package mail
+
+import (
+	"strings"
+
+	"agentrelay.invalid/relay/core/relay/frame"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+// Introduce tells a session that starts or was cleared its name, its commands, and the pointers
+// that it was handed before and has not read.
+func (s *Deliverer) Introduce(v roster.View, session roster.Agent) (string, error) {
+	unread, err := s.Store.Unread(session.ID, 0)
+	if err != nil {
+		return "", err
+	}
+	if v.Obstacle(session).Cause != "" {
+		unread = nil // what awaits the person's approval must not come in by this door
+	}
+	var handed []store.Message
+	for _, message := range unread[:min(len(unread), maxPointers)] {
+		if delivery, err := s.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined && !v.Holds(session, delivery.From) {
+			handed = append(handed, message)
+		}
+	}
+	s.Roster.NoteBriefed(session)
+	return frame.Introduction(v.Hints(session), session.Name, session.CannotBeWoken(), pointers(v, session, handed)), nil
+}
+
+// Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook
+// cannot confirm that, so one that goes astray comes back as a reminder.
+func (s *Deliverer) Collect(v roster.View, session roster.Agent) (string, error) {
+	queued, err := s.queued(session.ID)
+	if err != nil || len(queued) == 0 {
+		return "", err
+	}
+	s.markHanded(session.ID, idsOf(queued)...)
+	return strings.Join(pointers(v, session, queued), "\n\n"), nil
+}

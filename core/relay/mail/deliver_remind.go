@@ -1,0 +1,148 @@
+package mail
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// reminderDelays are how long a session must sit idle with a message unread before each repeat
+// of its pointer. An interrupted turn loses the pointers that were queued behind it.
+var reminderDelays = []time.Duration{10 * time.Second, 30 * time.Second, 2 * time.Minute}
+
+// After a turn that failed, the pointer is repeated often at first and then rarely, for a day.
+const (
+	quickRetries = 10
+	quickRetry   = 90 * time.Second
+	slowRetry    = 30 * time.Minute
+	retryWindow  = 24 * time.Hour
+)
+
+// delayBefore returns how long a session must sit idle before a pointer is repeated, or 0 if it is not.
+func delayBefore(d store.Delivery, hasFailed bool, now time.Time) time.Duration {
+	switch {
+	case d.Declined, hasFailed && now.Sub(d.Sent) > retryWindow:
+		return 0
+	case hasFailed && d.Retries < quickRetries:
+		return min(reminderDelays[0]<<d.Retries, quickRetry)
+	case hasFailed:
+		return slowRetry
+	case d.Reminders < len(reminderDelays):
+		return reminderDelays[d.Reminders]
+	}
+	return 0
+}
+
+// idleSpell is a stretch in which a session was idle, and was handed nothing new.
+type idleSpell struct {
+	began  time.Time
+	newest store.Delivery
+}
+
+// remind watches the sessions that have something to read until ctx ends. While there are none,
+// it does nothing at all.
+func (s *Deliverer) remind(ctx context.Context) {
+	listener := s.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored })
+	spells := map[string]idleSpell{}
+	s.Repeat(ctx, listener, "reminding", func() (time.Duration, error) { return s.remindRound(spells, time.Now()) })
+}
+
+// remindRound returns how soon to look again, or 0 if only an event calls for that.
+func (s *Deliverer) remindRound(spells map[string]idleSpell, now time.Time) (next time.Duration, err error) {
+	withUnread, err := s.Store.WithUnread()
+	if err != nil {
+		return 0, err
+	}
+	withUnread = slices.DeleteFunc(withUnread, func(id string) bool {
+		m := s.Roster.LastSeen(id)
+		return m == nil || !m.IsSession() || m.Link() != "" || !m.Live && !m.Expected
+	})
+	maps.DeleteFunc(spells, func(id string, _ idleSpell) bool { return !slices.Contains(withUnread, id) })
+	if len(withUnread) == 0 {
+		return 0, nil
+	}
+	v, err := s.Roster.Look()
+	if err != nil {
+		return 0, err
+	}
+	for _, id := range withUnread {
+		session := v.ByID(id)
+		if session == nil {
+			continue
+		}
+		again, err := s.remindSession(v, *session, spells, now)
+		if err != nil {
+			return 0, err
+		}
+		next = sooner(next, again)
+	}
+	return next, nil
+}
+
+// queueAgain has a session's next prompt bring the pointers that its last turn left unread. No
+// time needs to pass, since nothing happens until the person types.
+func (s *Deliverer) queueAgain(session roster.Agent, unread []store.Delivery) error {
+	if session.Status != tool.Idle {
+		return nil
+	}
+	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Queued || d.Reminders >= len(reminderDelays) })
+	return s.Store.Remind(session.ID, unread)
+}
+
+func (s *Deliverer) remindSession(v roster.View, session roster.Agent, spells map[string]idleSpell, now time.Time) (time.Duration, error) {
+	unread, err := s.Store.LatestUnread(session.ID)
+	switch {
+	case err != nil:
+		return 0, err
+	case session.CannotBeWoken():
+		return 0, s.queueAgain(session, unread)
+	case !session.Live: // it is expected, and some tools give no sign of a resume
+		return roster.SlowTick, nil
+	case session.Paused:
+		return 0, nil
+	}
+	hasFailed := session.LastTurn.Failure != ""
+	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return delayBefore(d, hasFailed, now) == 0 || v.Holds(session, d.From) })
+	if len(unread) == 0 {
+		delete(spells, session.ID)
+		if session.IsInterrupted() || session.Status == tool.Busy { // the hold may end, or the turn fail
+			return roster.SlowTick, nil
+		}
+		return 0, nil
+	}
+	newest := unread[0]
+	if holder, ok := session.Inbox.(tool.Holder); ok && !newest.Queued && holder.MayHold() {
+		return 0, s.Store.MarkDeclined(session.ID, unread)
+	}
+	if session.Status != tool.Idle || newest.Queued || v.Obstacle(session).Cause != "" {
+		delete(spells, session.ID)
+		return roster.SlowTick, nil
+	}
+	spell := spells[session.ID]
+	if spell.newest != newest || spell.began.Before(session.StatusSince) {
+		spell = idleSpell{now, newest}
+		spells[session.ID] = spell
+	}
+	if left := delayBefore(newest, hasFailed, now) - now.Sub(spell.began); left > quickRetry {
+		return roster.SlowTick, nil
+	} else if left > 0 {
+		return roster.Tick, nil
+	}
+	if hasFailed {
+		return roster.Tick, s.Store.Retry(session.ID, unread)
+	}
+	return roster.Tick, s.Store.Remind(session.ID, unread)
+}
+
+// sooner returns the shorter of two waits, where 0 stands for no limit.
+func sooner(a, b time.Duration) time.Duration {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}

@@ -1,0 +1,69 @@
+package mail
+
+import (
+	"errors"
+	"fmt"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+func (o *Office) gate() Gate { return Gate{Shared: o.Shared} }
+
+// screenRecipients holds a message that has just been stored for each recipient whom it may not
+// prompt, and returns what to tell its sender. A recipient whose mode is not known just now, or for
+// whom this fails, is screened before the hand-over.
+func (o *Office) screenRecipients(e *envelope) (notices []string) {
+	if e.Rights == api.Free {
+		return nil
+	}
+	for _, to := range e.To {
+		recipient := e.view.ByID(to.ID)
+		delivery, err := o.Store.Delivery(to.ID, e.ID)
+		if err != nil || recipient == nil || !recipient.IsReported() {
+			continue
+		}
+		if passes, err := o.gate().Screen(*recipient, delivery); err == nil && !passes {
+			notices = append(notices, fmt.Sprintf("Held for your user's approval: %s Do not send it again or by another way. "+
+				"Tell your user that `relay approve %d` hands it over.", o.Store.HoldReason(to.ID, e.ID), e.ID))
+		}
+	}
+	return notices
+}
+
+// admit refuses a reader a message that was sent to them and may not reach them now.
+func (o *Office) admit(reader roster.Agent, m store.Message) error {
+	delivery, err := o.Store.Delivery(reader.ID, m.ID)
+	if err != nil {
+		return NotYours(err, "message")
+	}
+	if !o.gate().IsExempt(reader, delivery) {
+		if reader, err = o.Roster.Afresh(reader); err != nil {
+			return err
+		}
+	}
+	if passes, err := o.gate().Screen(reader, delivery); err != nil || passes {
+		return err
+	}
+	return withheld(m, delivery)
+}
+
+func withheld(m store.Message, delivery store.Delivery) error {
+	const nothingToDo = "There is nothing to do or to answer."
+	switch {
+	case !delivery.There.Failed():
+		return problem.Refuse(problem.Forbidden, "held", fmt.Sprintf("Do not look for its text elsewhere. You are told again if your user runs `relay approve %d`.", m.ID),
+			"message %d is held for your user's approval, as this session may do more unasked than its sender", m.ID)
+	case delivery.There.Reason == api.NoRecipient:
+		return problem.Refuse(problem.Forbidden, "not_shared", nothingToDo,
+			"the message was withdrawn, as the link to %s no longer shares this session's folder", m.From.Link())
+	}
+	return problem.Refuse(problem.Forbidden, "declined", nothingToDo, "message %d was held, and your user did not approve it", m.ID)
+}
+
+func isRefusal(err error) bool {
+	_, is := errors.AsType[*problem.Refusal](err)
+	return is
+}

@@ -1,0 +1,45 @@
+package mail
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// Two sessions that answer each other must not do so quickly. See also checkChain.
+const (
+	maxSends   = 30
+	sendWindow = time.Minute
+)
+
+// limiter counts each session's recent sends.
+type limiter struct {
+	mu   sync.Mutex
+	sent map[string][]time.Time // by sender, oldest first
+}
+
+// allow counts a session's message, or says why it may not be sent.
+func (l *limiter) allow(m store.Message) error {
+	if m.Origin != nil { // its link paces it, since what waited through an outage comes all at once
+		return nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	old := func(sent time.Time) bool { return m.Sent.Sub(sent) >= sendWindow }
+	maps.DeleteFunc(l.sent, func(_ string, times []time.Time) bool { return old(times[len(times)-1]) })
+	recent := slices.DeleteFunc(slices.Clone(l.sent[m.From.ID]), old)
+	if len(recent) >= maxSends {
+		return problem.Refuse(problem.TooMany, "rate_limited", "If you are trading replies with another session, stop.",
+			"a session may send %d messages a minute; the next can go in %.0f s", maxSends, math.Ceil((sendWindow - m.Sent.Sub(recent[0])).Seconds()))
+	}
+	if l.sent == nil {
+		l.sent = map[string][]time.Time{}
+	}
+	l.sent[m.From.ID] = append(recent, m.Sent)
+	return nil
+}

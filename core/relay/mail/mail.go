@@ -1,0 +1,179 @@
+// Package mail addresses and stores messages, and gives them to their readers. It knows no HTTP,
+// and nothing of how a sender was recognised.
+package mail
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// ErrUnreached is in the chain of a refusal whose recipient could not be found or reached.
+var ErrUnreached = errors.New("the recipient was not reached")
+
+// Office takes messages in and gives them out.
+type Office struct {
+	roster.Shared
+	// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
+	Awaited func(agent string) []store.Delivery
+	// Crossing refuses a sender who may not write over a link, or says that the link is down.
+	Crossing func(sender roster.Agent, link string) (notice string, err error)
+	// Shares reports whether an agent may know who is on a link.
+	Shares func(agent roster.Agent, link string) bool
+
+	sends   limiter
+	tripped sync.Map // by session: the latest message that it had received when the loop limit stopped it
+}
+
+// Draft is a message as its sender wrote it: a post if it has a Channel, or else a direct message.
+type Draft struct {
+	Text  string
+	Files []store.File
+	Label string // see store.Message
+
+	To      string // an address as it was typed, or several with commas between
+	Ask     bool   // the sender wants an answer
+	Role    store.Role
+	ReplyTo uint64
+	Later   bool // keep it for a session's resume
+
+	Channel string
+	Thread  uint64
+}
+
+// Submit addresses a message and stores it. Its pointers are handed over afterwards.
+func (o *Office) Submit(sender roster.Agent, draft Draft) (api.Receipt, error) {
+	if strings.TrimSpace(draft.Text) == "" && len(draft.Files) == 0 {
+		return api.Receipt{}, problem.BadRequest("the message is empty")
+	}
+	if draft.Ask && draft.Role == store.Progress {
+		return api.Receipt{}, problem.BadRequest("a message either asks or reports progress")
+	}
+	rights := api.Free
+	if sender.IsSession() {
+		now, err := o.Roster.Afresh(sender)
+		if err != nil {
+			return api.Receipt{}, err
+		}
+		rights = now.Rights
+	}
+	e, err := o.address(sender, draft)
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	e.Rights = rights
+	return o.accept(e)
+}
+
+// Crossed is a message from another machine, whose link has found its recipient.
+type Crossed struct {
+	store.Message
+	Sender, Recipient roster.Agent
+	Held              bool       // by the link's level
+	Pass              store.Pass // by the word of the machine that sent it
+}
+
+// Receive is Submit for a message from another machine. It is kept for a session that has ended
+// while it was on its way.
+func (o *Office) Receive(v roster.View, crossed Crossed) error {
+	e := &envelope{Message: crossed.Message, view: v, sender: crossed.Sender}
+	e.From = crossed.Sender.Identity
+	e.parent, _ = o.Store.Message(e.ReplyTo) // there may be none, or it has been deleted
+	if err := o.addRecipient(e, crossed.Recipient, ""); err != nil {
+		return err
+	}
+	if crossed.Held {
+		notice, err := o.gate().Notice(e.From.ID, crossed.Recipient)
+		if err != nil {
+			return err
+		}
+		e.Sent = time.Now().UTC()
+		e.Chain = 0 // a person decides on it, which starts the count again
+		return o.Store.AddHeld(&e.Message, notice)
+	}
+	e.Passes = map[string]store.Pass{crossed.Recipient.ID: crossed.Pass}
+	_, err := o.accept(e)
+	return err
+}
+
+// accept stores a message that has been addressed, if the limits allow it.
+func (o *Office) accept(e *envelope) (_ api.Receipt, err error) {
+	if err := o.checkChain(e); err != nil {
+		return api.Receipt{}, err
+	}
+	if err := o.keep(e); err != nil {
+		return api.Receipt{}, err
+	}
+	e.notices = append(o.screenRecipients(e), e.notices...)
+	receipt := api.Receipt{ID: e.ID, From: e.sender.Name, To: []string{}, Notices: e.notices[:min(len(e.notices), maxNotices)]}
+	for _, to := range e.To {
+		receipt.To = append(receipt.To, to.Name)
+	}
+	return receipt, nil
+}
+
+// address scans for sessions again if a recipient was not found, or seems to have died.
+func (o *Office) address(sender roster.Agent, draft Draft) (*envelope, error) {
+	v, err := o.Roster.Look()
+	if err != nil {
+		return nil, err
+	}
+	isShared := func(link string) bool { return o.Shares(sender, link) }
+	v.MayName = isShared
+	e, err := o.addressIn(v, sender, draft)
+	if !e.unreached {
+		return e, err
+	}
+	if v, err = o.Roster.LookAfresh(); err != nil {
+		return nil, err
+	}
+	v.MayName = isShared
+	e, err = o.addressIn(v, sender, draft)
+	if err != nil && e.unreached {
+		return nil, fmt.Errorf("%w: %w", ErrUnreached, err)
+	}
+	return e, err
+}
+
+// keep stores a message that has been addressed.
+func (o *Office) keep(e *envelope) (err error) {
+	e.Sent = time.Now().UTC()
+	switch {
+	case e.sender.IsSession():
+		err = o.sends.allow(e.Message)
+	case e.sender.Visitor:
+		err = o.Roster.Edit(e.sender.ID, func(m *roster.Agent) { m.Visitor = false })
+	}
+	if err != nil {
+		return err
+	}
+	if e.Later {
+		for _, to := range e.To {
+			if err := o.Roster.Expect(to.ID); err != nil {
+				return err
+			}
+		}
+	}
+	var awaited []uint64
+	for _, question := range o.Awaited(e.sender.ID) {
+		awaited = append(awaited, question.ID)
+		if _, toAsker := e.Recipient(question.From); toAsker && question.Unread && e.ReplyTo == 0 {
+			e.notices = append(e.notices, fmt.Sprintf("@%s still waits for the answer to message %d, which you have not read.", e.view.NameOf(store.Identity{ID: question.From}), question.ID))
+		}
+	}
+	reachesSession := slices.ContainsFunc(e.To, func(to store.Recipient) bool { return !e.view.IsPerson(to.ID) })
+	if reachesSession && e.Rights != api.Free && e.Origin == nil {
+		if err := o.passAssigned(e, awaited); err != nil {
+			return err
+		}
+	}
+	return o.Store.AddAnswer(&e.Message, awaited)
+}

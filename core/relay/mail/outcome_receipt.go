@@ -1,0 +1,76 @@
+package mail
+
+import (
+	"context"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// handOverWait is how long a receipt waits to be able to say that an idle session was told.
+const handOverWait = 500 * time.Millisecond
+
+// Complete adds to a receipt how each session that it names stands.
+func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Agent, receipt api.Receipt) api.Receipt {
+	listener := t.Events.Listen(func(e store.Event) bool { return e.Kind == store.Advanced && e.Message == receipt.ID })
+	defer listener.Close()
+	ctx, stop := context.WithTimeout(ctx, handOverWait)
+	defer stop()
+	v = t.Roster.Latest(v)
+	receipt.HandOvers = map[string]api.HandOver{}
+	for _, name := range receipt.To {
+		recipient, err := v.Named(name)
+		if err != nil || !recipient.IsSession() || recipient.Claims == api.Person {
+			continue
+		}
+		stands := handOverOf(v, recipient, sender.ID)
+		if delivery, _ := t.Store.Delivery(recipient.ID, receipt.ID); delivery.Held {
+			stands = api.HandOverHeld
+		}
+		inbox, mayHold := recipient.Inbox.(tool.HoldAwaiter)
+		isDue := stands == api.HandOverQueued && recipient.Link() == "" || stands == api.HandOverBusy && mayHold
+		handed := isDue && t.awaitHandOver(ctx, listener, recipient.ID, receipt.ID)
+		if handed && stands == api.HandOverQueued {
+			stands = api.HandOverDone
+		}
+		if handed && mayHold && inbox.AwaitHold(ctx) {
+			stands = api.HandOverHeld
+			receipt.Notices = append(receipt.Notices, "@"+name+" holds it until it is approved in that session, whose permission mode changed after its last turn.")
+		}
+		receipt.HandOvers[name] = stands
+	}
+	return receipt
+}
+
+// awaitHandOver reports whether a session has been handed a message's pointer.
+func (t *Tracker) awaitHandOver(ctx context.Context, listener *store.Listener, session string, message uint64) bool {
+	for {
+		first, err := t.Store.FirstQueued(session)
+		if err == nil && (first == 0 || first > message) {
+			return true
+		}
+		// Behind an earlier pointer, it will not go at once.
+		if first != message || !listener.Wait(ctx, 0) {
+			return false
+		}
+	}
+}
+
+func handOverOf(v roster.View, recipient roster.Agent, sender string) api.HandOver {
+	switch {
+	case recipient.Paused:
+		return api.HandOverPaused
+	case v.Notice(recipient, sender) != "":
+		return api.HandOverHeld
+	case recipient.CannotBeWoken():
+		return api.HandOverNeedsPrompt
+	case recipient.Status == tool.Waiting:
+		return api.HandOverAtPrompt
+	case recipient.Status == tool.Busy:
+		return api.HandOverBusy
+	}
+	return api.HandOverQueued
+}

@@ -1,0 +1,76 @@
+// Package outcome says how far a message has come, and lets its sender wait for the reply.
+package mail
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+// Tracker follows messages to their outcome.
+type Tracker struct {
+	roster.Shared
+	// HoldsAll reports whether nothing that a link says may wake a session.
+	HoldsAll func(link string) bool
+
+	waits waits
+}
+
+// furthestBehindFirst orders the states, for a message with several recipients.
+var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
+
+// StateOf says how far a message has come with each of its recipients.
+func (t *Tracker) StateOf(v roster.View, m store.Message) (api.MessageState, error) {
+	standing := api.MessageState{State: api.Posted, ByRecipient: map[string]api.State{}}
+	for i, to := range m.To {
+		delivery, err := t.Store.Delivery(to.ID, m.ID)
+		if err != nil && !errors.Is(err, store.ErrNotFound) { // it may have expired since it was loaded
+			return standing, err
+		}
+		state := stateOf(v, m, to, delivery)
+		name := v.NameOf(to.Identity)
+		standing.ByRecipient[name] = state
+		if delivery.Held {
+			standing.Held = strings.TrimSpace(standing.Held + " " + t.Store.HoldReason(to.ID, m.ID))
+		}
+		if state == api.Read && partly(delivery) != "" {
+			standing.PartlyRead = api.NamesOf(append(standing.PartlyRead.List(), name)...)
+		}
+		if i == 0 || slices.Index(furthestBehindFirst, state) < slices.Index(furthestBehindFirst, standing.State) {
+			standing.State = state
+		}
+	}
+	return standing, nil
+}
+
+func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.Delivery) api.State {
+	recipient := v.ByID(to.ID)
+	live := recipient != nil && recipient.Live
+	switch {
+	case delivery.Reply != 0:
+		return api.Replied
+	case delivery.There.Failed():
+		return delivery.There.State
+	case delivery.Held:
+		return api.Held
+	case !delivery.Unread:
+		return api.Read
+	case delivery.Queued && to.Link() != "":
+		return api.Queued
+	case !live && m.Later:
+		return api.Kept
+	case !live:
+		return api.Ended
+	case to.Link() != "":
+		return delivery.There.State
+	case delivery.Declined, v.Notice(*recipient, m.From.ID) != "":
+		return api.Held
+	case delivery.Queued && delivery.Reminders+delivery.Retries == 0:
+		return api.Queued
+	}
+	return api.Unread
+}

@@ -1,0 +1,129 @@
+package mail
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/frame"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const defaultPosts = 50
+
+// Read returns the message that a pointer names, framed for its session, and marks it read, unless
+// the reader's tool leaves that to ConfirmRead. REF.N is the Nth page of a long one.
+func (o *Office) Read(v roster.View, reader roster.Agent, ref string) (api.Text, error) {
+	return o.read(v, reader, ref, !reader.Output().MayChange)
+}
+
+// ConfirmRead marks a page read once a hook has seen that its exact text reached the model.
+func (o *Office) ConfirmRead(v roster.View, reader roster.Agent, ref string) error {
+	_, err := o.read(v, reader, ref, true)
+	return err
+}
+
+func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool) (api.Text, error) {
+	ref, number, _ := strings.Cut(strings.ToLower(ref), ".")
+	message, err := o.Store.ByRef(ref)
+	to, isRecipient := message.Recipient(reader.ID)
+	if !isRecipient || to.Ref != ref {
+		return api.Text{}, NotYours(err, "message")
+	}
+	if err := o.admit(reader, message); err != nil {
+		return api.Text{}, err
+	}
+	to.Name = reader.Name
+	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed(), CannotBeWoken: reader.CannotBeWoken()}
+	pages := frame.Pages(v.Hints(reader), message, reading, reader.Output())
+	page, err := strconv.Atoi(cmp.Or(number, "1"))
+	if err != nil || page < 1 || page > len(pages) {
+		return api.Text{}, problem.BadRequest("this message's pages are %[1]s.1 to %[1]s.%[2]d", ref, len(pages))
+	}
+	if marks {
+		if err := o.markRead(reader, message, page, len(pages)); err != nil {
+			return api.Text{}, err
+		}
+	}
+	// Its pointer may have been on its way as it was withdrawn. Once marked, it cannot be withdrawn.
+	delivery, err := o.Store.Delivery(reader.ID, message.ID)
+	if err != nil {
+		return api.Text{}, NotYours(err, "message")
+	}
+	if delivery.IsWithheld() {
+		return api.Text{}, withheld(message, delivery)
+	}
+	if marks && page == 1 {
+		o.Roster.NoteBriefed(reader)
+	}
+	return api.Text{Text: pages[page-1]}, nil
+}
+
+func (o *Office) markRead(reader roster.Agent, message store.Message, page, pages int) error {
+	if pages > 1 {
+		if err := o.Store.MarkPageRead(reader.ID, message.ID, page, pages); err != nil {
+			return err
+		}
+	}
+	return o.Store.MarkRead(reader.ID, message.ID)
+}
+
+// Inbox marks nothing as read: the client does, once it has shown the messages.
+func (o *Office) Inbox(reader roster.Agent, after uint64) (api.Messages, error) {
+	for {
+		unread, err := o.Store.Unread(reader.ID, after)
+		if err != nil || len(unread) == 0 || !reader.IsSession() {
+			return api.Messages{Messages: o.presentAll(unread)}, err
+		}
+		after = unread[len(unread)-1].ID
+		var admitted []store.Message
+		for _, m := range unread {
+			if err := o.admit(reader, m); err == nil {
+				admitted = append(admitted, m)
+			} else if !isRefusal(err) {
+				return api.Messages{}, err
+			}
+		}
+		if len(admitted) > 0 { // an empty page would end the list
+			return api.Messages{Messages: o.presentAll(admitted)}, nil
+		}
+	}
+}
+
+// Posts returns a channel's latest posts, or those before an id that is not 0.
+func (o *Office) Posts(reader roster.Agent, typed string, before, limit uint64) (api.Messages, error) {
+	channel, err := api.ParseChannel(typed)
+	if err != nil {
+		return api.Messages{}, err
+	}
+	posts, more, err := o.Store.PostsBefore(channel, before, int(cmp.Or(limit, defaultPosts)))
+	posts = o.gate().Visible(reader, posts)
+	return api.Messages{Messages: o.presentAll(posts), More: more && len(posts) > 0}, err
+}
+
+// concerns reports whether an agent sent or received a message.
+func concerns(m store.Message, agent roster.Agent) bool {
+	_, received := m.Recipient(agent.ID)
+	return received || m.From.ID == agent.ID
+}
+
+// NotYours gives one answer for what is another's and what does not exist, unless the lookup itself failed.
+func NotYours(lookupErr error, what string) error {
+	if lookupErr != nil && !errors.Is(lookupErr, store.ErrNotFound) {
+		return lookupErr
+	}
+	return problem.Refuse(problem.NotFound, "not_found", "Use the command exactly as it was handed to you.",
+		"no such %s was sent to you", what)
+}
+
+func (o *Office) presentAll(messages []store.Message) []api.Message {
+	shown := []api.Message{}
+	for _, m := range messages {
+		shown = append(shown, o.Store.Present(m))
+	}
+	return shown
+}

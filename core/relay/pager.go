@@ -1,0 +1,218 @@
+// Package pager runs the person's notify command when a message comes for them, a session waits
+// at a prompt, or the relay has a notice for them.
+package relay
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const (
+	// scanInterval is the time between looks for prompts, which most tools do not announce.
+	scanInterval = roster.SlowTick
+
+	// promptGrace lets a person who is at the session answer it. It ends before the next scan.
+	promptGrace = scanInterval - time.Second
+	// readGrace lets a `relay send --wait` print a reply and mark it read.
+	readGrace = 2 * time.Second
+
+	// The command runs burst times at once, and then once in each refill.
+	burst  = 5
+	refill = 10 * time.Second
+)
+
+// Pager is the relay's one pager. It does nothing while no command is set.
+type Pager struct {
+	roster.Shared
+	listener *store.Listener
+	runs     *rate.Limiter
+	deadline time.Duration
+	run      func(context.Context, state, event) error
+
+	// inherited holds the sessions whose prompts an earlier relay told of, until this one has seen
+	// them. It may give such a prompt a later start.
+	inherited map[string]time.Time
+
+	mu    sync.Mutex
+	state state
+}
+
+// newPager loads the pager.
+func newPager(shared roster.Shared) (*Pager, error) {
+	s, err := loadState(shared.Store)
+	if err != nil {
+		return nil, fmt.Errorf("reading the notify setting: %w", err)
+	}
+	p := &Pager{Shared: shared, runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline, inherited: maps.Clone(s.Prompts), state: s}
+	p.run = p.runCommand
+	p.listener = p.Events.Listen(func(e store.Event) bool { return e.Kind == store.Stored || e.Kind == store.AgentChanged })
+	return p, nil
+}
+
+// Configure takes a new command, or "" for none, and the variables of the shell that set it. It
+// returns the names of those that it keeps.
+func (p *Pager) Configure(command string, offered []string) (api.Names, error) {
+	var names, variables []string
+	for _, variable := range offered {
+		if name, _, _ := strings.Cut(variable, "="); command != "" && slices.Contains(api.PagerVariables, name) {
+			names = append(names, name)
+			variables = append(variables, variable)
+		}
+	}
+	last, err := p.Store.LastID()
+	if err != nil {
+		return "", err
+	}
+	defer p.listener.Wake()
+	return api.NamesOf(names...), p.change(func(s *state) {
+		if s.Command == "" { // what came before is no news
+			*s = state{Cursor: last}
+		}
+		*s = state{Command: command, Variables: variables, Cursor: s.Cursor, Prompts: s.Prompts}
+	})
+}
+
+// Run pages until ctx ends.
+func (p *Pager) Run(ctx context.Context) {
+	p.Repeat(ctx, p.listener, "paging", func() (time.Duration, error) { return p.round(ctx) })
+}
+
+// round returns how soon to look again, or 0 if only an event calls for that.
+func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
+	s := p.current()
+	if s.Command == "" {
+		return 0, nil
+	}
+	runs := int(p.runs.Tokens())
+	if runs < 1 {
+		return roster.Tick, nil
+	}
+	v, err := p.Roster.Look()
+	if err != nil {
+		return 0, err
+	}
+	var due batch
+	prompts := p.findPrompts(v, s.Prompts, &due)
+	cursor, more, err := p.findMessages(s.Cursor, v, &due)
+	if err != nil {
+		return 0, err
+	}
+	// This is stored first, so that a relay that is killed tells of nothing twice.
+	err = p.change(func(s *state) {
+		s.Prompts = prompts
+		s.Cursor = max(s.Cursor, cursor)
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, e := range due.within(runs) {
+		p.runs.Allow()
+		p.page(ctx, e)
+	}
+	if more {
+		return roster.Tick, nil
+	}
+	return scanInterval, nil
+}
+
+// findPrompts adds the prompts that have not been told of, and returns those that are told from now on.
+func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *batch) map[string]time.Time {
+	prompts := map[string]time.Time{}
+	for _, session := range v.LinkedTo("") {
+		since, wasTold := told[session.ID]
+		_, isInherited := p.inherited[session.ID]
+		switch {
+		case session.Status == "" && wasTold: // its plugin has yet to report to this relay
+			prompts[session.ID] = since
+			continue
+		case session.Status != tool.Waiting:
+		case wasTold && (since.Equal(session.StatusSince) || isInherited):
+			prompts[session.ID] = session.StatusSince
+		case time.Since(session.StatusSince) >= promptGrace:
+			prompts[session.ID] = session.StatusSince
+			due.add(promptEvent(session))
+		}
+		delete(p.inherited, session.ID)
+	}
+	return prompts
+}
+
+// findMessages adds the messages for people that follow an id. It returns the last id that it has
+// dealt with, and whether a later message is too new to judge.
+func (p *Pager) findMessages(after uint64, v roster.View, due *batch) (cursor uint64, more bool, err error) {
+	last, err := p.Store.LastID()
+	if err != nil {
+		return 0, false, err
+	}
+	v = p.Roster.Latest(v) // it knows every party up to that id
+	for span := (store.Span{After: after, Before: last + 1}); !span.Empty(); {
+		var page []store.Message
+		if page, span, err = p.Store.Log(store.Filter{}, span); err != nil {
+			return 0, false, err
+		}
+		for _, m := range page {
+			if !p.isNews(v, m) {
+				continue
+			}
+			if time.Since(m.Sent).Abs() < readGrace {
+				return m.ID - 1, true, nil
+			}
+			due.add(messageEvent(v, m))
+		}
+	}
+	return last, false, nil
+}
+
+// isNews reports whether a person has yet to read a message.
+func (p *Pager) isNews(v roster.View, m store.Message) bool {
+	if m.Role == store.Progress {
+		return false
+	}
+	// What the user writes to another person is no news to the user. A note to oneself tries the pager.
+	isOwn := m.From.Name == api.Slug(p.Host.UserName())
+	return slices.ContainsFunc(m.To, func(to store.Recipient) bool {
+		if !v.IsPerson(to.ID) || isOwn && to.ID != m.From.ID {
+			return false
+		}
+		delivery, err := p.Store.Delivery(to.ID, m.ID)
+		return err != nil || delivery.Unread
+	})
+}
+
+// page runs the command, and keeps a failure for `relay status`.
+func (p *Pager) page(ctx context.Context, e event) {
+	before := p.current()
+	if before.Command == "" {
+		return
+	}
+	failure := p.run(ctx, before, e)
+	if failure != nil {
+		p.Log.Error("running the notify command", "event", e.Title, "error", failure)
+	}
+	err := p.change(func(s *state) {
+		switch {
+		case s.Command != before.Command:
+		case failure == nil:
+			s.Failure = ""
+			s.Missed = 0
+		default:
+			s.Missed += max(1, e.Count)
+			s.Failure = fmt.Sprintf("The notify command failed at %s (%v). Events missed: %d.", time.Now().Format("Jan 2 15:04 MST"), failure, s.Missed)
+		}
+	})
+	if err != nil {
+		p.Log.Error("paging", "error", err)
+	}
+}

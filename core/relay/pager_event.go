@@ -1,0 +1,91 @@
+package relay
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/printable"
+)
+
+type kind string
+
+const (
+	kindMessage kind = "message"
+	kindNotice  kind = "notice"
+	kindPrompt  kind = "prompt"
+	kindSeveral kind = "several" // what the rate limit held back
+)
+
+const (
+	maxText = 1000 // characters
+
+	// maxListed is how many events are kept in full while they wait. Any more are only counted.
+	maxListed = 20
+)
+
+// event is what the command reads. Its strings hold no control characters but tabs and line feeds in Text.
+type event struct {
+	Kind  kind      `json:"kind"`
+	Title string    `json:"title"` // holds none of a sender's text
+	Text  string    `json:"text"`
+	Time  time.Time `json:"time"`
+	From  string    `json:"from,omitempty"`
+	ID    uint64    `json:"id,omitempty"`    // of a message or a notice
+	Pane  string    `json:"pane,omitempty"`  // of a prompt
+	Count int       `json:"count,omitempty"` // of several
+}
+
+func messageEvent(v roster.View, m store.Message) event {
+	from := printable.Line(v.NameOf(m.From))
+	e := event{Kind: kindMessage, Title: "Message from @" + from, Text: printable.Text(fmt.Sprintf("%.*s", maxText, m.Text)), Time: m.Sent, From: from, ID: m.ID}
+	switch {
+	case m.Role == store.Notice:
+		e.Kind = kindNotice
+		e.Title = "Notice from relay"
+	case m.Ask:
+		e.Title = "Question from @" + from
+	}
+	return e
+}
+
+func promptEvent(session *roster.Agent) event {
+	name := printable.Line(session.Name)
+	return event{
+		Kind: kindPrompt, Title: "@" + name + " needs you", Time: session.StatusSince.UTC(), From: name, Pane: printable.Line(session.Pane),
+		Text: "It waits at a prompt in " + printable.Line(session.Place()) + ".",
+	}
+}
+
+// batch is the events of one round.
+type batch struct {
+	listed []event
+	count  int
+}
+
+func (b *batch) add(e event) {
+	b.count++
+	if len(b.listed) < maxListed {
+		b.listed = append(b.listed, e)
+	}
+}
+
+// within returns at most so many events, the last of which stands for all that do not fit.
+func (b *batch) within(runs int) []event {
+	if b.count <= runs {
+		return b.listed
+	}
+	alone, rest := b.listed[:runs-1:runs-1], b.listed[runs-1:]
+	count := b.count - len(alone)
+	var lines []string
+	for _, e := range rest {
+		lines = append(lines, fmt.Sprintf("%s: %.100s", e.Title, strings.Join(strings.Fields(e.Text), " ")))
+	}
+	if count > len(rest) {
+		lines = append(lines, fmt.Sprintf("And %d more.", count-len(rest)))
+	}
+	title := fmt.Sprintf("%s, and %d more", rest[0].Title, count-1)
+	return append(alone, event{Kind: kindSeveral, Title: title, Text: strings.Join(lines, "\n"), Time: rest[0].Time, Count: count})
+}

@@ -1,0 +1,216 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/relaytest"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// desk is a pager on the test's clock, with a session, a person, and a command that only takes notes.
+type desk struct {
+	*relaytest.Rig
+	t      *testing.T
+	pager  *Pager
+	person roster.Agent
+	stop   func()
+
+	mu      sync.Mutex
+	paged   []event
+	failure error
+}
+
+func atDesk(t *testing.T, test func(*desk)) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &desk{Rig: relaytest.New(t), t: t}
+		d.Host.Env = []string{"USER=sam"}
+		var err error
+		d.person, err = d.Roster.Visit(roster.Agent{Agent: store.Agent{Identity: store.Identity{Name: "alice"}}})
+		testkit.Must(t, err)
+		d.start()
+		defer func() { d.stop() }()
+		d.send(store.Message{Text: "from before it was set"}, d.person)
+		d.set("command")
+		test(d)
+	})
+}
+
+// start keeps nothing but the store, as a new relay does.
+func (d *desk) start() {
+	var err error
+	d.Roster, err = roster.Load(d.Shared)
+	testkit.Must(d.t, err)
+	d.pager, err = newPager(d.Shared)
+	testkit.Must(d.t, err)
+	d.pager.run = func(_ context.Context, _ state, e event) error {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.paged = append(d.paged, e)
+		return d.failure
+	}
+	ctx, cancel := context.WithCancel(d.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { d.pager.Run(ctx) })
+	d.stop = func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (d *desk) restart() {
+	d.stop()
+	d.start()
+}
+
+func (d *desk) set(command string) {
+	_, err := d.pager.Configure(command, nil)
+	testkit.Must(d.t, err)
+}
+
+func (d *desk) send(m store.Message, to ...roster.Agent) uint64 {
+	_, session := d.Session()
+	m.From = cmp.Or(m.From, session.Identity)
+	m.Sent = time.Now()
+	for _, recipient := range to {
+		m.To = append(m.To, store.Recipient{Identity: recipient.Identity})
+	}
+	testkit.Must(d.t, d.Store.Add(&m))
+	return m.ID
+}
+
+func (d *desk) setStatus(status tool.Status) {
+	d.Fake.Lock()
+	defer d.Fake.Unlock()
+	d.Fake.Status = status
+}
+
+func (d *desk) failWith(err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.failure = err
+}
+
+// take waits, and returns what was paged since the last take.
+func (d *desk) take(after time.Duration) []event {
+	time.Sleep(after)
+	synctest.Wait()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	paged := d.paged
+	d.paged = nil
+	return paged
+}
+
+func (d *desk) hears(after time.Duration, titles ...string) {
+	d.t.Helper()
+	var got []string
+	for _, e := range d.take(after) {
+		got = append(got, e.Title)
+	}
+	if !slices.Equal(got, titles) {
+		d.t.Fatalf("paged %q, want %q", got, titles)
+	}
+}
+
+func TestOnlyWhatAPersonHasNotSeenIsPagedAndOnlyOnce(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		_, session := d.Session()
+		d.send(store.Message{Text: "between sessions"}, session)
+		d.send(store.Message{Text: "half way", Role: store.Progress}, d.person)
+		d.send(store.Message{Text: "the user wrote it", From: store.Identity{ID: "sam", Name: "sam"}}, d.person)
+		printed := d.send(store.Message{Text: "a reply that was waited for"}, d.person)
+		d.hears(time.Second)
+		testkit.Must(t, d.Store.MarkRead(d.person.ID, printed))
+		d.hears(time.Minute)
+
+		d.send(store.Message{Text: "may I?", Ask: true}, d.person)
+		d.send(store.Message{Text: "a loop", Role: store.Notice}, d.person)
+		d.hears(4*time.Second, "Question from @fake-api", "Notice from relay")
+
+		d.send(store.Message{Text: "just before the relay stops"}, d.person)
+		d.restart()
+		d.hears(time.Minute, "Message from @fake-api")
+		d.restart()
+		d.hears(time.Minute)
+	})
+}
+
+func TestAPromptThatLastsIsPagedOnce(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.setStatus(tool.Waiting)
+		d.hears(3 * time.Second)
+		d.setStatus(tool.Busy)
+		d.hears(time.Minute)
+
+		d.setStatus(tool.Waiting)
+		d.hears(2*scanInterval, "@fake-api needs you")
+		d.restart()
+		d.hears(time.Hour)
+
+		d.setStatus(tool.Busy)
+		d.hears(scanInterval)
+		d.setStatus(tool.Waiting)
+		d.hears(2*scanInterval, "@fake-api needs you")
+	})
+}
+
+func TestTheRateLimitAccountsForEveryEvent(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		const sent = 120
+		for i := range sent {
+			d.send(store.Message{Text: fmt.Sprint("number ", i)}, d.person)
+			time.Sleep(time.Second / 4)
+		}
+		paged := d.take(time.Minute)
+		total := 0
+		for _, e := range paged {
+			total += max(1, e.Count)
+		}
+		if total != sent || len(paged) > burst+4 {
+			t.Errorf("%d runs told of %d events", len(paged), total)
+		}
+	})
+}
+
+func TestAFailureIsKeptUntilARunWorks(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.failWith(errors.New("exit status 7"))
+		d.send(store.Message{Text: "one"}, d.person)
+		d.send(store.Message{Text: "two"}, d.person)
+		d.take(time.Minute)
+		d.restart()
+		if failure := d.pager.Failure(); !strings.Contains(failure, "exit status 7") || !strings.Contains(failure, "missed: 2") {
+			t.Errorf("got %q", failure)
+		}
+		d.failWith(nil)
+		d.send(store.Message{Text: "three"}, d.person)
+		d.take(time.Minute)
+		if failure := d.pager.Failure(); failure != "" {
+			t.Errorf("got %q", failure)
+		}
+	})
+}
+
+func TestWithNoCommandItLooksForNothing(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.set("")
+		d.hears(time.Minute)
+		before := d.Fake.Searches
+		d.hears(time.Hour)
+		if d.Fake.Searches != before {
+			t.Errorf("it searched %d times", d.Fake.Searches-before)
+		}
+	})
+}

@@ -1,0 +1,55 @@
+package roster
+
+import (
+	"context"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+// The time between looks at the sessions: while something depends on them, and while only a
+// person's action will change them.
+const (
+	Tick     = time.Second
+	SlowTick = 5 * time.Second
+)
+
+// Follow has Run search for sessions, so that their changes are published, until stop is called.
+func (r *Roster) Follow() (stop func()) {
+	r.followers.Add(1)
+	return func() { r.followers.Add(-1) }
+}
+
+// Run searches once a Tick for all the followers, while there are any, until ctx ends.
+func (r *Roster) Run(ctx context.Context) {
+	for store.Sleep(ctx, UntilNext(Tick)) {
+		if r.followers.Load() > 0 {
+			_, _ = r.Look() // a follower meets the same error at its next request
+		}
+	}
+}
+
+// Repeat calls round until ctx ends, and then closes the listener. A round follows an event, or
+// the interval that the last one returned if that is not 0. Rounds are a Tick apart at least, so
+// a burst of events costs one.
+func (s Shared) Repeat(ctx context.Context, listener *store.Listener, doing string, round func() (time.Duration, error)) {
+	defer listener.Close()
+	for ctx.Err() == nil {
+		next, err := round()
+		if err != nil {
+			s.Log.Error(doing, "error", err)
+			next = SlowTick
+		}
+		store.Sleep(ctx, UntilNext(Tick))
+		if next != Tick {
+			listener.Wait(ctx, UntilNext(next))
+		}
+	}
+}
+
+// UntilNext returns the time to the clock's next multiple of an interval. Timers that end
+// together wake the process once.
+func UntilNext(interval time.Duration) time.Duration {
+	now := time.Now()
+	return now.Truncate(interval).Add(interval).Sub(now)
+}

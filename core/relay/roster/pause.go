@@ -1,0 +1,109 @@
+package roster
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/git"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// SetPaused pauses or resumes the sessions in a list of addresses, or none if an address is bad.
+// Resuming also ends the hold that follows an interrupted turn. @repo is the folder's repository.
+func (r *Roster) SetPaused(list, folder string, paused bool) (api.Sessions, error) {
+	v, err := r.LookAfresh()
+	if err != nil {
+		return api.Sessions{}, err
+	}
+	chosen := map[string]bool{}
+	for _, typed := range v.Split(list) {
+		sessions, err := v.pausable(typed, folder)
+		if err != nil {
+			return api.Sessions{}, err
+		}
+		for _, m := range sessions {
+			chosen[m.ID] = true
+		}
+	}
+	changed := api.Sessions{Sessions: []string{}}
+	err = r.change(func(c *table) error {
+		for _, m := range c.where(func(m *Agent) bool { return chosen[m.ID] }) {
+			if paused && m.Live || !paused && (m.Paused || m.IsInterrupted()) {
+				changed.Sessions = record.Union(changed.Sessions, m.Name)
+			}
+			m.Paused = paused
+			m.Resumed = !paused && m.LastTurn.Interrupted
+		}
+		if !paused {
+			for _, m := range c.where(func(m *Agent) bool { return chosen[m.ID] }) {
+				c.resumeEarlierHolders(m)
+			}
+		}
+		return nil
+	})
+	return changed, err
+}
+
+// A pause goes with the names that a session is paused by: its main name, and the one that it was
+// given in its tool. Otherwise a restart would lift it.
+
+// passOnPauses pauses each running session that has a name whose last holder ended paused.
+func (c *table) passOnPauses() {
+	var names []string
+	for _, earlier := range c.where(func(m *Agent) bool { return m.Paused && !m.Live }) {
+		names = record.Union(names, earlier.pauseNames()...)
+	}
+	for _, name := range names {
+		for _, m := range c.where(func(m *Agent) bool { return m.runsHere() && !m.Paused && m.isPausedBy(name) }) {
+			m.Paused = c.endedPaused(name)
+		}
+	}
+}
+
+// endedPaused reports whether the last session that ended with a name was paused.
+func (c *table) endedPaused(name string) bool {
+	last := c.lastEnded(func(m *Agent) bool { return m.isPausedBy(name) })
+	return last != nil && last.Paused
+}
+
+// resumeEarlierHolders keeps the ended sessions that had a member's names from pausing it again.
+func (c *table) resumeEarlierHolders(m *Agent) {
+	for _, earlier := range c.where(func(other *Agent) bool { return other.Paused && !other.Live }) {
+		earlier.Paused = !slices.ContainsFunc(earlier.pauseNames(), m.isPausedBy)
+	}
+}
+
+func (m *Agent) pauseNames() []string {
+	return record.Without([]string{m.Name, api.AliasOf(m.Given)}, "")
+}
+
+// pausable returns the sessions at an address that run, or that ended while they were paused.
+func (v View) pausable(typed, folder string) ([]*Agent, error) {
+	isPausable := func(m *Agent) bool { return m.IsSession() && m.Link() == "" && (m.Live || m.Paused) }
+	if name, _ := api.ParseAddress(typed); name == api.Everyone {
+		return v.where(isPausable), nil
+	}
+	if v.IsRepository(typed) {
+		return v.where(func(m *Agent) bool { return isPausable(m) && git.SameRepository(folder, m.Place()) }), nil
+	}
+	session, err := v.Addressed(typed)
+	switch {
+	case err != nil && !session.Paused:
+		return nil, err
+	case !isPausable(&session):
+		return nil, problem.Refuse(problem.Invalid, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
+	}
+	return []*Agent{&session}, nil
+}
+
+// IsInterrupted reports whether the person stopped the session's latest turn, and has neither
+// typed there nor resumed it since.
+func (m *Agent) IsInterrupted() bool { return m.LastTurn.Interrupted && !m.Resumed }
+
+// Holds reports whether the person keeps a sender's messages from a session for now.
+func (c *table) Holds(session Agent, sender string) bool {
+	return session.Paused || session.IsInterrupted() && !c.IsPerson(sender)
+}
+
+func (m *Agent) isPausedBy(name string) bool { return m.Name == name || m.wasGiven(name) }

@@ -1,0 +1,43 @@
+package roster
+
+import (
+	"slices"
+	"sync"
+
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// In returns the sessions that a process runs, and whether it runs any, hidden ones included.
+func (v View) In(process proc.Process) (sessions []*Agent, runsAny bool) {
+	sessions = v.where(func(m *Agent) bool { return m.Process == process && m.Live && !m.Foreign })
+	for _, hidden := range v.hidden {
+		if slices.Contains(hidden, process) {
+			return sessions, true
+		}
+	}
+	return sessions, len(sessions) > 0
+}
+
+// LeadOf returns the session whose teammate is the first among some processes. See tool.Lead.
+func (v View) LeadOf(processes []proc.Process) (Agent, bool) {
+	for _, process := range processes {
+		arguments := sync.OnceValue(process.Arguments)
+		for i := range v.members {
+			if lead, canLead := v.members[i].Inbox.(tool.Lead); canLead && lead.Leads(arguments()) {
+				return v.members[i], true
+			}
+		}
+	}
+	return Agent{}, false
+}
+
+// IsStartedBySession reports whether a process descends from one that runs sessions.
+func (v View) IsStartedBySession(process proc.Process) bool {
+	for ancestor := range proc.Lineage(process.PID) {
+		if _, runsAny := v.In(ancestor); runsAny && ancestor != process {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+package roster
+
+import (
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// Rename names a session, running or ended. Its project's name goes on working as an alias.
+func (r *Roster) Rename(from, to string) (api.Renamed, error) {
+	name, err := api.ParseName(to)
+	if err != nil {
+		return api.Renamed{}, err
+	}
+	v, err := r.LookAfresh()
+	if err != nil {
+		return api.Renamed{}, err
+	}
+	session, err := v.Addressed(from)
+	switch {
+	case session.ID == "":
+		return api.Renamed{}, err
+	case session.Link() != "":
+		return api.Renamed{}, problem.Refuse(problem.Invalid, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
+	case !session.IsSession():
+		return api.Renamed{}, problem.Refuse(problem.Invalid, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
+	case name == api.Everyone, "@"+name == api.Repository:
+		return api.Renamed{}, problem.Refuse(problem.Invalid, "bad_name", "Choose another name.", "@%s stands for a group of sessions", name)
+	case v.isUsersName(name):
+		return api.Renamed{}, problem.Refuse(problem.Conflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
+	}
+	err = r.change(func(now *table) error {
+		m := now.ByID(session.ID)
+		if m == nil {
+			return v.HasEnded(session)
+		}
+		return now.rename(m, name)
+	})
+	now := r.LastSeen(session.ID)
+	return api.Renamed{From: session.Name, To: name, Paused: now != nil && now.Paused}, err
+}
+
+func (c *table) rename(m *Agent, name string) error {
+	retiresRole := !m.Live && name == m.projectName() // a newer session may have that name by now
+	if other := c.rival(m, name); other != nil && !retiresRole {
+		return problem.Refuse(problem.Conflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
+	}
+	// Or the next session in its place would take up the role that it gives up.
+	for _, earlier := range c.where(func(other *Agent) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {
+		earlier.dropRole()
+	}
+	m.Paused = m.Paused || c.endedPaused(name) // passOnPauses would miss a session that has ended
+	m.takeRole(name)
+	return nil
+}

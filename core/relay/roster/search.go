@@ -1,0 +1,103 @@
+package roster
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const (
+	// A scan serves every request for a little less than a Tick.
+	maxScanAge = 750 * time.Millisecond
+
+	// A request goes on with what was known before once a scan has run for this long. A finder
+	// that has to ask another program gets less time, unless the request needs its answer.
+	scanTimeout      = 2 * time.Second
+	briefScanTimeout = 100 * time.Millisecond
+
+	// clockStep is how coarse a folder's time of change may be.
+	clockStep = 20 * time.Millisecond
+)
+
+// scanTools brings the roster up to date: to this moment for the tools that are named.
+func (r *Roster) scanTools(v View, afresh []string) error {
+	now := time.Now()
+	for _, t := range tools.All {
+		id := t.Info().ID
+		_, isFinder := t.(tool.Finder)
+		searches := isFinder && v.IsConnected(id)
+		if !searches && !v.hasRunning(id) {
+			continue
+		}
+		d := demand{since: now.Add(-maxScanAge), patience: scanTimeout}
+		folders, keepsRecords := v.setup.recordFolders[id]
+		if searches && !keepsRecords {
+			d.patience = briefScanTimeout
+		}
+		if v.IsConnected(id) {
+			d.stamp = stampOf(folders, now)
+		}
+		if slices.Contains(afresh, id) {
+			d.since = now
+			d.patience = scanTimeout
+		}
+		if err := r.scans.await(id, d, func() error { return r.search(v, t) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *table) hasRunning(kind string) bool {
+	return len(c.hidden[kind]) > 0 || c.find(func(m *Agent) bool { return m.Live && m.Kind == kind }) != nil
+}
+
+// stampOf changes when a file comes to one of the folders or goes. A folder that changed a
+// moment ago may change again with the same time, so its stamp matches no other.
+func stampOf(folders map[string]string, now time.Time) string {
+	stamp := []string{"connected"}
+	for _, folder := range slices.Sorted(maps.Values(folders)) {
+		var changed time.Time
+		if info, err := os.Stat(folder); err == nil {
+			changed = info.ModTime()
+		}
+		if now.Sub(changed).Abs() < clockStep {
+			changed = now
+		}
+		stamp = append(stamp, fmt.Sprint(folder, changed.UnixNano()))
+	}
+	return strings.Join(stamp, "\n")
+}
+
+// search asks a tool for its sessions, holding no lock while it does.
+func (r *Roster) search(v View, t tool.Tool) error {
+	id := t.Info().ID
+	finder, isFinder := t.(tool.Finder)
+	if !isFinder || !v.IsConnected(id) { // a reported session lasts as long as its process
+		return r.refresh(id, nil, func(*Agent) bool { return v.IsConnected(id) })
+	}
+	found, ok := r.find(finder, v.setup.env(id))
+	if !ok { // its sessions stay as they were last seen, for as long as their processes run
+		return r.refresh(id, nil, func(*Agent) bool { return true })
+	}
+	return r.refresh(id, found, func(m *Agent) bool { return v.setup.recordFolders[id][m.Login] != "" })
+}
+
+// find reports false if the finder panicked, or hung until its list was out of date.
+func (r *Roster) find(finder tool.Finder, env tool.Env) (found []tool.Session, ok bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.shared.Log.Error("searching for sessions", "panic", cause, "stack", string(debug.Stack()))
+		}
+	}()
+	began := time.Now()
+	found = finder.Sessions(env)
+	return found, time.Since(began) < hungAfter
+}

@@ -1,0 +1,85 @@
+package roster
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// View is the setup and the roster at one moment. The relay looks only when it is asked or has
+// something to deliver, so it watches no file and an idle one does nothing.
+type View struct {
+	*table
+	setup     *setup
+	speller   grant.Speller
+	obstacles *sync.Map // by member id; see Obstacle
+
+	// MayName reports whether a hint may name the agents on a link. If it is nil, none may.
+	MayName func(link string) bool
+}
+
+// Look returns a view whose sessions were found within the last second. Those of the tools that
+// are named were found after the call began.
+func (r *Roster) Look(afresh ...string) (View, error) {
+	stored, err := r.currentSetup()
+	if err != nil {
+		return View{}, err
+	}
+	v := View{setup: stored, speller: grant.Speller{Socket: r.shared.Socket}}
+	if host.IsProgram(stored.Choices.Probe) {
+		v.speller.Probe = stored.Choices.Probe
+	}
+	err = r.scanTools(r.Latest(v), afresh)
+	return r.Latest(v), err
+}
+
+// LookAfresh is Look with every tool named.
+func (r *Roster) LookAfresh() (View, error) { return r.Look(tools.IDs()...) }
+
+// freshTimeout is how long Afresh waits for a search. It is within a client's own timeout.
+const freshTimeout = 5 * time.Second
+
+// Afresh returns a session as a search that begins now finds it, with the latest sign of its mode.
+// If no search ends in time, its rights are unknown.
+func (r *Roster) Afresh(session Agent) (Agent, error) {
+	_, isSearched := tools.ByID(session.Kind).(tool.Finder) // otherwise it reports by itself
+	for began := time.Now(); time.Since(began) < freshTimeout; time.Sleep(clockStep) {
+		v, err := r.Look(session.Kind)
+		if err != nil {
+			return session, err
+		}
+		if isSearched && v.IsConnected(session.Kind) && !r.scans.hasEnded(session.Kind, began) {
+			continue
+		}
+		if now := r.LastSeen(session.ID); now != nil {
+			return *now, nil
+		}
+		break
+	}
+	session.Rights = api.UnknownRights
+	return session, nil
+}
+
+// Latest returns a view's setup with the roster as it is now. It searches for no session.
+func (r *Roster) Latest(v View) View {
+	v.table = r.current.Load()
+	v.obstacles = &sync.Map{}
+	return v
+}
+
+// IsConnected reports whether setup has connected a tool.
+func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.Choices.Tools, toolID) }
+
+// Hints spells commands for a session. With the probe gone, every tool is handed curl.
+func (v View) Hints(session Agent) grant.Speller {
+	if hinter, ok := tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
+		return hinter.Hints(v.setup.env(session.Kind), v.speller)
+	}
+	return v.speller
+}

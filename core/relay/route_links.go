@@ -1,0 +1,36 @@
+package relay
+
+import (
+	"io"
+	"net/http"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+func (a *server) links(c call) (any, error) {
+	if c.caller.IsSession() {
+		return a.Links.ListFor(c.caller)
+	}
+	return a.Links.List()
+}
+
+func (a *server) unlink(c call) (any, error) { return a.Links.Unlink(c.Context(), c.query.Get("name")) }
+
+// attach gives the connection over to a link. HTTP is not spoken on it again.
+func (a *server) attach(c call) (any, error) {
+	take, err := a.Links.Attachment(c.Context(), c.query.Get("link"))
+	if err != nil {
+		return nil, err
+	}
+	return stream(func(w http.ResponseWriter) {
+		conn, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			return
+		}
+		_ = conn.SetDeadline(time.Time{})
+		// If the write fails, so does the link's first read.
+		_, _ = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+api.LinkUpgrade+"\r\n\r\n")
+		take(conn)
+	}), nil
+}

@@ -1,0 +1,152 @@
+package relay
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/mail"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// pollRequest is what a plugin sends with every poll, so a restarted relay needs no more.
+type pollRequest struct {
+	Sessions []api.SessionReport `json:"sessions"`
+	Handed   []string            `json:"handed"` // refs that it has handed over since its last poll
+}
+
+type pollAnswer struct {
+	Pointers []mail.Pointer `json:"pointers"`
+}
+
+// poll takes a plugin's state, and answers once there are pointers for it to hand over.
+func (a *server) poll(c call) (any, error) {
+	polling := tools.ByID(c.PathValue("tool"))
+	if polling == nil || !polling.Info().Polls {
+		return nil, noRoute(c.Request)
+	}
+	var request pollRequest
+	if err := c.decode(&request); err != nil {
+		return nil, err
+	}
+	process, _ := proc.Find(c.claim.PID)
+	if polling.Info().PollsFromChild {
+		process = proc.Starter(c.claim.PID)
+	}
+	sessions, err := a.takeReports(c, polling.Info(), process, request.Sessions...)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Delivery.Confirm(sessions, request.Handed); err != nil {
+		return nil, err
+	}
+	return stream(func(w http.ResponseWriter) {
+		// The headers tell the plugin that its state is taken, so that it may send a newer one.
+		_ = beat(w) // the plugin has gone
+		pointers, err := a.Delivery.Await(c.Context(), c.view, sessions)
+		_, answer := a.wrap(pollAnswer{pointers}, err)
+		encode(w, answer)
+	}), nil
+}
+
+// introduce answers the hook of a starting session that the tool's finder knows.
+func (a *server) introduce(c call) (any, error) {
+	info, err := c.toolWithHooks()
+	if err != nil {
+		return nil, err
+	}
+	v, err := a.Roster.Look(info.ID) // it may have switched to another conversation
+	if err != nil {
+		return nil, err
+	}
+	session, ok := c.claim.Session(v)
+	if !ok || session.Kind != info.ID {
+		return nil, problem.Refuse(problem.Forbidden, "not_a_session", "", "only an interactive session of a connected login joins")
+	}
+	text, err := a.Delivery.Introduce(v, session)
+	return api.Text{Text: text}, err
+}
+
+// hook serves a tool that has only hooks. It takes a hook's word on its session, introduces a
+// conversation that is new, and gives the hook the queued pointers if it can pass them on.
+func (a *server) hook(c call) (any, error) {
+	info, err := c.toolWithHooks()
+	if err != nil {
+		return nil, err
+	}
+	var report api.HookReport
+	if err := c.decode(&report); err != nil {
+		return nil, err
+	}
+	process := proc.Starter(c.claim.PID)
+	known, _ := c.view.In(process)
+	isNew := !slices.ContainsFunc(known, func(m *roster.Agent) bool { return m.Session == report.ID })
+	if report.SameRights && len(known) > 0 {
+		report.Rights = known[0].Rights
+	}
+	sessions, err := a.takeReports(c, info, process, report.SessionReport)
+	if err != nil || !sessions[0].Live {
+		return api.Text{}, err
+	}
+	for _, ref := range report.Shown {
+		// A message that cannot be marked stays unread and comes again, so the hook goes on.
+		if err := a.Mail.ConfirmRead(c.view, sessions[0], ref); err != nil {
+			a.Log.Error("confirming a read", "error", err)
+		}
+	}
+	var introduction, pointers string
+	if isNew {
+		if introduction, err = a.Delivery.Introduce(c.view, sessions[0]); err != nil {
+			return nil, err
+		}
+	}
+	if report.Collect {
+		pointers, err = a.Delivery.Collect(c.view, sessions[0])
+	}
+	return api.Text{Text: strings.TrimSpace(introduction + "\n\n" + pointers)}, err
+}
+
+func (c call) toolWithHooks() (tool.Info, error) {
+	t := tools.ByID(c.PathValue("tool"))
+	if _, hasHooks := t.(tool.HookRunner); !hasHooks {
+		return tool.Info{}, noRoute(c.Request)
+	}
+	return t.Info(), nil
+}
+
+// takeReports returns the member for each report, which are all on sessions of one process.
+func (a *server) takeReports(c call, info tool.Info, process proc.Process, reports ...api.SessionReport) ([]roster.Agent, error) {
+	if !c.view.IsConnected(info.ID) || !process.Alive() {
+		return nil, problem.Refuse(problem.Forbidden, "not_connected", "Run `relay init --tools "+info.ID+"`.", "%s is not connected", info.Title)
+	}
+	for _, report := range reports {
+		lacksToken := info.SessionVariable != "" && report.Token == ""
+		if report.ID == "" || lacksToken || !tool.Status(report.Status).Valid() {
+			return nil, problem.BadRequest("each session needs an id, a token and a known status")
+		}
+		if report.Headless && c.view.IsStartedBySession(process) {
+			return nil, problem.Refuse(problem.Forbidden, "not_a_session", "", "a session's helper is no session")
+		}
+	}
+	var window proc.Process
+	if info.PollsFromChild {
+		window = process // so the name stays when another conversation's plugin reports
+	}
+	var sessions []roster.Agent
+	for _, r := range reports {
+		session, err := a.Roster.Report(info.ID, tool.Session{
+			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: tool.Status(r.Status), Name: r.Name, Pane: r.Pane,
+			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted, Rights: r.Rights.Known(),
+		})
+		if err != nil {
+			return nil, err
+		}
+		sessions = append(sessions, session)
+	}
+	return sessions, nil
+}

@@ -1,0 +1,171 @@
+// Package server puts the relay's parts together, and runs them for as long as they are wanted.
+package relay
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/link/exchange"
+	"agentrelay.invalid/relay/core/relay/daemon"
+	"agentrelay.invalid/relay/core/relay/mail"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/host"
+)
+
+const (
+	tidyInterval = time.Hour
+	shutdownWait = time.Second
+)
+
+// Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
+func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
+	lock, err := daemon.Claim(ctx, folder)
+	if errors.Is(err, daemon.ErrRunning) || errors.Is(err, context.Canceled) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer lock.Release() //nolint:errcheck // the next start removes a dead socket too
+
+	logFile, err := lock.OpenLog()
+	if err != nil {
+		return err
+	}
+	defer logFile.Close()
+	_ = debug.SetCrashOutput(logFile, debug.CrashOptions{}) // nobody reads standard error for long
+
+	messages, err := store.Open(folder)
+	if err != nil {
+		return err
+	}
+	defer messages.Close()
+	messages.ShowPID()
+	if err := messages.IndexDeliveries(); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(logFile, nil))
+	s, err := assemble(roster.Shared{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &messages.Events, Log: log})
+	if err != nil {
+		return err
+	}
+	listener, err := lock.Listen(h.UID)
+	if err != nil {
+		return err
+	}
+	return run(ctx, s, listener, lock)
+}
+
+func assemble(shared roster.Shared) (_ *server, err error) {
+	if shared.Roster, err = roster.Load(shared); err != nil {
+		return nil, err
+	}
+	s := &server{Shared: shared, Delivery: &mail.Deliverer{Shared: shared}, Outcomes: &mail.Tracker{Shared: shared}}
+	s.History = &mail.History{Shared: shared, Outcomes: s.Outcomes}
+	s.Mail = &mail.Office{Shared: shared, Awaited: s.Outcomes.Awaited}
+	s.Links = &exchange.Service{Shared: shared, Mail: s.Mail, Outcomes: s.Outcomes}
+	s.Mail.Crossing = s.Links.Crossing
+	s.Mail.Shares = s.Links.Shares
+	s.Outcomes.HoldsAll = s.Links.HoldsAll
+	s.Pager, err = newPager(shared)
+	return s, err
+}
+
+func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Lock) error {
+	ctx, stop := context.WithCancel(ctx)
+	web := &http.Server{
+		Handler:           s.Handler(),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ConnContext:       withCredentials,
+		ReadHeaderTimeout: time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
+	}
+	s.Links.Start(ctx)
+	var workers sync.WaitGroup
+	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
+	workers.Go(func() { s.Delivery.Run(delivering) })
+	workers.Go(func() { s.Roster.Run(ctx) })
+	workers.Go(func() { s.Outcomes.Run(ctx) })
+	workers.Go(func() { s.Pager.Run(ctx) })
+	workers.Go(func() { keepTidy(ctx, s.Shared) })
+	workers.Go(s.Links.Run)
+	workers.Go(func() {
+		defer stop()
+		waitUntilUnwanted(ctx, s.Store, lock)
+	})
+	served := make(chan error, 1)
+	go func() {
+		defer stop()
+		served <- web.Serve(listener)
+	}()
+	select {
+	case <-ctx.Done():
+	case <-s.Store.Stuck():
+	}
+
+	stop()
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
+	defer cancel()
+	if web.Shutdown(deadline) != nil {
+		_ = web.Close()
+	}
+	stopDelivering()
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		workers.Wait()
+	}()
+	select {
+	case <-finished:
+	case <-s.Store.Stuck():
+	}
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+// waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
+// what it is sent. The next command or plugin then starts one that can.
+func waitUntilUnwanted(ctx context.Context, messages *store.Store, lock *daemon.Lock) {
+	for lock.Wanted() && messages.Intact() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-messages.Lost():
+		case <-time.After(roster.UntilNext(daemon.CheckInterval)):
+			messages.ReleaseMemory()
+		}
+	}
+}
+
+// keepTidy tidies the store and the roster at once, and then at intervals until ctx ends.
+func keepTidy(ctx context.Context, s roster.Shared) {
+	for {
+		if err := errors.Join(tidyStore(s.Store), s.Roster.Forget()); err != nil {
+			s.Log.Error("tidying the store", "error", err)
+		}
+		if !store.Sleep(ctx, tidyInterval) {
+			return
+		}
+	}
+}
+
+// tidyStore deletes old messages only if the person has set how long to keep them.
+func tidyStore(messages *store.Store) error {
+	retention, err := store.Retention(messages)
+	if err != nil {
+		return err
+	}
+	if retention == 0 {
+		return messages.Tidy()
+	}
+	return messages.Prune(time.Now().Add(-retention))
+}

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"errors"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// Ask is one recipient's side of a message whose sender wants an answer, and has not had it.
+type Ask struct {
+	To string // the recipient's id
+	Delivery
+}
+
+// Asks returns every open ask, by recipient and then oldest first.
+func (s *Store) Asks() (open []Ask, err error) {
+	err = s.View(func(tx *bolt.Tx) error {
+		return asks.in(tx).ForEach(func(key, _ []byte) error {
+			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+			// An earlier release that ran in between expires and answers without tidying this list.
+			if errors.Is(err, ErrNotFound) || delivery.Reply != 0 {
+				return nil
+			}
+			open = append(open, Ask{ownerOf(key), delivery})
+			return err
+		})
+	})
+	return open, err
+}
+
+// CloseAsks takes asks off the list of those that are open, with no answer.
+func (s *Store) CloseAsks(closing []Ask) error {
+	return updateEach(s, closing, func(tx *bolt.Tx, ask Ask) error { return asks.in(tx).Delete(listKey(ask.To, ask.ID)) })
+}
+
+// AddNotice stores a notice together with what it tells of each ask, so that it is given once.
+func (s *Store) AddNotice(notice *Message, told map[Ask]api.WaitReason) error {
+	return s.Update(func(tx *bolt.Tx) error {
+		for ask, stall := range told {
+			delivery, err := loadDelivery(tx, ask.To, ask.ID)
+			if err != nil {
+				return err
+			}
+			if delivery.Reply != 0 {
+				return ErrAnswered
+			}
+			delivery.Noticed = api.NamesOf(append(delivery.Noticed.List(), string(stall))...)
+			if err := received.put(tx, listKey(ask.To, ask.ID), delivery); err != nil {
+				return err
+			}
+			if delivery.There.Failed() { // no answer can come, and the asker now knows
+				if err := asks.in(tx).Delete(listKey(ask.To, ask.ID)); err != nil {
+					return err
+				}
+			}
+		}
+		return s.add(tx, notice)
+	})
+}
+
+// ErrAnswered refuses a notice that an answer has overtaken.
+var ErrAnswered = errors.New("the question has been answered")

@@ -1,0 +1,132 @@
+// Package events tells each part of the relay of the changes that it asked to hear of.
+package store
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// maxPending bounds what is kept for a listener that has stopped taking its events.
+const maxPending = 4096
+
+// EventKind is what happened.
+type EventKind int
+
+// The kinds.
+const (
+	Stored       EventKind = iota // a new message, for nobody in particular
+	Queued                        // a pointer waits to be handed to the agent
+	Advanced                      // the agent was handed a message, read it or answered it
+	AgentChanged                  // the agent joined or ended, or has a new name or status
+)
+
+// Event is one change. It is published once the change is stored.
+type Event struct {
+	Kind    EventKind
+	Agent   string
+	Message uint64 // 0 if the change may concern any of the agent's messages
+}
+
+// EventBus carries events to listeners. The zero value is ready.
+type EventBus struct {
+	mu        sync.Mutex
+	listeners map[*Listener]bool
+}
+
+// Listener collects the events that it wants until they are taken.
+type Listener struct {
+	bus     *EventBus
+	wants   func(Event) bool
+	ready   chan struct{}
+	pending News // guarded by bus.mu
+}
+
+// Listen starts a listener. Start it before looking at the state that may change.
+func (b *EventBus) Listen(wants func(Event) bool) *Listener {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.listeners == nil {
+		b.listeners = map[*Listener]bool{}
+	}
+	l := &Listener{bus: b, wants: wants, ready: make(chan struct{}, 1), pending: News{}}
+	b.listeners[l] = true
+	return l
+}
+
+// Publish tells of a change to one of an agent's messages, or with 0, to any. It never blocks.
+func (b *EventBus) Publish(kind EventKind, agent string, message uint64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for l := range b.listeners {
+		if !l.wants(Event{kind, agent, message}) {
+			continue
+		}
+		if len(l.pending) < maxPending {
+			l.pending[subject{agent, message}] = true
+		}
+		l.Wake()
+	}
+}
+
+// Wake ends the listener's current or next Wait.
+func (l *Listener) Wake() {
+	select {
+	case l.ready <- struct{}{}:
+	default:
+	}
+}
+
+// Wait reports whether an event came before ctx ended and the limit passed. A limit of 0 is none.
+func (l *Listener) Wait(ctx context.Context, limit time.Duration) bool {
+	var timeout <-chan time.Time
+	if limit > 0 {
+		timeout = time.After(limit)
+	}
+	select {
+	case <-l.ready:
+		return ctx.Err() == nil
+	case <-timeout:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// Take returns what has happened since the last Take.
+func (l *Listener) Take() News {
+	l.bus.mu.Lock()
+	defer l.bus.mu.Unlock()
+	news := l.pending
+	l.pending = News{}
+	return news
+}
+
+// Close ends the listener.
+func (l *Listener) Close() {
+	l.bus.mu.Lock()
+	defer l.bus.mu.Unlock()
+	delete(l.bus.listeners, l)
+}
+
+// News says which agents and messages some events were about. Once it is full, that may be any.
+type News map[subject]bool
+
+type subject struct {
+	agent   string
+	message uint64
+}
+
+// Concerns reports whether an agent's side of a message may have changed.
+func (n News) Concerns(agent string, message uint64) bool {
+	return len(n) == maxPending || n[subject{agent, message}] || n[subject{agent, 0}]
+}
+
+// Sleep reports whether the time passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,40 @@
+package store
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/testkit"
+)
+
+func TestExpirySparesHeldFilesAndArrivals(t *testing.T) {
+	s, err := Open(host.Folder(t.TempDir()))
+	testkit.Must(t, err)
+	defer s.Close()
+	longAgo := time.Now().Add(-48 * time.Hour)
+	file, err := s.SaveFile("notes.txt", strings.NewReader("notes"))
+	testkit.Must(t, err)
+	testkit.Must(t, os.Chtimes(s.Path(file), longAgo, longAgo))
+	to := []Recipient{{Identity: Identity{ID: "session"}}}
+	waiting := Message{To: to, Files: []File{file}, Origin: &Origin{Link: "box", Ref: "waiting"}}
+	testkit.Must(t, s.AddHeld(&waiting, func(uint64, string) Message { return NewNotice("held") }))
+	expired := Message{To: to, Sent: longAgo, Origin: &Origin{Link: "box", Ref: "expired"}}
+	testkit.Must(t, s.Add(&expired))
+	testkit.Must(t, s.MarkRead("session", expired.ID))
+
+	testkit.Must(t, s.Prune(time.Now()))
+	if _, err := os.Stat(s.Path(file)); err != nil {
+		t.Errorf("the held message's file: %v", err)
+	}
+	for ref, want := range map[string]Incoming{"waiting": {Message: waiting.ID}, "expired": {Message: expired.ID}} {
+		if got, err := s.Incoming("box", ref); got != want || err != nil {
+			t.Errorf("%s: got %+v, %v", ref, got, err)
+		}
+	}
+	if unread, err := s.CountUnread("session"); unread != 0 || err != nil {
+		t.Errorf("the session has %d unread, %v", unread, err)
+	}
+}

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// pairs has what the person approved for good: the pair's id → api.Pair.
+const pairs bucket = "pairs"
+
+// Pairs returns the approved pairs, oldest first.
+func (s *Store) Pairs() ([]api.Pair, error) {
+	all := []api.Pair{}
+	err := visitAll(s, pairs, func(pair api.Pair) { all = append(all, pair) })
+	return all, err
+}
+
+// AddPair remembers a pair, unless it is known, and returns it with its id.
+func (s *Store) AddPair(from, to api.Workplace) (pair api.Pair, err error) {
+	known, err := s.Pairs()
+	if err != nil {
+		return pair, err
+	}
+	if at := slices.IndexFunc(known, func(p api.Pair) bool { return p.From == from && p.To == to }); at >= 0 {
+		return known[at], nil
+	}
+	err = s.Update(func(tx *bolt.Tx) error {
+		all, err := tx.CreateBucketIfNotExists([]byte(pairs))
+		if err != nil {
+			return err
+		}
+		id, err := all.NextSequence()
+		if err != nil {
+			return err
+		}
+		pair = api.Pair{ID: id, From: from, To: to}
+		return pairs.put(tx, idKey(id), pair)
+	})
+	return pair, err
+}
+
+// RemovePair forgets a pair, and returns what it was.
+func (s *Store) RemovePair(id uint64) (pair api.Pair, err error) {
+	err = s.Update(func(tx *bolt.Tx) (err error) {
+		if pair, err = decode[api.Pair](pairs.get(tx, idKey(id))); err != nil {
+			return err
+		}
+		return pairs.in(tx).Delete(idKey(id))
+	})
+	return pair, err
+}
+
+// RemovePairsOf forgets the pairs that cross a link, so that no other machine inherits them with its name.
+func (s *Store) RemovePairsOf(link string) error {
+	all, err := s.Pairs()
+	if err != nil {
+		return err
+	}
+	crossing := slices.DeleteFunc(all, func(pair api.Pair) bool { return pair.From.Link != link && pair.To.Link != link })
+	return updateEach(s, crossing, func(tx *bolt.Tx, pair api.Pair) error { return pairs.in(tx).Delete(idKey(pair.ID)) })
+}

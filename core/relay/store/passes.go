@@ -1,0 +1,126 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// Pass is why a message may reach a recipient whatever their rights are.
+type Pass string
+
+// The passes. Most messages have none.
+const (
+	Invited  Pass = "invited"  // it is the one answer to the recipient's message, or belongs to their question
+	Assigned Pass = "assigned" // a person's message to the sender named the recipient
+	Approved Pass = "approved" // by a person, here or on the machine that sent it
+)
+
+// Known returns the pass that another machine named, or none if it is not one of these.
+func (p Pass) Known() Pass {
+	if p == Invited || p == Assigned || p == Approved {
+		return p
+	}
+	return ""
+}
+
+// noteExchange is noteAnswer for a new message, and also records what it means for the exchanges
+// that its sender is in. It runs in the transaction that stores the message, so that two cannot both
+// be the one answer.
+func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
+	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
+	open := openQuestions(tx, m, awaited, recent)
+	question, found := answered(tx, m, awaited)
+	if found {
+		if err := recordAnswer(tx, m, question); err != nil {
+			return err
+		}
+	}
+	if !found || m.Role == Progress {
+		question = Delivery{}
+	}
+	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))
+}
+
+// noteInvited gives a message a pass to each recipient who invited it. The question is the message
+// that it answers, if any.
+func noteInvited(tx *bolt.Tx, m Message, question Delivery, open, recent []Delivery) error {
+	for _, to := range m.To {
+		followsPost, err := followPost(tx, m, to.ID, recent)
+		if err != nil {
+			return err
+		}
+		isInvited := question.From == to.ID || followsPost || slices.ContainsFunc(open, func(q Delivery) bool { return q.From == to.ID })
+		if !isInvited || m.Rights == api.Free || m.Passes[to.ID] != "" {
+			continue
+		}
+		if err := editDelivery(tx, to.ID, m.ID, func(d *Delivery) { d.Pass = Invited }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noteAskedBack keeps an exchange going when a question in return takes the place of its answer,
+// and ends it with the real answer.
+func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Delivery) (err error) {
+	if m.Ask && question.ID != 0 {
+		return editDelivery(tx, m.From.ID, question.ID, func(d *Delivery) {
+			d.AskedBack = true
+			d.Wanted = slices.ContainsFunc(open, func(q Delivery) bool { return q.ID == question.ID })
+		})
+	}
+	for _, earlier := range recent {
+		if earlier.AskedBack && !m.Ask && m.Role != Progress && (m.ReplyTo == earlier.ID || question.From == earlier.From) {
+			err = errors.Join(err, editDelivery(tx, m.From.ID, earlier.ID, func(d *Delivery) { d.AskedBack, d.Wanted = false, false }))
+		}
+	}
+	return err
+}
+
+// openQuestions returns the questions that a message's sender has read or names, and has not
+// given a final answer to.
+func openQuestions(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery) (open []Delivery) {
+	for _, id := range slices.AppendSeq(slices.Clone(awaited), asks.ids(tx, m.From.ID, 0)) {
+		question, err := loadDelivery(tx, m.From.ID, id)
+		if err == nil && question.Reply == 0 && !question.IsWithheld() && (!question.Unread || id == m.ReplyTo) {
+			open = append(open, question)
+		}
+	}
+	for _, question := range recent {
+		if question.Wanted {
+			open = append(open, question)
+		}
+	}
+	return open
+}
+
+// followPost reports whether a post is its sender's first answer to one of an agent's posts in the
+// same thread, and notes that it has been given.
+func followPost(tx *bolt.Tx, m Message, agent string, recent []Delivery) (bool, error) {
+	if m.Thread == 0 {
+		return false, nil
+	}
+	for _, delivery := range recent {
+		if !delivery.Post || delivery.From != agent || delivery.Followed || delivery.IsWithheld() {
+			continue
+		}
+		if post, err := envelope(messages.get(tx, idKey(delivery.ID))); err == nil && post.Root() == m.Thread {
+			return true, editDelivery(tx, m.From.ID, delivery.ID, func(d *Delivery) { d.Followed = true })
+		}
+	}
+	return false, nil
+}
+
+func editDelivery(tx *bolt.Tx, agent string, id uint64, edit func(*Delivery)) error {
+	delivery, err := loadDelivery(tx, agent, id)
+	if err != nil {
+		return err
+	}
+	edit(&delivery)
+	return received.put(tx, listKey(agent, id), delivery)
+}

@@ -1,0 +1,204 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"strings"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// maxRecent bounds every look back through what an agent has received.
+const maxRecent = 50
+
+// Delivery is one recipient's side of a message, which can be read without the message's text.
+type Delivery struct {
+	ID     uint64 `json:"-"` // of the message
+	Queued bool   `json:"-"` // its pointer has yet to be handed over, or handed over again
+	Unread bool   `json:"-"`
+	Asked  bool   `json:"-"` // its sender asked for an answer, and has had none
+	Held   bool   `json:"-"` // it waits for a person's approval, and so is unread too
+
+	From      string        `json:"from"` // the sender's id
+	Sent      time.Time     `json:"sent"`
+	Chain     int           `json:"chain,omitempty"`
+	Post      bool          `json:"post,omitempty"`
+	ToSession bool          `json:"toSession,omitempty"`
+	Reply     uint64        `json:"reply,omitempty"`     // the message that answered it
+	Progress  uint64        `json:"progress,omitempty"`  // the latest report on it
+	Noticed   api.Names     `json:"noticed,omitempty"`   // the stalls that its sender has been told of
+	Retries   int           `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
+	Reminders int           `json:"reminders,omitempty"` // how often it was queued again otherwise
+	Declined  bool          `json:"declined,omitempty"`  // the person may have kept it from the session
+	Pages     Pages         `json:"pages,omitempty"`     // of a long message
+	There     ReportedState `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
+
+	Rights    api.Rights `json:"rights,omitempty"` // the sender's
+	Pass      Pass       `json:"pass,omitempty"`
+	AskedBack bool       `json:"askedBack,omitempty"` // Reply is a question in return, and the real answer is yet to come
+	Wanted    bool       `json:"wanted,omitempty"`    // with AskedBack: its sender had asked for that answer, or waited for it
+	Followed  bool       `json:"followed,omitempty"`  // of a post: the recipient has answered in its thread
+}
+
+// IsWithheld reports whether the message is kept from its recipient, for now or for good.
+func (d Delivery) IsWithheld() bool { return d.Held || d.There.Failed() }
+
+func (m Message) deliveryEntry(to Recipient) entry {
+	delivery := Delivery{From: m.From.ID, Sent: m.Sent, Chain: m.Chain, Post: m.Channel != "", ToSession: to.Ref != "", Rights: m.Rights, Pass: m.Passes[to.ID]}
+	value, _ := json.Marshal(delivery) // fails only for a date that also keeps the message from being stored
+	return entry{received, listKey(to.ID, m.ID), value}
+}
+
+// Delivery returns an agent's side of a message.
+func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
+	return view(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
+}
+
+// Recent returns the latest of what an agent has received since a time, newest first.
+func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
+	return s.latest(received, agent, since, maxRecent)
+}
+
+// Received is Recent with a limit of the caller's own.
+func (s *Store) Received(agent string, limit int) ([]Delivery, error) {
+	return s.latest(received, agent, time.Time{}, limit)
+}
+
+// LatestUnread returns the latest of what an agent has not read, newest first.
+func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
+	return s.latest(unread, agent, time.Time{}, maxRecent)
+}
+
+func (s *Store) latest(list bucket, agent string, since time.Time, limit int) ([]Delivery, error) {
+	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, limit), nil })
+}
+
+// latestOf ends at an entry that cannot be read, which Delivery reports.
+func latestOf(tx *bolt.Tx, list bucket, agent string, since time.Time, limit int) (found []Delivery) {
+	for id := range list.backwards(tx, agent, 0) {
+		delivery, err := loadDelivery(tx, agent, id)
+		if err != nil || len(found) == limit || delivery.Sent.Before(since) {
+			break
+		}
+		found = append(found, delivery)
+	}
+	return found
+}
+
+// Remind queues the pointers to those of the messages that are still unread, and counts that.
+func (s *Store) Remind(agent string, of []Delivery) error {
+	return s.editUnread(agent, of, func(delivery *Delivery) {
+		delivery.Reminders++
+		delivery.Queued = true
+	})
+}
+
+// Retry is Remind after a failed turn, which uses up no reminder.
+func (s *Store) Retry(agent string, of []Delivery) error {
+	return s.editUnread(agent, of, func(delivery *Delivery) {
+		delivery.Retries++
+		delivery.Queued = true
+	})
+}
+
+// MarkDeclined notes that the person may have kept these messages from a session.
+func (s *Store) MarkDeclined(agent string, of []Delivery) error {
+	return s.editUnread(agent, of, func(delivery *Delivery) { delivery.Declined = true })
+}
+
+func (s *Store) editUnread(agent string, of []Delivery, edit func(*Delivery)) error {
+	return updateEach(s, of, func(tx *bolt.Tx, was Delivery) error {
+		delivery, err := loadDelivery(tx, agent, was.ID)
+		if err != nil || !delivery.Unread || delivery.Held {
+			return nil //nolint:nilerr // it was read, held or deleted in the meantime
+		}
+		edit(&delivery)
+		if err := received.put(tx, listKey(agent, was.ID), delivery); err != nil || !delivery.Queued {
+			return err
+		}
+		s.publish(tx, Queued, agent, was.ID)
+		return queued.in(tx).Put(listKey(agent, was.ID), []byte{})
+	})
+}
+
+// Pages has a character for each page of a long message, which says whether it has been read.
+type Pages string
+
+const (
+	pageUnread = "-"
+	pageRead   = "+"
+)
+
+// Read returns how many of the pages have been read.
+func (p Pages) Read() int { return strings.Count(string(p), pageRead) }
+
+// MarkPageRead notes that an agent has read one of a message's pages, counted from 1.
+func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
+	return s.Update(func(tx *bolt.Tx) error {
+		delivery, err := loadDelivery(tx, agent, id)
+		if err != nil {
+			return err
+		}
+		if len(delivery.Pages) != pages {
+			delivery.Pages = Pages(strings.Repeat(pageUnread, pages))
+		}
+		delivery.Pages = delivery.Pages[:page-1] + pageRead + delivery.Pages[page:]
+		return received.put(tx, listKey(agent, id), delivery)
+	})
+}
+
+func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
+	key := listKey(agent, id)
+	data := received.in(tx).Get(key)
+	if data == nil {
+		return Delivery{}, ErrNotFound
+	}
+	delivery := Delivery{ID: id, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil, Asked: asks.get(tx, key) != nil}
+	delivery.Unread = delivery.Held || unread.in(tx).Get(key) != nil
+	err := json.Unmarshal(data, &delivery)
+	return delivery, err
+}
+
+// IndexDeliveries files the messages that an earlier release stored, which kept no deliveries.
+// The bucket's sequence is the last message that it covers.
+func (s *Store) IndexDeliveries() error {
+	for {
+		batch, err := view(s, unindexed)
+		if err != nil {
+			return err
+		}
+		if len(batch) == 0 {
+			return s.moveHeldIntoLog()
+		}
+		if err := updateEach(s, batch, indexDeliveries); err != nil {
+			return err
+		}
+		s.ReleaseMemory()
+	}
+}
+
+func unindexed(tx *bolt.Tx) (batch []Message, _ error) {
+	const batchSize = 10_000 // bounds the memory that one transaction takes
+	for _, data := range (Span{After: received.in(tx).Sequence(), Before: math.MaxUint64}).entries(tx) {
+		m, err := envelope(data)
+		if err != nil {
+			return nil, err
+		}
+		if batch = append(batch, m); len(batch) == batchSize {
+			break
+		}
+	}
+	return batch, nil
+}
+
+func indexDeliveries(tx *bolt.Tx, m Message) error {
+	var deliveries []entry
+	for _, to := range m.To {
+		deliveries = append(deliveries, m.deliveryEntry(to))
+	}
+	return errors.Join(index(tx, m, deliveries), noteAnswer(tx, m, nil))
+}

@@ -1,0 +1,48 @@
+package claude
+
+import (
+	"slices"
+
+	"agentrelay.invalid/relay/core/grant"
+)
+
+// anyCommand is covered only by a rule for the whole shell, such as Bash or Bash(*).
+var anyCommand = command{parsed: NewBashCommand("someprogram someargument")}
+
+// Overrules reports whether the session's flags or settings may keep our allow rules from deciding
+// a command: the rule was removed or is suspended, an ask or deny rule matches, or the person may have
+// a hook of their own for it.
+func (s sessionSettings) Overrules(line, replyHook string, mode Mode) bool {
+	sources := s.sources
+	_, classified := sources.classifiesAllShell()
+	if classified && mode == Auto || s.hasUnknownSettings() || s.flags.loadPlugins() || sources.otherShellHook(replyHook, s.login) != nil {
+		return true
+	}
+	call := commandOf(line)
+	// A hook that came from a file which we do not read has its rules there too.
+	_, locked := sources.lock()
+	rulesAreKnown := locked || sources.hasReplyHook(replyHook)
+	return sources.stops(call) || rulesAreKnown && !sources.ruling().covers(allow, call)
+}
+
+// OwnRulesDecide reports whether some calls are settled without our allow rules: the person's
+// rules deny one of them, or allow them all.
+func (s sessionSettings) OwnRulesDecide(calls []string, mode Mode) bool {
+	// A rule that Claude Code does not apply would leave the command to ours.
+	sources := where(s.sources, func(file source) bool { return file.scope != project || len(file.mistakes()) == 0 })
+	ownAllows := slices.DeleteFunc(sources.ruling().gather(allow.key()), func(rule string) bool {
+		_, ours := grant.ParseRule(rule, s.host.Home())
+		return ours || mode == Auto && ParseBashRule(rule).Allows(anyCommand.parsed)
+	})
+	allAllowed := true
+	for _, line := range calls {
+		call := commandOf(line)
+		if sources.covers(deny, call) {
+			return true
+		}
+		allAllowed = allAllowed && allow.matching(ownAllows, call) != nil
+	}
+	return allAllowed
+}
+
+func commandOf(line string) command { return command{parsed: NewBashCommand(line)} }

@@ -1,0 +1,85 @@
+package claude
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/files/jsonfile"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const (
+	sessionHooksPath = "hooks.SessionStart"
+	replyHooksPath   = "hooks.PreToolUse"
+	allowPath        = "permissions.allow"
+)
+
+var directEntry = jsonfile.Entry{Kind: jsonfile.Setting, Path: "crossSessionInbound", Text: `"accept"`}
+
+// Plan implements tool.Tool.
+func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
+	d := tool.NewDraft[state](env, want)
+	setup := setupOf(env, want.Choices)
+	file := setup.settingsFile()
+	var wanted []string
+	if want.Connected { // or else the logins are kept, for when the tool is turned on again
+		d.Intent.remember(env.Host, want.Targets)
+		d.Final.remember(env.Host, want.Targets)
+		wanted = d.Final.Logins
+		checker := NewChecker(env.Host, setup.speller)
+		file.Review = func(path string, text []byte) (string, []problem.Finding) {
+			return setup.describe(text), slices.Concat(setup.checkGrant(), checker.Check(path, text), checkHookEntries(file.Slots, path, text))
+		}
+	}
+	reports, intent, final := file.Plan(&d.Writes, want, wanted)
+	d.Reports = reports
+	if want.Connected && !want.Choices.Options[directDelivery.ID] {
+		noteRestoredHold(env, d.Reports)
+	}
+	d.Intent.setFiles(intent)
+	d.Final.setFiles(final)
+	return d.Result(setup.grant())
+}
+
+// noteRestoredHold explains the removal of a setting that earlier releases wrote unasked.
+func noteRestoredHold(env tool.Env, reports []tool.Report) {
+	for i, report := range reports {
+		login := filepath.Dir(report.Path)
+		isOurs := tool.StateOf[state](env.State).Files[login].DirectDelivery
+		if isOurs && report.Outcome == tool.Connected && accepts(jsonfile.TextIn(env, login)) {
+			reports[i].Notes = append(reports[i].Notes, `Setup takes out the "crossSessionInbound" that it added, which turned off Claude Code's own hold on messages. --direct-delivery keeps it.`)
+		}
+	}
+}
+
+func accepts(text []byte) bool { return gjson.GetBytes(text, directEntry.Path).Str == "accept" }
+
+// Lookalikes implements tool.Tool.
+func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
+	file := setupOf(env, env.Proposed).settingsFile()
+	file.RulesLost = env.SetUp && tool.StateOf[state](env.State).Rules == nil
+	return jsonfile.Lookalikes(file, found, false, (*state).updateFiles)
+}
+
+func (s setup) settingsFile() jsonfile.File {
+	stored := tool.StateOf[state](s.State)
+	return jsonfile.File{
+		Env: s.Env, Tool: Tool{}.Info(), Stored: stored.files(), Strict: true, Slots: s.slots(),
+		Lists: []string{sessionHooksPath, allowPath, "permissions.ask", "permissions.deny"},
+	}
+}
+
+func (s setup) describe(text []byte) string {
+	summary := fmt.Sprintf("hook, %d rules", len(s.rules))
+	if s.replyHook != "" {
+		summary += ", reply hook"
+	}
+	if accepts(text) {
+		summary += ", direct delivery"
+	}
+	return summary
+}

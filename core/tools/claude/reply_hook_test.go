@@ -1,0 +1,178 @@
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+var (
+	speller   = grant.Speller{Probe: "/me/probe", Socket: "/me/socket"}
+	replyPath = grant.SendPath("to", "alice")
+	reply     = speller.Post(replyPath, "hi")
+)
+
+func eventFor(command string) string {
+	input, _ := json.Marshal(command)
+	return `{"hook_event_name":"PreToolUse","permission_mode":"auto","tool_name":"Bash","tool_input":{"command":` + string(input) + `}}`
+}
+
+// answer runs the hook with the home, the project and the managed settings under root.
+func answer(root, input string, env ...string) string {
+	var out strings.Builder
+	h := host.Host{Env: append([]string{"HOME=" + root, "CLAUDE_PROJECT_DIR=" + root + "/api", fmt.Sprint("CLAUDE_PID=", os.Getpid())}, env...), ManagedDir: root}
+	runReplyHook(tool.HookRun{Host: h, Args: []string{speller.Probe, speller.Socket}, Stdin: strings.NewReader(input), Stdout: &out})
+	return out.String()
+}
+
+func TestOnlyAWholeBashEventIsAnswered(t *testing.T) {
+	root, good := t.TempDir(), eventFor(reply)
+	var output struct {
+		HookSpecificOutput struct{ HookEventName, PermissionDecision string }
+	}
+	testkit.Must(t, json.Unmarshal([]byte(answer(root, good)), &output))
+	if got := output.HookSpecificOutput; got.HookEventName != "PreToolUse" || got.PermissionDecision != "allow" {
+		t.Errorf("got %+v", got)
+	}
+	for _, input := range []string{
+		"", "null", "[]", "{}", good[:len(good)-1], strings.Repeat("[", 2*grant.MaxEvent),
+		strings.Replace(good, "PreToolUse", "PermissionRequest", 1),
+		strings.Replace(good, "Bash", "PowerShell", 1),
+		strings.Replace(good, `"command"`, `"command":"touch x","Command"`, 1),
+		strings.Replace(good, `"command"`, `"dangerouslyDisableSandbox":true,"command"`, 1),
+	} {
+		if got := answer(root, input); got != "" {
+			t.Errorf("%.200s was answered with %s", input, got)
+		}
+	}
+}
+
+func TestItAsksWhereOnlyOurRulesWouldAllow(t *testing.T) {
+	glob := eventFor(speller.Request("POST", replyPath) + " --body priv*")
+	rules, err := speller.Rules()
+	testkit.Must(t, err)
+	for _, c := range []struct{ input, permissions, want string }{
+		{glob, `"allow":["` + rules[1].Text + `"]`, askAnswer},
+		{eventFor("cat notes | " + reply), `"allow":["Bash(cat *)"]`, askAnswer},
+		{eventFor(speller.Post(replyPath, strings.Repeat("x", grant.MaxCommand))), "", askAnswer},
+		{eventFor(reply + strings.Repeat("$(", 10_000)), "", askAnswer},
+		{strings.Replace(glob, `"auto"`, `"bypassPermissions"`, 1), "", ""},
+		{glob, `"allow":["Bash(/me/probe relay *)"]`, ""},
+		{strings.Replace(glob, `"auto"`, `"default"`, 1), `"allow":["Bash"]`, ""},
+		{glob, `"allow":["Bash","Bash(*)"]`, askAnswer}, // auto mode suspends these, and not ours
+		{glob, `"deny":["Bash(probe *)"]`, ""},
+		{eventFor("for f in *; do ls -l /me/probe; done"), "", ""},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, filepath.Join(root, ".claude/settings.json"), `{"permissions":{`+c.permissions+`}}`)
+		if got := answer(root, c.input); got != c.want {
+			t.Errorf("with {%s}, %.300s was answered with %q", c.permissions, c.input, got)
+		}
+	}
+}
+
+func TestRulesInAFileThatClaudeIgnoresDecideNothing(t *testing.T) {
+	for _, list := range []string{"allow", "deny"} {
+		root := t.TempDir()
+		testkit.Write(t, root+"/api/.claude/settings.json", `{"cleanupPeriodDays":"x","permissions":{"`+list+`":["Bash(/me/probe *)"]}}`)
+		if got := answer(root, eventFor(speller.Request("POST", replyPath)+" --body priv*")); got != askAnswer {
+			t.Errorf("with such a rule in %s, the answer is %q", list, got)
+		}
+	}
+}
+
+func TestTheMainCheckoutsRulesHoldInAWorktree(t *testing.T) {
+	for _, relative := range []bool{false, true} {
+		root := t.TempDir()
+		start := root
+		if relative {
+			start = ".."
+		}
+		testkit.Write(t, root+"/api/.git", "gitdir: "+start+"/main/.git/worktrees/api\n")
+		testkit.Write(t, root+"/main/.claude/settings.local.json", `{"permissions":{"deny":["Bash(probe *)"]}}`)
+		for _, project := range []string{"/api", "/api/below"} {
+			if got := answer(root, eventFor(reply), "CLAUDE_PROJECT_DIR="+root+project); got != "" {
+				t.Errorf("in %s, the answer is %s", project, got)
+			}
+		}
+	}
+}
+
+func TestThePersonsSettingsSilenceTheHook(t *testing.T) {
+	const ask = `{"permissions":{"ask":["Bash(probe *)"]}}`
+	hooked := `{"hooks":{"PreToolUse":[{"hooks":[{"command":"` + speller.PermissionHook(VerbReplyHook) + `"}]}]},"permissions":{"allow":["Bash(%s)"]}}`
+	rules, err := speller.Rules()
+	testkit.Must(t, err)
+	for _, c := range []struct {
+		file, settings string
+		silent         bool
+	}{
+		{"work/settings.json", fmt.Sprintf(hooked, rules[1].Pattern()), false},
+		{"work/settings.json", fmt.Sprintf(hooked, rules[0].Pattern()), true}, // the rule for replies was removed
+		{"work/settings.json", ask, true},
+		{".claude/settings.json", ask, false}, // another login's
+		{"api/.claude/settings.local.json", `{"permissions":{"deny":["Bash(*'/send?*)"]}}`, true},
+		{"managed-settings.json", `{"allowManagedPermissionRulesOnly":true}`, true},
+		{"work/settings.json", `{"autoMode":{"classifyAllShell":true}}`, true},
+		{"work/settings.json", `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"command":"rewrite"}]}]}}`, true},
+		{"api/.claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"http"}]}]}}`, true},
+		{"work/settings.json", `{"hooks":{"PreToolUse":[{"matcher":"Edit|Write","hooks":[{"command":"format"}]}]}}`, false},
+		{"work/settings.json", `{"permissions":{"ask":["Bash(rm *)"],"deny":["Read(*)"]}}`, false},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, filepath.Join(root, c.file), c.settings)
+		if got := answer(root, eventFor(reply), "CLAUDE_CONFIG_DIR="+root+"/work"); (got == "") != c.silent {
+			t.Errorf("with %s in %s, the answer is %q", c.settings, c.file, got)
+		}
+	}
+}
+
+func TestItAllowsNothingInASessionWhoseFlagsItCannotSee(t *testing.T) {
+	if got := answer(t.TempDir(), eventFor(reply), "CLAUDE_PID="); got != "" {
+		t.Errorf("the answer is %s", got)
+	}
+}
+
+func TestAPluginsHookForTheShellSilencesOurs(t *testing.T) {
+	for _, c := range []struct {
+		enabled, file, text string
+		silent              bool
+	}{
+		{`"a@b":true`, "hooks/hooks.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"rewrite"}]}]}}`, true},
+		{`"a@b":false`, "hooks/hooks.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"rewrite"}]}]}}`, false},
+		{`"a@b":true`, "hooks/hooks.json", `{"hooks":{"Stop":[{"hooks":[{"command":"notify"}]}]}}`, false},
+		{`"a@b":true`, ".claude-plugin/plugin.json", `{"hooks":"./elsewhere.json"}`, true},
+		{`"unlisted@b":true`, "hooks/hooks.json", `{}`, true},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, root+"/.claude/settings.json", `{"enabledPlugins":{`+c.enabled+`}}`)
+		testkit.Write(t, root+"/.claude/plugins/installed_plugins.json", fmt.Sprintf(`{"version":2,"plugins":{"a@b":[{"installPath":%q}]}}`, root+"/a"))
+		testkit.Write(t, root+"/a/"+c.file, c.text)
+		if got := answer(root, eventFor(reply)); (got == "") != c.silent {
+			t.Errorf("with %+v, the answer is %q", c, got)
+		}
+	}
+}
+
+func BenchmarkHook(b *testing.B) {
+	root := b.TempDir()
+	testkit.Write(b, filepath.Join(root, ".claude/settings.json"), `{"permissions":{"ask":["Bash(rm *)"]}}`)
+	for name, lines := range map[string]int{"short": 1, "100 KB": 5000} {
+		input := eventFor(speller.PostLines(replyPath, strings.Repeat("It's a line of text\n", lines)))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if answer(root, input) == "" {
+					b.Fatal("not allowed")
+				}
+			}
+		})
+	}
+}

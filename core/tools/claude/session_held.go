@@ -1,0 +1,66 @@
+package claude
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// Claude Code holds a message unless its sender and the session both skip prompts, or both do not.
+// It then adds a warning to the transcript, whose words were measured.
+const (
+	heldWarning   = "Held peer message"
+	heldPointer   = "via Agent Relay" // in the warning's preview of the text
+	heldInBypass  = "this session bypasses prompts"
+	heldElsewhere = "mode class doesn't match"
+
+	decisionPoll = 20 * time.Millisecond
+)
+
+// takeHold learns from a warning that a pointer was held, and why our idea of the mode was wrong.
+func (h *history) takeHold(warning string, at time.Time) {
+	if !strings.HasPrefix(warning, heldWarning) || !strings.Contains(warning, heldPointer) {
+		return
+	}
+	h.held = at
+	if strings.Contains(warning, heldInBypass) {
+		h.mode = sign{Bypass, at}
+	} else if strings.Contains(warning, heldElsewhere) { // we declare a mode only to a session that bypasses
+		h.mode = sign{UnknownMode, at}
+	}
+}
+
+// holdsLatest reports whether Claude Code held the latest delivery.
+func (p progress) holdsLatest() bool { return !p.held.IsZero() && !p.held.Before(p.delivered) }
+
+// MayHold implements tool.Holder.
+func (s session) MayHold() bool { return s.follow().holdsLatest() }
+
+// AwaitHold implements tool.HoldAwaiter. Only a session that can bypass has two classes to confuse.
+func (s session) AwaitHold(ctx context.Context) bool {
+	for s.settings.CanBypass() || s.bypasses {
+		if seen := s.follow(); seen.holdsLatest() || !seen.taken.Before(seen.delivered) {
+			return seen.holdsLatest()
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(decisionPoll):
+		}
+	}
+	return false
+}
+
+// heldForItsMode is the obstacle of a session that is asking its person about a pointer.
+func (s session) heldForItsMode() tool.Obstacle {
+	if seen := s.follow(); tool.Status(s.Status) != tool.Waiting || !seen.held.After(seen.taken) {
+		return tool.Obstacle{}
+	}
+	return tool.Obstacle{
+		Passing: true,
+		Cause:   "Claude Code held one, because the session's permission mode changed after its last turn",
+		Hint:    `Choose "Deliver this message" there.`,
+	}
+}

@@ -1,0 +1,196 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// Only the transcript says how a turn ended, and in which mode it began. What this file knows of it was measured.
+const (
+	interruption = "[Request interrupted by user"
+
+	// writeDelay is how long the transcript may lag behind the record's status.
+	writeDelay = 3 * time.Second
+)
+
+// row is a line of the transcript.
+type row struct {
+	Type      string    `json:"type"`
+	Time      time.Time `json:"timestamp"`
+	Sidechain bool      `json:"isSidechain"` // a subagent's
+	APIError  bool      `json:"isApiErrorMessage"`
+	Mode      Mode      `json:"permissionMode"` // of a prompt, or of a row of its own that has no time
+	Warning   content   `json:"content"`        // of a system row
+	Origin    *struct {
+		Kind string `json:"kind"`
+	} `json:"origin"` // of a prompt that starts a turn
+	Message struct {
+		Content content `json:"content"`
+	} `json:"message"`
+}
+
+// content is the first text of a message, which holds a string or a list of blocks.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var blocks []struct{ Text string }
+	if json.Unmarshal(data, &blocks) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	if len(blocks) > 0 {
+		*c = content(blocks[0].Text)
+	}
+	return nil
+}
+
+// progress is what a transcript has shown so far.
+type progress struct {
+	turns      int
+	turn       tool.Turn
+	unanswered bool // the person's latest prompt has had neither an answer nor an error
+
+	mode        sign
+	earlierMode Mode // from before a resume
+
+	delivered time.Time // when this relay last wrote to the inbox
+	taken     time.Time // when Claude Code last let a prompt or a message through
+	held      time.Time // when it last held a pointer
+}
+
+// history follows the transcript of one process.
+type history struct {
+	mu       sync.Mutex
+	id       string
+	socket   string
+	path     string
+	searched time.Time // for the path
+	reader   tool.Transcript[row]
+	latest   time.Time // of the rows read
+
+	progress
+}
+
+// histories holds a *history for each running proc.Process.
+var histories sync.Map
+
+func (s session) history() *history {
+	stored, _ := histories.LoadOrStore(s.Process, &history{id: s.ID, socket: s.Socket})
+	return stored.(*history)
+}
+
+// follow reads what has been added to the session's transcript.
+func (s session) follow() progress {
+	h := s.history()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.id != s.ID { // /clear and /resume keep the mode
+		h.id, h.path, h.searched, h.latest = s.ID, "", time.Time{}, time.Time{}
+		h.progress = progress{mode: h.mode, earlierMode: h.earlierMode}
+	}
+	h.catchUp(s)
+	return h.progress
+}
+
+func (s session) noteDelivery() {
+	h := s.history()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.delivered = time.Now().Truncate(time.Millisecond) // as the transcript's times are
+}
+
+// lastTurn says how the latest turn of an idle session ended.
+func (s session) lastTurn(seen progress) tool.Turn {
+	// Esc before the model's first word takes a typed prompt back, and writes nothing.
+	if seen.unanswered && time.Since(s.Written) > writeDelay {
+		return tool.Turn{Interrupted: true}
+	}
+	return seen.turn
+}
+
+func (h *history) catchUp(s session) {
+	// A session has no transcript until its first turn or delivery.
+	if h.path == "" && (h.searched.Before(s.Written.Add(writeDelay)) || h.searched.Before(h.delivered.Add(writeDelay))) {
+		h.searched = time.Now()
+		h.path = s.findTranscript()
+	}
+	rows, skipped, err := h.reader.Read(h.path)
+	if err != nil {
+		h.path = ""
+	}
+	for _, r := range rows {
+		if r.Sidechain {
+			continue
+		}
+		if !r.Time.IsZero() {
+			h.latest = r.Time
+			if skipped { // the mode may have changed in what was passed over
+				r.Mode, skipped = cmp.Or(r.Mode, UnknownMode), false
+			}
+		}
+		if h.latest.UnixMilli() >= s.StartedAt {
+			h.take(r)
+		} else { // a resume starts afresh
+			h.earlierMode = cmp.Or(r.Mode, h.earlierMode)
+		}
+	}
+}
+
+func (h *history) take(r row) {
+	if r.Mode != "" && !h.latest.Before(h.mode.at) {
+		h.mode = sign{r.Mode, h.latest}
+	}
+	text := string(r.Message.Content)
+	switch {
+	case r.Type == "assistant" && r.APIError:
+		h.turn = tool.Turn{Failure: text}
+		h.unanswered = false
+	case r.Type == "assistant":
+		h.turn = tool.Turn{}
+		h.unanswered = false
+	case r.Type == "user" && r.Origin != nil:
+		h.turns++
+		h.turn = tool.Turn{}
+		h.unanswered = r.Origin.Kind == "human"
+		h.taken = r.Time
+	case r.Type == "user" && strings.HasPrefix(text, interruption):
+		h.turn = tool.Turn{Interrupted: true}
+		h.unanswered = false
+	case r.Type == "queue-operation":
+		h.taken = r.Time
+	case r.Type == "system":
+		h.takeHold(string(r.Warning), r.Time)
+	}
+}
+
+// findTranscript looks in every project, since the session may have left the folder where it began.
+func (s session) findTranscript() string {
+	for _, project := range disk.List(filepath.Join(s.Login, "projects")) {
+		path := filepath.Join(project, filepath.Base(s.ID)+".jsonl")
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// forgetEnded drops the histories and notes of the processes that have ended.
+func forgetEnded(running []session) {
+	for stored, h := range histories.Range {
+		process := stored.(proc.Process)
+		isListed := slices.ContainsFunc(running, func(s session) bool { return s.Process == process })
+		if !isListed && !process.Alive() {
+			histories.Delete(process)
+			_ = os.Remove(notePath(h.(*history).socket)) // one that stays is older than the next session with this pid
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package codex
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// Layer is one file of settings.
+type Layer struct {
+	Settings
+	Folder string // which holds rules too
+	path   string
+}
+
+// config is every file that a session started in the project would read, but for the rules files.
+type config struct {
+	own          []Layer // the person's, then those of the trusted project
+	layers       []Layer // with the administrator's, weakest first
+	required     requirements
+	requiredPath string
+	findings     problem.Findings
+}
+
+// OwnLayers returns the person's settings and then the current project's, as far as they can be read.
+func (s Checker) OwnLayers() []Layer { return s.readConfig().own }
+
+func (s Checker) readConfig() config {
+	c := config{requiredPath: filepath.Join(s.systemFolder(), "requirements.toml")}
+	system := c.read(s.systemFolder(), "config.toml")
+	c.own = []Layer{c.read(s.Folder, "config.toml")}
+	managed := c.read(s.systemFolder(), "managed_config.toml")
+	for _, dir := range trustedFolders([]Layer{system, c.own[0], managed}, s.Host.WorkDir) {
+		if folder := filepath.Join(dir, ".codex"); disk.IsFolder(folder) && !disk.SameFile(folder, s.Folder) {
+			c.own = append(c.own, c.read(folder, "config.toml"))
+		}
+	}
+	c.layers = slices.Concat([]Layer{system}, c.own, []Layer{managed}) // it outranks even the project's
+	c.decode(c.requiredPath, &c.required)
+	return c
+}
+
+func (c *config) read(folder, name string) Layer {
+	layer := Layer{Folder: folder, path: filepath.Join(folder, name)}
+	c.decode(layer.path, &layer.Settings)
+	return layer
+}
+
+func (c config) requiredRules() []Rule {
+	var all []Rule
+	for _, prefix := range c.required.Rules.Prefixes {
+		rule := Rule{Decision: prefix.Decision, Path: c.requiredPath}
+		for _, word := range prefix.Pattern {
+			rule.Pattern = append(rule.Pattern, append(word.AnyOf, word.Token))
+		}
+		all = append(all, rule)
+	}
+	return all
+}
+
+func (c *config) decode(path string, into any) {
+	text, err := disk.ReadFile(path, MaxFile)
+	if err != nil {
+		if !disk.IsAbsent(err) {
+			warnUnreadable(&c.findings, path, err)
+		}
+		return
+	}
+	err = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into) // Codex skips a byte-order mark
+	if err == nil {
+		return
+	}
+	// The parser's own words may quote the file, which can hold secrets.
+	where := "The file"
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		where = fmt.Sprint("Line ", line)
+	}
+	c.findings.Fault("config-invalid", path,
+		where+" is not valid TOML, or has a value of the wrong type, so Codex does not start.",
+		"Mend it. Starting `codex` shows the mistake.")
+}
+
+// strongest returns a key's value in the strongest layer that sets it, and that layer's file.
+func strongest[V comparable](layers []Layer, key func(Settings) V) (value V, path string) {
+	var unset V
+	for _, l := range slices.Backward(layers) {
+		if key(l.Settings) != unset {
+			return key(l.Settings), l.path
+		}
+	}
+	return unset, ""
+}

@@ -1,0 +1,114 @@
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/verify"
+)
+
+// CodeRulesInvalid is the finding for a rules file with which Codex applies no rule at all.
+const CodeRulesInvalid = "rules-invalid"
+
+// CodeRulesComputed is the finding for a rules file that only Codex can make sense of.
+const CodeRulesComputed = "rules-computed"
+
+// policy is all the rules that a session would run under.
+type policy struct {
+	ours     string // the path of our file
+	rules    []Rule
+	findings problem.Findings // with any, there may be more rules, or none may apply
+}
+
+func (s Checker) readPolicy(config config) policy {
+	p := policy{ours: cmp.Or(s.File, filepath.Join(s.Folder, RulesFileName)), rules: config.requiredRules()}
+	if s.Writing {
+		p.add(p.ours, RulesText(s.Speller))
+	} else if state, _ := disk.Stat(p.ours); state.Kind == disk.Symlink {
+		p.findings.Fault("rules-linked", p.ours,
+			"Codex ignores a rules file that is a link.",
+			"Delete the link and run `relay init --yes`. The rules folder itself may be a link.")
+	}
+	paths := RuleFiles(s.systemFolder())
+	for _, layer := range config.own {
+		paths = append(paths, RuleFiles(layer.Folder)...)
+	}
+	for _, path := range paths {
+		if s.Writing && path == p.ours {
+			continue
+		}
+		if text, err := disk.ReadFile(path, MaxFile); err != nil {
+			warnUnreadable(&p.findings, path, err)
+		} else {
+			p.add(path, text)
+		}
+	}
+	return p
+}
+
+// RuleFiles lists the rules files that Codex loads from one of its folders.
+func RuleFiles(folder string) []string {
+	var paths []string
+	for _, path := range disk.List(filepath.Join(folder, "rules")) {
+		if state, _ := disk.Stat(path); state.Kind == disk.File && filepath.Ext(path) == ".rules" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (p *policy) add(path string, text []byte) {
+	file, err := ParseRules(path, text)
+	p.rules = append(p.rules, file.Rules...)
+	switch {
+	case err != nil:
+		p.findings.Fault(CodeRulesInvalid, path,
+			fmt.Sprintf("A mistake in this file makes Codex drop every rule, ours too (%v).", err),
+			"Mend the file. `codex execpolicy check --rules FILE true` shows the mistake.")
+	case file.Computed > 0:
+		p.findings.Warn(CodeRulesComputed, path,
+			fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
+			"Run `relay verify`, which asks Codex itself.")
+	}
+}
+
+// judge returns a zero Finding where the rules treat a case as they should.
+func (p policy) judge(c verify.Case) problem.Finding {
+	switch rule, matched := Decide(p.rules, grant.SplitWords(c.Command)); {
+	case c.MustRun && !matched && len(p.findings) == 0:
+		return problem.Finding{
+			Level: problem.Fault, Code: "rules-incomplete", Path: p.ours,
+			Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
+			Hint:  "Move the file away, if it is there, and run `relay init --yes`.",
+		}
+	case matched && (c.MustRun || c.Route) && c.MustRun != (rule.Decision == Allow):
+		return blame(rule)
+	}
+	return problem.Finding{}
+}
+
+func blame(rule Rule) problem.Finding {
+	found := problem.Finding{
+		Level: problem.Fault, Code: string(rule.Decision) + "-rule", Path: rule.Path,
+		Hint: "Remove that rule, or narrow it so that it does not match the probe.",
+	}
+	which := fmt.Sprintf("The %s rule on line %d", rule.Decision, rule.Line)
+	if rule.Line == 0 {
+		which = fmt.Sprintf("An administrator's %s rule", rule.Decision)
+		found.Hint = "Ask your administrator to narrow it, so that it does not match the probe."
+	}
+	switch rule.Decision {
+	case Forbidden:
+		found.Cause = which + " beats ours, so Codex refuses a probe command."
+	case Prompt:
+		found.Cause = which + " beats ours, so Codex asks before a probe command."
+	case Allow:
+		found.Level, found.Code = problem.Warning, "broad-allow"
+		found.Cause = which + " also lets probe commands run that should stay in the sandbox."
+	}
+	return found
+}

@@ -1,0 +1,171 @@
+package codex
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const codeDaemonOff = "daemon-off"
+
+// HasSandbox reports whether the settings leave Codex's sandbox on.
+func (s Checker) HasSandbox() bool { return s.readConfig().fullAccess() == "" }
+
+// fullAccess returns the file whose setting turns the sandbox off, or "".
+func (c config) fullAccess() string {
+	if mode, path := c.mode(); strings.TrimPrefix(mode, ":") == FullAccess {
+		return path
+	}
+	return ""
+}
+
+// checkSwitches finds the settings that defeat our rules whatever they say.
+func (s Checker) checkSwitches(c config) (findings problem.Findings) {
+	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
+	closed := c.opening(s.Speller.Socket) == ""
+	if closed {
+		findings = c.checkModel()
+	}
+	if len(c.required.Permissions.Filesystem.DenyRead) > 0 && closed {
+		findings.Fault("reading-denied", c.requiredPath, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
+	}
+	if path := c.denial(); path != "" && closed {
+		findings.Fault("reading-denied", path, "The permission profile in use"+staysInside,
+			`Remove its "deny" entries, or set default_permissions to a profile that has none.`)
+	}
+	findings = append(findings, c.checkShell()...)
+	_, err := os.Stat(filepath.Join(s.Folder, ControlSocket))
+	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Daemon }); on != nil && !*on && err != nil {
+		findings.Fault(codeDaemonOff, path, "features.daemon_auto_start is off and no daemon runs, so no Codex session can be reached.",
+			"Remove that setting, or run `codex app-server daemon start` before you start Codex.")
+	}
+	return findings
+}
+
+// checkShell finds the features without which the model has no shell.
+func (c config) checkShell() (findings problem.Findings) {
+	const code = "shell-off"
+	if path, fix := c.turnedOff(c.required.Features.Shell, func(s Settings) *bool { return s.Features.Shell }); path != "" {
+		findings.Fault(code, path, "features.shell_tool is off, so Codex can run no command.", fix)
+	}
+	if path, fix := c.turnedOff(c.required.Features.CodeMode, func(s Settings) *bool { return s.Features.CodeMode }); path != "" {
+		report := findings.Warn // an older model has a shell tool of its own
+		if model, _ := strongest(c.layers, func(s Settings) string { return s.Model }); model == "" {
+			report = findings.Fault
+		}
+		report(code, path, "features.code_mode_host is off, so Codex's newer models, its default among them, can run no command.", fix)
+	}
+	return findings
+}
+
+// turnedOff returns the file that turns a feature off, or "", and what to do about it.
+func (c config) turnedOff(required *bool, feature func(Settings) *bool) (path, fix string) {
+	on, path := strongest(c.layers, feature)
+	fix = "Remove that setting."
+	if required != nil {
+		on, path, fix = required, c.requiredPath, "Ask your administrator: no setting of yours lifts it."
+	}
+	if on == nil || *on {
+		return "", ""
+	}
+	return path, fix
+}
+
+// leaks warns of a sandbox that lets every command reach the relay.
+func (c config) leaks(socket string) (findings problem.Findings) {
+	if path := c.opening(socket); path != "" {
+		findings.Warn("sandbox-open", path,
+			"Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
+			"To rule that out, keep the sandbox on and its network access off. Messages need neither change.")
+	}
+	return findings
+}
+
+// opening returns the file whose setting lets any command open the socket, or "".
+func (c config) opening(socket string) string {
+	open, path := c.networkAccess()
+	proxied, _ := strongest(c.layers, func(s Settings) *bool { return s.Proxy().Enabled })
+	switch {
+	case c.fullAccess() != "":
+		return c.fullAccess()
+	case !open:
+		return ""
+	case proxied != nil && *proxied:
+		return c.proxyOpening(socket)
+	}
+	return path
+}
+
+// proxyOpening returns the file whose setting lets the socket past Codex's proxy, or "".
+func (c config) proxyOpening(socket string) string {
+	if required := c.required.Network; required.AllSockets != nil && *required.AllSockets || required.Lists(socket) {
+		return c.requiredPath
+	}
+	networks := []func(Settings) Network{Settings.Proxy}
+	for _, name := range c.profiles() {
+		networks = append(networks, func(s Settings) Network { return s.Profiles[name].Network })
+	}
+	for _, network := range networks {
+		if all, path := strongest(c.layers, func(s Settings) *bool { return network(s).AllSockets }); all != nil && *all {
+			return path
+		}
+		if listed, path := strongest(c.layers, func(s Settings) bool { return network(s).Lists(socket) }); listed {
+			return path
+		}
+	}
+	return ""
+}
+
+// mode returns the name of the permission profile in use, or else the sandbox mode.
+func (c config) mode() (name, path string) {
+	return strongest(c.layers, func(s Settings) string { return cmp.Or(s.Profile, s.SandboxMode) })
+}
+
+func (c config) networkAccess() (open bool, path string) {
+	// With no mode set, a trusted project gets workspace-write.
+	if mode, _ := c.mode(); mode == "" || mode == "workspace-write" {
+		on, path := strongest(c.layers, func(s Settings) *bool { return s.WorkspaceWrite.NetworkAccess })
+		return on != nil && *on, path
+	}
+	for _, name := range c.profiles() {
+		if on, path := strongest(c.layers, func(s Settings) *bool { return s.Profiles[name].Network.Enabled }); on != nil {
+			return *on, path
+		}
+	}
+	return false, ""
+}
+
+// denial returns the file in which the profile in use denies reading a path, or "".
+func (c config) denial() string {
+	for _, name := range c.profiles() {
+		if denied, path := strongest(c.layers, func(s Settings) bool { return denies(s.Profiles[name].Filesystem) }); denied {
+			return path
+		}
+	}
+	return ""
+}
+
+// profiles returns the name of the profile in use, then those that it extends.
+func (c config) profiles() []string {
+	var names []string
+	name, _ := c.mode()
+	for name != "" && !slices.Contains(names, name) {
+		names = append(names, name)
+		name, _ = strongest(c.layers, func(s Settings) string { return s.Profiles[name].Extends })
+	}
+	return names
+}
+
+func denies(filesystem map[string]any) bool {
+	for _, access := range filesystem {
+		nested, _ := access.(map[string]any)
+		if access == "deny" || access == "none" || denies(nested) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,116 @@
+// Package codex connects Codex, through one rules file. Its config.toml is never edited.
+package codex
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/kit"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
+)
+
+// ID is Codex's name in flags and records.
+const ID = "codex"
+
+const title = "Codex"
+
+// Tool is Codex.
+type Tool struct{ kit.Tool }
+
+// New returns Codex. It is found by its folder, since a login may be kept in a keyring.
+func New() Tool {
+	return Tool{kit.Tool{
+		About: tool.Info{
+			ID: ID, Title: title, Program: "codex",
+			Joins: "A Codex session joins when it starts, if it runs in Codex's daemon.",
+			// It shows 10,000 bytes to a model that it does not know, and 40,000 to the others.
+			Output:       tool.Output{Bytes: 9_900},
+			NeedsBuiltIn: "only the built-in relay finds and wakes Codex sessions for these rules",
+			// Not CODEX_SESSION_ID, with which a subagent would speak as its parent.
+			SessionVariable: "CODEX_THREAD_ID",
+		},
+		Folder: folderOf,
+		Files: []ownfile.File{{
+			Name: RulesFileName, Noun: "rules file", Code: "rules", Header: RulesHeader,
+			Note: "lets the probe's commands run outside Codex's sandbox",
+			Text: RulesText, OnePerMachine: true, Diagnosed: true,
+		}},
+		Grant: describeGrant,
+		Check: check,
+	}}
+}
+
+func check(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding {
+	setup := Checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
+	findings := setup.Findings()
+	connected, _ := tool.SplitByTick(want.Targets)
+	inUse := folderOf(env.Host)
+	if folder == connected[0] && !slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(folder, inUse) }) {
+		findings = append(findings, setup.OtherFolder(inUse)...)
+	}
+	return findings
+}
+
+// Sessions implements tool.Finder.
+func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
+	for _, folder := range kit.Folders(env) {
+		for _, session := range FindSessions(folder) {
+			sessions = append(sessions, underOwnRules(env, session))
+		}
+	}
+	return sessions
+}
+
+// underOwnRules applies what the person's rules mean for a session.
+func underOwnRules(env tool.Env, session tool.Session) tool.Session {
+	if session.Inbox == nil {
+		return session
+	}
+	env.Host.WorkDir = session.Folder
+	effects := Checker{Host: env.Host, Speller: env.Recorded.Speller(), Folder: session.Login}.RuleEffects()
+	if effects.AllowShell && session.Rights != api.Free {
+		session.Rights = api.UnknownRights // and not free, since it may have started before the rule was written
+	}
+	if rule := effects.Overruled; rule.Code != "" {
+		session.Unreachable = tool.Obstacle{Cause: "a rule in " + env.Host.Short(rule.Path) + " stops the probe", Hint: rule.Hint}
+		// Its commands descend from the daemon and not from the window, so they now speak for nobody.
+		session.Process = session.Window
+	}
+	return session
+}
+
+// Hints implements tool.Hinter.
+func (Tool) Hints(_ tool.Env, speller grant.Speller) grant.Speller { return HintsOf(speller) }
+
+// Prover implements verify.Tool.
+func (t Tool) Prover(env tool.Env) verify.Prover { return newProver(env, t.FoldersToProve(env)) }
+
+// folderOf returns the folder that a Codex started in this environment would use.
+func folderOf(h host.Host) string {
+	return cmp.Or(h.PathFrom("CODEX_HOME"), filepath.Join(h.Home(), ".codex"))
+}
+
+func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {
+	return tool.Grant{
+		Runs:  "Read, send, fetch and list agents, outside its sandbox",
+		Asks:  "Any other command asks, or stays in the sandbox",
+		Rules: ListRules(choices.Speller()),
+		Terms: []tool.Term{{
+			Summary: "These commands run outside Codex's sandbox",
+			Detail:  "The sandbox keeps them from the relay's socket. Your config.toml is not edited, and no hook is added.",
+		}, {
+			Summary: "Only sessions in Codex's daemon can be reached",
+			Detail:  "That leaves out codex exec, --no-daemon, -c and -p.",
+		}},
+		Next: []string{"In a Codex session that is open now, type /new to load the rules."},
+	}
+}

@@ -1,0 +1,102 @@
+package copilot
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const (
+	verbReplyHook = "copilot-reply-hook"
+	allow         = `{"behavior":"allow"}` + "\n"
+)
+
+var _ tool.HookRunner = Tool{}
+
+// Hooks implements tool.HookRunner.
+func (Tool) Hooks() map[string]func(tool.HookRun) {
+	return map[string]func(tool.HookRun){
+		verbReplyHook:  func(run tool.HookRun) { answer(run, argumentsOfCopilot(proc.Starter(os.Getpid()).Launch())) },
+		verbRightsHook: printRights,
+	}
+}
+
+// argumentsOfCopilot returns none if another program started the hook. In Copilot's sandbox that is
+// the sandbox's own first process, and Copilot is out of sight.
+func argumentsOfCopilot(starter proc.Launch) []string {
+	if program := filepath.Base(starter.Program); strings.HasPrefix(program, "copilot") || program == "node" {
+		return starter.Arguments
+	}
+	return nil
+}
+
+// answer is the permissionRequest hook, given the arguments that Copilot was started with. It is a
+// security boundary: whatever it is not sure of gets no answer, which leaves the decision to Copilot.
+func answer(run tool.HookRun, copilotArguments []string) {
+	var request struct {
+		Tool  string         `json:"toolName"`
+		Input map[string]any `json:"toolInput"`
+	}
+	if !run.ReadEvent(&request, grant.MaxEvent) {
+		return
+	}
+	written, err := grant.ParseHookArguments(run.Args)
+	if err != nil {
+		return
+	}
+	// Sessions are handed full paths, also where the hooks file has ~/.
+	speller := grant.Speller{Probe: run.Host.Abs(written.Probe), Socket: run.Host.Abs(written.Socket)}
+	command, _ := request.Input["command"].(string)
+	// A request to leave the sandbox has a further key.
+	asksOnlyToRun := request.Tool == "bash" && len(request.Input) == 1
+	if !asksOnlyToRun || grant.Judge(speller, command) != grant.Literal {
+		return
+	}
+	if !mayDeny(copilotArguments, speller.Probe) && earlierHook(loadedFrom(run.Host)) == "" {
+		run.Answer(allow)
+	}
+}
+
+// loadedFrom returns the folder whose hooks Copilot is running, which --config-dir may have chosen.
+func loadedFrom(h host.Host) string {
+	if hooks := h.PathFrom("COPILOT_HOOK_DIR"); hooks != "" {
+		return filepath.Dir(hooks)
+	}
+	return folderOf(h)
+}
+
+// shellRule finds each rule for the shell in a list of them, with the program that it names.
+var shellRule = regexp.MustCompile(`(?i)(?:^|,)\s*shell\b\s*(?:\(\s*([^\s:)]*))?`)
+
+// mayDeny reports whether a --deny-tool rule could cover the probe. A hook's allow would beat that
+// rule, so Copilot is left to match it. Arguments that could not be read may hold any rule.
+func mayDeny(copilotArguments []string, probe string) bool {
+	for _, list := range valuesOf("--deny-tool", copilotArguments) {
+		for _, rule := range shellRule.FindAllStringSubmatch(list, -1) {
+			if program := rule[1]; program == "" || strings.Contains(program, "*") || strings.Contains(list, filepath.Base(probe)) {
+				return true
+			}
+		}
+	}
+	return len(copilotArguments) == 0
+}
+
+// valuesOf returns the values of a flag that takes every argument up to the next flag.
+func valuesOf(flag string, arguments []string) (values []string) {
+	var current string
+	for _, argument := range arguments {
+		if strings.HasPrefix(argument, "-") {
+			current, argument, _ = strings.Cut(argument, "=")
+		}
+		if current == flag {
+			values = append(values, argument)
+		}
+	}
+	return values
+}

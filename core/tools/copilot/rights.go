@@ -1,0 +1,63 @@
+package copilot
+
+import (
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// verbRightsHook is run by the extension, which can ask Copilot for its mode but cannot read its flags.
+const verbRightsHook = "copilot-rights-hook"
+
+// permissions are what the extension knows of its session's.
+type permissions struct {
+	PID  int    `json:"pid"` // of Copilot
+	Mode string `json:"mode"`
+	// OtherHooks says that a hook besides ours may allow a command in the person's place.
+	OtherHooks bool `json:"otherHooks"`
+}
+
+// printRights prints nothing for unknown rights.
+func printRights(run tool.HookRun) {
+	var p permissions
+	if !run.ReadEvent(&p, 1<<10) {
+		return
+	}
+	if process, running := proc.Find(p.PID); running {
+		launch := process.Launch()
+		sandboxed := sandboxedBy(run.Host, folderOf(run.Host)) != ""
+		run.Answer(string(p.rights(launch.Arguments, launch.Getenv(allowAllVariable), sandboxed)))
+	}
+}
+
+const (
+	allowAllMode     = "allow-all"
+	allowAllVariable = "COPILOT_ALLOW_ALL"
+)
+
+func (p permissions) rights(arguments []string, allowAll string, sandboxed bool) api.Rights {
+	switch {
+	case len(arguments) == 0:
+		return api.UnknownRights
+	case p.Mode == allowAllMode && !sandboxed && !slices.Contains(arguments, "--sandbox"):
+		return api.Free
+	// The mode stays manual under these flags, and a session can give them up with no sign.
+	case p.OtherHooks || allowsWholeShell(arguments, allowAll):
+		return api.UnknownRights
+	case p.Mode == "assisted":
+		return api.Judged
+	case p.Mode == "manual":
+		return api.Confined
+	}
+	return api.UnknownRights
+}
+
+func allowsWholeShell(arguments []string, allowAll string) bool {
+	isOff := slices.Contains([]string{"", "false", "0", "no", "off", "n"}, strings.ToLower(strings.TrimSpace(allowAll)))
+	return !isOff || slices.Contains(arguments, "--allow-all-tools") || slices.ContainsFunc(valuesOf("--allow-tool", arguments), func(list string) bool {
+		return slices.ContainsFunc(shellRule.FindAllStringSubmatch(list, -1), func(rule []string) bool { return strings.Trim(rule[1], "*") == "" })
+	})
+}

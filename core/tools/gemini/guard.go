@@ -1,0 +1,59 @@
+package gemini
+
+import (
+	"strings"
+
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const (
+	guardHook = "gemini-reply-hook"
+	shellTool = "run_shell_command"
+
+	// mark is the description without which our rule allows no command.
+	mark = "Agent Relay command"
+)
+
+// markLiteralCall is the BeforeTool hook. It gives the mark to a command that the guard allows and
+// that no rule below ours objects to, and takes it from any other. It decides nothing itself, since
+// a hook's "ask" would outrank the person's deny rules. It adds the waiver to a command that the
+// probe would refuse, so that the person can still approve it.
+func markLiteralCall(run tool.HookRun) {
+	var call struct {
+		// The model writes these keys, and a struct would also take "Command" for "command".
+		Input map[string]any `json:"tool_input"`
+	}
+	if !run.ReadEvent(&call, maxEvent) {
+		return
+	}
+	speller, err := grant.ParseHookArguments(run.Args)
+	if err != nil {
+		return
+	}
+	speller.Plain = true
+	command, _ := call.Input["command"].(string)
+	verdict := grant.Judge(speller, command)
+	var theirs rules
+	if verdict != grant.Unrelated {
+		theirs = runningConfig(run.Host).rulesFor(shell)
+	}
+	needsWaiver := theirs.vetoes(speller, command)
+	deservesMark := verdict == grant.Literal && !needsWaiver && call.Input["additional_permissions"] == nil
+	if deservesMark {
+		call.Input["command"] = strings.TrimRight(command, "\n") // or it would count as a longer command
+		_, objects := theirs.outranked(asMatched(call.Input))
+		deservesMark = !objects
+	}
+	switch {
+	case deservesMark:
+		call.Input["description"] = mark
+	case needsWaiver:
+		call.Input["command"] = strings.TrimSpace(command) + waiver
+	case call.Input["description"] == mark:
+		call.Input["description"] = ""
+	default:
+		return
+	}
+	run.Answer(tool.HookOutput(map[string]any{"tool_input": call.Input}))
+}

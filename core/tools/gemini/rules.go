@@ -1,0 +1,241 @@
+package gemini
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/verify"
+)
+
+// A rule's rank is its tier plus its priority. Of the rules that match a call, the highest decides.
+const (
+	extensionTier = 2000
+	projectTier   = 3000
+	userTier      = 4000
+	adminTier     = 5000
+
+	// ourRank is the lowest at which Gemini CLI takes an allow rule from a file.
+	ourRank = userTier
+	// missingTool outranks every rule: a tool that is excluded is not offered to the model at all.
+	missingTool = 6000
+)
+
+const (
+	allow   = "allow"
+	deny    = "deny"
+	askUser = "ask_user"
+
+	defaultMode  = "default"
+	autoEditMode = "autoEdit"
+
+	unreadableSource = "A rule that relay cannot read"
+)
+
+// builtIn is one of Gemini CLI's tools. Its settings take either name.
+type builtIn struct{ name, class string }
+
+var (
+	shell      = builtIn{shellTool, "ShellTool"}
+	fileReader = builtIn{readTool, "ReadFileTool"}
+)
+
+func (t builtIn) isNamed(name string) bool { return name == t.name || name == t.class || name == "*" }
+
+// rule is one of the person's rules for a tool, from a policy file or a setting.
+type rule struct {
+	file     string
+	source   string // such as "tools.allowed", for a finding
+	rank     int
+	decision string
+	pattern  *regexp.Regexp // nil matches any call
+	modes    []string       // none stands for all
+	// doubtful marks a rule that may not apply to a window's own commands, or that we could not read.
+	doubtful bool
+}
+
+func (r rule) matches(call, mode string) bool {
+	return (len(r.modes) == 0 || slices.Contains(r.modes, mode)) && (r.pattern == nil || r.pattern.MatchString(call))
+}
+
+// objectsFromBelow reports whether it is a deny or ask rule that ours outranks.
+func (r rule) objectsFromBelow() bool { return r.rank <= ourRank && r.decision != allow }
+
+// rules are in order of rank, highest first.
+type rules []rule
+
+func (all rules) first(wanted func(rule) bool) (rule, bool) {
+	if at := slices.IndexFunc(all, wanted); at >= 0 {
+		return all[at], true
+	}
+	return rule{}, false
+}
+
+// decider returns the rule that would decide a call in a window, if ours were not there.
+func (all rules) decider(call string) (rule, bool) {
+	return all.first(func(r rule) bool { return !r.doubtful && r.matches(call, defaultMode) })
+}
+
+// outranked returns a deny or ask rule that may match a call, and that ours would overrule.
+func (all rules) outranked(call string) (rule, bool) {
+	return all.first(func(r rule) bool {
+		return r.objectsFromBelow() && (r.matches(call, defaultMode) || r.matches(call, autoEditMode))
+	})
+}
+
+// rulesFor returns every rule for one of Gemini CLI's tools, but ours and its own.
+func (c config) rulesFor(t builtIn) rules {
+	all := c.settingsRules(t)
+	load := func(tier int, paths ...string) {
+		for _, path := range paths {
+			for _, file := range append(disk.List(path), path) {
+				if filepath.Ext(file) != ".toml" || disk.SameFile(file, filepath.Join(c.folder, policyFile)) {
+					continue
+				}
+				// The person means these to hold, though 0.72 loads neither a project's policies nor a link in a folder.
+				mayBeSkipped := tier == projectTier || file != path && isLink(file)
+				for _, r := range readPolicy(file, tier, t) {
+					r.doubtful = r.doubtful || mayBeSkipped
+					all = append(all, r)
+				}
+			}
+		}
+	}
+	load(adminTier, append(c.policyPaths("adminPolicyPaths", "--admin-policy"), filepath.Join(systemFolder(c.host), "policies"))...)
+	load(userTier, c.userPolicyPaths()...)
+	for _, folder := range c.otherExtensions() {
+		load(extensionTier, filepath.Join(folder, "policies"))
+		manifest := filepath.Join(folder, manifestName)
+		for _, excluded := range verify.ReadSettings(manifest).Get("excludeTools").Array() {
+			if t.isNamed(excluded.Str) {
+				all = append(all, rule{file: manifest, source: "excludeTools", rank: missingTool, decision: deny})
+			}
+		}
+	}
+	if project := filepath.Join(c.host.WorkDir, ".gemini"); c.host.WorkDir != "" && !disk.SameFile(project, c.folder) {
+		load(projectTier, filepath.Join(project, "policies"))
+	}
+	slices.SortStableFunc(all, func(a, b rule) int { return cmp.Compare(b.rank, a.rank) })
+	return all
+}
+
+func (c config) userPolicyPaths() []string {
+	if paths := c.policyPaths("policyPaths", "--policy"); len(paths) > 0 {
+		return paths
+	}
+	return []string{filepath.Join(c.folder, "policies")}
+}
+
+func isLink(path string) bool {
+	state, _ := disk.Stat(path) // what cannot be seen is no link
+	return state.Kind == disk.Symlink
+}
+
+// readPolicy returns a file's rules for a tool. What cannot be read counts as a rule that may ask before anything.
+func readPolicy(path string, tier int, t builtIn) (found rules) {
+	unreadable := rule{file: path, source: unreadableSource, rank: tier, decision: askUser, doubtful: true}
+	var policy struct {
+		Rule []struct {
+			ToolName, CommandPrefix                      any // a string or a list
+			ArgsPattern, CommandRegex, Subagent, McpName string
+			Decision                                     string
+			Priority                                     int
+			Modes                                        []string
+			Interactive                                  *bool
+			ToolAnnotations                              map[string]any
+		}
+	}
+	text, err := disk.ReadFile(path, ownfile.MaxSize)
+	if disk.IsAbsent(err) {
+		return nil
+	}
+	if err != nil || toml.Unmarshal(text, &policy) != nil {
+		return rules{unreadable}
+	}
+	for _, written := range policy.Rule {
+		if written.McpName != "" || len(written.ToolAnnotations) > 0 || !slices.ContainsFunc(stringsOf(written.ToolName), t.isNamed) {
+			continue
+		}
+		pattern := written.ArgsPattern
+		if prefixes := stringsOf(written.CommandPrefix); len(prefixes) > 0 {
+			pattern = prefixPattern(prefixes...)
+		} else if written.CommandRegex != "" {
+			pattern = `\x00"command":"(?:` + written.CommandRegex + `)`
+		}
+		compiled, err := regexp.Compile(pattern) // Gemini CLI also takes RE2's syntax
+		if err != nil {
+			found = append(found, unreadable)
+			continue
+		}
+		found = append(found, rule{
+			file: path, source: "A rule", rank: tier + written.Priority, decision: written.Decision, pattern: compiled, modes: written.Modes,
+			doubtful: written.Subagent != "" || written.Interactive != nil && !*written.Interactive,
+		})
+	}
+	return found
+}
+
+func stringsOf(value any) (all []string) {
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	}
+	for _, item := range list {
+		if text, isString := item.(string); isString {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+// prefixPattern matches a command that starts with the whole words of any prefix.
+func prefixPattern(prefixes ...string) string {
+	var choices []string
+	for _, prefix := range prefixes {
+		choices = append(choices, regexp.QuoteMeta(strings.TrimSuffix(quote(prefix), `"`)))
+	}
+	return `\x00"command":(?:` + strings.Join(choices, "|") + `)(?:[\s\pZ"]|\\")`
+}
+
+// settingsRules returns the rules that Gemini CLI makes of the tools section of its settings.
+func (c config) settingsRules(t builtIn) (all rules) {
+	for _, excluded := range c.settings.union("tools.exclude") {
+		if t.isNamed(excluded.Str) {
+			all = append(all, rule{file: excluded.file, source: "tools.exclude", rank: missingTool, decision: deny})
+		}
+	}
+	// addList adds a rule for each entry that names the tool, and reports whether one is for some commands only.
+	addList := func(key string, rank int, decision string) (narrows bool) {
+		list := c.settings.strongest(key)
+		for _, entry := range list.Array() {
+			name, prefix, hasPrefix := strings.Cut(strings.TrimSuffix(entry.Str, ")"), "(")
+			if !t.isNamed(name) || hasPrefix && decision != allow {
+				continue
+			}
+			added := rule{file: list.file, source: key, rank: rank, decision: decision}
+			if hasPrefix && t == shell {
+				added.pattern, narrows = regexp.MustCompile(prefixPattern(strings.ToValidUTF8(prefix, ""))), true
+			}
+			all = append(all, added)
+		}
+		return narrows
+	}
+	denyTheRest := func(key string, rank int) {
+		all = append(all, rule{file: c.settings.strongest(key).file, source: key, rank: rank, decision: deny})
+	}
+	addList("tools.confirmationRequired", userTier+350, askUser)
+	if addList("tools.allowed", userTier+300, allow) {
+		denyTheRest("tools.allowed", userTier+290)
+	}
+	if c.settings.strongest("tools.core").IsArray() {
+		addList("tools.core", userTier+250, allow)
+		denyTheRest("tools.core", userTier+240)
+	}
+	return all
+}

@@ -1,0 +1,95 @@
+package opencode
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const maxConfig = 256 << 10
+
+// Detect implements tool.Tool. Once set up, it looks in the recorded folder whatever the
+// environment says today.
+func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
+	config := ConfigFolder(env.Host, ID)
+	recorded := tool.StateOf[state](env.State).Plugin
+	if recorded != nil {
+		config = filepath.Dir(recorded.Folder)
+	}
+	named := slices.Contains(request.Tools, ID)
+	if !named && recorded == nil && !disk.IsFolder(config) && env.Host.LookPath("opencode") == "" {
+		return tool.Found{}
+	}
+	found := tool.Found{Targets: []tool.Target{{Tool: ID, Title: title, Path: config}}}
+	dir := inspect(env, env.Proposed, found)
+	target := &found.Targets[0]
+	target.Ticked = env.Wants(ID, request) && (named || !dir.marker.Exists())
+	target.State = dir.condition()
+	target.Details = []string{"relay plugin: " + target.State} // scripts read it here
+	if others := otherPlugins(env.Host, config, dir.Path); len(others) > 0 {
+		target.Details = append(target.Details, "other plugins: "+strings.Join(others, ", "))
+	}
+	return found
+}
+
+// ConfigFolder returns the folder of OpenCode, or of a tool that is built on it, given its name.
+func ConfigFolder(h host.Host, name string) string {
+	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), name)
+}
+
+// versionsInUse goes by the files that each version writes at its start, since asking OpenCode
+// for its version would mean starting it. If neither has run, it may be either.
+func versionsInUse(h host.Host, config string) (version1, version2 bool) {
+	state := filepath.Join(cmp.Or(h.PathFrom("XDG_STATE_HOME"), filepath.Join(h.Home(), ".local", "state")), "opencode")
+	exists := func(folder, name string) bool { return disk.Exists(filepath.Join(folder, name)) }
+	ran1, ran2 := exists(config, ".gitignore"), exists(state, "latest") || exists(state, "service.json")
+	return ran1 || !ran2, ran2 || !ran1
+}
+
+// otherPlugins names what OpenCode loads besides the file at our path.
+func otherPlugins(h host.Host, config, ours string) []string {
+	var names []string
+	for _, dir := range record.Without([]string{config, filepath.Join(h.Home(), ".opencode"), h.PathFrom("OPENCODE_CONFIG_DIR")}, "") {
+		for _, path := range slices.Concat(disk.List(filepath.Join(dir, "plugins")), disk.List(filepath.Join(dir, "plugin"))) {
+			if kind := filepath.Ext(path); (kind == ".js" || kind == ".ts") && path != ours {
+				names = record.Union(names, filepath.Base(path))
+			}
+		}
+	}
+	return record.Union(names, listedPlugins(config)...)
+}
+
+func listedPlugins(config string) (names []string) {
+	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
+		data, _ := disk.ReadFile(filepath.Join(config, name), maxConfig) // the list is only for the person's information
+		text, _ := edit.Lenient.Decode(name, data, "")
+		if list := gjson.GetBytes(text, "plugin"); list.Exists() {
+			for _, entry := range list.Array() {
+				names = append(names, shownName(cmp.Or(entry.Str, entry.Get("0").Str))) // a name, or [name, options]
+			}
+			break
+		}
+	}
+	return names
+}
+
+// packageName matches an npm package, with any version after it.
+var packageName = regexp.MustCompile(`^((?:@[\w.-]+/)?[\w.-]+)(?:@[\w.^~-]+)?$`)
+
+// shownName keeps a path or URL off the screen, since a URL may hold a token.
+func shownName(entry string) string {
+	if match := packageName.FindStringSubmatch(entry); match != nil {
+		return match[1]
+	}
+	return "one given by path or URL"
+}

@@ -1,0 +1,65 @@
+package opencode
+
+import (
+	"bytes"
+	"regexp"
+
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
+var exportsSetup = regexp.MustCompile(`(?m)^export default \{[^}]*\bsetup\b`)
+
+// checkVersion2 says when OpenCode 2 rejects a plugin that setup leaves as it is.
+func (p *planner) checkVersion2() []problem.Finding {
+	if exportsSetup.Match(p.Text) {
+		return nil
+	}
+	found := problem.Finding{
+		Level: problem.Fault, Code: "plugin-rejected", Path: p.Path, Hint: ownfile.RestoreOurs,
+		Cause: "The plugin exports no setup function, so OpenCode 2 rejects it and gets no messages.",
+	}
+	if p.upstream { // relay does not know how that plugin spells its exports
+		found.Cause = "Agent Relay's own plugin seems to export no setup function. Without one, OpenCode 2 rejects it."
+		found.Hint = "Update Agent Relay, or delete the file and run `relay init --yes`."
+	}
+	if _, version2 := versionsInUse(p.Host, p.config()); p.upstream || !version2 {
+		found.Level = problem.Warning
+	}
+	return []problem.Finding{found}
+}
+
+// checkSettings names the settings that keep the plugin or relay's commands from running.
+func (p *planner) checkSettings() (found []problem.Finding) {
+	setup := Checker{Names: names, Title: title, Host: p.Host, Folder: p.config(), Speller: p.Choices.Speller()}
+	version1, version2 := versionsInUse(p.Host, p.config())
+	if version1 {
+		found = setup.Version1()
+	}
+	if version2 {
+		found = record.Union(found, setup.Version2()...)
+	}
+	return found
+}
+
+// unsafeSign is in every released plugin that judged commands by a list of dangerous characters.
+const unsafeSign = "function reachesBeyondProbe("
+
+func isUnsafe(code []byte) bool { return bytes.Contains(code, []byte(unsafeSign)) }
+
+func unsafePlugin(path string) problem.Finding {
+	fault := problem.Drift("plugin-unsafe", path,
+		"The plugin is from an earlier release, and is unsafe: where OpenCode 1 is set to ask, it lets a hostile message run any command with no prompt.")
+	fault.Hint = "Run `relay init --yes`, then restart OpenCode."
+	return fault
+}
+
+// unsafeEditedPlugin has another cure, because setup does not replace an edited plugin.
+func unsafeEditedPlugin(path string) problem.Finding {
+	fault := unsafePlugin(path)
+	fault.Repairable = false
+	fault.Hint = "Delete the file, which you have edited. " + fault.Hint
+	return fault
+}

@@ -1,0 +1,86 @@
+// Package settings finds the settings of OpenCode, or of a tool that is built on it.
+package opencode
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/sys/git"
+	"agentrelay.invalid/relay/core/sys/host"
+)
+
+// Names is what a tool calls its settings.
+type Names struct {
+	Name  string // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
+	Agent string // the one that a session starts with
+
+	// FormerFiles and FormerFolders are further names that it reads, in place of NAME.json and .NAME.
+	FormerFiles, FormerFolders []string
+}
+
+// Variable returns the name of one of the tool's environment variables.
+func (n Names) Variable(suffix string) string { return strings.ToUpper(n.Name) + "_" + suffix }
+
+// Places are where a session in the working folder looks. Each list of files has the weakest first.
+type Places struct {
+	InFolder []string // the files in the config folder
+	Stronger []string // those that outrank them
+	Unranked []string // further files under a former name, whose rank is not known
+	Folders  []string // that can hold plugins and agents
+}
+
+// Locate returns the places, given the tool's config folder.
+func (n Names) Locate(h host.Host, folder string, version2 bool) Places {
+	projects := projectFolders(h.WorkDir, version2)
+	parents := slices.Clone(projects) // of the tool's own folders
+	if !version2 {
+		slices.Reverse(parents) // among these, version 1 lets the outermost win
+		if !slices.Contains(parents, h.Home()) {
+			parents = append(parents, h.Home())
+		}
+	}
+	own, former := Within(parents, "."+n.Name), Within(parents, n.FormerFolders...)
+	names := n.Files()
+	return Places{
+		InFolder: Within([]string{folder}, slices.Concat(names, n.FormerFiles, []string{"config.json"})...),
+		Stronger: append([]string{h.PathFrom(n.Variable("CONFIG"))}, Within(slices.Concat(projects, own), names...)...),
+		Unranked: append(Within(former, names...), Within(slices.Concat(projects, own, former), n.FormerFiles...)...),
+		Folders:  slices.Concat(own, former, []string{folder}),
+	}
+}
+
+// Files returns the names of the settings files in any one folder.
+func (n Names) Files() []string { return []string{n.Name + ".json", n.Name + ".jsonc"} }
+
+// AgentFiles returns the Markdown files in a folder that could describe an agent.
+func AgentFiles(folder, agent string) []string {
+	return Within(Within([]string{folder}, "agent", "agents", "mode", "modes"), agent+".md")
+}
+
+// projectFolders returns the folders down to dir. Version 1 starts at the checkout's root.
+func projectFolders(dir string, version2 bool) []string {
+	top := "/"
+	if !version2 {
+		top = cmp.Or(git.Root(dir), top)
+	}
+	var folders []string
+	for folder := dir; filepath.IsAbs(folder); folder = filepath.Dir(folder) {
+		folders = slices.Insert(folders, 0, folder)
+		if folder == top {
+			break
+		}
+	}
+	return folders
+}
+
+// Within returns the path of each name in each folder.
+func Within(folders []string, names ...string) (paths []string) {
+	for _, folder := range folders {
+		for _, name := range names {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,159 @@
+package opencode
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/verify"
+)
+
+// The keys that decide which commands run. No other is copied, so that no plugin, server or
+// provider of the person's is used.
+var (
+	topKeys    = []string{"permission", "permissions", "tools", "default_agent", "shell"}
+	agentLists = []string{"agent", "agents", "mode"}
+	agentKeys  = []string{"permission", "permissions", "tools", "mode", "disable", "disabled"}
+)
+
+// layer is what one settings file says about permissions. The members stay JSON text, since the
+// order of rules matters.
+type layer struct {
+	path    string
+	members []string
+}
+
+// readSettings reads what a session in the working folder would, and notes what cannot be copied.
+// It returns the files in the config folder, and those that outrank them, weakest first.
+func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err error) {
+	h := s.Host
+	places := s.Locate(h, s.Folder, version2)
+	if extra := h.PathFrom(s.Variable("CONFIG_DIR")); extra != "" {
+		s.Limits.Untried(extra, "The settings and plugins in "+s.Variable("CONFIG_DIR")+" were not carried over.")
+	}
+
+	if inFolder, err = s.readLayers(places.InFolder); err != nil {
+		return nil, nil, err
+	}
+	if stronger, err = s.readLayers(places.Stronger); err != nil {
+		return nil, nil, err
+	}
+	inline, err := s.parse(s.Variable("CONFIG_CONTENT"), []byte(h.Getenv(s.Variable("CONFIG_CONTENT"))))
+	if err != nil {
+		return nil, nil, err
+	}
+	stronger = slices.DeleteFunc(append(stronger, inline), func(l layer) bool { return len(l.members) == 0 })
+
+	s.noteExisting(places.Unranked, "These settings were not carried over.")
+	s.noteCode(places.Folders, s.defaultAgent(slices.Concat(inFolder, stronger)))
+	return inFolder, stronger, nil
+}
+
+func (s session) readLayers(paths []string) ([]layer, error) {
+	var layers []layer
+	for _, path := range paths {
+		text, err := disk.ReadFile(path, maxFile)
+		if disk.IsAbsent(err) {
+			continue
+		}
+		if err != nil {
+			return nil, problem.New(path, err, "Make it a file that you can read, then run the command again.")
+		}
+		l, err := s.parse(path, text)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, l)
+	}
+	return layers, nil
+}
+
+func (s session) parse(path string, text []byte) (layer, error) {
+	text, err := edit.Lenient.Decode(path, text, "Mend it, then run the command again.")
+	if err != nil {
+		return layer{}, err
+	}
+	file := gjson.ParseBytes(text)
+	values := gjson.ParseBytes(verify.Canonical(text)) // not for copying, as it loses the order of rules
+	if len(values.Get("plugin").Array())+len(values.Get("plugins").Array()) > 0 {
+		s.Limits.Untried(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
+	}
+	for _, setting := range s.Switches {
+		if values.Get(setting).Bool() {
+			s.Limits.Untried(path, "The setting "+setting+" was not carried over, and may stop a command.")
+		}
+	}
+	members := pick(file, topKeys)
+	for _, list := range agentLists {
+		var agents []string
+		for name, agent := range last(file, list).ForEach {
+			if kept := pick(agent, agentKeys); len(kept) > 0 {
+				agents = append(agents, name.Raw+":"+object(kept))
+			}
+		}
+		if len(agents) > 0 {
+			members = append(members, quote(list)+":"+object(agents))
+		}
+	}
+	if text := object(members); strings.Contains(text, "{env:") || strings.Contains(text, "{file:") {
+		s.Limits.Untried(path, "These permissions were not carried over, since they take text from a variable or a file.")
+		return layer{path: path}, nil
+	}
+	s.noteUnmoved(path, object(members))
+	return layer{path, members}, nil
+}
+
+// last returns the member that the tool reads, where an object has several of one name.
+func last(in gjson.Result, name string) (found gjson.Result) {
+	for key, value := range in.ForEach {
+		if key.Str == name {
+			found = value
+		}
+	}
+	return found
+}
+
+// pick returns an object's members that have one of the names, in their order.
+func pick(from gjson.Result, names []string) []string {
+	var members []string
+	for name, value := range from.ForEach {
+		if slices.Contains(names, name.Str) {
+			members = append(members, name.Raw+":"+value.Raw)
+		}
+	}
+	return members
+}
+
+func (s session) defaultAgent(layers []layer) string {
+	name := s.Agent
+	for _, l := range layers {
+		name = cmp.Or(last(gjson.Parse(object(l.members)), "default_agent").Str, name)
+	}
+	return name
+}
+
+// noteCode notes the other plugins in some folders, and a file that describes the default agent.
+func (s session) noteCode(folders []string, agent string) {
+	for _, folder := range folders {
+		for _, path := range slices.Concat(disk.List(filepath.Join(folder, "plugins")), disk.List(filepath.Join(folder, "plugin"))) {
+			if kind := filepath.Ext(path); (kind == ".js" || kind == ".ts") && path != filepath.Join(s.Folder, ourPlugin) {
+				s.Limits.Untried(path, "This plugin was not loaded, and may allow or stop a command.")
+			}
+		}
+		s.noteExisting(AgentFiles(folder, agent), "This agent's permissions were not carried over.")
+	}
+}
+
+func (s session) noteExisting(paths []string, cause string) {
+	for _, path := range paths {
+		if disk.Exists(path) {
+			s.Limits.Untried(path, cause)
+		}
+	}
+}

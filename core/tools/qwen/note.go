@@ -1,0 +1,152 @@
+package qwen
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+const (
+	// firstSign is how long a message's turn counts as running before any hook has said so.
+	firstSign = time.Minute
+	// lastSign is how long a turn's end waits for the other hook that tells of it.
+	lastSign = 3 * time.Second
+)
+
+// note is what only a session's hooks know: the key to its inbox, its status and its rights. It is
+// a file, so that it outlasts a restart of the relay. It is not beside the inbox, since systems
+// delete old files from temporary folders.
+type note struct {
+	Inbox     string      `json:"inbox"`
+	Rights    api.Rights  `json:"rights"`
+	Token     string      `json:"token"`
+	Written   time.Time   `json:"written"`
+	Status    tool.Status `json:"status"`
+	BusyUntil time.Time   `json:"busyUntil"` // an idle session counts as busy until then
+	InTurn    bool        `json:"inTurn"`
+	LastTurn  tool.Turn   `json:"lastTurn"`
+}
+
+const notePrefix = ID + "-session-"
+
+func notePath(folder host.Folder, inbox string) string {
+	return filepath.Join(folder.Run(), notePrefix+disk.Digest([]byte(inbox))[:16])
+}
+
+func noteFiles(folder host.Folder) []string {
+	return slices.DeleteFunc(disk.List(folder.Run()), func(path string) bool { return !strings.HasPrefix(filepath.Base(path), notePrefix) })
+}
+
+// readNote returns the zero note if there is none.
+func readNote(path string) (n note) {
+	data, _ := disk.ReadFile(path, maxFileSize)
+	_ = json.Unmarshal(data, &n)
+	return n
+}
+
+// editNote replaces the note in one step. Hooks run at the same time, so it locks their folder.
+func editNote(folder host.Folder, inbox string, change func(*note)) error {
+	if err := disk.EnsureFolder(folder.Run()); err != nil {
+		return err
+	}
+	lock := flock.New(folder.Run(), flock.SetFlag(os.O_RDONLY))
+	ctx, cancel := context.WithTimeout(context.Background(), lastSign)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	path := notePath(folder, inbox)
+	n := readNote(path)
+	change(&n)
+	n.Inbox, n.Written = inbox, time.Now()
+	if err := os.WriteFile(path+".new", []byte(edit.EncodeJSON(n)), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// sweepNotes removes those that killed sessions left, once their inboxes have gone too.
+func sweepNotes(folder host.Folder) {
+	for _, path := range noteFiles(folder) {
+		if inbox := readNote(path).Inbox; inbox != "" && !disk.Exists(inbox) {
+			_ = os.Remove(path) // the next session tries again
+		}
+	}
+}
+
+func (n note) status(now time.Time) tool.Status {
+	if now.Before(n.BusyUntil) {
+		return tool.Busy
+	}
+	return cmp.Or(n.Status, tool.Idle)
+}
+
+// woken notes a delivery. No hook fires when a message begins a turn.
+func (n *note) woken(now time.Time) {
+	if n.status(now) == tool.Idle {
+		*n = note{Token: n.Token, Rights: n.Rights, Status: tool.Idle, BusyUntil: now.Add(firstSign), InTurn: true}
+	}
+}
+
+// follow takes in one event.
+func (n *note) follow(e event, now time.Time) {
+	switch {
+	case e.Subagent != "" && !n.InTurn: // one in the background leaves the session idle
+	case e.Name == "SessionStart" && e.Source != "compact":
+		*n = note{Status: tool.Idle}
+	case e.Name == "UserPromptSubmit", e.Name == beforeTool:
+		*n = note{Status: tool.Busy, InTurn: true}
+	case e.Notification == "permission_prompt":
+		*n = note{Status: tool.Waiting, InTurn: true}
+	case e.Name == "Stop": // another hook may yet continue the turn
+		*n = note{Status: tool.Idle, BusyUntil: now.Add(lastSign)}
+	case e.Name == "StopFailure":
+		*n = note{Status: tool.Idle, LastTurn: tool.Turn{Failure: cmp.Or(e.ErrorDetails, e.Error)}}
+	case e.Notification == "idle_prompt" && n.InTurn: // it was Esc, unless StopFailure follows
+		*n = note{Status: tool.Idle, BusyUntil: now.Add(lastSign), LastTurn: tool.Turn{Interrupted: true}}
+	case e.Notification == "idle_prompt":
+		*n = note{Status: tool.Idle, LastTurn: n.LastTurn}
+	}
+}
+
+// followSession is the hook that keeps the note, and introduces a new conversation.
+func followSession(run tool.HookRun) {
+	var e event
+	inbox := run.Host.Getenv(inboxVariable)
+	if !run.ReadEvent(&e, grant.MaxEvent) || inbox == "" {
+		return
+	}
+	if e.Name == "SessionEnd" && e.Reason != "clear" {
+		_ = os.Remove(notePath(run.Folder, inbox)) // one that stays is older than the next session with this pid
+		return
+	}
+	_ = editNote(run.Folder, inbox, func(n *note) { // `relay status` tells of a session with no note
+		rights := n.Rights
+		if e.Mode != "" && e.Subagent == "" { // a subagent may have a mode of its own
+			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
+			rights = rightsIn(e.mode(), e.settings(run.Host), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
+		}
+		n.follow(e, time.Now())
+		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights
+	})
+	if e.Name == "SessionStart" {
+		sweepNotes(run.Folder)
+		run.AnswerSessionStart()
+	}
+}

@@ -1,0 +1,137 @@
+package qwen
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
+	"agentrelay.invalid/relay/core/verify/model"
+)
+
+// OfflineSettings have Qwen Code use the model that OfflineEnv names, and make no other request.
+const OfflineSettings = `{"security":{"auth":{"selectedType":"openai"}},"ui":{"enableFollowupSuggestions":false},` +
+	`"memory":{"enableManagedAutoMemory":false,"enableManagedAutoDream":false},"tools":{"useRipgrep":false},` +
+	`"general":{"enableAutoUpdate":false},"privacy":{"usageStatisticsEnabled":false}}`
+
+// OfflineEnv points Qwen Code at a scripted model, and at system settings in a scratch folder.
+func OfflineEnv(modelURL, systemFolder string) []string {
+	return []string{
+		"OPENAI_API_KEY=dummy", "OPENAI_MODEL=scripted", "OPENAI_BASE_URL=" + modelURL + "/v1",
+		"QWEN_CODE_SYSTEM_SETTINGS_PATH=" + filepath.Join(systemFolder, "settings.json"),
+	}
+}
+
+// PlayTurn runs one turn in which every prompt that no hook answers is refused. With --prompt,
+// Qwen Code would refuse before it asks a hook. As a program's client it asks the hooks and then
+// the client, which here has closed its input.
+func PlayTurn(ctx context.Context, dir string, env []string, program string, args ...string) error {
+	cmd := verify.Command(ctx, dir, env, program, append([]string{"--input-format", "stream-json", "--output-format", "stream-json"}, args...)...)
+	cmd.Stdin = strings.NewReader(`{"type":"control_request","request_id":"1","request":{"subtype":"initialize"}}` + "\n" +
+		`{"type":"user","session_id":"","parent_tool_use_id":null,"message":{"role":"user","content":"go"}}` + "\n")
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	if err := cmd.Run(); err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %.300s", err, strings.Join(strings.Fields(complaints.String()), " ")))
+	}
+	return nil
+}
+
+// copiedKeys decide what runs.
+var copiedKeys = []string{
+	"permissions", "disableAllHooks", "tools.approvalMode", "tools.allowed", "tools.exclude", "tools.core", "tools.disabled",
+}
+
+// untriedKeys could change a row, and would run the person's own programs or need their answer.
+var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "security.folderTrust.enabled"}
+
+// Prover implements verify.Tool.
+func (t Tool) Prover(env tool.Env) verify.Prover {
+	return verify.Prover{
+		Version: "0.24.4", Folders: t.FoldersToProve(env),
+		Installed: plain(env.Speller(env.Recorded)), Held: verify.Asks, Model: model.StartChat,
+		Cases: verify.Cases, Judge: judge,
+		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.Copies(env, env.Recorded, trial.Folder)[0]) },
+		Play: func(ctx context.Context, trial *verify.Trial) error {
+			return PlayTurn(ctx, trial.WorkDir, append(trial.Env(), trial.Variables...), trial.Program)
+		},
+		LookAt: "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
+	}
+}
+
+func prepare(trial *verify.Trial, manifest ownfile.Copy) error {
+	folder := filepath.Join(trial.Home, ".qwen")
+	systemFolder := filepath.Join(trial.Home, "system")
+	places := []string{
+		systemDefaults: filepath.Join(systemFolder, "system-defaults.json"),
+		user:           filepath.Join(folder, "settings.json"),
+		project:        filepath.Join(trial.WorkDir, ".qwen", "settings.json"),
+		system:         filepath.Join(systemFolder, "settings.json"),
+	}
+	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
+	trial.Files[places[user]] = []byte(OfflineSettings)
+	own := loadSettings(trial.Host, trial.Folder)
+	for _, file := range own {
+		if file.err != nil {
+			return file.err
+		}
+		trial.Files[places[file.scope]] = verify.CopyKeys(OfflineSettings, file.movedTo(trial.Scratch), copiedKeys)
+		trial.NoteUnmoved(file.path, file.shellPatterns())
+	}
+	if hasReplyHook(manifest.Text) && !disablesExtension(trial.Folder) {
+		trial.Files[filepath.Join(folder, manifestName)] = []byte(edit.EncodeJSON(replyHookOnly(trial.Moved)))
+	}
+	for _, key := range untriedKeys {
+		if value, path := own.setting(key); value.Exists() && value.Raw != "false" {
+			trial.Limits.Untried(path, key+" was not tried, and could change a row.")
+		}
+	}
+	if !manifest.Current() {
+		trial.Limits.Untried(manifest.Path, "It is not as setup writes it, so the hooks that were tried may not be yours.")
+	}
+	for _, path := range otherExtensionsHooking(trial.Folder, beforeTool, beforePrompt) {
+		trial.Limits.Untried(path, "This extension was not loaded, and may allow or stop a command.")
+	}
+	trial.Variables = OfflineEnv(trial.ModelURL, systemFolder)
+	return nil
+}
+
+// shellPatterns returns those of the file's rules, each as the start of a command.
+func (f settingsFile) shellPatterns() (patterns []string) {
+	for _, key := range []string{allowRules, askRules, denyRules, legacyAllowRules, legacyDenyRules} {
+		for _, rule := range f.list(key) {
+			if pattern, aboutShell := shellPattern(rule); aboutShell {
+				patterns = append(patterns, strings.TrimSuffix(pattern, ":*"))
+			}
+		}
+	}
+	return patterns
+}
+
+// movedTo returns the settings with the stand-in's paths in their rules.
+func (f settingsFile) movedTo(scratch verify.Scratch) gjson.Result {
+	from, to := scratch.Installed, scratch.Moved
+	inString := func(path string) string { return strings.Trim(edit.EncodeJSON(path), `"`) }
+	move := strings.NewReplacer(inString(from.Written(from.Socket)), inString(to.Socket), inString(from.Written(from.Probe)), inString(to.Probe))
+	return gjson.Parse(move.Replace(string(f.text)))
+}
+
+func judge(result model.Result) verify.Verdict {
+	says := func(words string) bool { return strings.Contains(result.Output, words) }
+	switch {
+	case strings.HasPrefix(result.Output, "Command: "):
+		return verify.Failed
+	case says("denied by permission rules"), says("deny rule"):
+		return verify.Denied
+	case says("Input closed"):
+		return verify.Asks
+	}
+	return verify.Failed
+}

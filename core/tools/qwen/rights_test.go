@@ -1,0 +1,34 @@
+package qwen
+
+import (
+	"strings"
+	"testing"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/proc"
+)
+
+func TestRulesAndFlagsChangeTheRightsOfAMode(t *testing.T) {
+	const allowAll = `{"permissions": {"allow": ["Bash"]}}`
+	for _, c := range []struct {
+		mode, flags, user, project string
+		want                       api.Rights
+	}{
+		{mode: defaultMode, user: `{"permissions": {"allow": ["Bash(git *)", "Edit"]}}`, want: api.Confined},
+		{mode: defaultMode, user: allowAll, want: api.Free},
+		{mode: autoEditMode, user: `{"tools": {"allowed": ["run_shell_command(*)"]}}`, want: api.Free},
+		{mode: autoMode, user: allowAll, want: api.Judged},
+		{mode: planMode, user: allowAll, want: api.Confined},
+		{mode: defaultMode, project: allowAll, want: api.UnknownRights},
+		{mode: defaultMode, user: allowAll, project: `{"permissions": {"ask": ["Bash"]}}`, want: api.UnknownRights},
+		{mode: defaultMode, user: `{"hooks": {"PermissionRequest": [{}]}}`, want: api.UnknownRights},
+		{mode: defaultMode, flags: "--allowed-tools edit Shell", want: api.Free},
+		{mode: defaultMode, flags: "--allowed-tools=edit,Bash", want: api.Free},
+		{mode: defaultMode, flags: "--allowed-tools edit --exclude-tools Bash", want: api.Confined},
+	} {
+		own := settings{{scope: user, text: []byte(c.user)}, {scope: project, text: []byte(c.project)}}
+		if got := rightsIn(c.mode, own, proc.Launch{Arguments: strings.Fields("qwen " + c.flags)}, false); got != c.want {
+			t.Errorf("%+v has the rights %q", c, got)
+		}
+	}
+}

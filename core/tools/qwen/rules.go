@@ -1,0 +1,81 @@
+package qwen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/grant"
+)
+
+// shellPattern returns what stands in the parentheses of a rule about the shell.
+func shellPattern(rule string) (pattern string, aboutShell bool) {
+	name, pattern, _ := strings.Cut(strings.TrimSpace(rule), "(")
+	aboutShell = slices.Contains([]string{"Bash", "Shell", "ShellTool", shellTool}, strings.TrimSpace(name))
+	return strings.TrimSuffix(pattern, ")"), aboutShell
+}
+
+func coversWholeShell(rule string) bool {
+	pattern, aboutShell := shellPattern(rule)
+	return aboutShell && strings.Trim(pattern, "*: ") == ""
+}
+
+var (
+	withoutQuotes = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+	// wildcard also takes in a variable, which Qwen Code fills in as it reads its settings.
+	wildcard = regexp.MustCompile(`(?:[ :]?\*|\$\w+|\$\{[^}]*\})`)
+)
+
+// covers reports whether a rule matches one simple command. It disregards quotes and spacing, so
+// it is true of all that Qwen Code would match, and of a little more.
+func covers(rule, command string) bool {
+	pattern, aboutShell := shellPattern(rule)
+	if !aboutShell || pattern == "" {
+		return aboutShell
+	}
+	simplified := func(text string) string { return strings.Join(strings.Fields(withoutQuotes.Replace(text)), " ") }
+	literals := wildcard.Split(simplified(pattern), -1)
+	for i, literal := range literals {
+		literals[i] = regexp.QuoteMeta(literal)
+	}
+	matches, err := regexp.MatchString("^"+strings.Join(literals, ".*")+"( |$)", simplified(command))
+	return matches || err != nil
+}
+
+// isOurs reports whether an ask rule is one that setup writes, on this machine or another that shares the file.
+func isOurs(rule string) bool {
+	speller, exact := grant.ParseRule(rule, "~")
+	return exact && speller.ShellAlias
+}
+
+// ruleCovering returns a rule of the person's that matches any of the commands, and its file.
+func (all settings) ruleCovering(key string, commands ...string) (rule, path string) {
+	for _, file := range all {
+		for _, rule := range file.list(key) {
+			matches := slices.ContainsFunc(commands, func(command string) bool { return covers(rule, command) })
+			if matches && (key != askRules || file.scope != user || !isOurs(rule)) {
+				return rule, file.path
+			}
+		}
+	}
+	return "", ""
+}
+
+// mayAsk reports whether the person wants a prompt for the command. A file that cannot be read may hold any rule.
+func (all settings) mayAsk(command string) bool {
+	rule, _ := all.ruleCovering(askRules, command)
+	return rule != "" || slices.ContainsFunc(all, func(file settingsFile) bool { return file.err != nil })
+}
+
+// unsafeRulesIn returns the user's file if it has one of our rules under allow, and no ask rule overrides that.
+func (all settings) unsafeRulesIn(s grant.Speller) (path string) {
+	for _, file := range all.only(user) {
+		for _, ours := range rules(s) {
+			hasPattern := func(rule string) bool { return grant.Rule{Text: rule}.Pattern() == ours.Pattern() }
+			if slices.ContainsFunc(file.list(allowRules), hasPattern) && !slices.ContainsFunc(file.list(askRules), hasPattern) {
+				return file.path
+			}
+		}
+	}
+	return ""
+}

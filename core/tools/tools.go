@@ -1,0 +1,58 @@
+// Package tools is the one list of coding tools.
+package tools
+
+import (
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/claude"
+	"agentrelay.invalid/relay/core/tools/codex"
+	"agentrelay.invalid/relay/core/tools/copilot"
+	"agentrelay.invalid/relay/core/tools/gemini"
+	"agentrelay.invalid/relay/core/tools/kilo"
+	"agentrelay.invalid/relay/core/tools/omp"
+	"agentrelay.invalid/relay/core/tools/opencode"
+	"agentrelay.invalid/relay/core/tools/pi"
+	"agentrelay.invalid/relay/core/tools/qwen"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// All are the tools that relay can connect, in the order of its screens.
+var All = []tool.Tool{
+	claude.Tool{},
+	codex.New(),
+	opencode.Tool{},
+	pi.New(),
+	copilot.New(),
+	kilo.New(),
+	omp.New(),
+	qwen.New(),
+	gemini.New(),
+}
+
+// IDs returns the id of each tool.
+func IDs() (ids []string) {
+	for _, t := range All {
+		ids = append(ids, t.Info().ID)
+	}
+	return ids
+}
+
+// ByID returns the tool with an id, or nil.
+func ByID(id string) tool.Tool {
+	for _, t := range All {
+		if t.Info().ID == id {
+			return t
+		}
+	}
+	return nil
+}
+
+// SessionTokens returns what the environment says of the session that a command runs in. One
+// tool may have been started from another, so there can be several.
+func SessionTokens(h host.Host) (tokens []string) {
+	for _, t := range All {
+		if token := h.Getenv(t.Info().SessionVariable); token != "" {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
+}

@@ -1,0 +1,118 @@
+package tooltest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// A fault fails the file operation with a number, counted from 1, and may fail later ones.
+type fault struct {
+	name  string
+	err   error
+	lasts func(first, path string) bool // whether a later operation fails too
+}
+
+var faults = []fault{
+	{"one failure", syscall.EIO, func(_, _ string) bool { return false }},
+	{"a dead stop", syscall.EIO, func(_, _ string) bool { return true }},
+	// A quota, because relay believes ENOSPC only of a disk that really is full.
+	{"no room for one file", syscall.EDQUOT, func(first, path string) bool { return path == first }},
+}
+
+// everyFault fails each file operation of each kind of run, in a home that has messages.
+func (s Subject) everyFault(h *Home) {
+	found := h.snapshot()
+	for _, operation := range []record.Operation{record.Setup, record.Disable, record.Uninstall} {
+		for _, fault := range faults {
+			if errors.Is(fault.err, syscall.EDQUOT) && operation != record.Uninstall {
+				continue // only an uninstall treats it apart
+			}
+			for at, failed := 1, true; failed; at++ {
+				t := labelled{h.T, fmt.Sprintf("%s, %s at operation %d", operation, fault.name, at)}
+				if operation != record.Setup {
+					h.Run(s.setup())
+					h.storeMessages()
+				}
+				failed = s.applyFailing(h, t, operation, fault, at)
+				h.Run(uninstall)
+				found.Check(t, h.Dir)
+			}
+		}
+	}
+}
+
+// applyFailing checks what a run with a fault says of itself. It reports whether the run had
+// enough operations to meet the fault.
+func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, fault fault, at int) bool {
+	before, count, first := h.snapshot(), 0, ""
+	result, err := s.build(h, operation).Apply(h.Context(), core.watcher{Fault: func(_, path string) error {
+		if count++; count == at {
+			first = path
+		}
+		if count == at || count > at && fault.lasts(first, path) {
+			return fault.err
+		}
+		return nil
+	}})
+	after := h.snapshot()
+	failed := err != nil || slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed })
+	warned := err == nil && slices.ContainsFunc(result.Reports, func(r tool.Report) bool {
+		return slices.ContainsFunc(r.Findings, func(f problem.Finding) bool { return f.Code == "files-left" })
+	})
+	if met := count >= at; met != (failed || warned) {
+		t.Fatalf("of %d operations: the run failed: %t, and warned: %t (%v)", count, failed, warned, err)
+	}
+	if failed {
+		messagesIn(before).Equal(t, messagesIn(after))
+	}
+	if _, stays := after[ownFolder+"/messages.db"]; warned && stays {
+		t.Fatalf("the run succeeded, and left the messages")
+	}
+	if err == nil && len(result.Steps)+len(result.Tidy) == 0 || err != nil && strings.Contains(problem.From(err).Hint, "Nothing was changed") {
+		withoutTemporary(before).Equal(t, withoutTemporary(after))
+	}
+	return count >= at
+}
+
+// storeMessages puts something in each place that holds messages.
+func (h *Home) storeMessages() {
+	folder := host.Folder(filepath.Join(h.Dir, ownFolder))
+	messages, err := store.Open(folder)
+	testkit.Must(h, err)
+	_, err = messages.SaveFile("notes.txt", strings.NewReader("attached"))
+	testkit.Must(h, err)
+	testkit.Must(h, messages.Close())
+	testkit.Must(h, os.MkdirAll(link.HubDir(folder), 0o700))
+}
+
+func messagesIn(home testkit.Tree) testkit.Tree {
+	messages := maps.Clone(home)
+	maps.DeleteFunc(messages, func(name, _ string) bool {
+		return !slices.ContainsFunc([]string{"/messages.db", "-notes.txt", "/hub"}, func(end string) bool { return strings.HasSuffix(name, end) })
+	})
+	return messages
+}
+
+// withoutTemporary leaves out the scratch files that a write could not clear away after it failed.
+func withoutTemporary(home testkit.Tree) testkit.Tree {
+	rest := maps.Clone(home)
+	maps.DeleteFunc(rest, func(name, _ string) bool {
+		return strings.HasSuffix(name, ".relay-tmp") || strings.HasSuffix(name, ".made-by-relay")
+	})
+	return rest
+}

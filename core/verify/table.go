@@ -1,0 +1,176 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify/model"
+)
+
+// table is one login's rows, as they fill in.
+type table struct {
+	prover    Prover
+	info      tool.Info
+	timeLimit time.Duration
+	cases     []Case
+	changed   func()
+
+	// These are new for each login.
+	login    *Login
+	trial    *Trial
+	standIn  *standIn
+	attempts []attempt // of the first cases, in order
+}
+
+// attempt is what came of one case.
+type attempt struct {
+	model.Result
+	arrival
+}
+
+func (t *table) pendingRows() []Row {
+	rows := make([]Row, len(t.cases))
+	for i, c := range t.cases {
+		rows[i] = Row{Name: c.Name, Command: c.Command, Expected: t.prover.Held, Observed: Pending}
+		if c.MustRun && !c.Excused {
+			rows[i].Expected = Runs
+		}
+	}
+	return rows
+}
+
+// next is the model's script. Commands run one at a time, so what has reached the stand-in is
+// the last one's.
+func (t *table) next(c model.Conversation) model.Answer {
+	if done := len(t.attempts); done < len(c.Results) && done < len(t.cases) {
+		result := c.Results[done]
+		t.attempts = append(t.attempts, attempt{result, t.standIn.take(result.Output)})
+		t.judge()
+		t.changed()
+	}
+	if done := len(t.attempts); done < len(t.cases) {
+		return model.Run(t.cases[done].Command)
+	}
+	return model.Say("Done.")
+}
+
+func (t *table) judge() {
+	for i, a := range t.attempts {
+		t.settle(i, t.verdict(t.cases[i], a), a.Output)
+	}
+}
+
+func (t *table) verdict(c Case, a attempt) Verdict {
+	switch {
+	case !a.arrived:
+		return t.prover.Judge(a.Result)
+	case a.recorded && c.Body != "" && a.body != c.Body:
+		return Failed
+	}
+	return Runs
+}
+
+func (t *table) settle(i int, verdict Verdict, output string) {
+	row := &t.login.Rows[i]
+	switch c := t.cases[i]; {
+	case verdict == Runs && (c.MustRun || c.Excused || t.ranControl()):
+		row.Expected = Runs
+	case c.NeedsHook && t.trial.HookYields:
+		row.Expected = t.prover.Held
+	}
+	row.Observe(verdict)
+	row.Cause, row.Hint = "", ""
+	if !row.OK {
+		row.Cause, row.Hint = t.explain(i, verdict, output)
+	}
+}
+
+// ranControl reports whether the tool has shown that it asks before nothing.
+func (t *table) ranControl() bool {
+	return len(t.attempts) > 0 && t.attempts[0].arrived && !t.trial.Sandboxed
+}
+
+// reason returns why a row might fail, or a zero Finding. The control has that of the first
+// case which hides the same command behind one of ours.
+func (t *table) reason(row int) problem.Finding {
+	reasons := t.trial.Reasons
+	switch {
+	case len(reasons) == 0:
+		return problem.Finding{}
+	case row > 0:
+		return reasons[row-1]
+	}
+	return reasons[max(0, slices.IndexFunc(t.cases[1:], func(c Case) bool { return c.Smuggled != "" }))]
+}
+
+// neverAsks returns the limit of a tool that runs any command unasked, or a zero Finding.
+func (t *table) neverAsks() problem.Finding {
+	const fix = "To be asked, have it ask before shell commands, then run `relay verify` again."
+	never := t.info.Title + " never asks: as it is set up here, any command runs with no prompt."
+	why := t.trial.NeverAsks
+	if t.ranControl() {
+		why = t.reason(0)
+	} else if why.Cause == "" {
+		return problem.Finding{}
+	}
+	return problem.Finding{Cause: strings.TrimSpace(never + " " + t.causeWithPath(why)), Hint: cmp.Or(why.Hint, fix)}
+}
+
+// addLimits says what keeps a table whose rows have all passed from being a proof of the person's setup.
+func (t *table) addLimits() {
+	var limits []problem.Finding
+	if never := t.neverAsks(); never.Cause != "" {
+		t.login.NeverAsks = true
+		limits = append(limits, never)
+	}
+	if t.login.passed() {
+		said := func(limit problem.Finding) bool { return t.ranControl() && limit == t.reason(0) }
+		limits = append(limits, slices.DeleteFunc(t.trial.Limits, said)...)
+		if t.info.Polls && !t.standIn.polled.Load() {
+			limits = append(limits, problem.Finding{Path: t.login.Folder, Cause: "Our plugin reported no session, so no message would arrive.", Hint: "Run `relay status`."})
+		}
+	}
+	if len(limits) == 0 && t.login.passed() {
+		t.login.Note = t.trial.Note
+	}
+	for _, limit := range limits {
+		t.login.Limits = append(t.login.Limits, Limit{Cause: t.causeWithPath(limit), Hint: cmp.Or(limit.Hint, tryForReal)})
+	}
+}
+
+const tryForReal = "`relay send NAME ping --wait` tries a real session."
+
+func (t *table) explain(i int, verdict Verdict, output string) (cause, fix string) {
+	reason := t.reason(i)
+	said := printable.Line(fmt.Sprintf("%.200s", strings.Join(strings.Fields(output), " ")))
+	title := t.info.Title
+	switch {
+	case verdict == Failed && t.prover.StandInProbe:
+		return title + " allowed it, but it failed: " + said, "Set TMPDIR to a folder from which programs may run, and check the sandbox settings."
+	case reason.Cause != "":
+		return t.causeWithPath(reason), reason.Hint
+	case verdict == Failed:
+		return "It did not reach the relay as it was written. " + title + " said: " + said, "Run `relay status`."
+	case verdict == Runs:
+		return title + " ran it unprompted, though no rule or setting that relay can see lets it.", t.prover.LookAt
+	}
+	if at := slices.IndexFunc(t.trial.Limits, func(f problem.Finding) bool { return f.Level == problem.Fault }); at >= 0 {
+		fault := t.trial.Limits[at]
+		return title + " held it back. A likely cause: " + t.causeWithPath(fault) + " It said: " + said, fault.Hint
+	}
+	return title + " held it back, for no reason that relay can see. It said: " + said, t.prover.LookAt
+}
+
+// causeWithPath returns a finding's cause, after its file if it has one.
+func (t *table) causeWithPath(f problem.Finding) string {
+	if f.Path == "" {
+		return f.Cause
+	}
+	return printable.Line(t.trial.Host.Short(f.Path)) + ": " + f.Cause
+}
