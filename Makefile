@@ -18,7 +18,7 @@ test: ## everything that needs only Go
 	go test -p 4 -timeout 20m ./... # several packages mostly wait
 
 race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -timeout 20m ./core/internal/relay/... ./core/messaging
+	CGO_ENABLED=1 go test -race -timeout 20m ./core/relay/... ./core/link/...
 
 lint: vet build ## needs golangci-lint and npm
 	$(GOLANGCI_LINT) run
@@ -32,20 +32,20 @@ vet:
 e2e: ## the real coding tools, installed with npm into .tools, and upgrades from each release
 	.ci/install-tools
 	.ci/install-release
-	go test -tags e2e -count=1 -timeout 65m ./core/internal/e2e
+	go test -tags e2e -count=1 -timeout 65m ./core/testkit/e2e
 
 stress: ## the long versions of the kill test, the mishap tests and the fuzzers
 	go test -count=1 -v -run TestKilledAtRandomMoments ./cmd/relay -kills 200
-	go test -count=1 -timeout 30m -run RandomMishaps ./core/internal/health -trials 500 -seed $$(date +%s)
-	go test -count=1 -v -timeout 30m -run TestMishaps ./core/internal/relay/link/trial -messages 1000 -seed $$(date +%s)
+	go test -count=1 -timeout 30m -run RandomMishaps ./core/health -trials 500 -seed $$(date +%s)
+	go test -count=1 -v -timeout 30m -run TestMishaps ./core/link/exchange -messages 1000 -seed $$(date +%s)
 	set -e; grep -r --include='*_test.go' '^func Fuzz' core | sed 's|/[^/]*:func \([A-Za-z]*\).*| \1|' | while read -r dir name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./$$dir; \
 	done
 
 bench: build ## whole processes beside beads, which micromamba installs into .tools
 	test -x $(PEER)/bin/bd || micromamba create --yes --quiet --prefix $(PEER) --channel conda-forge beads=0.62.0 time
-	$(BUILD) -o .build/empty ./core/internal/bench/empty
-	go run ./core/internal/bench -relay .build/relay -empty .build/empty -beads $(PEER)/bin/bd -time $(PEER)/bin/time
+	$(BUILD) -o .build/empty ./core/testkit/bench/empty
+	go run ./core/testkit/bench -relay .build/relay -empty .build/empty -beads $(PEER)/bin/bd -time $(PEER)/bin/time
 	go test -run '^$$' -bench . ./screens ./core/...
 
 picture: build ## the README's pictures, from the real program; needs tmux

@@ -85,11 +85,10 @@ func hunksBetween(before, after string) string {
 
 // MarshalJSON adds the diff, which is not worked out until someone looks.
 func (c Change) MarshalJSON() ([]byte, error) {
-	type fields Change
 	return json.Marshal(struct {
-		fields
+		changeFields
 		Diff string `json:"diff,omitempty"`
-	}{fields(c), c.Diff()})
+	}{changeFields(c), c.Diff()})
 }
 
 // netChanges lists steps for people: a record saved twice is one change, a marker that comes

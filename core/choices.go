@@ -6,6 +6,7 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -57,7 +58,7 @@ func normalize(h host.Host, given tool.Request) (tool.Request, error) {
 	request.ClaudeDirs = nil
 	request.Options = map[string]bool{}
 	for _, name := range given.Tools {
-		t, err := toolNamed(name)
+		t, err := tools.Named(name)
 		if err != nil {
 			return tool.Request{}, err
 		}

@@ -3,12 +3,14 @@ package core
 import (
 	"cmp"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -64,7 +66,7 @@ func (s *Survey) Choices() (Choices, error) {
 		return Choices{}, s.invalid
 	}
 	var choices Choices
-	for _, id := range Tools() {
+	for _, id := range tools.IDs() {
 		choices.Targets = append(choices.Targets, s.found[id].Targets...)
 		choices.Options = append(choices.Options, s.found[id].Options...)
 	}
@@ -97,4 +99,21 @@ func (s *Survey) Unowned() []tool.Lookalike {
 		found = append(found, t.Lookalikes(s.home.For(t), s.found[t.Info().ID])...)
 	}
 	return found
+}
+
+// InsideSession reports whether this process runs inside a coding agent's session.
+func (s *Survey) InsideSession() bool {
+	if len(tools.SessionTokens(s.home.Host)) > 0 {
+		return true
+	}
+	ancestors := slices.Collect(proc.Lineage(os.Getpid()))
+	isAncestor := func(session tool.Session) bool {
+		return !session.Foreign && slices.Contains(ancestors, session.Process)
+	}
+	for _, t := range tools.All {
+		if finder, ok := t.(tool.Finder); ok && slices.ContainsFunc(finder.Sessions(s.home.For(t)), isAncestor) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/claude"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -138,7 +139,7 @@ func TestHomeBehindALink(t *testing.T) {
 	w.setenv("HOME", w.root+"/link")
 	w.setenv("CLAUDE_CONFIG_DIR", w.root+"/link/.config/claude")
 	found := w.snapshot()
-	for _, j := range []job{setup(tool.Request{Tools: Tools()}), uninstall} {
+	for _, j := range []job{setup(tool.Request{Tools: tools.IDs()}), uninstall} {
 		result, err := w.plan(j).Apply(t.Context(), nil)
 		testkit.Must(t, err)
 		if len(result.Reports[0].Notes) > 0 || !result.OK() {

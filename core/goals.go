@@ -1,17 +1,32 @@
 package core
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Setup plans to connect what is ticked, repair it, and disconnect what is not.
 func (s *Survey) Setup(choices Choices) (*Plan, error) { return s.setup(choices, nil) }
+
+// SetupWithLink plans a setup that asks no questions, and also saves this machine's end of a link.
+func (s *Survey) SetupWithLink(end link.Config) (*Plan, error) {
+	choices, err := s.Choices()
+	if err != nil {
+		return nil, err
+	}
+	if s.choices.ExternalProbe {
+		return nil, problem.New(s.choices.Probe, errors.New("setup uses this external probe, and links need the built-in relay"),
+			"Go back to that with `relay init --built-in-probe`.")
+	}
+	return s.setup(choices, &end)
+}
 
 // setup also saves a link's record, if it is given one.
 func (s *Survey) setup(choices Choices, linked *link.Config) (*Plan, error) {
@@ -48,7 +63,7 @@ func (s *Survey) setup(choices Choices, linked *link.Config) (*Plan, error) {
 
 // Disable plans to take one tool out and to remember that.
 func (s *Survey) Disable(name string) (*Plan, error) {
-	t, err := toolNamed(name)
+	t, err := tools.Named(name)
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// attempts bounds how often a run with no questions plans again while files keep changing.
-const attempts = 10
+// MaxAttempts bounds how often a run with no questions plans again while files keep changing.
+const MaxAttempts = 10
 
 // Job is what a command asks for.
 type Job struct {
@@ -23,6 +23,8 @@ type Job struct {
 	Tool         string       // for a disable
 	Adopt        bool         // every lookalike is ours
 	KeepMessages bool         // for an uninstall
+	// Unlinked names a link whose other machine asked for this uninstall. The plan then does not warn that its end stays.
+	Unlinked string
 }
 
 // Plan plans the job with the answers that need no asking.
@@ -31,6 +33,7 @@ func (j Job) Plan(h host.Host) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	survey.home.Unlinked = j.Unlinked
 	plan, err := j.planFrom(survey)
 	if err != nil && survey.Outdated() {
 		err = &problem.Error{Cause: txn.ErrChanged, Hint: "Run the command again."} // another run was half way, which can look like damage
@@ -62,7 +65,7 @@ func (j Job) planFrom(survey *Survey) (*Plan, error) {
 
 // Apply does the job with no questions.
 func (j Job) Apply(ctx context.Context, h host.Host) (result *Plan, err error) {
-	for range attempts {
+	for range MaxAttempts {
 		result, err = j.Plan(h)
 		if err == nil {
 			result, err = result.Apply(ctx, nil)

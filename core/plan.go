@@ -22,6 +22,9 @@ type Plan struct {
 	Changes   []Change         `json:"changes"`
 	Messages  int              `json:"messagesRemoved"`
 
+	// Fault is for tests. If it is set, Apply calls it before each file operation, which fails with its error.
+	Fault func(op, path string) error `json:"-"`
+
 	built *stepList
 	goal  goal
 }
@@ -92,11 +95,17 @@ func (p *Plan) OK() bool {
 	return !slices.ContainsFunc(p.Reports, func(r tool.Report) bool { return r.Error != nil })
 }
 
+// Probe returns the path of the probe that sessions run once the plan is applied.
+func (p *Plan) Probe() string { return p.goal.Choices.Probe }
+
+// Check fails with txn.ErrChanged if a file has changed since the plan was made. Apply checks that too.
+func (p *Plan) Check() error { return p.built.Check() }
+
 // Apply carries the plan out and returns it as carried out. When one tool's write fails, that
 // tool is rolled back and reported as Failed, while the others stand. A cancelled context rolls
 // everything back, unless the work is as good as done. The progress function may be nil.
 func (p *Plan) Apply(ctx context.Context, progress func(Progress)) (*Plan, error) {
-	var watcher watcher
+	watcher := watcher{Fault: p.Fault}
 	if progress != nil {
 		watcher.Progress = func(done, total int, path string) { progress(Progress{done, total, path}) }
 	}

@@ -1,9 +1,3 @@
-// Package plan turns choices into an ordered list of file changes, and applies it.
-//
-// The order is what makes a stop at any point safe: the records come first and own everything
-// that may follow, then the saved originals and the probe, then each tool's files. Only then is
-// anything of ours let go, and the records are saved again or deleted. An uninstall deletes the
-// messages after all that, so that a run which fails has deleted none.
 package core
 
 import (
@@ -17,6 +11,13 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file turns choices into an ordered list of file changes, and applies it.
+//
+// The order is what makes a stop at any point safe: the records come first and own everything
+// that may follow, then the saved originals and the probe, then each tool's files. Only then is
+// anything of ours let go, and the records are saved again or deleted. An uninstall deletes the
+// messages after all that, so that a run which fails has deleted none.
 
 // ownTool stands in a report's Tool for the product itself.
 const ownTool = "relay"

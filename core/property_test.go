@@ -13,6 +13,7 @@ import (
 
 	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -96,7 +97,7 @@ func TestRandomLives(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"set up": func(t *rapid.T) {
 				socket := rapid.SampledFrom([]string{"", w.path("a/s"), w.path("it's b/s")}).Draw(t, "socket")
-				w.run(setup(tool.Request{Tools: Tools(), Socket: socket, Options: map[string]bool{"direct-delivery": rapid.Bool().Draw(t, "direct")}}))
+				w.run(setup(tool.Request{Tools: tools.IDs(), Socket: socket, Options: map[string]bool{"direct-delivery": rapid.Bool().Draw(t, "direct")}}))
 				if n := strings.Count(w.read(settingsFile), "agent-relay-probe"); n != 8 { // five rules, the session hook, and twice in the reply hook
 					t.Fatalf("%d entries of ours:\n%s", n, w.read(settingsFile))
 				}

@@ -1,10 +1,6 @@
 package core
 
 import (
-	"fmt"
-	"strings"
-
-	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
@@ -34,16 +30,4 @@ func ToolInfos() []ToolInfo {
 		})
 	}
 	return infos
-}
-
-// Tools lists the names that a Request and Disable accept.
-func Tools() []string { return tools.IDs() }
-
-func toolNamed(name string) (tool.Tool, error) {
-	if t := tools.ByID(strings.ToLower(strings.TrimSpace(name))); t != nil {
-		return t, nil
-	}
-	ids := Tools()
-	last := len(ids) - 1
-	return nil, problem.Usage(fmt.Sprintf("unknown tool %q", name), "The tools are "+strings.Join(ids[:last], ", ")+" and "+ids[last]+".")
 }

@@ -1,4 +1,3 @@
-// Package look holds what the wizard and the console draw alike.
 package screens
 
 import (
@@ -8,6 +7,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/x/ansi"
 )
+
+// This file holds what the wizard and the console draw alike.
 
 // Bind makes a binding with its help text.
 func Bind(label, does string, keys ...string) key.Binding {

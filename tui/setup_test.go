@@ -12,6 +12,7 @@ import (
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -25,7 +26,7 @@ func setUpHost(t *testing.T, logins ...string) host.Host {
 func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 	const bodyRows = 18
 	h := newHost(t, ".claude", ".claude-work", ".claude-client")
-	s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Tools: core.Tools()}})
+	s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
 	keys := ""
 	for _, name := range []string{stepFind, stepRules, stepChanges, stepConsent} {
 		drawn := s.press(keys, "● "+name)
@@ -36,7 +37,7 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 		}
 		// Each tool has its two rows, or with many tools its one row, before any rule.
 		hidesATool := slices.ContainsFunc(core.ToolInfos(), func(info core.ToolInfo) bool { return !strings.Contains(drawn, info.Title) })
-		hidesWhatAsks := len(core.Tools()) <= 5 && strings.Count(drawn, " asks  ") != len(core.Tools())
+		hidesWhatAsks := len(tools.IDs()) <= 5 && strings.Count(drawn, " asks  ") != len(tools.IDs())
 		if hidden > bodyRows || name == stepRules && (hidesATool || hidesWhatAsks) {
 			t.Errorf("%s hides %d rows:\n%s", name, hidden, drawn)
 		}
@@ -122,7 +123,7 @@ func TestWithEveryToolDoneFitsWhereverTheProgramIs(t *testing.T) {
 		far := filepath.Join(h.Home(), strings.Repeat("x", length))
 		must(t, os.Rename(h.Executable, far))
 		h.Executable = far
-		s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Tools: core.Tools()}})
+		s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
 		s.press(toConsent, "Make these changes?")
 		s.press("y", "Proved")
 		if done := s.press(enter+enter, "● Done", "finish"); strings.Contains(done, "more line") {

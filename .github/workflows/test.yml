@@ -47,11 +47,11 @@ jobs:
 
       - name: Run the tests that need root
         if: runner.os == 'Linux'
-        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -run 'Root|UnderSudo|EachMishap' ./cmd/relay ./core/internal/health
+        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -run 'Root|UnderSudo|EachMishap' ./cmd/relay ./core/health
 
       - run: make e2e
         if: ${{ !cancelled() }}
 
       - name: Link machines over a real ssh, which needs root
         if: ${{ !cancelled() && runner.os == 'Linux' }}
-        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -tags e2e -run LinkOverSSH ./core/internal/e2e
+        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -tags e2e -run LinkOverSSH ./core/testkit/e2e

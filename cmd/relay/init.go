@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/tools"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -57,12 +58,12 @@ write, and asks for consent. Choices are remembered: on a re-run, flags change o
 	// An uninstall goes by the records, so a flag that seems to narrow it must not be ignored.
 	cmd.MarkFlagsMutuallyExclusive("uninstall", "tools")
 	cmd.MarkFlagsMutuallyExclusive("uninstall", "claude-dir")
-	_ = cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(core.Tools(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(tools.IDs(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.MarkFlagDirname("claude-dir")
 	return cmd
 }
 
-func toolList() string { return "Tools: " + strings.Join(core.Tools(), ", ") }
+func toolList() string { return "Tools: " + strings.Join(tools.IDs(), ", ") }
 
 // addOptionFlags gives each tool's options a flag that turns it on and one that turns it off.
 func addOptionFlags(cmd *cobra.Command) {

@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 }
 
 func build(source, path, id string) {
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X agentrelay.invalid/relay/core/internal/disk.unsynced=tests -buildid="+id, "-o", path, source)
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X agentrelay.invalid/relay/core/sys/disk.unsynced=tests -buildid="+id, "-o", path, source)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		panic(string(output))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools"
 )
 
 // version is set by the Makefile.
@@ -70,7 +70,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 
 // withSessionNames puts likely names of sessions in the place of {1} and {2}.
 func withSessionNames(example string) string {
-	tools := core.Tools()
+	tools := tools.IDs()
 	return strings.NewReplacer("{1}", tools[0]+"-api", "{2}", tools[min(1, len(tools)-1)]+"-web").Replace(example)
 }
 

@@ -1,4 +1,3 @@
-// Package address reads the names that people and sessions type, and makes names of other text.
 package api
 
 import (
@@ -6,6 +5,8 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/problem"
 )
+
+// This file reads the names that people and sessions type, and makes names of other text.
 
 const (
 	// DirectSuffix may follow a name. It changes nothing.

@@ -1,4 +1,4 @@
-// Package wire is what crosses the relay's socket, and the client that sends it.
+// Package api is what crosses the relay's socket, and the client that sends it.
 package api
 
 import (

@@ -1,3 +1,4 @@
+// Package client is how a person's commands and the console talk to the built-in relay.
 package client
 
 import (

@@ -1,8 +1,3 @@
-// Package guard decides, for every tool, which shell commands may run unprompted on our account:
-// one call of the probe that a rule covers, made of literal words.
-//
-// It is a security boundary, since a hostile message may have dictated the command. It knows no
-// flags, because the probe refuses those that are unknown or repeated.
 package grant
 
 import (
@@ -14,6 +9,12 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 )
+
+// This file decides, for every tool, which shell commands may run unprompted on our account:
+// one call of the probe that a rule covers, made of literal words.
+//
+// It is a security boundary, since a hostile message may have dictated the command. It knows no
+// flags, because the probe refuses those that are unknown or repeated.
 
 // MaxCommand bounds the parser's work. Linux starts no command of half this length.
 const MaxCommand = 256 << 10

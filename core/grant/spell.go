@@ -1,4 +1,4 @@
-// Package spell writes probe commands and the permission rules that cover them. A tool may
+// Package grant writes probe commands and the permission rules that cover them. A tool may
 // match the text as written, so both must come from here.
 package grant
 

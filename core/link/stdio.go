@@ -1,5 +1,3 @@
-// Package stdio carries a link over the input and output of a command such as ssh. The far end's
-// client speaks through it to the hub, and to nothing else.
 package link
 
 import (
@@ -16,6 +14,9 @@ import (
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
+
+// This file carries a link over the input and output of a command such as ssh. The far end's
+// client speaks through it to the hub, and to nothing else.
 
 const (
 	// VerbStdio is the probe's command that runs Bridge.

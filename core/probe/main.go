@@ -1,5 +1,3 @@
-// Package messaging is the built-in relay's two front doors: the probe that sessions run, and
-// the client that people's commands use.
 package probe
 
 import (

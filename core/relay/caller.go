@@ -1,6 +1,3 @@
-// Package caller works out who is asking. A session is known by its process. A person is known
-// by a header, which the probe cannot send: so a command that slips out from under its session,
-// in the background say, is nobody rather than a person.
 package relay
 
 import (
@@ -13,6 +10,10 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/sys/proc"
 )
+
+// This file works out who is asking. A session is known by its process. A person is known
+// by a header, which the probe cannot send: so a command that slips out from under its session,
+// in the background say, is nobody rather than a person.
 
 // caller is what a request says of itself, with the process that the kernel says made it.
 type caller struct {

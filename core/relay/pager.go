@@ -1,5 +1,3 @@
-// Package pager runs the person's notify command when a message comes for them, a session waits
-// at a prompt, or the relay has a notice for them.
 package relay
 
 import (
@@ -18,6 +16,9 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file runs the person's notify command when a message comes for them, a session waits
+// at a prompt, or the relay has a notice for them.
 
 const (
 	// scanInterval is the time between looks for prompts, which most tools do not announce.

@@ -1,13 +1,13 @@
 //go:build race
 
-package messaging_test
+package relay_test
 
 import (
 	"os"
 	"path/filepath"
 	"syscall"
 
-	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 // A relay gets an empty environment, and nobody reads its standard error. So it starts itself

@@ -1,5 +1,3 @@
-// Package api is the relay's socket: HTTP, for one user. It turns a request into a caller and a
-// call, and the result into an answer.
 package relay
 
 import (
@@ -13,6 +11,9 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
+
+// This file is the relay's socket: HTTP, for one user. It turns a request into a caller and a
+// call, and the result into an answer.
 
 // server holds the parts of the relay that the routes call.
 type server struct {

@@ -1,4 +1,4 @@
-// Package server puts the relay's parts together, and runs them for as long as they are wanted.
+// Package relay puts the relay's parts together, and runs them for as long as they are wanted.
 package relay
 
 import (

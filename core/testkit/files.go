@@ -10,7 +10,7 @@ import (
 )
 
 // Unsynced is the linker flag that spares a test's binary its syncs.
-const Unsynced = "-X agentrelay.invalid/relay/core/internal/disk.unsynced=tests"
+const Unsynced = "-X agentrelay.invalid/relay/core/sys/disk.unsynced=tests"
 
 // No test can cut the power, so a sync would only cost time.
 func init() { disk.SkipSyncs() }

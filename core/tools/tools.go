@@ -2,7 +2,11 @@
 package tools
 
 import (
+	"fmt"
+	"strings"
+
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/claude"
 	"agentrelay.invalid/relay/core/tools/codex"
 	"agentrelay.invalid/relay/core/tools/copilot"
@@ -55,4 +59,14 @@ func SessionTokens(h host.Host) (tokens []string) {
 		}
 	}
 	return tokens
+}
+
+// Named returns the tool that a person typed the name of, or a usage error that lists the tools.
+func Named(name string) (tool.Tool, error) {
+	if t := ByID(strings.ToLower(strings.TrimSpace(name))); t != nil {
+		return t, nil
+	}
+	ids := IDs()
+	last := len(ids) - 1
+	return nil, problem.Usage(fmt.Sprintf("unknown tool %q", name), "The tools are "+strings.Join(ids[:last], ", ")+" and "+ids[last]+".")
 }

@@ -1,4 +1,4 @@
-// Package proof holds what every tool's proof shares: the cases, the scratch folder, the stand-ins,
+// Package verify holds what every tool's proof shares: the cases, the scratch folder, the stand-ins,
 // the judging and the report. A tool adds a [Prover].
 package verify
 

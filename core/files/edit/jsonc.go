@@ -1,4 +1,3 @@
-// Package jsonc finds the comments and trailing commas in JSON text.
 package edit
 
 import (
@@ -7,6 +6,8 @@ import (
 
 	"github.com/tidwall/pretty"
 )
+
+// This file finds the comments and trailing commas in JSON text.
 
 // JSONText is JSON that may have comments and trailing commas. Every offset is the same in Source and Plain.
 type JSONText struct {

@@ -1,7 +1,3 @@
-// Package splice edits JSON text and leaves every byte outside the edit as it was. The text may
-// have comments and trailing commas, and no edit loses a comment.
-//
-// Paths are gjson paths, with "" for the top level. The keys along a path must each stand once.
 package edit
 
 import (
@@ -15,6 +11,11 @@ import (
 
 	"github.com/tidwall/gjson"
 )
+
+// This file edits JSON text and leaves every byte outside the edit as it was. The text may
+// have comments and trailing commas, and no edit loses a comment.
+//
+// Paths are gjson paths, with "" for the top level. The keys along a path must each stand once.
 
 // Document is JSON text under edit. After the first failure, edits do nothing and Text reports it.
 type Document struct {

@@ -1,13 +1,13 @@
 //go:build race
 
-package trial
+package exchange_test
 
 import (
 	"os"
 	"path/filepath"
 	"syscall"
 
-	"agentrelay.invalid/relay/core/internal/host"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 // Nobody reads a relay's standard error, so it starts itself again with the race detector

@@ -70,8 +70,8 @@ func (f *farEnd) answer(ctx context.Context, request farRequest) (farAnswer, err
 		return f.planLink(request)
 	case request.Verb == verbUnlink, request.Verb == verbUninstall:
 		return f.planUnlink(request)
-	case request.Verb == verbCheck && f.plan != nil && f.plan.built != nil:
-		return farAnswer{}, f.plan.built.Check()
+	case request.Verb == verbCheck && f.plan != nil && f.plan.Operation != unlinking:
+		return farAnswer{}, f.plan.Check()
 	case request.Verb == verbApply && f.plan != nil:
 		return f.apply(ctx)
 	}
@@ -102,7 +102,7 @@ func (f *farEnd) planLink(request farRequest) (answer farAnswer, err error) {
 	if err != nil {
 		return farAnswer{}, err
 	}
-	return farAnswer{Plan: sendPlan(f.plan), Kept: kept, Name: end.Name, Accept: end.Accept, Probe: f.plan.goal.Choices.Probe}, nil
+	return farAnswer{Plan: sendPlan(f.plan), Kept: kept, Name: end.Name, Accept: end.Accept, Probe: f.plan.Probe()}, nil
 }
 
 // freeName keeps a new link from replacing that of another machine with the same name.
@@ -120,22 +120,12 @@ func (f *farEnd) planUnlink(request farRequest) (answer farAnswer, err error) {
 	f.name = end.Name
 	f.plan = planRemoval(f.folder, f.name)
 	if request.Verb == verbUninstall {
-		f.plan, err = f.planUninstall()
+		f.plan, err = core.Job{Operation: record.Uninstall, Unlinked: f.name}.Plan(f.host)
 		if err != nil {
 			return farAnswer{}, err
 		}
 	}
 	return farAnswer{Plan: sendPlan(f.plan), Name: f.name}, nil
-}
-
-// planUninstall leaves out the note that the other end of this link stays, as it does not.
-func (f *farEnd) planUninstall() (*core.Plan, error) {
-	survey, err := core.Detect(f.host, tool.Request{})
-	if err != nil {
-		return nil, err
-	}
-	survey.home.Unlinked = f.name
-	return core.Job{Operation: record.Uninstall}.planFrom(survey)
 }
 
 func (f *farEnd) apply(ctx context.Context) (farAnswer, error) {

@@ -1,3 +1,5 @@
+// Package linker plans and applies `relay link` and `relay unlink`. It starts a copy of relay on the
+// other machine, which plans its own home and applies the plan that it showed.
 package linker
 
 import (
@@ -133,7 +135,7 @@ func (l *Linker) Apply(ctx context.Context) (*Plan, error) {
 
 // Run does the job with no questions.
 func (l *Linker) Run(ctx context.Context) (result *Plan, err error) {
-	for range core.attempts {
+	for range core.MaxAttempts {
 		result, err = l.Plan(ctx)
 		if err == nil {
 			result, err = l.Apply(ctx)

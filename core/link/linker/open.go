@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +17,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -81,8 +79,10 @@ func (l *Linker) checkJob() error {
 			return err
 		}
 	}
-	if _, err := core.normalize(l.host, tool.Request{Tools: job.ToolsThere}); err != nil {
-		return err
+	for _, name := range job.ToolsThere {
+		if _, err := tools.Named(name); err != nil {
+			return err
+		}
 	}
 	job.Share = slices.Clone(job.Share)
 	for i, folder := range job.Share {
@@ -164,22 +164,9 @@ func refuseInSession(h host.Host) error {
 	if err != nil {
 		return err
 	}
-	if len(tools.SessionTokens(h)) == 0 && !survey.descendsFromSession() {
+	if !survey.InsideSession() {
 		return nil
 	}
 	return problem.Coded("not_a_person", "links are for people, and this command runs inside a coding agent's session",
 		"Run it in a terminal of your own.")
-}
-
-func (s *core.Survey) descendsFromSession() bool {
-	ancestors := slices.Collect(proc.Lineage(os.Getpid()))
-	isAncestor := func(session tool.Session) bool {
-		return !session.Foreign && slices.Contains(ancestors, session.Process)
-	}
-	for _, t := range tools.All {
-		if finder, ok := t.(tool.Finder); ok && slices.ContainsFunc(finder.Sessions(s.home.For(t)), isAncestor) {
-			return true
-		}
-	}
-	return false
 }

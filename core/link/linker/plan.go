@@ -99,15 +99,7 @@ func planEnd(h host.Host, request tool.Request, end link.Config) (*core.Plan, er
 	if err != nil {
 		return nil, err
 	}
-	choices, err := survey.Choices()
-	if err != nil {
-		return nil, err
-	}
-	if survey.choices.ExternalProbe {
-		return nil, problem.New(survey.choices.Probe, errors.New("setup uses this external probe, and links need the built-in relay"),
-			"Go back to that with `relay init --built-in-probe`.")
-	}
-	return survey.setup(choices, &end)
+	return survey.SetupWithLink(end)
 }
 
 // applyEnd fails unless the link's record is in place afterwards.

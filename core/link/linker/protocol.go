@@ -3,7 +3,6 @@ package linker
 import (
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -11,7 +10,7 @@ import (
 // The two copies of relay that make a link speak lines of JSON. The far one greets, and then
 // answers each request. It keeps the plan that it showed, and applies that very value.
 
-// FarCommand is the hidden command that runs ServeLink.
+// FarCommand is the hidden command that runs ServeFarEnd.
 const FarCommand = "link-setup"
 
 // setupProtocol numbers the requests and answers below.
@@ -58,28 +57,14 @@ type farAnswer struct {
 // sentPlan is a Plan with its files as they are shown. The values that a preview masks never leave their machine.
 type sentPlan struct {
 	core.Plan
-	Files []sentChange `json:"files"`
+	Files []core.MaskedChange `json:"files"`
 }
-
-type sentChange struct {
-	Change   plainChange `json:"change"`
-	Before   string      `json:"before"`
-	After    string      `json:"after"`
-	Personal bool        `json:"personal"`
-}
-
-// plainChange is a Change without its diff.
-type plainChange core.Change
 
 func sendPlan(p *core.Plan) sentPlan {
 	sent := sentPlan{Plan: *p}
 	sent.Changes = nil
 	for _, change := range p.Changes {
-		file := sentChange{Change: plainChange(change), Personal: change.Personal()}
-		if change.format != nil {
-			file.Before, file.After, _ = change.format.Show(change.before.Data, change.after.Data) // a change that cannot be shown is never planned
-		}
-		sent.Files = append(sent.Files, file)
+		sent.Files = append(sent.Files, change.Masked())
 	}
 	return sent
 }
@@ -89,17 +74,7 @@ func (s sentPlan) plan() *core.Plan {
 	p := s.Plan
 	p.Changes = []core.Change{}
 	for _, file := range s.Files {
-		change := core.Change(file.Change)
-		change.before.Data, change.after.Data = []byte(file.Before), []byte(file.After)
-		change.format = maskedAlready{edit.Text, file.Personal}
-		p.Changes = append(p.Changes, change)
+		p.Changes = append(p.Changes, file.Change())
 	}
 	return &p
 }
-
-type maskedAlready struct {
-	edit.Format
-	personal bool
-}
-
-func (m maskedAlready) Personal() bool { return m.personal }

@@ -1,4 +1,4 @@
-// Package channel is one end of a link on a NATS server: the hub, or the person's own. JetStream
+// Package transport is one end of a link on a NATS server: the hub, or the person's own. JetStream
 // queues the letters, its key-value store holds what each end says of itself, and its object
 // store carries files. All of it is sealed for the other end.
 package transport

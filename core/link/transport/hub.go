@@ -1,4 +1,3 @@
-// Package hub runs relay-hub for as long as some link uses it, and makes connections to it.
 package transport
 
 import (
@@ -16,6 +15,8 @@ import (
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/sys/disk"
 )
+
+// This file runs relay-hub for as long as some link uses it, and makes connections to it.
 
 const (
 	// defaultTimeout is how long the hub may take to start, or to take a connection.

@@ -1,4 +1,3 @@
-// Package page divides a long text into pieces that a tool shows whole.
 package frame
 
 import (
@@ -7,6 +6,8 @@ import (
 
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file divides a long text into pieces that a tool shows whole.
 
 // leastRoom keeps a text moving when what surrounds it fills the limit by itself.
 var leastRoom = tool.Output{Bytes: 1000, Lines: 10}

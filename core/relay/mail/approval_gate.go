@@ -1,6 +1,3 @@
-// Package approval keeps a session from borrowing another's rights. A message to a session that
-// may do more than its sender is held until a person approves it. Messages that a link's level
-// holds wait in the same queue.
 package mail
 
 import (
@@ -11,6 +8,10 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 )
+
+// This file keeps a session from borrowing another's rights. A message to a session that
+// may do more than its sender is held until a person approves it. Messages that a link's level
+// holds wait in the same queue.
 
 // Gate applies the rule. It keeps no state of its own.
 type Gate struct{ roster.Shared }

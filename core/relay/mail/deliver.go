@@ -1,5 +1,3 @@
-// Package delivery hands sessions their pointers: it writes to the inboxes that finders give it,
-// answers plugins and hooks that come to collect, and repeats what lies unread.
 package mail
 
 import (
@@ -12,6 +10,9 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 )
+
+// This file hands sessions their pointers: it writes to the inboxes that finders give it,
+// answers plugins and hooks that come to collect, and repeats what lies unread.
 
 const (
 	// maxPointers is how many pointers go in one delivery or one introduction.

@@ -1,4 +1,3 @@
-// Package history shows what was said: a page of the log, or all that follows it. It changes nothing.
 package mail
 
 import (
@@ -13,6 +12,8 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
+
+// This file shows what was said: a page of the log, or all that follows it. It changes nothing.
 
 // History reads the store for people and sessions.
 type History struct {

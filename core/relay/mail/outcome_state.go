@@ -1,4 +1,3 @@
-// Package outcome says how far a message has come, and lets its sender wait for the reply.
 package mail
 
 import (
@@ -10,6 +9,8 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 )
+
+// This file says how far a message has come, and lets its sender wait for the reply.
 
 // Tracker follows messages to their outcome.
 type Tracker struct {

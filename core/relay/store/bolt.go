@@ -1,4 +1,3 @@
-// Package database is one bbolt file that notices when it is damaged, deleted or replaced.
 package store
 
 import (
@@ -13,6 +12,8 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/disk"
 )
+
+// This file is one bbolt file that notices when it is damaged, deleted or replaced.
 
 // maxBatch is how many writes can share one transaction.
 const maxBatch = 1000

@@ -1,4 +1,3 @@
-// Package settings is what `relay config` reads and changes.
 package store
 
 import (
@@ -11,6 +10,8 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
+
+// This file is what `relay config` reads and changes.
 
 type setting struct {
 	key      string

@@ -1,4 +1,3 @@
-// Package events tells each part of the relay of the changes that it asked to hear of.
 package store
 
 import (
@@ -6,6 +5,8 @@ import (
 	"sync"
 	"time"
 )
+
+// This file tells each part of the relay of the changes that it asked to hear of.
 
 // maxPending bounds what is kept for a listener that has stopped taking its events.
 const maxPending = 4096

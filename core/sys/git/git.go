@@ -1,4 +1,4 @@
-// Package checkout finds the Git checkout that a folder lies in, without running Git, which would
+// Package git finds the Git checkout that a folder lies in, without running Git, which would
 // run what the repository's configuration names.
 package git
 

@@ -1,5 +1,6 @@
-// Package finding is what a check of the setup reports.
 package problem
+
+// This file is what a check of the setup reports.
 
 // Level says how much a finding matters.
 type Level string

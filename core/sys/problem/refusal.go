@@ -1,10 +1,11 @@
-// Package refusal is the error that is the caller's to mend.
 package problem
 
 import (
 	"fmt"
 	"net/http"
 )
+
+// This file is the error that is the caller's to mend.
 
 // Kind is the sort of mistake. Its value is the status that the socket answers with.
 type Kind int

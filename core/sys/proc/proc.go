@@ -1,4 +1,4 @@
-// Package peer asks the kernel who is at the other end of a Unix socket.
+// Package proc asks the kernel who is at the other end of a Unix socket.
 package proc
 
 import (

@@ -22,7 +22,7 @@ type knownKey struct {
 
 // knownKeys returns the lines that hold for one of the pinned programs.
 func knownKeys(t *testing.T, program string) (keys []knownKey) {
-	table := testkit.Read(t, "../tools/claude/diagnose/keys.txt")
+	table := testkit.Read(t, "../../tools/claude/keys.txt")
 	if program == claudeProgram(t, oldestClaude) {
 		table, _, _ = strings.Cut(table, "# Later than "+oldestClaude)
 	}

@@ -1,11 +1,12 @@
-// Package bashrule matches shell commands against permission rules as Claude Code does. The
-// end-to-end tests compare its verdicts with those of the real program.
 package claude
 
 import (
 	"slices"
 	"strings"
 )
+
+// This file matches shell commands against permission rules as Claude Code does. The
+// end-to-end tests compare its verdicts with those of the real program.
 
 const bashTool = "Bash"
 

@@ -1,4 +1,3 @@
-// Package diagnose finds the settings that defeat a setup which is correct on disk. It only reads.
 package claude
 
 import (
@@ -14,6 +13,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/verify"
 )
+
+// This file finds the settings that defeat a setup which is correct on disk. It only reads.
 
 // Checker holds what all logins share: the managed settings and those of the current project.
 type Checker struct {

@@ -1,10 +1,3 @@
-// Package replyhook is the PreToolUse hook. It allows the commands that the permission rules
-// already spell, for the replies that Claude Code's own parser gives up on: long ones, and
-// those with unusual spacing or Markdown. It asks about those that the rules cover and the guard
-// does not, such as one with a glob.
-//
-// It is a security boundary, since a hostile message may have dictated the command. Whatever it
-// is not sure of gets no answer, which leaves the decision to Claude Code.
 package claude
 
 import (
@@ -17,6 +10,14 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file is the PreToolUse hook. It allows the commands that the permission rules
+// already spell, for the replies that Claude Code's own parser gives up on: long ones, and
+// those with unusual spacing or Markdown. It asks about those that the rules cover and the guard
+// does not, such as one with a glob.
+//
+// It is a security boundary, since a hostile message may have dictated the command. Whatever it
+// is not sure of gets no answer, which leaves the decision to Claude Code.
 
 var (
 	allowAnswer = tool.HookDecision("allow", "One Agent Relay command, as its rules spell it.")

@@ -1,4 +1,3 @@
-// Package inbox finds running Claude Code sessions and writes to their inboxes.
 package claude
 
 import (
@@ -17,6 +16,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file finds running Claude Code sessions and writes to their inboxes.
 
 const (
 	maxRecord = 1 << 20

@@ -1,10 +1,11 @@
-// Package settings reads Claude Code's settings.json as Claude Code does, and says why when it cannot.
 package claude
 
 import (
 	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/sys/disk"
 )
+
+// This file reads Claude Code's settings.json as Claude Code does, and says why when it cannot.
 
 // MaxSettingsSize is the size past which Claude Code ignores a settings file.
 const MaxSettingsSize = 2 << 20

@@ -1,5 +1,3 @@
-// Package verify asks the real Claude Code which commands run and which ask, under a copy of
-// each login's settings, in a scratch home.
 package claude
 
 import (
@@ -16,6 +14,9 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/core/verify/model"
 )
+
+// This file asks the real Claude Code which commands run and which ask, under a copy of
+// each login's settings, in a scratch home.
 
 const autoModeNote = "Tried in manual mode. Sessions may start in auto mode, where the same rules and hook decide these commands."
 

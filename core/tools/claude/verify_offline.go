@@ -1,5 +1,3 @@
-// Package offline starts the real Claude Code cut off from the person's account, home and
-// environment, and pointed at a scripted model.
 package claude
 
 import (
@@ -15,6 +13,9 @@ import (
 
 	"agentrelay.invalid/relay/core/verify"
 )
+
+// This file starts the real Claude Code cut off from the person's account, home and
+// environment, and pointed at a scripted model.
 
 // OfflineAPIKey opens nothing. Claude Code remembers an approved key by its last 20 characters.
 const OfflineAPIKey = "scripted-model-dummy"

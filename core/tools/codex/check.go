@@ -1,4 +1,3 @@
-// Package diagnose finds what keeps Codex from running the probe, by reading its files.
 package codex
 
 import (
@@ -15,6 +14,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file finds what keeps Codex from running the probe, by reading its files.
 
 // MaxFile bounds each file that is read.
 const MaxFile = 8 << 20

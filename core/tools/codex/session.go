@@ -1,5 +1,3 @@
-// Package threads finds Codex's windows and the conversation, or thread, that each one shows. It
-// wakes them through Codex's daemon.
 package codex
 
 import (
@@ -11,6 +9,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// This file finds Codex's windows and the conversation, or thread, that each one shows. It
+// wakes them through Codex's daemon.
 
 // surveys holds a *survey for each folder, so that calls share one connection to its daemon.
 var surveys sync.Map

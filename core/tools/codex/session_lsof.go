@@ -1,4 +1,3 @@
-// Package lsof asks lsof what macOS has no /proc for. A run can take a second, so each question is one run.
 package codex
 
 import (
@@ -11,6 +10,8 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/disk"
 )
+
+// This file asks lsof what macOS has no /proc for. A run can take a second, so each question is one run.
 
 const timeout = 10 * time.Second
 

@@ -1,5 +1,3 @@
-// Package verify has the real Codex try the probe's commands, in a scratch home, and sees which of
-// them reach a stand-in for the relay.
 package codex
 
 import (
@@ -9,6 +7,9 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/core/verify/model"
 )
+
+// This file has the real Codex try the probe's commands, in a scratch home, and sees which of
+// them reach a stand-in for the relay.
 
 // newProver returns the proof for a setup.
 func newProver(env tool.Env, folders []string) verify.Prover {

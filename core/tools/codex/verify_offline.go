@@ -1,7 +1,8 @@
-// Package offline cuts the real Codex off from the network, and points it at a scripted model.
 package codex
 
 import "github.com/pelletier/go-toml/v2"
+
+// This file cuts the real Codex off from the network, and points it at a scripted model.
 
 type table = map[string]any
 

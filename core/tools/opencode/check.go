@@ -1,5 +1,3 @@
-// Package diagnose names the settings that keep relay's plugin or commands from running in
-// OpenCode, or in a tool that is built on it. It looks at a new session in the working folder.
 package opencode
 
 import (
@@ -13,6 +11,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
+
+// This file names the settings that keep relay's plugin or commands from running in
+// OpenCode, or in a tool that is built on it. It looks at a new session in the working folder.
 
 // Checker is one connected config folder.
 type Checker struct {

@@ -1,4 +1,3 @@
-// Package settings finds the settings of OpenCode, or of a tool that is built on it.
 package opencode
 
 import (
@@ -10,6 +9,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/git"
 	"agentrelay.invalid/relay/core/sys/host"
 )
+
+// This file finds the settings of OpenCode, or of a tool that is built on it.
 
 // Names is what a tool calls its settings.
 type Names struct {

@@ -1,5 +1,3 @@
-// Package verify has the real OpenCode, or a tool that is built on it, try the probe's commands
-// with the installed plugin and a copy of the person's permissions.
 package opencode
 
 import (
@@ -10,6 +8,9 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/core/verify/model"
 )
+
+// This file has the real OpenCode, or a tool that is built on it, try the probe's commands
+// with the installed plugin and a copy of the person's permissions.
 
 // Family is what differs between OpenCode and a tool that is built on it.
 type Family struct {

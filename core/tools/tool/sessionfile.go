@@ -1,5 +1,3 @@
-// Package sessionfile serves the tools whose sessions each keep a file in <login>/sessions, and
-// take messages on a Unix socket that it names.
 package tool
 
 import (
@@ -12,6 +10,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/proc"
 )
+
+// This file serves the tools whose sessions each keep a file in <login>/sessions, and
+// take messages on a Unix socket that it names.
 
 // SocketInboxLimits leave a margin: these tools silently drop what comes faster than a burst of 30 and then
 // one every 2 s, or overfills a queue of 50. That was measured, and is not documented.

@@ -1,5 +1,3 @@
-// Package transcript follows the file to which a tool adds a line of JSON for each thing that
-// happens in a conversation.
 package tool
 
 import (
@@ -9,6 +7,9 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/disk"
 )
+
+// This file follows the file to which a tool adds a line of JSON for each thing that
+// happens in a conversation.
 
 // maxRead bounds the work of one look. A long conversation's file has hundreds of megabytes.
 const maxRead = 2 << 20

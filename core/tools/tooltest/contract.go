@@ -134,7 +134,7 @@ func (s Subject) secondRun(h *Home) {
 
 // waitsToBeAsked has the tool in a home that was set up without it, as by a release that did not know it.
 func (s Subject) waitsToBeAsked(h *Home) {
-	h.Run(Subject{ID: record.Without(core.Tools(), s.ID)[0]}.setup())
+	h.Run(Subject{ID: record.Without(tools.IDs(), s.ID)[0]}.setup())
 	upgrade := h.plan(core.Job{Operation: record.Setup})
 	if !slices.ContainsFunc(upgrade.Found, func(t tool.Target) bool { return t.Tool == s.ID && !t.Ticked }) {
 		h.Errorf("it is not offered, unticked: %+v", upgrade.Found)
@@ -160,30 +160,18 @@ func (s Subject) leavesAsFound(h *Home) {
 	found.Check(h, h.Dir)
 }
 
-// build plans below the public interface, which has no way to inject a fault.
-func (s Subject) build(h *Home, operation record.Operation) *core.stepList {
-	home, err := core.openHome(h.Host, tools.All)
-	testkit.Must(h, err)
-	request, subject := s.setup().Request, tools.ByID(s.ID)
-	found := subject.Detect(home.For(subject), request)
-	goal := core.goal{Operation: operation, Choices: home.Recorded, Tools: []tool.Tool{subject}, Found: map[string]tool.Found{s.ID: found}}
-	goal.Choices.Tools = nil
-	if operation == record.Setup {
-		goal.Choices, err = home.Choose(request)
-		testkit.Must(h, err)
-		goal.Choices.Tools = request.Tools
-		goal.Targets = found.Targets
-	}
-	built, err := core.buildSteps(home, goal)
-	testkit.Must(h, err)
-	return built
+// applyWith carries out an operation, and asks fault before each file operation whether it fails.
+func (s Subject) applyWith(h *Home, operation record.Operation, fault func(op, path string) error) (*core.Plan, error) {
+	plan := h.plan(map[record.Operation]core.Job{record.Setup: s.setup(), record.Disable: s.disable(), record.Uninstall: uninstall}[operation])
+	plan.Fault = fault
+	return plan.Apply(h.Context(), nil)
 }
 
 func (s Subject) originalsSurvive(h *Home) {
 	found := h.snapshot()
 	h.Run(s.setup())
 	saved, _ := os.ReadDir(h.Dir + "/.agent-relay-setup/originals")
-	for _, other := range record.Without(core.Tools(), s.ID) {
+	for _, other := range record.Without(tools.IDs(), s.ID) {
 		h.Run(Subject{ID: other}.setup())
 		h.Run(Subject{ID: other}.disable())
 	}

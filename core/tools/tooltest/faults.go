@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/store"
@@ -60,7 +59,7 @@ func (s Subject) everyFault(h *Home) {
 // enough operations to meet the fault.
 func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, fault fault, at int) bool {
 	before, count, first := h.snapshot(), 0, ""
-	result, err := s.build(h, operation).Apply(h.Context(), core.watcher{Fault: func(_, path string) error {
+	result, err := s.applyWith(h, operation, func(_, path string) error {
 		if count++; count == at {
 			first = path
 		}
@@ -68,7 +67,7 @@ func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, f
 			return fault.err
 		}
 		return nil
-	}})
+	})
 	after := h.snapshot()
 	failed := err != nil || slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed })
 	warned := err == nil && slices.ContainsFunc(result.Reports, func(r tool.Report) bool {
@@ -83,7 +82,7 @@ func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, f
 	if _, stays := after[ownFolder+"/messages.db"]; warned && stays {
 		t.Fatalf("the run succeeded, and left the messages")
 	}
-	if err == nil && len(result.Steps)+len(result.Tidy) == 0 || err != nil && strings.Contains(problem.From(err).Hint, "Nothing was changed") {
+	if err == nil && len(result.Changes) == 0 || err != nil && strings.Contains(problem.From(err).Hint, "Nothing was changed") {
 		withoutTemporary(before).Equal(t, withoutTemporary(after))
 	}
 	return count >= at

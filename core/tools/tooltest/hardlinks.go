@@ -73,13 +73,13 @@ func (s Subject) keepsHardLinks(h *Home) {
 // rollBackRemoval fails an uninstall just after it has removed path.
 func (s Subject) rollBackRemoval(h *Home, path string) {
 	failed := false
-	_, err := s.build(h, record.Uninstall).Apply(h.Context(), core.watcher{Fault: func(string, string) error {
+	_, err := s.applyWith(h, record.Uninstall, func(string, string) error {
 		if _, err := os.Lstat(path); err != nil && !failed {
 			failed = true
 			return syscall.EIO
 		}
 		return nil
-	}})
+	})
 	testkit.Must(h, err)
 	testkit.Read(h, path)
 	h.Run(s.setup())

@@ -171,7 +171,7 @@ func TestAStepThatCannotBeShownRefusesThePlan(t *testing.T) {
 }
 
 func TestEveryListedToolIsHeldToTheContract(t *testing.T) {
-	for _, id := range core.Tools() {
+	for _, id := range tools.IDs() {
 		if !slices.Contains([]string{"quill", "wren", "lark"}, id) && !strings.Contains(testkit.Read(t, filepath.Join("..", id, "contract_test.go")), "tooltest.Contract(") {
 			t.Errorf("%s does not run the contract", id)
 		}

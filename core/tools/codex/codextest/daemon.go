@@ -1,4 +1,4 @@
-// Package threadstest is a stand-in for Codex's daemon. The product never imports it.
+// Package codextest is a stand-in for Codex's daemon. The product never imports it.
 package codextest
 
 import (
