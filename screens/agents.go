@@ -65,7 +65,7 @@ func Whereabouts(h host.Host, agent api.Agent) string {
 	add("branch ", agent.Branch)
 	add("login ", h.Short(agent.Login))
 	add("pane ", agent.Pane)
-	add("also ", strings.Join(agent.Aliases.List(), ", "))
+	add("also ", strings.Join(agent.Aliases, ", "))
 	return printable.Line(strings.Join(parts, " · "))
 }
 
@@ -75,7 +75,7 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 	for _, agent := range agents {
 		texts = append(texts, []string{
 			agent.Name, agent.Kind, statusOf(agent), strconv.Itoa(agent.Unread), Debt(agent, time.Now()),
-			h.Short(agent.Folder), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases.List(), ","),
+			h.Short(agent.Folder), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases, ","),
 		})
 	}
 	cells := make([][]span, len(texts))
@@ -97,7 +97,7 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 }
 
 func statusOf(agent api.Agent) string {
-	status := agent.Status
+	status := string(agent.Status)
 	switch agent.Rights {
 	case api.Free:
 		status += ", free"
@@ -112,10 +112,10 @@ func statusOf(agent api.Agent) string {
 
 // Debt says whom an agent owes an answer and for how long, or is empty.
 func Debt(agent api.Agent, now time.Time) string {
-	if agent.Owes == "" {
+	if len(agent.Owes) == 0 {
 		return ""
 	}
-	return printable.Line("@"+strings.Join(agent.Owes.List(), ", @")) + " (" + Age(now.Sub(agent.OwesSince)) + ")"
+	return printable.Line("@"+strings.Join(agent.Owes, ", @")) + " (" + Age(now.Sub(agent.OwesSince)) + ")"
 }
 
 // Age rounds a length of time down to its largest unit.
@@ -136,7 +136,7 @@ func agentRole(heading string, agent api.Agent) role {
 	switch {
 	case heading == "NAME":
 		return strong
-	case heading == "STATUS" && (agent.Status == "waiting" || agent.NoInbox || agent.Notice != ""), heading == "OWES" && agent.Owes != "", heading == "UNREAD" && agent.Unread > 0:
+	case heading == "STATUS" && (agent.Status == api.StatusWaiting || agent.NoInbox || agent.Notice != ""), heading == "OWES" && len(agent.Owes) > 0, heading == "UNREAD" && agent.Unread > 0:
 		return caution
 	}
 	return plain

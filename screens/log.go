@@ -36,7 +36,7 @@ func (th Theme) logHeading(entry api.LoggedMessage) string {
 	if entry.Ask {
 		id += " · asks"
 	}
-	if entry.Role == "progress" {
+	if entry.Purpose == api.PurposeProgress {
 		id += " · progress"
 	}
 	details := fmt.Sprintf(" · %s · %s · ", id, sentAt(entry.Message))
@@ -48,7 +48,7 @@ func (th Theme) logStates(entry api.LoggedMessage) string {
 	var states, each []string
 	for _, name := range entry.To {
 		state := stateSpan(entry.ByRecipient[name])
-		if slices.Contains(entry.PartlyRead.List(), name) {
+		if slices.Contains(entry.PartlyRead, name) {
 			state = span{caution, "partly read"}
 		}
 		states = append(states, th.paint(state))

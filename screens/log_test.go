@@ -19,8 +19,8 @@ func TestTheLogSaysWhoHasReadOnlySomePages(t *testing.T) {
 		}
 	}
 	endsWith("read")
-	entry.PartlyRead = "web"
+	entry.PartlyRead = []string{"web"}
 	endsWith("@api read, @web partly read")
-	entry.PartlyRead = "api web"
+	entry.PartlyRead = []string{"api", "web"}
 	endsWith("partly read")
 }

@@ -24,7 +24,7 @@ func (a Author) TryIt(sessions []api.Agent, failure error) Screen {
 }
 
 func (a Author) sessionItem(session api.Agent) Item {
-	item := Item{Label: "Ping " + session.Name, Aside: session.Status, Value: session.Name, warning: core.AsTyped(a.Host, session.Notice)}
+	item := Item{Label: "Ping " + session.Name, Aside: string(session.Status), Value: session.Name, warning: core.AsTyped(a.Host, session.Notice)}
 	if session.CannotBeWoken && item.warning == "" {
 		item.warning = "It cannot be woken. After the ping, type any prompt there."
 	}

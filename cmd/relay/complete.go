@@ -38,7 +38,7 @@ func (a *app) completeNames(offered func(api.Agent) bool, extra ...string) cobra
 			if !offered(agent) || slices.Contains(strings.Split(earlier, ","), agent.Name) {
 				continue
 			}
-			for _, name := range append([]string{agent.Name}, agent.Aliases.List()...) {
+			for _, name := range append([]string{agent.Name}, agent.Aliases...) {
 				choices = append(choices, cobra.CompletionWithDesc(lead+name, screens.Whereabouts(a.host, agent)))
 			}
 		}

@@ -67,8 +67,8 @@ func (a *app) setSetting(ctx context.Context, args []string) error {
 		return err
 	}
 	text := settingLine(setting)
-	if setting.Keeps != "" {
-		text += "It runs in your home folder, with these from this shell: " + strings.Join(setting.Keeps.List(), ", ") + ".\nSet it again if they change.\n"
+	if len(setting.Keeps) > 0 {
+		text += "It runs in your home folder, with these from this shell: " + strings.Join(setting.Keeps, ", ") + ".\nSet it again if they change.\n"
 	}
 	return a.printEither(setting, text)
 }

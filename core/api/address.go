@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/http"
 	"strings"
 
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -68,7 +69,7 @@ func ParseChannel(typed string) (string, error) { return check(typed, "#") }
 func check(typed, sigil string) (string, error) {
 	name := strings.TrimPrefix(typed, sigil)
 	if !isName(name) {
-		return "", problem.Refuse(problem.Invalid, "bad_name", nameRule, "%.80q cannot be a name", typed)
+		return "", problem.Refuse(http.StatusBadRequest, "bad_name", nameRule, "%.80q cannot be a name", typed)
 	}
 	return strings.ToLower(name), nil
 }

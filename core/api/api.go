@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"agentrelay.invalid/relay/core/sys/problem"
 )
 
 // The limits on what is sent.
@@ -35,36 +37,27 @@ const NoticeSender = "relay:notice"
 
 // Answer wraps everything that the relay says.
 type Answer[T any] struct {
-	OK    bool   `json:"ok"`
-	Data  T      `json:"data,omitempty"`
-	Error *Error `json:"error,omitempty"`
+	OK    bool           `json:"ok"`
+	Data  T              `json:"data,omitempty"`
+	Error *problem.Error `json:"error,omitempty"`
 }
-
-// Error is a refusal, with the step that gets past it.
-type Error struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Hint    string `json:"hint,omitempty"`
-}
-
-func (e *Error) Error() string { return e.Message }
 
 // Agent is a session or person that can be messaged.
 type Agent struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
-	Kind    string `json:"kind"`   // a tool's id, or person
-	Status  string `json:"status"` // idle, busy, waiting or ended; available for a person
+	Kind    string `json:"kind"` // a tool's id, or person
+	Status  Status `json:"status"`
 	Unread  int    `json:"unread"`
 	Notice  string `json:"notice,omitempty"` // why its messages are held or refused, and what to do
 
-	Folder  string `json:"folder,omitempty"`
-	Branch  string `json:"branch,omitempty"`  // of the git checkout that holds Folder
-	Login   string `json:"login,omitempty"`   // the tool's configuration folder
-	Pane    string `json:"pane,omitempty"`    // in tmux
-	Aliases Names  `json:"aliases,omitempty"` // other names that reach it
-	NoInbox bool   `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
-	Self    bool   `json:"self,omitempty"`    // it is the session that asks
+	Folder  string   `json:"folder,omitempty"`
+	Branch  string   `json:"branch,omitempty"`  // of the git checkout that holds Folder
+	Login   string   `json:"login,omitempty"`   // the tool's configuration folder
+	Pane    string   `json:"pane,omitempty"`    // in tmux
+	Aliases []string `json:"aliases,omitempty"` // other names that reach it
+	NoInbox bool     `json:"noInbox,omitempty"` // it runs, but cannot be reached; Notice says why
+	Self    bool     `json:"self,omitempty"`    // it is the session that asks
 
 	Rights Rights `json:"rights,omitempty"` // of a running session, if its tool shows its mode
 
@@ -72,7 +65,7 @@ type Agent struct {
 	CannotBeWoken bool `json:"cannotBeWoken,omitempty"`
 
 	Paused    bool      `json:"paused,omitempty"`
-	Owes      Names     `json:"owes,omitempty"` // those who wait for an answer from it; an ended session is listed for as long as there are any
+	Owes      []string  `json:"owes,omitempty"` // those who wait for an answer from it; an ended session is listed for as long as there are any
 	OwesSince time.Time `json:"owesSince,omitzero"`
 
 	WaitingSince time.Time `json:"waitingSince,omitzero"` // while it is at a prompt
@@ -117,7 +110,7 @@ type Message struct {
 	Files   []File    `json:"files,omitempty"`
 	Label   string    `json:"label,omitempty"` // what a script in the sender's session called itself
 	Ask     bool      `json:"ask,omitempty"`   // the sender wants an answer
-	Role    string    `json:"role,omitempty"`  // progress, notice, or aside for a broadcast's or a script's
+	Purpose Purpose   `json:"role,omitempty"`
 
 	// Written is when a message from another machine was sent there. Sent is when it arrived.
 	Written time.Time `json:"written,omitzero"`

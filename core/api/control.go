@@ -1,11 +1,13 @@
 package api
 
+import "agentrelay.invalid/relay/core/sys/problem"
+
 // Setting is one of those of `relay config`.
 type Setting struct {
-	Key     string `json:"key"`
-	Value   string `json:"value"`
-	Default bool   `json:"default"`         // the person has not set it
-	Keeps   Names  `json:"keeps,omitempty"` // as notify is set: the variables that its command will run with
+	Key     string   `json:"key"`
+	Value   string   `json:"value"`
+	Default bool     `json:"default"`         // the person has not set it
+	Keeps   []string `json:"keeps,omitempty"` // as notify is set: the variables that its command will run with
 }
 
 // HeaderVariable carries one NAME=value, escaped, of the shell that changes a setting.
@@ -31,8 +33,8 @@ type Sessions struct {
 
 // Health answers GET /health.
 type Health struct {
-	Folder    string `json:"folder"`              // the product's folder that this relay serves
-	Namespace string `json:"namespace,omitempty"` // the processes that it can see; see proc.Namespace
-	Store     *Error `json:"store,omitempty"`     // what is wrong with its store, which it has just read whole
-	Pager     string `json:"pager,omitempty"`     // why the notify command failed, if its latest run did
+	Folder    string         `json:"folder"`              // the product's folder that this relay serves
+	Namespace string         `json:"namespace,omitempty"` // the processes that it can see; see proc.Namespace
+	Store     *problem.Error `json:"store,omitempty"`     // what is wrong with its store, which it has just read whole
+	Pager     string         `json:"pager,omitempty"`     // why the notify command failed, if its latest run did
 }

@@ -28,12 +28,8 @@ const (
 	maxAnswer = 64 << 20
 )
 
-var (
-	// ErrSilent is the failure of a call to a server that is frozen.
-	ErrSilent = errors.New("the relay does not answer")
-	// ErrOutdated wraps the refusal of a relay with an older protocol that may lack a route or a parameter.
-	ErrOutdated = errors.New("the running relay is from an earlier release")
-)
+// ErrSilent is the failure of a call to a server that is frozen.
+var ErrSilent = errors.New("the relay does not answer")
 
 // Endpoint makes one request a connection. It follows no redirect and repeats no request.
 type Endpoint struct {
@@ -51,7 +47,7 @@ func IsDown(err error) bool {
 	return disk.IsAbsent(err) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTSOCK)
 }
 
-// Call makes a request and returns the answer's data. A refusal is an *Error.
+// Call makes a request and returns the answer's data. For a refusal, see problem.AsRefusal.
 func Call[T any](ctx context.Context, c Endpoint, method, path string, body io.Reader) (T, error) {
 	response, err := c.roundTrip(ctx, method, path, body) //nolint:bodyclose // decodeResponse closes it
 	if err != nil {
@@ -60,7 +56,7 @@ func Call[T any](ctx context.Context, c Endpoint, method, path string, body io.R
 	return decodeResponse[T](response)
 }
 
-// Decode returns an answer's data. A refusal is an *Error.
+// Decode returns an answer's data. For a refusal, see problem.AsRefusal.
 func Decode[T any](status int, data []byte) (T, error) {
 	var answer Answer[T]
 	err := json.Unmarshal(data, &answer)
@@ -68,6 +64,7 @@ func Decode[T any](status int, data []byte) (T, error) {
 	case err == nil && answer.OK && status/100 == 2:
 		return answer.Data, nil
 	case answer.Error != nil:
+		answer.Error.Status = status
 		return answer.Data, answer.Error
 	}
 	return answer.Data, fmt.Errorf("the server did not answer as a relay does (HTTP %d)", status)
@@ -85,7 +82,7 @@ func (c Endpoint) Do(ctx context.Context, method, path string, body io.Reader) (
 }
 
 // Stream makes a request and returns the answer to read as it comes, with no limit on its size.
-// A refusal is an *Error. The client's patience holds for each read, so a route that has nothing
+// For a refusal, see problem.AsRefusal. The client's patience holds for each read, so a route that has nothing
 // to say must write something at every Heartbeat.
 func (c Endpoint) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
 	response, err := c.roundTrip(ctx, method, path, body)
@@ -103,7 +100,7 @@ func (c Endpoint) Stream(ctx context.Context, method, path string, body io.Reade
 const LinkUpgrade = "relay-link"
 
 // Attach returns a connection on which the relay speaks as the far end of a link. It reaches no
-// other route. A refusal is an *Error.
+// other route. For a refusal, see problem.AsRefusal.
 func (c Endpoint) Attach(ctx context.Context, id string) (io.ReadWriteCloser, error) {
 	c.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {LinkUpgrade}}
 	response, err := c.roundTrip(ctx, http.MethodPost, "/links/attach?link="+url.QueryEscape(id), nil) //nolint:bodyclose // the body is the connection
@@ -140,14 +137,7 @@ func decodeResponse[T any](response *http.Response) (data T, err error) {
 	if err != nil {
 		return data, err
 	}
-	data, err = Decode[T](response.StatusCode, answer)
-	// A relay has a hint for every message or post that it lacks, and none for a route or a parameter.
-	refusal, refused := errors.AsType[*Error](err)
-	notUnderstood := refused && refusal.Hint == "" && (refusal.Code == "not_found" || refusal.Code == "bad_request")
-	if notUnderstood && response.Header.Get(HeaderProtocol) == "" {
-		err = fmt.Errorf("%w, and refused that: %w", ErrOutdated, refusal)
-	}
-	return data, err
+	return Decode[T](response.StatusCode, answer)
 }
 
 func readAnswer(stream io.Reader) ([]byte, error) {
@@ -158,20 +148,8 @@ func readAnswer(stream io.Reader) ([]byte, error) {
 	return answer, err
 }
 
-// ErrorOf returns a failure as it crosses the socket.
-func ErrorOf(err error) *Error {
-	failure := problem.From(err)
-	return &Error{Code: failure.Code, Message: failure.Cause.Error(), Hint: failure.Hint}
-}
-
 // Explain turns a request's failure into an error for people. A refusal keeps the relay's code.
 func Explain(socket string, err error) error {
-	if errors.Is(err, ErrOutdated) {
-		return &problem.Error{Code: "relay_outdated", Cause: err, Hint: "Run `relay init --yes`, which replaces it and keeps its messages."}
-	}
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		return &problem.Error{Code: refusal.Code, Cause: refusal, Hint: refusal.Hint}
-	}
 	if _, explained := errors.AsType[*problem.Error](err); explained || err == nil {
 		return err
 	}

@@ -101,31 +101,8 @@ func TestARefusalBeatsABrokenPipe(t *testing.T) {
 		fmt.Fprint(w, `{"error":{"code":"no"}}`)
 	})
 	_, err := client.Stream(t.Context(), http.MethodPost, "/", strings.NewReader(strings.Repeat("x", 8<<20)))
-	if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Code != "no" {
+	if refusal, ok := problem.AsRefusal(err); !ok || refusal.Code != "no" {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestAnOlderRelayIsKnownByItsHeaderAndNotItsWords(t *testing.T) {
-	for _, c := range []struct{ protocol, refusal, want string }{
-		{"", `"code":"not_found","message":"pas de route"`, "relay_outdated"},
-		{"", `"code":"bad_request"`, "relay_outdated"},
-		{"", `"code":"not_found","hint":"Post without a thread."`, "not_found"},
-		{"", `"code":"rate_limited"`, "rate_limited"},
-		{Protocol, `"code":"not_found","message":"the relay has no route GET /"`, "not_found"},
-	} {
-		client := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header()[HeaderProtocol] = strings.Fields(c.protocol)
-			w.WriteHeader(http.StatusBadRequest)
-			fmt.Fprintf(w, `{"error":{%s}}`, c.refusal)
-		})
-		_, callErr := Call[any](t.Context(), client, http.MethodGet, "/", nil)
-		_, streamErr := client.Stream(t.Context(), http.MethodGet, "/", nil)
-		for _, err := range []error{callErr, streamErr} {
-			if got := problem.From(Explain(client.Socket, err)).Code; got != c.want {
-				t.Errorf("%+v: got %q", c, got)
-			}
-		}
 	}
 }
 

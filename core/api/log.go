@@ -13,7 +13,7 @@ type MessageState struct {
 	State       State            `json:"state"`
 	ByRecipient map[string]State `json:"states"` // by recipient
 	// PartlyRead names those whose state is Read, and who have read only some of its pages.
-	PartlyRead Names `json:"partlyRead,omitempty"`
+	PartlyRead []string `json:"partlyRead,omitempty"`
 	// Held says why it waits for the approval of a person on this machine, if it does.
 	Held string `json:"held,omitempty"`
 }

@@ -79,7 +79,7 @@ func isOtherSession(agent api.Agent) bool {
 func mainName(name string, agents []api.Agent) string {
 	var holders []string
 	for _, agent := range agents {
-		if agent.Name == name || agent.Address == name || slices.Contains(agent.Aliases.List(), name) {
+		if agent.Name == name || agent.Address == name || slices.Contains(agent.Aliases, name) {
 			holders = append(holders, agent.Name)
 		}
 	}

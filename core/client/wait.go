@@ -112,7 +112,7 @@ func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news s
 	for interruptions := 0; ; {
 		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
 		now, err := call[api.WaitUpdate](ctx, c.wire, http.MethodGet, path, nil)
-		_, refused := errors.AsType[*api.Error](err)
+		_, refused := problem.AsRefusal(err)
 		switch {
 		case now.Reply != nil:
 			if now.Partly != "" && report != nil {

@@ -41,14 +41,13 @@ func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(api.Even
 			takeErr = take(event)
 			return takeErr
 		})
-		_, refused := errors.AsType[*api.Error](err)
-		_, cannotStart := errors.AsType[*problem.Error](err)
+		_, lasts := errors.AsType[*problem.Error](err) // a refusal, or a relay that cannot start
 		switch {
 		case takeErr != nil:
 			return takeErr
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case refused || cannotStart || errors.Is(err, api.ErrSilent) || failures == maxRestarts:
+		case lasts || errors.Is(err, api.ErrSilent) || failures == maxRestarts:
 			return api.Explain(c.wire.Socket, err)
 		}
 		time.Sleep(restartPause)

@@ -60,7 +60,7 @@ func (e *exam) ask(socket string) (api.Health, error) {
 
 // judge reports whether it could: a relay that is starting or leaving needs another look.
 func (e *exam) judge(relay daemon.Process, running bool, answer api.Health, err error) bool {
-	_, refused := errors.AsType[*api.Error](err)
+	_, refused := problem.AsRefusal(err)
 	switch {
 	case err == nil && answer.Namespace == proc.Namespace() && !disk.SameFile(string(e.folder), answer.Folder):
 		e.Findings.Fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
@@ -70,7 +70,6 @@ func (e *exam) judge(relay daemon.Process, running bool, answer api.Health, err 
 		e.checkNamespace(relay, answer.Namespace)
 		e.checkStore(answer.Store)
 		e.checkPager(answer.Pager)
-	case errors.Is(err, api.ErrOutdated) && running: // the first release has no such route
 	case refused && running:
 		e.Findings.Fault("relay-refuses", e.socket, fmt.Sprintf("The relay refuses to say how it is: %v.", err), "See "+daemon.Log(e.folder)+".")
 	case refused:

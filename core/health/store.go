@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 
-	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -22,7 +21,7 @@ func (e *exam) readStore() bool {
 		e.checkStoppedPager()
 		return true
 	}
-	failure := api.ErrorOf(err)
+	failure := problem.From(err)
 	if failure.Code == store.CodeBusy || failure.Code == store.CodeReplaced {
 		return false
 	}
@@ -30,12 +29,12 @@ func (e *exam) readStore() bool {
 	return true
 }
 
-func (e *exam) checkStore(failure *api.Error) {
+func (e *exam) checkStore(failure *problem.Error) {
 	if failure == nil {
 		return
 	}
 	path := e.folder.Messages()
-	cause := sentence(failure.Message)
+	cause := sentence(failure.Cause.Error())
 	switch failure.Code {
 	case store.CodeDamaged:
 		found := problem.Drift(failure.Code, path, cause)
@@ -63,7 +62,7 @@ func (e *exam) checkHeldStore() {
 		return
 	}
 	if err := store.Verify(host.Folder(scratch)); err != nil && problem.From(err).Code == store.CodeDamaged {
-		e.checkStore(api.ErrorOf(err))
+		e.checkStore(problem.From(err))
 	}
 }
 

@@ -81,7 +81,7 @@ func checkGreeting(r Config, line string) error {
 // Bridge joins an input and an output to the relay's end of a link, until either side stops.
 func Bridge(relay api.Endpoint, id string, input io.Reader, output io.Writer) error {
 	conn, err := relay.Attach(context.Background(), id)
-	if refusal, ok := errors.AsType[*api.Error](err); ok && (refusal.Code == CodeGone || refusal.Code == CodeCopied) {
+	if refusal, ok := problem.AsRefusal(err); ok && (refusal.Code == CodeGone || refusal.Code == CodeCopied) {
 		fmt.Fprintln(output, marker+refusal.Code)
 	}
 	if err != nil {

@@ -145,7 +145,7 @@ func (p Probe) printAnswer(status int, answer []byte) error {
 
 func (p Probe) printMessage(status int, answer []byte) error {
 	message, err := api.Decode[struct{ Text *string }](status, answer)
-	switch _, refused := errors.AsType[*api.Error](err); {
+	switch _, refused := problem.AsRefusal(err); {
 	case refused:
 		return p.printAnswer(status, answer)
 	case err != nil:

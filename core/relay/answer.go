@@ -68,18 +68,18 @@ func (a *server) wrap(data any, err error) (status int, answer api.Answer[any]) 
 	if err == nil {
 		return http.StatusOK, api.Answer[any]{OK: true, Data: data}
 	}
-	if refused, ok := errors.AsType[*problem.Refusal](err); ok {
-		answer.Error = &api.Error{Code: refused.Code, Message: refused.Message, Hint: refused.Hint}
-		return int(refused.Kind), answer
+	if refused, ok := problem.AsRefusal(err); ok {
+		answer.Error = refused
+		return refused.Status, answer
 	}
 	a.Log.Error("answering a request", "error", err)
 	if store.IsFull(err) { // also outside the store's own file, as with an attachment
 		err = store.Explain("", err)
 	}
 	if known, ok := errors.AsType[*problem.Error](err); ok {
-		answer.Error = &api.Error{Code: cmp.Or(known.Code, "unavailable"), Message: known.Error(), Hint: known.Hint}
+		answer.Error = problem.Coded(cmp.Or(known.Code, "unavailable"), known.Error(), known.Hint)
 		return http.StatusServiceUnavailable, answer
 	}
-	answer.Error = &api.Error{Code: "internal", Message: "the relay failed: " + err.Error(), Hint: "Try again. If it fails again, run `relay status`."}
+	answer.Error = problem.Coded("internal", "the relay failed: "+err.Error(), "Try again. If it fails again, run `relay status`.")
 	return http.StatusInternalServerError, answer
 }

@@ -49,7 +49,7 @@ func TestAReceiptSaysHowEachRecipientStands(t *testing.T) {
 		r.contains(lead.must(hints.Send("?", "to", "claude-busy,claude-stuck,claude-deaf,typo", "ask", "1")),
 			`"stands":{"claude-busy":"busy","claude-deaf":"queued","claude-stuck":"at a prompt"}`, "Not delivered: nobody is called @typo")
 	}
-	same(t, r.listed("claude-busy").Owes.List(), []string{"claude-lead"})
+	same(t, r.listed("claude-busy").Owes, []string{"claude-lead"})
 	r.eventually("a receipt that says told", func() bool { return r.person("alice").dm("claude-lead", "hi").HandOvers["claude-lead"] == "told" })
 }
 
@@ -69,7 +69,7 @@ func TestNothingButItsAnswerEndsAWait(t *testing.T) {
 	person{hook, r}.dm("bob", "a commit was made")
 	alice.send(client.Draft{To: "bob", Text: "let me\nlook", Progress: true})
 	wait.hears("@alice reports: let me look")
-	same(t, r.listed("alice").Owes.List(), []string{"bob"})
+	same(t, r.listed("alice").Owes, []string{"bob"})
 	alice.dm("bob", "no")
 	same(t, wait.ends().Reply.Text, "no")
 }

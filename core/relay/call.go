@@ -49,7 +49,7 @@ func (a *server) serve(route route, r *http.Request) (_ any, err error) {
 		return nil, err
 	}
 	if route.needs == person && c.caller.IsSession() {
-		return nil, problem.Refuse(problem.Forbidden, "not_a_person", "Run it in a terminal of your own.",
+		return nil, problem.Refuse(http.StatusForbidden, "not_a_person", "Run it in a terminal of your own.",
 			"only a person may do that, and this command runs inside the session @%s", c.caller.Name)
 	}
 	if (route.needs == joined || route.needs == sender) && !c.caller.IsSession() {

@@ -2,7 +2,7 @@ package relay
 
 import (
 	"cmp"
-	"errors"
+	"net/http"
 	"slices"
 
 	"agentrelay.invalid/relay/core/api"
@@ -42,16 +42,16 @@ func (c caller) Identify(r *roster.Roster, v roster.View) (roster.Agent, error) 
 	}
 	switch {
 	case inSession && c.As != "":
-		return roster.Agent{}, problem.Refuse(problem.Forbidden, "not_a_person", "Leave --as out.",
+		return roster.Agent{}, problem.Refuse(http.StatusForbidden, "not_a_person", "Leave --as out.",
 			"--as is for people, and this command runs inside the session @%s", session.Name)
 	case inSession:
 		return session, nil
 	case c.claimsPerson() && !c.isUnderDaemon(v):
 		return v.Person(cmp.Or(c.As, api.Slug(c.User), "user"), c.As != "")
 	case c.IsOutside():
-		return roster.Agent{}, refuseOutsider(problem.Forbidden, "not_a_session")
+		return roster.Agent{}, refuseOutsider(http.StatusForbidden, "not_a_session")
 	}
-	return roster.Agent{}, problem.Refuse(problem.Forbidden, "not_a_session",
+	return roster.Agent{}, problem.Refuse(http.StatusForbidden, "not_a_session",
 		"People use `relay send` and `relay inbox`. A teammate can send only while the conversation that started it is on screen.",
 		"this command does not run inside an interactive session of a connected tool")
 }
@@ -61,7 +61,7 @@ func (c caller) Identify(r *roster.Roster, v roster.View) (roster.Agent, error) 
 // use a person's name for one.
 func (c caller) IdentifySender(r *roster.Roster, v roster.View) (sender roster.Agent, label string, err error) {
 	sender, err = c.Identify(r, v)
-	if refused, ok := errors.AsType[*problem.Refusal](err); !ok || refused.Code != "not_a_person" {
+	if refused, ok := problem.AsRefusal(err); !ok || refused.Code != "not_a_person" {
 		return sender, "", err
 	}
 	named, nameErr := v.Person(c.As, true)
@@ -115,7 +115,7 @@ func (c caller) climb(v roster.View) (_ roster.Agent, passed []proc.Process, fou
 func (c caller) IsOutside() bool { return c.PID == 0 }
 
 // refuseOutsider is the refusal that explains a failure to a caller who IsOutside.
-func refuseOutsider(kind problem.Kind, code string) error {
-	return problem.Refuse(kind, code, "Run `relay init --yes`, which replaces it and keeps its messages.",
+func refuseOutsider(status int, code string) error {
+	return problem.Refuse(status, code, "Run `relay init --yes`, which replaces it and keeps its messages.",
 		"the relay was started in a container or sandbox that shares this home, and cannot see the sessions here")
 }

@@ -54,7 +54,7 @@ func TestSessionsOfTheSameNameCanBeToldApart(t *testing.T) {
 		{Name: "claude-api", Address: "claude-api@direct", Kind: "claude", Status: "idle", Folder: home + "/a/api", Branch: "main", Login: r.login},
 		{
 			Name: "claude-api-2", Address: "claude-api-2@direct", Kind: "claude", Status: "idle",
-			Folder: home + "/b/api", Branch: "fix/login", Login: r.login + "-work", Pane: "work:@1.%3", Aliases: "reviewer",
+			Folder: home + "/b/api", Branch: "fix/login", Login: r.login + "-work", Pane: "work:@1.%3", Aliases: []string{"reviewer"},
 		},
 	})
 	r.contains(r.shell().must(r.Agents()), `"aliases":["reviewer"]`)
@@ -131,7 +131,7 @@ func TestANameGivenInTheToolIsAnAddress(t *testing.T) {
 		r.claude("thief", calledByUser(taken))
 		same(t, alice.dm(taken, "hi").To, []string{taken})
 	}
-	same(t, r.listed("claude-thief").Aliases, "")
+	same(t, r.listed("claude-thief").Aliases, nil)
 
 	r.claude("site", calledByUser("claude-blog"))
 	r.agents()
@@ -147,7 +147,7 @@ func TestRenamingASession(t *testing.T) {
 	api.must(r.Post("/send?to=claude-web", "question"))
 	question := web.read()
 	testkit.Must(t, alice.rename("claude-api", "@Backend"))
-	same(t, r.listed("backend").Aliases, "claude-api")
+	same(t, r.listed("backend").Aliases, []string{"claude-api"})
 	r.contains(web.must(r.reply(question, "answer")), `"to":["backend"]`)
 
 	for name, want := range map[string]string{
@@ -165,7 +165,7 @@ func TestRenamingASession(t *testing.T) {
 	api.resume()
 	same(t, r.names(), "backend claude-web alice")
 	testkit.Must(t, alice.rename("backend", "claude-api"))
-	same(t, r.listed("claude-api").Aliases, "")
+	same(t, r.listed("claude-api").Aliases, nil)
 }
 
 func TestOnlySessionsThatAPersonSitsAtJoin(t *testing.T) {
@@ -269,7 +269,7 @@ func TestASessionThatGoesToTheBackgroundStaysItself(t *testing.T) {
 	shell.set("parkedJobId", "job-1")
 	for range 2 {
 		same(t, r.names(), "backend alice")
-		same(t, r.listed("backend").Aliases, "reviewer claude-api")
+		same(t, r.listed("backend").Aliases, []string{"reviewer", "claude-api"})
 	}
 	r.contains(worker.must(r.hint(pointer, "read & reply")), "before the move")
 }

@@ -14,7 +14,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // This file runs the person's notify command when a message comes for them, a session waits
@@ -64,7 +63,7 @@ func newPager(shared roster.Shared) (*Pager, error) {
 
 // Configure takes a new command, or "" for none, and the variables of the shell that set it. It
 // returns the names of those that it keeps.
-func (p *Pager) Configure(command string, offered []string) (api.Names, error) {
+func (p *Pager) Configure(command string, offered []string) ([]string, error) {
 	var names, variables []string
 	for _, variable := range offered {
 		if name, _, _ := strings.Cut(variable, "="); command != "" && slices.Contains(api.PagerVariables, name) {
@@ -74,10 +73,10 @@ func (p *Pager) Configure(command string, offered []string) (api.Names, error) {
 	}
 	last, err := p.Store.LastID()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer p.listener.Wake()
-	return api.NamesOf(names...), p.change(func(s *state) {
+	return names, p.change(func(s *state) {
 		if s.Command == "" { // what came before is no news
 			*s = state{Cursor: last}
 		}
@@ -138,7 +137,7 @@ func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *batch
 		case session.Status == "" && wasTold: // its plugin has yet to report to this relay
 			prompts[session.ID] = since
 			continue
-		case session.Status != tool.Waiting:
+		case session.Status != api.StatusWaiting:
 		case wasTold && (since.Equal(session.StatusSince) || isInherited):
 			prompts[session.ID] = session.StatusSince
 		case time.Since(session.StatusSince) >= promptGrace:
@@ -178,7 +177,7 @@ func (p *Pager) findMessages(after uint64, v roster.View, due *batch) (cursor ui
 
 // isNews reports whether a person has yet to read a message.
 func (p *Pager) isNews(v roster.View, m store.Message) bool {
-	if m.Role == store.Progress {
+	if m.Purpose == api.PurposeProgress {
 		return false
 	}
 	// What the user writes to another person is no news to the user. A note to oneself tries the pager.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
@@ -42,7 +43,7 @@ func messageEvent(v roster.View, m store.Message) event {
 	from := printable.Line(v.NameOf(m.From))
 	e := event{Kind: kindMessage, Title: "Message from @" + from, Text: printable.Text(fmt.Sprintf("%.*s", maxText, m.Text)), Time: m.Sent, From: from, ID: m.ID}
 	switch {
-	case m.Role == store.Notice:
+	case m.Purpose == api.PurposeNotice:
 		e.Kind = kindNotice
 		e.Title = "Notice from relay"
 	case m.Ask:

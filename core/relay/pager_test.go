@@ -12,11 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/relaytest"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // desk is a pager on the test's clock, with a session, a person, and a command that only takes notes.
@@ -90,7 +90,7 @@ func (d *desk) send(m store.Message, to ...roster.Agent) uint64 {
 	return m.ID
 }
 
-func (d *desk) setStatus(status tool.Status) {
+func (d *desk) setStatus(status api.Status) {
 	d.Fake.Lock()
 	defer d.Fake.Unlock()
 	d.Fake.Status = status
@@ -128,7 +128,7 @@ func TestOnlyWhatAPersonHasNotSeenIsPagedAndOnlyOnce(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		_, session := d.Session()
 		d.send(store.Message{Text: "between sessions"}, session)
-		d.send(store.Message{Text: "half way", Role: store.Progress}, d.person)
+		d.send(store.Message{Text: "half way", Purpose: api.PurposeProgress}, d.person)
 		d.send(store.Message{Text: "the user wrote it", From: store.Identity{ID: "sam", Name: "sam"}}, d.person)
 		printed := d.send(store.Message{Text: "a reply that was waited for"}, d.person)
 		d.hears(time.Second)
@@ -136,7 +136,7 @@ func TestOnlyWhatAPersonHasNotSeenIsPagedAndOnlyOnce(t *testing.T) {
 		d.hears(time.Minute)
 
 		d.send(store.Message{Text: "may I?", Ask: true}, d.person)
-		d.send(store.Message{Text: "a loop", Role: store.Notice}, d.person)
+		d.send(store.Message{Text: "a loop", Purpose: api.PurposeNotice}, d.person)
 		d.hears(4*time.Second, "Question from @fake-api", "Notice from relay")
 
 		d.send(store.Message{Text: "just before the relay stops"}, d.person)
@@ -149,19 +149,19 @@ func TestOnlyWhatAPersonHasNotSeenIsPagedAndOnlyOnce(t *testing.T) {
 
 func TestAPromptThatLastsIsPagedOnce(t *testing.T) {
 	atDesk(t, func(d *desk) {
-		d.setStatus(tool.Waiting)
+		d.setStatus(api.StatusWaiting)
 		d.hears(3 * time.Second)
-		d.setStatus(tool.Busy)
+		d.setStatus(api.StatusBusy)
 		d.hears(time.Minute)
 
-		d.setStatus(tool.Waiting)
+		d.setStatus(api.StatusWaiting)
 		d.hears(2*scanInterval, "@fake-api needs you")
 		d.restart()
 		d.hears(time.Hour)
 
-		d.setStatus(tool.Busy)
+		d.setStatus(api.StatusBusy)
 		d.hears(scanInterval)
-		d.setStatus(tool.Waiting)
+		d.setStatus(api.StatusWaiting)
 		d.hears(2*scanInterval, "@fake-api needs you")
 	})
 }

@@ -92,7 +92,7 @@ func TestANamedSessionGetsItsRoleOnceThatIsFree(t *testing.T) {
 	r.contains(next.must(r.Hook()), "This session is @claude-api-3 ")
 	alice.pause("reviewer")
 	reviewer.kill()
-	same(t, r.listed("reviewer").Aliases, "claude-api-3")
+	same(t, r.listed("reviewer").Aliases, []string{"claude-api-3"})
 	same(t, r.listed("reviewer").Paused, true)
 }
 

@@ -2,7 +2,6 @@ package relay
 
 import (
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func (a *server) agents(c call) (any, error) {
@@ -20,7 +19,7 @@ func (a *server) agents(c call) (any, error) {
 	}
 	if self, inSession := c.claim.Session(v); inSession {
 		for i := range list {
-			list[i].Self = list[i].Name == self.Name && list[i].Status != string(tool.Ended)
+			list[i].Self = list[i].Name == self.Name && list[i].Status != api.StatusEnded
 		}
 	}
 	return api.Agents{Agents: list, FreeRoles: v.FreeRoles()}, nil

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
@@ -13,7 +14,7 @@ func (a *server) stats(call) (any, error) {
 func (a *server) health(call) (any, error) {
 	health := api.Health{Folder: string(a.Folder), Namespace: proc.Namespace(), Pager: a.Pager.Failure()}
 	if err := a.Store.Verify(); err != nil {
-		health.Store = api.ErrorOf(err)
+		health.Store = problem.From(err)
 	}
 	return health, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"net/http"
 	"unicode/utf8"
 
 	"agentrelay.invalid/relay/core/api"
@@ -73,7 +74,7 @@ func readText(body io.Reader) (string, error) {
 }
 
 func tooLarge(format string, args ...any) error {
-	return problem.Refuse(problem.TooLarge, "too_large", "Send less, or send the path of a file.", format, args...)
+	return problem.Refuse(http.StatusRequestEntityTooLarge, "too_large", "Send less, or send the path of a file.", format, args...)
 }
 
 func (a *server) submit(c call, text string, files []store.File) (any, error) {
@@ -83,20 +84,20 @@ func (a *server) submit(c call, text string, files []store.File) (any, error) {
 	if !isPost && !isDirect {
 		return nil, problem.BadRequest("say where the message goes: to=NAME, with an optional reply_to, and ask or progress; or channel=NAME, with an optional thread_id")
 	}
-	var role store.Role
+	var role api.Purpose
 	switch {
 	case c.number("progress") != 0:
-		role = store.Progress
+		role = api.PurposeProgress
 	case c.Header.Get(api.HeaderAside) != "", c.claim.InGitHook, c.label != "":
-		role = store.Aside
+		role = api.PurposeAside
 	}
 	receipt, err := a.Mail.Submit(c.caller, mail.Draft{
-		Text: text, Files: files, Ask: c.number("ask") != 0, Role: role, Label: c.label,
+		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: role, Label: c.label,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
 		Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})
-	if refused, ok := errors.AsType[*problem.Refusal](err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.IsOutside() {
-		return nil, refuseOutsider(refused.Kind, "relay_elsewhere")
+	if refused, ok := problem.AsRefusal(err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.IsOutside() {
+		return nil, refuseOutsider(refused.Status, "relay_elsewhere")
 	}
 	if err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func (a *server) introduce(c call) (any, error) {
 	}
 	session, ok := c.claim.Session(v)
 	if !ok || session.Kind != info.ID {
-		return nil, problem.Refuse(problem.Forbidden, "not_a_session", "", "only an interactive session of a connected login joins")
+		return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
 	}
 	text, err := a.Delivery.Introduce(v, session)
 	return api.Text{Text: text}, err
@@ -122,15 +122,15 @@ func (c call) toolWithHooks() (tool.Info, error) {
 // takeReports returns the member for each report, which are all on sessions of one process.
 func (a *server) takeReports(c call, info tool.Info, process proc.Process, reports ...api.SessionReport) ([]roster.Agent, error) {
 	if !c.view.IsConnected(info.ID) || !process.Alive() {
-		return nil, problem.Refuse(problem.Forbidden, "not_connected", "Run `relay init --tools "+info.ID+"`.", "%s is not connected", info.Title)
+		return nil, problem.Refuse(http.StatusForbidden, "not_connected", "Run `relay init --tools "+info.ID+"`.", "%s is not connected", info.Title)
 	}
 	for _, report := range reports {
 		lacksToken := info.SessionVariable != "" && report.Token == ""
-		if report.ID == "" || lacksToken || !tool.Status(report.Status).Valid() {
+		if report.ID == "" || lacksToken || !report.Status.IsReportable() {
 			return nil, problem.BadRequest("each session needs an id, a token and a known status")
 		}
 		if report.Headless && c.view.IsStartedBySession(process) {
-			return nil, problem.Refuse(problem.Forbidden, "not_a_session", "", "a session's helper is no session")
+			return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "a session's helper is no session")
 		}
 	}
 	var window proc.Process
@@ -140,7 +140,7 @@ func (a *server) takeReports(c call, info tool.Info, process proc.Process, repor
 	var sessions []roster.Agent
 	for _, r := range reports {
 		session, err := a.Roster.Report(info.ID, tool.Session{
-			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: tool.Status(r.Status), Name: r.Name, Pane: r.Pane,
+			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: r.Status, Name: r.Name, Pane: r.Pane,
 			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted, Rights: r.Rights.Known(),
 		})
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link/exchange"
 	"agentrelay.invalid/relay/core/relay/mail"
 	"agentrelay.invalid/relay/core/relay/roster"
@@ -102,10 +101,9 @@ func (a *server) Handler() http.Handler {
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { a.answer(w, nil, noRoute(r)) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set(api.HeaderProtocol, api.Protocol)
 		// This backs up the socket's mode, which root passes and anyone may have loosened.
 		if credentialsOf(r).UID != a.Host.UID {
-			a.answer(w, nil, problem.Refuse(problem.Forbidden, "other_user", "Run `relay init` to set up your own.", "this relay belongs to another user"))
+			a.answer(w, nil, problem.Refuse(http.StatusForbidden, "other_user", "Run `relay init` to set up your own.", "this relay belongs to another user"))
 			return
 		}
 		mux.ServeHTTP(w, r)
@@ -115,8 +113,8 @@ func (a *server) Handler() http.Handler {
 func noRoute(r *http.Request) error {
 	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	if slices.Contains([]string{"connect", "register", "settings", "integrations"}, first) {
-		return problem.Refuse(problem.Unsupported, "external_only", "Install Agent Relay, then run `relay init --probe PATH`.",
+		return problem.Refuse(http.StatusNotImplemented, "external_only", "Install Agent Relay, then run `relay init --probe PATH`.",
 			"/%s belongs to an external Agent Relay; this is the built-in relay, for one machine", first)
 	}
-	return problem.Refuse(problem.NotFound, "not_found", "", "the relay has no route %s %.80q", r.Method, r.URL.Path)
+	return problem.Refuse(http.StatusNotFound, "not_found", "", "the relay has no route %s %.80q", r.Method, r.URL.Path)
 }

@@ -21,7 +21,7 @@ func TestAnAliasDoesNotTakeTheNameOfAnotherFolder(t *testing.T) {
 	same(t, r.names(), "claude-api claude-web")
 	api.kill()
 	r.refused(alice.try(client.Draft{To: "claude-api", Text: "drop the table"}), "@claude-api has ended")
-	same(t, r.listed("claude-web").Aliases, "")
+	same(t, r.listed("claude-web").Aliases, nil)
 
 	next := r.claude("api")
 	same(t, alice.dm("claude-api", "hi").To, []string{"claude-api"})

@@ -29,10 +29,10 @@ func (m *model) noteAlerts(event api.Event) {
 		}
 	}
 	for _, entry := range event.Messages {
-		isForYou := entry.ByRecipient[m.sidebar.you] == api.Unread && entry.Role != roleProgress
-		if isForYou || entry.Role == roleNotice && len(entry.To) == 0 {
+		isForYou := entry.ByRecipient[m.sidebar.you] == api.Unread && entry.Purpose != api.PurposeProgress
+		if isForYou || entry.Purpose == api.PurposeNotice && len(entry.To) == 0 {
 			start := strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxAlertText, entry.Text)), " ")
-			if entry.Role != roleNotice {
+			if entry.Purpose != api.PurposeNotice {
 				start = "@" + entry.From + ": " + start
 			}
 			m.alerts = append(m.alerts, start)
@@ -41,7 +41,7 @@ func (m *model) noteAlerts(event api.Event) {
 }
 
 // needsYou leaves out a session on another machine, whose prompt is for the person there.
-func needsYou(agent api.Agent) bool { return agent.Status == "waiting" && agent.Link == "" }
+func needsYou(agent api.Agent) bool { return agent.Status == api.StatusWaiting && agent.Link == "" }
 
 // TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
 func (m *model) TakeAlert() string {

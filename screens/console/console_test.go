@@ -55,7 +55,7 @@ func TestTheSelectionStaysWithItsSession(t *testing.T) {
 
 	renamed := team()
 	renamed.Agents[0].Name = "reviewer"
-	renamed.Agents[0].Aliases = "claude-api"
+	renamed.Agents[0].Aliases = []string{"claude-api"}
 	s.take(api.Event{Roster: renamed})
 	s.shows("@reviewer ›")
 

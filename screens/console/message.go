@@ -21,12 +21,6 @@ const (
 	maxCharacterBytes = 8
 )
 
-// The roles of a message that are shown.
-const (
-	roleNotice   = "notice"
-	roleProgress = "progress"
-)
-
 // heading gives up the id, then the middles of long names, then the time, as room runs out.
 func (t *transcript) heading(entry api.LoggedMessage) string {
 	state := t.state(entry)
@@ -62,9 +56,9 @@ func (t *transcript) senderAndRecipients(entry api.LoggedMessage, nameWidth int)
 		from += t.styles.faint.Render(" as " + printable.Line(entry.Label))
 	}
 	switch {
-	case entry.Role == roleNotice:
+	case entry.Purpose == api.PurposeNotice:
 		from = t.styles.caution.Bold(true).Render("! notice")
-	case entry.Role == roleProgress:
+	case entry.Purpose == api.PurposeProgress:
 		from += t.styles.faint.Render(" progress")
 	case entry.Ask:
 		from += t.styles.faint.Render(" asks")
@@ -88,7 +82,7 @@ func (t *transcript) state(entry api.LoggedMessage) string {
 	if entry.ByRecipient[t.you] == api.Unread {
 		return t.styles.you.Render("new")
 	}
-	if entry.State == api.Read && entry.PartlyRead != "" {
+	if entry.State == api.Read && len(entry.PartlyRead) > 0 {
 		return t.styles.caution.Render("partly read")
 	}
 	switch entry.State {
@@ -107,7 +101,7 @@ func (t *transcript) state(entry api.LoggedMessage) string {
 // body sets the sender's text behind a bar, so that none of it can pass for a heading.
 func (t *transcript) body(entry api.LoggedMessage) []string {
 	style := t.styles.caution
-	if entry.Role != roleNotice {
+	if entry.Purpose != api.PurposeNotice {
 		style = t.styles.speaker(entry.From, t.you).UnsetBold()
 	}
 	bar := style.Render("│") + " "

@@ -15,7 +15,7 @@ func (m *model) rightsMark(agent api.Agent) string {
 
 // describeRights says what a running session may do unasked, and is empty for anyone else.
 func describeRights(agent api.Agent) string {
-	if agent.Name == "" || agent.Kind == api.Person || agent.Status == "ended" || agent.Status == "offline" {
+	if agent.Name == "" || agent.Kind == api.Person || agent.Status == api.StatusEnded || agent.Status == api.StatusOffline {
 		return ""
 	}
 	switch agent.Rights {

@@ -24,7 +24,7 @@ const tmuxTimeout = 5 * time.Second
 func (m *model) togglePause() tea.Cmd {
 	name := cmp.Or(m.sidebar.selected, client.Everyone)
 	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent api.Agent) bool {
-		isChosen := name == agent.Name || name == client.Everyone && agent.Status != "ended"
+		isChosen := name == agent.Name || name == client.Everyone && agent.Status != api.StatusEnded
 		return !isChosen || agent.Kind == api.Person || agent.Link != ""
 	})
 	if len(sessions) == 0 {

@@ -54,7 +54,7 @@ func oneForEachName(agents []api.Agent) (kept []api.Agent) {
 		at := slices.IndexFunc(kept, func(other api.Agent) bool { return other.Name == agent.Name })
 		if at < 0 {
 			kept = append(kept, agent)
-		} else if kept[at].Status == "ended" {
+		} else if kept[at].Status == api.StatusEnded {
 			kept[at] = agent
 		}
 	}
@@ -112,7 +112,7 @@ func (s *sidebar) waiting() []api.Agent {
 func (s *sidebar) mainName(name string) string {
 	_, isMain := s.agent(name)
 	for _, agent := range s.agents {
-		if !isMain && slices.Contains(agent.Aliases.List(), name) {
+		if !isMain && slices.Contains(agent.Aliases, name) {
 			return agent.Name
 		}
 	}
@@ -188,7 +188,7 @@ func (s *sidebar) neighbour(step int) string {
 func (s *sidebar) addresses() []string {
 	var all []string
 	for _, agent := range s.agents {
-		if !agent.Self && agent.Status != "ended" {
+		if !agent.Self && agent.Status != api.StatusEnded {
 			all = append(all, "@"+agent.Name)
 		}
 	}

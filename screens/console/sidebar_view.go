@@ -92,7 +92,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 		unread = ""
 	}
 	rows := []string{first, spread("  "+details, unread, width)}
-	if agent.Owes != "" {
+	if len(agent.Owes) > 0 {
 		rows = append(rows, m.styles.caution.Render(spread("  owes "+m.creditors(agent), screens.Age(m.now().Sub(agent.OwesSince)), width)))
 	}
 	return rows
@@ -100,7 +100,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 
 // creditors names those who wait for an agent's answer.
 func (m *model) creditors(agent api.Agent) string {
-	names := agent.Owes.List()
+	names := agent.Owes
 	if at := slices.Index(names, m.sidebar.you); at >= 0 {
 		names[at] = "you"
 	}
@@ -136,26 +136,26 @@ func (m *model) unreadBadge(agent api.Agent) string {
 // status has a shape for each state, so that it needs no colour.
 func (m *model) status(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
 	switch {
-	case agent.Status == "ended" && agent.Owes != "":
+	case agent.Status == api.StatusEnded && len(agent.Owes) > 0:
 		return "×", "ended", m.styles.bad
-	case !running || agent.Status == "ended":
+	case !running || agent.Status == api.StatusEnded:
 		return "×", "ended", m.styles.faint
-	case agent.Status == "offline":
+	case agent.Status == api.StatusOffline:
 		return "×", "offline", m.styles.faint
 	case agent.NoInbox:
 		return "×", "no inbox", m.styles.bad
 	case needsYou(agent):
 		return "!", "needs you" + m.waited(agent), m.styles.caution
-	case agent.Status == "waiting":
+	case agent.Status == api.StatusWaiting:
 		return "!", "at a prompt" + m.waited(agent), m.styles.faint
-	case agent.Paused && agent.Status == "busy":
+	case agent.Paused && agent.Status == api.StatusBusy:
 		return "‖", "paused, busy", m.styles.caution
 	case agent.Paused:
 		return "‖", "paused", m.styles.caution
-	case agent.Status == "busy":
+	case agent.Status == api.StatusBusy:
 		return "●", "busy", m.styles.good
 	}
-	return "○", printable.Line(agent.Status), m.styles.faint
+	return "○", printable.Line(string(agent.Status)), m.styles.faint
 }
 
 func (m *model) waited(agent api.Agent) string {

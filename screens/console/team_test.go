@@ -16,23 +16,23 @@ import (
 func (s *screen) joinTeam() {
 	*s = *openScreen(s.T, &fakeRelay{}, s.width, s.height)
 	s.take(api.Event{Roster: &api.Roster{You: "sam", Agents: []api.Agent{
-		{Name: "lead", Kind: "claude", Status: "idle", Rights: api.Judged, Owes: "sam", OwesSince: noon.Add(-time.Hour)},
-		{Name: "cart", Kind: "claude", Status: "waiting", Pane: "work:@1.%4", WaitingSince: noon.Add(-3 * time.Minute), Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
-		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon.Add(-9 * time.Minute)},
+		{Name: "lead", Kind: "claude", Status: "idle", Rights: api.Judged, Owes: []string{"sam"}, OwesSince: noon.Add(-time.Hour)},
+		{Name: "cart", Kind: "claude", Status: "waiting", Pane: "work:@1.%4", WaitingSince: noon.Add(-3 * time.Minute), Owes: []string{"lead"}, OwesSince: noon.Add(-9 * time.Minute)},
+		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: []string{"lead"}, OwesSince: noon.Add(-9 * time.Minute)},
 		{Name: "web", Kind: "opencode", Status: "idle", Paused: true},
 		{Name: "sam", Kind: api.Person, Status: "available"},
 		{Name: "pi-gpu@box", Kind: "pi", Status: "busy", Link: "box", FolderThere: "~/train", Rights: api.Free},
 	}}})
 	s.arrivesAs(api.Message{From: "lead", Text: "Rebase, and run the tests.", Ask: true}, "cart docs")
-	s.arrivesAs(api.Message{From: "cart", Text: "Rebased.", Role: roleProgress}, "lead")
-	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "@lead and @web were stopped.", Role: roleNotice}, "sam")
+	s.arrivesAs(api.Message{From: "cart", Text: "Rebased.", Purpose: api.PurposeProgress}, "lead")
+	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "@lead and @web were stopped.", Purpose: api.PurposeNotice}, "sam")
 }
 
 func (s *screen) arrivesAs(message api.Message, to string) {
 	s.relay.add(message.From, to, "unread", message.Text)
 	entry := &s.relay.log[len(s.relay.log)-1]
 	entry.Ask = message.Ask
-	entry.Role = message.Role
+	entry.Purpose = message.Purpose
 	s.take(api.Event{Messages: []api.LoggedMessage{*entry}})
 }
 
@@ -48,7 +48,7 @@ func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
 		}
 	}
 	s.arrives("claude-api", "opencode-web", "unread", "between sessions")
-	s.arrivesAs(api.Message{From: "claude-api", Text: "half way", Role: roleProgress}, "sam")
+	s.arrivesAs(api.Message{From: "claude-api", Text: "half way", Purpose: api.PurposeProgress}, "sam")
 	rings(0, "")
 
 	s.arrives("claude-api", "sam", "unread", "done\n\a\x1b]2;x\u009c")
@@ -57,7 +57,7 @@ func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
 	roster := team()
 	roster.Agents[0].Status = "waiting"
 	s.take(api.Event{Roster: roster})
-	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "a loop", Role: roleNotice}, "")
+	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "a loop", Purpose: api.PurposeNotice}, "")
 	rings(0, "")
 	rings(alertGap, "@claude-api needs you (and 1 more)")
 	s.take(api.Event{Roster: roster})
@@ -133,7 +133,7 @@ func TestASearchNarrowsTheLogAndWhatArrives(t *testing.T) {
 func TestARestartedWorkerTakesThePlaceOfTheOneThatDied(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.take(api.Event{Roster: &api.Roster{You: "sam", Agents: []api.Agent{
-		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: "lead", OwesSince: noon},
+		{Name: "docs", Kind: "codex", Status: "ended", NoInbox: true, Owes: []string{"lead"}, OwesSince: noon},
 		{Name: "docs", Kind: "codex", Status: "busy"},
 		{Name: "lead", Kind: "claude", Status: "idle"},
 	}}})
@@ -171,7 +171,7 @@ func TestALongMessageShowsAsPartlyRead(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.arrivesAs(api.Message{From: "sam", Text: "the whole log"}, "claude-api")
 	firstPage := standing("read", "claude-api")
-	firstPage.PartlyRead = "claude-api"
+	firstPage.PartlyRead = []string{"claude-api"}
 	s.take(api.Event{Changed: map[uint64]api.MessageState{1: firstPage}})
 	s.shows("partly read")
 }

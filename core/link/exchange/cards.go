@@ -15,15 +15,12 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const (
 	maxAgents = 200
 	// settleTime is the least between two cards, in either direction.
 	settleTime = 50 * time.Millisecond
-
-	available tool.Status = "available" // a person's status
 )
 
 var kindPattern = regexp.MustCompile(`^[a-z0-9-]{1,16}$`)
@@ -83,9 +80,9 @@ func (c *connection) card() (transport.Card, error) {
 		if !c.shares(m) || m.Visitor && m.IsAway() || len(card.Agents) == maxAgents {
 			continue
 		}
-		agent := transport.Agent{Identity: transport.Identity{ID: m.ID, Name: m.Name}, Kind: m.Kind, Status: string(available)}
+		agent := transport.Agent{Identity: transport.Identity{ID: m.ID, Name: m.Name}, Kind: m.Kind, Status: api.StatusAvailable}
 		if m.IsSession() {
-			agent.Status = string(cmp.Or(m.Status, tool.Idle))
+			agent.Status = cmp.Or(m.Status, api.StatusIdle)
 			agent.Rights = m.Rights
 			agent.Folder = m.Place()
 			agent.Failed = m.LastTurn.Failure != ""
@@ -93,8 +90,8 @@ func (c *connection) card() (transport.Card, error) {
 		}
 		// A card can overtake a message. It must not say that a session stopped without replying
 		// while its reply is on the way.
-		if m.IsSession() && slices.Contains(sending, m.ID) && m.Status != tool.Waiting {
-			agent.Status = string(tool.Busy)
+		if m.IsSession() && slices.Contains(sending, m.ID) && m.Status != api.StatusWaiting {
+			agent.Status = api.StatusBusy
 		}
 		card.Agents = append(card.Agents, agent)
 	}
@@ -147,9 +144,9 @@ func membersOf(name string, card transport.Card, present bool) (members []roster
 		if !ok || slices.ContainsFunc(members, func(other roster.Agent) bool { return other.ID == m.ID }) {
 			continue
 		}
-		m.Status = tool.Status(agent.Status)
-		if !present || !slices.Contains([]tool.Status{tool.Idle, tool.Busy, tool.Waiting, available}, m.Status) {
-			m.Status = roster.Offline
+		m.Status = agent.Status
+		if !present || !slices.Contains([]api.Status{api.StatusIdle, api.StatusBusy, api.StatusWaiting, api.StatusAvailable}, m.Status) {
+			m.Status = api.StatusOffline
 		}
 		m.Rights = agent.Rights.Known()
 		m.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))

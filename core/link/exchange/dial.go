@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
@@ -106,7 +107,7 @@ func (l *line) reserve(ctx context.Context) (take func(net.Conn), err error) {
 		select {
 		case <-c.ctx.Done():
 		case <-ctx.Done():
-			return nil, problem.Refuse(problem.Conflict, link.CodeCopied, "", "the link is in use")
+			return nil, problem.Refuse(http.StatusConflict, link.CodeCopied, "", "the link is in use")
 		}
 	}
 	return func(conn net.Conn) {

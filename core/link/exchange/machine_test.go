@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -26,6 +25,7 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/testkit"
 )
 
@@ -160,7 +160,7 @@ func (a *agent) poll(handed ...string) io.ReadCloser {
 
 func (a *agent) become(status string) {
 	a.Helper()
-	a.report.Status = status
+	a.report.Status = api.Status(status)
 	a.poll().Close()
 }
 
@@ -286,7 +286,7 @@ func (m *machine) awaitAgent(name, status string) {
 	eventually(m, fmt.Sprintf("%s to be %q", name, status), func() bool {
 		for _, listed := range must[api.Agents](m.owner(), "GET /agents", "").Agents {
 			if listed.Name == name {
-				return listed.Status == status
+				return string(listed.Status) == status
 			}
 		}
 		return status == ""
@@ -323,9 +323,9 @@ func contains(t testing.TB, got string, wants ...string) {
 // refused requires a refusal whose code, message or hint holds each of wants.
 func refused(t testing.TB, err error, wants ...string) {
 	t.Helper()
-	refusal, ok := errors.AsType[*api.Error](err)
+	refusal, ok := problem.AsRefusal(err)
 	if !ok {
 		t.Fatalf("got %v; want a refusal with %q", err, wants)
 	}
-	contains(t, refusal.Code+" "+refusal.Message+" "+refusal.Hint, wants...)
+	contains(t, refusal.Code+" "+refusal.Error()+" "+refusal.Hint, wants...)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -99,8 +100,8 @@ func reasonFor(err error) (_ api.Reason, isFinal bool) {
 	if errors.Is(err, transport.ErrTooLarge) {
 		return api.TooLarge, true
 	}
-	refused, ok := errors.AsType[*problem.Refusal](err)
-	if ok && refused.Kind == problem.TooMany {
+	refused, ok := problem.AsRefusal(err)
+	if ok && refused.Status == http.StatusTooManyRequests {
 		return api.TooManyInARow, true
 	}
 	return api.ForSetting, ok
@@ -125,7 +126,7 @@ func (c *connection) admit(letter transport.Message, origin store.Origin) (err e
 		m.Rights = api.Free
 	}
 	if letter.Progress {
-		m.Role = store.Progress
+		m.Purpose = api.PurposeProgress
 	}
 	answers := c.tieToQuestion(&m, letter, claimed, recipient)
 	accept := c.record().Accept

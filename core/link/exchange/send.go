@@ -159,7 +159,7 @@ func (c *connection) letterOf(m store.Message, recipient string) transport.Messa
 	_, id := store.SplitID(to.ID)
 	letter := transport.Message{
 		Ref: to.Ref, From: transport.Identity(m.From), FromKind: "session", To: transport.Identity{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
-		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Role == store.Progress,
+		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Purpose == api.PurposeProgress,
 		Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
 	}
 	if sender := c.Roster.LastSeen(m.From.ID); sender != nil {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"net"
+	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -191,7 +192,7 @@ func linkOf(held store.Held) string {
 }
 
 func noSuchLink(name string) error {
-	return problem.Refuse(problem.NotFound, "unknown_link", "See `relay links`.", "there is no link called %.80q", name)
+	return problem.Refuse(http.StatusNotFound, "unknown_link", "See `relay links`.", "there is no link called %.80q", name)
 }
 
 // Attachment returns what takes a connection from the near end of a link that a command carries.
@@ -202,7 +203,7 @@ func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn
 			return l.reserve(ctx)
 		}
 	}
-	return nil, problem.Refuse(problem.NotFound, link.CodeGone, "", "this machine has no such link")
+	return nil, problem.Refuse(http.StatusNotFound, link.CodeGone, "", "this machine has no such link")
 }
 
 // isNotFound is for what the store never had, or has let expire.

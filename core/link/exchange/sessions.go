@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"net/http"
 	"strings"
 
 	"agentrelay.invalid/relay/core/api"
@@ -19,7 +20,7 @@ func (s *Service) Crossing(sender roster.Agent, name string) (notice string, err
 		return "", noSuchLink(name)
 	}
 	if !l.shares(&sender) {
-		return "", problem.Refuse(problem.Forbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
+		return "", problem.Refuse(http.StatusForbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
 			"the link to %s does not share this session's folder", name)
 	}
 	var notices []string
@@ -93,7 +94,7 @@ func (s *Service) forgoNotices(name string) error {
 	if err != nil {
 		return err
 	}
-	var closing []store.Ask
+	var closing []store.Delivery
 	for _, ask := range open {
 		over, _ := store.SplitID(ask.To)
 		if asker := s.Roster.LastSeen(ask.From); over == name && asker != nil && asker.IsSession() {

@@ -109,7 +109,7 @@ func TestAWithdrawnMessageCannotBeReadAndIsOwedNoAnswer(t *testing.T) {
 	private.poll(onItsWay...).Close()
 
 	for _, agent := range must[api.Agents](m.owner(), "GET /agents", "").Agents {
-		if agent.Owes != "" {
+		if len(agent.Owes) > 0 {
 			t.Errorf("%s owes %s an answer", agent.Name, agent.Owes)
 		}
 	}

@@ -62,7 +62,7 @@ type Card struct {
 type Agent struct {
 	Identity
 	Kind        string     `json:"kind"`
-	Status      string     `json:"status,omitempty"`
+	Status      api.Status `json:"status,omitempty"`
 	Rights      api.Rights `json:"rights,omitempty"`
 	Folder      string     `json:"folder,omitempty"`
 	Failed      bool       `json:"failed,omitempty"`      // its latest turn did

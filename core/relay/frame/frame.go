@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
@@ -35,7 +36,7 @@ func Message(s grant.Speller, m store.Message, r Reading) string {
 // head returns the lines above the text of a page.
 func head(s grant.Speller, m store.Message, r Reading, page int) []string {
 	lines := []string{fmt.Sprintf("[via Agent Relay — %s · message %d · ref %s]", heading(m, r), m.ID, r.To.Ref)}
-	if m.Role != store.Notice {
+	if m.Purpose != api.PurposeNotice {
 		lines = append(lines, "[reply: "+s.Send("your reply", replyDestination(m)...)+"]")
 	}
 	if page == 1 && !r.Briefed {
@@ -70,7 +71,7 @@ func ending(r Reading) string { return "[end of Agent Relay message · ref " + r
 
 // heading says who wrote, and what they want.
 func heading(m store.Message, r Reading) string {
-	if m.Role == store.Notice {
+	if m.Purpose == api.PurposeNotice {
 		return "a notice from the relay itself, which takes no answer"
 	}
 	who := "a session"
@@ -89,7 +90,7 @@ func heading(m store.Message, r Reading) string {
 	switch {
 	case m.Channel != "":
 		text += " in #" + label(m.Channel)
-	case m.Role == store.Progress:
+	case m.Purpose == api.PurposeProgress:
 		text += " · progress only, needs no answer"
 	case m.Ask:
 		text += " · wants an answer"

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"mvdan.cc/sh/v3/shell"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -95,7 +96,7 @@ func TestALaterMessageCostsAtMost600Characters(t *testing.T) {
 	folder := host.FolderOf(host.Host{Env: []string{"HOME=/Users/sam"}})
 	for _, plain := range []bool{false, true} {
 		hints := grant.Speller{Probe: host.ProbeIn(string(folder)), Socket: folder.Socket(501), Plain: plain}
-		for _, m := range []store.Message{{}, {Ask: true}, {ReplyTo: 99998}, {Role: store.Progress}, {Role: store.Notice}} {
+		for _, m := range []store.Message{{}, {Ask: true}, {ReplyTo: 99998}, {Purpose: api.PurposeProgress}, {Purpose: api.PurposeNotice}} {
 			m.ID = 99999
 			m.From.Name = "opencode-shop"
 			text := Pointer(hints, m, reader) + Message(hints, m, Reading{To: reader, Briefed: true})

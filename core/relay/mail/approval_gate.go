@@ -29,7 +29,7 @@ func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {
 	}
 	sender := g.Roster.LastSeen(d.From)
 	if sender == nil {
-		return d.From == string(store.Notice)
+		return d.From == string(api.PurposeNotice)
 	}
 	return !sender.IsSession() || g.isPair(*sender, recipient)
 }

@@ -9,7 +9,6 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/mail"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
 )
 
@@ -98,7 +97,7 @@ func (tr *trial) draftOf(role string) mail.Draft {
 	case 0:
 		draft.Ask = true
 	case 1:
-		draft.Role = store.Progress
+		draft.Purpose = api.PurposeProgress
 	}
 	return draft
 }
@@ -116,7 +115,7 @@ func (tr *trial) say(from string, draft mail.Draft) {
 		isOpen := earlier.toID == m.fromID && !earlier.closed
 		m.isInTask = m.isInTask || isOpen && earlier.reached && earlier.from == person && strings.HasSuffix(earlier.Text, "@"+m.To)
 		m.isAsked = m.isAsked || isOpen && earlier.Ask && earlier.fromID == m.toID && (earlier.reached || earlier.id == m.ReplyTo)
-		if earlier.id == m.ReplyTo && earlier.reached && !m.Ask && m.Role != store.Progress {
+		if earlier.id == m.ReplyTo && earlier.reached && !m.Ask && m.Purpose != api.PurposeProgress {
 			earlier.closed = true
 		}
 	}

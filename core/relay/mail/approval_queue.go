@@ -3,6 +3,7 @@ package mail
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"agentrelay.invalid/relay/core/api"
@@ -42,7 +43,7 @@ func (g Gate) Approve(id uint64, always bool) (receipt api.Receipt, err error) {
 		return receipt, err
 	}
 	if slices.ContainsFunc(approved, func(held store.Held) bool { return v.ByID(held.To) == nil }) {
-		return receipt, problem.Refuse(problem.Gone, "session_ended", fmt.Sprintf("Run `relay decline %d`.", id), "the recipient of message %d ended too long ago", id)
+		return receipt, problem.Refuse(http.StatusGone, "session_ended", fmt.Sprintf("Run `relay decline %d`.", id), "the recipient of message %d ended too long ago", id)
 	}
 	if always {
 		if receipt.Notices, err = g.remember(v, approved); err != nil {
@@ -103,12 +104,12 @@ func (g Gate) describe(v roster.View, receipt api.Receipt, id uint64) api.Receip
 func (g Gate) remember(v roster.View, approved []store.Held) (notices []string, _ error) {
 	for _, held := range approved {
 		if link, _ := store.SplitID(held.From); held.ByLink {
-			return nil, problem.Refuse(problem.Conflict, "held_by_link", fmt.Sprintf("Approve it without --always, or let in all from there with `relay link %s --accept all`.", link),
+			return nil, problem.Refuse(http.StatusConflict, "held_by_link", fmt.Sprintf("Approve it without --always, or let in all from there with `relay link %s --accept all`.", link),
 				"message %d is held by the level of the link to %s, which --always does not change", held.ID, link)
 		}
 		sender := v.ByID(held.From)
 		if sender == nil || workplaceOf(*sender).Folder == "" || workplaceOf(*v.ByID(held.To)).Folder == "" {
-			return nil, problem.Refuse(problem.Conflict, "no_folder", "Approve it without --always.",
+			return nil, problem.Refuse(http.StatusConflict, "no_folder", "Approve it without --always.",
 				"a pair is remembered by folder, and that of a session of message %d is no longer known", held.ID)
 		}
 	}
@@ -139,7 +140,7 @@ func (g Gate) Decline(id uint64) (api.HeldMessage, error) {
 func (g Gate) Revoke(id uint64) (api.Pair, error) {
 	pair, err := g.Store.RemovePair(id)
 	if errors.Is(err, store.ErrNotFound) {
-		return pair, problem.Refuse(problem.NotFound, "not_found", "`relay revoke` lists them.", "there is no approved pair %d", id)
+		return pair, problem.Refuse(http.StatusNotFound, "not_found", "`relay revoke` lists them.", "there is no approved pair %d", id)
 	}
 	return pair, err
 }
@@ -162,7 +163,7 @@ func (g Gate) holdsOf(id uint64) (own, others []store.Held, _ error) {
 
 func orNotHeld(err error, id uint64) error {
 	if errors.Is(err, store.ErrNotFound) {
-		return problem.Refuse(problem.NotFound, "not_found", "`relay approve` lists those that do.", "no message %d waits for approval", id)
+		return problem.Refuse(http.StatusNotFound, "not_found", "`relay approve` lists those that do.", "no message %d waits for approval", id)
 	}
 	return err
 }

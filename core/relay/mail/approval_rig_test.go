@@ -60,7 +60,7 @@ func (tm *team) start(role string, rights api.Rights) {
 	tm.starts++
 	process, _ := proc.Find(os.Getpid())
 	id := fmt.Sprint(role, tm.starts)
-	tm.Fake.Others = append(tm.Fake.Others, tool.Session{ID: id, Token: id, Process: process, Folder: "/" + role, Status: tool.Idle, Rights: rights, Inbox: tm.Fake})
+	tm.Fake.Others = append(tm.Fake.Others, tool.Session{ID: id, Token: id, Process: process, Folder: "/" + role, Status: api.StatusIdle, Rights: rights, Inbox: tm.Fake})
 }
 
 func (tm *team) end(role string) {

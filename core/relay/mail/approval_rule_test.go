@@ -2,7 +2,6 @@ package mail_test
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +21,7 @@ var up = mail.Draft{To: "high"}
 
 func requireRefusal(t *testing.T, err error, code string) {
 	t.Helper()
-	if refused, ok := errors.AsType[*problem.Refusal](err); !ok || refused.Code != code {
+	if refused, ok := problem.AsRefusal(err); !ok || refused.Code != code {
 		t.Fatalf("got %v, want the refusal %s", err, code)
 	}
 }
@@ -117,7 +116,7 @@ func TestAQuestionInvitesTheWholeExchange(t *testing.T) {
 		question := tm.send("high", mail.Draft{To: "low", Ask: true})
 		tm.isHeld("low", up) // it has not read the question
 		testkit.Must(t, tm.read(tm.member("low"), question))
-		report := mail.Draft{To: "high", ReplyTo: question, Role: store.Progress}
+		report := mail.Draft{To: "high", ReplyTo: question, Purpose: api.PurposeProgress}
 		tm.passes("low", report)
 		tm.passes("low", report)
 		back := tm.passes("low", mail.Draft{To: "high", ReplyTo: question, Ask: true})
@@ -155,8 +154,8 @@ func TestAPersonsMentionLastsForTheTask(t *testing.T) {
 			withTeam(t, lowAndHigh, func(tm *team) {
 				id := tm.passes(person, task)
 				tm.passes("low", up)
-				tm.passes(person, mail.Draft{To: "low", Text: "main has moved", Role: store.Aside})
-				tm.send("low", mail.Draft{To: person, ReplyTo: id, Role: store.Progress})
+				tm.passes(person, mail.Draft{To: "low", Text: "main has moved", Purpose: api.PurposeAside})
+				tm.send("low", mail.Draft{To: person, ReplyTo: id, Purpose: api.PurposeProgress})
 				tm.passes("low", up)
 				tm.isHeld("low", mail.Draft{To: "other"})
 				finish(tm, id)
@@ -172,7 +171,7 @@ func TestATaskWhoseAnswerIsWantedLastsUntilItIsGiven(t *testing.T) {
 		tm.passes(person, mail.Draft{To: "low", Text: "and be quick"})
 		time.Sleep(48 * time.Hour)
 		for range 60 {
-			tm.passes("other", mail.Draft{To: "low", Role: store.Progress})
+			tm.passes("other", mail.Draft{To: "low", Purpose: api.PurposeProgress})
 		}
 		tm.passes("low", up)
 	})
@@ -324,7 +323,7 @@ func TestAWaitGoesOnWhenAnApprovedMessageIsKept(t *testing.T) {
 func TestAWaitShowsNoReportThatIsHeld(t *testing.T) {
 	withTeam(t, lowAndHigh, func(tm *team) {
 		id := tm.passes("high", mail.Draft{To: "low"})
-		tm.isHeld("low", mail.Draft{To: "high", ReplyTo: id, Role: store.Progress})
+		tm.isHeld("low", mail.Draft{To: "high", ReplyTo: id, Purpose: api.PurposeProgress})
 		if now, err := tm.tracker.AwaitUpdate(tm.t.Context(), tm.view(), tm.member("high"), id, ""); now.Report != nil || err != nil {
 			t.Errorf("the wait got %+v, %v", now, err)
 		}

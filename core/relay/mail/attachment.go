@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -109,7 +110,7 @@ func (o *Office) open(reader roster.Agent, id string) (api.File, string, error) 
 	file := api.File{Name: stored.Name, Size: stored.Size, Path: o.Store.Path(stored)}
 	content, err := os.ReadFile(file.Path)
 	if errors.Is(err, os.ErrNotExist) {
-		err = problem.Refuse(problem.Gone, "file_gone", "Ask the sender for it again.", "the relay's copy of %s was deleted", file.Name)
+		err = problem.Refuse(http.StatusGone, "file_gone", "Ask the sender for it again.", "the relay's copy of %s was deleted", file.Name)
 	}
 	return file, string(content), err
 }

@@ -2,6 +2,7 @@ package mail
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -102,6 +103,6 @@ func (o *Office) trip(e *envelope, other string, limit int, received []store.Del
 			return err
 		}
 	}
-	return problem.Refuse(problem.TooMany, "too_many_replies", "Stop here, and tell your user. A message from a person to either session starts the count again.",
+	return problem.Refuse(http.StatusTooManyRequests, "too_many_replies", "Stop here, and tell your user. A message from a person to either session starts the count again.",
 		"sessions have answered each other %d times in a row", limit)
 }

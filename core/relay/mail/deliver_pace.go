@@ -3,6 +3,7 @@ package mail
 import (
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -14,8 +15,8 @@ type pace struct {
 }
 
 // delay returns how long the next delivery to a session with that status must wait.
-func (p *pace) delay(status tool.Status, now time.Time) time.Duration {
-	if status == tool.Idle {
+func (p *pace) delay(status api.Status, now time.Time) time.Duration {
+	if status == api.StatusIdle {
 		p.untaken = 0
 	}
 	if p.Backlog > 0 && p.untaken >= p.Backlog {

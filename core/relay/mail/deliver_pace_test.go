@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -17,7 +18,7 @@ const (
 
 func TestPaceAllowsABurstThenOneAnInterval(t *testing.T) {
 	pace := pace{Limits: tool.Limits{Burst: burst, Interval: interval, Backlog: backlog}}
-	idle, now := tool.Idle, time.Now()
+	idle, now := api.StatusIdle, time.Now()
 	for range 2 {
 		for i := range burst + 3 {
 			want := time.Duration(0)
@@ -36,7 +37,7 @@ func TestPaceAllowsABurstThenOneAnInterval(t *testing.T) {
 
 func TestPaceDoesNotOverfillABusySession(t *testing.T) {
 	pace := pace{Limits: tool.Limits{Burst: burst, Interval: interval, Backlog: backlog}}
-	busy, now := tool.Busy, time.Now()
+	busy, now := api.StatusBusy, time.Now()
 	delivered := 0
 	for ; delivered < 100 && pace.delay(busy, now) == 0; delivered++ {
 		pace.count(now)

@@ -3,9 +3,11 @@ package mail
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -87,7 +89,7 @@ func (s *Deliverer) remindRound(spells map[string]idleSpell, now time.Time) (nex
 // queueAgain has a session's next prompt bring the pointers that its last turn left unread. No
 // time needs to pass, since nothing happens until the person types.
 func (s *Deliverer) queueAgain(session roster.Agent, unread []store.Delivery) error {
-	if session.Status != tool.Idle {
+	if session.Status != api.StatusIdle {
 		return nil
 	}
 	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return d.Queued || d.Reminders >= len(reminderDelays) })
@@ -110,7 +112,7 @@ func (s *Deliverer) remindSession(v roster.View, session roster.Agent, spells ma
 	unread = slices.DeleteFunc(unread, func(d store.Delivery) bool { return delayBefore(d, hasFailed, now) == 0 || v.Holds(session, d.From) })
 	if len(unread) == 0 {
 		delete(spells, session.ID)
-		if session.IsInterrupted() || session.Status == tool.Busy { // the hold may end, or the turn fail
+		if session.IsInterrupted() || session.Status == api.StatusBusy { // the hold may end, or the turn fail
 			return roster.SlowTick, nil
 		}
 		return 0, nil
@@ -119,12 +121,12 @@ func (s *Deliverer) remindSession(v roster.View, session roster.Agent, spells ma
 	if holder, ok := session.Inbox.(tool.Holder); ok && !newest.Queued && holder.MayHold() {
 		return 0, s.Store.MarkDeclined(session.ID, unread)
 	}
-	if session.Status != tool.Idle || newest.Queued || v.Obstacle(session).Cause != "" {
+	if session.Status != api.StatusIdle || newest.Queued || v.Obstacle(session).Cause != "" {
 		delete(spells, session.ID)
 		return roster.SlowTick, nil
 	}
 	spell := spells[session.ID]
-	if spell.newest != newest || spell.began.Before(session.StatusSince) {
+	if !reflect.DeepEqual(spell.newest, newest) || spell.began.Before(session.StatusSince) {
 		spell = idleSpell{now, newest}
 		spells[session.ID] = spell
 	}

@@ -5,11 +5,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/relaytest"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func withFakeTool(t *testing.T) (*Deliverer, *relaytest.Rig) {
@@ -30,7 +30,7 @@ func attempt(t *testing.T, s *Deliverer, v roster.View, session roster.Agent, c 
 func TestAPointerGoesOnceThoughTheStoreCannotNoteIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, rig := withFakeTool(t)
-		rig.Fake.Status = tool.Busy
+		rig.Fake.Status = api.StatusBusy
 		_, session := rig.Session()
 		testkit.Must(t, rig.Store.Add(&store.Message{To: []store.Recipient{{Identity: session.Identity, Ref: "ref"}}}))
 		restore := rig.FailWrites()

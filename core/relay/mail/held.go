@@ -1,8 +1,8 @@
 package mail
 
 import (
-	"errors"
 	"fmt"
+	"net/http"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
@@ -54,16 +54,16 @@ func withheld(m store.Message, delivery store.Delivery) error {
 	const nothingToDo = "There is nothing to do or to answer."
 	switch {
 	case !delivery.There.Failed():
-		return problem.Refuse(problem.Forbidden, "held", fmt.Sprintf("Do not look for its text elsewhere. You are told again if your user runs `relay approve %d`.", m.ID),
+		return problem.Refuse(http.StatusForbidden, "held", fmt.Sprintf("Do not look for its text elsewhere. You are told again if your user runs `relay approve %d`.", m.ID),
 			"message %d is held for your user's approval, as this session may do more unasked than its sender", m.ID)
 	case delivery.There.Reason == api.NoRecipient:
-		return problem.Refuse(problem.Forbidden, "not_shared", nothingToDo,
+		return problem.Refuse(http.StatusForbidden, "not_shared", nothingToDo,
 			"the message was withdrawn, as the link to %s no longer shares this session's folder", m.From.Link())
 	}
-	return problem.Refuse(problem.Forbidden, "declined", nothingToDo, "message %d was held, and your user did not approve it", m.ID)
+	return problem.Refuse(http.StatusForbidden, "declined", nothingToDo, "message %d was held, and your user did not approve it", m.ID)
 }
 
 func isRefusal(err error) bool {
-	_, is := errors.AsType[*problem.Refusal](err)
+	_, is := problem.AsRefusal(err)
 	return is
 }

@@ -3,6 +3,7 @@ package mail
 import (
 	"maps"
 	"math"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -34,7 +35,7 @@ func (l *limiter) allow(m store.Message) error {
 	maps.DeleteFunc(l.sent, func(_ string, times []time.Time) bool { return old(times[len(times)-1]) })
 	recent := slices.DeleteFunc(slices.Clone(l.sent[m.From.ID]), old)
 	if len(recent) >= maxSends {
-		return problem.Refuse(problem.TooMany, "rate_limited", "If you are trading replies with another session, stop.",
+		return problem.Refuse(http.StatusTooManyRequests, "rate_limited", "If you are trading replies with another session, stop.",
 			"a session may send %d messages a minute; the next can go in %.0f s", maxSends, math.Ceil((sendWindow - m.Sent.Sub(recent[0])).Seconds()))
 	}
 	if l.sent == nil {

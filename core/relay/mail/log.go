@@ -3,6 +3,7 @@ package mail
 import (
 	"cmp"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func (l *History) filter(v roster.View, reader roster.Agent, q LogQuery) (filter
 	}
 	if q.Other != "" {
 		if q.With == "" || strings.HasPrefix(q.With, "#") || strings.HasPrefix(q.Other, "#") {
-			return filter, problem.Refuse(problem.Invalid, "bad_name", "Give two names, or one channel alone.", "a pair is two sessions or people")
+			return filter, problem.Refuse(http.StatusBadRequest, "bad_name", "Give two names, or one channel alone.", "a pair is two sessions or people")
 		}
 		if filter.Other, filter.OtherHolders, err = l.holders(v, q.Other, reader); err != nil {
 			return filter, err
@@ -102,7 +103,7 @@ func (l *History) holders(v roster.View, typed string, reader roster.Agent) (nam
 	}
 	_, spoke, err := l.Store.Tail(store.Filter{Name: name}, store.Span{Before: math.MaxUint64}, 0)
 	if err == nil && !spoke {
-		err = problem.Refuse(problem.NotFound, "unknown_name", "`relay agents` lists the names. A channel is written '#"+name+"', in quotes.",
+		err = problem.Refuse(http.StatusNotFound, "unknown_name", "`relay agents` lists the names. A channel is written '#"+name+"', in quotes.",
 			"nobody is called @%s", name)
 	}
 	return name, nil, err

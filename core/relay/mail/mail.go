@@ -41,7 +41,7 @@ type Draft struct {
 
 	To      string // an address as it was typed, or several with commas between
 	Ask     bool   // the sender wants an answer
-	Role    store.Role
+	Purpose api.Purpose
 	ReplyTo uint64
 	Later   bool // keep it for a session's resume
 
@@ -54,7 +54,7 @@ func (o *Office) Submit(sender roster.Agent, draft Draft) (api.Receipt, error) {
 	if strings.TrimSpace(draft.Text) == "" && len(draft.Files) == 0 {
 		return api.Receipt{}, problem.BadRequest("the message is empty")
 	}
-	if draft.Ask && draft.Role == store.Progress {
+	if draft.Ask && draft.Purpose == api.PurposeProgress {
 		return api.Receipt{}, problem.BadRequest("a message either asks or reports progress")
 	}
 	rights := api.Free

@@ -61,12 +61,12 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 	}
 	earlier := maps.Clone(began)
 	clear(began)
-	nearlyDue := map[string]map[store.Ask]api.WaitReason{} // by asker
+	nearlyDue := map[string]map[store.DeliveryKey]api.WaitReason{} // by asker
 	isDue := map[string]bool{}
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		stall := waitReasonOf(v, recipient, ask.Delivery, open)
-		if slices.Contains(ask.Noticed.List(), string(stall)) {
+		stall := waitReasonOf(v, recipient, ask, open)
+		if slices.Contains(ask.Noticed, stall) {
 			if stall != api.RecipientEnded {
 				next = cmp.Or(next, roster.SlowTick)
 			}
@@ -84,9 +84,9 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 		left := patience[stall] - time.Since(began[key])
 		if left <= gatherWindow {
 			if nearlyDue[ask.From] == nil {
-				nearlyDue[ask.From] = map[store.Ask]api.WaitReason{}
+				nearlyDue[ask.From] = map[store.DeliveryKey]api.WaitReason{}
 			}
-			nearlyDue[ask.From][ask] = stall
+			nearlyDue[ask.From][ask.DeliveryKey] = stall
 			isDue[ask.From] = isDue[ask.From] || left <= 0
 		}
 	}
@@ -100,7 +100,7 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 
 // getsNoNotice is true of an ask from another machine, which gives its own notices, and of a
 // session's ask over a link from which only a person may let anything in.
-func (t *Tracker) getsNoNotice(ask store.Ask) bool {
+func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 	if from, _ := store.SplitID(ask.From); from != "" {
 		return true
 	}
@@ -110,25 +110,25 @@ func (t *Tracker) getsNoNotice(ask store.Ask) bool {
 }
 
 // openAsks leaves out those whose asker has ended. They count again if it is resumed.
-func (t *Tracker) openAsks() ([]store.Ask, error) {
+func (t *Tracker) openAsks() ([]store.Delivery, error) {
 	open, err := t.Store.Asks()
-	return slices.DeleteFunc(open, func(ask store.Ask) bool {
+	return slices.DeleteFunc(open, func(ask store.Delivery) bool {
 		asker := t.Roster.LastSeen(ask.From)
 		return asker == nil || !asker.Live
 	}), err
 }
 
-func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Ask, stalls map[store.Ask]api.WaitReason) error {
+func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delivery, stalls map[store.DeliveryKey]api.WaitReason) error {
 	var lines, working []string
 	chain := 0
 	mayStillReply := false
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		if stall, isTold := stalls[ask]; isTold {
+		if stall, isTold := stalls[ask.DeliveryKey]; isTold {
 			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, t.explain(v, ask, stall, open)))
 			chain = max(chain, ask.Chain)
 			mayStillReply = mayStillReply || stall != api.RecipientEnded
-		} else if ask.From == asker.ID && ask.Noticed == "" && recipient != nil {
+		} else if ask.From == asker.ID && len(ask.Noticed) == 0 && recipient != nil {
 			working = append(working, "@"+recipient.Name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -23,15 +24,15 @@ func TestALeadHearsOfEachWorkerOnce(t *testing.T) {
 		for _, worker := range workers {
 			tm.read(worker)
 		}
-		tm.send("fake-a", Draft{To: lead, ReplyTo: question, Role: store.Progress})
+		tm.send("fake-a", Draft{To: lead, ReplyTo: question, Purpose: api.PurposeProgress})
 		tm.hears(time.Hour)
 
-		tm.setStatus("fake-b", tool.Waiting)
+		tm.setStatus("fake-b", api.StatusWaiting)
 		tm.hears(9 * time.Second)
 		tm.hears(3*time.Second, "@fake-b is stopped at a permission prompt", "Still to answer", "@fake-a", "@fake-c")
 
 		tm.kill("fake-c")
-		tm.setStatus("fake-a", tool.Idle)
+		tm.setStatus("fake-a", api.StatusIdle)
 		tm.hears(10*time.Second, "@fake-c has ended", "@fake-a has read it, and ended its turn")
 		tm.stop()
 		tm.start()
@@ -42,7 +43,7 @@ func TestALeadHearsOfEachWorkerOnce(t *testing.T) {
 		testkit.Must(t, err)
 		var owing []string
 		for _, agent := range agents {
-			if agent.Owes != "" && time.Since(agent.OwesSince) > 2*time.Hour {
+			if len(agent.Owes) > 0 && time.Since(agent.OwesSince) > 2*time.Hour {
 				owing = append(owing, fmt.Sprint(agent.Name, " ", agent.Status, " ", agent.Owes))
 			}
 		}
@@ -57,7 +58,7 @@ func TestALeadHearsWhyATurnFailed(t *testing.T) {
 		tm := newTeam(t)
 		tm.send(lead, Draft{To: "fake-a", Ask: true})
 		tm.set("fake-a", func(s *tool.Session) {
-			s.Status = tool.Idle
+			s.Status = api.StatusIdle
 			s.LastTurn.Failure = "429 Too Many Requests"
 		})
 		tm.hears(10*time.Second, "@fake-a could not take its turn: 429 Too Many Requests")
@@ -108,7 +109,7 @@ func TestASessionThatWaitsForItsOwnWorkersHasNotGivenUp(t *testing.T) {
 		tm.read("fake-a")
 		tm.send("fake-a", Draft{To: "fake-b", Ask: true})
 		tm.read("fake-b")
-		tm.setStatus("fake-a", tool.Idle)
+		tm.setStatus("fake-a", api.StatusIdle)
 		const waiting = "@fake-a has read it, and is waiting for an answer from @fake-b."
 		tm.hears(time.Minute, waiting, "A late reply will still wake you.")
 		progress, err := tm.tracker.AwaitUpdate(t.Context(), tm.view(), tm.member(lead), question, "read")
@@ -152,7 +153,7 @@ func TestOnlyAnAnswerClosesAQuestionAndEveryOtherAskGetsANotice(t *testing.T) {
 					tm.stop()
 					tm.start()
 				case 2:
-					tm.setStatus(pick(workers), []tool.Status{tool.Idle, tool.Busy, tool.Waiting}[random.IntN(3)])
+					tm.setStatus(pick(workers), []api.Status{api.StatusIdle, api.StatusBusy, api.StatusWaiting}[random.IntN(3)])
 					time.Sleep(time.Duration(random.IntN(15)) * time.Second)
 				case 3, 4:
 					notices[who] += strings.Join(tm.read(who), "\n")
@@ -165,7 +166,7 @@ func TestOnlyAnAnswerClosesAQuestionAndEveryOtherAskGetsANotice(t *testing.T) {
 						draft.To += "," + pick(everyone)
 					}
 					if !draft.Ask {
-						draft.Role = []store.Role{"", "", store.Aside, store.Progress}[random.IntN(4)]
+						draft.Purpose = []api.Purpose{"", "", api.PurposeAside, api.PurposeProgress}[random.IntN(4)]
 					}
 					if ids := slices.Sorted(maps.Keys(open[who])); len(ids) > 0 && random.IntN(3) == 0 {
 						draft.ReplyTo = ids[random.IntN(len(ids))]
@@ -174,7 +175,7 @@ func TestOnlyAnAnswerClosesAQuestionAndEveryOtherAskGetsANotice(t *testing.T) {
 				}
 			}
 			for _, worker := range workers {
-				tm.setStatus(worker, tool.Idle)
+				tm.setStatus(worker, api.StatusIdle)
 			}
 			time.Sleep(2 * time.Minute)
 			for _, name := range everyone {
@@ -206,8 +207,8 @@ func (open ledger) send(tm *team, from string, draft Draft) {
 		for id, question := range questions {
 			delivery, err := tm.Store.Delivery(recipient.ID, id)
 			testkit.Must(tm.t, err)
-			named := to == from && draft.ReplyTo == id && slices.Contains(receipt.To, question.from) && draft.Role != store.Progress
-			implied := to == from && draft.ReplyTo == 0 && question.read && slices.Equal(receipt.To, []string{question.from}) && draft.Role == "" && !draft.Ask
+			named := to == from && draft.ReplyTo == id && slices.Contains(receipt.To, question.from) && draft.Purpose != api.PurposeProgress
+			implied := to == from && draft.ReplyTo == 0 && question.read && slices.Equal(receipt.To, []string{question.from}) && draft.Purpose == "" && !draft.Ask
 			if isClosed := delivery.Reply != 0; isClosed && !named && !implied || named && !isClosed {
 				tm.t.Fatalf("%+v from %s: message %d to %s is closed = %t", draft, from, id, to, isClosed)
 			} else if isClosed {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
@@ -82,7 +83,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdat
 		return progress, endedWithoutReply(v, recipient, to, delivery)
 	}
 	progress.Report = t.latestReport(v, question, delivery)
-	ask := store.Ask{To: to.ID, Delivery: delivery}
+	ask := delivery
 	read, isNew := t.waits.renew(ask)
 	if isNew {
 		t.Events.Publish(store.Advanced, to.ID, question.ID)
@@ -123,9 +124,9 @@ func endedWithoutReply(v roster.View, recipient roster.Agent, to store.Recipient
 	recipient.Identity = to.Identity
 	ended := v.HasEnded(recipient)
 	if delivery.Unread {
-		ended.Message += " with the message unread"
+		ended.Cause = fmt.Errorf("%w with the message unread", ended.Cause)
 	} else {
-		ended.Message += " after reading " + cmp.Or(partly(delivery), "the message") + ", without a reply"
+		ended.Cause = fmt.Errorf("%w after reading %s, without a reply", ended.Cause, cmp.Or(partly(delivery), "the message"))
 	}
 	return ended
 }

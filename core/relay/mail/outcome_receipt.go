@@ -67,9 +67,9 @@ func handOverOf(v roster.View, recipient roster.Agent, sender string) api.HandOv
 		return api.HandOverHeld
 	case recipient.CannotBeWoken():
 		return api.HandOverNeedsPrompt
-	case recipient.Status == tool.Waiting:
+	case recipient.Status == api.StatusWaiting:
 		return api.HandOverAtPrompt
-	case recipient.Status == tool.Busy:
+	case recipient.Status == api.StatusBusy:
 		return api.HandOverBusy
 	}
 	return api.HandOverQueued

@@ -3,6 +3,7 @@ package mail
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -11,11 +12,10 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // waitReasonOf says why a recipient is not working on its answer, or returns "" if it may be.
-func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Ask) api.WaitReason {
+func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Delivery) api.WaitReason {
 	switch {
 	case question.Held:
 		return api.OnHold
@@ -23,17 +23,17 @@ func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Deliver
 		return api.RecipientEnded
 	case question.There.State == api.Held:
 		return api.OnHold
-	case recipient.Status == roster.Offline:
+	case recipient.Status == api.StatusOffline:
 		return api.LinkIsDown
 	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
 		return api.OnHold
-	case question.Unread && recipient.CannotBeWoken() && recipient.Status == tool.Idle && recipient.LastTurn.Failure == "":
+	case question.Unread && recipient.CannotBeWoken() && recipient.Status == api.StatusIdle && recipient.LastTurn.Failure == "":
 		return api.NeedsPrompt
-	case question.Unread && recipient.CannotBeWoken() && recipient.Status == tool.Busy: // or was interrupted, with no sign
+	case question.Unread && recipient.CannotBeWoken() && recipient.Status == api.StatusBusy: // or was interrupted, with no sign
 		return api.NotWoken
-	case recipient.Status == tool.Waiting:
+	case recipient.Status == api.StatusWaiting:
 		return api.AtPrompt
-	case recipient.Status != tool.Idle:
+	case recipient.Status != api.StatusIdle:
 		return ""
 	case recipient.LastTurn.Failure != "":
 		return api.TurnFailed
@@ -50,10 +50,10 @@ func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Deliver
 }
 
 // awaitedBy names those who owe an agent an answer, unless it has been told that they stopped.
-func awaitedBy(v roster.View, asker string, open []store.Ask) (names []string) {
+func awaitedBy(v roster.View, asker string, open []store.Delivery) (names []string) {
 	for _, ask := range open {
-		told := ask.Noticed.List()
-		hasStopped := slices.Contains(told, string(api.RecipientEnded)) || slices.Contains(told, string(api.TurnEnded))
+		told := ask.Noticed
+		hasStopped := slices.Contains(told, api.RecipientEnded) || slices.Contains(told, api.TurnEnded)
 		if recipient := v.ByID(ask.To); ask.From == asker && recipient != nil && !hasStopped {
 			names = append(names, "@"+recipient.Name)
 		}
@@ -62,7 +62,7 @@ func awaitedBy(v roster.View, asker string, open []store.Ask) (names []string) {
 }
 
 // explain words a stall for whoever asked.
-func (t *Tracker) explain(v roster.View, ask store.Ask, stall api.WaitReason, open []store.Ask) string {
+func (t *Tracker) explain(v roster.View, ask store.Delivery, stall api.WaitReason, open []store.Delivery) string {
 	recipient := roster.Agent{Agent: store.Agent{Identity: store.Identity{Name: "unknown"}}}
 	if known := v.ByID(ask.To); known != nil {
 		recipient = *known
@@ -71,11 +71,11 @@ func (t *Tracker) explain(v roster.View, ask store.Ask, stall api.WaitReason, op
 		return fmt.Sprintf("It is held until a person runs `relay approve %d`. %s", ask.ID, t.Store.HoldReason(ask.To, ask.ID))
 	}
 	if to := (store.Recipient{Identity: recipient.Identity}); ask.There.Failed() {
-		return neverArrives(to, ask.There).Message + "."
+		return neverArrives(to, ask.There).Error() + "."
 	} else if ask.There.State == api.Held {
 		return "The message to @" + to.Name + " is held: " + ask.There.Reason.Words() + "."
 	}
-	read := "has read " + cmp.Or(partly(ask.Delivery), "it")
+	read := "has read " + cmp.Or(partly(ask), "it")
 	var what string
 	switch stall {
 	case api.OnHold:
@@ -111,15 +111,15 @@ func (t *Tracker) explain(v roster.View, ask store.Ask, stall api.WaitReason, op
 }
 
 // neverArrives says why a message will never be handed over.
-func neverArrives(to store.Recipient, fate store.ReportedState) *problem.Refusal {
+func neverArrives(to store.Recipient, fate store.ReportedState) *problem.Error {
 	if fate.Reason == api.DeclinedHere {
-		return problem.Refuse(problem.Forbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
+		return problem.Refuse(http.StatusForbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
 	}
 	if fate.State == api.Declined {
-		return problem.Refuse(problem.Forbidden, "declined", "Ask that person before you send it again.",
+		return problem.Refuse(http.StatusForbidden, "declined", "Ask that person before you send it again.",
 			"a person on %s declined the message to @%s", to.Link(), to.Name)
 	}
-	return problem.Refuse(problem.Conflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, fate.Reason.Words())
+	return problem.Refuse(http.StatusConflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, fate.Reason.Words())
 }
 
 // partly says how much of a long message has been read, or returns "" if that is none or all.

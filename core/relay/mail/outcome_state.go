@@ -39,7 +39,7 @@ func (t *Tracker) StateOf(v roster.View, m store.Message) (api.MessageState, err
 			standing.Held = strings.TrimSpace(standing.Held + " " + t.Store.HoldReason(to.ID, m.ID))
 		}
 		if state == api.Read && partly(delivery) != "" {
-			standing.PartlyRead = api.NamesOf(append(standing.PartlyRead.List(), name)...)
+			standing.PartlyRead = append(standing.PartlyRead, name)
 		}
 		if i == 0 || slices.Index(furthestBehindFirst, state) < slices.Index(furthestBehindFirst, standing.State) {
 			standing.State = state

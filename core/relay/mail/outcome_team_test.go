@@ -36,7 +36,7 @@ func newTeam(t *testing.T) *team {
 	process, _ := proc.Find(os.Getpid())
 	for _, name := range workers {
 		folder := "/" + strings.TrimPrefix(name, "fake-")
-		tm.Fake.Others = append(tm.Fake.Others, tool.Session{ID: name, Token: name, Process: process, Folder: folder, Status: tool.Busy, Rights: api.Confined, Inbox: tm.Fake})
+		tm.Fake.Others = append(tm.Fake.Others, tool.Session{ID: name, Token: name, Process: process, Folder: folder, Status: api.StatusBusy, Rights: api.Confined, Inbox: tm.Fake})
 	}
 	tm.start()
 	t.Cleanup(func() { tm.stop() })
@@ -89,7 +89,7 @@ func (tm *team) read(name string) (notices []string) {
 	testkit.Must(tm.t, err)
 	for _, m := range unread {
 		testkit.Must(tm.t, tm.Store.MarkRead(reader.ID, m.ID))
-		if m.Role == store.Notice {
+		if m.Purpose == api.PurposeNotice {
 			notices = append(notices, m.Text)
 		}
 	}
@@ -102,7 +102,7 @@ func (tm *team) set(worker string, change func(*tool.Session)) {
 	change(&tm.Fake.Others[slices.IndexFunc(tm.Fake.Others, func(s tool.Session) bool { return s.ID == worker })])
 }
 
-func (tm *team) setStatus(worker string, status tool.Status) {
+func (tm *team) setStatus(worker string, status api.Status) {
 	tm.set(worker, func(s *tool.Session) { s.Status = status })
 }
 

@@ -21,14 +21,14 @@ type waits struct {
 }
 
 type wait struct {
-	question store.Ask
+	question store.Delivery
 	renewed  time.Time
 	read     time.Time // when the question was first seen to be read
 }
 
 // renew notes that a question is still awaited. It returns when the question was first seen to
 // be read, and whether the wait is a new one.
-func (w *waits) renew(question store.Ask) (read time.Time, isNew bool) {
+func (w *waits) renew(question store.Delivery) (read time.Time, isNew bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.open == nil {
@@ -49,7 +49,7 @@ func (w *waits) end(id uint64) {
 	delete(w.open, id)
 }
 
-func (w *waits) current() (questions []store.Ask) {
+func (w *waits) current() (questions []store.Delivery) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	maps.DeleteFunc(w.open, func(_ uint64, one wait) bool { return time.Since(one.renewed) > waitLapse })
@@ -63,7 +63,7 @@ func (w *waits) current() (questions []store.Ask) {
 func (t *Tracker) Awaited(recipient string) (questions []store.Delivery) {
 	for _, question := range t.waits.current() {
 		if question.To == recipient {
-			questions = append(questions, question.Delivery)
+			questions = append(questions, question)
 		}
 	}
 	return questions
@@ -78,7 +78,7 @@ func (t *Tracker) Agents(v roster.View) ([]api.Agent, error) {
 	owed := map[string][]store.Delivery{}
 	for _, ask := range slices.Concat(open, t.waits.current()) {
 		if !ask.IsWithheld() {
-			owed[ask.To] = append(owed[ask.To], ask.Delivery)
+			owed[ask.To] = append(owed[ask.To], ask)
 		}
 	}
 	return t.Roster.List(v, owed)

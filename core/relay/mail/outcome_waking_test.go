@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func TestWhoeverAsksHearsThatASessionCannotBeWoken(t *testing.T) {
@@ -15,7 +14,7 @@ func TestWhoeverAsksHearsThatASessionCannotBeWoken(t *testing.T) {
 		tm.stop()
 		tm.Fake.CannotBeWoken = true
 		tm.start()
-		tm.setStatus("fake-a", tool.Idle)
+		tm.setStatus("fake-a", api.StatusIdle)
 		question := tm.send(lead, Draft{To: "fake-a,fake-b", Ask: true})
 
 		view, sender := tm.view(), tm.member(lead)

@@ -3,6 +3,7 @@ package mail
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -116,7 +117,7 @@ func NotYours(lookupErr error, what string) error {
 	if lookupErr != nil && !errors.Is(lookupErr, store.ErrNotFound) {
 		return lookupErr
 	}
-	return problem.Refuse(problem.NotFound, "not_found", "Use the command exactly as it was handed to you.",
+	return problem.Refuse(http.StatusNotFound, "not_found", "Use the command exactly as it was handed to you.",
 		"no such %s was sent to you", what)
 }
 

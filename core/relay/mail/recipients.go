@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +34,7 @@ type envelope struct {
 
 // addressIn decides whom a message goes to.
 func (o *Office) addressIn(v roster.View, sender roster.Agent, draft Draft) (*envelope, error) {
-	e := &envelope{Message: store.Message{From: sender.Identity, Text: draft.Text, Files: draft.Files, Role: draft.Role, Label: draft.Label}, view: v, sender: sender}
+	e := &envelope{Message: store.Message{From: sender.Identity, Text: draft.Text, Files: draft.Files, Purpose: draft.Purpose, Label: draft.Label}, view: v, sender: sender}
 	if draft.Channel != "" {
 		return e, o.addressPost(e, draft)
 	}
@@ -50,8 +51,8 @@ func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 			return NotYours(err, "message")
 		}
 	}
-	if strings.TrimPrefix(draft.To, "@") == api.NoticeSender || e.parent.Role == store.Notice {
-		return problem.Refuse(problem.Invalid, "no_answer", "To write to someone whom it names, send to them with no reply_to.", "a notice takes no answer")
+	if strings.TrimPrefix(draft.To, "@") == api.NoticeSender || e.parent.Purpose == api.PurposeNotice {
+		return problem.Refuse(http.StatusBadRequest, "no_answer", "To write to someone whom it names, send to them with no reply_to.", "a notice takes no answer")
 	}
 	addresses, err := e.expand(draft.To)
 	if err != nil {
@@ -79,17 +80,17 @@ func (e *envelope) expand(list string) (addresses []string, _ error) {
 			continue
 		}
 		addresses = append(addresses, e.view.Colleagues(e.sender)...)
-		e.Role = cmp.Or(e.Role, store.Aside)
+		e.Purpose = cmp.Or(e.Purpose, api.PurposeAside)
 	}
 	if len(addresses) == 0 {
 		e.unreached = true
-		return nil, problem.Refuse(problem.NotFound, "no_recipient", "List the agents, and choose by name.", "this repository has no other session")
+		return nil, problem.Refuse(http.StatusNotFound, "no_recipient", "List the agents, and choose by name.", "this repository has no other session")
 	}
 	if len(addresses) > maxRecipients {
 		return nil, problem.BadRequest("a message goes to at most %d recipients", maxRecipients)
 	}
 	if len(addresses) > 1 { // even if only one of them is reached
-		e.Role = cmp.Or(e.Role, store.Aside)
+		e.Purpose = cmp.Or(e.Purpose, api.PurposeAside)
 	}
 	return addresses, nil
 }
@@ -114,11 +115,11 @@ func (o *Office) addAddressed(e *envelope, typed string) error {
 
 // passOver turns a refusal for one recipient into a notice, and returns any other error.
 func (e *envelope) passOver(err error) error {
-	refused, isRefusal := errors.AsType[*problem.Refusal](err)
+	refused, isRefusal := problem.AsRefusal(err)
 	if !isRefusal {
 		return err
 	}
-	e.notices = append(e.notices, "Not delivered: "+refused.Message+". "+refused.Hint)
+	e.notices = append(e.notices, "Not delivered: "+refused.Error()+". "+refused.Hint)
 	return nil
 }
 
@@ -167,7 +168,7 @@ func (o *Office) joinThread(e *envelope, id uint64) (store.Identity, error) {
 		return store.Identity{}, err
 	}
 	if post.Channel != e.Channel {
-		return store.Identity{}, problem.Refuse(problem.NotFound, "not_found", "Post without a thread.", "#%s has no post %d", e.Channel, id)
+		return store.Identity{}, problem.Refuse(http.StatusNotFound, "not_found", "Post without a thread.", "#%s has no post %d", e.Channel, id)
 	}
 	e.Thread = post.Root()
 	e.parent = post
@@ -184,12 +185,12 @@ func (o *Office) addRecipient(e *envelope, m roster.Agent, calledBy string) erro
 		return nil
 	}
 	if e.sender.Paused && !e.view.IsPerson(m.ID) {
-		return problem.Refuse(problem.Forbidden, "paused", "End your turn, and tell your user what is left to send. They lift the pause with `relay resume "+e.sender.Name+"`.",
+		return problem.Refuse(http.StatusForbidden, "paused", "End your turn, and tell your user what is left to send. They lift the pause with `relay resume "+e.sender.Name+"`.",
 			"this session is paused, so it can message only people")
 	}
 	e.unreached = e.unreached || m.Unreachable.Cause != "" || m.HasDied()
 	if obstacle := e.view.Obstacle(m); obstacle.Refuses {
-		return problem.Refuse(problem.Conflict, "refused", obstacle.Hint, "%s", obstacle.Cause)
+		return problem.Refuse(http.StatusConflict, "refused", obstacle.Hint, "%s", obstacle.Cause)
 	}
 	linkIsDown, err := o.crossLink(e.sender, m)
 	if err != nil {

@@ -72,7 +72,7 @@ func (o *Office) currentTasks(e *envelope, awaited []uint64) (tasks []store.Mess
 		if d.Reply == 0 || d.AskedBack {
 			tasks = append(tasks, task)
 		}
-		isLatest = isLatest && task.Role == store.Aside
+		isLatest = isLatest && task.Purpose == api.PurposeAside
 	}
 	return tasks, err
 }

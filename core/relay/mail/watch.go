@@ -173,7 +173,7 @@ func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.
 		if err != nil {
 			return nil, err
 		}
-		if !maps.Equal(now.ByRecipient, t.told.ByRecipient) || now.PartlyRead != t.told.PartlyRead || now.Held != t.told.Held {
+		if !maps.Equal(now.ByRecipient, t.told.ByRecipient) || !slices.Equal(now.PartlyRead, t.told.PartlyRead) || now.Held != t.told.Held {
 			changed[t.envelope.ID] = now
 			w.tracked[i].told = now
 		}

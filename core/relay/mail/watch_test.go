@@ -3,6 +3,7 @@ package mail
 import (
 	"context"
 	"os"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -96,12 +97,12 @@ func TestAMessageIsPartlyReadUntilItsLastPage(t *testing.T) {
 		watcher, err := log.Watch(v, reader, LogQuery{FromNow: true, States: true})
 		testkit.Must(t, err)
 		listener := rig.Events.Listen(func(store.Event) bool { return true })
-		for page, want := range []api.Names{api.NamesOf(reader.Name), ""} {
+		for page, want := range [][]string{{reader.Name}, nil} {
 			testkit.Must(t, rig.Store.MarkPageRead(reader.ID, long.ID, page+1, 2))
 			testkit.Must(t, rig.Store.MarkRead(reader.ID, long.ID))
 			event, _, err := watcher.look(listener.Take())
 			testkit.Must(t, err)
-			if got := event.Changed[long.ID]; got.State != api.Read || got.PartlyRead != want {
+			if got := event.Changed[long.ID]; got.State != api.Read || !slices.Equal(got.PartlyRead, want) {
 				t.Errorf("after page %d of 2, the watcher is told %+v", page+1, got)
 			}
 		}

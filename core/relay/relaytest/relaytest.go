@@ -29,7 +29,7 @@ type Fake struct {
 	sync.Mutex // guards the rest while the relay's goroutines run
 	Searches   int
 	OnSearch   func() // runs before each search, with no lock held
-	Status     tool.Status
+	Status     api.Status
 	Rights     api.Rights
 	LastTurn   tool.Turn
 	Turns      int
@@ -80,7 +80,7 @@ type Rig struct {
 
 // New makes a rig. It replaces the list of tools, so the test must not be parallel.
 func New(t *testing.T) *Rig {
-	r := &Rig{Fake: &Fake{Status: tool.Idle, Rights: api.Confined}, t: t}
+	r := &Rig{Fake: &Fake{Status: api.StatusIdle, Rights: api.Confined}, t: t}
 	listed := tools.All
 	tools.All = []tool.Tool{r.Fake}
 	t.Cleanup(func() { tools.All = listed })

@@ -52,7 +52,7 @@ func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Agent) 
 func (r *Roster) Report(kind string, session tool.Session) (result Agent, err error) {
 	err = r.change(func(c *table) error {
 		m := c.find(func(m *Agent) bool { return m.is(kind, session) })
-		if session.Status == tool.Ended {
+		if session.Status == api.StatusEnded {
 			if m != nil && m.Token == session.Token {
 				m.end()
 				result = *m

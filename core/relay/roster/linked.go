@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/store"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // An agent on another machine is a member too, named NAME@LINK. It counts as a session whatever
@@ -15,9 +15,6 @@ import (
 const (
 	// linkedKind is the Kind of every such member.
 	linkedKind = "linked"
-
-	// Offline is the status of such a member while its link is down.
-	Offline tool.Status = "offline"
 
 	// maxLinked bounds the members that one link can make the roster remember.
 	maxLinked = 1000
@@ -63,7 +60,7 @@ func (r *Roster) SetLinked(link string, there []Agent) error {
 func (r *Roster) SetOffline(link string) error {
 	return r.change(func(c *table) error {
 		for _, m := range c.LinkedTo(link) {
-			m.Status = Offline
+			m.Status = api.StatusOffline
 		}
 		return nil
 	})

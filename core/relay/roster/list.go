@@ -25,30 +25,30 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 		if m.IsAway() && unread == 0 && len(owed[m.ID]) == 0 {
 			continue
 		}
-		agent := api.Agent{Name: m.Name, Address: api.AddressOf(m.Name), Kind: m.Kind, Status: "available", Unread: unread}
+		agent := api.Agent{Name: m.Name, Address: api.AddressOf(m.Name), Kind: m.Kind, Status: api.StatusAvailable, Unread: unread}
 		if m.Link() != "" { // this is what the other machine claims, and its folder is not one of ours
 			agent.Link = m.Link()
 			agent.Kind = m.Claims
-			agent.Status = string(cmp.Or(m.Status, Offline))
+			agent.Status = cmp.Or(m.Status, api.StatusOffline)
 			agent.FolderThere = m.FolderThere
 		} else if m.IsSession() {
-			agent.Status = string(cmp.Or(m.Status, tool.Idle))
+			agent.Status = cmp.Or(m.Status, api.StatusIdle)
 			agent.Folder = m.Place()
 			agent.Branch = git.Branch(agent.Folder)
 			agent.Login = m.Login
 			agent.Pane = m.Pane
-			agent.Aliases = api.NamesOf(v.aliases(m)...)
+			agent.Aliases = v.aliases(m)
 			agent.NoInbox = m.Unreachable.Cause != ""
 			agent.Notice = v.Notice(*m, "")
 			agent.Paused = m.Paused
 		}
-		if m.Status == tool.Waiting {
+		if m.Status == api.StatusWaiting {
 			agent.WaitingSince = m.StatusSince.UTC()
 		}
 		agent.Rights = m.Rights
 		agent.CannotBeWoken = m.Live && m.CannotBeWoken()
 		if !m.Live {
-			agent.Status = string(tool.Ended)
+			agent.Status = api.StatusEnded
 			agent.NoInbox = true
 		}
 		agent.Owes, agent.OwesSince = v.askers(owed[m.ID])
@@ -61,7 +61,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 }
 
 // askers returns who asked some questions, and when the first was asked.
-func (v View) askers(questions []store.Delivery) (_ api.Names, since time.Time) {
+func (v View) askers(questions []store.Delivery) (_ []string, since time.Time) {
 	var names []string
 	for _, question := range questions {
 		names = record.Union(names, v.NameOf(store.Identity{ID: question.From}))
@@ -69,7 +69,7 @@ func (v View) askers(questions []store.Delivery) (_ api.Names, since time.Time) 
 			since = question.Sent
 		}
 	}
-	return api.NamesOf(names...), since
+	return names, since
 }
 
 // kindOrder puts sessions in the order of the tools, and people last.

@@ -3,6 +3,7 @@ package roster
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func onlyOne(name string, sessions []*Agent) (Agent, error) {
 	if len(sessions) == 1 {
 		return *sessions[0], nil
 	}
-	return Agent{}, problem.Refuse(problem.Conflict, "ambiguous_name", chooseFrom(sessions), "%d sessions are called %.80q", len(sessions), name)
+	return Agent{}, problem.Refuse(http.StatusConflict, "ambiguous_name", chooseFrom(sessions), "%d sessions are called %.80q", len(sessions), name)
 }
 
 func chooseFrom(sessions []*Agent) string {
@@ -95,7 +96,7 @@ func (v View) unknown(name string) error {
 			hint += " " + info.Joins
 		}
 	}
-	return problem.Refuse(problem.NotFound, "unknown_name", hint, "nobody is called @%s", name)
+	return problem.Refuse(http.StatusNotFound, "unknown_name", hint, "nobody is called @%s", name)
 }
 
 // WithID returns an agent that still runs. If it has ended, it is returned along with the error.
@@ -111,7 +112,7 @@ func (v View) WithID(id, name string) (Agent, error) {
 }
 
 // HasEnded is the refusal of a message to a session that has ended.
-func (v View) HasEnded(m Agent) *problem.Refusal {
+func (v View) HasEnded(m Agent) *problem.Error {
 	hint := "Resume it, keep the message for then with --later, or choose another from `relay agents`."
 	if t := tools.ByID(m.Kind); t != nil && t.Info().Polls {
 		// Its window may be open, with the plugin knowing of no conversation yet.
@@ -127,7 +128,7 @@ func (v View) HasEnded(m Agent) *problem.Refusal {
 		}
 		hint = fmt.Sprintf("Its folder now has %.200s. %s", strings.Join(names, ", "), hint)
 	}
-	return problem.Refuse(problem.Gone, "session_ended", hint, "the session @%s has ended", m.Name)
+	return problem.Refuse(http.StatusGone, "session_ended", hint, "the session @%s has ended", m.Name)
 }
 
 // aliases returns the other names that lead to a live member.

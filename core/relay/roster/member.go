@@ -22,7 +22,7 @@ type Agent struct {
 // Presence is what the store does not keep of a member. See tool.Session.
 type Presence struct {
 	Live        bool // a person always is
-	Status      tool.Status
+	Status      api.Status
 	StatusSince time.Time
 	Rights      api.Rights
 	LastTurn    tool.Turn
@@ -41,7 +41,7 @@ func (m *Agent) IsSession() bool { return m.Kind != api.Person }
 
 // IsReported reports whether a session runs and has been heard of since the relay or its link
 // came up, so that its Presence is current.
-func (m *Agent) IsReported() bool { return m.Live && m.Status != "" && m.Status != Offline }
+func (m *Agent) IsReported() bool { return m.Live && m.Status != "" && m.Status != api.StatusOffline }
 
 // AsRecipient returns the member's claim on a new message.
 func (m *Agent) AsRecipient() store.Recipient {

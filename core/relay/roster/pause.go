@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"net/http"
 	"slices"
 
 	"agentrelay.invalid/relay/core/api"
@@ -92,7 +93,7 @@ func (v View) pausable(typed, folder string) ([]*Agent, error) {
 	case err != nil && !session.Paused:
 		return nil, err
 	case !isPausable(&session):
-		return nil, problem.Refuse(problem.Invalid, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
+		return nil, problem.Refuse(http.StatusBadRequest, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
 	}
 	return []*Agent{&session}, nil
 }

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +49,7 @@ func (v View) isUsersName(name string) bool {
 }
 
 func keptForSessions(name string) error {
-	return problem.Refuse(problem.Forbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
+	return problem.Refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
 }
 
 func isSessionName(name string) bool {

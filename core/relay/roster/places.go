@@ -2,6 +2,7 @@ package roster
 
 import (
 	"cmp"
+	"net/http"
 
 	"agentrelay.invalid/relay/core/sys/git"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -12,11 +13,11 @@ func (v View) Here(folder string) (string, error) {
 	sessions := v.sessionsWhere(func(theirs string) bool { return git.SameWorktree(folder, theirs) })
 	switch len(sessions) {
 	case 0:
-		return "", problem.Refuse(problem.NotFound, "no_recipient", "`relay agents` shows where each session is.", "no session runs in %.200s", cmp.Or(git.Root(folder), folder))
+		return "", problem.Refuse(http.StatusNotFound, "no_recipient", "`relay agents` shows where each session is.", "no session runs in %.200s", cmp.Or(git.Root(folder), folder))
 	case 1:
 		return sessions[0].Name, nil
 	}
-	return "", problem.Refuse(problem.Conflict, "ambiguous_name", chooseFrom(sessions), "%d sessions run in this worktree", len(sessions))
+	return "", problem.Refuse(http.StatusConflict, "ambiguous_name", chooseFrom(sessions), "%d sessions run in this worktree", len(sessions))
 }
 
 // Colleagues returns the names of the other sessions of a session's repository that can be reached.

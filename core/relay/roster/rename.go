@@ -1,6 +1,8 @@
 package roster
 
 import (
+	"net/http"
+
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -20,13 +22,13 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 	case session.ID == "":
 		return api.Renamed{}, err
 	case session.Link() != "":
-		return api.Renamed{}, problem.Refuse(problem.Invalid, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
+		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
 	case !session.IsSession():
-		return api.Renamed{}, problem.Refuse(problem.Invalid, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
+		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
 	case name == api.Everyone, "@"+name == api.Repository:
-		return api.Renamed{}, problem.Refuse(problem.Invalid, "bad_name", "Choose another name.", "@%s stands for a group of sessions", name)
+		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "Choose another name.", "@%s stands for a group of sessions", name)
 	case v.isUsersName(name):
-		return api.Renamed{}, problem.Refuse(problem.Conflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
+		return api.Renamed{}, problem.Refuse(http.StatusConflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
 	}
 	err = r.change(func(now *table) error {
 		m := now.ByID(session.ID)
@@ -42,7 +44,7 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 func (c *table) rename(m *Agent, name string) error {
 	retiresRole := !m.Live && name == m.projectName() // a newer session may have that name by now
 	if other := c.rival(m, name); other != nil && !retiresRole {
-		return problem.Refuse(problem.Conflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
+		return problem.Refuse(http.StatusConflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
 	}
 	// Or the next session in its place would take up the role that it gives up.
 	for _, earlier := range c.where(func(other *Agent) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {

@@ -7,11 +7,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/relaytest"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func TestAFinderThatHangsHoldsUpNoRequest(t *testing.T) {
@@ -26,7 +26,7 @@ func TestAFinderThatHangsHoldsUpNoRequest(t *testing.T) {
 			_, err := rig.Roster.Visit(roster.Agent{Agent: store.Agent{Identity: store.Identity{Name: "alice"}}})
 			testkit.Must(t, err)
 		}
-		rig.Fake.Status = tool.Busy
+		rig.Fake.Status = api.StatusBusy
 		_, session := rig.Session()
 		close(release)
 		synctest.Wait()
@@ -52,13 +52,13 @@ func TestAToolIsScannedAgainAfterItsFinderHungOrPanicked(t *testing.T) {
 						fault(t.Context())
 					}
 				}
-				rig.Fake.Status = tool.Busy
+				rig.Fake.Status = api.StatusBusy
 				time.Sleep(time.Second)
-				if _, session := rig.Session(); session.Status != tool.Idle {
+				if _, session := rig.Session(); session.Status != api.StatusIdle {
 					t.Errorf("it is %s, want it as it was last seen", session.Status)
 				}
 				time.Sleep(time.Minute)
-				if _, session := rig.Session(); session.Status != tool.Busy {
+				if _, session := rig.Session(); session.Status != api.StatusBusy {
 					t.Errorf("it is still %s", session.Status)
 				}
 			})
@@ -77,7 +77,7 @@ func TestAFollowerHearsOfAChangeOfStatus(t *testing.T) {
 			t.Error("a scan that found nothing new woke the followers")
 		}
 		rig.Fake.Lock()
-		rig.Fake.Status = tool.Waiting
+		rig.Fake.Status = api.StatusWaiting
 		rig.Fake.Unlock()
 		if !listener.Wait(t.Context(), time.Minute) {
 			t.Error("no news")

@@ -7,21 +7,13 @@ import (
 
 	"github.com/tidwall/gjson"
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
 )
 
 // answerWindow is how long a message that asked for no answer, and that nobody waits on, takes a
 // message with no ReplyTo as its answer.
 const answerWindow = time.Hour
-
-// Role marks a message that closes no question.
-type Role string
-
-// The roles. An ordinary message has none.
-const (
-	Aside    Role = "aside"    // a broadcast's or a script's; with a ReplyTo it is an answer after all
-	Progress Role = "progress" // a report on a question that stays open
-	Notice   Role = "notice"   // the relay's own
-)
 
 // noteAnswer records which question a new message answers or reports on, if any. Deciding that
 // once, as it is stored, is what keeps one reply from answering two.
@@ -35,7 +27,7 @@ func noteAnswer(tx *bolt.Tx, m Message, awaited []uint64) error {
 
 func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 	key := listKey(m.From.ID, question.ID)
-	if m.Role == Progress {
+	if m.Purpose == api.PurposeProgress {
 		question.Progress = m.ID
 		return received.put(tx, key, question)
 	}
@@ -49,7 +41,7 @@ func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 // answered returns the question that a message names. If it names none, that is the oldest
 // awaited or asked one that it can answer, or else the latest.
 func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
-	if m.Channel != "" || m.Role == Notice {
+	if m.Channel != "" || m.Purpose == api.PurposeNotice {
 		return Delivery{}, false
 	}
 	if m.ReplyTo != 0 {
@@ -57,7 +49,7 @@ func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 		return question, err == nil && m.canAnswer(question)
 	}
 	// Another machine names the question itself, if it found one.
-	if len(m.To) != 1 || m.Role == Aside || m.Ask || m.Origin != nil {
+	if len(m.To) != 1 || m.Purpose == api.PurposeAside || m.Ask || m.Origin != nil {
 		return Delivery{}, false
 	}
 	wanted := slices.AppendSeq(slices.Clone(awaited), asks.ids(tx, m.From.ID, 0))

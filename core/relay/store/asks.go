@@ -8,14 +8,8 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// Ask is one recipient's side of a message whose sender wants an answer, and has not had it.
-type Ask struct {
-	To string // the recipient's id
-	Delivery
-}
-
-// Asks returns every open ask, by recipient and then oldest first.
-func (s *Store) Asks() (open []Ask, err error) {
+// Asks returns each delivery whose sender wants an answer and has not had it, by recipient and then oldest first.
+func (s *Store) Asks() (open []Delivery, err error) {
 	err = s.View(func(tx *bolt.Tx) error {
 		return asks.in(tx).ForEach(func(key, _ []byte) error {
 			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
@@ -23,7 +17,7 @@ func (s *Store) Asks() (open []Ask, err error) {
 			if errors.Is(err, ErrNotFound) || delivery.Reply != 0 {
 				return nil
 			}
-			open = append(open, Ask{ownerOf(key), delivery})
+			open = append(open, delivery)
 			return err
 		})
 	})
@@ -31,12 +25,12 @@ func (s *Store) Asks() (open []Ask, err error) {
 }
 
 // CloseAsks takes asks off the list of those that are open, with no answer.
-func (s *Store) CloseAsks(closing []Ask) error {
-	return updateEach(s, closing, func(tx *bolt.Tx, ask Ask) error { return asks.in(tx).Delete(listKey(ask.To, ask.ID)) })
+func (s *Store) CloseAsks(closing []Delivery) error {
+	return updateEach(s, closing, func(tx *bolt.Tx, ask Delivery) error { return asks.in(tx).Delete(listKey(ask.To, ask.ID)) })
 }
 
 // AddNotice stores a notice together with what it tells of each ask, so that it is given once.
-func (s *Store) AddNotice(notice *Message, told map[Ask]api.WaitReason) error {
+func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.WaitReason) error {
 	return s.Update(func(tx *bolt.Tx) error {
 		for ask, stall := range told {
 			delivery, err := loadDelivery(tx, ask.To, ask.ID)
@@ -46,7 +40,7 @@ func (s *Store) AddNotice(notice *Message, told map[Ask]api.WaitReason) error {
 			if delivery.Reply != 0 {
 				return ErrAnswered
 			}
-			delivery.Noticed = api.NamesOf(append(delivery.Noticed.List(), string(stall))...)
+			delivery.Noticed = append(delivery.Noticed, stall)
 			if err := received.put(tx, listKey(ask.To, ask.ID), delivery); err != nil {
 				return err
 			}

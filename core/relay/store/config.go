@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,7 +106,7 @@ func SetSetting(in *Store, key string, value *string) (api.Setting, error) {
 	if value == nil {
 		value = new("")
 	} else if !s.accepts(*value) {
-		return api.Setting{}, problem.Refuse(problem.Invalid, "bad_value", "It takes "+s.takes+".", "%s cannot be %.80q", key, *value)
+		return api.Setting{}, problem.Refuse(http.StatusBadRequest, "bad_value", "It takes "+s.takes+".", "%s cannot be %.80q", key, *value)
 	}
 	if err := in.SetSetting(key, *value); err != nil {
 		return api.Setting{}, err
@@ -116,7 +117,7 @@ func SetSetting(in *Store, key string, value *string) (api.Setting, error) {
 func find(key string) (setting, error) {
 	at := slices.IndexFunc(all, func(s setting) bool { return s.key == key })
 	if at < 0 {
-		return setting{}, problem.Refuse(problem.NotFound, "unknown_setting", "`relay config list` shows them all.", "there is no setting %.80q", key)
+		return setting{}, problem.Refuse(http.StatusNotFound, "unknown_setting", "`relay config list` shows them all.", "there is no setting %.80q", key)
 	}
 	return all[at], nil
 }

@@ -25,7 +25,6 @@ type Hold struct {
 
 // Held is one recipient's side of a message that waits for approval.
 type Held struct {
-	To string // the recipient's id
 	Delivery
 	Hold
 }
@@ -101,7 +100,7 @@ func allHeld(tx *bolt.Tx) (all []Held, _ error) {
 		if err := cmp.Or(holdErr, err); err != nil {
 			return nil, err
 		}
-		all = append(all, Held{ownerOf(key), delivery, hold})
+		all = append(all, Held{delivery, hold})
 	}
 	slices.SortStableFunc(all, func(a, b Held) int { return cmp.Compare(a.ID, b.ID) })
 	return all, nil
@@ -140,7 +139,7 @@ func (s *Store) Refuse(refused []Held, fate ReportedState) error {
 		if holds.get(tx, listKey(held.To, held.ID)) == nil {
 			return ErrNotFound // it was decided on in the meantime
 		}
-		return s.noteReportedState(tx, DeliveryKey{held.To, held.ID}, fate)
+		return s.noteReportedState(tx, held.DeliveryKey, fate)
 	})
 }
 

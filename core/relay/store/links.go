@@ -65,12 +65,6 @@ func (s *Store) TurnAway(origin Origin, state api.State, reason api.Reason) erro
 	return s.Update(func(tx *bolt.Tx) error { return settle(tx, origin, Incoming{State: state, Reason: reason}) })
 }
 
-// DeliveryKey is a message for one agent, which it has to cross a link to reach.
-type DeliveryKey struct {
-	To string
-	ID uint64
-}
-
 // Unsent lists what the other end of a link has yet to store, in the order of sending.
 func (s *Store) Unsent(link string) ([]DeliveryKey, error) { return s.outgoing(queued, link) }
 

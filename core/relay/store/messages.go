@@ -28,7 +28,7 @@ type Message struct {
 	Later   bool        `json:"later,omitempty"` // it is kept for a session's resume
 	Ask     bool        `json:"ask,omitempty"`   // the sender wants an answer, or a notice of why none comes
 	Label   string      `json:"label,omitempty"` // the name that a script in the sender's session gave with --as
-	Role    Role        `json:"role,omitempty"`
+	Purpose api.Purpose `json:"role,omitempty"`
 	Rights  api.Rights  `json:"rights,omitempty"` // the sender's at the time; a person's are api.Free
 	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
 
@@ -59,7 +59,7 @@ func (s *Store) Present(m Message) api.Message {
 	shown := api.Message{ID: m.ID, From: m.From.Name, Text: m.Text, Sent: m.Sent, ReplyTo: m.ReplyTo, Channel: m.Channel, Thread: m.Thread}
 	shown.Label = m.Label
 	shown.Ask = m.Ask
-	shown.Role = string(m.Role)
+	shown.Purpose = m.Purpose
 	if m.Origin != nil {
 		shown.Written = m.Origin.Written
 	}
@@ -71,7 +71,7 @@ func (s *Store) Present(m Message) api.Message {
 
 // NewNotice makes a message of the relay's own, which nobody answers.
 func NewNotice(text string, to ...Recipient) Message {
-	return Message{From: Identity{ID: string(Notice), Name: api.NoticeSender}, To: to, Role: Notice, Text: text, Sent: time.Now().UTC()}
+	return Message{From: Identity{ID: string(api.PurposeNotice), Name: api.NoticeSender}, To: to, Purpose: api.PurposeNotice, Text: text, Sent: time.Now().UTC()}
 }
 
 // NewID returns 12 random hex digits: a ref, or the id of an agent or a file.
@@ -95,7 +95,7 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
 	if err := s.insert(tx, m); err != nil {
 		return err
 	}
-	if m.Role == Notice {
+	if m.Purpose == api.PurposeNotice {
 		return nil
 	}
 	return noteExchange(tx, *m, awaited)

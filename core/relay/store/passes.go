@@ -40,7 +40,7 @@ func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
 			return err
 		}
 	}
-	if !found || m.Role == Progress {
+	if !found || m.Purpose == api.PurposeProgress {
 		question = Delivery{}
 	}
 	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))
@@ -75,7 +75,7 @@ func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Del
 		})
 	}
 	for _, earlier := range recent {
-		if earlier.AskedBack && !m.Ask && m.Role != Progress && (m.ReplyTo == earlier.ID || question.From == earlier.From) {
+		if earlier.AskedBack && !m.Ask && m.Purpose != api.PurposeProgress && (m.ReplyTo == earlier.ID || question.From == earlier.From) {
 			err = errors.Join(err, editDelivery(tx, m.From.ID, earlier.ID, func(d *Delivery) { d.AskedBack, d.Wanted = false, false }))
 		}
 	}

@@ -15,27 +15,34 @@ import (
 // maxRecent bounds every look back through what an agent has received.
 const maxRecent = 50
 
+// DeliveryKey names one recipient's side of a message.
+type DeliveryKey struct {
+	To string // the recipient's id
+	ID uint64 // the message's id
+}
+
 // Delivery is one recipient's side of a message, which can be read without the message's text.
 type Delivery struct {
-	ID     uint64 `json:"-"` // of the message
-	Queued bool   `json:"-"` // its pointer has yet to be handed over, or handed over again
-	Unread bool   `json:"-"`
-	Asked  bool   `json:"-"` // its sender asked for an answer, and has had none
-	Held   bool   `json:"-"` // it waits for a person's approval, and so is unread too
+	DeliveryKey `json:"-"`
 
-	From      string        `json:"from"` // the sender's id
-	Sent      time.Time     `json:"sent"`
-	Chain     int           `json:"chain,omitempty"`
-	Post      bool          `json:"post,omitempty"`
-	ToSession bool          `json:"toSession,omitempty"`
-	Reply     uint64        `json:"reply,omitempty"`     // the message that answered it
-	Progress  uint64        `json:"progress,omitempty"`  // the latest report on it
-	Noticed   api.Names     `json:"noticed,omitempty"`   // the stalls that its sender has been told of
-	Retries   int           `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
-	Reminders int           `json:"reminders,omitempty"` // how often it was queued again otherwise
-	Declined  bool          `json:"declined,omitempty"`  // the person may have kept it from the session
-	Pages     Pages         `json:"pages,omitempty"`     // of a long message
-	There     ReportedState `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
+	Queued bool `json:"-"` // its pointer has yet to be handed over, or handed over again
+	Unread bool `json:"-"`
+	Asked  bool `json:"-"` // its sender asked for an answer, and has had none
+	Held   bool `json:"-"` // it waits for a person's approval, and so is unread too
+
+	From      string           `json:"from"` // the sender's id
+	Sent      time.Time        `json:"sent"`
+	Chain     int              `json:"chain,omitempty"`
+	Post      bool             `json:"post,omitempty"`
+	ToSession bool             `json:"toSession,omitempty"`
+	Reply     uint64           `json:"reply,omitempty"`     // the message that answered it
+	Progress  uint64           `json:"progress,omitempty"`  // the latest report on it
+	Noticed   []api.WaitReason `json:"noticed,omitempty"`   // the stalls that its sender has been told of
+	Retries   int              `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
+	Reminders int              `json:"reminders,omitempty"` // how often it was queued again otherwise
+	Declined  bool             `json:"declined,omitempty"`  // the person may have kept it from the session
+	Pages     Pages            `json:"pages,omitempty"`     // of a long message
+	There     ReportedState    `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
 
 	Rights    api.Rights `json:"rights,omitempty"` // the sender's
 	Pass      Pass       `json:"pass,omitempty"`
@@ -157,7 +164,7 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 	if data == nil {
 		return Delivery{}, ErrNotFound
 	}
-	delivery := Delivery{ID: id, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil, Asked: asks.get(tx, key) != nil}
+	delivery := Delivery{DeliveryKey: DeliveryKey{agent, id}, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil, Asked: asks.get(tx, key) != nil}
 	delivery.Unread = delivery.Held || unread.in(tx).Get(key) != nil
 	err := json.Unmarshal(data, &delivery)
 	return delivery, err

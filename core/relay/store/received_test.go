@@ -15,7 +15,7 @@ func TestDeliveriesOfFormat1AreIndexed(t *testing.T) {
 	s := opened(t, format1(t))
 	testkit.Must(t, s.IndexDeliveries())
 	got, err := s.Delivery(web.ID, 1)
-	want := Delivery{ID: 1, Queued: true, Unread: true, From: alice.ID, Sent: then, Chain: 3, Post: true, ToSession: true}
+	want := Delivery{DeliveryKey: DeliveryKey{web.ID, 1}, Queued: true, Unread: true, From: alice.ID, Sent: then, Chain: 3, Post: true, ToSession: true}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Error(err, diff)
 	}

@@ -1,4 +1,5 @@
-// Package problem is the error that people read: the file, the cause and the next step.
+// Package problem is what people are told when something is wrong: the one error type, and the
+// findings of a check. Each has a cause, and a hint that gives the next step.
 package problem
 
 import (
@@ -17,6 +18,8 @@ type Error struct {
 	Hint  string
 	Code  string // stable, for scripts; empty where there is none
 	Usage bool   // the command line was wrong, rather than the machine
+	// Status is the HTTP status with which the relay refuses a request. It is 0 in any other error.
+	Status int
 }
 
 // New describes a failure. A cause that repeats the path is reduced to its reason.

@@ -1,43 +1,29 @@
 package problem
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 )
 
-// This file is the error that is the caller's to mend.
-
-// Kind is the sort of mistake. Its value is the status that the socket answers with.
-type Kind int
-
-// The kinds.
-const (
-	Invalid     Kind = http.StatusBadRequest
-	Forbidden   Kind = http.StatusForbidden
-	NotFound    Kind = http.StatusNotFound
-	Conflict    Kind = http.StatusConflict
-	Gone        Kind = http.StatusGone
-	TooLarge    Kind = http.StatusRequestEntityTooLarge
-	TooMany     Kind = http.StatusTooManyRequests
-	Unsupported Kind = http.StatusNotImplemented
-)
-
-// Refusal is a refusal, with the step that gets past it.
-type Refusal struct {
-	Kind    Kind
-	Code    string // stable, for scripts
-	Message string
-	Hint    string
-}
-
-func (e *Refusal) Error() string { return e.Message }
-
-// Refuse words a refusal.
-func Refuse(kind Kind, code, hint, format string, args ...any) *Refusal {
-	return &Refusal{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
+// Refuse describes a request that the relay turns down, and that its caller can mend. The status
+// is the one that the socket answers with.
+func Refuse(status int, code, hint, format string, args ...any) *Error {
+	return &Error{Status: status, Code: code, Cause: fmt.Errorf(format, args...), Hint: hint}
 }
 
 // BadRequest refuses a request that is malformed.
 func BadRequest(format string, args ...any) error {
-	return Refuse(Invalid, "bad_request", "", format, args...)
+	return Refuse(http.StatusBadRequest, "bad_request", "", format, args...)
+}
+
+// AsRefusal returns the first Error in err's chain that has a Status.
+func AsRefusal(err error) (*Error, bool) {
+	for {
+		found, ok := errors.AsType[*Error](err)
+		if !ok || found.Status != 0 {
+			return found, ok
+		}
+		err = found.Cause
+	}
 }

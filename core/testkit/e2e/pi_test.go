@@ -56,7 +56,7 @@ func TestPi(t *testing.T) {
 
 	o.awaitStatus("pi-api-2", "idle")
 	second.enter("/name reviewer")
-	o.until("the name to be an address", func() bool { return o.agent("pi-api-2").Aliases.List() != nil })
+	o.until("the name to be an address", func() bool { return o.agent("pi-api-2").Aliases != nil })
 	second.close()
 	o.awaitStatus("pi-api-2", "")
 

@@ -58,7 +58,7 @@ func settingsOf(c model.Conversation) string { return fmt.Sprintf("%s %s", c.Mod
 
 func (o *office) awaitStatus(session, status string) {
 	o.t.Helper()
-	o.until(session+" to be "+status, func() bool { return o.agent(session).Status == status })
+	o.until(session+" to be "+status, func() bool { return string(o.agent(session).Status) == status })
 }
 
 // hold has the person start a long command in the project, and returns the way to end it.

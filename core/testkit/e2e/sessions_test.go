@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -74,11 +75,11 @@ func TestSessionsOfTwoLoginsInWorktreesOfTheSameName(t *testing.T) {
 	inWorktree.WorkDir = worktree
 	second := o.launchClaude(inWorktree, ".claude-work", "--name", "Reviewer")
 	o.sendFails("claude-api", "has ended")
-	if got := o.agent("claude-api-2"); got.Folder != worktree || got.Branch != "fix/login" || got.Login != work || got.Aliases != "reviewer" {
+	if got := o.agent("claude-api-2"); got.Folder != worktree || got.Branch != "fix/login" || got.Login != work || !slices.Equal(got.Aliases, []string{"reviewer"}) {
 		t.Errorf("the second session is %+v", got)
 	}
 	o.exchange("claude-api-2", "ping", "pong")
-	second.enter("/rename checker", func() bool { return o.agent("claude-api-2").Aliases == "checker" })
+	second.enter("/rename checker", func() bool { return slices.Equal(o.agent("claude-api-2").Aliases, []string{"checker"}) })
 	if got := o.mustRelay("send", "checker", "ping", "--wait"); !strings.Contains(got, "pong") {
 		t.Errorf("--wait printed %q", got)
 	}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func TestALeadHearsFromEveryWorker(t *testing.T) {
 	o.dm("claude-api", "lead @claude-api-2,@codex-api,@opencode-api")
 	o.until("OpenCode to work on the question", func() bool {
 		worker := o.agent("opencode-api")
-		return worker.Owes != "" && worker.Unread == 0
+		return len(worker.Owes) > 0 && worker.Unread == 0
 	})
 	doomed.close()
 
@@ -44,7 +45,7 @@ func TestALeadHearsFromEveryWorker(t *testing.T) {
 			return false
 		})
 	}
-	if dead := o.agent("opencode-api"); dead.Status != "ended" || dead.Owes != "claude-api" || o.agent("codex-api").Owes != "" {
+	if dead := o.agent("opencode-api"); dead.Status != "ended" || !slices.Equal(dead.Owes, []string{"claude-api"}) || len(o.agent("codex-api").Owes) > 0 {
 		t.Errorf("relay agents shows:\n%s", o.mustRelay("agents"))
 	}
 	t.Log("\n" + o.mustRelay("agents") + "\n" + o.mustRelay("log"))

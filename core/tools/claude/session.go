@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -64,14 +65,14 @@ var interactive = []string{"cli", "claude-vscode", "claude-desktop", "claude-des
 // describe takes the shells of the sessions that went to the background, by job.
 func (s session) describe(h host.Host, parked map[string]session) tool.Session {
 	described := tool.Session{
-		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: tool.Status(s.Status), Pane: s.Pane, Name: s.givenName(),
+		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: api.Status(s.Status), Pane: s.Pane, Name: s.givenName(),
 		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || s.ParkedJob != "",
 		Foreign: s.Foreign, Unreachable: s.unreachable(), Continues: s.movedFrom(),
 	}
 	if s.Status == "shell" { // only a background command runs
-		described.Status = tool.Idle
+		described.Status = api.StatusIdle
 	}
-	if described.Status == tool.Waiting && s.StatusAt > 0 {
+	if described.Status == api.StatusWaiting && s.StatusAt > 0 {
 		described.WaitingSince = time.UnixMilli(s.StatusAt)
 	}
 	if !described.Hidden && !s.Foreign {
@@ -79,7 +80,7 @@ func (s session) describe(h host.Host, parked map[string]session) tool.Session {
 		seen := s.follow()
 		mode := s.latestMode(seen)
 		described.Rights, s.bypasses = s.settings.Rights(mode), s.settings.Bypasses(mode)
-		if described.Status == tool.Idle {
+		if described.Status == api.StatusIdle {
 			described.LastTurn, described.Turns = s.lastTurn(seen), seen.turns
 		}
 	}

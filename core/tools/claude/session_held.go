@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -55,7 +56,7 @@ func (s session) AwaitHold(ctx context.Context) bool {
 
 // heldForItsMode is the obstacle of a session that is asking its person about a pointer.
 func (s session) heldForItsMode() tool.Obstacle {
-	if seen := s.follow(); tool.Status(s.Status) != tool.Waiting || !seen.held.After(seen.taken) {
+	if seen := s.follow(); api.Status(s.Status) != api.StatusWaiting || !seen.held.After(seen.taken) {
 		return tool.Obstacle{}
 	}
 	return tool.Obstacle{

@@ -236,7 +236,7 @@ func (s *survey) awaitingDaemon(found []tool.Session) (sessions []tool.Session) 
 	for _, last := range s.sessions {
 		isFound := slices.ContainsFunc(found, func(now tool.Session) bool { return now.Window == last.Window || now.ID == last.ID })
 		if !isFound && last.Window.Alive() && !last.Process.Alive() {
-			last.Status = tool.Idle
+			last.Status = api.StatusIdle
 			sessions = append(sessions, last)
 		}
 	}

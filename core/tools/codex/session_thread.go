@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/proc"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // windowServer is the MCP server that each window runs on a port of its own, and gives to the
@@ -88,14 +88,14 @@ func (d description) isConversation() bool {
 
 func (d description) isActive() bool { return d.Status.Type == "active" }
 
-func (d description) status() tool.Status {
+func (d description) status() api.Status {
 	switch {
 	case !d.isActive():
-		return tool.Idle
+		return api.StatusIdle
 	case len(d.Status.Waiting) > 0:
-		return tool.Waiting
+		return api.StatusWaiting
 	}
-	return tool.Busy
+	return api.StatusBusy
 }
 
 // label is how the person knows the thread. A fork starts with its original's title.

@@ -16,17 +16,17 @@ const maxEvent = 64 << 20
 // sessionEvent is what one of Gemini CLI's events means.
 type sessionEvent struct {
 	name     string
-	status   tool.Status
+	status   api.Status
 	collects bool // the model is about to be asked, and gets the hook's text
 }
 
 var sessionEvents = []sessionEvent{
-	{"SessionStart", tool.Idle, false},
-	{"BeforeAgent", tool.Busy, true},
-	{"Notification", tool.Waiting, false},
-	{"AfterTool", tool.Busy, true},
-	{"AfterAgent", tool.Idle, false},
-	{"SessionEnd", tool.Ended, false},
+	{"SessionStart", api.StatusIdle, false},
+	{"BeforeAgent", api.StatusBusy, true},
+	{"Notification", api.StatusWaiting, false},
+	{"AfterTool", api.StatusBusy, true},
+	{"AfterAgent", api.StatusIdle, false},
+	{"SessionEnd", api.StatusEnded, false},
 }
 
 // Hooks implements tool.HookRunner.
@@ -72,7 +72,7 @@ func reportSession(run tool.HookRun) {
 		return
 	}
 	report := api.HookReport{Collect: sessionEvents[at].collects, SameRights: !showsYOLO(e)}
-	report.SessionReport = api.SessionReport{ID: e.Session, Directory: e.Folder, Status: string(sessionEvents[at].status)}
+	report.SessionReport = api.SessionReport{ID: e.Session, Directory: e.Folder, Status: sessionEvents[at].status}
 	report.Headless = true // no event says whether it is, so one that a session starts is taken for its helper
 	var output checkedOutput
 	switch e.Name {

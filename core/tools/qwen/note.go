@@ -32,14 +32,14 @@ const (
 // a file, so that it outlasts a restart of the relay. It is not beside the inbox, since systems
 // delete old files from temporary folders.
 type note struct {
-	Inbox     string      `json:"inbox"`
-	Rights    api.Rights  `json:"rights"`
-	Token     string      `json:"token"`
-	Written   time.Time   `json:"written"`
-	Status    tool.Status `json:"status"`
-	BusyUntil time.Time   `json:"busyUntil"` // an idle session counts as busy until then
-	InTurn    bool        `json:"inTurn"`
-	LastTurn  tool.Turn   `json:"lastTurn"`
+	Inbox     string     `json:"inbox"`
+	Rights    api.Rights `json:"rights"`
+	Token     string     `json:"token"`
+	Written   time.Time  `json:"written"`
+	Status    api.Status `json:"status"`
+	BusyUntil time.Time  `json:"busyUntil"` // an idle session counts as busy until then
+	InTurn    bool       `json:"inTurn"`
+	LastTurn  tool.Turn  `json:"lastTurn"`
 }
 
 const notePrefix = ID + "-session-"
@@ -90,17 +90,17 @@ func sweepNotes(folder host.Folder) {
 	}
 }
 
-func (n note) status(now time.Time) tool.Status {
+func (n note) status(now time.Time) api.Status {
 	if now.Before(n.BusyUntil) {
-		return tool.Busy
+		return api.StatusBusy
 	}
-	return cmp.Or(n.Status, tool.Idle)
+	return cmp.Or(n.Status, api.StatusIdle)
 }
 
 // woken notes a delivery. No hook fires when a message begins a turn.
 func (n *note) woken(now time.Time) {
-	if n.status(now) == tool.Idle {
-		*n = note{Token: n.Token, Rights: n.Rights, Status: tool.Idle, BusyUntil: now.Add(firstSign), InTurn: true}
+	if n.status(now) == api.StatusIdle {
+		*n = note{Token: n.Token, Rights: n.Rights, Status: api.StatusIdle, BusyUntil: now.Add(firstSign), InTurn: true}
 	}
 }
 
@@ -109,19 +109,19 @@ func (n *note) follow(e event, now time.Time) {
 	switch {
 	case e.Subagent != "" && !n.InTurn: // one in the background leaves the session idle
 	case e.Name == "SessionStart" && e.Source != "compact":
-		*n = note{Status: tool.Idle}
+		*n = note{Status: api.StatusIdle}
 	case e.Name == "UserPromptSubmit", e.Name == beforeTool:
-		*n = note{Status: tool.Busy, InTurn: true}
+		*n = note{Status: api.StatusBusy, InTurn: true}
 	case e.Notification == "permission_prompt":
-		*n = note{Status: tool.Waiting, InTurn: true}
+		*n = note{Status: api.StatusWaiting, InTurn: true}
 	case e.Name == "Stop": // another hook may yet continue the turn
-		*n = note{Status: tool.Idle, BusyUntil: now.Add(lastSign)}
+		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(lastSign)}
 	case e.Name == "StopFailure":
-		*n = note{Status: tool.Idle, LastTurn: tool.Turn{Failure: cmp.Or(e.ErrorDetails, e.Error)}}
+		*n = note{Status: api.StatusIdle, LastTurn: tool.Turn{Failure: cmp.Or(e.ErrorDetails, e.Error)}}
 	case e.Notification == "idle_prompt" && n.InTurn: // it was Esc, unless StopFailure follows
-		*n = note{Status: tool.Idle, BusyUntil: now.Add(lastSign), LastTurn: tool.Turn{Interrupted: true}}
+		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(lastSign), LastTurn: tool.Turn{Interrupted: true}}
 	case e.Notification == "idle_prompt":
-		*n = note{Status: tool.Idle, LastTurn: n.LastTurn}
+		*n = note{Status: api.StatusIdle, LastTurn: n.LastTurn}
 	}
 }
 

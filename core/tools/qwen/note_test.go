@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -17,19 +18,19 @@ func TestHooksTellHowATurnEnded(t *testing.T) {
 	}
 	for _, c := range []struct {
 		steps  string
-		status tool.Status
+		status api.Status
 		turn   tool.Turn
 	}{
-		{"start message", tool.Busy, tool.Turn{}},
-		{"start message tool compact later", tool.Busy, tool.Turn{}},
-		{"start tool stop idle subagent", tool.Idle, tool.Turn{}},
-		{"start prompt message", tool.Waiting, tool.Turn{}},
-		{"start message idle later", tool.Idle, tool.Turn{Interrupted: true}},
-		{"start prompt idle later", tool.Idle, tool.Turn{Interrupted: true}},
-		{"start tool idle fail", tool.Idle, tool.Turn{Failure: "429"}},
-		{"start tool fail idle", tool.Idle, tool.Turn{Failure: "429"}},
-		{"start tool fail idle message", tool.Busy, tool.Turn{}},
-		{"start message later", tool.Idle, tool.Turn{}},
+		{"start message", api.StatusBusy, tool.Turn{}},
+		{"start message tool compact later", api.StatusBusy, tool.Turn{}},
+		{"start tool stop idle subagent", api.StatusIdle, tool.Turn{}},
+		{"start prompt message", api.StatusWaiting, tool.Turn{}},
+		{"start message idle later", api.StatusIdle, tool.Turn{Interrupted: true}},
+		{"start prompt idle later", api.StatusIdle, tool.Turn{Interrupted: true}},
+		{"start tool idle fail", api.StatusIdle, tool.Turn{Failure: "429"}},
+		{"start tool fail idle", api.StatusIdle, tool.Turn{Failure: "429"}},
+		{"start tool fail idle message", api.StatusBusy, tool.Turn{}},
+		{"start message later", api.StatusIdle, tool.Turn{}},
 	} {
 		var n note
 		now := time.Now()

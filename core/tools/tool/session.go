@@ -42,7 +42,7 @@ type Session struct {
 	Token  string
 	Folder string
 	Login  string
-	Status Status
+	Status api.Status
 	// Rights follows the latest sign of its permission mode, and before there is one, its flags and settings.
 	Rights api.Rights
 	Name   string // what the person called it, if they did; the relay makes an alias of it
@@ -68,20 +68,6 @@ type Session struct {
 	Note  string
 	Inbox Inbox
 }
-
-// Status is what a session is doing.
-type Status string
-
-// The statuses.
-const (
-	Idle    Status = "idle"
-	Busy    Status = "busy"
-	Waiting Status = "waiting" // for the person, at a permission prompt or a question
-	Ended   Status = "ended"   // only a plugin or a hook says so: a Finder leaves the session out
-)
-
-// Valid reports whether the status is one of those above.
-func (s Status) Valid() bool { return s == Idle || s == Busy || s == Waiting || s == Ended }
 
 // Turn is how a turn ended. The zero value is one that ran to its end.
 type Turn struct {

@@ -51,14 +51,14 @@ func (wren) Hooks() map[string]func(tool.HookRun) {
 		if json.NewDecoder(run.Stdin).Decode(&event) != nil {
 			return
 		}
-		report := api.HookReport{SessionReport: api.SessionReport{ID: event.Session, Directory: event.Folder, Status: string(tool.Idle)}}
+		report := api.HookReport{SessionReport: api.SessionReport{ID: event.Session, Directory: event.Folder, Status: api.StatusIdle}}
 		switch event.Name {
 		case "prompt":
-			report.Status, report.Collect = string(tool.Busy), true
+			report.Status, report.Collect = api.StatusBusy, true
 		case "error":
 			report.Failure = event.Error
 		case "quit":
-			report.Status = string(tool.Ended)
+			report.Status = api.StatusEnded
 		}
 		fmt.Fprint(run.Stdout, run.Report(report))
 	}}

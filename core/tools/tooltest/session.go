@@ -148,7 +148,7 @@ func (h *Home) poll(socket, toolID string) Window {
 		Pointers []struct{ Session, Text string }
 	}
 	report := func(id, status, failure string, rights api.Rights) (answer, error) {
-		session := api.SessionReport{ID: id, Token: "token", Directory: "/src/api", Status: status, Failure: failure, Rights: rights}
+		session := api.SessionReport{ID: id, Token: "token", Directory: "/src/api", Status: api.Status(status), Failure: failure, Rights: rights}
 		body, _ := json.Marshal(map[string]any{"sessions": []any{session}})
 		return api.Call[answer](h.Context(), api.Endpoint{Socket: socket}, http.MethodPost, "/"+toolID+"/poll", strings.NewReader(string(body)))
 	}

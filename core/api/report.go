@@ -1,17 +1,11 @@
 package api
 
-// Every answer names the relay's protocol in a header. A relay that sends none is an older release.
-const (
-	HeaderProtocol = "Relay-Protocol"
-	Protocol       = "2"
-)
-
 // SessionReport is a plugin's or a hook's word on one session.
 type SessionReport struct {
 	ID        string `json:"id"`
 	Directory string `json:"directory"`
-	Token     string `json:"token"`  // empty if the process runs one session at a time
-	Status    string `json:"status"` // a tool.Status
+	Token     string `json:"token"` // empty if the process runs one session at a time
+	Status    Status `json:"status"`
 	Rights    Rights `json:"rights"`
 	Name      string `json:"name"`
 	Pane      string `json:"pane"`
