@@ -74,7 +74,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 			return s.run(cmd.Context(), to, text, s.toOne)
 		},
 	})
-	s.addDirectFlags(cmd)
+	s.addFlags(cmd)
 	cmd.Flags().BoolVar(&s.alwaysStdin, "stdin", false, "append standard input, even a terminal or the rest of a file")
 	cmd.Flags().BoolVarP(&s.noStdin, "no-stdin", "n", false, "leave standard input alone")
 	cmd.Flags().BoolVar(&s.draft.Ask, "ask", false, "want an answer, and a notice in your inbox if none is coming")
@@ -102,10 +102,6 @@ func (s *sending) textArgument(cmd *cobra.Command, rest []string) (string, error
 func (s *sending) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.draft.Files, "file", nil, "attach a copy of the file at `PATH` (repeatable)")
 	cmd.Flags().DurationVar(&s.timeout, "timeout", defaultTimeout, "give up after this long")
-}
-
-func (s *sending) addDirectFlags(cmd *cobra.Command) {
-	s.addFlags(cmd)
 	cmd.Flags().BoolVar(&s.wait, "wait", false, "wait for the reply and print it")
 	cmd.Flags().BoolVar(&s.draft.Later, "later", false, "if the session has ended, keep the message until it is resumed")
 	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`, or post in its thread")

@@ -26,7 +26,7 @@ func TestARelayThatAContainerStartedIsNamedAndReplaced(t *testing.T) {
 	h := newHome(t)
 	h.needs(inContainer)
 	session := h.startSession()
-	container := h.command("exec " + inContainer + "sh -c 'relay message post notes kept >/dev/null; echo started; read _'")
+	container := h.command("exec " + inContainer + "sh -c 'relay send -n \\#notes kept >/dev/null; echo started; read _'")
 	input, err := container.StdinPipe()
 	testkit.Must(t, err)
 	output, err := container.StdoutPipe()
@@ -41,7 +41,7 @@ func TestARelayThatAContainerStartedIsNamedAndReplaced(t *testing.T) {
 	h.must("relay init --yes")
 	h.wantFaults()
 	session.converse("outside")
-	h.contains(h.must(inContainer+"relay message list notes"), "kept")
+	h.contains(h.must(inContainer+"relay log '#notes' --threads"), "kept")
 	h.contains(h.exits(1, h.command(inContainer+"relay status")), "outside this container")
 
 	h.must(inContainer + "relay uninstall --yes")
@@ -60,10 +60,10 @@ relay init --yes >/dev/null
 trap 'relay uninstall --yes >/dev/null' EXIT
 cat /dev/zero >small/filler 2>/dev/null || true
 if relay status --json; then exit 1; fi
-if relay message post notes refused; then exit 1; fi
+if relay send -n '#notes' refused; then exit 1; fi
 rm small/filler
 relay status >/dev/null
-relay message post notes stored
+relay send -n '#notes' stored
 `)
 	h.must("relay uninstall --yes")
 	h.contains(h.must(withMounts+"sh -e script"), "disk-full")

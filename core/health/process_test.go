@@ -25,9 +25,9 @@ func TestTheNextCommandRecoversFromADeletedRunFolder(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	first := h.startRelay()
-	h.must("relay message post notes kept")
+	h.must("relay send -n '#notes' kept")
 	testkit.Must(t, os.RemoveAll(h.folder.Run()))
-	h.contains(h.must("relay message list notes"), "kept")
+	h.contains(h.must("relay log '#notes' --threads"), "kept")
 	h.eventually("the first relay to be gone", func() bool { return !first.Alive() })
 }
 
@@ -48,7 +48,7 @@ func TestAFrozenRelayFailsCommandsAndIsReplaced(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	relay := h.startRelay()
-	h.must("relay message post notes kept")
+	h.must("relay send -n '#notes' kept")
 	h.freeze(relay)
 	h.exits(1, h.command("relay message dm send tester hello --wait --timeout 100ms"))
 	h.wantFaults("relay-frozen")
@@ -58,7 +58,7 @@ func TestAFrozenRelayFailsCommandsAndIsReplaced(t *testing.T) {
 	}
 	h.must("relay init --yes")
 	h.contains(h.must("relay status --json"), `"relayRunning": true`)
-	h.contains(h.must("relay message list notes"), "kept")
+	h.contains(h.must("relay log '#notes' --threads"), "kept")
 }
 
 // listenAndHang is a relay in a deadlock, which the kernel does not show as stopped.

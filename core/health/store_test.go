@@ -17,7 +17,7 @@ import (
 
 // damageStore stores a post with an attachment, stops the relay and truncates the file.
 func (h *home) damageStore() {
-	h.must("relay message post notes lost --file " + h.settings)
+	h.must("relay send -n '#notes' lost --file " + h.settings)
 	testkit.Must(h, daemon.Stop(h.folder, []string{h.socket()}))
 	testkit.Must(h, os.Truncate(h.folder.Messages(), 2*int64(os.Getpagesize())))
 }
@@ -131,15 +131,15 @@ func TestNoSendIsAcknowledgedAndLostWhenTheStoreIsSwapped(t *testing.T) {
 			t.Parallel()
 			h := newHome(t)
 			relay := h.startRelay()
-			h.must("cd " + string(h.folder) + " && cp messages.db backup && relay message post notes first && " + script)
-			const send = "relay message post notes second"
+			h.must("cd " + string(h.folder) + " && cp messages.db backup && relay send -n '#notes' first && " + script)
+			const send = "relay send -n '#notes' second"
 			if output, err := h.command(send).CombinedOutput(); err != nil {
 				t.Logf("refused: %s", output)
 				h.eventually("the relay to leave", func() bool { return !relay.Alive() })
 				h.must(send)
 			}
 			h.kill(h.startRelay())
-			h.contains(h.must("relay message list notes"), "second")
+			h.contains(h.must("relay log '#notes' --threads"), "second")
 		})
 	}
 }
@@ -176,7 +176,7 @@ func TestAFolderThatOthersCanOpenIsNamed(t *testing.T) {
 func TestALargeFolderIsNoted(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.must("relay message post notes large --file " + h.settings)
+	h.must("relay send -n '#notes' large --file " + h.settings)
 	attachment := disk.List(h.folder.Attachments())[0]
 	for size, want := range map[int64]bool{900e6: false, 1200e6: true} {
 		testkit.Must(t, os.Truncate(attachment, size)) // a sparse file

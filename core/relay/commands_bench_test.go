@@ -137,7 +137,7 @@ func BenchmarkPeakMemory(b *testing.B) {
 		},
 		"list of twelve 1 MB posts": func(relay commandLine) []string {
 			fill(relay, 12, client.Draft{Channel: "big", Text: strings.Repeat("word", 250_000)})
-			return []string{"message", "list", "big", "--limit", "12", "--json"}
+			return []string{"log", "#big", "--threads", "--limit", "12", "--json"}
 		},
 		"send of ten 25 MB files": func(relay commandLine) []string {
 			path := filepath.Join(relay.host.Home(), "large")

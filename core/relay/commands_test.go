@@ -312,7 +312,7 @@ func printLargeMessages(c commandLine) {
 	for i := range count {
 		me.send(client.Draft{Channel: "big", Text: fmt.Sprint("@tester ", i, strings.Repeat(" word", 200_000))})
 	}
-	for _, args := range []string{"message list big", "log #big", "message inbox check"} {
+	for _, args := range []string{"log #big --threads", "log #big", "message inbox check"} {
 		var document struct{ Messages []api.Message }
 		testkit.Must(c, json.Unmarshal([]byte(c.prints(strings.Fields(args+" --json")...)), &document))
 		if len(document.Messages) != count {

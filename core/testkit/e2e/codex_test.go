@@ -52,9 +52,9 @@ func (o *office) codexFetchesAndPosts(session string) {
 	if got := testkit.Read(o.t, filepath.Join(o.folder.Attachments(), name)); got != "attached" {
 		o.t.Errorf("the fetched file holds %q", got)
 	}
-	o.mustRelay("message", "post", "general", "ping @"+session, "--as", "alice")
+	o.mustRelay("send", "#general", "ping @"+session, "--as", "alice")
 	o.replyFrom(session)
-	if posts := o.messages("list", "general"); posts[1].Thread != posts[0].ID || posts[1].From != session {
+	if posts := o.messages("log", "#general", "--threads"); posts[1].Thread != posts[0].ID || posts[1].From != session {
 		o.t.Errorf("the channel holds %+v", posts)
 	}
 }
@@ -101,7 +101,7 @@ func (o *office) codexRepliesBySender(count int) map[string]string {
 	o.t.Helper()
 	replies := map[string]string{}
 	o.until("the replies", func() bool {
-		for _, reply := range o.messages("inbox", "check", "--as", "alice") {
+		for _, reply := range o.messages("inbox", "--as", "alice") {
 			replies[reply.From] += reply.Text + "\n"
 			count--
 		}
@@ -157,7 +157,7 @@ func TestCodexLoadsTheRulesAtNew(t *testing.T) {
 	o.awaitStatus("codex-api", "idle")
 	home.startNew(terminal.keys)
 	o.dm("codex-api", "ping")
-	o.until("a reply", func() bool { return len(o.messages("inbox", "check", "--as", "alice")) > 0 })
+	o.until("a reply", func() bool { return len(o.messages("inbox", "--as", "alice")) > 0 })
 }
 
 func TestCodexKeepsItsNameOverADaemonRestart(t *testing.T) {

@@ -63,7 +63,7 @@ func TestMessagingWithoutTheRulesStopsAtAPrompt(t *testing.T) {
 	o.until("the prompt", func() bool {
 		return o.agent("claude-api").Status == "waiting" && strings.Contains(o.journal.String(), "proceed?")
 	})
-	if unread, replies := o.agent("claude-api").Unread, o.messages("inbox", "check", "--as", "alice"); unread != 1 || len(replies) > 0 {
+	if unread, replies := o.agent("claude-api").Unread, o.messages("inbox", "--as", "alice"); unread != 1 || len(replies) > 0 {
 		t.Errorf("%d unread, and the replies %v", unread, replies)
 	}
 }
@@ -183,9 +183,9 @@ func (o *office) converse(session string) {
 		o.t.Errorf("the fetched file holds %q", got)
 	}
 
-	o.mustRelay("message", "post", "general", "ping @"+session, "--as", "alice")
-	o.until("a reply in the thread", func() bool { return len(o.messages("list", "general")) > 1 })
-	if posts := o.messages("list", "general"); posts[1].Thread != posts[0].ID || posts[1].From != session || posts[1].Text != "pong" {
+	o.mustRelay("send", "#general", "ping @"+session, "--as", "alice")
+	o.until("a reply in the thread", func() bool { return len(o.messages("log", "#general", "--threads")) > 1 })
+	if posts := o.messages("log", "#general", "--threads"); posts[1].Thread != posts[0].ID || posts[1].From != session || posts[1].Text != "pong" {
 		o.t.Errorf("the channel holds %+v", posts)
 	}
 	o.replyFrom(session) // a reply in a thread also reaches whoever began it
@@ -209,7 +209,7 @@ func (o *office) replyFrom(session string) string {
 	o.t.Helper()
 	var unread []api.Message
 	o.until("a reply from "+session, func() bool {
-		unread = o.messages("inbox", "check", "--as", "alice")
+		unread = o.messages("inbox", "--as", "alice")
 		return len(unread) > 0
 	})
 	if len(unread) != 1 || unread[0].From != session {
@@ -221,7 +221,7 @@ func (o *office) replyFrom(session string) string {
 func (o *office) messages(args ...string) []api.Message {
 	o.t.Helper()
 	var list struct{ Messages []api.Message }
-	must(o.t, json.Unmarshal([]byte(o.mustRelay(slices.Concat([]string{"message"}, args, []string{"--json"})...)), &list))
+	must(o.t, json.Unmarshal([]byte(o.mustRelay(append(args, "--json")...)), &list))
 	return list.Messages
 }
 

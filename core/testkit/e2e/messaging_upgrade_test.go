@@ -10,7 +10,7 @@ import (
 func TestCommandsMeetTheFirstReleasesRelay(t *testing.T) {
 	m, _ := releasedHome(t, firstRelease)
 	for command, want := range map[string]string{
-		"agents": "bob", "send bob hello": "Sent", "message list general": "@bob", "message inbox check --as bob": "first",
+		"agents": "bob", "send bob hello": "Sent", "log #general --threads": "@bob", "message inbox check --as bob": "first",
 	} {
 		if output := m.mustRelay(strings.Fields(command)...); !strings.Contains(output, want) {
 			t.Errorf("%s lacks %q:\n%s", command, want, output)

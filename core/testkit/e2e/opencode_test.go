@@ -87,7 +87,7 @@ func TestOpenCode2StandaloneStillAsksForAnythingElse(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(o.project, "written")); err == nil {
 		t.Error("a file was written unprompted")
 	}
-	if replies := o.messages("inbox", "check", "--as", "alice"); len(replies) > 0 {
+	if replies := o.messages("inbox", "--as", "alice"); len(replies) > 0 {
 		t.Errorf("sent unprompted: %+v", replies)
 	}
 	w.close()

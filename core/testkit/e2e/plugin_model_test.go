@@ -105,7 +105,7 @@ func (o *office) tellsApart(want map[string]string) {
 	}
 	got := map[string]string{}
 	o.until("every session to answer", func() bool {
-		for _, reply := range o.messages("inbox", "check", "--as", "alice") {
+		for _, reply := range o.messages("inbox", "--as", "alice") {
 			got[reply.From] += reply.Text
 		}
 		return len(got) >= len(want)

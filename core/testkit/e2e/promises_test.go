@@ -79,9 +79,9 @@ var everyDay = []string{
 	"status", "message inbox check", "init --dry-run", "init --yes --tools nothing", "init --nonsense", "nonsense",
 	"init --yes", "init --yes", "status", "agents",
 	"message inbox check --as bob", "message dm send bob hello --file notes.txt", "message dm send nobody hello",
-	"message dm send bob hello --wait --timeout 1ms", "message post general @bob", "message reply 3 yes",
-	"message list general", "message inbox check --as bob", "message dm send",
-	"+send bob hello", "+send bob,nobody hello", "+log", "+log bob", "+log nobody", "+rename nobody rob",
+	"message dm send bob hello --wait --timeout 1ms",
+	"message inbox check --as bob", "message dm send",
+	"+send bob hello", "+send bob,nobody hello", "+send #general @bob", "+log", "+log bob", "+log nobody", "+rename nobody rob",
 	"disable opencode --dry-run", "disable opencode --yes", "status", "disable nothing --yes",
 	"uninstall --dry-run", "uninstall --yes", "uninstall --yes",
 }

@@ -52,7 +52,7 @@ func TestAReleasedHomeUpgradesWhole(t *testing.T) {
 		}
 		for command, wants := range map[string][]string{
 			"log":                          {"first", "@bob"},
-			"message list general":         {"@bob"},
+			"log #general --threads":        {"@bob"},
 			"message inbox check --as bob": {"first", "notes.txt", "#general"},
 		} {
 			output := m.mustRelay(strings.Fields(command)...)
