@@ -44,7 +44,7 @@ func TestALeadHearsOfEachWorkerOnce(t *testing.T) {
 		var owing []string
 		for _, agent := range agents {
 			if len(agent.Owes) > 0 && time.Since(agent.OwesSince) > 2*time.Hour {
-				owing = append(owing, fmt.Sprint(agent.Name, " ", agent.Status, " ", agent.Owes))
+				owing = append(owing, fmt.Sprint(agent.Name, " ", agent.Status, " ", strings.Join(agent.Owes, " ")))
 			}
 		}
 		if want := []string{"fake-b waiting fake-api", "fake-c ended fake-api"}; !slices.Equal(owing, want) {

@@ -3,6 +3,7 @@
 package problem
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -67,14 +68,18 @@ func (e *Error) Unwrap() error { return e.Cause }
 type document struct {
 	Path    string `json:"path,omitempty"`
 	Line    int    `json:"line,omitempty"`
+	Code    string `json:"code,omitempty"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
-	Code    string `json:"code,omitempty"`
 }
 
 // MarshalJSON gives scripts the parts of the error by name.
 func (e *Error) MarshalJSON() ([]byte, error) {
-	return json.Marshal(document{e.Path, e.Line, e.Cause.Error(), e.Hint, e.Code})
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // a session copies commands out of a hint
+	err := encoder.Encode(document{e.Path, e.Line, e.Code, e.Cause.Error(), e.Hint})
+	return text.Bytes(), err
 }
 
 // UnmarshalJSON reads an error that another run of this program has printed.
