@@ -37,8 +37,8 @@ func (d Dialect) Decode(path string, data []byte, mendHint string) ([]byte, erro
 
 // Read is Decode for a caller that needs the comments too. A file with no value gets an empty object.
 func (d Dialect) Read(path string, data []byte, mendHint string) (JSONText, error) {
-	source, err := d.toUTF8(data)
-	if err != nil {
+	source := ToUTF8(data)
+	if err := d.checkEncoding(data, source); err != nil {
 		return JSONText{}, problem.New(path, err, "Save the file as UTF-8.")
 	}
 	text := ReadJSONText(string(source))

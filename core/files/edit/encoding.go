@@ -29,19 +29,25 @@ func EncodeLike(data, text []byte) []byte {
 	return text
 }
 
-// toUTF8 returns a file's text with no byte-order mark. EncodeLike gives the same bytes back.
-func (d Dialect) toUTF8(data []byte) ([]byte, error) {
-	if utf16Of(data) == nil {
-		return bytes.TrimPrefix(data, []byte(utf8Mark)), nil
+// ToUTF8 returns a file's bytes as UTF-8 text with no byte-order mark. A file that starts with
+// the mark of UTF-16 is converted, and any other is taken to be UTF-8 already.
+func ToUTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // invalid UTF-16 becomes U+FFFD, and no error
+	return text
+}
+
+// checkEncoding refuses a file that the tool does not read, or whose bytes an edit could not
+// give back because they do not survive the conversion to text.
+func (d Dialect) checkEncoding(data, text []byte) error {
+	switch {
+	case utf16Of(data) == nil:
+		return nil
+	case d.OnlyUTF8:
+		return errors.New("saved as UTF-16, which the tool does not read")
+	case !bytes.Equal(EncodeLike(data, text), data):
+		return errors.New("not valid UTF-16")
 	}
-	if d.OnlyUTF8 {
-		return nil, errors.New("saved as UTF-16, which the tool does not read")
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !bytes.Equal(EncodeLike(data, text), data) {
-		return nil, errors.New("not valid UTF-16")
-	}
-	return text, nil
+	return nil
 }
 
 func utf16Of(data []byte) encoding.Encoding { return utf16Marks[string(data[:min(len(data), 2)])] }
