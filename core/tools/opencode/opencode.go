@@ -19,6 +19,9 @@ var names = Names{Name: ID, Agent: "build"}
 // Tool is OpenCode.
 type Tool struct{}
 
+// New returns OpenCode.
+func New() Tool { return Tool{} }
+
 // Info implements tool.Tool.
 func (Tool) Info() tool.Info {
 	return tool.Info{
