@@ -20,7 +20,7 @@ import (
 )
 
 // All are the tools that relay can connect, in the order of its screens.
-var All = []tool.Tool{
+var All = tool.List{
 	claude.Tool{},
 	codex.New(),
 	opencode.Tool{},
@@ -33,22 +33,10 @@ var All = []tool.Tool{
 }
 
 // IDs returns the id of each tool.
-func IDs() (ids []string) {
-	for _, t := range All {
-		ids = append(ids, t.Info().ID)
-	}
-	return ids
-}
+func IDs() []string { return All.IDs() }
 
 // ByID returns the tool with an id, or nil.
-func ByID(id string) tool.Tool {
-	for _, t := range All {
-		if t.Info().ID == id {
-			return t
-		}
-	}
-	return nil
-}
+func ByID(id string) tool.Tool { return All.ByID(id) }
 
 // SessionTokens returns what the environment says of the session that a command runs in. One
 // tool may have been started from another, so there can be several.

@@ -18,6 +18,27 @@ type Tool interface {
 	Lookalikes(Env, Found) []Lookalike
 }
 
+// List is a set of tools, in the order in which they are shown.
+type List []Tool
+
+// ByID returns the tool with an id, or nil.
+func (l List) ByID(id string) Tool {
+	for _, t := range l {
+		if t.Info().ID == id {
+			return t
+		}
+	}
+	return nil
+}
+
+// IDs returns the id of each tool.
+func (l List) IDs() (ids []string) {
+	for _, t := range l {
+		ids = append(ids, t.Info().ID)
+	}
+	return ids
+}
+
 // Info is what holds for a tool on every machine.
 type Info struct {
 	ID      string // in flags, records, routes and session names
