@@ -90,12 +90,6 @@ type InboxChecker interface {
 	Check() Obstacle
 }
 
-// Holder is an Inbox whose tool may hold a message for the person's approval. MayHold reports
-// whether it held the latest delivery, which is then not repeated: they may have declined it.
-type Holder interface {
-	MayHold() bool
-}
-
 // Lead is the Inbox of a session whose teammates run outside it, and are no sessions. Their
 // commands speak as it.
 type Lead interface {
