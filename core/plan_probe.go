@@ -32,8 +32,12 @@ func (b *builder) installProbe() error {
 	for _, probe := range b.Intent.Probes {
 		b.Sweep(probe, host.FolderNote(probe))
 	}
-	if b.Operation != record.Setup {
-		return nil
+	switch b.Operation {
+	case record.Disable:
+		return b.keepProbeReadingRecord()
+	case record.Uninstall:
+		return nil // once an uninstall has begun, every release's probe refuses to work anyway
+	case record.Setup:
 	}
 	b.checkOwner()
 	path := b.Choices.Probe
@@ -65,6 +69,19 @@ func (b *builder) installProbe() error {
 		b.MakeFolders(dir)
 	}
 	return b.pointToFolder(path)
+}
+
+// keepProbeReadingRecord updates the probe in a disable that saves the record in a newer version.
+// The probe of an earlier release would refuse that record, and every session would lose its messages.
+func (b *builder) keepProbeReadingRecord() error {
+	// A run that did not finish may have stopped between saving the record and copying the probe.
+	mayBeTooOld := b.Stored.Outdated || b.Stored.Unfinished != ""
+	if !mayBeTooOld || b.Choices.ExternalProbe || !b.isOurProbe(b.Choices.Probe) {
+		return nil
+	}
+	b.plan.stopRelay = true // the running relay is the old probe too
+	b.own.Summary = "updated, to read the newer record"
+	return b.copyProgram(b.Choices.Probe)
 }
 
 func (b *builder) useExternalProbe(path string) {

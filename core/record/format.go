@@ -15,7 +15,10 @@ import (
 const (
 	// Product names this program in everything that it stores.
 	Product = "agent-relay-setup"
-	version = 2 // the newest that this release reads
+
+	// The versions that this release writes. It reads every earlier one too.
+	settingsVersion = 3
+	rulesVersion    = 1
 
 	guidedHint = "Run `relay uninstall` without --yes and choose what to remove. After that you can set up again."
 
@@ -39,14 +42,17 @@ func Load(folder host.Folder) (Record, error) {
 	return r, err
 }
 
-// DecodeSettings parses core-settings.json. The path is for the error.
+// DecodeSettings parses core-settings.json, in any version so far. The path is for the error.
 func DecodeSettings(path string, data []byte) (Record, error) {
 	var file settingsFile
-	if err := decode(path, data, &file); err != nil {
+	if err := decode(path, data, settingsVersion, &file); err != nil {
 		return Record{}, err
 	}
 	if file.Choices.Probe == "" || file.Choices.Socket == "" {
 		return Record{}, Damaged(path, errors.New("it names no probe or no socket"))
+	}
+	if err := file.migrate(); err != nil {
+		return Record{}, Damaged(path, err)
 	}
 	return file.record(), nil
 }
@@ -54,7 +60,7 @@ func DecodeSettings(path string, data []byte) (Record, error) {
 // DecodeRules parses the rules file, for Record.WithRules. The path is for the error.
 func DecodeRules(path string, data []byte) (json.RawMessage, error) {
 	var file rulesFile
-	if err := decode(path, data, &file); err != nil {
+	if err := decode(path, data, rulesVersion, &file); err != nil {
 		return nil, err
 	}
 	var lists map[string][]string
@@ -69,10 +75,10 @@ func (r Record) EncodeSettings() []byte { return encode(r.file()) }
 
 // EncodeRules returns the bytes of the rules file.
 func (r Record) EncodeRules() []byte {
-	return encode(rulesFile{header{Product, 1}, r.member(claude, rulesKey, "{}")})
+	return encode(rulesFile{header{Product, rulesVersion}, r.member(claude, rulesKey, "{}")})
 }
 
-func decode(path string, data []byte, into any) error {
+func decode(path string, data []byte, newest int, into any) error {
 	var head header
 	if err := json.Unmarshal(data, &head); err != nil {
 		return Damaged(path, err)
@@ -81,8 +87,8 @@ func decode(path string, data []byte, into any) error {
 	case head.Product != Product:
 		return problem.New(path, errors.New("this record belongs to another program"),
 			"Set AGENT_RELAY_HOME to a folder of relay's own.")
-	case head.Version > version:
-		return Newer(path, fmt.Sprintf("format %d; this one reads %d", head.Version, version))
+	case head.Version > newest:
+		return Newer(path, fmt.Sprintf("format %d; this one reads %d", head.Version, newest))
 	case head.Version < 1:
 		return Damaged(path, errors.New("it has no format version"))
 	}

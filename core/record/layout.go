@@ -3,14 +3,12 @@ package record
 import (
 	"encoding/json"
 	"maps"
-	"slices"
-	"strings"
 
-	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// The tools that version 1 has fields for. Their state keeps those fields in every version.
+// The tools whose parts have fields of their own in the file, which are promised in every version.
+// The part of any other tool is under "tools".
 const (
 	claude   = "claude"
 	openCode = "opencode"
@@ -27,8 +25,8 @@ type header struct {
 type settingsFile struct {
 	header
 	Unfinished Operation   `json:"unfinished,omitempty"`
-	Home       string      `json:"home,omitempty"`   // version 2
-	Folder     host.Folder `json:"folder,omitempty"` // version 2
+	Home       string      `json:"home,omitempty"`
+	Folder     host.Folder `json:"folder,omitempty"`
 	Choices    struct {
 		Tools          []string        `json:"tools"`
 		Logins         json.RawMessage `json:"logins"`
@@ -36,14 +34,14 @@ type settingsFile struct {
 		Probe          string          `json:"probe"`
 		ExternalProbe  bool            `json:"externalProbe"`
 		Socket         string          `json:"socket"`
-		Options        map[string]bool `json:"options,omitempty"` // version 2
+		Options        map[string]bool `json:"options,omitempty"`
 	} `json:"choices"`
 	Probes      []string        `json:"probes,omitempty"`
 	Sockets     []string        `json:"sockets,omitempty"`
 	Folders     []string        `json:"folders,omitempty"`
 	ClaudeFiles json.RawMessage `json:"claudeFiles"`
 	OpenCode    json.RawMessage `json:"openCode,omitempty"`
-	Tools       map[string]Part `json:"tools,omitempty"` // version 2
+	Tools       map[string]Part `json:"tools,omitempty"`
 }
 
 // rulesFile is claude-permission-rules.json.
@@ -68,9 +66,8 @@ func (f *settingsFile) fixedFields() []fixedField {
 	}
 }
 
-// record reads either version: version 1 is version 2 without the new fields.
 func (f *settingsFile) record() Record {
-	r := Record{Unfinished: f.Unfinished, Probes: f.Probes, Sockets: f.Sockets, Folders: f.Folders, Parts: cloneMap(f.Tools)}
+	r := Record{Outdated: f.Version < settingsVersion, Unfinished: f.Unfinished, Probes: f.Probes, Sockets: f.Sockets, Folders: f.Folders, Parts: cloneMap(f.Tools)}
 	r.Place = Place{f.Home, f.Folder}
 	r.Choices = Choices{
 		Tools: f.Choices.Tools, Probe: f.Choices.Probe, ExternalProbe: f.Choices.ExternalProbe, Socket: f.Choices.Socket,
@@ -94,10 +91,10 @@ func (r Record) with(tool, key string, value json.RawMessage) Record {
 // WithRules returns the record with the content of the rules file.
 func (r Record) WithRules(rules json.RawMessage) Record { return r.with(claude, rulesKey, rules) }
 
-// file lays the record out under the lowest version that holds it. An installed probe from an
-// earlier release then keeps working until something is recorded that it would erase.
+// file lays the record out in the current version.
 func (r Record) file() *settingsFile {
 	f := &settingsFile{Unfinished: r.Unfinished, Probes: r.Probes, Sockets: r.Sockets, Folders: r.Folders, Tools: map[string]Part{}}
+	f.header = header{Product, settingsVersion}
 	f.Choices.Tools = append([]string{}, r.Choices.Tools...) // [] rather than null
 	f.Home, f.Folder = r.Place.Home, r.Place.Folder
 	f.Choices.Probe = r.Choices.Probe
@@ -115,36 +112,13 @@ func (r Record) file() *settingsFile {
 	}
 	delete(f.Tools[claude], rulesKey)
 	maps.DeleteFunc(f.Tools, func(_ string, part Part) bool { return len(part) == 0 })
-
-	f.header = header{Product, 1}
-	if f.Home != "" || len(Without(f.Choices.Tools, claude, openCode))+len(f.Choices.Options)+len(f.Tools) > 0 {
-		f.Version = 2
-	}
 	return f
 }
 
+// member returns one member of a tool's part, or empty if the part lacks it.
 func (r Record) member(tool, key, empty string) json.RawMessage {
 	if value := r.Parts[tool][key]; value != nil && string(value) != "null" {
 		return value
 	}
 	return json.RawMessage(empty)
-}
-
-// formerHome returns the home that a version 1 record was saved for, or "", where relay's folder
-// is outside the home and so cannot tell. The sign is that this home's default login names our
-// probe, while the record knows the default login of another home and not of this one.
-func (r Record) formerHome(home string) string {
-	const login, settings = "/.claude", "/.claude/settings.json"
-	var files map[string]json.RawMessage
-	_ = json.Unmarshal(r.member(claude, "claudeFiles", "{}"), &files) // an unreadable part is reported when the record is opened
-	if files[home+login] != nil || disk.Search(home+settings, r.Choices.Probe, 1, MaxSize) == nil {
-		return ""
-	}
-	for _, recorded := range slices.Sorted(maps.Keys(files)) {
-		former, isDefault := strings.CutSuffix(recorded, login)
-		if isDefault && (disk.SameFile(former, home) || !disk.SameFile(former+settings, home+settings)) {
-			return former
-		}
-	}
-	return ""
 }

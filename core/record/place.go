@@ -2,6 +2,8 @@ package record
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,8 +18,8 @@ type Place struct {
 	Folder host.Folder
 }
 
-// SavedAt returns where a record that is now at a place was saved. Version 1 does not say, but
-// its paths show it. What cannot be told is taken to be unchanged.
+// SavedAt returns where a record that is now at a place was saved. A record from version 1 does
+// not say, but its paths show it. What they do not show is taken to be unchanged.
 func (r Record) SavedAt(now Place) Place {
 	if r.Place.Folder != "" {
 		return r.Place
@@ -55,4 +57,23 @@ func (r Record) formerFolder(now host.Folder) host.Folder {
 func (r Record) movedFrom(folder host.Folder) (host.Folder, bool) {
 	then := cmp.Or(r.Place.Folder, r.formerFolder(folder))
 	return then, then != folder && !disk.SameFile(string(then), string(folder))
+}
+
+// formerHome returns the home that a version 1 record was saved for, or "", where relay's folder
+// is outside the home and so cannot tell. The sign is that this home's default login names our
+// probe, while the record knows the default login of another home and not of this one.
+func (r Record) formerHome(home string) string {
+	const login, settings = "/.claude", "/.claude/settings.json"
+	var files map[string]json.RawMessage
+	_ = json.Unmarshal(r.member(claude, "claudeFiles", "{}"), &files) // an unreadable part is reported when the record is opened
+	if files[home+login] != nil || disk.Search(home+settings, r.Choices.Probe, 1, MaxSize) == nil {
+		return ""
+	}
+	for _, recorded := range slices.Sorted(maps.Keys(files)) {
+		former, isDefault := strings.CutSuffix(recorded, login)
+		if isDefault && (disk.SameFile(former, home) || !disk.SameFile(former+settings, home+settings)) {
+			return former
+		}
+	}
+	return ""
 }

@@ -1,4 +1,7 @@
 // Package record holds what setup remembers. Its formats are a promise: see docs/formats.md.
+//
+// Start with [Record]. format.go reads and writes the two files, layout.go maps their fields,
+// migrate.go opens earlier versions, and place.go notices a home that has moved.
 package record
 
 import (
@@ -13,8 +16,12 @@ import (
 
 // Record is what was chosen, what setup made, and each tool's own part.
 type Record struct {
+	// Outdated is set when the file has an earlier version. Saving it again gives it the current
+	// version, which a probe of the release that wrote it refuses.
+	Outdated bool
+
 	Unfinished Operation // the run under way, or cut short
-	Place      Place     // empty in version 1
+	Place      Place     // empty until a setup saves the record in version 2 or later
 	Choices    Choices
 	Probes     []string        // copies of the binary that setup made
 	Sockets    []string        // where the built-in relay may have listened

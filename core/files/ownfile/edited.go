@@ -7,10 +7,10 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// RestoreOurs is the cure for a file of ours that the person has edited.
+// RestoreOurs is the hint for a file of ours that the person has edited.
 const RestoreOurs = "To go back to relay's own, delete the file and run `relay init --yes`."
 
-// judgeEdits says what follows from any edit, or gives a fault where the file cannot work.
+// judgeEdits returns a warning that the file was edited, or a fault if the edit keeps it from working.
 func (c Copy) judgeEdits() problem.Finding {
 	ours := c.ours()
 	lacks := func(path string) bool { return c.names(ours, path) && !c.names(c.Text, path) }
@@ -27,7 +27,8 @@ func (c Copy) judgeEdits() problem.Finding {
 	return found
 }
 
-// names allows for a formatter that has changed the quotes or the escapes, and for a portable path.
+// names reports whether text holds a path. It allows for a formatter that has changed the quotes
+// or the escapes, and for a portable path.
 func (c Copy) names(text []byte, path string) bool {
 	literal, _ := json.Marshal(path) // a string always encodes
 	return bytes.Contains(text, literal) || bytes.Contains(text, []byte(path)) || bytes.Contains(text, []byte(c.env.Host.Short(path)))

@@ -1,8 +1,11 @@
 // Package ownfile writes, updates and removes a file that is all ours, in a tool's folder.
+//
+// Start with [File.Inspect], which works out whose file has that name now. plan.go then writes or removes it.
 package ownfile
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -34,7 +37,29 @@ type File struct {
 	AlwaysPortable bool
 	// Diagnosed says that the tool's own checks tell whether an edited copy works.
 	Diagnosed bool
+	// Companion marks a file that only helps the tool's first file, and that has a folder to itself.
+	// It is reported and adopted with the first file, and its folder is removed with it.
+	Companion bool
+
+	// AsideSuffix lets setup move a Stranger's file to its name with this suffix, from where it comes
+	// back when ours is removed. Without a suffix, such a file is refused.
+	AsideSuffix string
+	// OtherProductSign is a text in another product's file of the same name. That file is never
+	// moved aside, nor taken for an edit of ours.
+	OtherProductSign string
 }
+
+// State is what setup remembers of its files in one folder, by name.
+type State map[string]Memory
+
+// Memory is what setup remembers of one file.
+type Memory struct {
+	Digests  []string `json:"sha256,omitempty"`   // of each text that setup wrote there
+	SetAside bool     `json:"setAside,omitempty"` // a stranger's file waits under the AsideSuffix
+}
+
+// IsEmpty reports whether there is nothing to remember.
+func (m Memory) IsEmpty() bool { return len(m.Digests) == 0 && !m.SetAside }
 
 // Extension describes a script that hands messages to the sessions of the tool with that title.
 func Extension(name, title, header string, script func(assets.PluginConfig) []byte) File {
@@ -52,11 +77,13 @@ type Author int
 
 // The authors.
 const (
-	Nobody    Author = iota
-	Setup            // a text that setup wrote
-	Person           // ours, edited since
-	Unclaimed        // starts like ours, but no record says so
-	Stranger
+	Nobody Author = iota // there is no file
+	Setup                // a text that setup wrote
+	Person               // ours, edited since
+	// Unclaimed starts like ours, but no record says so. It is from this setup before its record
+	// was lost, from another setup on this machine, or from another machine that shares the folder.
+	Unclaimed
+	Stranger // anyone else
 )
 
 // Copy is the file in one folder, as it is now.
@@ -64,30 +91,39 @@ type Copy struct {
 	File
 	Path   string
 	State  disk.State
-	Text   []byte // through any link
+	Text   []byte // read through any symlink
 	Author Author
-	Texts  []string // SHA-256 of each text that setup wrote there
+	Memory Memory
 	Err    error
 
+	OfOtherProduct bool // the Text has the OtherProductSign
+
+	aside   disk.State // what is under the AsideSuffix
 	env     tool.Env
 	tool    tool.Info
 	folder  string
 	speller grant.Speller
 }
 
-// Inspect reads the file in a folder, given the texts that the record has for it.
-func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, folder string, texts []string) Copy {
-	c := Copy{File: f, Path: filepath.Join(folder, f.Name), Texts: texts, env: env, tool: info, folder: folder, speller: choices.Speller()}
+// Inspect reads the file in a folder, given what the record has for that folder.
+func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, folder string, recorded State) Copy {
+	c := Copy{File: f, Path: filepath.Join(folder, f.Name), Memory: recorded[f.Name], env: env, tool: info, folder: folder, speller: choices.Speller()}
 	c.State, c.Err = Load(env, c.Path)
 	c.Text = c.State.Data
 	if c.State.Kind == disk.Symlink {
-		c.Text, _ = disk.ReadFile(c.Path, MaxSize) // a link to nothing is a stranger's like any other
+		c.Text, _ = disk.ReadFile(c.Path, MaxSize) // a dangling symlink is a stranger's like any other
+	}
+	if f.AsideSuffix != "" {
+		aside, err := Load(env, c.asidePath())
+		c.aside, c.Err = aside, cmp.Or(c.Err, err)
 	}
 	switch {
 	case !c.State.Exists():
-	case c.State.Kind == disk.File && slices.Contains(texts, disk.Digest(c.Text)):
+	case c.State.Kind == disk.File && slices.Contains(c.Memory.Digests, disk.Digest(c.Text)):
 		c.Author = Setup
-	case len(texts) > 0:
+	case f.OtherProductSign != "" && bytes.Contains(c.Text, []byte(f.OtherProductSign)):
+		c.Author, c.OfOtherProduct = Stranger, true
+	case len(c.Memory.Digests) > 0 && !c.strangerStillInPlace():
 		c.Author = Person
 	case c.State.Kind == disk.File && bytes.HasPrefix(c.Text, []byte(f.Header)):
 		c.Author = Unclaimed

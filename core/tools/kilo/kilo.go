@@ -26,7 +26,7 @@ var _ verify.Tool = Tool{}
 
 // New returns Kilo.
 func New() Tool {
-	about := opencode.Tool{}.Info()
+	about := opencode.About()
 	about.ID, about.Title, about.Program = ID, "Kilo", "kilo"
 	about.Joins = "A Kilo window joins once you type a prompt there."
 	about.NeedsBuiltIn = "its plugin talks only to the built-in relay"

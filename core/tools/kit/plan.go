@@ -1,8 +1,10 @@
 package kit
 
 import (
+	"path/filepath"
 	"slices"
 
+	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -10,13 +12,14 @@ import (
 )
 
 type planner struct {
-	*tool.Draft[state]
+	*tool.Draft[State]
 	tool Tool
 }
 
 // Plan implements tool.Tool.
 func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	p := planner{tool.NewDraft[state](env, want), t}
+	p := planner{tool.NewDraft[State](env, want), t}
+	p.Stored, p.Intent, p.Final = t.load(env.State), t.load(env.State), t.load(env.State)
 	var wanted, written []string
 	if want.Connected {
 		var unticked []string
@@ -42,10 +45,12 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	for _, folder := range wanted {
 		p.check(folder)
 	}
-	return p.Result(t.Grant(env, want.Choices))
+	result := p.Result(t.Grant(env, want.Choices))
+	result.Intent, result.Final = t.store(env.State, p.Intent), t.store(env.State, p.Final)
+	return result
 }
 
-// connect reports whether the folder will hold our files.
+// connect plans our files in a folder, and reports whether the folder will hold them.
 func (p *planner) connect(folder string) bool {
 	intent, files := p.tool.inspect(p.Env, p.Choices, folder)
 	final := intent
@@ -56,14 +61,15 @@ func (p *planner) connect(folder string) bool {
 		}
 	}
 	var reports []tool.Report
-	for i, file := range files {
-		report, texts := file.Connect(&p.Writes)
+	for _, file := range files {
+		report, memory := file.Connect(&p.Writes)
 		if report.Outcome == tool.Connected && !slices.Contains(p.Stored.Folders(), folder) {
 			report.Findings = []problem.Finding{problem.Drift("folder-not-connected", folder, "This folder is neither connected nor declined.")}
 		}
-		reports = fold(reports, report)
-		intent = p.tool.withTexts(intent, i, record.Union(file.Texts, texts...))
-		final = p.tool.withTexts(final, i, texts)
+		reports = p.merge(reports, file, report)
+		final = final.with(file.Name, memory)
+		memory.Digests = record.Union(file.Memory.Digests, memory.Digests...) // a run that stops may leave either text
+		intent = intent.with(file.Name, memory)
 	}
 	p.Reports = append(p.Reports, reports...)
 	p.Intent.put(intent)
@@ -71,15 +77,17 @@ func (p *planner) connect(folder string) bool {
 	return true
 }
 
+// release plans the removal of our files from a folder. The record keeps the folder while a file
+// there is refused, and until the uninstall while there is something to remember of a file.
 func (p *planner) release(folder string) {
 	final, files := p.tool.inspect(p.Env, p.Choices, folder)
 	done := true
 	var reports []tool.Report
-	for i, file := range files {
-		report, texts := file.Release(&p.Writes)
-		reports = fold(reports, report)
-		final = p.tool.withTexts(final, i, texts)
-		if report.Error != nil || len(texts) > 0 && p.Operation != record.Uninstall {
+	for _, file := range files {
+		report, memory := file.Release(&p.Writes)
+		reports = p.merge(reports, file, report)
+		final = final.with(file.Name, memory)
+		if report.Error != nil || !memory.IsEmpty() && p.Operation != record.Uninstall {
 			done = false
 		}
 	}
@@ -90,18 +98,35 @@ func (p *planner) release(folder string) {
 	}
 }
 
-// fold adds a file's report to those of its folder. Files that fare alike share one, to keep the
-// screens short, unless the person needs to know which is meant.
-func fold(reports []tool.Report, next tool.Report) []tool.Report {
+// merge adds a file's report to those of its folder. Files with the same outcome share one report,
+// to keep the screens short, unless the person needs to know which file is meant.
+func (p *planner) merge(reports []tool.Report, file ownfile.Copy, next tool.Report) []tool.Report {
 	i := slices.IndexFunc(reports, func(r tool.Report) bool { return r.Outcome == next.Outcome })
-	if i < 0 || next.Outcome == tool.Kept || next.Outcome == tool.Refused {
+	switch {
+	case next.Outcome == tool.Refused:
 		return append(reports, next)
+	case file.Companion:
+		p.mergeCompanion(&reports[0], next)
+	case i < 0 || next.Outcome == tool.Kept:
+		return append(reports, next)
+	default:
+		if reports[i].Summary != next.Summary {
+			reports[i].Summary += ", " + next.Summary
+		}
+		reports[i].Findings = record.Union(reports[i].Findings, next.Findings...)
 	}
-	if reports[i].Summary != next.Summary {
-		reports[i].Summary += ", " + next.Summary
-	}
-	reports[i].Findings = record.Union(reports[i].Findings, next.Findings...)
 	return reports
+}
+
+// mergeCompanion puts what the person must know of a Companion in the report of the first file.
+func (p *planner) mergeCompanion(first *tool.Report, companion tool.Report) {
+	switch {
+	case first.Outcome == tool.Unchanged:
+		first.Outcome = companion.Outcome
+		first.Findings = append(first.Findings, companion.Findings...)
+	case companion.Outcome == tool.Kept:
+		first.Notes = append(first.Notes, p.Host.Short(filepath.Dir(companion.Path))+" is "+companion.Summary+".")
+	}
 }
 
 // check adds the tool's own findings to the folder's first report.

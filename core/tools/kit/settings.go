@@ -13,13 +13,15 @@ import (
 func (t Tool) settingsFile(env tool.Env, choices record.Choices) jsonfile.File {
 	slots := t.Settings(env.Speller(choices))
 	return jsonfile.File{
-		Env: env, Tool: t.Info(), Stored: tool.StateOf[state](env.State).Settings, Slots: slots, Dialect: t.Dialect,
+		Env: env, Tool: t.Info(), Stored: t.load(env.State).Settings, Slots: slots, Dialect: t.Dialect,
 		Review: func(path string, text []byte) (string, []problem.Finding) { return review(slots, path, text) },
 	}
 }
 
-func (s *state) updateSettings(change func(jsonfile.State) jsonfile.State) {
-	s.Settings = change(s.Settings)
+func (t Tool) updateSettings(part *record.Part, change func(jsonfile.State) jsonfile.State) {
+	state := t.load(*part)
+	state.Settings = change(state.Settings)
+	*part = t.store(*part, state)
 }
 
 // review finds the settings that the person has given another value, which setup never changes.

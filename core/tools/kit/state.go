@@ -5,97 +5,98 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/files/jsonfile"
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// state is the tool's part of the record. The first folder and its first file stand at the top,
-// where releases that knew only one of each have them.
-type state struct {
-	place
-	Others   []place        `json:"others,omitempty"`
+// State is what setup remembers of a Tool. It is the tool's part of the record, unless the tool has a Layout.
+type State struct {
+	Written  []FolderState  `json:"folders,omitempty"`  // in the order in which they were connected
 	Declined []string       `json:"declined,omitempty"` // folders not to tick again
 	Settings jsonfile.State `json:"settings,omitempty"`
 }
 
-// place is one of the tool's folders, with the SHA-256 of each text that setup wrote there.
-type place struct {
-	Folder string              `json:"folder,omitempty"`
-	Texts  []string            `json:"texts,omitempty"` // of the first file
-	Files  map[string][]string `json:"files,omitempty"` // of the others, by name
+// FolderState is what setup wrote in one of the tool's folders.
+type FolderState struct {
+	Path  string        `json:"path"`
+	Files ownfile.State `json:"files,omitempty"`
 	// Suffix is in the name of each OnePerMachine file, where another machine has the usual name.
 	Suffix string `json:"suffix,omitempty"`
 }
 
-func (s *state) places() []place {
-	return slices.DeleteFunc(append([]place{s.place}, s.Others...), func(p place) bool { return p.Folder == "" })
+// Layout is a part of the record that holds a State in a shape of the tool's own. Such a tool
+// returns its Layout from About.NewState.
+type Layout interface {
+	tool.State
+	Load() State
+	Store(State)
 }
 
-func (s *state) setPlaces(places []place) {
-	places = slices.DeleteFunc(places, func(p place) bool { return p.Folder == "" })
-	s.place, s.Others = place{}, nil
-	if len(places) > 0 {
-		s.place, s.Others = places[0], places[1:]
-	}
-}
+// Load implements Layout.
+func (s *State) Load() State { return *s }
 
-// at returns what is recorded of a folder, which may be nothing.
-func (s *state) at(folder string) place {
-	if i := slices.Index(s.Folders(), folder); i >= 0 {
-		return s.places()[i]
-	}
-	return place{Folder: folder}
-}
-
-func (s *state) put(p place) {
-	places := s.places()
-	if i := slices.Index(s.Folders(), p.Folder); i >= 0 {
-		places[i] = p
-	} else {
-		places = append(places, p)
-	}
-	s.setPlaces(places)
-}
-
-func (s *state) forget(folder string) {
-	s.setPlaces(slices.DeleteFunc(s.places(), func(p place) bool { return p.Folder == folder }))
-}
+// Store implements Layout.
+func (s *State) Store(state State) { *s = state }
 
 // Folders implements tool.State.
-func (s *state) Folders() (folders []string) {
-	for _, p := range s.places() {
-		folders = append(folders, p.Folder)
+func (s *State) Folders() (paths []string) {
+	for _, folder := range s.Written {
+		paths = append(paths, folder.Path)
 	}
-	return folders
+	return paths
 }
 
 // MovePaths implements tool.State.
-func (s *state) MovePaths(move func(string) string) {
-	places := s.places()
-	for i := range places {
-		places[i].Folder = move(places[i].Folder)
+func (s *State) MovePaths(move func(string) string) {
+	for i := range s.Written {
+		s.Written[i].Path = move(s.Written[i].Path)
 	}
-	s.setPlaces(places)
+	s.forget("")
 	s.Declined = tool.MoveAll(s.Declined, move)
 	s.Settings = s.Settings.Moved(move)
 }
 
-// texts returns what is recorded of the tool's file with that index.
-func (t Tool) texts(p place, file int) []string {
-	if file == 0 {
-		return p.Texts
+// In returns what is recorded of a folder, which may be nothing.
+func (s *State) In(folder string) FolderState {
+	if i := slices.Index(s.Folders(), folder); i >= 0 {
+		return s.Written[i]
 	}
-	return p.Files[t.Files[file].Name]
+	return FolderState{Path: folder}
 }
 
-func (t Tool) withTexts(p place, file int, texts []string) place {
-	if file == 0 {
-		p.Texts = texts
-		return p
+func (s *State) put(folder FolderState) {
+	if i := slices.Index(s.Folders(), folder.Path); i >= 0 {
+		s.Written[i] = folder
+	} else {
+		s.Written = append(s.Written, folder)
 	}
-	files := map[string][]string{}
-	maps.Copy(files, p.Files)
-	files[t.Files[file].Name] = texts
-	maps.DeleteFunc(files, func(_ string, texts []string) bool { return len(texts) == 0 })
-	p.Files = files
-	return p
+}
+
+func (s *State) forget(folder string) {
+	s.Written = slices.DeleteFunc(s.Written, func(f FolderState) bool { return f.Path == folder })
+}
+
+// with returns a copy that has a new memory of one file.
+func (f FolderState) with(name string, memory ownfile.Memory) FolderState {
+	f.Files = maps.Collect(maps.All(f.Files))
+	f.Files[name] = memory
+	maps.DeleteFunc(f.Files, func(_ string, memory ownfile.Memory) bool { return memory.IsEmpty() })
+	return f
+}
+
+func (t Tool) decode(part record.Part) Layout {
+	layout := t.Info().NewState().(Layout)
+	_ = part.Decode(layout) // a part that does not decode is reported when the record is opened
+	return layout
+}
+
+// load returns a new copy of the state that a part of the record holds.
+func (t Tool) load(part record.Part) State { return t.decode(part).Load() }
+
+// store returns the part with a new state in it.
+func (t Tool) store(part record.Part, state State) record.Part {
+	layout := t.decode(part)
+	layout.Store(state)
+	return record.PartOf(layout)
 }

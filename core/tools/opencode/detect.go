@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -18,33 +19,25 @@ import (
 
 const maxConfig = 256 << 10
 
-// Detect implements tool.Tool. Once set up, it looks in the recorded folder whatever the
-// environment says today.
-func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
-	config := ConfigFolder(env.Host, ID)
-	recorded := tool.StateOf[state](env.State).Plugin
-	if recorded != nil {
-		config = filepath.Dir(recorded.Folder)
+// Detect implements tool.Tool. It adds the marker and the other plugins to what kit finds.
+func (t Tool) Detect(env tool.Env, request tool.Request) tool.Found {
+	found := t.Tool.Detect(env, request)
+	if len(found.Targets) == 0 {
+		return found
 	}
-	named := slices.Contains(request.Tools, ID)
-	if !named && recorded == nil && !disk.IsFolder(config) && env.Host.LookPath("opencode") == "" {
-		return tool.Found{}
-	}
-	found := tool.Found{Targets: []tool.Target{{Tool: ID, Title: title, Path: config}}}
-	dir := inspect(env, env.Proposed, found)
 	target := &found.Targets[0]
-	target.Ticked = env.Wants(ID, request) && (named || !dir.marker.Exists())
-	target.State = dir.condition()
+	plugin := t.Copies(env, env.Proposed, target.Path)[0]
+	switch marker, _ := ownfile.Load(env, plugin.Path+markerSuffix); { // Plan reports a marker that cannot be read
+	case marker.Exists():
+		target.State, target.Ticked = "turned off", slices.Contains(request.Tools, ID)
+	case plugin.OfOtherProduct:
+		target.State = "connected through Agent Relay's own plugin"
+	}
 	target.Details = []string{"relay plugin: " + target.State} // scripts read it here
-	if others := otherPlugins(env.Host, config, dir.Path); len(others) > 0 {
+	if others := otherPlugins(env.Host, target.Path, plugin.Path); len(others) > 0 {
 		target.Details = append(target.Details, "other plugins: "+strings.Join(others, ", "))
 	}
 	return found
-}
-
-// ConfigFolder returns the folder of OpenCode, or of a tool that is built on it, given its name.
-func ConfigFolder(h host.Host, name string) string {
-	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), name)
 }
 
 // versionsInUse goes by the files that each version writes at its start, since asking OpenCode

@@ -2,30 +2,52 @@ package opencode
 
 import (
 	"bytes"
+	"path/filepath"
 	"regexp"
 
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
+
+// annotate adds what the person should know of a connected plugin.
+func (p *planner) annotate(report *tool.Report) {
+	if report.Outcome == tool.Unchanged {
+		report.Findings = append(report.Findings, p.checkVersion2()...)
+	} else if !disk.IsFolder(filepath.Join(p.config, "node_modules")) {
+		report.Notes = append(report.Notes, "With any plugin present, OpenCode 1's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
+	}
+	switch unsafe := bytes.Contains(p.plugin.Text, []byte(unsafeSign)); {
+	case unsafe && p.plugin.Author == ownfile.Setup:
+		report.Findings = []problem.Finding{unsafePlugin(p.plugin.Path)} // in place of "outdated"
+	case unsafe && p.plugin.Author == ownfile.Person:
+		report.Findings = append(report.Findings, unsafeEditedPlugin(p.plugin.Path))
+	}
+	report.Findings = append(report.Findings, tool.RulesWithheld("an OpenCode whose shell is set to ask", p.Choices.Speller())...)
+	if !p.plugin.OfOtherProduct {
+		report.Findings = append(report.Findings, p.checkSettings()...)
+	}
+}
 
 // exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
 var exportsSetup = regexp.MustCompile(`(?m)^export default \{[^}]*\bsetup\b`)
 
 // checkVersion2 says when OpenCode 2 rejects a plugin that setup leaves as it is.
 func (p *planner) checkVersion2() []problem.Finding {
-	if exportsSetup.Match(p.Text) {
+	if exportsSetup.Match(p.plugin.Text) {
 		return nil
 	}
 	found := problem.Finding{
-		Level: problem.Fault, Code: "plugin-rejected", Path: p.Path, Hint: ownfile.RestoreOurs,
+		Level: problem.Fault, Code: "plugin-rejected", Path: p.plugin.Path, Hint: ownfile.RestoreOurs,
 		Cause: "The plugin exports no setup function, so OpenCode 2 rejects it and gets no messages.",
 	}
-	if p.upstream { // relay does not know how that plugin spells its exports
+	if p.plugin.OfOtherProduct { // relay does not know how that plugin spells its exports
 		found.Cause = "Agent Relay's own plugin seems to export no setup function. Without one, OpenCode 2 rejects it."
 		found.Hint = "Update Agent Relay, or delete the file and run `relay init --yes`."
 	}
-	if _, version2 := versionsInUse(p.Host, p.config()); p.upstream || !version2 {
+	if _, version2 := versionsInUse(p.Host, p.config); p.plugin.OfOtherProduct || !version2 {
 		found.Level = problem.Warning
 	}
 	return []problem.Finding{found}
@@ -33,8 +55,8 @@ func (p *planner) checkVersion2() []problem.Finding {
 
 // checkSettings names the settings that keep the plugin or relay's commands from running.
 func (p *planner) checkSettings() (found []problem.Finding) {
-	setup := Checker{Names: names, Title: title, Host: p.Host, Folder: p.config(), Speller: p.Choices.Speller()}
-	version1, version2 := versionsInUse(p.Host, p.config())
+	setup := Checker{Names: names, Title: title, Host: p.Host, Folder: p.config, Speller: p.Choices.Speller()}
+	version1, version2 := versionsInUse(p.Host, p.config)
 	if version1 {
 		found = setup.Version1()
 	}
@@ -47,8 +69,6 @@ func (p *planner) checkSettings() (found []problem.Finding) {
 // unsafeSign is in every released plugin that judged commands by a list of dangerous characters.
 const unsafeSign = "function reachesBeyondProbe("
 
-func isUnsafe(code []byte) bool { return bytes.Contains(code, []byte(unsafeSign)) }
-
 func unsafePlugin(path string) problem.Finding {
 	fault := problem.Drift("plugin-unsafe", path,
 		"The plugin is from an earlier release, and is unsafe: where OpenCode 1 is set to ask, it lets a hostile message run any command with no prompt.")
@@ -56,7 +76,7 @@ func unsafePlugin(path string) problem.Finding {
 	return fault
 }
 
-// unsafeEditedPlugin has another cure, because setup does not replace an edited plugin.
+// unsafeEditedPlugin has another hint, because setup does not replace an edited plugin.
 func unsafeEditedPlugin(path string) problem.Finding {
 	fault := unsafePlugin(path)
 	fault.Repairable = false

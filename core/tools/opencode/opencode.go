@@ -1,41 +1,94 @@
 // Package opencode connects OpenCode 1 and 2, through a plugin. Its opencode.json is never edited.
+//
+// Start with [New], which describes the plugin to package kit. marker.go adds the two things that
+// Agent Relay's own setup may have in the same folder: the marker that turns the plugin off, and
+// its own plugin. Kilo is built on OpenCode, and shares the checks and the verification here.
 package opencode
 
 import (
+	"cmp"
 	"path/filepath"
 
+	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/kit"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // ID is OpenCode's name in flags and records.
 const ID = "opencode"
 
-const title = "OpenCode"
+const (
+	title         = "OpenCode"
+	pluginsFolder = "plugins"
+	pluginName    = pluginsFolder + "/agent-relay.js"
+	windowName    = pluginsFolder + "/agent-relay-window/tui.js"
+)
 
 var names = Names{Name: ID, Agent: "build"}
 
 // Tool is OpenCode.
-type Tool struct{}
+type Tool struct{ kit.Tool }
 
 // New returns OpenCode.
-func New() Tool { return Tool{} }
+func New() Tool {
+	about := About()
+	about.NewState = func() tool.State { return new(state) }
 
-// Info implements tool.Tool.
-func (Tool) Info() tool.Info {
+	plugin := Plugin(title, assets.PluginHeader, assets.Plugin)
+	plugin.AsideSuffix, plugin.OtherProductSign = ".relay-desktop-backup", "AGENT_RELAY_OPENCODE_PLUGIN="
+	return Tool{kit.Tool{
+		About: about, Folder: func(h host.Host) string { return ConfigFolder(h, ID) }, OneFolder: true,
+		Files: []ownfile.File{plugin, windowPlugin}, Grant: describeGrant,
+	}}
+}
+
+// About describes OpenCode. A tool that is built on OpenCode starts from it.
+func About() tool.Info {
 	return tool.Info{
 		ID: ID, Title: title, Program: "opencode",
 		Joins:           "An OpenCode window joins once you type a prompt there.",
 		Output:          tool.Output{Bytes: 50 << 10, Lines: 2000},
-		NewState:        func() tool.State { return new(state) },
 		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
 		Polls:           true,
 		SessionVariable: api.SessionVariable,
 	}
 }
 
-func describeGrant(choices record.Choices) tool.Grant {
+// ConfigFolder returns the folder of OpenCode, or of a tool that is built on it, given its name.
+func ConfigFolder(h host.Host, name string) string {
+	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), name)
+}
+
+// Plugin describes our file in the folder of OpenCode, or of a tool that is built on it.
+func Plugin(title, header string, script func(assets.PluginConfig) []byte) ownfile.File {
+	return ownfile.File{
+		Name: pluginName, Noun: "plugin", Code: "plugin", Header: header,
+		Note: "the plugin that hands messages to " + title + " sessions",
+		Text: func(s grant.Speller) []byte {
+			rules, _ := s.Rules() // the plan as a whole says why there are none
+			config := assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
+			for _, rule := range rules {
+				config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
+			}
+			return script(config)
+		},
+	}
+}
+
+// windowPlugin runs in each window of OpenCode 2, which looks for such a file only in a folder of
+// its own. The service that runs the main plugin knows nothing of windows.
+var windowPlugin = ownfile.File{
+	Name: windowName, Noun: "window plugin", Code: "window-plugin", Header: assets.WindowHeader, Companion: true,
+	Note: "tells the plugin which conversation an OpenCode 2 window shows",
+	Text: func(grant.Speller) []byte { return assets.WindowPlugin() },
+}
+
+func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {
 	rules, _ := choices.Speller().Rules() // the plan as a whole says why there are none
 	return tool.Grant{
 		Runs:  "Read and send messages, fetch attachments, list agents",
@@ -47,42 +100,4 @@ func describeGrant(choices record.Choices) tool.Grant {
 		}},
 		Next: []string{"Restart OpenCode to load the plugin, then type a prompt there."},
 	}
-}
-
-// state is OpenCode's part of the record.
-type state struct {
-	Plugin *pluginState `json:"openCode,omitempty"`
-}
-
-// Folders implements tool.State.
-func (s *state) Folders() []string {
-	if s.Plugin == nil {
-		return nil
-	}
-	return []string{filepath.Dir(s.Plugin.Folder)}
-}
-
-// MovePaths implements tool.State.
-func (s *state) MovePaths(move func(string) string) {
-	if s.Plugin == nil {
-		return
-	}
-	s.Plugin.Folder = move(s.Plugin.Folder)
-	if s.Plugin.Folder == "" {
-		s.Plugin = nil
-	}
-}
-
-// pluginState is what setup found in OpenCode's plugins folder, and what it put there.
-type pluginState struct {
-	Folder               string `json:"folder"` // plugins/
-	PluginExisted        bool   `json:"pluginExisted"`
-	MarkerExisted        bool   `json:"markerExisted"`
-	PluginsFolderExisted bool   `json:"pluginsFolderExisted"`
-	Marker               string `json:"marker,omitempty"` // SHA-256 of the marker first found
-	MarkerMode           uint32 `json:"markerMode,omitempty"`
-
-	Plugins  []string `json:"plugins,omitempty"`  // SHA-256 of each plugin text that setup wrote
-	Windows  []string `json:"windows,omitempty"`  // the same for the window plugin
-	SetAside bool     `json:"setAside,omitempty"` // a stranger's file waits under the backup name
 }

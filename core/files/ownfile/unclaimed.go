@@ -16,8 +16,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// An Unclaimed file is from this setup before its records were lost, from another setup on this
-// machine, or from another machine that shares the folder.
+// MoveItAway is the hint for a file that is in the way.
+const MoveItAway = "Move it away, then run the command again."
 
 // quotedProbe matches the built-in probe's path at the start of a string, in a file of ours.
 var quotedProbe = regexp.MustCompile(`"'?(~?/[^"]*?/` + host.ProbeName + `)\b`)
@@ -52,12 +52,19 @@ func (c Copy) OfAnotherHome() bool {
 // Adoptable reports whether the person may be asked if the file is ours.
 func (c Copy) Adoptable() bool { return c.Author == Unclaimed && c.checkOtherSetup() == nil }
 
+// Adopt returns what to record of an Adoptable file that the person says is ours.
+func (c Copy) Adopt() Memory {
+	return Memory{Digests: []string{disk.Digest(c.Text)}, SetAside: c.aside.Exists()}
+}
+
 // Question is how a lookalike names an Adoptable file.
 func (c Copy) Question() string { return "the whole file, which starts like relay's " + c.Noun }
 
 // setupPath matches the path of a built-in probe or of a socket, in which two setups differ.
 var setupPath = regexp.MustCompile(`~?/[^"'\s]*(?:/` + host.ProbeName + `|\.sock)\b`)
 
+// noteIfUnfamiliar lists the file if its text differs from ours by more than those paths. If the
+// file was adopted, the difference may be an edit by the person, and the planner keeps a copy.
 func (c Copy) noteIfUnfamiliar(w *tool.Writes) {
 	speller := c.env.Proposed.Speller() // an uninstall with no record has no paths of its own
 	speller.Home = c.speller.Home
@@ -66,7 +73,7 @@ func (c Copy) noteIfUnfamiliar(w *tool.Writes) {
 	}
 }
 
-// checkOtherSetup refuses the very file that another relay folder has set up. A copy of it is free.
+// checkOtherSetup refuses the very file that another relay folder has set up. A copy of that file is not refused.
 func (c Copy) checkOtherSetup() error {
 	probe, _ := c.probe()
 	other, connected := c.env.ConnectedByOther(c.tool, probe)
@@ -76,11 +83,12 @@ func (c Copy) checkOtherSetup() error {
 	return nil
 }
 
+// inTheWay is the error for an Unclaimed or a Stranger's file.
 func (c Copy) inTheWay() error {
 	if err := c.checkOtherSetup(); err != nil {
 		return err
 	}
-	hint := "Move it away, then run the command again."
+	hint := MoveItAway
 	if c.Author == Unclaimed {
 		hint = "It starts like relay's " + c.Noun + ", but no record says so. If it is, run `relay init --adopt`; if not, move it away."
 	}
