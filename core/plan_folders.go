@@ -9,7 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
-	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -40,7 +40,8 @@ func (b *builder) adoptLeftovers() {
 	if !b.isOurProbe(probe) {
 		b.Intent.Probes = nil
 	}
-	keptMessages := slices.ContainsFunc(store.SetAside(b.Folder), store.Resembles) || b.View.Kind(b.Folder.Messages()) == disk.File
+	keptMessages := b.View.Kind(b.Folder.Messages()) == disk.File ||
+		slices.ContainsFunc(daemon.SetAsideFiles(b.Folder), func(file daemon.SetAsideFile) bool { return file.IsStore })
 	if len(b.Intent.Probes) > 0 || b.Damage != nil || keptMessages {
 		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
 		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}

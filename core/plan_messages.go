@@ -7,7 +7,6 @@ import (
 	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/daemon"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -61,9 +60,9 @@ func storeFirst(folder host.Folder, paths []string) []string {
 }
 
 func (b *builder) dropStoresSetAside() {
-	for _, path := range store.SetAside(b.Folder) {
-		switch {
-		case !store.Resembles(path):
+	for _, file := range daemon.SetAsideFiles(b.Folder) {
+		switch path := file.Path; {
+		case !file.IsStore:
 			b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
 		case b.KeepMessages:
 			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept, as you asked: %s, a damaged message store.", b.Host.Short(path)))

@@ -7,8 +7,6 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/daemon"
-	"agentrelay.invalid/relay/core/relay/mail"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -42,8 +40,8 @@ func Approvals(folder host.Folder) []tool.Report {
 // ReadApprovals asks the relay if one runs, and otherwise reads the store. A failure of either
 // is a finding of Examine.
 func ReadApprovals(folder host.Folder) api.Approvals {
-	if _, running := daemon.Find(folder); !running {
-		list, _ := store.Inspect(folder, mail.ListApprovals)
+	if !daemon.Running(folder) {
+		list, _ := daemon.StoredApprovals(folder)
 		return list
 	}
 	return askRunning[api.Approvals](folder, "/approvals")
@@ -58,7 +56,7 @@ func askRunning[T any](folder host.Folder, route string) (answer T) {
 	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
 	defer cancel()
 	client := api.Endpoint{Socket: relay.Socket, Header: http.Header{}}
-	client.Header.Set(api.HeaderUser, "user") // the routes want a name, and nobody joins by asking them
+	client.Header.Set(api.HeaderUser, "user") // these routes need a name, and do not add it to the roster
 	answer, _ = api.Call[T](ctx, client, http.MethodGet, route, nil)
 	return answer
 }

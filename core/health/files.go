@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/relay/daemon"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -21,7 +21,7 @@ import (
 // minRoom is enough free space to start the relay and store a short message, in bytes.
 const minRoom = 256 << 10
 
-const otherSocket = "Choose another place with `relay init --yes --socket PATH`."
+const otherSocketHint = "Choose another place with `relay init --yes --socket PATH`."
 
 // checkFiles looks at each path that the relay opens. The relay makes those that are missing.
 func (e *exam) checkFiles() {
@@ -79,19 +79,21 @@ func (e *exam) checkSocketFolder() {
 		e.Findings = append(e.Findings, problem.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
 	case disk.IsAbsent(err):
 	case errors.Is(err, daemon.ErrOpenToAll) && isOurs:
-		e.Findings.Fault("socket-folder-unsafe", dir, refusal(err), fmt.Sprintf("Run `chmod 700 %s`.", grant.Quote(dir)))
+		e.Findings.Fault("socket-folder-unsafe", dir, refusalToListen(err), fmt.Sprintf("Run `chmod 700 %s`.", grant.Quote(dir)))
 	case err != nil:
-		e.Findings.Fault("socket-folder-unsafe", dir, refusal(err), otherSocket)
+		e.Findings.Fault("socket-folder-unsafe", dir, refusalToListen(err), otherSocketHint)
 	case !isOurs && (!disk.IsFolder(dir) || unix.Access(dir, unix.W_OK|unix.X_OK) != nil):
-		e.Findings.Fault("file-not-writable", dir, "The relay cannot make its socket here.", otherSocket)
+		e.Findings.Fault("file-not-writable", dir, "The relay cannot make its socket here.", otherSocketHint)
 	}
 }
 
-func refusal(err error) string { return fmt.Sprintf("The relay will not listen here: %v.", err) }
+func refusalToListen(err error) string {
+	return fmt.Sprintf("The relay will not listen here: %v.", err)
+}
 
 func (e *exam) checkRoom() {
 	if disk.Exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
-		e.Findings.Fault(store.CodeFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
+		e.Findings.Fault(api.CodeDiskFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
 	}
 }
 

@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	// patience is for what should happen at once, on a busy machine.
-	patience = time.Minute
-	nobody   = 65534
+	// timeout is for what should happen at once, on a busy machine.
+	timeout = time.Minute
+	nobody  = 65534
 
 	theirSettings = `{"model": "opus"}`
 )
@@ -133,7 +133,7 @@ func (h *home) contains(got string, wants ...string) {
 func (h *home) eventually(what string, done func() bool) {
 	h.Helper()
 	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > timeout {
 			h.Fatalf("still waiting for %s", what)
 		}
 	}

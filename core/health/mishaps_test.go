@@ -98,7 +98,7 @@ var mishaps = []mishap{
 	{"the session's inbox is deleted", func(t *trial) { _ = os.Remove(t.inboxPath) }},
 }
 
-// lostRecords have uninstalling and setting up anew as their cure.
+// lostRecords have uninstalling and setting up anew as their hint.
 var lostRecords = []mishap{
 	{"relay's folder is deleted", func(t *trial) { _ = os.RemoveAll(string(t.folder)) }},
 	{"the settings record is deleted", func(t *trial) { _ = os.Remove(t.folder.Settings()) }},

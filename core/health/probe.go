@@ -19,20 +19,20 @@ const probeTimeout = 10 * time.Second
 // Probe runs a probe that is known to be a copy of this program, so the only question is whether
 // the system lets it run. With no command, it prints its usage and exits.
 func Probe(h host.Host, path string) (found problem.Findings) {
-	err := start(path)
+	err := runProbe(path)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.Exited() {
 		return nil
 	}
-	fix := "Set AGENT_RELAY_INSTALL_DIR to a folder from which programs may run, then run `relay init --yes`."
+	hint := "Set AGENT_RELAY_INSTALL_DIR to a folder from which programs may run, then run `relay init --yes`."
 	if h.OS == "darwin" {
-		fix = fmt.Sprintf("If macOS has quarantined it, run `xattr -d com.apple.quarantine %s`. %s", grant.Quote(path), fix)
+		hint = fmt.Sprintf("If macOS has quarantined it, run `xattr -d com.apple.quarantine %s`. %s", grant.Quote(path), hint)
 	}
 	cause := fmt.Sprintf("The probe cannot be run (%v), so hooks fail and sessions cannot read or reply.", problem.New(path, err, "").Cause)
-	found.Fault("probe-cannot-run", path, cause, fix)
+	found.Fault("probe-cannot-run", path, cause, hint)
 	return found
 }
 
-func start(probe string) error {
+func runProbe(probe string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	for {
@@ -43,6 +43,6 @@ func start(probe string) error {
 		if err := run.Run(); !errors.Is(err, syscall.ETXTBSY) {
 			return err
 		}
-		time.Sleep(lookAgain)
+		time.Sleep(retryInterval)
 	}
 }

@@ -16,7 +16,6 @@ import (
 
 	"agentrelay.invalid/relay/core/health"
 	"agentrelay.invalid/relay/core/relay/daemon"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
 )
@@ -68,10 +67,9 @@ func listenAndHang(folder host.Folder) {
 		panic(err)
 	}
 	if os.Getenv("UPGRADING") != "" {
-		messages, _ := store.Open(folder)
-		messages.ShowPID()
-		time.Sleep(5 * patience)
-		panic(messages.Close())
+		lock.AnnounceMigration()
+		time.Sleep(5 * timeout)
+		panic(lock.Release())
 	}
 	listener, err := lock.Listen(os.Geteuid())
 	if err != nil {
@@ -82,7 +80,7 @@ func listenAndHang(folder host.Folder) {
 			http.Error(w, `{"error":{"code":"internal","message":"out of order"}}`, http.StatusInternalServerError)
 		}))
 	}
-	time.Sleep(5 * patience)
+	time.Sleep(5 * timeout)
 	panic(errors.Join(listener.Close(), lock.Release()))
 }
 
@@ -107,7 +105,7 @@ func TestARelayThatIsUpgradingSaysSoAndIsLeftAlone(t *testing.T) {
 	upgrading := h.command("UPGRADING=1 exec " + stuckRelay + " " + string(h.folder))
 	testkit.Must(t, upgrading.Start())
 	go upgrading.Wait() //nolint:errcheck // it is killed
-	h.eventually("the store to be open", func() bool { return daemon.Upgrading(h.folder) })
+	h.eventually("the migration to begin", func() bool { return daemon.Upgrading(h.folder) })
 	h.contains(h.exits(1, h.command("relay agents")), "is upgrading its message store")
 	h.wantFaults("relay-upgrading")
 	if !daemon.Upgrading(h.folder) {
@@ -135,7 +133,6 @@ func TestAStarterWaitsForARelayThatRefusesConnectionsAndObeysSIGTERM(t *testing.
 	}
 }
 
-// listen takes the relay's socket, and leaves it behind when closed.
 func TestARelayThatRefusesToSayHowItIsIsAFault(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
@@ -150,6 +147,7 @@ func TestARelayThatRefusesToSayHowItIsIsAFault(t *testing.T) {
 	h.wantFaults("relay-refuses")
 }
 
+// listen takes the relay's socket, and leaves it behind when closed.
 func (h *home) listen() net.Listener {
 	_ = os.Remove(h.socket())
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.socket()})

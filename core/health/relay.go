@@ -8,47 +8,45 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/daemon"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
 const (
-	// defaultTimeout is how long a relay has to answer, or to finish starting or leaving.
+	// defaultTimeout is how long a relay has to answer, or to finish starting or exiting.
 	defaultTimeout = 5 * time.Second
-	lookAgain      = 20 * time.Millisecond
+	retryInterval  = 20 * time.Millisecond
 
-	// slowestRead is in bytes a second. The relay reads its whole store before it answers.
+	// slowestRead, in bytes a second, extends the timeout: the relay reads its whole store before it answers.
 	slowestRead = 10 << 20
 )
 
 // checkRelay asks the relay if one runs, and otherwise reads the store as the next one would.
 func (e *exam) checkRelay() {
-	for start := time.Now(); ; time.Sleep(lookAgain) {
+	for start := time.Now(); ; time.Sleep(retryInterval) {
 		relay, running := daemon.Find(e.folder)
 		if running && relay.Stopped() {
-			e.frozen(relay)
+			e.reportFrozen(relay)
 			return
 		}
 		// A setup that moves the socket finds the relay still on the old one.
-		answer, err := e.ask(cmp.Or(relay.Socket, e.socket))
-		if e.judge(relay, running, answer, err) {
+		answer, err := e.askHealth(cmp.Or(relay.Socket, e.socket))
+		if e.interpret(relay, running, answer, err) {
 			return
 		}
 		if time.Since(start) > defaultTimeout {
-			e.unanswered(relay, running, err)
+			e.reportSilence(relay, running, err)
 			return
 		}
 	}
 }
 
-func (e *exam) ask(socket string) (api.Health, error) {
+func (e *exam) askHealth(socket string) (api.Health, error) {
 	client := api.Endpoint{Socket: socket, Timeout: defaultTimeout}
 	if info, err := os.Stat(e.folder.Messages()); err == nil {
 		client.Timeout += time.Duration(info.Size()/slowestRead) * time.Second
@@ -58,67 +56,68 @@ func (e *exam) ask(socket string) (api.Health, error) {
 	return api.Call[api.Health](ctx, client, http.MethodGet, "/health", nil)
 }
 
-// judge reports whether it could: a relay that is starting or leaving needs another look.
-func (e *exam) judge(relay daemon.Process, running bool, answer api.Health, err error) bool {
+// interpret turns the answer of /health into findings. It reports false if the relay seems to be
+// starting or exiting, and must be asked again.
+func (e *exam) interpret(relay daemon.Process, running bool, answer api.Health, err error) bool {
 	_, refused := problem.AsRefusal(err)
 	switch {
 	case err == nil && answer.Namespace == proc.Namespace() && !disk.SameFile(string(e.folder), answer.Folder):
-		e.Findings.Fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocket)
-	case err == nil && answer.Store != nil && answer.Store.Code == store.CodeReplaced:
+		e.Findings.Fault("socket-taken", e.socket, "The relay of another setup answers on this socket.", otherSocketHint)
+	case err == nil && answer.Store != nil && answer.Store.Code == api.CodeStoreReplaced:
 		return false
 	case err == nil:
 		e.checkNamespace(relay, answer.Namespace)
-		e.checkStore(answer.Store)
-		e.checkPager(answer.Pager)
+		e.reportStore(answer.Store)
+		e.reportPager(answer.Pager)
 	case refused && running:
 		e.Findings.Fault("relay-refuses", e.socket, fmt.Sprintf("The relay refuses to say how it is: %v.", err), "See "+daemon.Log(e.folder)+".")
 	case refused:
-		e.Findings.Warn("socket-shared", e.socket, "A relay that setup did not start answers on this socket, and is used in place of the built-in one.", otherSocket)
+		e.Findings.Warn("socket-shared", e.socket, "A relay that setup did not start answers on this socket, and is used in place of the built-in one.", otherSocketHint)
 	case errors.Is(err, os.ErrPermission):
 		e.Findings.Fault("socket-blocked", e.socket, "This command may not connect to the relay's socket, as in a sandbox.", "Run it outside the sandbox.")
 	case api.IsDown(err) && !running:
-		return e.readStore()
+		return e.checkStoreOffline()
 	default:
 		return false
 	}
 	return true
 }
 
-// checkNamespace names a relay on the other side of a container's wall. It knows sessions by their
-// pids, which mean nothing across that wall.
+// checkNamespace reports a relay in another pid namespace, such as a container's. The relay knows
+// sessions by their pids, so it cannot see the sessions of this namespace.
 func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
 	switch {
 	case namespace == proc.Namespace():
 	case relay.PID > 0:
-		e.replace("relay-elsewhere", "The relay was started in a container or sandbox that shares this home folder, so it cannot see the sessions here.")
+		e.reportReplaceable("relay-elsewhere", "The relay was started in a container or sandbox that shares this home folder, so it cannot see the sessions here.")
 	default:
 		e.Findings.Fault("relay-elsewhere", e.socket, "The relay runs outside this container or sandbox, so sessions in here cannot be messaged.",
 			"Run the sessions outside, or give the container a home folder of its own and run `relay init` in it.")
 	}
 }
 
-func (e *exam) unanswered(relay daemon.Process, running bool, err error) {
+func (e *exam) reportSilence(relay daemon.Process, running bool, err error) {
 	switch {
 	case daemon.Upgrading(e.folder):
 		e.Findings.Fault("relay-upgrading", e.folder.Messages(), "The relay is upgrading its message store, and answers once that is done.", "It does so only once. Try again in a minute.")
 	case running && relay.PID > 0:
-		e.frozen(relay)
+		e.reportFrozen(relay)
 	case running:
 		e.Findings.Fault("relay-frozen", e.socket, "The relay does not answer, and runs outside this container or on another machine.", "Run `relay init --yes` there.")
 	case api.IsDown(err):
-		e.Findings.Fault(store.CodeBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
+		e.Findings.Fault(api.CodeStoreBusy, e.folder.Messages(), "Another process has the message store open, so the relay cannot start.",
 			"End the process that `lsof` names for this file. The store is fine, so leave it.")
 	default:
-		e.socketTaken(err)
+		e.reportSocketTaken(err)
 	}
 }
 
-func (e *exam) socketTaken(err error) {
-	fix := otherSocket
+func (e *exam) reportSocketTaken(err error) {
+	hint := otherSocketHint
 	if pid := listenerOf(e.socket); pid > 0 {
-		fix = fmt.Sprintf("If process %d is a stuck relay, end it: `kill -9 %d`. %s", pid, pid, otherSocket)
+		hint = fmt.Sprintf("If process %d is a stuck relay, end it: `kill -9 %d`. %s", pid, pid, otherSocketHint)
 	}
-	e.Findings.Fault("socket-taken", e.socket, fmt.Sprintf("Something that is not a working relay listens on this socket: %v.", err), fix)
+	e.Findings.Fault("socket-taken", e.socket, fmt.Sprintf("Something that is not a working relay listens on this socket: %v.", err), hint)
 }
 
 func listenerOf(socket string) (pid int) {
@@ -131,21 +130,14 @@ func listenerOf(socket string) (pid int) {
 	return listener.PID
 }
 
-func (e *exam) frozen(relay daemon.Process) {
-	e.replace("relay-frozen", fmt.Sprintf("The relay (pid %d) is frozen: it runs and does not answer.", relay.PID))
-	e.checkHeldStore()
+func (e *exam) reportFrozen(relay daemon.Process) {
+	e.reportReplaceable("relay-frozen", fmt.Sprintf("The relay (pid %d) is frozen: it runs and does not answer.", relay.PID))
+	e.checkLockedStore()
 }
 
-func (e *exam) replace(code, cause string) {
+func (e *exam) reportReplaceable(code, cause string) {
 	found := problem.Drift(code, e.socket, cause)
 	found.Hint = "Run `relay init --yes`, which replaces it and keeps its messages."
 	e.Findings = append(e.Findings, found)
 	e.Replace = true
-}
-
-func sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	return strings.ToUpper(text[:1]) + text[1:] + "."
 }

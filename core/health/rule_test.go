@@ -23,7 +23,7 @@ var (
 )
 
 // The rule: after any mishap, either a message gets through, or status exits 1 with the cause
-// and a cure that works.
+// and a hint that works.
 
 func TestTheRuleHoldsAfterEachMishap(t *testing.T) {
 	for i, one := range slices.Concat(mishaps, lostRecords) {
@@ -73,16 +73,16 @@ func tryMishaps(test *testing.T, random *rand.Rand, mix ...mishap) {
 		one.happen(t)
 	}
 
-	// One cause may hide the next, and each has a cure of its own.
-	for cures := 0; ; cures++ {
+	// One cause may hide the next, and each has a hint of its own.
+	for hints := 0; ; hints++ {
 		faults := t.faults()
 		if len(faults) == 0 {
 			break
 		}
-		if cures == 2*len(mix)+1 {
-			t.Fatalf("the cures do not work: %+v", faults)
+		if hints == 2*len(mix)+1 {
+			t.Fatalf("the hints do not work: %+v", faults)
 		}
-		t.follow(firstToCure(faults))
+		t.follow(firstToFollow(faults))
 	}
 	t.converse("after")
 	t.must("relay uninstall --yes")
@@ -91,8 +91,8 @@ func tryMishaps(test *testing.T, random *rand.Rand, mix ...mishap) {
 	}
 }
 
-// firstToCure leaves the repair for last, as it cannot get past what only the person may change.
-func firstToCure(faults []problem.Finding) problem.Finding {
+// firstToFollow leaves the repair for last, as it cannot get past what only the person may change.
+func firstToFollow(faults []problem.Finding) problem.Finding {
 	for _, fault := range faults {
 		if !fault.Repairable {
 			return fault
@@ -101,15 +101,15 @@ func firstToCure(faults []problem.Finding) problem.Finding {
 	return faults[0]
 }
 
-var commandInCure = regexp.MustCompile("`((?:relay init|sudo|mv|chmod|kill) [^`]*)`")
+var commandInHint = regexp.MustCompile("`((?:relay init|sudo|mv|chmod|kill) [^`]*)`")
 
-// follow does what a cure says: it runs its command, or else does what its words ask.
+// follow does what a hint says: it runs its command, or else does what its words ask.
 func (t *trial) follow(fault problem.Finding) {
 	t.Logf("%s: %s: %s → %s", fault.Code, fault.Path, fault.Cause, fault.Hint)
 	if fault.Cause == "" || fault.Hint == "" {
-		t.Fatal("a fault needs a cause and a cure")
+		t.Fatal("a fault needs a cause and a hint")
 	}
-	command := commandInCure.FindStringSubmatch(fault.Hint)
+	command := commandInHint.FindStringSubmatch(fault.Hint)
 	switch words := strings.ToLower(fault.Hint); {
 	case fault.Path == t.settings && !fault.Repairable:
 		t.write(t.settings, t.savedSettings) // the person undoes their edit
@@ -131,11 +131,11 @@ func (t *trial) follow(fault problem.Finding) {
 		t.end()
 		t.session = t.startSession()
 	default:
-		t.Fatal("this cure cannot be followed")
+		t.Fatal("this hint cannot be followed")
 	}
 }
 
-// persist runs a command, and follows the cure in its refusal if there is one. Without its
+// persist runs a command, and follows the hint in its refusal if there is one. Without its
 // records, status cannot examine a home, so a second fault is named by the command that meets it.
 func (t *trial) persist(command string) {
 	output, err := t.command(command + " --json").Output()

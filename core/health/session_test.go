@@ -119,7 +119,7 @@ func (s *session) converse(text string) {
 		select {
 		case pointer := <-s.deliveries:
 			message = s.runUnasked(s.hint(pointer, "read & reply"))
-		case <-time.After(patience):
+		case <-time.After(timeout):
 			s.Fatal("nothing reached the session")
 		}
 		s.runUnasked(strings.Replace(s.hint(message, "reply"), "your reply", "re-"+text, 1))

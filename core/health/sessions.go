@@ -27,7 +27,7 @@ func Sessions(t tool.Tool, env tool.Env) (reports []tool.Report) {
 		if obstacle.Cause == "" {
 			continue
 		}
-		summary, found := describe(session, obstacle)
+		summary, found := describeObstacle(session, obstacle)
 		reports = append(reports, tool.Report{
 			Tool: info.ID, Title: info.Title + " session", Path: session.Folder,
 			Outcome: tool.Connected, Summary: summary, Findings: []problem.Finding{found},
@@ -49,7 +49,7 @@ func obstacleOf(session tool.Session, h host.Host) tool.Obstacle {
 	return session.Inbox.Obstacle(h)
 }
 
-func describe(session tool.Session, obstacle tool.Obstacle) (summary string, found problem.Finding) {
+func describeObstacle(session tool.Session, obstacle tool.Obstacle) (summary string, found problem.Finding) {
 	found = problem.Finding{Level: problem.Fault, Code: "session-unreachable", Hint: obstacle.Hint}
 	summary = "cannot be reached"
 	switch {

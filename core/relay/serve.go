@@ -22,6 +22,9 @@ import (
 const (
 	tidyInterval = time.Hour
 	shutdownWait = time.Second
+	// workersWait bounds the wait for background work at exit. A worker can be blocked for ever
+	// inside bbolt, if the store was overwritten during a transaction.
+	workersWait = 3 * time.Second
 )
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
@@ -42,15 +45,11 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	defer logFile.Close()
 	_ = debug.SetCrashOutput(logFile, debug.CrashOptions{}) // nobody reads standard error for long
 
-	messages, err := store.Open(folder)
+	messages, err := lock.OpenStore()
 	if err != nil {
 		return err
 	}
 	defer messages.Close()
-	messages.ShowPID()
-	if err := messages.IndexDeliveries(); err != nil {
-		return err
-	}
 	log := slog.New(slog.NewTextHandler(logFile, nil))
 	s, err := assemble(roster.Shared{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &messages.Events, Log: log})
 	if err != nil {
@@ -105,12 +104,8 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 		defer stop()
 		served <- web.Serve(listener)
 	}()
-	select {
-	case <-ctx.Done():
-	case <-s.Store.Stuck():
-	}
+	<-ctx.Done()
 
-	stop()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
 	defer cancel()
 	if web.Shutdown(deadline) != nil {
@@ -124,7 +119,7 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	}()
 	select {
 	case <-finished:
-	case <-s.Store.Stuck():
+	case <-time.After(workersWait):
 	}
 	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
 		return err
@@ -141,7 +136,6 @@ func waitUntilUnwanted(ctx context.Context, messages *store.Store, lock *daemon.
 			return
 		case <-messages.Lost():
 		case <-time.After(roster.UntilNext(daemon.CheckInterval)):
-			messages.ReleaseMemory()
 		}
 	}
 }
@@ -160,7 +154,7 @@ func keepTidy(ctx context.Context, s roster.Shared) {
 
 // tidyStore deletes old messages only if the person has set how long to keep them.
 func tidyStore(messages *store.Store) error {
-	retention, err := store.Retention(messages)
+	retention, err := messages.Retention()
 	if err != nil {
 		return err
 	}

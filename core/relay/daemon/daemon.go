@@ -1,4 +1,8 @@
-// Package daemon starts and stops the relay's process, and keeps it to one per folder.
+// Package daemon starts and stops the relay's process, and keeps it to one per folder. It also reads
+// the store while no relay runs, so that setup needs to know nothing of the store's format.
+//
+// Read daemon.go first for starting and stopping, and lock.go for the relay's own side. offline.go
+// is what setup and status may ask about the store.
 package daemon
 
 import (
@@ -32,28 +36,28 @@ func Log(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.
 // Choices returns what was set up, or the reason why this user may not run the built-in relay.
 func Choices(folder host.Folder) (record.Choices, error) {
 	// Root could start another user's relay, which would leave files that its owner cannot open.
-	if info, err := os.Stat(string(folder)); err == nil && isAnothers(info, os.Geteuid()) {
+	if info, err := os.Stat(string(folder)); err == nil && belongsToAnotherUser(info, os.Geteuid()) {
 		return record.Choices{}, problem.New(string(folder), errors.New("this folder is another user's"), "Run the command as that user, without sudo.")
 	}
-	settings, err := Record(folder)
-	return settings.Choices, err
+	stored, err := Record(folder)
+	return stored.Choices, err
 }
 
 // Record returns the whole record, or the reason why the built-in relay may not run.
 func Record(folder host.Folder) (record.Record, error) {
-	settings, err := record.Load(folder)
+	stored, err := record.Load(folder)
 	switch {
 	case disk.IsAbsent(err):
 		err = problem.New(string(folder), errors.New("relay is not set up"), "Run `relay init` first.")
 	case err != nil:
-	case settings.Unfinished == record.Uninstall:
+	case stored.Unfinished == record.Uninstall:
 		err = problem.New(string(folder), errors.New("an uninstall has begun"),
 			"Finish it with `relay uninstall`, or set up again with `relay init`.")
-	case settings.Choices.ExternalProbe:
-		err = problem.New(settings.Choices.Probe, errors.New("setup uses this external probe, so the built-in relay is off"),
+	case stored.Choices.ExternalProbe:
+		err = problem.New(stored.Choices.Probe, errors.New("setup uses this external probe, so the built-in relay is off"),
 			"Send and read messages with that Agent Relay's own app or command.")
 	}
-	return settings, err
+	return stored, err
 }
 
 // Start returns once something answers on the recorded socket, starting the relay if need be.
@@ -62,7 +66,7 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	if err != nil || answers(choices.Socket) {
 		return err
 	}
-	var complaint strings.Builder
+	var stderr strings.Builder
 	relay := exec.Command(choices.Probe, "relay", "serve")
 	// It outlives its starter, so it keeps neither their secrets, their folder nor their terminal.
 	relay.Env = []string{
@@ -70,7 +74,7 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 		"AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir,
 	}
 	relay.Dir = "/"
-	relay.Stderr = &complaint
+	relay.Stderr = &stderr
 	relay.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := relay.Start(); err != nil {
 		return problem.New(choices.Probe, err, "Run `relay init` to put the probe back.")
@@ -82,47 +86,37 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 		select {
 		case err := <-exited: // cleanly, when another start won the race
 			if err != nil {
-				cause, hint, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
+				cause, hint, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 				return problem.New("", fmt.Errorf("the relay did not start (%w): %s", err, cause), hint)
 			}
 		case <-ctx.Done():
-			return unlessUpgrading(folder, ctx.Err())
+			return explainTimeout(folder, ctx.Err())
 		case <-timeout:
-			return unlessUpgrading(folder, api.Explain(choices.Socket, api.ErrSilent))
+			return explainTimeout(folder, api.Explain(choices.Socket, api.ErrSilent))
 		case <-time.After(pollInterval):
 		}
 	}
 	return nil
 }
 
-func unlessUpgrading(folder host.Folder, err error) error {
+// explainTimeout replaces a timeout with its cause, if the relay is migrating its store.
+func explainTimeout(folder host.Folder, err error) error {
 	if errors.Is(err, context.Canceled) || !Upgrading(folder) {
 		return err
 	}
 	return problem.Coded("relay_upgrading", "the relay is upgrading its message store", "It does so only once. Try again in a minute.")
 }
 
-// Running reports whether the folder's relay runs. It writes nothing.
-func Running(folder host.Folder) bool {
-	_, running := Find(folder)
-	return running
-}
-
 // Stop ends the folder's relay, then removes its lock, its log and those of the sockets on
 // which nothing listens.
 func Stop(folder host.Folder, sockets []string) error {
-	if relay, running := lockHolder(folder); running {
-		if err := relay.end(folder, lockHolder); err != nil {
+	if relay, running := Find(folder); running {
+		if err := relay.end(folder); err != nil {
 			return err
 		}
 	}
-	if err := endStray(folder); err != nil {
-		return err
-	}
-	waitFor(func() bool { // for a stray relay that cannot be named, which leaves of its own accord
-		_, held := store.Holder(folder)
-		return !held || Running(folder)
-	})
+	// A relay whose lock file has been deleted still has the store open, until it exits by itself.
+	waitFor(func() bool { return !store.InUse(folder) || Running(folder) })
 	var failures []error
 	for _, socket := range sockets {
 		failures = append(failures, removeDead(socket))
@@ -132,25 +126,6 @@ func Stop(folder host.Folder, sockets []string) error {
 		failures = append(failures, remove(Log(folder)), remove(LockPath(folder)))
 	}
 	return cmp.Or(failures...)
-}
-
-// Stored returns the number of messages, and the paths of the store and its attachments in an
-// order in which they can be removed. A file that is not known to be our store has no paths.
-// It starts and writes nothing.
-func Stored(folder host.Folder) (messages int, paths []string, err error) {
-	paths, listErr := store.Paths(folder)
-	if relay, running := Find(folder); running {
-		messages, err = relay.count()
-		return messages, paths, errors.Join(listErr, err)
-	}
-	messages, err = store.Count(folder)
-	if err == nil {
-		return messages, paths, listErr
-	}
-	if code := problem.From(err).Code; (code == store.CodeDamaged || code == store.CodeBusy) && store.Resembles(folder.Messages()) {
-		return 0, paths, err
-	}
-	return 0, nil, err
 }
 
 func remove(path string) error {

@@ -13,6 +13,7 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -20,7 +21,7 @@ import (
 
 const folderHint = "Run `relay status`, which says what to change."
 
-// ErrRunning is returned by Claim when the work is already being done.
+// ErrRunning is returned by Claim when a relay already answers on the socket.
 var ErrRunning = errors.New("a relay is already running")
 
 // Lock is the right to be the folder's relay. It is a POSIX record lock, because the kernel
@@ -40,7 +41,7 @@ func LockPath(folder host.Folder) string { return filepath.Join(folder.Run(), "r
 
 // Claim makes this process the folder's relay. It waits for one that is starting or leaving.
 func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
-	giveUp := time.After(2 * defaultTimeout) // after the command that started this process has
+	giveUp := time.After(2 * defaultTimeout) // later than the timeout of the command that started this process
 	for {
 		choices, err := Choices(folder)
 		if err != nil {
@@ -56,8 +57,8 @@ func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
 		if file != nil {
 			return confirm(folder, file)
 		}
-		if other, running := lockHolder(folder); running && other.hasLost(choices.Socket) {
-			if err := other.end(folder, lockHolder); err != nil {
+		if other, running := Find(folder); running && other.hasLost(choices.Socket) {
+			if err := other.end(folder); err != nil {
 				return nil, err
 			}
 		}
@@ -76,13 +77,10 @@ func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
 func confirm(folder host.Folder, file *os.File) (*Lock, error) {
 	choices, err := Choices(folder)
 	if err != nil {
-		// The uninstall may be past both already. The folder goes only if it is empty.
+		// The uninstall may have removed the lock file and its folder before tryLock made them again.
+		// The folder goes only if it is empty.
 		_ = os.Remove(file.Name())
 		_ = os.Remove(folder.Run())
-		_ = file.Close()
-		return nil, err
-	}
-	if err := endStray(folder); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
@@ -111,10 +109,10 @@ func tryLock(folder host.Folder) (*os.File, error) {
 // stillNamed reports whether others who open the path get this file.
 func stillNamed(file *os.File) bool {
 	held, err := file.Stat()
-	return err == nil && names(file.Name(), held)
+	return err == nil && isSameFile(file.Name(), held)
 }
 
-func names(path string, file fs.FileInfo) bool {
+func isSameFile(path string, file fs.FileInfo) bool {
 	named, err := os.Stat(path)
 	return err == nil && os.SameFile(file, named)
 }
@@ -122,7 +120,7 @@ func names(path string, file fs.FileInfo) bool {
 // Wanted reports whether the lock still keeps other relays out, the socket still leads here,
 // and the record still asks for this relay. It reads the record only when that has changed.
 func (l *Lock) Wanted() bool {
-	if !stillNamed(l.file) || !names(l.Choices.Socket, l.socket) {
+	if !stillNamed(l.file) || !isSameFile(l.Choices.Socket, l.socket) {
 		return false
 	}
 	now, err := os.Stat(l.folder.Settings())
@@ -142,6 +140,18 @@ func (l *Lock) OpenLog() (*os.File, error) {
 	}
 	return file, nil
 }
+
+// OpenStore opens the folder's store. During a migration the lock file says so, for Upgrading.
+func (l *Lock) OpenStore() (*store.Store, error) {
+	return store.OpenNotifying(l.folder, l.AnnounceMigration)
+}
+
+// AnnounceMigration tells those who find the lock held why its holder does not listen yet.
+func (l *Lock) AnnounceMigration() {
+	_, _ = l.file.WriteAt([]byte(migrationNote(os.Getpid())), 0) // without it they only get a vaguer error
+}
+
+func migrationNote(pid int) string { return fmt.Sprintf("migrating %d\x00", pid) }
 
 // Release gives the lock up, and removes the socket unless another server has taken it.
 func (l *Lock) Release() error { return errors.Join(removeDead(l.Choices.Socket), l.file.Close()) }

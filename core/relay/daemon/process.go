@@ -14,34 +14,29 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// CheckInterval is how soon a relay that is no longer wanted notices, and leaves.
+// CheckInterval is how often a relay checks that it is still wanted. If it is not, it exits.
 const CheckInterval = time.Second
 
-// exitWait is how long a relay is given to go, after a signal or of its own accord.
-const exitWait = 3 * CheckInterval
+// exitTimeout is how long a relay is given to exit, after a signal or by itself.
+const exitTimeout = 3 * CheckInterval
 
 // Process is a running relay.
 type Process struct {
 	PID    int    // not above 0 for one that cannot be seen from here, as from inside a container
 	Socket string // empty until it listens, or if it cannot be told
+
+	migrating bool
 }
 
-// Find returns the folder's relay, even one whose lock file has been deleted. It writes nothing.
+// Find returns the relay that holds the folder's lock. It writes nothing. A relay whose lock file
+// has been deleted is not found, and exits by itself within CheckInterval.
 func Find(folder host.Folder) (relay Process, running bool) {
-	if relay, running := lockHolder(folder); running {
-		return relay, true
-	}
-	return storeHolder(folder)
-}
-
-func lockHolder(folder host.Folder) (relay Process, running bool) {
 	file, _, err := disk.Open(LockPath(folder))
 	if err != nil {
 		return relay, false
@@ -56,20 +51,20 @@ func lockHolder(folder host.Folder) (relay Process, running bool) {
 	if rest, ok := strings.CutPrefix(string(note), strconv.Itoa(relay.PID)+" "); ok {
 		relay.Socket, _, _ = strings.Cut(rest, "\x00")
 	}
+	relay.migrating = strings.HasPrefix(string(note), migrationNote(relay.PID))
 	return relay, true
 }
 
-func storeHolder(folder host.Folder) (relay Process, running bool) {
-	pid, _ := store.Holder(folder)
-	return Process{PID: pid}, pid > 0
+// Running reports whether the folder's relay runs. It writes nothing.
+func Running(folder host.Folder) bool {
+	_, running := Find(folder)
+	return running
 }
 
-// Upgrading reports whether the folder's relay has opened the store and does not listen yet. Only
-// the upgrade of a large store from an earlier release keeps it there for long.
+// Upgrading reports whether the folder's relay is migrating its store, and so does not listen yet.
 func Upgrading(folder host.Folder) bool {
-	relay, running := lockHolder(folder)
-	holder, hasStore := storeHolder(folder)
-	return running && hasStore && holder.PID == relay.PID && relay.Socket == "" && !relay.Stopped()
+	relay, _ := Find(folder)
+	return relay.migrating && !relay.Stopped()
 }
 
 // Stopped reports whether the relay is suspended, as by SIGSTOP.
@@ -93,24 +88,16 @@ func (p Process) hasLost(socket string) bool {
 	return p.Socket != "" && (p.Socket != socket || disk.IsAbsent(err))
 }
 
-// endStray ends a relay that still has the store open, and whose lock file has been deleted.
-func endStray(folder host.Folder) error {
-	if stray, running := storeHolder(folder); running {
-		return stray.end(folder, storeHolder)
-	}
-	return nil
-}
-
-// end returns once the process has gone, and find no longer gives it. Killing a relay loses
+// end stops the process, and returns once it has exited and released the lock. Killing a relay loses
 // nothing that it acknowledged.
-func (p Process) end(folder host.Folder, find func(host.Folder) (Process, bool)) error {
+func (p Process) end(folder host.Folder) error {
 	process, _ := proc.Find(p.PID)
 	gone := func() bool {
-		now, running := find(folder)
+		now, running := Find(folder)
 		return (!running || now.PID != p.PID) && !process.Alive()
 	}
 	if p.PID <= 0 {
-		if waitFor(gone) { // as it does after an uninstall has begun
+		if waitFor(gone) { // it exits by itself once an uninstall has begun
 			return nil
 		}
 		return problem.New(LockPath(folder), errors.New("the relay runs outside this container, or on another machine"),
@@ -123,7 +110,7 @@ func (p Process) end(folder host.Folder, find func(host.Folder) (Process, bool))
 	}
 	for _, signal := range signals {
 		if process.Alive() {
-			_ = unix.Kill(p.PID, signal) // it is judged by its effect
+			_ = unix.Kill(p.PID, signal) // waitFor shows whether it worked
 		}
 		if waitFor(gone) {
 			return nil
@@ -135,7 +122,7 @@ func (p Process) end(folder host.Folder, find func(host.Folder) (Process, bool))
 
 func waitFor(done func() bool) bool {
 	for start := time.Now(); !done(); time.Sleep(pollInterval) {
-		if time.Since(start) > exitWait {
+		if time.Since(start) > exitTimeout {
 			return false
 		}
 	}

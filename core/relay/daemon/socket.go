@@ -67,7 +67,7 @@ func CheckPrivate(folder string, uid int) error {
 		if err != nil {
 			return err
 		}
-		if isAnothers(info, uid) {
+		if belongsToAnotherUser(info, uid) {
 			return fmt.Errorf("the socket's folder belongs to another user (uid %d)", owner(info))
 		}
 		if info.IsDir() && info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
@@ -79,8 +79,10 @@ func CheckPrivate(folder string, uid int) error {
 
 func owner(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
-// isAnothers trusts root, who owns /tmp and all of some mounted disks.
-func isAnothers(info fs.FileInfo, uid int) bool { return owner(info) != uid && owner(info) != 0 }
+// belongsToAnotherUser trusts root, who owns /tmp and all of some mounted disks.
+func belongsToAnotherUser(info fs.FileInfo, uid int) bool {
+	return owner(info) != uid && owner(info) != 0
+}
 
 func dial(socket string) error {
 	conn, err := net.Dial("unix", socket)
@@ -90,7 +92,8 @@ func dial(socket string) error {
 	return conn.Close()
 }
 
-// answers also counts a server too busy to accept, where the system tells it from a dead one.
+// answers reports whether a server listens on the socket. One whose backlog is full counts too,
+// on Linux; macOS gives the same error for that as for a dead socket.
 func answers(socket string) bool {
 	err := dial(socket)
 	return err == nil || errors.Is(err, syscall.EAGAIN)

@@ -44,14 +44,13 @@ type Agent struct {
 }
 
 // Agents returns every agent that has not been forgotten.
-func (s *Store) Agents() (all []Agent, err error) {
-	err = visitAll(s, agents, func(agent Agent) { all = append(all, agent) })
-	return all, err
+func (s *Store) Agents() ([]Agent, error) {
+	return query(s, func(tx *bolt.Tx) ([]Agent, error) { return decodeAll[Agent](tx, agents) })
 }
 
 // ChangeAgents adds or replaces some agents and forgets others, all or nothing.
 func (s *Store) ChangeAgents(save []Agent, forget []string) error {
-	return s.Update(func(tx *bolt.Tx) (err error) {
+	return s.update(func(tx *bolt.Tx) (err error) {
 		for _, agent := range save {
 			err = errors.Join(err, agents.put(tx, []byte(agent.ID), agent))
 		}
@@ -64,7 +63,7 @@ func (s *Store) ChangeAgents(save []Agent, forget []string) error {
 
 // HasMessages reports whether an agent sent or received any of the stored messages.
 func (s *Store) HasMessages(agent string) (bool, error) {
-	hasReceived, err := view(s, func(tx *bolt.Tx) (bool, error) {
+	hasReceived, err := query(s, func(tx *bolt.Tx) (bool, error) {
 		for range received.ids(tx, agent, 0) {
 			return true, nil
 		}

@@ -17,8 +17,8 @@ const answerWindow = time.Hour
 
 // noteAnswer records which question a new message answers or reports on, if any. Deciding that
 // once, as it is stored, is what keeps one reply from answering two.
-func noteAnswer(tx *bolt.Tx, m Message, awaited []uint64) error {
-	question, found := answered(tx, m, awaited)
+func noteAnswer(tx *bolt.Tx, m Message) error {
+	question, found := answered(tx, m, nil)
 	if !found {
 		return nil
 	}
@@ -62,8 +62,9 @@ func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 	return latestAnswerable(tx, m)
 }
 
-// latestAnswerable looks back through what the sender of a message to one agent has received. An
-// upgrade does that for every message, so it decodes only the entries that are likely to fit.
+// latestAnswerable returns the latest message from a message's one recipient that the message can
+// answer. A migration calls it for every message, so it decodes only the deliveries that are read,
+// unanswered and from that agent.
 func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
 	all, stillUnread := received.in(tx).Cursor(), unread.in(tx).Cursor()
 	all.Seek(listKey(m.From.ID, m.ID))
@@ -79,7 +80,7 @@ func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
 			nextUnread, _ = stillUnread.Prev()
 			continue
 		}
-		if bytes.Contains(data, []byte(`"reply":`)) || gjson.GetBytes(data, "from").Str != m.To[0].ID {
+		if gjson.GetBytes(data, "from").Str != m.To[0].ID || gjson.GetBytes(data, "reply").Exists() {
 			continue
 		}
 		question, err := loadDelivery(tx, m.From.ID, idOf(key))
@@ -93,7 +94,7 @@ func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
 	return Delivery{}, false
 }
 
-// canAnswer takes a question that the message's sender received.
+// canAnswer reports whether the message can be the answer to a question that its sender received.
 func (m Message) canAnswer(question Delivery) bool {
 	_, toAsker := m.Recipient(question.From)
 	return toAsker && question.Reply == 0 && !question.Post && !question.IsWithheld() && question.ID < m.ID

@@ -10,13 +10,9 @@ import (
 
 // Asks returns each delivery whose sender wants an answer and has not had it, by recipient and then oldest first.
 func (s *Store) Asks() (open []Delivery, err error) {
-	err = s.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		return asks.in(tx).ForEach(func(key, _ []byte) error {
 			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
-			// An earlier release that ran in between expires and answers without tidying this list.
-			if errors.Is(err, ErrNotFound) || delivery.Reply != 0 {
-				return nil
-			}
 			open = append(open, delivery)
 			return err
 		})
@@ -31,8 +27,8 @@ func (s *Store) CloseAsks(closing []Delivery) error {
 
 // AddNotice stores a notice together with what it tells of each ask, so that it is given once.
 func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.WaitReason) error {
-	return s.Update(func(tx *bolt.Tx) error {
-		for ask, stall := range told {
+	return s.update(func(tx *bolt.Tx) error {
+		for ask, reason := range told {
 			delivery, err := loadDelivery(tx, ask.To, ask.ID)
 			if err != nil {
 				return err
@@ -40,7 +36,7 @@ func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.WaitReason) 
 			if delivery.Reply != 0 {
 				return ErrAnswered
 			}
-			delivery.Noticed = append(delivery.Noticed, stall)
+			delivery.Noticed = append(delivery.Noticed, reason)
 			if err := received.put(tx, listKey(ask.To, ask.ID), delivery); err != nil {
 				return err
 			}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -24,9 +23,9 @@ func largeStore(b *testing.B, size int) *Store {
 		batch := make([]*Message, 1000)
 		for i := range batch {
 			sent := start.Add(time.Duration(session*1000+i) * time.Second)
-			batch[i] = &Message{From: alice.Identity, To: []Recipient{{party(session), fmt.Sprint(sent.Unix())}}, Text: strings.Repeat("word ", 40), Sent: sent}
+			batch[i] = &Message{From: alice.Identity, To: []Recipient{{identity(session), fmt.Sprint(sent.Unix())}}, Text: strings.Repeat("word ", 40), Sent: sent}
 			if i%2 == 1 {
-				batch[i].From, batch[i].To = party(session), []Recipient{{Identity: alice.Identity}}
+				batch[i].From, batch[i].To = identity(session), []Recipient{{Identity: alice.Identity}}
 			}
 		}
 		testkit.Must(b, s.Add(batch...))
@@ -51,8 +50,8 @@ func BenchmarkLargeStore(b *testing.B) {
 		run("grep", func() { idsInLog(b, s, Filter{Grep: "absent"}, 50) })
 		run("verify", func() { testkit.Must(b, s.Verify()) })
 		run("upgrade", func() {
-			testkit.Must(b, s.Update(func(tx *bolt.Tx) error { return errors.Join(tx.DeleteBucket([]byte(received)), prepare(tx)) }))
-			testkit.Must(b, s.IndexDeliveries())
+			testkit.Must(b, s.update(func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(received)) }))
+			testkit.Must(b, s.migrate())
 		})
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync"
 	"time"
-)
 
-// This file tells each part of the relay of the changes that it asked to hear of.
+	bolt "go.etcd.io/bbolt"
+)
 
 // maxPending bounds what is kept for a listener that has stopped taking its events.
 const maxPending = 4096
@@ -29,7 +29,7 @@ type Event struct {
 	Message uint64 // 0 if the change may concern any of the agent's messages
 }
 
-// EventBus carries events to listeners. The zero value is ready.
+// EventBus tells each part of the relay of the changes that it listens for. The zero value is ready.
 type EventBus struct {
 	mu        sync.Mutex
 	listeners map[*Listener]bool
@@ -55,7 +55,7 @@ func (b *EventBus) Listen(wants func(Event) bool) *Listener {
 	return l
 }
 
-// Publish tells of a change to one of an agent's messages, or with 0, to any. It never blocks.
+// Publish announces a change to one of an agent's messages, or to any of them if message is 0. It never blocks.
 func (b *EventBus) Publish(kind EventKind, agent string, message uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -78,16 +78,16 @@ func (l *Listener) Wake() {
 	}
 }
 
-// Wait reports whether an event came before ctx ended and the limit passed. A limit of 0 is none.
-func (l *Listener) Wait(ctx context.Context, limit time.Duration) bool {
-	var timeout <-chan time.Time
-	if limit > 0 {
-		timeout = time.After(limit)
+// Wait reports whether an event came before ctx ended and the timeout passed. A timeout of 0 is none.
+func (l *Listener) Wait(ctx context.Context, timeout time.Duration) bool {
+	var expired <-chan time.Time
+	if timeout > 0 {
+		expired = time.After(timeout)
 	}
 	select {
 	case <-l.ready:
 		return ctx.Err() == nil
-	case <-timeout:
+	case <-expired:
 	case <-ctx.Done():
 	}
 	return false
@@ -109,7 +109,8 @@ func (l *Listener) Close() {
 	delete(l.bus.listeners, l)
 }
 
-// News says which agents and messages some events were about. Once it is full, that may be any.
+// News says which agents and messages some events were about. When it has maxPending
+// entries, some events were dropped, so it concerns every agent and message.
 type News map[subject]bool
 
 type subject struct {
@@ -122,12 +123,7 @@ func (n News) Concerns(agent string, message uint64) bool {
 	return len(n) == maxPending || n[subject{agent, message}] || n[subject{agent, 0}]
 }
 
-// Sleep reports whether the time passed before ctx ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
+// publish announces a change if its transaction commits.
+func (s *Store) publish(tx *bolt.Tx, kind EventKind, agent string, message uint64) {
+	tx.OnCommit(func() { s.Events.Publish(kind, agent, message) })
 }

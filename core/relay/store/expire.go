@@ -26,16 +26,14 @@ func (s *Store) Prune(before time.Time) error {
 
 // Tidy deletes no message. It removes the files that belong to none, and shrinks the store.
 func (s *Store) Tidy() error {
-	return errors.Join(s.removeOrphans(), s.addSummaries(), s.Compact())
+	return errors.Join(s.removeOrphans(), s.addSummaries(), s.compact())
 }
 
 // sentBefore looks at every message, because a wrong clock puts dates out of order. One that is
 // dated in the future is at least as old as the message that was stored after it.
 func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
 	now := time.Now()
-	err = s.View(func(tx *bolt.Tx) error {
-		defer ReleasePages(tx)
-		read := pass{tx: tx}
+	err = s.view(func(tx *bolt.Tx) error {
 		next := now
 		cursor := messages.in(tx).Cursor()
 		for key, data := cursor.Last(); key != nil; key, data = cursor.Prev() {
@@ -47,7 +45,6 @@ func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
 				ids = append(ids, idOf(key))
 			}
 			next = sent
-			read.count(key, data)
 		}
 		return nil
 	})
@@ -56,7 +53,7 @@ func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
 }
 
 func deleteIfFinished(tx *bolt.Tx, id uint64) error {
-	message, err := envelope(messages.get(tx, idKey(id)))
+	message, err := loadMessage(tx, id)
 	if err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func TestOnlyWhatEveryRecipientHasFinishedWithExpires(t *testing.T) {
 	far := Recipient{Identity{ID: LinkedID("box", "far")}, "ffffffffffff"}
 	near := Recipient{web.Identity, "1a2b3c4d5e6f"}
 	read := func(s *Store, id uint64) error { return s.MarkRead(web.ID, id) }
-	fate := func(state api.State) func(*Store, uint64) error {
+	reported := func(state api.State) func(*Store, uint64) error {
 		return func(s *Store, id uint64) error {
 			return s.NoteReportedStates(map[DeliveryKey]ReportedState{{far.ID, id}: {State: state}})
 		}
@@ -112,8 +112,8 @@ func TestOnlyWhatEveryRecipientHasFinishedWithExpires(t *testing.T) {
 			return errors.Join(read(s, id), s.Add(&Message{From: web.Identity, To: []Recipient{{Identity: alice.Identity}}, ReplyTo: id}))
 		}, false},
 		"unsent":     {Message{To: []Recipient{far}}, func(*Store, uint64) error { return nil }, true},
-		"held there": {Message{To: []Recipient{far}}, fate(api.Held), true},
-		"read there": {Message{To: []Recipient{far}}, fate(api.Read), false},
+		"held there": {Message{To: []Recipient{far}}, reported(api.Held), true},
+		"read there": {Message{To: []Recipient{far}}, reported(api.Read), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := opened(t, nil)

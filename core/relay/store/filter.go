@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -33,13 +32,13 @@ func (f Filter) picks(data []byte) bool {
 	if f.Channel != "" && gjson.GetBytes(data, "channel").Str != f.Channel {
 		return false
 	}
-	if (f.Own != "" || f.Name != "") && !f.picksParties(senderOf(data), recipientsOf(data)) {
+	if (f.Own != "" || f.Name != "") && !f.picksAgents(senderOf(data), recipientsOf(data)) {
 		return false
 	}
 	return f.Grep == "" || strings.Contains(foldCase(gjson.GetBytes(data, "text").Str), foldCase(f.Grep))
 }
 
-func (f Filter) picksParties(from Identity, to []Identity) bool {
+func (f Filter) picksAgents(from Identity, to []Identity) bool {
 	isOwn := func(p Identity) bool { return p.ID == f.Own }
 	isNamed := func(p Identity) bool { return p.Name == f.Name || slices.Contains(f.Holders, p.ID) }
 	isOther := func(p Identity) bool { return p.Name == f.Other || slices.Contains(f.OtherHolders, p.ID) }
@@ -55,29 +54,21 @@ func (f Filter) picksParties(from Identity, to []Identity) bool {
 // foldCase goes through both cases, since some letters have two forms in one of them, as σ and ς do.
 func foldCase(text string) string { return strings.ToLower(strings.ToUpper(text)) }
 
-func senderOf(message []byte) Identity { return partyOf(gjson.GetBytes(message, "from")) }
+func senderOf(message []byte) Identity { return identityOf(gjson.GetBytes(message, "from")) }
 
 func recipientsOf(message []byte) (all []Identity) {
 	for _, to := range gjson.GetBytes(message, "to").Array() {
-		all = append(all, partyOf(to))
+		all = append(all, identityOf(to))
 	}
 	return all
 }
 
-func partyOf(stored gjson.Result) Identity {
+func identityOf(stored gjson.Result) Identity {
 	return Identity{stored.Get("id").Str, stored.Get("name").Str}
 }
 
-// sentKey comes before a message's date. No string can hold it, as quotes in strings are escaped.
-const sentKey = `,"sent":"`
-
-// sentAt finds a message's date without reading its text, which comes earlier and may be a megabyte.
+// sentAt returns a stored message's date, or false if it cannot be read.
 func sentAt(message []byte) (time.Time, bool) {
-	at := bytes.LastIndex(message, []byte(sentKey))
-	if at < 0 {
-		return time.Time{}, false
-	}
-	date, _, _ := bytes.Cut(message[at+len(sentKey):], []byte(`"`))
-	sent, err := time.Parse(time.RFC3339Nano, string(date))
+	sent, err := time.Parse(time.RFC3339Nano, gjson.GetBytes(message, "sent").Str)
 	return sent, err == nil
 }

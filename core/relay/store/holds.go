@@ -12,10 +12,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// holds has the messages that wait for a person's approval: agent id, NUL, message id → Hold.
-// Such a message is in neither unread nor queued, so that nothing which serves a session meets it.
-const holds bucket = "holds"
-
 // Hold is why a message waits for a person's approval with one recipient.
 type Hold struct {
 	ByLink   bool       `json:"byLink,omitempty"`   // the link's level holds it, whatever the rights
@@ -35,7 +31,7 @@ type NoticeOfHold func(id uint64, reason string) Message
 // AddHeld stores a message from another machine that its link's level holds. It answers no
 // question until it is approved.
 func (s *Store) AddHeld(m *Message, notice NoticeOfHold) error {
-	return s.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		if err := s.insert(tx, m); err != nil {
 			return err
 		}
@@ -46,7 +42,7 @@ func (s *Store) AddHeld(m *Message, notice NoticeOfHold) error {
 // HoldForRights keeps a message from a recipient who has more rights than its sender. It does
 // nothing to one that has been held, read or decided on since the caller looked.
 func (s *Store) HoldForRights(recipient string, id uint64, rights api.Rights, notice NoticeOfHold) error {
-	return s.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		delivery, err := loadDelivery(tx, recipient, id)
 		if err != nil || !delivery.Unread || delivery.IsWithheld() || delivery.Pass != "" {
 			return err
@@ -54,7 +50,7 @@ func (s *Store) HoldForRights(recipient string, id uint64, rights api.Rights, no
 		if !delivery.Queued { // its pointer will come again, and a tool may drop a repeat that has no number
 			delivery.Retries++
 		}
-		m, err := envelope(messages.get(tx, idKey(id)))
+		m, err := loadMessage(tx, id)
 		if err != nil {
 			return err
 		}
@@ -83,7 +79,7 @@ func (s *Store) endHold(tx *bolt.Tx, recipient string, id uint64) error {
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
-	notice, _ := load(tx, hold.Notice) // it may have been deleted
+	notice, _ := loadMessage(tx, hold.Notice) // it may have been deleted
 	for _, person := range notice.To {
 		err = errors.Join(err, s.markRead(tx, person.ID, notice.ID))
 	}
@@ -91,7 +87,7 @@ func (s *Store) endHold(tx *bolt.Tx, recipient string, id uint64) error {
 }
 
 // Holds returns all that waits for approval, oldest first.
-func (s *Store) Holds() ([]Held, error) { return view(s, allHeld) }
+func (s *Store) Holds() ([]Held, error) { return query(s, allHeld) }
 
 func allHeld(tx *bolt.Tx) (all []Held, _ error) {
 	for key, data := range holds.each(tx, "", nil) {
@@ -114,7 +110,7 @@ func (s *Store) Release(approved []Held, keepFor func(recipient string) bool) er
 		if err != nil || !delivery.Held {
 			return cmp.Or(err, ErrNotFound) // it was decided on in the meantime
 		}
-		m, err := load(tx, held.ID)
+		m, err := loadMessage(tx, held.ID)
 		if err != nil {
 			return err
 		}
@@ -129,44 +125,51 @@ func (s *Store) Release(approved []Held, keepFor func(recipient string) bool) er
 			return err
 		}
 		s.publish(tx, Advanced, m.From.ID, m.ReplyTo)
-		return noteAnswer(tx, m, nil)
+		return noteAnswer(tx, m)
 	})
 }
 
 // Refuse ends the wait of held messages, which stay in the log and reach no session.
-func (s *Store) Refuse(refused []Held, fate ReportedState) error {
+func (s *Store) Refuse(refused []Held, reported ReportedState) error {
 	return updateEach(s, refused, func(tx *bolt.Tx, held Held) error {
 		if holds.get(tx, listKey(held.To, held.ID)) == nil {
 			return ErrNotFound // it was decided on in the meantime
 		}
-		return s.noteReportedState(tx, held.DeliveryKey, fate)
+		return s.noteReportedState(tx, held.DeliveryKey, reported)
 	})
 }
 
 // HeldMessage returns the whole of a message that waits for approval.
 func (s *Store) HeldMessage(id uint64) (api.HeldMessage, error) {
-	return view(s, func(tx *bolt.Tx) (api.HeldMessage, error) { return s.presentHeld(tx, id) })
+	return query(s, func(tx *bolt.Tx) (api.HeldMessage, error) { return s.presentHeld(tx, id) })
 }
 
-// HeldMessages returns the start of each message that waits for approval, oldest first.
-func (s *Store) HeldMessages() ([]api.HeldMessage, error) {
-	return view(s, func(tx *bolt.Tx) ([]api.HeldMessage, error) {
-		list := []api.HeldMessage{}
-		all, err := allHeld(tx)
-		for _, held := range slices.CompactFunc(all, func(a, b Held) bool { return a.ID == b.ID }) {
-			shown, err := s.presentHeld(tx, held.ID)
-			if err != nil {
-				return nil, err
-			}
-			shown.Text = fmt.Sprintf("%.200s", shown.Text)
-			list = append(list, shown)
+// Approvals returns what waits for approval, and what the person has approved for good.
+func (s *Store) Approvals() (api.Approvals, error) { return query(s, s.approvals) }
+
+func (s *Store) approvals(tx *bolt.Tx) (api.Approvals, error) {
+	held, heldErr := s.heldMessages(tx)
+	approved, pairsErr := loadPairs(tx)
+	return api.Approvals{Held: held, Pairs: approved, Unchecked: !checksRights(tx)}, errors.Join(heldErr, pairsErr)
+}
+
+// heldMessages returns the start of each message that waits for approval, oldest first.
+func (s *Store) heldMessages(tx *bolt.Tx) ([]api.HeldMessage, error) {
+	list := []api.HeldMessage{}
+	all, err := allHeld(tx)
+	for _, held := range slices.CompactFunc(all, func(a, b Held) bool { return a.ID == b.ID }) {
+		shown, err := s.presentHeld(tx, held.ID)
+		if err != nil {
+			return nil, err
 		}
-		return append(list, stillHeldApart(tx)...), err
-	})
+		shown.Text = fmt.Sprintf("%.200s", shown.Text)
+		list = append(list, shown)
+	}
+	return list, err
 }
 
 func (s *Store) presentHeld(tx *bolt.Tx, id uint64) (api.HeldMessage, error) {
-	m, err := load(tx, id)
+	m, err := loadMessage(tx, id)
 	if err != nil {
 		return api.HeldMessage{}, err
 	}
@@ -194,12 +197,12 @@ func (s *Store) presentHeld(tx *bolt.Tx, id uint64) (api.HeldMessage, error) {
 
 // HoldReason says in a sentence why a message is held for a recipient, or returns "".
 func (s *Store) HoldReason(recipient string, id uint64) string {
-	reason, _ := view(s, func(tx *bolt.Tx) (string, error) {
+	reason, _ := query(s, func(tx *bolt.Tx) (string, error) {
 		hold, err := decode[Hold](holds.get(tx, listKey(recipient, id)))
 		if err != nil {
 			return "", err
 		}
-		m, err := envelope(messages.get(tx, idKey(id)))
+		m, err := loadMessage(tx, id)
 		return hold.reason(m, recipient), err
 	})
 	return reason

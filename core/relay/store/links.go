@@ -13,9 +13,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// arrivals is made when a link first needs it: link, a colon, the sender's ref → Arrival.
-const arrivals bucket = "arrivals"
-
 // Origin is where a message from another machine came from.
 type Origin struct {
 	Link    string    `json:"link"`
@@ -25,13 +22,25 @@ type Origin struct {
 	Trusted bool `json:"trusted,omitempty"`
 }
 
-// Incoming is what became of a message from another machine. It outlives the message, so that a
-// resend is never taken for a new one.
+// Incoming is what this machine did with a message from another. It outlives the message, so that a
+// resend is never taken for a new message.
 type Incoming struct {
-	Message uint64     `json:"message,omitempty"` // its id, if it was let in
-	State   api.State  `json:"state,omitempty"`   // otherwise: declined or refused
-	Reason  api.Reason `json:"reason,omitempty"`
+	Message       uint64 `json:"message,omitempty"` // its id here, if it was stored
+	ReportedState        // otherwise declined or refused, as its sender is told
 }
+
+// ReportedState is a message's state as one machine reports it to another. In a Delivery it is also
+// the reason why this machine will never hand the message over.
+type ReportedState struct {
+	State  api.State  `json:"state,omitempty"`
+	Reason api.Reason `json:"reason,omitempty"`
+}
+
+// Failed reports whether the message will never reach its recipient.
+func (r ReportedState) Failed() bool { return r.State == api.Refused || r.State == api.Declined }
+
+// IsFinal reports whether no later report can change the state.
+func (r ReportedState) IsFinal() bool { return r.Failed() || r.State == api.Read }
 
 // LinkedID is the id here of what the other end of a link knows by an id of its own.
 func LinkedID(link, id string) string { return link + ":" + id }
@@ -44,9 +53,9 @@ func SplitID(linked string) (link, id string) {
 	return "", linked
 }
 
-// Link names the machine that a party is on, or is empty for this one.
-func (p Identity) Link() string {
-	link, _ := SplitID(p.ID)
+// Link names the machine that an agent is on, or is empty for this one.
+func (i Identity) Link() string {
+	link, _ := SplitID(i.ID)
 	return link
 }
 
@@ -55,14 +64,15 @@ func (s *Store) Incoming(link, ref string) (Incoming, error) {
 	return lookUp[Incoming](s, arrivals, []byte(LinkedID(link, ref)))
 }
 
-// settle notes an arrival.
-func settle(tx *bolt.Tx, origin Origin, arrival Incoming) error {
-	return arrivals.put(tx, []byte(LinkedID(origin.Link, origin.Ref)), arrival)
+func putIncoming(tx *bolt.Tx, origin Origin, incoming Incoming) error {
+	return arrivals.put(tx, []byte(LinkedID(origin.Link, origin.Ref)), incoming)
 }
 
 // TurnAway notes that a message was refused or declined.
 func (s *Store) TurnAway(origin Origin, state api.State, reason api.Reason) error {
-	return s.Update(func(tx *bolt.Tx) error { return settle(tx, origin, Incoming{State: state, Reason: reason}) })
+	return s.update(func(tx *bolt.Tx) error {
+		return putIncoming(tx, origin, Incoming{ReportedState: ReportedState{state, reason}})
+	})
 }
 
 // Unsent lists what the other end of a link has yet to store, in the order of sending.
@@ -72,7 +82,7 @@ func (s *Store) Unsent(link string) ([]DeliveryKey, error) { return s.outgoing(q
 func (s *Store) UnreadThere(link string) ([]DeliveryKey, error) { return s.outgoing(unread, link) }
 
 func (s *Store) outgoing(list bucket, link string) ([]DeliveryKey, error) {
-	return view(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
+	return query(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
 		for key := range list.each(tx, LinkedID(link, ""), nil) {
 			all = append(all, DeliveryKey{ownerOf(key), idOf(key)})
 		}
@@ -81,15 +91,15 @@ func (s *Store) outgoing(list bucket, link string) ([]DeliveryKey, error) {
 	})
 }
 
-// Withdraw refuses what came over a link for the sessions that it leaves out, and has never been
-// handed to them.
-func (s *Store) Withdraw(link string, leavesOut func(session string) bool) error {
-	waiting, err := view(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
+// Withdraw refuses the messages that came over a link for sessions that the link no longer shares,
+// unless their pointers have been handed over.
+func (s *Store) Withdraw(link string, isUnshared func(session string) bool) error {
+	waiting, err := query(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
 		for _, list := range []bucket{queued, holds} {
 			for key := range list.each(tx, "", nil) {
 				delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
-				isUntold := delivery.Held || delivery.Reminders+delivery.Retries == 0
-				if from, _ := SplitID(delivery.From); from == link && isUntold && leavesOut(ownerOf(key)) {
+				neverHanded := delivery.Held || delivery.Reminders+delivery.Retries == 0
+				if from, _ := SplitID(delivery.From); from == link && neverHanded && isUnshared(ownerOf(key)) {
 					all = append(all, DeliveryKey{ownerOf(key), idOf(key)})
 				}
 			}
@@ -108,39 +118,27 @@ func (s *Store) Withdraw(link string, leavesOut func(session string) bool) error
 	})
 }
 
-// ReportedState is what another machine has said of a message, or why this one will never hand it over.
-type ReportedState struct {
-	State  api.State  `json:"state"`
-	Reason api.Reason `json:"reason,omitempty"`
-}
-
-// Failed reports whether the message will never reach its recipient.
-func (f ReportedState) Failed() bool { return f.State == api.Refused || f.State == api.Declined }
-
-// IsFinal reports whether no later word can change the fate.
-func (f ReportedState) IsFinal() bool { return f.Failed() || f.State == api.Read }
-
 // NoteReportedStates records how far messages have come on another machine. None of them is sent again.
-func (s *Store) NoteReportedStates(fates map[DeliveryKey]ReportedState) error {
-	return updateEach(s, slices.Collect(maps.Keys(fates)), func(tx *bolt.Tx, out DeliveryKey) error {
-		return s.noteReportedState(tx, out, fates[out])
+func (s *Store) NoteReportedStates(states map[DeliveryKey]ReportedState) error {
+	return updateEach(s, slices.Collect(maps.Keys(states)), func(tx *bolt.Tx, out DeliveryKey) error {
+		return s.noteReportedState(tx, out, states[out])
 	})
 }
 
-func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, fate ReportedState) error {
+func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, reported ReportedState) error {
 	s.publish(tx, Advanced, out.To, out.ID)
 	delivery, err := loadDelivery(tx, out.To, out.ID)
 	if err != nil || delivery.There.IsFinal() {
-		return nil // expired, or settled
+		return nil // it has expired, or its state is final
 	}
-	delivery.There = fate
+	delivery.There = reported
 	key := listKey(out.To, out.ID)
 	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key), s.endHold(tx, out.To, out.ID))
-	if from, _ := SplitID(delivery.From); from != "" && fate.Failed() { // its asker's own machine gives the notice
+	if from, _ := SplitID(delivery.From); from != "" && reported.Failed() { // its asker's own machine gives the notice
 		err = errors.Join(err, asks.in(tx).Delete(key))
 	}
 	switch {
-	case fate.IsFinal():
+	case reported.IsFinal():
 		return errors.Join(err, unread.in(tx).Delete(key))
 	case delivery.Held: // it had crossed before it was held here, and its receipt came late
 		return errors.Join(err, unread.in(tx).Put(key, []byte{}))
@@ -150,7 +148,7 @@ func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, fate ReportedSta
 
 // ForgetIncoming drops what is known of a link's messages, once the link is gone.
 func (s *Store) ForgetIncoming(link string) error {
-	return s.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		var known []entry
 		for key := range arrivals.each(tx, LinkedID(link, ""), nil) {
 			known = append(known, entry{bucket: arrivals, key: key})

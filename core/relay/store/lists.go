@@ -1,8 +1,6 @@
 package store
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"iter"
 	"math"
@@ -45,7 +43,7 @@ func (s *Store) Queued(agent string, limit int, wanted func(Delivery) bool) ([]M
 
 // FirstQueued returns the id of the oldest message whose pointer an agent has not been handed, or 0.
 func (s *Store) FirstQueued(agent string) (uint64, error) {
-	return view(s, func(tx *bolt.Tx) (uint64, error) {
+	return query(s, func(tx *bolt.Tx) (uint64, error) {
 		for id := range queued.ids(tx, agent, 0) {
 			return id, nil
 		}
@@ -60,7 +58,7 @@ func (s *Store) WithQueued() ([]string, error) { return s.owners(queued) }
 func (s *Store) WithUnread() ([]string, error) { return s.owners(unread) }
 
 func (s *Store) owners(list bucket) ([]string, error) {
-	return view(s, func(tx *bolt.Tx) (all []string, _ error) {
+	return query(s, func(tx *bolt.Tx) (all []string, _ error) {
 		cursor := list.in(tx).Cursor()
 		for key, _ := cursor.First(); key != nil; {
 			all = append(all, ownerOf(key))
@@ -72,7 +70,7 @@ func (s *Store) owners(list bucket) ([]string, error) {
 
 // CountUnread returns how many messages an agent has not read.
 func (s *Store) CountUnread(agent string) (int, error) {
-	return view(s, func(tx *bolt.Tx) (count int, _ error) {
+	return query(s, func(tx *bolt.Tx) (count int, _ error) {
 		for range unread.ids(tx, agent, 0) {
 			count++
 		}
@@ -98,34 +96,9 @@ func (s *Store) markRead(tx *bolt.Tx, agent string, id uint64) error {
 	return errors.Join(queued.in(tx).Delete(listKey(agent, id)), unread.in(tx).Delete(listKey(agent, id)))
 }
 
-// ids yields the ids of the messages filed under owner, in the order of sending.
-func (b bucket) ids(tx *bolt.Tx, owner string, after uint64) iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		for key := range b.each(tx, owner+"\x00", idKey(after+1)) {
-			if !yield(idOf(key)) {
-				return
-			}
-		}
-	}
-}
-
-// backwards yields the ids of the messages filed under owner, newest first,
-// starting before an id if that is not 0.
-func (b bucket) backwards(tx *bolt.Tx, owner string, before uint64) iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		cursor, prefix := b.in(tx).Cursor(), []byte(owner+"\x00")
-		cursor.Seek(listKey(owner, cmp.Or(before, math.MaxUint64)))
-		for key, _ := cursor.Prev(); bytes.HasPrefix(key, prefix); key, _ = cursor.Prev() {
-			if !yield(idOf(key)) {
-				return
-			}
-		}
-	}
-}
-
 // page loads messages up to a limit, and reports whether maxPage stopped it first.
 func (s *Store) page(limit int, ids func(*bolt.Tx) iter.Seq[uint64]) (page []Message, full bool, err error) {
-	err = s.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		size := 0
 		for id := range ids(tx) {
 			if len(page) >= limit || size >= maxPage {

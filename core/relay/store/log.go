@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 	"time"
@@ -47,34 +46,32 @@ func (s Span) blocks(tx *bolt.Tx) (all []uint64) {
 }
 
 // search yields what a filter picks from one block of a span, oldest first.
-func (p *pass) search(span Span, block uint64, filter Filter) iter.Seq2[uint64, []byte] {
+func search(tx *bolt.Tx, span Span, block uint64, filter Filter) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
-		if summary(summaries.get(p.tx, idKey(block))).rulesOut(filter) {
+		if summary(summaries.get(tx, idKey(block))).rulesOut(filter) {
 			return
 		}
 		whole := spanOf(block)
-		for id, data := range (Span{max(span.After, whole.After), min(span.Before, whole.Before)}).entries(p.tx) {
+		for id, data := range (Span{max(span.After, whole.After), min(span.Before, whole.Before)}).entries(tx) {
 			if filter.picks(data) && !yield(id, data) {
 				return
 			}
-			p.count(nil, data)
 		}
 	}
 }
 
 // LastID returns the highest id that has been given out.
 func (s *Store) LastID() (uint64, error) {
-	return view(s, func(tx *bolt.Tx) (uint64, error) { return messages.in(tx).Sequence(), nil })
+	return query(s, func(tx *bolt.Tx) (uint64, error) { return messages.in(tx).Sequence(), nil })
 }
 
 // Tail narrows a span to the last count messages that a filter picks, and reports whether that left any out.
 func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, err error) {
 	tail = span
-	err = s.View(func(tx *bolt.Tx) error {
-		read := pass{tx: tx}
+	err = s.view(func(tx *bolt.Tx) error {
 		var ids []uint64
 		for _, block := range slices.Backward(span.blocks(tx)) {
-			for id := range read.search(span, block, filter) {
+			for id := range search(tx, span, block, filter) {
 				ids = append(ids, id)
 			}
 			if len(ids) > count {
@@ -96,12 +93,11 @@ func (s *Store) Tail(filter Filter, span Span, count int) (tail Span, cut bool, 
 // may be empty though the rest is not.
 func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err error) {
 	rest = Span{After: max(span.After, span.Before-1), Before: span.Before}
-	err = s.View(func(tx *bolt.Tx) error {
+	err = s.view(func(tx *bolt.Tx) error {
 		began := time.Now()
-		read := pass{tx: tx}
 		size := 0
 		for _, block := range span.blocks(tx) {
-			for id, data := range read.search(span, block, filter) {
+			for id, data := range search(tx, span, block, filter) {
 				m, err := decode[Message](data)
 				if err != nil {
 					return err
@@ -124,26 +120,17 @@ func (s *Store) Log(filter Filter, span Span) (page []Message, rest Span, err er
 
 // Envelopes returns all that a filter picks from a span, without the texts.
 func (s *Store) Envelopes(filter Filter, span Span) ([]Message, error) {
-	return view(s, func(tx *bolt.Tx) (all []Message, _ error) {
-		read := pass{tx: tx}
+	return query(s, func(tx *bolt.Tx) (all []Message, _ error) {
 		for _, block := range span.blocks(tx) {
-			for _, data := range read.search(span, block, filter) {
-				m, err := envelope(data)
+			for _, data := range search(tx, span, block, filter) {
+				m, err := decode[Message](data)
 				if err != nil {
 					return nil, err
 				}
+				m.Text = "" // each may be a megabyte
 				all = append(all, m)
 			}
 		}
 		return all, nil
 	})
-}
-
-// envelope decodes a message without its text, which may be a megabyte.
-func envelope(data []byte) (Message, error) {
-	text, sent := bytes.Index(data, []byte(`,"text":"`)), bytes.LastIndex(data, []byte(sentKey))
-	if 0 < text && text < sent {
-		data = slices.Concat(data[:text], data[sent:])
-	}
-	return decode[Message](data)
 }

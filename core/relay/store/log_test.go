@@ -18,12 +18,12 @@ func TestLogPagesHoldExactlyWhatAFilterPicks(t *testing.T) {
 	s, err := store.Open(host.Folder(t.TempDir()))
 	testkit.Must(t, err)
 	defer s.Close()
-	parties := []store.Identity{{ID: "a1", Name: "ann"}, {ID: "b2", Name: "anna"}, {ID: "c3", Name: "cy"}, {ID: "a1", Name: "renamed"}}
+	identities := []store.Identity{{ID: "a1", Name: "ann"}, {ID: "b2", Name: "anna"}, {ID: "c3", Name: "cy"}, {ID: "a1", Name: "renamed"}}
 	start := time.Date(2026, time.March, 12, 0, 0, 0, 0, time.UTC)
 	var all []*store.Message
 	for i := range 60 {
 		m := &store.Message{
-			From: parties[i%4], To: []store.Recipient{{Identity: parties[i/4%4]}}, Channel: []string{"", "ops", "ops2"}[i%3],
+			From: identities[i%4], To: []store.Recipient{{Identity: identities[i/4%4]}}, Channel: []string{"", "ops", "ops2"}[i%3],
 			Text: `"from":{"id":"c3","name":"cy"},"channel":"ops"`, Sent: start.Add(time.Duration(i*7%60) * time.Minute),
 		}
 		if i%25 == 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
-	"errors"
 	"slices"
 	"time"
 
@@ -36,10 +35,10 @@ type Message struct {
 	Passes map[string]Pass `json:"-"`
 }
 
-// Recipient is one agent's claim on a message.
+// Recipient is an agent to whom a message was sent.
 type Recipient struct {
 	Identity
-	Ref string `json:"ref,omitempty"` // for a session, which reads by it
+	Ref string `json:"ref,omitempty"` // what a session passes to `relay read`; a person has none
 }
 
 // Recipient returns the entry for an agent, if the message was sent to it.
@@ -88,7 +87,7 @@ func (s *Store) Add(batch ...*Message) error {
 
 // AddAnswer is Add for a message that may answer one of the awaited questions, oldest first.
 func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
-	return s.Update(func(tx *bolt.Tx) error { return s.add(tx, m, awaited...) })
+	return s.update(func(tx *bolt.Tx) error { return s.add(tx, m, awaited...) })
 }
 
 func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
@@ -117,7 +116,7 @@ func (s *Store) insert(tx *bolt.Tx, m *Message) (err error) {
 		}
 	}
 	if m.Origin != nil { // in the same transaction, so that it is stored once whatever happens
-		if err := settle(tx, *m.Origin, Incoming{Message: m.ID}); err != nil {
+		if err := putIncoming(tx, *m.Origin, Incoming{Message: m.ID}); err != nil {
 			return err
 		}
 	}
@@ -126,31 +125,7 @@ func (s *Store) insert(tx *bolt.Tx, m *Message) (err error) {
 	for _, to := range m.To {
 		s.publish(tx, Queued, to.ID, m.ID)
 	}
-	return index(tx, *m, m.entries())
-}
-
-// index stores entries about a message, which include its deliveries.
-func index(tx *bolt.Tx, m Message, entries []entry) error {
-	return errors.Join(putEntries(tx, entries), received.in(tx).SetSequence(m.ID))
-}
-
-type entry struct {
-	bucket     bucket
-	key, value []byte
-}
-
-func putEntries(tx *bolt.Tx, entries []entry) (err error) {
-	for _, e := range entries {
-		err = errors.Join(err, e.bucket.in(tx).Put(e.key, e.value))
-	}
-	return err
-}
-
-func deleteEntries(tx *bolt.Tx, entries []entry) (err error) {
-	for _, e := range entries {
-		err = errors.Join(err, e.bucket.in(tx).Delete(e.key))
-	}
-	return err
+	return putEntries(tx, m.entries())
 }
 
 // entries lists what the other buckets hold about a new message.
@@ -189,11 +164,11 @@ func (s *Store) ByRef(ref string) (Message, error) { return s.namedIn(refs, ref)
 func (s *Store) ByFile(id string) (Message, error) { return s.namedIn(files, id) }
 
 func (s *Store) namedIn(names bucket, name string) (Message, error) {
-	return view(s, func(tx *bolt.Tx) (Message, error) {
+	return query(s, func(tx *bolt.Tx) (Message, error) {
 		return decode[Message](messages.get(tx, names.get(tx, []byte(name))))
 	})
 }
 
-func load(tx *bolt.Tx, id uint64) (Message, error) {
+func loadMessage(tx *bolt.Tx, id uint64) (Message, error) {
 	return decode[Message](messages.get(tx, idKey(id)))
 }

@@ -8,14 +8,12 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// pairs has what the person approved for good: the pair's id → api.Pair.
-const pairs bucket = "pairs"
+// Pairs returns the pairs that the person approved for good, oldest first.
+func (s *Store) Pairs() ([]api.Pair, error) { return query(s, loadPairs) }
 
-// Pairs returns the approved pairs, oldest first.
-func (s *Store) Pairs() ([]api.Pair, error) {
-	all := []api.Pair{}
-	err := visitAll(s, pairs, func(pair api.Pair) { all = append(all, pair) })
-	return all, err
+func loadPairs(tx *bolt.Tx) ([]api.Pair, error) {
+	all, err := decodeAll[api.Pair](tx, pairs)
+	return append([]api.Pair{}, all...), err // so that none is [] in JSON
 }
 
 // AddPair remembers a pair, unless it is known, and returns it with its id.
@@ -27,12 +25,8 @@ func (s *Store) AddPair(from, to api.Workplace) (pair api.Pair, err error) {
 	if at := slices.IndexFunc(known, func(p api.Pair) bool { return p.From == from && p.To == to }); at >= 0 {
 		return known[at], nil
 	}
-	err = s.Update(func(tx *bolt.Tx) error {
-		all, err := tx.CreateBucketIfNotExists([]byte(pairs))
-		if err != nil {
-			return err
-		}
-		id, err := all.NextSequence()
+	err = s.update(func(tx *bolt.Tx) error {
+		id, err := pairs.in(tx).NextSequence()
 		if err != nil {
 			return err
 		}
@@ -44,7 +38,7 @@ func (s *Store) AddPair(from, to api.Workplace) (pair api.Pair, err error) {
 
 // RemovePair forgets a pair, and returns what it was.
 func (s *Store) RemovePair(id uint64) (pair api.Pair, err error) {
-	err = s.Update(func(tx *bolt.Tx) (err error) {
+	err = s.update(func(tx *bolt.Tx) (err error) {
 		if pair, err = decode[api.Pair](pairs.get(tx, idKey(id))); err != nil {
 			return err
 		}

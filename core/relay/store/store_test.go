@@ -62,7 +62,7 @@ func opened(t *testing.T, all contents) *Store {
 
 func dump(t *testing.T, s *Store) contents {
 	all := contents{}
-	testkit.Must(t, s.View(func(tx *bolt.Tx) error {
+	testkit.Must(t, s.view(func(tx *bolt.Tx) error {
 		return tx.ForEach(func(name []byte, from *bolt.Bucket) error {
 			all[string(name)] = map[string]string{}
 			return from.ForEach(func(key, value []byte) error {
@@ -84,7 +84,11 @@ func TestFormat1IsRead(t *testing.T) {
 			}
 		}
 	}
-	expect([]Agent{alice, web})(s.Agents())
+	known, err := s.Agents()
+	if len(known) > 0 {
+		known[0].Seen = time.Time{} // the migration sets it
+	}
+	expect([]Agent{alice, web})(known, err)
 	expect(ping)(s.ByRef("1a2b3c4d5e6f"))
 	expect(ping)(s.ByFile("fcccccccccccc"))
 	postsIn := func(channel string) ([]Message, error) {
@@ -97,23 +101,25 @@ func TestFormat1IsRead(t *testing.T) {
 	expect([]Message(nil))(postsIn("gen"))
 }
 
-func TestFormat1IsWritten(t *testing.T) {
+func TestFormat2KeepsTheEntriesOfFormat1(t *testing.T) {
 	s := opened(t, nil)
 	testkit.Must(t, s.ChangeAgents([]Agent{alice}, nil))
 	testkit.Must(t, s.ChangeAgents([]Agent{web}, nil))
 	testkit.Must(t, s.Add(new(ping)))
 	written := dump(t, s)
-	for _, added := range []bucket{received, summaries, asks, settings} { // earlier releases pass over these
+	for _, added := range []bucket{received, summaries, asks, settings, arrivals, holds, pairs} {
 		delete(written, string(added))
 	}
-	if diff := cmp.Diff(format1(t), written); diff != "" {
+	want := format1(t)
+	want["meta"]["version"] = "2"
+	if diff := cmp.Diff(want, written); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestOtherStoresAreRefusedUnchanged(t *testing.T) {
 	for cause, all := range map[string]contents{
-		"a newer relay":   {"meta": {"product": product, "version": "2"}},
+		"a newer relay":   {"meta": {"product": product, "version": "3"}},
 		"another program": {"things": {"a": "b"}},
 	} {
 		folder := folderWith(t, all)
@@ -145,7 +151,7 @@ func TestExpiryLeavesNoTraceAndSparesTheRest(t *testing.T) {
 	for _, old := range []int{attached, orphan, foreign} {
 		testkit.Must(t, os.Chtimes(paths[old], then, then))
 	}
-	testkit.Must(t, s.Update(func(tx *bolt.Tx) error {
+	testkit.Must(t, s.update(func(tx *bolt.Tx) error {
 		for range pruneBatch + 1 {
 			message := ping
 			message.Files = saved[:1]

@@ -14,10 +14,10 @@ import (
 // blockSize is how many ids one summary covers. Block n begins at id n*blockSize.
 const blockSize = 256
 
-// A summary lets the log pass over a full block of messages unread. It holds their earliest and
+// A summary lets a search of the log skip a full block of messages. It holds their earliest and
 // latest dates in Unix seconds, then their agents' ids, names and channels, each between NULs.
-// Messages never change and ids only rise, so no release can make a summary wrong. A block that
-// has none is read.
+// Whatever deletes or readdresses a message deletes its block's summary, and Tidy writes it again.
+// A block that has no summary is read.
 type summary []byte
 
 func (s summary) earliest() int64 { return int64(binary.BigEndian.Uint64(s)) }
@@ -45,8 +45,8 @@ func summarize(tx *bolt.Tx, block uint64) error {
 		earliest = min(earliest, sent.Unix())
 		latest = max(latest, sent.Unix())
 		words = append(words, gjson.GetBytes(data, "channel").Str)
-		for _, party := range append(recipientsOf(data), senderOf(data)) {
-			words = append(words, party.ID, party.Name)
+		for _, agent := range append(recipientsOf(data), senderOf(data)) {
+			words = append(words, agent.ID, agent.Name)
 		}
 	}
 	if len(words) == 0 {
@@ -57,10 +57,10 @@ func summarize(tx *bolt.Tx, block uint64) error {
 	return summaries.in(tx).Put(idKey(block), value)
 }
 
-// addSummaries covers the blocks that an earlier release filled, or from which messages have expired.
+// addSummaries summarizes each full block that has no summary.
 func (s *Store) addSummaries() error {
 	const blocksAtOnce = 32 // other writes wait for as long as these take
-	missing, err := view(s, func(tx *bolt.Tx) (missing []uint64, _ error) {
+	missing, err := query(s, func(tx *bolt.Tx) (missing []uint64, _ error) {
 		for _, block := range (Span{Before: math.MaxUint64}).blocks(tx) {
 			isFull := spanOf(block).Before-1 <= messages.in(tx).Sequence()
 			if isFull && summaries.in(tx).Get(idKey(block)) == nil {

@@ -14,7 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/testkit"
 )
 
-func party(n int) Identity { return Identity{fmt.Sprint("id", n), fmt.Sprint("name", n)} }
+func identity(n int) Identity { return Identity{fmt.Sprint("id", n), fmt.Sprint("name", n)} }
 
 func idsInLog(t testkit.T, s *Store, filter Filter, count int) (ids []uint64) {
 	span, _, err := s.Tail(filter, Span{Before: math.MaxUint64}, count)
@@ -31,7 +31,7 @@ func TestSummariesHideNothing(t *testing.T) {
 	s := opened(t, nil)
 	var all []*Message
 	for i := range 5 * blockSize {
-		m := &Message{From: party(i / 200), To: []Recipient{{Identity: party(i/200 + i%2)}}, Sent: then.Add(time.Duration(i) * 700 * time.Millisecond)}
+		m := &Message{From: identity(i / 200), To: []Recipient{{Identity: identity(i/200 + i%2)}}, Sent: then.Add(time.Duration(i) * 700 * time.Millisecond)}
 		if i%500 == 499 {
 			m.Channel = "ops"
 			m.Sent = then // the clock was set back
@@ -40,7 +40,7 @@ func TestSummariesHideNothing(t *testing.T) {
 	}
 	testkit.Must(t, s.Add(all...))
 	testkit.Property(t, func(r *rapid.T) {
-		a, b := party(rapid.IntRange(0, 8).Draw(r, "a")), party(rapid.IntRange(0, 8).Draw(r, "b"))
+		a, b := identity(rapid.IntRange(0, 8).Draw(r, "a")), identity(rapid.IntRange(0, 8).Draw(r, "b"))
 		at := all[rapid.IntRange(0, len(all)-1).Draw(r, "at")].Sent
 		count := rapid.IntRange(1, 600).Draw(r, "count")
 		with := func(m *Message) bool { return m.From == a || m.To[0].Identity == a }
@@ -75,7 +75,7 @@ func TestTheLogReadsOnlyTheBlocksThatItNeeds(t *testing.T) {
 	s := opened(t, nil)
 	var all []*Message
 	for id := 1; id < 3*blockSize; id++ {
-		all = append(all, &Message{From: party(id / blockSize), Sent: then.Add(time.Duration(id/blockSize) * time.Hour)})
+		all = append(all, &Message{From: identity(id / blockSize), Sent: then.Add(time.Duration(id/blockSize) * time.Hour)})
 	}
 	testkit.Must(t, s.Add(all...))
 	check := func() {
@@ -88,8 +88,8 @@ func TestTheLogReadsOnlyTheBlocksThatItNeeds(t *testing.T) {
 		}
 	}
 	check()
-	testkit.Must(t, s.Update(func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(summaries)) })) // as an earlier release left it
-	testkit.Must(t, s.Update(prepare))
+	testkit.Must(t, s.update(func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(summaries)) })) // as a migration leaves it
+	testkit.Must(t, s.update(createBuckets))
 	testkit.Must(t, s.Prune(then))
 	check()
 }

@@ -2,8 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"errors"
-	"math"
 	"strings"
 	"time"
 
@@ -37,7 +35,7 @@ type Delivery struct {
 	ToSession bool             `json:"toSession,omitempty"`
 	Reply     uint64           `json:"reply,omitempty"`     // the message that answered it
 	Progress  uint64           `json:"progress,omitempty"`  // the latest report on it
-	Noticed   []api.WaitReason `json:"noticed,omitempty"`   // the stalls that its sender has been told of
+	Noticed   []api.WaitReason `json:"noticed,omitempty"`   // the reasons for a delay that its sender has been told of
 	Retries   int              `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
 	Reminders int              `json:"reminders,omitempty"` // how often it was queued again otherwise
 	Declined  bool             `json:"declined,omitempty"`  // the person may have kept it from the session
@@ -62,7 +60,7 @@ func (m Message) deliveryEntry(to Recipient) entry {
 
 // Delivery returns an agent's side of a message.
 func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
-	return view(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
+	return query(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
 }
 
 // Recent returns the latest of what an agent has received since a time, newest first.
@@ -81,7 +79,7 @@ func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
 }
 
 func (s *Store) latest(list bucket, agent string, since time.Time, limit int) ([]Delivery, error) {
-	return view(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, limit), nil })
+	return query(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, limit), nil })
 }
 
 // latestOf ends at an entry that cannot be read, which Delivery reports.
@@ -145,7 +143,7 @@ func (p Pages) Read() int { return strings.Count(string(p), pageRead) }
 
 // MarkPageRead notes that an agent has read one of a message's pages, counted from 1.
 func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
-	return s.Update(func(tx *bolt.Tx) error {
+	return s.update(func(tx *bolt.Tx) error {
 		delivery, err := loadDelivery(tx, agent, id)
 		if err != nil {
 			return err
@@ -168,44 +166,4 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 	delivery.Unread = delivery.Held || unread.in(tx).Get(key) != nil
 	err := json.Unmarshal(data, &delivery)
 	return delivery, err
-}
-
-// IndexDeliveries files the messages that an earlier release stored, which kept no deliveries.
-// The bucket's sequence is the last message that it covers.
-func (s *Store) IndexDeliveries() error {
-	for {
-		batch, err := view(s, unindexed)
-		if err != nil {
-			return err
-		}
-		if len(batch) == 0 {
-			return s.moveHeldIntoLog()
-		}
-		if err := updateEach(s, batch, indexDeliveries); err != nil {
-			return err
-		}
-		s.ReleaseMemory()
-	}
-}
-
-func unindexed(tx *bolt.Tx) (batch []Message, _ error) {
-	const batchSize = 10_000 // bounds the memory that one transaction takes
-	for _, data := range (Span{After: received.in(tx).Sequence(), Before: math.MaxUint64}).entries(tx) {
-		m, err := envelope(data)
-		if err != nil {
-			return nil, err
-		}
-		if batch = append(batch, m); len(batch) == batchSize {
-			break
-		}
-	}
-	return batch, nil
-}
-
-func indexDeliveries(tx *bolt.Tx, m Message) error {
-	var deliveries []entry
-	for _, to := range m.To {
-		deliveries = append(deliveries, m.deliveryEntry(to))
-	}
-	return errors.Join(index(tx, m, deliveries), noteAnswer(tx, m, nil))
 }

@@ -8,6 +8,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/testkit"
 )
@@ -21,24 +22,24 @@ func TestAStoreThatCannotGrowSaysThatTheDiskIsFull(t *testing.T) {
 		var usual syscall.Rlimit
 		testkit.Must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 		testkit.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 4 << 20, Max: usual.Max}))
-		err := d.Update(big)
+		err := d.update(big)
 		testkit.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
-		if err == nil || problem.From(err).Code != CodeFull {
+		if err == nil || problem.From(err).Code != api.CodeDiskFull {
 			t.Errorf("%s: got %v", name, err)
 		}
-		testkit.Must(t, d.Update(big))
+		testkit.Must(t, d.update(big))
 	}
 }
 
 func TestOnlyBoltsOwnWordsAreTakenForASystemError(t *testing.T) {
 	d := openedFile(t)
 	for text, want := range map[string]string{
-		"file sync error: " + syscall.ENOSPC.Error():      CodeFull,
-		"file resize error: " + syscall.EDQUOT.Error():    CodeFull,
-		"file sync error: " + syscall.EIO.Error():         CodeUnusable,
+		"file sync error: " + syscall.ENOSPC.Error():      api.CodeDiskFull,
+		"file resize error: " + syscall.EDQUOT.Error():    api.CodeDiskFull,
+		"file sync error: " + syscall.EIO.Error():         api.CodeStoreUnusable,
 		fmt.Sprint("no agent is called ", syscall.ENOSPC): "",
 	} {
-		if got := problem.From(d.Update(func(*bolt.Tx) error { return errors.New(text) })).Code; got != want {
+		if got := problem.From(d.update(func(*bolt.Tx) error { return errors.New(text) })).Code; got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}

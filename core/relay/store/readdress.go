@@ -8,9 +8,9 @@ import (
 
 // PassOnKept readdresses the unread messages that were kept for an ended session.
 func (s *Store) PassOnKept(from string, heir Identity) error {
-	kept, err := view(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
+	kept, err := query(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
 		for id := range unread.ids(tx, from, 0) {
-			m, err := envelope(messages.get(tx, idKey(id)))
+			m, err := loadMessage(tx, id)
 			if err != nil {
 				return nil, err
 			}
@@ -27,7 +27,7 @@ func (s *Store) PassOnKept(from string, heir Identity) error {
 }
 
 func (s *Store) readdress(tx *bolt.Tx, id uint64, from string, heir Identity) error {
-	m, err := load(tx, id)
+	m, err := loadMessage(tx, id)
 	if err != nil {
 		return err
 	}

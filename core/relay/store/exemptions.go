@@ -109,7 +109,7 @@ func followPost(tx *bolt.Tx, m Message, agent string, recent []Delivery) (bool, 
 		if !delivery.Post || delivery.From != agent || delivery.Followed || delivery.IsWithheld() {
 			continue
 		}
-		if post, err := envelope(messages.get(tx, idKey(delivery.ID))); err == nil && post.Root() == m.Thread {
+		if post, err := loadMessage(tx, delivery.ID); err == nil && post.Root() == m.Thread {
 			return true, editDelivery(tx, m.From.ID, delivery.ID, func(d *Delivery) { d.Followed = true })
 		}
 	}

@@ -34,7 +34,7 @@ func add(tx *bolt.Tx) error { return tx.Bucket(entries).Put([]byte(rand.Text()),
 
 func TestOurOwnPanicIsNotCalledDamage(t *testing.T) {
 	d := openedFile(t)
-	testkit.Must(t, d.Update(add))
+	testkit.Must(t, d.update(add))
 	for name, bug := range map[string]func(*bolt.Tx) error{
 		"a panic":       func(*bolt.Tx) error { panic("oops") },
 		"a nil pointer": func(*bolt.Tx) error { return errors.New((*database)(nil).path) },
@@ -43,13 +43,13 @@ func TestOurOwnPanicIsNotCalledDamage(t *testing.T) {
 			return tx.Bucket(entries).ForEach(func(_, _ []byte) error { panic("oops") })
 		},
 	} {
-		for _, err := range []error{d.View(bug), d.Update(bug)} {
+		for _, err := range []error{d.view(bug), d.update(bug)} {
 			if err == nil || problem.From(err).Code != "internal" || !strings.Contains(err.Error(), "database_test.go") {
 				t.Errorf("%s: got %v, want a bug with its stack", name, err)
 			}
 		}
 	}
-	testkit.Must(t, d.Update(add))
+	testkit.Must(t, d.update(add))
 }
 
 func TestOneFailingWriteSparesTheOthersInItsBatch(t *testing.T) {
@@ -61,7 +61,7 @@ func TestOneFailingWriteSparesTheOthersInItsBatch(t *testing.T) {
 		d.writing.Lock()
 		for i := range count {
 			writers.Go(func() {
-				err := d.Update(func(tx *bolt.Tx) error {
+				err := d.update(func(tx *bolt.Tx) error {
 					if err := add(tx); err != nil || i != faulty {
 						return err
 					}
@@ -77,7 +77,7 @@ func TestOneFailingWriteSparesTheOthersInItsBatch(t *testing.T) {
 		}
 		d.writing.Unlock()
 		writers.Wait()
-		testkit.Must(t, d.View(func(tx *bolt.Tx) error {
+		testkit.Must(t, d.view(func(tx *bolt.Tx) error {
 			if stored := tx.Bucket(entries).Stats().KeyN; stored != count-1 {
 				t.Errorf("%s: %d are stored", name, stored)
 			}
@@ -90,7 +90,7 @@ func TestOneFailingWriteSparesTheOthersInItsBatch(t *testing.T) {
 func BenchmarkManyWriters(b *testing.B) {
 	d := openedFile(b)
 	d.current.NoSync = false // tests otherwise skip syncs
-	for name, update := range map[string]func(func(*bolt.Tx) error) error{"shared": d.Update, "separate": d.current.Update} {
+	for name, update := range map[string]func(func(*bolt.Tx) error) error{"shared": d.update, "separate": d.current.Update} {
 		b.Run(name, func(b *testing.B) {
 			d.noteWrite()
 			for b.Loop() {
@@ -108,23 +108,23 @@ func BenchmarkManyWriters(b *testing.B) {
 func TestAFileSpoiltUnderATransactionIsGivenUp(t *testing.T) {
 	for name, spoilDuring := range map[string]func(d *database, spoil func()) error{
 		"a write": func(d *database, spoil func()) error {
-			return d.Update(func(tx *bolt.Tx) error { spoil(); return add(tx) })
+			return d.update(func(tx *bolt.Tx) error { spoil(); return add(tx) })
 		},
 		"the start of a read": func(d *database, spoil func()) error {
 			d.writing.Lock() // a read does not check the file while a write is under way
 			defer d.writing.Unlock()
 			spoil()
-			return d.View(func(*bolt.Tx) error { return nil })
+			return d.view(func(*bolt.Tx) error { return nil })
 		},
 	} {
 		for how, content := range map[string]string{"emptied": "", "overwritten": strings.Repeat("x", 1<<20)} {
 			t.Run(how+" during "+name, func(t *testing.T) {
 				d := openedFile(t) // whose Close, at the end, must return
 				err := spoilDuring(d, func() { testkit.Must(t, os.WriteFile(d.path, []byte(content), 0o600)) })
-				if !errors.Is(err, ErrDamaged) {
+				if !errors.Is(err, errDamaged) {
 					t.Errorf("the transaction gives %v", err)
 				}
-				if err := d.Update(add); !errors.Is(err, errReplaced) {
+				if err := d.update(add); !errors.Is(err, errReplaced) {
 					t.Errorf("the next write gives %v", err)
 				}
 			})

@@ -5,33 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	bolt "go.etcd.io/bbolt"
-
 	"agentrelay.invalid/relay/core/testkit"
 )
-
-func TestDeliveriesOfFormat1AreIndexed(t *testing.T) {
-	s := opened(t, format1(t))
-	testkit.Must(t, s.IndexDeliveries())
-	got, err := s.Delivery(web.ID, 1)
-	want := Delivery{DeliveryKey: DeliveryKey{web.ID, 1}, Queued: true, Unread: true, From: alice.ID, Sent: then, Chain: 3, Post: true, ToSession: true}
-	if diff := cmp.Diff(want, got); diff != "" || err != nil {
-		t.Error(err, diff)
-	}
-}
-
-func TestWhatAnEarlierReleaseAddsLaterIsIndexedToo(t *testing.T) {
-	s := opened(t, nil)
-	testkit.Must(t, s.Add(&Message{From: alice.Identity, To: []Recipient{{web.Identity, "ref"}}}))
-	testkit.Must(t, s.Update(func(tx *bolt.Tx) error {
-		return messages.put(tx, idKey(2), Message{ID: 2, From: web.Identity, To: []Recipient{{Identity: alice.Identity}}, ReplyTo: 1})
-	}))
-	testkit.Must(t, s.IndexDeliveries())
-	if question, err := s.Delivery(web.ID, 1); question.Reply != 2 {
-		t.Errorf("got %+v, %v", question, err)
-	}
-}
 
 func TestWhichQuestionAMessageAnswers(t *testing.T) {
 	const old, earlier, latest, unopened, anothers = 1, 2, 3, 4, 5

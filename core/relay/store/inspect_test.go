@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/testkit"
@@ -43,7 +44,7 @@ func TestADamagedStoreIsNamedOrElseWorks(t *testing.T) {
 
 		_, _ = Count(folder) // as an uninstall does, which must not crash
 		if err := Verify(folder); err != nil {
-			if problem.From(err).Code != CodeDamaged {
+			if problem.From(err).Code != api.CodeStoreDamaged {
 				t.Fatalf("got %v", err)
 			}
 			if testkit.Read(t, folder.Messages()) != string(damaged) {
@@ -64,7 +65,7 @@ func TestAStoreThatFailedToOpenIsNotLeftLocked(t *testing.T) {
 	folder := host.Folder(t.TempDir())
 	testkit.Write(t, folder.Messages(), string(filled(t)[:2*os.Getpagesize()]))
 	for range 2 {
-		if _, err := Open(folder); err == nil || problem.From(err).Code != CodeDamaged {
+		if _, err := Open(folder); err == nil || problem.From(err).Code != api.CodeStoreDamaged {
 			t.Fatalf("got %v", err)
 		}
 	}
