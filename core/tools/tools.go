@@ -23,7 +23,7 @@ import (
 var All = tool.List{
 	claude.Tool{},
 	codex.New(),
-	opencode.Tool{},
+	opencode.New(),
 	pi.New(),
 	copilot.New(),
 	kilo.New(),
