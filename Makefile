@@ -3,6 +3,7 @@ PREFIX ?= $(HOME)/.local
 GOLANGCI_LINT ?= golangci-lint
 FUZZTIME ?= 2m
 PEER := $(CURDIR)/.tools/beads-0.62.0
+LAST_RELEASE = $(CURDIR)/.tools/release-$(shell tail -n 1 .ci/releases)
 PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 
 export CGO_ENABLED := 0
@@ -42,10 +43,12 @@ stress: ## the long versions of the kill test, the mishap tests and the fuzzers
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./$$dir; \
 	done
 
-bench: build ## whole processes beside beads, which micromamba installs into .tools
+bench: build ## whole processes beside the last release and beside beads, which micromamba installs into .tools
 	test -x $(PEER)/bin/bd || micromamba create --yes --quiet --prefix $(PEER) --channel conda-forge beads=0.62.0 time
+	.ci/install-release
+	$(MAKE) -C $(LAST_RELEASE) build
 	$(BUILD) -o .build/empty ./core/testkit/bench/empty
-	go run ./core/testkit/bench -relay .build/relay -empty .build/empty -beads $(PEER)/bin/bd -time $(PEER)/bin/time
+	go run ./core/testkit/bench -relay .build/relay -release $(LAST_RELEASE)/.build/relay -empty .build/empty -beads $(PEER)/bin/bd -time $(PEER)/bin/time
 	go test -run '^$$' -bench . ./screens ./core/...
 
 picture: build ## the README's pictures, from the real program; needs tmux

@@ -1,5 +1,5 @@
-// Command bench times whole runs of relay beside those of beads, the fastest comparable
-// installer, and prints the tables of docs/figures.md. `make bench` runs it.
+// Command bench times whole runs of relay beside those of its last release and of beads, the fastest
+// comparable installer, and prints the tables of docs/figures.md. `make bench` runs it.
 package main
 
 import (
@@ -11,57 +11,75 @@ import (
 )
 
 var (
-	relay  = flag.String("relay", "", "the relay binary")
-	beads  = flag.String("beads", "", "the bd binary of beads")
-	empty  = flag.String("empty", "", "an empty Go program")
-	gnu    = flag.String("time", "", "GNU time, which measures peak memory")
-	rounds = flag.Int("rounds", 40, "runs of each command; the median is shown")
+	relay   = flag.String("relay", "", "the relay binary")
+	release = flag.String("release", "", "the relay binary of the last release, built with the same flags")
+	beads   = flag.String("beads", "", "the bd binary of beads")
+	empty   = flag.String("empty", "", "an empty Go program")
+	gnu     = flag.String("time", "", "GNU time, which measures peak memory")
+	rounds  = flag.Int("rounds", 40, "runs of each command; the median is shown")
 )
 
 func main() {
 	flag.Parse()
-	for _, program := range []*string{relay, beads, empty, gnu} {
+	for _, program := range []*string{relay, release, beads, empty, gnu} {
 		*program = must(filepath.Abs(*program))
 	}
-	besidePeer()
+	sideBySide()
 	scaling()
 }
 
-// besidePeer takes turns between the two programs, so that both meet the same machine.
-func besidePeer() {
-	var setUp, firstHook, coldHook, hook, replyHook, nothing, stopAndRemove, remove, peerSetUp, peerHook, peerRemove samples
-	for round := range *rounds + memoryRounds {
-		h := newHome(1, 20, round >= *rounds)
-		h.run(&setUp, *relay, "init", "--yes")
-		h.run(&remove, *relay, "uninstall", "--yes")
-		h.run(&samples{}, *relay, "init", "--yes")
-		h.runHook(&firstHook)
-		h.stopRelay()
-		h.runHook(&coldHook)
-		h.runHook(&hook)
-		h.runReplyHook(&replyHook)
-		h.run(&nothing, *empty)
-		h.run(&stopAndRemove, *relay, "uninstall", "--yes")
-		h.remove()
+// lifetime holds the measurements of one build of relay, from setup to uninstall.
+type lifetime struct {
+	setUp, firstHook, coldHook, hook, replyHook, stopAndRemove, remove samples
+}
 
-		h = newHome(1, 20, round >= *rounds)
+// measure adds one round.
+func (l *lifetime) measure(program string, memory bool) {
+	h := newHome(1, 20, memory)
+	defer h.remove()
+	h.run(&l.setUp, program, "init", "--yes")
+	h.run(&l.remove, program, "uninstall", "--yes")
+	h.run(&samples{}, program, "init", "--yes")
+	h.runHook(&l.firstHook)
+	h.stopRelay()
+	h.runHook(&l.coldHook)
+	h.runHook(&l.hook)
+	h.runReplyHook(&l.replyHook)
+	h.run(&l.stopAndRemove, program, "uninstall", "--yes")
+}
+
+// sideBySide takes turns between the programs, so that all of them meet the same machine.
+func sideBySide() {
+	var now, released lifetime
+	var nothing, peerSetUp, peerHook, peerRemove samples
+	for round := range *rounds + memoryRounds {
+		memory := round >= *rounds
+		if round%2 == 0 { // neither build always follows the other
+			now.measure(*relay, memory)
+			released.measure(*release, memory)
+		} else {
+			released.measure(*release, memory)
+			now.measure(*relay, memory)
+		}
+		h := newHome(1, 20, memory)
+		h.run(&nothing, *empty)
 		h.write("project/.beads/config.yaml", "") // outside a beads project, its hook prints nothing
 		h.run(&peerSetUp, *beads, "setup", "claude")
 		h.run(&peerHook, *beads, "prime")
 		h.run(&peerRemove, *beads, "setup", "claude", "--remove")
 		h.remove()
 	}
-	fmt.Println("| Step | relay | beads | Ratio of times |\n|---|---|---|---|")
-	row := func(step string, ours, theirs samples) {
-		fmt.Printf("| %s | %s | %s | %.2f |\n", step, ours, theirs, ours.median()/theirs.median())
+	fmt.Println("| Step | relay | The last release | beads | Ratio to beads |\n|---|---|---|---|---|")
+	row := func(step string, ours, before, theirs samples) {
+		fmt.Printf("| %s | %s | %s | %s | %.2f |\n", step, ours, before, theirs, ours.median()/theirs.median())
 	}
-	row("First `init --yes`", setUp, peerSetUp)
-	row("SessionStart hook", hook, peerHook)
-	row("The same, when it has to start the relay", coldHook, peerHook)
-	row("The same, when it also makes the store", firstHook, peerHook)
-	row("Uninstall", remove, peerRemove)
-	row("The same, when it has to stop the relay", stopAndRemove, peerRemove)
-	row("Reply hook, beside an empty Go program", replyHook, nothing)
+	row("First `init --yes`", now.setUp, released.setUp, peerSetUp)
+	row("SessionStart hook", now.hook, released.hook, peerHook)
+	row("The same, when it has to start the relay", now.coldHook, released.coldHook, peerHook)
+	row("The same, when it also makes the store", now.firstHook, released.firstHook, peerHook)
+	row("Uninstall", now.remove, released.remove, peerRemove)
+	row("The same, when it has to stop the relay", now.stopAndRemove, released.stopAndRemove, peerRemove)
+	row("Reply hook, beside an empty Go program", now.replyHook, released.replyHook, nothing)
 }
 
 func scaling() {
