@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/pi"
 	"agentrelay.invalid/relay/core/tools/qwen"
 	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/core/verify"
 )
 
 // All are the tools that relay can connect, in the order of its screens.
@@ -34,6 +35,17 @@ var All = tool.List{
 
 // IDs returns the id of each tool.
 func IDs() []string { return All.IDs() }
+
+// Infos describes each tool.
+func Infos() (infos []tool.Info) {
+	for _, t := range All {
+		info := t.Info()
+		_, info.Proves = t.(verify.Tool)
+		_, info.MultiLogin = t.(tool.MultiLogin)
+		infos = append(infos, info)
+	}
+	return infos
+}
 
 // ByID returns the tool with an id, or nil.
 func ByID(id string) tool.Tool { return All.ByID(id) }

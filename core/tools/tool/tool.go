@@ -47,6 +47,10 @@ type Info struct {
 	Joins   string   // a sentence on when a session can first be messaged
 	Options []Option // all that Detect may offer; each gets a pair of flags
 
+	// Proves and MultiLogin say that the tool implements verify.Tool and MultiLogin. A tool does not
+	// set them itself: tools.Infos does.
+	Proves, MultiLogin bool
+
 	NewState func() State
 	// NeedsBuiltIn says why the tool cannot go with an external probe. It is empty if it can.
 	NeedsBuiltIn string
