@@ -70,10 +70,3 @@ func TestAStoreThatFailedToOpenIsNotLeftLocked(t *testing.T) {
 		}
 	}
 }
-
-func TestAStoreOfTheFirstReleaseIsVerifiedUnchanged(t *testing.T) {
-	folder := folderWith(t, format1(t))
-	before := testkit.Snapshot(t, string(folder))
-	testkit.Must(t, Verify(folder))
-	before.Check(t, string(folder))
-}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +20,9 @@ import (
 // contents is every key and value, by bucket.
 type contents map[string]map[string]string
 
+// sequences is no bucket: in a file of contents, it has the sequence of each bucket.
+const sequences = "(sequences)"
+
 // What testdata/format-1.json holds. Stores like it exist, so that file never changes.
 var (
 	then  = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
@@ -30,8 +34,10 @@ var (
 	}
 )
 
-func format1(t *testing.T) (all contents) {
-	testkit.Must(t, json.Unmarshal([]byte(testkit.Read(t, "testdata/format-1.json")), &all))
+func format1(t *testing.T) contents { return readContents(t, "format-1") }
+
+func readContents(t *testing.T, name string) (all contents) {
+	testkit.Must(t, json.Unmarshal([]byte(testkit.Read(t, "testdata/"+name+".json")), &all))
 	return all
 }
 
@@ -42,8 +48,13 @@ func folderWith(t *testing.T, all contents) host.Folder {
 	defer db.Close()
 	testkit.Must(t, db.Update(func(tx *bolt.Tx) error {
 		for name, pairs := range all {
+			if name == sequences {
+				continue
+			}
 			into, err := tx.CreateBucket([]byte(name))
 			testkit.Must(t, err)
+			sequence, _ := strconv.ParseUint(all[sequences][name], 10, 64) // 0 if there is none
+			testkit.Must(t, into.SetSequence(sequence))
 			for key, value := range pairs {
 				testkit.Must(t, into.Put([]byte(key), []byte(value)))
 			}
