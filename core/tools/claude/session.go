@@ -18,27 +18,26 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file finds running Claude Code sessions and writes to their inboxes.
-
 const (
-	maxRecord = 1 << 20
+	maxSessionFile = 1 << 20
 
-	// A running session rewrites its record at each change of status, and may be caught half way.
+	// A running session rewrites its session file at each change of status, so a read can meet half a file.
 	rereads     = 5
 	rereadAfter = 2 * time.Millisecond
 )
 
-// session is what a running Claude Code says of itself in <login>/sessions/<pid>.json.
+// session is a running Claude Code, as its session file <login>/sessions/<pid>.json describes it.
+// It is also the session's tool.Inbox. Start at findSessions.
 type session struct {
 	Process proc.Process `json:"-"`
 	Login   string       `json:"-"`
-	Path    string       `json:"-"` // of the record
-	Written time.Time    `json:"-"`
-	Foreign bool         `json:"-"`
+	Path    string       `json:"-"` // of the session file
+	Written time.Time    `json:"-"` // when the session file last changed
+	Foreign bool         `json:"-"` // see isForeign
 
 	settings sessionSettings
 	speller  grant.Speller
-	bypasses bool // by the same sign as gave its rights
+	bypasses bool // it skips its prompts, judged from the same mode as its rights
 
 	ID         string `json:"sessionId"`
 	Folder     string `json:"cwd"`
@@ -59,14 +58,15 @@ type session struct {
 	ParkedJob  string `json:"parkedJobId"` // set in the shell that such a session leaves behind
 }
 
-// interactive are the entrypoints that a person sits at, unlike that of `claude -p`.
-var interactive = []string{"cli", "claude-vscode", "claude-desktop", "claude-desktop-3p"}
+// interactiveEntrypoints are those that a person types in, unlike that of `claude -p`.
+var interactiveEntrypoints = []string{"cli", "claude-vscode", "claude-desktop", "claude-desktop-3p"}
 
-// describe takes the shells of the sessions that went to the background, by job.
+// describe returns the session as the relay lists it. A session that goes to the background can
+// leave a hidden one, its shell, at the terminal. parked holds those shells, by job id.
 func (s session) describe(h host.Host, parked map[string]session) tool.Session {
 	described := tool.Session{
 		ID: s.ID, Process: s.Process, Folder: s.Folder, Login: s.Login, Status: api.Status(s.Status), Pane: s.Pane, Name: s.givenName(),
-		Hidden:  !slices.Contains(interactive, s.Entrypoint) || s.Spare || s.ParkedJob != "",
+		Hidden:  !slices.Contains(interactiveEntrypoints, s.Entrypoint) || s.Spare || s.ParkedJob != "",
 		Foreign: s.Foreign, Unreachable: s.unreachable(), Continues: s.movedFrom(),
 	}
 	if s.Status == "shell" { // only a background command runs
@@ -100,8 +100,8 @@ func (s session) readSettings(h host.Host) sessionSettings {
 	return readSessionSettings(h, s.Login, s.Process.Arguments())
 }
 
-// movedFrom returns the id that a session had before it went to the background, or "". Only its
-// job remembers that after /background, which leaves no shell behind.
+// movedFrom returns the id that a session had before it went to the background, or "". /background
+// leaves no shell behind, so only the job's state file remembers that id.
 func (s session) movedFrom() string {
 	if !filepath.IsLocal(s.Job) {
 		return ""
@@ -109,13 +109,13 @@ func (s session) movedFrom() string {
 	var job struct {
 		MovedFrom string `json:"movedFromSessionId"`
 	}
-	data, _ := disk.ReadFile(filepath.Join(s.Login, "jobs", s.Job, "state.json"), maxRecord)
+	data, _ := disk.ReadFile(filepath.Join(s.Login, "jobs", s.Job, "state.json"), maxSessionFile)
 	_ = json.Unmarshal(data, &job) // absent or half written: the next scan reads it again
 	return job.MovedFrom
 }
 
-// givenName returns "" unless the person named the session. One in the background records no
-// source, and goes by its job's id until it has a name.
+// givenName returns "" unless the person named the session. A session in the background has
+// no nameSource, and its name is its job's id until the person gives it another.
 func (s session) givenName() string {
 	if s.NameSource == "user" || s.NameSource == "" && s.Job != "" && s.Name != s.Job {
 		return s.Name
@@ -125,7 +125,8 @@ func (s session) givenName() string {
 
 var _ tool.Lead = session{}
 
-// Leads implements tool.Lead. A teammate in a pane of its own keeps no record.
+// Leads implements tool.Lead. A teammate in a pane of its own writes no session file, so only its
+// command line says which session started it.
 func (s session) Leads(arguments []string) bool {
 	const flag = "--parent-session-id"
 	for i, argument := range arguments {
@@ -140,54 +141,54 @@ func (s session) Leads(arguments []string) bool {
 }
 
 // findSessions returns the running sessions of some logins, oldest first. A killed session leaves
-// its record behind, so each is checked against the kernel.
+// its session file behind, so each file is checked against the running processes.
 func findSessions(h host.Host, speller grant.Speller, logins []string) []tool.Session {
-	records := liveRecords(logins)
-	forgetEnded(records)
+	sessions := liveSessions(logins)
+	forgetEnded(sessions)
 	parked := map[string]session{}
-	for _, record := range records {
-		if record.ParkedJob != "" {
-			parked[record.ParkedJob] = record
+	for _, s := range sessions {
+		if s.ParkedJob != "" {
+			parked[s.ParkedJob] = s
 		}
 	}
 	var running []tool.Session
-	for _, record := range records {
-		record.speller = speller
-		running = append(running, record.describe(h, parked))
+	for _, s := range sessions {
+		s.speller = speller
+		running = append(running, s.describe(h, parked))
 	}
 	return tool.OldestFirst(running)
 }
 
-func liveRecords(logins []string) (records []session) {
+func liveSessions(logins []string) (sessions []session) {
 	for _, login := range logins {
 		for _, path := range disk.List(tool.SessionFolder(login)) {
-			name, isRecord := strings.CutSuffix(filepath.Base(path), ".json")
+			name, isJSON := strings.CutSuffix(filepath.Base(path), ".json")
 			pid, err := strconv.Atoi(name)
-			if !isRecord || err != nil {
+			if !isJSON || err != nil {
 				continue
 			}
-			if found, ok := find(path, pid); ok {
+			if found, ok := liveSession(path, pid); ok {
 				found.Login = login
-				records = append(records, found)
+				sessions = append(sessions, found)
 			}
 		}
 	}
-	return records
+	return sessions
 }
 
-// find returns the session that a record describes, unless it has ended.
-func find(path string, pid int) (session, bool) {
+// liveSession returns the session that a session file describes, unless that session has ended.
+func liveSession(path string, pid int) (session, bool) {
 	process, running := proc.Find(pid)
-	found, ok := read(path)
+	found, ok := readSessionFile(path)
 	for try := 0; !ok && running && try < rereads; try++ {
 		time.Sleep(rereadAfter)
-		found, ok = read(path)
+		found, ok = readSessionFile(path)
 	}
 	switch {
 	case !ok:
 		return session{}, false
 	case isForeign(found.PIDDomain):
-		start, _ := strconv.ParseUint(found.ProcStart, 10, 64) // it only tells records apart
+		start, _ := strconv.ParseUint(found.ProcStart, 10, 64) // it only tells session files apart
 		found.Process = proc.Process{PID: pid, Start: start}
 		found.Foreign = true
 		return found, found.showsSignsOfLife()
@@ -196,9 +197,9 @@ func find(path string, pid int) (session, bool) {
 	return found, running && process.Wrote(found.ProcStart, found.Written) && !tool.IsCopiedSessionFile(path, process, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
-func read(path string) (session, bool) {
+func readSessionFile(path string) (session, bool) {
 	info, statErr := os.Stat(path)
-	data, err := disk.ReadFile(path, maxRecord)
+	data, err := disk.ReadFile(path, maxSessionFile)
 	if statErr != nil || err != nil {
 		return session{}, false
 	}

@@ -10,9 +10,9 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// What this file knows of the inbox was measured, and is not in Claude Code's documentation.
+// Claude Code does not document its inbox socket. These values and the format in Deliver were measured.
 const (
-	protocol = 1 // the peerProtocol that Deliver speaks
+	inboxProtocol = 1 // the peerProtocol that Deliver speaks
 
 	writeTimeout = time.Second
 
@@ -42,8 +42,8 @@ func (s session) Deliver(text string) error {
 	})
 }
 
-// mayHaveOldRules holds a pointer back just after a setup, since its command may be spelled for
-// rules that the session does not have yet, and would ask.
+// mayHaveOldRules reports whether the login's settings changed moments ago. A pointer's command may
+// match only the new rules, and a session that has not reloaded them would ask before running it.
 func (s session) mayHaveOldRules() bool {
 	info, err := os.Stat(filepath.Join(s.Login, "settings.json"))
 	if err != nil || s.StartedAt == 0 {

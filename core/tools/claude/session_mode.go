@@ -10,20 +10,22 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// sign is evidence of a session's permission mode. Shift+Tab leaves none by itself.
+// sign is a permission mode that a session was seen in, and when. Changing the mode with Shift+Tab
+// writes nothing, so the latest sign can be out of date.
 type sign struct {
 	mode Mode
 	at   time.Time
 }
 
-// noteMode is for a hook to leave its session's mode beside that session's inbox. The transcript
-// has only the mode in which a turn began, and is written late.
+// noteMode runs in a hook. It writes the session's mode to a small file, the note, beside the
+// session's inbox socket. The transcript has only the mode in which a turn began, and is written late.
 func noteMode(h host.Host, mode Mode) {
 	socket := h.Getenv("CLAUDE_CODE_MESSAGING_SOCKET")
 	if socket == "" || mode == "" {
 		return
 	}
-	// Hooks run side by side, and the relay must not meet half a note. If this fails, the transcript remains.
+	// Hooks run in parallel, and the relay must not read half a note. The note needs no sync: if it
+	// is lost, the relay takes the mode from the transcript.
 	draft := fmt.Sprint(notePath(socket), ".", os.Getpid())
 	if os.WriteFile(draft, fmt.Append(nil, mode, " ", time.Now().Format(time.RFC3339Nano)), 0o600) != nil || os.Rename(draft, notePath(socket)) != nil {
 		_ = os.Remove(draft)
@@ -34,7 +36,7 @@ func notePath(socket string) string { return socket + ".agent-relay" }
 
 // notedMode returns the zero sign if no hook of this session has left one.
 func (s session) notedMode() sign {
-	text, _ := disk.ReadFile(notePath(s.Socket), maxRecord)
+	text, _ := disk.ReadFile(notePath(s.Socket), maxSessionFile)
 	mode, written, _ := strings.Cut(string(text), " ")
 	at, err := time.Parse(time.RFC3339Nano, written)
 	if err != nil || at.Before(s.started()) {
@@ -43,8 +45,8 @@ func (s session) notedMode() sign {
 	return sign{Mode(mode), at}
 }
 
-// latestMode goes by the later of the transcript and the hook's note, and without either by how
-// the session was started.
+// latestMode returns the mode in the transcript or in the hook's note, whichever is later. With
+// neither, it returns the mode in which the session started.
 func (s session) latestMode(seen progress) Mode {
 	latest := seen.mode
 	if noted := s.notedMode(); noted.at.After(latest.at) {

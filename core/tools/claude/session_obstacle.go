@@ -12,10 +12,10 @@ import (
 // leastVersion is the first Claude Code with an inbox.
 const leastVersion = "2.1.224"
 
-// inboxStart is how long a new session may take to open its inbox.
-const inboxStart = 30 * time.Second
+// inboxStartTimeout is how long a new session may take to open its inbox.
+const inboxStartTimeout = 30 * time.Second
 
-// unreachable says why the session can take no message at all. The zero value is no reason.
+// unreachable says why the session can take no message at all. It returns the zero value if the session can.
 func (s session) unreachable() tool.Obstacle {
 	switch {
 	case s.Foreign:
@@ -26,17 +26,17 @@ func (s session) unreachable() tool.Obstacle {
 		}
 	case s.Socket == "" && tool.IsOlder(s.Version, leastVersion):
 		return tool.Outdated("Claude Code", s.Version, leastVersion)
-	case s.Protocol != protocol:
+	case s.Protocol != inboxProtocol:
 		return tool.Obstacle{Cause: "its Claude Code has no inbox that this relay can write to", Hint: "Update Claude Code and relay, then restart the session."}
 	case s.Socket == "":
 		return tool.Obstacle{Cause: "it has no inbox, as when it is started with --bare", Hint: "Restart it without --bare."}
-	case time.Since(s.started()) > inboxStart:
+	case time.Since(s.started()) > inboxStartTimeout:
 		return s.Check()
 	}
 	return tool.Obstacle{}
 }
 
-// Check implements tool.InboxChecker. The socket is in a temporary folder, which cleaners empty.
+// Check implements tool.InboxChecker. The socket is in a temporary folder, which the system may clean out.
 func (s session) Check() tool.Obstacle {
 	if s.hasSocket() {
 		return tool.Obstacle{}
@@ -56,7 +56,7 @@ func (s session) hasSocket() bool {
 	return err == nil
 }
 
-// Obstacle implements tool.Inbox. A refusal outweighs a hold.
+// Obstacle implements tool.Inbox. A setting that refuses messages is reported before one that holds them.
 func (s session) Obstacle(h host.Host) tool.Obstacle {
 	settings := s.readSettings(h) // they may have changed since the search
 	found := settings.Denial(s.speller.Read("REF"))

@@ -15,40 +15,41 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Only the transcript says how a turn ended, and in which mode it began. What this file knows of it was measured.
+// Only the transcript says how a turn ended, and in which mode it began. Its format is not
+// documented, and was measured.
 const (
 	interruption = "[Request interrupted by user"
 
-	// writeDelay is how long the transcript may lag behind the record's status.
+	// writeDelay is how long the transcript may lag behind the session file's status.
 	writeDelay = 3 * time.Second
 )
 
-// row is a line of the transcript.
-type row struct {
+// transcriptRow is a line of the transcript.
+type transcriptRow struct {
 	Type      string    `json:"type"`
 	Time      time.Time `json:"timestamp"`
 	Sidechain bool      `json:"isSidechain"` // a subagent's
 	APIError  bool      `json:"isApiErrorMessage"`
 	Mode      Mode      `json:"permissionMode"` // of a prompt, or of a row of its own that has no time
-	Warning   content   `json:"content"`        // of a system row
+	Warning   firstText `json:"content"`        // of a system row
 	Origin    *struct {
 		Kind string `json:"kind"`
 	} `json:"origin"` // of a prompt that starts a turn
 	Message struct {
-		Content content `json:"content"`
+		Content firstText `json:"content"`
 	} `json:"message"`
 }
 
-// content is the first text of a message, which holds a string or a list of blocks.
-type content string
+// firstText is the first text of a message, which holds a string or a list of blocks.
+type firstText string
 
-func (c *content) UnmarshalJSON(data []byte) error {
+func (c *firstText) UnmarshalJSON(data []byte) error {
 	var blocks []struct{ Text string }
 	if json.Unmarshal(data, &blocks) != nil {
 		return json.Unmarshal(data, (*string)(c))
 	}
 	if len(blocks) > 0 {
-		*c = content(blocks[0].Text)
+		*c = firstText(blocks[0].Text)
 	}
 	return nil
 }
@@ -74,7 +75,7 @@ type history struct {
 	socket   string
 	path     string
 	searched time.Time // for the path
-	reader   tool.Transcript[row]
+	reader   tool.Transcript[transcriptRow]
 	latest   time.Time // of the rows read
 
 	progress
@@ -88,7 +89,7 @@ func (s session) history() *history {
 	return stored.(*history)
 }
 
-// follow reads what has been added to the session's transcript.
+// follow reads what has been added to the session's transcript, and returns all that it shows.
 func (s session) follow() progress {
 	h := s.history()
 	h.mu.Lock()
@@ -117,6 +118,7 @@ func (s session) lastTurn(seen progress) tool.Turn {
 	return seen.turn
 }
 
+// catchUp applies the rows that have been added since the last call. The caller holds h.mu.
 func (h *history) catchUp(s session) {
 	// A session has no transcript until its first turn or delivery.
 	if h.path == "" && (h.searched.Before(s.Written.Add(writeDelay)) || h.searched.Before(h.delivered.Add(writeDelay))) {
@@ -138,14 +140,14 @@ func (h *history) catchUp(s session) {
 			}
 		}
 		if h.latest.UnixMilli() >= s.StartedAt {
-			h.take(r)
+			h.applyRow(r)
 		} else { // a resume starts afresh
 			h.earlierMode = cmp.Or(r.Mode, h.earlierMode)
 		}
 	}
 }
 
-func (h *history) take(r row) {
+func (h *history) applyRow(r transcriptRow) {
 	if r.Mode != "" && !h.latest.Before(h.mode.at) {
 		h.mode = sign{r.Mode, h.latest}
 	}
@@ -183,14 +185,14 @@ func (s session) findTranscript() string {
 	return ""
 }
 
-// forgetEnded drops the histories and notes of the processes that have ended.
+// forgetEnded drops the histories and mode notes of the processes that have ended.
 func forgetEnded(running []session) {
 	for stored, h := range histories.Range {
 		process := stored.(proc.Process)
 		isListed := slices.ContainsFunc(running, func(s session) bool { return s.Process == process })
 		if !isListed && !process.Alive() {
 			histories.Delete(process)
-			_ = os.Remove(notePath(h.(*history).socket)) // one that stays is older than the next session with this pid
+			_ = os.Remove(notePath(h.(*history).socket)) // notedMode ignores a note that is left behind
 		}
 	}
 }

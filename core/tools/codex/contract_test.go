@@ -8,7 +8,6 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/tools/codex"
-	"agentrelay.invalid/relay/core/tools/codex/codextest"
 	"agentrelay.invalid/relay/core/tools/tooltest"
 )
 
@@ -20,7 +19,7 @@ func TestContract(t *testing.T) {
 			h.Write(".codex/rules/default.rules", "prefix_rule(pattern=[\"make\"], decision=\"allow\")\n")
 		},
 		StartSession: func(h *tooltest.Home) tooltest.Window {
-			daemon := codextest.Start(h.T, filepath.Join(h.Dir, ".codex"))
+			daemon := startDaemon(h.T, filepath.Join(h.Dir, ".codex"))
 			window := daemon.OpenWindow()
 			show := func(id string) <-chan string {
 				daemon.Load(window, id, `{"cwd":"/src/api","status":{"type":"idle"}}`)

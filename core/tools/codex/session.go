@@ -10,47 +10,48 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file finds Codex's windows and the conversation, or thread, that each one shows. It
-// wakes them through Codex's daemon.
-
-// surveys holds a *survey for each folder, so that calls share one connection to its daemon.
-var surveys sync.Map
+// finders holds a *finder for each folder, so that calls share one connection to its daemon.
+var finders sync.Map
 
 // FindSessions returns the sessions that use a Codex folder, oldest first.
+//
+// Codex calls a conversation a thread. One daemon runs the threads of all the folder's windows, and
+// does not say which window shows which. The finder works that out from Codex's lock files, from
+// the daemon's answers, and from the ports that the windows listen on.
 func FindSessions(folder string) []tool.Session {
-	stored, _ := surveys.LoadOrStore(folder, &survey{folder: folder})
-	s := stored.(*survey)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.run()
-	return slices.Clone(s.sessions)
+	stored, _ := finders.LoadOrStore(folder, &finder{folder: folder})
+	f := stored.(*finder)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.scan()
+	return slices.Clone(f.sessions)
 }
 
 // inbox implements tool.Inbox for one window.
 type inbox struct {
-	survey *survey
+	finder *finder
 	window proc.Process
 }
 
-// Deliver starts a turn in the thread on screen, or joins the one that is running. It looks at the
-// window again first, since a turn would keep alive a thread that has only just been left.
+// Deliver starts a turn in the thread on screen, or joins the one that is running. It scans again
+// first, since a turn would keep loaded a thread that the window has only just left.
 func (i inbox) Deliver(text string) error {
-	s := i.survey
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.run()
-	at := slices.IndexFunc(s.sessions, func(session tool.Session) bool { return session.Window == i.window })
+	f := i.finder
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.scan()
+	at := slices.IndexFunc(f.sessions, func(session tool.Session) bool { return session.Window == i.window })
 	switch {
 	case at < 0:
 		return errors.New("its window has closed")
 	case i.window.Stopped():
 		return errors.New("its window is suspended")
-	case s.starting || s.sessions[at].Unreachable.Cause != "":
+	case f.starting || f.sessions[at].Unreachable.Cause != "":
 		return errors.New("its window may be showing another thread")
-	case s.daemon == nil || s.daemon.process != s.sessions[at].Process:
+	case f.daemon == nil || f.daemon.process != f.sessions[at].Process:
 		return errors.New("its window has not joined the new daemon")
 	}
-	return s.daemon.startTurn(s.sessions[at].ID, text)
+	return f.daemon.startTurn(f.sessions[at].ID, text)
 }
 
 func (inbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }

@@ -12,14 +12,14 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// ControlSocket is the link to the daemon's socket, under Codex's folder.
+// ControlSocket is the symlink to the daemon's socket, under Codex's folder.
 const ControlSocket = "app-server-control/app-server-control.sock"
 
 const (
 	callTimeout = 10 * time.Second
 
 	// The daemon subscribes each connection to every new subagent, and keeps a thread loaded
-	// while it has a subscriber. So each connection soon gives way to a new one.
+	// while it has a subscriber. So the relay replaces its connection this often.
 	connectionLife = time.Minute
 )
 
@@ -44,7 +44,7 @@ func findDaemon(folder string) *daemon {
 }
 
 func dial(folder string) (net.Conn, proc.Process, error) {
-	// The link's own path may be too long for a socket address.
+	// The symlink's own path may be too long for a socket address.
 	socket, err := filepath.EvalSymlinks(filepath.Join(folder, ControlSocket))
 	if err != nil {
 		return nil, proc.Process{}, err
@@ -62,8 +62,9 @@ func dial(folder string) (net.Conn, proc.Process, error) {
 	return conn, process, nil
 }
 
-// call must wait until the daemon holds a thread's lock, which shows that it has had a client.
-// Its first client's name goes out with all of the person's model requests.
+// call makes one JSON-RPC call, connecting first if need be. The relay must never be the daemon's
+// first client, whose name goes out with all of the person's model requests. So call it only once
+// the daemon holds a thread's lock, which shows that it has had a client.
 func (d *daemon) call(method string, params, result any) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -97,7 +98,7 @@ func (d *daemon) connect(ctx context.Context) error {
 		_ = conn.Close()
 		return errors.New("another daemon has taken its place") // and may not have had a client yet
 	}
-	opened, err := open(ctx, conn, d.openings.hear)
+	opened, err := handshake(ctx, conn, d.openings.hear)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func (d *daemon) connect(ctx context.Context) error {
 	return nil
 }
 
-// renew replaces a connection with no gap in what is heard, for as long as any thread is loaded.
+// renew replaces a connection without missing a notification, for as long as any thread is loaded.
 func (d *daemon) renew(old *connection) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -115,7 +116,7 @@ func (d *daemon) renew(old *connection) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
-	// An answer on the old one shows that it has handed on all that came before the new one.
+	// An answer on the old connection shows that all of its earlier notifications have been read.
 	if len(lockFiles(d.folder)) == 0 || d.connect(ctx) != nil || old.call(ctx, "thread/loaded/list", struct{}{}, nil) != nil {
 		d.disconnect()
 	}

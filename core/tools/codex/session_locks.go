@@ -12,8 +12,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// recheckFree is how long a lock file that nobody holds is left alone. A kill leaves one
-// behind, and asking the system for a holder takes 10 ms or more.
+// recheckFree is how long to wait before looking again at a lock file that nobody holds.
+// A kill leaves one behind, and asking the system for a holder takes 10 ms or more.
 const recheckFree = time.Second
 
 // lock is a file that a process of Codex holds a flock on: one for each thread that it runs,
@@ -27,8 +27,8 @@ type lock struct {
 }
 
 // readLocks returns a folder's locks, those of threads in the order of their ids, which is that of
-// their age. It keeps what is still true of the known ones. It never takes a lock, not even to
-// test it, as Codex would then fail to open that thread.
+// their age. It looks up a holder only for a lock that is not in known, or has changed.
+// It never takes a lock, not even to test it, as Codex would then fail to open that thread.
 func readLocks(folder string, known []lock) []lock {
 	var locks, unknown []lock
 	for _, current := range lockFiles(folder) {
@@ -74,8 +74,8 @@ func lockFiles(folder string) (locks []lock) {
 	return locks
 }
 
-// isStill reports whether what was learned earlier holds for this file. Codex removes a lock
-// file when it lets go of it.
+// isStill reports whether an earlier lookup of the holder is still valid for this file. Codex
+// removes a lock file when it releases the lock.
 func (l lock) isStill(earlier lock) bool {
 	if !os.SameFile(l.file, earlier.file) || l.path != earlier.path || !l.taken().Equal(earlier.taken()) {
 		return false
@@ -84,7 +84,7 @@ func (l lock) isStill(earlier lock) bool {
 		return earlier.holder.Alive()
 	}
 	// A process takes its own lock as it starts, or never.
-	isAbandoned := l.thread == "" && earlier.checked.Sub(l.taken()) > startUp
+	isAbandoned := l.thread == "" && earlier.checked.Sub(l.taken()) > startTimeout
 	return isAbandoned || time.Since(earlier.checked) < recheckFree
 }
 

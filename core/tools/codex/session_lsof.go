@@ -11,11 +11,10 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// This file asks lsof what macOS has no /proc for. A run can take a second, so each question is one run.
+const lsofTimeout = 10 * time.Second
 
-const timeout = 10 * time.Second
-
-// Lsof is the path of lsof.
+// Lsof is the path of lsof, which on macOS answers what /proc does on Linux. A run can take a
+// second, so each method runs it once.
 type Lsof string
 
 // Openers returns a pid that has each of some files open, by path.
@@ -26,7 +25,7 @@ func (p Lsof) Openers(paths []string) map[string]int {
 	}
 	for _, open := range p.run(append([]string{"--"}, paths...)...) {
 		for _, path := range paths {
-			if disk.SameFile(open.name, path) { // lsof may spell it with its links resolved
+			if disk.SameFile(open.name, path) { // lsof may spell it with its symlinks resolved
 				found[path] = open.pid
 			}
 		}
@@ -60,7 +59,7 @@ type openFile struct {
 }
 
 func (p Lsof) run(selection ...string) (files []openFile) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), lsofTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, string(p), append([]string{"-w", "-n", "-P", "-F", "pn"}, selection...)...)
 	cmd.Env = []string{"LC_ALL=en_US.UTF-8"} // or it escapes every letter outside ASCII

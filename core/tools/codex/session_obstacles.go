@@ -46,19 +46,19 @@ func undecided(choices []thread) tool.Obstacle {
 	}
 }
 
-func (s *survey) outOfReach(id string, process proc.Process, folder string, why tool.Obstacle) tool.Session {
-	return tool.Session{ID: id, Token: id, Process: process, Login: s.folder, Folder: folder, Unreachable: why}
+func (f *finder) outOfReach(id string, process proc.Process, folder string, why tool.Obstacle) tool.Session {
+	return tool.Session{ID: id, Token: id, Process: process, Login: f.folder, Folder: folder, Unreachable: why}
 }
 
 // withoutDaemon describes a thread that another process than the daemon runs.
-func (s *survey) withoutDaemon(held lock) tool.Session {
-	for _, last := range s.sessions {
+func (f *finder) withoutDaemon(held lock) tool.Session {
+	for _, last := range f.sessions {
 		if last.ID == held.thread && last.Process == held.holder {
 			return last
 		}
 	}
 	launch := held.holder.Launch()
-	session := s.outOfReach(held.thread, held.holder, workingFolder(held.holder.PID), noDaemon)
+	session := f.outOfReach(held.thread, held.holder, workingFolder(held.holder.PID), noDaemon)
 	switch version := versionOf(launch.Program); {
 	case slices.ContainsFunc(launch.Arguments, runsOnce):
 		session.Hidden = true

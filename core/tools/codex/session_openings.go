@@ -11,15 +11,15 @@ import (
 // that the daemon then tells all its clients of that thread's goal, or that it has none.
 type openings struct {
 	mu    sync.Mutex
-	since time.Time // from when none has been missed; zero while nothing listens
+	since time.Time // no opening has been missed since then; zero while there is no connection
 	last  map[string]time.Time
 }
 
-// hear takes any notice from the daemon.
-func (o *openings) hear(notice incoming) {
-	aboutGoal := notice.Method == "thread/goal/cleared" || notice.Method == "thread/goal/updated"
+// hear is called with each of the daemon's notifications, and keeps those that show an opening.
+func (o *openings) hear(notification incoming) {
+	aboutGoal := notification.Method == "thread/goal/cleared" || notification.Method == "thread/goal/updated"
 	var params struct{ ThreadID, TurnID string }
-	if !aboutGoal || json.Unmarshal(notice.Params, &params) != nil || params.TurnID != "" {
+	if !aboutGoal || json.Unmarshal(notification.Params, &params) != nil || params.TurnID != "" {
 		return
 	}
 	o.mu.Lock()
@@ -36,7 +36,8 @@ func (o *openings) setSince(since time.Time) {
 	o.since = since
 }
 
-// moveTo hands what has been heard to the threads, and returns from when nothing has been missed.
+// moveTo sets each thread's reopened time from the openings heard so far, and forgets them. It
+// returns the time since which no opening has been missed.
 func (o *openings) moveTo(threads []thread) (since time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -51,7 +51,8 @@ func (p permissions) rights() api.Rights {
 	return api.UnknownRights
 }
 
-// rightsWithoutSandbox knows the policies that ask only before a command leaves the sandbox, if at all.
+// rightsWithoutSandbox returns Free under the policies that ask, if ever, only before a command
+// leaves the sandbox. With no sandbox, those never ask.
 func (p permissions) rightsWithoutSandbox() api.Rights {
 	if _, isTable := p.Policy.(map[string]any); isTable || p.Policy == nil || p.Policy == "never" || p.Policy == "on-request" {
 		return api.Free
@@ -59,7 +60,7 @@ func (p permissions) rightsWithoutSandbox() api.Rights {
 	return api.UnknownRights
 }
 
-// rightsInSandbox goes by who can let a command out of it.
+// rightsInSandbox depends on who can let a command out of the sandbox: the person, or a model.
 func (p permissions) rightsInSandbox() api.Rights {
 	switch {
 	case p.Policy == "never" || p.Reviewer == "" || p.Reviewer == "user":
@@ -78,7 +79,7 @@ type startingConfig struct {
 	Profile  string `json:"default_permissions"`
 }
 
-// startingRights returns those of a thread that a window with these arguments starts in a folder.
+// startingRights returns the rights of a thread that a window with these arguments starts in a folder.
 func (d *daemon) startingRights(workDir string, arguments []string) api.Rights {
 	var result struct{ Config *startingConfig }
 	if d.call("config/read", map[string]string{"cwd": workDir}, &result) != nil || result.Config == nil {

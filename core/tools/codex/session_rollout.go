@@ -29,8 +29,9 @@ type rolloutRow struct {
 	} `json:"payload"`
 }
 
-// rollout is what that file says of a thread. The daemon tells only a thread's subscribers of a
-// compaction, and a subscriber would keep the thread loaded.
+// rollout is what Codex's file of a thread, its rollout, has shown so far. The file is read because
+// the daemon tells only a thread's subscribers of a compaction, and a subscriber would
+// keep the thread loaded.
 type rollout struct {
 	reader    tool.Transcript[rolloutRow]
 	turns     int
@@ -42,7 +43,8 @@ type rollout struct {
 	turnPermissions *permissions
 }
 
-// catchUp leaves out the turns from before the thread was loaded, since a resume starts afresh.
+// catchUp reads the rows added since the last call. It leaves out the turns from before the thread
+// was loaded, since a resume starts afresh.
 func (r *rollout) catchUp(path string, loaded time.Time) {
 	from := r.reader.Offset()
 	rows, skipped, err := r.reader.Read(path)
@@ -73,7 +75,7 @@ func (r *rollout) catchUp(path string, loaded time.Time) {
 	}
 }
 
-// notePermissions takes the rows in their order.
+// notePermissions must be called with the rows in their order.
 func (r *rollout) notePermissions(row rolloutRow) {
 	switch {
 	case row.Type == "turn_context":
@@ -108,8 +110,8 @@ func (r *rollout) searchPermissions(path string, offset int64) {
 	}
 }
 
-// recordedRights are unknown from a change of mode during a turn until that turn ends, since it
-// keeps the permissions that it started with.
+// recordedRights returns the rights that the rollout shows. A turn keeps the permissions that it
+// started with, so after a change of mode during a turn the rights are unknown until the turn ends.
 func (t thread) recordedRights() api.Rights {
 	if t.isActive() && t.turnPermissions != nil && t.turnPermissions.rights() != t.permissions.rights() {
 		return api.UnknownRights

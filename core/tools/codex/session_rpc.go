@@ -27,7 +27,7 @@ type request struct {
 	Params any    `json:"params,omitempty"`
 }
 
-// incoming is an answer, or else a request or notice of the daemon's own, which has a Method.
+// incoming is an answer, or else a request or notification of the daemon's own, which has a Method.
 type incoming struct {
 	Method string          `json:"method"`
 	Params json.RawMessage `json:"params"`
@@ -42,8 +42,9 @@ type refusal struct {
 
 func (r *refusal) Error() string { return "Codex's daemon answered: " + r.Message }
 
-// open introduces the relay on a connected socket, which it then owns. All that is no answer goes to hear.
-func open(ctx context.Context, conn net.Conn, hear func(incoming)) (*connection, error) {
+// handshake introduces the relay on a connected socket, which it then owns. The daemon's own
+// requests and notifications go to hear.
+func handshake(ctx context.Context, conn net.Conn, hear func(incoming)) (*connection, error) {
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return conn, nil }}
 	//nolint:bodyclose // the library owns the body
 	socket, _, err := websocket.Dial(ctx, "ws://localhost/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}})

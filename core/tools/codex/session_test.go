@@ -15,7 +15,6 @@ import (
 
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/codex"
-	"agentrelay.invalid/relay/core/tools/codex/codextest"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -41,10 +40,10 @@ func runWithoutDaemon(t *testing.T, folder, id string, args ...string) (kill fun
 }
 
 func runProgram(t *testing.T, program, folder, id string, args ...string) (kill func()) {
-	testkit.Write(t, codextest.LockPath(folder, id), "")
+	testkit.Write(t, lockPath(folder, id), "")
 	cmd := exec.Command(program, args...)
 	cmd.Dir = folder
-	cmd.Env = []string{"HOLD_LOCK=" + codextest.LockPath(folder, id)}
+	cmd.Env = []string{"HOLD_LOCK=" + lockPath(folder, id)}
 	_, err := cmd.StdinPipe()
 	testkit.Must(t, err)
 	testkit.Must(t, cmd.Start())
@@ -83,7 +82,7 @@ func await(t *testing.T, folder, want string) []tool.Session {
 
 func TestOnlyAPersonsThreadsAreSessions(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	daemon := codextest.Start(t, folder)
+	daemon := startDaemon(t, folder)
 	for i, thread := range []string{
 		idle,
 		`{"status":{"type":"active","activeFlags":[]}}`,
@@ -119,8 +118,8 @@ func TestOnlyAPersonsThreadsAreSessions(t *testing.T) {
 
 func TestTheDaemonHearsNothingUntilItRunsAThread(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	daemon := codextest.Start(t, folder)
-	testkit.Write(t, codextest.LockPath(folder, "killed"), "")
+	daemon := startDaemon(t, folder)
+	testkit.Write(t, lockPath(folder, "killed"), "")
 	await(t, folder, "")
 	runWithoutDaemon(t, folder, "1", "--", "--no-daemon")
 	kill := runWithoutDaemon(t, folder, "2", "exec", "a task")
@@ -141,11 +140,11 @@ func TestTheDaemonHearsNothingUntilItRunsAThread(t *testing.T) {
 
 func TestAThreadThatTheDaemonNeverDescribesIsOutOfReach(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	daemon := codextest.Start(t, folder)
+	daemon := startDaemon(t, folder)
 	daemon.Load(daemon.OpenWindow(), "1", "")
 	await(t, folder, ":hidden")
 	anHourAgo := time.Now().Add(-time.Hour)
-	testkit.Must(t, os.Chtimes(codextest.LockPath(folder, "1"), anHourAgo, anHourAgo))
+	testkit.Must(t, os.Chtimes(lockPath(folder, "1"), anHourAgo, anHourAgo))
 	await(t, folder, ":hidden 1:unreachable")
 	daemon.Describe("1", idle)
 	await(t, folder, ":hidden 1:idle")
@@ -155,7 +154,7 @@ func TestAThreadThatTheDaemonNeverDescribesIsOutOfReach(t *testing.T) {
 
 func TestAPointerGoesOnlyToTheThreadOnScreen(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	daemon := codextest.Start(t, folder)
+	daemon := startDaemon(t, folder)
 	window := daemon.OpenWindow()
 	daemon.Load(window, "1", idle)
 	session := await(t, folder, ":hidden 1:idle")[1]
@@ -195,7 +194,7 @@ func TestAPointerGoesOnlyToTheThreadOnScreen(t *testing.T) {
 
 func TestANewConnectionLeavesNoDoubtAboutAFork(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	daemon := codextest.Start(t, folder)
+	daemon := startDaemon(t, folder)
 	window := daemon.OpenWindow()
 	daemon.Load(window, "1", idle)
 	await(t, folder, ":hidden 1:idle")
@@ -211,7 +210,7 @@ func TestANewConnectionLeavesNoDoubtAboutAFork(t *testing.T) {
 
 func TestAThreadLeftBeforeAnyPromptIsNotTheLatest(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	daemon := codextest.Start(t, folder)
+	daemon := startDaemon(t, folder)
 	window := daemon.OpenWindow()
 	later := time.Now().Add(time.Hour).Unix()
 	for _, id := range []string{"1", "2"} {
@@ -222,7 +221,7 @@ func TestAThreadLeftBeforeAnyPromptIsNotTheLatest(t *testing.T) {
 
 func TestAThreadOfNoWindowIsOutOfReach(t *testing.T) {
 	folder := testkit.ShortTempDir(t)
-	codextest.Start(t, folder).Load(codextest.Window{}, "1", idle)
+	startDaemon(t, folder).Load(fakeWindow{}, "1", idle)
 	await(t, folder, ":hidden 1:unreachable")
 }
 

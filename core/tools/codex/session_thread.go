@@ -33,7 +33,7 @@ type description struct {
 	} `json:"status"`
 }
 
-// thread is one that the daemon runs.
+// thread is a conversation that the daemon runs.
 type thread struct {
 	description
 	rollout
@@ -55,8 +55,8 @@ func (d *daemon) read(id string) (description, error) {
 	return result.Thread, err
 }
 
-// windowPort returns 0 if no window loaded the thread. Naming the server keeps the daemon from
-// contacting the person's own.
+// windowPort returns the port of the window that loaded a thread, or 0 if no window did. The request
+// names windowServer, so that the daemon does not contact the person's own MCP servers.
 func (d *daemon) windowPort(id string) (int, error) {
 	var result struct {
 		Data []struct{ Name, HTTPOrigin string }

@@ -10,7 +10,8 @@ import (
 const (
 	// unloadDelay is how long the daemon keeps an idle thread that no window has open.
 	unloadDelay = time.Minute
-	lingering   = unloadDelay + 10*time.Second
+	// lingering is unloadDelay with a margin.
+	lingering = unloadDelay + 10*time.Second
 
 	// slowOpening is the most that a window is taken to need between loading a thread and showing it.
 	slowOpening = 10 * time.Second
@@ -44,7 +45,7 @@ func lastUsed(views []view) view {
 	return slices.MaxFunc(views, func(a, b view) int { return a.used.Compare(b.used) })
 }
 
-// arrange gives each thread to the windows that have opened it. They are listed oldest first.
+// arrange gives each thread to the windows that have opened it. The windows must be oldest first.
 func arrange(windows []*window, threads []thread, now time.Time) {
 	for _, w := range windows {
 		w.isAlone = len(windows) == 1
@@ -72,6 +73,7 @@ func arrange(windows []*window, threads []thread, now time.Time) {
 	}
 }
 
+// lastToStart returns the newest of the windows that may have joined a thread, or nil.
 func lastToStart(windows []*window, joined thread) *window {
 	for _, w := range slices.Backward(windows) {
 		if w.mayHaveJoined(joined) {

@@ -10,7 +10,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// foreignLife is how long after its last change a record is believed, when its process cannot be checked.
+// foreignLife is how long after its last change a session file is trusted when its process is in
+// another container or machine, and so cannot be checked.
 const foreignLife = 24 * time.Hour
 
 // ownDomain returns this machine's id and this process's pid namespace. Either may be empty.
@@ -19,7 +20,7 @@ var ownDomain = sync.OnceValues(func() (machine, namespace string) {
 	return strings.TrimSpace(string(id)), proc.Namespace()
 })
 
-// isForeign reports whether a record's pid belongs to another container or machine. On Linux a
+// isForeign reports whether a session file's pid belongs to another container or machine. On Linux a
 // pidDomain is "linux:<machine id>:pid:[<namespace>]". No other system's spelling is known.
 func isForeign(pidDomain string) bool {
 	domain, fromLinux := strings.CutPrefix(pidDomain, "linux:")
@@ -30,7 +31,8 @@ func isForeign(pidDomain string) bool {
 	return !strings.HasPrefix(domain, machine) || !strings.HasSuffix(domain, namespace)
 }
 
-// showsSignsOfLife stands in for a check of the process, since a killed session leaves its record.
+// showsSignsOfLife stands in for a check of the process, since a killed session leaves its
+// session file behind.
 func (s session) showsSignsOfLife() bool {
 	return time.Since(s.Written) < foreignLife || s.hasSocket()
 }

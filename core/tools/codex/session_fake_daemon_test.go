@@ -1,5 +1,4 @@
-// Package codextest is a stand-in for Codex's daemon. The product never imports it.
-package codextest
+package codex_test
 
 import (
 	"encoding/json"
@@ -22,8 +21,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/codex"
 )
 
-// Daemon runs in the test's own process.
-type Daemon struct {
+// fakeDaemon stands in for Codex's daemon. It runs in the test's own process.
+type fakeDaemon struct {
 	t      *testing.T
 	folder string
 
@@ -34,7 +33,7 @@ type Daemon struct {
 	heard   []string
 }
 
-type message struct {
+type rpcMessage struct {
 	ID     json.RawMessage
 	Method string
 	Params struct {
@@ -43,35 +42,35 @@ type message struct {
 	}
 }
 
-// Start listens for a Codex folder until the test ends.
-func Start(t *testing.T, folder string) *Daemon {
-	d := &Daemon{t: t, folder: folder, threads: map[string]string{}, ports: map[string]int{}, turns: map[string]chan string{}}
+// startDaemon listens for a Codex folder until the test ends.
+func startDaemon(t *testing.T, folder string) *fakeDaemon {
+	d := &fakeDaemon{t: t, folder: folder, threads: map[string]string{}, ports: map[string]int{}, turns: map[string]chan string{}}
 	socket := filepath.Join(testkit.ShortTempDir(t), "daemon")
 	listener, err := net.Listen("unix", socket)
 	testkit.Must(t, err)
-	link := filepath.Join(folder, codex.ControlSocket)
-	testkit.Must(t, os.MkdirAll(filepath.Dir(link), 0o700))
-	testkit.Must(t, os.Symlink(socket, link))
+	symlink := filepath.Join(folder, codex.ControlSocket)
+	testkit.Must(t, os.MkdirAll(filepath.Dir(symlink), 0o700))
+	testkit.Must(t, os.Symlink(socket, symlink))
 	server := &http.Server{Handler: http.HandlerFunc(d.serve), ReadHeaderTimeout: time.Minute}
 	go server.Serve(listener) //nolint:errcheck // it returns only once closed
 	t.Cleanup(func() { _ = server.Close() })
 	return d
 }
 
-// LockPath is the file whose lock shows that a thread runs.
-func LockPath(folder, id string) string {
+// lockPath is the file whose lock shows that a thread runs.
+func lockPath(folder, id string) string {
 	return filepath.Join(folder, "thread-writer-locks", id+".lock")
 }
 
-// Window stands for a Codex at a terminal: a process that listens on a port.
-type Window struct {
+// fakeWindow stands for a Codex at a terminal: a process that listens on a port.
+type fakeWindow struct {
 	PID   int
 	Close func()
 	port  int
 }
 
 // OpenWindow starts a window that shows nothing yet.
-func (d *Daemon) OpenWindow() Window {
+func (d *fakeDaemon) OpenWindow() fakeWindow {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	testkit.Must(d.t, err)
 	defer listener.Close()
@@ -86,11 +85,11 @@ func (d *Daemon) OpenWindow() Window {
 		_ = cmd.Wait()
 	})
 	d.t.Cleanup(end)
-	return Window{PID: cmd.Process.Pid, Close: end, port: listener.Addr().(*net.TCPAddr).Port}
+	return fakeWindow{PID: cmd.Process.Pid, Close: end, port: listener.Addr().(*net.TCPAddr).Port}
 }
 
 // Turns returns the text of each turn that is started in a thread which has been loaded.
-func (d *Daemon) Turns(id string) <-chan string {
+func (d *fakeDaemon) Turns(id string) <-chan string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.turns[id]
@@ -98,44 +97,44 @@ func (d *Daemon) Turns(id string) <-chan string {
 
 // Load starts a thread for a window, or for none if that is the zero value. The thread is given as
 // thread/read describes it. Load returns the way to unload it.
-func (d *Daemon) Load(window Window, id, thread string) (unload func()) {
+func (d *fakeDaemon) Load(window fakeWindow, id, thread string) (unload func()) {
 	d.mu.Lock()
 	d.threads[id] = thread
 	d.ports[id] = window.port
 	d.turns[id] = make(chan string, 100)
 	d.mu.Unlock()
-	testkit.Must(d.t, os.MkdirAll(filepath.Dir(LockPath(d.folder, id)), 0o700))
+	testkit.Must(d.t, os.MkdirAll(filepath.Dir(lockPath(d.folder, id)), 0o700))
 	// Locked before it has its name, so that no test has to wait for a second look at it.
 	lock := flock.New(filepath.Join(d.folder, id))
 	testkit.Must(d.t, lock.Lock())
 	testkit.Must(d.t, os.Chtimes(lock.Path(), time.Now(), time.Now())) // finer than the clock of files
-	testkit.Must(d.t, os.Rename(lock.Path(), LockPath(d.folder, id)))
+	testkit.Must(d.t, os.Rename(lock.Path(), lockPath(d.folder, id)))
 	d.t.Cleanup(func() { _ = lock.Close() })
-	return func() { testkit.Must(d.t, os.Remove(LockPath(d.folder, id))) }
+	return func() { testkit.Must(d.t, os.Remove(lockPath(d.folder, id))) }
 }
 
 // Describe changes what thread/read says of a thread. With "", it answers with an error.
-func (d *Daemon) Describe(id, thread string) {
+func (d *fakeDaemon) Describe(id, thread string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.threads[id] = thread
 }
 
 // Heard returns the method of every message so far. An answer to a request has none.
-func (d *Daemon) Heard() []string {
+func (d *fakeDaemon) Heard() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return slices.Clone(d.heard)
 }
 
-func (d *Daemon) serve(w http.ResponseWriter, r *http.Request) {
+func (d *fakeDaemon) serve(w http.ResponseWriter, r *http.Request) {
 	conn, err := websocket.Accept(w, r, nil)
 	if err != nil {
 		return
 	}
 	defer conn.CloseNow() //nolint:errcheck // the test is over
 	for {
-		var got message
+		var got rpcMessage
 		if wsjson.Read(d.t.Context(), conn, &got) != nil {
 			return
 		}
@@ -150,7 +149,7 @@ func (d *Daemon) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (d *Daemon) answer(got message) map[string]any {
+func (d *fakeDaemon) answer(got rpcMessage) map[string]any {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.heard = append(d.heard, got.Method)
