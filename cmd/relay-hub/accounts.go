@@ -7,7 +7,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// What the far side of one link can make the hub hold.
+// Limits on what the far end of one link can make the hub hold.
 const (
 	maxPayload       = 4 << 20
 	maxSubscriptions = 100

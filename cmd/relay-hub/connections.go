@@ -12,8 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// takeConnections serves the relay's requests until it has gone. Each is a link's id and password
-// with a space between them, and carries one descriptor. The answer is one byte.
+// takeConnections serves the relay's requests until the relay exits. A request is a link's id and
+// password with a space between them, and carries the file descriptor of one client's connection.
+// The answer is one byte. transport.Hub is the other side.
 func takeConnections(nats *server.Server, accounts *accounts) error {
 	input, err := net.FileConn(os.Stdin)
 	control, ok := input.(*net.UnixConn)

@@ -8,13 +8,14 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// exitOnFailedWrite is the server's log. After a write has failed, as on a full disk, the server
+// exitOnFailedWrite is the server's logger. After a write has failed, as on a full disk, the server
 // answers no client and never tries again, and only its log says so. The relay starts a new hub.
 type exitOnFailedWrite struct{}
 
 var _ server.Logger = exitOnFailedWrite{}
 
-// Errorf looks at the format, which is the server's own, so nothing that a client sends can match.
+// Errorf looks only at the format string, which is the server's own,
+// so nothing that a client sends can match.
 func (exitOnFailedWrite) Errorf(format string, args ...any) {
 	for _, words := range []string{"write error", "will be DISABLED", "disabling JetStream"} {
 		if strings.Contains(format, words) {

@@ -17,7 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-var version = "dev" // set by the linker
+var version = "dev" // set with -ldflags
 
 const usage = `relay-hub is started by relay, for links to other machines. See "relay link --help".`
 
@@ -36,11 +36,11 @@ func main() {
 	}
 }
 
-// serve returns when the relay has gone. Every write is synced, so there is nothing to shut down.
+// serve returns when the relay has exited. Every write is synced, so there is nothing to shut down.
 func serve(dir string) error {
 	runtime.GOMAXPROCS(1) // it mostly waits, and every wake of an idle link would rouse a second thread
 	lock := flock.New(filepath.Join(dir, "lock"))
-	if err := lock.Lock(); err != nil { // the hub of a relay that was killed may still be leaving
+	if err := lock.Lock(); err != nil { // the hub of a relay that was killed may still be exiting
 		return err
 	}
 	defer lock.Close()

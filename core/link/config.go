@@ -1,5 +1,9 @@
-// Package link is what a machine stores about each other machine that it is joined to. The
-// packages below it carry the messages.
+// Package link holds the config that a machine stores for each link to another machine, and the
+// little that both ends must agree on: invitations, the protocol number, and how a link is carried
+// over the input and output of a command such as ssh. Read config.go first.
+//
+// The packages below it do the work: linker makes and removes a link, exchange moves the relay's
+// messages across it, transport speaks NATS, and remote runs a shell on the other machine.
 package link
 
 import (
@@ -21,15 +25,15 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-const recordVersion = 1
+const configVersion = 1
 
 // End tells the two machines of a link apart.
 type End string
 
 // The ends.
 const (
-	Near End = "near" // made the link: it runs the hub and the command, or gave the invitation
-	Far  End = "far"
+	Near End = "near" // ran `relay link`: it runs the hub and the command, or gave the invitation
+	Far  End = "far"  // is reached by that command, or took up the invitation
 )
 
 // Other returns the opposite end.
@@ -40,41 +44,41 @@ func (e End) Other() End {
 	return Near
 }
 
-// Config is one end of a link. Its format is a promise.
+// Config is what one end stores about a link, in links/NAME.json. Every later release must read it.
 type Config struct {
 	Version int    `json:"version"`
-	Name    string `json:"name"` // this machine's word for the other, as in NAME@box
+	Name    string `json:"name"` // what this machine calls the other, as in NAME@box
 	ID      string `json:"id"`   // the same at both ends
 	End     End    `json:"end"`
 	Place   string `json:"place,omitempty"` // see PlaceOf; empty at the far end of a command
 
 	Accept api.Accept `json:"accept"`
-	Share  []string   `json:"share,omitempty"` // absolute folders; none stands for all
+	Share  []string   `json:"share,omitempty"` // absolute folders; empty means every folder
 
 	Key     string `json:"key"`               // this end's private curve key
-	PeerKey string `json:"peerKey,omitempty"` // the other's public one; empty until an invitation is taken up
-	// Secret is the login to the hub, or what proves that the far end holds the invitation.
+	PeerKey string `json:"peerKey,omitempty"` // the other end's public key; empty until an invitation is taken up
+	// Secret is the password for the hub or, on a server, what proves that the far end holds the invitation.
 	Secret  string    `json:"secret"`
 	Expires time.Time `json:"expires,omitzero"` // of an invitation, by the near end's clock
 
-	// The far end of a command has neither of these: the near end comes to it.
+	// At most one of these is set. The far end of a command has neither: the near end connects to it.
 	Via    *Via    `json:"via,omitempty"`
 	Server *Server `json:"server,omitempty"`
 }
 
-// Via is how the near end reaches the far one.
+// Via is how the near end reaches the far end.
 type Via struct {
 	Shell   remote.Shell `json:"shell"`
-	Program string       `json:"program"` // the path of the far side's probe
+	Program string       `json:"program"` // the path of the far end's probe
 	Hub     string       `json:"hub"`     // the path of relay-hub here
 }
 
-// Shell returns the way to a shell at the other end. It is zero if there is none.
-func (r Config) Shell() remote.Shell {
-	if r.Via == nil {
+// Shell returns how to get a shell at the other end, or the zero value if this end has none.
+func (c Config) Shell() remote.Shell {
+	if c.Via == nil {
 		return remote.Shell{}
 	}
-	return r.Via.Shell
+	return c.Via.Shell
 }
 
 // Server is a NATS server that the person runs.
@@ -98,10 +102,10 @@ type Terms struct {
 // NewPair makes both ends of a link that a command carries. The caller fills in near.Via.
 func NewPair(folder host.Folder, here, there Terms) (near, far Config, err error) {
 	id, secret := rand.Text(), rand.Text()
-	if near, err = newRecord(here, Near, id, secret); err != nil {
+	if near, err = newConfig(here, Near, id, secret); err != nil {
 		return Config{}, Config{}, err
 	}
-	if far, err = newRecord(there, Far, id, secret); err != nil {
+	if far, err = newConfig(there, Far, id, secret); err != nil {
 		return Config{}, Config{}, err
 	}
 	near.Place = PlaceOf(folder)
@@ -110,7 +114,7 @@ func NewPair(folder host.Folder, here, there Terms) (near, far Config, err error
 	return near, far, nil
 }
 
-func newRecord(terms Terms, end End, id, secret string) (Config, error) {
+func newConfig(terms Terms, end End, id, secret string) (Config, error) {
 	keys, err := nkeys.CreateCurveKeys()
 	if err != nil {
 		return Config{}, err
@@ -119,13 +123,13 @@ func newRecord(terms Terms, end End, id, secret string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	r := Config{Version: recordVersion, Name: terms.Name, ID: id, End: end, Accept: terms.Accept, Key: string(seed), Secret: secret}
-	return r, r.Check()
+	c := Config{Version: configVersion, Name: terms.Name, ID: id, End: end, Accept: terms.Accept, Key: string(seed), Secret: secret}
+	return c, c.Check()
 }
 
-// PublicKey returns the key for which the other end seals, or "" if the record is damaged.
-func (r Config) PublicKey() string {
-	keys, err := nkeys.FromCurveSeed([]byte(r.Key))
+// PublicKey returns the key with which the other end encrypts for this one, or "" if the config is damaged.
+func (c Config) PublicKey() string {
+	keys, err := nkeys.FromCurveSeed([]byte(c.Key))
 	if err != nil {
 		return ""
 	}
@@ -134,8 +138,8 @@ func (r Config) PublicKey() string {
 }
 
 // Shares reports whether the link may see, reach and hear from a session that works in a folder.
-func (r Config) Shares(folder string) bool {
-	return len(r.Share) == 0 || folder != "" && slices.ContainsFunc(r.Share, func(shared string) bool { return disk.Within(folder, shared) })
+func (c Config) Shares(folder string) bool {
+	return len(c.Share) == 0 || folder != "" && slices.ContainsFunc(c.Share, func(shared string) bool { return disk.Within(folder, shared) })
 }
 
 // IsName reports whether a word is safe as either half of NAME@LINK.
@@ -161,23 +165,23 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Check refuses a record that the relay could not use.
-func (r Config) Check() error {
-	if err := CheckName(r.Name); err != nil {
+// Check refuses a config that the relay could not use.
+func (c Config) Check() error {
+	if err := CheckName(c.Name); err != nil {
 		return err
 	}
 	switch {
-	case slices.ContainsFunc(r.Share, func(folder string) bool { return !filepath.IsAbs(folder) }):
+	case slices.ContainsFunc(c.Share, func(folder string) bool { return !filepath.IsAbs(folder) }):
 		return errors.New("a shared folder must be an absolute path")
-	case !isID(r.ID) || r.End != Near && r.End != Far || r.Secret == "":
+	case !isID(c.ID) || c.End != Near && c.End != Far || c.Secret == "":
 		return errors.New("the link's identity is damaged")
-	case r.PublicKey() == "" || r.PeerKey != "" && !nkeys.IsValidPublicCurveKey(r.PeerKey):
+	case c.PublicKey() == "" || c.PeerKey != "" && !nkeys.IsValidPublicCurveKey(c.PeerKey):
 		return errors.New("the link's keys are damaged")
 	}
-	return CheckAccept(r.Accept)
+	return CheckAccept(c.Accept)
 }
 
-// CheckAccept refuses a word that is no level of trust.
+// CheckAccept refuses a value that is not one of the levels of --accept.
 func CheckAccept(level api.Accept) error {
 	if !slices.Contains(api.Accepts, level) {
 		return problem.Usage(fmt.Sprintf("%.80q is not a level of trust", level), "Choose hold, replies or all.")
@@ -185,12 +189,13 @@ func CheckAccept(level api.Accept) error {
 	return nil
 }
 
-// PlaceOf names a folder on a machine. A record that is found in another place has been copied,
-// and is not used: two machines with one key would each get some of the messages.
+// PlaceOf returns a fingerprint of this machine and of relay's folder on it. A config whose Place
+// differs has been copied here, and is not used: two machines with one key would each get
+// some of the messages.
 func PlaceOf(folder host.Folder) string {
 	machine, _ := disk.ReadFile("/etc/machine-id", 1<<10) // macOS and many containers have none
 	path, err := filepath.EvalSymlinks(string(folder))
-	if err != nil { // it may be about to be made
+	if err != nil { // the folder may not exist yet
 		parent, _ := filepath.EvalSymlinks(filepath.Dir(string(folder)))
 		path = filepath.Join(parent, filepath.Base(string(folder)))
 	}

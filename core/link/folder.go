@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -19,19 +20,19 @@ const (
 	// HubName is the file name of the program that holds the embedded server.
 	HubName = "relay-hub"
 
-	maxRecord = 1 << 20
+	maxConfigFile = 1 << 20
 )
 
-// ErrSelf refuses a link whose two ends are one relay.
-var ErrSelf = errors.New("both ends of this link are the same relay")
+// errSelf refuses a link whose two ends are one relay.
+var errSelf = errors.New("both ends of this link are the same relay")
 
-// Dir holds the records and the hub's data. It exists only while there is a link.
+// Dir holds the configs and the hub's data. It exists only while there is a link.
 func Dir(folder host.Folder) string { return filepath.Join(string(folder), "links") }
 
-// HubDir is where the hub keeps what is on its way. Losing it loses no message.
+// HubDir is where the hub keeps its queues. Losing it loses no message: the sender's store has a copy.
 func HubDir(folder host.Folder) string { return filepath.Join(Dir(folder), "hub") }
 
-// Path is the file of a link's record.
+// Path is the file of a link's config.
 func Path(folder host.Folder, name string) string { return filepath.Join(Dir(folder), name+".json") }
 
 // FindHub returns the hub that was installed with this program.
@@ -56,25 +57,25 @@ func Names(folder host.Folder) (names []string) {
 	return names
 }
 
-// Load reads a link's record. If there is none, the error is one for disk.IsAbsent.
+// Load reads a link's config. If there is none, disk.IsAbsent is true of the error.
 func Load(folder host.Folder, name string) (Config, error) {
 	if err := CheckName(name); err != nil {
 		return Config{}, err
 	}
 	path := Path(folder, name)
-	data, err := disk.ReadFile(path, maxRecord)
+	data, err := disk.ReadFile(path, maxConfigFile)
 	if disk.IsAbsent(err) {
 		return Config{}, problem.New("", noSuchLink(name), "See `relay links`.")
 	}
 	if err != nil {
 		return Config{}, problem.New(path, err, "Make it readable.")
 	}
-	r, err := Decode(data)
+	c, err := Decode(data)
 	if err != nil {
 		return Config{}, problem.New(path, err, "Upgrade relay here, or run `relay unlink "+name+"` and link again.")
 	}
-	r.Name = name
-	return r, nil
+	c.Name = name
+	return c, nil
 }
 
 type noSuchLink string
@@ -82,72 +83,72 @@ type noSuchLink string
 func (name noSuchLink) Error() string { return fmt.Sprintf("there is no link called %q", string(name)) }
 func (noSuchLink) Unwrap() error      { return fs.ErrNotExist }
 
-// Encode returns the bytes of a record's file.
-func (r Config) Encode() []byte {
-	data, _ := json.MarshalIndent(r, "", "  ") // it holds only strings and a date of ours
+// Encode returns the bytes of a config's file.
+func (c Config) Encode() []byte {
+	data, _ := json.MarshalIndent(c, "", "  ") // it holds only strings and a date of ours
 	return append(data, '\n')
 }
 
 // Decode is the reverse of Encode.
-func Decode(data []byte) (r Config, err error) {
-	if err := json.Unmarshal(data, &r); err != nil {
+func Decode(data []byte) (c Config, err error) {
+	if err := json.Unmarshal(data, &c); err != nil {
 		return Config{}, err
 	}
-	if r.Version != recordVersion {
-		return Config{}, fmt.Errorf("the link's record has format %d, and this relay reads %d", r.Version, recordVersion)
+	if c.Version != configVersion {
+		return Config{}, fmt.Errorf("the link's record has format %d, and this relay reads %d", c.Version, configVersion)
 	}
-	return r, r.Check()
+	return c, c.Check()
 }
 
 // Find returns one end of the link that has an id, if it is in the folder and can be read.
 func Find(folder host.Folder, id string, end End) (Config, bool) {
 	for _, name := range Names(folder) {
-		if r, err := Load(folder, name); err == nil && r.ID == id && r.End == end {
-			return r, true
+		if c, err := Load(folder, name); err == nil && c.ID == id && c.End == end {
+			return c, true
 		}
 	}
 	return Config{}, false
 }
 
-// checkFor refuses a record that the folder's relay could not use, or whose other end it has.
-func (r Config) checkFor(folder host.Folder) error {
-	if _, found := Find(folder, r.ID, r.End.Other()); found {
-		return problem.New("", ErrSelf, "Sessions that share a relay need no link: see `relay agents`.")
+// checkFor refuses a config that the folder's relay could not use, or whose other end is in the
+// same folder.
+func (c Config) checkFor(folder host.Folder) error {
+	if _, found := Find(folder, c.ID, c.End.Other()); found {
+		return problem.New("", errSelf, "Sessions that share a relay need no link: see `relay agents`.")
 	}
-	return r.Check()
+	return c.Check()
 }
 
-// Save writes a record, in place of any of its name. A running relay notices within a second.
-func Save(folder host.Folder, r Config) error {
-	if err := r.checkFor(folder); err != nil {
+// Save writes a config, replacing any of the same name. A running relay notices within a second.
+func Save(folder host.Folder, c Config) error {
+	if err := c.checkFor(folder); err != nil {
 		return err
 	}
-	if err := replace(Path(folder, r.Name), r.Encode()); err != nil {
-		return problem.New(Path(folder, r.Name), err, "Make room there, or make the folder writable, and try again.")
+	if err := write(Path(folder, c.Name), c.Encode()); err != nil {
+		return problem.New(Path(folder, c.Name), err, "Make room there, or make the folder writable, and try again.")
 	}
 	return nil
 }
 
-func replace(path string, data []byte) error {
+// write replaces a config file atomically, and first removes the draft that a killed write may have left.
+func write(path string, data []byte) error {
 	if err := disk.EnsureFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*") // with mode 0600
+	before, err := disk.Load(path, maxConfigFile)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, disk.Sync(file), file.Close()); err != nil {
-		return err
+	if failure := (txn.Runner{}).Finish([]txn.Change{
+		{Op: txn.Discard, Path: txn.Temp(path)},
+		{Op: txn.Write, Path: path, Before: before, After: disk.NewFile(data, 0o600)},
+	}); failure != nil {
+		return failure.Cause
 	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	return disk.SyncFolder(filepath.Dir(path))
+	return nil
 }
 
-// Remove deletes a link's record, and with the last link all of Dir. It tells the other end nothing.
+// Remove deletes a link's config, and with the last link all of Dir. It tells the other end nothing.
 func Remove(folder host.Folder, name string) error {
 	if err := CheckName(name); err != nil {
 		return err

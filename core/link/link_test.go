@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
@@ -17,7 +18,7 @@ import (
 
 func terms(name string) Terms { return Terms{Name: name, Accept: api.AcceptHold} }
 
-func TestRecordIsPrivateAndLeavesNothingBehind(t *testing.T) {
+func TestConfigIsPrivateAndLeavesNothingBehind(t *testing.T) {
 	folder := host.Folder(t.TempDir())
 	near, far, err := NewPair(folder, terms("box"), terms("laptop"))
 	testkit.Must(t, err)
@@ -30,7 +31,7 @@ func TestRecordIsPrivateAndLeavesNothingBehind(t *testing.T) {
 	if info, _ := os.Stat(Path(folder, "box")); info.Mode() != 0o600 {
 		t.Errorf("mode %v", info.Mode())
 	}
-	if err := Save(folder, far); !errors.Is(err, ErrSelf) {
+	if err := Save(folder, far); !errors.Is(err, errSelf) {
 		t.Errorf("saving the other end beside it: %v", err)
 	}
 	testkit.Must(t, Remove(folder, "box"))
@@ -62,19 +63,32 @@ func TestInvitation(t *testing.T) {
 	if _, err := Join(there, terms("alice"), word[:len(word)-8]); err == nil {
 		t.Error("an invitation that was cut short was taken")
 	}
-	if _, err := Join(here, terms("alice"), word); !errors.Is(err, ErrSelf) {
+	if _, err := Join(here, terms("alice"), word); !errors.Is(err, errSelf) {
 		t.Errorf("joining one's own invitation: %v", err)
 	}
 }
 
 // The keys in these files were made for them, and lead nowhere.
-func TestStoredRecordsOpenWhole(t *testing.T) {
+func TestStoredConfigsOpenWhole(t *testing.T) {
 	for _, path := range []string{"testdata/format-1-ssh.json", "testdata/format-1-invitation.json"} {
 		stored := testkit.Read(t, path)
-		r, err := Decode([]byte(stored))
+		c, err := Decode([]byte(stored))
 		testkit.Must(t, err)
-		if diff := cmp.Diff(stored, string(r.Encode())); diff != "" {
+		if diff := cmp.Diff(stored, string(c.Encode())); diff != "" {
 			t.Errorf("%s: %s", path, diff)
 		}
+	}
+}
+
+func TestSaveReplacesAConfigAfterAKilledWrite(t *testing.T) {
+	folder := host.Folder(t.TempDir())
+	near, _, err := NewPair(folder, terms("box"), terms("laptop"))
+	testkit.Must(t, err)
+	testkit.Must(t, Save(folder, near))
+	testkit.Write(t, txn.Temp(Path(folder, "box")), "half a config")
+	near.Accept = api.AcceptAll
+	testkit.Must(t, Save(folder, near))
+	if got := testkit.Read(t, Path(folder, "box")); got != string(near.Encode()) || len(disk.List(Dir(folder))) != 1 {
+		t.Errorf("saved %s, beside %q", got, disk.List(Dir(folder)))
 	}
 }

@@ -7,17 +7,17 @@ import (
 )
 
 const (
-	// Protocol numbers what two ends say to each other. They must agree on it.
+	// Protocol is the version of what crosses a link. Both ends must have the same.
 	Protocol = 1
 
-	// CodeVersion marks two ends that do not.
+	// CodeVersion is the error code for two ends with different versions.
 	CodeVersion = "link_version"
-	// CodeCopied marks a record that two machines have.
+	// CodeCopied is the error code for a config that has been copied to a second machine.
 	CodeCopied = "link_copied"
 )
 
-// InUse is the failure of a copy that PlaceOf cannot tell from its original, as on a cloned
-// machine. Whichever connects first has the link.
+// InUse is the error for a copied config that PlaceOf cannot tell from the original, as on a cloned
+// machine. Whichever machine connects first has the link, and the other gets this error.
 func InUse(name string) error {
 	return problem.Coded(CodeCopied, "another machine is connected with this one's key, so one home is a copy of the other",
 		"Run `relay link "+name+"` again on the copy, which gives it a key of its own.")

@@ -15,32 +15,31 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// This file carries a link over the input and output of a command such as ssh. The far end's
-// client speaks through it to the hub, and to nothing else.
-
 const (
 	// VerbStdio is the probe's command that runs Bridge.
 	VerbStdio = "link-stdio"
 
-	// CodeGone marks a far side that no longer has relay, or the link.
+	// CodeGone is the error code for a far end that no longer has relay, or the link.
 	CodeGone = "link_gone"
 
-	// marker opens the first line from the far side. The protocol's number follows it, or the code
+	// marker opens the first line from the far end. The protocol's number follows it, or the code
 	// of a refusal.
 	marker = "agent-relay-link "
 
 	// startTimeout is how long the far relay may take to start.
 	startTimeout = 20 * time.Second
-	// stuckAfter ends a bridge whose output nobody takes, as after a cut that sshd has not noticed.
-	stuckAfter = 15 * time.Second
+	// writeTimeout ends a bridge whose output nobody reads, as after a network cut that sshd has not noticed.
+	writeTimeout = 15 * time.Second
 )
 
-// Dial runs the bridge at the far end of a link, and returns once its relay has taken the link.
-func Dial(ctx context.Context, r Config) (*remote.Conn, error) {
+// Dial runs Bridge at the far end, through a command such as ssh, and returns once the relay there
+// has accepted the connection. The near end then joins the connection to its hub, so the far end's
+// NATS client can speak to the hub and to nothing else.
+func Dial(ctx context.Context, c Config) (*remote.Conn, error) {
 	// A release from before links exits 2, and a shell gives 126 or 127 for a missing program.
 	script := fmt.Sprintf("(%s); case $? in 2) echo %s0;; 126|127) echo %s%s;; esac",
-		remote.Exec(r.Via.Program, "relay", VerbStdio, r.ID), marker, marker, CodeGone)
-	conn, err := r.Via.Shell.Start(ctx, script)
+		remote.Exec(c.Via.Program, "relay", VerbStdio, c.ID), marker, marker, CodeGone)
+	conn, err := c.Via.Shell.Start(ctx, script)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +53,7 @@ func Dial(ctx context.Context, r Config) (*remote.Conn, error) {
 	case err != nil && !errors.Is(err, bufio.ErrBufferFull):
 		err = conn.Err()
 	default:
-		err = checkGreeting(r, strings.TrimSuffix(string(line), "\n"))
+		err = checkGreeting(c, strings.TrimSuffix(string(line), "\n"))
 	}
 	if err != nil {
 		conn.Close()
@@ -63,22 +62,23 @@ func Dial(ctx context.Context, r Config) (*remote.Conn, error) {
 	return conn, nil
 }
 
-func checkGreeting(r Config, line string) error {
+func checkGreeting(c Config, line string) error {
 	protocol, err := strconv.Atoi(strings.TrimPrefix(line, marker))
 	if err == nil {
-		return CheckProtocol(r.Name, protocol)
+		return CheckProtocol(c.Name, protocol)
 	}
 	if line == marker+CodeCopied {
-		return InUse(r.Name)
+		return InUse(c.Name)
 	}
-	cause := fmt.Sprintf("%s answered %.100q in place of relay", r.Name, line)
+	cause := fmt.Sprintf("%s answered %.100q in place of relay", c.Name, line)
 	if line == marker+CodeGone {
-		cause = r.Name + " no longer has relay or this link, as after a rebuild"
+		cause = c.Name + " no longer has relay or this link, as after a rebuild"
 	}
-	return problem.Coded(CodeGone, cause, "Run `relay link "+r.Name+"` again. The messages that wait are kept.")
+	return problem.Coded(CodeGone, cause, "Run `relay link "+c.Name+"` again. The messages that wait are kept.")
 }
 
-// Bridge joins an input and an output to the relay's end of a link, until either side stops.
+// Bridge runs at the far end. It copies bytes between the command's input and output and the relay
+// on this machine, until either side stops.
 func Bridge(relay api.Endpoint, id string, input io.Reader, output io.Writer) error {
 	conn, err := relay.Attach(context.Background(), id)
 	if refusal, ok := problem.AsRefusal(err); ok && (refusal.Code == CodeGone || refusal.Code == CodeCopied) {
@@ -96,7 +96,7 @@ func Bridge(relay api.Endpoint, id string, input io.Reader, output io.Writer) er
 
 func splice(conn io.ReadWriter, input io.Reader, output io.Writer) error {
 	ended := make(chan error, 3)
-	stuck := time.AfterFunc(stuckAfter, func() { ended <- errors.New("the other end takes nothing") })
+	stuck := time.AfterFunc(writeTimeout, func() { ended <- errors.New("the other end takes nothing") })
 	stuck.Stop()
 	go func() {
 		_, err := io.Copy(conn, input)
@@ -109,14 +109,14 @@ func splice(conn io.ReadWriter, input io.Reader, output io.Writer) error {
 	return <-ended
 }
 
-// timedWriter runs a timer for the length of each write.
+// timedWriter runs a timer during each write, which fires if the write blocks for writeTimeout.
 type timedWriter struct {
 	io.Writer
 	timer *time.Timer
 }
 
 func (w timedWriter) Write(data []byte) (int, error) {
-	w.timer.Reset(stuckAfter)
+	w.timer.Reset(writeTimeout)
 	defer w.timer.Stop()
 	return w.Writer.Write(data)
 }

@@ -18,13 +18,13 @@ import (
 const (
 	// greetingTimeout is how long a login may take.
 	greetingTimeout = 20 * time.Second
-	// exitTimeout is how long a command has to leave by itself once its input has ended.
+	// exitTimeout is how long a command has to exit by itself once its input has ended.
 	exitTimeout = time.Second
-	// finishTimeout is how long a script has to tidy up.
+	// finishTimeout is how long a script has to remove its files and exit.
 	finishTimeout = 15 * time.Second
 	// maxLoginOutput bounds the banners that are skipped.
 	maxLoginOutput = 1 << 20
-	maxComplaint   = 4 << 10
+	maxStderr      = 4 << 10
 )
 
 var errSilent = errors.New("no shell answered")
@@ -36,7 +36,7 @@ type Conn struct {
 	cmd           *exec.Cmd
 	input         io.WriteCloser
 	output        *os.File
-	complaint     tail
+	stderr        tail
 	exited        chan struct{}
 	exit          error // set before exited is closed
 	closing       sync.Once
@@ -61,7 +61,7 @@ func (s Shell) Start(ctx context.Context, script string) (*Conn, error) {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return nil, ctx.Err()
 	case waiting.Err() != nil:
-		return nil, s.explain(errSilent, c.complaint.String())
+		return nil, s.explain(errSilent, c.stderr.String())
 	}
 	return nil, c.Err()
 }
@@ -77,7 +77,7 @@ func (s Shell) spawn() (*Conn, error) {
 	c.output = output
 	c.Reader = bufio.NewReaderSize(output, 64<<10)
 	c.cmd.Stdout = childOutput
-	c.cmd.Stderr = &c.complaint
+	c.cmd.Stderr = &c.stderr
 	c.cmd.WaitDelay = exitTimeout
 	// With no terminal nothing can ask, and one signal reaches a ProxyCommand too.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -118,41 +118,41 @@ func (c *Conn) greet(script string) error {
 
 func (c *Conn) Write(p []byte) (int, error) { return c.input.Write(p) }
 
-// Close ends the script's input, and then the command with all that it started here.
+// Close closes the script's input, waits briefly, and then kills the local command's process group.
 func (c *Conn) Close() { c.closeAfter(exitTimeout) }
 
-// Finish is Close for a script that has something to tidy up.
+// Finish is Close with a longer timeout, for a script that has files to remove.
 func (c *Conn) Finish() { c.closeAfter(finishTimeout) }
 
-func (c *Conn) closeAfter(patience time.Duration) {
+func (c *Conn) closeAfter(timeout time.Duration) {
 	c.closing.Do(func() {
 		c.input.Close()
-		c.awaitExit(patience)
+		c.awaitExit(timeout)
 		c.kill()
 		<-c.exited
 	})
 }
 
 func (c *Conn) kill() {
-	_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // fails when all have left
+	_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // fails if the whole group has exited
 	c.output.Close()
 }
 
-func (c *Conn) awaitExit(patience time.Duration) bool {
+func (c *Conn) awaitExit(timeout time.Duration) bool {
 	select {
 	case <-c.exited:
 		return true
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return false
 	}
 }
 
-// Err says why the connection ended, with the cure. Call it after a read or write has failed.
+// Err says why the connection ended, with a hint. Call it after a read or write has failed.
 func (c *Conn) Err() error {
 	if !c.awaitExit(exitTimeout) {
-		return c.shell.explain(io.ErrUnexpectedEOF, c.complaint.String())
+		return c.shell.explain(io.ErrUnexpectedEOF, c.stderr.String())
 	}
-	return c.shell.explain(c.exit, c.complaint.String())
+	return c.shell.explain(c.exit, c.stderr.String())
 }
 
 // tail keeps the end of what a command prints on its standard error.
@@ -165,7 +165,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p...)
-	t.text = t.text[max(len(t.text)-maxComplaint, 0):]
+	t.text = t.text[max(len(t.text)-maxStderr, 0):]
 	return len(p), nil
 }
 

@@ -19,16 +19,16 @@ const (
 // sshFailed is the exit status of ssh's own failures.
 const sshFailed = 255
 
-// explain turns a command's end into a cause and a cure. ssh gives all its failures one exit
-// status, so only its words tell them apart.
-func (s Shell) explain(end error, complaint string) error {
+// explain turns a command's exit and its standard error into an error with a hint.
+// ssh gives all its failures one exit status, so only its messages tell them apart.
+func (s Shell) explain(end error, stderr string) error {
 	status := 0
 	if exit, ok := errors.AsType[*exec.ExitError](end); ok {
 		status = exit.ExitCode()
 	}
-	said := func(words string) bool { return status == sshFailed && strings.Contains(complaint, words) }
+	said := func(words string) bool { return status == sshFailed && strings.Contains(stderr, words) }
 	try := "`" + s.String() + " true`"
-	code, cause, hint := CodeUnreachable, lastLine(complaint), "Check that "+try+" works."
+	code, cause, hint := CodeUnreachable, lastLine(stderr), "Check that "+try+" works."
 	switch {
 	case errors.Is(end, errSilent):
 		cause = strings.TrimSuffix(end.Error()+": "+cause, ": ")

@@ -28,7 +28,7 @@ const copyScript = widenPath + `for parent in "${TMPDIR:-/tmp}" /tmp "$HOME"; do
 	`trap 'rm -rf "$dir"' EXIT; trap 'exit 1' HUP INT TERM PIPE; ` +
 	`head -c %[1]d >"$dir/relay" && [ $(wc -c <"$dir/relay") -eq %[1]d ] && "$dir/relay" %[2]s`
 
-// Machine is what a first look finds.
+// Machine is what Look finds on the other machine.
 type Machine struct {
 	Platform string // as Go spells it, such as linux/arm64
 	Relay    string // the path of a relay that is there already, or ""
@@ -59,8 +59,8 @@ func platformOf(uname string) string {
 	return strings.NewReplacer(" ", "/", "x86_64", "amd64", "aarch64", "arm64").Replace(strings.ToLower(uname))
 }
 
-// Reach is Look for a person who is present. Only where ssh cannot log in by itself does it get
-// to ask them, and the shell that is returned then shares that login.
+// Reach is Look with a person at the terminal. If ssh cannot log in unattended, Reach lets it prompt
+// them, and the Shell that is returned then shares that login.
 func (s Shell) Reach(ctx context.Context, env []string) (Shell, Machine, error) {
 	machine, err := s.Look(ctx)
 	code := problem.From(err).Code
@@ -81,20 +81,20 @@ func (s Shell) Reach(ctx context.Context, env []string) (Shell, Machine, error) 
 	return loggedIn, machine, err
 }
 
-// Run starts a program that is there already, with one bare word as its argument.
-func (s Shell) Run(ctx context.Context, program, word string) (*Conn, error) {
-	return s.Start(ctx, widenPath+Exec(program, word))
+// Run starts a program that is on the other machine already, with one argument that needs no quotes.
+func (s Shell) Run(ctx context.Context, program, argument string) (*Conn, error) {
+	return s.Start(ctx, widenPath+Exec(program, argument))
 }
 
-// RunCopy is Run for a program on this machine. The copy is removed when it ends. Nothing may be
-// written to it before it has spoken, since the command that receives it may read ahead.
-func (s Shell) RunCopy(ctx context.Context, program, word string) (*Conn, error) {
+// RunCopy copies a program from this machine and runs it there. The copy is removed when it exits.
+// Write nothing until the program has printed something: `head`, which receives it, may read ahead.
+func (s Shell) RunCopy(ctx context.Context, program, argument string) (*Conn, error) {
 	file, info, err := disk.Open(program)
 	if err != nil {
 		return nil, problem.New(program, err, "")
 	}
 	defer file.Close()
-	conn, err := s.Start(ctx, fmt.Sprintf(copyScript, info.Size(), word))
+	conn, err := s.Start(ctx, fmt.Sprintf(copyScript, info.Size(), argument))
 	if err != nil {
 		return nil, err
 	}

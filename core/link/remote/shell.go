@@ -1,5 +1,5 @@
 // Package remote runs a script on another machine: over the person's own ssh, or through any
-// command that carries stdio.
+// command that carries stdio, such as `docker exec -i`. Read shell.go first, then conn.go.
 package remote
 
 import (
@@ -37,8 +37,8 @@ var keptVariables = []string{
 
 var variableUse = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
 
-// farCommand reads the script from its input. As three bare words it means the same to every
-// login shell, and survives a --via command that joins its arguments, as ssh does.
+// farCommand starts a shell that reads the script from its input. Three bare words mean the
+// same to every login shell, and survive a --via command that joins its arguments, as ssh does.
 var farCommand = []string{"sh", "-c", "sh"}
 
 // OverSSH returns the shell that ssh gives on a destination, such as box or me@box.
@@ -55,7 +55,7 @@ func Via(h host.Host, command string) Shell {
 	return Shell{Via: strings.TrimSpace(command), Dir: h.WorkDir, Env: environment(h, command, nil)}
 }
 
-// Renewed returns the same way to the same machine, with the person's present environment.
+// Renewed returns a Shell for the same machine, updated from the person's current environment.
 func (s Shell) Renewed(h host.Host) (Shell, error) {
 	if s.Via != "" {
 		s.Env = environment(h, s.Via, s.Env)
@@ -66,15 +66,15 @@ func (s Shell) Renewed(h host.Host) (Shell, error) {
 	return renewed, err
 }
 
-// environment returns the kept variables, and those that a command uses. One that was recorded
-// stays as it is, since it may decide which machine the command reaches.
-func environment(h host.Host, command string, recorded []string) (env []string) {
+// environment returns the kept variables, and those that a command uses. A variable that is
+// stored already keeps its value, since it may decide which machine the command reaches.
+func environment(h host.Host, command string, stored []string) (env []string) {
 	names := slices.Clone(keptVariables)
 	for _, match := range variableUse.FindAllStringSubmatch(command, -1) {
 		names = append(names, match[1])
 	}
 	for _, name := range names {
-		value := cmp.Or(host.Host{Env: recorded}.Getenv(name), h.Getenv(name))
+		value := cmp.Or(host.Host{Env: stored}.Getenv(name), h.Getenv(name))
 		if name == "SSH_AUTH_SOCK" { // it moves with each login
 			value = cmp.Or(h.Getenv(name), value)
 		}

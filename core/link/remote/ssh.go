@@ -26,8 +26,8 @@ func (s Shell) ssh(options []string, command ...string) *exec.Cmd {
 	return cmd
 }
 
-// unattended keeps ssh from asking, and off the person's own control master, behind which a cut
-// network goes unnoticed.
+// unattended returns the options that keep ssh from prompting. They also keep it off the person's
+// own control master, behind which a network cut would go unnoticed.
 func (s Shell) unattended() []string {
 	path := "none"
 	if s.LoggedIn() {
@@ -43,18 +43,18 @@ func (s Shell) LoggedIn() bool {
 	return err == nil && info.Mode().Type() == fs.ModeSocket && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
 }
 
-// login lets ssh ask the person for a passphrase, a code or their word on a host key. The shell
+// login lets ssh ask the person for a passphrase, a code or whether to trust a host key. The shell
 // that it returns shares that one connection, which ends a minute after its last use.
 func (s Shell) login(ctx context.Context, env []string) (Shell, error) {
 	s.Master = "/tmp/agent-relay-ssh-" + rand.Text() // not TMPDIR, which can be too long for a socket
 	cmd := s.ssh([]string{"-f", "-N", "-o", "ControlMaster=yes", "-o", "ControlPersist=60", "-S", s.Master})
 	cmd.Env = env
-	var complaint tail
-	cmd.Stderr = &complaint
+	var stderr tail
+	cmd.Stderr = &stderr
 	// ssh asks at the terminal, but prints the instructions for a one-time code on its standard error.
 	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
 		defer terminal.Close()
-		cmd.Stderr = io.MultiWriter(&complaint, terminal)
+		cmd.Stderr = io.MultiWriter(&stderr, terminal)
 	}
 	cmd.WaitDelay = 100 * time.Millisecond // a ProxyCommand keeps the pipe open
 	if err := cmd.Start(); err != nil {
@@ -69,7 +69,7 @@ func (s Shell) login(ctx context.Context, env []string) (Shell, error) {
 	case ctx.Err() != nil:
 		return Shell{}, ctx.Err()
 	}
-	return Shell{}, s.explain(err, complaint.String())
+	return Shell{}, s.explain(err, stderr.String())
 }
 
 // Logout ends the connection that Reach made, if there is one.

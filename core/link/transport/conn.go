@@ -1,6 +1,9 @@
 // Package transport is one end of a link on a NATS server: the hub, or the person's own. JetStream
-// queues the letters, its key-value store holds what each end says of itself, and its object
-// store carries files. All of it is sealed for the other end.
+// queues the messages and receipts, its key-value store holds what each end says of itself, and its
+// object store carries files. All of it is sealed: encrypted for the other end, and authenticated.
+//
+// Read conn.go first, then envelope.go for what crosses a link. hub.go runs relay-hub. Subjects,
+// keys and consumer names are part of the protocol, which is why some still say "letter".
 package transport
 
 import (
@@ -20,15 +23,18 @@ import (
 
 const (
 	setupTimeout = 20 * time.Second
-	// transferTimeout allows for a request that waits behind a large file. Silence notices a cut.
+	// transferTimeout allows for a request that waits behind a large file. A network cut is
+	// noticed much sooner: see Silence.
 	transferTimeout = 30 * time.Minute
-	// retention bounds what an abandoned link leaves on a server. A sender posts again what has gone.
+	// retention bounds what an abandoned link leaves on a server. A sender sends again whatever
+	// has expired.
 	retention = 30 * 24 * time.Hour
 )
 
-// Conn lasts for one connection. Whatever fails, close it and open another.
+// Conn is one end's connection to the NATS server. It never reconnects: after any failure, close
+// it and open another.
 type Conn struct {
-	record link.Config
+	config link.Config
 	sealer sealer
 	ctx    context.Context
 	fail   context.CancelCauseFunc
@@ -41,20 +47,20 @@ type Conn struct {
 	serverAhead time.Duration // how far the server's clock is ahead of ours
 }
 
-// Open connects to the record's server or, if it names none, to the hub over conn. It makes
-// whatever is missing there.
-func Open(ctx context.Context, r link.Config, conn net.Conn) (*Conn, error) {
-	keys, err := nkeys.FromCurveSeed([]byte(r.Key))
+// Open connects to the config's server or, if it names none, to the hub over conn. It creates
+// the link's stream and buckets if they are missing.
+func Open(ctx context.Context, config link.Config, conn net.Conn) (*Conn, error) {
+	keys, err := nkeys.FromCurveSeed([]byte(config.Key))
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{record: r, sealer: sealer{keys, r.PeerKey}, objects: map[link.End]jetstream.ObjectStore{}}
+	c := &Conn{config: config, sealer: sealer{keys, config.PeerKey}, objects: map[link.End]jetstream.ObjectStore{}}
 	c.ctx, c.fail = context.WithCancelCause(ctx)
-	if r.Server != nil {
-		c.conn, err = connectToServer(c.ctx, *r.Server, c.fail)
+	if config.Server != nil {
+		c.conn, err = connectToServer(c.ctx, *config.Server, c.fail)
 	} else {
 		context.AfterFunc(c.ctx, func() { conn.Close() })
-		c.conn, err = connectToHub(r, conn, c.fail)
+		c.conn, err = connectToHub(config, conn, c.fail)
 	}
 	if err != nil {
 		c.fail(err)
@@ -97,19 +103,19 @@ func (c *Conn) prepare() (err error) {
 	return nil
 }
 
-func (c *Conn) name(part string) string { return "relay-" + c.record.ID + "-" + part }
+func (c *Conn) name(part string) string { return "relay-" + c.config.ID + "-" + part }
 
 func (c *Conn) subject(parts ...string) string {
-	return "relay." + c.record.ID + "." + strings.Join(parts, ".")
+	return "relay." + c.config.ID + "." + strings.Join(parts, ".")
 }
 
-func (c *Conn) here() link.End  { return c.record.End }
-func (c *Conn) there() link.End { return c.record.End.Other() }
+func (c *Conn) here() link.End  { return c.config.End }
+func (c *Conn) there() link.End { return c.config.End.Other() }
 
-// Context ends when the channel has failed or been closed. Its cause is the first failure.
+// Context ends when the connection has failed or been closed. Its cause is the first failure.
 func (c *Conn) Context() context.Context { return c.ctx }
 
-// Fail ends the channel, unless it has ended already.
+// Fail ends the connection, unless it has ended already.
 func (c *Conn) Fail(cause error) { c.fail(cause) }
 
 // Close ends the connection, and every call that waits on it.
@@ -118,7 +124,7 @@ func (c *Conn) Close() {
 	c.conn.Close()
 }
 
-// Clear deletes the link's letters and files from the server.
+// Clear deletes the link's messages and files from the server.
 func (c *Conn) Clear(ctx context.Context) error {
 	return errors.Join(
 		c.js.DeleteObjectStore(ctx, c.name(string(link.Near))),
@@ -126,12 +132,12 @@ func (c *Conn) Clear(ctx context.Context) error {
 		c.js.DeleteStream(ctx, c.name("mail")))
 }
 
-// Erase deletes all that a record's server holds for the link. It makes a connection of its own,
-// since one that is in use fails as soon as anything goes.
-func Erase(ctx context.Context, r link.Config) error {
+// Erase deletes all that a config's server holds for the link. It makes a connection of its own,
+// since a connection that is in use fails as soon as its stream is deleted.
+func Erase(ctx context.Context, config link.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, setupTimeout)
 	defer cancel()
-	c, err := Open(ctx, r, nil)
+	c, err := Open(ctx, config, nil)
 	if err != nil {
 		return err
 	}
@@ -139,7 +145,7 @@ func Erase(ctx context.Context, r link.Config) error {
 	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.Clear(ctx))
 }
 
-// consumeMail hands over the messages of a subject in order, and acknowledges each once handled.
+// consumeMail calls handle with the messages of a subject in order, and acknowledges each once handled.
 func (c *Conn) consumeMail(name, subject string, handle func(jetstream.Msg) error) error {
 	config := jetstream.ConsumerConfig{Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: retention}
 	return c.consume(c.ctx, c.name("mail"), config, func(message jetstream.Msg) error {

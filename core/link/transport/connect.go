@@ -28,14 +28,15 @@ const (
 	Silence      = 7 * time.Second
 	pingInterval = 3 * time.Second
 
-	// CodeServer marks a failure of the person's own server.
+	// CodeServer is the error code for a failure of the person's own server.
 	CodeServer = "link_server"
 )
 
-// ErrSilent ends a connection that has been cut without a word.
+// ErrSilent ends a connection that has brought no byte for Silence.
 var ErrSilent = errors.New("the connection went silent")
 
-// options are those of every connection. Whoever opened it opens the next.
+// options are common to every connection. The NATS client must not reconnect by itself: the caller
+// is told through lost, and opens a new Conn.
 func options(lost func(error)) []nats.Option {
 	return []nats.Option{
 		nats.NoReconnect(),
@@ -53,19 +54,20 @@ func options(lost func(error)) []nats.Option {
 }
 
 // connectToHub speaks over a connection that leads to the hub.
-func connectToHub(r link.Config, conn net.Conn, lost func(error)) (*nats.Conn, error) {
-	all := append(options(lost), nats.UserInfo(r.ID, r.Secret))
-	if r.End == link.Near { // the hub is on this machine, and cannot be cut off
+func connectToHub(config link.Config, conn net.Conn, lost func(error)) (*nats.Conn, error) {
+	all := append(options(lost), nats.UserInfo(config.ID, config.Secret))
+	if config.End == link.Near { // the hub is on this machine, and cannot be cut off
 		all = append(all, nats.PingInterval(-1))
 	} else {
-		conn = watched{conn}
+		conn = watchedConn{conn}
 	}
-	return nats.Connect("", append(all, nats.InProcessServer(given{conn}))...)
+	return nats.Connect("", append(all, nats.InProcessServer(existingConn{conn}))...)
 }
 
-type given struct{ conn net.Conn }
+// existingConn makes the NATS client use a connection that is open already.
+type existingConn struct{ conn net.Conn }
 
-func (g given) InProcessConn() (net.Conn, error) { return g.conn, nil }
+func (e existingConn) InProcessConn() (net.Conn, error) { return e.conn, nil }
 
 // connectToServer dials the person's own server.
 func connectToServer(ctx context.Context, server link.Server, lost func(error)) (*nats.Conn, error) {
@@ -113,13 +115,13 @@ func (d dialer) Dial(network, address string) (net.Conn, error) {
 		return nil, err
 	}
 	context.AfterFunc(d.ctx, func() { conn.Close() })
-	return watched{conn}, nil
+	return watchedConn{conn}, nil
 }
 
-// watched is a connection that ends after Silence.
-type watched struct{ net.Conn }
+// watchedConn is a connection that closes when a read brings nothing for Silence.
+type watchedConn struct{ net.Conn }
 
-func (w watched) Read(into []byte) (int, error) {
+func (w watchedConn) Read(into []byte) (int, error) {
 	_ = w.SetReadDeadline(time.Now().Add(Silence)) // it fails only when the read will
 	n, err := w.Conn.Read(into)
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
@@ -129,13 +131,13 @@ func (w watched) Read(into []byte) (int, error) {
 	return n, err
 }
 
-// Check dials a record's server once, and writes nothing there.
-func Check(ctx context.Context, r link.Config) error {
+// Check dials a config's server once, and writes nothing there.
+func Check(ctx context.Context, config link.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, setupTimeout)
 	defer cancel()
-	conn, err := connectToServer(ctx, *r.Server, func(error) {})
+	conn, err := connectToServer(ctx, *config.Server, func(error) {})
 	if err != nil {
-		return Explain(r, err)
+		return Explain(config, err)
 	}
 	defer conn.Close()
 	js, err := jetstream.New(conn)
@@ -143,33 +145,33 @@ func Check(ctx context.Context, r link.Config) error {
 		return err
 	}
 	_, err = js.AccountInfo(ctx)
-	return Explain(r, err)
+	return Explain(config, err)
 }
 
-// Explain gives a failure of a record's server its cure.
-func Explain(r link.Config, err error) error {
+// Explain adds a hint to a failure of the person's own server.
+func Explain(config link.Config, err error) error {
 	if _, explained := errors.AsType[*problem.Error](err); explained || err == nil {
 		return err
 	}
-	if _, malformed := errors.AsType[*url.Error](err); malformed { // its words quote the password
+	if _, malformed := errors.AsType[*url.Error](err); malformed { // its text quotes the password
 		return problem.Coded(CodeServer, "the server's address is not a URL",
 			"Write it as tls://HOST:PORT. In a password, write punctuation as in any URL, such as %2F for a slash.")
 	}
-	cure := "Check that the server runs, and that this machine can reach it."
+	hint := "Check that the server runs, and that this machine can reach it."
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case unverified:
-		cure = "If the server's certificate is your own, link with --ca FILE."
+		hint = "If the server's certificate is your own, link with --ca FILE."
 	case errors.Is(err, nats.ErrAuthorization), errors.Is(err, nats.ErrAuthExpired), errors.Is(err, nats.ErrAuthRevoked):
-		cure = "Link with --creds FILE, for a user that the server accepts."
+		hint = "Link with --creds FILE, for a user that the server accepts."
 	case errors.Is(err, nats.ErrPermissionViolation):
-		cure = "Let this user publish and subscribe to relay.>, $JS.>, $KV.>, $O.> and _INBOX.>."
+		hint = "Let this user publish and subscribe to relay.>, $JS.>, $KV.>, $O.> and _INBOX.>."
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
-		cure = "Turn JetStream on for this account, as with `nats-server --jetstream`."
+		hint = "Turn JetStream on for this account, as with `nats-server --jetstream`."
 	case IsFull(err):
-		cure = "Give the account more storage, or make room on the server's disk and restart it."
+		hint = "Give the account more storage, or make room on the server's disk and restart it."
 	}
-	return &problem.Error{Code: CodeServer, Cause: fmt.Errorf("%s: %w", r.Server.Address(), err), Hint: cure}
+	return &problem.Error{Code: CodeServer, Cause: fmt.Errorf("%s: %w", config.Server.Address(), err), Hint: hint}
 }
 
 // The server's codes for a write that it has no room for.

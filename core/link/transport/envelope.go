@@ -15,21 +15,22 @@ type Identity struct {
 
 // Message is one message for one recipient.
 type Message struct {
-	Ref string `json:"ref"` // the sender's random name for it, which a resend keeps
-	// After is the letter before, if its receipt is still due. One that comes ahead of that is dropped.
+	Ref string `json:"ref"` // a random id from the sender, which a resend keeps
+	// After is the Ref of the previous message, if that has had no receipt yet. A message that arrives
+	// before the one it names is dropped, which keeps the order.
 	After string `json:"after,omitempty"`
 
 	From     Identity `json:"from"`
 	FromKind string   `json:"fromKind"`
 	To       Identity `json:"to"`
-	ReplyTo  string   `json:"replyTo,omitempty"` // the Ref of a letter that went the other way
+	ReplyTo  string   `json:"replyTo,omitempty"` // the Ref of a message that went the other way
 	Chain    int      `json:"chain,omitempty"`
 	Later    bool     `json:"later,omitempty"`
 	Ask      bool     `json:"ask,omitempty"`
 	Progress bool     `json:"progress,omitempty"` // it leaves the question open
 
-	// Rights are the sender's. Pass is set if its machine found that it may prompt the recipient in
-	// any mode, and says why; see store.Pass.
+	// Rights are the sender's. Pass is set if the sender's machine found that the sender may prompt
+	// the recipient in any mode, and says why.
 	Rights api.Rights `json:"rights,omitempty"`
 	Pass   string     `json:"pass,omitempty"`
 
@@ -41,7 +42,7 @@ type Message struct {
 	Files    []string `json:"files,omitempty"`    // their names; each went as an object
 }
 
-// Receipt says how far a letter has come. It holds no free text, since a session may be told of it.
+// Receipt says how far a message has come. It holds no free text, since a session may be told of it.
 type Receipt struct {
 	Ref    string     `json:"ref"`
 	State  api.State  `json:"state"`
@@ -54,7 +55,7 @@ type Card struct {
 	Unlinked bool `json:"unlinked,omitempty"` // it has removed the link
 
 	Accept api.Accept `json:"accept,omitempty"`
-	Full   bool       `json:"full,omitempty"` // it cannot store what comes
+	Full   bool       `json:"full,omitempty"` // it has no room to store messages
 	Agents []Agent    `json:"agents,omitempty"`
 }
 
@@ -65,11 +66,11 @@ type Agent struct {
 	Status      api.Status `json:"status,omitempty"`
 	Rights      api.Rights `json:"rights,omitempty"`
 	Folder      string     `json:"folder,omitempty"`
-	Failed      bool       `json:"failed,omitempty"`      // its latest turn did
-	Interrupted bool       `json:"interrupted,omitempty"` // by its user
+	Failed      bool       `json:"failed,omitempty"`      // its latest turn failed
+	Interrupted bool       `json:"interrupted,omitempty"` // its user interrupted its latest turn
 }
 
 var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
 
-// IsID reports whether a word has the form of a Ref, or of a Party's ID.
+// IsID reports whether a word has the form of a Ref, or of an Identity's ID.
 func IsID(word string) bool { return idPattern.MatchString(word) }

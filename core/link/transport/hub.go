@@ -16,16 +16,14 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// This file runs relay-hub for as long as some link uses it, and makes connections to it.
-
 const (
-	// defaultTimeout is how long the hub may take to start, or to take a connection.
-	defaultTimeout = 30 * time.Second
+	// hubTimeout is how long the hub may take to start, or to take a connection.
+	hubTimeout = 30 * time.Second
 	// exitWait is how long after the end of its connections a hub's exit may be noticed.
 	exitWait = 200 * time.Millisecond
 )
 
-// Hub is the embedded server of one relay.
+// Hub runs relay-hub for one relay, for as long as some link uses it, and makes connections to it.
 type Hub struct {
 	Dir string // for its data
 
@@ -33,47 +31,48 @@ type Hub struct {
 	running *process
 }
 
+// process is one run of relay-hub.
 type process struct {
-	cmd       *exec.Cmd
-	control   *net.UnixConn
-	exited    chan struct{}
-	complaint bytes.Buffer // read it only after exited is closed
-	clients   int
+	cmd     *exec.Cmd
+	control *net.UnixConn
+	exited  chan struct{}
+	stderr  bytes.Buffer // read it only after exited is closed
+	clients int
 }
 
-// Connect returns a connection on which the record's ID and Secret log in to the link's own
+// Connect returns a connection on which the config's ID and Secret log in to the link's own
 // account. The hub starts with the first connection, and stops when the last is closed.
-func (h *Hub) Connect(r link.Config) (*HubConn, error) {
+func (h *Hub) Connect(config link.Config) (*HubConn, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.running == nil {
-		started, err := h.start(r.Via.Hub)
+		started, err := h.start(config.Via.Hub)
 		if err != nil {
-			return nil, explain(r, err)
+			return nil, explainHub(config, err)
 		}
 		h.running = started
 	}
 	p := h.running
-	conn, err := p.connect(r)
+	conn, err := p.connect(config)
 	if err != nil {
-		cause := p.whyNot(err) // before stop kills it
+		cause := p.connectFailure(err) // before stop kills it
 		h.stop(p)
-		return nil, explain(r, cause)
+		return nil, explainHub(config, cause)
 	}
 	p.clients++
-	return &HubConn{Conn: conn, record: r, process: p, release: sync.OnceFunc(func() { h.release(p) })}, nil
+	return &HubConn{Conn: conn, config: config, process: p, release: sync.OnceFunc(func() { h.release(p) })}, nil
 }
 
-// whyNot returns the cause of a failure to connect. If the hub has closed its socket it is
-// leaving, and how it leaves says more.
-func (p *process) whyNot(err error) error {
+// connectFailure returns the cause of a failure to connect. A hub that has closed its socket is about
+// to exit, and its exit says more than the socket's error.
+func (p *process) connectFailure(err error) error {
 	if !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, syscall.ENOTCONN) {
 		return fmt.Errorf("it took no connection: %w", err)
 	}
 	select {
 	case <-p.exited:
 		return p.exitCause()
-	case <-time.After(defaultTimeout):
+	case <-time.After(hubTimeout):
 		return errors.New("it closed its socket")
 	}
 }
@@ -90,7 +89,7 @@ func (h *Hub) start(program string) (*process, error) {
 	p := &process{cmd: exec.Command(program, "serve", h.Dir), control: ours, exited: make(chan struct{})}
 	p.cmd.Env = []string{}
 	p.cmd.Stdin = theirs
-	p.cmd.Stderr = &p.complaint
+	p.cmd.Stderr = &p.stderr
 	if err := p.cmd.Start(); err != nil {
 		ours.Close()
 		return nil, err
@@ -102,14 +101,14 @@ func (h *Hub) start(program string) (*process, error) {
 	return p, nil
 }
 
-func (p *process) connect(r link.Config) (net.Conn, error) {
+func (p *process) connect(config link.Config) (net.Conn, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
-	_ = p.control.SetDeadline(time.Now().Add(defaultTimeout)) // it fails only when the write will
-	_, _, err = p.control.WriteMsgUnix([]byte(r.ID+" "+r.Secret), syscall.UnixRights(int(theirs.Fd())), nil)
+	_ = p.control.SetDeadline(time.Now().Add(hubTimeout)) // it fails only when the write will
+	_, _, err = p.control.WriteMsgUnix([]byte(config.ID+" "+config.Secret), syscall.UnixRights(int(theirs.Fd())), nil)
 	if err == nil {
 		_, err = p.control.Read(make([]byte, 1))
 	}
@@ -136,14 +135,14 @@ func (h *Hub) stop(p *process) {
 	}
 	h.running = nil
 	p.control.Close()
-	_ = p.cmd.Process.Kill() // it may have left already
+	_ = p.cmd.Process.Kill() // it may have exited already
 	<-p.exited
 }
 
 // HubConn is a connection to the hub.
 type HubConn struct {
 	net.Conn
-	record  link.Config
+	config  link.Config
 	process *process
 	release func()
 }
@@ -152,8 +151,8 @@ type HubConn struct {
 func (c *HubConn) Failure() error {
 	select {
 	case <-c.process.exited:
-		if c.process.lastWords() != "" {
-			return explain(c.record, c.process.exitCause())
+		if c.process.firstErrorLine() != "" {
+			return explainHub(c.config, c.process.exitCause())
 		}
 	case <-time.After(exitWait):
 	}

@@ -14,10 +14,10 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// CodeHub marks the errors of this package.
+// CodeHub is the error code for a failure of relay-hub.
 const CodeHub = "link_hub"
 
-// exitFailed is the status with which relay-hub leaves when it cannot use its folder.
+// exitFailed is the status with which relay-hub exits when it cannot use its folder.
 const exitFailed = 1
 
 var errKilled = errors.New("the system killed it")
@@ -33,11 +33,11 @@ func HubCannotWrite(err error) bool {
 	return is
 }
 
-// exitCause says why a hub has left by itself. Call it only after exited is closed.
+// exitCause says why a hub has exited by itself. Call it only after exited is closed.
 func (p *process) exitCause() error {
 	state := p.cmd.ProcessState
 	status, _ := state.Sys().(syscall.WaitStatus)
-	switch words := p.lastWords(); {
+	switch words := p.firstErrorLine(); {
 	case words != "" && state.ExitCode() == exitFailed:
 		return storageError{errors.New(words)}
 	case words != "":
@@ -48,25 +48,25 @@ func (p *process) exitCause() error {
 	return fmt.Errorf("it has stopped (%s)", state)
 }
 
-func (p *process) lastWords() string {
-	first, _, _ := strings.Cut(p.complaint.String(), "\n")
+func (p *process) firstErrorLine() string {
+	first, _, _ := strings.Cut(p.stderr.String(), "\n")
 	return first
 }
 
-func explain(r link.Config, err error) error {
-	failure := problem.New(r.Via.Hub, err, cure(r, err, runtime.GOOS))
+func explainHub(config link.Config, err error) error {
+	failure := problem.New(config.Via.Hub, err, hubHint(config, err, runtime.GOOS))
 	failure.Code = CodeHub
 	return failure
 }
 
-func cure(r link.Config, err error, system string) string {
+func hubHint(config link.Config, err error, system string) string {
 	const retries = " The link tries again by itself."
-	program := grant.Quote(r.Via.Hub)
+	program := grant.Quote(config.Via.Hub)
 	switch {
 	case HubCannotWrite(err):
 		return "Check that this disk has room and can be written." + retries
 	case disk.IsAbsent(err):
-		return fmt.Sprintf("Put %s back, or install it beside relay and run `relay link %s` again.", link.HubName, r.Name)
+		return fmt.Sprintf("Put %s back, or install it beside relay and run `relay link %s` again.", link.HubName, config.Name)
 	case errors.Is(err, errKilled) && system == "darwin":
 		return "macOS does that to a download that it has not checked. If you trust the file, run `xattr -d com.apple.quarantine " + program + "`." + retries
 	case errors.Is(err, errKilled):

@@ -14,7 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// CodeInvitation marks an invitation that can no longer be taken up.
+// CodeInvitation is the error code for an invitation that can no longer be taken up.
 const CodeInvitation = "link_invitation"
 
 const (
@@ -29,9 +29,10 @@ const (
 	clockSlack = 48 * time.Hour
 )
 
+// errDone stops a watch that has found what it waited for.
 var errDone = errors.New("done")
 
-type join struct {
+type joinRequest struct {
 	Key   string `json:"key"`
 	Proof []byte `json:"proof"`
 }
@@ -40,35 +41,36 @@ func invitationError(cause string) error {
 	return problem.Coded(CodeInvitation, cause, "Ask for a new one: `relay link NAME --nats URL` prints it.")
 }
 
-// TakeUp answers the invitation from which link.Join made a record. The inviter need not be connected.
-func TakeUp(ctx context.Context, r link.Config) error {
-	if time.Since(r.Expires) > clockSlack {
+// TakeUp answers the invitation from which link.Join made a config. The inviter need not be connected.
+func TakeUp(ctx context.Context, config link.Config) error {
+	if time.Since(config.Expires) > clockSlack {
 		return invitationError("the invitation has expired")
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*setupTimeout)
 	defer cancel()
-	c, err := Open(ctx, r, nil)
+	c, err := Open(ctx, config, nil)
 	if err != nil {
-		return Explain(r, err)
+		return Explain(config, err)
 	}
 	defer c.Close()
-	return Explain(r, c.Knock())
+	return Explain(config, c.Knock())
 }
 
-// Knock leaves the far end's key for the near end, unless that has it already.
+// Knock stores the far end's public key on the server for the near end to find, unless the near end
+// has it already. It fails if the invitation has been closed, or used by someone else.
 func (c *Conn) Knock() error {
 	outcome, err := c.notes.Get(c.ctx, outcomeKey)
 	if err == nil {
-		return c.judge(outcome.Value())
+		return c.checkOutcome(outcome.Value())
 	}
 	if !errors.Is(err, jetstream.ErrKeyNotFound) {
 		return err
 	}
-	proof, err := c.sealer.seal(joinKey, []byte(c.record.Secret))
+	proof, err := c.sealer.seal(joinKey, []byte(c.config.Secret))
 	if err != nil {
 		return err
 	}
-	ours, _ := json.Marshal(join{c.record.PublicKey(), proof}) // a string and bytes always encode
+	ours, _ := json.Marshal(joinRequest{c.config.PublicKey(), proof}) // a string and bytes always encode
 	if _, err := c.notes.Create(c.ctx, joinKey, ours); !errors.Is(err, jetstream.ErrKeyExists) {
 		return err
 	}
@@ -76,17 +78,18 @@ func (c *Conn) Knock() error {
 	if err != nil {
 		return err
 	}
-	var theirs join
+	var theirs joinRequest
 	_ = json.Unmarshal(first.Value(), &theirs) // what cannot be read is not ours
-	return c.judge([]byte(theirs.Key))
+	return c.checkOutcome([]byte(theirs.Key))
 }
 
 // WatchOutcome fails once the near end has closed the invitation, or taken another's key.
-func (c *Conn) WatchOutcome() error { return c.watch(c.ctx, outcomeKey, c.judge) }
+func (c *Conn) WatchOutcome() error { return c.watch(c.ctx, outcomeKey, c.checkOutcome) }
 
-func (c *Conn) judge(outcome []byte) error {
+// checkOutcome fails unless the key that has been accepted is this end's.
+func (c *Conn) checkOutcome(outcome []byte) error {
 	switch string(outcome) {
-	case c.record.PublicKey():
+	case c.config.PublicKey():
 		return nil
 	case closed:
 		return invitationError("the invitation has expired, or was withdrawn")
@@ -94,27 +97,28 @@ func (c *Conn) judge(outcome []byte) error {
 	return invitationError("the invitation has been used already")
 }
 
-// AwaitKnock returns the key of the first who proves to hold the invitation, or fails when that expires.
+// AwaitKnock returns the public key of the first machine that proves it holds the invitation. It
+// fails when the invitation expires.
 func (c *Conn) AwaitKnock() (peerKey string, err error) {
-	ctx, cancel := context.WithDeadline(c.ctx, c.record.Expires)
+	ctx, cancel := context.WithDeadline(c.ctx, c.config.Expires)
 	defer cancel()
 	err = c.watch(ctx, joinKey, func(value []byte) error {
-		var knock join
-		_ = json.Unmarshal(value, &knock) // what cannot be read has no proof
-		secret, err := sealer{c.sealer.keys, knock.Key}.open(joinKey, knock.Proof)
-		if err != nil || subtle.ConstantTimeCompare(secret, []byte(c.record.Secret)) != 1 {
+		var request joinRequest
+		_ = json.Unmarshal(value, &request) // what cannot be read has no proof
+		secret, err := sealer{c.sealer.keys, request.Key}.open(joinKey, request.Proof)
+		if err != nil || subtle.ConstantTimeCompare(secret, []byte(c.config.Secret)) != 1 {
 			return c.notes.Delete(ctx, joinKey) // makes way for the one who was invited
 		}
-		peerKey = knock.Key
+		peerKey = request.Key
 		return errDone
 	})
 	// A timer stands still while the machine sleeps, so the clock is read again.
-	if time.Now().After(c.record.Expires) {
+	if time.Now().After(c.config.Expires) {
 		if err := c.Settle(c.ctx); err != nil {
 			return "", err
 		}
 		return "", problem.Coded(CodeInvitation, "the invitation expired before this machine saw it taken up",
-			"Make a new one with `relay link "+c.record.Name+" --nats URL`.")
+			"Make a new one with `relay link "+c.config.Name+" --nats URL`.")
 	}
 	if errors.Is(err, errDone) {
 		return peerKey, nil
@@ -122,8 +126,9 @@ func (c *Conn) AwaitKnock() (peerKey string, err error) {
 	return "", err
 }
 
-// Settle tells whoever comes with the invitation that it is spent: on the record's peer, or on nobody.
+// Settle closes the invitation on the server. It stores the key that was accepted, if any, so that
+// anyone else who comes with the invitation is refused.
 func (c *Conn) Settle(ctx context.Context) error {
-	_, err := c.notes.PutString(ctx, outcomeKey, cmp.Or(c.record.PeerKey, closed))
+	_, err := c.notes.PutString(ctx, outcomeKey, cmp.Or(c.config.PeerKey, closed))
 	return err
 }

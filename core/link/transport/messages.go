@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxInline is the longest text that goes inside its letter. JSON can make it six times longer.
+	// maxInline is the longest text that goes inside its message. JSON can make it six times longer.
 	maxInline = 32 << 10
 	// sealOverhead is more than a seal and its purpose add to an object.
 	sealOverhead = 256
@@ -24,13 +24,13 @@ const (
 	textPart = "text"
 )
 
-// What can be wrong with a letter's text or file. Any other error is the connection's.
+// What can be wrong with a message's text or file. Any other error is the connection's.
 var (
 	ErrTooLarge = errors.New("it is over the limit")
 	ErrMissing  = errors.New("it is not on the server, or not whole")
 )
 
-func (c *Conn) letterSubject(to link.End, ref string) string {
+func (c *Conn) messageSubject(to link.End, ref string) string {
 	return c.subject("mail", string(to), "letter", ref)
 }
 
@@ -38,26 +38,26 @@ func (c *Conn) receiptSubject(to link.End) string {
 	return c.subject("mail", string(to), "receipts")
 }
 
-// Post puts a letter on the server, after its files. It does not wait for the server's answer: a
-// refusal ends the channel.
-func (c *Conn) Post(letter Message, file func(index int) ([]byte, error)) error {
-	for i := range letter.Files {
+// Post queues a message on the server, after its files. It does not wait for the server's answer: a
+// refusal ends the connection.
+func (c *Conn) Post(message Message, file func(index int) ([]byte, error)) error {
+	for i := range message.Files {
 		content, err := file(i)
 		if err != nil {
 			return err
 		}
-		if err := c.putPart(letter.Ref, strconv.Itoa(i), content); err != nil {
+		if err := c.putPart(message.Ref, strconv.Itoa(i), content); err != nil {
 			return err
 		}
 	}
-	if len(letter.Text) > min(maxInline, int(c.conn.MaxPayload()/8)) {
-		if err := c.putPart(letter.Ref, textPart, []byte(letter.Text)); err != nil {
+	if len(message.Text) > min(maxInline, int(c.conn.MaxPayload()/8)) {
+		if err := c.putPart(message.Ref, textPart, []byte(message.Text)); err != nil {
 			return err
 		}
-		letter.Text = ""
-		letter.LongText = true
+		message.Text = ""
+		message.LongText = true
 	}
-	return c.publish(c.letterSubject(c.there(), letter.Ref), letter)
+	return c.publish(c.messageSubject(c.there(), message.Ref), message)
 }
 
 func (c *Conn) publish(subject string, value any) error {
@@ -73,6 +73,7 @@ func (c *Conn) publish(subject string, value any) error {
 	return nil
 }
 
+// partName names the object that holds a part of a message: one file, or a long text.
 func partName(to link.End, ref, part string) string { return string(to) + "." + ref + "." + part }
 
 func (c *Conn) putPart(ref, part string, content []byte) error {
@@ -83,7 +84,7 @@ func (c *Conn) putPart(ref, part string, content []byte) error {
 	}
 	// The hub syncs each chunk. Over a slow network, each must cross within Silence.
 	chunk := min(256<<10, c.conn.MaxPayload()/2)
-	if c.record.Via != nil {
+	if c.config.Via != nil {
 		chunk = 1 << 20
 	}
 	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(chunk)}}
@@ -93,25 +94,25 @@ func (c *Conn) putPart(ref, part string, content []byte) error {
 	})
 }
 
-// Posted returns the refs of this end's letters that the server still holds.
+// Posted returns the refs of this end's messages that the server still holds.
 func (c *Conn) Posted() (map[string]bool, error) {
 	mail, err := c.js.Stream(c.ctx, c.name("mail"))
 	if err != nil {
 		return nil, err
 	}
-	info, err := mail.Info(c.ctx, jetstream.WithSubjectFilter(c.letterSubject(c.there(), "*")))
+	info, err := mail.Info(c.ctx, jetstream.WithSubjectFilter(c.messageSubject(c.there(), "*")))
 	if err != nil {
 		return nil, err
 	}
 	refs := map[string]bool{}
 	for subject := range info.State.Subjects {
-		refs[strings.TrimPrefix(subject, c.letterSubject(c.there(), ""))] = true
+		refs[strings.TrimPrefix(subject, c.messageSubject(c.there(), ""))] = true
 	}
 	return refs, nil
 }
 
 // DropFiles deletes this end's files from the server, with the pieces of any whose upload was cut
-// short. Call it when no letter is posted.
+// short. Call it only when none of this end's messages is queued.
 func (c *Conn) DropFiles() error {
 	stream, err := c.js.Stream(c.ctx, "OBJ_"+c.name(string(c.there())))
 	if err != nil || stream.CachedInfo().State.Msgs == 0 {
@@ -120,59 +121,59 @@ func (c *Conn) DropFiles() error {
 	return stream.Purge(c.ctx)
 }
 
-// Letters hands over each letter that comes, until the channel ends or handle fails. The server
-// forgets a letter once handle has returned nil. What the other end did not seal is dropped.
+// Letters calls handle with each message that arrives, until the connection ends or handle fails. The server
+// forgets a message once handle has returned nil. What the other end did not seal is dropped.
 func (c *Conn) Letters(handle func(Message) error) error {
-	return c.consumeMail("letters", c.letterSubject(c.here(), "*"), func(message jetstream.Msg) error {
-		var letter Message
-		err := c.sealer.openJSON(message.Subject(), message.Data(), &letter)
-		if err != nil || !IsID(letter.Ref) || message.Subject() != c.letterSubject(c.here(), letter.Ref) {
+	return c.consumeMail("letters", c.messageSubject(c.here(), "*"), func(msg jetstream.Msg) error {
+		var message Message
+		err := c.sealer.openJSON(msg.Subject(), msg.Data(), &message)
+		if err != nil || !IsID(message.Ref) || msg.Subject() != c.messageSubject(c.here(), message.Ref) {
 			return nil
 		}
-		if stored, err := message.Metadata(); err == nil {
-			letter.Age += max(0, time.Since(stored.Timestamp)+c.serverAhead)
+		if stored, err := msg.Metadata(); err == nil {
+			message.Age += max(0, time.Since(stored.Timestamp)+c.serverAhead)
 		}
-		if err := handle(letter); err != nil {
+		if err := handle(message); err != nil {
 			return err
 		}
-		c.dropParts(letter)
+		c.dropParts(message)
 		return nil
 	})
 }
 
 // dropParts may fail, as DropFiles follows at the sender's next connection.
-func (c *Conn) dropParts(letter Message) {
+func (c *Conn) dropParts(message Message) {
 	objects := c.objects[c.here()]
-	if letter.LongText {
-		_ = objects.Delete(c.ctx, partName(c.here(), letter.Ref, textPart))
+	if message.LongText {
+		_ = objects.Delete(c.ctx, partName(c.here(), message.Ref, textPart))
 	}
-	for i := range min(len(letter.Files), api.MaxFiles) {
-		_ = objects.Delete(c.ctx, partName(c.here(), letter.Ref, strconv.Itoa(i)))
+	for i := range min(len(message.Files), api.MaxFiles) {
+		_ = objects.Delete(c.ctx, partName(c.here(), message.Ref, strconv.Itoa(i)))
 	}
 }
 
-// Text returns the text of a letter that is being handled.
-func (c *Conn) Text(letter Message) (string, error) {
-	if letter.LongText {
-		text, err := c.getPart(letter.Ref, textPart, api.MaxText)
+// Text returns the text of a message that is being handled.
+func (c *Conn) Text(message Message) (string, error) {
+	if message.LongText {
+		text, err := c.getPart(message.Ref, textPart, api.MaxText)
 		return string(text), err
 	}
-	if len(letter.Text) > api.MaxText {
+	if len(message.Text) > api.MaxText {
 		return "", ErrTooLarge
 	}
-	return letter.Text, nil
+	return message.Text, nil
 }
 
-// File returns the content of a file of a letter that is being handled.
-func (c *Conn) File(letter Message, index int) ([]byte, error) {
-	return c.getPart(letter.Ref, strconv.Itoa(index), api.MaxFile)
+// File returns the content of a file of a message that is being handled.
+func (c *Conn) File(message Message, index int) ([]byte, error) {
+	return c.getPart(message.Ref, strconv.Itoa(index), api.MaxFile)
 }
 
 func (c *Conn) getPart(ref, part string, limit int) ([]byte, error) {
 	name := partName(c.here(), ref, part)
 	ctx, cancel := context.WithCancel(c.ctx)
 	defer cancel()
-	// Get follows an object that names another, and would follow a ring of them for ever.
+	// Get follows an object that points to another, and would follow a cycle of them for ever.
 	giveUp := time.AfterFunc(setupTimeout, cancel)
 	object, err := c.objects[c.here()].Get(ctx, name)
 	giveUp.Stop()
@@ -207,7 +208,7 @@ func (c *Conn) getPart(ref, part string, limit int) ([]byte, error) {
 	return content, nil
 }
 
-// readAll returns when ctx ends, which a read of an object does only at its deadline.
+// readAll is io.ReadFull that returns when ctx is cancelled. An object's Read heeds only a deadline.
 func readAll(ctx context.Context, object io.Reader, into []byte) error {
 	done := make(chan error, 1)
 	go func() {
@@ -225,17 +226,17 @@ func readAll(ctx context.Context, object io.Reader, into []byte) error {
 	}
 }
 
-// SendReceipts tells the other end how far its letters have come.
+// SendReceipts tells the other end how far its messages have come.
 func (c *Conn) SendReceipts(receipts []Receipt) error {
 	return c.publish(c.receiptSubject(c.there()), receipts)
 }
 
-// Receipts hands over what the other end says of this end's letters, until the channel ends or
-// handle fails.
+// Receipts calls handle with the other end's receipts for this end's messages, until the connection
+// ends or handle fails.
 func (c *Conn) Receipts(handle func([]Receipt) error) error {
-	return c.consumeMail("receipts", c.receiptSubject(c.here()), func(message jetstream.Msg) error {
+	return c.consumeMail("receipts", c.receiptSubject(c.here()), func(msg jetstream.Msg) error {
 		var receipts []Receipt
-		if c.sealer.openJSON(message.Subject(), message.Data(), &receipts) != nil {
+		if c.sealer.openJSON(msg.Subject(), msg.Data(), &receipts) != nil {
 			return nil
 		}
 		return handle(receipts)

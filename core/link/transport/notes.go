@@ -9,7 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/link"
 )
 
-// Each end writes these notes about itself, and the latest of each is kept.
+// Each end writes these notes about itself in the key-value store, which keeps the latest of each.
 const (
 	cardNote    = "card"
 	awaitedNote = "awaited"
@@ -20,8 +20,8 @@ func noteKey(writer link.End, note string) string { return string(writer) + "." 
 // PutCard replaces this end's card.
 func (c *Conn) PutCard(ctx context.Context, card Card) error { return c.put(ctx, cardNote, card) }
 
-// PutAwaited replaces this end's list of the last receipt for each letter whose fate is open. With
-// it the other end makes up for receipts that were lost.
+// PutAwaited replaces this end's list of the latest receipt for each message whose state can still
+// change. From that list, the other end finds and resends the receipts that were lost.
 func (c *Conn) PutAwaited(list []Receipt) error { return c.put(c.ctx, awaitedNote, list) }
 
 func (c *Conn) put(ctx context.Context, note string, value any) error {
@@ -36,10 +36,11 @@ func (c *Conn) put(ctx context.Context, note string, value any) error {
 	})
 }
 
-// Cards hands over the other end's card and then each new one, until the channel ends or handle fails.
+// Cards calls handle with the other end's card and then each new one,
+// until the connection ends or handle fails.
 func (c *Conn) Cards(handle func(Card) error) error { return watchNote(c, cardNote, handle) }
 
-// AwaitedLists is Cards for the other end's list of letters whose fate is open.
+// AwaitedLists calls handle with each list that the other end stores with PutAwaited.
 func (c *Conn) AwaitedLists(handle func([]Receipt) error) error {
 	return watchNote(c, awaitedNote, handle)
 }
@@ -55,7 +56,7 @@ func watchNote[T any](c *Conn, note string, handle func(T) error) error {
 	})
 }
 
-// watch hands over a key's value, and then each new one. The store's own Watch has the server
+// watch calls handle with a key's value, and then each new one. The store's own Watch has the server
 // send a heartbeat every 5 s, which was most of the cost of an idle link.
 func (c *Conn) watch(ctx context.Context, key string, handle func([]byte) error) error {
 	config := jetstream.ConsumerConfig{

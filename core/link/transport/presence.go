@@ -9,14 +9,15 @@ import (
 	"agentrelay.invalid/relay/core/link"
 )
 
-// twinTimeout is spent only when the server still counts a connection of ours that was cut.
-const twinTimeout = 2 * time.Second
+// claimTimeout is how long Claim waits for another machine to answer. With no other subscriber the
+// server refuses at once, so the wait happens only while it still counts a cut connection of ours.
+const claimTimeout = 2 * time.Second
 
 // Claim fails if this end of the link is connected to the server already, from another machine.
 func (c *Conn) Claim() error {
 	subject := c.subject("claim", string(c.here()))
-	if _, err := c.conn.Request(subject, nil, twinTimeout); err == nil {
-		return link.InUse(c.record.Name)
+	if _, err := c.conn.Request(subject, nil, claimTimeout); err == nil {
+		return link.InUse(c.config.Name)
 	}
 	_, err := c.conn.Subscribe(subject, func(question *nats.Msg) {
 		_ = question.Respond(nil) // it fails only as the connection ends
@@ -24,8 +25,9 @@ func (c *Conn) Claim() error {
 	return err
 }
 
-// Pulse says whether the other end is connected to the server, at each change and until the
-// channel ends. The hub needs no pulse: there the other end is present while the command runs.
+// Pulse exchanges heartbeats with the other end, and calls present whenever that end connects to the
+// server or drops off, until the connection ends. A link through the hub needs no heartbeats: its other
+// end is present for as long as the command runs.
 func (c *Conn) Pulse(present func(bool)) error {
 	heard := make(chan *nats.Msg, 16)
 	if _, err := c.conn.ChanSubscribe(c.subject("pulse", string(c.here())), heard); err != nil {
@@ -50,7 +52,7 @@ func (c *Conn) Pulse(present func(bool)) error {
 			if !isPresent {
 				isPresent = true
 				present(true)
-				err = beat() // so that one who has just come need not wait for the next
+				err = beat() // so that an end that has just connected need not wait for the next
 			}
 		}
 	}

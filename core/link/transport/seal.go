@@ -11,8 +11,10 @@ import (
 // errNotGenuine is for what the other end did not seal, or sealed for another purpose.
 var errNotGenuine = errors.New("it was not sealed by the other end")
 
-// sealer keeps what crosses a link from the server. Both directions share one secret, so the
-// purpose is sealed in too: the server can neither move a thing nor send it back to its writer.
+// sealer encrypts and authenticates what crosses a link, so that the server can neither read nor
+// forge it. Both directions share one secret, so each value is sealed together with its purpose,
+// which is the subject or key it is stored under. The server then cannot move a value to another
+// subject, or send it back to its writer.
 type sealer struct {
 	keys nkeys.KeyPair
 	peer string

@@ -6,19 +6,19 @@ import (
 )
 
 const (
-	// answerTimeout is how long a server may keep back its answer to a write that it has received.
+	// answerTimeout is how long a server may take to confirm a write that it has received.
 	answerTimeout = 10 * time.Second
-	// idleBytes is more than a channel sends in that time when it uploads nothing.
+	// idleBytes is more than a connection sends in that time when it uploads nothing.
 	idleBytes = 64 << 10
 )
 
-// errUnanswered is all that shows of a server whose disk is full.
+// errUnanswered is the only sign of a server whose disk is full.
 var errUnanswered = errors.New("the server takes writes and does not confirm them")
 
-// expectAnswer ends the channel if a write has reached the server and gets no answer. A plain
-// time limit would also end a write that is only slow to cross the network.
+// expectAnswer ends the connection if a write has reached the server and gets no answer. A plain
+// timeout would also end a write that is only slow to cross the network.
 func expectAnswer[T any](c *Conn, answered <-chan T) {
-	isOver := func(wait time.Duration) bool {
+	answeredWithin := func(wait time.Duration) bool {
 		select {
 		case <-answered:
 		case <-c.ctx.Done():
@@ -27,13 +27,13 @@ func expectAnswer[T any](c *Conn, answered <-chan T) {
 		}
 		return true
 	}
-	for !isOver(time.Second) {
+	for !answeredWithin(time.Second) {
 		sent := c.conn.Stats().OutBytes
-		if c.conn.FlushTimeout(transferTimeout) != nil || isOver(answerTimeout) {
+		if c.conn.FlushTimeout(transferTimeout) != nil || answeredWithin(answerTimeout) {
 			return
 		}
 		// Once the server's pong is here, so is any answer that it gave before.
-		if c.conn.FlushTimeout(transferTimeout) != nil || isOver(time.Second) {
+		if c.conn.FlushTimeout(transferTimeout) != nil || answeredWithin(time.Second) {
 			return
 		}
 		if c.conn.Stats().OutBytes-sent < idleBytes {

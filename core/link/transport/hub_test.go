@@ -17,7 +17,7 @@ func TestAHubThatDoesNotStartGivesTheRealCause(t *testing.T) {
 	for name, c := range map[string]struct {
 		program     string
 		mode        os.FileMode
-		cause, cure string
+		cause, hint string
 	}{
 		"killed":              {"#!/bin/sh\nkill -KILL $$", 0o755, "the system killed it", afterKill},
 		"crashed":             {"#!/bin/sh\nkill -ILL $$", 0o755, "illegal instruction", "--version"},
@@ -31,7 +31,7 @@ func TestAHubThatDoesNotStartGivesTheRealCause(t *testing.T) {
 			testkit.Must(t, os.WriteFile(program, []byte(c.program), c.mode))
 			_, err := (&Hub{Dir: t.TempDir()}).Connect(link.Config{Via: &link.Via{Hub: program}})
 			failure := problem.From(err)
-			if failure.Code != CodeHub || !strings.Contains(failure.Error(), c.cause) || !strings.Contains(failure.Hint, c.cure) {
+			if failure.Code != CodeHub || !strings.Contains(failure.Error(), c.cause) || !strings.Contains(failure.Hint, c.hint) {
 				t.Errorf("got %v; %s", failure, failure.Hint)
 			}
 			if HubCannotWrite(err) != (name == "no room") {
@@ -42,7 +42,7 @@ func TestAHubThatDoesNotStartGivesTheRealCause(t *testing.T) {
 }
 
 func TestOnMacOSAKillPointsToTheQuarantine(t *testing.T) {
-	got := cure(link.Config{Via: &link.Via{Hub: "/my bin/relay-hub"}}, errKilled, "darwin")
+	got := hubHint(link.Config{Via: &link.Via{Hub: "/my bin/relay-hub"}}, errKilled, "darwin")
 	if !strings.Contains(got, "`xattr -d com.apple.quarantine '/my bin/relay-hub'`") {
 		t.Errorf("got %s", got)
 	}
