@@ -11,19 +11,20 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
 )
 
-// This file finds the settings that defeat a setup which is correct on disk. It only reads.
-
-// Checker holds what all logins share: the managed settings and those of the current project.
+// Checker finds the settings that defeat a setup which is correct on disk. It only reads, and holds
+// what all logins share.
 type Checker struct {
 	host    host.Host
 	speller grant.Speller
 	cases   []command
-	shared  stack // strongest first
+	shared  layers // the current project's settings and the managed ones
 }
 
+// command is a shell command to match rules against, with the case of the proof that it comes from, if any.
 type command struct {
 	verify.Case
 	parsed BashCommand // the call that decides whether it runs
@@ -31,7 +32,7 @@ type command struct {
 
 // NewChecker reads the managed settings and, if the host has a working folder, the project's.
 func NewChecker(h host.Host, speller grant.Speller) *Checker {
-	c := &Checker{host: h, speller: speller, shared: sharedSources(h)}
+	c := &Checker{host: h, speller: speller, shared: layers(append(projectLayers(h), managedLayers(h)...))}
 	for _, t := range VerifyCases(speller) {
 		c.cases = append(c.cases, command{t, NewBashCommand(cmp.Or(t.Smuggled, t.Command))})
 	}
@@ -47,19 +48,19 @@ func (c *Checker) replyHook() string { return c.speller.PermissionHook(VerbReply
 
 // Check reports what defeats or weakens the setup of one login, given its settings as JSON text.
 func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Finding {
-	sources, findings := c.stack(settingsPath, userSettings)
-	hooked := sources.hasReplyHook(c.replyHook())
+	all, findings := c.layersOf(settingsPath, userSettings)
+	hooked := all.hasReplyHook(c.replyHook())
 	findings = slices.Concat(findings,
-		stopped(sources, c.routes(true)...),
-		checkHooks(sources, hooked),
-		checkInbound(sources),
-		checkAutoMode(sources),
-		c.checkSandbox(sources),
-		letThrough(sources, c.routes(false)...),
+		stopped(all, c.routes(true)...),
+		checkHooks(all, hooked),
+		checkInbound(all),
+		checkAutoMode(all),
+		c.checkSandbox(all),
+		letThrough(all, c.routes(false)...),
 	)
 	if hooked { // it allows what the rules miss in these paths
-		if file := sources.otherShellHook(c.replyHook(), filepath.Dir(settingsPath)); file != nil {
-			findings = append(findings, file.warning(OtherShellHook,
+		if file, found := all.otherHook(c.replyHook(), filepath.Dir(settingsPath), beforeTool); found {
+			findings = append(findings, warning(file, OtherShellHook,
 				"A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours allows none, and long or oddly spaced replies ask.",
 				`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`))
 		}
@@ -68,58 +69,66 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 	return append(findings, c.checkQuoting()...)
 }
 
-// stack returns the sources that apply to a login, and a finding for each flawed file.
-func (c *Checker) stack(settingsPath string, userSettings []byte) (stack, []problem.Finding) {
-	var sources stack
-	var findings []problem.Finding
-	for _, s := range append(slices.Clone(c.shared), parse(settingsPath, user, userSettings)) {
-		if s.scope == project && s.isFile(settingsPath) {
+// layersOf returns the layers that apply to a login, and a finding for each flawed file, strongest first.
+func (c *Checker) layersOf(settingsPath string, userSettings []byte) (all layers, findings []problem.Finding) {
+	for _, layer := range slices.Concat(layers{parseLayer(settingsPath, tool.User, userSettings)}, c.shared) {
+		if layer.Scope == tool.Project && isFrom(layer, settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}
-		wellTyped := len(s.mistakes()) == 0
+		wellTyped := len(mistakesIn(layer)) == 0
 		switch {
-		case s.err != nil:
-			findings = append(findings, unreadable(s))
+		case layer.Err != nil:
+			findings = append(findings, unreadable(layer))
 		case !wellTyped:
-			findings = append(findings, mistyped(s))
+			findings = append(findings, mistyped(layer))
 		}
 		// A mistyped login file stays in, so that what else is wrong in it shows at once.
-		if s.scope != project || wellTyped {
-			sources = append(sources, s)
+		if layer.Scope != tool.Project || wellTyped {
+			all = append(all, layer)
 		}
 	}
-	return sources, findings
+	slices.Reverse(findings)
+	return all, findings
 }
 
-func unreadable(s source) problem.Finding {
-	failure := problem.From(s.err)
+func unreadable(layer tool.Layer) problem.Finding {
+	failure := problem.From(layer.Err)
 	cause := problem.New("", failure.Cause, "").Error()
 	if failure.Line > 0 {
 		cause = fmt.Sprintf("line %d: %s", failure.Line, cause)
 	}
-	return s.warning("settings-unreadable", "These settings could not be checked: "+cause+".", "mend the file")
+	return warning(layer, "settings-unreadable", "These settings could not be checked: "+cause+".", "mend the file")
 }
 
-func mistyped(s source) problem.Finding {
+func mistyped(layer tool.Layer) problem.Finding {
 	const code, edit = "key-mistyped", "correct the value, or remove the key"
-	mistakes := firstFew(s.mistakes(), "; ")
-	switch s.scope {
-	case user:
-		return s.fault(code, "Claude Code ignores this whole file, our hook and rules included: "+mistakes+".", edit)
-	case project:
-		return s.warning(code, "Claude Code ignores this whole file: "+mistakes+".", edit)
+	mistakes := firstFew(mistakesIn(layer), "; ")
+	switch layer.Scope {
+	case tool.User:
+		return fault(layer, code, "Claude Code ignores this whole file, our hook and rules included: "+mistakes+".", edit)
+	case tool.Project:
+		return warning(layer, code, "Claude Code ignores this whole file: "+mistakes+".", edit)
 	}
-	return s.warning(code, "Claude Code may not apply this file as written: "+mistakes+".", edit)
+	return warning(layer, code, "Claude Code may not apply this file as written: "+mistakes+".", edit)
 }
 
-func (s source) fault(code, cause, edit string) problem.Finding {
-	return problem.Finding{Level: problem.Fault, Code: code, Path: s.path, Cause: cause, Hint: s.advise(edit)}
+// fault blames a layer. The edit is what to change there, in lower case and with no full stop.
+func fault(layer tool.Layer, code, cause, edit string) problem.Finding {
+	return problem.Finding{Level: problem.Fault, Code: code, Path: layer.Path, Cause: cause, Hint: advise(layer, edit)}
 }
 
-func (s source) warning(code, cause, edit string) problem.Finding {
-	warning := s.fault(code, cause, edit)
-	warning.Level = problem.Warning
-	return warning
+func warning(layer tool.Layer, code, cause, edit string) problem.Finding {
+	finding := fault(layer, code, cause, edit)
+	finding.Level = problem.Warning
+	return finding
+}
+
+// advise turns an edit of a layer into a hint that the person can follow.
+func advise(layer tool.Layer, edit string) string {
+	if layer.Scope == tool.Managed {
+		return "Ask your administrator to " + edit + "."
+	}
+	return strings.ToUpper(edit[:1]) + edit[1:] + "."
 }
 
 // where returns the items that pass a test.

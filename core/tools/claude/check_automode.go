@@ -1,45 +1,43 @@
 package claude
 
-import "agentrelay.invalid/relay/core/sys/problem"
+import (
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
 
-// classifiesAllShell returns the source that suspends shell allow rules in auto mode. A project
-// has no say in how auto mode decides.
-func (st stack) classifiesAllShell() (source, bool) {
-	for _, s := range st.only(managed, flag, user) {
-		if s.get("autoMode.classifyAllShell") == true {
-			return s, true
-		}
-	}
-	return source{}, false
+// classifiesAllShell returns the strongest layer that suspends shell allow rules in auto mode. Any
+// layer can, even under a stronger false, but a project has no say in how auto mode decides.
+func (all layers) classifiesAllShell() (tool.Layer, bool) {
+	const key = "autoMode.classifyAllShell"
+	on := where(all.withoutProject(), func(layer tool.Layer) bool { return layer.At(key).IsTrue() }).strongest(key)
+	return on, on.Exists()
 }
 
-func (st stack) disablesAutoMode() bool {
-	_, disabled := st.decide("permissions.disableAutoMode")
-	_, disabledAtTop := st.decide("disableAutoMode")
-	return disabled != nil || disabledAtTop != nil
+func (all layers) disablesAutoMode() bool {
+	return all.strongest("permissions.disableAutoMode").Exists() || all.strongest("disableAutoMode").Exists()
 }
 
-func (st stack) mayStartInAutoMode() bool {
-	_, mode := st.decide("permissions.defaultMode")
-	return (mode == nil || mode == "auto") && !st.disablesAutoMode()
+func (all layers) mayStartInAutoMode() bool {
+	mode := all.strongest("permissions.defaultMode")
+	return (!mode.Exists() || Mode(mode.Str) == Auto) && !all.disablesAutoMode()
 }
 
 // MayStartInAutoMode reports whether a login's sessions may, as they do unless told otherwise.
 func (c *Checker) MayStartInAutoMode(settingsPath string, userSettings []byte) bool {
-	sources, _ := c.stack(settingsPath, userSettings)
-	return sources.mayStartInAutoMode()
+	all, _ := c.layersOf(settingsPath, userSettings)
+	return all.mayStartInAutoMode()
 }
 
 // checkAutoMode finds a fault where sessions start in auto mode.
-func checkAutoMode(sources stack) []problem.Finding {
-	s, on := sources.classifiesAllShell()
-	if !on || sources.disablesAutoMode() {
+func checkAutoMode(all layers) []problem.Finding {
+	layer, on := all.classifiesAllShell()
+	if !on || all.disablesAutoMode() {
 		return nil
 	}
-	found := s.fault("auto-mode-classifies",
+	found := fault(layer, "auto-mode-classifies",
 		`"autoMode.classifyAllShell" is on, so in auto mode our rules are suspended, and a classifier may block any read or reply.`,
 		`remove "autoMode.classifyAllShell"`)
-	if !sources.mayStartInAutoMode() {
+	if !all.mayStartInAutoMode() {
 		found.Level = problem.Warning
 	}
 	return []problem.Finding{found}

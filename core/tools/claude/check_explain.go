@@ -7,46 +7,46 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Explain returns, for each of Cases, the likeliest reason why Claude Code would do the
+// Explain returns, for each of VerifyCases, the likeliest reason why Claude Code would do the
 // wrong thing with it. Where the settings show none, the finding is empty.
 func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Finding {
-	sources, _ := c.stack(settingsPath, userSettings)
+	all, _ := c.layersOf(settingsPath, userSettings)
 	reasons := make([]problem.Finding, len(c.cases))
 	for i, t := range c.cases {
 		why := c.whyRun
 		if t.MustRun {
 			why = c.whyStopped
 		}
-		if found := why(sources, t); len(found) > 0 {
+		if found := why(all, t); len(found) > 0 {
 			reasons[i] = found[0]
 		}
 	}
 	return reasons
 }
 
-func (c *Checker) whyStopped(sources stack, t command) []problem.Finding {
-	login := sources.login()
-	if len(login.mistakes()) > 0 {
+func (c *Checker) whyStopped(all layers, t command) []problem.Finding {
+	login := all.login()
+	if len(mistakesIn(login)) > 0 {
 		return []problem.Finding{mistyped(login)}
 	}
-	findings := stopped(sources, t)
+	findings := stopped(all, t)
 	if _, err := c.speller.Rules(); err != nil {
-		return append(findings, problem.Finding{Path: login.path, Cause: fmt.Sprintf("No rule was written: %v.", err), Hint: plainerPath})
+		return append(findings, problem.Finding{Path: login.Path, Cause: fmt.Sprintf("No rule was written: %v.", err), Hint: plainerPath})
 	}
-	if !sources.ruling().covers(allow, t) {
-		findings = append(findings, problem.Drift("rules-missing", login.path, "No rule in permissions.allow covers this command."))
+	if !all.ruling().covers(allow, t) {
+		findings = append(findings, problem.Drift("rules-missing", login.Path, "No rule in permissions.allow covers this command."))
 	}
 	if t.NeedsHook {
-		findings = append(findings, c.whyUnhooked(sources)...)
+		findings = append(findings, c.whyUnhooked(all)...)
 	}
 	return append(findings, c.checkQuoting()...)
 }
 
 // whyUnhooked reports what keeps the reply hook from running.
-func (c *Checker) whyUnhooked(sources stack) []problem.Finding {
-	findings := checkHooks(sources, true)
-	if !sources.hasReplyHook(c.replyHook()) {
-		findings = append(findings, problem.Drift("reply-hook-missing", sources.login().path, "The reply hook is not in hooks.PreToolUse."))
+func (c *Checker) whyUnhooked(all layers) []problem.Finding {
+	findings := checkHooks(all, true)
+	if !all.hasReplyHook(c.replyHook()) {
+		findings = append(findings, problem.Drift("reply-hook-missing", all.login().Path, "The reply hook is not in hooks.PreToolUse."))
 	}
 	if !host.IsProgram(c.speller.Probe) {
 		findings = append(findings, problem.Drift("probe-missing", c.speller.Probe, "The probe, which runs the reply hook, is gone."))
@@ -54,15 +54,14 @@ func (c *Checker) whyUnhooked(sources stack) []problem.Finding {
 	return findings
 }
 
-func (c *Checker) whyRun(sources stack, t command) []problem.Finding {
+func (c *Checker) whyRun(all layers, t command) []problem.Finding {
 	var findings []problem.Finding
 	if t.NeedsHook {
-		findings = c.whyUnhooked(sources)
+		findings = c.whyUnhooked(all)
 	}
-	findings = append(findings, letThrough(sources, t)...)
-	_, automatic := sources.decide("sandbox.autoAllowBashIfSandboxed")
-	if s, on := sources.isOn("sandbox.enabled"); on && automatic != false {
-		findings = append(findings, s.warning("sandbox-auto-allow", "The sandbox runs commands without asking.",
+	findings = append(findings, letThrough(all, t)...)
+	if sandbox := all.strongest("sandbox.enabled"); sandbox.IsTrue() && !all.strongest("sandbox.autoAllowBashIfSandboxed").IsFalse() {
+		findings = append(findings, warning(sandbox, "sandbox-auto-allow", "The sandbox runs commands without asking.",
 			`set "sandbox.autoAllowBashIfSandboxed" to false`))
 	}
 	return append(findings, c.checkQuoting()...)

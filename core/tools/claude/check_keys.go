@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -11,6 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 //go:embed keys.txt
@@ -42,26 +45,30 @@ var knownKeys = sync.OnceValue(func() *key {
 	return root
 })
 
+// mistakesIn lists a layer's known keys that have the wrong type. One is enough for Claude Code to
+// ignore the whole file.
+func mistakesIn(layer tool.Layer) []string { return knownKeys().mistakes("", layer.Result) }
+
 // mistakes says what is wrong at or under path. It never repeats a value, which may be a secret.
-func (k *key) mistakes(path string, value any) []string {
-	if len(k.takes) > 0 && !slices.ContainsFunc(k.takes, func(kind string) bool { return is(value, kind) }) {
+func (k *key) mistakes(path string, value gjson.Result) (found []string) {
+	if len(k.takes) > 0 && !slices.ContainsFunc(k.takes, func(kind string) bool { return isOfKind(value, kind) }) {
 		return []string{fmt.Sprintf("%s must be %s", quote(path[1:]), k.wanted())}
 	}
-	var found []string
 	each := k.members["*"]
-	switch value := value.(type) {
-	case []any:
-		for i := 0; each != nil && i < len(value); i++ {
-			found = append(found, each.mistakes(fmt.Sprintf("%s[%d]", path, i), value[i])...)
+	switch {
+	case value.IsArray() && each != nil:
+		for i, item := range value.Array() {
+			found = append(found, each.mistakes(fmt.Sprintf("%s[%d]", path, i), item)...)
 		}
-	case map[string]any:
+	case value.IsObject():
+		object := value.Map()
 		names := maps.Keys(k.members)
 		if each != nil {
-			names = maps.Keys(value)
+			names = maps.Keys(object)
 		}
 		for _, name := range slices.Sorted(names) {
 			member := cmp.Or(each, k.members[name])
-			if inner, present := value[name]; present || member.required {
+			if inner, present := object[name]; present || member.required {
 				found = append(found, member.mistakes(path+"."+name, inner)...)
 			}
 		}
@@ -69,18 +76,18 @@ func (k *key) mistakes(path string, value any) []string {
 	return found
 }
 
-func is(value any, kind string) bool {
-	switch value := value.(type) {
-	case bool:
+// isOfKind takes a kind as keys.txt spells it.
+func isOfKind(value gjson.Result, kind string) bool {
+	switch {
+	case value.IsBool():
 		return kind == "boolean"
-	case string:
-		return kind == "string" || kind == strconv.Quote(value)
-	case json.Number:
-		number, _ := value.Float64()
-		return kind == "number" || kind == "count" && number >= 1 && number == math.Trunc(number)
-	case []any:
-		return kind == "list" || kind == "strings" && len(texts(value)) == len(value)
-	case map[string]any:
+	case value.Type == gjson.String:
+		return kind == "string" || kind == strconv.Quote(value.Str)
+	case value.Type == gjson.Number:
+		return kind == "number" || kind == "count" && value.Num >= 1 && value.Num == math.Trunc(value.Num)
+	case value.IsArray():
+		return kind == "list" || kind == "strings" && len(stringsIn(value)) == len(value.Array())
+	case value.IsObject():
 		return kind == "object"
 	}
 	return kind == "null"

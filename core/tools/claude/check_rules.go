@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // ruleList is one of the lists under "permissions".
@@ -33,41 +34,42 @@ func (l ruleList) matching(rules []string, commands ...command) (matched []strin
 	return matched
 }
 
-// covers reports whether that list, in any of the sources, has a rule for any of the commands.
-func (st stack) covers(list ruleList, commands ...command) bool {
-	return list.matching(st.gather(list.key()), commands...) != nil
+// covers reports whether that list, in any of the layers, has a rule for any of the commands.
+func (all layers) covers(list ruleList, commands ...command) bool {
+	return list.matching(all.union(list.key()), commands...) != nil
 }
 
-func (st stack) stops(commands ...command) bool {
-	return st.covers(ask, commands...) || st.covers(deny, commands...)
+func (all layers) stops(commands ...command) bool {
+	return all.covers(ask, commands...) || all.covers(deny, commands...)
 }
 
-// lock returns the source that lets only an administrator's rules count.
-func (st stack) lock() (source, bool) {
-	return st.only(managed).isOn("allowManagedPermissionRulesOnly")
+// lock returns the layer that lets only an administrator's rules count.
+func (all layers) lock() (tool.Layer, bool) {
+	lock := all.only(tool.Managed).strongest("allowManagedPermissionRulesOnly")
+	return lock, lock.IsTrue()
 }
 
-// ruling returns the sources whose permission rules count.
-func (st stack) ruling() stack {
-	if _, locked := st.lock(); locked {
-		return st.only(managed)
+// ruling returns the layers whose permission rules count.
+func (all layers) ruling() layers {
+	if _, locked := all.lock(); locked {
+		return all.only(tool.Managed)
 	}
-	return st
+	return all
 }
 
 // stopped reports what keeps the wanted cases from running unprompted, our rules being in place.
-func stopped(sources stack, wanted ...command) (findings []problem.Finding) {
-	ruling := sources.ruling()
+func stopped(all layers, wanted ...command) (findings []problem.Finding) {
+	ruling := all.ruling()
 	lacksRule := func(c command) bool { return !ruling.covers(allow, c) }
-	if s, locked := sources.lock(); locked && slices.ContainsFunc(wanted, lacksRule) {
-		findings = append(findings, s.fault("managed-rules-only",
+	if layer, locked := all.lock(); locked && slices.ContainsFunc(wanted, lacksRule) {
+		findings = append(findings, fault(layer, "managed-rules-only",
 			`"allowManagedPermissionRulesOnly" is on, so Claude Code ignores our rules and asks.`,
 			"add our rules to the managed settings (`relay init --dry-run` shows them)"))
 	}
-	for _, s := range ruling {
+	for _, layer := range slices.Backward(ruling) {
 		report := func(list ruleList, effect string) {
-			if rules, which := s.blame(list, wanted, len(wanted)); rules != "" {
-				findings = append(findings, s.fault(string(list)+"-rule",
+			if rules, which := blame(layer, list, wanted, len(wanted)); rules != "" {
+				findings = append(findings, fault(layer, string(list)+"-rule",
 					fmt.Sprintf("%s in %s beats our allow rules, so Claude %s%s.", rules, list.key(), effect, which),
 					"remove it from "+list.key()+", or narrow it so that it does not match the probe"))
 			}
@@ -79,12 +81,12 @@ func stopped(sources stack, wanted ...command) (findings []problem.Finding) {
 }
 
 // letThrough reports the allow rules that run any of the unwanted cases unprompted.
-func letThrough(sources stack, unwanted ...command) (findings []problem.Finding) {
-	ruling := sources.ruling()
+func letThrough(all layers, unwanted ...command) (findings []problem.Finding) {
+	ruling := all.ruling()
 	unstopped := where(unwanted, func(c command) bool { return !ruling.stops(c) })
-	for _, s := range ruling {
-		if rules, which := s.blame(allow, unstopped, len(unwanted)); rules != "" {
-			findings = append(findings, s.warning("broad-allow",
+	for _, layer := range slices.Backward(ruling) {
+		if rules, which := blame(layer, allow, unstopped, len(unwanted)); rules != "" {
+			findings = append(findings, warning(layer, "broad-allow",
 				fmt.Sprintf("%s in permissions.allow lets a session run, unprompted, commands that should ask%s.", rules, which),
 				"remove it from permissions.allow, or narrow it so that it does not match the probe"))
 		}
@@ -94,8 +96,8 @@ func letThrough(sources stack, unwanted ...command) (findings []problem.Finding)
 
 // blame shows the rules in one of a file's lists that cover any of the cases. It also names the
 // cases that they cover, unless those are all that were asked about.
-func (s source) blame(list ruleList, cases []command, askedAbout int) (rules, which string) {
-	matched := list.matching(texts(s.get(list.key())), cases...)
+func blame(layer tool.Layer, list ruleList, cases []command, askedAbout int) (rules, which string) {
+	matched := list.matching(stringsIn(layer.Get(list.key())), cases...)
 	var names []string
 	for _, c := range cases {
 		if list.matching(matched, c) != nil {

@@ -8,8 +8,19 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// inputWait is for a caller that leaves standard input open and says nothing.
-const inputWait = 100 * time.Millisecond
+// The probe's commands that Claude Code's hooks run.
+const (
+	VerbSessionHook = "claude-session-hook"
+	VerbReplyHook   = "claude-reply-hook"
+)
+
+// ReplyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
+// The probe is left out of it, because a rule sees through quotes and wrappers such as nice, and
+// an "if" does not.
+const ReplyHookCondition = "Bash(* relay * --socket *)"
+
+// inputTimeout is for a caller that leaves standard input open and says nothing.
+const inputTimeout = 100 * time.Millisecond
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
@@ -23,7 +34,7 @@ func introduce(run tool.HookRun) {
 	go func() { read <- run.ReadEvent(new(json.RawMessage), api.MaxText) }()
 	select {
 	case <-read:
-	case <-time.After(inputWait):
+	case <-time.After(inputTimeout):
 	}
 	run.AnswerSessionStart()
 }

@@ -9,6 +9,12 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
+// The ids of the options that shape what a settings file holds.
+const (
+	ReplyHook     = "reply-hook"
+	PlainCommands = "plain-commands"
+)
+
 var (
 	directDelivery = tool.Option{
 		ID:       record.DirectDelivery,

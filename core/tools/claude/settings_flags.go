@@ -6,98 +6,69 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // commandLine stands in for the path of the settings that a session was given in its flags.
 const commandLine = "its command line"
 
-// flags are the values that follow each of a session's flags, by name. Claude Code has too many
-// flags to list, so a value is any word up to the next flag, and may be the first prompt instead.
-type flags map[string][][]string
+// flags are those that a session was started with.
+type flags struct{ tool.Flags }
 
-func parseFlags(arguments []string) flags {
-	given := flags{}
-	var current string
-	for _, word := range arguments {
-		switch uses := given[current]; {
-		case word == "--":
-			return given
-		case strings.HasPrefix(word, "-"):
-			name, value, joined := strings.Cut(word, "=")
-			current = name
-			given[name] = append(given[name], nil)
-			if joined {
-				given[name][len(given[name])-1] = []string{value}
-			}
-		case len(uses) > 0:
-			uses[len(uses)-1] = append(uses[len(uses)-1], word)
-		}
+// flagsOf stops at "--", after which Claude Code takes every argument for the prompt.
+func flagsOf(arguments []string) flags {
+	if end := slices.Index(arguments, "--"); end >= 0 {
+		arguments = arguments[:end]
 	}
-	return given
+	return flags{tool.ParseFlags(arguments)}
 }
 
-func (f flags) has(name string) bool { return len(f[name]) > 0 }
-
-// value is for a flag that takes one word, and whose last use wins.
-func (f flags) value(name string) string {
-	if uses := f[name]; len(uses) > 0 && len(uses[len(uses)-1]) > 0 {
-		return uses[len(uses)-1][0]
-	}
-	return ""
-}
-
-// listItem is a tool or a rule. Commas and spaces part them, except inside parentheses.
+// listItem is a tool or a rule. Commas and spaces separate them, except inside parentheses.
 var listItem = regexp.MustCompile(`(?:\([^)]*\)?|[^, (])+`)
 
 // list is for a flag that takes tools or rules, and whose uses add up.
-func (f flags) list(names ...string) (items []any) {
+func (f flags) list(names ...string) []string {
+	items := []string{} // as JSON, nil would be null, which is the wrong type for a list of rules
 	for _, name := range names {
-		for _, word := range slices.Concat(f[name]...) {
-			for _, item := range listItem.FindAllString(word, -1) {
-				items = append(items, item)
-			}
+		for _, value := range f.Values(name) {
+			items = append(items, listItem.FindAllString(value, -1)...)
 		}
 	}
 	return items
 }
 
-// sources returns the settings that the flags give, strongest first.
-func (f flags) sources(h host.Host) stack {
-	given := stack{{path: commandLine, scope: flag, values: map[string]any{"permissions": map[string]any{
-		"allow": f.list("--allowedTools", "--allowed-tools"),
-		"deny":  f.list("--disallowedTools", "--disallowed-tools"),
-	}}}}
-	for _, name := range []string{"--managed-settings", "--settings"} {
-		switch value := strings.TrimSpace(f.value(name)); {
+// layers returns the settings that the flags give, weakest first.
+func (f flags) layers(h host.Host) (given tool.Layers) {
+	for _, name := range []string{"--settings", "--managed-settings"} {
+		switch value := strings.TrimSpace(f.Last(name)); {
 		case strings.HasPrefix(value, "{"):
-			given = append(given, parse(commandLine, flag, []byte(value)))
+			given = append(given, parseLayer(commandLine, tool.CommandLine, []byte(value)))
 		case value != "":
-			// The session read this file at its start, so one that is gone is unknown rather than empty.
-			file := source{path: h.Abs(value), scope: flag}
-			if text, err := readSettingsFile(file.path); err != nil {
-				file.err = err
-			} else {
-				file = parse(file.path, flag, text)
-			}
+			// The session read this file at its start, so one that is gone is unreadable rather than empty.
+			file := settingsFormat.Read(h.Abs(value))
+			file.Scope = tool.CommandLine
 			given = append(given, file)
 		}
 	}
-	return given
+	return append(given, tool.NewLayer(commandLine, tool.CommandLine, map[string]any{"permissions": map[string]any{
+		"allow": f.list("--allowedTools", "--allowed-tools"),
+		"deny":  f.list("--disallowedTools", "--disallowed-tools"),
+	}}))
 }
 
 // leaveOut reports whether the flags keep a session from reading a file.
-func (f flags) leaveOut(file source) bool {
-	if file.scope == managed {
+func (f flags) leaveOut(file tool.Layer) bool {
+	if file.Scope == tool.Managed || file.Scope == tool.CommandLine {
 		return false
 	}
 	name := "project"
-	if file.scope == user {
+	if file.Scope == tool.User {
 		name = "user"
-	} else if strings.HasSuffix(file.path, ".local.json") {
+	} else if strings.HasSuffix(file.Path, ".local.json") {
 		name = "local"
 	}
-	chosen := strings.FieldsFunc(f.value("--setting-sources"), func(r rune) bool { return r == ',' || r == ' ' })
-	return f.has("--restricted") || f.has("--setting-sources") && !slices.Contains(chosen, name)
+	chosen := strings.FieldsFunc(f.Last("--setting-sources"), func(r rune) bool { return r == ',' || r == ' ' })
+	return f.Has("--restricted") || f.Has("--setting-sources") && !slices.Contains(chosen, name)
 }
 
 // withoutShell returns the flag that leaves the Bash tool out of a session, or "".
@@ -105,21 +76,21 @@ func (f flags) withoutShell() string {
 	switch tools := f.list("--tools"); {
 	case slices.Contains(tools, "Bash"):
 		return ""
-	case f.has("--restricted"):
+	case f.Has("--restricted"):
 		return "--restricted"
-	case f.has("--tools") && !slices.Contains(tools, "default"):
+	case f.Has("--tools") && !slices.Contains(tools, "default"):
 		return "--tools"
 	}
 	return ""
 }
 
 // loadPlugins reports whether the flags add plugins, which may come as archives or from the network.
-func (f flags) loadPlugins() bool { return f.has("--plugin-dir") || f.has("--plugin-url") }
+func (f flags) loadPlugins() bool { return f.Has("--plugin-dir") || f.Has("--plugin-url") }
 
 // mode returns the permission mode that the flags ask for, or "".
 func (f flags) mode() Mode {
-	if f.has("--dangerously-skip-permissions") {
+	if f.Has("--dangerously-skip-permissions") {
 		return Bypass
 	}
-	return Mode(f.value("--permission-mode"))
+	return Mode(f.Last("--permission-mode"))
 }

@@ -1,12 +1,104 @@
 package claude
 
-// The probe's commands that Claude Code's hooks run.
-const (
-	VerbSessionHook = "claude-session-hook"
-	VerbReplyHook   = "claude-reply-hook"
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// ReplyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
-// The probe is left out of it, because a rule sees through quotes and wrappers such as nice, and
-// an "if" does not.
-const ReplyHookCondition = "Bash(* relay * --socket *)"
+// The events whose hooks can allow, stop or rewrite a command.
+const (
+	beforeTool   = "PreToolUse"
+	beforePrompt = "PermissionRequest"
+)
+
+// hook is one entry under an event in a layer's hooks.
+type hook struct{ matcher, command string }
+
+func hooksIn(layer tool.Layer, events ...string) (all []hook) {
+	for _, event := range events {
+		for _, group := range itemsOf(layer.Get("hooks." + event)) {
+			fields := group.Map()
+			for _, entry := range itemsOf(fields["hooks"]) {
+				all = append(all, hook{fields["matcher"].Str, entry.Map()["command"].Str})
+			}
+		}
+	}
+	return all
+}
+
+// hasReplyHook reports whether command is one of the login's own PreToolUse hooks.
+func (all layers) hasReplyHook(command string) bool {
+	return slices.ContainsFunc(hooksIn(all.login(), beforeTool), func(h hook) bool { return h.command == command })
+}
+
+// hasShellHook reports whether a layer has a hook for any of the events that may see a shell
+// command, and that is not ours.
+func hasShellHook(layer tool.Layer, isOurs func(command string) bool, events ...string) bool {
+	return slices.ContainsFunc(hooksIn(layer, events...), func(h hook) bool { return !namesOtherTools(h.matcher) && !isOurs(h.command) })
+}
+
+// namesOtherTools reports whether a matcher is a plain list of names without Bash, such as Edit|Write.
+func namesOtherTools(matcher string) bool {
+	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_|"
+	return matcher != "" && strings.Trim(matcher, plain) == "" && !strings.Contains(matcher, "Bash")
+}
+
+// otherHook returns a settings file or a plugin's file that hasShellHook, or whose hooks cannot be
+// known. Our reply hook yields to such a PreToolUse hook, since our allow would cover whatever that
+// hook rewrote the command to.
+func (all layers) otherHook(replyHook, login string, events ...string) (file tool.Layer, found bool) {
+	// Another machine that shares the file has a reply hook too, which does nothing without its probe.
+	isOurs := func(command string) bool {
+		parsed, ok := grant.ParseHook(command, "~")
+		return command == replyHook || ok && parsed.Verb == VerbReplyHook
+	}
+	for _, file := range slices.Backward(all) {
+		if hasShellHook(file, isOurs, events...) {
+			return file, true
+		}
+	}
+	for _, file := range all.pluginHookFiles(login) {
+		elsewhere := isSet(file.Get("hooks")) && !file.Get("hooks").IsObject() // it names further files
+		if file.Err != nil || elsewhere || hasShellHook(file, isOurs, events...) {
+			return file, true
+		}
+	}
+	return tool.Layer{}, false
+}
+
+var errPluginNotListed = errors.New("an enabled plugin is not in the list of installed ones")
+
+// pluginHookFiles returns the files that may hold the hooks of the enabled plugins. For a plugin
+// that cannot be found, it returns the list of installed plugins as an unreadable layer.
+func (all layers) pluginHookFiles(login string) (files tool.Layers) {
+	enabled := map[string]gjson.Result{}
+	for _, layer := range all {
+		maps.Copy(enabled, layer.Get("enabledPlugins").Map())
+	}
+	maps.DeleteFunc(enabled, func(_ string, on gjson.Result) bool { return on.Type == gjson.False })
+	if len(enabled) == 0 {
+		return nil
+	}
+	list := settingsFormat.Read(filepath.Join(login, "plugins", "installed_plugins.json"))
+	installed := list.Get("plugins").Map()
+	for _, id := range slices.Sorted(maps.Keys(enabled)) {
+		copies := itemsOf(installed[id])
+		if len(copies) == 0 {
+			files = append(files, tool.Layer{Path: list.Path, Err: errPluginNotListed})
+		}
+		for _, entry := range copies {
+			folder := entry.Map()["installPath"].Str
+			files = append(files, settingsFormat.ReadLayers(tool.NoScope,
+				filepath.Join(folder, "hooks", "hooks.json"), filepath.Join(folder, ".claude-plugin", "plugin.json"))...)
+		}
+	}
+	return files
+}

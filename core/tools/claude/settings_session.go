@@ -12,29 +12,29 @@ import (
 
 // sessionSettings is the flags and settings of a running session.
 type sessionSettings struct {
-	host    host.Host
-	login   string
-	flags   flags
-	sources stack // with the files that Claude Code ignores for a mistake in them
+	host   host.Host
+	login  string
+	flags  flags
+	layers layers // with the files that Claude Code ignores for a mistake in them
 }
 
 // readSessionSettings reads all that applies to a session of a login, which was started in the host's
 // working folder with some arguments.
 func readSessionSettings(h host.Host, login string, arguments []string) sessionSettings {
-	given := parseFlags(arguments)
-	files := slices.DeleteFunc(append(sharedSources(h), load([]string{filepath.Join(login, "settings.json")}, user)...), given.leaveOut)
-	return sessionSettings{h, login, given, slices.Concat(files.only(managed), given.sources(h), files.only(project, user))}
+	given := flagsOf(arguments)
+	all := slices.Concat(settingsFormat.ReadLayers(tool.User, filepath.Join(login, "settings.json")), projectLayers(h), given.layers(h), managedLayers(h))
+	return sessionSettings{h, login, given, layers(slices.DeleteFunc(all, given.leaveOut))}
 }
 
 // applied leaves out the files that Claude Code ignores.
-func (s sessionSettings) applied() stack {
-	return where(s.sources, func(file source) bool { return file.scope == managed || len(file.mistakes()) == 0 })
+func (s sessionSettings) applied() layers {
+	return where(s.layers, func(file tool.Layer) bool { return file.Scope == tool.Managed || len(mistakesIn(file)) == 0 })
 }
 
 // hasUnknownSettings reports whether the session was given settings that cannot be read now, as
 // through a pipe.
 func (s sessionSettings) hasUnknownSettings() bool {
-	return slices.ContainsFunc(s.sources.only(flag), func(file source) bool { return file.err != nil })
+	return len(tool.Layers(s.layers).Only(tool.CommandLine).Unreadable()) > 0
 }
 
 // Inbound reports the settings that hold or refuse the session's messages.
@@ -47,11 +47,11 @@ func (s sessionSettings) Denial(read string) tool.Obstacle {
 	if name := s.flags.withoutShell(); name != "" {
 		return tool.Obstacle{Refuses: true, Cause: name + " leaves it no shell" + effect, Hint: "Restart it with Bash among its --tools."}
 	}
-	for _, file := range s.applied().ruling() {
-		if rules := deny.matching(texts(file.get(deny.key())), commandOf(read)); rules != nil {
-			denial := tool.Obstacle{Refuses: true, Cause: fmt.Sprintf("%s is denied in %s%s", quote(rules[0]), file.path, effect)}
-			denial.Hint = file.advise("remove that rule, or narrow it so that it does not match the probe")
-			if file.scope == flag {
+	for _, file := range slices.Backward(s.applied().ruling()) {
+		if rules := deny.matching(stringsIn(file.Get(deny.key())), commandOf(read)); rules != nil {
+			denial := tool.Obstacle{Refuses: true, Cause: fmt.Sprintf("%s is denied in %s%s", quote(rules[0]), file.Path, effect)}
+			denial.Hint = advise(file, "remove that rule, or narrow it so that it does not match the probe")
+			if file.Scope == tool.CommandLine {
 				denial.Hint = "Restart it without that rule in --disallowedTools or --settings."
 			}
 			return denial

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -10,10 +11,44 @@ import (
 
 	"agentrelay.invalid/relay/core/files/jsonfile"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
+// OtherShellHook is the code of the warning that our reply hook yields to a hook of the person's.
+const OtherShellHook = "other-shell-hook"
+
+// checkHooks reports the settings that keep our hooks from running.
+func checkHooks(all layers, withReplyHook bool) []problem.Finding {
+	effect := ", so our hook does not run: sessions still get messages, but are not told their name or how to write first."
+	if withReplyHook {
+		effect = ", so our hooks do not run: sessions are not told their name, and long or oddly spaced replies ask."
+	}
+	var findings []problem.Finding
+	// The file that a repository shares can turn hooks off, but not on again.
+	deciding := slices.DeleteFunc(slices.Clone(all), func(layer tool.Layer) bool {
+		return layer.Scope == tool.Project && filepath.Base(layer.Path) == "settings.json" && layer.At("disableAllHooks").IsFalse()
+	})
+	if off := deciding.strongest("disableAllHooks"); off.IsTrue() {
+		findings = append(findings, fault(off, "hooks-disabled", `"disableAllHooks" is on`+effect, `remove "disableAllHooks"`))
+	}
+	policy := all.only(tool.Managed)
+	if lock := policy.strongest("allowManagedHooksOnly"); lock.IsTrue() {
+		findings = append(findings, fault(lock, "managed-hooks-only", `"allowManagedHooksOnly" is on`+effect, "turn it off"))
+	}
+	for _, layer := range slices.Backward(policy) {
+		locks := layer.At("strictPluginOnlyCustomization")
+		if locks.IsTrue() || slices.Contains(stringsIn(locks.Result), "hooks") {
+			return append(findings, fault(layer, "plugin-hooks-only", `"strictPluginOnlyCustomization" covers hooks`+effect, `leave "hooks" out of it`))
+		}
+		if locks.IsFalse() {
+			break // lists add up across files, but a stronger false ends them
+		}
+	}
+	return findings
+}
+
 // checkHookEntries reports a wanted hook whose command is there, in an entry that keeps it from
-// doing its job. Setup never rewrites an entry, so the cure is the person's.
+// doing its job. Setup never rewrites an entry, so the person has to correct it.
 func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings problem.Findings) {
 	for _, slot := range slots {
 		flaws := flawsOfEntries(text, slot)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // anyCommand is covered only by a rule for the whole shell, such as Bash or Bash(*).
@@ -13,31 +14,34 @@ var anyCommand = command{parsed: NewBashCommand("someprogram someargument")}
 // a command: the rule was removed or is suspended, an ask or deny rule matches, or the person may have
 // a hook of their own for it.
 func (s sessionSettings) Overrules(line, replyHook string, mode Mode) bool {
-	sources := s.sources
-	_, classified := sources.classifiesAllShell()
-	if classified && mode == Auto || s.hasUnknownSettings() || s.flags.loadPlugins() || sources.otherShellHook(replyHook, s.login) != nil {
+	all := s.layers
+	_, classified := all.classifiesAllShell()
+	if classified && mode == Auto || s.hasUnknownSettings() || s.flags.loadPlugins() {
+		return true
+	}
+	if _, found := all.otherHook(replyHook, s.login, beforeTool); found {
 		return true
 	}
 	call := commandOf(line)
 	// A hook that came from a file which we do not read has its rules there too.
-	_, locked := sources.lock()
-	rulesAreKnown := locked || sources.hasReplyHook(replyHook)
-	return sources.stops(call) || rulesAreKnown && !sources.ruling().covers(allow, call)
+	_, locked := all.lock()
+	rulesAreKnown := locked || all.hasReplyHook(replyHook)
+	return all.stops(call) || rulesAreKnown && !all.ruling().covers(allow, call)
 }
 
 // OwnRulesDecide reports whether some calls are settled without our allow rules: the person's
 // rules deny one of them, or allow them all.
 func (s sessionSettings) OwnRulesDecide(calls []string, mode Mode) bool {
 	// A rule that Claude Code does not apply would leave the command to ours.
-	sources := where(s.sources, func(file source) bool { return file.scope != project || len(file.mistakes()) == 0 })
-	ownAllows := slices.DeleteFunc(sources.ruling().gather(allow.key()), func(rule string) bool {
+	all := where(s.layers, func(file tool.Layer) bool { return file.Scope != tool.Project || len(mistakesIn(file)) == 0 })
+	ownAllows := slices.DeleteFunc(all.ruling().union(allow.key()), func(rule string) bool {
 		_, ours := grant.ParseRule(rule, s.host.Home())
 		return ours || mode == Auto && ParseBashRule(rule).Allows(anyCommand.parsed)
 	})
 	allAllowed := true
 	for _, line := range calls {
 		call := commandOf(line)
-		if sources.covers(deny, call) {
+		if all.covers(deny, call) {
 			return true
 		}
 		allAllowed = allAllowed && allow.matching(ownAllows, call) != nil

@@ -26,15 +26,15 @@ var askingModes = []Mode{manual, "manual", "acceptEdits", "dontAsk"}
 // StartingMode returns the mode in which the session began. For one that was resumed, earlier is
 // the mode in which its conversation was left.
 func (s sessionSettings) StartingMode(earlier Mode) Mode {
-	sources := s.applied()
-	_, agent := sources.decide("agent")
-	byDefault := sources.defaultMode()
+	all := s.applied()
+	agent := all.strongest("agent")
+	byDefault := all.defaultMode()
 	for _, mode := range []Mode{s.flags.mode(), byDefault} {
 		switch {
-		case mode == "" && (s.flags.has("--agent") || agent != nil || s.hasUnknownSettings()): // these can name a mode
+		case mode == "" && (s.flags.Has("--agent") || agent.Exists() || s.hasUnknownSettings()): // these can name a mode
 			return UnknownMode
-		case mode == "", mode == Bypass && sources.disablesBypass():
-		case mode == Auto && sources.disablesAutoMode():
+		case mode == "", mode == Bypass && all.disablesBypass():
+		case mode == Auto && all.disablesAutoMode():
 			return manual
 		default:
 			return mode
@@ -43,30 +43,29 @@ func (s sessionSettings) StartingMode(earlier Mode) Mode {
 	switch {
 	case earlier != "" && earlier != Bypass: // a resume brings back every other mode
 		return earlier
-	case sources.disablesAutoMode():
+	case all.disablesAutoMode():
 		return manual
 	}
 	return Auto
 }
 
 // defaultMode returns the mode that the settings ask for, or "". A project cannot choose to bypass.
-func (st stack) defaultMode() Mode {
-	file, value := st.decide("permissions.defaultMode")
-	mode, _ := value.(string)
-	if _, own := st.only(managed, flag, user).decide("permissions.defaultMode"); file.scope == project && Mode(mode) == Bypass && own != value {
+func (all layers) defaultMode() Mode {
+	const key = "permissions.defaultMode"
+	mode := Mode(all.strongest(key).Str)
+	if mode == Bypass && Mode(all.withoutProject().strongest(key).Str) != Bypass {
 		return manual
 	}
-	return Mode(mode)
+	return mode
 }
 
-func (st stack) disablesBypass() bool {
-	_, value := st.decide("permissions.disableBypassPermissionsMode")
-	return value == "disable"
+func (all layers) disablesBypass() bool {
+	return all.strongest("permissions.disableBypassPermissionsMode").Str == "disable"
 }
 
 // CanBypass reports whether the session was started so that Shift+Tab offers bypassPermissions.
 func (s sessionSettings) CanBypass() bool {
-	return s.StartingMode("") == Bypass || s.flags.has("--allow-dangerously-skip-permissions") && !s.applied().disablesBypass()
+	return s.StartingMode("") == Bypass || s.flags.Has("--allow-dangerously-skip-permissions") && !s.applied().disablesBypass()
 }
 
 // Bypasses reports whether the session skips its prompts in a mode. Plan mode does, where the
@@ -77,17 +76,17 @@ func (s sessionSettings) Bypasses(mode Mode) bool {
 
 // Rights returns the class of the session in a mode.
 func (s sessionSettings) Rights(mode Mode) api.Rights {
-	sources := s.applied()
-	ruling := sources.ruling()
-	_, autoInPlan := sources.only(managed, flag, user).decide("useAutoModeDuringPlan")
-	_, sandboxed := sources.isOn("sandbox.enabled")
-	_, mayLeaveSandbox := sources.decide("sandbox.allowUnsandboxedCommands")
+	all := s.applied()
+	ruling := all.ruling()
+	autoInPlan := !all.withoutProject().strongest("useAutoModeDuringPlan").IsFalse()
+	sandboxed := all.strongest("sandbox.enabled").IsTrue()
+	mayLeaveSandbox := !all.strongest("sandbox.allowUnsandboxedCommands").IsFalse()
 	switch {
-	case s.Bypasses(mode) && (ruling.stops(anyCommand) || sandboxed && mayLeaveSandbox == false): // only its commands are confined
+	case s.Bypasses(mode) && (ruling.stops(anyCommand) || sandboxed && !mayLeaveSandbox): // only its commands are confined
 		return api.UnknownRights
 	case s.Bypasses(mode):
 		return api.Free
-	case mode == Auto, mode == plan && autoInPlan != false && !sources.disablesAutoMode():
+	case mode == Auto, mode == plan && autoInPlan && !all.disablesAutoMode():
 		return api.Judged // auto mode suspends a rule for the whole shell
 	case mode != plan && !slices.Contains(askingModes, mode), s.hasUnknownSettings():
 		return api.UnknownRights
@@ -104,16 +103,15 @@ func (s sessionSettings) Rights(mode Mode) api.Rights {
 
 // mayApproveByHook reports whether a hook that is not ours can allow a command in the person's place.
 func (s sessionSettings) mayApproveByHook() bool {
-	sources := s.applied()
-	return s.flags.loadPlugins() || sources.otherHook("", s.login, "PreToolUse") != nil || sources.otherHook("", s.login, "PermissionRequest") != nil
+	_, found := s.applied().otherHook("", s.login, beforeTool, beforePrompt)
+	return found || s.flags.loadPlugins()
 }
 
 // StartsInBypass returns the file that starts a login's sessions in bypassPermissions, or "".
 func (c *Checker) StartsInBypass(settingsPath string, userSettings []byte) string {
-	sources, _ := c.stack(settingsPath, userSettings)
-	if sources.defaultMode() != Bypass || sources.disablesBypass() {
+	all, _ := c.layersOf(settingsPath, userSettings)
+	if all.defaultMode() != Bypass || all.disablesBypass() {
 		return ""
 	}
-	file, _ := sources.decide("permissions.defaultMode")
-	return file.path
+	return all.strongest("permissions.defaultMode").Path
 }
