@@ -15,13 +15,11 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file finds what keeps Codex from running the probe, by reading its files.
-
 // MaxFile bounds each file that is read.
 const MaxFile = 8 << 20
 
-// Checker is a Codex folder, with the probe and socket that its rules name. The project is the
-// host's working folder, if it has one.
+// Checker finds what keeps Codex from running the probe, by reading the files of one Codex folder.
+// The project is the host's working folder, if it has one.
 type Checker struct {
 	Host    host.Host
 	Speller grant.Speller
@@ -36,7 +34,7 @@ func (s Checker) Findings() []problem.Finding {
 	return findings
 }
 
-// Examine returns the Findings and, for each of the Cases, the likely reason why it would fail,
+// Examine returns the Findings and, for each of VerifyCases, the likely reason why it would fail,
 // or a zero Finding.
 func (s Checker) Examine() (findings, reasons []problem.Finding) {
 	config := s.readConfig()

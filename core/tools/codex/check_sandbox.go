@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,10 +14,10 @@ import (
 const codeDaemonOff = "daemon-off"
 
 // HasSandbox reports whether the settings leave Codex's sandbox on.
-func (s Checker) HasSandbox() bool { return s.readConfig().fullAccess() == "" }
+func (s Checker) HasSandbox() bool { return s.readConfig().sandboxDisabledBy() == "" }
 
-// fullAccess returns the file whose setting turns the sandbox off, or "".
-func (c config) fullAccess() string {
+// sandboxDisabledBy returns the file whose setting turns the sandbox off, or "".
+func (c config) sandboxDisabledBy() string {
 	if mode, path := c.mode(); strings.TrimPrefix(mode, ":") == FullAccess {
 		return path
 	}
@@ -26,14 +27,14 @@ func (c config) fullAccess() string {
 // checkSwitches finds the settings that defeat our rules whatever they say.
 func (s Checker) checkSwitches(c config) (findings problem.Findings) {
 	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
-	closed := c.opening(s.Speller.Socket) == ""
+	closed := c.socketOpenedBy(s.Speller.Socket) == ""
 	if closed {
 		findings = c.checkModel()
 	}
 	if len(c.required.Permissions.Filesystem.DenyRead) > 0 && closed {
 		findings.Fault("reading-denied", c.requiredPath, "An administrator's deny_read"+staysInside, "Ask your administrator: no setting of yours lifts it.")
 	}
-	if path := c.denial(); path != "" && closed {
+	if path := c.readingDeniedBy(); path != "" && closed {
 		findings.Fault("reading-denied", path, "The permission profile in use"+staysInside,
 			`Remove its "deny" entries, or set default_permissions to a profile that has none.`)
 	}
@@ -49,35 +50,35 @@ func (s Checker) checkSwitches(c config) (findings problem.Findings) {
 // checkShell finds the features without which the model has no shell.
 func (c config) checkShell() (findings problem.Findings) {
 	const code = "shell-off"
-	if path, fix := c.turnedOff(c.required.Features.Shell, func(s Settings) *bool { return s.Features.Shell }); path != "" {
-		findings.Fault(code, path, "features.shell_tool is off, so Codex can run no command.", fix)
+	if path, hint := c.turnedOff(c.required.Features.Shell, func(s Settings) *bool { return s.Features.Shell }); path != "" {
+		findings.Fault(code, path, "features.shell_tool is off, so Codex can run no command.", hint)
 	}
-	if path, fix := c.turnedOff(c.required.Features.CodeMode, func(s Settings) *bool { return s.Features.CodeMode }); path != "" {
+	if path, hint := c.turnedOff(c.required.Features.CodeMode, func(s Settings) *bool { return s.Features.CodeMode }); path != "" {
 		report := findings.Warn // an older model has a shell tool of its own
 		if model, _ := strongest(c.layers, func(s Settings) string { return s.Model }); model == "" {
 			report = findings.Fault
 		}
-		report(code, path, "features.code_mode_host is off, so Codex's newer models, its default among them, can run no command.", fix)
+		report(code, path, "features.code_mode_host is off, so Codex's newer models, its default among them, can run no command.", hint)
 	}
 	return findings
 }
 
 // turnedOff returns the file that turns a feature off, or "", and what to do about it.
-func (c config) turnedOff(required *bool, feature func(Settings) *bool) (path, fix string) {
+func (c config) turnedOff(required *bool, feature func(Settings) *bool) (path, hint string) {
 	on, path := strongest(c.layers, feature)
-	fix = "Remove that setting."
+	hint = "Remove that setting."
 	if required != nil {
-		on, path, fix = required, c.requiredPath, "Ask your administrator: no setting of yours lifts it."
+		on, path, hint = required, c.requiredPath, "Ask your administrator: no setting of yours lifts it."
 	}
 	if on == nil || *on {
 		return "", ""
 	}
-	return path, fix
+	return path, hint
 }
 
 // leaks warns of a sandbox that lets every command reach the relay.
 func (c config) leaks(socket string) (findings problem.Findings) {
-	if path := c.opening(socket); path != "" {
+	if path := c.socketOpenedBy(socket); path != "" {
 		findings.Warn("sandbox-open", path,
 			"Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
 			"To rule that out, keep the sandbox on and its network access off. Messages need neither change.")
@@ -85,23 +86,23 @@ func (c config) leaks(socket string) (findings problem.Findings) {
 	return findings
 }
 
-// opening returns the file whose setting lets any command open the socket, or "".
-func (c config) opening(socket string) string {
+// socketOpenedBy returns the file whose setting lets any command open the socket, or "".
+func (c config) socketOpenedBy(socket string) string {
 	open, path := c.networkAccess()
 	proxied, _ := strongest(c.layers, func(s Settings) *bool { return s.Proxy().Enabled })
 	switch {
-	case c.fullAccess() != "":
-		return c.fullAccess()
+	case c.sandboxDisabledBy() != "":
+		return c.sandboxDisabledBy()
 	case !open:
 		return ""
 	case proxied != nil && *proxied:
-		return c.proxyOpening(socket)
+		return c.proxyOpenedBy(socket)
 	}
 	return path
 }
 
-// proxyOpening returns the file whose setting lets the socket past Codex's proxy, or "".
-func (c config) proxyOpening(socket string) string {
+// proxyOpenedBy returns the file whose setting lets the socket past Codex's proxy, or "".
+func (c config) proxyOpenedBy(socket string) string {
 	if required := c.required.Network; required.AllSockets != nil && *required.AllSockets || required.Lists(socket) {
 		return c.requiredPath
 	}
@@ -139,8 +140,8 @@ func (c config) networkAccess() (open bool, path string) {
 	return false, ""
 }
 
-// denial returns the file in which the profile in use denies reading a path, or "".
-func (c config) denial() string {
+// readingDeniedBy returns the file in which the profile in use denies reading a path, or "".
+func (c config) readingDeniedBy() string {
 	for _, name := range c.profiles() {
 		if denied, path := strongest(c.layers, func(s Settings) bool { return denies(s.Profiles[name].Filesystem) }); denied {
 			return path
@@ -168,4 +169,26 @@ func denies(filesystem map[string]any) bool {
 		}
 	}
 	return false
+}
+
+// securityModels starts the name of each model that Codex's own list marks as one for security work.
+const securityModels = "gpt-daybreak-"
+
+// checkModel finds a model for which Codex drops every allow rule.
+func (c config) checkModel() (findings problem.Findings) {
+	const code, effect = "model-ignores-rules", ", ours too, so the sandbox stops each read and reply."
+	model, modelPath := strongest(c.layers, func(s Settings) string { return s.Model })
+	switch listed := c.required.AutoReview.IgnoreRules; {
+	case strings.HasPrefix(path.Base(model), securityModels): // Codex overlooks a provider's name in front
+		findings.Fault(code, modelPath, "Codex drops every allow rule for the "+securityModels+"* model that is set here"+effect,
+			"Choose another model for the sessions that you want to message.")
+	case slices.Contains(listed, model):
+		findings.Fault(code, c.requiredPath, "An administrator's auto_review.ignore_rules lists your model. Codex drops every allow rule for it"+effect,
+			"Choose a model that is not in that list, or ask your administrator.")
+	case model == "" && len(listed) > 0:
+		findings.Warn(code, c.requiredPath,
+			"No model is set. If Codex picks one that an administrator's auto_review.ignore_rules lists, it drops every allow rule"+effect,
+			"Set `model` in config.toml to one that is not in that list.")
+	}
+	return findings
 }

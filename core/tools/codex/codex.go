@@ -50,12 +50,12 @@ func New() Tool {
 }
 
 func check(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding {
-	setup := Checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
-	findings := setup.Findings()
+	checker := Checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
+	findings := checker.Findings()
 	connected, _ := tool.SplitByTick(want.Targets)
 	inUse := folderOf(env.Host)
 	if folder == connected[0] && !slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(folder, inUse) }) {
-		findings = append(findings, setup.OtherFolder(inUse)...)
+		findings = append(findings, checker.OtherFolder(inUse)...)
 	}
 	return findings
 }

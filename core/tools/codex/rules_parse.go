@@ -25,14 +25,14 @@ type RulesError struct {
 	What string // with none of the file's own text
 }
 
-func (m *RulesError) Error() string { return fmt.Sprintf("line %d: %s", m.Line, m.What) }
+func (e *RulesError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.What) }
 
 var errComputed = errors.New("not a literal")
 
 // parameters are those of prefix_rule, in order.
 var parameters = []string{"pattern", "decision", "match", "not_match", "justification"}
 
-// ParseRules reads a file's Starlark. Its error is a *Mistake.
+// ParseRules reads a file's Starlark. Its error is a *RulesError.
 func ParseRules(path string, text []byte) (RulesFile, error) {
 	tree, err := (&syntax.FileOptions{}).Parse(path, text, 0)
 	if invalid, ok := errors.AsType[syntax.Error](err); ok {

@@ -29,22 +29,16 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem
 }
 
 func hookFaults(h host.Host, folder string) (faults problem.Findings) {
-	var turnsHooksOff string
-	for _, path := range settingsPaths(h, folder) {
-		settings := settingsIn(path)
-		if off := settings.Get("disableAllHooks"); off.Bool() {
-			turnsHooksOff = path
-		} else if off.Exists() {
-			turnsHooksOff = ""
-		}
+	all := settingsFormat.ReadLayers(tool.NoScope, settingsPaths(h, folder)...)
+	for _, layer := range all {
 		// Its entries are digests that only Copilot can match to a hook.
-		if len(settings.Get("disabledHooks").Array()) > 0 {
-			faults.Warn("hook-disabled", path, "disabledHooks turns some hooks off. If relay's is one, reading or answering a message asks.",
+		if len(layer.Get("disabledHooks").Array()) > 0 {
+			faults.Warn("hook-disabled", layer.Path, "disabledHooks turns some hooks off. If relay's is one, reading or answering a message asks.",
 				"Turn relay's hook on in Copilot CLI, or remove that setting.")
 		}
 	}
-	if turnsHooksOff != "" {
-		faults.Fault("hooks-disabled", turnsHooksOff, "disableAllHooks is on"+eachAsks, "Remove that setting, then restart Copilot CLI.")
+	if off := all.Strongest("disableAllHooks"); off.Bool() {
+		faults.Fault("hooks-disabled", off.Path, "disableAllHooks is on"+eachAsks, "Remove that setting, then restart Copilot CLI.")
 	}
 	if path := earlierHook(folder); path != "" && disk.Exists(path) {
 		faults.Fault("hook-yields", path, "relay's hook says nothing, as it could overrule a permissionRequest hook here"+eachAsks,
@@ -55,11 +49,11 @@ func hookFaults(h host.Host, folder string) (faults problem.Findings) {
 
 // managedFaults covers the organization's settings on this machine. Those that come with a sign-in cannot be seen.
 func managedFaults(h host.Host) (faults problem.Findings) {
-	const fix = "Ask whoever manages Copilot on this machine."
+	const hint = "Ask whoever manages Copilot on this machine."
 	path := managedPath(h)
 	managed := settingsIn(path)
 	if managed.Get("allowManagedHooksOnly").Bool() {
-		faults.Fault("hooks-disabled", path, "allowManagedHooksOnly is on"+eachAsks, fix)
+		faults.Fault("hooks-disabled", path, "allowManagedHooksOnly is on"+eachAsks, hint)
 	}
 	denied := managed.Get("permissions.deny").Array()
 	isWholeShell := func(rule gjson.Result) bool {
@@ -67,9 +61,9 @@ func managedFaults(h host.Host) (faults problem.Findings) {
 	}
 	switch {
 	case slices.ContainsFunc(denied, isWholeShell):
-		faults.Fault("shell-denied", path, "permissions.deny covers the shell, so a session cannot read or answer a message.", fix)
+		faults.Fault("shell-denied", path, "permissions.deny covers the shell, so a session cannot read or answer a message.", hint)
 	case len(denied)+len(managed.Get("permissions.ask").Array()) > 0:
-		faults.Warn("shell-asks", path, "With rules in permissions.deny or permissions.ask, Copilot disregards a hook's allow"+eachAsks, fix)
+		faults.Warn("shell-asks", path, "With rules in permissions.deny or permissions.ask, Copilot disregards a hook's allow"+eachAsks, hint)
 	}
 	return faults
 }

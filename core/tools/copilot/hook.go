@@ -77,7 +77,7 @@ var shellRule = regexp.MustCompile(`(?i)(?:^|,)\s*shell\b\s*(?:\(\s*([^\s:)]*))?
 // mayDeny reports whether a --deny-tool rule could cover the probe. A hook's allow would beat that
 // rule, so Copilot is left to match it. Arguments that could not be read may hold any rule.
 func mayDeny(copilotArguments []string, probe string) bool {
-	for _, list := range valuesOf("--deny-tool", copilotArguments) {
+	for _, list := range tool.ParseFlags(copilotArguments).Values("--deny-tool") {
 		for _, rule := range shellRule.FindAllStringSubmatch(list, -1) {
 			if program := rule[1]; program == "" || strings.Contains(program, "*") || strings.Contains(list, filepath.Base(probe)) {
 				return true
@@ -87,16 +87,24 @@ func mayDeny(copilotArguments []string, probe string) bool {
 	return len(copilotArguments) == 0
 }
 
-// valuesOf returns the values of a flag that takes every argument up to the next flag.
-func valuesOf(flag string, arguments []string) (values []string) {
-	var current string
-	for _, argument := range arguments {
-		if strings.HasPrefix(argument, "-") {
-			current, argument, _ = strings.Cut(argument, "=")
+// earlierHook returns a file of the person's whose permissionRequest hook ours would overrule, or
+// the hooks folder if that cannot be told. Of several answers the last decides, except that a
+// policy hook's deny is final. Copilot starts with the files directly in this folder, from the last
+// name to the first. Its subfolders, settings, projects and plugins all come later.
+func earlierHook(folder string) (path string) {
+	ours := filepath.Join(folder, hooksFile.Name)
+	entries, err := os.ReadDir(filepath.Dir(ours))
+	if err != nil {
+		return filepath.Dir(ours)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(filepath.Dir(ours), entry.Name())
+		if path <= ours || filepath.Ext(path) != ".json" {
+			continue
 		}
-		if current == flag {
-			values = append(values, argument)
+		if hooks := settingsFormat.Read(path); hooks.Err != nil || strings.Contains(strings.ToLower(hooks.Raw), `"permissionrequest"`) {
+			return path
 		}
 	}
-	return values
+	return ""
 }

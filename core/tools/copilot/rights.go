@@ -12,7 +12,7 @@ import (
 // verbRightsHook is run by the extension, which can ask Copilot for its mode but cannot read its flags.
 const verbRightsHook = "copilot-rights-hook"
 
-// permissions are what the extension knows of its session's.
+// permissions are what the extension knows of its session's permissions.
 type permissions struct {
 	PID  int    `json:"pid"` // of Copilot
 	Mode string `json:"mode"`
@@ -20,7 +20,7 @@ type permissions struct {
 	OtherHooks bool `json:"otherHooks"`
 }
 
-// printRights prints nothing for unknown rights.
+// printRights is the hook that prints a session's rights, or nothing if they are unknown.
 func printRights(run tool.HookRun) {
 	var p permissions
 	if !run.ReadEvent(&p, 1<<10) {
@@ -57,7 +57,8 @@ func (p permissions) rights(arguments []string, allowAll string, sandboxed bool)
 
 func allowsWholeShell(arguments []string, allowAll string) bool {
 	isOff := slices.Contains([]string{"", "false", "0", "no", "off", "n"}, strings.ToLower(strings.TrimSpace(allowAll)))
-	return !isOff || slices.Contains(arguments, "--allow-all-tools") || slices.ContainsFunc(valuesOf("--allow-tool", arguments), func(list string) bool {
+	allowed := tool.ParseFlags(arguments).Values("--allow-tool")
+	return !isOff || slices.Contains(arguments, "--allow-all-tools") || slices.ContainsFunc(allowed, func(list string) bool {
 		return slices.ContainsFunc(shellRule.FindAllStringSubmatch(list, -1), func(rule []string) bool { return strings.Trim(rule[1], "*") == "" })
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,39 +13,30 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/git"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/verify"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const settingsName = "settings.json"
 
-// dialect is the JSON that Copilot reads.
-var dialect = edit.Dialect{Comments: true, TrailingCommas: true, OnlyUTF8: true}
+// settingsFormat is the JSON that Copilot reads, in its settings and hooks files.
+var settingsFormat = tool.SettingsFormat{
+	Dialect: edit.Dialect{Comments: true, TrailingCommas: true, OnlyUTF8: true}, MaxSize: ownfile.MaxSize,
+}
 
 // folderOf returns the folder that a Copilot started in this environment would use.
 func folderOf(h host.Host) string {
 	return cmp.Or(h.PathFrom("COPILOT_HOME"), filepath.Join(h.Home(), ".copilot"))
 }
 
-// readJSON reads a settings or hooks file. With an error, the result sets nothing.
-func readJSON(path string) (gjson.Result, error) {
-	data, err := disk.ReadFile(path, ownfile.MaxSize)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	text, err := dialect.Decode(path, data, "Mend the file.")
-	return gjson.ParseBytes(verify.Canonical(text)), err
-}
-
 // settingsIn returns what a file sets, which is nothing if Copilot cannot read it either.
 func settingsIn(path string) gjson.Result {
-	settings, _ := readJSON(path)
-	return settings
+	return settingsFormat.Read(path).Result
 }
 
 func projectOf(h host.Host) string { return cmp.Or(git.Root(h.WorkDir), h.WorkDir) }
 
-// settingsPaths returns the files that a session in the host's working folder reads, with the one
-// that wins last. Two are those that Claude Code keeps in a project.
+// settingsPaths returns the files that a session in the host's working folder reads, weakest
+// first. Two are those that Claude Code keeps in a project.
 func settingsPaths(h host.Host, folder string) []string {
 	paths := []string{filepath.Join(folder, settingsName)}
 	project := projectOf(h)
@@ -73,7 +63,7 @@ func sandboxedBy(h host.Host, folder string) (path string) {
 	return ""
 }
 
-// hookFilesIn returns those in a hooks folder, at any depth.
+// hookFilesIn returns the files in a hooks folder, at any depth.
 func hookFilesIn(dir string) (paths []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error { // Copilot too skips what it cannot list
 		if filepath.Ext(name) == ".json" {
@@ -82,26 +72,4 @@ func hookFilesIn(dir string) (paths []string) {
 		return nil
 	})
 	return paths
-}
-
-// earlierHook returns a file of the person's whose permissionRequest hook ours would overrule, or
-// the hooks folder if that cannot be told. Of several answers the last decides, except that a
-// policy hook's deny is final. Copilot starts with the files directly in this folder, from the last
-// name to the first. Its subfolders, settings, projects and plugins all come later.
-func earlierHook(folder string) (path string) {
-	ours := filepath.Join(folder, hooksFile.Name)
-	entries, err := os.ReadDir(filepath.Dir(ours))
-	if err != nil {
-		return filepath.Dir(ours)
-	}
-	for _, entry := range entries {
-		path := filepath.Join(filepath.Dir(ours), entry.Name())
-		if path <= ours || filepath.Ext(path) != ".json" {
-			continue
-		}
-		if hooks, err := readJSON(path); err != nil || strings.Contains(strings.ToLower(hooks.Raw), `"permissionrequest"`) {
-			return path
-		}
-	}
-	return ""
 }

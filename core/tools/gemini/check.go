@@ -14,7 +14,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
-	"agentrelay.invalid/relay/core/verify"
 )
 
 const interactiveShell = "tools.shell.enableInteractiveShell"
@@ -28,13 +27,13 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem
 		}
 	}
 	c := configOf(env.Host, folder)
-	if denial, denied := c.deniesCopy(filepath.Join(folder, "tmp/project/agent-relay"+copySuffix)); denied && c.settings.strongest(interactiveShell).Type != gjson.False {
+	if denial, denied := c.deniesCopy(filepath.Join(folder, "tmp/project/agent-relay"+copySuffix)); denied && !c.settings.Strongest(interactiveShell).IsFalse() {
 		found.Warn("copies-denied", denial.file, denial.source+" denies read_file, so a message that Gemini CLI's shell damages, such as one with tabs, stays unread.",
 			"Set "+interactiveShell+" to false.")
 	}
 	for _, key := range []string{"tools.sandbox", "security.toolSandboxing"} {
-		if sandbox := c.settings.strongest(key); isSet(sandbox.Result) {
-			found.Warn("sandboxed", sandbox.file, key+" runs commands in a sandbox, which may not reach the relay.",
+		if sandbox := c.settings.Strongest(key); isSet(sandbox.Result) {
+			found.Warn("sandboxed", sandbox.Path, key+" runs commands in a sandbox, which may not reach the relay.",
 				"Send a session a message. If it is not listed or cannot reply, start Gemini CLI without the sandbox.")
 		}
 	}
@@ -80,9 +79,9 @@ func faults(h host.Host, s grant.Speller, folder string) (found problem.Findings
 }
 
 func (c config) checkMode(found *problem.Findings) {
-	mode := c.settings.strongest("general.defaultApprovalMode")
-	if mode.Str == "plan" && c.settings.strongest("general.plan.enabled").Raw != "false" {
-		found.Fault("commands-denied", mode.file, "general.defaultApprovalMode is plan, which has no shell, so a session cannot read or reply until it leaves that mode.",
+	mode := c.settings.Strongest("general.defaultApprovalMode")
+	if mode.Str == "plan" && c.settings.Strongest("general.plan.enabled").Raw != "false" {
+		found.Fault("commands-denied", mode.Path, "general.defaultApprovalMode is plan, which has no shell, so a session cannot read or reply until it leaves that mode.",
 			"Remove that setting, or leave plan mode in each session that should answer.")
 	}
 }
@@ -93,25 +92,25 @@ func (c config) checkExtension(found *problem.Findings) {
 			"Run `gemini extensions enable agent-relay`, with --scope workspace in a project where it is off. Or run `relay disable gemini`.")
 	}
 	ours := filepath.Join(c.folder, extension)
-	source, err := filepath.EvalSymlinks(verify.ReadSettings(filepath.Join(ours, installRecord)).Get("source").Str)
+	source, err := filepath.EvalSymlinks(tool.LenientJSON.Read(filepath.Join(ours, installInfoFile)).Get("source").Str)
 	allowsOurs := func(pattern gjson.Result) bool {
 		matches, _ := regexp.MatchString(pattern.Str, source) // one that is not valid allows nothing
 		return matches && err == nil && filepath.IsAbs(source)
 	}
-	if allowed := c.settings.strongest("security.allowedExtensions"); len(allowed.Array()) > 0 && !slices.ContainsFunc(allowed.Array(), allowsOurs) {
-		found.Fault("extension-not-allowed", allowed.file, "security.allowedExtensions keeps Gemini CLI from loading relay's extension, so no session joins.",
-			`Remove it. Or add "/extensions/agent-relay$" to it, and save {"type": "local", "source": `+quote(ours)+`} as `+installRecord+` in that folder.`)
+	if allowed := c.settings.Strongest("security.allowedExtensions"); len(allowed.Array()) > 0 && !slices.ContainsFunc(allowed.Array(), allowsOurs) {
+		found.Fault("extension-not-allowed", allowed.Path, "security.allowedExtensions keeps Gemini CLI from loading relay's extension, so no session joins.",
+			`Remove it. Or add "/extensions/agent-relay$" to it, and save {"type": "local", "source": `+quote(ours)+`} as `+installInfoFile+` in that folder.`)
 	}
 }
 
 func (c config) checkHooks(found *problem.Findings) {
 	var file string
-	if enabled := c.settings.strongest("hooksConfig.enabled"); enabled.Type == gjson.False {
-		file = enabled.file
+	if enabled := c.settings.Strongest("hooksConfig.enabled"); enabled.IsFalse() {
+		file = enabled.Path
 	}
-	for _, disabled := range c.settings.union("hooksConfig.disabled") {
+	for _, disabled := range c.settings.Union("hooksConfig.disabled") {
 		if disabled.Str == hookName {
-			file = disabled.file
+			file = disabled.Path
 		}
 	}
 	if file != "" {
@@ -125,9 +124,9 @@ func (c config) checkPolicyPaths(found *problem.Findings) {
 		return path == filepath.Dir(ours) || disk.SameFile(path, filepath.Dir(ours)) || disk.SameFile(path, ours)
 	}
 	if !slices.ContainsFunc(c.userPolicyPaths(), loadsOurs) {
-		found.Fault("policy-not-loaded", c.settings.strongest("policyPaths").file, "policyPaths replaces the folder that holds relay's policy, so each read and reply asks.",
+		found.Fault("policy-not-loaded", c.settings.Strongest("policyPaths").Path, "policyPaths replaces the folder that holds relay's policy, so each read and reply asks.",
 			"Add "+c.host.Short(filepath.Dir(ours))+" to it.")
-	} else if isLink(ours) && !slices.Contains(c.userPolicyPaths(), ours) {
+	} else if isSymlink(ours) && !slices.Contains(c.userPolicyPaths(), ours) {
 		found.Fault("policy-not-loaded", ours, "Gemini CLI skips a symbolic link in its policies folder, so each read and reply asks.",
 			"Put the file itself there, or link the whole folder.")
 	}

@@ -71,8 +71,8 @@ func TestOnlyTheGuardGivesTheMark(t *testing.T) {
 	}
 }
 
-func shellRule(decision string, more ...string) string {
-	return "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"" + decision + "\"\n" + strings.Join(more, "\n") + "\n"
+func shellRule(decision decision, more ...string) string {
+	return "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"" + string(decision) + "\"\n" + strings.Join(more, "\n") + "\n"
 }
 
 func TestThePersonsRulesWin(t *testing.T) {
@@ -89,7 +89,7 @@ func TestThePersonsRulesWin(t *testing.T) {
 		"an extension's deny": {files{manifest: named, theirs: denial}, false, true, "commands-denied"},
 		"an extension's ask":  {files{manifest: named, theirs: shellRule(askUser, "priority = 900")}, false, true, "commands-ask"},
 		"a linked extension": {
-			files{"extensions/strict/" + installRecord: `{"type": "link", "source": "ROOT/src"}`, "../src/" + manifestName: named, "../src/policies/a.toml": denial},
+			files{"extensions/strict/" + installInfoFile: `{"type": "link", "source": "ROOT/src"}`, "../src/" + manifestName: named, "../src/policies/a.toml": denial},
 			false, true, "commands-denied",
 		},
 		"a disabled extension": {

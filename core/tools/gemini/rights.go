@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // plainFlags change nothing about which commands ask, or cannot while YOLO mode is disabled.
@@ -20,15 +21,15 @@ var plainFlags = []string{
 // rights returns those of a Gemini CLI that has just started. Ctrl+Y turns YOLO mode on and off, and no
 // hook or file shows it. So no session is known to be free, and one is confined only if that key is disabled.
 func (c config) rights() api.Rights {
-	for _, argument := range c.arguments {
-		if flag, _, _ := strings.Cut(argument, "="); strings.HasPrefix(flag, "-") && !slices.Contains(plainFlags, flag) {
+	for _, flag := range tool.ParseFlags(c.arguments) {
+		if !slices.Contains(plainFlags, flag.Name) {
 			return api.UnknownRights
 		}
 	}
-	// It skips an administrator's file that others could have written, and the settings of a project that is not trusted.
+	// Gemini CLI skips an administrator's file that others could have written, and the settings of a project that is not trusted.
 	own := settingsFilesOf(c.host, c.folder)
 	for _, path := range []*string{&own.defaults, &own.system} {
-		if !isRootsAlone(*path) {
+		if !onlyRootCanChange(*path) {
 			*path = ""
 		}
 	}
@@ -36,7 +37,7 @@ func (c config) rights() api.Rights {
 	untrusted := c
 	own.project = ""
 	untrusted.settings = own.read()
-	if len(c.arguments) == 0 || !c.settings.strongest("security.disableYoloMode").Bool() || c.allowsAnyCommand() || untrusted.allowsAnyCommand() {
+	if len(c.arguments) == 0 || !c.settings.Strongest("security.disableYoloMode").Bool() || c.allowsAnyCommand() || untrusted.allowsAnyCommand() {
 		return api.UnknownRights
 	}
 	return api.Confined
@@ -52,8 +53,8 @@ func (c config) allowsAnyCommand() bool {
 	return found
 }
 
-// isRootsAlone reports whether only root can change a file and the folders above it.
-func isRootsAlone(path string) bool {
+// onlyRootCanChange reports whether only root can change a file and the folders above it.
+func onlyRootCanChange(path string) bool {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		info, err := os.Stat(path)
 		if err != nil {

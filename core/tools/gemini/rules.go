@@ -11,7 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/sys/disk"
-	"agentrelay.invalid/relay/core/verify"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // A rule's rank is its tier plus its priority. Of the rules that match a call, the highest decides.
@@ -27,16 +27,22 @@ const (
 	missingTool = 6000
 )
 
-const (
-	allow   = "allow"
-	deny    = "deny"
-	askUser = "ask_user"
+// decision is what a rule does with a call that it matches.
+type decision string
 
+const (
+	allow   decision = "allow"
+	deny    decision = "deny"
+	askUser decision = "ask_user"
+)
+
+// The approval modes in which our rule applies.
+const (
 	defaultMode  = "default"
 	autoEditMode = "autoEdit"
-
-	unreadableSource = "A rule that relay cannot read"
 )
+
+const unreadableSource = "A rule that relay cannot read"
 
 // builtIn is one of Gemini CLI's tools. Its settings take either name.
 type builtIn struct{ name, class string }
@@ -53,7 +59,7 @@ type rule struct {
 	file     string
 	source   string // such as "tools.allowed", for a finding
 	rank     int
-	decision string
+	decision decision
 	pattern  *regexp.Regexp // nil matches any call
 	modes    []string       // none stands for all
 	// doubtful marks a rule that may not apply to a window's own commands, or that we could not read.
@@ -98,8 +104,8 @@ func (c config) rulesFor(t builtIn) rules {
 				if filepath.Ext(file) != ".toml" || disk.SameFile(file, filepath.Join(c.folder, policyFile)) {
 					continue
 				}
-				// The person means these to hold, though 0.72 loads neither a project's policies nor a link in a folder.
-				mayBeSkipped := tier == projectTier || file != path && isLink(file)
+				// The person intends these to apply, though Gemini CLI 0.72 loads neither a project's policies nor a symlink in a folder.
+				mayBeSkipped := tier == projectTier || file != path && isSymlink(file)
 				for _, r := range readPolicy(file, tier, t) {
 					r.doubtful = r.doubtful || mayBeSkipped
 					all = append(all, r)
@@ -112,7 +118,7 @@ func (c config) rulesFor(t builtIn) rules {
 	for _, folder := range c.otherExtensions() {
 		load(extensionTier, filepath.Join(folder, "policies"))
 		manifest := filepath.Join(folder, manifestName)
-		for _, excluded := range verify.ReadSettings(manifest).Get("excludeTools").Array() {
+		for _, excluded := range tool.LenientJSON.Read(manifest).Get("excludeTools").Array() {
 			if t.isNamed(excluded.Str) {
 				all = append(all, rule{file: manifest, source: "excludeTools", rank: missingTool, decision: deny})
 			}
@@ -132,8 +138,8 @@ func (c config) userPolicyPaths() []string {
 	return []string{filepath.Join(c.folder, "policies")}
 }
 
-func isLink(path string) bool {
-	state, _ := disk.Stat(path) // what cannot be seen is no link
+func isSymlink(path string) bool {
+	state, _ := disk.Stat(path) // what cannot be seen is no symlink
 	return state.Kind == disk.Symlink
 }
 
@@ -174,7 +180,7 @@ func readPolicy(path string, tier int, t builtIn) (found rules) {
 			continue
 		}
 		found = append(found, rule{
-			file: path, source: "A rule", rank: tier + written.Priority, decision: written.Decision, pattern: compiled, modes: written.Modes,
+			file: path, source: "A rule", rank: tier + written.Priority, decision: decision(written.Decision), pattern: compiled, modes: written.Modes,
 			doubtful: written.Subagent != "" || written.Interactive != nil && !*written.Interactive,
 		})
 	}
@@ -205,20 +211,20 @@ func prefixPattern(prefixes ...string) string {
 
 // settingsRules returns the rules that Gemini CLI makes of the tools section of its settings.
 func (c config) settingsRules(t builtIn) (all rules) {
-	for _, excluded := range c.settings.union("tools.exclude") {
+	for _, excluded := range c.settings.Union("tools.exclude") {
 		if t.isNamed(excluded.Str) {
-			all = append(all, rule{file: excluded.file, source: "tools.exclude", rank: missingTool, decision: deny})
+			all = append(all, rule{file: excluded.Path, source: "tools.exclude", rank: missingTool, decision: deny})
 		}
 	}
 	// addList adds a rule for each entry that names the tool, and reports whether one is for some commands only.
-	addList := func(key string, rank int, decision string) (narrows bool) {
-		list := c.settings.strongest(key)
+	addList := func(key string, rank int, decision decision) (narrows bool) {
+		list := c.settings.Strongest(key)
 		for _, entry := range list.Array() {
 			name, prefix, hasPrefix := strings.Cut(strings.TrimSuffix(entry.Str, ")"), "(")
 			if !t.isNamed(name) || hasPrefix && decision != allow {
 				continue
 			}
-			added := rule{file: list.file, source: key, rank: rank, decision: decision}
+			added := rule{file: list.Path, source: key, rank: rank, decision: decision}
 			if hasPrefix && t == shell {
 				added.pattern, narrows = regexp.MustCompile(prefixPattern(strings.ToValidUTF8(prefix, ""))), true
 			}
@@ -227,13 +233,13 @@ func (c config) settingsRules(t builtIn) (all rules) {
 		return narrows
 	}
 	denyTheRest := func(key string, rank int) {
-		all = append(all, rule{file: c.settings.strongest(key).file, source: key, rank: rank, decision: deny})
+		all = append(all, rule{file: c.settings.Strongest(key).Path, source: key, rank: rank, decision: deny})
 	}
 	addList("tools.confirmationRequired", userTier+350, askUser)
 	if addList("tools.allowed", userTier+300, allow) {
 		denyTheRest("tools.allowed", userTier+290)
 	}
-	if c.settings.strongest("tools.core").IsArray() {
+	if c.settings.Strongest("tools.core").IsArray() {
 		addList("tools.core", userTier+250, allow)
 		denyTheRest("tools.core", userTier+240)
 	}

@@ -2,13 +2,15 @@ package gemini
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
-
-	"github.com/tidwall/gjson"
+	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/verify"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // settingsFiles are the paths that Gemini CLI reads its settings from, weakest first.
@@ -27,38 +29,55 @@ func settingsFilesOf(h host.Host, folder string) settingsFiles {
 
 func systemFolder(h host.Host) string { return h.SystemFolder("gemini-cli", "GeminiCli") }
 
-// setting is a value, with the file that gives it.
-type setting struct {
-	gjson.Result
-	file string
+// read leaves out the files that are absent. One that cannot be read sets nothing.
+func (f settingsFiles) read() tool.Layers {
+	return slices.Concat(
+		tool.LenientJSON.ReadLayers(tool.SystemDefaults, f.defaults),
+		tool.LenientJSON.ReadLayers(tool.User, f.user),
+		tool.LenientJSON.ReadLayers(tool.Project, f.project),
+		tool.LenientJSON.ReadLayers(tool.Managed, f.system),
+	)
 }
 
-// settings holds the content of each file, weakest first.
-type settings []setting
-
-func (f settingsFiles) read() (all settings) {
-	for _, path := range []string{f.defaults, f.user, f.project, f.system} {
-		all = append(all, setting{verify.ReadSettings(path), path})
-	}
-	return all
+// config is the settings and flags of a Gemini CLI that starts in the host's working folder.
+type config struct {
+	host      host.Host
+	folder    string
+	settings  tool.Layers
+	arguments []string // its command line, if it is running
 }
 
-// strongest returns the value that decides a key.
-func (s settings) strongest(key string) (found setting) {
-	for _, layer := range s {
-		if value := layer.Get(key); value.Exists() {
-			found = setting{value, layer.file}
-		}
-	}
-	return found
+func configOf(h host.Host, folder string) config {
+	return config{host: h, folder: folder, settings: settingsFilesOf(h, folder).read()}
 }
 
-// union returns the items of a list that Gemini CLI adds up over its files.
-func (s settings) union(key string) (items []setting) {
-	for _, layer := range s {
-		for _, item := range layer.Get(key).Array() {
-			items = append(items, setting{item, layer.file})
+// runningConfig is the config of the Gemini CLI that started this hook or command.
+func runningConfig(h host.Host) config {
+	c := configOf(h, folderOf(h))
+	c.arguments = proc.Starter(os.Getpid()).Arguments()
+	return c
+}
+
+// flagItems returns the items of a flag that may be repeated, and takes a list with commas.
+func (c config) flagItems(names ...string) (items []string) {
+	for _, flag := range tool.ParseFlags(c.arguments).Named(names...) {
+		for item := range strings.SplitSeq(flag.OneValue(), ",") {
+			items = append(items, strings.TrimSpace(item))
 		}
 	}
 	return items
+}
+
+// policyPaths returns the files and folders that a setting and its flag name.
+func (c config) policyPaths(key, flag string) []string {
+	paths := c.flagItems(flag)
+	if len(paths) == 0 {
+		for _, path := range c.settings.Union(key) {
+			paths = append(paths, path.Str)
+		}
+	}
+	for i, path := range paths {
+		paths[i] = c.host.Abs(path)
+	}
+	return paths
 }

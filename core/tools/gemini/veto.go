@@ -12,15 +12,15 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// With the hook gone, a model that writes the mark itself gets past the person's rules that rank below
-// ours. The probe sees neither the mark nor a prompt, but it does see the command's text. So it refuses
-// any text that our rule could have allowed over one of theirs.
-
 // waiver ends a command that is left to the person's rules. Our rule matches no command with a comment,
-// so if one runs, they or a rule of theirs allowed it. A model gains nothing by writing it.
+// so if one runs, the person or one of their rules allowed it. A model gains nothing by writing the waiver.
 const waiver = " # left to your own rules"
 
 // Veto implements tool.Vetoer.
+//
+// With the hook gone, a model that writes the mark itself gets past the person's rules that rank below
+// ours. The probe sees neither the mark nor a prompt, but it does see the command's text. So it refuses
+// any text that our rule could have allowed over one of theirs.
 func (Tool) Veto(h host.Host, installed func() grant.Speller, args []string) error {
 	if h.Getenv("GEMINI_CLI_IN_SHELL") == "" {
 		return nil

@@ -10,12 +10,11 @@ import (
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file names the settings that keep relay's plugin or commands from running in
-// OpenCode, or in a tool that is built on it. It looks at a new session in the working folder.
-
-// Checker is one connected config folder.
+// Checker finds the settings that keep relay's plugin or commands from running in OpenCode, or in a
+// tool that is built on it. It looks at one connected folder, and a new session in the working folder.
 type Checker struct {
 	Names
 	Title   string
@@ -35,8 +34,8 @@ func (s Checker) Version1() (found problem.Findings) {
 		found.Fault("plugin-disabled", pure, pure+" is set, so "+s.Title+" loads no plugin and no session joins.", "Unset it.")
 	}
 	config := s.read(false)
-	if sandbox := config.strongest(s.Sandbox); s.Sandbox != "" && sandbox.Bool() {
-		found.Warn("sandbox-on", sandbox.path, s.Sandbox+" is on, and relay's commands have not been tried in "+s.Title+"'s sandbox.",
+	if sandbox := config.layers.Strongest(s.Sandbox); s.Sandbox != "" && sandbox.Bool() {
+		found.Warn("sandbox-on", sandbox.Path, s.Sandbox+" is on, and relay's commands have not been tried in "+s.Title+"'s sandbox.",
 			"If a session cannot read its messages, turn the sandbox off there.")
 	}
 	return append(found, s.checkShell(config)...)
@@ -45,11 +44,11 @@ func (s Checker) Version1() (found problem.Findings) {
 // Version2 checks the setup as OpenCode 2 reads it.
 func (s Checker) Version2() (found problem.Findings) {
 	config := s.read(true)
-	window := []document{readDocument(filepath.Join(s.Folder, "cli.json"))}
+	window := tool.Layers{settingsFormat.Read(filepath.Join(s.Folder, "cli.json"))}
 	for _, plugin := range []struct {
 		id string
-		in []document
-	}{{"agent-relay", config.documents}, {"agent-relay-window", window}} {
+		in tool.Layers
+	}{{"agent-relay", config.layers}, {"agent-relay-window", window}} {
 		if path, entry := removedBy(plugin.id, plugin.in); entry != "" {
 			found.Fault("plugin-disabled", path, fmt.Sprintf("%q in plugins turns relay's plugin off, so windows do not join.", entry),
 				fmt.Sprintf("Remove that entry, or add %q after it.", plugin.id))
@@ -67,13 +66,13 @@ func (s Checker) Version2() (found problem.Findings) {
 }
 
 // removedBy returns the entry of a list of plugins that leaves a plugin off, if one does.
-func removedBy(id string, documents []document) (path, entry string) {
-	for _, d := range documents {
-		for _, listed := range d.Get("plugins").Array() {
+func removedBy(id string, layers tool.Layers) (path, entry string) {
+	for _, layer := range layers {
+		for _, listed := range layer.Get("plugins").Array() {
 			switch target, removes := strings.CutPrefix(listed.Str, "-"); {
 			case target != id && target != "*":
 			case removes:
-				path, entry = d.path, listed.Str
+				path, entry = layer.Path, listed.Str
 			default:
 				path, entry = "", ""
 			}
@@ -83,10 +82,10 @@ func removedBy(id string, documents []document) (path, entry string) {
 }
 
 func (s Checker) checkShell(config config) (found problem.Findings) {
-	chosen := config.strongest("default_agent")
+	chosen := config.layers.Strongest("default_agent")
 	agent := cmp.Or(chosen.Str, s.Agent)
 	if slices.Contains(s.ReadOnlyAgents, agent) {
-		found.Fault("shell-denied", chosen.path, fmt.Sprintf("default_agent is %q, which denies relay's commands, so a new session cannot read a message.", agent),
+		found.Fault("shell-denied", chosen.Path, fmt.Sprintf("default_agent is %q, which denies relay's commands, so a new session cannot read a message.", agent),
 			"Choose another default_agent, or switch the agent in each session that should get messages.")
 		return found
 	}
@@ -109,6 +108,6 @@ func (s Checker) denied(by rule) problem.Finding {
 	return problem.Finding{
 		Level: problem.Fault, Code: "shell-denied", Path: by.path,
 		Cause: by.setting + " denies relay's commands, so sessions of " + s.Title + " cannot read or answer messages.",
-		Hint:  cmp.Or(by.fix, "Narrow that rule, or make it ask: relay's commands then run with no prompt."),
+		Hint:  cmp.Or(by.hint, "Narrow that rule, or make it ask: relay's commands then run with no prompt."),
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/match"
+
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const (
@@ -17,16 +19,16 @@ const (
 // rule is one permission rule. Of those that match a command, the last decides.
 type rule struct {
 	tool, pattern, action string
-	path, setting, fix    string // for a finding
+	path, setting, hint   string // for a finding
 }
 
 // shellRules returns the rules that an agent's commands go by.
 func (c config) shellRules(agent string) []rule {
 	var general, agents []rule
-	for _, d := range c.documents {
-		general = c.add(general, d, "")
+	for _, layer := range c.layers {
+		general = c.add(general, layer, "")
 		for _, list := range []string{"mode", "agent", "agents"} {
-			agents = c.add(agents, document{d.Get(list).Get(gjson.Escape(agent)), d.path}, list+"."+agent+".")
+			agents = c.add(agents, layer.At(list).At(gjson.Escape(agent)), list+"."+agent+".")
 		}
 	}
 	for _, folder := range c.folders {
@@ -42,12 +44,12 @@ func (c config) shellRules(agent string) []rule {
 	})
 }
 
-// add adds a stronger document's rules. The prefix leads to the document in its file. Version 1
-// merges them as objects, so a key keeps its first place.
-func (c config) add(rules []rule, d document, prefix string) []rule {
-	stronger := keyedRules(d, prefix)
+// add adds a stronger layer's rules. The prefix is the layer's own key in its file, if it has one.
+// Version 1 merges them as objects, so a key keeps its first place.
+func (c config) add(rules []rule, layer tool.Layer, prefix string) []rule {
+	stronger := keyedRules(layer, prefix)
 	if c.version2 {
-		return slices.Concat(rules, stronger, listedRules(d, prefix, "permissions"))
+		return slices.Concat(rules, stronger, listedRules(layer, prefix, "permissions"))
 	}
 	for _, next := range stronger {
 		at := len(rules)
@@ -66,24 +68,24 @@ func (c config) add(rules []rule, d document, prefix string) []rule {
 }
 
 // keyedRules reads rules as version 1 spells them, which version 2 reads too.
-func keyedRules(d document, prefix string) (rules []rule) {
-	for tool, enabled := range d.Get("tools").ForEach {
+func keyedRules(layer tool.Layer, prefix string) (rules []rule) {
+	for name, enabled := range layer.Get("tools").ForEach {
 		action := map[gjson.Type]string{gjson.True: allow, gjson.False: deny}[enabled.Type]
-		rules = append(rules, rule{tool.Str, "*", action, d.path, prefix + "tools." + tool.Str, "Remove that setting."})
+		rules = append(rules, rule{name.Str, "*", action, layer.Path, prefix + "tools." + name.Str, "Remove that setting."})
 	}
-	permission := d.Get("permission")
+	permission := layer.Get("permission")
 	if permission.Type == gjson.String {
-		return append(rules, rule{"*", "*", permission.Str, d.path, prefix + "permission", ""})
+		return append(rules, rule{"*", "*", permission.Str, layer.Path, prefix + "permission", ""})
 	}
-	for tool, value := range permission.ForEach {
-		setting := prefix + "permission." + tool.Str
+	for name, value := range permission.ForEach {
+		setting := prefix + "permission." + name.Str
 		if value.Type == gjson.String {
-			rules = append(rules, rule{tool.Str, "*", value.Str, d.path, setting, ""})
+			rules = append(rules, rule{name.Str, "*", value.Str, layer.Path, setting, ""})
 			continue
 		}
 		for pattern, action := range value.ForEach {
 			if action.Type == gjson.String {
-				rules = append(rules, rule{tool.Str, pattern.Str, action.Str, d.path, fmt.Sprintf("%s %q", setting, pattern.Str), ""})
+				rules = append(rules, rule{name.Str, pattern.Str, action.Str, layer.Path, fmt.Sprintf("%s %q", setting, pattern.Str), ""})
 			}
 		}
 	}
@@ -91,21 +93,21 @@ func keyedRules(d document, prefix string) (rules []rule) {
 }
 
 // listedRules reads a list of rules as version 2 spells them.
-func listedRules(d document, prefix, list string) (rules []rule) {
-	for _, entry := range d.Get(list).Array() {
-		tool, pattern := entry.Get("action").Str, entry.Get("resource").Str
-		rules = append(rules, rule{tool, pattern, entry.Get("effect").Str, d.path, fmt.Sprintf("%s%s %q on %q", prefix, list, tool, pattern), ""})
+func listedRules(layer tool.Layer, prefix, list string) (rules []rule) {
+	for _, entry := range layer.Get(list).Array() {
+		name, pattern := entry.Get("action").Str, entry.Get("resource").Str
+		rules = append(rules, rule{name, pattern, entry.Get("effect").Str, layer.Path, fmt.Sprintf("%s%s %q on %q", prefix, list, name, pattern), ""})
 	}
 	return rules
 }
 
 // policies returns version 2's policies for one action.
 func (c config) policies(action string) (rules []rule) {
-	for _, d := range slices.Backward(c.documents) { // a project cannot lift the person's policy
-		rules = append(rules, listedRules(d, "", "policies")...)
+	for _, layer := range slices.Backward(c.layers) { // a project cannot lift the person's policy
+		rules = append(rules, listedRules(layer, "", "policies")...)
 	}
 	for i := range rules {
-		rules[i].fix = "Narrow that policy, or remove it."
+		rules[i].hint = "Narrow that policy, or remove it."
 	}
 	return slices.DeleteFunc(rules, func(r rule) bool { return r.tool != action })
 }

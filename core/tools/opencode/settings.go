@@ -10,9 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// This file finds the settings of OpenCode, or of a tool that is built on it.
-
-// Names is what a tool calls its settings.
+// Names is what OpenCode, or a tool that is built on it, calls its settings.
 type Names struct {
 	Name  string // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
 	Agent string // the one that a session starts with

@@ -1,19 +1,22 @@
 package codex
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Layer is one file of settings.
+// Layer is one file of settings. It is not a tool.Layer, since it is TOML and is decoded into a struct:
+// that finds the values of a wrong type with which Codex does not start, and lets the proof copy
+// only the keys that are known to be harmless.
 type Layer struct {
 	Settings
 	Folder string // which holds rules too
@@ -73,7 +76,11 @@ func (c *config) decode(path string, into any) {
 		}
 		return
 	}
-	err = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into) // Codex skips a byte-order mark
+	// Codex skips a byte-order mark, but does not read UTF-16, which is left for the parser to reject.
+	if first, _ := utf8.DecodeRune(text); first != utf8.RuneError {
+		text = edit.ToUTF8(text)
+	}
+	err = toml.Unmarshal(text, into)
 	if err == nil {
 		return
 	}

@@ -14,14 +14,6 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Gemini CLI runs a command in a terminal and gives the model what is drawn there. That turns tabs into
-// spaces, pads wide characters at the margin, and on a busy machine lacks the end. So the AfterTool hook
-// compares each read and fetch with the relay's text. Where they differ, it saves an exact copy and has
-// Gemini CLI read that in place of the result.
-//
-// A hook's own text cannot carry the copy. As context it would have < and > escaped, and as the reason for
-// a block it would be an error, which Gemini CLI does not search for the untrusted words of later commands.
-
 const (
 	readTool = "read_file"
 
@@ -42,6 +34,15 @@ type checkedOutput struct {
 	warning   string   // for the model, if it is damaged and cannot be replaced
 }
 
+// checkOutput is the AfterTool hook's check that the model was given a message's exact text.
+//
+// Gemini CLI runs a command in a terminal and gives the model what is drawn there. That turns tabs into
+// spaces, pads wide characters at the margin, and on a busy machine lacks the end. So the hook compares
+// each read and fetch with the relay's text. Where they differ, it saves an exact copy and has
+// Gemini CLI read that in place of the result.
+//
+// A hook's own text cannot carry the copy. As context it would have < and > escaped, and as the reason for
+// a block it would be an error, which Gemini CLI does not search for the untrusted words of later commands.
 func checkOutput(run tool.HookRun, e event) checkedOutput {
 	switch e.Tool {
 	case shellTool:
@@ -52,7 +53,7 @@ func checkOutput(run tool.HookRun, e event) checkedOutput {
 	return checkedOutput{}
 }
 
-// ownWords counts those of PROBE relay VERB --socket SOCKET OPERAND.
+// ownWords is the number of words in PROBE relay VERB --socket SOCKET OPERAND.
 const ownWords = 6
 
 func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
@@ -103,11 +104,11 @@ func escapeEndTags(text string) string {
 func mayBeShortened(h host.Host, result string) bool {
 	const roomForHooks = 4000 // what they add counts towards the limit
 	own := configOf(h, folderOf(h)).settings
-	if limit := own.strongest("tools.truncateToolOutputThreshold").Int(); limit > 0 && int64(len(result))+roomForHooks > limit {
+	if limit := own.Strongest("tools.truncateToolOutputThreshold").Int(); limit > 0 && int64(len(result))+roomForHooks > limit {
 		return true
 	}
 	return slices.ContainsFunc([]string{"contextManagement", "generalistProfile", "powerUserProfile", "stressTestProfile"},
-		func(profile string) bool { return own.strongest("experimental." + profile).Bool() })
+		func(profile string) bool { return own.Strongest("experimental." + profile).Bool() })
 }
 
 // copyPrefix starts the path of each of a conversation's copies. They are in the project's temporary
@@ -163,7 +164,7 @@ func checkCopy(e event) (checked checkedOutput) {
 	return checked
 }
 
-// removeCopies clears away those that were never read, as after Esc.
+// removeCopies deletes the copies that were never read, as after Esc.
 func removeCopies(e event) {
 	if prefix := copyPrefix(e); prefix != "" {
 		for _, path := range disk.List(filepath.Dir(prefix)) {

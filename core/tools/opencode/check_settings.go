@@ -11,19 +11,18 @@ import (
 	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// document is one file or variable of settings. One that cannot be read is empty: the tool itself says so at its start.
-type document struct {
-	gjson.Result
-	path string
-}
+// settingsFormat keeps the order of an object's keys, which decides between rules. A file that cannot
+// be read sets nothing, and the tool itself reports it at its start.
+var settingsFormat = tool.SettingsFormat{Dialect: edit.Lenient, MaxSize: ownfile.MaxSize, KeepOrder: true}
 
 // config is all that one version reads.
 type config struct {
-	version2  bool
-	documents []document // weakest first
-	folders   []string   // that can hold agents
+	version2 bool
+	layers   tool.Layers
+	folders  []string // that can hold agents
 }
 
 func (s Checker) read(version2 bool) config {
@@ -34,49 +33,29 @@ func (s Checker) read(version2 bool) config {
 	}
 	c := config{version2: version2, folders: places.Folders}
 	for _, path := range slices.Concat(places.InFolder, places.Unranked, places.Stronger) {
-		c.documents = append(c.documents, readDocument(path))
+		c.layers = append(c.layers, settingsFormat.Read(path))
 	}
 	inline, permission := s.Variable("CONFIG_CONTENT"), s.Variable("PERMISSION")
-	c.documents = append(c.documents, parseDocument(inline, []byte(s.Host.Getenv(inline))))
+	c.layers = append(c.layers, settingsFormat.Parse(inline, []byte(s.Host.Getenv(inline))))
 	if rules := s.Host.Getenv(permission); rules != "" && !version2 {
-		c.documents = append(c.documents, parseDocument(permission, []byte(`{"permission":`+rules+`}`)))
+		c.layers = append(c.layers, settingsFormat.Parse(permission, []byte(`{"permission":`+rules+`}`)))
 	}
 	return c
 }
 
-// strongest returns a setting from the strongest document that has it.
-func (c config) strongest(setting string) (found document) {
-	for _, d := range c.documents {
-		if value := d.Get(setting); value.Exists() {
-			found = document{value, d.path}
-		}
-	}
-	return found
-}
-
-func readDocument(path string) document {
-	data, _ := disk.ReadFile(path, ownfile.MaxSize)
-	return parseDocument(path, data)
-}
-
-func parseDocument(path string, data []byte) document {
-	text, _ := edit.Lenient.Decode(path, data, "")
-	return document{gjson.ParseBytes(text), path}
-}
-
 // readAgent returns the settings at the top of an agent's Markdown file.
-func readAgent(path string) document {
+func readAgent(path string) tool.Layer {
 	data, _ := disk.ReadFile(path, ownfile.MaxSize)
 	rest, opens := strings.CutPrefix(string(data), "---")
 	header, _, _ := strings.Cut(rest, "\n---")
 	var root yaml.Node
 	if !opens || yaml.Unmarshal([]byte(header), &root) != nil || len(root.Content) == 0 {
-		return document{path: path}
+		return tool.Layer{Path: path}
 	}
-	return document{gjson.Parse(asJSON(root.Content[0])), path}
+	return tool.Layer{Result: gjson.Parse(asJSON(root.Content[0])), Path: path}
 }
 
-// asJSON keeps the order of members, which decides between rules and which a map would lose.
+// asJSON keeps the order of keys, which decides between rules and which a map would lose.
 func asJSON(node *yaml.Node) string {
 	var parts []string
 	for _, child := range node.Content {

@@ -9,8 +9,6 @@ import (
 	"agentrelay.invalid/relay/core/grant"
 )
 
-// This file writes and reads Codex's rules files, and spells commands so that they match.
-
 // RulesFileName is our file, under Codex's folder.
 const RulesFileName = "rules/agent-relay.rules"
 
