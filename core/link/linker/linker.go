@@ -1,5 +1,12 @@
-// Package linker plans and applies `relay link` and `relay unlink`. It starts a copy of relay on the
-// other machine, which plans its own home and applies the plan that it showed.
+// Package linker plans and applies `relay link` and `relay unlink`. Read linker.go first.
+//
+// The person runs the command at the near end, where a Linker opens, plans and applies the job
+// (near_*.go). If it has a shell on the other machine, it starts a second relay there and drives it
+// through a farClient. That program runs a farServer, which plans its own home and later applies the
+// plan that it showed. protocol.go is what the two say to each other, and end.go is the work that
+// each does on its own machine.
+//
+// As on the screens, "here" is the machine where the command runs, and "there" is the other one.
 package linker
 
 import (
@@ -8,6 +15,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
@@ -15,15 +23,15 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Job is what `relay link` or `relay unlink` asks for. What it leaves out of an existing
-// link stays as recorded.
+// Job is what `relay link` or `relay unlink` asks for. For an existing link, a field
+// that is left empty keeps its stored value.
 type Job struct {
 	Machine string // a link's name, or a destination for ssh
 	Name    string // for the link, if that is not to be the destination's host
 
 	Via        string   // a command in place of ssh
 	Program    string   // a build of relay to copy there, in place of this one
-	ToolsThere []string // as a Request's Tools
+	ToolsThere []string // the tools to set up there, as in tool.Request
 
 	NATS      string // a server's URL
 	Join      string // an invitation
@@ -36,12 +44,12 @@ type Job struct {
 	UninstallThere bool
 }
 
-// Plan is what a LinkJob will do on both machines, or has done.
+// Plan is what a Job will do on both machines, or has done.
 type Plan struct {
 	Operation record.Operation `json:"operation"` // "link" or "unlink"
 	Applied   bool             `json:"applied"`
 	Name      string           `json:"name"`
-	NameThere string           `json:"nameThere,omitempty"` // the other machine's word for this one
+	NameThere string           `json:"nameThere,omitempty"` // what the other machine calls this one
 
 	Terms []string   `json:"terms"`           // what each side will be able to do to the other
 	Notes []string   `json:"notes,omitempty"` // what else the person should know
@@ -52,7 +60,7 @@ type Plan struct {
 	HostThere host.Host `json:"-"`
 
 	Invitation string         `json:"invitation,omitempty"`
-	State      string         `json:"state,omitempty"` // once applied: up, invited or down
+	State      api.LinkState  `json:"state,omitempty"` // once applied: up, invited or down
 	Down       *problem.Error `json:"down,omitempty"`  // why it is down
 }
 
@@ -69,21 +77,21 @@ func (p *Plan) OK() bool {
 	return p.Down == nil && p.Here.OK() && (p.There == nil || p.There.OK())
 }
 
-// Linker plans and applies one LinkJob. It holds the connection to the other machine, so that
+// Linker plans and applies one Job. It holds the connection to the other machine, so that
 // ssh asks the person at most once.
 type Linker struct {
 	host   host.Host
 	folder host.Folder
 	job    Job
 	name   string
-	former link.Config // the link of that name; zero if there is none
+	stored link.Config // the stored link of that name; zero if there is none
 	hub    string      // the path of relay-hub, for a link that a command carries
 
-	there       *otherMachine // nil without a shell there
-	unreachable error         // why an unlink cannot use one
+	far         *farClient // nil without a shell there
+	unreachable error      // why an unlink cannot reach the far end
 
 	plan   *Plan
-	record link.Config // this machine's end, as planned
+	config link.Config // this machine's end, as planned
 }
 
 // Open checks the job and reaches the other machine. It may let ssh ask the person at their
@@ -115,7 +123,7 @@ func (l *Linker) Plan(ctx context.Context) (plan *Plan, err error) {
 }
 
 // Apply carries out the latest plan, and returns it as carried out. If the error wraps
-// ErrChanged, nothing has been written on either machine: plan again.
+// txn.ErrChanged, nothing has been written on either machine: plan again.
 func (l *Linker) Apply(ctx context.Context) (*Plan, error) {
 	if l.plan == nil {
 		return nil, errors.New("there is no plan to apply")
@@ -133,7 +141,7 @@ func (l *Linker) Apply(ctx context.Context) (*Plan, error) {
 	return &result, nil
 }
 
-// Run does the job with no questions.
+// Run plans and applies the job with no questions, and plans again if a file changes meanwhile.
 func (l *Linker) Run(ctx context.Context) (result *Plan, err error) {
 	for range core.MaxAttempts {
 		result, err = l.Plan(ctx)
@@ -147,15 +155,15 @@ func (l *Linker) Run(ctx context.Context) (result *Plan, err error) {
 	return result, err
 }
 
-// Close ends the program that runs on the other machine, and any login that no link uses.
+// Close ends the program that runs on the other machine, and any ssh login that no link uses.
 func (l *Linker) Close() {
-	if l.there == nil {
+	if l.far == nil {
 		return
 	}
-	if l.there.conn != nil {
-		l.there.conn.Finish()
+	if l.far.conn != nil {
+		l.far.conn.Finish()
 	}
-	if saved, _ := link.Load(l.folder, l.name); saved.Shell().Master != l.there.shell.Master {
-		l.there.shell.Logout()
+	if saved, _ := link.Load(l.folder, l.name); saved.Shell().Master != l.far.shell.Master {
+		l.far.shell.Logout()
 	}
 }

@@ -7,16 +7,16 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// The two copies of relay that make a link speak lines of JSON. The far one greets, and then
-// answers each request. It keeps the plan that it showed, and applies that very value.
-
 // FarCommand is the hidden command that runs ServeFarEnd.
 const FarCommand = "link-setup"
 
-// setupProtocol numbers the requests and answers below.
+// setupProtocol is the version of what a farClient and a farServer say to each other, which is one
+// line of JSON at a time. The server prints a greeting, and then one farAnswer for each farRequest.
+// The client sends verbLock, a verb that makes a plan, verbCheck if it is linking, and verbApply.
+// The server keeps the plan that it showed, and applies that very value.
 const setupProtocol = 1
 
-// greeting keeps its fields in every release, so that any two can tell which is the older.
+// greeting keeps its fields in every release, so that any two releases can tell which is older.
 type greeting struct {
 	Setup int    `json:"setupProtocol"`
 	Link  int    `json:"linkProtocol"`
@@ -26,35 +26,36 @@ type greeting struct {
 type verb string
 
 const (
-	verbLock      verb = "lock" // try the home folder's lock, and let go of it
-	verbLink      verb = "link" // this and the next two make a plan
-	verbUnlink    verb = "unlink"
-	verbUninstall verb = "uninstall"
-	verbCheck     verb = "check" // does the plan still hold?
-	verbApply     verb = "apply"
+	verbLock      verb = "lock"      // take and release the home folder's lock; see checkNotSelf
+	verbLink      verb = "link"      // plan the far end of a link
+	verbUnlink    verb = "unlink"    // plan its removal
+	verbUninstall verb = "uninstall" // plan an uninstall, which also removes it
+	verbCheck     verb = "check"     // fail if a file has changed since the plan
+	verbApply     verb = "apply"     // apply the latest plan
 )
 
 type farRequest struct {
 	Verb   verb         `json:"verb"`
 	ID     string       `json:"id,omitempty"`    // of the link that the machines may have already
-	Fresh  *link.Config `json:"fresh,omitempty"` // the end to save if they do not
+	Fresh  *link.Config `json:"fresh,omitempty"` // the config to save if the far end has no link with that ID
 	Accept api.Accept   `json:"accept,omitempty"`
 	Tools  []string     `json:"tools,omitempty"`
 }
 
 type farAnswer struct {
 	Error   *problem.Error `json:"error,omitempty"`
-	Changed bool           `json:"changed,omitempty"` // the error is an ErrChanged
-	Locked  bool           `json:"locked,omitempty"`
+	Changed bool           `json:"changed,omitempty"` // the error is txn.ErrChanged
+	Locked  bool           `json:"locked,omitempty"`  // answers verbLock: another process holds the lock
 
 	Plan   sentPlan   `json:"plan"`
-	Kept   bool       `json:"kept,omitempty"` // the link with the request's ID is there
-	Name   string     `json:"name,omitempty"`
+	Kept   bool       `json:"kept,omitempty"` // the far end has the link with the request's ID, and keeps its keys
+	Name   string     `json:"name,omitempty"` // what the far end calls the near end
 	Accept api.Accept `json:"accept,omitempty"`
 	Probe  string     `json:"probe,omitempty"`
 }
 
-// sentPlan is a Plan with its files as they are shown. The values that a preview masks never leave their machine.
+// sentPlan is a core.Plan with its files as the preview shows them.
+// The values that a preview masks never leave their machine.
 type sentPlan struct {
 	core.Plan
 	Files []core.MaskedChange `json:"files"`

@@ -6,31 +6,27 @@ import (
 	"fmt"
 	"slices"
 
-	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/health"
 	"agentrelay.invalid/relay/core/link"
-	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func (l *Linker) openUnlink(ctx context.Context) error {
 	l.name = hostIn(l.job.Machine)
-	former, err := link.Load(l.folder, l.name)
-	if err != nil && !slices.Contains(link.Names(l.folder), l.name) { // a damaged record can be removed
+	stored, err := link.Load(l.folder, l.name)
+	if err != nil && !slices.Contains(link.Names(l.folder), l.name) { // a damaged config can be removed
 		return err
 	}
-	l.record = former
+	l.config = stored
 	switch {
-	case former.Via == nil:
+	case stored.Via == nil:
 		l.unreachable = errors.New("this machine has no shell there")
-	case former.Place != link.PlaceOf(l.folder):
+	case stored.Place != link.PlaceOf(l.folder):
 		l.unreachable = errors.New("this home folder is a copy, and the other end belongs to the original")
 	default:
-		l.unreachable = l.reachFormer(ctx, *former.Via)
+		l.unreachable = l.reachStored(ctx, *stored.Via)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -42,7 +38,7 @@ func (l *Linker) openUnlink(ctx context.Context) error {
 	return nil
 }
 
-func (l *Linker) reachFormer(ctx context.Context, via link.Via) error {
+func (l *Linker) reachStored(ctx context.Context, via link.Via) error {
 	shell, err := via.Shell.Renewed(l.host)
 	if err != nil {
 		return err
@@ -58,30 +54,30 @@ func (l *Linker) planUnlink(ctx context.Context) (*Plan, error) {
 	if err == nil {
 		err = l.planUnlinkThere(ctx, plan)
 	}
-	if err == nil || l.record.Via == nil {
+	if err == nil || l.config.Via == nil {
 		return plan, nil
 	}
-	if !l.canDoWithoutThere() {
+	if !l.farEndIsOptional() {
 		return nil, err
 	}
 	plan.Notes = append(plan.Notes, fmt.Sprintf("Nothing can be changed on %s: %v.", l.name, err))
 	return plan, nil
 }
 
-// canDoWithoutThere is true of a plain unlink, which the other machine must not be able to prevent.
-func (l *Linker) canDoWithoutThere() bool { return l.job.Unlink && !l.job.UninstallThere }
+// farEndIsOptional reports whether the job is a plain unlink, which the other machine must not be able to prevent.
+func (l *Linker) farEndIsOptional() bool { return l.job.Unlink && !l.job.UninstallThere }
 
 func (l *Linker) planUnlinkThere(ctx context.Context, plan *Plan) error {
-	request := farRequest{Verb: verbUnlink, ID: l.record.ID}
+	request := farRequest{Verb: verbUnlink, ID: l.config.ID}
 	if l.job.UninstallThere {
 		request.Verb = verbUninstall
 	}
-	answer, err := l.there.ask(ctx, request)
+	answer, err := l.far.ask(ctx, request)
 	if err != nil {
 		return err
 	}
 	plan.There = answer.Plan.plan()
-	plan.HostThere = l.there.host(l.record.Via.Program)
+	plan.HostThere = l.far.host(l.config.Via.Program)
 	plan.NameThere = answer.Name
 	return nil
 }
@@ -98,42 +94,16 @@ func (l *Linker) undelivered() (notes []string) {
 	return notes
 }
 
-// planRemoval lists what removeEnd deletes. A name of "" stands for a link that is gone already.
-func planRemoval(folder host.Folder, name string) *core.Plan {
-	plan := &core.Plan{Operation: unlinking, Reports: []tool.Report{}, Changes: []core.Change{}}
-	if name == "" {
-		return plan
-	}
-	plan.Changes = append(plan.Changes, core.Change{Action: core.Delete, Path: link.Path(folder, name), Note: "the link, with this machine's key for it"})
-	if len(link.Names(folder)) == 1 {
-		plan.Changes = append(plan.Changes, core.Change{Action: core.RemoveFolder, Path: link.Dir(folder), Note: "with anything that was on its way"})
-	}
-	return plan
-}
-
-// removeEnd goes through the relay, which tells the other end and the senders of what is left.
-// It also succeeds if the relay cannot start, or has removed the link at the other end's word.
-func removeEnd(ctx context.Context, h host.Host, name string) (told bool, err error) {
-	client, err := client.Connect(h, "")
-	if err == nil {
-		told, err = client.Unlink(ctx, name)
-	}
-	if err == nil || ctx.Err() != nil || problem.From(err).Code == "not_a_person" {
-		return told, err
-	}
-	return false, link.Remove(host.FolderOf(h), name)
-}
-
-// applyUnlink goes there first, so that a failed uninstall leaves the link here for another try.
+// applyUnlink changes the other machine first, so that a failed uninstall leaves the link here for another try.
 func (l *Linker) applyUnlink(ctx context.Context, result *Plan) error {
 	result.Notes = l.undelivered()
 	if result.There != nil {
 		ctx = context.WithoutCancel(ctx)
-		answer, err := l.there.ask(ctx, farRequest{Verb: verbApply})
+		answer, err := l.far.ask(ctx, farRequest{Verb: verbApply})
 		switch {
 		case err == nil:
 			result.There = answer.Plan.plan()
-		case l.canDoWithoutThere():
+		case l.farEndIsOptional():
 			result.There = nil
 		default:
 			return err
@@ -149,8 +119,8 @@ func (l *Linker) applyUnlink(ctx context.Context, result *Plan) error {
 	if result.There == nil && !told {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. It can be unlinked there too.", l.name))
 	}
-	if l.record.Via != nil && l.canDoWithoutThere() {
-		result.Notes = append(result.Notes, fmt.Sprintf("relay stays set up on %s. To remove it, run there: %s uninstall", l.name, grant.Quote(l.record.Via.Program)))
+	if l.config.Via != nil && l.farEndIsOptional() {
+		result.Notes = append(result.Notes, fmt.Sprintf("relay stays set up on %s. To remove it, run there: %s uninstall", l.name, grant.Quote(l.config.Via.Program)))
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/link"
 )
 
-// acceptMeanings take who sends, and where the sessions are.
+// acceptMeanings are formats that take the sending machine, and then where the sessions are.
 var acceptMeanings = map[api.Accept]string{
 	api.AcceptHold:    "%s can prompt a session %s only with a message that a person approves (hold).",
 	api.AcceptReplies: "%s can give one answer to each message from a session %s. Anything else waits for approval (replies).",
@@ -21,12 +21,12 @@ func (l *Linker) terms(acceptThere api.Accept) []string {
 	if meaning, known := acceptMeanings[acceptThere]; known {
 		there = fmt.Sprintf(meaning, "This machine", "on "+l.name)
 	}
-	terms := []string{there, fmt.Sprintf(acceptMeanings[l.record.Accept], l.name, "here")}
+	terms := []string{there, fmt.Sprintf(acceptMeanings[l.config.Accept], l.name, "here")}
 
 	sessions := "every session here"
-	if len(l.record.Share) > 0 {
+	if len(l.config.Share) > 0 {
 		var folders []string
-		for _, folder := range l.record.Share {
+		for _, folder := range l.config.Share {
 			folders = append(folders, l.host.Short(folder))
 		}
 		sessions = "only the sessions in " + strings.Join(folders, " and ")
@@ -34,32 +34,33 @@ func (l *Linker) terms(acceptThere api.Accept) []string {
 	terms = append(terms, fmt.Sprintf("%s can see %s, and can always write to the people here.", l.name, sessions))
 
 	switch {
-	case l.record.Via != nil:
-		terms = append(terms, fmt.Sprintf("The relay here keeps `%s` running, and starts it again when it ends. No port is opened.", l.record.Via.Shell))
-	case l.record.Server != nil:
-		terms = append(terms, fmt.Sprintf("The relay here stays connected to %s, which can read no text and no names.", l.record.Server.Address()))
+	case l.config.Via != nil:
+		terms = append(terms, fmt.Sprintf("The relay here keeps `%s` running, and starts it again when it ends. No port is opened.", l.config.Via.Shell))
+	case l.config.Server != nil:
+		terms = append(terms, fmt.Sprintf("The relay here stays connected to %s, which can read no text and no names.", l.config.Server.Address()))
 	}
 	return terms
 }
 
-// cautions are what the person might not expect.
+// cautions returns notes on what the person might not expect.
 func (l *Linker) cautions() (notes []string) {
-	if l.former.ID != "" && l.former.ID != l.record.ID {
-		notes = append(notes, fmt.Sprintf("This replaces the link called %s%s, with new keys. Messages that wait for it will cross the new one.", l.name, wayOf(l.former)))
+	if l.stored.ID != "" && l.stored.ID != l.config.ID {
+		notes = append(notes, fmt.Sprintf("This replaces the link called %s%s, with new keys. Messages that wait for it will cross the new one.", l.name, viaSuffix(l.stored)))
 	}
-	if l.record.Shell().LoggedIn() {
+	if l.config.Shell().LoggedIn() {
 		notes = append(notes, fmt.Sprintf("ssh needed you to log in, so the link cannot come back by itself once that connection ends. "+
 			"Run `relay link %s` then, or put your key in an agent with `ssh-add`.", l.name))
 	}
-	if server := l.record.Server; server != nil && l.record.PeerKey == "" && server.Address() != server.URL {
+	if server := l.config.Server; server != nil && l.config.PeerKey == "" && server.Address() != server.URL {
 		notes = append(notes, "The invitation holds the server's address as you typed it, with the login in it.")
 	}
 	return notes
 }
 
-func wayOf(r link.Config) string {
-	if r.Via == nil {
+// viaSuffix names a link's command in parentheses, or returns "" if it has none.
+func viaSuffix(config link.Config) string {
+	if config.Via == nil {
 		return ""
 	}
-	return " (" + r.Via.Shell.String() + ")"
+	return " (" + config.Via.Shell.String() + ")"
 }

@@ -9,16 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/sys/disk"
-	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const maxCredentials = 512 << 10
@@ -29,39 +27,40 @@ func (l *Linker) openLink(ctx context.Context) (err error) {
 		return err
 	}
 	job := l.job
-	l.former, _ = link.Load(l.folder, l.name) // a damaged one is replaced
-	namesFormer := l.former.ID != "" && job.Via == "" && job.Machine == l.name
+	l.stored, _ = link.Load(l.folder, l.name) // a damaged config is replaced
+	namesStored := l.stored.ID != "" && job.Via == "" && job.Machine == l.name
 	setsThere := job.AcceptThere != "" || job.Program != "" || len(job.ToolsThere) > 0
 	setsHere := job.Accept != "" || len(job.Share) > 0
 	switch {
 	case job.NATS != "" || job.Join != "":
 		return l.openServer(ctx)
-	case namesFormer && l.former.Via == nil && setsThere:
+	case namesStored && l.stored.Via == nil && setsThere:
 		return problem.Usage("this machine has no shell on "+l.name, "Run `relay link` there to change what it accepts.")
-	case namesFormer && l.former.Server != nil:
+	case namesStored && l.stored.Server != nil:
 		return l.renewServer(ctx)
 	case job.Creds != "" || job.CA != "":
 		return problem.Usage("--creds and --ca go with --nats or --join", "See `relay link --help`.")
-	case namesFormer && (l.former.Via == nil || setsHere && !setsThere): // trust can be narrowed while the other is away
-		l.record = l.former
+	case namesStored && (l.stored.Via == nil || setsHere && !setsThere): // this end's terms can change while the other machine is away
+		l.config = l.stored
 		return nil
 	}
 	if l.hub, err = link.FindHub(l.host); err != nil {
 		return err
 	}
-	shell, err := l.shell(namesFormer)
+	shell, err := l.chooseShell(namesStored)
 	if err != nil {
 		return err
 	}
 	return l.reach(ctx, shell, "")
 }
 
-func (l *Linker) shell(namesFormer bool) (remote.Shell, error) {
+// chooseShell returns how to reach the other machine: by the job's command, the stored way, or ssh.
+func (l *Linker) chooseShell(namesStored bool) (remote.Shell, error) {
 	switch {
 	case l.job.Via != "":
 		return remote.Via(l.host, l.job.Via), nil
-	case namesFormer, l.former.Via != nil && l.former.Via.Shell.Host == l.job.Machine:
-		return l.former.Via.Shell.Renewed(l.host)
+	case namesStored, l.stored.Via != nil && l.stored.Via.Shell.Host == l.job.Machine:
+		return l.stored.Via.Shell.Renewed(l.host)
 	}
 	return remote.OverSSH(l.host, l.job.Machine)
 }
@@ -86,7 +85,7 @@ func (l *Linker) checkJob() error {
 	}
 	job.Share = slices.Clone(job.Share)
 	for i, folder := range job.Share {
-		resolved, err := filepath.EvalSymlinks(l.host.Abs(folder)) // as a session reports its own
+		resolved, err := filepath.EvalSymlinks(l.host.Abs(folder)) // sessions report their folders with symlinks resolved
 		if err != nil || !disk.IsFolder(resolved) {
 			return problem.Usage(folder+" is not a folder", "--share names a folder on this machine.")
 		}
@@ -107,24 +106,25 @@ func hostIn(destination string) string {
 func (l *Linker) openServer(ctx context.Context) (err error) {
 	terms := link.Terms{Name: l.name, Accept: api.AcceptHold}
 	if l.job.Join != "" {
-		l.record, err = link.Join(l.folder, terms, l.job.Join)
+		l.config, err = link.Join(l.folder, terms, l.job.Join)
 	} else {
-		l.record, err = link.Invite(l.folder, terms, link.Server{}, time.Now())
+		l.config, err = link.Invite(l.folder, terms, link.Server{}, time.Now())
 	}
 	if err != nil {
 		return err
 	}
-	l.record.Server.URL = cmp.Or(l.job.NATS, l.record.Server.URL)
+	l.config.Server.URL = cmp.Or(l.job.NATS, l.config.Server.URL)
 	l.job.CA = cmp.Or(l.job.CA, l.host.Getenv("SSL_CERT_FILE")) // the relay runs without that variable
 	return l.tryServer(ctx)
 }
 
-// renewServer gives an existing link the job's credentials, and a new invitation if it cannot work without.
+// renewServer gives an existing link the job's credentials. It also makes a new invitation if the
+// last one expired unused, or if the config was copied from another machine.
 func (l *Linker) renewServer(ctx context.Context) (err error) {
-	l.record = l.former
-	expired := l.former.PeerKey == "" && time.Now().After(l.former.Expires)
-	if expired || l.former.Place != link.PlaceOf(l.folder) {
-		l.record, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: api.AcceptHold}, *l.former.Server, time.Now())
+	l.config = l.stored
+	expired := l.stored.PeerKey == "" && time.Now().After(l.stored.Expires)
+	if expired || l.stored.Place != link.PlaceOf(l.folder) {
+		l.config, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: api.AcceptHold}, *l.stored.Server, time.Now())
 		if err != nil {
 			return err
 		}
@@ -135,17 +135,18 @@ func (l *Linker) renewServer(ctx context.Context) (err error) {
 	return l.tryServer(ctx)
 }
 
-// tryServer puts the job's files in the record, and connects once.
+// tryServer copies the job's credentials and certificates into the config, and connects once.
 func (l *Linker) tryServer(ctx context.Context) error {
-	if err := readInto(&l.record.Server.Creds, l.host.Abs(l.job.Creds)); err != nil {
+	if err := readInto(&l.config.Server.Creds, l.host.Abs(l.job.Creds)); err != nil {
 		return err
 	}
-	if err := readInto(&l.record.Server.CA, l.host.Abs(l.job.CA)); err != nil {
+	if err := readInto(&l.config.Server.CA, l.host.Abs(l.job.CA)); err != nil {
 		return err
 	}
-	return transport.Check(ctx, l.record)
+	return transport.Check(ctx, l.config)
 }
 
+// readInto replaces content with a file's text, unless path is empty.
 func readInto(content *string, path string) error {
 	if path == "" {
 		return nil
@@ -154,19 +155,6 @@ func readInto(content *string, path string) error {
 	if err != nil {
 		return problem.New(path, err, "Check the path, and that the file is yours to read.")
 	}
-	*content = strings.TrimPrefix(string(data), "\ufeff")
+	*content = string(edit.ToUTF8(data))
 	return nil
-}
-
-// refuseInSession keeps links a person's business. It needs no relay, as there may be none yet.
-func refuseInSession(h host.Host) error {
-	survey, err := core.Detect(h, tool.Request{})
-	if err != nil {
-		return err
-	}
-	if !survey.InsideSession() {
-		return nil
-	}
-	return problem.Coded("not_a_person", "links are for people, and this command runs inside a coding agent's session",
-		"Run it in a terminal of your own.")
 }
