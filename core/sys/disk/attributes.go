@@ -58,7 +58,7 @@ func attributes(path string) (map[string][]byte, error) {
 	return all, err
 }
 
-// sized makes a call that tells the size of its answer when it is given no room for it.
+// sized makes an xattr call twice: with no buffer to learn the size of the answer, and then for the answer.
 func sized(call func(into []byte) (int, error)) ([]byte, error) {
 	size, err := call(nil)
 	if err != nil || size == 0 {

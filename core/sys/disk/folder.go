@@ -10,7 +10,7 @@ import (
 )
 
 // Writable reports whether path, or else the nearest folder above it, is meant to be written.
-// The mode counts for root too, whom the kernel would let through.
+// A read-only mode counts for root too, although the kernel would let root write.
 func Writable(path string) bool {
 	info, err := os.Stat(path)
 	if IsAbsent(err) && path != filepath.Dir(path) {
@@ -19,13 +19,13 @@ func Writable(path string) bool {
 	return err == nil && info.Mode()&0o222 != 0 && unix.Access(path, unix.W_OK) == nil
 }
 
-// Exists reports whether anything has that name, even a link to nothing.
+// Exists reports whether anything has that name, even a dangling symlink.
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-// IsFolder reports whether path leads to a folder, through links or not.
+// IsFolder reports whether path leads to a folder, following symlinks.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -41,7 +41,7 @@ func List(dir string) []string {
 	return paths
 }
 
-// EnsureFolder makes a private folder unless the name is taken. It makes none above it, so that
+// EnsureFolder makes a private folder unless the name is taken. It makes no parent folders, so that
 // a late writer cannot bring back what an uninstall has removed.
 func EnsureFolder(dir string) error {
 	if err := os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {

@@ -8,21 +8,22 @@ import (
 	"syscall"
 )
 
-// SameFile reports whether two paths lead to one file or folder. Links, bind mounts and a file
-// system that ignores letter case all give one thing several spellings.
+// SameFile reports whether two paths lead to one file or folder. Symlinks, bind mounts and a
+// file system that ignores letter case can all give one file several paths.
 func SameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-// Unchanged reports whether two looks found one file, with no write between them. A look that
-// found nothing is nil, and matches no other.
+// Unchanged reports whether two results of os.Stat describe the same file, with no write between
+// them. It is false if either is nil.
 func Unchanged(then, now fs.FileInfo) bool {
 	return os.SameFile(then, now) && then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
 }
 
-// Identity is the same for every spelling of a path, whose end need not exist yet.
+// Identity returns a key that is the same for every path to one file or folder. The path's last
+// elements need not exist yet.
 func Identity(path string) string {
 	if info, err := os.Stat(path); err == nil {
 		stat := info.Sys().(*syscall.Stat_t)
@@ -34,7 +35,7 @@ func Identity(path string) string {
 	return path
 }
 
-// Within reports whether path is dir or lies under it, as they are spelled.
+// Within reports whether path is dir or lies under it, comparing the text only: it follows no symlink.
 func Within(path, dir string) bool {
 	rest, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rest)

@@ -1,4 +1,7 @@
-// Package disk reads files within bounds and remembers what it saw.
+// Package disk examines the file system for code that must not be surprised by it. Every read has a
+// size limit and never blocks on a FIFO. A State is a snapshot of one path, and a View caches the
+// States that a plan was made from, so that a later change to any of them is noticed.
+// Read read.go first, then state.go and view.go. Package txn does the writing.
 package disk
 
 import (
@@ -14,8 +17,8 @@ import (
 var (
 	// ErrNotRegular is returned for a folder, FIFO, socket or device in a file's place.
 	ErrNotRegular = errors.New("not a regular file")
-	// ErrHardLinked is why a file with several names is not edited. Replacing it would part the
-	// names, and a write in place could be torn by a crash.
+	// ErrHardLinked is why a file with several hard links is not edited. Replacing it would leave
+	// the other names with the old content, and a crash could leave a write in place half done.
 	ErrHardLinked = errors.New("it has another hard link, which an edit would leave with the old content")
 	// ErrTooLarge is returned for a file past the caller's limit.
 	ErrTooLarge = errors.New("too large")

@@ -10,7 +10,7 @@ import (
 
 const noExecFlag = unix.MNT_NOEXEC
 
-// Replaceable returns the reason why a new file could not take this one's place in full.
+// Replaceable returns an error if renaming a new file over this one would fail, or lose something.
 func Replaceable(path string) error {
 	if hasACL(path) {
 		return errors.New("it has an access control list, which an edit would lose")

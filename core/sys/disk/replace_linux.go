@@ -8,7 +8,7 @@ import (
 
 const noExecFlag = unix.ST_NOEXEC
 
-// Replaceable returns the reason why a new file could not take this one's place in full.
+// Replaceable returns an error if renaming a new file over this one would fail, or lose something.
 func Replaceable(path string) error {
 	var stat unix.Statx_t
 	if unix.Statx(unix.AT_FDCWD, path, 0, 0, &stat) == nil && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0 {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// Kind is what stands at a path.
+// Kind is the type of file at a path.
 type Kind int
 
 // The kinds of thing at a path.
@@ -21,20 +21,20 @@ const (
 	Other
 )
 
-// State is what a path holds, without following a link.
+// State is what a path holds, without following a symlink.
 type State struct {
 	Kind  Kind
 	Mode  fs.FileMode
-	Owner *Owner // nil in a state not yet written: whoever runs the program
-	Data  []byte // a file's bytes, or a link's target
-	Names int    // hard links to a file
+	Owner *Owner // nil in a state that is yet to be written means the user who runs the program
+	Data  []byte // a file's bytes, or a symlink's target
+	Names int    // how many hard links a file has
 
-	// A large file is not held in memory. One of these stands for its bytes.
+	// A large file is not held in memory. One of these two is set in place of Data.
 	Source string // the file to copy them from
 	stamp  stamp
 }
 
-// stamp changes whenever a file's bytes do, short of a deliberate forgery.
+// stamp changes whenever a file's bytes do, unless someone sets its modification time back.
 type stamp struct {
 	inode          uint64
 	size, modified int64
@@ -68,6 +68,7 @@ func Stat(path string) (State, error) {
 	return state, err
 }
 
+// stamped is Stat with the stamp filled in.
 func stamped(path string) (State, error) {
 	info, err := os.Lstat(path)
 	if IsAbsent(err) {

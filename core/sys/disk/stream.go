@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// window bounds the memory for reading a file of any size.
+// window is how many bytes are read at a time, which bounds the memory for a file of any size.
 const window = 128 << 10
 
 // Search returns the size bytes that start at the first needle in a file, or fewer at its end.
@@ -50,7 +50,7 @@ func SameBytes(a, b string) bool {
 	return same
 }
 
-// Fill writes a file state's content.
+// Fill writes the content of a file's State, from Data or from the file that Source names.
 func (s State) Fill(to io.Writer) error {
 	if s.Source == "" {
 		_, err := to.Write(s.Data)

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 )
 
-// ErrDangling is returned for a link that leads nowhere, or round in a loop.
+// ErrDangling is returned for a symlink that leads nowhere, or round in a loop.
 var ErrDangling = errors.New("a link that leads to no file (dangling, or a loop)")
 
-// View gives a planner one consistent answer for each path, and can later tell whether any of
-// those answers is out of date. The zero value is ready to use.
+// View caches what a planner reads, so that it gets one consistent answer for each path. Changed
+// tells later whether any of those answers is out of date. The zero value is ready to use.
 type View struct {
 	states   map[query]answer[State]
 	resolved map[string]answer[string]
@@ -27,7 +27,7 @@ type answer[T any] struct {
 	err   error
 }
 
-// Load is the package's Load, remembered.
+// Load is the package's Load, cached.
 func (v *View) Load(path string, limit int64) (State, error) {
 	return remember(&v.states, query{path: path, limit: limit}, query.ask)
 }
@@ -46,7 +46,7 @@ func (v *View) Kind(path string) Kind {
 	return state.Kind
 }
 
-// Resolve follows every link in path. The end of the path need not exist yet.
+// Resolve follows every symlink in path. The end of the path need not exist yet.
 func (v *View) Resolve(path string) (string, error) { return remember(&v.resolved, path, resolve) }
 
 // Missing lists dir and the folders above it that do not exist, outermost first.
@@ -82,14 +82,15 @@ func (q query) ask() (State, error) {
 	return Load(q.path, q.limit)
 }
 
-func remember[K comparable, T any](memory *map[K]answer[T], key K, ask func(K) (T, error)) (T, error) {
-	known, ok := (*memory)[key]
+// remember returns the cached answer for a key, and calls ask the first time.
+func remember[K comparable, T any](cache *map[K]answer[T], key K, ask func(K) (T, error)) (T, error) {
+	known, ok := (*cache)[key]
 	if !ok {
-		if *memory == nil {
-			*memory = map[K]answer[T]{}
+		if *cache == nil {
+			*cache = map[K]answer[T]{}
 		}
 		known.value, known.err = ask(key)
-		(*memory)[key] = known
+		(*cache)[key] = known
 	}
 	return known.value, known.err
 }

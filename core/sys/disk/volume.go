@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// roomForAnEdit is the free space that the largest settings file and the records need.
+// roomForAnEdit is the free space that the largest settings file and the record need.
 const roomForAnEdit = 4 << 20
 
 // CanRunFrom reports whether the file system that holds a path, or will hold it, runs programs.

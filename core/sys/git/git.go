@@ -1,5 +1,5 @@
 // Package git finds the Git checkout that a folder lies in, without running Git, which would
-// run what the repository's configuration names.
+// run any program that the repository's configuration names.
 package git
 
 import (
@@ -58,7 +58,7 @@ func Branch(dir string) string {
 	return ""
 }
 
-// gitDir returns where Git keeps a checkout's state: .git, or the folder that a file of that name gives.
+// gitDir returns where Git keeps a checkout's state: .git, or, if .git is a file, the folder it names.
 func gitDir(root string) string {
 	dotGit := filepath.Join(root, ".git")
 	linked, isLinked := strings.CutPrefix(firstLine(dotGit), "gitdir:")
@@ -72,7 +72,7 @@ func gitDir(root string) string {
 	return filepath.Join(root, linked)
 }
 
-// firstLine returns "" for what is not a small, readable file.
+// firstLine returns a file's first line, or "" unless it is a small, readable file.
 func firstLine(path string) string {
 	data, _ := disk.ReadFile(path, maxGitFile)
 	line, _, _ := strings.Cut(string(data), "\n")
@@ -86,7 +86,8 @@ func SameWorktree(a, b string) bool { return disk.SameFile(top(a), top(b)) }
 func SameRepository(a, b string) bool { return disk.SameFile(repository(a), repository(b)) }
 
 // repository returns the Git folder that all the worktrees of a folder's repository share, or
-// outside any, the folder itself. The Git folder's parent would not do: bare repositories share theirs.
+// outside any, the folder itself. The Git folder's parent would not do, since several bare
+// repositories can be in one folder.
 func repository(folder string) string {
 	for dir := resolved(folder); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if isGitDir(dir) { // as for a hook of a bare repository
@@ -116,6 +117,7 @@ func isGitDir(dir string) bool {
 	return disk.Exists(filepath.Join(dir, "HEAD")) && disk.IsFolder(filepath.Join(dir, "objects")) && disk.IsFolder(filepath.Join(dir, "refs"))
 }
 
+// top returns the root of the checkout that holds dir or, outside any, dir itself.
 func top(dir string) string {
 	dir = resolved(dir)
 	return cmp.Or(Root(dir), dir)

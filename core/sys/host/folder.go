@@ -11,13 +11,13 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// ProbeName is the installed copy's file name.
+// ProbeName is the file name of the probe: the copy of this program that sessions run.
 const ProbeName = "agent-relay-probe"
 
 // socketLimit is the size of a socket address on macOS, which counts a closing NUL.
 const socketLimit = 104
 
-// Folder is the product's own folder: AGENT_RELAY_HOME.
+// Folder is relay's own folder: ~/.agent-relay-setup, or AGENT_RELAY_HOME.
 type Folder string
 
 // FolderOf returns the folder that the environment names.
@@ -46,10 +46,10 @@ func FolderNote(probe string) string { return probe + ".home" }
 // ProbeIn is where the probe goes under an install folder.
 func ProbeIn(dir string) string { return filepath.Join(dir, "bin", ProbeName) }
 
-// Settings is the record of choices and of what setup first found.
+// Settings is the record's file of choices, and of what setup first found.
 func (f Folder) Settings() string { return f.join("core-settings.json") }
 
-// Rules is the record of the permission rules that setup added.
+// Rules is the record's file of the permission rules that setup added.
 func (f Folder) Rules() string { return f.join("claude-permission-rules.json") }
 
 // Originals holds the bytes of files as they were before setup, each named by its SHA-256.
@@ -61,7 +61,7 @@ func (f Folder) Messages() string { return f.join("messages.db") }
 // Attachments holds the files sent with messages.
 func (f Folder) Attachments() string { return f.join("attachments") }
 
-// Run holds what exists only for a running relay.
+// Run holds the files that exist only while a relay runs, such as its socket.
 func (f Folder) Run() string { return f.join("run") }
 
 // Socket is the built-in relay's default address.
@@ -69,7 +69,7 @@ func (f Folder) Socket(uid int) string {
 	if socket := filepath.Join(f.Run(), "relay.sock"); len(socket) < socketLimit {
 		return socket
 	}
-	// Not TMPDIR: the rules spell this path out, so it must not vary between sessions.
+	// Not TMPDIR: the permission rules contain this path, so it must not vary between sessions.
 	sum := sha256.Sum256([]byte(f))
 	return fmt.Sprintf("/tmp/agent-relay-%d-%x/relay.sock", uid, sum[:6])
 }

@@ -1,5 +1,6 @@
 // Package host describes the machine and user that core works for, so that nothing in core
-// reads the process's own environment.
+// reads the process's own environment, and a test can hand it any other. host.go has Host, and
+// folder.go has the paths inside relay's own folder.
 package host
 
 import (
@@ -72,11 +73,11 @@ func WithHome(h Host, home string) Host {
 	return h
 }
 
-// InHome reports whether a path lies under the home folder, as they are spelled.
+// InHome reports whether a path lies under the home folder, comparing the text only.
 func InHome(h Host, path string) bool { return strings.HasPrefix(path, h.Home()+"/") }
 
-// Abs makes a path absolute and leaves "" as it is. It expands a leading ~, which no shell
-// does in a text field or after --flag=.
+// Abs makes a path absolute and leaves "" as it is. It expands a leading ~, because no shell
+// has done so for a path that was typed in the wizard or after --flag=.
 func (h Host) Abs(path string) string {
 	switch {
 	case path == "":

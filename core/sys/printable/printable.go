@@ -1,4 +1,5 @@
-// Package printable keeps text from files and senders from driving a terminal.
+// Package printable escapes control characters in untrusted text, such as a file's or a sender's, so
+// that printing the text cannot move the cursor or send the terminal a command.
 package printable
 
 import (

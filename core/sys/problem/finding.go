@@ -1,7 +1,5 @@
 package problem
 
-// This file is what a check of the setup reports.
-
 // Level says how much a finding matters.
 type Level string
 
@@ -12,7 +10,7 @@ const (
 	Warning Level = "warning"
 )
 
-// Finding is one thing that needs attention, with its cause and its cure.
+// Finding is one thing that a check of the setup reports, with its cause and a hint.
 type Finding struct {
 	Level      Level  `json:"level"`
 	Code       string `json:"code"` // stable, for scripts: "hook-missing"
@@ -31,13 +29,13 @@ func Drift(code, path, cause string) Finding {
 type Findings []Finding
 
 // Fault adds a fault that only the person can mend.
-func (l *Findings) Fault(code, path, cause, fix string) {
-	*l = append(*l, Finding{Level: Fault, Code: code, Path: path, Cause: cause, Hint: fix})
+func (l *Findings) Fault(code, path, cause, hint string) {
+	*l = append(*l, Finding{Level: Fault, Code: code, Path: path, Cause: cause, Hint: hint})
 }
 
 // Warn adds a warning.
-func (l *Findings) Warn(code, path, cause, fix string) {
-	*l = append(*l, Finding{Level: Warning, Code: code, Path: path, Cause: cause, Hint: fix})
+func (l *Findings) Warn(code, path, cause, hint string) {
+	*l = append(*l, Finding{Level: Warning, Code: code, Path: path, Cause: cause, Hint: hint})
 }
 
 // Untried adds something that a proof leaves out. It has no code, since `relay status` never shows it.

@@ -23,5 +23,5 @@ func (p Process) Launch() Launch {
 	return Launch{Program: words[0], Arguments: words[1:end], environment: words[end:]}
 }
 
-// Arguments returns those of Launch.
+// Arguments returns Launch().Arguments.
 func (p Process) Arguments() []string { return p.Launch().Arguments }

@@ -12,7 +12,7 @@ func (p Process) Launch() Launch {
 	return Launch{Program: program, Arguments: p.Arguments(), environment: p.list("environ")}
 }
 
-// Arguments returns those of Launch, for a third of the work.
+// Arguments returns Launch().Arguments, but reads one file of /proc and not three.
 func (p Process) Arguments() []string { return p.list("cmdline") }
 
 func (p Process) list(name string) []string {

@@ -1,4 +1,5 @@
-// Package proc asks the kernel who is at the other end of a Unix socket.
+// Package proc asks the kernel about processes: who is at the other end of a Unix socket, whether a
+// process still runs, what its ancestors are, and how it was started. Read proc.go first.
 package proc
 
 import (
@@ -14,12 +15,12 @@ const maxDepth = 256
 
 var errExited = errors.New("the process has exited")
 
-// Credentials are those of the process that connected, or that listens.
+// Credentials identify the process at the other end of a Unix socket.
 type Credentials struct {
 	UID, PID int
 }
 
-// Process names one process for good: a pid is reused, but not with the same start.
+// Process identifies one process. A pid can be reused, but never with the same start time.
 type Process struct {
 	PID   int    `json:"pid"`
 	Start uint64 `json:"start"` // in the kernel's own unit

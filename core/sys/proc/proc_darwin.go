@@ -18,9 +18,10 @@ const OwnDescriptors = "/dev/fd"
 // Namespace names the set of processes that this one can see. macOS has only one.
 func Namespace() string { return "" }
 
-// Wrote reports whether p is the process that wrote a record of its own pid, given the start
-// that the record claims and when it was written. The claim's spelling on macOS is not
-// documented, but a process that reuses the pid must have started after the writing.
+// Wrote reports whether p wrote a session file that names p's pid, rather than an earlier process
+// with that pid. It takes the start time that the file states, and when the file was written. On
+// macOS the stated time's format is not documented, but a process that has reused the pid must
+// have started after the file was written.
 func (p Process) Wrote(_ string, written time.Time) bool {
 	return p.Start <= uint64(written.UnixNano())
 }

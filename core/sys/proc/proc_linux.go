@@ -21,8 +21,9 @@ func Namespace() string {
 	return name
 }
 
-// Wrote reports whether p is the process that wrote a record of its own pid, given the start
-// that the record claims and when it was written. Linux's claim is the kernel's own figure.
+// Wrote reports whether p wrote a session file that names p's pid, rather than an earlier process
+// with that pid. It takes the start time that the file states, and when the file was written. On
+// Linux the stated time is the kernel's own figure, so the two are compared.
 func (p Process) Wrote(claimedStart string, _ time.Time) bool {
 	return claimedStart == strconv.FormatUint(p.Start, 10)
 }
