@@ -53,6 +53,17 @@ func Connect(h host.Host, as string) (*Client, error) {
 	return &Client{h, api.Endpoint{Socket: choices.Socket, Header: header, Start: start}}, nil
 }
 
+// Running returns a client for the folder's relay, if one is running. The client never starts a
+// relay, so it suits a check or a dry run. Use it only to list things: it gives a placeholder
+// for a name, because the routes want one, and listing puts nobody on the roster.
+func Running(folder host.Folder) (_ *Client, isRunning bool) {
+	relay, isRunning := daemon.Find(folder)
+	if !isRunning || relay.Stopped() {
+		return nil, false
+	}
+	return &Client{wire: api.Endpoint{Socket: relay.Socket, Header: http.Header{api.HeaderUser: {"user"}}}}, true
+}
+
 // Agents lists who can be messaged: sessions by tool, then people.
 func (c *Client) Agents(ctx context.Context) ([]api.Agent, error) {
 	directory, err := c.Directory(ctx)
@@ -64,17 +75,7 @@ func (c *Client) Directory(ctx context.Context) (api.Agents, error) {
 	return call[api.Agents](ctx, c.wire, http.MethodGet, "/agents", nil)
 }
 
-// Inbox returns the unread messages, oldest first. They stay unread until MarkRead.
-func (c *Client) Inbox(ctx context.Context) ([]api.Message, error) {
-	unread := []api.Message{}
-	err := c.InboxPages(ctx, func(page []api.Message) error {
-		unread = append(unread, page...)
-		return nil
-	})
-	return unread, err
-}
-
-// InboxPages is Inbox for a caller that need not hold every message at once.
+// InboxPages hands take the unread messages a page at a time, oldest first. They stay unread until MarkRead.
 func (c *Client) InboxPages(ctx context.Context, take func([]api.Message) error) error {
 	for after := uint64(0); ; {
 		page, err := call[api.Messages](ctx, c.wire, http.MethodGet, fmt.Sprintf("/inbox?after=%d", after), nil)

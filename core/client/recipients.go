@@ -4,40 +4,15 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/record"
-	"agentrelay.invalid/relay/core/sys/git"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-const (
-	// Everyone is the address of every running session.
-	Everyone = "@all"
-)
-
-// Recipients returns the names in a comma-separated list, each agent once. Everyone stands for
-// the sessions among agents, but for the one that asks and any that cannot be reached.
-func Recipients(list string, agents []api.Agent) ([]string, error) {
-	var names []string
-	for given := range strings.SplitSeq(strings.ToLower(list), ",") {
-		given = strings.TrimSpace(given)
-		if given != Everyone {
-			names = record.Union(names, mainName(strings.TrimPrefix(given, "@"), agents))
-			continue
-		}
-		for _, agent := range agents {
-			if isOtherSession(agent) {
-				names = record.Union(names, agent.Name)
-			}
-		}
-	}
-	names = record.Without(names, "")
-	if len(names) == 0 {
-		return nil, problem.Coded("no_recipient", "there is no session to send it to", "`relay agents` lists who can be messaged.")
-	}
-	return names, nil
-}
+// Everyone is the address of every running session.
+const Everyone = "@" + api.Everyone
 
 // Recipients is RecipientsFrom for the agents as they are now, and the folder that the command runs in.
 func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) {
@@ -48,22 +23,29 @@ func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) 
 	return RecipientsFrom(c.host.WorkDir, list, agents)
 }
 
-// RecipientsFrom is Recipients with Repository too, which is that of a folder.
+// RecipientsFrom returns the names in a comma-separated list of addresses, each agent once. @all
+// and @repo stand for sessions among agents, except the session that asks and any that cannot be
+// reached. @repo is the repository that holds folder.
 func RecipientsFrom(folder, list string, agents []api.Agent) ([]string, error) {
-	var expanded []string
-	for _, typed := range api.SplitAddresses(list) {
-		isName := slices.ContainsFunc(agents, func(agent api.Agent) bool { return "@"+agent.Name == api.Repository })
-		if isName || !strings.EqualFold(typed, api.Repository) {
-			expanded = append(expanded, typed)
-			continue
-		}
-		for _, agent := range agents {
-			if isOtherSession(agent) && git.SameRepository(folder, agent.Folder) {
-				expanded = append(expanded, agent.Name)
-			}
+	groups := api.Groups{Folder: folder, AllowAll: true}
+	for _, agent := range agents {
+		groups.RepoIsName = groups.RepoIsName || "@"+agent.Name == api.Repository
+		if isOtherSession(agent) {
+			groups.Sessions = append(groups.Sessions, api.GroupSession{Name: agent.Name, Folder: agent.Folder})
 		}
 	}
-	return Recipients(strings.Join(expanded, ","), agents)
+	// SplitAddresses returns a list of only commas and spaces whole, so those are trimmed first.
+	list = strings.TrimFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	targets, _ := groups.Expand(api.SplitAddresses(list))
+	var names []string
+	for _, target := range targets {
+		names = record.Union(names, mainName(strings.TrimPrefix(strings.ToLower(target.Address), "@"), agents))
+	}
+	names = record.Without(names, "")
+	if len(names) == 0 {
+		return nil, problem.Coded("no_recipient", "there is no session to send it to", "`relay agents` lists who can be messaged.")
+	}
+	return names, nil
 }
 
 // IsGroup reports whether an address may stand for several agents.

@@ -9,6 +9,7 @@ import (
 	"agentrelay.invalid/relay/core/relay"
 	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools"
 )
 
 // Main runs `agent-relay-probe relay ARGS…` and returns its exit status.
@@ -20,5 +21,5 @@ func serve(h host.Host, folder host.Folder) error {
 	daemon.Isolate()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	return relay.Serve(ctx, h, folder)
+	return relay.Serve(ctx, h, folder, tools.All)
 }

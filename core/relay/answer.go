@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -37,7 +38,7 @@ func (a *server) patiently(work func() (any, error)) stream {
 		hasWritten := false
 		var beats sync.WaitGroup
 		beats.Go(func() {
-			for store.Sleep(working, api.Heartbeat) {
+			for roster.Sleep(working, api.Heartbeat) {
 				_ = beat(w) // the client may have gone
 				hasWritten = true
 			}

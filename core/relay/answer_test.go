@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -34,7 +33,7 @@ func TestSlowWorkIsNeverSilentAndItsRefusalStillArrives(t *testing.T) {
 }
 
 func TestAnyWriteThatFindsNoRoomIsAFullDisk(t *testing.T) {
-	a := &server{Shared: roster.Shared{Log: slog.New(slog.DiscardHandler)}}
+	a := &server{Log: slog.New(slog.DiscardHandler)}
 	_, answer := a.wrap(nil, errors.Join(&fs.PathError{Op: "write", Path: "attachments/a", Err: syscall.ENOSPC}))
 	if answer.Error.Code != "disk-full" || !strings.Contains(answer.Error.Hint, "Free some space") {
 		t.Errorf("got %+v", answer.Error)

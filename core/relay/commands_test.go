@@ -158,8 +158,7 @@ func sendWithStandardInput(c commandLine) {
 	me := c.person("")
 	received := func(want string) {
 		c.Helper()
-		unread, err := me.Inbox(c.Context())
-		testkit.Must(c, err)
+		unread := me.unread()
 		var texts []string
 		for _, message := range unread {
 			texts = append(texts, message.Text)

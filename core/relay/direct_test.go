@@ -51,8 +51,7 @@ func TestPingPong(t *testing.T) {
 	apiSession.must(r.PostLines(grant.SendPath("to", "@Alice"), "# Title\n$(x) 'y'"))
 	same(t, alice.inbox(), []string{"claude-api: pong", "claude-api: # Title\n$(x) 'y'\n"})
 
-	unread, err := alice.Inbox(t.Context())
-	testkit.Must(t, err)
+	unread := alice.unread()
 	testkit.Must(t, alice.MarkRead(t.Context(), unread...))
 	same(t, alice.inbox(), nil)
 	same(t, len(apiSession.deliveries), 0)

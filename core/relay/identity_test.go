@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/testkit"
+	"agentrelay.invalid/relay/core/tools"
 )
 
 func TestNoRuleSendsAsAnotherOrSendsAFile(t *testing.T) {
@@ -124,7 +125,7 @@ func TestAnotherUserIsRefused(t *testing.T) {
 	owner.UID++
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)
-	go func() { stopped <- relay.Serve(ctx, owner, r.folder) }()
+	go func() { stopped <- relay.Serve(ctx, owner, r.folder, tools.All) }()
 	for _, route := range []string{"GET /agents", "GET /stats", "POST /send?to=x", "GET /nothing"} {
 		method, path, _ := strings.Cut(route, " ")
 		var err error

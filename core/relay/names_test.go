@@ -243,7 +243,7 @@ func TestPeopleWhoStayAwayLeaveTheList(t *testing.T) {
 		save("away", 8*day, false)
 		save("gone", 31*day, false)
 		save("opencode-fan", 31*day, false)
-		testkit.Must(t, s.ChangeAgents([]store.Agent{{Identity: store.Identity{ID: "format-1", Name: "earlier"}, Kind: api.Person, Joined: time.Now().Add(-90 * day)}}, nil))
+		testkit.Must(t, s.ChangeAgents([]store.Agent{{Identity: store.Identity{ID: "earlier", Name: "earlier"}, Kind: api.Person, Joined: time.Now().Add(-90 * day), Seen: time.Now()}}, nil))
 	})
 	same(t, r.names(), "earlier recent")
 	recent := r.person("recent")

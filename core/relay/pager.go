@@ -3,6 +3,7 @@ package relay
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/host"
 )
 
 // This file runs the person's notify command when a message comes for them, a session waits
@@ -35,7 +37,12 @@ const (
 
 // Pager is the relay's one pager. It does nothing while no command is set.
 type Pager struct {
-	roster.Shared
+	Host   host.Host
+	Folder host.Folder
+	Store  *store.Store
+	Roster *roster.Roster
+	Log    *slog.Logger
+
 	listener *store.Listener
 	runs     *rate.Limiter
 	deadline time.Duration
@@ -50,14 +57,17 @@ type Pager struct {
 }
 
 // newPager loads the pager.
-func newPager(shared roster.Shared) (*Pager, error) {
-	s, err := loadState(shared.Store)
+func newPager(h host.Host, folder host.Folder, messages *store.Store, agents *roster.Roster, log *slog.Logger) (*Pager, error) {
+	s, err := loadState(messages)
 	if err != nil {
 		return nil, fmt.Errorf("reading the notify setting: %w", err)
 	}
-	p := &Pager{Shared: shared, runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline, inherited: maps.Clone(s.Prompts), state: s}
+	p := &Pager{
+		Host: h, Folder: folder, Store: messages, Roster: agents, Log: log,
+		runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline, inherited: maps.Clone(s.Prompts), state: s,
+	}
 	p.run = p.runCommand
-	p.listener = p.Events.Listen(func(e store.Event) bool { return e.Kind == store.Stored || e.Kind == store.AgentChanged })
+	p.listener = p.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Stored || e.Kind == store.AgentChanged })
 	return p, nil
 }
 
@@ -86,7 +96,7 @@ func (p *Pager) Configure(command string, offered []string) ([]string, error) {
 
 // Run pages until ctx ends.
 func (p *Pager) Run(ctx context.Context) {
-	p.Repeat(ctx, p.listener, "paging", func() (time.Duration, error) { return p.round(ctx) })
+	roster.Repeat(ctx, p.Log, p.listener, "paging", func() (time.Duration, error) { return p.round(ctx) })
 }
 
 // round returns how soon to look again, or 0 if only an event calls for that.

@@ -16,7 +16,7 @@ func pagerWith(t *testing.T, command string) (p *Pager, home string) {
 	rig := relaytest.New(t)
 	home = t.TempDir()
 	rig.Host = host.WithHome(host.Host{}, home)
-	p, err := newPager(rig.Shared)
+	p, err := newPager(rig.Host, rig.Folder, rig.Store, rig.Roster, rig.Log)
 	testkit.Must(t, err)
 	p.deadline = time.Minute
 	_, err = p.Configure(command, []string{"PATH=/usr/bin:/bin", "DISPLAY=:7", "API_KEY=secret"})

@@ -50,9 +50,9 @@ func atDesk(t *testing.T, test func(*desk)) {
 // start keeps nothing but the store, as a new relay does.
 func (d *desk) start() {
 	var err error
-	d.Roster, err = roster.Load(d.Shared)
+	d.Roster, err = roster.Load(d.Config)
 	testkit.Must(d.t, err)
-	d.pager, err = newPager(d.Shared)
+	d.pager, err = newPager(d.Host, d.Folder, d.Store, d.Roster, d.Log)
 	testkit.Must(d.t, err)
 	d.pager.run = func(_ context.Context, _ state, e event) error {
 		d.mu.Lock()

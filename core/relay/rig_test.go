@@ -158,11 +158,19 @@ func (p person) try(draft client.Draft) error {
 	return err
 }
 
+func (p person) unread() (messages []api.Message) {
+	p.r.Helper()
+	testkit.Must(p.r, p.InboxPages(p.r.Context(), func(page []api.Message) error {
+		messages = append(messages, page...)
+		return nil
+	}))
+	return messages
+}
+
 // inbox returns the unread messages as "from: text".
 func (p person) inbox() []string {
 	p.r.Helper()
-	messages, err := p.Inbox(p.r.Context())
-	testkit.Must(p.r, err)
+	messages := p.unread()
 	var lines []string
 	for _, m := range messages {
 		lines = append(lines, m.From+": "+m.Text)

@@ -15,7 +15,7 @@ func (a *server) agents(c call) (any, error) {
 	}
 	// A caller that cannot be identified may be a session too.
 	if asker, err := c.claim.Identify(a.Roster, v); err != nil || asker.IsSession() {
-		list = a.Links.AgentsFor(asker, list)
+		list = a.Exchange.AgentsFor(asker, list)
 	}
 	if self, inSession := c.claim.Session(v); inSession {
 		for i := range list {

@@ -2,8 +2,6 @@ package relay
 
 import "agentrelay.invalid/relay/core/relay/mail"
 
-func (a *server) gate() mail.Gate { return mail.Gate{Shared: a.Shared} }
-
 // approvals shows a session, as for its `relay status`, that messages wait but not what they say.
 func (a *server) approvals(c call) (any, error) {
 	list, err := mail.ListApprovals(a.Store)
@@ -16,12 +14,12 @@ func (a *server) approvals(c call) (any, error) {
 	return list, err
 }
 
-func (a *server) heldMessage(c call) (any, error) { return a.gate().Held(c.number("id")) }
+func (a *server) heldMessage(c call) (any, error) { return a.Gate.Held(c.number("id")) }
 
 func (a *server) approve(c call) (any, error) {
-	return a.gate().Approve(c.number("id"), c.number("always") != 0)
+	return a.Gate.Approve(c.number("id"), c.number("always") != 0)
 }
 
-func (a *server) decline(c call) (any, error) { return a.gate().Decline(c.number("id")) }
+func (a *server) decline(c call) (any, error) { return a.Gate.Decline(c.number("id")) }
 
-func (a *server) revoke(c call) (any, error) { return a.gate().Revoke(c.number("id")) }
+func (a *server) revoke(c call) (any, error) { return a.Gate.Revoke(c.number("id")) }

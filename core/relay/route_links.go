@@ -10,16 +10,18 @@ import (
 
 func (a *server) links(c call) (any, error) {
 	if c.caller.IsSession() {
-		return a.Links.ListFor(c.caller)
+		return a.Exchange.ListFor(c.caller)
 	}
-	return a.Links.List()
+	return a.Exchange.List()
 }
 
-func (a *server) unlink(c call) (any, error) { return a.Links.Unlink(c.Context(), c.query.Get("name")) }
+func (a *server) unlink(c call) (any, error) {
+	return a.Exchange.Unlink(c.Context(), c.query.Get("name"))
+}
 
 // attach gives the connection over to a link. HTTP is not spoken on it again.
 func (a *server) attach(c call) (any, error) {
-	take, err := a.Links.Attachment(c.Context(), c.query.Get("link"))
+	take, err := a.Exchange.Attachment(c.Context(), c.query.Get("link"))
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/sys/proc"
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -26,7 +25,7 @@ type pollAnswer struct {
 
 // poll takes a plugin's state, and answers once there are pointers for it to hand over.
 func (a *server) poll(c call) (any, error) {
-	polling := tools.ByID(c.PathValue("tool"))
+	polling := a.Tools.ByID(c.PathValue("tool"))
 	if polling == nil || !polling.Info().Polls {
 		return nil, noRoute(c.Request)
 	}
@@ -56,7 +55,7 @@ func (a *server) poll(c call) (any, error) {
 
 // introduce answers the hook of a starting session that the tool's finder knows.
 func (a *server) introduce(c call) (any, error) {
-	info, err := c.toolWithHooks()
+	info, err := a.toolWithHooks(c)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +74,7 @@ func (a *server) introduce(c call) (any, error) {
 // hook serves a tool that has only hooks. It takes a hook's word on its session, introduces a
 // conversation that is new, and gives the hook the queued pointers if it can pass them on.
 func (a *server) hook(c call) (any, error) {
-	info, err := c.toolWithHooks()
+	info, err := a.toolWithHooks(c)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +110,8 @@ func (a *server) hook(c call) (any, error) {
 	return api.Text{Text: strings.TrimSpace(introduction + "\n\n" + pointers)}, err
 }
 
-func (c call) toolWithHooks() (tool.Info, error) {
-	t := tools.ByID(c.PathValue("tool"))
+func (a *server) toolWithHooks(c call) (tool.Info, error) {
+	t := a.Tools.ByID(c.PathValue("tool"))
 	if _, hasHooks := t.(tool.HookRunner); !hasHooks {
 		return tool.Info{}, noRoute(c.Request)
 	}

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -8,7 +9,10 @@ import (
 	"agentrelay.invalid/relay/core/link/exchange"
 	"agentrelay.invalid/relay/core/relay/mail"
 	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // This file is the relay's socket: HTTP, for one user. It turns a request into a caller and a
@@ -16,13 +20,20 @@ import (
 
 // server holds the parts of the relay that the routes call.
 type server struct {
-	roster.Shared
+	Host   host.Host
+	Folder host.Folder
+	Tools  tool.List
+	Log    *slog.Logger
+
+	Store    *store.Store
+	Roster   *roster.Roster
+	Gate     mail.Gate
 	Mail     *mail.Office
 	Delivery *mail.Deliverer
 	Outcomes *mail.Tracker
 	History  *mail.History
 	Pager    *Pager
-	Links    *exchange.Service
+	Exchange *exchange.Service
 }
 
 // need is how much is worked out before a route's handler runs.

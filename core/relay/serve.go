@@ -17,6 +17,7 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 const (
@@ -28,7 +29,8 @@ const (
 )
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
-func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
+// Only the sessions of the given tools can join.
+func Serve(ctx context.Context, h host.Host, folder host.Folder, tools tool.List) error {
 	lock, err := daemon.Claim(ctx, folder)
 	if errors.Is(err, daemon.ErrRunning) || errors.Is(err, context.Canceled) {
 		return nil
@@ -51,7 +53,7 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	}
 	defer messages.Close()
 	log := slog.New(slog.NewTextHandler(logFile, nil))
-	s, err := assemble(roster.Shared{Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Events: &messages.Events, Log: log})
+	s, err := assemble(roster.Config{Tools: tools, Host: h, Folder: folder, Socket: lock.Choices.Socket, Store: messages, Log: log})
 	if err != nil {
 		return err
 	}
@@ -62,18 +64,23 @@ func Serve(ctx context.Context, h host.Host, folder host.Folder) error {
 	return run(ctx, s, listener, lock)
 }
 
-func assemble(shared roster.Shared) (_ *server, err error) {
-	if shared.Roster, err = roster.Load(shared); err != nil {
+// assemble builds the relay's parts. Each part uses only parts that are built before it.
+func assemble(c roster.Config) (*server, error) {
+	agents, err := roster.Load(c)
+	if err != nil {
 		return nil, err
 	}
-	s := &server{Shared: shared, Delivery: &mail.Deliverer{Shared: shared}, Outcomes: &mail.Tracker{Shared: shared}}
-	s.History = &mail.History{Shared: shared, Outcomes: s.Outcomes}
-	s.Mail = &mail.Office{Shared: shared, Awaited: s.Outcomes.Awaited}
-	s.Links = &exchange.Service{Shared: shared, Mail: s.Mail, Outcomes: s.Outcomes}
-	s.Mail.Crossing = s.Links.Crossing
-	s.Mail.Shares = s.Links.Shares
-	s.Outcomes.HoldsAll = s.Links.HoldsAll
-	s.Pager, err = newPager(shared)
+	links := &exchange.Links{}
+	s := &server{Host: c.Host, Folder: c.Folder, Tools: c.Tools, Log: c.Log, Store: c.Store, Roster: agents}
+	s.Gate = mail.Gate{Store: c.Store, Roster: agents}
+	s.Outcomes = &mail.Tracker{Store: c.Store, Roster: agents, Gate: s.Gate, Links: links, Log: c.Log}
+	s.Mail = &mail.Office{Store: c.Store, Roster: agents, Gate: s.Gate, Links: links, Outcomes: s.Outcomes}
+	s.Delivery = &mail.Deliverer{Store: c.Store, Roster: agents, Gate: s.Gate, Log: c.Log}
+	s.History = &mail.History{Store: c.Store, Roster: agents, Gate: s.Gate, Outcomes: s.Outcomes}
+	s.Exchange = &exchange.Service{
+		Links: links, Folder: c.Folder, Store: c.Store, Roster: agents, Gate: s.Gate, Mail: s.Mail, Outcomes: s.Outcomes, Log: c.Log,
+	}
+	s.Pager, err = newPager(c.Host, c.Folder, c.Store, agents, c.Log)
 	return s, err
 }
 
@@ -86,15 +93,15 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
 	}
-	s.Links.Start(ctx)
+	s.Exchange.Start(ctx)
 	var workers sync.WaitGroup
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
 	workers.Go(func() { s.Delivery.Run(delivering) })
 	workers.Go(func() { s.Roster.Run(ctx) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.Pager.Run(ctx) })
-	workers.Go(func() { keepTidy(ctx, s.Shared) })
-	workers.Go(s.Links.Run)
+	workers.Go(func() { s.keepTidy(ctx) })
+	workers.Go(s.Exchange.Run)
 	workers.Go(func() {
 		defer stop()
 		waitUntilUnwanted(ctx, s.Store, lock)
@@ -141,12 +148,12 @@ func waitUntilUnwanted(ctx context.Context, messages *store.Store, lock *daemon.
 }
 
 // keepTidy tidies the store and the roster at once, and then at intervals until ctx ends.
-func keepTidy(ctx context.Context, s roster.Shared) {
+func (s *server) keepTidy(ctx context.Context) {
 	for {
 		if err := errors.Join(tidyStore(s.Store), s.Roster.Forget()); err != nil {
 			s.Log.Error("tidying the store", "error", err)
 		}
-		if !store.Sleep(ctx, tidyInterval) {
+		if !roster.Sleep(ctx, tidyInterval) {
 			return
 		}
 	}

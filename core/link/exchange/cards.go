@@ -13,7 +13,6 @@ import (
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/relay/roster"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
@@ -31,7 +30,7 @@ func (c *connection) keepAnnounced() error {
 		if err := c.announce(); err != nil {
 			return err
 		}
-		if !store.Sleep(c.ctx, settleTime) || !c.cardNews.Wait(c.ctx, 0) {
+		if !roster.Sleep(c.ctx, settleTime) || !c.cardNews.Wait(c.ctx, 0) {
 			return nil
 		}
 	}
@@ -133,7 +132,7 @@ func (c *connection) takeCard(card transport.Card) error {
 	if err := c.review(); err != nil || !hadAgreed {
 		return err
 	}
-	store.Sleep(c.ctx, settleTime)
+	roster.Sleep(c.ctx, settleTime)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -48,12 +49,12 @@ func (l *line) converse(ctx context.Context, conn net.Conn) error {
 		}
 	}
 	c := &connection{line: l, channel: opened, ctx: opened.Context(), agreed: make(chan struct{})}
-	c.cardNews = l.Events.Listen(func(e store.Event) bool {
+	c.cardNews = l.Store.Events.Listen(func(e store.Event) bool {
 		return e.Kind == store.AgentChanged && store.Identity{ID: e.Agent}.Link() == "" || c.isOutgoing(e)
 	})
 	defer c.cardNews.Close()
 	c.reports.asked = map[string]store.ReportedState{}
-	c.reports.news = l.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored && store.Identity{ID: e.Agent}.Link() == "" })
+	c.reports.news = l.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored && store.Identity{ID: e.Agent}.Link() == "" })
 	defer c.reports.news.Close()
 	jobs := c.jobs(r)
 	l.connection.Store(c)
@@ -107,7 +108,7 @@ func (c *connection) takePresence(present bool) {
 
 func (c *connection) outlastNoRoom() error {
 	const proof = 20 * time.Second // longer than it takes to find that a server confirms nothing
-	if c.noRoom.Load() == nil || !store.Sleep(c.ctx, proof) {
+	if c.noRoom.Load() == nil || !roster.Sleep(c.ctx, proof) {
 		return nil
 	}
 	return c.foundRoom()

@@ -16,6 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -73,7 +74,7 @@ func (s *Service) startLine(r link.Config, unreadable error) *line {
 		attached: make(chan net.Conn), stopped: make(chan struct{}),
 	}
 	l.terms.Store(&r)
-	l.used = s.Events.Listen(l.isOutgoing)
+	l.used = s.Store.Events.Listen(l.isOutgoing)
 	ctx, cancel := context.WithCancel(s.ctx)
 	l.cancel = cancel
 	go func() {
@@ -149,10 +150,10 @@ func (l *line) keepConnected(ctx context.Context) {
 		switch r := l.record(); {
 		case r.Via == nil && r.Server == nil: // the near end sets the pace
 		case slices.Contains(waitsOnPerson, problem.From(err).Code):
-			store.Sleep(ctx, minHurry)
+			roster.Sleep(ctx, minHurry)
 			l.used.Wait(ctx, slowRetry)
 		default:
-			store.Sleep(ctx, pause)
+			roster.Sleep(ctx, pause)
 		}
 	}
 }

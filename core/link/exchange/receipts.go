@@ -57,7 +57,7 @@ type followed struct {
 // report sends a receipt whenever one of the other end's letters comes further.
 func (c *connection) report() error {
 	following := map[string]*followed{}
-	for c.reports.news.Wait(c.ctx, 0) && store.Sleep(c.ctx, reportDelay) {
+	for c.reports.news.Wait(c.ctx, 0) && roster.Sleep(c.ctx, reportDelay) {
 		news, asked := c.reports.news.Take(), c.reports.take()
 		for ref, believed := range asked {
 			if following[ref] == nil {
@@ -183,13 +183,13 @@ func (c *connection) takeAwaited(list []transport.Receipt) error {
 			c.reports.ask(receipt.Ref, believed)
 		}
 	}
-	store.Sleep(c.ctx, settleTime)
+	roster.Sleep(c.ctx, settleTime)
 	return nil
 }
 
 // keepAwaited tells the other end what is believed here of the messages that it has stored.
 func (c *connection) keepAwaited() error {
-	news := c.Events.Listen(c.isOutgoing)
+	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
 	var last []transport.Receipt
 	refs := map[store.DeliveryKey]string{} // spares loading each text again
@@ -207,7 +207,7 @@ func (c *connection) keepAwaited() error {
 		if len(list) == 0 {
 			clear(refs)
 		}
-		if !news.Wait(c.ctx, 0) || !store.Sleep(c.ctx, awaitedDelay) {
+		if !news.Wait(c.ctx, 0) || !roster.Sleep(c.ctx, awaitedDelay) {
 			return nil
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
-	"agentrelay.invalid/relay/core/relay/mail"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -89,7 +88,7 @@ func (c *connection) untilStored(write func() error) error {
 		if reviewErr := c.review(); reviewErr != nil || err == nil {
 			return reviewErr
 		}
-		store.Sleep(c.ctx, pause)
+		roster.Sleep(c.ctx, pause)
 	}
 }
 
@@ -154,7 +153,11 @@ func (c *connection) admit(letter transport.Message, origin store.Origin) (err e
 	if err != nil {
 		return err
 	}
-	return c.Mail.Receive(v, mail.Crossed{Message: m, Sender: sender, Recipient: recipient, Held: !mayPass, Pass: store.Pass(letter.Pass).Known()})
+	if !mayPass {
+		return c.Mail.ReceiveHeld(v, m, sender, recipient)
+	}
+	m.Passes = map[string]store.Pass{recipient.ID: store.Pass(letter.Pass).Known()}
+	return c.Mail.Receive(v, m, sender, recipient)
 }
 
 func (c *connection) checkRoomToHold() error {

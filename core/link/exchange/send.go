@@ -10,7 +10,6 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link/transport"
-	"agentrelay.invalid/relay/core/relay/mail"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 )
@@ -27,7 +26,7 @@ const (
 // send keeps on the server every message that the other end has yet to store. The store's copy
 // is the one that counts: whatever the server or the other end drops is posted again.
 func (c *connection) send() error {
-	news := c.Events.Listen(c.isOutgoing)
+	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
 	onServer, err := c.channel.Posted()
 	if err != nil {
@@ -139,14 +138,13 @@ func (c *connection) screen(out store.DeliveryKey) (passes bool, _ store.Pass, _
 	if err != nil || recipient == nil {
 		return !delivery.IsWithheld(), delivery.Pass, err
 	}
-	gate := mail.Gate{Shared: c.Shared}
-	if delivery.Rights != api.Free && gate.IsExempt(*recipient, delivery) {
+	if delivery.Rights != api.Free && c.Gate.IsExempt(*recipient, delivery) {
 		return true, cmp.Or(delivery.Pass, store.Approved), nil // with no pass of its own, by an approved pair
 	}
 	if !recipient.IsReported() {
 		return !delivery.IsWithheld(), "", nil
 	}
-	passes, err = gate.Screen(*recipient, delivery)
+	passes, err = c.Gate.Screen(*recipient, delivery)
 	return passes, "", err
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"net"
 	"net/http"
@@ -23,6 +24,7 @@ import (
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -35,13 +37,17 @@ const (
 
 // Service runs every link of one relay.
 type Service struct {
-	roster.Shared
+	Links    *Links
+	Folder   host.Folder
+	Store    *store.Store
+	Roster   *roster.Roster
+	Gate     mail.Gate
 	Mail     *mail.Office
 	Outcomes *mail.Tracker
+	Log      *slog.Logger
 
 	hub         transport.Hub
-	lines       atomic.Pointer[map[string]*line] // by name; never edited once it is current
-	lastArrival atomic.Int64                     // in Unix seconds
+	lastArrival atomic.Int64 // in Unix seconds
 
 	reloading sync.Mutex // guards the rest
 	ctx       context.Context
@@ -52,7 +58,6 @@ type Service struct {
 func (s *Service) Start(ctx context.Context) {
 	s.ctx = ctx
 	s.hub.Dir = link.HubDir(s.Folder)
-	s.lines.Store(&map[string]*line{})
 	// A link may have been removed while no relay ran.
 	withUnread, _ := s.Store.WithUnread() // every request reports a failure
 	known := s.Roster.Links()
@@ -74,7 +79,7 @@ func (s *Service) Start(ctx context.Context) {
 
 // Run follows the records until Start's context ends, and returns when every link has stopped.
 func (s *Service) Run() {
-	for lastLook := time.Now(); store.Sleep(s.ctx, roster.UntilNext(roster.Tick)); {
+	for lastLook := time.Now(); roster.Sleep(s.ctx, roster.UntilNext(roster.Tick)); {
 		s.reload()
 		isFresh := time.Since(time.Unix(s.lastArrival.Load(), 0)) < freshFor
 		if s.isConnected() && (isFresh || time.Since(lastLook) > idleLook) {
@@ -84,15 +89,13 @@ func (s *Service) Run() {
 	}
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	for _, l := range s.current() {
+	for _, l := range s.Links.current() {
 		l.stop()
 	}
 }
 
-func (s *Service) current() map[string]*line { return *s.lines.Load() }
-
 func (s *Service) isConnected() bool {
-	for _, l := range s.current() {
+	for _, l := range s.Links.current() {
 		if l.connection.Load() != nil {
 			return true
 		}
@@ -105,14 +108,14 @@ func (s *Service) reload() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	dir, _ := os.Stat(link.Dir(s.Folder)) // nil if there is no link
-	if s.ctx.Err() != nil || disk.Unchanged(s.seen, dir) || dir == nil && len(s.current()) == 0 {
+	if s.ctx.Err() != nil || disk.Unchanged(s.seen, dir) || dir == nil && len(s.Links.current()) == 0 {
 		return
 	}
 	s.seen = dir
 	if dir != nil && time.Since(dir.ModTime()).Abs() < roster.Tick { // it may change again with the same time
 		s.seen = nil
 	}
-	before, after := s.current(), map[string]*line{}
+	before, after := s.Links.current(), map[string]*line{}
 	for _, name := range link.Names(s.Folder) {
 		r, err := link.Load(s.Folder, name)
 		if disk.IsAbsent(err) {
@@ -131,11 +134,11 @@ func (s *Service) reload() {
 		after[name] = s.startLine(r, err)
 	}
 	for name := range before {
-		if after[name] == nil && s.HoldsAll(name) {
+		if after[name] == nil && mail.HoldsAll(s.Links, name) {
 			s.logRemoval(name, s.forgoNotices(name))
 		}
 	}
-	s.lines.Store(&after)
+	s.Links.lines.Store(&after)
 	for name, old := range before {
 		if after[name] == nil {
 			old.stop()
@@ -163,7 +166,7 @@ func (s *Service) List() (api.Links, error) {
 		return api.Links{}, err
 	}
 	list.Held = slices.DeleteFunc(list.Held, func(held api.HeldMessage) bool { return held.Link == "" })
-	lines := s.current()
+	lines := s.Links.current()
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
 		shown := lines[name].standing()
 		lines[name].used.Wake()
@@ -191,14 +194,10 @@ func linkOf(held store.Held) string {
 	return cmp.Or(store.Identity{ID: held.From}.Link(), store.Identity{ID: held.To}.Link())
 }
 
-func noSuchLink(name string) error {
-	return problem.Refuse(http.StatusNotFound, "unknown_link", "See `relay links`.", "there is no link called %.80q", name)
-}
-
 // Attachment returns what takes a connection from the near end of a link that a command carries.
 func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn), err error) {
 	s.reload()
-	for _, l := range s.current() {
+	for _, l := range s.Links.current() {
 		if r := l.record(); r.ID == id && r.End == link.Far && r.Server == nil {
 			return l.reserve(ctx)
 		}

@@ -1,64 +1,20 @@
 package exchange
 
 import (
-	"net/http"
-	"strings"
-
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
-	"agentrelay.invalid/relay/core/sys/problem"
 )
-
-// What a session may do over a link, and which of the other machine's words it is shown.
-
-// Crossing refuses a sender who may not write over a link, or says that the link is down. The
-// cause is left out, as it can quote the far side.
-func (s *Service) Crossing(sender roster.Agent, name string) (notice string, err error) {
-	l := s.current()[name]
-	if l == nil {
-		return "", noSuchLink(name)
-	}
-	if !l.shares(&sender) {
-		return "", problem.Refuse(http.StatusForbidden, "not_shared", "Tell your user, who chose the shared folders when linking.",
-			"the link to %s does not share this session's folder", name)
-	}
-	var notices []string
-	if l.standing().State != api.LinkUp {
-		notices = append(notices, "The link to "+name+" is down. The message is kept, and goes when the link is back; `relay links` says why.")
-	}
-	if sender.IsSession() && s.HoldsAll(name) {
-		notices = append(notices, "An answer from "+name+" waits for your user's approval, and you get no notice if none comes.")
-	}
-	return strings.Join(notices, " "), nil
-}
-
-// HoldsAll reports whether nothing that a link says may wake a session, not even a notice.
-func (s *Service) HoldsAll(name string) bool { return s.accept(name) == api.AcceptHold }
-
-// accept returns a link's level of trust, or "" if there is no such link.
-func (s *Service) accept(name string) api.Accept {
-	if l := s.current()[name]; l != nil {
-		return l.record().Accept
-	}
-	return ""
-}
-
-// Shares reports whether an agent of this machine may know who is on a link.
-func (s *Service) Shares(agent roster.Agent, name string) bool {
-	l := s.current()[name]
-	return l != nil && l.shares(&agent)
-}
 
 // AgentsFor takes from a list of agents what a session must not be shown: those on a link that
 // does not share it, and their folders, which are the other machine's free text.
 func (s *Service) AgentsFor(session roster.Agent, all []api.Agent) []api.Agent {
 	shown := []api.Agent{}
 	for _, agent := range all {
-		if l := s.current()[agent.Link]; l != nil && !l.shares(&session) {
+		if l := s.Links.current()[agent.Link]; l != nil && !l.shares(&session) {
 			continue
 		}
-		if s.accept(agent.Link) != api.AcceptAll {
+		if link, _ := s.Links.Find(agent.Link); link.Accept != api.AcceptAll {
 			agent.FolderThere = ""
 		}
 		shown = append(shown, agent)
@@ -76,7 +32,7 @@ func (s *Service) ListFor(session roster.Agent) (api.Links, error) {
 	list.Held = []api.HeldMessage{}
 	for i := range list.Links {
 		shown := &list.Links[i]
-		isShared := s.Shares(session, shown.Name)
+		isShared := s.Links.Shares(session, shown.Name)
 		if !isShared {
 			shown.Agents = []string{}
 		}

@@ -11,6 +11,8 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/mail"
+	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 )
@@ -23,9 +25,9 @@ var errUnlinked = errors.New("the link has been removed")
 // Unlink removes a link here, after telling the other end if that can be reached.
 func (s *Service) Unlink(ctx context.Context, name string) (api.Unlinked, error) {
 	s.reload()
-	l := s.current()[name]
+	l := s.Links.current()[name]
 	if l == nil {
-		return api.Unlinked{}, noSuchLink(name)
+		return api.Unlinked{}, mail.NoSuchLink(name)
 	}
 	ctx, cancel := context.WithTimeout(ctx, farewellTimeout)
 	defer cancel()
@@ -41,7 +43,7 @@ func (s *Service) Unlink(ctx context.Context, name string) (api.Unlinked, error)
 
 // sayFarewell reports whether the other end has removed the link, or will find that it should.
 func (l *line) sayFarewell(ctx context.Context) bool {
-	for l.standing().State == api.LinkConnecting && store.Sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
+	for l.standing().State == api.LinkConnecting && roster.Sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
 	}
 	l.leaving.Store(true)
 	c := l.connection.Load()

@@ -14,7 +14,10 @@ import (
 // holds wait in the same queue.
 
 // Gate applies the rule. It keeps no state of its own.
-type Gate struct{ roster.Shared }
+type Gate struct {
+	Store  *store.Store
+	Roster *roster.Roster
+}
 
 // IsExempt reports whether a message may reach a recipient whatever mode the recipient is in.
 func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {

@@ -49,11 +49,11 @@ func withTeam(t *testing.T, roles map[string]api.Rights, test func(*team)) {
 
 func (tm *team) restartRelay() {
 	var err error
-	tm.Roster, err = roster.Load(tm.Shared)
+	tm.Roster, err = roster.Load(tm.Config)
 	testkit.Must(tm.t, err)
-	tm.gate = mail.Gate{Shared: tm.Shared}
-	tm.tracker = &mail.Tracker{Shared: tm.Shared}
-	tm.office = &mail.Office{Shared: tm.Shared, Awaited: tm.tracker.Awaited}
+	tm.gate = mail.Gate{Store: tm.Store, Roster: tm.Roster}
+	tm.tracker = &mail.Tracker{Store: tm.Store, Roster: tm.Roster, Gate: tm.gate, Log: tm.Log}
+	tm.office = &mail.Office{Store: tm.Store, Roster: tm.Roster, Gate: tm.gate, Outcomes: tm.tracker}
 }
 
 func (tm *team) start(role string, rights api.Rights) {
@@ -149,13 +149,13 @@ func (tm *team) held() (ids []uint64) {
 }
 
 func (tm *team) pointers(role string) string {
-	text, err := (&mail.Deliverer{Shared: tm.Shared}).Collect(tm.view(), tm.member(role))
+	text, err := (&mail.Deliverer{Store: tm.Store, Roster: tm.Roster, Gate: tm.gate, Log: tm.Log}).Collect(tm.view(), tm.member(role))
 	testkit.Must(tm.t, err)
 	return text
 }
 
 func (tm *team) log(reader string) []api.LoggedMessage {
-	page, err := (&mail.History{Shared: tm.Shared, Outcomes: tm.tracker}).Page(tm.view(), tm.member(reader), mail.LogQuery{})
+	page, err := (&mail.History{Store: tm.Store, Roster: tm.Roster, Gate: tm.gate, Outcomes: tm.tracker}).Page(tm.view(), tm.member(reader), mail.LogQuery{})
 	testkit.Must(tm.t, err)
 	return page.Messages
 }

@@ -62,7 +62,7 @@ func (o *Office) Fetch(v roster.View, reader roster.Agent, fileID string) (*Fetc
 		return nil, err
 	}
 	hints := v.Hints(reader)
-	room := roomForText(reader.Output(), hints, file, id)
+	room := roomForText(v.Output(reader), hints, file, id)
 	answer := &Fetched{File: file}
 	parts := frame.SplitPages(text, room, widthInJSON)
 	if len(parts) > 1 {

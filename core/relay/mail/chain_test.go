@@ -9,7 +9,7 @@ import (
 func TestPeopleHearOfALoopOnceThoughTheFirstNoticeWasNotStored(t *testing.T) {
 	rig := relaytest.New(t)
 	v, session := rig.Session()
-	office := &Office{Shared: rig.Shared}
+	office := &Office{Store: rig.Store, Roster: rig.Roster, Gate: Gate{rig.Store, rig.Roster}}
 	try := func() {
 		if office.trip(&envelope{view: v, sender: session}, "other", 1, nil) == nil {
 			t.Error("the message was not refused")

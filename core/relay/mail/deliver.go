@@ -2,6 +2,7 @@ package mail
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -24,7 +25,10 @@ const (
 
 // Deliverer hands over pointers.
 type Deliverer struct {
-	roster.Shared
+	Store  *store.Store
+	Roster *roster.Roster
+	Gate   Gate
+	Log    *slog.Logger
 
 	mu       sync.Mutex
 	unstored map[string][]uint64 // by session: handed over, though the store could not be told
@@ -33,7 +37,7 @@ type Deliverer struct {
 // Run hands queued pointers to the sessions that have an inbox, and reminds all sessions of what
 // they have not read, until ctx ends.
 func (s *Deliverer) Run(ctx context.Context) {
-	listener := s.Events.Listen(func(e store.Event) bool { return e.Kind == store.Queued || e.Kind == store.AgentChanged })
+	listener := s.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Queued || e.Kind == store.AgentChanged })
 	defer listener.Close()
 	all := &couriers{Deliverer: s, byRun: map[run]*courier{}, attemptEnded: listener.Wake}
 	all.attempts.Go(func() { s.remind(ctx) })
@@ -85,7 +89,7 @@ func (s *Deliverer) queued(session string) ([]store.Message, error) {
 func (s *Deliverer) screen(session roster.Agent, due []store.Delivery) (allPass bool, _ error) {
 	allPass = true
 	for _, delivery := range due {
-		passes, err := Gate{Shared: s.Shared}.Screen(session, delivery)
+		passes, err := s.Gate.Screen(session, delivery)
 		if err != nil {
 			return false, err
 		}

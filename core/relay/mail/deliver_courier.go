@@ -78,7 +78,7 @@ func (all *couriers) round(ctx context.Context) (retry time.Duration) {
 func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *roster.Agent) error {
 	c := all.byRun[runOf(session)]
 	if c == nil {
-		c = &courier{pace: pace{Limits: session.Inbox.Limits()}}
+		c = &courier{pace: newPace(session.Inbox.Limits())}
 		all.byRun[runOf(session)] = c
 	}
 	if c.busy.Load() {
@@ -95,7 +95,7 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 			all.Log.Error("handing over a pointer", "session", session.Name, "error", err)
 			pause = maxRetry
 		}
-		store.Sleep(ctx, pause)
+		roster.Sleep(ctx, pause)
 		c.busy.Store(false)
 		all.attemptEnded()
 	})

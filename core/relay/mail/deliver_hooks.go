@@ -25,7 +25,7 @@ func (s *Deliverer) Introduce(v roster.View, session roster.Agent) (string, erro
 		}
 	}
 	s.Roster.NoteBriefed(session)
-	return frame.Introduction(v.Hints(session), session.Name, session.CannotBeWoken(), pointers(v, session, handed)), nil
+	return frame.Introduction(v.Hints(session), session.Name, v.CannotBeWoken(session), pointers(v, session, handed)), nil
 }
 
 // Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook

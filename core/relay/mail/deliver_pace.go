@@ -3,33 +3,38 @@ package mail
 import (
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// pace keeps deliveries to one inbox within its limits.
+// pace keeps hand-overs to one inbox within the inbox's limits.
 type pace struct {
-	tool.Limits
-	restedAt time.Time // when the whole burst is available again
-	untaken  int       // deliveries since the session was last seen idle
+	limits  tool.Limits
+	rate    *rate.Limiter
+	untaken int // hand-overs since the session was last seen idle
 }
 
-// delay returns how long the next delivery to a session with that status must wait.
+func newPace(limits tool.Limits) pace {
+	return pace{limits: limits, rate: rate.NewLimiter(rate.Every(limits.Interval), max(limits.Burst, 1))}
+}
+
+// delay returns how long the next hand-over to a session with that status must wait.
 func (p *pace) delay(status api.Status, now time.Time) time.Duration {
 	if status == api.StatusIdle {
 		p.untaken = 0
 	}
-	if p.Backlog > 0 && p.untaken >= p.Backlog {
-		return p.Interval
+	if p.limits.Backlog > 0 && p.untaken >= p.limits.Backlog {
+		return p.limits.Interval
 	}
-	return max(0, p.restedAt.Sub(now.Add(time.Duration(p.Burst-1)*p.Interval)))
+	next := p.rate.ReserveN(now, 1)
+	defer next.CancelAt(now) // only a hand-over that succeeds is counted
+	return next.DelayFrom(now)
 }
 
-// count notes a delivery.
+// count notes a hand-over.
 func (p *pace) count(now time.Time) {
-	if p.restedAt.Before(now) {
-		p.restedAt = now
-	}
-	p.restedAt = p.restedAt.Add(p.Interval)
+	p.rate.ReserveN(now, 1)
 	p.untaken++
 }

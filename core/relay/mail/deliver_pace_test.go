@@ -17,7 +17,7 @@ const (
 )
 
 func TestPaceAllowsABurstThenOneAnInterval(t *testing.T) {
-	pace := pace{Limits: tool.Limits{Burst: burst, Interval: interval, Backlog: backlog}}
+	pace := newPace(tool.Limits{Burst: burst, Interval: interval, Backlog: backlog})
 	idle, now := api.StatusIdle, time.Now()
 	for range 2 {
 		for i := range burst + 3 {
@@ -36,7 +36,7 @@ func TestPaceAllowsABurstThenOneAnInterval(t *testing.T) {
 }
 
 func TestPaceDoesNotOverfillABusySession(t *testing.T) {
-	pace := pace{Limits: tool.Limits{Burst: burst, Interval: interval, Backlog: backlog}}
+	pace := newPace(tool.Limits{Burst: burst, Interval: interval, Backlog: backlog})
 	busy, now := api.StatusBusy, time.Now()
 	delivered := 0
 	for ; delivered < 100 && pace.delay(busy, now) == 0; delivered++ {
@@ -52,7 +52,7 @@ func TestABusySessionThatKeepsReadingHasNoBacklog(t *testing.T) {
 	s, rig := withFakeTool(t)
 	rig.Fake.Status = "busy"
 	v, session := rig.Session()
-	c := &courier{pace: pace{Limits: tool.Limits{Backlog: 2, Interval: time.Nanosecond}}}
+	c := &courier{pace: newPace(tool.Limits{Backlog: 2, Interval: time.Nanosecond})}
 	send := func() uint64 {
 		message := &store.Message{To: []store.Recipient{{Identity: session.Identity, Ref: store.NewID()}}}
 		testkit.Must(t, rig.Store.Add(message))

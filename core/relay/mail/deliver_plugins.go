@@ -25,7 +25,7 @@ type Pointer struct {
 // session is open.
 func (s *Deliverer) Await(ctx context.Context, v roster.View, sessions []roster.Agent) ([]Pointer, error) {
 	open := slices.DeleteFunc(slices.Clone(sessions), func(m roster.Agent) bool { return !m.Live })
-	listener := s.Events.Listen(func(e store.Event) bool {
+	listener := s.Store.Events.Listen(func(e store.Event) bool {
 		return (e.Kind == store.Queued || e.Kind == store.AgentChanged) && slices.ContainsFunc(open, func(m roster.Agent) bool { return m.ID == e.Agent })
 	})
 	defer listener.Close()

@@ -3,7 +3,6 @@ package mail
 import (
 	"context"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -43,15 +42,23 @@ func delayBefore(d store.Delivery, hasFailed bool, now time.Time) time.Duration 
 // idleSpell is a stretch in which a session was idle, and was handed nothing new.
 type idleSpell struct {
 	began  time.Time
-	newest store.Delivery
+	latest handOver
 }
+
+// handOver identifies one hand-over of one message's pointer: the first, or a repeat.
+type handOver struct {
+	message uint64
+	repeat  int
+}
+
+func handOverID(d store.Delivery) handOver { return handOver{d.ID, d.Reminders + d.Retries} }
 
 // remind watches the sessions that have something to read until ctx ends. While there are none,
 // it does nothing at all.
 func (s *Deliverer) remind(ctx context.Context) {
-	listener := s.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored })
+	listener := s.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored })
 	spells := map[string]idleSpell{}
-	s.Repeat(ctx, listener, "reminding", func() (time.Duration, error) { return s.remindRound(spells, time.Now()) })
+	roster.Repeat(ctx, s.Log, listener, "reminding", func() (time.Duration, error) { return s.remindRound(spells, time.Now()) })
 }
 
 // remindRound returns how soon to look again, or 0 if only an event calls for that.
@@ -101,7 +108,7 @@ func (s *Deliverer) remindSession(v roster.View, session roster.Agent, spells ma
 	switch {
 	case err != nil:
 		return 0, err
-	case session.CannotBeWoken():
+	case v.CannotBeWoken(session):
 		return 0, s.queueAgain(session, unread)
 	case !session.Live: // it is expected, and some tools give no sign of a resume
 		return roster.SlowTick, nil
@@ -126,8 +133,8 @@ func (s *Deliverer) remindSession(v roster.View, session roster.Agent, spells ma
 		return roster.SlowTick, nil
 	}
 	spell := spells[session.ID]
-	if !reflect.DeepEqual(spell.newest, newest) || spell.began.Before(session.StatusSince) {
-		spell = idleSpell{now, newest}
+	if spell.latest != handOverID(newest) || spell.began.Before(session.StatusSince) {
+		spell = idleSpell{now, handOverID(newest)}
 		spells[session.ID] = spell
 	}
 	if left := delayBefore(newest, hasFailed, now) - now.Sub(spell.began); left > quickRetry {

@@ -33,7 +33,7 @@ func passTime(t *testing.T, s *Deliverer, rig *relaytest.Rig) (handedAt []int, w
 		next, err := s.remindRound(spells, start.Add(time.Duration(second)*time.Second))
 		testkit.Must(t, err)
 		watching = next != 0
-		attempt(t, s, v, session, &courier{})
+		attempt(t, s, v, session, &courier{pace: newPace(tool.Limits{})})
 		if len(rig.Fake.Handed) > len(handedAt) {
 			handedAt = append(handedAt, second)
 		}

@@ -14,7 +14,7 @@ import (
 
 func withFakeTool(t *testing.T) (*Deliverer, *relaytest.Rig) {
 	rig := relaytest.New(t)
-	return &Deliverer{Shared: rig.Shared}, rig
+	return &Deliverer{Store: rig.Store, Roster: rig.Roster, Gate: Gate{rig.Store, rig.Roster}, Log: rig.Log}, rig
 }
 
 // attempt hands over what is queued, if anything is.

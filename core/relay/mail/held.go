@@ -10,8 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-func (o *Office) gate() Gate { return Gate{Shared: o.Shared} }
-
 // screenRecipients holds a message that has just been stored for each recipient whom it may not
 // prompt, and returns what to tell its sender. A recipient whose mode is not known just now, or for
 // whom this fails, is screened before the hand-over.
@@ -25,7 +23,7 @@ func (o *Office) screenRecipients(e *envelope) (notices []string) {
 		if err != nil || recipient == nil || !recipient.IsReported() {
 			continue
 		}
-		if passes, err := o.gate().Screen(*recipient, delivery); err == nil && !passes {
+		if passes, err := o.Gate.Screen(*recipient, delivery); err == nil && !passes {
 			notices = append(notices, fmt.Sprintf("Held for your user's approval: %s Do not send it again or by another way. "+
 				"Tell your user that `relay approve %d` hands it over.", o.Store.HoldReason(to.ID, e.ID), e.ID))
 		}
@@ -39,12 +37,12 @@ func (o *Office) admit(reader roster.Agent, m store.Message) error {
 	if err != nil {
 		return NotYours(err, "message")
 	}
-	if !o.gate().IsExempt(reader, delivery) {
+	if !o.Gate.IsExempt(reader, delivery) {
 		if reader, err = o.Roster.Afresh(reader); err != nil {
 			return err
 		}
 	}
-	if passes, err := o.gate().Screen(reader, delivery); err != nil || passes {
+	if passes, err := o.Gate.Screen(reader, delivery); err != nil || passes {
 		return err
 	}
 	return withheld(m, delivery)

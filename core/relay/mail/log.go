@@ -18,7 +18,9 @@ import (
 
 // History reads the store for people and sessions.
 type History struct {
-	roster.Shared
+	Store    *store.Store
+	Roster   *roster.Roster
+	Gate     Gate
 	Outcomes *Tracker
 }
 
@@ -114,7 +116,7 @@ func (l *History) visible(v roster.View, reader roster.Agent, messages []store.M
 	if now := v.ByID(reader.ID); now != nil {
 		reader = *now
 	}
-	return Gate{Shared: l.Shared}.Visible(reader, messages)
+	return l.Gate.Visible(reader, messages)
 }
 
 func (l *History) entries(v roster.View, messages []store.Message) ([]api.LoggedMessage, error) {

@@ -21,13 +21,11 @@ var ErrUnreached = errors.New("the recipient was not reached")
 
 // Office takes messages in and gives them out.
 type Office struct {
-	roster.Shared
-	// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
-	Awaited func(agent string) []store.Delivery
-	// Crossing refuses a sender who may not write over a link, or says that the link is down.
-	Crossing func(sender roster.Agent, link string) (notice string, err error)
-	// Shares reports whether an agent may know who is on a link.
-	Shares func(agent roster.Agent, link string) bool
+	Store    *store.Store
+	Roster   *roster.Roster
+	Gate     Gate
+	Links    Links
+	Outcomes *Tracker // knows which questions have a sender waiting
 
 	sends   limiter
 	tripped sync.Map // by session: the latest message that it had received when the loop limit stopped it
@@ -73,35 +71,30 @@ func (o *Office) Submit(sender roster.Agent, draft Draft) (api.Receipt, error) {
 	return o.accept(e)
 }
 
-// Crossed is a message from another machine, whose link has found its recipient.
-type Crossed struct {
-	store.Message
-	Sender, Recipient roster.Agent
-	Held              bool       // by the link's level
-	Pass              store.Pass // by the word of the machine that sent it
-}
-
-// Receive is Submit for a message from another machine. It is kept for a session that has ended
-// while it was on its way.
-func (o *Office) Receive(v roster.View, crossed Crossed) error {
-	e := &envelope{Message: crossed.Message, view: v, sender: crossed.Sender}
-	e.From = crossed.Sender.Identity
-	e.parent, _ = o.Store.Message(e.ReplyTo) // there may be none, or it has been deleted
-	if err := o.addRecipient(e, crossed.Recipient, ""); err != nil {
+// Receive is Submit for a message from another machine, whose recipient the exchange has already
+// found. The message is kept for a session that ended while it was on its way.
+func (o *Office) Receive(v roster.View, m store.Message, sender, recipient roster.Agent) error {
+	e, err := o.addressIncoming(v, m, sender, recipient)
+	if err != nil {
 		return err
 	}
-	if crossed.Held {
-		notice, err := o.gate().Notice(e.From.ID, crossed.Recipient)
-		if err != nil {
-			return err
-		}
-		e.Sent = time.Now().UTC()
-		e.Chain = 0 // a person decides on it, which starts the count again
-		return o.Store.AddHeld(&e.Message, notice)
-	}
-	e.Passes = map[string]store.Pass{crossed.Recipient.ID: crossed.Pass}
-	_, err := o.accept(e)
+	_, err = o.accept(e)
 	return err
+}
+
+// ReceiveHeld is Receive for a message that the link's terms hold for a person's approval.
+func (o *Office) ReceiveHeld(v roster.View, m store.Message, sender, recipient roster.Agent) error {
+	e, err := o.addressIncoming(v, m, sender, recipient)
+	if err != nil {
+		return err
+	}
+	notice, err := o.Gate.Notice(sender.ID, recipient)
+	if err != nil {
+		return err
+	}
+	e.Sent = time.Now().UTC()
+	e.Chain = 0 // a person decides on it, which starts the count again
+	return o.Store.AddHeld(&e.Message, notice)
 }
 
 // accept stores a message that has been addressed, if the limits allow it.
@@ -126,7 +119,7 @@ func (o *Office) address(sender roster.Agent, draft Draft) (*envelope, error) {
 	if err != nil {
 		return nil, err
 	}
-	isShared := func(link string) bool { return o.Shares(sender, link) }
+	isShared := func(link string) bool { return o.Links.Shares(sender, link) }
 	v.MayName = isShared
 	e, err := o.addressIn(v, sender, draft)
 	if !e.unreached {
@@ -163,7 +156,7 @@ func (o *Office) keep(e *envelope) (err error) {
 		}
 	}
 	var awaited []uint64
-	for _, question := range o.Awaited(e.sender.ID) {
+	for _, question := range o.Outcomes.awaited(e.sender.ID) {
 		awaited = append(awaited, question.ID)
 		if _, toAsker := e.Recipient(question.From); toAsker && question.Unread && e.ReplyTo == 0 {
 			e.notices = append(e.notices, fmt.Sprintf("@%s still waits for the answer to message %d, which you have not read.", e.view.NameOf(store.Identity{ID: question.From}), question.ID))

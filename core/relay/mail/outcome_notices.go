@@ -42,9 +42,9 @@ type stallKey struct {
 // Run tells those who asked why an answer is not coming, until ctx ends. Each kind of stall is
 // told once for each recipient of a question. With no open ask it does nothing at all.
 func (t *Tracker) Run(ctx context.Context) {
-	listener := t.Events.Listen(func(e store.Event) bool { return e.Kind != store.Queued })
+	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Queued })
 	began := map[stallKey]time.Time{}
-	t.Repeat(ctx, listener, "giving notices", func() (time.Duration, error) { return t.noticeRound(began) })
+	roster.Repeat(ctx, t.Log, listener, "giving notices", func() (time.Duration, error) { return t.noticeRound(began) })
 }
 
 // noticeRound returns how soon to look again, or 0 if only an event calls for that.
@@ -106,7 +106,7 @@ func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 	}
 	to, _ := store.SplitID(ask.To)
 	asker := t.Roster.LastSeen(ask.From)
-	return to != "" && t.HoldsAll(to) && (asker == nil || asker.IsSession())
+	return to != "" && HoldsAll(t.Links, to) && (asker == nil || asker.IsSession())
 }
 
 // openAsks leaves out those whose asker has ended. They count again if it is resumed.
@@ -135,7 +135,7 @@ func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delive
 	if len(working) > 0 {
 		lines = append(lines, "Still to answer: "+strings.Join(slices.Compact(working), ", ")+".")
 	}
-	if mayStillReply && asker.IsSession() && !asker.CannotBeWoken() {
+	if mayStillReply && asker.IsSession() && !v.CannotBeWoken(*asker) {
 		lines = append(lines, "A late reply will still wake you.")
 	}
 	notice := store.NewNotice(strings.Join(lines, "\n"), asker.AsRecipient())

@@ -27,7 +27,7 @@ func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.
 		return api.WaitUpdate{}, NotYours(err, "message")
 	}
 	recipient := question.To[0].ID
-	listener := t.Events.Listen(func(e store.Event) bool { return e.Message == id || e.Agent == recipient && e.Message == 0 })
+	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Message == id || e.Agent == recipient && e.Message == 0 })
 	defer listener.Close()
 	defer t.Roster.Follow()()
 	waiting, stop := context.WithTimeout(ctx, progressWait)
@@ -54,7 +54,7 @@ func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.
 
 func (t *Tracker) endWait(question store.Message) {
 	t.waits.end(question.ID)
-	t.Events.Publish(store.Advanced, question.To[0].ID, question.ID)
+	t.Store.Events.Publish(store.Advanced, question.To[0].ID, question.ID)
 }
 
 func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdate, error) {
@@ -86,7 +86,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdat
 	ask := delivery
 	read, isNew := t.waits.renew(ask)
 	if isNew {
-		t.Events.Publish(store.Advanced, to.ID, question.ID)
+		t.Store.Events.Publish(store.Advanced, to.ID, question.ID)
 	}
 	open, err := t.Store.Asks()
 	if err != nil {
@@ -102,7 +102,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdat
 	if stall == api.TurnEnded && t.getsNoNotice(ask) { // its reply may await approval
 		stall = ""
 	}
-	stateSaysAll := stall == api.RecipientEnded || stall == api.NotWoken && !recipient.CannotBeWoken()
+	stateSaysAll := stall == api.RecipientEnded || stall == api.NotWoken && !v.CannotBeWoken(recipient)
 	if stall != "" && !stateSaysAll && !isPremature {
 		progress.Reason = stall
 		progress.Notice = t.explain(v, ask, stall, open)
@@ -114,7 +114,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdat
 func (t *Tracker) latestReport(v roster.View, question store.Message, delivery store.Delivery) *api.Message {
 	report, err := t.Store.Message(delivery.Progress)
 	asker := v.ByID(question.From.ID)
-	if err != nil || asker == nil || len(Gate{Shared: t.Shared}.Visible(*asker, []store.Message{report})) == 0 {
+	if err != nil || asker == nil || len(t.Gate.Visible(*asker, []store.Message{report})) == 0 {
 		return nil
 	}
 	return new(t.Store.Present(report))

@@ -15,7 +15,7 @@ const handOverWait = 500 * time.Millisecond
 
 // Complete adds to a receipt how each session that it names stands.
 func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Agent, receipt api.Receipt) api.Receipt {
-	listener := t.Events.Listen(func(e store.Event) bool { return e.Kind == store.Advanced && e.Message == receipt.ID })
+	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Advanced && e.Message == receipt.ID })
 	defer listener.Close()
 	ctx, stop := context.WithTimeout(ctx, handOverWait)
 	defer stop()
@@ -65,7 +65,7 @@ func handOverOf(v roster.View, recipient roster.Agent, sender string) api.HandOv
 		return api.HandOverPaused
 	case v.Notice(recipient, sender) != "":
 		return api.HandOverHeld
-	case recipient.CannotBeWoken():
+	case v.CannotBeWoken(recipient):
 		return api.HandOverNeedsPrompt
 	case recipient.Status == api.StatusWaiting:
 		return api.HandOverAtPrompt

@@ -27,9 +27,9 @@ func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Deliver
 		return api.LinkIsDown
 	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
 		return api.OnHold
-	case question.Unread && recipient.CannotBeWoken() && recipient.Status == api.StatusIdle && recipient.LastTurn.Failure == "":
+	case question.Unread && v.CannotBeWoken(*recipient) && recipient.Status == api.StatusIdle && recipient.LastTurn.Failure == "":
 		return api.NeedsPrompt
-	case question.Unread && recipient.CannotBeWoken() && recipient.Status == api.StatusBusy: // or was interrupted, with no sign
+	case question.Unread && v.CannotBeWoken(*recipient) && recipient.Status == api.StatusBusy: // or was interrupted, with no sign
 		return api.NotWoken
 	case recipient.Status == api.StatusWaiting:
 		return api.AtPrompt
@@ -86,7 +86,7 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, stall api.WaitReaso
 		what = "is stopped at a permission prompt or a question, which only its user can answer."
 	case api.TurnFailed:
 		what = fmt.Sprintf("could not take its turn: %.200s.", strings.TrimSuffix(printable.Line(recipient.LastTurn.Failure), "."))
-		if ask.Unread && recipient.CannotBeWoken() {
+		if ask.Unread && v.CannotBeWoken(recipient) {
 			what += " It cannot be woken, and gets the message with its next prompt."
 		} else if ask.Unread {
 			what += " The relay will keep trying."
@@ -95,7 +95,7 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, stall api.WaitReaso
 		what = "is out of reach, as the link is down. Nothing is lost, and `relay links` says why."
 	case api.NotWoken:
 		what = "is idle and has not read it."
-		if recipient.CannotBeWoken() {
+		if v.CannotBeWoken(recipient) {
 			what = "has not read it. It cannot be woken, and gets it with its next tool result or prompt."
 		}
 	case api.NeedsPrompt:

@@ -2,6 +2,7 @@ package mail
 
 import (
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 
@@ -14,9 +15,11 @@ import (
 
 // Tracker follows messages to their outcome.
 type Tracker struct {
-	roster.Shared
-	// HoldsAll reports whether nothing that a link says may wake a session.
-	HoldsAll func(link string) bool
+	Store  *store.Store
+	Roster *roster.Roster
+	Gate   Gate
+	Links  Links
+	Log    *slog.Logger
 
 	waits waits
 }

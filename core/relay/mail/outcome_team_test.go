@@ -48,10 +48,10 @@ func newTeam(t *testing.T) *team {
 // start keeps nothing but the store, as a new relay does.
 func (tm *team) start() {
 	var err error
-	tm.Roster, err = roster.Load(tm.Shared)
+	tm.Roster, err = roster.Load(tm.Config)
 	testkit.Must(tm.t, err)
-	tm.tracker = &Tracker{Shared: tm.Shared}
-	tm.office = &Office{Shared: tm.Shared, Awaited: tm.tracker.Awaited}
+	tm.tracker = &Tracker{Store: tm.Store, Roster: tm.Roster, Gate: Gate{tm.Store, tm.Roster}, Log: tm.Log}
+	tm.office = &Office{Store: tm.Store, Roster: tm.Roster, Gate: Gate{tm.Store, tm.Roster}, Outcomes: tm.tracker}
 	ctx, cancel := context.WithCancel(tm.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() { tm.tracker.Run(ctx) })

@@ -59,8 +59,8 @@ func (w *waits) current() (questions []store.Delivery) {
 	return questions
 }
 
-// Awaited returns the questions to an agent whose senders wait for the reply, oldest first.
-func (t *Tracker) Awaited(recipient string) (questions []store.Delivery) {
+// awaited returns the questions to an agent whose senders wait for the reply, oldest first.
+func (t *Tracker) awaited(recipient string) (questions []store.Delivery) {
 	for _, question := range t.waits.current() {
 		if question.To == recipient {
 			questions = append(questions, question)

@@ -59,8 +59,8 @@ func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 		return err
 	}
 	var firstErr error
-	for _, typed := range addresses {
-		err := o.addAddressed(e, typed)
+	for _, target := range addresses {
+		err := o.addAddressed(e, target.Address)
 		firstErr = cmp.Or(firstErr, err)
 		if err := e.passOver(err); err != nil {
 			return err
@@ -73,15 +73,8 @@ func (o *Office) addressDirect(e *envelope, draft Draft) (err error) {
 }
 
 // expand returns the addresses in a list, with a session's @repo spelled out.
-func (e *envelope) expand(list string) (addresses []string, _ error) {
-	for _, typed := range e.view.Split(list) {
-		if !e.view.IsRepository(typed) {
-			addresses = append(addresses, typed)
-			continue
-		}
-		addresses = append(addresses, e.view.Colleagues(e.sender)...)
-		e.Purpose = cmp.Or(e.Purpose, api.PurposeAside)
-	}
+func (e *envelope) expand(list string) ([]api.Target, error) {
+	addresses, hasGroup := e.view.GroupsFor(e.sender).Expand(e.view.Split(list))
 	if len(addresses) == 0 {
 		e.unreached = true
 		return nil, problem.Refuse(http.StatusNotFound, "no_recipient", "List the agents, and choose by name.", "this repository has no other session")
@@ -89,7 +82,7 @@ func (e *envelope) expand(list string) (addresses []string, _ error) {
 	if len(addresses) > maxRecipients {
 		return nil, problem.BadRequest("a message goes to at most %d recipients", maxRecipients)
 	}
-	if len(addresses) > 1 { // even if only one of them is reached
+	if hasGroup || len(addresses) > 1 { // even if only one of them is reached
 		e.Purpose = cmp.Or(e.Purpose, api.PurposeAside)
 	}
 	return addresses, nil
@@ -105,7 +98,7 @@ func (o *Office) addAddressed(e *envelope, typed string) error {
 	e.unreached = e.unreached || err != nil
 	hasEnded := recipient.ID != "" && !recipient.Live
 	if err != nil && (!hasEnded || !e.Later) {
-		if _, linkErr := o.crossLink(e.sender, recipient); linkErr != nil {
+		if _, linkErr := o.checkLink(e.sender, recipient); linkErr != nil {
 			return linkErr // it only seems to have ended, as its link is gone
 		}
 		return err
@@ -192,7 +185,7 @@ func (o *Office) addRecipient(e *envelope, m roster.Agent, calledBy string) erro
 	if obstacle := e.view.Obstacle(m); obstacle.Refuses {
 		return problem.Refuse(http.StatusConflict, "refused", obstacle.Hint, "%s", obstacle.Cause)
 	}
-	linkIsDown, err := o.crossLink(e.sender, m)
+	linkIsDown, err := o.checkLink(e.sender, m)
 	if err != nil {
 		return err
 	}
@@ -203,14 +196,6 @@ func (o *Office) addRecipient(e *envelope, m roster.Agent, calledBy string) erro
 	}
 	e.To = append(e.To, m.AsRecipient())
 	return nil
-}
-
-// crossLink is Crossing for any recipient.
-func (o *Office) crossLink(sender, recipient roster.Agent) (notice string, err error) {
-	if recipient.Link() == "" {
-		return "", nil
-	}
-	return o.Crossing(sender, recipient.Link())
 }
 
 // absence says why nobody may see a message to a member soon, or returns "".
@@ -235,4 +220,12 @@ func (o *Office) moveNotice(e *envelope, m roster.Agent, name string) string {
 		return ""
 	}
 	return notice
+}
+
+// addressIncoming addresses a message from another machine to its one recipient.
+func (o *Office) addressIncoming(v roster.View, m store.Message, sender, recipient roster.Agent) (*envelope, error) {
+	e := &envelope{Message: m, view: v, sender: sender}
+	e.From = sender.Identity
+	e.parent, _ = o.Store.Message(e.ReplyTo) // there may be none, or it has been deleted
+	return e, o.addRecipient(e, recipient, "")
 }

@@ -44,7 +44,7 @@ func (o *Office) namedIn(v roster.View, task store.Message, name string) roster.
 	if there, _ := v.Named(bare + "@" + task.Origin.Link); there.ID != "" && !isLinked {
 		return there
 	}
-	if here, _ := v.Named(bare); o.Shares(here, task.Origin.Link) { // or they could not write to it themselves
+	if here, _ := v.Named(bare); o.Links.Shares(here, task.Origin.Link) { // or they could not write to it themselves
 		return here
 	}
 	return roster.Agent{}

@@ -71,7 +71,7 @@ func (l *History) Watch(v roster.View, reader roster.Agent, q LogQuery) (*Watche
 // Run tells of an event at once and at each change, and of nil at each quiet heartbeat. It
 // returns when ctx ends or anything fails: the client's next request gets the cause.
 func (w *Watcher) Run(ctx context.Context, tell func(*api.Event) error) {
-	listener := w.log.Events.Listen(func(e store.Event) bool { return w.reportsStates || e.Kind == store.Stored })
+	listener := w.log.Store.Events.Listen(func(e store.Event) bool { return w.reportsStates || e.Kind == store.Stored })
 	defer listener.Close()
 	if w.reportsStates {
 		defer w.log.Roster.Follow()()

@@ -21,14 +21,14 @@ func TestAWatcherHearsHeartbeatsThroughTrafficThatItDoesNotWant(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rig := relaytest.New(t)
 		v, session := rig.Session()
-		log := &History{Shared: rig.Shared}
+		log := newHistory(rig)
 		watcher, err := log.Watch(v, session, LogQuery{FromNow: true})
 		testkit.Must(t, err)
 		ctx, stop := context.WithTimeout(t.Context(), api.DefaultTimeout)
 		defer stop()
 		go func() {
 			for ctx.Err() == nil {
-				rig.Events.Publish(store.Stored, "", 0)
+				rig.Store.Events.Publish(store.Stored, "", 0)
 				time.Sleep(eventGap / 3)
 			}
 		}()
@@ -68,10 +68,10 @@ func TestAWatcherFollowsAKeptMessageToTheNextHolderOfItsRole(t *testing.T) {
 		kept := store.Message{From: sender.Identity, To: []store.Recipient{{Identity: first.Identity, Ref: "ref"}}, Later: true}
 		testkit.Must(t, rig.Store.Add(&kept))
 
-		log := &History{Shared: rig.Shared, Outcomes: &Tracker{Shared: rig.Shared}}
+		log := newHistory(rig)
 		watcher, err := log.Watch(v, sender, LogQuery{FromNow: true, States: true})
 		testkit.Must(t, err)
-		listener := rig.Events.Listen(func(store.Event) bool { return true })
+		listener := rig.Store.Events.Listen(func(store.Event) bool { return true })
 		expect := func(want api.State) {
 			t.Helper()
 			event, _, err := watcher.look(listener.Take())
@@ -93,10 +93,10 @@ func TestAMessageIsPartlyReadUntilItsLastPage(t *testing.T) {
 		v, reader := rig.Session()
 		long := store.Message{From: reader.Identity, To: []store.Recipient{{Identity: reader.Identity, Ref: "ref"}}}
 		testkit.Must(t, rig.Store.Add(&long))
-		log := &History{Shared: rig.Shared, Outcomes: &Tracker{Shared: rig.Shared}}
+		log := newHistory(rig)
 		watcher, err := log.Watch(v, reader, LogQuery{FromNow: true, States: true})
 		testkit.Must(t, err)
-		listener := rig.Events.Listen(func(store.Event) bool { return true })
+		listener := rig.Store.Events.Listen(func(store.Event) bool { return true })
 		for page, want := range [][]string{{reader.Name}, nil} {
 			testkit.Must(t, rig.Store.MarkPageRead(reader.ID, long.ID, page+1, 2))
 			testkit.Must(t, rig.Store.MarkRead(reader.ID, long.ID))
@@ -107,4 +107,9 @@ func TestAMessageIsPartlyReadUntilItsLastPage(t *testing.T) {
 			}
 		}
 	})
+}
+
+func newHistory(rig *relaytest.Rig) *History {
+	gate := Gate{rig.Store, rig.Roster}
+	return &History{Store: rig.Store, Roster: rig.Roster, Gate: gate, Outcomes: &Tracker{Store: rig.Store, Roster: rig.Roster, Gate: gate}}
 }

@@ -17,7 +17,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/testkit"
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -73,27 +72,23 @@ func (f *Fake) MayHold() bool { return f.Holds }
 
 // Rig is a relay that does not listen, and knows no tool but Fake.
 type Rig struct {
-	roster.Shared
-	Fake *Fake
-	t    *testing.T
+	roster.Config
+	Roster *roster.Roster
+	Fake   *Fake
+	t      *testing.T
 }
 
-// New makes a rig. It replaces the list of tools, so the test must not be parallel.
+// New makes a rig.
 func New(t *testing.T) *Rig {
 	r := &Rig{Fake: &Fake{Status: api.StatusIdle, Rights: api.Confined}, t: t}
-	listed := tools.All
-	tools.All = []tool.Tool{r.Fake}
-	t.Cleanup(func() { tools.All = listed })
-
-	r.Shared = roster.Shared{Folder: host.Folder(t.TempDir()), Log: slog.New(slog.DiscardHandler)}
+	r.Config = roster.Config{Tools: tool.List{r.Fake}, Folder: host.Folder(t.TempDir()), Log: slog.New(slog.DiscardHandler)}
 	settings := record.Record{Choices: record.Choices{Tools: []string{"fake"}, Probe: "/probe", Socket: "/socket"}}
 	testkit.Write(t, r.Folder.Settings(), string(settings.EncodeSettings()))
 	var err error
 	r.Store, err = store.Open(r.Folder)
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, r.Store.Close()) })
-	r.Events = &r.Store.Events
-	r.Roster, err = roster.Load(r.Shared)
+	r.Roster, err = roster.Load(r.Config)
 	testkit.Must(t, err)
 	return r
 }

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"agentrelay.invalid/relay/core/relay/store"
@@ -22,7 +23,7 @@ func (r *Roster) Follow() (stop func()) {
 
 // Run searches once a Tick for all the followers, while there are any, until ctx ends.
 func (r *Roster) Run(ctx context.Context) {
-	for store.Sleep(ctx, UntilNext(Tick)) {
+	for Sleep(ctx, UntilNext(Tick)) {
 		if r.followers.Load() > 0 {
 			_, _ = r.Look() // a follower meets the same error at its next request
 		}
@@ -32,15 +33,15 @@ func (r *Roster) Run(ctx context.Context) {
 // Repeat calls round until ctx ends, and then closes the listener. A round follows an event, or
 // the interval that the last one returned if that is not 0. Rounds are a Tick apart at least, so
 // a burst of events costs one.
-func (s Shared) Repeat(ctx context.Context, listener *store.Listener, doing string, round func() (time.Duration, error)) {
+func Repeat(ctx context.Context, log *slog.Logger, listener *store.Listener, doing string, round func() (time.Duration, error)) {
 	defer listener.Close()
 	for ctx.Err() == nil {
 		next, err := round()
 		if err != nil {
-			s.Log.Error(doing, "error", err)
+			log.Error(doing, "error", err)
 			next = SlowTick
 		}
-		store.Sleep(ctx, UntilNext(Tick))
+		Sleep(ctx, UntilNext(Tick))
 		if next != Tick {
 			listener.Wait(ctx, UntilNext(next))
 		}
@@ -52,4 +53,14 @@ func (s Shared) Repeat(ctx context.Context, listener *store.Listener, doing stri
 func UntilNext(interval time.Duration) time.Duration {
 	now := time.Now()
 	return now.Truncate(interval).Add(interval).Sub(now)
+}
+
+// Sleep reports whether the time passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
 }

@@ -18,16 +18,13 @@ func (r *Roster) Forget() error {
 	}
 	unneeded := map[string]bool{}
 	for _, m := range v.where(v.mayForget) {
-		hasMessages, err := r.shared.Store.HasMessages(m.ID)
+		hasMessages, err := r.config.Store.HasMessages(m.ID)
 		if err != nil {
 			return err
 		}
 		unneeded[m.ID] = !hasMessages
 	}
 	return r.change(func(c *table) error {
-		for _, person := range c.where(func(m *Agent) bool { return !m.IsSession() && m.Seen.IsZero() }) {
-			person.Seen = time.Now() // an earlier release did not note it
-		}
 		for _, m := range c.where(func(m *Agent) bool { return unneeded[m.ID] }) {
 			unneeded[m.ID] = c.mayForget(m) // it may have come back in the meantime
 		}
@@ -42,7 +39,7 @@ func (c *table) mayForget(m *Agent) bool {
 	}
 	if !m.IsSession() {
 		// A person whose name is now kept for a tool's sessions could not join again.
-		return !m.Seen.IsZero() && !isSessionName(m.Name)
+		return !c.isSessionName(m.Name)
 	}
 	return !m.Live && !m.Paused && (!m.hasRole() || c.lastHolder(m.Name) != m)
 }

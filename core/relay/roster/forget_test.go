@@ -36,7 +36,7 @@ func TestOnlyAnAgentOnWhomNothingDependsIsForgotten(t *testing.T) {
 	testkit.Must(t, rig.Store.MarkRead("fake-api", message.ID))
 
 	var err error
-	rig.Roster, err = roster.Load(rig.Shared)
+	rig.Roster, err = roster.Load(rig.Config)
 	testkit.Must(t, err)
 	testkit.Must(t, rig.Roster.Forget())
 	for i, a := range append(kept, forgotten...) {

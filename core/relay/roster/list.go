@@ -9,7 +9,6 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/git"
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -18,7 +17,7 @@ import (
 func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, error) {
 	list := []api.Agent{}
 	for _, m := range v.where(func(m *Agent) bool { return m.Live || len(owed[m.ID]) > 0 }) {
-		unread, err := r.shared.Store.CountUnread(m.ID)
+		unread, err := r.config.Store.CountUnread(m.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +45,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 			agent.WaitingSince = m.StatusSince.UTC()
 		}
 		agent.Rights = m.Rights
-		agent.CannotBeWoken = m.Live && m.CannotBeWoken()
+		agent.CannotBeWoken = m.Live && v.CannotBeWoken(*m)
 		if !m.Live {
 			agent.Status = api.StatusEnded
 			agent.NoInbox = true
@@ -55,7 +54,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 		list = append(list, agent)
 	}
 	slices.SortFunc(list, func(a, b api.Agent) int {
-		return cmp.Or(cmp.Compare(a.Link, b.Link), cmp.Compare(kindOrder(a.Kind), kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Link, b.Link), cmp.Compare(v.kindOrder(a.Kind), v.kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
 	})
 	return list, nil
 }
@@ -73,9 +72,9 @@ func (v View) askers(questions []store.Delivery) (_ []string, since time.Time) {
 }
 
 // kindOrder puts sessions in the order of the tools, and people last.
-func kindOrder(kind string) int {
-	if at := slices.IndexFunc(tools.All, func(t tool.Tool) bool { return t.Info().ID == kind }); at >= 0 {
+func (v View) kindOrder(kind string) int {
+	if at := slices.IndexFunc(v.tools, func(t tool.Tool) bool { return t.Info().ID == kind }); at >= 0 {
 		return at
 	}
-	return len(tools.All)
+	return len(v.tools)
 }

@@ -10,7 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/tools"
 )
 
 // Addressed returns who is meant by an address as it was typed. See Named.
@@ -33,12 +32,6 @@ func (v View) Split(list string) []string {
 		return []string{list}
 	}
 	return api.SplitAddresses(list)
-}
-
-// IsRepository reports whether an address is @repo, and nobody has that name.
-func (v View) IsRepository(typed string) bool {
-	_, err := v.Addressed(typed)
-	return err != nil && strings.EqualFold(typed, api.Repository)
 }
 
 // Named returns the person or running session that has a name now. If the name's last holder
@@ -90,7 +83,7 @@ func (v View) unknown(name string) error {
 	if name == api.Everyone {
 		hint += " Only `relay send @all TEXT` reaches every session."
 	}
-	for _, t := range tools.All {
+	for _, t := range v.tools {
 		info := t.Info()
 		if !isLinked && v.IsConnected(info.ID) && strings.HasPrefix(name, info.ID+"-") {
 			hint += " " + info.Joins
@@ -114,7 +107,7 @@ func (v View) WithID(id, name string) (Agent, error) {
 // HasEnded is the refusal of a message to a session that has ended.
 func (v View) HasEnded(m Agent) *problem.Error {
 	hint := "Resume it, keep the message for then with --later, or choose another from `relay agents`."
-	if t := tools.ByID(m.Kind); t != nil && t.Info().Polls {
+	if t := v.tools.ByID(m.Kind); t != nil && t.Info().Polls {
 		// Its window may be open, with the plugin knowing of no conversation yet.
 		hint = "If its window is open, type a prompt there. " + t.Info().Joins + " Or choose another from `relay agents`."
 	}

@@ -8,7 +8,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/proc"
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -50,24 +49,6 @@ func (m *Agent) AsRecipient() store.Recipient {
 		recipient.Ref = store.NewID()
 	}
 	return recipient
-}
-
-// CannotBeWoken reports whether the member is a session that gets messages only with its next
-// prompt or tool result. Of one on another machine, it goes by the tool that is claimed.
-func (m *Agent) CannotBeWoken() bool {
-	its := tools.ByID(cmp.Or(m.Claims, m.Kind))
-	return its != nil && its.Info().CannotBeWoken
-}
-
-// personOutput is what a person, or a script of theirs, is shown at a time.
-var personOutput = tool.Output{Bytes: 50_000}
-
-// Output returns how much of what a command prints reaches the member.
-func (m Agent) Output() tool.Output {
-	if t := tools.ByID(m.Kind); t != nil {
-		return t.Info().Output
-	}
-	return personOutput
 }
 
 // is reports whether a running session is this member. It stays the same member when only its

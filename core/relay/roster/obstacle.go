@@ -14,7 +14,7 @@ func (v View) Obstacle(m Agent) tool.Obstacle {
 	}
 	var found tool.Obstacle
 	if m.Inbox != nil {
-		found = m.Inbox.Obstacle(v.setup.shared.Host)
+		found = m.Inbox.Obstacle(v.setup.host)
 	}
 	effect := "holds messages until they are approved in that session"
 	switch {

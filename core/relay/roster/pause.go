@@ -6,7 +6,6 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/record"
-	"agentrelay.invalid/relay/core/sys/git"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -17,15 +16,9 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (api.Sessions, erro
 	if err != nil {
 		return api.Sessions{}, err
 	}
-	chosen := map[string]bool{}
-	for _, typed := range v.Split(list) {
-		sessions, err := v.pausable(typed, folder)
-		if err != nil {
-			return api.Sessions{}, err
-		}
-		for _, m := range sessions {
-			chosen[m.ID] = true
-		}
+	chosen, err := v.chooseToPause(list, folder)
+	if err != nil {
+		return api.Sessions{}, err
 	}
 	changed := api.Sessions{Sessions: []string{}}
 	err = r.change(func(c *table) error {
@@ -79,23 +72,35 @@ func (m *Agent) pauseNames() []string {
 	return record.Without([]string{m.Name, api.AliasOf(m.Given)}, "")
 }
 
-// pausable returns the sessions at an address that run, or that ended while they were paused.
-func (v View) pausable(typed, folder string) ([]*Agent, error) {
+// chooseToPause returns the ids of the sessions in a list of addresses that run, or that ended
+// while they were paused.
+func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
 	isPausable := func(m *Agent) bool { return m.IsSession() && m.Link() == "" && (m.Live || m.Paused) }
-	if name, _ := api.ParseAddress(typed); name == api.Everyone {
-		return v.where(isPausable), nil
+	addresses := v.Split(list)
+	for i, typed := range addresses {
+		if name, _ := api.ParseAddress(typed); name == api.Everyone { // here the @ is optional
+			addresses[i] = "@" + name
+		}
 	}
-	if v.IsRepository(typed) {
-		return v.where(func(m *Agent) bool { return isPausable(m) && git.SameRepository(folder, m.Place()) }), nil
+	groups := v.groups(folder, isPausable)
+	groups.AllowAll = true
+	targets, _ := groups.Expand(addresses)
+	chosen := map[string]bool{}
+	for _, target := range targets {
+		if target.ID != "" {
+			chosen[target.ID] = true
+			continue
+		}
+		session, err := v.Addressed(target.Address)
+		switch {
+		case err != nil && !session.Paused:
+			return nil, err
+		case !isPausable(&session):
+			return nil, problem.Refuse(http.StatusBadRequest, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
+		}
+		chosen[session.ID] = true
 	}
-	session, err := v.Addressed(typed)
-	switch {
-	case err != nil && !session.Paused:
-		return nil, err
-	case !isPausable(&session):
-		return nil, problem.Refuse(http.StatusBadRequest, "bad_name", "`relay agents` lists the sessions.", "@%s is no session of this machine", session.Name)
-	}
-	return []*Agent{&session}, nil
+	return chosen, nil
 }
 
 // IsInterrupted reports whether the person stopped the session's latest turn, and has neither

@@ -10,7 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -35,7 +34,7 @@ func (v View) Person(typed string, chosen bool) (Agent, error) {
 	}
 	isSessions := v.holder(name) != nil
 	if chosen {
-		isSessions = isSessionName(name) || v.find(func(m *Agent) bool { return m.owns(name) || m.Live && m.wasGiven(name) }) != nil
+		isSessions = v.isSessionName(name) || v.find(func(m *Agent) bool { return m.owns(name) || m.Live && m.wasGiven(name) }) != nil
 	}
 	if isSessions {
 		return Agent{}, keptForSessions(name)
@@ -45,15 +44,16 @@ func (v View) Person(typed string, chosen bool) (Agent, error) {
 
 // isUsersName reports whether a name is the one that the person goes by, even before they have joined.
 func (v View) isUsersName(name string) bool {
-	return name == api.Slug(v.setup.shared.Host.UserName())
+	return name == api.Slug(v.setup.host.UserName())
 }
 
 func keptForSessions(name string) error {
 	return problem.Refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
 }
 
-func isSessionName(name string) bool {
-	return slices.ContainsFunc(tools.All, func(t tool.Tool) bool { return strings.HasPrefix(name, t.Info().ID+"-") })
+// isSessionName reports whether a name has the form TOOL-PROJECT, which is reserved for sessions.
+func (c *table) isSessionName(name string) bool {
+	return slices.ContainsFunc(c.tools, func(t tool.Tool) bool { return strings.HasPrefix(name, t.Info().ID+"-") })
 }
 
 // Visit notes that a person is here. They join by using a name.
@@ -80,7 +80,7 @@ func (r *Roster) Visit(who Agent) (Agent, error) {
 
 // IsAway reports whether a person has not been seen for so long that they are no longer listed.
 func (m *Agent) IsAway() bool {
-	if m.IsSession() || m.Seen.IsZero() {
+	if m.IsSession() {
 		return false
 	}
 	if m.Visitor {
@@ -104,7 +104,7 @@ func (c *table) MayBePerson(id string) bool {
 // Audience returns who is told when a person is needed: those who are listed, and the user, who
 // joins now if need be.
 func (r *Roster) Audience() (audience []store.Recipient, err error) {
-	user := cmp.Or(api.Slug(r.shared.Host.UserName()), "user")
+	user := cmp.Or(api.Slug(r.config.Host.UserName()), "user")
 	if r.current.Load().holder(user) == nil {
 		if _, err := r.Visit(Agent{Agent: store.Agent{Identity: store.Identity{Name: user}}}); err != nil {
 			return nil, err

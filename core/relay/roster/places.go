@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/git"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -20,14 +21,21 @@ func (v View) Here(folder string) (string, error) {
 	return "", problem.Refuse(http.StatusConflict, "ambiguous_name", chooseFrom(sessions), "%d sessions run in this worktree", len(sessions))
 }
 
-// Colleagues returns the names of the other sessions of a session's repository that can be reached.
-func (v View) Colleagues(of Agent) (names []string) {
-	for _, m := range v.sessionsWhere(func(theirs string) bool { return git.SameRepository(of.Place(), theirs) }) {
-		if m.ID != of.ID && m.Unreachable.Cause == "" {
-			names = append(names, m.Name)
-		}
+// GroupsFor says what the group addresses stand for in a message that the relay addresses itself:
+// @repo is the other reachable sessions of the sender's repository, and @all is not allowed.
+func (v View) GroupsFor(sender Agent) api.Groups {
+	return v.groups(sender.Place(), func(m *Agent) bool {
+		return m.Live && m.Place() != "" && m.ID != sender.ID && m.Unreachable.Cause == ""
+	})
+}
+
+func (v View) groups(folder string, includes func(*Agent) bool) api.Groups {
+	_, err := v.Addressed(api.Repository)
+	groups := api.Groups{Folder: folder, RepoIsName: err == nil}
+	for _, m := range v.where(includes) {
+		groups.Sessions = append(groups.Sessions, api.GroupSession{ID: m.ID, Name: m.Name, Folder: m.Place()})
 	}
-	return names
+	return groups
 }
 
 func (v View) sessionsWhere(matches func(folder string) bool) []*Agent {

@@ -100,8 +100,8 @@ func (r *Roster) passOnKept(c *table) {
 		if heir == nil || !heir.succeeds(earlier) {
 			continue
 		}
-		if err := r.shared.Store.PassOnKept(earlier.ID, heir.Identity); err != nil {
-			r.shared.Log.Error("passing on a role's messages", "error", err) // the next change tries again
+		if err := r.config.Store.PassOnKept(earlier.ID, heir.Identity); err != nil {
+			r.config.Log.Error("passing on a role's messages", "error", err) // the next change tries again
 		}
 	}
 }

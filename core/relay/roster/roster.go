@@ -12,23 +12,22 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/proc"
-	"agentrelay.invalid/relay/core/tools"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Shared is what every part of the relay works with.
-type Shared struct {
-	Host   host.Host
-	Folder host.Folder
-	Socket string
+// Config is what a Roster is loaded with.
+type Config struct {
+	Tools  tool.List   // those whose sessions can join
+	Host   host.Host   // where the tools keep their session files and settings
+	Folder host.Folder // holds the record, which says which tools are connected
+	Socket string      // goes into the commands that sessions are handed
 	Store  *store.Store
-	Events *store.EventBus // the store's
 	Log    *slog.Logger
-	Roster *Roster // made from the rest, by Load
 }
 
 // Roster knows every agent. Reading it takes no lock.
 type Roster struct {
-	shared    Shared
+	config    Config
 	setup     atomic.Pointer[setup]
 	scans     scans
 	followers atomic.Int32
@@ -43,25 +42,26 @@ type table struct {
 	index   map[string]int            // of members, by id
 	hidden  map[string][]proc.Process // by tool; see tool.Session
 	store   *store.Store
+	tools   tool.List
 }
 
 // Load reads the roster from the store.
-func Load(shared Shared) (*Roster, error) {
-	agents, err := shared.Store.Agents()
+func Load(config Config) (*Roster, error) {
+	agents, err := config.Store.Agents()
 	if err != nil {
 		return nil, err
 	}
-	loaded := &table{hidden: map[string][]proc.Process{}, store: shared.Store}
+	loaded := &table{hidden: map[string][]proc.Process{}, store: config.Store, tools: config.Tools}
 	for _, agent := range agents {
 		m := Agent{Agent: agent}
-		m.Live = !m.IsSession() || m.Process != proc.Process{} && tools.ByID(m.Kind) != nil
+		m.Live = !m.IsSession() || m.Process != proc.Process{}
 		if m.Link() != "" {
 			m.Live = m.Seen.IsZero()
 		}
 		loaded.members = append(loaded.members, m)
 	}
 	loaded.reindex()
-	r := &Roster{shared: shared}
+	r := &Roster{config: config}
 	r.current.Store(loaded)
 	return r, nil
 }
@@ -96,7 +96,7 @@ func (r *Roster) change(edit func(*table) error) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	before := r.current.Load()
-	after := &table{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.store}
+	after := &table{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.store, before.tools}
 	if err := edit(after); err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (r *Roster) change(edit func(*table) error) error {
 				forget = append(forget, id)
 			}
 		}
-		if err := r.shared.Store.ChangeAgents(save, forget); err != nil {
+		if err := r.config.Store.ChangeAgents(save, forget); err != nil {
 			return err
 		}
 	}
@@ -130,7 +130,7 @@ func (r *Roster) change(edit func(*table) error) error {
 		r.passOnKept(after)
 	}
 	for _, id := range append(changed, forget...) {
-		r.shared.Events.Publish(store.AgentChanged, id, 0)
+		r.config.Store.Events.Publish(store.AgentChanged, id, 0)
 	}
 	return nil
 }

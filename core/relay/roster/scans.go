@@ -3,84 +3,89 @@ package roster
 import (
 	"sync"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 )
 
-// hungAfter is when a scan is given up, so that the tool is scanned again.
+// hungAfter is when a scan is abandoned, so that the tool can be scanned again.
 const hungAfter = 30 * time.Second
 
-// scans keeps each tool to one search for its sessions at a time, which all requests share.
+// scans runs one scan of each tool's sessions at a time. Concurrent requests share that scan, and
+// later requests reuse it for as long as it is fresh enough for them. Each map is keyed by tool id.
 type scans struct {
-	mu     sync.Mutex
-	latest map[string]*scan // by tool
-	ended  sync.Map         // by tool: when the latest scan that has ended began
+	flights  singleflight.Group
+	running  sync.Map // of time.Time: when the scan in progress began
+	finished sync.Map // of scan: the latest
 }
 
+// scan is a finished search for one tool's sessions. What it found is in the roster.
 type scan struct {
 	began time.Time
-	done  chan struct{}
-	stamp string // of what it depended on
+	stamp string // see stampOf
 	err   error
 }
 
-// demand is what makes a scan good enough for a request.
+// demand is what makes a scan fresh enough for a request.
 type demand struct {
-	since    time.Time
-	stamp    string
-	patience time.Duration // how long a scan may run before the request goes on without it
+	since   time.Time
+	stamp   string
+	timeout time.Duration // counted from the scan's start, so that a hung scan delays only the first requests
 }
 
-func (d demand) metBy(sc *scan) bool { return !sc.began.Before(d.since) && sc.stamp == d.stamp }
+func (d demand) metBy(s scan) bool { return !s.began.Before(d.since) && s.stamp == d.stamp }
 
-func (sc *scan) isDone() bool {
-	select {
-	case <-sc.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// await returns once a scan of the tool meets the demand, or has run for too long.
+// await returns once a scan of the tool meets the demand, or has run past the demand's timeout.
 func (all *scans) await(id string, d demand, search func() error) error {
 	for asked := time.Now(); ; {
-		sc := all.joinOrStart(id, d, search)
-		select {
-		case <-sc.done:
-		case <-time.After(time.Until(sc.began.Add(d.patience))):
-		}
-		if !sc.isDone() {
+		began, isRunning := all.runningSince(id)
+		if last, ok := all.succeeded(id); ok && !isRunning && d.metBy(last) {
 			return nil
 		}
-		if d.metBy(sc) || !sc.began.Before(asked) {
-			return sc.err
+		select {
+		case result := <-all.flights.DoChan(id, func() (any, error) { return all.run(id, d, search), nil }):
+			if done := result.Val.(scan); d.metBy(done) || !done.began.Before(asked) {
+				return done.err
+			}
+		case <-time.After(time.Until(began.Add(d.timeout))):
+			return nil
 		}
 	}
 }
 
-// hasEnded reports whether a scan of the tool that began at a time, or later, has ended well.
-func (all *scans) hasEnded(id string, since time.Time) bool {
-	began, known := all.ended.Load(id)
-	return known && !began.(time.Time).Before(since)
+// runningSince returns when the scan in progress began, or the present if none is in progress.
+// It abandons a scan that has hung.
+func (all *scans) runningSince(id string) (began time.Time, isRunning bool) {
+	stored, isRunning := all.running.Load(id)
+	if isRunning && time.Since(stored.(time.Time)) < hungAfter {
+		return stored.(time.Time), true
+	}
+	if isRunning && all.running.CompareAndDelete(id, stored) {
+		all.flights.Forget(id)
+	}
+	return time.Now(), false
 }
 
-func (all *scans) joinOrStart(id string, d demand, search func() error) *scan {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	switch sc := all.latest[id]; {
-	case sc == nil:
-	case !sc.isDone() && time.Since(sc.began) < hungAfter, sc.isDone() && sc.err == nil && d.metBy(sc):
-		return sc
+func (all *scans) run(id string, d demand, search func() error) scan {
+	if last, ok := all.succeeded(id); ok && d.metBy(last) { // it finished after await checked
+		return last
 	}
-	if all.latest == nil {
-		all.latest = map[string]*scan{}
-	}
-	sc := &scan{began: time.Now(), done: make(chan struct{}), stamp: d.stamp}
-	all.latest[id] = sc
-	go func() {
-		defer close(sc.done)
-		if sc.err = search(); sc.err == nil {
-			all.ended.Store(id, sc.began)
-		}
-	}()
-	return sc
+	s := scan{began: time.Now(), stamp: d.stamp}
+	all.running.Store(id, s.began)
+	defer all.running.CompareAndDelete(id, s.began)
+	s.err = search()
+	all.finished.Store(id, s)
+	return s
+}
+
+// succeeded returns the tool's latest finished scan, unless that failed.
+func (all *scans) succeeded(id string) (scan, bool) {
+	stored, _ := all.finished.Load(id)
+	last, ok := stored.(scan)
+	return last, ok && last.err == nil
+}
+
+// succeededSince reports whether a scan of the tool that began at a time, or later, has succeeded.
+func (all *scans) succeededSince(id string, since time.Time) bool {
+	last, ok := all.succeeded(id)
+	return ok && !last.began.Before(since)
 }

@@ -12,7 +12,7 @@ func TestRequestsShareAScanUntilItIsOutOfDate(t *testing.T) {
 	searches := 0
 	expect := func(want int, d demand) {
 		t.Helper()
-		d.patience = time.Hour
+		d.timeout = time.Hour
 		var requests sync.WaitGroup
 		for range 20 {
 			requests.Go(func() {
@@ -30,7 +30,7 @@ func TestRequestsShareAScanUntilItIsOutOfDate(t *testing.T) {
 	expect(3, demand{stamp: "a record came", since: time.Now()})
 
 	failure := errors.New("the disk is full")
-	if err := all.await("tool", demand{patience: time.Hour}, func() error { return failure }); !errors.Is(err, failure) {
+	if err := all.await("tool", demand{timeout: time.Hour}, func() error { return failure }); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}
 	expect(4, demand{})

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -29,24 +28,24 @@ const (
 // scanTools brings the roster up to date: to this moment for the tools that are named.
 func (r *Roster) scanTools(v View, afresh []string) error {
 	now := time.Now()
-	for _, t := range tools.All {
+	for _, t := range v.tools {
 		id := t.Info().ID
 		_, isFinder := t.(tool.Finder)
 		searches := isFinder && v.IsConnected(id)
 		if !searches && !v.hasRunning(id) {
 			continue
 		}
-		d := demand{since: now.Add(-maxScanAge), patience: scanTimeout}
+		d := demand{since: now.Add(-maxScanAge), timeout: scanTimeout}
 		folders, keepsRecords := v.setup.recordFolders[id]
 		if searches && !keepsRecords {
-			d.patience = briefScanTimeout
+			d.timeout = briefScanTimeout
 		}
 		if v.IsConnected(id) {
 			d.stamp = stampOf(folders, now)
 		}
 		if slices.Contains(afresh, id) {
 			d.since = now
-			d.patience = scanTimeout
+			d.timeout = scanTimeout
 		}
 		if err := r.scans.await(id, d, func() error { return r.search(v, t) }); err != nil {
 			return err
@@ -94,7 +93,7 @@ func (r *Roster) search(v View, t tool.Tool) error {
 func (r *Roster) find(finder tool.Finder, env tool.Env) (found []tool.Session, ok bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.shared.Log.Error("searching for sessions", "panic", cause, "stack", string(debug.Stack()))
+			r.config.Log.Error("searching for sessions", "panic", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	began := time.Now()

@@ -70,7 +70,7 @@ func TestAFollowerHearsOfAChangeOfStatus(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		rig := relaytest.New(t)
 		_, session := rig.Session()
-		listener := rig.Events.Listen(func(e store.Event) bool { return e.Agent == session.ID })
+		listener := rig.Store.Events.Listen(func(e store.Event) bool { return e.Agent == session.ID })
 		go rig.Roster.Run(t.Context())
 		defer rig.Roster.Follow()()
 		if listener.Wait(t.Context(), time.Minute+time.Millisecond) {

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -8,7 +9,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -31,7 +31,7 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	v := View{setup: stored, speller: grant.Speller{Socket: r.shared.Socket}}
+	v := View{setup: stored, speller: grant.Speller{Socket: r.config.Socket}}
 	if host.IsProgram(stored.Choices.Probe) {
 		v.speller.Probe = stored.Choices.Probe
 	}
@@ -40,7 +40,7 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 }
 
 // LookAfresh is Look with every tool named.
-func (r *Roster) LookAfresh() (View, error) { return r.Look(tools.IDs()...) }
+func (r *Roster) LookAfresh() (View, error) { return r.Look(r.config.Tools.IDs()...) }
 
 // freshTimeout is how long Afresh waits for a search. It is within a client's own timeout.
 const freshTimeout = 5 * time.Second
@@ -48,13 +48,13 @@ const freshTimeout = 5 * time.Second
 // Afresh returns a session as a search that begins now finds it, with the latest sign of its mode.
 // If no search ends in time, its rights are unknown.
 func (r *Roster) Afresh(session Agent) (Agent, error) {
-	_, isSearched := tools.ByID(session.Kind).(tool.Finder) // otherwise it reports by itself
+	_, isSearched := r.config.Tools.ByID(session.Kind).(tool.Finder) // otherwise it reports by itself
 	for began := time.Now(); time.Since(began) < freshTimeout; time.Sleep(clockStep) {
 		v, err := r.Look(session.Kind)
 		if err != nil {
 			return session, err
 		}
-		if isSearched && v.IsConnected(session.Kind) && !r.scans.hasEnded(session.Kind, began) {
+		if isSearched && v.IsConnected(session.Kind) && !r.scans.succeededSince(session.Kind, began) {
 			continue
 		}
 		if now := r.LastSeen(session.ID); now != nil {
@@ -78,8 +78,26 @@ func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.C
 
 // Hints spells commands for a session. With the probe gone, every tool is handed curl.
 func (v View) Hints(session Agent) grant.Speller {
-	if hinter, ok := tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
+	if hinter, ok := v.tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
 		return hinter.Hints(v.setup.env(session.Kind), v.speller)
 	}
 	return v.speller
+}
+
+// CannotBeWoken reports whether an agent is a session that gets messages only with its next prompt
+// or tool result. For a session on another machine, it goes by the tool that the machine claims.
+func (v View) CannotBeWoken(agent Agent) bool {
+	t := v.tools.ByID(cmp.Or(agent.Claims, agent.Kind))
+	return t != nil && t.Info().CannotBeWoken
+}
+
+// personOutput is how much a person, or a script of theirs, is shown at a time.
+var personOutput = tool.Output{Bytes: 50_000}
+
+// Output returns how much of what a command prints reaches an agent.
+func (v View) Output(agent Agent) tool.Output {
+	if t := v.tools.ByID(agent.Kind); t != nil {
+		return t.Info().Output
+	}
+	return personOutput
 }

@@ -134,7 +134,7 @@ func (h *Home) expectPointer(deliveries <-chan string, conversation string) {
 // serve runs the relay in this process, so that it knows a tool that the test has added.
 func (h *Home) serve(socket string) {
 	ended := make(chan error, 1)
-	go func() { ended <- relay.Serve(h.Context(), h.Host, host.FolderOf(h.Host)) }()
+	go func() { ended <- relay.Serve(h.Context(), h.Host, host.FolderOf(h.Host), tools.All) }()
 	h.Cleanup(func() { testkit.Must(h, <-ended) })
 	h.Await("the relay", func() bool {
 		conn, err := net.Dial("unix", socket)
