@@ -7,8 +7,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// This file reads the names that people and sessions type, and makes names of other text.
-
 const (
 	// DirectSuffix may follow a name. It changes nothing.
 	DirectSuffix = "@direct"
@@ -61,12 +59,12 @@ func SplitAddresses(list string) (addresses []string) {
 }
 
 // ParseName returns an agent's name in lower case, without the @ that may lead it.
-func ParseName(typed string) (string, error) { return check(typed, "@") }
+func ParseName(typed string) (string, error) { return parseWithSigil(typed, "@") }
 
 // ParseChannel returns a channel's name in lower case, without the # that may lead it.
-func ParseChannel(typed string) (string, error) { return check(typed, "#") }
+func ParseChannel(typed string) (string, error) { return parseWithSigil(typed, "#") }
 
-func check(typed, sigil string) (string, error) {
+func parseWithSigil(typed, sigil string) (string, error) {
 	name := strings.TrimPrefix(typed, sigil)
 	if !isName(name) {
 		return "", problem.Refuse(http.StatusBadRequest, "bad_name", nameRule, "%.80q cannot be a name", typed)

@@ -19,7 +19,8 @@ type HeldMessage struct {
 	MayAlways bool `json:"mayAlways"`
 }
 
-// Workplace is what a Pair knows a session by, so that it outlasts a restart.
+// Workplace identifies sessions by tool and folder. A Pair uses workplaces so that an approval
+// outlasts the restart of a session.
 type Workplace struct {
 	Tool   string `json:"tool"`
 	Folder string `json:"folder"`

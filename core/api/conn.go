@@ -19,14 +19,14 @@ const (
 	redialAfter = 5 * time.Millisecond
 	// maxStarts allows for a relay that answered Start, and then left or filled its backlog again.
 	maxStarts = 5
-	// silenceSteps is how many parts the client's patience is counted in. A time in which this
+	// silenceSteps is how many parts the timeout is counted in. A time in which this
 	// process did not run, as after Ctrl-Z or a laptop's sleep, then uses up only one.
 	silenceSteps = 10
 )
 
-func (c Endpoint) connect(ctx context.Context) (net.Conn, error) {
-	patience := cmp.Or(c.Timeout, DefaultTimeout)
-	socket, err := c.dial(ctx, patience)
+func (e Endpoint) connect(ctx context.Context) (net.Conn, error) {
+	timeout := cmp.Or(e.Timeout, DefaultTimeout)
+	socket, err := e.dial(ctx, timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -39,16 +39,16 @@ func (c Endpoint) connect(ctx context.Context) (net.Conn, error) {
 		_ = socket.Close()
 		return nil, err
 	}
-	return &patientConn{Conn: socket, step: patience / silenceSteps}, nil
+	return &idleTimeoutConn{Conn: socket, step: timeout / silenceSteps}, nil
 }
 
 // dial waits for a server whose backlog is full. Linux reports that as EAGAIN. macOS refuses the
 // connection as it does for a dead server, and there it is Start that waits.
-func (c Endpoint) dial(ctx context.Context, patience time.Duration) (*net.UnixConn, error) {
+func (e Endpoint) dial(ctx context.Context, timeout time.Duration) (*net.UnixConn, error) {
 	for starts, waited := 0, time.Duration(0); ; waited += redialAfter {
-		socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.Socket})
-		if IsDown(err) && c.Start != nil && starts < maxStarts {
-			if err := c.Start(ctx); err != nil {
+		socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: e.Socket})
+		if IsDown(err) && e.Start != nil && starts < maxStarts {
+			if err := e.Start(ctx); err != nil {
 				return nil, err
 			}
 			starts++
@@ -57,7 +57,7 @@ func (c Endpoint) dial(ctx context.Context, patience time.Duration) (*net.UnixCo
 		if !errors.Is(err, syscall.EAGAIN) {
 			return socket, err
 		}
-		if waited > patience {
+		if waited > timeout {
 			return nil, ErrSilent
 		}
 		select {
@@ -68,15 +68,15 @@ func (c Endpoint) dial(ctx context.Context, patience time.Duration) (*net.UnixCo
 	}
 }
 
-// patientConn fails a read once the server has neither given nor taken anything for too long.
+// idleTimeoutConn fails a read once the server has neither read nor written for too long.
 // net/http reads while it writes, so that also ends a write that is stuck.
-type patientConn struct {
+type idleTimeoutConn struct {
 	net.Conn
 	step        time.Duration
 	silentSteps atomic.Int32
 }
 
-func (c *patientConn) Read(into []byte) (int, error) {
+func (c *idleTimeoutConn) Read(into []byte) (int, error) {
 	for c.silentSteps.Store(0); c.silentSteps.Add(1) <= silenceSteps; {
 		_ = c.SetReadDeadline(time.Now().Add(c.step)) // it fails only when the read will
 		if n, err := c.Conn.Read(into); !errors.Is(err, os.ErrDeadlineExceeded) {
@@ -88,7 +88,7 @@ func (c *patientConn) Read(into []byte) (int, error) {
 
 // Write leaves a failure for Read to report: a server may refuse before it has read the body,
 // and its reason is worth more than a broken pipe.
-func (c *patientConn) Write(data []byte) (int, error) {
+func (c *idleTimeoutConn) Write(data []byte) (int, error) {
 	if _, err := c.Conn.Write(data); err == nil {
 		c.silentSteps.Store(0)
 	}

@@ -2,12 +2,12 @@ package api
 
 import "agentrelay.invalid/relay/core/sys/problem"
 
-// Setting is one of those of `relay config`.
+// Setting is one setting of `relay config`.
 type Setting struct {
 	Key     string   `json:"key"`
 	Value   string   `json:"value"`
 	Default bool     `json:"default"`         // the person has not set it
-	Keeps   []string `json:"keeps,omitempty"` // as notify is set: the variables that its command will run with
+	Keeps   []string `json:"keeps,omitempty"` // only when notify is set: the variables that its command will run with
 }
 
 // HeaderVariable carries one NAME=value, escaped, of the shell that changes a setting.
@@ -37,4 +37,9 @@ type Health struct {
 	Namespace string         `json:"namespace,omitempty"` // the processes that it can see; see proc.Namespace
 	Store     *problem.Error `json:"store,omitempty"`     // what is wrong with its store, which it has just read whole
 	Pager     string         `json:"pager,omitempty"`     // why the notify command failed, if its latest run did
+}
+
+// Stats answers GET /stats.
+type Stats struct {
+	Messages int `json:"messages"`
 }

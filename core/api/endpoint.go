@@ -36,8 +36,8 @@ type Endpoint struct {
 	Socket string
 	Header http.Header
 	Start  func(context.Context) error // if set, called when nothing listens on Socket
-	// Timeout is how long the server may take and give nothing before a call fails with
-	// ErrSilent. Zero stands for DefaultPatience.
+	// Timeout is how long the server may neither read nor write before a call fails with
+	// ErrSilent. Zero stands for DefaultTimeout.
 	Timeout time.Duration
 }
 
@@ -48,8 +48,8 @@ func IsDown(err error) bool {
 }
 
 // Call makes a request and returns the answer's data. For a refusal, see problem.AsRefusal.
-func Call[T any](ctx context.Context, c Endpoint, method, path string, body io.Reader) (T, error) {
-	response, err := c.roundTrip(ctx, method, path, body) //nolint:bodyclose // decodeResponse closes it
+func Call[T any](ctx context.Context, e Endpoint, method, path string, body io.Reader) (T, error) {
+	response, err := e.roundTrip(ctx, method, path, body) //nolint:bodyclose // decodeResponse closes it
 	if err != nil {
 		return *new(T), err
 	}
@@ -71,8 +71,8 @@ func Decode[T any](status int, data []byte) (T, error) {
 }
 
 // Do makes a request and returns the answer as it came.
-func (c Endpoint) Do(ctx context.Context, method, path string, body io.Reader) (status int, answer []byte, err error) {
-	response, err := c.roundTrip(ctx, method, path, body)
+func (e Endpoint) Do(ctx context.Context, method, path string, body io.Reader) (status int, answer []byte, err error) {
+	response, err := e.roundTrip(ctx, method, path, body)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -82,10 +82,10 @@ func (c Endpoint) Do(ctx context.Context, method, path string, body io.Reader) (
 }
 
 // Stream makes a request and returns the answer to read as it comes, with no limit on its size.
-// For a refusal, see problem.AsRefusal. The client's patience holds for each read, so a route that has nothing
+// For a refusal, see problem.AsRefusal. Timeout applies to each read, so a route that has nothing
 // to say must write something at every Heartbeat.
-func (c Endpoint) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
-	response, err := c.roundTrip(ctx, method, path, body)
+func (e Endpoint) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
+	response, err := e.roundTrip(ctx, method, path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -101,9 +101,9 @@ const LinkUpgrade = "relay-link"
 
 // Attach returns a connection on which the relay speaks as the far end of a link. It reaches no
 // other route. For a refusal, see problem.AsRefusal.
-func (c Endpoint) Attach(ctx context.Context, id string) (io.ReadWriteCloser, error) {
-	c.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {LinkUpgrade}}
-	response, err := c.roundTrip(ctx, http.MethodPost, "/links/attach?link="+url.QueryEscape(id), nil) //nolint:bodyclose // the body is the connection
+func (e Endpoint) Attach(ctx context.Context, id string) (io.ReadWriteCloser, error) {
+	e.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {LinkUpgrade}}
+	response, err := e.roundTrip(ctx, http.MethodPost, "/links/attach?link="+url.QueryEscape(id), nil) //nolint:bodyclose // the body is the connection
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (c Endpoint) Attach(ctx context.Context, id string) (io.ReadWriteCloser, er
 	return nil, errors.New("the relay did not take the link")
 }
 
-func (c Endpoint) roundTrip(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+func (e Endpoint) roundTrip(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://relay", body)
 	if err != nil {
 		return nil, err
@@ -126,8 +126,8 @@ func (c Endpoint) roundTrip(ctx context.Context, method, path string, body io.Re
 		return nil, err
 	}
 	request.URL.Scheme, request.URL.Host = "http", request.Host
-	maps.Copy(request.Header, c.Header)
-	connect := func(context.Context, string, string) (net.Conn, error) { return c.connect(ctx) }
+	maps.Copy(request.Header, e.Header)
+	connect := func(context.Context, string, string) (net.Conn, error) { return e.connect(ctx) }
 	return (&http.Transport{DialContext: connect, DisableKeepAlives: true, DisableCompression: true}).RoundTrip(request)
 }
 

@@ -51,7 +51,7 @@ type Links struct {
 
 // Unlinked answers POST /links/unlink.
 type Unlinked struct {
-	// Told is set if the other end has removed its record, or will when it next reaches the server.
+	// Told is set if the other end has removed its config, or will when it next reaches the server.
 	Told        bool `json:"told"`
 	Undelivered int  `json:"undelivered"` // messages that had yet to cross, and now never will
 }
@@ -73,7 +73,7 @@ const (
 	ServerFull    Reason = "server_full"
 	LostThere     Reason = "lost_there"
 	LinkRemoved   Reason = "unlinked"
-	NotShared     Reason = "not_shared"    // never in a receipt, as earlier releases do not know it
+	NotShared     Reason = "not_shared"    // found by the sender's machine; never in a receipt
 	DeclinedHere  Reason = "declined_here" // by a person on this machine; never in a receipt
 )
 

@@ -7,17 +7,6 @@ type LoggedMessage struct {
 	MessageState
 }
 
-// MessageState is how far a message has come.
-type MessageState struct {
-	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
-	State       State            `json:"state"`
-	ByRecipient map[string]State `json:"states"` // by recipient
-	// PartlyRead names those whose state is Read, and who have read only some of its pages.
-	PartlyRead []string `json:"partlyRead,omitempty"`
-	// Held says why it waits for the approval of a person on this machine, if it does.
-	Held string `json:"held,omitempty"`
-}
-
 // LogPage answers GET /log.
 type LogPage struct {
 	Messages []LoggedMessage `json:"messages"`

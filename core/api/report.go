@@ -1,6 +1,6 @@
 package api
 
-// SessionReport is a plugin's or a hook's word on one session.
+// SessionReport is what a plugin or a hook reports about one session.
 type SessionReport struct {
 	ID        string `json:"id"`
 	Directory string `json:"directory"`
@@ -24,6 +24,6 @@ type HookReport struct {
 	Collect bool `json:"collect"` // the hook can put text before the model, so it takes the queued pointers
 	// Shown holds the refs, each with any page number, whose exact text has reached the model.
 	Shown []string `json:"shown,omitempty"`
-	// SameRights keeps those that an earlier hook of the same process reported.
+	// SameRights keeps the rights that an earlier hook of the same process reported.
 	SameRights bool `json:"same_rights,omitempty"`
 }

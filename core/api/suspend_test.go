@@ -15,9 +15,9 @@ import (
 
 // The server is silent for as long as the client is suspended, as in a laptop's sleep.
 func TestTimeSpentSuspendedIsNotTheServersSilence(t *testing.T) {
-	const patience = 3 * time.Second
+	const timeout = 3 * time.Second
 	if socket := os.Getenv("SUSPENDED_CLIENT"); socket != "" {
-		_, _, err := Endpoint{Socket: socket, Timeout: patience}.Do(t.Context(), http.MethodGet, "/", nil)
+		_, _, err := Endpoint{Socket: socket, Timeout: timeout}.Do(t.Context(), http.MethodGet, "/", nil)
 		fmt.Println("got", err)
 		return
 	}
@@ -33,9 +33,9 @@ func TestTimeSpentSuspendedIsNotTheServersSilence(t *testing.T) {
 	testkit.Must(t, child.Start())
 	<-asked
 	testkit.Must(t, child.Process.Signal(syscall.SIGSTOP))
-	time.Sleep(patience + patience/10)
+	time.Sleep(timeout + timeout/10)
 	testkit.Must(t, child.Process.Signal(syscall.SIGCONT))
-	time.Sleep(patience / 30) // for a deadline that has passed to fire
+	time.Sleep(timeout / 30) // for a deadline that has passed to fire
 	close(answer)
 	if line, _ := bufio.NewReader(output).ReadString('\n'); line != "got <nil>\n" {
 		t.Error(line)

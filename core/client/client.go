@@ -1,17 +1,12 @@
-// Package client is how a person's commands and the console talk to the built-in relay.
+// Package client is how a person's commands and the console talk to the built-in relay. Each
+// method of Client is one route, or a loop over one. Read client.go first, and then send.go.
 package client
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/daemon"
@@ -19,17 +14,10 @@ import (
 	"agentrelay.invalid/relay/core/tools"
 )
 
-const (
-	// markBatch keeps a list of ids within the size of one request.
-	markBatch = 10_000
-	// defaultPosts is what a limit of 0 stands for.
-	defaultPosts = 50
-)
-
 // Client is one person's side of the relay. It is safe for concurrent use.
 type Client struct {
-	host host.Host
-	wire api.Endpoint
+	host     host.Host
+	endpoint api.Endpoint
 }
 
 // Connect returns a client that goes by the name as, or by the user's if that is empty. It
@@ -61,7 +49,7 @@ func Running(folder host.Folder) (_ *Client, isRunning bool) {
 	if !isRunning || relay.Stopped() {
 		return nil, false
 	}
-	return &Client{wire: api.Endpoint{Socket: relay.Socket, Header: http.Header{api.HeaderUser: {"user"}}}}, true
+	return &Client{endpoint: api.Endpoint{Socket: relay.Socket, Header: http.Header{api.HeaderUser: {"user"}}}}, true
 }
 
 // Agents lists who can be messaged: sessions by tool, then people.
@@ -72,56 +60,10 @@ func (c *Client) Agents(ctx context.Context) ([]api.Agent, error) {
 
 // Directory is Agents together with the free roles.
 func (c *Client) Directory(ctx context.Context) (api.Agents, error) {
-	return call[api.Agents](ctx, c.wire, http.MethodGet, "/agents", nil)
+	return call[api.Agents](ctx, c.endpoint, http.MethodGet, "/agents", nil)
 }
 
-// InboxPages hands take the unread messages a page at a time, oldest first. They stay unread until MarkRead.
-func (c *Client) InboxPages(ctx context.Context, take func([]api.Message) error) error {
-	for after := uint64(0); ; {
-		page, err := call[api.Messages](ctx, c.wire, http.MethodGet, fmt.Sprintf("/inbox?after=%d", after), nil)
-		if err != nil || len(page.Messages) == 0 {
-			return err
-		}
-		after = page.Messages[len(page.Messages)-1].ID
-		if err := take(page.Messages); err != nil {
-			return err
-		}
-	}
-}
-
-// MarkRead takes messages out of the inbox.
-func (c *Client) MarkRead(ctx context.Context, messages ...api.Message) error {
-	for batch := range slices.Chunk(messages, markBatch) {
-		var ids []uint64
-		for _, message := range batch {
-			ids = append(ids, message.ID)
-		}
-		body, _ := json.Marshal(ids) // numbers always encode
-		if _, err := call[any](ctx, c.wire, http.MethodPost, "/inbox/read", bytes.NewReader(body)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Posts returns up to limit of a channel's latest posts, oldest first.
-func (c *Client) Posts(ctx context.Context, channel string, limit uint) ([]api.Message, error) {
-	wanted := int(min(cmp.Or(limit, defaultPosts), math.MaxInt))
-	posts := []api.Message{}
-	for {
-		path := fmt.Sprintf("/posts?channel=%s&limit=%d", url.QueryEscape(channel), wanted-len(posts))
-		if len(posts) > 0 {
-			path += fmt.Sprintf("&before=%d", posts[0].ID)
-		}
-		page, err := call[api.Messages](ctx, c.wire, http.MethodGet, path, nil)
-		posts = slices.Insert(posts, 0, page.Messages...)
-		if err != nil || !page.More || len(posts) == wanted {
-			return posts, err
-		}
-	}
-}
-
-func call[T any](ctx context.Context, client api.Endpoint, method, path string, body io.Reader) (T, error) {
-	answer, err := api.Call[T](ctx, client, method, path, body)
-	return answer, api.Explain(client.Socket, err)
+func call[T any](ctx context.Context, endpoint api.Endpoint, method, path string, body io.Reader) (T, error) {
+	answer, err := api.Call[T](ctx, endpoint, method, path, body)
+	return answer, api.Explain(endpoint.Socket, err)
 }

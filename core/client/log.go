@@ -43,7 +43,7 @@ func (c *Client) Log(ctx context.Context, query LogQuery, take func(api.LogPage)
 	values.Set("before", strconv.FormatUint(query.Before, 10))
 	values.Set("limit", strconv.FormatUint(uint64(query.Limit), 10))
 	for {
-		page, err := call[api.LogPage](ctx, c.wire, http.MethodGet, "/log?"+values.Encode(), nil)
+		page, err := call[api.LogPage](ctx, c.endpoint, http.MethodGet, "/log?"+values.Encode(), nil)
 		if err != nil {
 			return err
 		}

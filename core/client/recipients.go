@@ -57,7 +57,8 @@ func isOtherSession(agent api.Agent) bool {
 	return agent.Kind != api.Person && !agent.Self && !agent.NoInbox && agent.Link == ""
 }
 
-// mainName leaves an alias that several agents share for the relay to refuse.
+// mainName returns the name of the agent that has a name, address or alias. An alias that several
+// agents share is returned unchanged, so that the relay refuses it as ambiguous.
 func mainName(name string, agents []api.Agent) string {
 	var holders []string
 	for _, agent := range agents {

@@ -76,13 +76,13 @@ func (c *Client) Send(ctx context.Context, draft Draft) (api.Receipt, error) {
 	_ = form.Close()
 	body = append(body, &lines)
 
-	client := c.wire
-	client.Header = client.Header.Clone()
-	client.Header.Set("Content-Type", form.FormDataContentType())
+	endpoint := c.endpoint
+	endpoint.Header = endpoint.Header.Clone()
+	endpoint.Header.Set("Content-Type", form.FormDataContentType())
 	if draft.Broadcast {
-		client.Header.Set(api.HeaderAside, "1")
+		endpoint.Header.Set(api.HeaderAside, "1")
 	}
-	return call[api.Receipt](ctx, client, http.MethodPost, "/upload?"+draft.destination().Encode(), io.MultiReader(body...))
+	return call[api.Receipt](ctx, endpoint, http.MethodPost, "/upload?"+draft.destination().Encode(), io.MultiReader(body...))
 }
 
 func openAttachment(path string) (*os.File, error) {

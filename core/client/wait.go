@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// maxInterruptions is how many times in a row a wait outlasts a relay that dies under it.
+	// maxInterruptions is how many times in a row a wait is retried after the relay has died during it.
 	maxInterruptions = 3
 
-	// quietStart is how long WaitAll keeps its news, so that a quick reply comes alone.
+	// quietStart is how long WaitAll delays its progress reports, so that a quick reply is printed without any.
 	quietStart = 3 * time.Second
 )
 
@@ -50,14 +50,14 @@ func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(ne
 		stopped := make(chan struct{})
 		defer close(stopped)
 		events := c.awaitEach(ctx, sent, stopped)
-		untold := make([]string, len(sent)) // the latest news of each
+		pending := make([]string, len(sent)) // the latest news of each
 		quiet := time.After(quietStart)
 		for left := len(sent); left > 0; {
 			select {
 			case <-quiet:
 				quiet = nil
 			case event := <-events:
-				untold[event.index] = event.news
+				pending[event.index] = event.news
 				if event.outcome != nil {
 					left--
 					if !yield(*event.outcome) {
@@ -66,19 +66,19 @@ func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(ne
 				}
 			}
 			if quiet == nil && report != nil {
-				tell(untold, report)
+				flushNews(pending, report)
 			}
 		}
 	}
 }
 
-func tell(untold []string, report func(news string)) {
-	for _, news := range untold {
+func flushNews(pending []string, report func(news string)) {
+	for _, news := range pending {
 		if news != "" {
 			report(news)
 		}
 	}
-	clear(untold)
+	clear(pending)
 }
 
 // waitEvent is news of one of several waits, or its outcome.
@@ -111,7 +111,7 @@ func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news s
 	var seen api.WaitUpdate
 	for interruptions := 0; ; {
 		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
-		now, err := call[api.WaitUpdate](ctx, c.wire, http.MethodGet, path, nil)
+		now, err := call[api.WaitUpdate](ctx, c.endpoint, http.MethodGet, path, nil)
 		_, refused := problem.AsRefusal(err)
 		switch {
 		case now.Reply != nil:

@@ -48,7 +48,7 @@ func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(api.Even
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case lasts || errors.Is(err, api.ErrSilent) || failures == maxRestarts:
-			return api.Explain(c.wire.Socket, err)
+			return api.Explain(c.endpoint.Socket, err)
 		}
 		time.Sleep(restartPause)
 	}
@@ -62,7 +62,7 @@ func (c *Client) stream(ctx context.Context, query WatchQuery, take func(api.Eve
 	if query.States {
 		values.Set("states", "1")
 	}
-	lines, err := c.wire.Stream(ctx, http.MethodGet, "/watch?"+values.Encode(), nil)
+	lines, err := c.endpoint.Stream(ctx, http.MethodGet, "/watch?"+values.Encode(), nil)
 	if err != nil {
 		return err
 	}

@@ -18,20 +18,20 @@ import (
 // stream is a handler's result that writes its own answer, bit by bit.
 type stream func(http.ResponseWriter)
 
-func (a *server) answer(w http.ResponseWriter, data any, err error) {
+func (s *server) answer(w http.ResponseWriter, data any, err error) {
 	w.Header().Set("Content-Type", "application/json")
 	if write, isStream := data.(stream); isStream {
 		write(w)
 		return
 	}
-	status, answer := a.wrap(data, err)
+	status, answer := s.wrap(data, err)
 	w.WriteHeader(status)
 	encode(w, answer)
 }
 
-// patiently answers with the result of slow work, and until then writes an empty line at each
+// withHeartbeats answers with the result of slow work, and until then writes an empty line at each
 // heartbeat. After the first of those the status is 200, and only the body tells of a failure.
-func (a *server) patiently(work func() (any, error)) stream {
+func (s *server) withHeartbeats(work func() (any, error)) stream {
 	return func(w http.ResponseWriter) {
 		working, done := context.WithCancel(context.Background())
 		defer done()
@@ -39,11 +39,11 @@ func (a *server) patiently(work func() (any, error)) stream {
 		var beats sync.WaitGroup
 		beats.Go(func() {
 			for roster.Sleep(working, api.Heartbeat) {
-				_ = beat(w) // the client may have gone
+				_ = writeHeartbeat(w) // the client may have gone
 				hasWritten = true
 			}
 		})
-		status, answer := a.wrap(work())
+		status, answer := s.wrap(work())
 		done()
 		beats.Wait()
 		if !hasWritten {
@@ -53,8 +53,8 @@ func (a *server) patiently(work func() (any, error)) stream {
 	}
 }
 
-// beat sends an empty line at once. It fails if the client has gone.
-func beat(w http.ResponseWriter) error {
+// writeHeartbeat sends an empty line at once. It fails if the client has gone.
+func writeHeartbeat(w http.ResponseWriter) error {
 	_, _ = io.WriteString(w, "\n") // a failure fails the flush too
 	return http.NewResponseController(w).Flush()
 }
@@ -65,7 +65,7 @@ func encode(w io.Writer, answer api.Answer[any]) {
 	_ = encoder.Encode(answer)   // the client has gone
 }
 
-func (a *server) wrap(data any, err error) (status int, answer api.Answer[any]) {
+func (s *server) wrap(data any, err error) (status int, answer api.Answer[any]) {
 	if err == nil {
 		return http.StatusOK, api.Answer[any]{OK: true, Data: data}
 	}
@@ -73,7 +73,7 @@ func (a *server) wrap(data any, err error) (status int, answer api.Answer[any]) 
 		answer.Error = refused
 		return refused.Status, answer
 	}
-	a.Log.Error("answering a request", "error", err)
+	s.Log.Error("answering a request", "error", err)
 	if store.IsFull(err) { // also outside the store's own file, as with an attachment
 		err = store.Explain("", err)
 	}

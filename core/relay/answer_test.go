@@ -19,7 +19,7 @@ func TestSlowWorkIsNeverSilentAndItsRefusalStillArrives(t *testing.T) {
 	for beats := range 4 {
 		synctest.Test(t, func(t *testing.T) {
 			written := httptest.NewRecorder()
-			new(server).patiently(func() (any, error) {
+			new(server).withHeartbeats(func() (any, error) {
 				time.Sleep(time.Duration(beats)*api.Heartbeat + time.Millisecond)
 				return nil, problem.BadRequest("no")
 			})(written)

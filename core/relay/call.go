@@ -2,9 +2,7 @@ package relay
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,65 +11,63 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/sys/proc"
 )
 
 // call is a request with its query checked, and what its route needs worked out.
 type call struct {
 	*http.Request
 	query  url.Values
-	claim  caller
+	claim  claim
 	view   roster.View
 	caller roster.Agent
 	label  string
 }
 
-func (a *server) serve(route route, r *http.Request) (_ any, err error) {
+func (s *server) serve(route route, r *http.Request) (_ any, err error) {
 	c := call{Request: r, claim: claimOf(r)}
-	if route.needs == nothing {
-		return route.handle(a, c)
+	if route.needs == needsNothing {
+		return route.handle(s, c)
 	}
 	if c.query, err = checkQuery(r, strings.Fields(route.parameters)); err != nil {
 		return nil, err
 	}
-	if c.view, err = a.Roster.Look(); err != nil {
+	if c.view, err = s.Roster.Look(); err != nil {
 		return nil, problem.From(err)
 	}
-	if route.needs == sender {
-		c.caller, c.label, err = c.claim.IdentifySender(a.Roster, c.view)
-	} else if route.needs >= identity {
-		c.caller, err = c.claim.Identify(a.Roster, c.view)
+	if route.needs == needsSender {
+		c.caller, c.label, err = c.claim.identifySender(s.Roster, c.view)
+	} else if route.needs >= needsIdentity {
+		c.caller, err = c.claim.identify(s.Roster, c.view)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if route.needs == person && c.caller.IsSession() {
+	if route.needs == needsPerson && c.caller.IsSession() {
 		return nil, problem.Refuse(http.StatusForbidden, "not_a_person", "Run it in a terminal of your own.",
 			"only a person may do that, and this command runs inside the session @%s", c.caller.Name)
 	}
-	if (route.needs == joined || route.needs == sender) && !c.caller.IsSession() {
-		if c.caller, err = a.Roster.Visit(c.caller); err != nil {
+	if (route.needs == needsJoined || route.needs == needsSender) && !c.caller.IsSession() {
+		if c.caller, err = s.Roster.Visit(c.caller); err != nil {
 			return nil, err
 		}
 	}
-	if err := a.resolveHere(c); err != nil {
+	if err := s.resolveHere(c); err != nil {
 		return nil, err
 	}
-	return route.handle(a, c)
+	return route.handle(s, c)
 }
 
 // resolveHere puts a session's name in the place of each "." in the query's addresses.
-func (a *server) resolveHere(c call) error {
-	for _, parameter := range addresses {
+func (s *server) resolveHere(c call) error {
+	for _, parameter := range addressParameters {
 		list := api.SplitAddresses(c.query.Get(parameter))
 		at := slices.Index(list, api.Here)
 		if at < 0 {
 			continue
 		}
-		v, err := a.Roster.LookAfresh()
+		v, err := s.Roster.LookAfresh()
 		if err != nil {
 			return err
 		}
@@ -85,9 +81,9 @@ func (a *server) resolveHere(c call) error {
 
 // The parameters that hold addresses, a whole number or a time, in whichever route.
 var (
-	addresses = []string{"to", "from", "name", "with", "other"}
-	numbers   = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit", "always"}
-	times     = []string{"since", "until"}
+	addressParameters = []string{"to", "from", "name", "with", "other"}
+	numberParameters  = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit", "always"}
+	timeParameters    = []string{"since", "until"}
 )
 
 func checkQuery(r *http.Request, parameters []string) (url.Values, error) {
@@ -101,11 +97,11 @@ func checkQuery(r *http.Request, parameters []string) (url.Values, error) {
 			return nil, problem.BadRequest("%s takes no %.40q; it takes %q", r.URL.Path, name, parameters)
 		case len(values) > 1:
 			return nil, problem.BadRequest("%s is given twice", name)
-		case slices.Contains(numbers, name):
+		case slices.Contains(numberParameters, name):
 			if _, err := strconv.ParseUint(values[0], 10, 63); err != nil {
 				return nil, problem.BadRequest("%s must be a number", name)
 			}
-		case slices.Contains(times, name):
+		case slices.Contains(timeParameters, name):
 			if _, err := time.Parse(time.RFC3339Nano, values[0]); err != nil {
 				return nil, problem.BadRequest("%s must be a time in RFC 3339 form", name)
 			}
@@ -131,39 +127,4 @@ func (c call) decode(into any) error {
 		return problem.BadRequest("the body is not the JSON that %s takes: %v", c.URL.Path, err)
 	}
 	return nil
-}
-
-type credentialsKey struct{}
-
-// withCredentials notes which process is at the other end of a connection.
-func withCredentials(ctx context.Context, conn net.Conn) context.Context {
-	credentials, err := proc.PeerOf(conn)
-	if err != nil {
-		credentials = proc.Credentials{UID: -1}
-	}
-	return context.WithValue(ctx, credentialsKey{}, credentials)
-}
-
-func credentialsOf(r *http.Request) proc.Credentials {
-	return r.Context().Value(credentialsKey{}).(proc.Credentials)
-}
-
-func claimOf(r *http.Request) caller {
-	return caller{
-		PID:       credentialsOf(r).PID,
-		Tokens:    record.Without(r.Header.Values(api.HeaderSession), ""),
-		Folder:    unescape(r.Header.Get(api.HeaderFolder)),
-		InGitHook: r.Header.Get(api.HeaderGitHook) != "",
-		As:        unescape(r.Header.Get(api.HeaderAs)),
-		User:      unescape(r.Header.Get(api.HeaderUser)),
-	}
-}
-
-// unescape undoes the escaping that lets a header carry any name.
-func unescape(header string) string {
-	value, err := url.PathUnescape(header)
-	if err != nil {
-		return header
-	}
-	return value
 }

@@ -20,7 +20,7 @@ func TestANewSessionDoesNotSpeakAsTheOneThatStartedIt(t *testing.T) {
 
 	beforeItJoined, _ := rig.Session()
 	rig.Fake.Others = []tool.Session{{ID: "two", Process: process, Token: "its-own", Folder: "/inner", Inbox: rig.Fake}}
-	asker, err := caller{PID: process.PID, Tokens: []string{"its-own"}}.Identify(rig.Roster, beforeItJoined)
+	asker, err := claim{PID: process.PID, Tokens: []string{"its-own"}}.identify(rig.Roster, beforeItJoined)
 	if err != nil || asker.Name != "fake-inner" {
 		t.Errorf("the caller is @%s: %v", asker.Name, err)
 	}
@@ -41,10 +41,10 @@ func TestASessionThatDropsItsTokenIsNoPerson(t *testing.T) {
 	process, _ := proc.Find(daemon.Process.Pid)
 	rig.Fake.Others = []tool.Session{{ID: "two", Process: process, Token: "its-own", Folder: "/inner", Inbox: rig.Fake}}
 	v, _ := rig.Session()
-	if asker, err := (caller{PID: command, User: "alice"}).Identify(rig.Roster, v); err == nil {
+	if asker, err := (claim{PID: command, User: "alice"}).identify(rig.Roster, v); err == nil {
 		t.Errorf("the caller is @%s", asker.Name)
 	}
-	if asker, err := (caller{PID: command, User: "alice", Tokens: []string{"its-own"}}).Identify(rig.Roster, v); asker.Name != "fake-inner" {
+	if asker, err := (claim{PID: command, User: "alice", Tokens: []string{"its-own"}}).identify(rig.Roster, v); asker.Name != "fake-inner" {
 		t.Errorf("with its token, the caller is @%s: %v", asker.Name, err)
 	}
 }

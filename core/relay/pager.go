@@ -18,24 +18,22 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// This file runs the person's notify command when a message comes for them, a session waits
-// at a prompt, or the relay has a notice for them.
-
 const (
-	// scanInterval is the time between looks for prompts, which most tools do not announce.
-	scanInterval = roster.SlowTick
+	// promptScanInterval is the time between looks for prompts, which most tools do not announce.
+	promptScanInterval = roster.SlowTick
 
 	// promptGrace lets a person who is at the session answer it. It ends before the next scan.
-	promptGrace = scanInterval - time.Second
+	promptGrace = promptScanInterval - time.Second
 	// readGrace lets a `relay send --wait` print a reply and mark it read.
 	readGrace = 2 * time.Second
 
-	// The command runs burst times at once, and then once in each refill.
-	burst  = 5
-	refill = 10 * time.Second
+	// The command may run pageBurst times at once, and then once in each pageRefill.
+	pageBurst  = 5
+	pageRefill = 10 * time.Second
 )
 
-// Pager is the relay's one pager. It does nothing while no command is set.
+// Pager runs the person's notify command when a message comes for them, a session waits at a prompt,
+// or the relay has a notice for them. It does nothing while no command is set.
 type Pager struct {
 	Host   host.Host
 	Folder host.Folder
@@ -45,11 +43,12 @@ type Pager struct {
 
 	listener *store.Listener
 	runs     *rate.Limiter
-	deadline time.Duration
-	run      func(context.Context, state, event) error
+	timeout  time.Duration
+	run      func(context.Context, state, pageEvent) error
 
-	// inherited holds the sessions whose prompts an earlier relay told of, until this one has seen
-	// them. It may give such a prompt a later start.
+	// inherited holds the prompts that were paged before the relay restarted, by session, until a scan
+	// has seen each session again. A restart can give such a prompt a later start time, which must not
+	// page it twice.
 	inherited map[string]time.Time
 
 	mu    sync.Mutex
@@ -64,7 +63,7 @@ func newPager(h host.Host, folder host.Folder, messages *store.Store, agents *ro
 	}
 	p := &Pager{
 		Host: h, Folder: folder, Store: messages, Roster: agents, Log: log,
-		runs: rate.NewLimiter(rate.Every(refill), burst), deadline: deadline, inherited: maps.Clone(s.Prompts), state: s,
+		runs: rate.NewLimiter(rate.Every(pageRefill), pageBurst), timeout: commandTimeout, inherited: maps.Clone(s.Prompts), state: s,
 	}
 	p.run = p.runCommand
 	p.listener = p.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Stored || e.Kind == store.AgentChanged })
@@ -113,7 +112,7 @@ func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	var due batch
+	var due pageBatch
 	prompts := p.findPrompts(v, s.Prompts, &due)
 	cursor, more, err := p.findMessages(s.Cursor, v, &due)
 	if err != nil {
@@ -134,11 +133,11 @@ func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
 	if more {
 		return roster.Tick, nil
 	}
-	return scanInterval, nil
+	return promptScanInterval, nil
 }
 
 // findPrompts adds the prompts that have not been told of, and returns those that are told from now on.
-func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *batch) map[string]time.Time {
+func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *pageBatch) map[string]time.Time {
 	prompts := map[string]time.Time{}
 	for _, session := range v.LinkedTo("") {
 		since, wasTold := told[session.ID]
@@ -161,19 +160,19 @@ func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *batch
 
 // findMessages adds the messages for people that follow an id. It returns the last id that it has
 // dealt with, and whether a later message is too new to judge.
-func (p *Pager) findMessages(after uint64, v roster.View, due *batch) (cursor uint64, more bool, err error) {
+func (p *Pager) findMessages(after uint64, v roster.View, due *pageBatch) (cursor uint64, more bool, err error) {
 	last, err := p.Store.LastID()
 	if err != nil {
 		return 0, false, err
 	}
-	v = p.Roster.Latest(v) // it knows every party up to that id
+	v = p.Roster.Latest(v) // it knows every identity up to that id
 	for span := (store.Span{After: after, Before: last + 1}); !span.Empty(); {
 		var page []store.Message
 		if page, span, err = p.Store.Log(store.Filter{}, span); err != nil {
 			return 0, false, err
 		}
 		for _, m := range page {
-			if !p.isNews(v, m) {
+			if !p.needsPage(v, m) {
 				continue
 			}
 			if time.Since(m.Sent).Abs() < readGrace {
@@ -185,8 +184,8 @@ func (p *Pager) findMessages(after uint64, v roster.View, due *batch) (cursor ui
 	return last, false, nil
 }
 
-// isNews reports whether a person has yet to read a message.
-func (p *Pager) isNews(v roster.View, m store.Message) bool {
+// needsPage reports whether a person has yet to read a message.
+func (p *Pager) needsPage(v roster.View, m store.Message) bool {
 	if m.Purpose == api.PurposeProgress {
 		return false
 	}
@@ -202,7 +201,7 @@ func (p *Pager) isNews(v roster.View, m store.Message) bool {
 }
 
 // page runs the command, and keeps a failure for `relay status`.
-func (p *Pager) page(ctx context.Context, e event) {
+func (p *Pager) page(ctx context.Context, e pageEvent) {
 	before := p.current()
 	if before.Command == "" {
 		return

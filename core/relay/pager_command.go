@@ -14,50 +14,50 @@ import (
 )
 
 const (
-	deadline = 10 * time.Second
+	commandTimeout = 10 * time.Second
 
-	// exitWait is how long a command may go on once the relay is stopping, and how long what it
+	// exitTimeout is how long a command may go on once the relay is stopping, and how long what it
 	// left in the background may hold its pipes.
-	exitWait = time.Second
+	exitTimeout = time.Second
 
-	maxComplaint = 300 // bytes
+	maxStderr = 300 // bytes
 )
 
 // runCommand gives the person's command one event. Nothing of the event is in its arguments or its environment.
-func (p *Pager) runCommand(ctx context.Context, s state, e event) error {
+func (p *Pager) runCommand(ctx context.Context, s state, e pageEvent) error {
 	running, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer end(nil)
-	defer time.AfterFunc(p.deadline, func() { end(fmt.Errorf("it was ended after %v", p.deadline)) }).Stop()
+	defer time.AfterFunc(p.timeout, func() { end(fmt.Errorf("it was ended after %v", p.timeout)) }).Stop()
 	defer context.AfterFunc(ctx, func() {
-		time.AfterFunc(exitWait, func() { end(errors.New("it was ended because the relay stopped")) })
+		time.AfterFunc(exitTimeout, func() { end(errors.New("it was ended because the relay stopped")) })
 	})()
 
-	var said complaint
+	var stderr stderrStart
 	h := p.Host
 	command := exec.CommandContext(running, "/bin/sh", "-c", s.Command)
 	command.Dir = h.Home()
 	command.Env = append([]string{"HOME=" + h.Home(), "USER=" + h.UserName(), "AGENT_RELAY_HOME=" + string(p.Folder)}, s.Variables...)
 	command.Stdin = strings.NewReader(edit.EncodeJSON(e) + "\n")
-	command.Stderr = &said
+	command.Stderr = &stderr
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
-	command.WaitDelay = exitWait
+	command.WaitDelay = exitTimeout
 	err := command.Run()
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case running.Err() != nil:
 		return context.Cause(running)
-	case len(said) > 0:
-		return fmt.Errorf("%w: %s", err, printable.Line(strings.Join(strings.Fields(string(said)), " ")))
+	case len(stderr) > 0:
+		return fmt.Errorf("%w: %s", err, printable.Line(strings.Join(strings.Fields(string(stderr)), " ")))
 	}
 	return err
 }
 
-// complaint keeps the start of what a command writes to standard error.
-type complaint []byte
+// stderrStart keeps the start of what a command writes to standard error.
+type stderrStart []byte
 
-func (c *complaint) Write(data []byte) (int, error) {
-	*c = append(*c, data[:min(len(data), maxComplaint-len(*c))]...)
+func (c *stderrStart) Write(data []byte) (int, error) {
+	*c = append(*c, data[:min(len(data), maxStderr-len(*c))]...)
 	return len(data), nil
 }

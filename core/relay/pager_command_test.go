@@ -18,7 +18,7 @@ func pagerWith(t *testing.T, command string) (p *Pager, home string) {
 	rig.Host = host.WithHome(host.Host{}, home)
 	p, err := newPager(rig.Host, rig.Folder, rig.Store, rig.Roster, rig.Log)
 	testkit.Must(t, err)
-	p.deadline = time.Minute
+	p.timeout = time.Minute
 	_, err = p.Configure(command, []string{"PATH=/usr/bin:/bin", "DISPLAY=:7", "API_KEY=secret"})
 	testkit.Must(t, err)
 	return p, home
@@ -26,10 +26,10 @@ func pagerWith(t *testing.T, command string) (p *Pager, home string) {
 
 func TestTheCommandGetsTheEventOnStandardInputAlone(t *testing.T) {
 	p, home := pagerWith(t, `cat > event; { echo "$0 $*"; env; } > rest`)
-	sent := event{Kind: kindMessage, Text: "$(touch ran) `touch ran`\n'"}
+	sent := pageEvent{Kind: kindMessage, Text: "$(touch ran) `touch ran`\n'"}
 	testkit.Must(t, p.runCommand(t.Context(), p.current(), sent))
 
-	var got event
+	var got pageEvent
 	testkit.Must(t, json.Unmarshal([]byte(testkit.Read(t, filepath.Join(home, "event"))), &got))
 	if got != sent {
 		t.Errorf("got %+v", got)
@@ -42,15 +42,15 @@ func TestTheCommandGetsTheEventOnStandardInputAlone(t *testing.T) {
 
 func TestAFailedCommandSaysWhy(t *testing.T) {
 	p, _ := pagerWith(t, `printf 'no \033[2J bus\n' >&2; exit 7`)
-	if err := p.runCommand(t.Context(), p.current(), event{}); err == nil || err.Error() != `exit status 7: no \x1b[2J bus` {
+	if err := p.runCommand(t.Context(), p.current(), pageEvent{}); err == nil || err.Error() != `exit status 7: no \x1b[2J bus` {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestACommandThatHangsIsEnded(t *testing.T) {
 	p, _ := pagerWith(t, "sleep 600 | cat")
-	p.deadline = 50 * time.Millisecond
-	if err := p.runCommand(t.Context(), p.current(), event{}); err == nil || !strings.Contains(err.Error(), "ended after 50ms") {
+	p.timeout = 50 * time.Millisecond
+	if err := p.runCommand(t.Context(), p.current(), pageEvent{}); err == nil || !strings.Contains(err.Error(), "ended after 50ms") {
 		t.Errorf("got %v", err)
 	}
 }

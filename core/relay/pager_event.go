@@ -11,25 +11,25 @@ import (
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
-type kind string
+type pageKind string
 
 const (
-	kindMessage kind = "message"
-	kindNotice  kind = "notice"
-	kindPrompt  kind = "prompt"
-	kindSeveral kind = "several" // what the rate limit held back
+	kindMessage pageKind = "message"
+	kindNotice  pageKind = "notice"
+	kindPrompt  pageKind = "prompt"
+	kindSeveral pageKind = "several" // what the rate limit held back
 )
 
 const (
-	maxText = 1000 // characters
+	maxPageText = 1000 // characters
 
 	// maxListed is how many events are kept in full while they wait. Any more are only counted.
 	maxListed = 20
 )
 
-// event is what the command reads. Its strings hold no control characters but tabs and line feeds in Text.
-type event struct {
-	Kind  kind      `json:"kind"`
+// pageEvent is what the command reads. Its strings hold no control characters but tabs and line feeds in Text.
+type pageEvent struct {
+	Kind  pageKind  `json:"kind"`
 	Title string    `json:"title"` // holds none of a sender's text
 	Text  string    `json:"text"`
 	Time  time.Time `json:"time"`
@@ -39,9 +39,9 @@ type event struct {
 	Count int       `json:"count,omitempty"` // of several
 }
 
-func messageEvent(v roster.View, m store.Message) event {
+func messageEvent(v roster.View, m store.Message) pageEvent {
 	from := printable.Line(v.NameOf(m.From))
-	e := event{Kind: kindMessage, Title: "Message from @" + from, Text: printable.Text(fmt.Sprintf("%.*s", maxText, m.Text)), Time: m.Sent, From: from, ID: m.ID}
+	e := pageEvent{Kind: kindMessage, Title: "Message from @" + from, Text: printable.Text(fmt.Sprintf("%.*s", maxPageText, m.Text)), Time: m.Sent, From: from, ID: m.ID}
 	switch {
 	case m.Purpose == api.PurposeNotice:
 		e.Kind = kindNotice
@@ -52,21 +52,21 @@ func messageEvent(v roster.View, m store.Message) event {
 	return e
 }
 
-func promptEvent(session *roster.Agent) event {
+func promptEvent(session *roster.Agent) pageEvent {
 	name := printable.Line(session.Name)
-	return event{
+	return pageEvent{
 		Kind: kindPrompt, Title: "@" + name + " needs you", Time: session.StatusSince.UTC(), From: name, Pane: printable.Line(session.Pane),
 		Text: "It waits at a prompt in " + printable.Line(session.Place()) + ".",
 	}
 }
 
-// batch is the events of one round.
-type batch struct {
-	listed []event
+// pageBatch is the events of one round.
+type pageBatch struct {
+	listed []pageEvent
 	count  int
 }
 
-func (b *batch) add(e event) {
+func (b *pageBatch) add(e pageEvent) {
 	b.count++
 	if len(b.listed) < maxListed {
 		b.listed = append(b.listed, e)
@@ -74,7 +74,7 @@ func (b *batch) add(e event) {
 }
 
 // within returns at most so many events, the last of which stands for all that do not fit.
-func (b *batch) within(runs int) []event {
+func (b *pageBatch) within(runs int) []pageEvent {
 	if b.count <= runs {
 		return b.listed
 	}
@@ -88,5 +88,5 @@ func (b *batch) within(runs int) []event {
 		lines = append(lines, fmt.Sprintf("And %d more.", count-len(rest)))
 	}
 	title := fmt.Sprintf("%s, and %d more", rest[0].Title, count-1)
-	return append(alone, event{Kind: kindSeveral, Title: title, Text: strings.Join(lines, "\n"), Time: rest[0].Time, Count: count})
+	return append(alone, pageEvent{Kind: kindSeveral, Title: title, Text: strings.Join(lines, "\n"), Time: rest[0].Time, Count: count})
 }

@@ -28,7 +28,7 @@ type desk struct {
 	stop   func()
 
 	mu      sync.Mutex
-	paged   []event
+	paged   []pageEvent
 	failure error
 }
 
@@ -54,7 +54,7 @@ func (d *desk) start() {
 	testkit.Must(d.t, err)
 	d.pager, err = newPager(d.Host, d.Folder, d.Store, d.Roster, d.Log)
 	testkit.Must(d.t, err)
-	d.pager.run = func(_ context.Context, _ state, e event) error {
+	d.pager.run = func(_ context.Context, _ state, e pageEvent) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.paged = append(d.paged, e)
@@ -103,7 +103,7 @@ func (d *desk) failWith(err error) {
 }
 
 // take waits, and returns what was paged since the last take.
-func (d *desk) take(after time.Duration) []event {
+func (d *desk) take(after time.Duration) []pageEvent {
 	time.Sleep(after)
 	synctest.Wait()
 	d.mu.Lock()
@@ -155,14 +155,14 @@ func TestAPromptThatLastsIsPagedOnce(t *testing.T) {
 		d.hears(time.Minute)
 
 		d.setStatus(api.StatusWaiting)
-		d.hears(2*scanInterval, "@fake-api needs you")
+		d.hears(2*promptScanInterval, "@fake-api needs you")
 		d.restart()
 		d.hears(time.Hour)
 
 		d.setStatus(api.StatusBusy)
-		d.hears(scanInterval)
+		d.hears(promptScanInterval)
 		d.setStatus(api.StatusWaiting)
-		d.hears(2*scanInterval, "@fake-api needs you")
+		d.hears(2*promptScanInterval, "@fake-api needs you")
 	})
 }
 
@@ -178,7 +178,7 @@ func TestTheRateLimitAccountsForEveryEvent(t *testing.T) {
 		for _, e := range paged {
 			total += max(1, e.Count)
 		}
-		if total != sent || len(paged) > burst+4 {
+		if total != sent || len(paged) > pageBurst+4 {
 			t.Errorf("%d runs told of %d events", len(paged), total)
 		}
 	})

@@ -4,20 +4,20 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-func (a *server) agents(c call) (any, error) {
-	v, err := a.Roster.LookAfresh()
+func (s *server) agents(c call) (any, error) {
+	v, err := s.Roster.LookAfresh()
 	if err != nil {
 		return nil, err
 	}
-	list, err := a.Outcomes.Agents(v)
+	list, err := s.Outcomes.Agents(v)
 	if err != nil {
 		return nil, err
 	}
 	// A caller that cannot be identified may be a session too.
-	if asker, err := c.claim.Identify(a.Roster, v); err != nil || asker.IsSession() {
-		list = a.Exchange.AgentsFor(asker, list)
+	if asker, err := c.claim.identify(s.Roster, v); err != nil || asker.IsSession() {
+		list = s.Exchange.AgentsFor(asker, list)
 	}
-	if self, inSession := c.claim.Session(v); inSession {
+	if self, inSession := c.claim.session(v); inSession {
 		for i := range list {
 			list[i].Self = list[i].Name == self.Name && list[i].Status != api.StatusEnded
 		}
@@ -25,8 +25,8 @@ func (a *server) agents(c call) (any, error) {
 	return api.Agents{Agents: list, FreeRoles: v.FreeRoles()}, nil
 }
 
-// self answers GET /whoami. It tells a session that no hook has introduced how to write first.
-type self struct {
+// whoamiAnswer answers GET /whoami. It tells a session that no hook has introduced how to write first.
+type whoamiAnswer struct {
 	Name         string `json:"name"`
 	Address      string `json:"address"`
 	Kind         string `json:"kind"`
@@ -34,14 +34,14 @@ type self struct {
 	SeveralLines string `json:"severalLines"`
 }
 
-func (a *server) whoami(c call) (any, error) {
+func (s *server) whoami(c call) (any, error) {
 	hints := c.view.Hints(c.caller)
-	return self{
+	return whoamiAnswer{
 		Name: c.caller.Name, Address: c.caller.Name + api.DirectSuffix, Kind: c.caller.Kind,
 		Send: hints.Send("your message", "to", "NAME"), SeveralLines: hints.SeveralLines(),
 	}, nil
 }
 
-func (a *server) rename(c call) (any, error) {
-	return a.Roster.Rename(c.query.Get("from"), c.query.Get("to"))
+func (s *server) rename(c call) (any, error) {
+	return s.Roster.Rename(c.query.Get("from"), c.query.Get("to"))
 }

@@ -3,8 +3,8 @@ package relay
 import "agentrelay.invalid/relay/core/relay/mail"
 
 // approvals shows a session, as for its `relay status`, that messages wait but not what they say.
-func (a *server) approvals(c call) (any, error) {
-	list, err := mail.ListApprovals(a.Store)
+func (s *server) approvals(c call) (any, error) {
+	list, err := mail.ListApprovals(s.Store)
 	if c.caller.IsSession() {
 		for i := range list.Held {
 			list.Held[i].Text = ""
@@ -14,12 +14,12 @@ func (a *server) approvals(c call) (any, error) {
 	return list, err
 }
 
-func (a *server) heldMessage(c call) (any, error) { return a.Gate.Held(c.number("id")) }
+func (s *server) heldMessage(c call) (any, error) { return s.Gate.Held(c.number("id")) }
 
-func (a *server) approve(c call) (any, error) {
-	return a.Gate.Approve(c.number("id"), c.number("always") != 0)
+func (s *server) approve(c call) (any, error) {
+	return s.Gate.Approve(c.number("id"), c.number("always") != 0)
 }
 
-func (a *server) decline(c call) (any, error) { return a.Gate.Decline(c.number("id")) }
+func (s *server) decline(c call) (any, error) { return s.Gate.Decline(c.number("id")) }
 
-func (a *server) revoke(c call) (any, error) { return a.Gate.Revoke(c.number("id")) }
+func (s *server) revoke(c call) (any, error) { return s.Gate.Revoke(c.number("id")) }

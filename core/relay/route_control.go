@@ -3,32 +3,34 @@ package relay
 import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-func (a *server) pause(c call) (any, error) {
-	return a.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, true)
+func (s *server) pause(c call) (any, error) {
+	return s.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, true)
 }
 
-func (a *server) resume(c call) (any, error) {
-	return a.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, false)
+func (s *server) resume(c call) (any, error) {
+	return s.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, false)
 }
 
-func (a *server) getSettings(c call) (any, error) {
+func (s *server) getSettings(c call) (any, error) {
 	if c.query.Has("key") {
-		return store.GetSetting(a.Store, c.query.Get("key"))
+		return store.GetSetting(s.Store, c.query.Get("key"))
 	}
-	list, err := store.ListSettings(a.Store)
+	list, err := store.ListSettings(s.Store)
 	return api.Settings{Settings: list}, err
 }
 
 // setSetting takes the value as a JSON string, or null for the default.
-func (a *server) setSetting(c call) (any, error) {
+func (s *server) setSetting(c call) (any, error) {
 	var value *string
 	if err := c.decode(&value); err != nil {
 		return nil, err
 	}
 	key := c.query.Get("key")
-	setting, err := store.SetSetting(a.Store, key, value)
+	setting, err := store.SetSetting(s.Store, key, value)
 	if err != nil || key != store.NotifyKey {
 		return setting, err
 	}
@@ -36,6 +38,19 @@ func (a *server) setSetting(c call) (any, error) {
 	for _, variable := range c.Header.Values(api.HeaderVariable) {
 		offered = append(offered, unescape(variable))
 	}
-	setting.Keeps, err = a.Pager.Configure(setting.Value, offered)
+	setting.Keeps, err = s.Pager.Configure(setting.Value, offered)
 	return setting, err
+}
+
+func (s *server) stats(call) (any, error) {
+	count, err := s.Store.Count()
+	return api.Stats{Messages: count}, err
+}
+
+func (s *server) health(call) (any, error) {
+	health := api.Health{Folder: string(s.Folder), Namespace: proc.Namespace(), Pager: s.Pager.Failure()}
+	if err := s.Store.Verify(); err != nil {
+		health.Store = problem.From(err)
+	}
+	return health, nil
 }

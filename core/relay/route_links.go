@@ -8,20 +8,20 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-func (a *server) links(c call) (any, error) {
+func (s *server) links(c call) (any, error) {
 	if c.caller.IsSession() {
-		return a.Exchange.ListFor(c.caller)
+		return s.Exchange.ListFor(c.caller)
 	}
-	return a.Exchange.List()
+	return s.Exchange.List()
 }
 
-func (a *server) unlink(c call) (any, error) {
-	return a.Exchange.Unlink(c.Context(), c.query.Get("name"))
+func (s *server) unlink(c call) (any, error) {
+	return s.Exchange.Unlink(c.Context(), c.query.Get("name"))
 }
 
 // attach gives the connection over to a link. HTTP is not spoken on it again.
-func (a *server) attach(c call) (any, error) {
-	take, err := a.Exchange.Attachment(c.Context(), c.query.Get("link"))
+func (s *server) attach(c call) (any, error) {
+	take, err := s.Exchange.Attachment(c.Context(), c.query.Get("link"))
 	if err != nil {
 		return nil, err
 	}

@@ -17,13 +17,13 @@ func (c call) logQuery() mail.LogQuery {
 }
 
 // logPage may have to search the whole store before it knows where the latest matches begin.
-func (a *server) logPage(c call) (any, error) {
-	return a.patiently(func() (any, error) { return a.History.Page(c.view, c.caller, c.logQuery()) }), nil
+func (s *server) logPage(c call) (any, error) {
+	return s.withHeartbeats(func() (any, error) { return s.History.Page(c.view, c.caller, c.logQuery()) }), nil
 }
 
 // watch streams a line of JSON at once and at each change, and an empty line while there is none.
-func (a *server) watch(c call) (any, error) {
-	watcher, err := a.History.Watch(c.view, c.caller, c.logQuery())
+func (s *server) watch(c call) (any, error) {
+	watcher, err := s.History.Watch(c.view, c.caller, c.logQuery())
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (a *server) watch(c call) (any, error) {
 		w.Header().Set("Content-Type", "application/x-ndjson")
 		watcher.Run(c.Context(), func(event *api.Event) error {
 			if event == nil {
-				return beat(w)
+				return writeHeartbeat(w)
 			}
 			_ = json.NewEncoder(w).Encode(event) // a failure fails the flush too
 			return http.NewResponseController(w).Flush()

@@ -14,20 +14,20 @@ import (
 )
 
 // send takes the body as the text, whatever it looks like.
-func (a *server) send(c call) (any, error) {
+func (s *server) send(c call) (any, error) {
 	text, err := readText(c.Body)
 	if err != nil {
 		return nil, err
 	}
-	return a.submit(c, text, nil)
+	return s.submit(c, text, nil)
 }
 
 // upload is send for a multipart body: the text, then each file. No rule reaches it.
-func (a *server) upload(c call) (_ any, err error) {
+func (s *server) upload(c call) (_ any, err error) {
 	var files []store.File
 	defer func() {
 		if err != nil {
-			a.Store.Discard(files...)
+			s.Store.Discard(files...)
 		}
 	}()
 	parts, err := c.MultipartReader()
@@ -38,7 +38,7 @@ func (a *server) upload(c call) (_ any, err error) {
 		part, err := parts.NextPart()
 		switch {
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a body cut short
-			return a.submit(c, text, files)
+			return s.submit(c, text, files)
 		case err != nil:
 			return nil, problem.BadRequest("%v", err)
 		case part.FileName() == "":
@@ -47,7 +47,7 @@ func (a *server) upload(c call) (_ any, err error) {
 			err = tooLarge("a message carries at most %d files", api.MaxFiles)
 		default:
 			var file store.File
-			if file, err = a.Store.SaveFile(part.FileName(), io.LimitReader(part, api.MaxFile+1)); err == nil {
+			if file, err = s.Store.SaveFile(part.FileName(), io.LimitReader(part, api.MaxFile+1)); err == nil {
 				files = append(files, file)
 			}
 			if file.Size > api.MaxFile {
@@ -77,30 +77,30 @@ func tooLarge(format string, args ...any) error {
 	return problem.Refuse(http.StatusRequestEntityTooLarge, "too_large", "Send less, or send the path of a file.", format, args...)
 }
 
-func (a *server) submit(c call, text string, files []store.File) (any, error) {
+func (s *server) submit(c call, text string, files []store.File) (any, error) {
 	has := c.query.Has
 	isPost := has("channel") && !has("to") && !has("address") && !has("reply_to") && !has("later") && !has("ask") && !has("progress")
 	isDirect := has("to") != has("address") && !has("channel") && !has("thread_id")
 	if !isPost && !isDirect {
 		return nil, problem.BadRequest("say where the message goes: to=NAME, with an optional reply_to, and ask or progress; or channel=NAME, with an optional thread_id")
 	}
-	var role api.Purpose
+	var purpose api.Purpose
 	switch {
 	case c.number("progress") != 0:
-		role = api.PurposeProgress
+		purpose = api.PurposeProgress
 	case c.Header.Get(api.HeaderAside) != "", c.claim.InGitHook, c.label != "":
-		role = api.PurposeAside
+		purpose = api.PurposeAside
 	}
-	receipt, err := a.Mail.Submit(c.caller, mail.Draft{
-		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: role, Label: c.label,
+	receipt, err := s.Mail.Submit(c.caller, mail.Draft{
+		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: purpose, Label: c.label,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
 		Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})
-	if refused, ok := problem.AsRefusal(err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.IsOutside() {
+	if refused, ok := problem.AsRefusal(err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.isOutside() {
 		return nil, refuseOutsider(refused.Status, "relay_elsewhere")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return a.Outcomes.Complete(c.Context(), c.view, c.caller, receipt), nil
+	return s.Outcomes.Complete(c.Context(), c.view, c.caller, receipt), nil
 }

@@ -24,8 +24,8 @@ type pollAnswer struct {
 }
 
 // poll takes a plugin's state, and answers once there are pointers for it to hand over.
-func (a *server) poll(c call) (any, error) {
-	polling := a.Tools.ByID(c.PathValue("tool"))
+func (s *server) poll(c call) (any, error) {
+	polling := s.Tools.ByID(c.PathValue("tool"))
 	if polling == nil || !polling.Info().Polls {
 		return nil, noRoute(c.Request)
 	}
@@ -37,44 +37,44 @@ func (a *server) poll(c call) (any, error) {
 	if polling.Info().PollsFromChild {
 		process = proc.Starter(c.claim.PID)
 	}
-	sessions, err := a.takeReports(c, polling.Info(), process, request.Sessions...)
+	sessions, err := s.takeReports(c, polling.Info(), process, request.Sessions...)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.Delivery.Confirm(sessions, request.Handed); err != nil {
+	if err := s.Delivery.Confirm(sessions, request.Handed); err != nil {
 		return nil, err
 	}
 	return stream(func(w http.ResponseWriter) {
 		// The headers tell the plugin that its state is taken, so that it may send a newer one.
-		_ = beat(w) // the plugin has gone
-		pointers, err := a.Delivery.Await(c.Context(), c.view, sessions)
-		_, answer := a.wrap(pollAnswer{pointers}, err)
+		_ = writeHeartbeat(w) // the plugin has gone
+		pointers, err := s.Delivery.Await(c.Context(), c.view, sessions)
+		_, answer := s.wrap(pollAnswer{pointers}, err)
 		encode(w, answer)
 	}), nil
 }
 
 // introduce answers the hook of a starting session that the tool's finder knows.
-func (a *server) introduce(c call) (any, error) {
-	info, err := a.toolWithHooks(c)
+func (s *server) introduce(c call) (any, error) {
+	info, err := s.toolWithHooks(c)
 	if err != nil {
 		return nil, err
 	}
-	v, err := a.Roster.Look(info.ID) // it may have switched to another conversation
+	v, err := s.Roster.Look(info.ID) // it may have switched to another conversation
 	if err != nil {
 		return nil, err
 	}
-	session, ok := c.claim.Session(v)
+	session, ok := c.claim.session(v)
 	if !ok || session.Kind != info.ID {
 		return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
 	}
-	text, err := a.Delivery.Introduce(v, session)
+	text, err := s.Delivery.Introduce(v, session)
 	return api.Text{Text: text}, err
 }
 
-// hook serves a tool that has only hooks. It takes a hook's word on its session, introduces a
+// hook serves a tool that has only hooks. It takes a hook's report on its session, introduces a
 // conversation that is new, and gives the hook the queued pointers if it can pass them on.
-func (a *server) hook(c call) (any, error) {
-	info, err := a.toolWithHooks(c)
+func (s *server) hook(c call) (any, error) {
+	info, err := s.toolWithHooks(c)
 	if err != nil {
 		return nil, err
 	}
@@ -84,42 +84,42 @@ func (a *server) hook(c call) (any, error) {
 	}
 	process := proc.Starter(c.claim.PID)
 	known, _ := c.view.In(process)
-	isNew := !slices.ContainsFunc(known, func(m *roster.Agent) bool { return m.Session == report.ID })
+	isNew := !slices.ContainsFunc(known, func(agent *roster.Agent) bool { return agent.Session == report.ID })
 	if report.SameRights && len(known) > 0 {
 		report.Rights = known[0].Rights
 	}
-	sessions, err := a.takeReports(c, info, process, report.SessionReport)
+	sessions, err := s.takeReports(c, info, process, report.SessionReport)
 	if err != nil || !sessions[0].Live {
 		return api.Text{}, err
 	}
 	for _, ref := range report.Shown {
 		// A message that cannot be marked stays unread and comes again, so the hook goes on.
-		if err := a.Mail.ConfirmRead(c.view, sessions[0], ref); err != nil {
-			a.Log.Error("confirming a read", "error", err)
+		if err := s.Mail.ConfirmRead(c.view, sessions[0], ref); err != nil {
+			s.Log.Error("confirming a read", "error", err)
 		}
 	}
 	var introduction, pointers string
 	if isNew {
-		if introduction, err = a.Delivery.Introduce(c.view, sessions[0]); err != nil {
+		if introduction, err = s.Delivery.Introduce(c.view, sessions[0]); err != nil {
 			return nil, err
 		}
 	}
 	if report.Collect {
-		pointers, err = a.Delivery.Collect(c.view, sessions[0])
+		pointers, err = s.Delivery.Collect(c.view, sessions[0])
 	}
 	return api.Text{Text: strings.TrimSpace(introduction + "\n\n" + pointers)}, err
 }
 
-func (a *server) toolWithHooks(c call) (tool.Info, error) {
-	t := a.Tools.ByID(c.PathValue("tool"))
+func (s *server) toolWithHooks(c call) (tool.Info, error) {
+	t := s.Tools.ByID(c.PathValue("tool"))
 	if _, hasHooks := t.(tool.HookRunner); !hasHooks {
 		return tool.Info{}, noRoute(c.Request)
 	}
 	return t.Info(), nil
 }
 
-// takeReports returns the member for each report, which are all on sessions of one process.
-func (a *server) takeReports(c call, info tool.Info, process proc.Process, reports ...api.SessionReport) ([]roster.Agent, error) {
+// takeReports returns the agent for each report, which are all on sessions of one process.
+func (s *server) takeReports(c call, info tool.Info, process proc.Process, reports ...api.SessionReport) ([]roster.Agent, error) {
 	if !c.view.IsConnected(info.ID) || !process.Alive() {
 		return nil, problem.Refuse(http.StatusForbidden, "not_connected", "Run `relay init --tools "+info.ID+"`.", "%s is not connected", info.Title)
 	}
@@ -138,7 +138,7 @@ func (a *server) takeReports(c call, info tool.Info, process proc.Process, repor
 	}
 	var sessions []roster.Agent
 	for _, r := range reports {
-		session, err := a.Roster.Report(info.ID, tool.Session{
+		session, err := s.Roster.Report(info.ID, tool.Session{
 			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: r.Status, Name: r.Name, Pane: r.Pane,
 			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted, Rights: r.Rights.Known(),
 		})

@@ -15,10 +15,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file is the relay's socket: HTTP, for one user. It turns a request into a caller and a
-// call, and the result into an answer.
-
-// server holds the parts of the relay that the routes call.
+// server serves HTTP on the relay's socket, for one user. It holds the parts of the relay that the
+// routes call.
 type server struct {
 	Host   host.Host
 	Folder host.Folder
@@ -40,12 +38,12 @@ type server struct {
 type need int
 
 const (
-	nothing  need = iota // it answers whatever state the record is in, and writes nothing
-	view                 // the roster, for any process of the user's
-	identity             // who is asking
-	joined               // a person who asks is put on the roster
-	sender               // as joined, and a session may give --as
-	person               // who is asking must be one, so that nothing which runs unprompted can reach it
+	needsNothing  need = iota // it answers whatever state the record is in, and writes nothing
+	needsView                 // the roster, for any process of the user's
+	needsIdentity             // who is asking
+	needsJoined               // a person who asks is put on the roster
+	needsSender               // as needsJoined, and a session may give --as
+	needsPerson               // the caller must be a person, so that nothing which runs unprompted can reach it
 )
 
 type route struct {
@@ -55,66 +53,66 @@ type route struct {
 	parameters string // those that its query may have, with spaces between
 }
 
-const destination = "to address reply_to ask progress channel thread_id"
+const destinationParameters = "to address reply_to ask progress channel thread_id"
 
 // A tool may read the ? in a rule as any character, so no other route may begin with /send or
 // /attachments/fetch.
 var routes = []route{
 	// Sessions reach these with no prompt.
-	{"GET /messages", joined, (*server).read, "ref"},
-	{"POST /send", joined, (*server).send, destination},
-	{"POST /attachments/fetch", joined, (*server).fetch, "file_id"},
-	{"GET /agents", view, (*server).agents, ""},
-	{"GET /whoami", joined, (*server).whoami, ""},
+	{"GET /messages", needsJoined, (*server).read, "ref"},
+	{"POST /send", needsJoined, (*server).send, destinationParameters},
+	{"POST /attachments/fetch", needsJoined, (*server).fetch, "file_id"},
+	{"GET /agents", needsView, (*server).agents, ""},
+	{"GET /whoami", needsJoined, (*server).whoami, ""},
 
 	// relay's own commands
-	{"POST /upload", sender, (*server).upload, destination + " later"},
-	{"GET /inbox", joined, (*server).inbox, "after"},
-	{"POST /inbox/read", sender, (*server).markRead, ""},
-	{"GET /posts", view, (*server).posts, "channel limit before"},
-	{"GET /progress", sender, (*server).progress, "id seen"},
-	{"POST /rename", identity, (*server).rename, "from to"},
-	{"GET /log", identity, (*server).logPage, "with other grep since until after before limit"},
-	{"GET /watch", identity, (*server).watch, "with other grep after states"},
-	{"POST /pause", person, (*server).pause, "name"},
-	{"POST /resume", person, (*server).resume, "name"},
-	{"GET /config", person, (*server).getSettings, "key"},
-	{"POST /config", person, (*server).setSetting, "key"},
-	{"GET /stats", nothing, (*server).stats, ""},
-	{"GET /health", nothing, (*server).health, ""},
+	{"POST /upload", needsSender, (*server).upload, destinationParameters + " later"},
+	{"GET /inbox", needsJoined, (*server).inbox, "after"},
+	{"POST /inbox/read", needsSender, (*server).markRead, ""},
+	{"GET /posts", needsView, (*server).posts, "channel limit before"},
+	{"GET /progress", needsSender, (*server).progress, "id seen"},
+	{"POST /rename", needsIdentity, (*server).rename, "from to"},
+	{"GET /log", needsIdentity, (*server).logPage, "with other grep since until after before limit"},
+	{"GET /watch", needsIdentity, (*server).watch, "with other grep after states"},
+	{"POST /pause", needsPerson, (*server).pause, "name"},
+	{"POST /resume", needsPerson, (*server).resume, "name"},
+	{"GET /config", needsPerson, (*server).getSettings, "key"},
+	{"POST /config", needsPerson, (*server).setSetting, "key"},
+	{"GET /stats", needsNothing, (*server).stats, ""},
+	{"GET /health", needsNothing, (*server).health, ""},
 
 	// Messages that wait for approval
-	{"GET /approvals", identity, (*server).approvals, ""},
-	{"GET /held", person, (*server).heldMessage, "id"},
-	{"POST /approve", person, (*server).approve, "id always"},
-	{"POST /decline", person, (*server).decline, "id"},
-	{"POST /revoke", person, (*server).revoke, "id"},
+	{"GET /approvals", needsIdentity, (*server).approvals, ""},
+	{"GET /held", needsPerson, (*server).heldMessage, "id"},
+	{"POST /approve", needsPerson, (*server).approve, "id always"},
+	{"POST /decline", needsPerson, (*server).decline, "id"},
+	{"POST /revoke", needsPerson, (*server).revoke, "id"},
 
 	// Other machines
-	{"GET /links", identity, (*server).links, ""},
-	{"POST /links/unlink", person, (*server).unlink, "name"},
-	{"POST /links/attach", view, (*server).attach, "link"},
+	{"GET /links", needsIdentity, (*server).links, ""},
+	{"POST /links/unlink", needsPerson, (*server).unlink, "name"},
+	{"POST /links/attach", needsView, (*server).attach, "link"},
 
 	// The tools' hooks and plugins
-	{"POST /{tool}/start", view, (*server).introduce, ""},
-	{"POST /{tool}/hook", view, (*server).hook, ""},
-	{"POST /{tool}/poll", view, (*server).poll, ""},
+	{"POST /{tool}/start", needsView, (*server).introduce, ""},
+	{"POST /{tool}/hook", needsView, (*server).hook, ""},
+	{"POST /{tool}/poll", needsView, (*server).poll, ""},
 }
 
-// Handler serves the routes. Its server must have WithCredentials as its ConnContext.
-func (a *server) Handler() http.Handler {
+// Handler serves the routes. Its server must have withCredentials as its ConnContext.
+func (s *server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range routes {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
-			data, err := a.serve(route, r)
-			a.answer(w, data, err)
+			data, err := s.serve(route, r)
+			s.answer(w, data, err)
 		})
 	}
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { a.answer(w, nil, noRoute(r)) })
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.answer(w, nil, noRoute(r)) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// This backs up the socket's mode, which root passes and anyone may have loosened.
-		if credentialsOf(r).UID != a.Host.UID {
-			a.answer(w, nil, problem.Refuse(http.StatusForbidden, "other_user", "Run `relay init` to set up your own.", "this relay belongs to another user"))
+		if credentialsOf(r).UID != s.Host.UID {
+			s.answer(w, nil, problem.Refuse(http.StatusForbidden, "other_user", "Run `relay init` to set up your own.", "this relay belongs to another user"))
 			return
 		}
 		mux.ServeHTTP(w, r)

@@ -18,8 +18,8 @@ import (
 
 const (
 	maxAgents = 200
-	// settleTime is the least between two cards, in either direction.
-	settleTime = 50 * time.Millisecond
+	// cardInterval is the least time between two cards, in either direction.
+	cardInterval = 50 * time.Millisecond
 )
 
 var kindPattern = regexp.MustCompile(`^[a-z0-9-]{1,16}$`)
@@ -30,7 +30,7 @@ func (c *connection) keepAnnounced() error {
 		if err := c.announce(); err != nil {
 			return err
 		}
-		if !roster.Sleep(c.ctx, settleTime) || !c.cardNews.Wait(c.ctx, 0) {
+		if !roster.Sleep(c.ctx, cardInterval) || !c.cardNews.Wait(c.ctx, 0) {
 			return nil
 		}
 	}
@@ -38,21 +38,22 @@ func (c *connection) keepAnnounced() error {
 
 // announce puts this end's card on the server, if it has changed.
 func (c *connection) announce() error {
-	c.announcing.Lock()
-	defer c.announcing.Unlock()
+	c.announcedMu.Lock()
+	defer c.announcedMu.Unlock()
 	card, err := c.card()
 	if err != nil || c.leaving.Load() || reflect.DeepEqual(&card, c.announced) {
 		return err
 	}
 	c.announced = &card
-	return c.channel.PutCard(c.ctx, card)
+	return c.conn.PutCard(c.ctx, card)
 }
 
-// introduce sees to it that the other end knows a sender before their message comes.
+// introduce sends a card if the last one did not list a sender, so that the other end knows the sender
+// before the message arrives.
 func (c *connection) introduce(sender string) error {
-	c.announcing.Lock()
+	c.announcedMu.Lock()
 	known := c.announced != nil && slices.ContainsFunc(c.announced.Agents, func(a transport.Agent) bool { return a.ID == sender })
-	c.announcing.Unlock()
+	c.announcedMu.Unlock()
 	if known {
 		return nil
 	}
@@ -60,7 +61,7 @@ func (c *connection) introduce(sender string) error {
 }
 
 func (c *connection) card() (transport.Card, error) {
-	card := transport.Card{Protocol: link.Protocol, Accept: c.record().Accept, Full: c.full.Load() != nil}
+	card := transport.Card{Protocol: link.Protocol, Accept: c.config().Accept, Full: c.full.Load() != nil}
 	v, err := c.Roster.Look()
 	if err != nil {
 		return card, err
@@ -69,27 +70,27 @@ func (c *connection) card() (transport.Card, error) {
 	if err != nil {
 		return card, err
 	}
-	members := v.LinkedTo("")
+	agents := v.LinkedTo("")
 	for _, id := range sending {
-		if m := v.ByID(id); m != nil && !m.Live {
-			members = append(members, m)
+		if a := v.ByID(id); a != nil && !a.Live {
+			agents = append(agents, a)
 		}
 	}
-	for _, m := range members {
-		if !c.shares(m) || m.Visitor && m.IsAway() || len(card.Agents) == maxAgents {
+	for _, a := range agents {
+		if !c.shares(a) || a.Visitor && a.IsAway() || len(card.Agents) == maxAgents {
 			continue
 		}
-		agent := transport.Agent{Identity: transport.Identity{ID: m.ID, Name: m.Name}, Kind: m.Kind, Status: api.StatusAvailable}
-		if m.IsSession() {
-			agent.Status = cmp.Or(m.Status, api.StatusIdle)
-			agent.Rights = m.Rights
-			agent.Folder = m.Place()
-			agent.Failed = m.LastTurn.Failure != ""
-			agent.Interrupted = m.LastTurn.Interrupted
+		agent := transport.Agent{Identity: transport.Identity{ID: a.ID, Name: a.Name}, Kind: a.Kind, Status: api.StatusAvailable}
+		if a.IsSession() {
+			agent.Status = cmp.Or(a.Status, api.StatusIdle)
+			agent.Rights = a.Rights
+			agent.Folder = a.Place()
+			agent.Failed = a.LastTurn.Failure != ""
+			agent.Interrupted = a.LastTurn.Interrupted
 		}
 		// A card can overtake a message. It must not say that a session stopped without replying
 		// while its reply is on the way.
-		if m.IsSession() && slices.Contains(sending, m.ID) && m.Status != api.StatusWaiting {
+		if a.IsSession() && slices.Contains(sending, a.ID) && a.Status != api.StatusWaiting {
 			agent.Status = api.StatusBusy
 		}
 		card.Agents = append(card.Agents, agent)
@@ -110,14 +111,14 @@ func (c *connection) senders() (ids []string, err error) {
 
 func (c *connection) takeCard(card transport.Card) error {
 	if card.Unlinked {
-		c.dismissed.Store(true)
+		c.unlinkedThere.Store(true)
 		c.leaving.Store(true)
 		return errUnlinked
 	}
-	c.hearing.Lock()
+	c.heardMu.Lock()
 	hadAgreed := c.heard != nil && c.heard.Protocol == link.Protocol
 	c.heard = &card
-	c.hearing.Unlock()
+	c.heardMu.Unlock()
 	switch agrees := card.Protocol == link.Protocol; {
 	case agrees && !hadAgreed:
 		defer close(c.agreed)
@@ -129,37 +130,38 @@ func (c *connection) takeCard(card transport.Card) error {
 		c.state.AcceptThere = card.Accept
 		c.mu.Unlock()
 	}
-	if err := c.review(); err != nil || !hadAgreed {
+	if err := c.updateState(); err != nil || !hadAgreed {
 		return err
 	}
-	roster.Sleep(c.ctx, settleTime)
+	roster.Sleep(c.ctx, cardInterval)
 	return nil
 }
 
-// membersOf takes from a card only what is safe to show to a session.
-func membersOf(name string, card transport.Card, present bool) (members []roster.Agent) {
+// agentsOf takes from a card only what is safe to show to a session.
+func agentsOf(name string, card transport.Card, present bool) (agents []roster.Agent) {
 	for _, agent := range card.Agents[:min(len(card.Agents), maxAgents)] {
-		m, ok := linked(name, agent.Identity, agent.Kind)
-		if !ok || slices.ContainsFunc(members, func(other roster.Agent) bool { return other.ID == m.ID }) {
+		a, ok := linkedAgent(name, agent.Identity, agent.Kind)
+		if !ok || slices.ContainsFunc(agents, func(other roster.Agent) bool { return other.ID == a.ID }) {
 			continue
 		}
-		m.Status = agent.Status
-		if !present || !slices.Contains([]api.Status{api.StatusIdle, api.StatusBusy, api.StatusWaiting, api.StatusAvailable}, m.Status) {
-			m.Status = api.StatusOffline
+		a.Status = agent.Status
+		if !present || !slices.Contains([]api.Status{api.StatusIdle, api.StatusBusy, api.StatusWaiting, api.StatusAvailable}, a.Status) {
+			a.Status = api.StatusOffline
 		}
-		m.Rights = agent.Rights.Known()
-		m.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))
-		m.LastTurn.Interrupted = agent.Interrupted
+		a.Rights = agent.Rights.Known()
+		a.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))
+		a.LastTurn.Interrupted = agent.Interrupted
 		if agent.Failed {
-			m.LastTurn.Failure = "see that machine for the cause"
+			a.LastTurn.Failure = "see that machine for the cause"
 		}
-		members = append(members, m)
+		agents = append(agents, a)
 	}
-	return members
+	return agents
 }
 
-// linked makes the member for a party of the other end, if what it says of it is well formed.
-func linked(name string, party transport.Identity, kind string) (roster.Agent, bool) {
-	wellFormed := transport.IsID(party.ID) && link.IsName(party.Name) && kindPattern.MatchString(kind)
-	return roster.Linked(name, party.ID, party.Name, kind), wellFormed
+// linkedAgent makes the agent for an identity of the other end, and reports whether the claimed id,
+// name and kind are well formed.
+func linkedAgent(name string, identity transport.Identity, kind string) (roster.Agent, bool) {
+	wellFormed := transport.IsID(identity.ID) && link.IsName(identity.Name) && kindPattern.MatchString(kind)
+	return roster.Linked(name, identity.ID, identity.Name, kind), wellFormed
 }

@@ -15,40 +15,41 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// connection is a line for as long as one channel lasts. Nothing in it needs to outlive that: the
-// next one starts from the store, and from what the server holds.
+// connection is a link's state for as long as one NATS connection lasts. Nothing in it needs to
+// outlive that: the next connection starts from the store, and from what the server holds.
 type connection struct {
-	*line
-	channel *transport.Conn
-	ctx     context.Context
+	*runningLink
+	conn *transport.Conn
+	ctx  context.Context
 
 	agreed   chan struct{} // closed once the other end is known to speak this protocol
 	reports  reports
 	cardNews *store.Listener
 	full     atomic.Pointer[error] // why this end cannot store what comes
 
-	announcing sync.Mutex
-	announced  *transport.Card
+	announcedMu sync.Mutex
+	announced   *transport.Card
 
-	hearing sync.Mutex
-	heard   *transport.Card
-	present *bool // nil until it is known
+	heardMu sync.Mutex
+	heard   *transport.Card // the other end's latest
+	present *bool           // whether the other end is connected to the server; nil until that is known
 }
 
-// converse opens a channel, works it until anything fails, and returns that failure.
-func (l *line) converse(ctx context.Context, conn net.Conn) error {
-	r := l.record()
-	opened, err := transport.Open(ctx, r, conn)
+// runConnection opens a NATS connection, runs its jobs until anything fails, and returns that
+// failure.
+func (l *runningLink) runConnection(ctx context.Context, conn net.Conn) error {
+	config := l.config()
+	opened, err := transport.Open(ctx, config, conn)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	if r.Server != nil {
+	if config.Server != nil {
 		if err := opened.Claim(); err != nil {
 			return err
 		}
 	}
-	c := &connection{line: l, channel: opened, ctx: opened.Context(), agreed: make(chan struct{})}
+	c := &connection{runningLink: l, conn: opened, ctx: opened.Context(), agreed: make(chan struct{})}
 	c.cardNews = l.Store.Events.Listen(func(e store.Event) bool {
 		return e.Kind == store.AgentChanged && store.Identity{ID: e.Agent}.Link() == "" || c.isOutgoing(e)
 	})
@@ -56,7 +57,7 @@ func (l *line) converse(ctx context.Context, conn net.Conn) error {
 	c.reports.asked = map[string]store.ReportedState{}
 	c.reports.news = l.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored && store.Identity{ID: e.Agent}.Link() == "" })
 	defer c.reports.news.Close()
-	jobs := c.jobs(r)
+	jobs := c.jobs(config)
 	l.connection.Store(c)
 	defer l.connection.Store(nil)
 
@@ -74,65 +75,67 @@ func (l *line) converse(ctx context.Context, conn net.Conn) error {
 	return context.Cause(c.ctx)
 }
 
-// jobs lists what runs side by side on a channel.
-func (c *connection) jobs(r link.Config) []func() error {
-	if r.PeerKey == "" {
+// jobs lists what runs side by side on a connection.
+func (c *connection) jobs(config link.Config) []func() error {
+	if config.PeerKey == "" {
 		return []func() error{c.awaitInvited}
 	}
 	all := []func() error{
-		c.keepAnnounced, c.send, c.keepAwaited, c.report, c.outlastNoRoom,
-		func() error { return c.channel.Cards(c.takeCard) },
-		func() error { return c.channel.Letters(c.takeLetter) },
-		func() error { return c.channel.Receipts(c.takeReceipts) },
-		func() error { return c.channel.AwaitedLists(c.takeAwaited) },
+		c.keepAnnounced, c.send, c.keepAwaited, c.report, c.expireServerFull,
+		func() error { return c.conn.Cards(c.takeCard) },
+		func() error { return c.conn.Letters(c.takeMessage) },
+		func() error { return c.conn.Receipts(c.takeReceipts) },
+		func() error { return c.conn.AwaitedLists(c.takeAwaited) },
 	}
-	if r.Server == nil {
+	if config.Server == nil {
 		c.present = new(true)
 		return all
 	}
-	all = append(all, func() error { return c.channel.Pulse(c.takePresence) })
-	if r.End == link.Far {
-		return append(all, c.channel.Knock, c.channel.WatchOutcome)
+	all = append(all, func() error { return c.conn.Pulse(c.takePresence) })
+	if config.End == link.Far {
+		return append(all, c.conn.Knock, c.conn.WatchOutcome)
 	}
-	return append(all, func() error { return c.channel.Settle(c.ctx) })
+	return append(all, func() error { return c.conn.Settle(c.ctx) })
 }
 
 func (c *connection) takePresence(present bool) {
-	c.hearing.Lock()
+	c.heardMu.Lock()
 	c.present = &present
-	c.hearing.Unlock()
-	if err := c.review(); err != nil {
-		c.channel.Fail(err)
+	c.heardMu.Unlock()
+	if err := c.updateState(); err != nil {
+		c.conn.Fail(err)
 	}
 }
 
-func (c *connection) outlastNoRoom() error {
-	const proof = 20 * time.Second // longer than it takes to find that a server confirms nothing
-	if c.noRoom.Load() == nil || !roster.Sleep(c.ctx, proof) {
+// expireServerFull forgets that the server was full once this connection has lasted a while.
+func (c *connection) expireServerFull() error {
+	const grace = 20 * time.Second // longer than it takes to find that a server confirms nothing
+	if c.serverFull.Load() == nil || !roster.Sleep(c.ctx, grace) {
 		return nil
 	}
-	return c.foundRoom()
+	return c.clearServerFull()
 }
 
-func (c *connection) foundRoom() error {
-	if c.noRoom.Swap(nil) == nil {
+func (c *connection) clearServerFull() error {
+	if c.serverFull.Swap(nil) == nil {
 		return nil
 	}
-	return c.review()
+	return c.updateState()
 }
 
-// review brings the link's state and its members up to date with what has been heard.
-func (c *connection) review() error {
-	c.hearing.Lock()
-	defer c.hearing.Unlock()
+// updateState brings the link's state and its agents up to date with the other end's latest card and
+// presence.
+func (c *connection) updateState() error {
+	c.heardMu.Lock()
+	defer c.heardMu.Unlock()
 	isPresent := c.present != nil && *c.present
 	if c.heard != nil && c.heard.Protocol == link.Protocol {
-		if err := c.Roster.SetLinked(c.name, membersOf(c.name, *c.heard, isPresent)); err != nil {
+		if err := c.Roster.SetLinked(c.name, agentsOf(c.name, *c.heard, isPresent)); err != nil {
 			c.setState(api.LinkDown, cannotStore(err))
 			return err
 		}
 	}
-	full, noRoom := c.full.Load(), c.noRoom.Load()
+	full, serverFull := c.full.Load(), c.serverFull.Load()
 	switch {
 	case c.present != nil && !isPresent:
 		c.setState(api.LinkDown, problem.Coded(codeAbsent, c.name+" is not connected to the server",
@@ -140,8 +143,8 @@ func (c *connection) review() error {
 	case c.present == nil || c.heard == nil:
 	case c.heard.Protocol != link.Protocol:
 		c.setDown(link.CheckProtocol(c.name, c.heard.Protocol))
-	case noRoom != nil:
-		c.setState(api.LinkDown, *noRoom)
+	case serverFull != nil:
+		c.setState(api.LinkDown, *serverFull)
 	case full != nil:
 		c.setState(api.LinkDown, cannotStore(*full))
 	case c.heard.Full:

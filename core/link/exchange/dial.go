@@ -17,31 +17,31 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// connectOnce gets a connection in the way that the record says, and returns why it ended.
-func (l *line) connectOnce(ctx context.Context) error {
-	switch r := l.record(); {
-	case r.Server != nil:
-		return transport.Explain(r, l.converse(ctx, nil))
-	case r.Via != nil:
+// connectOnce gets a connection in the way that the config says, and returns why it ended.
+func (l *runningLink) connectOnce(ctx context.Context) error {
+	switch config := l.config(); {
+	case config.Server != nil:
+		return transport.Explain(config, l.runConnection(ctx, nil))
+	case config.Via != nil:
 		return l.runCommand(ctx)
 	}
 	return l.awaitCommand(ctx)
 }
 
 // runCommand joins the far end to the hub, and then connects this end to it.
-func (l *line) runCommand(ctx context.Context) error {
-	r := l.record()
-	far, err := link.Dial(ctx, r)
+func (l *runningLink) runCommand(ctx context.Context) error {
+	config := l.config()
+	far, err := link.Dial(ctx, config)
 	if err != nil {
 		return err
 	}
 	defer far.Close()
-	forFar, err := l.hub.Connect(r)
+	forFar, err := l.hub.Connect(config)
 	if err != nil {
 		return err
 	}
 	defer forFar.Close()
-	forNear, err := l.hub.Connect(r)
+	forNear, err := l.hub.Connect(config)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (l *line) runCommand(ctx context.Context) error {
 			fail(errors.New("the hub ended the connection"))
 		}
 	}()
-	err = l.converse(ctx, forNear)
+	err = l.runConnection(ctx, forNear)
 	if failure := forNear.Failure(); failure != nil {
 		return failure
 	}
@@ -84,7 +84,7 @@ func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
 }
 
 // awaitCommand serves the next connection that the near end brings.
-func (l *line) awaitCommand(ctx context.Context) error {
+func (l *runningLink) awaitCommand(ctx context.Context) error {
 	absent := problem.Coded(codeAbsent, l.name+" is not connected, and this machine cannot call it",
 		"It connects whenever its relay runs. If it is on, run `relay status` there.")
 	l.setDown(absent)
@@ -93,14 +93,14 @@ func (l *line) awaitCommand(ctx context.Context) error {
 	case conn := <-l.attached:
 		defer conn.Close()
 		l.setState(api.LinkConnecting, nil)
-		_ = l.converse(ctx, conn) // the near end knows more of the cause
+		_ = l.runConnection(ctx, conn) // the near end knows more of the cause
 	}
 	return absent
 }
 
-// reserve waits for the connection that there is to end, as a dead one does within Silence, and
-// returns what takes the next.
-func (l *line) reserve(ctx context.Context) (take func(net.Conn), err error) {
+// reserve waits for the current connection to end, as a dead one does within transport.Silence, and
+// returns a function that takes the next connection.
+func (l *runningLink) reserve(ctx context.Context) (take func(net.Conn), err error) {
 	ctx, cancel := context.WithTimeout(ctx, transport.Silence+time.Second)
 	defer cancel()
 	if c := l.connection.Load(); c != nil {
@@ -121,25 +121,25 @@ func (l *line) reserve(ctx context.Context) (take func(net.Conn), err error) {
 	}, nil
 }
 
-// awaitInvited waits for the invitation to be taken up, and saves the key that comes. The line
-// is then started anew, as for any changed record.
+// awaitInvited waits for the invitation to be taken up, and saves the key that comes. The link
+// is then started anew, as for any changed config.
 func (c *connection) awaitInvited() error {
 	c.setState(api.LinkInvited, nil)
-	peerKey, err := c.channel.AwaitKnock()
+	peerKey, err := c.conn.AwaitKnock()
 	if err != nil {
 		return err
 	}
-	r, err := link.Load(c.Folder, c.name)
+	config, err := link.Load(c.Folder, c.name)
 	if err != nil {
 		return err
 	}
-	if r.ID == c.record().ID {
-		r.PeerKey = peerKey
-		if err := link.Save(c.Folder, r); err != nil {
+	if config.ID == c.config().ID {
+		config.PeerKey = peerKey
+		if err := link.Save(c.Folder, config); err != nil {
 			return err
 		}
 	}
-	go c.reload() // which waits for this line to stop
+	go c.reload() // which waits for this link to stop
 	<-c.ctx.Done()
 	return nil
 }

@@ -11,12 +11,12 @@ import (
 // first, and gives it both to package mail, which reads it, and to the Service, which alone fills
 // it. Reading is safe from any goroutine.
 type Links struct {
-	lines atomic.Pointer[map[string]*line] // by name; the map is replaced, never edited
+	byName atomic.Pointer[map[string]*runningLink] // the map is replaced, never edited
 }
 
-func (t *Links) current() map[string]*line {
-	if lines := t.lines.Load(); lines != nil {
-		return *lines
+func (t *Links) current() map[string]*runningLink {
+	if links := t.byName.Load(); links != nil {
+		return *links
 	}
 	return nil
 }
@@ -24,7 +24,7 @@ func (t *Links) current() map[string]*line {
 // Find implements mail.Links.
 func (t *Links) Find(name string) (_ api.Link, exists bool) {
 	if l := t.current()[name]; l != nil {
-		return l.standing(), true
+		return l.snapshot(), true
 	}
 	return api.Link{}, false
 }

@@ -14,17 +14,17 @@ import (
 const (
 	// maxReceipts is how many go in one batch, or in one list of those that are awaited.
 	maxReceipts = 1000
-	// maxFollowed bounds the letters whose changes are reported without being asked for again.
+	// maxFollowed bounds the messages whose changes are reported without being asked for again.
 	maxFollowed = 10 * maxReceipts
 
 	// reportDelay lets a pointer be handed over before the disk is busy with its receipt, and
 	// makes one batch of the changes that come together.
 	reportDelay = 20 * time.Millisecond
-	// awaitedDelay spares a list for each message that is read at once.
+	// awaitedDelay avoids publishing a new list for each message that is read at once.
 	awaitedDelay = 2 * time.Second
 )
 
-// reports are the other end's letters whose fate it wants to hear of.
+// reports holds the messages from the other end whose state that end has asked to be told.
 type reports struct {
 	news *store.Listener
 
@@ -32,7 +32,7 @@ type reports struct {
 	asked map[string]store.ReportedState // by ref: what the other end believes; zero for nothing
 }
 
-// ask has a letter's fate looked up, and reported if it is not the one believed.
+// ask has a message's state looked up, and reported if it is not the one believed.
 func (r *reports) ask(ref string, believed store.ReportedState) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -48,13 +48,13 @@ func (r *reports) take() map[string]store.ReportedState {
 	return asked
 }
 
-// followed is a letter that has been reported, and may yet change.
+// followed is a message that has been reported, and may yet change.
 type followed struct {
 	told    store.ReportedState
 	message store.Message // without its text; zero until it has been let in
 }
 
-// report sends a receipt whenever one of the other end's letters comes further.
+// report sends a receipt whenever one of the other end's messages changes its state.
 func (c *connection) report() error {
 	following := map[string]*followed{}
 	for c.reports.news.Wait(c.ctx, 0) && roster.Sleep(c.ctx, reportDelay) {
@@ -77,20 +77,20 @@ func (c *connection) report() error {
 			if _, isAsked := asked[ref]; !isAsked && (f.message.ID == 0 || !news.Concerns(f.message.To[0].ID, f.message.ID)) {
 				continue
 			}
-			fate, err := c.fateOf(v, ref, f)
+			state, err := c.stateOf(v, ref, f)
 			if err != nil {
 				return err
 			}
-			if fate != f.told {
-				f.told = fate
-				receipts = append(receipts, transport.Receipt{Ref: ref, State: fate.State, Reason: fate.Reason})
+			if state != f.told {
+				f.told = state
+				receipts = append(receipts, transport.Receipt{Ref: ref, State: state.State, Reason: state.Reason})
 			}
-			if fate.IsFinal() || len(following) > maxFollowed {
+			if state.IsFinal() || len(following) > maxFollowed {
 				delete(following, ref)
 			}
 		}
 		for batch := range slices.Chunk(receipts, maxReceipts) {
-			if err := c.channel.SendReceipts(batch); err != nil {
+			if err := c.conn.SendReceipts(batch); err != nil {
 				return err
 			}
 		}
@@ -98,16 +98,17 @@ func (c *connection) report() error {
 	return nil
 }
 
-// fateOf leaves out what the other end can tell by itself: a reply, and a session's end.
-func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.ReportedState, error) {
+// stateOf returns the state to report for a message from the other end. It leaves out what that end
+// can tell by itself: a reply, and a session's end.
+func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.ReportedState, error) {
 	wasLoaded := f.message.ID != 0
 	if !wasLoaded {
-		arrival, err := c.Store.Incoming(c.name, ref)
-		if err == nil && arrival.Message == 0 {
-			return store.ReportedState{State: arrival.State, Reason: arrival.Reason}, nil
+		incoming, err := c.Store.Incoming(c.name, ref)
+		if err == nil && incoming.Message == 0 {
+			return store.ReportedState{State: incoming.State, Reason: incoming.Reason}, nil
 		}
 		if err == nil {
-			f.message, err = c.Store.Message(arrival.Message)
+			f.message, err = c.Store.Message(incoming.Message)
 			f.message.Text = ""
 			if isNotFound(err) { // only a message that has been read is ever deleted
 				return store.ReportedState{State: api.Read}, nil
@@ -120,12 +121,12 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Repor
 			return store.ReportedState{}, err
 		}
 	}
-	standing, err := c.Outcomes.StateOf(v, f.message)
+	summary, err := c.Outcomes.StateOf(v, f.message)
 	if _, err := c.Store.Delivery(f.message.To[0].ID, f.message.ID); isNotFound(err) && wasLoaded {
 		f.message = store.Message{} // it has passed to a role's next holder, or expired
-		return c.fateOf(v, ref, f)
+		return c.stateOf(v, ref, f)
 	}
-	switch standing.State {
+	switch summary.State {
 	case api.Refused: // see withdrawUnshared
 		return store.ReportedState{State: api.Refused, Reason: api.NoRecipient}, err
 	case api.Declined:
@@ -137,7 +138,7 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Repor
 	case api.Queued, api.Kept, api.Ended:
 		return store.ReportedState{State: api.Queued}, err
 	}
-	if standing.Held != "" {
+	if summary.Held != "" {
 		return store.ReportedState{State: api.Held, Reason: api.ForApproval}, err
 	}
 	return store.ReportedState{State: api.Held, Reason: api.ForSetting}, err
@@ -145,9 +146,9 @@ func (c *connection) fateOf(v roster.View, ref string, f *followed) (store.Repor
 
 // takeReceipts believes the other end only about messages that were sent to it.
 func (c *connection) takeReceipts(receipts []transport.Receipt) error {
-	fates := map[store.DeliveryKey]store.ReportedState{}
+	states := map[store.DeliveryKey]store.ReportedState{}
 	for _, receipt := range receipts[:min(len(receipts), maxReceipts)] {
-		fate, ok := fateIn(receipt)
+		state, ok := stateIn(receipt)
 		if !ok {
 			continue
 		}
@@ -155,19 +156,19 @@ func (c *connection) takeReceipts(receipts []transport.Receipt) error {
 		if err != nil && !isNotFound(err) {
 			return err
 		}
-		if fate.Reason == api.LostThere && c.leavesOut(m.From.ID) { // post kept it back
-			fate.Reason = api.NotShared
+		if state.Reason == api.LostThere && c.isUnshared(m.From.ID) { // post kept it back
+			state.Reason = api.NotShared
 		}
 		for _, to := range m.To {
 			if to.Ref == receipt.Ref && to.Link() == c.name {
-				fates[store.DeliveryKey{To: to.ID, ID: m.ID}] = fate
+				states[store.DeliveryKey{To: to.ID, ID: m.ID}] = state
 			}
 		}
 	}
-	return c.untilStored(func() error { return c.Store.NoteReportedStates(fates) })
+	return c.retryUntilStored(func() error { return c.Store.NoteReportedStates(states) })
 }
 
-func fateIn(receipt transport.Receipt) (store.ReportedState, bool) {
+func stateIn(receipt transport.Receipt) (store.ReportedState, bool) {
 	switch receipt.State {
 	case api.Queued, api.Unread, api.Read, api.Declined:
 		return store.ReportedState{State: receipt.State}, transport.IsID(receipt.Ref)
@@ -179,15 +180,16 @@ func fateIn(receipt transport.Receipt) (store.ReportedState, bool) {
 
 func (c *connection) takeAwaited(list []transport.Receipt) error {
 	for _, receipt := range list[:min(len(list), maxReceipts)] {
-		if believed, ok := fateIn(receipt); ok {
+		if believed, ok := stateIn(receipt); ok {
 			c.reports.ask(receipt.Ref, believed)
 		}
 	}
-	roster.Sleep(c.ctx, settleTime)
+	roster.Sleep(c.ctx, cardInterval)
 	return nil
 }
 
-// keepAwaited tells the other end what is believed here of the messages that it has stored.
+// keepAwaited publishes the states that this end last heard for its unread messages there. The other
+// end sends a receipt for each state that is out of date, which makes up for lost receipts.
 func (c *connection) keepAwaited() error {
 	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
@@ -199,7 +201,7 @@ func (c *connection) keepAwaited() error {
 			return err
 		}
 		if isFirst || !slices.Equal(list, last) {
-			if err := c.channel.PutAwaited(list); err != nil {
+			if err := c.conn.PutAwaited(list); err != nil {
 				return err
 			}
 			last = list

@@ -19,43 +19,43 @@ import (
 )
 
 const (
-	// maxAge keeps the age that a letter claims from making a date that cannot be stored.
+	// maxAge keeps the age that a message claims from making a date that cannot be stored.
 	maxAge = 10 * 365 * 24 * time.Hour
 	// maxHeld is how many messages of one link may wait for approval.
 	maxHeld = 100
 )
 
-// turnedAway is why a letter will never be let in.
-type turnedAway api.Reason
+// rejection is why a message will never be let in.
+type rejection api.Reason
 
-func (t turnedAway) Error() string { return api.Reason(t).Words() }
+func (t rejection) Error() string { return api.Reason(t).Words() }
 
-// takeLetter stores a letter unless it has come before, or ahead of its turn.
-func (c *connection) takeLetter(letter transport.Message) error {
+// takeMessage stores a message unless it is a duplicate, or has arrived before its predecessor.
+func (c *connection) takeMessage(incoming transport.Message) error {
 	select {
 	case <-c.agreed:
 	case <-c.ctx.Done():
 		return c.ctx.Err()
 	}
-	_, err := c.Store.Incoming(c.name, letter.Ref)
+	_, err := c.Store.Incoming(c.name, incoming.Ref)
 	if err == nil {
-		c.reports.ask(letter.Ref, store.ReportedState{}) // its receipt may have been lost
+		c.reports.ask(incoming.Ref, store.ReportedState{}) // its receipt may have been lost
 	}
 	if !isNotFound(err) {
 		return err
 	}
-	if letter.After != "" {
-		if _, err := c.Store.Incoming(c.name, letter.After); err != nil {
+	if incoming.After != "" {
+		if _, err := c.Store.Incoming(c.name, incoming.After); err != nil {
 			return nil // the sender posts both again
 		}
 	}
-	if err := c.letterPace.Wait(c.ctx); err != nil {
+	if err := c.messageRate.Wait(c.ctx); err != nil {
 		return err
 	}
-	origin := store.Origin{Link: c.name, Ref: letter.Ref, Written: time.Now().Add(-min(max(letter.Age, 0), maxAge)).UTC()}
-	c.lastArrival.Store(time.Now().Unix())
-	return c.untilStored(func() error {
-		err := c.admit(letter, origin)
+	origin := store.Origin{Link: c.name, Ref: incoming.Ref, Written: time.Now().Add(-min(max(incoming.Age, 0), maxAge)).UTC()}
+	c.lastIncoming.Store(time.Now().Unix())
+	return c.retryUntilStored(func() error {
+		err := c.admit(incoming, origin)
 		if errors.Is(err, transport.ErrMissing) {
 			return nil // the sender posts it again
 		}
@@ -63,21 +63,21 @@ func (c *connection) takeLetter(letter transport.Message) error {
 			err = c.Store.TurnAway(origin, api.Refused, reason)
 		}
 		if err == nil {
-			c.reports.ask(letter.Ref, store.ReportedState{})
+			c.reports.ask(incoming.Ref, store.ReportedState{})
 		}
 		return err
 	})
 }
 
-// untilStored repeats a write that fails, as on a full disk, and meanwhile has both ends say so.
-func (c *connection) untilStored(write func() error) error {
+// retryUntilStored repeats a write that fails, as on a full disk, and meanwhile has both ends say so.
+func (c *connection) retryUntilStored(write func() error) error {
 	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
 		err := write()
 		if c.ctx.Err() != nil {
 			return context.Cause(c.ctx)
 		}
 		if err == nil && pause == minRetry {
-			return c.foundRoom()
+			return c.clearServerFull()
 		}
 		if err == nil {
 			c.full.Store(nil)
@@ -85,7 +85,7 @@ func (c *connection) untilStored(write func() error) error {
 			c.full.Store(&err)
 		}
 		c.cardNews.Wake()
-		if reviewErr := c.review(); reviewErr != nil || err == nil {
+		if reviewErr := c.updateState(); reviewErr != nil || err == nil {
 			return reviewErr
 		}
 		roster.Sleep(c.ctx, pause)
@@ -93,7 +93,7 @@ func (c *connection) untilStored(write func() error) error {
 }
 
 func reasonFor(err error) (_ api.Reason, isFinal bool) {
-	if reason, ok := errors.AsType[turnedAway](err); ok {
+	if reason, ok := errors.AsType[rejection](err); ok {
 		return api.Reason(reason), true
 	}
 	if errors.Is(err, transport.ErrTooLarge) {
@@ -106,29 +106,29 @@ func reasonFor(err error) (_ api.Reason, isFinal bool) {
 	return api.ForSetting, ok
 }
 
-// admit stores a letter for its recipient, or for a person to approve. Nothing in it is believed
-// that this machine can check.
-func (c *connection) admit(letter transport.Message, origin store.Origin) (err error) {
-	claimed, ok := linked(c.name, letter.From, letter.FromKind)
+// admit stores a message for its recipient, or for a person to approve. Each claim in the message
+// that this machine can check is checked.
+func (c *connection) admit(incoming transport.Message, origin store.Origin) (err error) {
+	claimed, ok := linkedAgent(c.name, incoming.From, incoming.FromKind)
 	if !ok {
-		return turnedAway(api.Malformed)
+		return rejection(api.Malformed)
 	}
-	if len(letter.Files) > api.MaxFiles {
-		return turnedAway(api.TooLarge)
+	if len(incoming.Files) > api.MaxFiles {
+		return rejection(api.TooLarge)
 	}
-	v, recipient, err := c.recipientOf(letter)
+	v, recipient, err := c.recipientOf(incoming)
 	if err != nil {
 		return err
 	}
-	m := store.Message{Chain: max(letter.Chain, 0), Later: letter.Later, Ask: letter.Ask, Rights: letter.Rights.Known(), Origin: &origin}
-	if letter.FromKind == api.Person {
+	m := store.Message{Chain: max(incoming.Chain, 0), Later: incoming.Later, Ask: incoming.Ask, Rights: incoming.Rights.Known(), Origin: &origin}
+	if incoming.FromKind == api.Person {
 		m.Rights = api.Free
 	}
-	if letter.Progress {
+	if incoming.Progress {
 		m.Purpose = api.PurposeProgress
 	}
-	answers := c.tieToQuestion(&m, letter, claimed, recipient)
-	accept := c.record().Accept
+	answers := c.tieToQuestion(&m, incoming, claimed, recipient)
+	accept := c.config().Accept
 	mayPass := !recipient.IsSession() || accept == api.AcceptAll || accept == api.AcceptReplies && answers
 	origin.Trusted = accept == api.AcceptAll
 	if !mayPass {
@@ -141,13 +141,13 @@ func (c *connection) admit(letter transport.Message, origin store.Origin) (err e
 			c.Store.Discard(m.Files...)
 		}
 	}()
-	if err := c.fetchContent(&m, letter); err != nil {
+	if err := c.fetchContent(&m, incoming); err != nil {
 		return err
 	}
 	c.admitting.Lock()
 	defer c.admitting.Unlock()
 	if !c.shares(&recipient) { // the files may have taken long to come
-		return turnedAway(api.NoRecipient)
+		return rejection(api.NoRecipient)
 	}
 	sender, err := c.Roster.MeetLinked(claimed)
 	if err != nil {
@@ -156,63 +156,63 @@ func (c *connection) admit(letter transport.Message, origin store.Origin) (err e
 	if !mayPass {
 		return c.Mail.ReceiveHeld(v, m, sender, recipient)
 	}
-	m.Passes = map[string]store.Pass{recipient.ID: store.Pass(letter.Pass).Known()}
+	m.Passes = map[string]store.Pass{recipient.ID: store.Pass(incoming.Pass).Known()}
 	return c.Mail.Receive(v, m, sender, recipient)
 }
 
 func (c *connection) checkRoomToHold() error {
 	waiting, err := c.heldOver(c.name)
 	if len(slices.DeleteFunc(waiting, func(held store.Held) bool { return !held.ByLink })) >= maxHeld {
-		return turnedAway(api.TooManyHeld)
+		return rejection(api.TooManyHeld)
 	}
 	return err
 }
 
 // recipientOf finds an agent of this machine whom the link may reach. A name counts only when the
 // id is unknown, as after a rebuild, and never for an answer.
-func (c *connection) recipientOf(letter transport.Message) (roster.View, roster.Agent, error) {
+func (c *connection) recipientOf(incoming transport.Message) (roster.View, roster.Agent, error) {
 	v, err := c.Roster.Look()
 	if err != nil {
 		return v, roster.Agent{}, err
 	}
-	found := v.ByID(letter.To.ID)
-	if found == nil && letter.ReplyTo == "" && link.IsName(letter.To.Name) {
-		if named, err := v.Named(letter.To.Name); err == nil {
+	found := v.ByID(incoming.To.ID)
+	if found == nil && incoming.ReplyTo == "" && link.IsName(incoming.To.Name) {
+		if named, err := v.Named(incoming.To.Name); err == nil {
 			found = &named
 		}
 	}
 	if found == nil || !c.shares(found) {
-		return v, roster.Agent{}, turnedAway(api.NoRecipient)
+		return v, roster.Agent{}, rejection(api.NoRecipient)
 	}
 	return v, *found, nil
 }
 
 // tieToQuestion makes a message a reply if its recipient did write the question to its sender.
 // It reports whether the message is the one answer that the question is owed.
-func (c *connection) tieToQuestion(m *store.Message, letter transport.Message, sender, recipient roster.Agent) (answers bool) {
-	if !transport.IsID(letter.ReplyTo) {
+func (c *connection) tieToQuestion(m *store.Message, incoming transport.Message, sender, recipient roster.Agent) (answers bool) {
+	if !transport.IsID(incoming.ReplyTo) {
 		return false
 	}
-	question, err := c.Store.ByRef(letter.ReplyTo)
+	question, err := c.Store.ByRef(incoming.ReplyTo)
 	asked, wasAsked := question.Recipient(sender.ID)
-	if err != nil || !wasAsked || asked.Ref != letter.ReplyTo || question.From.ID != recipient.ID {
+	if err != nil || !wasAsked || asked.Ref != incoming.ReplyTo || question.From.ID != recipient.ID {
 		return false
 	}
 	m.ReplyTo = question.ID
 	delivery, err := c.Store.Delivery(sender.ID, question.ID)
-	return err == nil && delivery.Reply == 0 && !letter.Progress
+	return err == nil && delivery.Reply == 0 && !incoming.Progress
 }
 
-func (c *connection) fetchContent(m *store.Message, letter transport.Message) (err error) {
-	if m.Text, err = c.channel.Text(letter); err != nil {
+func (c *connection) fetchContent(m *store.Message, incoming transport.Message) (err error) {
+	if m.Text, err = c.conn.Text(incoming); err != nil {
 		return c.fetchFailed(err)
 	}
-	if !utf8.ValidString(m.Text) || strings.TrimSpace(m.Text) == "" && len(letter.Files) == 0 {
-		return turnedAway(api.Malformed)
+	if !utf8.ValidString(m.Text) || strings.TrimSpace(m.Text) == "" && len(incoming.Files) == 0 {
+		return rejection(api.Malformed)
 	}
 	size := len(m.Text)
-	for i, name := range letter.Files {
-		content, err := c.channel.File(letter, i)
+	for i, name := range incoming.Files {
+		content, err := c.conn.File(incoming, i)
 		if err != nil {
 			return c.fetchFailed(err)
 		}
@@ -223,13 +223,13 @@ func (c *connection) fetchContent(m *store.Message, letter transport.Message) (e
 		m.Files = append(m.Files, file)
 		size += len(content)
 	}
-	return c.bytePace.WaitN(c.ctx, size)
+	return c.byteRate.WaitN(c.ctx, size)
 }
 
-// fetchFailed ends the connection if the fault is not the letter's.
+// fetchFailed ends the connection if the fault is not the message's.
 func (c *connection) fetchFailed(err error) error {
 	if !errors.Is(err, transport.ErrMissing) && !errors.Is(err, transport.ErrTooLarge) {
-		c.channel.Fail(err)
+		c.conn.Fail(err)
 	}
 	return err
 }

@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// window is how many letters may be on the server with no receipt.
+	// window is how many messages may be on the server with no receipt.
 	window = 2000
 
 	// When no receipt comes, the server is asked what it still has, after a pause that doubles.
-	minDoubt = 2 * time.Second
-	maxDoubt = time.Minute
+	minRecheck = 2 * time.Second
+	maxRecheck = time.Minute
 )
 
 // send keeps on the server every message that the other end has yet to store. The store's copy
@@ -28,17 +28,17 @@ const (
 func (c *connection) send() error {
 	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
-	onServer, err := c.channel.Posted()
+	onServer, err := c.conn.Posted()
 	if err != nil {
 		return err
 	}
 	if len(onServer) == 0 {
-		if err := c.channel.DropFiles(); err != nil {
+		if err := c.conn.DropFiles(); err != nil {
 			return err
 		}
 	}
 	var oldest store.DeliveryKey
-	var doubt time.Duration
+	var recheck time.Duration
 	var checkAt time.Time
 	for posted := map[store.DeliveryKey]string{}; c.ctx.Err() == nil; onServer = nil {
 		unsent, err := c.Store.Unsent(c.name)
@@ -54,20 +54,20 @@ func (c *connection) send() error {
 		}
 		if unsent[0] != oldest {
 			oldest = unsent[0]
-			doubt = minDoubt
-			checkAt = time.Now().Add(doubt)
+			recheck = minRecheck
+			checkAt = time.Now().Add(recheck)
 		}
 		if wait := time.Until(checkAt); wait > 0 {
 			news.Wait(c.ctx, wait)
 			continue
 		}
-		held, err := c.channel.Posted()
+		stillPosted, err := c.conn.Posted()
 		if err != nil {
 			return err
 		}
-		maps.DeleteFunc(posted, func(_ store.DeliveryKey, ref string) bool { return !held[ref] })
-		doubt = min(2*doubt, maxDoubt)
-		checkAt = time.Now().Add(doubt)
+		maps.DeleteFunc(posted, func(_ store.DeliveryKey, ref string) bool { return !stillPosted[ref] })
+		recheck = min(2*recheck, maxRecheck)
+		checkAt = time.Now().Add(recheck)
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func (c *connection) postAll(unsent []store.DeliveryKey, before map[store.Delive
 	return posted, nil
 }
 
-// post returns the letter's ref, or "" for a message that can never go and must block no other.
+// post returns the message's ref, or "" for a message that can never go and must block no other.
 func (c *connection) post(out store.DeliveryKey, after string, onServer map[string]bool) (ref string, err error) {
 	m, err := c.Store.Message(out.ID)
 	if isNotFound(err) {
@@ -102,15 +102,15 @@ func (c *connection) post(out store.DeliveryKey, after string, onServer map[stri
 	if err != nil {
 		return "", err
 	}
-	letter := c.letterOf(m, out.To)
-	letter.After = after
-	if onServer[letter.Ref] {
-		return letter.Ref, nil
+	outgoing := c.toTransport(m, out.To)
+	outgoing.After = after
+	if onServer[outgoing.Ref] {
+		return outgoing.Ref, nil
 	}
 	if err := c.introduce(m.From.ID); err != nil {
 		return "", err
 	}
-	if c.leavesOut(m.From.ID) { // by now the roster knows where the sender works, even after a restart
+	if c.isUnshared(m.From.ID) { // by now the roster knows where the sender works, even after a restart
 		// It may have crossed before, and its receipt been lost. So it is only taken off the list
 		// to send, and keepAwaited asks the other end what became of it.
 		return "", c.Store.NoteReportedStates(map[store.DeliveryKey]store.ReportedState{out: {State: api.Queued}})
@@ -119,19 +119,19 @@ func (c *connection) post(out store.DeliveryKey, after string, onServer map[stri
 	if err != nil || !passes {
 		return "", err
 	}
-	letter.Pass = string(pass)
-	err = c.channel.Post(letter, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
+	outgoing.Pass = string(pass)
+	err = c.conn.Post(outgoing, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
 	switch _, unreadable := errors.AsType[*os.PathError](err); {
 	case unreadable && (disk.IsAbsent(err) || errors.Is(err, os.ErrPermission)):
 		return "", c.refuse(out, api.FileGone)
-	case transport.IsOverQuota(err) && after == "" && c.record().Server != nil: // nothing of ours can make room
+	case transport.IsOverQuota(err) && after == "" && c.config().Server != nil: // nothing of ours can make room
 		return "", c.refuse(out, api.ServerFull)
 	}
-	return letter.Ref, err
+	return outgoing.Ref, err
 }
 
 // screen applies the check of rights here, where the sender's are known for certain. If this end
-// has not heard how the recipient stands, the other end's own check decides.
+// has not heard the recipient's rights, the other end's own check decides.
 func (c *connection) screen(out store.DeliveryKey) (passes bool, _ store.Pass, _ error) {
 	delivery, err := c.Store.Delivery(out.To, out.ID)
 	recipient := c.Roster.LastSeen(out.To)
@@ -152,21 +152,21 @@ func (c *connection) refuse(out store.DeliveryKey, reason api.Reason) error {
 	return c.Store.NoteReportedStates(map[store.DeliveryKey]store.ReportedState{out: {State: api.Refused, Reason: reason}})
 }
 
-func (c *connection) letterOf(m store.Message, recipient string) transport.Message {
+func (c *connection) toTransport(m store.Message, recipient string) transport.Message {
 	to, _ := m.Recipient(recipient)
 	_, id := store.SplitID(to.ID)
-	letter := transport.Message{
+	outgoing := transport.Message{
 		Ref: to.Ref, From: transport.Identity(m.From), FromKind: "session", To: transport.Identity{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
 		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Purpose == api.PurposeProgress,
 		Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
 	}
 	if sender := c.Roster.LastSeen(m.From.ID); sender != nil {
-		letter.FromKind = sender.Kind
+		outgoing.FromKind = sender.Kind
 	}
 	for _, file := range m.Files {
-		letter.Files = append(letter.Files, file.Name)
+		outgoing.Files = append(outgoing.Files, file.Name)
 	}
-	return letter
+	return outgoing
 }
 
 // questionOf returns the other end's ref for the message that one answers or names, or "".

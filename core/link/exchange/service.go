@@ -1,5 +1,9 @@
 // Package exchange carries messages between this relay and the machines that it is linked to.
 // It keeps each link connected, sends what waits for it, and decides what may come in.
+//
+// A Service (service.go) has one runningLink for each link's config (running_link.go), which makes
+// one connection after another (dial.go, connection.go). Over a connection go messages (send.go,
+// receive.go), their states (receipts.go) and cards, which list each machine's agents (cards.go).
 package exchange
 
 import (
@@ -29,10 +33,10 @@ import (
 )
 
 const (
-	// The other machines are told how the sessions here stand: within a tick while a message from
-	// one of them is fresh, and otherwise within idleLook.
-	idleLook = 5 * time.Second
-	freshFor = 10 * time.Minute
+	// The other machines are told the status of the sessions here: within a tick while a message from
+	// one of them is fresh, and otherwise within idleScanInterval.
+	idleScanInterval = 5 * time.Second
+	freshFor         = 10 * time.Minute
 )
 
 // Service runs every link of one relay.
@@ -46,12 +50,12 @@ type Service struct {
 	Outcomes *mail.Tracker
 	Log      *slog.Logger
 
-	hub         transport.Hub
-	lastArrival atomic.Int64 // in Unix seconds
+	hub          transport.Hub
+	lastIncoming atomic.Int64 // in Unix seconds
 
 	reloading sync.Mutex // guards the rest
 	ctx       context.Context
-	seen      fs.FileInfo // the folder of records, as it was last read
+	seen      fs.FileInfo // the folder of configs, as it was last read
 }
 
 // Start connects the links. Call it before any other method, and Run after it.
@@ -77,12 +81,12 @@ func (s *Service) Start(ctx context.Context) {
 	s.reload()
 }
 
-// Run follows the records until Start's context ends, and returns when every link has stopped.
+// Run applies changes to the links' configs until Start's context ends, and returns when every link has stopped.
 func (s *Service) Run() {
 	for lastLook := time.Now(); roster.Sleep(s.ctx, roster.UntilNext(roster.Tick)); {
 		s.reload()
-		isFresh := time.Since(time.Unix(s.lastArrival.Load(), 0)) < freshFor
-		if s.isConnected() && (isFresh || time.Since(lastLook) > idleLook) {
+		isFresh := time.Since(time.Unix(s.lastIncoming.Load(), 0)) < freshFor
+		if s.isConnected() && (isFresh || time.Since(lastLook) > idleScanInterval) {
 			_, _ = s.Roster.Look() // every request reports a failure
 			lastLook = time.Now()
 		}
@@ -103,7 +107,7 @@ func (s *Service) isConnected() bool {
 	return false
 }
 
-// reload starts, changes and stops lines to match the records.
+// reload starts, changes and stops links to match the configs.
 func (s *Service) reload() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
@@ -115,34 +119,34 @@ func (s *Service) reload() {
 	if dir != nil && time.Since(dir.ModTime()).Abs() < roster.Tick { // it may change again with the same time
 		s.seen = nil
 	}
-	before, after := s.Links.current(), map[string]*line{}
+	before, after := s.Links.current(), map[string]*runningLink{}
 	for _, name := range link.Names(s.Folder) {
-		r, err := link.Load(s.Folder, name)
+		config, err := link.Load(s.Folder, name)
 		if disk.IsAbsent(err) {
 			continue
 		}
-		r.Name = name
+		config.Name = name
 		old := before[name]
-		if old != nil && old.adopt(r) {
+		if old != nil && old.adopt(config) {
 			after[name] = old
 			continue
 		}
 		if old != nil {
 			old.stop()
-			s.dropHubData(old.record(), r)
+			s.dropHubData(old.config(), config)
 		}
-		after[name] = s.startLine(r, err)
+		after[name] = s.startLink(config, err)
 	}
 	for name := range before {
 		if after[name] == nil && mail.HoldsAll(s.Links, name) {
-			s.logRemoval(name, s.forgoNotices(name))
+			s.logRemoval(name, s.closeQuestions(name))
 		}
 	}
-	s.Links.lines.Store(&after)
+	s.Links.byName.Store(&after)
 	for name, old := range before {
 		if after[name] == nil {
 			old.stop()
-			s.dropHubData(old.record(), link.Config{})
+			s.dropHubData(old.config(), link.Config{})
 			s.retireIfRemoved(name)
 		}
 	}
@@ -154,7 +158,7 @@ func (s *Service) reload() {
 	}
 }
 
-// List says how each link stands, and what waits for approval.
+// List returns the state of each link, and what waits for approval.
 func (s *Service) List() (api.Links, error) {
 	s.reload()
 	v, err := s.Roster.Look()
@@ -166,18 +170,18 @@ func (s *Service) List() (api.Links, error) {
 		return api.Links{}, err
 	}
 	list.Held = slices.DeleteFunc(list.Held, func(held api.HeldMessage) bool { return held.Link == "" })
-	lines := s.Links.current()
-	for _, name := range slices.Sorted(maps.Keys(lines)) {
-		shown := lines[name].standing()
-		lines[name].used.Wake()
+	links := s.Links.current()
+	for _, name := range slices.Sorted(maps.Keys(links)) {
+		shown := links[name].snapshot()
+		links[name].used.Wake()
 		unsent, err := s.Store.Unsent(name)
 		if err != nil {
 			return api.Links{}, err
 		}
 		shown.Waiting = len(unsent)
 		shown.Agents = []string{}
-		for _, m := range s.Roster.Latest(v).LinkedTo(name) {
-			shown.Agents = append(shown.Agents, m.Name)
+		for _, agent := range s.Roster.Latest(v).LinkedTo(name) {
+			shown.Agents = append(shown.Agents, agent.Name)
 		}
 		list.Links = append(list.Links, shown)
 	}
@@ -194,11 +198,12 @@ func linkOf(held store.Held) string {
 	return cmp.Or(store.Identity{ID: held.From}.Link(), store.Identity{ID: held.To}.Link())
 }
 
-// Attachment returns what takes a connection from the near end of a link that a command carries.
+// Attachment prepares the far end of a link that runs over a command, such as ssh, for a connection
+// from the near end. The caller passes that connection to take.
 func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn), err error) {
 	s.reload()
 	for _, l := range s.Links.current() {
-		if r := l.record(); r.ID == id && r.End == link.Far && r.Server == nil {
+		if config := l.config(); config.ID == id && config.End == link.Far && config.Server == nil {
 			return l.reserve(ctx)
 		}
 	}

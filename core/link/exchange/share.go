@@ -1,22 +1,62 @@
 package exchange
 
-import "agentrelay.invalid/relay/core/relay/roster"
+import (
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+)
 
-// shares reports whether the link may see, reach and hear from an agent of this machine.
-func (l *line) shares(m *roster.Agent) bool {
-	return m.Link() == "" && (!m.IsSession() || l.record().Shares(m.Place()))
+// AgentsFor takes from a list of agents what a session must not be shown: those on a link that
+// does not share it, and their folders, which are the other machine's free text.
+func (s *Service) AgentsFor(session roster.Agent, all []api.Agent) []api.Agent {
+	shown := []api.Agent{}
+	for _, agent := range all {
+		if l := s.Links.current()[agent.Link]; l != nil && !l.shares(&session) {
+			continue
+		}
+		if link, _ := s.Links.Find(agent.Link); link.Accept != api.AcceptAll {
+			agent.FolderThere = ""
+		}
+		shown = append(shown, agent)
+	}
+	return shown
 }
 
-// leavesOut reports whether an agent is known to be outside the shared folders.
-func (l *line) leavesOut(id string) bool {
-	m := l.Roster.LastSeen(id)
-	return m != nil && !l.shares(m)
+// ListFor is List for a session. It leaves out what waits for approval, and a cause that could
+// quote a machine which may not prompt the session.
+func (s *Service) ListFor(session roster.Agent) (api.Links, error) {
+	list, err := s.List()
+	if err != nil {
+		return api.Links{}, err
+	}
+	list.Held = []api.HeldMessage{}
+	for i := range list.Links {
+		shown := &list.Links[i]
+		isShared := s.Links.Shares(session, shown.Name)
+		if !isShared {
+			shown.Agents = []string{}
+		}
+		if shown.Cause != "" && (!isShared || shown.Accept != api.AcceptAll) {
+			shown.Cause = "the cause can quote the other machine, so `relay links` shows it only outside a session"
+		}
+	}
+	return list, nil
+}
+
+// shares reports whether the link may see, reach and hear from an agent of this machine.
+func (l *runningLink) shares(agent *roster.Agent) bool {
+	return agent.Link() == "" && (!agent.IsSession() || l.config().Shares(agent.Place()))
+}
+
+// isUnshared reports whether an agent is known to be outside the shared folders.
+func (l *runningLink) isUnshared(id string) bool {
+	agent := l.Roster.LastSeen(id)
+	return agent != nil && !l.shares(agent)
 }
 
 // withdrawUnshared refuses the link's messages that wait, for approval or for their hand-over, for
 // sessions that it no longer shares. Their senders get the receipt that a new message would.
-func (l *line) withdrawUnshared() error {
-	if len(l.record().Share) == 0 {
+func (l *runningLink) withdrawUnshared() error {
+	if len(l.config().Share) == 0 {
 		return nil
 	}
 	if _, err := l.Roster.Look(); err != nil { // to know where each session works now
@@ -24,5 +64,5 @@ func (l *line) withdrawUnshared() error {
 	}
 	l.admitting.Lock()
 	defer l.admitting.Unlock()
-	return l.Store.Withdraw(l.name, l.leavesOut)
+	return l.Store.Withdraw(l.name, l.isUnshared)
 }

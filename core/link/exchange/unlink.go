@@ -17,8 +17,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// farewellTimeout bounds an unlink's wait for the other end, and is within a client's patience.
-const farewellTimeout = 5 * time.Second
+// unlinkTimeout bounds an unlink's wait for the other end, and is within a client's timeout.
+const unlinkTimeout = 5 * time.Second
 
 var errUnlinked = errors.New("the link has been removed")
 
@@ -29,9 +29,9 @@ func (s *Service) Unlink(ctx context.Context, name string) (api.Unlinked, error)
 	if l == nil {
 		return api.Unlinked{}, mail.NoSuchLink(name)
 	}
-	ctx, cancel := context.WithTimeout(ctx, farewellTimeout)
+	ctx, cancel := context.WithTimeout(ctx, unlinkTimeout)
 	defer cancel()
-	told := l.sayFarewell(ctx)
+	told := l.sendUnlink(ctx)
 	l.stop()
 	unsent, _ := s.Store.Unsent(name) // the link must go even if they cannot be counted
 	if err := link.Remove(s.Folder, name); err != nil {
@@ -41,42 +41,42 @@ func (s *Service) Unlink(ctx context.Context, name string) (api.Unlinked, error)
 	return api.Unlinked{Told: told, Undelivered: len(unsent)}, nil
 }
 
-// sayFarewell reports whether the other end has removed the link, or will find that it should.
-func (l *line) sayFarewell(ctx context.Context) bool {
-	for l.standing().State == api.LinkConnecting && roster.Sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
+// sendUnlink reports whether the other end has removed the link, or will find that it should.
+func (l *runningLink) sendUnlink(ctx context.Context) bool {
+	for l.snapshot().State == api.LinkConnecting && roster.Sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
 	}
 	l.leaving.Store(true)
 	c := l.connection.Load()
 	if c == nil {
 		return false
 	}
-	r := l.record()
-	if r.PeerKey == "" {
-		return errors.Join(c.channel.Settle(ctx), c.channel.Clear(ctx)) == nil
+	config := l.config()
+	if config.PeerKey == "" {
+		return errors.Join(c.conn.Settle(ctx), c.conn.Clear(ctx)) == nil
 	}
-	defer context.AfterFunc(ctx, c.channel.Close)() // a card that is stuck on its way holds the lock
-	c.announcing.Lock()
-	err := c.channel.PutCard(ctx, transport.Card{Protocol: link.Protocol, Unlinked: true})
-	c.announcing.Unlock()
-	if r.Server != nil {
-		_ = c.channel.Clear(ctx) // the other end erases what is left
+	defer context.AfterFunc(ctx, c.conn.Close)() // a card that is stuck on its way holds the lock
+	c.announcedMu.Lock()
+	err := c.conn.PutCard(ctx, transport.Card{Protocol: link.Protocol, Unlinked: true})
+	c.announcedMu.Unlock()
+	if config.Server != nil {
+		_ = c.conn.Clear(ctx) // the other end erases what is left
 		return err == nil
 	}
-	// The other end hangs up to remove its record, perhaps before the hub has answered.
+	// The other end hangs up to remove its config, perhaps before the hub has answered.
 	<-c.ctx.Done()
 	return ctx.Err() == nil
 }
 
-// takeFarewell removes the link because the other end has. The hub must have let go of it.
-func (l *line) takeFarewell(ctx context.Context) error {
-	r := l.record()
-	if r.Server != nil {
-		_ = transport.Erase(ctx, r) // what stays there is sealed
+// acceptUnlink removes the link because the other end has. The hub must have let go of it.
+func (l *runningLink) acceptUnlink(ctx context.Context) error {
+	config := l.config()
+	if config.Server != nil {
+		_ = transport.Erase(ctx, config) // what stays there is sealed
 	}
-	if now, err := link.Load(l.Folder, r.Name); err != nil || now.ID != r.ID {
+	if now, err := link.Load(l.Folder, config.Name); err != nil || now.ID != config.ID {
 		return errUnlinked // another link has the name by now
 	}
-	return cmp.Or(link.Remove(l.Folder, r.Name), errUnlinked)
+	return cmp.Or(link.Remove(l.Folder, config.Name), errUnlinked)
 }
 
 // dropHubData deletes what the hub kept for a link that is gone, or has been made anew.
@@ -87,7 +87,7 @@ func (s *Service) dropHubData(old, now link.Config) {
 	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // it is only sealed copies
 }
 
-// retireIfRemoved settles all that depended on a link, once its record is known to be gone.
+// retireIfRemoved refuses the waiting messages of a link and forgets its agents, once its config is known to be gone.
 func (s *Service) retireIfRemoved(name string) {
 	if _, err := os.Lstat(link.Path(s.Folder, name)); disk.IsAbsent(err) {
 		s.logRemoval(name, s.retire(name))
@@ -105,11 +105,11 @@ func (s *Service) retire(name string) error {
 	if err != nil {
 		return err
 	}
-	fates := map[store.DeliveryKey]store.ReportedState{}
+	states := map[store.DeliveryKey]store.ReportedState{}
 	for _, out := range unsent {
-		fates[out] = store.ReportedState{State: api.Refused, Reason: api.LinkRemoved}
+		states[out] = store.ReportedState{State: api.Refused, Reason: api.LinkRemoved}
 	}
-	if err := s.Store.NoteReportedStates(fates); err != nil {
+	if err := s.Store.NoteReportedStates(states); err != nil {
 		return err
 	}
 	waiting, err := s.heldOver(name)
@@ -123,4 +123,22 @@ func (s *Service) retire(name string) error {
 		return err
 	}
 	return s.Store.ForgetIncoming(name)
+}
+
+// closeQuestions closes the questions that sessions have asked over a link that is being removed, and
+// that held all messages. Otherwise the other machine could wake those sessions with a notice by
+// removing the link.
+func (s *Service) closeQuestions(name string) error {
+	open, err := s.Store.Asks()
+	if err != nil {
+		return err
+	}
+	var closing []store.Delivery
+	for _, ask := range open {
+		over, _ := store.SplitID(ask.To)
+		if asker := s.Roster.LastSeen(ask.From); over == name && asker != nil && asker.IsSession() {
+			closing = append(closing, ask)
+		}
+	}
+	return s.Store.CloseAsks(closing)
 }

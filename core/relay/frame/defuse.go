@@ -10,7 +10,7 @@ import (
 // defuse keeps a sender's text from driving a terminal or passing for a line of the frame.
 func defuse(text string) string {
 	text = printable.Text(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
-	// These go wherever they stand, since a wrapped line can bring them to the margin.
+	// The frame's own markers are escaped anywhere in a line, since wrapping can move them to the margin.
 	for _, opening := range []string{
 		"via Agent Relay", "end of Agent Relay", "read & reply:", "reply:", "send:", "ask:", "progress:", "several lines:", "agents:", "attachment ",
 		"next page",

@@ -1,5 +1,5 @@
 // Package frame writes the text that sessions are handed. Every command in it comes from the
-// speller, so the permission rules cover it.
+// speller, so the permission rules cover it. Read frame.go first.
 package frame
 
 import (
@@ -28,8 +28,8 @@ func Pointer(s grant.Speller, m store.Message, to store.Recipient) string {
 	return fmt.Sprintf("[via Agent Relay — from @%s · ref %s]\n[read & reply: %s]", label(m.From.Name), to.Ref, s.Read(to.Ref))
 }
 
-// Message is a whole message, as its session reads it.
-func Message(s grant.Speller, m store.Message, r Reading) string {
+// whole is a message that fits on one page, as its session reads it.
+func whole(s grant.Speller, m store.Message, r Reading) string {
 	return strings.Join(append(head(s, m, r, 1), "", defuse(m.Text), ending(r)), "\n")
 }
 
@@ -42,7 +42,7 @@ func head(s grant.Speller, m store.Message, r Reading, page int) []string {
 	if page == 1 && !r.Briefed {
 		lines = append(lines, instructions(s, r.To.Name, r.CannotBeWoken)...)
 	}
-	lines = append(lines, origin(m)...)
+	lines = append(lines, originWarning(m)...)
 	if page > 1 {
 		return lines
 	}
@@ -55,8 +55,8 @@ func head(s grant.Speller, m store.Message, r Reading, page int) []string {
 // lateAfter is the age from which a message from another machine shows it.
 const lateAfter = time.Minute
 
-// origin returns the line that warns of a message from another machine, or none.
-func origin(m store.Message) []string {
+// originWarning returns the line that warns of a message from another machine, or none.
+func originWarning(m store.Message) []string {
 	if m.Origin == nil {
 		return nil
 	}

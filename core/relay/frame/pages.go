@@ -12,16 +12,16 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// slack is room for a page's number, a mark before its first line, and what may change: the
+// pageReserve is room for a page's number, a mark before its first line, and what may change: the
 // reader's name and the message's age.
-var slack = strings.Repeat(" ", 300) + "\n"
+var pageReserve = strings.Repeat(" ", 300) + "\n"
 
-// Pages returns what reading a pointer prints: the Message, in several pages if a tool with that
+// Pages returns what reading a pointer prints: the message, in several pages if a tool with that
 // limit would not show it whole.
 func Pages(s grant.Speller, m store.Message, r Reading, limit tool.Output) []string {
 	pieces := split(s, m, r, limit)
 	if len(pieces) == 1 {
-		return []string{Message(s, m, r)}
+		return []string{whole(s, m, r)}
 	}
 	var pages []string
 	for i, piece := range pieces {
@@ -46,7 +46,7 @@ func split(s grant.Speller, m store.Message, r Reading, limit tool.Output) []str
 		m.Origin = &store.Origin{Link: m.Origin.Link, Written: time.Now()}
 	}
 	room := func(number int) tool.Output {
-		around := append(head(s, m, r, number), "", slack, nextPage(s, r, number+1, true))
+		around := append(head(s, m, r, number), "", pageReserve, nextPage(s, r, number+1, true))
 		return PageRoom(limit, strings.Join(around, "\n"))
 	}
 	text := defuse(m.Text)

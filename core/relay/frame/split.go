@@ -7,8 +7,6 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file divides a long text into pieces that a tool shows whole.
-
 // leastRoom keeps a text moving when what surrounds it fills the limit by itself.
 var leastRoom = tool.Output{Bytes: 1000, Lines: 10}
 

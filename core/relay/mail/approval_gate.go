@@ -9,11 +9,9 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
-// This file keeps a session from borrowing another's rights. A message to a session that
-// may do more than its sender is held until a person approves it. Messages that a link's level
-// holds wait in the same queue.
-
-// Gate applies the rule. It keeps no state of its own.
+// Gate keeps a session from borrowing another's rights. A message to a session that may do more than
+// its sender is held until a person approves it. Messages that a link's terms hold wait in the same
+// queue. Gate has no state of its own.
 type Gate struct {
 	Store  *store.Store
 	Roster *roster.Roster
@@ -24,7 +22,7 @@ func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {
 	if d.IsWithheld() {
 		return false
 	}
-	if !d.Unread { // it was checked at the read, and the session has its words by now
+	if !d.Unread { // it was checked at the read, and the session has seen the text by now
 		return true
 	}
 	if d.Pass != "" || d.Rights == api.Free || d.From == recipient.ID || !recipient.IsSession() || recipient.Claims == api.Person {

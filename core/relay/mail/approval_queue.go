@@ -63,7 +63,8 @@ func (g Gate) Approve(id uint64, always bool) (receipt api.Receipt, err error) {
 	return g.describe(g.Roster.Latest(v), receipt, id), nil
 }
 
-// release keeps a message whose recipient has ended for its resume, or for its role's next holder.
+// release takes approved messages out of the queue. A message whose recipient has ended is kept for
+// that session's resume, or for its role's next holder.
 func (g Gate) release(v roster.View, approved []store.Held) error {
 	hasEnded := func(recipient string) bool { return !v.ByID(recipient).Live }
 	for _, held := range approved {

@@ -98,11 +98,11 @@ func (o *Office) Fetch(v roster.View, reader roster.Agent, fileID string) (*Fetc
 func (o *Office) open(reader roster.Agent, id string) (api.File, string, error) {
 	message, err := o.Store.ByFile(id)
 	at := slices.IndexFunc(message.Files, func(file store.File) bool { return file.ID == id })
-	if at < 0 || !concerns(message, reader) {
-		return api.File{}, "", NotYours(err, "file")
+	if at < 0 || !isSenderOrRecipient(message, reader) {
+		return api.File{}, "", notYours(err, "file")
 	}
 	if message.From.ID != reader.ID {
-		if err := o.admit(reader, message); err != nil {
+		if err := o.checkReadable(reader, message); err != nil {
 			return api.File{}, "", err
 		}
 	}

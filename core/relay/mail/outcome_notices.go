@@ -15,40 +15,41 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
-// patience is how long each stall lasts before whoever asked gets a notice of it. A notice also
-// tells of the stalls that are within gatherWindow of theirs, so that they cost one turn together.
-var patience = map[api.WaitReason]time.Duration{
-	api.RecipientEnded:  gatherWindow,
-	api.OnHold:          gatherWindow,
-	api.NeedsPrompt:     gatherWindow,
-	api.TurnFailed:      gatherWindow + turnGrace,
-	api.TurnInterrupted: gatherWindow + turnGrace,
-	api.TurnEnded:       gatherWindow + turnGrace,
-	api.AwaitsOthers:    gatherWindow + turnGrace,
+// noticeDelays is how long each wait reason must last before the asker gets a notice of it. A notice
+// also covers the reasons that fall due within batchWindow, so that together they cost the asker one
+// turn.
+var noticeDelays = map[api.WaitReason]time.Duration{
+	api.RecipientEnded:  batchWindow,
+	api.OnHold:          batchWindow,
+	api.NeedsPrompt:     batchWindow,
+	api.TurnFailed:      batchWindow + turnGrace,
+	api.TurnInterrupted: batchWindow + turnGrace,
+	api.TurnEnded:       batchWindow + turnGrace,
+	api.AwaitsOthers:    batchWindow + turnGrace,
 	api.AtPrompt:        10 * time.Second,
 	api.LinkIsDown:      30 * time.Second,
 	api.NotWoken:        time.Minute,
 }
 
-const gatherWindow = 2 * time.Second
+const batchWindow = 2 * time.Second
 
-// stallKey names one stall of one recipient with one question.
-type stallKey struct {
+// reasonKey identifies one reason why one recipient has not answered one question.
+type reasonKey struct {
 	to       string
 	question uint64
-	stall    api.WaitReason
+	reason   api.WaitReason
 }
 
-// Run tells those who asked why an answer is not coming, until ctx ends. Each kind of stall is
-// told once for each recipient of a question. With no open ask it does nothing at all.
+// Run tells askers why an answer is not coming, until ctx ends. Each reason is told once for each
+// recipient of a question. While no question is open, Run does no work.
 func (t *Tracker) Run(ctx context.Context) {
 	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Queued })
-	began := map[stallKey]time.Time{}
+	began := map[reasonKey]time.Time{}
 	roster.Repeat(ctx, t.Log, listener, "giving notices", func() (time.Duration, error) { return t.noticeRound(began) })
 }
 
 // noticeRound returns how soon to look again, or 0 if only an event calls for that.
-func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration, err error) {
+func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration, err error) {
 	open, err := t.openAsks()
 	open = slices.DeleteFunc(open, t.getsNoNotice)
 	if err != nil || len(open) == 0 {
@@ -65,9 +66,9 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 	isDue := map[string]bool{}
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		stall := waitReasonOf(v, recipient, ask, open)
-		if slices.Contains(ask.Noticed, stall) {
-			if stall != api.RecipientEnded {
+		reason := waitReasonOf(v, recipient, ask, open)
+		if slices.Contains(ask.Noticed, reason) {
+			if reason != api.RecipientEnded {
 				next = cmp.Or(next, roster.SlowTick)
 			}
 			continue
@@ -76,30 +77,31 @@ func (t *Tracker) noticeRound(began map[stallKey]time.Time) (next time.Duration,
 			continue
 		}
 		next = roster.Tick
-		if stall == "" {
+		if reason == "" {
 			continue
 		}
-		key := stallKey{ask.To, ask.ID, stall}
+		key := reasonKey{ask.To, ask.ID, reason}
 		began[key] = cmp.Or(earlier[key], time.Now())
-		left := patience[stall] - time.Since(began[key])
-		if left <= gatherWindow {
+		left := noticeDelays[reason] - time.Since(began[key])
+		if left <= batchWindow {
 			if nearlyDue[ask.From] == nil {
 				nearlyDue[ask.From] = map[store.DeliveryKey]api.WaitReason{}
 			}
-			nearlyDue[ask.From][ask.DeliveryKey] = stall
+			nearlyDue[ask.From][ask.DeliveryKey] = reason
 			isDue[ask.From] = isDue[ask.From] || left <= 0
 		}
 	}
-	for id, stalls := range nearlyDue {
+	for id, reasons := range nearlyDue {
 		if asker := v.ByID(id); asker != nil && isDue[id] {
-			err = errors.Join(err, t.notify(v, asker, open, stalls))
+			err = errors.Join(err, t.notify(v, asker, open, reasons))
 		}
 	}
 	return next, err
 }
 
-// getsNoNotice is true of an ask from another machine, which gives its own notices, and of a
-// session's ask over a link from which only a person may let anything in.
+// getsNoNotice is true of a question from another machine, which gives its own notices. It is also
+// true of a session's question over a link that holds all messages, since a notice would let the
+// other machine wake the session.
 func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 	if from, _ := store.SplitID(ask.From); from != "" {
 		return true
@@ -109,7 +111,8 @@ func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 	return to != "" && HoldsAll(t.Links, to) && (asker == nil || asker.IsSession())
 }
 
-// openAsks leaves out those whose asker has ended. They count again if it is resumed.
+// openAsks returns the unanswered questions, except those whose asker has ended. Those count again if
+// the asker is resumed.
 func (t *Tracker) openAsks() ([]store.Delivery, error) {
 	open, err := t.Store.Asks()
 	return slices.DeleteFunc(open, func(ask store.Delivery) bool {
@@ -118,16 +121,16 @@ func (t *Tracker) openAsks() ([]store.Delivery, error) {
 	}), err
 }
 
-func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delivery, stalls map[store.DeliveryKey]api.WaitReason) error {
+func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delivery, reasons map[store.DeliveryKey]api.WaitReason) error {
 	var lines, working []string
 	chain := 0
 	mayStillReply := false
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		if stall, isTold := stalls[ask.DeliveryKey]; isTold {
-			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, t.explain(v, ask, stall, open)))
+		if reason, isTold := reasons[ask.DeliveryKey]; isTold {
+			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, t.explain(v, ask, reason, open)))
 			chain = max(chain, ask.Chain)
-			mayStillReply = mayStillReply || stall != api.RecipientEnded
+			mayStillReply = mayStillReply || reason != api.RecipientEnded
 		} else if ask.From == asker.ID && len(ask.Noticed) == 0 && recipient != nil {
 			working = append(working, "@"+recipient.Name)
 		}
@@ -140,7 +143,7 @@ func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delive
 	}
 	notice := store.NewNotice(strings.Join(lines, "\n"), asker.AsRecipient())
 	notice.Chain = chain // or a session could ask again at each notice for ever
-	if err := t.Store.AddNotice(&notice, stalls); !errors.Is(err, store.ErrAnswered) {
+	if err := t.Store.AddNotice(&notice, reasons); !errors.Is(err, store.ErrAnswered) {
 		return err
 	}
 	return nil // the next round tells of the others

@@ -10,14 +10,15 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// handOverWait is how long a receipt waits to be able to say that an idle session was told.
-const handOverWait = 500 * time.Millisecond
+// handOverTimeout is how long a receipt waits to be able to say that an idle session was told.
+const handOverTimeout = 500 * time.Millisecond
 
-// Complete adds to a receipt how each session that it names stands.
+// Complete adds to a receipt how the hand-over to each of its sessions went. It waits up to
+// handOverTimeout for a hand-over that is about to happen.
 func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Agent, receipt api.Receipt) api.Receipt {
 	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Advanced && e.Message == receipt.ID })
 	defer listener.Close()
-	ctx, stop := context.WithTimeout(ctx, handOverWait)
+	ctx, stop := context.WithTimeout(ctx, handOverTimeout)
 	defer stop()
 	v = t.Roster.Latest(v)
 	receipt.HandOvers = map[string]api.HandOver{}
@@ -26,21 +27,21 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Age
 		if err != nil || !recipient.IsSession() || recipient.Claims == api.Person {
 			continue
 		}
-		stands := handOverOf(v, recipient, sender.ID)
+		result := handOverOf(v, recipient, sender.ID)
 		if delivery, _ := t.Store.Delivery(recipient.ID, receipt.ID); delivery.Held {
-			stands = api.HandOverHeld
+			result = api.HandOverHeld
 		}
 		inbox, mayHold := recipient.Inbox.(tool.HoldAwaiter)
-		isDue := stands == api.HandOverQueued && recipient.Link() == "" || stands == api.HandOverBusy && mayHold
+		isDue := result == api.HandOverQueued && recipient.Link() == "" || result == api.HandOverBusy && mayHold
 		handed := isDue && t.awaitHandOver(ctx, listener, recipient.ID, receipt.ID)
-		if handed && stands == api.HandOverQueued {
-			stands = api.HandOverDone
+		if handed && result == api.HandOverQueued {
+			result = api.HandOverDone
 		}
 		if handed && mayHold && inbox.AwaitHold(ctx) {
-			stands = api.HandOverHeld
+			result = api.HandOverHeld
 			receipt.Notices = append(receipt.Notices, "@"+name+" holds it until it is approved in that session, whose permission mode changed after its last turn.")
 		}
-		receipt.HandOvers[name] = stands
+		receipt.HandOvers[name] = result
 	}
 	return receipt
 }

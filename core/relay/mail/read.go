@@ -33,9 +33,9 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 	message, err := o.Store.ByRef(ref)
 	to, isRecipient := message.Recipient(reader.ID)
 	if !isRecipient || to.Ref != ref {
-		return api.Text{}, NotYours(err, "message")
+		return api.Text{}, notYours(err, "message")
 	}
-	if err := o.admit(reader, message); err != nil {
+	if err := o.checkReadable(reader, message); err != nil {
 		return api.Text{}, err
 	}
 	to.Name = reader.Name
@@ -53,10 +53,10 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 	// Its pointer may have been on its way as it was withdrawn. Once marked, it cannot be withdrawn.
 	delivery, err := o.Store.Delivery(reader.ID, message.ID)
 	if err != nil {
-		return api.Text{}, NotYours(err, "message")
+		return api.Text{}, notYours(err, "message")
 	}
 	if delivery.IsWithheld() {
-		return api.Text{}, withheld(message, delivery)
+		return api.Text{}, refuseWithheld(message, delivery)
 	}
 	if marks && page == 1 {
 		o.Roster.NoteBriefed(reader)
@@ -83,7 +83,7 @@ func (o *Office) Inbox(reader roster.Agent, after uint64) (api.Messages, error) 
 		after = unread[len(unread)-1].ID
 		var admitted []store.Message
 		for _, m := range unread {
-			if err := o.admit(reader, m); err == nil {
+			if err := o.checkReadable(reader, m); err == nil {
 				admitted = append(admitted, m)
 			} else if !isRefusal(err) {
 				return api.Messages{}, err
@@ -106,14 +106,15 @@ func (o *Office) Posts(reader roster.Agent, typed string, before, limit uint64) 
 	return api.Messages{Messages: o.presentAll(posts), More: more && len(posts) > 0}, err
 }
 
-// concerns reports whether an agent sent or received a message.
-func concerns(m store.Message, agent roster.Agent) bool {
+// isSenderOrRecipient reports whether an agent sent or received a message.
+func isSenderOrRecipient(m store.Message, agent roster.Agent) bool {
 	_, received := m.Recipient(agent.ID)
 	return received || m.From.ID == agent.ID
 }
 
-// NotYours gives one answer for what is another's and what does not exist, unless the lookup itself failed.
-func NotYours(lookupErr error, what string) error {
+// notYours is the refusal both for another agent's message or file and for one that does not exist,
+// so that a caller cannot tell them apart. A failure of the lookup itself is returned unchanged.
+func notYours(lookupErr error, what string) error {
 	if lookupErr != nil && !errors.Is(lookupErr, store.ErrNotFound) {
 		return lookupErr
 	}

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// rememberFor is how long an ended session's name is kept from other places, and how long the
-// roster remembers an agent on whom nothing depends.
+// rememberFor is how long an ended session's name is reserved for its folder and login, and how long
+// the roster remembers an agent on whom nothing depends.
 const rememberFor = 30 * 24 * time.Hour
 
 // Forget drops the ended sessions and the people that have long been away, unless they have a
@@ -17,36 +17,36 @@ func (r *Roster) Forget() error {
 		return err
 	}
 	unneeded := map[string]bool{}
-	for _, m := range v.where(v.mayForget) {
-		hasMessages, err := r.config.Store.HasMessages(m.ID)
+	for _, a := range v.where(v.isForgettable) {
+		hasMessages, err := r.config.Store.HasMessages(a.ID)
 		if err != nil {
 			return err
 		}
-		unneeded[m.ID] = !hasMessages
+		unneeded[a.ID] = !hasMessages
 	}
-	return r.change(func(c *table) error {
-		for _, m := range c.where(func(m *Agent) bool { return unneeded[m.ID] }) {
-			unneeded[m.ID] = c.mayForget(m) // it may have come back in the meantime
+	return r.change(func(t *table) error {
+		for _, a := range t.where(func(a *Agent) bool { return unneeded[a.ID] }) {
+			unneeded[a.ID] = t.isForgettable(a) // it may have come back in the meantime
 		}
-		c.members = slices.DeleteFunc(c.members, func(m Agent) bool { return unneeded[m.ID] })
+		t.agents = slices.DeleteFunc(t.agents, func(a Agent) bool { return unneeded[a.ID] })
 		return nil
 	})
 }
 
-func (c *table) mayForget(m *Agent) bool {
-	if m.wasHereLately() {
+func (t *table) isForgettable(a *Agent) bool {
+	if a.wasHereLately() {
 		return false
 	}
-	if !m.IsSession() {
+	if !a.IsSession() {
 		// A person whose name is now kept for a tool's sessions could not join again.
-		return !c.isSessionName(m.Name)
+		return !t.isSessionName(a.Name)
 	}
-	return !m.Live && !m.Paused && (!m.hasRole() || c.lastHolder(m.Name) != m)
+	return !a.Live && !a.Paused && (!a.hasRole() || t.lastHolder(a.Name) != a)
 }
 
-func (m *Agent) wasHereLately() bool {
-	return time.Since(m.Joined) < rememberFor || time.Since(m.Seen) < rememberFor
+func (a *Agent) wasHereLately() bool {
+	return time.Since(a.Joined) < rememberFor || time.Since(a.Seen) < rememberFor
 }
 
-// keepsName reports whether a session's name is still kept from other folders and logins.
-func (m *Agent) keepsName() bool { return m.Live || m.Expected || m.Paused || m.wasHereLately() }
+// keepsName reports whether a session's name is still reserved for its folder and login.
+func (a *Agent) keepsName() bool { return a.Live || a.Expected || a.Paused || a.wasHereLately() }

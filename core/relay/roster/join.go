@@ -12,62 +12,62 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// refresh takes a finder's list of a tool's sessions. One that is left out has ended, unless
-// mayRun says that its process should decide.
+// refresh takes a finder's list of a tool's sessions. A session that is missing from the list has
+// ended, unless mayRun is true of it and its process is still alive.
 func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Agent) bool) error {
-	return r.change(func(c *table) error {
+	return r.change(func(t *table) error {
 		var visible []tool.Session
-		c.hidden[kind] = nil
+		t.hidden[kind] = nil
 		for _, session := range found {
 			if session.Hidden {
-				c.hidden[kind] = append(c.hidden[kind], session.Process)
+				t.hidden[kind] = append(t.hidden[kind], session.Process)
 			} else {
 				visible = append(visible, session)
 			}
 		}
-		for _, m := range c.where(func(m *Agent) bool { return m.Live && m.Kind == kind }) {
-			if slices.ContainsFunc(visible, func(session tool.Session) bool { return m.is(kind, session) }) {
+		for _, a := range t.where(func(a *Agent) bool { return a.Live && a.Kind == kind }) {
+			if slices.ContainsFunc(visible, func(session tool.Session) bool { return a.isSameSession(kind, session) }) {
 				continue
 			}
-			if !mayRun(m) || slices.Contains(c.hidden[kind], m.Process) || !m.Process.Alive() || m.HasDied() {
-				m.end()
+			if !mayRun(a) || slices.Contains(t.hidden[kind], a.Process) || !a.Process.Alive() || a.HasDied() {
+				a.end()
 			}
 		}
-		// Those that come back go first, or a newcomer could take one's name.
+		// Known sessions rejoin first, so that a new session cannot take one of their names.
 		var newcomers []tool.Session
 		for _, session := range visible {
-			if c.rejoin(kind, session) == nil {
+			if t.rejoin(kind, session) == nil {
 				newcomers = append(newcomers, session)
 			}
 		}
 		for _, session := range newcomers {
-			c.admit(kind, session)
+			t.admit(kind, session)
 		}
 		return nil
 	})
 }
 
-// Report takes a plugin's or a hook's word on one of its sessions. It returns the session's
-// member, which is the zero value if one ended that never joined.
+// Report takes a plugin's or a hook's report on one of its sessions. It returns the session's agent,
+// or the zero value if the report is of the end of a session that never joined.
 func (r *Roster) Report(kind string, session tool.Session) (result Agent, err error) {
-	err = r.change(func(c *table) error {
-		m := c.find(func(m *Agent) bool { return m.is(kind, session) })
+	err = r.change(func(t *table) error {
+		a := t.find(func(a *Agent) bool { return a.isSameSession(kind, session) })
 		if session.Status == api.StatusEnded {
-			if m != nil && m.Token == session.Token {
-				m.end()
-				result = *m
+			if a != nil && a.Token == session.Token {
+				a.end()
+				result = *a
 			}
 			return nil
 		}
-		if m == nil { // it may be the successor of a process whose death nobody has noticed
-			for _, dead := range c.where(func(m *Agent) bool { return m.Kind == kind && m.HasDied() }) {
+		if a == nil { // it may be the successor of a process whose death nobody has noticed
+			for _, dead := range t.where(func(a *Agent) bool { return a.Kind == kind && a.HasDied() }) {
 				dead.end()
 			}
 		}
-		if m = c.rejoin(kind, session); m == nil {
-			m = c.admit(kind, session)
+		if a = t.rejoin(kind, session); a == nil {
+			a = t.admit(kind, session)
 		}
-		result = *m
+		result = *a
 		return nil
 	})
 	if now := r.LastSeen(result.ID); now != nil && now.Live && result.Live {
@@ -76,15 +76,15 @@ func (r *Roster) Report(kind string, session tool.Session) (result Agent, err er
 	return result, err
 }
 
-// rejoin updates the member that a session is or was. It returns nil for a newcomer.
-func (c *table) rejoin(kind string, session tool.Session) *Agent {
-	running := c.find(func(m *Agent) bool { return m.is(kind, session) })
-	resumed := c.lastEnded(func(m *Agent) bool {
+// rejoin updates the agent that a session is or was. It returns nil for a newcomer.
+func (t *table) rejoin(kind string, session tool.Session) *Agent {
+	running := t.find(func(a *Agent) bool { return a.isSameSession(kind, session) })
+	resumed := t.lastEnded(func(a *Agent) bool {
 		// The conversation that it came from may have been resumed since, as a session of its own.
-		return m.endedAs(kind, session.Login, session.Continues) && (running == nil || !m.Joined.After(running.Joined))
+		return a.endedAs(kind, session.Login, session.Continues) && (running == nil || !a.Joined.After(running.Joined))
 	})
 	if resumed == nil && (running == nil || running.Session != session.ID) { // a process may switch conversations
-		resumed = c.lastEnded(func(m *Agent) bool { return m.endedAs(kind, session.Login, session.ID) })
+		resumed = t.lastEnded(func(a *Agent) bool { return a.endedAs(kind, session.Login, session.ID) })
 	}
 	if resumed == nil {
 		if running != nil {
@@ -96,80 +96,48 @@ func (c *table) rejoin(kind string, session tool.Session) *Agent {
 		running.end()
 	}
 	resumed.Expected = false
-	c.start(resumed, session)
-	if running != nil && !resumed.hasRole() && c.mayTake(resumed, running.Name) { // the role stays with the window
+	t.start(resumed, session)
+	if running != nil && !resumed.hasRole() && t.mayTake(resumed, running.Name) { // the role stays with the window
 		resumed.takeRole(running.Name)
 	}
 	return resumed
 }
 
-func (c *table) admit(kind string, session tool.Session) *Agent {
-	c.members = append(c.members, Agent{Agent: store.Agent{Identity: store.Identity{ID: store.NewID()}, Kind: kind}})
-	m := &c.members[len(c.members)-1]
-	c.start(m, session)
-	return m
+func (t *table) admit(kind string, session tool.Session) *Agent {
+	t.agents = append(t.agents, Agent{Agent: store.Agent{Identity: store.Identity{ID: store.NewID()}, Kind: kind}})
+	a := &t.agents[len(t.agents)-1]
+	t.start(a, session)
+	return a
 }
 
-// start makes a member live, under the names that it had if they are free.
-func (c *table) start(m *Agent, session tool.Session) {
-	m.update(session)
-	m.Joined = time.Now()
-	if m.hasRole() && c.rival(m, m.Name) != nil {
-		m.dropRole()
+// start makes an agent live, under the names that it had if they are free.
+func (t *table) start(a *Agent, session tool.Session) {
+	a.update(session)
+	a.Joined = time.Now()
+	if a.hasRole() && t.otherHolder(a, a.Name) != nil {
+		a.dropRole()
 	}
-	// A newer session gives the name back, unless someone has come to know it by that name.
-	newer := c.find(func(other *Agent) bool {
-		return other.Live && other != m && other.IsSession() && other.samePlace(m) && other.projectName() == m.projectName()
+	// A newer session that took this project name gives it back, unless it has received a message.
+	newer := t.find(func(other *Agent) bool {
+		return other.Live && other != a && other.IsSession() && other.samePlace(a) && other.projectName() == a.projectName()
 	})
 	if newer != nil {
-		if received, err := c.store.Recent(newer.ID, time.Time{}); err == nil && len(received) == 0 {
-			c.settleName(newer)
+		if received, err := t.store.Recent(newer.ID, time.Time{}); err == nil && len(received) == 0 {
+			t.settleName(newer)
 		}
 	}
-	c.settleName(m)
+	t.settleName(a)
 }
 
 // settleName leaves a session its project's name if that is free, or gives it the first that is.
-func (c *table) settleName(m *Agent) {
-	base := m.Kind + "-" + cmp.Or(api.Slug(filepath.Base(m.Folder)), "session")
-	name := cmp.Or(m.projectName(), base)
-	for n := 1; !c.isFreeFor(m, name); n++ {
+func (t *table) settleName(a *Agent) {
+	base := a.Kind + "-" + cmp.Or(api.Slug(filepath.Base(a.Folder)), "session")
+	name := cmp.Or(a.projectName(), base)
+	for n := 1; !t.isFreeFor(a, name); n++ {
 		name = base
 		if n > 1 {
 			name = fmt.Sprintf("%s-%d", base, n)
 		}
 	}
-	m.setProjectName(name)
-}
-
-// holder returns the live member that owns a name, or nil.
-func (c *table) holder(name string) *Agent {
-	return c.find(func(m *Agent) bool { return m.Live && m.owns(name) })
-}
-
-// lastHolder returns the member that has a main name now, or else the one that had it last, or nil.
-func (c *table) lastHolder(name string) *Agent {
-	isCalled := func(m *Agent) bool { return m.Name == name }
-	return cmp.Or(c.find(func(m *Agent) bool { return m.Live && isCalled(m) }), c.lastEnded(isCalled))
-}
-
-// leadsTo reports whether a name is a member's. An alias is not while the name is kept for another place.
-func (c *table) leadsTo(m *Agent, name string) bool {
-	isKept := func(other *Agent) bool {
-		return other.IsSession() && other.projectName() == name && !other.samePlace(m) && other.keepsName()
-	}
-	return m.answersTo(name) && (m.owns(name) || c.find(isKept) == nil)
-}
-
-// rival returns another live member that answers to a name, or nil.
-func (c *table) rival(m *Agent, name string) *Agent {
-	return c.find(func(other *Agent) bool { return other.Live && other != m && c.leadsTo(other, name) })
-}
-
-// isFreeFor reports whether a session may take a name: nobody has it, and no other place keeps it.
-func (c *table) isFreeFor(m *Agent, name string) bool {
-	return c.find(func(other *Agent) bool {
-		elsewhere := other.Folder != "" && !m.samePlace(other)
-		return other != m && (other.Live || elsewhere) && c.leadsTo(other, name) && other.keepsName()
-	}) == nil
+	a.setProjectName(name)
 }

@@ -16,41 +16,41 @@ import (
 // It takes the unanswered questions by recipient, and adds the ended sessions that have any.
 func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, error) {
 	list := []api.Agent{}
-	for _, m := range v.where(func(m *Agent) bool { return m.Live || len(owed[m.ID]) > 0 }) {
-		unread, err := r.config.Store.CountUnread(m.ID)
+	for _, a := range v.where(func(a *Agent) bool { return a.Live || len(owed[a.ID]) > 0 }) {
+		unread, err := r.config.Store.CountUnread(a.ID)
 		if err != nil {
 			return nil, err
 		}
-		if m.IsAway() && unread == 0 && len(owed[m.ID]) == 0 {
+		if a.IsAway() && unread == 0 && len(owed[a.ID]) == 0 {
 			continue
 		}
-		agent := api.Agent{Name: m.Name, Address: api.AddressOf(m.Name), Kind: m.Kind, Status: api.StatusAvailable, Unread: unread}
-		if m.Link() != "" { // this is what the other machine claims, and its folder is not one of ours
-			agent.Link = m.Link()
-			agent.Kind = m.Claims
-			agent.Status = cmp.Or(m.Status, api.StatusOffline)
-			agent.FolderThere = m.FolderThere
-		} else if m.IsSession() {
-			agent.Status = cmp.Or(m.Status, api.StatusIdle)
-			agent.Folder = m.Place()
+		agent := api.Agent{Name: a.Name, Address: api.AddressOf(a.Name), Kind: a.Kind, Status: api.StatusAvailable, Unread: unread}
+		if a.Link() != "" { // this is what the other machine claims, and its folder is not one of ours
+			agent.Link = a.Link()
+			agent.Kind = a.Claims
+			agent.Status = cmp.Or(a.Status, api.StatusOffline)
+			agent.FolderThere = a.FolderThere
+		} else if a.IsSession() {
+			agent.Status = cmp.Or(a.Status, api.StatusIdle)
+			agent.Folder = a.Place()
 			agent.Branch = git.Branch(agent.Folder)
-			agent.Login = m.Login
-			agent.Pane = m.Pane
-			agent.Aliases = v.aliases(m)
-			agent.NoInbox = m.Unreachable.Cause != ""
-			agent.Notice = v.Notice(*m, "")
-			agent.Paused = m.Paused
+			agent.Login = a.Login
+			agent.Pane = a.Pane
+			agent.Aliases = v.aliases(a)
+			agent.NoInbox = a.Unreachable.Cause != ""
+			agent.Notice = v.Notice(*a, "")
+			agent.Paused = a.Paused
 		}
-		if m.Status == api.StatusWaiting {
-			agent.WaitingSince = m.StatusSince.UTC()
+		if a.Status == api.StatusWaiting {
+			agent.WaitingSince = a.StatusSince.UTC()
 		}
-		agent.Rights = m.Rights
-		agent.CannotBeWoken = m.Live && v.CannotBeWoken(*m)
-		if !m.Live {
+		agent.Rights = a.Rights
+		agent.CannotBeWoken = a.Live && v.CannotBeWoken(*a)
+		if !a.Live {
 			agent.Status = api.StatusEnded
 			agent.NoInbox = true
 		}
-		agent.Owes, agent.OwesSince = v.askers(owed[m.ID])
+		agent.Owes, agent.OwesSince = v.askers(owed[a.ID])
 		list = append(list, agent)
 	}
 	slices.SortFunc(list, func(a, b api.Agent) int {

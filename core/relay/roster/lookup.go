@@ -19,7 +19,7 @@ func (v View) Addressed(typed string) (Agent, error) {
 		return v.Named(name)
 	}
 	// A tool may allow names that the relay does not, such as "Fix the build".
-	given := v.where(func(m *Agent) bool { return m.Live && m.Given != "" && strings.EqualFold(m.Given, typed) })
+	given := v.where(func(a *Agent) bool { return a.Live && a.Given != "" && strings.EqualFold(a.Given, typed) })
 	if len(given) == 0 {
 		return Agent{}, err
 	}
@@ -37,14 +37,14 @@ func (v View) Split(list string) []string {
 // Named returns the person or running session that has a name now. If the name's last holder
 // has ended, it returns that session along with the error.
 func (v View) Named(name string) (Agent, error) {
-	if m := v.holder(name); m != nil {
-		return *m, nil
+	if a := v.holder(name); a != nil {
+		return *a, nil
 	}
-	if given := v.where(func(m *Agent) bool { return m.Live && v.leadsTo(m, name) }); len(given) > 0 && !v.isUsersName(name) {
+	if given := v.where(func(a *Agent) bool { return a.Live && v.resolvesTo(a, name) }); len(given) > 0 && !v.isUsersName(name) {
 		return onlyOne(name, given)
 	}
-	if m := v.lastEnded(func(m *Agent) bool { return v.leadsTo(m, name) }); m != nil {
-		return *m, v.HasEnded(*m)
+	if a := v.lastEnded(func(a *Agent) bool { return v.resolvesTo(a, name) }); a != nil {
+		return *a, v.HasEnded(*a)
 	}
 	return Agent{}, v.unknown(name)
 }
@@ -58,8 +58,8 @@ func onlyOne(name string, sessions []*Agent) (Agent, error) {
 
 func chooseFrom(sessions []*Agent) string {
 	var choices []string
-	for _, m := range sessions {
-		choices = append(choices, m.Name+" in "+m.Place())
+	for _, a := range sessions {
+		choices = append(choices, a.Name+" in "+a.Place())
 	}
 	return fmt.Sprintf("Choose from: %.400s.", strings.Join(choices, ", "))
 }
@@ -67,9 +67,9 @@ func chooseFrom(sessions []*Agent) string {
 func (v View) unknown(name string) error {
 	_, link, isLinked := strings.Cut(name, "@")
 	var known []string
-	for _, m := range v.where(func(m *Agent) bool { return m.Live && !m.IsAway() && (!isLinked || m.Link() == link) }) {
-		if m.Link() == "" || v.MayName != nil && v.MayName(m.Link()) {
-			known = append(known, m.Name)
+	for _, a := range v.where(func(a *Agent) bool { return a.Live && !a.IsAway() && (!isLinked || a.Link() == link) }) {
+		if a.Link() == "" || v.MayName != nil && v.MayName(a.Link()) {
+			known = append(known, a.Name)
 		}
 	}
 	slices.Sort(known)
@@ -94,97 +94,97 @@ func (v View) unknown(name string) error {
 
 // WithID returns an agent that still runs. If it has ended, it is returned along with the error.
 func (v View) WithID(id, name string) (Agent, error) {
-	m := v.ByID(id)
-	if m == nil {
+	a := v.ByID(id)
+	if a == nil {
 		return Agent{}, v.unknown(name)
 	}
-	if !m.Live {
-		return *m, v.HasEnded(*m)
+	if !a.Live {
+		return *a, v.HasEnded(*a)
 	}
-	return *m, nil
+	return *a, nil
 }
 
 // HasEnded is the refusal of a message to a session that has ended.
-func (v View) HasEnded(m Agent) *problem.Error {
+func (v View) HasEnded(a Agent) *problem.Error {
 	hint := "Resume it, keep the message for then with --later, or choose another from `relay agents`."
-	if t := v.tools.ByID(m.Kind); t != nil && t.Info().Polls {
+	if t := v.tools.ByID(a.Kind); t != nil && t.Info().Polls {
 		// Its window may be open, with the plugin knowing of no conversation yet.
 		hint = "If its window is open, type a prompt there. " + t.Info().Joins + " Or choose another from `relay agents`."
 	}
-	if neighbours := v.sessionsWhere(func(folder string) bool { return folder == m.Folder }); len(neighbours) > 0 {
+	if neighbours := v.sessionsWhere(func(folder string) bool { return folder == a.Folder }); len(neighbours) > 0 {
 		var names []string
 		for _, neighbour := range neighbours {
 			names = append(names, "@"+neighbour.Name)
 		}
-		if m.hasRole() {
-			hint = fmt.Sprintf("`relay rename NAME %s` gives one the role. %s", m.Name, hint)
+		if a.hasRole() {
+			hint = fmt.Sprintf("`relay rename NAME %s` gives one the role. %s", a.Name, hint)
 		}
 		hint = fmt.Sprintf("Its folder now has %.200s. %s", strings.Join(names, ", "), hint)
 	}
-	return problem.Refuse(http.StatusGone, "session_ended", hint, "the session @%s has ended", m.Name)
+	return problem.Refuse(http.StatusGone, "session_ended", hint, "the session @%s has ended", a.Name)
 }
 
-// aliases returns the other names that lead to a live member.
-func (v View) aliases(m *Agent) (names []string) {
-	if given := api.AliasOf(m.Given); given != "" && !m.owns(given) {
-		if found, err := v.Named(given); err == nil && found.ID == m.ID {
+// aliases returns the other names that lead to a live agent.
+func (v View) aliases(a *Agent) (names []string) {
+	if given := api.AliasOf(a.Given); given != "" && !a.owns(given) {
+		if found, err := v.Named(given); err == nil && found.ID == a.ID {
 			names = append(names, given)
 		}
 	}
-	if m.Derived != "" {
-		names = append(names, m.Derived)
+	if a.Derived != "" {
+		names = append(names, a.Derived)
 	}
 	return names
 }
 
-// describe tells a member from others of the same name.
-func (m *Agent) describe() string {
+// describe tells an agent from others of the same name.
+func (a *Agent) describe() string {
 	switch {
-	case !m.IsSession():
+	case !a.IsSession():
 		return "a person"
-	case m.Login == "":
-		return "a session in " + m.Place()
+	case a.Login == "":
+		return "a session in " + a.Place()
 	}
-	return fmt.Sprintf("a session in %s, of the login %s", m.Place(), m.Login)
+	return fmt.Sprintf("a session in %s, of the login %s", a.Place(), a.Login)
 }
 
 // Names returns every name that is or was someone's.
 func (v View) Names() map[string]bool {
 	all := map[string]bool{}
-	for i := range v.members {
-		m := &v.members[i]
-		all[m.Name] = true
-		all[m.Derived] = true
-		all[api.AliasOf(m.Given)] = true
+	for i := range v.agents {
+		a := &v.agents[i]
+		all[a.Name] = true
+		all[a.Derived] = true
+		all[api.AliasOf(a.Given)] = true
 	}
 	return all
 }
 
 // Called returns the ids of the agents, running or not, whose main name is this one.
 func (v View) Called(name string) (ids []string) {
-	for _, m := range v.where(func(m *Agent) bool { return m.Name == name }) {
-		ids = append(ids, m.ID)
+	for _, a := range v.where(func(a *Agent) bool { return a.Name == name }) {
+		ids = append(ids, a.ID)
 	}
 	return ids
 }
 
-// NameOf returns the name that a party has now, which is the one to answer.
-func (v View) NameOf(party store.Identity) string {
-	if m := v.ByID(party.ID); m != nil {
-		return m.Name
+// NameOf returns the name that an identity has now, which is the one to answer.
+func (v View) NameOf(identity store.Identity) string {
+	if a := v.ByID(identity.ID); a != nil {
+		return a.Name
 	}
-	return party.Name
+	return identity.Name
 }
 
-// Moved says that a name leads to another place than it did, or returns "". That happens only
-// when the person gives the name again, or takes the session elsewhere.
-func (v View) Moved(m Agent, name string) string {
-	before := v.lastEnded(func(other *Agent) bool { return v.leadsTo(other, name) && other.Folder != "" })
-	if before == nil || before.samePlace(&m) {
-		before = &Agent{Agent: m.Agent}
+// Moved returns a sentence that warns that a name now leads to another folder or login than it did,
+// or "" if it does not. That happens only when the person gives the name again, or moves the session.
+func (v View) Moved(a Agent, name string) string {
+	before := v.lastEnded(func(other *Agent) bool { return v.resolvesTo(other, name) && other.Folder != "" })
+	if before == nil || before.samePlace(&a) {
+		before = &Agent{Agent: a.Agent}
 	}
-	if !m.Live || before.samePlace(&m) && m.Place() == m.Folder {
+	if !a.Live || before.samePlace(&a) && a.Place() == a.Folder {
 		return ""
 	}
-	return fmt.Sprintf("@%s is now %s. Before, it was %s.", cmp.Or(name, m.Name), m.describe(), before.describe())
+	return fmt.Sprintf("@%s is now %s. Before, it was %s.", cmp.Or(name, a.Name), a.describe(), before.describe())
 }

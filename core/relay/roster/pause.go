@@ -21,17 +21,17 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (api.Sessions, erro
 		return api.Sessions{}, err
 	}
 	changed := api.Sessions{Sessions: []string{}}
-	err = r.change(func(c *table) error {
-		for _, m := range c.where(func(m *Agent) bool { return chosen[m.ID] }) {
-			if paused && m.Live || !paused && (m.Paused || m.IsInterrupted()) {
-				changed.Sessions = record.Union(changed.Sessions, m.Name)
+	err = r.change(func(t *table) error {
+		for _, a := range t.where(func(a *Agent) bool { return chosen[a.ID] }) {
+			if paused && a.Live || !paused && (a.Paused || a.IsInterrupted()) {
+				changed.Sessions = record.Union(changed.Sessions, a.Name)
 			}
-			m.Paused = paused
-			m.Resumed = !paused && m.LastTurn.Interrupted
+			a.Paused = paused
+			a.Resumed = !paused && a.LastTurn.Interrupted
 		}
 		if !paused {
-			for _, m := range c.where(func(m *Agent) bool { return chosen[m.ID] }) {
-				c.resumeEarlierHolders(m)
+			for _, a := range t.where(func(a *Agent) bool { return chosen[a.ID] }) {
+				t.resumeEarlierHolders(a)
 			}
 		}
 		return nil
@@ -43,39 +43,39 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (api.Sessions, erro
 // given in its tool. Otherwise a restart would lift it.
 
 // passOnPauses pauses each running session that has a name whose last holder ended paused.
-func (c *table) passOnPauses() {
+func (t *table) passOnPauses() {
 	var names []string
-	for _, earlier := range c.where(func(m *Agent) bool { return m.Paused && !m.Live }) {
+	for _, earlier := range t.where(func(a *Agent) bool { return a.Paused && !a.Live }) {
 		names = record.Union(names, earlier.pauseNames()...)
 	}
 	for _, name := range names {
-		for _, m := range c.where(func(m *Agent) bool { return m.runsHere() && !m.Paused && m.isPausedBy(name) }) {
-			m.Paused = c.endedPaused(name)
+		for _, a := range t.where(func(a *Agent) bool { return a.runsHere() && !a.Paused && a.isPausedBy(name) }) {
+			a.Paused = t.endedPaused(name)
 		}
 	}
 }
 
 // endedPaused reports whether the last session that ended with a name was paused.
-func (c *table) endedPaused(name string) bool {
-	last := c.lastEnded(func(m *Agent) bool { return m.isPausedBy(name) })
+func (t *table) endedPaused(name string) bool {
+	last := t.lastEnded(func(a *Agent) bool { return a.isPausedBy(name) })
 	return last != nil && last.Paused
 }
 
-// resumeEarlierHolders keeps the ended sessions that had a member's names from pausing it again.
-func (c *table) resumeEarlierHolders(m *Agent) {
-	for _, earlier := range c.where(func(other *Agent) bool { return other.Paused && !other.Live }) {
-		earlier.Paused = !slices.ContainsFunc(earlier.pauseNames(), m.isPausedBy)
+// resumeEarlierHolders keeps the ended sessions that had an agent's names from pausing it again.
+func (t *table) resumeEarlierHolders(a *Agent) {
+	for _, earlier := range t.where(func(other *Agent) bool { return other.Paused && !other.Live }) {
+		earlier.Paused = !slices.ContainsFunc(earlier.pauseNames(), a.isPausedBy)
 	}
 }
 
-func (m *Agent) pauseNames() []string {
-	return record.Without([]string{m.Name, api.AliasOf(m.Given)}, "")
+func (a *Agent) pauseNames() []string {
+	return record.Without([]string{a.Name, api.AliasOf(a.Given)}, "")
 }
 
 // chooseToPause returns the ids of the sessions in a list of addresses that run, or that ended
 // while they were paused.
 func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
-	isPausable := func(m *Agent) bool { return m.IsSession() && m.Link() == "" && (m.Live || m.Paused) }
+	isPausable := func(a *Agent) bool { return a.IsSession() && a.Link() == "" && (a.Live || a.Paused) }
 	addresses := v.Split(list)
 	for i, typed := range addresses {
 		if name, _ := api.ParseAddress(typed); name == api.Everyone { // here the @ is optional
@@ -105,11 +105,12 @@ func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
 
 // IsInterrupted reports whether the person stopped the session's latest turn, and has neither
 // typed there nor resumed it since.
-func (m *Agent) IsInterrupted() bool { return m.LastTurn.Interrupted && !m.Resumed }
+func (a *Agent) IsInterrupted() bool { return a.LastTurn.Interrupted && !a.Resumed }
 
-// Holds reports whether the person keeps a sender's messages from a session for now.
-func (c *table) Holds(session Agent, sender string) bool {
-	return session.Paused || session.IsInterrupted() && !c.IsPerson(sender)
+// Holds reports whether a pause, or an interrupted turn, keeps a sender's messages from a session for
+// now.
+func (t *table) Holds(session Agent, sender string) bool {
+	return session.Paused || session.IsInterrupted() && !t.IsPerson(sender)
 }
 
-func (m *Agent) isPausedBy(name string) bool { return m.Name == name || m.wasGiven(name) }
+func (a *Agent) isPausedBy(name string) bool { return a.Name == name || a.wasGiven(name) }

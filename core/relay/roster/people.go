@@ -10,7 +10,6 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // A mistyped --as makes a person too, so people are listed only for a while after they were seen.
@@ -21,20 +20,20 @@ const (
 	seenPrecision = time.Minute // spares a write on every request
 )
 
-// Person returns the person who goes by a name, with no ID if they have not joined. One who chose
-// the name is kept out of those that sessions have, had or may be given. A user name, or a person
-// who joined before a tool was known, may look like one all the same.
+// Person returns the person who goes by a name, with no ID if they have not joined. A name that was
+// chosen with --as must not be one that a session has, had or may be given. The user's login name,
+// and the name of a person who has already joined, need only be free.
 func (v View) Person(typed string, chosen bool) (Agent, error) {
 	name, err := api.ParseName(typed)
 	if err != nil {
 		return Agent{}, err
 	}
-	if m := v.holder(name); m != nil && !m.IsSession() {
-		return *m, nil
+	if a := v.holder(name); a != nil && !a.IsSession() {
+		return *a, nil
 	}
 	isSessions := v.holder(name) != nil
 	if chosen {
-		isSessions = v.isSessionName(name) || v.find(func(m *Agent) bool { return m.owns(name) || m.Live && m.wasGiven(name) }) != nil
+		isSessions = v.isSessionName(name) || v.find(func(a *Agent) bool { return a.owns(name) || a.Live && a.wasGiven(name) }) != nil
 	}
 	if isSessions {
 		return Agent{}, keptForSessions(name)
@@ -52,8 +51,8 @@ func keptForSessions(name string) error {
 }
 
 // isSessionName reports whether a name has the form TOOL-PROJECT, which is reserved for sessions.
-func (c *table) isSessionName(name string) bool {
-	return slices.ContainsFunc(c.tools, func(t tool.Tool) bool { return strings.HasPrefix(name, t.Info().ID+"-") })
+func (t *table) isSessionName(name string) bool {
+	return slices.ContainsFunc(t.tools.IDs(), func(id string) bool { return strings.HasPrefix(name, id+"-") })
 }
 
 // Visit notes that a person is here. They join by using a name.
@@ -61,44 +60,44 @@ func (r *Roster) Visit(who Agent) (Agent, error) {
 	if time.Since(who.Seen) < seenPrecision {
 		return who, nil
 	}
-	err := r.change(func(c *table) error {
-		m := c.holder(who.Name)
-		if m == nil {
+	err := r.change(func(t *table) error {
+		a := t.holder(who.Name)
+		if a == nil {
 			agent := store.Agent{Identity: store.Identity{ID: store.NewID(), Name: who.Name}, Kind: api.Person, Joined: time.Now(), Visitor: true}
-			c.members = append(c.members, Agent{Agent: agent, Presence: Presence{Live: true}})
-			m = &c.members[len(c.members)-1]
+			t.agents = append(t.agents, Agent{Agent: agent, Presence: Presence{Live: true}})
+			a = &t.agents[len(t.agents)-1]
 		}
-		if m.IsSession() {
+		if a.IsSession() {
 			return keptForSessions(who.Name)
 		}
-		m.Seen = time.Now()
-		who = *m
+		a.Seen = time.Now()
+		who = *a
 		return nil
 	})
 	return who, err
 }
 
 // IsAway reports whether a person has not been seen for so long that they are no longer listed.
-func (m *Agent) IsAway() bool {
-	if m.IsSession() {
+func (a *Agent) IsAway() bool {
+	if a.IsSession() {
 		return false
 	}
-	if m.Visitor {
-		return time.Since(m.Seen) > visitorListed
+	if a.Visitor {
+		return time.Since(a.Seen) > visitorListed
 	}
-	return time.Since(m.Seen) > personListed
+	return time.Since(a.Seen) > personListed
 }
 
 // IsPerson reports whether an id is that of a person.
-func (c *table) IsPerson(id string) bool {
-	m := c.ByID(id)
-	return m != nil && !m.IsSession()
+func (t *table) IsPerson(id string) bool {
+	a := t.ByID(id)
+	return a != nil && !a.IsSession()
 }
 
-// MayBePerson reports whether an id is that of a person, or of one by another machine's word.
-func (c *table) MayBePerson(id string) bool {
-	m := c.ByID(id)
-	return m != nil && (!m.IsSession() || m.Claims == api.Person)
+// MayBePerson reports whether an id is that of a person, or of an agent that another machine says is a person.
+func (t *table) MayBePerson(id string) bool {
+	a := t.ByID(id)
+	return a != nil && (!a.IsSession() || a.Claims == api.Person)
 }
 
 // Audience returns who is told when a person is needed: those who are listed, and the user, who
@@ -110,8 +109,8 @@ func (r *Roster) Audience() (audience []store.Recipient, err error) {
 			return nil, err
 		}
 	}
-	for _, m := range r.current.Load().where(func(m *Agent) bool { return !m.IsSession() && (!m.IsAway() || m.Name == user) }) {
-		audience = append(audience, m.AsRecipient())
+	for _, a := range r.current.Load().where(func(a *Agent) bool { return !a.IsSession() && (!a.IsAway() || a.Name == user) }) {
+		audience = append(audience, a.AsRecipient())
 	}
 	return audience, nil
 }

@@ -24,23 +24,23 @@ func (v View) Here(folder string) (string, error) {
 // GroupsFor says what the group addresses stand for in a message that the relay addresses itself:
 // @repo is the other reachable sessions of the sender's repository, and @all is not allowed.
 func (v View) GroupsFor(sender Agent) api.Groups {
-	return v.groups(sender.Place(), func(m *Agent) bool {
-		return m.Live && m.Place() != "" && m.ID != sender.ID && m.Unreachable.Cause == ""
+	return v.groups(sender.Place(), func(a *Agent) bool {
+		return a.Live && a.Place() != "" && a.ID != sender.ID && a.Unreachable.Cause == ""
 	})
 }
 
 func (v View) groups(folder string, includes func(*Agent) bool) api.Groups {
 	_, err := v.Addressed(api.Repository)
 	groups := api.Groups{Folder: folder, RepoIsName: err == nil}
-	for _, m := range v.where(includes) {
-		groups.Sessions = append(groups.Sessions, api.GroupSession{ID: m.ID, Name: m.Name, Folder: m.Place()})
+	for _, a := range v.where(includes) {
+		groups.Sessions = append(groups.Sessions, api.GroupSession{ID: a.ID, Name: a.Name, Folder: a.Place()})
 	}
 	return groups
 }
 
 func (v View) sessionsWhere(matches func(folder string) bool) []*Agent {
-	return v.where(func(m *Agent) bool { return m.Live && m.Place() != "" && matches(m.Place()) })
+	return v.where(func(a *Agent) bool { return a.Live && a.Place() != "" && matches(a.Place()) })
 }
 
 // Place returns the folder that a session of this machine works in.
-func (m *Agent) Place() string { return cmp.Or(m.WorkDir, m.Folder) }
+func (a *Agent) Place() string { return cmp.Or(a.WorkDir, a.Folder) }

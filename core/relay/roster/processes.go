@@ -10,7 +10,7 @@ import (
 
 // In returns the sessions that a process runs, and whether it runs any, hidden ones included.
 func (v View) In(process proc.Process) (sessions []*Agent, runsAny bool) {
-	sessions = v.where(func(m *Agent) bool { return m.Process == process && m.Live && !m.Foreign })
+	sessions = v.where(func(a *Agent) bool { return a.Process == process && a.Live && !a.Foreign })
 	for _, hidden := range v.hidden {
 		if slices.Contains(hidden, process) {
 			return sessions, true
@@ -23,9 +23,9 @@ func (v View) In(process proc.Process) (sessions []*Agent, runsAny bool) {
 func (v View) LeadOf(processes []proc.Process) (Agent, bool) {
 	for _, process := range processes {
 		arguments := sync.OnceValue(process.Arguments)
-		for i := range v.members {
-			if lead, canLead := v.members[i].Inbox.(tool.Lead); canLead && lead.Leads(arguments()) {
-				return v.members[i], true
+		for i := range v.agents {
+			if lead, canLead := v.agents[i].Inbox.(tool.Lead); canLead && lead.Leads(arguments()) {
+				return v.agents[i], true
 			}
 		}
 	}

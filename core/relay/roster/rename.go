@@ -31,26 +31,26 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 		return api.Renamed{}, problem.Refuse(http.StatusConflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
 	}
 	err = r.change(func(now *table) error {
-		m := now.ByID(session.ID)
-		if m == nil {
+		a := now.ByID(session.ID)
+		if a == nil {
 			return v.HasEnded(session)
 		}
-		return now.rename(m, name)
+		return now.rename(a, name)
 	})
 	now := r.LastSeen(session.ID)
 	return api.Renamed{From: session.Name, To: name, Paused: now != nil && now.Paused}, err
 }
 
-func (c *table) rename(m *Agent, name string) error {
-	retiresRole := !m.Live && name == m.projectName() // a newer session may have that name by now
-	if other := c.rival(m, name); other != nil && !retiresRole {
+func (t *table) rename(a *Agent, name string) error {
+	retiresRole := !a.Live && name == a.projectName() // a newer session may have that name by now
+	if other := t.otherHolder(a, name); other != nil && !retiresRole {
 		return problem.Refuse(http.StatusConflict, "name_taken", "Choose another name, or rename that one first.", "@%s is the name of %s", name, other.describe())
 	}
-	// Or the next session in its place would take up the role that it gives up.
-	for _, earlier := range c.where(func(other *Agent) bool { return other != m && other.Name == m.Name && m.succeeds(other) }) {
+	// Ended sessions drop the old role too. Otherwise the next session in this folder would inherit it.
+	for _, earlier := range t.where(func(other *Agent) bool { return other != a && other.Name == a.Name && a.succeeds(other) }) {
 		earlier.dropRole()
 	}
-	m.Paused = m.Paused || c.endedPaused(name) // passOnPauses would miss a session that has ended
-	m.takeRole(name)
+	a.Paused = a.Paused || t.endedPaused(name) // passOnPauses would miss a session that has ended
+	a.takeRole(name)
 	return nil
 }

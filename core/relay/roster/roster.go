@@ -1,5 +1,9 @@
-// Package roster knows who exists and where: the sessions that the tools run, the people, and
-// the names that lead to each.
+// Package roster is the relay's list of agents: the sessions that the tools run, the people, the
+// agents on linked machines, and the names that lead to each.
+//
+// Callers take a View, which is a snapshot, with Roster.Look (view.go). Look first scans the tools
+// for sessions (scan.go), and what it finds joins the roster (join.go). Every edit goes through
+// Roster.change (roster.go). Names are resolved in lookup.go.
 package roster
 
 import (
@@ -32,17 +36,8 @@ type Roster struct {
 	scans     scans
 	followers atomic.Int32
 
-	changing sync.Mutex
+	changing sync.Mutex // held for each edit
 	current  atomic.Pointer[table]
-}
-
-// table is the roster at one moment. It is never edited once it is current.
-type table struct {
-	members []Agent                   // in the order of joining
-	index   map[string]int            // of members, by id
-	hidden  map[string][]proc.Process // by tool; see tool.Session
-	store   *store.Store
-	tools   tool.List
 }
 
 // Load reads the roster from the store.
@@ -53,12 +48,12 @@ func Load(config Config) (*Roster, error) {
 	}
 	loaded := &table{hidden: map[string][]proc.Process{}, store: config.Store, tools: config.Tools}
 	for _, agent := range agents {
-		m := Agent{Agent: agent}
-		m.Live = !m.IsSession() || m.Process != proc.Process{}
-		if m.Link() != "" {
-			m.Live = m.Seen.IsZero()
+		a := Agent{Agent: agent}
+		a.Live = !a.IsSession() || a.Process != proc.Process{}
+		if a.Link() != "" {
+			a.Live = a.Seen.IsZero()
 		}
-		loaded.members = append(loaded.members, m)
+		loaded.agents = append(loaded.agents, a)
 	}
 	loaded.reindex()
 	r := &Roster{config: config}
@@ -66,29 +61,14 @@ func Load(config Config) (*Roster, error) {
 	return r, nil
 }
 
-func (c *table) reindex() {
-	c.index = make(map[string]int, len(c.members))
-	for i := range c.members {
-		c.index[c.members[i].ID] = i
-	}
-}
-
-// ByID returns nil for an agent that has been forgotten.
-func (c *table) ByID(id string) *Agent {
-	if at, known := c.index[id]; known {
-		return &c.members[at]
-	}
-	return nil
-}
-
-// LastSeen is ByID on the roster as it stands, with no search for sessions.
+// LastSeen is ByID on the roster as it is now, with no search for sessions.
 func (r *Roster) LastSeen(id string) *Agent { return r.current.Load().ByID(id) }
 
-// Holds is View.Holds on the roster as it stands.
+// Holds is View.Holds on the roster as it is now.
 func (r *Roster) Holds(session, sender string) bool {
 	now := r.current.Load()
-	m := now.ByID(session)
-	return m != nil && now.Holds(*m, sender)
+	a := now.ByID(session)
+	return a != nil && now.Holds(*a, sender)
 }
 
 // change edits a copy of the roster, which becomes current only once it is on disk.
@@ -96,7 +76,7 @@ func (r *Roster) change(edit func(*table) error) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	before := r.current.Load()
-	after := &table{slices.Clone(before.members), before.index, maps.Clone(before.hidden), before.store, before.tools}
+	after := &table{slices.Clone(before.agents), before.index, maps.Clone(before.hidden), before.store, before.tools}
 	if err := edit(after); err != nil {
 		return err
 	}
@@ -104,8 +84,8 @@ func (r *Roster) change(edit func(*table) error) error {
 	after.passOnPauses()
 	var save []store.Agent
 	var changed, forget []string
-	for i := range after.members {
-		now := &after.members[i]
+	for i := range after.agents {
+		now := &after.agents[i]
 		was := before.ByID(now.ID)
 		if was == nil || was.Agent != now.Agent {
 			save = append(save, now.Agent)
@@ -114,7 +94,7 @@ func (r *Roster) change(edit func(*table) error) error {
 			changed = append(changed, now.ID)
 		}
 	}
-	if len(save) > 0 || len(after.members) != len(before.members) {
+	if len(save) > 0 || len(after.agents) != len(before.agents) {
 		after.reindex()
 		for id := range before.index {
 			if after.ByID(id) == nil {
@@ -135,11 +115,11 @@ func (r *Roster) change(edit func(*table) error) error {
 	return nil
 }
 
-// Edit changes one member, if it is still known.
+// Edit changes one agent, if it is still known.
 func (r *Roster) Edit(id string, edit func(*Agent)) error {
-	return r.change(func(c *table) error {
-		if m := c.ByID(id); m != nil {
-			edit(m)
+	return r.change(func(t *table) error {
+		if a := t.ByID(id); a != nil {
+			edit(a)
 		}
 		return nil
 	})

@@ -11,13 +11,14 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// setup is the record and what follows from it. Decoding it would be most of a request's work.
+// setup caches the setup record and what follows from it. Decoding the record would be most of a
+// request's work.
 type setup struct {
 	record.Record
-	host          host.Host
-	folder        host.Folder
-	file          fs.FileInfo                  // as it was just before it was read
-	recordFolders map[string]map[string]string // by connected tool; see tool.SessionFileKeeper
+	host           host.Host
+	folder         host.Folder
+	file           fs.FileInfo                  // as it was just before it was read
+	sessionFolders map[string]map[string]string // by connected tool; see tool.SessionFileKeeper
 }
 
 func (s *setup) env(toolID string) tool.Env {
@@ -34,10 +35,10 @@ func (r *Roster) currentSetup() (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	current := &setup{Record: stored, host: r.config.Host, folder: r.config.Folder, file: file, recordFolders: map[string]map[string]string{}}
+	current := &setup{Record: stored, host: r.config.Host, folder: r.config.Folder, file: file, sessionFolders: map[string]map[string]string{}}
 	for _, id := range stored.Choices.Tools {
-		if keeper, keepsRecords := r.config.Tools.ByID(id).(tool.SessionFileKeeper); keepsRecords {
-			current.recordFolders[id] = keeper.SessionFolders(current.env(id))
+		if keeper, keepsSessionFiles := r.config.Tools.ByID(id).(tool.SessionFileKeeper); keepsSessionFiles {
+			current.sessionFolders[id] = keeper.SessionFolders(current.env(id))
 		}
 	}
 	r.setup.Store(current)

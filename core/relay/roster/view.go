@@ -18,7 +18,7 @@ type View struct {
 	*table
 	setup     *setup
 	speller   grant.Speller
-	obstacles *sync.Map // by member id; see Obstacle
+	obstacles *sync.Map // by agent id; see Obstacle
 
 	// MayName reports whether a hint may name the agents on a link. If it is nil, none may.
 	MayName func(link string) bool

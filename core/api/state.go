@@ -1,0 +1,76 @@
+package api
+
+// State is how far a message has come with one recipient.
+type State string
+
+// The states of a message.
+const (
+	Queued  State = "queued" // stored; the session has not been handed its pointer
+	Unread  State = "unread"
+	Held    State = "held" // a setting keeps it from the session, or it waits for approval
+	Read    State = "read"
+	Replied State = "replied"
+	Kept    State = "kept"   // the session has ended, and the message was sent for its resume
+	Ended   State = "ended"  // the session has ended with the message unread
+	Posted  State = "posted" // a post that was delivered to nobody
+
+	// Neither of these changes again.
+	Refused  State = "refused"  // see Reason
+	Declined State = "declined" // a person kept it from the session
+)
+
+// WaitUpdate answers GET /progress.
+type WaitUpdate struct {
+	State  State      `json:"state"`
+	Reason WaitReason `json:"stall,omitempty"`
+	Notice string     `json:"notice,omitempty"`
+	Reply  *Message   `json:"reply,omitempty"`
+	Report *Message   `json:"report,omitempty"` // the recipient's latest progress report
+	Partly string     `json:"partly,omitempty"` // how much has been read, if not all: "only 1 of its 3 pages"
+}
+
+// Step sums up the update in one word. A client sends back the last step that it saw, and the
+// relay answers when the step changes.
+func (p WaitUpdate) Step() string {
+	if p.Partly != "" {
+		return "partly-" + string(p.State) + string(p.Reason)
+	}
+	return string(p.State) + string(p.Reason)
+}
+
+// ReportID returns the id of the Report, or 0.
+func (p WaitUpdate) ReportID() uint64 {
+	if p.Report == nil {
+		return 0
+	}
+	return p.Report.ID
+}
+
+// WaitReason is why a session is not working on a reply.
+type WaitReason string
+
+// The reasons for a wait.
+const (
+	AtPrompt  WaitReason = "prompt"     // it waits for the person to answer it
+	TurnEnded WaitReason = "turn-ended" // it read the message and went idle
+
+	TurnFailed      WaitReason = "turn-failed"
+	TurnInterrupted WaitReason = "turn-interrupted"
+	OnHold          WaitReason = "held"          // by a pause, an interrupted turn, a setting or the need for approval
+	NotWoken        WaitReason = "not-woken"     // it is idle with the message unread
+	AwaitsOthers    WaitReason = "awaits-others" // it went idle with questions of its own open
+	NeedsPrompt     WaitReason = "needs-prompt"  // it cannot be woken, and is idle with the message unread
+	LinkIsDown      WaitReason = "link-down"     // its machine cannot be reached
+	RecipientEnded  WaitReason = "ended"
+)
+
+// MessageState is how far a message has come.
+type MessageState struct {
+	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
+	State       State            `json:"state"`
+	ByRecipient map[string]State `json:"states"` // by recipient
+	// PartlyRead names those whose state is Read, and who have read only some of its pages.
+	PartlyRead []string `json:"partlyRead,omitempty"`
+	// Held says why it waits for the approval of a person on this machine, if it does.
+	Held string `json:"held,omitempty"`
+}

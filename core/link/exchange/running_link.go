@@ -1,0 +1,201 @@
+package exchange
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/link/remote"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// A link that is down is tried again after a pause that doubles.
+const (
+	minRetry = 50 * time.Millisecond
+	maxRetry = 3 * time.Second
+	// slowRetry is for a failure that waits on a person. Servers ban those who keep failing to log in.
+	slowRetry = 5 * time.Minute
+	// minSlowRetry is how soon such a link is tried again if someone sends over it or lists it.
+	minSlowRetry = 10 * time.Second
+)
+
+// The causes of a down link that this package names.
+const (
+	codeDamaged = "link_damaged"
+	codeAbsent  = "link_absent"
+	codeFull    = "link_full"
+)
+
+var waitsOnPerson = []string{remote.CodeLogin, remote.CodeHostKey, link.CodeGone, link.CodeVersion, transport.CodeInvitation}
+
+// runningLink keeps one link connected, and holds what outlasts any one connection.
+type runningLink struct {
+	*Service
+	name          string
+	latestConfig  atomic.Pointer[link.Config]
+	connection    atomic.Pointer[connection]
+	leaving       atomic.Bool // it is being removed, and must not connect again
+	unlinkedThere atomic.Bool // it is being removed because the other end has removed it
+	// These bound what the link can bring in. The excess waits at its sender, since a link that has
+	// been down brings at once what was sent slowly.
+	messageRate, byteRate *rate.Limiter
+	// serverFull is how the last connection ended, if the server could not write. The next one counts
+	// as up only once it has carried something, or has lasted.
+	serverFull atomic.Pointer[error]
+
+	admitting sync.Mutex // keeps a message from being stored while the share is narrowed
+
+	attached chan net.Conn   // at the far end of a command
+	used     *store.Listener // cuts a slow retry short
+	cancel   context.CancelFunc
+	stopped  chan struct{}
+
+	mu    sync.Mutex
+	state api.Link
+}
+
+// startLink starts to connect a link, unless its config could not be read or is a copy.
+func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
+	l := &runningLink{
+		Service: s, name: config.Name, state: api.Link{State: api.LinkConnecting, Since: time.Now()},
+		messageRate: rate.NewLimiter(2, 1000), byteRate: rate.NewLimiter(250_000, 1_000_000_000),
+		attached: make(chan net.Conn), stopped: make(chan struct{}),
+	}
+	l.latestConfig.Store(&config)
+	l.used = s.Store.Events.Listen(l.isOutgoing)
+	ctx, cancel := context.WithCancel(s.ctx)
+	l.cancel = cancel
+	go func() {
+		defer close(l.stopped)
+		defer l.used.Close()
+		switch {
+		case unreadable != nil:
+			failure := problem.From(unreadable)
+			failure.Code = codeDamaged
+			l.setDown(failure)
+		case config.Place != "" && config.Place != link.PlaceOf(s.Folder):
+			l.setDown(problem.Coded(link.CodeCopied,
+				"the link was made in another home or on another machine, and two that share its key would take each other's messages",
+				"Run `relay link "+config.Name+"` again here, which gives this machine a key of its own."))
+		default:
+			l.keepConnected(ctx)
+		}
+	}()
+	return l
+}
+
+func (l *runningLink) config() link.Config { return *l.latestConfig.Load() }
+
+// adopt applies a changed config without reconnecting, if only its terms have changed. It reports
+// whether it did.
+func (l *runningLink) adopt(config link.Config) bool {
+	same := l.config()
+	same.Accept = config.Accept
+	same.Share = config.Share
+	if !bytes.Equal(same.Encode(), config.Encode()) {
+		return false
+	}
+	l.latestConfig.Store(&config)
+	if c := l.connection.Load(); c != nil {
+		c.cardNews.Wake()
+	}
+	l.used.Wake()
+	return true
+}
+
+func (l *runningLink) stop() {
+	l.cancel()
+	<-l.stopped
+}
+
+// isOutgoing reports whether an event is about a message for the other end.
+func (l *runningLink) isOutgoing(e store.Event) bool {
+	return e.Kind != store.AgentChanged && store.Identity{ID: e.Agent}.Link() == l.name
+}
+
+func (l *runningLink) keepConnected(ctx context.Context) {
+	l.markOffline()
+	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
+		began := time.Now()
+		err := l.connectOnce(ctx)
+		if l.unlinkedThere.Load() {
+			err = l.acceptUnlink(ctx)
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if l.leaving.Load() { // this shows only if its config could not be removed
+			l.setDown(problem.New("", err, "Run `relay unlink "+l.name+"`."))
+			return
+		}
+		wasUp := l.snapshot().State == api.LinkUp
+		l.setDown(err)
+		if transport.IsFull(err) || transport.HubCannotWrite(err) {
+			l.serverFull.Store(&err)
+		}
+		if wasUp && time.Since(began) > maxRetry {
+			pause = minRetry
+		}
+		switch config := l.config(); {
+		case config.Via == nil && config.Server == nil: // the near end sets the pace
+		case slices.Contains(waitsOnPerson, problem.From(err).Code):
+			roster.Sleep(ctx, minSlowRetry)
+			l.used.Wait(ctx, slowRetry)
+		default:
+			roster.Sleep(ctx, pause)
+		}
+	}
+}
+
+// snapshot returns the link's terms and state, without its agents and messages.
+func (l *runningLink) snapshot() api.Link {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	shown, config := l.state, l.config()
+	shown.Name = config.Name
+	shown.Accept = config.Accept
+	shown.Share = config.Share
+	return shown
+}
+
+func (l *runningLink) setDown(err error) {
+	l.markOffline()
+	l.setState(api.LinkDown, err)
+}
+
+func (l *runningLink) markOffline() {
+	if err := l.Roster.SetOffline(l.name); err != nil {
+		l.Log.Error("noting that a link is down", "link", l.name, "error", err)
+	}
+}
+
+func (l *runningLink) setState(state api.LinkState, why error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	next := api.Link{State: state, Since: l.state.Since, AcceptThere: l.state.AcceptThere}
+	if state != l.state.State {
+		next.Since = time.Now()
+	}
+	if why != nil {
+		failure := problem.From(why)
+		next.Code = cmp.Or(failure.Code, remote.CodeUnreachable)
+		next.Cause = failure.Error()
+		next.Hint = cmp.Or(failure.Hint, "The link tries again by itself. If it stays down, run `relay status` on "+l.name+".")
+	}
+	if next.Code == remote.CodeLogin {
+		next.Hint += " If ssh has to ask you something, run `relay link " + l.name + "` again."
+	}
+	l.state = next
+}

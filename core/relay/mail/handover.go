@@ -1,0 +1,141 @@
+package mail
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/frame"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+const (
+	// maxPointers is how many pointers go in one delivery or one introduction.
+	maxPointers = 50
+
+	// lastRoundTimeout bounds the attempts that a stopping relay waits for.
+	lastRoundTimeout = time.Second
+)
+
+// Deliverer hands sessions their pointers. It writes to the inboxes that a tool.Finder provides,
+// answers the plugins and hooks that come to collect, and repeats pointers to unread messages.
+type Deliverer struct {
+	Store  *store.Store
+	Roster *roster.Roster
+	Gate   Gate
+	Log    *slog.Logger
+
+	mu       sync.Mutex
+	unstored map[string][]uint64 // by session: handed over, though the store could not be told
+}
+
+// Run hands queued pointers to the sessions that have an inbox, and reminds all sessions of what
+// they have not read, until ctx ends.
+func (d *Deliverer) Run(ctx context.Context) {
+	listener := d.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Queued || e.Kind == store.AgentChanged })
+	defer listener.Close()
+	all := &couriers{Deliverer: d, byRun: map[sessionRun]*courier{}, attemptEnded: listener.Wake}
+	all.attempts.Go(func() { d.remind(ctx) })
+	for ctx.Err() == nil {
+		listener.Wait(ctx, all.round(ctx))
+	}
+	// A pointer that was written and not noted is written again, so attempts get time to finish.
+	// One last round follows: a message may just have been acknowledged, and it could be long before
+	// a command starts the next relay.
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		all.attempts.Wait()
+		all.round(ctx)
+		all.attempts.Wait()
+	}()
+	select {
+	case <-finished:
+	case <-time.After(lastRoundTimeout):
+	}
+}
+
+// queued returns the messages whose pointers a session has yet to be handed, and may be now.
+func (d *Deliverer) queued(session string) ([]store.Message, error) {
+	d.markHanded(session)
+	handed := d.unstoredFor(session)
+	recipient := d.Roster.LastSeen(session)
+	for recipient != nil {
+		var due []store.Delivery
+		queued, err := d.Store.Queued(session, maxPointers, func(delivery store.Delivery) bool {
+			isDue := !slices.Contains(handed, delivery.ID) && !d.Roster.Holds(session, delivery.From)
+			if isDue {
+				due = append(due, delivery)
+			}
+			return isDue
+		})
+		if err != nil {
+			return nil, err
+		}
+		if allPass, err := d.screen(*recipient, due[:len(queued)]); err != nil {
+			return nil, err
+		} else if allPass {
+			return queued, nil
+		}
+	}
+	return nil, nil
+}
+
+// screen takes out of the queue, for approval, the messages that may not prompt a session.
+func (d *Deliverer) screen(session roster.Agent, due []store.Delivery) (allPass bool, _ error) {
+	allPass = true
+	for _, delivery := range due {
+		passes, err := d.Gate.Screen(session, delivery)
+		if err != nil {
+			return false, err
+		}
+		allPass = allPass && passes
+	}
+	return allPass, nil
+}
+
+// markHanded notes that a session took some pointers. What the store cannot be told now is
+// remembered and told later, since each repeat of a pointer can cost a model's turn.
+func (d *Deliverer) markHanded(session string, ids ...uint64) {
+	all := append(d.unstoredFor(session), ids...)
+	if len(all) == 0 {
+		return
+	}
+	err := d.Store.MarkHanded(session, all...)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.unstored == nil {
+		d.unstored = map[string][]uint64{}
+	}
+	switch {
+	case err == nil:
+		d.unstored[session] = slices.DeleteFunc(d.unstored[session], func(id uint64) bool { return slices.Contains(all, id) })
+	case len(ids) > 0:
+		d.Log.Error("noting a pointer as handed over", "error", err)
+		d.unstored[session] = append(d.unstored[session], ids...)
+	}
+}
+
+func (d *Deliverer) unstoredFor(session string) []uint64 {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.unstored[session])
+}
+
+func pointers(v roster.View, session roster.Agent, messages []store.Message) (texts []string) {
+	for _, message := range messages {
+		to, _ := message.Recipient(session.ID)
+		texts = append(texts, frame.Pointer(v.Hints(session), message, to))
+	}
+	return texts
+}
+
+func idsOf(messages []store.Message) (ids []uint64) {
+	for _, message := range messages {
+		ids = append(ids, message.ID)
+	}
+	return ids
+}

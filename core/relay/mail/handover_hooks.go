@@ -1,0 +1,40 @@
+package mail
+
+import (
+	"strings"
+
+	"agentrelay.invalid/relay/core/relay/frame"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+// Introduce tells a session that starts or was cleared its name, its commands, and the pointers
+// that it was handed before and has not read.
+func (d *Deliverer) Introduce(v roster.View, session roster.Agent) (string, error) {
+	unread, err := d.Store.Unread(session.ID, 0)
+	if err != nil {
+		return "", err
+	}
+	if v.Obstacle(session).Cause != "" {
+		unread = nil // what awaits the person's approval must not reach the session through the introduction
+	}
+	var handed []store.Message
+	for _, message := range unread[:min(len(unread), maxPointers)] {
+		if delivery, err := d.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined && !v.Holds(session, delivery.From) {
+			handed = append(handed, message)
+		}
+	}
+	d.Roster.NoteBriefed(session)
+	return frame.Introduction(v.Hints(session), session.Name, v.CannotBeWoken(session), pointers(v, session, handed)), nil
+}
+
+// Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook
+// cannot confirm that, so one that goes astray comes back as a reminder.
+func (d *Deliverer) Collect(v roster.View, session roster.Agent) (string, error) {
+	queued, err := d.queued(session.ID)
+	if err != nil || len(queued) == 0 {
+		return "", err
+	}
+	d.markHanded(session.ID, idsOf(queued)...)
+	return strings.Join(pointers(v, session, queued), "\n\n"), nil
+}

@@ -1,0 +1,110 @@
+package mail
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+const (
+	// chainWindow is how long a message counts as the cause of what its recipient sends next.
+	chainWindow = time.Hour
+
+	// unrelatedGap is how far a recipient's own chain position must be behind a stopped chain for the
+	// recipient to count as having had no part in that chain.
+	unrelatedGap = 50
+)
+
+// checkLoopLimit stops sessions from answering each other for ever. A chain is a run of messages
+// between sessions with no message from a person. checkLoopLimit sets the message's position in its
+// chain, and refuses the message that would pass the limit. A message continues the chain of whatever
+// its sender has received lately, even if it is not sent as a reply.
+func (o *Office) checkLoopLimit(s *submission) error {
+	sessions := slices.DeleteFunc(slices.Clone(s.To), func(to store.Recipient) bool { return s.view.IsPerson(to.ID) })
+	if !s.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
+		return nil
+	}
+	claimed := s.Chain // by another machine
+	limit, err := store.LoopLimit(o.Store)
+	if err != nil {
+		return err
+	}
+	own, err := o.Store.Recent(s.sender.ID, time.Time{})
+	if err != nil {
+		return err
+	}
+	var theirs []store.Delivery
+	wroteToSender := false
+	for _, to := range sessions {
+		received, err := o.Store.Recent(to.ID, time.Time{})
+		if err != nil {
+			return err
+		}
+		theirs = append(theirs, received...)
+		wroteToSender = wroteToSender || slices.ContainsFunc(own, func(d store.Delivery) bool { return d.From == to.ID && isRecent(d) })
+	}
+	var freedAt uint64 // the latest message from a person to any of them
+	for _, delivery := range slices.Concat(own, theirs) {
+		if s.view.IsPerson(delivery.From) {
+			freedAt = max(freedAt, delivery.ID)
+		}
+	}
+	s.Chain = depthOf(own, freedAt)
+	theirDepth := depthOf(theirs, freedAt)
+	if s.Chain >= limit && !wroteToSender && (theirDepth == 0 || s.Chain-theirDepth > unrelatedGap) {
+		s.Chain = 0
+	}
+	if s.parent.ID > freedAt && !s.view.IsPerson(s.parent.From.ID) {
+		s.Chain = max(s.Chain, s.parent.Chain+1)
+	}
+	if !wroteToSender { // the chain may pass through machines that this one does not see
+		s.Chain = max(s.Chain, claimed)
+	}
+	if s.Chain < limit {
+		return nil
+	}
+	return o.refuseLoop(s, sessions[0].Name, limit, own)
+}
+
+func isRecent(d store.Delivery) bool { return time.Since(d.Sent) < chainWindow }
+
+// depthOf returns the chain position of a message that follows some deliveries, given newest first.
+// Deliveries up to the id after do not count. Only each sender's latest counts, so that a person's
+// message to one session of a ring resets the count for the whole ring.
+func depthOf(received []store.Delivery, after uint64) (depth int) {
+	counted := map[string]bool{}
+	for _, delivery := range received {
+		if delivery.ID > after && isRecent(delivery) && !counted[delivery.From] {
+			depth = max(depth, delivery.Chain+1)
+		}
+		counted[delivery.From] = true
+	}
+	return depth
+}
+
+// refuseLoop refuses a message, and tells the people once, however often the session tries again.
+func (o *Office) refuseLoop(s *submission, other string, limit int, received []store.Delivery) error {
+	var latest uint64
+	if len(received) > 0 {
+		latest = received[0].ID
+	}
+	if before, known := o.loopNotices.Swap(s.sender.ID, latest); !known || before != latest {
+		people, err := o.Roster.Audience()
+		if err == nil {
+			notice := store.NewNotice(fmt.Sprintf("@%s and @%s were stopped after %d messages in a row between sessions. "+
+				"Send either one a message to let them go on, or change the limit with `relay config set loop-limit N`.",
+				s.sender.Name, other, limit), people...)
+			err = o.Store.Add(&notice)
+		}
+		if err != nil {
+			o.loopNotices.Delete(s.sender.ID) // so that the next try tells them
+			return err
+		}
+	}
+	return problem.Refuse(http.StatusTooManyRequests, "too_many_replies", "Stop here, and tell your user. A message from a person to either session starts the count again.",
+		"sessions have answered each other %d times in a row", limit)
+}

@@ -1,0 +1,94 @@
+package mail
+
+import (
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+)
+
+// Tracker says how far a message has come, lets its sender wait for the reply, and sends a notice
+// when a reply is not coming.
+type Tracker struct {
+	Store  *store.Store
+	Roster *roster.Roster
+	Gate   Gate
+	Links  Links
+	Log    *slog.Logger
+
+	waits waits
+}
+
+// furthestBehindFirst orders the states, for a message with several recipients.
+var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
+
+// StateOf says how far a message has come with each of its recipients.
+func (t *Tracker) StateOf(v roster.View, m store.Message) (api.MessageState, error) {
+	summary := api.MessageState{State: api.Posted, ByRecipient: map[string]api.State{}}
+	for i, to := range m.To {
+		delivery, err := t.Store.Delivery(to.ID, m.ID)
+		if err != nil && !errors.Is(err, store.ErrNotFound) { // it may have expired since it was loaded
+			return summary, err
+		}
+		state := stateOf(v, m, to, delivery)
+		name := v.NameOf(to.Identity)
+		summary.ByRecipient[name] = state
+		if delivery.Held {
+			summary.Held = strings.TrimSpace(summary.Held + " " + t.Store.HoldReason(to.ID, m.ID))
+		}
+		if state == api.Read && partlyRead(delivery) != "" {
+			summary.PartlyRead = append(summary.PartlyRead, name)
+		}
+		if i == 0 || slices.Index(furthestBehindFirst, state) < slices.Index(furthestBehindFirst, summary.State) {
+			summary.State = state
+		}
+	}
+	return summary, nil
+}
+
+func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.Delivery) api.State {
+	recipient := v.ByID(to.ID)
+	live := recipient != nil && recipient.Live
+	switch {
+	case delivery.Reply != 0:
+		return api.Replied
+	case delivery.There.Failed():
+		return delivery.There.State
+	case delivery.Held:
+		return api.Held
+	case !delivery.Unread:
+		return api.Read
+	case delivery.Queued && to.Link() != "":
+		return api.Queued
+	case !live && m.Later:
+		return api.Kept
+	case !live:
+		return api.Ended
+	case to.Link() != "":
+		return delivery.There.State
+	case delivery.Declined, v.Notice(*recipient, m.From.ID) != "":
+		return api.Held
+	case delivery.Queued && delivery.Reminders+delivery.Retries == 0:
+		return api.Queued
+	}
+	return api.Unread
+}
+
+// Agents lists who can be messaged, with whom each of them owes an answer.
+func (t *Tracker) Agents(v roster.View) ([]api.Agent, error) {
+	open, err := t.openAsks()
+	if err != nil {
+		return nil, err
+	}
+	owed := map[string][]store.Delivery{}
+	for _, ask := range slices.Concat(open, t.waits.current()) {
+		if !ask.IsWithheld() {
+			owed[ask.To] = append(owed[ask.To], ask)
+		}
+	}
+	return t.Roster.List(v, owed)
+}

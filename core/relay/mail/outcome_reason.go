@@ -1,0 +1,131 @@
+package mail
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/sys/problem"
+)
+
+// waitReasonOf says why a recipient is not working on its answer, or returns "" if it may be.
+func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Delivery) api.WaitReason {
+	switch {
+	case question.Held:
+		return api.OnHold
+	case question.There.Failed(), recipient == nil || !recipient.Live:
+		return api.RecipientEnded
+	case question.There.State == api.Held:
+		return api.OnHold
+	case recipient.Status == api.StatusOffline:
+		return api.LinkIsDown
+	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
+		return api.OnHold
+	case question.Unread && v.CannotBeWoken(*recipient) && recipient.Status == api.StatusIdle && recipient.LastTurn.Failure == "":
+		return api.NeedsPrompt
+	case question.Unread && v.CannotBeWoken(*recipient) && recipient.Status == api.StatusBusy: // or was interrupted, with no sign
+		return api.NotWoken
+	case recipient.Status == api.StatusWaiting:
+		return api.AtPrompt
+	case recipient.Status != api.StatusIdle:
+		return ""
+	case recipient.LastTurn.Failure != "":
+		return api.TurnFailed
+	case question.Unread && question.Declined:
+		return api.OnHold
+	case question.Unread:
+		return api.NotWoken
+	case recipient.LastTurn.Interrupted:
+		return api.TurnInterrupted
+	case len(awaitedBy(v, recipient.ID, open)) > 0:
+		return api.AwaitsOthers
+	}
+	return api.TurnEnded
+}
+
+// awaitedBy names those who owe an agent an answer, unless it has been told that they stopped.
+func awaitedBy(v roster.View, asker string, open []store.Delivery) (names []string) {
+	for _, ask := range open {
+		told := ask.Noticed
+		hasStopped := slices.Contains(told, api.RecipientEnded) || slices.Contains(told, api.TurnEnded)
+		if recipient := v.ByID(ask.To); ask.From == asker && recipient != nil && !hasStopped {
+			names = append(names, "@"+recipient.Name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// explain puts a wait reason into a sentence for the asker.
+func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.WaitReason, open []store.Delivery) string {
+	recipient := roster.Agent{Agent: store.Agent{Identity: store.Identity{Name: "unknown"}}}
+	if known := v.ByID(ask.To); known != nil {
+		recipient = *known
+	}
+	if ask.Held {
+		return fmt.Sprintf("It is held until a person runs `relay approve %d`. %s", ask.ID, t.Store.HoldReason(ask.To, ask.ID))
+	}
+	if to := (store.Recipient{Identity: recipient.Identity}); ask.There.Failed() {
+		return neverArrives(to, ask.There).Error() + "."
+	} else if ask.There.State == api.Held {
+		return "The message to @" + to.Name + " is held: " + ask.There.Reason.Words() + "."
+	}
+	read := "has read " + cmp.Or(partlyRead(ask), "it")
+	var what string
+	switch reason {
+	case api.OnHold:
+		return cmp.Or(v.Notice(recipient, ask.From), "@"+recipient.Name+" has not read it: its tool held it, and it was not approved there. Send it again.")
+	case api.RecipientEnded:
+		what = "has ended without answering."
+	case api.AtPrompt:
+		what = "is stopped at a permission prompt or a question, which only its user can answer."
+	case api.TurnFailed:
+		what = fmt.Sprintf("could not take its turn: %.200s.", strings.TrimSuffix(printable.Line(recipient.LastTurn.Failure), "."))
+		if ask.Unread && v.CannotBeWoken(recipient) {
+			what += " It cannot be woken, and gets the message with its next prompt."
+		} else if ask.Unread {
+			what += " The relay will keep trying."
+		}
+	case api.LinkIsDown:
+		what = "is out of reach, as the link is down. Nothing is lost, and `relay links` says why."
+	case api.NotWoken:
+		what = "is idle and has not read it."
+		if v.CannotBeWoken(recipient) {
+			what = "has not read it. It cannot be woken, and gets it with its next tool result or prompt."
+		}
+	case api.NeedsPrompt:
+		what = "is idle and cannot be woken. It gets the message when its user next types a prompt there."
+	case api.TurnInterrupted:
+		what = read + ", and was then interrupted by its user."
+	case api.AwaitsOthers:
+		what = read + ", and is waiting for an answer from " + strings.Join(awaitedBy(v, ask.To, open), ", ") + "."
+	case api.TurnEnded:
+		what = read + ", and ended its turn without replying."
+	}
+	return "@" + recipient.Name + " " + what
+}
+
+// neverArrives says why a message will never be handed over.
+func neverArrives(to store.Recipient, reported store.ReportedState) *problem.Error {
+	if reported.Reason == api.DeclinedHere {
+		return problem.Refuse(http.StatusForbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
+	}
+	if reported.State == api.Declined {
+		return problem.Refuse(http.StatusForbidden, "declined", "Ask that person before you send it again.",
+			"a person on %s declined the message to @%s", to.Link(), to.Name)
+	}
+	return problem.Refuse(http.StatusConflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, reported.Reason.Words())
+}
+
+// partlyRead says how much of a long message has been read, or returns "" if that is none or all.
+func partlyRead(d store.Delivery) string {
+	if d.Pages.Read() == len(d.Pages) {
+		return ""
+	}
+	return fmt.Sprintf("only %d of its %d pages", d.Pages.Read(), len(d.Pages))
+}

@@ -1,0 +1,151 @@
+package roster
+
+import (
+	"cmp"
+	"time"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// Agent is a session or a person: what the store keeps of it, and what is known only while the relay
+// runs.
+type Agent struct {
+	store.Agent
+	Presence
+	Inbox tool.Inbox // of a session that a tool.Finder found
+}
+
+// Presence is what the store does not keep of an agent. See tool.Session.
+type Presence struct {
+	Live        bool // a person always is
+	Status      api.Status
+	StatusSince time.Time
+	Rights      api.Rights
+	LastTurn    tool.Turn
+	Turns       int
+	Compacted   string
+	Resumed     bool   // with `relay resume`, since LastTurn was interrupted
+	WorkDir     string // where it works now
+	Pane        string
+	Unreachable tool.Obstacle
+	Foreign     bool
+	FolderThere string // of an agent on another machine
+}
+
+// IsSession reports whether the agent is no person.
+func (a *Agent) IsSession() bool { return a.Kind != api.Person }
+
+// IsReported reports whether a session runs and has been heard of since the relay or its link
+// came up, so that its Presence is current.
+func (a *Agent) IsReported() bool { return a.Live && a.Status != "" && a.Status != api.StatusOffline }
+
+// AsRecipient returns the agent as a recipient of a new message. A session gets a new ref, with which
+// it reads the message.
+func (a *Agent) AsRecipient() store.Recipient {
+	recipient := store.Recipient{Identity: a.Identity}
+	if a.IsSession() {
+		recipient.Ref = store.NewID()
+	}
+	return recipient
+}
+
+// isSameSession reports whether a running session is this agent. It stays the same agent when only its
+// id changes, as at /clear, or only its token, as when a plugin is loaded again, and for as long
+// as it has the same window.
+func (a *Agent) isSameSession(kind string, session tool.Session) bool {
+	if !a.Live || a.Kind != kind {
+		return false
+	}
+	if none := (proc.Process{}); a.Window != none && session.Window != none {
+		return a.Window == session.Window
+	}
+	sameID := a.Session == session.ID && a.Session != ""
+	return a.Process == session.Process && (a.Token == session.Token || sameID)
+}
+
+// endedAs reports whether the agent is an ended session of a login, which had an id.
+func (a *Agent) endedAs(kind, login, id string) bool {
+	sameLogin := a.Login == login || a.Login == ""
+	return !a.Live && a.Session == id && id != "" && a.Kind == kind && sameLogin
+}
+
+// HasDied reports whether a live session's window is known to be gone.
+func (a *Agent) HasDied() bool {
+	return a.Live && a.IsSession() && !a.Foreign && a.Link() == "" && !cmp.Or(a.Window, a.Process).Alive()
+}
+
+// update takes what a tool says of the running session.
+func (a *Agent) update(session tool.Session) {
+	if a.Folder == "" { // a session keeps the first folder and login that it is seen with
+		a.Folder = session.Folder
+		a.Login = session.Login
+	}
+	if a.Status != session.Status {
+		a.StatusSince = time.Now()
+	}
+	if !session.WaitingSince.IsZero() {
+		a.StatusSince = session.WaitingSince
+	}
+	a.Process = session.Process
+	a.Window = session.Window
+	a.Session = session.ID
+	a.Token = session.Token
+	a.Given = session.Name
+	a.Inbox = session.Inbox
+	a.Presence = Presence{
+		Live: true, Status: session.Status, StatusSince: a.StatusSince, WorkDir: session.Folder, Pane: session.Pane,
+		Compacted: session.Compacted, LastTurn: session.LastTurn, Turns: session.Turns, Rights: session.Rights,
+		Resumed:     a.Resumed && session.LastTurn.Interrupted && session.Turns == a.Turns,
+		Unreachable: session.Unreachable, Foreign: session.Foreign,
+	}
+}
+
+func (a *Agent) end() {
+	a.Process = proc.Process{}
+	a.Window = proc.Process{}
+	a.Seen = time.Now()
+	a.Presence = Presence{}
+	a.Inbox = nil
+}
+
+// projectName is a session's <tool>-<project> name, which goes on working after a rename.
+func (a *Agent) projectName() string { return cmp.Or(a.Derived, a.Name) }
+
+func (a *Agent) setProjectName(name string) {
+	if a.Derived == "" {
+		a.Name = name
+	} else {
+		a.Derived = name
+	}
+}
+
+// owns reports whether the relay gave the agent a name. No two live agents own the same one.
+func (a *Agent) owns(name string) bool { return name != "" && (a.Name == name || a.Derived == name) }
+
+// wasGiven reports whether the person gave the session a name in its own tool.
+func (a *Agent) wasGiven(name string) bool {
+	return name != "" && a.Given != "" && api.AliasOf(a.Given) == name
+}
+
+func (a *Agent) answersTo(name string) bool { return a.owns(name) || a.wasGiven(name) }
+
+func (a *Agent) samePlace(other *Agent) bool {
+	return a.Folder == other.Folder && a.Login == other.Login
+}
+
+// IsBriefed reports whether the session's conversation has had the instructions.
+func (a *Agent) IsBriefed() bool { return a.Briefed == a.contextID() && a.Session != "" }
+
+// contextID identifies what the model has in its context: one conversation, since it was last
+// compacted.
+func (a *Agent) contextID() string { return a.Session + a.Compacted }
+
+// NoteBriefed notes that the session's conversation has had the instructions.
+func (r *Roster) NoteBriefed(session Agent) {
+	if !session.IsBriefed() {
+		_ = r.Edit(session.ID, func(a *Agent) { a.Briefed = session.contextID() }) // at worst they are given again
+	}
+}
