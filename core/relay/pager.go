@@ -2,6 +2,7 @@ package relay
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -32,9 +33,9 @@ const (
 	pageRefill = 10 * time.Second
 )
 
-// Pager runs the person's notify command when a message comes for them, a session waits at a prompt,
+// pager runs the person's notify command when a message comes for them, a session waits at a prompt,
 // or the relay has a notice for them. It does nothing while no command is set.
-type Pager struct {
+type pager struct {
 	Host   host.Host
 	Folder host.Folder
 	Store  *store.Store
@@ -44,7 +45,7 @@ type Pager struct {
 	listener *store.Listener
 	runs     *rate.Limiter
 	timeout  time.Duration
-	run      func(context.Context, state, pageEvent) error
+	run      func(context.Context, store.PagerState, pageEvent) error
 
 	// inherited holds the prompts that were paged before the relay restarted, by session, until a scan
 	// has seen each session again. A restart can give such a prompt a later start time, which must not
@@ -52,16 +53,16 @@ type Pager struct {
 	inherited map[string]time.Time
 
 	mu    sync.Mutex
-	state state
+	state store.PagerState
 }
 
 // newPager loads the pager.
-func newPager(h host.Host, folder host.Folder, messages *store.Store, agents *roster.Roster, log *slog.Logger) (*Pager, error) {
-	s, err := loadState(messages)
+func newPager(h host.Host, folder host.Folder, messages *store.Store, agents *roster.Roster, log *slog.Logger) (*pager, error) {
+	s, err := messages.PagerState()
 	if err != nil {
 		return nil, fmt.Errorf("reading the notify setting: %w", err)
 	}
-	p := &Pager{
+	p := &pager{
 		Host: h, Folder: folder, Store: messages, Roster: agents, Log: log,
 		runs: rate.NewLimiter(rate.Every(pageRefill), pageBurst), timeout: commandTimeout, inherited: maps.Clone(s.Prompts), state: s,
 	}
@@ -70,9 +71,9 @@ func newPager(h host.Host, folder host.Folder, messages *store.Store, agents *ro
 	return p, nil
 }
 
-// Configure takes a new command, or "" for none, and the variables of the shell that set it. It
+// configure takes a new command, or "" for none, and the variables of the shell that set it. It
 // returns the names of those that it keeps.
-func (p *Pager) Configure(command string, offered []string) ([]string, error) {
+func (p *pager) configure(command string, offered []string) ([]string, error) {
 	var names, variables []string
 	for _, variable := range offered {
 		if name, _, _ := strings.Cut(variable, "="); command != "" && slices.Contains(api.PagerVariables, name) {
@@ -85,21 +86,21 @@ func (p *Pager) Configure(command string, offered []string) ([]string, error) {
 		return nil, err
 	}
 	defer p.listener.Wake()
-	return names, p.change(func(s *state) {
+	return names, p.change(func(s *store.PagerState) {
 		if s.Command == "" { // what came before is no news
-			*s = state{Cursor: last}
+			*s = store.PagerState{Cursor: last}
 		}
-		*s = state{Command: command, Variables: variables, Cursor: s.Cursor, Prompts: s.Prompts}
+		*s = store.PagerState{Command: command, Variables: variables, Cursor: s.Cursor, Prompts: s.Prompts}
 	})
 }
 
 // Run pages until ctx ends.
-func (p *Pager) Run(ctx context.Context) {
+func (p *pager) Run(ctx context.Context) {
 	roster.Repeat(ctx, p.Log, p.listener, "paging", func() (time.Duration, error) { return p.round(ctx) })
 }
 
 // round returns how soon to look again, or 0 if only an event calls for that.
-func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
+func (p *pager) round(ctx context.Context) (next time.Duration, err error) {
 	s := p.current()
 	if s.Command == "" {
 		return 0, nil
@@ -119,7 +120,7 @@ func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
 		return 0, err
 	}
 	// This is stored first, so that a relay that is killed tells of nothing twice.
-	err = p.change(func(s *state) {
+	err = p.change(func(s *store.PagerState) {
 		s.Prompts = prompts
 		s.Cursor = max(s.Cursor, cursor)
 	})
@@ -137,7 +138,7 @@ func (p *Pager) round(ctx context.Context) (next time.Duration, err error) {
 }
 
 // findPrompts adds the prompts that have not been told of, and returns those that are told from now on.
-func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *pageBatch) map[string]time.Time {
+func (p *pager) findPrompts(v roster.View, told map[string]time.Time, due *pageBatch) map[string]time.Time {
 	prompts := map[string]time.Time{}
 	for _, session := range v.LinkedTo("") {
 		since, wasTold := told[session.ID]
@@ -160,7 +161,7 @@ func (p *Pager) findPrompts(v roster.View, told map[string]time.Time, due *pageB
 
 // findMessages adds the messages for people that follow an id. It returns the last id that it has
 // dealt with, and whether a later message is too new to judge.
-func (p *Pager) findMessages(after uint64, v roster.View, due *pageBatch) (cursor uint64, more bool, err error) {
+func (p *pager) findMessages(after uint64, v roster.View, due *pageBatch) (cursor uint64, more bool, err error) {
 	last, err := p.Store.LastID()
 	if err != nil {
 		return 0, false, err
@@ -185,7 +186,7 @@ func (p *Pager) findMessages(after uint64, v roster.View, due *pageBatch) (curso
 }
 
 // needsPage reports whether a person has yet to read a message.
-func (p *Pager) needsPage(v roster.View, m store.Message) bool {
+func (p *pager) needsPage(v roster.View, m store.Message) bool {
 	if m.Purpose == api.PurposeProgress {
 		return false
 	}
@@ -201,7 +202,7 @@ func (p *Pager) needsPage(v roster.View, m store.Message) bool {
 }
 
 // page runs the command, and keeps a failure for `relay status`.
-func (p *Pager) page(ctx context.Context, e pageEvent) {
+func (p *pager) page(ctx context.Context, e pageEvent) {
 	before := p.current()
 	if before.Command == "" {
 		return
@@ -210,7 +211,7 @@ func (p *Pager) page(ctx context.Context, e pageEvent) {
 	if failure != nil {
 		p.Log.Error("running the notify command", "event", e.Title, "error", failure)
 	}
-	err := p.change(func(s *state) {
+	err := p.change(func(s *store.PagerState) {
 		switch {
 		case s.Command != before.Command:
 		case failure == nil:
@@ -225,3 +226,30 @@ func (p *Pager) page(ctx context.Context, e pageEvent) {
 		p.Log.Error("paging", "error", err)
 	}
 }
+
+// change stores an edited state, if it differs. The edit must replace Prompts, not alter it.
+func (p *pager) change(edit func(*store.PagerState)) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	edited := p.state
+	edit(&edited)
+	before, _ := json.Marshal(p.state) // it holds nothing that cannot be encoded
+	after, _ := json.Marshal(edited)
+	if string(before) == string(after) {
+		return nil
+	}
+	if err := p.Store.SetPagerState(edited); err != nil {
+		return err
+	}
+	p.state = edited
+	return nil
+}
+
+func (p *pager) current() store.PagerState {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.state
+}
+
+// Failure says why the command's latest run failed, or is empty.
+func (p *pager) Failure() string { return p.current().Failure }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
@@ -24,7 +25,7 @@ const (
 )
 
 // runCommand gives the person's command one event. Nothing of the event is in its arguments or its environment.
-func (p *Pager) runCommand(ctx context.Context, s state, e pageEvent) error {
+func (p *pager) runCommand(ctx context.Context, s store.PagerState, e pageEvent) error {
 	running, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer end(nil)
 	defer time.AfterFunc(p.timeout, func() { end(fmt.Errorf("it was ended after %v", p.timeout)) }).Stop()

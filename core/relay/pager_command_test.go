@@ -12,14 +12,14 @@ import (
 	"agentrelay.invalid/relay/core/testkit"
 )
 
-func pagerWith(t *testing.T, command string) (p *Pager, home string) {
+func pagerWith(t *testing.T, command string) (p *pager, home string) {
 	rig := relaytest.New(t)
 	home = t.TempDir()
 	rig.Host = host.WithHome(host.Host{}, home)
 	p, err := newPager(rig.Host, rig.Folder, rig.Store, rig.Roster, rig.Log)
 	testkit.Must(t, err)
 	p.timeout = time.Minute
-	_, err = p.Configure(command, []string{"PATH=/usr/bin:/bin", "DISPLAY=:7", "API_KEY=secret"})
+	_, err = p.configure(command, []string{"PATH=/usr/bin:/bin", "DISPLAY=:7", "API_KEY=secret"})
 	testkit.Must(t, err)
 	return p, home
 }

@@ -23,7 +23,7 @@ import (
 type desk struct {
 	*relaytest.Rig
 	t      *testing.T
-	pager  *Pager
+	pager  *pager
 	person roster.Agent
 	stop   func()
 
@@ -54,7 +54,7 @@ func (d *desk) start() {
 	testkit.Must(d.t, err)
 	d.pager, err = newPager(d.Host, d.Folder, d.Store, d.Roster, d.Log)
 	testkit.Must(d.t, err)
-	d.pager.run = func(_ context.Context, _ state, e pageEvent) error {
+	d.pager.run = func(_ context.Context, _ store.PagerState, e pageEvent) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.paged = append(d.paged, e)
@@ -75,7 +75,7 @@ func (d *desk) restart() {
 }
 
 func (d *desk) set(command string) {
-	_, err := d.pager.Configure(command, nil)
+	_, err := d.pager.configure(command, nil)
 	testkit.Must(d.t, err)
 }
 

@@ -1,10 +1,8 @@
 package relay
 
-import "agentrelay.invalid/relay/core/relay/mail"
-
 // approvals shows a session, as for its `relay status`, that messages wait but not what they say.
 func (s *server) approvals(c call) (any, error) {
-	list, err := mail.ListApprovals(s.Store)
+	list, err := s.Store.Approvals()
 	if c.caller.IsSession() {
 		for i := range list.Held {
 			list.Held[i].Text = ""

@@ -17,9 +17,9 @@ func (s *server) resume(c call) (any, error) {
 
 func (s *server) getSettings(c call) (any, error) {
 	if c.query.Has("key") {
-		return store.GetSetting(s.Store, c.query.Get("key"))
+		return s.Store.Setting(c.query.Get("key"))
 	}
-	list, err := store.ListSettings(s.Store)
+	list, err := s.Store.Settings()
 	return api.Settings{Settings: list}, err
 }
 
@@ -30,7 +30,7 @@ func (s *server) setSetting(c call) (any, error) {
 		return nil, err
 	}
 	key := c.query.Get("key")
-	setting, err := store.SetSetting(s.Store, key, value)
+	setting, err := s.Store.SetSetting(key, value)
 	if err != nil || key != store.NotifyKey {
 		return setting, err
 	}
@@ -38,7 +38,7 @@ func (s *server) setSetting(c call) (any, error) {
 	for _, variable := range c.Header.Values(api.HeaderVariable) {
 		offered = append(offered, unescape(variable))
 	}
-	setting.Keeps, err = s.Pager.Configure(setting.Value, offered)
+	setting.Keeps, err = s.Pager.configure(setting.Value, offered)
 	return setting, err
 }
 

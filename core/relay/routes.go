@@ -30,7 +30,7 @@ type server struct {
 	Delivery *mail.Deliverer
 	Outcomes *mail.Tracker
 	History  *mail.History
-	Pager    *Pager
+	Pager    *pager
 	Exchange *exchange.Service
 }
 
@@ -99,8 +99,8 @@ var routes = []route{
 	{"POST /{tool}/poll", needsView, (*server).poll, ""},
 }
 
-// Handler serves the routes. Its server must have withCredentials as its ConnContext.
-func (s *server) Handler() http.Handler {
+// handler serves the routes. Its server must have withCredentials as its ConnContext.
+func (s *server) handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range routes {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {

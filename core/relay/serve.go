@@ -1,4 +1,9 @@
-// Package relay puts the relay's parts together, and runs them for as long as they are wanted.
+// Package relay is the local server that stores messages and hands them on. It puts the relay's
+// parts together (serve.go), and serves them over HTTP on a Unix socket.
+//
+// To follow a message, start at the table in routes.go. call.go checks the request and caller.go
+// works out who is calling. route_send.go then gives the draft to package mail, which addresses
+// it, stores it, hands it over and reports its outcome.
 package relay
 
 import (
@@ -87,7 +92,7 @@ func assemble(c roster.Config) (*server, error) {
 func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Lock) error {
 	ctx, stop := context.WithCancel(ctx)
 	web := &http.Server{
-		Handler:           s.Handler(),
+		Handler:           s.handler(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ConnContext:       withCredentials,
 		ReadHeaderTimeout: time.Minute,

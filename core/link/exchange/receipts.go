@@ -105,7 +105,7 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 	if !wasLoaded {
 		incoming, err := c.Store.Incoming(c.name, ref)
 		if err == nil && incoming.Message == 0 {
-			return store.ReportedState{State: incoming.State, Reason: incoming.Reason}, nil
+			return incoming.ReportedState, nil
 		}
 		if err == nil {
 			f.message, err = c.Store.Message(incoming.Message)

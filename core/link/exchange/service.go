@@ -165,11 +165,12 @@ func (s *Service) List() (api.Links, error) {
 	if err != nil {
 		return api.Links{}, err
 	}
-	list := api.Links{Links: []api.Link{}}
-	if list.Held, err = s.Store.HeldMessages(); err != nil {
+	approvals, err := s.Store.Approvals()
+	if err != nil {
 		return api.Links{}, err
 	}
-	list.Held = slices.DeleteFunc(list.Held, func(held api.HeldMessage) bool { return held.Link == "" })
+	list := api.Links{Links: []api.Link{}}
+	list.Held = slices.DeleteFunc(approvals.Held, func(held api.HeldMessage) bool { return held.Link == "" })
 	links := s.Links.current()
 	for _, name := range slices.Sorted(maps.Keys(links)) {
 		shown := links[name].snapshot()

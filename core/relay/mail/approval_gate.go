@@ -43,7 +43,7 @@ func (g Gate) Passes(recipient roster.Agent, d store.Delivery) bool {
 	if d.Rights.Covers(recipient.Rights) || g.IsExempt(recipient, d) {
 		return true
 	}
-	checks, err := store.ChecksRights(g.Store)
+	checks, err := g.Store.ChecksRights()
 	return err == nil && !checks
 }
 

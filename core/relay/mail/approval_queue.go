@@ -12,19 +12,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// ListApprovals returns what waits for approval, and what the person has let pass for good.
-func ListApprovals(from *store.Store) (list api.Approvals, err error) {
-	if list.Held, err = from.HeldMessages(); err != nil {
-		return list, err
-	}
-	if list.Pairs, err = from.Pairs(); err != nil {
-		return list, err
-	}
-	checks, err := store.ChecksRights(from)
-	list.Unchecked = !checks
-	return list, err
-}
-
 // Held returns the whole of a message that waits for approval.
 func (g Gate) Held(id uint64) (api.HeldMessage, error) {
 	held, err := g.Store.HeldMessage(id)

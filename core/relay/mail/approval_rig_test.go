@@ -140,7 +140,7 @@ func (tm *team) isHeld(from string, draft mail.Draft) uint64 {
 }
 
 func (tm *team) held() (ids []uint64) {
-	list, err := mail.ListApprovals(tm.Store)
+	list, err := tm.Store.Approvals()
 	testkit.Must(tm.t, err)
 	for _, held := range list.Held {
 		ids = append(ids, held.ID)

@@ -208,7 +208,7 @@ func TestAPairOutlastsRestartsInOneDirectionUntilItIsRevoked(t *testing.T) {
 
 func TestTheCheckCanBeTurnedOff(t *testing.T) {
 	withTeam(t, lowAndHigh, func(tm *team) {
-		_, err := store.SetSetting(tm.Store, "rights-check", new("off"))
+		_, err := tm.Store.SetSetting("rights-check", new("off"))
 		testkit.Must(t, err)
 		tm.passes("low", up)
 	})

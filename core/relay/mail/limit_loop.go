@@ -29,7 +29,7 @@ func (o *Office) checkLoopLimit(s *submission) error {
 		return nil
 	}
 	claimed := s.Chain // by another machine
-	limit, err := store.LoopLimit(o.Store)
+	limit, err := o.Store.LoopLimit()
 	if err != nil {
 		return err
 	}

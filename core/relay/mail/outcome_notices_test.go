@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -74,7 +73,7 @@ func TestTheLoopLimitAdmitsExactlyItsNumber(t *testing.T) {
 		for _, freed := range workers[:2] {
 			synctest.Test(t, func(t *testing.T) {
 				tm := newTeam(t)
-				_, err := store.SetSetting(tm.Store, "loop-limit", new(strconv.Itoa(limit)))
+				_, err := tm.Store.SetSetting("loop-limit", new(strconv.Itoa(limit)))
 				testkit.Must(t, err)
 				var last uint64
 				turn := 0

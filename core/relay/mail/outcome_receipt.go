@@ -31,7 +31,7 @@ func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Age
 		if delivery, _ := t.Store.Delivery(recipient.ID, receipt.ID); delivery.Held {
 			result = api.HandOverHeld
 		}
-		inbox, mayHold := recipient.Inbox.(tool.HoldAwaiter)
+		inbox, mayHold := recipient.Inbox.(tool.Holder)
 		isDue := result == api.HandOverQueued && recipient.Link() == "" || result == api.HandOverBusy && mayHold
 		handed := isDue && t.awaitHandOver(ctx, listener, recipient.ID, receipt.ID)
 		if handed && result == api.HandOverQueued {

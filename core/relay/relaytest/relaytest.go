@@ -3,6 +3,7 @@
 package relaytest
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"sync"
@@ -66,6 +67,9 @@ func (f *Fake) Obstacle(host.Host) tool.Obstacle { return f.Blocked }
 
 // Limits implements tool.Inbox.
 func (*Fake) Limits() tool.Limits { return tool.Limits{} }
+
+// AwaitHold implements tool.Holder.
+func (*Fake) AwaitHold(context.Context) bool { return false }
 
 // MayHold implements tool.Holder.
 func (f *Fake) MayHold() bool { return f.Holds }

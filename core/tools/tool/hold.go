@@ -2,16 +2,13 @@ package tool
 
 import "context"
 
-// HoldAwaiter is an Inbox whose tool decides only after a delivery whether to hold it for the
-// person's approval.
-type HoldAwaiter interface {
+// Holder is an Inbox whose tool decides, only after a delivery, whether to hold that delivery for
+// the person's approval.
+type Holder interface {
 	// AwaitHold reports whether the tool held the latest delivery. It returns once the tool has
 	// decided or ctx has ended, and at once where no hold is possible.
 	AwaitHold(ctx context.Context) bool
-}
-
-// Holder is an Inbox whose tool may hold a message for the person's approval. MayHold reports
-// whether it held the latest delivery, which is then not repeated: they may have declined it.
-type Holder interface {
+	// MayHold reports, without waiting, whether the tool held the latest delivery. Such a delivery
+	// is not repeated, since the person may have declined it.
 	MayHold() bool
 }
