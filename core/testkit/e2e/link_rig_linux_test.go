@@ -57,10 +57,7 @@ type network struct {
 func newNetwork(t *testing.T) *network {
 	n := &network{t: t, near: newOffice(t), far: newOffice(t)}
 	n.far.plainProbePath()
-	hub := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Dir(relayProgram), "agentrelay.invalid/relay/cmd/relay-hub")
-	if output, err := hub.CombinedOutput(); err != nil {
-		t.Fatalf("building the hub: %v\n%s", err, output)
-	}
+	buildHub(t)
 	// ssh and sshd take the home folder from the passwd file, whatever HOME is.
 	accounts := fmt.Sprintf("root:*:0:0::%s:/bin/sh\nsshd:*:65534:65534::/run/sshd:/bin/false\n", n.near.home)
 	for _, shell := range []string{"bash", "fish", "tcsh"} {
