@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
@@ -18,8 +16,8 @@ func otherExtensionsHooking(folder string, events ...string) (paths []string) {
 			continue
 		}
 		for _, path := range hookFilesOf(installed) {
-			text, _ := readJSON(path) // Qwen Code too skips what it cannot read
-			if slices.ContainsFunc(events, func(event string) bool { return strings.Contains(string(text), event) }) {
+			text := settingsFormat.Read(path).Raw // Qwen Code too skips what it cannot read
+			if slices.ContainsFunc(events, func(event string) bool { return strings.Contains(text, event) }) {
 				paths = append(paths, path)
 			}
 		}
@@ -30,12 +28,11 @@ func otherExtensionsHooking(folder string, events ...string) (paths []string) {
 // hookFilesOf returns an extension's manifest, and the file that has its hooks if the manifest does not.
 func hookFilesOf(installed string) []string {
 	root := installed
-	if origin, _ := readJSON(filepath.Join(installed, ".qwen-extension-install.json")); gjson.GetBytes(origin, "type").Str == "link" {
-		root = gjson.GetBytes(origin, "source").Str
+	if origin := settingsFormat.Read(filepath.Join(installed, ".qwen-extension-install.json")); origin.Get("type").Str == "link" {
+		root = origin.Get("source").Str
 	}
 	manifest := filepath.Join(root, filepath.Base(manifestName))
-	text, _ := readJSON(manifest)
-	hooks := cmp.Or(gjson.GetBytes(text, "hooks").Str, "hooks/hooks.json")
+	hooks := cmp.Or(settingsFormat.Read(manifest).Get("hooks").Str, "hooks/hooks.json")
 	if !filepath.IsAbs(hooks) {
 		hooks = filepath.Join(root, hooks)
 	}

@@ -38,8 +38,8 @@ const (
 // mode returns the approval mode in one spelling, as the events differ in that.
 func (e event) mode() string { return strings.ReplaceAll(e.Mode, "-", "_") }
 
-// settings reads those of the session that the event is from.
-func (e event) settings(h host.Host) settings {
+// settings reads the settings of the session that the event is from.
+func (e event) settings(h host.Host) tool.Layers {
 	h.WorkDir = cmp.Or(h.PathFrom("QWEN_PROJECT_DIR"), h.Abs(e.Dir))
 	return loadSettings(h, folderOf(h))
 }
@@ -59,11 +59,16 @@ func answerPrompt(run tool.HookRun) {
 	switch verdict := grant.Judge(plain(speller), command); {
 	case e.Name == beforePrompt && verdict == grant.Literal:
 		// Qwen Code has applied the deny rules by now. An allow would beat the person's ask rules and plan mode.
-		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.mode()) && !e.settings(run.Host).mayAsk(command) {
+		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.mode()) && !mayAsk(e.settings(run.Host), command) {
 			run.Answer(tool.HookOutput(map[string]any{"hookEventName": beforePrompt, "decision": map[string]string{"behavior": "allow"}}))
 		}
 	case e.Name == beforeTool && verdict == grant.Ask && e.mode() != yoloMode:
 		// Only a session that loaded allow rules of ours calls at this point, and it keeps them until it restarts.
 		run.Answer(tool.HookDecision("ask", grant.AskReason))
 	}
+}
+
+// Hooks implements tool.HookRunner.
+func (Tool) Hooks() map[string]func(tool.HookRun) {
+	return map[string]func(tool.HookRun){verbSessionHook: followSession, verbReplyHook: answerPrompt}
 }

@@ -69,28 +69,28 @@ func (t Tool) Prover(env tool.Env) verify.Prover {
 func prepare(trial *verify.Trial, manifest ownfile.Copy) error {
 	folder := filepath.Join(trial.Home, ".qwen")
 	systemFolder := filepath.Join(trial.Home, "system")
-	places := []string{
-		systemDefaults: filepath.Join(systemFolder, "system-defaults.json"),
-		user:           filepath.Join(folder, "settings.json"),
-		project:        filepath.Join(trial.WorkDir, ".qwen", "settings.json"),
-		system:         filepath.Join(systemFolder, "settings.json"),
+	places := map[tool.Scope]string{
+		tool.SystemDefaults: filepath.Join(systemFolder, "system-defaults.json"),
+		tool.User:           filepath.Join(folder, "settings.json"),
+		tool.Project:        filepath.Join(trial.WorkDir, ".qwen", "settings.json"),
+		tool.Managed:        filepath.Join(systemFolder, "settings.json"),
 	}
 	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
-	trial.Files[places[user]] = []byte(OfflineSettings)
+	trial.Files[places[tool.User]] = []byte(OfflineSettings)
 	own := loadSettings(trial.Host, trial.Folder)
 	for _, file := range own {
-		if file.err != nil {
-			return file.err
+		if file.Err != nil {
+			return file.Err
 		}
-		trial.Files[places[file.scope]] = verify.CopyKeys(OfflineSettings, file.movedTo(trial.Scratch), copiedKeys)
-		trial.NoteUnmoved(file.path, file.shellPatterns())
+		trial.Files[places[file.Scope]] = verify.CopyKeys(OfflineSettings, movedTo(file, trial.Scratch), copiedKeys)
+		trial.NoteUnmoved(file.Path, shellPatterns(file))
 	}
 	if hasReplyHook(manifest.Text) && !disablesExtension(trial.Folder) {
 		trial.Files[filepath.Join(folder, manifestName)] = []byte(edit.EncodeJSON(replyHookOnly(trial.Moved)))
 	}
 	for _, key := range untriedKeys {
-		if value, path := own.setting(key); value.Exists() && value.Raw != "false" {
-			trial.Limits.Untried(path, key+" was not tried, and could change a row.")
+		if value := own.Strongest(key); value.Exists() && value.Raw != "false" {
+			trial.Limits.Untried(value.Path, key+" was not tried, and could change a row.")
 		}
 	}
 	if !manifest.Current() {
@@ -104,9 +104,9 @@ func prepare(trial *verify.Trial, manifest ownfile.Copy) error {
 }
 
 // shellPatterns returns those of the file's rules, each as the start of a command.
-func (f settingsFile) shellPatterns() (patterns []string) {
+func shellPatterns(file tool.Layer) (patterns []string) {
 	for _, key := range []string{allowRules, askRules, denyRules, legacyAllowRules, legacyDenyRules} {
-		for _, rule := range f.list(key) {
+		for _, rule := range listIn(file, key) {
 			if pattern, aboutShell := shellPattern(rule); aboutShell {
 				patterns = append(patterns, strings.TrimSuffix(pattern, ":*"))
 			}
@@ -116,11 +116,11 @@ func (f settingsFile) shellPatterns() (patterns []string) {
 }
 
 // movedTo returns the settings with the stand-in's paths in their rules.
-func (f settingsFile) movedTo(scratch verify.Scratch) gjson.Result {
+func movedTo(file tool.Layer, scratch verify.Scratch) gjson.Result {
 	from, to := scratch.Installed, scratch.Moved
 	inString := func(path string) string { return strings.Trim(edit.EncodeJSON(path), `"`) }
 	move := strings.NewReplacer(inString(from.Written(from.Socket)), inString(to.Socket), inString(from.Written(from.Probe)), inString(to.Probe))
-	return gjson.Parse(move.Replace(string(f.text)))
+	return gjson.Parse(move.Replace(file.Raw))
 }
 
 func judge(result model.Result) verify.Verdict {

@@ -58,7 +58,7 @@ func New() Tool {
 				{Kind: jsonfile.Rule, Path: allowRules, Noun: "allow rules", Code: "allow-rules"}, // so that any of ours are found and removed
 			}
 		},
-		Dialect: dialect,
+		Dialect: settingsFormat.Dialect,
 		Grant:   describeGrant,
 	}
 	t.Check = func(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
@@ -72,7 +72,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	result := t.Tool.Plan(env, want)
 	// Allow rules that cannot be taken out keep the manifest that came with them, whose hook guards them.
 	keepsUnsafeRules := func(r tool.Report) bool {
-		return r.Outcome == tool.Refused && loadSettings(env.Host, filepath.Dir(r.Path)).unsafeRulesIn(env.Speller(env.Recorded)) == r.Path
+		return r.Outcome == tool.Refused && unsafeRulesIn(loadSettings(env.Host, filepath.Dir(r.Path)), env.Speller(env.Recorded)) == r.Path
 	}
 	if i := slices.IndexFunc(result.Reports, keepsUnsafeRules); i >= 0 && want.Connected {
 		refusal := result.Reports[i]
@@ -118,11 +118,6 @@ func ruleTexts(s grant.Speller) (texts []string) {
 func (Tool) Hints(env tool.Env, s grant.Speller) grant.Speller {
 	s.Home = env.Speller(env.Recorded).Home
 	return plain(s)
-}
-
-// Hooks implements tool.HookRunner.
-func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){verbSessionHook: followSession, verbReplyHook: answerPrompt}
 }
 
 func describeGrant(env tool.Env, choices record.Choices) tool.Grant {

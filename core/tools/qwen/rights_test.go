@@ -4,8 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 func TestRulesAndFlagsChangeTheRightsOfAMode(t *testing.T) {
@@ -26,7 +29,7 @@ func TestRulesAndFlagsChangeTheRightsOfAMode(t *testing.T) {
 		{mode: defaultMode, flags: "--allowed-tools=edit,Bash", want: api.Free},
 		{mode: defaultMode, flags: "--allowed-tools edit --exclude-tools Bash", want: api.Confined},
 	} {
-		own := settings{{scope: user, text: []byte(c.user)}, {scope: project, text: []byte(c.project)}}
+		own := tool.Layers{{Scope: tool.User, Result: gjson.Parse(c.user)}, {Scope: tool.Project, Result: gjson.Parse(c.project)}}
 		if got := rightsIn(c.mode, own, proc.Launch{Arguments: strings.Fields("qwen " + c.flags)}, false); got != c.want {
 			t.Errorf("%+v has the rights %q", c, got)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // shellPattern returns what stands in the parentheses of a rule about the shell.
@@ -48,32 +49,30 @@ func isOurs(rule string) bool {
 	return exact && speller.ShellAlias
 }
 
-// ruleCovering returns a rule of the person's that matches any of the commands, and its file.
-func (all settings) ruleCovering(key string, commands ...string) (rule, path string) {
-	for _, file := range all {
-		for _, rule := range file.list(key) {
-			matches := slices.ContainsFunc(commands, func(command string) bool { return covers(rule, command) })
-			if matches && (key != askRules || file.scope != user || !isOurs(rule)) {
-				return rule, file.path
-			}
+// ruleCovering returns the first of the person's rules in a list that matches any of the commands.
+func ruleCovering(all tool.Layers, key string, commands ...string) (rule tool.Layer, found bool) {
+	for _, rule := range all.Union(key) {
+		matches := slices.ContainsFunc(commands, func(command string) bool { return covers(rule.Str, command) })
+		if matches && (key != askRules || rule.Scope != tool.User || !isOurs(rule.Str)) {
+			return rule, true
 		}
 	}
-	return "", ""
+	return tool.Layer{}, false
 }
 
 // mayAsk reports whether the person wants a prompt for the command. A file that cannot be read may hold any rule.
-func (all settings) mayAsk(command string) bool {
-	rule, _ := all.ruleCovering(askRules, command)
-	return rule != "" || slices.ContainsFunc(all, func(file settingsFile) bool { return file.err != nil })
+func mayAsk(all tool.Layers, command string) bool {
+	_, found := ruleCovering(all, askRules, command)
+	return found || len(all.Unreadable()) > 0
 }
 
 // unsafeRulesIn returns the user's file if it has one of our rules under allow, and no ask rule overrides that.
-func (all settings) unsafeRulesIn(s grant.Speller) (path string) {
-	for _, file := range all.only(user) {
+func unsafeRulesIn(all tool.Layers, s grant.Speller) (path string) {
+	for _, file := range all.Only(tool.User) {
 		for _, ours := range rules(s) {
 			hasPattern := func(rule string) bool { return grant.Rule{Text: rule}.Pattern() == ours.Pattern() }
-			if slices.ContainsFunc(file.list(allowRules), hasPattern) && !slices.ContainsFunc(file.list(askRules), hasPattern) {
-				return file.path
+			if slices.ContainsFunc(listIn(file, allowRules), hasPattern) && !slices.ContainsFunc(listIn(file, askRules), hasPattern) {
+				return file.Path
 			}
 		}
 	}

@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// hookStart is how long a new session may take to run its first hook.
-	hookStart    = 30 * time.Second
-	writeTimeout = time.Second
+	// firstHookTimeout is how long a new session may take to run its first hook.
+	firstHookTimeout = 30 * time.Second
+	writeTimeout     = time.Second
 )
 
 // session is what a running Qwen Code says of itself in <folder>/sessions/<pid>.json.
@@ -60,7 +60,7 @@ func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 	return tool.OldestFirst(sessions)
 }
 
-// readSession checks a record against the kernel, since a killed session leaves it behind.
+// readSession checks a session file against the kernel, since a killed session leaves its file behind.
 func readSession(folder, path string) (s session, running bool) {
 	s = session{path: path, folder: folder}
 	data, err := disk.ReadFile(path, maxFileSize)
@@ -88,7 +88,7 @@ func (s session) describe() tool.Session {
 		ID: s.ID, Process: s.process, Folder: s.Dir, Login: s.folder, Status: n.status(time.Now()), LastTurn: n.LastTurn, Rights: n.Rights,
 		Pane: s.process.Launch().Getenv("TMUX_PANE"), Hidden: cmp.Or(s.Kind, "tui") != "tui", Inbox: s,
 	}
-	if time.Since(s.started()) > hookStart {
+	if time.Since(s.started()) > firstHookTimeout {
 		described.Unreachable = s.Check()
 	}
 	return described
@@ -138,7 +138,7 @@ func (s session) Deliver(text string) error {
 // Obstacle implements tool.Inbox.
 func (s session) Obstacle(h host.Host) tool.Obstacle {
 	h.WorkDir = s.Dir
-	return loadSettings(h, s.folder).inboxObstacle()
+	return inboxObstacle(loadSettings(h, s.folder))
 }
 
 // Limits implements tool.Inbox.

@@ -39,7 +39,7 @@ func TestHooksTellHowATurnEnded(t *testing.T) {
 			case "message":
 				n.woken(now)
 			case "later":
-				now = now.Add(firstSign)
+				now = now.Add(turnStartTimeout)
 			default:
 				n.follow(events[step], now)
 			}

@@ -22,10 +22,12 @@ import (
 )
 
 const (
-	// firstSign is how long a message's turn counts as running before any hook has said so.
-	firstSign = time.Minute
-	// lastSign is how long a turn's end waits for the other hook that tells of it.
-	lastSign = 3 * time.Second
+	// turnStartTimeout is how long a message's turn counts as running before any hook has said so.
+	turnStartTimeout = time.Minute
+	// turnEndTimeout is how long a turn's end waits for the other hook that tells of it.
+	turnEndTimeout = 3 * time.Second
+	// lockTimeout is how long a hook waits for another to finish with the notes.
+	lockTimeout = 3 * time.Second
 )
 
 // note is what only a session's hooks know: the key to its inbox, its status and its rights. It is
@@ -65,7 +67,7 @@ func editNote(folder host.Folder, inbox string, change func(*note)) error {
 		return err
 	}
 	lock := flock.New(folder.Run(), flock.SetFlag(os.O_RDONLY))
-	ctx, cancel := context.WithTimeout(context.Background(), lastSign)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return err
@@ -81,7 +83,7 @@ func editNote(folder host.Folder, inbox string, change func(*note)) error {
 	return os.Rename(path+".new", path)
 }
 
-// sweepNotes removes those that killed sessions left, once their inboxes have gone too.
+// sweepNotes removes the notes that killed sessions left, once their inboxes have gone too.
 func sweepNotes(folder host.Folder) {
 	for _, path := range noteFiles(folder) {
 		if inbox := readNote(path).Inbox; inbox != "" && !disk.Exists(inbox) {
@@ -100,11 +102,11 @@ func (n note) status(now time.Time) api.Status {
 // woken notes a delivery. No hook fires when a message begins a turn.
 func (n *note) woken(now time.Time) {
 	if n.status(now) == api.StatusIdle {
-		*n = note{Token: n.Token, Rights: n.Rights, Status: api.StatusIdle, BusyUntil: now.Add(firstSign), InTurn: true}
+		*n = note{Token: n.Token, Rights: n.Rights, Status: api.StatusIdle, BusyUntil: now.Add(turnStartTimeout), InTurn: true}
 	}
 }
 
-// follow takes in one event.
+// follow updates the note for one event.
 func (n *note) follow(e event, now time.Time) {
 	switch {
 	case e.Subagent != "" && !n.InTurn: // one in the background leaves the session idle
@@ -115,11 +117,11 @@ func (n *note) follow(e event, now time.Time) {
 	case e.Notification == "permission_prompt":
 		*n = note{Status: api.StatusWaiting, InTurn: true}
 	case e.Name == "Stop": // another hook may yet continue the turn
-		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(lastSign)}
+		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(turnEndTimeout)}
 	case e.Name == "StopFailure":
 		*n = note{Status: api.StatusIdle, LastTurn: tool.Turn{Failure: cmp.Or(e.ErrorDetails, e.Error)}}
 	case e.Notification == "idle_prompt" && n.InTurn: // it was Esc, unless StopFailure follows
-		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(lastSign), LastTurn: tool.Turn{Interrupted: true}}
+		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(turnEndTimeout), LastTurn: tool.Turn{Interrupted: true}}
 	case e.Notification == "idle_prompt":
 		*n = note{Status: api.StatusIdle, LastTurn: n.LastTurn}
 	}
