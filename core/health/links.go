@@ -18,7 +18,7 @@ func Links(folder host.Folder) (reports []tool.Report) {
 	if len(names) == 0 {
 		return nil
 	}
-	states := LinkStates(folder)
+	states := linkStates(folder)
 	for _, name := range names {
 		report := tool.Report{Tool: "link", Title: "Link to " + name, Outcome: tool.Connected}
 		state, known := states[name]
@@ -39,8 +39,8 @@ func Links(folder host.Folder) (reports []tool.Report) {
 	return reports
 }
 
-// LinkStates asks a running relay about its links, and returns them by name.
-func LinkStates(folder host.Folder) map[string]api.Link {
+// linkStates asks a running relay about its links, and returns them by name.
+func linkStates(folder host.Folder) map[string]api.Link {
 	states := map[string]api.Link{}
 	// A relay that does not answer is a finding of its own.
 	for _, state := range askRunning[api.Links](folder, "/links").Links {

@@ -12,7 +12,6 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/client"
-	"agentrelay.invalid/relay/core/health"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -23,6 +22,8 @@ const (
 	// upTimeout is how long a new link has to come up.
 	upTimeout = 20 * time.Second
 	upPoll    = 25 * time.Millisecond
+	// peekTimeout keeps a relay that hangs from holding up a plan.
+	peekTimeout = 5 * time.Second
 )
 
 func (l *Linker) planLink(ctx context.Context) (*Plan, error) {
@@ -59,7 +60,7 @@ func (l *Linker) planLinkThere(ctx context.Context) (farAnswer, error) {
 	there := link.Terms{Name: thisMachine(), Accept: api.AcceptAll}
 	if l.stored.Via != nil && l.stored.Via.Shell.String() == l.far.shell.String() { // as after a rebuilt container
 		here.Accept = l.stored.Accept
-		there.Accept = cmp.Or(health.LinkStates(l.folder)[l.name].AcceptThere, there.Accept)
+		there.Accept = cmp.Or(l.peekStatus(ctx).AcceptThere, there.Accept)
 	}
 	if l.stored.Via != nil && l.stored.Place == link.PlaceOf(l.folder) { // a copy must not take the original's end
 		request.ID = l.stored.ID
@@ -134,31 +135,46 @@ func (l *Linker) halfDone(cause error) error {
 // awaitLink starts the relay, and puts the link's real state in the result.
 func (l *Linker) awaitLink(ctx context.Context, result *Plan) {
 	for deadline := time.Now().Add(upTimeout); ; time.Sleep(upPoll) {
-		state, err := l.linkStatus(ctx)
+		status, err := l.fetchStatus(ctx)
 		if err != nil {
 			result.State, result.Down = api.LinkDown, problem.From(err)
 			return
 		}
-		result.State = state.State
+		result.State = status.State
 		switch {
-		case state.State == api.LinkUp, state.State == api.LinkInvited:
+		case status.State == api.LinkUp, status.State == api.LinkInvited:
 			return
-		case l.far == nil && state.State == api.LinkDown: // the other machine need not be on
-			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(state.Cause, ".")+". "+state.Hint)
+		case l.far == nil && status.State == api.LinkDown: // the other machine need not be on
+			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(status.Cause, ".")+". "+status.Hint)
 			return
 		case time.Now().After(deadline):
-			result.Down = problem.Coded(state.Code, cmp.Or(state.Cause, l.name+" has not answered"), state.Hint)
+			result.Down = problem.Coded(status.Code, cmp.Or(status.Cause, l.name+" has not answered"), status.Hint)
 			return
 		}
 	}
 }
 
-// linkStatus asks the relay about the link, and starts the relay if need be.
-func (l *Linker) linkStatus(ctx context.Context) (api.Link, error) {
+// fetchStatus asks the relay about the link, and starts the relay if need be.
+func (l *Linker) fetchStatus(ctx context.Context) (api.Link, error) {
 	relay, err := client.Connect(l.host, "")
 	if err != nil {
 		return api.Link{}, err
 	}
+	return l.statusFrom(ctx, relay)
+}
+
+// peekStatus is fetchStatus for a plan, which must not start the relay. It returns the zero value
+// if no relay runs, or the relay does not answer.
+func (l *Linker) peekStatus(ctx context.Context) (status api.Link) {
+	if relay, isRunning := client.Running(l.folder); isRunning {
+		ctx, cancel := context.WithTimeout(ctx, peekTimeout)
+		defer cancel()
+		status, _ = l.statusFrom(ctx, relay)
+	}
+	return status
+}
+
+func (l *Linker) statusFrom(ctx context.Context, relay *client.Client) (api.Link, error) {
 	all, err := relay.Links(ctx)
 	if err != nil {
 		return api.Link{}, err

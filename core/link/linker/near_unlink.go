@@ -49,7 +49,7 @@ func (l *Linker) reachStored(ctx context.Context, via link.Via) error {
 func (l *Linker) planUnlink(ctx context.Context) (*Plan, error) {
 	plan := &Plan{Operation: unlinking, Name: l.name, Here: planRemoval(l.folder, l.name)}
 	plan.Terms = []string{fmt.Sprintf("This machine and %s can no longer message each other.", l.name)}
-	plan.Notes = l.undelivered()
+	plan.Notes = l.undelivered(ctx)
 	err := l.unreachable
 	if err == nil {
 		err = l.planUnlinkThere(ctx, plan)
@@ -83,10 +83,11 @@ func (l *Linker) planUnlinkThere(ctx context.Context, plan *Plan) error {
 }
 
 // undelivered returns a note on each kind of message that the link's removal will fail.
-func (l *Linker) undelivered() (notes []string) {
-	if waiting := health.LinkStates(l.folder)[l.name].Waiting; waiting > 0 {
+func (l *Linker) undelivered(ctx context.Context) (notes []string) {
+	if waiting := l.peekStatus(ctx).Waiting; waiting > 0 {
 		notes = append(notes, fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting))
 	}
+	// Unlike the client, health also reads the store when no relay runs.
 	held := slices.DeleteFunc(health.ReadApprovals(l.folder).Held, func(m api.HeldMessage) bool { return m.Link != l.name })
 	if len(held) > 0 {
 		notes = append(notes, fmt.Sprintf("Messages that wait for your approval, and now never get it: %d. They stay in `relay log`.", len(held)))
@@ -96,7 +97,7 @@ func (l *Linker) undelivered() (notes []string) {
 
 // applyUnlink changes the other machine first, so that a failed uninstall leaves the link here for another try.
 func (l *Linker) applyUnlink(ctx context.Context, result *Plan) error {
-	result.Notes = l.undelivered()
+	result.Notes = l.undelivered(ctx)
 	if result.There != nil {
 		ctx = context.WithoutCancel(ctx)
 		answer, err := l.far.ask(ctx, farRequest{Verb: verbApply})
