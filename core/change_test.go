@@ -97,7 +97,7 @@ func TestNoViewShowsThePersonsValues(t *testing.T) {
 			testkit.Must(t, err)
 			out.WriteString(planViews(t, h, p))
 			// The input ends after the full text has been asked for, so nothing is written.
-			_, _ = tui.Terminal{Host: h, In: strings.NewReader("\ne\n"), Out: &out, Plain: true}.Guide(context.Background(), tui.Job(job))
+			_, _ = tui.Terminal{Host: h, In: strings.NewReader("\ne\n"), Out: &out, Plain: true}.Guide(context.Background(), job)
 		}
 
 		preview(core.Job{Operation: record.Setup})

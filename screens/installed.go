@@ -81,8 +81,3 @@ func Removing(lookalikes []tool.Lookalike, removal core.Removal, answer Answer) 
 	}
 	return removal
 }
-
-// Undecided is the error of an uninstall that may ask nothing, yet cannot go by the records alone.
-func (a Author) Undecided(damage error, lookalikes []tool.Lookalike) error {
-	return core.Undecided(a.Host, damage, lookalikes)
-}

@@ -10,17 +10,6 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// Job is what a command asks for.
-type Job core.Job
-
-// Plan plans the job with the answers that need no asking.
-func (j Job) Plan(h host.Host) (*core.Plan, error) { return core.Job(j).Plan(h) }
-
-// Apply does the job with no questions.
-func (j Job) Apply(ctx context.Context, h host.Host) (*core.Plan, error) {
-	return core.Job(j).Apply(ctx, h)
-}
-
 // step shows a screen and returns the one to follow, or nil at the end.
 type step func() (step, error)
 
@@ -30,7 +19,7 @@ type flow struct {
 	asker  asker
 	author screens.Author
 	plain  bool
-	job    Job
+	job    core.Job
 	steps  []string
 
 	// The proof and the ping start other programs, so tests replace these.
@@ -56,13 +45,13 @@ type flow struct {
 	start, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
 }
 
-func (t Terminal) newFlow(ctx context.Context, job Job) *flow {
+func (t Terminal) newFlow(ctx context.Context, job core.Job) *flow {
 	return &flow{ctx: ctx, author: screens.Author{Host: t.Host}, plain: t.Plain, job: job, verify: core.Verify, connect: connectToRelay}
 }
 
 // Guide takes the person through a job, and returns the plan as carried out. If they cancel
 // before anything is written, the error is context.Canceled.
-func (t Terminal) Guide(ctx context.Context, job Job) (*core.Plan, error) {
+func (t Terminal) Guide(ctx context.Context, job core.Job) (*core.Plan, error) {
 	return t.guide(t.newFlow(ctx, job))
 }
 

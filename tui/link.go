@@ -27,7 +27,7 @@ func (t Terminal) Link(ctx context.Context, linker *linker.Linker) (*linker.Plan
 }
 
 func (t Terminal) link(ctx context.Context, linker *linker.Linker, run func(func(asker) error) error) (*linker.Plan, error) {
-	f := &linkFlow{flow: t.newFlow(ctx, Job{}), linker: linker}
+	f := &linkFlow{flow: t.newFlow(ctx, core.Job{}), linker: linker}
 	f.summary = func(troubles []error) screens.Screen { return f.author.LinkSummary(f.linked, false, troubles) }
 	first, err := f.previewLink() // what cannot be planned fails before the screen is taken over
 	if err != nil {

@@ -16,7 +16,7 @@ func (t Terminal) Verify(ctx context.Context, options verify.Options) (proof ver
 		return core.Verify(ctx, t.Host, options)
 	}
 	err = t.run(func(a asker) (err error) {
-		f := t.newFlow(ctx, Job{})
+		f := t.newFlow(ctx, core.Job{})
 		f.asker = a
 		proof, _, err = f.prove(options, "")
 		return err

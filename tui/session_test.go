@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -61,7 +62,7 @@ type session struct {
 }
 
 // start opens the wizard, after prepare has had its say on the flow.
-func start(t *testing.T, h host.Host, job Job, prepare ...func(*flow)) *session {
+func start(t *testing.T, h host.Host, job core.Job, prepare ...func(*flow)) *session {
 	in, keys := io.Pipe()
 	s := &session{t: t, keys: keys, ended: make(chan error, 1), relay: &scriptedRelay{rosters: make(chan []api.Agent), replies: make(chan error, 1)}}
 	terminal := Terminal{Host: h, In: in, Out: s}

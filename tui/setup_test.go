@@ -18,7 +18,7 @@ import (
 
 func setUpHost(t *testing.T, logins ...string) host.Host {
 	h := newHost(t, logins...)
-	_, err := Job{Operation: record.Setup}.Apply(t.Context(), h)
+	_, err := core.Job{Operation: record.Setup}.Apply(t.Context(), h)
 	must(t, err)
 	return h
 }
@@ -26,7 +26,7 @@ func setUpHost(t *testing.T, logins ...string) host.Host {
 func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 	const bodyRows = 18
 	h := newHost(t, ".claude", ".claude-work", ".claude-client")
-	s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
+	s := start(t, h, core.Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
 	keys := ""
 	for _, name := range []string{stepFind, stepRules, stepChanges, stepConsent} {
 		drawn := s.press(keys, "● "+name)
@@ -68,7 +68,7 @@ func TestTurningAnOptionOnShowsOnlyThatTerm(t *testing.T) {
 
 func TestAMovedSocketShowsTheRulesAgain(t *testing.T) {
 	h := setUpHost(t, ".claude")
-	s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Socket: "~/moved.sock"}})
+	s := start(t, h, core.Job{Operation: record.Setup, Request: tool.Request{Socket: "~/moved.sock"}})
 	s.press(enter, "● Rules", "moved.sock")
 }
 
@@ -100,14 +100,14 @@ func TestASetupThatLostItsFolderAsksWhoseTheEntriesAre(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := setUpHost(t, ".claude")
 			must(t, os.RemoveAll(filepath.Join(h.Home(), ".agent-relay-setup")))
-			s := start(t, h, Job{Operation: record.Setup, Adopt: c.adopt})
+			s := start(t, h, core.Job{Operation: record.Setup, Adopt: c.adopt})
 			s.press(enter, "from an earlier relay setup?")
 			s.press(c.keys+enter, "● Rules")
 			s.press(enter+enter, "Whoever can message them")
 			s.press("y", "Proved")
 			s.finish("q")
 
-			_, err := Job{Operation: record.Uninstall}.Apply(t.Context(), h)
+			_, err := core.Job{Operation: record.Uninstall}.Apply(t.Context(), h)
 			must(t, err)
 			left, _ := os.ReadFile(filepath.Join(h.Home(), ".claude", "settings.json"))
 			if strings.Contains(string(left), "relay read") == c.ours {
@@ -123,7 +123,7 @@ func TestWithEveryToolDoneFitsWhereverTheProgramIs(t *testing.T) {
 		far := filepath.Join(h.Home(), strings.Repeat("x", length))
 		must(t, os.Rename(h.Executable, far))
 		h.Executable = far
-		s := start(t, h, Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
+		s := start(t, h, core.Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
 		s.press(toConsent, "Make these changes?")
 		s.press("y", "Proved")
 		if done := s.press(enter+enter, "● Done", "finish"); strings.Contains(done, "more line") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -13,7 +14,7 @@ import (
 )
 
 var (
-	setup  = Job{Operation: record.Setup}
+	setup  = core.Job{Operation: record.Setup}
 	roster = []api.Agent{
 		{Name: "me", Kind: api.Person},
 		{Name: "tool-api", Status: "idle", Folder: "/src/api", Branch: "main", Login: "/login", Pane: "work:1.0"},

@@ -8,7 +8,6 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/tui"
 )
 
 // checkCanAsk refuses a run that has questions and no way to put them.
@@ -39,7 +38,7 @@ func (a *app) runJob(ctx context.Context, job core.Job) error {
 		plan, err = job.Apply(ctx, a.host)
 		show = func() { a.print(a.author().Summary(plan, true)) }
 	default:
-		plan, err = a.terminal(a.plain).Guide(ctx, tui.Job(job))
+		plan, err = a.terminal(a.plain).Guide(ctx, job)
 	}
 	if err != nil {
 		return err

@@ -143,7 +143,7 @@ func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
 	prepareQuill(h)
 	var screen strings.Builder
 	terminal := tui.Terminal{Host: h.Host, In: strings.NewReader("\ny\n"), Out: &screen, Plain: true}
-	_, err := terminal.Guide(t.Context(), tui.Job{Operation: record.Setup})
+	_, err := terminal.Guide(t.Context(), core.Job{Operation: record.Setup})
 	testkit.Must(t, err)
 	for text, want := range map[string]bool{
 		"Quill runs the probe.": true, "Quill asks for the rest.": true, `+trust = "`: true, "key = (hidden)": true,
