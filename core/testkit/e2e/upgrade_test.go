@@ -12,6 +12,24 @@ import (
 	"agentrelay.invalid/relay/core/testkit"
 )
 
+const firstRelease = "7ef03fe"
+
+func forEachRelease(t *testing.T, test func(t *testing.T, release string)) {
+	for _, release := range strings.Fields(testkit.Read(t, "../../../.ci/releases")) {
+		t.Run(release, func(t *testing.T) { test(t, release) })
+	}
+}
+
+// runRelease is relay for a binary that .ci/install-release builds.
+func (m *machine) runRelease(release string, args ...string) outcome {
+	m.t.Helper()
+	program, err := filepath.Abs("../../../.tools/release-" + release + "/relay")
+	must(m.t, err)
+	cmd := m.command(args...)
+	cmd.Path = program
+	return m.finish(cmd)
+}
+
 // homeWithTools has two Claude logins, the other tools, a plugin of the person's and a file to attach.
 func homeWithTools(t *testing.T) *machine {
 	m := newMachine(t, "home")
@@ -52,7 +70,7 @@ func TestAReleasedHomeUpgradesWhole(t *testing.T) {
 		}
 		for command, wants := range map[string][]string{
 			"log":                          {"first", "@bob"},
-			"log #general --threads":        {"@bob"},
+			"log #general --threads":       {"@bob"},
 			"message inbox check --as bob": {"first", "notes.txt", "#general"},
 		} {
 			output := m.mustRelay(strings.Fields(command)...)

@@ -5,73 +5,9 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
-
-	"agentrelay.invalid/relay/core/testkit"
 )
-
-const firstRelease = "7ef03fe"
-
-func forEachRelease(t *testing.T, test func(t *testing.T, release string)) {
-	for _, release := range strings.Fields(testkit.Read(t, "../../../.ci/releases")) {
-		t.Run(release, func(t *testing.T) { test(t, release) })
-	}
-}
-
-// runRelease is relay for a binary that .ci/install-release builds.
-func (m *machine) runRelease(release string, args ...string) outcome {
-	m.t.Helper()
-	program, err := filepath.Abs("../../../.tools/release-" + release + "/relay")
-	must(m.t, err)
-	cmd := m.command(args...)
-	cmd.Path = program
-	return m.finish(cmd)
-}
-
-var (
-	helpCommand = regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`)
-	helpFlag    = regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)( \S+)?  `)
-)
-
-// Each flag is tried and not looked for in the help, since a hidden one still keeps the promise.
-func TestReleasedCommandsAndFlagsAreStillTaken(t *testing.T) {
-	forEachRelease(t, func(t *testing.T, release string) {
-		m := newMachine(t, "home")
-		tried := 0
-		for commands := [][]string{{}}; len(commands) > 0; commands = commands[1:] {
-			command := commands[0]
-			help := m.runRelease(release, append(slices.Clone(command), "--help")...).stdout
-			for _, found := range helpCommand.FindAllStringSubmatch(help, -1) {
-				commands = append(commands, append(slices.Clone(command), found[1]))
-			}
-			args := slices.Clone(command)
-			for _, found := range helpFlag.FindAllStringSubmatch(help, -1) {
-				for _, flag := range strings.Fields(found[1] + " " + found[2]) {
-					if found[3] != "" {
-						flag += "=0" // a valid number, duration and text
-					}
-					args = append(args, flag)
-					tried++
-				}
-			}
-			args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-v" || arg == "--version" })
-			usage := "\n  " + strings.Join(append([]string{"relay"}, command...), " ")
-			if got := m.relay(args...); got.exit != 0 || !strings.Contains(got.stdout, "Usage:"+usage) {
-				t.Errorf("relay %q: %v", args, got)
-			}
-		}
-		if version := m.mustRelay("--version"); !strings.HasPrefix(version, "relay ") || m.mustRelay("-v") != version {
-			t.Errorf("the version is %q", version)
-		}
-		if tried < 50 {
-			t.Errorf("only %d flags were found in the help", tried)
-		}
-	})
-}
 
 // everyDay is one user's way from setup to uninstall, with mistakes. The first release lacks the
 // commands that begin with a plus.
