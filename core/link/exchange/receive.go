@@ -60,7 +60,7 @@ func (c *connection) takeMessage(incoming transport.Message) error {
 			return nil // the sender posts it again
 		}
 		if reason, isFinal := reasonFor(err); isFinal {
-			err = c.Store.TurnAway(origin, api.Refused, reason)
+			err = c.Store.RefuseIncoming(origin, api.Refused, reason)
 		}
 		if err == nil {
 			c.reports.ask(incoming.Ref, store.ReportedState{})

@@ -129,7 +129,7 @@ func (s *Service) retire(name string) error {
 // that held all messages. Otherwise the other machine could wake those sessions with a notice by
 // removing the link.
 func (s *Service) closeQuestions(name string) error {
-	open, err := s.Store.Asks()
+	open, err := s.Store.OpenQuestions()
 	if err != nil {
 		return err
 	}
@@ -140,5 +140,5 @@ func (s *Service) closeQuestions(name string) error {
 			closing = append(closing, ask)
 		}
 	}
-	return s.Store.CloseAsks(closing)
+	return s.Store.CloseQuestions(closing)
 }

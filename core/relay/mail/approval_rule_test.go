@@ -288,7 +288,7 @@ func TestALeadThatAskedHearsOfTheHoldAndOfTheDecline(t *testing.T) {
 		if len(inbox.Messages) != 2 || !strings.Contains(inbox.Messages[0].Text, "`relay approve 1`") || !strings.Contains(inbox.Messages[1].Text, "your user declined") {
 			t.Errorf("the lead has %+v", inbox.Messages)
 		}
-		if open, err := tm.Store.Asks(); len(open) > 0 || err != nil {
+		if open, err := tm.Store.OpenQuestions(); len(open) > 0 || err != nil {
 			t.Errorf("still open: %+v, %v", open, err)
 		}
 	})

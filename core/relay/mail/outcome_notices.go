@@ -114,7 +114,7 @@ func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 // openAsks returns the unanswered questions, except those whose asker has ended. Those count again if
 // the asker is resumed.
 func (t *Tracker) openAsks() ([]store.Delivery, error) {
-	open, err := t.Store.Asks()
+	open, err := t.Store.OpenQuestions()
 	return slices.DeleteFunc(open, func(ask store.Delivery) bool {
 		asker := t.Roster.LastSeen(ask.From)
 		return asker == nil || !asker.Live

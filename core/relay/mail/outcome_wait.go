@@ -90,7 +90,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdat
 	if isNew {
 		t.Store.Events.Publish(store.Advanced, to.ID, question.ID)
 	}
-	open, err := t.Store.Asks()
+	open, err := t.Store.OpenQuestions()
 	if err != nil {
 		return update, err
 	}

@@ -23,22 +23,22 @@ type Agent struct {
 	Kind    string       `json:"kind"`
 	Joined  time.Time    `json:"joined"`
 	Process proc.Process `json:"process,omitzero"`  // zero once the session has ended
-	Window  proc.Process `json:"window,omitzero"`   // where another process than that one shows it
+	Window  proc.Process `json:"window,omitzero"`   // the process that shows the session, if that is not Process
 	Session string       `json:"session,omitempty"` // the tool's own id, by which a resumed session is known
 	Token   string       `json:"token,omitempty"`   // tells apart the sessions of one process
 
 	// Seen is when a session ended, or when a person last asked for anything.
 	Seen time.Time `json:"seen,omitzero"`
-	// Folder and Login are where a session was named. Its name is kept from any other place.
+	// Folder and Login are where a session got its name. No session in another folder or login can take that name.
 	Folder string `json:"folder,omitempty"`
 	Login  string `json:"login,omitempty"`
 
 	Derived  string `json:"derived,omitempty"`  // <tool>-<project>, once a rename has replaced it in Name
 	Given    string `json:"given,omitempty"`    // what the person called the session in its own tool
-	Expected bool   `json:"expected,omitempty"` // a message is kept for the session's resume
+	Expected bool   `json:"expected,omitempty"` // the session has ended, and a message sent with --later waits for its resume
 	Paused   bool   `json:"paused,omitempty"`   // the session is handed nothing, and can message only people
-	Briefed  string `json:"briefed,omitempty"`  // the Session that has had the instructions
-	Visitor  bool   `json:"visitor,omitempty"`  // a person who has sent nothing
+	Briefed  string `json:"briefed,omitempty"`  // the value of Session when the session was last given relay's introduction
+	Visitor  bool   `json:"visitor,omitempty"`  // a person who has sent nothing, and so is listed only briefly
 
 	Claims string `json:"claims,omitempty"` // the kind that an agent on another machine says it is
 }

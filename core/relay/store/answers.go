@@ -11,8 +11,8 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// answerWindow is how long a message that asked for no answer, and that nobody waits on, takes a
-// message with no ReplyTo as its answer.
+// answerWindow limits the guess at what a message with no ReplyTo answers. If no question is open,
+// it counts as the answer to the latest message from its recipient, provided that one is this recent.
 const answerWindow = time.Hour
 
 // noteAnswer records which question a new message answers or reports on, if any. Deciding that
@@ -38,8 +38,8 @@ func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 	return received.put(tx, key, question)
 }
 
-// answered returns the question that a message names. If it names none, that is the oldest
-// awaited or asked one that it can answer, or else the latest.
+// answered returns the question that a message answers: the one in its ReplyTo, or else the oldest
+// open or awaited question from its recipient, or else the latest message from its recipient.
 func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 	if m.Channel != "" || m.Purpose == api.PurposeNotice {
 		return Delivery{}, false

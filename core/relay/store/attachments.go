@@ -59,7 +59,7 @@ func (s *Store) Discard(copies ...File) {
 	}
 }
 
-// Paths lists everything that the store in use has put on disk, with each folder after its contents.
+// Paths lists every file and folder of the current store, with each folder after its contents.
 func Paths(folder host.Folder) ([]string, error) {
 	paths, err := copies(folder)
 	if state, _ := disk.Stat(folder.Attachments()); state.Kind == disk.Folder {

@@ -38,7 +38,7 @@ type Delivery struct {
 	Noticed   []api.WaitReason `json:"noticed,omitempty"`   // the reasons for a delay that its sender has been told of
 	Retries   int              `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
 	Reminders int              `json:"reminders,omitempty"` // how often it was queued again otherwise
-	Declined  bool             `json:"declined,omitempty"`  // the person may have kept it from the session
+	Declined  bool             `json:"declined,omitempty"`  // the person may have refused its pointer in the tool's own dialog
 	Pages     Pages            `json:"pages,omitempty"`     // of a long message
 	There     ReportedState    `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
 
@@ -63,12 +63,12 @@ func (s *Store) Delivery(agent string, id uint64) (Delivery, error) {
 	return query(s, func(tx *bolt.Tx) (Delivery, error) { return loadDelivery(tx, agent, id) })
 }
 
-// Recent returns the latest of what an agent has received since a time, newest first.
+// Recent returns the deliveries to an agent since a time, newest first, and at most maxRecent of them.
 func (s *Store) Recent(agent string, since time.Time) ([]Delivery, error) {
 	return s.latest(received, agent, since, maxRecent)
 }
 
-// Received is Recent with a limit of the caller's own.
+// Received returns the latest deliveries to an agent, up to a limit, newest first.
 func (s *Store) Received(agent string, limit int) ([]Delivery, error) {
 	return s.latest(received, agent, time.Time{}, limit)
 }
@@ -82,7 +82,7 @@ func (s *Store) latest(list bucket, agent string, since time.Time, limit int) ([
 	return query(s, func(tx *bolt.Tx) ([]Delivery, error) { return latestOf(tx, list, agent, since, limit), nil })
 }
 
-// latestOf ends at an entry that cannot be read, which Delivery reports.
+// latestOf stops at an entry that cannot be read. Store.Delivery is what reports such an entry.
 func latestOf(tx *bolt.Tx, list bucket, agent string, since time.Time, limit int) (found []Delivery) {
 	for id := range list.backwards(tx, agent, 0) {
 		delivery, err := loadDelivery(tx, agent, id)
@@ -110,7 +110,7 @@ func (s *Store) Retry(agent string, of []Delivery) error {
 	})
 }
 
-// MarkDeclined notes that the person may have kept these messages from a session.
+// MarkDeclined notes that the person may have refused these messages' pointers in the tool's own dialog.
 func (s *Store) MarkDeclined(agent string, of []Delivery) error {
 	return s.editUnread(agent, of, func(delivery *Delivery) { delivery.Declined = true })
 }

@@ -16,7 +16,7 @@ type EventKind int
 
 // The kinds.
 const (
-	Stored       EventKind = iota // a new message, for nobody in particular
+	Stored       EventKind = iota // a message was stored; the event names no agent
 	Queued                        // a pointer waits to be handed to the agent
 	Advanced                      // the agent was handed a message, read it or answered it
 	AgentChanged                  // the agent joined or ended, or has a new name or status

@@ -29,8 +29,8 @@ type Incoming struct {
 	ReportedState        // otherwise declined or refused, as its sender is told
 }
 
-// ReportedState is a message's state as one machine reports it to another. In a Delivery it is also
-// the reason why this machine will never hand the message over.
+// ReportedState is a message's state as one machine reports it to another. Delivery.There also uses
+// it for a message that was declined or withdrawn on this machine.
 type ReportedState struct {
 	State  api.State  `json:"state,omitempty"`
 	Reason api.Reason `json:"reason,omitempty"`
@@ -68,8 +68,8 @@ func putIncoming(tx *bolt.Tx, origin Origin, incoming Incoming) error {
 	return arrivals.put(tx, []byte(LinkedID(origin.Link, origin.Ref)), incoming)
 }
 
-// TurnAway notes that a message was refused or declined.
-func (s *Store) TurnAway(origin Origin, state api.State, reason api.Reason) error {
+// RefuseIncoming notes that a message from another machine was refused or declined, and so was not stored.
+func (s *Store) RefuseIncoming(origin Origin, state api.State, reason api.Reason) error {
 	return s.update(func(tx *bolt.Tx) error {
 		return putIncoming(tx, origin, Incoming{ReportedState: ReportedState{state, reason}})
 	})

@@ -31,7 +31,7 @@ type Message struct {
 	Rights  api.Rights  `json:"rights,omitempty"` // the sender's at the time; a person's are api.Free
 	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
 
-	// Passes are by recipient, for a message that is about to be stored. Each Delivery keeps its own.
+	// Passes holds each recipient's pass, by id, until the message is stored. From then on it is in the Delivery.
 	Passes map[string]Pass `json:"-"`
 }
 
@@ -53,7 +53,7 @@ func (m Message) Recipient(agent string) (Recipient, bool) {
 // Root is the id of the post that began a post's thread.
 func (m Message) Root() uint64 { return cmp.Or(m.Thread, m.ID) }
 
-// Present returns a message as clients get it.
+// Present converts a stored message to the form in which clients get it.
 func (s *Store) Present(m Message) api.Message {
 	shown := api.Message{ID: m.ID, From: m.From.Name, Text: m.Text, Sent: m.Sent, ReplyTo: m.ReplyTo, Channel: m.Channel, Thread: m.Thread}
 	shown.Label = m.Label
@@ -85,7 +85,8 @@ func (s *Store) Add(batch ...*Message) error {
 	return updateEach(s, batch, func(tx *bolt.Tx, m *Message) error { return s.add(tx, m) })
 }
 
-// AddAnswer is Add for a message that may answer one of the awaited questions, oldest first.
+// AddAnswer is Add for a message that may be an answer. awaited lists the messages to its sender for
+// whose reply a `relay send --wait` is waiting, oldest first.
 func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
 	return s.update(func(tx *bolt.Tx) error { return s.add(tx, m, awaited...) })
 }
@@ -97,7 +98,7 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
 	if m.Purpose == api.PurposeNotice {
 		return nil
 	}
-	return noteExchange(tx, *m, awaited)
+	return noteAnswerAndPasses(tx, *m, awaited)
 }
 
 // insert stores a message under the next id, without regard to what it answers.

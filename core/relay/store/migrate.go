@@ -62,7 +62,7 @@ func migrateStep(tx *bolt.Tx) (done bool, _ error) {
 	if indexed, err := indexDeliveries(tx); indexed > 0 || err != nil {
 		return false, err
 	}
-	return true, errors.Join(moveHeldIntoLog(tx), dropClosedAsks(tx), datePeople(tx), writeVersion(tx, currentVersion))
+	return true, errors.Join(moveHeldIntoLog(tx), dropClosedQuestions(tx), setPeopleSeen(tx), writeVersion(tx, currentVersion))
 }
 
 // indexDeliveries adds the deliveries of the messages that the first release stored, since it kept
@@ -118,8 +118,8 @@ func decodeHeldApart(data []byte) (Message, error) {
 	return m, nil
 }
 
-// dropClosedAsks removes the questions that a release with no bucket asks has answered or deleted.
-func dropClosedAsks(tx *bolt.Tx) error {
+// dropClosedQuestions removes the questions that a release with no bucket asks has answered or deleted.
+func dropClosedQuestions(tx *bolt.Tx) error {
 	var closed []entry
 	for key := range asks.each(tx, "", nil) {
 		delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
@@ -130,9 +130,9 @@ func dropClosedAsks(tx *bolt.Tx) error {
 	return deleteEntries(tx, closed)
 }
 
-// datePeople sets Seen for this machine's people, which early releases did not store. The time
+// setPeopleSeen sets Seen for this machine's people, which early releases did not store. The time
 // after which an absent person is forgotten then counts from the migration.
-func datePeople(tx *bolt.Tx) error {
+func setPeopleSeen(tx *bolt.Tx) error {
 	all, err := decodeAll[Agent](tx, agents)
 	if err != nil {
 		return unreadable(agents)

@@ -152,7 +152,7 @@ func TestWhatTheFirstReleaseChangedAfterALaterOneIsMigratedToo(t *testing.T) {
 	if question, err := s.Delivery(web.ID, answered); question.Reply != answer {
 		t.Errorf("got %+v, %v", question, err)
 	}
-	if asks, err := s.Asks(); len(asks) != 1 || asks[0].ID != open || err != nil {
+	if asks, err := s.OpenQuestions(); len(asks) != 1 || asks[0].ID != open || err != nil {
 		t.Errorf("the open questions are %+v, %v", asks, err)
 	}
 }

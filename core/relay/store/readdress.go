@@ -6,7 +6,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// PassOnKept readdresses the unread messages that were kept for an ended session.
+// PassOnKept gives the unread messages that were sent to an ended session with --later to the
+// session that has taken over its role.
 func (s *Store) PassOnKept(from string, heir Identity) error {
 	kept, err := query(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
 		for id := range unread.ids(tx, from, 0) {

@@ -10,7 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// Pass is why a message may reach a recipient whatever their rights are.
+// Pass is why a message needs no approval, even if its recipient has more rights than its sender.
 type Pass string
 
 // The passes. Most messages have none.
@@ -28,12 +28,12 @@ func (p Pass) Known() Pass {
 	return ""
 }
 
-// noteExchange is noteAnswer for a new message, and also records what it means for the exchanges
-// that its sender is in. It runs in the transaction that stores the message, so that two cannot both
-// be the one answer.
-func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
+// noteAnswerAndPasses records which question a new message answers, and gives the message the pass
+// Invited where its recipient is waiting to hear from its sender. It runs in the transaction that
+// stores the message, so that two messages cannot both be the one answer that needs no approval.
+func noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
 	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
-	open := openQuestions(tx, m, awaited, recent)
+	open := questionsInHand(tx, m, awaited, recent)
 	question, found := answered(tx, m, awaited)
 	if found {
 		if err := recordAnswer(tx, m, question); err != nil {
@@ -46,8 +46,8 @@ func noteExchange(tx *bolt.Tx, m Message, awaited []uint64) error {
 	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))
 }
 
-// noteInvited gives a message a pass to each recipient who invited it. The question is the message
-// that it answers, if any.
+// noteInvited gives a message the pass Invited for each recipient whose message or post it answers,
+// or whose question its sender is working on. question is the message that it answers, if any.
 func noteInvited(tx *bolt.Tx, m Message, question Delivery, open, recent []Delivery) error {
 	for _, to := range m.To {
 		followsPost, err := followPost(tx, m, to.ID, recent)
@@ -65,8 +65,8 @@ func noteInvited(tx *bolt.Tx, m Message, question Delivery, open, recent []Deliv
 	return nil
 }
 
-// noteAskedBack keeps an exchange going when a question in return takes the place of its answer,
-// and ends it with the real answer.
+// noteAskedBack handles a question that is answered with another question. The first question is marked
+// AskedBack, so that its recipient may go on writing to the asker. The real answer clears the mark.
 func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Delivery) (err error) {
 	if m.Ask && question.ID != 0 {
 		return editDelivery(tx, m.From.ID, question.ID, func(d *Delivery) {
@@ -82,9 +82,9 @@ func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Del
 	return err
 }
 
-// openQuestions returns the questions that a message's sender has read or names, and has not
-// given a final answer to.
-func openQuestions(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery) (open []Delivery) {
+// questionsInHand returns the questions that a message's sender is working on: those that the sender
+// has read, or that the message replies to, and that have had no final answer.
+func questionsInHand(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery) (open []Delivery) {
 	for _, id := range slices.AppendSeq(slices.Clone(awaited), asks.ids(tx, m.From.ID, 0)) {
 		question, err := loadDelivery(tx, m.From.ID, id)
 		if err == nil && question.Reply == 0 && !question.IsWithheld() && (!question.Unread || id == m.ReplyTo) {

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"errors"
+
+	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+// OpenQuestions returns each delivery whose sender wants an answer and has not had it, by recipient and then oldest first.
+func (s *Store) OpenQuestions() (open []Delivery, err error) {
+	err = s.view(func(tx *bolt.Tx) error {
+		return asks.in(tx).ForEach(func(key, _ []byte) error {
+			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+			open = append(open, delivery)
+			return err
+		})
+	})
+	return open, err
+}
+
+// CloseQuestions takes questions off the list of those that are open, with no answer.
+func (s *Store) CloseQuestions(questions []Delivery) error {
+	return updateEach(s, questions, func(tx *bolt.Tx, question Delivery) error {
+		return asks.in(tx).Delete(listKey(question.To, question.ID))
+	})
+}
+
+// AddNotice stores a notice about unanswered questions. In the same transaction it notes the reason
+// that the notice gives for each question, so that the asker is told each reason once.
+func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.WaitReason) error {
+	return s.update(func(tx *bolt.Tx) error {
+		for question, reason := range told {
+			delivery, err := loadDelivery(tx, question.To, question.ID)
+			if err != nil {
+				return err
+			}
+			if delivery.Reply != 0 {
+				return ErrAnswered
+			}
+			delivery.Noticed = append(delivery.Noticed, reason)
+			if err := received.put(tx, listKey(question.To, question.ID), delivery); err != nil {
+				return err
+			}
+			if delivery.There.Failed() { // no answer can come, and the asker now knows
+				if err := asks.in(tx).Delete(listKey(question.To, question.ID)); err != nil {
+					return err
+				}
+			}
+		}
+		return s.add(tx, notice)
+	})
+}
+
+// ErrAnswered refuses a notice that an answer has overtaken.
+var ErrAnswered = errors.New("the question has been answered")
