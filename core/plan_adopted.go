@@ -20,7 +20,7 @@ func (b *builder) backUpAdopted(steps []tool.Step) {
 			continue
 		}
 		backup := step.Path + ".relay-backup-" + digest[:8]
-		b.Sweep(backup)
+		b.RemoveTempFiles(backup)
 		if b.View.Kind(backup) == disk.Absent {
 			b.Put(backup, disk.State{}, disk.NewFile(step.Before.Data, 0o600), edit.Opaque, "a copy of the adopted file, in case you had edited it")
 			b.Steps[len(b.Steps)-1].Tool = step.Tool

@@ -99,7 +99,7 @@ func buildSteps(home home, goal goal) (*stepList, error) {
 	tidy = slices.Concat(tidy, folders)
 	intent, final := b.recordSteps(len(steps)+len(tidy)+len(erasures) > 0, ownFolders)
 
-	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.Scratch), backups, opening, intent, steps))
+	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.TempFiles), backups, opening, intent, steps))
 	b.plan.Tidy = slices.Concat(tidy, final, erasures, ownFolders, discards(b.markers))
 	b.plan.erasuresFrom = len(tidy) + len(final)
 	b.plan.erasuresTo = b.plan.erasuresFrom + len(erasures)
@@ -132,7 +132,7 @@ func newBuilder(home home, goal goal) *builder {
 	b.Final = b.Intent.Clone()
 
 	b.own = tool.Report{Tool: ownTool, Title: "Probe", Path: goal.Choices.Probe}
-	b.Sweep(b.Folder.Settings(), b.Folder.Rules())
+	b.RemoveTempFiles(b.Folder.Settings(), b.Folder.Rules())
 	b.adoptLeftovers()
 	return b
 }

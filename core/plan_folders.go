@@ -111,7 +111,7 @@ func (b *builder) goneAndNeeded(steps []tool.Step) (gone, needed map[string]bool
 			needed[dir] = true
 		}
 	}
-	for _, path := range slices.Concat(b.Scratch, b.markers, b.Intent.Sockets, []string{b.Folder.Settings(), b.Folder.Rules()}) {
+	for _, path := range slices.Concat(b.TempFiles, b.markers, b.Intent.Sockets, []string{b.Folder.Settings(), b.Folder.Rules()}) {
 		gone[path] = true
 	}
 	for _, dir := range b.relayFolders() {

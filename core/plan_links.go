@@ -24,7 +24,7 @@ func (b *builder) saveLink() error {
 	if err != nil {
 		return problem.New(path, err, "Make it readable, or move it away, then run the command again.")
 	}
-	b.Sweep(path)
+	b.RemoveTempFiles(path)
 	b.Put(path, before, disk.NewFile(b.Link.Encode(), 0o600), linkFormat{}, "the link's terms, and this machine's key for it")
 	return nil
 }

@@ -30,7 +30,7 @@ func (b *builder) isOurProbe(path string) bool {
 // installProbe plans our copy of the running program, and the folders that its relay needs.
 func (b *builder) installProbe() error {
 	for _, probe := range b.Intent.Probes {
-		b.Sweep(probe, host.FolderNote(probe))
+		b.RemoveTempFiles(probe, host.FolderNote(probe))
 	}
 	switch b.Operation {
 	case record.Disable:

@@ -90,7 +90,7 @@ func (b *builder) dropOriginals() {
 		if digest == "" || !ourFolder && !b.Stored.Mentions(digest) {
 			continue
 		}
-		b.Sweep(b.OriginalPath(digest))
+		b.RemoveTempFiles(b.OriginalPath(digest))
 		if saved, err := b.SavedOriginal(digest); err == nil && path == b.OriginalPath(digest) && !b.Final.Mentions(digest) && (b.SetUp || b.leaving()) {
 			b.Put(path, saved, disk.State{}, edit.Opaque, "a saved original, no longer needed")
 		}

@@ -55,7 +55,7 @@ func describeObstacle(session tool.Session, obstacle tool.Obstacle) (summary str
 	switch {
 	case session.Foreign: // it may have ended long ago, and nothing here can tell
 		found.Level = problem.Warning
-	case obstacle.Passing:
+	case obstacle.Temporary:
 		found.Level = problem.Warning
 	case !obstacle.Refuses:
 		found.Code = "session-holds"

@@ -91,7 +91,7 @@ func (p *planner) preserve(f *onDisk) {
 
 // caveats are what the person should know before this file is written.
 func (p *planner) caveats(f *onDisk) (notes []string) {
-	if p.Linked(f.path()) {
+	if p.Symlinked(f.path()) {
 		note := fmt.Sprintf("A link leads to %s. The link stays and that file is edited", p.Host.Short(f.target))
 		if !p.Choices.Portable() && len(ofKind(p.entries, Hook, Rule)) > 0 {
 			note += ", so this machine's paths go into what may be shared dotfiles"

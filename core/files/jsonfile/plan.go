@@ -51,7 +51,7 @@ func (p *planner) planFile(f *onDisk, wanted bool) {
 	}
 	report := tool.Report{Tool: p.Tool.ID, Title: p.Tool.Title, Path: f.path()}
 	if !elsewhere {
-		p.Sweep(f.place)
+		p.RemoveTempFiles(f.place)
 	}
 	if !wanted && !f.known {
 		p.noteCommands(f, f.text)
@@ -63,7 +63,7 @@ func (p *planner) planFile(f *onDisk, wanted bool) {
 		return
 	}
 	for _, folder := range f.folders {
-		p.Sweep(backupIn(folder))
+		p.RemoveTempFiles(backupIn(folder))
 	}
 	err := f.err
 	if err == nil {

@@ -42,7 +42,7 @@ func (c Copy) Obstacle() error {
 
 // Connect writes or updates the file, and returns what to record once that is done.
 func (c Copy) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
-	w.Sweep(c.Path)
+	w.RemoveTempFiles(c.Path)
 	report = c.Report(tool.Unchanged, c.Noun)
 	if c.movesAside() {
 		var note string
@@ -94,7 +94,7 @@ func (c Copy) Release(w *tool.Writes) (report tool.Report, memory Memory) {
 }
 
 func (c Copy) remove(w *tool.Writes) tool.Report {
-	w.Sweep(c.Path)
+	w.RemoveTempFiles(c.Path)
 	switch {
 	case c.Err != nil:
 		return c.Refusal(c.Err)

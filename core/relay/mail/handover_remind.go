@@ -129,7 +129,7 @@ func (d *Deliverer) remindSession(v roster.View, session roster.Agent, periods m
 		return 0, nil
 	}
 	newest := unread[0]
-	if holder, ok := session.Inbox.(tool.Holder); ok && !newest.Queued && holder.MayHold() {
+	if holder, ok := session.Inbox.(tool.Holder); ok && !newest.Queued && holder.HasHeld() {
 		return 0, d.Store.MarkDeclined(session.ID, unread)
 	}
 	if session.Status != api.StatusIdle || newest.Queued || v.Obstacle(session).Cause != "" {

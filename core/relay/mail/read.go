@@ -19,7 +19,7 @@ const defaultPosts = 50
 // Read returns the message that a pointer names, framed for its session, and marks it read, unless
 // the reader's tool leaves that to ConfirmRead. REF.N is the Nth page of a long one.
 func (o *Office) Read(v roster.View, reader roster.Agent, ref string) (api.Text, error) {
-	return o.read(v, reader, ref, !v.Output(reader).MayChange)
+	return o.read(v, reader, ref, !v.Output(reader).MayBeDamaged)
 }
 
 // ConfirmRead marks a page read once a hook has seen that its exact text reached the model.

@@ -71,8 +71,8 @@ func (*Fake) Limits() tool.Limits { return tool.Limits{} }
 // AwaitHold implements tool.Holder.
 func (*Fake) AwaitHold(context.Context) bool { return false }
 
-// MayHold implements tool.Holder.
-func (f *Fake) MayHold() bool { return f.Holds }
+// HasHeld implements tool.Holder.
+func (f *Fake) HasHeld() bool { return f.Holds }
 
 // Rig is a relay that does not listen, and knows no tool but Fake.
 type Rig struct {

@@ -19,12 +19,12 @@ func (v View) In(process proc.Process) (sessions []*Agent, runsAny bool) {
 	return sessions, len(sessions) > 0
 }
 
-// LeadOf returns the session whose teammate is the first among some processes. See tool.Lead.
+// LeadOf returns the session whose teammate is the first among some processes. See tool.TeamLead.
 func (v View) LeadOf(processes []proc.Process) (Agent, bool) {
 	for _, process := range processes {
 		arguments := sync.OnceValue(process.Arguments)
 		for i := range v.agents {
-			if lead, canLead := v.agents[i].Inbox.(tool.Lead); canLead && lead.Leads(arguments()) {
+			if lead, canLead := v.agents[i].Inbox.(tool.TeamLead); canLead && lead.Leads(arguments()) {
 				return v.agents[i], true
 			}
 		}

@@ -78,8 +78,8 @@ func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.C
 
 // Hints spells commands for a session. With the probe gone, every tool is handed curl.
 func (v View) Hints(session Agent) grant.Speller {
-	if hinter, ok := v.tools.ByID(session.Kind).(tool.Hinter); ok && v.speller.Probe != "" {
-		return hinter.Hints(v.setup.env(session.Kind), v.speller)
+	if respeller, ok := v.tools.ByID(session.Kind).(tool.Respeller); ok && v.speller.Probe != "" {
+		return respeller.Respell(v.setup.env(session.Kind), v.speller)
 	}
 	return v.speller
 }

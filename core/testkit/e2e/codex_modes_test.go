@@ -213,7 +213,7 @@ func TestCodexHeedsThePersonsRuleForTheProbesBaseName(t *testing.T) {
 			return model.Say("Done.")
 		}
 		probe := grant.Speller{Probe: filepath.Join(o.root, "sjö/bin/agent-relay-probe"), Socket: o.folder.Socket(os.Geteuid())}
-		return model.Run(codex.HintsOf(probe).Send("forbidden", "to", "alice"))
+		return model.Run(codex.Respell(probe).Send("forbidden", "to", "alice"))
 	})
 	o.mustRelay("init", "--yes", "--tools", "codex")
 	o.write(".codex/rules/default.rules", `prefix_rule(["agent-relay-probe", "relay", "send"], "forbidden")`)

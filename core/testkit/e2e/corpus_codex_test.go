@@ -12,7 +12,7 @@ var codexTrials = []askingTool{
 	{
 		id: "codex", version: codexVersion, prepare: sandboxedCodex,
 		shells:     []string{"bash"}, // it takes the account's shell, whatever SHELL says
-		hints:      codex.HintsOf,
+		hints:      codex.Respell,
 		cannotSend: []string{tooltest.HereDocumentCase},
 	},
 }

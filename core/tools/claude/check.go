@@ -39,8 +39,8 @@ func NewChecker(h host.Host, speller grant.Speller) *Checker {
 	return c
 }
 
-// routes returns the plain uses of the probe that must run, or those that must not.
-func (c *Checker) routes(mustRun bool) []command {
+// routeCases returns the plain uses of the probe that must run, or those that must not.
+func (c *Checker) routeCases(mustRun bool) []command {
 	return where(c.cases, func(t command) bool { return t.Route && t.MustRun == mustRun })
 }
 
@@ -51,16 +51,16 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 	all, findings := c.layersOf(settingsPath, userSettings)
 	hooked := all.hasReplyHook(c.replyHook())
 	findings = slices.Concat(findings,
-		stopped(all, c.routes(true)...),
+		checkBlockingRules(all, c.routeCases(true)...),
 		checkHooks(all, hooked),
 		checkInbound(all),
 		checkAutoMode(all),
 		c.checkSandbox(all),
-		letThrough(all, c.routes(false)...),
+		checkBroadAllows(all, c.routeCases(false)...),
 	)
 	if hooked { // it allows what the rules miss in these paths
 		if file, found := all.otherHook(c.replyHook(), filepath.Dir(settingsPath), beforeTool); found {
-			findings = append(findings, warning(file, OtherShellHook,
+			findings = append(findings, warning(file, codeOtherShellHook,
 				"A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours allows none, and long or oddly spaced replies ask.",
 				`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`))
 		}
@@ -75,7 +75,7 @@ func (c *Checker) layersOf(settingsPath string, userSettings []byte) (all layers
 		if layer.Scope == tool.Project && isFrom(layer, settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}
-		wellTyped := len(mistakesIn(layer)) == 0
+		wellTyped := len(typeErrorsIn(layer)) == 0
 		switch {
 		case layer.Err != nil:
 			findings = append(findings, unreadable(layer))
@@ -102,7 +102,7 @@ func unreadable(layer tool.Layer) problem.Finding {
 
 func mistyped(layer tool.Layer) problem.Finding {
 	const code, edit = "key-mistyped", "correct the value, or remove the key"
-	mistakes := firstFew(mistakesIn(layer), "; ")
+	mistakes := firstFew(typeErrorsIn(layer), "; ")
 	switch layer.Scope {
 	case tool.User:
 		return fault(layer, code, "Claude Code ignores this whole file, our hook and rules included: "+mistakes+".", edit)

@@ -19,11 +19,11 @@ func (all layers) disablesAutoMode() bool {
 
 func (all layers) mayStartInAutoMode() bool {
 	mode := all.strongest("permissions.defaultMode")
-	return (!mode.Exists() || Mode(mode.Str) == Auto) && !all.disablesAutoMode()
+	return (!mode.Exists() || permissionMode(mode.Str) == autoMode) && !all.disablesAutoMode()
 }
 
-// MayStartInAutoMode reports whether a login's sessions may, as they do unless told otherwise.
-func (c *Checker) MayStartInAutoMode(settingsPath string, userSettings []byte) bool {
+// mayStartInAutoMode reports whether a login's sessions may, as they do unless told otherwise.
+func (c *Checker) mayStartInAutoMode(settingsPath string, userSettings []byte) bool {
 	all, _ := c.layersOf(settingsPath, userSettings)
 	return all.mayStartInAutoMode()
 }

@@ -7,9 +7,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Explain returns, for each of VerifyCases, the likeliest reason why Claude Code would do the
+// explain returns, for each of VerifyCases, the likeliest reason why Claude Code would do the
 // wrong thing with it. Where the settings show none, the finding is empty.
-func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Finding {
+func (c *Checker) explain(settingsPath string, userSettings []byte) []problem.Finding {
 	all, _ := c.layersOf(settingsPath, userSettings)
 	reasons := make([]problem.Finding, len(c.cases))
 	for i, t := range c.cases {
@@ -26,24 +26,24 @@ func (c *Checker) Explain(settingsPath string, userSettings []byte) []problem.Fi
 
 func (c *Checker) whyStopped(all layers, t command) []problem.Finding {
 	login := all.login()
-	if len(mistakesIn(login)) > 0 {
+	if len(typeErrorsIn(login)) > 0 {
 		return []problem.Finding{mistyped(login)}
 	}
-	findings := stopped(all, t)
+	findings := checkBlockingRules(all, t)
 	if _, err := c.speller.Rules(); err != nil {
-		return append(findings, problem.Finding{Path: login.Path, Cause: fmt.Sprintf("No rule was written: %v.", err), Hint: plainerPath})
+		return append(findings, problem.Finding{Path: login.Path, Cause: fmt.Sprintf("No rule was written: %v.", err), Hint: plainerPathHint})
 	}
-	if !all.ruling().covers(allow, t) {
+	if !all.withEffectiveRules().covers(allow, t) {
 		findings = append(findings, problem.Drift("rules-missing", login.Path, "No rule in permissions.allow covers this command."))
 	}
 	if t.NeedsHook {
-		findings = append(findings, c.whyUnhooked(all)...)
+		findings = append(findings, c.whyHookDoesNotRun(all)...)
 	}
 	return append(findings, c.checkQuoting()...)
 }
 
-// whyUnhooked reports what keeps the reply hook from running.
-func (c *Checker) whyUnhooked(all layers) []problem.Finding {
+// whyHookDoesNotRun reports what keeps the reply hook from running.
+func (c *Checker) whyHookDoesNotRun(all layers) []problem.Finding {
 	findings := checkHooks(all, true)
 	if !all.hasReplyHook(c.replyHook()) {
 		findings = append(findings, problem.Drift("reply-hook-missing", all.login().Path, "The reply hook is not in hooks.PreToolUse."))
@@ -57,9 +57,9 @@ func (c *Checker) whyUnhooked(all layers) []problem.Finding {
 func (c *Checker) whyRun(all layers, t command) []problem.Finding {
 	var findings []problem.Finding
 	if t.NeedsHook {
-		findings = c.whyUnhooked(all)
+		findings = c.whyHookDoesNotRun(all)
 	}
-	findings = append(findings, letThrough(all, t)...)
+	findings = append(findings, checkBroadAllows(all, t)...)
 	if sandbox := all.strongest("sandbox.enabled"); sandbox.IsTrue() && !all.strongest("sandbox.autoAllowBashIfSandboxed").IsFalse() {
 		findings = append(findings, warning(sandbox, "sandbox-auto-allow", "The sandbox runs commands without asking.",
 			`set "sandbox.autoAllowBashIfSandboxed" to false`))

@@ -14,8 +14,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// OtherShellHook is the code of the warning that our reply hook yields to a hook of the person's.
-const OtherShellHook = "other-shell-hook"
+// codeOtherShellHook is the code of the warning that our reply hook yields to a hook of the person's.
+const codeOtherShellHook = "other-shell-hook"
 
 // checkHooks reports the settings that keep our hooks from running.
 func checkHooks(all layers, withReplyHook bool) []problem.Finding {

@@ -19,15 +19,15 @@ import (
 //go:embed keys.txt
 var keysFile string
 
-// key is what Claude Code requires of one value in a settings file.
-type key struct {
+// keySchema is what Claude Code requires of one value in a settings file.
+type keySchema struct {
 	takes    []string // types, and allowed texts in quotes; none for a value of any kind
 	required bool
-	members  map[string]*key
+	members  map[string]*keySchema
 }
 
-var knownKeys = sync.OnceValue(func() *key {
-	root := &key{members: map[string]*key{}}
+var knownKeys = sync.OnceValue(func() *keySchema {
+	root := &keySchema{members: map[string]*keySchema{}}
 	for line := range strings.Lines(keysFile) {
 		if strings.HasPrefix(line, "#") {
 			continue
@@ -36,7 +36,7 @@ var knownKeys = sync.OnceValue(func() *key {
 		fields, k := strings.Fields(line), root
 		for name := range strings.SplitSeq(fields[0], ".") {
 			if k.members[name] == nil {
-				k.members[name] = &key{members: map[string]*key{}}
+				k.members[name] = &keySchema{members: map[string]*keySchema{}}
 			}
 			k = k.members[name]
 		}
@@ -45,12 +45,12 @@ var knownKeys = sync.OnceValue(func() *key {
 	return root
 })
 
-// mistakesIn lists a layer's known keys that have the wrong type. One is enough for Claude Code to
+// typeErrorsIn lists a layer's known keys that have the wrong type. One is enough for Claude Code to
 // ignore the whole file.
-func mistakesIn(layer tool.Layer) []string { return knownKeys().mistakes("", layer.Result) }
+func typeErrorsIn(layer tool.Layer) []string { return knownKeys().typeErrors("", layer.Result) }
 
-// mistakes says what is wrong at or under path. It never repeats a value, which may be a secret.
-func (k *key) mistakes(path string, value gjson.Result) (found []string) {
+// typeErrors says what is wrong at or under path. It never repeats a value, which may be a secret.
+func (k *keySchema) typeErrors(path string, value gjson.Result) (found []string) {
 	if len(k.takes) > 0 && !slices.ContainsFunc(k.takes, func(kind string) bool { return isOfKind(value, kind) }) {
 		return []string{fmt.Sprintf("%s must be %s", quote(path[1:]), k.wanted())}
 	}
@@ -58,7 +58,7 @@ func (k *key) mistakes(path string, value gjson.Result) (found []string) {
 	switch {
 	case value.IsArray() && each != nil:
 		for i, item := range value.Array() {
-			found = append(found, each.mistakes(fmt.Sprintf("%s[%d]", path, i), item)...)
+			found = append(found, each.typeErrors(fmt.Sprintf("%s[%d]", path, i), item)...)
 		}
 	case value.IsObject():
 		object := value.Map()
@@ -69,7 +69,7 @@ func (k *key) mistakes(path string, value gjson.Result) (found []string) {
 		for _, name := range slices.Sorted(names) {
 			member := cmp.Or(each, k.members[name])
 			if inner, present := object[name]; present || member.required {
-				found = append(found, member.mistakes(path+"."+name, inner)...)
+				found = append(found, member.typeErrors(path+"."+name, inner)...)
 			}
 		}
 	}
@@ -93,7 +93,7 @@ func isOfKind(value gjson.Result, kind string) bool {
 	return kind == "null"
 }
 
-func (k *key) wanted() string {
+func (k *keySchema) wanted() string {
 	words := map[string]string{
 		"boolean": "true or false", "strings": "a list of strings", "string": "a string",
 		"number": "a number", "count": "a whole number from 1", "list": "a list", "object": "an object",

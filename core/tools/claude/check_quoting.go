@@ -8,7 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-const plainerPath = "If the path is under your home, run `relay init --portable`. Otherwise choose a plainer one, through AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
+const plainerPathHint = "If the path is under your home, run `relay init --portable`. Otherwise choose a plainer one, through AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 
 // checkQuoting warns of paths for which our rules match only some commands. When a command
 // holds a line break or what looks like a variable, Claude Code quotes its words afresh before
@@ -16,7 +16,7 @@ const plainerPath = "If the path is under your home, run `relay init --portable`
 func (c *Checker) checkQuoting() []problem.Finding {
 	for _, path := range []string{c.speller.Probe, c.speller.Socket} {
 		written := strings.TrimPrefix(c.speller.Written(path), "~")
-		warning := problem.Finding{Level: problem.Warning, Code: "path-requoted", Path: path, Hint: plainerPath}
+		warning := problem.Finding{Level: problem.Warning, Code: "path-requoted", Path: path, Hint: plainerPathHint}
 		switch {
 		case strings.Contains(written, "$"):
 			warning.Cause = "This path holds a $, so Claude requotes each command before matching it: the rules then miss some replies, and match other quotings of a read."

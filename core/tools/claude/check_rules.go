@@ -43,25 +43,25 @@ func (all layers) stops(commands ...command) bool {
 	return all.covers(ask, commands...) || all.covers(deny, commands...)
 }
 
-// lock returns the layer that lets only an administrator's rules count.
-func (all layers) lock() (tool.Layer, bool) {
+// managedRulesOnly returns the layer that lets only an administrator's rules count.
+func (all layers) managedRulesOnly() (tool.Layer, bool) {
 	lock := all.only(tool.Managed).strongest("allowManagedPermissionRulesOnly")
 	return lock, lock.IsTrue()
 }
 
-// ruling returns the layers whose permission rules count.
-func (all layers) ruling() layers {
-	if _, locked := all.lock(); locked {
+// withEffectiveRules returns the layers whose permission rules count.
+func (all layers) withEffectiveRules() layers {
+	if _, locked := all.managedRulesOnly(); locked {
 		return all.only(tool.Managed)
 	}
 	return all
 }
 
-// stopped reports what keeps the wanted cases from running unprompted, our rules being in place.
-func stopped(all layers, wanted ...command) (findings []problem.Finding) {
-	ruling := all.ruling()
+// checkBlockingRules reports what keeps the wanted cases from running unprompted, our rules being in place.
+func checkBlockingRules(all layers, wanted ...command) (findings []problem.Finding) {
+	ruling := all.withEffectiveRules()
 	lacksRule := func(c command) bool { return !ruling.covers(allow, c) }
-	if layer, locked := all.lock(); locked && slices.ContainsFunc(wanted, lacksRule) {
+	if layer, locked := all.managedRulesOnly(); locked && slices.ContainsFunc(wanted, lacksRule) {
 		findings = append(findings, fault(layer, "managed-rules-only",
 			`"allowManagedPermissionRulesOnly" is on, so Claude Code ignores our rules and asks.`,
 			"add our rules to the managed settings (`relay init --dry-run` shows them)"))
@@ -80,9 +80,9 @@ func stopped(all layers, wanted ...command) (findings []problem.Finding) {
 	return findings
 }
 
-// letThrough reports the allow rules that run any of the unwanted cases unprompted.
-func letThrough(all layers, unwanted ...command) (findings []problem.Finding) {
-	ruling := all.ruling()
+// checkBroadAllows reports the allow rules that run any of the unwanted cases unprompted.
+func checkBroadAllows(all layers, unwanted ...command) (findings []problem.Finding) {
+	ruling := all.withEffectiveRules()
 	unstopped := where(unwanted, func(c command) bool { return !ruling.stops(c) })
 	for _, layer := range slices.Backward(ruling) {
 		if rules, which := blame(layer, allow, unstopped, len(unwanted)); rules != "" {

@@ -56,7 +56,7 @@ func resolved(path string) string {
 }
 
 func (c *Checker) probeIsExcluded(all layers) bool {
-	inside := c.routes(true)
+	inside := c.routeCases(true)
 	for _, text := range all.union("sandbox.excludedCommands") {
 		pattern := bashPattern(text)
 		inside = slices.DeleteFunc(inside, func(t command) bool { return pattern.Allows(t.parsed) })

@@ -175,7 +175,7 @@ func TestNoFindingQuotesARuleThatHoldsASecret(t *testing.T) {
 		list := rapid.SampledFrom([]string{"allow", "ask", "deny"}).Draw(t, "list")
 		text, err := json.Marshal(map[string]any{"permissions": map[string]any{list: rules}})
 		testkit.Must(t, err)
-		if shown := fmt.Sprint(checker.Check(path, text), checker.Explain(path, text)); strings.Contains(shown, "hunter2") || !strings.Contains(shown, "*relay*") {
+		if shown := fmt.Sprint(checker.Check(path, text), checker.explain(path, text)); strings.Contains(shown, "hunter2") || !strings.Contains(shown, "*relay*") {
 			t.Fatalf("%s gives %s", text, shown)
 		}
 	})
@@ -250,7 +250,7 @@ func TestExplain(t *testing.T) {
 	} {
 		h, path, text := files{"user": c.user}.install(t)
 		row := slices.IndexFunc(VerifyCases(checkedSpeller), func(t verify.Case) bool { return t.Name == c.tried })
-		if got := NewChecker(h, checkedSpeller).Explain(path, text)[row]; got.Code != c.want {
+		if got := NewChecker(h, checkedSpeller).explain(path, text)[row]; got.Code != c.want {
 			t.Errorf("%s, %s: got %v, want %q", c.user, c.tried, got, c.want)
 		}
 	}

@@ -47,7 +47,7 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 		logins = slices.Insert(logins, 0, defaultLogin(h))
 	}
 
-	wanted := env.Wants(ID, request)
+	wanted := env.StartsTicked(ID, request)
 	targets := make([]tool.Target, len(logins))
 	for i, login := range logins {
 		targets[i] = describeLogin(h, chosen, login)

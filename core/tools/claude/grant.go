@@ -15,19 +15,19 @@ import (
 // spellerFor spells the hooks, rules and hints of a setup, as its options have them.
 func spellerFor(h host.Host, choices record.Choices) grant.Speller {
 	speller := tool.Env{Host: h}.Speller(choices)
-	speller.Plain = choices.ExternalProbe && choices.Options[PlainCommands]
+	speller.Plain = choices.ExternalProbe && choices.Options[plainCommandsID]
 	return speller
 }
 
-// HasReplyHook reports whether a setup includes the reply hook, which only the built-in probe
+// includesReplyHook reports whether a setup includes the reply hook, which only the built-in probe
 // can run, and which goes no further than the rules do.
-func HasReplyHook(h host.Host, choices record.Choices) bool {
+func includesReplyHook(h host.Host, choices record.Choices) bool {
 	_, err := spellerFor(h, choices).Rules()
-	return choices.Options[ReplyHook] && !choices.ExternalProbe && err == nil
+	return choices.Options[replyHookID] && !choices.ExternalProbe && err == nil
 }
 
-// Hints implements tool.Hinter.
-func (Tool) Hints(env tool.Env, speller grant.Speller) grant.Speller {
+// Respell implements tool.Respeller.
+func (Tool) Respell(env tool.Env, speller grant.Speller) grant.Speller {
 	speller.Home = spellerFor(env.Host, env.Recorded).Home
 	return speller
 }
@@ -49,7 +49,7 @@ func setupOf(env tool.Env, choices record.Choices) setup {
 	if choices.ExternalProbe {
 		s.sessionHook = s.speller.BareHook(VerbSessionHook)
 	}
-	if HasReplyHook(env.Host, choices) {
+	if includesReplyHook(env.Host, choices) {
 		s.replyHook = s.speller.PermissionHook(VerbReplyHook)
 	}
 	return s
@@ -63,7 +63,7 @@ func (s setup) slots() []jsonfile.Slot {
 	}
 	reply := jsonfile.Slot{
 		Kind: jsonfile.Hook, Path: replyHooksPath, Verb: VerbReplyHook, Matcher: "Bash",
-		If: ReplyHookCondition, FormerIf: "Bash(" + s.speller.AnyCommand() + ")",
+		If: replyHookCondition, FormerIf: "Bash(" + s.speller.AnyCommand() + ")",
 		Noun: "reply hook", Code: "reply-hook", Meaning: "Hook: let long replies run",
 	}
 	if s.replyHook != "" {
@@ -114,7 +114,7 @@ func (s setup) checkGrant() (findings problem.Findings) {
 	}
 	oddSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
 	if s.replyHook == "" && strings.ContainsFunc(s.speller.Written(s.Probe)+s.speller.Written(s.Socket), oddSpace) {
-		findings.Warn("path-has-odd-space", "", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPaths)
+		findings.Warn("path-has-odd-space", "", "The probe's or the socket's path holds a no-break or other special space, for which Claude will ask despite the rules.", tool.PlainerPathsHint)
 	}
 	if !s.ExternalProbe && s.replyHook == "" {
 		findings.Warn("no-reply-hook", "", "The reply hook is off, so Claude asks before a long or oddly spaced reply, but not before one that sends a project's file.", "To add it, run `relay init --reply-hook`.")

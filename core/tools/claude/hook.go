@@ -14,22 +14,22 @@ const (
 	VerbReplyHook   = "claude-reply-hook"
 )
 
-// ReplyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
+// replyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
 // The probe is left out of it, because a rule sees through quotes and wrappers such as nice, and
 // an "if" does not.
-const ReplyHookCondition = "Bash(* relay * --socket *)"
+const replyHookCondition = "Bash(* relay * --socket *)"
 
 // inputTimeout is for a caller that leaves standard input open and says nothing.
 const inputTimeout = 100 * time.Millisecond
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){VerbSessionHook: introduce, VerbReplyHook: runReplyHook}
+	return map[string]func(tool.HookRun){VerbSessionHook: runSessionHook, VerbReplyHook: runReplyHook}
 }
 
-// introduce tells a starting session its name and its commands. It lets Claude finish writing, which
+// runSessionHook tells a starting session its name and its commands. It lets Claude finish writing, which
 // would fail if the hook had gone. The event is not needed: the kernel tells the relay who is asking.
-func introduce(run tool.HookRun) {
+func runSessionHook(run tool.HookRun) {
 	read := make(chan bool, 1)
 	go func() { read <- run.ReadEvent(new(json.RawMessage), api.MaxText) }()
 	select {

@@ -26,11 +26,11 @@ var (
 
 // replyHookEvent is what Claude Code tells the hook.
 type replyHookEvent struct {
-	Name     string `json:"hook_event_name"`
-	Tool     string `json:"tool_name"`
-	Mode     Mode   `json:"permission_mode"`
-	Subagent string `json:"agent_id"`
-	Dir      string `json:"cwd"`
+	Name     string         `json:"hook_event_name"`
+	Tool     string         `json:"tool_name"`
+	Mode     permissionMode `json:"permission_mode"`
+	Subagent string         `json:"agent_id"`
+	Dir      string         `json:"cwd"`
 	// The model writes these keys, and a struct would also take "Command" for "command".
 	Input map[string]any `json:"tool_input"`
 }
@@ -60,12 +60,12 @@ func (e replyHookEvent) answer(h host.Host, speller grant.Speller) string {
 		// Claude Code applies ask and deny rules after the hook, but misses some in the very
 		// commands that it cannot parse. So the hook applies them too.
 		session, sawFlags := e.session(h)
-		if sawFlags && e.Input["dangerouslyDisableSandbox"] != true && !session.Overrules(command, speller.PermissionHook(VerbReplyHook), e.Mode) {
+		if sawFlags && e.Input["dangerouslyDisableSandbox"] != true && !session.overrules(command, speller.PermissionHook(VerbReplyHook), e.Mode) {
 			return allowAnswer
 		}
 	case grant.Ask:
 		// Claude Code would show this prompt even in the mode that shows no other.
-		if session, _ := e.session(h); e.Mode != Bypass && !session.OwnRulesDecide(grant.ProbeCalls(speller, command), e.Mode) {
+		if session, _ := e.session(h); e.Mode != bypassMode && !session.ownRulesDecide(grant.ProbeCalls(speller, command), e.Mode) {
 			return askAnswer
 		}
 	case grant.Unrelated:

@@ -10,13 +10,13 @@ import (
 // anyCommand is covered only by a rule for the whole shell, such as Bash or Bash(*).
 var anyCommand = command{parsed: NewBashCommand("someprogram someargument")}
 
-// Overrules reports whether the session's flags or settings may keep our allow rules from deciding
+// overrules reports whether the session's flags or settings may keep our allow rules from deciding
 // a command: the rule was removed or is suspended, an ask or deny rule matches, or the person may have
 // a hook of their own for it.
-func (s sessionSettings) Overrules(line, replyHook string, mode Mode) bool {
+func (s sessionSettings) overrules(line, replyHook string, mode permissionMode) bool {
 	all := s.layers
 	_, classified := all.classifiesAllShell()
-	if classified && mode == Auto || s.hasUnknownSettings() || s.flags.loadPlugins() {
+	if classified && mode == autoMode || s.hasUnknownSettings() || s.flags.loadPlugins() {
 		return true
 	}
 	if _, found := all.otherHook(replyHook, s.login, beforeTool); found {
@@ -24,19 +24,19 @@ func (s sessionSettings) Overrules(line, replyHook string, mode Mode) bool {
 	}
 	call := commandOf(line)
 	// A hook that came from a file which we do not read has its rules there too.
-	_, locked := all.lock()
+	_, locked := all.managedRulesOnly()
 	rulesAreKnown := locked || all.hasReplyHook(replyHook)
-	return all.stops(call) || rulesAreKnown && !all.ruling().covers(allow, call)
+	return all.stops(call) || rulesAreKnown && !all.withEffectiveRules().covers(allow, call)
 }
 
-// OwnRulesDecide reports whether some calls are settled without our allow rules: the person's
+// ownRulesDecide reports whether some calls are settled without our allow rules: the person's
 // rules deny one of them, or allow them all.
-func (s sessionSettings) OwnRulesDecide(calls []string, mode Mode) bool {
+func (s sessionSettings) ownRulesDecide(calls []string, mode permissionMode) bool {
 	// A rule that Claude Code does not apply would leave the command to ours.
-	all := where(s.layers, func(file tool.Layer) bool { return file.Scope != tool.Project || len(mistakesIn(file)) == 0 })
-	ownAllows := slices.DeleteFunc(all.ruling().union(allow.key()), func(rule string) bool {
+	all := where(s.layers, func(file tool.Layer) bool { return file.Scope != tool.Project || len(typeErrorsIn(file)) == 0 })
+	ownAllows := slices.DeleteFunc(all.withEffectiveRules().union(allow.key()), func(rule string) bool {
 		_, ours := grant.ParseRule(rule, s.host.Home())
-		return ours || mode == Auto && ParseBashRule(rule).Allows(anyCommand.parsed)
+		return ours || mode == autoMode && ParseBashRule(rule).Allows(anyCommand.parsed)
 	})
 	allAllowed := true
 	for _, line := range calls {

@@ -11,8 +11,8 @@ import (
 
 // The ids of the options that shape what a settings file holds.
 const (
-	ReplyHook     = "reply-hook"
-	PlainCommands = "plain-commands"
+	replyHookID     = "reply-hook"
+	plainCommandsID = "plain-commands"
 )
 
 var (
@@ -24,7 +24,7 @@ var (
 		OffUsage: "leave Claude Code's own hold on (default)",
 	}
 	replyHook = tool.Option{
-		ID:       ReplyHook,
+		ID:       replyHookID,
 		Label:    "Reply hook",
 		Meaning:  "Without it, Claude Code asks you before it sends a long or oddly spaced reply. The hook approves only relay's own commands, and your ask and deny rules still win.",
 		OnUsage:  "add the hook that lets long replies run unprompted (default in a new setup)",
@@ -38,7 +38,7 @@ var (
 		OffUsage: "spell paths in full",
 	}
 	plainCommands = tool.Option{
-		ID:       PlainCommands,
+		ID:       plainCommandsID,
 		Label:    "Newer Agent Relay commands",
 		Meaning:  "Allow the commands that Agent Relay hands out after its release 15.0.2, such as relay send, in place of socket-request.",
 		OnUsage:  "with --probe, allow the commands of Agent Relay's releases after 15.0.2",
@@ -77,7 +77,7 @@ func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
 				portable.ID:  true,
 			}
 		}
-		if env.Linked(jsonfile.PathIn(login)) {
+		if env.Symlinked(jsonfile.PathIn(login)) {
 			byDefault[portable.ID] = true
 		}
 	}

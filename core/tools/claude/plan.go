@@ -22,7 +22,7 @@ var directEntry = jsonfile.Entry{Kind: jsonfile.Setting, Path: "crossSessionInbo
 
 // Plan implements tool.Tool.
 func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	d := tool.NewDraft[state](env, want)
+	d := tool.NewResultBuilder[state](env, want)
 	setup := setupOf(env, want.Choices)
 	file := setup.settingsFile()
 	var wanted []string
@@ -50,13 +50,13 @@ func noteRestoredHold(env tool.Env, reports []tool.Report) {
 	for i, report := range reports {
 		login := filepath.Dir(report.Path)
 		isOurs := tool.StateOf[state](env.State).Files[login].DirectDelivery
-		if isOurs && report.Outcome == tool.Connected && accepts(jsonfile.TextIn(env, login)) {
+		if isOurs && report.Outcome == tool.Connected && acceptsInbound(jsonfile.TextIn(env, login)) {
 			reports[i].Notes = append(reports[i].Notes, `Setup takes out the "crossSessionInbound" that it added, which turned off Claude Code's own hold on messages. --direct-delivery keeps it.`)
 		}
 	}
 }
 
-func accepts(text []byte) bool { return gjson.GetBytes(text, directEntry.Path).Str == "accept" }
+func acceptsInbound(text []byte) bool { return gjson.GetBytes(text, directEntry.Path).Str == "accept" }
 
 // Lookalikes implements tool.Tool.
 func (Tool) Lookalikes(env tool.Env, found tool.Found) []tool.Lookalike {
@@ -78,7 +78,7 @@ func (s setup) describe(text []byte) string {
 	if s.replyHook != "" {
 		summary += ", reply hook"
 	}
-	if accepts(text) {
+	if acceptsInbound(text) {
 		summary += ", direct delivery"
 	}
 	return summary

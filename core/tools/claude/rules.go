@@ -48,8 +48,8 @@ func bashPattern(text string) BashRule {
 	return rule
 }
 
-// RuleForOnly returns the text of a rule that matches this command and no other.
-func RuleForOnly(c BashCommand) string {
+// ruleForOnly returns the text of a rule that matches this command and no other.
+func ruleForOnly(c BashCommand) string {
 	return bashTool + "(" + strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`).Replace(c.allowed[0].exact) + ")"
 }
 

@@ -46,9 +46,9 @@ func TestMatching(t *testing.T) {
 
 func TestOnlyMatchesItsCommandAlone(t *testing.T) {
 	for _, line := range []string{`p '$(a)' 'it'\''s'`, "p 'a\nb'", `p /a\ b`, `p "a\\b"`} {
-		rule := ParseBashRule(RuleForOnly(NewBashCommand(line)))
+		rule := ParseBashRule(ruleForOnly(NewBashCommand(line)))
 		if !rule.Allows(NewBashCommand(line)) || rule.Allows(NewBashCommand(line+" more")) {
-			t.Errorf("%s does not match exactly %q", RuleForOnly(NewBashCommand(line)), line)
+			t.Errorf("%s does not match exactly %q", ruleForOnly(NewBashCommand(line)), line)
 		}
 	}
 }

@@ -77,9 +77,9 @@ func (s session) describe(h host.Host, parked map[string]session) tool.Session {
 	}
 	if !described.Hidden && !s.Foreign {
 		s.settings = s.readSettings(h)
-		seen := s.follow()
+		seen := s.readTranscript()
 		mode := s.latestMode(seen)
-		described.Rights, s.bypasses = s.settings.Rights(mode), s.settings.Bypasses(mode)
+		described.Rights, s.bypasses = s.settings.rights(mode), s.settings.bypasses(mode)
 		if described.Status == api.StatusIdle {
 			described.LastTurn, described.Turns = s.lastTurn(seen), seen.turns
 		}
@@ -123,9 +123,9 @@ func (s session) givenName() string {
 	return ""
 }
 
-var _ tool.Lead = session{}
+var _ tool.TeamLead = session{}
 
-// Leads implements tool.Lead. A teammate in a pane of its own writes no session file, so only its
+// Leads implements tool.TeamLead. A teammate in a pane of its own writes no session file, so only its
 // command line says which session started it.
 func (s session) Leads(arguments []string) bool {
 	const flag = "--parent-session-id"

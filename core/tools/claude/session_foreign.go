@@ -10,9 +10,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// foreignLife is how long after its last change a session file is trusted when its process is in
+// foreignSessionTimeout is how long after its last change a session file is trusted when its process is in
 // another container or machine, and so cannot be checked.
-const foreignLife = 24 * time.Hour
+const foreignSessionTimeout = 24 * time.Hour
 
 // ownDomain returns this machine's id and this process's pid namespace. Either may be empty.
 var ownDomain = sync.OnceValues(func() (machine, namespace string) {
@@ -34,5 +34,5 @@ func isForeign(pidDomain string) bool {
 // showsSignsOfLife stands in for a check of the process, since a killed session leaves its
 // session file behind.
 func (s session) showsSignsOfLife() bool {
-	return time.Since(s.Written) < foreignLife || s.hasSocket()
+	return time.Since(s.Written) < foreignSessionTimeout || s.hasSocket()
 }

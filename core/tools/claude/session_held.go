@@ -20,29 +20,29 @@ const (
 	decisionPoll = 20 * time.Millisecond
 )
 
-// takeHold learns from a warning that a pointer was held, and why our idea of the mode was wrong.
-func (h *history) takeHold(warning string, at time.Time) {
+// applyHoldWarning learns from a warning that a pointer was held, and why our idea of the mode was wrong.
+func (h *transcriptReader) applyHoldWarning(warning string, at time.Time) {
 	if !strings.HasPrefix(warning, heldWarning) || !strings.Contains(warning, heldPointer) {
 		return
 	}
 	h.held = at
 	if strings.Contains(warning, heldInBypass) {
-		h.mode = sign{Bypass, at}
+		h.mode = observedMode{bypassMode, at}
 	} else if strings.Contains(warning, heldElsewhere) { // we declare a mode only to a session that bypasses
-		h.mode = sign{UnknownMode, at}
+		h.mode = observedMode{unknownMode, at}
 	}
 }
 
 // holdsLatest reports whether Claude Code held the latest delivery.
-func (p progress) holdsLatest() bool { return !p.held.IsZero() && !p.held.Before(p.delivered) }
+func (p transcriptState) holdsLatest() bool { return !p.held.IsZero() && !p.held.Before(p.delivered) }
 
-// MayHold implements tool.Holder.
-func (s session) MayHold() bool { return s.follow().holdsLatest() }
+// HasHeld implements tool.Holder.
+func (s session) HasHeld() bool { return s.readTranscript().holdsLatest() }
 
 // AwaitHold implements tool.HoldAwaiter. Only a session that can bypass has two classes to confuse.
 func (s session) AwaitHold(ctx context.Context) bool {
-	for s.settings.CanBypass() || s.bypasses {
-		if seen := s.follow(); seen.holdsLatest() || !seen.taken.Before(seen.delivered) {
+	for s.settings.canBypass() || s.bypasses {
+		if seen := s.readTranscript(); seen.holdsLatest() || !seen.taken.Before(seen.delivered) {
 			return seen.holdsLatest()
 		}
 		select {
@@ -56,12 +56,12 @@ func (s session) AwaitHold(ctx context.Context) bool {
 
 // heldForItsMode is the obstacle of a session that is asking its person about a pointer.
 func (s session) heldForItsMode() tool.Obstacle {
-	if seen := s.follow(); api.Status(s.Status) != api.StatusWaiting || !seen.held.After(seen.taken) {
+	if seen := s.readTranscript(); api.Status(s.Status) != api.StatusWaiting || !seen.held.After(seen.taken) {
 		return tool.Obstacle{}
 	}
 	return tool.Obstacle{
-		Passing: true,
-		Cause:   "Claude Code held one, because the session's permission mode changed after its last turn",
-		Hint:    `Choose "Deliver this message" there.`,
+		Temporary: true,
+		Cause:     "Claude Code held one, because the session's permission mode changed after its last turn",
+		Hint:      `Choose "Deliver this message" there.`,
 	}
 }

@@ -10,16 +10,16 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// sign is a permission mode that a session was seen in, and when. Changing the mode with Shift+Tab
+// observedMode is a permission mode that a session was seen in, and when. Changing the mode with Shift+Tab
 // writes nothing, so the latest sign can be out of date.
-type sign struct {
-	mode Mode
+type observedMode struct {
+	mode permissionMode
 	at   time.Time
 }
 
 // noteMode runs in a hook. It writes the session's mode to a small file, the note, beside the
 // session's inbox socket. The transcript has only the mode in which a turn began, and is written late.
-func noteMode(h host.Host, mode Mode) {
+func noteMode(h host.Host, mode permissionMode) {
 	socket := h.Getenv("CLAUDE_CODE_MESSAGING_SOCKET")
 	if socket == "" || mode == "" {
 		return
@@ -35,25 +35,25 @@ func noteMode(h host.Host, mode Mode) {
 func notePath(socket string) string { return socket + ".agent-relay" }
 
 // notedMode returns the zero sign if no hook of this session has left one.
-func (s session) notedMode() sign {
+func (s session) notedMode() observedMode {
 	text, _ := disk.ReadFile(notePath(s.Socket), maxSessionFile)
 	mode, written, _ := strings.Cut(string(text), " ")
 	at, err := time.Parse(time.RFC3339Nano, written)
 	if err != nil || at.Before(s.started()) {
-		return sign{}
+		return observedMode{}
 	}
-	return sign{Mode(mode), at}
+	return observedMode{permissionMode(mode), at}
 }
 
 // latestMode returns the mode in the transcript or in the hook's note, whichever is later. With
 // neither, it returns the mode in which the session started.
-func (s session) latestMode(seen progress) Mode {
+func (s session) latestMode(seen transcriptState) permissionMode {
 	latest := seen.mode
 	if noted := s.notedMode(); noted.at.After(latest.at) {
 		latest = noted
 	}
 	if latest.mode == "" {
-		return s.settings.StartingMode(seen.earlierMode)
+		return s.settings.startingMode(seen.earlierMode)
 	}
 	return latest.mode
 }

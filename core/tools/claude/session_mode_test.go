@@ -21,7 +21,7 @@ type conversation struct {
 
 func newConversation(t *testing.T) *conversation {
 	login := t.TempDir()
-	t.Cleanup(histories.Clear)
+	t.Cleanup(transcriptReaders.Clear)
 	return &conversation{t: t, session: session{
 		ID: "one", Login: login, Socket: filepath.Join(login, "inbox"), StartedAt: time.Now().UnixMilli(), Written: time.Now().Add(time.Hour),
 		settings: readSessionSettings(host.Host{ManagedDir: login}, login, []string{"claude", "--dangerously-skip-permissions"}),
@@ -33,30 +33,30 @@ func (c *conversation) add(fields string) {
 	testkit.Write(c.t, filepath.Join(c.Login, "projects", "-api", c.ID+".jsonl"), c.rows)
 }
 
-func (c *conversation) requireMode(after string, want Mode) {
+func (c *conversation) requireMode(after string, want permissionMode) {
 	c.t.Helper()
-	if got := c.latestMode(c.follow()); got != want {
+	if got := c.latestMode(c.readTranscript()); got != want {
 		c.t.Errorf("after %s, the mode is %q, want %q", after, got, want)
 	}
 }
 
 func TestTheLatestSignOfAModeCounts(t *testing.T) {
 	c := newConversation(t)
-	c.requireMode("the start", Bypass)
+	c.requireMode("the start", bypassMode)
 	c.add(`"type":"user","permissionMode":"default"`)
 	c.requireMode("a prompt", "default")
 	c.add(`"type":"user","isSidechain":true,"permissionMode":"plan"`)
 	c.requireMode("a subagent's prompt", "default")
-	noteMode(host.Host{Env: []string{"CLAUDE_CODE_MESSAGING_SOCKET=" + c.Socket}}, Auto)
+	noteMode(host.Host{Env: []string{"CLAUDE_CODE_MESSAGING_SOCKET=" + c.Socket}}, autoMode)
 	c.add(`"type":"assistant"`)
-	c.requireMode("a command in the same turn", Auto)
+	c.requireMode("a command in the same turn", autoMode)
 	c.add(`"type":"user","permissionMode":"acceptEdits"`)
 	c.requireMode("the next prompt", "acceptEdits")
 	c.ID, c.rows = "two", ""
 	c.requireMode("/clear", "acceptEdits")
 	c.add(`"type":"user","permissionMode":"default","padding":"` + strings.Repeat("x", 3<<20) + `"`)
 	c.add(`"type":"assistant"`)
-	c.requireMode("more than is read", UnknownMode)
+	c.requireMode("more than is read", unknownMode)
 }
 
 func TestOnlyAHeldPointerCountsAsHeld(t *testing.T) {
@@ -67,7 +67,7 @@ func TestOnlyAHeldPointerCountsAsHeld(t *testing.T) {
 		t.Helper()
 		ended, end := context.WithCancel(t.Context())
 		end()
-		if c.MayHold() != want || c.AwaitHold(ended) != want || (c.heldForItsMode().Cause != "") != want {
+		if c.HasHeld() != want || c.AwaitHold(ended) != want || (c.heldForItsMode().Cause != "") != want {
 			t.Errorf("after %s, held should be %v", after, want)
 		}
 	}
@@ -77,7 +77,7 @@ func TestOnlyAHeldPointerCountsAsHeld(t *testing.T) {
 	requireHeld("another sender's message", false)
 	c.add(fmt.Sprintf(warning, "[via Agent Relay — from @dana"))
 	requireHeld("our pointer", true)
-	c.requireMode("the hold", Bypass)
+	c.requireMode("the hold", bypassMode)
 	time.Sleep(2 * time.Millisecond) // times are compared to the millisecond
 	c.noteDelivery()
 	c.add(`"type":"queue-operation"`)

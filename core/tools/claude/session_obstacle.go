@@ -59,8 +59,8 @@ func (s session) hasSocket() bool {
 // Obstacle implements tool.Inbox. A setting that refuses messages is reported before one that holds them.
 func (s session) Obstacle(h host.Host) tool.Obstacle {
 	settings := s.readSettings(h) // they may have changed since the search
-	found := settings.Denial(s.speller.Read("REF"))
-	for _, setting := range settings.Inbound() {
+	found := settings.denial(s.speller.Read("REF"))
+	for _, setting := range settings.inbound() {
 		if !found.Refuses {
 			found = tool.Obstacle{Refuses: setting.Code == "inbound-refused", Cause: "see crossSessionInbound in " + setting.Path, Hint: setting.Hint}
 		}

@@ -26,12 +26,12 @@ const (
 
 // transcriptRow is a line of the transcript.
 type transcriptRow struct {
-	Type      string    `json:"type"`
-	Time      time.Time `json:"timestamp"`
-	Sidechain bool      `json:"isSidechain"` // a subagent's
-	APIError  bool      `json:"isApiErrorMessage"`
-	Mode      Mode      `json:"permissionMode"` // of a prompt, or of a row of its own that has no time
-	Warning   firstText `json:"content"`        // of a system row
+	Type      string         `json:"type"`
+	Time      time.Time      `json:"timestamp"`
+	Sidechain bool           `json:"isSidechain"` // a subagent's
+	APIError  bool           `json:"isApiErrorMessage"`
+	Mode      permissionMode `json:"permissionMode"` // of a prompt, or of a row of its own that has no time
+	Warning   firstText      `json:"content"`        // of a system row
 	Origin    *struct {
 		Kind string `json:"kind"`
 	} `json:"origin"` // of a prompt that starts a turn
@@ -54,22 +54,22 @@ func (c *firstText) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// progress is what a transcript has shown so far.
-type progress struct {
+// transcriptState is what a transcript has shown so far.
+type transcriptState struct {
 	turns      int
 	turn       tool.Turn
 	unanswered bool // the person's latest prompt has had neither an answer nor an error
 
-	mode        sign
-	earlierMode Mode // from before a resume
+	mode        observedMode
+	earlierMode permissionMode // from before a resume
 
 	delivered time.Time // when this relay last wrote to the inbox
 	taken     time.Time // when Claude Code last let a prompt or a message through
 	held      time.Time // when it last held a pointer
 }
 
-// history follows the transcript of one process.
-type history struct {
+// transcriptReader follows the transcript of one process.
+type transcriptReader struct {
 	mu       sync.Mutex
 	id       string
 	socket   string
@@ -78,39 +78,39 @@ type history struct {
 	reader   tool.Transcript[transcriptRow]
 	latest   time.Time // of the rows read
 
-	progress
+	transcriptState
 }
 
-// histories holds a *history for each running proc.Process.
-var histories sync.Map
+// transcriptReaders holds a *history for each running proc.Process.
+var transcriptReaders sync.Map
 
-func (s session) history() *history {
-	stored, _ := histories.LoadOrStore(s.Process, &history{id: s.ID, socket: s.Socket})
-	return stored.(*history)
+func (s session) transcriptReader() *transcriptReader {
+	stored, _ := transcriptReaders.LoadOrStore(s.Process, &transcriptReader{id: s.ID, socket: s.Socket})
+	return stored.(*transcriptReader)
 }
 
-// follow reads what has been added to the session's transcript, and returns all that it shows.
-func (s session) follow() progress {
-	h := s.history()
+// readTranscript reads what has been added to the session's transcript, and returns all that it shows.
+func (s session) readTranscript() transcriptState {
+	h := s.transcriptReader()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.id != s.ID { // /clear and /resume keep the mode
 		h.id, h.path, h.searched, h.latest = s.ID, "", time.Time{}, time.Time{}
-		h.progress = progress{mode: h.mode, earlierMode: h.earlierMode}
+		h.transcriptState = transcriptState{mode: h.mode, earlierMode: h.earlierMode}
 	}
 	h.catchUp(s)
-	return h.progress
+	return h.transcriptState
 }
 
 func (s session) noteDelivery() {
-	h := s.history()
+	h := s.transcriptReader()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.delivered = time.Now().Truncate(time.Millisecond) // as the transcript's times are
 }
 
 // lastTurn says how the latest turn of an idle session ended.
-func (s session) lastTurn(seen progress) tool.Turn {
+func (s session) lastTurn(seen transcriptState) tool.Turn {
 	// Esc before the model's first word takes a typed prompt back, and writes nothing.
 	if seen.unanswered && time.Since(s.Written) > writeDelay {
 		return tool.Turn{Interrupted: true}
@@ -119,7 +119,7 @@ func (s session) lastTurn(seen progress) tool.Turn {
 }
 
 // catchUp applies the rows that have been added since the last call. The caller holds h.mu.
-func (h *history) catchUp(s session) {
+func (h *transcriptReader) catchUp(s session) {
 	// A session has no transcript until its first turn or delivery.
 	if h.path == "" && (h.searched.Before(s.Written.Add(writeDelay)) || h.searched.Before(h.delivered.Add(writeDelay))) {
 		h.searched = time.Now()
@@ -136,7 +136,7 @@ func (h *history) catchUp(s session) {
 		if !r.Time.IsZero() {
 			h.latest = r.Time
 			if skipped { // the mode may have changed in what was passed over
-				r.Mode, skipped = cmp.Or(r.Mode, UnknownMode), false
+				r.Mode, skipped = cmp.Or(r.Mode, unknownMode), false
 			}
 		}
 		if h.latest.UnixMilli() >= s.StartedAt {
@@ -147,9 +147,9 @@ func (h *history) catchUp(s session) {
 	}
 }
 
-func (h *history) applyRow(r transcriptRow) {
+func (h *transcriptReader) applyRow(r transcriptRow) {
 	if r.Mode != "" && !h.latest.Before(h.mode.at) {
-		h.mode = sign{r.Mode, h.latest}
+		h.mode = observedMode{r.Mode, h.latest}
 	}
 	text := string(r.Message.Content)
 	switch {
@@ -170,7 +170,7 @@ func (h *history) applyRow(r transcriptRow) {
 	case r.Type == "queue-operation":
 		h.taken = r.Time
 	case r.Type == "system":
-		h.takeHold(string(r.Warning), r.Time)
+		h.applyHoldWarning(string(r.Warning), r.Time)
 	}
 }
 
@@ -187,12 +187,12 @@ func (s session) findTranscript() string {
 
 // forgetEnded drops the histories and mode notes of the processes that have ended.
 func forgetEnded(running []session) {
-	for stored, h := range histories.Range {
+	for stored, h := range transcriptReaders.Range {
 		process := stored.(proc.Process)
 		isListed := slices.ContainsFunc(running, func(s session) bool { return s.Process == process })
 		if !isListed && !process.Alive() {
-			histories.Delete(process)
-			_ = os.Remove(notePath(h.(*history).socket)) // notedMode ignores a note that is left behind
+			transcriptReaders.Delete(process)
+			_ = os.Remove(notePath(h.(*transcriptReader).socket)) // notedMode ignores a note that is left behind
 		}
 	}
 }

@@ -40,7 +40,7 @@ func TestHowTheLatestTurnEnded(t *testing.T) {
 			file.WriteString(`{"timestamp":"` + now.Format(time.RFC3339) + `",` + row + "}\n")
 		}
 		testkit.Write(t, filepath.Join(s.Login, "projects", "-api", name+".jsonl"), file.String())
-		if got := s.lastTurn(s.follow()); got != test.want {
+		if got := s.lastTurn(s.readTranscript()); got != test.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, test.want)
 		}
 	}

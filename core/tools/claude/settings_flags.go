@@ -88,9 +88,9 @@ func (f flags) withoutShell() string {
 func (f flags) loadPlugins() bool { return f.Has("--plugin-dir") || f.Has("--plugin-url") }
 
 // mode returns the permission mode that the flags ask for, or "".
-func (f flags) mode() Mode {
+func (f flags) mode() permissionMode {
 	if f.Has("--dangerously-skip-permissions") {
-		return Bypass
+		return bypassMode
 	}
-	return Mode(f.Last("--permission-mode"))
+	return permissionMode(f.Last("--permission-mode"))
 }

@@ -28,7 +28,7 @@ func readSessionSettings(h host.Host, login string, arguments []string) sessionS
 
 // applied leaves out the files that Claude Code ignores.
 func (s sessionSettings) applied() layers {
-	return where(s.layers, func(file tool.Layer) bool { return file.Scope == tool.Managed || len(mistakesIn(file)) == 0 })
+	return where(s.layers, func(file tool.Layer) bool { return file.Scope == tool.Managed || len(typeErrorsIn(file)) == 0 })
 }
 
 // hasUnknownSettings reports whether the session was given settings that cannot be read now, as
@@ -37,17 +37,17 @@ func (s sessionSettings) hasUnknownSettings() bool {
 	return len(tool.Layers(s.layers).Only(tool.CommandLine).Unreadable()) > 0
 }
 
-// Inbound reports the settings that hold or refuse the session's messages.
-func (s sessionSettings) Inbound() []problem.Finding { return checkInbound(s.applied()) }
+// inbound reports the settings that hold or refuse the session's messages.
+func (s sessionSettings) inbound() []problem.Finding { return checkInbound(s.applied()) }
 
-// Denial says what keeps the session from ever running the command that reads a message. The zero
+// denial says what keeps the session from ever running the command that reads a message. The zero
 // value is nothing.
-func (s sessionSettings) Denial(read string) tool.Obstacle {
+func (s sessionSettings) denial(read string) tool.Obstacle {
 	const effect = ", so it cannot run the command that reads one"
 	if name := s.flags.withoutShell(); name != "" {
 		return tool.Obstacle{Refuses: true, Cause: name + " leaves it no shell" + effect, Hint: "Restart it with Bash among its --tools."}
 	}
-	for _, file := range slices.Backward(s.applied().ruling()) {
+	for _, file := range slices.Backward(s.applied().withEffectiveRules()) {
 		if rules := deny.matching(stringsIn(file.Get(deny.key())), commandOf(read)); rules != nil {
 			denial := tool.Obstacle{Refuses: true, Cause: fmt.Sprintf("%s is denied in %s%s", quote(rules[0]), file.Path, effect)}
 			denial.Hint = advise(file, "remove that rule, or narrow it so that it does not match the probe")

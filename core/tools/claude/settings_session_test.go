@@ -70,15 +70,15 @@ func TestRightsBeforeAnySignOfAMode(t *testing.T) {
 		{flags: asks, user: wholeShell, project: `{"permissions":{"ask":["Bash"]}}`}:      api.Confined,
 		{flags: asks, user: `{"cleanupPeriodDays":"x","permissions":{"allow":["Bash"]}}`}: api.Confined,
 	} {
-		if s := session.read(t); s.Rights(s.StartingMode("")) != want {
-			t.Errorf("%+v is %q, want %q", session, s.Rights(s.StartingMode("")), want)
+		if s := session.read(t); s.rights(s.startingMode("")) != want {
+			t.Errorf("%+v is %q, want %q", session, s.rights(s.startingMode("")), want)
 		}
 	}
 }
 
 func TestAResumeBringsBackEveryModeButBypass(t *testing.T) {
 	s := started{flags: "--continue"}.read(t)
-	if asking, bypassing := s.StartingMode("acceptEdits"), s.StartingMode(Bypass); asking != "acceptEdits" || bypassing != Auto {
+	if asking, bypassing := s.startingMode("acceptEdits"), s.startingMode(bypassMode); asking != "acceptEdits" || bypassing != autoMode {
 		t.Errorf("got %q and %q", asking, bypassing)
 	}
 }
@@ -95,16 +95,16 @@ func TestADenyWinsHoweverItWasGiven(t *testing.T) {
 		{project: `{"permissions":{"deny":["*"]}}`}:                 "api/.claude/settings.json",
 	} {
 		s := session.read(t)
-		if cause := s.Denial(read).Cause; !strings.Contains(cause, named) || (cause == "") != (named == "") || s.Overrules(read, "hook", manual) != (named != "") {
-			t.Errorf("%+v: the denial is %q, and the hook is overruled: %v", session, cause, s.Overrules(read, "hook", manual))
+		if cause := s.denial(read).Cause; !strings.Contains(cause, named) || (cause == "") != (named == "") || s.overrules(read, "hook", manualMode) != (named != "") {
+			t.Errorf("%+v: the denial is %q, and the hook is overruled: %v", session, cause, s.overrules(read, "hook", manualMode))
 		}
 	}
 	for _, flags := range []string{"--tools|Edit", "--tools", "--restricted"} {
-		if cause := (started{flags: flags}).read(t).Denial(read).Cause; !strings.Contains(cause, "leaves it no shell") {
+		if cause := (started{flags: flags}).read(t).denial(read).Cause; !strings.Contains(cause, "leaves it no shell") {
 			t.Errorf("with %s, the denial is %q", flags, cause)
 		}
 	}
-	if !(started{flags: "--settings|gone.json"}).read(t).Overrules(read, "hook", manual) {
+	if !(started{flags: "--settings|gone.json"}).read(t).overrules(read, "hook", manualMode) {
 		t.Error("settings that cannot be read are taken to deny nothing")
 	}
 }

@@ -30,7 +30,7 @@ type prover struct {
 // newProver returns the proof for a setup.
 func newProver(env tool.Env, logins []string) verify.Prover {
 	installed := spellerFor(env.Host, env.Recorded)
-	p := &prover{checker: NewChecker(env.Host, installed), hasReplyHook: HasReplyHook(env.Host, env.Recorded)}
+	p := &prover{checker: NewChecker(env.Host, installed), hasReplyHook: includesReplyHook(env.Host, env.Recorded)}
 	return verify.Prover{
 		Version: "2.1.314", Folders: logins,
 		Installed: installed, StandInProbe: true, Held: verify.Asks, Model: model.Start,
@@ -57,13 +57,13 @@ func (p *prover) prepare(trial *verify.Trial) error {
 	if err != nil {
 		return err
 	}
-	trial.Reasons = p.checker.Explain(path, text)
-	if file := p.checker.StartsInBypass(path, text); file != "" {
+	trial.Reasons = p.checker.explain(path, text)
+	if file := p.checker.startsInBypass(path, text); file != "" {
 		trial.NeverAsks = problem.Finding{Path: file, Cause: `"permissions.defaultMode" is "bypassPermissions".`}
 	}
 	trial.Limits = p.limits(path, text)
-	trial.HookYields = slices.ContainsFunc(trial.Limits, func(limit problem.Finding) bool { return limit.Code == OtherShellHook })
-	if p.checker.MayStartInAutoMode(path, text) {
+	trial.HookYields = slices.ContainsFunc(trial.Limits, func(limit problem.Finding) bool { return limit.Code == codeOtherShellHook })
+	if p.checker.mayStartInAutoMode(path, text) {
 		trial.Note = autoModeNote
 	}
 
@@ -82,7 +82,7 @@ func (p *prover) prepare(trial *verify.Trial) error {
 func (p *prover) limits(path string, text []byte) []problem.Finding {
 	all := p.checker.Untried(path, text)
 	for _, found := range p.checker.Check(path, text) {
-		if found.Level == problem.Fault || found.Code == "settings-unreadable" || found.Code == OtherShellHook {
+		if found.Level == problem.Fault || found.Code == "settings-unreadable" || found.Code == codeOtherShellHook {
 			all = append(all, found)
 		}
 	}

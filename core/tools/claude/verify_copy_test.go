@@ -74,7 +74,7 @@ func TestOurHookKeepsItsCondition(t *testing.T) {
 		return fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"command":%q,"if":%q}]}]}}`, s.PermissionHook(VerbReplyHook), condition)
 	}
 	for before, after := range map[string]string{
-		ReplyHookCondition:                     ReplyHookCondition,
+		replyHookCondition:                     replyHookCondition,
 		"Bash(" + installed.AnyCommand() + ")": "Bash(" + moved.AnyCommand() + ")",
 	} {
 		got, err := copier{newMove(installed, moved), "/nowhere", "127.0.0.1:1"}.copy(entry(installed, before))

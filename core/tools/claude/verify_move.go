@@ -40,7 +40,7 @@ func (m move) rule(text string, covers func(BashRule, BashCommand) bool) []strin
 	for i := range m.before {
 		covered := covers(before, m.before[i])
 		if covered {
-			exact = append(exact, RuleForOnly(m.after[i]))
+			exact = append(exact, ruleForOnly(m.after[i]))
 		}
 		same = same && covered == covers(after, m.after[i])
 	}

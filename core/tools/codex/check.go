@@ -15,12 +15,12 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// MaxFile bounds each file that is read.
-const MaxFile = 8 << 20
+// maxFileSize bounds each file that is read.
+const maxFileSize = 8 << 20
 
-// Checker finds what keeps Codex from running the probe, by reading the files of one Codex folder.
+// checker finds what keeps Codex from running the probe, by reading the files of one Codex folder.
 // The project is the host's working folder, if it has one.
-type Checker struct {
+type checker struct {
 	Host    host.Host
 	Speller grant.Speller
 	Folder  string
@@ -28,22 +28,22 @@ type Checker struct {
 	Writing bool   // our rules file is about to be written, so what is at its name does not count
 }
 
-// Findings returns everything that defeats our rules, or lets other commands through.
-func (s Checker) Findings() []problem.Finding {
-	findings, _ := s.Examine()
+// findings returns everything that defeats our rules, or lets other commands through.
+func (s checker) findings() []problem.Finding {
+	findings, _ := s.examine()
 	return findings
 }
 
-// Examine returns the Findings and, for each of VerifyCases, the likely reason why it would fail,
+// examine returns the Findings and, for each of VerifyCases, the likely reason why it would fail,
 // or a zero Finding.
-func (s Checker) Examine() (findings, reasons []problem.Finding) {
+func (s checker) examine() (findings, reasons []problem.Finding) {
 	config := s.readConfig()
 	policy := s.readPolicy(config)
 	general := slices.Concat(s.checkPaths(), policy.findings, config.findings, s.checkSwitches(config))
 	if overruled := policy.overruled(s.Speller.Probe); overruled.Code != "" {
 		general = append(general, overruled)
 	}
-	leaks := config.leaks(s.Speller.Socket)
+	leaks := config.checkOpenSandbox(s.Speller.Socket)
 
 	obstacles := slices.DeleteFunc(slices.Clone(general), func(f problem.Finding) bool { return f.Code == codeDaemonOff })
 	slices.SortStableFunc(obstacles, func(a, b problem.Finding) int { return cmp.Compare(a.Level, b.Level) }) // faults first
@@ -63,8 +63,8 @@ func (s Checker) Examine() (findings, reasons []problem.Finding) {
 	return append(findings, leaks...), reasons
 }
 
-func (s Checker) checkPaths() (findings problem.Findings) {
-	if culprit, found := NeedsQuotes(s.Speller.Probe); found {
+func (s checker) checkPaths() (findings problem.Findings) {
+	if culprit, found := needsQuotes(s.Speller.Probe); found {
 		what := fmt.Sprintf("%q", culprit)
 		if culprit == ' ' {
 			what = "a space"
@@ -74,13 +74,13 @@ func (s Checker) checkPaths() (findings problem.Findings) {
 			"Set AGENT_RELAY_INSTALL_DIR to a folder with a plain path, then run `relay init --yes`.")
 	} else if !utf8.ValidString(s.Speller.Socket) {
 		findings.Fault("socket-path-not-text", s.Speller.Socket,
-			"The socket's path is not UTF-8, so Codex can neither be handed it nor match it.", tool.PlainerPaths)
+			"The socket's path is not UTF-8, so Codex can neither be handed it nor match it.", tool.PlainerPathsHint)
 	}
 	return findings
 }
 
-// OtherFolder warns if a Codex started here would use a folder that is not connected.
-func (s Checker) OtherFolder(inUse string) (findings problem.Findings) {
+// checkOtherFolder warns if a Codex started here would use a folder that is not connected.
+func (s checker) checkOtherFolder(inUse string) (findings problem.Findings) {
 	if s.Folder != inUse && !disk.SameFile(s.Folder, inUse) {
 		findings.Warn("other-folder", inUse,
 			"A Codex started here uses this folder, not the connected "+s.Host.Short(s.Folder)+", so it cannot be reached.",
@@ -90,7 +90,7 @@ func (s Checker) OtherFolder(inUse string) (findings problem.Findings) {
 }
 
 // systemFolder holds an administrator's rules, settings and requirements.
-func (s Checker) systemFolder() string {
+func (s checker) systemFolder() string {
 	if s.Host.ManagedDir != "" {
 		return filepath.Join(s.Host.ManagedDir, "codex")
 	}

@@ -12,20 +12,20 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 )
 
-// CodeRulesInvalid is the finding for a rules file with which Codex applies no rule at all.
-const CodeRulesInvalid = "rules-invalid"
+// codeRulesInvalid is the finding for a rules file with which Codex applies no rule at all.
+const codeRulesInvalid = "rules-invalid"
 
-// CodeRulesComputed is the finding for a rules file that only Codex can make sense of.
-const CodeRulesComputed = "rules-computed"
+// codeRulesComputed is the finding for a rules file that only Codex can make sense of.
+const codeRulesComputed = "rules-computed"
 
 // policy is all the rules that a session would run under.
 type policy struct {
 	ours     string // the path of our file
-	rules    []Rule
+	rules    []prefixRule
 	findings problem.Findings // with any, there may be more rules, or none may apply
 }
 
-func (s Checker) readPolicy(config config) policy {
+func (s checker) readPolicy(config config) policy {
 	p := policy{ours: cmp.Or(s.File, filepath.Join(s.Folder, RulesFileName)), rules: config.requiredRules()}
 	if s.Writing {
 		p.add(p.ours, RulesText(s.Speller))
@@ -34,15 +34,15 @@ func (s Checker) readPolicy(config config) policy {
 			"Codex ignores a rules file that is a link.",
 			"Delete the link and run `relay init --yes`. The rules folder itself may be a link.")
 	}
-	paths := RuleFiles(s.systemFolder())
+	paths := ruleFiles(s.systemFolder())
 	for _, layer := range config.own {
-		paths = append(paths, RuleFiles(layer.Folder)...)
+		paths = append(paths, ruleFiles(layer.Folder)...)
 	}
 	for _, path := range paths {
 		if s.Writing && path == p.ours {
 			continue
 		}
-		if text, err := disk.ReadFile(path, MaxFile); err != nil {
+		if text, err := disk.ReadFile(path, maxFileSize); err != nil {
 			warnUnreadable(&p.findings, path, err)
 		} else {
 			p.add(path, text)
@@ -51,8 +51,8 @@ func (s Checker) readPolicy(config config) policy {
 	return p
 }
 
-// RuleFiles lists the rules files that Codex loads from one of its folders.
-func RuleFiles(folder string) []string {
+// ruleFiles lists the rules files that Codex loads from one of its folders.
+func ruleFiles(folder string) []string {
 	var paths []string
 	for _, path := range disk.List(filepath.Join(folder, "rules")) {
 		if state, _ := disk.Stat(path); state.Kind == disk.File && filepath.Ext(path) == ".rules" {
@@ -63,15 +63,15 @@ func RuleFiles(folder string) []string {
 }
 
 func (p *policy) add(path string, text []byte) {
-	file, err := ParseRules(path, text)
+	file, err := parseRules(path, text)
 	p.rules = append(p.rules, file.Rules...)
 	switch {
 	case err != nil:
-		p.findings.Fault(CodeRulesInvalid, path,
+		p.findings.Fault(codeRulesInvalid, path,
 			fmt.Sprintf("A mistake in this file makes Codex drop every rule, ours too (%v).", err),
 			"Mend the file. `codex execpolicy check --rules FILE true` shows the mistake.")
 	case file.Computed > 0:
-		p.findings.Warn(CodeRulesComputed, path,
+		p.findings.Warn(codeRulesComputed, path,
 			fmt.Sprintf("Line %d is more than a plain rule, so relay cannot tell whether this file defeats ours.", file.Computed),
 			"Run `relay verify`, which asks Codex itself.")
 	}
@@ -79,20 +79,20 @@ func (p *policy) add(path string, text []byte) {
 
 // judge returns a zero Finding where the rules treat a case as they should.
 func (p policy) judge(c verify.Case) problem.Finding {
-	switch rule, matched := Decide(p.rules, grant.SplitWords(c.Command)); {
+	switch rule, matched := decidingRule(p.rules, grant.SplitWords(c.Command)); {
 	case c.MustRun && !matched && len(p.findings) == 0:
 		return problem.Finding{
 			Level: problem.Fault, Code: "rules-incomplete", Path: p.ours,
 			Cause: "Some of the probe's commands have no rule, so the sandbox stops them.",
 			Hint:  "Move the file away, if it is there, and run `relay init --yes`.",
 		}
-	case matched && (c.MustRun || c.Route) && c.MustRun != (rule.Decision == Allow):
+	case matched && (c.MustRun || c.Route) && c.MustRun != (rule.Decision == decisionAllow):
 		return blame(rule)
 	}
 	return problem.Finding{}
 }
 
-func blame(rule Rule) problem.Finding {
+func blame(rule prefixRule) problem.Finding {
 	found := problem.Finding{
 		Level: problem.Fault, Code: string(rule.Decision) + "-rule", Path: rule.Path,
 		Hint: "Remove that rule, or narrow it so that it does not match the probe.",
@@ -103,36 +103,36 @@ func blame(rule Rule) problem.Finding {
 		found.Hint = "Ask your administrator to narrow it, so that it does not match the probe."
 	}
 	switch rule.Decision {
-	case Forbidden:
+	case decisionForbidden:
 		found.Cause = which + " beats ours, so Codex refuses a probe command."
-	case Prompt:
+	case decisionPrompt:
 		found.Cause = which + " beats ours, so Codex asks before a probe command."
-	case Allow:
+	case decisionAllow:
 		found.Level, found.Code = problem.Warning, "broad-allow"
 		found.Cause = which + " also lets probe commands run that should stay in the sandbox."
 	}
 	return found
 }
 
-// RuleEffects is what the person's rules mean for a session in the project.
-type RuleEffects struct {
+// ruleEffects is what the person's rules mean for a session in the project.
+type ruleEffects struct {
 	// AllowShell is set if a rule lets a shell run any script, and so any command, outside the sandbox.
 	AllowShell bool
 	// Overruled names a rule that would stop a probe command but for ours. It is zero if there is none.
 	Overruled problem.Finding
 }
 
-// RuleEffects reads the rules as they are now.
-func (s Checker) RuleEffects() RuleEffects {
+// ruleEffects reads the rules as they are now.
+func (s checker) ruleEffects() ruleEffects {
 	p := s.readPolicy(s.readConfig())
-	return RuleEffects{AllowShell: p.allowsShell(), Overruled: p.overruled(s.Speller.Probe)}
+	return ruleEffects{AllowShell: p.allowsShell(), Overruled: p.overruled(s.Speller.Probe)}
 }
 
 func (p policy) allowsShell() bool {
 	for _, shell := range []string{"sh", "bash", "zsh"} {
 		for _, folder := range []string{"/bin", "/usr/bin"} {
 			for _, flag := range []string{"-c", "-lc"} {
-				if rule, _ := Decide(p.rules, []string{filepath.Join(folder, shell), flag, "any script"}); rule.Decision == Allow {
+				if rule, _ := decidingRule(p.rules, []string{filepath.Join(folder, shell), flag, "any script"}); rule.Decision == decisionAllow {
 					return true
 				}
 			}
@@ -145,10 +145,10 @@ func (p policy) allowsShell() bool {
 // rule matches the whole path, and ours must give that, or they would allow any program of that name.
 func (p policy) overruled(probe string) problem.Finding {
 	for _, theirs := range p.rules {
-		if theirs.Decision == Allow || !theirs.Names(filepath.Base(probe)) || theirs.Names(probe) {
+		if theirs.Decision == decisionAllow || !theirs.namesProgram(filepath.Base(probe)) || theirs.namesProgram(probe) {
 			continue
 		}
-		if slices.ContainsFunc(p.rules, func(ours Rule) bool { return ours.Path == p.ours && ours.SharesArguments(theirs) }) {
+		if slices.ContainsFunc(p.rules, func(ours prefixRule) bool { return ours.Path == p.ours && ours.sharesArguments(theirs) }) {
 			return problem.Finding{
 				Level: problem.Fault, Code: "rule-overruled", Path: theirs.Path,
 				Cause: fmt.Sprintf("A %s rule names the probe without its folder, and Codex would let ours beat it. So relay takes nothing from, and gives nothing to, a session that has this rule.", theirs.Decision),

@@ -13,19 +13,19 @@ import (
 
 const codeDaemonOff = "daemon-off"
 
-// HasSandbox reports whether the settings leave Codex's sandbox on.
-func (s Checker) HasSandbox() bool { return s.readConfig().sandboxDisabledBy() == "" }
+// hasSandbox reports whether the settings leave Codex's sandbox on.
+func (s checker) hasSandbox() bool { return s.readConfig().sandboxDisabledBy() == "" }
 
 // sandboxDisabledBy returns the file whose setting turns the sandbox off, or "".
 func (c config) sandboxDisabledBy() string {
-	if mode, path := c.mode(); strings.TrimPrefix(mode, ":") == FullAccess {
+	if mode, path := c.mode(); strings.TrimPrefix(mode, ":") == fullAccess {
 		return path
 	}
 	return ""
 }
 
 // checkSwitches finds the settings that defeat our rules whatever they say.
-func (s Checker) checkSwitches(c config) (findings problem.Findings) {
+func (s checker) checkSwitches(c config) (findings problem.Findings) {
 	const staysInside = " denies reading some path. Codex then keeps every command in the sandbox, and ours cannot reach the relay."
 	closed := c.socketOpenedBy(s.Speller.Socket) == ""
 	if closed {
@@ -40,7 +40,7 @@ func (s Checker) checkSwitches(c config) (findings problem.Findings) {
 	}
 	findings = append(findings, c.checkShell()...)
 	_, err := os.Stat(filepath.Join(s.Folder, ControlSocket))
-	if on, path := strongest(c.layers, func(s Settings) *bool { return s.Features.Daemon }); on != nil && !*on && err != nil {
+	if on, path := strongest(c.layers, func(s configKeys) *bool { return s.Features.Daemon }); on != nil && !*on && err != nil {
 		findings.Fault(codeDaemonOff, path, "features.daemon_auto_start is off and no daemon runs, so no Codex session can be reached.",
 			"Remove that setting, or run `codex app-server daemon start` before you start Codex.")
 	}
@@ -50,12 +50,12 @@ func (s Checker) checkSwitches(c config) (findings problem.Findings) {
 // checkShell finds the features without which the model has no shell.
 func (c config) checkShell() (findings problem.Findings) {
 	const code = "shell-off"
-	if path, hint := c.turnedOff(c.required.Features.Shell, func(s Settings) *bool { return s.Features.Shell }); path != "" {
+	if path, hint := c.turnedOff(c.required.Features.Shell, func(s configKeys) *bool { return s.Features.Shell }); path != "" {
 		findings.Fault(code, path, "features.shell_tool is off, so Codex can run no command.", hint)
 	}
-	if path, hint := c.turnedOff(c.required.Features.CodeMode, func(s Settings) *bool { return s.Features.CodeMode }); path != "" {
+	if path, hint := c.turnedOff(c.required.Features.CodeMode, func(s configKeys) *bool { return s.Features.CodeMode }); path != "" {
 		report := findings.Warn // an older model has a shell tool of its own
-		if model, _ := strongest(c.layers, func(s Settings) string { return s.Model }); model == "" {
+		if model, _ := strongest(c.layers, func(s configKeys) string { return s.Model }); model == "" {
 			report = findings.Fault
 		}
 		report(code, path, "features.code_mode_host is off, so Codex's newer models, its default among them, can run no command.", hint)
@@ -64,7 +64,7 @@ func (c config) checkShell() (findings problem.Findings) {
 }
 
 // turnedOff returns the file that turns a feature off, or "", and what to do about it.
-func (c config) turnedOff(required *bool, feature func(Settings) *bool) (path, hint string) {
+func (c config) turnedOff(required *bool, feature func(configKeys) *bool) (path, hint string) {
 	on, path := strongest(c.layers, feature)
 	hint = "Remove that setting."
 	if required != nil {
@@ -76,8 +76,8 @@ func (c config) turnedOff(required *bool, feature func(Settings) *bool) (path, h
 	return path, hint
 }
 
-// leaks warns of a sandbox that lets every command reach the relay.
-func (c config) leaks(socket string) (findings problem.Findings) {
+// checkOpenSandbox warns of a sandbox that lets every command reach the relay.
+func (c config) checkOpenSandbox(socket string) (findings problem.Findings) {
 	if path := c.socketOpenedBy(socket); path != "" {
 		findings.Warn("sandbox-open", path,
 			"Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
@@ -89,7 +89,7 @@ func (c config) leaks(socket string) (findings problem.Findings) {
 // socketOpenedBy returns the file whose setting lets any command open the socket, or "".
 func (c config) socketOpenedBy(socket string) string {
 	open, path := c.networkAccess()
-	proxied, _ := strongest(c.layers, func(s Settings) *bool { return s.Proxy().Enabled })
+	proxied, _ := strongest(c.layers, func(s configKeys) *bool { return s.proxy().Enabled })
 	switch {
 	case c.sandboxDisabledBy() != "":
 		return c.sandboxDisabledBy()
@@ -103,18 +103,18 @@ func (c config) socketOpenedBy(socket string) string {
 
 // proxyOpenedBy returns the file whose setting lets the socket past Codex's proxy, or "".
 func (c config) proxyOpenedBy(socket string) string {
-	if required := c.required.Network; required.AllSockets != nil && *required.AllSockets || required.Lists(socket) {
+	if required := c.required.Network; required.AllSockets != nil && *required.AllSockets || required.allowsSocket(socket) {
 		return c.requiredPath
 	}
-	networks := []func(Settings) Network{Settings.Proxy}
+	networks := []func(configKeys) networkKeys{configKeys.proxy}
 	for _, name := range c.profiles() {
-		networks = append(networks, func(s Settings) Network { return s.Profiles[name].Network })
+		networks = append(networks, func(s configKeys) networkKeys { return s.Profiles[name].Network })
 	}
 	for _, network := range networks {
-		if all, path := strongest(c.layers, func(s Settings) *bool { return network(s).AllSockets }); all != nil && *all {
+		if all, path := strongest(c.layers, func(s configKeys) *bool { return network(s).AllSockets }); all != nil && *all {
 			return path
 		}
-		if listed, path := strongest(c.layers, func(s Settings) bool { return network(s).Lists(socket) }); listed {
+		if listed, path := strongest(c.layers, func(s configKeys) bool { return network(s).allowsSocket(socket) }); listed {
 			return path
 		}
 	}
@@ -123,17 +123,17 @@ func (c config) proxyOpenedBy(socket string) string {
 
 // mode returns the name of the permission profile in use, or else the sandbox mode.
 func (c config) mode() (name, path string) {
-	return strongest(c.layers, func(s Settings) string { return cmp.Or(s.Profile, s.SandboxMode) })
+	return strongest(c.layers, func(s configKeys) string { return cmp.Or(s.Profile, s.SandboxMode) })
 }
 
 func (c config) networkAccess() (open bool, path string) {
 	// With no mode set, a trusted project gets workspace-write.
 	if mode, _ := c.mode(); mode == "" || mode == "workspace-write" {
-		on, path := strongest(c.layers, func(s Settings) *bool { return s.WorkspaceWrite.NetworkAccess })
+		on, path := strongest(c.layers, func(s configKeys) *bool { return s.WorkspaceWrite.NetworkAccess })
 		return on != nil && *on, path
 	}
 	for _, name := range c.profiles() {
-		if on, path := strongest(c.layers, func(s Settings) *bool { return s.Profiles[name].Network.Enabled }); on != nil {
+		if on, path := strongest(c.layers, func(s configKeys) *bool { return s.Profiles[name].Network.Enabled }); on != nil {
 			return *on, path
 		}
 	}
@@ -143,7 +143,7 @@ func (c config) networkAccess() (open bool, path string) {
 // readingDeniedBy returns the file in which the profile in use denies reading a path, or "".
 func (c config) readingDeniedBy() string {
 	for _, name := range c.profiles() {
-		if denied, path := strongest(c.layers, func(s Settings) bool { return denies(s.Profiles[name].Filesystem) }); denied {
+		if denied, path := strongest(c.layers, func(s configKeys) bool { return denies(s.Profiles[name].Filesystem) }); denied {
 			return path
 		}
 	}
@@ -156,7 +156,7 @@ func (c config) profiles() []string {
 	name, _ := c.mode()
 	for name != "" && !slices.Contains(names, name) {
 		names = append(names, name)
-		name, _ = strongest(c.layers, func(s Settings) string { return s.Profiles[name].Extends })
+		name, _ = strongest(c.layers, func(s configKeys) string { return s.Profiles[name].Extends })
 	}
 	return names
 }
@@ -177,7 +177,7 @@ const securityModels = "gpt-daybreak-"
 // checkModel finds a model for which Codex drops every allow rule.
 func (c config) checkModel() (findings problem.Findings) {
 	const code, effect = "model-ignores-rules", ", ours too, so the sandbox stops each read and reply."
-	model, modelPath := strongest(c.layers, func(s Settings) string { return s.Model })
+	model, modelPath := strongest(c.layers, func(s configKeys) string { return s.Model })
 	switch listed := c.required.AutoReview.IgnoreRules; {
 	case strings.HasPrefix(path.Base(model), securityModels): // Codex overlooks a provider's name in front
 		findings.Fault(code, modelPath, "Codex drops every allow rule for the "+securityModels+"* model that is set here"+effect,

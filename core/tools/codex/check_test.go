@@ -1,4 +1,4 @@
-package codex_test
+package codex
 
 import (
 	"os"
@@ -9,13 +9,12 @@ import (
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
-	"agentrelay.invalid/relay/core/tools/codex"
 )
 
 type files map[string]string
 
 const (
-	ours        = "home/" + codex.RulesFileName
+	ours        = "home/" + RulesFileName
 	forbid      = `prefix_rule(["/bin/probe", "relay"], "forbidden")`
 	trusted     = "[projects.\"ROOT/repo\"]\ntrust_level = \"trusted\"\n"
 	denying     = "[permissions.base.filesystem.\":workspace_roots\"]\n\"**/*.env\" = \"deny\"\n[permissions.mine]\nextends = \"base\"\n"
@@ -28,14 +27,14 @@ const (
 )
 
 // newSetup makes a connected folder, with a working folder inside a repository.
-func newSetup(t *testing.T, with files) (setup codex.Checker, root string) {
+func newSetup(t *testing.T, with files) (setup checker, root string) {
 	root = testkit.ShortTempDir(t)
-	setup = codex.Checker{
+	setup = checker{
 		Host:    host.Host{WorkDir: filepath.Join(root, "repo/src"), ManagedDir: filepath.Join(root, "etc")},
 		Speller: grant.Speller{Probe: "/bin/probe", Socket: "/run/it's here.sock"},
 		Folder:  filepath.Join(root, "home"),
 	}
-	testkit.Write(t, filepath.Join(root, ours), string(codex.RulesText(setup.Speller)))
+	testkit.Write(t, filepath.Join(root, ours), string(RulesText(setup.Speller)))
 	testkit.Write(t, filepath.Join(root, "repo/.git"), "")
 	for name, text := range with {
 		testkit.Write(t, filepath.Join(root, name), strings.ReplaceAll(text, "ROOT", root))
@@ -43,9 +42,9 @@ func newSetup(t *testing.T, with files) (setup codex.Checker, root string) {
 	return setup, root
 }
 
-func summary(t *testing.T, setup codex.Checker, root string) string {
+func summary(t *testing.T, setup checker, root string) string {
 	var found []string
-	for _, f := range setup.Findings() {
+	for _, f := range setup.findings() {
 		found = append(found, string(f.Level)+" "+f.Code+" "+strings.TrimPrefix(f.Path, root+"/"))
 		if f.Hint == "" || strings.Contains(f.Cause, "s3cret") {
 			t.Errorf("the finding is %+v", f)

@@ -40,7 +40,7 @@ func New() Tool {
 		},
 		Folder: folderOf,
 		Files: []ownfile.File{{
-			Name: RulesFileName, Noun: "rules file", Code: "rules", Header: RulesHeader,
+			Name: RulesFileName, Noun: "rules file", Code: "rules", Header: rulesHeader,
 			Note: "lets the probe's commands run outside Codex's sandbox",
 			Text: RulesText, OnePerMachine: true, Diagnosed: true,
 		}},
@@ -50,12 +50,12 @@ func New() Tool {
 }
 
 func check(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding {
-	checker := Checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
-	findings := checker.Findings()
+	c := checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
+	findings := c.findings()
 	connected, _ := tool.SplitByTick(want.Targets)
 	inUse := folderOf(env.Host)
 	if folder == connected[0] && !slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(folder, inUse) }) {
-		findings = append(findings, checker.OtherFolder(inUse)...)
+		findings = append(findings, c.checkOtherFolder(inUse)...)
 	}
 	return findings
 }
@@ -63,20 +63,20 @@ func check(env tool.Env, want tool.Want, folder string, report tool.Report) []pr
 // Sessions implements tool.Finder.
 func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
 	for _, folder := range kit.Folders(env) {
-		for _, session := range FindSessions(folder) {
-			sessions = append(sessions, underOwnRules(env, session))
+		for _, session := range findSessions(folder) {
+			sessions = append(sessions, applyOwnRules(env, session))
 		}
 	}
 	return sessions
 }
 
-// underOwnRules applies what the person's rules mean for a session.
-func underOwnRules(env tool.Env, session tool.Session) tool.Session {
+// applyOwnRules applies what the person's rules mean for a session.
+func applyOwnRules(env tool.Env, session tool.Session) tool.Session {
 	if session.Inbox == nil {
 		return session
 	}
 	env.Host.WorkDir = session.Folder
-	effects := Checker{Host: env.Host, Speller: env.Recorded.Speller(), Folder: session.Login}.RuleEffects()
+	effects := checker{Host: env.Host, Speller: env.Recorded.Speller(), Folder: session.Login}.ruleEffects()
 	if effects.AllowShell && session.Rights != api.Free {
 		session.Rights = api.UnknownRights // and not free, since it may have started before the rule was written
 	}
@@ -88,8 +88,8 @@ func underOwnRules(env tool.Env, session tool.Session) tool.Session {
 	return session
 }
 
-// Hints implements tool.Hinter.
-func (Tool) Hints(_ tool.Env, speller grant.Speller) grant.Speller { return HintsOf(speller) }
+// Respell implements tool.Respeller.
+func (Tool) Respell(_ tool.Env, speller grant.Speller) grant.Speller { return Respell(speller) }
 
 // Prover implements verify.Tool.
 func (t Tool) Prover(env tool.Env) verify.Prover { return newProver(env, t.FoldersToProve(env)) }
@@ -103,7 +103,7 @@ func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents, outside its sandbox",
 		Asks:  "Any other command asks, or stays in the sandbox",
-		Rules: ListRules(choices.Speller()),
+		Rules: ourRules(choices.Speller()),
 		Terms: []tool.Term{{
 			Summary: "These commands run outside Codex's sandbox",
 			Detail:  "The sandbox keeps them from the relay's socket. Your config.toml is not edited, and no hook is added.",

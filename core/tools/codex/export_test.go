@@ -6,3 +6,5 @@ func RenewConnection(folder string) {
 	d := stored.(*finder).daemon
 	d.renew(d.connection)
 }
+
+var FindSessions = findSessions

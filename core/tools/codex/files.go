@@ -12,22 +12,22 @@ import (
 // RulesFileName is our file, under Codex's folder.
 const RulesFileName = "rules/agent-relay.rules"
 
-// RulesHeader starts our file, in every release.
-const RulesHeader = "# Agent Relay's rules for Codex."
+// rulesHeader starts our file, in every release.
+const rulesHeader = "# Agent Relay's rules for Codex."
 
 const explanation = " `relay uninstall` removes this file.\n" +
 	"# Each rule lets one command run outside the sandbox, with no prompt.\n"
 
-// ListRules returns our rules. Each fixes every word up to the socket. Anything may follow that, and
+// ourRules returns our rules. Each fixes every word up to the socket. Anything may follow that, and
 // only the probe checks it.
-func ListRules(s grant.Speller) []grant.Rule {
+func ourRules(s grant.Speller) []grant.Rule {
 	allow := func(verb, purpose string) grant.Rule {
 		var words []string
 		for _, word := range s.Words(verb) {
 			words = append(words, strconv.Quote(word))
 		}
 		pattern := strings.Join(words, ", ")
-		return grant.Rule{Text: fmt.Sprintf("prefix_rule(pattern=[%s], decision=%q)", pattern, Allow), Purpose: purpose}
+		return grant.Rule{Text: fmt.Sprintf("prefix_rule(pattern=[%s], decision=%q)", pattern, decisionAllow), Purpose: purpose}
 	}
 	return []grant.Rule{
 		allow(grant.VerbRead, "Read a message that was sent to it."),
@@ -41,8 +41,8 @@ func ListRules(s grant.Speller) []grant.Rule {
 
 // RulesText returns our file.
 func RulesText(s grant.Speller) []byte {
-	text := bytes.NewBufferString(RulesHeader + explanation)
-	for _, rule := range ListRules(s) {
+	text := bytes.NewBufferString(rulesHeader + explanation)
+	for _, rule := range ourRules(s) {
 		fmt.Fprintf(text, "\n# %s\n%s\n", rule.Purpose, rule.Text)
 	}
 	return text.Bytes()

@@ -5,41 +5,43 @@ import (
 	"slices"
 )
 
-// Decision is what a rule does with a command that it matches.
-type Decision string
+// ruleDecision is what a rule does with a command that it matches.
+type ruleDecision string
 
 // The decisions.
 const (
-	Allow     Decision = "allow"
-	Prompt    Decision = "prompt"
-	Forbidden Decision = "forbidden"
+	decisionAllow     ruleDecision = "allow"
+	decisionPrompt    ruleDecision = "prompt"
+	decisionForbidden ruleDecision = "forbidden"
 )
 
 // strictness is 0 for what is not a decision.
-func (d Decision) strictness() int { return slices.Index([]Decision{Allow, Prompt, Forbidden}, d) + 1 }
+func (d ruleDecision) strictness() int {
+	return slices.Index([]ruleDecision{decisionAllow, decisionPrompt, decisionForbidden}, d) + 1
+}
 
-// Rule is one prefix rule.
-type Rule struct {
+// prefixRule is one prefix rule.
+type prefixRule struct {
 	Pattern  [][]string // for each leading word of a command, its alternatives
-	Decision Decision
+	Decision ruleDecision
 	Path     string
 	Line     int // 0 where it is not known
 }
 
-func (r Rule) matches(words []string) bool {
+func (r prefixRule) matches(words []string) bool {
 	if len(r.Pattern) == 0 || len(words) < len(r.Pattern) {
 		return false
 	}
 	return slices.EqualFunc(r.Pattern, words[:len(r.Pattern)], slices.Contains)
 }
 
-// Names reports whether the rule is for a program that is spelled in this way.
-func (r Rule) Names(program string) bool {
+// namesProgram reports whether the rule is for a program that is spelled in this way.
+func (r prefixRule) namesProgram(program string) bool {
 	return len(r.Pattern) > 0 && slices.Contains(r.Pattern[0], program)
 }
 
-// SharesArguments reports whether some arguments match both rules, whatever the programs are.
-func (r Rule) SharesArguments(other Rule) bool {
+// sharesArguments reports whether some arguments match both rules, whatever the programs are.
+func (r prefixRule) sharesArguments(other prefixRule) bool {
 	for i := 1; i < min(len(r.Pattern), len(other.Pattern)); i++ {
 		if !slices.ContainsFunc(r.Pattern[i], func(word string) bool { return slices.Contains(other.Pattern[i], word) }) {
 			return false
@@ -48,12 +50,12 @@ func (r Rule) SharesArguments(other Rule) bool {
 	return true
 }
 
-// Decide returns the rule that settles a command: the strictest of those that match. Rules for
+// decidingRule returns the rule that settles a command: the strictest of those that match. Rules for
 // the program's base name count only when none matches its whole path.
-func Decide(all []Rule, words []string) (Rule, bool) {
+func decidingRule(all []prefixRule, words []string) (prefixRule, bool) {
 	for _, program := range []string{words[0], filepath.Base(words[0])} {
 		command := slices.Concat([]string{program}, words[1:])
-		var winner Rule
+		var winner prefixRule
 		for _, rule := range all {
 			if rule.matches(command) && rule.Decision.strictness() > winner.Decision.strictness() {
 				winner = rule
@@ -63,5 +65,5 @@ func Decide(all []Rule, words []string) (Rule, bool) {
 			return winner, true
 		}
 	}
-	return Rule{}, false
+	return prefixRule{}, false
 }

@@ -14,7 +14,7 @@ const apostrophe = `'"'"'`
 
 var quoting = &grant.Quoting{
 	IsBare: func(text string) bool {
-		_, special := NeedsQuotes(text)
+		_, special := needsQuotes(text)
 		return !special
 	},
 	Apostrophe: apostrophe,
@@ -24,14 +24,14 @@ var quoting = &grant.Quoting{
 		". Send more than 50 KB in parts",
 }
 
-// HintsOf returns the speller of the commands that Codex's sessions are handed.
-func HintsOf(s grant.Speller) grant.Speller {
+// Respell returns the speller of the commands that Codex's sessions are handed.
+func Respell(s grant.Speller) grant.Speller {
 	return grant.Speller{Probe: s.Probe, Socket: s.Socket, Plain: true, Quoting: quoting}
 }
 
-// NeedsQuotes returns the first character that keeps a word from standing bare. Codex matches no
+// needsQuotes returns the first character that keeps a word from standing bare. Codex matches no
 // rule against a command whose program is quoted.
-func NeedsQuotes(word string) (culprit rune, found bool) {
+func needsQuotes(word string) (culprit rune, found bool) {
 	for _, r := range word {
 		bare := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_@%+=:,./-", r)
 		if r >= utf8.RuneSelf {

@@ -11,40 +11,40 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// RulesFile is what can be told of a rules file without running it.
-type RulesFile struct {
-	Rules []Rule
+// rulesFile is what can be told of a rules file without running it.
+type rulesFile struct {
+	Rules []prefixRule
 	// Computed is the first line that is more than a call with literal arguments, or 0. Such a
 	// file may have rules that are not listed.
 	Computed int
 }
 
-// RulesError is something for which Codex rejects a file.
-type RulesError struct {
+// rulesError is something for which Codex rejects a file.
+type rulesError struct {
 	Line int
 	What string // with none of the file's own text
 }
 
-func (e *RulesError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.What) }
+func (e *rulesError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.What) }
 
 var errComputed = errors.New("not a literal")
 
 // parameters are those of prefix_rule, in order.
 var parameters = []string{"pattern", "decision", "match", "not_match", "justification"}
 
-// ParseRules reads a file's Starlark. Its error is a *RulesError.
-func ParseRules(path string, text []byte) (RulesFile, error) {
+// parseRules reads a file's Starlark. Its error is a *rulesError.
+func parseRules(path string, text []byte) (rulesFile, error) {
 	tree, err := (&syntax.FileOptions{}).Parse(path, text, 0)
 	if invalid, ok := errors.AsType[syntax.Error](err); ok {
 		line := int(invalid.Pos.Line)
 		if inWiderDialect(invalid, text) {
-			return RulesFile{Computed: line}, nil
+			return rulesFile{Computed: line}, nil
 		}
-		return RulesFile{}, &RulesError{line, "this is not valid Starlark"}
+		return rulesFile{}, &rulesError{line, "this is not valid Starlark"}
 	} else if err != nil {
-		return RulesFile{Computed: 1}, nil
+		return rulesFile{Computed: 1}, nil
 	}
-	var file RulesFile
+	var file rulesFile
 	for _, statement := range tree.Stmts {
 		line := int(syntax.Start(statement).Line)
 		rule, err := ruleOf(statement)
@@ -52,7 +52,7 @@ func ParseRules(path string, text []byte) (RulesFile, error) {
 		case errors.Is(err, errComputed):
 			file.Computed = cmp.Or(file.Computed, line)
 		case err != nil:
-			return RulesFile{}, &RulesError{line, err.Error()}
+			return rulesFile{}, &rulesError{line, err.Error()}
 		case rule.Pattern != nil:
 			rule.Path, rule.Line = path, line
 			file.Rules = append(file.Rules, rule)
@@ -69,26 +69,26 @@ func inWiderDialect(invalid syntax.Error, text []byte) bool {
 }
 
 // ruleOf returns the zero Rule for a statement that makes no prefix rule.
-func ruleOf(statement syntax.Stmt) (Rule, error) {
+func ruleOf(statement syntax.Stmt) (prefixRule, error) {
 	expression, ok := statement.(*syntax.ExprStmt)
 	if !ok {
-		return Rule{}, errComputed
+		return prefixRule{}, errComputed
 	}
 	call, ok := expression.X.(*syntax.CallExpr)
 	if !ok {
-		return Rule{}, errComputed
+		return prefixRule{}, errComputed
 	}
 	switch nameOf(call.Fn) {
 	case "prefix_rule":
-		return prefixRule(call.Args)
+		return parsePrefixRule(call.Args)
 	case "network_rule", "host_executable":
-		return Rule{}, nil
+		return prefixRule{}, nil
 	}
-	return Rule{}, errComputed
+	return prefixRule{}, errComputed
 }
 
-func prefixRule(arguments []syntax.Expr) (Rule, error) {
-	rule := Rule{Decision: Allow}
+func parsePrefixRule(arguments []syntax.Expr) (prefixRule, error) {
+	rule := prefixRule{Decision: decisionAllow}
 	for position, argument := range arguments {
 		name := parameters[min(position, len(parameters)-1)]
 		if named, ok := argument.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
@@ -101,19 +101,19 @@ func prefixRule(arguments []syntax.Expr) (Rule, error) {
 		case name == "decision":
 			var decision string
 			decision, err = stringOf(argument)
-			rule.Decision = Decision(decision)
+			rule.Decision = ruleDecision(decision)
 		case !slices.Contains(parameters, name):
 			err = errComputed // a later Codex may know it
 		}
 		if err != nil {
-			return Rule{}, err
+			return prefixRule{}, err
 		}
 	}
 	switch {
 	case len(rule.Pattern) == 0:
-		return Rule{}, errors.New("the rule has no pattern")
+		return prefixRule{}, errors.New("the rule has no pattern")
 	case rule.Decision.strictness() == 0:
-		return Rule{}, fmt.Errorf("the decision must be %q, %q or %q", Allow, Prompt, Forbidden)
+		return prefixRule{}, fmt.Errorf("the decision must be %q, %q or %q", decisionAllow, decisionPrompt, decisionForbidden)
 	}
 	return rule, nil
 }

@@ -13,12 +13,12 @@ import (
 // finders holds a *finder for each folder, so that calls share one connection to its daemon.
 var finders sync.Map
 
-// FindSessions returns the sessions that use a Codex folder, oldest first.
+// findSessions returns the sessions that use a Codex folder, oldest first.
 //
 // Codex calls a conversation a thread. One daemon runs the threads of all the folder's windows, and
 // does not say which window shows which. The finder works that out from Codex's lock files, from
 // the daemon's answers, and from the ports that the windows listen on.
-func FindSessions(folder string) []tool.Session {
+func findSessions(folder string) []tool.Session {
 	stored, _ := finders.LoadOrStore(folder, &finder{folder: folder})
 	f := stored.(*finder)
 	f.mu.Lock()

@@ -20,7 +20,7 @@ const (
 
 	// The daemon subscribes each connection to every new subagent, and keeps a thread loaded
 	// while it has a subscriber. So the relay replaces its connection this often.
-	connectionLife = time.Minute
+	reconnectInterval = time.Minute
 )
 
 // daemon is the process that runs the threads of all of one folder's terminals.
@@ -98,12 +98,12 @@ func (d *daemon) connect(ctx context.Context) error {
 		_ = conn.Close()
 		return errors.New("another daemon has taken its place") // and may not have had a client yet
 	}
-	opened, err := handshake(ctx, conn, d.openings.hear)
+	opened, err := handshake(ctx, conn, d.openings.onNotification)
 	if err != nil {
 		return err
 	}
 	d.connection = opened
-	time.AfterFunc(connectionLife, func() { d.renew(opened) })
+	time.AfterFunc(reconnectInterval, func() { d.renew(opened) })
 	return nil
 }
 

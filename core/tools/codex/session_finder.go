@@ -95,7 +95,7 @@ func (f *finder) readThreads(locks []lock) (undescribed []tool.Session) {
 		case time.Since(current.loaded) < startTimeout:
 			f.starting = true
 		default:
-			undescribed = append(undescribed, f.outOfReach(held.thread, held.holder, "", unanswered))
+			undescribed = append(undescribed, f.unreachableSession(held.thread, held.holder, "", unanswered))
 		}
 	}
 	return undescribed
@@ -131,7 +131,7 @@ func (f *finder) inWindows(outside []lock) (sessions []tool.Session) {
 	if f.daemon == nil {
 		return nil
 	}
-	listening := f.daemon.openings.moveTo(f.threads)
+	listening := f.daemon.openings.applyTo(f.threads)
 	conversations := slices.DeleteFunc(slices.Clone(f.threads), func(t thread) bool { return !t.isConversation() })
 	if len(conversations) == 0 {
 		return nil
@@ -155,7 +155,7 @@ func (f *finder) inWindows(outside []lock) (sessions []tool.Session) {
 	}
 	for _, t := range conversations {
 		if t.port == 0 && !isListed(t) {
-			sessions = append(sessions, f.outOfReach(t.id, f.daemon.process, t.Folder, noWindow))
+			sessions = append(sessions, f.unreachableSession(t.id, f.daemon.process, t.Folder, noWindow))
 		}
 	}
 	return sessions

@@ -12,9 +12,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/proc"
 )
 
-// recheckFree is how long to wait before looking again at a lock file that nobody holds.
+// freeLockRecheckInterval is how long to wait before looking again at a lock file that nobody holds.
 // A kill leaves one behind, and asking the system for a holder takes 10 ms or more.
-const recheckFree = time.Second
+const freeLockRecheckInterval = time.Second
 
 // lock is a file that a process of Codex holds a flock on: one for each thread that it runs,
 // with or without the daemon, and one for as long as it runs at all.
@@ -85,7 +85,7 @@ func (l lock) isStill(earlier lock) bool {
 	}
 	// A process takes its own lock as it starts, or never.
 	isAbandoned := l.thread == "" && earlier.checked.Sub(l.taken()) > startTimeout
-	return isAbandoned || time.Since(earlier.checked) < recheckFree
+	return isAbandoned || time.Since(earlier.checked) < freeLockRecheckInterval
 }
 
 func (l lock) isHeld() bool { return l.holder != proc.Process{} }

@@ -13,12 +13,12 @@ import (
 
 const lsofTimeout = 10 * time.Second
 
-// Lsof is the path of lsof, which on macOS answers what /proc does on Linux. A run can take a
+// lsof is the path of lsof, which on macOS answers what /proc does on Linux. A run can take a
 // second, so each method runs it once.
-type Lsof string
+type lsof string
 
-// Openers returns a pid that has each of some files open, by path.
-func (p Lsof) Openers(paths []string) map[string]int {
+// openers returns a pid that has each of some files open, by path.
+func (p lsof) openers(paths []string) map[string]int {
 	found := map[string]int{}
 	if len(paths) == 0 { // lsof would list every file
 		return found
@@ -33,8 +33,8 @@ func (p Lsof) Openers(paths []string) map[string]int {
 	return found
 }
 
-// Listeners returns the pid that listens on each TCP port of one address, such as loopback.
-func (p Lsof) Listeners() map[int]int {
+// listeners returns the pid that listens on each TCP port of one address, such as loopback.
+func (p lsof) listeners() map[int]int {
 	found := map[int]int{}
 	for _, open := range p.run("-iTCP", "-sTCP:LISTEN") {
 		if address, err := netip.ParseAddrPort(open.name); err == nil {
@@ -44,8 +44,8 @@ func (p Lsof) Listeners() map[int]int {
 	return found
 }
 
-// WorkingFolder returns "" if it cannot be read.
-func (p Lsof) WorkingFolder(pid int) string {
+// workingFolder returns "" if it cannot be read.
+func (p lsof) workingFolder(pid int) string {
 	found := p.run("-a", "-d", "cwd", "-p", strconv.Itoa(pid))
 	if len(found) == 0 {
 		return ""
@@ -58,7 +58,7 @@ type openFile struct {
 	name string
 }
 
-func (p Lsof) run(selection ...string) (files []openFile) {
+func (p lsof) run(selection ...string) (files []openFile) {
 	ctx, cancel := context.WithTimeout(context.Background(), lsofTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, string(p), append([]string{"-w", "-n", "-P", "-F", "pn"}, selection...)...)

@@ -1,4 +1,4 @@
-package codex_test
+package codex
 
 import (
 	"maps"
@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/testkit"
-	"agentrelay.invalid/relay/core/tools/codex"
 )
 
 func TestOneRunAnswersEachQuestionWithAccentsWhole(t *testing.T) {
@@ -22,7 +21,7 @@ func TestOneRunAnswersEachQuestionWithAccentsWhole(t *testing.T) {
 	t.Chdir(folder)
 	const linuxLocale = `[ "$(uname) $LC_ALL" = "Linux en_US.UTF-8" ] && LC_ALL=C.UTF-8` // macOS's may not be installed
 	testkit.Must(t, os.WriteFile("lsof", []byte("#!/bin/sh\n"+linuxLocale+"\necho run >>runs\nexec "+installed+` "$@"`), 0o700))
-	program := codex.Lsof(filepath.Join(folder, "lsof"))
+	program := lsof(filepath.Join(folder, "lsof"))
 
 	testkit.Must(t, os.Symlink(folder, filepath.Join(root, "link")))
 	want := map[string]int{}
@@ -34,19 +33,19 @@ func TestOneRunAnswersEachQuestionWithAccentsWhole(t *testing.T) {
 		want[file.Name()] = os.Getpid()
 		paths = append(paths, file.Name())
 	}
-	if got := program.Openers(paths); !maps.Equal(got, want) {
+	if got := program.openers(paths); !maps.Equal(got, want) {
 		t.Errorf("the openers are %v, want %v", got, want)
 	}
 	if runs := testkit.Read(t, "runs"); runs != "run\n" {
 		t.Errorf("the runs are %q", runs)
 	}
-	if got := program.WorkingFolder(os.Getpid()); got != folder {
+	if got := program.workingFolder(os.Getpid()); got != folder {
 		t.Errorf("the working folder is %q", got)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Must(t, err)
 	defer listener.Close()
-	if got := program.Listeners()[listener.Addr().(*net.TCPAddr).Port]; got != os.Getpid() {
+	if got := program.listeners()[listener.Addr().(*net.TCPAddr).Port]; got != os.Getpid() {
 		t.Errorf("the listener is %d", got)
 	}
 }

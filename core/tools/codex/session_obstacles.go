@@ -40,13 +40,13 @@ func undecided(choices []thread) tool.Obstacle {
 		labels = append(labels, t.label())
 	}
 	return tool.Obstacle{
-		Passing: true,
-		Cause:   fmt.Sprintf("its window may be showing %.400s, and the tool does not say which", strings.Join(labels, " or ")),
-		Hint:    "Once the others are idle, type a prompt in the one that you mean. Without a fork, it is enough to wait a minute.",
+		Temporary: true,
+		Cause:     fmt.Sprintf("its window may be showing %.400s, and the tool does not say which", strings.Join(labels, " or ")),
+		Hint:      "Once the others are idle, type a prompt in the one that you mean. Without a fork, it is enough to wait a minute.",
 	}
 }
 
-func (f *finder) outOfReach(id string, process proc.Process, folder string, why tool.Obstacle) tool.Session {
+func (f *finder) unreachableSession(id string, process proc.Process, folder string, why tool.Obstacle) tool.Session {
 	return tool.Session{ID: id, Token: id, Process: process, Login: f.folder, Folder: folder, Unreachable: why}
 }
 
@@ -58,7 +58,7 @@ func (f *finder) withoutDaemon(held lock) tool.Session {
 		}
 	}
 	launch := held.holder.Launch()
-	session := f.outOfReach(held.thread, held.holder, workingFolder(held.holder.PID), noDaemon)
+	session := f.unreachableSession(held.thread, held.holder, workingFolder(held.holder.PID), noDaemon)
 	switch version := versionOf(launch.Program); {
 	case slices.ContainsFunc(launch.Arguments, runsOnce):
 		session.Hidden = true

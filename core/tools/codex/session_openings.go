@@ -15,8 +15,8 @@ type openings struct {
 	last  map[string]time.Time
 }
 
-// hear is called with each of the daemon's notifications, and keeps those that show an opening.
-func (o *openings) hear(notification incoming) {
+// onNotification is called with each of the daemon's notifications, and keeps those that show an opening.
+func (o *openings) onNotification(notification incoming) {
 	aboutGoal := notification.Method == "thread/goal/cleared" || notification.Method == "thread/goal/updated"
 	var params struct{ ThreadID, TurnID string }
 	if !aboutGoal || json.Unmarshal(notification.Params, &params) != nil || params.TurnID != "" {
@@ -36,9 +36,9 @@ func (o *openings) setSince(since time.Time) {
 	o.since = since
 }
 
-// moveTo sets each thread's reopened time from the openings heard so far, and forgets them. It
+// applyTo sets each thread's reopened time from the openings heard so far, and forgets them. It
 // returns the time since which no opening has been missed.
-func (o *openings) moveTo(threads []thread) (since time.Time) {
+func (o *openings) applyTo(threads []thread) (since time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for i := range threads {

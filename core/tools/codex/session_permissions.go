@@ -11,8 +11,8 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// FullAccess is the sandbox mode that turns the sandbox off. With a colon in front it names a profile.
-const FullAccess = "danger-full-access"
+// fullAccess is the sandbox mode that turns the sandbox off. With a colon in front it names a profile.
+const fullAccess = "danger-full-access"
 
 // permissions are a thread's settings, as its rollout records them at each turn and each change.
 type permissions struct {
@@ -110,7 +110,7 @@ func (c startingConfig) rightsWith(arguments []string) api.Rights {
 		return api.Free
 	case *reviewed:
 		return api.Judged
-	case strings.TrimPrefix(*sandbox, ":") == FullAccess:
+	case strings.TrimPrefix(*sandbox, ":") == fullAccess:
 		return start.rightsWithoutSandbox()
 	}
 	return start.rightsInSandbox()

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const systemLsof Lsof = "/usr/sbin/lsof"
+const systemLsof lsof = "/usr/sbin/lsof"
 
 // holders returns the pid that holds a flock on each file that has one, by path. The kernel says
 // whether there is a holder, but not who: that is whoever has the file open.
@@ -17,7 +17,7 @@ func holders(locks []lock) map[string]int {
 			held = append(held, l.path)
 		}
 	}
-	return systemLsof.Openers(held)
+	return systemLsof.openers(held)
 }
 
 func isLocked(path string) bool {
@@ -31,7 +31,7 @@ func isLocked(path string) bool {
 }
 
 // listeners returns the pid that listens on each TCP port.
-func listeners(int) map[int]int { return systemLsof.Listeners() }
+func listeners(int) map[int]int { return systemLsof.listeners() }
 
 // workingFolder returns "" if it cannot be read.
-func workingFolder(pid int) string { return systemLsof.WorkingFolder(pid) }
+func workingFolder(pid int) string { return systemLsof.workingFolder(pid) }

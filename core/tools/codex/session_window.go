@@ -10,11 +10,11 @@ import (
 const (
 	// unloadDelay is how long the daemon keeps an idle thread that no window has open.
 	unloadDelay = time.Minute
-	// lingering is unloadDelay with a margin.
-	lingering = unloadDelay + 10*time.Second
+	// unloadTimeout is unloadDelay with a margin.
+	unloadTimeout = unloadDelay + 10*time.Second
 
-	// slowOpening is the most that a window is taken to need between loading a thread and showing it.
-	slowOpening = 10 * time.Second
+	// openTimeout is the most that a window is taken to need between loading a thread and showing it.
+	openTimeout = 10 * time.Second
 )
 
 // window is a Codex at a terminal. The daemon does not say what it shows, so that is worked out
@@ -66,7 +66,7 @@ func arrange(windows []*window, threads []thread, now time.Time) {
 		}
 		// Once the thread that the joiner left has been unloaded, that window is an empty one.
 		for _, w := range windows {
-			if now.Sub(t.opened) < lingering && w.mayHaveJoined(t) {
+			if now.Sub(t.opened) < unloadTimeout && w.mayHaveJoined(t) {
 				w.maybeJoined = append(w.maybeJoined, t)
 			}
 		}
@@ -89,7 +89,7 @@ func (w *window) mayHaveJoined(t thread) bool {
 	if w.process == t.loader || !t.opened.After(w.started) {
 		return false
 	}
-	return w.started.After(t.loaded) || t.opened.Sub(t.loaded) > slowOpening
+	return w.started.After(t.loaded) || t.opened.Sub(t.loaded) > openTimeout
 }
 
 // dropIfLeft takes a thread from the window that loaded it, if that one has loaded another since.
@@ -135,7 +135,7 @@ func (t thread) ranAfter(moment time.Time) bool {
 func (w *window) wentBackFrom(last view, listening time.Time) (back thread, isCertain bool) {
 	latest := slices.MaxFunc(w.views, func(a, b view) int { return a.reopened.Compare(b.reopened) })
 	wasHeard := latest.reopened.After(last.used) && latest.reopened.After(listening)
-	byThisWindow := w.isAlone && latest.opened.Sub(latest.loaded) < slowOpening
+	byThisWindow := w.isAlone && latest.opened.Sub(latest.loaded) < openTimeout
 	return latest.thread, wasHeard && byThisWindow && !latest.ranAfter(last.used)
 }
 

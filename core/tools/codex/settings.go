@@ -14,52 +14,52 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Layer is one file of settings. It is not a tool.Layer, since it is TOML and is decoded into a struct:
+// configFile is one file of settings. It is not a tool.Layer, since it is TOML and is decoded into a struct:
 // that finds the values of a wrong type with which Codex does not start, and lets the proof copy
 // only the keys that are known to be harmless.
-type Layer struct {
-	Settings
+type configFile struct {
+	configKeys
 	Folder string // which holds rules too
 	path   string
 }
 
 // config is every file that a session started in the project would read, but for the rules files.
 type config struct {
-	own          []Layer // the person's, then those of the trusted project
-	layers       []Layer // with the administrator's, weakest first
+	own          []configFile // the person's, then those of the trusted project
+	layers       []configFile // with the administrator's, weakest first
 	required     requirements
 	requiredPath string
 	findings     problem.Findings
 }
 
-// OwnLayers returns the person's settings and then the current project's, as far as they can be read.
-func (s Checker) OwnLayers() []Layer { return s.readConfig().own }
+// ownLayers returns the person's settings and then the current project's, as far as they can be read.
+func (s checker) ownLayers() []configFile { return s.readConfig().own }
 
-func (s Checker) readConfig() config {
+func (s checker) readConfig() config {
 	c := config{requiredPath: filepath.Join(s.systemFolder(), "requirements.toml")}
 	system := c.read(s.systemFolder(), "config.toml")
-	c.own = []Layer{c.read(s.Folder, "config.toml")}
+	c.own = []configFile{c.read(s.Folder, "config.toml")}
 	managed := c.read(s.systemFolder(), "managed_config.toml")
-	for _, dir := range trustedFolders([]Layer{system, c.own[0], managed}, s.Host.WorkDir) {
+	for _, dir := range trustedFolders([]configFile{system, c.own[0], managed}, s.Host.WorkDir) {
 		if folder := filepath.Join(dir, ".codex"); disk.IsFolder(folder) && !disk.SameFile(folder, s.Folder) {
 			c.own = append(c.own, c.read(folder, "config.toml"))
 		}
 	}
-	c.layers = slices.Concat([]Layer{system}, c.own, []Layer{managed}) // it outranks even the project's
+	c.layers = slices.Concat([]configFile{system}, c.own, []configFile{managed}) // it outranks even the project's
 	c.decode(c.requiredPath, &c.required)
 	return c
 }
 
-func (c *config) read(folder, name string) Layer {
-	layer := Layer{Folder: folder, path: filepath.Join(folder, name)}
-	c.decode(layer.path, &layer.Settings)
+func (c *config) read(folder, name string) configFile {
+	layer := configFile{Folder: folder, path: filepath.Join(folder, name)}
+	c.decode(layer.path, &layer.configKeys)
 	return layer
 }
 
-func (c config) requiredRules() []Rule {
-	var all []Rule
+func (c config) requiredRules() []prefixRule {
+	var all []prefixRule
 	for _, prefix := range c.required.Rules.Prefixes {
-		rule := Rule{Decision: prefix.Decision, Path: c.requiredPath}
+		rule := prefixRule{Decision: prefix.Decision, Path: c.requiredPath}
 		for _, word := range prefix.Pattern {
 			rule.Pattern = append(rule.Pattern, append(word.AnyOf, word.Token))
 		}
@@ -69,7 +69,7 @@ func (c config) requiredRules() []Rule {
 }
 
 func (c *config) decode(path string, into any) {
-	text, err := disk.ReadFile(path, MaxFile)
+	text, err := disk.ReadFile(path, maxFileSize)
 	if err != nil {
 		if !disk.IsAbsent(err) {
 			warnUnreadable(&c.findings, path, err)
@@ -96,11 +96,11 @@ func (c *config) decode(path string, into any) {
 }
 
 // strongest returns a key's value in the strongest layer that sets it, and that layer's file.
-func strongest[V comparable](layers []Layer, key func(Settings) V) (value V, path string) {
+func strongest[V comparable](layers []configFile, key func(configKeys) V) (value V, path string) {
 	var unset V
 	for _, l := range slices.Backward(layers) {
-		if key(l.Settings) != unset {
-			return key(l.Settings), l.path
+		if key(l.configKeys) != unset {
+			return key(l.configKeys), l.path
 		}
 	}
 	return unset, ""

@@ -10,7 +10,7 @@ import (
 
 // trustedFolders returns the folders from the project's root down to dir that the person trusts.
 // A worktree has its main checkout's trust, but only its own settings.
-func trustedFolders(layers []Layer, dir string) []string {
+func trustedFolders(layers []configFile, dir string) []string {
 	if dir == "" {
 		return nil
 	}
@@ -28,19 +28,19 @@ func trustedFolders(layers []Layer, dir string) []string {
 }
 
 // projectRoot returns the nearest folder that holds one of project_root_markers, or else dir.
-func projectRoot(layers []Layer, dir string) string {
-	markers, _ := strongest(layers, func(s Settings) *[]string { return s.RootMarkers })
+func projectRoot(layers []configFile, dir string) string {
+	markers, _ := strongest(layers, func(s configKeys) *[]string { return s.RootMarkers })
 	if markers == nil {
 		return cmp.Or(git.Root(dir), dir)
 	}
 	return cmp.Or(git.FindMarked(dir, *markers...), dir)
 }
 
-func trust(layers []Layer, folder string) string {
+func trust(layers []configFile, folder string) string {
 	if folder == "" {
 		return ""
 	}
 	resolved, _ := filepath.EvalSymlinks(folder)
-	level, _ := strongest(layers, func(s Settings) string { return cmp.Or(s.Projects[folder].Trust, s.Projects[resolved].Trust) })
+	level, _ := strongest(layers, func(s configKeys) string { return cmp.Or(s.Projects[folder].Trust, s.Projects[resolved].Trust) })
 	return level
 }

@@ -22,19 +22,19 @@ func newProver(env tool.Env, folders []string) verify.Prover {
 }
 
 func prepare(trial *verify.Trial) error {
-	setup := Checker{Host: trial.Host, Speller: trial.Installed, Folder: trial.Folder}
-	if err := copySetup(trial, setup.OwnLayers()); err != nil {
+	setup := checker{Host: trial.Host, Speller: trial.Installed, Folder: trial.Folder}
+	if err := copySetup(trial, setup.ownLayers()); err != nil {
 		return err
 	}
 	trial.Args = []string{"exec", "--skip-git-repo-check", "go"} // with no daemon, and nobody to answer a prompt
-	trial.Sandboxed = setup.HasSandbox()
-	findings, reasons := setup.Examine()
+	trial.Sandboxed = setup.hasSandbox()
+	findings, reasons := setup.examine()
 	trial.Reasons = reasons
 	for _, found := range findings {
-		if found.Code == CodeRulesInvalid {
+		if found.Code == codeRulesInvalid {
 			trial.Fatal = found
 		}
-		if found.Code != CodeRulesComputed { // Codex itself settles that doubt
+		if found.Code != codeRulesComputed { // Codex itself settles that doubt
 			trial.Limits = append(trial.Limits, found)
 		}
 	}

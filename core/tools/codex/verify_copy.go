@@ -19,10 +19,10 @@ const rootMarker = ".project-root"
 
 // copySetup copies the rules and settings of the person and of their project. Codex reads an
 // administrator's by itself.
-func copySetup(trial *verify.Trial, layers []Layer) error {
+func copySetup(trial *verify.Trial, layers []configFile) error {
 	own := movedSettings(trial.Scratch, layers[0])
 	own.RootMarkers = &[]string{rootMarker}
-	own.Projects = map[string]Project{trial.InProject(""): {Trust: "trusted"}, trial.WorkDir: {Trust: "trusted"}}
+	own.Projects = map[string]projectTrust{trial.InProject(""): {Trust: "trusted"}, trial.WorkDir: {Trust: "trusted"}}
 	trial.Files[trial.InProject(rootMarker)] = nil
 	config, err := OfflineConfig(trial.ModelURL, own)
 	if err != nil {
@@ -46,15 +46,15 @@ func copySetup(trial *verify.Trial, layers []Layer) error {
 // copyFolder copies a folder's rules, with another config.toml, and notes the hooks that stay behind.
 func copyFolder(trial *verify.Trial, from, to string, config []byte) error {
 	trial.Files[filepath.Join(to, "config.toml")] = config
-	for _, path := range RuleFiles(from) {
-		text, err := disk.ReadFile(path, MaxFile)
+	for _, path := range ruleFiles(from) {
+		text, err := disk.ReadFile(path, maxFileSize)
 		if err != nil {
 			return problem.New(path, err, "Make it a file that you can read, then run the command again.")
 		}
 		trial.Files[filepath.Join(to, "rules", filepath.Base(path))] = bytes.ReplaceAll(text, inString(trial.Installed.Socket), inString(trial.Moved.Socket))
 	}
 	for _, path := range []string{filepath.Join(from, "hooks.json"), filepath.Join(from, "config.toml")} {
-		text, _ := disk.ReadFile(path, MaxFile) // Codex runs no hook from a file that cannot be read
+		text, _ := disk.ReadFile(path, maxFileSize) // Codex runs no hook from a file that cannot be read
 		if bytes.Contains(text, []byte("PreToolUse")) || bytes.Contains(text, []byte("PermissionRequest")) {
 			trial.Limits.Untried(path, "Your hooks were not run, and may change or stop a command.")
 		}
@@ -70,8 +70,8 @@ func inString(path string) []byte {
 
 // movedSettings keeps only the model and what shapes the sandbox, so that no hook, server or
 // program of the person's runs.
-func movedSettings(scratch verify.Scratch, layer Layer) Settings {
-	settings := layer.Settings
+func movedSettings(scratch verify.Scratch, layer configFile) configKeys {
+	settings := layer.configKeys
 	settings.Features.Daemon = nil
 	settings.Projects = nil
 	settings.RootMarkers = nil
@@ -80,7 +80,7 @@ func movedSettings(scratch verify.Scratch, layer Layer) Settings {
 		settings.ModelCatalog = scratch.Host.Abs(settings.ModelCatalog)
 	}
 	if settings.Features.NetworkProxy != nil {
-		settings.Features.NetworkProxy = moveSockets(scratch, settings.Proxy())
+		settings.Features.NetworkProxy = moveSockets(scratch, settings.proxy())
 	}
 	for name, profile := range settings.Profiles {
 		profile.Filesystem = moveInside(scratch, profile.Filesystem)
@@ -91,8 +91,8 @@ func movedSettings(scratch verify.Scratch, layer Layer) Settings {
 }
 
 // moveSockets leaves only the stand-in in a list of sockets, and only if the relay's was there.
-func moveSockets(scratch verify.Scratch, network Network) Network {
-	listed := network.Lists(scratch.Installed.Socket)
+func moveSockets(scratch verify.Scratch, network networkKeys) networkKeys {
+	listed := network.allowsSocket(scratch.Installed.Socket)
 	network.Sockets = nil
 	if listed {
 		network.Sockets = map[string]string{scratch.Moved.Socket: "allow"}

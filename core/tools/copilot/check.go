@@ -13,11 +13,11 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-const eachAsks = ", so reading or answering a message asks."
+const soItAsks = ", so reading or answering a message asks."
 
 // check finds what keeps the extension from loading, the hook from allowing anything, or our commands from running.
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
-	findings := slices.Concat(tool.RulesWithheld("Copilot CLI", want.Choices.Speller()), hookFaults(env.Host, folder), managedFaults(env.Host))
+	findings := slices.Concat(tool.RulesWithheld("Copilot CLI", want.Choices.Speller()), checkHooks(env.Host, folder), checkManaged(env.Host))
 	path := filepath.Join(folder, settingsName)
 	settings := settingsIn(path)
 	disabled := settings.Get("extensions.disabledExtensions").Array()
@@ -25,10 +25,10 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem
 	if settings.Get("extensions.mode").String() == "disabled" || slices.ContainsFunc(disabled, isOurs) {
 		findings.Fault("extension-disabled", path, "The extension is turned off, so no session will join.", "Turn it on with /extensions in Copilot CLI.")
 	}
-	return append(findings, sandboxFaults(env.Host, folder, want.Choices.Probe, want.Choices.Socket)...)
+	return append(findings, checkSandbox(env.Host, folder, want.Choices.Probe, want.Choices.Socket)...)
 }
 
-func hookFaults(h host.Host, folder string) (faults problem.Findings) {
+func checkHooks(h host.Host, folder string) (faults problem.Findings) {
 	all := settingsFormat.ReadLayers(tool.NoScope, settingsPaths(h, folder)...)
 	for _, layer := range all {
 		// Its entries are digests that only Copilot can match to a hook.
@@ -38,22 +38,22 @@ func hookFaults(h host.Host, folder string) (faults problem.Findings) {
 		}
 	}
 	if off := all.Strongest("disableAllHooks"); off.Bool() {
-		faults.Fault("hooks-disabled", off.Path, "disableAllHooks is on"+eachAsks, "Remove that setting, then restart Copilot CLI.")
+		faults.Fault("hooks-disabled", off.Path, "disableAllHooks is on"+soItAsks, "Remove that setting, then restart Copilot CLI.")
 	}
 	if path := earlierHook(folder); path != "" && disk.Exists(path) {
-		faults.Fault("hook-yields", path, "relay's hook says nothing, as it could overrule a permissionRequest hook here"+eachAsks,
+		faults.Fault("hook-yields", path, "relay's hook says nothing, as it could overrule a permissionRequest hook here"+soItAsks,
 			"Give that file a name that sorts before "+filepath.Base(hooksFile.Name)+". Its hook then has the last word.")
 	}
 	return faults
 }
 
-// managedFaults covers the organization's settings on this machine. Those that come with a sign-in cannot be seen.
-func managedFaults(h host.Host) (faults problem.Findings) {
+// checkManaged covers the organization's settings on this machine. Those that come with a sign-in cannot be seen.
+func checkManaged(h host.Host) (faults problem.Findings) {
 	const hint = "Ask whoever manages Copilot on this machine."
 	path := managedPath(h)
 	managed := settingsIn(path)
 	if managed.Get("allowManagedHooksOnly").Bool() {
-		faults.Fault("hooks-disabled", path, "allowManagedHooksOnly is on"+eachAsks, hint)
+		faults.Fault("hooks-disabled", path, "allowManagedHooksOnly is on"+soItAsks, hint)
 	}
 	denied := managed.Get("permissions.deny").Array()
 	isWholeShell := func(rule gjson.Result) bool {
@@ -63,12 +63,12 @@ func managedFaults(h host.Host) (faults problem.Findings) {
 	case slices.ContainsFunc(denied, isWholeShell):
 		faults.Fault("shell-denied", path, "permissions.deny covers the shell, so a session cannot read or answer a message.", hint)
 	case len(denied)+len(managed.Get("permissions.ask").Array()) > 0:
-		faults.Warn("shell-asks", path, "With rules in permissions.deny or permissions.ask, Copilot disregards a hook's allow"+eachAsks, hint)
+		faults.Warn("shell-asks", path, "With rules in permissions.deny or permissions.ask, Copilot disregards a hook's allow"+soItAsks, hint)
 	}
 	return faults
 }
 
-func sandboxFaults(h host.Host, folder, probe, socket string) (faults problem.Findings) {
+func checkSandbox(h host.Host, folder, probe, socket string) (faults problem.Findings) {
 	path := sandboxedBy(h, folder)
 	if path == "" {
 		return nil
@@ -82,7 +82,7 @@ func sandboxFaults(h host.Host, folder, probe, socket string) (faults problem.Fi
 			return faults
 		}
 	}
-	faults.Warn("shell-asks", path, "sandbox.enabled is on, where relay's hook may not see Copilot's --deny-tool rules"+eachAsks,
+	faults.Warn("shell-asks", path, "sandbox.enabled is on, where relay's hook may not see Copilot's --deny-tool rules"+soItAsks,
 		"Approve those prompts, or turn the sandbox off.")
 	return faults
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	verbReplyHook = "copilot-reply-hook"
-	allow         = `{"behavior":"allow"}` + "\n"
+	allowAnswer   = `{"behavior":"allow"}` + "\n"
 )
 
 var _ tool.HookRunner = Tool{}
@@ -22,8 +22,8 @@ var _ tool.HookRunner = Tool{}
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){
-		verbReplyHook:  func(run tool.HookRun) { answer(run, argumentsOfCopilot(proc.Starter(os.Getpid()).Launch())) },
-		verbRightsHook: printRights,
+		verbReplyHook:  func(run tool.HookRun) { runReplyHook(run, argumentsOfCopilot(proc.Starter(os.Getpid()).Launch())) },
+		verbRightsHook: runRightsHook,
 	}
 }
 
@@ -36,9 +36,9 @@ func argumentsOfCopilot(starter proc.Launch) []string {
 	return nil
 }
 
-// answer is the permissionRequest hook, given the arguments that Copilot was started with. It is a
+// runReplyHook is the permissionRequest hook, given the arguments that Copilot was started with. It is a
 // security boundary: whatever it is not sure of gets no answer, which leaves the decision to Copilot.
-func answer(run tool.HookRun, copilotArguments []string) {
+func runReplyHook(run tool.HookRun, copilotArguments []string) {
 	var request struct {
 		Tool  string         `json:"toolName"`
 		Input map[string]any `json:"toolInput"`
@@ -59,7 +59,7 @@ func answer(run tool.HookRun, copilotArguments []string) {
 		return
 	}
 	if !mayDeny(copilotArguments, speller.Probe) && earlierHook(loadedFrom(run.Host)) == "" {
-		run.Answer(allow)
+		run.Answer(allowAnswer)
 	}
 }
 

@@ -28,11 +28,11 @@ func allowsBeside(t *testing.T, files map[string]string, request string, copilot
 		testkit.Write(t, filepath.Join(hooks, name), text)
 	}
 	var output strings.Builder
-	answer(tool.HookRun{
+	runReplyHook(tool.HookRun{
 		Host: host.Host{Env: []string{"HOME=/home/ann", "COPILOT_HOOK_DIR=" + hooks}}, Args: []string{"~/bin/probe", "~/relay.sock"},
 		Stdin: strings.NewReader(request), Stdout: &output,
 	}, copilotArguments)
-	return output.String() == allow
+	return output.String() == allowAnswer
 }
 
 func allows(t *testing.T, request string, copilotArguments ...string) bool {

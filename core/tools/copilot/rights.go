@@ -20,8 +20,8 @@ type permissions struct {
 	OtherHooks bool `json:"otherHooks"`
 }
 
-// printRights is the hook that prints a session's rights, or nothing if they are unknown.
-func printRights(run tool.HookRun) {
+// runRightsHook is the hook that prints a session's rights, or nothing if they are unknown.
+func runRightsHook(run tool.HookRun) {
 	var p permissions
 	if !run.ReadEvent(&p, 1<<10) {
 		return

@@ -19,8 +19,8 @@ import (
 const interactiveShell = "tools.shell.enableInteractiveShell"
 
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
-	s := spelling(env.Host, want.Choices.Speller())
-	found := faults(env.Host, s, folder)
+	s := respell(env.Host, want.Choices.Speller())
+	found := checkFolder(env.Host, s, folder)
 	for _, file := range New().Copies(env, want.Choices, folder) {
 		if file.Name == policyFile {
 			found = append(found, unsafePolicy(s, file)...)
@@ -58,10 +58,10 @@ func unsafePolicy(s grant.Speller, file ownfile.Copy) []problem.Finding {
 	return []problem.Finding{found}
 }
 
-// faults says what keeps messages from a folder's sessions, or makes their replies ask.
-func faults(h host.Host, s grant.Speller, folder string) (found problem.Findings) {
+// checkFolder says what keeps messages from a folder's sessions, or makes their replies ask.
+func checkFolder(h host.Host, s grant.Speller, folder string) (found problem.Findings) {
 	if _, err := s.Rules(); err != nil {
-		found.Fault("rules-withheld", folder, "Gemini CLI will ask before each read and reply: "+err.Error()+".", tool.PlainerPaths)
+		found.Fault("rules-withheld", folder, "Gemini CLI will ask before each read and reply: "+err.Error()+".", tool.PlainerPathsHint)
 	}
 	for _, path := range []string{s.Probe, s.Socket} {
 		if s.Written(path) == path {
@@ -152,7 +152,7 @@ func (r rule) fault() problem.Finding {
 		Level: problem.Fault, Code: "commands-ask", Path: r.file, Cause: r.source + " makes Gemini CLI ask before relay's commands.",
 		Hint: "Change it so that it leaves them out, or run `relay disable gemini`.",
 	}
-	if r.decision == deny && !r.doubtful {
+	if r.decision == deny && !r.uncertain {
 		found.Code, found.Cause = "commands-denied", r.source+" denies relay's commands, so sessions cannot read or reply."
 	}
 	if r.source == "tools.allowed" || r.source == "tools.core" {

@@ -39,9 +39,9 @@ func manifest(s grant.Speller) []byte {
 
 func hooks(s grant.Speller) []byte {
 	const entry = `    %q: [{"matcher": %q, "hooks": [{"name": "` + hookName + `", "type": "command", "command": %s}]}]`
-	entries := []string{fmt.Sprintf(entry, "BeforeTool", "^"+shellTool+"$", quote(s.PermissionHook(guardHook)))}
+	entries := []string{fmt.Sprintf(entry, "BeforeTool", "^"+shellTool+"$", quote(s.PermissionHook(verbReplyHook)))}
 	for _, event := range sessionEvents {
-		entries = append(entries, fmt.Sprintf(entry, event.name, "*", quote(s.QuietHook(sessionHook))))
+		entries = append(entries, fmt.Sprintf(entry, event.name, "*", quote(s.QuietHook(verbSessionHook))))
 	}
 	return fmt.Appendf(nil, "%s,\n  \"hooks\": {\n%s\n  }\n}\n", jsonHeader, strings.Join(entries, ",\n"))
 }

@@ -21,7 +21,7 @@ const ID = "gemini"
 type Tool struct{ kit.Tool }
 
 var (
-	_ tool.Hinter     = Tool{}
+	_ tool.Respeller  = Tool{}
 	_ tool.HookRunner = Tool{}
 	_ tool.Vetoer     = Tool{}
 	_ verify.Tool     = Tool{}
@@ -33,7 +33,7 @@ func New() Tool {
 		About: tool.Info{
 			ID: ID, Title: "Gemini CLI", Program: "gemini",
 			Joins:         "A Gemini CLI session joins when it starts.",
-			Output:        tool.Output{Bytes: 30_000, MayChange: true},
+			Output:        tool.Output{Bytes: 30_000, MayBeDamaged: true},
 			NeedsBuiltIn:  "only the built-in relay answers its hooks",
 			CannotBeWoken: true,
 		},
@@ -46,31 +46,31 @@ func folderOf(h host.Host) string {
 	return filepath.Join(cmp.Or(h.PathFrom("GEMINI_CLI_HOME"), h.Home()), ".gemini")
 }
 
-// spelling is the plain commands, with ~/. Whatever its rules allow, Gemini CLI asks before a
+// respell is the plain commands, with ~/. Whatever its rules allow, Gemini CLI asks before a
 // command with a word that starts with / and has been in a command's output, as the words of
 // the reply command have once a message is read.
-func spelling(h host.Host, s grant.Speller) grant.Speller {
+func respell(h host.Host, s grant.Speller) grant.Speller {
 	s.Home = h.Home()
 	s.Plain = true
 	return s
 }
 
-// Hints implements tool.Hinter.
-func (Tool) Hints(env tool.Env, s grant.Speller) grant.Speller { return spelling(env.Host, s) }
+// Respell implements tool.Respeller.
+func (Tool) Respell(env tool.Env, s grant.Speller) grant.Speller { return respell(env.Host, s) }
 
 func describeGrant(env tool.Env, choices record.Choices) tool.Grant {
-	s := spelling(env.Host, choices.Speller())
+	s := respell(env.Host, choices.Speller())
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents",
 		Asks:  "Any other command, as before",
 		Rules: []grant.Rule{{Text: pattern(s), Purpose: "Run one of relay's commands, in literal words, once the guard hook has marked it."}},
-		Hook:  s.QuietHook(sessionHook),
+		Hook:  s.QuietHook(verbSessionHook),
 		Terms: []tool.Term{{
 			Summary: "It cannot be woken",
 			Detail:  "A session can send at any time. Hooks hand it messages with its next prompt or tool result.",
 		}, {
 			Summary: "A hook marks the commands that the rule allows",
-			Exact:   s.PermissionHook(guardHook),
+			Exact:   s.PermissionHook(verbReplyHook),
 			Detail:  "It marks one command of relay's, made of literal words, unless a deny or ask rule of yours may match it.",
 		}},
 		Next: []string{"Restart any Gemini CLI that is open. It cannot be woken: messages reach it with your next prompt."},

@@ -41,7 +41,7 @@ func afterHook(t *testing.T, h host.Host, input map[string]any) map[string]any {
 	event, err := json.Marshal(map[string]any{"tool_input": input})
 	testkit.Must(t, err)
 	var output strings.Builder
-	markLiteralCall(tool.HookRun{
+	runReplyHook(tool.HookRun{
 		Host: h, Args: []string{atHome.Written(atHome.Probe), atHome.Written(atHome.Socket)}, Stdin: strings.NewReader(string(event)), Stdout: &output,
 	})
 	if changed, ok := gjson.Get(output.String(), "hookSpecificOutput.tool_input").Value().(map[string]any); ok {
@@ -133,7 +133,7 @@ func TestThePersonsRulesWin(t *testing.T) {
 }
 
 func faultCodes(h host.Host, s grant.Speller) (codes []string) {
-	for _, fault := range faults(h, s, folderOf(h)) {
+	for _, fault := range checkFolder(h, s, folderOf(h)) {
 		codes = append(codes, fault.Code)
 	}
 	return codes
@@ -169,7 +169,7 @@ func TestASettingThatDefeatsTheSetupIsNamed(t *testing.T) {
 	} {
 		for _, file := range []string{"settings.json", "../api/.gemini/settings.json", "../managed/gemini-cli/settings.json"} {
 			h := hostWith(t, map[string]string{file: settings})
-			found := faults(h, atHome, folderOf(h))
+			found := checkFolder(h, atHome, folderOf(h))
 			isNamed := len(found) == 1 && strings.HasPrefix(found[0].Cause, named+" ") && found[0].Path == filepath.Join(folderOf(h), file)
 			if named == "" && len(found) > 0 || named != "" && !isNamed {
 				t.Errorf("%s in %s gives %+v", settings, file, found)

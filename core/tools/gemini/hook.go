@@ -8,7 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-const sessionHook = "gemini-session-hook"
+const verbSessionHook = "gemini-session-hook"
 
 // maxEvent is far more than a model can write or be shown. The guard must see every call.
 const maxEvent = 64 << 20
@@ -31,7 +31,7 @@ var sessionEvents = []sessionEvent{
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){sessionHook: reportSession, guardHook: markLiteralCall}
+	return map[string]func(tool.HookRun){verbSessionHook: runSessionHook, verbReplyHook: runReplyHook}
 }
 
 // event is what Gemini CLI tells the session hook.
@@ -60,8 +60,8 @@ func (e event) result() string {
 	return text
 }
 
-// reportSession tells the relay what the session is doing, and passes on its text for the model.
-func reportSession(run tool.HookRun) {
+// runSessionHook tells the relay what the session is doing, and passes on its text for the model.
+func runSessionHook(run tool.HookRun) {
 	var e event
 	if !run.ReadEvent(&e, maxEvent) {
 		return

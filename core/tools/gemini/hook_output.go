@@ -53,13 +53,13 @@ func checkOutput(run tool.HookRun, e event) checkedOutput {
 	return checkedOutput{}
 }
 
-// ownWords is the number of words in PROBE relay VERB --socket SOCKET OPERAND.
-const ownWords = 6
+// commandWords is the number of words in PROBE relay VERB --socket SOCKET OPERAND.
+const commandWords = 6
 
 func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
 	command, waived := strings.CutSuffix(strings.TrimSpace(e.input("command")), waiver)
 	words := grant.SplitWords(strings.ReplaceAll(command, "\n", " "))
-	for at := range max(len(words)-ownWords+1, 0) {
+	for at := range max(len(words)-commandWords+1, 0) {
 		verb, operand := words[at+2], strings.TrimSuffix(words[at+5], ";")
 		if !strings.HasSuffix(words[at], host.ProbeName) || words[at+1] != "relay" || verb != grant.VerbRead && verb != grant.VerbFetch {
 			continue
@@ -78,7 +78,7 @@ func checkCommand(run tool.HookRun, e event) (checked checkedOutput) {
 		}
 		// In a longer command, the other parts' output would be lost. A copy must not get round the probe's refusal.
 		_, overruled := runningConfig(run.Host).rulesFor(shell).overruled(command)
-		if len(words) == ownWords && (waived || !overruled) {
+		if len(words) == commandWords && (waived || !overruled) {
 			if path, saved := saveCopy(run.Host, e, ref, exact); saved {
 				return checkedOutput{exactCopy: path}
 			}

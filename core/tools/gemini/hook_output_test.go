@@ -50,7 +50,7 @@ func (w *window) hook(name, toolName string, input map[string]string, result str
 	testkit.Must(w.t, err)
 	var output strings.Builder
 	w.run.Stdin, w.run.Stdout = strings.NewReader(string(event)), &output
-	reportSession(w.run)
+	runSessionHook(w.run)
 	return gjson.Get(output.String(), "hookSpecificOutput")
 }
 

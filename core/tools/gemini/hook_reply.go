@@ -8,18 +8,18 @@ import (
 )
 
 const (
-	guardHook = "gemini-reply-hook"
-	shellTool = "run_shell_command"
+	verbReplyHook = "gemini-reply-hook"
+	shellTool     = "run_shell_command"
 
 	// mark is the description without which our rule allows no command.
 	mark = "Agent Relay command"
 )
 
-// markLiteralCall is the BeforeTool hook. It gives the mark to a command that the guard allows and
+// runReplyHook is the BeforeTool hook. It gives the mark to a command that the guard allows and
 // that no rule below ours objects to, and takes it from any other. It decides nothing itself, since
 // a hook's "ask" would outrank the person's deny rules. It adds the waiver to a command that the
 // probe would refuse, so that the person can still approve it.
-func markLiteralCall(run tool.HookRun) {
+func runReplyHook(run tool.HookRun) {
 	var call struct {
 		// The model writes these keys, and a struct would also take "Command" for "command".
 		Input map[string]any `json:"tool_input"`

@@ -44,15 +44,17 @@ const (
 
 const unreadableSource = "A rule that relay cannot read"
 
-// builtIn is one of Gemini CLI's tools. Its settings take either name.
-type builtIn struct{ name, class string }
+// builtInTool is one of Gemini CLI's tools. Its settings take either name.
+type builtInTool struct{ name, class string }
 
 var (
-	shell      = builtIn{shellTool, "ShellTool"}
-	fileReader = builtIn{readTool, "ReadFileTool"}
+	shell      = builtInTool{shellTool, "ShellTool"}
+	fileReader = builtInTool{readTool, "ReadFileTool"}
 )
 
-func (t builtIn) isNamed(name string) bool { return name == t.name || name == t.class || name == "*" }
+func (t builtInTool) isNamed(name string) bool {
+	return name == t.name || name == t.class || name == "*"
+}
 
 // rule is one of the person's rules for a tool, from a policy file or a setting.
 type rule struct {
@@ -62,16 +64,16 @@ type rule struct {
 	decision decision
 	pattern  *regexp.Regexp // nil matches any call
 	modes    []string       // none stands for all
-	// doubtful marks a rule that may not apply to a window's own commands, or that we could not read.
-	doubtful bool
+	// uncertain marks a rule that may not apply to a window's own commands, or that we could not read.
+	uncertain bool
 }
 
 func (r rule) matches(call, mode string) bool {
 	return (len(r.modes) == 0 || slices.Contains(r.modes, mode)) && (r.pattern == nil || r.pattern.MatchString(call))
 }
 
-// objectsFromBelow reports whether it is a deny or ask rule that ours outranks.
-func (r rule) objectsFromBelow() bool { return r.rank <= ourRank && r.decision != allow }
+// isOutrankedObjection reports whether it is a deny or ask rule that ours outranks.
+func (r rule) isOutrankedObjection() bool { return r.rank <= ourRank && r.decision != allow }
 
 // rules are in order of rank, highest first.
 type rules []rule
@@ -85,18 +87,18 @@ func (all rules) first(wanted func(rule) bool) (rule, bool) {
 
 // decider returns the rule that would decide a call in a window, if ours were not there.
 func (all rules) decider(call string) (rule, bool) {
-	return all.first(func(r rule) bool { return !r.doubtful && r.matches(call, defaultMode) })
+	return all.first(func(r rule) bool { return !r.uncertain && r.matches(call, defaultMode) })
 }
 
 // outranked returns a deny or ask rule that may match a call, and that ours would overrule.
 func (all rules) outranked(call string) (rule, bool) {
 	return all.first(func(r rule) bool {
-		return r.objectsFromBelow() && (r.matches(call, defaultMode) || r.matches(call, autoEditMode))
+		return r.isOutrankedObjection() && (r.matches(call, defaultMode) || r.matches(call, autoEditMode))
 	})
 }
 
 // rulesFor returns every rule for one of Gemini CLI's tools, but ours and its own.
-func (c config) rulesFor(t builtIn) rules {
+func (c config) rulesFor(t builtInTool) rules {
 	all := c.settingsRules(t)
 	load := func(tier int, paths ...string) {
 		for _, path := range paths {
@@ -107,7 +109,7 @@ func (c config) rulesFor(t builtIn) rules {
 				// The person intends these to apply, though Gemini CLI 0.72 loads neither a project's policies nor a symlink in a folder.
 				mayBeSkipped := tier == projectTier || file != path && isSymlink(file)
 				for _, r := range readPolicy(file, tier, t) {
-					r.doubtful = r.doubtful || mayBeSkipped
+					r.uncertain = r.uncertain || mayBeSkipped
 					all = append(all, r)
 				}
 			}
@@ -144,8 +146,8 @@ func isSymlink(path string) bool {
 }
 
 // readPolicy returns a file's rules for a tool. What cannot be read counts as a rule that may ask before anything.
-func readPolicy(path string, tier int, t builtIn) (found rules) {
-	unreadable := rule{file: path, source: unreadableSource, rank: tier, decision: askUser, doubtful: true}
+func readPolicy(path string, tier int, t builtInTool) (found rules) {
+	unreadable := rule{file: path, source: unreadableSource, rank: tier, decision: askUser, uncertain: true}
 	var policy struct {
 		Rule []struct {
 			ToolName, CommandPrefix                      any // a string or a list
@@ -181,7 +183,7 @@ func readPolicy(path string, tier int, t builtIn) (found rules) {
 		}
 		found = append(found, rule{
 			file: path, source: "A rule", rank: tier + written.Priority, decision: decision(written.Decision), pattern: compiled, modes: written.Modes,
-			doubtful: written.Subagent != "" || written.Interactive != nil && !*written.Interactive,
+			uncertain: written.Subagent != "" || written.Interactive != nil && !*written.Interactive,
 		})
 	}
 	return found
@@ -210,7 +212,7 @@ func prefixPattern(prefixes ...string) string {
 }
 
 // settingsRules returns the rules that Gemini CLI makes of the tools section of its settings.
-func (c config) settingsRules(t builtIn) (all rules) {
+func (c config) settingsRules(t builtInTool) (all rules) {
 	for _, excluded := range c.settings.Union("tools.exclude") {
 		if t.isNamed(excluded.Str) {
 			all = append(all, rule{file: excluded.Path, source: "tools.exclude", rank: missingTool, decision: deny})

@@ -40,14 +40,14 @@ var (
 func (t Tool) Prover(env tool.Env) verify.Prover {
 	return verify.Prover{
 		Version: "0.72.0", Folders: t.FoldersToProve(env),
-		Installed: spelling(env.Host, env.Recorded.Speller()), StandInProbe: true, Held: verify.Asks, Model: model.StartGemini,
+		Installed: respell(env.Host, env.Recorded.Speller()), StandInProbe: true, Held: verify.Asks, Model: model.StartGemini,
 		Cases: verify.Cases, Prepare: prepare, Judge: judge,
 		LookAt: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",
 	}
 }
 
 func prepare(trial *verify.Trial) error {
-	trial.Limits = faults(trial.Host, trial.Installed, trial.Folder)
+	trial.Limits = checkFolder(trial.Host, trial.Installed, trial.Folder)
 	home := filepath.Join(trial.Home, ".gemini")
 	system := filepath.Join(trial.Root, "system")
 	own := settingsFilesOf(trial.Host, trial.Folder)

@@ -55,7 +55,7 @@ func TestHooksOrAShellThatAreOffAnywhereAreAFault(t *testing.T) {
 	} {
 		trial, _ := prepared(t, c.name, c.text)
 		var got string
-		for _, fault := range faults(trial.Host, atHome, trial.Folder) {
+		for _, fault := range checkFolder(trial.Host, atHome, trial.Folder) {
 			got += fault.Code
 		}
 		if got != c.want {

@@ -25,7 +25,7 @@ func (Tool) Veto(h host.Host, installed func() grant.Speller, args []string) err
 	if h.Getenv("GEMINI_CLI_IN_SHELL") == "" {
 		return nil
 	}
-	s := spelling(h, installed())
+	s := respell(h, installed())
 	command, found := runningCommand()
 	if !found { // take it for one that our rule matches
 		command = s.Word(s.Probe) + " relay"
@@ -64,10 +64,10 @@ func (all rules) overruled(command string) (rule, bool) {
 	call := withMark(command)
 	for _, mode := range []string{defaultMode, autoEditMode} {
 		highest, found := all.first(func(r rule) bool {
-			decides := r.rank > ourRank && !r.doubtful
-			return (decides || r.objectsFromBelow()) && r.matches(call, mode)
+			decides := r.rank > ourRank && !r.uncertain
+			return (decides || r.isOutrankedObjection()) && r.matches(call, mode)
 		})
-		if found && highest.objectsFromBelow() {
+		if found && highest.isOutrankedObjection() {
 			return highest, true
 		}
 	}

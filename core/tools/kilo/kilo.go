@@ -32,13 +32,13 @@ func New() Tool {
 	about.NeedsBuiltIn = "its plugin talks only to the built-in relay"
 
 	plugin := opencode.Plugin(about.Title, assets.KiloHeader, assets.KiloPlugin)
-	return Tool{kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{plugin}, Grant: grant, Check: check}}
+	return Tool{kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{plugin}, Grant: describeGrant, Check: check}}
 }
 
 // folderOf leaves out KILO_CONFIG_DIR, which adds a folder: Kilo loads this one's plugins either way.
 func folderOf(h host.Host) string { return opencode.ConfigFolder(h, ID) }
 
-func grant(_ tool.Env, choices record.Choices) tool.Grant {
+func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {
 	rules, _ := choices.Speller().Rules() // check says why there are none
 	return tool.Grant{
 		Runs:  "Read and send messages, fetch attachments, list agents",
@@ -57,7 +57,7 @@ func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem
 		Names: names, Title: "Kilo", Host: env.Host, Folder: folder, Speller: want.Choices.Speller(),
 		ReadOnlyAgents: []string{"ask", "plan"}, Sandbox: sandboxSetting,
 	}
-	return append(tool.RulesWithheld(setup.Title, setup.Speller), setup.Version1()...)
+	return append(tool.RulesWithheld(setup.Title, setup.Speller), setup.CheckVersion1()...)
 }
 
 var names = opencode.Names{

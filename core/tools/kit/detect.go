@@ -34,7 +34,7 @@ func (t Tool) Detect(env tool.Env, request tool.Request) (found tool.Found) {
 		declined := slices.Contains(stored.Declined, folder) && (!named || !isInUse(folder))
 		found.Targets = append(found.Targets, tool.Target{
 			Tool: t.About.ID, Title: t.About.Title, Path: folder, State: t.condition(env, stored, folder),
-			Ticked: env.Wants(t.About.ID, request) && !declined,
+			Ticked: env.StartsTicked(t.About.ID, request) && !declined,
 		})
 	}
 	return found
@@ -94,7 +94,7 @@ func (t Tool) inspect(env tool.Env, choices record.Choices, folder string) (reco
 	isNew := !slices.Contains(stored.Folders(), folder)
 	for _, file := range t.Files {
 		found := file.Inspect(env, t.Info(), choices, folder, recorded.Files)
-		if isNew && file.OnePerMachine && found.OfAnotherHome() && (choices.Portable() || env.Linked(found.Path)) {
+		if isNew && file.OnePerMachine && found.OfAnotherHome() && (choices.Portable() || env.Symlinked(found.Path)) {
 			recorded.Suffix = "-" + disk.Digest([]byte(choices.Probe))[:8]
 		}
 		if file.OnePerMachine && recorded.Suffix != "" {

@@ -12,13 +12,13 @@ import (
 )
 
 type planner struct {
-	*tool.Draft[State]
+	*tool.ResultBuilder[State]
 	tool Tool
 }
 
 // Plan implements tool.Tool.
 func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	p := planner{tool.NewDraft[State](env, want), t}
+	p := planner{tool.NewResultBuilder[State](env, want), t}
 	p.Stored, p.Intent, p.Final = t.load(env.State), t.load(env.State), t.load(env.State)
 	var wanted, written []string
 	if want.Connected {

@@ -26,7 +26,7 @@ func New() kit.Tool {
 
 	// It has a name of its own, since Pi's may be in the same folder.
 	extension := ownfile.Extension("extensions/agent-relay-omp.js", about.Title, assets.OmpHeader, assets.OmpExtension)
-	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: grant, Check: check}
+	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: describeGrant, Check: check}
 }
 
 // folderOf follows oh-my-pi's variables. It obeys Pi's too, but that one alone is no sign that it is installed.
@@ -41,7 +41,7 @@ func folderOf(h host.Host) string {
 	return filepath.Join(root, "agent")
 }
 
-func grant(tool.Env, record.Choices) tool.Grant {
+func describeGrant(tool.Env, record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs: "Any command: by default oh-my-pi never asks",
 		Asks: "What you set it to ask for, relay's commands too",

@@ -27,9 +27,9 @@ type Checker struct {
 	Sandbox string
 }
 
-// Version1 checks the setup as OpenCode 1 reads it.
-func (s Checker) Version1() (found problem.Findings) {
-	pure := s.Variable("PURE")
+// CheckVersion1 checks the setup as OpenCode 1 reads it.
+func (s Checker) CheckVersion1() (found problem.Findings) {
+	pure := s.variable("PURE")
 	if slices.Contains([]string{"1", "true"}, strings.ToLower(s.Host.Getenv(pure))) {
 		found.Fault("plugin-disabled", pure, pure+" is set, so "+s.Title+" loads no plugin and no session joins.", "Unset it.")
 	}
@@ -41,8 +41,8 @@ func (s Checker) Version1() (found problem.Findings) {
 	return append(found, s.checkShell(config)...)
 }
 
-// Version2 checks the setup as OpenCode 2 reads it.
-func (s Checker) Version2() (found problem.Findings) {
+// checkVersion2 checks the setup as OpenCode 2 reads it.
+func (s Checker) checkVersion2() (found problem.Findings) {
 	config := s.read(true)
 	window := tool.Layers{settingsFormat.Read(filepath.Join(s.Folder, "cli.json"))}
 	for _, plugin := range []struct {

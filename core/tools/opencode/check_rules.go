@@ -32,7 +32,7 @@ func (c config) shellRules(agent string) []rule {
 		}
 	}
 	for _, folder := range c.folders {
-		for _, path := range AgentFiles(folder, agent) {
+		for _, path := range agentFiles(folder, agent) {
 			agents = c.add(agents, readAgent(path), "")
 		}
 	}

@@ -26,16 +26,16 @@ type config struct {
 }
 
 func (s Checker) read(version2 bool) config {
-	places := s.Locate(s.Host, s.Folder, version2)
-	if extra := s.Host.PathFrom(s.Variable("CONFIG_DIR")); extra != "" {
-		places.Stronger = append(places.Stronger, Within([]string{extra}, s.Files()...)...)
+	places := s.locate(s.Host, s.Folder, version2)
+	if extra := s.Host.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
+		places.Stronger = append(places.Stronger, joinEach([]string{extra}, s.fileNames()...)...)
 		places.Folders = append(places.Folders, extra)
 	}
 	c := config{version2: version2, folders: places.Folders}
 	for _, path := range slices.Concat(places.InFolder, places.Unranked, places.Stronger) {
 		c.layers = append(c.layers, settingsFormat.Read(path))
 	}
-	inline, permission := s.Variable("CONFIG_CONTENT"), s.Variable("PERMISSION")
+	inline, permission := s.variable("CONFIG_CONTENT"), s.variable("PERMISSION")
 	c.layers = append(c.layers, settingsFormat.Parse(inline, []byte(s.Host.Getenv(inline))))
 	if rules := s.Host.Getenv(permission); rules != "" && !version2 {
 		c.layers = append(c.layers, settingsFormat.Parse(permission, []byte(`{"permission":`+rules+`}`)))

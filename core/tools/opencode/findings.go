@@ -15,11 +15,11 @@ import (
 // annotate adds what the person should know of a connected plugin.
 func (p *planner) annotate(report *tool.Report) {
 	if report.Outcome == tool.Unchanged {
-		report.Findings = append(report.Findings, p.checkVersion2()...)
+		report.Findings = append(report.Findings, p.checkSetupExport()...)
 	} else if !disk.IsFolder(filepath.Join(p.config, "node_modules")) {
 		report.Notes = append(report.Notes, "With any plugin present, OpenCode 1's next start fetches a package from npm. Offline, that one start waits about 80 seconds.")
 	}
-	switch unsafe := bytes.Contains(p.plugin.Text, []byte(unsafeSign)); {
+	switch unsafe := bytes.Contains(p.plugin.Text, []byte(unsafeSignature)); {
 	case unsafe && p.plugin.Author == ownfile.Setup:
 		report.Findings = []problem.Finding{unsafePlugin(p.plugin.Path)} // in place of "outdated"
 	case unsafe && p.plugin.Author == ownfile.Person:
@@ -34,8 +34,8 @@ func (p *planner) annotate(report *tool.Report) {
 // exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
 var exportsSetup = regexp.MustCompile(`(?m)^export default \{[^}]*\bsetup\b`)
 
-// checkVersion2 says when OpenCode 2 rejects a plugin that setup leaves as it is.
-func (p *planner) checkVersion2() []problem.Finding {
+// checkSetupExport says when OpenCode 2 rejects a plugin that setup leaves as it is.
+func (p *planner) checkSetupExport() []problem.Finding {
 	if exportsSetup.Match(p.plugin.Text) {
 		return nil
 	}
@@ -58,16 +58,16 @@ func (p *planner) checkSettings() (found []problem.Finding) {
 	setup := Checker{Names: names, Title: title, Host: p.Host, Folder: p.config, Speller: p.Choices.Speller()}
 	version1, version2 := versionsInUse(p.Host, p.config)
 	if version1 {
-		found = setup.Version1()
+		found = setup.CheckVersion1()
 	}
 	if version2 {
-		found = record.Union(found, setup.Version2()...)
+		found = record.Union(found, setup.checkVersion2()...)
 	}
 	return found
 }
 
-// unsafeSign is in every released plugin that judged commands by a list of dangerous characters.
-const unsafeSign = "function reachesBeyondProbe("
+// unsafeSignature is in every released plugin that judged commands by a list of dangerous characters.
+const unsafeSignature = "function reachesBeyondProbe("
 
 func unsafePlugin(path string) problem.Finding {
 	fault := problem.Drift("plugin-unsafe", path,

@@ -21,7 +21,7 @@ const markerSuffix = ".off"
 
 // planner wraps kit's plan for the plugin with the plan for the marker.
 type planner struct {
-	*tool.Draft[state]
+	*tool.ResultBuilder[state]
 	kit    kit.Tool
 	config string // OpenCode's folder
 	plugin ownfile.Copy
@@ -30,11 +30,11 @@ type planner struct {
 
 // Plan implements tool.Tool. OpenCode gets one report, and a refusal leaves all of its files unchanged.
 func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	p := planner{Draft: tool.NewDraft[state](env, want), kit: t.Tool}
+	p := planner{ResultBuilder: tool.NewResultBuilder[state](env, want), kit: t.Tool}
 	if want.Connected || p.Stored.Entry != nil {
 		p.config = append(p.Stored.Folders(), want.Found.Paths()...)[0]
 		p.plugin = t.Copies(env, want.Choices, p.config)[0]
-		p.Sweep(p.plugin.Path, p.markerPath())
+		p.RemoveTempFiles(p.plugin.Path, p.markerPath())
 		if err := p.plan(); err != nil {
 			p.Steps, p.Reports = nil, []tool.Report{p.plugin.Refusal(err)}
 			p.Intent, p.Final = p.Stored, p.Stored

@@ -19,19 +19,19 @@ type Names struct {
 	FormerFiles, FormerFolders []string
 }
 
-// Variable returns the name of one of the tool's environment variables.
-func (n Names) Variable(suffix string) string { return strings.ToUpper(n.Name) + "_" + suffix }
+// variable returns the name of one of the tool's environment variables.
+func (n Names) variable(suffix string) string { return strings.ToUpper(n.Name) + "_" + suffix }
 
-// Places are where a session in the working folder looks. Each list of files has the weakest first.
-type Places struct {
+// settingsPlaces are where a session in the working folder looks. Each list of files has the weakest first.
+type settingsPlaces struct {
 	InFolder []string // the files in the config folder
 	Stronger []string // those that outrank them
 	Unranked []string // further files under a former name, whose rank is not known
 	Folders  []string // that can hold plugins and agents
 }
 
-// Locate returns the places, given the tool's config folder.
-func (n Names) Locate(h host.Host, folder string, version2 bool) Places {
+// locate returns the places, given the tool's config folder.
+func (n Names) locate(h host.Host, folder string, version2 bool) settingsPlaces {
 	projects := projectFolders(h.WorkDir, version2)
 	parents := slices.Clone(projects) // of the tool's own folders
 	if !version2 {
@@ -40,22 +40,22 @@ func (n Names) Locate(h host.Host, folder string, version2 bool) Places {
 			parents = append(parents, h.Home())
 		}
 	}
-	own, former := Within(parents, "."+n.Name), Within(parents, n.FormerFolders...)
-	names := n.Files()
-	return Places{
-		InFolder: Within([]string{folder}, slices.Concat(names, n.FormerFiles, []string{"config.json"})...),
-		Stronger: append([]string{h.PathFrom(n.Variable("CONFIG"))}, Within(slices.Concat(projects, own), names...)...),
-		Unranked: append(Within(former, names...), Within(slices.Concat(projects, own, former), n.FormerFiles...)...),
+	own, former := joinEach(parents, "."+n.Name), joinEach(parents, n.FormerFolders...)
+	names := n.fileNames()
+	return settingsPlaces{
+		InFolder: joinEach([]string{folder}, slices.Concat(names, n.FormerFiles, []string{"config.json"})...),
+		Stronger: append([]string{h.PathFrom(n.variable("CONFIG"))}, joinEach(slices.Concat(projects, own), names...)...),
+		Unranked: append(joinEach(former, names...), joinEach(slices.Concat(projects, own, former), n.FormerFiles...)...),
 		Folders:  slices.Concat(own, former, []string{folder}),
 	}
 }
 
-// Files returns the names of the settings files in any one folder.
-func (n Names) Files() []string { return []string{n.Name + ".json", n.Name + ".jsonc"} }
+// fileNames returns the names of the settings files in any one folder.
+func (n Names) fileNames() []string { return []string{n.Name + ".json", n.Name + ".jsonc"} }
 
-// AgentFiles returns the Markdown files in a folder that could describe an agent.
-func AgentFiles(folder, agent string) []string {
-	return Within(Within([]string{folder}, "agent", "agents", "mode", "modes"), agent+".md")
+// agentFiles returns the Markdown files in a folder that could describe an agent.
+func agentFiles(folder, agent string) []string {
+	return joinEach(joinEach([]string{folder}, "agent", "agents", "mode", "modes"), agent+".md")
 }
 
 // projectFolders returns the folders down to dir. Version 1 starts at the checkout's root.
@@ -74,8 +74,8 @@ func projectFolders(dir string, version2 bool) []string {
 	return folders
 }
 
-// Within returns the path of each name in each folder.
-func Within(folders []string, names ...string) (paths []string) {
+// joinEach returns the path of each name in each folder.
+func joinEach(folders []string, names ...string) (paths []string) {
 	for _, folder := range folders {
 		for _, name := range names {
 			paths = append(paths, filepath.Join(folder, name))

@@ -42,7 +42,7 @@ func (f Family) play(ctx context.Context, trial *verify.Trial) error {
 	env := []string{"npm_config_offline=true"}
 	// Version 2 would load a project's plugins from any folder above the scratch one, such as /tmp.
 	for _, feature := range []string{"PROJECT_CONFIG", "AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"} {
-		env = append(env, f.Variable("DISABLE_"+feature)+"=1")
+		env = append(env, f.variable("DISABLE_"+feature)+"=1")
 	}
 	help, err := trial.Run(ctx, env, "run", "--help")
 	if err != nil {

@@ -86,12 +86,12 @@ func (s session) copySetup(version2 bool) (env []string, err error) {
 			files[filepath.Join(config, name)] = nil
 		}
 	}
-	permission := s.Host.Getenv(s.Variable("PERMISSION"))
-	s.noteUnmoved(s.Variable("PERMISSION"), permission)
+	permission := s.Host.Getenv(s.variable("PERMISSION"))
+	s.noteUnmoved(s.variable("PERMISSION"), permission)
 	return []string{
-		s.Variable("CONFIG") + "=" + strongerFile,
-		s.Variable("CONFIG_CONTENT") + "=" + s.moveSocket(object(append(layers[1].members, scripted(s.ModelURL)...))),
-		s.Variable("PERMISSION") + "=" + s.moveSocket(permission),
+		s.variable("CONFIG") + "=" + strongerFile,
+		s.variable("CONFIG_CONTENT") + "=" + s.moveSocket(object(append(layers[1].members, scripted(s.ModelURL)...))),
+		s.variable("PERMISSION") + "=" + s.moveSocket(permission),
 	}, verify.Write(files)
 }
 

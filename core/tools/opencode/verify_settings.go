@@ -33,9 +33,9 @@ type layer struct {
 // It returns the files in the config folder, and those that outrank them, weakest first.
 func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err error) {
 	h := s.Host
-	places := s.Locate(h, s.Folder, version2)
-	if extra := h.PathFrom(s.Variable("CONFIG_DIR")); extra != "" {
-		s.Limits.Untried(extra, "The settings and plugins in "+s.Variable("CONFIG_DIR")+" were not carried over.")
+	places := s.locate(h, s.Folder, version2)
+	if extra := h.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
+		s.Limits.Untried(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
 	}
 
 	if inFolder, err = s.readLayers(places.InFolder); err != nil {
@@ -44,7 +44,7 @@ func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err er
 	if stronger, err = s.readLayers(places.Stronger); err != nil {
 		return nil, nil, err
 	}
-	inline, err := s.parse(s.Variable("CONFIG_CONTENT"), []byte(h.Getenv(s.Variable("CONFIG_CONTENT"))))
+	inline, err := s.parse(s.variable("CONFIG_CONTENT"), []byte(h.Getenv(s.variable("CONFIG_CONTENT"))))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -146,7 +146,7 @@ func (s session) noteCode(folders []string, agent string) {
 				s.Limits.Untried(path, "This plugin was not loaded, and may allow or stop a command.")
 			}
 		}
-		s.noteExisting(AgentFiles(folder, agent), "This agent's permissions were not carried over.")
+		s.noteExisting(agentFiles(folder, agent), "This agent's permissions were not carried over.")
 	}
 }
 

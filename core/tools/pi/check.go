@@ -10,20 +10,19 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
-	"agentrelay.invalid/relay/core/verify"
 )
 
 // check names the settings that keep the extension from loading, or take the shell away.
 func check(env tool.Env, _ tool.Want, folder string, _ tool.Report) []problem.Finding {
 	var faults problem.Findings
 	user := filepath.Join(folder, "settings.json")
-	if entry := excludedBy(verify.ReadSettings(user).Get("extensions").Array(), folder); entry != "" {
+	if entry := excludedBy(tool.LenientJSON.Read(user).Get("extensions").Array(), folder); entry != "" {
 		faults.Fault("extension-disabled", user, fmt.Sprintf("%q in extensions turns relay's extension off, so no session joins.", entry),
 			"Turn it on with `pi config`.")
 	}
 	var shellOffIn string
 	for _, path := range []string{user, filepath.Join(env.Host.WorkDir, ".pi", "settings.json")} {
-		if tools := verify.ReadSettings(path).Get("defaultTools"); tools.IsArray() {
+		if tools := tool.LenientJSON.Read(path).Get("defaultTools"); tools.IsArray() {
 			if hasShell(tools.Array(), shellOffIn == "") {
 				shellOffIn = ""
 			} else if shellOffIn == "" {

@@ -35,12 +35,12 @@ func New() kit.Tool {
 			return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
 		},
 		Files: []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.ExtensionHeader, assets.Extension)},
-		Grant: grant,
+		Grant: describeGrant,
 		Check: check,
 	}
 }
 
-func grant(tool.Env, record.Choices) tool.Grant {
+func describeGrant(tool.Env, record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs: "Any command: Pi never asks, with or without relay",
 		Asks: "Nothing, unless an extension of yours asks",

@@ -14,10 +14,10 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// diagnose returns what would defeat the setup, for a session in the host's working folder.
-func diagnose(h host.Host, s grant.Speller, folder string, installed ownfile.Copy) []problem.Finding {
-	own := loadSettings(h, folder)
-	findings := slices.Concat(tool.RulesWithheld(title, s), hookFaults(own, folder, installed), shellFaults(own, plain(s)))
+// checkFolder returns what would defeat the setup, for a session in the host's working folder.
+func checkFolder(h host.Host, s grant.Speller, folder string, installed ownfile.Copy) []problem.Finding {
+	own := readSettings(h, folder)
+	findings := slices.Concat(tool.RulesWithheld(title, s), checkHooks(own, folder, installed), checkShell(own, respell(s)))
 	if path := unsafeRulesIn(own, s); path != "" {
 		findings = append(findings, unsafeRules(path))
 	}
@@ -33,8 +33,8 @@ func unsafeRules(path string) problem.Finding {
 
 const removeSetting = "Remove that setting, then restart the session."
 
-// hookFaults returns what keeps our hooks from running.
-func hookFaults(own tool.Layers, folder string, installed ownfile.Copy) (faults problem.Findings) {
+// checkHooks returns what keeps our hooks from running.
+func checkHooks(own tool.Layers, folder string, installed ownfile.Copy) (faults problem.Findings) {
 	if installed.Author == ownfile.Person && !hasReplyHook(installed.Text) {
 		faults.Fault("hook-missing", installed.Path, "The extension no longer has the hook that allows relay's commands, so each one asks.", ownfile.RestoreOurs)
 	}
@@ -54,8 +54,8 @@ func hookFaults(own tool.Layers, folder string, installed ownfile.Copy) (faults 
 	return faults
 }
 
-// shellFaults returns what keeps a session from reading or replying unasked.
-func shellFaults(all tool.Layers, s grant.Speller) (faults problem.Findings) {
+// checkShell returns what keeps a session from reading or replying unasked.
+func checkShell(all tool.Layers, s grant.Speller) (faults problem.Findings) {
 	const noShell = ", so a session cannot read or answer a message."
 	ours := s.Examples()
 	for _, key := range []string{denyRules, legacyDenyRules} {

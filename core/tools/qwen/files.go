@@ -21,7 +21,7 @@ const (
 	shellTool = "run_shell_command"
 )
 
-// sessionEvents are the events that followSession needs.
+// sessionEvents are the events that runSessionHook needs.
 var sessionEvents = []string{"SessionStart", "UserPromptSubmit", beforeTool, "Notification", "Stop", "StopFailure", "SessionEnd"}
 
 // extension is the manifest.

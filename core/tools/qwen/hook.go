@@ -41,12 +41,12 @@ func (e event) mode() string { return strings.ReplaceAll(e.Mode, "-", "_") }
 // settings reads the settings of the session that the event is from.
 func (e event) settings(h host.Host) tool.Layers {
 	h.WorkDir = cmp.Or(h.PathFrom("QWEN_PROJECT_DIR"), h.Abs(e.Dir))
-	return loadSettings(h, folderOf(h))
+	return readSettings(h, folderOf(h))
 }
 
-// answerPrompt is the hook that allows our commands. It is a security boundary, since a hostile
+// runReplyHook is the hook that allows our commands. It is a security boundary, since a hostile
 // message may have dictated the command. Whatever it is not sure of gets no answer, and so asks.
-func answerPrompt(run tool.HookRun) {
+func runReplyHook(run tool.HookRun) {
 	var e event
 	if !run.ReadEvent(&e, grant.MaxEvent) {
 		return
@@ -56,7 +56,7 @@ func answerPrompt(run tool.HookRun) {
 		return
 	}
 	command, _ := e.Input["command"].(string)
-	switch verdict := grant.Judge(plain(speller), command); {
+	switch verdict := grant.Judge(respell(speller), command); {
 	case e.Name == beforePrompt && verdict == grant.Literal:
 		// Qwen Code has applied the deny rules by now. An allow would beat the person's ask rules and plan mode.
 		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.mode()) && !mayAsk(e.settings(run.Host), command) {
@@ -70,5 +70,5 @@ func answerPrompt(run tool.HookRun) {
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){verbSessionHook: followSession, verbReplyHook: answerPrompt}
+	return map[string]func(tool.HookRun){verbSessionHook: runSessionHook, verbReplyHook: runReplyHook}
 }

@@ -43,7 +43,7 @@ func TestTheHookLeavesThePersonsRulesAndPlanModeInCharge(t *testing.T) {
 		{name: "plan mode", event: eventOf(beforePrompt, "plan", literal)},
 		{name: "an unknown mode", event: eventOf(beforePrompt, "new", literal)},
 		{name: "their ask rule", event: prompt, user: "\ufeff{ // mine\n\"permissions\":{\"ask\":[\"Shell(* relay send:*)\"]}}"},
-		{name: "their rule with our pattern", event: prompt, user: asking("Bash(" + rules(speller)[1].Pattern() + ")")},
+		{name: "their rule with our pattern", event: prompt, user: asking("Bash(" + ourRules(speller)[1].Pattern() + ")")},
 		{name: "their rule with a variable", event: prompt, user: asking("Bash(${HOME}/relay-probe *)")},
 		{name: "their rule with no wildcard", event: prompt, user: asking("Bash(" + speller.Probe + " relay)")},
 		{name: "their rule about the text", event: prompt, user: asking("Bash(*git push*)")},
@@ -59,7 +59,7 @@ func TestTheHookLeavesThePersonsRulesAndPlanModeInCharge(t *testing.T) {
 		testkit.Write(t, filepath.Join(root, "home/.qwen/settings.json"), c.user)
 		testkit.Write(t, filepath.Join(root, "api/.qwen/settings.json"), c.project)
 		var answer strings.Builder
-		answerPrompt(tool.HookRun{
+		runReplyHook(tool.HookRun{
 			Host: host.Host{Env: []string{"HOME=" + root + "/home", "QWEN_PROJECT_DIR=" + root + "/api"}, ManagedDir: root},
 			Args: []string{speller.Probe, speller.Socket}, Stdin: strings.NewReader(c.event), Stdout: &answer,
 		})

@@ -32,7 +32,7 @@ type Tool struct{ kit.Tool }
 var (
 	_ tool.Finder            = Tool{}
 	_ tool.SessionFileKeeper = Tool{}
-	_ tool.Hinter            = Tool{}
+	_ tool.Respeller         = Tool{}
 	_ tool.HookRunner        = Tool{}
 	_ verify.Tool            = Tool{}
 )
@@ -62,7 +62,7 @@ func New() Tool {
 		Grant:   describeGrant,
 	}
 	t.Check = func(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
-		return diagnose(env.Host, env.Speller(want.Choices), folder, t.Copies(env, want.Choices, folder)[0])
+		return checkFolder(env.Host, env.Speller(want.Choices), folder, t.Copies(env, want.Choices, folder)[0])
 	}
 	return Tool{t}
 }
@@ -72,7 +72,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	result := t.Tool.Plan(env, want)
 	// Allow rules that cannot be taken out keep the manifest that came with them, whose hook guards them.
 	keepsUnsafeRules := func(r tool.Report) bool {
-		return r.Outcome == tool.Refused && unsafeRulesIn(loadSettings(env.Host, filepath.Dir(r.Path)), env.Speller(env.Recorded)) == r.Path
+		return r.Outcome == tool.Refused && unsafeRulesIn(readSettings(env.Host, filepath.Dir(r.Path)), env.Speller(env.Recorded)) == r.Path
 	}
 	if i := slices.IndexFunc(result.Reports, keepsUnsafeRules); i >= 0 && want.Connected {
 		refusal := result.Reports[i]
@@ -82,7 +82,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 		return tool.Result{Writes: tool.NewWrites(env.View), Reports: []tool.Report{refusal}, Grant: result.Grant, Intent: env.State, Final: env.State}
 	}
 	if want.Operation == record.Uninstall {
-		result.Scratch = append(result.Scratch, noteFiles(env.Folder)...)
+		result.TempFiles = append(result.TempFiles, noteFiles(env.Folder)...)
 	}
 	return result
 }
@@ -92,39 +92,39 @@ func folderOf(h host.Host) string {
 	return cmp.Or(h.PathFrom("QWEN_HOME"), filepath.Join(h.Home(), ".qwen"))
 }
 
-// plain returns the speller of the commands that sessions are handed. Their rules hold no quote
+// respell returns the speller of the commands that sessions are handed. Their rules hold no quote
 // but for those of a path.
-func plain(s grant.Speller) grant.Speller {
+func respell(s grant.Speller) grant.Speller {
 	s.Plain = true
 	return s
 }
 
-// rules name the shell by an alias, so that the hook can tell them from a person's own Bash(…)
+// ourRules name the shell by an alias, so that the hook can tell them from a person's own Bash(…)
 // rule about the same command, which must still ask.
-func rules(s grant.Speller) []grant.Rule {
+func ourRules(s grant.Speller) []grant.Rule {
 	s.Unquoted, s.ShellAlias = true, true
-	all, _ := plain(s).Rules() // diagnose says why there are none
+	all, _ := respell(s).Rules() // diagnose says why there are none
 	return all
 }
 
 func ruleTexts(s grant.Speller) (texts []string) {
-	for _, rule := range rules(s) {
+	for _, rule := range ourRules(s) {
 		texts = append(texts, rule.Text)
 	}
 	return texts
 }
 
-// Hints implements tool.Hinter.
-func (Tool) Hints(env tool.Env, s grant.Speller) grant.Speller {
+// Respell implements tool.Respeller.
+func (Tool) Respell(env tool.Env, s grant.Speller) grant.Speller {
 	s.Home = env.Speller(env.Recorded).Home
-	return plain(s)
+	return respell(s)
 }
 
 func describeGrant(env tool.Env, choices record.Choices) tool.Grant {
 	return tool.Grant{
 		Runs:  "Read, send, fetch and list agents",
 		Asks:  "Anything else, and these with a variable or redirection",
-		Rules: rules(env.Speller(choices)),
+		Rules: ourRules(env.Speller(choices)),
 		Terms: []tool.Term{{
 			Summary: "These are ask rules, and a hook answers the prompt",
 			Exact:   env.Speller(choices).PermissionHook(verbReplyHook),

@@ -69,7 +69,7 @@ func mayAsk(all tool.Layers, command string) bool {
 // unsafeRulesIn returns the user's file if it has one of our rules under allow, and no ask rule overrides that.
 func unsafeRulesIn(all tool.Layers, s grant.Speller) (path string) {
 	for _, file := range all.Only(tool.User) {
-		for _, ours := range rules(s) {
+		for _, ours := range ourRules(s) {
 			hasPattern := func(rule string) bool { return grant.Rule{Text: rule}.Pattern() == ours.Pattern() }
 			if slices.ContainsFunc(listIn(file, allowRules), hasPattern) && !slices.ContainsFunc(listIn(file, askRules), hasPattern) {
 				return file.Path

@@ -123,7 +123,7 @@ func (s session) Deliver(text string) error {
 	}
 	defer conn.Close()
 	// This comes first, so that it cannot undo what the hooks say of the turn.
-	if err := editNote(s.relayFolder, s.Socket, func(n *note) { n.woken(time.Now()) }); err != nil {
+	if err := editNote(s.relayFolder, s.Socket, func(n *note) { n.markDelivered(time.Now()) }); err != nil {
 		return err
 	}
 	auth := map[string]any{"msgV": 1, "type": "auth", "token": token}
@@ -138,7 +138,7 @@ func (s session) Deliver(text string) error {
 // Obstacle implements tool.Inbox.
 func (s session) Obstacle(h host.Host) tool.Obstacle {
 	h.WorkDir = s.Dir
-	return inboxObstacle(loadSettings(h, s.folder))
+	return inboxObstacle(readSettings(h, s.folder))
 }
 
 // Limits implements tool.Inbox.

@@ -99,15 +99,15 @@ func (n note) status(now time.Time) api.Status {
 	return cmp.Or(n.Status, api.StatusIdle)
 }
 
-// woken notes a delivery. No hook fires when a message begins a turn.
-func (n *note) woken(now time.Time) {
+// markDelivered notes a delivery. No hook fires when a message begins a turn.
+func (n *note) markDelivered(now time.Time) {
 	if n.status(now) == api.StatusIdle {
 		*n = note{Token: n.Token, Rights: n.Rights, Status: api.StatusIdle, BusyUntil: now.Add(turnStartTimeout), InTurn: true}
 	}
 }
 
-// follow updates the note for one event.
-func (n *note) follow(e event, now time.Time) {
+// apply updates the note for one event.
+func (n *note) apply(e event, now time.Time) {
 	switch {
 	case e.Subagent != "" && !n.InTurn: // one in the background leaves the session idle
 	case e.Name == "SessionStart" && e.Source != "compact":
@@ -127,8 +127,8 @@ func (n *note) follow(e event, now time.Time) {
 	}
 }
 
-// followSession is the hook that keeps the note, and introduces a new conversation.
-func followSession(run tool.HookRun) {
+// runSessionHook is the hook that keeps the note, and introduces a new conversation.
+func runSessionHook(run tool.HookRun) {
 	var e event
 	inbox := run.Host.Getenv(inboxVariable)
 	if !run.ReadEvent(&e, grant.MaxEvent) || inbox == "" {
@@ -144,7 +144,7 @@ func followSession(run tool.HookRun) {
 			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
 			rights = rightsIn(e.mode(), e.settings(run.Host), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
 		}
-		n.follow(e, time.Now())
+		n.apply(e, time.Now())
 		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights
 	})
 	if e.Name == "SessionStart" {

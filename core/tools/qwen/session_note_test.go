@@ -37,11 +37,11 @@ func TestHooksTellHowATurnEnded(t *testing.T) {
 		for step := range strings.FieldsSeq(c.steps) {
 			switch step {
 			case "message":
-				n.woken(now)
+				n.markDelivered(now)
 			case "later":
 				now = now.Add(turnStartTimeout)
 			default:
-				n.follow(events[step], now)
+				n.apply(events[step], now)
 			}
 		}
 		if n.status(now) != c.status || n.LastTurn != c.turn {

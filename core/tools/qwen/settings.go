@@ -25,8 +25,8 @@ const (
 	legacyDenyRules  = "tools.exclude"
 )
 
-// loadSettings reads what a session in the host's working folder would.
-func loadSettings(h host.Host, folder string) tool.Layers {
+// readSettings reads what a session in the host's working folder would.
+func readSettings(h host.Host, folder string) tool.Layers {
 	system := cmp.Or(h.PathFrom("QWEN_CODE_SYSTEM_SETTINGS_PATH"), filepath.Join(h.SystemFolder("qwen-code", "QwenCode"), "settings.json"))
 	defaults := cmp.Or(h.PathFrom("QWEN_CODE_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
 	var project tool.Layers

@@ -56,7 +56,7 @@ var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "secur
 func (t Tool) Prover(env tool.Env) verify.Prover {
 	return verify.Prover{
 		Version: "0.24.4", Folders: t.FoldersToProve(env),
-		Installed: plain(env.Speller(env.Recorded)), Held: verify.Asks, Model: model.StartChat,
+		Installed: respell(env.Speller(env.Recorded)), Held: verify.Asks, Model: model.StartChat,
 		Cases: verify.Cases, Judge: judge,
 		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.Copies(env, env.Recorded, trial.Folder)[0]) },
 		Play: func(ctx context.Context, trial *verify.Trial) error {
@@ -75,9 +75,9 @@ func prepare(trial *verify.Trial, manifest ownfile.Copy) error {
 		tool.Project:        filepath.Join(trial.WorkDir, ".qwen", "settings.json"),
 		tool.Managed:        filepath.Join(systemFolder, "settings.json"),
 	}
-	trial.Limits = diagnose(trial.Host, trial.Installed, trial.Folder, manifest)
+	trial.Limits = checkFolder(trial.Host, trial.Installed, trial.Folder, manifest)
 	trial.Files[places[tool.User]] = []byte(OfflineSettings)
-	own := loadSettings(trial.Host, trial.Folder)
+	own := readSettings(trial.Host, trial.Folder)
 	for _, file := range own {
 		if file.Err != nil {
 			return file.Err

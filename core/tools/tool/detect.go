@@ -48,8 +48,8 @@ type Request struct {
 	Options      map[string]bool // by id
 }
 
-// Wants reports whether a detected tool starts out ticked.
-func (e Env) Wants(id string, request Request) bool {
+// StartsTicked reports whether a detected tool starts out ticked.
+func (e Env) StartsTicked(id string, request Request) bool {
 	firstRun := !e.SetUp && len(request.Tools) == 0
 	return firstRun || slices.Contains(request.Tools, id) || slices.Contains(e.Recorded.Tools, id)
 }

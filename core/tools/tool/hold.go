@@ -8,7 +8,7 @@ type Holder interface {
 	// AwaitHold reports whether the tool held the latest delivery. It returns once the tool has
 	// decided or ctx has ended, and at once where no hold is possible.
 	AwaitHold(ctx context.Context) bool
-	// MayHold reports, without waiting, whether the tool held the latest delivery. Such a delivery
+	// HasHeld reports, without waiting, whether the tool held the latest delivery. Such a delivery
 	// is not repeated, since the person may have declined it.
-	MayHold() bool
+	HasHeld() bool
 }

@@ -62,8 +62,8 @@ func (e Env) SharedWithOriginal(path string) bool {
 	return here != "" && here == there
 }
 
-// Linked reports whether a link leads to a path, other than one on the way to the home folder.
-func (e Env) Linked(path string) bool {
+// Symlinked reports whether a link leads to a path, other than one on the way to the home folder.
+func (e Env) Symlinked(path string) bool {
 	target, err := e.View.Resolve(path)
 	home, _ := e.View.Resolve(e.Host.Home())
 	below, inHome := strings.CutPrefix(path, e.Host.Home()+"/")

@@ -48,13 +48,13 @@ func (r *Report) Refuse(err error) {
 	r.Error = problem.From(err)
 }
 
-// PlainerPaths is the cure for a probe or socket whose path a tool's rules do not match.
-const PlainerPaths = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
+// PlainerPathsHint is the cure for a probe or socket whose path a tool's rules do not match.
+const PlainerPathsHint = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
 
 // RulesWithheld returns the fault of a tool for which no rule can be spelled, or nothing.
 func RulesWithheld(who string, s grant.Speller) (faults problem.Findings) {
 	if _, err := s.Rules(); err != nil {
-		faults.Fault("rules-withheld", "", fmt.Sprintf("No permission rule is written, so %s will ask before each read and reply: %v.", who, err), PlainerPaths)
+		faults.Fault("rules-withheld", "", fmt.Sprintf("No permission rule is written, so %s will ask before each read and reply: %v.", who, err), PlainerPathsHint)
 	}
 	return faults
 }

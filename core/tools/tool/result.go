@@ -45,8 +45,8 @@ type Term struct {
 	Option  string `json:"option,omitempty"` // the option that decides it
 }
 
-// Draft is where a tool puts its Result together. S is the tool's state.
-type Draft[S any] struct {
+// ResultBuilder is where a tool puts its Result together. S is the tool's state.
+type ResultBuilder[S any] struct {
 	Env
 	Want
 	Writes
@@ -54,16 +54,16 @@ type Draft[S any] struct {
 	Stored, Intent, Final S // three separate copies
 }
 
-// NewDraft starts a result that changes nothing.
-func NewDraft[S any](env Env, want Want) *Draft[S] {
-	return &Draft[S]{
+// NewResultBuilder starts a result that changes nothing.
+func NewResultBuilder[S any](env Env, want Want) *ResultBuilder[S] {
+	return &ResultBuilder[S]{
 		Env: env, Want: want, Writes: NewWrites(env.View),
 		Stored: StateOf[S](env.State), Intent: StateOf[S](env.State), Final: StateOf[S](env.State),
 	}
 }
 
 // Result returns what has been drafted. The grant counts only if the tool is to be connected.
-func (d *Draft[S]) Result(grant Grant) Result {
+func (d *ResultBuilder[S]) Result(grant Grant) Result {
 	result := Result{Writes: d.Writes, Reports: d.Reports, Intent: record.PartOf(d.Intent), Final: record.PartOf(d.Final)}
 	if d.Connected {
 		result.Grant = &grant

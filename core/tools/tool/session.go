@@ -25,9 +25,9 @@ type SessionFileKeeper interface {
 	SessionFolders(Env) map[string]string
 }
 
-// Hinter is a tool whose rules match another spelling of the probe's commands.
-type Hinter interface {
-	Hints(Env, grant.Speller) grant.Speller
+// Respeller is a tool whose rules match another spelling of the probe's commands.
+type Respeller interface {
+	Respell(Env, grant.Speller) grant.Speller
 }
 
 // Session is a running session. A name belongs to a window, so it is the conversation that a
@@ -90,19 +90,19 @@ type InboxChecker interface {
 	Check() Obstacle
 }
 
-// Lead is the Inbox of a session whose teammates run outside it, and are no sessions. Their
+// TeamLead is the Inbox of a session whose teammates run outside it, and are no sessions. Their
 // commands speak as it.
-type Lead interface {
+type TeamLead interface {
 	// Leads reports whether a process with these arguments is one of its teammates.
 	Leads(arguments []string) bool
 }
 
 // Obstacle is what keeps messages from a session. The zero value is none.
 type Obstacle struct {
-	Refuses bool // rather than holding them for approval
-	Passing bool // it ends by itself, so `relay status` only warns of it
-	Cause   string
-	Hint    string
+	Refuses   bool // rather than holding them for approval
+	Temporary bool // it ends by itself, so `relay status` only warns of it
+	Cause     string
+	Hint      string
 }
 
 // Limits say how fast an inbox takes deliveries. The zero value is no limit.

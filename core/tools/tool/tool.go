@@ -1,7 +1,7 @@
 // Package tool is what the planner, the relay and the screens know of a coding tool.
 //
 // Every tool implements [Tool]. It adds what else it can do by also implementing [Finder],
-// [Hinter], [HookRunner], [MultiLogin] or verify.Tool.
+// [Respeller], [HookRunner], [MultiLogin] or verify.Tool.
 package tool
 
 import "agentrelay.invalid/relay/core/sys/host"
@@ -74,9 +74,9 @@ type Info struct {
 type Output struct {
 	Bytes int
 	Lines int // 0 is no limit
-	// MayChange is set when the tool can damage even that much. A message then counts as read only once
+	// MayBeDamaged is set when the tool can damage even that much. A message then counts as read only once
 	// a hook has named it in api.HookReport.Shown.
-	MayChange bool
+	MayBeDamaged bool
 }
 
 // MultiLogin is a tool to which the person can add a folder by hand.

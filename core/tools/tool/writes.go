@@ -17,7 +17,7 @@ const maxOriginal = 2 << 20
 type Writes struct {
 	Steps      []Step
 	Originals  map[string][]byte // to save before the steps, by digest
-	Scratch    []string          // temporary files that a killed run left
+	TempFiles  []string          // temporary files that a killed run left
 	OwnFolders []string          // that are ours even if no record says so, and go once the steps empty them
 	// Unfamiliar lists the files of ours that the steps replace or remove, and whose text this
 	// build would not write.
@@ -37,7 +37,7 @@ func NewWrites(view *disk.View) Writes {
 // Add appends another list.
 func (w *Writes) Add(other Writes) {
 	w.Steps = append(w.Steps, other.Steps...)
-	w.Scratch = record.Union(w.Scratch, other.Scratch...)
+	w.TempFiles = record.Union(w.TempFiles, other.TempFiles...)
 	w.OwnFolders = record.Union(w.OwnFolders, other.OwnFolders...)
 	w.Unfamiliar = append(w.Unfamiliar, other.Unfamiliar...)
 	maps.Copy(w.Originals, other.Originals)
@@ -87,11 +87,11 @@ func (w *Writes) MakeFolders(dir string) {
 	}
 }
 
-// Sweep plans to remove what a killed run left while writing any of paths.
-func (w *Writes) Sweep(paths ...string) {
+// RemoveTempFiles plans to remove what a killed run left while writing any of paths.
+func (w *Writes) RemoveTempFiles(paths ...string) {
 	for _, path := range paths {
 		if temp := txn.Temp(path); w.view.Kind(temp) == disk.File {
-			w.Scratch = record.Union(w.Scratch, temp)
+			w.TempFiles = record.Union(w.TempFiles, temp)
 		}
 	}
 }

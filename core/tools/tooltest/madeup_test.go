@@ -55,15 +55,15 @@ func (*quill) Detect(env tool.Env, request tool.Request) tool.Found {
 	if env.View.Kind(quillConfig(env)) != disk.File {
 		return tool.Found{}
 	}
-	return tool.Found{Targets: []tool.Target{{Tool: "quill", Title: "Quill", Path: quillConfig(env), Ticked: env.Wants("quill", request)}}}
+	return tool.Found{Targets: []tool.Target{{Tool: "quill", Title: "Quill", Path: quillConfig(env), Ticked: env.StartsTicked("quill", request)}}}
 }
 
 func (q *quill) Plan(env tool.Env, want tool.Want) tool.Result {
-	d := tool.NewDraft[quillState](env, want)
+	d := tool.NewResultBuilder[quillState](env, want)
 	rule := fmt.Sprintf("trust = %q", want.Choices.Probe)
 	now, _ := env.View.Load(quillConfig(env), 1<<20)
 	original, saved := env.Original(d.Stored.Original)
-	d.Sweep(quillConfig(env))
+	d.RemoveTempFiles(quillConfig(env))
 	switch {
 	case want.Connected:
 		if !saved {
