@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
@@ -20,7 +21,7 @@ The pause stays with the name, so a session that is restarted is still paused.
 NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay send`.",
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeNames(isSession, client.Everyone),
+		ValidArgsFunction: a.completeNames(isSession, api.Everyone),
 		RunE:              a.braking((*client.Client).Pause, "Paused", "No session is running."),
 	})
 }
@@ -32,7 +33,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Long:              "Let messages reach a session again, after `relay pause` or after you interrupted its turn.\nWith no NAME, every session is resumed.",
 		Example:           withSessionNames("  relay resume {1}\n  relay resume"),
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeNames(isSession, client.Everyone),
+		ValidArgsFunction: a.completeNames(isSession, api.Everyone),
 		RunE:              a.braking((*client.Client).Resume, "Resumed", "Nothing was paused."),
 	})
 }
@@ -43,7 +44,7 @@ type brake func(client *client.Client, ctx context.Context, name string) ([]stri
 // braking acts on the named sessions, or with no name on all, and says which they were.
 func (a *app) braking(act brake, done, ifNone string) func(*cobra.Command, []string) error {
 	return a.connected(func(ctx context.Context, args []string) error {
-		name := client.Everyone
+		name := api.Everyone
 		if len(args) > 0 {
 			name = args[0]
 		}

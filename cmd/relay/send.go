@@ -58,7 +58,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
   relay send '#general' "@{1} is the build green?"
   relay send @all "what are you working on?" --wait`),
 		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: a.completeNames(isAnyone, client.Everyone),
+		ValidArgsFunction: a.completeNames(isAnyone, api.Everyone),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			to := args[0]
 			text, err := s.textArgument(cmd, args[1:])
@@ -68,7 +68,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 			case strings.HasPrefix(to, "#"):
 				s.draft.Thread = s.draft.ReplyTo
 				return s.run(cmd.Context(), to, text, s.post)
-			case client.IsGroup(to):
+			case api.IsGroup(to):
 				return s.run(cmd.Context(), to, text, s.toSeveral)
 			}
 			return s.run(cmd.Context(), to, text, s.toOne)
@@ -169,7 +169,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 	if !s.wait {
 		return s.printReceipt(receipt, screens.SentText(s.host, receipt))
 	}
-	return s.awaitReplies(ctx, []api.Receipt{receipt}, func(outcome client.Outcome) error {
+	return s.awaitReplies(ctx, []api.Receipt{receipt}, func(outcome client.WaitResult) error {
 		if outcome.Err != nil {
 			return outcome.Err
 		}
@@ -182,7 +182,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 }
 
 // awaitReplies keeps its news on standard error, so that standard output is the replies alone.
-func (s *sending) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.Outcome) error) error {
+func (s *sending) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.WaitResult) error) error {
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
 	for outcome := range s.client.WaitAll(ctx, sent, func(news string) { fmt.Fprintln(s.stderr, printable.Line(core.AsTyped(s.host, news))) }) {

@@ -71,7 +71,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
 	result.Replies = []api.Message{}
 	gap := ""
-	return s.awaitReplies(ctx, result.Sent, func(outcome client.Outcome) error {
+	return s.awaitReplies(ctx, result.Sent, func(outcome client.WaitResult) error {
 		switch {
 		case outcome.Err != nil:
 			s.noteFailure(result, outcome.Sent.To[0], outcome.Err)

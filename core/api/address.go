@@ -10,10 +10,6 @@ import (
 const (
 	// DirectSuffix may follow a name. It changes nothing.
 	DirectSuffix = "@direct"
-	// Everyone stands for every session, as @all.
-	Everyone = "all"
-	// Repository stands for every session of the sender's repository, unless someone has that name.
-	Repository = "@repo"
 	// Here stands for the session of the sender's worktree.
 	Here = "."
 )

@@ -26,8 +26,8 @@ type Settings struct {
 	Settings []Setting `json:"settings"`
 }
 
-// Sessions answers POST /pause and POST /resume with the names that they were applied to.
-type Sessions struct {
+// SessionNames answers POST /pause and POST /resume with the names that they were applied to.
+type SessionNames struct {
 	Sessions []string `json:"sessions"`
 }
 

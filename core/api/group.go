@@ -6,6 +6,19 @@ import (
 	"agentrelay.invalid/relay/core/sys/git"
 )
 
+// The group addresses. Groups.Expand is the only code that turns them into sessions.
+const (
+	// Everyone stands for every session.
+	Everyone = "@all"
+	// Repository stands for every session of the sender's repository, unless someone has that name.
+	Repository = "@repo"
+)
+
+// IsGroup reports whether an address may stand for several agents.
+func IsGroup(to string) bool {
+	return strings.Contains(to, ",") || strings.EqualFold(to, Everyone) || strings.EqualFold(to, Repository)
+}
+
 // Groups says which sessions the group addresses, @all and @repo, stand for in one request. A
 // person's send, a session's send and a pause differ only in what they put here.
 type Groups struct {
@@ -28,7 +41,7 @@ type Target struct {
 // duplicates, and reports whether there was a group, even an empty one.
 func (g Groups) Expand(addresses []string) (targets []Target, hasGroup bool) {
 	for _, typed := range addresses {
-		isAll := g.AllowAll && strings.EqualFold(typed, "@"+Everyone)
+		isAll := g.AllowAll && strings.EqualFold(typed, Everyone)
 		isRepo := !g.RepoIsName && strings.EqualFold(typed, Repository)
 		if !isAll && !isRepo {
 			targets = append(targets, Target{Address: typed})

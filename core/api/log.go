@@ -4,7 +4,7 @@ package api
 type LoggedMessage struct {
 	Message
 	To []string `json:"to"`
-	MessageState
+	StateSummary
 }
 
 // LogPage answers GET /log.
@@ -19,7 +19,7 @@ type LogPage struct {
 type Event struct {
 	Cursor   uint64                  `json:"cursor"` // a watch that starts after this id misses nothing
 	Messages []LoggedMessage         `json:"messages,omitempty"`
-	Changed  map[uint64]MessageState `json:"changed,omitempty"` // by message id
+	Changed  map[uint64]StateSummary `json:"changed,omitempty"` // by message id
 	Roster   *Roster                 `json:"roster,omitempty"`
 }
 

@@ -19,19 +19,19 @@ const (
 	Declined State = "declined" // a person kept it from the session
 )
 
-// WaitUpdate answers GET /progress.
-type WaitUpdate struct {
-	State  State      `json:"state"`
-	Reason WaitReason `json:"stall,omitempty"`
-	Notice string     `json:"notice,omitempty"`
-	Reply  *Message   `json:"reply,omitempty"`
-	Report *Message   `json:"report,omitempty"` // the recipient's latest progress report
-	Partly string     `json:"partly,omitempty"` // how much has been read, if not all: "only 1 of its 3 pages"
+// StateUpdate answers GET /progress.
+type StateUpdate struct {
+	State  State    `json:"state"`
+	Reason Reason   `json:"stall,omitempty"`
+	Notice string   `json:"notice,omitempty"`
+	Reply  *Message `json:"reply,omitempty"`
+	Report *Message `json:"report,omitempty"` // the recipient's latest progress report
+	Partly string   `json:"partly,omitempty"` // how much has been read, if not all: "only 1 of its 3 pages"
 }
 
 // Step sums up the update in one word. A client sends back the last step that it saw, and the
 // relay answers when the step changes.
-func (p WaitUpdate) Step() string {
+func (p StateUpdate) Step() string {
 	if p.Partly != "" {
 		return "partly-" + string(p.State) + string(p.Reason)
 	}
@@ -39,33 +39,15 @@ func (p WaitUpdate) Step() string {
 }
 
 // ReportID returns the id of the Report, or 0.
-func (p WaitUpdate) ReportID() uint64 {
+func (p StateUpdate) ReportID() uint64 {
 	if p.Report == nil {
 		return 0
 	}
 	return p.Report.ID
 }
 
-// WaitReason is why a session is not working on a reply.
-type WaitReason string
-
-// The reasons for a wait.
-const (
-	AtPrompt  WaitReason = "prompt"     // it waits for the person to answer it
-	TurnEnded WaitReason = "turn-ended" // it read the message and went idle
-
-	TurnFailed      WaitReason = "turn-failed"
-	TurnInterrupted WaitReason = "turn-interrupted"
-	OnHold          WaitReason = "held"          // by a pause, an interrupted turn, a setting or the need for approval
-	NotWoken        WaitReason = "not-woken"     // it is idle with the message unread
-	AwaitsOthers    WaitReason = "awaits-others" // it went idle with questions of its own open
-	NeedsPrompt     WaitReason = "needs-prompt"  // it cannot be woken, and is idle with the message unread
-	LinkIsDown      WaitReason = "link-down"     // its machine cannot be reached
-	RecipientEnded  WaitReason = "ended"
-)
-
-// MessageState is how far a message has come.
-type MessageState struct {
+// StateSummary is how far a message has come.
+type StateSummary struct {
 	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
 	State       State            `json:"state"`
 	ByRecipient map[string]State `json:"states"` // by recipient

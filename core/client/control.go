@@ -18,14 +18,14 @@ func (c *Client) Rename(ctx context.Context, from, to string) (api.Renamed, erro
 // Pause keeps all messages from some sessions until Resume, and returns their names. It takes a
 // name, @all, @repo, or a list of those with commas between.
 func (c *Client) Pause(ctx context.Context, name string) ([]string, error) {
-	answer, err := call[api.Sessions](ctx, c.endpoint, http.MethodPost, "/pause?name="+url.QueryEscape(name), nil)
+	answer, err := call[api.SessionNames](ctx, c.endpoint, http.MethodPost, "/pause?name="+url.QueryEscape(name), nil)
 	return answer.Sessions, err
 }
 
 // Resume ends a pause, and the hold that follows an interrupted turn. It returns the names of
 // the sessions that had either.
 func (c *Client) Resume(ctx context.Context, name string) ([]string, error) {
-	answer, err := call[api.Sessions](ctx, c.endpoint, http.MethodPost, "/resume?name="+url.QueryEscape(name), nil)
+	answer, err := call[api.SessionNames](ctx, c.endpoint, http.MethodPost, "/resume?name="+url.QueryEscape(name), nil)
 	return answer.Sessions, err
 }
 

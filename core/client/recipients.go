@@ -11,9 +11,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Everyone is the address of every running session.
-const Everyone = "@" + api.Everyone
-
 // Recipients is RecipientsFrom for the agents as they are now, and the folder that the command runs in.
 func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) {
 	agents, err := c.Agents(ctx)
@@ -46,11 +43,6 @@ func RecipientsFrom(folder, list string, agents []api.Agent) ([]string, error) {
 		return nil, problem.Coded("no_recipient", "there is no session to send it to", "`relay agents` lists who can be messaged.")
 	}
 	return names, nil
-}
-
-// IsGroup reports whether an address may stand for several agents.
-func IsGroup(to string) bool {
-	return strings.Contains(to, ",") || strings.EqualFold(to, Everyone) || strings.EqualFold(to, api.Repository)
 }
 
 func isOtherSession(agent api.Agent) bool {

@@ -33,8 +33,8 @@ func (c *Client) Wait(ctx context.Context, sent api.Receipt, report func(news st
 	return reply, c.MarkRead(context.WithoutCancel(ctx), reply)
 }
 
-// Outcome is how the wait for one reply ended.
-type Outcome struct {
+// WaitResult is how the wait for one reply ended.
+type WaitResult struct {
 	Sent  api.Receipt
 	Reply api.Message // still unread: show it, then call MarkRead
 	Err   error       // why there is no reply
@@ -43,8 +43,8 @@ type Outcome struct {
 // WaitAll waits for the replies to several direct messages at once, and yields one outcome for
 // each as it comes. It tells report, if not nil, of each change once a reply has taken a few
 // seconds. Both happen on the caller's goroutine.
-func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(news string)) iter.Seq[Outcome] {
-	return func(yield func(Outcome) bool) {
+func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(news string)) iter.Seq[WaitResult] {
+	return func(yield func(WaitResult) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		stopped := make(chan struct{})
@@ -85,7 +85,7 @@ func flushNews(pending []string, report func(news string)) {
 type waitEvent struct {
 	index   int
 	news    string
-	outcome *Outcome
+	outcome *WaitResult
 }
 
 // awaitEach gives every outcome even after ctx has ended, until stopped is closed.
@@ -100,7 +100,7 @@ func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-ch
 	for i, receipt := range sent {
 		go func() {
 			reply, err := c.await(ctx, receipt, func(news string) { emit(waitEvent{index: i, news: news}) })
-			emit(waitEvent{index: i, outcome: &Outcome{receipt, reply, err}})
+			emit(waitEvent{index: i, outcome: &WaitResult{receipt, reply, err}})
 		}()
 	}
 	return events
@@ -108,10 +108,10 @@ func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-ch
 
 func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
 	to := "@" + strings.Join(sent.To, ", @")
-	var seen api.WaitUpdate
+	var seen api.StateUpdate
 	for interruptions := 0; ; {
 		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
-		now, err := call[api.WaitUpdate](ctx, c.endpoint, http.MethodGet, path, nil)
+		now, err := call[api.StateUpdate](ctx, c.endpoint, http.MethodGet, path, nil)
 		_, refused := problem.AsRefusal(err)
 		switch {
 		case now.Reply != nil:
@@ -140,7 +140,7 @@ func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news s
 	}
 }
 
-func describe(to string, progress api.WaitUpdate) string {
+func describe(to string, progress api.StateUpdate) string {
 	const atPrompt = "waiting at a permission prompt or a question. Answer it in that session."
 	hasRead := to + " has read " + cmp.Or(progress.Partly, "it")
 	switch {
@@ -162,7 +162,7 @@ func describe(to string, progress api.WaitUpdate) string {
 	return "It is stored, and has not reached " + to + " yet."
 }
 
-func timedOut(to string, last api.WaitUpdate) error {
+func timedOut(to string, last api.StateUpdate) error {
 	hint := describe(to, last)
 	switch {
 	case last.State == "":

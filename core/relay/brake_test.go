@@ -29,7 +29,7 @@ func TestAPausedSessionIsHandedNothingAndReachesOnlyPeople(t *testing.T) {
 	}
 	same(t, len(api.deliveries), 0)
 
-	resumed, err := alice.Resume(t.Context(), client.Everyone)
+	resumed, err := alice.Resume(t.Context(), "@all")
 	testkit.Must(t, err)
 	same(t, resumed, []string{"claude-api"})
 	r.contains(api.next(), "from @claude-web", "from @alice")

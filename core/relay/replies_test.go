@@ -20,16 +20,16 @@ import (
 type waiter struct {
 	r       *rig
 	news    chan string
-	outcome chan client.Outcome
+	outcome chan client.WaitResult
 }
 
 // ask sends a question, and returns once the relay knows that the reply is awaited.
 func (p person) ask(draft client.Draft) waiter {
-	w := waiter{p.r, make(chan string, 100), make(chan client.Outcome, 1)}
+	w := waiter{p.r, make(chan string, 100), make(chan client.WaitResult, 1)}
 	sent := p.send(draft)
 	go func() {
 		reply, err := p.Wait(p.r.Context(), sent, func(news string) { w.news <- news })
-		w.outcome <- client.Outcome{Reply: reply, Err: err}
+		w.outcome <- client.WaitResult{Reply: reply, Err: err}
 	}()
 	p.r.eventually("the wait to begin", func() bool { return len(w.news) > 0 })
 	return w
@@ -40,7 +40,7 @@ func (w waiter) hears(want string) {
 	w.r.eventually(want, func() bool { return len(w.news) > 0 && strings.Contains(<-w.news, want) })
 }
 
-func (w waiter) ends() client.Outcome {
+func (w waiter) ends() client.WaitResult {
 	w.r.Helper()
 	w.r.eventually("the wait to end", func() bool { return len(w.outcome) > 0 })
 	return <-w.outcome

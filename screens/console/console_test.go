@@ -161,7 +161,7 @@ func TestStatesChangeInPlace(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.arrives("sam", "claude-api", "queued", "ping")
 	s.shows("queued")
-	s.take(api.Event{Changed: map[uint64]api.MessageState{1: standing("ended", "claude-api")}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: standing("ended", "claude-api")}})
 	s.shows("ended unread")
 }
 
@@ -170,7 +170,7 @@ func TestHistoryThatComesLateUndoesNothing(t *testing.T) {
 	unwanted := s.open("opencode-web")()
 	wanted := s.open("kim")()
 	s.arrives("kim", "claude-api", "queued", "meanwhile")
-	s.take(api.Event{Changed: map[uint64]api.MessageState{4: standing("replied")}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{4: standing("replied")}})
 	s.take(wanted)
 	s.take(unwanted)
 	s.shows("changelog", "replied", "meanwhile")

@@ -54,7 +54,7 @@ func (f *fakeRelay) Send(_ context.Context, draft client.Draft) (api.Receipt, er
 func (f *fakeRelay) MarkRead(_ context.Context, messages ...api.Message) error {
 	for _, message := range messages {
 		f.read = append(f.read, message.ID)
-		f.log[message.ID-1].MessageState = standing("read", f.log[message.ID-1].To...)
+		f.log[message.ID-1].StateSummary = standing("read", f.log[message.ID-1].To...)
 	}
 	return nil
 }
@@ -106,13 +106,13 @@ func (f *fakeRelay) add(from, to, state, text string) api.LoggedMessage {
 		entry.Channel = entry.To[0][1:]
 		entry.To = entry.To[1:]
 	}
-	entry.MessageState = standing(state, entry.To...)
+	entry.StateSummary = standing(state, entry.To...)
 	f.log = append(f.log, entry)
 	return entry
 }
 
-func standing(state string, names ...string) api.MessageState {
-	s := api.MessageState{State: api.State(state), ByRecipient: map[string]api.State{}}
+func standing(state string, names ...string) api.StateSummary {
+	s := api.StateSummary{State: api.State(state), ByRecipient: map[string]api.State{}}
 	for _, name := range names {
 		s.ByRecipient[name] = s.State
 	}

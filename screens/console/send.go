@@ -31,7 +31,7 @@ func (m *model) drafts(text string) ([]client.Draft, error) {
 	names, err := client.RecipientsFrom(m.host.WorkDir, address, m.sidebar.agents)
 	var drafts []client.Draft
 	for _, name := range names {
-		drafts = append(drafts, client.Draft{To: name, Text: text, Broadcast: client.IsGroup(address), ReplyTo: m.openQuestion()})
+		drafts = append(drafts, client.Draft{To: name, Text: text, Broadcast: api.IsGroup(address), ReplyTo: m.openQuestion()})
 	}
 	return drafts, err
 }

@@ -14,7 +14,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 )
 
 const tmuxTimeout = 5 * time.Second
@@ -22,9 +21,9 @@ const tmuxTimeout = 5 * time.Second
 // togglePause acts on the selected session, or in all traffic on every one. It resumes only if
 // none of them is left to pause.
 func (m *model) togglePause() tea.Cmd {
-	name := cmp.Or(m.sidebar.selected, client.Everyone)
+	name := cmp.Or(m.sidebar.selected, api.Everyone)
 	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent api.Agent) bool {
-		isChosen := name == agent.Name || name == client.Everyone && agent.Status != api.StatusEnded
+		isChosen := name == agent.Name || name == api.Everyone && agent.Status != api.StatusEnded
 		return !isChosen || agent.Kind == api.Person || agent.Link != ""
 	})
 	if len(sessions) == 0 {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 )
 
 // everything is the conversation that holds all traffic.
@@ -192,7 +191,7 @@ func (s *sidebar) addresses() []string {
 			all = append(all, "@"+agent.Name)
 		}
 	}
-	return slices.Concat(all, []string{client.Everyone, api.Repository}, slices.Sorted(maps.Keys(s.channels)))
+	return slices.Concat(all, []string{api.Everyone, api.Repository}, slices.Sorted(maps.Keys(s.channels)))
 }
 
 func isChannel(name string) bool { return strings.HasPrefix(name, "#") }

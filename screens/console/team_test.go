@@ -75,7 +75,7 @@ func TestAnAnswerNamesTheOpenQuestion(t *testing.T) {
 	s.shows("Answer #1")
 	s.write("no")
 	s.hit(tea.KeyEnter)
-	s.take(api.Event{Changed: map[uint64]api.MessageState{1: standing("replied", "sam")}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: standing("replied", "sam")}})
 	s.write("and rebase")
 	s.hit(tea.KeyEnter)
 	got := slices.DeleteFunc(s.relay.sent, func(draft client.Draft) bool { return draft.To != "claude-api" })
@@ -172,6 +172,6 @@ func TestALongMessageShowsAsPartlyRead(t *testing.T) {
 	s.arrivesAs(api.Message{From: "sam", Text: "the whole log"}, "claude-api")
 	firstPage := standing("read", "claude-api")
 	firstPage.PartlyRead = []string{"claude-api"}
-	s.take(api.Event{Changed: map[uint64]api.MessageState{1: firstPage}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: firstPage}})
 	s.shows("partly read")
 }

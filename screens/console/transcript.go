@@ -91,13 +91,13 @@ func (t *transcript) addNew(entries []api.LoggedMessage) {
 	}
 }
 
-func (t *transcript) updateStates(changed map[uint64]api.MessageState) {
+func (t *transcript) updateStates(changed map[uint64]api.StateSummary) {
 	for id, standing := range changed {
 		if at, found := t.find(id); found {
 			if standing.Held != t.blocks[at].Held {
 				t.blocks[at].body = nil
 			}
-			t.blocks[at].MessageState = standing
+			t.blocks[at].StateSummary = standing
 			t.blocks[at].head = ""
 			t.stale = true
 		}

@@ -173,7 +173,7 @@ func stateIn(receipt transport.Receipt) (store.ReportedState, bool) {
 	case api.Queued, api.Unread, api.Read, api.Declined:
 		return store.ReportedState{State: receipt.State}, transport.IsID(receipt.Ref)
 	case api.Held, api.Refused:
-		return store.ReportedState{State: receipt.State, Reason: receipt.Reason}, transport.IsID(receipt.Ref) && receipt.Reason.Words() != ""
+		return store.ReportedState{State: receipt.State, Reason: receipt.Reason}, transport.IsID(receipt.Ref) && receipt.Reason.Clause() != ""
 	}
 	return store.ReportedState{}, false
 }

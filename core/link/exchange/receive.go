@@ -28,7 +28,7 @@ const (
 // rejection is why a message will never be let in.
 type rejection api.Reason
 
-func (t rejection) Error() string { return api.Reason(t).Words() }
+func (t rejection) Error() string { return api.Reason(t).Clause() }
 
 // takeMessage stores a message unless it is a duplicate, or has arrived before its predecessor.
 func (c *connection) takeMessage(incoming transport.Message) error {

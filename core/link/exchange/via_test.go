@@ -15,8 +15,8 @@ import (
 	"agentrelay.invalid/relay/core/testkit"
 )
 
-func progress(a *agent, id uint64) (api.WaitUpdate, error) {
-	return call[api.WaitUpdate](a, fmt.Sprintf("GET /progress?id=%d", id), "")
+func progress(a *agent, id uint64) (api.StateUpdate, error) {
+	return call[api.StateUpdate](a, fmt.Sprintf("GET /progress?id=%d", id), "")
 }
 
 func TestQuestionAndAnswer(t *testing.T) {

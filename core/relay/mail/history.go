@@ -125,7 +125,7 @@ func (h *History) entries(v roster.View, messages []store.Message) ([]api.Logged
 		if err != nil {
 			return nil, err
 		}
-		entry := api.LoggedMessage{Message: h.Store.Present(m), To: []string{}, MessageState: summary}
+		entry := api.LoggedMessage{Message: h.Store.Present(m), To: []string{}, StateSummary: summary}
 		entry.From = v.NameOf(m.From)
 		for _, to := range m.To {
 			entry.To = append(entry.To, v.NameOf(to.Identity))

@@ -35,7 +35,7 @@ type Watcher struct {
 
 type tracked struct {
 	message store.Message
-	told    api.MessageState
+	told    api.StateSummary
 }
 
 // Watch prepares a stream.
@@ -134,7 +134,7 @@ func (w *Watcher) look(news store.News) (event api.Event, more bool, err error) 
 	event.Changed, err = w.changedStates(v, news)
 	for i, m := range messages {
 		m.Text = ""
-		w.tracked = append(w.tracked, tracked{m, event.Messages[i].MessageState})
+		w.tracked = append(w.tracked, tracked{m, event.Messages[i].StateSummary})
 	}
 	w.tracked = slices.Delete(w.tracked, 0, max(0, len(w.tracked)-maxTracked))
 	return event, !rest.Empty(), err
@@ -158,8 +158,8 @@ func (w *Watcher) changedRoster(v roster.View) (*api.Roster, error) {
 	return now, nil
 }
 
-func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.MessageState, error) {
-	changed := map[uint64]api.MessageState{}
+func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.StateSummary, error) {
+	changed := map[uint64]api.StateSummary{}
 	for i, t := range w.tracked {
 		if !t.mayHaveChanged(v, news) {
 			continue

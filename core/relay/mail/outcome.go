@@ -27,8 +27,8 @@ type Tracker struct {
 var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
 
 // StateOf says how far a message has come with each of its recipients.
-func (t *Tracker) StateOf(v roster.View, m store.Message) (api.MessageState, error) {
-	summary := api.MessageState{State: api.Posted, ByRecipient: map[string]api.State{}}
+func (t *Tracker) StateOf(v roster.View, m store.Message) (api.StateSummary, error) {
+	summary := api.StateSummary{State: api.Posted, ByRecipient: map[string]api.State{}}
 	for i, to := range m.To {
 		delivery, err := t.Store.Delivery(to.ID, m.ID)
 		if err != nil && !errors.Is(err, store.ErrNotFound) { // it may have expired since it was loaded

@@ -18,7 +18,7 @@ import (
 // noticeDelays is how long each wait reason must last before the asker gets a notice of it. A notice
 // also covers the reasons that fall due within batchWindow, so that together they cost the asker one
 // turn.
-var noticeDelays = map[api.WaitReason]time.Duration{
+var noticeDelays = map[api.Reason]time.Duration{
 	api.RecipientEnded:  batchWindow,
 	api.OnHold:          batchWindow,
 	api.NeedsPrompt:     batchWindow,
@@ -37,7 +37,7 @@ const batchWindow = 2 * time.Second
 type reasonKey struct {
 	to       string
 	question uint64
-	reason   api.WaitReason
+	reason   api.Reason
 }
 
 // Run tells askers why an answer is not coming, until ctx ends. Each reason is told once for each
@@ -62,7 +62,7 @@ func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration
 	}
 	earlier := maps.Clone(began)
 	clear(began)
-	nearlyDue := map[string]map[store.DeliveryKey]api.WaitReason{} // by asker
+	nearlyDue := map[string]map[store.DeliveryKey]api.Reason{} // by asker
 	isDue := map[string]bool{}
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
@@ -85,7 +85,7 @@ func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration
 		left := noticeDelays[reason] - time.Since(began[key])
 		if left <= batchWindow {
 			if nearlyDue[ask.From] == nil {
-				nearlyDue[ask.From] = map[store.DeliveryKey]api.WaitReason{}
+				nearlyDue[ask.From] = map[store.DeliveryKey]api.Reason{}
 			}
 			nearlyDue[ask.From][ask.DeliveryKey] = reason
 			isDue[ask.From] = isDue[ask.From] || left <= 0
@@ -121,7 +121,7 @@ func (t *Tracker) openAsks() ([]store.Delivery, error) {
 	}), err
 }
 
-func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delivery, reasons map[store.DeliveryKey]api.WaitReason) error {
+func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delivery, reasons map[store.DeliveryKey]api.Reason) error {
 	var lines, working []string
 	chain := 0
 	mayStillReply := false

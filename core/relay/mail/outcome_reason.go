@@ -15,7 +15,7 @@ import (
 )
 
 // waitReasonOf says why a recipient is not working on its answer, or returns "" if it may be.
-func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Delivery) api.WaitReason {
+func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Delivery) api.Reason {
 	switch {
 	case question.Held:
 		return api.OnHold
@@ -62,7 +62,7 @@ func awaitedBy(v roster.View, asker string, open []store.Delivery) (names []stri
 }
 
 // explain puts a wait reason into a sentence for the asker.
-func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.WaitReason, open []store.Delivery) string {
+func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, open []store.Delivery) string {
 	recipient := roster.Agent{Agent: store.Agent{Identity: store.Identity{Name: "unknown"}}}
 	if known := v.ByID(ask.To); known != nil {
 		recipient = *known
@@ -73,7 +73,7 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.WaitReas
 	if to := (store.Recipient{Identity: recipient.Identity}); ask.There.Failed() {
 		return neverArrives(to, ask.There).Error() + "."
 	} else if ask.There.State == api.Held {
-		return "The message to @" + to.Name + " is held: " + ask.There.Reason.Words() + "."
+		return "The message to @" + to.Name + " is held: " + ask.There.Reason.Clause() + "."
 	}
 	read := "has read " + cmp.Or(partlyRead(ask), "it")
 	var what string
@@ -119,7 +119,7 @@ func neverArrives(to store.Recipient, reported store.ReportedState) *problem.Err
 		return problem.Refuse(http.StatusForbidden, "declined", "Ask that person before you send it again.",
 			"a person on %s declined the message to @%s", to.Link(), to.Name)
 	}
-	return problem.Refuse(http.StatusConflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, reported.Reason.Words())
+	return problem.Refuse(http.StatusConflict, "refused", "See `relay links`.", "the message did not reach @%s: %s", to.Name, reported.Reason.Clause())
 }
 
 // partlyRead says how much of a long message has been read, or returns "" if that is none or all.

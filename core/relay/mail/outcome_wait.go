@@ -24,10 +24,10 @@ const (
 
 // AwaitUpdate says how far a direct message has come. If that is the step that the sender has seen,
 // it waits a little for news.
-func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.Agent, id uint64, seen string) (api.WaitUpdate, error) {
+func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.Agent, id uint64, seen string) (api.StateUpdate, error) {
 	question, err := t.Store.Message(id)
 	if question.From.ID != sender.ID || question.Channel != "" {
-		return api.WaitUpdate{}, notYours(err, "message")
+		return api.StateUpdate{}, notYours(err, "message")
 	}
 	recipient := question.To[0].ID
 	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Message == id || e.Agent == recipient && e.Message == 0 })
@@ -35,7 +35,7 @@ func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.
 	defer t.Roster.Follow()()
 	waiting, stop := context.WithTimeout(ctx, updateTimeout)
 	defer stop()
-	var first *api.WaitUpdate
+	var first *api.StateUpdate
 	for {
 		update, err := t.updateOf(t.Roster.Latest(v), question)
 		if err != nil || update.Reply != nil {
@@ -60,7 +60,7 @@ func (t *Tracker) endWait(question store.Message) {
 	t.Store.Events.Publish(store.Advanced, question.To[0].ID, question.ID)
 }
 
-func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdate, error) {
+func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpdate, error) {
 	to := question.To[0]
 	delivery, err := t.Store.Delivery(to.ID, question.ID)
 	// It may have passed to a role's next holder, or have been approved and kept for one.
@@ -70,9 +70,9 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.WaitUpdat
 		}
 	}
 	if err != nil {
-		return api.WaitUpdate{}, notYours(err, "message")
+		return api.StateUpdate{}, notYours(err, "message")
 	}
-	update := api.WaitUpdate{State: stateOf(v, question, to, delivery), Partly: partlyRead(delivery)}
+	update := api.StateUpdate{State: stateOf(v, question, to, delivery), Partly: partlyRead(delivery)}
 	if update.State == api.Replied {
 		reply, err := t.Store.Message(delivery.Reply)
 		update.Reply = new(t.Store.Present(reply))

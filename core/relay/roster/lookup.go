@@ -80,7 +80,7 @@ func (v View) unknown(name string) error {
 	if len(known) > 0 {
 		hint = fmt.Sprintf("Choose from: %.400s.", strings.Join(known, ", "))
 	}
-	if name == api.Everyone {
+	if "@"+name == api.Everyone {
 		hint += " Only `relay send @all TEXT` reaches every session."
 	}
 	for _, t := range v.tools {

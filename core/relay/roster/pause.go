@@ -11,16 +11,16 @@ import (
 
 // SetPaused pauses or resumes the sessions in a list of addresses, or none if an address is bad.
 // Resuming also ends the hold that follows an interrupted turn. @repo is the folder's repository.
-func (r *Roster) SetPaused(list, folder string, paused bool) (api.Sessions, error) {
+func (r *Roster) SetPaused(list, folder string, paused bool) (api.SessionNames, error) {
 	v, err := r.LookAfresh()
 	if err != nil {
-		return api.Sessions{}, err
+		return api.SessionNames{}, err
 	}
 	chosen, err := v.chooseToPause(list, folder)
 	if err != nil {
-		return api.Sessions{}, err
+		return api.SessionNames{}, err
 	}
-	changed := api.Sessions{Sessions: []string{}}
+	changed := api.SessionNames{Sessions: []string{}}
 	err = r.change(func(t *table) error {
 		for _, a := range t.where(func(a *Agent) bool { return chosen[a.ID] }) {
 			if paused && a.Live || !paused && (a.Paused || a.IsInterrupted()) {
@@ -78,8 +78,8 @@ func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
 	isPausable := func(a *Agent) bool { return a.IsSession() && a.Link() == "" && (a.Live || a.Paused) }
 	addresses := v.Split(list)
 	for i, typed := range addresses {
-		if name, _ := api.ParseAddress(typed); name == api.Everyone { // here the @ is optional
-			addresses[i] = "@" + name
+		if name, _ := api.ParseAddress(typed); "@"+name == api.Everyone { // here the @ is optional
+			addresses[i] = api.Everyone
 		}
 	}
 	groups := v.groups(folder, isPausable)

@@ -25,7 +25,7 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
 	case !session.IsSession():
 		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
-	case name == api.Everyone, "@"+name == api.Repository:
+	case "@"+name == api.Everyone, "@"+name == api.Repository:
 		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "Choose another name.", "@%s stands for a group of sessions", name)
 	case v.isUsersName(name):
 		return api.Renamed{}, problem.Refuse(http.StatusConflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)

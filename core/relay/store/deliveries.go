@@ -28,19 +28,19 @@ type Delivery struct {
 	Asked  bool `json:"-"` // its sender asked for an answer, and has had none
 	Held   bool `json:"-"` // it waits for a person's approval, and so is unread too
 
-	From      string           `json:"from"` // the sender's id
-	Sent      time.Time        `json:"sent"`
-	Chain     int              `json:"chain,omitempty"`
-	Post      bool             `json:"post,omitempty"`
-	ToSession bool             `json:"toSession,omitempty"`
-	Reply     uint64           `json:"reply,omitempty"`     // the message that answered it
-	Progress  uint64           `json:"progress,omitempty"`  // the latest report on it
-	Noticed   []api.WaitReason `json:"noticed,omitempty"`   // the reasons for a delay that its sender has been told of
-	Retries   int              `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
-	Reminders int              `json:"reminders,omitempty"` // how often it was queued again otherwise
-	Declined  bool             `json:"declined,omitempty"`  // the person may have refused its pointer in the tool's own dialog
-	Pages     Pages            `json:"pages,omitempty"`     // of a long message
-	There     ReportedState    `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
+	From      string        `json:"from"` // the sender's id
+	Sent      time.Time     `json:"sent"`
+	Chain     int           `json:"chain,omitempty"`
+	Post      bool          `json:"post,omitempty"`
+	ToSession bool          `json:"toSession,omitempty"`
+	Reply     uint64        `json:"reply,omitempty"`     // the message that answered it
+	Progress  uint64        `json:"progress,omitempty"`  // the latest report on it
+	Noticed   []api.Reason  `json:"noticed,omitempty"`   // the reasons for a delay that its sender has been told of
+	Retries   int           `json:"retries,omitempty"`   // how often its pointer was queued again after a failed turn
+	Reminders int           `json:"reminders,omitempty"` // how often it was queued again otherwise
+	Declined  bool          `json:"declined,omitempty"`  // the person may have refused its pointer in the tool's own dialog
+	Pages     Pages         `json:"pages,omitempty"`     // of a long message
+	There     ReportedState `json:"there,omitzero"`      // if the recipient is on another machine, or it was declined or withdrawn here
 
 	Rights    api.Rights `json:"rights,omitempty"` // the sender's
 	Pass      Pass       `json:"pass,omitempty"`

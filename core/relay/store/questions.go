@@ -29,7 +29,7 @@ func (s *Store) CloseQuestions(questions []Delivery) error {
 
 // AddNotice stores a notice about unanswered questions. In the same transaction it notes the reason
 // that the notice gives for each question, so that the asker is told each reason once.
-func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.WaitReason) error {
+func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.Reason) error {
 	return s.update(func(tx *bolt.Tx) error {
 		for question, reason := range told {
 			delivery, err := loadDelivery(tx, question.To, question.ID)
