@@ -10,16 +10,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// This file decides, for every tool, which shell commands may run unprompted on our account:
-// one call of the probe that a rule covers, made of literal words.
-//
-// It is a security boundary, since a hostile message may have dictated the command. It knows no
-// flags, because the probe refuses those that are unknown or repeated.
-
-// MaxCommand bounds the parser's work. Linux starts no command of half this length.
+// MaxCommand is the length in bytes of the longest command that the guard parses. Linux starts no command
+// of half this length.
 const MaxCommand = 256 << 10
 
-// MaxEvent holds a hook's event with the longest command that is allowed, however JSON escapes it.
+// MaxEvent is how many bytes a hook reads of the JSON event that its tool sends. That is enough for a
+// command of MaxCommand bytes, however JSON escapes it.
 const MaxEvent = 8 * MaxCommand
 
 // AskReason tells the person why the verdict is Ask.
@@ -29,16 +25,21 @@ const AskReason = "Agent Relay allows only one of its commands at a time, in lit
 type Verdict string
 
 const (
-	// Unrelated is a command that does not name the probe. It is the tool's to decide.
+	// Unrelated is a command that does not name the probe. The tool decides on it as usual.
 	Unrelated Verdict = "unrelated"
 	// Literal is one granted call of the probe, with nothing that bash or zsh would expand.
 	// It may run unprompted, unless a rule of the person's stops it.
 	Literal Verdict = "literal"
-	// Ask is any other command that names the probe. No allow of ours may apply to it.
+	// Ask is any other command that names the probe. No rule or hook of ours may allow it.
 	Ask Verdict = "ask"
 )
 
-// Judge gives the verdict on a command, under the speller's rules.
+// Judge is the guard. It decides, for every tool, whether a shell command may run with no prompt because of
+// our grant. Only one call of the probe may, which one of the Speller's rules covers and which is made of
+// literal words.
+//
+// Judge is a security boundary, since a hostile message may have dictated the command. It does not look at
+// flags, because the probe refuses any flag that is unknown or repeated.
 func Judge(s Speller, command string) Verdict {
 	switch {
 	case isLiteralCall(s, command):
@@ -49,9 +50,10 @@ func Judge(s Speller, command string) Verdict {
 	return Unrelated
 }
 
-// ProbeCalls returns the simple commands that name the probe in a command whose verdict is Ask. If the
-// person's own rules allow them all, the command does not run on our account and needs no prompt.
-// Where they cannot be told, it returns the probe alone, which only a rule for all its calls allows.
+// ProbeCalls takes a command whose verdict is Ask, and returns the simple commands in it that name the
+// probe. If the person's own rules allow them all, the command does not depend on our grant, and we need
+// not make the tool ask. If the simple commands cannot be worked out, ProbeCalls returns the probe's path
+// alone, which only a rule for every call of the probe allows.
 func ProbeCalls(s Speller, command string) []string {
 	unknown := []string{s.Word(s.Probe)}
 	file, readable := parse(command)
@@ -60,7 +62,7 @@ func ProbeCalls(s Speller, command string) []string {
 	}
 	var calls []string
 	for node := range syntax.Preorder(file) {
-		if call := simpleCommand(command, node); namesProbe(s, call) {
+		if call := simpleCommandText(command, node); namesProbe(s, call) {
 			calls = append(calls, call)
 		}
 		if len(calls) > maxCalls {
@@ -73,8 +75,9 @@ func ProbeCalls(s Speller, command string) []string {
 	return calls
 }
 
-// simpleCommand returns the text of a node that is one, with its redirections, or else "".
-func simpleCommand(command string, node syntax.Node) string {
+// simpleCommandText returns the text of a node that is a simple command, with its redirections. For any
+// other node it returns "".
+func simpleCommandText(command string, node syntax.Node) string {
 	statement, isStatement := node.(*syntax.Stmt)
 	if !isStatement {
 		return ""
@@ -90,7 +93,8 @@ func simpleCommand(command string, node syntax.Node) string {
 	return command[statement.Pos().Offset():end]
 }
 
-// maxCalls bounds the answer, in which each nested call repeats the text of those inside it.
+// maxCalls bounds the size of what ProbeCalls returns, since each call repeats the text of the calls nested
+// in it.
 const maxCalls = 32
 
 var unquoter = strings.NewReplacer("\\\n", "", `\`, "", "$'", "", `$"`, "", "'", "", `"`, "")

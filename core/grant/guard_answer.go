@@ -7,24 +7,12 @@ import (
 	"io"
 )
 
-// VerbJudge is the probe's command that plugins ask, as in "PROBE relay judge ARGUMENTS <command".
+// VerbJudge is the verb with which a plugin, written in JavaScript, asks the guard about a command: "PROBE
+// relay judge ARGUMENTS", with the command on standard input.
 const VerbJudge = "judge"
 
-const plainFlag = "--plain"
-
-// ParseHookArguments reads the arguments that name a speller's rules to a hook or to Verb, which then
-// need no record.
-func ParseHookArguments(arguments []string) (Speller, error) {
-	plain := len(arguments) == 3 && arguments[2] == plainFlag
-	if len(arguments) != 2 && !plain {
-		return Speller{}, errors.New("give the probe and the socket as the rules write them, and then at most " + plainFlag)
-	}
-	s := AsWritten(arguments[0], arguments[1])
-	s.Plain = plain
-	return s, nil
-}
-
-// AnswerJudge reads one command, and writes its verdict as JSON. With Ask come its Calls.
+// AnswerJudge carries out VerbJudge. It reads one command, and writes the verdict as JSON. If the verdict
+// is Ask, the answer also lists the ProbeCalls.
 func AnswerJudge(s Speller, in io.Reader, out io.Writer) error {
 	text, err := io.ReadAll(io.LimitReader(in, MaxCommand+1))
 	if err != nil {

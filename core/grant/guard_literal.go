@@ -23,20 +23,20 @@ func isLiteralCall(s Speller, command string) bool {
 		return false
 	}
 	call, simple := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !simple || len(call.Args) < ownWords {
+	if !simple || len(call.Args) < wordsInEveryRule {
 		return false
 	}
 	var words []string
 	for i, word := range call.Args {
-		if i >= ownWords && !isLiteral(command, word) {
+		if i >= wordsInEveryRule && !isLiteral(command, word) {
 			return false
 		}
-		words = append(words, source(command, word))
+		words = append(words, textOfNode(command, word))
 	}
 	// The words must account for every byte, so that nothing which the parser skips, or reads
 	// differently from a shell, can be there: no comment, operator or redirection.
 	rest, complete := strings.CutPrefix(command, strings.Join(words, " "))
-	return complete && (rest == "" || readsInput(words) && isHereDocument(rest))
+	return complete && (rest == "" || readsStdin(words) && isHereDocument(rest))
 }
 
 func parse(command string) (file *syntax.File, readable bool) {
@@ -47,21 +47,23 @@ func parse(command string) (file *syntax.File, readable bool) {
 	return file, err == nil
 }
 
-// ownWords are those that every rule spells out: PROBE relay VERB --socket SOCKET.
-const ownWords = 5
+// wordsInEveryRule counts the words with which every rule begins: PROBE relay VERB --socket SOCKET. A
+// command that starts as a rule does has them exactly as the Speller wrote them, so they need no further
+// check.
+const wordsInEveryRule = 5
 
 // isRefusedControl covers the characters that the parser drops, or that shells use as markers.
 func isRefusedControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 
 func startsAsARule(s Speller, command string) bool {
-	rules, _ := s.Rules() // where none can be written, nothing is allowed
+	rules, _ := s.Rules() // where no rule can be written, nothing is allowed
 	return slices.ContainsFunc(rules, func(rule Rule) bool {
 		prefix, open := strings.CutSuffix(rule.Pattern(), "*")
 		return command == prefix || open && strings.HasPrefix(command, prefix)
 	})
 }
 
-func readsInput(words []string) bool {
+func readsStdin(words []string) bool {
 	at := slices.Index(words, "--body")
 	return at >= 0 && at+1 < len(words) && words[at+1] == "-"
 }
@@ -69,14 +71,14 @@ func readsInput(words []string) bool {
 func isLiteral(command string, word *syntax.Word) bool {
 	covered := 0
 	for _, part := range word.Parts {
-		text := source(command, part)
+		text := textOfNode(command, part)
 		covered += len(text)
 		literal := false
 		switch part.(type) {
 		case *syntax.SglQuoted:
 			literal = isQuoted(text, "'", "'")
 		case *syntax.DblQuoted:
-			literal = isQuoted(plainExclamations.Replace(text), `"`, "\"$`\\!")
+			literal = isQuoted(dropHarmlessExclamations.Replace(text), `"`, "\"$`\\!")
 		case *syntax.Lit:
 			literal = isBare(text)
 		}
@@ -84,11 +86,12 @@ func isLiteral(command string, word *syntax.Word) bool {
 			return false
 		}
 	}
-	return covered == len(source(command, word)) // the parser skips a continued line between parts
+	return covered == len(textOfNode(command, word)) // the parser skips a continued line between parts
 }
 
-// plainExclamations drops each ! that ends a word, and so names nothing in a shell's history.
-var plainExclamations = strings.NewReplacer("! ", " ", "!\n", "\n", `!"`, `"`)
+// dropHarmlessExclamations drops each ! that ends a word, since a shell does not expand that one from its
+// history.
+var dropHarmlessExclamations = strings.NewReplacer("! ", " ", "!\n", "\n", `!"`, `"`)
 
 // isBare reports whether text means itself without quotes. An = must follow a name, because zsh
 // expands one at the start of a word or of a value.
@@ -119,6 +122,6 @@ func isHereDocument(text string) bool {
 		lines[0] == " <<'"+end+"'" && slices.Index(lines, end) == last
 }
 
-func source(command string, node syntax.Node) string {
+func textOfNode(command string, node syntax.Node) string {
 	return command[node.Pos().Offset():node.End().Offset()]
 }

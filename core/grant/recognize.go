@@ -5,20 +5,16 @@ import (
 	"strings"
 )
 
-// AsWritten returns the speller whose rules write these two paths, each absolute or starting
-// with ~/. It spells the same text on every machine.
-func AsWritten(probe, socket string) Speller { return Speller{Probe: probe, Socket: socket, Home: "~"} }
-
 // Hook is a command that runs one of the probe's hooks. Its paths have ~ replaced, and its Home
 // is set only if the command uses ~. Only a PermissionHook names a socket.
 type Hook struct {
 	Speller
 	Verb string
-	Bare bool // it is a BareHook, which fails where the probe is missing
+	Bare bool // the command is a BareHook, which fails where the probe is missing
 }
 
-// ParseHook recognizes one of our hooks in any spelling, for any probe. That is a reason to ask
-// the person, never to remove anything.
+// ParseHook recognizes one of our hooks in any spelling, for any probe. A match does not show that this
+// setup wrote the hook, so it is a reason to ask the person, and never to remove anything.
 func ParseHook(command, home string) (Hook, bool) {
 	words := append(SplitWords(command), make([]string, 5)...)
 	s, verb := AsWritten(words[0], words[4]), words[2]
@@ -29,7 +25,7 @@ func ParseHook(command, home string) (Hook, bool) {
 	if !isPath(s.Probe) || !strings.HasSuffix(verb, "-hook") || !slices.Contains(spellings, command) {
 		return Hook{}, false
 	}
-	return Hook{Speller: s.in(home), Verb: verb, Bare: command == s.BareHook(verb)}, true
+	return Hook{Speller: s.withHome(home), Verb: verb, Bare: command == s.BareHook(verb)}, true
 }
 
 // ParseRule is ParseHook for one of our permission rules. The rule for reading is in both
@@ -42,22 +38,22 @@ func ParseRule(rule, home string) (Speller, bool) {
 	s := AsWritten(words[0], words[4])
 	s.Plain = words[2] != VerbRead && words[2] != VerbRequest
 	s.ShellAlias = strings.HasPrefix(rule, aliasRuleStart)
-	if !s.writes(rule) {
-		s = unquotedIn(rule)
+	if !s.writesRule(rule) {
+		s = unquotedSpellerOf(rule)
 	}
-	if !s.writes(rule) {
+	if !s.writesRule(rule) {
 		return Speller{}, false
 	}
-	return s.in(home), true
+	return s.withHome(home), true
 }
 
-func (s Speller) writes(rule string) bool {
-	rules, _ := s.Rules() // where none can be written, this is not one
+func (s Speller) writesRule(rule string) bool {
+	rules, _ := s.Rules() // paths for which no rule can be written give no rules
 	return isPath(s.Probe) && slices.ContainsFunc(rules, func(r Rule) bool { return r.Text == rule })
 }
 
-// unquotedIn returns the Unquoted speller that may have written a rule.
-func unquotedIn(rule string) Speller {
+// unquotedSpellerOf returns the Unquoted speller that may have written a rule.
+func unquotedSpellerOf(rule string) Speller {
 	probe, rest, _ := strings.Cut(Rule{Text: rule}.Pattern(), " relay ")
 	_, socket, _ := strings.Cut(rest, " --socket ")
 	s := AsWritten(probe, strings.TrimSuffix(socket, " *"))
@@ -69,8 +65,9 @@ func unquotedIn(rule string) Speller {
 
 func isPath(word string) bool { return strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~/") }
 
-// in returns a speller from AsWritten with its paths under a real home.
-func (s Speller) in(home string) Speller {
+// withHome takes a Speller from AsWritten, and returns one in whose paths ~ is replaced by a real home
+// folder.
+func (s Speller) withHome(home string) Speller {
 	placed := Speller{Plain: s.Plain, Unquoted: s.Unquoted, ShellAlias: s.ShellAlias}
 	place := func(path string) string {
 		rest, under := s.underHome(path)

@@ -24,8 +24,8 @@ func (r Rule) Pattern() string {
 	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(r.Text, aliasRuleStart), ruleStart), ")")
 }
 
-// Rules returns the rules for the speller's command set, or the reason why these paths cannot
-// stand in one.
+// Rules returns the rules for the Speller's command set. It fails if the probe's or the socket's path holds
+// a character that would widen or break a rule.
 func (s Speller) Rules() ([]Rule, error) {
 	for _, path := range []string{s.Written(s.Probe), s.Written(s.Socket)} {
 		if at := strings.IndexFunc(path, breaksRule); at >= 0 {
@@ -33,7 +33,7 @@ func (s Speller) Rules() ([]Rule, error) {
 			return nil, fmt.Errorf("the path %q holds %q, which a permission rule cannot match safely", path, culprit)
 		}
 	}
-	opening := func(verb, pathPrefix string) string {
+	anyCall := func(verb, pathPrefix string) string {
 		if s.Plain {
 			return s.command(verb) + " *"
 		}
@@ -42,9 +42,9 @@ func (s Speller) Rules() ([]Rule, error) {
 	}
 	rules := []Rule{
 		{s.rule(s.command(VerbRead) + " *"), "Read a message that was sent to it."},
-		{s.rule(opening(VerbSend, sendPrefix)), "Reply, or message another agent, person or channel."},
-		{s.rule(opening(VerbConnectSend, connectPrefix)), "Reply in a Connect room (only an external relay has them)."},
-		{s.rule(opening(VerbFetch, fetchPrefix)), "Fetch a file attached to one of its messages."},
+		{s.rule(anyCall(VerbSend, sendPrefix)), "Reply, or message another agent, person or channel."},
+		{s.rule(anyCall(VerbConnectSend, connectPrefix)), "Reply in a Connect room (only an external relay has them)."},
+		{s.rule(anyCall(VerbFetch, fetchPrefix)), "Fetch a file attached to one of its messages."},
 		{s.rule(s.Agents()), "List who can be messaged."},
 	}
 	if s.Plain {
