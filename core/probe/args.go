@@ -9,10 +9,6 @@ import (
 	"unicode"
 )
 
-// Whatever follows a rule's * runs unprompted and may have been dictated by a hostile message.
-// So this parser knows each flag once, in full, and nothing else. No flag library will do:
-// they let the last of a repeated flag win.
-
 // request is a checked command line.
 type request struct {
 	socket, method, path string
@@ -21,7 +17,7 @@ type request struct {
 
 // parseRequest checks the arguments of socket-request.
 func parseRequest(args []string) (request, error) {
-	flags, operands, err := split(args, "--socket", "--method", "--path", "--body")
+	flags, operands, err := parseFlags(args, "--socket", "--method", "--path", "--body")
 	if err != nil {
 		return request{}, err
 	}
@@ -45,8 +41,12 @@ func parseRequest(args []string) (request, error) {
 // switches are the flags that need no value.
 var switches = []string{"--ask", "--progress"}
 
-// split reads each known flag as "--name value" or "--name=value".
-func split(args []string, known ...string) (flags map[string]string, operands []string, err error) {
+// parseFlags reads each known flag as "--name value" or "--name=value".
+//
+// Whatever follows a rule's * runs unprompted and may have been dictated by a hostile message. So this
+// parser accepts each known flag once, spelled in full, and no other flag. No flag library will do: they
+// let the last of a repeated flag win.
+func parseFlags(args []string, known ...string) (flags map[string]string, operands []string, err error) {
 	flags = map[string]string{}
 	for i := 0; i < len(args); i++ {
 		if !strings.HasPrefix(args[i], "-") {

@@ -12,20 +12,20 @@ import (
 
 const refLength = 12
 
-// plainCommand is a command that reaches one route. Its values go into the query escaped, so none
-// can add to it or leave it.
+// plainCommand is a verb that reaches exactly one route. Its arguments are escaped in the URL's query, so
+// no argument can add a parameter or change the route.
 type plainCommand struct {
-	method   string
-	flags    []string // besides --socket. One that takes --body requires it.
-	operands int      // at most
-	path     func(flags map[string]string, operands []string) (string, error)
+	method      string
+	flags       []string // besides --socket. If --body is among them, it is required.
+	maxOperands int
+	path        func(flags map[string]string, operands []string) (string, error)
 }
 
 var plainCommands = map[string]plainCommand{
-	grant.VerbRead:        {method: http.MethodGet, path: readPath, operands: 1},
+	grant.VerbRead:        {method: http.MethodGet, path: readPath, maxOperands: 1},
 	grant.VerbSend:        {method: http.MethodPost, path: sendPath, flags: sendFlags},
 	grant.VerbConnectSend: {method: http.MethodPost, path: connectPath, flags: []string{"--to", "--body"}},
-	grant.VerbFetch:       {method: http.MethodPost, path: fetchPath, operands: 1},
+	grant.VerbFetch:       {method: http.MethodPost, path: fetchPath, maxOperands: 1},
 	grant.VerbAgents:      {method: http.MethodGet, path: fixedPath("/agents")},
 	grant.VerbWhoami:      {method: http.MethodGet, path: fixedPath("/whoami")},
 }
@@ -33,14 +33,14 @@ var plainCommands = map[string]plainCommand{
 var sendFlags = []string{"--to", "--reply-to", "--channel", "--thread", "--ask", "--progress", "--body"}
 
 func (c plainCommand) parse(args []string) (request, error) {
-	flags, operands, err := split(args, append([]string{"--socket"}, c.flags...)...)
+	flags, operands, err := parseFlags(args, append([]string{"--socket"}, c.flags...)...)
 	switch {
 	case err != nil:
 		return request{}, err
 	case flags["--socket"] == "":
 		return request{}, errors.New("--socket is required")
-	case len(operands) > c.operands:
-		return request{}, fmt.Errorf("unexpected argument %.40q", operands[c.operands])
+	case len(operands) > c.maxOperands:
+		return request{}, fmt.Errorf("unexpected argument %.40q", operands[c.maxOperands])
 	}
 	path, err := c.path(flags, operands)
 	if err != nil {

@@ -1,16 +1,17 @@
-// Package probe is the program that sessions and hooks run to talk to a relay.
+// Package probe is the program that sessions and hooks run to talk to a relay. Setup installs a copy of
+// this binary as agent-relay-probe, and [Main] is all that the copy does with "relay VERB …".
+//
+// A tool runs some of these commands with no prompt (see package grant), so their arguments may have been
+// dictated by a hostile message. No argument names a file to read or write.
 package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
@@ -21,8 +22,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools"
 )
-
-const requestTimeout = 30 * time.Second
 
 const usage = `Usage:
   agent-relay-probe relay read --socket SOCKET REF
@@ -37,52 +36,47 @@ const usage = `Usage:
   agent-relay-probe relay link-stdio LINK_ID
   agent-relay-probe relay serve`
 
-const sandboxHint = "Run the command by itself, spelled and quoted exactly as it was handed to you: " +
-	"a pipe, a redirection, a variable or another command can keep it from matching its rule. " +
-	"If it was, tell the user to run `relay status` and then start a new session."
-
-// Probe is one run of the program.
-type Probe struct {
-	Host           host.Host
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	Serve          func(host.Host, host.Folder) error // runs the built-in relay
+// invocation is one run of the probe.
+type invocation struct {
+	host   host.Host
+	stdin  io.Reader
+	stdout io.Writer
 }
 
-// Run carries out the arguments that follow the word "relay", and returns the exit status.
-func (p Probe) Run(args []string) int {
-	err := p.run(args)
+// Main runs `agent-relay-probe relay ARGS…` and returns its exit status.
+func Main(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	err := invocation{h, stdin, stdout}.run(args)
 	if err == nil {
 		return 0
 	}
 	failure := problem.From(err)
-	fmt.Fprintln(p.Stderr, strings.TrimSpace(printable.Line(failure.Error())+"\n"+printable.Text(failure.Hint)))
+	fmt.Fprintln(stderr, strings.TrimSpace(printable.Line(failure.Error())+"\n"+printable.Text(failure.Hint)))
 	if failure.Usage {
 		return 2
 	}
 	return 1
 }
 
-func (p Probe) run(args []string) error {
+func (p invocation) run(args []string) error {
 	if len(args) == 0 {
 		return problem.Usage("a command is required", usage)
 	}
-	if err := p.askVetoers(args); err != nil {
+	if err := p.checkVetoes(args); err != nil {
 		return err
 	}
 	switch command, args := args[0], args[1:]; command {
 	case grant.VerbRead:
-		return p.exchange(args, plainCommands[command].parse, p.printMessage)
+		return p.sendRequest(args, plainCommands[command].parse, p.printMessage)
 	case grant.VerbSend, grant.VerbConnectSend, grant.VerbFetch, grant.VerbAgents, grant.VerbWhoami:
-		return p.exchange(args, plainCommands[command].parse, p.printAnswer)
+		return p.sendRequest(args, plainCommands[command].parse, p.printAnswer)
 	case grant.VerbRequest:
-		return p.exchange(args, parseRequest, p.printAnswer)
+		return p.sendRequest(args, parseRequest, p.printAnswer)
 	case grant.VerbJudge:
 		speller, err := grant.ParseHookArguments(args)
 		if err != nil {
 			return problem.Usage(err.Error(), usage)
 		}
-		return grant.AnswerJudge(speller, p.Stdin, p.Stdout)
+		return grant.AnswerJudge(speller, p.stdin, p.stdout)
 	case link.VerbStdio:
 		if len(args) != 1 {
 			return problem.Usage(link.VerbStdio+" takes a link's id", usage)
@@ -91,101 +85,36 @@ func (p Probe) run(args []string) error {
 		if err != nil {
 			return err
 		}
-		return link.Bridge(p.client(choices.Socket), args[0], p.Stdin, p.Stdout)
+		return link.Bridge(p.client(choices.Socket), args[0], p.stdin, p.stdout)
 	case "serve":
 		if len(args) > 0 {
 			return problem.Usage("serve takes no arguments", usage)
 		}
-		return p.Serve(p.Host, p.folder())
+		return serve(p.host, p.folder())
 	default:
 		return p.runHook(command, args)
 	}
 }
 
-func (p Probe) exchange(args []string, parse func([]string) (request, error), show func(int, []byte) error) error {
-	r, err := parse(args)
-	if err != nil {
-		return problem.Usage(err.Error(), usage)
-	}
-	if r.body == "-" {
-		body, err := io.ReadAll(io.LimitReader(p.Stdin, api.MaxText+1))
-		if err != nil {
-			return fmt.Errorf("reading standard input: %w", err)
-		}
-		r.body = string(body)
-	}
-	if len(r.body) > api.MaxText {
-		return problem.New("", errors.New("the body is over the limit of 1 MiB"), "Send something shorter.")
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
-	defer cancel()
-	status, answer, err := p.client(r.socket).Do(ctx, r.method, r.path, strings.NewReader(r.body))
-	if err != nil {
-		return explain(r.socket, err)
-	}
-	return show(status, answer)
-}
-
-// explain tells a sandbox's refusal from the rest. A socket's own mode gives EACCES instead.
-func explain(socket string, err error) error {
-	if errors.Is(err, syscall.EPERM) {
-		return problem.New(socket, errors.New("a sandbox kept this command from the relay's socket, so nothing was sent"), sandboxHint)
-	}
-	return api.Explain(socket, err)
-}
-
-func (p Probe) printAnswer(status int, answer []byte) error {
-	// JSON leaves DEL as it is, and print would escape it in a way that JSON does not know.
-	if err := p.print(strings.ReplaceAll(string(answer), "\x7f", `\u007f`)); err != nil {
-		return err
-	}
-	_, err := api.Decode[any](status, answer)
-	return err
-}
-
-func (p Probe) printMessage(status int, answer []byte) error {
-	message, err := api.Decode[struct{ Text *string }](status, answer)
-	switch _, refused := problem.AsRefusal(err); {
-	case refused:
-		return p.printAnswer(status, answer)
-	case err != nil:
-		return err
-	case message.Text == nil:
-		return errors.New("the answer holds no message")
-	}
-	return p.print(*message.Text)
-}
-
-// print trusts no server with the terminal.
-func (p Probe) print(text string) error {
-	printed, err := fmt.Fprintln(p.Stdout, printable.Text(strings.TrimRight(text, "\r\n")))
-	if err != nil {
-		return err
-	}
-	for _, t := range tools.All {
-		if awaitRead := t.Info().AwaitRead; awaitRead != nil {
-			awaitRead(p.Host, printed)
-		}
-	}
-	return nil
-}
-
-// client brings our own relay back if need be, so that a pointer can be read after a crash.
-func (p Probe) client(socket string) api.Endpoint {
+// client returns the endpoint for a socket. If that is the built-in relay's socket and the relay is down,
+// the endpoint starts the relay, so that a session can still read its message after a crash.
+func (p invocation) client(socket string) api.Endpoint {
 	header := http.Header{}
-	header[api.HeaderSession] = tools.SessionTokens(p.Host)
+	header[api.HeaderSession] = tools.SessionTokens(p.host)
 	return api.Endpoint{Socket: socket, Header: header, Start: func(ctx context.Context) error {
 		folder := p.folder()
 		if choices, err := daemon.Choices(folder); err != nil || choices.Socket != socket {
-			return nil // not ours to start, so the failure to connect stands
+			return nil // another relay is not ours to start, so the caller gets the failure to connect
 		}
-		return daemon.Start(ctx, p.Host, folder)
+		return daemon.Start(ctx, p.host, folder)
 	}}
 }
 
-func (p Probe) folder() host.Folder {
-	if filepath.Base(p.Host.Executable) == host.ProbeName {
-		return host.FolderOfProbe(p.Host.Executable)
+// folder returns relay's folder. The installed probe finds it from its own path, whatever the environment
+// of the session says.
+func (p invocation) folder() host.Folder {
+	if filepath.Base(p.host.Executable) == host.ProbeName {
+		return host.FolderOfProbe(p.host.Executable)
 	}
-	return host.FolderOf(p.Host)
+	return host.FolderOf(p.host)
 }

@@ -47,7 +47,7 @@ func run(t *testing.T, status int, answer, stdin string, args ...string) outcome
 		expanded = append(expanded, strings.ReplaceAll(arg, "SOCKET", socket))
 	}
 	var stdout, stderr strings.Builder
-	exit := Probe{Host: host.Host{Env: []string{"HOME=" + dir}}, Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr}.Run(expanded)
+	exit := Main(host.Host{Env: []string{"HOME=" + dir}}, expanded, strings.NewReader(stdin), &stdout, &stderr)
 	got := outcome{Exit: exit, Stdout: stdout.String(), Stderr: strings.ReplaceAll(stderr.String(), socket, "SOCKET")}
 	for len(requests) > 0 {
 		got.Requests = append(got.Requests, <-requests)

@@ -9,8 +9,9 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// askVetoers refuses a plain command that may have got past one of the person's rules in the tool that runs it.
-func (p Probe) askVetoers(args []string) error {
+// checkVetoes lets each tool.Vetoer refuse a plain command. It is for a tool that may have run the command
+// although one of the person's own rules should have stopped it.
+func (p invocation) checkVetoes(args []string) error {
 	if !slices.Contains(grant.PlainVerbs(), args[0]) {
 		return nil
 	}
@@ -20,7 +21,7 @@ func (p Probe) askVetoers(args []string) error {
 	}
 	for _, t := range tools.All {
 		if vetoer, ok := t.(tool.Vetoer); ok {
-			if err := vetoer.Veto(p.Host, installed, args); err != nil {
+			if err := vetoer.Veto(p.host, installed, args); err != nil {
 				return err
 			}
 		}

@@ -50,7 +50,7 @@ func serveHooks() {
 	for call := (hookCall{}); calls.Decode(&call) == nil; {
 		var output strings.Builder
 		h := host.Host{Env: os.Environ(), UID: os.Geteuid()}
-		probe.Probe{Host: h, Stdin: strings.NewReader(call.Input), Stdout: &output, Stderr: &output}.Run([]string{call.Verb})
+		probe.Main(h, []string{call.Verb}, strings.NewReader(call.Input), &output, &output)
 		_ = json.NewEncoder(os.Stdout).Encode(output.String()) // the test has ended
 	}
 }

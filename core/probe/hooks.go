@@ -20,7 +20,7 @@ import (
 const hookTimeout = 1500 * time.Millisecond
 
 // runHook runs the hook of whichever tool has one of that name.
-func (p Probe) runHook(name string, args []string) error {
+func (p invocation) runHook(name string, args []string) error {
 	for _, t := range tools.All {
 		runner, hasHooks := t.(tool.HookRunner)
 		if !hasHooks || runner.Hooks()[name] == nil {
@@ -28,11 +28,11 @@ func (p Probe) runHook(name string, args []string) error {
 		}
 		routes := "/" + t.Info().ID
 		runner.Hooks()[name](tool.HookRun{
-			Host: p.Host, Folder: p.folder(), Args: args, Stdin: p.Stdin, Stdout: p.Stdout,
+			Host: p.host, Folder: p.folder(), Args: args, Stdin: p.stdin, Stdout: p.stdout,
 			Introduce: func() string { return p.textForHook(routes+"/start", nil) },
 			Rerun:     p.rerun,
 			Report: func(report api.HookReport) string {
-				report.Pane = p.Host.Getenv("TMUX_PANE")
+				report.Pane = p.host.Getenv("TMUX_PANE")
 				body, _ := json.Marshal(report) // strings and booleans always encode
 				return p.textForHook(routes+"/hook", bytes.NewReader(body))
 			},
@@ -42,22 +42,23 @@ func (p Probe) runHook(name string, args []string) error {
 	return problem.Usage(fmt.Sprintf("unknown command %.40q", name), usage)
 }
 
-// rerun is HookRun.Rerun.
-func (p Probe) rerun(verb, operand string) string {
+// rerun runs a read or a fetch against the recorded socket, and returns what it prints, or "" if it fails.
+func (p invocation) rerun(verb, operand string) string {
 	choices, err := daemon.Choices(p.folder())
 	if err != nil {
 		return ""
 	}
 	var printed bytes.Buffer
-	p.Stdout = &printed
+	p.stdout = &printed
 	if p.run([]string{verb, "--socket", choices.Socket, operand}) != nil {
 		return ""
 	}
 	return printed.String()
 }
 
-// textForHook drops any error, since a hook must not fail. `relay status` finds the cause.
-func (p Probe) textForHook(path string, body io.Reader) string {
+// textForHook posts to one of the relay's routes for hooks, and returns the text for the session's model.
+// It drops any error, since a hook must not fail. `relay status` finds the cause.
+func (p invocation) textForHook(path string, body io.Reader) string {
 	choices, err := daemon.Choices(p.folder())
 	if err != nil {
 		return ""

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"context"
-	"io"
 	"os/signal"
 	"syscall"
 
@@ -12,11 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/tools"
 )
 
-// Main runs `agent-relay-probe relay ARGS…` and returns its exit status.
-func Main(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return Probe{Host: h, Stdin: stdin, Stdout: stdout, Stderr: stderr, Serve: serve}.Run(args)
-}
-
+// serve runs the built-in relay in this process, until the relay stops or a signal ends it.
 func serve(h host.Host, folder host.Folder) error {
 	daemon.Isolate()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
