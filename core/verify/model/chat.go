@@ -48,10 +48,10 @@ func writeChat(r reply) {
 		}
 	}
 	if !r.request.Get("stream").Bool() {
-		r.whole(http.StatusOK, completion("chat.completion", object{"index": 0, "message": message, "finish_reason": finish}))
+		r.sendJSON(http.StatusOK, completion("chat.completion", object{"index": 0, "message": message, "finish_reason": finish}))
 		return
 	}
-	r.data(encode(completion("chat.completion.chunk", object{"index": 0, "delta": message, "finish_reason": nil})))
-	r.data(encode(completion("chat.completion.chunk", object{"index": 0, "delta": object{}, "finish_reason": finish})))
-	r.data("[DONE]")
+	r.sendData(encode(completion("chat.completion.chunk", object{"index": 0, "delta": message, "finish_reason": nil})))
+	r.sendData(encode(completion("chat.completion.chunk", object{"index": 0, "delta": object{}, "finish_reason": finish})))
+	r.sendData("[DONE]")
 }

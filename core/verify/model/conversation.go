@@ -17,7 +17,7 @@ type Conversation struct {
 
 // Result is what came of one shell command.
 type Result struct {
-	ID      string // the tool_use_id
+	ID      string // the API's id for the call, such as Anthropic's tool_use_id
 	Command string
 	Output  string
 	Failed  bool // it was refused, or exited with an error

@@ -48,7 +48,7 @@ func writeGemini(r reply) {
 	} else if r.tool != "" {
 		part = object{"functionCall": object{"name": r.tool, "args": r.arguments}}
 	}
-	r.data(encode(object{
+	r.sendData(encode(object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
 		"usageMetadata": object{"promptTokenCount": 1, "totalTokenCount": 2},
 	}))

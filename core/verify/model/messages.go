@@ -54,14 +54,14 @@ func writeMessage(r reply) {
 		}
 	}
 	if !r.request.Get("stream").Bool() {
-		r.whole(http.StatusOK, message([]object{block}, stopReason))
+		r.sendJSON(http.StatusOK, message([]object{block}, stopReason))
 		return
 	}
 	maps.Copy(block, empty)
-	r.event("message_start", object{"message": message([]object{}, nil)})
-	r.event("content_block_start", object{"index": 0, "content_block": block})
-	r.event("content_block_delta", object{"index": 0, "delta": delta})
-	r.event("content_block_stop", object{"index": 0})
-	r.event("message_delta", object{"delta": object{"stop_reason": stopReason}, "usage": object{"output_tokens": 1}})
-	r.event("message_stop", object{})
+	r.sendEvent("message_start", object{"message": message([]object{}, nil)})
+	r.sendEvent("content_block_start", object{"index": 0, "content_block": block})
+	r.sendEvent("content_block_delta", object{"index": 0, "delta": delta})
+	r.sendEvent("content_block_stop", object{"index": 0})
+	r.sendEvent("message_delta", object{"delta": object{"stop_reason": stopReason}, "usage": object{"output_tokens": 1}})
+	r.sendEvent("message_stop", object{})
 }

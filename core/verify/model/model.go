@@ -1,5 +1,9 @@
 // Package model is a scripted stand-in for a model's API, on loopback. It lets the
 // real coding tools run chosen shell commands with no account and no tokens.
+//
+// A [Script] decides each answer. [Start], [StartChat], [StartGemini] and [StartResponses] each serve a
+// script in one vendor's format. "The client" is the coding tool, and a "tool" is a function that the
+// client offers to the model, such as its shell.
 package model
 
 import (
@@ -15,44 +19,8 @@ import (
 
 const maxRequestSize = 64 << 20
 
-// Script decides the model's next answer. Calls never overlap. A client may repeat a request,
-// so a script should go by the conversation rather than count its own calls.
-type Script func(Conversation) Answer
-
-// Answer is one turn of the model.
-type Answer struct {
-	text, command string
-	tool          string // to call, if it is not the shell
-	arguments     object
-	status        int // of a failure
-}
-
-// Say ends the turn with text.
-func Say(text string) Answer { return Answer{text: text} }
-
-// Run asks the client to run a shell command.
-func Run(command string) Answer { return Answer{command: command} }
-
-// Call asks the client to use one of its other tools. The Result has no Command.
-func Call(tool string, arguments map[string]any) Answer {
-	return Answer{tool: tool, arguments: arguments}
-}
-
-// Fail has the API answer with an HTTP error, and ask the client to try again at once if it will.
-func Fail(status int, reason string) Answer { return Answer{text: reason, status: status} }
-
-// InOrder is the script that runs each command once and then stops.
-func InOrder(commands ...string) Script {
-	return func(c Conversation) Answer {
-		if done := len(c.Results); done < len(commands) {
-			return Run(commands[done])
-		}
-		return Say("Done.")
-	}
-}
-
-// dialect is one API's format. A script makes one call at a time, so each dialect takes a result
-// for that of the call before it.
+// dialect is one API's format. A script makes only one call in each answer, so a dialect pairs each result
+// with the call just before it, and need not match their ids.
 type dialect struct {
 	route string
 	// isTurn is false for a side request, such as for a title, which the script does not see.
@@ -71,7 +39,7 @@ type Server struct {
 	script   Script
 	header   http.Header // of the last request
 	requests int
-	turns    int // the requests that the script has answered
+	turns    int // how many of the requests the script has answered
 }
 
 // serve plays script on a free loopback port.

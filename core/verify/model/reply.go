@@ -44,8 +44,8 @@ func (r reply) call(shell string) (name string, arguments object) {
 	return shell, object{"command": r.command, "description": "Scripted step"}
 }
 
-// whole sends a reply that is not a stream.
-func (r reply) whole(status int, fields object) {
+// sendJSON sends a reply that is not a stream.
+func (r reply) sendJSON(status int, fields object) {
 	r.w.Header().Set("Content-Type", "application/json")
 	r.w.WriteHeader(status)
 	fmt.Fprint(r.w, encode(fields))
@@ -53,17 +53,17 @@ func (r reply) whole(status int, fields object) {
 
 func (r reply) fail() {
 	r.w.Header().Set("Retry-After-Ms", "1")
-	r.whole(r.status, object{"type": "error", "error": object{"type": "scripted", "message": r.text}})
+	r.sendJSON(r.status, object{"type": "error", "error": object{"type": "scripted", "message": r.text}})
 }
 
-// data sends an event of a stream that has no name.
-func (r reply) data(text string) {
+// sendData sends a server-sent event that has no name.
+func (r reply) sendData(text string) {
 	r.w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(r.w, "data: %s\n\n", text)
 }
 
-// event sends one that has.
-func (r reply) event(name string, fields object) {
+// sendEvent sends a server-sent event that has a name.
+func (r reply) sendEvent(name string, fields object) {
 	fields["type"] = name
 	r.w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(r.w, "event: %s\ndata: %s\n\n", name, encode(fields))

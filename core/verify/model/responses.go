@@ -27,8 +27,9 @@ func StartResponses(script Script) (*Server, error) {
 	return dialect{"POST /v1/responses", isTurn, readResponses, writeResponse}.serve(script)
 }
 
-// unfinishedCell returns the last call's cell, if its JavaScript is still running. Codex goes
-// back to the model early when new input joins the turn.
+// unfinishedCell returns the id of the last call's cell, if that is still running, and otherwise "". A cell
+// is Codex's word for one piece of JavaScript that it runs for the model. Codex goes back to the model
+// before the cell has ended if new input joins the turn.
 func unfinishedCell(request gjson.Result) string {
 	outputs := request.Get("input.#.output").Array()
 	if len(outputs) == 0 {
@@ -68,11 +69,11 @@ func readResponses(request gjson.Result) Conversation {
 	return c
 }
 
-// resultOf takes a command's own output out of Codex's account of it. A command that was not
-// started keeps the whole account, which gives the reason.
-func resultOf(id, command, account string) Result {
-	result := Result{ID: id, Command: command, Output: account, Failed: true}
-	if _, ending, exited := strings.Cut(account, exitLine); exited {
+// resultOf takes a command's own output out of Codex's report of the call. For a command that was never
+// started, the output is the whole report, which gives the reason.
+func resultOf(id, command, report string) Result {
+	result := Result{ID: id, Command: command, Output: report, Failed: true}
+	if _, ending, exited := strings.Cut(report, exitLine); exited {
 		result.Failed = !strings.HasPrefix(ending, "0\n")
 		_, result.Output, _ = strings.Cut(ending, outputLine)
 	}
@@ -81,9 +82,9 @@ func resultOf(id, command, account string) Result {
 
 func writeResponse(r reply) {
 	id := r.id("turn")
-	r.event("response.created", object{"response": object{"id": id}})
-	r.event("response.output_item.done", object{"item": responseItem(r, id)})
-	r.event("response.completed", object{"response": object{"id": id}})
+	r.sendEvent("response.created", object{"response": object{"id": id}})
+	r.sendEvent("response.output_item.done", object{"item": responseItem(r, id)})
+	r.sendEvent("response.completed", object{"response": object{"id": id}})
 }
 
 func responseItem(r reply, id string) object {
