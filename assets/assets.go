@@ -1,4 +1,7 @@
-// Package assets holds the files that setup installs.
+// Package assets holds the JavaScript that setup installs as a plugin or an extension of OpenCode, Kilo,
+// Pi, oh-my-pi and Copilot CLI. Each installed file is one entry module, bundled with the modules that it
+// imports. All but OpenCode's window plugin hold config.js, with the paths of the probe and the socket,
+// and poller.js, which reports sessions to the relay and collects their pointers.
 package assets
 
 import (
@@ -7,20 +10,15 @@ import (
 	"strings"
 )
 
-// PluginHeader is the plugin's first line, by which setup recognises a copy.
-const PluginHeader = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
-
-// ExtensionHeader is the extension's first line, by which setup recognises a copy.
-const ExtensionHeader = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
-
-// KiloHeader is the first line of the plugin for Kilo.
-const KiloHeader = "// Agent Relay for Kilo. Written by `relay init`; `relay disable kilo` removes it."
-
-// OmpHeader is the first line of the extension for oh-my-pi.
-const OmpHeader = "// Agent Relay for oh-my-pi. Written by `relay init`; `relay disable omp` removes it."
-
-// CopilotHeader is the first line of the extension for Copilot CLI.
-const CopilotHeader = "// Agent Relay for Copilot CLI. Written by `relay init`; `relay disable copilot` removes it."
+// The first line of each installed file, by which setup recognizes a copy from any release.
+const (
+	OpenCodeHeader       = "// Agent Relay for OpenCode. Written by `relay init`; `relay disable opencode` removes it."
+	PiHeader             = "// Agent Relay for Pi. Written by `relay init`; `relay disable pi` removes it."
+	KiloHeader           = "// Agent Relay for Kilo. Written by `relay init`; `relay disable kilo` removes it."
+	OmpHeader            = "// Agent Relay for oh-my-pi. Written by `relay init`; `relay disable omp` removes it."
+	CopilotHeader        = "// Agent Relay for Copilot CLI. Written by `relay init`; `relay disable copilot` removes it."
+	OpenCodeWindowHeader = "// Agent Relay for OpenCode 2's windows. Written by `relay init`; `relay disable opencode` removes it."
+)
 
 // placeholder stands in the source where the configuration goes, so that the source can be
 // linted and type-checked as it is.
@@ -36,11 +34,15 @@ type PluginConfig struct {
 	AllowPatterns []string `json:"allow"` // the commands to allow where bash is set to ask
 }
 
-// Plugin returns the text of plugins/agent-relay.js.
-func Plugin(p PluginConfig) []byte { return configure(bundle("agent-relay.js"), p) }
+// OpenCodePlugin returns the text of OpenCode's plugins/agent-relay.js.
+func OpenCodePlugin(p PluginConfig) []byte { return configure(bundle("opencode-plugin.js"), p) }
 
-// Extension returns the text of extensions/agent-relay.js.
-func Extension(p PluginConfig) []byte { return configure(bundle("pi-extension.js"), p) }
+// OpenCodeWindowPlugin returns the text of the plugin that runs in each window of OpenCode 2. It is the same on
+// every machine.
+func OpenCodeWindowPlugin() []byte { return []byte(bundle("opencode-window.js")) }
+
+// PiExtension returns the text of Pi's extensions/agent-relay.js.
+func PiExtension(p PluginConfig) []byte { return configure(bundle("pi-extension.js"), p) }
 
 // KiloPlugin returns the text of Kilo's plugins/agent-relay.js.
 func KiloPlugin(p PluginConfig) []byte { return configure(bundle("kilo-plugin.js"), p) }

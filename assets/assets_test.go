@@ -10,12 +10,12 @@ import (
 )
 
 func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
-	before, after, _ := strings.Cut(bundle("agent-relay.js"), placeholder)
+	before, after, _ := strings.Cut(bundle("opencode-plugin.js"), placeholder)
 	for _, want := range []PluginConfig{
 		{Probe: "/bin/probe", Socket: "/run/relay.sock", AllowPatterns: []string{}},
 		{Probe: "/o'neil/\"; run(); \"", Socket: "/a\nb\u2028${c}`\\", AllowPatterns: []string{placeholder, "'/send?*"}},
 	} {
-		literal := strings.TrimSuffix(strings.TrimPrefix(string(Plugin(want)), before), after)
+		literal := strings.TrimSuffix(strings.TrimPrefix(string(OpenCodePlugin(want)), before), after)
 		var got PluginConfig
 		if err := json.Unmarshal([]byte(literal), &got); err != nil {
 			t.Fatalf("%v in %s", err, literal)
@@ -27,7 +27,7 @@ func TestPluginHoldsItsConfigurationAsData(t *testing.T) {
 }
 
 func TestPluginIsRecognisable(t *testing.T) {
-	text := string(Plugin(PluginConfig{}))
+	text := string(OpenCodePlugin(PluginConfig{}))
 	if strings.Contains(text, "AGENT_RELAY_OPENCODE_PLUGIN=") {
 		t.Error("it would be taken for Agent Relay's own plugin")
 	}
@@ -38,7 +38,7 @@ func TestPluginIsRecognisable(t *testing.T) {
 
 func TestInstalledFilesStandAlone(t *testing.T) {
 	declared := regexp.MustCompile(`(?m)^(?:async function|function|class|const) (\w+)|^import \{ (.*) \}|^/\*\* @typedef .* (\w+) \*/$`)
-	for header, render := range map[string]func(PluginConfig) []byte{PluginHeader: Plugin, KiloHeader: KiloPlugin, ExtensionHeader: Extension, OmpHeader: OmpExtension} {
+	for header, render := range map[string]func(PluginConfig) []byte{OpenCodeHeader: OpenCodePlugin, KiloHeader: KiloPlugin, PiHeader: PiExtension, OmpHeader: OmpExtension} {
 		text := string(render(PluginConfig{}))
 		if !strings.HasPrefix(text, header+"\n") {
 			t.Errorf("the first line is not %q", header)

@@ -4,22 +4,23 @@
 // pointer to each of its messages. With the relay down or uninstalled it does nothing.
 import { execFile } from "node:child_process";
 import { joinSession } from "@github/copilot-sdk/extension";
-import { Link, relay } from "./link.js";
+import { relay } from "./config.js";
+import { Poller } from "./poller.js";
 
 // Copilot runs this file once for each conversation, and keeps those that were left running.
 const session = await joinSession({});
 const token = session.sessionId;
-const link = new Link("copilot", (_, text) => handOver(text));
+const poller = new Poller("copilot", (_, text) => handOver(text));
 
 /** How long the next conversation has to take over the window's name, in milliseconds. */
-const successionTime = 30_000;
+const takeoverTimeout = 30_000;
 
 /** The hooks whose "allow" runs a command with no prompt. */
 const answeringHooks = ["permissionRequest", "preToolUse"];
 
 let running = (await session.rpc.metadata.isProcessing()).processing;
 let compacting = false;
-/** @type {import("./link.js").Turn} */
+/** @type {import("./poller.js").Turn} */
 let turn = {};
 /** @type {string | undefined} */
 let compacted;
@@ -28,12 +29,12 @@ let hasEnded = false;
 
 /** @type {Set<string>} The requests for which a dialog is open, such as a question or a plan. */
 const dialogs = new Set();
-/** @type {{ signs: string, rights: Promise<Rights> } | undefined} */
-let latestRights;
+/** @type {{ key: string, rights: Promise<Rights> } | undefined} */
+let cachedRights;
 /** Counts the events after which the same mode may give other rights. */
 let rightsChanges = 0;
 
-/** @typedef {import("./link.js").Report["rights"]} Rights */
+/** @typedef {import("./poller.js").Report["rights"]} Rights */
 
 /**
  * Makes a call that only the SDK's client has, which an extension lacks.
@@ -45,24 +46,24 @@ function callServer(method, parameters) {
   return /** @type {any} */ (session).connection.sendRequest(method, parameters).catch(() => ({}));
 }
 
-/** No event tells of a switch. */
+/** This must be polled, since Copilot sends no event when the person switches conversations. */
 async function isOnScreen() {
   return (await callServer("session.getForeground", {})).sessionId === token;
 }
 
 async function activity() {
   if (!running) return compacting ? "busy" : "idle";
-  const prompts = await session.rpc.permissions.pendingRequests(); // no event tells of these either
+  const prompts = await session.rpc.permissions.pendingRequests(); // these have no event either
   return prompts.items.length + dialogs.size > 0 ? "waiting" : "busy";
 }
 
 /** @param {string} directory */
 async function currentRights(directory) {
   const { mode } = await session.rpc.permissions.getMode();
-  const signs = JSON.stringify([mode, directory, rightsChanges]);
-  if (latestRights?.signs !== signs) latestRights = { signs, rights: rightsIn(mode, directory) };
-  await latestRights.rights; // a later answer may replace it meanwhile
-  return latestRights.rights;
+  const key = JSON.stringify([mode, directory, rightsChanges]);
+  if (cachedRights?.key !== key) cachedRights = { key, rights: rightsIn(mode, directory) };
+  await cachedRights.rights; // a later answer may replace it meanwhile
+  return cachedRights.rights;
 }
 
 /**
@@ -88,7 +89,7 @@ async function rightsIn(mode, directory) {
   });
 }
 
-/** Tells the relay how things stand, and returns whether the conversation is on screen. */
+/** Reports the session to the relay, and returns whether the conversation is on screen. */
 async function report() {
   const { workingDirectory: directory, workspace } = await session.rpc.metadata.snapshot();
   const rights = await currentRights(directory);
@@ -96,7 +97,7 @@ async function report() {
   if (await isOnScreen()) {
     lastOnScreen = Date.now();
     hasEnded = false;
-    link.report({
+    poller.report({
       id: token,
       token,
       directory,
@@ -109,11 +110,11 @@ async function report() {
     });
     return true;
   }
-  if (Date.now() - lastOnScreen < successionTime) {
-    link.forget(token);
+  if (Date.now() - lastOnScreen < takeoverTimeout) {
+    poller.forget(token);
   } else if (!hasEnded) {
     hasEnded = true; // the relay ignores this if another conversation has the window by now
-    link.report({ id: token, token, directory, status: "ended" });
+    poller.report({ id: token, token, directory, status: "ended" });
   }
   return false;
 }

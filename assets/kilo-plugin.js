@@ -4,7 +4,7 @@
 // its messages. With the relay down or uninstalled it does nothing.
 import { serveAs } from "./opencode/v1.js";
 
-/** @type {import("./opencode/v1.js").Host1} */
+/** @type {import("./opencode/v1.js").HostV1} */
 const kilo = {
   tool: "kilo",
   asksByDefault: true,

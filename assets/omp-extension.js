@@ -4,7 +4,7 @@
 // of its messages. With the relay down or uninstalled it does nothing.
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
-import { relay } from "./link.js";
+import { relay } from "./config.js";
 import { rightsInOhMyPi } from "./pi/omp-rights.js";
 import { isOhMyPi, Session } from "./pi/session.js";
 

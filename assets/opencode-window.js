@@ -6,19 +6,19 @@ import { windowCalls } from "./opencode/windows.js";
 
 /** @typedef {import("@opencode/plugin/tui").Plugin.Context} WindowContext */
 
-const lookEvery = 200;
-const repeatEvery = 2000; // for a service that has restarted, or has unloaded the folder
+const checkInterval = 200;
+const resendInterval = 2000; // for a service that has restarted, or has unloaded the folder
 
 /** @param {WindowContext} context */
 function setup({ client, data, ui }) {
-  /** @type {{ id: string, location: { directory: string } } | undefined} Kept on the home screen. */
+  /** @type {{ id: string, location: { directory: string } } | undefined} The last conversation shown. The home screen does not clear it. */
   let shown;
-  let told = 0;
+  let lastSentAt = 0;
   let autoApproves = windowAutoApproves();
 
   /** @param {{ id?: string, location: { directory: string } }} conversation */
-  function tell({ id, location }) {
-    told = Date.now();
+  function send({ id, location }) {
+    lastSentAt = Date.now();
     const screen = { pid: process.pid, id, pane: process.env.TMUX_PANE, autoApproves };
     client
       .rpc(windowCalls)
@@ -26,22 +26,22 @@ function setup({ client, data, ui }) {
       .catch(() => {});
   }
 
-  function look() {
+  function checkScreen() {
     const route = ui.router.current();
     const now = route.type === "session" && data.session.get(data.session.root(route.sessionID));
     if (now && (now.id !== shown?.id || now.location.directory !== shown.location.directory)) {
       const left = shown?.location;
-      if (left && left.directory !== now.location.directory) tell({ location: left });
+      if (left && left.directory !== now.location.directory) send({ location: left });
       shown = { id: now.id, location: { ...now.location } };
-      told = 0;
+      lastSentAt = 0;
     }
     const approvedBefore = autoApproves;
     autoApproves = windowAutoApproves();
-    if (autoApproves !== approvedBefore) told = 0;
-    if (shown && Date.now() - told > repeatEvery) tell(shown);
+    if (autoApproves !== approvedBefore) lastSentAt = 0;
+    if (shown && Date.now() - lastSentAt > resendInterval) send(shown);
   }
 
-  const watch = setInterval(look, lookEvery);
+  const watch = setInterval(checkScreen, checkInterval);
   const listeners = [
     data.on("session.deleted", ({ data: { sessionID } }) => {
       if (sessionID === shown?.id) shown = undefined;

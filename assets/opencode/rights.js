@@ -16,8 +16,9 @@ const quickerThanAPerson = 500;
 const slowerThanAWindow = 5000;
 
 /**
- * Whether a session's window approves permission prompts by itself. The server is never told, and
- * in OpenCode 1 the person can switch it unseen, so the way that prompts end is a sign too.
+ * Works out whether a session's window approves permission prompts by itself. OpenCode's server is
+ * never told, and in OpenCode 1 the person can switch it on without any event. So besides the
+ * window's flags and settings, this goes by how long each prompt stays open.
  */
 export class AutoApproval {
   /** @type {boolean | undefined} Undefined while it is not known. */
@@ -54,13 +55,13 @@ export class AutoApproval {
 /**
  * @param {Permissions | undefined} permissions
  * @param {boolean | undefined} autoApproves
- * @returns {import("../link.js").Report["rights"]}
+ * @returns {import("../poller.js").Report["rights"]}
  */
 export function rightsOf(permissions, autoApproves) {
   if (!permissions) return undefined;
   const { rules, subagents, sandboxed } = permissions;
   const asked = rules.map((rule) => (rule.action === "ask" ? { ...rule, action: "allow" } : rule));
-  // Kilo's sandbox does nothing on a machine that lacks its means, so it proves neither class.
+  // Kilo's sandbox does nothing on a machine that cannot run it, so the rights there are unknown.
   if (allowsAnyCommand(autoApproves ? asked : rules)) return sandboxed ? undefined : "free";
   return autoApproves === false && !subagents.some(allowsAnyCommand) ? "confined" : undefined;
 }

@@ -21,8 +21,9 @@ export function allowsAnyCommand(rules) {
 }
 
 /**
- * Says whether a rule for particular commands asks about this one or denies it. That holds even
- * where a later rule for every command hides it, since hiding it was no wish to run the command unasked.
+ * Says whether a rule that is narrower than "*" asks about this command or denies it. Such a rule
+ * counts even where a later rule for every command overrides it, since the person did not add that
+ * later rule to have this command run with no prompt.
  * @param {Rule[]} rules
  * @param {string} command
  */

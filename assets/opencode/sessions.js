@@ -1,4 +1,4 @@
-import { Link } from "../link.js";
+import { Poller } from "../poller.js";
 import { AutoApproval, rightsOf } from "./rights.js";
 import { isRunning } from "./windows.js";
 
@@ -7,16 +7,16 @@ import { isRunning } from "./windows.js";
  *   conversations, or else a single conversation. Subagents belong to their parent's.
  * @property {string} token
  * @property {string} front The conversation that was last shown or typed in, which gets the messages.
- * @property {number[]} windows The processes that show it. With none, it stays.
+ * @property {number[]} windows The processes that show it. A session with none never closes.
  * @property {string} [pane]
- * @property {number} [heard] When a window last said that it shows it.
+ * @property {number} [heard] When a window last reported showing the session.
  */
 /**
  * @typedef {object} Activity What one conversation is doing.
  * @property {boolean} [busy] It is in a turn.
- * @property {import("../link.js").Turn} [turn] How its latest turn ended, or will unless it goes on.
+ * @property {import("../poller.js").Turn} [turn] How its latest turn ended, or will unless it goes on.
  * @property {string} [compacted] A mark of its latest compaction.
- * @property {number} [prompted] When it got a prompt whose turn has not begun yet.
+ * @property {number} [promptedAt] When it got a prompt whose turn has not begun yet.
  * @property {boolean} [messagedAsConfined] This turn took a message while the session counted as confined.
  */
 /**
@@ -41,7 +41,7 @@ import { isRunning } from "./windows.js";
  */
 
 /** In milliseconds. A prompt that has begun no turn by then has failed. */
-const longestTurnStart = 30_000;
+const turnStartTimeout = 30_000;
 
 /** The sessions in one project folder. */
 export class Sessions {
@@ -52,26 +52,26 @@ export class Sessions {
   /** @type {Map<string, Activity>} By conversation. */
   #activities = new Map();
   /** @type {Map<string, Prompt>} */
-  #asking = new Map();
+  #openPrompts = new Map();
   /** @type {Map<string, Permissions | undefined>} By conversation, once they have been looked up. */
   #permissions = new Map();
   /** @type {Map<string, Promise<Permissions | undefined>>} The latest look-up of each conversation's. */
   #lookUps = new Map();
   /** @type {WeakMap<Session, AutoApproval>} */
   #approvals = new WeakMap();
-  #link;
-  #watch = setInterval(() => this.#report(), 1000).unref(); // a closing window gives no sign
+  #poller;
+  #watch = setInterval(() => this.#reportAll(), 1000).unref(); // a window closes with no event
   #openCode;
 
   /** @param {OpenCode} openCode */
   constructor(openCode) {
     this.#openCode = openCode;
-    this.#link = new Link(openCode.tool, (id, text) => this.#handOver(id, text));
+    this.#poller = new Poller(openCode.tool, (id, text) => this.#handOver(id, text));
     for (const session of awaitingReload().get(openCode.directory) ?? []) {
       this.#owners.set(session.front, session);
     }
     awaitingReload().delete(openCode.directory);
-    this.#report();
+    this.#reportAll();
   }
 
   /**
@@ -84,19 +84,19 @@ export class Sessions {
     const info = await this.#openCode.lookUp(id).catch(() => {});
     if (!info) return undefined;
     if (info.parentID) this.#subagents.add(id);
-    const session = info.parentID ? await this.join(info.parentID) : this.#place(id);
+    const session = info.parentID ? await this.join(info.parentID) : this.#sessionFor(id);
     if (session) this.#owners.set(id, session);
-    this.#report();
+    this.#reportAll();
     return session;
   }
 
   /** @param {string} id A conversation that has been created or typed in. */
   async bringToFront(id) {
-    if (!this.#activities.get(id)?.busy) this.update(id, { prompted: Date.now() });
-    this.#report(); // its last window may have only just closed
+    if (!this.#activities.get(id)?.busy) this.update(id, { promptedAt: Date.now() });
+    this.#reportAll(); // its last window may have only just closed
     const session = await this.join(id);
     if (session && !this.#subagents.has(id)) session.front = id;
-    this.#report();
+    this.#reportAll();
   }
 
   /** @param {import("./windows.js").Screen} screen */
@@ -104,7 +104,7 @@ export class Sessions {
     let session = this.#all().find(({ windows }) => windows.includes(pid));
     if (session?.front !== id) session = this.#switch(pid, session, id);
     if (session) Object.assign(session, { pane, heard: Date.now() });
-    this.#report();
+    this.#reportAll();
   }
 
   /**
@@ -115,7 +115,7 @@ export class Sessions {
     const permissions = await this.#lookUpPermissions(id);
     const front = this.#owners.get(id)?.front;
     if (front && front !== id) await this.#lookUpPermissions(front);
-    await this.#link.flush();
+    await this.#poller.flush();
     return permissions;
   }
 
@@ -133,32 +133,32 @@ export class Sessions {
   update(id, change) {
     const activity = { ...this.#activities.get(id), ...change };
     this.#activities.set(id, activity);
-    if (change.busy !== undefined) activity.prompted = undefined;
+    if (change.busy !== undefined) activity.promptedAt = undefined;
     if (change.busy === false) {
       activity.messagedAsConfined = false;
-      for (const [key, { conversation }] of this.#asking) {
-        if (conversation === id) this.#asking.delete(key);
+      for (const [key, { conversation }] of this.#openPrompts) {
+        if (conversation === id) this.#openPrompts.delete(key);
       }
     }
-    this.#report();
+    this.#reportAll();
   }
 
   /** @param {string} key @param {string} conversation @param {Prompt["kind"]} kind */
   asked(key, conversation, kind) {
-    this.#asking.set(key, { conversation, kind, since: performance.now() });
-    this.#report();
+    this.#openPrompts.set(key, { conversation, kind, since: performance.now() });
+    this.#reportAll();
   }
 
   /**
    * @param {string} key
-   * @param {boolean} refused As with Esc. That ends the turn.
-   * @returns {boolean} Whether the window approved it unasked, for a message that the relay
-   *   passed because the session seemed to ask.
+   * @param {boolean} refused The person refused, as with Esc, which ends the turn.
+   * @returns {boolean} Whether the window approved the prompt by itself, in a turn that took a
+   *   message only because the session counted as confined.
    */
   answered(key, refused) {
-    const prompt = this.#asking.get(key);
+    const prompt = this.#openPrompts.get(key);
     if (!prompt) return false;
-    this.#asking.delete(key);
+    this.#openPrompts.delete(key);
     const session = this.#owners.get(prompt.conversation);
     const approved = session && prompt.kind === "permission" && !refused;
     const unasked =
@@ -189,19 +189,19 @@ export class Sessions {
     const shown = this.#all().filter((session) => session.windows.some(isRunning));
     this.#owners.clear();
     awaitingReload().set(directory, shown);
-    for (const { token } of shown) this.#link.forget(token);
+    for (const { token } of shown) this.#poller.forget(token);
     setTimeout(() => {
       if (awaitingReload().get(directory) !== shown) return;
-      for (const session of shown) this.#tell(session, "ended");
+      for (const session of shown) this.#reportOne(session, "ended");
     }, 30_000).unref();
-    await this.#link.end();
+    await this.#poller.end();
   }
 
   /**
    * A conversation joins the session of the server's own window, if it has one.
    * @param {string} id
    */
-  #place(id) {
+  #sessionFor(id) {
     const { windows } = this.#openCode;
     if (!windows || this.#owners.has(id)) return this.#owners.get(id);
     const sharing = this.#all().find((session) => session.windows.includes(windows[0]));
@@ -235,11 +235,11 @@ export class Sessions {
     if (!session || isClosed(session)) throw new Error("nobody is looking at it");
     if (session.heard && Date.now() - session.heard > 6000) throw new Error("it is suspended");
     const status = this.#statusOf(session);
-    const { prompted = 0, messagedAsConfined } = this.#activities.get(session.front) ?? {};
-    const inTurn = status === "busy" || Date.now() - prompted < longestTurnStart;
+    const { promptedAt = 0, messagedAsConfined } = this.#activities.get(session.front) ?? {};
+    const inTurn = status === "busy" || Date.now() - promptedAt < turnStartTimeout;
     if (status === "waiting" || (inTurn && this.#openCode.onlyWhenIdle)) return false;
     this.update(session.front, {
-      prompted: Date.now(),
+      promptedAt: Date.now(),
       messagedAsConfined: messagedAsConfined || this.#rightsOf(session) === "confined",
     });
     await this.#openCode.prompt(session.front, text);
@@ -253,7 +253,7 @@ export class Sessions {
     const permissions = await lookUp;
     const isLatest = this.#lookUps.get(id) === lookUp;
     if (isLatest || !this.#permissions.has(id)) this.#permissions.set(id, permissions);
-    this.#report();
+    this.#reportAll();
     return permissions;
   }
 
@@ -270,20 +270,20 @@ export class Sessions {
     const declared = session.windows.filter(isRunning).map(this.#openCode.autoApproves);
     const allKnown = declared.length > 0 && !declared.includes(undefined);
     approval.declare(declared.includes(true) || (allKnown ? false : undefined));
-    for (const { conversation, kind, since } of this.#asking.values()) {
+    for (const { conversation, kind, since } of this.#openPrompts.values()) {
       if (kind !== "permission" || this.#owners.get(conversation) !== session) continue;
       approval.noteOpen(performance.now() - since);
     }
     return rightsOf(this.#permissions.get(session.front), approval.isOn);
   }
 
-  #report() {
+  #reportAll() {
     for (const session of this.#all()) {
       const status = this.#statusOf(session);
       // A turn goes on after its window has closed, and may still have a reply to send.
       if (isClosed(session) && status !== "busy") this.#end(session);
       // A report without its rights would have the relay hold messages for no reason.
-      else if (this.#permissions.has(session.front)) this.#tell(session, status);
+      else if (this.#permissions.has(session.front)) this.#reportOne(session, status);
       else if (!this.#lookUps.has(session.front)) this.#lookUpPermissions(session.front);
     }
   }
@@ -291,27 +291,37 @@ export class Sessions {
   /** @param {Session} session */
   #statusOf(session) {
     /** @param {string} id */
-    const isIts = (id) => this.#owners.get(id) === session;
-    if ([...this.#asking.values()].some(({ conversation }) => isIts(conversation)))
+    const owns = (id) => this.#owners.get(id) === session;
+    if ([...this.#openPrompts.values()].some(({ conversation }) => owns(conversation)))
       return "waiting";
-    return [...this.#activities].some(([id, { busy }]) => busy && isIts(id)) ? "busy" : "idle";
+    return [...this.#activities].some(([id, { busy }]) => busy && owns(id)) ? "busy" : "idle";
   }
 
   /** @param {Session} session */
   #end(session) {
     for (const [id, owner] of this.#owners) if (owner === session) this.#owners.delete(id);
-    this.#tell(session, "ended");
+    this.#reportOne(session, "ended");
   }
 
-  /** @param {Session} session @param {import("../link.js").Report["status"]} status */
-  #tell(session, status) {
+  /** @param {Session} session @param {import("../poller.js").Report["status"]} status */
+  #reportOne(session, status) {
     const { front: id, token, windows, pane = this.#openCode.pane } = session;
     const { directory } = this.#openCode;
     const headless = windows.length === 0;
     const { turn: latest, compacted } = this.#activities.get(id) ?? {};
     const turn = status === "idle" ? latest : undefined;
     const rights = this.#rightsOf(session);
-    this.#link.report({ id, token, directory, status, rights, pane, headless, ...turn, compacted });
+    this.#poller.report({
+      id,
+      token,
+      directory,
+      status,
+      rights,
+      pane,
+      headless,
+      ...turn,
+      compacted,
+    });
   }
 
   #all() {
@@ -324,7 +334,11 @@ function isClosed({ windows }) {
   return windows.length > 0 && !windows.some(isRunning);
 }
 
-/** @returns {Map<string, Session[]>} By folder. It outlives this module, which a reload replaces. */
+/**
+ * The sessions that wait for the plugin's next load. They outlive this module, and an upgrade may
+ * load another build of it, so the fields of a Session must keep their names.
+ * @returns {Map<string, Session[]>} By folder.
+ */
 function awaitingReload() {
   const key = Symbol.for("agent-relay.awaiting-reload");
   const shared = /** @type {any} */ (globalThis);

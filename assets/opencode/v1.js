@@ -1,29 +1,32 @@
 import { isMainThread } from "node:worker_threads";
-import { relay } from "../link.js";
-import { guard } from "./guard1.js";
+import { relay } from "../config.js";
 import { startedWithAuto } from "./rights.js";
 import { matchesRule } from "./rules.js";
 import { Sessions } from "./sessions.js";
+import { guard } from "./v1-guard.js";
 
-/** @typedef {import("@opencode-ai/sdk/v2").Event} Event1 */
-/** @typedef {import("@opencode-ai/sdk/v2").Session} Conversation1 */
-/** @typedef {import("@opencode-ai/sdk/v2").Agent} Agent1 */
+// The plugin for OpenCode 1. V1 in a name stands for that version.
 
-// A key of the permissions that matches the tool "bash", and leaves the person's own in its place.
+/** @typedef {import("@opencode-ai/sdk/v2").Event} EventV1 */
+/** @typedef {import("@opencode-ai/sdk/v2").Session} ConversationV1 */
+/** @typedef {import("@opencode-ai/sdk/v2").Agent} AgentV1 */
+
+// A key of the permissions that matches the tool "bash". It differs from the key "bash", so that
+// adding it does not replace the rules that the person has under that key.
 const onlyBash = "bash *";
 
-const approvedUnseen =
+const autoApprovedError =
   "Not run. Agent Relay passed a message to this session because it asks before commands, but " +
   "its window now approves them by itself. Do not retry: tell the user, who can prompt you to go on.";
 
-// Any other status, such as Kilo's "scheduled", is no turn.
+// The statuses of a conversation in a turn. Kilo's "scheduled", for one, is not among them.
 const turnStatuses = ["busy", "retry", "offline"];
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export const server = (input) => serveAs({ tool: "opencode" }, input);
 
 /**
- * @typedef {object} Host1 OpenCode 1, or a tool that is built on it.
+ * @typedef {object} HostV1 OpenCode 1, or a tool that is built on it.
  * @property {string} tool
  * @property {boolean} [asksByDefault]
  * @property {boolean} [onlyWhenIdle] It must get no prompt during a turn.
@@ -31,7 +34,7 @@ export const server = (input) => serveAs({ tool: "opencode" }, input);
  */
 
 /**
- * @param {Host1} host
+ * @param {HostV1} host
  * @param {import("@opencode-ai/plugin").PluginInput} input
  * @returns {Promise<import("@opencode-ai/plugin").Hooks>}
  */
@@ -44,14 +47,14 @@ export async function serveAs(host, { client, directory }) {
   /** @type {Map<string, string | undefined>} The tool call of each open permission prompt. */
   const askingCalls = new Map();
   /** @type {Set<string | undefined>} Tool calls that were approved with no person to see them. */
-  const unseenCalls = new Set();
+  const autoApprovedCalls = new Set();
   /** @type {Map<string | undefined, string>} The command of each running call that relay's grant covers. */
   const grantedCalls = new Map();
 
   /** @param {string} id */
   async function lookUp(id) {
     const { data } = await client.session.get({ path: { id }, throwOnError: true });
-    return /** @type {Conversation1} */ (data);
+    return /** @type {ConversationV1} */ (data);
   }
 
   /** @param {string} id @param {string} text */
@@ -78,11 +81,11 @@ export async function serveAs(host, { client, directory }) {
   async function permissionsOf(id) {
     const conversation = await lookUp(id);
     const { data } = await client.app.agents({ throwOnError: true });
-    const agents = /** @type {Agent1[]} */ (/** @type {unknown} */ (data));
+    const agents = /** @type {AgentV1[]} */ (/** @type {unknown} */ (data));
     // Until its first prompt it names no agent. The default one is listed first.
     const agent = agents.find(({ name }) => name === (conversation.agent ?? agents[0].name));
     if (!agent) throw new Error(`there is no agent ${conversation.agent}`);
-    const rulesOf = (/** @type {Agent1} */ { permission }) =>
+    const rulesOf = (/** @type {AgentV1} */ { permission }) =>
       [...permission, ...(conversation.permission ?? [])].filter((rule) =>
         matchesRule(rule.permission, "bash"),
       );
@@ -93,7 +96,7 @@ export async function serveAs(host, { client, directory }) {
     };
   }
 
-  /** @param {Event1} event */
+  /** @param {EventV1} event */
   function followPermissions({ type, properties }) {
     if (type === "permission.asked") {
       const { id, sessionID, permission, metadata, tool } = properties;
@@ -112,7 +115,7 @@ export async function serveAs(host, { client, directory }) {
     } else if (type === "permission.replied") {
       const { requestID, reply } = properties;
       const unseen = sessions.answered(requestID, reply === "reject");
-      if (unseen && reply === "once") unseenCalls.add(askingCalls.get(requestID));
+      if (unseen && reply === "once") autoApprovedCalls.add(askingCalls.get(requestID));
       askingCalls.delete(requestID);
     }
   }
@@ -148,8 +151,8 @@ export async function serveAs(host, { client, directory }) {
     },
     "tool.execute.after": async ({ callID }) => void grantedCalls.delete(callID),
     event: ({ event }) => {
-      followPermissions(/** @type {Event1} */ (event));
-      return follow1(sessions, /** @type {Event1} */ (event));
+      followPermissions(/** @type {EventV1} */ (event));
+      return followV1(sessions, /** @type {EventV1} */ (event));
     },
     // A resumed conversation is never "created". A synthetic prompt is not the person's.
     "chat.message": async ({ sessionID }, { parts }) => {
@@ -158,7 +161,7 @@ export async function serveAs(host, { client, directory }) {
     },
     // This runs after the permission prompt, and before the command.
     "shell.env": async ({ sessionID, callID }, { env }) => {
-      if (callID && unseenCalls.delete(callID)) throw new Error(approvedUnseen);
+      if (callID && autoApprovedCalls.delete(callID)) throw new Error(autoApprovedError);
       if (!sessionID) return;
       await sessions.join(sessionID);
       env.AGENT_RELAY_SESSION = sessions.tokenOf(sessionID);
@@ -167,8 +170,8 @@ export async function serveAs(host, { client, directory }) {
   };
 }
 
-/** @param {Sessions} sessions @param {Event1} event */
-async function follow1(sessions, { type, properties }) {
+/** @param {Sessions} sessions @param {EventV1} event */
+async function followV1(sessions, { type, properties }) {
   switch (type) {
     case "session.created":
       return sessions.bringToFront(properties.info.id);
@@ -195,7 +198,7 @@ async function follow1(sessions, { type, properties }) {
 
 /**
  * @param {{ name: string, data: { message?: unknown } } | undefined} error
- * @returns {import("../link.js").Turn}
+ * @returns {import("../poller.js").Turn}
  */
 function turnAfter(error) {
   if (error?.name === "MessageAbortedError") return { interrupted: true };

@@ -1,10 +1,12 @@
-import { judge } from "./commands.js";
+import { judge } from "./judge.js";
 import { matchesRule, singlesOut } from "./rules.js";
 import { Sessions } from "./sessions.js";
 import { windowCalls } from "./windows.js";
 
+// The plugin for OpenCode 2. V2 in a name stands for that version.
+
 /** @typedef {import("@opencode/plugin").Plugin.Context} Context */
-/** @typedef {ReturnType<Context["event"]["subscribe"]>} Events2 */
+/** @typedef {ReturnType<Context["event"]["subscribe"]>} EventsV2 */
 
 /** @param {Context} context */
 export async function setup(context) {
@@ -60,15 +62,15 @@ export async function setup(context) {
   await allowGranted(context);
 
   const unloaded = new AbortController();
-  follow2(sessions, context.event.subscribe({ signal: unloaded.signal })).catch(() => {});
+  followV2(sessions, context.event.subscribe({ signal: unloaded.signal })).catch(() => {});
   return async () => {
     unloaded.abort();
     await sessions.unload();
   };
 }
 
-/** @param {Sessions} sessions @param {Events2} events */
-async function follow2(sessions, events) {
+/** @param {Sessions} sessions @param {EventsV2} events */
+async function followV2(sessions, events) {
   for await (const { type, data } of events) {
     switch (type) {
       case "session.created":

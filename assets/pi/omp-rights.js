@@ -6,7 +6,7 @@ const fileTools = ["read", "grep", "glob", "find", "edit", "write", "ask", "todo
 /**
  * @param {Settings} settings The live ones, with --approval-mode on top.
  * @param {boolean} hasShell
- * @returns {import("../link.js").Report["rights"]}
+ * @returns {import("../poller.js").Report["rights"]}
  */
 export function rightsInOhMyPi(settings, hasShell) {
   // These flags beat --approval-mode, and then leave no sign in the settings.

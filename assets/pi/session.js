@@ -1,4 +1,4 @@
-import { Link } from "../link.js";
+import { Poller } from "../poller.js";
 
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionAPI} Pi */
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
@@ -8,7 +8,7 @@ import { Link } from "../link.js";
  * @property {string} title
  * @property {(context: Context) => Promise<boolean>} hasUsableModel
  * @property {(text: string) => void} prompt
- * @property {() => import("../link.js").Report["rights"]} rights
+ * @property {() => import("../poller.js").Report["rights"]} rights
  */
 
 const token = ""; // One conversation runs at a time, so the process is the session.
@@ -23,12 +23,12 @@ export function isOhMyPi(pi) {
 
 /** One window. It follows the events that Pi and oh-my-pi share, and is told of the others. */
 export class Session {
-  /** @type {Link | undefined} */
-  #link;
+  /** @type {Poller | undefined} */
+  #poller;
   #running = false;
   /** @type {Set<string>} The dialogs that await the person. */
   #dialogs = new Set();
-  /** @type {import("../link.js").Turn} */
+  /** @type {import("../poller.js").Turn} */
   #turn = {};
   /** @type {string | undefined} */
   #compacted;
@@ -56,7 +56,7 @@ export class Session {
     pi.on("tool_call", async ({ toolName }, context) => {
       if (toolName !== "bash") return;
       this.report(context);
-      await this.#link?.flush();
+      await this.#poller?.flush();
     });
     pi.on("session_before_compact", (_, context) => this.report(context));
     pi.on("session_compact", ({ compactionEntry }, context) => {
@@ -73,7 +73,7 @@ export class Session {
   report(context) {
     const idle = !this.#running && context.isIdle(); // compacting is busy too
     const activity = idle ? "idle" : "busy";
-    this.#link?.report({
+    this.#poller?.report({
       id: context.sessionManager.getSessionId(),
       token,
       directory: context.cwd,
@@ -103,8 +103,8 @@ export class Session {
 
   /** @param {boolean} carriesOn Whether the next load of the extension takes over the name. */
   async shutDown(carriesOn) {
-    const closing = this.#link;
-    this.#link = undefined;
+    const closing = this.#poller;
+    this.#poller = undefined;
     clearInterval(this.#watch);
     this.#watch = undefined;
     if (carriesOn) closing?.forget(token);
@@ -115,14 +115,15 @@ export class Session {
   #start(context) {
     if (!context.hasUI) return; // with -p, it ends after one answer
     if (context.mode === "rpc" && !context.sessionManager.getSessionFile()) return; // a helper
-    this.#link ??= new Link(this.#host.tool, (_, text) => this.#handOver(context, text));
+    this.#poller ??= new Poller(this.#host.tool, (_, text) => this.#handOver(context, text));
     // No event follows the moment when it is idle again after a compaction or a branch's summary.
     this.#watch ??= setInterval(() => this.report(context), 1000).unref();
     this.report(context);
   }
 
   /**
-   * The tool tells only its window when it refuses a prompt, so this makes its checks first.
+   * When the tool refuses a prompt, it shows the error in its window and tells the extension
+   * nothing. So this makes the tool's own checks first.
    * @param {Context} context
    * @param {string} text
    */

@@ -39,7 +39,7 @@ func New() Tool {
 	about := About()
 	about.NewState = func() tool.State { return new(state) }
 
-	plugin := Plugin(title, assets.PluginHeader, assets.Plugin)
+	plugin := Plugin(title, assets.OpenCodeHeader, assets.OpenCodePlugin)
 	plugin.AsideSuffix, plugin.OtherProductSign = ".relay-desktop-backup", "AGENT_RELAY_OPENCODE_PLUGIN="
 	return Tool{kit.Tool{
 		About: about, Folder: func(h host.Host) string { return ConfigFolder(h, ID) }, OneFolder: true,
@@ -83,9 +83,9 @@ func Plugin(title, header string, script func(assets.PluginConfig) []byte) ownfi
 // windowPlugin runs in each window of OpenCode 2, which looks for such a file only in a folder of
 // its own. The service that runs the main plugin knows nothing of windows.
 var windowPlugin = ownfile.File{
-	Name: windowName, Noun: "window plugin", Code: "window-plugin", Header: assets.WindowHeader, Companion: true,
+	Name: windowName, Noun: "window plugin", Code: "window-plugin", Header: assets.OpenCodeWindowHeader, Companion: true,
 	Note: "tells the plugin which conversation an OpenCode 2 window shows",
-	Text: func(grant.Speller) []byte { return assets.WindowPlugin() },
+	Text: func(grant.Speller) []byte { return assets.OpenCodeWindowPlugin() },
 }
 
 func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {

@@ -34,7 +34,7 @@ func New() kit.Tool {
 		Folder: func(h host.Host) string {
 			return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
 		},
-		Files: []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.ExtensionHeader, assets.Extension)},
+		Files: []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.PiHeader, assets.PiExtension)},
 		Grant: describeGrant,
 		Check: check,
 	}

@@ -1,12 +1,16 @@
 import { homedir } from "node:os";
 import { join as joinPath } from "node:path";
 
+// The probe, the relay's socket and the command patterns to allow. Setup fills them in.
+export const relay = { probe: "", socket: "", allow: [""] };
+expandHome(relay);
+
 /**
  * Puts this machine's home in place of ~/ in a portable configuration, so that the patterns match
  * the commands that sessions are handed.
  * @param {{ probe: string, socket: string, allow: string[] }} config
  */
-export function spellInFull(config) {
+function expandHome(config) {
   for (const key of /** @type {const} */ (["probe", "socket"])) {
     if (!config[key].startsWith("~/")) continue;
     const rest = config[key].slice("~/".length);
@@ -19,7 +23,7 @@ export function spellInFull(config) {
 }
 
 /**
- * Quotes as the relay does.
+ * Quotes text as one shell word, exactly as the relay does in the commands that it hands out.
  * @param {string} text
  */
 function shellWord(text) {

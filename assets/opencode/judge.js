@@ -1,6 +1,6 @@
 import { spawn as spawnProbe } from "node:child_process";
 import { text as readText } from "node:stream/consumers";
-import { relay } from "../link.js";
+import { relay } from "../config.js";
 import { matchesRule } from "./rules.js";
 
 /** @typedef {{ verdict: "unrelated" | "literal" | "ask", calls?: string[] }} Judgement */

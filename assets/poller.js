@@ -3,10 +3,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { spellInFull } from "./home.js";
-
-export const relay = { probe: "", socket: "", allow: [""] };
-spellInFull(relay);
+import { relay } from "./config.js";
 
 /**
  * @typedef {object} Report What the relay is told about one session.
@@ -25,15 +22,18 @@ spellInFull(relay);
 /** @typedef {Pick<Report, "failure" | "interrupted">} Turn How a turn ended. */
 /** @typedef {{ session: string, ref: string, text: string }} Pointer */
 
-/** Keeps the relay told of this process's sessions, and hands each one its pointers. */
-export class Link {
+/**
+ * Long-polls the relay. Each request reports this process's sessions, and each answer brings the
+ * pointers to hand them.
+ */
+export class Poller {
   /** @type {Map<string, Report>} By token. */
   #sessions = new Map();
   /** @type {Set<string>} Pointers handed over, until the relay has been told. */
   #handed = new Set();
   #changed = new AbortController();
   /** @type {Promise<void> | undefined} */
-  #listening;
+  #loop;
   /** @type {(() => void)[]} To call once the relay has taken the present state. */
   #awaitingRelay = [];
   #tool;
@@ -54,12 +54,15 @@ export class Link {
     if (JSON.stringify(session) === JSON.stringify(this.#sessions.get(session.token))) return;
     this.#sessions.set(session.token, session);
     this.#changed.abort();
-    this.#listening ??= this.#listen();
+    this.#loop ??= this.#pollWhileOpen();
   }
 
-  /** Returns once the relay has our state, or has had time to take it. It goes by the rights there. */
+  /**
+   * Returns once the relay has our latest reports, or after a timeout. Call it before a command
+   * runs, since the relay judges what the command reads or sends by the rights in those reports.
+   */
   async flush() {
-    if (!this.#listening) return;
+    if (!this.#loop) return;
     const taken = new Promise((resolve) => this.#awaitingRelay.push(() => resolve(undefined)));
     this.#changed.abort();
     await Promise.race([taken, sleep(5000, undefined, { ref: false })]);
@@ -68,35 +71,35 @@ export class Link {
   /** Tells the relay that every session has ended. */
   async end() {
     for (const session of this.#sessions.values()) this.report({ ...session, status: "ended" });
-    await Promise.race([this.#listening, sleep(500, undefined, { ref: false })]);
+    await Promise.race([this.#loop, sleep(500, undefined, { ref: false })]);
     this.#sessions.clear();
   }
 
-  /** @param {string} token A session that another link will report from now on. */
+  /** @param {string} token A session that another Poller will report from now on. */
   forget(token) {
     this.#sessions.delete(token);
     this.#changed.abort();
   }
 
-  async #listen() {
+  async #pollWhileOpen() {
     let failures = 0;
     while (this.#sessions.size) {
       this.#changed = new AbortController();
       try {
         const allHanded = await this.#deliver(await this.#poll(this.#changed.signal));
         failures = 0;
-        if (!allHanded) await this.#pause(1000);
+        if (!allHanded) await this.#backOff(1000);
       } catch (error) {
         if (error instanceof Error && "code" in error) startRelay();
         failures++;
-        await this.#pause(Math.min(100 * 2 ** failures, 15_000));
+        await this.#backOff(Math.min(100 * 2 ** failures, 15_000));
       }
     }
-    this.#listening = undefined;
+    this.#loop = undefined;
   }
 
-  /** @param {number} milliseconds A change of state ends it sooner. */
-  #pause(milliseconds) {
+  /** @param {number} milliseconds A change of state ends the wait sooner. */
+  #backOff(milliseconds) {
     const options = { ref: false, signal: this.#changed.signal };
     return sleep(milliseconds, undefined, options).catch(() => {});
   }

@@ -1,13 +1,14 @@
-import { relay } from "../link.js";
-import { judge } from "./commands.js";
+import { relay } from "../config.js";
+import { judge } from "./judge.js";
 import { actionFor, singlesOut } from "./rules.js";
 
-// To OpenCode 1, a pattern's * also covers globs, variables and redirections, and a plugin cannot
-// ask. But it asks about a command with this line in it, which does nothing and matches no pattern.
+// In OpenCode 1, a pattern's * also covers globs, variables and redirections, and a plugin cannot
+// raise a permission prompt. So the guard puts this line before a command that needs a prompt. The
+// line does nothing and matches none of our patterns, so OpenCode asks about the whole command.
 const askingLine = "AGENT_RELAY_GUARD=ask true";
 
 /**
- * Rules on a command, such that relay allows only a literal call that the person has no rule
+ * Decides on a command, such that relay allows only a literal call that the person has no rule
  * against. Throws if it must not run at all.
  * @param {string} tool
  * @param {string} command
