@@ -19,10 +19,11 @@ import (
 
 const resumeHint = "Every settings file is whole, and no message was deleted. Mend the cause, then run the command again: it picks up from here."
 
-// finish makes the changes that cannot be undone, and so cannot be cancelled.
-func (p *stepList) finish(ctx context.Context, watcher watcher) error {
+// finish stops the relay if the plan says so, makes the cleanup, and starts the relay again. None of
+// that can be undone, and so it cannot be cancelled.
+func (p *Plan) finish(ctx context.Context, progress func(Progress)) error {
 	folder := p.home.Folder
-	restart := p.stopRelay && p.goal.Operation == record.Setup && !p.goal.Choices.ExternalProbe && daemon.Running(folder)
+	restart := p.stopRelay && p.Operation == record.Setup && !p.goal.choices.ExternalProbe && daemon.Running(folder)
 	if p.stopRelay {
 		if err := daemon.Stop(folder, p.sockets); err != nil {
 			return problem.New(string(folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
@@ -31,18 +32,18 @@ func (p *stepList) finish(ctx context.Context, watcher watcher) error {
 	if p.dropLinks {
 		logOutOfLinks(folder)
 	}
-	tidy, erasures := p.withLatestMessages()
+	cleanup, erasures := p.withLatestMessages()
 	for _, step := range erasures {
 		if !disk.Writable(filepath.Dir(step.Path)) {
 			return stoppedAt(step.Path, fs.ErrPermission)
 		}
 	}
-	tidy = slices.Concat(discards(parked(p.Steps)), tidy)
-	if failure := p.runner(watcher, len(p.Steps), tidy).Finish(changes(tidy)); failure != nil {
-		if !slices.ContainsFunc(erasures, isDone) {
-			return stoppedAt(tidy[failure.Index].Path, failure)
+	cleanup = slices.Concat(discards(renamedForDeletion(p.steps)), cleanup)
+	if failure := p.runner(progress, len(p.steps), cleanup).Finish(changes(cleanup)); failure != nil {
+		if !slices.ContainsFunc(erasures, isRemoved) {
+			return stoppedAt(cleanup[failure.Index].Path, failure)
 		}
-		p.reportLeftovers(tidy[failure.Index:], failure)
+		p.reportLeftovers(cleanup[failure.Index:], failure)
 	}
 	if restart {
 		_ = daemon.Start(context.WithoutCancel(ctx), p.home.Host, folder) // else the next message starts it
@@ -50,47 +51,48 @@ func (p *stepList) finish(ctx context.Context, watcher watcher) error {
 	return nil
 }
 
-// withLatestMessages returns the tidying, with whatever the relay has stored since the preview,
-// and those of its steps that delete messages.
-func (p *stepList) withLatestMessages() (tidy, erasures []tool.Step) {
+// withLatestMessages returns the cleanup, extended to whatever the relay has stored since the
+// preview, and those of its steps that delete messages.
+func (p *Plan) withLatestMessages() (cleanup, erasures []tool.Step) {
 	if p.dropMessages {
 		_, stored, _ := daemon.Stored(p.home.Folder)
 		erasures = discards(storeFirst(p.home.Folder, stored))
 	}
-	tidy = slices.Insert(slices.Clone(p.Tidy), p.erasuresFrom, erasures...)
-	erasures = slices.Concat(erasures, p.Tidy[p.erasuresFrom:p.erasuresTo])
-	return tidy, slices.DeleteFunc(erasures, isDone)
+	cleanup = slices.Insert(slices.Clone(p.cleanup), p.erasuresFrom, erasures...)
+	erasures = slices.Concat(erasures, p.cleanup[p.erasuresFrom:p.erasuresTo])
+	return cleanup, slices.DeleteFunc(erasures, isRemoved)
 }
 
 // reportLeftovers ends a run that meets a failure after it has deleted messages. relay is
 // uninstalled by then, so the run has succeeded, and it says what stays of relay's folder.
-func (p *stepList) reportLeftovers(rest []tool.Step, cause error) {
+func (p *Plan) reportLeftovers(rest []tool.Step, cause error) {
 	stays := func(step tool.Step) bool {
-		return slices.ContainsFunc(rest, func(left tool.Step) bool { return left.Path == step.Path }) && !isDone(step)
+		return slices.ContainsFunc(rest, func(left tool.Step) bool { return left.Path == step.Path }) && !isRemoved(step)
 	}
-	p.Tidy = slices.DeleteFunc(slices.Clone(p.Tidy), func(step tool.Step) bool { return step.Op != txn.Write && stays(step) })
+	p.cleanup = slices.DeleteFunc(slices.Clone(p.cleanup), func(step tool.Step) bool { return step.Op != txn.Write && stays(step) })
 	p.Reports = append(p.Reports, tool.Report{
 		Tool: ownTool, Title: "relay", Path: string(p.home.Folder), Outcome: tool.Kept, Summary: "some files may stay",
 		Findings: []problem.Finding{{
 			Level: problem.Warning, Code: "files-left", Path: rest[0].Path,
-			Cause: fmt.Sprintf("Removing relay's last files stopped here: %v.", reason(cause)),
+			Cause: fmt.Sprintf("Removing relay's last files stopped here: %v.", systemError(cause)),
 			Hint:  "Mend the cause, then run `relay uninstall` again.",
 		}},
 	})
 }
 
-// isDone reports whether the path that a step removes is gone.
-func isDone(removal tool.Step) bool {
+// isRemoved reports whether the path that a step removes is gone.
+func isRemoved(removal tool.Step) bool {
 	state, err := disk.Stat(removal.Path)
 	return err == nil && !state.Exists()
 }
 
-// stoppedAt does not wrap the cause: a caller must not take this for a run that changed nothing.
+// stoppedAt is the error of a cleanup that failed. It does not wrap the cause, because
+// a caller must not take this for a run that changed nothing.
 func stoppedAt(path string, cause error) error {
-	return problem.New(path, errors.New(reason(cause).Error()), resumeAfter(path, cause))
+	return problem.New(path, errors.New(systemError(cause).Error()), resumeAfter(path, cause))
 }
 
-// resumeAfter is resumeHint, with the cure where a folder's mode has kept path from being removed.
+// resumeAfter is resumeHint, with the command to run if a folder's mode has kept path from being removed.
 func resumeAfter(path string, cause error) string {
 	if path == "" || !errors.Is(cause, fs.ErrPermission) {
 		return resumeHint

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Survey is a home folder as it was when looked at.
+// Survey is what Detect found in a home folder. Its methods in plan.go turn it into a Plan.
 type Survey struct {
 	home    home
 	found   map[string]tool.Found // by tool
@@ -25,7 +26,7 @@ type Survey struct {
 
 // Detect looks at the home folder. It only reads, and starts no program.
 func Detect(h host.Host, request tool.Request) (*Survey, error) {
-	request, err := normalize(h, request)
+	request, err := normalizeRequest(h, request)
 	if err != nil {
 		return nil, err
 	}
@@ -34,13 +35,13 @@ func Detect(h host.Host, request tool.Request) (*Survey, error) {
 		return nil, err
 	}
 	s := &Survey{home: home, found: map[string]tool.Found{}}
-	s.choices, s.invalid = home.Choose(request)
+	s.choices, s.invalid = home.proposeChoices(request)
 	s.home.Proposed = s.choices
 	for _, t := range tools.All {
 		info := t.Info()
 		switch {
 		case info.NeedsBuiltIn == "" || !s.choices.ExternalProbe:
-			s.found[info.ID] = t.Detect(s.home.For(t), request)
+			s.found[info.ID] = t.Detect(s.home.envFor(t), request)
 		case slices.Contains(request.Tools, info.ID):
 			s.invalid = problem.Usage(info.NeedsBuiltIn+", so --tools "+info.ID+" cannot go with --probe",
 				"Leave one of them out, or go back with --built-in-probe.")
@@ -50,14 +51,14 @@ func Detect(h host.Host, request tool.Request) (*Survey, error) {
 	return s, nil
 }
 
-// SetUp reports whether setup has run here, to its end or not.
+// SetUp reports whether setup has run here, even if it did not finish.
 func (s *Survey) SetUp() bool { return s.home.SetUp }
 
 // Outdated reports whether a file that was looked at has changed since.
 func (s *Survey) Outdated() bool { return s.home.View.Changed() != "" }
 
-// Damage returns the error of a record that is damaged, or missing beside the other.
-func (s *Survey) Damage() error { return s.home.Damage }
+// Damage returns an error if one of the record's two files is damaged or missing.
+func (s *Survey) Damage() error { return s.home.damage }
 
 // Choices returns what was found, ticked as a run with no questions would have it, or the
 // reason why setup cannot go ahead.
@@ -70,14 +71,14 @@ func (s *Survey) Choices() (Choices, error) {
 		choices.Targets = append(choices.Targets, s.found[id].Targets...)
 		choices.Options = append(choices.Options, s.found[id].Options...)
 	}
-	return choices, s.home.Damage
+	return choices, s.home.damage
 }
 
 // Login describes a folder that the person names by hand, for the first tool with several logins.
 func (s *Survey) Login(dir string) (tool.Target, error) {
 	for _, t := range tools.All {
 		if logins, ok := t.(tool.MultiLogin); ok {
-			return logins.Login(s.home.For(t), s.home.Host.Abs(strings.TrimSpace(dir)))
+			return logins.Login(s.home.envFor(t), s.home.Host.Abs(strings.TrimSpace(dir)))
 		}
 	}
 	return tool.Target{}, errors.New("no tool has several logins")
@@ -85,18 +86,18 @@ func (s *Survey) Login(dir string) (tool.Target, error) {
 
 // Lookalikes lists what an uninstall cannot decide alone, because a record is missing or damaged.
 func (s *Survey) Lookalikes() []tool.Lookalike {
-	if s.home.SetUp && s.home.Damage == nil {
+	if s.home.SetUp && s.home.damage == nil {
 		return nil
 	}
 	return s.Unowned()
 }
 
-// Unowned lists every entry that resembles ours and that no record accounts for. With the
-// records whole these count as the person's, unless they say otherwise.
+// Unowned lists every entry that resembles ours and that no record accounts for. While the
+// record is intact, these entries count as the person's unless the person adopts them.
 func (s *Survey) Unowned() []tool.Lookalike {
 	var found []tool.Lookalike
 	for _, t := range tools.All {
-		found = append(found, t.Lookalikes(s.home.For(t), s.found[t.Info().ID])...)
+		found = append(found, t.Lookalikes(s.home.envFor(t), s.found[t.Info().ID])...)
 	}
 	return found
 }
@@ -111,9 +112,45 @@ func (s *Survey) InsideSession() bool {
 		return !session.Foreign && slices.Contains(ancestors, session.Process)
 	}
 	for _, t := range tools.All {
-		if finder, ok := t.(tool.Finder); ok && slices.ContainsFunc(finder.Sessions(s.home.For(t)), isAncestor) {
+		if finder, ok := t.(tool.Finder); ok && slices.ContainsFunc(finder.Sessions(s.home.envFor(t)), isAncestor) {
 			return true
 		}
 	}
 	return false
+}
+
+// checkOffered refuses to turn on an option that does not apply.
+func (s *Survey) checkOffered(requested map[string]bool) error {
+	offered := map[string]bool{}
+	for _, found := range s.found {
+		for _, option := range found.Options {
+			offered[option.ID] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(requested)) {
+		if requested[id] && !offered[id] {
+			return problem.Usage("--"+id+" does not go with the chosen probe", "See `relay init --help`.")
+		}
+	}
+	return nil
+}
+
+// normalizeRequest returns a copy of the request with the tools' ids and absolute paths.
+func normalizeRequest(h host.Host, given tool.Request) (tool.Request, error) {
+	request := given
+	request.Tools = nil
+	request.ClaudeDirs = nil
+	request.Options = map[string]bool{}
+	for _, name := range given.Tools {
+		t, err := tools.Named(name)
+		if err != nil {
+			return tool.Request{}, err
+		}
+		request.Tools = append(request.Tools, t.Info().ID)
+	}
+	for _, dir := range given.ClaudeDirs {
+		request.ClaudeDirs = append(request.ClaudeDirs, h.Abs(dir))
+	}
+	maps.Copy(request.Options, given.Options)
+	return request, nil
 }

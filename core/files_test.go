@@ -103,7 +103,7 @@ func TestHostileFilesAreRefused(t *testing.T) {
 			w.write(".claude/history.jsonl", "")
 			prepare(w)
 			p := w.plan(install)
-			if p.OK() || len(p.built.Steps)+len(p.built.Tidy) > 0 {
+			if p.OK() || len(p.steps)+len(p.cleanup) > 0 {
 				t.Fatalf("planned %+v", p.Changes)
 			}
 			wantContains(t, p.Reports[0].Error.Error(), want)

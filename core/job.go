@@ -16,24 +16,22 @@ import (
 // MaxAttempts bounds how often a run with no questions plans again while files keep changing.
 const MaxAttempts = 10
 
-// Job is what a command asks for.
+// Job is what a command asks for: a setup, a disable or an uninstall.
 type Job struct {
 	Operation    record.Operation
 	Request      tool.Request // for a setup
 	Tool         string       // for a disable
 	Adopt        bool         // every lookalike is ours
 	KeepMessages bool         // for an uninstall
-	// Unlinked names a link whose other machine asked for this uninstall. The plan then does not warn that its end stays.
-	Unlinked string
+	Unlinked     string       // for an uninstall: see Removal
 }
 
-// Plan plans the job with the answers that need no asking.
+// Plan detects and plans, with the default answer to every question.
 func (j Job) Plan(h host.Host) (*Plan, error) {
 	survey, err := Detect(h, j.Request)
 	if err != nil {
 		return nil, err
 	}
-	survey.home.Unlinked = j.Unlinked
 	plan, err := j.planFrom(survey)
 	if err != nil && survey.Outdated() {
 		err = &problem.Error{Cause: txn.ErrChanged, Hint: "Run the command again."} // another run was half way, which can look like damage
@@ -53,7 +51,7 @@ func (j Job) planFrom(survey *Survey) (*Plan, error) {
 		if lookalikes := survey.Lookalikes(); !j.Adopt && (len(lookalikes) > 0 || survey.Damage() != nil) {
 			return nil, Undecided(survey.home.Host, survey.Damage(), lookalikes)
 		}
-		return survey.Uninstall(Removal{KeepMessages: j.KeepMessages, Lookalikes: adopted})
+		return survey.Uninstall(Removal{KeepMessages: j.KeepMessages, Lookalikes: adopted, Unlinked: j.Unlinked})
 	}
 	choices, err := survey.Choices()
 	if err != nil {
@@ -63,7 +61,7 @@ func (j Job) planFrom(survey *Survey) (*Plan, error) {
 	return survey.Setup(choices)
 }
 
-// Apply does the job with no questions.
+// Apply plans and applies the job with no questions. It starts again if a file changes meanwhile.
 func (j Job) Apply(ctx context.Context, h host.Host) (result *Plan, err error) {
 	for range MaxAttempts {
 		result, err = j.Plan(h)
@@ -77,7 +75,8 @@ func (j Job) Apply(ctx context.Context, h host.Host) (result *Plan, err error) {
 	return result, err
 }
 
-// Undecided is the error of an uninstall that may ask nothing, yet cannot go by the records alone.
+// Undecided is the error of an uninstall that may not ask questions, when the record is not enough
+// to tell which entries are ours.
 func Undecided(h host.Host, damage error, lookalikes []tool.Lookalike) error {
 	failure := problem.Error{Cause: errors.New("there is no record of setup, yet some entries look like relay's")}
 	if damage != nil {

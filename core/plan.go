@@ -1,14 +1,14 @@
 package core
 
 import (
-	"cmp"
-	"context"
+	"errors"
+	"maps"
 	"slices"
-	"strings"
 
-	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -25,99 +25,142 @@ type Plan struct {
 	// Fault is for tests. If it is set, Apply calls it before each file operation, which fails with its error.
 	Fault func(op, path string) error `json:"-"`
 
-	built *stepList
-	goal  goal
-}
+	home   home
+	goal   goal
+	grants []tool.Grant
 
-// Grant is what connected sessions may do without asking.
-type Grant struct {
-	Tools          []string     `json:"tools"`
-	Probe          string       `json:"probe"`
-	ExternalProbe  bool         `json:"externalProbe"`
-	Socket         string       `json:"socket"`
-	Hook           string       `json:"hook"`
-	Rules          []grant.Rule `json:"rules"` // the Bash(…) rules; empty when a path cannot stand in one
-	DirectDelivery bool         `json:"directDelivery"`
+	steps   []tool.Step // made first, and rolled back on a failure
+	cleanup []tool.Step // made once the steps stand, and never rolled back
+	// cleanup[erasuresFrom:erasuresTo] deletes messages.
+	erasuresFrom, erasuresTo int
 
-	ByTool []tool.Grant `json:"byTool"`
-}
-
-// Progress says how far an Apply has come.
-type Progress struct {
-	Done, Total int
-	Path        string
-}
-
-func describe(built *stepList, goal goal) *Plan {
-	p := &Plan{
-		Operation: goal.Operation, Reports: withoutRepeats(built.Reports), Messages: built.Messages,
-		Changes: netChanges(slices.Concat(built.Steps, built.Tidy)), built: built, goal: goal,
-	}
-	connects := func(r tool.Report) bool { return r.Outcome == tool.Connected || r.Outcome == tool.Unchanged }
-	if goal.Operation == record.Setup && len(built.Grants) > 0 && slices.ContainsFunc(p.Reports, connects) {
-		p.Grant = sumUp(goal.Choices, built.Grants)
-	}
-	return p
-}
-
-func sumUp(choices record.Choices, byTool []tool.Grant) *Grant {
-	grant := &Grant{
-		Tools: choices.Tools, Probe: choices.Probe, ExternalProbe: choices.ExternalProbe, Socket: choices.Socket,
-		Rules: []grant.Rule{}, DirectDelivery: choices.Options[record.DirectDelivery], ByTool: byTool,
-	}
-	for _, one := range byTool {
-		grant.Hook = cmp.Or(grant.Hook, one.Hook)
-		for _, rule := range one.Rules {
-			if strings.HasPrefix(rule.Text, "Bash(") && !slices.Contains(grant.Rules, rule) {
-				grant.Rules = append(grant.Rules, rule)
-			}
-		}
-	}
-	return grant
-}
-
-// withoutRepeats keeps a finding that several logins share, such as a managed setting, in the first report.
-func withoutRepeats(reports []tool.Report) []tool.Report {
-	seen := map[problem.Finding]bool{}
-	reports = append([]tool.Report{}, reports...)
-	for i := range reports {
-		reports[i].Findings = slices.DeleteFunc(slices.Clone(reports[i].Findings), func(f problem.Finding) bool {
-			repeated := seen[f]
-			seen[f] = true
-			return repeated
-		})
-	}
-	return reports
-}
-
-// OK reports whether no file is refused and no write has failed.
-func (p *Plan) OK() bool {
-	return !slices.ContainsFunc(p.Reports, func(r tool.Report) bool { return r.Error != nil })
+	// What Apply does between the steps and the cleanup.
+	stopRelay    bool
+	sockets      []string // on which the relay to stop may listen
+	dropLinks    bool     // log out of the links
+	dropMessages bool     // look for messages that arrived after the preview, to delete those too
 }
 
 // Probe returns the path of the probe that sessions run once the plan is applied.
-func (p *Plan) Probe() string { return p.goal.Choices.Probe }
+func (p *Plan) Probe() string { return p.goal.choices.Probe }
 
-// Check fails with txn.ErrChanged if a file has changed since the plan was made. Apply checks that too.
-func (p *Plan) Check() error { return p.built.Check() }
+// Choices are the answers that setup needs.
+type Choices struct {
+	Targets []tool.Target
+	// Options are the options that apply here. An option that is left out stays as it was detected.
+	Options []tool.Option
+	// Adopted are the Unowned entries that the person says are ours. The others stay theirs.
+	Adopted []tool.Lookalike
+}
 
-// Apply carries the plan out and returns it as carried out. When one tool's write fails, that
-// tool is rolled back and reported as Failed, while the others stand. A cancelled context rolls
-// everything back, unless the work is as good as done. The progress function may be nil.
-func (p *Plan) Apply(ctx context.Context, progress func(Progress)) (*Plan, error) {
-	watcher := watcher{Fault: p.Fault}
-	if progress != nil {
-		watcher.Progress = func(done, total int, path string) { progress(Progress{done, total, path}) }
+// SetOption turns an option on or off.
+func (c *Choices) SetOption(id string, on bool) {
+	c.Options = slices.Clone(c.Options)
+	for i := range c.Options {
+		if c.Options[i].ID == id {
+			c.Options[i].On = on
+		}
 	}
-	built, err := p.built.Apply(ctx, watcher)
+}
+
+// Removal are the answers that an uninstall needs.
+type Removal struct {
+	KeepMessages bool
+	Lookalikes   []tool.Lookalike // those that the person says are ours
+	// Unlinked names a link whose other machine asked for this uninstall, and is removing its own end.
+	Unlinked string
+}
+
+// goal is what a plan should bring about.
+type goal struct {
+	operation    record.Operation
+	choices      record.Choices        // to record afterwards; an uninstall connects nothing whatever they say
+	targets      []tool.Target         // in a setup, as the person left them ticked
+	tools        []tool.Tool           // the tools to plan; any other stays as it is
+	found        map[string]tool.Found // by tool
+	partial      bool                  // some tool is not in tools
+	adopted      []tool.Lookalike      // the entries that the person says are ours
+	keepMessages bool
+	unlinked     string       // as in Removal
+	link         *link.Config // to save as part of a setup
+}
+
+// Setup plans to connect what is ticked, repair it, and disconnect what is not.
+func (s *Survey) Setup(choices Choices) (*Plan, error) { return s.setup(choices, nil) }
+
+// SetupWithLink plans a setup that asks no questions, and also saves this machine's end of a link.
+func (s *Survey) SetupWithLink(end link.Config) (*Plan, error) {
+	choices, err := s.Choices()
 	if err != nil {
 		return nil, err
 	}
-	result := describe(built, p.goal)
-	result.Applied = true
-	result.Found = p.Found
-	for i, report := range result.Reports { // drift is what has just been mended
-		result.Reports[i].Findings = slices.DeleteFunc(report.Findings, func(f problem.Finding) bool { return f.Repairable })
+	if s.choices.ExternalProbe {
+		return nil, problem.New(s.choices.Probe, errors.New("setup uses this external probe, and links need the built-in relay"),
+			"Go back to that with `relay init --built-in-probe`.")
 	}
-	return result, nil
+	return s.setup(choices, &end)
+}
+
+// setup also saves a link's config, if it is given one.
+func (s *Survey) setup(choices Choices, end *link.Config) (*Plan, error) {
+	detected, err := s.Choices()
+	if err != nil {
+		return nil, err
+	}
+	goal := goal{operation: record.Setup, choices: s.choices, tools: tools.All, found: maps.Clone(s.found), adopted: choices.Adopted, targets: choices.Targets}
+	goal.link = end
+	goal.choices.Options = map[string]bool{}
+	maps.Copy(goal.choices.Options, s.choices.Options)
+	for _, option := range slices.Concat(detected.Options, choices.Options) {
+		goal.choices.Options[option.ID] = option.On
+	}
+
+	goal.choices.Tools = nil
+	for _, t := range tools.All {
+		id := t.Info().ID
+		targets := slices.DeleteFunc(slices.Clone(choices.Targets), func(target tool.Target) bool { return target.Tool != id })
+		if slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Ticked }) {
+			goal.choices.Tools = append(goal.choices.Tools, id)
+		}
+		if len(s.found[id].Targets) == 0 { // the caller names what detection did not find
+			goal.found[id] = tool.Found{Targets: targets}
+		}
+	}
+	p, err := s.plan(goal)
+	if err != nil {
+		return nil, err
+	}
+	p.Found = choices.Targets
+	return p, nil
+}
+
+// Disable plans to take one tool out and to remember that.
+func (s *Survey) Disable(name string) (*Plan, error) {
+	t, err := tools.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	goal := goal{operation: record.Disable, choices: s.home.Recorded, tools: []tool.Tool{t}, found: s.found, partial: true}
+	goal.choices.Tools = record.Without(goal.choices.Tools, t.Info().ID)
+	return s.plan(goal)
+}
+
+// Uninstall plans to remove everything of ours.
+func (s *Survey) Uninstall(removal Removal) (*Plan, error) {
+	return s.plan(goal{
+		operation: record.Uninstall, choices: s.home.Recorded, tools: tools.All, found: s.found,
+		adopted: removal.Lookalikes, keepMessages: removal.KeepMessages, unlinked: removal.Unlinked,
+	})
+}
+
+func (s *Survey) plan(goal goal) (*Plan, error) {
+	if s.home.damage != nil && goal.operation != record.Uninstall {
+		return nil, s.home.damage
+	}
+	p, err := build(s.home, goal)
+	if err != nil {
+		return nil, err
+	}
+	p.summarize()
+	return p, nil
 }

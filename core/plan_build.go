@@ -6,86 +6,53 @@ import (
 
 	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/grant"
-	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file turns choices into an ordered list of file changes, and applies it.
-//
-// The order is what makes a stop at any point safe: the records come first and own everything
-// that may follow, then the saved originals and the probe, then each tool's files. Only then is
-// anything of ours let go, and the records are saved again or deleted. An uninstall deletes the
-// messages after all that, so that a run which fails has deleted none.
-
-// ownTool stands in a report's Tool for the product itself.
+// ownTool is the Tool of a report on relay's own files.
 const ownTool = "relay"
 
-// goal is what a plan should bring about.
-type goal struct {
-	Operation    record.Operation
-	Choices      record.Choices        // to record afterwards; an uninstall connects nothing whatever they say
-	Targets      []tool.Target         // in a setup, as the person left them ticked
-	Tools        []tool.Tool           // those to plan; any other stays as it is
-	Found        map[string]tool.Found // by tool
-	Partial      bool                  // some tool is not among them
-	Claimed      []tool.Lookalike      // what the person says is ours
-	KeepMessages bool
-	Link         *link.Config // to save as part of a setup
-}
-
-// stepList is every change, in order.
-type stepList struct {
-	Steps    []tool.Step // rolled back on a failure
-	Tidy     []tool.Step // made once those stand, with the relay stopped if it has to be
-	Reports  []tool.Report
-	Grants   []tool.Grant
-	Messages int // how many an uninstall removes
-
-	home         home
-	goal         goal
-	stopRelay    bool
-	dropMessages bool
-	dropLinks    bool
-	sockets      []string
-
-	erasuresFrom, erasuresTo int // the part of Tidy that deletes messages
-}
-
-// builder carries a plan through the phases of Build.
+// builder puts a Plan together. Each phase adds steps to its Writes, and collect takes them out.
 type builder struct {
 	home
 	goal
 	tool.Writes
-	// Intent is saved before the first edit, and Final after the last.
-	Intent, Final record.Record
+	// intent is the record to save before the first edit. It owns both what was ours and what will
+	// be, so it is right wherever the run stops. final is the record to save after the last edit.
+	intent, final record.Record
 
-	plan     *stepList
-	own      tool.Report // on the probe and the product's own folder
+	plan     *Plan
+	own      tool.Report // on the probe and relay's folder
 	complete bool        // every tool was planned, and none refused
-	markers  []string
+	markers  []string    // see markerSuffix
 }
 
-// buildSteps plans a goal. It only reads.
-func buildSteps(home home, goal goal) (*stepList, error) {
+// build plans a goal. It only reads.
+//
+// The order of the steps makes it safe to stop at any point. The record comes first and owns all
+// that may follow, then the saved originals and the probe, then each tool's files. Only the cleanup
+// removes files from relay's folder, and saves the record again or deletes it. An uninstall deletes
+// the messages after all that, so that a run which fails has deleted none.
+func build(home home, goal goal) (*Plan, error) {
 	b := newBuilder(home, goal)
 	toolSteps := b.collect(b.planTools)
 	reports := b.plan.Reports
-	b.complete = !goal.Partial && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Outcome == tool.Refused })
-	if !b.SetUp && b.Operation != record.Uninstall && b.Link == nil && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Error == nil }) {
+	b.complete = !goal.partial && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Outcome == tool.Refused })
+	if !b.SetUp && b.operation != record.Uninstall && b.link == nil && !slices.ContainsFunc(reports, func(r tool.Report) bool { return r.Error == nil }) {
 		return b.plan, nil // with nothing to connect, not even our own folder is made
 	}
 
 	var err error
 	backups := b.collect(func() { b.backUpAdopted(toolSteps) }) // ahead of the record, which ends the adoption
-	opening := b.collect(b.makeOwnFolder)
+	ownFolder := b.collect(b.makeOwnFolder)
 	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe(), b.saveLink()) })
 	if err != nil {
 		return nil, err
 	}
-	tidy := b.collect(func() {
-		b.mendRelay()
+	cleanup := b.collect(func() {
+		b.repairRelay()
 		b.dropLinks()
 		b.dropProbes()
 		b.dropOriginals()
@@ -94,16 +61,16 @@ func buildSteps(home home, goal goal) (*stepList, error) {
 		b.dropMessages()
 		b.dropHub()
 	})
-	folders, ownFolders := b.emptiedFolders(slices.Concat(backups, opening, support, toolSteps, tidy, erasures))
+	folders, ownRemovals := b.emptiedFolders(slices.Concat(backups, ownFolder, support, toolSteps, cleanup, erasures))
 	steps := slices.Concat(support, toolSteps)
-	tidy = slices.Concat(tidy, folders)
-	intent, final := b.recordSteps(len(steps)+len(tidy)+len(erasures) > 0, ownFolders)
+	cleanup = slices.Concat(cleanup, folders)
+	intent, final := b.recordSteps(len(steps)+len(cleanup)+len(erasures) > 0, ownRemovals)
 
-	b.plan.Steps = firstOfEachFolder(slices.Concat(discards(b.TempFiles), backups, opening, intent, steps))
-	b.plan.Tidy = slices.Concat(tidy, final, erasures, ownFolders, discards(b.markers))
-	b.plan.erasuresFrom = len(tidy) + len(final)
+	b.plan.steps = withoutRepeatedFolders(slices.Concat(discards(b.TempFiles), backups, ownFolder, intent, steps))
+	b.plan.cleanup = slices.Concat(cleanup, final, erasures, ownRemovals, discards(b.markers))
+	b.plan.erasuresFrom = len(cleanup) + len(final)
 	b.plan.erasuresTo = b.plan.erasuresFrom + len(erasures)
-	b.plan.sockets = b.Intent.Sockets
+	b.plan.sockets = b.intent.Sockets
 	if b.own.Outcome == "" && len(b.own.Notes) > 0 {
 		b.own = tool.Report{Tool: ownTool, Title: "relay", Path: string(b.Folder), Outcome: tool.Kept, Summary: "some files stay", Notes: b.own.Notes}
 	}
@@ -115,23 +82,23 @@ func buildSteps(home home, goal goal) (*stepList, error) {
 
 func newBuilder(home home, goal goal) *builder {
 	b := &builder{home: home, goal: goal, Writes: tool.NewWrites(home.View)}
-	b.plan = &stepList{home: home, goal: goal}
+	b.plan = &Plan{Operation: goal.operation, home: home, goal: goal}
 	if !home.SetUp {
-		b.Stored = record.Record{} // without the settings record, only the person's word makes a rule ours
+		b.stored = record.Record{} // without core-settings.json, a rule is ours only if the person adopts it
 	}
-	b.Stored = b.Stored.Clone()
-	for _, entry := range goal.Claimed {
-		b.Stored = tool.Claim(entry, b.Stored)
+	b.stored = b.stored.Clone()
+	for _, entry := range goal.adopted {
+		b.stored = tool.Claim(entry, b.stored)
 	}
-	b.Intent = b.Stored.Clone()
-	b.Intent.Choices = goal.Choices
-	b.Intent.Unfinished = goal.Operation
-	if goal.Operation == record.Setup {
-		b.Intent.Place = home.place()
+	b.intent = b.stored.Clone()
+	b.intent.Choices = goal.choices
+	b.intent.Unfinished = goal.operation
+	if goal.operation == record.Setup {
+		b.intent.Place = home.place()
 	}
-	b.Final = b.Intent.Clone()
+	b.final = b.intent.Clone()
 
-	b.own = tool.Report{Tool: ownTool, Title: "Probe", Path: goal.Choices.Probe}
+	b.own = tool.Report{Tool: ownTool, Title: "Probe", Path: goal.choices.Probe}
 	b.RemoveTempFiles(b.Folder.Settings(), b.Folder.Rules())
 	b.adoptLeftovers()
 	return b
@@ -143,42 +110,43 @@ func (b *builder) collect(phase func()) []tool.Step {
 	phase()
 	for _, step := range b.Steps {
 		if step.Op == txn.MakeFolder {
-			b.Intent.Folders = record.Union(b.Intent.Folders, step.Path)
+			b.intent.Folders = record.Union(b.intent.Folders, step.Path)
 		}
 	}
 	return b.Steps
 }
 
 func (b *builder) planTools() {
-	for _, t := range b.Tools {
+	for _, t := range b.tools {
 		info := t.Info()
-		connected := b.Operation != record.Uninstall && slices.Contains(b.Choices.Tools, info.ID)
-		targets := slices.DeleteFunc(slices.Clone(b.Targets), func(target tool.Target) bool { return target.Tool != info.ID })
-		result := t.Plan(b.For(t), tool.Want{Operation: b.Operation, Connected: connected, Choices: b.Choices, Found: b.Found[info.ID], Targets: targets})
+		connected := b.operation != record.Uninstall && slices.Contains(b.choices.Tools, info.ID)
+		targets := slices.DeleteFunc(slices.Clone(b.targets), func(target tool.Target) bool { return target.Tool != info.ID })
+		result := t.Plan(b.envFor(t), tool.Want{Operation: b.operation, Connected: connected, Choices: b.choices, Found: b.found[info.ID], Targets: targets})
 
 		for i := range result.Steps {
 			result.Steps[i].Tool = info.ID
 		}
 		b.Add(result.Writes)
-		b.Intent.Parts[info.ID] = result.Intent
-		b.Final.Parts[info.ID] = result.Final
+		b.intent.Parts[info.ID] = result.Intent
+		b.final.Parts[info.ID] = result.Final
 		b.plan.Reports = append(b.plan.Reports, result.Reports...)
 		if result.Grant != nil {
 			granted := *result.Grant
 			granted.Tool, granted.Title = info.ID, info.Title
 			granted.Rules = append([]grant.Rule{}, granted.Rules...) // [] rather than null
-			b.plan.Grants = append(b.plan.Grants, granted)
+			b.plan.grants = append(b.plan.grants, granted)
 		}
 	}
 }
 
-// leaving reports whether this plan takes the product out of the home folder altogether.
-func (b *builder) leaving() bool { return b.Operation == record.Uninstall && b.complete }
+// removesAll reports whether this plan takes relay out of the home folder altogether.
+func (b *builder) removesAll() bool { return b.operation == record.Uninstall && b.complete }
 
-func (b *builder) warn(code, path, cause, fix string) {
-	b.own.Findings = append(b.own.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Hint: fix})
+func (b *builder) warn(code, path, cause, hint string) {
+	b.own.Findings = append(b.own.Findings, problem.Finding{Level: problem.Warning, Code: code, Path: path, Cause: cause, Hint: hint})
 }
 
+// discards returns the steps that delete temporary files.
 func discards(paths []string) []tool.Step {
 	steps := make([]tool.Step, len(paths))
 	for i, path := range paths {
@@ -187,7 +155,8 @@ func discards(paths []string) []tool.Step {
 	return steps
 }
 
-func firstOfEachFolder(steps []tool.Step) []tool.Step {
+// withoutRepeatedFolders keeps only the first step that makes each folder.
+func withoutRepeatedFolders(steps []tool.Step) []tool.Step {
 	made := map[string]bool{}
 	return slices.DeleteFunc(steps, func(step tool.Step) bool {
 		if step.Op != txn.MakeFolder {
@@ -197,4 +166,9 @@ func firstOfEachFolder(steps []tool.Step) []tool.Step {
 		made[step.Path] = true
 		return again
 	})
+}
+
+// discard plans to delete a file of ours, whatever it holds.
+func (b *builder) discard(path, note string) {
+	b.Steps = append(b.Steps, tool.Step{Change: txn.Change{Op: txn.Discard, Path: path}, Note: note})
 }

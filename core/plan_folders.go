@@ -16,11 +16,11 @@ import (
 )
 
 // markerSuffix names an empty file beside a folder, which says that setup made that folder and
-// those below it down to the product's own. It covers the two moments when no record can:
+// those below it down to relay's folder. It covers the two moments when no record can:
 // before the first is saved, and after the last is deleted.
 const markerSuffix = ".made-by-relay"
 
-// adoptLeftovers takes up what earlier runs made and no record lists.
+// adoptLeftovers adds to the record the folders and the probe that earlier runs made, and that no record lists.
 func (b *builder) adoptLeftovers() {
 	own := string(b.Folder)
 	var chain []string
@@ -28,7 +28,7 @@ func (b *builder) adoptLeftovers() {
 		chain = append(chain, dir)
 		if b.View.Kind(dir+markerSuffix) == disk.File {
 			b.markers = append(b.markers, dir+markerSuffix)
-			b.Intent.Folders = record.Union(b.Intent.Folders, chain...)
+			b.intent.Folders = record.Union(b.intent.Folders, chain...)
 		}
 	}
 	if b.SetUp {
@@ -36,26 +36,26 @@ func (b *builder) adoptLeftovers() {
 	}
 	// An uninstall may have kept the probe or the messages, or the record may be lost.
 	probe := host.ProbeIn(own)
-	b.Intent.Probes = []string{probe}
+	b.intent.Probes = []string{probe}
 	if !b.isOurProbe(probe) {
-		b.Intent.Probes = nil
+		b.intent.Probes = nil
 	}
 	keptMessages := b.View.Kind(b.Folder.Messages()) == disk.File ||
 		slices.ContainsFunc(daemon.SetAsideFiles(b.Folder), func(file daemon.SetAsideFile) bool { return file.IsStore })
-	if len(b.Intent.Probes) > 0 || b.Damage != nil || keptMessages {
-		b.Intent.Folders = record.Union(b.Intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
-		b.Intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}
+	if len(b.intent.Probes) > 0 || b.damage != nil || keptMessages {
+		b.intent.Folders = record.Union(b.intent.Folders, own, filepath.Dir(probe), b.Folder.Run(), b.Folder.Originals())
+		b.intent.Sockets = []string{b.Folder.Socket(b.Host.UID)}
 	}
 }
 
 func (b *builder) makeOwnFolder() {
-	if missing := b.View.Missing(string(b.Folder)); len(missing) > 0 && b.Operation != record.Uninstall {
+	if missing := b.View.Missing(string(b.Folder)); len(missing) > 0 && b.operation != record.Uninstall {
 		b.mark(missing[0])
 		b.MakeFolders(string(b.Folder))
 	}
 }
 
-// markOwnFolders marks the outermost of the folders that go after the records.
+// markOwnFolders puts a marker beside the outermost of the folders that are removed after the record.
 func (b *builder) markOwnFolders(removals []tool.Step) {
 	if len(removals) > 0 && disk.Within(string(b.Folder), removals[len(removals)-1].Path) {
 		b.mark(removals[len(removals)-1].Path)
@@ -70,13 +70,13 @@ func (b *builder) mark(dir string) {
 }
 
 // emptiedFolders plans to remove each folder that setup made and that steps leave empty,
-// innermost first. The product's own folder and those above it come apart, as they hold the
-// records and the messages. So does the links' folder, which holds messages on their way.
+// innermost first. relay's folder and the folders above it are returned apart, in own, because they
+// can go only after the record and the messages. So is the links' folder, which holds messages too.
 func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 	gone, needed := b.goneAndNeeded(steps)
-	made := record.Union(slices.Clone(b.Intent.Folders), b.OwnFolders...)
+	made := record.Union(slices.Clone(b.intent.Folders), b.OwnFolders...)
 	slices.Sort(made)
-	b.Final.Folders = nil
+	b.final.Folders = nil
 	for _, dir := range slices.Backward(made) {
 		removal := tool.Step{Change: txn.Change{Op: txn.RemoveFolder, Path: dir}}
 		if dir == b.Folder.Run() {
@@ -84,14 +84,14 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 		}
 		switch {
 		case needed[dir]:
-			b.Final.Folders = append(b.Final.Folders, dir)
+			b.final.Folders = append(b.final.Folders, dir)
 		case b.View.Kind(dir) != disk.Folder:
 		case dir != b.Folder.Run() && slices.ContainsFunc(disk.List(dir), func(path string) bool { return !gone[path] }):
-			b.Final.Folders = append(b.Final.Folders, dir)
-			if b.leaving() && !disk.Within(b.Choices.Probe, dir) && !disk.Within(string(b.Folder), dir) {
+			b.final.Folders = append(b.final.Folders, dir)
+			if b.removesAll() && !disk.Within(b.choices.Probe, dir) && !disk.Within(string(b.Folder), dir) {
 				b.own.Notes = append(b.own.Notes, fmt.Sprintf("%s stays: setup made it, but it now holds other files.", b.Host.Short(dir)))
 			}
-		case b.leaving() && dir == link.Dir(b.Folder), disk.Within(string(b.Folder), dir):
+		case b.removesAll() && dir == link.Dir(b.Folder), disk.Within(string(b.Folder), dir):
 			gone[dir] = true
 			own = append(own, removal)
 		default:
@@ -99,7 +99,7 @@ func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 			folders = append(folders, removal)
 		}
 	}
-	slices.Reverse(b.Final.Folders)
+	slices.Reverse(b.final.Folders)
 	return folders, own
 }
 
@@ -111,13 +111,13 @@ func (b *builder) goneAndNeeded(steps []tool.Step) (gone, needed map[string]bool
 			needed[dir] = true
 		}
 	}
-	for _, path := range slices.Concat(b.TempFiles, b.markers, b.Intent.Sockets, []string{b.Folder.Settings(), b.Folder.Rules()}) {
+	for _, path := range slices.Concat(b.TempFiles, b.markers, b.intent.Sockets, []string{b.Folder.Settings(), b.Folder.Rules()}) {
 		gone[path] = true
 	}
 	for _, dir := range b.relayFolders() {
 		need(dir)
 	}
-	if !b.leaving() {
+	if !b.removesAll() {
 		need(string(b.Folder))
 	}
 	for _, step := range steps {

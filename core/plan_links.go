@@ -14,64 +14,66 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// saveLink plans the record of the goal's link, if it has one.
+// saveLink plans the config of the goal's link, if it has one.
 func (b *builder) saveLink() error {
-	if b.Link == nil {
+	if b.link == nil {
 		return nil
 	}
-	path := link.Path(b.Folder, b.Link.Name)
+	path := link.Path(b.Folder, b.link.Name)
 	before, err := b.View.Load(path, record.MaxSize)
 	if err != nil {
 		return problem.New(path, err, "Make it readable, or move it away, then run the command again.")
 	}
 	b.RemoveTempFiles(path)
-	b.Put(path, before, disk.NewFile(b.Link.Encode(), 0o600), linkFormat{}, "the link's terms, and this machine's key for it")
+	b.Put(path, before, disk.NewFile(b.link.Encode(), 0o600), linkFormat{}, "the link's terms, and this machine's key for it")
 	return nil
 }
 
 // dropLinks plans the end of every link, and says what stays on the other machines.
 func (b *builder) dropLinks() {
 	dir := link.Dir(b.Folder)
-	if !b.leaving() || b.View.Kind(dir) != disk.Folder {
+	if !b.removesAll() || b.View.Kind(dir) != disk.Folder {
 		return
 	}
 	b.plan.dropLinks = true
-	b.Intent.Folders = record.Union(b.Intent.Folders, dir)
+	b.intent.Folders = record.Union(b.intent.Folders, dir)
 	for _, path := range disk.List(dir) {
 		if path != link.HubDir(b.Folder) {
 			b.discard(path, "a link, with this machine's key for it")
 		}
 	}
-	for _, name := range record.Without(link.Names(b.Folder), b.Unlinked) {
-		b.own.Notes = append(b.own.Notes, staysThere(b.Folder, name))
+	for _, name := range record.Without(link.Names(b.Folder), b.unlinked) {
+		b.own.Notes = append(b.own.Notes, otherEndNote(b.Folder, name))
 	}
 }
 
+// dropHub plans to delete the hub's queues, which hold messages on their way.
 func (b *builder) dropHub() {
 	if dir := link.HubDir(b.Folder); b.plan.dropLinks && b.View.Kind(dir) != disk.Absent {
 		b.Steps = append(b.Steps, tool.Step{Change: txn.Change{Op: txn.DiscardFolder, Path: dir}, Note: "what was on its way over the links"})
 	}
 }
 
-func staysThere(folder host.Folder, name string) string {
-	r, err := link.Load(folder, name)
-	if err != nil || r.Via == nil {
+// otherEndNote says what an uninstall leaves on the other machine of a link.
+func otherEndNote(folder host.Folder, name string) string {
+	config, err := link.Load(folder, name)
+	if err != nil || config.Via == nil {
 		return fmt.Sprintf("On %s, the other end of the link stays, and no longer works. `relay links` there lists it.", name)
 	}
 	return fmt.Sprintf("On %s (%s), relay stays set up, with its end of the link. To remove it, run there: %s uninstall",
-		name, r.Via.Shell, grant.Quote(r.Via.Program))
+		name, config.Via.Shell, grant.Quote(config.Via.Program))
 }
 
 // logOutOfLinks ends the logins that the links keep open. The relay must have stopped.
 func logOutOfLinks(folder host.Folder) {
 	for _, name := range link.Names(folder) {
-		if r, err := link.Load(folder, name); err == nil && r.Via != nil {
-			r.Via.Shell.Logout()
+		if config, err := link.Load(folder, name); err == nil && config.Via != nil {
+			config.Via.Shell.Logout()
 		}
 	}
 }
 
-// linkFormat shows a link's record without its secrets.
+// linkFormat shows a link's config without its secrets.
 type linkFormat struct{}
 
 func (linkFormat) Personal() bool { return false }
@@ -82,19 +84,19 @@ func (linkFormat) Show(before, after []byte) (string, string, error) {
 
 func shownLink(data []byte) string {
 	const hidden = "(hidden)"
-	r, err := link.Decode(data)
+	config, err := link.Decode(data)
 	if err != nil { // absent, or damaged and about to be replaced
 		return ""
 	}
-	secrets := []*string{&r.ID, &r.Key, &r.PeerKey, &r.Secret}
-	if r.Server != nil {
-		r.Server.URL = r.Server.Address()
-		secrets = append(secrets, &r.Server.Creds, &r.Server.CA)
+	secrets := []*string{&config.ID, &config.Key, &config.PeerKey, &config.Secret}
+	if config.Server != nil {
+		config.Server.URL = config.Server.Address()
+		secrets = append(secrets, &config.Server.Creds, &config.Server.CA)
 	}
-	if r.Via != nil {
-		for i, entry := range r.Via.Shell.Env {
+	if config.Via != nil {
+		for i, entry := range config.Via.Shell.Env {
 			name, _, _ := strings.Cut(entry, "=")
-			r.Via.Shell.Env[i] = name + "=" + hidden
+			config.Via.Shell.Env[i] = name + "=" + hidden
 		}
 	}
 	for _, secret := range secrets {
@@ -102,5 +104,5 @@ func shownLink(data []byte) string {
 			*secret = hidden
 		}
 	}
-	return string(r.Encode())
+	return string(config.Encode())
 }

@@ -8,12 +8,11 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// dropMessages plans the end of the built-in relay.
+// dropMessages plans to stop the built-in relay, and to delete its messages unless the person keeps them.
 func (b *builder) dropMessages() {
-	if !b.leaving() {
+	if !b.removesAll() {
 		return
 	}
 	b.plan.stopRelay = true
@@ -30,7 +29,7 @@ func (b *builder) dropStore() {
 	} else if err != nil {
 		what = "stored messages, which could not be counted"
 	}
-	if b.KeepMessages {
+	if b.keepMessages {
 		if len(paths) > 0 {
 			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept in %s, as you asked: %s.", b.Host.Short(string(b.Folder)), what))
 		}
@@ -51,7 +50,7 @@ func (b *builder) dropStore() {
 }
 
 // storeFirst puts the store ahead of the attachments, so that one step deletes every message, and
-// none is ever left without its files.
+// no message is ever left without its attachments.
 func storeFirst(folder host.Folder, paths []string) []string {
 	if !slices.Contains(paths, folder.Messages()) {
 		return paths
@@ -64,7 +63,7 @@ func (b *builder) dropStoresSetAside() {
 		switch path := file.Path; {
 		case !file.IsStore:
 			b.leaveInPlace(path + ": a repair set it aside, and it does not look like a message store")
-		case b.KeepMessages:
+		case b.keepMessages:
 			b.own.Notes = append(b.own.Notes, fmt.Sprintf("Kept, as you asked: %s, a damaged message store.", b.Host.Short(path)))
 		default:
 			b.discard(path, "a damaged message store that a repair set aside, with any messages in it")
@@ -74,8 +73,4 @@ func (b *builder) dropStoresSetAside() {
 
 func (b *builder) leaveInPlace(what string) {
 	b.own.Notes = append(b.own.Notes, fmt.Sprintf("Left in place: %s. If you do not need it, remove it by hand.", what))
-}
-
-func (b *builder) discard(path, note string) {
-	b.Steps = append(b.Steps, tool.Step{Change: txn.Change{Op: txn.Discard, Path: path}, Note: note})
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -16,23 +17,23 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// ProbeSignature stands in every build of this program, by being here. With the record, it tells an
-// older copy of ours from a file that someone has put in its place, so it must never change.
+// ProbeSignature is a text that every build of this program contains, because of this constant. With
+// the record, it tells an older copy of ours from a file that someone has put in its place, so it must never change.
 const ProbeSignature = "agent-relay-setup: this program is also the probe"
 
 const maxProbe = 256 << 20
 
 // isOurProbe reports whether the file at path is a copy that setup made.
 func (b *builder) isOurProbe(path string) bool {
-	return slices.Contains(b.Intent.Probes, path) && b.View.Kind(path) == disk.File && disk.Search(path, ProbeSignature, 1, maxProbe) != nil
+	return slices.Contains(b.intent.Probes, path) && b.View.Kind(path) == disk.File && disk.Search(path, ProbeSignature, 1, maxProbe) != nil
 }
 
 // installProbe plans our copy of the running program, and the folders that its relay needs.
 func (b *builder) installProbe() error {
-	for _, probe := range b.Intent.Probes {
+	for _, probe := range b.intent.Probes {
 		b.RemoveTempFiles(probe, host.FolderNote(probe))
 	}
-	switch b.Operation {
+	switch b.operation {
 	case record.Disable:
 		return b.keepProbeReadingRecord()
 	case record.Uninstall:
@@ -40,13 +41,13 @@ func (b *builder) installProbe() error {
 	case record.Setup:
 	}
 	b.checkOwner()
-	path := b.Choices.Probe
-	b.plan.stopRelay = b.SetUp && (b.Stored.Unfinished != "" || path != b.Stored.Choices.Probe || b.Choices.Socket != b.Stored.Choices.Socket)
+	path := b.choices.Probe
+	b.plan.stopRelay = b.SetUp && (b.stored.Unfinished != "" || path != b.stored.Choices.Probe || b.choices.Socket != b.stored.Choices.Socket)
 	if b.formerFolder != "" {
 		b.plan.stopRelay = true
 		b.own.Findings = append(b.own.Findings, problem.Drift("home-moved", b.Folder.Settings(), "The home folder, or relay's own, has moved since setup."))
 	}
-	if b.Choices.ExternalProbe {
+	if b.choices.ExternalProbe {
 		b.useExternalProbe(path)
 		return nil
 	}
@@ -63,8 +64,8 @@ func (b *builder) installProbe() error {
 	if err := b.copyProgram(path); err != nil {
 		return err
 	}
-	b.Intent.Sockets = record.Union(b.Intent.Sockets, b.Choices.Socket)
-	b.Final.Sockets = []string{b.Choices.Socket}
+	b.intent.Sockets = record.Union(b.intent.Sockets, b.choices.Socket)
+	b.final.Sockets = []string{b.choices.Socket}
 	for _, dir := range b.relayFolders() {
 		b.MakeFolders(dir)
 	}
@@ -75,19 +76,19 @@ func (b *builder) installProbe() error {
 // The probe of an earlier release would refuse that record, and every session would lose its messages.
 func (b *builder) keepProbeReadingRecord() error {
 	// A run that did not finish may have stopped between saving the record and copying the probe.
-	mayBeTooOld := b.Stored.Outdated || b.Stored.Unfinished != ""
-	if !mayBeTooOld || b.Choices.ExternalProbe || !b.isOurProbe(b.Choices.Probe) {
+	mayBeTooOld := b.stored.Outdated || b.stored.Unfinished != ""
+	if !mayBeTooOld || b.choices.ExternalProbe || !b.isOurProbe(b.choices.Probe) {
 		return nil
 	}
 	b.plan.stopRelay = true // the running relay is the old probe too
 	b.own.Summary = "updated, to read the newer record"
-	return b.copyProgram(b.Choices.Probe)
+	return b.copyProgram(b.choices.Probe)
 }
 
 func (b *builder) useExternalProbe(path string) {
 	b.checkExternalSocket()
 	b.own.Outcome, b.own.Summary = tool.Unchanged, "external; relay neither starts nor removes it"
-	b.Final.Sockets = nil
+	b.final.Sockets = nil
 	if !host.IsProgram(path) {
 		b.own.Findings = append(b.own.Findings, problem.Finding{
 			Level: problem.Fault, Code: "probe-missing", Path: path,
@@ -97,6 +98,7 @@ func (b *builder) useExternalProbe(path string) {
 	}
 }
 
+// copyProgram plans to copy the running program to path, unless the same bytes are there.
 func (b *builder) copyProgram(path string) error {
 	program := b.Host.Executable
 	if state, err := b.View.Stamp(program); err != nil || !state.Exists() {
@@ -119,7 +121,7 @@ func (b *builder) copyProgram(path string) error {
 	b.own.Outcome = tool.Connected
 	b.own.Findings = append(b.own.Findings, drift)
 	b.plan.stopRelay = b.SetUp
-	b.Intent.Probes = record.Union(b.Intent.Probes, path)
+	b.intent.Probes = record.Union(b.intent.Probes, path)
 	b.Put(path, installed, disk.State{Kind: disk.File, Mode: 0o755, Source: program}, edit.Opaque, "a copy of this program, which the hook and rules name")
 	return nil
 }
@@ -129,12 +131,12 @@ func notOurs(path string) error {
 		"Nothing was changed. Move it away, or set AGENT_RELAY_INSTALL_DIR to another folder; to use it as the probe, pass --probe.")
 }
 
-// relayFolders are those that the built-in relay runs in.
+// relayFolders returns the folders that the built-in relay runs in.
 func (b *builder) relayFolders() []string {
-	if b.Choices.ExternalProbe || b.leaving() {
+	if b.choices.ExternalProbe || b.removesAll() {
 		return nil
 	}
-	return []string{b.Folder.Run(), filepath.Dir(b.Choices.Socket)}
+	return []string{b.Folder.Run(), filepath.Dir(b.choices.Socket)}
 }
 
 func folderNote(folder host.Folder) disk.State {
@@ -142,14 +144,14 @@ func folderNote(folder host.Folder) disk.State {
 }
 
 // isOurNote reports whether a probe's note names relay's folder, where it is or where it was.
-// A probe that a copied home left behind is not in its record, and stays the original's.
+// A copied home does not record a probe outside itself, so that probe stays the original home's.
 func (b *builder) isOurNote(probe string, note disk.State) bool {
-	movedWithUs := b.formerFolder != "" && slices.Contains(b.Stored.Probes, probe)
+	movedWithUs := b.formerFolder != "" && slices.Contains(b.stored.Probes, probe)
 	wasOurs := movedWithUs && bytes.Equal(note.Data, folderNote(b.formerFolder).Data)
 	return wasOurs || bytes.Equal(note.Data, folderNote(b.Folder).Data)
 }
 
-// pointToFolder tells a probe that is installed elsewhere where the product's folder is.
+// pointToFolder tells a probe that is installed elsewhere where relay's folder is.
 func (b *builder) pointToFolder(probe string) error {
 	bin, _ := b.View.Resolve(filepath.Dir(probe))
 	if own, _ := b.View.Resolve(string(b.Folder)); filepath.Dir(bin) == own {
@@ -173,5 +175,13 @@ func (b *builder) pointToFolder(probe string) error {
 func (b *builder) checkOwner() {
 	if !ownsHome(b.Host) {
 		b.warn("home-of-another-user", b.Host.Home(), "This home folder is another user's, and the new files in it will not be theirs.", "Run relay as the folder's owner.")
+	}
+}
+
+// checkExternalSocket warns when Agent Relay hands out commands that the rules do not spell.
+func (b *builder) checkExternalSocket() {
+	if socket := announcedSocket(b.Host); socket != "" && socket != b.choices.Socket {
+		b.warn("socket-differs", "", "Agent Relay says that its socket is "+socket+", and the rules name another, so its commands will ask.",
+			"Run `relay init --socket "+grant.Quote(socket)+"`.")
 	}
 }

@@ -1,11 +1,6 @@
 package core
 
 import (
-	"maps"
-	"path/filepath"
-	"regexp"
-	"slices"
-
 	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
@@ -18,8 +13,8 @@ const (
 	rulesNote    = "the record of the rules that setup added"
 )
 
-// recordSteps saves the records ahead of the edits, if there are any, and again after them.
-// The settings record is the first to come and the last to go.
+// recordSteps saves the record's two files ahead of the edits, if there are any, and again after
+// them. core-settings.json is the first to be written and the last to be deleted.
 func (b *builder) recordSteps(edits bool, ownFolders []tool.Step) (intent, final []tool.Step) {
 	settings, rules := b.settingsFile, b.rulesFile
 	put := func(path string, state *disk.State, data []byte, note string) {
@@ -30,69 +25,42 @@ func (b *builder) recordSteps(edits bool, ownFolders []tool.Step) (intent, final
 		b.Steps = append(b.Steps, tool.Replace(path, *state, next, edit.Text, note)...)
 		*state = next
 	}
-	// An uninstall with no record to go by makes none.
-	recorded := b.SetUp || b.Operation != record.Uninstall
+	// An uninstall with no record does not write one.
+	recorded := b.SetUp || b.operation != record.Uninstall
 	b.noteUnfinished()
 
 	intent = b.collect(func() {
-		if recorded && (edits || !b.SetUp || b.leaving()) {
-			put(b.Folder.Settings(), &settings, b.Intent.EncodeSettings(), settingsNote)
-			put(b.Folder.Rules(), &rules, b.Intent.EncodeRules(), rulesNote)
+		if recorded && (edits || !b.SetUp || b.removesAll()) {
+			put(b.Folder.Settings(), &settings, b.intent.EncodeSettings(), settingsNote)
+			put(b.Folder.Rules(), &rules, b.intent.EncodeRules(), rulesNote)
 		}
 	})
 	final = b.collect(func() {
-		if b.leaving() {
+		if b.removesAll() {
 			b.markOwnFolders(ownFolders)
 			put(b.Folder.Rules(), &rules, nil, rulesNote)
 			put(b.Folder.Settings(), &settings, nil, settingsNote)
 		} else if recorded {
-			put(b.Folder.Rules(), &rules, b.Final.EncodeRules(), rulesNote)
-			put(b.Folder.Settings(), &settings, b.Final.EncodeSettings(), settingsNote)
+			put(b.Folder.Rules(), &rules, b.final.EncodeRules(), rulesNote)
+			put(b.Folder.Settings(), &settings, b.final.EncodeSettings(), settingsNote)
 		}
 	})
 	return intent, final
 }
 
-// noteUnfinished keeps the flag for as long as some run has work left.
+// noteUnfinished keeps the record's Unfinished field set for as long as some run has work left.
 func (b *builder) noteUnfinished() {
-	earlier := b.Stored.Unfinished
+	earlier := b.stored.Unfinished
 	switch {
-	case b.Operation == record.Uninstall:
-	case b.Partial && earlier != b.Operation:
-		b.Final.Unfinished = earlier
+	case b.operation == record.Uninstall:
+	case b.partial && earlier != b.operation:
+		b.final.Unfinished = earlier
 	default:
-		b.Final.Unfinished = ""
+		b.final.Unfinished = ""
 	}
-	if earlier != "" && b.Operation == record.Setup {
+	if earlier != "" && b.operation == record.Setup {
 		found := problem.Drift("interrupted", b.Folder.Settings(), "An earlier "+string(earlier)+" did not finish.")
 		found.Hint = "Run `relay init --yes` to be set up, or `relay uninstall` to remove everything."
 		b.own.Findings = append(b.own.Findings, found)
-	}
-}
-
-func (b *builder) saveOriginals() error {
-	for _, digest := range slices.Sorted(maps.Keys(b.Originals)) {
-		saved, err := b.SavedOriginal(digest)
-		if err != nil {
-			return problem.New(b.OriginalPath(digest), err, "Remove it, then run the command again.")
-		}
-		b.Put(b.OriginalPath(digest), saved, disk.NewFile(b.Originals[digest], 0o600), edit.Opaque, "a file's bytes as they are now, for an exact restore")
-	}
-	return nil
-}
-
-// dropOriginals removes the saved originals that no record names any more.
-func (b *builder) dropOriginals() {
-	ourFolder := slices.Contains(b.Intent.Folders, b.Folder.Originals())
-	named := regexp.MustCompile(`[0-9a-f]{64}`)
-	for _, path := range disk.List(b.Folder.Originals()) {
-		digest := named.FindString(filepath.Base(path))
-		if digest == "" || !ourFolder && !b.Stored.Mentions(digest) {
-			continue
-		}
-		b.RemoveTempFiles(b.OriginalPath(digest))
-		if saved, err := b.SavedOriginal(digest); err == nil && path == b.OriginalPath(digest) && !b.Final.Mentions(digest) && (b.SetUp || b.leaving()) {
-			b.Put(path, saved, disk.State{}, edit.Opaque, "a saved original, no longer needed")
-		}
 	}
 }

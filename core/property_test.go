@@ -41,7 +41,7 @@ func TestSetupOnlyInsertsAndUninstallRestores(t *testing.T) {
 		if shown, _ := json.Marshal(preview); strings.Contains(string(shown), "s3cret") {
 			t.Fatalf("the preview shows a token")
 		}
-		if again := w.plan(install); len(again.built.Steps)+len(again.built.Tidy) > 0 {
+		if again := w.plan(install); len(again.steps)+len(again.cleanup) > 0 {
 			t.Fatalf("a second run would write: %+v", again.Changes)
 		}
 

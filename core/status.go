@@ -19,7 +19,7 @@ type Status struct {
 }
 
 // Status says what is installed, what has drifted and what will defeat it. Drift is whatever a
-// new plan would change, so that `relay init --yes` mends exactly what is reported as such.
+// new plan would change, so that `relay init --yes` repairs exactly what is reported as such.
 // It also runs the probe, asks a running relay for an answer and reads the message store, and
 // changes nothing.
 func (s *Survey) Status() (Status, error) {
@@ -73,7 +73,7 @@ func (s *Survey) unreachableSessions() (reports []tool.Report) {
 	}
 	for _, t := range tools.All {
 		if slices.Contains(s.home.Recorded.Tools, t.Info().ID) {
-			reports = append(reports, health.Sessions(t, s.home.For(t))...)
+			reports = append(reports, health.Sessions(t, s.home.envFor(t))...)
 		}
 	}
 	return reports

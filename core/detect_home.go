@@ -13,34 +13,33 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// home is a home folder with its records read.
+// home is a home folder, with the record that relay keeps there. Detection and planning both read
+// the disk through its View, by which Apply later notices a file that has changed.
 type home struct {
 	tool.Env // with no tool's state
-	Stored   record.Record
-	// Damage says which record is unreadable, or missing beside the other. Only a guided
-	// uninstall gets past it.
-	Damage error
-	// Unlinked names a link whose other end is being removed in the same run.
-	Unlinked string
+	stored   record.Record
+	// damage says which of the record's two files is unreadable or missing. The only plan that can
+	// then be made is an uninstall in which the person chooses what to remove.
+	damage error
 
 	formerFolder            host.Folder // where relay's folder was, if the home has moved since the last run
 	settingsFile, rulesFile disk.State
 }
 
-// openHome reads the records. A foreign or newer one is an error.
+// openHome reads the record. A record of another program, or of a newer relay, is an error.
 func openHome(h host.Host, tools []tool.Tool) (home, error) {
 	if err := checkHome(h); err != nil {
 		return home{}, err
 	}
 	s := home{Env: tool.Env{Host: h, Folder: host.FolderOf(h), View: &disk.View{}}}
 	var err error
-	s.settingsFile, err = s.read(s.Folder.Settings(), func(path string, data []byte) error {
+	s.settingsFile, err = s.readRecordFile(s.Folder.Settings(), func(path string, data []byte) error {
 		stored, err := record.DecodeSettings(path, data)
 		if err == nil {
 			err = checkParts(path, stored, tools)
 		}
 		if err == nil {
-			s.Stored = stored
+			s.stored = stored
 			s.Recorded = stored.Choices
 			s.SetUp = true
 		}
@@ -49,10 +48,10 @@ func openHome(h host.Host, tools []tool.Tool) (home, error) {
 	if err != nil {
 		return home{}, err
 	}
-	s.rulesFile, err = s.read(s.Folder.Rules(), func(path string, data []byte) error {
+	s.rulesFile, err = s.readRecordFile(s.Folder.Rules(), func(path string, data []byte) error {
 		rules, err := record.DecodeRules(path, data)
 		if err == nil {
-			s.Stored = s.Stored.WithRules(rules)
+			s.stored = s.stored.WithRules(rules)
 		}
 		return err
 	})
@@ -61,13 +60,13 @@ func openHome(h host.Host, tools []tool.Tool) (home, error) {
 	}
 
 	switch {
-	case s.Damage != nil || s.settingsFile.Exists() == s.rulesFile.Exists():
-	case s.Stored.Unfinished != "":
-		s.Stored = s.Stored.WithRules([]byte("{}")) // a run stopped between the two records, when no rule was ours
+	case s.damage != nil || s.settingsFile.Exists() == s.rulesFile.Exists():
+	case s.stored.Unfinished != "":
+		s.stored = s.stored.WithRules([]byte("{}")) // a run stopped between the two files, at a moment when no rule was ours
 	case s.SetUp:
-		s.Damage = record.Missing(s.Folder.Rules())
+		s.damage = record.Missing(s.Folder.Rules())
 	default:
-		s.Damage = record.Missing(s.Folder.Settings())
+		s.damage = record.Missing(s.Folder.Settings())
 	}
 	if s.SetUp {
 		err = s.followMove(tools)
@@ -75,10 +74,10 @@ func openHome(h host.Host, tools []tool.Tool) (home, error) {
 	return s, err
 }
 
-// For returns what a tool sees of the home.
-func (s home) For(t tool.Tool) tool.Env {
+// envFor returns what a tool sees of the home.
+func (s home) envFor(t tool.Tool) tool.Env {
 	env := s.Env
-	env.State = s.Stored.Parts[t.Info().ID]
+	env.State = s.stored.Parts[t.Info().ID]
 	return env
 }
 
@@ -97,7 +96,8 @@ func checkParts(path string, stored record.Record, tools []tool.Tool) error {
 	return nil
 }
 
-func (s *home) read(path string, decode func(path string, data []byte) error) (disk.State, error) {
+// readRecordFile decodes one of the record's files if it exists. Damage is noted, and is no error.
+func (s *home) readRecordFile(path string, decode func(path string, data []byte) error) (disk.State, error) {
 	state, err := s.View.Load(path, record.MaxSize)
 	if err == nil && state.Exists() && state.Kind != disk.File {
 		err = disk.ErrNotRegular
@@ -110,7 +110,7 @@ func (s *home) read(path string, decode func(path string, data []byte) error) (d
 	}
 	err = decode(path, state.Data)
 	if errors.Is(err, record.ErrDamaged) {
-		s.Damage = err
+		s.damage = err
 		return state, nil
 	}
 	return state, err
@@ -139,7 +139,7 @@ func ownsHome(h host.Host) bool {
 }
 
 func ownerOf(folder string) (uid int, known bool) {
-	state, err := disk.Stat(folder + string(filepath.Separator) + ".") // through a link
+	state, err := disk.Stat(folder + string(filepath.Separator) + ".") // through a symlink
 	if err != nil || state.Owner == nil {
 		return 0, false
 	}

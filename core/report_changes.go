@@ -136,6 +136,7 @@ func actionBetween(before, after disk.State) Action {
 	return Edit
 }
 
+// rank orders the person's files first, then our files in a tool's folder, then relay's own.
 func (c Change) rank() int {
 	switch {
 	case c.Personal():

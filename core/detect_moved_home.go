@@ -15,8 +15,8 @@ import (
 // followMove makes the record's paths mean the home in use, which may have been renamed, copied
 // or reached by another spelling since the record was saved.
 func (s *home) followMove(tools []tool.Tool) error {
-	then := s.Stored.SavedAt(s.place())
-	// Another spelling of the same place keeps the recorded one, which the rules are written in.
+	then := s.stored.SavedAt(s.place())
+	// If only the spelling differs, the recorded spelling is kept, because the rules are written in it.
 	if disk.SameFile(then.Home, s.Host.Home()) {
 		s.Host = host.WithHome(s.Host, then.Home)
 	}
@@ -40,20 +40,21 @@ func (s *home) followMove(tools []tool.Tool) error {
 		s.CopiedFrom = then.Home
 	}
 	s.formerFolder = then.Folder
-	s.Stored = m.record(s.Stored, tools, s.Host.UID)
-	s.Recorded = s.Stored.Choices
+	s.stored = m.record(s.stored, tools, s.Host.UID)
+	s.Recorded = s.stored.Choices
 	return nil
 }
 
 func (s *home) place() record.Place { return record.Place{Home: s.Host.Home(), Folder: s.Folder} }
 
+// move translates the paths in a record from where it was saved to where it is now.
 type move struct {
 	from, to record.Place
 	copied   bool // the setup is still in use at the old place
 }
 
-// path returns where a recorded path is now. In a copy, one outside the home is the original's
-// to look after, and becomes "".
+// path returns where a recorded path is now. In a copied home, a path outside the home still
+// belongs to the original setup, and becomes "".
 func (m move) path(path string) string {
 	for _, pair := range [][2]string{{string(m.from.Folder), string(m.to.Folder)}, {m.from.Home, m.to.Home}} {
 		if disk.Within(path, pair[0]) {
@@ -87,23 +88,11 @@ func (m move) record(r record.Record, tools []tool.Tool, uid int) record.Record 
 
 func (m move) choices(c record.Choices, uid int) record.Choices {
 	if c.ExternalProbe {
-		m.copied = false // it is neither home's own, so both go on using it
+		m.copied = false // an external probe belongs to neither home, so both go on using it
 	} else if c.Socket == m.from.Folder.Socket(uid) {
 		c.Socket = ""
 	}
 	c.Probe = cmp.Or(m.path(c.Probe), host.ProbeIn(string(m.to.Folder)))
 	c.Socket = cmp.Or(m.path(c.Socket), m.to.Folder.Socket(uid))
 	return c
-}
-
-// checkOriginalHome refuses a step that a link would carry to a file of the home that this one is a copy of.
-func (b *builder) checkOriginalHome(step tool.Step) error {
-	const hint = "Nothing was changed. Point the link at this home's own folder, then run the command again."
-	switch {
-	case b.InOriginalHome(step.Path):
-		return problem.New(step.Path, errors.New("it leads into "+b.CopiedFrom+", which this home is a copy of"), hint)
-	case b.SharedWithOriginal(step.Path):
-		return problem.New(step.Path, errors.New("a link shares it with "+b.CopiedFrom+", which this home is a copy of"), hint)
-	}
-	return nil
 }

@@ -2,15 +2,12 @@ package core
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
-	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -18,10 +15,10 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Choose settles the probe and the socket: what the request names, else what
-// was recorded, else the default.
-func (s home) Choose(request tool.Request) (record.Choices, error) {
-	h, was := s.Host, s.Stored.Choices
+// proposeChoices returns the recorded choices with the probe and the socket that a setup would use:
+// what the request names, else what was recorded, else the default.
+func (s home) proposeChoices(request tool.Request) (record.Choices, error) {
+	h, was := s.Host, s.stored.Choices
 	choices := was
 
 	external := cmp.Or(h.Abs(request.Probe), h.PathFrom("AGENT_RELAY_PROBE_PATH"))
@@ -51,7 +48,7 @@ func (s home) Choose(request tool.Request) (record.Choices, error) {
 	return choices, nil
 }
 
-// announcedSocket is the one that Agent Relay names in its own file, or "".
+// announcedSocket returns the socket that Agent Relay names in its own file, or "".
 func announcedSocket(h host.Host) string {
 	text, _ := disk.ReadFile(filepath.Join(h.Home(), ".agentworkforce/desktop/relay-socket"), 4096) // absent before its later releases
 	if socket := strings.TrimSpace(string(text)); filepath.IsAbs(socket) {
@@ -60,15 +57,7 @@ func announcedSocket(h host.Host) string {
 	return ""
 }
 
-// checkExternalSocket warns when Agent Relay hands out commands that the rules do not spell.
-func (b *builder) checkExternalSocket() {
-	if socket := announcedSocket(b.Host); socket != "" && socket != b.Choices.Socket {
-		b.warn("socket-differs", "", "Agent Relay says that its socket is "+socket+", and the rules name another, so its commands will ask.",
-			"Run `relay init --socket "+grant.Quote(socket)+"`.")
-	}
-}
-
-// usualSocket is where Agent Relay's documentation puts it.
+// usualSocket returns the socket that Agent Relay's documentation names.
 func usualSocket(h host.Host) string {
 	if h.OS == "darwin" {
 		return filepath.Join(h.Home(), "Library/Application Support/com.agentrelay.desktop/run/relay.sock")
@@ -77,14 +66,4 @@ func usualSocket(h host.Host) string {
 		return filepath.Join(runtime, "agent-relay/relay.sock")
 	}
 	return ""
-}
-
-// checkSpellable refuses a path that JSON would store as another.
-func checkSpellable(paths ...string) error {
-	for _, path := range paths {
-		if !utf8.ValidString(path) {
-			return problem.New(path, errors.New("the path is not UTF-8, so no settings file or record can name it"), "Use another folder.")
-		}
-	}
-	return nil
 }

@@ -14,13 +14,13 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// dropProbes removes the copies that nothing names any more.
+// dropProbes removes each probe of ours that is no longer chosen, unless a hook of the person's runs it.
 func (b *builder) dropProbes() {
-	b.Final.Probes = nil
-	for _, path := range b.Intent.Probes {
-		inUse := path == b.Choices.Probe && b.Operation != record.Uninstall
+	b.final.Probes = nil
+	for _, path := range b.intent.Probes {
+		inUse := path == b.choices.Probe && b.operation != record.Uninstall
 		if inUse || !b.complete {
-			b.Final.Probes = append(b.Final.Probes, path)
+			b.final.Probes = append(b.final.Probes, path)
 			continue
 		}
 		if note, err := b.View.Load(host.FolderNote(path), maxProbe); err == nil && b.isOurNote(path, note) {
@@ -33,20 +33,20 @@ func (b *builder) dropProbes() {
 			continue
 		case !b.isOurProbe(path):
 		case holder != "":
-			b.Final.Probes = append(b.Final.Probes, path)
+			b.final.Probes = append(b.final.Probes, path)
 			summary = fmt.Sprintf("the probe stays, because a hook of yours in %s names it", b.Host.Short(holder))
 		default:
 			outcome, summary = tool.Removed, "removed"
 			b.Put(path, state, disk.State{}, edit.Opaque, "the probe")
 		}
-		if b.Operation == record.Uninstall {
+		if b.operation == record.Uninstall {
 			b.own.Path = path
 			b.own.Outcome, b.own.Summary = outcome, summary
 		} else if outcome == tool.Kept {
 			b.own.Notes = append(b.own.Notes, b.Host.Short(path)+": "+summary+".")
 		}
 	}
-	if b.Operation == record.Uninstall && !b.complete && b.SetUp {
+	if b.operation == record.Uninstall && !b.complete && b.SetUp {
 		b.own.Outcome, b.own.Summary = tool.Kept, "stays for the retry, with the records and backups"
 	}
 }

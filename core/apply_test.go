@@ -74,8 +74,10 @@ func scenarios() []scenario {
 	}
 }
 
-func (w *world) applyWith(j job, fault func(op, path string) error) (*stepList, error) {
-	return w.plan(j).built.Apply(context.Background(), watcher{Fault: fault})
+func (w *world) applyWith(j job, fault func(op, path string) error) (*Plan, error) {
+	p := w.plan(j)
+	p.Fault = fault
+	return p.Apply(context.Background(), nil)
 }
 
 // portable drops the one thing in which two worlds differ.
@@ -288,12 +290,13 @@ func TestAnotherProgramsWriteSurvives(t *testing.T) {
 			if moment != "after the preview" {
 				w.write(settingsFile, "{\r\n\t\"model\": \"opus\"\r\n}")
 			}
-			_, err := p.built.Apply(t.Context(), watcher{Fault: func(op, path string) error {
+			p.Fault = func(op, path string) error {
 				if op == moment && path == w.path(settingsFile) {
 					w.write(settingsFile, theirs)
 				}
 				return nil
-			}})
+			}
+			_, err := p.Apply(t.Context(), nil)
 			if !errors.Is(err, txn.ErrChanged) {
 				t.Fatalf("got %v", err)
 			}

@@ -9,12 +9,13 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// mendRelay plans the cures of a checkup, and reports the rest of it.
-func (b *builder) mendRelay() {
-	if b.Operation != record.Setup || b.Choices.ExternalProbe {
+// repairRelay examines the built-in relay and its store, plans the repairs that setup can make, and
+// reports the other findings.
+func (b *builder) repairRelay() {
+	if b.operation != record.Setup || b.choices.ExternalProbe {
 		return
 	}
-	checkup := health.Examine(b.Host, b.Folder, b.Choices.Socket)
+	checkup := health.Examine(b.Host, b.Folder, b.choices.Socket)
 	report := tool.Report{Tool: ownTool, Title: "Messages", Path: string(b.Folder), Outcome: tool.Unchanged, Summary: "can be sent", Findings: checkup.Findings}
 	if slices.ContainsFunc(checkup.Findings, func(f problem.Finding) bool { return f.Repairable }) {
 		report.Outcome = tool.Connected
@@ -22,7 +23,7 @@ func (b *builder) mendRelay() {
 	if checkup.Replace {
 		report.Summary = "the relay is replaced, and its messages are kept"
 		b.plan.stopRelay = true
-		b.discard(b.Choices.Socket, "the socket of the relay, which is ended and started anew")
+		b.discard(b.choices.Socket, "the socket of the relay, which is ended and started anew")
 	}
 	if checkup.Aside != "" {
 		b.setStoreAside(checkup.Aside, &report)

@@ -7,7 +7,7 @@ import (
 
 // undoable returns the changes for steps that may be rolled back. A roll-back writes a deleted
 // file anew, which would part it from its other hard links. So such a file is only renamed for
-// now, to the temporary name that the next run sweeps if this one is killed.
+// now, to the temporary name that the next run removes if this one is killed.
 func undoable(steps []tool.Step) []txn.Change {
 	all := changes(steps)
 	for i, step := range steps {
@@ -18,8 +18,8 @@ func undoable(steps []tool.Step) []txn.Change {
 	return all
 }
 
-// parked returns the temporary names that undoable gives.
-func parked(steps []tool.Step) (paths []string) {
+// renamedForDeletion returns the temporary names that undoable gives, which the cleanup deletes.
+func renamedForDeletion(steps []tool.Step) (paths []string) {
 	for _, step := range steps {
 		if deletesHardLink(step) {
 			paths = append(paths, txn.Temp(step.Path))
