@@ -86,7 +86,7 @@ func loadRecord(h host.Host) (record.Record, error) {
 }
 
 func nothingToVerify() error {
-	provable := slices.DeleteFunc(ToolInfos(), func(info ToolInfo) bool { return !info.Proves })
+	provable := slices.DeleteFunc(tools.Infos(), func(info tool.Info) bool { return !info.Proves })
 	cause := errors.New("no " + provable[0].Title + " login is connected, nor another tool that verify covers")
 	return problem.New("", cause, "Run `relay init` first. `relay verify --help` lists the tools that it covers.")
 }

@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
 )
@@ -29,7 +30,7 @@ var (
 		{ID: "direct", Label: "Direct delivery", On: true, Meaning: "Sessions that never ask for permission take messages at once. Without it, they hold each one for your approval."},
 		{ID: "portable", Label: "Portable paths", Meaning: "Write ~/ in place of your home folder, so that one settings file can serve several machines."},
 	}
-	testTools = []core.ToolInfo{
+	testTools = []tool.Info{
 		{ID: "alder", Title: "Alder Code", Program: "alder", MultiLogin: true, Proves: true, Options: testOptions},
 		{ID: "birch", Title: "Birch", Program: "birch", Proves: true},
 		{ID: "cedar", Title: "Cedar", Program: "cedar"},
@@ -39,8 +40,8 @@ var (
 )
 
 func useTestTools(t *testing.T) {
-	toolInfos = func() []core.ToolInfo { return testTools }
-	t.Cleanup(func() { toolInfos = core.ToolInfos })
+	toolInfos = func() []tool.Info { return testTools }
+	t.Cleanup(func() { toolInfos = tools.Infos })
 }
 
 // testTargets are three logins, then a folder for each other tool.

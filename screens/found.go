@@ -96,7 +96,7 @@ func (a Author) target(text *Text, target tool.Target) {
 }
 
 func notFound(text *Text, targets []tool.Target) {
-	missing := titles(func(info core.ToolInfo) bool {
+	missing := titles(func(info tool.Info) bool {
 		return !slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Tool == info.ID })
 	})
 	if len(missing) > 0 {
@@ -109,7 +109,7 @@ func (a Author) nothingFound(text *Text) {
 	for _, info := range toolInfos() {
 		programs = append(programs, info.Program)
 	}
-	others := titles(func(info core.ToolInfo) bool { return !info.MultiLogin })
+	others := titles(func(info tool.Info) bool { return !info.MultiLogin })
 	text.say(0, plain, oneRow("No "+series("or", titles(hasLogins))+" login was found, and no ", "or", others))
 	text.say(0, plain, "relay looked for their settings folders, and for "+series("and", programs)+" on the PATH.")
 	a.say(text, 0, "Install one, or name one with `relay init --tools NAME`.")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
 )
 
@@ -17,7 +18,7 @@ func useNineTools(t *testing.T) {
 	testTools = slices.Clone(five)
 	for _, title := range []string{"Ginkgo CLI", "Hawthorn CLI", "Juniper Code", "oh-my-larch"} {
 		id := strings.ToLower(strings.Fields(title)[0])
-		testTools = append(testTools, core.ToolInfo{ID: id, Title: title, Program: id})
+		testTools = append(testTools, tool.Info{ID: id, Title: title, Program: id})
 	}
 	useTestTools(t)
 }
@@ -35,7 +36,7 @@ func TestNineToolsFitASmallTerminal(t *testing.T) {
 		m := open(screen, 80, 24)
 		for range len(screen.Items) + 1 {
 			view := m.View()
-			missing := slices.ContainsFunc(testTools, func(info core.ToolInfo) bool { return !strings.Contains(view, info.Title) })
+			missing := slices.ContainsFunc(testTools, func(info tool.Info) bool { return !strings.Contains(view, info.Title) })
 			if missing || moreBelow.MatchString(view) {
 				t.Fatalf("it does not fit:\n%s", view)
 			}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -12,10 +12,10 @@ import (
 const fewTools = 5
 
 // toolInfos is a variable so that tests can draw the screens for a fixed set of tools.
-var toolInfos = core.ToolInfos
+var toolInfos = tools.Infos
 
 // titles lists the titles of the tools that pass a test.
-func titles(wanted func(core.ToolInfo) bool) (all []string) {
+func titles(wanted func(tool.Info) bool) (all []string) {
 	for _, info := range toolInfos() {
 		if wanted(info) {
 			all = append(all, info.Title)
@@ -43,7 +43,7 @@ func series(conjunction string, all []string) string {
 	return strings.Join(all[:last], ", ") + " " + conjunction + " " + all[last]
 }
 
-func hasLogins(info core.ToolInfo) bool { return info.MultiLogin }
+func hasLogins(info tool.Info) bool { return info.MultiLogin }
 
 // toolsIn names the tools that some reports are about, such as "A (2 logins) and B".
 func toolsIn(reports []tool.Report) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/screens"
@@ -43,8 +44,8 @@ func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof,
 func (f *flow) includeChecks(plan *core.Plan) {
 	connects := slices.ContainsFunc(plan.Reports, func(r tool.Report) bool { return r.Outcome == tool.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
-	provable := func(info core.ToolInfo) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
-	f.include(stepProof, worthTrying && slices.ContainsFunc(core.ToolInfos(), provable))
+	provable := func(info tool.Info) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
+	f.include(stepProof, worthTrying && slices.ContainsFunc(tools.Infos(), provable))
 	f.include(stepPing, worthTrying && !plan.Grant.ExternalProbe)
 }
 

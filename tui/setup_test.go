@@ -36,7 +36,7 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 			hidden += rows
 		}
 		// Each tool has its two rows, or with many tools its one row, before any rule.
-		hidesATool := slices.ContainsFunc(core.ToolInfos(), func(info core.ToolInfo) bool { return !strings.Contains(drawn, info.Title) })
+		hidesATool := slices.ContainsFunc(tools.Infos(), func(info tool.Info) bool { return !strings.Contains(drawn, info.Title) })
 		hidesWhatAsks := len(tools.IDs()) <= 5 && strings.Count(drawn, " asks  ") != len(tools.IDs())
 		if hidden > bodyRows || name == stepRules && (hidesATool || hidesWhatAsks) {
 			t.Errorf("%s hides %d rows:\n%s", name, hidden, drawn)

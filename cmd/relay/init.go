@@ -67,7 +67,7 @@ func toolList() string { return "Tools: " + strings.Join(tools.IDs(), ", ") }
 
 // addOptionFlags gives each tool's options a flag that turns it on and one that turns it off.
 func addOptionFlags(cmd *cobra.Command) {
-	for _, info := range core.ToolInfos() {
+	for _, info := range tools.Infos() {
 		for _, option := range info.Options {
 			cmd.Flags().Bool("no-"+option.ID, false, option.OffUsage)
 			cmd.Flags().Bool(option.ID, false, option.OnUsage)
@@ -78,7 +78,7 @@ func addOptionFlags(cmd *cobra.Command) {
 
 func chosenOptions(cmd *cobra.Command) map[string]bool {
 	chosen := map[string]bool{}
-	for _, info := range core.ToolInfos() {
+	for _, info := range tools.Infos() {
 		for _, option := range info.Options {
 			on, _ := cmd.Flags().GetBool(option.ID)
 			off, _ := cmd.Flags().GetBool("no-" + option.ID)

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/verify"
 )
 
@@ -34,7 +35,7 @@ fails nothing unless no tool could be tried.`,
 			return a.report(proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},
 	}
-	for _, info := range core.ToolInfos() {
+	for _, info := range tools.Infos() {
 		if info.Proves {
 			cmd.Flags().Func(info.ID, "the "+info.Title+" at `PATH` (default: "+info.Program+" on PATH)", func(path string) error {
 				options.Programs[info.ID] = path

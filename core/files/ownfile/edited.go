@@ -11,25 +11,25 @@ import (
 const RestoreOurs = "To go back to relay's own, delete the file and run `relay init --yes`."
 
 // judgeEdits returns a warning that the file was edited, or a fault if the edit keeps it from working.
-func (c Copy) judgeEdits() problem.Finding {
-	ours := c.ours()
-	lacks := func(path string) bool { return c.names(ours, path) && !c.names(c.Text, path) }
-	found := problem.Finding{Level: problem.Fault, Code: c.Code + "-broken", Path: c.Path, Hint: RestoreOurs}
+func (d OnDisk) judgeEdits() problem.Finding {
+	ours := d.ours()
+	lacks := func(path string) bool { return d.names(ours, path) && !d.names(d.Text, path) }
+	found := problem.Finding{Level: problem.Fault, Code: d.Code + "-broken", Path: d.Path, Hint: RestoreOurs}
 	switch {
-	case !c.Diagnosed && len(c.Text) < len(bytes.TrimSpace(ours)) && bytes.HasPrefix(ours, c.Text):
-		found.Cause = "The " + c.Noun + " is cut short, so sessions get no messages."
-	case !c.Diagnosed && (lacks(c.speller.Socket) || lacks(c.speller.Probe)):
-		found.Cause = "You have edited the " + c.Noun + ", so relay no longer updates it, and it does not name the probe and socket in use."
+	case !d.Diagnosed && len(d.Text) < len(bytes.TrimSpace(ours)) && bytes.HasPrefix(ours, d.Text):
+		found.Cause = "The " + d.Noun + " is cut short, so sessions get no messages."
+	case !d.Diagnosed && (lacks(d.speller.Socket) || lacks(d.speller.Probe)):
+		found.Cause = "You have edited the " + d.Noun + ", so relay no longer updates it, and it does not name the probe and socket in use."
 	default:
-		found.Level, found.Code = problem.Warning, c.Code+"-edited"
-		found.Cause = "You have edited the " + c.Noun + ", so relay no longer updates or removes it, and cannot tell whether it works."
+		found.Level, found.Code = problem.Warning, d.Code+"-edited"
+		found.Cause = "You have edited the " + d.Noun + ", so relay no longer updates or removes it, and cannot tell whether it works."
 	}
 	return found
 }
 
 // names reports whether text holds a path. It allows for a formatter that has changed the quotes
 // or the escapes, and for a portable path.
-func (c Copy) names(text []byte, path string) bool {
+func (d OnDisk) names(text []byte, path string) bool {
 	literal, _ := json.Marshal(path) // a string always encodes
-	return bytes.Contains(text, literal) || bytes.Contains(text, []byte(path)) || bytes.Contains(text, []byte(c.env.Host.Short(path)))
+	return bytes.Contains(text, literal) || bytes.Contains(text, []byte(path)) || bytes.Contains(text, []byte(d.env.Host.Short(path)))
 }

@@ -86,8 +86,8 @@ const (
 	Stranger // anyone else
 )
 
-// Copy is the file in one folder, as it is now.
-type Copy struct {
+// OnDisk is the file in one folder, as it is now.
+type OnDisk struct {
 	File
 	Path   string
 	State  disk.State
@@ -106,34 +106,34 @@ type Copy struct {
 }
 
 // Inspect reads the file in a folder, given what the record has for that folder.
-func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, folder string, recorded State) Copy {
-	c := Copy{File: f, Path: filepath.Join(folder, f.Name), Memory: recorded[f.Name], env: env, tool: info, folder: folder, speller: choices.Speller()}
-	c.State, c.Err = Load(env, c.Path)
-	c.Text = c.State.Data
-	if c.State.Kind == disk.Symlink {
-		c.Text, _ = disk.ReadFile(c.Path, MaxSize) // a dangling symlink is a stranger's like any other
+func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, folder string, recorded State) OnDisk {
+	d := OnDisk{File: f, Path: filepath.Join(folder, f.Name), Memory: recorded[f.Name], env: env, tool: info, folder: folder, speller: choices.Speller()}
+	d.State, d.Err = Load(env, d.Path)
+	d.Text = d.State.Data
+	if d.State.Kind == disk.Symlink {
+		d.Text, _ = disk.ReadFile(d.Path, MaxSize) // a dangling symlink is a stranger's like any other
 	}
 	if f.AsideSuffix != "" {
-		aside, err := Load(env, c.asidePath())
-		c.aside, c.Err = aside, cmp.Or(c.Err, err)
+		aside, err := Load(env, d.asidePath())
+		d.aside, d.Err = aside, cmp.Or(d.Err, err)
 	}
 	switch {
-	case !c.State.Exists():
-	case c.State.Kind == disk.File && slices.Contains(c.Memory.Digests, disk.Digest(c.Text)):
-		c.Author = Setup
-	case f.OtherProductSign != "" && bytes.Contains(c.Text, []byte(f.OtherProductSign)):
-		c.Author, c.OfOtherProduct = Stranger, true
-	case len(c.Memory.Digests) > 0 && !c.strangerStillInPlace():
-		c.Author = Person
-	case c.State.Kind == disk.File && bytes.HasPrefix(c.Text, []byte(f.Header)):
-		c.Author = Unclaimed
+	case !d.State.Exists():
+	case d.State.Kind == disk.File && slices.Contains(d.Memory.Digests, disk.Digest(d.Text)):
+		d.Author = Setup
+	case f.OtherProductSign != "" && bytes.Contains(d.Text, []byte(f.OtherProductSign)):
+		d.Author, d.OfOtherProduct = Stranger, true
+	case len(d.Memory.Digests) > 0 && !d.strangerStillInPlace():
+		d.Author = Person
+	case d.State.Kind == disk.File && bytes.HasPrefix(d.Text, []byte(f.Header)):
+		d.Author = Unclaimed
 	default:
-		c.Author = Stranger
+		d.Author = Stranger
 	}
-	if _, portable := c.probe(); !f.OnePerMachine && (f.AlwaysPortable || choices.Portable() || portable && c.Author == Unclaimed) {
-		c.speller.Home = env.Host.Home()
+	if _, portable := d.probe(); !f.OnePerMachine && (f.AlwaysPortable || choices.Portable() || portable && d.Author == Unclaimed) {
+		d.speller.Home = env.Host.Home()
 	}
-	return c
+	return d
 }
 
 // Load reads what is at a path, with an error that says what to do.
@@ -146,21 +146,21 @@ func Load(env tool.Env, path string) (disk.State, error) {
 }
 
 // ours returns the text that setup would write now.
-func (c Copy) ours() []byte { return c.File.Text(c.speller) }
+func (d OnDisk) ours() []byte { return d.File.Text(d.speller) }
 
 // Current reports whether the file is as setup would write it, whoever did.
-func (c Copy) Current() bool { return c.State.Kind == disk.File && bytes.Equal(c.Text, c.ours()) }
+func (d OnDisk) Current() bool { return d.State.Kind == disk.File && bytes.Equal(d.Text, d.ours()) }
 
 // Condition says in a few words what is at the file's name.
-func (c Copy) Condition() string {
-	if c.Current() || c.shared() {
+func (d OnDisk) Condition() string {
+	if d.Current() || d.shared() {
 		return "connected"
 	}
 	return [...]string{
 		Nobody:    "not connected yet",
 		Setup:     "needs an update",
-		Person:    "connected, with your edits to its " + c.Noun,
-		Unclaimed: "has the " + c.Noun + " of another relay setup",
-		Stranger:  "not connected yet; another file has the " + c.Noun + "'s name",
-	}[c.Author]
+		Person:    "connected, with your edits to its " + d.Noun,
+		Unclaimed: "has the " + d.Noun + " of another relay setup",
+		Stranger:  "not connected yet; another file has the " + d.Noun + "'s name",
+	}[d.Author]
 }

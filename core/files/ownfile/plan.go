@@ -12,117 +12,117 @@ import (
 )
 
 // Report starts the file's report.
-func (c Copy) Report(outcome tool.Outcome, summary string) tool.Report {
-	return tool.Report{Tool: c.tool.ID, Title: c.tool.Title, Path: c.Path, Outcome: outcome, Summary: summary}
+func (d OnDisk) Report(outcome tool.Outcome, summary string) tool.Report {
+	return tool.Report{Tool: d.tool.ID, Title: d.tool.Title, Path: d.Path, Outcome: outcome, Summary: summary}
 }
 
 // Refusal is the report of a file that is left alone for a reason.
-func (c Copy) Refusal(err error) tool.Report {
-	report := c.Report("", "")
+func (d OnDisk) Refusal(err error) tool.Report {
+	report := d.Report("", "")
 	report.Refuse(err)
 	return report
 }
 
 // Obstacle says why Connect must not be called.
-func (c Copy) Obstacle() error {
+func (d OnDisk) Obstacle() error {
 	switch {
-	case c.Err != nil:
-		return c.Err
-	case c.Current() || c.shared() || c.Author == Person:
+	case d.Err != nil:
+		return d.Err
+	case d.Current() || d.shared() || d.Author == Person:
 		return nil
-	case c.movesAside():
-		return cmp.Or(c.checkAsideIsFree(), c.Writable())
-	case c.Author == Unclaimed || c.Author == Stranger:
-		return c.inTheWay()
-	case c.State.Names > 1:
-		return problem.New(c.Path, disk.ErrHardLinked, "It needs an update. Delete it, run the command again, then link the new file in place of the other.")
+	case d.movesAside():
+		return cmp.Or(d.checkAsideIsFree(), d.Writable())
+	case d.Author == Unclaimed || d.Author == Stranger:
+		return d.inTheWay()
+	case d.State.Names > 1:
+		return problem.New(d.Path, disk.ErrHardLinked, "It needs an update. Delete it, run the command again, then link the new file in place of the other.")
 	}
-	return c.Writable()
+	return d.Writable()
 }
 
 // Connect writes or updates the file, and returns what to record once that is done.
-func (c Copy) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
-	w.RemoveTempFiles(c.Path)
-	report = c.Report(tool.Unchanged, c.Noun)
-	if c.movesAside() {
+func (d OnDisk) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
+	w.RemoveTempFiles(d.Path)
+	report = d.Report(tool.Unchanged, d.Noun)
+	if d.movesAside() {
 		var note string
-		c, note = c.setAside(w)
+		d, note = d.setAside(w)
 		report.Notes = []string{note}
 	}
 	switch {
-	case c.Current(): // an identical file that setup did not write serves as well, and stays the person's
-		return report, c.Memory
-	case c.shared():
+	case d.Current(): // an identical file that setup did not write serves as well, and stays the person's
+		return report, d.Memory
+	case d.shared():
 		report.Findings = []problem.Finding{{
-			Level: problem.Warning, Code: c.Code + "-differs", Path: c.Path,
-			Cause: "Another build of relay wrote the " + c.Noun + ", and this setup does not update it.",
+			Level: problem.Warning, Code: d.Code + "-differs", Path: d.Path,
+			Cause: "Another build of relay wrote the " + d.Noun + ", and this setup does not update it.",
 			Hint:  "If another machine shares it, use the same release on both. If not, run `relay init --adopt`.",
 		}}
-		return report, c.Memory
-	case c.Author == Person:
+		return report, d.Memory
+	case d.Author == Person:
 		report.Summary += ", with your edits"
-		report.Findings = []problem.Finding{c.judgeEdits()}
-		return report, c.Memory
+		report.Findings = []problem.Finding{d.judgeEdits()}
+		return report, d.Memory
 	}
-	text := c.ours()
+	text := d.ours()
 	after := disk.NewFile(text, 0o600)
-	drift := problem.Drift(c.Code+"-missing", c.Path, "The "+c.Noun+" is gone.")
-	if c.Author == Setup {
-		c.noteIfUnfamiliar(w)
-		after = c.State.With(text)
-		drift = problem.Drift(c.Code+"-outdated", c.Path, "The "+c.Noun+" is from another build, or names another probe or socket.")
+	drift := problem.Drift(d.Code+"-missing", d.Path, "The "+d.Noun+" is gone.")
+	if d.Author == Setup {
+		d.noteIfUnfamiliar(w)
+		after = d.State.With(text)
+		drift = problem.Drift(d.Code+"-outdated", d.Path, "The "+d.Noun+" is from another build, or names another probe or socket.")
 	}
-	w.Put(c.Path, c.State, after, edit.Text, c.Note)
+	w.Put(d.Path, d.State, after, edit.Text, d.Note)
 	report.Outcome, report.Findings = tool.Connected, []problem.Finding{drift}
-	return report, Memory{Digests: []string{disk.Digest(text)}, SetAside: c.Memory.SetAside}
+	return report, Memory{Digests: []string{disk.Digest(text)}, SetAside: d.Memory.SetAside}
 }
 
 // Release removes the file if it is ours, puts back any file that was set aside, and returns what
 // to record once that is done.
-func (c Copy) Release(w *tool.Writes) (report tool.Report, memory Memory) {
-	report = c.remove(w)
+func (d OnDisk) Release(w *tool.Writes) (report tool.Report, memory Memory) {
+	report = d.remove(w)
 	if report.Error != nil {
-		return report, c.Memory
+		return report, d.Memory
 	}
-	if c.Author == Person { // so that connecting again does not take the edited file for a stranger's
-		memory.Digests = c.Memory.Digests
+	if d.Author == Person { // so that connecting again does not take the edited file for a stranger's
+		memory.Digests = d.Memory.Digests
 	}
-	if c.Memory.SetAside && c.aside.Exists() {
-		memory.SetAside = c.putBack(w, &report)
+	if d.Memory.SetAside && d.aside.Exists() {
+		memory.SetAside = d.putBack(w, &report)
 	}
 	return report, memory
 }
 
-func (c Copy) remove(w *tool.Writes) tool.Report {
-	w.RemoveTempFiles(c.Path)
+func (d OnDisk) remove(w *tool.Writes) tool.Report {
+	w.RemoveTempFiles(d.Path)
 	switch {
-	case c.Err != nil:
-		return c.Refusal(c.Err)
-	case c.Author == Nobody:
-		return c.Report(tool.Skipped, "already gone")
-	case c.Author == Person:
-		return c.Report(tool.Kept, "left in place: you have edited it")
-	case c.Author != Setup:
-		report := c.Report(tool.Kept, "left in place: this setup did not write it")
-		if c.Author == Unclaimed {
+	case d.Err != nil:
+		return d.Refusal(d.Err)
+	case d.Author == Nobody:
+		return d.Report(tool.Skipped, "already gone")
+	case d.Author == Person:
+		return d.Report(tool.Kept, "left in place: you have edited it")
+	case d.Author != Setup:
+		report := d.Report(tool.Kept, "left in place: this setup did not write it")
+		if d.Author == Unclaimed {
 			report.Notes = []string{"If it is from an earlier relay setup, `relay uninstall --adopt` removes it."}
 		}
 		return report
 	}
-	if err := c.Writable(); err != nil {
-		return c.Refusal(err)
+	if err := d.Writable(); err != nil {
+		return d.Refusal(err)
 	}
-	c.noteIfUnfamiliar(w)
-	w.Put(c.Path, c.State, disk.State{}, edit.Opaque, "relay's "+c.Noun)
-	if c.Companion { // after --adopt, no record lists its folder
-		w.OwnFolders = append(w.OwnFolders, filepath.Dir(c.Path))
+	d.noteIfUnfamiliar(w)
+	w.Put(d.Path, d.State, disk.State{}, edit.Opaque, "relay's "+d.Noun)
+	if d.Companion { // after --adopt, no record lists its folder
+		w.OwnFolders = append(w.OwnFolders, filepath.Dir(d.Path))
 	}
-	return c.Report(tool.Removed, "removed")
+	return d.Report(tool.Removed, "removed")
 }
 
 // Writable refuses a folder in which the file cannot be written or removed.
-func (c Copy) Writable() error {
-	if folder := filepath.Dir(c.Path); !disk.Writable(folder) {
+func (d OnDisk) Writable() error {
+	if folder := filepath.Dir(d.Path); !disk.Writable(folder) {
 		return problem.New(folder, errors.New("read-only"), "Make the folder writable, then run the command again.")
 	}
 	return nil

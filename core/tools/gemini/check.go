@@ -21,7 +21,7 @@ const interactiveShell = "tools.shell.enableInteractiveShell"
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
 	s := respell(env.Host, want.Choices.Speller())
 	found := checkFolder(env.Host, s, folder)
-	for _, file := range New().Copies(env, want.Choices, folder) {
+	for _, file := range New().FilesIn(env, want.Choices, folder) {
 		if file.Name == policyFile {
 			found = append(found, unsafePolicy(s, file)...)
 		}
@@ -45,7 +45,7 @@ func isSet(value gjson.Result) bool {
 }
 
 // unsafePolicy finds a copy of our policy that leaves it to the hook to keep out what the shell expands.
-func unsafePolicy(s grant.Speller, file ownfile.Copy) []problem.Finding {
+func unsafePolicy(s grant.Speller, file ownfile.OnDisk) []problem.Finding {
 	expanding := asMatched(map[string]any{"command": s.Agents() + ` "$HOME"`, "description": mark})
 	if decider, _ := readPolicy(file.Path, userTier, shell).decider(expanding); decider.decision != allow {
 		return nil

@@ -42,7 +42,7 @@ func (t Tool) Detect(env tool.Env, request tool.Request) (found tool.Found) {
 
 // condition describes a folder by the first of our files there that is not as setup would write it.
 func (t Tool) condition(env tool.Env, stored State, folder string) string {
-	for _, file := range t.Copies(env, env.Proposed, folder) {
+	for _, file := range t.FilesIn(env, env.Proposed, folder) {
 		if !file.Current() && !file.Companion {
 			return file.Condition()
 		}
@@ -81,14 +81,14 @@ func (t Tool) Lookalikes(env tool.Env, found tool.Found) (all []tool.Lookalike) 
 	return all
 }
 
-// Copies returns each of our files in a folder, as it is now.
-func (t Tool) Copies(env tool.Env, choices record.Choices, folder string) []ownfile.Copy {
+// FilesIn returns each of our files in a folder, as it is now.
+func (t Tool) FilesIn(env tool.Env, choices record.Choices, folder string) []ownfile.OnDisk {
 	_, files := t.inspect(env, choices, folder)
 	return files
 }
 
 // inspect reads each of our files in a folder, and returns them with what is recorded of the folder.
-func (t Tool) inspect(env tool.Env, choices record.Choices, folder string) (recorded FolderState, files []ownfile.Copy) {
+func (t Tool) inspect(env tool.Env, choices record.Choices, folder string) (recorded FolderState, files []ownfile.OnDisk) {
 	stored := t.load(env.State)
 	recorded = stored.In(folder)
 	isNew := !slices.Contains(stored.Folders(), folder)

@@ -100,7 +100,7 @@ func (p *planner) release(folder string) {
 
 // merge adds a file's report to those of its folder. Files with the same outcome share one report,
 // to keep the screens short, unless the person needs to know which file is meant.
-func (p *planner) merge(reports []tool.Report, file ownfile.Copy, next tool.Report) []tool.Report {
+func (p *planner) merge(reports []tool.Report, file ownfile.OnDisk, next tool.Report) []tool.Report {
 	i := slices.IndexFunc(reports, func(r tool.Report) bool { return r.Outcome == next.Outcome })
 	switch {
 	case next.Outcome == tool.Refused:

@@ -26,7 +26,7 @@ func (t Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 		return found
 	}
 	target := &found.Targets[0]
-	plugin := t.Copies(env, env.Proposed, target.Path)[0]
+	plugin := t.FilesIn(env, env.Proposed, target.Path)[0]
 	switch marker, _ := ownfile.Load(env, plugin.Path+markerSuffix); { // Plan reports a marker that cannot be read
 	case marker.Exists():
 		target.State, target.Ticked = "turned off", slices.Contains(request.Tools, ID)

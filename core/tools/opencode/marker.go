@@ -24,7 +24,7 @@ type planner struct {
 	*tool.ResultBuilder[state]
 	kit    kit.Tool
 	config string // OpenCode's folder
-	plugin ownfile.Copy
+	plugin ownfile.OnDisk
 	marker disk.State
 }
 
@@ -33,7 +33,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	p := planner{ResultBuilder: tool.NewResultBuilder[state](env, want), kit: t.Tool}
 	if want.Connected || p.Stored.Entry != nil {
 		p.config = append(p.Stored.Folders(), want.Found.Paths()...)[0]
-		p.plugin = t.Copies(env, want.Choices, p.config)[0]
+		p.plugin = t.FilesIn(env, want.Choices, p.config)[0]
 		p.RemoveTempFiles(p.plugin.Path, p.markerPath())
 		if err := p.plan(); err != nil {
 			p.Steps, p.Reports = nil, []tool.Report{p.plugin.Refusal(err)}

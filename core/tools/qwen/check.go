@@ -15,7 +15,7 @@ import (
 )
 
 // checkFolder returns what would defeat the setup, for a session in the host's working folder.
-func checkFolder(h host.Host, s grant.Speller, folder string, installed ownfile.Copy) []problem.Finding {
+func checkFolder(h host.Host, s grant.Speller, folder string, installed ownfile.OnDisk) []problem.Finding {
 	own := readSettings(h, folder)
 	findings := slices.Concat(tool.RulesWithheld(title, s), checkHooks(own, folder, installed), checkShell(own, respell(s)))
 	if path := unsafeRulesIn(own, s); path != "" {
@@ -34,7 +34,7 @@ func unsafeRules(path string) problem.Finding {
 const removeSetting = "Remove that setting, then restart the session."
 
 // checkHooks returns what keeps our hooks from running.
-func checkHooks(own tool.Layers, folder string, installed ownfile.Copy) (faults problem.Findings) {
+func checkHooks(own tool.Layers, folder string, installed ownfile.OnDisk) (faults problem.Findings) {
 	if installed.Author == ownfile.Person && !hasReplyHook(installed.Text) {
 		faults.Fault("hook-missing", installed.Path, "The extension no longer has the hook that allows relay's commands, so each one asks.", ownfile.RestoreOurs)
 	}

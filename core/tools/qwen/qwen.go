@@ -62,7 +62,7 @@ func New() Tool {
 		Grant:   describeGrant,
 	}
 	t.Check = func(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
-		return checkFolder(env.Host, env.Speller(want.Choices), folder, t.Copies(env, want.Choices, folder)[0])
+		return checkFolder(env.Host, env.Speller(want.Choices), folder, t.FilesIn(env, want.Choices, folder)[0])
 	}
 	return Tool{t}
 }

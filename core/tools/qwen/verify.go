@@ -58,7 +58,7 @@ func (t Tool) Prover(env tool.Env) verify.Prover {
 		Version: "0.24.4", Folders: t.FoldersToProve(env),
 		Installed: respell(env.Speller(env.Recorded)), Held: verify.Asks, Model: model.StartChat,
 		Cases: verify.Cases, Judge: judge,
-		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.Copies(env, env.Recorded, trial.Folder)[0]) },
+		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.FilesIn(env, env.Recorded, trial.Folder)[0]) },
 		Play: func(ctx context.Context, trial *verify.Trial) error {
 			return PlayTurn(ctx, trial.WorkDir, append(trial.Env(), trial.Variables...), trial.Program)
 		},
@@ -66,7 +66,7 @@ func (t Tool) Prover(env tool.Env) verify.Prover {
 	}
 }
 
-func prepare(trial *verify.Trial, manifest ownfile.Copy) error {
+func prepare(trial *verify.Trial, manifest ownfile.OnDisk) error {
 	folder := filepath.Join(trial.Home, ".qwen")
 	systemFolder := filepath.Join(trial.Home, "system")
 	places := map[tool.Scope]string{
