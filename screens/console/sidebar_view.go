@@ -100,7 +100,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 
 // creditors names those who wait for an agent's answer.
 func (m *model) creditors(agent api.Agent) string {
-	names := agent.Owes
+	names := slices.Clone(agent.Owes)
 	if at := slices.Index(names, m.sidebar.you); at >= 0 {
 		names[at] = "you"
 	}

@@ -175,3 +175,11 @@ func TestALongMessageShowsAsPartlyRead(t *testing.T) {
 	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: firstPage}})
 	s.shows("partly read")
 }
+
+func TestDrawingTheSidebarLeavesTheRosterAlone(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 120, 40)
+	s.joinTeam()
+	s.hit(tea.KeyTab, tea.KeyTab)
+	s.shows("owes you")
+	s.shows("Owes an answer to @sam")
+}
