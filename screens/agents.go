@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -86,7 +84,7 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 		}
 		cells[0] = append(cells[0], span{faint, heading})
 		for i, agent := range agents {
-			text := printable.Line(texts[i+1][column])
+			text := texts[i+1][column]
 			if agent.Kind != api.Person {
 				text = cmp.Or(text, "-")
 			}
@@ -140,23 +138,4 @@ func agentRole(heading string, agent api.Agent) role {
 		return caution
 	}
 	return plain
-}
-
-// table lines up cells by their width on screen, which text/tabwriter cannot tell.
-func (th Theme) table(cells [][]span) (rows []string, width int) {
-	widths := make([]int, len(cells[0]))
-	for _, row := range cells {
-		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(cell.text))
-		}
-	}
-	for _, row := range cells {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString(th.paint(cell) + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell.text)+2))
-		}
-		rows = append(rows, strings.TrimRight(line.String(), " "))
-		width = max(width, ansi.StringWidth(rows[len(rows)-1]))
-	}
-	return rows, width
 }

@@ -13,14 +13,41 @@ const (
 	minLabelWidth = 30
 )
 
+// columnWidth returns the width on screen of a column's widest cell, plus the gutter. A column of
+// empty cells has no width. Every table and list is lined up with columnWidth and padded, because
+// text/tabwriter counts characters, and some characters take two columns of a terminal.
+func columnWidth[Row any](rows []Row, cell func(Row) string) (width int) {
+	for _, row := range rows {
+		width = max(width, withGutter(cell(row)))
+	}
+	return width
+}
+
+// table draws rows of cells in columns, and returns the width of the widest line.
+func (th Theme) table(rows [][]span) (lines []string, width int) {
+	lines = make([]string, len(rows))
+	for column := range rows[0] {
+		cellWidth := columnWidth(rows, func(row []span) string { return row[column].text })
+		for i, row := range rows {
+			cell := row[column]
+			lines[i] += th.paint(escapeSpans([]span{cell})...) + padded("", cellWidth-shownWidth(cell.text))
+		}
+	}
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+		width = max(width, ansi.StringWidth(lines[i]))
+	}
+	return lines, width
+}
+
 // columns are the widths that line up a list's items, each with the gutter before the next.
 type columns struct{ lead, label, aside, tail int }
 
 func columnsOf(items []Item) (c columns) {
+	c.lead = columnWidth(items, func(item Item) string { return item.lead.text })
+	c.label = columnWidth(items, func(item Item) string { return item.Label })
+	c.aside = columnWidth(items, func(item Item) string { return item.Aside })
 	for _, item := range items {
-		c.lead = max(c.lead, withGutter(item.lead.text))
-		c.label = max(c.label, withGutter(item.Label))
-		c.aside = max(c.aside, withGutter(item.Aside))
 		c.tail = max(c.tail, spansWidth(item.tail))
 	}
 	return c

@@ -9,7 +9,6 @@ import (
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 // LinksText lists the linked machines, why any is down, and the messages that wait for approval.
@@ -39,9 +38,9 @@ func (th Theme) LinksText(h host.Host, all api.Links) string {
 			{strong, link.Name},
 			state,
 			{plain, string(link.Accept)},
-			{plain, printable.Line(cmp.Or(string(link.AcceptThere), "-"))},
+			{plain, cmp.Or(string(link.AcceptThere), "-")},
 			{plain, strconv.Itoa(link.Waiting)},
-			{plain, printable.Line(cmp.Or(strings.Join(link.Agents, ", "), "-"))},
+			{plain, cmp.Or(strings.Join(link.Agents, ", "), "-")},
 		})
 	}
 	rows, _ := th.table(cells)

@@ -87,10 +87,7 @@ func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
 	screen.brief = slices.Clone(screen.Text)
 	screen.brief.gap()
 	whole := slices.Clone(screen.Text)
-	titleWidth := 0
-	for _, login := range proof.Logins {
-		titleWidth = max(titleWidth, withGutter(login.Title))
-	}
+	titleWidth := columnWidth(proof.Logins, func(login verify.Login) string { return login.Title })
 	for _, login := range proof.Logins {
 		mark, score := scoreOf(login)
 		folder := a.Host.Short(login.Folder)

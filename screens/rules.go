@@ -50,10 +50,7 @@ func byTool(grant *core.Grant) []tool.Grant {
 }
 
 func runsAndAsks(tools []tool.Grant) (text Text) {
-	width := 0
-	for _, one := range tools {
-		width = max(width, withGutter(one.Title))
-	}
+	width := columnWidth(tools, func(one tool.Grant) string { return one.Title })
 	for _, one := range tools {
 		if one.Runs != "" {
 			text.labelled([]span{{strong, padded(one.Title, width)}, {good, "runs "}}, span{plain, one.Runs})
