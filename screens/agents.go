@@ -96,16 +96,25 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 
 func statusOf(agent api.Agent) string {
 	status := string(agent.Status)
-	switch agent.Rights {
-	case api.Free:
-		status += ", free"
-	case api.Judged:
-		status += ", auto"
+	if mark := RightsMark(agent.Rights); mark != "" {
+		status += ", " + mark
 	}
 	if agent.Paused {
 		status += ", paused"
 	}
 	return status
+}
+
+// RightsMark returns the word that marks a session that runs commands without asking a person.
+// It is empty for any other session.
+func RightsMark(rights api.Rights) string {
+	switch rights {
+	case api.Free:
+		return "free"
+	case api.Judged:
+		return "auto"
+	}
+	return ""
 }
 
 // Debt says whom an agent owes an answer and for how long, or is empty.

@@ -13,6 +13,8 @@ const (
 	backupSuffix  = ".relay-desktop-backup"
 )
 
+const previewOutdated = "A file changed after the preview, so nothing was written. This is the new plan."
+
 var actionMarks = map[core.Action]span{
 	core.Create:       {good, "create"},
 	core.Edit:         {code, "edit  "},
@@ -53,7 +55,7 @@ func (a Author) Changes(plan *core.Plan, again bool) Screen {
 func (a Author) changes(plan *core.Plan, files []changedFile, again bool) Screen {
 	screen := Screen{Title: "Every file that will change"}
 	if again {
-		screen.Text.add(0, markCaution, span{strong, "A file changed after the preview, so nothing was written. This is the new plan."})
+		screen.Text.add(0, markCaution, span{strong, previewOutdated})
 	}
 	if len(files) == 0 {
 		screen.Text.say(0, plain, "Nothing needs to be written.")

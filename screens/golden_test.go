@@ -24,7 +24,7 @@ var updateGolden = flag.Bool("update-screens", false, "rewrite testdata/*.golden
 
 // scene is a screen at one step, after some keys.
 type scene struct {
-	step   string
+	step   StepName
 	screen Screen
 	keys   []string
 }
@@ -55,7 +55,7 @@ func scenes() map[string]scene {
 	noReply := &problem.Error{Cause: errors.New("no reply from @alder-api in time"), Hint: "A later reply shows in `relay log`."}
 	partial := testProof(verify.Runs)
 	partial.OK = false
-	partial.Logins[3] = verify.Login{Tool: "birch", Title: "Birch", Rows: []verify.Row{{Observed: verdictSkipped, Cause: "there is no birch on PATH", Hint: "Install it."}}}
+	partial.Logins[3] = verify.Login{Tool: "birch", Title: "Birch", Rows: []verify.Row{{Observed: verify.Skipped, Cause: "there is no birch on PATH", Hint: "Install it."}}}
 	applied := *plan
 	applied.Applied = true
 
@@ -100,7 +100,7 @@ func scenes() map[string]scene {
 // draw shows a scene in a terminal, which it must fill exactly.
 func (s scene) draw(t *testing.T, width, height int) string {
 	if s.step != "" {
-		s.screen.Steps = []string{"Find", "Rules", "Changes", "Consent", "Proof", "Ping", "Done"}
+		s.screen.Steps = []StepName{"Find", "Rules", "Changes", "Consent", "Proof", "Ping", "Done"}
 		s.screen.Step = s.step
 	}
 	m := open(s.screen, width, height)

@@ -24,13 +24,16 @@ func QueueText(h host.Host, queue []api.HeldMessage) string {
 
 // HeldText shows a message that waits for approval, and says so if this is not all of it.
 func HeldText(h host.Host, held api.HeldMessage) string {
-	heading := fmt.Sprintf("Held: message %d from @%s to @%s · %s", held.ID, held.From, strings.ReplaceAll(held.To, ",", " @"), held.Sent.Local().Format(timeLayout))
+	heading := fmt.Sprintf("Held: message %d from @%s to %s · %s", held.ID, held.From, HeldFor(held), held.Sent.Local().Format(timeLayout))
 	text := printable.Line(heading) + "\n" + printable.Line(held.Reason) + "\n" + bodyText(api.Message{Text: Reveal(held.Text), Files: held.Files}, "│ ")
 	if rest := held.Size - len(held.Text); rest > 0 {
 		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay approve` with no number shows all of it.\n", count(rest, "byte")))
 	}
 	return text + core.AsTyped(h, fmt.Sprintf("`relay approve %d` hands it over, and `relay decline %[1]d` keeps it back.\n", held.ID))
 }
+
+// HeldFor names the recipients for whom a message is held, as in "@one @two". The result is not escaped.
+func HeldFor(held api.HeldMessage) string { return "@" + strings.ReplaceAll(held.To, ",", " @") }
 
 // Reveal escapes the characters that a terminal does not show and a model reads, so that a
 // person approves no text that they could not see.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link/linker"
 	"agentrelay.invalid/relay/core/record"
 )
@@ -45,13 +46,13 @@ func (a Author) LinkPreview(plan *linker.Plan, again bool) []Screen {
 		if grant := m.newGrant(); grant != nil {
 			rules := m.Rules(grant)
 			rules.Title += " " + m.where
-			rules.Step = "Rules"
+			rules.Step = StepRules
 			pages = append(pages, rules)
 		}
 		if len(m.plan.Changes) > 0 {
 			files := m.Changes(m.plan, false)
 			files.Title += " " + m.where
-			files.Step = "Changes"
+			files.Step = StepChanges
 			changes = append(changes, files)
 		}
 	}
@@ -59,13 +60,13 @@ func (a Author) LinkPreview(plan *linker.Plan, again bool) []Screen {
 }
 
 func (a Author) linkTerms(plan *linker.Plan, again bool) Screen {
-	screen := Screen{Title: "A link to " + plan.Name, Step: "Terms"}
+	screen := Screen{Title: "A link to " + plan.Name, Step: StepTerms}
 	if plan.Unlinks() {
 		screen.Title = "Remove the link to " + plan.Name
 	}
 	text := &screen.Text
 	if again {
-		text.add(0, markCaution, span{strong, "A file changed after the preview, so nothing was written. This is the new plan."})
+		text.add(0, markCaution, span{strong, previewOutdated})
 	}
 	a.termsAndNotes(text, plan)
 	for _, m := range a.machines(plan) {
@@ -144,7 +145,7 @@ func linkHeadline(result *linker.Plan) string {
 		return "The link to " + result.Name + " is removed"
 	case result.Invitation != "":
 		return result.Name + " is invited"
-	case result.State != "up":
+	case result.State != api.LinkUp:
 		return "The link to " + result.Name + " is saved"
 	}
 	return "Linked to " + result.Name

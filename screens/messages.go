@@ -27,19 +27,18 @@ func PostedText(h host.Host, receipt api.Receipt) string {
 const cannotBeWoken = "cannot be woken. It gets messages with its next prompt or tool result."
 
 // standsPhrases leaves out a session that is paused or held, for which the receipt has a notice.
-var standsPhrases = map[string]string{
-	"told":        "has been told.",
-	"queued":      "has not been told yet.",
-	"busy":        "is busy, and will see it when it can.",
-	"at a prompt": "is stopped at a permission prompt or a question. Answer it in that session.",
-
-	"needs a prompt": cannotBeWoken,
+var standsPhrases = map[api.HandOver]string{
+	api.HandOverDone:        "has been told.",
+	api.HandOverQueued:      "has not been told yet.",
+	api.HandOverBusy:        "is busy, and will see it when it can.",
+	api.HandOverAtPrompt:    "is stopped at a permission prompt or a question. Answer it in that session.",
+	api.HandOverNeedsPrompt: cannotBeWoken,
 }
 
 // StandsText says how each session in a receipt stands.
 func StandsText(receipt api.Receipt) (text string) {
 	for _, name := range receipt.To {
-		if phrase := standsPhrases[string(receipt.HandOvers[name])]; phrase != "" {
+		if phrase := standsPhrases[receipt.HandOvers[name]]; phrase != "" {
 			text += printable.Line("@"+name+" "+phrase) + "\n"
 		}
 	}

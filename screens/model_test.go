@@ -41,7 +41,10 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), "")
 
 func TestEveryRuleIsReachableAtAnySize(t *testing.T) {
 	rule := "Bash('/Users/世界/" + strings.Repeat("a-long-folder/", 12) + "probe' relay read --socket /s *)"
-	screen := Author{}.Rules(&core.Grant{Rules: []grant.Rule{{Text: rule, Purpose: "Read."}}, Hook: rule})
+	screen := Author{}.Rules(&core.Grant{ByTool: []tool.Grant{{
+		Rules: []grant.Rule{{Text: rule, Purpose: "Read."}},
+		Terms: []tool.Term{{Summary: "The hook", Exact: rule}},
+	}}})
 	var want strings.Builder
 	NewTheme(&want).Print(Screen{Text: screen.whole()})
 

@@ -7,7 +7,6 @@ import (
 )
 
 const (
-	verdictSkipped = verify.Verdict("skipped")
 	proofPaneWidth = 50
 	proofMethod    = "Your own tools try commands that should run and commands that should ask. This happens in a scratch home, with a scripted model, and costs no tokens."
 )
@@ -106,7 +105,7 @@ func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
 
 // neverStarted reports whether a login only stands for a tool that could not be run.
 func neverStarted(login verify.Login) bool {
-	return login.Folder == "" && len(login.Rows) == 1 && login.Rows[0].Observed == verdictSkipped
+	return login.Folder == "" && len(login.Rows) == 1 && login.Rows[0].Observed == verify.Skipped
 }
 
 func started(proof verify.Proof) verify.Proof {

@@ -18,7 +18,7 @@ func TestEachToolHasItsOwnResult(t *testing.T) {
 	asked, denied := tried("Birch", verify.Asks, "An ask rule matches."), tried("Cedar", "denied", "A deny rule matches.")
 	free := tried("Elm", verify.Runs, "")
 	free.NeverAsks, free.Limits = true, []verify.Limit{{Cause: "It runs anything."}}
-	missing := verify.Login{Tool: "Fir", Title: "Fir", NotTried: true, Rows: []verify.Row{{Observed: verdictSkipped, Cause: "there is no fir on PATH"}}}
+	missing := verify.Login{Tool: "Fir", Title: "Fir", NotTried: true, Rows: []verify.Row{{Observed: verify.Skipped, Cause: "there is no fir on PATH"}}}
 	const notTried = "Not tried, with no program on PATH: Fir."
 
 	for name, c := range map[string]struct {

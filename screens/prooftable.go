@@ -13,7 +13,7 @@ func scoreOf(login verify.Login) (mark, score span) {
 		switch {
 		case row.Observed == verify.Pending:
 			pending++
-		case row.Observed == verdictSkipped:
+		case row.Observed == verify.Skipped:
 			skipped++
 		case !row.OK:
 			wrong++

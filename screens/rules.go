@@ -18,7 +18,7 @@ func (a Author) Rules(grant *core.Grant) Screen {
 		screen.Text.say(0, plain, "Nothing will be connected, so nothing is allowed.")
 		return screen
 	}
-	tools := byTool(grant)
+	tools := grant.ByTool
 	screen.pane = pane{caption: "Exactly", opens: "open", every: "every rule", minWidth: rulePaneWidth}
 	if len(tools) <= fewTools {
 		screen.Text = runsAndAsks(tools)
@@ -39,14 +39,6 @@ var builtInRelay = tool.Term{
 	Summary: "What is the probe that these rules name?",
 	Detail: "A copy of this program, which sessions run to reach the relay. The relay starts when it is " +
 		"needed, installs no service, and listens only on that socket, for you alone.",
-}
-
-// byTool also serves a grant that a program has filled in without its tools' words.
-func byTool(grant *core.Grant) []tool.Grant {
-	if len(grant.ByTool) == 0 {
-		return []tool.Grant{{Rules: grant.Rules, Terms: []tool.Term{{Summary: "The hook", Exact: grant.Hook}}}}
-	}
-	return grant.ByTool
 }
 
 func runsAndAsks(tools []tool.Grant) (text Text) {
@@ -134,7 +126,7 @@ func toolRules(one tool.Grant, earlier []tool.Grant) Text {
 }
 
 func everyRule(grant *core.Grant) (text Text) {
-	tools := byTool(grant)
+	tools := grant.ByTool
 	for i, one := range tools {
 		text.gap()
 		text = append(text, toolRules(one, tools[:i])...)

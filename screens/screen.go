@@ -20,10 +20,26 @@ const (
 	Wait
 )
 
+// StepName names a step of a flow, in the row of steps at the top of the wizard.
+type StepName string
+
+// The steps. Each flow shows only some of them.
+const (
+	StepFind      StepName = "Find"
+	StepInstalled StepName = "Installed"
+	StepTerms     StepName = "Terms"
+	StepRules     StepName = "Rules"
+	StepChanges   StepName = "Changes"
+	StepConsent   StepName = "Consent"
+	StepProof     StepName = "Proof"
+	StepPing      StepName = "Ping"
+	StepDone      StepName = "Done"
+)
+
 // Screen is one page of a flow. It is only data: a [Model] gives it the behaviour of its Mode.
 type Screen struct {
-	Steps []string // the flow's step names
-	Step  string   // the current one
+	Steps []StepName // the flow's step names
+	Step  StepName   // the current one
 	Mode  Mode
 	Title string
 	Text  Text   // above the items

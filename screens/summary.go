@@ -131,9 +131,9 @@ func newlyConnected(result *core.Plan) []tool.Grant {
 	if result.Grant == nil || len(result.Changes) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(byTool(result.Grant)), func(one tool.Grant) bool {
+	return slices.DeleteFunc(slices.Clone(result.Grant.ByTool), func(one tool.Grant) bool {
 		written := func(r tool.Report) bool { return r.Tool == one.Tool && r.Outcome == tool.Connected }
-		return one.Tool != "" && !slices.ContainsFunc(result.Reports, written)
+		return !slices.ContainsFunc(result.Reports, written)
 	})
 }
 

@@ -55,7 +55,8 @@ func (m *Model) header() []string {
 func (m *Model) steps() string {
 	paint, current := m.theme.paint, slices.Index(m.screen.Steps, m.screen.Step)
 	names := make([]string, len(m.screen.Steps))
-	for i, name := range m.screen.Steps {
+	for i, step := range m.screen.Steps {
+		name := string(step)
 		switch {
 		case i < current:
 			names[i] = name

@@ -20,7 +20,7 @@ type flow struct {
 	author screens.Author
 	plain  bool
 	job    core.Job
-	steps  []string
+	steps  []screens.StepName
 
 	// The proof and the ping start other programs, so tests replace these.
 	verify  func(context.Context, host.Host, verify.Options) (verify.Proof, error)
@@ -103,7 +103,7 @@ func (f *flow) open() (first step, err error) {
 	case record.Uninstall:
 		return f.installed, nil
 	case record.Disable:
-		f.steps = []string{stepChanges, stepConsent, stepDone}
+		f.steps = []screens.StepName{screens.StepChanges, screens.StepConsent, screens.StepDone}
 		f.planWith = func() (*core.Plan, error) { return f.survey.Disable(f.job.Tool) }
 		return f.preview()
 	}
@@ -121,7 +121,7 @@ func (f *flow) detect() (err error) {
 	return err
 }
 
-func (f *flow) ask(name string, screen screens.Screen, work task) screens.Answer {
+func (f *flow) ask(name screens.StepName, screen screens.Screen, work task) screens.Answer {
 	screen.Steps, screen.Step = f.steps, name
 	return f.asker.ask(f.ctx, screen, work)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/link/linker"
 	"agentrelay.invalid/relay/screens"
@@ -79,11 +80,11 @@ func (f *linkFlow) previewLink() (_ step, err error) {
 	for _, page := range f.pages {
 		f.steps = append(f.steps, page.Step)
 	}
-	f.steps = append(slices.Compact(f.steps), stepConsent)
+	f.steps = append(slices.Compact(f.steps), screens.StepConsent)
 	if f.linkPlan.There != nil && !f.linkPlan.Unlinks() {
-		f.steps = append(f.steps, stepPing)
+		f.steps = append(f.steps, screens.StepPing)
 	}
-	f.steps = append(f.steps, stepDone)
+	f.steps = append(f.steps, screens.StepDone)
 	if len(f.pages) == 1 { // nothing is to be written
 		return f.applyLink, nil
 	}
@@ -103,12 +104,12 @@ func (f *linkFlow) page(at int) step {
 }
 
 func (f *linkFlow) consentToLink() (step, error) {
-	return follow(f.ask(stepConsent, f.author.LinkConsent(f.linkPlan), nil), f.page(len(f.pages)-1), f.applyLink)
+	return follow(f.ask(screens.StepConsent, f.author.LinkConsent(f.linkPlan), nil), f.page(len(f.pages)-1), f.applyLink)
 }
 
 func (f *linkFlow) applyLink() (step, error) {
 	var err error
-	answer := f.ask(stepConsent, f.author.Linking(f.linkPlan), func(ctx context.Context, _ func(screens.Screen)) {
+	answer := f.ask(screens.StepConsent, f.author.Linking(f.linkPlan), func(ctx context.Context, _ func(screens.Screen)) {
 		f.linked, err = f.linker.Apply(ctx)
 	})
 	f.previewOutdated = errors.Is(err, txn.ErrChanged)
@@ -119,7 +120,7 @@ func (f *linkFlow) applyLink() (step, error) {
 		return nil, err
 	case f.linked.Invitation != "" && !f.plain: // the full screen would wrap it, so it is printed afterwards
 		return nil, nil
-	case f.linked.State == "up":
+	case f.linked.State == api.LinkUp:
 		f.pingLink = f.linked.Name
 		return follow(answer, nil, f.choosePing)
 	}

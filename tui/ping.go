@@ -36,10 +36,10 @@ func (f *flow) choosePing() (step, error) {
 	conn, err := f.connect(f.author.Host)
 	if err != nil {
 		f.relayError = err
-		return follow(f.ask(stepPing, f.author.TryIt(nil, err), nil), back, f.done)
+		return follow(f.ask(screens.StepPing, f.author.TryIt(nil, err), nil), back, f.done)
 	}
 	agents, listError := conn.Agents(f.ctx)
-	answer := f.ask(stepPing, f.sessions(agents, listError), func(ctx context.Context, show func(screens.Screen)) {
+	answer := f.ask(screens.StepPing, f.sessions(agents, listError), func(ctx context.Context, show func(screens.Screen)) {
 		err := conn.Watch(ctx, client.WatchQuery{FromNow: true, States: true}, func(event api.Event) error {
 			if event.Roster != nil {
 				listError = nil
@@ -76,7 +76,7 @@ func (f *flow) sessions(agents []api.Agent, err error) screens.Screen {
 func (f *flow) ping(conn messenger, name string) (step, error) {
 	var reply api.Message
 	var err error
-	waited := f.ask(stepPing, f.author.Pinging(name, "Sending the ping."), func(ctx context.Context, show func(screens.Screen)) {
+	waited := f.ask(screens.StepPing, f.author.Pinging(name, "Sending the ping."), func(ctx context.Context, show func(screens.Screen)) {
 		ctx, stop := context.WithTimeout(ctx, pingTimeout)
 		defer stop()
 		var sent api.Receipt
@@ -89,5 +89,5 @@ func (f *flow) ping(conn messenger, name string) (step, error) {
 		return follow(waited, f.choosePing, f.choosePing)
 	}
 	f.pingError = err
-	return follow(f.ask(stepPing, f.author.Reply(name, reply.Text, err), nil), f.choosePing, f.done)
+	return follow(f.ask(screens.StepPing, f.author.Reply(name, reply.Text, err), nil), f.choosePing, f.done)
 }

@@ -21,12 +21,12 @@ func (f *flow) preview() (_ step, err error) {
 	f.newGrant = nil
 	if f.plan.Operation == record.Setup {
 		f.newGrant = newPartOf(f.plan, statusOf(f.author.Host))
-		f.include(stepRules, f.newGrant != nil)
+		f.include(screens.StepRules, f.newGrant != nil)
 		f.includeChecks(f.plan)
 	}
 	switch {
 	case len(f.plan.Changes) == 0:
-		f.steps = slices.DeleteFunc(f.steps, func(name string) bool { return name == stepChanges || name == stepConsent })
+		f.steps = slices.DeleteFunc(f.steps, func(name screens.StepName) bool { return name == screens.StepChanges || name == screens.StepConsent })
 		return f.apply, nil // it writes nothing, but checks under the lock that this still holds
 	case f.newGrant != nil && !rulesSeen:
 		return f.rules, nil
@@ -35,7 +35,7 @@ func (f *flow) preview() (_ step, err error) {
 }
 
 func (f *flow) rules() (step, error) {
-	return follow(f.ask(stepRules, f.author.Rules(f.newGrant), nil), f.beforePlan, f.changes)
+	return follow(f.ask(screens.StepRules, f.author.Rules(f.newGrant), nil), f.beforePlan, f.changes)
 }
 
 func (f *flow) changes() (step, error) {
@@ -45,13 +45,13 @@ func (f *flow) changes() (step, error) {
 	}
 	screen := f.author.Changes(f.plan, f.previewOutdated)
 	f.previewOutdated = false
-	return follow(f.ask(stepChanges, screen, nil), back, f.consent)
+	return follow(f.ask(screens.StepChanges, screen, nil), back, f.consent)
 }
 
 func (f *flow) consent() (step, error) {
 	asked := *f.plan
 	asked.Grant = f.newGrant
-	return follow(f.ask(stepConsent, f.author.Consent(&asked), nil), f.changes, f.apply)
+	return follow(f.ask(screens.StepConsent, f.author.Consent(&asked), nil), f.changes, f.apply)
 }
 
 func (f *flow) apply() (step, error) {
@@ -60,7 +60,7 @@ func (f *flow) apply() (step, error) {
 	if len(f.plan.Changes) == 0 {
 		f.result, err = f.plan.Apply(f.ctx, nil)
 	} else {
-		answer = f.ask(stepConsent, f.author.Applying(core.Progress{}), func(ctx context.Context, show func(screens.Screen)) {
+		answer = f.ask(screens.StepConsent, f.author.Applying(core.Progress{}), func(ctx context.Context, show func(screens.Screen)) {
 			f.result, err = f.plan.Apply(ctx, func(progress core.Progress) { show(f.author.Applying(progress)) })
 		})
 	}
@@ -68,8 +68,8 @@ func (f *flow) apply() (step, error) {
 	switch {
 	case f.previewOutdated:
 		if f.plan.Operation == record.Setup {
-			f.include(stepChanges, true)
-			f.include(stepConsent, true)
+			f.include(screens.StepChanges, true)
+			f.include(screens.StepConsent, true)
 		}
 		return f.preview, f.detect()
 	case err != nil:
@@ -82,7 +82,7 @@ func (f *flow) apply() (step, error) {
 
 func (f *flow) done() (step, error) {
 	f.doneShown = true
-	return follow(f.ask(stepDone, f.summary(f.checkErrors(nil)), nil), nil, nil)
+	return follow(f.ask(screens.StepDone, f.summary(f.checkErrors(nil)), nil), nil, nil)
 }
 
 // checkErrors are what went wrong after the changes were made, with the error that ended the flow.

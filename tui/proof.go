@@ -32,7 +32,7 @@ func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof,
 		screen.Onward = escape
 		return screen
 	}
-	answer := f.ask(stepProof, proving(verify.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
+	answer := f.ask(screens.StepProof, proving(verify.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
 		options.Progress = func(sofar verify.Proof) { show(proving(sofar)) }
 		proof, err = f.verify(ctx, f.author.Host, options)
 	})
@@ -45,13 +45,13 @@ func (f *flow) includeChecks(plan *core.Plan) {
 	connects := slices.ContainsFunc(plan.Reports, func(r tool.Report) bool { return r.Outcome == tool.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
 	provable := func(info tool.Info) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
-	f.include(stepProof, worthTrying && slices.ContainsFunc(tools.Infos(), provable))
-	f.include(stepPing, worthTrying && !plan.Grant.ExternalProbe)
+	f.include(screens.StepProof, worthTrying && slices.ContainsFunc(tools.Infos(), provable))
+	f.include(screens.StepPing, worthTrying && !plan.Grant.ExternalProbe)
 }
 
 func (f *flow) firstCheck() step {
 	switch {
-	case !f.includes(stepProof):
+	case !f.includes(screens.StepProof):
 		return f.afterProof()
 	case len(f.result.Changes) == 0:
 		return f.offerProof
@@ -60,7 +60,7 @@ func (f *flow) firstCheck() step {
 }
 
 func (f *flow) offerProof() (step, error) {
-	answer := f.ask(stepProof, f.author.OfferProof(), nil)
+	answer := f.ask(screens.StepProof, f.author.OfferProof(), nil)
 	if answer.Chosen == 0 {
 		return follow(answer, f.start, f.afterProof())
 	}
@@ -81,13 +81,13 @@ func (f *flow) proof() (step, error) {
 	}
 	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, proof, troubles) }
 	f.beforePing = func() (step, error) {
-		return follow(f.ask(stepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
+		return follow(f.ask(screens.StepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
 	}
 	return f.beforePing, nil
 }
 
 func (f *flow) afterProof() step {
-	if f.includes(stepPing) {
+	if f.includes(screens.StepPing) {
 		return f.choosePing
 	}
 	return f.done

@@ -30,7 +30,7 @@ func (f *flow) repair() (step, error) {
 	if f.job.Adopt {
 		recorded.Adopted = f.survey.Unowned()
 	}
-	f.steps = without(setupSteps, []string{stepFind})
+	f.steps = without(setupSteps, []screens.StepName{screens.StepFind})
 	f.beforePlan = f.menu
 	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(recorded) }
 	return f.preview, err
@@ -49,7 +49,7 @@ func (f *flow) found() (step, error) {
 		if failure != nil {
 			screen.Typed = answer.Typed
 		}
-		answer = f.ask(stepFind, screen, nil)
+		answer = f.ask(screens.StepFind, screen, nil)
 		f.choices = screens.Ticked(f.choices, answer)
 		if answer.Move == screens.OpenOptions {
 			return f.options, nil
@@ -102,14 +102,14 @@ func (f *flow) adopt() (step, error) {
 		return f.preview, nil
 	}
 	f.beforePlan = f.adopt
-	answer := f.ask(stepFind, f.author.Adopt(lookalikes, f.choices.Adopted), nil)
+	answer := f.ask(screens.StepFind, f.author.Adopt(lookalikes, f.choices.Adopted), nil)
 	f.choices.Adopted = screens.Removing(lookalikes, core.Removal{}, answer).Lookalikes
 	return follow(answer, f.found, f.preview)
 }
 
 // options is a detour from Find, to which Enter and Esc both return with the ticks as they are.
 func (f *flow) options() (step, error) {
-	answer := f.ask(stepFind, f.author.Options(f.choices), nil)
+	answer := f.ask(screens.StepFind, f.author.Options(f.choices), nil)
 	f.choices = screens.Ticked(f.choices, answer)
 	return follow(answer, f.found, f.found)
 }

@@ -14,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
+	"agentrelay.invalid/relay/screens"
 )
 
 func setUpHost(t *testing.T, logins ...string) host.Host {
@@ -28,8 +29,8 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 	h := newHost(t, ".claude", ".claude-work", ".claude-client")
 	s := start(t, h, core.Job{Operation: record.Setup, Request: tool.Request{Tools: tools.IDs()}})
 	keys := ""
-	for _, name := range []string{stepFind, stepRules, stepChanges, stepConsent} {
-		drawn := s.press(keys, "● "+name)
+	for _, name := range []screens.StepName{screens.StepFind, screens.StepRules, screens.StepChanges, screens.StepConsent} {
+		drawn := s.press(keys, "● "+string(name))
 		hidden := 0
 		for _, match := range regexp.MustCompile(`↓ (\d+) more`).FindAllStringSubmatch(drawn, -1) {
 			rows, _ := strconv.Atoi(match[1])
@@ -38,7 +39,7 @@ func TestWithEveryToolNoStepHidesMoreThanAScreenful(t *testing.T) {
 		// Each tool has its two rows, or with many tools its one row, before any rule.
 		hidesATool := slices.ContainsFunc(tools.Infos(), func(info tool.Info) bool { return !strings.Contains(drawn, info.Title) })
 		hidesWhatAsks := len(tools.IDs()) <= 5 && strings.Count(drawn, " asks  ") != len(tools.IDs())
-		if hidden > bodyRows || name == stepRules && (hidesATool || hidesWhatAsks) {
+		if hidden > bodyRows || name == screens.StepRules && (hidesATool || hidesWhatAsks) {
 			t.Errorf("%s hides %d rows:\n%s", name, hidden, drawn)
 		}
 		keys = enter
@@ -50,7 +51,7 @@ func TestDisconnectingALoginShowsNoRulesAndTriesNothing(t *testing.T) {
 	s.press(down+enter, "● Find")
 	changes := s.press(down+" "+enter, "● Changes", "delete  ~/.claude-work/settings.json")
 	consent := s.press(enter, "Make these changes?")
-	if strings.Contains(changes, stepRules) || strings.Contains(changes, "~/.claude/") || strings.Contains(consent, "without asking") {
+	if strings.Contains(changes, string(screens.StepRules)) || strings.Contains(changes, "~/.claude/") || strings.Contains(consent, "without asking") {
 		t.Errorf("it shows what stays the same:\n%s%s", changes, consent)
 	}
 	s.press("y", "● Done")

@@ -1,24 +1,16 @@
 package tui
 
-import "slices"
+import (
+	"slices"
 
-// The steps that the indicator names.
-const (
-	stepFind      = "Find"
-	stepInstalled = "Installed"
-	stepRules     = "Rules"
-	stepChanges   = "Changes"
-	stepConsent   = "Consent"
-	stepProof     = "Proof"
-	stepPing      = "Ping"
-	stepDone      = "Done"
+	"agentrelay.invalid/relay/screens"
 )
 
-var setupSteps = []string{stepFind, stepRules, stepChanges, stepConsent, stepProof, stepPing, stepDone}
+var setupSteps = []screens.StepName{screens.StepFind, screens.StepRules, screens.StepChanges, screens.StepConsent, screens.StepProof, screens.StepPing, screens.StepDone}
 
 // include puts one of setupSteps into the indicator, or takes it out.
-func (f *flow) include(name string, included bool) {
-	f.steps = slices.DeleteFunc(slices.Clone(setupSteps), func(other string) bool {
+func (f *flow) include(name screens.StepName, included bool) {
+	f.steps = slices.DeleteFunc(slices.Clone(setupSteps), func(other screens.StepName) bool {
 		if other == name {
 			return !included
 		}
@@ -26,4 +18,4 @@ func (f *flow) include(name string, included bool) {
 	})
 }
 
-func (f *flow) includes(name string) bool { return slices.Contains(f.steps, name) }
+func (f *flow) includes(name screens.StepName) bool { return slices.Contains(f.steps, name) }

@@ -7,7 +7,7 @@ import (
 
 // installed asks what only the person can decide about an uninstall, if there is anything.
 func (f *flow) installed() (step, error) {
-	f.steps = []string{stepChanges, stepConsent, stepDone}
+	f.steps = []screens.StepName{screens.StepChanges, screens.StepConsent, screens.StepDone}
 	f.beforePlan = f.start
 	f.planWith = func() (*core.Plan, error) { return f.survey.Uninstall(f.removal) }
 
@@ -20,9 +20,9 @@ func (f *flow) installed() (step, error) {
 	if len(screen.Items) == 0 && damage == nil {
 		return f.preview, nil
 	}
-	f.steps = append([]string{stepInstalled}, f.steps...)
+	f.steps = append([]screens.StepName{screens.StepInstalled}, f.steps...)
 	f.beforePlan = f.installed
-	answer := f.ask(stepInstalled, screen, nil)
+	answer := f.ask(screens.StepInstalled, screen, nil)
 	f.removal = screens.Removing(lookalikes, f.removal, answer)
 	return follow(answer, f.start, f.preview)
 }

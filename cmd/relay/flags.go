@@ -14,9 +14,13 @@ func (f *sharedFlags) withJSON(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (f *sharedFlags) withIdentity(cmd *cobra.Command) *cobra.Command {
+func (f *sharedFlags) withAs(cmd *cobra.Command) *cobra.Command {
 	cmd.PersistentFlags().StringVar(&f.as, "as", "", "go by this `NAME` (default: your user name)")
-	return f.withJSON(cmd)
+	return cmd
+}
+
+func (f *sharedFlags) withAsAndJSON(cmd *cobra.Command) *cobra.Command {
+	return f.withJSON(f.withAs(cmd))
 }
 
 // withJobFlags adds the flags that say how a plan is shown, and whether it is asked about.

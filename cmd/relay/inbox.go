@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) inboxCommand() *cobra.Command {
-	return a.withIdentity(&cobra.Command{
+	return a.withAsAndJSON(&cobra.Command{
 		Use:     "inbox",
 		Short:   "Print your unread messages, and mark them read",
 		Long:    "Print your unread messages, and mark them read. The start of each message that waits for your approval follows.",

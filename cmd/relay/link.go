@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link/linker"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
@@ -57,7 +58,11 @@ A message is a prompt, so each machine decides what its own sessions are handed:
 		cmd.MarkFlagsMutuallyExclusive("nats", needsShell)
 		cmd.MarkFlagsMutuallyExclusive("join", needsShell)
 	}
-	levels := cobra.FixedCompletions([]string{"hold", "replies", "all"}, cobra.ShellCompDirectiveNoFileComp)
+	var accepts []string
+	for _, level := range api.Accepts {
+		accepts = append(accepts, string(level))
+	}
+	levels := cobra.FixedCompletions(accepts, cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc("accept", levels)
 	_ = cmd.RegisterFlagCompletionFunc("accept-there", levels)
 	_ = cmd.MarkFlagDirname("share")

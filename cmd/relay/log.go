@@ -24,7 +24,7 @@ func (a *app) logCommand() *cobra.Command {
 		since, until    string
 		follow, threads bool
 	)
-	cmd := a.withIdentity(&cobra.Command{
+	cmd := a.withAsAndJSON(&cobra.Command{
 		Use:   "log [NAME [NAME] | '#CHANNEL']",
 		Short: "Print what was said, between sessions too",
 		Long: `Print the messages, oldest first, and how far each has come. Nothing is marked as read.

@@ -17,7 +17,7 @@ func (a *app) messageCommand() *cobra.Command {
 	cmd := commandGroup("message", "Other names for relay send and relay inbox",
 		commandGroup("dm", "Direct messages", send), commandGroup("inbox", "Messages sent to you", check))
 	cmd.Hidden = true
-	return a.withIdentity(cmd)
+	return a.withAsAndJSON(cmd)
 }
 
 // commandGroup treats a missing or unknown subcommand as wrong usage, where cobra would succeed.

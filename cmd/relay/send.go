@@ -41,7 +41,7 @@ type sending struct {
 
 func (a *app) sendCommand() *cobra.Command {
 	s := &sending{app: a}
-	cmd := a.withIdentity(&cobra.Command{
+	cmd := a.withAsAndJSON(&cobra.Command{
 		Use:   "send NAME [TEXT]",
 		Short: "Message sessions or people",
 		Long: `Message a session or a person. ` + "`relay agents`" + ` lists the names.
