@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentrelay.invalid/relay/core/client"
-	"agentrelay.invalid/relay/tui"
 )
 
 func (a *app) consoleCommand() *cobra.Command {
@@ -28,9 +27,8 @@ message comes for you or a session needs you. Press ? in it for the keys.`,
 			if err != nil {
 				return err
 			}
-			return tui.Console(cmd.Context(), terminal, client, strings.Join(args, " "))
+			return terminal.Console(cmd.Context(), client, strings.Join(args, " "))
 		},
 	}
-	cmd.Flags().StringVar(&a.as, "as", "", "go by this `NAME` (default: your user name)")
-	return cmd
+	return a.withAs(cmd)
 }

@@ -37,7 +37,11 @@ type session struct {
 }
 
 func (m *machine) open(rows, columns uint16, args ...string) *session {
-	s := &session{machine: m, cmd: m.command(args...), drained: make(chan struct{})}
+	return m.inTerminal(rows, columns, m.command(args...))
+}
+
+func (m *machine) inTerminal(rows, columns uint16, cmd *exec.Cmd) *session {
+	s := &session{machine: m, cmd: cmd, drained: make(chan struct{})}
 	var err error
 	s.terminal, err = pty.StartWithSize(s.cmd, &pty.Winsize{Rows: rows, Cols: columns})
 	m.check(err)

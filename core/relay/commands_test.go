@@ -356,7 +356,7 @@ func consoleFollowsTerminal(c commandLine) {
 	console := c.inWindow(cmd, 80, 24)
 	console.draws("hello")
 	testkit.Must(c, pty.Setsize(console.terminal, &pty.Winsize{Cols: 40, Rows: 10}))
-	console.draws(" " + strings.Repeat("─", 40) + " ")
+	console.draws("\n" + strings.Repeat("─", 40) + "\r")
 	testkit.Must(c, cmd.Process.Signal(syscall.SIGTERM))
 	console.exits(130)
 	c.eventually("the terminal to be given back", func() bool { return strings.Contains(console.stdout.String(), ansi.ResetModeAltScreenSaveCursor) })

@@ -19,7 +19,7 @@ const (
 
 // noteAlerts takes an event before the sidebar does. Prompts that were there when the console
 // opened are on screen, and do not ring. A held message rings through the relay's notice of it.
-func (m *model) noteAlerts(event api.Event) {
+func (m *Model) noteAlerts(event api.Event) {
 	if event.Roster != nil && m.sidebar.you != "" {
 		for _, agent := range event.Roster.Agents {
 			before, _ := m.sidebar.agent(agent.Name)
@@ -44,7 +44,7 @@ func (m *model) noteAlerts(event api.Event) {
 func needsYou(agent api.Agent) bool { return agent.Status == api.StatusWaiting && agent.Link == "" }
 
 // TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
-func (m *model) TakeAlert() string {
+func (m *Model) TakeAlert() string {
 	if len(m.alerts) == 0 || m.now().Sub(m.alerted) < alertGap {
 		return ""
 	}
@@ -58,7 +58,7 @@ func (m *model) TakeAlert() string {
 }
 
 // WindowTitle is one printable line that says what waits for the person.
-func (m *model) WindowTitle() string {
+func (m *Model) WindowTitle() string {
 	var parts []string
 	if waiting := m.sidebar.waiting(); len(waiting) == 1 {
 		parts = append(parts, "@"+waiting[0].Name+" needs you")
@@ -75,7 +75,7 @@ func (m *model) WindowTitle() string {
 }
 
 // nextTick returns how soon the passing of time changes what is shown, or 0 if it does not.
-func (m *model) nextTick() (next time.Duration) {
+func (m *Model) nextTick() (next time.Duration) {
 	if len(m.alerts) > 0 {
 		return time.Second
 	}

@@ -31,7 +31,8 @@ type Relay interface {
 	Decline(ctx context.Context, id uint64) (api.HeldMessage, error)
 }
 
-type model struct {
+// Model is the whole console, as a bubbletea model.
+type Model struct {
 	feed   *feed
 	host   host.Host
 	styles styles
@@ -67,18 +68,18 @@ type notice struct {
 
 // New returns the console for a terminal. It opens on a name, a #channel or two names with a
 // space between, or on all traffic if with is empty, and listens to the relay until ctx ends.
-func New(ctx context.Context, host host.Host, relay Relay, out io.Writer, with string) tea.Model {
+func New(ctx context.Context, host host.Host, relay Relay, out io.Writer, with string) *Model {
 	return newModel(newFeed(ctx, relay), host, newStyles(out), with)
 }
 
-func newModel(feed *feed, host host.Host, styles styles, with string) *model {
+func newModel(feed *feed, host host.Host, styles styles, with string) *Model {
 	with = strings.ToLower(strings.TrimPrefix(with, "@"))
 	var search client.LogQuery
 	if first, second, isPair := strings.Cut(with, " "); isPair {
 		search = client.LogQuery{With: first, Other: strings.TrimPrefix(second, "@")}
 		with = everything
 	}
-	return &model{
+	return &Model{
 		feed: feed, host: host, styles: styles, now: time.Now, search: search,
 		sidebar:    sidebar{selected: with, channels: map[string]bool{}, unread: map[uint64]api.Message{}},
 		transcript: transcript{styles: styles, host: host},
@@ -87,9 +88,11 @@ func newModel(feed *feed, host host.Host, styles styles, with string) *model {
 	}
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.feed.listen, m.feed.next) }
+// Init implements tea.Model.
+func (m *Model) Init() tea.Cmd { return tea.Batch(m.feed.listen, m.feed.next) }
 
-func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+// Update implements tea.Model.
+func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -129,7 +132,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 // scheduleTick leaves an idle console asleep unless it shows an age or holds an alert.
-func (m *model) scheduleTick() tea.Cmd {
+func (m *Model) scheduleTick() tea.Cmd {
 	next := m.nextTick()
 	due := m.now().Add(next)
 	if next == 0 || m.tickDue.After(m.now()) && !m.tickDue.After(due) {
@@ -142,9 +145,9 @@ func (m *model) scheduleTick() tea.Cmd {
 	}
 }
 
-func (m *model) open(with string) tea.Cmd { return m.openSearch(with, client.LogQuery{}) }
+func (m *Model) open(with string) tea.Cmd { return m.openSearch(with, client.LogQuery{}) }
 
-func (m *model) openSearch(with string, wanted client.LogQuery) tea.Cmd {
+func (m *Model) openSearch(with string, wanted client.LogQuery) tea.Cmd {
 	m.leaveSearchLine()
 	m.sidebar.selected = with
 	m.search = wanted
@@ -152,19 +155,19 @@ func (m *model) openSearch(with string, wanted client.LogQuery) tea.Cmd {
 	return m.reload()
 }
 
-func (m *model) reload() tea.Cmd {
+func (m *Model) reload() tea.Cmd {
 	m.transcript.clear()
 	m.waiting = nil
 	return m.load(0)
 }
 
-func (m *model) load(before uint64) tea.Cmd {
+func (m *Model) load(before uint64) tea.Cmd {
 	m.request++
 	m.loading = true
 	return m.feed.history(m.request, m.query(), before)
 }
 
-func (m *model) takeHistory(page history) tea.Cmd {
+func (m *Model) takeHistory(page history) tea.Cmd {
 	if page.request != m.request {
 		return nil
 	}
@@ -181,7 +184,7 @@ func (m *model) takeHistory(page history) tea.Cmd {
 	return m.markSeen()
 }
 
-func (m *model) receive(event api.Event) tea.Cmd {
+func (m *Model) receive(event api.Event) tea.Cmd {
 	m.noteAlerts(event)
 	renamed := m.sidebar.update(event)
 	m.followQueue()
@@ -203,7 +206,7 @@ func (m *model) receive(event api.Event) tea.Cmd {
 	return nil
 }
 
-func (m *model) show(event api.Event) {
+func (m *Model) show(event api.Event) {
 	query := m.query()
 	// New messages come under main names, and the search may hold aliases.
 	query.With = m.sidebar.mainName(query.With)
@@ -215,16 +218,16 @@ func (m *model) show(event api.Event) {
 
 // markSeen runs only after a key in a sender's own conversation: a console that nobody is
 // looking at must not empty the inbox.
-func (m *model) markSeen() tea.Cmd {
+func (m *Model) markSeen() tea.Cmd {
 	if !m.afterKey || m.review != nil || m.sidebar.selected == everything || !m.transcript.AtBottom() {
 		return nil
 	}
 	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.holds))
 }
 
-func (m *model) fail(err error) { m.notice = notice{text: m.explain(err), failed: true} }
+func (m *Model) fail(err error) { m.notice = notice{text: m.explain(err), failed: true} }
 
-func (m *model) explain(err error) string {
+func (m *Model) explain(err error) string {
 	failure := problem.From(err)
 	if failure.Hint == "" {
 		return failure.Error()

@@ -45,7 +45,7 @@ var reviewKeys = struct{ once, always, decline, confirm, next, scroll, leave key
 }
 
 // briefKeys lists the keys for the last row, the most needed first.
-func (m *model) briefKeys() []key.Binding {
+func (m *Model) briefKeys() []key.Binding {
 	switch waiting := m.sidebar.waiting(); {
 	case m.isSearching():
 		return []key.Binding{keys.find, keys.cancel}
@@ -73,7 +73,7 @@ func newHelp(s styles) help.Model {
 	return model
 }
 
-func (m *model) press(msg tea.KeyMsg) tea.Cmd {
+func (m *Model) press(msg tea.KeyMsg) tea.Cmd {
 	if m.review != nil {
 		return m.pressInReview(msg)
 	}
@@ -122,7 +122,7 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 }
 
 // back goes to the newest message, from there out of a search, and then to all traffic.
-func (m *model) back() tea.Cmd {
+func (m *Model) back() tea.Cmd {
 	if m.transcript.AtBottom() && m.isNarrowed() {
 		return m.open(m.sidebar.selected)
 	}
@@ -133,7 +133,7 @@ func (m *model) back() tea.Cmd {
 	return nil
 }
 
-func (m *model) scroll(up bool, rows int) tea.Cmd {
+func (m *Model) scroll(up bool, rows int) tea.Cmd {
 	if !up {
 		m.transcript.ScrollDown(rows)
 		return nil

@@ -13,6 +13,7 @@ import (
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/client"
+	"agentrelay.invalid/relay/screens"
 )
 
 // decision is what the person does with a held message.
@@ -44,7 +45,7 @@ type review struct {
 func (r *review) canDecide() bool { return r.message != nil && !r.deciding && !r.gone }
 
 // startReview opens the oldest held message of the conversation on screen, or else the oldest of all.
-func (m *model) startReview() tea.Cmd {
+func (m *Model) startReview() tea.Cmd {
 	held := m.sidebar.held
 	if len(held) == 0 {
 		m.notice = notice{text: "No message waits for your approval."}
@@ -56,13 +57,13 @@ func (m *model) startReview() tea.Cmd {
 	return m.openReview(held[0])
 }
 
-func (m *model) openReview(id uint64) tea.Cmd {
+func (m *Model) openReview(id uint64) tea.Cmd {
 	m.review = &review{id: id}
 	return m.feed.held(id)
 }
 
 // reviewNeighbour goes to the next (+1) or previous (-1) held message, or closes the review if there is none.
-func (m *model) reviewNeighbour(step int) tea.Cmd {
+func (m *Model) reviewNeighbour(step int) tea.Cmd {
 	held := m.sidebar.held
 	if len(held) == 0 {
 		m.review = nil
@@ -76,14 +77,14 @@ func (m *model) reviewNeighbour(step int) tea.Cmd {
 }
 
 // followQueue notices that the message on screen was decided elsewhere.
-func (m *model) followQueue() {
+func (m *Model) followQueue() {
 	if r := m.review; r != nil && !slices.Contains(m.sidebar.held, r.id) {
 		r.gone = true
 		r.chosen = undecided
 	}
 }
 
-func (m *model) takeHeld(answer fetched) {
+func (m *Model) takeHeld(answer fetched) {
 	r := m.review
 	switch {
 	case r == nil || r.id != answer.id || r.message != nil:
@@ -97,7 +98,7 @@ func (m *model) takeHeld(answer fetched) {
 
 // pressInReview takes two keys in a row for a decision: a letter, and then a control key that has
 // no use in the composer. So neither one stray key nor any text, Enter included, decides anything.
-func (m *model) pressInReview(msg tea.KeyMsg) tea.Cmd {
+func (m *Model) pressInReview(msg tea.KeyMsg) tea.Cmd {
 	r := m.review
 	chosen := r.chosen
 	r.chosen = undecided
@@ -144,7 +145,7 @@ func (r *review) scroll(msg tea.KeyMsg) {
 	}
 }
 
-func (m *model) choose(wanted decision) {
+func (m *Model) choose(wanted decision) {
 	switch r := m.review; {
 	case !r.canDecide():
 	case wanted == approveAlways && !r.message.MayAlways:
@@ -158,7 +159,7 @@ func (m *model) choose(wanted decision) {
 
 // takeDecision moves on to the next held message. After "always" it closes the review, as the
 // relay may just have handed over the next ones too.
-func (m *model) takeDecision(result decided) tea.Cmd {
+func (m *Model) takeDecision(result decided) tea.Cmd {
 	id := result.message.ID
 	isOnScreen := m.review != nil && m.review.id == id
 	if result.err != nil {
@@ -183,15 +184,11 @@ func (m *model) takeDecision(result decided) tea.Cmd {
 	return nil
 }
 
-func (m *model) report(result decided) string {
+func (m *Model) report(result decided) string {
 	message := result.message
 	if result.decision == decline {
 		return fmt.Sprintf("Declined #%d from @%s.", message.ID, message.From)
 	}
-	approved := fmt.Sprintf("Approved #%d for %s.", message.ID, recipientsOf(message))
+	approved := fmt.Sprintf("Approved #%d for %s.", message.ID, screens.HeldFor(message))
 	return core.AsTyped(m.host, strings.Join(append([]string{approved}, result.receipt.Notices...), " "))
-}
-
-func recipientsOf(message api.HeldMessage) string {
-	return "@" + strings.ReplaceAll(message.To, ",", " @")
 }

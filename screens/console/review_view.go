@@ -27,7 +27,7 @@ var questions = map[decision]string{
 	decline: "Decline this message? Its sender is told.",
 }
 
-func (m *model) layOutReview() {
+func (m *Model) layOutReview() {
 	r := m.review
 	wasAtEnd := r.wrappedTo != 0 && r.AtBottom() && r.sawEnd
 	r.Width = m.width - 2
@@ -46,9 +46,9 @@ func (m *model) layOutReview() {
 }
 
 // heldRows sets the sender's text behind a bar, so that none of it can pass for the console's words.
-func (m *model) heldRows() []string {
+func (m *Model) heldRows() []string {
 	message, width := m.review.message, m.review.Width
-	heading := fmt.Sprintf("@%s → %s · %s %s", message.From, recipientsOf(*message), dayName(message.Sent, m.now()), message.Sent.Local().Format("15:04"))
+	heading := fmt.Sprintf("@%s → %s · %s %s", message.From, screens.HeldFor(*message), dayName(message.Sent, m.now()), message.Sent.Local().Format("15:04"))
 	rows := slices.Concat(wrapped(m.styles.strong, heading, width), wrapped(m.styles.caution, core.AsTyped(m.host, message.Reason), width), []string{""})
 	bar := m.styles.faint.Render("│") + " "
 	for line := range strings.Lines(message.Text) {
@@ -63,7 +63,7 @@ func (m *model) heldRows() []string {
 	return rows
 }
 
-func (m *model) reviewRows() []string {
+func (m *Model) reviewRows() []string {
 	r := m.review
 	rows := []string{m.reviewTitle(), m.rule(0, "", "")}
 	for _, row := range strings.Split(r.View(), "\n") {
@@ -80,7 +80,7 @@ func (m *model) reviewRows() []string {
 	return rows
 }
 
-func (m *model) reviewTitle() string {
+func (m *Model) reviewTitle() string {
 	r := m.review
 	left := m.styles.badge.Render(" relay ") + " " + m.styles.strong.Render(fmt.Sprintf("Held #%d", r.id))
 	if r.message != nil {
@@ -96,7 +96,7 @@ func (m *model) reviewTitle() string {
 }
 
 // reviewFooter is the question to confirm, or else the news, above the keys.
-func (m *model) reviewFooter() []string {
+func (m *Model) reviewFooter() []string {
 	r := m.review
 	width := m.width - 2
 	if r.chosen != undecided {
@@ -110,7 +110,7 @@ func (m *model) reviewFooter() []string {
 	return append(rows, screens.KeyRow(m.help, width, m.briefReviewKeys()))
 }
 
-func (m *model) briefReviewKeys() (brief []key.Binding) {
+func (m *Model) briefReviewKeys() (brief []key.Binding) {
 	r := m.review
 	if r.canDecide() {
 		brief = append(brief, reviewKeys.once)

@@ -145,7 +145,7 @@ func workingDay() *fakeRelay {
 
 // screen is a console that is driven by hand.
 type screen struct {
-	*model
+	*Model
 	*testing.T
 	relay *fakeRelay
 	quit  bool
@@ -157,7 +157,7 @@ func openScreen(t *testing.T, relay *fakeRelay, width, height int) *screen {
 	m := newModel(newFeed(ended, relay), host.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), everything)
 	close(m.feed.stream)
 	m.now = func() time.Time { return noon }
-	s := &screen{model: m, T: t, relay: relay}
+	s := &screen{Model: m, T: t, relay: relay}
 	s.take(tea.WindowSizeMsg{Width: width, Height: height})
 	s.take(api.Event{Roster: team()})
 	return s

@@ -1,14 +1,14 @@
 package console
 
-import "agentrelay.invalid/relay/core/api"
+import (
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/screens"
+)
 
 // rightsMark is the word that follows the name of a session that asks no person before a command.
-func (m *model) rightsMark(agent api.Agent) string {
-	switch agent.Rights {
-	case api.Free:
-		return " " + m.styles.caution.Render("free")
-	case api.Judged:
-		return " " + m.styles.caution.Render("auto")
+func (m *Model) rightsMark(agent api.Agent) string {
+	if mark := screens.RightsMark(agent.Rights); mark != "" {
+		return " " + m.styles.caution.Render(mark)
 	}
 	return ""
 }

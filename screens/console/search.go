@@ -26,11 +26,11 @@ func parseSearch(typed string) client.LogQuery {
 	return client.LogQuery{With: strings.ToLower(first[1:]), Other: strings.ToLower(second[1:]), Grep: strings.TrimSpace(words)}
 }
 
-func (m *model) isNarrowed() bool  { return m.search != client.LogQuery{} }
-func (m *model) isSearching() bool { return m.composer.with == searchLine }
+func (m *Model) isNarrowed() bool  { return m.search != client.LogQuery{} }
+func (m *Model) isSearching() bool { return m.composer.with == searchLine }
 
 // pressInSearch reports whether a key was one of the search line's own.
-func (m *model) pressInSearch(msg tea.KeyMsg) (cmd tea.Cmd, handled bool) {
+func (m *Model) pressInSearch(msg tea.KeyMsg) (cmd tea.Cmd, handled bool) {
 	typed := m.composer.Value()
 	isSlash := msg.Type == tea.KeyRunes && string(msg.Runes) == searchLine && !msg.Paste && typed == ""
 	switch {
@@ -59,14 +59,14 @@ func (m *model) pressInSearch(msg tea.KeyMsg) (cmd tea.Cmd, handled bool) {
 	return nil, true
 }
 
-func (m *model) leaveSearchLine() {
+func (m *Model) leaveSearchLine() {
 	if m.isSearching() {
 		m.composer.Reset()
 		m.composer.moveTo(m.sidebar.selected)
 	}
 }
 
-func (m *model) query() client.LogQuery {
+func (m *Model) query() client.LogQuery {
 	query := m.search
 	query.With = cmp.Or(query.With, m.sidebar.selected)
 	return query

@@ -12,7 +12,7 @@ import (
 )
 
 // drafts turns what was typed into messages. In all traffic, its first word says where they go.
-func (m *model) drafts(text string) ([]client.Draft, error) {
+func (m *Model) drafts(text string) ([]client.Draft, error) {
 	address := m.sidebar.selected
 	if address == everything {
 		if !isAddress(text) && strings.Fields(text)[0] != api.Here {
@@ -37,7 +37,7 @@ func (m *model) drafts(text string) ([]client.Draft, error) {
 }
 
 // openQuestion returns the latest question from the selected conversation that you have not answered, or 0.
-func (m *model) openQuestion() uint64 {
+func (m *Model) openQuestion() uint64 {
 	for _, b := range slices.Backward(m.transcript.blocks) {
 		state := b.ByRecipient[m.sidebar.you]
 		if b.Ask && b.From == m.sidebar.selected && b.Channel == "" && (state == api.Unread || state == api.Read) {
@@ -47,7 +47,7 @@ func (m *model) openQuestion() uint64 {
 	return 0
 }
 
-func (m *model) send() tea.Cmd {
+func (m *Model) send() tea.Cmd {
 	typed := m.composer.Value()
 	if strings.TrimSpace(typed) == "" {
 		return nil
@@ -63,7 +63,7 @@ func (m *model) send() tea.Cmd {
 }
 
 // takeReceipt gives the text back if it went nowhere.
-func (m *model) takeReceipt(result sent) {
+func (m *Model) takeReceipt(result sent) {
 	var sentences []string
 	for _, err := range result.errs {
 		sentences = append(sentences, "Not sent: "+m.explain(err))

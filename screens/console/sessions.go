@@ -20,7 +20,7 @@ const tmuxTimeout = 5 * time.Second
 
 // togglePause acts on the selected session, or in all traffic on every one. It resumes only if
 // none of them is left to pause.
-func (m *model) togglePause() tea.Cmd {
+func (m *Model) togglePause() tea.Cmd {
 	name := cmp.Or(m.sidebar.selected, api.Everyone)
 	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent api.Agent) bool {
 		isChosen := name == agent.Name || name == api.Everyone && agent.Status != api.StatusEnded
@@ -50,7 +50,7 @@ func (m *model) togglePause() tea.Cmd {
 var paneID = regexp.MustCompile(`%[0-9]+$`)
 
 // goToPane shows the selected session's tmux pane, or else that of the one that has waited longest.
-func (m *model) goToPane() tea.Cmd {
+func (m *Model) goToPane() tea.Cmd {
 	session, _ := m.sidebar.agent(m.sidebar.selected)
 	if waiting := m.sidebar.waiting(); !m.sidebar.isSession(m.sidebar.selected) && len(waiting) > 0 {
 		session = waiting[0]
@@ -69,7 +69,7 @@ func (m *model) goToPane() tea.Cmd {
 	return nil
 }
 
-func (m *model) switchTo(pane string) tea.Msg {
+func (m *Model) switchTo(pane string) tea.Msg {
 	ctx, cancel := context.WithTimeout(m.feed.ctx, tmuxTimeout)
 	defer cancel()
 	tmux := exec.CommandContext(ctx, cmp.Or(m.host.LookPath("tmux"), "tmux"), "switch-client", "-t", pane)

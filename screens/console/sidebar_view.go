@@ -16,7 +16,7 @@ import (
 )
 
 // sidebarRows gives each session a second row if all fit, and scrolls to the selection if they do not.
-func (m *model) sidebarRows(width, height int) []string {
+func (m *Model) sidebarRows(width, height int) []string {
 	rows, selected := m.listConversations(width, true)
 	if len(rows) > height {
 		rows, selected = m.listConversations(width, false)
@@ -35,7 +35,7 @@ func (m *model) sidebarRows(width, height int) []string {
 	return window
 }
 
-func (m *model) listConversations(width int, roomy bool) (rows []string, selected int) {
+func (m *Model) listConversations(width int, roomy bool) (rows []string, selected int) {
 	for _, section := range m.sidebar.sections() {
 		if section.title != "" && len(section.names) > 0 {
 			rows = append(rows, "", m.styles.faint.Render(" "+printable.Line(section.title)))
@@ -54,7 +54,7 @@ func (m *model) listConversations(width int, roomy bool) (rows []string, selecte
 	return rows, selected
 }
 
-func (m *model) conversationRows(name string, width int, roomy bool) []string {
+func (m *Model) conversationRows(name string, width int, roomy bool) []string {
 	style := m.styles.plain
 	if name == m.sidebar.selected {
 		style = m.styles.you
@@ -99,7 +99,7 @@ func (m *model) conversationRows(name string, width int, roomy bool) []string {
 }
 
 // creditors names those who wait for an agent's answer.
-func (m *model) creditors(agent api.Agent) string {
+func (m *Model) creditors(agent api.Agent) string {
 	names := slices.Clone(agent.Owes)
 	if at := slices.Index(names, m.sidebar.you); at >= 0 {
 		names[at] = "you"
@@ -118,7 +118,7 @@ func conversationName(name string) string {
 }
 
 // heldBadge counts the messages that wait for approval.
-func (m *model) heldBadge() string {
+func (m *Model) heldBadge() string {
 	if len(m.sidebar.held) == 0 {
 		return ""
 	}
@@ -126,7 +126,7 @@ func (m *model) heldBadge() string {
 }
 
 // unreadBadge counts what an agent has yet to read.
-func (m *model) unreadBadge(agent api.Agent) string {
+func (m *Model) unreadBadge(agent api.Agent) string {
 	if agent.Unread == 0 {
 		return ""
 	}
@@ -134,7 +134,7 @@ func (m *model) unreadBadge(agent api.Agent) string {
 }
 
 // status has a shape for each state, so that it needs no colour.
-func (m *model) status(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
+func (m *Model) status(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
 	switch {
 	case agent.Status == api.StatusEnded && len(agent.Owes) > 0:
 		return "×", "ended", m.styles.bad
@@ -158,7 +158,7 @@ func (m *model) status(agent api.Agent, running bool) (dot, word string, style l
 	return "○", printable.Line(string(agent.Status)), m.styles.faint
 }
 
-func (m *model) waited(agent api.Agent) string {
+func (m *Model) waited(agent api.Agent) string {
 	if agent.WaitingSince.IsZero() {
 		return ""
 	}

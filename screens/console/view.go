@@ -27,7 +27,7 @@ const (
 	minNoticeRows = 3 // that a long notice may take in any window
 )
 
-func (m *model) sidebarWidth() int {
+func (m *Model) sidebarWidth() int {
 	if m.width < sidebarFrom {
 		return 0
 	}
@@ -35,21 +35,21 @@ func (m *model) sidebarWidth() int {
 }
 
 // paneWidth leaves a column free on each side of the conversation.
-func (m *model) paneWidth() int {
+func (m *Model) paneWidth() int {
 	if side := m.sidebarWidth(); side > 0 {
 		return m.width - side - 3
 	}
 	return m.width - 2
 }
 
-func (m *model) tooSmall() bool {
+func (m *Model) tooSmall() bool {
 	if m.review != nil {
 		return m.width < minReviewWidth || m.height < minReviewHeight
 	}
 	return m.width < minWidth || m.height < minHeight
 }
 
-func (m *model) layOut() {
+func (m *Model) layOut() {
 	if m.tooSmall() {
 		return
 	}
@@ -63,9 +63,10 @@ func (m *model) layOut() {
 }
 
 // bodyHeight is what the title and the two rules leave.
-func (m *model) bodyHeight(footerRows int) int { return m.height - footerRows - 3 }
+func (m *Model) bodyHeight(footerRows int) int { return m.height - footerRows - 3 }
 
-func (m *model) View() string {
+// View implements tea.Model.
+func (m *Model) View() string {
 	var rows []string
 	switch {
 	case m.tooSmall() && m.review != nil:
@@ -83,7 +84,7 @@ func (m *model) View() string {
 	return strings.Join(rows, "\n")
 }
 
-func (m *model) consoleRows() []string {
+func (m *Model) consoleRows() []string {
 	footer := m.footer()
 	height := m.bodyHeight(len(footer))
 	side := m.sidebarWidth()
@@ -103,7 +104,7 @@ func (m *model) consoleRows() []string {
 	return append(rows, footer...)
 }
 
-func (m *model) title() string {
+func (m *Model) title() string {
 	name := conversationName(m.sidebar.selected)
 	if m.search.With != "" {
 		name = printable.Line(m.search.With + " ↔ " + m.search.Other)
@@ -137,7 +138,7 @@ func (m *model) title() string {
 }
 
 // rule has a joint at the edge of the sidebar, if that has a width.
-func (m *model) rule(side int, joint, note string) string {
+func (m *Model) rule(side int, joint, note string) string {
 	line := []rune(strings.Repeat("─", m.width))
 	if side > 0 {
 		line[side] = []rune(joint)[0]
@@ -149,7 +150,7 @@ func (m *model) rule(side int, joint, note string) string {
 	return m.styles.faint.Render(string(line[:room])) + m.styles.caution.Render(note) + m.styles.faint.Render("─")
 }
 
-func (m *model) scrollNote() string {
+func (m *Model) scrollNote() string {
 	switch {
 	case m.transcript.AtBottom():
 		return ""
@@ -160,7 +161,7 @@ func (m *model) scrollNote() string {
 }
 
 // paneHeading says where the selected session is, what keeps messages from it, and what it may do unasked.
-func (m *model) paneHeading() (rows []string) {
+func (m *Model) paneHeading() (rows []string) {
 	agent, _ := m.sidebar.agent(m.sidebar.selected)
 	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.paneWidth(), 2)...)
 	if debt := screens.Debt(agent, m.now()); debt != "" {
@@ -176,7 +177,7 @@ func (m *model) paneHeading() (rows []string) {
 	return append(rows, "")
 }
 
-func (m *model) pane() []string {
+func (m *Model) pane() []string {
 	switch {
 	case m.showingHelp:
 		return m.helpRows()
@@ -194,7 +195,7 @@ func (m *model) pane() []string {
 	return append(m.paneHeading(), paragraph(m.styles.plain, empty, m.paneWidth(), m.height)...)
 }
 
-func (m *model) helpRows() []string {
+func (m *Model) helpRows() []string {
 	rows := strings.Split(m.help.FullHelpView([][]key.Binding{keys.all()}), "\n")
 	rows = append(rows, "")
 	return append(rows, paragraph(m.styles.faint,
@@ -202,7 +203,7 @@ func (m *model) helpRows() []string {
 			"/@one @two shows one pair. A message to you stays new until you open its conversation.", m.paneWidth(), m.height)...)
 }
 
-func (m *model) prompt() string {
+func (m *Model) prompt() string {
 	to := m.sidebar.selected
 	if m.isSearching() {
 		return " " + m.styles.caution.Render(searchLine) + " "
@@ -213,7 +214,7 @@ func (m *model) prompt() string {
 	return " " + m.styles.you.Render(strings.TrimSpace(cutMiddle(printable.Line(to), m.width/3)+" ›")) + " "
 }
 
-func (m *model) placeholder() string {
+func (m *Model) placeholder() string {
 	switch question := m.openQuestion(); {
 	case m.isSearching():
 		return "Words to find, or @one @two for a pair"
@@ -230,7 +231,7 @@ func (m *model) placeholder() string {
 }
 
 // footer is the line to write in, and beneath it the news or the keys. It leaves the conversation a row.
-func (m *model) footer() []string {
+func (m *Model) footer() []string {
 	var rows []string
 	lead := m.prompt()
 	for _, row := range m.composer.rows() {
@@ -243,7 +244,7 @@ func (m *model) footer() []string {
 	return rows[:min(len(rows), m.height-4)]
 }
 
-func (m *model) news() []string {
+func (m *Model) news() []string {
 	width := m.width - 2
 	if rows := m.noticeRows(); len(rows) > 0 {
 		return rows
@@ -255,7 +256,7 @@ func (m *model) news() []string {
 }
 
 // noticeRows says what came of the last thing that the person did, or else why the stream is down.
-func (m *model) noticeRows() []string {
+func (m *Model) noticeRows() []string {
 	width := m.width - 2
 	limit := max(minNoticeRows, m.height/4)
 	switch {
