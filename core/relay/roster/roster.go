@@ -33,7 +33,7 @@ type Config struct {
 type Roster struct {
 	config    Config
 	setup     atomic.Pointer[setup]
-	scans     scans
+	scanners  map[string]*scanner // by tool id
 	followers atomic.Int32
 
 	changing sync.Mutex // held for each edit
@@ -56,7 +56,10 @@ func Load(config Config) (*Roster, error) {
 		loaded.agents = append(loaded.agents, a)
 	}
 	loaded.reindex()
-	r := &Roster{config: config}
+	r := &Roster{config: config, scanners: map[string]*scanner{}}
+	for _, id := range config.Tools.IDs() {
+		r.scanners[id] = &scanner{}
+	}
 	r.current.Store(loaded)
 	return r, nil
 }

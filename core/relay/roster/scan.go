@@ -36,23 +36,29 @@ func (r *Roster) scanTools(v View, afresh []string) error {
 		if !searches && !v.hasRunning(id) {
 			continue
 		}
-		d := demand{since: now.Add(-maxScanAge), timeout: scanTimeout}
+		need := freshness{since: now.Add(-maxScanAge), timeout: scanTimeout}
 		folders, keepsSessionFiles := v.setup.sessionFolders[id]
 		if searches && !keepsSessionFiles {
-			d.timeout = briefScanTimeout
+			need.timeout = briefScanTimeout
 		}
 		if v.IsConnected(id) {
-			d.stamp = folderStamp(folders, now)
+			need.stamp = folderStamp(folders, now)
 		}
 		if slices.Contains(afresh, id) {
-			d.since = now
-			d.timeout = scanTimeout
+			need.since = now
+			need.timeout = scanTimeout
 		}
-		if err := r.scans.await(id, d, func() error { return r.search(v, t) }); err != nil {
+		if err := r.scanners[id].await(need, func() error { return r.search(v, t) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// scannedSince reports whether a scan of a tool that began at a time, or later, has succeeded.
+func (r *Roster) scannedSince(toolID string, since time.Time) bool {
+	last := r.scanners[toolID].succeeded.Load()
+	return last != nil && !last.began.Before(since)
 }
 
 func (t *table) hasRunning(kind string) bool {

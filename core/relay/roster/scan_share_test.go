@@ -8,15 +8,15 @@ import (
 )
 
 func TestRequestsShareAScanUntilItIsOutOfDate(t *testing.T) {
-	var all scans
+	var one scanner
 	searches := 0
-	expect := func(want int, d demand) {
+	expect := func(want int, d freshness) {
 		t.Helper()
 		d.timeout = time.Hour
 		var requests sync.WaitGroup
 		for range 20 {
 			requests.Go(func() {
-				_ = all.await("tool", d, func() error { searches++; return nil })
+				_ = one.await(d, func() error { searches++; return nil })
 			})
 		}
 		requests.Wait()
@@ -24,14 +24,14 @@ func TestRequestsShareAScanUntilItIsOutOfDate(t *testing.T) {
 			t.Errorf("%d searches, want %d", searches, want)
 		}
 	}
-	expect(1, demand{})
-	expect(1, demand{})
-	expect(2, demand{stamp: "a record came"})
-	expect(3, demand{stamp: "a record came", since: time.Now()})
+	expect(1, freshness{})
+	expect(1, freshness{})
+	expect(2, freshness{stamp: "a session file came"})
+	expect(3, freshness{stamp: "a session file came", since: time.Now()})
 
 	failure := errors.New("the disk is full")
-	if err := all.await("tool", demand{timeout: time.Hour}, func() error { return failure }); !errors.Is(err, failure) {
+	if err := one.await(freshness{timeout: time.Hour}, func() error { return failure }); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}
-	expect(4, demand{})
+	expect(4, freshness{})
 }

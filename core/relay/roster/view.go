@@ -54,7 +54,7 @@ func (r *Roster) Afresh(session Agent) (Agent, error) {
 		if err != nil {
 			return session, err
 		}
-		if isSearched && v.IsConnected(session.Kind) && !r.scans.succeededSince(session.Kind, began) {
+		if isSearched && v.IsConnected(session.Kind) && !r.scannedSince(session.Kind, began) {
 			continue
 		}
 		if now := r.LastSeen(session.ID); now != nil {
