@@ -36,9 +36,9 @@ const (
 // has accepted the connection. The near end then joins the connection to its hub, so the far end's
 // NATS client can speak to the hub and to nothing else.
 func Dial(ctx context.Context, c Config) (*remote.Conn, error) {
-	// A release from before links exits 2, and a shell gives 126 or 127 for a missing program.
-	script := fmt.Sprintf("(%s); case $? in 2) echo %s0;; 126|127) echo %s%s;; esac",
-		remote.Exec(c.Via.Program, "relay", VerbStdio, c.ID), marker, marker, CodeGone)
+	// A shell exits with 126 or 127 if the program is missing, as after a container has been rebuilt.
+	script := fmt.Sprintf("(%s); case $? in 126|127) echo %s%s;; esac",
+		remote.Exec(c.Via.Program, "relay", VerbStdio, c.ID), marker, CodeGone)
 	conn, err := c.Via.Shell.Start(ctx, script)
 	if err != nil {
 		return nil, err

@@ -239,9 +239,8 @@ func TestCommandThatLeadsBackHere(t *testing.T) {
 func TestDownLinkNamesItsCauseAndCure(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ farSide, hub, code, want string }{
-		"a release with no links": {farSide: "exit 2", code: "link_version", want: "Upgrade relay on box"},
-		"a later release":         {farSide: "echo agent-relay-link 99; cat", code: "link_version", want: "Upgrade relay on this machine"},
-		"no hub":                  {farSide: "echo agent-relay-link 1; cat", hub: "/no/such/hub", code: "link_hub", want: "Put relay-hub back"},
+		"a later release": {farSide: "echo agent-relay-link 99; cat", code: "link_version", want: "Upgrade relay on this machine"},
+		"no hub":          {farSide: "echo agent-relay-link 1; cat", hub: "/no/such/hub", code: "link_hub", want: "Put relay-hub back"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t)
