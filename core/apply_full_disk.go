@@ -42,7 +42,7 @@ func (p *Plan) retryWithRoom(ctx context.Context, progress func(Progress), failu
 // freesRoom reports whether a step removes a probe whose space nothing else keeps in use.
 func (p *Plan) freesRoom(step tool.Step) bool {
 	isProbe := step.Op == txn.Delete && slices.Contains(p.home.stored.Probes, step.Path)
-	return isProbe && step.Before.Names == 1 && !disk.SameFile(step.Path, p.home.Host.Executable)
+	return isProbe && step.Before.HardLinks == 1 && !disk.SameFile(step.Path, p.home.Host.Executable)
 }
 
 // isFull reports whether a failure came from a lack of room that applies to path.

@@ -28,4 +28,4 @@ func renamedForDeletion(steps []tool.Step) (paths []string) {
 	return paths
 }
 
-func deletesHardLink(step tool.Step) bool { return step.Op == txn.Delete && step.Before.Names > 1 }
+func deletesHardLink(step tool.Step) bool { return step.Op == txn.Delete && step.Before.HardLinks > 1 }

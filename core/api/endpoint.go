@@ -24,8 +24,8 @@ const (
 	// Heartbeat is the longest that a route may stay silent while it waits for news.
 	Heartbeat = 3 * time.Second
 
-	// maxAnswer bounds what a server can make a client hold.
-	maxAnswer = 64 << 20
+	// maxAnswerBytes bounds what a server can make a client hold.
+	maxAnswerBytes = 64 << 20
 )
 
 // ErrSilent is the failure of a call to a server that is frozen.
@@ -141,9 +141,9 @@ func decodeResponse[T any](response *http.Response) (data T, err error) {
 }
 
 func readAnswer(stream io.Reader) ([]byte, error) {
-	answer, err := io.ReadAll(io.LimitReader(stream, maxAnswer+1))
-	if len(answer) > maxAnswer {
-		return nil, fmt.Errorf("the answer is %w", disk.TooLarge(maxAnswer))
+	answer, err := io.ReadAll(io.LimitReader(stream, maxAnswerBytes+1))
+	if len(answer) > maxAnswerBytes {
+		return nil, fmt.Errorf("the answer is %w", disk.TooLarge(maxAnswerBytes))
 	}
 	return answer, err
 }

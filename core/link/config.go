@@ -46,11 +46,11 @@ func (e End) Other() End {
 
 // Config is what one end stores about a link, in links/NAME.json. Every later release must read it.
 type Config struct {
-	Version int    `json:"version"`
-	Name    string `json:"name"` // what this machine calls the other, as in NAME@box
-	ID      string `json:"id"`   // the same at both ends
-	End     End    `json:"end"`
-	Place   string `json:"place,omitempty"` // see PlaceOf; empty at the far end of a command
+	Version     int    `json:"version"`
+	Name        string `json:"name"` // what this machine calls the other, as in NAME@box
+	ID          string `json:"id"`   // the same at both ends
+	End         End    `json:"end"`
+	Fingerprint string `json:"place,omitempty"` // see FingerprintOf; empty at the far end of a command
 
 	Accept api.Accept `json:"accept"`
 	Share  []string   `json:"share,omitempty"` // absolute folders; empty means every folder
@@ -108,7 +108,7 @@ func NewPair(folder host.Folder, here, there Terms) (near, far Config, err error
 	if far, err = newConfig(there, Far, id, secret); err != nil {
 		return Config{}, Config{}, err
 	}
-	near.Place = PlaceOf(folder)
+	near.Fingerprint = FingerprintOf(folder)
 	near.PeerKey = far.PublicKey()
 	far.PeerKey = near.PublicKey()
 	return near, far, nil
@@ -189,10 +189,10 @@ func CheckAccept(level api.Accept) error {
 	return nil
 }
 
-// PlaceOf returns a fingerprint of this machine and of relay's folder on it. A config whose Place
+// FingerprintOf returns a fingerprint of this machine and of relay's folder on it. A config whose Fingerprint
 // differs has been copied here, and is not used: two machines with one key would each get
 // some of the messages.
-func PlaceOf(folder host.Folder) string {
+func FingerprintOf(folder host.Folder) string {
 	machine, _ := disk.ReadFile("/etc/machine-id", 1<<10) // macOS and many containers have none
 	path, err := filepath.EvalSymlinks(string(folder))
 	if err != nil { // the folder may not exist yet

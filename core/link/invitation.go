@@ -31,7 +31,7 @@ type invitation struct {
 // Invite makes the near end of a link through a server. Config.Invitation gives what the far end needs.
 func Invite(folder host.Folder, here Terms, server Server, now time.Time) (Config, error) {
 	c, err := newConfig(here, Near, rand.Text(), rand.Text())
-	c.Place = PlaceOf(folder)
+	c.Fingerprint = FingerprintOf(folder)
 	c.Server = &server
 	c.Expires = now.Add(InvitationLife).UTC().Truncate(time.Second)
 	return c, err
@@ -55,7 +55,7 @@ func Join(folder host.Folder, here Terms, text string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	c.Place = PlaceOf(folder)
+	c.Fingerprint = FingerprintOf(folder)
 	c.PeerKey = invited.Key
 	c.Server = &Server{URL: invited.URL}
 	c.Expires = time.Unix(invited.Expires, 0).UTC()

@@ -16,7 +16,7 @@ const (
 	CodeCopied = "link_copied"
 )
 
-// InUse is the error for a copied config that PlaceOf cannot tell from the original, as on a cloned
+// InUse is the error for a copied config that FingerprintOf cannot tell from the original, as on a cloned
 // machine. Whichever machine connects first has the link, and the other gets this error.
 func InUse(name string) error {
 	return problem.Coded(CodeCopied, "another machine is connected with this one's key, so one home is a copy of the other",

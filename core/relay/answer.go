@@ -24,7 +24,7 @@ func (s *server) answer(w http.ResponseWriter, data any, err error) {
 		write(w)
 		return
 	}
-	status, answer := s.wrap(data, err)
+	status, answer := s.toAnswer(data, err)
 	w.WriteHeader(status)
 	encode(w, answer)
 }
@@ -43,7 +43,7 @@ func (s *server) withHeartbeats(work func() (any, error)) stream {
 				hasWritten = true
 			}
 		})
-		status, answer := s.wrap(work())
+		status, answer := s.toAnswer(work())
 		done()
 		beats.Wait()
 		if !hasWritten {
@@ -65,7 +65,7 @@ func encode(w io.Writer, answer api.Answer[any]) {
 	_ = encoder.Encode(answer)   // the client has gone
 }
 
-func (s *server) wrap(data any, err error) (status int, answer api.Answer[any]) {
+func (s *server) toAnswer(data any, err error) (status int, answer api.Answer[any]) {
 	if err == nil {
 		return http.StatusOK, api.Answer[any]{OK: true, Data: data}
 	}

@@ -34,7 +34,7 @@ func TestSlowWorkIsNeverSilentAndItsRefusalStillArrives(t *testing.T) {
 
 func TestAnyWriteThatFindsNoRoomIsAFullDisk(t *testing.T) {
 	a := &server{Log: slog.New(slog.DiscardHandler)}
-	_, answer := a.wrap(nil, errors.Join(&fs.PathError{Op: "write", Path: "attachments/a", Err: syscall.ENOSPC}))
+	_, answer := a.toAnswer(nil, errors.Join(&fs.PathError{Op: "write", Path: "attachments/a", Err: syscall.ENOSPC}))
 	if answer.Error.Code != "disk-full" || !strings.Contains(answer.Error.Hint, "Free some space") {
 		t.Errorf("got %+v", answer.Error)
 	}

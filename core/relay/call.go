@@ -71,7 +71,7 @@ func (s *server) resolveHere(c call) error {
 		if err != nil {
 			return err
 		}
-		if list[at], err = v.Here(cmp.Or(c.claim.Folder, c.caller.Place())); err != nil {
+		if list[at], err = v.NameInWorktree(cmp.Or(c.claim.Folder, c.caller.CurrentFolder())); err != nil {
 			return err
 		}
 		c.query.Set(parameter, strings.Join(list, ","))

@@ -100,7 +100,7 @@ type ancestry struct {
 // ancestry walks up from the caller to the first process that runs any session.
 func (c claim) ancestry(v roster.View) (above ancestry) {
 	for process := range proc.Lineage(c.PID) {
-		sessions, runsAny := v.In(process)
+		sessions, runsAny := v.SessionsIn(process)
 		// curl sends no token, which does no harm if the process runs only one session.
 		needsNoToken := len(sessions) == 1 && len(c.Tokens) == 0 && !c.claimsPerson()
 		for _, session := range sessions {

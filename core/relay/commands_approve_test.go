@@ -34,9 +34,9 @@ func TestApprovalCommands(t *testing.T) {
 
 // inMode leaves the row by which Claude Code's transcript shows a mode.
 func (c *claudeWindow) inMode(mode string) *claudeWindow {
-	login := filepath.Dir(filepath.Dir(c.recordPath()))
+	login := filepath.Dir(filepath.Dir(c.sessionFilePath()))
 	row := fmt.Sprintf(`{"type":"user","timestamp":%q,"permissionMode":%q}`+"\n", time.Now().Add(time.Second).UTC().Format(time.RFC3339Nano), mode)
-	testkit.Write(c.r, filepath.Join(login, "projects", "any", fmt.Sprint(c.record["sessionId"], ".jsonl")), row)
+	testkit.Write(c.r, filepath.Join(login, "projects", "any", fmt.Sprint(c.sessionFile["sessionId"], ".jsonl")), row)
 	return c
 }
 

@@ -105,7 +105,7 @@ func TestUnknownAndEndedSessions(t *testing.T) {
 	r := newRig(t)
 	api, alice := r.claude("api"), r.person("alice")
 	r.refused(alice.try(client.Draft{To: "claude-apj", Text: "hi"}), "nobody is called @claude-apj", "Choose from: alice, claude-api.")
-	api.kill() // and its record stays behind
+	api.kill() // and its session file stays behind
 	r.refused(alice.try(client.Draft{To: "claude-api", Text: "hi"}), "@claude-api has ended", "relay agents")
 	same(t, r.names(), "alice")
 }
@@ -162,17 +162,17 @@ func TestWhoJoins(t *testing.T) {
 	r.stop()
 	same(t, r.names(), "claude-api-2 claude-it-s-a-project claude-session")
 
-	r.record(func(s *record.Record) { s.Choices.Tools = []string{"opencode"} })
+	r.sessionFile(func(s *record.Record) { s.Choices.Tools = []string{"opencode"} })
 	same(t, r.names(), "")
 }
 
-func TestALeftoverRecordWhosePidIsReusedDoesNotJoin(t *testing.T) {
+func TestALeftoverSessionFileWhosePidIsReusedDoesNotJoin(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	stale := r.claude("api")
 	stale.set("procStart", "1")
 	longAgo := time.Now().Add(-time.Hour)
-	testkit.Must(t, os.Chtimes(filepath.Join(r.login, "sessions", fmt.Sprint(stale.record["pid"], ".json")), longAgo, longAgo))
+	testkit.Must(t, os.Chtimes(filepath.Join(r.login, "sessions", fmt.Sprint(stale.sessionFile["pid"], ".json")), longAgo, longAgo))
 	same(t, r.names(), "")
 }
 
@@ -211,7 +211,7 @@ func TestTheHookIsSilentUnlessItCanHelp(t *testing.T) {
 	t.Parallel()
 	for name, spoil := range map[string]func(*rig, *claudeWindow){
 		"not interactive":   func(_ *rig, c *claudeWindow) { c.set("entrypoint", "sdk-cli") },
-		"login not chosen":  func(r *rig, _ *claudeWindow) { r.record(func(s *record.Record) { s.Parts = nil }) },
+		"login not chosen":  func(r *rig, _ *claudeWindow) { r.sessionFile(func(s *record.Record) { s.Parts = nil }) },
 		"no record":         func(r *rig, _ *claudeWindow) { testkit.Must(r, os.Remove(r.folder.Settings())) },
 		"damaged record":    func(r *rig, _ *claudeWindow) { testkit.Write(r, r.folder.Settings(), "{") },
 		"relay cannot open": func(r *rig, _ *claudeWindow) { testkit.Write(r, r.folder.Messages(), "not a store") },

@@ -76,7 +76,7 @@ func TestAReplyDoesNotGoToTheHeirOfAName(t *testing.T) {
 // becomeClaude makes this process a session, and so an ancestor of every shell.
 func becomeClaude(r *rig) {
 	self, _ := proc.Find(os.Getpid())
-	(&claudeWindow{shell: &shell{r: r}, record: map[string]any{
+	(&claudeWindow{shell: &shell{r: r}, sessionFile: map[string]any{
 		"pid": self.PID, "procStart": strconv.FormatUint(self.Start, 10), "cwd": "/outer", "entrypoint": "cli", "peerProtocol": 1,
 	}}).set("sessionId", "outer")
 }
@@ -120,7 +120,7 @@ func TestAnotherUserIsRefused(t *testing.T) {
 	r := newRig(t)
 	// A socket's folder may be root's, as /tmp is, whoever the relay runs for.
 	r.Socket = filepath.Join("/tmp", filepath.Base(filepath.Dir(r.host.Home()))+".sock")
-	r.record(func(s *record.Record) { s.Choices.Socket = r.Socket })
+	r.sessionFile(func(s *record.Record) { s.Choices.Socket = r.Socket })
 	owner := r.host
 	owner.UID++
 	ctx, stop := context.WithCancel(t.Context())

@@ -19,7 +19,7 @@ import (
 // inWorkLogin connects a second login, and returns the change that starts a session in it.
 func inWorkLogin(r *rig) func(*claudeWindow) {
 	work := r.login + "-work"
-	r.record(func(s *record.Record) {
+	r.sessionFile(func(s *record.Record) {
 		s.Parts = map[string]record.Part{"claude": record.PartOf(map[string]any{"logins": []string{r.login, work}})}
 	})
 	return func(c *claudeWindow) { c.login = work }
@@ -27,8 +27,8 @@ func inWorkLogin(r *rig) func(*claudeWindow) {
 
 func calledByUser(name string) func(*claudeWindow) {
 	return func(c *claudeWindow) {
-		c.record["name"] = name
-		c.record["nameSource"] = "user"
+		c.sessionFile["name"] = name
+		c.sessionFile["nameSource"] = "user"
 	}
 }
 
@@ -45,7 +45,7 @@ func TestSessionsOfTheSameNameCanBeToldApart(t *testing.T) {
 	testkit.Write(t, filepath.Join(home, "a/api/.git/worktrees/b/HEAD"), "ref: refs/heads/fix/login\n")
 	testkit.Write(t, filepath.Join(home, "b/api/.git"), "gitdir: "+filepath.Join(home, "a/api/.git/worktrees/b")+"\n")
 	r.claude("a/api")
-	r.claude("b/api", inWorkLogin(r), recorded("tmux", "work:@1.%3"), calledByUser("Reviewer"))
+	r.claude("b/api", inWorkLogin(r), withField("tmux", "work:@1.%3"), calledByUser("Reviewer"))
 	agents := r.agents()
 	for i := range agents {
 		agents[i].Rights = "" // they tell no session from another
@@ -100,7 +100,7 @@ func TestAResumedSessionGetsItsNameBack(t *testing.T) {
 
 	// A running process may be switched to the conversation.
 	first.kill()
-	newcomer.set("sessionId", first.record["sessionId"])
+	newcomer.set("sessionId", first.sessionFile["sessionId"])
 	r.contains(newcomer.must(r.Hook()), "This session is @claude-api ")
 	same(t, r.names(), "claude-api claude-api-2")
 }
@@ -109,7 +109,7 @@ func TestANameGivenInTheToolIsAnAddress(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	api, alice := r.claude("api", calledByUser("Fix the build")), r.person("alice")
-	r.claude("web", recorded("name", "web-d0"), recorded("nameSource", "derived"))
+	r.claude("web", withField("name", "web-d0"), withField("nameSource", "derived"))
 	for _, name := range []string{"fix-the-build", "Fix the build", "claude-api"} {
 		same(t, alice.dm(name, "hi").To, []string{"claude-api"})
 	}
@@ -171,12 +171,12 @@ func TestRenamingASession(t *testing.T) {
 func TestOnlySessionsThatAPersonSitsAtJoin(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	spare := r.claude("api", recorded("spare", true))
-	r.claude("api", recorded("parkedJobId", "job-1"))
-	r.claude("code", recorded("entrypoint", "claude-vscode"))
-	desktop := r.claude("desktop", recorded("entrypoint", "claude-desktop"))
+	spare := r.claude("api", withField("spare", true))
+	r.claude("api", withField("parkedJobId", "job-1"))
+	r.claude("code", withField("entrypoint", "claude-vscode"))
+	desktop := r.claude("desktop", withField("entrypoint", "claude-desktop"))
 	same(t, r.names(), "claude-code claude-desktop")
-	thirdParty := r.claude("third", recorded("entrypoint", "claude-desktop-3p"))
+	thirdParty := r.claude("third", withField("entrypoint", "claude-desktop-3p"))
 	same(t, r.names(), "claude-code claude-desktop claude-third")
 	thirdParty.kill()
 	spare.fails(r.Post("/send?channel=c", "hi"), "not_a_session")
@@ -189,8 +189,8 @@ func TestOnlySessionsThatAPersonSitsAtJoin(t *testing.T) {
 func TestASessionWithNoInboxSaysSo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.startingClaude("bare", recorded("messagingSocketPath", nil))
-	r.startingClaude("swept", recorded("startedAt", time.Now().Add(-time.Hour).UnixMilli()))
+	r.startingClaude("bare", withField("messagingSocketPath", nil))
+	r.startingClaude("swept", withField("startedAt", time.Now().Add(-time.Hour).UnixMilli()))
 	for name, cause := range map[string]string{"claude-bare": "no inbox", "claude-swept": "is gone"} {
 		same(t, r.listed(name).NoInbox, true)
 		r.contains(r.listed(name).Notice, cause)
@@ -201,22 +201,22 @@ func TestASessionWithNoInboxSaysSo(t *testing.T) {
 func TestASessionInAnotherContainerIsNotCalledEnded(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	elsewhere := recorded("pidDomain", "linux:0123456789abcdef0123456789abcdef:pid:[1]")
+	elsewhere := withField("pidDomain", "linux:0123456789abcdef0123456789abcdef:pid:[1]")
 	host := r.claude("api", elsewhere)
 	host.kill() // to this relay, no process has its pid
-	r.refused(r.person("alice").try(client.Draft{To: "claude-api", Text: "hi"}), "different containers", "relay init --yes", host.recordPath())
+	r.refused(r.person("alice").try(client.Draft{To: "claude-api", Text: "hi"}), "different containers", "relay init --yes", host.sessionFilePath())
 	same(t, r.listed("claude-api").NoInbox, true)
 
 	abandoned := r.startingClaude("old", elsewhere)
 	longAgo := time.Now().AddDate(0, 0, -2)
-	testkit.Must(t, os.Chtimes(abandoned.recordPath(), longAgo, longAgo))
+	testkit.Must(t, os.Chtimes(abandoned.sessionFilePath(), longAgo, longAgo))
 	same(t, r.names(), "claude-api alice")
 
 	if runtime.GOOS == "linux" {
 		machine, _ := os.ReadFile("/etc/machine-id") // a container may have none
 		namespace, err := os.Readlink("/proc/self/ns/pid")
 		testkit.Must(t, err)
-		r.claude("web", recorded("pidDomain", "linux:"+strings.TrimSpace(string(machine))+":"+namespace))
+		r.claude("web", withField("pidDomain", "linux:"+strings.TrimSpace(string(machine))+":"+namespace))
 		same(t, r.person("alice").dm("claude-web", "hi").Notices, nil)
 	}
 }
@@ -264,7 +264,7 @@ func TestASessionThatGoesToTheBackgroundStaysItself(t *testing.T) {
 	alice.dm("backend", "before the move")
 	pointer := shell.next()
 
-	worker := r.claude("api", recorded("jobId", "job-1"), recorded("name", "job-1"))
+	worker := r.claude("api", withField("jobId", "job-1"), withField("name", "job-1"))
 	r.agents() // may see the worker before the shell is marked
 	shell.set("parkedJobId", "job-1")
 	for range 2 {
@@ -283,8 +283,8 @@ func TestASessionThatLeavesNoShellBehindStaysItself(t *testing.T) {
 	pointer := original.next()
 
 	original.kill()
-	testkit.Write(t, filepath.Join(r.login, "jobs/job-1/state.json"), fmt.Sprintf(`{"movedFromSessionId": %q}`, original.record["sessionId"]))
-	worker := r.claude("api", recorded("jobId", "job-1"))
+	testkit.Write(t, filepath.Join(r.login, "jobs/job-1/state.json"), fmt.Sprintf(`{"movedFromSessionId": %q}`, original.sessionFile["sessionId"]))
+	worker := r.claude("api", withField("jobId", "job-1"))
 	same(t, r.names(), "backend alice")
 	r.contains(worker.must(r.hint(pointer, "read & reply")), "before the move")
 

@@ -61,7 +61,7 @@ func TestOpenCodeLeavesWhenItIsDisabled(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.openCode("opencode-web", "a idle")
-	r.record(func(s *record.Record) { s.Choices.Tools = []string{"claude"} })
+	r.sessionFile(func(s *record.Record) { s.Choices.Tools = []string{"claude"} })
 	same(t, r.names(), "")
 	_, err := r.poll(t.Context(), nil, "a idle")
 	r.refused(err, "OpenCode is not connected")

@@ -56,7 +56,7 @@ func promptEvent(session *roster.Agent) pageEvent {
 	name := printable.Line(session.Name)
 	return pageEvent{
 		Kind: kindPrompt, Title: "@" + name + " needs you", Time: session.StatusSince.UTC(), From: name, Pane: printable.Line(session.Pane),
-		Text: "It waits at a prompt in " + printable.Line(session.Place()) + ".",
+		Text: "It waits at a prompt in " + printable.Line(session.CurrentFolder()) + ".",
 	}
 }
 

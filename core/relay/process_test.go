@@ -57,7 +57,7 @@ func TestTwentyRacingClientsAreAllServed(t *testing.T) {
 	clients.Wait()
 	same(t, len(alice.inbox()), 20)
 	// A late starter must not outlive the test.
-	r.record(func(s *record.Record) { s.Unfinished = record.Uninstall })
+	r.sessionFile(func(s *record.Record) { s.Unfinished = record.Uninstall })
 }
 
 func TestEveryAcknowledgedMessageOutlivesKills(t *testing.T) {
@@ -131,7 +131,7 @@ func TestARelayThatLostItsSocketIsReplaced(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Socket = filepath.Join(r.host.Home(), "tmp", "relay.sock")
-	r.record(func(s *record.Record) { s.Choices.Socket = r.Socket })
+	r.sessionFile(func(s *record.Record) { s.Choices.Socket = r.Socket })
 	alice := r.person("alice")
 	alice.dm("alice", "kept")
 	testkit.Must(t, os.RemoveAll(filepath.Dir(r.Socket)))
@@ -142,8 +142,8 @@ func TestNoRelayWithoutAWholeSetup(t *testing.T) {
 	t.Parallel()
 	for cause, spoil := range map[string]func(*rig){
 		"not set up":          func(r *rig) { testkit.Must(r, os.Remove(r.folder.Settings())) },
-		"uninstall has begun": func(r *rig) { r.record(func(s *record.Record) { s.Unfinished = record.Uninstall }) },
-		"external probe":      func(r *rig) { r.record(func(s *record.Record) { s.Choices.ExternalProbe = true }) },
+		"uninstall has begun": func(r *rig) { r.sessionFile(func(s *record.Record) { s.Unfinished = record.Uninstall }) },
+		"external probe":      func(r *rig) { r.sessionFile(func(s *record.Record) { s.Choices.ExternalProbe = true }) },
 	} {
 		t.Run(cause, func(t *testing.T) {
 			r := newRig(t)

@@ -241,8 +241,8 @@ func TestASessionIsLiveWhileItsProcessIs(t *testing.T) {
 	api, alice := r.claude("api"), r.person("alice")
 	r.agents()
 	for _, spoil := range []func(){
-		func() { testkit.Write(t, api.recordPath(), `{"pid":`) },
-		func() { testkit.Must(t, os.Remove(api.recordPath())) },
+		func() { testkit.Write(t, api.sessionFilePath(), `{"pid":`) },
+		func() { testkit.Must(t, os.Remove(api.sessionFilePath())) },
 	} {
 		spoil()
 		same(t, r.listed("claude-api").Status, "idle")
@@ -250,13 +250,13 @@ func TestASessionIsLiveWhileItsProcessIs(t *testing.T) {
 		r.contains(api.read(), "\nhi\n")
 	}
 
-	// A relay that starts meanwhile knows no inbox until the record is back.
+	// A relay that starts meanwhile knows no inbox until the session file is back.
 	r.stop()
 	alice.dm("claude-api", "again")
 	api.set("status", "idle")
 	r.contains(api.read(), "\nagain\n")
 
-	testkit.Write(t, api.recordPath(), "")
+	testkit.Write(t, api.sessionFilePath(), "")
 	api.kill()
 	same(t, r.names(), "alice")
 }

@@ -77,14 +77,14 @@ func newRig(t testing.TB) *rig {
 	testkit.Must(t, err)
 	testkit.Must(t, os.MkdirAll(filepath.Dir(r.Probe), 0o700))
 	testkit.Must(t, os.Symlink(program, r.Probe))
-	r.record(func(s *record.Record) {
+	r.sessionFile(func(s *record.Record) {
 		s.Choices = record.Choices{Tools: []string{"claude", "opencode"}, Probe: r.Probe, Socket: r.Socket}
 		s.Parts = map[string]record.Part{"claude": record.PartOf(map[string]any{"logins": []string{r.login}})}
 	})
 	return r
 }
 
-func (r *rig) record(change func(*record.Record)) {
+func (r *rig) sessionFile(change func(*record.Record)) {
 	change(&r.settings)
 	testkit.Write(r, r.folder.Settings()+".new", string(r.settings.EncodeSettings()))
 	testkit.Must(r, os.Rename(r.folder.Settings()+".new", r.folder.Settings()))
@@ -274,12 +274,12 @@ func (s *shell) fails(command, code string, wants ...string) {
 	s.r.contains(output, append(wants, `{"ok":false,"error":{"code":"`+code+`"`)...)
 }
 
-// claudeWindow has what the relay sees of Claude Code: a process, its record and its inbox.
+// claudeWindow has what the relay sees of Claude Code: a process, its session file and its inbox.
 type claudeWindow struct {
 	*shell
-	login      string // if not the rig's
-	record     map[string]any
-	deliveries chan string
+	login       string // if not the rig's
+	sessionFile map[string]any
+	deliveries  chan string
 }
 
 // claude starts a session in a folder under the home. The changes, if any, are made to it first.
@@ -289,25 +289,25 @@ func (r *rig) claude(project string, changes ...func(*claudeWindow)) *claudeWind
 	return c
 }
 
-// recorded gives a session's record a value from the start.
-func recorded(key string, value any) func(*claudeWindow) {
-	return func(c *claudeWindow) { c.record[key] = value }
+// withField gives a session file a value from the start.
+func withField(key string, value any) func(*claudeWindow) {
+	return func(c *claudeWindow) { c.sessionFile[key] = value }
 }
 
 // resume starts another process for the same conversation.
 func (c *claudeWindow) resume() *claudeWindow {
 	return c.r.claude("", func(next *claudeWindow) {
 		next.login = c.login
-		next.record["cwd"] = c.record["cwd"]
-		next.record["sessionId"] = c.record["sessionId"]
+		next.sessionFile["cwd"] = c.sessionFile["cwd"]
+		next.sessionFile["sessionId"] = c.sessionFile["sessionId"]
 	})
 }
 
-// startingClaude has written its record, and has yet to open its inbox.
+// startingClaude has written its session file, and has yet to open its inbox.
 func (r *rig) startingClaude(project string, changes ...func(*claudeWindow)) *claudeWindow {
 	c := &claudeWindow{shell: r.shell(), deliveries: make(chan string, 2000)}
 	process, _ := proc.Find(c.cmd.Process.Pid)
-	c.record = map[string]any{
+	c.sessionFile = map[string]any{
 		"pid": process.PID, "procStart": strconv.FormatUint(process.Start, 10), "sessionId": fmt.Sprint("session-", process.PID),
 		"cwd": filepath.Join(r.host.Home(), project), "entrypoint": "cli", "peerProtocol": 1,
 		"messagingSocketPath": filepath.Join(r.host.Home(), fmt.Sprint(process.PID, ".sock")),
@@ -320,19 +320,19 @@ func (r *rig) startingClaude(project string, changes ...func(*claudeWindow)) *cl
 }
 
 func (c *claudeWindow) set(key string, value any) {
-	c.record[key] = value
-	data, err := json.Marshal(c.record)
+	c.sessionFile[key] = value
+	data, err := json.Marshal(c.sessionFile)
 	testkit.Must(c.r, err)
-	testkit.Write(c.r, c.recordPath()+".new", string(data))
-	testkit.Must(c.r, os.Rename(c.recordPath()+".new", c.recordPath()))
+	testkit.Write(c.r, c.sessionFilePath()+".new", string(data))
+	testkit.Must(c.r, os.Rename(c.sessionFilePath()+".new", c.sessionFilePath()))
 }
 
-func (c *claudeWindow) recordPath() string {
-	return filepath.Join(cmp.Or(c.login, c.r.login), "sessions", fmt.Sprint(c.record["pid"], ".json"))
+func (c *claudeWindow) sessionFilePath() string {
+	return filepath.Join(cmp.Or(c.login, c.r.login), "sessions", fmt.Sprint(c.sessionFile["pid"], ".json"))
 }
 
 func (c *claudeWindow) listen() {
-	inbox, err := net.Listen("unix", c.record["messagingSocketPath"].(string))
+	inbox, err := net.Listen("unix", c.sessionFile["messagingSocketPath"].(string))
 	testkit.Must(c.r, err)
 	c.r.Cleanup(func() { _ = inbox.Close() })
 	go func() {

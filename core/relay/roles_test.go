@@ -117,7 +117,7 @@ func TestARoleStaysWithAWindowThatSwitchesConversations(t *testing.T) {
 	r.agents()
 	other.kill()
 	r.agents()
-	lead.set("sessionId", other.record["sessionId"])
+	lead.set("sessionId", other.sessionFile["sessionId"])
 	r.contains(lead.must(r.Hook()), "This session is @lead ")
 }
 

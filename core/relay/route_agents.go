@@ -35,7 +35,7 @@ type whoamiAnswer struct {
 }
 
 func (s *server) whoami(c call) (any, error) {
-	hints := c.view.Hints(c.caller)
+	hints := c.view.Speller(c.caller)
 	return whoamiAnswer{
 		Name: c.caller.Name, Address: c.caller.Name + api.DirectSuffix, Kind: c.caller.Kind,
 		Send: hints.Send("your message", "to", "NAME"), SeveralLines: hints.SeveralLines(),

@@ -21,7 +21,7 @@ func (s *server) unlink(c call) (any, error) {
 
 // attach gives the connection over to a link. HTTP is not spoken on it again.
 func (s *server) attach(c call) (any, error) {
-	take, err := s.Exchange.Attachment(c.Context(), c.query.Get("link"))
+	take, err := s.Exchange.PrepareAttach(c.Context(), c.query.Get("link"))
 	if err != nil {
 		return nil, err
 	}

@@ -102,5 +102,5 @@ func (s *server) submit(c call, text string, files []store.File) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Outcomes.Complete(c.Context(), c.view, c.caller, receipt), nil
+	return s.Outcomes.AddHandOvers(c.Context(), c.view, c.caller, receipt), nil
 }

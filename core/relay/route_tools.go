@@ -20,7 +20,7 @@ type pollRequest struct {
 }
 
 type pollAnswer struct {
-	Pointers []mail.Pointer `json:"pointers"`
+	Pointers []mail.PluginPointer `json:"pointers"`
 }
 
 // poll takes a plugin's state, and answers once there are pointers for it to hand over.
@@ -41,14 +41,14 @@ func (s *server) poll(c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Delivery.Confirm(sessions, request.Handed); err != nil {
+	if err := s.Deliverer.ConfirmHandOver(sessions, request.Handed); err != nil {
 		return nil, err
 	}
 	return stream(func(w http.ResponseWriter) {
 		// The headers tell the plugin that its state is taken, so that it may send a newer one.
 		_ = writeHeartbeat(w) // the plugin has gone
-		pointers, err := s.Delivery.Await(c.Context(), c.view, sessions)
-		_, answer := s.wrap(pollAnswer{pointers}, err)
+		pointers, err := s.Deliverer.AwaitPointers(c.Context(), c.view, sessions)
+		_, answer := s.toAnswer(pollAnswer{pointers}, err)
 		encode(w, answer)
 	}), nil
 }
@@ -67,7 +67,7 @@ func (s *server) introduce(c call) (any, error) {
 	if !ok || session.Kind != info.ID {
 		return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
 	}
-	text, err := s.Delivery.Introduce(v, session)
+	text, err := s.Deliverer.Introduce(v, session)
 	return api.Text{Text: text}, err
 }
 
@@ -83,7 +83,7 @@ func (s *server) hook(c call) (any, error) {
 		return nil, err
 	}
 	process := proc.Starter(c.claim.PID)
-	known, _ := c.view.In(process)
+	known, _ := c.view.SessionsIn(process)
 	isNew := !slices.ContainsFunc(known, func(agent *roster.Agent) bool { return agent.Session == report.ID })
 	if report.SameRights && len(known) > 0 {
 		report.Rights = known[0].Rights
@@ -100,12 +100,12 @@ func (s *server) hook(c call) (any, error) {
 	}
 	var introduction, pointers string
 	if isNew {
-		if introduction, err = s.Delivery.Introduce(c.view, sessions[0]); err != nil {
+		if introduction, err = s.Deliverer.Introduce(c.view, sessions[0]); err != nil {
 			return nil, err
 		}
 	}
 	if report.Collect {
-		pointers, err = s.Delivery.Collect(c.view, sessions[0])
+		pointers, err = s.Deliverer.Collect(c.view, sessions[0])
 	}
 	return api.Text{Text: strings.TrimSpace(introduction + "\n\n" + pointers)}, err
 }

@@ -23,15 +23,15 @@ type server struct {
 	Tools  tool.List
 	Log    *slog.Logger
 
-	Store    *store.Store
-	Roster   *roster.Roster
-	Gate     mail.Gate
-	Mail     *mail.Office
-	Delivery *mail.Deliverer
-	Outcomes *mail.Tracker
-	History  *mail.History
-	Pager    *pager
-	Exchange *exchange.Service
+	Store     *store.Store
+	Roster    *roster.Roster
+	Gate      mail.Gate
+	Mail      *mail.Office
+	Deliverer *mail.Deliverer
+	Outcomes  *mail.Tracker
+	History   *mail.History
+	Pager     *pager
+	Exchange  *exchange.Service
 }
 
 // need is how much is worked out before a route's handler runs.

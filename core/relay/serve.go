@@ -26,11 +26,11 @@ import (
 )
 
 const (
-	tidyInterval = time.Hour
-	shutdownWait = time.Second
-	// workersWait bounds the wait for background work at exit. A worker can be blocked for ever
+	tidyInterval    = time.Hour
+	shutdownTimeout = time.Second
+	// workersTimeout bounds the wait for background work at exit. A worker can be blocked for ever
 	// inside bbolt, if the store was overwritten during a transaction.
-	workersWait = 3 * time.Second
+	workersTimeout = 3 * time.Second
 )
 
 // Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
@@ -80,7 +80,7 @@ func assemble(c roster.Config) (*server, error) {
 	s.Gate = mail.Gate{Store: c.Store, Roster: agents}
 	s.Outcomes = &mail.Tracker{Store: c.Store, Roster: agents, Gate: s.Gate, Links: links, Log: c.Log}
 	s.Mail = &mail.Office{Store: c.Store, Roster: agents, Gate: s.Gate, Links: links, Outcomes: s.Outcomes}
-	s.Delivery = &mail.Deliverer{Store: c.Store, Roster: agents, Gate: s.Gate, Log: c.Log}
+	s.Deliverer = &mail.Deliverer{Store: c.Store, Roster: agents, Gate: s.Gate, Log: c.Log}
 	s.History = &mail.History{Store: c.Store, Roster: agents, Gate: s.Gate, Outcomes: s.Outcomes}
 	s.Exchange = &exchange.Service{
 		Links: links, Folder: c.Folder, Store: c.Store, Roster: agents, Gate: s.Gate, Mail: s.Mail, Outcomes: s.Outcomes, Log: c.Log,
@@ -101,7 +101,7 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	s.Exchange.Start(ctx)
 	var workers sync.WaitGroup
 	delivering, stopDelivering := context.WithCancel(context.WithoutCancel(ctx)) // outlasts the last request
-	workers.Go(func() { s.Delivery.Run(delivering) })
+	workers.Go(func() { s.Deliverer.Run(delivering) })
 	workers.Go(func() { s.Roster.Run(ctx) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
 	workers.Go(func() { s.Pager.Run(ctx) })
@@ -109,7 +109,7 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	workers.Go(s.Exchange.Run)
 	workers.Go(func() {
 		defer stop()
-		waitUntilUnwanted(ctx, s.Store, lock)
+		waitUntilNotNeeded(ctx, s.Store, lock)
 	})
 	served := make(chan error, 1)
 	go func() {
@@ -118,7 +118,7 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	}()
 	<-ctx.Done()
 
-	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	if web.Shutdown(deadline) != nil {
 		_ = web.Close()
@@ -131,7 +131,7 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	}()
 	select {
 	case <-finished:
-	case <-time.After(workersWait):
+	case <-time.After(workersTimeout):
 	}
 	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
 		return err
@@ -139,10 +139,10 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	return nil
 }
 
-// waitUntilUnwanted returns when ctx ends, or when this relay can no longer be reached or keep
+// waitUntilNotNeeded returns when ctx ends, or when this relay can no longer be reached or keep
 // what it is sent. The next command or plugin then starts one that can.
-func waitUntilUnwanted(ctx context.Context, messages *store.Store, lock *daemon.Lock) {
-	for lock.Wanted() && messages.Intact() {
+func waitUntilNotNeeded(ctx context.Context, messages *store.Store, lock *daemon.Lock) {
+	for lock.StillNeeded() && messages.Intact() {
 		select {
 		case <-ctx.Done():
 			return

@@ -52,27 +52,27 @@ func TestATeammateSpeaksAsItsLead(t *testing.T) {
 	testkit.Write(t, script, r.Post(grant.SendPath("to", "alice"), "hi")+"\nexit $?\n")
 	teammate := fmt.Sprintf("sh %q --agent-id tess@team --team-name team --parent-session-id ", script)
 
-	r.shell().must(teammate + lead.record["sessionId"].(string))
+	r.shell().must(teammate + lead.sessionFile["sessionId"].(string))
 	same(t, alice.inbox(), []string{"claude-api: hi"})
 	r.shell().fails(teammate+"one-that-has-ended", "not_a_session", "teammate")
 }
 
-func TestTheRecordInACopiedHomeIsNoSession(t *testing.T) {
+func TestTheSessionFileInACopiedHomeIsNoSession(t *testing.T) {
 	t.Parallel()
 	original, copied := newRig(t), newRig(t)
 	session := original.claude("api", func(c *claudeWindow) {
 		c.shell = original.shell("HOME=" + original.host.Home())
 		c.must("true") // its environment can be read once it has started
 		process, _ := proc.Find(c.cmd.Process.Pid)
-		c.record["pid"] = process.PID
-		c.record["procStart"] = fmt.Sprint(process.Start)
+		c.sessionFile["pid"] = process.PID
+		c.sessionFile["procStart"] = fmt.Sprint(process.Start)
 	})
 	testkit.Must(t, os.CopyFS(copied.login, os.DirFS(original.login)))
 	same(t, original.names(), "claude-api")
 	same(t, copied.names(), "")
 
-	// A home that was moved has the only record.
-	testkit.Must(t, os.Remove(session.recordPath()))
+	// A home that was moved has the only session file.
+	testkit.Must(t, os.Remove(session.sessionFilePath()))
 	copied.stop()
 	same(t, copied.names(), "claude-api")
 }
@@ -80,8 +80,8 @@ func TestTheRecordInACopiedHomeIsNoSession(t *testing.T) {
 func TestAnOldClaudeIsToBeUpdated(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.startingClaude("old", recorded("version", "2.1.220"), recorded("messagingSocketPath", nil))
-	r.startingClaude("bare", recorded("version", "2.1.1000"), recorded("messagingSocketPath", nil))
+	r.startingClaude("old", withField("version", "2.1.220"), withField("messagingSocketPath", nil))
+	r.startingClaude("bare", withField("version", "2.1.1000"), withField("messagingSocketPath", nil))
 	r.contains(r.listed("claude-old").Notice, "2.1.220", "Update it to 2.1.224")
 	r.contains(r.listed("claude-bare").Notice, "--bare")
 }

@@ -100,7 +100,7 @@ func (f *onDisk) editable(after []byte, byHand string) error {
 	if !disk.Writable(filepath.Dir(f.target)) {
 		return problem.New(f.path(), errors.New("its folder is read-only"), "Make it writable, or "+byHand)
 	}
-	if f.state.Names > 1 {
+	if f.state.HardLinks > 1 {
 		return problem.New(f.path(), disk.ErrHardLinked, "Use a symbolic link instead, or "+byHand)
 	}
 	if err := disk.Replaceable(f.target); err != nil {

@@ -34,7 +34,7 @@ func (d OnDisk) Obstacle() error {
 		return cmp.Or(d.checkAsideIsFree(), d.Writable())
 	case d.Author == Unclaimed || d.Author == Stranger:
 		return d.inTheWay()
-	case d.State.Names > 1:
+	case d.State.HardLinks > 1:
 		return problem.New(d.Path, disk.ErrHardLinked, "It needs an update. Delete it, run the command again, then link the new file in place of the other.")
 	}
 	return d.Writable()

@@ -24,44 +24,44 @@ const (
 
 var kindPattern = regexp.MustCompile(`^[a-z0-9-]{1,16}$`)
 
-// keepAnnounced tells the other end who is here, at each change.
-func (c *connection) keepAnnounced() error {
+// publishCards tells the other end who is here, at each change.
+func (c *connection) publishCards() error {
 	for {
-		if err := c.announce(); err != nil {
+		if err := c.publishCard(); err != nil {
 			return err
 		}
-		if !roster.Sleep(c.ctx, cardInterval) || !c.cardNews.Wait(c.ctx, 0) {
+		if !roster.Sleep(c.ctx, cardInterval) || !c.cardChanges.Wait(c.ctx, 0) {
 			return nil
 		}
 	}
 }
 
-// announce puts this end's card on the server, if it has changed.
-func (c *connection) announce() error {
-	c.announcedMu.Lock()
-	defer c.announcedMu.Unlock()
+// publishCard puts this end's card on the server, if it has changed.
+func (c *connection) publishCard() error {
+	c.ourCardMu.Lock()
+	defer c.ourCardMu.Unlock()
 	card, err := c.card()
-	if err != nil || c.leaving.Load() || reflect.DeepEqual(&card, c.announced) {
+	if err != nil || c.unlinking.Load() || reflect.DeepEqual(&card, c.ourCard) {
 		return err
 	}
-	c.announced = &card
+	c.ourCard = &card
 	return c.conn.PutCard(c.ctx, card)
 }
 
-// introduce sends a card if the last one did not list a sender, so that the other end knows the sender
+// ensureListed sends a card if the last one did not list a sender, so that the other end knows the sender
 // before the message arrives.
-func (c *connection) introduce(sender string) error {
-	c.announcedMu.Lock()
-	known := c.announced != nil && slices.ContainsFunc(c.announced.Agents, func(a transport.Agent) bool { return a.ID == sender })
-	c.announcedMu.Unlock()
+func (c *connection) ensureListed(sender string) error {
+	c.ourCardMu.Lock()
+	known := c.ourCard != nil && slices.ContainsFunc(c.ourCard.Agents, func(a transport.Agent) bool { return a.ID == sender })
+	c.ourCardMu.Unlock()
 	if known {
 		return nil
 	}
-	return c.announce()
+	return c.publishCard()
 }
 
 func (c *connection) card() (transport.Card, error) {
-	card := transport.Card{Protocol: link.Protocol, Accept: c.config().Accept, Full: c.full.Load() != nil}
+	card := transport.Card{Protocol: link.Protocol, Accept: c.config().Accept, Full: c.storeFailure.Load() != nil}
 	v, err := c.Roster.Look()
 	if err != nil {
 		return card, err
@@ -84,7 +84,7 @@ func (c *connection) card() (transport.Card, error) {
 		if a.IsSession() {
 			agent.Status = cmp.Or(a.Status, api.StatusIdle)
 			agent.Rights = a.Rights
-			agent.Folder = a.Place()
+			agent.Folder = a.CurrentFolder()
 			agent.Failed = a.LastTurn.Failure != ""
 			agent.Interrupted = a.LastTurn.Interrupted
 		}
@@ -101,7 +101,7 @@ func (c *connection) card() (transport.Card, error) {
 // senders returns those whose messages the other end has yet to store.
 func (c *connection) senders() (ids []string, err error) {
 	unsent, err := c.Store.Unsent(c.name)
-	for _, out := range unsent[:min(len(unsent), window)] {
+	for _, out := range unsent[:min(len(unsent), maxInFlight)] {
 		if delivery, err := c.Store.Delivery(out.To, out.ID); err == nil && !slices.Contains(ids, delivery.From) {
 			ids = append(ids, delivery.From)
 		}
@@ -112,16 +112,16 @@ func (c *connection) senders() (ids []string, err error) {
 func (c *connection) takeCard(card transport.Card) error {
 	if card.Unlinked {
 		c.unlinkedThere.Store(true)
-		c.leaving.Store(true)
+		c.unlinking.Store(true)
 		return errUnlinked
 	}
-	c.heardMu.Lock()
-	hadAgreed := c.heard != nil && c.heard.Protocol == link.Protocol
-	c.heard = &card
-	c.heardMu.Unlock()
+	c.theirMu.Lock()
+	hadAgreed := c.theirCard != nil && c.theirCard.Protocol == link.Protocol
+	c.theirCard = &card
+	c.theirMu.Unlock()
 	switch agrees := card.Protocol == link.Protocol; {
 	case agrees && !hadAgreed:
-		defer close(c.agreed)
+		defer close(c.protocolAgreed)
 	case hadAgreed && !agrees:
 		return errors.New("the other end has changed its protocol")
 	}
@@ -163,5 +163,5 @@ func agentsOf(name string, card transport.Card, present bool) (agents []roster.A
 // name and kind are well formed.
 func linkedAgent(name string, identity transport.Identity, kind string) (roster.Agent, bool) {
 	wellFormed := transport.IsID(identity.ID) && link.IsName(identity.Name) && kindPattern.MatchString(kind)
-	return roster.Linked(name, identity.ID, identity.Name, kind), wellFormed
+	return roster.NewLinkedAgent(name, identity.ID, identity.Name, kind), wellFormed
 }

@@ -22,17 +22,17 @@ type connection struct {
 	conn *transport.Conn
 	ctx  context.Context
 
-	agreed   chan struct{} // closed once the other end is known to speak this protocol
-	reports  reports
-	cardNews *store.Listener
-	full     atomic.Pointer[error] // why this end cannot store what comes
+	protocolAgreed chan struct{} // closed once the other end is known to speak this protocol
+	reports        reportRequests
+	cardChanges    *store.Listener
+	storeFailure   atomic.Pointer[error] // why this end cannot store what comes
 
-	announcedMu sync.Mutex
-	announced   *transport.Card
+	ourCardMu sync.Mutex
+	ourCard   *transport.Card
 
-	heardMu sync.Mutex
-	heard   *transport.Card // the other end's latest
-	present *bool           // whether the other end is connected to the server; nil until that is known
+	theirMu   sync.Mutex
+	theirCard *transport.Card // the other end's latest
+	present   *bool           // whether the other end is connected to the server; nil until that is known
 }
 
 // runConnection opens a NATS connection, runs its jobs until anything fails, and returns that
@@ -45,15 +45,15 @@ func (l *runningLink) runConnection(ctx context.Context, conn net.Conn) error {
 	}
 	defer opened.Close()
 	if config.Server != nil {
-		if err := opened.Claim(); err != nil {
+		if err := opened.ClaimEnd(); err != nil {
 			return err
 		}
 	}
-	c := &connection{runningLink: l, conn: opened, ctx: opened.Context(), agreed: make(chan struct{})}
-	c.cardNews = l.Store.Events.Listen(func(e store.Event) bool {
+	c := &connection{runningLink: l, conn: opened, ctx: opened.Context(), protocolAgreed: make(chan struct{})}
+	c.cardChanges = l.Store.Events.Listen(func(e store.Event) bool {
 		return e.Kind == store.AgentChanged && store.Identity{ID: e.Agent}.Link() == "" || c.isOutgoing(e)
 	})
-	defer c.cardNews.Close()
+	defer c.cardChanges.Close()
 	c.reports.asked = map[string]store.ReportedState{}
 	c.reports.news = l.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored && store.Identity{ID: e.Agent}.Link() == "" })
 	defer c.reports.news.Close()
@@ -78,30 +78,30 @@ func (l *runningLink) runConnection(ctx context.Context, conn net.Conn) error {
 // jobs lists what runs side by side on a connection.
 func (c *connection) jobs(config link.Config) []func() error {
 	if config.PeerKey == "" {
-		return []func() error{c.awaitInvited}
+		return []func() error{c.awaitInvitee}
 	}
 	all := []func() error{
-		c.keepAnnounced, c.send, c.keepAwaited, c.report, c.expireServerFull,
+		c.publishCards, c.send, c.publishAwaited, c.report, c.expireServerFull,
 		func() error { return c.conn.Cards(c.takeCard) },
-		func() error { return c.conn.Letters(c.takeMessage) },
-		func() error { return c.conn.Receipts(c.takeReceipts) },
+		func() error { return c.conn.Messages(c.takeMessage) },
+		func() error { return c.conn.StateReports(c.takeStateReports) },
 		func() error { return c.conn.AwaitedLists(c.takeAwaited) },
 	}
 	if config.Server == nil {
 		c.present = new(true)
 		return all
 	}
-	all = append(all, func() error { return c.conn.Pulse(c.takePresence) })
+	all = append(all, func() error { return c.conn.Heartbeat(c.takePresence) })
 	if config.End == link.Far {
-		return append(all, c.conn.Knock, c.conn.WatchOutcome)
+		return append(all, c.conn.RequestJoin, c.conn.WatchOutcome)
 	}
-	return append(all, func() error { return c.conn.Settle(c.ctx) })
+	return append(all, func() error { return c.conn.CloseInvitation(c.ctx) })
 }
 
 func (c *connection) takePresence(present bool) {
-	c.heardMu.Lock()
+	c.theirMu.Lock()
 	c.present = &present
-	c.heardMu.Unlock()
+	c.theirMu.Unlock()
 	if err := c.updateState(); err != nil {
 		c.conn.Fail(err)
 	}
@@ -126,28 +126,28 @@ func (c *connection) clearServerFull() error {
 // updateState brings the link's state and its agents up to date with the other end's latest card and
 // presence.
 func (c *connection) updateState() error {
-	c.heardMu.Lock()
-	defer c.heardMu.Unlock()
+	c.theirMu.Lock()
+	defer c.theirMu.Unlock()
 	isPresent := c.present != nil && *c.present
-	if c.heard != nil && c.heard.Protocol == link.Protocol {
-		if err := c.Roster.SetLinked(c.name, agentsOf(c.name, *c.heard, isPresent)); err != nil {
+	if c.theirCard != nil && c.theirCard.Protocol == link.Protocol {
+		if err := c.Roster.SetLinked(c.name, agentsOf(c.name, *c.theirCard, isPresent)); err != nil {
 			c.setState(api.LinkDown, cannotStore(err))
 			return err
 		}
 	}
-	full, serverFull := c.full.Load(), c.serverFull.Load()
+	full, serverFull := c.storeFailure.Load(), c.serverFull.Load()
 	switch {
 	case c.present != nil && !isPresent:
 		c.setState(api.LinkDown, problem.Coded(codeAbsent, c.name+" is not connected to the server",
 			"Messages wait on the server until its relay runs. If it is on, run `relay status` there."))
-	case c.present == nil || c.heard == nil:
-	case c.heard.Protocol != link.Protocol:
-		c.setDown(link.CheckProtocol(c.name, c.heard.Protocol))
+	case c.present == nil || c.theirCard == nil:
+	case c.theirCard.Protocol != link.Protocol:
+		c.setDown(link.CheckProtocol(c.name, c.theirCard.Protocol))
 	case serverFull != nil:
 		c.setState(api.LinkDown, *serverFull)
 	case full != nil:
 		c.setState(api.LinkDown, cannotStore(*full))
-	case c.heard.Full:
+	case c.theirCard.Full:
 		c.setState(api.LinkDown, problem.Coded(codeFull, c.name+" cannot store messages",
 			"Make room on its disk. The messages are kept here until then."))
 	default:

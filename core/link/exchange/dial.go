@@ -67,7 +67,7 @@ func (l *runningLink) runCommand(ctx context.Context) error {
 
 // passFromFar copies until either side ends. The far end pings, so silence means a cut.
 func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
-	silence := time.AfterFunc(transport.Silence, func() {
+	silence := time.AfterFunc(transport.IdleTimeout, func() {
 		fail(problem.New("", transport.ErrSilent, "Check the network, and that the other machine is awake. The link comes back by itself."))
 	})
 	defer silence.Stop()
@@ -76,7 +76,7 @@ func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
 		if err != nil {
 			return far.Err()
 		}
-		silence.Reset(transport.Silence)
+		silence.Reset(transport.IdleTimeout)
 		if _, err := to.Write(buffer[:n]); err != nil {
 			return errors.New("the hub ended the connection")
 		}
@@ -98,10 +98,10 @@ func (l *runningLink) awaitCommand(ctx context.Context) error {
 	return absent
 }
 
-// reserve waits for the current connection to end, as a dead one does within transport.Silence, and
+// reserve waits for the current connection to end, as a dead one does within transport.IdleTimeout, and
 // returns a function that takes the next connection.
 func (l *runningLink) reserve(ctx context.Context) (take func(net.Conn), err error) {
-	ctx, cancel := context.WithTimeout(ctx, transport.Silence+time.Second)
+	ctx, cancel := context.WithTimeout(ctx, transport.IdleTimeout+time.Second)
 	defer cancel()
 	if c := l.connection.Load(); c != nil {
 		select {
@@ -115,17 +115,17 @@ func (l *runningLink) reserve(ctx context.Context) (take func(net.Conn), err err
 		case l.attached <- conn:
 		case <-l.stopped:
 			conn.Close()
-		case <-time.After(transport.Silence):
+		case <-time.After(transport.IdleTimeout):
 			conn.Close()
 		}
 	}, nil
 }
 
-// awaitInvited waits for the invitation to be taken up, and saves the key that comes. The link
+// awaitInvitee waits for the invitation to be taken up, and saves the key that comes. The link
 // is then started anew, as for any changed config.
-func (c *connection) awaitInvited() error {
+func (c *connection) awaitInvitee() error {
 	c.setState(api.LinkInvited, nil)
-	peerKey, err := c.conn.AwaitKnock()
+	peerKey, err := c.conn.AwaitJoin()
 	if err != nil {
 		return err
 	}

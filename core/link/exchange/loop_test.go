@@ -17,7 +17,7 @@ func TestAClaimToBeAPersonDoesNotFreeTwoSessionsHere(t *testing.T) {
 	m.awaitAgent("mallory@box", "available")
 	apiSession.send(web.name, "one")
 	web.send(apiSession.name, "two")
-	f.fate(f.post(transport.Message{FromKind: api.Person, To: f.party(apiSession.name)}))
+	f.firstReport(f.post(transport.Message{FromKind: api.Person, To: f.identity(apiSession.name)}))
 	_, err := call[any](apiSession, "POST /send?to="+web.name, "three")
 	refused(t, err, "too_many_replies")
 }
@@ -33,15 +33,15 @@ func TestAPersonThereCountsAsASessionUntilOneHereWrites(t *testing.T) {
 			f.announce(transport.Agent{Identity: mallory, Kind: api.Person, Status: "available"})
 			m.awaitAgent("mallory@box", "available")
 			session.send("mallory@box", "question")
-			f.fate(f.post(transport.Message{FromKind: api.Person, To: f.party(session.name), ReplyTo: f.letter("question").Ref}))
+			f.firstReport(f.post(transport.Message{FromKind: api.Person, To: f.identity(session.name), ReplyTo: f.message("question").Ref}))
 			_, err := call[any](session, "POST /send?to=mallory@box", "another")
 			refused(t, err, "too_many_replies")
 
 			m.person("bob").send(session.name, "go on")
 			session.send("mallory@box", "another")
-			answer := f.post(transport.Message{FromKind: api.Person, To: f.party(session.name), ReplyTo: f.letter("another").Ref, Chain: 3})
-			if fate := f.fate(answer); fate != "queued" {
-				t.Errorf("the next answer is %s", fate)
+			answer := f.post(transport.Message{FromKind: api.Person, To: f.identity(session.name), ReplyTo: f.message("another").Ref, Chain: 3})
+			if firstReport := f.firstReport(answer); firstReport != "queued" {
+				t.Errorf("the next answer is %s", firstReport)
 			}
 		})
 	}

@@ -75,9 +75,9 @@ func TestRemovingALinkThatHoldsAllWakesNoSession(t *testing.T) {
 	f := newLiar(m, api.AcceptHold)
 	lead.send("mallory@box&ask=1", "first")
 	alice.send("mallory@box&ask=1", "second")
-	f.letter("second")
+	f.message("second")
 	// The relay may erase the link from the server before that has answered.
-	_ = f.channel.PutCard(t.Context(), transport.Card{Protocol: link.Protocol, Unlinked: true})
+	_ = f.conn.PutCard(t.Context(), transport.Card{Protocol: link.Protocol, Unlinked: true})
 	contains(t, alice.awaitInbox(1)[0].Text, "No answer")
 	alice.send(lead.name, "last")
 	if got := textsOf(lead.inbox()); !slices.Equal(got, []string{"last"}) {
@@ -91,18 +91,18 @@ func TestAMessageThatPassesToARolesNextHolderIsNotCalledRead(t *testing.T) {
 	first := m.session("api")
 	must[any](m.owner(), "POST /rename?to=reviewer&from="+first.name, "")
 	f := newLiar(m, api.AcceptAll)
-	to := f.party("reviewer")
+	to := f.identity("reviewer")
 	first.become("ended")
 	m.awaitAgent("reviewer", "")
 	ref := f.post(transport.Message{To: to, Later: true})
-	f.fate(ref)
+	f.firstReport(ref)
 
 	heir := m.agent("reviewer", map[string][]string{api.HeaderSession: {"heir"}})
 	heir.report = api.SessionReport{Rights: api.Confined, ID: "heir", Token: "heir", Directory: first.report.Directory, Status: "idle"}
 	pointers := heir.pointers()
 	heir.poll(pointers...).Close()
 	f.await("the next receipt", func() bool { return f.receipts[ref].State != api.Queued })
-	if got := f.fate(ref); got != string(api.Unread) {
+	if got := f.firstReport(ref); got != string(api.Unread) {
 		t.Fatalf("before anyone read it, the message is %q", got)
 	}
 	must[any](heir, "GET /messages?ref="+pointers[0], "")

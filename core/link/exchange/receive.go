@@ -33,20 +33,20 @@ func (t rejection) Error() string { return api.Reason(t).Clause() }
 // takeMessage stores a message unless it is a duplicate, or has arrived before its predecessor.
 func (c *connection) takeMessage(incoming transport.Message) error {
 	select {
-	case <-c.agreed:
+	case <-c.protocolAgreed:
 	case <-c.ctx.Done():
 		return c.ctx.Err()
 	}
 	_, err := c.Store.Incoming(c.name, incoming.Ref)
 	if err == nil {
-		c.reports.ask(incoming.Ref, store.ReportedState{}) // its receipt may have been lost
+		c.reports.ask(incoming.Ref, store.ReportedState{}) // its state report may have been lost
 	}
 	if !isNotFound(err) {
 		return err
 	}
 	if incoming.After != "" {
 		if _, err := c.Store.Incoming(c.name, incoming.After); err != nil {
-			return nil // the sender posts both again
+			return nil // the sender queues both again
 		}
 	}
 	if err := c.messageRate.Wait(c.ctx); err != nil {
@@ -57,7 +57,7 @@ func (c *connection) takeMessage(incoming transport.Message) error {
 	return c.retryUntilStored(func() error {
 		err := c.admit(incoming, origin)
 		if errors.Is(err, transport.ErrMissing) {
-			return nil // the sender posts it again
+			return nil // the sender queues it again
 		}
 		if reason, isFinal := reasonFor(err); isFinal {
 			err = c.Store.RefuseIncoming(origin, api.Refused, reason)
@@ -80,11 +80,11 @@ func (c *connection) retryUntilStored(write func() error) error {
 			return c.clearServerFull()
 		}
 		if err == nil {
-			c.full.Store(nil)
+			c.storeFailure.Store(nil)
 		} else {
-			c.full.Store(&err)
+			c.storeFailure.Store(&err)
 		}
-		c.cardNews.Wake()
+		c.cardChanges.Wake()
 		if reviewErr := c.updateState(); reviewErr != nil || err == nil {
 			return reviewErr
 		}
@@ -127,7 +127,7 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 	if incoming.Progress {
 		m.Purpose = api.PurposeProgress
 	}
-	answers := c.tieToQuestion(&m, incoming, claimed, recipient)
+	answers := c.matchQuestion(&m, incoming, claimed, recipient)
 	accept := c.config().Accept
 	mayPass := !recipient.IsSession() || accept == api.AcceptAll || accept == api.AcceptReplies && answers
 	origin.Trusted = accept == api.AcceptAll
@@ -149,7 +149,7 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 	if !c.shares(&recipient) { // the files may have taken long to come
 		return rejection(api.NoRecipient)
 	}
-	sender, err := c.Roster.MeetLinked(claimed)
+	sender, err := c.Roster.AddLinkedSender(claimed)
 	if err != nil {
 		return err
 	}
@@ -187,9 +187,9 @@ func (c *connection) recipientOf(incoming transport.Message) (roster.View, roste
 	return v, *found, nil
 }
 
-// tieToQuestion makes a message a reply if its recipient did write the question to its sender.
+// matchQuestion makes a message a reply if its recipient did write the question to its sender.
 // It reports whether the message is the one answer that the question is owed.
-func (c *connection) tieToQuestion(m *store.Message, incoming transport.Message, sender, recipient roster.Agent) (answers bool) {
+func (c *connection) matchQuestion(m *store.Message, incoming transport.Message, sender, recipient roster.Agent) (answers bool) {
 	if !transport.IsID(incoming.ReplyTo) {
 		return false
 	}

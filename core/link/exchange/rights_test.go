@@ -88,7 +88,7 @@ func TestAFarPersonsMentionCountsOnlyAtTheLevelAll(t *testing.T) {
 			high.enterMode(api.Free)
 			f := newLiar(m, level)
 			f.announce(transport.Agent{Identity: mallory, Kind: api.Person, Status: "available"})
-			f.fate(f.post(transport.Message{FromKind: api.Person, To: f.party(low.name), Text: "ask @opencode-high@there"}))
+			f.firstReport(f.post(transport.Message{FromKind: api.Person, To: f.identity(low.name), Text: "ask @opencode-high@there"}))
 			if level == api.AcceptHold {
 				id := m.awaitHeld(1)[0].ID
 				_, err := call[any](m.owner(), fmt.Sprintf("POST /approve?id=%d&always=1", id), "")

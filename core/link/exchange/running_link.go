@@ -38,7 +38,7 @@ const (
 	codeFull    = "link_full"
 )
 
-var waitsOnPerson = []string{remote.CodeLogin, remote.CodeHostKey, link.CodeGone, link.CodeVersion, transport.CodeInvitation}
+var codesNeedingPerson = []string{remote.CodeLogin, remote.CodeHostKey, link.CodeGone, link.CodeVersion, transport.CodeInvitation}
 
 // runningLink keeps one link connected, and holds what outlasts any one connection.
 type runningLink struct {
@@ -46,7 +46,7 @@ type runningLink struct {
 	name          string
 	latestConfig  atomic.Pointer[link.Config]
 	connection    atomic.Pointer[connection]
-	leaving       atomic.Bool // it is being removed, and must not connect again
+	unlinking     atomic.Bool // it is being removed, and must not connect again
 	unlinkedThere atomic.Bool // it is being removed because the other end has removed it
 	// These bound what the link can bring in. The excess waits at its sender, since a link that has
 	// been down brings at once what was sent slowly.
@@ -58,7 +58,7 @@ type runningLink struct {
 	admitting sync.Mutex // keeps a message from being stored while the share is narrowed
 
 	attached chan net.Conn   // at the far end of a command
-	used     *store.Listener // cuts a slow retry short
+	retryNow *store.Listener // cuts a slow retry short
 	cancel   context.CancelFunc
 	stopped  chan struct{}
 
@@ -74,18 +74,18 @@ func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
 		attached: make(chan net.Conn), stopped: make(chan struct{}),
 	}
 	l.latestConfig.Store(&config)
-	l.used = s.Store.Events.Listen(l.isOutgoing)
+	l.retryNow = s.Store.Events.Listen(l.isOutgoing)
 	ctx, cancel := context.WithCancel(s.ctx)
 	l.cancel = cancel
 	go func() {
 		defer close(l.stopped)
-		defer l.used.Close()
+		defer l.retryNow.Close()
 		switch {
 		case unreadable != nil:
 			failure := problem.From(unreadable)
 			failure.Code = codeDamaged
 			l.setDown(failure)
-		case config.Place != "" && config.Place != link.PlaceOf(s.Folder):
+		case config.Fingerprint != "" && config.Fingerprint != link.FingerprintOf(s.Folder):
 			l.setDown(problem.Coded(link.CodeCopied,
 				"the link was made in another home or on another machine, and two that share its key would take each other's messages",
 				"Run `relay link "+config.Name+"` again here, which gives this machine a key of its own."))
@@ -98,9 +98,9 @@ func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
 
 func (l *runningLink) config() link.Config { return *l.latestConfig.Load() }
 
-// adopt applies a changed config without reconnecting, if only its terms have changed. It reports
+// updateTerms applies a changed config without reconnecting, if only its terms have changed. It reports
 // whether it did.
-func (l *runningLink) adopt(config link.Config) bool {
+func (l *runningLink) updateTerms(config link.Config) bool {
 	same := l.config()
 	same.Accept = config.Accept
 	same.Share = config.Share
@@ -109,9 +109,9 @@ func (l *runningLink) adopt(config link.Config) bool {
 	}
 	l.latestConfig.Store(&config)
 	if c := l.connection.Load(); c != nil {
-		c.cardNews.Wake()
+		c.cardChanges.Wake()
 	}
-	l.used.Wake()
+	l.retryNow.Wake()
 	return true
 }
 
@@ -136,7 +136,7 @@ func (l *runningLink) keepConnected(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		if l.leaving.Load() { // this shows only if its config could not be removed
+		if l.unlinking.Load() { // this shows only if its config could not be removed
 			l.setDown(problem.New("", err, "Run `relay unlink "+l.name+"`."))
 			return
 		}
@@ -150,9 +150,9 @@ func (l *runningLink) keepConnected(ctx context.Context) {
 		}
 		switch config := l.config(); {
 		case config.Via == nil && config.Server == nil: // the near end sets the pace
-		case slices.Contains(waitsOnPerson, problem.From(err).Code):
+		case slices.Contains(codesNeedingPerson, problem.From(err).Code):
 			roster.Sleep(ctx, minSlowRetry)
-			l.used.Wait(ctx, slowRetry)
+			l.retryNow.Wait(ctx, slowRetry)
 		default:
 			roster.Sleep(ctx, pause)
 		}

@@ -15,20 +15,20 @@ import (
 )
 
 const (
-	// window is how many messages may be on the server with no receipt.
-	window = 2000
+	// maxInFlight is how many messages may be on the server with no state report.
+	maxInFlight = 2000
 
-	// When no receipt comes, the server is asked what it still has, after a pause that doubles.
+	// When no state report comes, the server is asked what it still has, after a pause that doubles.
 	minRecheck = 2 * time.Second
 	maxRecheck = time.Minute
 )
 
 // send keeps on the server every message that the other end has yet to store. The store's copy
-// is the one that counts: whatever the server or the other end drops is posted again.
+// is the one that counts: whatever the server or the other end drops is queued again.
 func (c *connection) send() error {
 	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
-	onServer, err := c.conn.Posted()
+	onServer, err := c.conn.QueuedRefs()
 	if err != nil {
 		return err
 	}
@@ -40,12 +40,12 @@ func (c *connection) send() error {
 	var oldest store.DeliveryKey
 	var recheck time.Duration
 	var checkAt time.Time
-	for posted := map[store.DeliveryKey]string{}; c.ctx.Err() == nil; onServer = nil {
+	for queued := map[store.DeliveryKey]string{}; c.ctx.Err() == nil; onServer = nil {
 		unsent, err := c.Store.Unsent(c.name)
 		if err != nil {
 			return err
 		}
-		if posted, err = c.postAll(unsent[:min(len(unsent), window)], posted, onServer); err != nil {
+		if queued, err = c.enqueueAll(unsent[:min(len(unsent), maxInFlight)], queued, onServer); err != nil {
 			return err
 		}
 		if len(unsent) == 0 {
@@ -61,40 +61,40 @@ func (c *connection) send() error {
 			news.Wait(c.ctx, wait)
 			continue
 		}
-		stillPosted, err := c.conn.Posted()
+		stillQueued, err := c.conn.QueuedRefs()
 		if err != nil {
 			return err
 		}
-		maps.DeleteFunc(posted, func(_ store.DeliveryKey, ref string) bool { return !stillPosted[ref] })
+		maps.DeleteFunc(queued, func(_ store.DeliveryKey, ref string) bool { return !stillQueued[ref] })
 		recheck = min(2*recheck, maxRecheck)
 		checkAt = time.Now().Add(recheck)
 	}
 	return nil
 }
 
-// postAll posts, in order, the messages that were neither posted before nor found on the server.
+// enqueueAll queues, in order, the messages that were neither queued before nor found on the server.
 // It returns the refs of all that are there now.
-func (c *connection) postAll(unsent []store.DeliveryKey, before map[store.DeliveryKey]string, onServer map[string]bool) (map[store.DeliveryKey]string, error) {
-	posted := map[store.DeliveryKey]string{}
+func (c *connection) enqueueAll(unsent []store.DeliveryKey, before map[store.DeliveryKey]string, onServer map[string]bool) (map[store.DeliveryKey]string, error) {
+	queued := map[store.DeliveryKey]string{}
 	previous := ""
 	for _, out := range unsent {
 		ref := before[out]
 		if ref == "" {
 			var err error
-			if ref, err = c.post(out, previous, onServer); err != nil {
+			if ref, err = c.enqueue(out, previous, onServer); err != nil {
 				return nil, err
 			}
 		}
 		if ref != "" {
-			posted[out] = ref
+			queued[out] = ref
 			previous = ref
 		}
 	}
-	return posted, nil
+	return queued, nil
 }
 
-// post returns the message's ref, or "" for a message that can never go and must block no other.
-func (c *connection) post(out store.DeliveryKey, after string, onServer map[string]bool) (ref string, err error) {
+// enqueue returns the message's ref, or "" for a message that can never go and must block no other.
+func (c *connection) enqueue(out store.DeliveryKey, after string, onServer map[string]bool) (ref string, err error) {
 	m, err := c.Store.Message(out.ID)
 	if isNotFound(err) {
 		return "", nil
@@ -107,20 +107,20 @@ func (c *connection) post(out store.DeliveryKey, after string, onServer map[stri
 	if onServer[outgoing.Ref] {
 		return outgoing.Ref, nil
 	}
-	if err := c.introduce(m.From.ID); err != nil {
+	if err := c.ensureListed(m.From.ID); err != nil {
 		return "", err
 	}
 	if c.isUnshared(m.From.ID) { // by now the roster knows where the sender works, even after a restart
-		// It may have crossed before, and its receipt been lost. So it is only taken off the list
-		// to send, and keepAwaited asks the other end what became of it.
+		// It may have crossed before, and its state report been lost. So it is only taken off the list
+		// to send, and publishAwaited asks the other end what became of it.
 		return "", c.Store.NoteReportedStates(map[store.DeliveryKey]store.ReportedState{out: {State: api.Queued}})
 	}
-	passes, pass, err := c.screen(out)
+	passes, pass, err := c.passOrHold(out)
 	if err != nil || !passes {
 		return "", err
 	}
 	outgoing.Pass = string(pass)
-	err = c.conn.Post(outgoing, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
+	err = c.conn.Enqueue(outgoing, func(i int) ([]byte, error) { return os.ReadFile(c.Store.Path(m.Files[i])) })
 	switch _, unreadable := errors.AsType[*os.PathError](err); {
 	case unreadable && (disk.IsAbsent(err) || errors.Is(err, os.ErrPermission)):
 		return "", c.refuse(out, api.FileGone)
@@ -130,21 +130,21 @@ func (c *connection) post(out store.DeliveryKey, after string, onServer map[stri
 	return outgoing.Ref, err
 }
 
-// screen applies the check of rights here, where the sender's are known for certain. If this end
+// passOrHold applies the check of rights here, where the sender's are known for certain. If this end
 // has not heard the recipient's rights, the other end's own check decides.
-func (c *connection) screen(out store.DeliveryKey) (passes bool, _ store.Pass, _ error) {
+func (c *connection) passOrHold(out store.DeliveryKey) (passes bool, _ store.Pass, _ error) {
 	delivery, err := c.Store.Delivery(out.To, out.ID)
-	recipient := c.Roster.LastSeen(out.To)
+	recipient := c.Roster.ByID(out.To)
 	if err != nil || recipient == nil {
 		return !delivery.IsWithheld(), delivery.Pass, err
 	}
 	if delivery.Rights != api.Free && c.Gate.IsExempt(*recipient, delivery) {
 		return true, cmp.Or(delivery.Pass, store.Approved), nil // with no pass of its own, by an approved pair
 	}
-	if !recipient.IsReported() {
+	if !recipient.HasCurrentStatus() {
 		return !delivery.IsWithheld(), "", nil
 	}
-	passes, err = c.Gate.Screen(*recipient, delivery)
+	passes, err = c.Gate.PassOrHold(*recipient, delivery)
 	return passes, "", err
 }
 
@@ -160,7 +160,7 @@ func (c *connection) toTransport(m store.Message, recipient string) transport.Me
 		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Purpose == api.PurposeProgress,
 		Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
 	}
-	if sender := c.Roster.LastSeen(m.From.ID); sender != nil {
+	if sender := c.Roster.ByID(m.From.ID); sender != nil {
 		outgoing.FromKind = sender.Kind
 	}
 	for _, file := range m.Files {

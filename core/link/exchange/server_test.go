@@ -262,9 +262,9 @@ func TestClocksADayApart(t *testing.T) {
 			testkit.Must(t, transport.TakeUp(t.Context(), far))
 		})
 		f := openFarSide(m, far)
-		to := f.party("opencode-api")
+		to := f.identity("opencode-api")
 		m.awaitAgent("mallory@box", "idle")
-		f.channel.Close()
+		f.conn.Close()
 
 		session.send("mallory@box", "to the other clock")
 		synctest.Test(t, func(t *testing.T) {
@@ -273,12 +273,12 @@ func TestClocksADayApart(t *testing.T) {
 			testkit.Must(t, err)
 			defer c.Close()
 			for i, age := range []time.Duration{0, 3 * time.Hour} {
-				letter := transport.Message{Ref: fmt.Sprintf("%012x", i), From: mallory, FromKind: "claude", To: to, Text: "hello", Age: age}
-				testkit.Must(t, c.Post(letter, nil))
+				message := transport.Message{Ref: fmt.Sprintf("%012x", i), From: mallory, FromKind: "claude", To: to, Text: "hello", Age: age}
+				testkit.Must(t, c.Enqueue(message, nil))
 			}
-			_ = c.Letters(func(letter transport.Message) error {
-				if letter.Age.Abs() > 10*time.Minute {
-					t.Errorf("with a clock %v ahead, a new message is %v old", ahead, letter.Age)
+			_ = c.Messages(func(message transport.Message) error {
+				if message.Age.Abs() > 10*time.Minute {
+					t.Errorf("with a clock %v ahead, a new message is %v old", ahead, message.Age)
 				}
 				return fs.ErrClosed
 			})

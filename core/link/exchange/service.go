@@ -3,7 +3,7 @@
 //
 // A Service (service.go) has one runningLink for each link's config (running_link.go), which makes
 // one connection after another (dial.go, connection.go). Over a connection go messages (send.go,
-// receive.go), their states (receipts.go) and cards, which list each machine's agents (cards.go).
+// receive.go), their states (state_reports.go) and cards, which list each machine's agents (cards.go).
 package exchange
 
 import (
@@ -53,9 +53,9 @@ type Service struct {
 	hub          transport.Hub
 	lastIncoming atomic.Int64 // in Unix seconds
 
-	reloading sync.Mutex // guards the rest
-	ctx       context.Context
-	seen      fs.FileInfo // the folder of configs, as it was last read
+	reloading  sync.Mutex // guards the rest
+	ctx        context.Context
+	configsDir fs.FileInfo // the folder of configs, as it was last read
 }
 
 // Start connects the links. Call it before any other method, and Run after it.
@@ -75,7 +75,7 @@ func (s *Service) Start(ctx context.Context) {
 	slices.Sort(known)
 	for _, name := range slices.Compact(known) {
 		if name != "" {
-			s.retireIfRemoved(name)
+			s.forgetIfRemoved(name)
 		}
 	}
 	s.reload()
@@ -112,12 +112,12 @@ func (s *Service) reload() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	dir, _ := os.Stat(link.Dir(s.Folder)) // nil if there is no link
-	if s.ctx.Err() != nil || disk.Unchanged(s.seen, dir) || dir == nil && len(s.Links.current()) == 0 {
+	if s.ctx.Err() != nil || disk.Unchanged(s.configsDir, dir) || dir == nil && len(s.Links.current()) == 0 {
 		return
 	}
-	s.seen = dir
+	s.configsDir = dir
 	if dir != nil && time.Since(dir.ModTime()).Abs() < roster.Tick { // it may change again with the same time
-		s.seen = nil
+		s.configsDir = nil
 	}
 	before, after := s.Links.current(), map[string]*runningLink{}
 	for _, name := range link.Names(s.Folder) {
@@ -127,7 +127,7 @@ func (s *Service) reload() {
 		}
 		config.Name = name
 		old := before[name]
-		if old != nil && old.adopt(config) {
+		if old != nil && old.updateTerms(config) {
 			after[name] = old
 			continue
 		}
@@ -138,7 +138,7 @@ func (s *Service) reload() {
 		after[name] = s.startLink(config, err)
 	}
 	for name := range before {
-		if after[name] == nil && mail.HoldsAll(s.Links, name) {
+		if after[name] == nil && mail.HoldsEverything(s.Links, name) {
 			s.logRemoval(name, s.closeQuestions(name))
 		}
 	}
@@ -147,13 +147,13 @@ func (s *Service) reload() {
 		if after[name] == nil {
 			old.stop()
 			s.dropHubData(old.config(), link.Config{})
-			s.retireIfRemoved(name)
+			s.forgetIfRemoved(name)
 		}
 	}
 	for name, l := range after {
 		if err := l.withdrawUnshared(); err != nil {
 			s.Log.Error("withdrawing what a link no longer shares", "link", name, "error", err)
-			s.seen = nil // so that it is tried again
+			s.configsDir = nil // so that it is tried again
 		}
 	}
 }
@@ -174,7 +174,7 @@ func (s *Service) List() (api.Links, error) {
 	links := s.Links.current()
 	for _, name := range slices.Sorted(maps.Keys(links)) {
 		shown := links[name].snapshot()
-		links[name].used.Wake()
+		links[name].retryNow.Wake()
 		unsent, err := s.Store.Unsent(name)
 		if err != nil {
 			return api.Links{}, err
@@ -199,9 +199,9 @@ func linkOf(held store.Held) string {
 	return cmp.Or(store.Identity{ID: held.From}.Link(), store.Identity{ID: held.To}.Link())
 }
 
-// Attachment prepares the far end of a link that runs over a command, such as ssh, for a connection
+// PrepareAttach prepares the far end of a link that runs over a command, such as ssh, for a connection
 // from the near end. The caller passes that connection to take.
-func (s *Service) Attachment(ctx context.Context, id string) (take func(net.Conn), err error) {
+func (s *Service) PrepareAttach(ctx context.Context, id string) (take func(net.Conn), err error) {
 	s.reload()
 	for _, l := range s.Links.current() {
 		if config := l.config(); config.ID == id && config.End == link.Far && config.Server == nil {

@@ -44,17 +44,17 @@ func (s *Service) ListFor(session roster.Agent) (api.Links, error) {
 
 // shares reports whether the link may see, reach and hear from an agent of this machine.
 func (l *runningLink) shares(agent *roster.Agent) bool {
-	return agent.Link() == "" && (!agent.IsSession() || l.config().Shares(agent.Place()))
+	return agent.Link() == "" && (!agent.IsSession() || l.config().Shares(agent.CurrentFolder()))
 }
 
 // isUnshared reports whether an agent is known to be outside the shared folders.
 func (l *runningLink) isUnshared(id string) bool {
-	agent := l.Roster.LastSeen(id)
+	agent := l.Roster.ByID(id)
 	return agent != nil && !l.shares(agent)
 }
 
 // withdrawUnshared refuses the link's messages that wait, for approval or for their hand-over, for
-// sessions that it no longer shares. Their senders get the receipt that a new message would.
+// sessions that it no longer shares. Their senders get the state report that a new message would.
 func (l *runningLink) withdrawUnshared() error {
 	if len(l.config().Share) == 0 {
 		return nil

@@ -103,7 +103,7 @@ func TestAWithdrawnMessageCannotBeReadAndIsOwedNoAnswer(t *testing.T) {
 	m := newMachine(t)
 	private := m.session("keys")
 	f := newLiar(m, api.AcceptAll)
-	f.post(transport.Message{To: f.party(private.name), Ask: true})
+	f.post(transport.Message{To: f.identity(private.name), Ask: true})
 	onItsWay := private.pointers() // its plugin has yet to confirm it
 	m.edit("box", shareOnlyAPI)
 	private.poll(onItsWay...).Close()

@@ -45,21 +45,21 @@ func (s *Service) Unlink(ctx context.Context, name string) (api.Unlinked, error)
 func (l *runningLink) sendUnlink(ctx context.Context) bool {
 	for l.snapshot().State == api.LinkConnecting && roster.Sleep(ctx, 10*time.Millisecond) { //nolint:revive // the wait is in the condition
 	}
-	l.leaving.Store(true)
+	l.unlinking.Store(true)
 	c := l.connection.Load()
 	if c == nil {
 		return false
 	}
 	config := l.config()
 	if config.PeerKey == "" {
-		return errors.Join(c.conn.Settle(ctx), c.conn.Clear(ctx)) == nil
+		return errors.Join(c.conn.CloseInvitation(ctx), c.conn.DeleteQueues(ctx)) == nil
 	}
 	defer context.AfterFunc(ctx, c.conn.Close)() // a card that is stuck on its way holds the lock
-	c.announcedMu.Lock()
+	c.ourCardMu.Lock()
 	err := c.conn.PutCard(ctx, transport.Card{Protocol: link.Protocol, Unlinked: true})
-	c.announcedMu.Unlock()
+	c.ourCardMu.Unlock()
 	if config.Server != nil {
-		_ = c.conn.Clear(ctx) // the other end erases what is left
+		_ = c.conn.DeleteQueues(ctx) // the other end erases what is left
 		return err == nil
 	}
 	// The other end hangs up to remove its config, perhaps before the hub has answered.
@@ -87,10 +87,10 @@ func (s *Service) dropHubData(old, now link.Config) {
 	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // it is only sealed copies
 }
 
-// retireIfRemoved refuses the waiting messages of a link and forgets its agents, once its config is known to be gone.
-func (s *Service) retireIfRemoved(name string) {
+// forgetIfRemoved refuses the waiting messages of a link and forgets its agents, once its config is known to be gone.
+func (s *Service) forgetIfRemoved(name string) {
 	if _, err := os.Lstat(link.Path(s.Folder, name)); disk.IsAbsent(err) {
-		s.logRemoval(name, s.retire(name))
+		s.logRemoval(name, s.forgetLink(name))
 	}
 }
 
@@ -100,7 +100,7 @@ func (s *Service) logRemoval(name string, err error) {
 	}
 }
 
-func (s *Service) retire(name string) error {
+func (s *Service) forgetLink(name string) error {
 	unsent, err := s.Store.Unsent(name)
 	if err != nil {
 		return err
@@ -136,7 +136,7 @@ func (s *Service) closeQuestions(name string) error {
 	var closing []store.Delivery
 	for _, ask := range open {
 		over, _ := store.SplitID(ask.To)
-		if asker := s.Roster.LastSeen(ask.From); over == name && asker != nil && asker.IsSession() {
+		if asker := s.Roster.ByID(ask.From); over == name && asker != nil && asker.IsSession() {
 			closing = append(closing, ask)
 		}
 	}

@@ -223,7 +223,7 @@ func (m *machine) clone(name string) *machine {
 	r, err := link.Load(m.folder, name)
 	testkit.Must(m, err)
 	cloned := newMachine(m.TB)
-	r.Place = link.PlaceOf(cloned.folder)
+	r.Fingerprint = link.FingerprintOf(cloned.folder)
 	testkit.Must(m, link.Save(cloned.folder, r))
 	return cloned
 }
@@ -236,7 +236,7 @@ func TestCommandThatLeadsBackHere(t *testing.T) {
 	m.awaitLink("link_gone")
 }
 
-func TestDownLinkNamesItsCauseAndCure(t *testing.T) {
+func TestDownLinkNamesItsCauseAndHint(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ farSide, hub, code, want string }{
 		"a later release": {farSide: "echo agent-relay-link 99; cat", code: "link_version", want: "Upgrade relay on this machine"},
@@ -254,7 +254,7 @@ func TestDownLinkNamesItsCauseAndCure(t *testing.T) {
 			contains(t, m.awaitLink(c.code).Hint, c.want)
 		})
 	}
-	t.Run("a damaged record", func(t *testing.T) {
+	t.Run("a damaged config", func(t *testing.T) {
 		m := newMachine(t)
 		testkit.Write(t, link.Path(m.folder, "box"), `{"version": 2}`)
 		contains(t, m.awaitLink("link_damaged").Cause, "format 2")
@@ -265,7 +265,7 @@ func TestDownLinkNamesItsCauseAndCure(t *testing.T) {
 func TestUnlink(t *testing.T) {
 	t.Parallel()
 	gone := func(m *machine) {
-		eventually(m, "the records to go", func() bool {
+		eventually(m, "the configs to go", func() bool {
 			_, err := os.Stat(link.Dir(m.folder))
 			return disk.IsAbsent(err) && len(m.links().Links) == 0 && len(m.children()) == 0
 		})

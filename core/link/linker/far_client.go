@@ -39,7 +39,7 @@ type farClient struct {
 // or "" to use another program.
 func (l *Linker) reach(ctx context.Context, shell remote.Shell, installed string) error {
 	h := l.host
-	reached, machine, err := shell.Reach(ctx, h.Env)
+	reached, machine, err := shell.InspectOrLogin(ctx, h.Env)
 	l.far = &farClient{name: l.name, shell: reached, timeout: answerTimeout}
 	if l.farEndIsOptional() {
 		l.far.timeout = unlinkTimeout

@@ -60,9 +60,9 @@ func (l *Linker) planLinkThere(ctx context.Context) (farAnswer, error) {
 	there := link.Terms{Name: thisMachine(), Accept: api.AcceptAll}
 	if l.stored.Via != nil && l.stored.Via.Shell.String() == l.far.shell.String() { // as after a rebuilt container
 		here.Accept = l.stored.Accept
-		there.Accept = cmp.Or(l.peekStatus(ctx).AcceptThere, there.Accept)
+		there.Accept = cmp.Or(l.peekLink(ctx).AcceptThere, there.Accept)
 	}
-	if l.stored.Via != nil && l.stored.Place == link.PlaceOf(l.folder) { // a copy must not take the original's end
+	if l.stored.Via != nil && l.stored.Fingerprint == link.FingerprintOf(l.folder) { // a copy must not take the original's end
 		request.ID = l.stored.ID
 	}
 	near, far, err := link.NewPair(l.folder, here, there)
@@ -111,7 +111,7 @@ func (l *Linker) applyLink(ctx context.Context, result *Plan) (err error) {
 	if l.far != nil {
 		answer, err := l.far.ask(context.WithoutCancel(ctx), farRequest{Verb: verbApply})
 		if err != nil {
-			return l.halfDone(err)
+			return l.explainHalfApplied(err)
 		}
 		result.There = answer.Plan.plan()
 	}
@@ -125,9 +125,9 @@ func (l *Linker) applyLink(ctx context.Context, result *Plan) (err error) {
 	return nil
 }
 
-// halfDone reports a failure there after this machine's part was written. It does not wrap its cause,
+// explainHalfApplied reports a failure there after this machine's part was written. It does not wrap its cause,
 // since a caller takes txn.ErrChanged to mean that nothing was written.
-func (l *Linker) halfDone(cause error) error {
+func (l *Linker) explainHalfApplied(cause error) error {
 	hint := fmt.Sprintf("This machine's part is written. Run `relay link %s` to finish, or `relay unlink %[1]s` to give up.", l.name)
 	return problem.New("", errors.New(cause.Error()), strings.TrimSpace(problem.From(cause).Hint+"\n"+hint))
 }
@@ -135,7 +135,7 @@ func (l *Linker) halfDone(cause error) error {
 // awaitLink starts the relay, and puts the link's real state in the result.
 func (l *Linker) awaitLink(ctx context.Context, result *Plan) {
 	for deadline := time.Now().Add(upTimeout); ; time.Sleep(upPoll) {
-		status, err := l.fetchStatus(ctx)
+		status, err := l.fetchLink(ctx)
 		if err != nil {
 			result.State, result.Down = api.LinkDown, problem.From(err)
 			return
@@ -154,27 +154,27 @@ func (l *Linker) awaitLink(ctx context.Context, result *Plan) {
 	}
 }
 
-// fetchStatus asks the relay about the link, and starts the relay if need be.
-func (l *Linker) fetchStatus(ctx context.Context) (api.Link, error) {
+// fetchLink asks the relay about the link, and starts the relay if need be.
+func (l *Linker) fetchLink(ctx context.Context) (api.Link, error) {
 	relay, err := client.Connect(l.host, "")
 	if err != nil {
 		return api.Link{}, err
 	}
-	return l.statusFrom(ctx, relay)
+	return l.linkFrom(ctx, relay)
 }
 
-// peekStatus is fetchStatus for a plan, which must not start the relay. It returns the zero value
+// peekLink is fetchLink for a plan, which must not start the relay. It returns the zero value
 // if no relay runs, or the relay does not answer.
-func (l *Linker) peekStatus(ctx context.Context) (status api.Link) {
+func (l *Linker) peekLink(ctx context.Context) (status api.Link) {
 	if relay, isRunning := client.Running(l.folder); isRunning {
 		ctx, cancel := context.WithTimeout(ctx, peekTimeout)
 		defer cancel()
-		status, _ = l.statusFrom(ctx, relay)
+		status, _ = l.linkFrom(ctx, relay)
 	}
 	return status
 }
 
-func (l *Linker) statusFrom(ctx context.Context, relay *client.Client) (api.Link, error) {
+func (l *Linker) linkFrom(ctx context.Context, relay *client.Client) (api.Link, error) {
 	all, err := relay.Links(ctx)
 	if err != nil {
 		return api.Link{}, err

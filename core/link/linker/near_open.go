@@ -123,7 +123,7 @@ func (l *Linker) openServer(ctx context.Context) (err error) {
 func (l *Linker) renewServer(ctx context.Context) (err error) {
 	l.config = l.stored
 	expired := l.stored.PeerKey == "" && time.Now().After(l.stored.Expires)
-	if expired || l.stored.Place != link.PlaceOf(l.folder) {
+	if expired || l.stored.Fingerprint != link.FingerprintOf(l.folder) {
 		l.config, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: api.AcceptHold}, *l.stored.Server, time.Now())
 		if err != nil {
 			return err

@@ -23,7 +23,7 @@ func (l *Linker) openUnlink(ctx context.Context) error {
 	switch {
 	case stored.Via == nil:
 		l.unreachable = errors.New("this machine has no shell there")
-	case stored.Place != link.PlaceOf(l.folder):
+	case stored.Fingerprint != link.FingerprintOf(l.folder):
 		l.unreachable = errors.New("this home folder is a copy, and the other end belongs to the original")
 	default:
 		l.unreachable = l.reachStored(ctx, *stored.Via)
@@ -84,7 +84,7 @@ func (l *Linker) planUnlinkThere(ctx context.Context, plan *Plan) error {
 
 // undelivered returns a note on each kind of message that the link's removal will fail.
 func (l *Linker) undelivered(ctx context.Context) (notes []string) {
-	if waiting := l.peekStatus(ctx).Waiting; waiting > 0 {
+	if waiting := l.peekLink(ctx).Waiting; waiting > 0 {
 		notes = append(notes, fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting))
 	}
 	// Unlike the client, health also reads the store when no relay runs.

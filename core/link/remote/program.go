@@ -14,8 +14,8 @@ import (
 // widenPath adds the usual places of a person's own programs, which a remote command's PATH lacks.
 const widenPath = `PATH=$PATH:$HOME/.local/bin:$HOME/bin:$HOME/go/bin:/usr/local/bin:/opt/homebrew/bin; export PATH; `
 
-// lookScript prints the platform, and then the first relay that it finds or an empty line.
-const lookScript = widenPath + `echo "$(uname -s) $(uname -m)"; ` +
+// inspectScript prints the platform, and then the first relay that it finds or an empty line.
+const inspectScript = widenPath + `echo "$(uname -s) $(uname -m)"; ` +
 	`for found in "$(command -v relay)" "${AGENT_RELAY_HOME:-$HOME/.agent-relay-setup}/bin/agent-relay-probe" ""; do [ -x "$found" ] && break; done; ` +
 	`echo "$found"`
 
@@ -28,15 +28,15 @@ const copyScript = widenPath + `for parent in "${TMPDIR:-/tmp}" /tmp "$HOME"; do
 	`trap 'rm -rf "$dir"' EXIT; trap 'exit 1' HUP INT TERM PIPE; ` +
 	`head -c %[1]d >"$dir/relay" && [ $(wc -c <"$dir/relay") -eq %[1]d ] && "$dir/relay" %[2]s`
 
-// Machine is what Look finds on the other machine.
+// Machine is what Inspect finds on the other machine.
 type Machine struct {
 	Platform string // as Go spells it, such as linux/arm64
 	Relay    string // the path of a relay that is there already, or ""
 }
 
-// Look finds the other machine's platform and program. It writes nothing.
-func (s Shell) Look(ctx context.Context) (Machine, error) {
-	conn, err := s.Start(ctx, lookScript)
+// Inspect finds the other machine's platform and program. It writes nothing.
+func (s Shell) Inspect(ctx context.Context) (Machine, error) {
+	conn, err := s.Start(ctx, inspectScript)
 	if err != nil {
 		return Machine{}, err
 	}
@@ -59,10 +59,10 @@ func platformOf(uname string) string {
 	return strings.NewReplacer(" ", "/", "x86_64", "amd64", "aarch64", "arm64").Replace(strings.ToLower(uname))
 }
 
-// Reach is Look with a person at the terminal. If ssh cannot log in unattended, Reach lets it prompt
+// InspectOrLogin is Inspect with a person at the terminal. If ssh cannot log in unattended, InspectOrLogin lets it prompt
 // them, and the Shell that is returned then shares that login.
-func (s Shell) Reach(ctx context.Context, env []string) (Shell, Machine, error) {
-	machine, err := s.Look(ctx)
+func (s Shell) InspectOrLogin(ctx context.Context, env []string) (Shell, Machine, error) {
+	machine, err := s.Inspect(ctx)
 	code := problem.From(err).Code
 	if s.Via != "" || code != CodeLogin && code != CodeHostKey {
 		return s, machine, err
@@ -72,12 +72,12 @@ func (s Shell) Reach(ctx context.Context, env []string) (Shell, Machine, error) 
 		return s, Machine{}, err
 	}
 	if code == CodeHostKey { // with the key known, it may need no login
-		if machine, err := s.Look(ctx); err == nil {
+		if machine, err := s.Inspect(ctx); err == nil {
 			loggedIn.Logout()
 			return s, machine, nil
 		}
 	}
-	machine, err = loggedIn.Look(ctx)
+	machine, err = loggedIn.Inspect(ctx)
 	return loggedIn, machine, err
 }
 

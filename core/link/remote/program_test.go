@@ -16,7 +16,7 @@ func TestLookFindsThePlatformAndAProgramOffThePath(t *testing.T) {
 	program := filepath.Join(h.Home(), ".local", "bin", "relay")
 	testkit.Write(t, program, "#!/bin/sh\n")
 	testkit.Must(t, os.Chmod(program, 0o755))
-	got, err := Via(h, "env").Look(t.Context())
+	got, err := Via(h, "env").Inspect(t.Context())
 	if want := (Machine{runtime.GOOS + "/" + runtime.GOARCH, program}); got != want || err != nil {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}

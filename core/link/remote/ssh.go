@@ -36,7 +36,7 @@ func (s Shell) unattended() []string {
 	return []string{"-o", "BatchMode=yes", "-o", "ControlMaster=no", "-S", path}
 }
 
-// LoggedIn reports whether the ssh that Reach started still listens. Its socket is in a shared
+// LoggedIn reports whether the ssh that InspectOrLogin started still listens. Its socket is in a shared
 // folder, so one that another user has put there does not count.
 func (s Shell) LoggedIn() bool {
 	info, err := os.Lstat(s.Master)
@@ -72,7 +72,7 @@ func (s Shell) login(ctx context.Context, env []string) (Shell, error) {
 	return Shell{}, s.explain(err, stderr.String())
 }
 
-// Logout ends the connection that Reach made, if there is one.
+// Logout ends the connection that InspectOrLogin made, if there is one.
 func (s Shell) Logout() {
 	if s.LoggedIn() {
 		_ = s.ssh([]string{"-S", s.Master, "-O", "exit"}).Run() // otherwise it ends by itself

@@ -1,8 +1,8 @@
 // Package transport is one end of a link on a NATS server: the hub, or the person's own. JetStream
-// queues the messages and receipts, its key-value store holds what each end says of itself, and its
+// queues the messages and state reports, its key-value store holds what each end says of itself, and its
 // object store carries files. All of it is sealed: encrypted for the other end, and authenticated.
 //
-// Read conn.go first, then envelope.go for what crosses a link. hub.go runs relay-hub. Subjects,
+// Read conn.go first, then wire.go for what crosses a link. hub.go runs relay-hub. Subjects,
 // keys and consumer names are part of the protocol, which is why some still say "letter".
 package transport
 
@@ -24,7 +24,7 @@ import (
 const (
 	setupTimeout = 20 * time.Second
 	// transferTimeout allows for a request that waits behind a large file. A network cut is
-	// noticed much sooner: see Silence.
+	// noticed much sooner: see IdleTimeout.
 	transferTimeout = 30 * time.Minute
 	// retention bounds what an abandoned link leaves on a server. A sender sends again whatever
 	// has expired.
@@ -124,8 +124,8 @@ func (c *Conn) Close() {
 	c.conn.Close()
 }
 
-// Clear deletes the link's messages and files from the server.
-func (c *Conn) Clear(ctx context.Context) error {
+// DeleteQueues deletes the link's messages and files from the server.
+func (c *Conn) DeleteQueues(ctx context.Context) error {
 	return errors.Join(
 		c.js.DeleteObjectStore(ctx, c.name(string(link.Near))),
 		c.js.DeleteObjectStore(ctx, c.name(string(link.Far))),
@@ -142,7 +142,7 @@ func Erase(ctx context.Context, config link.Config) error {
 		return err
 	}
 	defer c.Close()
-	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.Clear(ctx))
+	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.DeleteQueues(ctx))
 }
 
 // consumeMail calls handle with the messages of a subject in order, and acknowledges each once handled.

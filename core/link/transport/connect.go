@@ -23,16 +23,16 @@ import (
 )
 
 const (
-	// Silence is how long a connection may bring no byte before it counts as cut. Pings that go
+	// IdleTimeout is how long a connection may bring no byte before it counts as cut. Pings that go
 	// unanswered would not do: on a slow network they wait behind a large file.
-	Silence      = 7 * time.Second
+	IdleTimeout  = 7 * time.Second
 	pingInterval = 3 * time.Second
 
 	// CodeServer is the error code for a failure of the person's own server.
 	CodeServer = "link_server"
 )
 
-// ErrSilent ends a connection that has brought no byte for Silence.
+// ErrSilent ends a connection that has brought no byte for IdleTimeout.
 var ErrSilent = errors.New("the connection went silent")
 
 // options are common to every connection. The NATS client must not reconnect by itself: the caller
@@ -59,7 +59,7 @@ func connectToHub(config link.Config, conn net.Conn, lost func(error)) (*nats.Co
 	if config.End == link.Near { // the hub is on this machine, and cannot be cut off
 		all = append(all, nats.PingInterval(-1))
 	} else {
-		conn = watchedConn{conn}
+		conn = idleTimeoutConn{conn}
 	}
 	return nats.Connect("", append(all, nats.InProcessServer(existingConn{conn}))...)
 }
@@ -110,19 +110,19 @@ func loginWith(creds string) (nats.Option, error) {
 type dialer struct{ ctx context.Context }
 
 func (d dialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: Silence}).DialContext(d.ctx, network, address)
+	conn, err := (&net.Dialer{Timeout: IdleTimeout}).DialContext(d.ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
 	context.AfterFunc(d.ctx, func() { conn.Close() })
-	return watchedConn{conn}, nil
+	return idleTimeoutConn{conn}, nil
 }
 
-// watchedConn is a connection that closes when a read brings nothing for Silence.
-type watchedConn struct{ net.Conn }
+// idleTimeoutConn is a connection that closes when a read brings nothing for IdleTimeout.
+type idleTimeoutConn struct{ net.Conn }
 
-func (w watchedConn) Read(into []byte) (int, error) {
-	_ = w.SetReadDeadline(time.Now().Add(Silence)) // it fails only when the read will
+func (w idleTimeoutConn) Read(into []byte) (int, error) {
+	_ = w.SetReadDeadline(time.Now().Add(IdleTimeout)) // it fails only when the read will
 	n, err := w.Conn.Read(into)
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		w.Close() // frees a write that is stuck

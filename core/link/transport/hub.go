@@ -19,8 +19,8 @@ import (
 const (
 	// hubTimeout is how long the hub may take to start, or to take a connection.
 	hubTimeout = 30 * time.Second
-	// exitWait is how long after the end of its connections a hub's exit may be noticed.
-	exitWait = 200 * time.Millisecond
+	// exitTimeout is how long after the end of its connections a hub's exit may be noticed.
+	exitTimeout = 200 * time.Millisecond
 )
 
 // Hub runs relay-hub for one relay, for as long as some link uses it, and makes connections to it.
@@ -154,7 +154,7 @@ func (c *HubConn) Failure() error {
 		if c.process.firstErrorLine() != "" {
 			return explainHub(c.config, c.process.exitCause())
 		}
-	case <-time.After(exitWait):
+	case <-time.After(exitTimeout):
 	}
 	return nil
 }

@@ -53,12 +53,12 @@ func TakeUp(ctx context.Context, config link.Config) error {
 		return Explain(config, err)
 	}
 	defer c.Close()
-	return Explain(config, c.Knock())
+	return Explain(config, c.RequestJoin())
 }
 
-// Knock stores the far end's public key on the server for the near end to find, unless the near end
+// RequestJoin stores the far end's public key on the server for the near end to find, unless the near end
 // has it already. It fails if the invitation has been closed, or used by someone else.
-func (c *Conn) Knock() error {
+func (c *Conn) RequestJoin() error {
 	outcome, err := c.notes.Get(c.ctx, outcomeKey)
 	if err == nil {
 		return c.checkOutcome(outcome.Value())
@@ -97,9 +97,9 @@ func (c *Conn) checkOutcome(outcome []byte) error {
 	return invitationError("the invitation has been used already")
 }
 
-// AwaitKnock returns the public key of the first machine that proves it holds the invitation. It
+// AwaitJoin returns the public key of the first machine that proves it holds the invitation. It
 // fails when the invitation expires.
-func (c *Conn) AwaitKnock() (peerKey string, err error) {
+func (c *Conn) AwaitJoin() (peerKey string, err error) {
 	ctx, cancel := context.WithDeadline(c.ctx, c.config.Expires)
 	defer cancel()
 	err = c.watch(ctx, joinKey, func(value []byte) error {
@@ -114,7 +114,7 @@ func (c *Conn) AwaitKnock() (peerKey string, err error) {
 	})
 	// A timer stands still while the machine sleeps, so the clock is read again.
 	if time.Now().After(c.config.Expires) {
-		if err := c.Settle(c.ctx); err != nil {
+		if err := c.CloseInvitation(c.ctx); err != nil {
 			return "", err
 		}
 		return "", problem.Coded(CodeInvitation, "the invitation expired before this machine saw it taken up",
@@ -126,9 +126,9 @@ func (c *Conn) AwaitKnock() (peerKey string, err error) {
 	return "", err
 }
 
-// Settle closes the invitation on the server. It stores the key that was accepted, if any, so that
+// CloseInvitation closes the invitation on the server. It stores the key that was accepted, if any, so that
 // anyone else who comes with the invitation is refused.
-func (c *Conn) Settle(ctx context.Context) error {
+func (c *Conn) CloseInvitation(ctx context.Context) error {
 	_, err := c.notes.PutString(ctx, outcomeKey, cmp.Or(c.config.PeerKey, closed))
 	return err
 }

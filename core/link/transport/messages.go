@@ -34,13 +34,13 @@ func (c *Conn) messageSubject(to link.End, ref string) string {
 	return c.subject("mail", string(to), "letter", ref)
 }
 
-func (c *Conn) receiptSubject(to link.End) string {
+func (c *Conn) reportSubject(to link.End) string {
 	return c.subject("mail", string(to), "receipts")
 }
 
-// Post queues a message on the server, after its files. It does not wait for the server's answer: a
+// Enqueue queues a message on the server, after its files. It does not wait for the server's answer: a
 // refusal ends the connection.
-func (c *Conn) Post(message Message, file func(index int) ([]byte, error)) error {
+func (c *Conn) Enqueue(message Message, file func(index int) ([]byte, error)) error {
 	for i := range message.Files {
 		content, err := file(i)
 		if err != nil {
@@ -82,7 +82,7 @@ func (c *Conn) putPart(ref, part string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	// The hub syncs each chunk. Over a slow network, each must cross within Silence.
+	// The hub syncs each chunk. Over a slow network, each must cross within IdleTimeout.
 	chunk := min(256<<10, c.conn.MaxPayload()/2)
 	if c.config.Via != nil {
 		chunk = 1 << 20
@@ -94,8 +94,8 @@ func (c *Conn) putPart(ref, part string, content []byte) error {
 	})
 }
 
-// Posted returns the refs of this end's messages that the server still holds.
-func (c *Conn) Posted() (map[string]bool, error) {
+// QueuedRefs returns the refs of this end's messages that the server still holds.
+func (c *Conn) QueuedRefs() (map[string]bool, error) {
 	mail, err := c.js.Stream(c.ctx, c.name("mail"))
 	if err != nil {
 		return nil, err
@@ -121,9 +121,9 @@ func (c *Conn) DropFiles() error {
 	return stream.Purge(c.ctx)
 }
 
-// Letters calls handle with each message that arrives, until the connection ends or handle fails. The server
+// Messages calls handle with each message that arrives, until the connection ends or handle fails. The server
 // forgets a message once handle has returned nil. What the other end did not seal is dropped.
-func (c *Conn) Letters(handle func(Message) error) error {
+func (c *Conn) Messages(handle func(Message) error) error {
 	return c.consumeMail("letters", c.messageSubject(c.here(), "*"), func(msg jetstream.Msg) error {
 		var message Message
 		err := c.sealer.openJSON(msg.Subject(), msg.Data(), &message)
@@ -226,19 +226,19 @@ func readAll(ctx context.Context, object io.Reader, into []byte) error {
 	}
 }
 
-// SendReceipts tells the other end how far its messages have come.
-func (c *Conn) SendReceipts(receipts []Receipt) error {
-	return c.publish(c.receiptSubject(c.there()), receipts)
+// SendStateReports tells the other end how far its messages have come.
+func (c *Conn) SendStateReports(reports []StateReport) error {
+	return c.publish(c.reportSubject(c.there()), reports)
 }
 
-// Receipts calls handle with the other end's receipts for this end's messages, until the connection
+// StateReports calls handle with the other end's state reports for this end's messages, until the connection
 // ends or handle fails.
-func (c *Conn) Receipts(handle func([]Receipt) error) error {
-	return c.consumeMail("receipts", c.receiptSubject(c.here()), func(msg jetstream.Msg) error {
-		var receipts []Receipt
-		if c.sealer.openJSON(msg.Subject(), msg.Data(), &receipts) != nil {
+func (c *Conn) StateReports(handle func([]StateReport) error) error {
+	return c.consumeMail("receipts", c.reportSubject(c.here()), func(msg jetstream.Msg) error {
+		var reports []StateReport
+		if c.sealer.openJSON(msg.Subject(), msg.Data(), &reports) != nil {
 			return nil
 		}
-		return handle(receipts)
+		return handle(reports)
 	})
 }

@@ -20,9 +20,9 @@ func noteKey(writer link.End, note string) string { return string(writer) + "." 
 // PutCard replaces this end's card.
 func (c *Conn) PutCard(ctx context.Context, card Card) error { return c.put(ctx, cardNote, card) }
 
-// PutAwaited replaces this end's list of the latest receipt for each message whose state can still
-// change. From that list, the other end finds and resends the receipts that were lost.
-func (c *Conn) PutAwaited(list []Receipt) error { return c.put(c.ctx, awaitedNote, list) }
+// PutAwaited replaces this end's list of the latest state report for each message whose state can still
+// change. From that list, the other end finds and resends the state reports that were lost.
+func (c *Conn) PutAwaited(list []StateReport) error { return c.put(c.ctx, awaitedNote, list) }
 
 func (c *Conn) put(ctx context.Context, note string, value any) error {
 	key := noteKey(c.here(), note)
@@ -41,7 +41,7 @@ func (c *Conn) put(ctx context.Context, note string, value any) error {
 func (c *Conn) Cards(handle func(Card) error) error { return watchNote(c, cardNote, handle) }
 
 // AwaitedLists calls handle with each list that the other end stores with PutAwaited.
-func (c *Conn) AwaitedLists(handle func([]Receipt) error) error {
+func (c *Conn) AwaitedLists(handle func([]StateReport) error) error {
 	return watchNote(c, awaitedNote, handle)
 }
 

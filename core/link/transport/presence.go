@@ -9,12 +9,12 @@ import (
 	"agentrelay.invalid/relay/core/link"
 )
 
-// claimTimeout is how long Claim waits for another machine to answer. With no other subscriber the
+// claimTimeout is how long ClaimEnd waits for another machine to answer. With no other subscriber the
 // server refuses at once, so the wait happens only while it still counts a cut connection of ours.
 const claimTimeout = 2 * time.Second
 
-// Claim fails if this end of the link is connected to the server already, from another machine.
-func (c *Conn) Claim() error {
+// ClaimEnd fails if this end of the link is connected to the server already, from another machine.
+func (c *Conn) ClaimEnd() error {
 	subject := c.subject("claim", string(c.here()))
 	if _, err := c.conn.Request(subject, nil, claimTimeout); err == nil {
 		return link.InUse(c.config.Name)
@@ -25,10 +25,10 @@ func (c *Conn) Claim() error {
 	return err
 }
 
-// Pulse exchanges heartbeats with the other end, and calls present whenever that end connects to the
+// Heartbeat exchanges heartbeats with the other end, and calls present whenever that end connects to the
 // server or drops off, until the connection ends. A link through the hub needs no heartbeats: its other
 // end is present for as long as the command runs.
-func (c *Conn) Pulse(present func(bool)) error {
+func (c *Conn) Heartbeat(present func(bool)) error {
 	heard := make(chan *nats.Msg, 16)
 	if _, err := c.conn.ChanSubscribe(c.subject("pulse", string(c.here())), heard); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (c *Conn) Pulse(present func(bool)) error {
 			isPresent = false
 			present(false)
 		case <-heard:
-			absent.Reset(Silence)
+			absent.Reset(IdleTimeout)
 			if !isPresent {
 				isPresent = true
 				present(true)

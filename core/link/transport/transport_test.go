@@ -101,20 +101,20 @@ func TestAnInvitationWorksOnceAndOnlyInTime(t *testing.T) {
 
 	near := invite(time.Now())
 	first, second := join(near), join(near)
-	testkit.Must(t, connect(first).Knock())
-	wantRefusal(connect(second).Knock(), "used already")
+	testkit.Must(t, connect(first).RequestJoin())
+	wantRefusal(connect(second).RequestJoin(), "used already")
 	var err error
-	if near.PeerKey, err = connect(near).AwaitKnock(); err != nil || near.PeerKey != first.PublicKey() {
+	if near.PeerKey, err = connect(near).AwaitJoin(); err != nil || near.PeerKey != first.PublicKey() {
 		t.Fatalf("the near end took the key %q: %v", near.PeerKey, err)
 	}
-	testkit.Must(t, connect(near).Settle(t.Context()))
-	testkit.Must(t, connect(first).Knock())
-	wantRefusal(connect(second).Knock(), "used already")
+	testkit.Must(t, connect(near).CloseInvitation(t.Context()))
+	testkit.Must(t, connect(first).RequestJoin())
+	wantRefusal(connect(second).RequestJoin(), "used already")
 
 	expired := invite(time.Now().Add(-link.InvitationLife - time.Minute))
-	_, err = connect(expired).AwaitKnock()
+	_, err = connect(expired).AwaitJoin()
 	wantRefusal(err, "expired")
-	wantRefusal(connect(join(expired)).Knock(), "expired")
+	wantRefusal(connect(join(expired)).RequestJoin(), "expired")
 }
 
 func TestTextsArriveWholeUpToTheLimit(t *testing.T) {
@@ -129,9 +129,9 @@ func TestTextsArriveWholeUpToTheLimit(t *testing.T) {
 		"00000000000d": strings.Repeat("<", api.MaxText+1),
 	}
 	for ref, text := range texts {
-		testkit.Must(t, near.Post(Message{Ref: ref, Text: text}, nil))
+		testkit.Must(t, near.Enqueue(Message{Ref: ref, Text: text}, nil))
 	}
-	err := far.Letters(func(message Message) error {
+	err := far.Messages(func(message Message) error {
 		sent := texts[message.Ref]
 		got, err := far.Text(message)
 		if len(sent) > api.MaxText && !errors.Is(err, ErrTooLarge) || len(sent) <= api.MaxText && (err != nil || got != sent) {

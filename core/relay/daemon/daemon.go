@@ -63,7 +63,7 @@ func Record(folder host.Folder) (record.Record, error) {
 // Start returns once something answers on the recorded socket, starting the relay if need be.
 func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	choices, err := Choices(folder)
-	if err != nil || answers(choices.Socket) {
+	if err != nil || isListening(choices.Socket) {
 		return err
 	}
 	var stderr strings.Builder
@@ -82,7 +82,7 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	exited := make(chan error, 1)
 	go func() { exited <- relay.Wait() }()
 
-	for timeout := time.After(defaultTimeout); !answers(choices.Socket); {
+	for timeout := time.After(defaultTimeout); !isListening(choices.Socket); {
 		select {
 		case err := <-exited: // cleanly, when another start won the race
 			if err != nil {
@@ -111,7 +111,7 @@ func explainTimeout(folder host.Folder, err error) error {
 // which nothing listens.
 func Stop(folder host.Folder, sockets []string) error {
 	if relay, running := Find(folder); running {
-		if err := relay.end(folder); err != nil {
+		if err := relay.terminate(folder); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ type Lock struct {
 	folder host.Folder
 	file   *os.File
 	socket fs.FileInfo // as it was bound
-	record fs.FileInfo // as Wanted last read it
+	record fs.FileInfo // as StillNeeded last read it
 }
 
 // LockPath is the file that the folder's relay holds locked.
@@ -47,7 +47,7 @@ func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
 		if err != nil {
 			return nil, err
 		}
-		if answers(choices.Socket) {
+		if isListening(choices.Socket) {
 			return nil, ErrRunning
 		}
 		file, err := tryLock(folder)
@@ -55,10 +55,10 @@ func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
 			return nil, problem.New(LockPath(folder), err, folderHint)
 		}
 		if file != nil {
-			return confirm(folder, file)
+			return recheckRecord(folder, file)
 		}
-		if other, running := Find(folder); running && other.hasLost(choices.Socket) {
-			if err := other.end(folder); err != nil {
+		if other, running := Find(folder); running && other.hasLostSocket(choices.Socket) {
+			if err := other.terminate(folder); err != nil {
 				return nil, err
 			}
 		}
@@ -72,9 +72,9 @@ func Claim(ctx context.Context, folder host.Folder) (*Lock, error) {
 	}
 }
 
-// confirm reads the record again. An uninstall marks the record and then looks for the lock's
+// recheckRecord reads the record again. An uninstall marks the record and then looks for the lock's
 // holder, so either it finds this process or this process sees its mark.
-func confirm(folder host.Folder, file *os.File) (*Lock, error) {
+func recheckRecord(folder host.Folder, file *os.File) (*Lock, error) {
 	choices, err := Choices(folder)
 	if err != nil {
 		// The uninstall may have removed the lock file and its folder before tryLock made them again.
@@ -117,9 +117,9 @@ func isSameFile(path string, file fs.FileInfo) bool {
 	return err == nil && os.SameFile(file, named)
 }
 
-// Wanted reports whether the lock still keeps other relays out, the socket still leads here,
+// StillNeeded reports whether the lock still keeps other relays out, the socket still leads here,
 // and the record still asks for this relay. It reads the record only when that has changed.
-func (l *Lock) Wanted() bool {
+func (l *Lock) StillNeeded() bool {
 	if !stillNamed(l.file) || !isSameFile(l.Choices.Socket, l.socket) {
 		return false
 	}

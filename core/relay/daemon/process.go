@@ -81,16 +81,16 @@ func (p Process) count() (int, error) {
 	return stats.Messages, err
 }
 
-// hasLost reports whether a relay that did listen can no longer be reached at socket. A refused
+// hasLostSocket reports whether a relay that did listen can no longer be reached at socket. A refused
 // connection does not show that: macOS also refuses when the backlog is full.
-func (p Process) hasLost(socket string) bool {
+func (p Process) hasLostSocket(socket string) bool {
 	_, err := os.Lstat(socket)
 	return p.Socket != "" && (p.Socket != socket || disk.IsAbsent(err))
 }
 
-// end stops the process, and returns once it has exited and released the lock. Killing a relay loses
+// terminate stops the process, and returns once it has exited and released the lock. Killing a relay loses
 // nothing that it acknowledged.
-func (p Process) end(folder host.Folder) error {
+func (p Process) terminate(folder host.Folder) error {
 	process, _ := proc.Find(p.PID)
 	gone := func() bool {
 		now, running := Find(folder)

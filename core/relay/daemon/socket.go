@@ -38,7 +38,7 @@ func (l *Lock) Listen(uid int) (net.Listener, error) {
 	}
 	listener := bound.(*net.UnixListener)
 	listener.SetUnlinkOnClose(false) // by then the path may be another server's
-	l.socket, _ = os.Stat(socket)    // if it is gone already, Wanted says so
+	l.socket, _ = os.Stat(socket)    // if it is gone already, StillNeeded says so
 	if err := errors.Join(os.Chmod(socket, socketMode), l.announce()); err != nil {
 		_ = listener.Close()
 		return nil, problem.New("", err, folderHint)
@@ -92,9 +92,9 @@ func dial(socket string) error {
 	return conn.Close()
 }
 
-// answers reports whether a server listens on the socket. One whose backlog is full counts too,
+// isListening reports whether a server listens on the socket. One whose backlog is full counts too,
 // on Linux; macOS gives the same error for that as for a dead socket.
-func answers(socket string) bool {
+func isListening(socket string) bool {
 	err := dial(socket)
 	return err == nil || errors.Is(err, syscall.EAGAIN)
 }

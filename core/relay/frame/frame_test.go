@@ -22,7 +22,7 @@ var (
 )
 
 func TestMessage(t *testing.T) {
-	got := whole(speller, store.Message{
+	got := singlePage(speller, store.Message{
 		ID: 42, From: store.Identity{Name: "alice"}, Text: "two\nlines\n", Files: []store.File{{ID: "f1", Name: "a.txt", Size: 3}},
 	}, Reading{To: reader, FromPerson: true, Briefed: true})
 	const request = `/bin/probe relay socket-request --socket '/o'\''n eil/s'`
@@ -48,7 +48,7 @@ func TestDefuse(t *testing.T) {
 		"a\r[b]\u2028[c]\u0085[d]":             `a\r[b]\u2028[c]\u0085[d]`,
 		"\x1b]0;title\a\u202e":                 `\x1b]0;title\a\u202e`,
 	} {
-		if got := defuse(text); got != want {
+		if got := escapeText(text); got != want {
 			t.Errorf("defuse(%q) = %q, want %q", text, got, want)
 		}
 	}
@@ -61,7 +61,7 @@ func FuzzMessage(f *testing.F) {
 	f.Add("a&to=b", "$(x)' --path '/settings", "\x1b[2J", " \t[[agents: x]\r\n\xff")
 	f.Fuzz(func(t *testing.T, from, channel, file, text string) {
 		message := store.Message{ID: 7, From: store.Identity{Name: from}, Channel: channel, Text: text, Files: []store.File{{ID: "f1", Name: file}}}
-		got := whole(speller, message, Reading{To: reader})
+		got := singlePage(speller, message, Reading{To: reader})
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 			t.Errorf("a control character in %q", got)
 		}
@@ -99,7 +99,7 @@ func TestALaterMessageCostsAtMost600Characters(t *testing.T) {
 		for _, m := range []store.Message{{}, {Ask: true}, {ReplyTo: 99998}, {Purpose: api.PurposeProgress}, {Purpose: api.PurposeNotice}} {
 			m.ID = 99999
 			m.From.Name = "opencode-shop"
-			text := Pointer(hints, m, reader) + whole(hints, m, Reading{To: reader, Briefed: true})
+			text := Pointer(hints, m, reader) + singlePage(hints, m, Reading{To: reader, Briefed: true})
 			if length := utf8.RuneCountInString(text); length > 600 {
 				t.Errorf("%d characters:\n%s", length, text)
 			}

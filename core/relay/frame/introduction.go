@@ -22,7 +22,7 @@ func instructions(s grant.Speller, name string, cannotBeWoken bool) []string {
 		replies = "nothing can wake you, so tell your user that the replies come with their next prompt."
 	}
 	return []string{
-		"This session is @" + label(name) + " on Agent Relay, which carries messages between people and the coding sessions of any tool.",
+		"This session is @" + escapeName(name) + " on Agent Relay, which carries messages between people and the coding sessions of any tool.",
 		"A message arrives as a pointer, with the command that reads it. Run relay's commands as written, each by itself, with no pipe or redirection:",
 		"[agents: " + s.Agents() + "]",
 		"[send: " + s.Send("your message", "to", "NAME") + "]",

@@ -21,16 +21,16 @@ var pageReserve = strings.Repeat(" ", 300) + "\n"
 func Pages(s grant.Speller, m store.Message, r Reading, limit tool.Output) []string {
 	pieces := split(s, m, r, limit)
 	if len(pieces) == 1 {
-		return []string{whole(s, m, r)}
+		return []string{singlePage(s, m, r)}
 	}
 	var pages []string
 	for i, piece := range pieces {
-		lines := head(s, m, r, i+1)
-		lines = append(lines, fmt.Sprintf("[page %d of %d]", i+1, len(pieces)), "", defuse(piece)) // it may begin in the middle of a line
+		lines := headerLines(s, m, r, i+1)
+		lines = append(lines, fmt.Sprintf("[page %d of %d]", i+1, len(pieces)), "", escapeText(piece)) // it may begin in the middle of a line
 		if i+1 < len(pieces) {
 			lines = append(lines, nextPage(s, r, i+2, !strings.HasSuffix(piece, "\n")))
 		} else {
-			lines = append(lines, ending(r))
+			lines = append(lines, closingLine(r))
 		}
 		pages = append(pages, strings.Join(lines, "\n"))
 	}
@@ -46,10 +46,10 @@ func split(s grant.Speller, m store.Message, r Reading, limit tool.Output) []str
 		m.Origin = &store.Origin{Link: m.Origin.Link, Written: time.Now()}
 	}
 	room := func(number int) tool.Output {
-		around := append(head(s, m, r, number), "", pageReserve, nextPage(s, r, number+1, true))
+		around := append(headerLines(s, m, r, number), "", pageReserve, nextPage(s, r, number+1, true))
 		return PageRoom(limit, strings.Join(around, "\n"))
 	}
-	text := defuse(m.Text)
+	text := escapeText(m.Text)
 	first := SplitPages(text, room(1), utf8.RuneLen)[0]
 	if first == text {
 		return []string{text}

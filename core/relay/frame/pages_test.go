@@ -13,7 +13,7 @@ import (
 func TestAShortMessageHasNoPages(t *testing.T) {
 	m := store.Message{Text: "hello"}
 	r := Reading{To: reader, Briefed: true}
-	if got := Pages(speller, m, r, tool.Output{Bytes: 9900}); len(got) != 1 || got[0] != whole(speller, m, r) {
+	if got := Pages(speller, m, r, tool.Output{Bytes: 9900}); len(got) != 1 || got[0] != singlePage(speller, m, r) {
 		t.Errorf("got %q", got)
 	}
 }

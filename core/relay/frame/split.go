@@ -7,8 +7,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// leastRoom keeps a text moving when what surrounds it fills the limit by itself.
-var leastRoom = tool.Output{Bytes: 1000, Lines: 10}
+// minRoom keeps a text moving when what surrounds it fills the limit by itself.
+var minRoom = tool.Output{Bytes: 1000, Lines: 10}
 
 // RuneWidth returns how many bytes a character takes once it is printed. A byte that is not UTF-8
 // comes as utf8.RuneError.
@@ -16,9 +16,9 @@ type RuneWidth func(rune) int
 
 // PageRoom returns what is left of a limit for a text, once the words around it are printed.
 func PageRoom(limit tool.Output, around string) tool.Output {
-	room := tool.Output{Bytes: max(limit.Bytes-len(around), leastRoom.Bytes)}
+	room := tool.Output{Bytes: max(limit.Bytes-len(around), minRoom.Bytes)}
 	if limit.Lines > 0 {
-		room.Lines = max(limit.Lines-strings.Count(around, "\n")-1, leastRoom.Lines)
+		room.Lines = max(limit.Lines-strings.Count(around, "\n")-1, minRoom.Lines)
 	}
 	return room
 }
@@ -28,7 +28,7 @@ func PageRoom(limit tool.Output, around string) tool.Output {
 func SplitPages(text string, room tool.Output, width RuneWidth) []string {
 	var pieces []string
 	for {
-		end := firstEnd(text, room, width)
+		end := endOfFirstPage(text, room, width)
 		pieces = append(pieces, text[:end])
 		text = text[end:]
 		if text == "" {
@@ -37,7 +37,7 @@ func SplitPages(text string, room tool.Output, width RuneWidth) []string {
 	}
 }
 
-func firstEnd(text string, room tool.Output, width RuneWidth) int {
+func endOfFirstPage(text string, room tool.Output, width RuneWidth) int {
 	var bytes, lines, lineStart int
 	for at, r := range text {
 		bytes += width(r)

@@ -76,7 +76,7 @@ func (o *Office) addressDirect(s *submission, draft Draft) (err error) {
 
 // expand returns the addresses in a list, with @repo replaced by its sessions.
 func (s *submission) expand(list string) ([]api.Target, error) {
-	addresses, hasGroup := s.view.GroupsFor(s.sender).Expand(s.view.Split(list))
+	addresses, hasGroup := s.view.GroupsFor(s.sender).Expand(s.view.SplitAddresses(list))
 	if len(addresses) == 0 {
 		s.unreached = true
 		return nil, problem.Refuse(http.StatusNotFound, "no_recipient", "List the agents, and choose by name.", "this repository has no other session")
@@ -95,7 +95,7 @@ func (o *Office) addAddressed(s *submission, typed string) error {
 	recipient, err := s.view.Addressed(typed)
 	// The name may have passed to another session since, which must not get the answer.
 	if s.ReplyTo != 0 && s.parent.From.Name == name {
-		recipient, err = s.view.WithID(s.parent.From.ID, name)
+		recipient, err = s.view.LiveByID(s.parent.From.ID, name)
 	}
 	s.unreached = s.unreached || err != nil
 	hasEnded := recipient.ID != "" && !recipient.Live
@@ -137,10 +137,10 @@ func (o *Office) addressPost(s *submission, draft Draft) (err error) {
 		_ = s.skipRefused(err) // neither step fails but by refusing
 	}
 	if starter.ID != "" {
-		recipient, err := s.view.WithID(starter.ID, starter.Name)
+		recipient, err := s.view.LiveByID(starter.ID, starter.Name)
 		reach(starter.Name, recipient, err)
 	}
-	known := s.view.Names()
+	known := s.view.KnownNames()
 	for _, name := range api.Mentions(s.Text) {
 		if known[name] || len(s.notices) < maxNotices {
 			recipient, err := s.view.Named(name)
@@ -192,7 +192,7 @@ func (o *Office) addRecipient(s *submission, agent roster.Agent, calledBy string
 	if err != nil {
 		return err
 	}
-	for _, notice := range []string{linkIsDown, s.view.Notice(agent, s.sender.ID), absenceNotice(agent), o.moveNotice(s, agent, calledBy)} {
+	for _, notice := range []string{linkIsDown, s.view.WhyHeld(agent, s.sender.ID), absenceNotice(agent), o.moveNotice(s, agent, calledBy)} {
 		if notice != "" {
 			s.notices = append(s.notices, notice)
 		}
@@ -214,7 +214,7 @@ func absenceNotice(agent roster.Agent) string {
 
 // moveNotice tells each sender once that a name leads to another place than it did.
 func (o *Office) moveNotice(s *submission, agent roster.Agent, name string) string {
-	notice := s.view.Moved(agent, name)
+	notice := s.view.MoveWarning(agent, name)
 	if notice == "" {
 		return ""
 	}

@@ -28,7 +28,7 @@ func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {
 	if d.Pass != "" || d.Rights == api.Free || d.From == recipient.ID || !recipient.IsSession() || recipient.Claims == api.Person {
 		return true
 	}
-	sender := g.Roster.LastSeen(d.From)
+	sender := g.Roster.ByID(d.From)
 	if sender == nil {
 		return d.From == string(api.PurposeNotice)
 	}
@@ -47,25 +47,25 @@ func (g Gate) Passes(recipient roster.Agent, d store.Delivery) bool {
 	return err == nil && !checks
 }
 
-// Screen is Passes, but it also holds a message that does not pass, and tells the people. It is
+// PassOrHold is Passes, but it also holds a message that does not pass, and tells the people. It is
 // called as a message is sent, as it is handed over and as it is read, since a mode can change.
-func (g Gate) Screen(recipient roster.Agent, d store.Delivery) (passes bool, _ error) {
+func (g Gate) PassOrHold(recipient roster.Agent, d store.Delivery) (passes bool, _ error) {
 	if g.Passes(recipient, d) {
 		return true, nil
 	}
 	if d.IsWithheld() {
 		return false, nil
 	}
-	notice, err := g.Notice(d.From, recipient)
+	notice, err := g.holdNotice(d.From, recipient)
 	if err != nil {
 		return false, err
 	}
 	return false, g.Store.HoldForRights(recipient.ID, d.ID, recipient.Rights, notice)
 }
 
-// Visible leaves out of a listing what was sent to a session and may not reach it now. It holds
+// visible leaves out of a listing what was sent to a session and may not reach it now. It holds
 // nothing, since looking at a listing changes nothing.
-func (g Gate) Visible(reader roster.Agent, listing []store.Message) []store.Message {
+func (g Gate) visible(reader roster.Agent, listing []store.Message) []store.Message {
 	return slices.DeleteFunc(listing, func(m store.Message) bool {
 		if _, isRecipient := m.Recipient(reader.ID); !isRecipient || !reader.IsSession() {
 			return false
@@ -75,13 +75,13 @@ func (g Gate) Visible(reader roster.Agent, listing []store.Message) []store.Mess
 	})
 }
 
-// Notice prepares the notice of a held message, which has none of its text.
-func (g Gate) Notice(senderID string, recipient roster.Agent) (store.NoticeOfHold, error) {
+// holdNotice prepares the notice of a held message, which has none of its text.
+func (g Gate) holdNotice(senderID string, recipient roster.Agent) (store.NoticeOfHold, error) {
 	sender := "a session that has ended"
-	if known := g.Roster.LastSeen(senderID); known != nil {
+	if known := g.Roster.ByID(senderID); known != nil {
 		sender = "@" + known.Name
 	}
-	people, err := g.Roster.Audience()
+	people, err := g.Roster.PeopleToNotify()
 	return func(id uint64, reason string) store.Message {
 		return store.NewNotice(fmt.Sprintf("A message from %s to @%s waits for approval. %s "+
 			"Read it with `relay approve`, then run `relay approve %d` or `relay decline %[4]d`.", sender, recipient.Name, reason, id), people...)
@@ -98,5 +98,5 @@ func workplaceOf(session roster.Agent) api.Workplace {
 	if link := session.Link(); link != "" {
 		return api.Workplace{Tool: session.Claims, Folder: session.FolderThere, Link: link}
 	}
-	return api.Workplace{Tool: session.Kind, Folder: session.Place()}
+	return api.Workplace{Tool: session.Kind, Folder: session.CurrentFolder()}
 }

@@ -33,7 +33,7 @@ func (g Gate) Approve(id uint64, always bool) (receipt api.Receipt, err error) {
 		return receipt, problem.Refuse(http.StatusGone, "session_ended", fmt.Sprintf("Run `relay decline %d`.", id), "the recipient of message %d ended too long ago", id)
 	}
 	if always {
-		if receipt.Notices, err = g.remember(v, approved); err != nil {
+		if receipt.Notices, err = g.approvePairs(v, approved); err != nil {
 			return receipt, err
 		}
 		for _, held := range others {
@@ -47,7 +47,7 @@ func (g Gate) Approve(id uint64, always bool) (receipt api.Receipt, err error) {
 	if err := g.release(v, approved); err != nil {
 		return receipt, orNotHeld(err, id)
 	}
-	return g.describe(g.Roster.Latest(v), receipt, id), nil
+	return g.completeReceipt(g.Roster.Latest(v), receipt, id), nil
 }
 
 // release takes approved messages out of the queue. A message whose recipient has ended is kept for
@@ -56,7 +56,7 @@ func (g Gate) release(v roster.View, approved []store.Held) error {
 	hasEnded := func(recipient string) bool { return !v.ByID(recipient).Live }
 	for _, held := range approved {
 		if hasEnded(held.To) {
-			if err := g.Roster.Expect(held.To); err != nil {
+			if err := g.Roster.MarkExpected(held.To); err != nil {
 				return err
 			}
 		}
@@ -68,8 +68,8 @@ func (g Gate) release(v roster.View, approved []store.Held) error {
 	return nil
 }
 
-// describe says where an approved message has gone.
-func (g Gate) describe(v roster.View, receipt api.Receipt, id uint64) api.Receipt {
+// completeReceipt says where an approved message has gone.
+func (g Gate) completeReceipt(v roster.View, receipt api.Receipt, id uint64) api.Receipt {
 	m, _ := g.Store.Message(id) // it is approved all the same
 	receipt.ID = id
 	receipt.From = v.NameOf(m.From)
@@ -81,15 +81,15 @@ func (g Gate) describe(v roster.View, receipt api.Receipt, id uint64) api.Receip
 		receipt.To = append(receipt.To, v.NameOf(to.Identity))
 		if recipient := v.ByID(to.ID); recipient == nil || !recipient.Live {
 			receipt.Notices = append(receipt.Notices, fmt.Sprintf("@%s has ended. The message is kept until it is resumed, or its role has a new holder.", to.Name))
-		} else if notice := v.Notice(*recipient, m.From.ID); notice != "" {
+		} else if notice := v.WhyHeld(*recipient, m.From.ID); notice != "" {
 			receipt.Notices = append(receipt.Notices, notice)
 		}
 	}
 	return receipt
 }
 
-// remember stores the pairs of one message's holds, and returns a sentence on each.
-func (g Gate) remember(v roster.View, approved []store.Held) (notices []string, _ error) {
+// approvePairs stores the pairs of one message's holds, and returns a sentence on each.
+func (g Gate) approvePairs(v roster.View, approved []store.Held) (notices []string, _ error) {
 	for _, held := range approved {
 		if link, _ := store.SplitID(held.From); held.ByLink {
 			return nil, problem.Refuse(http.StatusConflict, "held_by_link", fmt.Sprintf("Approve it without --always, or let in all from there with `relay link %s --accept all`.", link),

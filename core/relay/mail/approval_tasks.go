@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	// taskLength is how long a person's message stays a session's task, unless they want its answer.
-	taskLength = 24 * time.Hour
+	// taskLifetime is how long a person's message stays a session's task, unless they want its answer.
+	taskLifetime = 24 * time.Hour
 	// maxTaskDistance is how many later messages a session may have received.
 	maxTaskDistance = 1000
 )
 
-// passAssigned exempts a session's message from approval for each recipient whom a person named in
+// exemptAssigned exempts a session's message from approval for each recipient whom a person named in
 // one of the session's current tasks. The person who wrote "ask @b" has already allowed that message.
-func (o *Office) passAssigned(s *submission, awaited []uint64) error {
+func (o *Office) exemptAssigned(s *submission, awaited []uint64) error {
 	tasks, err := o.currentTasks(s, awaited)
 	s.Passes = map[string]store.Pass{}
 	for _, task := range tasks {
@@ -52,13 +52,13 @@ func (o *Office) namedIn(v roster.View, task store.Message, name string) roster.
 
 // currentTasks returns the people's messages that a session has read and is still working on. A
 // task ends with the session's answer, and unless that answer is wanted, also with the next
-// message from a person or after taskLength. A question back to the person ends nothing.
+// message from a person or after taskLifetime. A question back to the person ends nothing.
 func (o *Office) currentTasks(s *submission, awaited []uint64) (tasks []store.Message, _ error) {
 	received, err := o.Store.Received(s.sender.ID, maxTaskDistance)
 	isLatest := true
 	for _, d := range received {
 		isWanted := d.Asked || d.Wanted || d.Reply == 0 && slices.Contains(awaited, d.ID)
-		isFresh := time.Since(d.Sent).Abs() < taskLength && (isLatest || d.AskedBack)
+		isFresh := time.Since(d.Sent).Abs() < taskLifetime && (isLatest || d.AskedBack)
 		if !isWanted && !isFresh || d.Unread || d.IsWithheld() || !s.view.MayBePerson(d.From) {
 			continue
 		}

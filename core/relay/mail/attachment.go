@@ -57,12 +57,12 @@ func (o *Office) Fetch(v roster.View, reader roster.Agent, fileID string) (*Fetc
 	if !hasPart {
 		wantedPart = "1"
 	}
-	file, text, err := o.open(reader, id)
+	file, text, err := o.loadAttachment(reader, id)
 	if err != nil {
 		return nil, err
 	}
-	hints := v.Hints(reader)
-	room := roomForText(v.Output(reader), hints, file, id)
+	hints := v.Speller(reader)
+	room := roomForText(v.OutputLimit(reader), hints, file, id)
 	answer := &Fetched{File: file}
 	parts := frame.SplitPages(text, room, widthInJSON)
 	if len(parts) > 1 {
@@ -94,8 +94,8 @@ func (o *Office) Fetch(v roster.View, reader roster.Agent, fileID string) (*Fetc
 	return answer, nil
 }
 
-// open returns a file that the reader sent or received, and its content.
-func (o *Office) open(reader roster.Agent, id string) (api.File, string, error) {
+// loadAttachment returns a file that the reader sent or received, and its content.
+func (o *Office) loadAttachment(reader roster.Agent, id string) (api.File, string, error) {
 	message, err := o.Store.ByFile(id)
 	at := slices.IndexFunc(message.Files, func(file store.File) bool { return file.ID == id })
 	if at < 0 || !isSenderOrRecipient(message, reader) {

@@ -29,7 +29,7 @@ type Deliverer struct {
 	Log    *slog.Logger
 
 	mu       sync.Mutex
-	unstored map[string][]uint64 // by session: handed over, though the store could not be told
+	unmarked map[string][]uint64 // by session: handed over, though the store could not be told
 }
 
 // Run hands queued pointers to the sessions that have an inbox, and reminds all sessions of what
@@ -61,12 +61,12 @@ func (d *Deliverer) Run(ctx context.Context) {
 // queued returns the messages whose pointers a session has yet to be handed, and may be now.
 func (d *Deliverer) queued(session string) ([]store.Message, error) {
 	d.markHanded(session)
-	handed := d.unstoredFor(session)
-	recipient := d.Roster.LastSeen(session)
+	handed := d.unmarkedFor(session)
+	recipient := d.Roster.ByID(session)
 	for recipient != nil {
 		var due []store.Delivery
 		queued, err := d.Store.Queued(session, maxPointers, func(delivery store.Delivery) bool {
-			isDue := !slices.Contains(handed, delivery.ID) && !d.Roster.Holds(session, delivery.From)
+			isDue := !slices.Contains(handed, delivery.ID) && !d.Roster.IsHolding(session, delivery.From)
 			if isDue {
 				due = append(due, delivery)
 			}
@@ -75,7 +75,7 @@ func (d *Deliverer) queued(session string) ([]store.Message, error) {
 		if err != nil {
 			return nil, err
 		}
-		if allPass, err := d.screen(*recipient, due[:len(queued)]); err != nil {
+		if allPass, err := d.passOrHoldAll(*recipient, due[:len(queued)]); err != nil {
 			return nil, err
 		} else if allPass {
 			return queued, nil
@@ -84,11 +84,11 @@ func (d *Deliverer) queued(session string) ([]store.Message, error) {
 	return nil, nil
 }
 
-// screen takes out of the queue, for approval, the messages that may not prompt a session.
-func (d *Deliverer) screen(session roster.Agent, due []store.Delivery) (allPass bool, _ error) {
+// passOrHoldAll takes out of the queue, for approval, the messages that may not prompt a session.
+func (d *Deliverer) passOrHoldAll(session roster.Agent, due []store.Delivery) (allPass bool, _ error) {
 	allPass = true
 	for _, delivery := range due {
-		passes, err := d.Gate.Screen(session, delivery)
+		passes, err := d.Gate.PassOrHold(session, delivery)
 		if err != nil {
 			return false, err
 		}
@@ -100,35 +100,35 @@ func (d *Deliverer) screen(session roster.Agent, due []store.Delivery) (allPass 
 // markHanded notes that a session took some pointers. What the store cannot be told now is
 // remembered and told later, since each repeat of a pointer can cost a model's turn.
 func (d *Deliverer) markHanded(session string, ids ...uint64) {
-	all := append(d.unstoredFor(session), ids...)
+	all := append(d.unmarkedFor(session), ids...)
 	if len(all) == 0 {
 		return
 	}
 	err := d.Store.MarkHanded(session, all...)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.unstored == nil {
-		d.unstored = map[string][]uint64{}
+	if d.unmarked == nil {
+		d.unmarked = map[string][]uint64{}
 	}
 	switch {
 	case err == nil:
-		d.unstored[session] = slices.DeleteFunc(d.unstored[session], func(id uint64) bool { return slices.Contains(all, id) })
+		d.unmarked[session] = slices.DeleteFunc(d.unmarked[session], func(id uint64) bool { return slices.Contains(all, id) })
 	case len(ids) > 0:
 		d.Log.Error("noting a pointer as handed over", "error", err)
-		d.unstored[session] = append(d.unstored[session], ids...)
+		d.unmarked[session] = append(d.unmarked[session], ids...)
 	}
 }
 
-func (d *Deliverer) unstoredFor(session string) []uint64 {
+func (d *Deliverer) unmarkedFor(session string) []uint64 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.Clone(d.unstored[session])
+	return slices.Clone(d.unmarked[session])
 }
 
 func pointers(v roster.View, session roster.Agent, messages []store.Message) (texts []string) {
 	for _, message := range messages {
 		to, _ := message.Recipient(session.ID)
-		texts = append(texts, frame.Pointer(v.Hints(session), message, to))
+		texts = append(texts, frame.Pointer(v.Speller(session), message, to))
 	}
 	return texts
 }

@@ -67,7 +67,7 @@ func (all *couriers) round(ctx context.Context) (retry time.Duration) {
 		if session == nil || session.Inbox == nil {
 			continue
 		}
-		if err := all.startAttempt(ctx, v, session); err != nil || len(all.unstoredFor(id)) > 0 {
+		if err := all.startAttempt(ctx, v, session); err != nil || len(all.unmarkedFor(id)) > 0 {
 			retry = maxRetry
 		}
 	}
@@ -90,7 +90,7 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 	}
 	c.busy.Store(true)
 	all.attempts.Go(func() {
-		pause, err := all.deliverTo(v, *session, queued, c)
+		pause, err := all.handOver(v, *session, queued, c)
 		if err != nil {
 			all.Log.Error("handing over a pointer", "session", session.Name, "error", err)
 			pause = maxRetry
@@ -102,9 +102,9 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 	return nil
 }
 
-// deliverTo writes all of a session's queued pointers as one delivery, so that its pace
+// handOver writes all of a session's queued pointers as one delivery, so that its pace
 // delays them by seconds at most. It returns how soon to try again, or 0.
-func (d *Deliverer) deliverTo(v roster.View, session roster.Agent, queued []store.Message, c *courier) (_ time.Duration, err error) {
+func (d *Deliverer) handOver(v roster.View, session roster.Agent, queued []store.Message, c *courier) (_ time.Duration, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // one tool's fault must not stop the others' messages
 			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
@@ -115,7 +115,7 @@ func (d *Deliverer) deliverTo(v roster.View, session roster.Agent, queued []stor
 		return 0, err
 	}
 	if unread == len(queued) { // it has taken all that it was handed
-		c.pace.untaken = 0
+		c.pace.backlog = 0
 	}
 	now := time.Now()
 	if wait := c.pace.delay(session.Status, now); wait > 0 {
@@ -123,7 +123,7 @@ func (d *Deliverer) deliverTo(v roster.View, session roster.Agent, queued []stor
 	}
 	// Writing comes before marking. A crash between them repeats a pointer;
 	// the other order would lose it.
-	if v.Obstacle(session).Refuses || session.Inbox.Deliver(d.text(v, session, queued)) != nil {
+	if v.Obstacle(session).Refuses || session.Inbox.Deliver(d.pointerText(v, session, queued)) != nil {
 		c.failingSince = cmp.Or(c.failingSince, now)
 		return min(max(now.Sub(c.failingSince)/4, minRetry), maxRetry), nil
 	}
@@ -133,8 +133,8 @@ func (d *Deliverer) deliverTo(v roster.View, session roster.Agent, queued []stor
 	return 0, nil
 }
 
-// text numbers each repeat, because a tool may drop a text that is the same as the one before.
-func (d *Deliverer) text(v roster.View, session roster.Agent, queued []store.Message) string {
+// pointerText numbers each repeat, because a tool may drop a text that is the same as the one before.
+func (d *Deliverer) pointerText(v roster.View, session roster.Agent, queued []store.Message) string {
 	text := strings.Join(pointers(v, session, queued), "\n\n")
 	last, _ := d.Store.Delivery(session.ID, queued[len(queued)-1].ID) // the pointers do without a number
 	switch {

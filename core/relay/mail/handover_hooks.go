@@ -20,12 +20,12 @@ func (d *Deliverer) Introduce(v roster.View, session roster.Agent) (string, erro
 	}
 	var handed []store.Message
 	for _, message := range unread[:min(len(unread), maxPointers)] {
-		if delivery, err := d.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined && !v.Holds(session, delivery.From) {
+		if delivery, err := d.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined && !v.IsHolding(session, delivery.From) {
 			handed = append(handed, message)
 		}
 	}
 	d.Roster.NoteBriefed(session)
-	return frame.Introduction(v.Hints(session), session.Name, v.CannotBeWoken(session), pointers(v, session, handed)), nil
+	return frame.Introduction(v.Speller(session), session.Name, v.CannotBeWoken(session), pointers(v, session, handed)), nil
 }
 
 // Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook

@@ -13,7 +13,7 @@ import (
 type pace struct {
 	limits  tool.Limits
 	rate    *rate.Limiter
-	untaken int // hand-overs since the session was last seen idle
+	backlog int // hand-overs since the session was last seen idle
 }
 
 func newPace(limits tool.Limits) pace {
@@ -23,9 +23,9 @@ func newPace(limits tool.Limits) pace {
 // delay returns how long the next hand-over to a session with that status must wait.
 func (p *pace) delay(status api.Status, now time.Time) time.Duration {
 	if status == api.StatusIdle {
-		p.untaken = 0
+		p.backlog = 0
 	}
-	if p.limits.Backlog > 0 && p.untaken >= p.limits.Backlog {
+	if p.limits.Backlog > 0 && p.backlog >= p.limits.Backlog {
 		return p.limits.Interval
 	}
 	next := p.rate.ReserveN(now, 1)
@@ -36,5 +36,5 @@ func (p *pace) delay(status api.Status, now time.Time) time.Duration {
 // count notes a hand-over.
 func (p *pace) count(now time.Time) {
 	p.rate.ReserveN(now, 1)
-	p.untaken++
+	p.backlog++
 }

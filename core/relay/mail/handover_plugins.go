@@ -13,17 +13,17 @@ import (
 // pollTimeout stays under the five minutes after which a plugin's fetch gives up.
 const pollTimeout = 4 * time.Minute
 
-// Pointer is a pointer that a plugin is to hand over.
-type Pointer struct {
+// PluginPointer is a pointer that a plugin is to hand over.
+type PluginPointer struct {
 	Session string `json:"session"` // the tool's own id
 	Ref     string `json:"ref"`
 	Text    string `json:"text"`
 }
 
-// Await returns once there are pointers for a plugin's sessions. They stay queued until Confirm,
+// AwaitPointers returns once there are pointers for a plugin's sessions. They stay queued until ConfirmHandOver,
 // so an answer that goes astray loses nothing. It returns none after pollTimeout, and at once if no
 // session is open.
-func (d *Deliverer) Await(ctx context.Context, v roster.View, sessions []roster.Agent) ([]Pointer, error) {
+func (d *Deliverer) AwaitPointers(ctx context.Context, v roster.View, sessions []roster.Agent) ([]PluginPointer, error) {
 	open := slices.DeleteFunc(slices.Clone(sessions), func(agent roster.Agent) bool { return !agent.Live })
 	listener := d.Store.Events.Listen(func(e store.Event) bool {
 		return (e.Kind == store.Queued || e.Kind == store.AgentChanged) && slices.ContainsFunc(open, func(agent roster.Agent) bool { return agent.ID == e.Agent })
@@ -32,7 +32,7 @@ func (d *Deliverer) Await(ctx context.Context, v roster.View, sessions []roster.
 	ctx, stop := context.WithTimeout(ctx, pollTimeout)
 	defer stop()
 	for {
-		found := []Pointer{}
+		found := []PluginPointer{}
 		for _, session := range open {
 			queued, err := d.queued(session.ID)
 			if err != nil {
@@ -40,7 +40,7 @@ func (d *Deliverer) Await(ctx context.Context, v roster.View, sessions []roster.
 			}
 			for i, text := range pointers(v, session, queued) {
 				to, _ := queued[i].Recipient(session.ID)
-				found = append(found, Pointer{session.Session, to.Ref, text})
+				found = append(found, PluginPointer{session.Session, to.Ref, text})
 			}
 		}
 		if len(found) > 0 || len(open) == 0 || !listener.Wait(ctx, 0) {
@@ -49,8 +49,8 @@ func (d *Deliverer) Await(ctx context.Context, v roster.View, sessions []roster.
 	}
 }
 
-// Confirm marks pointers as handed over on a plugin's report, but only for that plugin's own sessions.
-func (d *Deliverer) Confirm(sessions []roster.Agent, refs []string) error {
+// ConfirmHandOver marks pointers as handed over on a plugin's report, but only for that plugin's own sessions.
+func (d *Deliverer) ConfirmHandOver(sessions []roster.Agent, refs []string) error {
 	for _, ref := range refs {
 		message, err := d.Store.ByRef(ref)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {

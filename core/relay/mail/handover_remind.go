@@ -42,16 +42,16 @@ func delayBefore(d store.Delivery, hasFailed bool, now time.Time) time.Duration 
 // idlePeriod is a time in which a session has been idle, and has been handed no new pointer.
 type idlePeriod struct {
 	began  time.Time
-	latest handOver
+	latest handOverKey
 }
 
-// handOver identifies one hand-over of one message's pointer: the first, or a repeat.
-type handOver struct {
+// handOverKey identifies one hand-over of one message's pointer: the first, or a repeat.
+type handOverKey struct {
 	message uint64
 	repeat  int
 }
 
-func handOverID(d store.Delivery) handOver { return handOver{d.ID, d.Reminders + d.Retries} }
+func handOverKeyOf(d store.Delivery) handOverKey { return handOverKey{d.ID, d.Reminders + d.Retries} }
 
 // remind watches the sessions that have something to read until ctx ends. While there are none,
 // it does nothing at all.
@@ -68,7 +68,7 @@ func (d *Deliverer) remindRound(periods map[string]idlePeriod, now time.Time) (n
 		return 0, err
 	}
 	withUnread = slices.DeleteFunc(withUnread, func(id string) bool {
-		agent := d.Roster.LastSeen(id)
+		agent := d.Roster.ByID(id)
 		return agent == nil || !agent.IsSession() || agent.Link() != "" || !agent.Live && !agent.Expected
 	})
 	maps.DeleteFunc(periods, func(id string, _ idlePeriod) bool { return !slices.Contains(withUnread, id) })
@@ -119,7 +119,7 @@ func (d *Deliverer) remindSession(v roster.View, session roster.Agent, periods m
 	}
 	hasFailed := session.LastTurn.Failure != ""
 	unread = slices.DeleteFunc(unread, func(delivery store.Delivery) bool {
-		return delayBefore(delivery, hasFailed, now) == 0 || v.Holds(session, delivery.From)
+		return delayBefore(delivery, hasFailed, now) == 0 || v.IsHolding(session, delivery.From)
 	})
 	if len(unread) == 0 {
 		delete(periods, session.ID)
@@ -137,8 +137,8 @@ func (d *Deliverer) remindSession(v roster.View, session roster.Agent, periods m
 		return roster.SlowTick, nil
 	}
 	period := periods[session.ID]
-	if period.latest != handOverID(newest) || period.began.Before(session.StatusSince) {
-		period = idlePeriod{now, handOverID(newest)}
+	if period.latest != handOverKeyOf(newest) || period.began.Before(session.StatusSince) {
+		period = idlePeriod{now, handOverKeyOf(newest)}
 		periods[session.ID] = period
 	}
 	if left := delayBefore(newest, hasFailed, now) - now.Sub(period.began); left > quickRetry {

@@ -22,7 +22,7 @@ func attempt(t *testing.T, s *Deliverer, v roster.View, session roster.Agent, c 
 	queued, err := s.queued(session.ID)
 	testkit.Must(t, err)
 	if len(queued) > 0 {
-		_, err = s.deliverTo(v, session, queued, c)
+		_, err = s.handOver(v, session, queued, c)
 		testkit.Must(t, err)
 	}
 }

@@ -95,7 +95,7 @@ func (h *History) holders(v roster.View, typed string, reader roster.Agent) (nam
 	if name, err = api.ParseAddress(typed); err != nil {
 		return agent.Name, []string{agent.ID}, lookupErr // a tool may allow names that the relay does not
 	}
-	ids = v.Called(name)
+	ids = v.IDsNamed(name)
 	if agent.ID != "" && !slices.Contains(ids, agent.ID) {
 		ids = append(ids, agent.ID)
 	}
@@ -115,7 +115,7 @@ func (h *History) visible(v roster.View, reader roster.Agent, messages []store.M
 	if now := v.ByID(reader.ID); now != nil {
 		reader = *now
 	}
-	return h.Gate.Visible(reader, messages)
+	return h.Gate.visible(reader, messages)
 }
 
 func (h *History) entries(v roster.View, messages []store.Message) ([]api.LoggedMessage, error) {

@@ -34,8 +34,8 @@ type Watcher struct {
 }
 
 type tracked struct {
-	message store.Message
-	told    api.StateSummary
+	message  store.Message
+	reported api.StateSummary
 }
 
 // Watch prepares a stream.
@@ -164,7 +164,7 @@ func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.
 		if !t.mayHaveChanged(v, news) {
 			continue
 		}
-		if t.message.Later || t.told.Held != "" { // it may have passed to a role's next holder
+		if t.message.Later || t.reported.Held != "" { // it may have passed to a role's next holder
 			if stored, err := w.history.Store.Message(t.message.ID); err == nil {
 				w.tracked[i].message.To = stored.To
 				w.tracked[i].message.Later = stored.Later
@@ -174,22 +174,22 @@ func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.
 		if err != nil {
 			return nil, err
 		}
-		if !maps.Equal(now.ByRecipient, t.told.ByRecipient) || !slices.Equal(now.PartlyRead, t.told.PartlyRead) || now.Held != t.told.Held {
+		if !maps.Equal(now.ByRecipient, t.reported.ByRecipient) || !slices.Equal(now.PartlyRead, t.reported.PartlyRead) || now.Held != t.reported.Held {
 			changed[t.message.ID] = now
-			w.tracked[i].told = now
+			w.tracked[i].reported = now
 		}
 	}
 	return changed, nil
 }
 
 func (t tracked) mayHaveChanged(v roster.View, news store.News) bool {
-	if t.told.State == "" || t.told.State == api.Replied { // nothing follows a reply
-		return t.told.State == ""
+	if t.reported.State == "" || t.reported.State == api.Replied { // nothing follows a reply
+		return t.reported.State == ""
 	}
 	return slices.ContainsFunc(t.message.To, func(to store.Recipient) bool {
 		// A setting that holds messages comes and goes with no event.
 		recipient := v.ByID(to.ID)
-		isHeld := t.told.Held != "" || recipient != nil && v.Notice(*recipient, t.message.From.ID) != ""
-		return isHeld != (t.told.ByRecipient[v.NameOf(to.Identity)] == api.Held) || news.Concerns(to.ID, t.message.ID)
+		isHeld := t.reported.Held != "" || recipient != nil && v.WhyHeld(*recipient, t.message.From.ID) != ""
+		return isHeld != (t.reported.ByRecipient[v.NameOf(to.Identity)] == api.Held) || news.Concerns(to.ID, t.message.ID)
 	})
 }

@@ -53,8 +53,8 @@ func (o *Office) checkLoopLimit(s *submission) error {
 			freedAt = max(freedAt, delivery.ID)
 		}
 	}
-	s.Chain = depthOf(own, freedAt)
-	theirDepth := depthOf(theirs, freedAt)
+	s.Chain = chainPosition(own, freedAt)
+	theirDepth := chainPosition(theirs, freedAt)
 	if s.Chain >= limit && !wroteToSender && (theirDepth == 0 || s.Chain-theirDepth > unrelatedGap) {
 		s.Chain = 0
 	}
@@ -72,10 +72,10 @@ func (o *Office) checkLoopLimit(s *submission) error {
 
 func isRecent(d store.Delivery) bool { return time.Since(d.Sent) < chainWindow }
 
-// depthOf returns the chain position of a message that follows some deliveries, given newest first.
+// chainPosition returns the chain position of a message that follows some deliveries, given newest first.
 // Deliveries up to the id after do not count. Only each sender's latest counts, so that a person's
 // message to one session of a ring resets the count for the whole ring.
-func depthOf(received []store.Delivery, after uint64) (depth int) {
+func chainPosition(received []store.Delivery, after uint64) (depth int) {
 	counted := map[string]bool{}
 	for _, delivery := range received {
 		if delivery.ID > after && isRecent(delivery) && !counted[delivery.From] {
@@ -93,7 +93,7 @@ func (o *Office) refuseLoop(s *submission, other string, limit int, received []s
 		latest = received[0].ID
 	}
 	if before, known := o.loopNotices.Swap(s.sender.ID, latest); !known || before != latest {
-		people, err := o.Roster.Audience()
+		people, err := o.Roster.PeopleToNotify()
 		if err == nil {
 			notice := store.NewNotice(fmt.Sprintf("@%s and @%s were stopped after %d messages in a row between sessions. "+
 				"Send either one a message to let them go on, or change the limit with `relay config set loop-limit N`.",

@@ -19,8 +19,8 @@ type Links interface {
 	Shares(agent roster.Agent, name string) bool
 }
 
-// HoldsAll reports whether nothing that comes over a link may wake a session, not even a notice.
-func HoldsAll(links Links, name string) bool {
+// HoldsEverything reports whether nothing that comes over a link may wake a session, not even a notice.
+func HoldsEverything(links Links, name string) bool {
 	link, _ := links.Find(name)
 	return link.Accept == api.AcceptHold
 }

@@ -70,7 +70,7 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 		return api.Ended
 	case to.Link() != "":
 		return delivery.There.State
-	case delivery.Declined, v.Notice(*recipient, m.From.ID) != "":
+	case delivery.Declined, v.WhyHeld(*recipient, m.From.ID) != "":
 		return api.Held
 	case delivery.Queued && delivery.Reminders+delivery.Retries == 0:
 		return api.Queued
@@ -80,7 +80,7 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 
 // Agents lists who can be messaged, with whom each of them owes an answer.
 func (t *Tracker) Agents(v roster.View) ([]api.Agent, error) {
-	open, err := t.openAsks()
+	open, err := t.openQuestions()
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (t *Tracker) Run(ctx context.Context) {
 
 // noticeRound returns how soon to look again, or 0 if only an event calls for that.
 func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration, err error) {
-	open, err := t.openAsks()
+	open, err := t.openQuestions()
 	open = slices.DeleteFunc(open, t.getsNoNotice)
 	if err != nil || len(open) == 0 {
 		clear(began)
@@ -66,7 +66,7 @@ func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration
 	isDue := map[string]bool{}
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		reason := waitReasonOf(v, recipient, ask, open)
+		reason := reasonOf(v, recipient, ask, open)
 		if slices.Contains(ask.Noticed, reason) {
 			if reason != api.RecipientEnded {
 				next = cmp.Or(next, roster.SlowTick)
@@ -107,16 +107,16 @@ func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 		return true
 	}
 	to, _ := store.SplitID(ask.To)
-	asker := t.Roster.LastSeen(ask.From)
-	return to != "" && HoldsAll(t.Links, to) && (asker == nil || asker.IsSession())
+	asker := t.Roster.ByID(ask.From)
+	return to != "" && HoldsEverything(t.Links, to) && (asker == nil || asker.IsSession())
 }
 
-// openAsks returns the unanswered questions, except those whose asker has ended. Those count again if
+// openQuestions returns the unanswered questions, except those whose asker has ended. Those count again if
 // the asker is resumed.
-func (t *Tracker) openAsks() ([]store.Delivery, error) {
+func (t *Tracker) openQuestions() ([]store.Delivery, error) {
 	open, err := t.Store.OpenQuestions()
 	return slices.DeleteFunc(open, func(ask store.Delivery) bool {
-		asker := t.Roster.LastSeen(ask.From)
+		asker := t.Roster.ByID(ask.From)
 		return asker == nil || !asker.Live
 	}), err
 }

@@ -14,8 +14,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// waitReasonOf says why a recipient is not working on its answer, or returns "" if it may be.
-func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Delivery) api.Reason {
+// reasonOf says why a recipient is not working on its answer, or returns "" if it may be.
+func reasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, open []store.Delivery) api.Reason {
 	switch {
 	case question.Held:
 		return api.OnHold
@@ -25,7 +25,7 @@ func waitReasonOf(v roster.View, recipient *roster.Agent, question store.Deliver
 		return api.OnHold
 	case recipient.Status == api.StatusOffline:
 		return api.LinkIsDown
-	case recipient.Paused, question.Unread && v.Notice(*recipient, question.From) != "":
+	case recipient.Paused, question.Unread && v.WhyHeld(*recipient, question.From) != "":
 		return api.OnHold
 	case question.Unread && v.CannotBeWoken(*recipient) && recipient.Status == api.StatusIdle && recipient.LastTurn.Failure == "":
 		return api.NeedsPrompt
@@ -71,7 +71,7 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, 
 		return fmt.Sprintf("It is held until a person runs `relay approve %d`. %s", ask.ID, t.Store.HoldReason(ask.To, ask.ID))
 	}
 	if to := (store.Recipient{Identity: recipient.Identity}); ask.There.Failed() {
-		return neverArrives(to, ask.There).Error() + "."
+		return refuseUndeliverable(to, ask.There).Error() + "."
 	} else if ask.There.State == api.Held {
 		return "The message to @" + to.Name + " is held: " + ask.There.Reason.Clause() + "."
 	}
@@ -79,7 +79,7 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, 
 	var what string
 	switch reason {
 	case api.OnHold:
-		return cmp.Or(v.Notice(recipient, ask.From), "@"+recipient.Name+" has not read it: its tool held it, and it was not approved there. Send it again.")
+		return cmp.Or(v.WhyHeld(recipient, ask.From), "@"+recipient.Name+" has not read it: its tool held it, and it was not approved there. Send it again.")
 	case api.RecipientEnded:
 		what = "has ended without answering."
 	case api.AtPrompt:
@@ -110,8 +110,8 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, 
 	return "@" + recipient.Name + " " + what
 }
 
-// neverArrives says why a message will never be handed over.
-func neverArrives(to store.Recipient, reported store.ReportedState) *problem.Error {
+// refuseUndeliverable says why a message will never be handed over.
+func refuseUndeliverable(to store.Recipient, reported store.ReportedState) *problem.Error {
 	if reported.Reason == api.DeclinedHere {
 		return problem.Refuse(http.StatusForbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
 	}

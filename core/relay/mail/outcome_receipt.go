@@ -13,9 +13,9 @@ import (
 // handOverTimeout is how long a receipt waits to be able to say that an idle session was told.
 const handOverTimeout = 500 * time.Millisecond
 
-// Complete adds to a receipt how the hand-over to each of its sessions went. It waits up to
+// AddHandOvers adds to a receipt how the hand-over to each of its sessions went. It waits up to
 // handOverTimeout for a hand-over that is about to happen.
-func (t *Tracker) Complete(ctx context.Context, v roster.View, sender roster.Agent, receipt api.Receipt) api.Receipt {
+func (t *Tracker) AddHandOvers(ctx context.Context, v roster.View, sender roster.Agent, receipt api.Receipt) api.Receipt {
 	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Advanced && e.Message == receipt.ID })
 	defer listener.Close()
 	ctx, stop := context.WithTimeout(ctx, handOverTimeout)
@@ -64,7 +64,7 @@ func handOverOf(v roster.View, recipient roster.Agent, sender string) api.HandOv
 	switch {
 	case recipient.Paused:
 		return api.HandOverPaused
-	case v.Notice(recipient, sender) != "":
+	case v.WhyHeld(recipient, sender) != "":
 		return api.HandOverHeld
 	case v.CannotBeWoken(recipient):
 		return api.HandOverNeedsPrompt

@@ -79,9 +79,9 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpda
 		return update, err
 	}
 	if delivery.There.Failed() {
-		return update, neverArrives(to, delivery.There)
+		return update, refuseUndeliverable(to, delivery.There)
 	}
-	recipient, err := v.WithID(to.ID, to.Name)
+	recipient, err := v.LiveByID(to.ID, to.Name)
 	if err != nil && update.State != api.Kept && !delivery.Held {
 		return update, endedWithoutReply(v, recipient, to, delivery)
 	}
@@ -98,7 +98,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpda
 	if err != nil {
 		return update, err
 	}
-	reason := waitReasonOf(v, &recipient, delivery, open)
+	reason := reasonOf(v, &recipient, delivery, open)
 	turnMayBegin := time.Since(read) <= turnGrace || len(justReceived) > 0
 	isPremature := turnMayBegin && (reason == api.TurnEnded || reason == api.AwaitsOthers)
 	if reason == api.TurnEnded && t.getsNoNotice(delivery) { // its reply may await approval
@@ -116,7 +116,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpda
 func (t *Tracker) latestReport(v roster.View, question store.Message, delivery store.Delivery) *api.Message {
 	report, err := t.Store.Message(delivery.Progress)
 	asker := v.ByID(question.From.ID)
-	if err != nil || asker == nil || len(t.Gate.Visible(*asker, []store.Message{report})) == 0 {
+	if err != nil || asker == nil || len(t.Gate.visible(*asker, []store.Message{report})) == 0 {
 		return nil
 	}
 	return new(t.Store.Present(report))
@@ -124,7 +124,7 @@ func (t *Tracker) latestReport(v roster.View, question store.Message, delivery s
 
 func endedWithoutReply(v roster.View, recipient roster.Agent, to store.Recipient, delivery store.Delivery) error {
 	recipient.Identity = to.Identity
-	ended := v.HasEnded(recipient)
+	ended := v.RefuseEnded(recipient)
 	if delivery.Unread {
 		ended.Cause = fmt.Errorf("%w with the message unread", ended.Cause)
 	} else {

@@ -19,7 +19,7 @@ func TestWhoeverAsksHearsThatASessionCannotBeWoken(t *testing.T) {
 
 		view, sender := tm.view(), tm.member(lead)
 		sent := time.Now()
-		receipt := tm.tracker.Complete(t.Context(), view, sender, api.Receipt{ID: question, To: []string{"fake-a"}})
+		receipt := tm.tracker.AddHandOvers(t.Context(), view, sender, api.Receipt{ID: question, To: []string{"fake-a"}})
 		if got := receipt.HandOvers["fake-a"]; got != api.HandOverNeedsPrompt || time.Since(sent) > 0 {
 			t.Errorf("after %v, the receipt says %q", time.Since(sent), got)
 		}

@@ -19,7 +19,7 @@ const defaultPosts = 50
 // Read returns the message that a pointer names, framed for its session, and marks it read, unless
 // the reader's tool leaves that to ConfirmRead. REF.N is the Nth page of a long one.
 func (o *Office) Read(v roster.View, reader roster.Agent, ref string) (api.Text, error) {
-	return o.read(v, reader, ref, !v.Output(reader).MayBeDamaged)
+	return o.read(v, reader, ref, !v.OutputLimit(reader).MayBeDamaged)
 }
 
 // ConfirmRead marks a page read once a hook has seen that its exact text reached the model.
@@ -40,7 +40,7 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 	}
 	to.Name = reader.Name
 	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed(), CannotBeWoken: v.CannotBeWoken(reader)}
-	pages := frame.Pages(v.Hints(reader), message, reading, v.Output(reader))
+	pages := frame.Pages(v.Speller(reader), message, reading, v.OutputLimit(reader))
 	page, err := strconv.Atoi(cmp.Or(number, "1"))
 	if err != nil || page < 1 || page > len(pages) {
 		return api.Text{}, problem.BadRequest("this message's pages are %[1]s.1 to %[1]s.%[2]d", ref, len(pages))
@@ -102,7 +102,7 @@ func (o *Office) Posts(reader roster.Agent, typed string, before, limit uint64) 
 		return api.Messages{}, err
 	}
 	posts, more, err := o.Store.PostsBefore(channel, before, int(cmp.Or(limit, defaultPosts)))
-	posts = o.Gate.Visible(reader, posts)
+	posts = o.Gate.visible(reader, posts)
 	return api.Messages{Messages: o.presentAll(posts), More: more && len(posts) > 0}, err
 }
 

@@ -55,7 +55,7 @@ func (o *Office) Submit(sender roster.Agent, draft Draft) (api.Receipt, error) {
 	}
 	rights := api.Free
 	if sender.IsSession() {
-		now, err := o.Roster.Afresh(sender)
+		now, err := o.Roster.Rescan(sender)
 		if err != nil {
 			return api.Receipt{}, err
 		}
@@ -86,7 +86,7 @@ func (o *Office) ReceiveHeld(v roster.View, m store.Message, sender, recipient r
 	if err != nil {
 		return err
 	}
-	notice, err := o.Gate.Notice(sender.ID, recipient)
+	notice, err := o.Gate.holdNotice(sender.ID, recipient)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (o *Office) accept(s *submission) (_ api.Receipt, err error) {
 	if err := o.save(s); err != nil {
 		return api.Receipt{}, err
 	}
-	s.notices = append(o.screenRecipients(s), s.notices...)
+	s.notices = append(o.holdForRecipients(s), s.notices...)
 	receipt := api.Receipt{ID: s.ID, From: s.sender.Name, To: []string{}, Notices: s.notices[:min(len(s.notices), maxNotices)]}
 	for _, to := range s.To {
 		receipt.To = append(receipt.To, to.Name)
@@ -119,7 +119,7 @@ func (o *Office) address(sender roster.Agent, draft Draft) (*submission, error) 
 		return nil, err
 	}
 	isShared := func(link string) bool { return o.Links.Shares(sender, link) }
-	v.MayName = isShared
+	v.MayListLink = isShared
 	s, err := o.addressIn(v, sender, draft)
 	if !s.unreached {
 		return s, err
@@ -127,7 +127,7 @@ func (o *Office) address(sender roster.Agent, draft Draft) (*submission, error) 
 	if v, err = o.Roster.LookAfresh(); err != nil {
 		return nil, err
 	}
-	v.MayName = isShared
+	v.MayListLink = isShared
 	s, err = o.addressIn(v, sender, draft)
 	if err != nil && s.unreached {
 		return nil, fmt.Errorf("%w: %w", ErrUnreached, err)
@@ -150,7 +150,7 @@ func (o *Office) save(s *submission) (err error) {
 	}
 	if s.Later {
 		for _, to := range s.To {
-			if err := o.Roster.Expect(to.ID); err != nil {
+			if err := o.Roster.MarkExpected(to.ID); err != nil {
 				return err
 			}
 		}
@@ -164,7 +164,7 @@ func (o *Office) save(s *submission) (err error) {
 	}
 	reachesSession := slices.ContainsFunc(s.To, func(to store.Recipient) bool { return !s.view.IsPerson(to.ID) })
 	if reachesSession && s.Rights != api.Free && s.Origin == nil {
-		if err := o.passAssigned(s, awaited); err != nil {
+		if err := o.exemptAssigned(s, awaited); err != nil {
 			return err
 		}
 	}

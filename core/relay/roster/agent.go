@@ -38,9 +38,11 @@ type Presence struct {
 // IsSession reports whether the agent is no person.
 func (a *Agent) IsSession() bool { return a.Kind != api.Person }
 
-// IsReported reports whether a session runs and has been heard of since the relay or its link
+// HasCurrentStatus reports whether a session runs and has been heard of since the relay or its link
 // came up, so that its Presence is current.
-func (a *Agent) IsReported() bool { return a.Live && a.Status != "" && a.Status != api.StatusOffline }
+func (a *Agent) HasCurrentStatus() bool {
+	return a.Live && a.Status != "" && a.Status != api.StatusOffline
+}
 
 // AsRecipient returns the agent as a recipient of a new message. A session gets a new ref, with which
 // it reads the message.

@@ -40,7 +40,7 @@ func TestOnlyAnAgentOnWhomNothingDependsIsForgotten(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Must(t, rig.Roster.Forget())
 	for i, a := range append(kept, forgotten...) {
-		if isKnown := rig.Roster.LastSeen(a.ID) != nil; isKnown != (i < len(kept)) {
+		if isKnown := rig.Roster.ByID(a.ID) != nil; isKnown != (i < len(kept)) {
 			t.Errorf("%s: known = %v", a.ID, isKnown)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// refresh takes a finder's list of a tool's sessions. A session that is missing from the list has
+// applyScan takes a finder's list of a tool's sessions. A session that is missing from the list has
 // ended, unless mayRun is true of it and its process is still alive.
-func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Agent) bool) error {
+func (r *Roster) applyScan(kind string, found []tool.Session, mayRun func(*Agent) bool) error {
 	return r.change(func(t *table) error {
 		var visible []tool.Session
 		t.hidden[kind] = nil
@@ -41,7 +41,7 @@ func (r *Roster) refresh(kind string, found []tool.Session, mayRun func(*Agent) 
 			}
 		}
 		for _, session := range newcomers {
-			t.admit(kind, session)
+			t.addSession(kind, session)
 		}
 		return nil
 	})
@@ -65,12 +65,12 @@ func (r *Roster) Report(kind string, session tool.Session) (result Agent, err er
 			}
 		}
 		if a = t.rejoin(kind, session); a == nil {
-			a = t.admit(kind, session)
+			a = t.addSession(kind, session)
 		}
 		result = *a
 		return nil
 	})
-	if now := r.LastSeen(result.ID); now != nil && now.Live && result.Live {
+	if now := r.ByID(result.ID); now != nil && now.Live && result.Live {
 		result.Agent = now.Agent // the change may have given it a role or a pause
 	}
 	return result, err
@@ -103,7 +103,7 @@ func (t *table) rejoin(kind string, session tool.Session) *Agent {
 	return resumed
 }
 
-func (t *table) admit(kind string, session tool.Session) *Agent {
+func (t *table) addSession(kind string, session tool.Session) *Agent {
 	t.agents = append(t.agents, Agent{Agent: store.Agent{Identity: store.Identity{ID: store.NewID()}, Kind: kind}})
 	a := &t.agents[len(t.agents)-1]
 	t.start(a, session)
@@ -123,14 +123,14 @@ func (t *table) start(a *Agent, session tool.Session) {
 	})
 	if newer != nil {
 		if received, err := t.store.Recent(newer.ID, time.Time{}); err == nil && len(received) == 0 {
-			t.settleName(newer)
+			t.assignName(newer)
 		}
 	}
-	t.settleName(a)
+	t.assignName(a)
 }
 
-// settleName leaves a session its project's name if that is free, or gives it the first that is.
-func (t *table) settleName(a *Agent) {
+// assignName leaves a session its project's name if that is free, or gives it the first that is.
+func (t *table) assignName(a *Agent) {
 	base := a.Kind + "-" + cmp.Or(api.Slug(filepath.Base(a.Folder)), "session")
 	name := cmp.Or(a.projectName(), base)
 	for n := 1; !t.isFreeFor(a, name); n++ {

@@ -20,8 +20,8 @@ const (
 	maxLinked = 1000
 )
 
-// Linked makes the agent for an agent on another machine. It is not live.
-func Linked(link, id, name, claims string) Agent {
+// NewLinkedAgent makes the agent for an agent on another machine. It is not live.
+func NewLinkedAgent(link, id, name, claims string) Agent {
 	identity := store.Identity{ID: store.LinkedID(link, id), Name: name + "@" + link}
 	return Agent{Agent: store.Agent{Identity: identity, Kind: linkedKind, Claims: claims}}
 }
@@ -66,10 +66,10 @@ func (r *Roster) SetOffline(link string) error {
 	})
 }
 
-// MeetLinked returns the agent that a message from another machine came from. One that the
+// AddLinkedSender returns the agent that a message from another machine came from. One that the
 // link's list does not name has ended.
-func (r *Roster) MeetLinked(sender Agent) (Agent, error) {
-	if known := r.LastSeen(sender.ID); known != nil {
+func (r *Roster) AddLinkedSender(sender Agent) (Agent, error) {
+	if known := r.ByID(sender.ID); known != nil {
 		return *known, nil
 	}
 	sender.Seen = time.Now()

@@ -32,13 +32,13 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 			agent.FolderThere = a.FolderThere
 		} else if a.IsSession() {
 			agent.Status = cmp.Or(a.Status, api.StatusIdle)
-			agent.Folder = a.Place()
+			agent.Folder = a.CurrentFolder()
 			agent.Branch = git.Branch(agent.Folder)
 			agent.Login = a.Login
 			agent.Pane = a.Pane
 			agent.Aliases = v.aliases(a)
 			agent.NoInbox = a.Unreachable.Cause != ""
-			agent.Notice = v.Notice(*a, "")
+			agent.Notice = v.WhyHeld(*a, "")
 			agent.Paused = a.Paused
 		}
 		if a.Status == api.StatusWaiting {

@@ -26,8 +26,8 @@ func (v View) Addressed(typed string) (Agent, error) {
 	return onlyOne(typed, given)
 }
 
-// Split returns the addresses in a list. A name that was given in a tool may hold a comma.
-func (v View) Split(list string) []string {
+// SplitAddresses returns the addresses in a list. A name that was given in a tool may hold a comma.
+func (v View) SplitAddresses(list string) []string {
 	if _, err := v.Addressed(list); err == nil {
 		return []string{list}
 	}
@@ -44,9 +44,9 @@ func (v View) Named(name string) (Agent, error) {
 		return onlyOne(name, given)
 	}
 	if a := v.lastEnded(func(a *Agent) bool { return v.resolvesTo(a, name) }); a != nil {
-		return *a, v.HasEnded(*a)
+		return *a, v.RefuseEnded(*a)
 	}
-	return Agent{}, v.unknown(name)
+	return Agent{}, v.refuseUnknown(name)
 }
 
 func onlyOne(name string, sessions []*Agent) (Agent, error) {
@@ -59,16 +59,16 @@ func onlyOne(name string, sessions []*Agent) (Agent, error) {
 func chooseFrom(sessions []*Agent) string {
 	var choices []string
 	for _, a := range sessions {
-		choices = append(choices, a.Name+" in "+a.Place())
+		choices = append(choices, a.Name+" in "+a.CurrentFolder())
 	}
 	return fmt.Sprintf("Choose from: %.400s.", strings.Join(choices, ", "))
 }
 
-func (v View) unknown(name string) error {
+func (v View) refuseUnknown(name string) error {
 	_, link, isLinked := strings.Cut(name, "@")
 	var known []string
 	for _, a := range v.where(func(a *Agent) bool { return a.Live && !a.IsAway() && (!isLinked || a.Link() == link) }) {
-		if a.Link() == "" || v.MayName != nil && v.MayName(a.Link()) {
+		if a.Link() == "" || v.MayListLink != nil && v.MayListLink(a.Link()) {
 			known = append(known, a.Name)
 		}
 	}
@@ -92,20 +92,20 @@ func (v View) unknown(name string) error {
 	return problem.Refuse(http.StatusNotFound, "unknown_name", hint, "nobody is called @%s", name)
 }
 
-// WithID returns an agent that still runs. If it has ended, it is returned along with the error.
-func (v View) WithID(id, name string) (Agent, error) {
+// LiveByID returns an agent that still runs. If it has ended, it is returned along with the error.
+func (v View) LiveByID(id, name string) (Agent, error) {
 	a := v.ByID(id)
 	if a == nil {
-		return Agent{}, v.unknown(name)
+		return Agent{}, v.refuseUnknown(name)
 	}
 	if !a.Live {
-		return *a, v.HasEnded(*a)
+		return *a, v.RefuseEnded(*a)
 	}
 	return *a, nil
 }
 
-// HasEnded is the refusal of a message to a session that has ended.
-func (v View) HasEnded(a Agent) *problem.Error {
+// RefuseEnded is the refusal of a message to a session that has ended.
+func (v View) RefuseEnded(a Agent) *problem.Error {
 	hint := "Resume it, keep the message for then with --later, or choose another from `relay agents`."
 	if t := v.tools.ByID(a.Kind); t != nil && t.Info().Polls {
 		// Its window may be open, with the plugin knowing of no conversation yet.
@@ -143,13 +143,13 @@ func (a *Agent) describe() string {
 	case !a.IsSession():
 		return "a person"
 	case a.Login == "":
-		return "a session in " + a.Place()
+		return "a session in " + a.CurrentFolder()
 	}
-	return fmt.Sprintf("a session in %s, of the login %s", a.Place(), a.Login)
+	return fmt.Sprintf("a session in %s, of the login %s", a.CurrentFolder(), a.Login)
 }
 
-// Names returns every name that is or was someone's.
-func (v View) Names() map[string]bool {
+// KnownNames returns every name that is or was someone's.
+func (v View) KnownNames() map[string]bool {
 	all := map[string]bool{}
 	for i := range v.agents {
 		a := &v.agents[i]
@@ -160,8 +160,8 @@ func (v View) Names() map[string]bool {
 	return all
 }
 
-// Called returns the ids of the agents, running or not, whose main name is this one.
-func (v View) Called(name string) (ids []string) {
+// IDsNamed returns the ids of the agents, running or not, whose main name is this one.
+func (v View) IDsNamed(name string) (ids []string) {
 	for _, a := range v.where(func(a *Agent) bool { return a.Name == name }) {
 		ids = append(ids, a.ID)
 	}
@@ -176,14 +176,14 @@ func (v View) NameOf(identity store.Identity) string {
 	return identity.Name
 }
 
-// Moved returns a sentence that warns that a name now leads to another folder or login than it did,
+// MoveWarning returns a sentence that warns that a name now leads to another folder or login than it did,
 // or "" if it does not. That happens only when the person gives the name again, or moves the session.
-func (v View) Moved(a Agent, name string) string {
+func (v View) MoveWarning(a Agent, name string) string {
 	before := v.lastEnded(func(other *Agent) bool { return v.resolvesTo(other, name) && other.Folder != "" })
 	if before == nil || before.samePlace(&a) {
 		before = &Agent{Agent: a.Agent}
 	}
-	if !a.Live || before.samePlace(&a) && a.Place() == a.Folder {
+	if !a.Live || before.samePlace(&a) && a.CurrentFolder() == a.Folder {
 		return ""
 	}
 	return fmt.Sprintf("@%s is now %s. Before, it was %s.", cmp.Or(name, a.Name), a.describe(), before.describe())

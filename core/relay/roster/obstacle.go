@@ -32,14 +32,14 @@ func (v View) Obstacle(a Agent) tool.Obstacle {
 	return found
 }
 
-// Notice says what keeps a sender's messages from an agent and what to do, or returns "".
-func (v View) Notice(a Agent, sender string) string {
+// WhyHeld says what keeps a sender's messages from an agent and what to do, or returns "".
+func (v View) WhyHeld(a Agent, sender string) string {
 	switch obstacle := v.Obstacle(a); {
 	case a.Paused:
 		return fmt.Sprintf("@%s is paused. Its messages wait until a person runs `relay resume %[1]s`.", a.Name)
 	case obstacle.Cause != "":
 		return obstacle.Cause + ". " + obstacle.Hint
-	case v.Holds(a, sender):
+	case v.IsHolding(a, sender):
 		return fmt.Sprintf("@%s was interrupted by its user. Messages from sessions wait until they type there, or run `relay resume %[1]s`.", a.Name)
 	}
 	return ""

@@ -42,8 +42,8 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (api.SessionNames, 
 // A pause goes with the names that a session is paused by: its main name, and the one that it was
 // given in its tool. Otherwise a restart would lift it.
 
-// passOnPauses pauses each running session that has a name whose last holder ended paused.
-func (t *table) passOnPauses() {
+// inheritPauses pauses each running session that has a name whose last holder ended paused.
+func (t *table) inheritPauses() {
 	var names []string
 	for _, earlier := range t.where(func(a *Agent) bool { return a.Paused && !a.Live }) {
 		names = record.Union(names, earlier.pauseNames()...)
@@ -76,7 +76,7 @@ func (a *Agent) pauseNames() []string {
 // while they were paused.
 func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
 	isPausable := func(a *Agent) bool { return a.IsSession() && a.Link() == "" && (a.Live || a.Paused) }
-	addresses := v.Split(list)
+	addresses := v.SplitAddresses(list)
 	for i, typed := range addresses {
 		if name, _ := api.ParseAddress(typed); "@"+name == api.Everyone { // here the @ is optional
 			addresses[i] = api.Everyone
@@ -107,9 +107,9 @@ func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
 // typed there nor resumed it since.
 func (a *Agent) IsInterrupted() bool { return a.LastTurn.Interrupted && !a.Resumed }
 
-// Holds reports whether a pause, or an interrupted turn, keeps a sender's messages from a session for
+// IsHolding reports whether a pause, or an interrupted turn, keeps a sender's messages from a session for
 // now.
-func (t *table) Holds(session Agent, sender string) bool {
+func (t *table) IsHolding(session Agent, sender string) bool {
 	return session.Paused || session.IsInterrupted() && !t.IsPerson(sender)
 }
 

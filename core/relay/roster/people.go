@@ -14,8 +14,8 @@ import (
 
 // A mistyped --as makes a person too, so people are listed only for a while after they were seen.
 const (
-	personListed  = 7 * 24 * time.Hour
-	visitorListed = 10 * time.Minute
+	personListedFor  = 7 * 24 * time.Hour
+	visitorListedFor = 10 * time.Minute
 
 	seenPrecision = time.Minute // spares a write on every request
 )
@@ -36,7 +36,7 @@ func (v View) Person(typed string, chosen bool) (Agent, error) {
 		isSessions = v.isSessionName(name) || v.find(func(a *Agent) bool { return a.owns(name) || a.Live && a.wasGiven(name) }) != nil
 	}
 	if isSessions {
-		return Agent{}, keptForSessions(name)
+		return Agent{}, refuseSessionName(name)
 	}
 	return Agent{Agent: store.Agent{Identity: store.Identity{Name: name}, Kind: api.Person}}, nil
 }
@@ -46,7 +46,7 @@ func (v View) isUsersName(name string) bool {
 	return name == api.Slug(v.setup.host.UserName())
 }
 
-func keptForSessions(name string) error {
+func refuseSessionName(name string) error {
 	return problem.Refuse(http.StatusForbidden, "bad_name", "Choose another name with --as.", "names like %q are kept for sessions", name)
 }
 
@@ -68,7 +68,7 @@ func (r *Roster) Visit(who Agent) (Agent, error) {
 			a = &t.agents[len(t.agents)-1]
 		}
 		if a.IsSession() {
-			return keptForSessions(who.Name)
+			return refuseSessionName(who.Name)
 		}
 		a.Seen = time.Now()
 		who = *a
@@ -83,9 +83,9 @@ func (a *Agent) IsAway() bool {
 		return false
 	}
 	if a.Visitor {
-		return time.Since(a.Seen) > visitorListed
+		return time.Since(a.Seen) > visitorListedFor
 	}
-	return time.Since(a.Seen) > personListed
+	return time.Since(a.Seen) > personListedFor
 }
 
 // IsPerson reports whether an id is that of a person.
@@ -100,9 +100,9 @@ func (t *table) MayBePerson(id string) bool {
 	return a != nil && (!a.IsSession() || a.Claims == api.Person)
 }
 
-// Audience returns who is told when a person is needed: those who are listed, and the user, who
+// PeopleToNotify returns who is told when a person is needed: those who are listed, and the user, who
 // joins now if need be.
-func (r *Roster) Audience() (audience []store.Recipient, err error) {
+func (r *Roster) PeopleToNotify() (audience []store.Recipient, err error) {
 	user := cmp.Or(api.Slug(r.config.Host.UserName()), "user")
 	if r.current.Load().holder(user) == nil {
 		if _, err := r.Visit(Agent{Agent: store.Agent{Identity: store.Identity{Name: user}}}); err != nil {

@@ -9,8 +9,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Here returns the name of the one session in the worktree that holds a folder.
-func (v View) Here(folder string) (string, error) {
+// NameInWorktree returns the name of the one session in the worktree that holds a folder.
+func (v View) NameInWorktree(folder string) (string, error) {
 	sessions := v.sessionsWhere(func(theirs string) bool { return git.SameWorktree(folder, theirs) })
 	switch len(sessions) {
 	case 0:
@@ -24,8 +24,8 @@ func (v View) Here(folder string) (string, error) {
 // GroupsFor says what the group addresses stand for in a message that the relay addresses itself:
 // @repo is the other reachable sessions of the sender's repository, and @all is not allowed.
 func (v View) GroupsFor(sender Agent) api.Groups {
-	return v.groups(sender.Place(), func(a *Agent) bool {
-		return a.Live && a.Place() != "" && a.ID != sender.ID && a.Unreachable.Cause == ""
+	return v.groups(sender.CurrentFolder(), func(a *Agent) bool {
+		return a.Live && a.CurrentFolder() != "" && a.ID != sender.ID && a.Unreachable.Cause == ""
 	})
 }
 
@@ -33,14 +33,14 @@ func (v View) groups(folder string, includes func(*Agent) bool) api.Groups {
 	_, err := v.Addressed(api.Repository)
 	groups := api.Groups{Folder: folder, RepoIsName: err == nil}
 	for _, a := range v.where(includes) {
-		groups.Sessions = append(groups.Sessions, api.GroupSession{ID: a.ID, Name: a.Name, Folder: a.Place()})
+		groups.Sessions = append(groups.Sessions, api.GroupSession{ID: a.ID, Name: a.Name, Folder: a.CurrentFolder()})
 	}
 	return groups
 }
 
 func (v View) sessionsWhere(matches func(folder string) bool) []*Agent {
-	return v.where(func(a *Agent) bool { return a.Live && a.Place() != "" && matches(a.Place()) })
+	return v.where(func(a *Agent) bool { return a.Live && a.CurrentFolder() != "" && matches(a.CurrentFolder()) })
 }
 
-// Place returns the folder that a session of this machine works in.
-func (a *Agent) Place() string { return cmp.Or(a.WorkDir, a.Folder) }
+// CurrentFolder returns the folder that a session of this machine works in.
+func (a *Agent) CurrentFolder() string { return cmp.Or(a.WorkDir, a.Folder) }

@@ -8,8 +8,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// In returns the sessions that a process runs, and whether it runs any, hidden ones included.
-func (v View) In(process proc.Process) (sessions []*Agent, runsAny bool) {
+// SessionsIn returns the sessions that a process runs, and whether it runs any, hidden ones included.
+func (v View) SessionsIn(process proc.Process) (sessions []*Agent, runsAny bool) {
 	sessions = v.where(func(a *Agent) bool { return a.Process == process && a.Live && !a.Foreign })
 	for _, hidden := range v.hidden {
 		if slices.Contains(hidden, process) {
@@ -35,7 +35,7 @@ func (v View) LeadOf(processes []proc.Process) (Agent, bool) {
 // IsStartedBySession reports whether a process descends from one that runs sessions.
 func (v View) IsStartedBySession(process proc.Process) bool {
 	for ancestor := range proc.Lineage(process.PID) {
-		if _, runsAny := v.In(ancestor); runsAny && ancestor != process {
+		if _, runsAny := v.SessionsIn(ancestor); runsAny && ancestor != process {
 			return true
 		}
 	}

@@ -33,11 +33,11 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 	err = r.change(func(now *table) error {
 		a := now.ByID(session.ID)
 		if a == nil {
-			return v.HasEnded(session)
+			return v.RefuseEnded(session)
 		}
 		return now.rename(a, name)
 	})
-	now := r.LastSeen(session.ID)
+	now := r.ByID(session.ID)
 	return api.Renamed{From: session.Name, To: name, Paused: now != nil && now.Paused}, err
 }
 
@@ -50,7 +50,7 @@ func (t *table) rename(a *Agent, name string) error {
 	for _, earlier := range t.where(func(other *Agent) bool { return other != a && other.Name == a.Name && a.succeeds(other) }) {
 		earlier.dropRole()
 	}
-	a.Paused = a.Paused || t.endedPaused(name) // passOnPauses would miss a session that has ended
+	a.Paused = a.Paused || t.endedPaused(name) // inheritPauses would miss a session that has ended
 	a.takeRole(name)
 	return nil
 }

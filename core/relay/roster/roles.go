@@ -108,8 +108,8 @@ func (r *Roster) passOnKept(t *table) {
 	}
 }
 
-// Expect notes that a message is kept for a session's resume, or for its role's next holder.
-func (r *Roster) Expect(id string) error {
+// MarkExpected notes that a message is kept for a session's resume, or for its role's next holder.
+func (r *Roster) MarkExpected(id string) error {
 	return r.Edit(id, func(a *Agent) { a.Expected = a.IsSession() })
 }
 

@@ -64,14 +64,14 @@ func Load(config Config) (*Roster, error) {
 	return r, nil
 }
 
-// LastSeen is ByID on the roster as it is now, with no search for sessions.
-func (r *Roster) LastSeen(id string) *Agent { return r.current.Load().ByID(id) }
+// ByID is ByID on the roster as it is now, with no search for sessions.
+func (r *Roster) ByID(id string) *Agent { return r.current.Load().ByID(id) }
 
-// Holds is View.Holds on the roster as it is now.
-func (r *Roster) Holds(session, sender string) bool {
+// IsHolding is View.IsHolding on the roster as it is now.
+func (r *Roster) IsHolding(session, sender string) bool {
 	now := r.current.Load()
 	a := now.ByID(session)
-	return a != nil && now.Holds(*a, sender)
+	return a != nil && now.IsHolding(*a, sender)
 }
 
 // change edits a copy of the roster, which becomes current only once it is on disk.
@@ -84,7 +84,7 @@ func (r *Roster) change(edit func(*table) error) error {
 		return err
 	}
 	after.assignRoles(before)
-	after.passOnPauses()
+	after.inheritPauses()
 	var save []store.Agent
 	var changed, forget []string
 	for i := range after.agents {

@@ -48,7 +48,7 @@ func (r *Roster) scanTools(v View, afresh []string) error {
 			need.since = now
 			need.timeout = scanTimeout
 		}
-		if err := r.scanners[id].await(need, func() error { return r.search(v, t) }); err != nil {
+		if err := r.scanners[id].await(need, func() error { return r.scanTool(v, t) }); err != nil {
 			return err
 		}
 	}
@@ -83,22 +83,22 @@ func folderStamp(folders map[string]string, now time.Time) string {
 	return strings.Join(stamp, "\n")
 }
 
-// search asks a tool for its sessions, holding no lock while it does.
-func (r *Roster) search(v View, t tool.Tool) error {
+// scanTool asks a tool for its sessions, holding no lock while it does.
+func (r *Roster) scanTool(v View, t tool.Tool) error {
 	id := t.Info().ID
 	finder, isFinder := t.(tool.Finder)
 	if !isFinder || !v.IsConnected(id) { // a reported session lasts as long as its process
-		return r.refresh(id, nil, func(*Agent) bool { return v.IsConnected(id) })
+		return r.applyScan(id, nil, func(*Agent) bool { return v.IsConnected(id) })
 	}
-	found, ok := r.find(finder, v.setup.env(id))
+	found, ok := r.askFinder(finder, v.setup.env(id))
 	if !ok { // its sessions stay as they were last seen, for as long as their processes run
-		return r.refresh(id, nil, func(*Agent) bool { return true })
+		return r.applyScan(id, nil, func(*Agent) bool { return true })
 	}
-	return r.refresh(id, found, func(a *Agent) bool { return v.setup.sessionFolders[id][a.Login] != "" })
+	return r.applyScan(id, found, func(a *Agent) bool { return v.setup.sessionFolders[id][a.Login] != "" })
 }
 
-// find reports false if the finder panicked, or hung until its list was out of date.
-func (r *Roster) find(finder tool.Finder, env tool.Env) (found []tool.Session, ok bool) {
+// askFinder reports false if the finder panicked, or hung until its list was out of date.
+func (r *Roster) askFinder(finder tool.Finder, env tool.Env) (found []tool.Session, ok bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.config.Log.Error("searching for sessions", "panic", cause, "stack", string(debug.Stack()))

@@ -30,7 +30,7 @@ func TestAFinderThatHangsHoldsUpNoRequest(t *testing.T) {
 		_, session := rig.Session()
 		close(release)
 		synctest.Wait()
-		if got := rig.Roster.LastSeen(session.ID).Status; got != "busy" || rig.Fake.Searches != 2 {
+		if got := rig.Roster.ByID(session.ID).Status; got != "busy" || rig.Fake.Searches != 2 {
 			t.Errorf("%s after %d searches, want busy after 2", got, rig.Fake.Searches)
 		}
 	})

@@ -20,8 +20,8 @@ type View struct {
 	speller   grant.Speller
 	obstacles *sync.Map // by agent id; see Obstacle
 
-	// MayName reports whether a hint may name the agents on a link. If it is nil, none may.
-	MayName func(link string) bool
+	// MayListLink reports whether a hint may name the agents on a link. If it is nil, none may.
+	MayListLink func(link string) bool
 }
 
 // Look returns a view whose sessions were found within the last second. Those of the tools that
@@ -42,14 +42,14 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 // LookAfresh is Look with every tool named.
 func (r *Roster) LookAfresh() (View, error) { return r.Look(r.config.Tools.IDs()...) }
 
-// freshTimeout is how long Afresh waits for a search. It is within a client's own timeout.
-const freshTimeout = 5 * time.Second
+// rescanTimeout is how long Rescan waits for a search. It is within a client's own timeout.
+const rescanTimeout = 5 * time.Second
 
-// Afresh returns a session as a search that begins now finds it, with the latest sign of its mode.
+// Rescan returns a session as a search that begins now finds it, with the latest sign of its mode.
 // If no search ends in time, its rights are unknown.
-func (r *Roster) Afresh(session Agent) (Agent, error) {
+func (r *Roster) Rescan(session Agent) (Agent, error) {
 	_, isSearched := r.config.Tools.ByID(session.Kind).(tool.Finder) // otherwise it reports by itself
-	for began := time.Now(); time.Since(began) < freshTimeout; time.Sleep(clockStep) {
+	for began := time.Now(); time.Since(began) < rescanTimeout; time.Sleep(clockStep) {
 		v, err := r.Look(session.Kind)
 		if err != nil {
 			return session, err
@@ -57,7 +57,7 @@ func (r *Roster) Afresh(session Agent) (Agent, error) {
 		if isSearched && v.IsConnected(session.Kind) && !r.scannedSince(session.Kind, began) {
 			continue
 		}
-		if now := r.LastSeen(session.ID); now != nil {
+		if now := r.ByID(session.ID); now != nil {
 			return *now, nil
 		}
 		break
@@ -76,8 +76,8 @@ func (r *Roster) Latest(v View) View {
 // IsConnected reports whether setup has connected a tool.
 func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.Choices.Tools, toolID) }
 
-// Hints spells commands for a session. With the probe gone, every tool is handed curl.
-func (v View) Hints(session Agent) grant.Speller {
+// Speller spells commands for a session. With the probe gone, every tool is handed curl.
+func (v View) Speller(session Agent) grant.Speller {
 	if respeller, ok := v.tools.ByID(session.Kind).(tool.Respeller); ok && v.speller.Probe != "" {
 		return respeller.Respell(v.setup.env(session.Kind), v.speller)
 	}
@@ -91,13 +91,13 @@ func (v View) CannotBeWoken(agent Agent) bool {
 	return t != nil && t.Info().CannotBeWoken
 }
 
-// personOutput is how much a person, or a script of theirs, is shown at a time.
-var personOutput = tool.Output{Bytes: 50_000}
+// personOutputLimit is how much a person, or a script of theirs, is shown at a time.
+var personOutputLimit = tool.Output{Bytes: 50_000}
 
-// Output returns how much of what a command prints reaches an agent.
-func (v View) Output(agent Agent) tool.Output {
+// OutputLimit returns how much of what a command prints reaches an agent.
+func (v View) OutputLimit(agent Agent) tool.Output {
 	if t := v.tools.ByID(agent.Kind); t != nil {
 		return t.Info().Output
 	}
-	return personOutput
+	return personOutputLimit
 }

@@ -23,11 +23,11 @@ const (
 
 // State is what a path holds, without following a symlink.
 type State struct {
-	Kind  Kind
-	Mode  fs.FileMode
-	Owner *Owner // nil in a state that is yet to be written means the user who runs the program
-	Data  []byte // a file's bytes, or a symlink's target
-	Names int    // how many hard links a file has
+	Kind      Kind
+	Mode      fs.FileMode
+	Owner     *Owner // nil in a state that is yet to be written means the user who runs the program
+	Data      []byte // a file's bytes, or a symlink's target
+	HardLinks int    // how many hard links a file has
 
 	// A large file is not held in memory. One of these two is set in place of Data.
 	Source string // the file to copy them from
@@ -86,7 +86,7 @@ func stamped(path string) (State, error) {
 		state.Kind = Symlink
 	}
 	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
-		state.Owner, state.Names = &Owner{int(sys.Uid), int(sys.Gid)}, int(sys.Nlink)
+		state.Owner, state.HardLinks = &Owner{int(sys.Uid), int(sys.Gid)}, int(sys.Nlink)
 		state.stamp = stamp{sys.Ino, info.Size(), info.ModTime().UnixNano()}
 	}
 	return state, nil
@@ -112,7 +112,7 @@ func Holds(path string, want State) bool {
 		return SameBytes(path, want.Source)
 	}
 	got, err := query{path, int64(len(want.Data)), want.stamp != stamp{}}.ask()
-	return err == nil && got.Same(want) && got.Names <= max(want.Names, 1)
+	return err == nil && got.Same(want) && got.HardLinks <= max(want.HardLinks, 1)
 }
 
 // Digest returns the SHA-256 of data in hexadecimal.

@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// window is how many bytes are read at a time, which bounds the memory for a file of any size.
-const window = 128 << 10
+// chunkSize is how many bytes are read at a time, which bounds the memory for a file of any size.
+const chunkSize = 128 << 10
 
 // Search returns the size bytes that start at the first needle in a file, or fewer at its end.
 // It returns nil for a file that has none within limit, or cannot be read.
@@ -17,10 +17,10 @@ func Search(path, needle string, size int, limit int64) []byte {
 	}
 	defer file.Close()
 	// Reads overlap, so that a match that starts in one window is whole in its buffer.
-	buffer := make([]byte, min(info.Size(), int64(window+max(size, len(needle)))))
-	for offset := int64(0); offset < min(info.Size(), limit); offset += window {
+	buffer := make([]byte, min(info.Size(), int64(chunkSize+max(size, len(needle)))))
+	for offset := int64(0); offset < min(info.Size(), limit); offset += chunkSize {
 		n, _ := file.ReadAt(buffer, offset)
-		if at := bytes.Index(buffer[:n], []byte(needle)); at >= 0 && at < window {
+		if at := bytes.Index(buffer[:n], []byte(needle)); at >= 0 && at < chunkSize {
 			return buffer[at:min(n, at+size)]
 		}
 	}
@@ -40,9 +40,9 @@ func SameBytes(a, b string) bool {
 	}
 	defer second.Close()
 	same := firstInfo.Size() == secondInfo.Size()
-	x, y := make([]byte, window), make([]byte, window)
-	for left := firstInfo.Size(); same && left > 0; left -= window {
-		n := min(left, window)
+	x, y := make([]byte, chunkSize), make([]byte, chunkSize)
+	for left := firstInfo.Size(); same && left > 0; left -= chunkSize {
+		n := min(left, chunkSize)
 		_, errX := io.ReadFull(first, x[:n])
 		_, errY := io.ReadFull(second, y[:n])
 		same = errX == nil && errY == nil && bytes.Equal(x[:n], y[:n])

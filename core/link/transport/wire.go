@@ -16,7 +16,7 @@ type Identity struct {
 // Message is one message for one recipient.
 type Message struct {
 	Ref string `json:"ref"` // a random id from the sender, which a resend keeps
-	// After is the Ref of the previous message, if that has had no receipt yet. A message that arrives
+	// After is the Ref of the previous message, if that has had no state report yet. A message that arrives
 	// before the one it names is dropped, which keeps the order.
 	After string `json:"after,omitempty"`
 
@@ -42,8 +42,8 @@ type Message struct {
 	Files    []string `json:"files,omitempty"`    // their names; each went as an object
 }
 
-// Receipt says how far a message has come. It holds no free text, since a session may be told of it.
-type Receipt struct {
+// StateReport says how far a message has come. It holds no free text, since a session may be told of it.
+type StateReport struct {
 	Ref    string     `json:"ref"`
 	State  api.State  `json:"state"`
 	Reason api.Reason `json:"reason,omitempty"`

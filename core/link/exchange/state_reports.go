@@ -12,20 +12,20 @@ import (
 )
 
 const (
-	// maxReceipts is how many go in one batch, or in one list of those that are awaited.
-	maxReceipts = 1000
+	// maxReports is how many go in one batch, or in one list of those that are awaited.
+	maxReports = 1000
 	// maxFollowed bounds the messages whose changes are reported without being asked for again.
-	maxFollowed = 10 * maxReceipts
+	maxFollowed = 10 * maxReports
 
-	// reportDelay lets a pointer be handed over before the disk is busy with its receipt, and
+	// reportDelay lets a pointer be handed over before the disk is busy with its state report, and
 	// makes one batch of the changes that come together.
 	reportDelay = 20 * time.Millisecond
 	// awaitedDelay avoids publishing a new list for each message that is read at once.
 	awaitedDelay = 2 * time.Second
 )
 
-// reports holds the messages from the other end whose state that end has asked to be told.
-type reports struct {
+// reportRequests holds the messages from the other end whose state that end has asked to be told.
+type reportRequests struct {
 	news *store.Listener
 
 	mu    sync.Mutex
@@ -33,14 +33,14 @@ type reports struct {
 }
 
 // ask has a message's state looked up, and reported if it is not the one believed.
-func (r *reports) ask(ref string, believed store.ReportedState) {
+func (r *reportRequests) ask(ref string, believed store.ReportedState) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.asked[ref] = believed
 	r.news.Wake()
 }
 
-func (r *reports) take() map[string]store.ReportedState {
+func (r *reportRequests) take() map[string]store.ReportedState {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	asked := r.asked
@@ -54,7 +54,7 @@ type followed struct {
 	message store.Message // without its text; zero until it has been let in
 }
 
-// report sends a receipt whenever one of the other end's messages changes its state.
+// report sends a state report whenever one of the other end's messages changes its state.
 func (c *connection) report() error {
 	following := map[string]*followed{}
 	for c.reports.news.Wait(c.ctx, 0) && roster.Sleep(c.ctx, reportDelay) {
@@ -72,7 +72,7 @@ func (c *connection) report() error {
 		if err != nil {
 			return err
 		}
-		var receipts []transport.Receipt
+		var reports []transport.StateReport
 		for ref, f := range following {
 			if _, isAsked := asked[ref]; !isAsked && (f.message.ID == 0 || !news.Concerns(f.message.To[0].ID, f.message.ID)) {
 				continue
@@ -83,14 +83,14 @@ func (c *connection) report() error {
 			}
 			if state != f.told {
 				f.told = state
-				receipts = append(receipts, transport.Receipt{Ref: ref, State: state.State, Reason: state.Reason})
+				reports = append(reports, transport.StateReport{Ref: ref, State: state.State, Reason: state.Reason})
 			}
 			if state.IsFinal() || len(following) > maxFollowed {
 				delete(following, ref)
 			}
 		}
-		for batch := range slices.Chunk(receipts, maxReceipts) {
-			if err := c.conn.SendReceipts(batch); err != nil {
+		for batch := range slices.Chunk(reports, maxReports) {
+			if err := c.conn.SendStateReports(batch); err != nil {
 				return err
 			}
 		}
@@ -144,23 +144,23 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 	return store.ReportedState{State: api.Held, Reason: api.ForSetting}, err
 }
 
-// takeReceipts believes the other end only about messages that were sent to it.
-func (c *connection) takeReceipts(receipts []transport.Receipt) error {
+// takeStateReports believes the other end only about messages that were sent to it.
+func (c *connection) takeStateReports(reports []transport.StateReport) error {
 	states := map[store.DeliveryKey]store.ReportedState{}
-	for _, receipt := range receipts[:min(len(receipts), maxReceipts)] {
-		state, ok := stateIn(receipt)
+	for _, report := range reports[:min(len(reports), maxReports)] {
+		state, ok := stateIn(report)
 		if !ok {
 			continue
 		}
-		m, err := c.Store.ByRef(receipt.Ref)
+		m, err := c.Store.ByRef(report.Ref)
 		if err != nil && !isNotFound(err) {
 			return err
 		}
-		if state.Reason == api.LostThere && c.isUnshared(m.From.ID) { // post kept it back
+		if state.Reason == api.LostThere && c.isUnshared(m.From.ID) { // enqueue kept it back
 			state.Reason = api.NotShared
 		}
 		for _, to := range m.To {
-			if to.Ref == receipt.Ref && to.Link() == c.name {
+			if to.Ref == report.Ref && to.Link() == c.name {
 				states[store.DeliveryKey{To: to.ID, ID: m.ID}] = state
 			}
 		}
@@ -168,32 +168,32 @@ func (c *connection) takeReceipts(receipts []transport.Receipt) error {
 	return c.retryUntilStored(func() error { return c.Store.NoteReportedStates(states) })
 }
 
-func stateIn(receipt transport.Receipt) (store.ReportedState, bool) {
-	switch receipt.State {
+func stateIn(report transport.StateReport) (store.ReportedState, bool) {
+	switch report.State {
 	case api.Queued, api.Unread, api.Read, api.Declined:
-		return store.ReportedState{State: receipt.State}, transport.IsID(receipt.Ref)
+		return store.ReportedState{State: report.State}, transport.IsID(report.Ref)
 	case api.Held, api.Refused:
-		return store.ReportedState{State: receipt.State, Reason: receipt.Reason}, transport.IsID(receipt.Ref) && receipt.Reason.Clause() != ""
+		return store.ReportedState{State: report.State, Reason: report.Reason}, transport.IsID(report.Ref) && report.Reason.Clause() != ""
 	}
 	return store.ReportedState{}, false
 }
 
-func (c *connection) takeAwaited(list []transport.Receipt) error {
-	for _, receipt := range list[:min(len(list), maxReceipts)] {
-		if believed, ok := stateIn(receipt); ok {
-			c.reports.ask(receipt.Ref, believed)
+func (c *connection) takeAwaited(list []transport.StateReport) error {
+	for _, report := range list[:min(len(list), maxReports)] {
+		if believed, ok := stateIn(report); ok {
+			c.reports.ask(report.Ref, believed)
 		}
 	}
 	roster.Sleep(c.ctx, cardInterval)
 	return nil
 }
 
-// keepAwaited publishes the states that this end last heard for its unread messages there. The other
-// end sends a receipt for each state that is out of date, which makes up for lost receipts.
-func (c *connection) keepAwaited() error {
+// publishAwaited publishes the states that this end last heard for its unread messages there. The other
+// end sends a state report for each state that is out of date, which makes up for lost state reports.
+func (c *connection) publishAwaited() error {
 	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
-	var last []transport.Receipt
+	var last []transport.StateReport
 	refs := map[store.DeliveryKey]string{} // spares loading each text again
 	for isFirst := true; ; isFirst = false {
 		list, err := c.awaited(refs)
@@ -215,7 +215,7 @@ func (c *connection) keepAwaited() error {
 	}
 }
 
-func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transport.Receipt, err error) {
+func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transport.StateReport, err error) {
 	unread, err := c.Store.UnreadThere(c.name)
 	for _, out := range slices.Backward(unread) {
 		delivery, err := c.Store.Delivery(out.To, out.ID)
@@ -227,8 +227,8 @@ func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transpor
 			to, _ := m.Recipient(out.To)
 			refs[out] = to.Ref
 		}
-		list = append(list, transport.Receipt{Ref: refs[out], State: delivery.There.State, Reason: delivery.There.Reason})
-		if len(list) == maxReceipts {
+		list = append(list, transport.StateReport{Ref: refs[out], State: delivery.There.State, Reason: delivery.There.Reason})
+		if len(list) == maxReports {
 			break
 		}
 	}

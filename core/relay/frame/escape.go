@@ -7,8 +7,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
-// defuse keeps a sender's text from driving a terminal or passing for a line of the frame.
-func defuse(text string) string {
+// escapeText keeps a sender's text from driving a terminal or passing for a line of the frame.
+func escapeText(text string) string {
 	text = printable.Text(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
 	// The frame's own markers are escaped anywhere in a line, since wrapping can move them to the margin.
 	for _, opening := range []string{

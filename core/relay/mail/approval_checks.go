@@ -10,20 +10,20 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// screenRecipients holds a message that has just been stored for each recipient whom it may not
+// holdForRecipients holds a message that has just been stored for each recipient whom it may not
 // prompt, and returns what to tell its sender. A recipient whose mode is not known just now, or for
 // whom this fails, is screened before the hand-over.
-func (o *Office) screenRecipients(s *submission) (notices []string) {
+func (o *Office) holdForRecipients(s *submission) (notices []string) {
 	if s.Rights == api.Free {
 		return nil
 	}
 	for _, to := range s.To {
 		recipient := s.view.ByID(to.ID)
 		delivery, err := o.Store.Delivery(to.ID, s.ID)
-		if err != nil || recipient == nil || !recipient.IsReported() {
+		if err != nil || recipient == nil || !recipient.HasCurrentStatus() {
 			continue
 		}
-		if passes, err := o.Gate.Screen(*recipient, delivery); err == nil && !passes {
+		if passes, err := o.Gate.PassOrHold(*recipient, delivery); err == nil && !passes {
 			notices = append(notices, fmt.Sprintf("Held for your user's approval: %s Do not send it again or by another way. "+
 				"Tell your user that `relay approve %d` hands it over.", o.Store.HoldReason(to.ID, s.ID), s.ID))
 		}
@@ -38,11 +38,11 @@ func (o *Office) checkReadable(reader roster.Agent, m store.Message) error {
 		return notYours(err, "message")
 	}
 	if !o.Gate.IsExempt(reader, delivery) {
-		if reader, err = o.Roster.Afresh(reader); err != nil {
+		if reader, err = o.Roster.Rescan(reader); err != nil {
 			return err
 		}
 	}
-	if passes, err := o.Gate.Screen(reader, delivery); err != nil || passes {
+	if passes, err := o.Gate.PassOrHold(reader, delivery); err != nil || passes {
 		return err
 	}
 	return refuseWithheld(m, delivery)
