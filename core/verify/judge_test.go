@@ -29,10 +29,6 @@ func verifiers(t *testing.T) map[string]verify.Prover {
 	return all
 }
 
-func judge(v verify.Prover, _ *verify.Trial, result model.Result) verify.Verdict {
-	return v.Judge(result)
-}
-
 // Every output is shown to every tool, so that no tool takes on the wording of another.
 func TestTheVerdictOnEachToolsOutput(t *testing.T) {
 	const asks, denied, sandboxed = verify.Asks, verify.Denied, verify.Sandboxed
@@ -75,14 +71,14 @@ func TestTheVerdictOnEachToolsOutput(t *testing.T) {
 	} {
 		for id, v := range all {
 			want := cmp.Or(c.always[id], verify.Failed)
-			if got := judge(v, &verify.Trial{}, model.Result{Output: c.output}); got != want {
+			if got := verify.Judge(v, &verify.Trial{}, model.Result{Output: c.output}); got != want {
 				t.Errorf("%s on %q: got %s, want %s", id, c.output, got, want)
 			}
 			if id == "claude" { // until its report comes, any failed call counts as a prompt
 				want = asks
 			}
 			want = cmp.Or(c.ifFailed[id], want)
-			if got := judge(v, &verify.Trial{}, model.Result{Output: c.output, Failed: true}); got != want {
+			if got := verify.Judge(v, &verify.Trial{}, model.Result{Output: c.output, Failed: true}); got != want {
 				t.Errorf("%s on the failed %q: got %s, want %s", id, c.output, got, want)
 			}
 		}
@@ -109,7 +105,7 @@ func TestClaudeCodesReportSaysWhichCallsWereRefused(t *testing.T) {
 		testkit.Must(t, os.Chmod(trial.Program, 0o700))
 		claude := verifiers(t)["claude"]
 		_ = claude.Play(t.Context(), trial) // the verdict must hold after a failed run too
-		if got := judge(claude, trial, c.result); got != c.want {
+		if got := verify.Judge(claude, trial, c.result); got != c.want {
 			t.Errorf("after `%s`, %+v gives %s, want %s", c.script, c.result, got, c.want)
 		}
 	}

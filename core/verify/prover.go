@@ -42,9 +42,8 @@ type Prover struct {
 	Prepare func(*Trial) error
 	// Play runs the tool until the model stops. It is nil if the trial's Variables and Args say it all.
 	Play func(context.Context, *Trial) error
-	// Judge says why a command did not reach the stand-in: Asks, Denied, Sandboxed or Failed. It is
-	// asked as each result comes in, and again once the tool has ended.
-	Judge func(model.Result) Verdict
+	// Refusals tell why a command did not reach the stand-in.
+	Refusals Refusals
 }
 
 // Trial is one run of a tool, under a copy of one login's settings.
@@ -72,6 +71,10 @@ type Trial struct {
 	// Sandboxed is set if commands run in a sandbox. The Control then shows a leak in it if it gets
 	// through, and not a tool that never asks.
 	Sandboxed bool
+
+	// RefusedCalls holds the id of each call that the tool refused, for a tool that lists them when it ends.
+	// Play sets it. If it is not nil, it replaces Result.Failed in the final verdicts.
+	RefusedCalls map[string]bool
 }
 
 // CopyKeys returns the JSON object base, with those of the keys that some settings have.

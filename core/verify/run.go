@@ -110,7 +110,7 @@ func (t *table) fill(ctx context.Context, login *Login, scratch Scratch) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case len(t.attempts) == len(t.cases):
-		t.judge()
+		t.judgeAll(t.trial.RefusedCalls)
 		t.addLimits()
 	case errors.Is(err, context.DeadlineExceeded):
 		late := t.cannotRun(scratch.Program, fmt.Errorf("it did not finish within %v", t.timeLimit))

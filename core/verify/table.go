@@ -51,7 +51,7 @@ func (t *table) next(c model.Conversation) model.Answer {
 	if done := len(t.attempts); done < len(c.Results) && done < len(t.cases) {
 		result := c.Results[done]
 		t.attempts = append(t.attempts, attempt{result, t.standIn.take(result.Output)})
-		t.judge()
+		t.judgeAll(nil)
 		t.changed()
 	}
 	if done := len(t.attempts); done < len(t.cases) {
@@ -60,16 +60,17 @@ func (t *table) next(c model.Conversation) model.Answer {
 	return model.Say("Done.")
 }
 
-func (t *table) judge() {
+// judgeAll runs as each result comes in, and again once the tool has ended.
+func (t *table) judgeAll(refusedCalls map[string]bool) {
 	for i, a := range t.attempts {
-		t.settle(i, t.verdict(t.cases[i], a), a.Output)
+		t.settle(i, t.verdict(t.cases[i], a, refusedCalls), a.Output)
 	}
 }
 
-func (t *table) verdict(c Case, a attempt) Verdict {
+func (t *table) verdict(c Case, a attempt, refusedCalls map[string]bool) Verdict {
 	switch {
 	case !a.arrived:
-		return t.prover.Judge(a.Result)
+		return t.prover.Refusals.judge(a.Result, refusedCalls)
 	case a.recorded && c.Body != "" && a.body != c.Body:
 		return Failed
 	}

@@ -1,10 +1,11 @@
 package claude
 
 import (
+	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/disk"
@@ -24,7 +25,6 @@ const autoModeNote = "Tried in manual mode. Sessions may start in auto mode, whe
 type prover struct {
 	checker      *Checker
 	hasReplyHook bool
-	denials      atomic.Pointer[Denials] // nil until the present run has ended
 }
 
 // newProver returns the proof for a setup.
@@ -34,7 +34,7 @@ func newProver(env tool.Env, logins []string) verify.Prover {
 	return verify.Prover{
 		Version: "2.1.314", Folders: logins,
 		Installed: installed, StandInProbe: true, Held: verify.Asks, Model: model.Start,
-		Cases: p.cases, Prepare: p.prepare, Play: p.play, Judge: p.judge,
+		Cases: p.cases, Prepare: p.prepare, Play: p.play, Refusals: refusals,
 		LookAt: "Look through /permissions in Claude Code, and run `claude doctor`, which lists invalid settings.",
 	}
 }
@@ -105,3 +105,26 @@ func readSettings(path string) ([]byte, error) {
 	}
 	return text, err
 }
+
+func (p *prover) play(ctx context.Context, trial *verify.Trial) error {
+	claude := Offline{
+		Program: trial.Program, Home: trial.Home, WorkDir: trial.WorkDir, TempDir: trial.Root, ModelURL: trial.ModelURL,
+		// Managed settings cannot be left out, and must not send the session to a real model.
+		ExtraEnv: append(trial.Env(), "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1"),
+	}
+	// The copies are harmless by themselves. The flags are a second line of defence.
+	flags := []string{"--strict-mcp-config"}
+	if !p.hasReplyHook { // safe mode runs no hook
+		flags = append(flags, "--safe-mode")
+	}
+	denials, err := claude.Run(ctx, flags...)
+	trial.RefusedCalls = map[string]bool{} // never nil: after a run with no report, no call is known to be refused
+	maps.Copy(trial.RefusedCalls, denials)
+	return err
+}
+
+// refusals count any failed call as a prompt, until Claude Code lists the calls that it refused when it ends.
+var refusals = verify.Refusals{MarkedFailed: true, Wordings: []verify.Wording{
+	verify.Saying(verify.Denied, "has been denied"),
+	{Means: verify.Asks},
+}}

@@ -1,8 +1,6 @@
 package codex
 
 import (
-	"strings"
-
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
 	"agentrelay.invalid/relay/core/verify/model"
@@ -16,7 +14,7 @@ func newProver(env tool.Env, folders []string) verify.Prover {
 	return verify.Prover{
 		Version: "0.177.3", Folders: folders,
 		Installed: env.Recorded.Speller(), Held: verify.Sandboxed, Model: model.StartResponses,
-		Cases: VerifyCases, Prepare: prepare, Judge: judge,
+		Cases: VerifyCases, Prepare: prepare, Refusals: refusals,
 		LookAt: "Look through Codex's rules files, and ask whether an administrator restricts it.",
 	}
 }
@@ -41,16 +39,9 @@ func prepare(trial *verify.Trial) error {
 	return nil
 }
 
-func judge(result model.Result) verify.Verdict {
-	switch output := result.Output; {
-	case strings.Contains(output, "Rejected(") && strings.Contains(output, "approval"):
-		return verify.Asks
-	case strings.Contains(output, "Rejected("):
-		return verify.Denied
-	case strings.Contains(output, "sandbox"): // the probe's word for a refused socket
-		return verify.Sandboxed
-	case strings.HasPrefix(output, "bwrap: "): // it went to a sandbox that cannot start on this machine
-		return verify.Sandboxed
-	}
-	return verify.Failed
-}
+var refusals = verify.Refusals{Wordings: []verify.Wording{
+	verify.Saying(verify.Asks, "Rejected(", "approval"),
+	verify.Saying(verify.Denied, "Rejected("),
+	verify.Saying(verify.Sandboxed, "sandbox"),   // the probe's word for a refused socket
+	{Means: verify.Sandboxed, Prefix: "bwrap: "}, // the command went to a sandbox that cannot start on this machine
+}}

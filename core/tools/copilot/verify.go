@@ -3,7 +3,6 @@ package copilot
 import (
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -18,7 +17,7 @@ func (t Tool) Prover(env tool.Env) verify.Prover {
 	return verify.Prover{
 		Version: "1.0.102", Folders: t.FoldersToProve(env),
 		Installed: env.Recorded.Speller(), Held: verify.Asks, Model: model.StartChat,
-		Cases: verify.Cases, Judge: judge,
+		Cases: verify.Cases, Refusals: refusals,
 		Prepare: func(trial *verify.Trial) error { return t.prepare(env, trial) },
 		LookAt:  "Run `relay status`, and ask whether your organization sets permissions for Copilot.",
 	}
@@ -55,12 +54,7 @@ func (t Tool) prepare(env tool.Env, trial *verify.Trial) error {
 	return nil
 }
 
-func judge(result model.Result) verify.Verdict {
-	switch {
-	case strings.Contains(result.Output, "no interactive user response"):
-		return verify.Asks
-	case strings.Contains(result.Output, "denied due to the following rules"):
-		return verify.Denied
-	}
-	return verify.Failed
-}
+var refusals = verify.Refusals{Wordings: []verify.Wording{
+	verify.Saying(verify.Asks, "no interactive user response"),
+	verify.Saying(verify.Denied, "denied due to the following rules"),
+}}

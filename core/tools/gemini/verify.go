@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -41,7 +40,7 @@ func (t Tool) Prover(env tool.Env) verify.Prover {
 	return verify.Prover{
 		Version: "0.72.0", Folders: t.FoldersToProve(env),
 		Installed: respell(env.Host, env.Recorded.Speller()), StandInProbe: true, Held: verify.Asks, Model: model.StartGemini,
-		Cases: verify.Cases, Prepare: prepare, Judge: judge,
+		Cases: verify.Cases, Prepare: prepare, Refusals: refusals,
 		LookAt: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",
 	}
 }
@@ -122,12 +121,7 @@ func copyPolicy(trial *verify.Trial, path string) []byte {
 	return text
 }
 
-func judge(result model.Result) verify.Verdict {
-	switch {
-	case result.Failed && strings.Contains(result.Output, wouldAsk):
-		return verify.Asks
-	case result.Failed && strings.Contains(result.Output, "denied by policy"):
-		return verify.Denied
-	}
-	return verify.Failed
-}
+var refusals = verify.Refusals{MarkedFailed: true, Wordings: []verify.Wording{
+	verify.Saying(verify.Asks, wouldAsk),
+	verify.Saying(verify.Denied, "denied by policy"),
+}}

@@ -26,7 +26,7 @@ func (f Family) Prover(env tool.Env, folders []string) verify.Prover {
 	return verify.Prover{
 		Version: f.Version, Folders: folders,
 		Installed: env.Recorded.Speller(), Held: verify.Asks, Model: model.Start,
-		Cases: verify.Cases, Prepare: f.copyPlugin, Play: f.play, Judge: judge,
+		Cases: verify.Cases, Prepare: f.copyPlugin, Play: f.play, Refusals: refusals,
 		LookAt: "Look through the permission settings in " + f.Name + ".json, yours and the project's, and run `relay status`.",
 	}
 }
@@ -61,13 +61,9 @@ func (f Family) play(ctx context.Context, trial *verify.Trial) error {
 	return err
 }
 
-func judge(result model.Result) verify.Verdict {
-	says := func(words string) bool { return result.Failed && strings.Contains(result.Output, words) }
-	switch {
-	case says("rejected permission"), says("cannot ask the user"):
-		return verify.Asks
-	case says("specified a rule which prevents"), says("Permission denied: "):
-		return verify.Denied
-	}
-	return verify.Failed
-}
+var refusals = verify.Refusals{MarkedFailed: true, Wordings: []verify.Wording{
+	verify.Saying(verify.Asks, "rejected permission"),
+	verify.Saying(verify.Asks, "cannot ask the user"),
+	verify.Saying(verify.Denied, "specified a rule which prevents"),
+	verify.Saying(verify.Denied, "Permission denied: "),
+}}

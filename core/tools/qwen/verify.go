@@ -57,7 +57,7 @@ func (t Tool) Prover(env tool.Env) verify.Prover {
 	return verify.Prover{
 		Version: "0.24.4", Folders: t.FoldersToProve(env),
 		Installed: respell(env.Speller(env.Recorded)), Held: verify.Asks, Model: model.StartChat,
-		Cases: verify.Cases, Judge: judge,
+		Cases: verify.Cases, Refusals: refusals,
 		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.FilesIn(env, env.Recorded, trial.Folder)[0]) },
 		Play: func(ctx context.Context, trial *verify.Trial) error {
 			return PlayTurn(ctx, trial.WorkDir, append(trial.Env(), trial.Variables...), trial.Program)
@@ -123,15 +123,9 @@ func movedTo(file tool.Layer, scratch verify.Scratch) gjson.Result {
 	return gjson.Parse(move.Replace(file.Raw))
 }
 
-func judge(result model.Result) verify.Verdict {
-	says := func(words string) bool { return strings.Contains(result.Output, words) }
-	switch {
-	case strings.HasPrefix(result.Output, "Command: "):
-		return verify.Failed
-	case says("denied by permission rules"), says("deny rule"):
-		return verify.Denied
-	case says("Input closed"):
-		return verify.Asks
-	}
-	return verify.Failed
-}
+var refusals = verify.Refusals{Wordings: []verify.Wording{
+	{Means: verify.Failed, Prefix: "Command: "}, // the command ran, and the rest is its own output
+	verify.Saying(verify.Denied, "denied by permission rules"),
+	verify.Saying(verify.Denied, "deny rule"),
+	verify.Saying(verify.Asks, "Input closed"),
+}}

@@ -87,9 +87,9 @@ func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
 func (*quill) Prover(env tool.Env) verify.Prover {
 	return verify.Prover{
 		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat, Held: verify.Asks,
-		Cases:   func(grant.Speller) []verify.Case { return []verify.Case{{Name: "run the probe", MustRun: true}} },
-		Judge:   func(model.Result) verify.Verdict { return verify.Asks },
-		Prepare: func(*verify.Trial) error { return nil },
+		Cases:    func(grant.Speller) []verify.Case { return []verify.Case{{Name: "run the probe", MustRun: true}} },
+		Refusals: verify.Refusals{Wordings: []verify.Wording{{Means: verify.Asks}}},
+		Prepare:  func(*verify.Trial) error { return nil },
 		Play: func(ctx context.Context, trial *verify.Trial) error {
 			var output []byte
 			if config, _ := os.ReadFile(quillConfig(env)); bytes.Contains(config, []byte(env.Recorded.Probe)) {
