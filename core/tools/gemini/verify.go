@@ -5,8 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/tidwall/gjson"
-
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -87,7 +85,7 @@ func noteOtherExtensions(trial *verify.Trial) {
 			continue
 		}
 		paths := disk.List(filepath.Join(other, "policies"))
-		if hooks := filepath.Join(other, "hooks", "hooks.json"); verify.ReadSettings(hooks).Get("hooks.BeforeTool").Exists() {
+		if hooks := filepath.Join(other, "hooks", "hooks.json"); tool.LenientJSON.Read(hooks).Get("hooks.BeforeTool").Exists() {
 			paths = append(paths, hooks)
 		}
 		for _, path := range paths {
@@ -98,8 +96,8 @@ func noteOtherExtensions(trial *verify.Trial) {
 
 // copySettings returns base with the copiedKeys of a settings file.
 func copySettings(trial *verify.Trial, path, base string) []byte {
-	settings := verify.ReadSettings(path)
-	if disk.Exists(path) && !gjson.Valid(settings.Raw) {
+	settings := tool.LenientJSON.Read(path)
+	if settings.Err != nil && !disk.IsAbsent(settings.Err) {
 		trial.Limits.Untried(path, "It could not be read as JSON, so its settings were not tried.")
 		return []byte(base)
 	}
@@ -108,7 +106,7 @@ func copySettings(trial *verify.Trial, path, base string) []byte {
 			trial.Limits.Untried(path, key+" was not tried, and may stop a command.")
 		}
 	}
-	return verify.CopyKeys(base, settings, copiedKeys)
+	return verify.CopyKeys(base, settings.Result, copiedKeys)
 }
 
 func copyPolicy(trial *verify.Trial, path string) []byte {

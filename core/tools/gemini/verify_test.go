@@ -43,6 +43,13 @@ func TestWhatTheTrialLeavesOutIsALimit(t *testing.T) {
 	}
 }
 
+func TestSettingsThatCannotBeOpenedAreALimit(t *testing.T) {
+	trial, root := prepared(t, "own/settings.json/a-file", "") // a folder has the file's name
+	if len(trial.Limits) != 1 || trial.Limits[0].Path != filepath.Join(root, "own/settings.json") {
+		t.Errorf("the limits are %v", trial.Limits)
+	}
+}
+
 func TestHooksOrAShellThatAreOffAnywhereAreAFault(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"api/.gemini/settings.json", `{"hooksConfig": {"enabled": true, "disabled": ["other"]}}`, ""},
