@@ -4,15 +4,11 @@ package verify
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"agentrelay.invalid/relay/core/files/edit"
-	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/grant"
-	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify/model"
@@ -85,21 +81,4 @@ func CopyKeys(base string, settings gjson.Result, keys []string) []byte {
 		}
 	}
 	return []byte(base)
-}
-
-// ReadSettings reads a JSON file that may have comments. One that cannot be read sets nothing.
-func ReadSettings(path string) gjson.Result {
-	text, _ := disk.ReadFile(path, ownfile.MaxSize)
-	text, _ = edit.Lenient.Decode(path, text, "")
-	return gjson.ParseBytes(Canonical(text))
-}
-
-// Canonical writes a JSON object afresh, so that each string has one spelling, and of two equal
-// keys only the last is left: a tool reads that one, and gjson the first. Other text stays as it is.
-func Canonical(text []byte) []byte {
-	values, err := edit.Parse(text)
-	if err != nil || !json.Valid(text) {
-		return text
-	}
-	return []byte(edit.EncodeJSON(values))
 }

@@ -10,16 +10,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/verify"
 )
 
-const (
-	ourPlugin = "plugins/agent-relay.js"
-	maxFile   = 32 << 20
-)
+const ourPlugin = "plugins/agent-relay.js"
 
 func (f Family) configIn(trial *verify.Trial) string {
 	return filepath.Join(trial.Home, ".config", f.Name)
@@ -28,7 +26,7 @@ func (f Family) configIn(trial *verify.Trial) string {
 // copyPlugin refuses a plugin that could not be pointed at the stand-in relay.
 func (f Family) copyPlugin(trial *verify.Trial) error {
 	path := filepath.Join(trial.Folder, ourPlugin)
-	text, err := disk.ReadFile(path, maxFile)
+	text, err := disk.ReadFile(path, ownfile.MaxSize)
 	if err != nil {
 		return problem.New(path, err, "Run `relay init --yes`.")
 	}

@@ -8,10 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/verify"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // The keys that decide which commands run. No other is copied, so that no plugin, server or
@@ -38,13 +37,16 @@ func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err er
 		s.Limits.Untried(extra, "The settings and plugins in "+s.variable("CONFIG_DIR")+" were not carried over.")
 	}
 
-	if inFolder, err = s.readLayers(places.InFolder); err != nil {
+	format := settingsFormat
+	format.MendHint = "Mend it, then run the command again."
+	if inFolder, err = s.permissionsInEach(format.ReadLayers(tool.NoScope, places.InFolder...)); err != nil {
 		return nil, nil, err
 	}
-	if stronger, err = s.readLayers(places.Stronger); err != nil {
+	if stronger, err = s.permissionsInEach(format.ReadLayers(tool.NoScope, places.Stronger...)); err != nil {
 		return nil, nil, err
 	}
-	inline, err := s.parse(s.variable("CONFIG_CONTENT"), []byte(h.Getenv(s.variable("CONFIG_CONTENT"))))
+	variable := s.variable("CONFIG_CONTENT")
+	inline, err := s.permissionsIn(format.Parse(variable, []byte(h.Getenv(variable))))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,32 +57,31 @@ func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err er
 	return inFolder, stronger, nil
 }
 
-func (s session) readLayers(paths []string) ([]layer, error) {
-	var layers []layer
-	for _, path := range paths {
-		text, err := disk.ReadFile(path, maxFile)
-		if disk.IsAbsent(err) {
-			continue
-		}
-		if err != nil {
-			return nil, problem.New(path, err, "Make it a file that you can read, then run the command again.")
-		}
-		l, err := s.parse(path, text)
+func (s session) permissionsInEach(files tool.Layers) ([]layer, error) {
+	var all []layer
+	for _, file := range files {
+		kept, err := s.permissionsIn(file)
 		if err != nil {
 			return nil, err
 		}
-		layers = append(layers, l)
+		all = append(all, kept)
 	}
-	return layers, nil
+	return all, nil
 }
 
-func (s session) parse(path string, text []byte) (layer, error) {
-	text, err := edit.Lenient.Decode(path, text, "Mend it, then run the command again.")
-	if err != nil {
+// permissionsIn returns the part of a settings file that is copied, and adds a limit for whatever else in
+// the file could change a row.
+func (s session) permissionsIn(source tool.Layer) (layer, error) {
+	path, file := source.Path, source.Result
+	switch err := source.Err; {
+	case err != nil && problem.From(err).Hint == "":
+		return layer{}, problem.New(path, err, "Make it a file that you can read, then run the command again.")
+	case err != nil:
 		return layer{}, err
 	}
-	file := gjson.ParseBytes(text)
-	values := gjson.ParseBytes(verify.Canonical(text)) // not for copying, as it loses the order of rules
+	// This reading keeps only the last of two equal keys, as the tool does. It is not for copying, since it
+	// loses the order of rules.
+	values := tool.LenientJSON.Parse(path, []byte(file.Raw))
 	if len(values.Get("plugin").Array())+len(values.Get("plugins").Array()) > 0 {
 		s.Limits.Untried(path, "The plugins that are listed here were not loaded, and may allow or stop a command.")
 	}
