@@ -39,13 +39,13 @@ func (th Theme) AgentsText(h host.Host, agents []api.Agent, width int) string {
 		if where := Whereabouts(h, agent); narrow && where != "" {
 			lines = append(lines, th.render(marked(2, span{}, span{faint, where}), width)...)
 		}
-		if debt := Debt(agent, time.Now()); narrow && debt != "" {
+		if debt := OwedAnswers(agent, time.Now()); narrow && debt != "" {
 			lines = append(lines, th.render(marked(2, span{}, span{caution, "owes " + debt}), width)...)
 		}
 		if agent.Notice != "" {
-			notices.say(0, plain, "\n"+core.AsTyped(h, agent.Notice))
+			notices.addLines(0, plain, "\n"+core.AsTyped(h, agent.Notice))
 		} else if agent.CannotBeWoken {
-			notices.say(0, plain, "\n@"+agent.Name+" "+cannotBeWoken)
+			notices.addLines(0, plain, "\n@"+agent.Name+" "+cannotBeWoken)
 		}
 	}
 	return strings.Join(append(lines, th.render(notices, width)...), "\n") + "\n"
@@ -72,7 +72,7 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 	texts := [][]string{{"NAME", "KIND", "STATUS", "UNREAD", "OWES", "FOLDER", "BRANCH", "LOGIN", "PANE", "ALIASES"}}
 	for _, agent := range agents {
 		texts = append(texts, []string{
-			agent.Name, agent.Kind, statusOf(agent), strconv.Itoa(agent.Unread), Debt(agent, time.Now()),
+			agent.Name, agent.Kind, statusCell(agent), strconv.Itoa(agent.Unread), OwedAnswers(agent, time.Now()),
 			h.Short(agent.Folder), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases, ","),
 		})
 	}
@@ -88,13 +88,13 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 			if agent.Kind != api.Person {
 				text = cmp.Or(text, "-")
 			}
-			cells[i+1] = append(cells[i+1], span{agentRole(heading, agent), text})
+			cells[i+1] = append(cells[i+1], span{agentCellStyle(heading, agent), text})
 		}
 	}
 	return cells
 }
 
-func statusOf(agent api.Agent) string {
+func statusCell(agent api.Agent) string {
 	status := string(agent.Status)
 	if mark := RightsMark(agent.Rights); mark != "" {
 		status += ", " + mark
@@ -117,8 +117,8 @@ func RightsMark(rights api.Rights) string {
 	return ""
 }
 
-// Debt says whom an agent owes an answer and for how long, or is empty.
-func Debt(agent api.Agent, now time.Time) string {
+// OwedAnswers says whom an agent owes an answer and for how long, or is empty.
+func OwedAnswers(agent api.Agent, now time.Time) string {
 	if len(agent.Owes) == 0 {
 		return ""
 	}
@@ -139,7 +139,7 @@ func Age(length time.Duration) string {
 	return fmt.Sprintf("%ds", max(0, length/time.Second))
 }
 
-func agentRole(heading string, agent api.Agent) role {
+func agentCellStyle(heading string, agent api.Agent) style {
 	switch {
 	case heading == "NAME":
 		return strong

@@ -13,7 +13,7 @@ const proseWidth = 100 // longer lines are hard to read
 type opened int
 
 const (
-	nothing opened = iota
+	nothingOpened opened = iota
 	oneDetail
 	everyDetail
 )
@@ -38,7 +38,7 @@ type body struct {
 
 func (b *body) arrange() {
 	b.list.items = b.screen.Items
-	if fold := b.screen.fold; fold > 0 {
+	if fold := b.screen.foldFrom; fold > 0 {
 		b.list.items[fold-1].lead = foldMark(b.unfolded)
 		if !b.unfolded {
 			b.list.items = b.list.items[:fold]
@@ -49,7 +49,7 @@ func (b *body) arrange() {
 	case b.opened == oneDetail:
 		b.detail.fill(b.detailRows(b.cols), b.cols, b.rows)
 	case b.opened == everyDetail:
-		b.detail.fill(b.theme.render(b.screen.whole(), b.cols), b.cols, b.rows)
+		b.detail.fill(b.theme.render(b.screen.fullText(), b.cols), b.cols, b.rows)
 	case b.screen.pane.caption != "" && len(b.list.items) > 0:
 		b.layoutPanes(b.cols, b.rows)
 	default:
@@ -64,23 +64,23 @@ func (b *body) browse(msg tea.KeyMsg, keys keymap) {
 	switch {
 	case key.Matches(msg, keys.reveal):
 		b.revealed = !b.revealed
-	case b.opened != nothing && key.Matches(msg, keys.open, keys.back):
-		b.open(nothing)
+	case b.opened != nothingOpened && key.Matches(msg, keys.open, keys.back):
+		b.open(nothingOpened)
 	case b.onFold() && key.Matches(msg, keys.open):
 		b.unfolded = !b.unfolded
 		b.arrange()
 		b.list.scrollTo(len(b.list.rows)) // to show as many of the new items as fit
-		b.list.reveal()
+		b.list.scrollToFocus()
 	case key.Matches(msg, keys.open):
 		b.open(oneDetail)
-	case key.Matches(msg, keys.every):
+	case key.Matches(msg, keys.showAll):
 		b.open(everyDetail)
-	case b.opened != nothing, b.placement != hidden && b.detail.overflows() && key.Matches(msg, keys.pageUp, keys.pageDown):
+	case b.opened != nothingOpened, b.placement != hidden && b.detail.overflows() && key.Matches(msg, keys.pageUp, keys.pageDown):
 		b.detail.scroll(msg, keys)
 	case b.list.navigate(msg, keys):
 		b.detail.scrollTo(0)
 		b.arrange()
-		b.list.reveal()
+		b.list.scrollToFocus()
 	}
 }
 
@@ -89,8 +89,8 @@ func (b *body) open(what opened) {
 	b.detail.scrollTo(0)
 }
 
-func (b *body) onFold() bool     { return b.screen.fold > 0 && b.list.focus == b.screen.fold-1 }
-func (b *body) showsItems() bool { return b.opened == nothing && len(b.list.items) > 0 }
+func (b *body) onFold() bool     { return b.screen.foldFrom > 0 && b.list.focus == b.screen.foldFrom-1 }
+func (b *body) showsItems() bool { return b.opened == nothingOpened && len(b.list.items) > 0 }
 
 // cursorIn returns the item to highlight once the screen is replaced by next. The cursor follows
 // work that is under way. It stays on a choice while others come and go, so that Enter never picks another.
@@ -108,22 +108,22 @@ func (b *body) cursorIn(next Screen) int {
 // keepCursorInView scrolls to the cursor, unless that would skip text that is yet to be read.
 func (b *body) keepCursorInView() {
 	if b.screen.Mode != Read || b.list.focus > 0 {
-		b.list.reveal()
+		b.list.scrollToFocus()
 	}
 }
 
 // scrollHint says when there is more than is in view.
 func (b *body) scrollHint() span {
 	scrolled := &b.list.page
-	if b.opened != nothing || b.placement == beneath || b.placement == beside && b.detail.below() > 0 {
+	if b.opened != nothingOpened || b.placement == beneath || b.placement == beside && b.detail.below() > 0 {
 		scrolled = &b.detail
 	}
 	switch {
 	case b.screen.Mode == Wait: // no key scrolls
-	case scrolled.below() > 0 && scrolled == &b.detail && b.opened == nothing:
+	case scrolled.below() > 0 && scrolled == &b.detail && b.opened == nothingOpened:
 		return span{accent, " pgdn for more "}
 	case scrolled.below() > 0:
-		return span{accent, " ↓ " + count(scrolled.below(), "more line") + " "}
+		return span{accent, " ↓ " + plural(scrolled.below(), "more line") + " "}
 	case scrolled.top > 0:
 		return span{faint, " end "}
 	}

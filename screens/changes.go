@@ -27,10 +27,10 @@ var actionMarks = map[core.Action]span{
 // changedFile is a change with its diff worked out.
 type changedFile struct {
 	core.Change
-	personal bool
-	counts   []span
-	diff     string
-	revealed func() string
+	personal     bool
+	counts       []span
+	diff         string
+	revealedDiff func() string
 }
 
 // isBookkeeping reports whether no tool reads the file: it is relay's own, a backup or a folder.
@@ -58,7 +58,7 @@ func (a Author) changes(plan *core.Plan, files []changedFile, again bool) Screen
 		screen.Text.add(0, markCaution, span{strong, previewOutdated})
 	}
 	if len(files) == 0 {
-		screen.Text.say(0, plain, "Nothing needs to be written.")
+		screen.Text.addLines(0, plain, "Nothing needs to be written.")
 	}
 	var listed, folded []changedFile
 	for _, file := range files {
@@ -71,18 +71,18 @@ func (a Author) changes(plan *core.Plan, files []changedFile, again bool) Screen
 	screen.Items = a.fileItems(listed)
 	if len(folded) > 0 {
 		screen.Items = append(screen.Items, foldItem(folded))
-		screen.fold = len(screen.Items)
+		screen.foldFrom = len(screen.Items)
 		screen.Items = append(screen.Items, a.fileItems(folded)...)
 	}
 	masked := slices.ContainsFunc(files, changedFile.masked)
-	screen.pane = pane{caption: "What changes", opens: "whole diff", minWidth: diffPaneWidth, long: true, masked: masked}
+	screen.pane = pane{caption: "What changes", openLabel: "whole diff", minWidth: diffPaneWidth, long: true, masked: masked}
 
 	files = slices.Concat(listed, folded)
 	opening := screen.Text
-	screen.brief = slices.Concat(opening, a.fileList(files, func(file changedFile) bool { return file.personal }))
-	screen.whole = func() Text {
+	screen.briefText = slices.Concat(opening, a.fileList(files, func(file changedFile) bool { return file.personal }))
+	screen.fullText = func() Text {
 		text := slices.Clone(opening)
-		a.outcomes(&text, plan)
+		a.addOutcomes(&text, plan)
 		text.gap()
 		return append(text, a.fileList(files, func(changedFile) bool { return true })...)
 	}
@@ -92,14 +92,14 @@ func (a Author) changes(plan *core.Plan, files []changedFile, again bool) Screen
 func (a Author) fileItems(files []changedFile) (items []Item) {
 	for _, file := range files {
 		detail := func(revealed bool) (text Text) {
-			text.say(0, plain, file.purpose())
+			text.addLines(0, plain, file.purpose())
 			diff := file.diff
 			if revealed && file.masked() {
-				diff = file.revealed()
+				diff = file.revealedDiff()
 			} else if file.masked() && file.Action == core.Edit {
-				text.say(0, faint, "Your own values are hidden, and stay as they are.")
+				text.addLines(0, faint, "Your own values are hidden, and stay as they are.")
 			}
-			diffLines(&text, diff)
+			addDiff(&text, diff)
 			return text
 		}
 		items = append(items, Item{lead: actionMarks[file.Action], Label: a.changedPath(file.Change), tail: file.counts, detail: detail})
@@ -123,7 +123,7 @@ func bookkeepingLabel(files int) string { return fmt.Sprintf("relay's own bookke
 
 func foldItem(folded []changedFile) Item {
 	const meaning = "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders."
-	return Item{lead: foldMark(false), Label: bookkeepingLabel(len(folded)), detail: fixed(paragraph(span{plain, meaning}))}
+	return Item{lead: foldMark(false), Label: bookkeepingLabel(len(folded)), detail: staticDetail(paragraph(span{plain, meaning}))}
 }
 
 func foldMark(unfolded bool) span {
@@ -149,7 +149,7 @@ func (a Author) fileList(files []changedFile, withDiff func(changedFile) bool) (
 			text.add(7, span{}, span{faint, file.Note})
 		}
 		if shown {
-			diffLines(&text, file.diff)
+			addDiff(&text, file.diff)
 			text.gap()
 		}
 	}

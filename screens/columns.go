@@ -67,9 +67,9 @@ func (c columns) within(width int) columns {
 // cuts reports whether an item's label is too wide for its column.
 func (c columns) cuts(item Item) bool { return withGutter(item.Label) > c.label }
 
-func (c columns) row(item Item, label role) []span {
+func (c columns) row(item Item, label style) []span {
 	row := []span{
-		{item.lead.role, padded(item.lead.text, c.lead)},
+		{item.lead.style, padded(item.lead.text, c.lead)},
 		{label, padded(elided(item.Label, c.label-len(gutter)), c.label)},
 		{code, padded(item.Aside, c.aside)},
 	}

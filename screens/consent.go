@@ -18,19 +18,19 @@ func (a Author) Consent(plan *core.Plan) Screen {
 	if plan.Grant != nil {
 		text.add(0, markBullet, span{plain, "Connected sessions will run relay's commands without asking."})
 		text.add(2, span{}, span{strong, "Whoever can message them can prompt them."})
-		unequalRights(text, plan.Grant)
+		explainHeldMessages(text, plan.Grant)
 	}
-	a.disconnections(text, plan)
-	if files := tally(plan.Changes); files != "" {
+	a.addDisconnections(text, plan)
+	if files := changeCounts(plan.Changes); files != "" {
 		text.bullet("Files change exactly as previewed: " + files + ".")
 	}
 	if plan.Messages > 0 {
-		text.add(0, markCaution, span{strong, count(plan.Messages, "stored message") + " will be deleted for good."})
+		text.add(0, markCaution, span{strong, plural(plan.Messages, "stored message") + " will be deleted for good."})
 	}
 	if plan.Grant != nil {
 		text.add(0, markBullet, a.prose(plain, "`relay uninstall` puts everything back.")...)
 	}
-	reports := slices.DeleteFunc(withoutDrift(plan.Reports), func(r tool.Report) bool {
+	reports := slices.DeleteFunc(withoutRepairable(plan.Reports), func(r tool.Report) bool {
 		return r.Error == nil && len(r.Notes)+len(r.Findings) == 0
 	})
 	if len(reports) > 0 {
@@ -40,13 +40,13 @@ func (a Author) Consent(plan *core.Plan) Screen {
 		if report.Error == nil {
 			report.Summary = "" // the preview has said it
 		}
-		a.report(text, report, markPlanned)
+		a.addReport(text, report, markPlanned)
 	}
 	return screen
 }
 
-// disconnections names the tools that a plan takes relay out of, or the files where others stay.
-func (a Author) disconnections(text *Text, plan *core.Plan) {
+// addDisconnections names the tools that a plan takes relay out of, or the files where others stay.
+func (a Author) addDisconnections(text *Text, plan *core.Plan) {
 	leaving := slices.DeleteFunc(slices.Clone(plan.Reports), func(r tool.Report) bool {
 		return r.Tool == ownTool || !slices.Contains([]tool.Outcome{tool.Restored, tool.Removed, tool.Kept}, r.Outcome)
 	})
@@ -59,8 +59,8 @@ func (a Author) disconnections(text *Text, plan *core.Plan) {
 	}
 }
 
-// tally counts what the Changes screen lists, and then what it folds.
-func tally(changes []core.Change) string {
+// changeCounts counts what the Changes screen lists, and then what it folds.
+func changeCounts(changes []core.Change) string {
 	listed := slices.DeleteFunc(slices.Clone(changes), isBookkeeping)
 	counts := map[core.Action]int{}
 	for _, change := range listed {
@@ -77,13 +77,13 @@ func tally(changes []core.Change) string {
 	add(core.Rename, "renamed")
 	add(core.Delete, "deleted")
 	if folded := len(changes) - len(listed); folded > 0 {
-		return series("and", append(parts, bookkeepingLabel(folded)))
+		return joinWords("and", append(parts, bookkeepingLabel(folded)))
 	}
 	return strings.Join(parts, ", ")
 }
 
-// unequalRights says which messages the built-in relay holds. Another relay holds none.
-func unequalRights(text *Text, grant *core.Grant) {
+// explainHeldMessages says which messages the built-in relay holds. Another relay holds none.
+func explainHeldMessages(text *Text, grant *core.Grant) {
 	if grant.ExternalProbe {
 		text.bullet("One session can ask another, which may have more rights, to run things.")
 		return

@@ -42,12 +42,12 @@ type reading struct{ *body }
 
 func (c reading) keys() keymap {
 	keys := c.browsingKeys()
-	keys.next = bind(true, "enter", cmp.Or(c.screen.Onward, "continue"), "enter", "ctrl+j")
-	keys.back = bind(!c.screen.noWayBack || c.opened != nothing, "esc", "back", "esc")
-	keys.add = bind(c.screen.AddLabel != "", "a", "add a folder", "a")
-	keys.options = bind(c.screen.HasOptions, "o", "options", "o")
-	keys.help = bind(true, "?", "keys", "?")
-	keys.quit = bind(true, "q", "quit", "q")
+	keys.next = bindIf(true, "enter", cmp.Or(c.screen.KeyLabel, "continue"), "enter", "ctrl+j")
+	keys.back = bindIf(!c.screen.noWayBack || c.opened != nothingOpened, "esc", "back", "esc")
+	keys.add = bindIf(c.screen.AddLabel != "", "a", "add a folder", "a")
+	keys.options = bindIf(c.screen.HasOptions, "o", "options", "o")
+	keys.help = bindIf(true, "?", "keys", "?")
+	keys.quit = bindIf(true, "q", "quit", "q")
 	return keys
 }
 
@@ -74,8 +74,8 @@ type consenting struct {
 func (c *consenting) keys() keymap {
 	keys := c.reading.keys()
 	keys.next.SetEnabled(false)
-	keys.yes = bind(true, "y", "yes", "y", "Y")
-	keys.no = bind(true, "n", "no", "n", "N")
+	keys.yes = bindIf(true, "y", "yes", "y", "Y")
+	keys.no = bindIf(true, "n", "no", "n", "N")
 	return keys
 }
 
@@ -98,8 +98,8 @@ type ticking struct{ reading }
 
 func (c ticking) keys() keymap {
 	keys := c.reading.keys()
-	keys.tick = bind(c.showsItems(), "space", "tick", " ", "x")
-	keys.tickAll = bind(c.showsItems() && c.screen.pane.caption != "", "a", "tick all", "a")
+	keys.tick = bindIf(c.showsItems(), "space", "tick", " ", "x")
+	keys.tickAll = bindIf(c.showsItems() && c.screen.pane.caption != "", "a", "tick all", "a")
 	return keys
 }
 
@@ -109,7 +109,7 @@ func (c ticking) update(msg tea.Msg) tea.Cmd {
 	case key.Matches(pressed, keys.tick):
 		item := &c.list.items[c.list.focus]
 		item.Ticked = !item.Ticked
-		c.list.reveal()
+		c.list.scrollToFocus()
 	case key.Matches(pressed, keys.tickAll):
 		c.list.tickAll()
 	default:
@@ -125,7 +125,7 @@ type waiting struct {
 }
 
 func (c *waiting) keys() keymap {
-	return keymap{back: bind(c.screen.Onward != "", "esc", c.screen.Onward, "esc")}
+	return keymap{back: bindIf(c.screen.KeyLabel != "", "esc", c.screen.KeyLabel, "esc")}
 }
 
 func (c *waiting) update(msg tea.Msg) (cmd tea.Cmd) {

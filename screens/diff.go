@@ -5,20 +5,20 @@ import (
 	"strings"
 )
 
-const maxHang = 20
+const maxHangingIndent = 20
 
-var diffRoles = map[string]role{"+": good, "-": bad, " ": faint, "@": code, `\`: faint}
+var diffStyles = map[string]style{"+": good, "-": bad, " ": faint, "@": code, `\`: faint}
 
-func diffLines(text *Text, diff string) {
+func addDiff(text *Text, diff string) {
 	for row := range strings.Lines(diff) {
 		row = strings.ReplaceAll(strings.TrimSuffix(row, "\n"), "\t", "  ")
 		switch sign := row[:1]; sign {
 		case "@", `\`:
-			text.say(0, diffRoles[sign], row)
+			text.addLines(0, diffStyles[sign], row)
 		default:
 			// The indentation goes with the sign, so that a long line wraps under its own start.
-			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHang)
-			colour := diffRoles[sign]
+			lead := min(len(row)-len(strings.TrimLeft(row[1:], " ")), maxHangingIndent)
+			colour := diffStyles[sign]
 			*text = append(*text, line{[]span{{colour, row[:lead]}}, []span{{colour, row[lead:]}}})
 		}
 	}

@@ -35,9 +35,9 @@ func newField(theme Theme, screen Screen) field {
 
 func (f *field) keys() keymap {
 	return keymap{
-		next:     bind(true, "enter", "add", "enter", "ctrl+j"),
-		complete: bind(f.complete != nil, "tab", "complete", "tab"),
-		back:     bind(true, "esc", "never mind", "esc"),
+		next:     bindIf(true, "enter", "add", "enter", "ctrl+j"),
+		complete: bindIf(f.complete != nil, "tab", "complete", "tab"),
+		back:     bindIf(true, "esc", "never mind", "esc"),
 	}
 }
 

@@ -120,7 +120,7 @@ func testPlan(targets []tool.Target, grant *core.Grant) (*core.Plan, []changedFi
 		if target.Tool == "alder" {
 			file = changedFile{
 				Change:   core.Change{Action: core.Edit, Tool: target.Tool, Path: target.Path + "/settings.json", Note: "hook, 5 rules"},
-				personal: true, counts: lineCounts(6, 1), diff: settingsDiff(`"(hidden)"`), revealed: func() string { return settingsDiff(`"Bash(npm test)"`) },
+				personal: true, counts: lineCounts(6, 1), diff: settingsDiff(`"(hidden)"`), revealedDiff: func() string { return settingsDiff(`"Bash(npm test)"`) },
 			}
 		}
 		files = append(files, file)

@@ -11,36 +11,36 @@ import (
 // Found lists the logins and tools to tick, and names the tools that are not there. A failure
 // to add a folder is shown above them.
 func (a Author) Found(choices core.Choices, failure error) Screen {
-	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: series("or", titles(hasLogins)) + " folder"}
+	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: joinWords("or", toolTitles(hasLogins)) + " folder"}
 	if failure != nil {
-		a.problem(&screen.Text, 0, markBad, failure)
+		a.addError(&screen.Text, 0, markBad, failure)
 	} else {
-		screen.Text.say(0, faint, "Nothing is written until you have seen every change and agreed to it.")
+		screen.Text.addLines(0, faint, "Nothing is written until you have seen every change and agreed to it.")
 	}
 	for _, target := range choices.Targets {
 		screen.Items = append(screen.Items, a.targetItem(target))
 	}
 	screen.HasOptions = len(a.Options(choices).Items) > 0
-	notFound(&screen.After, choices.Targets)
+	addNotFound(&screen.After, choices.Targets)
 	if len(choices.Targets) == 0 {
-		screen.After.say(0, plain, "Install one and run this again, or add a login's folder by hand.")
+		screen.After.addLines(0, plain, "Install one and run this again, or add a login's folder by hand.")
 	}
 	return screen
 }
 
 // Options lists the choices that the listed tools offer. It has no items if they offer none.
 func (a Author) Options(choices core.Choices) Screen {
-	screen := Screen{Mode: Tick, Title: "Which of these do you want?", Onward: "done"}
+	screen := Screen{Mode: Tick, Title: "Which of these do you want?", KeyLabel: "done"}
 	for _, option := range choices.Options {
-		if owner, applies := ownerOf(option, choices.Targets); applies {
+		if owner, applies := optionOwner(option, choices.Targets); applies {
 			screen.Items = append(screen.Items, Item{Label: option.Label, Aside: "for " + owner, Details: []string{option.Meaning}, Ticked: option.On, Value: option.ID})
 		}
 	}
 	return screen
 }
 
-// ownerOf returns the title of the tool that offers an option, if that tool is among the targets.
-func ownerOf(option tool.Option, targets []tool.Target) (title string, listed bool) {
+// optionOwner returns the title of the tool that offers an option, if that tool is among the targets.
+func optionOwner(option tool.Option, targets []tool.Target) (title string, listed bool) {
 	for _, info := range toolInfos() {
 		offers := slices.ContainsFunc(info.Options, func(other tool.Option) bool { return other.ID == option.ID })
 		if offers && slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Tool == info.ID }) {
@@ -50,8 +50,8 @@ func ownerOf(option tool.Option, targets []tool.Target) (title string, listed bo
 	return "", false
 }
 
-// Ticked returns the choices as they were left on the Found or the Options screen.
-func Ticked(choices core.Choices, answer Answer) core.Choices {
+// TickedChoices returns the choices as they were left on the Found or the Options screen.
+func TickedChoices(choices core.Choices, answer Answer) core.Choices {
 	choices.Targets = slices.Clone(choices.Targets)
 	for i, item := range answer.Items {
 		if item.Value != "" {
@@ -67,12 +67,12 @@ func Ticked(choices core.Choices, answer Answer) core.Choices {
 func (a Author) Detected(targets []tool.Target) Screen {
 	screen := Screen{Title: "What was found"}
 	for _, target := range targets {
-		a.target(&screen.Text, target)
+		a.addTarget(&screen.Text, target)
 	}
 	if len(targets) == 0 {
-		a.nothingFound(&screen.Text)
+		a.addNothingFound(&screen.Text)
 	} else {
-		notFound(&screen.Text, targets)
+		addNotFound(&screen.Text, targets)
 	}
 	return screen
 }
@@ -86,7 +86,7 @@ func (a Author) targetItem(target tool.Target) Item {
 	return item
 }
 
-func (a Author) target(text *Text, target tool.Target) {
+func (a Author) addTarget(text *Text, target tool.Target) {
 	item, mark := a.targetItem(target), markPlanned
 	if !target.Ticked {
 		item.Aside += "  (not chosen)"
@@ -95,22 +95,22 @@ func (a Author) target(text *Text, target tool.Target) {
 	*text = append(*text, item.text(mark, strong, 2)...)
 }
 
-func notFound(text *Text, targets []tool.Target) {
-	missing := titles(func(info tool.Info) bool {
+func addNotFound(text *Text, targets []tool.Target) {
+	missing := toolTitles(func(info tool.Info) bool {
 		return !slices.ContainsFunc(targets, func(target tool.Target) bool { return target.Tool == info.ID })
 	})
 	if len(missing) > 0 {
-		text.say(0, faint, oneRow("Supported, but not found here: ", "and", missing))
+		text.addLines(0, faint, namesInOneRow("Supported, but not found here: ", "and", missing))
 	}
 }
 
-func (a Author) nothingFound(text *Text) {
+func (a Author) addNothingFound(text *Text) {
 	var programs []string
 	for _, info := range toolInfos() {
 		programs = append(programs, info.Program)
 	}
-	others := titles(func(info tool.Info) bool { return !info.MultiLogin })
-	text.say(0, plain, oneRow("No "+series("or", titles(hasLogins))+" login was found, and no ", "or", others))
-	text.say(0, plain, "relay looked for their settings folders, and for "+series("and", programs)+" on the PATH.")
-	a.say(text, 0, "Install one, or name one with `relay init --tools NAME`.")
+	others := toolTitles(func(info tool.Info) bool { return !info.MultiLogin })
+	text.addLines(0, plain, namesInOneRow("No "+joinWords("or", toolTitles(hasLogins))+" login was found, and no ", "or", others))
+	text.addLines(0, plain, "relay looked for their settings folders, and for "+joinWords("and", programs)+" on the PATH.")
+	a.addProse(text, 0, "Install one, or name one with `relay init --tools NAME`.")
 }

@@ -25,9 +25,9 @@ func QueueText(h host.Host, queue []api.HeldMessage) string {
 // HeldText shows a message that waits for approval, and says so if this is not all of it.
 func HeldText(h host.Host, held api.HeldMessage) string {
 	heading := fmt.Sprintf("Held: message %d from @%s to %s · %s", held.ID, held.From, HeldFor(held), held.Sent.Local().Format(timeLayout))
-	text := printable.Line(heading) + "\n" + printable.Line(held.Reason) + "\n" + bodyText(api.Message{Text: Reveal(held.Text), Files: held.Files}, "│ ")
+	text := printable.Line(heading) + "\n" + printable.Line(held.Reason) + "\n" + bodyText(api.Message{Text: EscapeInvisible(held.Text), Files: held.Files}, "│ ")
 	if rest := held.Size - len(held.Text); rest > 0 {
-		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay approve` with no number shows all of it.\n", count(rest, "byte")))
+		text += core.AsTyped(h, fmt.Sprintf("%s more: `relay approve` with no number shows all of it.\n", plural(rest, "byte")))
 	}
 	return text + core.AsTyped(h, fmt.Sprintf("`relay approve %d` hands it over, and `relay decline %[1]d` keeps it back.\n", held.ID))
 }
@@ -35,9 +35,9 @@ func HeldText(h host.Host, held api.HeldMessage) string {
 // HeldFor names the recipients for whom a message is held, as in "@one @two". The result is not escaped.
 func HeldFor(held api.HeldMessage) string { return "@" + strings.ReplaceAll(held.To, ",", " @") }
 
-// Reveal escapes the characters that a terminal does not show and a model reads, so that a
+// EscapeInvisible escapes the characters that a terminal does not show and a model reads, so that a
 // person approves no text that they could not see.
-func Reveal(text string) string {
+func EscapeInvisible(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) || !unicode.IsGraphic(r) && !unicode.IsControl(r) {

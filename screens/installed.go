@@ -18,20 +18,20 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []tool.Looka
 		text.add(0, markBad, span{plain, damage.Error()})
 	}
 	if len(lookalikes) > 0 {
-		text.say(0, plain, "These look like relay's, but no record says so. Tick those that should go.")
+		text.addLines(0, plain, "These look like relay's, but no record says so. Tick those that should go.")
 		screen.pane = lookalikePane
 	} else {
 		if tools := toolsIn(plan.Reports); tools != "" {
-			text.say(0, plain, "relay is connected to "+tools+".")
+			text.addLines(0, plain, "relay is connected to "+tools+".")
 		}
-		text.say(0, faint, "Nothing is removed until you have seen every change and agreed to it.")
+		text.addLines(0, faint, "Nothing is removed until you have seen every change and agreed to it.")
 	}
 	screen.Items = a.lookalikeItems(lookalikes, removal.Lookalikes)
 	if plan.Messages > 0 {
 		meaning := "Unless this is ticked, they are deleted."
 		screen.Items = append(screen.Items, Item{
-			Label: "Keep my " + count(plan.Messages, "message"), Details: []string{meaning}, Ticked: removal.KeepMessages,
-			detail: fixed(paragraph(span{plain, meaning})),
+			Label: "Keep my " + plural(plan.Messages, "message"), Details: []string{meaning}, Ticked: removal.KeepMessages,
+			detail: staticDetail(paragraph(span{plain, meaning})),
 		})
 	}
 	if len(screen.Items) > 0 {
@@ -43,14 +43,14 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []tool.Looka
 // Adopt asks a setup that has no record whose the lookalikes are. Removing reads the answer.
 func (a Author) Adopt(lookalikes, ticked []tool.Lookalike) Screen {
 	screen := Screen{Mode: Tick, Title: "Are these from an earlier relay setup?", pane: lookalikePane}
-	screen.Text.say(0, plain, "They look like relay's, but no record says so. relay updates and later removes the ones you tick. The others stay yours, untouched.")
+	screen.Text.addLines(0, plain, "They look like relay's, but no record says so. relay updates and later removes the ones you tick. The others stay yours, untouched.")
 	screen.Items = a.lookalikeItems(lookalikes, ticked)
 	return screen
 }
 
 const maxFolderWidth = 20
 
-var lookalikePane = pane{caption: "In full", opens: "open", minWidth: rulePaneWidth}
+var lookalikePane = pane{caption: "In full", openLabel: "open", minWidth: rulePaneWidth}
 
 func (a Author) lookalikeItems(lookalikes, ticked []tool.Lookalike) (items []Item) {
 	for _, entry := range lookalikes {
@@ -63,14 +63,14 @@ func (a Author) lookalikeItems(lookalikes, ticked []tool.Lookalike) (items []Ite
 			lead:  span{faint, elided(a.Host.Short(filepath.Dir(entry.Path)), maxFolderWidth)},
 			Label: cmp.Or(entry.Meaning, entry.Text), Details: details,
 			Ticked: slices.ContainsFunc(ticked, func(other tool.Lookalike) bool { return other.Path == entry.Path && other.Text == entry.Text }),
-			detail: fixed(slices.Concat(paragraph(span{plain, place}), paragraph(ruleSpans(entry.Text)...))),
+			detail: staticDetail(slices.Concat(paragraph(span{plain, place}), paragraph(ruleSpans(entry.Text)...))),
 		})
 	}
 	return items
 }
 
-// Removing returns the removal as it was left on the Installed screen.
-func Removing(lookalikes []tool.Lookalike, removal core.Removal, answer Answer) core.Removal {
+// TickedRemoval returns the removal as it was left on the Installed screen.
+func TickedRemoval(lookalikes []tool.Lookalike, removal core.Removal, answer Answer) core.Removal {
 	removal.Lookalikes = nil
 	for i, item := range answer.Items {
 		if i == len(lookalikes) {

@@ -8,12 +8,12 @@ import (
 type keymap struct {
 	up, down, pageUp, pageDown, top, bottom key.Binding
 	tick, tickAll, add, complete, options   key.Binding
-	open, every, reveal                     key.Binding
+	open, showAll, reveal                   key.Binding
 	next, yes, no, back                     key.Binding
 	help, quit, cancel                      key.Binding
 }
 
-func bind(enabled bool, label, does string, keys ...string) key.Binding {
+func bindIf(enabled bool, label, does string, keys ...string) key.Binding {
 	binding := Bind(label, does, keys...)
 	binding.SetEnabled(enabled)
 	return binding
@@ -26,9 +26,9 @@ func (b *body) browsingKeys() keymap {
 	if b.showsItems() {
 		vertical = "move"
 	}
-	opens := pane.opens
+	opens := pane.openLabel
 	switch {
-	case b.opened != nothing:
+	case b.opened != nothingOpened:
 		opens = "close"
 	case b.onFold() && b.unfolded:
 		opens = "fold"
@@ -39,17 +39,17 @@ func (b *body) browsingKeys() keymap {
 	if b.revealed {
 		reveals = "hide my values"
 	}
-	scrolls := b.opened != nothing || b.list.overflows()
+	scrolls := b.opened != nothingOpened || b.list.overflows()
 	return keymap{
-		up:       bind(scrolls || len(b.list.items) > 1, "↑/↓", vertical, "up", "k"),
-		down:     bind(true, "", "", "down", "j"),
-		pageUp:   bind(true, "pgup/pgdn", "page", "pgup", "b", "ctrl+u"),
-		pageDown: bind(true, "", "", "pgdown", "f", "ctrl+d", " "),
-		top:      bind(true, "g/G", "top/bottom", "home", "g"),
-		bottom:   bind(true, "", "", "end", "G"),
-		open:     bind(pane.caption != "" && len(b.list.items) > 0, "tab", opens, "tab", "right", "l", "left", "h"),
-		every:    bind(pane.every != "" && b.opened == nothing, "e", pane.every, "e"),
-		reveal:   bind(pane.masked && (b.opened != nothing || b.placement != hidden), "v", reveals, "v"),
+		up:       bindIf(scrolls || len(b.list.items) > 1, "↑/↓", vertical, "up", "k"),
+		down:     bindIf(true, "", "", "down", "j"),
+		pageUp:   bindIf(true, "pgup/pgdn", "page", "pgup", "b", "ctrl+u"),
+		pageDown: bindIf(true, "", "", "pgdown", "f", "ctrl+d", " "),
+		top:      bindIf(true, "g/G", "top/bottom", "home", "g"),
+		bottom:   bindIf(true, "", "", "end", "G"),
+		open:     bindIf(pane.caption != "" && len(b.list.items) > 0, "tab", opens, "tab", "right", "l", "left", "h"),
+		showAll:  bindIf(pane.showAllLabel != "" && b.opened == nothingOpened, "e", pane.showAllLabel, "e"),
+		reveal:   bindIf(pane.masked && (b.opened != nothingOpened || b.placement != hidden), "v", reveals, "v"),
 	}
 }
 
@@ -58,13 +58,13 @@ func (k keymap) ShortHelp() []key.Binding {
 	if !k.next.Enabled() && !k.yes.Enabled() {
 		return []key.Binding{k.back, k.cancel}
 	}
-	return []key.Binding{k.next, k.yes, k.no, k.complete, k.tick, k.tickAll, k.add, k.options, k.every, k.open, k.reveal, k.up, k.back}
+	return []key.Binding{k.next, k.yes, k.no, k.complete, k.tick, k.tickAll, k.add, k.options, k.showAll, k.open, k.reveal, k.up, k.back}
 }
 
 // FullHelp implements help.KeyMap.
 func (k keymap) FullHelp() [][]key.Binding {
 	return [][]key.Binding{
-		{k.next, k.yes, k.no, k.tick, k.tickAll, k.add, k.options, k.every, k.open, k.reveal, k.back},
+		{k.next, k.yes, k.no, k.tick, k.tickAll, k.add, k.options, k.showAll, k.open, k.reveal, k.back},
 		{k.up, k.pageUp, k.top, k.quit, k.cancel},
 	}
 }

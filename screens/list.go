@@ -45,7 +45,7 @@ func (l *list) arrange(above []string, items [][]string, after []string, width, 
 }
 
 // mark returns an item's cursor and tick box, and the role of its label.
-func (l *list) mark(i int) (mark span, label role) {
+func (l *list) mark(i int) (mark span, label style) {
 	mark = span{faint, " "}
 	if l.ticks && l.items[i].Ticked {
 		mark = span{good, "  [x]"}
@@ -65,8 +65,8 @@ func (l *list) markWidth() int {
 	return len("  ")
 }
 
-// table draws each item as one row.
-func (l *list) table(theme Theme, c columns, withDetails bool) (items [][]string) {
+// singleRows draws each item as one row.
+func (l *list) singleRows(theme Theme, c columns, withDetails bool) (items [][]string) {
 	for i, item := range l.items {
 		mark, label := l.mark(i)
 		row := c.row(item, label)
@@ -82,7 +82,7 @@ func (l *list) table(theme Theme, c columns, withDetails bool) (items [][]string
 // long list, only the highlighted item and those with a warning take more than a row.
 func (l *list) paragraphs(theme Theme, width int) [][]string {
 	c := columnsOf(l.items)
-	items := l.table(theme, c, true)
+	items := l.singleRows(theme, c, true)
 	overflows := func(item Item) bool {
 		return item.warning != "" || l.markWidth()+c.total()+shownWidth(item.details().text) > width
 	}
@@ -100,7 +100,7 @@ func (l *list) paragraphs(theme Theme, width int) [][]string {
 		mark, label := l.mark(i)
 		text := item.text(mark, label, l.markWidth())
 		if i == l.focus && len(item.Details) > 0 {
-			text[1].spans[0].role = plain
+			text[1].spans[0].style = plain
 		}
 		items[i] = theme.render(text, width)
 	}
@@ -128,8 +128,8 @@ func (l *list) navigate(msg tea.KeyMsg, keys keymap) bool {
 	return l.focus != was
 }
 
-// reveal scrolls just enough to show the focused item.
-func (l *list) reveal() {
+// scrollToFocus scrolls just enough to show the focused item.
+func (l *list) scrollToFocus() {
 	if l.focus < len(l.itemRows) {
 		rows := l.itemRows[l.focus]
 		l.scrollTo(min(max(l.top, rows[1]+1-l.height), rows[0]))

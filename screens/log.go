@@ -17,7 +17,7 @@ func (th Theme) LogText(entries []api.LoggedMessage) string {
 		heading := th.logHeading(entry) + "\n"
 		if entry.Held != "" {
 			heading += th.paint(span{caution, printable.Line("It waits for approval. " + entry.Held)}) + "\n"
-			entry.Text = Reveal(entry.Text)
+			entry.Text = EscapeInvisible(entry.Text)
 		}
 		texts = append(texts, heading+bodyText(entry.Message, "│ "))
 	}
@@ -25,7 +25,7 @@ func (th Theme) LogText(entries []api.LoggedMessage) string {
 }
 
 func (th Theme) logHeading(entry api.LoggedMessage) string {
-	who := origin(entry.Message)
+	who := senderAndChannel(entry.Message)
 	if len(entry.To) > 0 {
 		who += " → @" + strings.Join(entry.To, " @")
 	}

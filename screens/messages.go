@@ -26,8 +26,8 @@ func PostedText(h host.Host, receipt api.Receipt) string {
 
 const cannotBeWoken = "cannot be woken. It gets messages with its next prompt or tool result."
 
-// standsPhrases leaves out a session that is paused or held, for which the receipt has a notice.
-var standsPhrases = map[api.HandOver]string{
+// handOverPhrases leaves out a session that is paused or held, for which the receipt has a notice.
+var handOverPhrases = map[api.HandOver]string{
 	api.HandOverDone:        "has been told.",
 	api.HandOverQueued:      "has not been told yet.",
 	api.HandOverBusy:        "is busy, and will see it when it can.",
@@ -35,10 +35,10 @@ var standsPhrases = map[api.HandOver]string{
 	api.HandOverNeedsPrompt: cannotBeWoken,
 }
 
-// StandsText says how each session in a receipt stands.
-func StandsText(receipt api.Receipt) (text string) {
+// HandOverText says how each session in a receipt stands.
+func HandOverText(receipt api.Receipt) (text string) {
 	for _, name := range receipt.To {
-		if phrase := standsPhrases[receipt.HandOvers[name]]; phrase != "" {
+		if phrase := handOverPhrases[receipt.HandOvers[name]]; phrase != "" {
 			text += printable.Line("@"+name+" "+phrase) + "\n"
 		}
 	}
@@ -76,25 +76,25 @@ func ThreadsText(posts []api.Message) string {
 	return cmp.Or(strings.Join(texts, "\n"), "No posts.\n")
 }
 
-// Sender names who wrote a message, with the label that a script in that session gave it.
-func Sender(message api.Message) string {
+// senderName names who wrote a message, with the label that a script in that session gave it.
+func senderName(message api.Message) string {
 	if message.Label != "" {
 		return "@" + message.From + " (as " + message.Label + ")"
 	}
 	return "@" + message.From
 }
 
-// origin is Sender, with the channel of a post.
-func origin(message api.Message) string {
+// senderAndChannel is Sender, with the channel of a post.
+func senderAndChannel(message api.Message) string {
 	if message.Channel != "" {
-		return Sender(message) + " in #" + message.Channel
+		return senderName(message) + " in #" + message.Channel
 	}
-	return Sender(message)
+	return senderName(message)
 }
 
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.
 func messageText(message api.Message, indent string) string {
-	heading := fmt.Sprintf("%s · message %d · %s", origin(message), message.ID, sentAt(message))
+	heading := fmt.Sprintf("%s · message %d · %s", senderAndChannel(message), message.ID, sentAt(message))
 	return indent + printable.Line(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 

@@ -82,7 +82,7 @@ func (m *Model) active() control {
 
 func (m *Model) keys() keymap {
 	keys := m.active().keys()
-	keys.cancel = bind(true, "ctrl+c", "cancel", "ctrl+c")
+	keys.cancel = bindIf(true, "ctrl+c", "cancel", "ctrl+c")
 	return keys
 }
 
@@ -98,6 +98,6 @@ func (m *Model) moveFor(msg tea.KeyMsg) (move Move, leaves bool) {
 	case key.Matches(msg, keys.options):
 		return OpenOptions, true
 	default:
-		return Back, key.Matches(msg, keys.back) && m.opened == nothing
+		return Back, key.Matches(msg, keys.back) && m.opened == nothingOpened
 	}
 }

@@ -46,7 +46,7 @@ func TestEveryRuleIsReachableAtAnySize(t *testing.T) {
 		Terms: []tool.Term{{Summary: "The hook", Exact: rule}},
 	}}})
 	var want strings.Builder
-	NewTheme(&want).Print(Screen{Text: screen.whole()})
+	NewTheme(&want).Print(Screen{Text: screen.fullText()})
 
 	for _, size := range [][2]int{{80, 24}, {120, 40}, {40, 10}} {
 		m := open(screen, size[0], size[1])
@@ -100,7 +100,7 @@ func TestTheCursorFollowsItsSessionAsOthersComeAndGo(t *testing.T) {
 		for _, name := range names {
 			sessions = append(sessions, api.Agent{Name: name})
 		}
-		return Author{}.TryIt(sessions, nil)
+		return Author{}.ChoosePing(sessions, nil)
 	}
 	m := open(list("b"), 80, 24)
 	m.Update(tea.KeyMsg{Type: tea.KeyDown})

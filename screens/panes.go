@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	besideWidth    = 110 // from this width of terminal, the detail stands beside the list
-	minListRows    = 3
-	minDetailRows  = 5
-	minPanesHeight = 2*minListRows + 1 // for a list, a caption and the start of a detail
-	minBodyHeight  = 11                // with less, the detail gets only the rows that the list leaves
-	paneDivider    = " │ "
+	minWidthForSidePane = 110 // from this width of terminal, the detail stands beside the list
+	minListRows         = 3
+	minDetailRows       = 5
+	minPanesHeight      = 2*minListRows + 1 // for a list, a caption and the start of a detail
+	minBodyHeight       = 11                // with less, the detail gets only the rows that the list leaves
+	paneDivider         = " │ "
 )
 
 // placement is where the highlighted item's detail is.
@@ -49,7 +49,7 @@ func (b *body) layoutPanes(width, height int) {
 	switch {
 	case crowded:
 		b.placement = hidden
-	case b.cols+2*margin >= besideWidth && above == nil && (b.screen.pane.long || wanted <= spare):
+	case b.cols+2*margin >= minWidthForSidePane && above == nil && (b.screen.pane.long || wanted <= spare):
 		b.placement = beside
 		listWidth = min(wanted, spare)
 	default:
@@ -57,7 +57,7 @@ func (b *body) layoutPanes(width, height int) {
 		listHeight = min(height-1-b.rowsForDetail(width, height), listRows)
 	}
 	b.columns = c.within(listWidth - b.list.markWidth())
-	b.list.arrange(above, b.list.table(b.theme, b.columns, false), nil, listWidth, listHeight)
+	b.list.arrange(above, b.list.singleRows(b.theme, b.columns, false), nil, listWidth, listHeight)
 
 	switch b.placement {
 	case beside:
@@ -91,11 +91,11 @@ func (b *body) detailRows(width int) []string {
 		return nil
 	}
 	item := b.list.items[b.list.focus]
-	id := detailKey{b.list.focus, width, b.revealed, b.opened == nothing && b.screen.pane.long && b.columns.cuts(item)}
+	id := detailKey{b.list.focus, width, b.revealed, b.opened == nothingOpened && b.screen.pane.long && b.columns.cuts(item)}
 	if _, drawn := b.details[id]; !drawn {
 		var text Text
 		if id.cut {
-			text.say(0, strong, item.Label)
+			text.addLines(0, strong, item.Label)
 		}
 		b.details[id] = b.theme.render(append(text, item.detail(b.revealed)...), width)
 	}
@@ -103,7 +103,7 @@ func (b *body) detailRows(width int) []string {
 }
 
 func (b *body) view() []string {
-	if b.opened != nothing {
+	if b.opened != nothingOpened {
 		return b.detail.view()
 	}
 	rows := b.list.view()
@@ -126,7 +126,7 @@ func (b *body) caption() string {
 	}
 	var more span
 	if below := b.list.below(); below > 0 {
-		more = span{accent, " ↓ " + count(below, "more row") + " "}
+		more = span{accent, " ↓ " + plural(below, "more row") + " "}
 	}
 	return b.divider(span{strong, " " + b.screen.pane.caption + " "}, more)
 }

@@ -13,8 +13,8 @@ const (
 
 // OfferProof asks whether to run the proof where nothing has changed. The first item skips it.
 func (a Author) OfferProof() Screen {
-	screen := Screen{Mode: Choose, Title: "Nothing needed to change. Run the proof anyway?", Onward: "choose"}
-	screen.Text.say(0, plain, proofMethod)
+	screen := Screen{Mode: Choose, Title: "Nothing needed to change. Run the proof anyway?", KeyLabel: "choose"}
+	screen.Text.addLines(0, plain, proofMethod)
 	screen.Items = []Item{{Label: "Skip"}, {Label: "Run the proof"}}
 	return screen
 }
@@ -26,7 +26,7 @@ func (a Author) Proving(proof verify.Proof) Screen {
 	screen.Title = "Proving that the rules hold"
 	screen.Prompt = "Trying each command"
 	var tried, total float64
-	for i, login := range started(proof).Logins {
+	for i, login := range withoutNeverStarted(proof).Logins {
 		for _, row := range login.Rows {
 			total++
 			if row.Observed != verify.Pending {
@@ -43,9 +43,9 @@ func (a Author) Proving(proof verify.Proof) Screen {
 func (a Author) Proof(proof verify.Proof, failure error) Screen {
 	screen := a.proofScreen(proof, failure)
 	screen.noWayBack = true
-	proof = started(proof)
+	proof = withoutNeverStarted(proof)
 	screen.Focus = max(slices.IndexFunc(proof.Logins, func(login verify.Login) bool { return !login.OK || hasLimits(login) }), 0)
-	neverAsking := titlesOf(proof, func(login verify.Login) bool { return login.NeverAsks })
+	neverAsking := loginTitles(proof, func(login verify.Login) bool { return login.NeverAsks })
 	switch {
 	case failure != nil && len(proof.Logins) == 0:
 		screen.Title = "The proof could not be run"
@@ -54,7 +54,7 @@ func (a Author) Proof(proof verify.Proof, failure error) Screen {
 	case proof.OK && len(neverAsking) == 1:
 		screen.Title = "relay's commands run, but " + neverAsking[0] + " never asks"
 	case proof.OK && len(neverAsking) > 1:
-		screen.Title = "relay's commands run, but " + count(len(neverAsking), "tool") + " never ask"
+		screen.Title = "relay's commands run, but " + plural(len(neverAsking), "tool") + " never ask"
 	case proof.OK && slices.ContainsFunc(proof.Logins, hasLimits):
 		screen.Title = "Not fully proved: the commands passed, but with limits"
 	case proof.OK:
@@ -68,9 +68,9 @@ func (a Author) Proof(proof verify.Proof, failure error) Screen {
 }
 
 func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
-	screen := Screen{pane: pane{caption: "What was tried", opens: "whole table", minWidth: proofPaneWidth, long: true}}
+	screen := Screen{pane: pane{caption: "What was tried", openLabel: "whole table", minWidth: proofPaneWidth, long: true}}
 	if failure == nil {
-		screen.Text.say(0, faint, proofMethod)
+		screen.Text.addLines(0, faint, proofMethod)
 	}
 	for _, login := range proof.Logins {
 		if neverStarted(login) && (failure != nil || !login.NotTried) {
@@ -78,13 +78,13 @@ func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
 		}
 	}
 	if failure == nil {
-		notTried(&screen.Text, proof)
+		addNotTried(&screen.Text, proof)
 	} else if len(proof.Logins) == 0 { // otherwise their rows give each cause
-		a.problem(&screen.Text, 0, markCaution, failure)
+		a.addError(&screen.Text, 0, markCaution, failure)
 	}
-	proof = started(proof)
-	screen.brief = slices.Clone(screen.Text)
-	screen.brief.gap()
+	proof = withoutNeverStarted(proof)
+	screen.briefText = slices.Clone(screen.Text)
+	screen.briefText.gap()
 	whole := slices.Clone(screen.Text)
 	titleWidth := columnWidth(proof.Logins, func(login verify.Login) string { return login.Title })
 	for _, login := range proof.Logins {
@@ -92,14 +92,14 @@ func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
 		folder := a.Host.Short(login.Folder)
 		causes := a.causes(login, 0)
 		table := slices.Concat(causes, proofTable(login))
-		screen.Items = append(screen.Items, Item{lead: mark, Label: padded(login.Title, titleWidth) + folder, tail: []span{score}, detail: fixed(table)})
+		screen.Items = append(screen.Items, Item{lead: mark, Label: padded(login.Title, titleWidth) + folder, tail: []span{score}, detail: staticDetail(table)})
 
 		heading := marked(0, mark, span{strong, login.Title + gutter}, span{code, folder + gutter}, score)
-		screen.brief = slices.Concat(screen.brief, heading, causes)
+		screen.briefText = slices.Concat(screen.briefText, heading, causes)
 		whole.gap()
 		whole = slices.Concat(whole, heading, table)
 	}
-	screen.whole = func() Text { return whole }
+	screen.fullText = func() Text { return whole }
 	return screen
 }
 
@@ -108,13 +108,13 @@ func neverStarted(login verify.Login) bool {
 	return login.Folder == "" && len(login.Rows) == 1 && login.Rows[0].Observed == verify.Skipped
 }
 
-func started(proof verify.Proof) verify.Proof {
+func withoutNeverStarted(proof verify.Proof) verify.Proof {
 	proof.Logins = slices.DeleteFunc(slices.Clone(proof.Logins), neverStarted)
 	return proof
 }
 
-// titlesOf names each tool once that has a matching login.
-func titlesOf(proof verify.Proof, matches func(verify.Login) bool) (titles []string) {
+// loginTitles names each tool once that has a matching login.
+func loginTitles(proof verify.Proof, matches func(verify.Login) bool) (titles []string) {
 	for _, login := range proof.Logins {
 		if matches(login) {
 			titles = append(titles, login.Title)
@@ -123,9 +123,9 @@ func titlesOf(proof verify.Proof, matches func(verify.Login) bool) (titles []str
 	return slices.Compact(titles)
 }
 
-func notTried(text *Text, proof verify.Proof) {
-	if titles := titlesOf(proof, func(login verify.Login) bool { return login.NotTried }); len(titles) > 0 {
-		text.add(0, markPending, span{plain, "Not tried, with no program on PATH: " + series("and", titles) + "."})
+func addNotTried(text *Text, proof verify.Proof) {
+	if titles := loginTitles(proof, func(login verify.Login) bool { return login.NotTried }); len(titles) > 0 {
+		text.add(0, markPending, span{plain, "Not tried, with no program on PATH: " + joinWords("and", titles) + "."})
 	}
 }
 
@@ -135,8 +135,8 @@ func isProved(proof verify.Proof, tool string) bool {
 	return len(logins) > 0 && !slices.ContainsFunc(logins, func(login verify.Login) bool { return !login.OK || hasLimits(login) })
 }
 
-// unproved gives the result of each tool that was not proved, for the last screen.
-func (a Author) unproved(text *Text, proof verify.Proof) {
+// addUnproved gives the result of each tool that was not proved, for the last screen.
+func (a Author) addUnproved(text *Text, proof verify.Proof) {
 	for _, login := range proof.Logins {
 		if login.NotTried || isProved(proof, login.Tool) {
 			continue
@@ -151,5 +151,5 @@ func (a Author) unproved(text *Text, proof verify.Proof) {
 			*text = append(*text, a.causes(login, 2)...)
 		}
 	}
-	notTried(text, proof)
+	addNotTried(text, proof)
 }

@@ -33,34 +33,34 @@ var commandInProse = regexp.MustCompile("`relay [^`]*`")
 
 // prose is the one way for our own sentences to name a command: it is respelled so that it
 // works as typed, and set apart.
-func (a Author) prose(r role, sentence string) (spans []span) {
+func (a Author) prose(look style, sentence string) (spans []span) {
 	copied := 0
 	for _, at := range commandInProse.FindAllStringIndex(sentence, -1) {
-		spans = append(spans, span{r, sentence[copied:at[0]]}, span{code, core.AsTyped(a.Host, sentence[at[0]:at[1]])})
+		spans = append(spans, span{look, sentence[copied:at[0]]}, span{code, core.AsTyped(a.Host, sentence[at[0]:at[1]])})
 		copied = at[1]
 	}
-	return append(spans, span{r, sentence[copied:]})
+	return append(spans, span{look, sentence[copied:]})
 }
 
-func (a Author) say(text *Text, indent int, sentences string) {
+func (a Author) addProse(text *Text, indent int, sentences string) {
 	for row := range strings.Lines(sentences) {
 		text.add(indent, span{}, a.prose(plain, strings.TrimSuffix(row, "\n"))...)
 	}
 }
 
-// outcomes lists what a plan does to each file.
-func (a Author) outcomes(text *Text, plan *core.Plan) {
+// addOutcomes lists what a plan does to each file.
+func (a Author) addOutcomes(text *Text, plan *core.Plan) {
 	mark := markPlanned
 	if plan.Applied {
 		mark = markGood
 	}
-	for _, report := range withoutDrift(plan.Reports) {
-		a.report(text, report, mark)
+	for _, report := range withoutRepairable(plan.Reports) {
+		a.addReport(text, report, mark)
 	}
 }
 
-// withoutDrift leaves out the findings that the plan mends.
-func withoutDrift(reports []tool.Report) []tool.Report {
+// withoutRepairable leaves out the findings that the plan mends.
+func withoutRepairable(reports []tool.Report) []tool.Report {
 	reports = slices.Clone(reports)
 	for i, report := range reports {
 		reports[i].Findings = slices.DeleteFunc(slices.Clone(report.Findings), func(f problem.Finding) bool { return f.Repairable })
@@ -68,8 +68,8 @@ func withoutDrift(reports []tool.Report) []tool.Report {
 	return reports
 }
 
-// report shows one file and all there is to know about it, under mark if nothing is wrong.
-func (a Author) report(text *Text, report tool.Report, mark span) {
+// addReport shows one file and all there is to know about it, under mark if nothing is wrong.
+func (a Author) addReport(text *Text, report tool.Report, mark span) {
 	switch {
 	case !report.OK():
 		mark = markBad
@@ -86,17 +86,17 @@ func (a Author) report(text *Text, report tool.Report, mark span) {
 		if failure.Path != "" && failure.Path == report.Path { // the heading has the rest
 			failure.Path = filepath.Base(failure.Path)
 		}
-		a.problem(text, 2, span{}, &failure)
+		a.addError(text, 2, span{}, &failure)
 	}
 	for _, note := range report.Notes {
 		text.add(2, markCaution, a.prose(plain, note)...)
 	}
 	for _, finding := range report.Findings {
-		a.finding(text, report, finding)
+		a.addFinding(text, report, finding)
 	}
 }
 
-func (a Author) finding(text *Text, report tool.Report, finding problem.Finding) {
+func (a Author) addFinding(text *Text, report tool.Report, finding problem.Finding) {
 	mark, cause := markCaution, finding.Cause
 	if finding.Level == problem.Fault {
 		mark = markBad
@@ -104,31 +104,31 @@ func (a Author) finding(text *Text, report tool.Report, finding problem.Finding)
 	if finding.Path != "" && finding.Path != report.Path {
 		cause = a.Host.Short(finding.Path) + ": " + cause
 	}
-	a.causeAndFix(text, 2, mark, cause, finding.Hint)
+	a.causeAndHint(text, 2, mark, cause, finding.Hint)
 }
 
-func (a Author) causeAndFix(text *Text, indent int, mark span, cause, fix string) {
+func (a Author) causeAndHint(text *Text, indent int, mark span, cause, fix string) {
 	text.add(indent, mark, a.prose(plain, cause)...)
 	if fix != "" {
 		text.add(indent+2, span{faint, "→"}, a.prose(faint, fix)...)
 	}
 }
 
-// problem shows an error, with its next step beneath.
-func (a Author) problem(text *Text, indent int, mark span, err error) {
+// addError shows an error, with its next step beneath.
+func (a Author) addError(text *Text, indent int, mark span, err error) {
 	short := *problem.From(err)
 	short.Path = a.Host.Short(short.Path)
 	text.add(indent, mark, a.prose(bad, short.Error())...)
 	if mark.text != "" {
 		indent += 2
 	}
-	a.say(text, indent, short.Hint)
+	a.addProse(text, indent, short.Hint)
 }
 
 // Error shows a failure with its next step.
 func (a Author) Error(err error) Screen {
 	var text Text
 	text.add(0, span{bad, "relay:"}, a.prose(plain, err.Error())...)
-	a.say(&text, 0, problem.From(err).Hint)
+	a.addProse(&text, 0, problem.From(err).Hint)
 	return Screen{Text: text}
 }

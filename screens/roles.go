@@ -21,6 +21,6 @@ func (th Theme) FreeRolesText(h host.Host, directory api.Agents, width int) stri
 		}
 		text.add(0, span{}, span{plain, fmt.Sprintf("The role @%s (%s in %s) is %s.", free.Name, free.Kind, h.Short(free.Folder), state)})
 	}
-	Author{Host: h}.say(&text, 0, "Give a session a role with `relay rename NAME ROLE`, or by naming it so in its own tool.")
+	Author{Host: h}.addProse(&text, 0, "Give a session a role with `relay rename NAME ROLE`, or by naming it so in its own tool.")
 	return "\n" + strings.Join(th.render(text, width), "\n") + "\n"
 }

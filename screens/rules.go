@@ -15,11 +15,11 @@ const rulePaneWidth = 60
 func (a Author) Rules(grant *core.Grant) Screen {
 	screen := Screen{Title: "What sessions will do without asking"}
 	if grant == nil {
-		screen.Text.say(0, plain, "Nothing will be connected, so nothing is allowed.")
+		screen.Text.addLines(0, plain, "Nothing will be connected, so nothing is allowed.")
 		return screen
 	}
 	tools := grant.ByTool
-	screen.pane = pane{caption: "Exactly", opens: "open", every: "every rule", minWidth: rulePaneWidth}
+	screen.pane = pane{caption: "Exactly", openLabel: "open", showAllLabel: "every rule", minWidth: rulePaneWidth}
 	if len(tools) <= fewTools {
 		screen.Text = runsAndAsks(tools)
 		screen.Items = ruleItems(tools)
@@ -29,13 +29,13 @@ func (a Author) Rules(grant *core.Grant) Screen {
 		screen.pane.listFirst = true
 	}
 	if !grant.ExternalProbe {
-		screen.Items = append(screen.Items, termItem(span{}, builtInRelay))
+		screen.Items = append(screen.Items, termItem(span{}, probeExplanation))
 	}
-	screen.whole = func() Text { return everyRule(grant) }
+	screen.fullText = func() Text { return everyRule(grant) }
 	return screen
 }
 
-var builtInRelay = tool.Term{
+var probeExplanation = tool.Term{
 	Summary: "What is the probe that these rules name?",
 	Detail: "A copy of this program, which sessions run to reach the relay. The relay starts when it is " +
 		"needed, installs no service, and listens only on that socket, for you alone.",
@@ -64,7 +64,7 @@ func ruleItems(tools []tool.Grant) (items []Item) {
 			one.Rules = nil
 		}
 		for _, rule := range one.Rules {
-			items = append(items, Item{lead: lead, Label: strings.TrimSuffix(rule.Purpose, "."), detail: fixed(paragraph(ruleSpans(rule.Text)...))})
+			items = append(items, Item{lead: lead, Label: strings.TrimSuffix(rule.Purpose, "."), detail: staticDetail(paragraph(ruleSpans(rule.Text)...))})
 		}
 		for _, term := range one.Terms {
 			if term.Option == "" || term.Exact != "" { // an option that is off grants nothing
@@ -77,7 +77,7 @@ func ruleItems(tools []tool.Grant) (items []Item) {
 
 func toolItems(tools []tool.Grant) (items []Item) {
 	for _, one := range tools {
-		items = append(items, Item{lead: span{strong, one.Title}, Label: one.Runs, detail: fixed(toolRules(one, nil))})
+		items = append(items, Item{lead: span{strong, one.Title}, Label: one.Runs, detail: staticDetail(toolRules(one, nil))})
 	}
 	return items
 }
@@ -93,15 +93,15 @@ func sameRules(one tool.Grant, earlier []tool.Grant) string {
 }
 
 func termItem(lead span, term tool.Term) Item {
-	return Item{lead: lead, Label: term.Summary, detail: fixed(termText(term, 0))}
+	return Item{lead: lead, Label: term.Summary, detail: staticDetail(termText(term, 0))}
 }
 
 func termText(term tool.Term, indent int) (text Text) {
 	if term.Exact != "" {
-		text.say(indent, code, term.Exact)
+		text.addLines(indent, code, term.Exact)
 	}
 	if term.Detail != "" {
-		text.say(indent, plain, term.Detail)
+		text.addLines(indent, plain, term.Detail)
 	}
 	return text
 }
@@ -132,10 +132,10 @@ func everyRule(grant *core.Grant) (text Text) {
 		text = append(text, toolRules(one, tools[:i])...)
 	}
 	text.gap()
-	unequalRights(&text, grant)
+	explainHeldMessages(&text, grant)
 	if !grant.ExternalProbe {
-		text.heading(builtInRelay.Summary)
-		text = append(text, termText(builtInRelay, 0)...)
+		text.heading(probeExplanation.Summary)
+		text = append(text, termText(probeExplanation, 0)...)
 	}
 	return text
 }

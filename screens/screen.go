@@ -47,7 +47,7 @@ type Screen struct {
 	After Text   // below the items
 
 	Prompt   string  // stays in view: the question, or what is under way
-	Onward   string  // what Enter does, when that is not "continue"; on a Wait screen, what Esc does
+	KeyLabel string  // what Enter does, when that is not "continue"; on a Wait screen, what Esc does
 	AddLabel string  // names what may be typed in to extend the items; empty for nothing
 	Focus    int     // the item that the cursor starts on
 	Fraction float64 // how much of the work is done, or 0 if unknown
@@ -59,29 +59,29 @@ type Screen struct {
 
 	noWayBack bool        // what came before cannot be undone
 	pane      pane        // if it has a caption, each item is one row with a detail
-	fold      int         // if set, the items from here on are hidden behind the one before
-	whole     func() Text // all there is to read, for a view that cannot be browsed
-	brief     Text        // what a person most needs of whole, if that is too long to be read out
+	foldFrom  int         // if set, the items from here on are hidden behind the one before
+	fullText  func() Text // all there is to read, for a view that cannot be browsed
+	briefText Text        // what a person most needs of whole, if that is too long to be read out
 }
 
 // pane is where the highlighted item's detail is shown.
 type pane struct {
-	caption   string
-	opens     string // what the key that fills the screen with the detail is for
-	minWidth  int    // beside the list
-	masked    bool   // some detail has values to reveal
-	long      bool   // the details are too long to be shown whole
-	listFirst bool   // the list takes the rows that it needs before the detail does
-	every     string // what the key that shows all the details at once is for, if there is one
+	caption      string
+	openLabel    string // what the key that fills the screen with the detail is for
+	minWidth     int    // beside the list
+	masked       bool   // some detail has values to reveal
+	long         bool   // the details are too long to be shown whole
+	listFirst    bool   // the list takes the rows that it needs before the detail does
+	showAllLabel string // what the key that shows all the details at once is for, if there is one
 }
 
 // Brief returns a screen that prints only what a person most needs to read, and reports
 // whether that leaves anything out.
 func (s Screen) Brief() (Screen, bool) {
-	if s.brief == nil {
+	if s.briefText == nil {
 		return s, false
 	}
-	return Screen{Title: s.Title, Text: s.brief}, true
+	return Screen{Title: s.Title, Text: s.briefText}, true
 }
 
 // Item is a line that can be ticked or chosen.
@@ -98,8 +98,8 @@ type Item struct {
 	detail  func(revealed bool) Text
 }
 
-// fixed is a detail that has no values to reveal.
-func fixed(text Text) func(bool) Text { return func(bool) Text { return text } }
+// staticDetail is a detail that has no values to reveal.
+func staticDetail(text Text) func(bool) Text { return func(bool) Text { return text } }
 
 // Move is how the person left a screen.
 type Move int

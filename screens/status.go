@@ -19,7 +19,7 @@ const (
 func (a Author) Status(status core.Status) Screen {
 	screen := Screen{Title: a.statusHeadline(status)}
 	for _, report := range status.Reports {
-		a.report(&screen.Text, report, markGood)
+		a.addReport(&screen.Text, report, markGood)
 	}
 	relayFaulty := slices.ContainsFunc(status.Reports, func(r tool.Report) bool { return r.Tool == ownTool && !r.OK() })
 	if grant := status.Grant; grant != nil && !grant.ExternalProbe && !relayFaulty {
@@ -50,7 +50,7 @@ func (a Author) statusHeadline(status core.Status) string {
 func (a Author) Menu(status core.Status) Screen {
 	screen := a.Status(status)
 	screen.Mode = Choose
-	screen.Onward = "choose"
+	screen.KeyLabel = "choose"
 	screen.After = screen.Text
 	screen.Text = nil
 	screen.Items = []Item{

@@ -15,12 +15,12 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 	if !full {
 		return a.Done(result, verify.Proof{}, nil)
 	}
-	screen := Screen{Title: headline(result), Onward: "finish"}
+	screen := Screen{Title: headline(result), KeyLabel: "finish"}
 	text := &screen.Text
-	a.outcomes(text, result)
+	a.addOutcomes(text, result)
 	for _, target := range result.Found {
 		if !target.Ticked {
-			a.target(text, target)
+			a.addTarget(text, target)
 		}
 	}
 	if len(result.Changes) > 0 {
@@ -30,21 +30,21 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 		text.add(0, actionMarks[change.Action], span{plain, a.changedPath(change)})
 	}
 	if tools := newlyConnected(result); len(tools) > 0 {
-		granted(text, tools)
+		addGrants(text, tools)
 		text.gap()
-		unequalRights(text, result.Grant)
+		explainHeldMessages(text, result.Grant)
 	}
-	a.closing(text, result)
+	a.addClosing(text, result)
 	return screen
 }
 
 // Done is the wizard's last screen. It leaves out what the person has seen on the way, but not each
 // tool's result in the proof, if any, or what still needs them: faults, and troubles with trying it out.
 func (a Author) Done(result *core.Plan, proof verify.Proof, troubles []error) Screen {
-	screen := Screen{Title: headline(result), Onward: "finish", noWayBack: true}
+	screen := Screen{Title: headline(result), KeyLabel: "finish", noWayBack: true}
 	text := &screen.Text
 	var proved, connected, others []tool.Report
-	for _, report := range withoutDrift(result.Reports) {
+	for _, report := range withoutRepairable(result.Reports) {
 		inPlace := report.Outcome == tool.Connected || report.Outcome == tool.Unchanged
 		unseen := len(result.Changes) == 0 && len(report.Notes)+len(report.Findings) > 0
 		ownNotes := report.Tool == ownTool && len(report.Notes) > 0
@@ -65,30 +65,30 @@ func (a Author) Done(result *core.Plan, proof verify.Proof, troubles []error) Sc
 		text.add(0, markGood, span{plain, "Connected: " + tools + "."})
 	}
 	for _, report := range others {
-		a.report(text, report, markGood)
+		a.addReport(text, report, markGood)
 	}
-	a.unproved(text, proof)
+	a.addUnproved(text, proof)
 	for _, trouble := range troubles {
-		a.problem(text, 0, markCaution, trouble)
+		a.addError(text, 0, markCaution, trouble)
 	}
-	if doubt := doubtOf(proof, troubles); doubt != "" && (screen.Title == isSetUp || screen.Title == wasSetUp) {
-		screen.Title = isSetUp + ", but " + doubt
+	if doubt := caveat(proof, troubles); doubt != "" && (screen.Title == titleSetUp || screen.Title == titleAlreadySetUp) {
+		screen.Title = titleSetUp + ", but " + doubt
 	}
-	a.closing(text, result)
+	a.addClosing(text, result)
 	return screen
 }
 
-// doubtOf says what the proof and the ping have left open, or "" if they went well.
-func doubtOf(proof verify.Proof, troubles []error) string {
+// caveat says what the proof and the ping have left open, or "" if they went well.
+func caveat(proof verify.Proof, troubles []error) string {
 	anyPassed := slices.ContainsFunc(proof.Logins, func(login verify.Login) bool { return login.OK })
-	failed := titlesOf(proof, func(login verify.Login) bool { return !login.OK && !login.NotTried })
+	failed := loginTitles(proof, func(login verify.Login) bool { return !login.OK && !login.NotTried })
 	switch {
 	case !anyPassed && len(proof.Logins)+len(troubles) > 0:
 		return "not shown to work"
 	case len(failed) == 1:
 		return failed[0] + " did not pass"
 	case len(failed) > 1:
-		return count(len(failed), "tool") + " did not pass"
+		return plural(len(failed), "tool") + " did not pass"
 	case len(troubles) > 0:
 		return "messages were not shown to work"
 	}
@@ -96,26 +96,26 @@ func doubtOf(proof verify.Proof, troubles []error) string {
 }
 
 const (
-	isSetUp  = "relay is set up"
-	wasSetUp = "Already set up: nothing to change"
+	titleSetUp        = "relay is set up"
+	titleAlreadySetUp = "Already set up: nothing to change"
 )
 
 func headline(result *core.Plan) string {
 	unchanged := len(result.Changes) == 0
-	faulty := slices.ContainsFunc(withoutDrift(result.Reports), func(r tool.Report) bool { return !r.OK() })
+	faulty := slices.ContainsFunc(withoutRepairable(result.Reports), func(r tool.Report) bool { return !r.OK() })
 	switch {
 	case !result.OK() && unchanged:
 		return "Nothing was changed"
 	case !result.OK():
 		return "Partly done: some files need you"
 	case result.Grant != nil && faulty && unchanged:
-		return wasSetUp + ", but it needs attention"
+		return titleAlreadySetUp + ", but it needs attention"
 	case result.Grant != nil && faulty:
-		return isSetUp + ", and needs attention"
+		return titleSetUp + ", and needs attention"
 	case result.Grant != nil && unchanged:
-		return wasSetUp
+		return titleAlreadySetUp
 	case result.Grant != nil:
-		return isSetUp
+		return titleSetUp
 	case unchanged && result.Operation == record.Setup:
 		return "Nothing was connected"
 	case unchanged:
@@ -137,13 +137,13 @@ func newlyConnected(result *core.Plan) []tool.Grant {
 	})
 }
 
-func granted(text *Text, tools []tool.Grant) {
+func addGrants(text *Text, tools []tool.Grant) {
 	for i, one := range tools {
 		text.heading("Allowed without asking in " + one.Title)
 		if sameAs := sameRules(one, tools[:i]); sameAs != "" {
-			text.say(0, plain, "The same rules as "+sameAs+".")
+			text.addLines(0, plain, "The same rules as "+sameAs+".")
 		} else if len(one.Rules) == 0 {
-			text.say(0, plain, one.Runs)
+			text.addLines(0, plain, one.Runs)
 		} else {
 			for _, rule := range one.Rules {
 				text.add(0, span{}, ruleSpans(rule.Text)...)
@@ -158,24 +158,24 @@ func granted(text *Text, tools []tool.Grant) {
 	}
 }
 
-// closing ends a summary with what to do next.
-func (a Author) closing(text *Text, result *core.Plan) {
+// addClosing ends a summary with what to do next.
+func (a Author) addClosing(text *Text, result *core.Plan) {
 	switch {
 	case result.Operation == record.Setup && len(result.Found)+len(result.Reports) == 0:
-		a.nothingFound(text)
+		a.addNothingFound(text)
 	case len(result.Changes) == 0:
 	case result.Grant != nil:
-		a.nextSteps(text, result)
+		a.addNextSteps(text, result)
 	case result.Messages > 0:
 		text.gap()
-		text.say(0, plain, count(result.Messages, "stored message")+" deleted.")
+		text.addLines(0, plain, plural(result.Messages, "stored message")+" deleted.")
 	case result.Operation != record.Uninstall:
 		text.gap()
-		a.say(text, 0, "`relay init --tools NAME` turns a tool on again.")
+		a.addProse(text, 0, "`relay init --tools NAME` turns a tool on again.")
 	}
 }
 
-func (a Author) nextSteps(text *Text, result *core.Plan) {
+func (a Author) addNextSteps(text *Text, result *core.Plan) {
 	tools := newlyConnected(result)
 	if len(tools) == 0 {
 		return

@@ -16,8 +16,8 @@ type Text []line
 type line struct{ lead, spans []span }
 
 type span struct {
-	role role
-	text string
+	style style
+	text  string
 }
 
 func paragraph(spans ...span) Text { return Text{{spans: spans}} }
@@ -39,9 +39,9 @@ func (t *Text) labelled(label []span, spans ...span) {
 	*t = append(*t, line{append(label, span{plain, " "}), spans})
 }
 
-func (t *Text) say(indent int, r role, text string) {
+func (t *Text) addLines(indent int, look style, text string) {
 	for _, row := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
-		t.add(indent, span{}, span{r, row})
+		t.add(indent, span{}, span{look, row})
 	}
 }
 
@@ -54,7 +54,7 @@ func (t *Text) gap() {
 
 func (t *Text) heading(text string) {
 	t.gap()
-	t.say(0, strong, text)
+	t.addLines(0, strong, text)
 }
 
 func (t *Text) bullet(text string) { t.add(0, markBullet, span{plain, text}) }
@@ -80,7 +80,7 @@ func (th Theme) render(text Text, width int) []string {
 
 func escapeSpans(spans []span) (escaped []span) {
 	for _, s := range spans {
-		escaped = append(escaped, span{s.role, printable.Line(s.text)})
+		escaped = append(escaped, span{s.style, printable.Line(s.text)})
 	}
 	return escaped
 }
@@ -89,12 +89,12 @@ func escapeSpans(spans []span) (escaped []span) {
 // also break at hyphens, which would cut flags and paths in two.
 func wrap(spans []span, width int) [][]span {
 	rows, used := [][]span{nil}, 0
-	put := func(r role, text string) {
+	put := func(look style, text string) {
 		row := &rows[len(rows)-1]
-		if last := len(*row) - 1; last >= 0 && (*row)[last].role == r {
+		if last := len(*row) - 1; last >= 0 && (*row)[last].style == look {
 			(*row)[last].text += text
 		} else {
-			*row = append(*row, span{r, text})
+			*row = append(*row, span{look, text})
 		}
 	}
 	for _, s := range spans {
@@ -108,7 +108,7 @@ func wrap(spans []span, width int) [][]span {
 			if size > 0 && used+size > width {
 				pieces := strings.Split(ansi.Hardwrap(strings.Repeat(" ", used)+bare, width, true)[used:], "\n")
 				for _, piece := range pieces[:len(pieces)-1] {
-					put(s.role, piece)
+					put(s.style, piece)
 					rows = append(rows, nil)
 				}
 				bare = pieces[len(pieces)-1]
@@ -120,7 +120,7 @@ func wrap(spans []span, width int) [][]span {
 				bare += " "
 				used++
 			}
-			put(s.role, bare)
+			put(s.style, bare)
 		}
 	}
 	return rows
@@ -128,13 +128,13 @@ func wrap(spans []span, width int) [][]span {
 
 // wordsOf keeps a command in one piece if a row can hold it, so that it can be copied.
 func wordsOf(s span, width int) []string {
-	if s.role == code && strings.HasPrefix(s.text, "`") && ansi.StringWidth(s.text) < width {
+	if s.style == code && strings.HasPrefix(s.text, "`") && ansi.StringWidth(s.text) < width {
 		return []string{s.text}
 	}
 	return strings.SplitAfter(s.text, " ")
 }
 
-func count(n int, noun string) string {
+func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -8,11 +8,11 @@ import (
 	"github.com/charmbracelet/lipgloss"
 )
 
-// role is what a piece of text is for.
-type role int
+// style is what a piece of text is for.
+type style int
 
 const (
-	plain role = iota
+	plain style = iota
 	strong
 	faint
 	accent
@@ -21,7 +21,7 @@ const (
 	caution
 	bad
 	badge
-	roles
+	styleCount
 )
 
 // The terminal's own palette suits its background, light or dark, so there is no need to ask
@@ -38,14 +38,14 @@ const (
 type Theme struct {
 	out      io.Writer
 	renderer *lipgloss.Renderer
-	styles   *[roles]lipgloss.Style
+	styles   *[styleCount]lipgloss.Style
 }
 
 // NewTheme returns the theme for an output.
 func NewTheme(out io.Writer) Theme {
 	renderer := lipgloss.NewRenderer(out)
 	base := renderer.NewStyle()
-	return Theme{out, renderer, &[roles]lipgloss.Style{
+	return Theme{out, renderer, &[styleCount]lipgloss.Style{
 		plain:   base,
 		strong:  base.Bold(true),
 		faint:   base.Faint(true),
@@ -60,8 +60,8 @@ func NewTheme(out io.Writer) Theme {
 
 func (th Theme) paint(spans ...span) (painted string) {
 	for _, s := range spans {
-		if s.role != plain {
-			s.text = th.styles[s.role].Render(s.text)
+		if s.style != plain {
+			s.text = th.styles[s.style].Render(s.text)
 		}
 		painted += s.text
 	}
@@ -72,11 +72,11 @@ func (th Theme) paint(spans ...span) (painted string) {
 func (th Theme) Print(screen Screen) {
 	var text Text
 	if screen.Title != "" {
-		text.say(0, accent, screen.Title)
+		text.addLines(0, accent, screen.Title)
 	}
 	parts := []Text{screen.Text, numbered(screen), screen.After}
-	if screen.whole != nil {
-		parts = []Text{screen.whole()}
+	if screen.fullText != nil {
+		parts = []Text{screen.fullText()}
 	}
 	for _, part := range parts {
 		if len(part) > 0 {
@@ -100,7 +100,7 @@ func numbered(screen Screen) (text Text) {
 	return text
 }
 
-func (item Item) text(mark span, label role, detailIndent int) (text Text) {
+func (item Item) text(mark span, label style, detailIndent int) (text Text) {
 	spans := []span{{label, item.Label}}
 	if item.Aside != "" {
 		spans = append(spans, span{plain, "  "}, span{code, item.Aside})

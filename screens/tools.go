@@ -14,8 +14,8 @@ const fewTools = 5
 // toolInfos is a variable so that tests can draw the screens for a fixed set of tools.
 var toolInfos = tools.Infos
 
-// titles lists the titles of the tools that pass a test.
-func titles(wanted func(tool.Info) bool) (all []string) {
+// toolTitles lists the titles of the tools that pass a test.
+func toolTitles(wanted func(tool.Info) bool) (all []string) {
 	for _, info := range toolInfos() {
 		if wanted(info) {
 			all = append(all, info.Title)
@@ -24,18 +24,18 @@ func titles(wanted func(tool.Info) bool) (all []string) {
 	return all
 }
 
-// oneRow ends a sentence with as many names as fit in a row of a small terminal, and counts the rest.
-func oneRow(opening, conjunction string, names []string) string {
+// namesInOneRow ends a sentence with as many names as fit in a row of a small terminal, and counts the rest.
+func namesInOneRow(opening, conjunction string, names []string) string {
 	const width = 80 - 2*margin
-	sentence := opening + series(conjunction, names) + "."
+	sentence := opening + joinWords(conjunction, names) + "."
 	for n := len(names) - 1; n > 0 && shownWidth(sentence) > width; n-- {
-		sentence = opening + series(conjunction, append(names[:n:n], fmt.Sprint(len(names)-n, " more"))) + "."
+		sentence = opening + joinWords(conjunction, append(names[:n:n], fmt.Sprint(len(names)-n, " more"))) + "."
 	}
 	return sentence
 }
 
-// series joins words, as in "A, B or C".
-func series(conjunction string, all []string) string {
+// joinWords joins words, as in "A, B or C".
+func joinWords(conjunction string, all []string) string {
 	if len(all) < 2 {
 		return strings.Join(all, "")
 	}
@@ -56,10 +56,10 @@ func toolsIn(reports []tool.Report) string {
 			}
 		}
 		if info.MultiLogin && len(paths) > 1 {
-			names = append(names, info.Title+" ("+count(len(paths), "login")+")")
+			names = append(names, info.Title+" ("+plural(len(paths), "login")+")")
 		} else if len(paths) > 0 {
 			names = append(names, info.Title)
 		}
 	}
-	return series("and", names)
+	return joinWords("and", names)
 }

@@ -31,7 +31,7 @@ type flow struct {
 	removal core.Removal
 
 	plan            *core.Plan
-	planWith        func() (*core.Plan, error) // plans from the survey and the answers so far
+	makePlan        func() (*core.Plan, error) // plans from the survey and the answers so far
 	newGrant        *core.Grant                // the part of the plan's grant that is not in place yet
 	previewOutdated bool                       // a file changed after the last preview
 
@@ -42,7 +42,7 @@ type flow struct {
 	pingLink                          string // if set, only that machine's sessions are offered
 	wantsLink                         bool   // the menu was left for a link
 
-	start, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
+	beforeFirstQuestion, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
 }
 
 func (t Terminal) newFlow(ctx context.Context, job core.Job) *flow {
@@ -56,24 +56,24 @@ func (t Terminal) Guide(ctx context.Context, job core.Job) (*core.Plan, error) {
 }
 
 func (t Terminal) guide(f *flow) (*core.Plan, error) {
-	next, err := f.open()
+	next, err := f.firstStep()
 	if err != nil {
 		return nil, err
 	}
 	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, verify.Proof{}, troubles) }
-	err = t.run(f.from(next))
+	err = t.run(f.runFrom(next))
 	if f.wantsLink && err == nil {
 		return t.linkFromMenu(f)
 	}
 	if f.result == nil {
 		return nil, err
 	}
-	t.leaveSummary(f, err)
+	t.printSummary(f, err)
 	return f.result, nil
 }
 
-// from returns the flow as it runs from a first step to its end.
-func (f *flow) from(next step) func(asker) error {
+// runFrom returns the flow as it runs from a first step to its end.
+func (f *flow) runFrom(next step) func(asker) error {
 	return func(a asker) (err error) {
 		f.asker = a
 		for next != nil && err == nil {
@@ -83,15 +83,15 @@ func (f *flow) from(next step) func(asker) error {
 	}
 }
 
-// leaveSummary prints the summary unless it is still in view: the full screen takes its own with it.
-func (t Terminal) leaveSummary(f *flow, last error) {
+// printSummary prints the summary unless it is still in view: the full screen takes its own with it.
+func (t Terminal) printSummary(f *flow, last error) {
 	if !t.Plain || !f.doneShown {
-		screens.NewTheme(t.Out).Print(f.summary(f.checkErrors(last)))
+		screens.NewTheme(t.Out).Print(f.summary(f.errorsAfterApply(last)))
 	}
 }
 
-// open finds the first step, so that what cannot start fails before the screen is taken over.
-func (f *flow) open() (first step, err error) {
+// firstStep finds the first step, so that what cannot start fails before the screen is taken over.
+func (f *flow) firstStep() (first step, err error) {
 	if err := f.detect(); err != nil {
 		return nil, err
 	}
@@ -104,16 +104,16 @@ func (f *flow) open() (first step, err error) {
 		return f.installed, nil
 	case record.Disable:
 		f.steps = []screens.StepName{screens.StepChanges, screens.StepConsent, screens.StepDone}
-		f.planWith = func() (*core.Plan, error) { return f.survey.Disable(f.job.Tool) }
+		f.makePlan = func() (*core.Plan, error) { return f.survey.Disable(f.job.Tool) }
 		return f.preview()
 	}
 	f.choices, err = f.survey.Choices()
 	f.choices.Adopted = f.removal.Lookalikes
 	if f.survey.SetUp() {
-		f.start = f.menu
+		f.beforeFirstQuestion = f.menu
 		return f.menu, err
 	}
-	return f.found, err
+	return f.find, err
 }
 
 func (f *flow) detect() (err error) {
@@ -126,8 +126,8 @@ func (f *flow) ask(name screens.StepName, screen screens.Screen, work task) scre
 	return f.asker.ask(f.ctx, screen, work)
 }
 
-// follow turns an answer into the next step. Going back from the first screen cancels.
-func follow(answer screens.Answer, back, next step) (step, error) {
+// nextStep turns an answer into the next step. Going back from the first screen cancels.
+func nextStep(answer screens.Answer, back, next step) (step, error) {
 	switch {
 	case answer.Move == screens.Next:
 		return next, nil

@@ -9,9 +9,9 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// wizard is the asker of the bubbletea program. The flow runs beside the program, and hands it
+// fullScreenAsker is the asker of the bubbletea program. The flow runs beside the program, and hands it
 // one screen at a time.
-type wizard struct {
+type fullScreenAsker struct {
 	program *tea.Program
 	ended   chan struct{}
 }
@@ -28,8 +28,8 @@ type (
 )
 
 func fullScreen(t Terminal, flow func(asker) error) error {
-	model := &root{screen: screens.NewModel(screens.NewTheme(t.Out))}
-	w := wizard{ended: make(chan struct{})}
+	model := &wizardModel{screen: screens.NewModel(screens.NewTheme(t.Out))}
+	w := fullScreenAsker{ended: make(chan struct{})}
 	// Signals reach the flow through its context, so that an apply can roll back first.
 	w.program = tea.NewProgram(model, tea.WithInput(t.In), tea.WithOutput(t.Out), tea.WithAltScreen(), tea.WithoutSignalHandler())
 	flowErr := make(chan error)
@@ -43,7 +43,7 @@ func fullScreen(t Terminal, flow func(asker) error) error {
 	return cmp.Or(err, <-flowErr)
 }
 
-func (w wizard) ask(ctx context.Context, screen screens.Screen, work task) screens.Answer {
+func (w fullScreenAsker) ask(ctx context.Context, screen screens.Screen, work task) screens.Answer {
 	q := question{screen, make(chan screens.Answer, 1)}
 	w.program.Send(q)
 	defer w.program.Send(questionEnded{})
@@ -75,17 +75,17 @@ func (w wizard) ask(ctx context.Context, screen screens.Screen, work task) scree
 	return screens.Answer{Move: screens.Cancel}
 }
 
-// root is the program's model.
-type root struct {
+// wizardModel is the program's model.
+type wizardModel struct {
 	screen  *screens.Model
 	answer  chan screens.Answer // nil between screens
 	pending []tea.KeyMsg        // pressed between screens, and meant for the next
 }
 
-func (r *root) Init() tea.Cmd { return nil }
-func (r *root) View() string  { return r.screen.View() }
+func (r *wizardModel) Init() tea.Cmd { return nil }
+func (r *wizardModel) View() string  { return r.screen.View() }
 
-func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (r *wizardModel) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case question:
@@ -97,7 +97,7 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case questionEnded:
 		r.answer = nil
 	case tea.KeyMsg:
-		r.pending = append(r.pending, presses(msg)...)
+		r.pending = append(r.pending, splitKeyPresses(msg)...)
 	default:
 		_, cmd = r.screen.Update(msg)
 	}
@@ -113,9 +113,9 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return r, cmd
 }
 
-// presses undoes bubbletea's merging of quickly typed letters. Pasted text stays whole, so that
+// splitKeyPresses undoes bubbletea's merging of quickly typed letters. Pasted text stays whole, so that
 // a y in it is no consent.
-func presses(msg tea.KeyMsg) []tea.KeyMsg {
+func splitKeyPresses(msg tea.KeyMsg) []tea.KeyMsg {
 	if msg.Type != tea.KeyRunes || msg.Paste {
 		return []tea.KeyMsg{msg}
 	}

@@ -12,8 +12,8 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// lines is the asker for screen readers and dumb terminals: it never moves the cursor.
-type lines struct {
+// lineAsker is the asker for screen readers and dumb terminals: it never moves the cursor.
+type lineAsker struct {
 	in    *bufio.Scanner
 	out   io.Writer
 	theme screens.Theme
@@ -21,11 +21,11 @@ type lines struct {
 	abridged *screens.Screen // the screen before this one, if only its brief form was printed
 }
 
-func newLines(t Terminal) *lines {
-	return &lines{in: bufio.NewScanner(t.In), out: t.Out, theme: screens.NewTheme(t.Out)}
+func newLineAsker(t Terminal) *lineAsker {
+	return &lineAsker{in: bufio.NewScanner(t.In), out: t.Out, theme: screens.NewTheme(t.Out)}
 }
 
-func (l *lines) ask(ctx context.Context, screen screens.Screen, work task) screens.Answer {
+func (l *lineAsker) ask(ctx context.Context, screen screens.Screen, work task) screens.Answer {
 	earlier := l.abridged
 	l.print(screen)
 	switch screen.Mode {
@@ -59,7 +59,7 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, work task) scree
 			}
 			answer.Move = screens.Again
 		default:
-			picked := numbers(word, len(screen.Items))
+			picked := parseItemNumbers(word, len(screen.Items))
 			if screen.Mode != screens.Choose || len(picked) != 1 {
 				l.toggle(screen, picked)
 				continue
@@ -70,7 +70,7 @@ func (l *lines) ask(ctx context.Context, screen screens.Screen, work task) scree
 	}
 }
 
-func (l *lines) print(screen screens.Screen) {
+func (l *lineAsker) print(screen screens.Screen) {
 	brief, abridged := screen.Brief()
 	l.abridged = nil
 	if abridged {
@@ -105,7 +105,7 @@ func instructions(screen screens.Screen, live, abridged bool) string {
 	return strings.Join(append(ways, "b to go back", "q to quit:"), ", ")
 }
 
-func (l *lines) toggle(screen screens.Screen, picked []int) {
+func (l *lineAsker) toggle(screen screens.Screen, picked []int) {
 	if screen.Mode != screens.Tick || len(picked) == 0 {
 		return
 	}
@@ -115,8 +115,8 @@ func (l *lines) toggle(screen screens.Screen, picked []int) {
 	l.theme.Print(screens.Screen{Mode: screens.Tick, Items: screen.Items})
 }
 
-// numbers returns the items that a reply names, or none if any word is not an item's number.
-func numbers(reply string, items int) (picked []int) {
+// parseItemNumbers returns the items that a reply names, or none if any word is not an item's number.
+func parseItemNumbers(reply string, items int) (picked []int) {
 	if reply == "all" {
 		for i := range items {
 			picked = append(picked, i)
@@ -134,7 +134,7 @@ func numbers(reply string, items int) (picked []int) {
 }
 
 // read asks for one line. The end of input is never taken for an answer.
-func (l *lines) read(ctx context.Context, prompt string) (string, bool) {
+func (l *lineAsker) read(ctx context.Context, prompt string) (string, bool) {
 	if ctx.Err() != nil {
 		return "", false
 	}

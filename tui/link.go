@@ -15,10 +15,10 @@ import (
 // linkFlow is a guided run for two machines.
 type linkFlow struct {
 	*flow
-	linker   *linker.Linker
-	linkPlan *linker.Plan
-	pages    []screens.Screen
-	linked   *linker.Plan
+	linker     *linker.Linker
+	linkPlan   *linker.Plan
+	pages      []screens.Screen
+	linkResult *linker.Plan
 }
 
 // Link takes the person through a link's plan, and returns it as carried out. If they cancel
@@ -29,27 +29,27 @@ func (t Terminal) Link(ctx context.Context, linker *linker.Linker) (*linker.Plan
 
 func (t Terminal) link(ctx context.Context, linker *linker.Linker, run func(func(asker) error) error) (*linker.Plan, error) {
 	f := &linkFlow{flow: t.newFlow(ctx, core.Job{}), linker: linker}
-	f.summary = func(troubles []error) screens.Screen { return f.author.LinkSummary(f.linked, false, troubles) }
+	f.summary = func(troubles []error) screens.Screen { return f.author.LinkSummary(f.linkResult, false, troubles) }
 	first, err := f.previewLink() // what cannot be planned fails before the screen is taken over
 	if err != nil {
 		return nil, err
 	}
-	err = run(f.from(first))
-	if f.linked == nil {
+	err = run(f.runFrom(first))
+	if f.linkResult == nil {
 		return nil, err
 	}
-	t.leaveSummary(f.flow, err)
-	return f.linked, nil
+	t.printSummary(f.flow, err)
+	return f.linkResult, nil
 }
 
 // linkFromMenu asks for the machine on an ordinary line, since ssh may need the terminal next.
 func (t Terminal) linkFromMenu(f *flow) (*core.Plan, error) {
 	run := t.run
-	prompt, plain := f.asker.(*lines)
+	prompt, plain := f.asker.(*lineAsker)
 	if plain { // it may have read ahead
 		run = func(flow func(asker) error) error { return flow(prompt) }
 	} else {
-		prompt = newLines(t)
+		prompt = newLineAsker(t)
 	}
 	machine, answered := prompt.read(f.ctx, "Which machine? Type what you would give to ssh, such as box or me@box:")
 	if !answered || machine == "" {
@@ -99,18 +99,18 @@ func (f *linkFlow) page(at int) step {
 		return f.consentToLink
 	}
 	return func() (step, error) {
-		return follow(f.ask(f.pages[at].Step, f.pages[at], nil), f.page(at-1), f.page(at+1))
+		return nextStep(f.ask(f.pages[at].Step, f.pages[at], nil), f.page(at-1), f.page(at+1))
 	}
 }
 
 func (f *linkFlow) consentToLink() (step, error) {
-	return follow(f.ask(screens.StepConsent, f.author.LinkConsent(f.linkPlan), nil), f.page(len(f.pages)-1), f.applyLink)
+	return nextStep(f.ask(screens.StepConsent, f.author.LinkConsent(f.linkPlan), nil), f.page(len(f.pages)-1), f.applyLink)
 }
 
 func (f *linkFlow) applyLink() (step, error) {
 	var err error
 	answer := f.ask(screens.StepConsent, f.author.Linking(f.linkPlan), func(ctx context.Context, _ func(screens.Screen)) {
-		f.linked, err = f.linker.Apply(ctx)
+		f.linkResult, err = f.linker.Apply(ctx)
 	})
 	f.previewOutdated = errors.Is(err, txn.ErrChanged)
 	switch {
@@ -118,11 +118,11 @@ func (f *linkFlow) applyLink() (step, error) {
 		return f.previewLink, nil
 	case err != nil:
 		return nil, err
-	case f.linked.Invitation != "" && !f.plain: // the full screen would wrap it, so it is printed afterwards
+	case f.linkResult.Invitation != "" && !f.plain: // the full screen would wrap it, so it is printed afterwards
 		return nil, nil
-	case f.linked.State == api.LinkUp:
-		f.pingLink = f.linked.Name
-		return follow(answer, nil, f.choosePing)
+	case f.linkResult.State == api.LinkUp:
+		f.pingLink = f.linkResult.Name
+		return nextStep(answer, nil, f.choosePing)
 	}
-	return follow(answer, nil, f.done)
+	return nextStep(answer, nil, f.done)
 }

@@ -36,20 +36,20 @@ func (f *flow) choosePing() (step, error) {
 	conn, err := f.connect(f.author.Host)
 	if err != nil {
 		f.relayError = err
-		return follow(f.ask(screens.StepPing, f.author.TryIt(nil, err), nil), back, f.done)
+		return nextStep(f.ask(screens.StepPing, f.author.ChoosePing(nil, err), nil), back, f.done)
 	}
 	agents, listError := conn.Agents(f.ctx)
-	answer := f.ask(screens.StepPing, f.sessions(agents, listError), func(ctx context.Context, show func(screens.Screen)) {
+	answer := f.ask(screens.StepPing, f.choosePingScreen(agents, listError), func(ctx context.Context, show func(screens.Screen)) {
 		err := conn.Watch(ctx, client.WatchQuery{FromNow: true, States: true}, func(event api.Event) error {
 			if event.Roster != nil {
 				listError = nil
-				show(f.sessions(event.Roster.Agents, nil))
+				show(f.choosePingScreen(event.Roster.Agents, nil))
 			}
 			return nil
 		})
 		if ctx.Err() == nil {
 			listError = err
-			show(f.sessions(nil, err))
+			show(f.choosePingScreen(nil, err))
 		}
 	})
 	f.relayError = listError
@@ -57,16 +57,16 @@ func (f *flow) choosePing() (step, error) {
 	case answer.Move == screens.Again:
 		return f.choosePing, nil
 	case answer.Move != screens.Next || answer.Chosen == 0:
-		return follow(answer, back, f.done)
+		return nextStep(answer, back, f.done)
 	}
 	return f.ping(conn, answer.Items[answer.Chosen].Value)
 }
 
-func (f *flow) sessions(agents []api.Agent, err error) screens.Screen {
+func (f *flow) choosePingScreen(agents []api.Agent, err error) screens.Screen {
 	notOffered := func(agent api.Agent) bool {
 		return agent.Kind == api.Person || f.pingLink != "" && agent.Link != f.pingLink
 	}
-	screen := f.author.TryIt(slices.DeleteFunc(slices.Clone(agents), notOffered), err)
+	screen := f.author.ChoosePing(slices.DeleteFunc(slices.Clone(agents), notOffered), err)
 	if f.pingLink != "" {
 		screen.Title = "Ping a session on " + f.pingLink + "?"
 	}
@@ -86,8 +86,8 @@ func (f *flow) ping(conn messenger, name string) (step, error) {
 		}
 	})
 	if errors.Is(err, context.Canceled) || waited.Move == screens.Cancel {
-		return follow(waited, f.choosePing, f.choosePing)
+		return nextStep(waited, f.choosePing, f.choosePing)
 	}
 	f.pingError = err
-	return follow(f.ask(screens.StepPing, f.author.Reply(name, reply.Text, err), nil), f.choosePing, f.done)
+	return nextStep(f.ask(screens.StepPing, f.author.Reply(name, reply.Text, err), nil), f.choosePing, f.done)
 }

@@ -14,15 +14,15 @@ import (
 // preview plans, and leads to the first screen that shows the plan.
 func (f *flow) preview() (_ step, err error) {
 	rulesSeen := f.previewOutdated && f.newGrant != nil
-	f.plan, err = f.planWith()
+	f.plan, err = f.makePlan()
 	if err != nil {
 		return nil, err
 	}
 	f.newGrant = nil
 	if f.plan.Operation == record.Setup {
-		f.newGrant = newPartOf(f.plan, statusOf(f.author.Host))
-		f.include(screens.StepRules, f.newGrant != nil)
-		f.includeChecks(f.plan)
+		f.newGrant = newPartOf(f.plan, installedStatus(f.author.Host))
+		f.showStep(screens.StepRules, f.newGrant != nil)
+		f.decideProofAndPing(f.plan)
 	}
 	switch {
 	case len(f.plan.Changes) == 0:
@@ -35,7 +35,7 @@ func (f *flow) preview() (_ step, err error) {
 }
 
 func (f *flow) rules() (step, error) {
-	return follow(f.ask(screens.StepRules, f.author.Rules(f.newGrant), nil), f.beforePlan, f.changes)
+	return nextStep(f.ask(screens.StepRules, f.author.Rules(f.newGrant), nil), f.beforePlan, f.changes)
 }
 
 func (f *flow) changes() (step, error) {
@@ -45,13 +45,13 @@ func (f *flow) changes() (step, error) {
 	}
 	screen := f.author.Changes(f.plan, f.previewOutdated)
 	f.previewOutdated = false
-	return follow(f.ask(screens.StepChanges, screen, nil), back, f.consent)
+	return nextStep(f.ask(screens.StepChanges, screen, nil), back, f.consent)
 }
 
 func (f *flow) consent() (step, error) {
 	asked := *f.plan
 	asked.Grant = f.newGrant
-	return follow(f.ask(screens.StepConsent, f.author.Consent(&asked), nil), f.changes, f.apply)
+	return nextStep(f.ask(screens.StepConsent, f.author.Consent(&asked), nil), f.changes, f.apply)
 }
 
 func (f *flow) apply() (step, error) {
@@ -68,25 +68,25 @@ func (f *flow) apply() (step, error) {
 	switch {
 	case f.previewOutdated:
 		if f.plan.Operation == record.Setup {
-			f.include(screens.StepChanges, true)
-			f.include(screens.StepConsent, true)
+			f.showStep(screens.StepChanges, true)
+			f.showStep(screens.StepConsent, true)
 		}
 		return f.preview, f.detect()
 	case err != nil:
 		return nil, err
 	case f.result.Operation == record.Setup:
-		f.includeChecks(f.result)
+		f.decideProofAndPing(f.result)
 	}
-	return follow(answer, nil, f.firstCheck())
+	return nextStep(answer, nil, f.afterApply())
 }
 
 func (f *flow) done() (step, error) {
 	f.doneShown = true
-	return follow(f.ask(screens.StepDone, f.summary(f.checkErrors(nil)), nil), nil, nil)
+	return nextStep(f.ask(screens.StepDone, f.summary(f.errorsAfterApply(nil)), nil), nil, nil)
 }
 
-// checkErrors are what went wrong after the changes were made, with the error that ended the flow.
-func (f *flow) checkErrors(last error) []error {
+// errorsAfterApply are what went wrong after the changes were made, with the error that ended the flow.
+func (f *flow) errorsAfterApply(last error) []error {
 	return slices.DeleteFunc([]error{f.proofError, f.relayError, f.pingError, last}, func(err error) bool {
 		return err == nil || errors.Is(err, context.Canceled)
 	})

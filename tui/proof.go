@@ -29,7 +29,7 @@ func (t Terminal) Verify(ctx context.Context, options verify.Options) (proof ver
 func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof, left screens.Move, err error) {
 	proving := func(sofar verify.Proof) screens.Screen {
 		screen := f.author.Proving(sofar)
-		screen.Onward = escape
+		screen.KeyLabel = escape
 		return screen
 	}
 	answer := f.ask(screens.StepProof, proving(verify.Proof{}), func(ctx context.Context, show func(screens.Screen)) {
@@ -39,19 +39,19 @@ func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof,
 	return proof, answer.Move, err
 }
 
-// includeChecks settles whether the proof and the ping follow a setup. They do unless it only
+// decideProofAndPing settles whether the proof and the ping follow a setup. They do unless it only
 // takes something away.
-func (f *flow) includeChecks(plan *core.Plan) {
+func (f *flow) decideProofAndPing(plan *core.Plan) {
 	connects := slices.ContainsFunc(plan.Reports, func(r tool.Report) bool { return r.Outcome == tool.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
 	provable := func(info tool.Info) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
-	f.include(screens.StepProof, worthTrying && slices.ContainsFunc(tools.Infos(), provable))
-	f.include(screens.StepPing, worthTrying && !plan.Grant.ExternalProbe)
+	f.showStep(screens.StepProof, worthTrying && slices.ContainsFunc(tools.Infos(), provable))
+	f.showStep(screens.StepPing, worthTrying && !plan.Grant.ExternalProbe)
 }
 
-func (f *flow) firstCheck() step {
+func (f *flow) afterApply() step {
 	switch {
-	case !f.includes(screens.StepProof):
+	case !f.hasStep(screens.StepProof):
 		return f.afterProof()
 	case len(f.result.Changes) == 0:
 		return f.offerProof
@@ -62,9 +62,9 @@ func (f *flow) firstCheck() step {
 func (f *flow) offerProof() (step, error) {
 	answer := f.ask(screens.StepProof, f.author.OfferProof(), nil)
 	if answer.Chosen == 0 {
-		return follow(answer, f.start, f.afterProof())
+		return nextStep(answer, f.beforeFirstQuestion, f.afterProof())
 	}
-	return follow(answer, f.start, f.proof)
+	return nextStep(answer, f.beforeFirstQuestion, f.proof)
 }
 
 func (f *flow) proof() (step, error) {
@@ -81,13 +81,13 @@ func (f *flow) proof() (step, error) {
 	}
 	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, proof, troubles) }
 	f.beforePing = func() (step, error) {
-		return follow(f.ask(screens.StepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
+		return nextStep(f.ask(screens.StepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
 	}
 	return f.beforePing, nil
 }
 
 func (f *flow) afterProof() step {
-	if f.includes(screens.StepPing) {
+	if f.hasStep(screens.StepPing) {
 		return f.choosePing
 	}
 	return f.done

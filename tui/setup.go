@@ -19,9 +19,9 @@ func (f *flow) menu() (step, error) {
 	f.steps = nil
 	f.result = nil // Back can lead here from a run that changed nothing
 	answer := f.ask("", f.author.Menu(status), nil)
-	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.found, screens.MenuUninstall: f.installed, screens.MenuLink: nil}
+	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.find, screens.MenuUninstall: f.installed, screens.MenuLink: nil}
 	f.wantsLink = answer.Chosen == screens.MenuLink
-	return follow(answer, nil, next[answer.Chosen])
+	return nextStep(answer, nil, next[answer.Chosen])
 }
 
 // repair plans with the recorded choices, whatever was ticked on an earlier visit to Find.
@@ -32,30 +32,30 @@ func (f *flow) repair() (step, error) {
 	}
 	f.steps = without(setupSteps, []screens.StepName{screens.StepFind})
 	f.beforePlan = f.menu
-	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(recorded) }
+	f.makePlan = func() (*core.Plan, error) { return f.survey.Setup(recorded) }
 	return f.preview, err
 }
 
-func (f *flow) found() (step, error) {
+func (f *flow) find() (step, error) {
 	f.steps = slices.Clone(setupSteps)
-	f.beforePlan = f.found
-	f.planWith = func() (*core.Plan, error) { return f.survey.Setup(f.choices) }
+	f.beforePlan = f.find
+	f.makePlan = func() (*core.Plan, error) { return f.survey.Setup(f.choices) }
 
 	var answer screens.Answer
 	var failure error
 	for {
 		screen := f.author.Found(f.choices, failure)
-		screen.Focus, screen.Complete = answer.Chosen, f.foldersStarting
+		screen.Focus, screen.Complete = answer.Chosen, f.completeFolder
 		if failure != nil {
 			screen.Typed = answer.Typed
 		}
 		answer = f.ask(screens.StepFind, screen, nil)
-		f.choices = screens.Ticked(f.choices, answer)
+		f.choices = screens.TickedChoices(f.choices, answer)
 		if answer.Move == screens.OpenOptions {
 			return f.options, nil
 		}
 		if answer.Move != screens.Again {
-			return follow(answer, f.start, f.adopt)
+			return nextStep(answer, f.beforeFirstQuestion, f.adopt)
 		}
 		answer.Chosen, failure = f.addLogin(answer.Typed)
 	}
@@ -76,8 +76,8 @@ func (f *flow) addLogin(dir string) (int, error) {
 	return at, nil
 }
 
-// foldersStarting lists the folders whose paths start with the typed text, spelled as it is.
-func (f *flow) foldersStarting(typed string) (paths []string) {
+// completeFolder lists the folders whose paths start with the typed text, spelled as it is.
+func (f *flow) completeFolder(typed string) (paths []string) {
 	if typed == "" || typed == "~" {
 		return []string{"~/"}
 	}
@@ -103,13 +103,13 @@ func (f *flow) adopt() (step, error) {
 	}
 	f.beforePlan = f.adopt
 	answer := f.ask(screens.StepFind, f.author.Adopt(lookalikes, f.choices.Adopted), nil)
-	f.choices.Adopted = screens.Removing(lookalikes, core.Removal{}, answer).Lookalikes
-	return follow(answer, f.found, f.preview)
+	f.choices.Adopted = screens.TickedRemoval(lookalikes, core.Removal{}, answer).Lookalikes
+	return nextStep(answer, f.find, f.preview)
 }
 
 // options is a detour from Find, to which Enter and Esc both return with the ticks as they are.
 func (f *flow) options() (step, error) {
 	answer := f.ask(screens.StepFind, f.author.Options(f.choices), nil)
-	f.choices = screens.Ticked(f.choices, answer)
-	return follow(answer, f.found, f.found)
+	f.choices = screens.TickedChoices(f.choices, answer)
+	return nextStep(answer, f.find, f.find)
 }

@@ -8,14 +8,14 @@ import (
 
 var setupSteps = []screens.StepName{screens.StepFind, screens.StepRules, screens.StepChanges, screens.StepConsent, screens.StepProof, screens.StepPing, screens.StepDone}
 
-// include puts one of setupSteps into the indicator, or takes it out.
-func (f *flow) include(name screens.StepName, included bool) {
+// showStep puts one of setupSteps into the indicator, or takes it out.
+func (f *flow) showStep(name screens.StepName, included bool) {
 	f.steps = slices.DeleteFunc(slices.Clone(setupSteps), func(other screens.StepName) bool {
 		if other == name {
 			return !included
 		}
-		return !f.includes(other)
+		return !f.hasStep(other)
 	})
 }
 
-func (f *flow) includes(name screens.StepName) bool { return slices.Contains(f.steps, name) }
+func (f *flow) hasStep(name screens.StepName) bool { return slices.Contains(f.steps, name) }

@@ -8,8 +8,8 @@ import (
 // installed asks what only the person can decide about an uninstall, if there is anything.
 func (f *flow) installed() (step, error) {
 	f.steps = []screens.StepName{screens.StepChanges, screens.StepConsent, screens.StepDone}
-	f.beforePlan = f.start
-	f.planWith = func() (*core.Plan, error) { return f.survey.Uninstall(f.removal) }
+	f.beforePlan = f.beforeFirstQuestion
+	f.makePlan = func() (*core.Plan, error) { return f.survey.Uninstall(f.removal) }
 
 	everything, err := f.survey.Uninstall(core.Removal{})
 	if err != nil {
@@ -23,6 +23,6 @@ func (f *flow) installed() (step, error) {
 	f.steps = append([]screens.StepName{screens.StepInstalled}, f.steps...)
 	f.beforePlan = f.installed
 	answer := f.ask(screens.StepInstalled, screen, nil)
-	f.removal = screens.Removing(lookalikes, f.removal, answer)
-	return follow(answer, f.start, f.preview)
+	f.removal = screens.TickedRemoval(lookalikes, f.removal, answer)
+	return nextStep(answer, f.beforeFirstQuestion, f.preview)
 }

@@ -16,14 +16,14 @@ func (a *app) agentsCommand() *cobra.Command {
 		Example: `  relay agents
   relay agents --json`,
 		Args: cobra.NoArgs,
-		RunE: a.connected(func(ctx context.Context, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, _ []string) error {
 			directory, err := a.client.Directory(ctx)
 			if err != nil {
 				return err
 			}
 			columns, _, _ := term.GetSize(a.stdout.Fd()) // 0 if it is no terminal
 			theme := screens.NewTheme(a.stdout)
-			return a.printEither(directory, theme.AgentsText(a.host, directory.Agents, columns)+theme.FreeRolesText(a.host, directory, columns))
+			return a.printJSONOrText(directory, theme.AgentsText(a.host, directory.Agents, columns)+theme.FreeRolesText(a.host, directory, columns))
 		}),
 	})
 }

@@ -43,7 +43,7 @@ type app struct {
 // execute runs a command line. It is the one place where errors become exit codes.
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
-	checkBuiltInCommands(root)
+	makeBuiltInsStrict(root)
 	root.SetArgs(moveDashedText(root, args))
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -60,13 +60,13 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	}
 
 	status := exitFailed
-	failure := a.failure(err)
+	failure := a.asProblem(err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		status = exitCancelled
 	case !parsed:
 		status = exitUsage
-		failure = a.failure(explainMisuse(cmd, args, err))
+		failure = a.asProblem(explainMisuse(cmd, args, err))
 	case failure.Usage:
 		status = exitUsage
 	}
@@ -78,8 +78,8 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	return status
 }
 
-// failure returns an error as it is printed: with a code, and a hint that works as typed.
-func (a *app) failure(err error) *problem.Error {
+// asProblem returns an error as it is printed: with a code, and a hint that works as typed.
+func (a *app) asProblem(err error) *problem.Error {
 	if errors.Is(err, context.Canceled) {
 		return &problem.Error{Code: "cancelled", Cause: errors.New("cancelled")}
 	}
@@ -100,8 +100,8 @@ func (a *app) author() screens.Author { return screens.Author{Host: a.host} }
 
 func (a *app) print(screen screens.Screen) { screens.NewTheme(a.stdout).Print(screen) }
 
-// report prints a command's result for people or for scripts, and fails the command unless ok.
-func (a *app) report(value any, ok bool, show func()) error {
+// printResult prints a command's result for people or for scripts, and fails the command unless ok.
+func (a *app) printResult(value any, ok bool, show func()) error {
 	if !a.asJSON {
 		show()
 	} else if err := a.printJSON(value); err != nil {
@@ -113,8 +113,8 @@ func (a *app) report(value any, ok bool, show func()) error {
 	return nil
 }
 
-// printEither prints a value for scripts or a text for people.
-func (a *app) printEither(value any, text string) error {
+// printJSONOrText prints a value for scripts or a text for people.
+func (a *app) printJSONOrText(value any, text string) error {
 	if a.asJSON {
 		return a.printJSON(value)
 	}
@@ -122,8 +122,8 @@ func (a *app) printEither(value any, text string) error {
 	return err
 }
 
-// connected makes a command's RunE of a function that needs a.client.
-func (a *app) connected(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+// withClient makes a command's RunE of a function that needs a.client.
+func (a *app) withClient(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		if a.client, err = client.Connect(a.host, a.as); err != nil {
 			return err

@@ -15,8 +15,8 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// deciding is one run of approve or decline.
-type deciding struct {
+// decideRun is one run of approve or decline.
+type decideRun struct {
 	*app
 	verb, done string // "approve" and "approved"
 	all        bool
@@ -26,7 +26,7 @@ type deciding struct {
 }
 
 func (a *app) approveCommand() *cobra.Command {
-	d := &deciding{app: a, verb: "approve", done: "approved"}
+	d := &decideRun{app: a, verb: "approve", done: "approved"}
 	d.decide = func(ctx context.Context, id uint64) (any, string, error) {
 		receipt, err := a.client.Approve(ctx, id, d.always)
 		return receipt, screens.SentText(a.host, receipt), err
@@ -40,7 +40,7 @@ a link lets it in only with your approval. With no ID, this shows all of each he
 }
 
 func (a *app) declineCommand() *cobra.Command {
-	d := &deciding{app: a, verb: "decline", done: "declined"}
+	d := &decideRun{app: a, verb: "decline", done: "declined"}
 	d.decide = func(ctx context.Context, id uint64) (any, string, error) {
 		held, err := a.client.Decline(ctx, id)
 		return held, printable.Line(fmt.Sprintf("Declined message %d from @%s.", held.ID, held.From)) + "\n", err
@@ -50,17 +50,17 @@ func (a *app) declineCommand() *cobra.Command {
 		"  relay decline 12 14\n  relay decline --all")
 }
 
-func (d *deciding) command(short, long, example string) *cobra.Command {
+func (d *decideRun) command(short, long, example string) *cobra.Command {
 	cmd := d.withJSON(&cobra.Command{
 		Use: d.verb + " [ID...]", Short: short, Long: short + ".\n\n" + long, Example: example,
-		Args: cobra.ArbitraryArgs, ValidArgsFunction: d.completeHeld, RunE: d.connected(d.run),
+		Args: cobra.ArbitraryArgs, ValidArgsFunction: d.completeHeld, RunE: d.withClient(d.run),
 	})
 	cmd.Flags().BoolVar(&d.all, "all", false, "show every held message, and then ask to "+d.verb+" them")
 	cmd.Flags().BoolVarP(&d.yes, "yes", "y", false, "with --all, do not ask")
 	return cmd
 }
 
-func (d *deciding) run(ctx context.Context, args []string) error {
+func (d *decideRun) run(ctx context.Context, args []string) error {
 	ids, err := parseNumbers(args, "a message", "`relay approve` shows those that are held.")
 	switch {
 	case err != nil:
@@ -74,21 +74,21 @@ func (d *deciding) run(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		return d.printEither(result, text)
+		return d.printJSONOrText(result, text)
 	case len(ids) > 1:
 		return d.decideEach(ctx, ids)
 	}
-	held, err := d.wholeQueue(ctx)
+	held, err := d.heldInFull(ctx)
 	if err != nil {
 		return err
 	}
 	if !d.all {
-		return d.printEither(map[string]any{"held": held}, screens.QueueText(d.host, held))
+		return d.printJSONOrText(map[string]any{"held": held}, screens.QueueText(d.host, held))
 	}
 	return d.decideShown(ctx, held)
 }
 
-func (d *deciding) wholeQueue(ctx context.Context) ([]api.HeldMessage, error) {
+func (d *decideRun) heldInFull(ctx context.Context) ([]api.HeldMessage, error) {
 	list, err := d.client.Approvals(ctx)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (d *deciding) wholeQueue(ctx context.Context) ([]api.HeldMessage, error) {
 func isNoLongerHeld(err error) bool { return problem.From(err).Code == "not_found" }
 
 // decideShown acts only on the messages that it has shown, and not on any that come meanwhile.
-func (d *deciding) decideShown(ctx context.Context, held []api.HeldMessage) error {
+func (d *decideRun) decideShown(ctx context.Context, held []api.HeldMessage) error {
 	if !d.asJSON {
 		fmt.Fprint(d.stdout, screens.QueueText(d.host, held))
 	}
@@ -128,7 +128,7 @@ func (d *deciding) decideShown(ctx context.Context, held []api.HeldMessage) erro
 }
 
 // decideEach goes on past a message that fails, and then fails the command.
-func (d *deciding) decideEach(ctx context.Context, ids []uint64) error {
+func (d *decideRun) decideEach(ctx context.Context, ids []uint64) error {
 	before, err := d.client.Approvals(ctx)
 	if err != nil {
 		return err
@@ -147,12 +147,12 @@ func (d *deciding) decideEach(ctx context.Context, ids []uint64) error {
 			return ctx.Err()
 		case d.always && wasHeld && isNoLongerHeld(err): // it went with an earlier message of its pair
 		default:
-			failures = append(failures, map[string]any{"id": id, "error": d.failure(err)})
-			d.printError(d.failure(err))
+			failures = append(failures, map[string]any{"id": id, "error": d.asProblem(err)})
+			d.printError(d.asProblem(err))
 		}
 	}
 	ok := len(failures) == 0
-	return d.report(map[string]any{"ok": ok, d.done: results, "errors": failures}, ok, func() {})
+	return d.printResult(map[string]any{"ok": ok, d.done: results, "errors": failures}, ok, func() {})
 }
 
 func (a *app) revokeCommand() *cobra.Command {
@@ -162,7 +162,7 @@ func (a *app) revokeCommand() *cobra.Command {
 		Example:           "  relay revoke\n  relay revoke 1",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completePairs,
-		RunE: a.connected(func(ctx context.Context, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, args []string) error {
 			ids, err := parseNumbers(args, "a pair", "`relay revoke` lists them.")
 			if err != nil {
 				return err
@@ -172,13 +172,13 @@ func (a *app) revokeCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.printEither(map[string]any{"pairs": list.Pairs}, screens.PairsText(a.host, list.Pairs))
+				return a.printJSONOrText(map[string]any{"pairs": list.Pairs}, screens.PairsText(a.host, list.Pairs))
 			}
 			pair, err := a.client.Revoke(ctx, ids[0])
 			if err != nil {
 				return err
 			}
-			return a.printEither(pair, printable.Line(fmt.Sprintf("Messages from %s to %s are checked again.", pair.From, pair.To))+"\n")
+			return a.printJSONOrText(pair, printable.Line(fmt.Sprintf("Messages from %s to %s are checked again.", pair.From, pair.To))+"\n")
 		}),
 	})
 }

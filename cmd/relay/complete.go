@@ -34,7 +34,7 @@ func (a *app) completeNames(offered func(api.Agent) bool, extra ...string) cobra
 			lead += "@"
 		}
 		choices := slices.Clone(extra)
-		for _, agent := range forCompletion(cmd.Context(), a, (*client.Client).Agents) {
+		for _, agent := range queryForCompletion(cmd.Context(), a, (*client.Client).Agents) {
 			if !offered(agent) || slices.Contains(strings.Split(earlier, ","), agent.Name) {
 				continue
 			}
@@ -49,7 +49,7 @@ func (a *app) completeNames(offered func(api.Agent) bool, extra ...string) cobra
 
 // completeHeld offers the ids of the held messages that have not been typed yet.
 func (a *app) completeHeld(cmd *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
-	for _, held := range forCompletion(cmd.Context(), a, (*client.Client).Approvals).Held {
+	for _, held := range queryForCompletion(cmd.Context(), a, (*client.Client).Approvals).Held {
 		if id := fmt.Sprint(held.ID); !slices.Contains(args, id) {
 			choices = append(choices, cobra.CompletionWithDesc(id, printable.Line("@"+held.From+" to @"+held.To)))
 		}
@@ -61,14 +61,14 @@ func (a *app) completePairs(cmd *cobra.Command, args []string, _ string) (choice
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	for _, pair := range forCompletion(cmd.Context(), a, (*client.Client).Approvals).Pairs {
+	for _, pair := range queryForCompletion(cmd.Context(), a, (*client.Client).Approvals).Pairs {
 		choices = append(choices, cobra.CompletionWithDesc(fmt.Sprint(pair.ID), printable.Line(fmt.Sprint(pair.From, " to ", pair.To))))
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp
 }
 
-// forCompletion has nowhere to report a failure; the command itself will.
-func forCompletion[T any](ctx context.Context, a *app, ask func(*client.Client, context.Context) (T, error)) (answer T) {
+// queryForCompletion has nowhere to report a failure; the command itself will.
+func queryForCompletion[T any](ctx context.Context, a *app, ask func(*client.Client, context.Context) (T, error)) (answer T) {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
 	if client, err := client.Connect(a.host, ""); err == nil {

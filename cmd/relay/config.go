@@ -25,13 +25,13 @@ func (a *app) configCommand() *cobra.Command {
                for your approval`,
 		Example: "  relay config set loop-limit 20\n  relay config set notify 'notify-send relay \"$(jq -r .title)\"'\n  relay config list",
 		Args:    cobra.NoArgs,
-		RunE:    a.connected(a.listSettings),
+		RunE:    a.withClient(a.listSettings),
 	}
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Short: "Show every setting", Example: "  relay config list", Args: cobra.NoArgs, RunE: a.connected(a.listSettings)},
-		&cobra.Command{Use: "get KEY", Short: "Print one value", Example: "  relay config get loop-limit", Args: cobra.ExactArgs(1), RunE: a.connected(a.getSetting)},
-		&cobra.Command{Use: "set KEY VALUE", Short: "Change a setting", Example: "  relay config set loop-limit 20", Args: cobra.ExactArgs(2), RunE: a.connected(a.setSetting)},
-		&cobra.Command{Use: "unset KEY", Short: "Go back to the default", Example: "  relay config unset loop-limit", Args: cobra.ExactArgs(1), RunE: a.connected(a.setSetting)},
+		&cobra.Command{Use: "list", Short: "Show every setting", Example: "  relay config list", Args: cobra.NoArgs, RunE: a.withClient(a.listSettings)},
+		&cobra.Command{Use: "get KEY", Short: "Print one value", Example: "  relay config get loop-limit", Args: cobra.ExactArgs(1), RunE: a.withClient(a.getSetting)},
+		&cobra.Command{Use: "set KEY VALUE", Short: "Change a setting", Example: "  relay config set loop-limit 20", Args: cobra.ExactArgs(2), RunE: a.withClient(a.setSetting)},
+		&cobra.Command{Use: "unset KEY", Short: "Go back to the default", Example: "  relay config unset loop-limit", Args: cobra.ExactArgs(1), RunE: a.withClient(a.setSetting)},
 	)
 	return a.withJSON(cmd)
 }
@@ -45,7 +45,7 @@ func (a *app) listSettings(ctx context.Context, _ []string) error {
 	for _, setting := range settings {
 		text.WriteString(settingLine(setting))
 	}
-	return a.printEither(map[string]any{"settings": settings}, text.String())
+	return a.printJSONOrText(map[string]any{"settings": settings}, text.String())
 }
 
 func (a *app) getSetting(ctx context.Context, args []string) error {
@@ -53,7 +53,7 @@ func (a *app) getSetting(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return a.printEither(setting, printable.Line(setting.Value)+"\n")
+	return a.printJSONOrText(setting, printable.Line(setting.Value)+"\n")
 }
 
 // setSetting unsets the key if no value follows it.
@@ -70,7 +70,7 @@ func (a *app) setSetting(ctx context.Context, args []string) error {
 	if len(setting.Keeps) > 0 {
 		text += "It runs in your home folder, with these from this shell: " + strings.Join(setting.Keeps, ", ") + ".\nSet it again if they change.\n"
 	}
-	return a.printEither(setting, text)
+	return a.printJSONOrText(setting, text)
 }
 
 func settingLine(setting api.Setting) string {

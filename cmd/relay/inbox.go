@@ -18,7 +18,7 @@ func (a *app) inboxCommand() *cobra.Command {
 		Long:    "Print your unread messages, and mark them read. The start of each message that waits for your approval follows.",
 		Example: "  relay inbox\n  relay inbox --as ci --json",
 		Args:    cobra.NoArgs,
-		RunE:    a.connected(a.printInbox),
+		RunE:    a.withClient(a.printInbox),
 	})
 }
 

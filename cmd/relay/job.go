@@ -44,19 +44,19 @@ func (a *app) runJob(ctx context.Context, job core.Job) error {
 		return err
 	}
 	if a.asJSON {
-		a.spellFixes(plan.Reports)
+		a.respellHints(plan.Reports)
 	}
 	document := struct {
 		OK bool `json:"ok"`
 		*core.Plan
 	}{plan.OK(), plan}
-	err = a.report(document, document.OK, show)
-	a.logFailures(plan)
+	err = a.printResult(document, document.OK, show)
+	a.printFailures(plan)
 	return err
 }
 
-// logFailures is for a log that keeps only standard error. The report has the next steps.
-func (a *app) logFailures(plan *core.Plan) {
+// printFailures is for a log that keeps only standard error. The report has the next steps.
+func (a *app) printFailures(plan *core.Plan) {
 	var last *problem.Error
 	for _, report := range plan.Reports {
 		if report.Error != nil && report.Error != last {

@@ -18,17 +18,17 @@ const jsonIndent = "  "
 // writeJSON writes a value with no line break after it. Each line but the first starts with
 // prefix; an empty indent keeps the value on one line.
 func writeJSON(out *bufio.Writer, value any, prefix, indent string) error {
-	encoder := json.NewEncoder(terminalSafe{out})
+	encoder := json.NewEncoder(controlEscaper{out})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent(prefix, indent)
 	return encoder.Encode(value)
 }
 
-// terminalSafe takes one whole value from an encoder, which escapes only the lowest control
+// controlEscaper takes one whole value from an encoder, which escapes only the lowest control
 // characters, and escapes the others.
-type terminalSafe struct{ out *bufio.Writer }
+type controlEscaper struct{ out *bufio.Writer }
 
-func (t terminalSafe) Write(encoded []byte) (int, error) {
+func (t controlEscaper) Write(encoded []byte) (int, error) {
 	isControl := func(r rune) bool { return r > '~' && printable.Line(string(r)) != string(r) }
 	rest := bytes.TrimSuffix(encoded, []byte("\n"))
 	for at := bytes.IndexFunc(rest, isControl); at >= 0; at = bytes.IndexFunc(rest, isControl) {
@@ -40,8 +40,8 @@ func (t terminalSafe) Write(encoded []byte) (int, error) {
 	return len(encoded), err
 }
 
-// spellFixes makes each fix and hint work as typed, as the screens do.
-func (a *app) spellFixes(reports []tool.Report) {
+// respellHints makes each fix and hint work as typed, as the screens do.
+func (a *app) respellHints(reports []tool.Report) {
 	for _, report := range reports {
 		for i, finding := range report.Findings {
 			report.Findings[i].Hint = core.AsTyped(a.host, finding.Hint)

@@ -96,8 +96,8 @@ func (a *app) unlinkCommand() *cobra.Command {
 	return cmd
 }
 
-// farCommand is what `relay link` runs on the other machine.
-func (a *app) farCommand() *cobra.Command {
+// farEndCommand is what `relay link` runs on the other machine.
+func (a *app) farEndCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: linker.FarCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -136,16 +136,16 @@ func (a *app) runLink(ctx context.Context, job linker.Job) error {
 		return err
 	}
 	if a.asJSON {
-		a.spellFixes(plan.Here.Reports)
+		a.respellHints(plan.Here.Reports)
 	}
 	document := struct {
 		OK bool `json:"ok"`
 		*linker.Plan
 	}{plan.OK(), plan}
-	err = a.report(document, document.OK, show)
-	a.logFailures(plan.Here)
+	err = a.printResult(document, document.OK, show)
+	a.printFailures(plan.Here)
 	if plan.There != nil {
-		a.logFailures(plan.There)
+		a.printFailures(plan.There)
 	}
 	if plan.Down != nil {
 		fmt.Fprintln(a.stderr, "relay:", printable.Line(plan.Down.Error()))

@@ -15,7 +15,7 @@ func (a *app) linksCommand() *cobra.Command {
 		Long:    "Lists the linked machines, and the messages held for your approval. With an ID, it shows all of that message.",
 		Example: "  relay links\n  relay links 12",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.connected(func(ctx context.Context, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, args []string) error {
 			if len(args) > 0 {
 				return a.printHeld(ctx, args)
 			}
@@ -23,7 +23,7 @@ func (a *app) linksCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printEither(links, screens.NewTheme(a.stdout).LinksText(a.host, links))
+			return a.printJSONOrText(links, screens.NewTheme(a.stdout).LinksText(a.host, links))
 		}),
 	})
 }
@@ -37,5 +37,5 @@ func (a *app) printHeld(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return a.printEither(held, screens.HeldText(a.host, held))
+	return a.printJSONOrText(held, screens.HeldText(a.host, held))
 }

@@ -59,7 +59,7 @@ func (l *listing[T]) finish(cause error, fields map[string]any) error {
 	case cause != nil && (l.count == 0 || !l.asJSON):
 		return cause
 	case cause != nil:
-		_ = l.closeJSON(map[string]any{"ok": false, "error": l.failure(cause)}) // the exit status still tells
+		_ = l.closeJSON(map[string]any{"ok": false, "error": l.asProblem(cause)}) // the exit status still tells
 		return afterJSONError{cause}
 	case l.asJSON:
 		return l.closeJSON(fields)

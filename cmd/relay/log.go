@@ -97,7 +97,7 @@ func (a *app) printLog(ctx context.Context, query client.LogQuery, follow bool) 
 	list := newListing(a, screens.NewTheme(a.stdout).LogText)
 	show := list.add
 	if follow && a.asJSON {
-		show = a.printLines
+		show = a.printJSONLines
 	}
 	var cursor uint64
 	earlier := false
@@ -123,12 +123,12 @@ func (a *app) printLog(ctx context.Context, query client.LogQuery, follow bool) 
 		return nil // the way to end it
 	}
 	if a.asJSON {
-		_ = printJSONLine(a.stdout, map[string]any{"ok": false, "error": a.failure(err)}, "") // the exit status still tells
+		_ = printJSONLine(a.stdout, map[string]any{"ok": false, "error": a.asProblem(err)}, "") // the exit status still tells
 	}
 	return afterJSONError{err}
 }
 
-func (a *app) printLines(entries []api.LoggedMessage) error {
+func (a *app) printJSONLines(entries []api.LoggedMessage) error {
 	for _, entry := range entries {
 		if err := printJSONLine(a.stdout, entry, ""); err != nil {
 			return err

@@ -6,13 +6,15 @@ import (
 
 // messageCommand is Agent Relay's spelling of send and inbox. The help leaves it out.
 func (a *app) messageCommand() *cobra.Command {
-	s := &sending{app: a, noStdin: true}
+	s := &sendRun{app: a, noStdin: true}
 
 	send := &cobra.Command{Use: "send NAME TEXT", Short: "Like relay send NAME TEXT", Args: cobra.ExactArgs(2)}
-	send.RunE = func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0], args[1], s.toOne) }
+	send.RunE = func(cmd *cobra.Command, args []string) error {
+		return s.run(cmd.Context(), args[0], args[1], s.sendToOne)
+	}
 	s.addFlags(send)
 
-	check := &cobra.Command{Use: "check", Short: "Like relay inbox", Args: cobra.NoArgs, RunE: a.connected(a.printInbox)}
+	check := &cobra.Command{Use: "check", Short: "Like relay inbox", Args: cobra.NoArgs, RunE: a.withClient(a.printInbox)}
 
 	cmd := commandGroup("message", "Other names for relay send and relay inbox",
 		commandGroup("dm", "Direct messages", send), commandGroup("inbox", "Messages sent to you", check))

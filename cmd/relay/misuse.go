@@ -46,8 +46,8 @@ func explainMisuse(cmd *cobra.Command, args []string, err error) error {
 	return usageError(err.Error(), helpHint(cmd))
 }
 
-// checkBuiltInCommands makes help and completion refuse an unknown word, where cobra would succeed.
-func checkBuiltInCommands(root *cobra.Command) {
+// makeBuiltInsStrict makes help and completion refuse an unknown word, where cobra would succeed.
+func makeBuiltInsStrict(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {

@@ -22,7 +22,7 @@ NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay sen
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, api.Everyone),
-		RunE:              a.braking((*client.Client).Pause, "Paused", "No session is running."),
+		RunE:              a.runPauseOrResume((*client.Client).Pause, "Paused", "No session is running."),
 	})
 }
 
@@ -34,16 +34,16 @@ func (a *app) resumeCommand() *cobra.Command {
 		Example:           withSessionNames("  relay resume {1}\n  relay resume"),
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, api.Everyone),
-		RunE:              a.braking((*client.Client).Resume, "Resumed", "Nothing was paused."),
+		RunE:              a.runPauseOrResume((*client.Client).Resume, "Resumed", "Nothing was paused."),
 	})
 }
 
-// brake is Pause or Resume.
-type brake func(client *client.Client, ctx context.Context, name string) ([]string, error)
+// pauseOrResume is Pause or Resume.
+type pauseOrResume func(client *client.Client, ctx context.Context, name string) ([]string, error)
 
-// braking acts on the named sessions, or with no name on all, and says which they were.
-func (a *app) braking(act brake, done, ifNone string) func(*cobra.Command, []string) error {
-	return a.connected(func(ctx context.Context, args []string) error {
+// runPauseOrResume acts on the named sessions, or with no name on all, and says which they were.
+func (a *app) runPauseOrResume(act pauseOrResume, done, ifNone string) func(*cobra.Command, []string) error {
+	return a.withClient(func(ctx context.Context, args []string) error {
 		name := api.Everyone
 		if len(args) > 0 {
 			name = args[0]
@@ -56,6 +56,6 @@ func (a *app) braking(act brake, done, ifNone string) func(*cobra.Command, []str
 		if len(names) > 0 {
 			text = done + " @" + strings.Join(names, ", @") + "."
 		}
-		return a.printEither(map[string]any{"sessions": names}, printable.Line(text)+"\n")
+		return a.printJSONOrText(map[string]any{"sessions": names}, printable.Line(text)+"\n")
 	})
 }

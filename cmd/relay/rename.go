@@ -20,7 +20,7 @@ several roles, a session gets one by being resumed, or by being given that name 
 		Example:           withSessionNames("  relay rename {1}-2 reviewer"),
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeNames(isSession),
-		RunE: a.connected(func(ctx context.Context, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, args []string) error {
 			renamed, err := a.client.Rename(ctx, args[0], args[1])
 			if err != nil {
 				return err
@@ -29,7 +29,7 @@ several roles, a session gets one by being resumed, or by being given that name 
 			if renamed.Paused {
 				text += core.AsTyped(a.host, " It is paused until you run `relay resume "+renamed.To+"`.")
 			}
-			return a.printEither(renamed, printable.Line(text)+"\n")
+			return a.printJSONOrText(renamed, printable.Line(text)+"\n")
 		}),
 	})
 }

@@ -41,7 +41,7 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	addGroup(root, "Held messages:", a.approveCommand(), a.declineCommand(), a.revokeCommand())
 	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())
 	addGroup(root, "Other machines:", a.linkCommand(), a.linksCommand(), a.unlinkCommand())
-	root.AddCommand(a.messageCommand(), a.farCommand())
+	root.AddCommand(a.messageCommand(), a.farEndCommand())
 	addVersionFlag(root)
 	return root
 }

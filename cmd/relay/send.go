@@ -21,14 +21,14 @@ import (
 )
 
 const (
-	defaultTimeout = 10 * time.Minute
+	defaultSendTimeout = 10 * time.Minute
 
-	// minSendTime lets a very short --timeout limit the wait without losing the message.
-	minSendTime = 2 * time.Second
+	// minSendTimeout lets a very short --timeout limit the wait without losing the message.
+	minSendTimeout = 2 * time.Second
 )
 
-// sending is one run of a command that sends.
-type sending struct {
+// sendRun is one run of a command that sends.
+type sendRun struct {
 	*app
 	draft   client.Draft
 	wait    bool
@@ -40,7 +40,7 @@ type sending struct {
 }
 
 func (a *app) sendCommand() *cobra.Command {
-	s := &sending{app: a}
+	s := &sendRun{app: a}
 	cmd := a.withAsAndJSON(&cobra.Command{
 		Use:   "send NAME [TEXT]",
 		Short: "Message sessions or people",
@@ -69,9 +69,9 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 				s.draft.Thread = s.draft.ReplyTo
 				return s.run(cmd.Context(), to, text, s.post)
 			case api.IsGroup(to):
-				return s.run(cmd.Context(), to, text, s.toSeveral)
+				return s.run(cmd.Context(), to, text, s.sendToSeveral)
 			}
-			return s.run(cmd.Context(), to, text, s.toOne)
+			return s.run(cmd.Context(), to, text, s.sendToOne)
 		},
 	})
 	s.addFlags(cmd)
@@ -85,7 +85,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 }
 
 // textArgument returns the TEXT that follows NAME, or "-" if standard input is the whole message.
-func (s *sending) textArgument(cmd *cobra.Command, rest []string) (string, error) {
+func (s *sendRun) textArgument(cmd *cobra.Command, rest []string) (string, error) {
 	switch {
 	case len(rest) > 0 && rest[0] == "-" && s.noStdin:
 		return "", usageError("a TEXT of - is standard input, which -n leaves alone", exampleHint(cmd))
@@ -99,16 +99,16 @@ func (s *sending) textArgument(cmd *cobra.Command, rest []string) (string, error
 	return "-", nil
 }
 
-func (s *sending) addFlags(cmd *cobra.Command) {
+func (s *sendRun) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.draft.Files, "file", nil, "attach a copy of the file at `PATH` (repeatable)")
-	cmd.Flags().DurationVar(&s.timeout, "timeout", defaultTimeout, "give up after this long")
+	cmd.Flags().DurationVar(&s.timeout, "timeout", defaultSendTimeout, "give up after this long")
 	cmd.Flags().BoolVar(&s.wait, "wait", false, "wait for the reply and print it")
 	cmd.Flags().BoolVar(&s.draft.Later, "later", false, "if the session has ended, keep the message until it is resumed")
 	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`, or post in its thread")
 }
 
 // run does everything under one timeout: reading the input, sending, and waiting.
-func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx context.Context, to string) error) (err error) {
+func (s *sendRun) run(ctx context.Context, to, text string, deliver func(ctx context.Context, to string) error) (err error) {
 	if (s.wait || s.draft.Ask || s.draft.Progress) && strings.HasPrefix(to, "#") {
 		return usageError("--wait is for direct messages, as are --ask and --progress", "Watch the channel with `relay log --follow '#channel'`.")
 	}
@@ -124,12 +124,12 @@ func (s *sending) run(ctx context.Context, to, text string, deliver func(ctx con
 	if s.draft.Text, err = s.composeText(ctx, text); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, max(time.Until(s.deadline), minSendTime))
+	ctx, cancel := context.WithTimeout(ctx, max(time.Until(s.deadline), minSendTimeout))
 	defer cancel()
 	return deliver(ctx, to)
 }
 
-func (s *sending) send(ctx context.Context) (api.Receipt, error) {
+func (s *sendRun) send(ctx context.Context) (api.Receipt, error) {
 	receipt, err := s.client.Send(ctx, s.draft)
 	return receipt, explainTimeout(err)
 }
@@ -143,15 +143,15 @@ func explainTimeout(err error) error {
 }
 
 // printReceipt puts how the recipients stand on standard error, where --wait puts its news.
-func (s *sending) printReceipt(receipt api.Receipt, text string) error {
-	err := s.printEither(receipt, text)
+func (s *sendRun) printReceipt(receipt api.Receipt, text string) error {
+	err := s.printJSONOrText(receipt, text)
 	if !s.asJSON {
-		fmt.Fprint(s.stderr, screens.StandsText(receipt))
+		fmt.Fprint(s.stderr, screens.HandOverText(receipt))
 	}
 	return err
 }
 
-func (s *sending) post(ctx context.Context, channel string) error {
+func (s *sendRun) post(ctx context.Context, channel string) error {
 	s.draft.Channel = channel
 	receipt, err := s.send(ctx)
 	if err != nil {
@@ -160,7 +160,7 @@ func (s *sending) post(ctx context.Context, channel string) error {
 	return s.printReceipt(receipt, screens.PostedText(s.host, receipt))
 }
 
-func (s *sending) toOne(ctx context.Context, name string) error {
+func (s *sendRun) sendToOne(ctx context.Context, name string) error {
 	s.draft.To = name
 	receipt, err := s.send(ctx)
 	if err != nil {
@@ -173,7 +173,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 		if outcome.Err != nil {
 			return outcome.Err
 		}
-		if err := s.printEither(map[string]any{"sent": receipt, "reply": outcome.Reply}, screens.ReplyText(outcome.Reply)); err != nil {
+		if err := s.printJSONOrText(map[string]any{"sent": receipt, "reply": outcome.Reply}, screens.ReplyText(outcome.Reply)); err != nil {
 			return outputError(err)
 		}
 		s.markPrinted(ctx, outcome.Reply)
@@ -182,7 +182,7 @@ func (s *sending) toOne(ctx context.Context, name string) error {
 }
 
 // awaitReplies keeps its news on standard error, so that standard output is the replies alone.
-func (s *sending) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.WaitResult) error) error {
+func (s *sendRun) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.WaitResult) error) error {
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
 	for outcome := range s.client.WaitAll(ctx, sent, func(news string) { fmt.Fprintln(s.stderr, printable.Line(core.AsTyped(s.host, news))) }) {
@@ -194,8 +194,8 @@ func (s *sending) awaitReplies(ctx context.Context, sent []api.Receipt, take fun
 }
 
 // markPrinted outlasts the timeout, which a reply may have only just beaten.
-func (s *sending) markPrinted(ctx context.Context, replies ...api.Message) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), minSendTime)
+func (s *sendRun) markPrinted(ctx context.Context, replies ...api.Message) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), minSendTimeout)
 	defer cancel()
 	if err := s.client.MarkRead(ctx, replies...); err != nil {
 		fmt.Fprintln(s.stderr, "The reply stays in your inbox:", printable.Line(err.Error()))

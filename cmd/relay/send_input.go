@@ -19,17 +19,17 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// inputGrace is how long standard input may take before relay says that it is waiting.
-const inputGrace = time.Second
+// inputWarningDelay is how long standard input may take before relay says that it is waiting.
+const inputWarningDelay = time.Second
 
-const withoutInput = "`relay send -n NAME TEXT` sends a text without it."
+const noStdinHint = "`relay send -n NAME TEXT` sends a text without it."
 
 // composeText returns a message's text from its TEXT argument and standard input.
-func (s *sending) composeText(ctx context.Context, text string) (string, error) {
+func (s *sendRun) composeText(ctx context.Context, text string) (string, error) {
 	if text == "-" {
 		return s.readInput(ctx)
 	}
-	if s.noStdin || !s.alwaysStdin && !holdsInput(s.stdin) {
+	if s.noStdin || !s.alwaysStdin && !hasPipedInput(s.stdin) {
 		return text, nil
 	}
 	input, err := s.readInput(ctx)
@@ -39,9 +39,9 @@ func (s *sending) composeText(ctx context.Context, text string) (string, error) 
 	return strings.TrimSuffix(text, "\n") + "\n\n" + input, err
 }
 
-// holdsInput reports whether standard input is a pipe, or a file that nobody has begun to read.
+// hasPipedInput reports whether standard input is a pipe, or a file that nobody has begun to read.
 // Nothing tells a slow writer from one that will never write, so every pipe counts.
-func holdsInput(stdin *os.File) bool {
+func hasPipedInput(stdin *os.File) bool {
 	info, err := stdin.Stat()
 	if err != nil {
 		return false
@@ -56,7 +56,7 @@ func holdsInput(stdin *os.File) bool {
 
 // readInput gives way to Ctrl-C and --timeout, and reads one byte too many so that the relay
 // refuses a long text.
-func (s *sending) readInput(ctx context.Context) (string, error) {
+func (s *sendRun) readInput(ctx context.Context) (string, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
@@ -64,17 +64,17 @@ func (s *sending) readInput(ctx context.Context) (string, error) {
 		text, err = io.ReadAll(io.LimitReader(s.stdin, api.MaxText+1))
 		done <- err
 	}()
-	slow := time.After(inputGrace)
-	tooSlow := time.After(max(s.timeout, inputGrace))
+	slow := time.After(inputWarningDelay)
+	tooSlow := time.After(max(s.timeout, inputWarningDelay))
 	for {
 		select {
 		case err := <-done:
 			return string(text), err
 		case <-slow:
-			fmt.Fprintln(s.stderr, "Waiting for standard input to end, as it goes into the message.", core.AsTyped(s.host, withoutInput))
+			fmt.Fprintln(s.stderr, "Waiting for standard input to end, as it goes into the message.", core.AsTyped(s.host, noStdinHint))
 		case <-tooSlow:
 			cause := errors.New("standard input did not end in time, so nothing was sent")
-			return "", &problem.Error{Code: "timeout", Cause: cause, Hint: "Allow longer with --timeout. " + withoutInput}
+			return "", &problem.Error{Code: "timeout", Cause: cause, Hint: "Allow longer with --timeout. " + noStdinHint}
 		case <-ctx.Done():
 			return "", ctx.Err()
 		}

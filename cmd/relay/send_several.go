@@ -13,8 +13,8 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// broadcast is the result of sending to a list. Each recipient gets a message of their own.
-type broadcast struct {
+// broadcastResult is the result of sending to a list. Each recipient gets a message of their own.
+type broadcastResult struct {
 	OK      bool             `json:"ok"`
 	Sent    []api.Receipt    `json:"sent"`
 	Replies []api.Message    `json:"replies,omitzero"`
@@ -26,13 +26,13 @@ type recipientError struct {
 	Error *problem.Error `json:"error"`
 }
 
-// toSeveral goes on past a recipient that fails, and then fails the command.
-func (s *sending) toSeveral(ctx context.Context, list string) error {
+// sendToSeveral goes on past a recipient that fails, and then fails the command.
+func (s *sendRun) sendToSeveral(ctx context.Context, list string) error {
 	names, err := s.client.Recipients(ctx, list)
 	if err != nil {
 		return explainTimeout(err)
 	}
-	result := &broadcast{Sent: []api.Receipt{}, Errors: []recipientError{}}
+	result := &broadcastResult{Sent: []api.Receipt{}, Errors: []recipientError{}}
 	s.draft.Broadcast = true
 	for _, name := range names {
 		s.draft.To = name
@@ -68,7 +68,7 @@ func (s *sending) toSeveral(ctx context.Context, list string) error {
 }
 
 // collectReplies prints each reply as it comes, unless they are for one JSON document.
-func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
+func (s *sendRun) collectReplies(ctx context.Context, result *broadcastResult) error {
 	result.Replies = []api.Message{}
 	gap := ""
 	return s.awaitReplies(ctx, result.Sent, func(outcome client.WaitResult) error {
@@ -88,8 +88,8 @@ func (s *sending) collectReplies(ctx context.Context, result *broadcast) error {
 	})
 }
 
-func (s *sending) noteFailure(result *broadcast, name string, err error) {
-	failure := s.failure(err)
+func (s *sendRun) noteFailure(result *broadcastResult, name string, err error) {
+	failure := s.asProblem(err)
 	// A fault in the message itself is the same for every recipient.
 	said := slices.ContainsFunc(result.Errors, func(earlier recipientError) bool { return earlier.Error.Error() == failure.Error() })
 	result.Errors = append(result.Errors, recipientError{name, failure})

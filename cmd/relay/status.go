@@ -25,9 +25,9 @@ each with its cure. It changes nothing, and exits 1 when something needs attenti
 				return err
 			}
 			if a.asJSON {
-				a.spellFixes(status.Reports)
+				a.respellHints(status.Reports)
 			}
-			return a.report(status, status.Healthy, func() { a.print(a.author().Status(status)) })
+			return a.printResult(status, status.Healthy, func() { a.print(a.author().Status(status)) })
 		},
 	})
 }

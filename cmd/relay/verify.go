@@ -32,7 +32,7 @@ fails nothing unless no tool could be tried.`,
 					login.Limits[i].Hint = core.AsTyped(a.host, limit.Hint)
 				}
 			}
-			return a.report(proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
+			return a.printResult(proof, proof.OK, func() { a.print(a.author().Proof(proof, nil)) })
 		},
 	}
 	for _, info := range tools.Infos() {

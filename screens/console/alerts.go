@@ -11,15 +11,15 @@ import (
 )
 
 const (
-	// alertGap makes one alert of a burst.
-	alertGap = 2 * time.Second
+	// minAlertInterval makes one alert of a burst.
+	minAlertInterval = 2 * time.Second
 
 	maxAlertText = 120 // characters of a message
 )
 
-// noteAlerts takes an event before the sidebar does. Prompts that were there when the console
+// queueAlerts takes an event before the sidebar does. Prompts that were there when the console
 // opened are on screen, and do not ring. A held message rings through the relay's notice of it.
-func (m *Model) noteAlerts(event api.Event) {
+func (m *Model) queueAlerts(event api.Event) {
 	if event.Roster != nil && m.sidebar.you != "" {
 		for _, agent := range event.Roster.Agents {
 			before, _ := m.sidebar.agent(agent.Name)
@@ -45,7 +45,7 @@ func needsYou(agent api.Agent) bool { return agent.Status == api.StatusWaiting &
 
 // TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
 func (m *Model) TakeAlert() string {
-	if len(m.alerts) == 0 || m.now().Sub(m.alerted) < alertGap {
+	if len(m.alerts) == 0 || m.now().Sub(m.lastAlert) < minAlertInterval {
 		return ""
 	}
 	text := m.alerts[0]
@@ -53,7 +53,7 @@ func (m *Model) TakeAlert() string {
 		text += fmt.Sprintf(" (and %d more)", len(m.alerts)-1)
 	}
 	m.alerts = nil
-	m.alerted = m.now()
+	m.lastAlert = m.now()
 	return printable.Line(text)
 }
 
@@ -68,7 +68,7 @@ func (m *Model) WindowTitle() string {
 	if held := len(m.sidebar.held); held > 0 {
 		parts = append(parts, fmt.Sprint(held, " to approve"))
 	}
-	if unread := m.sidebar.allForYou(); unread > 0 {
+	if unread := m.sidebar.unreadTotal(); unread > 0 {
 		parts = append(parts, fmt.Sprint(unread, " new"))
 	}
 	return printable.Line(strings.Join(append(parts, "relay"), " · "))

@@ -69,7 +69,7 @@ func (c *composer) moveTo(with string) {
 	if with == c.with {
 		return
 	}
-	if c.with != everything || isAddress(c.Value()) || c.unsent[with] != "" {
+	if c.with != allTraffic || isAddress(c.Value()) || c.unsent[with] != "" {
 		c.unsent[c.with] = c.Value()
 		c.SetValue(c.unsent[with])
 	}

@@ -45,23 +45,23 @@ type Model struct {
 	help       help.Model
 	search     client.LogQuery // words to find and, in all traffic, a pair of names
 	alerts     []string        // what has called for the person since they were last alerted
-	alerted    time.Time
+	lastAlert  time.Time
 	tickDue    time.Time // of the earliest tick that is on its way
 
-	width, height int
-	showingHelp   bool
-	afterKey      bool // what is on screen, or on its way there, follows from a key
-	online        bool
-	outage        error  // why the stream is down
-	notice        notice // about the last thing that the person did
+	width, height   int
+	showingHelp     bool
+	followsKeyPress bool // what is on screen, or on its way there, follows from a key
+	online          bool
+	outage          error    // why the stream is down
+	feedback        feedback // about the last thing that the person did
 
 	// While a page of history is on its way, events wait, so that the page cannot undo them.
-	request int // tells the page that is awaited from one that is no longer wanted
-	loading bool
-	waiting []api.Event
+	historyRequest int // tells the page that is awaited from one that is no longer wanted
+	loading        bool
+	pendingEvents  []api.Event
 }
 
-type notice struct {
+type feedback struct {
 	text   string
 	failed bool
 }
@@ -77,7 +77,7 @@ func newModel(feed *feed, host host.Host, styles styles, with string) *Model {
 	var search client.LogQuery
 	if first, second, isPair := strings.Cut(with, " "); isPair {
 		search = client.LogQuery{With: first, Other: strings.TrimPrefix(second, "@")}
-		with = everything
+		with = allTraffic
 	}
 	return &Model{
 		feed: feed, host: host, styles: styles, now: time.Now, search: search,
@@ -99,8 +99,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width = msg.Width
 		m.height = msg.Height
 	case tea.KeyMsg:
-		m.notice = notice{}
-		m.afterKey = true
+		m.feedback = feedback{}
+		m.followsKeyPress = true
 		if m.review == nil && len(msg.Runes) > 1 && !msg.Paste && string(msg.Runes[0]) == searchLine {
 			m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: msg.Runes[:1]})
 			msg.Runes = msg.Runes[1:]
@@ -109,23 +109,23 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg.Paste = msg.Paste || len(msg.Runes) > 1
 		cmd = tea.Batch(m.press(msg), m.markSeen())
 	case api.Event:
-		cmd = tea.Batch(m.receive(msg), m.feed.next)
-	case disconnected:
+		cmd = tea.Batch(m.handleEvent(msg), m.feed.next)
+	case disconnectedMsg:
 		m.online = false
 		m.outage = msg.err
 		cmd = m.feed.next
-	case history:
-		cmd = m.takeHistory(msg)
-	case sent:
-		m.takeReceipt(msg)
-	case fetched:
-		m.takeHeld(msg)
-	case decided:
-		cmd = m.takeDecision(msg)
+	case historyMsg:
+		cmd = m.handleHistory(msg)
+	case sentMsg:
+		m.handleSent(msg)
+	case heldMsg:
+		m.handleHeld(msg)
+	case decidedMsg:
+		cmd = m.handleDecided(msg)
 	case error:
 		m.fail(msg)
-	case notice:
-		m.notice = msg
+	case feedback:
+		m.feedback = msg
 	}
 	m.layOut()
 	return m, tea.Batch(cmd, m.scheduleTick())
@@ -141,7 +141,7 @@ func (m *Model) scheduleTick() tea.Cmd {
 	m.tickDue = due
 	return func() tea.Msg {
 		m.feed.sleep(next)
-		return tick{}
+		return tickMsg{}
 	}
 }
 
@@ -157,38 +157,38 @@ func (m *Model) openSearch(with string, wanted client.LogQuery) tea.Cmd {
 
 func (m *Model) reload() tea.Cmd {
 	m.transcript.clear()
-	m.waiting = nil
+	m.pendingEvents = nil
 	return m.load(0)
 }
 
 func (m *Model) load(before uint64) tea.Cmd {
-	m.request++
+	m.historyRequest++
 	m.loading = true
-	return m.feed.history(m.request, m.query(), before)
+	return m.feed.history(m.historyRequest, m.query(), before)
 }
 
-func (m *Model) takeHistory(page history) tea.Cmd {
-	if page.request != m.request {
+func (m *Model) handleHistory(page historyMsg) tea.Cmd {
+	if page.request != m.historyRequest {
 		return nil
 	}
 	m.loading = false
 	if page.err != nil {
 		m.fail(page.err)
 	}
-	m.sidebar.note(page.entries)
+	m.sidebar.trackMessages(page.entries)
 	m.transcript.addHistory(page.entries, page.earlier)
-	for _, event := range m.waiting {
-		m.show(event)
+	for _, event := range m.pendingEvents {
+		m.showEvent(event)
 	}
-	m.waiting = nil
+	m.pendingEvents = nil
 	return m.markSeen()
 }
 
-func (m *Model) receive(event api.Event) tea.Cmd {
-	m.noteAlerts(event)
+func (m *Model) handleEvent(event api.Event) tea.Cmd {
+	m.queueAlerts(event)
 	renamed := m.sidebar.update(event)
-	m.followQueue()
-	m.afterKey = m.afterKey && m.loading && m.online
+	m.checkStillHeld()
+	m.followsKeyPress = m.followsKeyPress && m.loading && m.online
 	if !m.isSearching() {
 		m.composer.with = m.sidebar.selected // its session may have been renamed
 	}
@@ -199,19 +199,19 @@ func (m *Model) receive(event api.Event) tea.Cmd {
 		return m.reload()
 	}
 	if m.loading {
-		m.waiting = append(m.waiting, event)
+		m.pendingEvents = append(m.pendingEvents, event)
 	} else {
-		m.show(event)
+		m.showEvent(event)
 	}
 	return nil
 }
 
-func (m *Model) show(event api.Event) {
+func (m *Model) showEvent(event api.Event) {
 	query := m.query()
 	// New messages come under main names, and the search may hold aliases.
 	query.With = m.sidebar.mainName(query.With)
 	query.Other = m.sidebar.mainName(query.Other)
-	elsewhere := func(entry api.LoggedMessage) bool { return !picks(query, entry) }
+	elsewhere := func(entry api.LoggedMessage) bool { return !matchesQuery(query, entry) }
 	m.transcript.addNew(slices.DeleteFunc(slices.Clone(event.Messages), elsewhere))
 	m.transcript.updateStates(event.Changed)
 }
@@ -219,13 +219,13 @@ func (m *Model) show(event api.Event) {
 // markSeen runs only after a key in a sender's own conversation: a console that nobody is
 // looking at must not empty the inbox.
 func (m *Model) markSeen() tea.Cmd {
-	if !m.afterKey || m.review != nil || m.sidebar.selected == everything || !m.transcript.AtBottom() {
+	if !m.followsKeyPress || m.review != nil || m.sidebar.selected == allTraffic || !m.transcript.AtBottom() {
 		return nil
 	}
-	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.holds))
+	return m.feed.markRead(m.sidebar.takeUnread(m.transcript.contains))
 }
 
-func (m *Model) fail(err error) { m.notice = notice{text: m.explain(err), failed: true} }
+func (m *Model) fail(err error) { m.feedback = feedback{text: m.explain(err), failed: true} }
 
 func (m *Model) explain(err error) string {
 	failure := problem.From(err)

@@ -147,7 +147,7 @@ func TestOnlyAPersonWhoLooksMarksAMessageRead(t *testing.T) {
 
 	s.arrives("claude-api", "sam", "unread", "while you were away")
 	s.arrives("opencode-web", "sam", "unread", "from elsewhere")
-	s.take(disconnected{errors.New("gone")})
+	s.take(disconnectedMsg{errors.New("gone")})
 	s.take(api.Event{Roster: team()})
 	s.shows("while you were away", "2 new for you")
 	s.hides("from elsewhere")
@@ -161,7 +161,7 @@ func TestStatesChangeInPlace(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.arrives("sam", "claude-api", "queued", "ping")
 	s.shows("queued")
-	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: standing("ended", "claude-api")}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: stateFor("ended", "claude-api")}})
 	s.shows("ended unread")
 }
 
@@ -170,7 +170,7 @@ func TestHistoryThatComesLateUndoesNothing(t *testing.T) {
 	unwanted := s.open("opencode-web")()
 	wanted := s.open("kim")()
 	s.arrives("kim", "claude-api", "queued", "meanwhile")
-	s.take(api.Event{Changed: map[uint64]api.StateSummary{4: standing("replied")}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{4: stateFor("replied")}})
 	s.take(wanted)
 	s.take(unwanted)
 	s.shows("changelog", "replied", "meanwhile")

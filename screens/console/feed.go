@@ -11,33 +11,33 @@ import (
 )
 
 const (
-	historyPage    = 100
-	quitTimeout    = 2 * time.Second
-	reconnectDelay = 2 * time.Second
+	historyPageSize = 100
+	quitTimeout     = 2 * time.Second
+	reconnectDelay  = 2 * time.Second
 )
 
 // What the relay's answers become. An event or an error arrives as it is.
 type (
-	disconnected struct{ err error }
-	tick         struct{}
-	history      struct {
+	disconnectedMsg struct{ err error }
+	tickMsg         struct{}
+	historyMsg      struct {
 		request int
 		entries []api.LoggedMessage
 		earlier bool
 		err     error
 	}
-	sent struct {
+	sentMsg struct {
 		with     string
 		text     string // as it was typed
 		receipts []api.Receipt
 		errs     []error
 	}
-	fetched struct {
+	heldMsg struct {
 		id      uint64
 		message api.HeldMessage
 		err     error
 	}
-	decided struct {
+	decidedMsg struct {
 		message  api.HeldMessage
 		decision decision
 		receipt  api.Receipt
@@ -47,15 +47,15 @@ type (
 
 // feed makes commands of the relay's calls.
 type feed struct {
-	ctx    context.Context
-	relay  Relay
-	stream chan tea.Msg
-	idle   chan struct{} // closed once the latest send or decision has ended
+	ctx           context.Context
+	relay         Relay
+	stream        chan tea.Msg
+	lastWriteDone chan struct{} // closed once the latest send or decision has ended
 }
 
 func newFeed(ctx context.Context, relay Relay) *feed {
 	f := &feed{ctx, relay, make(chan tea.Msg), make(chan struct{})}
-	close(f.idle)
+	close(f.lastWriteDone)
 	return f
 }
 
@@ -64,15 +64,15 @@ func (f *feed) listen() tea.Msg {
 	defer close(f.stream)
 	for {
 		query := client.WatchQuery{FromNow: true, States: true}
-		err := f.relay.Watch(f.ctx, query, func(event api.Event) error { return f.pass(event) })
-		if f.pass(disconnected{err}) != nil {
+		err := f.relay.Watch(f.ctx, query, func(event api.Event) error { return f.forward(event) })
+		if f.forward(disconnectedMsg{err}) != nil {
 			return nil
 		}
 		f.sleep(reconnectDelay)
 	}
 }
 
-func (f *feed) pass(msg tea.Msg) error {
+func (f *feed) forward(msg tea.Msg) error {
 	select {
 	case f.stream <- msg:
 	case <-f.ctx.Done():
@@ -93,9 +93,9 @@ func (f *feed) sleep(delay time.Duration) {
 
 func (f *feed) history(request int, query client.LogQuery, before uint64) tea.Cmd {
 	return func() tea.Msg {
-		found := history{request: request}
+		found := historyMsg{request: request}
 		query.Before = before
-		query.Limit = historyPage
+		query.Limit = historyPageSize
 		found.err = f.relay.Log(f.ctx, query, func(page api.LogPage) error {
 			found.entries = append(found.entries, page.Messages...)
 			found.earlier = found.earlier || page.Earlier
@@ -107,7 +107,7 @@ func (f *feed) history(request int, query client.LogQuery, before uint64) tea.Cm
 
 // quit gives a message or a decision that is on its way the time to be stored.
 func (f *feed) quit() tea.Cmd {
-	idle := f.idle
+	idle := f.lastWriteDone
 	return func() tea.Msg {
 		select {
 		case <-idle:
@@ -117,11 +117,11 @@ func (f *feed) quit() tea.Cmd {
 	}
 }
 
-// inTurn makes a command wait for the one before it, so that messages keep their order.
-func (f *feed) inTurn(cmd tea.Cmd) tea.Cmd {
-	previous := f.idle
+// inOrder makes a command wait for the one before it, so that messages keep their order.
+func (f *feed) inOrder(cmd tea.Cmd) tea.Cmd {
+	previous := f.lastWriteDone
 	done := make(chan struct{})
-	f.idle = done
+	f.lastWriteDone = done
 	return func() tea.Msg {
 		defer close(done)
 		<-previous
@@ -130,8 +130,8 @@ func (f *feed) inTurn(cmd tea.Cmd) tea.Cmd {
 }
 
 func (f *feed) send(with, typed string, drafts []client.Draft) tea.Cmd {
-	return f.inTurn(func() tea.Msg {
-		result := sent{with: with, text: typed}
+	return f.inOrder(func() tea.Msg {
+		result := sentMsg{with: with, text: typed}
 		for _, draft := range drafts {
 			if receipt, err := f.relay.Send(f.ctx, draft); err != nil {
 				result.errs = append(result.errs, err)
@@ -146,14 +146,14 @@ func (f *feed) send(with, typed string, drafts []client.Draft) tea.Cmd {
 func (f *feed) held(id uint64) tea.Cmd {
 	return func() tea.Msg {
 		message, err := f.relay.Held(f.ctx, id)
-		return fetched{id, message, err}
+		return heldMsg{id, message, err}
 	}
 }
 
 // decide first checks the recipients that were shown, since a change of mode can hold a post for one more.
 func (f *feed) decide(shown api.HeldMessage, chosen decision) tea.Cmd {
-	return f.inTurn(func() tea.Msg {
-		result := decided{message: shown, decision: chosen}
+	return f.inOrder(func() tea.Msg {
+		result := decidedMsg{message: shown, decision: chosen}
 		switch current, err := f.relay.Held(f.ctx, shown.ID); {
 		case err != nil:
 			result.err = err

@@ -123,11 +123,11 @@ func (m *Model) press(msg tea.KeyMsg) tea.Cmd {
 
 // back goes to the newest message, from there out of a search, and then to all traffic.
 func (m *Model) back() tea.Cmd {
-	if m.transcript.AtBottom() && m.isNarrowed() {
+	if m.transcript.AtBottom() && m.isFiltered() {
 		return m.open(m.sidebar.selected)
 	}
-	if m.transcript.AtBottom() && m.sidebar.selected != everything {
-		return m.open(everything)
+	if m.transcript.AtBottom() && m.sidebar.selected != allTraffic {
+		return m.open(allTraffic)
 	}
 	m.transcript.GotoBottom()
 	return nil

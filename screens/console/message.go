@@ -115,7 +115,7 @@ func (t *transcript) body(entry api.LoggedMessage) []string {
 			rows = append(rows, bar+row)
 		}
 		if !t.unfolded && len(rows) > foldedRows {
-			note := fmt.Sprintf("… %s in all · ctrl+o unfolds", size(entry.Text))
+			note := fmt.Sprintf("… %s in all · ctrl+o unfolds", sizeLabel(entry.Text))
 			rows = append(rows[:foldedRows-1], t.styles.faint.Render(fit(note, t.Width)))
 			break
 		}
@@ -129,7 +129,7 @@ func (t *transcript) body(entry api.LoggedMessage) []string {
 	return rows
 }
 
-func size(text string) string {
+func sizeLabel(text string) string {
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; lines > foldedRows {
 		return fmt.Sprintf("%d lines", lines)
 	}

@@ -32,26 +32,26 @@ var errRecipientsChanged = errors.New("its recipients have changed, so nothing w
 // happens to the queue, so that a decision is always about the text on screen.
 type review struct {
 	viewport.Model
-	id       uint64
-	message  *api.HeldMessage // nil until it has come
-	sawEnd   bool             // its last row has been on screen
-	chosen   decision         // waits for the key that confirms it
-	deciding bool             // the relay has yet to answer
-	gone     bool             // it has left the queue
+	id           uint64
+	message      *api.HeldMessage // nil until it has come
+	sawEnd       bool             // its last row has been on screen
+	chosen       decision         // waits for the key that confirms it
+	deciding     bool             // the relay has yet to answer
+	noLongerHeld bool             // it has left the queue
 
 	wrappedTo int // the width of the viewport's content, or 0 if that is out of date
 }
 
-func (r *review) canDecide() bool { return r.message != nil && !r.deciding && !r.gone }
+func (r *review) canDecide() bool { return r.message != nil && !r.deciding && !r.noLongerHeld }
 
 // startReview opens the oldest held message of the conversation on screen, or else the oldest of all.
 func (m *Model) startReview() tea.Cmd {
 	held := m.sidebar.held
 	if len(held) == 0 {
-		m.notice = notice{text: "No message waits for your approval."}
+		m.feedback = feedback{text: "No message waits for your approval."}
 		return nil
 	}
-	if at := slices.IndexFunc(held, m.transcript.holds); at >= 0 && m.query() != (client.LogQuery{}) {
+	if at := slices.IndexFunc(held, m.transcript.contains); at >= 0 && m.query() != (client.LogQuery{}) {
 		return m.openReview(held[at])
 	}
 	return m.openReview(held[0])
@@ -76,15 +76,15 @@ func (m *Model) reviewNeighbour(step int) tea.Cmd {
 	return m.openReview(held[(at+len(held))%len(held)])
 }
 
-// followQueue notices that the message on screen was decided elsewhere.
-func (m *Model) followQueue() {
+// checkStillHeld notices that the message on screen was decided elsewhere.
+func (m *Model) checkStillHeld() {
 	if r := m.review; r != nil && !slices.Contains(m.sidebar.held, r.id) {
-		r.gone = true
+		r.noLongerHeld = true
 		r.chosen = undecided
 	}
 }
 
-func (m *Model) takeHeld(answer fetched) {
+func (m *Model) handleHeld(answer heldMsg) {
 	r := m.review
 	switch {
 	case r == nil || r.id != answer.id || r.message != nil:
@@ -149,21 +149,21 @@ func (m *Model) choose(wanted decision) {
 	switch r := m.review; {
 	case !r.canDecide():
 	case wanted == approveAlways && !r.message.MayAlways:
-		m.notice = notice{text: "This message can only be approved once."}
+		m.feedback = feedback{text: "This message can only be approved once."}
 	case wanted != decline && !r.sawEnd: // a sender could put the real request after a screen of empty lines
-		m.notice = notice{text: "There is more below. Scroll to the end before you approve."}
+		m.feedback = feedback{text: "There is more below. Scroll to the end before you approve."}
 	default:
 		r.chosen = wanted
 	}
 }
 
-// takeDecision moves on to the next held message. After "always" it closes the review, as the
+// handleDecided moves on to the next held message. After "always" it closes the review, as the
 // relay may just have handed over the next ones too.
-func (m *Model) takeDecision(result decided) tea.Cmd {
+func (m *Model) handleDecided(result decidedMsg) tea.Cmd {
 	id := result.message.ID
 	isOnScreen := m.review != nil && m.review.id == id
 	if result.err != nil {
-		m.notice = notice{text: fmt.Sprintf("#%d: %s", id, m.explain(result.err)), failed: true}
+		m.feedback = feedback{text: fmt.Sprintf("#%d: %s", id, m.explain(result.err)), failed: true}
 		if isOnScreen && errors.Is(result.err, errRecipientsChanged) {
 			return m.openReview(id)
 		}
@@ -172,7 +172,7 @@ func (m *Model) takeDecision(result decided) tea.Cmd {
 		}
 		return nil
 	}
-	m.notice = notice{text: m.report(result)}
+	m.feedback = feedback{text: m.decisionSummary(result)}
 	m.sidebar.held = slices.DeleteFunc(m.sidebar.held, func(other uint64) bool { return other == id })
 	switch {
 	case !isOnScreen:
@@ -184,7 +184,7 @@ func (m *Model) takeDecision(result decided) tea.Cmd {
 	return nil
 }
 
-func (m *Model) report(result decided) string {
+func (m *Model) decisionSummary(result decidedMsg) string {
 	message := result.message
 	if result.decision == decline {
 		return fmt.Sprintf("Declined #%d from @%s.", message.ID, message.From)

@@ -38,7 +38,7 @@ func (s *screen) holds(text string, files ...api.File) uint64 {
 // leavesQueue is a decision that was made outside the console.
 func (s *screen) leavesQueue(id uint64, state string) {
 	delete(s.relay.held, id)
-	s.take(api.Event{Changed: map[uint64]api.StateSummary{id: standing(state, "opencode-web")}, Roster: s.rosterWithQueue()})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{id: stateFor(state, "opencode-web")}, Roster: s.rosterWithQueue()})
 }
 
 func (s *screen) rosterWithQueue() *api.Roster {

@@ -20,7 +20,7 @@ const (
 	maxQuestionRows = 6
 )
 
-var questions = map[decision]string{
+var confirmQuestions = map[decision]string{
 	approveOnce: "Hand over this message?",
 	approveAlways: "Hand over this message, and all that wait or follow from the sender's tool and folder " +
 		"to the recipient's? `relay revoke` takes that back.",
@@ -53,7 +53,7 @@ func (m *Model) heldRows() []string {
 	bar := m.styles.faint.Render("│") + " "
 	for line := range strings.Lines(message.Text) {
 		line = strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
-		for _, row := range screens.Wrap(screens.Reveal(line), width-2) {
+		for _, row := range screens.Wrap(screens.EscapeInvisible(line), width-2) {
 			rows = append(rows, bar+row)
 		}
 	}
@@ -65,7 +65,7 @@ func (m *Model) heldRows() []string {
 
 func (m *Model) reviewRows() []string {
 	r := m.review
-	rows := []string{m.reviewTitle(), m.rule(0, "", "")}
+	rows := []string{m.reviewTitle(), m.horizontalLine(0, "", "")}
 	for _, row := range strings.Split(r.View(), "\n") {
 		rows = append(rows, " "+row)
 	}
@@ -73,7 +73,7 @@ func (m *Model) reviewRows() []string {
 	if below := r.TotalLineCount() - r.YOffset - r.Height; below > 0 {
 		note = fmt.Sprintf(" ↓ %d more ", below)
 	}
-	rows = append(rows, m.rule(0, "", note))
+	rows = append(rows, m.horizontalLine(0, "", note))
 	for _, row := range m.reviewFooter() {
 		rows = append(rows, " "+row)
 	}
@@ -100,11 +100,11 @@ func (m *Model) reviewFooter() []string {
 	r := m.review
 	width := m.width - 2
 	if r.chosen != undecided {
-		question := paragraph(m.styles.you, core.AsTyped(m.host, questions[r.chosen]), width, maxQuestionRows)
+		question := paragraph(m.styles.you, core.AsTyped(m.host, confirmQuestions[r.chosen]), width, maxQuestionRows)
 		return append(question, screens.KeyRow(m.help, width, []key.Binding{reviewKeys.confirm, keys.cancel}))
 	}
-	rows := m.noticeRows()
-	if r.gone && !r.deciding {
+	rows := m.feedbackRows()
+	if r.noLongerHeld && !r.deciding {
 		rows = wrapped(m.styles.caution, "This message no longer waits for approval.", width)
 	}
 	return append(rows, screens.KeyRow(m.help, width, m.briefReviewKeys()))

@@ -21,12 +21,12 @@ var noon = time.Date(2026, time.March, 12, 12, 0, 0, 0, time.Local)
 
 // fakeRelay holds a log, and notes what the console asks of it. Tests hand over its events themselves.
 type fakeRelay struct {
-	log     []api.LoggedMessage
-	sent    []client.Draft
-	read    []uint64
-	refusal error
-	notices []string
-	braked  []string
+	log        []api.LoggedMessage
+	sent       []client.Draft
+	read       []uint64
+	refusal    error
+	notices    []string
+	pauseCalls []string
 
 	held    map[uint64]api.HeldMessage
 	decided []string
@@ -34,7 +34,7 @@ type fakeRelay struct {
 
 func (f *fakeRelay) Log(_ context.Context, query client.LogQuery, take func(api.LogPage) error) error {
 	picked := slices.DeleteFunc(slices.Clone(f.log), func(entry api.LoggedMessage) bool {
-		return !picks(query, entry) || query.Before != 0 && entry.ID >= query.Before
+		return !matchesQuery(query, entry) || query.Before != 0 && entry.ID >= query.Before
 	})
 	cut := max(0, len(picked)-int(query.Limit))
 	return take(api.LogPage{Messages: picked[cut:], Earlier: cut > 0})
@@ -54,18 +54,18 @@ func (f *fakeRelay) Send(_ context.Context, draft client.Draft) (api.Receipt, er
 func (f *fakeRelay) MarkRead(_ context.Context, messages ...api.Message) error {
 	for _, message := range messages {
 		f.read = append(f.read, message.ID)
-		f.log[message.ID-1].StateSummary = standing("read", f.log[message.ID-1].To...)
+		f.log[message.ID-1].StateSummary = stateFor("read", f.log[message.ID-1].To...)
 	}
 	return nil
 }
 
 func (f *fakeRelay) Pause(_ context.Context, name string) ([]string, error) {
-	f.braked = append(f.braked, "pause "+name)
+	f.pauseCalls = append(f.pauseCalls, "pause "+name)
 	return []string{name}, nil
 }
 
 func (f *fakeRelay) Resume(_ context.Context, name string) ([]string, error) {
-	f.braked = append(f.braked, "resume "+name)
+	f.pauseCalls = append(f.pauseCalls, "resume "+name)
 	return []string{name}, nil
 }
 
@@ -106,12 +106,12 @@ func (f *fakeRelay) add(from, to, state, text string) api.LoggedMessage {
 		entry.Channel = entry.To[0][1:]
 		entry.To = entry.To[1:]
 	}
-	entry.StateSummary = standing(state, entry.To...)
+	entry.StateSummary = stateFor(state, entry.To...)
 	f.log = append(f.log, entry)
 	return entry
 }
 
-func standing(state string, names ...string) api.StateSummary {
+func stateFor(state string, names ...string) api.StateSummary {
 	s := api.StateSummary{State: api.State(state), ByRecipient: map[string]api.State{}}
 	for _, name := range names {
 		s.ByRecipient[name] = s.State
@@ -154,7 +154,7 @@ type screen struct {
 func openScreen(t *testing.T, relay *fakeRelay, width, height int) *screen {
 	ended, end := context.WithCancel(t.Context())
 	end() // so that a command that waits returns at once
-	m := newModel(newFeed(ended, relay), host.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), everything)
+	m := newModel(newFeed(ended, relay), host.Host{Env: []string{"HOME=/home/sam"}}, newStyles(io.Discard), allTraffic)
 	close(m.feed.stream)
 	m.now = func() time.Time { return noon }
 	s := &screen{Model: m, T: t, relay: relay}

@@ -25,9 +25,9 @@ func TestASessionsRightsAreMarkedAndFollowItsMode(t *testing.T) {
 		s.take(api.Event{Roster: roster})
 		s.shows(c.row, c.details)
 	}
-	for _, noSession := range []string{everything, "kim", "#release", "long-gone"} {
+	for _, noSession := range []string{allTraffic, "kim", "#release", "long-gone"} {
 		s.open(noSession)
-		s.take(tick{})
+		s.take(tickMsg{})
 		s.hides("Mode unknown")
 	}
 }

@@ -26,7 +26,7 @@ func parseSearch(typed string) client.LogQuery {
 	return client.LogQuery{With: strings.ToLower(first[1:]), Other: strings.ToLower(second[1:]), Grep: strings.TrimSpace(words)}
 }
 
-func (m *Model) isNarrowed() bool  { return m.search != client.LogQuery{} }
+func (m *Model) isFiltered() bool  { return m.search != client.LogQuery{} }
 func (m *Model) isSearching() bool { return m.composer.with == searchLine }
 
 // pressInSearch reports whether a key was one of the search line's own.
@@ -47,7 +47,7 @@ func (m *Model) pressInSearch(msg tea.KeyMsg) (cmd tea.Cmd, handled bool) {
 	case msg.Type == tea.KeyEnter:
 		wanted := parseSearch(typed)
 		if wanted.With != "" {
-			return m.openSearch(everything, wanted), true
+			return m.openSearch(allTraffic, wanted), true
 		}
 		m.search.Grep = wanted.Grep
 		return m.openSearch(m.sidebar.selected, m.search), true
@@ -72,14 +72,14 @@ func (m *Model) query() client.LogQuery {
 	return query
 }
 
-// picks judges a new message as the relay does those in its log.
-func picks(query client.LogQuery, entry api.LoggedMessage) bool {
+// matchesQuery judges a new message as the relay does those in its log.
+func matchesQuery(query client.LogQuery, entry api.LoggedMessage) bool {
 	sent := func(from, to string) bool { return entry.From == from && slices.Contains(entry.To, to) }
 	if query.Other != "" && !sent(query.With, query.Other) && !sent(query.Other, query.With) {
 		return false
 	}
 	with := query.With
-	belongs := with == everything || with == "#"+entry.Channel || with == entry.From || slices.Contains(entry.To, with)
+	belongs := with == allTraffic || with == "#"+entry.Channel || with == entry.From || slices.Contains(entry.To, with)
 	fold := func(text string) string { return strings.ToLower(strings.ToUpper(text)) }
 	return belongs && (query.Grep == "" || strings.Contains(fold(entry.Text), fold(query.Grep)))
 }

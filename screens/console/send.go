@@ -14,7 +14,7 @@ import (
 // drafts turns what was typed into messages. In all traffic, its first word says where they go.
 func (m *Model) drafts(text string) ([]client.Draft, error) {
 	address := m.sidebar.selected
-	if address == everything {
+	if address == allTraffic {
 		if !isAddress(text) && strings.Fields(text)[0] != api.Here {
 			return nil, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
 		}
@@ -31,13 +31,13 @@ func (m *Model) drafts(text string) ([]client.Draft, error) {
 	names, err := client.RecipientsFrom(m.host.WorkDir, address, m.sidebar.agents)
 	var drafts []client.Draft
 	for _, name := range names {
-		drafts = append(drafts, client.Draft{To: name, Text: text, Broadcast: api.IsGroup(address), ReplyTo: m.openQuestion()})
+		drafts = append(drafts, client.Draft{To: name, Text: text, Broadcast: api.IsGroup(address), ReplyTo: m.unansweredQuestion()})
 	}
 	return drafts, err
 }
 
-// openQuestion returns the latest question from the selected conversation that you have not answered, or 0.
-func (m *Model) openQuestion() uint64 {
+// unansweredQuestion returns the latest question from the selected conversation that you have not answered, or 0.
+func (m *Model) unansweredQuestion() uint64 {
 	for _, b := range slices.Backward(m.transcript.blocks) {
 		state := b.ByRecipient[m.sidebar.you]
 		if b.Ask && b.From == m.sidebar.selected && b.Channel == "" && (state == api.Unread || state == api.Read) {
@@ -62,8 +62,8 @@ func (m *Model) send() tea.Cmd {
 	return m.feed.send(m.sidebar.selected, typed, drafts)
 }
 
-// takeReceipt gives the text back if it went nowhere.
-func (m *Model) takeReceipt(result sent) {
+// handleSent gives the text back if it went nowhere.
+func (m *Model) handleSent(result sentMsg) {
 	var sentences []string
 	for _, err := range result.errs {
 		sentences = append(sentences, "Not sent: "+m.explain(err))
@@ -71,7 +71,7 @@ func (m *Model) takeReceipt(result sent) {
 	for _, receipt := range result.receipts {
 		sentences = append(sentences, receipt.Notices...)
 	}
-	m.notice = notice{text: strings.Join(sentences, " "), failed: len(result.errs) > 0}
+	m.feedback = feedback{text: strings.Join(sentences, " "), failed: len(result.errs) > 0}
 	if len(result.receipts) == 0 {
 		m.composer.restore(result.with, result.text)
 	}

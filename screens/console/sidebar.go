@@ -8,8 +8,8 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// everything is the conversation that holds all traffic.
-const everything = ""
+// allTraffic is the conversation that holds all traffic.
+const allTraffic = ""
 
 // sidebar is the list of conversations. Each is known by a name or a #channel.
 type sidebar struct {
@@ -24,18 +24,18 @@ type sidebar struct {
 // update reports whether somebody has been renamed, which puts the names on screen out of date.
 func (s *sidebar) update(event api.Event) (renamed bool) {
 	if event.Roster != nil {
-		renamed = s.takeRoster(*event.Roster)
+		renamed = s.setRoster(*event.Roster)
 	}
-	s.note(event.Messages)
-	for id, standing := range event.Changed {
-		if standing.ByRecipient[s.you] != api.Unread {
+	s.trackMessages(event.Messages)
+	for id, summary := range event.Changed {
+		if summary.ByRecipient[s.you] != api.Unread {
 			delete(s.unread, id)
 		}
 	}
 	return renamed
 }
 
-func (s *sidebar) takeRoster(roster api.Roster) (renamed bool) {
+func (s *sidebar) setRoster(roster api.Roster) (renamed bool) {
 	before := s.agents
 	s.you = roster.You
 	s.held = slices.Clone(roster.Held)
@@ -60,7 +60,7 @@ func oneForEachName(agents []api.Agent) (kept []api.Agent) {
 	return kept
 }
 
-func (s *sidebar) note(entries []api.LoggedMessage) {
+func (s *sidebar) trackMessages(entries []api.LoggedMessage) {
 	for _, entry := range entries {
 		if entry.Channel != "" {
 			s.channels["#"+entry.Channel] = true
@@ -84,8 +84,8 @@ func (s *sidebar) takeUnread(seen func(id uint64) bool) (taken []api.Message) {
 	return taken
 }
 
-// forYou counts the unread messages that you have in a conversation.
-func (s *sidebar) forYou(with string) (count int) {
+// unreadIn counts the unread messages that you have in a conversation.
+func (s *sidebar) unreadIn(with string) (count int) {
 	for _, message := range s.unread {
 		if with == message.From || with == "#"+message.Channel {
 			count++
@@ -94,8 +94,8 @@ func (s *sidebar) forYou(with string) (count int) {
 	return count
 }
 
-// allForYou counts your unread messages in every conversation.
-func (s *sidebar) allForYou() int {
+// unreadTotal counts your unread messages in every conversation.
+func (s *sidebar) unreadTotal() int {
 	self, _ := s.agent(s.you)
 	return max(self.Unread, len(s.unread))
 }
@@ -129,7 +129,7 @@ func (s *sidebar) agent(name string) (api.Agent, bool) {
 // isSession takes a name that is no longer listed for a session's, since people do not end.
 func (s *sidebar) isSession(name string) bool {
 	agent, _ := s.agent(name)
-	return name != everything && name != api.NoticeSender && !isChannel(name) && agent.Kind != api.Person
+	return name != allTraffic && name != api.NoticeSender && !isChannel(name) && agent.Kind != api.Person
 }
 
 // section is a heading and the conversations under it.
@@ -158,13 +158,13 @@ func (s *sidebar) sections() []section {
 	}
 	maps.Copy(others, s.channels)
 	var ended, channels []string
-	top := []string{everything}
+	top := []string{allTraffic}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		if _, listed := s.agent(name); isChannel(name) {
 			channels = append(channels, name)
 		} else if name == api.NoticeSender {
 			top = append(top, name)
-		} else if !listed && name != everything {
+		} else if !listed && name != allTraffic {
 			ended = append(ended, name)
 		}
 	}

@@ -46,7 +46,7 @@ func (m *Model) listConversations(width int, roomy bool) (rows []string, selecte
 				mark = m.styles.you.Render("▌")
 				selected = len(rows)
 			}
-			for _, row := range m.conversationRows(name, width-2, roomy) {
+			for _, row := range m.sidebarEntry(name, width-2, roomy) {
 				rows = append(rows, mark+row)
 			}
 		}
@@ -54,23 +54,23 @@ func (m *Model) listConversations(width int, roomy bool) (rows []string, selecte
 	return rows, selected
 }
 
-func (m *Model) conversationRows(name string, width int, roomy bool) []string {
+func (m *Model) sidebarEntry(name string, width int, roomy bool) []string {
 	style := m.styles.plain
 	if name == m.sidebar.selected {
 		style = m.styles.you
 	}
-	if name == everything {
+	if name == allTraffic {
 		return []string{spread(style.Render(conversationName(name)), m.heldBadge(), width)}
 	}
 	badge := ""
-	if count := m.sidebar.forYou(name); count > 0 {
+	if count := m.sidebar.unreadIn(name); count > 0 {
 		badge = m.styles.you.Render(fmt.Sprint(count, " new"))
 	}
 	agent, listed := m.sidebar.agent(name)
 	if !m.sidebar.isSession(name) {
 		return []string{spread(style.Render(conversationName(name)), cmp.Or(badge, m.unreadBadge(agent)), width)}
 	}
-	dot, status, statusStyle := m.status(agent, listed)
+	dot, status, statusStyle := m.statusMark(agent, listed)
 	if !roomy {
 		badge = cmp.Or(badge, m.unreadBadge(agent))
 	}
@@ -93,13 +93,13 @@ func (m *Model) conversationRows(name string, width int, roomy bool) []string {
 	}
 	rows := []string{first, spread("  "+details, unread, width)}
 	if len(agent.Owes) > 0 {
-		rows = append(rows, m.styles.caution.Render(spread("  owes "+m.creditors(agent), screens.Age(m.now().Sub(agent.OwesSince)), width)))
+		rows = append(rows, m.styles.caution.Render(spread("  owes "+m.owedNames(agent), screens.Age(m.now().Sub(agent.OwesSince)), width)))
 	}
 	return rows
 }
 
-// creditors names those who wait for an agent's answer.
-func (m *Model) creditors(agent api.Agent) string {
+// owedNames names those who wait for an agent's answer.
+func (m *Model) owedNames(agent api.Agent) string {
 	names := slices.Clone(agent.Owes)
 	if at := slices.Index(names, m.sidebar.you); at >= 0 {
 		names[at] = "you"
@@ -109,7 +109,7 @@ func (m *Model) creditors(agent api.Agent) string {
 
 func conversationName(name string) string {
 	switch name {
-	case everything:
+	case allTraffic:
 		return "All traffic"
 	case api.NoticeSender:
 		return "Notices"
@@ -133,8 +133,8 @@ func (m *Model) unreadBadge(agent api.Agent) string {
 	return m.styles.caution.Render(fmt.Sprint(agent.Unread, " unread"))
 }
 
-// status has a shape for each state, so that it needs no colour.
-func (m *Model) status(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
+// statusMark has a shape for each state, so that it needs no colour.
+func (m *Model) statusMark(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
 	switch {
 	case agent.Status == api.StatusEnded && len(agent.Owes) > 0:
 		return "×", "ended", m.styles.bad
@@ -145,9 +145,9 @@ func (m *Model) status(agent api.Agent, running bool) (dot, word string, style l
 	case agent.NoInbox:
 		return "×", "no inbox", m.styles.bad
 	case needsYou(agent):
-		return "!", "needs you" + m.waited(agent), m.styles.caution
+		return "!", "needs you" + m.waitingAge(agent), m.styles.caution
 	case agent.Status == api.StatusWaiting:
-		return "!", "at a prompt" + m.waited(agent), m.styles.faint
+		return "!", "at a prompt" + m.waitingAge(agent), m.styles.faint
 	case agent.Paused && agent.Status == api.StatusBusy:
 		return "‖", "paused, busy", m.styles.caution
 	case agent.Paused:
@@ -158,7 +158,7 @@ func (m *Model) status(agent api.Agent, running bool) (dot, word string, style l
 	return "○", printable.Line(string(agent.Status)), m.styles.faint
 }
 
-func (m *Model) waited(agent api.Agent) string {
+func (m *Model) waitingAge(agent api.Agent) string {
 	if agent.WaitingSince.IsZero() {
 		return ""
 	}

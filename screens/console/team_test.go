@@ -59,9 +59,9 @@ func TestItCallsOnlyForWhatNeedsThePerson(t *testing.T) {
 	s.take(api.Event{Roster: roster})
 	s.arrivesAs(api.Message{From: api.NoticeSender, Text: "a loop", Purpose: api.PurposeNotice}, "")
 	rings(0, "")
-	rings(alertGap, "@claude-api needs you (and 1 more)")
+	rings(minAlertInterval, "@claude-api needs you (and 1 more)")
 	s.take(api.Event{Roster: roster})
-	rings(alertGap, "")
+	rings(minAlertInterval, "")
 	if got := s.WindowTitle(); got != "2 need you · 3 new · relay" {
 		t.Errorf("the title is %q", got)
 	}
@@ -75,7 +75,7 @@ func TestAnAnswerNamesTheOpenQuestion(t *testing.T) {
 	s.shows("Answer #1")
 	s.write("no")
 	s.hit(tea.KeyEnter)
-	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: standing("replied", "sam")}})
+	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: stateFor("replied", "sam")}})
 	s.write("and rebase")
 	s.hit(tea.KeyEnter)
 	got := slices.DeleteFunc(s.relay.sent, func(draft client.Draft) bool { return draft.To != "claude-api" })
@@ -90,12 +90,12 @@ func TestAnAnswerNamesTheOpenQuestion(t *testing.T) {
 func TestOneKeyPausesAndResumes(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.joinTeam()
-	for _, with := range []string{everything, "lead", "web", "pi-gpu@box"} {
+	for _, with := range []string{allTraffic, "lead", "web", "pi-gpu@box"} {
 		s.open(with)
 		s.hit(tea.KeyCtrlS)
 	}
-	if want := []string{"pause @all", "pause lead", "resume web"}; !slices.Equal(s.relay.braked, want) {
-		t.Errorf("got %q", s.relay.braked)
+	if want := []string{"pause @all", "pause lead", "resume web"}; !slices.Equal(s.relay.pauseCalls, want) {
+		t.Errorf("got %q", s.relay.pauseCalls)
 	}
 	s.shows("only a running session of this machine")
 }
@@ -170,7 +170,7 @@ func TestAScriptsMessageShowsItsLabel(t *testing.T) {
 func TestALongMessageShowsAsPartlyRead(t *testing.T) {
 	s := openScreen(t, &fakeRelay{}, 80, 24)
 	s.arrivesAs(api.Message{From: "sam", Text: "the whole log"}, "claude-api")
-	firstPage := standing("read", "claude-api")
+	firstPage := stateFor("read", "claude-api")
 	firstPage.PartlyRead = []string{"claude-api"}
 	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: firstPage}})
 	s.shows("partly read")

@@ -52,7 +52,7 @@ func (t *transcript) find(id uint64) (int, bool) {
 	return slices.BinarySearchFunc(t.blocks, id, func(b block, id uint64) int { return cmp.Compare(b.ID, id) })
 }
 
-func (t *transcript) holds(id uint64) bool {
+func (t *transcript) contains(id uint64) bool {
 	_, found := t.find(id)
 	return found
 }
@@ -92,12 +92,12 @@ func (t *transcript) addNew(entries []api.LoggedMessage) {
 }
 
 func (t *transcript) updateStates(changed map[uint64]api.StateSummary) {
-	for id, standing := range changed {
+	for id, summary := range changed {
 		if at, found := t.find(id); found {
-			if standing.Held != t.blocks[at].Held {
+			if summary.Held != t.blocks[at].Held {
 				t.blocks[at].body = nil
 			}
-			t.blocks[at].StateSummary = standing
+			t.blocks[at].StateSummary = summary
 			t.blocks[at].head = ""
 			t.stale = true
 		}

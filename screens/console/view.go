@@ -19,23 +19,23 @@ const (
 	minWidth  = 24
 	minHeight = 7
 
-	titleAsideFrom  = 40 // columns
-	sidebarFrom     = 64
-	minSidebarWidth = 24
-	maxSidebarWidth = 36
+	minWidthForTitleCounts = 40 // columns
+	minWidthForSidebar     = 64
+	minSidebarWidth        = 24
+	maxSidebarWidth        = 36
 
-	minNoticeRows = 3 // that a long notice may take in any window
+	minFeedbackRows = 3 // that a long notice may take in any window
 )
 
 func (m *Model) sidebarWidth() int {
-	if m.width < sidebarFrom {
+	if m.width < minWidthForSidebar {
 		return 0
 	}
 	return min(max(m.width*3/10+1, minSidebarWidth), maxSidebarWidth)
 }
 
-// paneWidth leaves a column free on each side of the conversation.
-func (m *Model) paneWidth() int {
+// conversationWidth leaves a column free on each side of the conversation.
+func (m *Model) conversationWidth() int {
 	if side := m.sidebarWidth(); side > 0 {
 		return m.width - side - 3
 	}
@@ -59,7 +59,7 @@ func (m *Model) layOut() {
 	m.composer.SetHeight(min(m.height/4, maxComposerRows))
 	m.composer.Placeholder = m.placeholder()
 	m.composer.SetWidth(m.width - ansi.StringWidth(m.prompt()) - 1)
-	m.transcript.layOut(m.paneWidth(), max(1, m.bodyHeight(len(m.footer()))-len(m.paneHeading())), m.now())
+	m.transcript.layOut(m.conversationWidth(), max(1, m.bodyHeight(len(m.footer()))-len(m.conversationHeading())), m.now())
 }
 
 // bodyHeight is what the title and the two rules leave.
@@ -89,10 +89,10 @@ func (m *Model) consoleRows() []string {
 	height := m.bodyHeight(len(footer))
 	side := m.sidebarWidth()
 	blank := make([]string, height)
-	pane := append(m.pane(), blank...)
+	pane := append(m.conversationRows(), blank...)
 	conversations := append(m.sidebarRows(side, height), blank...)
 
-	rows := []string{m.title(), m.rule(side, "┬", "")}
+	rows := []string{m.title(), m.horizontalLine(side, "┬", "")}
 	for i := range height {
 		row := " " + pane[i]
 		if side > 0 {
@@ -100,7 +100,7 @@ func (m *Model) consoleRows() []string {
 		}
 		rows = append(rows, row)
 	}
-	rows = append(rows, m.rule(side, "┴", m.scrollNote()))
+	rows = append(rows, m.horizontalLine(side, "┴", m.scrollNote()))
 	return append(rows, footer...)
 }
 
@@ -115,30 +115,30 @@ func (m *Model) title() string {
 	}
 	if m.online && m.sidebar.isSession(m.sidebar.selected) {
 		agent, listed := m.sidebar.agent(m.sidebar.selected)
-		dot, word, style := m.status(agent, listed)
+		dot, word, style := m.statusMark(agent, listed)
 		left += m.rightsMark(agent) + "  " + style.Render(dot+" "+word)
 	}
-	unread := m.sidebar.allForYou()
+	unread := m.sidebar.unreadTotal()
 	right := ""
 	switch {
-	case m.width < titleAsideFrom:
+	case m.width < minWidthForTitleCounts:
 	case m.outage != nil:
 		right = m.styles.bad.Render("offline, retrying")
 	case len(m.sidebar.held) > 0:
 		right = m.styles.caution.Bold(true).Render(fmt.Sprint(len(m.sidebar.held), " to approve"))
-		if unread > 0 && m.width >= sidebarFrom {
+		if unread > 0 && m.width >= minWidthForSidebar {
 			right += m.styles.faint.Render(" · ") + m.styles.you.Render(fmt.Sprint(unread, " new"))
 		}
 	case unread > 0:
 		right = m.styles.you.Render(fmt.Sprint(unread, " new for you"))
-	case m.sidebar.you != "" && m.width >= sidebarFrom:
+	case m.sidebar.you != "" && m.width >= minWidthForSidebar:
 		right = m.styles.faint.Render("you are @" + printable.Line(m.sidebar.you))
 	}
 	return spread(left, right, m.width-1)
 }
 
-// rule has a joint at the edge of the sidebar, if that has a width.
-func (m *Model) rule(side int, joint, note string) string {
+// horizontalLine has a joint at the edge of the sidebar, if that has a width.
+func (m *Model) horizontalLine(side int, joint, note string) string {
 	line := []rune(strings.Repeat("─", m.width))
 	if side > 0 {
 		line[side] = []rune(joint)[0]
@@ -160,15 +160,15 @@ func (m *Model) scrollNote() string {
 	return " ↓ newer · esc "
 }
 
-// paneHeading says where the selected session is, what keeps messages from it, and what it may do unasked.
-func (m *Model) paneHeading() (rows []string) {
+// conversationHeading says where the selected session is, what keeps messages from it, and what it may do unasked.
+func (m *Model) conversationHeading() (rows []string) {
 	agent, _ := m.sidebar.agent(m.sidebar.selected)
-	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.paneWidth(), 2)...)
-	if debt := screens.Debt(agent, m.now()); debt != "" {
-		rows = append(rows, paragraph(m.styles.caution, "Owes an answer to "+debt, m.paneWidth(), 2)...)
+	rows = append(rows, paragraph(m.styles.faint, screens.Whereabouts(m.host, agent), m.conversationWidth(), 2)...)
+	if debt := screens.OwedAnswers(agent, m.now()); debt != "" {
+		rows = append(rows, paragraph(m.styles.caution, "Owes an answer to "+debt, m.conversationWidth(), 2)...)
 	}
-	rows = append(rows, paragraph(m.styles.caution, core.AsTyped(m.host, agent.Notice), m.paneWidth(), 4)...)
-	if rights := paragraph(m.styles.faint, describeRights(agent), m.paneWidth(), 2); len(rows)+len(rights) <= m.height/3 {
+	rows = append(rows, paragraph(m.styles.caution, core.AsTyped(m.host, agent.Notice), m.conversationWidth(), 4)...)
+	if rights := paragraph(m.styles.faint, describeRights(agent), m.conversationWidth(), 2); len(rows)+len(rights) <= m.height/3 {
 		rows = append(rows, rights...)
 	}
 	if len(rows) == 0 || len(rows) > m.height/3 {
@@ -177,22 +177,22 @@ func (m *Model) paneHeading() (rows []string) {
 	return append(rows, "")
 }
 
-func (m *Model) pane() []string {
+func (m *Model) conversationRows() []string {
 	switch {
 	case m.showingHelp:
 		return m.helpRows()
 	case len(m.transcript.blocks) > 0:
-		return append(m.paneHeading(), strings.Split(m.transcript.View(), "\n")...)
+		return append(m.conversationHeading(), strings.Split(m.transcript.View(), "\n")...)
 	case m.loading || !m.online:
-		return m.paneHeading()
+		return m.conversationHeading()
 	}
 	empty := "Nothing has been said yet."
-	if m.isNarrowed() {
+	if m.isFiltered() {
 		empty = "No message matches. Esc shows them all."
 	} else if len(m.sidebar.sections()[1].names) == 0 {
 		empty += " Start a session of a connected tool, and it appears here."
 	}
-	return append(m.paneHeading(), paragraph(m.styles.plain, empty, m.paneWidth(), m.height)...)
+	return append(m.conversationHeading(), paragraph(m.styles.plain, empty, m.conversationWidth(), m.height)...)
 }
 
 func (m *Model) helpRows() []string {
@@ -200,7 +200,7 @@ func (m *Model) helpRows() []string {
 	rows = append(rows, "")
 	return append(rows, paragraph(m.styles.faint,
 		"In All traffic, start with @name, @one,@two, @all or #channel; Tab completes it. "+
-			"/@one @two shows one pair. A message to you stays new until you open its conversation.", m.paneWidth(), m.height)...)
+			"/@one @two shows one pair. A message to you stays new until you open its conversation.", m.conversationWidth(), m.height)...)
 }
 
 func (m *Model) prompt() string {
@@ -208,21 +208,21 @@ func (m *Model) prompt() string {
 	if m.isSearching() {
 		return " " + m.styles.caution.Render(searchLine) + " "
 	}
-	if to != everything && !isChannel(to) {
+	if to != allTraffic && !isChannel(to) {
 		to = "@" + to
 	}
 	return " " + m.styles.you.Render(strings.TrimSpace(cutMiddle(printable.Line(to), m.width/3)+" ›")) + " "
 }
 
 func (m *Model) placeholder() string {
-	switch question := m.openQuestion(); {
+	switch question := m.unansweredQuestion(); {
 	case m.isSearching():
 		return "Words to find, or @one @two for a pair"
 	case question != 0:
 		return fmt.Sprintf("Answer #%d", question)
 	case m.sidebar.selected == api.NoticeSender:
 		return "Notices take no answer"
-	case m.sidebar.selected == everything:
+	case m.sidebar.selected == allTraffic:
 		return "@name, then your message"
 	case isChannel(m.sidebar.selected):
 		return "Post, and @mention who should see it"
@@ -238,15 +238,15 @@ func (m *Model) footer() []string {
 		rows = append(rows, lead+row)
 		lead = strings.Repeat(" ", ansi.StringWidth(lead))
 	}
-	for _, row := range m.news() {
+	for _, row := range m.bottomRows() {
 		rows = append(rows, " "+row)
 	}
 	return rows[:min(len(rows), m.height-4)]
 }
 
-func (m *Model) news() []string {
+func (m *Model) bottomRows() []string {
 	width := m.width - 2
-	if rows := m.noticeRows(); len(rows) > 0 {
+	if rows := m.feedbackRows(); len(rows) > 0 {
 		return rows
 	}
 	if matches := m.composer.candidates(m.sidebar.addresses()); len(matches) > 0 {
@@ -255,15 +255,15 @@ func (m *Model) news() []string {
 	return []string{screens.KeyRow(m.help, width, m.briefKeys())}
 }
 
-// noticeRows says what came of the last thing that the person did, or else why the stream is down.
-func (m *Model) noticeRows() []string {
+// feedbackRows says what came of the last thing that the person did, or else why the stream is down.
+func (m *Model) feedbackRows() []string {
 	width := m.width - 2
-	limit := max(minNoticeRows, m.height/4)
+	limit := max(minFeedbackRows, m.height/4)
 	switch {
-	case m.notice.failed:
-		return paragraph(m.styles.bad, m.notice.text, width, limit)
-	case m.notice.text != "":
-		return paragraph(m.styles.caution, m.notice.text, width, limit)
+	case m.feedback.failed:
+		return paragraph(m.styles.bad, m.feedback.text, width, limit)
+	case m.feedback.text != "":
+		return paragraph(m.styles.caution, m.feedback.text, width, limit)
 	case m.outage != nil:
 		return paragraph(m.styles.bad, m.explain(m.outage), width, limit)
 	}

@@ -50,7 +50,7 @@ func TestGolden(t *testing.T) {
 			s.take(api.Event{Roster: &api.Roster{You: "sam"}})
 		},
 		"offline": func(s *screen) {
-			s.take(disconnected{&problem.Error{Cause: errors.New("the relay does not answer"), Hint: "Run `relay status`."}})
+			s.take(disconnectedMsg{&problem.Error{Cause: errors.New("the relay does not answer"), Hint: "Run `relay status`."}})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// statusOf returns what is in place now, whatever this run's flags ask for. Where that cannot
+// installedStatus returns what is in place now, whatever this run's flags ask for. Where that cannot
 // be told, nothing counts as in place, and so every rule is shown.
-func statusOf(h host.Host) core.Status {
+func installedStatus(h host.Host) core.Status {
 	survey, err := core.Detect(h, tool.Request{})
 	if err != nil {
 		return core.Status{}

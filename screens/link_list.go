@@ -26,9 +26,9 @@ func (th Theme) LinksText(h host.Host, all api.Links) string {
 	for _, link := range all.Links {
 		state := span{good, string(link.State)}
 		if link.Cause != "" {
-			state.role = caution
+			state.style = caution
 			below.gap()
-			a.causeAndFix(&below, 0, markCaution, link.Name+": "+link.Cause, link.Hint)
+			a.causeAndHint(&below, 0, markCaution, link.Name+": "+link.Cause, link.Hint)
 		}
 		if len(link.Share) > 0 {
 			below.gap()

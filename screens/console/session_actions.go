@@ -42,7 +42,7 @@ func (m *Model) togglePause() tea.Cmd {
 		if len(names) == 0 {
 			return nil
 		}
-		return notice{text: fmt.Sprintf(report, strings.Join(names, ", @"))}
+		return feedback{text: fmt.Sprintf(report, strings.Join(names, ", @"))}
 	}
 }
 
@@ -58,11 +58,11 @@ func (m *Model) goToPane() tea.Cmd {
 	pane := paneID.FindString(session.Pane)
 	switch {
 	case session.Name == "" || session.Kind == api.Person:
-		m.notice = notice{text: "No session needs you. Choose one with Tab to go to its pane."}
+		m.feedback = feedback{text: "No session needs you. Choose one with Tab to go to its pane."}
 	case pane == "":
-		m.notice = notice{text: "@" + session.Name + " is in no tmux pane that relay knows of."}
+		m.feedback = feedback{text: "@" + session.Name + " is in no tmux pane that relay knows of."}
 	case m.host.Getenv("TMUX") == "":
-		m.notice = notice{text: "This console is outside tmux. `tmux attach -t " + pane + "` goes to @" + session.Name + "."}
+		m.feedback = feedback{text: "This console is outside tmux. `tmux attach -t " + pane + "` goes to @" + session.Name + "."}
 	default:
 		return func() tea.Msg { return m.switchTo(pane) }
 	}

@@ -31,7 +31,7 @@ type task func(ctx context.Context, show func(screens.Screen))
 // run gives a flow the asker that suits the terminal.
 func (t Terminal) run(flow func(asker) error) error {
 	if t.Plain {
-		return flow(newLines(t))
+		return flow(newLineAsker(t))
 	}
 	return fullScreen(t, flow)
 }

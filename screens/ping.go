@@ -7,18 +7,18 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// TryIt lists the live sessions after a first item, which skips the ping.
-func (a Author) TryIt(sessions []api.Agent, failure error) Screen {
-	screen := Screen{Mode: Choose, Title: "Ping a session?", Onward: "choose", Items: []Item{{Label: "Skip"}}}
-	screen.Text.say(0, plain, "A ping asks a session to answer \"pong\". That costs one model turn.")
+// ChoosePing lists the live sessions after a first item, which skips the ping.
+func (a Author) ChoosePing(sessions []api.Agent, failure error) Screen {
+	screen := Screen{Mode: Choose, Title: "Ping a session?", KeyLabel: "choose", Items: []Item{{Label: "Skip"}}}
+	screen.Text.addLines(0, plain, "A ping asks a session to answer \"pong\". That costs one model turn.")
 	for _, session := range sessions {
 		screen.Items = append(screen.Items, a.sessionItem(session))
 	}
 	switch {
 	case failure != nil:
-		a.problem(&screen.After, 0, markBad, failure)
+		a.addError(&screen.After, 0, markBad, failure)
 	case len(sessions) == 0:
-		screen.After.say(0, faint, "No session yet. Start a new one in another terminal, and it will appear here. With some tools, that takes a first prompt.")
+		screen.After.addLines(0, faint, "No session yet. Start a new one in another terminal, and it will appear here. With some tools, that takes a first prompt.")
 	}
 	return screen
 }
@@ -36,8 +36,8 @@ func (a Author) sessionItem(session api.Agent) Item {
 
 // Pinging waits for a session's reply, with the latest news of the message.
 func (a Author) Pinging(name, news string) Screen {
-	screen := Screen{Mode: Wait, Title: "Waiting for " + name, Prompt: "The reply will appear here", Onward: "stop waiting"}
-	a.say(&screen.Text, 0, news)
+	screen := Screen{Mode: Wait, Title: "Waiting for " + name, Prompt: "The reply will appear here", KeyLabel: "stop waiting"}
+	a.addProse(&screen.Text, 0, news)
 	return screen
 }
 
@@ -46,7 +46,7 @@ func (a Author) Reply(name, reply string, failure error) Screen {
 	screen := Screen{Title: name + " replied"}
 	if failure != nil {
 		screen.Title = "No reply from " + name
-		a.problem(&screen.Text, 0, markBad, failure)
+		a.addError(&screen.Text, 0, markBad, failure)
 		return screen
 	}
 	for row := range strings.SplitSeq(reply, "\n") {

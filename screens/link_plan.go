@@ -68,23 +68,23 @@ func (a Author) linkTerms(plan *linker.Plan, again bool) Screen {
 	if again {
 		text.add(0, markCaution, span{strong, previewOutdated})
 	}
-	a.termsAndNotes(text, plan)
+	a.addTermsAndNotes(text, plan)
 	for _, m := range a.machines(plan) {
 		if m.plan.Operation != record.Setup {
 			continue
 		}
 		text.heading("Found " + m.where)
 		for _, target := range m.plan.Found {
-			m.target(text, target)
+			m.addTarget(text, target)
 		}
 		if len(m.plan.Found) == 0 {
-			text.say(0, plain, "No coding agent. People can still be messaged, and `relay init` connects an agent later.")
+			text.addLines(0, plain, "No coding agent. People can still be messaged, and `relay init` connects an agent later.")
 		}
 	}
 	return screen
 }
 
-func (a Author) termsAndNotes(text *Text, plan *linker.Plan) {
+func (a Author) addTermsAndNotes(text *Text, plan *linker.Plan) {
 	for _, term := range plan.Terms {
 		text.bullet(term)
 	}
@@ -96,7 +96,7 @@ func (a Author) termsAndNotes(text *Text, plan *linker.Plan) {
 // LinkConsent asks once for both machines.
 func (a Author) LinkConsent(plan *linker.Plan) Screen {
 	screen := Screen{Mode: Consent, Title: "Your consent", Prompt: "Make these changes?"}
-	a.termsAndNotes(&screen.Text, plan)
+	a.addTermsAndNotes(&screen.Text, plan)
 	for _, m := range a.machines(plan) {
 		asked := *m.plan
 		asked.Grant = m.newGrant()
@@ -116,22 +116,22 @@ func (a Author) Linking(plan *linker.Plan) Screen {
 // LinkSummary says how a link's plan ended. With full, it also lists each change and rule, for
 // a person who has seen no preview. The troubles are those met while trying the link out.
 func (a Author) LinkSummary(result *linker.Plan, full bool, troubles []error) Screen {
-	screen := Screen{Title: linkHeadline(result), Onward: "finish", noWayBack: true}
+	screen := Screen{Title: linkHeadline(result), KeyLabel: "finish", noWayBack: true}
 	text := &screen.Text
 	if result.Down != nil {
-		a.problem(text, 0, markBad, result.Down)
+		a.addError(text, 0, markBad, result.Down)
 	}
 	for _, trouble := range troubles {
-		a.problem(text, 0, markCaution, trouble)
+		a.addError(text, 0, markCaution, trouble)
 	}
-	a.termsAndNotes(text, result)
+	a.addTermsAndNotes(text, result)
 	for _, m := range a.machines(result) {
 		if part := m.summary(full); len(part) > 0 {
 			text.heading(m.title)
 			*text = append(*text, part...)
 		}
 	}
-	a.linkNext(text, result)
+	a.addLinkNextSteps(text, result)
 	return screen
 }
 
@@ -153,15 +153,15 @@ func linkHeadline(result *linker.Plan) string {
 
 func (m machine) summary(full bool) (text Text) {
 	if full {
-		m.outcomes(&text, m.plan)
+		m.addOutcomes(&text, m.plan)
 		for _, change := range m.plan.Changes {
 			text.add(0, actionMarks[change.Action], span{plain, m.changedPath(change)})
 		}
-		granted(&text, newlyConnected(m.plan))
+		addGrants(&text, newlyConnected(m.plan))
 	} else {
-		for _, report := range withoutDrift(m.plan.Reports) {
+		for _, report := range withoutRepairable(m.plan.Reports) {
 			if !report.OK() || report.Tool == ownTool && len(report.Notes) > 0 {
-				m.report(&text, report, markGood)
+				m.addReport(&text, report, markGood)
 			}
 		}
 	}
@@ -178,19 +178,19 @@ func (m machine) summary(full bool) (text Text) {
 	return text
 }
 
-func (a Author) linkNext(text *Text, result *linker.Plan) {
+func (a Author) addLinkNextSteps(text *Text, result *linker.Plan) {
 	if result.Unlinks() {
 		return
 	}
 	text.heading("Next")
 	if result.Invitation != "" {
-		text.say(0, plain, "Run this on the other machine, with its own name for this one. It works once, within a day, so pass it on privately.")
-		text.say(0, code, "relay link NAME --join "+result.Invitation)
+		text.addLines(0, plain, "Run this on the other machine, with its own name for this one. It works once, within a day, so pass it on privately.")
+		text.addLines(0, code, "relay link NAME --join "+result.Invitation)
 		return
 	}
-	a.say(text, 0, "`relay agents` lists who is there, and `relay send NAME@"+result.Name+" TEXT` writes to one of them.")
+	a.addProse(text, 0, "`relay agents` lists who is there, and `relay send NAME@"+result.Name+" TEXT` writes to one of them.")
 	if result.NameThere != "" {
 		there := Author{Host: result.HostThere}
-		there.say(text, 0, "On "+result.Name+", that is `relay send NAME@"+result.NameThere+" TEXT`.")
+		there.addProse(text, 0, "On "+result.Name+", that is `relay send NAME@"+result.NameThere+" TEXT`.")
 	}
 }

@@ -50,14 +50,14 @@ func (a Author) causes(login verify.Login, indent int) (text Text) {
 	for _, row := range login.Rows {
 		if row.Cause != "" && !slices.Contains(seen, row.Cause) {
 			seen = append(seen, row.Cause)
-			a.causeAndFix(&text, indent, markCaution, row.Cause, row.Hint)
+			a.causeAndHint(&text, indent, markCaution, row.Cause, row.Hint)
 		}
 	}
 	for _, limit := range login.Limits {
-		a.causeAndFix(&text, indent, markCaution, limit.Cause, limit.Hint)
+		a.causeAndHint(&text, indent, markCaution, limit.Cause, limit.Hint)
 	}
 	if login.Note != "" {
-		text.say(indent, faint, login.Note)
+		text.addLines(indent, faint, login.Note)
 	}
 	return text
 }
@@ -93,7 +93,7 @@ func proofTable(login verify.Login) (text Text) {
 			group.heading = "With no prompt" // the rows that should ask are among them
 		}
 		if len(rows) > 0 {
-			text.say(0, strong, group.heading)
+			text.addLines(0, strong, group.heading)
 		}
 		for _, row := range rows {
 			mark := markBad
@@ -102,7 +102,7 @@ func proofTable(login verify.Login) (text Text) {
 			} else if row.Observed == verify.Pending {
 				mark = markPending
 			}
-			text.labelled([]span{mark, {mark.role, " " + padded(did(row), width+1)}}, span{plain, row.Name})
+			text.labelled([]span{mark, {mark.style, " " + padded(did(row), width+1)}}, span{plain, row.Name})
 		}
 	}
 	return text
