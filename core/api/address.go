@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// DirectSuffix may follow a name. It changes nothing.
+	// DirectSuffix may follow the name of an agent on this machine. NAME@direct means the same as NAME.
 	DirectSuffix = "@direct"
 	// Here stands for the session of the sender's worktree.
 	Here = "."
@@ -80,7 +80,7 @@ func Mentions(text string) []string {
 	})
 }
 
-// AddressesIn is Mentions, but it keeps the @LINK of an agent on another machine.
+// AddressesIn is like Mentions, but keeps the @LINK of an agent on another machine.
 func AddressesIn(text string) []string {
 	return afterAt(text, func(typed string) string { return typed })
 }
@@ -101,13 +101,13 @@ func afterAt(text string, keep func(typed string) string) []string {
 	return names
 }
 
-// AliasOf makes a name of what a session is called in its own tool. It may be empty.
+// AliasOf turns the title that a session has in its own tool into a valid name, or "" if nothing is left.
 func AliasOf(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !isNameCharacter(r) })
 	return shorten(trimName(strings.ToLower(strings.Join(words, "-"))), maxName)
 }
 
-// Slug makes a short name of text that was not chosen as one. It may be empty.
+// Slug turns text such as a folder's or a user's name into a short valid name, or "" if nothing is left.
 func Slug(text string) string { return shorten(AliasOf(text), maxSlug) }
 
 func shorten(name string, limit int) string { return trimName(name[:min(len(name), limit)]) }

@@ -2,7 +2,7 @@ package api
 
 import "time"
 
-// Person is the kind of an agent that is no session. A session's kind is its tool's id.
+// Person is the kind of an agent that is not a session. A session's kind is its tool's id.
 const Person = "person"
 
 // Agent is a session or person that can be messaged.
@@ -28,7 +28,7 @@ type Agent struct {
 	CannotBeWoken bool `json:"cannotBeWoken,omitempty"`
 
 	Paused    bool      `json:"paused,omitempty"`
-	Owes      []string  `json:"owes,omitempty"` // those who wait for an answer from it; an ended session is listed for as long as there are any
+	Owes      []string  `json:"owes,omitempty"` // who waits for its answer; an ended session stays listed while anyone does
 	OwesSince time.Time `json:"owesSince,omitzero"`
 
 	WaitingSince time.Time `json:"waitingSince,omitzero"` // while it is at a prompt
@@ -42,7 +42,7 @@ type Agent struct {
 type Renamed struct {
 	From   string `json:"from"`
 	To     string `json:"to"`
-	Paused bool   `json:"paused,omitempty"` // as it was before, or as the name's last holder was
+	Paused bool   `json:"paused,omitempty"` // the session was paused already, or inherits the pause of the name's last holder
 }
 
 // Agents answers GET /agents.

@@ -6,10 +6,11 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Who is asking travels in headers, which no argument of the probe can set.
+// The headers that say who is calling. No argument of the probe can set a header, so a session
+// cannot pass for a person.
 const (
-	HeaderAs      = "Relay-As"       // the name that a person chose
-	HeaderUser    = "Relay-User"     // the name to go by otherwise
+	HeaderAs      = "Relay-As"       // the name that a person chose with --as
+	HeaderUser    = "Relay-User"     // the person's login name, used without --as
 	HeaderSession = "Relay-Session"  // each session token in the environment
 	HeaderFolder  = "Relay-Folder"   // where the command runs
 	HeaderGitHook = "Relay-Git-Hook" // set if git started it
@@ -19,7 +20,7 @@ const (
 	SessionVariable = "AGENT_RELAY_SESSION"
 )
 
-// Answer wraps everything that the relay says.
+// Answer is the JSON body of every response but a stream: Data if OK is set, and otherwise Error.
 type Answer[T any] struct {
 	OK    bool           `json:"ok"`
 	Data  T              `json:"data,omitempty"`

@@ -15,7 +15,8 @@ type HeldMessage struct {
 	Sent   time.Time `json:"sent"`   // by this machine's clock
 	Files  []File    `json:"files,omitempty"`
 
-	// MayAlways is false if a link's level holds it, since only the link's terms can change that.
+	// MayAlways says whether `relay approve --always` applies. It does not if a link's --accept level
+	// holds the message, since only the link's terms can change that.
 	MayAlways bool `json:"mayAlways"`
 }
 
@@ -27,7 +28,8 @@ type Workplace struct {
 	Link   string `json:"link,omitempty"`
 }
 
-// String gives the words for a sentence. A far folder is the other machine's text, made printable on arrival.
+// String describes the workplace in a sentence. The folder of a linked workplace is text from the
+// other machine, which was escaped when it arrived.
 func (w Workplace) String() string {
 	if w.Link != "" {
 		return w.Tool + " in " + w.Folder + " on " + w.Link
@@ -35,7 +37,7 @@ func (w Workplace) String() string {
 	return w.Tool + " in " + w.Folder
 }
 
-// Pair lets the sessions of one workplace prompt those of another, though these have more rights.
+// Pair lets the sessions of one workplace prompt those of another, even if the recipients have more rights.
 type Pair struct {
 	ID   uint64    `json:"id"`
 	From Workplace `json:"from"`

@@ -19,8 +19,8 @@ const (
 	redialAfter = 5 * time.Millisecond
 	// maxStarts allows for a relay that answered Start, and then left or filled its backlog again.
 	maxStarts = 5
-	// silenceSteps is how many parts the timeout is counted in. A time in which this
-	// process did not run, as after Ctrl-Z or a laptop's sleep, then uses up only one.
+	// silenceSteps splits the timeout into short read deadlines. If this process is suspended, as by
+	// Ctrl-Z or a laptop's sleep, the whole suspension then uses up only one of them.
 	silenceSteps = 10
 )
 

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// DefaultTimeout limits silence and not the whole call, so that a large upload can take its time.
+	// DefaultTimeout is an idle timeout. It does not limit the whole call, so that a large upload can take its time.
 	DefaultTimeout = 10 * time.Second
-	// Heartbeat is the longest that a route may stay silent while it waits for news.
+	// Heartbeat is the longest that a route may stay silent while it waits for a change.
 	Heartbeat = 3 * time.Second
 
 	// maxAnswerBytes bounds what a server can make a client hold.
@@ -31,7 +31,8 @@ const (
 // ErrSilent is the failure of a call to a server that is frozen.
 var ErrSilent = errors.New("the relay does not answer")
 
-// Endpoint makes one request a connection. It follows no redirect and repeats no request.
+// Endpoint is an HTTP client for the relay's socket. It opens a new connection for each request,
+// follows no redirect, and never retries a request.
 type Endpoint struct {
 	Socket string
 	Header http.Header

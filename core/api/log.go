@@ -11,7 +11,7 @@ type LoggedMessage struct {
 type LogPage struct {
 	Messages []LoggedMessage `json:"messages"`
 	Earlier  bool            `json:"earlier"` // the limit left out older messages
-	Cursor   uint64          `json:"cursor"`  // the id up to which this page accounts for the log
+	Cursor   uint64          `json:"cursor"`  // the last id that this page covers; the next page starts after it
 	End      uint64          `json:"end"`     // the cursor of the last page
 }
 
@@ -23,7 +23,7 @@ type Event struct {
 	Roster   *Roster                 `json:"roster,omitempty"`
 }
 
-// Roster is who can be messaged, and which of them is watching.
+// Roster is who can be messaged. You is the name of the agent that watches.
 type Roster struct {
 	You    string   `json:"you"`
 	Agents []Agent  `json:"agents"`

@@ -61,12 +61,13 @@ func FileName(name string) string {
 	return string(safe[max(0, len(safe)-maxRunes):])
 }
 
-// Purpose marks a message that closes no question. Its JSON name is "role".
+// Purpose marks a message that does not count as the answer to an open question, as an ordinary
+// message to the asker would. Its JSON name is "role".
 type Purpose string
 
 // The purposes. An ordinary message has none.
 const (
-	PurposeAside    Purpose = "aside"    // a broadcast's or a script's; with a ReplyTo it is an answer after all
+	PurposeAside    Purpose = "aside"    // sent to a group, or by a script; it is an answer only if it has a ReplyTo
 	PurposeProgress Purpose = "progress" // a report on a question that stays open
 	PurposeNotice   Purpose = "notice"   // the relay's own
 )

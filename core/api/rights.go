@@ -16,7 +16,7 @@ const (
 	Free Rights = "free"
 )
 
-// Known returns the class that a plugin or another machine named, or UnknownRights if it named none.
+// Known validates rights that a plugin or another machine reported. Any other value becomes UnknownRights.
 func (r Rights) Known() Rights {
 	if r == Confined || r == Judged || r == Free {
 		return r

@@ -19,11 +19,11 @@ const (
 	Declined State = "declined" // a person kept it from the session
 )
 
-// StateUpdate answers GET /progress.
+// StateUpdate answers GET /progress, with which a sender waits for the reply to a direct message.
 type StateUpdate struct {
 	State  State    `json:"state"`
 	Reason Reason   `json:"stall,omitempty"`
-	Notice string   `json:"notice,omitempty"`
+	Notice string   `json:"notice,omitempty"` // the Reason in a sentence
 	Reply  *Message `json:"reply,omitempty"`
 	Report *Message `json:"report,omitempty"` // the recipient's latest progress report
 	Partly string   `json:"partly,omitempty"` // how much has been read, if not all: "only 1 of its 3 pages"
@@ -46,11 +46,11 @@ func (p StateUpdate) ReportID() uint64 {
 	return p.Report.ID
 }
 
-// StateSummary is how far a message has come.
+// StateSummary is the State of a message with all of its recipients.
 type StateSummary struct {
 	// State is that of the recipient who is furthest behind. A post for nobody is Posted.
 	State       State            `json:"state"`
-	ByRecipient map[string]State `json:"states"` // by recipient
+	ByRecipient map[string]State `json:"states"` // keyed by name
 	// PartlyRead names those whose state is Read, and who have read only some of its pages.
 	PartlyRead []string `json:"partlyRead,omitempty"`
 	// Held says why it waits for the approval of a person on this machine, if it does.

@@ -58,7 +58,7 @@ func (c *Client) Agents(ctx context.Context) ([]api.Agent, error) {
 	return directory.Agents, err
 }
 
-// Directory is Agents together with the free roles.
+// Directory returns what Agents does, and also the roles that no running session has.
 func (c *Client) Directory(ctx context.Context) (api.Agents, error) {
 	return call[api.Agents](ctx, c.endpoint, http.MethodGet, "/agents", nil)
 }

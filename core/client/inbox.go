@@ -21,7 +21,7 @@ const (
 	defaultPosts = 50
 )
 
-// InboxPages hands take the unread messages a page at a time, oldest first. They stay unread until MarkRead.
+// InboxPages calls take with each page of unread messages, oldest first. They stay unread until MarkRead.
 func (c *Client) InboxPages(ctx context.Context, take func([]api.Message) error) error {
 	for after := uint64(0); ; {
 		page, err := call[api.Messages](ctx, c.endpoint, http.MethodGet, fmt.Sprintf("/inbox?after=%d", after), nil)

@@ -36,8 +36,8 @@ func (q LogQuery) filter() url.Values {
 	return values
 }
 
-// Log hands take at least one page of messages, oldest first. It marks nothing as read. Inside
-// a session it holds only what that session sent or received.
+// Log calls take with each page of messages, oldest first, and at least once. It marks nothing as
+// read. Inside a session the log shows only what that session sent or received.
 func (c *Client) Log(ctx context.Context, query LogQuery, take func(api.LogPage) error) error {
 	values := query.filter()
 	values.Set("before", strconv.FormatUint(query.Before, 10))

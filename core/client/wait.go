@@ -22,8 +22,8 @@ const (
 	quietStart = 3 * time.Second
 )
 
-// Wait returns the reply to a direct message, and marks it read. Until then it tells report,
-// if not nil, of each change in a sentence. It fails if the session ends, and says how far the
+// Wait returns the reply to a direct message, and marks it read. Until then it calls report,
+// if not nil, with a sentence on each change. It fails if the session ends, and says how far the
 // message had come if ctx's deadline passes.
 func (c *Client) Wait(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
 	reply, err := c.await(ctx, sent, report)
@@ -40,8 +40,8 @@ type WaitResult struct {
 	Err   error       // why there is no reply
 }
 
-// WaitAll waits for the replies to several direct messages at once, and yields one outcome for
-// each as it comes. It tells report, if not nil, of each change once a reply has taken a few
+// WaitAll waits for the replies to several direct messages at once, and yields one result for
+// each as it comes. It calls report, if not nil, on each change once a reply has taken a few
 // seconds. Both happen on the caller's goroutine.
 func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(news string)) iter.Seq[WaitResult] {
 	return func(yield func(WaitResult) bool) {
@@ -58,9 +58,9 @@ func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(ne
 				quiet = nil
 			case event := <-events:
 				pending[event.index] = event.news
-				if event.outcome != nil {
+				if event.result != nil {
 					left--
-					if !yield(*event.outcome) {
+					if !yield(*event.result) {
 						return
 					}
 				}
@@ -81,14 +81,14 @@ func flushNews(pending []string, report func(news string)) {
 	clear(pending)
 }
 
-// waitEvent is news of one of several waits, or its outcome.
+// waitEvent is news of one of several waits, or its result.
 type waitEvent struct {
-	index   int
-	news    string
-	outcome *WaitResult
+	index  int
+	news   string
+	result *WaitResult
 }
 
-// awaitEach gives every outcome even after ctx has ended, until stopped is closed.
+// awaitEach sends every result even after ctx has ended, until stopped is closed.
 func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-chan struct{}) <-chan waitEvent {
 	events := make(chan waitEvent)
 	emit := func(event waitEvent) {
@@ -100,7 +100,7 @@ func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-ch
 	for i, receipt := range sent {
 		go func() {
 			reply, err := c.await(ctx, receipt, func(news string) { emit(waitEvent{index: i, news: news}) })
-			emit(waitEvent{index: i, outcome: &WaitResult{receipt, reply, err}})
+			emit(waitEvent{index: i, result: &WaitResult{receipt, reply, err}})
 		}()
 	}
 	return events

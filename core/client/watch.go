@@ -29,7 +29,7 @@ type WatchQuery struct {
 	States  bool   // also report who can be messaged, and changes to the latest messages' states
 }
 
-// Watch hands take an event at once, and then one at each change, until ctx ends or take fails.
+// Watch calls take with an event at once, and again at each change, until ctx ends or take fails.
 // If the relay stops, Watch starts it again and misses no message. It marks nothing as read.
 func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(api.Event) error) error {
 	for failures := 0; ; failures++ {
@@ -41,13 +41,13 @@ func (c *Client) Watch(ctx context.Context, query WatchQuery, take func(api.Even
 			takeErr = take(event)
 			return takeErr
 		})
-		_, lasts := errors.AsType[*problem.Error](err) // a refusal, or a relay that cannot start
+		_, isPermanent := errors.AsType[*problem.Error](err) // a refusal, or a relay that cannot start
 		switch {
 		case takeErr != nil:
 			return takeErr
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case lasts || errors.Is(err, api.ErrSilent) || failures == maxRestarts:
+		case isPermanent || errors.Is(err, api.ErrSilent) || failures == maxRestarts:
 			return api.Explain(c.endpoint.Socket, err)
 		}
 		time.Sleep(restartPause)

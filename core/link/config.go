@@ -66,7 +66,7 @@ type Config struct {
 	Server *Server `json:"server,omitempty"`
 }
 
-// Via is how the near end reaches the far end.
+// Via is how the near end reaches the far end of a link that a command, such as ssh, carries.
 type Via struct {
 	Shell   remote.Shell `json:"shell"`
 	Program string       `json:"program"` // the path of the far end's probe
@@ -93,7 +93,7 @@ var loginPattern = regexp.MustCompile(`([a-z]+://)?[^,]*@`)
 // Address is the URL without any password or token, for screens and logs.
 func (s Server) Address() string { return loginPattern.ReplaceAllString(s.URL, "$1") }
 
-// Terms are what a person chooses for one end.
+// Terms are what a person chooses for one end: its name for the other machine, and its --accept level.
 type Terms struct {
 	Name   string
 	Accept api.Accept

@@ -95,7 +95,7 @@ func Decode(data []byte) (c Config, err error) {
 		return Config{}, err
 	}
 	if c.Version != configVersion {
-		return Config{}, fmt.Errorf("the link's record has format %d, and this relay reads %d", c.Version, configVersion)
+		return Config{}, fmt.Errorf("the link's config has format %d, and this relay reads %d", c.Version, configVersion)
 	}
 	return c, c.Check()
 }
@@ -130,7 +130,7 @@ func Save(folder host.Folder, c Config) error {
 	return nil
 }
 
-// write replaces a config file atomically, and first removes the draft that a killed write may have left.
+// write replaces a config file atomically, and first removes the temporary file that a killed write may have left.
 func write(path string, data []byte) error {
 	if err := disk.EnsureFolder(filepath.Dir(path)); err != nil {
 		return err

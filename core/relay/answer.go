@@ -15,7 +15,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// stream is a handler's result that writes its own answer, bit by bit.
+// stream is a handler's result that writes the response itself, as a streaming route must.
 type stream func(http.ResponseWriter)
 
 func (s *server) answer(w http.ResponseWriter, data any, err error) {

@@ -15,16 +15,18 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// call is a request with its query checked, and what its route needs worked out.
+// call is a request whose query has been checked. Which of view and caller are set depends on what
+// its route needs.
 type call struct {
 	*http.Request
 	query  url.Values
 	claim  claim
 	view   roster.View
 	caller roster.Agent
-	label  string
+	label  string // what a script in the caller's session gave with --as
 }
 
+// serve checks the query, works out who is calling as far as the route needs, and runs its handler.
 func (s *server) serve(route route, r *http.Request) (_ any, err error) {
 	c := call{Request: r, claim: claimOf(r)}
 	if route.needs == needsNothing {

@@ -60,7 +60,7 @@ func (c claim) identify(r *roster.Roster, v roster.View) (roster.Agent, error) {
 		"this command does not run inside an interactive session of a connected tool")
 }
 
-// identifySender is Identify for a send, where a script inside a session may give --as. That is
+// identifySender is identify for a send, where a script inside a session may give --as. That is
 // a label on the session's message. Only a git hook, which cannot know who made the commit, may
 // use a person's name for one.
 func (c claim) identifySender(r *roster.Roster, v roster.View) (sender roster.Agent, label string, err error) {

@@ -87,7 +87,7 @@ func (p *pager) configure(command string, offered []string) ([]string, error) {
 	}
 	defer p.listener.Wake()
 	return names, p.change(func(s *store.PagerState) {
-		if s.Command == "" { // what came before is no news
+		if s.Command == "" { // messages from before the command was set are not paged
 			*s = store.PagerState{Cursor: last}
 		}
 		*s = store.PagerState{Command: command, Variables: variables, Cursor: s.Cursor, Prompts: s.Prompts}
@@ -119,7 +119,7 @@ func (p *pager) round(ctx context.Context) (next time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	// This is stored first, so that a relay that is killed tells of nothing twice.
+	// This is stored first, so that a relay that is killed pages nothing twice.
 	err = p.change(func(s *store.PagerState) {
 		s.Prompts = prompts
 		s.Cursor = max(s.Cursor, cursor)
@@ -137,18 +137,19 @@ func (p *pager) round(ctx context.Context) (next time.Duration, err error) {
 	return promptScanInterval, nil
 }
 
-// findPrompts adds the prompts that have not been told of, and returns those that are told from now on.
-func (p *pager) findPrompts(v roster.View, told map[string]time.Time, due *pageBatch) map[string]time.Time {
+// findPrompts adds to due the prompts that have not been paged yet. It takes, and returns updated, the
+// start time of each prompt that has been paged, by session.
+func (p *pager) findPrompts(v roster.View, paged map[string]time.Time, due *pageBatch) map[string]time.Time {
 	prompts := map[string]time.Time{}
-	for _, session := range v.LinkedTo("") {
-		since, wasTold := told[session.ID]
+	for _, session := range v.LocalAgents() {
+		since, wasPaged := paged[session.ID]
 		_, isInherited := p.inherited[session.ID]
 		switch {
-		case session.Status == "" && wasTold: // its plugin has yet to report to this relay
+		case session.Status == "" && wasPaged: // its plugin has yet to report to this relay
 			prompts[session.ID] = since
 			continue
 		case session.Status != api.StatusWaiting:
-		case wasTold && (since.Equal(session.StatusSince) || isInherited):
+		case wasPaged && (since.Equal(session.StatusSince) || isInherited):
 			prompts[session.ID] = session.StatusSince
 		case time.Since(session.StatusSince) >= promptGrace:
 			prompts[session.ID] = session.StatusSince
@@ -190,7 +191,8 @@ func (p *pager) needsPage(v roster.View, m store.Message) bool {
 	if m.Purpose == api.PurposeProgress {
 		return false
 	}
-	// What the user writes to another person is no news to the user. A note to oneself tries the pager.
+	// What the user writes to another person needs no page. A message to oneself does, so that
+	// the person can test their command.
 	isOwn := m.From.Name == api.Slug(p.Host.UserName())
 	return slices.ContainsFunc(m.To, func(to store.Recipient) bool {
 		if !v.IsPerson(to.ID) || isOwn && to.ID != m.From.ID {

@@ -25,7 +25,8 @@ func (s *server) agents(c call) (any, error) {
 	return api.Agents{Agents: list, FreeRoles: v.FreeRoles()}, nil
 }
 
-// whoamiAnswer answers GET /whoami. It tells a session that no hook has introduced how to write first.
+// whoamiAnswer answers GET /whoami. A session that no hook has introduced learns from it its name,
+// and the command that sends a message.
 type whoamiAnswer struct {
 	Name         string `json:"name"`
 	Address      string `json:"address"`
@@ -35,10 +36,10 @@ type whoamiAnswer struct {
 }
 
 func (s *server) whoami(c call) (any, error) {
-	hints := c.view.Speller(c.caller)
+	speller := c.view.Speller(c.caller)
 	return whoamiAnswer{
 		Name: c.caller.Name, Address: c.caller.Name + api.DirectSuffix, Kind: c.caller.Kind,
-		Send: hints.Send("your message", "to", "NAME"), SeveralLines: hints.SeveralLines(),
+		Send: speller.Send("your message", "to", "NAME"), SeveralLines: speller.SeveralLines(),
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package relay
 
-// approvals shows a session, as for its `relay status`, that messages wait but not what they say.
+// approvals lists the held messages. A session, which may ask through `relay status`, learns that
+// they wait but not what they say.
 func (s *server) approvals(c call) (any, error) {
 	list, err := s.Store.Approvals()
 	if c.caller.IsSession() {

@@ -38,7 +38,7 @@ type server struct {
 type need int
 
 const (
-	needsNothing  need = iota // it answers whatever state the record is in, and writes nothing
+	needsNothing  need = iota // the handler works even if the record is missing or damaged, and writes nothing
 	needsView                 // the roster, for any process of the user's
 	needsIdentity             // who is asking
 	needsJoined               // a person who asks is put on the roster
@@ -55,6 +55,8 @@ type route struct {
 
 const destinationParameters = "to address reply_to ask progress channel thread_id"
 
+// routes is every route of the relay.
+//
 // A tool may read the ? in a rule as any character, so no other route may begin with /send or
 // /attachments/fetch.
 var routes = []route{

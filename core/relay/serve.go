@@ -33,7 +33,7 @@ const (
 	workersTimeout = 3 * time.Second
 )
 
-// Serve is the folder's relay until ctx ends. It returns nil at once if there already is one.
+// Serve runs the folder's relay until ctx ends. It returns nil at once if there already is one.
 // Only the sessions of the given tools can join.
 func Serve(ctx context.Context, h host.Host, folder host.Folder, tools tool.List) error {
 	lock, err := daemon.Claim(ctx, folder)

@@ -24,7 +24,8 @@ const (
 
 var kindPattern = regexp.MustCompile(`^[a-z0-9-]{1,16}$`)
 
-// publishCards tells the other end who is here, at each change.
+// publishCards keeps this end's card up to date on the server. A card lists the agents that the link
+// shares, with their statuses, and this end's --accept level.
 func (c *connection) publishCards() error {
 	for {
 		if err := c.publishCard(); err != nil {
@@ -70,7 +71,7 @@ func (c *connection) card() (transport.Card, error) {
 	if err != nil {
 		return card, err
 	}
-	agents := v.LinkedTo("")
+	agents := v.LocalAgents()
 	for _, id := range sending {
 		if a := v.ByID(id); a != nil && !a.Live {
 			agents = append(agents, a)

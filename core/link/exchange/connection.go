@@ -25,13 +25,13 @@ type connection struct {
 	protocolAgreed chan struct{} // closed once the other end is known to speak this protocol
 	reports        reportRequests
 	cardChanges    *store.Listener
-	storeFailure   atomic.Pointer[error] // why this end cannot store what comes
+	storeFailure   atomic.Pointer[error] // why this end cannot store incoming messages, as on a full disk
 
 	ourCardMu sync.Mutex
-	ourCard   *transport.Card
+	ourCard   *transport.Card // the latest that was published
 
 	theirMu   sync.Mutex
-	theirCard *transport.Card // the other end's latest
+	theirCard *transport.Card // the latest
 	present   *bool           // whether the other end is connected to the server; nil until that is known
 }
 

@@ -28,7 +28,8 @@ func (l *runningLink) connectOnce(ctx context.Context) error {
 	return l.awaitCommand(ctx)
 }
 
-// runCommand joins the far end to the hub, and then connects this end to it.
+// runCommand runs at the near end. It starts the link's command, such as ssh, pipes that to the hub
+// for the far end's NATS client, and connects this end to the hub too.
 func (l *runningLink) runCommand(ctx context.Context) error {
 	config := l.config()
 	far, err := link.Dial(ctx, config)
@@ -65,7 +66,8 @@ func (l *runningLink) runCommand(ctx context.Context) error {
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// passFromFar copies until either side ends. The far end pings, so silence means a cut.
+// passFromFar copies the far end's bytes to the hub until either side ends. The far end sends pings,
+// so silence means that the network has been cut.
 func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
 	silence := time.AfterFunc(transport.IdleTimeout, func() {
 		fail(problem.New("", transport.ErrSilent, "Check the network, and that the other machine is awake. The link comes back by itself."))
@@ -83,7 +85,8 @@ func passFromFar(to io.Writer, far *remote.Conn, fail func(error)) error {
 	}
 }
 
-// awaitCommand serves the next connection that the near end brings.
+// awaitCommand runs at the far end, which cannot dial. It serves the next connection that the near
+// end's command brings.
 func (l *runningLink) awaitCommand(ctx context.Context) error {
 	absent := problem.Coded(codeAbsent, l.name+" is not connected, and this machine cannot call it",
 		"It connects whenever its relay runs. If it is on, run `relay status` there.")

@@ -25,7 +25,7 @@ const (
 	maxHeld = 100
 )
 
-// rejection is why a message will never be let in.
+// rejection is the error for an incoming message that is refused for good, with the reason to report.
 type rejection api.Reason
 
 func (t rejection) Error() string { return api.Reason(t).Clause() }
@@ -69,7 +69,8 @@ func (c *connection) takeMessage(incoming transport.Message) error {
 	})
 }
 
-// retryUntilStored repeats a write that fails, as on a full disk, and meanwhile has both ends say so.
+// retryUntilStored repeats a write that fails, as on a full disk, until it succeeds. Meanwhile
+// both ends show the link as down.
 func (c *connection) retryUntilStored(write func() error) error {
 	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
 		err := write()
@@ -85,8 +86,8 @@ func (c *connection) retryUntilStored(write func() error) error {
 			c.storeFailure.Store(&err)
 		}
 		c.cardChanges.Wake()
-		if reviewErr := c.updateState(); reviewErr != nil || err == nil {
-			return reviewErr
+		if stateErr := c.updateState(); stateErr != nil || err == nil {
+			return stateErr
 		}
 		roster.Sleep(c.ctx, pause)
 	}
@@ -106,8 +107,8 @@ func reasonFor(err error) (_ api.Reason, isFinal bool) {
 	return api.ForSetting, ok
 }
 
-// admit stores a message for its recipient, or for a person to approve. Each claim in the message
-// that this machine can check is checked.
+// admit applies the link's terms to an incoming message, and stores it for its recipient or for a
+// person to approve. The other machine is not trusted, so admit checks each claim that it can.
 func (c *connection) admit(incoming transport.Message, origin store.Origin) (err error) {
 	claimed, ok := linkedAgent(c.name, incoming.From, incoming.FromKind)
 	if !ok {

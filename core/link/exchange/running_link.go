@@ -21,7 +21,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// A link that is down is tried again after a pause that doubles.
+// A link that is down is retried with exponential backoff.
 const (
 	minRetry = 50 * time.Millisecond
 	maxRetry = 3 * time.Second
@@ -48,7 +48,7 @@ type runningLink struct {
 	connection    atomic.Pointer[connection]
 	unlinking     atomic.Bool // it is being removed, and must not connect again
 	unlinkedThere atomic.Bool // it is being removed because the other end has removed it
-	// These bound what the link can bring in. The excess waits at its sender, since a link that has
+	// These limit the incoming messages and bytes per second. The excess waits at its sender, since a link that has
 	// been down brings at once what was sent slowly.
 	messageRate, byteRate *rate.Limiter
 	// serverFull is how the last connection ended, if the server could not write. The next one counts
@@ -57,7 +57,7 @@ type runningLink struct {
 
 	admitting sync.Mutex // keeps a message from being stored while the share is narrowed
 
-	attached chan net.Conn   // at the far end of a command
+	attached chan net.Conn   // brings each connection from the near end, if a command carries the link
 	retryNow *store.Listener // cuts a slow retry short
 	cancel   context.CancelFunc
 	stopped  chan struct{}
@@ -149,7 +149,7 @@ func (l *runningLink) keepConnected(ctx context.Context) {
 			pause = minRetry
 		}
 		switch config := l.config(); {
-		case config.Via == nil && config.Server == nil: // the near end sets the pace
+		case config.Via == nil && config.Server == nil: // only the near end can reconnect, and awaitCommand waits for it
 		case slices.Contains(codesNeedingPerson, problem.From(err).Code):
 			roster.Sleep(ctx, minSlowRetry)
 			l.retryNow.Wait(ctx, slowRetry)

@@ -130,7 +130,7 @@ func (c *connection) enqueue(out store.DeliveryKey, after string, onServer map[s
 	return outgoing.Ref, err
 }
 
-// passOrHold applies the check of rights here, where the sender's are known for certain. If this end
+// passOrHold checks rights at the sending end, where the sender's are known for certain. If this end
 // has not heard the recipient's rights, the other end's own check decides.
 func (c *connection) passOrHold(out store.DeliveryKey) (passes bool, _ store.Pass, _ error) {
 	delivery, err := c.Store.Delivery(out.To, out.ID)

@@ -32,7 +32,7 @@ type reportRequests struct {
 	asked map[string]store.ReportedState // by ref: what the other end believes; zero for nothing
 }
 
-// ask has a message's state looked up, and reported if it is not the one believed.
+// ask requests a report on a message, unless its state is what the other end already believes.
 func (r *reportRequests) ask(ref string, believed store.ReportedState) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -51,7 +51,7 @@ func (r *reportRequests) take() map[string]store.ReportedState {
 // followed is a message that has been reported, and may yet change.
 type followed struct {
 	told    store.ReportedState
-	message store.Message // without its text; zero until it has been let in
+	message store.Message // without its text; zero until it has been loaded from the store
 }
 
 // report sends a state report whenever one of the other end's messages changes its state.
@@ -194,7 +194,7 @@ func (c *connection) publishAwaited() error {
 	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
 	var last []transport.StateReport
-	refs := map[store.DeliveryKey]string{} // spares loading each text again
+	refs := map[store.DeliveryKey]string{} // a cache, which avoids loading each message again
 	for isFirst := true; ; isFirst = false {
 		list, err := c.awaited(refs)
 		if err != nil {

@@ -71,7 +71,7 @@ func (l *runningLink) sendUnlink(ctx context.Context) bool {
 func (l *runningLink) acceptUnlink(ctx context.Context) error {
 	config := l.config()
 	if config.Server != nil {
-		_ = transport.Erase(ctx, config) // what stays there is sealed
+		_ = transport.Erase(ctx, config) // whatever stays on the server is encrypted
 	}
 	if now, err := link.Load(l.Folder, config.Name); err != nil || now.ID != config.ID {
 		return errUnlinked // another link has the name by now
@@ -84,7 +84,7 @@ func (s *Service) dropHubData(old, now link.Config) {
 	if old.Via == nil || old.ID == now.ID {
 		return
 	}
-	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // it is only sealed copies
+	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // whatever stays is only encrypted copies
 }
 
 // forgetIfRemoved refuses the waiting messages of a link and forgets its agents, once its config is known to be gone.

@@ -135,20 +135,20 @@ func (l *Linker) explainHalfApplied(cause error) error {
 // awaitLink starts the relay, and puts the link's real state in the result.
 func (l *Linker) awaitLink(ctx context.Context, result *Plan) {
 	for deadline := time.Now().Add(upTimeout); ; time.Sleep(upPoll) {
-		status, err := l.fetchLink(ctx)
+		current, err := l.fetchLink(ctx)
 		if err != nil {
 			result.State, result.Down = api.LinkDown, problem.From(err)
 			return
 		}
-		result.State = status.State
+		result.State = current.State
 		switch {
-		case status.State == api.LinkUp, status.State == api.LinkInvited:
+		case current.State == api.LinkUp, current.State == api.LinkInvited:
 			return
-		case l.far == nil && status.State == api.LinkDown: // the other machine need not be on
-			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(status.Cause, ".")+". "+status.Hint)
+		case l.far == nil && current.State == api.LinkDown: // the other machine need not be on
+			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(current.Cause, ".")+". "+current.Hint)
 			return
 		case time.Now().After(deadline):
-			result.Down = problem.Coded(status.Code, cmp.Or(status.Cause, l.name+" has not answered"), status.Hint)
+			result.Down = problem.Coded(current.Code, cmp.Or(current.Cause, l.name+" has not answered"), current.Hint)
 			return
 		}
 	}
@@ -165,13 +165,13 @@ func (l *Linker) fetchLink(ctx context.Context) (api.Link, error) {
 
 // peekLink is fetchLink for a plan, which must not start the relay. It returns the zero value
 // if no relay runs, or the relay does not answer.
-func (l *Linker) peekLink(ctx context.Context) (status api.Link) {
+func (l *Linker) peekLink(ctx context.Context) (current api.Link) {
 	if relay, isRunning := client.Running(l.folder); isRunning {
 		ctx, cancel := context.WithTimeout(ctx, peekTimeout)
 		defer cancel()
-		status, _ = l.linkFrom(ctx, relay)
+		current, _ = l.linkFrom(ctx, relay)
 	}
-	return status
+	return current
 }
 
 func (l *Linker) linkFrom(ctx context.Context, relay *client.Client) (api.Link, error) {

@@ -82,7 +82,7 @@ func (l *Linker) planUnlinkThere(ctx context.Context, plan *Plan) error {
 	return nil
 }
 
-// undelivered returns a note on each kind of message that the link's removal will fail.
+// undelivered returns a note on each kind of message that the link's removal will leave undelivered.
 func (l *Linker) undelivered(ctx context.Context) (notes []string) {
 	if waiting := l.peekLink(ctx).Waiting; waiting > 0 {
 		notes = append(notes, fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting))

@@ -59,8 +59,8 @@ func platformOf(uname string) string {
 	return strings.NewReplacer(" ", "/", "x86_64", "amd64", "aarch64", "arm64").Replace(strings.ToLower(uname))
 }
 
-// InspectOrLogin is Inspect with a person at the terminal. If ssh cannot log in unattended, InspectOrLogin lets it prompt
-// them, and the Shell that is returned then shares that login.
+// InspectOrLogin is Inspect with a person at the terminal. If ssh cannot log in unattended, it
+// lets ssh prompt them, and the Shell that is returned then shares that login.
 func (s Shell) InspectOrLogin(ctx context.Context, env []string) (Shell, Machine, error) {
 	machine, err := s.Inspect(ctx)
 	code := problem.From(err).Code

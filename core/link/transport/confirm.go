@@ -42,7 +42,7 @@ func expectAnswer[T any](c *Conn, answered <-chan T) {
 	}
 }
 
-// write runs a call that waits for the server's answer.
+// write runs a call that blocks until the server confirms it, and ends the connection if the server never does.
 func (c *Conn) write(call func() error) error {
 	returned := make(chan struct{})
 	defer close(returned)

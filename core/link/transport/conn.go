@@ -3,7 +3,8 @@
 // object store carries files. All of it is sealed: encrypted for the other end, and authenticated.
 //
 // Read conn.go first, then wire.go for what crosses a link. hub.go runs relay-hub. Subjects,
-// keys and consumer names are part of the protocol, which is why some still say "letter".
+// keys and consumer names are part of the protocol, so they say "letter" for a Message and
+// "receipts" for state reports.
 package transport
 
 import (

@@ -128,7 +128,7 @@ func (h *Hub) release(p *process) {
 	}
 }
 
-// stop loses nothing, as the hub syncs every write.
+// stop kills the hub. That loses nothing, as the hub syncs every write.
 func (h *Hub) stop(p *process) {
 	if h.running != p {
 		return

@@ -49,7 +49,8 @@ type StateReport struct {
 	Reason api.Reason `json:"reason,omitempty"`
 }
 
-// Card is what one end says about itself. Its first two fields are the same in every protocol.
+// Card is what one end publishes about itself: its terms and its agents. Its first two
+// fields are the same in every protocol.
 type Card struct {
 	Protocol int  `json:"protocol"`
 	Unlinked bool `json:"unlinked,omitempty"` // it has removed the link

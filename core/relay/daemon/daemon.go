@@ -30,7 +30,7 @@ const (
 	pollInterval   = time.Millisecond
 )
 
-// Log is where the relay notes its failures.
+// Log returns the path of the file in which the relay logs its failures.
 func Log(folder host.Folder) string { return filepath.Join(folder.Run(), "relay.log") }
 
 // Choices returns what was set up, or the reason why this user may not run the built-in relay.
@@ -68,7 +68,8 @@ func Start(ctx context.Context, h host.Host, folder host.Folder) error {
 	}
 	var stderr strings.Builder
 	relay := exec.Command(choices.Probe, "relay", "serve")
-	// It outlives its starter, so it keeps neither their secrets, their folder nor their terminal.
+	// The relay outlives the command that starts it, so it must not inherit that command's
+	// environment, which may hold secrets, nor its working folder or its terminal.
 	relay.Env = []string{
 		"HOME=" + h.Home(), "USER=" + h.UserName(),
 		"AGENT_RELAY_HOME=" + string(folder), "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.ManagedDir,
@@ -107,8 +108,8 @@ func explainTimeout(folder host.Folder, err error) error {
 	return problem.Coded("relay_upgrading", "the relay is upgrading its message store", "It does so only once. Try again in a minute.")
 }
 
-// Stop ends the folder's relay, then removes its lock, its log and those of the sockets on
-// which nothing listens.
+// Stop ends the folder's relay, then removes its lock file, its log, and each of the given sockets
+// on which nothing listens.
 func Stop(folder host.Folder, sockets []string) error {
 	if relay, running := Find(folder); running {
 		if err := relay.terminate(folder); err != nil {

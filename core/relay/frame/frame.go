@@ -1,5 +1,6 @@
-// Package frame writes the text that sessions are handed. Every command in it comes from the
-// speller, so the permission rules cover it. Read frame.go first.
+// Package frame writes the text that sessions are handed: pointers, the introduction, and the
+// bracketed lines that frame a message when it is read. Every command in that text comes from a
+// grant.Speller, so the permission rules cover it. Read frame.go first.
 package frame
 
 import (

@@ -37,12 +37,12 @@ func Pages(s grant.Speller, m store.Message, r Reading, limit tool.Output) []str
 	return pages
 }
 
-// split leaves room for the instructions whether or not they are due, since reading the first page
-// must not move the others.
+// split cuts a message's text into pages. The cuts must be the same at every read, so it leaves room
+// for the instructions even if the reader has had them.
 func split(s grant.Speller, m store.Message, r Reading, limit tool.Output) []string {
 	r.Briefed = false
 	r.To.Name = ""
-	if m.Origin != nil { // nor must the passing of time, which changes the age that is shown
+	if m.Origin != nil { // the age that is shown grows, and must not move the cuts either
 		m.Origin = &store.Origin{Link: m.Origin.Link, Written: time.Now()}
 	}
 	room := func(number int) tool.Output {

@@ -7,7 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// minRoom keeps a text moving when what surrounds it fills the limit by itself.
+// minRoom is the least text on a page, even if the lines around the text fill the limit by themselves.
 var minRoom = tool.Output{Bytes: 1000, Lines: 10}
 
 // RuneWidth returns how many bytes a character takes once it is printed. A byte that is not UTF-8

@@ -11,8 +11,8 @@ import (
 )
 
 // holdForRecipients holds a message that has just been stored for each recipient whom it may not
-// prompt, and returns what to tell its sender. A recipient whose mode is not known just now, or for
-// whom this fails, is screened before the hand-over.
+// prompt, and returns what to tell its sender. It skips a recipient whose rights are not known just now,
+// and ignores a failure, because the check is repeated before the hand-over.
 func (o *Office) holdForRecipients(s *submission) (notices []string) {
 	if s.Rights == api.Free {
 		return nil

@@ -17,7 +17,9 @@ type Gate struct {
 	Roster *roster.Roster
 }
 
-// IsExempt reports whether a message may reach a recipient whatever mode the recipient is in.
+// IsExempt reports whether a message may reach a recipient whatever rights the recipient has. That
+// is so if the message has a pass, if its sender is free, a person or the relay, if its recipient is
+// a person or the sender, or if the two are an approved pair.
 func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {
 	if d.IsWithheld() {
 		return false
@@ -30,13 +32,13 @@ func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {
 	}
 	sender := g.Roster.ByID(d.From)
 	if sender == nil {
-		return d.From == string(api.PurposeNotice)
+		return d.From == string(api.PurposeNotice) // the sender's id in a notice from the relay
 	}
 	return !sender.IsSession() || g.isPair(*sender, recipient)
 }
 
-// Passes reports whether a message may reach a recipient as the recipient is now.
-func (g Gate) Passes(recipient roster.Agent, d store.Delivery) bool {
+// passes reports whether a message may reach a recipient as the recipient is now.
+func (g Gate) passes(recipient roster.Agent, d store.Delivery) bool {
 	if d.IsWithheld() {
 		return false
 	}
@@ -47,10 +49,11 @@ func (g Gate) Passes(recipient roster.Agent, d store.Delivery) bool {
 	return err == nil && !checks
 }
 
-// PassOrHold is Passes, but it also holds a message that does not pass, and tells the people. It is
-// called as a message is sent, as it is handed over and as it is read, since a mode can change.
-func (g Gate) PassOrHold(recipient roster.Agent, d store.Delivery) (passes bool, _ error) {
-	if g.Passes(recipient, d) {
+// PassOrHold reports whether a message may reach a recipient now. If not, it holds the message for
+// approval and sends the people a notice. A session's rights can change at any time, so it is called
+// when a message is sent, when it is handed over, and when it is read.
+func (g Gate) PassOrHold(recipient roster.Agent, d store.Delivery) (bool, error) {
+	if g.passes(recipient, d) {
 		return true, nil
 	}
 	if d.IsWithheld() {
@@ -71,11 +74,11 @@ func (g Gate) visible(reader roster.Agent, listing []store.Message) []store.Mess
 			return false
 		}
 		d, err := g.Store.Delivery(reader.ID, m.ID)
-		return err != nil || !g.Passes(reader, d)
+		return err != nil || !g.passes(reader, d)
 	})
 }
 
-// holdNotice prepares the notice of a held message, which has none of its text.
+// holdNotice prepares the notice that tells people of a held message. It quotes none of the message.
 func (g Gate) holdNotice(senderID string, recipient roster.Agent) (store.NoticeOfHold, error) {
 	sender := "a session that has ended"
 	if known := g.Roster.ByID(senderID); known != nil {

@@ -61,12 +61,12 @@ func (o *Office) Fetch(v roster.View, reader roster.Agent, fileID string) (*Fetc
 	if err != nil {
 		return nil, err
 	}
-	hints := v.Speller(reader)
-	room := roomForText(v.OutputLimit(reader), hints, file, id)
+	speller := v.Speller(reader)
+	room := roomForText(v.OutputLimit(reader), speller, file, id)
 	answer := &Fetched{File: file}
 	parts := frame.SplitPages(text, room, widthInJSON)
 	if len(parts) > 1 {
-		answer.offerCommands(hints, id)
+		answer.offerCommands(speller, id)
 	}
 	if isSearch {
 		text, answer.Note, err = search(text, parts, words)
@@ -89,7 +89,7 @@ func (o *Office) Fetch(v roster.View, reader roster.Agent, fileID string) (*Fetc
 		answer.Parts = len(parts)
 	}
 	if part < len(parts) {
-		answer.Next = hints.Fetch(fmt.Sprintf("%s.%d%s", id, part+1, strings.TrimPrefix(fileID, selected)))
+		answer.Next = speller.Fetch(fmt.Sprintf("%s.%d%s", id, part+1, strings.TrimPrefix(fileID, selected)))
 	}
 	return answer, nil
 }
@@ -115,9 +115,9 @@ func (o *Office) loadAttachment(reader roster.Agent, id string) (api.File, strin
 	return file, string(content), err
 }
 
-func (f *Fetched) offerCommands(hints grant.Speller, id string) {
-	f.End = hints.Fetch(id + "." + endPart)
-	f.Search = hints.Fetch(id + searchMark + "WORDS")
+func (f *Fetched) offerCommands(speller grant.Speller, id string) {
+	f.End = speller.Fetch(id + "." + endPart)
+	f.Search = speller.Fetch(id + searchMark + "WORDS")
 	f.Note = longNote
 }
 
@@ -131,10 +131,10 @@ func (f *Fetched) show(text string) {
 
 // roomForText leaves room for the longest answer, so that a part is the same whatever was asked.
 // The answer is one line, so only bytes count.
-func roomForText(limit tool.Output, hints grant.Speller, file api.File, id string) tool.Output {
+func roomForText(limit tool.Output, speller grant.Speller, file api.File, id string) tool.Output {
 	const percentEncoded = 3
 	longest := Fetched{File: file, Part: api.MaxFile, Parts: api.MaxFile, Text: new("")}
-	longest.offerCommands(hints, id)
+	longest.offerCommands(speller, id)
 	longest.Next = longest.Search + strings.Repeat("x", percentEncoded*maxSearch)
 	around, _ := json.Marshal(api.Answer[Fetched]{OK: true, Data: longest}) // strings and numbers always encode
 	return frame.PageRoom(tool.Output{Bytes: limit.Bytes}, string(around))

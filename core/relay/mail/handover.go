@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxPointers is how many pointers go in one delivery or one introduction.
+	// maxPointers is how many pointers go in one hand-over or one introduction.
 	maxPointers = 50
 
 	// lastRoundTimeout bounds the attempts that a stopping relay waits for.
@@ -29,7 +29,7 @@ type Deliverer struct {
 	Log    *slog.Logger
 
 	mu       sync.Mutex
-	unmarked map[string][]uint64 // by session: handed over, though the store could not be told
+	unmarked map[string][]uint64 // by session: the messages that were handed over, but could not be marked so in the store
 }
 
 // Run hands queued pointers to the sessions that have an inbox, and reminds all sessions of what
@@ -60,10 +60,10 @@ func (d *Deliverer) Run(ctx context.Context) {
 
 // queued returns the messages whose pointers a session has yet to be handed, and may be now.
 func (d *Deliverer) queued(session string) ([]store.Message, error) {
-	d.markHanded(session)
+	d.markHanded(session) // retries any marks that failed
 	handed := d.unmarkedFor(session)
 	recipient := d.Roster.ByID(session)
-	for recipient != nil {
+	for recipient != nil { // a message that is held leaves the queue, so each pass has fewer to check
 		var due []store.Delivery
 		queued, err := d.Store.Queued(session, maxPointers, func(delivery store.Delivery) bool {
 			isDue := !slices.Contains(handed, delivery.ID) && !d.Roster.IsHolding(session, delivery.From)
@@ -97,8 +97,8 @@ func (d *Deliverer) passOrHoldAll(session roster.Agent, due []store.Delivery) (a
 	return allPass, nil
 }
 
-// markHanded notes that a session took some pointers. What the store cannot be told now is
-// remembered and told later, since each repeat of a pointer can cost a model's turn.
+// markHanded notes that a session took some pointers. If the write fails, the ids are kept in
+// memory and the next call tries again, since each repeat of a pointer can cost a model's turn.
 func (d *Deliverer) markHanded(session string, ids ...uint64) {
 	all := append(d.unmarkedFor(session), ids...)
 	if len(all) == 0 {

@@ -15,7 +15,7 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
-// An inbox that is out of reach is tried again less often the longer that lasts.
+// Retries of an unreachable inbox back off between these intervals.
 const (
 	minRetry = 20 * time.Millisecond
 	maxRetry = 5 * time.Second
@@ -24,7 +24,7 @@ const (
 // courier writes to the inbox of one run of one session. It makes one attempt at a time, so each
 // pointer goes once and in order, and a slow inbox holds up no other.
 type courier struct {
-	busy         atomic.Bool // for an attempt and the pause after it, which alone use the rest
+	busy         atomic.Bool // set during an attempt and the pause after it; only that goroutine uses the other fields
 	pace         pace
 	failingSince time.Time
 }
@@ -37,11 +37,12 @@ type sessionRun struct {
 
 func runOf(agent *roster.Agent) sessionRun { return sessionRun{agent.ID, agent.Joined.UnixNano()} }
 
+// couriers is the state of Deliverer.Run: one courier for each running session that has an inbox.
 type couriers struct {
 	*Deliverer
 	byRun        map[sessionRun]*courier
 	attempts     sync.WaitGroup
-	attemptEnded func()
+	attemptEnded func() // wakes Run for another round
 }
 
 // round starts an attempt for each session that is due one. If the store failed, it returns how
@@ -102,8 +103,8 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 	return nil
 }
 
-// handOver writes all of a session's queued pointers as one delivery, so that its pace
-// delays them by seconds at most. It returns how soon to try again, or 0.
+// handOver writes all of a session's queued pointers in one write, so that the inbox's rate
+// limit delays them by seconds at most. It returns how soon to try again, or 0.
 func (d *Deliverer) handOver(v roster.View, session roster.Agent, queued []store.Message, c *courier) (_ time.Duration, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // one tool's fault must not stop the others' messages
@@ -114,7 +115,7 @@ func (d *Deliverer) handOver(v roster.View, session roster.Agent, queued []store
 	if err != nil {
 		return 0, err
 	}
-	if unread == len(queued) { // it has taken all that it was handed
+	if unread == len(queued) { // the session has read all that it was handed before
 		c.pace.backlog = 0
 	}
 	now := time.Now()
@@ -133,10 +134,11 @@ func (d *Deliverer) handOver(v roster.View, session roster.Agent, queued []store
 	return 0, nil
 }
 
-// pointerText numbers each repeat, because a tool may drop a text that is the same as the one before.
+// pointerText joins the pointers. It numbers each repeat, because a tool may drop a text that
+// is the same as the one before.
 func (d *Deliverer) pointerText(v roster.View, session roster.Agent, queued []store.Message) string {
 	text := strings.Join(pointers(v, session, queued), "\n\n")
-	last, _ := d.Store.Delivery(session.ID, queued[len(queued)-1].ID) // the pointers do without a number
+	last, _ := d.Store.Delivery(session.ID, queued[len(queued)-1].ID) // after a failure the text only lacks its number
 	switch {
 	case last.Retries > 0:
 		text += fmt.Sprintf("\n[still unread · try %d]", 1+last.Retries+last.Reminders)

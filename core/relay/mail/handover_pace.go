@@ -13,7 +13,7 @@ import (
 type pace struct {
 	limits  tool.Limits
 	rate    *rate.Limiter
-	backlog int // hand-overs since the session was last seen idle
+	backlog int // hand-overs since the session was last seen idle, which its tool may still be queueing
 }
 
 func newPace(limits tool.Limits) pace {

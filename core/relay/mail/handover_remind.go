@@ -112,7 +112,7 @@ func (d *Deliverer) remindSession(v roster.View, session roster.Agent, periods m
 		return 0, err
 	case v.CannotBeWoken(session):
 		return 0, d.queueAgain(session, unread)
-	case !session.Live: // it is expected, and some tools give no sign of a resume
+	case !session.Live: // a message is kept for its resume, which some tools do not announce
 		return roster.SlowTick, nil
 	case session.Paused:
 		return 0, nil

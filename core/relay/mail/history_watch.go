@@ -33,6 +33,7 @@ type Watcher struct {
 	tracked       []tracked
 }
 
+// tracked is a message whose changes of state are reported, with the state that was last reported.
 type tracked struct {
 	message  store.Message
 	reported api.StateSummary
@@ -53,7 +54,7 @@ func (h *History) Watch(v roster.View, reader roster.Agent, q LogQuery) (*Watche
 	case q.FromNow:
 		w.cursor = last
 	case q.After > last:
-		w.cursor = 0 // the store is a new one, so all of it is news
+		w.cursor = 0 // the store is a new one, so the reader has seen none of it
 	}
 	if !q.States {
 		return w, nil
@@ -69,15 +70,15 @@ func (h *History) Watch(v roster.View, reader roster.Agent, q LogQuery) (*Watche
 	return w, err
 }
 
-// Run tells of an event at once and at each change, and of nil at each quiet heartbeat. It
-// returns when ctx ends or anything fails: the client's next request gets the cause.
-func (w *Watcher) Run(ctx context.Context, tell func(*api.Event) error) {
+// Run calls send with an event at once and at each change, and with nil as a heartbeat while nothing
+// changes. It returns when ctx ends or anything fails: the client's next request gets the cause.
+func (w *Watcher) Run(ctx context.Context, send func(*api.Event) error) {
 	listener := w.history.Store.Events.Listen(func(e store.Event) bool { return w.reportsStates || e.Kind == store.Stored })
 	defer listener.Close()
 	if w.reportsStates {
 		defer w.history.Roster.Follow()()
 	}
-	told := time.Now()
+	lastSent := time.Now()
 	for first := true; ctx.Err() == nil; first = false {
 		event, more, err := w.look(listener.Take())
 		if err != nil {
@@ -85,11 +86,11 @@ func (w *Watcher) Run(ctx context.Context, tell func(*api.Event) error) {
 		}
 		isNews := first || len(event.Messages) > 0 || len(event.Changed) > 0 || event.Roster != nil
 		if isNews {
-			err = tell(&event)
-			told = time.Now()
-		} else if time.Since(told) >= api.Heartbeat { // others' traffic, or a long search, leaves no quiet moment
-			err = tell(nil)
-			told = time.Now()
+			err = send(&event)
+			lastSent = time.Now()
+		} else if time.Since(lastSent) >= api.Heartbeat { // events that the filter drops, or a long search, keep the wait below from timing out
+			err = send(nil)
+			lastSent = time.Now()
 		}
 		if err != nil {
 			return
@@ -99,7 +100,7 @@ func (w *Watcher) Run(ctx context.Context, tell func(*api.Event) error) {
 		}
 		earliest := time.Now().Add(eventGap)
 		for !listener.Wait(ctx, roster.UntilNext(api.Heartbeat)) {
-			if ctx.Err() != nil || tell(nil) != nil {
+			if ctx.Err() != nil || send(nil) != nil {
 				return
 			}
 		}
@@ -109,7 +110,7 @@ func (w *Watcher) Run(ctx context.Context, tell func(*api.Event) error) {
 
 // look returns what has changed since the last look, and whether more messages are waiting.
 func (w *Watcher) look(news store.News) (event api.Event, more bool, err error) {
-	// The id comes first, so that the view knows every identity to a message up to it.
+	// The id comes first, so that the view has the sender and recipients of every message up to it.
 	last, err := w.history.Store.LastID()
 	if err != nil {
 		return event, false, err

@@ -28,7 +28,7 @@ func (o *Office) checkLoopLimit(s *submission) error {
 	if !s.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
 		return nil
 	}
-	claimed := s.Chain // by another machine
+	claimed := s.Chain // the position that another machine gave, or 0
 	limit, err := o.Store.LoopLimit()
 	if err != nil {
 		return err
@@ -47,18 +47,19 @@ func (o *Office) checkLoopLimit(s *submission) error {
 		theirs = append(theirs, received...)
 		wroteToSender = wroteToSender || slices.ContainsFunc(own, func(d store.Delivery) bool { return d.From == to.ID && isRecent(d) })
 	}
-	var freedAt uint64 // the latest message from a person to any of them
+	var resetAt uint64 // the id of the latest message from a person to the sender or a recipient
 	for _, delivery := range slices.Concat(own, theirs) {
 		if s.view.IsPerson(delivery.From) {
-			freedAt = max(freedAt, delivery.ID)
+			resetAt = max(resetAt, delivery.ID)
 		}
 	}
-	s.Chain = chainPosition(own, freedAt)
-	theirDepth := chainPosition(theirs, freedAt)
-	if s.Chain >= limit && !wroteToSender && (theirDepth == 0 || s.Chain-theirDepth > unrelatedGap) {
+	s.Chain = chainPosition(own, resetAt)
+	theirPosition := chainPosition(theirs, resetAt)
+	// A session whose chain has been stopped may still write to one that had no part in that chain.
+	if s.Chain >= limit && !wroteToSender && (theirPosition == 0 || s.Chain-theirPosition > unrelatedGap) {
 		s.Chain = 0
 	}
-	if s.parent.ID > freedAt && !s.view.IsPerson(s.parent.From.ID) {
+	if s.parent.ID > resetAt && !s.view.IsPerson(s.parent.From.ID) {
 		s.Chain = max(s.Chain, s.parent.Chain+1)
 	}
 	if !wroteToSender { // the chain may pass through machines that this one does not see
@@ -75,15 +76,15 @@ func isRecent(d store.Delivery) bool { return time.Since(d.Sent) < chainWindow }
 // chainPosition returns the chain position of a message that follows some deliveries, given newest first.
 // Deliveries up to the id after do not count. Only each sender's latest counts, so that a person's
 // message to one session of a ring resets the count for the whole ring.
-func chainPosition(received []store.Delivery, after uint64) (depth int) {
+func chainPosition(received []store.Delivery, after uint64) (position int) {
 	counted := map[string]bool{}
 	for _, delivery := range received {
 		if delivery.ID > after && isRecent(delivery) && !counted[delivery.From] {
-			depth = max(depth, delivery.Chain+1)
+			position = max(position, delivery.Chain+1)
 		}
 		counted[delivery.From] = true
 	}
-	return depth
+	return position
 }
 
 // refuseLoop refuses a message, and tells the people once, however often the session tries again.

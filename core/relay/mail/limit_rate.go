@@ -27,7 +27,7 @@ type sendCounter struct {
 
 // allow counts a session's message, or says why it may not be sent.
 func (l *sendCounter) allow(m store.Message) error {
-	if m.Origin != nil { // its link paces it, since what waited through an outage comes all at once
+	if m.Origin != nil { // the link has its own limit, which allows for a backlog after an outage
 		return nil
 	}
 	l.mu.Lock()

@@ -19,7 +19,8 @@ type Links interface {
 	Shares(agent roster.Agent, name string) bool
 }
 
-// HoldsEverything reports whether nothing that comes over a link may wake a session, not even a notice.
+// HoldsEverything reports whether a link's --accept level is hold. Nothing that the other machine
+// does may then wake a session, not even through a notice.
 func HoldsEverything(links Links, name string) bool {
 	link, _ := links.Find(name)
 	return link.Accept == api.AcceptHold

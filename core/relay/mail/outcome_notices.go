@@ -15,7 +15,7 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
-// noticeDelays is how long each wait reason must last before the asker gets a notice of it. A notice
+// noticeDelays is how long each reason must last before the asker gets a notice of it. A notice
 // also covers the reasons that fall due within batchWindow, so that together they cost the asker one
 // turn.
 var noticeDelays = map[api.Reason]time.Duration{
@@ -142,7 +142,7 @@ func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delive
 		lines = append(lines, "A late reply will still wake you.")
 	}
 	notice := store.NewNotice(strings.Join(lines, "\n"), asker.AsRecipient())
-	notice.Chain = chain // or a session could ask again at each notice for ever
+	notice.Chain = chain // a notice counts towards the loop limit, or a session could ask again at each one for ever
 	if err := t.Store.AddNotice(&notice, reasons); !errors.Is(err, store.ErrAnswered) {
 		return err
 	}

@@ -61,7 +61,7 @@ func awaitedBy(v roster.View, asker string, open []store.Delivery) (names []stri
 	return slices.Compact(names)
 }
 
-// explain puts a wait reason into a sentence for the asker.
+// explain puts a reason into a sentence for the asker.
 func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, open []store.Delivery) string {
 	recipient := roster.Agent{Agent: store.Agent{Identity: store.Identity{Name: "unknown"}}}
 	if known := v.ByID(ask.To); known != nil {

@@ -22,8 +22,8 @@ const (
 	turnGrace = 2 * time.Second
 )
 
-// AwaitUpdate says how far a direct message has come. If that is the step that the sender has seen,
-// it waits a little for news.
+// AwaitUpdate is the long poll behind `relay send --wait`. It returns the state of a direct message as
+// soon as that differs from seen, which is the sender's last StateUpdate.Step, or after updateTimeout.
 func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.Agent, id uint64, seen string) (api.StateUpdate, error) {
 	question, err := t.Store.Message(id)
 	if question.From.ID != sender.ID || question.Channel != "" {

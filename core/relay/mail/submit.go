@@ -33,7 +33,7 @@ type Office struct {
 type Draft struct {
 	Text  string
 	Files []store.File
-	Label string // see store.Message
+	Label string // what a script in the sender's session gave with --as
 
 	To      string // an address as it was typed, or several with commas between
 	Ask     bool   // the sender wants an answer

@@ -18,9 +18,10 @@ type Agent struct {
 	Inbox tool.Inbox // of a session that a tool.Finder found
 }
 
-// Presence is what the store does not keep of an agent. See tool.Session.
+// Presence is what is known of an agent only while the relay runs. Most fields are copied from the
+// latest tool.Session, which documents them.
 type Presence struct {
-	Live        bool // a person always is
+	Live        bool // the session has not ended; always true of a person
 	Status      api.Status
 	StatusSince time.Time
 	Rights      api.Rights
@@ -35,7 +36,8 @@ type Presence struct {
 	FolderThere string // of an agent on another machine
 }
 
-// IsSession reports whether the agent is no person.
+// IsSession reports whether the agent is not a person of this machine. Every agent on another
+// machine counts as a session.
 func (a *Agent) IsSession() bool { return a.Kind != api.Person }
 
 // HasCurrentStatus reports whether a session runs and has been heard of since the relay or its link
@@ -68,7 +70,7 @@ func (a *Agent) isSameSession(kind string, session tool.Session) bool {
 	return a.Process == session.Process && (a.Token == session.Token || sameID)
 }
 
-// endedAs reports whether the agent is an ended session of a login, which had an id.
+// endedAs reports whether the agent is an ended session of a tool and login, whose conversation had this id.
 func (a *Agent) endedAs(kind, login, id string) bool {
 	sameLogin := a.Login == login || a.Login == ""
 	return !a.Live && a.Session == id && id != "" && a.Kind == kind && sameLogin
@@ -79,7 +81,7 @@ func (a *Agent) HasDied() bool {
 	return a.Live && a.IsSession() && !a.Foreign && a.Link() == "" && !cmp.Or(a.Window, a.Process).Alive()
 }
 
-// update takes what a tool says of the running session.
+// update copies what a tool reports of a running session into its agent.
 func (a *Agent) update(session tool.Session) {
 	if a.Folder == "" { // a session keeps the first folder and login that it is seen with
 		a.Folder = session.Folder
@@ -134,6 +136,8 @@ func (a *Agent) wasGiven(name string) bool {
 
 func (a *Agent) answersTo(name string) bool { return a.owns(name) || a.wasGiven(name) }
 
+// samePlace reports whether two sessions were named in the same folder and login. Names and roles are
+// reserved for such a place.
 func (a *Agent) samePlace(other *Agent) bool {
 	return a.Folder == other.Folder && a.Login == other.Login
 }

@@ -129,7 +129,7 @@ func (t *table) start(a *Agent, session tool.Session) {
 	t.assignName(a)
 }
 
-// assignName leaves a session its project's name if that is free, or gives it the first that is.
+// assignName keeps a session's TOOL-PROJECT name if that is free, or else adds the lowest free number.
 func (t *table) assignName(a *Agent) {
 	base := a.Kind + "-" + cmp.Or(api.Slug(filepath.Base(a.Folder)), "session")
 	name := cmp.Or(a.projectName(), base)

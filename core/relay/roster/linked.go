@@ -95,7 +95,10 @@ func (t *table) trimLinked(link string) {
 	})
 }
 
-// LinkedTo returns the live agents of a link, or with "", those of this machine.
+// LocalAgents returns the people and running sessions of this machine.
+func (t *table) LocalAgents() []*Agent { return t.LinkedTo("") }
+
+// LinkedTo returns the live agents of a link.
 func (t *table) LinkedTo(link string) []*Agent {
 	return t.where(func(a *Agent) bool { return a.Live && a.Link() == link })
 }

@@ -137,7 +137,7 @@ func (v View) aliases(a *Agent) (names []string) {
 	return names
 }
 
-// describe tells an agent from others of the same name.
+// describe says what and where an agent is, to distinguish it from others of the same name.
 func (a *Agent) describe() string {
 	switch {
 	case !a.IsSession():

@@ -32,7 +32,8 @@ func (v View) Obstacle(a Agent) tool.Obstacle {
 	return found
 }
 
-// WhyHeld says what keeps a sender's messages from an agent and what to do, or returns "".
+// WhyHeld says in a sentence what keeps a sender's messages from an agent, and what to do: a pause,
+// an obstacle or an interrupted turn. It returns "" if nothing does.
 func (v View) WhyHeld(a Agent, sender string) string {
 	switch obstacle := v.Obstacle(a); {
 	case a.Paused:

@@ -39,10 +39,9 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (api.SessionNames, 
 	return changed, err
 }
 
-// A pause goes with the names that a session is paused by: its main name, and the one that it was
-// given in its tool. Otherwise a restart would lift it.
-
-// inheritPauses pauses each running session that has a name whose last holder ended paused.
+// inheritPauses pauses each running session that has a name whose last holder ended paused. A pause
+// belongs to a session's main name and to the name that it was given in its tool, because otherwise
+// restarting the session would lift the pause.
 func (t *table) inheritPauses() {
 	var names []string
 	for _, earlier := range t.where(func(a *Agent) bool { return a.Paused && !a.Live }) {

@@ -31,11 +31,11 @@ func (v View) Person(typed string, chosen bool) (Agent, error) {
 	if a := v.holder(name); a != nil && !a.IsSession() {
 		return *a, nil
 	}
-	isSessions := v.holder(name) != nil
+	isReserved := v.holder(name) != nil
 	if chosen {
-		isSessions = v.isSessionName(name) || v.find(func(a *Agent) bool { return a.owns(name) || a.Live && a.wasGiven(name) }) != nil
+		isReserved = v.isSessionName(name) || v.find(func(a *Agent) bool { return a.owns(name) || a.Live && a.wasGiven(name) }) != nil
 	}
-	if isSessions {
+	if isReserved {
 		return Agent{}, refuseSessionName(name)
 	}
 	return Agent{Agent: store.Agent{Identity: store.Identity{Name: name}, Kind: api.Person}}, nil
@@ -55,7 +55,7 @@ func (t *table) isSessionName(name string) bool {
 	return slices.ContainsFunc(t.tools.IDs(), func(id string) bool { return strings.HasPrefix(name, id+"-") })
 }
 
-// Visit notes that a person is here. They join by using a name.
+// Visit updates when a person was last seen, and adds them to the roster if their name is new.
 func (r *Roster) Visit(who Agent) (Agent, error) {
 	if time.Since(who.Seen) < seenPrecision {
 		return who, nil

@@ -8,20 +8,20 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
-// The time between looks at the sessions: while something depends on them, and while only a
-// person's action will change them.
+// The intervals at which the relay's background work polls the sessions: Tick while something waits
+// for a session to change, and SlowTick while only a person's action can change it.
 const (
 	Tick     = time.Second
 	SlowTick = 5 * time.Second
 )
 
-// Follow has Run search for sessions, so that their changes are published, until stop is called.
+// Follow makes Run scan for sessions until stop is called, so that their changes are published as events.
 func (r *Roster) Follow() (stop func()) {
 	r.followers.Add(1)
 	return func() { r.followers.Add(-1) }
 }
 
-// Run searches once a Tick for all the followers, while there are any, until ctx ends.
+// Run scans once each Tick while any caller of Follow has not stopped, until ctx ends.
 func (r *Roster) Run(ctx context.Context) {
 	for Sleep(ctx, UntilNext(Tick)) {
 		if r.followers.Load() > 0 {
@@ -55,7 +55,7 @@ func UntilNext(interval time.Duration) time.Duration {
 	return now.Truncate(interval).Add(interval).Sub(now)
 }
 
-// Sleep reports whether the time passed before ctx ended.
+// Sleep waits for a duration, and returns false if ctx ended first.
 func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

@@ -51,7 +51,7 @@ func Load(config Config) (*Roster, error) {
 		a := Agent{Agent: agent}
 		a.Live = !a.IsSession() || a.Process != proc.Process{}
 		if a.Link() != "" {
-			a.Live = a.Seen.IsZero()
+			a.Live = a.Seen.IsZero() // Seen is set when the agent ends
 		}
 		loaded.agents = append(loaded.agents, a)
 	}
@@ -64,7 +64,7 @@ func Load(config Config) (*Roster, error) {
 	return r, nil
 }
 
-// ByID is ByID on the roster as it is now, with no search for sessions.
+// ByID returns an agent as it was last seen, or nil. Unlike Look, it does not scan for sessions.
 func (r *Roster) ByID(id string) *Agent { return r.current.Load().ByID(id) }
 
 // IsHolding is View.IsHolding on the roster as it is now.

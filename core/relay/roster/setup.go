@@ -27,7 +27,7 @@ func (s *setup) env(toolID string) tool.Env {
 
 // currentSetup reads the record only when its file has changed.
 func (r *Roster) currentSetup() (*setup, error) {
-	file, _ := os.Stat(r.config.Folder.Settings()) // reading it gives the cause
+	file, _ := os.Stat(r.config.Folder.Settings()) // if that fails, daemon.Record reports why
 	if known := r.setup.Load(); known != nil && disk.Unchanged(known.file, file) {
 		return known, nil
 	}

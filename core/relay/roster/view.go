@@ -20,12 +20,13 @@ type View struct {
 	speller   grant.Speller
 	obstacles *sync.Map // by agent id; see Obstacle
 
-	// MayListLink reports whether a hint may name the agents on a link. If it is nil, none may.
+	// MayListLink filters the names that a refusal suggests to its sender: it reports whether the
+	// sender may see the agents on a link. If it is nil, no linked agent is suggested.
 	MayListLink func(link string) bool
 }
 
-// Look returns a view whose sessions were found within the last second. Those of the tools that
-// are named were found after the call began.
+// Look scans for sessions and returns a view of the result. It reuses a scan from the last second,
+// except for the tools whose ids are given.
 func (r *Roster) Look(afresh ...string) (View, error) {
 	stored, err := r.currentSetup()
 	if err != nil {
@@ -39,14 +40,14 @@ func (r *Roster) Look(afresh ...string) (View, error) {
 	return r.Latest(v), err
 }
 
-// LookAfresh is Look with every tool named.
+// LookAfresh is Look with a new scan of every tool.
 func (r *Roster) LookAfresh() (View, error) { return r.Look(r.config.Tools.IDs()...) }
 
-// rescanTimeout is how long Rescan waits for a search. It is within a client's own timeout.
+// rescanTimeout is how long Rescan waits for a scan. It is within a client's own timeout.
 const rescanTimeout = 5 * time.Second
 
-// Rescan returns a session as a search that begins now finds it, with the latest sign of its mode.
-// If no search ends in time, its rights are unknown.
+// Rescan scans a session's tool again, and returns the session with its current rights. If no scan
+// finishes in time, the rights are unknown.
 func (r *Roster) Rescan(session Agent) (Agent, error) {
 	_, isSearched := r.config.Tools.ByID(session.Kind).(tool.Finder) // otherwise it reports by itself
 	for began := time.Now(); time.Since(began) < rescanTimeout; time.Sleep(clockStep) {
@@ -66,7 +67,7 @@ func (r *Roster) Rescan(session Agent) (Agent, error) {
 	return session, nil
 }
 
-// Latest returns a view's setup with the roster as it is now. It searches for no session.
+// Latest returns a view's setup with the roster as it is now. It does not scan.
 func (r *Roster) Latest(v View) View {
 	v.table = r.current.Load()
 	v.obstacles = &sync.Map{}
@@ -76,7 +77,8 @@ func (r *Roster) Latest(v View) View {
 // IsConnected reports whether setup has connected a tool.
 func (v View) IsConnected(toolID string) bool { return slices.Contains(v.setup.Choices.Tools, toolID) }
 
-// Speller spells commands for a session. With the probe gone, every tool is handed curl.
+// Speller returns what spells the commands that a session is handed. If the probe has been deleted,
+// the commands use curl.
 func (v View) Speller(session Agent) grant.Speller {
 	if respeller, ok := v.tools.ByID(session.Kind).(tool.Respeller); ok && v.speller.Probe != "" {
 		return respeller.Respell(v.setup.env(session.Kind), v.speller)

@@ -27,7 +27,7 @@ type State struct {
 	Mode      fs.FileMode
 	Owner     *Owner // nil in a state that is yet to be written means the user who runs the program
 	Data      []byte // a file's bytes, or a symlink's target
-	HardLinks int    // how many hard links a file has
+	HardLinks int    // how many names a file has, which is 1 for most
 
 	// A large file is not held in memory. One of these two is set in place of Data.
 	Source string // the file to copy them from

@@ -7,7 +7,7 @@ import (
 )
 
 // ErrDangling is returned for a symlink that leads nowhere, or round in a loop.
-var ErrDangling = errors.New("a link that leads to no file (dangling, or a loop)")
+var ErrDangling = errors.New("a symlink that leads to no file (dangling, or a loop)")
 
 // View caches what a planner reads, so that it gets one consistent answer for each path. Changed
 // tells later whether any of those answers is out of date. The zero value is ready to use.
