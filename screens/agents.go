@@ -14,7 +14,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
-// briefColumns are those that every agent has. The rest say where a session is.
+// briefColumns is how many columns of the table every agent fills. The later ones may be empty, and
+// move beneath the name in a narrow terminal.
 const briefColumns = 4
 
 // AgentsText lists who can be messaged. If the table is wider than width, each session's
@@ -51,7 +52,8 @@ func (th Theme) AgentsText(h host.Host, agents []api.Agent, width int) string {
 	return strings.Join(append(lines, th.render(notices, width)...), "\n") + "\n"
 }
 
-// Whereabouts is one printable line that tells a session from any other. It is empty for a person.
+// Whereabouts returns a session's folder, branch, login, tmux pane and aliases as one escaped line. It
+// is empty for a person.
 func Whereabouts(h host.Host, agent api.Agent) string {
 	var parts []string
 	add := func(label, value string) {
@@ -94,6 +96,7 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 	return cells
 }
 
+// statusCell returns an agent's status with its marks, as in "busy, free, paused".
 func statusCell(agent api.Agent) string {
 	status := string(agent.Status)
 	if mark := RightsMark(agent.Rights); mark != "" {
@@ -117,7 +120,8 @@ func RightsMark(rights api.Rights) string {
 	return ""
 }
 
-// OwedAnswers says whom an agent owes an answer and for how long, or is empty.
+// OwedAnswers names those who wait for an agent's answer, and says for how long, as in "@lead (9m)".
+// It is empty if nobody waits.
 func OwedAnswers(agent api.Agent, now time.Time) string {
 	if len(agent.Owes) == 0 {
 		return ""
@@ -147,4 +151,21 @@ func agentCellStyle(heading string, agent api.Agent) style {
 		return caution
 	}
 	return plain
+}
+
+// FreeRolesText follows AgentsText with the roles that nobody has, and how to take one.
+func (th Theme) FreeRolesText(h host.Host, directory api.Agents, width int) string {
+	if len(directory.FreeRoles) == 0 {
+		return ""
+	}
+	var text Text
+	for _, free := range directory.FreeRoles {
+		state := "free"
+		if free.Paused {
+			state = "free, and paused"
+		}
+		text.add(0, span{}, span{plain, fmt.Sprintf("The role @%s (%s in %s) is %s.", free.Name, free.Kind, h.Short(free.Folder), state)})
+	}
+	Author{Host: h}.addProse(&text, 0, "Give a session a role with `relay rename NAME ROLE`, or by naming it so in its own tool.")
+	return "\n" + strings.Join(th.render(text, width), "\n") + "\n"
 }

@@ -9,7 +9,7 @@ import (
 
 const proseWidth = 100 // longer lines are hard to read
 
-// opened is what fills the body in place of the list.
+// opened says which detail, if any, the person has opened to fill the body in place of the list.
 type opened int
 
 const (
@@ -18,7 +18,8 @@ const (
 	everyDetail
 )
 
-// body is what stands between a screen's title and its prompt: text, a list and a detail.
+// body is the part of the window between a screen's title and its prompt: text, a list of items, and
+// the highlighted item's detail.
 type body struct {
 	theme      Theme
 	screen     Screen
@@ -28,7 +29,7 @@ type body struct {
 	list      list
 	columns   columns
 	detail    page
-	details   map[detailKey][]string // as drawn, since a diff may be long
+	details   map[detailKey][]string // a cache, since a long diff is slow to draw
 	placement placement
 
 	opened   opened
@@ -36,6 +37,7 @@ type body struct {
 	revealed bool // the person has asked to see their own values
 }
 
+// arrange lays the body out again, after any change to its size, its content or the cursor.
 func (b *body) arrange() {
 	b.list.items = b.screen.Items
 	if fold := b.screen.foldFrom; fold > 0 {
@@ -89,11 +91,13 @@ func (b *body) open(what opened) {
 	b.detail.scrollTo(0)
 }
 
+// onFold reports whether the cursor is on the item that folds and unfolds those after it.
 func (b *body) onFold() bool     { return b.screen.foldFrom > 0 && b.list.focus == b.screen.foldFrom-1 }
 func (b *body) showsItems() bool { return b.opened == nothingOpened && len(b.list.items) > 0 }
 
-// cursorIn returns the item to highlight once the screen is replaced by next. The cursor follows
-// work that is under way. It stays on a choice while others come and go, so that Enter never picks another.
+// cursorIn returns the item to highlight once the screen is replaced by next. On a Wait screen, the
+// cursor follows the work. On a Choose screen, it stays on the same item while others come and go, so
+// that Enter never picks another.
 func (b *body) cursorIn(next Screen) int {
 	if next.Mode == Wait {
 		return next.Focus

@@ -40,6 +40,7 @@ func isBookkeeping(f core.Change) bool {
 	return f.Tool == "" || isFolder || isBackup
 }
 
+// masked reports whether the diff hides any of the person's own values.
 func (f changedFile) masked() bool { return f.personal && strings.Contains(f.diff, "hidden)") }
 
 // Changes is the preview: a list of files, with the highlighted one's diff. With again, it says
@@ -121,6 +122,7 @@ func (f changedFile) purpose() string {
 
 func bookkeepingLabel(files int) string { return fmt.Sprintf("relay's own bookkeeping (%d)", files) }
 
+// foldItem returns the one item that stands for all the bookkeeping files until it is unfolded.
 func foldItem(folded []changedFile) Item {
 	const meaning = "What relay needs for itself: a copy of this program for sessions to run, records and backups for an exact uninstall, and folders."
 	return Item{lead: foldMark(false), Label: bookkeepingLabel(len(folded)), detail: staticDetail(paragraph(span{plain, meaning}))}

@@ -55,7 +55,8 @@ func columnsOf(items []Item) (c columns) {
 
 func (c columns) total() int { return c.lead + c.label + c.aside + c.tail }
 
-// within narrows the label until the columns fit, and gives up the tail before the label is useless.
+// within narrows the label's column until the columns fit in a width. It drops the tail's column
+// rather than make the label too short to be of use.
 func (c columns) within(width int) columns {
 	if width-(c.total()-c.label) < min(c.label, minLabelWidth) {
 		c.tail = 0
@@ -79,6 +80,7 @@ func (c columns) row(item Item, label style) []span {
 	return row
 }
 
+// shownWidth returns how many columns of a terminal a text takes once it is escaped.
 func shownWidth(text string) int { return ansi.StringWidth(printable.Line(text)) }
 
 func spansWidth(spans []span) (width int) {

@@ -45,7 +45,8 @@ func (a Author) Consent(plan *core.Plan) Screen {
 	return screen
 }
 
-// addDisconnections names the tools that a plan takes relay out of, or the files where others stay.
+// addDisconnections says what a plan disconnects. An uninstall or a disable names the tools. A setup
+// names the files, since other logins of the same tool may stay connected.
 func (a Author) addDisconnections(text *Text, plan *core.Plan) {
 	leaving := slices.DeleteFunc(slices.Clone(plan.Reports), func(r tool.Report) bool {
 		return r.Tool == ownTool || !slices.Contains([]tool.Outcome{tool.Restored, tool.Removed, tool.Kept}, r.Outcome)
@@ -59,7 +60,8 @@ func (a Author) addDisconnections(text *Text, plan *core.Plan) {
 	}
 }
 
-// changeCounts counts what the Changes screen lists, and then what it folds.
+// changeCounts counts the tools' files by action, and relay's bookkeeping files as one group, as the
+// Changes screen does.
 func changeCounts(changes []core.Change) string {
 	listed := slices.DeleteFunc(slices.Clone(changes), isBookkeeping)
 	counts := map[core.Action]int{}
@@ -82,7 +84,8 @@ func changeCounts(changes []core.Change) string {
 	return strings.Join(parts, ", ")
 }
 
-// explainHeldMessages says which messages the built-in relay holds. Another relay holds none.
+// explainHeldMessages says which messages between sessions the built-in relay holds for approval. An
+// external relay holds none, so there it warns instead.
 func explainHeldMessages(text *Text, grant *core.Grant) {
 	if grant.ExternalProbe {
 		text.bullet("One session can ask another, which may have more rights, to run things.")

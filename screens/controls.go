@@ -13,7 +13,8 @@ import (
 
 const maxBarWidth = 48
 
-// control is the model of one Mode, or of the field while that is typed in.
+// control handles the keys and draws the prompt. There is one for each Mode, and the field takes over
+// while it is typed in.
 type control interface {
 	keys() keymap
 	// update takes a message that does not leave the screen.
@@ -37,7 +38,8 @@ func newControl(mode Mode, b *body) (control, tea.Cmd) {
 	}
 }
 
-// reading lets the person browse the body, and go on with Enter, which also chooses the highlighted item.
+// reading is the control of the Read and Choose screens. The person browses the body and goes on with
+// Enter, which also chooses the highlighted item.
 type reading struct{ *body }
 
 func (c reading) keys() keymap {
@@ -65,7 +67,7 @@ func (c reading) prompt(width int) []string {
 	return c.theme.render(paragraph(span{accent, c.screen.Prompt}), width)
 }
 
-// consenting goes on with y, and never with Enter.
+// consenting is the control of a Consent screen. It goes on with y, and never with Enter.
 type consenting struct {
 	reading
 	triedEnter bool
@@ -93,7 +95,7 @@ func (c *consenting) prompt(width int) []string {
 	return c.theme.render(paragraph(span{accent, c.screen.Prompt + " "}, span{strong, "Press y to agree; Enter alone does not."}), width)
 }
 
-// ticking gives each item a box.
+// ticking is the control of a Tick screen, which gives each item a checkbox.
 type ticking struct{ reading }
 
 func (c ticking) keys() keymap {
@@ -118,7 +120,7 @@ func (c ticking) update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// waiting shows that work is under way.
+// waiting is the control of a Wait screen, which shows a spinner and a progress bar.
 type waiting struct {
 	*body
 	spinner spinner.Model

@@ -5,6 +5,7 @@ import (
 	"strings"
 )
 
+// maxHangingIndent limits how far the wrapped rows of a diff's line are indented.
 const maxHangingIndent = 20
 
 var diffStyles = map[string]style{"+": good, "-": bad, " ": faint, "@": code, `\`: faint}

@@ -12,7 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
-// field takes a path, and completes it as a shell does.
+// field is the input line in which the person types a folder's path. Tab completes it, as in a shell.
 type field struct {
 	textinput.Model
 	theme      Theme
@@ -70,4 +70,15 @@ func (f *field) prompt(int) []string {
 		names = append(names, printable.Line(filepath.Base(candidate))+"/")
 	}
 	return []string{f.View(), f.theme.paint(span{faint, strings.Join(names, gutter)})}
+}
+
+// SharedPrefix returns what all of one or more texts start with.
+func SharedPrefix(texts []string) string {
+	shared := []rune(texts[0])
+	for _, text := range texts {
+		for !strings.HasPrefix(text, string(shared)) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	return string(shared)
 }

@@ -8,8 +8,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Found lists the logins and tools to tick, and names the tools that are not there. A failure
-// to add a folder is shown above them.
+// Found is the screen of the Find step. It lists the logins and tools to tick, and names the tools
+// that were not found. failure, if any, is why a typed folder could not be added.
 func (a Author) Found(choices core.Choices, failure error) Screen {
 	screen := Screen{Mode: Tick, Title: "Which agents should be able to get messages?", AddLabel: joinWords("or", toolTitles(hasLogins)) + " folder"}
 	if failure != nil {

@@ -35,8 +35,8 @@ func HeldText(h host.Host, held api.HeldMessage) string {
 // HeldFor names the recipients for whom a message is held, as in "@one @two". The result is not escaped.
 func HeldFor(held api.HeldMessage) string { return "@" + strings.ReplaceAll(held.To, ",", " @") }
 
-// EscapeInvisible escapes the characters that a terminal does not show and a model reads, so that a
-// person approves no text that they could not see.
+// EscapeInvisible escapes the characters that a terminal does not show but a model reads, such as
+// zero-width spaces, so that a person approves no text that they could not see.
 func EscapeInvisible(text string) string {
 	var out strings.Builder
 	for _, r := range text {
@@ -49,7 +49,7 @@ func EscapeInvisible(text string) string {
 	return out.String()
 }
 
-// PairsText lists the pairs that the person approved for good.
+// PairsText lists the pairs that the person approved with --always.
 func PairsText(h host.Host, pairs []api.Pair) (text string) {
 	for _, pair := range pairs {
 		text += printable.Line(fmt.Sprintf("%d  %s may prompt %s", pair.ID, pair.From, pair.To)) + "\n"

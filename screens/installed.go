@@ -9,8 +9,9 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Installed opens an uninstall with a tick for each thing that only the person can decide. The
-// items are the lookalikes, then the messages if the plan removes any.
+// Installed is the first screen of an uninstall. Its items to tick are the lookalikes, which are
+// entries that look like relay's but are in no record, and then one to keep the messages, if the plan
+// removes any. damage is why the records could not be read, if so.
 func (a Author) Installed(plan *core.Plan, damage error, lookalikes []tool.Lookalike, removal core.Removal) Screen {
 	screen := Screen{Title: "What is installed"}
 	text := &screen.Text
@@ -40,7 +41,8 @@ func (a Author) Installed(plan *core.Plan, damage error, lookalikes []tool.Looka
 	return screen
 }
 
-// Adopt asks a setup that has no record whose the lookalikes are. Removing reads the answer.
+// Adopt asks, in a setup with no record, which of the lookalikes belong to relay. TickedRemoval reads
+// the answer.
 func (a Author) Adopt(lookalikes, ticked []tool.Lookalike) Screen {
 	screen := Screen{Mode: Tick, Title: "Are these from an earlier relay setup?", pane: lookalikePane}
 	screen.Text.addLines(0, plain, "They look like relay's, but no record says so. relay updates and later removes the ones you tick. The others stay yours, untouched.")

@@ -1,7 +1,9 @@
 package screens
 
 import (
+	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // keymap holds the keys that work at one moment, each with its help text.
@@ -13,13 +15,14 @@ type keymap struct {
 	help, quit, cancel                      key.Binding
 }
 
+// bindIf is Bind for a key that works, and is listed in the help, only if enabled.
 func bindIf(enabled bool, label, does string, keys ...string) key.Binding {
 	binding := Bind(label, does, keys...)
 	binding.SetEnabled(enabled)
 	return binding
 }
 
-// browsingKeys are those that stay on the screen.
+// browsingKeys returns the keys that move, scroll or open something without leaving the screen.
 func (b *body) browsingKeys() keymap {
 	pane := b.screen.pane
 	vertical := "scroll"
@@ -66,5 +69,22 @@ func (k keymap) FullHelp() [][]key.Binding {
 	return [][]key.Binding{
 		{k.next, k.yes, k.no, k.tick, k.tickAll, k.add, k.options, k.showAll, k.open, k.reveal, k.back},
 		{k.up, k.pageUp, k.top, k.quit, k.cancel},
+	}
+}
+
+// Bind makes a binding with its help text.
+func Bind(label, does string, keys ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, does))
+}
+
+// KeyRow returns the row of help that lists keys. It drops keys from the end until the row fits in
+// width, but always shows the first key and those in last.
+func KeyRow(view help.Model, width int, keys []key.Binding, last ...key.Binding) string {
+	view.ShortSeparator = " · "
+	for n := len(keys); ; n-- {
+		row := view.ShortHelpView(append(keys[:n:n], last...))
+		if ansi.StringWidth(row) <= width || n == 1 {
+			return row
+		}
 	}
 }

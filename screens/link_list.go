@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"time"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
@@ -52,13 +51,4 @@ func (th Theme) LinksText(h host.Host, all api.Links) string {
 		parts = append(parts, HeldText(h, held))
 	}
 	return strings.Join(parts, "\n")
-}
-
-// sentAt also says when a message was written, if it took long to come from another machine.
-func sentAt(message api.Message) string {
-	arrived := message.Sent.Local().Format(timeLayout)
-	if message.Written.IsZero() || message.Sent.Sub(message.Written) < time.Minute {
-		return arrived
-	}
-	return arrived + " (written " + message.Written.Local().Format(timeLayout) + ")"
 }

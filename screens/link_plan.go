@@ -9,7 +9,8 @@ import (
 	"agentrelay.invalid/relay/core/record"
 )
 
-// machine is one machine's part of a link's plan, with the author that knows its home.
+// machine is one machine's part of a link's plan. Its Author shortens paths by that machine's home
+// folder.
 type machine struct {
 	Author
 	where string // "here", or "on box"
@@ -36,9 +37,9 @@ func (m machine) newGrant() *core.Grant {
 	return &grant
 }
 
-// LinkPreview is all that comes before the consent to a link's plan: its terms, then each
-// machine's new rules, then each machine's files. With again, it says that an earlier preview
-// has been overtaken.
+// LinkPreview returns the screens that come before the consent to a link's plan: its terms, then each
+// machine's new rules, then each machine's files. With again, it says that an earlier preview is out
+// of date.
 func (a Author) LinkPreview(plan *linker.Plan, again bool) []Screen {
 	pages := []Screen{a.linkTerms(plan, again)}
 	var changes []Screen
@@ -108,21 +109,21 @@ func (a Author) LinkConsent(plan *linker.Plan) Screen {
 	return screen
 }
 
-// Linking is up while a link's plan is applied.
+// Linking is shown while a link's plan is applied.
 func (a Author) Linking(plan *linker.Plan) Screen {
 	return Screen{Mode: Wait, Title: "Making the changes", Prompt: "Waiting for " + plan.Name}
 }
 
-// LinkSummary says how a link's plan ended. With full, it also lists each change and rule, for
-// a person who has seen no preview. The troubles are those met while trying the link out.
-func (a Author) LinkSummary(result *linker.Plan, full bool, troubles []error) Screen {
+// LinkSummary says how a link's plan ended. With full, it also lists each change and rule, for a
+// person who has seen no preview. checkErrors are those of the ping that followed.
+func (a Author) LinkSummary(result *linker.Plan, full bool, checkErrors []error) Screen {
 	screen := Screen{Title: linkHeadline(result), KeyLabel: "finish", noWayBack: true}
 	text := &screen.Text
 	if result.Down != nil {
 		a.addError(text, 0, markBad, result.Down)
 	}
-	for _, trouble := range troubles {
-		a.addError(text, 0, markCaution, trouble)
+	for _, err := range checkErrors {
+		a.addError(text, 0, markCaution, err)
 	}
 	a.addTermsAndNotes(text, result)
 	for _, m := range a.machines(result) {

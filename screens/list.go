@@ -44,7 +44,7 @@ func (l *list) arrange(above []string, items [][]string, after []string, width, 
 	l.fill(append(rows, after...), width, height)
 }
 
-// mark returns an item's cursor and tick box, and the role of its label.
+// mark returns an item's cursor and tick box, and the style of its label.
 func (l *list) mark(i int) (mark span, label style) {
 	mark = span{faint, " "}
 	if l.ticks && l.items[i].Ticked {
@@ -65,7 +65,7 @@ func (l *list) markWidth() int {
 	return len("  ")
 }
 
-// singleRows draws each item as one row.
+// singleRows draws each item on one row, lined up in columns.
 func (l *list) singleRows(theme Theme, c columns, withDetails bool) (items [][]string) {
 	for i, item := range l.items {
 		mark, label := l.mark(i)

@@ -43,7 +43,7 @@ func (th Theme) logHeading(entry api.LoggedMessage) string {
 	return th.paint(span{strong, printable.Line(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
 }
 
-// logStates names the recipients only if their states differ.
+// logStates returns a message's state, or each recipient's name and state if those differ.
 func (th Theme) logStates(entry api.LoggedMessage) string {
 	var states, each []string
 	for _, name := range entry.To {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
@@ -26,7 +27,8 @@ func PostedText(h host.Host, receipt api.Receipt) string {
 
 const cannotBeWoken = "cannot be woken. It gets messages with its next prompt or tool result."
 
-// handOverPhrases leaves out a session that is paused or held, for which the receipt has a notice.
+// handOverPhrases has no phrase for a session that is paused or held, because the receipt has a notice
+// for that.
 var handOverPhrases = map[api.HandOver]string{
 	api.HandOverDone:        "has been told.",
 	api.HandOverQueued:      "has not been told yet.",
@@ -35,7 +37,7 @@ var handOverPhrases = map[api.HandOver]string{
 	api.HandOverNeedsPrompt: cannotBeWoken,
 }
 
-// HandOverText says how each session in a receipt stands.
+// HandOverText says how the hand-over to each session in a receipt went.
 func HandOverText(receipt api.Receipt) (text string) {
 	for _, name := range receipt.To {
 		if phrase := handOverPhrases[receipt.HandOvers[name]]; phrase != "" {
@@ -84,7 +86,7 @@ func senderName(message api.Message) string {
 	return "@" + message.From
 }
 
-// senderAndChannel is Sender, with the channel of a post.
+// senderAndChannel is senderName, followed by the channel if the message is a post.
 func senderAndChannel(message api.Message) string {
 	if message.Channel != "" {
 		return senderName(message) + " in #" + message.Channel
@@ -98,18 +100,10 @@ func messageText(message api.Message, indent string) string {
 	return indent + printable.Line(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 
-// Wrap makes printable rows of one line of outside text. It breaks no word that fits in a row.
-func Wrap(line string, width int) []string {
-	var rows []string
-	for _, row := range wrap([]span{{plain, printable.Line(line)}}, width) {
-		rows = append(rows, strings.TrimRight(Theme{}.paint(row...), " "))
-	}
-	return rows
-}
-
 // ReplyText is a message with no heading.
 func ReplyText(reply api.Message) string { return bodyText(reply, "") }
 
+// bodyText escapes a message's text, puts margin before each line, and lists the attachments.
 func bodyText(message api.Message, margin string) string {
 	var text strings.Builder
 	for line := range strings.Lines(message.Text) {
@@ -123,4 +117,14 @@ func bodyText(message api.Message, margin string) string {
 		fmt.Fprintf(&text, "%sAttached: %s\n", strings.TrimSuffix(margin, "│ "), printable.Line(file.Path))
 	}
 	return text.String()
+}
+
+// sentAt says when a message was sent. For one that took a minute or more to arrive from another
+// machine, it also says when it was written.
+func sentAt(message api.Message) string {
+	arrived := message.Sent.Local().Format(timeLayout)
+	if message.Written.IsZero() || message.Sent.Sub(message.Written) < time.Minute {
+		return arrived
+	}
+	return arrived + " (written " + message.Written.Local().Format(timeLayout) + ")"
 }

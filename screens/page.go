@@ -24,7 +24,7 @@ func (p *page) fill(rows []string, width, height int) {
 func (p *page) scrollTo(row int) { p.top = max(min(row, len(p.rows)-p.height), 0) }
 func (p *page) overflows() bool  { return len(p.rows) > p.height }
 
-// below counts the rows under the fold.
+// below counts the rows that are out of view at the bottom.
 func (p *page) below() int { return max(len(p.rows)-p.top-p.height, 0) }
 
 // view returns exactly height rows of exactly width columns.

@@ -25,7 +25,8 @@ const (
 	beside
 )
 
-// detailKey is all that a detail's rows depend on, within one screen.
+// detailKey is the key of the cache of drawn details. It holds all that a detail's rows depend on
+// within one screen.
 type detailKey struct {
 	item, width   int
 	revealed, cut bool
@@ -69,8 +70,8 @@ func (b *body) layoutPanes(width, height int) {
 	}
 }
 
-// rowsForDetail is what the list must leave, however long it is. It does not depend on the
-// cursor, so that the panes keep still.
+// rowsForDetail returns how many rows to reserve for a detail beneath the list. The number does not
+// depend on the cursor, so that the panes keep their sizes as it moves.
 func (b *body) rowsForDetail(width, height int) int {
 	if b.screen.pane.listFirst {
 		return min(minDetailRows, height-1-minListRows)
@@ -119,7 +120,8 @@ func (b *body) view() []string {
 	return slices.Concat(b.pinned, rows)
 }
 
-// caption heads the detail. Beneath the list it also closes that, and says when there is more.
+// caption returns the heading of the detail pane. Beneath the list, it is a divider that also says how
+// many rows of the list are out of view.
 func (b *body) caption() string {
 	if b.placement == beside {
 		return b.theme.paint(span{strong, b.screen.pane.caption})

@@ -103,7 +103,7 @@ func (a Author) proofScreen(proof verify.Proof, failure error) Screen {
 	return screen
 }
 
-// neverStarted reports whether a login only stands for a tool that could not be run.
+// neverStarted reports whether a login is only a placeholder for a tool that could not be run.
 func neverStarted(login verify.Login) bool {
 	return login.Folder == "" && len(login.Rows) == 1 && login.Rows[0].Observed == verify.Skipped
 }

@@ -7,6 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 )
 
+// scoreOf sums up a login's rows as a mark and a few words, such as "all 12 passed".
 func scoreOf(login verify.Login) (mark, score span) {
 	var pending, skipped, wrong int
 	for _, row := range login.Rows {
@@ -44,7 +45,8 @@ func hasFailedRows(login verify.Login) bool {
 
 func hasLimits(login verify.Login) bool { return len(login.Limits) > 0 }
 
-// causes gives each reason once, since one often fails many rows.
+// causes lists why a login's rows failed, and the limits of its proof. Each cause is given once, since
+// one cause often fails many rows.
 func (a Author) causes(login verify.Login, indent int) (text Text) {
 	var seen []string
 	for _, row := range login.Rows {
@@ -65,7 +67,8 @@ func (a Author) causes(login verify.Login, indent int) (text Text) {
 // verdictWords say in the past tense what a tool did. Any other verdict is shown as it is spelled.
 var verdictWords = map[verify.Verdict]string{verify.Runs: "ran", verify.Asks: "asked", verify.Pending: ""}
 
-// expectations head the rows that expect each verdict.
+// expectations are the groups of a proof's table: the verdict that the rows should have, and the
+// heading above them.
 var expectations = []struct {
 	verdict verify.Verdict
 	heading string

@@ -12,10 +12,11 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// ownTool stands in a report's Tool for relay itself.
+// ownTool is the Tool of a report that is about relay's own files.
 const ownTool = "relay"
 
-// Author writes the screens for one home folder, whose paths it shortens.
+// Author builds the wizard's screens. It holds the host so that it can shorten paths to ~/… and spell
+// commands so that they work as typed there.
 type Author struct{ Host host.Host }
 
 var (
@@ -31,8 +32,8 @@ var (
 // commandInProse is one of our commands, as sentences spell it.
 var commandInProse = regexp.MustCompile("`relay [^`]*`")
 
-// prose is the one way for our own sentences to name a command: it is respelled so that it
-// works as typed, and set apart.
+// prose splits one of relay's own sentences into spans. Each `relay …` command in it is highlighted,
+// and respelled so that it works as typed on this host.
 func (a Author) prose(look style, sentence string) (spans []span) {
 	copied := 0
 	for _, at := range commandInProse.FindAllStringIndex(sentence, -1) {
@@ -42,6 +43,7 @@ func (a Author) prose(look style, sentence string) (spans []span) {
 	return append(spans, span{look, sentence[copied:]})
 }
 
+// addProse appends each line of relay's own sentences as a paragraph; see prose.
 func (a Author) addProse(text *Text, indent int, sentences string) {
 	for row := range strings.Lines(sentences) {
 		text.add(indent, span{}, a.prose(plain, strings.TrimSuffix(row, "\n"))...)
@@ -59,7 +61,7 @@ func (a Author) addOutcomes(text *Text, plan *core.Plan) {
 	}
 }
 
-// withoutRepairable leaves out the findings that the plan mends.
+// withoutRepairable leaves out the findings that applying the plan repairs.
 func withoutRepairable(reports []tool.Report) []tool.Report {
 	reports = slices.Clone(reports)
 	for i, report := range reports {
@@ -68,7 +70,8 @@ func withoutRepairable(reports []tool.Report) []tool.Report {
 	return reports
 }
 
-// addReport shows one file and all there is to know about it, under mark if nothing is wrong.
+// addReport appends one file's report, with its error, notes and findings. mark is used unless the
+// file has a fault or was skipped.
 func (a Author) addReport(text *Text, report tool.Report, mark span) {
 	switch {
 	case !report.OK():
@@ -114,7 +117,7 @@ func (a Author) causeAndHint(text *Text, indent int, mark span, cause, fix strin
 	}
 }
 
-// addError shows an error, with its next step beneath.
+// addError appends an error, with its hint beneath.
 func (a Author) addError(text *Text, indent int, mark span, err error) {
 	short := *problem.From(err)
 	short.Path = a.Host.Short(short.Path)
@@ -125,7 +128,7 @@ func (a Author) addError(text *Text, indent int, mark span, err error) {
 	a.addProse(text, indent, short.Hint)
 }
 
-// Error shows a failure with its next step.
+// Error shows a command's failure, with its hint.
 func (a Author) Error(err error) Screen {
 	var text Text
 	text.add(0, span{bad, "relay:"}, a.prose(plain, err.Error())...)

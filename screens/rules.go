@@ -41,6 +41,7 @@ var probeExplanation = tool.Term{
 		"needed, installs no service, and listens only on that socket, for you alone.",
 }
 
+// runsAndAsks says in two lines for each tool what runs with no prompt, and what still asks.
 func runsAndAsks(tools []tool.Grant) (text Text) {
 	width := columnWidth(tools, func(one tool.Grant) string { return one.Title })
 	for _, one := range tools {
@@ -106,7 +107,8 @@ func termText(term tool.Term, indent int) (text Text) {
 	return text
 }
 
-// toolRules is all of one tool's grant, but for rules that an earlier tool has too.
+// toolRules describes all of one tool's grant. If an earlier tool has the same rules, it refers to
+// that tool in place of repeating them.
 func toolRules(one tool.Grant, earlier []tool.Grant) Text {
 	text := runsAndAsks([]tool.Grant{one})
 	text.gap()

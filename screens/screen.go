@@ -1,7 +1,9 @@
-// Package screens draws relay's values and reports the person's choices. It touches no file.
+// Package screens draws what relay shows to a person, and reports their choices. It touches no file.
 //
-// Each screen is a function from a core value to a [Screen]. A [Model] shows one in a terminal;
-// [Theme.Print] writes the same text line by line.
+// Each of the wizard's screens is a method of [Author] that turns a core value into a [Screen].
+// A [Model] shows a Screen in a terminal, and [Theme.Print] writes the same text line by line.
+// The functions whose names end in Text return what commands such as `relay agents` print.
+// The console, in the package below, shares [Wrap], [Bind], [KeyRow] and some of the wording.
 package screens
 
 // Mode is what a screen asks of the person.
@@ -47,32 +49,32 @@ type Screen struct {
 	After Text   // below the items
 
 	Prompt   string  // stays in view: the question, or what is under way
-	KeyLabel string  // what Enter does, when that is not "continue"; on a Wait screen, what Esc does
-	AddLabel string  // names what may be typed in to extend the items; empty for nothing
+	KeyLabel string  // the help's word for Enter, if not "continue"; on a Wait screen, it enables and labels Esc
+	AddLabel string  // the label of a field in which to type another item; empty for no field
 	Focus    int     // the item that the cursor starts on
 	Fraction float64 // how much of the work is done, or 0 if unknown
 
 	HasOptions bool // a key leaves the screen with OpenOptions
 
 	Typed    string                      // if set, the screen opens with this text being typed
-	Complete func(typed string) []string // what the typed text may go on to become
+	Complete func(typed string) []string // returns the completions that Tab offers in the field
 
 	noWayBack bool        // what came before cannot be undone
 	pane      pane        // if it has a caption, each item is one row with a detail
-	foldFrom  int         // if set, the items from here on are hidden behind the one before
-	fullText  func() Text // all there is to read, for a view that cannot be browsed
-	briefText Text        // what a person most needs of whole, if that is too long to be read out
+	foldFrom  int         // if set, the items from this index on are hidden until the one before is unfolded
+	fullText  func() Text // the text with every detail, for Print and for the key that shows them all
+	briefText Text        // a short form of fullText for screen readers, if that is long
 }
 
-// pane is where the highlighted item's detail is shown.
+// pane describes the part of a screen that shows the highlighted item's detail.
 type pane struct {
 	caption      string
-	openLabel    string // what the key that fills the screen with the detail is for
+	openLabel    string // the help's words for Tab, which opens the detail at full size
 	minWidth     int    // beside the list
-	masked       bool   // some detail has values to reveal
+	masked       bool   // some detail hides the person's values, which v reveals
 	long         bool   // the details are too long to be shown whole
 	listFirst    bool   // the list takes the rows that it needs before the detail does
-	showAllLabel string // what the key that shows all the details at once is for, if there is one
+	showAllLabel string // the help's words for e, which shows all the details at once; empty for no such key
 }
 
 // Brief returns a screen that prints only what a person most needs to read, and reports
@@ -87,10 +89,10 @@ func (s Screen) Brief() (Screen, bool) {
 // Item is a line that can be ticked or chosen.
 type Item struct {
 	Label   string
-	Aside   string
+	Aside   string // shown after the label, such as a path
 	Details []string
 	Ticked  bool
-	Value   string // what the item stands for, where the items change while the screen is up
+	Value   string // an option's id or a session's name, where the index does not identify the item
 
 	warning string
 	lead    span   // a column before the label
@@ -98,7 +100,7 @@ type Item struct {
 	detail  func(revealed bool) Text
 }
 
-// staticDetail is a detail that has no values to reveal.
+// staticDetail returns an Item's detail for a text that has no masked values to reveal.
 func staticDetail(text Text) func(bool) Text { return func(bool) Text { return text } }
 
 // Move is how the person left a screen.
@@ -121,6 +123,6 @@ const (
 type Answer struct {
 	Move   Move
 	Items  []Item // as they were ticked
-	Chosen int
+	Chosen int    // the index of the highlighted item
 	Typed  string // with Again
 }

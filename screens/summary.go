@@ -38,9 +38,10 @@ func (a Author) Summary(result *core.Plan, full bool) Screen {
 	return screen
 }
 
-// Done is the wizard's last screen. It leaves out what the person has seen on the way, but not each
-// tool's result in the proof, if any, or what still needs them: faults, and troubles with trying it out.
-func (a Author) Done(result *core.Plan, proof verify.Proof, troubles []error) Screen {
+// Done is the wizard's last screen. It gives each tool's result in the proof, if one was run, and what
+// still needs the person: faults, and the checkErrors of the proof and the ping. It does not repeat
+// what earlier screens showed.
+func (a Author) Done(result *core.Plan, proof verify.Proof, checkErrors []error) Screen {
 	screen := Screen{Title: headline(result), KeyLabel: "finish", noWayBack: true}
 	text := &screen.Text
 	var proved, connected, others []tool.Report
@@ -68,28 +69,29 @@ func (a Author) Done(result *core.Plan, proof verify.Proof, troubles []error) Sc
 		a.addReport(text, report, markGood)
 	}
 	a.addUnproved(text, proof)
-	for _, trouble := range troubles {
-		a.addError(text, 0, markCaution, trouble)
+	for _, err := range checkErrors {
+		a.addError(text, 0, markCaution, err)
 	}
-	if doubt := caveat(proof, troubles); doubt != "" && (screen.Title == titleSetUp || screen.Title == titleAlreadySetUp) {
+	if doubt := caveat(proof, checkErrors); doubt != "" && (screen.Title == titleSetUp || screen.Title == titleAlreadySetUp) {
 		screen.Title = titleSetUp + ", but " + doubt
 	}
 	a.addClosing(text, result)
 	return screen
 }
 
-// caveat says what the proof and the ping have left open, or "" if they went well.
-func caveat(proof verify.Proof, troubles []error) string {
+// caveat returns the words that follow "relay is set up, but" when the proof or the ping did not go
+// well, or "" if they did.
+func caveat(proof verify.Proof, checkErrors []error) string {
 	anyPassed := slices.ContainsFunc(proof.Logins, func(login verify.Login) bool { return login.OK })
 	failed := loginTitles(proof, func(login verify.Login) bool { return !login.OK && !login.NotTried })
 	switch {
-	case !anyPassed && len(proof.Logins)+len(troubles) > 0:
+	case !anyPassed && len(proof.Logins)+len(checkErrors) > 0:
 		return "not shown to work"
 	case len(failed) == 1:
 		return failed[0] + " did not pass"
 	case len(failed) > 1:
 		return plural(len(failed), "tool") + " did not pass"
-	case len(troubles) > 0:
+	case len(checkErrors) > 0:
 		return "messages were not shown to work"
 	}
 	return ""
@@ -137,6 +139,7 @@ func newlyConnected(result *core.Plan) []tool.Grant {
 	})
 }
 
+// addGrants lists what each tool may now run without asking.
 func addGrants(text *Text, tools []tool.Grant) {
 	for i, one := range tools {
 		text.heading("Allowed without asking in " + one.Title)

@@ -9,12 +9,14 @@ import (
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
-// Text is lines that know their roles, but not yet their colours or their width.
+// Text is styled paragraphs that have not yet been escaped, coloured or wrapped.
 type Text []line
 
-// line is a paragraph. It wraps under its own first word, clear of the lead.
+// line is a paragraph. Its lead is an indent with a mark or a label, and wrapped rows are indented by
+// the width of the lead.
 type line struct{ lead, spans []span }
 
+// span is a piece of text in one style. The text is not escaped yet.
 type span struct {
 	style style
 	text  string
@@ -22,6 +24,7 @@ type span struct {
 
 func paragraph(spans ...span) Text { return Text{{spans: spans}} }
 
+// marked returns one paragraph after an indent and a mark, such as a bullet. The mark may be empty.
 func marked(indent int, mark span, spans ...span) Text {
 	lead := []span{{plain, strings.Repeat(" ", indent)}}
 	if mark.text != "" {
@@ -30,22 +33,24 @@ func marked(indent int, mark span, spans ...span) Text {
 	return Text{{lead, spans}}
 }
 
+// add appends one paragraph; see marked.
 func (t *Text) add(indent int, mark span, spans ...span) {
 	*t = append(*t, marked(indent, mark, spans...)...)
 }
 
-// labelled adds a paragraph that wraps clear of the columns before it.
+// labelled appends a paragraph after a label, and indents its wrapped rows to the end of the label.
 func (t *Text) labelled(label []span, spans ...span) {
 	*t = append(*t, line{append(label, span{plain, " "}), spans})
 }
 
+// addLines appends each line of text as a paragraph.
 func (t *Text) addLines(indent int, look style, text string) {
 	for _, row := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
 		t.add(indent, span{}, span{look, row})
 	}
 }
 
-// gap separates what follows from what came before, if anything did.
+// gap appends a blank line, unless the text is empty or already ends with one.
 func (t *Text) gap() {
 	if len(*t) > 0 && (*t)[len(*t)-1].spans != nil {
 		*t = append(*t, line{})
@@ -59,8 +64,8 @@ func (t *Text) heading(text string) {
 
 func (t *Text) bullet(text string) { t.add(0, markBullet, span{plain, text}) }
 
-// render is the one way from outside text to a terminal, so it is where control characters are
-// escaped. A width of 0 leaves lines unwrapped.
+// render turns a Text into rows for a terminal, and escapes its control characters, since any span may
+// hold outside text. A width of 0 leaves lines unwrapped.
 func (th Theme) render(text Text, width int) []string {
 	var rows []string
 	for _, l := range text {
@@ -134,9 +139,28 @@ func wordsOf(s span, width int) []string {
 	return strings.SplitAfter(s.text, " ")
 }
 
+// plural returns a number with its noun, as in "1 file" or "2 files".
 func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Wrap escapes one line of outside text and wraps it into rows. It breaks no word that fits in a row.
+func Wrap(line string, width int) []string {
+	var rows []string
+	for _, row := range wrap([]span{{plain, printable.Line(line)}}, width) {
+		rows = append(rows, strings.TrimRight(Theme{}.paint(row...), " "))
+	}
+	return rows
+}
+
+// joinWords joins words, as in "A, B or C".
+func joinWords(conjunction string, all []string) string {
+	if len(all) < 2 {
+		return strings.Join(all, "")
+	}
+	last := len(all) - 1
+	return strings.Join(all[:last], ", ") + " " + conjunction + " " + all[last]
 }

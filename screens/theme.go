@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 )
 
-// style is what a piece of text is for.
+// style says how a piece of text should stand out. A Theme turns each style into colours.
 type style int
 
 const (
@@ -58,6 +58,8 @@ func NewTheme(out io.Writer) Theme {
 	}}
 }
 
+// paint joins spans and colours them. It escapes nothing, so outside text must go through render or
+// printable first.
 func (th Theme) paint(spans ...span) (painted string) {
 	for _, s := range spans {
 		if s.style != plain {

@@ -2,7 +2,6 @@ package screens
 
 import (
 	"fmt"
-	"strings"
 
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -24,7 +23,8 @@ func toolTitles(wanted func(tool.Info) bool) (all []string) {
 	return all
 }
 
-// namesInOneRow ends a sentence with as many names as fit in a row of a small terminal, and counts the rest.
+// namesInOneRow ends a sentence with as many names as fit in a row of an 80-column terminal, and
+// counts the rest.
 func namesInOneRow(opening, conjunction string, names []string) string {
 	const width = 80 - 2*margin
 	sentence := opening + joinWords(conjunction, names) + "."
@@ -34,15 +34,7 @@ func namesInOneRow(opening, conjunction string, names []string) string {
 	return sentence
 }
 
-// joinWords joins words, as in "A, B or C".
-func joinWords(conjunction string, all []string) string {
-	if len(all) < 2 {
-		return strings.Join(all, "")
-	}
-	last := len(all) - 1
-	return strings.Join(all[:last], ", ") + " " + conjunction + " " + all[last]
-}
-
+// hasLogins reports whether a tool can have several logins.
 func hasLogins(info tool.Info) bool { return info.MultiLogin }
 
 // toolsIn names the tools that some reports are about, such as "A (2 logins) and B".

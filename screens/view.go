@@ -77,7 +77,7 @@ func (m *Model) footer() []string {
 	return slices.Concat([]string{m.divider(span{}, m.scrollHint())}, m.active().prompt(m.cols), m.help())
 }
 
-// help lists as many keys as fit on a row, and always the key that lists them all.
+// help lists as many keys as fit on a row, and always ?, which lists them all.
 func (m *Model) help() []string {
 	view := help.New()
 	name, does := m.theme.styles[strong], m.theme.styles[faint]

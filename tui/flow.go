@@ -10,10 +10,11 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// step shows a screen and returns the one to follow, or nil at the end.
+// step shows a screen and returns the step to follow, or nil at the end of the flow.
 type step func() (step, error)
 
-// flow is one guided run.
+// flow is the state of one run of the wizard. Its methods that return a step are the steps, and most
+// show the screen of the same name.
 type flow struct {
 	ctx    context.Context
 	asker  asker
@@ -22,7 +23,7 @@ type flow struct {
 	job    core.Job
 	steps  []screens.StepName
 
-	// The proof and the ping start other programs, so tests replace these.
+	// The proof and the ping start other programs, so tests replace these two functions.
 	verify  func(context.Context, host.Host, verify.Options) (verify.Proof, error)
 	connect func(host.Host) (messenger, error)
 
@@ -38,9 +39,9 @@ type flow struct {
 	result                            *core.Plan
 	proofError, relayError, pingError error
 	doneShown                         bool
-	summary                           func(troubles []error) screens.Screen
+	summary                           func(checkErrors []error) screens.Screen
 	pingLink                          string // if set, only that machine's sessions are offered
-	wantsLink                         bool   // the menu was left for a link
+	wantsLink                         bool   // the person chose to link a machine from the menu
 
 	beforeFirstQuestion, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
 }
@@ -60,7 +61,7 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, verify.Proof{}, troubles) }
+	f.summary = func(checkErrors []error) screens.Screen { return f.author.Done(f.result, verify.Proof{}, checkErrors) }
 	err = t.run(f.runFrom(next))
 	if f.wantsLink && err == nil {
 		return t.linkFromMenu(f)
@@ -72,7 +73,7 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	return f.result, nil
 }
 
-// runFrom returns the flow as it runs from a first step to its end.
+// runFrom returns a function that runs the steps, from next to the end, with an asker.
 func (f *flow) runFrom(next step) func(asker) error {
 	return func(a asker) (err error) {
 		f.asker = a
@@ -83,14 +84,17 @@ func (f *flow) runFrom(next step) func(asker) error {
 	}
 }
 
-// printSummary prints the summary unless it is still in view: the full screen takes its own with it.
+// printSummary prints the summary to the ordinary screen, since the full screen's content vanishes on
+// exit. Line by line, the Done step has already printed it. last is the error that ended the flow, if
+// any.
 func (t Terminal) printSummary(f *flow, last error) {
 	if !t.Plain || !f.doneShown {
 		screens.NewTheme(t.Out).Print(f.summary(f.errorsAfterApply(last)))
 	}
 }
 
-// firstStep finds the first step, so that what cannot start fails before the screen is taken over.
+// firstStep detects the tools and picks the step to start at. It runs before the screen is taken over,
+// so that a job that cannot start fails with an ordinary error.
 func (f *flow) firstStep() (first step, err error) {
 	if err := f.detect(); err != nil {
 		return nil, err
@@ -126,7 +130,8 @@ func (f *flow) ask(name screens.StepName, screen screens.Screen, work task) scre
 	return f.asker.ask(f.ctx, screen, work)
 }
 
-// nextStep turns an answer into the next step. Going back from the first screen cancels.
+// nextStep returns back or next, as the answer asks. Any other answer cancels the flow, and so does
+// Back where back is nil.
 func nextStep(answer screens.Answer, back, next step) (step, error) {
 	switch {
 	case answer.Move == screens.Next:

@@ -9,14 +9,14 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// fullScreenAsker is the asker of the bubbletea program. The flow runs beside the program, and hands it
-// one screen at a time.
+// fullScreenAsker is the asker that draws with bubbletea. The flow runs in its own goroutine, and
+// sends the program one screen at a time.
 type fullScreenAsker struct {
 	program *tea.Program
 	ended   chan struct{}
 }
 
-// question is a screen, with the way back to the flow.
+// question asks the program to show a screen, and carries the channel for the answer.
 type question struct {
 	screen screens.Screen
 	answer chan screens.Answer
@@ -75,7 +75,7 @@ func (w fullScreenAsker) ask(ctx context.Context, screen screens.Screen, work ta
 	return screens.Answer{Move: screens.Cancel}
 }
 
-// wizardModel is the program's model.
+// wizardModel is the bubbletea model behind a fullScreenAsker.
 type wizardModel struct {
 	screen  *screens.Model
 	answer  chan screens.Answer // nil between screens

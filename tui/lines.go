@@ -80,6 +80,8 @@ func (l *lineAsker) print(screen screens.Screen) {
 	l.theme.Print(brief)
 }
 
+// instructions returns the prompt that lists what may be typed. live says that the screen's items can
+// change, and abridged that the previous screen was printed only in brief.
 func instructions(screen screens.Screen, live, abridged bool) string {
 	var ways []string
 	switch screen.Mode {
@@ -150,4 +152,10 @@ func (l *lineAsker) read(ctx context.Context, prompt string) (string, bool) {
 	}
 	fmt.Fprintln(l.out)
 	return "", false
+}
+
+// Confirm asks a question on one line. Only y agrees.
+func (t Terminal) Confirm(ctx context.Context, question string) bool {
+	reply, answered := newLineAsker(t).read(ctx, question+" [y/N] ")
+	return answered && strings.EqualFold(strings.TrimSpace(reply), "y")
 }

@@ -29,7 +29,9 @@ func (t Terminal) Link(ctx context.Context, linker *linker.Linker) (*linker.Plan
 
 func (t Terminal) link(ctx context.Context, linker *linker.Linker, run func(func(asker) error) error) (*linker.Plan, error) {
 	f := &linkFlow{flow: t.newFlow(ctx, core.Job{}), linker: linker}
-	f.summary = func(troubles []error) screens.Screen { return f.author.LinkSummary(f.linkResult, false, troubles) }
+	f.summary = func(checkErrors []error) screens.Screen {
+		return f.author.LinkSummary(f.linkResult, false, checkErrors)
+	}
 	first, err := f.previewLink() // what cannot be planned fails before the screen is taken over
 	if err != nil {
 		return nil, err
@@ -42,11 +44,12 @@ func (t Terminal) link(ctx context.Context, linker *linker.Linker, run func(func
 	return f.linkResult, nil
 }
 
-// linkFromMenu asks for the machine on an ordinary line, since ssh may need the terminal next.
+// linkFromMenu runs a link after the person chose it from the menu. It asks for the machine outside
+// the full screen, since ssh may need the terminal next for a password.
 func (t Terminal) linkFromMenu(f *flow) (*core.Plan, error) {
 	run := t.run
 	prompt, plain := f.asker.(*lineAsker)
-	if plain { // it may have read ahead
+	if plain { // keep the same asker, whose scanner may have buffered later answers
 		run = func(flow func(asker) error) error { return flow(prompt) }
 	} else {
 		prompt = newLineAsker(t)
@@ -91,6 +94,7 @@ func (f *linkFlow) previewLink() (_ step, err error) {
 	return f.page(0), nil
 }
 
+// page returns the step that shows one page of the preview. The consent follows the last page.
 func (f *linkFlow) page(at int) step {
 	switch {
 	case at < 0:

@@ -27,7 +27,7 @@ type messenger interface {
 
 func connectToRelay(h host.Host) (messenger, error) { return client.Connect(h, "") }
 
-// choosePing lists the sessions as they come and go.
+// choosePing asks which session to ping, and keeps the list up to date as sessions come and go.
 func (f *flow) choosePing() (step, error) {
 	back := f.beforePing
 	if back == nil {

@@ -11,7 +11,7 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// preview plans, and leads to the first screen that shows the plan.
+// preview makes the plan, and returns the first step that shows it.
 func (f *flow) preview() (_ step, err error) {
 	rulesSeen := f.previewOutdated && f.newGrant != nil
 	f.plan, err = f.makePlan()
@@ -85,7 +85,8 @@ func (f *flow) done() (step, error) {
 	return nextStep(f.ask(screens.StepDone, f.summary(f.errorsAfterApply(nil)), nil), nil, nil)
 }
 
-// errorsAfterApply are what went wrong after the changes were made, with the error that ended the flow.
+// errorsAfterApply returns what went wrong in the proof and the ping, and last, the error that ended
+// the flow. A cancellation does not count.
 func (f *flow) errorsAfterApply(last error) []error {
 	return slices.DeleteFunc([]error{f.proofError, f.relayError, f.pingError, last}, func(err error) bool {
 		return err == nil || errors.Is(err, context.Canceled)

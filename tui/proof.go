@@ -25,7 +25,8 @@ func (t Terminal) Verify(ctx context.Context, options verify.Options) (proof ver
 	return proof, err
 }
 
-// prove runs the proof until it ends or the person leaves. With escape, Esc is a way to leave.
+// prove runs the proof until it ends or the person leaves, and returns how the screen was left. If
+// escape is not empty, Esc also leaves, and escape is that key's label.
 func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof, left screens.Move, err error) {
 	proving := func(sofar verify.Proof) screens.Screen {
 		screen := f.author.Proving(sofar)
@@ -39,8 +40,8 @@ func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof,
 	return proof, answer.Move, err
 }
 
-// decideProofAndPing settles whether the proof and the ping follow a setup. They do unless it only
-// takes something away.
+// decideProofAndPing puts the Proof and Ping steps into a setup, unless the plan only takes something
+// away.
 func (f *flow) decideProofAndPing(plan *core.Plan) {
 	connects := slices.ContainsFunc(plan.Reports, func(r tool.Report) bool { return r.Outcome == tool.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
@@ -49,6 +50,7 @@ func (f *flow) decideProofAndPing(plan *core.Plan) {
 	f.showStep(screens.StepPing, worthTrying && !plan.Grant.ExternalProbe)
 }
 
+// afterApply returns the step that follows the changes. If nothing changed, the proof is only offered.
 func (f *flow) afterApply() step {
 	switch {
 	case !f.hasStep(screens.StepProof):
@@ -79,7 +81,7 @@ func (f *flow) proof() (step, error) {
 	if len(proof.Logins) == 0 { // otherwise each one has its own result
 		f.proofError = err
 	}
-	f.summary = func(troubles []error) screens.Screen { return f.author.Done(f.result, proof, troubles) }
+	f.summary = func(checkErrors []error) screens.Screen { return f.author.Done(f.result, proof, checkErrors) }
 	f.beforePing = func() (step, error) {
 		return nextStep(f.ask(screens.StepProof, f.author.Proof(proof, err), nil), nil, f.afterProof())
 	}

@@ -36,6 +36,7 @@ func (f *flow) repair() (step, error) {
 	return f.preview, err
 }
 
+// find asks which tools and logins to connect, and asks again after each folder that is typed in.
 func (f *flow) find() (step, error) {
 	f.steps = slices.Clone(setupSteps)
 	f.beforePlan = f.find
@@ -61,7 +62,7 @@ func (f *flow) find() (step, error) {
 	}
 }
 
-// addLogin ticks the login in a folder, listing it if it is new, and returns its place.
+// addLogin ticks the login in a folder, adds it to the list if it is new, and returns its index.
 func (f *flow) addLogin(dir string) (int, error) {
 	login, err := f.survey.Login(dir)
 	if err != nil {
@@ -76,7 +77,8 @@ func (f *flow) addLogin(dir string) (int, error) {
 	return at, nil
 }
 
-// completeFolder lists the folders whose paths start with the typed text, spelled as it is.
+// completeFolder lists the folders whose paths start with the typed text. The paths keep the typed
+// spelling, such as a leading ~.
 func (f *flow) completeFolder(typed string) (paths []string) {
 	if typed == "" || typed == "~" {
 		return []string{"~/"}
@@ -95,7 +97,8 @@ func (f *flow) completeFolder(typed string) (paths []string) {
 	return paths
 }
 
-// adopt asks whose the entries are that look like ours, if there are any.
+// adopt asks whether the entries that look like relay's, but are in no record, belong to relay. With
+// no such entry it shows nothing.
 func (f *flow) adopt() (step, error) {
 	lookalikes := f.survey.Unowned()
 	if len(lookalikes) == 0 || f.survey.SetUp() && !f.job.Adopt { // once set up, the question has been answered

@@ -8,7 +8,7 @@ import (
 
 var setupSteps = []screens.StepName{screens.StepFind, screens.StepRules, screens.StepChanges, screens.StepConsent, screens.StepProof, screens.StepPing, screens.StepDone}
 
-// showStep puts one of setupSteps into the indicator, or takes it out.
+// showStep adds one of setupSteps to the row of steps, in its usual place, or removes it.
 func (f *flow) showStep(name screens.StepName, included bool) {
 	f.steps = slices.DeleteFunc(slices.Clone(setupSteps), func(other screens.StepName) bool {
 		if other == name {

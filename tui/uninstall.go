@@ -5,7 +5,8 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// installed asks what only the person can decide about an uninstall, if there is anything.
+// installed is the first step of an uninstall. It asks whether to keep the messages and whether to
+// remove entries that no record explains, and shows nothing if neither applies.
 func (f *flow) installed() (step, error) {
 	f.steps = []screens.StepName{screens.StepChanges, screens.StepConsent, screens.StepDone}
 	f.beforePlan = f.beforeFirstQuestion

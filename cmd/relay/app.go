@@ -27,12 +27,14 @@ const (
 // errReported fails a command whose output has already said why.
 var errReported = errors.New("reported")
 
-// afterJSONError is a failure after the command's one JSON document has been printed.
+// afterJSONError wraps a failure that came after the command printed its JSON document, so that
+// execute does not print a second document.
 type afterJSONError struct{ error }
 
 func (e afterJSONError) Unwrap() error { return e.error }
 
-// app is the process's surroundings, and what its one command was given.
+// app holds what every command needs: the host, the standard streams, the shared flags and the relay's
+// client.
 type app struct {
 	host                  host.Host
 	stdin, stdout, stderr *os.File
@@ -100,7 +102,7 @@ func (a *app) author() screens.Author { return screens.Author{Host: a.host} }
 
 func (a *app) print(screen screens.Screen) { screens.NewTheme(a.stdout).Print(screen) }
 
-// printResult prints a command's result for people or for scripts, and fails the command unless ok.
+// printResult prints value with --json, and otherwise calls show. It fails the command unless ok.
 func (a *app) printResult(value any, ok bool, show func()) error {
 	if !a.asJSON {
 		show()
@@ -113,7 +115,7 @@ func (a *app) printResult(value any, ok bool, show func()) error {
 	return nil
 }
 
-// printJSONOrText prints a value for scripts or a text for people.
+// printJSONOrText prints value with --json, and otherwise text.
 func (a *app) printJSONOrText(value any, text string) error {
 	if a.asJSON {
 		return a.printJSON(value)
@@ -122,7 +124,7 @@ func (a *app) printJSONOrText(value any, text string) error {
 	return err
 }
 
-// withClient makes a command's RunE of a function that needs a.client.
+// withClient returns a cobra RunE that connects a.client to the relay, and then calls run.
 func (a *app) withClient(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		if a.client, err = client.Connect(a.host, a.as); err != nil {

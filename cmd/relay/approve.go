@@ -88,6 +88,8 @@ func (d *decideRun) run(ctx context.Context, args []string) error {
 	return d.decideShown(ctx, held)
 }
 
+// heldInFull returns every held message with all of its text. The relay's list has only the start of
+// each.
 func (d *decideRun) heldInFull(ctx context.Context) ([]api.HeldMessage, error) {
 	list, err := d.client.Approvals(ctx)
 	if err != nil {
@@ -145,7 +147,7 @@ func (d *decideRun) decideEach(ctx context.Context, ids []uint64) error {
 			}
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case d.always && wasHeld && isNoLongerHeld(err): // it went with an earlier message of its pair
+		case d.always && wasHeld && isNoLongerHeld(err): // --always on an earlier message of the same pair has released it
 		default:
 			failures = append(failures, map[string]any{"id": id, "error": d.asProblem(err)})
 			d.printError(d.asProblem(err))
@@ -153,34 +155,6 @@ func (d *decideRun) decideEach(ctx context.Context, ids []uint64) error {
 	}
 	ok := len(failures) == 0
 	return d.printResult(map[string]any{"ok": ok, d.done: results, "errors": failures}, ok, func() {})
-}
-
-func (a *app) revokeCommand() *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use:               "revoke [NUMBER]",
-		Short:             "List the pairs that you approved with --always, or take one back",
-		Example:           "  relay revoke\n  relay revoke 1",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completePairs,
-		RunE: a.withClient(func(ctx context.Context, args []string) error {
-			ids, err := parseNumbers(args, "a pair", "`relay revoke` lists them.")
-			if err != nil {
-				return err
-			}
-			if len(ids) == 0 {
-				list, err := a.client.Approvals(ctx)
-				if err != nil {
-					return err
-				}
-				return a.printJSONOrText(map[string]any{"pairs": list.Pairs}, screens.PairsText(a.host, list.Pairs))
-			}
-			pair, err := a.client.Revoke(ctx, ids[0])
-			if err != nil {
-				return err
-			}
-			return a.printJSONOrText(pair, printable.Line(fmt.Sprintf("Messages from %s to %s are checked again.", pair.From, pair.To))+"\n")
-		}),
-	})
 }
 
 // parseNumbers returns each number that was typed, once.

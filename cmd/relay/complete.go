@@ -67,7 +67,8 @@ func (a *app) completePairs(cmd *cobra.Command, args []string, _ string) (choice
 	return choices, cobra.ShellCompDirectiveNoFileComp
 }
 
-// queryForCompletion has nowhere to report a failure; the command itself will.
+// queryForCompletion asks the relay for the choices of a shell completion. It returns the zero value
+// on any failure, since a completion has nowhere to report one; the command itself will.
 func queryForCompletion[T any](ctx context.Context, a *app, ask func(*client.Client, context.Context) (T, error)) (answer T) {
 	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()

@@ -22,7 +22,8 @@ func (a *app) inboxCommand() *cobra.Command {
 	})
 }
 
-// printInbox marks messages only once all are printed, as half a document is of no use to its reader.
+// printInbox marks messages as read only once all are printed, because half a JSON document is of no
+// use to its reader.
 func (a *app) printInbox(ctx context.Context, _ []string) error {
 	var printed []api.Message
 	list := newListing(a, screens.InboxText)
@@ -45,8 +46,9 @@ func (a *app) printInbox(ctx context.Context, _ []string) error {
 	return nil
 }
 
-// heldForPerson returns nothing inside a session, which is shown no text, or if the relay cannot
-// say. The messages that have been printed must be marked all the same.
+// heldForPerson returns the messages that wait for approval. Inside a session it returns none, because
+// the relay gives a session no text of them. It ignores errors, so that the messages already printed
+// are still marked as read.
 func (a *app) heldForPerson(ctx context.Context) []api.HeldMessage {
 	list, _ := a.client.Approvals(ctx)
 	return slices.DeleteFunc(append([]api.HeldMessage{}, list.Held...), func(held api.HeldMessage) bool {

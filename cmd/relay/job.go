@@ -10,7 +10,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// checkCanAsk refuses a run that has questions and no way to put them.
+// checkCanAsk returns a usage error if the command would have to ask the person, and has no terminal
+// or is printing JSON.
 func (a *app) checkCanAsk() error {
 	switch {
 	case a.dryRun, a.yes:
@@ -55,7 +56,8 @@ func (a *app) runJob(ctx context.Context, job core.Job) error {
 	return err
 }
 
-// printFailures is for a log that keeps only standard error. The report has the next steps.
+// printFailures repeats each failure of a plan on standard error, for a CI log that keeps only that
+// stream. The hints are in the report on standard output.
 func (a *app) printFailures(plan *core.Plan) {
 	var last *problem.Error
 	for _, report := range plan.Reports {

@@ -24,8 +24,9 @@ func writeJSON(out *bufio.Writer, value any, prefix, indent string) error {
 	return encoder.Encode(value)
 }
 
-// controlEscaper takes one whole value from an encoder, which escapes only the lowest control
-// characters, and escapes the others.
+// controlEscaper escapes the control characters that encoding/json leaves as they are, such as DEL,
+// the C1 controls and those that reorder text, so that JSON is safe to print on a terminal. Each Write
+// must be one whole value. The encoder's final line break is dropped.
 type controlEscaper struct{ out *bufio.Writer }
 
 func (t controlEscaper) Write(encoded []byte) (int, error) {
@@ -40,7 +41,8 @@ func (t controlEscaper) Write(encoded []byte) (int, error) {
 	return len(encoded), err
 }
 
-// respellHints makes each fix and hint work as typed, as the screens do.
+// respellHints rewrites the commands in each hint so that they work as typed. It is for JSON, since
+// the screens do so themselves.
 func (a *app) respellHints(reports []tool.Report) {
 	for _, report := range reports {
 		for i, finding := range report.Findings {

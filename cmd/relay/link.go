@@ -69,7 +69,8 @@ A message is a prompt, so each machine decides what its own sessions are handed:
 	return cmd
 }
 
-// refuseEmptyValues keeps an unset shell variable from passing for a flag that was left out.
+// refuseEmptyValues returns a usage error if any flag was given an empty value. Otherwise --flag
+// "$UNSET" would silently mean the flag's default.
 func refuseEmptyValues(flags *pflag.FlagSet) (err error) {
 	flags.Visit(func(flag *pflag.Flag) {
 		if value := strings.TrimSpace(flag.Value.String()); value == "" || value == "[]" {
@@ -101,7 +102,7 @@ func (a *app) farEndCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: linker.FarCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			signal.Reset(syscall.SIGTERM, syscall.SIGHUP) // it waits for input, and any stop leaves every file whole
+			signal.Reset(syscall.SIGTERM, syscall.SIGHUP) // let these kill it while it blocks on input; its writes are atomic
 			return linker.ServeFarEnd(cmd.Context(), a.host, a.stdin, a.stdout)
 		},
 	}

@@ -13,7 +13,7 @@ import (
 type listing[T any] struct {
 	*app
 	out   *bufio.Writer
-	text  func(page []T) string // says so if the page is empty
+	text  func(page []T) string // for an empty page, returns a line such as "No messages."
 	count int
 }
 

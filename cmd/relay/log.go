@@ -120,7 +120,7 @@ func (a *app) printLog(ctx context.Context, query client.LogQuery, follow bool) 
 	}
 	err = a.client.Watch(ctx, client.WatchQuery{With: query.With, Other: query.Other, Grep: query.Grep, After: cursor}, func(event api.Event) error { return show(event.Messages) })
 	if ctx.Err() != nil {
-		return nil // the way to end it
+		return nil // Ctrl-C or --until is how --follow normally ends
 	}
 	if a.asJSON {
 		_ = printJSONLine(a.stdout, map[string]any{"ok": false, "error": a.asProblem(err)}, "") // the exit status still tells
@@ -137,7 +137,8 @@ func (a *app) printJSONLines(entries []api.LoggedMessage) error {
 	return nil
 }
 
-// parseWhen reads an age, a day, which stands for its start, or a time of day, which is its latest occurrence.
+// parseWhen parses the value of --since or --until: an age such as 90m, a day, which means its start,
+// or a time of day, which means its latest occurrence.
 func parseWhen(flag, given string, now time.Time) (time.Time, error) {
 	text := given
 	for daysAgo, word := range []string{"today", "yesterday"} {

@@ -1,5 +1,8 @@
-// Command relay connects coding agents to Agent Relay. Installed under the name
-// agent-relay-probe, the same program is what sessions and hooks run.
+// Command relay sets coding agents up to receive messages, and sends and shows those messages.
+// Each subcommand has a file of its name, and app.go turns their errors into exit codes.
+//
+// Setup installs a copy of the same program as agent-relay-probe, which sessions and hooks run.
+// A command line whose first argument is "relay" goes to the probe package, and not to cobra.
 package main
 
 import (

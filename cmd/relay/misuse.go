@@ -14,7 +14,8 @@ import (
 // conflictingFlags matches the end of cobra's error for flags that exclude each other, which has no type.
 var conflictingFlags = regexp.MustCompile(`\[([^]]+)\] were all set$`)
 
-// explainMisuse words cobra's refusal of a command line for a person, with a suggestion or an example.
+// explainMisuse rewrites cobra's error about a command line in plain words, with a suggestion or an
+// example.
 func explainMisuse(cmd *cobra.Command, args []string, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		return unknownFlag(cmd, unknown)
@@ -88,8 +89,8 @@ func unknownFlag(cmd *cobra.Command, unknown *pflag.NotExistError) error {
 	return usageError(fmt.Sprintf("`%s` has no flag %s%s", cmd.CommandPath(), dashes, typed), suggestion("--", typed, names)+helpHint(cmd))
 }
 
-// suggestion asks whether one of the names that are close to a typed word was meant, or is empty.
-// Cobra measures closeness only among commands, so each name is made one.
+// suggestion returns "Did you mean …? " for the names that are close to a typed word, or "". Cobra
+// measures closeness only among commands, so each name is wrapped in a dummy command.
 func suggestion(prefix, typed string, names []string) string {
 	candidates := &cobra.Command{SuggestionsMinimumDistance: min(2, (len(typed)+1)/2)}
 	for _, name := range names {

@@ -38,10 +38,11 @@ func (a *app) resumeCommand() *cobra.Command {
 	})
 }
 
-// pauseOrResume is Pause or Resume.
+// pauseOrResume is the client's Pause or Resume method.
 type pauseOrResume func(client *client.Client, ctx context.Context, name string) ([]string, error)
 
-// runPauseOrResume acts on the named sessions, or with no name on all, and says which they were.
+// runPauseOrResume returns a cobra RunE that acts on the named sessions, or on all if none is named.
+// It prints done before their names, or ifNone if there were none.
 func (a *app) runPauseOrResume(act pauseOrResume, done, ifNone string) func(*cobra.Command, []string) error {
 	return a.withClient(func(ctx context.Context, args []string) error {
 		name := api.Everyone

@@ -46,8 +46,9 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	return root
 }
 
-// addVersionFlag does without cobra's SetVersionTemplate, which links text/template and so stops
-// the linker from dropping unused methods. With no command given, cobra calls the help function.
+// addVersionFlag adds --version without cobra's SetVersionTemplate, which links text/template and so
+// stops the linker from dropping unused methods. The flag is handled in the help function, because
+// cobra calls that when no command is given.
 func addVersionFlag(root *cobra.Command) {
 	wanted := root.Flags().BoolP("version", "v", false, "version for relay")
 	help := root.HelpFunc()

@@ -142,7 +142,8 @@ func explainTimeout(err error) error {
 	return &problem.Error{Code: "timeout", Cause: errors.New("the relay did not answer in time"), Hint: strings.TrimSpace(hint)}
 }
 
-// printReceipt puts how the recipients stand on standard error, where --wait puts its news.
+// printReceipt prints the receipt on standard output. How each hand-over went goes to standard error,
+// as the updates of --wait do.
 func (s *sendRun) printReceipt(receipt api.Receipt, text string) error {
 	err := s.printJSONOrText(receipt, text)
 	if !s.asJSON {
@@ -181,7 +182,8 @@ func (s *sendRun) sendToOne(ctx context.Context, name string) error {
 	})
 }
 
-// awaitReplies keeps its news on standard error, so that standard output is the replies alone.
+// awaitReplies calls take with each reply or failure as it comes. Updates go to standard error, so
+// that standard output has only the replies.
 func (s *sendRun) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.WaitResult) error) error {
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
@@ -193,7 +195,8 @@ func (s *sendRun) awaitReplies(ctx context.Context, sent []api.Receipt, take fun
 	return nil
 }
 
-// markPrinted outlasts the timeout, which a reply may have only just beaten.
+// markPrinted marks replies as read. It has a timeout of its own, because a reply may arrive just
+// before --timeout runs out.
 func (s *sendRun) markPrinted(ctx context.Context, replies ...api.Message) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), minSendTimeout)
 	defer cancel()

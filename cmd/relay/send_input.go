@@ -39,8 +39,8 @@ func (s *sendRun) composeText(ctx context.Context, text string) (string, error) 
 	return strings.TrimSuffix(text, "\n") + "\n\n" + input, err
 }
 
-// hasPipedInput reports whether standard input is a pipe, or a file that nobody has begun to read.
-// Nothing tells a slow writer from one that will never write, so every pipe counts.
+// hasPipedInput reports whether standard input is a pipe, or a file that nobody has begun to read. A
+// slow writer cannot be told from one that will never write, so every pipe counts.
 func hasPipedInput(stdin *os.File) bool {
 	info, err := stdin.Stat()
 	if err != nil {
@@ -54,8 +54,8 @@ func hasPipedInput(stdin *os.File) bool {
 	return info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 // ksh and Node make their pipes of sockets
 }
 
-// readInput gives way to Ctrl-C and --timeout, and reads one byte too many so that the relay
-// refuses a long text.
+// readInput reads standard input to its end, unless Ctrl-C or --timeout comes first. It stops one byte
+// past the size limit, so that the relay refuses a long text and none is silently cut.
 func (s *sendRun) readInput(ctx context.Context) (string, error) {
 	var text []byte
 	done := make(chan error, 1)

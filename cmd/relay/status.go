@@ -12,7 +12,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Say what is installed, and what needs attention",
 		Long: `Reads the files themselves, and reports what has drifted and which settings defeat the setup,
-each with its cure. It changes nothing, and exits 1 when something needs attention.`,
+each with a hint. It changes nothing, and exits 1 when something needs attention.`,
 		Example: "  relay status\n  relay status --json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {

@@ -11,14 +11,15 @@ import (
 )
 
 const (
-	// minAlertInterval makes one alert of a burst.
+	// minAlertInterval is the least time between two alerts, so that a burst rings once.
 	minAlertInterval = 2 * time.Second
 
 	maxAlertText = 120 // characters of a message
 )
 
-// queueAlerts takes an event before the sidebar does. Prompts that were there when the console
-// opened are on screen, and do not ring. A held message rings through the relay's notice of it.
+// queueAlerts finds what an event should ring for. It must run before the sidebar takes the event,
+// because it compares the new roster with the old. Sessions that were already at a prompt when the
+// console opened do not ring. A held message rings through the relay's notice about it.
 func (m *Model) queueAlerts(event api.Event) {
 	if event.Roster != nil && m.sidebar.you != "" {
 		for _, agent := range event.Roster.Agents {
@@ -40,10 +41,12 @@ func (m *Model) queueAlerts(event api.Event) {
 	}
 }
 
-// needsYou leaves out a session on another machine, whose prompt is for the person there.
+// needsYou reports whether a session waits at a prompt on this machine. A prompt on another machine is
+// for the person there.
 func needsYou(agent api.Agent) bool { return agent.Status == api.StatusWaiting && agent.Link == "" }
 
-// TakeAlert returns one printable line to ring for, or "" if it is not the time for any.
+// TakeAlert returns one escaped line for all the queued alerts, and empties the queue. It returns ""
+// if there are none, or if the last alert was less than minAlertInterval ago.
 func (m *Model) TakeAlert() string {
 	if len(m.alerts) == 0 || m.now().Sub(m.lastAlert) < minAlertInterval {
 		return ""
@@ -57,7 +60,7 @@ func (m *Model) TakeAlert() string {
 	return printable.Line(text)
 }
 
-// WindowTitle is one printable line that says what waits for the person.
+// WindowTitle returns one escaped line that counts what waits for the person.
 func (m *Model) WindowTitle() string {
 	var parts []string
 	if waiting := m.sidebar.waiting(); len(waiting) == 1 {

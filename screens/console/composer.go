@@ -19,7 +19,7 @@ const (
 	unusedRow = '\U0010FFFD'
 )
 
-// composer is the line to write in.
+// composer is the input area in which the person writes a message or a search.
 type composer struct {
 	textarea.Model
 	with   string            // the conversation that the text is for
@@ -63,8 +63,9 @@ func (c *composer) rows() []string {
 	return append(rows[:1], slices.DeleteFunc(rows[1:], unused)...)
 }
 
-// moveTo keeps each conversation's unsent text apart, so that none goes to the wrong one. Only
-// text that is for nobody yet comes along.
+// moveTo switches the composer to another conversation. Each conversation keeps its own unsent text,
+// so that no text goes to the wrong recipient. The exception is text in all traffic that has no
+// address yet, which moves to the new conversation.
 func (c *composer) moveTo(with string) {
 	if with == c.with {
 		return

@@ -1,4 +1,6 @@
-// Package console is the live view of the relay: who is there, what is said, and a line to write in.
+// Package console draws `relay console`, the live view of the relay. Its [Model] has a sidebar of
+// conversations, the transcript of the selected one, and a composer to write in; the review of a
+// held message replaces all three. A feed makes the calls to the relay.
 package console
 
 import (
@@ -44,23 +46,25 @@ type Model struct {
 	review     *review // nil unless a held message is on screen
 	help       help.Model
 	search     client.LogQuery // words to find and, in all traffic, a pair of names
-	alerts     []string        // what has called for the person since they were last alerted
+	alerts     []string        // queued since lastAlert
 	lastAlert  time.Time
-	tickDue    time.Time // of the earliest tick that is on its way
+	tickDue    time.Time // when the earliest timer that is set will fire
 
 	width, height   int
 	showingHelp     bool
-	followsKeyPress bool // what is on screen, or on its way there, follows from a key
+	followsKeyPress bool // a key press led to what is on screen or loading; see markSeen
 	online          bool
 	outage          error    // why the stream is down
 	feedback        feedback // about the last thing that the person did
 
-	// While a page of history is on its way, events wait, so that the page cannot undo them.
-	historyRequest int // tells the page that is awaited from one that is no longer wanted
+	// While a page of history is on its way, events are kept in pendingEvents and applied after
+	// it. Otherwise the older states in the page would hide theirs.
+	historyRequest int // counts the requests, so that the answer to an older one is dropped
 	loading        bool
 	pendingEvents  []api.Event
 }
 
+// feedback is the result of the person's last action, shown beneath the composer until the next key.
 type feedback struct {
 	text   string
 	failed bool
@@ -131,7 +135,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, tea.Batch(cmd, m.scheduleTick())
 }
 
-// scheduleTick leaves an idle console asleep unless it shows an age or holds an alert.
+// scheduleTick sets a timer for the next update that time alone causes: an age on screen that changes,
+// or a queued alert that is due. With neither, it sets no timer.
 func (m *Model) scheduleTick() tea.Cmd {
 	next := m.nextTick()
 	due := m.now().Add(next)
@@ -161,6 +166,7 @@ func (m *Model) reload() tea.Cmd {
 	return m.load(0)
 }
 
+// load asks for the page of history before a message's id, or for the latest page if before is 0.
 func (m *Model) load(before uint64) tea.Cmd {
 	m.historyRequest++
 	m.loading = true
@@ -216,8 +222,8 @@ func (m *Model) showEvent(event api.Event) {
 	m.transcript.updateStates(event.Changed)
 }
 
-// markSeen runs only after a key in a sender's own conversation: a console that nobody is
-// looking at must not empty the inbox.
+// markSeen marks the messages in the open conversation as read. It does so only after a key press, and
+// never in all traffic: a console that nobody is looking at must not empty the inbox.
 func (m *Model) markSeen() tea.Cmd {
 	if !m.followsKeyPress || m.review != nil || m.sidebar.selected == allTraffic || !m.transcript.AtBottom() {
 		return nil
@@ -227,6 +233,7 @@ func (m *Model) markSeen() tea.Cmd {
 
 func (m *Model) fail(err error) { m.feedback = feedback{text: m.explain(err), failed: true} }
 
+// explain returns an error's message, followed by its hint.
 func (m *Model) explain(err error) string {
 	failure := problem.From(err)
 	if failure.Hint == "" {

@@ -16,14 +16,15 @@ const (
 	reconnectDelay  = 2 * time.Second
 )
 
-// What the relay's answers become. An event or an error arrives as it is.
+// These are the messages that the feed's commands send to Update. An api.Event, an error and a
+// feedback are also sent, with no wrapper.
 type (
 	disconnectedMsg struct{ err error }
 	tickMsg         struct{}
 	historyMsg      struct {
 		request int
 		entries []api.LoggedMessage
-		earlier bool
+		earlier bool // there are older messages than these
 		err     error
 	}
 	sentMsg struct {
@@ -45,7 +46,8 @@ type (
 	}
 )
 
-// feed makes commands of the relay's calls.
+// feed wraps the calls to the relay as bubbletea commands, whose results come back to Update as
+// messages.
 type feed struct {
 	ctx           context.Context
 	relay         Relay
@@ -59,7 +61,8 @@ func newFeed(ctx context.Context, relay Relay) *feed {
 	return f
 }
 
-// listen fills the stream until the console closes.
+// listen forwards the relay's events to the stream until the console closes, and reconnects after each
+// outage.
 func (f *feed) listen() tea.Msg {
 	defer close(f.stream)
 	for {
@@ -105,7 +108,8 @@ func (f *feed) history(request int, query client.LogQuery, before uint64) tea.Cm
 	}
 }
 
-// quit gives a message or a decision that is on its way the time to be stored.
+// quit ends the console, after waiting up to quitTimeout for the relay to store any message or
+// decision that is on its way.
 func (f *feed) quit() tea.Cmd {
 	idle := f.lastWriteDone
 	return func() tea.Msg {
@@ -150,7 +154,8 @@ func (f *feed) held(id uint64) tea.Cmd {
 	}
 }
 
-// decide first checks the recipients that were shown, since a change of mode can hold a post for one more.
+// decide approves or declines a held message. It first checks that the recipients are still those that
+// were shown, because a post can become held for one more session when that session's mode changes.
 func (f *feed) decide(shown api.HeldMessage, chosen decision) tea.Cmd {
 	return f.inOrder(func() tea.Msg {
 		result := decidedMsg{message: shown, decision: chosen}

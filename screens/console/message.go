@@ -17,11 +17,13 @@ import (
 const (
 	foldedRows = 10
 
-	// maxCharacterBytes is generous, so that a folded message need not be wrapped to its end.
+	// maxCharacterBytes is a generous guess at the bytes behind one column of text. It bounds how
+	// much of a long line is wrapped when the message is folded.
 	maxCharacterBytes = 8
 )
 
-// heading gives up the id, then the middles of long names, then the time, as room runs out.
+// heading returns the row above a message's text. As room runs out, it drops the id, then shortens
+// long names, then drops the time.
 func (t *transcript) heading(entry api.LoggedMessage) string {
 	state := t.state(entry)
 	timed := t.styles.faint.Render(entry.Sent.Local().Format("15:04")+" · ") + state
@@ -69,7 +71,8 @@ func (t *transcript) senderAndRecipients(entry api.LoggedMessage, nameWidth int)
 	return from + t.styles.faint.Render(" → ") + strings.Join(to, " ")
 }
 
-// idLabel gives the id that --reply-to takes, and what the message itself answers.
+// idLabel returns the id that --reply-to takes, and the id of the message that this one answers, if
+// any.
 func idLabel(entry api.LoggedMessage) string {
 	if parent := max(entry.ReplyTo, entry.Thread); parent != 0 {
 		return fmt.Sprintf("#%d re #%d", entry.ID, parent)
@@ -129,6 +132,7 @@ func (t *transcript) body(entry api.LoggedMessage) []string {
 	return rows
 }
 
+// sizeLabel says how long a folded message is: in lines if it has many, or else in characters.
 func sizeLabel(text string) string {
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; lines > foldedRows {
 		return fmt.Sprintf("%d lines", lines)

@@ -28,7 +28,7 @@ const (
 
 var errRecipientsChanged = errors.New("its recipients have changed, so nothing was decided")
 
-// review shows one held message in place of the whole console. It keeps to its message whatever
+// review shows one held message in place of the whole console. It stays on that message whatever
 // happens to the queue, so that a decision is always about the text on screen.
 type review struct {
 	viewport.Model
@@ -76,7 +76,7 @@ func (m *Model) reviewNeighbour(step int) tea.Cmd {
 	return m.openReview(held[(at+len(held))%len(held)])
 }
 
-// checkStillHeld notices that the message on screen was decided elsewhere.
+// checkStillHeld stops a decision on the message under review if that message was decided elsewhere.
 func (m *Model) checkStillHeld() {
 	if r := m.review; r != nil && !slices.Contains(m.sidebar.held, r.id) {
 		r.noLongerHeld = true
@@ -157,8 +157,8 @@ func (m *Model) choose(wanted decision) {
 	}
 }
 
-// handleDecided moves on to the next held message. After "always" it closes the review, as the
-// relay may just have handed over the next ones too.
+// handleDecided moves on to the next held message. After "always" it closes the review, because the
+// relay may just have handed over the next messages too.
 func (m *Model) handleDecided(result decidedMsg) tea.Cmd {
 	id := result.message.ID
 	isOnScreen := m.review != nil && m.review.id == id

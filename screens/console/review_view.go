@@ -95,7 +95,7 @@ func (m *Model) reviewTitle() string {
 	return spread(left, right, m.width-1)
 }
 
-// reviewFooter is the question to confirm, or else the news, above the keys.
+// reviewFooter returns the question to confirm, or else any feedback, above the row of keys.
 func (m *Model) reviewFooter() []string {
 	r := m.review
 	width := m.width - 2

@@ -11,10 +11,12 @@ import (
 	"agentrelay.invalid/relay/core/client"
 )
 
-// searchLine stands for the search among the composer's conversations. No name can be it.
+// searchLine is the key that starts a search. It is also the composer's conversation while a search is
+// typed, which is safe because no agent can have that name.
 const searchLine = "/"
 
-// parseSearch takes two names at the start for a pair.
+// parseSearch turns a typed search into a query. If it starts with two @names, the query is for the
+// messages between those two.
 func parseSearch(typed string) client.LogQuery {
 	typed = strings.TrimSpace(typed)
 	first, rest, _ := strings.Cut(typed, " ")
@@ -26,10 +28,13 @@ func parseSearch(typed string) client.LogQuery {
 	return client.LogQuery{With: strings.ToLower(first[1:]), Other: strings.ToLower(second[1:]), Grep: strings.TrimSpace(words)}
 }
 
-func (m *Model) isFiltered() bool  { return m.search != client.LogQuery{} }
+// isFiltered reports whether the transcript shows the results of a search.
+func (m *Model) isFiltered() bool { return m.search != client.LogQuery{} }
+
+// isSearching reports whether a search is being typed.
 func (m *Model) isSearching() bool { return m.composer.with == searchLine }
 
-// pressInSearch reports whether a key was one of the search line's own.
+// pressInSearch handles the keys that start, run or cancel a search, and reports whether msg was one.
 func (m *Model) pressInSearch(msg tea.KeyMsg) (cmd tea.Cmd, handled bool) {
 	typed := m.composer.Value()
 	isSlash := msg.Type == tea.KeyRunes && string(msg.Runes) == searchLine && !msg.Paste && typed == ""
@@ -72,7 +77,8 @@ func (m *Model) query() client.LogQuery {
 	return query
 }
 
-// matchesQuery judges a new message as the relay does those in its log.
+// matchesQuery reports whether a new message belongs on screen. It must agree with the way the relay
+// filters its log, which supplies the older messages.
 func matchesQuery(query client.LogQuery, entry api.LoggedMessage) bool {
 	sent := func(from, to string) bool { return entry.From == from && slices.Contains(entry.To, to) }
 	if query.Other != "" && !sent(query.With, query.Other) && !sent(query.Other, query.With) {

@@ -62,7 +62,8 @@ func (m *Model) send() tea.Cmd {
 	return m.feed.send(m.sidebar.selected, typed, drafts)
 }
 
-// handleSent gives the text back if it went nowhere.
+// handleSent shows the receipts' notices and any errors. If no recipient got the message, its text
+// goes back into the composer.
 func (m *Model) handleSent(result sentMsg) {
 	var sentences []string
 	for _, err := range result.errs {

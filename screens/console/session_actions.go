@@ -46,10 +46,12 @@ func (m *Model) togglePause() tea.Cmd {
 	}
 }
 
-// paneID is the end of a pane's name, which a tool may give after its session and window.
+// paneID matches a tmux pane's id, such as %4. A tool may report it after the tmux session and window,
+// as in work:@1.%4.
 var paneID = regexp.MustCompile(`%[0-9]+$`)
 
-// goToPane shows the selected session's tmux pane, or else that of the one that has waited longest.
+// goToPane switches tmux to the selected session's pane. If no session is selected, it goes to the
+// session that has waited longest at a prompt.
 func (m *Model) goToPane() tea.Cmd {
 	session, _ := m.sidebar.agent(m.sidebar.selected)
 	if waiting := m.sidebar.waiting(); !m.sidebar.isSession(m.sidebar.selected) && len(waiting) > 0 {

@@ -8,7 +8,7 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// allTraffic is the conversation that holds all traffic.
+// allTraffic is the name of the conversation that shows every message.
 const allTraffic = ""
 
 // sidebar is the list of conversations. Each is known by a name or a #channel.
@@ -21,7 +21,8 @@ type sidebar struct {
 	selected string
 }
 
-// update reports whether somebody has been renamed, which puts the names on screen out of date.
+// update applies an event. It reports whether an agent has been renamed, which puts the names on
+// screen out of date.
 func (s *sidebar) update(event api.Event) (renamed bool) {
 	if event.Roster != nil {
 		renamed = s.setRoster(*event.Roster)
@@ -60,6 +61,8 @@ func oneForEachName(agents []api.Agent) (kept []api.Agent) {
 	return kept
 }
 
+// trackMessages remembers the channels that messages are in, and which of the messages you have yet to
+// read.
 func (s *sidebar) trackMessages(entries []api.LoggedMessage) {
 	for _, entry := range entries {
 		if entry.Channel != "" {
@@ -126,7 +129,8 @@ func (s *sidebar) agent(name string) (api.Agent, bool) {
 	return s.agents[at], true
 }
 
-// isSession takes a name that is no longer listed for a session's, since people do not end.
+// isSession reports whether a conversation is with a session. A name that has left the roster counts
+// as a session, because people never leave it.
 func (s *sidebar) isSession(name string) bool {
 	agent, _ := s.agent(name)
 	return name != allTraffic && name != api.NoticeSender && !isChannel(name) && agent.Kind != api.Person
@@ -138,7 +142,8 @@ type section struct {
 	names []string
 }
 
-// sections keeps a session that has ended for as long as it is selected or has left you a message.
+// sections groups the conversations for display. A session that has ended stays listed for as long as
+// it is selected or you have an unread message from it.
 func (s *sidebar) sections() []section {
 	var sessions, people []string
 	linked := map[string][]string{}
@@ -175,6 +180,8 @@ func (s *sidebar) sections() []section {
 	return append(all, section{"Channels", channels})
 }
 
+// neighbour returns the conversation after (+1) or before (-1) the selected one, and wraps around at
+// the ends.
 func (s *sidebar) neighbour(step int) string {
 	var all []string
 	for _, section := range s.sections() {

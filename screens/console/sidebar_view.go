@@ -133,7 +133,8 @@ func (m *Model) unreadBadge(agent api.Agent) string {
 	return m.styles.caution.Render(fmt.Sprint(agent.Unread, " unread"))
 }
 
-// statusMark has a shape for each state, so that it needs no colour.
+// statusMark returns the symbol, the words and the style for a session's status. The symbols differ in
+// shape, so that they can be told apart without colour.
 func (m *Model) statusMark(agent api.Agent, running bool) (dot, word string, style lipgloss.Style) {
 	switch {
 	case agent.Status == api.StatusEnded && len(agent.Owes) > 0:
@@ -165,7 +166,8 @@ func (m *Model) waitingAge(agent api.Agent) string {
 	return " " + screens.Age(m.now().Sub(agent.WaitingSince))
 }
 
-// cutMiddle keeps a name's end, where two sessions of one project differ.
+// cutMiddle shortens a name to a width. It keeps the end, because that is where the names of two
+// sessions in one project differ.
 func cutMiddle(name string, width int) string {
 	const kept = 4
 	excess := ansi.StringWidth(name) - width

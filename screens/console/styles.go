@@ -37,7 +37,8 @@ func newStyles(out io.Writer) styles {
 	}
 }
 
-// speaker gives out the colours in turn, so that the first few names all differ.
+// speaker returns the style of an agent's name. Colours are assigned in rotation, so that the first
+// few names all differ.
 func (s styles) speaker(name, you string) lipgloss.Style {
 	if name == you {
 		return s.you

@@ -24,7 +24,7 @@ type transcript struct {
 	styles     styles
 	host       host.Host
 	you        string
-	blocks     []block // by id
+	blocks     []block // sorted by id
 	hasEarlier bool
 	unfolded   bool
 	unseen     int // messages that came while the person was reading further up
@@ -33,7 +33,7 @@ type transcript struct {
 	today string
 }
 
-// block is a message with its rows, which are nil until drawn.
+// block is a message with a cache of its drawn rows. head and body are empty until it is drawn.
 type block struct {
 	api.LoggedMessage
 	body []string
@@ -116,7 +116,8 @@ func (t *transcript) forgetRows() {
 	t.stale = true
 }
 
-// layOut keeps the newest message in view, unless the person has scrolled up: then it keeps what they are reading.
+// layOut resizes and redraws the transcript. It keeps the newest message in view, unless the person
+// has scrolled up, in which case it keeps their place.
 func (t *transcript) layOut(width, height int, now time.Time) {
 	following := t.AtBottom()
 	reading, offset := t.position()

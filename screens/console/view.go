@@ -24,7 +24,7 @@ const (
 	minSidebarWidth        = 24
 	maxSidebarWidth        = 36
 
-	minFeedbackRows = 3 // that a long notice may take in any window
+	minFeedbackRows = 3 // long feedback may take this many rows even in a small window
 )
 
 func (m *Model) sidebarWidth() int {
@@ -34,7 +34,7 @@ func (m *Model) sidebarWidth() int {
 	return min(max(m.width*3/10+1, minSidebarWidth), maxSidebarWidth)
 }
 
-// conversationWidth leaves a column free on each side of the conversation.
+// conversationWidth is the width beside the sidebar, less a margin of one column on each side.
 func (m *Model) conversationWidth() int {
 	if side := m.sidebarWidth(); side > 0 {
 		return m.width - side - 3
@@ -62,7 +62,7 @@ func (m *Model) layOut() {
 	m.transcript.layOut(m.conversationWidth(), max(1, m.bodyHeight(len(m.footer()))-len(m.conversationHeading())), m.now())
 }
 
-// bodyHeight is what the title and the two rules leave.
+// bodyHeight is the window's height less the title, the two horizontal lines and the footer.
 func (m *Model) bodyHeight(footerRows int) int { return m.height - footerRows - 3 }
 
 // View implements tea.Model.
@@ -137,7 +137,8 @@ func (m *Model) title() string {
 	return spread(left, right, m.width-1)
 }
 
-// horizontalLine has a joint at the edge of the sidebar, if that has a width.
+// horizontalLine draws a line across the window, with an optional note near its right end. If side,
+// the sidebar's width, is not 0, joint is drawn where the sidebar's border meets the line.
 func (m *Model) horizontalLine(side int, joint, note string) string {
 	line := []rune(strings.Repeat("─", m.width))
 	if side > 0 {
@@ -230,7 +231,8 @@ func (m *Model) placeholder() string {
 	return "Write a message"
 }
 
-// footer is the line to write in, and beneath it the news or the keys. It leaves the conversation a row.
+// footer returns the composer's rows and the bottomRows, cut so that the conversation keeps at least
+// one row.
 func (m *Model) footer() []string {
 	var rows []string
 	lead := m.prompt()
@@ -244,6 +246,7 @@ func (m *Model) footer() []string {
 	return rows[:min(len(rows), m.height-4)]
 }
 
+// bottomRows returns any feedback, or else the names that Tab would complete, or else the row of keys.
 func (m *Model) bottomRows() []string {
 	width := m.width - 2
 	if rows := m.feedbackRows(); len(rows) > 0 {
@@ -255,7 +258,7 @@ func (m *Model) bottomRows() []string {
 	return []string{screens.KeyRow(m.help, width, m.briefKeys())}
 }
 
-// feedbackRows says what came of the last thing that the person did, or else why the stream is down.
+// feedbackRows shows the result of the person's last action, or else why the relay cannot be reached.
 func (m *Model) feedbackRows() []string {
 	width := m.width - 2
 	limit := max(minFeedbackRows, m.height/4)
