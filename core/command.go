@@ -21,7 +21,7 @@ const (
 // goRunBinary matches where `go run` builds a program, and where it caches one for a while.
 var goRunBinary = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}-d/[^/]+$`)
 
-// AsTyped puts [Command] into each `relay …` of a sentence. It is for a sentence whose writer,
+// AsTyped replaces the word relay with [Command] in each `relay …` of a sentence. It is for a sentence whose writer,
 // such as the running relay, cannot know how its reader starts this program.
 func AsTyped(h host.Host, sentence string) string {
 	const opening = "`" + programName + " "
@@ -31,8 +31,8 @@ func AsTyped(h host.Host, sentence string) string {
 	return strings.ReplaceAll(sentence, opening, "`"+Command(h)+" ")
 }
 
-// Command returns the words that start this very program in a shell. It may be off the PATH,
-// behind another of its name, or a temporary build.
+// Command returns the words that start this very program in a shell. Plain `relay` will not do if the
+// program is not on the PATH, if another relay comes first there, or if `go run` built it.
 func Command(h host.Host) string {
 	speller := grant.Speller{Home: h.Home()}
 	switch {

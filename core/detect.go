@@ -54,7 +54,7 @@ func Detect(h host.Host, request tool.Request) (*Survey, error) {
 // SetUp reports whether setup has run here, even if it did not finish.
 func (s *Survey) SetUp() bool { return s.home.SetUp }
 
-// Outdated reports whether a file that was looked at has changed since.
+// Outdated reports whether a file has changed since detection or planning read it.
 func (s *Survey) Outdated() bool { return s.home.View.Changed() != "" }
 
 // Damage returns an error if one of the record's two files is damaged or missing.

@@ -12,7 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// followMove makes the record's paths mean the home in use, which may have been renamed, copied
+// followMove translates the record's paths to the home in use, which may have been renamed, copied
 // or reached by another spelling since the record was saved.
 func (s *home) followMove(tools []tool.Tool) error {
 	then := s.stored.SavedAt(s.place())

@@ -24,7 +24,7 @@ func (b *builder) check() error {
 	}
 	paths := []string{b.choices.Probe, b.choices.Socket}
 	for _, step := range steps {
-		if err := checkShown(step); err != nil {
+		if err := checkPreviewable(step); err != nil {
 			return problem.New(step.Path, fmt.Errorf("the change cannot be previewed: %w", err), "Nothing was changed. Please report this.")
 		}
 		if err := b.checkOriginalHome(step); err != nil {
@@ -32,10 +32,11 @@ func (b *builder) check() error {
 		}
 		paths = append(paths, step.Path)
 	}
-	return checkSpellable(paths...)
+	return checkUTF8(paths...)
 }
 
-func checkShown(step tool.Step) error {
+// checkPreviewable refuses a step whose effect the preview could not show.
+func checkPreviewable(step tool.Step) error {
 	switch {
 	case step.Op != txn.Write && step.Op != txn.Delete:
 		return nil
@@ -47,8 +48,8 @@ func checkShown(step tool.Step) error {
 	return edit.Check(step.Format, step.Before.Data, step.After.Data)
 }
 
-// checkSpellable refuses a path that JSON would store as another.
-func checkSpellable(paths ...string) error {
+// checkUTF8 refuses a path that is not UTF-8, because JSON would store a different path.
+func checkUTF8(paths ...string) error {
 	for _, path := range paths {
 		if !utf8.ValidString(path) {
 			return problem.New(path, errors.New("the path is not UTF-8, so no settings file or record can name it"), "Use another folder.")

@@ -50,7 +50,7 @@ func (b *builder) adoptLeftovers() {
 
 func (b *builder) makeOwnFolder() {
 	if missing := b.View.Missing(string(b.Folder)); len(missing) > 0 && b.operation != record.Uninstall {
-		b.mark(missing[0])
+		b.putMarker(missing[0])
 		b.MakeFolders(string(b.Folder))
 	}
 }
@@ -58,11 +58,11 @@ func (b *builder) makeOwnFolder() {
 // markOwnFolders puts a marker beside the outermost of the folders that are removed after the record.
 func (b *builder) markOwnFolders(removals []tool.Step) {
 	if len(removals) > 0 && disk.Within(string(b.Folder), removals[len(removals)-1].Path) {
-		b.mark(removals[len(removals)-1].Path)
+		b.putMarker(removals[len(removals)-1].Path)
 	}
 }
 
-func (b *builder) mark(dir string) {
+func (b *builder) putMarker(dir string) {
 	if len(b.markers) == 0 {
 		b.markers = []string{dir + markerSuffix}
 		b.Put(b.markers[0], disk.State{}, disk.NewFile(nil, 0o600), edit.Opaque, "")
@@ -70,8 +70,8 @@ func (b *builder) mark(dir string) {
 }
 
 // emptiedFolders plans to remove each folder that setup made and that steps leave empty,
-// innermost first. relay's folder and the folders above it are returned apart, in own, because they
-// can go only after the record and the messages. So is the links' folder, which holds messages too.
+// innermost first. relay's folder and the folders above it are returned separately, in own, because they
+// can go only after the record and the messages. In an uninstall so is the links' folder, which holds messages too.
 func (b *builder) emptiedFolders(steps []tool.Step) (folders, own []tool.Step) {
 	gone, needed := b.goneAndNeeded(steps)
 	made := record.Union(slices.Clone(b.intent.Folders), b.OwnFolders...)

@@ -21,6 +21,7 @@ import (
 // the record, it tells an older copy of ours from a file that someone has put in its place, so it must never change.
 const ProbeSignature = "agent-relay-setup: this program is also the probe"
 
+// maxProbe bounds what is read of a probe, in bytes.
 const maxProbe = 256 << 20
 
 // isOurProbe reports whether the file at path is a copy that setup made.
@@ -40,7 +41,7 @@ func (b *builder) installProbe() error {
 		return nil // once an uninstall has begun, every release's probe refuses to work anyway
 	case record.Setup:
 	}
-	b.checkOwner()
+	b.checkHomeOwner()
 	path := b.choices.Probe
 	b.plan.stopRelay = b.SetUp && (b.stored.Unfinished != "" || path != b.stored.Choices.Probe || b.choices.Socket != b.stored.Choices.Socket)
 	if b.formerFolder != "" {
@@ -69,7 +70,7 @@ func (b *builder) installProbe() error {
 	for _, dir := range b.relayFolders() {
 		b.MakeFolders(dir)
 	}
-	return b.pointToFolder(path)
+	return b.writeFolderNote(path)
 }
 
 // keepProbeReadingRecord updates the probe in a disable that saves the record in a newer version.
@@ -139,6 +140,8 @@ func (b *builder) relayFolders() []string {
 	return []string{b.Folder.Run(), filepath.Dir(b.choices.Socket)}
 }
 
+// folderNote returns the file that goes beside a probe which is installed outside relay's folder,
+// and that names the folder.
 func folderNote(folder host.Folder) disk.State {
 	return disk.NewFile([]byte(string(folder)+"\n"), 0o600)
 }
@@ -151,8 +154,8 @@ func (b *builder) isOurNote(probe string, note disk.State) bool {
 	return wasOurs || bytes.Equal(note.Data, folderNote(b.Folder).Data)
 }
 
-// pointToFolder tells a probe that is installed elsewhere where relay's folder is.
-func (b *builder) pointToFolder(probe string) error {
+// writeFolderNote tells a probe that is installed elsewhere where relay's folder is.
+func (b *builder) writeFolderNote(probe string) error {
 	bin, _ := b.View.Resolve(filepath.Dir(probe))
 	if own, _ := b.View.Resolve(string(b.Folder)); filepath.Dir(bin) == own {
 		return nil
@@ -172,7 +175,7 @@ func (b *builder) pointToFolder(probe string) error {
 	return nil
 }
 
-func (b *builder) checkOwner() {
+func (b *builder) checkHomeOwner() {
 	if !ownsHome(b.Host) {
 		b.warn("home-of-another-user", b.Host.Home(), "This home folder is another user's, and the new files in it will not be theirs.", "Run relay as the folder's owner.")
 	}

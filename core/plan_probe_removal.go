@@ -51,7 +51,7 @@ func (b *builder) dropProbes() {
 	}
 }
 
-// hookNaming returns a settings file in which a hook that stays runs the probe, or "".
+// hookNaming returns a settings file that will still have a hook which runs the probe, or "".
 func (b *builder) hookNaming(probe string) string {
 	// People quote a path in many ways, and write the home folder as ~ or $HOME.
 	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace

@@ -20,13 +20,13 @@ func (b *builder) repairRelay() {
 	if slices.ContainsFunc(checkup.Findings, func(f problem.Finding) bool { return f.Repairable }) {
 		report.Outcome = tool.Connected
 	}
-	if checkup.Replace {
+	if checkup.ReplaceRelay {
 		report.Summary = "the relay is replaced, and its messages are kept"
 		b.plan.stopRelay = true
 		b.discard(b.choices.Socket, "the socket of the relay, which is ended and started anew")
 	}
-	if checkup.Aside != "" {
-		b.setStoreAside(checkup.Aside, &report)
+	if checkup.MoveStoreTo != "" {
+		b.setStoreAside(checkup.MoveStoreTo, &report)
 	}
 	if slices.ContainsFunc(report.Findings, func(f problem.Finding) bool { return f.Level == problem.Fault && !f.Repairable }) {
 		report.Summary = "may not arrive"
@@ -39,7 +39,7 @@ func (b *builder) repairRelay() {
 func (b *builder) setStoreAside(aside string, report *tool.Report) {
 	path := b.Folder.Messages()
 	if !b.SetUp {
-		// The file was there first, so it moves only once the person has been told of it.
+		// The file was there before the first setup. This run only reports it, and the next one moves it.
 		report.Outcome = tool.Unchanged
 		report.Findings = slices.Clone(report.Findings)
 		for i, finding := range report.Findings {

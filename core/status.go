@@ -67,6 +67,7 @@ func (s *Survey) Status() (Status, error) {
 	return status, nil
 }
 
+// unreachableSessions reports the running sessions of connected tools that a message would not reach.
 func (s *Survey) unreachableSessions() (reports []tool.Report) {
 	if s.choices.ExternalProbe { // that relay reaches sessions in its own way
 		return nil

@@ -18,9 +18,9 @@ import (
 // Verify has each real tool try the commands that must run and those that must ask, under
 // a harmless copy of each connected login's settings. It needs no account and changes nothing.
 //
-// A row that does not match is no error: see Proof.OK. Nor is a tool that could not be run,
-// if another could: its rows are skipped, with the cause. One that is not installed is marked
-// as not tried, and leaves Proof.OK to the others. An error means that no proof could be
+// A command with the wrong result is no error: see Proof.OK. Nor is a tool that could not be run,
+// if another could: its rows are skipped, with the cause. A tool that is not installed is marked
+// as not tried, and does not count in Proof.OK. An error means that no proof could be
 // made, and is ctx.Err() if it was cancelled.
 func Verify(ctx context.Context, h host.Host, opts verify.Options) (verify.Proof, error) {
 	stored, err := loadRecord(h)
@@ -62,7 +62,7 @@ func Verify(ctx context.Context, h host.Host, opts verify.Options) (verify.Proof
 	return verify.Proof{}, nothingToVerify()
 }
 
-// joinFailures gives each tool's cause.
+// joinFailures returns one error that names each tool's cause.
 func joinFailures(failures []error) error {
 	var causes []string
 	for _, failure := range failures {

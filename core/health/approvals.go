@@ -53,7 +53,7 @@ func askRunning[T any](folder host.Folder, route string) (answer T) {
 	if !running || relay.Stopped() {
 		return answer
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 	defer cancel()
 	client := api.Endpoint{Socket: relay.Socket, Header: http.Header{}}
 	client.Header.Set(api.HeaderUser, "user") // these routes need a name, and do not add it to the roster

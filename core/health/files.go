@@ -18,8 +18,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// minRoom is enough free space to start the relay and store a short message, in bytes.
-const minRoom = 256 << 10
+// minFreeSpace is enough free space to start the relay and store a short message, in bytes.
+const minFreeSpace = 256 << 10
 
 const otherSocketHint = "Choose another place with `relay init --yes --socket PATH`."
 
@@ -44,7 +44,7 @@ func (e *exam) checkFiles() {
 		}
 		info, err := os.Stat(want.path)
 		if err != nil || info.Mode().Type() != want.kind {
-			e.Findings.Fault("file-in-the-way", want.path, "Something else stands where the relay's "+want.name+" belongs.", "Move it away: "+moveAway(want.path)+".")
+			e.Findings.Fault("file-in-the-way", want.path, "Something else stands where the relay's "+want.name+" belongs.", "Move it away: "+moveAwayCommand(want.path)+".")
 			continue
 		}
 		e.checkAccess(want.path, info)
@@ -75,7 +75,7 @@ func (e *exam) checkSocketFolder() {
 	dir := filepath.Dir(e.socket)
 	isOurs := strings.HasPrefix(e.socket, string(e.folder)+"/")
 	switch err := daemon.CheckPrivate(dir, e.host.UID); {
-	case disk.IsAbsent(err) && dir != e.folder.Run() && !disk.Exists(filepath.Dir(dir)): // the relay makes one level, and setup the rest
+	case disk.IsAbsent(err) && dir != e.folder.Run() && !disk.Exists(filepath.Dir(dir)): // the relay makes the socket's folder itself, but only setup makes the folders above it
 		e.Findings = append(e.Findings, problem.Drift("socket-folder-missing", dir, "The socket's folder is gone."))
 	case disk.IsAbsent(err):
 	case errors.Is(err, daemon.ErrOpenToAll) && isOurs:
@@ -91,13 +91,14 @@ func refusalToListen(err error) string {
 	return fmt.Sprintf("The relay will not listen here: %v.", err)
 }
 
-func (e *exam) checkRoom() {
-	if disk.Exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minRoom) {
+func (e *exam) checkFreeSpace() {
+	if disk.Exists(string(e.folder)) && disk.LacksRoom(string(e.folder), minFreeSpace) {
 		e.Findings.Fault(api.CodeDiskFull, string(e.folder), "The disk is full, so messages cannot be stored.", "Free some space on it.")
 	}
 }
 
-// checkPrivacy only warns: the folder may hold more than ours, so its mode is the person's to change.
+// checkPrivacy warns if other users can open relay's folder. Setup does not repair that: the folder
+// may hold more than ours, so its mode is the person's to change.
 func (e *exam) checkPrivacy() {
 	info, err := os.Stat(string(e.folder))
 	if err != nil || info.Mode()&0o077 == 0 {

@@ -14,9 +14,9 @@ import (
 
 // Checkup is what is wrong with the built-in relay, and what a setup can do about it.
 type Checkup struct {
-	Findings problem.Findings
-	Replace  bool   // the running relay must be stopped, and a new one started
-	Aside    string // the path to move the store to, if it is damaged
+	Findings     problem.Findings
+	ReplaceRelay bool   // the running relay must be stopped, and a new one started
+	MoveStoreTo  string // where to set the store aside, if it is damaged
 }
 
 // exam collects the findings of one call of Examine.
@@ -35,15 +35,15 @@ func Examine(h host.Host, folder host.Folder, socket string) Checkup {
 		e.checkRelay()
 	}
 	e.checkSocketFolder()
-	e.checkRoom()
-	e.checkSize()
+	e.checkFreeSpace()
+	e.checkStoreSize()
 	e.checkPrivacy()
 	e.checkSetAside()
 	return e.Checkup
 }
 
-// moveAway returns the command that renames a file to a name that is free.
-func moveAway(path string) string {
+// moveAwayCommand returns the command that renames a file to a name that is free.
+func moveAwayCommand(path string) string {
 	free := path + ".old"
 	for n := 2; disk.Exists(free); n++ {
 		free = fmt.Sprint(path, ".old-", n)

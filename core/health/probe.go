@@ -16,8 +16,8 @@ import (
 // probeTimeout allows for macOS, which scans a program before its first run.
 const probeTimeout = 10 * time.Second
 
-// Probe runs a probe that is known to be a copy of this program, so the only question is whether
-// the system lets it run. With no command, it prints its usage and exits.
+// Probe checks that the system lets the probe run. The file must be known to be a copy of this
+// program. It is started with no subcommand, so it only prints its usage and exits.
 func Probe(h host.Host, path string) (found problem.Findings) {
 	err := runProbe(path)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.Exited() {
@@ -39,7 +39,7 @@ func runProbe(probe string) error {
 		run := exec.CommandContext(ctx, probe, "relay")
 		run.Env = []string{}
 		run.Dir = "/"
-		// A program that has just been written is busy until its writer's children have started.
+		// ETXTBSY: a child that the probe's writer forked holds the file open for writing until the child calls exec.
 		if err := run.Run(); !errors.Is(err, syscall.ETXTBSY) {
 			return err
 		}

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// defaultTimeout is how long a relay has to answer, or to finish starting or exiting.
-	defaultTimeout = 5 * time.Second
-	retryInterval  = 20 * time.Millisecond
+	// answerTimeout is how long a relay has to answer, or to finish starting or exiting.
+	answerTimeout = 5 * time.Second
+	retryInterval = 20 * time.Millisecond
 
 	// slowestRead, in bytes a second, extends the timeout: the relay reads its whole store before it answers.
 	slowestRead = 10 << 20
@@ -39,15 +39,17 @@ func (e *exam) checkRelay() {
 		if e.interpret(relay, running, answer, err) {
 			return
 		}
-		if time.Since(start) > defaultTimeout {
+		if time.Since(start) > answerTimeout {
 			e.reportSilence(relay, running, err)
 			return
 		}
 	}
 }
 
+// askHealth does not go through package client, which needs a relay that is known to be ours, and
+// rewords a failure to connect. Here anything may be listening, and the exact error says what.
 func (e *exam) askHealth(socket string) (api.Health, error) {
-	client := api.Endpoint{Socket: socket, Timeout: defaultTimeout}
+	client := api.Endpoint{Socket: socket, Timeout: answerTimeout}
 	if info, err := os.Stat(e.folder.Messages()); err == nil {
 		client.Timeout += time.Duration(info.Size()/slowestRead) * time.Second
 	}
@@ -96,6 +98,7 @@ func (e *exam) checkNamespace(relay daemon.Process, namespace string) {
 	}
 }
 
+// reportSilence explains why /health gave no usable answer within the timeout.
 func (e *exam) reportSilence(relay daemon.Process, running bool, err error) {
 	switch {
 	case daemon.Upgrading(e.folder):
@@ -135,9 +138,10 @@ func (e *exam) reportFrozen(relay daemon.Process) {
 	e.checkLockedStore()
 }
 
+// reportReplaceable adds a finding that setup repairs by replacing the running relay.
 func (e *exam) reportReplaceable(code, cause string) {
 	found := problem.Drift(code, e.socket, cause)
 	found.Hint = "Run `relay init --yes`, which replaces it and keeps its messages."
 	e.Findings = append(e.Findings, found)
-	e.Replace = true
+	e.ReplaceRelay = true
 }

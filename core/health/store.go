@@ -40,11 +40,11 @@ func (e *exam) reportStore(failure *problem.Error) {
 		found := problem.Drift(failure.Code, path, cause)
 		found.Hint = "Run `relay init --yes`, which sets it aside. The relay then starts a new one."
 		e.Findings = append(e.Findings, found)
-		e.Aside = daemon.NextAsidePath(e.folder)
+		e.MoveStoreTo = daemon.NextAsidePath(e.folder)
 	case api.CodeStoreNewer:
-		e.Findings.Fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAway(path)+".")
+		e.Findings.Fault(failure.Code, path, cause, "Upgrade relay, or start with an empty store: "+moveAwayCommand(path)+".")
 	case api.CodeStoreForeign:
-		e.Findings.Fault(failure.Code, path, cause, "Move it away: "+moveAway(path)+".")
+		e.Findings.Fault(failure.Code, path, cause, "Move it away: "+moveAwayCommand(path)+".")
 	default:
 		e.Findings.Fault(cmp.Or(failure.Code, api.CodeStoreUnusable), path, cause, failure.Hint)
 	}
@@ -74,8 +74,8 @@ func copyFile(from, to string) error {
 	return errors.Join(disk.State{Source: from}.Fill(target), target.Close())
 }
 
-// checkSize warns of a large store, because no message is deleted unless the person asks.
-func (e *exam) checkSize() {
+// checkStoreSize warns of a large store, because no message is deleted unless the person asks.
+func (e *exam) checkStoreSize() {
 	if size := daemon.StoreSize(e.folder); size > gigabyte {
 		e.Findings.Warn("folder-large", string(e.folder), fmt.Sprintf("Messages and attachments take %.1f GB.", float64(size)/gigabyte),
 			"To have older ones deleted once they are read and answered, run `relay config set keep 30d`, or give fewer days.")
@@ -89,7 +89,7 @@ func (e *exam) checkSetAside() {
 	}
 }
 
-// reportPager only warns, since messages still pass and a setup cannot mend the notify command.
+// reportPager reports a failure of the notify command. It only warns, since messages still pass and a setup cannot mend the notify command.
 func (e *exam) reportPager(failure string) {
 	if failure != "" {
 		e.Findings.Warn("pager-failed", "", failure, "See what you missed with `relay inbox` and `relay agents`. "+

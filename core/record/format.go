@@ -20,7 +20,7 @@ const (
 	settingsVersion = 3
 	rulesVersion    = 1
 
-	guidedHint = "Run `relay uninstall` without --yes and choose what to remove. After that you can set up again."
+	uninstallHint = "Run `relay uninstall` without --yes and choose what to remove. After that you can set up again."
 
 	// MaxSize bounds a record: room for several thousand logins.
 	MaxSize = 16 << 20
@@ -29,7 +29,8 @@ const (
 // ErrDamaged marks a record that cannot be read, as opposed to a foreign or newer one.
 var ErrDamaged = errors.New("the record is damaged")
 
-// Load reads core-settings.json. Without one, the error satisfies disk.IsAbsent.
+// Load reads core-settings.json, and refuses a record that was saved in another folder. If there is
+// no such file, the error satisfies disk.IsAbsent.
 func Load(folder host.Folder) (Record, error) {
 	data, err := disk.ReadFile(folder.Settings(), MaxSize)
 	if err != nil {
@@ -98,19 +99,19 @@ func decode(path string, data []byte, newest int, into any) error {
 	return nil
 }
 
-// Newer is the error for a record that only a later release can change safely.
+// Newer returns the error for a record that only a later release can change safely. sign says how that shows.
 func Newer(path, sign string) error {
 	return problem.New(path, fmt.Errorf("a newer relay wrote this record (%s)", sign), "Upgrade relay and run the command again.")
 }
 
-// Missing is the error for a record that is gone while the other is there.
+// Missing returns the error for one of the record's two files that is gone while the other is there.
 func Missing(path string) error {
-	return problem.New(path, errors.New("the record is missing"), guidedHint)
+	return problem.New(path, errors.New("the record is missing"), uninstallHint)
 }
 
-// Damaged is the error for a record that cannot be read.
+// Damaged returns the error for a record that cannot be read.
 func Damaged(path string, cause error) error {
-	return problem.New(path, fmt.Errorf("%w: %w", ErrDamaged, cause), guidedHint)
+	return problem.New(path, fmt.Errorf("%w: %w", ErrDamaged, cause), uninstallHint)
 }
 
 func encode(file any) []byte {

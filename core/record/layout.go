@@ -75,13 +75,13 @@ func (f *settingsFile) record() Record {
 	}
 	for _, field := range f.fixedFields() {
 		if *field.value != nil {
-			r = r.with(field.tool, field.key, *field.value)
+			r = r.withMember(field.tool, field.key, *field.value)
 		}
 	}
 	return r
 }
 
-func (r Record) with(tool, key string, value json.RawMessage) Record {
+func (r Record) withMember(tool, key string, value json.RawMessage) Record {
 	r = r.Clone()
 	r.Parts[tool] = cloneMap(r.Parts[tool])
 	r.Parts[tool][key] = value
@@ -89,9 +89,9 @@ func (r Record) with(tool, key string, value json.RawMessage) Record {
 }
 
 // WithRules returns the record with the content of the rules file.
-func (r Record) WithRules(rules json.RawMessage) Record { return r.with(claude, rulesKey, rules) }
+func (r Record) WithRules(rules json.RawMessage) Record { return r.withMember(claude, rulesKey, rules) }
 
-// file lays the record out in the current version.
+// file lays the record out in the current version. It is the reverse of settingsFile.record.
 func (r Record) file() *settingsFile {
 	f := &settingsFile{Unfinished: r.Unfinished, Probes: r.Probes, Sockets: r.Sockets, Folders: r.Folders, Tools: map[string]Part{}}
 	f.header = header{Product, settingsVersion}

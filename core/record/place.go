@@ -12,14 +12,15 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// Place is where a record was saved. Its paths mean nothing elsewhere until they are moved.
+// Place is the home folder and relay's folder in which a record was saved. If either has been renamed
+// or copied since, the paths in the record must be translated before they are used.
 type Place struct {
 	Home   string
 	Folder host.Folder
 }
 
-// SavedAt returns where a record that is now at a place was saved. A record from version 1 does
-// not say, but its paths show it. What they do not show is taken to be unchanged.
+// SavedAt returns where the record was saved, given where it is now. A record from version 1 does
+// not say, so the answer is inferred from its paths. What they do not show is taken to be unchanged.
 func (r Record) SavedAt(now Place) Place {
 	if r.Place.Folder != "" {
 		return r.Place
@@ -53,15 +54,16 @@ func (r Record) formerFolder(now host.Folder) host.Folder {
 	return now
 }
 
-// movedFrom returns where the record's folder was, if that is not where it is.
+// movedFrom returns the folder in which the record was saved, and whether that is another than the given one.
 func (r Record) movedFrom(folder host.Folder) (host.Folder, bool) {
 	then := cmp.Or(r.Place.Folder, r.formerFolder(folder))
 	return then, then != folder && !disk.SameFile(string(then), string(folder))
 }
 
-// formerHome returns the home that a version 1 record was saved for, or "", where relay's folder
-// is outside the home and so cannot tell. The sign is that this home's default login names our
-// probe, while the record knows the default login of another home and not of this one.
+// formerHome returns the other home that a version 1 record was saved for, or "". It is needed when
+// relay's folder is outside the home, so that the folder's path shows nothing. The home has moved if
+// its ~/.claude/settings.json names our probe, while the record has the ~/.claude of another home and
+// not of this one.
 func (r Record) formerHome(home string) string {
 	const login, settings = "/.claude", "/.claude/settings.json"
 	var files map[string]json.RawMessage

@@ -20,7 +20,7 @@ type Record struct {
 	// version, which a probe of the release that wrote it refuses.
 	Outdated bool
 
-	Unfinished Operation // the run under way, or cut short
+	Unfinished Operation // the run that is under way or was interrupted, or ""
 	Place      Place     // empty until a setup saves the record in version 2 or later
 	Choices    Choices
 	Probes     []string        // copies of the binary that setup made
@@ -29,7 +29,7 @@ type Record struct {
 	Parts      map[string]Part // by tool
 }
 
-// Part is what one tool remembers: the members of a JSON object that only the tool understands.
+// Part is what setup remembers of one tool: the members of a JSON object that only the tool understands.
 type Part map[string]json.RawMessage
 
 // PartOf encodes a tool's state, which is a struct.
@@ -74,14 +74,14 @@ func (c Choices) Speller() grant.Speller { return grant.Speller{Probe: c.Probe, 
 // Portable reports whether paths are spelled with ~/. Agent Relay hands out absolute ones.
 func (c Choices) Portable() bool { return c.Options[Portable] && !c.ExternalProbe }
 
-// Clone returns a copy whose parts can be replaced. Lists and parts are shared, so they are
-// replaced rather than edited.
+// Clone returns a copy with its own Parts map. The copy shares each list and each Part with r, so
+// replace those, and never edit them in place.
 func (r Record) Clone() Record {
 	r.Parts = cloneMap(r.Parts)
 	return r
 }
 
-// Mentions reports whether any tool's part holds a digest. That is what keeps a saved original.
+// Mentions reports whether any tool's part holds a digest. A saved original is kept for as long as one does.
 func (r Record) Mentions(digest string) bool {
 	for _, part := range r.Parts {
 		for _, value := range part {

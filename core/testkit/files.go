@@ -9,13 +9,13 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// Unsynced is the linker flag that spares a test's binary its syncs.
+// Unsynced is the linker flag that turns off fsync in a binary that a test builds.
 const Unsynced = "-X agentrelay.invalid/relay/core/sys/disk.unsynced=tests"
 
 // No test can cut the power, so a sync would only cost time.
 func init() { disk.SkipSyncs() }
 
-// ShortTempDir is t.TempDir with links resolved, and short enough to hold sockets on any system.
+// ShortTempDir is t.TempDir with symlinks resolved, and short enough to hold sockets on any system.
 func ShortTempDir(t interface {
 	T
 	Cleanup(func())

@@ -11,13 +11,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// T is the part of a test that this package needs, which property tests have too.
+// T is what this package needs of a test. Both *testing.T and *rapid.T have it.
 type T interface {
 	Helper()
 	Fatalf(format string, args ...any)
 }
 
-// Tree describes everything under a folder by relative path: type, mode, and bytes or link target.
+// Tree describes everything under a folder by relative path: type, mode, and bytes or symlink target.
 type Tree map[string]string
 
 // Snapshot describes dir as it is now.

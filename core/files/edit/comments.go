@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A gap is the text between two children, or between a child and a bracket. This file edits
-// beside a gap that holds a comment or a trailing comma.
+// A gap is the text between two children, or between a child and a bracket. An edit beside a gap
+// that holds a comment or a trailing comma needs care: see placeInLastGap and closeGaps.
 type gap struct{ JSONText }
 
 func readGap(source string) gap { return gap{ReadJSONText(source)} }
@@ -25,7 +25,7 @@ func (g gap) withoutComma() gap {
 func (g gap) split() (filled, blank string, endsInLineComment bool) {
 	end := g.comma() + 1
 	if last := len(g.Comments) - 1; last >= 0 && g.Comments[last].End > end {
-		end, endsInLineComment = g.Comments[last].End, IsLineComment(g.Source[g.Comments[last].Start:])
+		end, endsInLineComment = g.Comments[last].End, isLineComment(g.Source[g.Comments[last].Start:])
 	}
 	return g.Source[:end], g.Source[end:], endsInLineComment
 }
@@ -72,7 +72,7 @@ func closeGaps(left, right gap, inside []string, isLast bool, ownLine string) st
 		return left.Source + strings.Join(inside, ownLine) + following
 	case len(inside) > 0:
 		return left.Source + strings.Join(slices.Concat(inside, []string{following}), ownLine)
-	case endsLine && endsInLineComment: // which would take in any spaces at the end of the child's line
+	case endsLine && endsInLineComment: // the line comment would swallow any spaces at the end of the child's line
 		return filled + strings.TrimSuffix(blank, lastLine(blank)) + following
 	case endsLine:
 		return filled + strings.TrimRight(strings.TrimSuffix(blank, lastLine(blank)), " \t") + right.Source

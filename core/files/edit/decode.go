@@ -1,4 +1,9 @@
-// Package edit decodes, compares and shows the files that setup edits.
+// Package edit works on the text of the files that setup edits. It never touches the disk.
+//
+//   - [Dialect] decodes a JSON settings file, which may have comments and trailing commas.
+//   - [Document] edits that text, and leaves every byte outside the edit as it was.
+//   - [Equal] compares two texts by their values.
+//   - [Format] shows a file in a preview, with the person's own values masked.
 package edit
 
 import (
@@ -22,7 +27,7 @@ type Dialect struct {
 	OnlyUTF8       bool
 }
 
-// Lenient takes all that any tool reads.
+// Lenient accepts everything that any tool's dialect does.
 var Lenient = Dialect{Comments: true, TrailingCommas: true}
 
 // Decode returns a settings file as strict JSON text of an object, with no byte-order mark, and
@@ -55,7 +60,8 @@ func (d Dialect) Read(path string, data []byte, mendHint string) (JSONText, erro
 	return text, nil
 }
 
-// accepted blanks only what the dialect allows, so that a strict parser finds the rest.
+// accepted returns the text with spaces for only those comments and trailing commas that the
+// dialect allows, so that a strict parser rejects any others.
 func (d Dialect) accepted(text JSONText) []byte {
 	accepted := []byte(text.Plain)
 	if !d.Comments {
@@ -93,7 +99,8 @@ func Parse(text []byte) (values map[string]any, err error) {
 }
 
 func (d Dialect) syntaxError(path string, text []byte, mendHint string) error {
-	// A byte that no JSON holds makes a file that ends too soon fail past its end.
+	// With a NUL byte appended, a truncated file fails at an offset past its end, which tells that
+	// case from an error in its last byte.
 	err := json.Unmarshal(append(bytes.Clone(text), 0), new(json.RawMessage))
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
 	if !ok {

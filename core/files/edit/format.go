@@ -26,9 +26,9 @@ type Revealer interface {
 }
 
 var (
-	// Opaque bytes are described by a note alone: a program, or a copy that may hold tokens.
+	// Opaque shows none of a file's bytes. It suits a program, or a copy that may hold tokens.
 	Opaque Format = opaque{}
-	// Text is a file that is all ours, shown as it is.
+	// Text shows a file as it is. It suits a file that is all ours.
 	Text Format = plainText{}
 )
 

@@ -7,8 +7,6 @@ import (
 	"github.com/tidwall/pretty"
 )
 
-// This file finds the comments and trailing commas in JSON text.
-
 // JSONText is JSON that may have comments and trailing commas. Every offset is the same in Source and Plain.
 type JSONText struct {
 	Source string
@@ -16,13 +14,14 @@ type JSONText struct {
 	// Source has no other fault.
 	Plain          string
 	Comments       []Comment
-	TrailingCommas []int
+	TrailingCommas []int // their offsets
 }
 
 // Comment is where a comment stands, with its slashes and without the line end that closes it.
 type Comment struct{ Start, End int }
 
-// ReadJSONText takes a whole document, or a part of one that starts and ends between two tokens.
+// ReadJSONText finds the comments and trailing commas in source, which is a whole document or a part
+// of one that starts and ends between two tokens.
 func ReadJSONText(source string) JSONText {
 	text := JSONText{Source: source}
 	plain := pretty.Spec([]byte(source))
@@ -46,8 +45,8 @@ func ReadJSONText(source string) JSONText {
 	return text
 }
 
-// ReplaceComments returns the source with each comment replaced by the result of replace.
-func (t JSONText) ReplaceComments(replace func(comment string) string) string {
+// replaceComments returns the source with each comment replaced by the result of replace.
+func (t JSONText) replaceComments(replace func(comment string) string) string {
 	var out strings.Builder
 	copied := 0
 	for _, comment := range t.Comments {
@@ -67,12 +66,12 @@ func (t JSONText) CommentTexts() []string {
 	return texts
 }
 
-// IsLineComment reports whether a comment runs to the end of its line.
-func IsLineComment(comment string) bool { return strings.HasPrefix(comment, "//") }
+// isLineComment reports whether a comment runs to the end of its line.
+func isLineComment(comment string) bool { return strings.HasPrefix(comment, "//") }
 
 func commentEnd(source string, start int) (end int, closed bool) {
 	rest := source[start:]
-	if IsLineComment(rest) {
+	if isLineComment(rest) {
 		line, _, _ := strings.Cut(rest, "\n")
 		return start + len(strings.TrimRight(line, "\r")), true
 	}
@@ -85,6 +84,6 @@ func commentEnd(source string, start int) (end int, closed bool) {
 }
 
 func followsValue(before []byte) bool {
-	before = bytes.TrimRight(before, " \t\r\n")
+	before = bytes.TrimRight(before, jsonSpace)
 	return len(before) > 0 && strings.IndexByte("[{,:", before[len(before)-1]) < 0
 }

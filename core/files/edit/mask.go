@@ -10,20 +10,20 @@ import (
 
 const hidden = `"(hidden)"`
 
-// hiddenRun is four or more masked values in a row on one line.
-var hiddenRun = regexp.MustCompile(`"\(hidden\)"(?:, ?"\(hidden\)"){3,}`)
+// hiddenSequence is four or more masked values in a row on one line.
+var hiddenSequence = regexp.MustCompile(`"\(hidden\)"(?:, ?"\(hidden\)"){3,}`)
 
 // mask hides each value in decoded text that readable refuses, and every value under an "env"
 // key, where people keep tokens. It hides every comment, which may be such a value that was
 // commented out. Keys stay, and lines keep their numbers.
 func mask(decoded JSONText, readable func(value any) bool) []byte {
-	decoded = ReadJSONText(decoded.ReplaceComments(hideComment))
+	decoded = ReadJSONText(decoded.replaceComments(hideComment))
 	text, source := []byte(decoded.Plain), decoded.Source
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	var out []byte
 	var copied, depth int
-	var envDepth int // that of the object whose "env" is being read
+	var envDepth int // the depth of the object whose "env" is being read, or 0
 	for {
 		gap := text[decoder.InputOffset():]
 		start := len(text) - len(bytes.TrimLeft(gap, jsonSpace+",:"))
@@ -51,16 +51,16 @@ func mask(decoded JSONText, readable func(value any) bool) []byte {
 }
 
 func hideComment(comment string) string {
-	if IsLineComment(comment) {
+	if isLineComment(comment) {
 		return "// (hidden)"
 	}
 	return "/* (hidden)" + strings.Repeat("\n", strings.Count(comment, "\n")) + " */"
 }
 
-// shorten counts a long run of masked values, which would push our entries out of sight in a
-// file of one line.
-func shorten(masked []byte) []byte {
-	return hiddenRun.ReplaceAllFunc(masked, func(run []byte) []byte {
+// collapseHidden replaces a long run of masked values with their count. In a file of one line, the
+// run would push our entries out of sight.
+func collapseHidden(masked []byte) []byte {
+	return hiddenSequence.ReplaceAllFunc(masked, func(run []byte) []byte {
 		return fmt.Appendf(nil, `"(%d hidden)"`, bytes.Count(run, []byte(hidden)))
 	})
 }
@@ -81,12 +81,12 @@ func (c valueCounts) add(value any, weight int) {
 			c.add(element, weight)
 		}
 	default:
-		c[unspelled(value)] += weight
+		c[comparableValue(value)] += weight
 	}
 }
 
-// unspelled makes 1.0 and 1 the same value.
-func unspelled(value any) any {
+// comparableValue turns a number into a float64, so that 1.0 and 1 are the same map key.
+func comparableValue(value any) any {
 	if number, ok := value.(json.Number); ok {
 		size, _ := number.Float64() // one that is too large becomes an infinity
 		return size

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// JSONWith is the format of the person's settings. It shows the values that an edit adds or
-// removes, which are only our entries, and those that are given. Every other is masked, and so
-// is every comment.
+// JSONWith returns the Format of a settings file of the person's. It shows the values in ours, and
+// the values that the edit adds or removes, which are only our entries. Every other value is
+// masked, and so is every comment.
 func JSONWith(ours ...string) Format { return &settings{ours} }
 
 type settings struct{ ours []string }
@@ -34,9 +34,9 @@ func (s *settings) Show(before, after []byte) (string, string, error) {
 		case string:
 			return changed[value] != 0 || slices.Contains(s.ours, value)
 		}
-		return changed[unspelled(value)] != 0 || slices.Contains(s.ours, fmt.Sprint(value))
+		return changed[comparableValue(value)] != 0 || slices.Contains(s.ours, fmt.Sprint(value))
 	}
-	return string(shorten(mask(oldText, readable))), string(shorten(mask(newText, readable))), nil
+	return string(collapseHidden(mask(oldText, readable))), string(collapseHidden(mask(newText, readable))), nil
 }
 
 func (*settings) Reveal(before, after []byte) (string, string, error) {
@@ -45,7 +45,7 @@ func (*settings) Reveal(before, after []byte) (string, string, error) {
 	return string(mask(oldText, all)), string(mask(newText, all)), err
 }
 
-// decodeBoth gives no text for a file that has no bytes.
+// decodeBoth decodes a file before and after an edit. It gives no text for a file that has no bytes.
 func decodeBoth(before, after []byte) (oldText, newText JSONText, err error) {
 	var oldErr, newErr error
 	if len(before) > 0 {

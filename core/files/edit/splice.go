@@ -12,12 +12,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// This file edits JSON text and leaves every byte outside the edit as it was. The text may
-// have comments and trailing commas, and no edit loses a comment.
+// Document edits JSON text, and leaves every byte outside the edit as it was. The text may have
+// comments and trailing commas, and no edit loses a comment. After the first failure, edits do
+// nothing, and Text returns the error.
 //
-// Paths are gjson paths, with "" for the top level. The keys along a path must each stand once.
-
-// Document is JSON text under edit. After the first failure, edits do nothing and Text reports it.
+// Paths are gjson paths, with "" for the top level. No key along a path may be repeated in its object.
 type Document struct {
 	text  JSONText
 	style style
@@ -61,7 +60,7 @@ func get(text, path string) gjson.Result {
 		return gjson.Get(text, path)
 	}
 	root := gjson.Parse(text)
-	root.Raw = strings.TrimRight(root.Raw, space)
+	root.Raw = strings.TrimRight(root.Raw, jsonSpace)
 	return root
 }
 
@@ -122,7 +121,7 @@ func (d *Document) Respell(path, raw string) {
 
 // IsEmpty reports whether value is a list or an object with nothing in it.
 func IsEmpty(value gjson.Result) bool {
-	return value.Type == gjson.JSON && len(strings.TrimLeft(value.Raw[1:], space)) == 1
+	return value.Type == gjson.JSON && len(strings.TrimLeft(value.Raw[1:], jsonSpace)) == 1
 }
 
 // ParentPath splits a path of plain keys into its parent's path and its last key.
@@ -157,7 +156,7 @@ func (d *Document) insert(path string, bracket byte, members []member) {
 	last := readGap(raw[lastGap : len(raw)-1])
 	place := d.placeIn(path, len(last.Comments) > 0)
 	before, after := last.Source[:place.at]+place.before, place.after+last.Source[place.at:]
-	if strings.TrimLeft(last.Source, space) != "" {
+	if strings.TrimLeft(last.Source, jsonSpace) != "" {
 		before, after = placeInLastGap(place, last, len(children) > 0, d.lineInside(path))
 	}
 	added := make([]string, len(members))
@@ -230,6 +229,7 @@ func eachChild(raw string) iter.Seq[Child] {
 
 func childrenOf(raw string) []Child { return slices.Collect(eachChild(raw)) }
 
+// holds reports whether the list or object in raw has exactly these children.
 func holds(raw string, children []string) bool {
 	for child := range eachChild(raw) {
 		if len(children) == 0 || children[0] != raw[child.start:child.end] {

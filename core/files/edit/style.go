@@ -8,8 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const space = " \t\r\n"
-
 // style is how a document is laid out, so that inserted text can match it.
 type style struct {
 	eol   string
@@ -31,6 +29,7 @@ type placement struct {
 	newline                  string // line end and indentation of the children; empty on one line
 }
 
+// styleOf works out a document's style from its first line end and its first member.
 func styleOf(text string) style {
 	found := style{eol: "\n", unit: "  ", colon: ": ", comma: ", "}
 	if at := strings.IndexAny(text, "\r\n"); at >= 0 {
@@ -58,7 +57,7 @@ func styleOf(text string) style {
 	return found
 }
 
-// after places new children behind existing ones, like the last that starts a line.
+// after places new children behind the existing ones. It copies the layout of the last child that starts a line.
 func (s style) after(raw string, children []Child) placement {
 	last := len(children) - 1
 	gapBefore := func(i int) string {
@@ -103,7 +102,7 @@ func (s style) inside(raw, indent string, openLines bool) placement {
 	return place
 }
 
-// render spells a member. Its nested lines start with newline and one more level.
+// render returns a member as text. Its nested lines start with newline and one more level.
 func (s style) render(m member, newline string) string {
 	text := m.value.Raw
 	if children := childrenOf(text); len(children) > 0 {

@@ -15,13 +15,13 @@ import (
 
 // connect plans a settings file that should hold our entries.
 func (p *planner) connect(f *onDisk, report *tool.Report) error {
-	if !f.known {
+	if !f.isRecorded {
 		if err := f.checkOtherSetup(); err != nil {
 			return err
 		}
 	}
 	_, original := p.originalOf(f)
-	result, err := reconcile(f.decoded, original, f.past.Entries, p.Slots)
+	result, err := reconcile(f.decoded, original, f.recorded.Entries, p.Slots)
 	if err != nil {
 		return problem.New(f.path(), err, "Nothing was written. Please report this, with the file's layout.")
 	}
@@ -32,22 +32,22 @@ func (p *planner) connect(f *onDisk, report *tool.Report) error {
 	summary, findings := p.Review(f.path(), result.text)
 	report.Outcome, report.Summary = tool.Unchanged, summary
 	if !after.Same(f.state) {
-		if err := f.editable(after.Data, p.byHand()); err != nil {
+		if err := f.checkEditable(after.Data, p.addByHand()); err != nil {
 			return err
 		}
 		report.Outcome = tool.Connected
 		report.Notes = p.caveats(f)
 		report.Findings = p.drift(f, result)
-		p.preserve(f)
-		p.Put(f.place, f.state, after, p.format(f), report.Summary)
+		p.backUp(f)
+		p.Put(f.writePath, f.state, after, p.format(f), report.Summary)
 	}
 	report.Findings = slices.Concat(report.Findings, findings, p.checkOtherEntries(f, result))
 	p.noteCommands(f, result.text)
 
 	for _, folder := range f.folders {
 		memory := p.memoryOf(f, folder)
-		memory.Original, memory.Created = f.past.Original, f.past.Created
-		memory.Entries = record.Union(f.past.Entries, result.ours...)
+		memory.Original, memory.Created = f.recorded.Original, f.recorded.Created
+		memory.Entries = record.Union(f.recorded.Entries, result.ours...)
 		p.intent[folder] = memory
 		memory.Target, memory.Entries = f.target, result.ours
 		p.final[folder] = memory
@@ -55,7 +55,7 @@ func (p *planner) connect(f *onDisk, report *tool.Report) error {
 	return nil
 }
 
-// memoryOf returns what to remember of a folder. What was first found is never noted a second time.
+// memoryOf returns what to remember of a folder. What the first setup found there is never overwritten.
 func (p *planner) memoryOf(f *onDisk, folder string) Memory {
 	if memory, known := p.intent[folder]; known {
 		return memory
@@ -68,28 +68,28 @@ func (p *planner) memoryOf(f *onDisk, folder string) Memory {
 	}
 }
 
-// preserve plans the saved original and the person's backup, ahead of the file's first edit.
-func (p *planner) preserve(f *onDisk) {
+// backUp plans the saved original and the person's backup, ahead of the file's first edit.
+func (p *planner) backUp(f *onDisk) {
 	if !f.state.Exists() {
-		f.past.Created = true
+		f.recorded.Created = true
 		return
 	}
-	if _, saved := p.Original(f.past.Original); !saved && !f.past.Created && !anyIn(f.past.Entries, f.text) {
-		f.past.Original = p.SaveOriginal(f.state.Data)
+	if _, saved := p.Original(f.recorded.Original); !saved && !f.recorded.Created && !anyIn(f.recorded.Entries, f.text) {
+		f.recorded.Original = p.SaveOriginal(f.state.Data)
 	}
 	folder := f.folders[0]
-	holdsHook := anyIn(ofKind(slices.Concat(f.past.Entries, p.entries), Hook), f.text)
-	if !holdsHook && f.past.Original == disk.Digest(f.state.Data) && p.View.Kind(backupIn(folder)) == disk.Absent && disk.Writable(folder) {
+	holdsHook := anyIn(ofKind(slices.Concat(f.recorded.Entries, p.entries), Hook), f.text)
+	if !holdsHook && f.recorded.Original == disk.Digest(f.state.Data) && p.View.Kind(backupIn(folder)) == disk.Absent && disk.Writable(folder) {
 		backup := disk.NewFile(f.state.Data, f.state.Mode&0o600)
 		backup.Owner = f.state.Owner
 		p.Put(backupIn(folder), disk.State{}, backup, edit.Opaque, "an exact copy of "+fileName+" as it is now, for you")
 		memory := p.memoryOf(f, folder)
-		memory.Backup = f.past.Original
+		memory.Backup = f.recorded.Original
 		p.intent[folder] = memory
 	}
 }
 
-// caveats are what the person should know before this file is written.
+// caveats returns what the person should know before this file is written.
 func (p *planner) caveats(f *onDisk) (notes []string) {
 	if p.Symlinked(f.path()) {
 		note := fmt.Sprintf("A link leads to %s. The link stays and that file is edited", p.Host.Short(f.target))
@@ -107,7 +107,7 @@ func (p *planner) caveats(f *onDisk) (notes []string) {
 // drift names what a file lacks, for `relay status`.
 func (p *planner) drift(f *onDisk, result revision) (found []problem.Finding) {
 	add := func(code, cause string) { found = append(found, problem.Drift(code, f.path(), cause)) }
-	if !f.known {
+	if !f.isRecorded {
 		add("login-not-connected", "This login is neither connected nor declined.")
 		return found
 	}
@@ -139,8 +139,8 @@ func (s Slot) count(entries []Entry) int {
 	return len(slices.DeleteFunc(ofKind(entries, s.Kind), func(e Entry) bool { return e.Path != s.Path }))
 }
 
-// byHand tells someone whose settings are generated, as under Nix, what to put in them.
-func (p *planner) byHand() string {
+// addByHand tells someone whose settings are generated, as under Nix, what to put in them.
+func (p *planner) addByHand() string {
 	fresh, _ := reconcile(edit.ReadJSONText("{}"), edit.JSONText{}, nil, p.Slots) // `{}` always takes an edit
 	return "merge this into it by hand; then run the command again:\n" + string(fresh.text)
 }

@@ -74,7 +74,8 @@ func (e *editor) add(slot Slot, texts []string) {
 	e.added = append(e.added, Entries(slot.Kind, slot.Path, texts...)...)
 }
 
-// hasFormerIf reports whether the last entry that runs a command, which is ours, has FormerIf.
+// hasFormerIf reports whether our hook for a command has the slot's FormerIf. Of several hooks with
+// that command, ours is the last.
 func (s Slot) hasFormerIf(text []byte, command string) bool {
 	condition := ""
 	for _, group := range gjson.GetBytes(text, s.Path).Array() {
@@ -108,6 +109,7 @@ func (e *editor) addMember(path, value string) {
 	e.doc.Add(parent, key, value)
 }
 
+// ensure adds an empty list or object at path if there is none, and records it as ours.
 func (e *editor) ensure(path, empty string) {
 	if !e.doc.Get(path).Exists() {
 		e.addMember(path, empty)
@@ -155,7 +157,8 @@ func (e *editor) removeLast(path string, matches func(edit.Child) bool) bool {
 	return false
 }
 
-// remove gives a container that it empties the spelling that setup found, such as `[ ]`.
+// remove takes out one child. If that empties the list or object, it gets back the spelling that
+// setup first found, such as `[ ]`.
 func (e *editor) remove(path string, index int) {
 	e.doc.Remove(path, index)
 	e.doc.Respell(path, e.original.Spelling(path))

@@ -69,6 +69,7 @@ func anyIn(entries []Entry, file []byte) bool {
 	return slices.ContainsFunc(entries, func(e Entry) bool { return e.isIn(file) })
 }
 
+// lines returns the entries as the person would find them in the file. Containers are left out.
 func lines(entries []Entry) (all []string) {
 	for _, entry := range ofKind(entries, Hook, Rule, Setting) {
 		all = append(all, entry.String())

@@ -1,5 +1,12 @@
 // Package jsonfile puts entries in a JSON settings file of the person's, and takes them out again.
-// It works on several folders of a tool at once, since links can give them one file.
+// It works on several folders of a tool at once, because symlinks can make them share one file.
+//
+// A tool describes its file as a [File] with [Slot]s, and calls [File.Plan], which only reads. The
+// [State] that Plan returns goes in the record, and says later which entries are ours to remove.
+//
+// A settings file may also hold relay entries that are not this setup's: those of another machine, of
+// another setup in this home, or of Agent Relay itself. other_entries.go reports those, and
+// [Lookalikes] lets the person adopt them.
 package jsonfile
 
 import (
@@ -16,7 +23,7 @@ const fileName = "settings.json"
 type File struct {
 	tool.Env
 	Tool   tool.Info
-	Stored State
+	Stored State // what the record has
 	Slots  []Slot
 	Lists  []string // paths that must be lists, or absent, even where no entry goes into them
 
@@ -24,9 +31,11 @@ type File struct {
 	Dialect edit.Dialect
 	// Strict says that the tool itself ignores a file which is too large or is not in its dialect.
 	Strict bool
-	// RulesLost says that the record knows all that setup added but for the rules.
+	// RulesLost says that claude-permission-rules.json is lost. The record then still knows
+	// everything that setup added except the rules.
 	RulesLost bool
-	// Review sums up a connected file, given its text afterwards, and says what is wrong with it.
+	// Review is given the text that a connected file will have. It returns the summary for the
+	// file's report, and what is wrong with the file.
 	Review func(path string, text []byte) (summary string, findings []problem.Finding)
 }
 
@@ -41,9 +50,9 @@ type Slot struct {
 	Meaning string // what a hook or a setting does, for the question whether a lookalike is ours
 	Value   string // of a setting: the JSON that setup would write, wanted or not
 
-	Verb        string // of a hook: the probe's command
-	Matcher, If string // of a hook: these members of its entry, if it has them
-	FormerIf    string // of a hook: what an earlier release wrote, for which our entry is replaced
+	Verb        string // of a hook: the probe's subcommand that it runs
+	Matcher, If string // of a hook: its "matcher" and "if" members, if it has them
+	FormerIf    string // of a hook: the "if" that an earlier release wrote; a hook of ours that has it is replaced
 }
 
 // PathIn returns the settings file of one of the tool's folders.

@@ -14,15 +14,15 @@ import (
 
 // Lookalikes lists the entries that resemble ours and that no record accounts for. A setting is
 // offered only beside another lookalike: one in its file, or one that the caller has found.
-// To claim one, update applies a change to the State within the tool's state.
+// When the person adopts an entry, update is called to change the State inside S, the tool's own state.
 func Lookalikes[S any](f File, detected tool.Found, callerFoundSome bool, update func(*S, func(State) State)) (found []tool.Lookalike) {
-	for _, file := range f.gather(nil, detected.Paths()) {
+	for _, file := range f.readFiles(nil, detected.Paths()) {
 		if file.err != nil || len(file.folders) == 0 || file.checkOtherSetup() != nil {
 			continue
 		}
 		var ours []Entry
-		if f.SetUp { // without the settings record, a rule that the other record lists is offered with the rest
-			ours = file.past.Entries
+		if f.SetUp { // without core-settings.json, even a rule that the rules file lists is offered
+			ours = file.recorded.Entries
 		}
 		unowned := record.Without(f.relayEntries(file.text), ours...)
 		if (len(unowned) > 0 || callerFoundSome) && !f.RulesLost {
@@ -79,7 +79,8 @@ func (f File) meaningOf(entry Entry) string {
 	return ""
 }
 
-// claim records an entry as ours, and with it what holds it and the backup that the lost setup made.
+// claim records an entry as ours, together with the lists and objects around it, and the backup that
+// was made by the setup whose record is lost.
 func (f *onDisk) claim(state State, entry Entry) State {
 	folder := f.folders[0]
 	memory, known := state[folder]
@@ -94,7 +95,7 @@ func (f *onDisk) claim(state State, entry Entry) State {
 	if memory.Original == "" && f.View.Kind(backupIn(folder)) == disk.Absent {
 		memory.Created = true
 	}
-	past, _ := f.history(state)
+	past, _ := f.mergeMemories(state)
 	memory.Entries = record.Union(past.Entries, entry)
 	for path := entry.Path; path != "" && !f.RulesLost; path, _ = edit.ParentPath(path) {
 		if path != entry.Path || entry.Kind != Setting {
@@ -106,7 +107,7 @@ func (f *onDisk) claim(state State, entry Entry) State {
 }
 
 // backupFromBeforeSetup returns the digest of a folder's backup, if that holds nothing of ours.
-// Such a backup is removed only once the settings file has its very bytes again.
+// Such a backup is removed only once the settings file has exactly the same bytes again.
 func (f File) backupFromBeforeSetup(folder string) string {
 	backup, err := f.View.Load(backupIn(folder), maxSize)
 	if err != nil || backup.Kind != disk.File {

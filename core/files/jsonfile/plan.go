@@ -19,13 +19,14 @@ type planner struct {
 	File
 	tool.Want
 	*tool.Writes
-	entries       []Entry // that are wanted
+	entries       []Entry // the entries that each wanted file should hold
 	reports       []tool.Report
 	intent, final State // as in tool.Result
 	blocked       bool  // some file that holds our entries cannot be edited
 }
 
-// Plan puts the slots' entries in the file of each wanted folder, and takes ours out of every other.
+// Plan adds to w the steps that put the slots' entries in the file of each wanted folder, and that take
+// our entries out of every other file. intent and final are for the record, as in tool.Result.
 func (f File) Plan(w *tool.Writes, want tool.Want, wanted []string) (reports []tool.Report, intent, final State) {
 	p := planner{File: f, Want: want, Writes: w, intent: f.Stored.clone(), final: f.Stored.clone()}
 	if want.Connected {
@@ -34,7 +35,7 @@ func (f File) Plan(w *tool.Writes, want tool.Want, wanted []string) (reports []t
 		}
 	}
 	// Folders that were never ours are read too: a hook of theirs may name our probe.
-	files := f.gather(wanted, want.Found.Paths())
+	files := f.readFiles(wanted, want.Found.Paths())
 	for _, file := range files {
 		p.planFile(file, slices.ContainsFunc(file.folders, func(folder string) bool { return slices.Contains(wanted, folder) }))
 	}
@@ -45,15 +46,15 @@ func (f File) Plan(w *tool.Writes, want tool.Want, wanted []string) (reports []t
 }
 
 func (p *planner) planFile(f *onDisk, wanted bool) {
-	elsewhere := p.InOriginalHome(f.target)
-	if !elsewhere && slices.ContainsFunc(f.folders, func(folder string) bool { return p.SharedWithOriginal(PathIn(folder)) }) {
-		p.disown(f) // the copy is to it what a second machine is
+	inOriginalHome := p.InOriginalHome(f.target)
+	if !inOriginalHome && slices.ContainsFunc(f.folders, func(folder string) bool { return p.SharedWithOriginal(PathIn(folder)) }) {
+		p.disown(f) // a copied home shares this file with the original, as a second machine would
 	}
 	report := tool.Report{Tool: p.Tool.ID, Title: p.Tool.Title, Path: f.path()}
-	if !elsewhere {
-		p.RemoveTempFiles(f.place)
+	if !inOriginalHome {
+		p.RemoveTempFiles(f.writePath)
 	}
-	if !wanted && !f.known {
+	if !wanted && !f.isRecorded {
 		p.noteCommands(f, f.text)
 		if p.Operation == record.Uninstall && len(p.relayEntries(f.text)) > 0 {
 			report.Outcome, report.Summary = tool.Skipped, "not connected"
@@ -67,20 +68,20 @@ func (p *planner) planFile(f *onDisk, wanted bool) {
 	}
 	err := f.err
 	if err == nil {
-		err = f.checkShape(slices.Concat(f.past.Entries, p.entries))
+		err = f.checkShape(slices.Concat(f.recorded.Entries, p.entries))
 	}
 	switch {
-	case elsewhere:
+	case inOriginalHome:
 		err = p.leaveToOriginalHome(f, wanted, &report)
 	case wanted && err == nil:
 		err = p.connect(f, &report)
-	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // gone is all that a removal asks
-		err = p.release(f, &report)
+	case !wanted && (err == nil || errors.Is(err, disk.ErrDangling)): // a dangling symlink holds no entries, so there is nothing to refuse
+		err = p.disconnect(f, &report)
 	}
 	if err != nil {
 		report.Refuse(err)
-		p.blocked = p.blocked || f.known
-		for _, folder := range f.former { // so that the retry finds this file again
+		p.blocked = p.blocked || f.isRecorded
+		for _, folder := range f.formerFolders { // so that the retry finds this file again
 			memory := p.final[folder]
 			memory.Target = f.target
 			p.final[folder] = memory
@@ -89,8 +90,9 @@ func (p *planner) planFile(f *onDisk, wanted bool) {
 	p.reports = append(p.reports, report)
 }
 
-// editable refuses a write that would fail, part the file from a hard link, or leave it too large to be read.
-func (f *onDisk) editable(after []byte, byHand string) error {
+// checkEditable refuses a write that would fail, break a hard link, or make the file too large to read.
+// byHand ends the hint.
+func (f *onDisk) checkEditable(after []byte, byHand string) error {
 	if len(after) > maxSize {
 		return problem.New(f.path(), errors.New("too large: over 2 MiB with the new entries"), f.hintFor(disk.ErrTooLarge))
 	}
@@ -109,7 +111,7 @@ func (f *onDisk) editable(after []byte, byHand string) error {
 	return nil
 }
 
-// edited returns the bytes that the file should hold, in its own encoding: with no edit, the very same.
+// edited returns the bytes that the file should hold, in its own encoding. With no edit, they are its present bytes.
 func (f *onDisk) edited(result revision) []byte {
 	if result.edited.Source == f.decoded.Source {
 		return f.state.Data
@@ -117,14 +119,14 @@ func (f *onDisk) edited(result revision) []byte {
 	return edit.EncodeLike(f.state.Data, []byte(result.edited.Source))
 }
 
-// originalOf returns the bytes that setup first found and their decoded text, which is empty if they are lost.
+// originalOf returns the bytes that setup first found and their decoded text. The text is empty if the bytes are lost.
 func (p *planner) originalOf(f *onDisk) (data []byte, text edit.JSONText) {
-	data, found := p.Original(f.past.Original)
-	if !found && f.past.Original == disk.Digest(f.state.Data) {
+	data, found := p.Original(f.recorded.Original)
+	if !found && f.recorded.Original == disk.Digest(f.state.Data) {
 		data, found = f.state.Data, true
 	}
 	for _, folder := range f.folders { // an adopted setup has only its backup
-		if backup, ours := p.ourBackup(folder); !found && ours && disk.Digest(backup.Data) == f.past.Original {
+		if backup, ours := p.ourBackup(folder); !found && ours && disk.Digest(backup.Data) == f.recorded.Original {
 			data, found = backup.Data, true
 		}
 	}
@@ -136,7 +138,7 @@ func (p *planner) originalOf(f *onDisk) (data []byte, text edit.JSONText) {
 
 // format shows our own entries in a preview, and masks every other value.
 func (p *planner) format(f *onDisk) edit.Format {
-	shown := slices.Concat([]string{"command", hookTimeout}, lines(f.past.Entries), lines(p.entries))
+	shown := slices.Concat([]string{"command", hookTimeout}, lines(f.recorded.Entries), lines(p.entries))
 	for _, slot := range p.Slots {
 		shown = append(shown, slot.Matcher, slot.If, slot.FormerIf, gjson.Parse(slot.Value).String())
 	}

@@ -19,33 +19,35 @@ const maxSize = 2 << 20
 // onDisk is one settings file, with every folder that leads to it.
 type onDisk struct {
 	File
-	target  string // with every link resolved
-	place   string // where it is written: a folder's own file, unless all of those are links
-	folders []string
-	former  []string // folders that led here at setup, and lead elsewhere now
-	past    Memory   // what setup has done to it so far
-	known   bool     // whether any record speaks of it
+	target        string // the path with every symlink resolved
+	writePath     string // a folder's own settings.json, or target if all of those are symlinks
+	folders       []string
+	formerFolders []string // folders that led to this file at setup, and lead elsewhere now
+	recorded      Memory   // what setup has done to the file so far
+	isRecorded    bool     // the record has one of its folders
 
 	state   disk.State
 	decoded edit.JSONText // `{}` for a file that does not exist
 	text    []byte        // as strict JSON
 	err     error         // why it cannot be edited
 
-	released bool // the plan leaves none of our entries in it
-	asFound  bool // and nothing else has changed since setup
+	disconnected bool // the plan leaves none of our entries in the file
+	asFound      bool // the plan leaves the file as setup first found it
 }
 
-// gather reads the file of each folder that is given or recorded, once however many share it.
-func (f File) gather(first, last []string) []*onDisk {
+// readFiles reads the settings file of each folder in first, in the record and in last, in that
+// order. A file that several folders share is read once.
+func (f File) readFiles(first, last []string) []*onDisk {
 	var files []*onDisk
 	byName := map[string]*onDisk{}
 	at := func(path string) *onDisk {
 		target, err := f.View.Resolve(path)
 		target = cmp.Or(target, path)
-		// Not the file's own identity: each hard link has a folder, and so a record, of its own.
+		// The key is the folder's inode and the file's name. The file's own inode would merge hard
+		// links, each of which has its own folder, and so its own Memory.
 		name := disk.Identity(filepath.Dir(target)) + "/" + filepath.Base(target)
 		if byName[name] == nil {
-			byName[name] = &onDisk{File: f, target: target, place: target, err: err}
+			byName[name] = &onDisk{File: f, target: target, writePath: target, err: err}
 			files = append(files, byName[name])
 		}
 		return byName[name]
@@ -54,22 +56,22 @@ func (f File) gather(first, last []string) []*onDisk {
 		current := at(PathIn(folder))
 		current.folders = append(current.folders, folder)
 		if f.View.Kind(PathIn(folder)) != disk.Symlink {
-			current.place = PathIn(folder)
+			current.writePath = PathIn(folder)
 		}
 		if then := f.Stored[folder].Target; then != "" && f.View.Kind(then) == disk.File && at(then) != current {
-			at(then).former = append(at(then).former, folder)
+			at(then).formerFolders = append(at(then).formerFolders, folder)
 		}
 	}
 	for _, file := range files {
 		file.read()
-		file.past, file.known = file.history(f.Stored)
+		file.recorded, file.isRecorded = file.mergeMemories(f.Stored)
 	}
 	return files
 }
 
 // TextIn returns the decoded text of a folder's file, or nil if it cannot be read.
 func TextIn(env tool.Env, folder string) []byte {
-	return File{Env: env}.gather([]string{folder}, nil)[0].text
+	return File{Env: env}.readFiles([]string{folder}, nil)[0].text
 }
 
 func (f *onDisk) read() {
@@ -109,7 +111,7 @@ func (f File) mendHint() string {
 	return "relay cannot edit the file safely as it is. Change that line, then run the command again."
 }
 
-// path is the name that the person knows the file by.
+// path returns the name that the person knows the file by.
 func (f *onDisk) path() string {
 	if len(f.folders) == 0 {
 		return f.target
@@ -117,9 +119,9 @@ func (f *onDisk) path() string {
 	return PathIn(f.folders[0])
 }
 
-// history merges what the records say about the folders that lead, or led, to the file.
-func (f *onDisk) history(stored State) (past Memory, known bool) {
-	for _, folder := range slices.Concat(f.folders, f.former) {
+// mergeMemories merges what the record says about the folders that lead, or led, to the file.
+func (f *onDisk) mergeMemories(stored State) (past Memory, known bool) {
+	for _, folder := range slices.Concat(f.folders, f.formerFolders) {
 		memory, recorded := stored[folder]
 		known = known || recorded
 		past.Created = past.Created || memory.Created

@@ -11,7 +11,7 @@ import (
 )
 
 // checkShape refuses a file in which a list or object on the way to an entry has the wrong type
-// or stands twice: an editor would change the first, and the tool reads the last.
+// or is repeated. We would edit the first of two, while the tool reads the last.
 func (f *onDisk) checkShape(entries []Entry) error {
 	for _, list := range f.Lists {
 		entries = append(slices.Clip(entries), Entry{Kind: Rule, Path: list})

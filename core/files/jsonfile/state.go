@@ -10,7 +10,7 @@ type Memory struct {
 	FileExisted   bool   `json:"fileExisted"`
 	BackupExisted bool   `json:"backupExisted"`
 	FolderExisted bool   `json:"folderExisted"`
-	Target        string `json:"target"`             // the file with links resolved
+	Target        string `json:"target"`             // the file with symlinks resolved
 	Original      string `json:"original,omitempty"` // SHA-256 of the bytes first found
 	Backup        string `json:"backup,omitempty"`   // SHA-256 of the backup that setup made
 	Created       bool   `json:"created,omitempty"`  // setup made the file, at first or in a repair
@@ -35,5 +35,5 @@ func (s State) Moved(move func(string) string) State {
 	return moved
 }
 
-// clone returns a State that can be changed, even of nil.
+// clone returns a State that can be changed, even if s is nil.
 func (s State) clone() State { return maps.Collect(maps.All(s)) }

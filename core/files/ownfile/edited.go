@@ -10,10 +10,10 @@ import (
 // RestoreOurs is the hint for a file of ours that the person has edited.
 const RestoreOurs = "To go back to relay's own, delete the file and run `relay init --yes`."
 
-// judgeEdits returns a warning that the file was edited, or a fault if the edit keeps it from working.
-func (d OnDisk) judgeEdits() problem.Finding {
-	ours := d.ours()
-	lacks := func(path string) bool { return d.names(ours, path) && !d.names(d.Text, path) }
+// editFinding returns a warning that the file was edited, or a fault if the edit keeps it from working.
+func (d OnDisk) editFinding() problem.Finding {
+	ours := d.wantedText()
+	lacks := func(path string) bool { return d.mentionsPath(ours, path) && !d.mentionsPath(d.Text, path) }
 	found := problem.Finding{Level: problem.Fault, Code: d.Code + "-broken", Path: d.Path, Hint: RestoreOurs}
 	switch {
 	case !d.Diagnosed && len(d.Text) < len(bytes.TrimSpace(ours)) && bytes.HasPrefix(ours, d.Text):
@@ -27,9 +27,9 @@ func (d OnDisk) judgeEdits() problem.Finding {
 	return found
 }
 
-// names reports whether text holds a path. It allows for a formatter that has changed the quotes
+// mentionsPath reports whether text holds a path. It allows for a formatter that has changed the quotes
 // or the escapes, and for a portable path.
-func (d OnDisk) names(text []byte, path string) bool {
+func (d OnDisk) mentionsPath(text []byte, path string) bool {
 	literal, _ := json.Marshal(path) // a string always encodes
 	return bytes.Contains(text, literal) || bytes.Contains(text, []byte(path)) || bytes.Contains(text, []byte(d.env.Host.Short(path)))
 }

@@ -1,6 +1,7 @@
 // Package ownfile writes, updates and removes a file that is all ours, in a tool's folder.
 //
-// Start with [File.Inspect], which works out whose file has that name now. plan.go then writes or removes it.
+// Start with [File.Inspect], which works out whose file has that name now. [OnDisk.Connect] and
+// [OnDisk.Disconnect] then plan to write or remove it. Only a text that setup wrote is ever replaced or removed.
 package ownfile
 
 import (
@@ -17,7 +18,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// MaxSize is the most that is read at the file's name. Someone else's bundled plugin can be large.
+// MaxSize bounds what is read of any file that has our file's name. Someone else's bundled plugin can be large.
 const MaxSize = 32 << 20
 
 // File describes the file.
@@ -30,12 +31,13 @@ type File struct {
 
 	// Text returns its content. With portable paths the speller has a Home.
 	Text func(grant.Speller) []byte
-	// OnePerMachine marks a file that cannot spell a path with ~/, of a kind of which the tool
-	// loads all in the folder. Machines that share the folder then get one each.
+	// OnePerMachine marks a file whose format cannot spell a path with ~/. Machines that share the
+	// folder then get a file each, which works because the tool loads every such file in the folder.
 	OnePerMachine bool
 	// AlwaysPortable marks a file that spells paths with ~/, whatever the person chose.
 	AlwaysPortable bool
-	// Diagnosed says that the tool's own checks tell whether an edited copy works.
+	// Diagnosed says that the tool's own checks tell whether the file still works after the person
+	// has edited it, so that this package need not guess.
 	Diagnosed bool
 	// Companion marks a file that only helps the tool's first file, and that has a folder to itself.
 	// It is reported and adopted with the first file, and its folder is removed with it.
@@ -72,7 +74,7 @@ func Extension(name, title, header string, script func(assets.PluginConfig) []by
 	}
 }
 
-// Author is whose file has our file's name.
+// Author says who wrote the file that has our file's name.
 type Author int
 
 // The authors.
@@ -93,12 +95,12 @@ type OnDisk struct {
 	State  disk.State
 	Text   []byte // read through any symlink
 	Author Author
-	Memory Memory
-	Err    error
+	Memory Memory // what the record has
+	Err    error  // why the file, or the one under the AsideSuffix, cannot be read
 
 	OfOtherProduct bool // the Text has the OtherProductSign
 
-	aside   disk.State // what is under the AsideSuffix
+	aside   disk.State // the file whose name has the AsideSuffix
 	env     tool.Env
 	tool    tool.Info
 	folder  string
@@ -130,7 +132,7 @@ func (f File) Inspect(env tool.Env, info tool.Info, choices record.Choices, fold
 	default:
 		d.Author = Stranger
 	}
-	if _, portable := d.probe(); !f.OnePerMachine && (f.AlwaysPortable || choices.Portable() || portable && d.Author == Unclaimed) {
+	if _, portable := d.namedProbe(); !f.OnePerMachine && (f.AlwaysPortable || choices.Portable() || portable && d.Author == Unclaimed) {
 		d.speller.Home = env.Host.Home()
 	}
 	return d
@@ -145,15 +147,17 @@ func Load(env tool.Env, path string) (disk.State, error) {
 	return state, nil
 }
 
-// ours returns the text that setup would write now.
-func (d OnDisk) ours() []byte { return d.File.Text(d.speller) }
+// wantedText returns the text that setup would write now.
+func (d OnDisk) wantedText() []byte { return d.File.Text(d.speller) }
 
-// Current reports whether the file is as setup would write it, whoever did.
-func (d OnDisk) Current() bool { return d.State.Kind == disk.File && bytes.Equal(d.Text, d.ours()) }
+// Current reports whether the file is as setup would write it, whoever wrote it.
+func (d OnDisk) Current() bool {
+	return d.State.Kind == disk.File && bytes.Equal(d.Text, d.wantedText())
+}
 
 // Condition says in a few words what is at the file's name.
 func (d OnDisk) Condition() string {
-	if d.Current() || d.shared() {
+	if d.Current() || d.sharedWithAnotherMachine() {
 		return "connected"
 	}
 	return [...]string{

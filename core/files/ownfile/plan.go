@@ -11,24 +11,24 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Report starts the file's report.
+// Report returns a report on the file.
 func (d OnDisk) Report(outcome tool.Outcome, summary string) tool.Report {
 	return tool.Report{Tool: d.tool.ID, Title: d.tool.Title, Path: d.Path, Outcome: outcome, Summary: summary}
 }
 
-// Refusal is the report of a file that is left alone for a reason.
+// Refusal returns the report of a file that is left alone because of err.
 func (d OnDisk) Refusal(err error) tool.Report {
 	report := d.Report("", "")
 	report.Refuse(err)
 	return report
 }
 
-// Obstacle says why Connect must not be called.
+// Obstacle returns the reason why the file cannot be connected, or nil. Call it before Connect.
 func (d OnDisk) Obstacle() error {
 	switch {
 	case d.Err != nil:
 		return d.Err
-	case d.Current() || d.shared() || d.Author == Person:
+	case d.Current() || d.sharedWithAnotherMachine() || d.Author == Person:
 		return nil
 	case d.movesAside():
 		return cmp.Or(d.checkAsideIsFree(), d.Writable())
@@ -40,7 +40,7 @@ func (d OnDisk) Obstacle() error {
 	return d.Writable()
 }
 
-// Connect writes or updates the file, and returns what to record once that is done.
+// Connect plans to write or update the file, and returns what to record once that is done.
 func (d OnDisk) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
 	w.RemoveTempFiles(d.Path)
 	report = d.Report(tool.Unchanged, d.Noun)
@@ -52,7 +52,7 @@ func (d OnDisk) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
 	switch {
 	case d.Current(): // an identical file that setup did not write serves as well, and stays the person's
 		return report, d.Memory
-	case d.shared():
+	case d.sharedWithAnotherMachine():
 		report.Findings = []problem.Finding{{
 			Level: problem.Warning, Code: d.Code + "-differs", Path: d.Path,
 			Cause: "Another build of relay wrote the " + d.Noun + ", and this setup does not update it.",
@@ -61,10 +61,10 @@ func (d OnDisk) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
 		return report, d.Memory
 	case d.Author == Person:
 		report.Summary += ", with your edits"
-		report.Findings = []problem.Finding{d.judgeEdits()}
+		report.Findings = []problem.Finding{d.editFinding()}
 		return report, d.Memory
 	}
-	text := d.ours()
+	text := d.wantedText()
 	after := disk.NewFile(text, 0o600)
 	drift := problem.Drift(d.Code+"-missing", d.Path, "The "+d.Noun+" is gone.")
 	if d.Author == Setup {
@@ -77,9 +77,9 @@ func (d OnDisk) Connect(w *tool.Writes) (report tool.Report, memory Memory) {
 	return report, Memory{Digests: []string{disk.Digest(text)}, SetAside: d.Memory.SetAside}
 }
 
-// Release removes the file if it is ours, puts back any file that was set aside, and returns what
-// to record once that is done.
-func (d OnDisk) Release(w *tool.Writes) (report tool.Report, memory Memory) {
+// Disconnect plans to remove the file if it is ours, and to put back any file that was set aside. It returns
+// what to record once that is done.
+func (d OnDisk) Disconnect(w *tool.Writes) (report tool.Report, memory Memory) {
 	report = d.remove(w)
 	if report.Error != nil {
 		return report, d.Memory

@@ -31,7 +31,7 @@ func (d OnDisk) checkAsideIsFree() error {
 	return nil
 }
 
-// setAside plans to move a stranger's file, and returns the copy as it will then be, with a note for the report.
+// setAside plans to move a stranger's file, and returns what will then be on disk, with a note for the report.
 func (d OnDisk) setAside(w *tool.Writes) (OnDisk, string) {
 	w.Move(d.Path, d.asidePath(), d.State, "someone else's "+filepath.Base(d.Path)+", set aside")
 	d.Author, d.State, d.Memory.SetAside = Nobody, disk.State{}, true

@@ -22,8 +22,8 @@ const MoveItAway = "Move it away, then run the command again."
 // quotedProbe matches the built-in probe's path at the start of a string, in a file of ours.
 var quotedProbe = regexp.MustCompile(`"'?(~?/[^"]*?/` + host.ProbeName + `)\b`)
 
-// probe returns the probe that the file names, or "", and whether it is spelled with ~/.
-func (d OnDisk) probe() (path string, portable bool) {
+// namedProbe returns the probe that the file names, or "", and whether it is spelled with ~/.
+func (d OnDisk) namedProbe() (path string, portable bool) {
 	match := quotedProbe.FindSubmatch(d.Text)
 	if match == nil {
 		return "", false
@@ -35,16 +35,17 @@ func (d OnDisk) probe() (path string, portable bool) {
 	return path, false
 }
 
-// shared reports whether another machine's portable file serves this one too.
-func (d OnDisk) shared() bool {
-	probe, portable := d.probe()
+// sharedWithAnotherMachine reports whether another machine wrote the file with portable paths, which
+// name this machine's probe and socket too.
+func (d OnDisk) sharedWithAnotherMachine() bool {
+	probe, portable := d.namedProbe()
 	namesSocket := bytes.Contains(d.Text, []byte(d.speller.Written(d.speller.Socket)))
-	return d.Author == Unclaimed && portable && probe == d.speller.Probe && (namesSocket || !d.names(d.ours(), d.speller.Socket))
+	return d.Author == Unclaimed && portable && probe == d.speller.Probe && (namesSocket || !d.mentionsPath(d.wantedText(), d.speller.Socket))
 }
 
 // OfAnotherHome reports whether the file seems to be for a setup in some other home folder.
 func (d OnDisk) OfAnotherHome() bool {
-	probe, portable := d.probe()
+	probe, portable := d.namedProbe()
 	_, connected := d.env.ConnectedByOther(d.tool, probe)
 	return d.Author == Unclaimed && probe != "" && !portable && probe != d.speller.Probe && !slices.Contains(connected, d.folder)
 }
@@ -57,13 +58,13 @@ func (d OnDisk) Adopt() Memory {
 	return Memory{Digests: []string{disk.Digest(d.Text)}, SetAside: d.aside.Exists()}
 }
 
-// Question is how a lookalike names an Adoptable file.
+// Question describes an Adoptable file to the person who is asked whether it is ours.
 func (d OnDisk) Question() string { return "the whole file, which starts like relay's " + d.Noun }
 
 // setupPath matches the path of a built-in probe or of a socket, in which two setups differ.
 var setupPath = regexp.MustCompile(`~?/[^"'\s]*(?:/` + host.ProbeName + `|\.sock)\b`)
 
-// noteIfUnfamiliar lists the file if its text differs from ours by more than those paths. If the
+// noteIfUnfamiliar adds the file to w.Unfamiliar if its text differs from ours by more than those paths. If the
 // file was adopted, the difference may be an edit by the person, and the planner keeps a copy.
 func (d OnDisk) noteIfUnfamiliar(w *tool.Writes) {
 	speller := d.env.Proposed.Speller() // an uninstall with no record has no paths of its own
@@ -73,9 +74,9 @@ func (d OnDisk) noteIfUnfamiliar(w *tool.Writes) {
 	}
 }
 
-// checkOtherSetup refuses the very file that another relay folder has set up. A copy of that file is not refused.
+// checkOtherSetup refuses a file that the setup in another relay folder owns. A copy of that file is not refused.
 func (d OnDisk) checkOtherSetup() error {
-	probe, _ := d.probe()
+	probe, _ := d.namedProbe()
 	other, connected := d.env.ConnectedByOther(d.tool, probe)
 	if slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(filepath.Join(folder, d.Name), d.Path) }) {
 		return tool.SetUpElsewhere(d.Path, other)

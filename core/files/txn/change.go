@@ -4,6 +4,10 @@
 // Each change is atomic and durable before the next starts, and a roll-back walks the same list
 // backwards. A planner that puts its record first can therefore recover from any stop by
 // planning again: there is no separate journal to replay.
+//
+// The coding tools honour no lock, so a tool may write a file just after relay has compared it.
+// A write or a deletion therefore compares the displaced file once more, and puts it back if it has
+// changed: see swap.go. Start with [Change] and [Runner.Apply].
 package txn
 
 import (
@@ -36,16 +40,17 @@ const (
 type Change struct {
 	Op            Op
 	Path          string
-	From          string
+	From          string // the old name, in a Move
 	Before, After disk.State
 }
 
-// Temp is where a file's next content is prepared. The name is fixed so that a later run can
+// Temp returns the temporary file in which a file's next content is prepared. The name is fixed so that a later run can
 // find what a killed one left, which is why renameio and its random names do not serve here.
 func Temp(path string) string {
 	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".relay-tmp")
 }
 
+// reversed returns the change that undoes c.
 func (c Change) reversed() Change {
 	back := Change{Op: c.Op, Path: c.Path, Before: c.After, After: c.Before}
 	switch {

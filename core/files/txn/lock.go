@@ -20,9 +20,9 @@ const (
 // file to create, to clean up or to go stale.
 func Lock(ctx context.Context, home string) (unlock func(), err error) {
 	lock := flock.New(home, flock.SetFlag(os.O_RDONLY))
-	patient, stop := context.WithTimeout(ctx, lockTimeout)
+	bounded, stop := context.WithTimeout(ctx, lockTimeout)
 	defer stop()
-	switch _, err := lock.TryLockContext(patient, lockPoll); {
+	switch _, err := lock.TryLockContext(bounded, lockPoll); {
 	case ctx.Err() != nil:
 		return nil, errors.Join(ctx.Err(), lock.Close())
 	case errors.Is(err, context.DeadlineExceeded):

@@ -15,6 +15,7 @@ type operation struct {
 	do   func() error
 }
 
+// run does the operations in order, and stops at the first failure.
 func (r Runner) run(path string, operations ...operation) error {
 	for _, op := range operations {
 		if r.Fault != nil {
@@ -34,28 +35,28 @@ func (r Runner) perform(c Change) error {
 	case Write:
 		return r.write(c)
 	case Delete:
-		return r.run(c.Path, expect(c.Path, c.Before), withdraw(c.Path, c.Before))
+		return r.run(c.Path, expect(c.Path, c.Before), deleteIfUnchanged(c.Path, c.Before))
 	case Move:
 		return r.run(c.Path, expect(c.From, c.Before), expect(c.Path, disk.State{}), rename(c.From, c.Path))
 	case DiscardFolder:
 		return r.run(c.Path, operation{"remove", func() error { return os.RemoveAll(c.Path) }})
 	case MakeFolder:
-		return r.run(c.Path, operation{"mkdir", func() error { return existingIsChange(os.Mkdir(c.Path, c.After.Mode)) }})
+		return r.run(c.Path, operation{"mkdir", func() error { return changedIfExists(os.Mkdir(c.Path, c.After.Mode)) }})
 	}
 	return r.run(c.Path, remove(c.Path))
 }
 
 func (r Runner) write(c Change) error {
-	// An empty, private, new file cannot be torn, so it needs no temporary one that a kill could strand.
+	// A new, empty, private file cannot be half written, so it needs no temporary file, which a kill could leave behind.
 	direct := !c.Before.Exists() && c.After.Owner == nil && c.After.Same(disk.NewFile(nil, 0o600))
-	draft := Temp(c.Path)
+	temp := Temp(c.Path)
 	if direct {
-		draft = c.Path
+		temp = c.Path
 	}
 	var file *os.File
 	err := r.run(c.Path, operation{"create", func() (err error) {
-		file, err = os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, c.After.Mode&0o600)
-		return existingIsChange(err)
+		file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, c.After.Mode&0o600)
+		return changedIfExists(err)
 	}})
 	if err != nil {
 		return err
@@ -66,10 +67,10 @@ func (r Runner) write(c Change) error {
 		operation{"sync", func() error { return disk.Sync(file) }},
 	), file.Close())
 	if err == nil && !direct {
-		err = r.run(c.Path, expect(c.Path, c.Before), install(draft, c.Path, c.Before))
+		err = r.run(c.Path, expect(c.Path, c.Before), replaceIfUnchanged(temp, c.Path, c.Before))
 	}
 	if err != nil {
-		_ = r.run(draft, remove(draft)) // what stays, the next plan sweeps
+		_ = r.run(temp, remove(temp)) // if this fails, the next plan removes the file
 	}
 	return err
 }
@@ -88,7 +89,8 @@ func setAccess(file *os.File, c Change) error {
 			return err
 		}
 	}
-	// Before the mode: under an access control list, its group bits are the list's mask.
+	// The attributes are copied before the mode is set, because under an access control list the
+	// mode's group bits are the list's mask.
 	if c.Before.Kind == disk.File {
 		if err := disk.CopyAttributes(c.Path, file); err != nil {
 			return err
@@ -102,10 +104,11 @@ func (r Runner) syncFolder(dir string) error {
 		if err := disk.SyncFolder(dir); !disk.IsAbsent(err) {
 			return err
 		}
-		return nil // someone removed it with what we were removing
+		return nil // someone has removed the whole folder, so there is nothing to sync
 	}})
 }
 
+// expect fails with ErrChanged unless path is in the given state.
 func expect(path string, state disk.State) operation {
 	return operation{"compare", func() error {
 		if !disk.Holds(path, state) {
@@ -129,7 +132,7 @@ func remove(path string) operation {
 	}}
 }
 
-func existingIsChange(err error) error {
+func changedIfExists(err error) error {
 	if errors.Is(err, fs.ErrExist) {
 		return ErrChanged
 	}

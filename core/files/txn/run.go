@@ -12,9 +12,10 @@ var ErrChanged = errors.New("a file changed while relay was working")
 
 // Runner applies changes. The zero value is ready to use.
 type Runner struct {
-	// Fault is asked before every file operation, and its error stands for the operation's.
+	// Fault lets a test inject failures. If it is set, it is called before every file operation,
+	// and an error from it fails that operation.
 	Fault func(op, path string) error
-	// Done is told the index of each change that has been made.
+	// Done, if it is set, is called with the index of each change that has been made.
 	Done func(index int)
 }
 
@@ -22,7 +23,7 @@ type Runner struct {
 type Failure struct {
 	Index    int
 	Cause    error
-	RollBack error // nil when the disk is as it was
+	RollBack error // why the roll-back failed; nil when the disk is as it was
 }
 
 func (f *Failure) Error() string { return f.Cause.Error() }
@@ -37,13 +38,13 @@ func (r Runner) Apply(ctx context.Context, changes []Change) *Failure {
 	return failure
 }
 
-// Finish makes changes that are past the point of no return, and stops at the first failure.
+// Finish makes the changes in order, and stops at the first failure. It undoes nothing, and cannot be cancelled.
 func (r Runner) Finish(changes []Change) *Failure {
 	_, failure := r.forward(context.Background(), changes)
 	return failure
 }
 
-// forward also returns how many changes reached the disk: one whose sync failed is among them.
+// forward makes the changes, and returns how many reached the disk. That includes a change whose sync failed.
 func (r Runner) forward(ctx context.Context, changes []Change) (int, *Failure) {
 	for i, change := range changes {
 		if err := ctx.Err(); err != nil {
@@ -62,7 +63,8 @@ func (r Runner) forward(ctx context.Context, changes []Change) (int, *Failure) {
 	return len(changes), nil
 }
 
-// undo stops at its first failure, because the records that a later run needs come earlier in the list.
+// undo rolls the changes back, last first. It stops at its first failure: the record comes early in the
+// list, and a later run needs the record for as long as any change after it remains.
 func (r Runner) undo(made []Change) error {
 	var back []Change
 	for _, change := range slices.Backward(made) {

@@ -9,28 +9,26 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// The coding tools honour no lock, so one may write a file after relay's last look at it. These
-// operations therefore look again at what they have displaced, and put it back if it has changed.
-
-// install puts a draft in the place of a path that holds before.
-func install(draft, path string, before disk.State) operation {
+// replaceIfUnchanged moves temp to path. It swaps the two files atomically, and swaps them back
+// if the displaced file no longer equals before.
+func replaceIfUnchanged(temp, path string, before disk.State) operation {
 	return operation{"rename", func() error {
 		if !before.Exists() {
-			return orPlainRename(renameIfFree(draft, path), draft, path)
+			return orPlainRename(renameIfFree(temp, path), temp, path)
 		}
-		if err := exchange(draft, path); err != nil {
-			return orPlainRename(err, draft, path)
+		if err := exchange(temp, path); err != nil {
+			return orPlainRename(err, temp, path)
 		}
-		if !disk.Holds(draft, before) {
-			return errors.Join(exchange(draft, path), ErrChanged)
+		if !disk.Holds(temp, before) {
+			return errors.Join(exchange(temp, path), ErrChanged)
 		}
-		_ = os.Remove(draft) // what stays, the next plan sweeps
+		_ = os.Remove(temp) // if this fails, the next plan removes the file
 		return nil
 	}}
 }
 
-// withdraw deletes a path that holds before.
-func withdraw(path string, before disk.State) operation {
+// deleteIfUnchanged renames a file and then deletes it, or renames it back if it no longer equals before.
+func deleteIfUnchanged(path string, before disk.State) operation {
 	return operation{"remove", func() error {
 		if os.Rename(path, Temp(path)) != nil { // a full disk may have no room for another name
 			return remove(path).do()
@@ -38,13 +36,13 @@ func withdraw(path string, before disk.State) operation {
 		if !disk.Holds(Temp(path), before) {
 			return errors.Join(os.Rename(Temp(path), path), ErrChanged)
 		}
-		_ = os.Remove(Temp(path)) // what stays, the next plan sweeps
+		_ = os.Remove(Temp(path)) // if this fails, the next plan removes the file
 		return nil
 	}}
 }
 
-// orPlainRename follows up a rename with flags, which some kernels and file systems lack. If the
-// cause of its failure was another, the plain one meets it too.
+// orPlainRename takes the result of a rename with flags, and falls back to a plain rename, because
+// some kernels and file systems lack the flags. A failure with any other cause happens again there.
 func orPlainRename(err error, from, to string) error {
 	switch {
 	case err == nil:

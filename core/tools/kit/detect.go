@@ -13,7 +13,7 @@ import (
 )
 
 // Detect implements tool.Tool. It finds the recorded folders, whatever the environment says
-// today, and the one in use.
+// today, and the folder that the tool would use now.
 func (t Tool) Detect(env tool.Env, request tool.Request) (found tool.Found) {
 	stored := t.load(env.State)
 	named := slices.Contains(request.Tools, t.About.ID)

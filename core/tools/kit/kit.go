@@ -2,7 +2,7 @@
 // entries in its settings.json. The tool may have several folders, which are ticked one by one.
 //
 // Start with [Tool], and with package pi for the shortest use of it. detect.go finds the folders,
-// plan.go connects and releases them, and state.go is what the record keeps in between.
+// plan.go connects and disconnects them, and state.go is what the record keeps in between.
 package kit
 
 import (
@@ -18,18 +18,20 @@ import (
 
 // Tool describes a tool's setup. A tool that does more embeds it.
 type Tool struct {
-	About tool.Info // NewState is nil, unless it returns a Layout
+	About tool.Info // leave NewState nil, unless the tool has a Layout of its own
 	// Folder returns the folder that the tool would use if it were started in this environment.
 	Folder func(host.Host) string
 	// OneFolder keeps the setup in the first folder that it connects, whatever Folder returns later.
 	OneFolder bool
-	// Files are written all or none, before any entry in the settings, and removed after the last.
+	// Files are written all together or not at all. They are written before any entry in
+	// settings.json, and removed after the last entry has been.
 	Files []ownfile.File
 	// Settings returns the entries for settings.json. It is nil if that file is not edited.
 	Settings func(grant.Speller) []jsonfile.Slot
 	// Dialect is the JSON that the tool reads in that file.
 	Dialect edit.Dialect
-	// Grant spells each rule and hook as it is written, which with portable paths is by Env.Speller.
+	// Grant describes the grant for the preview. It must spell each rule and hook as it is written,
+	// so a tool that has portable paths uses Env.Speller.
 	Grant func(tool.Env, record.Choices) tool.Grant
 	// Check says what would defeat the setup in a folder, given its first report. It may be nil.
 	Check func(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding
@@ -51,7 +53,8 @@ func Folders(env tool.Env) []string {
 	return record.Without(stored.Folders(), stored.Declined...)
 }
 
-// FoldersToProve returns the connected folders, or else the one in use, whose proof says what is missing.
+// FoldersToProve returns the folders that `relay verify` tries: the connected ones. With none, it returns
+// the folder in use, so that the proof can say what is missing there.
 func (t Tool) FoldersToProve(env tool.Env) []string {
 	stored := t.load(env.State)
 	if folders := record.Without(stored.Folders(), stored.Declined...); len(folders) > 0 {

@@ -11,6 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
+// planner holds one call of Tool.Plan.
 type planner struct {
 	*tool.ResultBuilder[State]
 	tool Tool
@@ -39,7 +40,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 	}
 	for _, folder := range record.Without(p.Stored.Folders(), wanted...) {
 		if _, entriesStay := p.Final.Settings[folder]; !entriesStay {
-			p.release(folder)
+			p.disconnect(folder)
 		}
 	}
 	for _, folder := range wanted {
@@ -77,14 +78,15 @@ func (p *planner) connect(folder string) bool {
 	return true
 }
 
-// release plans the removal of our files from a folder. The record keeps the folder while a file
-// there is refused, and until the uninstall while there is something to remember of a file.
-func (p *planner) release(folder string) {
+// disconnect plans the removal of our files from a folder. The record keeps the folder
+// if a file there is refused. It also keeps it, except in an uninstall, if there is something to
+// remember of a file, such as that the person edited it.
+func (p *planner) disconnect(folder string) {
 	final, files := p.tool.inspect(p.Env, p.Choices, folder)
 	done := true
 	var reports []tool.Report
 	for _, file := range files {
-		report, memory := file.Release(&p.Writes)
+		report, memory := file.Disconnect(&p.Writes)
 		reports = p.merge(reports, file, report)
 		final = final.with(file.Name, memory)
 		if report.Error != nil || !memory.IsEmpty() && p.Operation != record.Uninstall {

@@ -29,6 +29,7 @@ type FolderState struct {
 // returns its Layout from About.NewState.
 type Layout interface {
 	tool.State
+	// Load converts the tool's shape to a State, and Store converts it back.
 	Load() State
 	Store(State)
 }
@@ -77,7 +78,7 @@ func (s *State) forget(folder string) {
 	s.Written = slices.DeleteFunc(s.Written, func(f FolderState) bool { return f.Path == folder })
 }
 
-// with returns a copy that has a new memory of one file.
+// with returns a copy in which one file has a new Memory.
 func (f FolderState) with(name string, memory ownfile.Memory) FolderState {
 	f.Files = maps.Collect(maps.All(f.Files))
 	f.Files[name] = memory

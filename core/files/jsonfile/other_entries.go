@@ -16,17 +16,14 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// A settings file may also hold relay entries that are not this setup's: those of another
-// machine, of another setup in this home, or of Agent Relay itself.
-
-// checkOtherSetup refuses a file that another relay folder has set up. Each would take the
-// other's entries for the person's, and neither could restore the file.
+// checkOtherSetup refuses a file that another relay folder has set up. Each setup would take
+// the other's entries for the person's, and neither could restore the file.
 func (f *onDisk) checkOtherSetup() error {
 	for _, entry := range f.relayEntries(f.text) {
 		other, connected := f.ConnectedByOther(f.Tool, entry.parse(f.Host).Probe)
 		for _, theirs := range connected {
 			sameFolder := slices.ContainsFunc(f.folders, func(ours string) bool { return disk.SameFile(theirs, ours) })
-			if sameFolder || f.leadsBeside(theirs) {
+			if sameFolder || f.leadsIntoHomeOf(theirs) {
 				return tool.SetUpElsewhere(f.path(), other)
 			}
 		}
@@ -34,7 +31,7 @@ func (f *onDisk) checkOtherSetup() error {
 	return nil
 }
 
-// parse returns what a hook or a rule of relay's names.
+// parse returns the probe and the socket that a relay hook or rule names.
 func (e Entry) parse(h host.Host) grant.Hook {
 	named, isHook := grant.ParseHook(e.Text, h.Home())
 	if !isHook {
@@ -43,9 +40,9 @@ func (e Entry) parse(h host.Host) grant.Hook {
 	return named
 }
 
-// leadsBeside reports whether a link carries the file out of this home, and into the one that
+// leadsIntoHomeOf reports whether a symlink leads out of this home to the file, in the home that
 // holds another setup's folder.
-func (f *onDisk) leadsBeside(folder string) bool {
+func (f *onDisk) leadsIntoHomeOf(folder string) bool {
 	ours, _ := f.View.Resolve(f.Host.Home())
 	theirs, _ := f.View.Resolve(filepath.Dir(folder))
 	return disk.Within(f.target, theirs) && !disk.Within(f.target, ours)
@@ -116,8 +113,8 @@ func (p *planner) noteCommands(f *onDisk, text []byte) {
 	}
 }
 
-// leaveToOriginalHome handles a link that a copied home still has into the home it was copied
-// from. The entries there are that home's.
+// leaveToOriginalHome handles a symlink that leads from a copied home into the original home.
+// The entries in that file belong to the original home's setup.
 func (p *planner) leaveToOriginalHome(f *onDisk, wanted bool, report *tool.Report) error {
 	p.disown(f)
 	if wanted {
@@ -130,7 +127,7 @@ func (p *planner) leaveToOriginalHome(f *onDisk, wanted bool, report *tool.Repor
 
 // disown forgets what a copied record says of a file, whose entries are the original home's.
 func (p *planner) disown(f *onDisk) {
-	f.past, f.known = Memory{}, false
+	f.recorded, f.isRecorded = Memory{}, false
 	for _, folder := range f.folders {
 		delete(p.intent, folder)
 		delete(p.final, folder)

@@ -23,6 +23,7 @@ func Settings() *rapid.Generator[string] {
 	})
 }
 
+// styled writes JSON in one randomly drawn style.
 type styled struct {
 	t                *rapid.T
 	eol, unit, colon string

@@ -11,23 +11,23 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// release plans a settings file that should no longer hold our entries.
-func (p *planner) release(f *onDisk, report *tool.Report) error {
-	f.asFound = f.past.Created && f.past.Original == ""
+// disconnect plans a settings file that should no longer hold our entries.
+func (p *planner) disconnect(f *onDisk, report *tool.Report) error {
+	f.asFound = f.recorded.Created && f.recorded.Original == ""
 	report.Outcome, report.Summary = tool.Skipped, "already gone"
 	if f.state.Exists() {
 		data, original := p.originalOf(f)
-		result, err := reconcile(f.decoded, original, f.past.Entries, nil)
+		result, err := reconcile(f.decoded, original, f.recorded.Entries, nil)
 		if err != nil {
-			return problem.New(f.path(), err, "Please report this, and "+removeByHand(f.past.Entries))
+			return problem.New(f.path(), err, "Please report this, and "+removeByHand(f.recorded.Entries))
 		}
 		after := f.state.With(f.edited(result))
 		switch {
-		case original.Source != "" && sameContent(result.edited, original, f.past.Entries):
+		case original.Source != "" && sameContent(result.edited, original, f.recorded.Entries):
 			after = f.state.With(data)
 			f.asFound = true
 			report.Outcome, report.Summary = tool.Restored, "restored exactly"
-		case f.past.Created && edit.Equal(result.text, []byte("{}")) && len(result.edited.Comments) == 0 && p.standsAlone(f):
+		case f.recorded.Created && edit.Equal(result.text, []byte("{}")) && len(result.edited.Comments) == 0 && p.isFoldersOwnFile(f):
 			after = disk.State{}
 			report.Outcome, report.Summary = tool.Removed, "removed: setup created it"
 		case len(result.removed) == 0:
@@ -37,19 +37,20 @@ func (p *planner) release(f *onDisk, report *tool.Report) error {
 			f.asFound = false
 			report.Outcome, report.Summary = tool.Kept, "your changes kept; only what setup added goes"
 		}
-		// A read-only file that our entries have left is done with, whatever its layout.
-		if err := f.editable(after.Data, removeByHand(f.past.Entries)); err != nil && len(result.removed) == 0 {
+		// A file that cannot be edited is no obstacle if it holds none of our entries. Only its layout
+		// would have been restored.
+		if err := f.checkEditable(after.Data, removeByHand(f.recorded.Entries)); err != nil && len(result.removed) == 0 {
 			f.asFound = f.asFound && after.Same(f.state)
 			after = f.state
 			report.Outcome, report.Summary = tool.Skipped, "holds nothing of relay's"
 		} else if err != nil {
 			return err
 		}
-		p.Put(f.place, f.state, after, p.format(f), report.Summary)
+		p.Put(f.writePath, f.state, after, p.format(f), report.Summary)
 		p.noteCommands(f, result.text)
 		p.noteWhatStays(result.text, report)
 	}
-	f.released = true
+	f.disconnected = true
 	for _, folder := range f.folders {
 		if _, ours := p.ourBackup(folder); ours && !f.asFound {
 			report.Notes = append(report.Notes, fmt.Sprintf("The backup %s stays, as the file has changed since setup.", p.Host.Short(backupIn(folder))))
@@ -58,15 +59,16 @@ func (p *planner) release(f *onDisk, report *tool.Report) error {
 	return nil
 }
 
-// sameContent compares pruned text with the original, which is pruned too: a repair may have
-// had to make again a container that the original held empty.
+// sameContent reports whether text, from which our entries have been removed, has the values and
+// comments of the original. Our containers are removed from the original too if they are empty there:
+// a repair may have had to add again a list or an object that the original held empty.
 func sameContent(text, original edit.JSONText, ours []Entry) bool {
 	pruned, err := reconcile(original, edit.JSONText{}, ofKind(ours, Container), nil)
 	return err == nil && edit.Equal([]byte(text.Plain), pruned.text) && edit.SameComments(text, pruned.edited)
 }
 
-// standsAlone reports whether the file is a folder's own, rather than the far end of a link.
-func (p *planner) standsAlone(f *onDisk) bool {
+// isFoldersOwnFile reports whether the file is a folder's own settings.json, and not just the target of a symlink.
+func (p *planner) isFoldersOwnFile(f *onDisk) bool {
 	return slices.ContainsFunc(f.folders, func(folder string) bool { return p.View.Kind(PathIn(folder)) == disk.File })
 }
 
@@ -80,12 +82,12 @@ func (p *planner) ourBackup(folder string) (disk.State, bool) {
 	return backup, err == nil && backup.Kind == disk.File && disk.Digest(backup.Data) == digest
 }
 
-// forget drops a released file's backups and memories, after every settings file has been
-// written. While one file is blocked, they all stay for the retry.
+// forget plans to delete a disconnected file's backups, and drops its folders from the record. It runs
+// after every settings file has been planned: while one file is refused, they all stay for the retry.
 func (p *planner) forget(f *onDisk) {
 	for _, folder := range f.folders {
 		switch memory, known := p.final[folder]; {
-		case !f.released:
+		case !f.disconnected:
 		case !p.blocked:
 			if backup, ours := p.ourBackup(folder); ours && f.asFound {
 				p.Put(backupIn(folder), backup, disk.State{}, edit.Opaque, "setup's backup, no longer needed")
