@@ -3,9 +3,9 @@ package health
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -44,19 +44,18 @@ func ReadApprovals(folder host.Folder) api.Approvals {
 		list, _ := daemon.StoredApprovals(folder)
 		return list
 	}
-	return askRunning[api.Approvals](folder, "/approvals")
+	return askRunning(folder, (*client.Client).Approvals)
 }
 
-// askRunning returns the zero value if no relay runs, or it does not answer.
-func askRunning[T any](folder host.Folder, route string) (answer T) {
-	relay, running := daemon.Find(folder)
-	if !running || relay.Stopped() {
+// askRunning makes one call of the client, without starting a relay. It returns the zero value
+// if no relay runs, or the relay does not answer in time.
+func askRunning[T any](folder host.Folder, call func(*client.Client, context.Context) (T, error)) (answer T) {
+	relay, running := client.Running(folder)
+	if !running {
 		return answer
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), answerTimeout)
 	defer cancel()
-	client := api.Endpoint{Socket: relay.Socket, Header: http.Header{}}
-	client.Header.Set(api.HeaderUser, "user") // these routes need a name, and do not add it to the roster
-	answer, _ = api.Call[T](ctx, client, http.MethodGet, route, nil)
+	answer, _ = call(relay, ctx)
 	return answer
 }

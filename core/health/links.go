@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -43,7 +44,7 @@ func Links(folder host.Folder) (reports []tool.Report) {
 func linkStates(folder host.Folder) map[string]api.Link {
 	states := map[string]api.Link{}
 	// A relay that does not answer is a finding of its own.
-	for _, state := range askRunning[api.Links](folder, "/links").Links {
+	for _, state := range askRunning(folder, (*client.Client).Links).Links {
 		states[state.Name] = state
 	}
 	return states
