@@ -23,7 +23,7 @@ const resumeHint = "Every settings file is whole, and no message was deleted. Me
 // that can be undone, and so it cannot be cancelled.
 func (p *Plan) finish(ctx context.Context, progress func(Progress)) error {
 	folder := p.home.Folder
-	restart := p.stopRelay && p.Operation == record.Setup && !p.goal.choices.ExternalProbe && daemon.Running(folder)
+	restart := p.stopRelay && p.Operation != record.Uninstall && !p.goal.choices.ExternalProbe && daemon.Running(folder)
 	if p.stopRelay {
 		if err := daemon.Stop(folder, p.sockets); err != nil {
 			return problem.New(string(folder), fmt.Errorf("stopping the relay: %w", err), resumeAfter(problem.From(err).Path, err))
