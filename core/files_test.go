@@ -190,3 +190,22 @@ func TestOutdatedPluginIsReplaced(t *testing.T) {
 	w.run(uninstall)
 	found.Check(t, w.home)
 }
+
+func TestARefusedOpenCodeSavesNoOriginal(t *testing.T) {
+	const plugin = ".config/opencode/plugins/agent-relay.js"
+	w := newWorld(t)
+	w.write(settingsFile, "{}")
+	w.run(install)
+	w.write(plugin, "// a stranger's")
+	w.write(plugin+".relay-desktop-backup", "// so that it cannot be set aside")
+	w.write(plugin+".off", "the marker")
+	p := w.plan(setup(tool.Request{Tools: []string{"opencode"}}))
+	if p.OK() {
+		t.Fatalf("OpenCode is not refused: %+v", p.Reports)
+	}
+	for _, change := range p.Changes {
+		if strings.Contains(change.Path, "originals") {
+			t.Errorf("%s %s", change.Action, change.Path)
+		}
+	}
+}

@@ -38,6 +38,7 @@ func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
 		if err := p.plan(); err != nil {
 			p.Steps, p.Reports = nil, []tool.Report{p.plugin.Refusal(err)}
 			p.Intent, p.Final = p.Stored, p.Stored
+			clear(p.Originals) // the marker stays where it is
 		}
 	}
 	return p.Result(t.Grant(env, want.Choices))
