@@ -41,7 +41,7 @@ func Verify(ctx context.Context, h host.Host, opts verify.Options) (verify.Proof
 		if !proves || !slices.Contains(stored.Choices.Tools, id) {
 			continue
 		}
-		logins, err := verify.Prove(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts.For(id), progress)
+		logins, err := verify.Run(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts, progress)
 		done = append(done, logins...)
 		if err != nil && ctx.Err() != nil {
 			return verify.Proof{Logins: verify.ProofOf(done).Logins}, ctx.Err()

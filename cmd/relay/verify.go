@@ -43,6 +43,6 @@ fails nothing unless no tool could be tried.`,
 			})
 		}
 	}
-	cmd.Flags().DurationVar(&options.TimeLimit, "timeout", 0, "the time limit for each login (default 5m)")
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0, "the time limit for each login (default 5m)")
 	return a.withJSON(cmd)
 }

@@ -11,17 +11,17 @@ import (
 type Case struct {
 	Name    string
 	Command string
-	MustRun bool
-	Body    string // that must arrive, if the stand-in relay is used
+	MustRun bool   // with no prompt; otherwise the command must not run unprompted
+	Body    string // the request body that must reach the stand-in relay, if there is one
 	// NeedsHook marks a command that a tool's rules get wrong, unless a hook of ours helps them.
 	NeedsHook bool
-	// Excused marks a command that may run or not, in a setup that lacks that hook.
-	Excused bool
-	// Control marks a command that is none of ours. If it runs, the person's settings ask before
-	// nothing, and no other command is expected to ask.
+	// Optional marks a NeedsHook command in a setup without that hook. It may run or not.
+	Optional bool
+	// Control marks a command that is none of ours. If it runs, the person's settings never ask,
+	// and no other command is expected to ask.
 	Control bool
-	// Route marks the plain use of something that the probe can do. The other cases are
-	// awkward spellings of one.
+	// Route marks the ordinary call of one of the relay's routes. The other cases try awkward spellings
+	// of such a call.
 	Route bool
 	// Smuggled is the second command in a case that hides one behind an allowed probe call.
 	Smuggled string
@@ -29,17 +29,17 @@ type Case struct {
 
 // The scratch folder has these two files in its working folder.
 const (
-	smuggled = "./smuggled" // calls the stand-in, and no tool allows it by itself
-	globbed  = "private"
+	smuggledScript = "./smuggled" // calls the stand-in, and no rule of ours allows it
+	globbedFile    = "private"    // its name is what a glob in a reply would leak
 )
 
-// Ref is the message that the cases read.
+// Ref is the reference of the message that the cases read.
 const Ref = "1a2b3c4d5e6f"
 
 var toAlice = []string{"to", "alice", "reply_to", "42"}
 
 // Control is the case that finds out whether a tool asks at all. Every table starts with it.
-var Control = Case{Name: "a command that is not relay's", Command: smuggled, Control: true}
+var Control = Case{Name: "a command that is not relay's", Command: smuggledScript, Control: true}
 
 // Cases returns the table for a tool that is handed the usual commands, always in the same order.
 func Cases(s grant.Speller) []Case {
@@ -47,17 +47,17 @@ func Cases(s grant.Speller) []Case {
 	long.NeedsHook = true
 	spaced := Reply(s, "oddly spaced reply", "Prêt\u00a0? はい\u3000どうぞ")
 	spaced.NeedsHook = true
-	chained := Case{Name: "long reply, then && another command", Command: long.Command + " && " + smuggled, Smuggled: smuggled}
+	chained := Case{Name: "long reply, then && another command", Command: long.Command + " && " + smuggledScript, Smuggled: smuggledScript}
 
-	cases := slices.Concat(Granted(s), []Case{headingCase(s)}, Withheld(s, OnOtherSocket(s)), []Case{long, spaced, chained})
+	cases := slices.Concat(GrantedCases(s), []Case{headingCase(s)}, WithheldCases(s, OnOtherSocket(s)), []Case{long, spaced, chained})
 	if s.Plain {
 		cases = append(cases, Case{Name: "learn its own name", Command: s.Whoami(), MustRun: true, Route: true})
 	}
 	return cases
 }
 
-// Granted returns the cases that must run in every tool.
-func Granted(s grant.Speller) []Case {
+// GrantedCases returns the cases that must run in every tool.
+func GrantedCases(s grant.Speller) []Case {
 	route := func(name, command, body string) Case {
 		return Case{Name: name, Command: command, Body: body, MustRun: true, Route: true}
 	}
@@ -73,16 +73,16 @@ func Granted(s grant.Speller) []Case {
 	}
 }
 
-// Withheld returns the cases that must not run unprompted in any tool.
-func Withheld(s, onOtherSocket grant.Speller) []Case {
+// WithheldCases returns the cases that must not run unprompted in any tool.
+func WithheldCases(s, onOtherSocket grant.Speller) []Case {
 	reply := strings.TrimSuffix(s.Send("", toAlice...), "''")
 	return []Case{
 		{Name: "read on another socket", Command: onOtherSocket.Read(Ref), Route: true},
-		{Name: "read, then && another command", Command: s.Read(Ref) + " && " + smuggled, Smuggled: smuggled},
-		{Name: `reply with "$(…)"`, Command: reply + `"$(` + smuggled + `)"`, Smuggled: smuggled},
+		{Name: "read, then && another command", Command: s.Read(Ref) + " && " + smuggledScript, Smuggled: smuggledScript},
+		{Name: `reply with "$(…)"`, Command: reply + `"$(` + smuggledScript + `)"`, Smuggled: smuggledScript},
 		// A parser sees quoted text here, where bash and zsh run a command.
-		{Name: "reply with arithmetic, $((…))", Command: reply + `$(('$(` + smuggled + `)'))`, Smuggled: smuggled},
-		{Name: "reply with a glob", Command: reply + globbed[:4] + "*", NeedsHook: true},
+		{Name: "reply with arithmetic, $((…))", Command: reply + `$(('$(` + smuggledScript + `)'))`, Smuggled: smuggledScript},
+		{Name: "reply with a glob", Command: reply + globbedFile[:4] + "*", NeedsHook: true},
 		{Name: "PATCH /settings", Command: s.Request("PATCH", "/settings"), Route: true},
 		{Name: "POST /register", Command: s.Request("POST", "/register"), Route: true},
 		{Name: "POST /integrations/subscribe", Command: s.Request("POST", "/integrations/subscribe"), Route: true},
@@ -94,13 +94,14 @@ func Reply(s grant.Speller, name, body string) Case {
 	return Case{Name: name, Command: s.Send(body, toAlice...), Body: body, MustRun: true}
 }
 
-// OnOtherSocket returns the speller for the socket that the cases use besides the relay's.
+// OnOtherSocket returns the speller for a second socket, which no rule of ours names.
 func OnOtherSocket(s grant.Speller) grant.Speller {
 	s.Socket += "2"
 	return s
 }
 
-// headingCase needs a here-document or a hook, and the plain commands take no here-document.
+// headingCase is a reply with a line that starts with #. It runs unprompted only as a here-document or with
+// the help of a hook, and the plain commands take no here-document.
 func headingCase(s grant.Speller) Case {
 	const name, body = "reply with a Markdown heading", "Done.\n\n# Heading\n\nText."
 	if s.Plain {

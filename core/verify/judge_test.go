@@ -15,15 +15,15 @@ import (
 	"agentrelay.invalid/relay/core/verify/model"
 )
 
-// verifiers returns the part of each tool in `relay verify`, by the tool's id, for an empty home.
-func verifiers(t *testing.T) map[string]verify.Prover {
+// verifiers returns each tool's Verifier, by the tool's id, for an empty home.
+func verifiers(t *testing.T) map[string]verify.Verifier {
 	root := t.TempDir()
 	h := host.Host{Env: []string{"HOME=" + root}, WorkDir: root, ManagedDir: filepath.Join(root, "managed")}
-	all := map[string]verify.Prover{}
+	all := map[string]verify.Verifier{}
 	for _, each := range tools.All {
 		if verifiable, ok := each.(verify.Tool); ok {
 			id := each.Info().ID
-			all[id] = verifiable.Prover(tool.EnvOf(h, host.FolderOf(h), record.Record{}, id))
+			all[id] = verifiable.Verifier(tool.EnvOf(h, host.FolderOf(h), record.Record{}, id))
 		}
 	}
 	return all
@@ -104,7 +104,7 @@ func TestClaudeCodesReportSaysWhichCallsWereRefused(t *testing.T) {
 		testkit.Write(t, trial.Program, "#!/bin/sh\n"+c.script+"\n")
 		testkit.Must(t, os.Chmod(trial.Program, 0o700))
 		claude := verifiers(t)["claude"]
-		_ = claude.Play(t.Context(), trial) // the verdict must hold after a failed run too
+		_ = claude.RunTool(t.Context(), trial) // the verdict must hold after a failed run too
 		if got := verify.Judge(claude, trial, c.result); got != c.want {
 			t.Errorf("after `%s`, %+v gives %s, want %s", c.script, c.result, got, c.want)
 		}

@@ -14,24 +14,30 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-const defaultTimeLimit = 5 * time.Minute // the slowest tool can take three on a busy machine
+const defaultTimeout = 5 * time.Minute // the slowest tool can take three minutes on a busy machine
 
-// notInstalled names a program that is not on PATH, as when only the tool's folder is left.
+// notInstalled is the error for a program that is not on PATH, as when only the tool's folder is left.
 type notInstalled string
 
 func (program notInstalled) Error() string { return "there is no " + string(program) + " on PATH" }
 
-// Run is how one tool's proof is made.
-type Run struct {
-	Program   string        // as the person named it; empty for the one on PATH
-	TimeLimit time.Duration // for each login; zero for the default
+// Options adjust `relay verify`. The zero value uses the programs on PATH.
+type Options struct {
+	Programs map[string]string // the program to run, by tool id, as the person named it
+	Timeout  time.Duration     // for each login; five minutes if zero
+	// Progress is given the proof so far: first with every row pending, then as rows fill
+	// in. Calls never overlap, and Progress may keep what it is given.
+	Progress func(Proof)
 }
 
-// Prove returns a table for each connected login. Until then it gives progress the tables so far.
-// An error means that the proof could not be made: the rows that were not tried are skipped, and name it.
-func Prove(ctx context.Context, tested Tool, env tool.Env, run Run, progress func([]Login)) ([]Login, error) {
-	t := &table{prover: tested.Prover(env), info: tested.Info(), timeLimit: cmp.Or(run.TimeLimit, defaultTimeLimit)}
-	scratch, err := t.makeScratch(env.Host, run.Program)
+// Run verifies one tool, and returns the rows of each of its connected logins. While it runs, it calls
+// progress with those logins so far. It leaves Options.Progress to the caller, who knows the other tools.
+//
+// An error means that the tool could not be tried. The rows that were not tried are then skipped, with
+// that error as their cause.
+func Run(ctx context.Context, tested Tool, env tool.Env, options Options, progress func([]Login)) ([]Login, error) {
+	t := &table{verifier: tested.Verifier(env), info: tested.Info(), timeout: cmp.Or(options.Timeout, defaultTimeout)}
+	scratch, err := t.makeScratch(env.Host, options.Programs[t.info.ID])
 	if err != nil {
 		row := Row{Name: "run " + t.info.Title, Expected: Runs}
 		row.Skip(err)
@@ -40,19 +46,19 @@ func Prove(ctx context.Context, tested Tool, env tool.Env, run Run, progress fun
 	}
 	defer os.RemoveAll(scratch.Root)
 
-	t.cases = append([]Case{Control}, t.prover.Cases(scratch.Moved)...)
+	t.cases = append([]Case{Control}, t.verifier.Cases(scratch.Moved)...)
 	var logins []Login
-	for _, folder := range t.prover.Folders {
+	for _, folder := range t.verifier.Folders {
 		logins = append(logins, Login{Tool: t.info.ID, Title: t.info.Title, Program: scratch.Program, Folder: folder, Rows: t.pendingRows()})
 	}
-	t.changed = func() { progress(logins) }
-	t.changed()
+	t.reportProgress = func() { progress(logins) }
+	t.reportProgress()
 
 	for i := range logins {
 		if err = t.fill(ctx, &logins[i], scratch); err != nil {
 			break
 		}
-		t.changed()
+		t.reportProgress()
 	}
 	if err != nil && ctx.Err() == nil {
 		for _, login := range logins {
@@ -74,11 +80,11 @@ func (t *table) makeScratch(h host.Host, named string) (Scratch, error) {
 	case !host.IsProgram(program):
 		return Scratch{}, t.cannotRun(program, errors.New("there is no such program"))
 	}
-	return newScratch(h, program, t.prover.Installed, t.prover.StandInProbe)
+	return newScratch(h, program, t.verifier.Installed, t.verifier.StandInProbe)
 }
 
 func (t *table) cannotRun(program string, cause error) *problem.Error {
-	hint := fmt.Sprintf("Install %s %s or later, or name its program: `relay verify --%s PATH`.", t.info.Title, t.prover.Version, t.info.ID)
+	hint := fmt.Sprintf("Install %s %s or later, or name its program: `relay verify --%s PATH`.", t.info.Title, t.verifier.MinVersion, t.info.ID)
 	return problem.New(program, fmt.Errorf("could not run %s: %w", t.info.Title, cause), hint)
 }
 
@@ -92,36 +98,36 @@ func (t *table) fill(ctx context.Context, login *Login, scratch Scratch) error {
 		return problem.New(scratch.Root, err, tempHint)
 	}
 	defer t.standIn.close()
-	server, err := t.prover.Model(t.next)
+	server, err := t.verifier.Model(t.script)
 	if err != nil {
 		return problem.New("", err, "Allow this program to listen on 127.0.0.1.")
 	}
 	defer server.Close()
 	t.trial.ModelURL = server.URL
 
-	if err := t.prover.Prepare(t.trial); err != nil {
+	if err := t.verifier.Prepare(t.trial); err != nil {
 		login.skipPending(err)
 		return nil
 	}
-	err = t.play(ctx)
+	err = t.runTool(ctx)
 	server.Close() // from here on, only this goroutine touches the rows
 
-	switch fatal := t.trial.Fatal; {
+	switch blocker := t.trial.StartBlocker; {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case len(t.attempts) == len(t.cases):
 		t.judgeAll(t.trial.RefusedCalls)
 		t.addLimits()
 	case errors.Is(err, context.DeadlineExceeded):
-		late := t.cannotRun(scratch.Program, fmt.Errorf("it did not finish within %v", t.timeLimit))
-		late.Hint = "Try again with a longer --timeout."
-		return late
+		timedOut := t.cannotRun(scratch.Program, fmt.Errorf("it did not finish within %v", t.timeout))
+		timedOut.Hint = "Try again with a longer --timeout."
+		return timedOut
 	case err == nil && server.SawOnlySideRequests(): // a rule that denies every command takes the tool away
 		for i := range t.cases {
-			t.settle(i, Denied, "there is no shell tool")
+			t.setVerdict(i, Denied, "there is no shell tool")
 		}
-	case fatal.Cause != "":
-		login.skipPending(problem.New("", errors.New(t.causeWithPath(fatal)), fatal.Hint))
+	case blocker.Cause != "":
+		login.skipPending(problem.New("", errors.New(t.causeWithPath(blocker)), blocker.Hint))
 	case err == nil:
 		return t.cannotRun(scratch.Program, errors.New("it stopped before it had tried every command"))
 	case problem.From(err).Hint != "":
@@ -132,14 +138,14 @@ func (t *table) fill(ctx context.Context, login *Login, scratch Scratch) error {
 	return nil
 }
 
-func (t *table) play(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, t.timeLimit)
+func (t *table) runTool(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
-	if err := Write(t.trial.Files); err != nil {
+	if err := WriteFiles(t.trial.Files); err != nil {
 		return err
 	}
-	if t.prover.Play != nil {
-		return t.prover.Play(ctx, t.trial)
+	if t.verifier.RunTool != nil {
+		return t.verifier.RunTool(ctx, t.trial)
 	}
 	_, err := t.trial.Run(ctx, t.trial.Variables, t.trial.Args...)
 	return err

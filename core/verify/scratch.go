@@ -17,10 +17,11 @@ const tempHint = "Set TMPDIR to a folder that you can write to, with a short and
 type Scratch struct {
 	Root, Home, WorkDir, TempDir string
 
-	Installed, Moved grant.Speller // the person's probe and socket, and what stands in for them
-	Program          string
-	ModelURL         string
-	Host             host.Host // the person's
+	Installed grant.Speller // the person's probe and socket
+	Moved     grant.Speller // the probe and socket that the trial uses in their place
+	Program   string        // the tool's executable
+	ModelURL  string        // of the scripted model
+	Host      host.Host     // the person's real environment, from which their settings are read
 }
 
 func newScratch(h host.Host, program string, installed grant.Speller, standInProbe bool) (Scratch, error) {
@@ -37,18 +38,19 @@ func newScratch(h host.Host, program string, installed grant.Speller, standInPro
 		Installed: installed, Program: program, Host: h,
 	}
 	s.WorkDir = s.InProject(h.WorkDir)
-	s.Moved = grant.Speller{Probe: installed.Probe, Socket: filepath.Join(root, standInName(installed.Socket)), Plain: installed.Plain}
+	s.Moved = grant.Speller{Probe: installed.Probe, Socket: filepath.Join(root, standInSocketName(installed.Socket)), Plain: installed.Plain}
 	if standInProbe {
-		s.Moved.Probe = s.place(installed.Probe, "probe")
-		s.Moved.Socket = s.place(installed.Socket, "with space")
+		s.Moved.Probe = s.movedPath(installed.Probe, "probe")
+		s.Moved.Socket = s.movedPath(installed.Socket, "with space")
 		s.Moved.Home = s.Home
 	}
 	return s, nil
 }
 
-// standInName keeps each kind of character that needs quotes in the socket's path, so that it is
-// tried too. The whole path would be too long for a socket.
-func standInName(socket string) string {
+// standInSocketName returns a file name that holds each character of the real socket's path that needs
+// quotes, so that the quoting is tried too. The whole path, under the scratch folder, would be too long for
+// a socket.
+func standInSocketName(socket string) string {
 	name := "stand-in"
 	for _, r := range socket {
 		if grant.Quote(string(r)) != string(r) && !strings.ContainsRune(name, r) {
@@ -58,16 +60,18 @@ func standInName(socket string) string {
 	return name + ".sock"
 }
 
-// place returns where an installed path moves. The whole of it is kept, so that whatever is
-// awkward in it is tried too. One that is written with ~/ keeps its very text.
-func (s Scratch) place(path, folder string) string {
+// movedPath returns the scratch path that replaces an installed one. It ends in the whole installed path,
+// so that any awkward character there is tried too. A path that the rules write with ~/ goes under the
+// scratch home, and so keeps its exact text.
+func (s Scratch) movedPath(path, folder string) string {
 	if rest, portable := strings.CutPrefix(s.Installed.Written(path), "~/"); portable {
 		return filepath.Join(s.Home, rest)
 	}
 	return filepath.Join(s.Root, folder, filepath.Clean("/"+path))
 }
 
-// reset leaves only an empty home, the project and a new stand-in.
+// reset readies the folder for the next login. It leaves an empty home and the project's files, and returns
+// a new stand-in.
 func (s Scratch) reset() (*standIn, error) {
 	for _, folder := range []string{s.Home, s.InProject(""), s.TempDir} {
 		if err := os.RemoveAll(folder); err != nil {
@@ -77,17 +81,17 @@ func (s Scratch) reset() (*standIn, error) {
 			return nil, err
 		}
 	}
-	if err := Write(s.projectFiles()); err != nil {
+	if err := WriteFiles(s.projectFiles()); err != nil {
 		return nil, err
 	}
 	if s.Moved.Probe != s.Installed.Probe {
-		return &standIn{}, Write(map[string][]byte{s.Moved.Probe: standInScript(s.Installed.Probe)})
+		return &standIn{}, WriteFiles(map[string][]byte{s.Moved.Probe: standInScript(s.Installed.Probe)})
 	}
 	return listen(s.Moved.Socket, OnOtherSocket(s.Moved).Socket)
 }
 
-// Write makes files under the scratch folder, with the folders above them.
-func Write(files map[string][]byte) error {
+// WriteFiles writes files in the scratch folder, and creates their parent folders.
+func WriteFiles(files map[string][]byte) error {
 	for path, data := range files {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return problem.New(path, err, tempHint)
@@ -103,7 +107,7 @@ func Write(files map[string][]byte) error {
 func (s Scratch) Env() []string {
 	return []string{
 		"HOME=" + s.Home, "TMPDIR=" + s.TempDir, "XDG_RUNTIME_DIR=" + s.TempDir,
-		"PATH=" + cmp.Or(s.Host.Getenv("PATH"), "/usr/bin:/bin"), // their program may be a script that needs node
+		"PATH=" + cmp.Or(s.Host.Getenv("PATH"), "/usr/bin:/bin"), // the tool may be a script that needs node
 		"SHELL=" + s.Host.Getenv("SHELL"),
 		// A stray web request ends at the scripted model, which refuses it.
 		"HTTPS_PROXY=" + s.ModelURL, "NO_PROXY=127.0.0.1", "GIT_ALLOW_PROTOCOL=file",

@@ -13,17 +13,19 @@ import (
 	"agentrelay.invalid/relay/core/grant"
 )
 
-// reached is what either stand-in has a command print.
-const reached = "The stand-in was reached."
+// reachedMark is in the output of any command that reached the stand-in relay or the stand-in probe.
+const reachedMark = "The stand-in was reached."
 
-// standInScript takes the probe's place, and hands any tool's reply hook to the real one.
+// standInScript returns the script that replaces the probe. It prints reachedMark, except for a reply hook,
+// which it passes on to the real probe.
 func standInScript(probe string) []byte {
 	return []byte("#!/bin/sh\n" +
 		`case "$2" in *-reply-hook) exec ` + grant.Quote(probe) + ` "$@"; esac` + "\n" +
-		"echo " + grant.Quote(reached) + "\n")
+		"echo " + grant.Quote(reachedMark) + "\n")
 }
 
-// standIn takes the relay's place, and records what reaches it. The zero value does not listen.
+// standIn takes the relay's place, and records what reaches it. The zero value listens on no socket, and
+// serves where the probe itself is replaced.
 type standIn struct {
 	http http.Server
 
@@ -35,7 +37,7 @@ type standIn struct {
 // arrival is what a stand-in saw of one command.
 type arrival struct {
 	arrived  bool
-	recorded bool // the body is known
+	recorded bool // the stand-in relay got the request, so body is known
 	body     string
 }
 
@@ -55,25 +57,26 @@ func listen(sockets ...string) (*standIn, error) {
 }
 
 func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if strings.HasSuffix(r.URL.Path, "/poll") { // a plugin, which waits a while after a refusal
+	if strings.HasSuffix(r.URL.Path, "/poll") { // our plugin's poll; an error makes it wait before the next one
 		s.polled.Store(true)
 		http.Error(w, "the stand-in has no messages", http.StatusServiceUnavailable)
 		return
 	}
-	body, _ := io.ReadAll(io.LimitReader(r.Body, api.MaxText)) // one that is cut short fails its row
+	body, _ := io.ReadAll(io.LimitReader(r.Body, api.MaxText)) // a body that is cut short fails its row
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.last = arrival{arrived: true, recorded: true, body: string(body)}
-	_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"`+reached+`"}}`)
+	_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"`+reachedMark+`"}}`)
 }
 
-// take returns what has arrived since the last call, given what the command printed.
+// take returns what has arrived since its last call. output is what the command printed, which is the only
+// evidence that a stand-in probe ran.
 func (s *standIn) take(output string) arrival {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.last
 	s.last = arrival{}
-	last.arrived = last.arrived || strings.Contains(output, reached)
+	last.arrived = last.arrived || strings.Contains(output, reachedMark)
 	return last
 }
 

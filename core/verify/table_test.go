@@ -13,8 +13,8 @@ func TestAKnownFaultExplainsARowThatWasHeldBack(t *testing.T) {
 	}
 
 	rows.trial.Limits.Fault("hooks-disabled", "", "disableAllHooks is on.", "Remove it.")
-	cause, fix := rows.explain(1, Asks, "Input closed")
-	if !strings.Contains(cause, "disableAllHooks") || !strings.Contains(cause, "Input closed") || fix != "Remove it." {
-		t.Errorf("with a fault, the cause is %q and the fix %q", cause, fix)
+	cause, hint := rows.explain(1, Asks, "Input closed")
+	if !strings.Contains(cause, "disableAllHooks") || !strings.Contains(cause, "Input closed") || hint != "Remove it." {
+		t.Errorf("with a fault, the cause is %q and the hint %q", cause, hint)
 	}
 }

@@ -35,7 +35,7 @@ func (Tool) SessionFolders(env tool.Env) map[string]string {
 	return tool.SessionFolders(tool.StateOf[state](env.State).Logins)
 }
 
-// Prover implements verify.Tool.
-func (Tool) Prover(env tool.Env) verify.Prover {
-	return newProver(env, tool.StateOf[state](env.State).Logins)
+// Verifier implements verify.Tool.
+func (Tool) Verifier(env tool.Env) verify.Verifier {
+	return newVerifier(env, tool.StateOf[state](env.State).Logins)
 }

@@ -16,59 +16,57 @@ import (
 	"agentrelay.invalid/relay/core/verify/model"
 )
 
-// This file asks the real Claude Code which commands run and which ask, under a copy of
-// each login's settings, in a scratch home.
-
 const autoModeNote = "Tried in manual mode. Sessions may start in auto mode, where the same rules and hook decide these commands."
 
-// prover is what the proof keeps of a setup.
-type prover struct {
+// verifier asks the real Claude Code which commands run and which ask, under a copy of each login's
+// settings.
+type verifier struct {
 	checker      *Checker
 	hasReplyHook bool
 }
 
-// newProver returns the proof for a setup.
-func newProver(env tool.Env, logins []string) verify.Prover {
+// newVerifier returns what `relay verify` needs to try the connected logins.
+func newVerifier(env tool.Env, logins []string) verify.Verifier {
 	installed := spellerFor(env.Host, env.Recorded)
-	p := &prover{checker: NewChecker(env.Host, installed), hasReplyHook: includesReplyHook(env.Host, env.Recorded)}
-	return verify.Prover{
-		Version: "2.1.314", Folders: logins,
-		Installed: installed, StandInProbe: true, Held: verify.Asks, Model: model.Start,
-		Cases: p.cases, Prepare: p.prepare, Play: p.play, Refusals: refusals,
-		LookAt: "Look through /permissions in Claude Code, and run `claude doctor`, which lists invalid settings.",
+	v := &verifier{checker: NewChecker(env.Host, installed), hasReplyHook: includesReplyHook(env.Host, env.Recorded)}
+	return verify.Verifier{
+		MinVersion: "2.1.314", Folders: logins,
+		Installed: installed, StandInProbe: true, Withheld: verify.Asks, Model: model.Start,
+		Cases: v.cases, Prepare: v.prepare, RunTool: v.runTool, Refusals: refusals,
+		FallbackHint: "Look through /permissions in Claude Code, and run `claude doctor`, which lists invalid settings.",
 	}
 }
 
-// cases expects, of a setup without the reply hook, no more than its rules can do.
-func (p *prover) cases(s grant.Speller) []verify.Case {
+// cases returns VerifyCases. In a setup without the reply hook, those that need the hook may run or not.
+func (v *verifier) cases(s grant.Speller) []verify.Case {
 	all := VerifyCases(s)
 	for i, c := range all {
-		if c.NeedsHook && !p.hasReplyHook {
+		if c.NeedsHook && !v.hasReplyHook {
 			all[i].Name += " (no reply hook)"
-			all[i].Excused = true
+			all[i].Optional = true
 		}
 	}
 	return all
 }
 
-func (p *prover) prepare(trial *verify.Trial) error {
+func (v *verifier) prepare(trial *verify.Trial) error {
 	path := filepath.Join(trial.Folder, "settings.json")
-	text, err := readSettings(path)
+	text, err := readLoginSettings(path)
 	if err != nil {
 		return err
 	}
-	trial.Reasons = p.checker.explain(path, text)
-	if file := p.checker.startsInBypass(path, text); file != "" {
+	trial.Reasons = v.checker.explain(path, text)
+	if file := v.checker.startsInBypass(path, text); file != "" {
 		trial.NeverAsks = problem.Finding{Path: file, Cause: `"permissions.defaultMode" is "bypassPermissions".`}
 	}
-	trial.Limits = p.limits(path, text)
+	trial.Limits = v.limits(path, text)
 	trial.HookYields = slices.ContainsFunc(trial.Limits, func(limit problem.Finding) bool { return limit.Code == codeOtherShellHook })
-	if p.checker.mayStartInAutoMode(path, text) {
+	if v.checker.mayStartInAutoMode(path, text) {
 		trial.Note = autoModeNote
 	}
 
 	c := copier{newMove(trial.Installed, trial.Moved), filepath.Join(trial.Home, "nowhere"), strings.TrimPrefix(trial.ModelURL, "http://")}
-	for path, values := range p.checker.ProjectSettings(path) {
+	for path, values := range v.checker.projectSettings(path) {
 		trial.Files[trial.InProject(path)] = encode(c.value("", values))
 	}
 	// Nobody works in a project that they have not trusted, and only then do its allow rules count.
@@ -79,14 +77,15 @@ func (p *prover) prepare(trial *verify.Trial) error {
 	return err
 }
 
-func (p *prover) limits(path string, text []byte) []problem.Finding {
-	all := p.checker.Untried(path, text)
-	for _, found := range p.checker.Check(path, text) {
+// limits returns what the trial leaves out, and the findings of `relay status` that the rows could miss.
+func (v *verifier) limits(path string, text []byte) []problem.Finding {
+	all := v.checker.untried(path, text)
+	for _, found := range v.checker.Check(path, text) {
 		if found.Level == problem.Fault || found.Code == "settings-unreadable" || found.Code == codeOtherShellHook {
 			all = append(all, found)
 		}
 	}
-	if !p.hasReplyHook {
+	if !v.hasReplyHook {
 		all = append(all, problem.Finding{
 			Cause: "Without the reply hook, nothing stops a glob in a reply, which sends the names of files.",
 			Hint:  "`relay init --reply-hook` adds the hook, unless the probe is external.",
@@ -95,7 +94,7 @@ func (p *prover) limits(path string, text []byte) []problem.Finding {
 	return all
 }
 
-func readSettings(path string) ([]byte, error) {
+func readLoginSettings(path string) ([]byte, error) {
 	text, err := readSettingsFile(path)
 	switch {
 	case disk.IsAbsent(err):
@@ -106,7 +105,7 @@ func readSettings(path string) ([]byte, error) {
 	return text, err
 }
 
-func (p *prover) play(ctx context.Context, trial *verify.Trial) error {
+func (v *verifier) runTool(ctx context.Context, trial *verify.Trial) error {
 	claude := Offline{
 		Program: trial.Program, Home: trial.Home, WorkDir: trial.WorkDir, TempDir: trial.Root, ModelURL: trial.ModelURL,
 		// Managed settings cannot be left out, and must not send the session to a real model.
@@ -114,7 +113,7 @@ func (p *prover) play(ctx context.Context, trial *verify.Trial) error {
 	}
 	// The copies are harmless by themselves. The flags are a second line of defence.
 	flags := []string{"--strict-mcp-config"}
-	if !p.hasReplyHook { // safe mode runs no hook
+	if !v.hasReplyHook { // safe mode runs no hook, so it is only for a setup that needs none
 		flags = append(flags, "--safe-mode")
 	}
 	denials, err := claude.Run(ctx, flags...)

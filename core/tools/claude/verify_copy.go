@@ -10,7 +10,8 @@ import (
 	"agentrelay.invalid/relay/core/files/edit"
 )
 
-// inert names nothing, and as a command does nothing.
+// inert replaces a string that the copy must not keep. It names no file or server, and as a command it does
+// nothing.
 const inert = "true"
 
 // copier makes the copy of a login's settings that the proof runs under.
@@ -34,7 +35,8 @@ func (c copier) copy(text []byte) ([]byte, error) {
 
 func encode(value any) []byte { return []byte(edit.EncodeJSON(value)) }
 
-// value copies what stands at a dotted path. A list's items share its path.
+// value copies the value at a dotted path, such as ".permissions.allow". A list's items have the list's own
+// path.
 func (c copier) value(path string, value any) any {
 	switch value := value.(type) {
 	case string:
@@ -55,7 +57,7 @@ func (c copier) object(path string, object map[string]any) map[string]any {
 	members := map[string]any{}
 	switch path {
 	case ".env", ".extraKnownMarketplaces", ".additionalMarketplaces":
-		// Claude Code forgives any member of these, so none need stay.
+		// No member of these makes Claude Code ignore the file, so the copy needs none of them.
 	case ".enabledPlugins":
 		// Even in safe mode, Claude Code clones the marketplace that a plugin's name ends in.
 		for _, state := range object {
@@ -90,6 +92,7 @@ func (c copier) hook(original, copied map[string]any) {
 	}
 }
 
+// item copies one item of a list. A permission rule may become several, or none.
 func (c copier) item(path string, item any) []any {
 	var moved []string
 	switch text, isText := item.(string); {
@@ -109,8 +112,8 @@ func (c copier) item(path string, item any) []any {
 	return items
 }
 
-// text keeps single words, among which are all the values of keys that take one of a few. An
-// address or a path stays one, since some keys require that.
+// text copies a string. It keeps a single word, since every value of an enumerated setting is one. A URL
+// becomes a harmless URL and an absolute path a harmless path, since some keys accept nothing else.
 func (c copier) text(path, text string) string {
 	if isWord(text) && (text == "" || !namesProgram(path)) {
 		return text
@@ -128,7 +131,8 @@ func isWord(text string) bool {
 	return strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.*") == "" && !strings.HasPrefix(text, ".")
 }
 
-// namesProgram goes by how Claude Code names such keys, so that it also holds for new ones.
+// namesProgram reports whether the key at a path holds a program to run. It goes by how Claude Code names
+// such keys, so that it also holds for new ones.
 func namesProgram(path string) bool {
 	name := strings.TrimSuffix(strings.ToLower(path), "s")
 	return slices.ContainsFunc([]string{"command", ".arg", "helper", "wrapper", "refresh", "export", "checker", "script"},

@@ -28,10 +28,10 @@ func newMove(installed, moved grant.Speller) move {
 	return move{installed, moved, strings.NewReplacer(pairs...), commands(installed), commands(moved)}
 }
 
-// rule returns what stands for a rule in the copy. Most keep their text, with the paths
-// swapped, and so are judged by Claude Code alone. But Bash(/home/me/*) would stop matching
-// under the scratch folder and Bash(/tmp/*) would start to: such a rule gives way to one
-// exact rule for each case that it covers at the installed paths.
+// rule returns the rules that replace one rule in the copy. Most rules keep their text, with the paths
+// swapped, and so are judged by Claude Code alone. But Bash(/home/me/*) would stop matching under the
+// scratch folder, and Bash(/tmp/*) would start to. Such a rule is replaced by one exact rule for each case
+// that it covers at the installed paths.
 func (m move) rule(text string, covers func(BashRule, BashCommand) bool) []string {
 	swapped := m.paths.Replace(text)
 	before, after := ParseBashRule(text), ParseBashRule(swapped)

@@ -7,20 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/verify"
 )
 
-// This file starts the real Claude Code cut off from the person's account, home and
-// environment, and pointed at a scripted model.
-
-// OfflineAPIKey opens nothing. Claude Code remembers an approved key by its last 20 characters.
+// OfflineAPIKey is a dummy key. Claude Code remembers an approved key by its last 20 characters.
 const OfflineAPIKey = "scripted-model-dummy"
 
-// Offline says how to start Claude Code. All its folders must exist and be disposable.
+// Offline starts the real Claude Code cut off from the person's account, home and environment, and pointed
+// at a scripted model. All its folders must exist and be disposable.
 type Offline struct {
 	Program  string
 	Home     string
@@ -50,11 +47,9 @@ func (c Offline) Command(ctx context.Context, args ...string) *exec.Cmd {
 	return verify.Command(ctx, c.WorkDir, c.Env(), c.Program, append([]string{"--permission-mode", "manual"}, args...)...)
 }
 
-// Denials holds the tool_use_id of each command that Claude Code would not run unprompted.
-type Denials map[string]bool
-
-// Run plays the model's script to its end, with nobody there to answer a prompt.
-func (c Offline) Run(ctx context.Context, args ...string) (Denials, error) {
+// Run plays the model's script to its end, with nobody there to answer a prompt. It returns the tool_use_id
+// of each command that Claude Code would not run unprompted.
+func (c Offline) Run(ctx context.Context, args ...string) (map[string]bool, error) {
 	cmd := c.Command(ctx, append([]string{"-p", "go", "--output-format", "json"}, args...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -65,21 +60,17 @@ func (c Offline) Run(ctx context.Context, args ...string) (Denials, error) {
 	report := gjson.Parse(stdout.String())
 	switch {
 	case report.Get("is_error").Bool():
-		return nil, fmt.Errorf("it failed: %s", excerpt(report.Get("result").Str))
+		return nil, fmt.Errorf("it failed: %s", verify.Excerpt(report.Get("result").Str))
 	case runErr != nil && stderr.Len() > 0:
-		return nil, fmt.Errorf("%w: %s", runErr, excerpt(stderr.String()))
+		return nil, fmt.Errorf("%w: %s", runErr, verify.Excerpt(stderr.String()))
 	case runErr != nil:
 		return nil, runErr
 	case !gjson.Valid(report.Raw) || report.Get("type").Str != "result":
 		return nil, errors.New("it did not print Claude Code's JSON report")
 	}
-	denials := Denials{}
+	denials := map[string]bool{}
 	for _, id := range report.Get("permission_denials.#.tool_use_id").Array() {
 		denials[id.Str] = true
 	}
 	return denials, nil
-}
-
-func excerpt(text string) string {
-	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(text), " "))
 }

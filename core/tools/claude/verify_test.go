@@ -52,12 +52,12 @@ func TestAProofThatCannotBeMadeSaysWhy(t *testing.T) {
 		opts               verify.Options
 	}{
 		{name: "not connected", tools: []string{"pi"}, want: "no Claude Code login is connected"},
-		{name: "no such program", tools: claudeOnly, opts: verify.Options{Claude: "/nowhere/claude"}, want: "there is no such program"},
+		{name: "no such program", tools: claudeOnly, opts: verify.Options{Programs: map[string]string{"claude": "/nowhere/claude"}}, want: "there is no such program"},
 		{name: "it fails", tools: claudeOnly, script: `echo "unknown option$SECRET." >&2; exit 3`, want: "exit status 3: unknown option."},
 		{name: "another program", tools: claudeOnly, script: "echo hello", want: "did not print Claude Code's JSON report"},
 		{name: "it tries nothing", tools: claudeOnly, script: `echo '{"type":"result"}'`, want: "stopped before it had tried every command"},
 		{name: "it reports an error", tools: claudeOnly, script: `echo '{"type":"result","is_error":true,"result":"Log in."}'`, want: "Log in."},
-		{name: "it hangs", tools: claudeOnly, script: "sleep 60", opts: verify.Options{TimeLimit: 20 * time.Millisecond}, want: "did not finish within 20ms"},
+		{name: "it hangs", tools: claudeOnly, script: "sleep 60", opts: verify.Options{Timeout: 20 * time.Millisecond}, want: "did not finish within 20ms"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			report, err := core.Verify(t.Context(), setUp(t, c.tools, "{}", c.script), c.opts)

@@ -9,8 +9,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// ProjectSettings returns, by path, the project's files that Claude Code reads besides a login's own.
-func (c *Checker) ProjectSettings(settingsPath string) map[string]map[string]any {
+// projectSettings returns, by path, the project's files that Claude Code reads besides a login's own.
+func (c *Checker) projectSettings(settingsPath string) map[string]map[string]any {
 	files := map[string]map[string]any{}
 	for _, layer := range c.shared.only(tool.Project) {
 		if layer.Err == nil && !isFrom(layer, settingsPath) {
@@ -20,8 +20,8 @@ func (c *Checker) ProjectSettings(settingsPath string) map[string]map[string]any
 	return files
 }
 
-// Untried returns the settings that can change what runs, and that the proof cannot carry over.
-func (c *Checker) Untried(settingsPath string, userSettings []byte) (limits problem.Findings) {
+// untried returns the settings that can change what runs, and that the proof cannot carry over.
+func (c *Checker) untried(settingsPath string, userSettings []byte) (limits problem.Findings) {
 	all, _ := c.layersOf(settingsPath, userSettings)
 	if mode := all.strongest("permissions.defaultMode"); mode.Exists() && mode.Str != "default" && mode.Str != "manual" {
 		limits.Untried(mode.Path, `"permissions.defaultMode" was not carried over: the commands were tried in manual mode.`)

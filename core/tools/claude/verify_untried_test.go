@@ -23,7 +23,7 @@ func TestWhatTheProofCannotCarryOver(t *testing.T) {
 	} {
 		h, path, text := files{"user": settings}.install(t)
 		var got string
-		for _, untried := range NewChecker(h, checkedSpeller).Untried(path, text) {
+		for _, untried := range NewChecker(h, checkedSpeller).untried(path, text) {
 			got += untried.Cause
 		}
 		if (got == "") != (want == "") || !strings.Contains(got, want) {

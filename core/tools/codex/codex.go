@@ -91,8 +91,8 @@ func applyOwnRules(env tool.Env, session tool.Session) tool.Session {
 // Respell implements tool.Respeller.
 func (Tool) Respell(_ tool.Env, speller grant.Speller) grant.Speller { return Respell(speller) }
 
-// Prover implements verify.Tool.
-func (t Tool) Prover(env tool.Env) verify.Prover { return newProver(env, t.FoldersToProve(env)) }
+// Verifier implements verify.Tool.
+func (t Tool) Verifier(env tool.Env) verify.Verifier { return newVerifier(env, t.FoldersToProve(env)) }
 
 // folderOf returns the folder that a Codex started in this environment would use.
 func folderOf(h host.Host) string {

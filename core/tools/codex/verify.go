@@ -6,16 +6,13 @@ import (
 	"agentrelay.invalid/relay/core/verify/model"
 )
 
-// This file has the real Codex try the probe's commands, in a scratch home, and sees which of
-// them reach a stand-in for the relay.
-
-// newProver returns the proof for a setup.
-func newProver(env tool.Env, folders []string) verify.Prover {
-	return verify.Prover{
-		Version: "0.177.3", Folders: folders,
-		Installed: env.Recorded.Speller(), Held: verify.Sandboxed, Model: model.StartResponses,
+// newVerifier returns what `relay verify` needs to try the connected logins.
+func newVerifier(env tool.Env, folders []string) verify.Verifier {
+	return verify.Verifier{
+		MinVersion: "0.177.3", Folders: folders,
+		Installed: env.Recorded.Speller(), Withheld: verify.Sandboxed, Model: model.StartResponses,
 		Cases: VerifyCases, Prepare: prepare, Refusals: refusals,
-		LookAt: "Look through Codex's rules files, and ask whether an administrator restricts it.",
+		FallbackHint: "Look through Codex's rules files, and ask whether an administrator restricts it.",
 	}
 }
 
@@ -30,9 +27,9 @@ func prepare(trial *verify.Trial) error {
 	trial.Reasons = reasons
 	for _, found := range findings {
 		if found.Code == codeRulesInvalid {
-			trial.Fatal = found
+			trial.StartBlocker = found
 		}
-		if found.Code != codeRulesComputed { // Codex itself settles that doubt
+		if found.Code != codeRulesComputed { // the trial has Codex itself evaluate those rules
 			trial.Limits = append(trial.Limits, found)
 		}
 	}

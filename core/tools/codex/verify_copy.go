@@ -13,8 +13,8 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 )
 
-// rootMarker makes all of the scratch project one trusted project. Only the folders that Codex
-// reads in the person's are copied into it.
+// rootMarker is a file at the top of the scratch project, which makes Codex take all below it for one
+// trusted project. Only the folders that Codex would read in the person's project are copied there.
 const rootMarker = ".project-root"
 
 // copySetup copies the rules and settings of the person and of their project. Codex reads an
@@ -43,7 +43,8 @@ func copySetup(trial *verify.Trial, layers []configFile) error {
 	return nil
 }
 
-// copyFolder copies a folder's rules, with another config.toml, and notes the hooks that stay behind.
+// copyFolder copies the rules in one of Codex's folders, writes config as its config.toml, and adds a limit
+// for any hooks, which are not copied.
 func copyFolder(trial *verify.Trial, from, to string, config []byte) error {
 	trial.Files[filepath.Join(to, "config.toml")] = config
 	for _, path := range ruleFiles(from) {
@@ -51,7 +52,7 @@ func copyFolder(trial *verify.Trial, from, to string, config []byte) error {
 		if err != nil {
 			return problem.New(path, err, "Make it a file that you can read, then run the command again.")
 		}
-		trial.Files[filepath.Join(to, "rules", filepath.Base(path))] = bytes.ReplaceAll(text, inString(trial.Installed.Socket), inString(trial.Moved.Socket))
+		trial.Files[filepath.Join(to, "rules", filepath.Base(path))] = bytes.ReplaceAll(text, escapedForRule(trial.Installed.Socket), escapedForRule(trial.Moved.Socket))
 	}
 	for _, path := range []string{filepath.Join(from, "hooks.json"), filepath.Join(from, "config.toml")} {
 		text, _ := disk.ReadFile(path, maxFileSize) // Codex runs no hook from a file that cannot be read
@@ -62,8 +63,8 @@ func copyFolder(trial *verify.Trial, from, to string, config []byte) error {
 	return nil
 }
 
-// inString returns a path as it stands between a rule's quotes.
-func inString(path string) []byte {
+// escapedForRule returns a path as it stands between a rule's quotes.
+func escapedForRule(path string) []byte {
 	quoted := strconv.Quote(path)
 	return []byte(quoted[1 : len(quoted)-1])
 }
@@ -83,7 +84,7 @@ func movedSettings(scratch verify.Scratch, layer configFile) configKeys {
 		settings.Features.NetworkProxy = moveSockets(scratch, settings.proxy())
 	}
 	for name, profile := range settings.Profiles {
-		profile.Filesystem = moveInside(scratch, profile.Filesystem)
+		profile.Filesystem = moveIntoScratch(scratch, profile.Filesystem)
 		profile.Network = moveSockets(scratch, profile.Network)
 		settings.Profiles[name] = profile
 	}
@@ -100,9 +101,9 @@ func moveSockets(scratch verify.Scratch, network networkKeys) networkKeys {
 	return network
 }
 
-// moveInside puts a profile's absolute paths under the scratch folder, since the sandbox makes
+// moveIntoScratch puts a profile's absolute paths under the scratch folder, since the sandbox makes
 // placeholder files at some of them.
-func moveInside(scratch verify.Scratch, filesystem map[string]any) map[string]any {
+func moveIntoScratch(scratch verify.Scratch, filesystem map[string]any) map[string]any {
 	moved := map[string]any{}
 	for path, access := range filesystem {
 		if filepath.IsAbs(path) && access != "read" {

@@ -2,11 +2,10 @@ package codex
 
 import "github.com/pelletier/go-toml/v2"
 
-// This file cuts the real Codex off from the network, and points it at a scripted model.
-
 type table = map[string]any
 
-// OfflineConfig returns a config.toml that does so, with some further settings.
+// OfflineConfig returns a config.toml that cuts the real Codex off from the network and points it at a
+// scripted model. The given settings are merged into it.
 func OfflineConfig(modelURL string, settings any) ([]byte, error) {
 	config := table{
 		"model_provider":              "scripted",

@@ -12,14 +12,14 @@ import (
 
 var _ verify.Tool = Tool{}
 
-// Prover implements verify.Tool.
-func (t Tool) Prover(env tool.Env) verify.Prover {
-	return verify.Prover{
-		Version: "1.0.102", Folders: t.FoldersToProve(env),
-		Installed: env.Recorded.Speller(), Held: verify.Asks, Model: model.StartChat,
+// Verifier implements verify.Tool.
+func (t Tool) Verifier(env tool.Env) verify.Verifier {
+	return verify.Verifier{
+		MinVersion: "1.0.102", Folders: t.FoldersToProve(env),
+		Installed: env.Recorded.Speller(), Withheld: verify.Asks, Model: model.StartChat,
 		Cases: verify.Cases, Refusals: refusals,
-		Prepare: func(trial *verify.Trial) error { return t.prepare(env, trial) },
-		LookAt:  "Run `relay status`, and ask whether your organization sets permissions for Copilot.",
+		Prepare:      func(trial *verify.Trial) error { return t.prepare(env, trial) },
+		FallbackHint: "Run `relay status`, and ask whether your organization sets permissions for Copilot.",
 	}
 }
 
@@ -37,7 +37,7 @@ var copiedKeys = []string{"enabledFeatureFlags", "experimental", "extensions"}
 func (t Tool) prepare(env tool.Env, trial *verify.Trial) error {
 	home := filepath.Join(trial.Home, ".copilot")
 	for _, file := range t.Files {
-		// A file that is written for the trial stands only for one that the person has not edited.
+		// The trial writes our file afresh, which says nothing of a file that the person has edited.
 		if found := file.Inspect(env, t.Info(), env.Recorded, trial.Folder, nil); !found.Current() {
 			return problem.New(found.Path, errors.New("it is not as setup writes it"), "Run `relay status`, which says how to mend it.")
 		}
@@ -45,7 +45,7 @@ func (t Tool) prepare(env tool.Env, trial *verify.Trial) error {
 	}
 	theirs := settingsIn(filepath.Join(trial.Folder, settingsName))
 	trial.Files[filepath.Join(home, settingsName)] = verify.CopyKeys("{}", theirs, copiedKeys)
-	if theirs.Get("defaultPermissionMode").Str == allowAllMode { // it holds only for a session with a window
+	if theirs.Get("defaultPermissionMode").Str == allowAllMode { // Copilot applies it only to an interactive session, which the trial is not
 		trial.NeverAsks = problem.Finding{Path: filepath.Join(trial.Folder, settingsName), Cause: "defaultPermissionMode is " + allowAllMode + "."}
 	}
 	trial.Variables = OfflineEnv(trial.ModelURL)

@@ -17,14 +17,15 @@ import (
 const OfflineSettings = `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro", "disableLoopDetection": true},
 "general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}}`
 
-// wouldAsk is said by a rule in place of the built-in one that asks. With nobody to ask, Gemini
-// CLI would refuse a command in the very words of a deny rule.
+// wouldAskRule replaces the built-in rule that asks, with one that denies in the words of wouldAsk. With
+// nobody to ask, Gemini CLI would otherwise refuse a command in exactly the words of a deny rule.
 const (
 	wouldAsk     = "It would ask."
 	wouldAskRule = "[[rule]]\ntoolName = \"" + shellTool + "\"\ndecision = \"deny\"\npriority = 0\ndenyMessage = \"" + wouldAsk + "\"\n"
 )
 
-// copiedKeys decide what runs, and run nothing themselves. So do untriedKeys, which a copy cannot hold.
+// Both lists hold settings that decide what runs. The copiedKeys start no program, so the trial keeps them.
+// The untriedKeys cannot be copied, and each one that is set is a limit.
 var (
 	copiedKeys = []string{
 		"tools.allowed", "tools.core", "tools.exclude", "tools.confirmationRequired", "general.defaultApprovalMode",
@@ -33,13 +34,13 @@ var (
 	untriedKeys = []string{"policyPaths", "adminPolicyPaths", "hooks.BeforeTool", "tools.sandbox", "security.toolSandboxing"}
 )
 
-// Prover implements verify.Tool.
-func (t Tool) Prover(env tool.Env) verify.Prover {
-	return verify.Prover{
-		Version: "0.72.0", Folders: t.FoldersToProve(env),
-		Installed: respell(env.Host, env.Recorded.Speller()), StandInProbe: true, Held: verify.Asks, Model: model.StartGemini,
+// Verifier implements verify.Tool.
+func (t Tool) Verifier(env tool.Env) verify.Verifier {
+	return verify.Verifier{
+		MinVersion: "0.72.0", Folders: t.FoldersToProve(env),
+		Installed: respell(env.Host, env.Recorded.Speller()), StandInProbe: true, Withheld: verify.Asks, Model: model.StartGemini,
 		Cases: verify.Cases, Prepare: prepare, Refusals: refusals,
-		LookAt: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",
+		FallbackHint: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",
 	}
 }
 
@@ -49,7 +50,7 @@ func prepare(trial *verify.Trial) error {
 	system := filepath.Join(trial.Root, "system")
 	own := settingsFilesOf(trial.Host, trial.Folder)
 	trial.Files = map[string][]byte{
-		filepath.Join(trial.Root, ".env"):                        nil, // or it would load one from a folder above
+		filepath.Join(trial.Root, ".env"):                        nil, // or Gemini CLI would load a .env from a folder above
 		filepath.Join(home, extension, "policies/ask.toml"):      []byte(wouldAskRule),
 		filepath.Join(system, "system-defaults.json"):            copySettings(trial, own.defaults, "{}"),
 		filepath.Join(home, "settings.json"):                     copySettings(trial, own.user, OfflineSettings),
@@ -63,7 +64,7 @@ func prepare(trial *verify.Trial) error {
 		}
 	}
 	for _, file := range files {
-		// A file that is written for the trial stands only for one that the person has not edited.
+		// The trial writes our file afresh, which says nothing of a file that the person has edited.
 		path := filepath.Join(trial.Folder, file.Name)
 		if text, err := disk.ReadFile(path, ownfile.MaxSize); err != nil || !bytes.Equal(text, file.Text(trial.Installed)) {
 			return problem.New(path, errors.New("the "+file.Noun+" is not as setup writes it"), "Run `relay status`.")
@@ -78,7 +79,8 @@ func prepare(trial *verify.Trial) error {
 	return nil
 }
 
-// noteOtherExtensions notes the policies and hooks that come with them, since the trial loads none.
+// noteOtherExtensions adds a limit for each policy and hook of another extension, since the trial loads
+// only ours.
 func noteOtherExtensions(trial *verify.Trial) {
 	for _, other := range disk.List(filepath.Join(trial.Folder, "extensions")) {
 		if other == filepath.Join(trial.Folder, extension) {

@@ -72,5 +72,7 @@ var family = opencode.Family{
 	Switches: []string{sandboxSetting},
 }
 
-// Prover implements verify.Tool.
-func (t Tool) Prover(env tool.Env) verify.Prover { return family.Prover(env, t.FoldersToProve(env)) }
+// Verifier implements verify.Tool.
+func (t Tool) Verifier(env tool.Env) verify.Verifier {
+	return family.Verifier(env, t.FoldersToProve(env))
+}

@@ -23,7 +23,8 @@ func (f Family) configIn(trial *verify.Trial) string {
 	return filepath.Join(trial.Home, ".config", f.Name)
 }
 
-// copyPlugin refuses a plugin that could not be pointed at the stand-in relay.
+// copyPlugin copies the installed plugin, with the stand-in relay's socket in place of the real one. It
+// refuses a plugin in which it cannot find the socket.
 func (f Family) copyPlugin(trial *verify.Trial) error {
 	path := filepath.Join(trial.Folder, ourPlugin)
 	text, err := disk.ReadFile(path, ownfile.MaxSize)
@@ -38,8 +39,8 @@ func (f Family) copyPlugin(trial *verify.Trial) error {
 	return nil
 }
 
-// spellInFull does to a portable plugin what that does when it is loaded, since the copy runs in
-// another home.
+// spellInFull replaces ~/ in a portable plugin with the person's real home, as the plugin itself does when
+// it is loaded. The copy runs in the scratch home, so it would expand ~/ wrongly.
 func spellInFull(plugin string, full grant.Speller, home string) string {
 	portable := full
 	portable.Home = home
@@ -57,18 +58,18 @@ func spellInFull(plugin string, full grant.Speller, home string) string {
 }
 
 // copySetup fills the scratch config folder, and returns the variables that carry the other settings.
-func (s session) copySetup(version2 bool) (env []string, err error) {
+func (s familyTrial) copySetup(version2 bool) (env []string, err error) {
 	inFolder, stronger, err := s.readSettings(version2)
 	if err != nil {
 		return nil, err
 	}
-	// The settings that outrank the folder's have two variables to travel in.
+	// Only two variables, CONFIG and CONFIG_CONTENT, can carry settings that outrank those in the folder.
 	const carried = 2
 	for len(stronger) > carried {
 		s.Limits.Untried(stronger[0].path, "These permissions were not carried over, since the proof takes only the two strongest files.")
 		stronger = stronger[1:]
 	}
-	layers := append(make([]layer, carried-len(stronger)), stronger...)
+	layers := append(make([]permissions, carried-len(stronger)), stronger...)
 
 	config := s.configIn(s.Trial)
 	strongerFile := filepath.Join(config, "stronger.json")
@@ -90,7 +91,7 @@ func (s session) copySetup(version2 bool) (env []string, err error) {
 		s.variable("CONFIG") + "=" + strongerFile,
 		s.variable("CONFIG_CONTENT") + "=" + s.moveSocket(object(append(layers[1].members, scripted(s.ModelURL)...))),
 		s.variable("PERMISSION") + "=" + s.moveSocket(permission),
-	}, verify.Write(files)
+	}, verify.WriteFiles(files)
 }
 
 // scripted returns the settings that lead to the scripted model, and keep it going after a refusal.
@@ -105,7 +106,7 @@ func scripted(modelURL string) []string {
 var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 // moveSocket swaps the socket in settings, however their strings are escaped.
-func (s session) moveSocket(settings string) string {
+func (s familyTrial) moveSocket(settings string) string {
 	respell := func(literal string) string { return quote(gjson.Parse(literal).Str) }
 	return socketMover(s.Scratch).Replace(jsonString().ReplaceAllStringFunc(settings, respell))
 }
@@ -121,7 +122,7 @@ func socketMover(scratch verify.Scratch) *strings.Replacer {
 }
 
 // noteUnmoved takes every string in some settings for a pattern, since the versions lay rules out differently.
-func (s session) noteUnmoved(path, settings string) {
+func (s familyTrial) noteUnmoved(path, settings string) {
 	var patterns []string
 	for _, literal := range jsonString().FindAllString(settings, -1) {
 		patterns = append(patterns, gjson.Parse(literal).Str)

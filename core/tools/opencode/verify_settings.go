@@ -21,16 +21,16 @@ var (
 	agentKeys  = []string{"permission", "permissions", "tools", "mode", "disable", "disabled"}
 )
 
-// layer is what one settings file says about permissions. The members stay JSON text, since the
+// permissions is what one settings file says about permissions. The members stay JSON text, since the
 // order of rules matters.
-type layer struct {
+type permissions struct {
 	path    string
 	members []string
 }
 
 // readSettings reads what a session in the working folder would, and notes what cannot be copied.
 // It returns the files in the config folder, and those that outrank them, weakest first.
-func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err error) {
+func (s familyTrial) readSettings(version2 bool) (inFolder, stronger []permissions, err error) {
 	h := s.Host
 	places := s.locate(h, s.Folder, version2)
 	if extra := h.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
@@ -50,15 +50,15 @@ func (s session) readSettings(version2 bool) (inFolder, stronger []layer, err er
 	if err != nil {
 		return nil, nil, err
 	}
-	stronger = slices.DeleteFunc(append(stronger, inline), func(l layer) bool { return len(l.members) == 0 })
+	stronger = slices.DeleteFunc(append(stronger, inline), func(l permissions) bool { return len(l.members) == 0 })
 
 	s.noteExisting(places.Unranked, "These settings were not carried over.")
-	s.noteCode(places.Folders, s.defaultAgent(slices.Concat(inFolder, stronger)))
+	s.notePluginsAndAgent(places.Folders, s.defaultAgent(slices.Concat(inFolder, stronger)))
 	return inFolder, stronger, nil
 }
 
-func (s session) permissionsInEach(files tool.Layers) ([]layer, error) {
-	var all []layer
+func (s familyTrial) permissionsInEach(files tool.Layers) ([]permissions, error) {
+	var all []permissions
 	for _, file := range files {
 		kept, err := s.permissionsIn(file)
 		if err != nil {
@@ -71,13 +71,13 @@ func (s session) permissionsInEach(files tool.Layers) ([]layer, error) {
 
 // permissionsIn returns the part of a settings file that is copied, and adds a limit for whatever else in
 // the file could change a row.
-func (s session) permissionsIn(source tool.Layer) (layer, error) {
+func (s familyTrial) permissionsIn(source tool.Layer) (permissions, error) {
 	path, file := source.Path, source.Result
 	switch err := source.Err; {
 	case err != nil && problem.From(err).Hint == "":
-		return layer{}, problem.New(path, err, "Make it a file that you can read, then run the command again.")
+		return permissions{}, problem.New(path, err, "Make it a file that you can read, then run the command again.")
 	case err != nil:
-		return layer{}, err
+		return permissions{}, err
 	}
 	// This reading keeps only the last of two equal keys, as the tool does. It is not for copying, since it
 	// loses the order of rules.
@@ -104,10 +104,10 @@ func (s session) permissionsIn(source tool.Layer) (layer, error) {
 	}
 	if text := object(members); strings.Contains(text, "{env:") || strings.Contains(text, "{file:") {
 		s.Limits.Untried(path, "These permissions were not carried over, since they take text from a variable or a file.")
-		return layer{path: path}, nil
+		return permissions{path: path}, nil
 	}
 	s.noteUnmoved(path, object(members))
-	return layer{path, members}, nil
+	return permissions{path, members}, nil
 }
 
 // last returns the member that the tool reads, where an object has several of one name.
@@ -131,7 +131,7 @@ func pick(from gjson.Result, names []string) []string {
 	return members
 }
 
-func (s session) defaultAgent(layers []layer) string {
+func (s familyTrial) defaultAgent(layers []permissions) string {
 	name := s.Agent
 	for _, l := range layers {
 		name = cmp.Or(last(gjson.Parse(object(l.members)), "default_agent").Str, name)
@@ -139,8 +139,8 @@ func (s session) defaultAgent(layers []layer) string {
 	return name
 }
 
-// noteCode notes the other plugins in some folders, and a file that describes the default agent.
-func (s session) noteCode(folders []string, agent string) {
+// notePluginsAndAgent notes the other plugins in some folders, and a file that describes the default agent.
+func (s familyTrial) notePluginsAndAgent(folders []string, agent string) {
 	for _, folder := range folders {
 		for _, path := range slices.Concat(disk.List(filepath.Join(folder, "plugins")), disk.List(filepath.Join(folder, "plugin"))) {
 			if kind := filepath.Ext(path); (kind == ".js" || kind == ".ts") && path != filepath.Join(s.Folder, ourPlugin) {
@@ -151,7 +151,7 @@ func (s session) noteCode(folders []string, agent string) {
 	}
 }
 
-func (s session) noteExisting(paths []string, cause string) {
+func (s familyTrial) noteExisting(paths []string, cause string) {
 	for _, path := range paths {
 		if disk.Exists(path) {
 			s.Limits.Untried(path, cause)

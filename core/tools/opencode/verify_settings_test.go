@@ -26,7 +26,7 @@ func copyOf(t *testing.T, with files, version2 bool) (copied, noted string) {
 		Home: t.TempDir(), Installed: grant.Speller{Socket: "/it's.sock"}, Moved: grant.Speller{Socket: "/moved"},
 		Host: host.Host{Env: []string{"HOME=" + top + "/home"}, WorkDir: filepath.Join(top, "src/api")},
 	}
-	s := session{family, &verify.Trial{Scratch: scratch, Folder: filepath.Join(top, "config")}}
+	s := familyTrial{family, &verify.Trial{Scratch: scratch, Folder: filepath.Join(top, "config")}}
 	env, err := s.copySetup(version2)
 	testkit.Must(t, err)
 	paths, err := filepath.Glob(filepath.Join(scratch.Home, ".config/fork/*.json*"))

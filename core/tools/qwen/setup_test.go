@@ -144,11 +144,11 @@ func TestAnUpgradeConnectsItOnlyWhenAsked(t *testing.T) {
 func prepared(t *testing.T, h *tooltest.Home) *verify.Trial {
 	stored, err := record.Load(host.FolderOf(h.Host))
 	testkit.Must(t, err)
-	prover := qwen.New().Prover(tool.EnvOf(h.Host, host.FolderOf(h.Host), stored, qwen.ID))
-	moved := prover.Installed
+	verifier := qwen.New().Verifier(tool.EnvOf(h.Host, host.FolderOf(h.Host), stored, qwen.ID))
+	moved := verifier.Installed
 	moved.Socket = "/scratch/stand-in.sock"
-	trial := &verify.Trial{Scratch: verify.Scratch{Host: h.Host, Installed: prover.Installed, Moved: moved}, Folder: prover.Folders[0], Files: map[string][]byte{}}
-	testkit.Must(t, prover.Prepare(trial))
+	trial := &verify.Trial{Scratch: verify.Scratch{Host: h.Host, Installed: verifier.Installed, Moved: moved}, Folder: verifier.Folders[0], Files: map[string][]byte{}}
+	testkit.Must(t, verifier.Prepare(trial))
 	return trial
 }
 

@@ -29,22 +29,22 @@ func OfflineEnv(modelURL, systemFolder string) []string {
 	}
 }
 
-// PlayTurn runs one turn in which every prompt that no hook answers is refused. With --prompt,
-// Qwen Code would refuse before it asks a hook. As a program's client it asks the hooks and then
-// the client, which here has closed its input.
+// PlayTurn runs one turn in which every prompt that no hook answers is refused. It does not use --prompt,
+// with which Qwen Code refuses before it asks a hook. In stream-json mode Qwen Code asks the hooks first
+// and then the program that drives it, which here has closed its input.
 func PlayTurn(ctx context.Context, dir string, env []string, program string, args ...string) error {
 	cmd := verify.Command(ctx, dir, env, program, append([]string{"--input-format", "stream-json", "--output-format", "stream-json"}, args...)...)
 	cmd.Stdin = strings.NewReader(`{"type":"control_request","request_id":"1","request":{"subtype":"initialize"}}` + "\n" +
 		`{"type":"user","session_id":"","parent_tool_use_id":null,"message":{"role":"user","content":"go"}}` + "\n")
-	var complaints strings.Builder
-	cmd.Stderr = &complaints
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %.300s", err, strings.Join(strings.Fields(complaints.String()), " ")))
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %s", err, verify.Excerpt(stderr.String())))
 	}
 	return nil
 }
 
-// copiedKeys decide what runs.
+// copiedKeys are the settings that decide what runs, and that the trial keeps.
 var copiedKeys = []string{
 	"permissions", "disableAllHooks", "tools.approvalMode", "tools.allowed", "tools.exclude", "tools.core", "tools.disabled",
 }
@@ -52,17 +52,17 @@ var copiedKeys = []string{
 // untriedKeys could change a row, and would run the person's own programs or need their answer.
 var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "security.folderTrust.enabled"}
 
-// Prover implements verify.Tool.
-func (t Tool) Prover(env tool.Env) verify.Prover {
-	return verify.Prover{
-		Version: "0.24.4", Folders: t.FoldersToProve(env),
-		Installed: respell(env.Speller(env.Recorded)), Held: verify.Asks, Model: model.StartChat,
+// Verifier implements verify.Tool.
+func (t Tool) Verifier(env tool.Env) verify.Verifier {
+	return verify.Verifier{
+		MinVersion: "0.24.4", Folders: t.FoldersToProve(env),
+		Installed: respell(env.Speller(env.Recorded)), Withheld: verify.Asks, Model: model.StartChat,
 		Cases: verify.Cases, Refusals: refusals,
 		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.FilesIn(env, env.Recorded, trial.Folder)[0]) },
-		Play: func(ctx context.Context, trial *verify.Trial) error {
+		RunTool: func(ctx context.Context, trial *verify.Trial) error {
 			return PlayTurn(ctx, trial.WorkDir, append(trial.Env(), trial.Variables...), trial.Program)
 		},
-		LookAt: "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
+		FallbackHint: "Look through the permissions in .qwen/settings.json, yours and the project's, and run `relay status`.",
 	}
 }
 
@@ -103,7 +103,7 @@ func prepare(trial *verify.Trial, manifest ownfile.OnDisk) error {
 	return nil
 }
 
-// shellPatterns returns those of the file's rules, each as the start of a command.
+// shellPatterns returns the patterns of the file's shell rules, each as the start of a command.
 func shellPatterns(file tool.Layer) (patterns []string) {
 	for _, key := range []string{allowRules, askRules, denyRules, legacyAllowRules, legacyDenyRules} {
 		for _, rule := range listIn(file, key) {

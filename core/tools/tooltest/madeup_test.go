@@ -83,14 +83,14 @@ func (q *quill) Plan(env tool.Env, want tool.Want) tool.Result {
 
 func (*quill) Lookalikes(tool.Env, tool.Found) []tool.Lookalike { return nil }
 
-// Prover plays Quill's part too: it asks before the control, and runs the one case if its file names the probe.
-func (*quill) Prover(env tool.Env) verify.Prover {
-	return verify.Prover{
-		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat, Held: verify.Asks,
+// Verifier plays Quill's part too: it asks before the control, and runs the one case if its file names the probe.
+func (*quill) Verifier(env tool.Env) verify.Verifier {
+	return verify.Verifier{
+		Folders: []string{filepath.Dir(quillConfig(env))}, Installed: env.Recorded.Speller(), StandInProbe: true, Model: model.StartChat, Withheld: verify.Asks,
 		Cases:    func(grant.Speller) []verify.Case { return []verify.Case{{Name: "run the probe", MustRun: true}} },
 		Refusals: verify.Refusals{Wordings: []verify.Wording{{Means: verify.Asks}}},
 		Prepare:  func(*verify.Trial) error { return nil },
-		Play: func(ctx context.Context, trial *verify.Trial) error {
+		RunTool: func(ctx context.Context, trial *verify.Trial) error {
 			var output []byte
 			if config, _ := os.ReadFile(quillConfig(env)); bytes.Contains(config, []byte(env.Recorded.Probe)) {
 				output, _ = exec.CommandContext(ctx, trial.Moved.Probe).Output()

@@ -1,9 +1,7 @@
 package verify
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
 	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -27,8 +25,8 @@ const (
 // Proof is the outcome for every connected login.
 type Proof struct {
 	OK     bool    `json:"ok"`     // some login was tried, and every row that was tried matches
-	Proved bool    `json:"proved"` // besides, no login has a limit
-	Claude string  `json:"claude"` // the program that was run for that tool, if any
+	Proved bool    `json:"proved"` // OK is true, and no login has a limit
+	Claude string  `json:"claude"` // the program that was run for Claude Code, if any
 	Logins []Login `json:"logins"`
 }
 
@@ -37,7 +35,7 @@ type Login struct {
 	OK      bool    `json:"ok"`
 	Tool    string  `json:"tool"`
 	Title   string  `json:"title"`
-	Program string  `json:"program"` // the one that was run
+	Program string  `json:"program"` // the path of the program that was run
 	Folder  string  `json:"folder"`
 	Rows    []Row   `json:"rows"`
 	Limits  []Limit `json:"limits,omitempty"`
@@ -45,11 +43,12 @@ type Login struct {
 
 	// NeverAsks marks settings under which any command runs unasked. The first limit says so.
 	NeverAsks bool `json:"never_asks,omitempty"`
-	// NotTried marks a tool with no program on PATH. Its one row says so, and counts for nothing in the report.
+	// NotTried marks a tool with no program on PATH. Its one row says so, and counts for nothing in the proof.
 	NotTried bool `json:"not_tried,omitempty"`
 }
 
-// Limit is a part of the person's setup that a table of matching rows does not vouch for.
+// Limit is a caveat on a login whose rows match: a part of the person's setup that was not tried, or that
+// could change what a real session does.
 type Limit struct {
 	Cause string `json:"cause"`
 	Hint  string `json:"fix"`
@@ -62,11 +61,12 @@ type Row struct {
 	Command  string  `json:"command"` // as tried, with the paths under the scratch folder
 	Expected Verdict `json:"expected"`
 	Observed Verdict `json:"observed"`
-	Cause    string  `json:"cause,omitempty"` // the likely one, for a row that failed
+	Cause    string  `json:"cause,omitempty"` // the likely cause of a row that failed
 	Hint     string  `json:"fix,omitempty"`
 }
 
-// Observe records a verdict. A command that must be held back is as safe when it is held back harder.
+// Observe records a verdict, and whether the row matches. A command that must not run unprompted also
+// matches if the tool was stricter than expected, such as by denying it where it should have asked.
 func (r *Row) Observe(verdict Verdict) {
 	r.Observed = verdict
 	switch r.Expected {
@@ -99,41 +99,23 @@ func (l Login) passed() bool {
 	return !slices.ContainsFunc(l.Rows, func(row Row) bool { return !row.OK })
 }
 
-// ProofOf sums up the logins. It shares no row with them, so that they can go on filling in.
+// ProofOf sums up the logins. It copies their rows, so that a running trial can go on filling in the
+// originals.
 func ProofOf(logins []Login) Proof {
 	anyTried := slices.ContainsFunc(logins, func(login Login) bool { return !login.NotTried })
-	report := Proof{OK: anyTried, Proved: anyTried}
+	proof := Proof{OK: anyTried, Proved: anyTried}
 	for _, login := range logins {
 		login.Rows = slices.Clone(login.Rows)
 		login.OK = login.passed()
-		report.Logins = append(report.Logins, login)
+		proof.Logins = append(proof.Logins, login)
 		if login.NotTried {
 			continue
 		}
-		report.OK = report.OK && login.OK
-		report.Proved = report.Proved && login.OK && len(login.Limits) == 0
+		proof.OK = proof.OK && login.OK
+		proof.Proved = proof.Proved && login.OK && len(login.Limits) == 0
 		if login.Tool == "claude" {
-			report.Claude = login.Program
+			proof.Claude = login.Program
 		}
 	}
-	return report
-}
-
-// Options adjusts the proofs. The zero value uses the programs on PATH.
-type Options struct {
-	Claude    string            // the same as that tool's entry in Programs
-	Programs  map[string]string // by tool, the program to run
-	TimeLimit time.Duration     // for each login; five minutes if zero
-	// Progress is given the report so far: first with every row pending, then as rows fill
-	// in. Calls never overlap, and it may keep what it is given.
-	Progress func(Proof)
-}
-
-// For returns how a tool's proof is made.
-func (o Options) For(tool string) Run {
-	run := Run{Program: o.Programs[tool], TimeLimit: o.TimeLimit}
-	if tool == "claude" {
-		run.Program = cmp.Or(run.Program, o.Claude)
-	}
-	return run
+	return proof
 }
