@@ -56,9 +56,10 @@ func namesOtherTools(matcher string) bool {
 // hook rewrote the command to.
 func (all layers) otherHook(replyHook, login string, events ...string) (file tool.Layer, found bool) {
 	// Another machine that shares the file has a reply hook too, which does nothing without its probe.
+	// A hook with no command, such as an "http" or a "prompt" hook, is never ours.
 	isOurs := func(command string) bool {
 		parsed, ok := grant.ParseHook(command, "~")
-		return command == replyHook || ok && parsed.Verb == VerbReplyHook
+		return command != "" && command == replyHook || ok && parsed.Verb == VerbReplyHook
 	}
 	for _, file := range slices.Backward(all) {
 		if hasShellHook(file, isOurs, events...) {

@@ -62,6 +62,8 @@ func TestRightsBeforeAnySignOfAMode(t *testing.T) {
 		{flags: asks, user: `{"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":"approve"}]}]}}`}:           api.UnknownRights,
 		{flags: asks, user: `{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"approve"}]}]}}`}: api.UnknownRights,
 		{flags: asks, user: `{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"type":"command","command":"format"}]}]}}`}:  api.Confined,
+		{flags: asks, user: `{"hooks":{"PermissionRequest":[{"hooks":[{"type":"http","url":"http://127.0.0.1:1/"}]}]}}`}:      api.UnknownRights,
+		{flags: asks, user: `{"hooks":{"PreToolUse":[{"hooks":[{"type":"prompt","prompt":"Is it safe?"}]}]}}`}:                api.UnknownRights,
 
 		{user: wholeShell}:                                                                api.Judged,
 		{flags: asks, project: wholeShell}:                                                api.Free,
