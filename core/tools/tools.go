@@ -1,4 +1,18 @@
-// Package tools is the one list of coding tools.
+// Package tools lists the coding tools that relay can connect. Package tool defines what a tool is,
+// package kit builds one from a description, and package tooltest is the contract that each must pass.
+//
+// Each tool has its own package, and they use the same file names for the same jobs:
+//
+//   - <id>.go describes the tool, and is the place to start.
+//   - files*.go has the text of the files that setup writes.
+//   - detect.go, plan.go and state.go do what kit does not do for this tool.
+//   - settings*.go reads the person's settings as the tool does.
+//   - rules*.go matches commands against permission rules as the tool does.
+//   - check*.go finds the settings that defeat the setup, for the preview and `relay status`.
+//   - hook*.go answers the tool's hooks. hook_reply.go is the hook that allows our commands.
+//   - rights.go works out what a session may do without asking.
+//   - session*.go finds the running sessions and hands them messages.
+//   - verify*.go serves `relay verify`.
 package tools
 
 import (
@@ -50,8 +64,8 @@ func Infos() (infos []tool.Info) {
 // ByID returns the tool with an id, or nil.
 func ByID(id string) tool.Tool { return All.ByID(id) }
 
-// SessionTokens returns what the environment says of the session that a command runs in. One
-// tool may have been started from another, so there can be several.
+// SessionTokens returns the tool.Session tokens in a command's environment, which say in which session
+// it runs. One tool may have been started from another, so there can be several.
 func SessionTokens(h host.Host) (tokens []string) {
 	for _, t := range All {
 		if token := h.Getenv(t.Info().SessionVariable); token != "" {

@@ -58,7 +58,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 		c.checkSandbox(all),
 		checkBroadAllows(all, c.routeCases(false)...),
 	)
-	if hooked { // it allows what the rules miss in these paths
+	if hooked { // the reply hook allows what the rules miss in an oddly quoted path, so checkQuoting does not apply
 		if file, found := all.otherHook(c.replyHook(), filepath.Dir(settingsPath), beforeTool); found {
 			findings = append(findings, warning(file, codeOtherShellHook,
 				"A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours allows none, and long or oddly spaced replies ask.",

@@ -22,13 +22,14 @@ func (all layers) mayStartInAutoMode() bool {
 	return (!mode.Exists() || permissionMode(mode.Str) == autoMode) && !all.disablesAutoMode()
 }
 
-// mayStartInAutoMode reports whether a login's sessions may, as they do unless told otherwise.
+// mayStartInAutoMode reports whether a login's sessions may start in auto mode, which is the default.
 func (c *Checker) mayStartInAutoMode(settingsPath string, userSettings []byte) bool {
 	all, _ := c.layersOf(settingsPath, userSettings)
 	return all.mayStartInAutoMode()
 }
 
-// checkAutoMode finds a fault where sessions start in auto mode.
+// checkAutoMode reports the setting that suspends our rules in auto mode. It is a fault if sessions
+// start in that mode, and otherwise a warning.
 func checkAutoMode(all layers) []problem.Finding {
 	layer, on := all.classifiesAllShell()
 	if !on || all.disablesAutoMode() {

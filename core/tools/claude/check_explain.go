@@ -24,6 +24,7 @@ func (c *Checker) explain(settingsPath string, userSettings []byte) []problem.Fi
 	return reasons
 }
 
+// whyStopped reports what would keep a command that must run from running unprompted.
 func (c *Checker) whyStopped(all layers, t command) []problem.Finding {
 	login := all.login()
 	if len(typeErrorsIn(login)) > 0 {
@@ -54,6 +55,7 @@ func (c *Checker) whyHookDoesNotRun(all layers) []problem.Finding {
 	return findings
 }
 
+// whyRun reports what would let a command that must ask run unprompted.
 func (c *Checker) whyRun(all layers, t command) []problem.Finding {
 	var findings []problem.Finding
 	if t.NeedsHook {

@@ -8,55 +8,6 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// ruleList is one of the lists under "permissions".
-type ruleList string
-
-const (
-	allow ruleList = "allow"
-	ask   ruleList = "ask"
-	deny  ruleList = "deny"
-)
-
-func (l ruleList) key() string { return "permissions." + string(l) }
-
-// matching returns those of the list's rules that cover any of the commands.
-func (l ruleList) matching(rules []string, commands ...command) (matched []string) {
-	covers := BashRule.Stops
-	if l == allow {
-		covers = BashRule.Allows
-	}
-	for _, text := range rules {
-		rule := ParseBashRule(text)
-		if slices.ContainsFunc(commands, func(c command) bool { return covers(rule, c.parsed) }) {
-			matched = append(matched, text)
-		}
-	}
-	return matched
-}
-
-// covers reports whether that list, in any of the layers, has a rule for any of the commands.
-func (all layers) covers(list ruleList, commands ...command) bool {
-	return list.matching(all.union(list.key()), commands...) != nil
-}
-
-func (all layers) stops(commands ...command) bool {
-	return all.covers(ask, commands...) || all.covers(deny, commands...)
-}
-
-// managedRulesOnly returns the layer that lets only an administrator's rules count.
-func (all layers) managedRulesOnly() (tool.Layer, bool) {
-	lock := all.only(tool.Managed).strongest("allowManagedPermissionRulesOnly")
-	return lock, lock.IsTrue()
-}
-
-// withEffectiveRules returns the layers whose permission rules count.
-func (all layers) withEffectiveRules() layers {
-	if _, locked := all.managedRulesOnly(); locked {
-		return all.only(tool.Managed)
-	}
-	return all
-}
-
 // checkBlockingRules reports what keeps the wanted cases from running unprompted, our rules being in place.
 func checkBlockingRules(all layers, wanted ...command) (findings []problem.Finding) {
 	ruling := all.withEffectiveRules()
@@ -94,8 +45,8 @@ func checkBroadAllows(all layers, unwanted ...command) (findings []problem.Findi
 	return findings
 }
 
-// blame shows the rules in one of a file's lists that cover any of the cases. It also names the
-// cases that they cover, unless those are all that were asked about.
+// blame returns, as text for a finding, the rules in one of a layer's lists that cover any of the cases.
+// If they cover fewer cases than askedAbout, the second result names those cases.
 func blame(layer tool.Layer, list ruleList, cases []command, askedAbout int) (rules, which string) {
 	matched := list.matching(stringsIn(layer.Get(list.key())), cases...)
 	var names []string

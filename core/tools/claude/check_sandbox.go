@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
+// checkSandbox reports a sandbox that keeps our commands from the relay's socket.
 func (c *Checker) checkSandbox(all layers) []problem.Finding {
 	sandbox := all.strongest("sandbox.enabled")
 	if !sandbox.IsTrue() {

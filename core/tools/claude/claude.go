@@ -1,4 +1,8 @@
-// Package claude connects Claude Code logins: hooks and permission rules in each one's settings.json.
+// Package claude connects Claude Code logins, through hooks and permission rules in each login's settings.json.
+//
+// It implements tool.Tool itself and not through kit: detect.go finds the logins, grant.go says what
+// goes into each file, and plan.go edits the files. Messages reach a session through the inbox socket
+// that its session file names, which session.go finds.
 package claude
 
 import (
@@ -23,16 +27,6 @@ func (Tool) Info() tool.Info {
 		Options:  []tool.Option{directDelivery, replyHook, portable, plainCommands},
 		NewState: func() tool.State { return new(state) },
 	}
-}
-
-// Sessions implements tool.Finder.
-func (Tool) Sessions(env tool.Env) []tool.Session {
-	return findSessions(env.Host, spellerFor(env.Host, env.Recorded), tool.StateOf[state](env.State).Logins)
-}
-
-// SessionFolders implements tool.SessionFileKeeper.
-func (Tool) SessionFolders(env tool.Env) map[string]string {
-	return tool.SessionFolders(tool.StateOf[state](env.State).Logins)
 }
 
 // Verifier implements verify.Tool.

@@ -65,7 +65,8 @@ func (Tool) Detect(env tool.Env, request tool.Request) tool.Found {
 	return tool.Found{Targets: targets, Options: offerOptions(env, request, targets)}
 }
 
-// firstSpellings returns a function that spells each folder as it first appears in known.
+// firstSpellings returns a function that gives each folder one path. Symlinks can give a folder
+// several, and the one that comes first in known is used.
 func firstSpellings(known []string) func(folders []string) []string {
 	first := map[string]string{}
 	for _, folder := range slices.Backward(known) {

@@ -12,15 +12,15 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// spellerFor spells the hooks, rules and hints of a setup, as its options have them.
+// spellerFor returns the speller of a setup's hooks, rules and commands, according to its options.
 func spellerFor(h host.Host, choices record.Choices) grant.Speller {
 	speller := tool.Env{Host: h}.Speller(choices)
 	speller.Plain = choices.ExternalProbe && choices.Options[plainCommandsID]
 	return speller
 }
 
-// includesReplyHook reports whether a setup includes the reply hook, which only the built-in probe
-// can run, and which goes no further than the rules do.
+// includesReplyHook reports whether a setup includes the reply hook. Only the built-in probe can run
+// that hook, and it is left out where no rule can be written, since it must allow no more than the rules do.
 func includesReplyHook(h host.Host, choices record.Choices) bool {
 	_, err := spellerFor(h, choices).Rules()
 	return choices.Options[replyHookID] && !choices.ExternalProbe && err == nil
@@ -55,7 +55,7 @@ func setupOf(env tool.Env, choices record.Choices) setup {
 	return s
 }
 
-// slots are the grant as it stands in a settings file.
+// slots returns the entries that the grant puts in a settings file.
 func (s setup) slots() []jsonfile.Slot {
 	session := jsonfile.Slot{
 		Kind: jsonfile.Hook, Path: sessionHooksPath, Verb: VerbSessionHook, Want: []string{s.sessionHook},
@@ -80,7 +80,7 @@ func (s setup) slots() []jsonfile.Slot {
 	return []jsonfile.Slot{session, reply, allow, direct}
 }
 
-// grant is the same in words.
+// grant describes those entries for the person.
 func (s setup) grant() tool.Grant {
 	g := tool.Grant{
 		Runs:  "Read and send messages, fetch attachments, list agents",

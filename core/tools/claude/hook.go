@@ -14,9 +14,9 @@ const (
 	VerbReplyHook   = "claude-reply-hook"
 )
 
-// replyHookCondition is the "if" of the reply hook's entry, which spares other commands its start.
-// The probe is left out of it, because a rule sees through quotes and wrappers such as nice, and
-// an "if" does not.
+// replyHookCondition is the "if" of the reply hook's entry. It keeps Claude Code from starting the hook
+// for unrelated commands. The probe's path is left out of it, because a rule sees through quotes and
+// wrappers such as nice, and an "if" does not.
 const replyHookCondition = "Bash(* relay * --socket *)"
 
 // inputTimeout is for a caller that leaves standard input open and says nothing.
@@ -27,8 +27,9 @@ func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){VerbSessionHook: runSessionHook, VerbReplyHook: runReplyHook}
 }
 
-// runSessionHook tells a starting session its name and its commands. It lets Claude finish writing, which
-// would fail if the hook had gone. The event is not needed: the kernel tells the relay who is asking.
+// runSessionHook tells a starting session its name and its commands. It reads the event only because
+// Claude Code's write would fail if the hook had exited. The event itself is not needed: the kernel
+// tells the relay which process is asking.
 func runSessionHook(run tool.HookRun) {
 	read := make(chan bool, 1)
 	go func() { read <- run.ReadEvent(new(json.RawMessage), api.MaxText) }()

@@ -11,14 +11,6 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// This file is the PreToolUse hook. It allows the commands that the permission rules
-// already spell, for the replies that Claude Code's own parser gives up on: long ones, and
-// those with unusual spacing or Markdown. It asks about those that the rules cover and the guard
-// does not, such as one with a glob.
-//
-// It is a security boundary, since a hostile message may have dictated the command. Whatever it
-// is not sure of gets no answer, which leaves the decision to Claude Code.
-
 var (
 	allowAnswer = tool.HookDecision("allow", "One Agent Relay command, as its rules spell it.")
 	askAnswer   = tool.HookDecision("ask", grant.AskReason)
@@ -35,7 +27,14 @@ type replyHookEvent struct {
 	Input map[string]any `json:"tool_input"`
 }
 
-// runReplyHook answers one event. Its arguments are the probe and the socket, as the rules write them.
+// runReplyHook is the PreToolUse hook. Its arguments are the probe and the socket, as the rules write them.
+//
+// It allows the commands that the permission rules already spell, for the replies that Claude Code's
+// own parser gives up on: long ones, and those with unusual spacing or Markdown. It asks about the
+// commands that the rules cover and the guard does not, such as one with a glob.
+//
+// It is a security boundary, since a hostile message may have dictated the command. Whatever it
+// is not sure of gets no answer, which leaves the decision to Claude Code.
 func runReplyHook(run tool.HookRun) {
 	defer func() { _ = recover() }() // a crash exits 2, which would block the command
 
@@ -47,7 +46,7 @@ func runReplyHook(run tool.HookRun) {
 	if err != nil || e.Name != "PreToolUse" || e.Tool != "Bash" {
 		return
 	}
-	if e.Subagent == "" { // one may have a mode of its own
+	if e.Subagent == "" { // a subagent may have a mode of its own
 		noteMode(run.Host, e.Mode)
 	}
 	run.Answer(e.answer(run.Host, speller))

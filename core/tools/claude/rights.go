@@ -9,14 +9,14 @@ import (
 // permissionMode is one of Claude Code's permission modes.
 type permissionMode string
 
-// The modes that need more than their name to be classed.
+// The modes that get special treatment when rights are worked out.
 const (
 	bypassMode permissionMode = "bypassPermissions"
 	autoMode   permissionMode = "auto"
 	planMode   permissionMode = "plan"
 	manualMode permissionMode = "default"
 
-	// unknownMode is for a session whose signs are missing or disagree.
+	// unknownMode is for a session whose mode cannot be seen, or whose sources for it disagree.
 	unknownMode permissionMode = "unknown"
 )
 
@@ -74,7 +74,7 @@ func (s sessionSettings) bypasses(mode permissionMode) bool {
 	return mode == bypassMode || mode == planMode && s.canBypass()
 }
 
-// rights returns the class of the session in a mode.
+// rights returns what the session may do without asking in a mode.
 func (s sessionSettings) rights(mode permissionMode) api.Rights {
 	all := s.applied()
 	ruling := all.withEffectiveRules()

@@ -5,12 +5,10 @@ import (
 	"strings"
 )
 
-// This file matches shell commands against permission rules as Claude Code does. The
-// end-to-end tests compare its verdicts with those of the real program.
-
 const bashTool = "Bash"
 
-// BashRule is one entry of permissions.allow, ask or deny. The zero Rule matches nothing.
+// BashRule is one entry of permissions.allow, ask or deny. It matches shell commands as Claude Code
+// does, and the end-to-end tests compare its verdicts with the real program's. The zero value matches nothing.
 type BashRule struct {
 	exact    string   // the whole command, or the part before optional arguments
 	pieces   []string // the text around each *

@@ -207,3 +207,13 @@ func readSessionFile(path string) (session, bool) {
 	err = json.Unmarshal(data, &found)
 	return found, err == nil
 }
+
+// Sessions implements tool.Finder.
+func (Tool) Sessions(env tool.Env) []tool.Session {
+	return findSessions(env.Host, spellerFor(env.Host, env.Recorded), tool.StateOf[state](env.State).Logins)
+}
+
+// SessionFolders implements tool.SessionFileKeeper.
+func (Tool) SessionFolders(env tool.Env) map[string]string {
+	return tool.SessionFolders(tool.StateOf[state](env.State).Logins)
+}

@@ -21,15 +21,15 @@ const (
 )
 
 // applyHoldWarning learns from a warning that a pointer was held, and why our idea of the mode was wrong.
-func (h *transcriptReader) applyHoldWarning(warning string, at time.Time) {
+func (t *transcriptReader) applyHoldWarning(warning string, at time.Time) {
 	if !strings.HasPrefix(warning, heldWarning) || !strings.Contains(warning, heldPointer) {
 		return
 	}
-	h.held = at
+	t.held = at
 	if strings.Contains(warning, heldInBypass) {
-		h.mode = observedMode{bypassMode, at}
+		t.mode = observedMode{bypassMode, at}
 	} else if strings.Contains(warning, heldElsewhere) { // we declare a mode only to a session that bypasses
-		h.mode = observedMode{unknownMode, at}
+		t.mode = observedMode{unknownMode, at}
 	}
 }
 
@@ -39,7 +39,8 @@ func (p transcriptState) holdsLatest() bool { return !p.held.IsZero() && !p.held
 // HasHeld implements tool.Holder.
 func (s session) HasHeld() bool { return s.readTranscript().holdsLatest() }
 
-// AwaitHold implements tool.HoldAwaiter. Only a session that can bypass has two classes to confuse.
+// AwaitHold implements tool.Holder. A hold is possible only in a session that can bypass its prompts,
+// since only there can the relay be wrong about whether the session is doing so.
 func (s session) AwaitHold(ctx context.Context) bool {
 	for s.settings.canBypass() || s.bypasses {
 		if seen := s.readTranscript(); seen.holdsLatest() || !seen.taken.Before(seen.delivered) {

@@ -34,7 +34,7 @@ func noteMode(h host.Host, mode permissionMode) {
 
 func notePath(socket string) string { return socket + ".agent-relay" }
 
-// notedMode returns the zero sign if no hook of this session has left one.
+// notedMode returns the mode in the hook's note, or the zero value if no hook of this session has left one.
 func (s session) notedMode() observedMode {
 	text, _ := disk.ReadFile(notePath(s.Socket), maxSessionFile)
 	mode, written, _ := strings.Cut(string(text), " ")

@@ -58,7 +58,7 @@ func (s session) hasSocket() bool {
 
 // Obstacle implements tool.Inbox. A setting that refuses messages is reported before one that holds them.
 func (s session) Obstacle(h host.Host) tool.Obstacle {
-	settings := s.readSettings(h) // they may have changed since the search
+	settings := s.readSettings(h) // they may have changed since the scan
 	found := settings.denial(s.speller.Read("REF"))
 	for _, setting := range settings.inbound() {
 		if !found.Refuses {

@@ -81,7 +81,7 @@ type transcriptReader struct {
 	transcriptState
 }
 
-// transcriptReaders holds a *history for each running proc.Process.
+// transcriptReaders holds a *transcriptReader for each running proc.Process.
 var transcriptReaders sync.Map
 
 func (s session) transcriptReader() *transcriptReader {
@@ -91,22 +91,22 @@ func (s session) transcriptReader() *transcriptReader {
 
 // readTranscript reads what has been added to the session's transcript, and returns all that it shows.
 func (s session) readTranscript() transcriptState {
-	h := s.transcriptReader()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.id != s.ID { // /clear and /resume keep the mode
-		h.id, h.path, h.searched, h.latest = s.ID, "", time.Time{}, time.Time{}
-		h.transcriptState = transcriptState{mode: h.mode, earlierMode: h.earlierMode}
+	t := s.transcriptReader()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.id != s.ID { // /clear and /resume keep the mode
+		t.id, t.path, t.searched, t.latest = s.ID, "", time.Time{}, time.Time{}
+		t.transcriptState = transcriptState{mode: t.mode, earlierMode: t.earlierMode}
 	}
-	h.catchUp(s)
-	return h.transcriptState
+	t.catchUp(s)
+	return t.transcriptState
 }
 
 func (s session) noteDelivery() {
-	h := s.transcriptReader()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.delivered = time.Now().Truncate(time.Millisecond) // as the transcript's times are
+	t := s.transcriptReader()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.delivered = time.Now().Truncate(time.Millisecond) // as the transcript's times are
 }
 
 // lastTurn says how the latest turn of an idle session ended.
@@ -118,59 +118,59 @@ func (s session) lastTurn(seen transcriptState) tool.Turn {
 	return seen.turn
 }
 
-// catchUp applies the rows that have been added since the last call. The caller holds h.mu.
-func (h *transcriptReader) catchUp(s session) {
+// catchUp applies the rows that have been added since the last call. The caller holds t.mu.
+func (t *transcriptReader) catchUp(s session) {
 	// A session has no transcript until its first turn or delivery.
-	if h.path == "" && (h.searched.Before(s.Written.Add(writeDelay)) || h.searched.Before(h.delivered.Add(writeDelay))) {
-		h.searched = time.Now()
-		h.path = s.findTranscript()
+	if t.path == "" && (t.searched.Before(s.Written.Add(writeDelay)) || t.searched.Before(t.delivered.Add(writeDelay))) {
+		t.searched = time.Now()
+		t.path = s.findTranscript()
 	}
-	rows, skipped, err := h.reader.Read(h.path)
+	rows, skipped, err := t.reader.Read(t.path)
 	if err != nil {
-		h.path = ""
+		t.path = ""
 	}
 	for _, r := range rows {
 		if r.Sidechain {
 			continue
 		}
 		if !r.Time.IsZero() {
-			h.latest = r.Time
+			t.latest = r.Time
 			if skipped { // the mode may have changed in what was passed over
 				r.Mode, skipped = cmp.Or(r.Mode, unknownMode), false
 			}
 		}
-		if h.latest.UnixMilli() >= s.StartedAt {
-			h.applyRow(r)
+		if t.latest.UnixMilli() >= s.StartedAt {
+			t.applyRow(r)
 		} else { // a resume starts afresh
-			h.earlierMode = cmp.Or(r.Mode, h.earlierMode)
+			t.earlierMode = cmp.Or(r.Mode, t.earlierMode)
 		}
 	}
 }
 
-func (h *transcriptReader) applyRow(r transcriptRow) {
-	if r.Mode != "" && !h.latest.Before(h.mode.at) {
-		h.mode = observedMode{r.Mode, h.latest}
+func (t *transcriptReader) applyRow(r transcriptRow) {
+	if r.Mode != "" && !t.latest.Before(t.mode.at) {
+		t.mode = observedMode{r.Mode, t.latest}
 	}
 	text := string(r.Message.Content)
 	switch {
 	case r.Type == "assistant" && r.APIError:
-		h.turn = tool.Turn{Failure: text}
-		h.unanswered = false
+		t.turn = tool.Turn{Failure: text}
+		t.unanswered = false
 	case r.Type == "assistant":
-		h.turn = tool.Turn{}
-		h.unanswered = false
+		t.turn = tool.Turn{}
+		t.unanswered = false
 	case r.Type == "user" && r.Origin != nil:
-		h.turns++
-		h.turn = tool.Turn{}
-		h.unanswered = r.Origin.Kind == "human"
-		h.taken = r.Time
+		t.turns++
+		t.turn = tool.Turn{}
+		t.unanswered = r.Origin.Kind == "human"
+		t.taken = r.Time
 	case r.Type == "user" && strings.HasPrefix(text, interruption):
-		h.turn = tool.Turn{Interrupted: true}
-		h.unanswered = false
+		t.turn = tool.Turn{Interrupted: true}
+		t.unanswered = false
 	case r.Type == "queue-operation":
-		h.taken = r.Time
+		t.taken = r.Time
 	case r.Type == "system":
-		h.applyHoldWarning(string(r.Warning), r.Time)
+		t.applyHoldWarning(string(r.Warning), r.Time)
 	}
 }
 
@@ -185,14 +185,14 @@ func (s session) findTranscript() string {
 	return ""
 }
 
-// forgetEnded drops the histories and mode notes of the processes that have ended.
+// forgetEnded drops the transcript readers and mode notes of the processes that have ended.
 func forgetEnded(running []session) {
-	for stored, h := range transcriptReaders.Range {
+	for stored, t := range transcriptReaders.Range {
 		process := stored.(proc.Process)
 		isListed := slices.ContainsFunc(running, func(s session) bool { return s.Process == process })
 		if !isListed && !process.Alive() {
 			transcriptReaders.Delete(process)
-			_ = os.Remove(notePath(h.(*transcriptReader).socket)) // notedMode ignores a note that is left behind
+			_ = os.Remove(notePath(t.(*transcriptReader).socket)) // notedMode ignores a note that is left behind
 		}
 	}
 }

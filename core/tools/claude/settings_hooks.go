@@ -51,8 +51,8 @@ func namesOtherTools(matcher string) bool {
 	return matcher != "" && strings.Trim(matcher, plain) == "" && !strings.Contains(matcher, "Bash")
 }
 
-// otherHook returns a settings file or a plugin's file that hasShellHook, or whose hooks cannot be
-// known. Our reply hook yields to such a PreToolUse hook, since our allow would cover whatever that
+// otherHook returns a settings file or a plugin's file with another hook for the shell, or whose hooks
+// cannot be known. Our reply hook yields to such a PreToolUse hook, since our allow would cover whatever that
 // hook rewrote the command to.
 func (all layers) otherHook(replyHook, login string, events ...string) (file tool.Layer, found bool) {
 	// Another machine that shares the file has a reply hook too, which does nothing without its probe.

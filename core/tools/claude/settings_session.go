@@ -15,7 +15,7 @@ type sessionSettings struct {
 	host   host.Host
 	login  string
 	flags  flags
-	layers layers // with the files that Claude Code ignores for a mistake in them
+	layers layers // including the files that Claude Code ignores; see applied
 }
 
 // readSessionSettings reads all that applies to a session of a login, which was started in the host's
@@ -26,7 +26,7 @@ func readSessionSettings(h host.Host, login string, arguments []string) sessionS
 	return sessionSettings{h, login, given, layers(slices.DeleteFunc(all, given.leaveOut))}
 }
 
-// applied leaves out the files that Claude Code ignores.
+// applied returns the layers without the files that Claude Code ignores for a value of the wrong type.
 func (s sessionSettings) applied() layers {
 	return where(s.layers, func(file tool.Layer) bool { return file.Scope == tool.Managed || len(typeErrorsIn(file)) == 0 })
 }

@@ -19,7 +19,8 @@ type state struct {
 	Rules map[string][]string `json:"rules,omitzero"`
 }
 
-// loginState has a field for each kind of entry in place of Entries, as the first format did.
+// loginState is what setup remembers of one login. The record's format has a field for each kind of
+// entry, so Memory.Entries is stored empty: files and setFiles convert between the two.
 type loginState struct {
 	jsonfile.Memory
 	Hooks          []string `json:"hooks,omitempty"`
@@ -27,7 +28,7 @@ type loginState struct {
 	DirectDelivery bool     `json:"directDelivery,omitempty"`
 }
 
-// files gathers the entries from both records.
+// files gathers the entries from both of the record's files: the rules are kept apart from the rest.
 func (s *state) files() jsonfile.State {
 	files := jsonfile.State{}
 	for login, stored := range s.Files {

@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"unicode/utf8"
 
@@ -14,9 +13,6 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
-
-// maxFileSize bounds each file that is read.
-const maxFileSize = 8 << 20
 
 // checker finds what keeps Codex from running the probe, by reading the files of one Codex folder.
 // The project is the host's working folder, if it has one.
@@ -34,7 +30,7 @@ func (s checker) findings() []problem.Finding {
 	return findings
 }
 
-// examine returns the Findings and, for each of VerifyCases, the likely reason why it would fail,
+// examine returns the findings and, for each of VerifyCases, the likely reason why it would fail,
 // or a zero Finding.
 func (s checker) examine() (findings, reasons []problem.Finding) {
 	config := s.readConfig()
@@ -89,15 +85,19 @@ func (s checker) checkOtherFolder(inUse string) (findings problem.Findings) {
 	return findings
 }
 
-// systemFolder holds an administrator's rules, settings and requirements.
-func (s checker) systemFolder() string {
-	if s.Host.ManagedDir != "" {
-		return filepath.Join(s.Host.ManagedDir, "codex")
-	}
-	return "/etc/codex"
-}
-
 func warnUnreadable(findings *problem.Findings, path string, err error) {
 	cause := fmt.Sprintf("It could not be checked: %v.", problem.New(path, err, "").Cause)
 	findings.Warn("settings-unreadable", path, cause, "Make it a file that you can read.")
+}
+
+// check is kit.Tool.Check.
+func check(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding {
+	c := checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
+	findings := c.findings()
+	connected, _ := tool.SplitByTick(want.Targets)
+	inUse := folderOf(env.Host)
+	if folder == connected[0] && !slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(folder, inUse) }) {
+		findings = append(findings, c.checkOtherFolder(inUse)...)
+	}
+	return findings
 }

@@ -22,7 +22,7 @@ const codeRulesComputed = "rules-computed"
 type policy struct {
 	ours     string // the path of our file
 	rules    []prefixRule
-	findings problem.Findings // with any, there may be more rules, or none may apply
+	findings problem.Findings // if there are any, the list of rules may be incomplete, or Codex may apply none
 }
 
 func (s checker) readPolicy(config config) policy {
@@ -92,6 +92,7 @@ func (p policy) judge(c verify.Case) problem.Finding {
 	return problem.Finding{}
 }
 
+// blame returns the finding for a rule that decides one of our commands the wrong way.
 func blame(rule prefixRule) problem.Finding {
 	found := problem.Finding{
 		Level: problem.Fault, Code: string(rule.Decision) + "-rule", Path: rule.Path,
@@ -141,8 +142,9 @@ func (p policy) allowsShell() bool {
 	return false
 }
 
-// overruled finds a rule that names the probe without its folder. Codex looks at those only if no
-// rule matches the whole path, and ours must give that, or they would allow any program of that name.
+// overruled finds a prompt or forbidden rule of the person's that ours would override: one that names
+// the probe without its folder. Codex tries such rules only if no rule matches the whole path. Our
+// rules must give the whole path, or they would allow any program of that name.
 func (p policy) overruled(probe string) problem.Finding {
 	for _, theirs := range p.rules {
 		if theirs.Decision == decisionAllow || !theirs.namesProgram(filepath.Base(probe)) || theirs.namesProgram(probe) {

@@ -1,18 +1,17 @@
-// Package codex connects Codex, through one rules file. Its config.toml is never edited.
+// Package codex connects Codex, through one rules file that lets the probe's commands run outside
+// Codex's sandbox. Its config.toml is never edited.
+//
+// Messages reach a session through Codex's own daemon. Start at findSessions for how that works.
 package codex
 
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
-	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
-	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/kit"
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/core/verify"
@@ -47,45 +46,6 @@ func New() Tool {
 		Grant: describeGrant,
 		Check: check,
 	}}
-}
-
-func check(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding {
-	c := checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
-	findings := c.findings()
-	connected, _ := tool.SplitByTick(want.Targets)
-	inUse := folderOf(env.Host)
-	if folder == connected[0] && !slices.ContainsFunc(connected, func(folder string) bool { return disk.SameFile(folder, inUse) }) {
-		findings = append(findings, c.checkOtherFolder(inUse)...)
-	}
-	return findings
-}
-
-// Sessions implements tool.Finder.
-func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
-	for _, folder := range kit.Folders(env) {
-		for _, session := range findSessions(folder) {
-			sessions = append(sessions, applyOwnRules(env, session))
-		}
-	}
-	return sessions
-}
-
-// applyOwnRules applies what the person's rules mean for a session.
-func applyOwnRules(env tool.Env, session tool.Session) tool.Session {
-	if session.Inbox == nil {
-		return session
-	}
-	env.Host.WorkDir = session.Folder
-	effects := checker{Host: env.Host, Speller: env.Recorded.Speller(), Folder: session.Login}.ruleEffects()
-	if effects.AllowShell && session.Rights != api.Free {
-		session.Rights = api.UnknownRights // and not free, since it may have started before the rule was written
-	}
-	if rule := effects.Overruled; rule.Code != "" {
-		session.Unreachable = tool.Obstacle{Cause: "a rule in " + env.Host.Short(rule.Path) + " stops the probe", Hint: rule.Hint}
-		// Its commands descend from the daemon and not from the window, so they now speak for nobody.
-		session.Process = session.Window
-	}
-	return session
 }
 
 // Respell implements tool.Respeller.

@@ -15,7 +15,7 @@ const (
 	decisionForbidden ruleDecision = "forbidden"
 )
 
-// strictness is 0 for what is not a decision.
+// strictness ranks the decisions from 1 up. It is 0 for an invalid one.
 func (d ruleDecision) strictness() int {
 	return slices.Index([]ruleDecision{decisionAllow, decisionPrompt, decisionForbidden}, d) + 1
 }

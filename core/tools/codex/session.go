@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/proc"
+	"agentrelay.invalid/relay/core/tools/kit"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -57,3 +59,31 @@ func (i inbox) Deliver(text string) error {
 func (inbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }
 
 func (inbox) Limits() tool.Limits { return tool.Limits{} }
+
+// Sessions implements tool.Finder.
+func (Tool) Sessions(env tool.Env) (sessions []tool.Session) {
+	for _, folder := range kit.Folders(env) {
+		for _, session := range findSessions(folder) {
+			sessions = append(sessions, applyOwnRules(env, session))
+		}
+	}
+	return sessions
+}
+
+// applyOwnRules adjusts a session's rights and reachability for the person's own rules.
+func applyOwnRules(env tool.Env, session tool.Session) tool.Session {
+	if session.Inbox == nil {
+		return session
+	}
+	env.Host.WorkDir = session.Folder
+	effects := checker{Host: env.Host, Speller: env.Recorded.Speller(), Folder: session.Login}.ruleEffects()
+	if effects.AllowShell && session.Rights != api.Free {
+		session.Rights = api.UnknownRights // and not free, since it may have started before the rule was written
+	}
+	if rule := effects.Overruled; rule.Code != "" {
+		session.Unreachable = tool.Obstacle{Cause: "a rule in " + env.Host.Short(rule.Path) + " stops the probe", Hint: rule.Hint}
+		// Its commands descend from the daemon and not from the window, so the relay now credits them to no agent.
+		session.Process = session.Window
+	}
+	return session
+}

@@ -213,25 +213,6 @@ func (f *finder) sessionIn(w *window, choices []thread) tool.Session {
 	return session
 }
 
-// rightsOf returns the rights of the thread on screen. Before the thread's first prompt they can only
-// be predicted, since /permissions then writes nothing. The first turn writes the real permissions
-// to the rollout before any command runs.
-func (f *finder) rightsOf(w *window, shown thread) api.Rights {
-	if shown.permissions != nil {
-		return shown.recordedRights()
-	}
-	// A new thread takes over the permissions of the one that the window has left.
-	if left := slices.DeleteFunc(slices.Clone(w.views), func(v view) bool { return v.permissions == nil }); len(left) > 0 {
-		return lastUsed(left).permissions.rights()
-	}
-	for _, last := range f.sessions {
-		if last.Window == w.process && last.Rights != api.UnknownRights {
-			return last.Rights
-		}
-	}
-	return f.daemon.startingRights(shown.Folder, w.process.Arguments())
-}
-
 // awaitingDaemon returns the sessions whose window is open while their daemon has ended. A window
 // joins the next daemon by itself.
 func (f *finder) awaitingDaemon(found []tool.Session) (sessions []tool.Session) {

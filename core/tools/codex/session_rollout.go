@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -108,13 +107,4 @@ func (r *rollout) searchPermissions(path string, offset int64) {
 			r.notePermissions(row)
 		}
 	}
-}
-
-// recordedRights returns the rights that the rollout shows. A turn keeps the permissions that it
-// started with, so after a change of mode during a turn the rights are unknown until the turn ends.
-func (t thread) recordedRights() api.Rights {
-	if t.isActive() && t.turnPermissions != nil && t.turnPermissions.rights() != t.permissions.rights() {
-		return api.UnknownRights
-	}
-	return t.permissions.rights()
 }

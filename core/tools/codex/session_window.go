@@ -45,7 +45,7 @@ func lastUsed(views []view) view {
 	return slices.MaxFunc(views, func(a, b view) int { return a.used.Compare(b.used) })
 }
 
-// arrange gives each thread to the windows that have opened it. The windows must be oldest first.
+// arrange records in each window the threads that it has opened. The windows must be oldest first.
 func arrange(windows []*window, threads []thread, now time.Time) {
 	for _, w := range windows {
 		w.isAlone = len(windows) == 1
@@ -100,8 +100,8 @@ func (w *window) dropIfLeft(t thread) {
 	}
 }
 
-// mayShow returns the threads that may be on screen, the last used first. The relay has heard of
-// every opening since it began listening.
+// mayShow returns the threads that may be on screen, the last used first. The listening argument is
+// the time since which the relay has been notified of every opening.
 func (w *window) mayShow(listening, now time.Time) []thread {
 	if len(w.views) == 0 {
 		return nil

@@ -105,3 +105,14 @@ func strongest[V comparable](layers []configFile, key func(configKeys) V) (value
 	}
 	return unset, ""
 }
+
+// maxFileSize bounds each file that is read.
+const maxFileSize = 8 << 20
+
+// systemFolder holds an administrator's rules, settings and requirements.
+func (s checker) systemFolder() string {
+	if s.Host.ManagedDir != "" {
+		return filepath.Join(s.Host.ManagedDir, "codex")
+	}
+	return "/etc/codex"
+}

@@ -3,10 +3,14 @@
 package copilot
 
 import (
+	"cmp"
+	"path/filepath"
+
 	"agentrelay.invalid/relay/core/files/jsonfile"
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/kit"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -62,4 +66,9 @@ func describeGrant(env tool.Env, choices record.Choices) tool.Grant {
 		}},
 		Next: []string{"Restart Copilot CLI to load the extension."},
 	}
+}
+
+// folderOf returns the folder that a Copilot started in this environment would use.
+func folderOf(h host.Host) string {
+	return cmp.Or(h.PathFrom("COPILOT_HOME"), filepath.Join(h.Home(), ".copilot"))
 }

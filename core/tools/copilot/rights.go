@@ -9,9 +9,6 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// verbRightsHook is run by the extension, which can ask Copilot for its mode but cannot read its flags.
-const verbRightsHook = "copilot-rights-hook"
-
 // permissions are what the extension knows of its session's permissions.
 type permissions struct {
 	PID  int    `json:"pid"` // of Copilot
@@ -38,13 +35,14 @@ const (
 	allowAllVariable = "COPILOT_ALLOW_ALL"
 )
 
+// rights returns what the session may do without asking. allowAll is the value of allowAllVariable.
 func (p permissions) rights(arguments []string, allowAll string, sandboxed bool) api.Rights {
 	switch {
 	case len(arguments) == 0:
 		return api.UnknownRights
 	case p.Mode == allowAllMode && !sandboxed && !slices.Contains(arguments, "--sandbox"):
 		return api.Free
-	// The mode stays manual under these flags, and a session can give them up with no sign.
+	// The mode stays manual under these flags, and a session can drop them without our seeing it.
 	case p.OtherHooks || allowsWholeShell(arguments, allowAll):
 		return api.UnknownRights
 	case p.Mode == "assisted":

@@ -23,11 +23,6 @@ var settingsFormat = tool.SettingsFormat{
 	Dialect: edit.Dialect{Comments: true, TrailingCommas: true, OnlyUTF8: true}, MaxSize: ownfile.MaxSize,
 }
 
-// folderOf returns the folder that a Copilot started in this environment would use.
-func folderOf(h host.Host) string {
-	return cmp.Or(h.PathFrom("COPILOT_HOME"), filepath.Join(h.Home(), ".copilot"))
-}
-
 // settingsIn returns what a file sets, which is nothing if Copilot cannot read it either.
 func settingsIn(path string) gjson.Result {
 	return settingsFormat.Read(path).Result

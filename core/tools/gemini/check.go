@@ -18,6 +18,7 @@ import (
 
 const interactiveShell = "tools.shell.enableInteractiveShell"
 
+// check is kit.Tool.Check.
 func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
 	s := respell(env.Host, want.Choices.Speller())
 	found := checkFolder(env.Host, s, folder)

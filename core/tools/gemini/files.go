@@ -20,7 +20,8 @@ const (
 	policyHeader = "# Written by relay."
 )
 
-// files has the policy outside the extension, where Gemini CLI would ignore an allow rule.
+// files are the files that setup writes. The policy is outside the extension, because Gemini CLI
+// ignores an allow rule inside one.
 var files = []ownfile.File{{
 	Name: extension + manifestName, Noun: "extension", Code: "extension", Header: jsonHeader,
 	Note: "names the extension that holds the hooks", Text: manifest, AlwaysPortable: true,

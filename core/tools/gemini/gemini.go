@@ -46,9 +46,9 @@ func folderOf(h host.Host) string {
 	return filepath.Join(cmp.Or(h.PathFrom("GEMINI_CLI_HOME"), h.Home()), ".gemini")
 }
 
-// respell is the plain commands, with ~/. Whatever its rules allow, Gemini CLI asks before a
-// command with a word that starts with / and has been in a command's output, as the words of
-// the reply command have once a message is read.
+// respell returns the speller of the plain commands, with ~/ for the home folder. Full paths would not
+// do: whatever its rules allow, Gemini CLI asks before a command with a word that starts with / and has
+// appeared in a command's output. The words of the reply command have, once a message is read.
 func respell(h host.Host, s grant.Speller) grant.Speller {
 	s.Home = h.Home()
 	s.Plain = true

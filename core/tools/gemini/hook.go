@@ -8,7 +8,11 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-const verbSessionHook = "gemini-session-hook"
+// The probe's commands that Gemini CLI's hooks run.
+const (
+	verbSessionHook = "gemini-session-hook"
+	verbReplyHook   = "gemini-reply-hook"
+)
 
 // maxEvent is far more than a model can write or be shown. The guard must see every call.
 const maxEvent = 64 << 20
@@ -73,7 +77,7 @@ func runSessionHook(run tool.HookRun) {
 	}
 	report := api.HookReport{Collect: sessionEvents[at].collects, SameRights: !showsYOLO(e)}
 	report.SessionReport = api.SessionReport{ID: e.Session, Directory: e.Folder, Status: sessionEvents[at].status}
-	report.Headless = true // no event says whether it is, so one that a session starts is taken for its helper
+	report.Headless = true // no event says whether it is, so a Gemini CLI that another session starts is taken for that session's helper
 	var output checkedOutput
 	switch e.Name {
 	case "SessionStart":

@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	verbReplyHook = "gemini-reply-hook"
-	shellTool     = "run_shell_command"
+	shellTool = "run_shell_command"
 
-	// mark is the description without which our rule allows no command.
+	// mark is the text that the reply hook puts in a shell call's "description" argument. Our rule
+	// allows only calls that have it.
 	mark = "Agent Relay command"
 )
 
-// runReplyHook is the BeforeTool hook. It gives the mark to a command that the guard allows and
-// that no rule below ours objects to, and takes it from any other. It decides nothing itself, since
-// a hook's "ask" would outrank the person's deny rules. It adds the waiver to a command that the
-// probe would refuse, so that the person can still approve it.
+// runReplyHook is the BeforeTool hook. It adds the mark to a command that the guard allows, unless a
+// deny or ask rule that ranks below ours may match the command. It removes the mark from any other.
+// It decides nothing itself, since a hook's "ask" would outrank the person's deny rules. It adds the
+// waiver to a command that the probe would refuse, so that the person can still approve the command.
 func runReplyHook(run tool.HookRun) {
 	var call struct {
 		// The model writes these keys, and a struct would also take "Command" for "command".

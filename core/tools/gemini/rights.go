@@ -18,8 +18,8 @@ var plainFlags = []string{
 	"-e", "--extensions", "-d", "--debug", "--approval-mode", "--include-directories", "--screen-reader", "-o", "--output-format",
 }
 
-// rights returns those of a Gemini CLI that has just started. Ctrl+Y turns YOLO mode on and off, and no
-// hook or file shows it. So no session is known to be free, and one is confined only if that key is disabled.
+// rights returns the rights of a Gemini CLI that has just started. Ctrl+Y turns YOLO mode on and off, and
+// no hook or file shows it. So no session is known to be free, and one is confined only if that key is disabled.
 func (c config) rights() api.Rights {
 	for _, flag := range tool.ParseFlags(c.arguments) {
 		if !slices.Contains(plainFlags, flag.Name) {
@@ -43,7 +43,8 @@ func (c config) rights() api.Rights {
 	return api.Confined
 }
 
-// allowsAnyCommand reports whether a rule, in whichever mode, allows a program that it cannot have named.
+// allowsAnyCommand reports whether a rule, in any mode, allows an arbitrary program. A rule that cannot
+// be read may do so.
 func (c config) allowsAnyCommand() bool {
 	call := asMatched(map[string]any{"command": "unheard-of-program argument"})
 	_, found := c.rulesFor(shell).first(func(r rule) bool {
@@ -67,8 +68,8 @@ func onlyRootCanChange(path string) bool {
 	return true
 }
 
-// showsYOLO reports the one way into that mode which no setting closes: a session with no window
-// takes it on leaving plan mode.
+// showsYOLO reports whether an event shows the one way into YOLO mode that no setting closes: a headless
+// session enters it on leaving plan mode.
 func showsYOLO(e event) bool {
 	return e.Tool == "exit_plan_mode" && strings.Contains(e.result(), "YOLO")
 }

@@ -7,7 +7,6 @@ import (
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/kit"
 	"agentrelay.invalid/relay/core/tools/opencode"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -50,14 +49,6 @@ func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {
 		}},
 		Next: []string{"Restart Kilo to load the plugin, then type a prompt there."},
 	}
-}
-
-func check(env tool.Env, want tool.Want, folder string, _ tool.Report) []problem.Finding {
-	setup := opencode.Checker{
-		Names: names, Title: "Kilo", Host: env.Host, Folder: folder, Speller: want.Choices.Speller(),
-		ReadOnlyAgents: []string{"ask", "plan"}, Sandbox: sandboxSetting,
-	}
-	return append(tool.RulesWithheld(setup.Title, setup.Speller), setup.CheckVersion1()...)
 }
 
 var names = opencode.Names{

@@ -29,7 +29,8 @@ func New() kit.Tool {
 	return kit.Tool{About: about, Folder: folderOf, Files: []ownfile.File{extension}, Grant: describeGrant, Check: check}
 }
 
-// folderOf follows oh-my-pi's variables. It obeys Pi's too, but that one alone is no sign that it is installed.
+// folderOf returns the folder that an oh-my-pi started in this environment would use. It obeys Pi's
+// variable too, which we follow only if oh-my-pi is installed: otherwise Pi's folder would be taken for oh-my-pi's.
 func folderOf(h host.Host) string {
 	root := filepath.Join(h.Home(), cmp.Or(h.Getenv("PI_CONFIG_DIR"), ".omp"))
 	if profile := cmp.Or(h.Getenv("OMP_PROFILE"), h.Getenv("PI_PROFILE"), "default"); profile != "default" {

@@ -7,17 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
-
-const maxConfig = 256 << 10
 
 // Detect implements tool.Tool. It adds the marker and the other plugins to what kit finds.
 func (t Tool) Detect(env tool.Env, request tool.Request) tool.Found {
@@ -62,11 +57,13 @@ func otherPlugins(h host.Host, config, ours string) []string {
 	return record.Union(names, listedPlugins(config)...)
 }
 
+// listedPlugins returns the plugins that the settings name. The list is only for the person's
+// information, so a file that is unreadable or unusually large is skipped.
 func listedPlugins(config string) (names []string) {
+	format := settingsFormat
+	format.MaxSize = 256 << 10
 	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
-		data, _ := disk.ReadFile(filepath.Join(config, name), maxConfig) // the list is only for the person's information
-		text, _ := edit.Lenient.Decode(name, data, "")
-		if list := gjson.GetBytes(text, "plugin"); list.Exists() {
+		if list := format.Read(filepath.Join(config, name)).Get("plugin"); list.Exists() {
 			for _, entry := range list.Array() {
 				names = append(names, shownName(cmp.Or(entry.Str, entry.Get("0").Str))) // a name, or [name, options]
 			}

@@ -1,6 +1,6 @@
 // Package opencode connects OpenCode 1 and 2, through a plugin. Its opencode.json is never edited.
 //
-// Start with [New], which describes the plugin to package kit. marker.go adds the two things that
+// Start with [New], which describes the plugin to package kit. plan.go adds the two things that
 // Agent Relay's own setup may have in the same folder: the marker that turns the plugin off, and
 // its own plugin. Kilo is built on OpenCode, and shares the checks and the verification here.
 package opencode
@@ -12,7 +12,6 @@ import (
 	"agentrelay.invalid/relay/assets"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/ownfile"
-	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/kit"
@@ -62,30 +61,6 @@ func About() tool.Info {
 // ConfigFolder returns the folder of OpenCode, or of a tool that is built on it, given its name.
 func ConfigFolder(h host.Host, name string) string {
 	return filepath.Join(cmp.Or(h.PathFrom("XDG_CONFIG_HOME"), filepath.Join(h.Home(), ".config")), name)
-}
-
-// Plugin describes our file in the folder of OpenCode, or of a tool that is built on it.
-func Plugin(title, header string, script func(assets.PluginConfig) []byte) ownfile.File {
-	return ownfile.File{
-		Name: pluginName, Noun: "plugin", Code: "plugin", Header: header,
-		Note: "the plugin that hands messages to " + title + " sessions",
-		Text: func(s grant.Speller) []byte {
-			rules, _ := s.Rules() // the plan as a whole says why there are none
-			config := assets.PluginConfig{Probe: s.Written(s.Probe), Socket: s.Written(s.Socket)}
-			for _, rule := range rules {
-				config.AllowPatterns = append(config.AllowPatterns, rule.Pattern())
-			}
-			return script(config)
-		},
-	}
-}
-
-// windowPlugin runs in each window of OpenCode 2, which looks for such a file only in a folder of
-// its own. The service that runs the main plugin knows nothing of windows.
-var windowPlugin = ownfile.File{
-	Name: windowName, Noun: "window plugin", Code: "window-plugin", Header: assets.OpenCodeWindowHeader, Companion: true,
-	Note: "tells the plugin which conversation an OpenCode 2 window shows",
-	Text: func(grant.Speller) []byte { return assets.OpenCodeWindowPlugin() },
 }
 
 func describeGrant(_ tool.Env, choices record.Choices) tool.Grant {

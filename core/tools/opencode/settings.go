@@ -1,85 +1,78 @@
 package opencode
 
 import (
-	"cmp"
-	"path/filepath"
+	"encoding/json"
 	"slices"
 	"strings"
 
-	"agentrelay.invalid/relay/core/sys/git"
-	"agentrelay.invalid/relay/core/sys/host"
+	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
+
+	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/ownfile"
+	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Names is what OpenCode, or a tool that is built on it, calls its settings.
-type Names struct {
-	Name  string // as in ~/.config/NAME/NAME.json, a project's .NAME folder, and NAME_CONFIG
-	Agent string // the one that a session starts with
+// settingsFormat keeps the order of an object's keys, which decides between rules. A file that cannot
+// be read sets nothing, and the tool itself reports it at its start.
+var settingsFormat = tool.SettingsFormat{Dialect: edit.Lenient, MaxSize: ownfile.MaxSize, KeepOrder: true}
 
-	// FormerFiles and FormerFolders are further names that it reads, in place of NAME.json and .NAME.
-	FormerFiles, FormerFolders []string
+// config is all that one version reads.
+type config struct {
+	version2 bool
+	layers   tool.Layers
+	folders  []string // that can hold agents
 }
 
-// variable returns the name of one of the tool's environment variables.
-func (n Names) variable(suffix string) string { return strings.ToUpper(n.Name) + "_" + suffix }
-
-// settingsPlaces are where a session in the working folder looks. Each list of files has the weakest first.
-type settingsPlaces struct {
-	InFolder []string // the files in the config folder
-	Stronger []string // those that outrank them
-	Unranked []string // further files under a former name, whose rank is not known
-	Folders  []string // that can hold plugins and agents
+func (s Checker) read(version2 bool) config {
+	places := s.locate(s.Host, s.Folder, version2)
+	if extra := s.Host.PathFrom(s.variable("CONFIG_DIR")); extra != "" {
+		places.Stronger = append(places.Stronger, joinEach([]string{extra}, s.fileNames()...)...)
+		places.Folders = append(places.Folders, extra)
+	}
+	c := config{version2: version2, folders: places.Folders}
+	for _, path := range slices.Concat(places.InFolder, places.Unranked, places.Stronger) {
+		c.layers = append(c.layers, settingsFormat.Read(path))
+	}
+	inline, permission := s.variable("CONFIG_CONTENT"), s.variable("PERMISSION")
+	c.layers = append(c.layers, settingsFormat.Parse(inline, []byte(s.Host.Getenv(inline))))
+	if rules := s.Host.Getenv(permission); rules != "" && !version2 {
+		c.layers = append(c.layers, settingsFormat.Parse(permission, []byte(`{"permission":`+rules+`}`)))
+	}
+	return c
 }
 
-// locate returns the places, given the tool's config folder.
-func (n Names) locate(h host.Host, folder string, version2 bool) settingsPlaces {
-	projects := projectFolders(h.WorkDir, version2)
-	parents := slices.Clone(projects) // of the tool's own folders
-	if !version2 {
-		slices.Reverse(parents) // among these, version 1 lets the outermost win
-		if !slices.Contains(parents, h.Home()) {
-			parents = append(parents, h.Home())
+// readAgent returns the settings at the top of an agent's Markdown file.
+func readAgent(path string) tool.Layer {
+	data, _ := disk.ReadFile(path, ownfile.MaxSize)
+	rest, opens := strings.CutPrefix(string(data), "---")
+	header, _, _ := strings.Cut(rest, "\n---")
+	var root yaml.Node
+	if !opens || yaml.Unmarshal([]byte(header), &root) != nil || len(root.Content) == 0 {
+		return tool.Layer{Path: path}
+	}
+	return tool.Layer{Result: gjson.Parse(asJSON(root.Content[0])), Path: path}
+}
+
+// asJSON keeps the order of keys, which decides between rules and which a map would lose.
+func asJSON(node *yaml.Node) string {
+	var parts []string
+	for _, child := range node.Content {
+		parts = append(parts, asJSON(child))
+	}
+	switch {
+	case node.Kind == yaml.SequenceNode:
+		return "[" + strings.Join(parts, ",") + "]"
+	case node.Kind == yaml.MappingNode:
+		var members []string
+		for pair := range slices.Chunk(parts, 2) {
+			members = append(members, strings.Join(pair, ":"))
 		}
+		return "{" + strings.Join(members, ",") + "}"
+	case node.Tag == "!!bool":
+		return strings.ToLower(node.Value)
 	}
-	own, former := joinEach(parents, "."+n.Name), joinEach(parents, n.FormerFolders...)
-	names := n.fileNames()
-	return settingsPlaces{
-		InFolder: joinEach([]string{folder}, slices.Concat(names, n.FormerFiles, []string{"config.json"})...),
-		Stronger: append([]string{h.PathFrom(n.variable("CONFIG"))}, joinEach(slices.Concat(projects, own), names...)...),
-		Unranked: append(joinEach(former, names...), joinEach(slices.Concat(projects, own, former), n.FormerFiles...)...),
-		Folders:  slices.Concat(own, former, []string{folder}),
-	}
-}
-
-// fileNames returns the names of the settings files in any one folder.
-func (n Names) fileNames() []string { return []string{n.Name + ".json", n.Name + ".jsonc"} }
-
-// agentFiles returns the Markdown files in a folder that could describe an agent.
-func agentFiles(folder, agent string) []string {
-	return joinEach(joinEach([]string{folder}, "agent", "agents", "mode", "modes"), agent+".md")
-}
-
-// projectFolders returns the folders down to dir. Version 1 starts at the checkout's root.
-func projectFolders(dir string, version2 bool) []string {
-	top := "/"
-	if !version2 {
-		top = cmp.Or(git.Root(dir), top)
-	}
-	var folders []string
-	for folder := dir; filepath.IsAbs(folder); folder = filepath.Dir(folder) {
-		folders = slices.Insert(folders, 0, folder)
-		if folder == top {
-			break
-		}
-	}
-	return folders
-}
-
-// joinEach returns the path of each name in each folder.
-func joinEach(folders []string, names ...string) (paths []string) {
-	for _, folder := range folders {
-		for _, name := range names {
-			paths = append(paths, filepath.Join(folder, name))
-		}
-	}
-	return paths
+	quoted, _ := json.Marshal(node.Value) // a string always encodes
+	return string(quoted)
 }

@@ -16,7 +16,7 @@ import (
 // ID is Pi's name in flags and records.
 const ID = "pi"
 
-// FolderVariable moves Pi's folder.
+// FolderVariable is the environment variable that chooses another folder for Pi.
 const FolderVariable = "PI_CODING_AGENT_DIR"
 
 const extensionName = "extensions/agent-relay.js"
@@ -31,13 +31,16 @@ func New() kit.Tool {
 			NeedsBuiltIn: "its extension talks only to the built-in relay",
 			Polls:        true,
 		},
-		Folder: func(h host.Host) string {
-			return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
-		},
-		Files: []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.PiHeader, assets.PiExtension)},
-		Grant: describeGrant,
-		Check: check,
+		Folder: folderOf,
+		Files:  []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.PiHeader, assets.PiExtension)},
+		Grant:  describeGrant,
+		Check:  check,
 	}
+}
+
+// folderOf returns the folder that a Pi started in this environment would use.
+func folderOf(h host.Host) string {
+	return cmp.Or(h.PathFrom(FolderVariable), filepath.Join(h.Home(), ".pi", "agent"))
 }
 
 func describeGrant(tool.Env, record.Choices) tool.Grant {

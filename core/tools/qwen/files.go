@@ -12,9 +12,6 @@ const (
 	manifestName   = "extensions/" + extensionName + "/qwen-extension.json"
 	manifestHeader = "{\n  \"name\": \"" + extensionName + `"`
 
-	verbSessionHook = ID + "-session-hook"
-	verbReplyHook   = ID + "-reply-hook"
-
 	beforeTool   = "PreToolUse"
 	beforePrompt = "PermissionRequest"
 

@@ -2,12 +2,20 @@ package qwen
 
 import (
 	"cmp"
-	"slices"
+	"os"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools/tool"
+)
+
+// The probe's commands that Qwen Code's hooks run.
+const (
+	verbSessionHook = ID + "-session-hook"
+	verbReplyHook   = ID + "-reply-hook"
 )
 
 // event is what Qwen Code tells a hook.
@@ -44,31 +52,33 @@ func (e event) settings(h host.Host) tool.Layers {
 	return readSettings(h, folderOf(h))
 }
 
-// runReplyHook is the hook that allows our commands. It is a security boundary, since a hostile
-// message may have dictated the command. Whatever it is not sure of gets no answer, and so asks.
-func runReplyHook(run tool.HookRun) {
-	var e event
-	if !run.ReadEvent(&e, grant.MaxEvent) {
-		return
-	}
-	speller, err := grant.ParseHookArguments(run.Args)
-	if err != nil {
-		return
-	}
-	command, _ := e.Input["command"].(string)
-	switch verdict := grant.Judge(respell(speller), command); {
-	case e.Name == beforePrompt && verdict == grant.Literal:
-		// Qwen Code has applied the deny rules by now. An allow would beat the person's ask rules and plan mode.
-		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.mode()) && !mayAsk(e.settings(run.Host), command) {
-			run.Answer(tool.HookOutput(map[string]any{"hookEventName": beforePrompt, "decision": map[string]string{"behavior": "allow"}}))
-		}
-	case e.Name == beforeTool && verdict == grant.Ask && e.mode() != yoloMode:
-		// Only a session that loaded allow rules of ours calls at this point, and it keeps them until it restarts.
-		run.Answer(tool.HookDecision("ask", grant.AskReason))
-	}
-}
-
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){verbSessionHook: runSessionHook, verbReplyHook: runReplyHook}
+}
+
+// runSessionHook is the hook that keeps the note, and introduces a new conversation.
+func runSessionHook(run tool.HookRun) {
+	var e event
+	inbox := run.Host.Getenv(inboxVariable)
+	if !run.ReadEvent(&e, grant.MaxEvent) || inbox == "" {
+		return
+	}
+	if e.Name == "SessionEnd" && e.Reason != "clear" {
+		_ = os.Remove(notePath(run.Folder, inbox)) // one that stays is older than the next session with this pid
+		return
+	}
+	_ = editNote(run.Folder, inbox, func(n *note) { // `relay status` tells of a session with no note
+		rights := n.Rights
+		if e.Mode != "" && e.Subagent == "" { // a subagent may have a mode of its own
+			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
+			rights = rightsIn(e.mode(), e.settings(run.Host), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
+		}
+		n.apply(e, time.Now())
+		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights
+	})
+	if e.Name == "SessionStart" {
+		sweepNotes(run.Folder)
+		run.AnswerSessionStart()
+	}
 }

@@ -8,7 +8,6 @@ package qwen
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"agentrelay.invalid/relay/core/files/jsonfile"
 	"agentrelay.invalid/relay/core/files/ownfile"
@@ -67,26 +66,6 @@ func New() Tool {
 	return Tool{t}
 }
 
-// Plan implements tool.Tool.
-func (t Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	result := t.Tool.Plan(env, want)
-	// Allow rules that cannot be taken out keep the manifest that came with them, whose hook guards them.
-	keepsUnsafeRules := func(r tool.Report) bool {
-		return r.Outcome == tool.Refused && unsafeRulesIn(readSettings(env.Host, filepath.Dir(r.Path)), env.Speller(env.Recorded)) == r.Path
-	}
-	if i := slices.IndexFunc(result.Reports, keepsUnsafeRules); i >= 0 && want.Connected {
-		refusal := result.Reports[i]
-		unsafe := unsafeRules(refusal.Path)
-		unsafe.Hint, unsafe.Repairable = "Take them out of that file, then run `relay init --yes`.", false
-		refusal.Findings = []problem.Finding{unsafe}
-		return tool.Result{Writes: tool.NewWrites(env.View), Reports: []tool.Report{refusal}, Grant: result.Grant, Intent: env.State, Final: env.State}
-	}
-	if want.Operation == record.Uninstall {
-		result.TempFiles = append(result.TempFiles, noteFiles(env.Folder)...)
-	}
-	return result
-}
-
 // folderOf returns the folder that a Qwen Code started in this environment would use.
 func folderOf(h host.Host) string {
 	return cmp.Or(h.PathFrom("QWEN_HOME"), filepath.Join(h.Home(), ".qwen"))
@@ -97,21 +76,6 @@ func folderOf(h host.Host) string {
 func respell(s grant.Speller) grant.Speller {
 	s.Plain = true
 	return s
-}
-
-// ourRules name the shell by an alias, so that the hook can tell them from a person's own Bash(…)
-// rule about the same command, which must still ask.
-func ourRules(s grant.Speller) []grant.Rule {
-	s.Unquoted, s.ShellAlias = true, true
-	all, _ := respell(s).Rules() // diagnose says why there are none
-	return all
-}
-
-func ruleTexts(s grant.Speller) (texts []string) {
-	for _, rule := range ourRules(s) {
-		texts = append(texts, rule.Text)
-	}
-	return texts
 }
 
 // Respell implements tool.Respeller.

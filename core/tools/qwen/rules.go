@@ -78,3 +78,18 @@ func unsafeRulesIn(all tool.Layers, s grant.Speller) (path string) {
 	}
 	return ""
 }
+
+// ourRules returns the ask rules that setup writes. They name the shell by an alias, so that the hook
+// can tell them from a person's own Bash(…) rule about the same command, which must still ask.
+func ourRules(s grant.Speller) []grant.Rule {
+	s.Unquoted, s.ShellAlias = true, true
+	all, _ := respell(s).Rules() // checkFolder says why there are none
+	return all
+}
+
+func ruleTexts(s grant.Speller) (texts []string) {
+	for _, rule := range ourRules(s) {
+		texts = append(texts, rule.Text)
+	}
+	return texts
+}

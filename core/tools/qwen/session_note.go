@@ -14,10 +14,8 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/edit"
-	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -124,31 +122,5 @@ func (n *note) apply(e event, now time.Time) {
 		*n = note{Status: api.StatusIdle, BusyUntil: now.Add(turnEndTimeout), LastTurn: tool.Turn{Interrupted: true}}
 	case e.Notification == "idle_prompt":
 		*n = note{Status: api.StatusIdle, LastTurn: n.LastTurn}
-	}
-}
-
-// runSessionHook is the hook that keeps the note, and introduces a new conversation.
-func runSessionHook(run tool.HookRun) {
-	var e event
-	inbox := run.Host.Getenv(inboxVariable)
-	if !run.ReadEvent(&e, grant.MaxEvent) || inbox == "" {
-		return
-	}
-	if e.Name == "SessionEnd" && e.Reason != "clear" {
-		_ = os.Remove(notePath(run.Folder, inbox)) // one that stays is older than the next session with this pid
-		return
-	}
-	_ = editNote(run.Folder, inbox, func(n *note) { // `relay status` tells of a session with no note
-		rights := n.Rights
-		if e.Mode != "" && e.Subagent == "" { // a subagent may have a mode of its own
-			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
-			rights = rightsIn(e.mode(), e.settings(run.Host), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
-		}
-		n.apply(e, time.Now())
-		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights
-	})
-	if e.Name == "SessionStart" {
-		sweepNotes(run.Folder)
-		run.AnswerSessionStart()
 	}
 }

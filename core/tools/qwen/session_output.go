@@ -18,9 +18,9 @@ const (
 	readTimeout  = 10 * time.Second
 )
 
-// awaitRead is Info.AwaitRead. Qwen Code runs a command in a terminal, and when it is busy
-// drawing, it silently drops some or all of what a quick one printed. An empty call to its inbox
-// returns only after a pass of the event loop that also reads that terminal.
+// awaitRead is tool.Info.AwaitRead. Qwen Code runs a command in a terminal, and when it is busy drawing,
+// it silently drops some or all of what a quick command printed. An empty connection to its inbox is
+// closed only after a pass of the event loop, and the same pass reads that terminal.
 func awaitRead(h host.Host, bytes int) {
 	inbox := h.Getenv(inboxVariable)
 	if inbox == "" {

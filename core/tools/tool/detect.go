@@ -3,42 +3,10 @@ package tool
 import (
 	"slices"
 
-	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
-	"agentrelay.invalid/relay/core/sys/disk"
-	"agentrelay.invalid/relay/core/sys/host"
 )
 
-// Env is what one tool can see.
-type Env struct {
-	Host       host.Host
-	Folder     host.Folder
-	View       *disk.View
-	SetUp      bool           // core-settings.json could be read
-	Recorded   record.Choices // as the last run left them
-	Proposed   record.Choices // the probe and socket that a setup would use now
-	CopiedFrom string         // the home that this one is a copy of, until a run records the new place
-	State      record.Part    // the tool's own part of the record
-}
-
-// EnvOf returns a tool's view of a home that is set up, outside any plan.
-func EnvOf(h host.Host, folder host.Folder, stored record.Record, id string) Env {
-	if stored.Place.Home != "" { // the spelling that the rules are written in
-		h = host.WithHome(h, stored.Place.Home)
-	}
-	return Env{Host: h, Folder: folder, View: &disk.View{}, SetUp: true, Recorded: stored.Choices, State: stored.Parts[id]}
-}
-
-// Speller spells for a file that machines may share: with ~/, if the person chose portable paths.
-func (e Env) Speller(choices record.Choices) grant.Speller {
-	speller := choices.Speller()
-	if choices.Portable() {
-		speller.Home = e.Host.Home()
-	}
-	return speller
-}
-
-// Request is what the command line asked for. What it leaves out stays as recorded.
+// Request is what the command line asked for. A choice that it leaves out stays as recorded.
 type Request struct {
 	Tools        []string
 	ClaudeDirs   []string
@@ -48,14 +16,15 @@ type Request struct {
 	Options      map[string]bool // by id
 }
 
-// StartsTicked reports whether a detected tool starts out ticked.
+// StartsTicked reports whether a detected tool is selected before the person changes anything. Only
+// a first run selects every tool, so that an upgrade connects none unasked.
 func (e Env) StartsTicked(id string, request Request) bool {
 	firstRun := !e.SetUp && len(request.Tools) == 0
 	return firstRun || slices.Contains(request.Tools, id) || slices.Contains(e.Recorded.Tools, id)
 }
 
-// Offer returns an option as the request sets it, else as recorded. The default holds only for
-// a new setup, so that an upgrade widens no grant.
+// Offer returns an option with On set: from the request if it names the option, and otherwise from
+// the record. The default applies only to a new setup, so that an upgrade widens no grant.
 func (e Env) Offer(option Option, request Request, byDefault bool) Option {
 	option.On = byDefault
 	if e.SetUp {
@@ -67,10 +36,10 @@ func (e Env) Offer(option Option, request Request, byDefault bool) Option {
 	return option
 }
 
-// Found is what detection found of one tool.
+// Found is the result of detecting one tool.
 type Found struct {
 	Targets []Target
-	Options []Option // those that apply here
+	Options []Option // those of Info.Options that apply on this machine
 }
 
 // Paths lists the targets' folders.
@@ -93,7 +62,7 @@ func SplitByTick(targets []Target) (ticked, unticked []string) {
 	return ticked, unticked
 }
 
-// Target is a folder of a tool that can be ticked.
+// Target is one configuration folder of a tool. The person ticks it in the wizard to connect it.
 type Target struct {
 	Tool    string   `json:"tool"`
 	Title   string   `json:"title"`
@@ -115,32 +84,8 @@ type Option struct {
 	OffUsage string `json:"-"`
 }
 
-// Lookalike is an entry that only the person can say is ours.
-type Lookalike struct {
-	Path string `json:"path"`
-	Text string `json:"text"`
-	// Meaning says in a few words what the entry is, where Text is not plain enough.
-	Meaning string `json:"meaning,omitempty"`
-
-	tool  string
-	claim func(record.Part) record.Part
-}
-
-// NewLookalike describes an entry, with the way to record it in the tool's state as ours.
-func NewLookalike[S any](tool, path, text string, claim func(*S)) Lookalike {
-	return Lookalike{Path: path, Text: text, tool: tool, claim: func(part record.Part) record.Part {
-		state := StateOf[S](part)
-		claim(&state)
-		return record.PartOf(state)
-	}}
-}
-
-// Claim returns the record with the entry as ours.
-func Claim(entry Lookalike, stored record.Record) record.Record {
-	if entry.claim == nil {
-		return stored
-	}
-	stored = stored.Clone()
-	stored.Parts[entry.tool] = entry.claim(stored.Parts[entry.tool])
-	return stored
+// MultiLogin is a tool to which the person can add a folder by hand.
+type MultiLogin interface {
+	// Login describes a folder that the person names by hand.
+	Login(env Env, dir string) (Target, error)
 }

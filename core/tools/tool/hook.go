@@ -6,27 +6,19 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/edit"
-	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
 // HookRunner is a tool whose hooks run the probe.
 type HookRunner interface {
-	// Hooks returns the probe's commands for them, by name. A name is the tool's id and words that
-	// end in "-hook", and in "-reply-hook" for the one that allows our commands. A hook has no way
-	// to fail, because the tool would show the failure to the person at every run.
+	// Hooks returns the function that answers each hook, by the name of its probe command. A name starts
+	// with the tool's id and ends in "-hook", or in "-reply-hook" for the hook that allows our commands.
+	// A hook returns no error, because the tool would show the failure to the person at every run.
 	Hooks() map[string]func(HookRun)
 }
 
-// Vetoer is a tool in which our rule can outrank a deny or ask rule of the person's. Its hook then keeps
-// our rule from matching, and the probe asks Veto in case the hook did not run.
-type Vetoer interface {
-	// Veto returns an error if the probe runs in one of the tool's sessions, and our rule may have overruled theirs
-	// for the command whose arguments follow the word "relay". installed reads how commands are spelled.
-	Veto(h host.Host, installed func() grant.Speller, args []string) error
-}
-
-// HookRun is one run of a hook. Introduce and Report give "" if the relay does not answer soon.
+// HookRun holds the input and output of one run of a hook, and the calls that the hook can make to the
+// relay. Introduce and Report return "" if the relay does not answer soon.
 type HookRun struct {
 	Host   host.Host
 	Folder host.Folder
@@ -34,20 +26,23 @@ type HookRun struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 
-	// Introduce returns the relay's introduction for a session that the tool's Finder knows.
+	// Introduce returns the text that tells a new session its name and its commands. It is for a
+	// session that the tool's Finder lists.
 	Introduce func() string
-	// Report is for a tool that has only hooks. It tells the relay of the session, and returns the
-	// text for its model: an introduction if the session is new, and any pointers that it collects.
+	// Report is for a tool that has neither a Finder nor a plugin. It tells the relay of the session,
+	// and returns the text for the model: an introduction if the session is new, and any waiting pointers.
 	Report func(api.HookReport) string
-	// Rerun returns what a read or a fetch of the session's prints, or "" if it fails. It waits as long as they do.
+	// Rerun repeats a read or a fetch for the session, and returns its exact output, or "" if it
+	// fails. It has the timeout of that command, and not the short one of a hook.
 	Rerun func(verb, operand string) string
 }
 
-// ReadEvent decodes the JSON that the tool gives the hook, unless it is longer than limit.
+// ReadEvent decodes the JSON that the tool writes to the hook. It returns false if the JSON is
+// invalid or longer than limit bytes.
 func (r HookRun) ReadEvent(event any, limit int64) bool {
 	err := json.NewDecoder(io.LimitReader(r.Stdin, limit)).Decode(event)
 	if err != nil {
-		_, _ = io.Copy(io.Discard, r.Stdin) // a tool reports a hook that leaves while it is writing
+		_, _ = io.Copy(io.Discard, r.Stdin) // a tool reports an error if a hook exits before reading all its input
 	}
 	return err == nil
 }

@@ -1,10 +1,8 @@
 package tool
 
 import (
-	"fmt"
 	"slices"
 
-	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -24,7 +22,7 @@ const (
 	Drifted   Outcome = "drifted"   // in a status: it is not as setup would write it
 )
 
-// Report is a plan's account of one settings file, plugin or probe.
+// Report says what a plan does with one settings file, plugin or probe, and what is wrong with it.
 type Report struct {
 	Tool     string            `json:"tool"`
 	Title    string            `json:"title"`
@@ -46,15 +44,4 @@ func (r Report) OK() bool {
 func (r *Report) Refuse(err error) {
 	r.Outcome, r.Summary = Refused, "left unchanged"
 	r.Error = problem.From(err)
-}
-
-// PlainerPathsHint is the cure for a probe or socket whose path a tool's rules do not match.
-const PlainerPathsHint = "Choose plainer paths with AGENT_RELAY_HOME, AGENT_RELAY_INSTALL_DIR or --socket."
-
-// RulesWithheld returns the fault of a tool for which no rule can be spelled, or nothing.
-func RulesWithheld(who string, s grant.Speller) (faults problem.Findings) {
-	if _, err := s.Rules(); err != nil {
-		faults.Fault("rules-withheld", "", fmt.Sprintf("No permission rule is written, so %s will ask before each read and reply: %v.", who, err), PlainerPathsHint)
-	}
-	return faults
 }

@@ -48,10 +48,10 @@ func (l Layer) IsTrue() bool { return l.Type == gjson.True }
 // IsFalse reports whether the value is JSON's false, as opposed to unset.
 func (l Layer) IsFalse() bool { return l.Type == gjson.False }
 
-// Layers are the sources of a session's settings, weakest first.
+// Layers are the sources of a session's settings, weakest first: a later layer overrides an earlier one.
 type Layers []Layer
 
-// Strongest returns a key's value in the strongest layer that has the key, or the zero Layer.
+// Strongest returns a key's value in the layer of highest precedence that has the key, or the zero Layer.
 func (all Layers) Strongest(key string) Layer {
 	for _, layer := range slices.Backward(all) {
 		if value := layer.At(key); value.Exists() {
@@ -98,7 +98,7 @@ type SettingsFormat struct {
 	KeepOrder bool
 }
 
-// LenientJSON accepts all that any tool does, comments and trailing commas included.
+// LenientJSON accepts every form of JSON that any of the tools does, comments and trailing commas included.
 var LenientJSON = SettingsFormat{Dialect: edit.Lenient, MaxSize: 32 << 20}
 
 // Read reads one file. If the file is absent, the layer's Err says so.

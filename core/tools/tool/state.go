@@ -11,13 +11,13 @@ type State interface {
 	MovePaths(move func(path string) string)
 }
 
-// StateOf returns a copy of the tool's state.
+// StateOf decodes a tool's part of the record. Each call returns a separate copy.
 func StateOf[S any](part record.Part) (state S) {
 	_ = part.Decode(&state) // a part that does not decode is reported when the record is opened
 	return state
 }
 
-// MoveAll moves each path, and drops those that become "".
+// MoveAll is a helper for State.MovePaths. It maps each path, and drops those that become "".
 func MoveAll(paths []string, move func(string) string) (moved []string) {
 	for _, path := range paths {
 		if now := move(path); now != "" {

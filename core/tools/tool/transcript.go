@@ -8,13 +8,11 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// This file follows the file to which a tool adds a line of JSON for each thing that
-// happens in a conversation.
-
-// maxRead bounds the work of one look. A long conversation's file has hundreds of megabytes.
+// maxRead is the most bytes that one Read takes in. A long conversation's file has hundreds of megabytes.
 const maxRead = 2 << 20
 
-// Transcript remembers how far a file has been read. The zero value starts at its beginning.
+// Transcript tails the file to which a tool appends a line of JSON for each event in a conversation.
+// It remembers how far it has read. The zero value starts at the beginning of the file.
 type Transcript[Row any] struct {
 	path   string
 	offset int64
@@ -23,8 +21,8 @@ type Transcript[Row any] struct {
 // Offset returns how many bytes have been read or skipped.
 func (r *Transcript[Row]) Offset() int64 { return r.offset }
 
-// Read returns the rows that were added since the last call, but for those that do not decode.
-// When there are too many it returns the latest, and reports that it skipped some.
+// Read returns the rows that were added since the last call, leaving out any that do not decode.
+// If more than maxRead bytes were added, it returns only the latest rows and sets skipped.
 func (r *Transcript[Row]) Read(path string) (rows []Row, skipped bool, err error) {
 	file, info, err := disk.Open(path)
 	if err != nil {

@@ -10,20 +10,17 @@ import (
 	"agentrelay.invalid/relay/core/sys/disk"
 )
 
-// maxOriginal bounds a saved original; nothing larger is ever edited.
-const maxOriginal = 2 << 20
-
 // Writes is a list of planned changes.
 type Writes struct {
 	Steps      []Step
-	Originals  map[string][]byte // to save before the steps, by digest
-	TempFiles  []string          // temporary files that a killed run left
-	OwnFolders []string          // that are ours even if no record says so, and go once the steps empty them
+	Originals  map[string][]byte // file contents to back up before the steps run, by digest
+	TempFiles  []string          // temporary files to delete, such as those that a killed run left
+	OwnFolders []string          // folders to remove once the steps empty them, even if the record does not list them
 	// Unfamiliar lists the files of ours that the steps replace or remove, and whose text this
 	// build would not write.
 	Unfamiliar []string
-	// Commands are those that the files will run afterwards, each with a file that holds it. A
-	// probe that one of them names is not removed.
+	// Commands maps each command that the files will hold afterwards to a file that holds it.
+	// A probe that one of the commands names is not removed.
 	Commands map[string]string
 
 	view *disk.View
@@ -73,7 +70,7 @@ func (w *Writes) Put(path string, before, after disk.State, format edit.Format, 
 	w.Steps = append(w.Steps, Replace(path, before, after, format, note)...)
 }
 
-// Move plans to rename a file or link.
+// Move plans to rename a file or symlink.
 func (w *Writes) Move(from, to string, state disk.State, note string) {
 	w.Steps = append(w.Steps, Step{Change: txn.Change{Op: txn.Move, Path: to, From: from, Before: state}, Note: note})
 }
@@ -87,36 +84,11 @@ func (w *Writes) MakeFolders(dir string) {
 	}
 }
 
-// RemoveTempFiles plans to remove what a killed run left while writing any of paths.
+// RemoveTempFiles plans to delete the temporary files that a killed run left while writing any of paths.
 func (w *Writes) RemoveTempFiles(paths ...string) {
 	for _, path := range paths {
 		if temp := txn.Temp(path); w.view.Kind(temp) == disk.File {
 			w.TempFiles = record.Union(w.TempFiles, temp)
 		}
 	}
-}
-
-// SaveOriginal plans to keep data in our own folder, and returns the digest that finds it again.
-// It is kept for as long as the tool's state holds that digest.
-func (w *Writes) SaveOriginal(data []byte) string {
-	digest := disk.Digest(data)
-	w.Originals[digest] = data
-	return digest
-}
-
-// OriginalPath is where the bytes with that digest are kept.
-func (e Env) OriginalPath(digest string) string { return filepath.Join(e.Folder.Originals(), digest) }
-
-// SavedOriginal returns the state of the file that should hold the bytes with that digest.
-func (e Env) SavedOriginal(digest string) (disk.State, error) {
-	return e.View.Load(e.OriginalPath(digest), maxOriginal)
-}
-
-// Original returns saved bytes, unless they are gone or no longer match their digest.
-func (e Env) Original(digest string) ([]byte, bool) {
-	if digest == "" {
-		return nil, false
-	}
-	saved, err := e.SavedOriginal(digest)
-	return saved.Data, err == nil && saved.Kind == disk.File && disk.Digest(saved.Data) == digest
 }

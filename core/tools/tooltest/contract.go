@@ -1,4 +1,8 @@
-// Package tooltest is the contract that every listed tool passes. The product never imports it.
+// Package tooltest holds the tests that every tool must pass. The product never imports it.
+//
+// A tool's contract_test.go describes the tool in a [Subject] and calls [Contract], which sets the tool
+// up in throwaway homes and sends messages to a stand-in for its window. [Corpus] lists the ordinary
+// and hostile commands that the end-to-end tests run in the real tools.
 package tooltest
 
 import (
@@ -21,7 +25,7 @@ type Subject struct {
 	ID string // of a tool in tools.All
 	// Prepare gives a home the files of someone who uses the tool.
 	Prepare func(*Home)
-	// Leftover names a file that a disable leaves on purpose, until the uninstall.
+	// Leftover is the path, under the home, of a file that a disable leaves on purpose until the uninstall.
 	Leftover string
 	// NoSignOfFailure is for a tool that does not show a failed turn. Its page of the docs says so.
 	NoSignOfFailure bool

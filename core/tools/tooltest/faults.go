@@ -19,7 +19,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// A fault fails the file operation with a number, counted from 1, and may fail later ones.
+// A fault is an injected error. It fails one file operation of a run, and may fail later ones too.
 type fault struct {
 	name  string
 	err   error

@@ -16,7 +16,7 @@ type Mode struct {
 	Rights api.Rights
 }
 
-// rights checks the class of a session in each mode, and so also after each change of mode.
+// rights checks a session's rights in each mode, and so also after each change of mode.
 func (s Subject) rights(h *Home) {
 	window := s.openWindow(h)
 	client, err := client.Connect(h.Host, "")

@@ -1,6 +1,7 @@
 package tooltest
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"net"
@@ -37,7 +38,8 @@ func (h *Home) StartProcess() (proc.Process, func()) {
 	return process, end
 }
 
-// ListenAsInbox stands in for a session's inbox. It delivers what take accepts of each connection.
+// ListenAsInbox stands in for a session's inbox socket. It passes all that is written on each connection
+// to take, and sends the message that take returns on the deliveries channel.
 func (h *Home) ListenAsInbox(take func(written string) (message string, ok bool)) (socket string, deliveries <-chan string) {
 	socket = filepath.Join(h.Dir, "inbox")
 	inbox, err := net.Listen("unix", socket)
@@ -183,5 +185,40 @@ func (h *Home) Await(what string, done func() bool) {
 		if time.Since(start) > defaultTimeout {
 			h.Fatalf("still waiting for %s", what)
 		}
+	}
+}
+
+// failedTurn checks that whoever waits is told why the session could not take its turn.
+func (s Subject) failedTurn(h *Home) {
+	if s.NoSignOfFailure {
+		return
+	}
+	const reason = "429 too many requests"
+	window := s.openWindow(h)
+	if window.Fail == nil {
+		h.Fatal("its Window needs Fail, or its Subject NoSignOfFailure")
+	}
+	deliveries := window.Show("one")
+	conn, err := client.Connect(h.Host, "")
+	testkit.Must(h, err)
+	var receipt api.Receipt
+	h.Await("a message to be taken", func() bool {
+		receipt, err = conn.Send(h.Context(), client.Draft{To: s.ID + "-api", Text: "the sender's words"})
+		return err == nil
+	})
+	h.expectPointer(deliveries, "one")
+	window.Fail("one", reason)
+
+	waiting, stop := context.WithTimeout(h.Context(), defaultTimeout)
+	defer stop()
+	var news string
+	_, _ = conn.Wait(waiting, receipt, func(latest string) { // it ends with an error, as no reply comes
+		news += latest
+		if strings.Contains(news, reason) {
+			stop()
+		}
+	})
+	if !strings.Contains(news, reason) {
+		h.Errorf("the sender was told: %s", news)
 	}
 }

@@ -115,3 +115,31 @@ func (c startingConfig) rightsWith(arguments []string) api.Rights {
 	}
 	return start.rightsInSandbox()
 }
+
+// rightsOf returns the rights of the thread on screen. Before the thread's first prompt they can only
+// be predicted, since /permissions then writes nothing. The first turn writes the real permissions
+// to the rollout before any command runs.
+func (f *finder) rightsOf(w *window, shown thread) api.Rights {
+	if shown.permissions != nil {
+		return shown.recordedRights()
+	}
+	// A new thread takes over the permissions of the one that the window has left.
+	if left := slices.DeleteFunc(slices.Clone(w.views), func(v view) bool { return v.permissions == nil }); len(left) > 0 {
+		return lastUsed(left).permissions.rights()
+	}
+	for _, last := range f.sessions {
+		if last.Window == w.process && last.Rights != api.UnknownRights {
+			return last.Rights
+		}
+	}
+	return f.daemon.startingRights(shown.Folder, w.process.Arguments())
+}
+
+// recordedRights returns the rights that the rollout shows. A turn keeps the permissions that it
+// started with, so after a change of mode during a turn the rights are unknown until the turn ends.
+func (t thread) recordedRights() api.Rights {
+	if t.isActive() && t.turnPermissions != nil && t.turnPermissions.rights() != t.permissions.rights() {
+		return api.UnknownRights
+	}
+	return t.permissions.rights()
+}

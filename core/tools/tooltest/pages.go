@@ -1,20 +1,16 @@
 package tooltest
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
-	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/relay/frame"
 	"agentrelay.invalid/relay/core/relay/store"
-	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools"
 )
 
-// leastOutput holds the instructions and some text.
+// leastOutput is the smallest output limit that has room for the instructions and some text.
 const leastOutput = 4000
 
 // longMessage checks that every page fits what the tool shows, and that together they hold the text.
@@ -51,40 +47,5 @@ func (s Subject) longMessage(h *Home) {
 		if want := strings.Repeat(shown, count) + "end"; got.String() != want {
 			h.Errorf("the pages of %q hold %d bytes, want %d", unit, got.Len(), len(want))
 		}
-	}
-}
-
-// failedTurn checks that whoever waits is told why the session could not take its turn.
-func (s Subject) failedTurn(h *Home) {
-	if s.NoSignOfFailure {
-		return
-	}
-	const reason = "429 too many requests"
-	window := s.openWindow(h)
-	if window.Fail == nil {
-		h.Fatal("its Window needs Fail, or its Subject NoSignOfFailure")
-	}
-	deliveries := window.Show("one")
-	conn, err := client.Connect(h.Host, "")
-	testkit.Must(h, err)
-	var receipt api.Receipt
-	h.Await("a message to be taken", func() bool {
-		receipt, err = conn.Send(h.Context(), client.Draft{To: s.ID + "-api", Text: "the sender's words"})
-		return err == nil
-	})
-	h.expectPointer(deliveries, "one")
-	window.Fail("one", reason)
-
-	waiting, stop := context.WithTimeout(h.Context(), defaultTimeout)
-	defer stop()
-	var news string
-	_, _ = conn.Wait(waiting, receipt, func(latest string) { // it ends with an error, as no reply comes
-		news += latest
-		if strings.Contains(news, reason) {
-			stop()
-		}
-	})
-	if !strings.Contains(news, reason) {
-		h.Errorf("the sender was told: %s", news)
 	}
 }

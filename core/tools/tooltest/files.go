@@ -14,11 +14,10 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// These checks do to a tool's files what people do. They learn the files from the preview.
-
 const ownFolder = ".agent-relay-setup"
 
-// files returns those of the person's that a first setup edits, and those that it creates.
+// files returns the person's files that a first setup edits, and the files that it creates, as the
+// preview lists them. The checks then do to those files what people do: edit, symlink and share them.
 func (s Subject) files(h *Home) (edited, created []string) {
 	for _, change := range h.plan(s.setup()).Changes {
 		switch {
@@ -128,7 +127,8 @@ func (s Subject) keepsLinks(h *Home) {
 	found.Check(h, h.Dir)
 }
 
-// leavesReadOnly holds for root too, since setup goes by the mode.
+// leavesReadOnly checks that setup refuses a read-only file or folder. It passes as root too, since
+// setup looks at the mode bits.
 func (s Subject) leavesReadOnly(h *Home) {
 	edited, created := s.files(h)
 	for _, path := range created {
@@ -228,4 +228,24 @@ func (s Subject) servesTwoMachines(h *Home) {
 	installed.Check(h, h.Dir)
 	h.Run(uninstall)
 	found.Check(h, h.Dir)
+}
+
+// keepsEditsOfAdopted edits each file that setup created, and then loses relay's folder.
+func (s Subject) keepsEditsOfAdopted(h *Home) {
+	_, created := s.files(h)
+	for _, job := range []core.Job{s.setup(), uninstall} {
+		h.Run(s.setup())
+		edit := "\n" + strings.Repeat("\t", len(job.Operation)) // the one edit that is valid in every format
+		for _, path := range created {
+			testkit.Write(h, path, testkit.Read(h, path)+edit)
+		}
+		testkit.Must(h, os.RemoveAll(filepath.Join(h.Dir, ownFolder)))
+		h.try(adopting(job))
+		for _, path := range created {
+			copies, _ := filepath.Glob(path + "*")
+			if filepath.Base(path) != "settings.json" && !slices.ContainsFunc(copies, func(kept string) bool { return strings.HasSuffix(testkit.Read(h, kept), edit) }) {
+				h.Errorf("%s --adopt lost the person's edit of %s", job.Operation, path)
+			}
+		}
+	}
 }

@@ -108,6 +108,7 @@ func (p *planner) firstFound() *entry {
 	return &found
 }
 
+// release plans to disconnect OpenCode, for a disable or an uninstall.
 func (p *planner) release() error {
 	if err := p.planFiles(p.Stored.Entry); err != nil {
 		return err

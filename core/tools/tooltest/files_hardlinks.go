@@ -28,13 +28,13 @@ func (s Subject) keepsHardLinks(h *Home) {
 		}
 		testkit.Must(h, os.Remove(twin(path)))
 	}
-	wantRefusal := func(job core.Job, path, cure string) {
+	wantRefusal := func(job core.Job, path, hint string) {
 		result, err := job.Apply(h.Context(), h.Host)
 		testkit.Must(h, err)
 		if !slices.ContainsFunc(result.Reports, func(r tool.Report) bool {
-			return r.Error != nil && r.Error.Path == path && strings.Contains(r.Error.Hint, cure)
+			return r.Error != nil && r.Error.Path == path && strings.Contains(r.Error.Hint, hint)
 		}) {
-			h.Errorf("%s does not refuse %s with %q: %+v", job.Operation, path, cure, result.Reports)
+			h.Errorf("%s does not refuse %s with %q: %+v", job.Operation, path, hint, result.Reports)
 		}
 	}
 	found := h.snapshot()

@@ -11,8 +11,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// OtherSetup returns the folder and record of the setup that installed a probe, unless that is
-// this setup or is gone.
+// OtherSetup returns the relay folder and the record of the setup that installed a probe. One user
+// can have several setups, with different values of AGENT_RELAY_HOME. It returns false if the probe
+// is this setup's own, or if the other setup is gone.
 func (e Env) OtherSetup(probe string) (host.Folder, record.Record, bool) {
 	if probe == "" {
 		return "", record.Record{}, false
@@ -22,7 +23,8 @@ func (e Env) OtherSetup(probe string) (host.Folder, record.Record, bool) {
 	return folder, other, err == nil && !disk.SameFile(string(folder), string(e.Folder))
 }
 
-// ConnectedByOther returns the folder of an OtherSetup, and the tool's folders that it has connected.
+// ConnectedByOther returns the relay folder of the OtherSetup that installed a probe, and the
+// tool's folders that are connected by that setup.
 func (e Env) ConnectedByOther(info Info, probe string) (folder host.Folder, connected []string) {
 	folder, other, exists := e.OtherSetup(probe)
 	state := info.NewState()
@@ -32,7 +34,7 @@ func (e Env) ConnectedByOther(info Info, probe string) (folder host.Folder, conn
 	return folder, state.Folders()
 }
 
-// SetUpElsewhere refuses a file that another setup has written to.
+// SetUpElsewhere returns the error for a file that another setup has written to.
 func SetUpElsewhere(path string, other host.Folder) error {
 	return problem.New(path, errors.New("another relay setup, in "+string(other)+", has connected it"),
 		"Use that one by setting AGENT_RELAY_HOME to its folder, or uninstall it that way first.")
@@ -50,8 +52,8 @@ func (e Env) InOriginalHome(path string) bool {
 	return disk.Within(target, original) && !nestedCopy
 }
 
-// SharedWithOriginal reports whether a path in a copied home leads, through a link, to the same
-// place as it does in the original.
+// SharedWithOriginal reports whether a path in a copied home leads, through a symlink, to the
+// same place as it does in the original home.
 func (e Env) SharedWithOriginal(path string) bool {
 	below, inHome := strings.CutPrefix(path, e.Host.Home()+"/")
 	if e.CopiedFrom == "" || !inHome {
@@ -60,12 +62,4 @@ func (e Env) SharedWithOriginal(path string) bool {
 	here, _ := e.View.Resolve(path)
 	there, _ := e.View.Resolve(filepath.Join(e.CopiedFrom, below))
 	return here != "" && here == there
-}
-
-// Symlinked reports whether a link leads to a path, other than one on the way to the home folder.
-func (e Env) Symlinked(path string) bool {
-	target, err := e.View.Resolve(path)
-	home, _ := e.View.Resolve(e.Host.Home())
-	below, inHome := strings.CutPrefix(path, e.Host.Home()+"/")
-	return err == nil && target != path && (!inHome || target != filepath.Join(home, below))
 }

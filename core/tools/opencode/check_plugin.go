@@ -66,7 +66,8 @@ func (p *planner) checkSettings() (found []problem.Finding) {
 	return found
 }
 
-// unsafeSignature is in every released plugin that judged commands by a list of dangerous characters.
+// unsafeSignature is text that identifies an unsafe plugin. It is in every released plugin that judged
+// commands by a list of dangerous characters.
 const unsafeSignature = "function reachesBeyondProbe("
 
 func unsafePlugin(path string) problem.Finding {
