@@ -122,6 +122,7 @@ func TestFindings(t *testing.T) {
 			files{"home/config.toml": trusted, "repo/.codex/config.toml": noSandbox, "etc/codex/managed_config.toml": `sandbox_mode = "read-only"`}, "",
 		},
 		"a byte-order mark":          {files{"home/config.toml": "\ufeff" + noSandbox}, "warning sandbox-open home/config.toml"},
+		"UTF-16":                     {files{"home/config.toml": "\xff\xfe#\x00"}, "fault config-invalid home/config.toml"},
 		"a byte-order mark in rules": {files{"home/rules/a.rules": "\ufeff" + forbid}, "fault rules-invalid home/rules/a.rules"},
 		"a worktree of a trusted repository": {
 			files{"repo/.git": linked, "home/config.toml": trustedMain, "repo/.codex/rules/a.rules": forbid}, "fault forbidden-rule repo/.codex/rules/a.rules",

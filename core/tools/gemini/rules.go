@@ -36,10 +36,13 @@ const (
 	askUser decision = "ask_user"
 )
 
+// approvalMode is one of Gemini CLI's approval modes, as its policy files name them.
+type approvalMode string
+
 // The approval modes in which our rule applies.
 const (
-	defaultMode  = "default"
-	autoEditMode = "autoEdit"
+	defaultMode  approvalMode = "default"
+	autoEditMode approvalMode = "autoEdit"
 )
 
 const unreadableSource = "A rule that relay cannot read"
@@ -63,12 +66,12 @@ type rule struct {
 	rank     int
 	decision decision
 	pattern  *regexp.Regexp // nil matches any call
-	modes    []string       // none stands for all
+	modes    []approvalMode // none stands for all
 	// uncertain marks a rule that may not apply to a window's own commands, or that we could not read.
 	uncertain bool
 }
 
-func (r rule) matches(call, mode string) bool {
+func (r rule) matches(call string, mode approvalMode) bool {
 	return (len(r.modes) == 0 || slices.Contains(r.modes, mode)) && (r.pattern == nil || r.pattern.MatchString(call))
 }
 
@@ -154,7 +157,7 @@ func readPolicy(path string, tier int, t builtInTool) (found rules) {
 			ArgsPattern, CommandRegex, Subagent, McpName string
 			Decision                                     string
 			Priority                                     int
-			Modes                                        []string
+			Modes                                        []approvalMode
 			Interactive                                  *bool
 			ToolAnnotations                              map[string]any
 		}

@@ -62,7 +62,7 @@ func withMark(command string) string {
 // overruled returns a deny or ask rule that may match a marked command, in a mode in which no rule above ours decides it.
 func (all rules) overruled(command string) (rule, bool) {
 	call := withMark(command)
-	for _, mode := range []string{defaultMode, autoEditMode} {
+	for _, mode := range []approvalMode{defaultMode, autoEditMode} {
 		highest, found := all.first(func(r rule) bool {
 			decides := r.rank > ourRank && !r.uncertain
 			return (decides || r.isOutrankedObjection()) && r.matches(call, mode)

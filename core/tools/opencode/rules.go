@@ -11,15 +11,19 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
+// decision is what a rule does with a command that it matches. The third value is "ask".
+type decision string
+
 const (
-	allow = "allow"
-	deny  = "deny"
+	allow decision = "allow"
+	deny  decision = "deny"
 )
 
 // rule is one permission rule. Of those that match a command, the last decides.
 type rule struct {
-	tool, pattern, action string
-	path, setting, hint   string // for a finding
+	tool, pattern       string
+	action              decision
+	path, setting, hint string // for a finding
 }
 
 // shellRules returns the rules that an agent's commands go by.
@@ -70,22 +74,22 @@ func (c config) add(rules []rule, layer tool.Layer, prefix string) []rule {
 // keyedRules reads rules as version 1 spells them, which version 2 reads too.
 func keyedRules(layer tool.Layer, prefix string) (rules []rule) {
 	for name, enabled := range layer.Get("tools").ForEach {
-		action := map[gjson.Type]string{gjson.True: allow, gjson.False: deny}[enabled.Type]
+		action := map[gjson.Type]decision{gjson.True: allow, gjson.False: deny}[enabled.Type]
 		rules = append(rules, rule{name.Str, "*", action, layer.Path, prefix + "tools." + name.Str, "Remove that setting."})
 	}
 	permission := layer.Get("permission")
 	if permission.Type == gjson.String {
-		return append(rules, rule{"*", "*", permission.Str, layer.Path, prefix + "permission", ""})
+		return append(rules, rule{"*", "*", decision(permission.Str), layer.Path, prefix + "permission", ""})
 	}
 	for name, value := range permission.ForEach {
 		setting := prefix + "permission." + name.Str
 		if value.Type == gjson.String {
-			rules = append(rules, rule{name.Str, "*", value.Str, layer.Path, setting, ""})
+			rules = append(rules, rule{name.Str, "*", decision(value.Str), layer.Path, setting, ""})
 			continue
 		}
 		for pattern, action := range value.ForEach {
 			if action.Type == gjson.String {
-				rules = append(rules, rule{name.Str, pattern.Str, action.Str, layer.Path, fmt.Sprintf("%s %q", setting, pattern.Str), ""})
+				rules = append(rules, rule{name.Str, pattern.Str, decision(action.Str), layer.Path, fmt.Sprintf("%s %q", setting, pattern.Str), ""})
 			}
 		}
 	}
@@ -96,7 +100,7 @@ func keyedRules(layer tool.Layer, prefix string) (rules []rule) {
 func listedRules(layer tool.Layer, prefix, list string) (rules []rule) {
 	for _, entry := range layer.Get(list).Array() {
 		name, pattern := entry.Get("action").Str, entry.Get("resource").Str
-		rules = append(rules, rule{name, pattern, entry.Get("effect").Str, layer.Path, fmt.Sprintf("%s%s %q on %q", prefix, list, name, pattern), ""})
+		rules = append(rules, rule{name, pattern, decision(entry.Get("effect").Str), layer.Path, fmt.Sprintf("%s%s %q on %q", prefix, list, name, pattern), ""})
 	}
 	return rules
 }

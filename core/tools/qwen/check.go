@@ -78,7 +78,7 @@ func checkShell(all tool.Layers, s grant.Speller) (faults problem.Findings) {
 			faults.Fault("shell-denied", file.Path, "tools.disabled has "+shellTool+noShell, "Take it out of that list, then restart the session.")
 		}
 	}
-	if mode := all.Strongest("tools.approvalMode"); mode.Str == planMode {
+	if mode := all.Strongest("tools.approvalMode"); approvalMode(mode.Str) == planMode {
 		faults.Warn("shell-asks", mode.Path, "tools.approvalMode is plan, in which reading or answering a message asks.", "Leave plan mode in a session that should answer by itself.")
 	}
 	return faults

@@ -34,17 +34,19 @@ type event struct {
 	ErrorDetails string `json:"error_details"`
 }
 
-// Qwen Code's approval modes, as its hooks name them.
+// approvalMode is one of Qwen Code's approval modes, as its hooks name them.
+type approvalMode string
+
 const (
-	planMode     = "plan"
-	defaultMode  = "default"
-	autoEditMode = "auto_edit"
-	autoMode     = "auto"
-	yoloMode     = "yolo"
+	planMode     approvalMode = "plan"
+	defaultMode  approvalMode = "default"
+	autoEditMode approvalMode = "auto_edit"
+	autoMode     approvalMode = "auto"
+	yoloMode     approvalMode = "yolo"
 )
 
 // mode returns the approval mode in one spelling, as the events differ in that.
-func (e event) mode() string { return strings.ReplaceAll(e.Mode, "-", "_") }
+func (e event) mode() approvalMode { return approvalMode(strings.ReplaceAll(e.Mode, "-", "_")) }
 
 // settings reads the settings of the session that the event is from.
 func (e event) settings(h host.Host) tool.Layers {

@@ -22,7 +22,7 @@ func runReplyHook(run tool.HookRun) {
 	switch verdict := grant.Judge(respell(speller), command); {
 	case e.Name == beforePrompt && verdict == grant.Literal:
 		// Qwen Code has applied the deny rules by now. An allow would beat the person's ask rules and plan mode.
-		if slices.Contains([]string{defaultMode, autoEditMode, autoMode}, e.mode()) && !mayAsk(e.settings(run.Host), command) {
+		if slices.Contains([]approvalMode{defaultMode, autoEditMode, autoMode}, e.mode()) && !mayAsk(e.settings(run.Host), command) {
 			run.Answer(tool.HookOutput(map[string]any{"hookEventName": beforePrompt, "decision": map[string]string{"behavior": "allow"}}))
 		}
 	case e.Name == beforeTool && verdict == grant.Ask && e.mode() != yoloMode:

@@ -10,7 +10,7 @@ import (
 )
 
 // rightsIn returns what a session may do unasked in an approval mode.
-func rightsIn(mode string, own tool.Layers, launch proc.Launch, extensionMayAnswer bool) api.Rights {
+func rightsIn(mode approvalMode, own tool.Layers, launch proc.Launch, extensionMayAnswer bool) api.Rights {
 	switch {
 	case mode == yoloMode && launch.Getenv("SANDBOX") == "":
 		return api.Free

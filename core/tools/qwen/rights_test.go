@@ -14,8 +14,9 @@ import (
 func TestRulesAndFlagsChangeTheRightsOfAMode(t *testing.T) {
 	const allowAll = `{"permissions": {"allow": ["Bash"]}}`
 	for _, c := range []struct {
-		mode, flags, user, project string
-		want                       api.Rights
+		mode                 approvalMode
+		flags, user, project string
+		want                 api.Rights
 	}{
 		{mode: defaultMode, user: `{"permissions": {"allow": ["Bash(git *)", "Edit"]}}`, want: api.Confined},
 		{mode: defaultMode, user: allowAll, want: api.Free},

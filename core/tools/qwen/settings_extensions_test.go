@@ -35,7 +35,7 @@ func TestAnExtensionThatMayAnswerPromptsLeavesTheRightsUnknown(t *testing.T) {
 		}
 		h := host.Host{Env: []string{"HOME=" + home, inboxVariable + "=inbox"}, ManagedDir: home}
 		testkit.Must(t, os.Mkdir(string(host.FolderOf(h)), 0o700))
-		event := edit.EncodeJSON(map[string]string{"hook_event_name": beforeTool, "permission_mode": defaultMode, "cwd": home})
+		event := edit.EncodeJSON(map[string]string{"hook_event_name": beforeTool, "permission_mode": string(defaultMode), "cwd": home})
 		runSessionHook(tool.HookRun{Host: h, Folder: host.FolderOf(h), Stdin: strings.NewReader(event), Stdout: io.Discard})
 		if n := readNote(notePath(host.FolderOf(h), "inbox")); n.Status != api.StatusBusy || n.Rights != c.want {
 			t.Errorf("%s: the note is %+v, want the rights %q", name, n, c.want)
