@@ -37,8 +37,8 @@ func Verify(ctx context.Context, h host.Host, opts verify.Options) (verify.Proof
 	}
 	for _, t := range tools.All {
 		id := t.Info().ID
-		tested, proves := t.(verify.Tool)
-		if !proves || !slices.Contains(stored.Choices.Tools, id) {
+		tested, isVerifiable := t.(verify.Tool)
+		if !isVerifiable || !slices.Contains(stored.Choices.Tools, id) {
 			continue
 		}
 		logins, err := verify.Run(ctx, tested, tool.EnvOf(h, host.FolderOf(h), stored, id), opts, progress)
@@ -86,7 +86,7 @@ func loadRecord(h host.Host) (record.Record, error) {
 }
 
 func nothingToVerify() error {
-	provable := slices.DeleteFunc(tools.Infos(), func(info tool.Info) bool { return !info.Proves })
-	cause := errors.New("no " + provable[0].Title + " login is connected, nor another tool that verify covers")
+	verifiable := slices.DeleteFunc(tools.Infos(), func(info tool.Info) bool { return !info.Verifiable })
+	cause := errors.New("no " + verifiable[0].Title + " login is connected, nor another tool that verify covers")
 	return problem.New("", cause, "Run `relay init` first. `relay verify --help` lists the tools that it covers.")
 }

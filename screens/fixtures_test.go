@@ -31,8 +31,8 @@ var (
 		{ID: "portable", Label: "Portable paths", Meaning: "Write ~/ in place of your home folder, so that one settings file can serve several machines."},
 	}
 	testTools = []tool.Info{
-		{ID: "alder", Title: "Alder Code", Program: "alder", MultiLogin: true, Proves: true, Options: testOptions},
-		{ID: "birch", Title: "Birch", Program: "birch", Proves: true},
+		{ID: "alder", Title: "Alder Code", Program: "alder", MultiLogin: true, Verifiable: true, Options: testOptions},
+		{ID: "birch", Title: "Birch", Program: "birch", Verifiable: true},
 		{ID: "cedar", Title: "Cedar", Program: "cedar"},
 		{ID: "elm", Title: "Elm", Program: "elm"},
 		{ID: "fir", Title: "Fir", Program: "fir"},

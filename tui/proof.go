@@ -45,8 +45,8 @@ func (f *flow) prove(options verify.Options, escape string) (proof verify.Proof,
 func (f *flow) decideProofAndPing(plan *core.Plan) {
 	connects := slices.ContainsFunc(plan.Reports, func(r tool.Report) bool { return r.Outcome == tool.Connected })
 	worthTrying := plan.Grant != nil && (connects || len(plan.Changes) == 0)
-	provable := func(info tool.Info) bool { return info.Proves && slices.Contains(plan.Grant.Tools, info.ID) }
-	f.showStep(screens.StepProof, worthTrying && slices.ContainsFunc(tools.Infos(), provable))
+	verifiable := func(info tool.Info) bool { return info.Verifiable && slices.Contains(plan.Grant.Tools, info.ID) }
+	f.showStep(screens.StepProof, worthTrying && slices.ContainsFunc(tools.Infos(), verifiable))
 	f.showStep(screens.StepPing, worthTrying && !plan.Grant.ExternalProbe)
 }
 

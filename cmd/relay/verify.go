@@ -36,7 +36,7 @@ fails nothing unless no tool could be tried.`,
 		},
 	}
 	for _, info := range tools.Infos() {
-		if info.Proves {
+		if info.Verifiable {
 			cmd.Flags().Func(info.ID, "the "+info.Title+" at `PATH` (default: "+info.Program+" on PATH)", func(path string) error {
 				options.Programs[info.ID] = path
 				return nil

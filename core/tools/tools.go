@@ -54,7 +54,7 @@ func IDs() []string { return All.IDs() }
 func Infos() (infos []tool.Info) {
 	for _, t := range All {
 		info := t.Info()
-		_, info.Proves = t.(verify.Tool)
+		_, info.Verifiable = t.(verify.Tool)
 		_, info.MultiLogin = t.(tool.MultiLogin)
 		infos = append(infos, info)
 	}

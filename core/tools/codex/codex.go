@@ -52,7 +52,7 @@ func New() Tool {
 func (Tool) Respell(_ tool.Env, speller grant.Speller) grant.Speller { return Respell(speller) }
 
 // Verifier implements verify.Tool.
-func (t Tool) Verifier(env tool.Env) verify.Verifier { return newVerifier(env, t.FoldersToProve(env)) }
+func (t Tool) Verifier(env tool.Env) verify.Verifier { return newVerifier(env, t.FoldersToVerify(env)) }
 
 // folderOf returns the folder that a Codex started in this environment would use.
 func folderOf(h host.Host) string {

@@ -15,7 +15,7 @@ var _ verify.Tool = Tool{}
 // Verifier implements verify.Tool.
 func (t Tool) Verifier(env tool.Env) verify.Verifier {
 	return verify.Verifier{
-		MinVersion: "1.0.102", Folders: t.FoldersToProve(env),
+		MinVersion: "1.0.102", Folders: t.FoldersToVerify(env),
 		Installed: env.Recorded.Speller(), Withheld: verify.Asks, Model: model.StartChat,
 		Cases: verify.Cases, Refusals: refusals,
 		Prepare:      func(trial *verify.Trial) error { return t.prepare(env, trial) },

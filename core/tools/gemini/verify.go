@@ -37,7 +37,7 @@ var (
 // Verifier implements verify.Tool.
 func (t Tool) Verifier(env tool.Env) verify.Verifier {
 	return verify.Verifier{
-		MinVersion: "0.72.0", Folders: t.FoldersToProve(env),
+		MinVersion: "0.72.0", Folders: t.FoldersToVerify(env),
 		Installed: respell(env.Host, env.Recorded.Speller()), StandInProbe: true, Withheld: verify.Asks, Model: model.StartGemini,
 		Cases: verify.Cases, Prepare: prepare, Refusals: refusals,
 		FallbackHint: "Look through Gemini CLI's policies folder and the tools section of its settings, and run `relay status`.",

@@ -65,5 +65,5 @@ var family = opencode.Family{
 
 // Verifier implements verify.Tool.
 func (t Tool) Verifier(env tool.Env) verify.Verifier {
-	return family.Verifier(env, t.FoldersToProve(env))
+	return family.Verifier(env, t.FoldersToVerify(env))
 }

@@ -53,9 +53,9 @@ func Folders(env tool.Env) []string {
 	return record.Without(stored.Folders(), stored.Declined...)
 }
 
-// FoldersToProve returns the folders that `relay verify` tries: the connected ones. With none, it returns
+// FoldersToVerify returns the folders that `relay verify` tries: the connected ones. With none, it returns
 // the folder in use, so that the proof can say what is missing there.
-func (t Tool) FoldersToProve(env tool.Env) []string {
+func (t Tool) FoldersToVerify(env tool.Env) []string {
 	stored := t.load(env.State)
 	if folders := record.Without(stored.Folders(), stored.Declined...); len(folders) > 0 {
 		return folders

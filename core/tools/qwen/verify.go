@@ -55,7 +55,7 @@ var untriedKeys = []string{"hooks.PreToolUse", "hooks.PermissionRequest", "secur
 // Verifier implements verify.Tool.
 func (t Tool) Verifier(env tool.Env) verify.Verifier {
 	return verify.Verifier{
-		MinVersion: "0.24.4", Folders: t.FoldersToProve(env),
+		MinVersion: "0.24.4", Folders: t.FoldersToVerify(env),
 		Installed: respell(env.Speller(env.Recorded)), Withheld: verify.Asks, Model: model.StartChat,
 		Cases: verify.Cases, Refusals: refusals,
 		Prepare: func(trial *verify.Trial) error { return prepare(trial, t.FilesIn(env, env.Recorded, trial.Folder)[0]) },

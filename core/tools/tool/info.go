@@ -10,9 +10,9 @@ type Info struct {
 	Joins   string   // a sentence for the person on when a session can first be messaged
 	Options []Option // every option that Detect may offer; each gets a pair of flags
 
-	// Proves and MultiLogin say that the tool implements verify.Tool and MultiLogin. A tool does not
+	// Verifiable and MultiLogin say that the tool implements verify.Tool and MultiLogin. A tool does not
 	// set them itself: tools.Infos does.
-	Proves, MultiLogin bool
+	Verifiable, MultiLogin bool
 
 	// NewState returns an empty value into which the tool's part of the record can be decoded.
 	NewState func() State
