@@ -13,8 +13,8 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// home is a home folder, with the record that relay keeps there. Detection and planning both read
-// the disk through its View, by which Apply later notices a file that has changed.
+// home is a home folder, with the record that relay keeps there. Each file that a step depends on
+// is read through its View, by which Apply later notices a file that has changed.
 type home struct {
 	tool.Env // with no tool's state
 	stored   record.Record

@@ -31,8 +31,8 @@ type builder struct {
 
 // build plans a goal. It only reads.
 //
-// The order of the steps makes it safe to stop at any point. The record comes first and owns all
-// that may follow, then the saved originals and the probe, then each tool's files. Only the cleanup
+// The order of the steps makes it safe to stop at any point. The record is saved before any edit, and owns all
+// that may follow. Then come the saved originals and the probe, then each tool's files. Only the cleanup
 // removes files from relay's folder, and saves the record again or deletes it. An uninstall deletes
 // the messages after all that, so that a run which fails has deleted none.
 func build(home home, goal goal) (*Plan, error) {
@@ -45,7 +45,7 @@ func build(home home, goal goal) (*Plan, error) {
 	}
 
 	var err error
-	backups := b.collect(func() { b.backUpAdopted(toolSteps) }) // ahead of the record, which ends the adoption
+	adoptedBackups := b.collect(func() { b.backUpAdopted(toolSteps) }) // ahead of the record, which ends the adoption
 	ownFolder := b.collect(b.makeOwnFolder)
 	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe(), b.saveLink()) })
 	if err != nil {
@@ -61,14 +61,14 @@ func build(home home, goal goal) (*Plan, error) {
 		b.dropMessages()
 		b.dropHub()
 	})
-	folders, ownRemovals := b.emptiedFolders(slices.Concat(backups, ownFolder, support, toolSteps, cleanup, erasures))
+	folders, ownRemovals := b.emptiedFolders(slices.Concat(adoptedBackups, ownFolder, support, toolSteps, cleanup, erasures))
 	steps := slices.Concat(support, toolSteps)
 	cleanup = slices.Concat(cleanup, folders)
-	intent, final := b.recordSteps(len(steps)+len(cleanup)+len(erasures) > 0, ownRemovals)
+	saveIntent, saveFinal := b.recordSteps(len(steps)+len(cleanup)+len(erasures) > 0, ownRemovals)
 
-	b.plan.steps = withoutRepeatedFolders(slices.Concat(discards(b.TempFiles), backups, ownFolder, intent, steps))
-	b.plan.cleanup = slices.Concat(cleanup, final, erasures, ownRemovals, discards(b.markers))
-	b.plan.erasuresFrom = len(cleanup) + len(final)
+	b.plan.steps = withoutRepeatedFolders(slices.Concat(discards(b.TempFiles), adoptedBackups, ownFolder, saveIntent, steps))
+	b.plan.cleanup = slices.Concat(cleanup, saveFinal, erasures, ownRemovals, discards(b.markers))
+	b.plan.erasuresFrom = len(cleanup) + len(saveFinal)
 	b.plan.erasuresTo = b.plan.erasuresFrom + len(erasures)
 	b.plan.sockets = b.intent.Sockets
 	if b.own.Outcome == "" && len(b.own.Notes) > 0 {

@@ -74,7 +74,7 @@ func planViews(t *rapid.T, h host.Host, p *core.Plan) string {
 	var out strings.Builder
 	author := screens.Author{Host: h}
 	changes := author.Changes(p, false)
-	for _, screen := range []screens.Screen{author.Detected(p.Found), author.Rules(p.Grant), changes, author.Consent(p), author.Summary(p, true), author.Done(p, verify.Proof{}, nil)} {
+	for _, screen := range []screens.Screen{author.Detected(p.Found), author.Rules(p.Grant), changes, author.Consent(p), author.Summary(p), author.Done(p, verify.Proof{}, nil)} {
 		screens.NewTheme(&out).Print(screen)
 	}
 	testkit.Must(t, json.NewEncoder(&out).Encode(p))

@@ -9,12 +9,9 @@ import (
 	"agentrelay.invalid/relay/core/verify"
 )
 
-// Summary says what a run did, what is left and why, and what to do next. With full, it also
-// lists each change and rule, for a person who has seen no preview.
-func (a Author) Summary(result *core.Plan, full bool) Screen {
-	if !full {
-		return a.Done(result, verify.Proof{}, nil)
-	}
+// Summary says what a run did, what is left and why, and what to do next. Unlike Done, it lists
+// each change and rule, because with --yes the person has seen no preview.
+func (a Author) Summary(result *core.Plan) Screen {
 	screen := Screen{Title: headline(result), KeyLabel: "finish"}
 	text := &screen.Text
 	a.addOutcomes(text, result)

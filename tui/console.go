@@ -92,6 +92,12 @@ func (w *consoleWindow) filter(_ tea.Model, msg tea.Msg) tea.Msg {
 	return msg
 }
 
+// View implements tea.Model. bubbletea does not erase a row that measures as wide as the window, which
+// would leave old cells on screen where the terminal draws a character narrower than it was measured.
+func (w *consoleWindow) View() string {
+	return ansi.EraseEntireLine + strings.ReplaceAll(w.Model.View(), "\n", "\n"+ansi.EraseEntireLine)
+}
+
 // Update implements tea.Model. The console has escaped the title and the alert.
 func (w *consoleWindow) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	_, cmd := w.Model.Update(msg)

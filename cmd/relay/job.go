@@ -37,7 +37,7 @@ func (a *app) runJob(ctx context.Context, job core.Job) error {
 		show = func() { a.printPreview(plan) }
 	case a.yes:
 		plan, err = job.Apply(ctx, a.host)
-		show = func() { a.print(a.author().Summary(plan, true)) }
+		show = func() { a.print(a.author().Summary(plan)) }
 	default:
 		plan, err = a.terminal(a.plain).Guide(ctx, job)
 	}

@@ -24,7 +24,8 @@ const (
 
 // Wait returns the reply to a direct message, and marks it read. Until then it calls report,
 // if not nil, with a sentence on each change. It fails if the session ends, and says how far the
-// message had come if ctx's deadline passes.
+// message had come if ctx's deadline passes. `relay send --wait` uses WaitAll instead, so that a reply
+// is marked read only once it has been printed.
 func (c *Client) Wait(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
 	reply, err := c.await(ctx, sent, report)
 	if err != nil {

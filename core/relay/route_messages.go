@@ -21,6 +21,7 @@ func (s *server) posts(c call) (any, error) {
 	return s.Mail.Posts(reader, c.query.Get("channel"), c.number("before"), c.number("limit"))
 }
 
-func (s *server) progress(c call) (any, error) {
+// awaitUpdate serves `relay send --wait`.
+func (s *server) awaitUpdate(c call) (any, error) {
 	return s.Outcomes.AwaitUpdate(c.Context(), c.view, c.caller, c.number("id"), c.query.Get("seen"))
 }

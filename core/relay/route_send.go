@@ -22,8 +22,8 @@ func (s *server) send(c call) (any, error) {
 	return s.submit(c, text, nil)
 }
 
-// upload is send for a multipart body: the text, then each file. No permission rule
-// covers this route, so a session cannot attach a file unprompted.
+// upload is send for a multipart body: the text, then any files. Every `relay send` comes here. No
+// permission rule covers this route, so a session cannot attach a file unprompted.
 func (s *server) upload(c call) (_ any, err error) {
 	var files []store.File
 	defer func() {

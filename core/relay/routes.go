@@ -72,7 +72,7 @@ var routes = []route{
 	{"GET /inbox", needsJoined, (*server).inbox, "after"},
 	{"POST /inbox/read", needsSender, (*server).markRead, ""},
 	{"GET /posts", needsView, (*server).posts, "channel limit before"},
-	{"GET /progress", needsSender, (*server).progress, "id seen"},
+	{"GET /progress", needsSender, (*server).awaitUpdate, "id seen"},
 	{"POST /rename", needsIdentity, (*server).rename, "from to"},
 	{"GET /log", needsIdentity, (*server).logPage, "with other grep since until after before limit"},
 	{"GET /watch", needsIdentity, (*server).watch, "with other grep after states"},

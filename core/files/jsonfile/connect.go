@@ -27,7 +27,7 @@ func (p *planner) connect(f *onDisk, report *tool.Report) error {
 	}
 	after := disk.NewFile(result.text, 0o600)
 	if f.state.Exists() {
-		after = f.state.With(f.edited(result))
+		after = f.state.With(f.encode(result))
 	}
 	summary, findings := p.Review(f.path(), result.text)
 	report.Outcome, report.Summary = tool.Unchanged, summary

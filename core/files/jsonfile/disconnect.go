@@ -21,7 +21,7 @@ func (p *planner) disconnect(f *onDisk, report *tool.Report) error {
 		if err != nil {
 			return problem.New(f.path(), err, "Please report this, and "+removeByHand(f.recorded.Entries))
 		}
-		after := f.state.With(f.edited(result))
+		after := f.state.With(f.encode(result))
 		switch {
 		case original.Source != "" && sameContent(result.edited, original, f.recorded.Entries):
 			after = f.state.With(data)

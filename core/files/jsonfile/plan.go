@@ -111,8 +111,8 @@ func (f *onDisk) checkEditable(after []byte, byHand string) error {
 	return nil
 }
 
-// edited returns the bytes that the file should hold, in its own encoding. With no edit, they are its present bytes.
-func (f *onDisk) edited(result revision) []byte {
+// encode returns the bytes that the file should hold, in its own encoding. With no edit, they are its present bytes.
+func (f *onDisk) encode(result revision) []byte {
 	if result.edited.Source == f.decoded.Source {
 		return f.state.Data
 	}

@@ -27,7 +27,7 @@ func (g Gate) IsExempt(recipient roster.Agent, d store.Delivery) bool {
 	if !d.Unread { // it was checked at the read, and the session has seen the text by now
 		return true
 	}
-	if d.Pass != "" || d.Rights == api.Free || d.From == recipient.ID || !recipient.IsSession() || recipient.Claims == api.Person {
+	if d.Pass != "" || d.Rights == api.Free || d.From == recipient.ID || !recipient.IsSession() || recipient.ClaimedKind == api.Person {
 		return true
 	}
 	sender := g.Roster.ByID(d.From)
@@ -99,7 +99,7 @@ func (g Gate) isPair(sender, recipient roster.Agent) bool {
 
 func workplaceOf(session roster.Agent) api.Workplace {
 	if link := session.Link(); link != "" {
-		return api.Workplace{Tool: session.Claims, Folder: session.FolderThere, Link: link}
+		return api.Workplace{Tool: session.ClaimedKind, Folder: session.FolderThere, Link: link}
 	}
 	return api.Workplace{Tool: session.Kind, Folder: session.CurrentFolder()}
 }

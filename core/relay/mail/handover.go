@@ -58,8 +58,9 @@ func (d *Deliverer) Run(ctx context.Context) {
 	}
 }
 
-// queued returns the messages whose pointers a session has yet to be handed, and may be now.
-func (d *Deliverer) queued(session string) ([]store.Message, error) {
+// admitQueued returns the messages whose pointers a session has yet to be handed, and may be now.
+// It asks the gate about each, which holds those that need approval.
+func (d *Deliverer) admitQueued(session string) ([]store.Message, error) {
 	d.markHanded(session) // retries any marks that failed
 	handed := d.unmarkedFor(session)
 	recipient := d.Roster.ByID(session)

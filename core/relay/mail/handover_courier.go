@@ -85,7 +85,7 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 	if c.busy.Load() {
 		return nil
 	}
-	queued, err := all.queued(session.ID)
+	queued, err := all.admitQueued(session.ID)
 	if err != nil || len(queued) == 0 {
 		return err
 	}

@@ -31,7 +31,7 @@ func (d *Deliverer) Introduce(v roster.View, session roster.Agent) (string, erro
 // Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook
 // cannot confirm that, so one that goes astray comes back as a reminder.
 func (d *Deliverer) Collect(v roster.View, session roster.Agent) (string, error) {
-	queued, err := d.queued(session.ID)
+	queued, err := d.admitQueued(session.ID)
 	if err != nil || len(queued) == 0 {
 		return "", err
 	}

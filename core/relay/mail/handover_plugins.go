@@ -34,7 +34,7 @@ func (d *Deliverer) AwaitPointers(ctx context.Context, v roster.View, sessions [
 	for {
 		found := []PluginPointer{}
 		for _, session := range open {
-			queued, err := d.queued(session.ID)
+			queued, err := d.admitQueued(session.ID)
 			if err != nil {
 				return nil, err
 			}

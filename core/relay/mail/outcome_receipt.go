@@ -24,7 +24,7 @@ func (t *Tracker) AddHandOvers(ctx context.Context, v roster.View, sender roster
 	receipt.HandOvers = map[string]api.HandOver{}
 	for _, name := range receipt.To {
 		recipient, err := v.Named(name)
-		if err != nil || !recipient.IsSession() || recipient.Claims == api.Person {
+		if err != nil || !recipient.IsSession() || recipient.ClaimedKind == api.Person {
 			continue
 		}
 		result := handOverOf(v, recipient, sender.ID)

@@ -168,5 +168,5 @@ func (o *Office) save(s *submission) (err error) {
 			return err
 		}
 	}
-	return o.Store.AddAnswer(&s.Message, awaited)
+	return o.Store.AddSent(&s.Message, awaited)
 }

@@ -23,7 +23,7 @@ const (
 // NewLinkedAgent makes the agent for an agent on another machine. It is not live.
 func NewLinkedAgent(link, id, name, claims string) Agent {
 	identity := store.Identity{ID: store.LinkedID(link, id), Name: name + "@" + link}
-	return Agent{Agent: store.Agent{Identity: identity, Kind: linkedKind, Claims: claims}}
+	return Agent{Agent: store.Agent{Identity: identity, Kind: linkedKind, ClaimedKind: claims}}
 }
 
 // SetLinked takes the list of the agents on a linked machine. Those that it leaves out have ended.

@@ -27,7 +27,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 		agent := api.Agent{Name: a.Name, Address: api.AddressOf(a.Name), Kind: a.Kind, Status: api.StatusAvailable, Unread: unread}
 		if a.Link() != "" { // this is what the other machine claims, and its folder is not one of ours
 			agent.Link = a.Link()
-			agent.Kind = a.Claims
+			agent.Kind = a.ClaimedKind
 			agent.Status = cmp.Or(a.Status, api.StatusOffline)
 			agent.FolderThere = a.FolderThere
 		} else if a.IsSession() {

@@ -97,7 +97,7 @@ func (t *table) IsPerson(id string) bool {
 // MayBePerson reports whether an id is that of a person, or of an agent that another machine says is a person.
 func (t *table) MayBePerson(id string) bool {
 	a := t.ByID(id)
-	return a != nil && (!a.IsSession() || a.Claims == api.Person)
+	return a != nil && (!a.IsSession() || a.ClaimedKind == api.Person)
 }
 
 // PeopleToNotify returns who is told when a person is needed: those who are listed, and the user, who

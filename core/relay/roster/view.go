@@ -89,7 +89,7 @@ func (v View) Speller(session Agent) grant.Speller {
 // CannotBeWoken reports whether an agent is a session that gets messages only with its next prompt
 // or tool result. For a session on another machine, it goes by the tool that the machine claims.
 func (v View) CannotBeWoken(agent Agent) bool {
-	t := v.tools.ByID(cmp.Or(agent.Claims, agent.Kind))
+	t := v.tools.ByID(cmp.Or(agent.ClaimedKind, agent.Kind))
 	return t != nil && t.Info().CannotBeWoken
 }
 

@@ -40,7 +40,7 @@ type Agent struct {
 	Briefed  string `json:"briefed,omitempty"`  // the value of Session when the session was last given relay's introduction
 	Visitor  bool   `json:"visitor,omitempty"`  // a person who has sent nothing, and so is listed only briefly
 
-	Claims string `json:"claims,omitempty"` // the kind that an agent on another machine says it is
+	ClaimedKind string `json:"claims,omitempty"` // the kind that an agent on another machine says it is
 }
 
 // Agents returns every agent that has not been forgotten.

@@ -15,10 +15,11 @@ import (
 // it counts as the answer to the latest message from its recipient, provided that one is this recent.
 const answerWindow = time.Hour
 
-// noteAnswer records which question a new message answers or reports on, if any. Deciding that
-// once, as it is stored, is what keeps one reply from answering two.
+// noteAnswer records which question a message answers or reports on, if any. That is decided once,
+// which keeps one reply from answering two. This function serves a message that is approved or
+// migrated; one that is being sent goes through noteAnswerAndPasses.
 func noteAnswer(tx *bolt.Tx, m Message) error {
-	question, found := answered(tx, m, nil)
+	question, found := questionAnsweredBy(tx, m, nil)
 	if !found {
 		return nil
 	}
@@ -38,9 +39,9 @@ func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 	return received.put(tx, key, question)
 }
 
-// answered returns the question that a message answers: the one in its ReplyTo, or else the oldest
+// questionAnsweredBy returns the question that a message answers: the one in its ReplyTo, or else the oldest
 // open or awaited question from its recipient, or else the latest message from its recipient.
-func answered(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
+func questionAnsweredBy(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 	if m.Channel != "" || m.Purpose == api.PurposeNotice {
 		return Delivery{}, false
 	}

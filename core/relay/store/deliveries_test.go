@@ -33,7 +33,7 @@ func TestWhichQuestionAMessageAnswers(t *testing.T) {
 			&Message{From: Identity{ID: "bob"}, To: toWeb, Sent: now},
 		))
 		testkit.Must(t, s.MarkRead(web.ID, old, earlier, latest, anothers))
-		testkit.Must(t, s.AddAnswer(&Message{From: web.Identity, To: []Recipient{{Identity: alice.Identity}}, Sent: now, ReplyTo: c.replyTo}, c.awaited))
+		testkit.Must(t, s.AddSent(&Message{From: web.Identity, To: []Recipient{{Identity: alice.Identity}}, Sent: now, ReplyTo: c.replyTo}, c.awaited))
 		for id := uint64(old); id <= anothers; id++ {
 			if question, err := s.Delivery(web.ID, id); err != nil || (question.Reply != 0) != (id == c.want) {
 				t.Errorf("%s: question %d is %+v, %v", name, id, question, err)

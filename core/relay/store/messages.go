@@ -38,7 +38,7 @@ type Message struct {
 // Recipient is an agent to whom a message was sent.
 type Recipient struct {
 	Identity
-	Ref string `json:"ref,omitempty"` // what a session passes to `relay read`; a person has none
+	Ref string `json:"ref,omitempty"` // what a session passes to the probe's read command; a person has none
 }
 
 // Recipient returns the entry for an agent, if the message was sent to it.
@@ -85,9 +85,9 @@ func (s *Store) Add(batch ...*Message) error {
 	return updateEach(s, batch, func(tx *bolt.Tx, m *Message) error { return s.add(tx, m) })
 }
 
-// AddAnswer is Add for a message that may be an answer. awaited lists the messages to its sender for
+// AddSent is Add for a message that an agent has sent. awaited lists the messages to its sender for
 // whose reply a `relay send --wait` is waiting, oldest first.
-func (s *Store) AddAnswer(m *Message, awaited []uint64) error {
+func (s *Store) AddSent(m *Message, awaited []uint64) error {
 	return s.update(func(tx *bolt.Tx) error { return s.add(tx, m, awaited...) })
 }
 

@@ -34,7 +34,7 @@ func (p Pass) Known() Pass {
 func noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
 	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
 	open := questionsInHand(tx, m, awaited, recent)
-	question, found := answered(tx, m, awaited)
+	question, found := questionAnsweredBy(tx, m, awaited)
 	if found {
 		if err := recordAnswer(tx, m, question); err != nil {
 			return err

@@ -22,27 +22,27 @@ var directEntry = jsonfile.Entry{Kind: jsonfile.Setting, Path: "crossSessionInbo
 
 // Plan implements tool.Tool.
 func (Tool) Plan(env tool.Env, want tool.Want) tool.Result {
-	d := tool.NewResultBuilder[state](env, want)
+	result := tool.NewResultBuilder[state](env, want)
 	setup := setupOf(env, want.Choices)
 	file := setup.settingsFile()
 	var wanted []string
 	if want.Connected { // or else the logins are kept, for when the tool is turned on again
-		d.Intent.remember(env.Host, want.Targets)
-		d.Final.remember(env.Host, want.Targets)
-		wanted = d.Final.Logins
+		result.Intent.remember(env.Host, want.Targets)
+		result.Final.remember(env.Host, want.Targets)
+		wanted = result.Final.Logins
 		checker := NewChecker(env.Host, setup.speller)
 		file.Review = func(path string, text []byte) (string, []problem.Finding) {
 			return setup.describe(text), slices.Concat(setup.checkGrant(), checker.Check(path, text), checkHookEntries(file.Slots, path, text))
 		}
 	}
-	reports, intent, final := file.Plan(&d.Writes, want, wanted)
-	d.Reports = reports
+	reports, intent, final := file.Plan(&result.Writes, want, wanted)
+	result.Reports = reports
 	if want.Connected && !want.Choices.Options[directDelivery.ID] {
-		noteRestoredHold(env, d.Reports)
+		noteRestoredHold(env, result.Reports)
 	}
-	d.Intent.setFiles(intent)
-	d.Final.setFiles(final)
-	return d.Result(setup.grant())
+	result.Intent.setFiles(intent)
+	result.Final.setFiles(final)
+	return result.Result(setup.grant())
 }
 
 // noteRestoredHold explains the removal of a setting that earlier releases wrote unasked.

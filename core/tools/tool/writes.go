@@ -13,7 +13,7 @@ import (
 // Writes is a list of planned changes.
 type Writes struct {
 	Steps      []Step
-	Originals  map[string][]byte // file contents to back up before the steps run, by digest
+	Originals  map[string][]byte // file contents to save in relay's folder before the steps run, by digest
 	TempFiles  []string          // temporary files to delete, such as those that a killed run left
 	OwnFolders []string          // folders to remove once the steps empty them, even if the record does not list them
 	// Unfamiliar lists the files of ours that the steps replace or remove, and whose text this
