@@ -89,7 +89,8 @@ func (e *exam) checkSetAside() {
 	}
 }
 
-// reportPager reports a failure of the notify command. It only warns, since messages still pass and a setup cannot mend the notify command.
+// reportPager reports a failure of the notify command. It only warns, since
+// messages still pass and a setup cannot mend the notify command.
 func (e *exam) reportPager(failure string) {
 	if failure != "" {
 		e.Findings.Warn("pager-failed", "", failure, "See what you missed with `relay inbox` and `relay agents`. "+
