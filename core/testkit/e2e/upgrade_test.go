@@ -130,11 +130,14 @@ func TestAReleasedHomeUninstallsWithoutAnUpgrade(t *testing.T) {
 	})
 }
 
-func TestADisableLeavesTheReleasedProbeWorking(t *testing.T) {
+// A disable saves the record in a version that the released probe would refuse, so it must replace that probe.
+func TestADisableLeavesTheInstalledProbeWorking(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, release string) {
 		m, _ := releasedHome(t, release)
 		m.mustRelay("disable", "opencode", "--yes")
-		if got := m.runRelease(release, "message", "inbox", "check", "--as", "bob"); got.exit != 0 || !strings.Contains(got.stdout, "first") {
+		probe := m.command("message", "inbox", "check", "--as", "bob")
+		probe.Path = filepath.Join(m.home, ".agent-relay-setup/bin/agent-relay-probe")
+		if got := m.finish(probe); got.exit != 0 || !strings.Contains(got.stdout, "first") {
 			t.Error(got)
 		}
 	})
