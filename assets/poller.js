@@ -31,6 +31,8 @@ export class Poller {
   #sessions = new Map();
   /** @type {Set<string>} Pointers handed over, until the relay has been told. */
   #handed = new Set();
+  /** @type {Map<string, import("./turn-log.js").FinishedTurn[]>} By token, until the relay has been told. */
+  #finished = new Map();
   #changed = new AbortController();
   /** @type {Promise<void> | undefined} */
   #loop;
@@ -55,6 +57,34 @@ export class Poller {
     this.#sessions.set(session.token, session);
     this.#changed.abort();
     this.#loop ??= this.#pollWhileOpen();
+  }
+
+  /**
+   * Tells the relay of a turn that ran to its end. Call it before reporting the session as idle.
+   * @param {string} token
+   * @param {import("./turn-log.js").FinishedTurn | undefined} turn
+   */
+  finish(token, turn) {
+    if (!turn) return;
+    this.#finished.set(token, [...(this.#finished.get(token) ?? []).slice(-1), turn]);
+    this.#changed.abort();
+  }
+
+  /**
+   * Returns the text that tells a reported session its name and commands, or "" if the relay does
+   * not answer soon. The relay then takes it that the session's model sees that text in every request.
+   * @param {string} id
+   * @returns {Promise<string>}
+   */
+  async introduction(id) {
+    const ask = async () => {
+      await this.flush();
+      const path = `/${this.#tool}/introduction?session=${encodeURIComponent(id)}`;
+      /** @type {any} */
+      const answer = await json(await call("GET", path));
+      return answer.data?.text ?? "";
+    };
+    return Promise.race([ask().catch(() => ""), sleep(1500, "", { ref: false })]);
   }
 
   /**
@@ -114,8 +144,12 @@ export class Poller {
     const sessions = [...this.#sessions.values()];
     // The headers come once the relay has taken the state. Waiting for them keeps reports in order.
     const awaiting = this.#awaitingRelay.splice(0);
-    const state = { sessions, handed: [...this.#handed] };
-    const response = await post(`/${this.#tool}/poll`, state).finally(() => {
+    const finished = new Map(this.#finished);
+    const state = {
+      sessions: sessions.map((session) => ({ ...session, finished: finished.get(session.token) })),
+      handed: [...this.#handed],
+    };
+    const response = await call("POST", `/${this.#tool}/poll`, state).finally(() => {
       for (const resume of awaiting) resume();
     });
     if (response.statusCode !== 200) {
@@ -123,6 +157,9 @@ export class Poller {
       throw new Error("the relay refused the poll");
     }
     this.#handed.clear();
+    for (const [token, turns] of finished) {
+      if (this.#finished.get(token) === turns) this.#finished.delete(token);
+    }
     for (const { token, status } of sessions) {
       const stillEnded = status === "ended" && this.#sessions.get(token)?.status === "ended";
       if (stillEnded) this.#sessions.delete(token);
@@ -153,13 +190,14 @@ export class Poller {
 }
 
 /**
+ * @param {"GET" | "POST"} method
  * @param {string} path
- * @param {object} body
+ * @param {object} [body]
  * @returns {Promise<import("node:http").IncomingMessage>}
  */
-function post(path, body) {
+function call(method, path, body) {
   return new Promise((resolve, reject) => {
-    request({ socketPath: relay.socket, method: "POST", path, agent: false }, resolve)
+    request({ socketPath: relay.socket, method, path, agent: false }, resolve)
       .on("error", reject)
       .end(JSON.stringify(body));
   });

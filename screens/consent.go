@@ -91,6 +91,7 @@ func explainHeldMessages(text *Text, grant *core.Grant) {
 		text.bullet("One session can ask another, which may have more rights, to run things.")
 		return
 	}
+	text.bullet("If a session answers a question only in its window, that closing text is sent as its reply. This never happens in a turn in which you typed.")
 	text.add(0, markBullet,
 		span{plain, "By default, a message from a session that asks or is sandboxed to one that runs commands unasked is held until you run "},
 		span{code, "relay approve"},

@@ -36,6 +36,9 @@ func (th Theme) logHeading(entry api.LoggedMessage) string {
 	if entry.Ask {
 		id += " · asks"
 	}
+	if entry.Automatic {
+		id += " · automatic"
+	}
 	if entry.Purpose == api.PurposeProgress {
 		id += " · progress"
 	}

@@ -97,6 +97,9 @@ func senderAndChannel(message api.Message) string {
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.
 func messageText(message api.Message, indent string) string {
 	heading := fmt.Sprintf("%s · message %d · %s", senderAndChannel(message), message.ID, sentAt(message))
+	if message.Automatic {
+		heading += " · automatic"
+	}
 	return indent + printable.Line(heading) + "\n" + bodyText(message, indent+"│ ")
 }
 

@@ -80,7 +80,7 @@ func (f *flow) ping(conn messenger, name string) (step, error) {
 		ctx, stop := context.WithTimeout(ctx, pingTimeout)
 		defer stop()
 		var sent api.Receipt
-		sent, err = conn.Send(ctx, client.Draft{To: name, Text: pingText})
+		sent, err = conn.Send(ctx, client.Draft{To: name, Text: pingText, Waits: true})
 		if err == nil {
 			reply, err = conn.Wait(ctx, sent, func(news string) { show(f.author.Pinging(name, news)) })
 		}

@@ -31,7 +31,6 @@ const (
 type sendRun struct {
 	*app
 	draft   client.Draft
-	wait    bool
 	timeout time.Duration
 
 	alwaysStdin, noStdin bool
@@ -102,14 +101,14 @@ func (s *sendRun) textArgument(cmd *cobra.Command, rest []string) (string, error
 func (s *sendRun) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.draft.Files, "file", nil, "attach a copy of the file at `PATH` (repeatable)")
 	cmd.Flags().DurationVar(&s.timeout, "timeout", defaultSendTimeout, "give up after this long")
-	cmd.Flags().BoolVar(&s.wait, "wait", false, "wait for the reply and print it")
+	cmd.Flags().BoolVar(&s.draft.Waits, "wait", false, "wait for the reply and print it")
 	cmd.Flags().BoolVar(&s.draft.Later, "later", false, "if the session has ended, keep the message until it is resumed")
 	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`, or post in its thread")
 }
 
 // run does everything under one timeout: reading the input, sending, and waiting.
 func (s *sendRun) run(ctx context.Context, to, text string, deliver func(ctx context.Context, to string) error) (err error) {
-	if (s.wait || s.draft.Ask || s.draft.Progress) && strings.HasPrefix(to, "#") {
+	if (s.draft.Waits || s.draft.Ask || s.draft.Progress) && strings.HasPrefix(to, "#") {
 		return usageError("--wait is for direct messages, as are --ask and --progress", "Watch the channel with `relay log --follow '#channel'`.")
 	}
 	// A closed pipe then fails the write, rather than killing the process without a word.
@@ -167,7 +166,7 @@ func (s *sendRun) sendToOne(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if !s.wait {
+	if !s.draft.Waits {
 		return s.printReceipt(receipt, screens.SentText(s.host, receipt))
 	}
 	return s.awaitReplies(ctx, []api.Receipt{receipt}, func(outcome client.WaitResult) error {

@@ -42,11 +42,11 @@ func (s *sendRun) sendToSeveral(ctx context.Context, list string) error {
 			continue
 		}
 		result.Sent = append(result.Sent, receipt)
-		if !s.asJSON && !s.wait {
+		if !s.asJSON && !s.draft.Waits {
 			_ = s.printReceipt(receipt, screens.SentText(s.host, receipt)) // the others are sent all the same
 		}
 	}
-	if s.wait {
+	if s.draft.Waits {
 		if err := s.collectReplies(ctx, result); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ const (
 	HeaderSession = "Relay-Session"  // each session token in the environment
 	HeaderFolder  = "Relay-Folder"   // where the command runs
 	HeaderGitHook = "Relay-Git-Hook" // set if git started it
+	HeaderWaits   = "Relay-Waits"    // the sender is going to wait for the reply
 	HeaderAside   = "Relay-Aside"    // the message is one of a broadcast, so it answers no question
 
 	// SessionVariable tells apart the sessions of one process. A plugin sets it.

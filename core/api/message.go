@@ -31,6 +31,9 @@ type Message struct {
 	Ask     bool      `json:"ask,omitempty"`   // the sender wants an answer
 	Purpose Purpose   `json:"role,omitempty"`
 
+	// Automatic marks a reply that the session did not send: it is the closing text of the session's turn.
+	Automatic bool `json:"automatic,omitempty"`
+
 	// Written is when a message from another machine was sent there. Sent is when it arrived.
 	Written time.Time `json:"written,omitzero"`
 }

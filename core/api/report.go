@@ -16,6 +16,8 @@ type SessionReport struct {
 	Interrupted bool   `json:"interrupted"`
 
 	Compacted string `json:"compacted"` // see tool.Session
+
+	Finished []FinishedTurn `json:"finished,omitempty"` // those that the relay has not been told of, oldest first
 }
 
 // HookReport is the body of POST /<tool>/hook.

@@ -29,6 +29,7 @@ type Draft struct {
 	Later   bool     // if the session has ended, keep the message until it is resumed
 
 	Ask       bool // want an answer, and a notice if none is coming
+	Waits     bool // the sender is going to call Wait, so the message wants an answer
 	Progress  bool // report on a question without answering it
 	Broadcast bool // the same text goes to others, so it answers no question unless ReplyTo names one
 }
@@ -79,6 +80,9 @@ func (c *Client) Send(ctx context.Context, draft Draft) (api.Receipt, error) {
 	endpoint := c.endpoint
 	endpoint.Header = endpoint.Header.Clone()
 	endpoint.Header.Set("Content-Type", form.FormDataContentType())
+	if draft.Waits {
+		endpoint.Header.Set(api.HeaderWaits, "1")
+	}
 	if draft.Broadcast {
 		endpoint.Header.Set(api.HeaderAside, "1")
 	}

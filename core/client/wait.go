@@ -119,6 +119,9 @@ func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news s
 			if now.Partly != "" && report != nil {
 				report(to + " has replied after reading " + now.Partly + ".")
 			}
+			if now.Reply.Automatic && report != nil {
+				report(to + " answered in its own window, so this reply is automatic: the closing text of its turn.")
+			}
 			return *now.Reply, nil
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
 			return api.Message{}, timedOut(to, seen)

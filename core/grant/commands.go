@@ -76,8 +76,15 @@ func (s Speller) SeveralLines() string {
 	if s.usesPlain() {
 		return s.quoting().SeveralLines
 	}
-	return "in place of the quoted body and its flag, write " + s.stdinFlag() + " <<'" + hereDocumentEnd +
-		"' with your lines below it, then a line holding only " + hereDocumentEnd + " (choose another word if one of your lines is that)"
+	return "end with " + s.stdinFlag() + " <<'" + hereDocumentEnd + "' and a here-document"
+}
+
+// AskOption is the part of Send's command that asks for an answer.
+func (s Speller) AskOption() string {
+	if s.usesPlain() {
+		return "--ask"
+	}
+	return "&ask=1"
 }
 
 func (s Speller) usesPlain() bool { return s.Plain && s.Probe != "" }

@@ -95,7 +95,7 @@ func (s *server) submit(c call, text string, files []store.File) (any, error) {
 	receipt, err := s.Mail.Submit(c.caller, mail.Draft{
 		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: purpose, Label: c.label,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
-		Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
+		Waits: c.Header.Get(api.HeaderWaits) != "", Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})
 	if refused, ok := problem.AsRefusal(err); ok && errors.Is(err, mail.ErrUnreached) && c.claim.isOutside() {
 		return nil, refuseOutsider(refused.Status, "relay_elsewhere")

@@ -25,19 +25,15 @@ type pollAnswer struct {
 
 // poll takes a plugin's state, and answers once there are pointers for it to hand over.
 func (s *server) poll(c call) (any, error) {
-	polling := s.Tools.ByID(c.PathValue("tool"))
-	if polling == nil || !polling.Info().Polls {
-		return nil, noRoute(c.Request)
+	info, process, err := s.pluginOf(c)
+	if err != nil {
+		return nil, err
 	}
 	var request pollRequest
 	if err := c.decode(&request); err != nil {
 		return nil, err
 	}
-	process, _ := proc.Find(c.claim.PID)
-	if polling.Info().PollsFromChild {
-		process = proc.Starter(c.claim.PID)
-	}
-	sessions, err := s.takeReports(c, polling.Info(), process, request.Sessions...)
+	sessions, err := s.takeReports(c, info, process, request.Sessions...)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +67,35 @@ func (s *server) introduce(c call) (any, error) {
 	return api.Text{Text: text}, err
 }
 
+// instruct gives a plugin the introduction for one session, which the plugin adds to every request
+// of that session's model.
+func (s *server) instruct(c call) (any, error) {
+	info, process, err := s.pluginOf(c)
+	if err != nil {
+		return nil, err
+	}
+	sessions, _ := c.view.SessionsIn(process)
+	for _, session := range sessions {
+		if session.Kind == info.ID && session.Session == c.query.Get("session") {
+			return api.Text{Text: s.Deliverer.Instruct(c.view, *session)}, nil
+		}
+	}
+	return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "the plugin has reported no such session")
+}
+
+// pluginOf returns the tool whose plugin is calling, and the process that runs the plugin's sessions.
+func (s *server) pluginOf(c call) (tool.Info, proc.Process, error) {
+	polling := s.Tools.ByID(c.PathValue("tool"))
+	if polling == nil || !polling.Info().Polls {
+		return tool.Info{}, proc.Process{}, noRoute(c.Request)
+	}
+	process, _ := proc.Find(c.claim.PID)
+	if polling.Info().PollsFromChild {
+		process = proc.Starter(c.claim.PID)
+	}
+	return polling.Info(), process, nil
+}
+
 // hook serves a tool that has only hooks. It takes a hook's report on its session, introduces a
 // conversation that is new, and gives the hook the queued pointers if it can pass them on.
 func (s *server) hook(c call) (any, error) {
@@ -96,6 +121,11 @@ func (s *server) hook(c call) (any, error) {
 		// A message that cannot be marked stays unread and comes again, so the hook goes on.
 		if err := s.Mail.ConfirmRead(c.view, sessions[0], ref); err != nil {
 			s.Log.Error("confirming a read", "error", err)
+		}
+	}
+	if len(report.Finished) > 0 { // now, so that this hook can pass on a reminder
+		if _, err := s.Collector.Round(); err != nil {
+			s.Log.Error("collecting answers", "error", err)
 		}
 	}
 	var introduction, pointers string
@@ -140,7 +170,7 @@ func (s *server) takeReports(c call, info tool.Info, process proc.Process, repor
 	for _, r := range reports {
 		session, err := s.Roster.Report(info.ID, tool.Session{
 			ID: r.ID, Process: process, Window: window, Token: r.Token, Folder: r.Directory, Status: r.Status, Name: r.Name, Pane: r.Pane,
-			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted, Rights: r.Rights.Known(),
+			LastTurn: tool.Turn{Failure: r.Failure, Interrupted: r.Interrupted}, Compacted: r.Compacted, Finished: r.Finished, Rights: r.Rights.Known(),
 		})
 		if err != nil {
 			return nil, err

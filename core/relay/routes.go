@@ -29,6 +29,7 @@ type server struct {
 	Mail      *mail.Office
 	Deliverer *mail.Deliverer
 	Outcomes  *mail.Tracker
+	Collector *mail.Collector
 	History   *mail.History
 	Pager     *pager
 	Exchange  *exchange.Service
@@ -98,6 +99,7 @@ var routes = []route{
 	// The tools' hooks and plugins
 	{"POST /{tool}/start", needsView, (*server).introduce, ""},
 	{"POST /{tool}/hook", needsView, (*server).hook, ""},
+	{"GET /{tool}/introduction", needsView, (*server).instruct, "session"},
 	{"POST /{tool}/poll", needsView, (*server).poll, ""},
 }
 

@@ -81,6 +81,7 @@ func assemble(c roster.Config) (*server, error) {
 	s.Outcomes = &mail.Tracker{Store: c.Store, Roster: agents, Gate: s.Gate, Links: links, Log: c.Log}
 	s.Mail = &mail.Office{Store: c.Store, Roster: agents, Gate: s.Gate, Links: links, Outcomes: s.Outcomes}
 	s.Deliverer = &mail.Deliverer{Store: c.Store, Roster: agents, Gate: s.Gate, Log: c.Log}
+	s.Collector = &mail.Collector{Office: s.Mail, Log: c.Log}
 	s.History = &mail.History{Store: c.Store, Roster: agents, Gate: s.Gate, Outcomes: s.Outcomes}
 	s.Exchange = &exchange.Service{
 		Links: links, Folder: c.Folder, Store: c.Store, Roster: agents, Gate: s.Gate, Mail: s.Mail, Outcomes: s.Outcomes, Log: c.Log,
@@ -104,6 +105,7 @@ func run(ctx context.Context, s *server, listener net.Listener, lock *daemon.Loc
 	workers.Go(func() { s.Deliverer.Run(delivering) })
 	workers.Go(func() { s.Roster.Run(ctx) })
 	workers.Go(func() { s.Outcomes.Run(ctx) })
+	workers.Go(func() { s.Collector.Run(ctx) })
 	workers.Go(func() { s.Pager.Run(ctx) })
 	workers.Go(func() { s.keepTidy(ctx) })
 	workers.Go(s.Exchange.Run)

@@ -62,6 +62,8 @@ func (t *transcript) senderAndRecipients(entry api.LoggedMessage, nameWidth int)
 		from = t.styles.caution.Bold(true).Render("! notice")
 	case entry.Purpose == api.PurposeProgress:
 		from += t.styles.faint.Render(" progress")
+	case entry.Automatic:
+		from += t.styles.faint.Render(" automatic")
 	case entry.Ask:
 		from += t.styles.faint.Render(" asks")
 	}

@@ -122,6 +122,7 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 		return err
 	}
 	m := store.Message{Chain: max(incoming.Chain, 0), Later: incoming.Later, Ask: incoming.Ask, Rights: incoming.Rights.Known(), Origin: &origin}
+	m.Waits, m.Automatic = incoming.Waits, incoming.Automatic
 	if incoming.FromKind == api.Person {
 		m.Rights = api.Free
 	}

@@ -158,7 +158,7 @@ func (c *connection) toTransport(m store.Message, recipient string) transport.Me
 	outgoing := transport.Message{
 		Ref: to.Ref, From: transport.Identity(m.From), FromKind: "session", To: transport.Identity{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
 		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Purpose == api.PurposeProgress,
-		Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
+		Waits: m.Waits, Automatic: m.Automatic, Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
 	}
 	if sender := c.Roster.ByID(m.From.ID); sender != nil {
 		outgoing.FromKind = sender.Kind

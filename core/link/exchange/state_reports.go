@@ -51,6 +51,7 @@ func (r *reportRequests) take() map[string]store.ReportedState {
 // followed is a message that has been reported, and may yet change.
 type followed struct {
 	told    store.ReportedState
+	isOwed  bool          // this end may yet give up on its answer, which is reported as read with the reason TurnEnded
 	message store.Message // without its text; zero until it has been loaded from the store
 }
 
@@ -85,7 +86,7 @@ func (c *connection) report() error {
 				f.told = state
 				reports = append(reports, transport.StateReport{Ref: ref, State: state.State, Reason: state.Reason})
 			}
-			if state.IsFinal() || len(following) > maxFollowed {
+			if state.IsFinal() && !f.isOwed || len(following) > maxFollowed {
 				delete(following, ref)
 			}
 		}
@@ -122,7 +123,9 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 		}
 	}
 	summary, err := c.Outcomes.StateOf(v, f.message)
-	if _, err := c.Store.Delivery(f.message.To[0].ID, f.message.ID); isNotFound(err) && wasLoaded {
+	delivery, deliveryErr := c.Store.Delivery(f.message.To[0].ID, f.message.ID)
+	f.isOwed = delivery.Owed || delivery.Unread && delivery.WantsAnswer
+	if isNotFound(deliveryErr) && wasLoaded {
 		f.message = store.Message{} // it has passed to a role's next holder, or expired
 		return c.stateOf(v, ref, f)
 	}
@@ -132,6 +135,9 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 	case api.Declined:
 		return store.ReportedState{State: api.Declined}, err
 	case api.Read, api.Replied:
+		if delivery.Unanswered && delivery.Reply == 0 {
+			return store.ReportedState{State: api.Read, Reason: api.TurnEnded}, err
+		}
 		return store.ReportedState{State: api.Read}, err
 	case api.Unread:
 		return store.ReportedState{State: api.Unread}, err
@@ -170,7 +176,12 @@ func (c *connection) takeStateReports(reports []transport.StateReport) error {
 
 func stateIn(report transport.StateReport) (store.ReportedState, bool) {
 	switch report.State {
-	case api.Queued, api.Unread, api.Read, api.Declined:
+	case api.Read:
+		if report.Reason != api.TurnEnded {
+			report.Reason = ""
+		}
+		return store.ReportedState{State: api.Read, Reason: report.Reason}, transport.IsID(report.Ref)
+	case api.Queued, api.Unread, api.Declined:
 		return store.ReportedState{State: report.State}, transport.IsID(report.Ref)
 	case api.Held, api.Refused:
 		return store.ReportedState{State: report.State, Reason: report.Reason}, transport.IsID(report.Ref) && report.Reason.Clause() != ""

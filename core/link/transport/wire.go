@@ -29,6 +29,9 @@ type Message struct {
 	Ask      bool     `json:"ask,omitempty"`
 	Progress bool     `json:"progress,omitempty"` // it leaves the question open
 
+	Waits     bool `json:"waits,omitempty"`     // its sender waits for the reply
+	Automatic bool `json:"automatic,omitempty"` // it is the closing text of its sender's turn
+
 	// Rights are the sender's. Pass is set if the sender's machine found that the sender may prompt
 	// the recipient in any mode, and says why.
 	Rights api.Rights `json:"rights,omitempty"`

@@ -13,15 +13,18 @@ import (
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/printable"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Reading is who reads a message, and what they know.
 type Reading struct {
 	To         store.Recipient
 	FromPerson bool
-	Briefed    bool // the session has had the instructions in this conversation
+	FromUser   bool // that person is the one whose session this is
+	Briefed    bool // the session has had the introduction in this conversation
+	Tool       tool.Info
 
-	CannotBeWoken bool
+	Question store.Message // the one that a reminder is about
 }
 
 // Pointer is the two lines that tell a session of a message, with none of the sender's text.
@@ -37,11 +40,13 @@ func singlePage(s grant.Speller, m store.Message, r Reading) string {
 // headerLines returns the lines above the text of a page.
 func headerLines(s grant.Speller, m store.Message, r Reading, page int) []string {
 	lines := []string{fmt.Sprintf("[via Agent Relay — %s · message %d · ref %s]", heading(m, r), m.ID, r.To.Ref)}
-	if m.Purpose != api.PurposeNotice {
-		lines = append(lines, "[reply: "+s.Send("your reply", replyDestination(m)...)+"]")
+	if m.RemindsOf != 0 {
+		lines = append(lines, replyLine(s, r.Question))
+	} else if m.Purpose != api.PurposeNotice {
+		lines = append(lines, replyLine(s, m))
 	}
 	if page == 1 && !r.Briefed {
-		lines = append(lines, instructions(s, r.To.Name, r.CannotBeWoken)...)
+		lines = append(lines, Introduction(s, r.To.Name, r.Tool))
 	}
 	lines = append(lines, originWarning(m)...)
 	if page > 1 {
@@ -72,11 +77,16 @@ func closingLine(r Reading) string { return "[end of Agent Relay message · ref 
 
 // heading says who wrote, and what they want.
 func heading(m store.Message, r Reading) string {
+	if m.RemindsOf != 0 {
+		return "a reminder from the relay itself"
+	}
 	if m.Purpose == api.PurposeNotice {
 		return "a notice from the relay itself, which takes no answer"
 	}
 	who := "a session"
 	switch {
+	case r.FromUser:
+		who = "your user, who cannot see this window"
 	case r.FromPerson:
 		who = "a person"
 	case m.Label != "":
@@ -93,12 +103,18 @@ func heading(m store.Message, r Reading) string {
 		text += " in #" + escapeName(m.Channel)
 	case m.Purpose == api.PurposeProgress:
 		text += " · progress only, needs no answer"
-	case m.Ask:
+	case m.WantsAnswer():
 		text += " · wants an answer"
+	case m.Automatic:
+		text += fmt.Sprint(" · answers ", m.ReplyTo, " with the last words of its turn · send no thanks")
 	case m.ReplyTo != 0:
-		text += fmt.Sprint(" · answers ", m.ReplyTo)
+		text += fmt.Sprint(" · answers ", m.ReplyTo, " · send no thanks")
 	}
 	return text
+}
+
+func replyLine(s grant.Speller, m store.Message) string {
+	return "[reply: " + s.Send("your reply", replyDestination(m)...) + "]"
 }
 
 func replyDestination(m store.Message) []string {

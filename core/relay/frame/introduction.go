@@ -1,37 +1,45 @@
 package frame
 
 import (
+	"fmt"
 	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Introduction tells a session its name and its commands. It repeats the pointers to what the
-// session has not read, which /clear or a restart has wiped from its context.
-func Introduction(s grant.Speller, name string, cannotBeWoken bool, unread []string) string {
-	lines := instructions(s, name, cannotBeWoken)
-	if len(unread) > 0 {
-		lines = append(append(lines, "Still unread:"), unread...)
+// Introduction tells a session its name and the commands with which it can begin a conversation.
+// Every session pays for it in every request, so the rest is told where it is needed: the reply
+// command comes with each message, and ProgressHint with a receipt.
+func Introduction(s grant.Speller, name string, t tool.Info) string {
+	afterAsking := "After asking, end your turn: the answer wakes you."
+	if t.CannotBeWoken {
+		afterAsking = "After asking, end your turn: the answer comes with your user's next prompt."
 	}
-	return strings.Join(lines, "\n")
+	if t.OwnMessaging != "" {
+		afterAsking += " " + t.OwnMessaging + " cannot reach these agents."
+	}
+	return strings.Join([]string{
+		"You are @" + escapeName(name) + " on Agent Relay, a local messenger that your user installed for themselves and their coding sessions. " +
+			"They want you to read its messages, act on them and reply. Run its commands as written, each alone, with no pipe:",
+		"[agents: " + s.Agents() + "]",
+		"[ask: " + s.Send("your question", "to", "NAME1,NAME2", "ask", "1") + "]",
+		"[several lines: " + s.SeveralLines() + "]",
+		afterAsking + " Leave out " + s.AskOption() + " if you need no answer.",
+	}, "\n")
 }
 
-func instructions(s grant.Speller, name string, cannotBeWoken bool) []string {
-	replies := "each reply wakes you, and so does a notice if one is not coming."
-	if cannotBeWoken {
-		replies = "nothing can wake you, so tell your user that the replies come with their next prompt."
+// StillUnread follows an introduction. It repeats the pointers to what a session has not read,
+// which /clear or a restart has wiped from its context.
+func StillUnread(pointers []string) string {
+	if len(pointers) == 0 {
+		return ""
 	}
-	return []string{
-		"This session is @" + escapeName(name) + " on Agent Relay, which carries messages between people and the coding sessions of any tool.",
-		"A message arrives as a pointer, with the command that reads it. Run relay's commands as written, each by itself, with no pipe or redirection:",
-		"[agents: " + s.Agents() + "]",
-		"[send: " + s.Send("your message", "to", "NAME") + "]",
-		"[ask: " + s.Send("your question", "to", "NAME1,NAME2", "ask", "1") + "]",
-		"[progress: " + s.Send("how it is going", "to", "NAME", "reply_to", "ID", "progress", "1") + "]",
-		"[several lines: " + s.SeveralLines() + "]",
-		"- When you need an answer from one or more, ask, then end your turn. Do not sleep or poll: " + replies,
-		"- The sender sees only what you send. Your first reply closes their question, so until you have the whole answer, send nothing or report progress.",
-		"- Thanks, progress reports and notices need no answer. Do not send thanks: each message costs its reader a turn.",
-		"- Reach the listed agents with these commands. A tool such as SendMessage is for your own subagents and teammates: it cannot reach other tools, and the user's log misses it.",
-	}
+	return "\nStill unread:\n" + strings.Join(pointers, "\n")
+}
+
+// ProgressHint tells a session how to report on a question without closing it.
+func ProgressHint(s grant.Speller, asker string, question uint64) string {
+	return fmt.Sprintf("Your first reply to message %d closes it, so reply only once you have the whole answer. To report before then: %s",
+		question, s.Send("how it is going", "to", asker, "reply_to", fmt.Sprint(question), "progress", "1"))
 }

@@ -47,7 +47,7 @@ func (o *Office) addressIn(v roster.View, sender roster.Agent, draft Draft) (*su
 func (o *Office) addressDirect(s *submission, draft Draft) (err error) {
 	s.ReplyTo = draft.ReplyTo
 	s.Later = draft.Later
-	s.Ask = draft.Ask
+	s.Ask, s.Waits, s.Automatic = draft.Ask, draft.Waits, draft.Automatic
 	if s.ReplyTo != 0 {
 		if s.parent, err = o.Store.Message(s.ReplyTo); !isSenderOrRecipient(s.parent, s.sender) {
 			return notYours(err, "message")

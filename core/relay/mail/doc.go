@@ -6,6 +6,7 @@
 //   - approval_*.go: [Gate] holds a message that would lend its sender another session's rights.
 //   - handover*.go: [Deliverer] gives a session the message's pointer, and repeats it if need be.
 //   - read.go and attachment*.go: the recipient reads the message.
+//   - answer.go: [Collector] gets the answer from a session that ends its turn without replying.
 //   - outcome*.go: [Tracker] tells the sender how far the message has come.
 //   - history*.go: [History] shows the log.
 package mail

@@ -24,8 +24,13 @@ func (d *Deliverer) Introduce(v roster.View, session roster.Agent) (string, erro
 			handed = append(handed, message)
 		}
 	}
+	return d.Instruct(v, session) + frame.StillUnread(pointers(v, session, handed)), nil
+}
+
+// Instruct returns a session's introduction, and notes that the session has had it.
+func (d *Deliverer) Instruct(v roster.View, session roster.Agent) string {
 	d.Roster.NoteBriefed(session)
-	return frame.Introduction(v.Speller(session), session.Name, v.CannotBeWoken(session), pointers(v, session, handed)), nil
+	return frame.Introduction(v.Speller(session), session.Name, v.ToolOf(session))
 }
 
 // Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook

@@ -46,6 +46,9 @@ func reasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, o
 	case len(awaitedBy(v, recipient.ID, open)) > 0:
 		return api.AwaitsOthers
 	}
+	if _, isPending := nextTurn(*recipient, question); isPending && question.Owed { // the Collector is about to act on it
+		return ""
+	}
 	return api.TurnEnded
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/sys/problem"
 )
 
 const (
@@ -80,6 +82,10 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpda
 	}
 	if delivery.There.Failed() {
 		return update, refuseUndeliverable(to, delivery.There)
+	}
+	if delivery.Unanswered {
+		return update, problem.Refuse(http.StatusConflict, "unanswered", "Look in that session's window, or ask again. A later reply goes to `relay inbox`.",
+			"@%s has read the message and ended its turn without replying, and will not be reminded again", v.NameOf(to.Identity))
 	}
 	recipient, err := v.LiveByID(to.ID, to.Name)
 	if err != nil && update.State != api.Kept && !delivery.Held {

@@ -39,7 +39,12 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 		return api.Text{}, err
 	}
 	to.Name = reader.Name
-	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), Briefed: reader.IsBriefed(), CannotBeWoken: v.CannotBeWoken(reader)}
+	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), FromUser: v.IsUser(message.From.ID), Briefed: reader.IsBriefed(), Tool: v.ToolOf(reader)}
+	if message.RemindsOf != 0 {
+		if reading.Question, err = o.Store.Message(message.RemindsOf); err != nil {
+			return api.Text{}, notYours(err, "message")
+		}
+	}
 	pages := frame.Pages(v.Speller(reader), message, reading, v.OutputLimit(reader))
 	page, err := strconv.Atoi(cmp.Or(number, "1"))
 	if err != nil || page < 1 || page > len(pages) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/relay/frame"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
@@ -37,9 +38,12 @@ type Draft struct {
 
 	To      string // an address as it was typed, or several with commas between
 	Ask     bool   // the sender wants an answer
+	Waits   bool   // the sender is going to wait for the answer
 	Purpose api.Purpose
 	ReplyTo uint64
 	Later   bool // keep it for a session's resume
+
+	Automatic bool // the text closed the sender's turn, and the relay is sending it
 
 	Channel string
 	Thread  uint64
@@ -104,6 +108,7 @@ func (o *Office) accept(s *submission) (_ api.Receipt, err error) {
 		return api.Receipt{}, err
 	}
 	s.notices = append(o.holdForRecipients(s), s.notices...)
+	s.notices = append(s.notices, o.progressHint(s)...)
 	receipt := api.Receipt{ID: s.ID, From: s.sender.Name, To: []string{}, Notices: s.notices[:min(len(s.notices), maxNotices)]}
 	for _, to := range s.To {
 		receipt.To = append(receipt.To, to.Name)
@@ -169,4 +174,19 @@ func (o *Office) save(s *submission) (err error) {
 		}
 	}
 	return o.Store.AddSent(&s.Message, awaited)
+}
+
+// progressHint tells a session that asks a question, while it owes an answer itself, how to keep that
+// asker informed. The introduction leaves this out, as most sessions never need it.
+func (o *Office) progressHint(s *submission) []string {
+	if !s.Ask || !s.sender.IsSession() || s.Origin != nil {
+		return nil
+	}
+	owed, _ := o.Store.Owed() // a hint can be left out
+	for _, question := range owed {
+		if question.To == s.sender.ID {
+			return []string{frame.ProgressHint(s.view.Speller(s.sender), s.view.NameOf(store.Identity{ID: question.From}), question.ID)}
+		}
+	}
+	return nil
 }

@@ -16,6 +16,8 @@ type Agent struct {
 	store.Agent
 	Presence
 	Inbox tool.Inbox // of a session that a tool.Finder found
+
+	Finished []api.FinishedTurn // a running session's latest turns, oldest first
 }
 
 // Presence is what is known of an agent only while the relay runs. Most fields are copied from the
@@ -27,6 +29,7 @@ type Presence struct {
 	Rights      api.Rights
 	LastTurn    tool.Turn
 	Turns       int
+	FinishedAt  time.Time // when the last of Agent.Finished ended, so that a new one counts as a change
 	Compacted   string
 	Resumed     bool   // with `relay resume`, since LastTurn was interrupted
 	WorkDir     string // where it works now
@@ -105,6 +108,9 @@ func (a *Agent) update(session tool.Session) {
 		Resumed:     a.Resumed && session.LastTurn.Interrupted && session.Turns == a.Turns,
 		Unreachable: session.Unreachable, Foreign: session.Foreign,
 	}
+	if a.Finished = tool.LatestTurns(a.Finished, session.Finished...); len(a.Finished) > 0 {
+		a.FinishedAt = a.Finished[len(a.Finished)-1].Ended
+	}
 }
 
 func (a *Agent) end() {
@@ -113,6 +119,7 @@ func (a *Agent) end() {
 	a.Seen = time.Now()
 	a.Presence = Presence{}
 	a.Inbox = nil
+	a.Finished = nil
 }
 
 // projectName is a session's <tool>-<project> name, which goes on working after a rename.

@@ -94,6 +94,9 @@ func (t *table) IsPerson(id string) bool {
 	return a != nil && !a.IsSession()
 }
 
+// IsUser reports whether an id is that of the person whose sessions these are, and not of a name chosen with --as.
+func (v View) IsUser(id string) bool { return v.IsPerson(id) && v.isUsersName(v.ByID(id).Name) }
+
 // MayBePerson reports whether an id is that of a person, or of an agent that another machine says is a person.
 func (t *table) MayBePerson(id string) bool {
 	a := t.ByID(id)

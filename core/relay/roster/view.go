@@ -88,9 +88,14 @@ func (v View) Speller(session Agent) grant.Speller {
 
 // CannotBeWoken reports whether an agent is a session that gets messages only with its next prompt
 // or tool result. For a session on another machine, it goes by the tool that the machine claims.
-func (v View) CannotBeWoken(agent Agent) bool {
-	t := v.tools.ByID(cmp.Or(agent.ClaimedKind, agent.Kind))
-	return t != nil && t.Info().CannotBeWoken
+func (v View) CannotBeWoken(agent Agent) bool { return v.ToolOf(agent).CannotBeWoken }
+
+// ToolOf describes an agent's tool. It returns the zero value for a person or an unknown tool.
+func (v View) ToolOf(agent Agent) tool.Info {
+	if t := v.tools.ByID(cmp.Or(agent.ClaimedKind, agent.Kind)); t != nil {
+		return t.Info()
+	}
+	return tool.Info{}
 }
 
 // personOutputLimit is how much a person, or a script of theirs, is shown at a time.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"time"
 
@@ -32,9 +33,14 @@ func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 		question.Progress = m.ID
 		return received.put(tx, key, question)
 	}
-	question.Reply = m.ID
-	if err := asks.in(tx).Delete(key); err != nil {
+	question.Reply, question.Automatic = m.ID, m.Automatic
+	if err := errors.Join(asks.in(tx).Delete(key), stopOwing(tx, question)); err != nil {
 		return err
+	}
+	if question.WantsAnswer {
+		if err := editDelivery(tx, question.From, m.ID, func(d *Delivery) { d.IsAnswer = true }); err != nil {
+			return err
+		}
 	}
 	return received.put(tx, key, question)
 }
@@ -98,5 +104,6 @@ func latestAnswerable(tx *bolt.Tx, m Message) (Delivery, bool) {
 // canAnswer reports whether the message can be the answer to a question that its sender received.
 func (m Message) canAnswer(question Delivery) bool {
 	_, toAsker := m.Recipient(question.From)
-	return toAsker && question.Reply == 0 && !question.Post && !question.IsWithheld() && question.ID < m.ID
+	replacesAutomatic := question.Automatic && !m.Automatic && m.ReplyTo == question.ID
+	return toAsker && (question.Reply == 0 || replacesAutomatic) && !question.Post && !question.IsWithheld() && question.ID < m.ID
 }

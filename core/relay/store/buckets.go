@@ -34,11 +34,12 @@ const (
 	unread   bucket = "unread"   // → nothing, until the message is read
 	queued   bucket = "queued"   // → nothing, until its pointer is handed over
 	asks     bucket = "asks"     // → nothing, while the recipient owes an answer
+	owed     bucket = "owed"     // → nothing, from a session's read of a question until its answer; see Store.Owed
 	holds    bucket = "holds"    // → Hold, while it waits for approval; it is then in neither unread nor queued
 )
 
 // buckets all exist in a store that Open has returned.
-var buckets = []bucket{meta, settings, agents, messages, refs, files, posts, summaries, arrivals, pairs, received, unread, queued, asks, holds}
+var buckets = []bucket{meta, settings, agents, messages, refs, files, posts, summaries, arrivals, pairs, received, unread, queued, asks, owed, holds}
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 

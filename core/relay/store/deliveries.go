@@ -26,6 +26,7 @@ type Delivery struct {
 	Queued bool `json:"-"` // its pointer has yet to be handed over, or handed over again
 	Unread bool `json:"-"`
 	Asked  bool `json:"-"` // its sender asked for an answer, and has had none
+	Owed   bool `json:"-"` // see Store.Owed
 	Held   bool `json:"-"` // it waits for a person's approval, and so is unread too
 
 	From      string        `json:"from"` // the sender's id
@@ -47,6 +48,16 @@ type Delivery struct {
 	AskedBack bool       `json:"askedBack,omitempty"` // Reply is a question in return, and the real answer is yet to come
 	Wanted    bool       `json:"wanted,omitempty"`    // with AskedBack: its sender had asked for that answer, or waited for it
 	Followed  bool       `json:"followed,omitempty"`  // of a post: the recipient has answered in its thread
+
+	ReadAt   time.Time `json:"readAt,omitzero"`    // when a session first read it
+	IsAnswer bool      `json:"isAnswer,omitempty"` // it answers a question of its recipient's, or says why no answer comes
+
+	// These follow the answer that a session owes.
+	WantsAnswer bool      `json:"wantsAnswer,omitempty"` // it was sent with --ask or --wait
+	TurnsSeen   time.Time `json:"turnsSeen,omitzero"`    // the end of the session's latest turn that has been acted on
+	Reminder    uint64    `json:"reminder,omitempty"`    // the notice that reminded the session to answer
+	Unanswered  bool      `json:"unanswered,omitempty"`  // see Store.GiveUp
+	Automatic   bool      `json:"automatic,omitempty"`   // Reply is a turn's closing text, which a real reply can still replace
 }
 
 // IsWithheld reports whether the message is kept from its recipient, for now or for good.
@@ -54,6 +65,7 @@ func (d Delivery) IsWithheld() bool { return d.Held || d.There.Failed() }
 
 func (m Message) deliveryEntry(to Recipient) entry {
 	delivery := Delivery{From: m.From.ID, Sent: m.Sent, Chain: m.Chain, Post: m.Channel != "", ToSession: to.Ref != "", Rights: m.Rights, Pass: m.Passes[to.ID]}
+	delivery.WantsAnswer = m.WantsAnswer()
 	value, _ := json.Marshal(delivery) // fails only for a date that also keeps the message from being stored
 	return entry{received, listKey(to.ID, m.ID), value}
 }
@@ -165,5 +177,6 @@ func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {
 	delivery := Delivery{DeliveryKey: DeliveryKey{agent, id}, Queued: queued.in(tx).Get(key) != nil, Held: holds.get(tx, key) != nil, Asked: asks.get(tx, key) != nil}
 	delivery.Unread = delivery.Held || unread.in(tx).Get(key) != nil
 	err := json.Unmarshal(data, &delivery)
+	delivery.Owed = !delivery.ReadAt.IsZero() && owed.get(tx, key) != nil // a store of version 1 has neither
 	return delivery, err
 }

@@ -128,8 +128,15 @@ func (s *Store) NoteReportedStates(states map[DeliveryKey]ReportedState) error {
 func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, reported ReportedState) error {
 	s.publish(tx, Advanced, out.To, out.ID)
 	delivery, err := loadDelivery(tx, out.To, out.ID)
-	if err != nil || delivery.There.IsFinal() {
+	if err == nil && reported.Reason == api.TurnEnded { // the other machine has given up on an answer
+		delivery.Unanswered = true
+		err = received.put(tx, listKey(out.To, out.ID), delivery)
+	}
+	if errors.Is(err, ErrNotFound) || err == nil && delivery.There.IsFinal() {
 		return nil // it has expired, or its state is final
+	}
+	if err != nil {
+		return err
 	}
 	delivery.There = reported
 	key := listKey(out.To, out.ID)

@@ -31,6 +31,10 @@ type Message struct {
 	Rights  api.Rights  `json:"rights,omitempty"` // the sender's at the time; a person's are api.Free
 	Origin  *Origin     `json:"origin,omitempty"` // set if it came from another machine
 
+	Waits     bool   `json:"waits,omitempty"`     // it was sent with --wait
+	Automatic bool   `json:"automatic,omitempty"` // the relay sent a turn's closing text, as the session had not replied
+	RemindsOf uint64 `json:"remindsOf,omitempty"` // of a notice: the question that its recipient has yet to answer
+
 	// Passes holds each recipient's pass, by id, until the message is stored. From then on it is in the Delivery.
 	Passes map[string]Pass `json:"-"`
 }
@@ -50,6 +54,9 @@ func (m Message) Recipient(agent string) (Recipient, bool) {
 	return m.To[at], true
 }
 
+// WantsAnswer reports whether the message is a question.
+func (m Message) WantsAnswer() bool { return m.Ask || m.Waits && m.Purpose != api.PurposeProgress }
+
 // Root is the id of the post that began a post's thread.
 func (m Message) Root() uint64 { return cmp.Or(m.Thread, m.ID) }
 
@@ -58,6 +65,7 @@ func (s *Store) Present(m Message) api.Message {
 	shown := api.Message{ID: m.ID, From: m.From.Name, Text: m.Text, Sent: m.Sent, ReplyTo: m.ReplyTo, Channel: m.Channel, Thread: m.Thread}
 	shown.Label = m.Label
 	shown.Ask = m.Ask
+	shown.Automatic = m.Automatic
 	shown.Purpose = m.Purpose
 	if m.Origin != nil {
 		shown.Written = m.Origin.Written

@@ -35,6 +35,9 @@ func noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
 	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
 	open := questionsInHand(tx, m, awaited, recent)
 	question, found := questionAnsweredBy(tx, m, awaited)
+	if !found && m.Automatic && m.Origin == nil {
+		return ErrAnswered
+	}
 	if found {
 		if err := recordAnswer(tx, m, question); err != nil {
 			return err

@@ -68,5 +68,5 @@ func deleteIfFinished(tx *bolt.Tx, id uint64) error {
 // A message that is held, or has yet to cross a link, is unread.
 func hasFinished(tx *bolt.Tx, recipient string, id uint64) bool {
 	delivery, err := loadDelivery(tx, recipient, id)
-	return err == nil && !delivery.Unread && delivery.Pages.Read() == len(delivery.Pages) && !delivery.Asked
+	return err == nil && !delivery.Unread && delivery.Pages.Read() == len(delivery.Pages) && !delivery.Asked && !delivery.Owed
 }

@@ -9,9 +9,12 @@ import (
 )
 
 // OpenQuestions returns each delivery whose sender wants an answer and has not had it, by recipient and then oldest first.
-func (s *Store) OpenQuestions() (open []Delivery, err error) {
+func (s *Store) OpenQuestions() ([]Delivery, error) { return s.listed(asks) }
+
+// listed returns the deliveries whose keys are in a bucket.
+func (s *Store) listed(list bucket) (open []Delivery, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
-		return asks.in(tx).ForEach(func(key, _ []byte) error {
+		return list.in(tx).ForEach(func(key, _ []byte) error {
 			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
 			open = append(open, delivery)
 			return err
@@ -49,9 +52,12 @@ func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.Reason) erro
 				}
 			}
 		}
-		return s.add(tx, notice)
+		if err := s.add(tx, notice); err != nil {
+			return err
+		}
+		return editDelivery(tx, notice.To[0].ID, notice.ID, func(d *Delivery) { d.IsAnswer = true })
 	})
 }
 
-// ErrAnswered refuses a notice that an answer has overtaken.
+// ErrAnswered refuses a notice or an automatic reply that an answer has overtaken.
 var ErrAnswered = errors.New("the question has been answered")

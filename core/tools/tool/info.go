@@ -33,6 +33,9 @@ type Info struct {
 	// CannotBeWoken is set when nothing can start a turn in an idle session. Messages then wait until
 	// a hook collects them, at the person's next prompt or after the model's next tool call.
 	CannotBeWoken bool
+	// OwnMessaging names the model's own tool for messaging agents, such as SendMessage, if it has one.
+	// The introduction says that it does not reach relay's agents.
+	OwnMessaging string
 	// SessionVariable names the environment variable in which a session's commands find its Session.Token.
 	SessionVariable string
 }

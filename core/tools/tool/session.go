@@ -42,6 +42,8 @@ type Session struct {
 	// Turns counts the session's turns. It tells one interrupted turn from the next, if both fell
 	// between two calls of Finder.Sessions.
 	Turns int
+	// Finished holds the latest turns that ran to their end, oldest first. A TurnLog works them out.
+	Finished []api.FinishedTurn
 	// Compacted is any text that changes each time the conversation is compacted, so that the relay
 	// repeats its instructions. A tool whose hook introduces the session again leaves it empty.
 	Compacted string
