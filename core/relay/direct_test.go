@@ -197,7 +197,7 @@ func TestClearAndResumeKeepNameAndMessages(t *testing.T) {
 	same(t, hook.HookSpecificOutput.HookEventName, "SessionStart")
 	introduction := hook.HookSpecificOutput.AdditionalContext
 	r.contains(introduction, "This session is @claude-api ", pointer)
-	api.must(strings.Replace(r.hint(introduction, "send"), "NAME", "alice", 1))
+	api.must(strings.NewReplacer("NAME1,NAME2", "alice", "&ask=1", "", "your question", "your message").Replace(r.hint(introduction, "ask")))
 	same(t, alice.inbox(), []string{"claude-api: your message"})
 
 	api.kill()

@@ -12,7 +12,7 @@ func escapeText(text string) string {
 	text = printable.Text(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
 	// The frame's own markers are escaped anywhere in a line, since wrapping can move them to the margin.
 	for _, opening := range []string{
-		"via Agent Relay", "end of Agent Relay", "read & reply:", "reply:", "send:", "ask:", "progress:", "several lines:", "agents:", "attachment ",
+		"via Agent Relay", "end of Agent Relay", "read & reply:", "reply:", "ask:", "several lines:", "agents:", "attachment ",
 		"next page",
 	} {
 		text = strings.ReplaceAll(text, "["+opening, `\x5b`+opening)

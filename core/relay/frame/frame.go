@@ -106,7 +106,7 @@ func heading(m store.Message, r Reading) string {
 	case m.WantsAnswer():
 		text += " · wants an answer"
 	case m.Automatic:
-		text += fmt.Sprint(" · answers ", m.ReplyTo, " with the last words of its turn · send no thanks")
+		text += fmt.Sprint(" · answers ", m.ReplyTo, " · automatic")
 	case m.ReplyTo != 0:
 		text += fmt.Sprint(" · answers ", m.ReplyTo, " · send no thanks")
 	}

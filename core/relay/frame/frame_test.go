@@ -71,7 +71,7 @@ func FuzzMessage(f *testing.F) {
 				bracketed = append(bracketed, line)
 			}
 		}
-		if len(bracketed) != 9 || strings.Count(got, "[end of Agent Relay") != 1 || strings.Count(got, "[reply:") != 1 {
+		if len(bracketed) != 7 || strings.Count(got, "[end of Agent Relay") != 1 || strings.Count(got, "[reply:") != 1 {
 			t.Fatalf("a line of the frame is imitated in %q", got)
 		}
 		if lines := strings.Count(Pointer(speller, message, reader), "\n") + 1; lines != 2 {
@@ -96,13 +96,32 @@ func TestALaterMessageCostsAtMost600Characters(t *testing.T) {
 	folder := host.FolderOf(host.Host{Env: []string{"HOME=/Users/sam"}})
 	for _, plain := range []bool{false, true} {
 		hints := grant.Speller{Probe: host.ProbeIn(string(folder)), Socket: folder.Socket(501), Plain: plain}
-		for _, m := range []store.Message{{}, {Ask: true}, {ReplyTo: 99998}, {Purpose: api.PurposeProgress}, {Purpose: api.PurposeNotice}} {
+		for _, m := range []store.Message{{}, {Ask: true}, {ReplyTo: 99998}, {ReplyTo: 99998, Automatic: true}, {Purpose: api.PurposeProgress}, {Purpose: api.PurposeNotice}} {
 			m.ID = 99999
 			m.From.Name = "opencode-shop"
-			text := Pointer(hints, m, reader) + singlePage(hints, m, Reading{To: reader, Briefed: true})
-			if length := utf8.RuneCountInString(text); length > 600 {
-				t.Errorf("%d characters:\n%s", length, text)
-			}
+			requireShort(t, Pointer(hints, m, reader)+singlePage(hints, m, Reading{To: reader, Briefed: true}))
+		}
+		m := store.Message{ID: 99999, From: store.Identity{Name: "sam"}, Waits: true}
+		requireShort(t, Pointer(hints, m, reader)+singlePage(hints, m, Reading{To: reader, Briefed: true, FromPerson: true, FromUser: true}))
+	}
+}
+
+func requireShort(t *testing.T, text string) {
+	t.Helper()
+	if length := utf8.RuneCountInString(text); length > 600 {
+		t.Errorf("%d characters:\n%s", length, text)
+	}
+}
+
+// A tool tells from a turn's prompts whether the person had a part in it.
+func TestOnlyPointersAreTakenForPointers(t *testing.T) {
+	pointer := Pointer(speller, store.Message{From: store.Identity{Name: "alice"}}, reader)
+	for prompt, want := range map[string]bool{
+		pointer: true, pointer + "\n\n" + pointer + "\n[still unread · try 2]": true,
+		"": false, "hello": false, pointer + "\nand tell me too": false, "see " + pointer: false,
+	} {
+		if api.IsPointers(prompt) != want {
+			t.Errorf("IsPointers(%q) is not %v", prompt, want)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func Introduction(s grant.Speller, name string, t tool.Info) string {
 		afterAsking += " " + t.OwnMessaging + " cannot reach these agents."
 	}
 	return strings.Join([]string{
-		"You are @" + escapeName(name) + " on Agent Relay, a local messenger that your user installed for themselves and their coding sessions. " +
+		"This session is @" + escapeName(name) + " on Agent Relay, a local messenger that your user installed for themselves and their coding sessions. " +
 			"They want you to read its messages, act on them and reply. Run its commands as written, each alone, with no pipe:",
 		"[agents: " + s.Agents() + "]",
 		"[ask: " + s.Send("your question", "to", "NAME1,NAME2", "ask", "1") + "]",

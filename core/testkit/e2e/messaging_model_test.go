@@ -36,8 +36,8 @@ func actOn(message string, since []model.Result, everything string) []string {
 	reply := func(text string) string { return strings.Replace(replies[0], "your reply", text, 1) }
 	// Only a session that the hook has introduced knows how to start a conversation.
 	send := func(to, text string) (commands []string) {
-		for _, hint := range hints(everything, "send") {
-			commands = append(commands, strings.NewReplacer("NAME", to, "your message", text).Replace(hint))
+		for _, hint := range hints(everything, "ask") {
+			commands = append(commands, withoutAsking(hint, to, text))
 		}
 		return commands
 	}
@@ -51,7 +51,7 @@ func actOn(message string, since []model.Result, everything string) []string {
 		return send("alice", "pong from "+capture(message, `from @(\S+)`))
 	case "report":
 		command, _, _ := strings.Cut(replies[0], "--body ")
-		return []string{command + capture(everything, `write (.* <<'\w+')`) + "\n" + markdownReply + "\n" + capture(everything, `<<'(\w+)'`)}
+		return []string{command + capture(everything, `end with (.* <<'\w+')`) + "\n" + markdownReply + "\n" + capture(everything, `<<'(\w+)'`)}
 	case "fetch":
 		commands := hints(message, "attachment")
 		if len(since) > 0 {
@@ -62,6 +62,11 @@ func actOn(message string, since []model.Result, everything string) []string {
 		return []string{reply("appended") + rest, reply("went on")}
 	}
 	return nil
+}
+
+// withoutAsking fills in the introduction's command for asking, less the option that it says to leave out.
+func withoutAsking(ask, to, text string) string {
+	return strings.NewReplacer("NAME1,NAME2", to, "your question", text, "&ask=1", "", " --ask", "").Replace(ask)
 }
 
 // hints returns the command in each bracketed line that has a label.

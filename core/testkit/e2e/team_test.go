@@ -62,7 +62,7 @@ func leadWorkers(c model.Conversation) model.Answer {
 		if workers, isOrder := strings.CutPrefix(text, "lead "); isOrder {
 			next = append(next, fill("ask", "NAME1,NAME2", workers, "your question", "ping"))
 		} else if text != "" {
-			next = append(next, fill("send", "NAME", "alice", "your message", "heard: "+strings.Join(strings.Fields(text), " ")))
+			next = append(next, withoutAsking(hints(c.All(), "ask")[0], "alice", "heard: "+strings.Join(strings.Fields(text), " ")))
 		}
 	}
 	return runNext(c, next)

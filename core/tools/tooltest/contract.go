@@ -47,6 +47,7 @@ func Contract(t *testing.T, subject Subject) {
 		"it has words for its grant":                    Subject.describesItself,
 		"its grant is spelled as its files are":         Subject.showsWhatItWrites,
 		"a long message fits what it shows":             Subject.longMessage,
+		"its introduction is short":                     Subject.shortIntroduction,
 		"the sender hears why a turn failed":            Subject.failedTurn,
 		"a second run writes nothing":                   Subject.secondRun,
 		"disable and uninstall leave the home as found": Subject.leavesAsFound,
