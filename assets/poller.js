@@ -33,6 +33,8 @@ export class Poller {
   #handed = new Set();
   /** @type {Map<string, import("./turn-log.js").FinishedTurn[]>} By token, until the relay has been told. */
   #finished = new Map();
+  /** @type {Map<string, string>} The latest that the relay gave, by conversation. */
+  #introductions = new Map();
   #changed = new AbortController();
   /** @type {Promise<void> | undefined} */
   #loop;
@@ -71,20 +73,39 @@ export class Poller {
   }
 
   /**
-   * Returns the text that tells a reported session its name and commands, or "" if the relay does
-   * not answer soon. The relay then takes it that the session's model sees that text in every request.
+   * Returns the text that tells a reported session its name and commands. If the relay does not
+   * answer soon, that is the last text that it gave, or "". The relay takes it that the session's
+   * model sees the text in every request.
    * @param {string} id
    * @returns {Promise<string>}
    */
   async introduction(id) {
+    const isFirst = !this.#introductions.has(id);
+    if (isFirst) this.#introductions.set(id, "");
+    // Only the first call waits for a relay that is starting, so a frozen one slows later turns little.
+    const timeout = AbortSignal.timeout(isFirst ? 1500 : 300);
     const ask = async () => {
-      await this.flush();
-      const path = `/${this.#tool}/introduction?session=${encodeURIComponent(id)}`;
-      /** @type {any} */
-      const answer = await json(await call("GET", path));
-      return answer.data?.text ?? "";
+      while (!(await this.#fetchIntroduction(id)) && isFirst && !timeout.aborted) await sleep(150);
     };
-    return Promise.race([ask().catch(() => ""), sleep(1500, "", { ref: false })]);
+    await Promise.race([ask(), once(timeout, "abort")]);
+    return this.#introductions.get(id) ?? "";
+  }
+
+  /**
+   * @param {string} id
+   * @returns {Promise<boolean>} Whether the relay gave it.
+   */
+  async #fetchIntroduction(id) {
+    try {
+      const path = `/${this.#tool}/introduction?session=${encodeURIComponent(id)}`;
+      await this.flush(); // so that the relay knows of the session, and of any compaction
+      /** @type {any} */
+      const { data } = await json(await call("GET", path, undefined, AbortSignal.timeout(5000)));
+      if (data?.text) this.#introductions.set(id, data.text);
+      return Boolean(data?.text);
+    } catch {
+      return false;
+    }
   }
 
   /**
@@ -154,6 +175,7 @@ export class Poller {
     });
     if (response.statusCode !== 200) {
       response.resume();
+      this.#finished.clear(); // if they made the request too large, they would do so every time
       throw new Error("the relay refused the poll");
     }
     this.#handed.clear();
@@ -193,11 +215,12 @@ export class Poller {
  * @param {"GET" | "POST"} method
  * @param {string} path
  * @param {object} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<import("node:http").IncomingMessage>}
  */
-function call(method, path, body) {
+function call(method, path, body, signal) {
   return new Promise((resolve, reject) => {
-    request({ socketPath: relay.socket, method, path, agent: false }, resolve)
+    request({ socketPath: relay.socket, method, path, agent: false, signal }, resolve)
       .on("error", reject)
       .end(JSON.stringify(body));
   });

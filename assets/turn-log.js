@@ -36,6 +36,11 @@ export class TurnLog {
     this.#running.text = "";
   }
 
+  /** Notes something of the person's that begins no turn, such as an answer in a dialog. */
+  interject() {
+    if (this.#running) this.#running.relaysOnly = false;
+  }
+
   /** @param {string} text Of the model's latest response. Empty if that response calls a tool. */
   say(text) {
     if (this.#running) this.#running.text = text;
