@@ -50,6 +50,8 @@ bench: build ## whole processes beside the last release and beside beads, which 
 	$(BUILD) -o .build/empty ./core/testkit/bench/empty
 	go run ./core/testkit/bench -relay .build/relay -release $(LAST_RELEASE)/.build/relay -empty .build/empty -beads $(PEER)/bin/bd -time $(PEER)/bin/time
 	go test -run '^$$' -bench . ./screens ./core/...
+	.ci/install-tools
+	go test -tags e2e -count=1 -v -run TestTheCostOfAnAnsweredMessage ./core/testkit/e2e
 
 picture: build ## the README's pictures, from the real program; needs tmux
 	.ci/picture .build/relay docs/wizard.svg
