@@ -1,5 +1,6 @@
 import { Poller } from "../poller.js";
 import { AutoApproval, rightsOf } from "./rights.js";
+import { Turns } from "./turns.js";
 import { isRunning } from "./windows.js";
 
 /**
@@ -51,6 +52,8 @@ export class Sessions {
   #subagents = new Set();
   /** @type {Map<string, Activity>} By conversation. */
   #activities = new Map();
+  /** @type {Map<string, Turns>} By conversation. */
+  #turns = new Map();
   /** @type {Map<string, Prompt>} */
   #openPrompts = new Map();
   /** @type {Map<string, Permissions | undefined>} By conversation, once they have been looked up. */
@@ -92,7 +95,7 @@ export class Sessions {
 
   /** @param {string} id A conversation that has been created or typed in. */
   async bringToFront(id) {
-    if (!this.#activities.get(id)?.busy) this.update(id, { promptedAt: Date.now() });
+    if (!this.isBusy(id)) this.update(id, { promptedAt: Date.now() });
     this.#reportAll(); // its last window may have only just closed
     const session = await this.join(id);
     if (session && !this.#subagents.has(id)) session.front = id;
@@ -129,6 +132,25 @@ export class Sessions {
     return this.#owners.get(id)?.token ?? "unknown";
   }
 
+  /** @param {string} id */
+  isBusy(id) {
+    return Boolean(this.#activities.get(id)?.busy);
+  }
+
+  /** @param {string} id */
+  turnsOf(id) {
+    const turns = this.#turns.get(id) ?? new Turns();
+    this.#turns.set(id, turns);
+    return turns;
+  }
+
+  /** @param {string} id @param {boolean} fromRelay True only if the prompt is known to be relay's own. */
+  prompted(id, fromRelay) {
+    // A subagent's parent prompts it once, so a prompt after it has begun may be the person's.
+    if (this.#subagents.has(id) && this.turnsOf(id).hasResponded) this.#withholdClosings(id);
+    this.turnsOf(id).prompt(fromRelay);
+  }
+
   /** @param {string} id @param {Activity} change */
   update(id, change) {
     const activity = { ...this.#activities.get(id), ...change };
@@ -139,6 +161,7 @@ export class Sessions {
       for (const [key, { conversation }] of this.#openPrompts) {
         if (conversation === id) this.#openPrompts.delete(key);
       }
+      this.#endTurn(id, activity.turn);
     }
     this.#reportAll();
   }
@@ -158,6 +181,8 @@ export class Sessions {
   answered(key, refused) {
     const prompt = this.#openPrompts.get(key);
     if (!prompt) return false;
+    // The person can add words to a refusal, but not to an approval.
+    if (refused || prompt.kind === "question") this.#withholdClosings(prompt.conversation);
     this.#openPrompts.delete(key);
     const session = this.#owners.get(prompt.conversation);
     const approved = session && prompt.kind === "permission" && !refused;
@@ -175,6 +200,7 @@ export class Sessions {
     this.#subagents.delete(id);
     this.update(id, { busy: false });
     this.#activities.delete(id);
+    this.#turns.delete(id);
     this.#permissions.delete(id);
     this.#lookUps.delete(id);
   }
@@ -244,6 +270,23 @@ export class Sessions {
     });
     await this.#openCode.prompt(session.front, text);
     return true;
+  }
+
+  /** @param {string} id A conversation in which the person has had a say. Its parent hears of that. */
+  #withholdClosings(id) {
+    for (const [other, turns] of this.#turns) {
+      if (this.#owners.get(other) === this.#owners.get(id)) turns.withhold();
+    }
+  }
+
+  /** @param {string} id @param {Activity["turn"]} outcome */
+  #endTurn(id, outcome) {
+    const turns = this.turnsOf(id);
+    const session = this.#subagents.has(id) ? undefined : this.#owners.get(id);
+    if (!session || outcome?.failure !== undefined || outcome?.interrupted) return turns.abandon();
+    // The relay goes by when a message was read, so it cannot tell overlapping turns apart.
+    if (session.front !== id || this.#statusOf(session) !== "idle") turns.withhold();
+    this.#poller.finish(session.token, turns.finish());
   }
 
   /** @param {string} id */

@@ -3,7 +3,9 @@ import { relay } from "../config.js";
 import { startedWithAuto } from "./rights.js";
 import { matchesRule } from "./rules.js";
 import { Sessions } from "./sessions.js";
+import { relaysMark } from "./turns.js";
 import { guard } from "./v1-guard.js";
+import { followTurnsV1 } from "./v1-turns.js";
 
 // The plugin for OpenCode 1. V1 in a name stands for that version.
 
@@ -65,7 +67,7 @@ export async function serveAs(host, { client, directory }) {
       agent,
       model: model && { providerID: model.providerID, modelID: model.id },
       variant: model?.variant,
-      parts: [{ type: /** @type {const} */ ("text"), text }],
+      parts: [{ type: /** @type {const} */ ("text"), text, metadata: relaysMark }],
     };
     // /new gives no sign until its first prompt, so the conversation may be out of sight.
     /** @type {any} The client's types lack this event. */
@@ -152,6 +154,7 @@ export async function serveAs(host, { client, directory }) {
     "tool.execute.after": async ({ callID }) => void grantedCalls.delete(callID),
     event: ({ event }) => {
       followPermissions(/** @type {EventV1} */ (event));
+      followTurnsV1(sessions, /** @type {EventV1} */ (event));
       return followV1(sessions, /** @type {EventV1} */ (event));
     },
     // A resumed conversation is never "created". A synthetic prompt is not the person's.

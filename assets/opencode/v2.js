@@ -1,6 +1,8 @@
 import { judge } from "./judge.js";
 import { matchesRule, singlesOut } from "./rules.js";
 import { Sessions } from "./sessions.js";
+import { relaysMark } from "./turns.js";
+import { turnFollowerV2 } from "./v2-turns.js";
 import { windowCalls } from "./windows.js";
 
 // The plugin for OpenCode 2. V2 in a name stands for that version.
@@ -29,7 +31,9 @@ export async function setup(context) {
     },
     autoApproves: (window) => autoApproves.get(window),
     permissionsOf: (sessionID) => permissionsIn(context, sessionID),
-    prompt: async (sessionID, text) => void (await context.session.prompt({ sessionID, text })),
+    prompt: async (sessionID, text) => {
+      await context.session.prompt({ sessionID, text, metadata: relaysMark });
+    },
   });
 
   // The windows of `opencode serve` may be on another machine.
@@ -71,7 +75,10 @@ export async function setup(context) {
 
 /** @param {Sessions} sessions @param {EventsV2} events */
 async function followV2(sessions, events) {
-  for await (const { type, data } of events) {
+  const followTurns = turnFollowerV2(sessions);
+  for await (const event of events) {
+    followTurns(event);
+    const { type, data } = event;
     switch (type) {
       case "session.created":
         await sessions.join(data.sessionID);
