@@ -122,6 +122,18 @@ export class Sessions {
     return permissions;
   }
 
+  /**
+   * Returns the text for a conversation's system prompt. A subagent gets none, as no answer would wake it.
+   * @param {string} id
+   */
+  async introduction(id) {
+    const session = await this.join(id);
+    if (!session || this.#subagents.has(id)) return "";
+    // A session is not reported until its permissions are known.
+    if (!this.#permissions.has(session.front)) await this.#lookUpPermissions(session.front);
+    return this.#poller.introduction(session.front);
+  }
+
   /** @param {string} [id] The conversation whose agent or rules may have changed. With none, any. */
   permissionsChanged(id) {
     for (const { front } of this.#all()) if (!id || id === front) this.#lookUpPermissions(front);

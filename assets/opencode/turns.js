@@ -3,20 +3,20 @@ import { TurnLog } from "../turn-log.js";
 /** The metadata on each prompt that this plugin makes. Nothing that the person types carries it. */
 export const relaysMark = { agentRelay: true };
 
-/**
- * Follows the turns of one conversation. OpenCode keeps a prompt that got no answer, and the model
- * may take it up in the next turn. If that prompt was the person's, the next turn is theirs too.
- */
+/** Follows the turns of one conversation, and puts each response together from its parts. */
 export class Turns {
   #log = new TurnLog();
   #isRunning = false;
+  /** The person has had a say since the last turn that ran to its end. */
   #isPersons = false;
   /** A prompt that was not relay's has come since the model's latest response began. */
   #awaitsResponse = false;
-  /** @type {{ id: string, texts: Map<unknown, string> } | undefined} */
+  /** @type {{ id: string, texts: Map<unknown, string> } | undefined} The latest in this turn. */
   #response;
-  /** Whether the model has begun a response in the turn that is running. */
-  hasResponded = false;
+
+  get hasResponded() {
+    return this.#response !== undefined;
+  }
 
   /** @param {boolean} fromRelay True only if the prompt is known to be relay's own. */
   prompt(fromRelay) {
@@ -28,16 +28,14 @@ export class Turns {
 
   /** Keeps back the closing text of the turn that is running, if one is. */
   withhold() {
-    if (!this.#isRunning) return;
-    this.#isPersons = true;
-    this.#log.prompt(false);
+    this.#isPersons ||= this.#isRunning;
+    this.#log.interject();
   }
 
   /** @param {string} id A response that the model begins. */
   begin(id) {
     if (this.isLatest(id)) return;
     if (!this.#isRunning) this.prompt(false);
-    this.hasResponded = true;
     this.#awaitsResponse = false;
     this.#response = { id, texts: new Map() };
     this.#log.say("");
@@ -48,7 +46,11 @@ export class Turns {
     return this.#response?.id === id;
   }
 
-  /** @param {string} id Of a response. @param {unknown} part @param {string} text The whole of that part. */
+  /**
+   * @param {string} id Of a response.
+   * @param {unknown} part
+   * @param {string} text All that the part holds so far.
+   */
   write(id, part, text) {
     if (this.isLatest(id)) this.#response?.texts.set(part, text);
   }
@@ -58,16 +60,22 @@ export class Turns {
     if (this.isLatest(id)) this.#log.say([...(this.#response?.texts.values() ?? [])].join("\n\n"));
   }
 
-  /** Ends a turn that failed or was interrupted. */
+  /**
+   * Ends a turn that failed or was interrupted. OpenCode keeps its prompts, and the model may take
+   * them up in the next turn. So if this one was the person's, the next is theirs too.
+   */
   abandon() {
-    this.#isRunning = this.hasResponded = false;
+    this.#isRunning = false;
+    this.#response = undefined;
     this.#log.abandon();
   }
 
   /** Ends a turn that ran to its end, and returns it if one was running. */
   finish() {
-    if (this.#isRunning) this.#isPersons = this.#awaitsResponse;
-    this.#isRunning = this.hasResponded = false;
+    // Kilo breaks off its work and is idle for a moment before it takes up a queued prompt.
+    if (!this.#isRunning || this.#awaitsResponse) return undefined;
+    this.#isRunning = this.#isPersons = false;
+    this.#response = undefined;
     return this.#log.finish();
   }
 }

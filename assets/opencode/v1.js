@@ -5,7 +5,7 @@ import { matchesRule } from "./rules.js";
 import { Sessions } from "./sessions.js";
 import { relaysMark } from "./turns.js";
 import { guard } from "./v1-guard.js";
-import { followTurnsV1 } from "./v1-turns.js";
+import { turnFollowerV1 } from "./v1-turns.js";
 
 // The plugin for OpenCode 1. V1 in a name stands for that version.
 
@@ -133,6 +133,7 @@ export async function serveAs(host, { client, directory }) {
     permissionsOf,
     prompt,
   });
+  const followTurns = turnFollowerV1(sessions);
 
   return {
     config: async (config) => {
@@ -154,13 +155,19 @@ export async function serveAs(host, { client, directory }) {
     "tool.execute.after": async ({ callID }) => void grantedCalls.delete(callID),
     event: ({ event }) => {
       followPermissions(/** @type {EventV1} */ (event));
-      followTurnsV1(sessions, /** @type {EventV1} */ (event));
+      followTurns(/** @type {EventV1} */ (event));
       return followV1(sessions, /** @type {EventV1} */ (event));
     },
     // A resumed conversation is never "created". A synthetic prompt is not the person's.
     "chat.message": async ({ sessionID }, { parts }) => {
       if (parts.every((part) => part.type === "text" && part.synthetic)) return;
       await sessions.bringToFront(sessionID);
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      // A request for a title or a summary names the conversation too, but describes no environment.
+      if (!sessionID || !system.some((text) => text.includes("<env>"))) return;
+      const introduction = await sessions.introduction(sessionID);
+      if (introduction) system.push(introduction);
     },
     // This runs after the permission prompt, and before the command.
     "shell.env": async ({ sessionID, callID }, { env }) => {

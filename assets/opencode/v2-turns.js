@@ -34,6 +34,8 @@ export function turnFollowerV2(sessions) {
         return sessions.turnsOf(data.sessionID).withhold();
       case "session.step.started":
         return sessions.turnsOf(data.sessionID).begin(data.assistantMessageID);
+      case "session.compaction.started": // the only response that /compact gets
+        return sessions.turnsOf(data.sessionID).begin(type);
       case "session.text.ended":
         return sessions
           .turnsOf(data.sessionID)

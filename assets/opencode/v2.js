@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { judge } from "./judge.js";
 import { matchesRule, singlesOut } from "./rules.js";
 import { Sessions } from "./sessions.js";
@@ -9,6 +10,9 @@ import { windowCalls } from "./windows.js";
 
 /** @typedef {import("@opencode/plugin").Plugin.Context} Context */
 /** @typedef {ReturnType<Context["event"]["subscribe"]>} EventsV2 */
+
+/** In milliseconds. A window tells of a new conversation well within this time. */
+const windowTimeout = 1500;
 
 /** @param {Context} context */
 export async function setup(context) {
@@ -50,6 +54,7 @@ export async function setup(context) {
   await context.session.hook("prompt", async ({ sessionID }) => {
     await sessions.join(sessionID);
   });
+  await introduceV2(context, sessions, shared);
   await context.tool.hook("execute.before", async (call) => {
     await sessions.join(call.sessionID);
     if (call.tool === "shell") await sessions.checkPermissions(call.sessionID);
@@ -71,6 +76,24 @@ export async function setup(context) {
     unloaded.abort();
     await sessions.unload();
   };
+}
+
+/**
+ * Puts the introduction in each request of a conversation. A title and a summary have other hooks.
+ * @param {Context} context
+ * @param {Sessions} sessions
+ * @param {boolean} shared A conversation is then no session until a window says that it shows it.
+ */
+async function introduceV2(context, sessions, shared) {
+  /** @type {Set<string>} No window may ever show a conversation, so only its first request waits for one. */
+  const begun = new Set();
+  await context.session.hook("context", async ({ sessionID, system }) => {
+    const deadline = Date.now() + (shared && !begun.has(sessionID) ? windowTimeout : 0);
+    begun.add(sessionID);
+    while (Date.now() < deadline && !(await sessions.join(sessionID))) await delay(50);
+    const text = await sessions.introduction(sessionID);
+    if (text) system.push({ type: "text", text });
+  });
 }
 
 /** @param {Sessions} sessions @param {EventsV2} events */
