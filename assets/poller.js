@@ -109,6 +109,26 @@ export class Poller {
   }
 
   /**
+   * Returns the replies that a session sent in a finished turn, its automatic ones included. Each
+   * text is escaped, and is for the window only.
+   * @param {string} id
+   * @param {import("./turn-log.js").FinishedTurn} turn
+   * @returns {Promise<{ text: string, automatic?: boolean }[]>}
+   */
+  async repliesIn(id, { began }) {
+    try {
+      const query = new URLSearchParams({ session: id, since: began });
+      await this.flush(); // so that the relay knows of the turn
+      const path = `/${this.#tool}/replies?${query}`;
+      /** @type {any} */
+      const { data } = await json(await call("GET", path, undefined, AbortSignal.timeout(5000)));
+      return data?.replies ?? [];
+    } catch {
+      return [];
+    }
+  }
+
+  /**
    * Returns once the relay has our latest reports, or after a timeout. Call it before a command
    * runs, since the relay judges what the command reads or sends by the rights in those reports.
    */

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/mail"
@@ -70,17 +71,44 @@ func (s *server) introduce(c call) (any, error) {
 // instruct gives a plugin the introduction for one session, which the plugin adds to every request
 // of that session's model.
 func (s *server) instruct(c call) (any, error) {
-	info, process, err := s.pluginOf(c)
+	session, err := s.pluginSession(c)
 	if err != nil {
 		return nil, err
+	}
+	return api.Text{Text: s.Deliverer.Instruct(c.view, session)}, nil
+}
+
+// shownReplies gives a plugin the replies of one session, to show in its window. It first acts on
+// the turn that the plugin has just reported, whose closing text may become one.
+func (s *server) shownReplies(c call) (any, error) {
+	session, err := s.pluginSession(c)
+	if err != nil {
+		return nil, err
+	}
+	since, err := time.Parse(time.RFC3339, c.query.Get("since"))
+	if err != nil {
+		return nil, problem.BadRequest("since is not a time")
+	}
+	if _, err := s.Collector.Round(); err != nil {
+		return nil, err
+	}
+	replies, err := s.Mail.RepliesSince(c.view, session, since)
+	return map[string]any{"replies": replies}, err
+}
+
+// pluginSession returns the session that a plugin names, which must be one of its own.
+func (s *server) pluginSession(c call) (roster.Agent, error) {
+	info, process, err := s.pluginOf(c)
+	if err != nil {
+		return roster.Agent{}, err
 	}
 	sessions, _ := c.view.SessionsIn(process)
 	for _, session := range sessions {
 		if session.Kind == info.ID && session.Session == c.query.Get("session") {
-			return api.Text{Text: s.Deliverer.Instruct(c.view, *session)}, nil
+			return *session, nil
 		}
 	}
-	return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "the plugin has reported no such session")
+	return roster.Agent{}, problem.Refuse(http.StatusForbidden, "not_a_session", "", "the plugin has reported no such session")
 }
 
 // pluginOf returns the tool whose plugin is calling, and the process that runs the plugin's sessions.

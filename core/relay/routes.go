@@ -100,6 +100,7 @@ var routes = []route{
 	{"POST /{tool}/start", needsView, (*server).introduce, ""},
 	{"POST /{tool}/hook", needsView, (*server).hook, ""},
 	{"GET /{tool}/introduction", needsView, (*server).instruct, "session"},
+	{"GET /{tool}/replies", needsView, (*server).shownReplies, "session since"},
 	{"POST /{tool}/poll", needsView, (*server).poll, ""},
 }
 
