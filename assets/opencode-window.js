@@ -1,8 +1,9 @@
 // Agent Relay for OpenCode 2's windows. Written by `relay init`; `relay disable opencode` removes it.
 //
 // It runs in each window, and tells the plugin beside it which conversation is on screen.
+// It also shows the replies that the conversation sends.
 import { windowAutoApproves } from "./opencode/autoaccept.js";
-import { windowCalls } from "./opencode/windows.js";
+import { toastStyle, windowCalls } from "./opencode/windows.js";
 
 /** @typedef {import("@opencode/plugin/tui").Plugin.Context} WindowContext */
 
@@ -43,6 +44,9 @@ function setup({ client, data, ui }) {
 
   const watch = setInterval(checkScreen, checkInterval);
   const listeners = [
+    client.rpc(windowCalls).events.on("toast", (/** @type {any} */ { data: { id, message } }) => {
+      if (id === shown?.id) ui.toast.show({ ...toastStyle, message });
+    }),
     data.on("session.deleted", ({ data: { sessionID } }) => {
       if (sessionID === shown?.id) shown = undefined;
     }),

@@ -39,6 +39,8 @@ import { isRunning } from "./windows.js";
  * @property {number[]} [windows] Those that the server belongs to. A server that
  *   windows share has none, and a conversation there is a session only once a window shows it.
  * @property {(id: string, text: string) => Promise<void>} prompt
+ * @property {(id: string, text: string) => Promise<unknown>} toast Shows text that the model does not see.
+ * @property {boolean} [cutsCommands] Its window cuts a reply's command off before the reply's text.
  */
 
 /** In milliseconds. A prompt that has begun no turn by then has failed. */
@@ -298,7 +300,16 @@ export class Sessions {
     if (!session || outcome?.failure !== undefined || outcome?.interrupted) return turns.abandon();
     // The relay goes by when a message was read, so it cannot tell overlapping turns apart.
     if (session.front !== id || this.#statusOf(session) !== "idle") turns.withhold();
-    this.#poller.finish(session.token, turns.finish());
+    const turn = turns.finish();
+    this.#poller.finish(session.token, turn);
+    if (turn && session.windows.length) this.#showReplies(session.front, turn).catch(() => {});
+  }
+
+  /** @param {string} id @param {import("../turn-log.js").FinishedTurn} turn */
+  async #showReplies(id, turn) {
+    const replies = await this.#poller.repliesIn(id, turn);
+    const unseen = replies.filter(({ automatic }) => automatic || this.#openCode.cutsCommands);
+    if (unseen.length) await this.#openCode.toast(id, unseen.map(({ text }) => text).join("\n"));
   }
 
   /** @param {string} id */

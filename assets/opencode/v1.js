@@ -6,6 +6,7 @@ import { Sessions } from "./sessions.js";
 import { relaysMark } from "./turns.js";
 import { guard } from "./v1-guard.js";
 import { turnFollowerV1 } from "./v1-turns.js";
+import { toastStyle } from "./windows.js";
 
 // The plugin for OpenCode 1. V1 in a name stands for that version.
 
@@ -132,6 +133,7 @@ export async function serveAs(host, { client, directory }) {
     lookUp,
     permissionsOf,
     prompt,
+    toast: (_id, message) => client.tui.showToast({ body: { ...toastStyle, message } }),
   });
   const followTurns = turnFollowerV1(sessions);
 

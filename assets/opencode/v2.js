@@ -23,6 +23,8 @@ export async function setup(context) {
   const ownWindows = standalone ? [process.ppid] : [];
   /** @type {Map<number, boolean | undefined>} By window. */
   const autoApproves = new Map();
+  /** @type {{ emit: (name: "toast", data: { id: string, message: string }) => Promise<void> } | undefined} */
+  let toWindows;
   const sessions = new Sessions({
     tool: "opencode",
     directory,
@@ -38,11 +40,13 @@ export async function setup(context) {
     prompt: async (sessionID, text) => {
       await context.session.prompt({ sessionID, text, metadata: relaysMark });
     },
+    toast: async (id, message) => toWindows?.emit("toast", { id, message }),
+    cutsCommands: true,
   });
 
   // The windows of `opencode serve` may be on another machine.
   if (shared || standalone) {
-    await context.rpc.register(windowCalls, {
+    const { events } = await context.rpc.register(windowCalls, {
       show: async (input) => {
         const screen = /** @type {import("./windows.js").Screen} */ (input);
         autoApproves.set(screen.pid, screen.autoApproves);
@@ -50,6 +54,7 @@ export async function setup(context) {
         return {};
       },
     });
+    toWindows = events;
   }
   await context.session.hook("prompt", async ({ sessionID }) => {
     await sessions.join(sessionID);

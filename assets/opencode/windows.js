@@ -6,11 +6,18 @@
  * @property {boolean} [autoApproves] Whether it approves every permission prompt, if that is known.
  */
 
-/** How a window reaches the plugin in OpenCode 2's server. */
+/** How a window and the plugin in OpenCode 2's server reach each other. */
 export const windowCalls = /** @type {const} */ ({
   id: "agent-relay",
   methods: { show: { input: { type: "object" }, output: { type: "object" } } },
-  events: {},
+  events: { toast: { schema: { type: "object" } } },
+});
+
+/** The duration is in milliseconds. */
+export const toastStyle = /** @type {const} */ ({
+  title: "Agent Relay",
+  variant: "info",
+  duration: 10_000,
 });
 
 /** @param {number} pid */

@@ -69,6 +69,7 @@ func checkOpenCodeAnswers(o *office, tool, version string) {
 	}
 	ask("Whatsitallabout?")()
 	w.await("Whatsitallabout?")
+	w.await("Sent as an automatic reply to @")
 
 	held := filepath.Join(o.project, "held")
 	o.write("../api/hold", "touch held; while [ -e held ]; do sleep 0.1; done\n")
