@@ -83,7 +83,7 @@ export class Poller {
     const isFirst = !this.#introductions.has(id);
     if (isFirst) this.#introductions.set(id, "");
     // Only the first call waits for a relay that is starting, so a frozen one slows later turns little.
-    const timeout = AbortSignal.timeout(isFirst ? 1500 : 300);
+    const timeout = AbortSignal.timeout(isFirst ? 5000 : 300);
     const ask = async () => {
       while (!(await this.#fetchIntroduction(id)) && isFirst && !timeout.aborted) await sleep(150);
     };
