@@ -18,6 +18,9 @@ import { isOhMyPi, Session } from "./pi/session.js";
 /** As much as oh-my-pi shows of a command's output. */
 const shownBytes = 50 * 1024;
 
+/** Text, Enter or a paste. Other escape sequences are keys such as arrows, or the terminal's own reports. */
+const typing = /^(\P{Cc}|[\r\n]|.\[200~|.\[[\d:]+(;\d+(:[12])?(;[\d:]+)?)?u)/u;
+
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export default function (pi) {
   if (!isOhMyPi(pi)) return;
@@ -32,6 +35,11 @@ export default function (pi) {
     rights: () => rightsInOhMyPi(omp.pi.settings, pi.getActiveTools().includes("bash")),
   });
   omp.on("session_switch", (_, context) => session.report(context));
+  omp.on("before_agent_start", async ({ systemPrompt }, context) => {
+    const text = await session.introduction(context);
+    return text ? { systemPrompt: [...systemPrompt, text] } : undefined;
+  });
+  watchForThePerson(omp, () => session.noteThePerson());
   omp.on("agent_end", ({ messages, willContinue }, context) => {
     if (!willContinue) session.settle(context, messages.at(-1)?.stopReason === "aborted");
   });
@@ -46,6 +54,33 @@ export default function (pi) {
   );
   omp.on("tool_result", restoreLongLines);
   omp.on("session_shutdown", () => session.shutDown(false));
+}
+
+/**
+ * No event tells of an answer in another extension's dialog or in an interactive command, so this
+ * watches for keys. It keeps none of them.
+ * @param {OhMyPi} omp
+ * @param {() => void} note
+ */
+function watchForThePerson(omp, note) {
+  /** @type {Set<string>} An approval takes no words, and tells the model nothing unless it is refused. */
+  const approvals = new Set();
+  let stopListening = () => {};
+  omp.on("agent_start", (_, { ui }) => {
+    approvals.clear();
+    stopListening(); // a switch of conversation drops every listener, so each turn gets its own
+    stopListening = ui.onTerminalInput((/** @type {string} */ keys) => {
+      if (!approvals.size && typing.test(keys)) note();
+    });
+  });
+  omp.on("tool_approval_requested", ({ toolCallId }) => void approvals.add(toolCallId));
+  omp.on("tool_approval_resolved", ({ toolCallId, approved }) => {
+    approvals.delete(toolCallId);
+    if (!approved) note();
+  });
+  omp.on("tool_execution_end", ({ toolName }, { mode }) => {
+    if (toolName === "ask" || mode !== "tui") note(); // with no terminal, any tool may have asked unseen
+  });
 }
 
 /**

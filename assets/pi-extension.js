@@ -24,6 +24,17 @@ export default function (pi) {
       pi.getActiveTools().includes("bash") && !hasAskedAboutACommand ? "free" : undefined,
   });
   pi.on("session_info_changed", (_, context) => session.report(context));
+  pi.on("before_agent_start", async (event, context) => {
+    const text = await session.introduction(context);
+    if (!text) return undefined;
+    // A section leaves the rest of the prompt to Pi, but counts for nothing once an extension has replaced it all.
+    const options = event.systemPromptOptions;
+    if (!options?.sections || options.forceSystemPrompt !== undefined) {
+      return { systemPrompt: `${event.systemPrompt}\n\n${text}` };
+    }
+    options.sections.agent_relay = text;
+    return undefined;
+  });
   pi.on("agent_settled", ({ aborted }, context) => session.settle(context, aborted));
   pi.on("tool_execution_start", ({ toolName, toolCallId }) => {
     if (toolName === "bash") runningCommands.add(toolCallId);
@@ -31,9 +42,13 @@ export default function (pi) {
   pi.on("tool_execution_end", ({ toolCallId }) => void runningCommands.delete(toolCallId));
   pi.on("ui_prompt_start", (_, context) => {
     hasAskedAboutACommand ||= runningCommands.size > 0;
+    session.noteThePerson();
     session.setDialog(context, "any", true);
   });
-  pi.on("ui_prompt_end", (_, context) => session.setDialog(context, "any", false));
+  pi.on("ui_prompt_end", (_, context) => {
+    session.noteThePerson(); // the dialog may have opened before the turn began
+    session.setDialog(context, "any", false);
+  });
   // After /new, /resume or /fork, the next conversation carries on under the same name.
   pi.on("session_shutdown", ({ reason }) => session.shutDown(!["quit", "reload"].includes(reason)));
 }

@@ -1,4 +1,5 @@
 import { Poller } from "../poller.js";
+import { PiTurns } from "./turns.js";
 
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionAPI} Pi */
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
@@ -26,6 +27,9 @@ export class Session {
   /** @type {Poller | undefined} */
   #poller;
   #running = false;
+  #turns = new PiTurns();
+  /** @type {import("./turns.js").Message | undefined} */
+  #lastMessage;
   /** @type {Set<string>} The dialogs that await the person. */
   #dialogs = new Set();
   /** @type {import("../poller.js").Turn} */
@@ -47,8 +51,14 @@ export class Session {
       this.#turn = {};
       this.report(context);
     });
+    pi.on("message_start", ({ message }) => this.#turns.note(message));
+    pi.on("input", ({ source }) => {
+      if (source !== "extension") this.noteThePerson();
+    });
+    pi.on("user_bash", () => this.noteThePerson());
     pi.on("agent_end", ({ messages }) => {
       const last = messages.at(-1);
+      this.#lastMessage = last;
       if (last?.role !== "assistant" || last.stopReason !== "error") return;
       this.#turn = { failure: last.errorMessage ?? "an unknown error" };
     });
@@ -87,10 +97,27 @@ export class Session {
     });
   }
 
+  /**
+   * @param {Context} context
+   * @returns {Promise<string>} The text for the system prompt, or "".
+   */
+  async introduction(context) {
+    this.report(context);
+    return (await this.#poller?.introduction(context.sessionManager.getSessionId())) ?? "";
+  }
+
+  /** Notes that the person typed or chose something, so a running turn's closing text is for them. */
+  noteThePerson() {
+    this.#turns.interject();
+  }
+
   /** @param {Context} context @param {boolean} interrupted Whether the person ended the turn. */
   settle(context, interrupted) {
     this.#running = false;
     if (interrupted) this.#turn = { interrupted };
+    const finished = this.#turns.end(this.#lastMessage, interrupted);
+    this.#lastMessage = undefined;
+    this.#poller?.finish(token, finished);
     this.report(context);
   }
 
@@ -139,6 +166,7 @@ export class Session {
       this.report(context);
       throw new Error(`${title} is compacting`);
     }
+    this.#turns.handedOver(text);
     prompt(text);
     return true;
   }

@@ -21,10 +21,10 @@ func TestPiTakesAMessageOnceItHasCompacted(t *testing.T) {
 	o.write(".pi/agent/extensions/slow.js", slowCompaction)
 	o.write(".pi/agent/settings.json", `{"compaction":{"keepRecentTokens":1}}`)
 	o.mustRelay("init", "--yes", "--tools", "pi")
-	var briefings journal
+	var misbriefed journal
 	w := o.startPi(func(c model.Conversation) model.Answer {
-		if len(c.Results) > 0 && strings.Contains(c.Results[len(c.Results)-1].Output, "[several lines:") {
-			_, _ = briefings.Write([]byte("instructions "))
+		if !strings.Contains(c.System, "[several lines:") || strings.Count(c.All(), "[several lines:") > 1 {
+			_, _ = misbriefed.Write([]byte(strings.Join(c.Texts, "\n")))
 		}
 		return answerQuestions(c)
 	})
@@ -45,7 +45,7 @@ func TestPiTakesAMessageOnceItHasCompacted(t *testing.T) {
 	if strings.Contains(w.drawn.String(), "Cannot submit") {
 		t.Error("Pi refused a prompt in its window")
 	}
-	if got := strings.Count(briefings.String(), "instructions"); got != 2 {
-		t.Errorf("of three messages %d had the instructions, want the first and the one after compacting", got)
+	if got := misbriefed.String(); got != "" {
+		t.Errorf("these requests did not have the introduction once, in the system prompt: %s", got)
 	}
 }

@@ -23,6 +23,7 @@ func New() kit.Tool {
 	about := pi.New().About
 	about.ID, about.Title, about.Program = ID, "oh-my-pi", ID
 	about.Joins = "An oh-my-pi session joins when it starts."
+	about.OwnMessaging = "The hub tool"
 
 	// It has a name of its own, since Pi's may be in the same folder.
 	extension := ownfile.Extension("extensions/agent-relay-omp.js", about.Title, assets.OmpHeader, assets.OmpExtension)
