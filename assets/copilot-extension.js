@@ -5,12 +5,24 @@
 import { execFile } from "node:child_process";
 import { joinSession } from "@github/copilot-sdk/extension";
 import { relay } from "./config.js";
+import { systemMessageWith } from "./copilot/system-message.js";
+import { describePointers, Talk } from "./copilot/talk.js";
+import { CopilotTurns } from "./copilot/turns.js";
 import { Poller } from "./poller.js";
 
+/** @type {(value?: unknown) => void} */
+let markStarted = () => {};
+/** Copilot may ask for the introduction before the rest of this file has run. */
+const started = new Promise((resolve) => {
+  markStarted = resolve;
+});
+
 // Copilot runs this file once for each conversation, and keeps those that were left running.
-const session = await joinSession({});
+const session = await joinSession({ systemMessage: systemMessageWith(introduction) });
 const token = session.sessionId;
 const poller = new Poller("copilot", (_, text) => handOver(text));
+const turns = new CopilotTurns();
+const talk = new Talk();
 
 /** How long the next conversation has to take over the window's name, in milliseconds. */
 const takeoverTimeout = 30_000;
@@ -122,7 +134,14 @@ async function report() {
 /** @param {string} text */
 async function handOver(text) {
   if (!(await report())) throw new Error("the conversation is not on screen");
-  await session.send({ prompt: text, mode: "immediate" });
+  const displayPrompt = describePointers(text);
+  turns.handedOver(await session.send({ prompt: text, displayPrompt, mode: "immediate" }));
+}
+
+async function introduction() {
+  await started;
+  await report().catch(() => {}); // the relay introduces only a session that it knows of
+  return poller.introduction(token);
 }
 
 /**
@@ -185,8 +204,12 @@ function reportQuietly() {
 }
 
 session.on((event) => {
+  poller.finish(token, turns.follow(event));
+  const news = talk.follow(event);
+  if (news) session.log(news).catch(() => {}); // the model does not see this
   const ofSubagent = event.agentId !== undefined;
   if (followDialogs(event) || (!ofSubagent && follow(event))) reportQuietly();
 });
 setInterval(reportQuietly, 1000);
 reportQuietly();
+markStarted();

@@ -34,6 +34,7 @@ func New() Tool {
 			Polls:           true,
 			PollsFromChild:  true,
 			SessionVariable: "COPILOT_AGENT_SESSION_ID",
+			OwnMessaging:    "write_agent",
 		},
 		Folder: folderOf,
 		Files:  []ownfile.File{extension, hooksFile},
