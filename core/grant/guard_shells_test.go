@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,9 +48,9 @@ type failer interface{ Fatalf(string, ...any) }
 var grantedRoute = regexp.MustCompile(`^(GET /agents$|POST /(send\?|connect/send\?|attachments/fetch\?file_id=))`)
 
 // run requires that each shell makes exactly one granted call of the probe, with the words that
-// the command shows. It returns those words, followed by the probe's input.
+// the command shows once it is unescaped. It returns those words, followed by the probe's input.
 func (s shells) run(t failer, command string) []string {
-	want := literalReading(command)
+	want := literalReading(Unescape(command))
 	want[4] = s.Socket // ~ is the one expansion, and stands only in the rules' own words
 	want = want[1:]
 	if !slices.Contains(PlainVerbs(), want[1]) && (want[1] != VerbRequest || !grantedRoute.MatchString(want[5]+" "+want[7])) {
@@ -124,6 +125,31 @@ func TestEveryReplyIsAllowedAndArrivesWhole(t *testing.T) {
 	})
 }
 
+func TestWhateverIsUnescapedMeansTheSame(t *testing.T) {
+	s := newShells(t, true)
+	start := s.Request("POST", replyPath) + " --body "
+	for body, want := range escaped {
+		if got := s.run(t, start+body+" --progress")[9]; got != want {
+			t.Errorf("%q arrived as %q", body, got)
+		}
+	}
+	text := textOf(append([]string{`\n`, `\t`, `\\`, `\"`, `\$`, "\\`", `\x41`, `\!`, "! "}, shellPieces...), 5)
+	ran := 0
+	testkit.Property(t, func(t *rapid.T) {
+		for range 3 {
+			opening := rapid.SampledFrom([]string{"$'", `"`}).Draw(t, "quote")
+			command := start + opening + text.Draw(t, "text") + strings.TrimPrefix(opening, "$")
+			if Judge(s.Speller, command) != Literal && Judge(s.Speller, Unescape(command)) == Literal {
+				ran++
+				s.run(t, command)
+			}
+		}
+	})
+	if ran < 50 {
+		t.Errorf("only %d commands were unescaped, which shows little", ran)
+	}
+}
+
 func TestWhateverIsAllowedIsOneProbeCommand(t *testing.T) {
 	s := newShells(t, true)
 	noise := textOf(append([]string{"\r", "\x01", "\x7f", " --body ", " <<'END'\n"}, shellPieces...), 3)
@@ -159,9 +185,12 @@ func FuzzJudge(f *testing.F) {
 			f.Add(uint8(1), "to=a'"+rest)
 		}
 	}
+	for _, body := range slices.Concat(stillEscaped, slices.Sorted(maps.Keys(escaped))) {
+		f.Add(uint8(1), "to=a' --body "+body)
+	}
 	f.Fuzz(func(t *testing.T, rule uint8, rest string) {
 		command := strings.TrimSuffix(rules[int(rule)%len(rules)].Pattern(), "*") + rest
-		if utf8.ValidString(command) && Judge(s.Speller, command) == Literal {
+		if utf8.ValidString(command) && (Judge(s.Speller, command) == Literal || Judge(s.Speller, Unescape(command)) == Literal) {
 			s.run(t, command)
 		}
 	})

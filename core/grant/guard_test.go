@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -45,6 +46,33 @@ var refused = []string{
 	send + " --body $(('$(touch x)'))", send + " --body a==ls", send + " --body a=b:=ls", send + " --body ''=ls", send + " --body a=~",
 	strings.Replace(reply, "probe relay", `pro""b\e  're'lay`, 1), strings.Replace(reply, "probe relay", "pro\\\nbe 2>x relay<x", 1),
 	reply + "\\\nx", reply + "\\\n'x'", send + " --body x\\\n'x'", speller.Post(replyPath, strings.Repeat("x", MaxCommand)),
+}
+
+// escaped gives the text of each body that Unescape takes, and stillEscaped lists some that it must leave.
+var (
+	escaped = map[string]string{
+		`$''`: "", `$'It\'s\n\tdone!x'`: "It's\n\tdone!x", `$'\\n \" " $(x) $HOME \\'`: `\n " " $(x) $HOME \`, "$'語\\n`x`\n#'": "語\n`x`\n#",
+		`$'\'; touch x #'`: "'; touch x #", `"a\"b"`: `a"b`, "\"\\$(x) \\`x\\` \\\\\"": "$(x) `x` \\", `"a\nb \' it's so!"`: `a\nb \' it's so!`,
+	}
+	stillEscaped = []string{
+		`$'\x41'`, `$'\101'`, `$'\u0041'`, `$'\0'`, `$'\cA'`, `$'\e'`, `$'\q'`, "$'a\\\nb'", `$'open\'`, `$'\\'; touch x #'`, `$'a'$(touch x)`, `$'a'*`,
+		`$$'a'`, `\$'a\'; touch x #'`, `=$'ls'`, `$'a' ~`, `$'a' =ls`, `$'a' $'b'`, `$'a' >x`, "$'a'\ntouch x", "x #$'\\\\\ntouch x #'", "$'\x01'",
+		`"\\$HOME"`, `"\\"; touch x #"`, `"\"$(touch x)"`, `"\"!!"`, `"\!"`, "\"a\\\nb\"", `$"a\"b"`, `"語\"; touch x #"`, `$'語\'; touch x #'`, `"語\$HOME"`,
+		"\"$(cat <<'END'\nx\nEND\n)\"", "- <<'END'\n $'\nEND\ntouch x #'",
+	}
+)
+
+func TestEscapesAreLiteralOnlyOnceUnescaped(t *testing.T) {
+	for _, body := range slices.Concat(stillEscaped, slices.Collect(maps.Keys(escaped))) {
+		command := send + " --body " + body
+		text, want := escaped[body]
+		if got := Unescape(command); (Judge(speller, got) == Literal) != want || want && got != speller.Post(replyPath, text) {
+			t.Errorf("%q became %q, which is %s", body, got, Judge(speller, got))
+		}
+		if Judge(speller, command) != Ask {
+			t.Errorf("%q does not ask in a tool that may use another shell", body)
+		}
+	}
 }
 
 func TestVerdicts(t *testing.T) {
