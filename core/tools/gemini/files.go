@@ -31,6 +31,10 @@ var files = []ownfile.File{{
 }, {
 	Name: policyFile, Noun: "policy file", Code: "policy", Header: policyHeader,
 	Note: "lets relay's commands run with no prompt, if they are in literal words", Text: policy, AlwaysPortable: true,
+}, {
+	Name: extension + "GEMINI.md", Noun: "instructions file", Code: "instructions", Header: instructionsHeader,
+	Note: "tells the model that you want messages read, acted on and answered", Text: instructions, AlwaysPortable: true,
+	Companion: true, Diagnosed: true,
 }}
 
 func manifest(s grant.Speller) []byte {

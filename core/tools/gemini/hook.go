@@ -3,6 +3,7 @@ package gemini
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -85,7 +86,11 @@ func runSessionHook(run tool.HookRun) {
 	case "AfterTool":
 		output = checkOutput(run, e)
 	case "AfterAgent":
-		report.Failure = lastFailure(e.Transcript)
+		// The person begins every turn, so none has a closing text, and its start does not matter. A reminder waits
+		// for the next prompt: this hook could pass it on only as a block, which the window shows as a warning.
+		if report.Failure = lastFailure(e.Transcript); report.Failure == "" {
+			report.Finished = []api.FinishedTurn{{Ended: time.Now()}}
+		}
 		removeCopies(e)
 	case "SessionEnd":
 		removeCopies(e)
