@@ -27,6 +27,9 @@ type event struct {
 	// The model writes these keys, and a struct would also take "Command" for "command".
 	Input map[string]any `json:"tool_input"`
 
+	Transcript   string `json:"transcript_path"`
+	Prompt       string `json:"prompt"`
+	LastText     string `json:"last_assistant_message"`
 	Source       string `json:"source"`
 	Reason       string `json:"reason"`
 	Notification string `json:"notification_type"`
@@ -76,8 +79,10 @@ func runSessionHook(run tool.HookRun) {
 			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
 			rights = rightsIn(e.mode(), e.settings(run.Host), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
 		}
-		n.apply(e, time.Now())
-		n.Token, n.Rights = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights
+		now, turns := time.Now(), n.Turns
+		turns.apply(e, now)
+		n.apply(e, now)
+		n.Token, n.Rights, n.Turns = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights, turns
 	})
 	if e.Name == "SessionStart" {
 		sweepNotes(run.Folder)

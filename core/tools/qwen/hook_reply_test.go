@@ -31,6 +31,9 @@ func TestTheHookLeavesThePersonsRulesAndPlanModeInCharge(t *testing.T) {
 	literal := speller.Send("please confirm the git push", "to", "alice")
 	expanding := literal + `"$(id)"`
 	prompt := eventOf(beforePrompt, "default", literal)
+	sending := func(body string) string {
+		return eventOf(beforePrompt, "default", strings.TrimSuffix(speller.Send("", "to", "alice"), "''")+body)
+	}
 	asking := func(rules ...string) string {
 		return edit.EncodeJSON(map[string]any{"permissions": map[string]any{"ask": append(ruleTexts(speller), rules...)}})
 	}
@@ -50,6 +53,11 @@ func TestTheHookLeavesThePersonsRulesAndPlanModeInCharge(t *testing.T) {
 		{name: "a project's ask rule", event: prompt, project: `{"permissions":{"ask":["Bash"]}}`},
 		{name: "our rules in a project", event: prompt, project: asking()},
 		{name: "rules for other things", event: prompt, user: asking("Bash(git push *)", "Bash(rm:*)", "Edit"), want: "allow"},
+		{name: "escapes in dollar quotes", event: sending(`$'It\'s\n"done"'`), user: asking(), want: "allow"},
+		{name: "escapes in double quotes", event: sending(`"a \"b\" \$c"`), user: asking(), want: "allow"},
+		{name: "their ask rule about escaped text", event: sending(`$'git\tpush'`), user: asking("Bash(*git push*)")},
+		{name: "their deny rule about it", event: sending(`$'secret'`), user: `{"permissions":{"deny":["Bash(* --body secret)"]}}`},
+		{name: "what Qwen Code would take for a commit", event: sending(`$'a\'; git commit -m "b"'`)},
 		{name: "settings that cannot be read", event: prompt, user: `{"permissions":`},
 
 		{name: "a substitution under allow rules", event: eventOf(beforeTool, "auto", expanding), want: "ask"},

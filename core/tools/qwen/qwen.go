@@ -1,4 +1,4 @@
-// Package qwen connects Qwen Code, through one extension manifest and ask rules.
+// Package qwen connects Qwen Code, through an extension and ask rules.
 //
 // Its default mode lets a model judge any command that no rule covers, and its allow rules also
 // cover substitutions and redirections. So our rules only send relay's commands to a prompt, and
@@ -44,13 +44,14 @@ func New() Tool {
 			Joins:        "A Qwen Code session joins when it starts.",
 			Output:       tool.Output{Bytes: 24_000, Lines: 950}, // leaves room for its own lines, under 25,000 and 1,000
 			AwaitRead:    awaitRead,
+			OwnMessaging: "send_message",
 			NeedsBuiltIn: "its hooks run only the built-in probe",
 		},
 		Folder: folderOf,
 		Files: []ownfile.File{{
 			Name: manifestName, Noun: "extension", Code: "extension", Header: manifestHeader, Text: manifest,
 			Note: "hooks that report each session, and allow relay's commands",
-		}},
+		}, instructions},
 		Settings: func(s grant.Speller) []jsonfile.Slot {
 			return []jsonfile.Slot{
 				{Kind: jsonfile.Rule, Path: askRules, Want: ruleTexts(s), Noun: "rules", Code: "rules"},
@@ -96,7 +97,7 @@ func describeGrant(env tool.Env, choices record.Choices) tool.Grant {
 				"Your own deny and ask rules and plan mode win.",
 		}, {
 			Summary: "A hook reports each session",
-			Detail:  "It gives the relay the session's status and mode, and the key to its inbox that Qwen Code gives every hook.",
+			Detail:  "It gives the relay the session's status, mode and closing text, and the key to its inbox that Qwen Code gives every hook.",
 		}},
 		Next: []string{"Restart any Qwen Code that is open now."},
 	}

@@ -60,10 +60,18 @@ func ruleCovering(all tool.Layers, key string, commands ...string) (rule tool.La
 	return tool.Layer{}, false
 }
 
-// mayAsk reports whether the person wants a prompt for the command. A file that cannot be read may hold any rule.
-func mayAsk(all tool.Layers, command string) bool {
-	_, found := ruleCovering(all, askRules, command)
-	return found || len(all.Unreadable()) > 0
+// mayObject reports whether a rule of the person's may be against a command that has reached a prompt. Qwen Code has
+// applied the deny rules by then, but not to what the command's escapes stand for. A file that cannot be read may hold any rule.
+func mayObject(all tool.Layers, command string) bool {
+	keys, unescaped := []string{askRules}, unescape(command)
+	if unescaped != command {
+		keys = append(keys, denyRules, legacyDenyRules)
+	}
+	hasRule := func(key string) bool {
+		_, found := ruleCovering(all, key, command, unescaped)
+		return found
+	}
+	return slices.ContainsFunc(keys, hasRule) || len(all.Unreadable()) > 0
 }
 
 // unsafeRulesIn returns the user's file if it has one of our rules under allow, and no ask rule overrides that.

@@ -25,6 +25,9 @@ const (
 	writeTimeout     = time.Second
 )
 
+// senderName is how Qwen Code names relay to the person and the model.
+const senderName = "Agent Relay"
+
 // session is what a running Qwen Code says of itself in <folder>/sessions/<pid>.json.
 type session struct {
 	PID       int    `json:"pid"`
@@ -86,7 +89,7 @@ func (s session) describe() tool.Session {
 	n := s.note()
 	described := tool.Session{
 		ID: s.ID, Process: s.process, Folder: s.Dir, Login: s.folder, Status: n.status(time.Now()), LastTurn: n.LastTurn, Rights: n.Rights,
-		Pane: s.process.Launch().Getenv("TMUX_PANE"), Hidden: cmp.Or(s.Kind, "tui") != "tui", Inbox: s,
+		Pane: s.process.Launch().Getenv("TMUX_PANE"), Hidden: cmp.Or(s.Kind, "tui") != "tui", Inbox: s, Finished: n.Turns.finished(time.Now()),
 	}
 	if time.Since(s.started()) > firstHookTimeout {
 		described.Unreachable = s.Check()
@@ -128,7 +131,7 @@ func (s session) Deliver(text string) error {
 	}
 	auth := map[string]any{"msgV": 1, "type": "auth", "token": token}
 	message := map[string]any{
-		"msgV": 1, "type": "user", "msgId": rand.Text(), "toSessionId": s.ID, "fromName": "Agent Relay",
+		"msgV": 1, "type": "user", "msgId": rand.Text(), "toSessionId": s.ID, "fromName": senderName,
 		"message": map[string]string{"role": "user", "content": text},
 	}
 	_, err = io.WriteString(conn, edit.EncodeJSON(auth)+"\n"+edit.EncodeJSON(message)+"\n")

@@ -28,7 +28,7 @@ const (
 	lockTimeout = 3 * time.Second
 )
 
-// note is what only a session's hooks know: the key to its inbox, its status and its rights. It is
+// note is what only a session's hooks know: the key to its inbox, its status, rights and turns. It is
 // a file, so that it outlasts a restart of the relay. It is not beside the inbox, since systems
 // delete old files from temporary folders.
 type note struct {
@@ -40,6 +40,7 @@ type note struct {
 	BusyUntil time.Time  `json:"busyUntil"` // an idle session counts as busy until then
 	InTurn    bool       `json:"inTurn"`
 	LastTurn  tool.Turn  `json:"lastTurn"`
+	Turns     turns      `json:"turns"`
 }
 
 const notePrefix = ID + "-session-"
@@ -100,7 +101,7 @@ func (n note) status(now time.Time) api.Status {
 // markDelivered notes a delivery. No hook fires when a message begins a turn.
 func (n *note) markDelivered(now time.Time) {
 	if n.status(now) == api.StatusIdle {
-		*n = note{Token: n.Token, Rights: n.Rights, Status: api.StatusIdle, BusyUntil: now.Add(turnStartTimeout), InTurn: true}
+		*n = note{Token: n.Token, Rights: n.Rights, Turns: n.Turns, Status: api.StatusIdle, BusyUntil: now.Add(turnStartTimeout), InTurn: true}
 	}
 }
 
