@@ -201,7 +201,7 @@ func (f *finder) sessionIn(w *window, choices []thread) tool.Session {
 	session := tool.Session{
 		ID: shown.id, Token: shown.id, Process: f.daemon.process, Window: window,
 		Login: f.folder, Folder: shown.Folder, Status: shown.status(), Inbox: inbox{f, window}, Compacted: shown.compacted,
-		Rights: f.rightsOf(w, shown),
+		Rights: f.rightsOf(w, shown), Finished: shown.follower.log.Finished(),
 	}
 	if !shown.isActive() {
 		session.LastTurn = shown.lastTurn

@@ -17,6 +17,7 @@ import (
 type rolloutRow struct {
 	Type    string    `json:"type"`
 	Time    time.Time `json:"timestamp"`
+	Ordinal int       `json:"ordinal"`
 	Payload struct {
 		Type   string `json:"type"`
 		Reason string `json:"reason"`
@@ -25,6 +26,7 @@ type rolloutRow struct {
 		} `json:"error"`
 		permissions             // in a turn's context
 		Settings    permissions `json:"thread_settings"` // after a change
+		turnContent
 	} `json:"payload"`
 }
 
@@ -35,6 +37,7 @@ type rollout struct {
 	reader    tool.Transcript[rolloutRow]
 	turns     int
 	lastTurn  tool.Turn
+	follower  turnFollower
 	compacted string
 	// permissions is nil until the first prompt. A resume keeps them, or else records the new ones.
 	permissions *permissions
@@ -56,6 +59,9 @@ func (r *rollout) catchUp(path string, loaded time.Time) {
 	}
 	for _, row := range rows {
 		r.notePermissions(row)
+		if !row.Time.Before(loaded) {
+			r.follower.follow(row)
+		}
 		switch {
 		case row.Type == "compacted":
 			mayHaveCompacted = true

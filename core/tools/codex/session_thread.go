@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -76,7 +77,7 @@ func (d *daemon) windowPort(id string) (int, error) {
 // startTurn names no setting, so the thread keeps its model, its mode and its sandbox.
 func (d *daemon) startTurn(id, text string) error {
 	input := []map[string]string{{"type": "text", "text": text}}
-	return d.call("turn/start", map[string]any{"threadId": id, "input": input}, nil)
+	return d.call("turn/start", map[string]any{"threadId": id, "input": input, "clientUserMessageId": promptMark + rand.Text()}, nil)
 }
 
 func (d description) isStarting() bool { return d.Status.Type == "notLoaded" }
