@@ -64,7 +64,7 @@ func TestPlainCommandsRefuseBeforeConnecting(t *testing.T) {
 
 func TestOnlyASandboxIsBlamedOnASandbox(t *testing.T) {
 	for errno, blamed := range map[syscall.Errno]bool{syscall.EPERM: true, syscall.EACCES: false, syscall.ECONNREFUSED: false} {
-		failure := problem.From(explainFailure("/s", &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", errno)}))
+		failure := problem.From(invocation{}.explainFailure(request{socket: "/s"}, &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", errno)}))
 		if strings.Contains(failure.Error(), "sandbox") != blamed || failure.Hint == "" {
 			t.Errorf("%v: %v", errno, failure)
 		}

@@ -41,18 +41,24 @@ func (p invocation) sendRequest(args []string, parse func([]string) (request, er
 	defer cancel()
 	status, answer, err := p.client(r.socket).Do(ctx, r.method, r.path, strings.NewReader(r.body))
 	if err != nil {
-		return explainFailure(r.socket, err)
+		return p.explainFailure(r, err)
 	}
 	return show(status, answer)
 }
 
 // explainFailure says why the socket could not be reached. EPERM means that a sandbox refused the
 // connection, since a socket's own file mode gives EACCES.
-func explainFailure(socket string, err error) error {
-	if errors.Is(err, syscall.EPERM) {
-		return problem.New(socket, errors.New("a sandbox kept this command from the relay's socket, so nothing was sent"), sandboxHint)
+func (p invocation) explainFailure(r request, err error) error {
+	if !errors.Is(err, syscall.EPERM) {
+		return api.Explain(r.socket, err)
 	}
-	return api.Explain(socket, err)
+	hint := sandboxHint
+	for _, t := range tools.All {
+		if hintFor := t.Info().SandboxHint; hintFor != nil && r.body != "" {
+			hint = strings.TrimSpace(hint + "\n" + hintFor(p.host, r.body))
+		}
+	}
+	return problem.New(r.socket, errors.New("a sandbox kept this command from the relay's socket, so nothing was sent"), hint)
 }
 
 // printAnswer prints the relay's JSON, and returns an error if that JSON is a refusal.

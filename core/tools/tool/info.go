@@ -25,6 +25,9 @@ type Info struct {
 	// command exits. The probe calls it before exiting. It returns once the tool has read that many
 	// bytes, or at once outside the tool's sessions.
 	AwaitRead func(h host.Host, bytes int)
+	// SandboxHint is for a tool whose sandbox keeps a command from the relay because of how it is quoted.
+	// It tells the model how to write the body so that the command runs. It returns "" outside the tool's sessions.
+	SandboxHint func(h host.Host, body string) string
 	// Polls is set when our plugin in the tool reports its sessions and collects their messages, at
 	// POST /<id>/poll.
 	Polls bool
