@@ -92,7 +92,9 @@ func warnUnreadable(findings *problem.Findings, path string, err error) {
 
 // check is kit.Tool.Check.
 func check(env tool.Env, want tool.Want, folder string, report tool.Report) []problem.Finding {
-	c := checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected}
+	// The report is also that of the skill, which is written even if the person has edited the rules.
+	isEdited := slices.ContainsFunc(report.Findings, func(f problem.Finding) bool { return f.Code == "rules-edited" })
+	c := checker{Host: env.Host, Speller: want.Choices.Speller(), Folder: folder, File: report.Path, Writing: report.Outcome == tool.Connected && !isEdited}
 	findings := c.findings()
 	connected, _ := tool.SplitByTick(want.Targets)
 	inUse := folderOf(env.Host)

@@ -1,5 +1,5 @@
-// Package codex connects Codex, through one rules file that lets the probe's commands run outside
-// Codex's sandbox. Its config.toml is never edited.
+// Package codex connects Codex, through a rules file that lets the probe's commands run outside
+// Codex's sandbox, and a skill that tells of them. Its config.toml is never edited.
 //
 // Messages reach a session through Codex's own daemon. Start at findSessions for how that works.
 package codex
@@ -22,27 +22,33 @@ const ID = "codex"
 
 const title = "Codex"
 
+// threadVariable is not CODEX_SESSION_ID, with which a subagent would speak as its parent.
+const threadVariable = "CODEX_THREAD_ID"
+
+var about = tool.Info{
+	ID: ID, Title: title, Program: "codex",
+	Joins: "A Codex session joins when it starts, if it runs in Codex's daemon.",
+	// It shows 10,000 bytes to a model that it does not know, and 40,000 to the others.
+	Output:          tool.Output{Bytes: 9_900},
+	NeedsBuiltIn:    "only the built-in relay finds and wakes Codex sessions for these rules",
+	SessionVariable: threadVariable,
+	OwnMessaging:    "send_message",
+	SandboxHint:     sandboxHint,
+}
+
 // Tool is Codex.
 type Tool struct{ kit.Tool }
 
 // New returns Codex. It is found by its folder, since a login may be kept in a keyring.
 func New() Tool {
 	return Tool{kit.Tool{
-		About: tool.Info{
-			ID: ID, Title: title, Program: "codex",
-			Joins: "A Codex session joins when it starts, if it runs in Codex's daemon.",
-			// It shows 10,000 bytes to a model that it does not know, and 40,000 to the others.
-			Output:       tool.Output{Bytes: 9_900},
-			NeedsBuiltIn: "only the built-in relay finds and wakes Codex sessions for these rules",
-			// Not CODEX_SESSION_ID, with which a subagent would speak as its parent.
-			SessionVariable: "CODEX_THREAD_ID",
-		},
+		About:  about,
 		Folder: folderOf,
 		Files: []ownfile.File{{
 			Name: RulesFileName, Noun: "rules file", Code: "rules", Header: rulesHeader,
 			Note: "lets the probe's commands run outside Codex's sandbox",
 			Text: RulesText, OnePerMachine: true, Diagnosed: true,
-		}},
+		}, skillFile},
 		Grant: describeGrant,
 		Check: check,
 	}}
