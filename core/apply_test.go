@@ -231,7 +231,7 @@ func TestOneToolFailsAndTheOtherStands(t *testing.T) {
 	now := w.snapshot()
 	maps.DeleteFunc(now, func(name, _ string) bool {
 		return strings.HasPrefix(name, ".local") || strings.Contains(name, "agent-relay.js") || strings.Contains(name, "agent-relay-window") ||
-			strings.HasPrefix(name, ".codex/rules") || name == ".pi/agent/extensions"
+			strings.HasPrefix(name, ".codex/rules") || strings.HasPrefix(name, ".codex/skills") || name == ".pi/agent/extensions"
 	})
 	delete(found, ".config/opencode/plugins/agent-relay.js")
 	found.Equal(t, now)
