@@ -27,7 +27,7 @@ const (
 // message had come if ctx's deadline passes. `relay send --wait` uses WaitAll instead, so that a reply
 // is marked read only once it has been printed.
 func (c *Client) Wait(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
-	reply, err := c.await(ctx, sent, report)
+	reply, err := c.await(ctx, sent, report, report)
 	if err != nil {
 		return api.Message{}, err
 	}
@@ -59,6 +59,9 @@ func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(ne
 				quiet = nil
 			case event := <-events:
 				pending[event.index] = event.news
+				if event.remark != "" && report != nil {
+					report(event.remark)
+				}
 				if event.result != nil {
 					left--
 					if !yield(*event.result) {
@@ -86,6 +89,7 @@ func flushNews(pending []string, report func(news string)) {
 type waitEvent struct {
 	index  int
 	news   string
+	remark string // is reported however quick the reply was
 	result *WaitResult
 }
 
@@ -100,14 +104,17 @@ func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-ch
 	}
 	for i, receipt := range sent {
 		go func() {
-			reply, err := c.await(ctx, receipt, func(news string) { emit(waitEvent{index: i, news: news}) })
+			report := func(news string) { emit(waitEvent{index: i, news: news}) }
+			remark := func(news string) { emit(waitEvent{index: i, remark: news}) }
+			reply, err := c.await(ctx, receipt, report, remark)
 			emit(waitEvent{index: i, result: &WaitResult{receipt, reply, err}})
 		}()
 	}
 	return events
 }
 
-func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
+// await calls report on each change, and remark with what the sender must know about the reply itself.
+func (c *Client) await(ctx context.Context, sent api.Receipt, report, remark func(news string)) (api.Message, error) {
 	to := "@" + strings.Join(sent.To, ", @")
 	var seen api.StateUpdate
 	for interruptions := 0; ; {
@@ -116,12 +123,7 @@ func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news s
 		_, refused := problem.AsRefusal(err)
 		switch {
 		case now.Reply != nil:
-			if now.Partly != "" && report != nil {
-				report(to + " has replied after reading " + now.Partly + ".")
-			}
-			if now.Reply.Automatic && report != nil {
-				report(to + " answered in its own window, so this reply is automatic: the closing text of its turn.")
-			}
+			remarkOnReply(to, now, remark)
 			return *now.Reply, nil
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
 			return api.Message{}, timedOut(to, seen)
@@ -141,6 +143,18 @@ func (c *Client) await(ctx context.Context, sent api.Receipt, report func(news s
 		}
 		seen = now
 		interruptions = 0
+	}
+}
+
+func remarkOnReply(to string, update api.StateUpdate, remark func(news string)) {
+	if remark == nil {
+		return
+	}
+	if update.Partly != "" {
+		remark(to + " has replied after reading " + update.Partly + ".")
+	}
+	if update.Reply.Automatic {
+		remark(to + " answered in its own window, so this reply is automatic: the closing text of its turn.")
 	}
 }
 

@@ -38,7 +38,7 @@ func (kind windowKind) checkTurns(o *office) {
 		o.t.Errorf("the model was shown %s marks of %s", got, want)
 	}
 	o.awaitStatus(session, "idle")
-	o.waitingSender(session, "skim "+longTexts)("has read only 1 of its")
+	o.waitingSender(session, "skim "+longTexts)(" only 1 of its") // while it waits, or with an automatic reply
 
 	if !slices.Contains(person.noSignOf, "failure") {
 		o.awaitStatus(session, "idle")
