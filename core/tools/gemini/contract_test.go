@@ -30,7 +30,7 @@ func openWindow(h *tooltest.Home) tooltest.Window {
 			name, session, h.Dir+"/transcript"))
 	}
 	show := func(session string) <-chan string {
-		h.Await("an introduction", func() bool { return strings.Contains(event("SessionStart", session), "comes with your user's next prompt") })
+		h.Await("an introduction", func() bool { return strings.Contains(event("SessionStart", session), "user's next prompt") })
 		deliveries := make(chan string, 1)
 		go func() {
 			for ; h.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {

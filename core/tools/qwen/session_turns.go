@@ -50,8 +50,8 @@ func (t *turns) apply(e event, now time.Time) {
 		if !turn.PersonJoined && turn.Transcript == e.Transcript && len(e.LastText) <= api.MaxClosing {
 			turn.LastText = e.LastText
 		}
-		ended := append(t.Ended, turn)
-		*t = turns{Next: turnAfter(e, now), Ended: ended[max(0, len(ended)-api.MaxFinishedTurns):]}
+		t.Ended = append(t.Ended, turn)
+		*t = turns{Next: turnAfter(e, now), Ended: t.Ended[max(0, len(t.Ended)-api.MaxFinishedTurns):]}
 	}
 }
 
