@@ -198,13 +198,22 @@ function followDialogs(event) {
   }
 }
 
+/** @param {import("./turn-log.js").FinishedTurn} finished */
+async function showAutomaticReplies(finished) {
+  for (const { text, automatic } of await poller.repliesIn(token, finished)) {
+    if (automatic) await session.log(text);
+  }
+}
+
 /** A report that fails is made again a second later. */
 function reportQuietly() {
   report().catch(() => {});
 }
 
 session.on((event) => {
-  poller.finish(token, turns.follow(event));
+  const finished = turns.follow(event);
+  poller.finish(token, finished);
+  if (finished?.closing) showAutomaticReplies(finished).catch(() => {});
   const news = talk.follow(event);
   if (news) session.log(news).catch(() => {}); // the model does not see this
   const ofSubagent = event.agentId !== undefined;

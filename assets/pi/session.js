@@ -118,6 +118,7 @@ export class Session {
     const finished = this.#turns.end(this.#lastMessage, interrupted);
     this.#lastMessage = undefined;
     this.#poller?.finish(token, finished);
+    if (finished?.closing) this.#showAutomaticReplies(context, finished).catch(() => {});
     this.report(context);
   }
 
@@ -136,6 +137,17 @@ export class Session {
     this.#watch = undefined;
     if (carriesOn) closing?.forget(token);
     else await closing?.end();
+  }
+
+  /**
+   * Nothing else in the window says that a closing text was sent. The model does not see this.
+   * @param {Context} context
+   * @param {import("../turn-log.js").FinishedTurn} turn
+   */
+  async #showAutomaticReplies(context, turn) {
+    const replies = await this.#poller?.repliesIn(context.sessionManager.getSessionId(), turn);
+    const texts = replies?.filter(({ automatic }) => automatic).map(({ text }) => text);
+    if (texts?.length) context.ui.notify(texts.join("\n"), "info");
   }
 
   /** @param {Context} context */

@@ -83,7 +83,7 @@ func (e *extensionTrial) run(w *toolWindow, interject func(*toolWindow)) {
 	if strings.Contains(e.heard.String(), "still wants an answer") {
 		e.t.Error("it was reminded, though the turn was relay's alone")
 	}
-	for _, text := range []string{"@alice", "What is six times seven?", "Second line."} {
+	for _, text := range []string{"from @alice", "What is six times seven?", "Sent as an automatic reply to @alice:", "│ Second line."} {
 		w.awaitLoosely(text)
 	}
 
