@@ -18,11 +18,16 @@ type Transcript[Row any] struct {
 	offset int64
 }
 
+// UnreadableRow is a pointer to a Row that can stand for a line which does not decode. It is for a
+// reader that must know of every gap.
+type UnreadableRow interface{ MarkUnreadable() }
+
 // Offset returns how many bytes have been read or skipped.
 func (r *Transcript[Row]) Offset() int64 { return r.offset }
 
-// Read returns the rows that were added since the last call, leaving out any that do not decode.
-// If more than maxRead bytes were added, it returns only the latest rows and sets skipped.
+// Read returns the rows that were added since the last call, leaving out any that do not decode,
+// unless Row is an UnreadableRow. If more than maxRead bytes were added, it returns only the latest
+// rows and sets skipped.
 func (r *Transcript[Row]) Read(path string) (rows []Row, skipped bool, err error) {
 	file, info, err := disk.Open(path)
 	if err != nil {
@@ -45,6 +50,9 @@ func (r *Transcript[Row]) Read(path string) (rows []Row, skipped bool, err error
 	for line := range bytes.Lines(complete) {
 		var row Row
 		if json.Unmarshal(line, &row) == nil {
+			rows = append(rows, row)
+		} else if gap, canMark := any(&row).(UnreadableRow); canMark {
+			gap.MarkUnreadable()
 			rows = append(rows, row)
 		}
 	}
