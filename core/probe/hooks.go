@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/daemon"
+	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -18,6 +20,9 @@ import (
 
 // hookTimeout is the most that a relay in trouble can delay a hook's report.
 const hookTimeout = 1500 * time.Millisecond
+
+// previewTimeout is shorter, since a preview is only for show and comes before each read.
+const previewTimeout = 250 * time.Millisecond
 
 // runHook runs the hook of whichever tool has one of that name.
 func (p invocation) runHook(name string, args []string) error {
@@ -31,6 +36,7 @@ func (p invocation) runHook(name string, args []string) error {
 			Host: p.host, Folder: p.folder(), Args: args, Stdin: p.stdin, Stdout: p.stdout,
 			Introduce: func() string { return p.textForHook(routes+"/start", nil) },
 			Rerun:     p.rerun,
+			Preview:   p.preview,
 			Report: func(report api.HookReport) string {
 				report.Pane = p.host.Getenv("TMUX_PANE")
 				body, _ := json.Marshal(report) // strings and booleans always encode
@@ -54,6 +60,16 @@ func (p invocation) rerun(verb, operand string) string {
 		return ""
 	}
 	return printed.String()
+}
+
+// preview implements tool.HookRun.Preview. It escapes the answer again, as print does.
+func (p invocation) preview(socket, ref string) string {
+	relay := p.client(socket)
+	relay.Start = nil
+	ctx, cancel := context.WithTimeout(context.Background(), previewTimeout)
+	defer cancel()
+	answer, _ := api.Call[api.Text](ctx, relay, http.MethodGet, "/preview?ref="+url.QueryEscape(ref), nil) // the read reports any failure
+	return printable.Text(answer.Text)
 }
 
 // textForHook posts to one of the relay's routes for hooks, and returns the text for the session's model.

@@ -2,6 +2,8 @@ package relay
 
 func (s *server) read(c call) (any, error) { return s.Mail.Read(c.view, c.caller, c.query.Get("ref")) }
 
+func (s *server) preview(c call) (any, error) { return s.Mail.Preview(c.caller, c.query.Get("ref")) }
+
 func (s *server) fetch(c call) (any, error) {
 	return s.Mail.Fetch(c.view, c.caller, c.query.Get("file_id"))
 }

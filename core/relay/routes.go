@@ -97,6 +97,7 @@ var routes = []route{
 	{"POST /links/attach", needsView, (*server).attach, "link"},
 
 	// The tools' hooks and plugins
+	{"GET /preview", needsIdentity, (*server).preview, "ref"},
 	{"POST /{tool}/start", needsView, (*server).introduce, ""},
 	{"POST /{tool}/hook", needsView, (*server).hook, ""},
 	{"GET /{tool}/introduction", needsView, (*server).instruct, "session"},

@@ -28,6 +28,24 @@ func (o *Office) ConfirmRead(v roster.View, reader roster.Agent, ref string) err
 	return err
 }
 
+// Preview returns the start of a message that a session is about to read, for the person at its window.
+// It changes nothing, and a message that the read would hold counts as one that does not exist.
+func (o *Office) Preview(reader roster.Agent, ref string) (api.Text, error) {
+	ref = strings.ToLower(ref)
+	message, err := o.Store.ByRef(ref)
+	if to, isRecipient := message.Recipient(reader.ID); !isRecipient || to.Ref != ref {
+		return api.Text{}, notYours(err, "message")
+	}
+	delivery, err := o.Store.Delivery(reader.ID, message.ID)
+	if err == nil && !o.Gate.IsExempt(reader, delivery) {
+		reader, err = o.Roster.Rescan(reader)
+	}
+	if err != nil || !o.Gate.passes(reader, delivery) {
+		return api.Text{}, notYours(err, "message")
+	}
+	return api.Text{Text: frame.Preview(message)}, nil
+}
+
 func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool) (api.Text, error) {
 	ref, number, _ := strings.Cut(strings.ToLower(ref), ".")
 	message, err := o.Store.ByRef(ref)

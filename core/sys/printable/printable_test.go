@@ -1,6 +1,7 @@
 package printable_test
 
 import (
+	"strings"
 	"testing"
 
 	"agentrelay.invalid/relay/core/sys/printable"
@@ -14,5 +15,19 @@ func TestEscapes(t *testing.T) {
 	}
 	if got := printable.Text(text); got != "é世\t\n"+rest {
 		t.Errorf("Text: %q", got)
+	}
+}
+
+func TestFirstLines(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                       "",
+		"\na\r\n\n\tb\x1b[2J\n":  "│ a\n│  b\\x1b[2J",
+		"a\nb\nc\n\n":            "│ a\n│ b\n│ c",
+		"a\nb\nc\nd":             "│ a\n│ b\n│ c\n│ …",
+		strings.Repeat("世", 201): "│ " + strings.Repeat("世", 200) + "…",
+	} {
+		if got := printable.FirstLines(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
 	}
 }

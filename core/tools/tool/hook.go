@@ -35,6 +35,9 @@ type HookRun struct {
 	// Rerun repeats a read or a fetch for the session, and returns its exact output, or "" if it
 	// fails. It has the timeout of that command, and not the short one of a hook.
 	Rerun func(verb, operand string) string
+	// Preview returns the sender and the first lines of a message that the session is about to read,
+	// escaped, for the person. It starts no relay, and returns "" unless one answers at once.
+	Preview func(socket, ref string) string
 }
 
 // ReadEvent decodes the JSON that the tool writes to the hook. It returns false if the JSON is
