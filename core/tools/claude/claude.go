@@ -26,6 +26,8 @@ func (Tool) Info() tool.Info {
 		Output:   tool.Output{Bytes: 30_000},
 		Options:  []tool.Option{directDelivery, replyHook, portable, plainCommands},
 		NewState: func() tool.State { return new(state) },
+
+		OwnMessaging: "SendMessage",
 	}
 }
 

@@ -31,7 +31,8 @@ type replyHookEvent struct {
 //
 // It allows the commands that the permission rules already spell, for the replies that Claude Code's
 // own parser gives up on: long ones, and those with unusual spacing or Markdown. It asks about the
-// commands that the rules cover and the guard does not, such as one with a glob.
+// commands that the rules cover and the guard does not, such as one with a glob. It also shows the
+// person the start of what is read or sent.
 //
 // It is a security boundary, since a hostile message may have dictated the command. Whatever it
 // is not sure of gets no answer, which leaves the decision to Claude Code.
@@ -49,12 +50,17 @@ func runReplyHook(run tool.HookRun) {
 	if e.Subagent == "" { // a subagent may have a mode of its own
 		noteMode(run.Host, e.Mode)
 	}
-	run.Answer(e.answer(run.Host, speller))
+	command, _ := e.Input["command"].(string)
+	verdict := grant.Judge(speller, command)
+	answer := e.answer(run.Host, speller, command, verdict)
+	if verdict == grant.Literal {
+		answer = withMessageForPerson(answer, describeCommand(run, speller.Socket, command))
+	}
+	run.Answer(answer)
 }
 
-func (e replyHookEvent) answer(h host.Host, speller grant.Speller) string {
-	command, _ := e.Input["command"].(string)
-	switch grant.Judge(speller, command) {
+func (e replyHookEvent) answer(h host.Host, speller grant.Speller, command string, verdict grant.Verdict) string {
+	switch verdict {
 	case grant.Literal:
 		// Claude Code applies ask and deny rules after the hook, but misses some in the very
 		// commands that it cannot parse. So the hook applies them too.

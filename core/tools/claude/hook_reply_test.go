@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
@@ -25,11 +27,21 @@ func eventFor(command string) string {
 	return `{"hook_event_name":"PreToolUse","permission_mode":"auto","tool_name":"Bash","tool_input":{"command":` + string(input) + `}}`
 }
 
-// answer runs the hook with the home, the project and the managed settings under root.
+// answer returns the hook's output without what it shows the person, or "" if that leaves nothing.
 func answer(root, input string, env ...string) string {
+	decision := gjson.Get(output(root, input, env...), "hookSpecificOutput")
+	if !decision.Exists() {
+		return ""
+	}
+	return `{"hookSpecificOutput":` + decision.Raw + "}"
+}
+
+// output runs the hook with the home, the project and the managed settings under root.
+func output(root, input string, env ...string) string {
 	var out strings.Builder
 	h := host.Host{Env: append([]string{"HOME=" + root, "CLAUDE_PROJECT_DIR=" + root + "/api", fmt.Sprint("CLAUDE_PID=", os.Getpid())}, env...), ManagedDir: root}
-	runReplyHook(tool.HookRun{Host: h, Args: []string{speller.Probe, speller.Socket}, Stdin: strings.NewReader(input), Stdout: &out})
+	preview := func(_, ref string) string { return "preview of " + ref }
+	runReplyHook(tool.HookRun{Host: h, Args: []string{speller.Probe, speller.Socket}, Stdin: strings.NewReader(input), Stdout: &out, Preview: preview})
 	return out.String()
 }
 

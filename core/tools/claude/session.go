@@ -80,6 +80,7 @@ func (s session) describe(h host.Host, parked map[string]session) tool.Session {
 		seen := s.readTranscript()
 		mode := s.latestMode(seen)
 		described.Rights, s.bypasses = s.settings.rights(mode), s.settings.bypasses(mode)
+		described.Finished = s.finishedTurns(described.Status)
 		if described.Status == api.StatusIdle {
 			described.LastTurn, described.Turns = s.lastTurn(seen), seen.turns
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -20,6 +21,14 @@ const (
 	reloadTime = 3 * time.Second
 )
 
+// The window shows a text in this wrapper as one line. It shows any other in full, as sent by "another
+// Claude session". The name has no effect on what Claude Code holds.
+const (
+	wrapperOpening = `<cross-session-message from-name="relay">` + "\n"
+	bypassOpening  = `<cross-session-message from-name="relay" from-mode="bypass">` + "\n"
+	wrapperClosing = "\n</cross-session-message>"
+)
+
 // Deliver writes text to the session's inbox. Claude Code confirms nothing.
 func (s session) Deliver(text string) error {
 	if s.mayHaveOldRules() {
@@ -30,16 +39,27 @@ func (s session) Deliver(text string) error {
 		return err
 	}
 	defer conn.Close()
+	opening := wrapperOpening
 	// Claude Code would hold the text unless its sender bypasses too. The relay has applied its
 	// own rule to this session's rights, and so may speak for the sender.
 	if s.bypasses {
-		text = "<cross-session-message from-name=\"relay\" from-mode=\"bypass\">\n" + text + "\n</cross-session-message>"
+		opening = bypassOpening
 	}
 	s.noteDelivery()
 	return json.NewEncoder(conn).Encode(map[string]any{
 		"type":    "user",
-		"message": map[string]string{"role": "user", "content": text},
+		"message": map[string]string{"role": "user", "content": opening + text + wrapperClosing},
 	})
+}
+
+// unwrap returns the text that was given to Deliver, or "" if a prompt is not wrapped as Deliver does it.
+func unwrap(prompt string) string {
+	for _, opening := range []string{wrapperOpening, bypassOpening} {
+		if text, opened := strings.CutPrefix(prompt, opening); opened {
+			return strings.TrimSuffix(text, wrapperClosing)
+		}
+	}
+	return ""
 }
 
 // mayHaveOldRules reports whether the login's settings changed moments ago. A pointer's command may

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,49 +9,19 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/proc"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// Only the transcript says how a turn ended, and in which mode it began. Its format is not
-// documented, and was measured.
+// Only the transcript says how a turn ended, and in which mode it began.
 const (
 	interruption = "[Request interrupted by user"
 
 	// writeDelay is how long the transcript may lag behind the session file's status.
 	writeDelay = 3 * time.Second
 )
-
-// transcriptRow is a line of the transcript.
-type transcriptRow struct {
-	Type      string         `json:"type"`
-	Time      time.Time      `json:"timestamp"`
-	Sidechain bool           `json:"isSidechain"` // a subagent's
-	APIError  bool           `json:"isApiErrorMessage"`
-	Mode      permissionMode `json:"permissionMode"` // of a prompt, or of a row of its own that has no time
-	Warning   firstText      `json:"content"`        // of a system row
-	Origin    *struct {
-		Kind string `json:"kind"`
-	} `json:"origin"` // of a prompt that starts a turn
-	Message struct {
-		Content firstText `json:"content"`
-	} `json:"message"`
-}
-
-// firstText is the first text of a message, which holds a string or a list of blocks.
-type firstText string
-
-func (c *firstText) UnmarshalJSON(data []byte) error {
-	var blocks []struct{ Text string }
-	if json.Unmarshal(data, &blocks) != nil {
-		return json.Unmarshal(data, (*string)(c))
-	}
-	if len(blocks) > 0 {
-		*c = firstText(blocks[0].Text)
-	}
-	return nil
-}
 
 // transcriptState is what a transcript has shown so far.
 type transcriptState struct {
@@ -77,6 +46,7 @@ type transcriptReader struct {
 	searched time.Time // for the path
 	reader   tool.Transcript[transcriptRow]
 	latest   time.Time // of the rows read
+	follower turnFollower
 
 	transcriptState
 }
@@ -96,6 +66,7 @@ func (s session) readTranscript() transcriptState {
 	defer t.mu.Unlock()
 	if t.id != s.ID { // /clear and /resume keep the mode
 		t.id, t.path, t.searched, t.latest = s.ID, "", time.Time{}, time.Time{}
+		t.follower = turnFollower{}
 		t.transcriptState = transcriptState{mode: t.mode, earlierMode: t.earlierMode}
 	}
 	t.catchUp(s)
@@ -118,6 +89,17 @@ func (s session) lastTurn(seen transcriptState) tool.Turn {
 	return seen.turn
 }
 
+// finishedTurns returns the turns that readTranscript has seen run to their end.
+func (s session) finishedTurns(status api.Status) []api.FinishedTurn {
+	t := s.transcriptReader()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if written := time.Now().Add(-writeDelay); status == api.StatusIdle && s.Written.Before(written) {
+		t.follower.finishIfAnswered(written)
+	}
+	return t.follower.log.Finished()
+}
+
 // catchUp applies the rows that have been added since the last call. The caller holds t.mu.
 func (t *transcriptReader) catchUp(s session) {
 	// A session has no transcript until its first turn or delivery.
@@ -129,7 +111,13 @@ func (t *transcriptReader) catchUp(s session) {
 	if err != nil {
 		t.path = ""
 	}
+	if skipped {
+		t.follower.missed()
+	}
 	for _, r := range rows {
+		if r.unreadable {
+			t.follower.missed()
+		}
 		if r.Sidechain {
 			continue
 		}
@@ -141,7 +129,11 @@ func (t *transcriptReader) catchUp(s session) {
 		}
 		if t.latest.UnixMilli() >= s.StartedAt {
 			t.applyRow(r)
+			t.follower.apply(r, t.latest)
 		} else { // a resume starts afresh
+			if !r.Time.IsZero() { // so what was missed before this row does not count
+				t.follower = turnFollower{}
+			}
 			t.earlierMode = cmp.Or(r.Mode, t.earlierMode)
 		}
 	}
@@ -151,7 +143,7 @@ func (t *transcriptReader) applyRow(r transcriptRow) {
 	if r.Mode != "" && !t.latest.Before(t.mode.at) {
 		t.mode = observedMode{r.Mode, t.latest}
 	}
-	text := string(r.Message.Content)
+	text := r.Message.Content.firstText()
 	switch {
 	case r.Type == "assistant" && r.APIError:
 		t.turn = tool.Turn{Failure: text}
@@ -170,7 +162,7 @@ func (t *transcriptReader) applyRow(r transcriptRow) {
 	case r.Type == "queue-operation":
 		t.taken = r.Time
 	case r.Type == "system":
-		t.applyHoldWarning(string(r.Warning), r.Time)
+		t.applyHoldWarning(r.Content.firstText(), r.Time)
 	}
 }
 
