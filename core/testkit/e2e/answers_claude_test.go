@@ -9,8 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/tidwall/gjson"
 
+	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/verify/model"
 )
 
@@ -57,14 +59,14 @@ func TestClaudesAnswerComesBack(t *testing.T) {
 		claude.awaitShown("│ What is six times seven?")
 
 		o.write("../api/hold", "touch holding; until [ -e released ] || [ ! -e hold ]; do sleep 0.1; done\n")
-		o.dm(session, "hold", "--ask")
+		o.mustRelay("send", session, "hold", "--ask", "--as", "alice")
 		o.until("the command", func() bool {
 			_, err := os.Stat(filepath.Join(o.project, "holding"))
 			return err == nil
 		})
 		claude.press(typed)
 		claude.awaitShown(typed)
-		o.pressUntil(claude.terminal, "\r", "the text to be queued", func() bool { return claude.hasShown("queued") })
+		o.pressUntil(claude.terminal, "\r", "the text to be queued", func() bool { return claude.hasWritten(typed) })
 		o.write("../api/released", "")
 		if got := o.replyFrom(session); got != "I was reminded" || !strings.Contains(heard.String(), typed) {
 			t.Errorf("after the person typed, the reply is %q", got)
@@ -75,13 +77,19 @@ func TestClaudesAnswerComesBack(t *testing.T) {
 			t.Error("the window blames another session, or the model saw what was for the window")
 		}
 
-		claude.enter("/compact", func() bool { return claude.hasShown("Compacted") })
+		claude.enter("/compact", func() bool { return claude.hasWritten("compact_boundary") })
 		o.dm(session, "Are you there?")
 		o.until("a request after the compaction", func() bool { return compacted.String() != "" })
 		if !strings.Contains(compacted.String(), introduction) {
 			t.Error("the introduction did not outlast a compaction")
 		}
 	})
+}
+
+// hasWritten reports whether the session's transcript holds a text.
+func (c *interactiveClaude) hasWritten(text string) bool {
+	transcripts, _ := filepath.Glob(filepath.Join(filepath.Dir(c.record), "..", "projects", "*", "*.jsonl"))
+	return len(transcripts) > 0 && strings.Contains(testkit.Read(c.office.t, transcripts[0]), text)
 }
 
 // spacing is what Claude Code may write between two words: it often moves the cursor in place of a space.
@@ -91,7 +99,13 @@ func (c *interactiveClaude) hasShown(text string) bool {
 	return strings.Contains(spacing.ReplaceAllString(c.office.journal.String(), ""), spacing.ReplaceAllString(text, ""))
 }
 
+// awaitShown resizes the window while it waits. Claude Code otherwise writes only the letters that changed.
 func (c *interactiveClaude) awaitShown(text string) {
 	c.office.t.Helper()
-	c.office.until("the window to show "+text, func() bool { return c.hasShown(text) })
+	var polls uint16
+	c.office.until("the window to show "+text, func() bool {
+		polls++
+		must(c.office.t, pty.Setsize(c.terminal, &pty.Winsize{Rows: 40, Cols: 120 + polls/5%2}))
+		return c.hasShown(text)
+	})
 }

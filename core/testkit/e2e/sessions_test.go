@@ -135,8 +135,14 @@ func TestSessionsThatOverlookAPointerAreReminded(t *testing.T) {
 
 func TestSessionsThatStallAreDescribedByWait(t *testing.T) {
 	o, program := claudeOffice(t)
-	o.startClaude(program)
-	o.waitSays("nothing to answer", "ended its turn without replying")
+	o.launchClaude(o.claude(program, func(c model.Conversation) model.Answer {
+		answer := followInstructions(c)
+		if answer.Command() == "" && len(c.Results) > 0 && c.Results[len(c.Results)-1].Command != "" {
+			return model.Call("CronList", jsonObject{}) // relay sends no closing text after a tool that it does not know
+		}
+		return answer
+	}), ".claude")
+	o.waitSays("nothing to answer", "ended its turn without replying, and will not be reminded again")
 	o.waitSays("append && touch asks", "has read it, and is waiting at a permission prompt")
 }
 
