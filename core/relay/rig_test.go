@@ -331,6 +331,9 @@ func (c *claudeWindow) sessionFilePath() string {
 	return filepath.Join(cmp.Or(c.login, c.r.login), "sessions", fmt.Sprint(c.sessionFile["pid"], ".json"))
 }
 
+// inboxWrapper is the wrapper that Claude Code takes off a text.
+var inboxWrapper = regexp.MustCompile(`(?s)^<cross-session-message [^>]*>\n(.*)\n</cross-session-message>$`)
+
 func (c *claudeWindow) listen() {
 	inbox, err := net.Listen("unix", c.sessionFile["messagingSocketPath"].(string))
 	testkit.Must(c.r, err)
@@ -346,7 +349,7 @@ func (c *claudeWindow) listen() {
 				Message struct{ Role, Content string }
 			}
 			if json.NewDecoder(conn).Decode(&frame) == nil && frame.Type == "user" && frame.Message.Role == "user" {
-				c.deliveries <- frame.Message.Content
+				c.deliveries <- inboxWrapper.ReplaceAllString(frame.Message.Content, "$1")
 			}
 			_ = conn.Close()
 		}
