@@ -78,6 +78,7 @@ func (h home) run(into *samples, args ...string) string {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Stdin = filepath.Join(h.dir, "project"), strings.NewReader(h.input)
 	cmd.Env = []string{"HOME=" + h.dir, "PATH=/usr/bin:/bin", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + h.dir, fmt.Sprint("CLAUDE_PID=", os.Getpid())}
+	cmd.Env = append(cmd.Env, "QWEN_CODE_MESSAGING_SOCKET="+filepath.Join(h.dir, "qwen.sock")) // without it, Qwen Code's hook does nothing
 	start := time.Now()
 	output, err := cmd.CombinedOutput()
 	took := time.Since(start)

@@ -25,6 +25,7 @@ func main() {
 		*program = must(filepath.Abs(*program))
 	}
 	sideBySide()
+	everyHook()
 	scaling()
 }
 
