@@ -42,6 +42,8 @@ type File struct {
 	// Companion marks a file that only helps the tool's first file, and that has a folder to itself.
 	// It is reported and adopted with the first file, and its folder is removed with it.
 	Companion bool
+	// Optional marks a file without which the tool still works. If it is refused, the tool's other files go ahead.
+	Optional bool
 
 	// AsideSuffix lets setup move a Stranger's file to its name with this suffix, from where it comes
 	// back when ours is removed. Without a suffix, such a file is refused.

@@ -17,7 +17,7 @@ const skillHeader = "---\n# Agent Relay's skill for Codex."
 var skillFile = ownfile.File{
 	Name: "skills/agent-relay/SKILL.md", Noun: "skill", Code: "skill", Header: skillHeader,
 	Note: "the skill that tells Codex sessions how to message others",
-	Text: skillText, Companion: true, Diagnosed: true,
+	Text: skillText, Companion: true, Optional: true, Diagnosed: true,
 }
 
 // skillText names no path, so that machines which share Codex's folder can share the file. Codex

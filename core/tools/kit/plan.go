@@ -56,13 +56,17 @@ func (p *planner) connect(folder string) bool {
 	intent, files := p.tool.inspect(p.Env, p.Choices, folder)
 	final := intent
 	for _, file := range files {
-		if err := file.Obstacle(); err != nil {
+		if err := file.Obstacle(); err != nil && !file.Optional {
 			p.Reports = append(p.Reports, file.Refusal(err))
 			return false
 		}
 	}
 	var reports []tool.Report
 	for _, file := range files {
+		if err := file.Obstacle(); err != nil {
+			reports = append(reports, file.Refusal(err))
+			continue
+		}
 		report, memory := file.Connect(&p.Writes)
 		if report.Outcome == tool.Connected && !slices.Contains(p.Stored.Folders(), folder) {
 			report.Findings = []problem.Finding{problem.Drift("folder-not-connected", folder, "This folder is neither connected nor declined.")}
