@@ -25,13 +25,15 @@ export function isPointers(prompt) {
 export class TurnLog {
   /** @type {{ began: Date, relaysOnly: boolean, text: string } | undefined} */
   #running;
+  /** A turn of the person's was abandoned, and the model may answer it in the next. */
+  #leftOpen = false;
 
   /**
    * Notes a prompt, which begins a turn or joins the one that runs.
    * @param {boolean} fromRelay True only if the prompt is known to be relay's own.
    */
   prompt(fromRelay) {
-    this.#running ??= { began: new Date(), relaysOnly: true, text: "" };
+    this.#running ??= { began: new Date(), relaysOnly: !this.#leftOpen, text: "" };
     this.#running.relaysOnly &&= fromRelay;
     this.#running.text = "";
   }
@@ -48,6 +50,7 @@ export class TurnLog {
 
   /** Ends a turn that failed or was interrupted. */
   abandon() {
+    this.#leftOpen ||= this.#running?.relaysOnly === false;
     this.#running = undefined;
   }
 
@@ -56,6 +59,7 @@ export class TurnLog {
     const turn = this.#running;
     this.#running = undefined;
     if (!turn) return undefined;
+    this.#leftOpen = false;
     const mayBeSent = turn.relaysOnly && Buffer.byteLength(turn.text) <= maxClosing;
     const closing = mayBeSent ? turn.text : undefined;
     return { began: turn.began.toISOString(), ended: new Date().toISOString(), closing };

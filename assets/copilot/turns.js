@@ -36,6 +36,7 @@ export class CopilotTurns {
         this.#log.say(event.data.toolRequests?.length ? "" : this.#text);
         break;
       case "session.error":
+        if (this.#prompts.some((id) => !this.#ours.has(id))) this.#log.interject();
         this.#log.abandon();
         this.#prompts.push(undefined); // if the turn goes on, its start is no longer known
         break;

@@ -57,7 +57,7 @@ func (c *Collector) Round() (next time.Duration, err error) {
 	}
 	for _, question := range owed {
 		session, asker := v.ByID(question.To), v.ByID(question.From)
-		if session == nil || !session.Live || asker == nil || !asker.Live {
+		if session == nil || !session.Live || asker == nil || !asker.Live || c.isAbandoned(*session, question) {
 			err = errors.Join(err, c.Office.Store.ForgetOwed(question.DeliveryKey))
 			continue
 		}
@@ -72,6 +72,15 @@ func (c *Collector) Round() (next time.Duration, err error) {
 		}
 	}
 	return next, err
+}
+
+// abandonAfter is how long a session may sit idle before a question that nobody waits on any more is
+// forgotten. Until then the relay keeps looking at the session.
+const abandonAfter = time.Hour
+
+func (c *Collector) isAbandoned(session roster.Agent, question store.Delivery) bool {
+	isAwaited := slices.ContainsFunc(c.Office.Outcomes.awaited(session.ID), func(d store.Delivery) bool { return d.ID == question.ID })
+	return !question.Asked && !isAwaited && session.Status == api.StatusIdle && time.Since(session.StatusSince) > abandonAfter
 }
 
 // nextTurn returns the first turn that a session finished after it read a question, and that has
@@ -98,45 +107,64 @@ func isDuring(read time.Time, turn api.FinishedTurn) bool {
 // owes no other answer.
 func (c *Collector) afterTurn(v roster.View, session roster.Agent, question store.Delivery, turn api.FinishedTurn, isOnlyOne bool) error {
 	messages := c.Office.Store
-	own, err := c.ownQuestions(v, session, turn)
+	own, err := c.ownQuestions(session, question, turn)
 	if err != nil {
 		return err
 	}
-	if own.stillWaits {
-		return messages.PassTurn(question.DeliveryKey, turn.Ended)
-	}
 	reminder, _ := messages.Delivery(session.ID, question.Reminder) // there may be none
 	// The closing text must be about this question, and not about whatever else began the turn.
-	isAboutIt := isDuring(question.ReadAt, turn) || isDuring(reminder.ReadAt, turn) || own.readAnswer && isOnlyOne
-	if isAboutIt && c.maySendClosing(question, turn) {
-		return c.sendClosing(session, question, turn)
+	isAboutIt := isDuring(question.ReadAt, turn) || isDuring(reminder.ReadAt, turn) || question.Delegated && own.readAnswer && isOnlyOne
+	if own.waitsForHelp {
+		// Without a closing text the person may have had a part in the turn, and the help may be for them.
+		return messages.PassTurn(question.DeliveryKey, turn.Ended, isAboutIt && turn.Closing != "")
+	}
+	if isAboutIt && !own.waitsForOthers && c.maySendClosing(question, turn) {
+		err := c.sendClosing(session, question, turn)
+		// After any other refusal, such as by a pause, the session is reminded and meets the refusal itself.
+		if refused, isRefused := problem.AsRefusal(err); !isRefused {
+			return err
+		} else if refused.Code == codeRateLimited {
+			return nil // a later round tries again
+		}
 	}
 	report, _ := messages.Message(question.Progress) // there may be none
 	switch {
 	case question.Reminder == 0:
 		return c.remind(v, session, question, turn)
 	case !isDuringOrBefore(reminder.ReadAt, turn), report.Sent.After(reminder.ReadAt):
-		return messages.PassTurn(question.DeliveryKey, turn.Ended) // it has yet to read the reminder, or says that it is still at work
+		return messages.PassTurn(question.DeliveryKey, turn.Ended, false) // it has yet to read the reminder, or says that it is still at work
 	}
 	return messages.GiveUp(question.DeliveryKey)
 }
 
 // ownQuestions is how a session stood with the questions that it had asked, at the end of a turn.
+// Those that it asked after reading the question that it owes may be for help with that one.
 type ownQuestions struct {
-	stillWaits bool // for an answer, or had yet to read one
-	readAnswer bool // during the turn; a notice that no answer is coming counts as one
+	waitsForHelp   bool // a later question has no answer yet, or the session had yet to read one
+	waitsForOthers bool // an earlier question has no answer yet
+	readAnswer     bool // during the turn; a notice that no answer is coming counts as one
 }
 
-func (c *Collector) ownQuestions(v roster.View, session roster.Agent, turn api.FinishedTurn) (own ownQuestions, _ error) {
+func (c *Collector) ownQuestions(session roster.Agent, owed store.Delivery, turn api.FinishedTurn) (own ownQuestions, _ error) {
 	open, err := c.Office.Store.OpenQuestions()
 	if err != nil {
 		return own, err
 	}
-	own.stillWaits = len(awaitedBy(v, session.ID, open)) > 0
-	recent, err := c.Office.Store.Recent(session.ID, session.Joined)
+	for _, asked := range open {
+		// A notice that a turn has ended is not final by itself: the answer may depend on sessions that this machine cannot see.
+		hasStopped := slices.Contains(asked.Noticed, api.RecipientEnded) || asked.Unanswered && slices.Contains(asked.Noticed, api.TurnEnded)
+		switch {
+		case asked.From != session.ID || hasStopped:
+		case asked.Sent.After(owed.ReadAt):
+			own.waitsForHelp = true
+		case asked.To != owed.From: // otherwise the owed question was asked in return, and each would wait for the other
+			own.waitsForOthers = true
+		}
+	}
+	recent, err := c.Office.Store.Recent(session.ID, owed.ReadAt)
 	for _, delivery := range recent {
 		if delivery.IsAnswer && !delivery.IsWithheld() {
-			own.stillWaits = own.stillWaits || delivery.Unread || delivery.ReadAt.Truncate(time.Millisecond).After(turn.Ended)
+			own.waitsForHelp = own.waitsForHelp || delivery.Unread || delivery.ReadAt.Truncate(time.Millisecond).After(turn.Ended)
 			own.readAnswer = own.readAnswer || isDuring(delivery.ReadAt, turn)
 		}
 	}
@@ -161,9 +189,6 @@ func (c *Collector) sendClosing(session roster.Agent, question store.Delivery, t
 		return err
 	}
 	_, err = c.Office.Submit(session, Draft{Text: turn.Closing, To: asked.From.Name, ReplyTo: question.ID, Automatic: true})
-	if _, isRefused := problem.AsRefusal(err); isRefused { // by a pause or a limit, which a reply of its own would meet too
-		return c.Office.Store.GiveUp(question.DeliveryKey)
-	}
 	if errors.Is(err, store.ErrAnswered) {
 		return nil
 	}

@@ -234,3 +234,46 @@ func TestAnAutomaticReplyNeverFollowsARealOne(t *testing.T) {
 		tm.wantUnread(person, "real")
 	})
 }
+
+func TestAReportOnWhatThePersonHadASessionAskIsNotSent(t *testing.T) {
+	withTeam(t, threeAlike, func(tm *team) {
+		tm.passes("other", mail.Draft{To: "lead", Ask: true}) // read in a turn that the person then interrupted
+		tm.turn("lead", "", func() { tm.send("lead", mail.Draft{To: "worker", Ask: true}) })
+		tm.turn("worker", "A private matter.")
+		tm.turn("lead", "For my user: a private matter.")
+		tm.wantUnread("other")
+		tm.wantUnread("lead", "reminder")
+	})
+}
+
+func TestAQuestionInReturnIsAnswered(t *testing.T) {
+	withTeam(t, threeAlike, func(tm *team) {
+		tm.send("lead", mail.Draft{To: "worker", Ask: true})
+		tm.turn("worker", "I have asked which.", func() { tm.send("worker", mail.Draft{To: "lead", Ask: true}) })
+		tm.turn("lead", "The main branch.")
+		tm.turn("worker", "It passes on main.")
+		tm.wantUnread("lead", "auto It passes on main.")
+	})
+}
+
+func TestASessionThatWaitsForAnEarlierAnswerIsReminded(t *testing.T) {
+	withTeam(t, threeAlike, func(tm *team) {
+		tm.send("lead", mail.Draft{To: "worker", Ask: true})
+		tm.send(person, mail.Draft{To: "lead", Waits: true})
+		tm.turn("lead", "I am waiting.")
+		tm.wantUnread(person)
+		tm.wantUnread("lead", "reminder")
+	})
+}
+
+func TestAQuestionThatNobodyWaitsOnIsForgottenAfterAnIdleHour(t *testing.T) {
+	withTeam(t, threeAlike, func(tm *team) {
+		tm.passes(person, mail.Draft{To: "worker", Waits: true})
+		asked := tm.passes(person, mail.Draft{To: "worker", Ask: true})
+		time.Sleep(61 * time.Minute)
+		tm.collect()
+		if owed, err := tm.Store.Owed(); len(owed) != 1 || owed[0].ID != asked || err != nil {
+			t.Errorf("it owes %+v, %v", owed, err)
+		}
+	})
+}

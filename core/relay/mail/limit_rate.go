@@ -12,6 +12,8 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
+const codeRateLimited = "rate_limited"
+
 // Two sessions that answer each other must not do so quickly. See also checkLoopLimit.
 const (
 	maxSends   = 30
@@ -36,7 +38,7 @@ func (l *sendCounter) allow(m store.Message) error {
 	maps.DeleteFunc(l.sent, func(_ string, times []time.Time) bool { return old(times[len(times)-1]) })
 	recent := slices.DeleteFunc(slices.Clone(l.sent[m.From.ID]), old)
 	if len(recent) >= maxSends {
-		return problem.Refuse(http.StatusTooManyRequests, "rate_limited", "If you are trading replies with another session, stop.",
+		return problem.Refuse(http.StatusTooManyRequests, codeRateLimited, "If you are trading replies with another session, stop.",
 			"a session may send %d messages a minute; the next can go in %.0f s", maxSends, math.Ceil((sendWindow - m.Sent.Sub(recent[0])).Seconds()))
 	}
 	if l.sent == nil {

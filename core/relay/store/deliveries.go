@@ -55,6 +55,7 @@ type Delivery struct {
 	// These follow the answer that a session owes.
 	WantsAnswer bool      `json:"wantsAnswer,omitempty"` // it was sent with --ask or --wait
 	TurnsSeen   time.Time `json:"turnsSeen,omitzero"`    // the end of the session's latest turn that has been acted on
+	Delegated   bool      `json:"delegated,omitempty"`   // that turn was about this question, and ended with the session waiting for others
 	Reminder    uint64    `json:"reminder,omitempty"`    // the notice that reminded the session to answer
 	Unanswered  bool      `json:"unanswered,omitempty"`  // see Store.GiveUp
 	Automatic   bool      `json:"automatic,omitempty"`   // Reply is a turn's closing text, which a real reply can still replace

@@ -33,19 +33,20 @@ func stopOwing(tx *bolt.Tx, question Delivery) error {
 	return errors.Join(owed.in(tx).Delete(listKey(question.To, question.ID)), queued.in(tx).Delete(reminder), unread.in(tx).Delete(reminder))
 }
 
-// PassTurn notes that a turn which ended at some time calls for no action on a question.
-func (s *Store) PassTurn(question DeliveryKey, ended time.Time) error {
+// PassTurn notes that a turn which ended at some time calls for no action on a question. See
+// Delivery.Delegated for delegated.
+func (s *Store) PassTurn(question DeliveryKey, ended time.Time, delegated bool) error {
 	return s.editOwed(question, func(_ *bolt.Tx, d *Delivery) error {
-		d.TurnsSeen = ended
+		d.TurnsSeen, d.Delegated = ended, delegated
 		return nil
 	})
 }
 
-// AddReminder is PassTurn, and also stores the one notice that reminds a session of the question.
+// AddReminder notes a turn as PassTurn does, and stores the one notice that reminds a session of the question.
 func (s *Store) AddReminder(question DeliveryKey, ended time.Time, notice Message) error {
 	return s.editOwed(question, func(tx *bolt.Tx, d *Delivery) error {
 		err := s.insert(tx, &notice)
-		d.TurnsSeen, d.Reminder = ended, notice.ID
+		d.TurnsSeen, d.Delegated, d.Reminder = ended, false, notice.ID
 		return err
 	})
 }

@@ -13,6 +13,7 @@ import (
 type TurnLog struct {
 	began      time.Time // zero between turns
 	relaysOnly bool
+	leftOpen   bool // a turn of the person's was abandoned, and the model may answer it in the next
 	text       string
 	finished   []api.FinishedTurn
 }
@@ -21,7 +22,7 @@ type TurnLog struct {
 // if the prompt is known to be relay's own.
 func (l *TurnLog) Prompt(at time.Time, fromRelay bool) {
 	if l.began.IsZero() {
-		l.began, l.relaysOnly = at, true
+		l.began, l.relaysOnly = at, !l.leftOpen
 	}
 	l.relaysOnly = l.relaysOnly && fromRelay
 	l.text = ""
@@ -35,7 +36,9 @@ func (l *TurnLog) Say(text string) { l.text = text }
 func (l *TurnLog) Missed(at time.Time) { l.Prompt(at, false) }
 
 // Abandon ends a turn that failed or was interrupted.
-func (l *TurnLog) Abandon() { *l = TurnLog{finished: l.finished} }
+func (l *TurnLog) Abandon() {
+	*l = TurnLog{finished: l.finished, leftOpen: l.leftOpen || !l.began.IsZero() && !l.relaysOnly}
+}
 
 // Finish ends a turn that ran to its end. It does nothing between turns.
 func (l *TurnLog) Finish(at time.Time) {

@@ -16,12 +16,14 @@ import (
 func TestOnlyATurnThatRelayAlonePromptedHasAClosingText(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		var log TurnLog
-		var thisTurn, want []string
+		var thisTurn, want []string // thisTurn also holds what the person said in abandoned turns
+		var isRunning bool
 		events := rapid.SliceOfN(rapid.SampledFrom([]string{"pointer", "pointer", "typed", "missed", "text", "text", "call", "abandon", "finish", "finish"}), 0, 60).Draw(t, "events")
 		got := map[string]bool{}
 		for i, event := range events {
 			at := time.Unix(int64(i+1), 0)
 			thisTurn = append(thisTurn, event)
+			isRunning = isRunning || event == "pointer" || event == "typed" || event == "missed"
 			switch event {
 			case "pointer", "typed":
 				log.Prompt(at, event == "pointer")
@@ -33,14 +35,17 @@ func TestOnlyATurnThatRelayAlonePromptedHasAClosingText(t *testing.T) {
 				log.Say("")
 			case "abandon":
 				log.Abandon()
-				thisTurn = nil
+				isRunning = false
+				thisTurn = slices.DeleteFunc(thisTurn, func(event string) bool { return event != "typed" && event != "missed" })
 			case "finish":
 				log.Finish(at)
 				isRelays := slices.Contains(thisTurn, "pointer") && !slices.Contains(thisTurn, "typed") && !slices.Contains(thisTurn, "missed")
 				if isRelays && events[i-1] == "text" {
 					want = append(want, fmt.Sprint(i-1))
 				}
-				thisTurn = nil
+				if isRunning {
+					thisTurn, isRunning = nil, false
+				}
 			}
 			for _, turn := range log.Finished() {
 				got[turn.Closing] = true
