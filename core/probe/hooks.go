@@ -64,6 +64,9 @@ func (p invocation) rerun(verb, operand string) string {
 
 // preview implements tool.HookRun.Preview. It escapes the answer again, as print does.
 func (p invocation) preview(socket, ref string) string {
+	if process, isRunning := daemon.Find(p.folder()); isRunning && process.Stopped() {
+		return ""
+	}
 	relay := p.client(socket)
 	relay.Start = nil
 	ctx, cancel := context.WithTimeout(context.Background(), previewTimeout)
