@@ -94,7 +94,6 @@ test("Copilot: whatever the person adds keeps the text back, for that turn only"
     event("user_input.completed"),
     event("exit_plan_mode.completed"),
     event("permission.completed", { result: { kind: "denied-interactively-by-user", feedback: "nope" } }),
-    event("session.error"),
   ]) {
     atEachPlace(copilotWork, other, (events) => {
       const turns = new CopilotTurns();
@@ -104,6 +103,19 @@ test("Copilot: whatever the person adds keeps the text back, for that turn only"
   }
   assert.equal(inCopilot([event("assistant.turn_start"), ourPrompt, ...copilotWork]).closing, undefined);
   assert.equal(inCopilot([ourPrompt, ...copilotWork], { aborted: true }), undefined);
+});
+
+test("Copilot: a turn with an error sends nothing", () => {
+  atEachPlace(copilotWork, event("session.error"), (events) => {
+    assert.equal(inCopilot([ourPrompt, ...events])?.closing, undefined);
+  });
+});
+
+test("Copilot: the turn after a failed one of the person's may answer them, so it sends nothing", () => {
+  const turns = new CopilotTurns();
+  inCopilot([event("user.message", { messageId: "theirs" }), event("session.error")], { turns });
+  assert.equal(inCopilot([ourPrompt, ...copilotWork], { turns }).closing, undefined);
+  assert.equal(inCopilot([ourPrompt, ...copilotWork], { turns }).closing, "42");
 });
 
 relay.probe = "/bin/agent-relay-probe";
