@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"path"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -57,9 +58,17 @@ func listen(sockets ...string) (*standIn, error) {
 }
 
 func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if strings.HasSuffix(r.URL.Path, "/poll") { // our plugin's poll; an error makes it wait before the next one
+	// Our plugins and hooks call these by themselves, so none of them shows that a command ran.
+	switch path.Base(r.URL.Path) {
+	case "poll": // an error makes the plugin wait before the next one
 		s.polled.Store(true)
 		http.Error(w, "the stand-in has no messages", http.StatusServiceUnavailable)
+		return
+	case "introduction": // without one, the plugin would hold up the model's first request
+		_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"This is a trial."}}`)
+		return
+	case "preview", "replies":
+		http.NotFound(w, r)
 		return
 	}
 	body, _ := io.ReadAll(io.LimitReader(r.Body, api.MaxText)) // a body that is cut short fails its row
