@@ -44,6 +44,9 @@ type Plan struct {
 // Probe returns the path of the probe that sessions run once the plan is applied.
 func (p *Plan) Probe() string { return p.goal.choices.Probe }
 
+// HasExternalProbe reports whether that probe is Agent Relay's, in which case the built-in relay is not used.
+func (p *Plan) HasExternalProbe() bool { return p.goal.choices.ExternalProbe }
+
 // Choices are the answers that setup needs.
 type Choices struct {
 	Targets []tool.Target

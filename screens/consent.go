@@ -20,6 +20,10 @@ func (a Author) Consent(plan *core.Plan) Screen {
 		text.add(2, span{}, span{strong, "Whoever can message them can prompt them."})
 		explainHeldMessages(text, plan.Grant)
 	}
+	// This is said even where no rule is new, since an upgrade can be what turns it on.
+	if plan.Operation == record.Setup && !plan.HasExternalProbe() {
+		text.bullet("A session's closing text can be sent as its reply, unless you typed there.")
+	}
 	a.addDisconnections(text, plan)
 	if files := changeCounts(plan.Changes); files != "" {
 		text.bullet("Files change exactly as previewed: " + files + ".")
@@ -91,7 +95,6 @@ func explainHeldMessages(text *Text, grant *core.Grant) {
 		text.bullet("One session can ask another, which may have more rights, to run things.")
 		return
 	}
-	text.bullet("If a session answers a question only in its window, that closing text is sent as its reply. This never happens in a turn in which you typed.")
 	text.add(0, markBullet,
 		span{plain, "By default, a message from a session that asks or is sandboxed to one that runs commands unasked is held until you run "},
 		span{code, "relay approve"},

@@ -96,7 +96,7 @@ func (m *machine) tryEveryRow(program string, speller grant.Speller) {
 	must(t, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if !strings.HasPrefix(r.URL.Path, "/claude/") { // that is the hook
+		if !strings.HasPrefix(r.URL.Path, "/claude/") && r.URL.Path != "/preview" { // those are the hooks
 			arrived = append(arrived, fmt.Sprintf("%s %s %s", r.Method, r.RequestURI, body))
 		}
 		fmt.Fprint(w, `{"ok":true,"data":{"text":"ping"}}`)
