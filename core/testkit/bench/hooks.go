@@ -48,7 +48,7 @@ func everyHook() {
 		for i, hook := range hooks {
 			h.input = string(must(json.Marshal(hook.event)))
 			if output := h.run(&measured[i], speller.Probe, "relay", hook.verb, speller.Probe, speller.Socket); !strings.Contains(output, hook.prints) {
-				log.Fatalf("%s printed %q", hook.verb, output)
+				log.Panicf("%s printed %q", hook.verb, output)
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func TestGeminiIsRemindedOnceToAnswer(t *testing.T) {
 		}
 	}
 
-	o.awaitUnread(geminiSession, 1)
+	o.awaitGeminiUnread(1)
 	person.prompt("Carry on.")
 	told("will not be reminded again")
 	if !strings.Contains(outputs.String(), "still wants an answer") {

@@ -90,7 +90,7 @@ func TestGeminiRunsWhatThePersonApprovesUnderALowRule(t *testing.T) {
 	}
 	reader.mu.Unlock()
 	o.pressUntil(person.terminal, "\r", "the approved read to be shown", func() bool { return reader.wasShown(text) })
-	o.awaitUnread(geminiSession, 0)
+	o.awaitGeminiUnread(0)
 }
 
 func TestStatusNamesTheSettingThatStopsGemini(t *testing.T) {

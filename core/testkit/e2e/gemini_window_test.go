@@ -52,10 +52,10 @@ func (r *geminiReader) wasShown(text string) bool {
 	})
 }
 
-func (o *office) awaitUnread(session string, count int) {
+func (o *office) awaitGeminiUnread(count int) {
 	o.t.Helper()
-	o.until(fmt.Sprintf("%s to be idle with %d unread", session, count), func() bool {
-		agent := o.agent(session)
+	o.until(fmt.Sprintf("%s to be idle with %d unread", geminiSession, count), func() bool {
+		agent := o.agent(geminiSession)
 		return agent.Status == "idle" && agent.Unread == count
 	})
 }
@@ -78,7 +78,7 @@ func TestGeminiIsShownTheExactTextInItsDefaultShell(t *testing.T) {
 	for _, text := range append(texts, `"text":"`+wide+`"`) {
 		o.until(fmt.Sprintf("the model to be shown %.30q", text), func() bool { return reader.wasShown(text) })
 	}
-	o.awaitUnread(geminiSession, 0)
+	o.awaitGeminiUnread(0)
 	if copies, _ := filepath.Glob(filepath.Join(o.home, ".gemini/tmp/*/agent-relay-*")); len(copies) > 0 {
 		t.Errorf("copies are left: %q", copies)
 	}
@@ -106,7 +106,7 @@ func TestGeminiUnderStrictSettings(t *testing.T) {
 	o.dm(geminiSession, "plain words")
 	person.prompt("Hello.")
 	o.until("the second message to be shown", func() bool { return reader.wasShown("plain words") })
-	o.awaitUnread(geminiSession, 1)
+	o.awaitGeminiUnread(1)
 	if status := o.relay("status"); !reader.wasShown("a       b") || !strings.Contains(status.stdout, "denies read_file") {
 		t.Errorf("the damaged text was not shown, or status does not say why: %v", status)
 	}

@@ -92,8 +92,12 @@ func typedRows(t *testing.T) []string {
 		`{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"McpToolCall"}}}`,
 	}
 	for _, from := range [][2]string{
-		{"steered", "steered words"}, {"shell-line", "echo bang"}, {"image", "Image #1"}, {"goal", "User set"},
-		{"question", "Which?"}, {"question-from-script", "Which?"},
+		{"steered", "steered words"},
+		{"shell-line", "echo bang"},
+		{"image", "Image #1"},
+		{"goal", "User set"},
+		{"question", "Which?"},
+		{"question-from-script", "Which?"},
 	} {
 		found := slices.DeleteFunc(capturedTurn(t, from[0]), func(row string) bool { return !strings.Contains(row, from[1]) })
 		if len(found) == 0 {
