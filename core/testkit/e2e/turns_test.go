@@ -51,6 +51,8 @@ func (kind windowKind) checkTurns(o *office) {
 	if person.terminal == nil {
 		o.t.Fatal("its personAt needs a terminal")
 	}
+	// The session is reminded of the question whose turn failed, and that must be over before the next begins.
+	o.until("the earlier questions to be settled", func() bool { return len(o.agent(session).Owes) == 0 })
 	// Esc stops the command, or refuses it where the tool asks.
 	o.awaitStatus(session, "idle")
 	o.write("../api/hold", "while [ -e hold ]; do sleep 0.2; done\n")
