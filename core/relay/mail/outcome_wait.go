@@ -85,7 +85,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpda
 	}
 	if delivery.Unanswered {
 		return update, problem.Refuse(http.StatusConflict, "unanswered", "Look in that session's window, or ask again. A later reply goes to `relay inbox`.",
-			"@%s has read the message and ended its turn without replying, and will not be reminded again", v.NameOf(to.Identity))
+			"@%s has read %s and ended its turn without replying, and will not be reminded again", v.NameOf(to.Identity), cmp.Or(update.Partly, "the message"))
 	}
 	recipient, err := v.LiveByID(to.ID, to.Name)
 	if err != nil && update.State != api.Kept && !delivery.Held {
