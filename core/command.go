@@ -3,13 +3,13 @@ package core
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 )
 
 // goRunBinary matches where `go run` builds a program, and where it caches one for a while.
-var goRunBinary = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}-d/[^/]+$`)
+var goRunBinary = lazy.Regexp(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}-d/[^/]+$`)
 
 // AsTyped replaces the word relay with [Command] in each `relay …` of a sentence. It is for a sentence whose writer,
 // such as the running relay, cannot know how its reader starts this program.
@@ -38,7 +38,7 @@ func Command(h host.Host) string {
 	switch {
 	case h.Executable == "" || isThisProgram(h, h.LookPath(programName)):
 		return programName
-	case !goRunBinary.MatchString(h.Executable):
+	case !goRunBinary().MatchString(h.Executable):
 		return speller.Word(h.Executable)
 	}
 	folder := host.FolderOf(h)

@@ -2,12 +2,12 @@ package screens
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -30,13 +30,13 @@ var (
 )
 
 // commandInProse is one of our commands, as sentences spell it.
-var commandInProse = regexp.MustCompile("`relay [^`]*`")
+var commandInProse = lazy.Regexp("`relay [^`]*`")
 
 // prose splits one of relay's own sentences into spans. Each `relay …` command in it is highlighted,
 // and respelled so that it works as typed on this host.
 func (a Author) prose(look style, sentence string) (spans []span) {
 	copied := 0
-	for _, at := range commandInProse.FindAllStringIndex(sentence, -1) {
+	for _, at := range commandInProse().FindAllStringIndex(sentence, -1) {
 		spans = append(spans, span{look, sentence[copied:at[0]]}, span{code, core.AsTyped(a.Host, sentence[at[0]:at[1]])})
 		copied = at[1]
 	}

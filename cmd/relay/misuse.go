@@ -3,16 +3,17 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"agentrelay.invalid/relay/core/sys/lazy"
 )
 
 // conflictingFlags matches the end of cobra's error for flags that exclude each other, which has no type.
-var conflictingFlags = regexp.MustCompile(`\[([^]]+)\] were all set$`)
+var conflictingFlags = lazy.Regexp(`\[([^]]+)\] were all set$`)
 
 // explainMisuse rewrites cobra's error about a command line in plain words, with a suggestion or an
 // example.
@@ -29,7 +30,7 @@ func explainMisuse(cmd *cobra.Command, args []string, err error) error {
 	if malformed, ok := errors.AsType[*pflag.InvalidSyntaxError](err); ok {
 		return usageError(fmt.Sprintf("%q is neither a flag nor an argument", malformed.GetSpecifiedFlag()), helpHint(cmd))
 	}
-	if names := conflictingFlags.FindStringSubmatch(err.Error()); names != nil {
+	if names := conflictingFlags().FindStringSubmatch(err.Error()); names != nil {
 		return usageError("--"+strings.ReplaceAll(names[1], " ", " and --")+" cannot be given together", helpHint(cmd))
 	}
 	words := cmd.Flags().Args()

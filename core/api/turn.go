@@ -1,10 +1,10 @@
 package api
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"time"
+
+	"agentrelay.invalid/relay/core/sys/lazy"
 )
 
 // FinishedTurn is a turn of a session that ran to its end: it neither failed nor was interrupted.
@@ -24,11 +24,8 @@ const (
 	MaxClosing = 100_000
 )
 
-// pointerLine matches the lines of frame.Pointer, and the line that numbers a repeat. It is compiled
-// on first use, since every hook pays for what a package does at its start.
-var pointerLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\[(via Agent Relay — from @|read & reply: |still unread · ).*\]$`)
-})
+// pointerLine matches the lines of frame.Pointer, and the line that numbers a repeat.
+var pointerLine = lazy.Regexp(`^\[(via Agent Relay — from @|read & reply: |still unread · ).*\]$`)
 
 // IsPointers reports whether a prompt consists of relay's pointers and nothing else.
 func IsPointers(prompt string) bool {

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -88,10 +88,10 @@ type Server struct {
 	CA    string `json:"ca,omitempty"`    // certificates, as PEM, to trust beside the system's
 }
 
-var loginPattern = regexp.MustCompile(`([a-z]+://)?[^,]*@`)
+var loginPattern = lazy.Regexp(`([a-z]+://)?[^,]*@`)
 
 // Address is the URL without any password or token, for screens and logs.
-func (s Server) Address() string { return loginPattern.ReplaceAllString(s.URL, "$1") }
+func (s Server) Address() string { return loginPattern().ReplaceAllString(s.URL, "$1") }
 
 // Terms are what a person chooses for one end: its name for the other machine, and its --accept level.
 type Terms struct {

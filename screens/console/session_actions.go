@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/lazy"
 )
 
 const tmuxTimeout = 5 * time.Second
@@ -48,7 +48,7 @@ func (m *Model) togglePause() tea.Cmd {
 
 // paneID matches a tmux pane's id, such as %4. A tool may report it after the tmux session and window,
 // as in work:@1.%4.
-var paneID = regexp.MustCompile(`%[0-9]+$`)
+var paneID = lazy.Regexp(`%[0-9]+$`)
 
 // goToPane switches tmux to the selected session's pane. If no session is selected, it goes to the
 // session that has waited longest at a prompt.
@@ -57,7 +57,7 @@ func (m *Model) goToPane() tea.Cmd {
 	if waiting := m.sidebar.waiting(); !m.sidebar.isSession(m.sidebar.selected) && len(waiting) > 0 {
 		session = waiting[0]
 	}
-	pane := paneID.FindString(session.Pane)
+	pane := paneID().FindString(session.Pane)
 	switch {
 	case session.Name == "" || session.Kind == api.Person:
 		m.feedback = feedback{text: "No session needs you. Choose one with Tab to go to its pane."}

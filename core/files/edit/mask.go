@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"agentrelay.invalid/relay/core/sys/lazy"
 )
 
 const hidden = `"(hidden)"`
 
 // hiddenSequence is four or more masked values in a row on one line.
-var hiddenSequence = regexp.MustCompile(`"\(hidden\)"(?:, ?"\(hidden\)"){3,}`)
+var hiddenSequence = lazy.Regexp(`"\(hidden\)"(?:, ?"\(hidden\)"){3,}`)
 
 // mask hides each value in decoded text that readable refuses, and every value under an "env"
 // key, where people keep tokens. It hides every comment, which may be such a value that was
@@ -60,7 +61,7 @@ func hideComment(comment string) string {
 // collapseHidden replaces a long run of masked values with their count. In a file of one line, the
 // run would push our entries out of sight.
 func collapseHidden(masked []byte) []byte {
-	return hiddenSequence.ReplaceAllFunc(masked, func(run []byte) []byte {
+	return hiddenSequence().ReplaceAllFunc(masked, func(run []byte) []byte {
 		return fmt.Appendf(nil, `"(%d hidden)"`, bytes.Count(run, []byte(hidden)))
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -20,11 +20,11 @@ import (
 const MoveItAway = "Move it away, then run the command again."
 
 // quotedProbe matches the built-in probe's path at the start of a string, in a file of ours.
-var quotedProbe = regexp.MustCompile(`"'?(~?/[^"]*?/` + host.ProbeName + `)\b`)
+var quotedProbe = lazy.Regexp(`"'?(~?/[^"]*?/` + host.ProbeName + `)\b`)
 
 // namedProbe returns the probe that the file names, or "", and whether it is spelled with ~/.
 func (d OnDisk) namedProbe() (path string, portable bool) {
-	match := quotedProbe.FindSubmatch(d.Text)
+	match := quotedProbe().FindSubmatch(d.Text)
 	if match == nil {
 		return "", false
 	}
@@ -62,14 +62,14 @@ func (d OnDisk) Adopt() Memory {
 func (d OnDisk) Question() string { return "the whole file, which starts like relay's " + d.Noun }
 
 // setupPath matches the path of a built-in probe or of a socket, in which two setups differ.
-var setupPath = regexp.MustCompile(`~?/[^"'\s]*(?:/` + host.ProbeName + `|\.sock)\b`)
+var setupPath = lazy.Regexp(`~?/[^"'\s]*(?:/` + host.ProbeName + `|\.sock)\b`)
 
 // noteIfUnfamiliar adds the file to w.Unfamiliar if its text differs from ours by more than those paths. If the
 // file was adopted, the difference may be an edit by the person, and the planner keeps a copy.
 func (d OnDisk) noteIfUnfamiliar(w *tool.Writes) {
 	speller := d.env.Proposed.Speller() // an uninstall with no record has no paths of its own
 	speller.Home = d.speller.Home
-	if !bytes.Equal(setupPath.ReplaceAll(d.Text, nil), setupPath.ReplaceAll(d.File.Text(speller), nil)) {
+	if !bytes.Equal(setupPath().ReplaceAll(d.Text, nil), setupPath().ReplaceAll(d.File.Text(speller), nil)) {
 		w.Unfamiliar = append(w.Unfamiliar, d.Path)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
@@ -22,7 +22,7 @@ const (
 	cardInterval = 50 * time.Millisecond
 )
 
-var kindPattern = regexp.MustCompile(`^[a-z0-9-]{1,16}$`)
+var kindPattern = lazy.Regexp(`^[a-z0-9-]{1,16}$`)
 
 // publishCards keeps this end's card up to date on the server. A card lists the agents that the link
 // shares, with their statuses, and this end's --accept level.
@@ -163,6 +163,6 @@ func agentsOf(name string, card transport.Card, present bool) (agents []roster.A
 // linkedAgent makes the agent for an identity of the other end, and reports whether the claimed id,
 // name and kind are well formed.
 func linkedAgent(name string, identity transport.Identity, kind string) (roster.Agent, bool) {
-	wellFormed := transport.IsID(identity.ID) && link.IsName(identity.Name) && kindPattern.MatchString(kind)
+	wellFormed := transport.IsID(identity.ID) && link.IsName(identity.Name) && kindPattern().MatchString(kind)
 	return roster.NewLinkedAgent(name, identity.ID, identity.Name, kind), wellFormed
 }

@@ -6,13 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -35,7 +35,7 @@ var keptVariables = []string{
 	"KUBECONFIG", "AWS_PROFILE", "AWS_REGION", "CLOUDSDK_CONFIG",
 }
 
-var variableUse = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
+var variableUse = lazy.Regexp(`\$\{?([A-Za-z_]\w*)`)
 
 // farCommand starts a shell that reads the script from its input. Three bare words mean the
 // same to every login shell, and survive a --via command that joins its arguments, as ssh does.
@@ -70,7 +70,7 @@ func (s Shell) Renewed(h host.Host) (Shell, error) {
 // stored already keeps its value, since it may decide which machine the command reaches.
 func environment(h host.Host, command string, stored []string) (env []string) {
 	names := slices.Clone(keptVariables)
-	for _, match := range variableUse.FindAllStringSubmatch(command, -1) {
+	for _, match := range variableUse().FindAllStringSubmatch(command, -1) {
 		names = append(names, match[1])
 	}
 	for _, name := range names {

@@ -1,10 +1,10 @@
 package transport
 
 import (
-	"regexp"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/lazy"
 )
 
 // Identity is a session or a person, as its own machine knows it.
@@ -74,7 +74,7 @@ type Agent struct {
 	Interrupted bool       `json:"interrupted,omitempty"` // its user interrupted its latest turn
 }
 
-var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
+var idPattern = lazy.Regexp(`^[0-9a-f]{12}$`)
 
 // IsID reports whether a word has the form of a Ref, or of an Identity's ID.
-func IsID(word string) bool { return idPattern.MatchString(word) }
+func IsID(word string) bool { return idPattern().MatchString(word) }

@@ -1,11 +1,11 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -24,14 +24,14 @@ func flagsOf(arguments []string) flags {
 }
 
 // listItem is a tool or a rule. Commas and spaces separate them, except inside parentheses.
-var listItem = regexp.MustCompile(`(?:\([^)]*\)?|[^, (])+`)
+var listItem = lazy.Regexp(`(?:\([^)]*\)?|[^, (])+`)
 
 // list is for a flag that takes tools or rules, and whose uses add up.
 func (f flags) list(names ...string) []string {
 	items := []string{} // as JSON, nil would be null, which is the wrong type for a list of rules
 	for _, name := range names {
 		for _, value := range f.Values(name) {
-			items = append(items, listItem.FindAllString(value, -1)...)
+			items = append(items, listItem().FindAllString(value, -1)...)
 		}
 	}
 	return items

@@ -3,11 +3,11 @@ package copilot
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -49,13 +49,13 @@ func loadedFrom(h host.Host) string {
 }
 
 // shellRule finds each rule for the shell in a list of them, with the program that it names.
-var shellRule = regexp.MustCompile(`(?i)(?:^|,)\s*shell\b\s*(?:\(\s*([^\s:)]*))?`)
+var shellRule = lazy.Regexp(`(?i)(?:^|,)\s*shell\b\s*(?:\(\s*([^\s:)]*))?`)
 
 // mayDeny reports whether a --deny-tool rule could cover the probe. A hook's allow would beat that
 // rule, so Copilot is left to match it. Arguments that could not be read may hold any rule.
 func mayDeny(copilotArguments []string, probe string) bool {
 	for _, list := range tool.ParseFlags(copilotArguments).Values("--deny-tool") {
-		for _, rule := range shellRule.FindAllStringSubmatch(list, -1) {
+		for _, rule := range shellRule().FindAllStringSubmatch(list, -1) {
 			if program := rule[1]; program == "" || strings.Contains(program, "*") || strings.Contains(list, filepath.Base(probe)) {
 				return true
 			}

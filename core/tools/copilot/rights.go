@@ -57,6 +57,6 @@ func allowsWholeShell(arguments []string, allowAll string) bool {
 	isOff := slices.Contains([]string{"", "false", "0", "no", "off", "n"}, strings.ToLower(strings.TrimSpace(allowAll)))
 	allowed := tool.ParseFlags(arguments).Values("--allow-tool")
 	return !isOff || slices.Contains(arguments, "--allow-all-tools") || slices.ContainsFunc(allowed, func(list string) bool {
-		return slices.ContainsFunc(shellRule.FindAllStringSubmatch(list, -1), func(rule []string) bool { return strings.Trim(rule[1], "*") == "" })
+		return slices.ContainsFunc(shellRule().FindAllStringSubmatch(list, -1), func(rule []string) bool { return strings.Trim(rule[1], "*") == "" })
 	})
 }

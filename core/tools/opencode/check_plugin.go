@@ -3,11 +3,11 @@ package opencode
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -32,11 +32,11 @@ func (p *planner) annotate(report *tool.Report) {
 }
 
 // exportsSetup matches a default export with the function without which OpenCode 2 rejects a plugin.
-var exportsSetup = regexp.MustCompile(`(?m)^export default \{[^}]*\bsetup\b`)
+var exportsSetup = lazy.Regexp(`(?m)^export default \{[^}]*\bsetup\b`)
 
 // checkSetupExport says when OpenCode 2 rejects a plugin that setup leaves as it is.
 func (p *planner) checkSetupExport() []problem.Finding {
-	if exportsSetup.Match(p.plugin.Text) {
+	if exportsSetup().Match(p.plugin.Text) {
 		return nil
 	}
 	found := problem.Finding{

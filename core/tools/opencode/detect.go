@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -74,11 +74,11 @@ func listedPlugins(config string) (names []string) {
 }
 
 // packageName matches an npm package, with any version after it.
-var packageName = regexp.MustCompile(`^((?:@[\w.-]+/)?[\w.-]+)(?:@[\w.^~-]+)?$`)
+var packageName = lazy.Regexp(`^((?:@[\w.-]+/)?[\w.-]+)(?:@[\w.^~-]+)?$`)
 
 // shownName keeps a path or URL off the screen, since a URL may hold a token.
 func shownName(entry string) string {
-	if match := packageName.FindStringSubmatch(entry); match != nil {
+	if match := packageName().FindStringSubmatch(entry); match != nil {
 		return match[1]
 	}
 	return "one given by path or URL"

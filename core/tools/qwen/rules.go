@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -24,7 +25,7 @@ func coversWholeShell(rule string) bool {
 var (
 	withoutQuotes = strings.NewReplacer(`'`, "", `"`, "", `\`, "")
 	// wildcard also takes in a variable, which Qwen Code fills in as it reads its settings.
-	wildcard = regexp.MustCompile(`(?:[ :]?\*|\$\w+|\$\{[^}]*\})`)
+	wildcard = lazy.Regexp(`(?:[ :]?\*|\$\w+|\$\{[^}]*\})`)
 )
 
 // covers reports whether a rule matches one simple command. It disregards quotes and spacing, so
@@ -35,7 +36,7 @@ func covers(rule, command string) bool {
 		return aboutShell
 	}
 	simplified := func(text string) string { return strings.Join(strings.Fields(withoutQuotes.Replace(text)), " ") }
-	literals := wildcard.Split(simplified(pattern), -1)
+	literals := wildcard().Split(simplified(pattern), -1)
 	for i, literal := range literals {
 		literals[i] = regexp.QuoteMeta(literal)
 	}
