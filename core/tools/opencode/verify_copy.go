@@ -4,15 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"agentrelay.invalid/relay/core/files/ownfile"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/disk"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/verify"
 )
@@ -103,7 +102,7 @@ func scripted(modelURL string) []string {
 	}
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 // moveSocket swaps the socket in settings, however their strings are escaped.
 func (s familyTrial) moveSocket(settings string) string {
