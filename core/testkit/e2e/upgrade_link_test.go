@@ -99,7 +99,9 @@ func TestAReleasedHomeWithALinkUpgradesWhole(t *testing.T) {
 				return strings.Contains(seen, "bob@box") && strings.Contains(seen, "alice"+atNear) && strings.Contains(seen, "claude-api"+atNear)
 			})
 			far.run("send", "claude-api"+atNear, heldText, "--as", "bob")
-			near.until("the message to be held", func() bool { return len(near.links().Held) == 1 })
+			near.until("the message to be held, and the far end to hear that it crossed", func() bool {
+				return len(near.links().Held) == 1 && far.links().Links[0].Waiting == 0
+			})
 			held := near.links().Held[0].ID
 
 			testkit.Write(t, cut, "")
