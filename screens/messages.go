@@ -35,6 +35,8 @@ var handOverPhrases = map[api.HandOver]string{
 	api.HandOverBusy:        "is busy, and will see it when it can.",
 	api.HandOverAtPrompt:    "is stopped at a permission prompt or a question. Answer it in that session.",
 	api.HandOverNeedsPrompt: cannotBeWoken,
+	api.HandOverNextTurn:    "will see it at its next turn.",
+	api.HandOverNextMessage: "will see it with the next message that wakes it.",
 }
 
 // HandOverText says how the hand-over to each session in a receipt went.

@@ -78,6 +78,10 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 	cmd.Flags().BoolVarP(&s.noStdin, "no-stdin", "n", false, "leave standard input alone")
 	cmd.Flags().BoolVar(&s.draft.Ask, "ask", false, "want an answer, and a notice in your inbox if none is coming")
 	cmd.Flags().BoolVar(&s.draft.Progress, "progress", false, "report on a question without answering it")
+	cmd.Flags().BoolVar(&s.draft.FYI, "fyi", false, "wake nobody: a session gets the message with its next turn")
+	for _, wantsMore := range []string{"ask", "wait", "progress"} {
+		cmd.MarkFlagsMutuallyExclusive("fyi", wantsMore)
+	}
 	cmd.MarkFlagsMutuallyExclusive("stdin", "no-stdin")
 	cmd.MarkFlagsMutuallyExclusive("ask", "progress")
 	return cmd

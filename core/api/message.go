@@ -34,6 +34,9 @@ type Message struct {
 	// Automatic marks a reply that the session did not send: it is the closing text of the session's turn.
 	Automatic bool `json:"automatic,omitempty"`
 
+	// FYI marks a message that wakes nobody. A session gets it with its next turn.
+	FYI bool `json:"fyi,omitempty"`
+
 	// Written is when a message from another machine was sent there. Sent is when it arrived.
 	Written time.Time `json:"written,omitzero"`
 }

@@ -22,4 +22,8 @@ const (
 	HandOverPaused      HandOver = "paused"
 	HandOverHeld        HandOver = "held"           // a notice says why
 	HandOverNeedsPrompt HandOver = "needs a prompt" // it cannot be woken, and gets the pointer with its next prompt or tool result
+
+	// These are for a message sent with --fyi, which wakes nobody.
+	HandOverNextTurn    HandOver = "next turn"
+	HandOverNextMessage HandOver = "next message" // its tool has no way to take it without starting a turn
 )

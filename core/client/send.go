@@ -26,6 +26,7 @@ type Draft struct {
 	Text    string
 	Files   []string // paths of attachments
 	ReplyTo uint64   // the message that a direct message answers, if any
+	FYI     bool     // wake nobody: a session gets it with its next turn
 	Later   bool     // if the session has ended, keep the message until it is resumed
 
 	Ask       bool // want an answer, and a notice if none is coming
@@ -35,10 +36,16 @@ type Draft struct {
 }
 
 func (d Draft) destination() url.Values {
-	if d.To == "" {
-		return url.Values{"channel": {d.Channel}, "thread_id": {strconv.FormatUint(d.Thread, 10)}}
+	query := url.Values{}
+	if d.FYI {
+		query.Set("fyi", "1")
 	}
-	query := url.Values{"to": {d.To}}
+	if d.To == "" {
+		query.Set("channel", d.Channel)
+		query.Set("thread_id", strconv.FormatUint(d.Thread, 10))
+		return query
+	}
+	query.Set("to", d.To)
 	if d.ReplyTo != 0 {
 		query.Set("reply_to", strconv.FormatUint(d.ReplyTo, 10))
 	}

@@ -84,7 +84,7 @@ func (s *server) resolveHere(c call) error {
 // The parameters that hold addresses, a whole number or a time, in whichever route.
 var (
 	addressParameters = []string{"to", "from", "name", "with", "other"}
-	numberParameters  = []string{"reply_to", "thread_id", "later", "ask", "progress", "id", "after", "before", "limit", "always"}
+	numberParameters  = []string{"reply_to", "thread_id", "later", "ask", "progress", "fyi", "id", "after", "before", "limit", "always"}
 	timeParameters    = []string{"since", "until"}
 )
 

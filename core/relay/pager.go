@@ -188,7 +188,7 @@ func (p *pager) findMessages(after uint64, v roster.View, due *pageBatch) (curso
 
 // needsPage reports whether a person has yet to read a message.
 func (p *pager) needsPage(v roster.View, m store.Message) bool {
-	if m.Purpose == api.PurposeProgress {
+	if m.Purpose == api.PurposeProgress || m.FYI {
 		return false
 	}
 	// What the user writes to another person needs no page. A message to oneself does, so that

@@ -89,11 +89,11 @@ func (s *server) submit(c call, text string, files []store.File) (any, error) {
 	switch {
 	case c.number("progress") != 0:
 		purpose = api.PurposeProgress
-	case c.Header.Get(api.HeaderAside) != "", c.claim.InGitHook, c.label != "":
+	case c.Header.Get(api.HeaderAside) != "", c.claim.InGitHook, c.label != "", c.number("fyi") != 0:
 		purpose = api.PurposeAside
 	}
 	receipt, err := s.Mail.Submit(c.caller, mail.Draft{
-		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: purpose, Label: c.label,
+		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: purpose, Label: c.label, FYI: c.number("fyi") != 0,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
 		Waits: c.Header.Get(api.HeaderWaits) != "", Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})

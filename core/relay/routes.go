@@ -54,7 +54,7 @@ type route struct {
 	parameters string // those that its query may have, with spaces between
 }
 
-const destinationParameters = "to address reply_to ask progress channel thread_id"
+const destinationParameters = "to address reply_to ask progress fyi channel thread_id"
 
 // routes is every route of the relay.
 //

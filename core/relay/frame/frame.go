@@ -32,6 +32,11 @@ func Pointer(s grant.Speller, m store.Message, to store.Recipient) string {
 	return fmt.Sprintf("[via Agent Relay — from @%s · ref %s]\n[read & reply: %s]", escapeName(m.From.Name), to.Ref, s.Read(to.Ref))
 }
 
+// MoreToRead ends the output of a read that could not show all the messages that came together.
+func MoreToRead(s grant.Speller, next store.Recipient) string {
+	return "[more messages for your information: " + s.Read(next.Ref) + "]"
+}
+
 // singlePage is a message that fits on one page, as its session reads it.
 func singlePage(s grant.Speller, m store.Message, r Reading) string {
 	return strings.Join(append(headerLines(s, m, r, 1), "", escapeText(m.Text), closingLine(r)), "\n")
@@ -42,7 +47,7 @@ func headerLines(s grant.Speller, m store.Message, r Reading, page int) []string
 	lines := []string{fmt.Sprintf("[via Agent Relay — %s · message %d · ref %s]", heading(m, r), m.ID, r.To.Ref)}
 	if m.RemindsOf != 0 {
 		lines = append(lines, replyLine(s, r.Question))
-	} else if m.Purpose != api.PurposeNotice {
+	} else if m.Purpose != api.PurposeNotice && !m.FYI {
 		lines = append(lines, replyLine(s, m))
 	}
 	if page == 1 && !r.Briefed {
@@ -98,9 +103,12 @@ func heading(m store.Message, r Reading) string {
 	if !r.Briefed {
 		text += " to @" + escapeName(r.To.Name)
 	}
-	switch {
-	case m.Channel != "":
+	if m.Channel != "" {
 		text += " in #" + escapeName(m.Channel)
+	}
+	switch {
+	case m.FYI:
+		text += " · for your information, needs no answer"
 	case m.Purpose == api.PurposeProgress:
 		text += " · progress only, needs no answer"
 	case m.WantsAnswer():

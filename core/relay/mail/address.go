@@ -36,6 +36,7 @@ type submission struct {
 // addressIn decides whom a message goes to.
 func (o *Office) addressIn(v roster.View, sender roster.Agent, draft Draft) (*submission, error) {
 	s := &submission{Message: store.Message{From: sender.Identity, Text: draft.Text, Files: draft.Files, Purpose: draft.Purpose, Label: draft.Label}, view: v, sender: sender}
+	s.FYI = draft.FYI
 	if draft.Channel != "" {
 		return s, o.addressPost(s, draft)
 	}

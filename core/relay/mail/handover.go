@@ -28,6 +28,8 @@ type Deliverer struct {
 	Gate   Gate
 	Log    *slog.Logger
 
+	fyiPointers sync.Map // by session: the latest fyiPointer
+
 	mu       sync.Mutex
 	unmarked map[string][]uint64 // by session: the messages that were handed over, but could not be marked so in the store
 }
@@ -59,15 +61,16 @@ func (d *Deliverer) Run(ctx context.Context) {
 }
 
 // admitQueued returns the messages whose pointers a session has yet to be handed, and may be now.
-// It asks the gate about each, which holds those that need approval.
-func (d *Deliverer) admitQueued(session string) ([]store.Message, error) {
+// It asks the gate about each, which holds those that need approval. It looks either at the
+// messages that wake nobody, or at all the others.
+func (d *Deliverer) admitQueued(session string, fyi bool, limit int) ([]store.Message, error) {
 	d.markHanded(session) // retries any marks that failed
 	handed := d.unmarkedFor(session)
 	recipient := d.Roster.ByID(session)
 	for recipient != nil { // a message that is held leaves the queue, so each pass has fewer to check
 		var due []store.Delivery
-		queued, err := d.Store.Queued(session, maxPointers, func(delivery store.Delivery) bool {
-			isDue := !slices.Contains(handed, delivery.ID) && !d.Roster.IsHolding(session, delivery.From)
+		queued, err := d.Store.Queued(session, limit, func(delivery store.Delivery) bool {
+			isDue := delivery.FYI == fyi && !slices.Contains(handed, delivery.ID) && !d.Roster.IsHolding(session, delivery.From)
 			if isDue {
 				due = append(due, delivery)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // Retries of an unreachable inbox back off between these intervals.
@@ -85,7 +87,7 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 	if c.busy.Load() {
 		return nil
 	}
-	queued, err := all.admitQueued(session.ID)
+	queued, err := all.dueForInbox(v, *session)
 	if err != nil || len(queued) == 0 {
 		return err
 	}
@@ -103,6 +105,11 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 	return nil
 }
 
+func (d *Deliverer) dueForInbox(v roster.View, session roster.Agent) ([]store.Message, error) {
+	_, takesQuietly := session.Inbox.(tool.QuietInbox)
+	return d.due(v, session, takesQuietly)
+}
+
 // handOver writes all of a session's queued pointers in one write, so that the inbox's rate
 // limit delays them by seconds at most. It returns how soon to try again, or 0.
 func (d *Deliverer) handOver(v roster.View, session roster.Agent, queued []store.Message, c *courier) (_ time.Duration, err error) {
@@ -111,20 +118,24 @@ func (d *Deliverer) handOver(v roster.View, session roster.Agent, queued []store
 			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
-	unread, err := d.Store.CountUnread(session.ID)
+	unread, err := d.Store.LatestUnread(session.ID)
 	if err != nil {
 		return 0, err
 	}
-	if unread == len(queued) { // the session has read all that it was handed before
+	if !slices.ContainsFunc(unread, func(delivery store.Delivery) bool { return !delivery.Queued }) { // the session has read all that it was handed before
 		c.pace.backlog = 0
 	}
 	now := time.Now()
 	if wait := c.pace.delay(session.Status, now); wait > 0 {
 		return wait, nil
 	}
+	deliver := session.Inbox.Deliver
+	if inbox, ok := session.Inbox.(tool.QuietInbox); ok && isQuiet(queued) {
+		deliver = inbox.DeliverQuietly
+	}
 	// Writing comes before marking. A crash between them repeats a pointer;
 	// the other order would lose it.
-	if v.Obstacle(session).Refuses || session.Inbox.Deliver(d.pointerText(v, session, queued)) != nil {
+	if v.Obstacle(session).Refuses || deliver(d.pointerText(v, session, queued)) != nil {
 		c.failingSince = cmp.Or(c.failingSince, now)
 		return min(max(now.Sub(c.failingSince)/4, minRetry), maxRetry), nil
 	}

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"slices"
 	"strings"
 
 	"agentrelay.invalid/relay/core/relay/frame"
@@ -19,7 +20,11 @@ func (d *Deliverer) Introduce(v roster.View, session roster.Agent) (string, erro
 		unread = nil // what awaits the person's approval must not reach the session through the introduction
 	}
 	var handed []store.Message
-	for _, message := range unread[:min(len(unread), maxPointers)] {
+	for _, message := range unread {
+		isCovered := message.FYI && readsTogether(v, session) && slices.ContainsFunc(handed, isFYI)
+		if isCovered || len(handed) == maxPointers {
+			continue
+		}
 		if delivery, err := d.Store.Delivery(session.ID, message.ID); err == nil && !delivery.Queued && !delivery.Declined && !v.IsHolding(session, delivery.From) {
 			handed = append(handed, message)
 		}
@@ -36,7 +41,7 @@ func (d *Deliverer) Instruct(v roster.View, session roster.Agent) string {
 // Collect returns a session's queued pointers to its hook, and counts them as handed over. A hook
 // cannot confirm that, so one that goes astray comes back as a reminder.
 func (d *Deliverer) Collect(v roster.View, session roster.Agent) (string, error) {
-	queued, err := d.admitQueued(session.ID)
+	queued, err := d.due(v, session, true)
 	if err != nil || len(queued) == 0 {
 		return "", err
 	}

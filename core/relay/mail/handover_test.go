@@ -19,7 +19,7 @@ func withFakeTool(t *testing.T) (*Deliverer, *relaytest.Rig) {
 
 // attempt hands over what is queued, if anything is.
 func attempt(t *testing.T, s *Deliverer, v roster.View, session roster.Agent, c *courier) {
-	queued, err := s.admitQueued(session.ID)
+	queued, err := s.dueForInbox(v, session)
 	testkit.Must(t, err)
 	if len(queued) > 0 {
 		_, err = s.handOver(v, session, queued, c)

@@ -30,6 +30,8 @@ func (t *Tracker) AddHandOvers(ctx context.Context, v roster.View, sender roster
 		result := handOverOf(v, recipient, sender.ID)
 		if delivery, _ := t.Store.Delivery(recipient.ID, receipt.ID); delivery.Held {
 			result = api.HandOverHeld
+		} else if delivery.FYI && result != api.HandOverPaused && result != api.HandOverHeld {
+			result = quietHandOver(v, recipient)
 		}
 		inbox, mayHold := recipient.Inbox.(tool.Holder)
 		isDue := result == api.HandOverQueued && recipient.Link() == "" || result == api.HandOverBusy && mayHold

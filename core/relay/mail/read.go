@@ -19,7 +19,11 @@ const defaultPosts = 50
 // Read returns the message that a pointer names, framed for its session, and marks it read, unless
 // the reader's tool leaves that to ConfirmRead. REF.N is the Nth page of a long one.
 func (o *Office) Read(v roster.View, reader roster.Agent, ref string) (api.Text, error) {
-	return o.read(v, reader, ref, !v.OutputLimit(reader).MayBeDamaged)
+	text, err := o.read(v, reader, ref, !v.OutputLimit(reader).MayBeDamaged)
+	if err != nil {
+		return text, err
+	}
+	return o.withOtherFYIs(v, reader, ref, text), nil
 }
 
 // ConfirmRead marks a page read once a hook has seen that its exact text reached the model.
@@ -56,14 +60,10 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 	if err := o.checkReadable(reader, message); err != nil {
 		return api.Text{}, err
 	}
-	to.Name = reader.Name
-	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), FromUser: v.IsUser(message.From.ID), Briefed: reader.IsBriefed(), Tool: v.ToolOf(reader)}
-	if message.RemindsOf != 0 {
-		if reading.Question, err = o.Store.Message(message.RemindsOf); err != nil {
-			return api.Text{}, notYours(err, "message")
-		}
+	pages, err := o.pagesOf(v, reader, message)
+	if err != nil {
+		return api.Text{}, err
 	}
-	pages := frame.Pages(v.Speller(reader), message, reading, v.OutputLimit(reader))
 	page, err := strconv.Atoi(cmp.Or(number, "1"))
 	if err != nil || page < 1 || page > len(pages) {
 		return api.Text{}, problem.BadRequest("this message's pages are %[1]s.1 to %[1]s.%[2]d", ref, len(pages))
@@ -85,6 +85,19 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 		o.Roster.NoteBriefed(reader)
 	}
 	return api.Text{Text: pages[page-1]}, nil
+}
+
+// pagesOf frames a message for one of its recipients.
+func (o *Office) pagesOf(v roster.View, reader roster.Agent, message store.Message) (_ []string, err error) {
+	to, _ := message.Recipient(reader.ID)
+	to.Name = reader.Name
+	reading := frame.Reading{To: to, FromPerson: v.IsPerson(message.From.ID), FromUser: v.IsUser(message.From.ID), Briefed: reader.IsBriefed(), Tool: v.ToolOf(reader)}
+	if message.RemindsOf != 0 {
+		if reading.Question, err = o.Store.Message(message.RemindsOf); err != nil {
+			return nil, notYours(err, "message")
+		}
+	}
+	return frame.Pages(v.Speller(reader), message, reading, v.OutputLimit(reader)), nil
 }
 
 func (o *Office) markRead(reader roster.Agent, message store.Message, page, pages int) error {

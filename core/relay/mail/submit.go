@@ -34,6 +34,7 @@ type Office struct {
 type Draft struct {
 	Text  string
 	Files []store.File
+	FYI   bool   // wake nobody
 	Label string // what a script in the sender's session gave with --as
 
 	To      string // an address as it was typed, or several with commas between
@@ -56,6 +57,9 @@ func (o *Office) Submit(sender roster.Agent, draft Draft) (api.Receipt, error) {
 	}
 	if draft.Ask && draft.Purpose == api.PurposeProgress {
 		return api.Receipt{}, problem.BadRequest("a message either asks or reports progress")
+	}
+	if draft.FYI && (draft.Ask || draft.Waits || draft.Purpose == api.PurposeProgress) {
+		return api.Receipt{}, problem.BadRequest("a message that wakes nobody can neither ask nor report progress")
 	}
 	rights := api.Free
 	if sender.IsSession() {

@@ -24,23 +24,30 @@ import (
 // Fake is a tool with one session, fake-api, and is that session's inbox.
 type Fake struct {
 	tool.Tool
-	CannotBeWoken bool // set before the relay's goroutines run
 
-	sync.Mutex // guards the rest while the relay's goroutines run
-	Searches   int
-	OnSearch   func() // runs before each search, with no lock held
-	Status     api.Status
-	Rights     api.Rights
-	LastTurn   tool.Turn
-	Turns      int
-	Blocked    tool.Obstacle
-	Holds      bool
-	Handed     []string
-	Others     []tool.Session
+	// These are set before the relay's goroutines run.
+	CannotBeWoken bool
+	TakesQuietly  bool
+	Output        tool.Output
+
+	sync.Mutex    // guards the rest while the relay's goroutines run
+	Searches      int
+	OnSearch      func() // runs before each search, with no lock held
+	Status        api.Status
+	Rights        api.Rights
+	LastTurn      tool.Turn
+	Turns         int
+	Blocked       tool.Obstacle
+	Holds         bool
+	Handed        []string
+	HandedQuietly []string
+	Others        []tool.Session
 }
 
 // Info implements tool.Tool.
-func (f *Fake) Info() tool.Info { return tool.Info{ID: "fake", CannotBeWoken: f.CannotBeWoken} }
+func (f *Fake) Info() tool.Info {
+	return tool.Info{ID: "fake", CannotBeWoken: f.CannotBeWoken, Output: f.Output}
+}
 
 // Sessions implements tool.Finder.
 func (f *Fake) Sessions(tool.Env) []tool.Session {
@@ -51,7 +58,11 @@ func (f *Fake) Sessions(tool.Env) []tool.Session {
 	defer f.Unlock()
 	f.Searches++
 	process, _ := proc.Find(os.Getpid())
-	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Inbox: f}}, f.Others...)
+	var inbox tool.Inbox = f
+	if f.TakesQuietly {
+		inbox = quietFake{f}
+	}
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Inbox: inbox}}, f.Others...)
 }
 
 // Deliver implements tool.Inbox.
@@ -59,6 +70,16 @@ func (f *Fake) Deliver(text string) error {
 	f.Lock()
 	defer f.Unlock()
 	f.Handed = append(f.Handed, text)
+	return nil
+}
+
+type quietFake struct{ *Fake }
+
+// DeliverQuietly implements tool.QuietInbox.
+func (f quietFake) DeliverQuietly(text string) error {
+	f.Lock()
+	defer f.Unlock()
+	f.HandedQuietly = append(f.HandedQuietly, text)
 	return nil
 }
 

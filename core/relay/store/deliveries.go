@@ -33,6 +33,7 @@ type Delivery struct {
 	Sent      time.Time     `json:"sent"`
 	Chain     int           `json:"chain,omitempty"`
 	Post      bool          `json:"post,omitempty"`
+	FYI       bool          `json:"fyi,omitempty"`
 	ToSession bool          `json:"toSession,omitempty"`
 	Reply     uint64        `json:"reply,omitempty"`     // the message that answered it
 	Progress  uint64        `json:"progress,omitempty"`  // the latest report on it
@@ -67,6 +68,7 @@ func (d Delivery) IsWithheld() bool { return d.Held || d.There.Failed() }
 func (m Message) deliveryEntry(to Recipient) entry {
 	delivery := Delivery{From: m.From.ID, Sent: m.Sent, Chain: m.Chain, Post: m.Channel != "", ToSession: to.Ref != "", Rights: m.Rights, Pass: m.Passes[to.ID]}
 	delivery.WantsAnswer = m.WantsAnswer()
+	delivery.FYI = m.FYI
 	value, _ := json.Marshal(delivery) // fails only for a date that also keeps the message from being stored
 	return entry{received, listKey(to.ID, m.ID), value}
 }
@@ -86,9 +88,21 @@ func (s *Store) Received(agent string, limit int) ([]Delivery, error) {
 	return s.latest(received, agent, time.Time{}, limit)
 }
 
-// LatestUnread returns the latest of what an agent has not read, newest first.
+// LatestUnread returns the latest of what an agent has not read, newest first. It leaves out the
+// messages that wake nobody.
 func (s *Store) LatestUnread(agent string) ([]Delivery, error) {
-	return s.latest(unread, agent, time.Time{}, maxRecent)
+	return query(s, func(tx *bolt.Tx) (found []Delivery, _ error) {
+		for id := range unread.backwards(tx, agent, 0) {
+			delivery, err := loadDelivery(tx, agent, id)
+			if err != nil || len(found) == maxRecent {
+				break
+			}
+			if !delivery.FYI {
+				found = append(found, delivery)
+			}
+		}
+		return found, nil
+	})
 }
 
 func (s *Store) latest(list bucket, agent string, since time.Time, limit int) ([]Delivery, error) {

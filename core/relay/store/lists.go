@@ -28,9 +28,18 @@ func (s *Store) PostsBefore(channel string, before uint64, limit int) (latest []
 
 // Queued returns the oldest wanted messages whose pointers an agent has not been handed.
 func (s *Store) Queued(agent string, limit int, wanted func(Delivery) bool) ([]Message, error) {
+	return s.oldestWanted(queued, agent, limit, wanted)
+}
+
+// UnreadFYIs returns the oldest of an agent's unread messages that wake nobody.
+func (s *Store) UnreadFYIs(agent string, limit int) ([]Message, error) {
+	return s.oldestWanted(unread, agent, limit, func(delivery Delivery) bool { return delivery.FYI })
+}
+
+func (s *Store) oldestWanted(list bucket, agent string, limit int, wanted func(Delivery) bool) ([]Message, error) {
 	page, _, err := s.page(limit, func(tx *bolt.Tx) iter.Seq[uint64] {
 		return func(yield func(uint64) bool) {
-			for id := range queued.ids(tx, agent, 0) {
+			for id := range list.ids(tx, agent, 0) {
 				delivery, _ := loadDelivery(tx, agent, id) // loading the message reports any fault
 				if wanted(delivery) && !yield(id) {
 					return
@@ -41,11 +50,13 @@ func (s *Store) Queued(agent string, limit int, wanted func(Delivery) bool) ([]M
 	return page, err
 }
 
-// FirstQueued returns the id of the oldest message whose pointer an agent has not been handed, or 0.
+// FirstQueued returns the id of the oldest message that has yet to wake an agent, or 0.
 func (s *Store) FirstQueued(agent string) (uint64, error) {
 	return query(s, func(tx *bolt.Tx) (uint64, error) {
 		for id := range queued.ids(tx, agent, 0) {
-			return id, nil
+			if delivery, err := loadDelivery(tx, agent, id); !delivery.FYI {
+				return id, err
+			}
 		}
 		return 0, nil
 	})

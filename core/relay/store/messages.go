@@ -33,6 +33,7 @@ type Message struct {
 
 	Waits     bool   `json:"waits,omitempty"`     // it was sent with --wait
 	Automatic bool   `json:"automatic,omitempty"` // the relay sent a turn's closing text, as the session had not replied
+	FYI       bool   `json:"fyi,omitempty"`       // it wakes nobody
 	RemindsOf uint64 `json:"remindsOf,omitempty"` // of a notice: the question that its recipient has yet to answer
 
 	// Passes holds each recipient's pass, by id, until the message is stored. From then on it is in the Delivery.
@@ -66,6 +67,7 @@ func (s *Store) Present(m Message) api.Message {
 	shown.Label = m.Label
 	shown.Ask = m.Ask
 	shown.Automatic = m.Automatic
+	shown.FYI = m.FYI
 	shown.Purpose = m.Purpose
 	if m.Origin != nil {
 		shown.Written = m.Origin.Written

@@ -19,6 +19,13 @@ type Inbox interface {
 	Limits() Limits
 }
 
+// QuietInbox is an Inbox that can put text before the model without starting a turn. Without one, a
+// message sent with --fyi waits until another message wakes the session.
+type QuietInbox interface {
+	// DeliverQuietly hands over text that the model sees in its next turn, whoever starts that turn.
+	DeliverQuietly(text string) error
+}
+
 // InboxChecker is an Inbox that can tell, without delivering anything, that a delivery would fail.
 // Only `relay status` asks. The relay retries instead, since a session that is starting has no inbox yet.
 type InboxChecker interface {
