@@ -72,32 +72,48 @@ func (d *Deliverer) dueFYIs(v roster.View, session roster.Agent) ([]store.Messag
 	return oldest, err
 }
 
-// withOtherFYIs adds a reader's other unread FYIs to the text of one that it has just read, as far as its
-// tool shows that much. An FYI that cannot be added stays unread, so no failure here is the reader's.
-func (o *Office) withOtherFYIs(v roster.View, reader roster.Agent, ref string, first api.Text) api.Text {
-	if m, err := o.Store.ByRef(strings.ToLower(ref)); err != nil || !m.FYI || !readsTogether(v, reader) {
-		return first
+// minFramedSize is less than the bytes that any message takes when it is read.
+const minFramedSize = 100
+
+// readFYIs reads the FYI that a pointer names, and as many of the reader's other unread FYIs as its tool
+// shows. The named one is marked last, or the others would meanwhile be given a pointer.
+func (o *Office) readFYIs(v roster.View, reader roster.Agent, ref string, id uint64) (api.Text, error) {
+	first, err := o.read(v, reader, ref, false)
+	if err != nil {
+		return first, err
 	}
-	if now := o.Roster.ByID(reader.ID); now != nil {
-		reader = *now // the first text may have held its introduction
+	o.Roster.NoteBriefed(reader) // if it needed the introduction, the first text has it
+	if briefed := o.Roster.ByID(reader.ID); briefed != nil {
+		reader = *briefed
 	}
-	others, _ := o.Store.UnreadFYIs(reader.ID, maxPointers+1)
-	text := first.Text
-	for i, m := range others {
-		if v.IsHolding(reader, m.From.ID) || o.checkReadable(reader, m) != nil {
-			continue
-		}
+	others, err := o.Store.UnreadFYIs(reader.ID, v.OutputLimit(reader).Bytes/minFramedSize)
+	if err != nil {
+		return api.Text{}, err
+	}
+	text := o.appendFYIs(v, reader, first.Text, slices.DeleteFunc(others, func(m store.Message) bool {
+		return m.ID == id || v.IsHolding(reader, m.From.ID) || o.checkReadable(reader, m) != nil
+	}))
+	return api.Text{Text: text}, o.ConfirmRead(v, reader, ref)
+}
+
+// appendFYIs reads messages for as long as they fit after a text, and then names the command for the
+// rest. Any that is left out stays unread, and gets a pointer of its own in time.
+func (o *Office) appendFYIs(v roster.View, reader roster.Agent, text string, fyis []store.Message) string {
+	limit := v.OutputLimit(reader)
+	for _, m := range fyis {
 		to, _ := m.Recipient(reader.ID)
 		more := "\n\n" + frame.MoreToRead(v.Speller(reader), to)
-		pages, err := o.pagesOf(v, reader, m)
-		if err != nil || i == maxPointers || len(pages) > 1 || !fits(text+"\n\n"+pages[0]+more, v.OutputLimit(reader)) {
-			return api.Text{Text: text + more}
+		if !fits(text+more, limit) {
+			break
+		}
+		if pages, err := o.pagesOf(v, reader, m); err != nil || len(pages) > 1 || !fits(text+"\n\n"+pages[0]+more, limit) {
+			return text + more
 		}
 		if next, err := o.read(v, reader, to.Ref, true); err == nil {
 			text += "\n\n" + next.Text
 		}
 	}
-	return api.Text{Text: text}
+	return text
 }
 
 func fits(text string, limit tool.Output) bool {

@@ -44,7 +44,7 @@ func (n notified) send(text string, fyi bool) {
 	synctest.Wait()
 }
 
-var readCommand = regexp.MustCompile(`relay read .*([0-9a-f]{12})`)
+var readCommand = regexp.MustCompile(`(?:read & reply|your information): .*([0-9a-f]{12})`)
 
 // follow runs the first read command in a text, as the session's model would.
 func (n notified) follow(text string) string {

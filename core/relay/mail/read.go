@@ -19,11 +19,10 @@ const defaultPosts = 50
 // Read returns the message that a pointer names, framed for its session, and marks it read, unless
 // the reader's tool leaves that to ConfirmRead. REF.N is the Nth page of a long one.
 func (o *Office) Read(v roster.View, reader roster.Agent, ref string) (api.Text, error) {
-	text, err := o.read(v, reader, ref, !v.OutputLimit(reader).MayBeDamaged)
-	if err != nil {
-		return text, err
+	if m, err := o.Store.ByRef(strings.ToLower(ref)); err == nil && m.FYI && readsTogether(v, reader) {
+		return o.readFYIs(v, reader, ref, m.ID)
 	}
-	return o.withOtherFYIs(v, reader, ref, text), nil
+	return o.read(v, reader, ref, !v.OutputLimit(reader).MayBeDamaged)
 }
 
 // ConfirmRead marks a page read once a hook has seen that its exact text reached the model.
