@@ -61,7 +61,7 @@ func deleteIfFinished(tx *bolt.Tx, id uint64) error {
 		return nil
 	}
 	own := []entry{{bucket: messages, key: idKey(id)}, {bucket: summaries, key: idKey(id / blockSize)}}
-	return deleteEntries(tx, append(message.entries(), own...))
+	return errors.Join(forgetCauses(tx, id), deleteEntries(tx, append(message.entries(), own...)))
 }
 
 // hasFinished reports whether a recipient has read all of a message, and owes no answer to it.
