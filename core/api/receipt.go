@@ -8,6 +8,8 @@ type Receipt struct {
 	Notices []string `json:"notices,omitempty"` // who will not see it at once, and why
 
 	HandOvers map[string]HandOver `json:"stands,omitempty"` // for each running session in To
+
+	Skipped []Skipped `json:"skipped,omitempty"` // of a broadcast; any other message has a notice for each
 }
 
 // HandOver is how the hand-over of a new message to one session went, as its receipt reports it.

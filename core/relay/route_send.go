@@ -93,7 +93,7 @@ func (s *server) submit(c call, text string, files []store.File) (any, error) {
 		purpose = api.PurposeAside
 	}
 	receipt, err := s.Mail.Submit(c.caller, mail.Draft{
-		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: purpose, Label: c.label, FYI: c.number("fyi") != 0,
+		Text: text, Files: files, Ask: c.number("ask") != 0, Purpose: purpose, Label: c.label, Broadcast: c.Header.Get(api.HeaderAside) != "", FYI: c.number("fyi") != 0,
 		To: cmp.Or(c.query.Get("to"), c.query.Get("address")), ReplyTo: c.number("reply_to"), Later: c.number("later") != 0,
 		Waits: c.Header.Get(api.HeaderWaits) != "", Channel: c.query.Get("channel"), Thread: c.number("thread_id"),
 	})

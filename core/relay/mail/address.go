@@ -30,6 +30,7 @@ type submission struct {
 	sender    roster.Agent
 	parent    store.Message // what it replies to, or follows in a thread
 	notices   []string
+	skipped   []api.Skipped
 	unreached bool // a name led nowhere, or to a session that is dead or has no inbox
 }
 
@@ -65,7 +66,9 @@ func (o *Office) addressDirect(s *submission, draft Draft) (err error) {
 	for _, target := range addresses {
 		err := o.addAddressed(s, target.Address)
 		firstErr = cmp.Or(firstErr, err)
-		if err := s.skipRefused(err); err != nil {
+		if refused, isRefusal := problem.AsRefusal(err); isRefusal && draft.Broadcast {
+			s.skipped = append(s.skipped, api.Skipped{To: target.Address, Error: refused})
+		} else if err := s.skipRefused(err); err != nil {
 			return err
 		}
 	}
@@ -82,7 +85,7 @@ func (s *submission) expand(list string) ([]api.Target, error) {
 		s.unreached = true
 		return nil, problem.Refuse(http.StatusNotFound, "no_recipient", "List the agents, and choose by name.", "this repository has no other session")
 	}
-	if len(addresses) > maxRecipients {
+	if len(addresses) > maxRecipients && s.sender.IsSession() {
 		return nil, problem.BadRequest("a message goes to at most %d recipients", maxRecipients)
 	}
 	if hasGroup || len(addresses) > 1 { // even if only one of them is reached

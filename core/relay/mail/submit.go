@@ -44,6 +44,8 @@ type Draft struct {
 	ReplyTo uint64
 	Later   bool // keep it for a session's resume
 
+	Broadcast bool // the receipt is to list the recipients that were skipped
+
 	Automatic bool // the text closed the sender's turn, and the relay is sending it
 
 	Channel string
@@ -114,6 +116,7 @@ func (o *Office) accept(s *submission) (_ api.Receipt, err error) {
 	s.notices = append(o.holdForRecipients(s), s.notices...)
 	s.notices = append(s.notices, o.progressHint(s)...)
 	receipt := api.Receipt{ID: s.ID, From: s.sender.Name, To: []string{}, Notices: s.notices[:min(len(s.notices), maxNotices)]}
+	receipt.Skipped = s.skipped
 	for _, to := range s.To {
 		receipt.To = append(receipt.To, to.Name)
 	}

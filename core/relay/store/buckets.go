@@ -39,7 +39,7 @@ const (
 )
 
 // buckets all exist in a store that Open has returned.
-var buckets = []bucket{meta, settings, agents, messages, refs, files, posts, summaries, arrivals, pairs, received, unread, queued, asks, owed, holds}
+var buckets = []bucket{meta, settings, agents, messages, refs, files, posts, summaries, arrivals, pairs, received, unread, queued, asks, owed, holds, causes}
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 

@@ -12,7 +12,7 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// Message is a direct message or a channel post. Once it is stored, only PassOnKept and Release change it.
+// Message is a direct message or a channel post. Once it is stored, only PassOnKept, Release and KeepOpen change it.
 type Message struct {
 	ID      uint64      `json:"id"`
 	From    Identity    `json:"from"`
@@ -130,6 +130,9 @@ func (s *Store) insert(tx *bolt.Tx, m *Message) (err error) {
 		if err := putIncoming(tx, *m.Origin, Incoming{Message: m.ID}); err != nil {
 			return err
 		}
+	}
+	if err := noteCause(tx, m.ID, m.namedCause()); err != nil {
+		return err
 	}
 	s.publish(tx, Stored, "", m.ID)
 	s.publish(tx, Advanced, m.From.ID, m.ReplyTo)

@@ -62,6 +62,9 @@ func migrateStep(tx *bolt.Tx) (done bool, _ error) {
 	if indexed, err := indexDeliveries(tx); indexed > 0 || err != nil {
 		return false, err
 	}
+	if indexed, err := indexCauses(tx); indexed > 0 || err != nil {
+		return false, err
+	}
 	return true, errors.Join(moveHeldIntoLog(tx), dropClosedQuestions(tx), setPeopleSeen(tx), writeVersion(tx, currentVersion))
 }
 

@@ -43,7 +43,13 @@ func noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
 			return err
 		}
 	}
-	if !found || m.Purpose == api.PurposeProgress {
+	if !found {
+		question = Delivery{}
+	}
+	if err := noteLikelyCause(tx, m, question, open, recent); err != nil {
+		return err
+	}
+	if m.Purpose == api.PurposeProgress {
 		question = Delivery{}
 	}
 	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))
