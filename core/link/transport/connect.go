@@ -30,6 +30,10 @@ const (
 
 	// CodeServer is the error code for a failure of the person's own server.
 	CodeServer = "link_server"
+	// CodeServerLogin is the error code for a login that the server has refused. Trying it again does not help.
+	CodeServerLogin = "link_server_login"
+	// CodeServerAccount is the error code for an account that lacks a permission, JetStream or room for a link.
+	CodeServerAccount = "link_server_account"
 )
 
 // ErrSilent ends a connection that has brought no byte for IdleTimeout.
