@@ -28,7 +28,8 @@ type connection struct {
 	storeFailure   atomic.Pointer[error] // why this end cannot store incoming messages, as on a full disk
 
 	ourCardMu sync.Mutex
-	ourCard   *transport.Card // the latest that was published
+	ourCard   *transport.Card    // the latest that was published
+	unsent    *store.UnsentWatch // for the card
 
 	theirMu   sync.Mutex
 	theirCard *transport.Card // the latest
@@ -57,6 +58,9 @@ func (l *runningLink) runConnection(ctx context.Context, conn net.Conn) error {
 	c.reports.asked = map[string]store.ReportedState{}
 	c.reports.news = l.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Stored && store.Identity{ID: e.Agent}.Link() == "" })
 	defer c.reports.news.Close()
+	c.unsent = l.Store.WatchUnsent(l.name)
+	defer c.unsent.Close()
+	opened.OnRoomChange = c.updateStateOrFail
 	jobs := c.jobs(config)
 	l.connection.Store(c)
 	defer l.connection.Store(nil)
@@ -79,6 +83,13 @@ func (c *connection) takePresence(present bool) {
 	c.theirMu.Lock()
 	c.present = &present
 	c.theirMu.Unlock()
+	c.updateStateOrFail()
+}
+
+func (c *connection) updateStateOrFail() {
+	if c.ctx.Err() != nil { // a write that stops waiting as the connection ends must not show the link as up
+		return
+	}
 	if err := c.updateState(); err != nil {
 		c.conn.Fail(err)
 	}
@@ -112,11 +123,13 @@ func (c *connection) updateState() error {
 			return err
 		}
 	}
-	full, serverFull := c.storeFailure.Load(), c.serverFull.Load()
+	full, serverFull, noRoom := c.storeFailure.Load(), c.serverFull.Load(), c.conn.NoRoom()
 	switch {
 	case c.present != nil && !isPresent:
 		c.setState(api.LinkDown, problem.Coded(codeAbsent, c.name+" is not connected to the server",
 			"Messages wait on the server until its relay runs. If it is on, run `relay status` there."))
+	case noRoom != nil:
+		c.setState(api.LinkDown, c.explainNoRoom(noRoom))
 	case c.present == nil || c.theirCard == nil:
 	case c.theirCard.Protocol != link.Protocol:
 		c.setDown(link.CheckProtocol(c.name, c.theirCard.Protocol))
@@ -131,6 +144,13 @@ func (c *connection) updateState() error {
 		c.setState(api.LinkUp, nil)
 	}
 	return nil
+}
+
+func (c *connection) explainNoRoom(refusal error) error {
+	if config := c.config(); config.Server != nil {
+		return transport.Explain(config, refusal)
+	}
+	return problem.Coded(transport.CodeHub, "the hub holds all that it may for this link", "The link carries on as those messages cross.")
 }
 
 func cannotStore(err error) error {

@@ -2,17 +2,17 @@
 // queues the messages and state reports, its key-value store holds what each end says of itself, and its
 // object store carries files. All of it is sealed: encrypted for the other end, and authenticated.
 //
-// Read conn.go first, then wire.go for what crosses a link. hub.go runs relay-hub. Subjects,
-// keys and consumer names are part of the protocol, so they say "letter" for a Message and
-// "receipts" for state reports.
+// Read conn.go first, then wire.go for what crosses a link. streams.go and quota.go fit a link to
+// an account, and hub.go runs relay-hub. Subjects, keys and consumer names are part of the
+// protocol, so they say "letter" for a Message and "receipts" for state reports.
 package transport
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -27,14 +27,14 @@ const (
 	// transferTimeout allows for a request that waits behind a large file. A network cut is
 	// noticed much sooner: see IdleTimeout.
 	transferTimeout = 30 * time.Minute
-	// retention bounds what an abandoned link leaves on a server. A sender sends again whatever
-	// has expired.
-	retention = 30 * 24 * time.Hour
 )
 
 // Conn is one end's connection to the NATS server. It never reconnects: after any failure, close
 // it and open another.
 type Conn struct {
+	// OnRoomChange is called when NoRoom may have changed. Set it before the first write.
+	OnRoomChange func()
+
 	config link.Config
 	sealer sealer
 	ctx    context.Context
@@ -42,31 +42,30 @@ type Conn struct {
 
 	conn    *nats.Conn
 	js      jetstream.JetStream
+	streams map[string]jetstream.Stream // by name
 	notes   jetstream.KeyValue
-	objects map[link.End]jetstream.ObjectStore // by the end that fetches from it
 
-	serverAhead time.Duration // how far the server's clock is ahead of ours
+	serverAhead    time.Duration // how far the server's clock is ahead of ours
+	window         Load
+	waitingForRoom sync.Map // the refusals of the writes that wait
+
+	// These belong to the one goroutine that enqueues messages.
+	unconfirmed   []enqueued
+	refusedUpload refusedUpload
 }
 
 // Open connects to the config's server or, if it names none, to the hub over conn. It creates
-// the link's stream and buckets if they are missing.
+// the link's streams if they are missing.
 func Open(ctx context.Context, config link.Config, conn net.Conn) (*Conn, error) {
 	keys, err := nkeys.FromCurveSeed([]byte(config.Key))
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{config: config, sealer: sealer{keys, config.PeerKey}, objects: map[link.End]jetstream.ObjectStore{}}
-	c.ctx, c.fail = context.WithCancelCause(ctx)
-	if config.Server != nil {
-		c.conn, err = connectToServer(c.ctx, *config.Server, c.fail)
-	} else {
-		context.AfterFunc(c.ctx, func() { conn.Close() })
-		c.conn, err = connectToHub(config, conn, c.fail)
-	}
+	c, err := connect(ctx, config, conn)
 	if err != nil {
-		c.fail(err)
 		return nil, err
 	}
+	c.sealer = sealer{keys, config.PeerKey}
 	if err := c.prepare(); err != nil {
 		c.fail(err)
 		c.Close()
@@ -75,33 +74,51 @@ func Open(ctx context.Context, config link.Config, conn net.Conn) (*Conn, error)
 	return c, nil
 }
 
-func (c *Conn) prepare() (err error) {
-	ctx, cancel := context.WithTimeout(c.ctx, setupTimeout)
-	defer cancel()
-	c.js, err = jetstream.New(c.conn, jetstream.WithDefaultTimeout(transferTimeout),
-		jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) { c.fail(err) }))
+func connect(ctx context.Context, config link.Config, conn net.Conn) (_ *Conn, err error) {
+	c := &Conn{config: config, streams: map[string]jetstream.Stream{}, OnRoomChange: func() {}}
+	c.ctx, c.fail = context.WithCancelCause(ctx)
+	if config.Server != nil {
+		c.conn, err = connectToServer(c.ctx, *config.Server, c.fail)
+	} else {
+		context.AfterFunc(c.ctx, func() { conn.Close() })
+		c.conn, err = connectToHub(config, conn, c.fail)
+	}
+	if err == nil {
+		c.js, err = jetstream.New(c.conn, jetstream.WithDefaultTimeout(transferTimeout))
+	}
+	if err != nil {
+		c.fail(err)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Conn) prepare() error {
+	account, err := c.account() // first, so that a stream which the other end makes meanwhile is not counted twice
 	if err != nil {
 		return err
 	}
-	mail, err := c.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: c.name("mail"), Subjects: []string{c.subject("mail", ">")}, Retention: jetstream.WorkQueuePolicy, MaxAge: retention,
-	})
+	missing, err := c.findStreams()
 	if err != nil {
 		return err
 	}
-	if now := mail.CachedInfo().TimeStamp; !now.IsZero() { // servers before 2.10 do not say
-		c.serverAhead = time.Until(now)
-	}
-	if c.notes, err = c.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: c.name("notes")}); err != nil {
-		return err
-	}
-	for _, end := range []link.End{link.Near, link.Far} {
-		c.objects[end], err = c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.name(string(end)), TTL: retention})
+	if len(missing) > 0 {
+		layout, err := c.chooseLayout(account, len(missing))
 		if err != nil {
 			return err
 		}
+		if err := c.createStreams(missing, layout); err != nil {
+			return err
+		}
 	}
-	return nil
+	if now := c.mail().CachedInfo().TimeStamp; !now.IsZero() { // servers before 2.10 do not say
+		c.serverAhead = time.Until(now)
+	}
+	c.window = c.windowIn(account)
+	return c.request(func() (err error) {
+		c.notes, err = c.js.KeyValue(c.ctx, c.name("notes"))
+		return err
+	})
 }
 
 func (c *Conn) name(part string) string { return "relay-" + c.config.ID + "-" + part }
@@ -144,44 +161,4 @@ func Erase(ctx context.Context, config link.Config) error {
 	}
 	defer c.Close()
 	return errors.Join(c.js.DeleteKeyValue(ctx, c.name("notes")), c.DeleteQueues(ctx))
-}
-
-// consumeMail calls handle with the messages of a subject in order, and acknowledges each once handled.
-func (c *Conn) consumeMail(name, subject string, handle func(jetstream.Msg) error) error {
-	config := jetstream.ConsumerConfig{Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: retention}
-	return c.consume(c.ctx, c.name("mail"), config, func(message jetstream.Msg) error {
-		if err := handle(message); err != nil {
-			return err
-		}
-		return message.Ack()
-	})
-}
-
-// consume runs until ctx ends or handle fails. The consumer is made anew, so that it starts with
-// whatever an earlier connection left unacknowledged.
-func (c *Conn) consume(ctx context.Context, stream string, config jetstream.ConsumerConfig, handle func(jetstream.Msg) error) error {
-	config.Durable = string(c.here()) + "-" + config.Durable
-	config.MemoryStorage = true
-	if err := c.js.DeleteConsumer(ctx, stream, config.Durable); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
-		return err
-	}
-	consumer, err := c.js.CreateConsumer(ctx, stream, config)
-	if err != nil {
-		return err
-	}
-	messages, err := consumer.Messages(jetstream.PullMaxMessages(16), jetstream.PullExpiry(5*time.Minute),
-		jetstream.PullHeartbeat(30*time.Second), jetstream.WithMessagesErrOnMissingHeartbeat(false))
-	if err != nil {
-		return err
-	}
-	defer messages.Stop()
-	for {
-		message, err := messages.Next(jetstream.NextContext(ctx))
-		if err != nil {
-			return cmp.Or(context.Cause(ctx), err)
-		}
-		if err := handle(message); err != nil {
-			return err
-		}
-	}
 }
