@@ -53,7 +53,7 @@ func diagnose(err error) (code, hint string) {
 	case isAny(nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired, errBadCredentials):
 		return CodeServerLogin, "Link with --creds FILE, for a user that the server accepts."
 	case isAny(nats.ErrSecureConnWanted):
-		return CodeServer, "Turn TLS on at the server, or write its address with nats://."
+		return CodeServer, "Turn TLS on at the server, or write its address with nats:// and leave out --ca."
 	case isAny(nats.ErrPermissionViolation):
 		return CodeServerAccount, "Let this user publish and subscribe to relay.>, $JS.>, $KV.>, $O.> and _INBOX.>."
 	case lacks, hasCode(err, tooManyStreams, tooManyConsumers, noSuchTier, sizeRequired, sizeTooLarge, storageFull):

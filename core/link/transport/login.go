@@ -49,11 +49,10 @@ func loginTo(server link.Server) (*login, error) {
 			return nil, errors.New("the file of certificates holds none in PEM form")
 		}
 	}
-	if !strings.HasPrefix(server.URL, "ws://") { // the library takes any TLS settings to mean wss://
-		l.options = append(l.options, func(o *nats.Options) error { // nats.Secure would refuse a server without TLS
-			o.TLSConfig = config
-			return nil
-		})
+	// The library takes any TLS settings to mean that TLS is required, even with ws://, which cannot have it.
+	scheme, _, _ := strings.Cut(server.URL, "://")
+	if scheme == "tls" || scheme == "wss" || scheme != "ws" && (server.CA != "" || l.certificate.PrivateKey != nil) {
+		l.options = append(l.options, nats.Secure(config))
 	}
 	return l, nil
 }
@@ -88,7 +87,9 @@ func (l *login) readCredentials(creds string) (err error) {
 // that only by a TLS alert, which can be lost as the connection closes.
 func (l *login) blameCertificate(err error) error {
 	switch {
-	case err == nil || !l.wasAsked.Load() || errors.Is(err, nats.ErrAuthorization):
+	case err == nil || errors.Is(err, nats.ErrAuthorization):
+		return err
+	case !l.wasAsked.Load() && !strings.Contains(err.Error(), "tls: certificate required"):
 		return err
 	case l.certificate.PrivateKey == nil:
 		return errNoCertificate
