@@ -29,6 +29,12 @@ func (th Theme) logHeading(entry api.LoggedMessage) string {
 	if len(entry.To) > 0 {
 		who += " → @" + strings.Join(entry.To, " @")
 	}
+	details := fmt.Sprintf(" · %s · %s · ", idAndMarks(entry.Message), sentAt(entry.Message))
+	return th.paint(span{strong, printable.Line(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
+}
+
+// idAndMarks returns a message's id, the id of the one that it answers, and what kind of message it is.
+func idAndMarks(entry api.Message) string {
 	id := fmt.Sprint("message ", entry.ID)
 	if parent := cmp.Or(entry.ReplyTo, entry.Thread); parent != 0 {
 		id += fmt.Sprint(" re ", parent)
@@ -42,8 +48,7 @@ func (th Theme) logHeading(entry api.LoggedMessage) string {
 	if entry.Purpose == api.PurposeProgress {
 		id += " · progress"
 	}
-	details := fmt.Sprintf(" · %s · %s · ", id, sentAt(entry.Message))
-	return th.paint(span{strong, printable.Line(who)}) + th.paint(span{faint, details}) + th.logStates(entry)
+	return id
 }
 
 // logStates returns a message's state, or each recipient's name and state if those differ.

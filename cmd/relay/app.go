@@ -83,7 +83,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 // asProblem returns an error as it is printed: with a code, and a hint that works as typed.
 func (a *app) asProblem(err error) *problem.Error {
 	if errors.Is(err, context.Canceled) {
-		return &problem.Error{Code: "cancelled", Cause: errors.New("cancelled")}
+		return &problem.Error{Code: "cancelled", Cause: errors.New("cancelled"), Hint: core.AsTyped(a.host, problem.From(err).Hint)}
 	}
 	failure := *problem.From(err)
 	failure.Hint = core.AsTyped(a.host, failure.Hint)

@@ -33,6 +33,11 @@ func (a *app) configCommand() *cobra.Command {
 		&cobra.Command{Use: "set KEY VALUE", Short: "Change a setting", Example: "  relay config set loop-limit 20", Args: cobra.ExactArgs(2), RunE: a.withClient(a.setSetting)},
 		&cobra.Command{Use: "unset KEY", Short: "Go back to the default", Example: "  relay config unset loop-limit", Args: cobra.ExactArgs(1), RunE: a.withClient(a.setSetting)},
 	)
+	for _, sub := range cmd.Commands() {
+		if strings.Contains(sub.Use, "KEY") {
+			sub.ValidArgsFunction = firstOnly(a.completeSettings)
+		}
+	}
 	return a.withJSON(cmd)
 }
 

@@ -29,7 +29,8 @@ func (a *app) logCommand() *cobra.Command {
 		Short: "Print what was said, between sessions too",
 		Long: `Print the messages, oldest first, and how far each has come. Nothing is marked as read.
 With two names, it prints only what those two sent each other.
-Inside a session, it prints only what that session sent or received, or a channel's --threads.`,
+Inside a session, it prints only what that session sent or received, or a channel's --threads.
+After an uninstall, it prints the messages that were kept.`,
 		Example: withSessionNames(`  relay log
   relay log {1} --follow
   relay log writer reviewer --grep 'rate limit'
@@ -63,13 +64,15 @@ Inside a session, it prints only what that session sent or received, or a channe
 					return usageError("--until is not later than --since", "A day stands for its start, so all of yesterday is `--since yesterday --until today`.")
 				}
 			}
-			if a.client, err = client.Connect(a.host, a.as); err != nil {
-				return err
+			if follow { // nothing can follow what an uninstall has kept
+				return a.withClient(func(ctx context.Context, _ []string) error { return a.printLog(ctx, a.client, query, true) })(cmd, args)
 			}
-			if threads {
-				return a.printThreads(cmd.Context(), query.With, cmp.Or(query.Limit, math.MaxUint))
-			}
-			return a.printLog(cmd.Context(), query, follow)
+			return a.withHistory(func(past history) error {
+				if threads {
+					return a.printThreads(cmd.Context(), past, query.With, cmp.Or(query.Limit, math.MaxUint))
+				}
+				return a.printLog(cmd.Context(), past, query, false)
+			})
 		},
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing messages as they are sent; with --json, one to a line")
@@ -84,8 +87,8 @@ Inside a session, it prints only what that session sent or received, or a channe
 	return cmd
 }
 
-func (a *app) printThreads(ctx context.Context, channel string, limit uint) error {
-	posts, err := a.client.Posts(ctx, channel, limit)
+func (a *app) printThreads(ctx context.Context, past history, channel string, limit uint) error {
+	posts, err := past.Posts(ctx, channel, limit)
 	if err != nil {
 		return err
 	}
@@ -93,7 +96,7 @@ func (a *app) printThreads(ctx context.Context, channel string, limit uint) erro
 	return list.finish(list.add(posts), nil)
 }
 
-func (a *app) printLog(ctx context.Context, query client.LogQuery, follow bool) error {
+func (a *app) printLog(ctx context.Context, past history, query client.LogQuery, follow bool) error {
 	list := newListing(a, screens.NewTheme(a.stdout).LogText)
 	show := list.add
 	if follow && a.asJSON {
@@ -101,7 +104,7 @@ func (a *app) printLog(ctx context.Context, query client.LogQuery, follow bool) 
 	}
 	var cursor uint64
 	earlier := false
-	err := a.client.Log(ctx, query, func(page api.LogPage) error {
+	err := past.Log(ctx, query, func(page api.LogPage) error {
 		cursor = page.Cursor
 		earlier = earlier || page.Earlier
 		return show(page.Messages)
@@ -137,7 +140,7 @@ func (a *app) printJSONLines(entries []api.LoggedMessage) error {
 	return nil
 }
 
-// parseWhen parses the value of --since or --until: an age such as 90m, a day, which means its start,
+// parseWhen parses the value of --since, --until or --before: an age such as 90m, a day, which means its start,
 // or a time of day, which means its latest occurrence.
 func parseWhen(flag, given string, now time.Time) (time.Time, error) {
 	text := given

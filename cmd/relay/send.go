@@ -4,18 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/client"
-	"agentrelay.invalid/relay/core/sys/printable"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 )
@@ -27,15 +22,17 @@ const (
 	minSendTimeout = 2 * time.Second
 )
 
-// sendRun is one run of a command that sends.
+// sendRun is one run of a command that sends, or that waits for replies.
 type sendRun struct {
 	*app
 	draft   client.Draft
 	timeout time.Duration
 
 	alwaysStdin, noStdin bool
+	quiet                bool
 
 	deadline time.Time // for replies
+	leftOpen []uint64  // the questions whose wait was cut short
 }
 
 func (a *app) sendCommand() *cobra.Command {
@@ -82,6 +79,7 @@ whole message. Give -n where a pipe is not meant for relay, as in a loop or a ho
 	for _, wantsMore := range []string{"ask", "wait", "progress"} {
 		cmd.MarkFlagsMutuallyExclusive("fyi", wantsMore)
 	}
+	cmd.Flags().BoolVarP(&s.quiet, "quiet", "q", false, "print only errors, and with --wait the reply")
 	cmd.MarkFlagsMutuallyExclusive("stdin", "no-stdin")
 	cmd.MarkFlagsMutuallyExclusive("ask", "progress")
 	return cmd
@@ -108,6 +106,7 @@ func (s *sendRun) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.draft.Waits, "wait", false, "wait for the reply and print it")
 	cmd.Flags().BoolVar(&s.draft.Later, "later", false, "if the session has ended, keep the message until it is resumed")
 	cmd.Flags().Uint64Var(&s.draft.ReplyTo, "reply-to", 0, "answer the message with this `ID`, or post in its thread")
+	_ = cmd.RegisterFlagCompletionFunc("reply-to", s.completeMessages(isAnyMessage))
 }
 
 // run does everything under one timeout: reading the input, sending, and waiting.
@@ -115,11 +114,7 @@ func (s *sendRun) run(ctx context.Context, to, text string, deliver func(ctx con
 	if (s.draft.Waits || s.draft.Ask || s.draft.Progress) && strings.HasPrefix(to, "#") {
 		return usageError("--wait is for direct messages, as are --ask and --progress", "Watch the channel with `relay log --follow '#channel'`.")
 	}
-	// A closed pipe then fails the write, rather than killing the process without a word.
-	brokenPipes := make(chan os.Signal, 1)
-	signal.Notify(brokenPipes, syscall.SIGPIPE)
-	defer signal.Stop(brokenPipes)
-
+	defer failWritesToClosedPipes()()
 	s.deadline = time.Now().Add(s.timeout)
 	if s.client, err = client.Connect(s.host, s.as); err != nil {
 		return err
@@ -148,6 +143,9 @@ func explainTimeout(err error) error {
 // printReceipt prints the receipt on standard output. How each hand-over went goes to standard error,
 // as the updates of --wait do.
 func (s *sendRun) printReceipt(receipt api.Receipt, text string) error {
+	if s.quiet && !s.asJSON {
+		return nil
+	}
 	err := s.printJSONOrText(receipt, text)
 	if !s.asJSON {
 		fmt.Fprint(s.stderr, screens.HandOverText(receipt))
@@ -173,37 +171,5 @@ func (s *sendRun) sendToOne(ctx context.Context, name string) error {
 	if !s.draft.Waits {
 		return s.printReceipt(receipt, screens.SentText(s.host, receipt))
 	}
-	return s.awaitReplies(ctx, []api.Receipt{receipt}, func(outcome client.WaitResult) error {
-		if outcome.Err != nil {
-			return outcome.Err
-		}
-		if err := s.printJSONOrText(map[string]any{"sent": receipt, "reply": outcome.Reply}, screens.ReplyText(outcome.Reply)); err != nil {
-			return outputError(err)
-		}
-		s.markPrinted(ctx, outcome.Reply)
-		return nil
-	})
-}
-
-// awaitReplies calls take with each reply or failure as it comes. Updates go to standard error, so
-// that standard output has only the replies.
-func (s *sendRun) awaitReplies(ctx context.Context, sent []api.Receipt, take func(client.WaitResult) error) error {
-	ctx, cancel := context.WithDeadline(ctx, s.deadline)
-	defer cancel()
-	for outcome := range s.client.WaitAll(ctx, sent, func(news string) { fmt.Fprintln(s.stderr, printable.Line(core.AsTyped(s.host, news))) }) {
-		if err := take(outcome); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// markPrinted marks replies as read. It has a timeout of its own, because a reply may arrive just
-// before --timeout runs out.
-func (s *sendRun) markPrinted(ctx context.Context, replies ...api.Message) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), minSendTimeout)
-	defer cancel()
-	if err := s.client.MarkRead(ctx, replies...); err != nil {
-		fmt.Fprintln(s.stderr, "The reply stays in your inbox:", printable.Line(err.Error()))
-	}
+	return s.printReply(ctx, receipt)
 }

@@ -4,53 +4,68 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/screens"
 )
 
-// broadcastResult is the result of sending to a list. Each recipient gets a message of their own.
+// broadcastResult is the result of sending to a list, or of waiting for several replies.
 type broadcastResult struct {
-	OK      bool             `json:"ok"`
-	Sent    []api.Receipt    `json:"sent"`
-	Replies []api.Message    `json:"replies,omitzero"`
-	Errors  []recipientError `json:"errors"`
+	OK      bool          `json:"ok"`
+	Sent    []api.Receipt `json:"sent"` // one for each recipient
+	Replies []api.Message `json:"replies,omitzero"`
+	Errors  []api.Skipped `json:"errors"`
 }
 
-type recipientError struct {
-	To    string         `json:"to"`
-	Error *problem.Error `json:"error"`
+func newBroadcastResult(sent ...api.Receipt) *broadcastResult {
+	result := &broadcastResult{Sent: []api.Receipt{}, Errors: []api.Skipped{}}
+	for _, receipt := range sent {
+		for _, name := range receipt.To {
+			one := api.Receipt{ID: receipt.ID, From: receipt.From, To: []string{name}, Notices: receipt.Notices}
+			if handOver, known := receipt.HandOvers[name]; known {
+				one.HandOvers = map[string]api.HandOver{name: handOver}
+			}
+			result.Sent = append(result.Sent, one)
+		}
+	}
+	return result
 }
 
-// sendToSeveral goes on past a recipient that fails, and then fails the command.
+// sendToSeveral sends one message to a list. It goes on past a recipient that fails, and then fails the command.
 func (s *sendRun) sendToSeveral(ctx context.Context, list string) error {
 	names, err := s.client.Recipients(ctx, list)
 	if err != nil {
 		return explainTimeout(err)
 	}
-	result := &broadcastResult{Sent: []api.Receipt{}, Errors: []recipientError{}}
+	s.draft.To = strings.Join(names, ",")
 	s.draft.Broadcast = true
-	for _, name := range names {
-		s.draft.To = name
-		receipt, err := s.send(ctx)
-		if err != nil {
+	receipt, err := s.send(ctx)
+	result := newBroadcastResult(receipt)
+	if err != nil {
+		for _, name := range names {
 			s.noteFailure(result, name, err)
-			continue
 		}
-		result.Sent = append(result.Sent, receipt)
-		if !s.asJSON && !s.draft.Waits {
-			_ = s.printReceipt(receipt, screens.SentText(s.host, receipt)) // the others are sent all the same
-		}
+	}
+	for _, skipped := range receipt.Skipped {
+		s.noteFailure(result, skipped.To, skipped.Error)
 	}
 	if s.draft.Waits {
-		if err := s.collectReplies(ctx, result); err != nil {
+		if err := s.collectReplies(ctx, result, receipt); err != nil {
 			return err
 		}
+	} else if !s.asJSON && len(receipt.To) > 0 {
+		if err := s.printReceipt(receipt, screens.SentText(s.host, receipt)); err != nil {
+			return outputError(err)
+		}
 	}
+	return s.finishBroadcast(ctx, result)
+}
+
+// finishBroadcast prints the JSON document, if one is wanted, and fails the command if any recipient has failed.
+func (s *sendRun) finishBroadcast(ctx context.Context, result *broadcastResult) error {
 	result.OK = len(result.Errors) == 0
 	if s.asJSON {
 		if err := s.printJSON(result); err != nil {
@@ -61,38 +76,21 @@ func (s *sendRun) sendToSeveral(ctx context.Context, list string) error {
 	switch {
 	case result.OK:
 		return nil
-	case errors.Is(ctx.Err(), context.Canceled):
-		return afterJSONError{ctx.Err()}
+	case !errors.Is(ctx.Err(), context.Canceled):
+		return errReported
+	case len(s.leftOpen) > 0:
+		return afterJSONError{s.withWaitHint(ctx.Err(), s.leftOpen...)}
 	}
-	return errReported
-}
-
-// collectReplies prints each reply as it comes, unless they are for one JSON document.
-func (s *sendRun) collectReplies(ctx context.Context, result *broadcastResult) error {
-	result.Replies = []api.Message{}
-	gap := ""
-	return s.awaitReplies(ctx, result.Sent, func(outcome client.WaitResult) error {
-		switch {
-		case outcome.Err != nil:
-			s.noteFailure(result, outcome.Sent.To[0], outcome.Err)
-		case s.asJSON:
-			result.Replies = append(result.Replies, outcome.Reply)
-		default:
-			if _, err := io.WriteString(s.stdout, gap+screens.InboxText([]api.Message{outcome.Reply})); err != nil {
-				return outputError(err)
-			}
-			s.markPrinted(ctx, outcome.Reply)
-			gap = "\n"
-		}
-		return nil
-	})
+	return afterJSONError{ctx.Err()}
 }
 
 func (s *sendRun) noteFailure(result *broadcastResult, name string, err error) {
 	failure := s.asProblem(err)
 	// A fault in the message itself is the same for every recipient.
-	said := slices.ContainsFunc(result.Errors, func(earlier recipientError) bool { return earlier.Error.Error() == failure.Error() })
-	result.Errors = append(result.Errors, recipientError{name, failure})
+	said := slices.ContainsFunc(result.Errors, func(earlier api.Skipped) bool {
+		return earlier.Error.Error() == failure.Error() && earlier.Error.Hint == failure.Hint
+	})
+	result.Errors = append(result.Errors, api.Skipped{To: name, Error: failure})
 	if !said && !errors.Is(err, context.Canceled) {
 		s.printError(failure)
 	}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -42,16 +43,38 @@ func (c *Client) Log(ctx context.Context, query LogQuery, take func(api.LogPage)
 	values := query.filter()
 	values.Set("before", strconv.FormatUint(query.Before, 10))
 	values.Set("limit", strconv.FormatUint(uint64(query.Limit), 10))
-	for {
-		page, err := call[api.LogPage](ctx, c.endpoint, http.MethodGet, "/log?"+values.Encode(), nil)
+	return EachPage(ctx, take, func(previous *api.LogPage) (api.LogPage, error) {
+		if previous != nil {
+			values.Del("limit")
+			values.Set("after", strconv.FormatUint(previous.Cursor, 10))
+			values.Set("before", strconv.FormatUint(previous.End+1, 10))
+		}
+		return call[api.LogPage](ctx, c.endpoint, http.MethodGet, "/log?"+values.Encode(), nil)
+	})
+}
+
+// Task is Log for one message and all that followed from it.
+func (c *Client) Task(ctx context.Context, id uint64, take func(api.LogPage) error) error {
+	return EachPage(ctx, take, func(previous *api.LogPage) (api.LogPage, error) {
+		path := fmt.Sprintf("/task?id=%d", id)
+		if previous != nil {
+			path += fmt.Sprintf("&after=%d", previous.Cursor)
+		}
+		return call[api.LogPage](ctx, c.endpoint, http.MethodGet, path, nil)
+	})
+}
+
+// EachPage calls take with each page that fetch returns, up to the last. fetch is first called with nil.
+func EachPage(ctx context.Context, take func(api.LogPage) error, fetch func(previous *api.LogPage) (api.LogPage, error)) error {
+	for previous := (*api.LogPage)(nil); ctx.Err() == nil; {
+		page, err := fetch(previous)
 		if err != nil {
 			return err
 		}
 		if err := take(page); err != nil || page.Cursor >= page.End {
 			return err
 		}
-		values.Del("limit")
-		values.Set("after", strconv.FormatUint(page.Cursor, 10))
-		values.Set("before", strconv.FormatUint(page.End+1, 10))
+		previous = &page
 	}
+	return ctx.Err()
 }

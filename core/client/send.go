@@ -20,7 +20,7 @@ import (
 
 // Draft is a message to send. It has either To or Channel.
 type Draft struct {
-	To      string
+	To      string // a name, or several with commas between
 	Channel string
 	Thread  uint64 // the post that a post answers, if any
 	Text    string
@@ -32,7 +32,7 @@ type Draft struct {
 	Ask       bool // want an answer, and a notice if none is coming
 	Waits     bool // the sender is going to call Wait, so the message wants an answer
 	Progress  bool // report on a question without answering it
-	Broadcast bool // the same text goes to others, so it answers no question unless ReplyTo names one
+	Broadcast bool // To was a list or a group, so it answers no question unless ReplyTo names one, and the receipt lists who was skipped
 }
 
 func (d Draft) destination() url.Values {

@@ -27,33 +27,61 @@ const (
 // message had come if ctx's deadline passes. `relay send --wait` uses WaitAll instead, so that a reply
 // is marked read only once it has been printed.
 func (c *Client) Wait(ctx context.Context, sent api.Receipt, report func(news string)) (api.Message, error) {
-	reply, err := c.await(ctx, sent, report, report)
+	reply, err := c.await(ctx, Awaited{ID: sent.ID, To: strings.Join(sent.To, ", @")}, report, report)
 	if err != nil {
 		return api.Message{}, err
 	}
 	return reply, c.MarkRead(context.WithoutCancel(ctx), reply)
 }
 
+// Sent returns a receipt for a direct message that this client sent earlier, with which to wait for its replies.
+func (c *Client) Sent(ctx context.Context, id uint64) (api.Receipt, error) {
+	return call[api.Receipt](ctx, c.endpoint, http.MethodGet, fmt.Sprintf("/sent?id=%d", id), nil)
+}
+
+// KeepOpen keeps a question open after its sender has stopped waiting, as if it had been sent with Ask.
+func (c *Client) KeepOpen(ctx context.Context, id uint64) error {
+	_, err := call[any](ctx, c.endpoint, http.MethodPost, fmt.Sprintf("/keep-open?id=%d", id), nil)
+	return err
+}
+
+// Awaited is one recipient of one message.
+type Awaited struct {
+	ID       uint64
+	To       string
+	position int // among the message's recipients; unlike the name, it never changes
+}
+
+func awaitedIn(sent ...api.Receipt) (all []Awaited) {
+	for _, receipt := range sent {
+		for position, name := range receipt.To {
+			all = append(all, Awaited{receipt.ID, name, position})
+		}
+	}
+	return all
+}
+
 // WaitResult is how the wait for one reply ended.
 type WaitResult struct {
-	Sent  api.Receipt
+	Awaited
 	Reply api.Message // still unread: show it, then call MarkRead
 	Err   error       // why there is no reply
 }
 
 // WaitAll waits for the replies to several direct messages at once, and yields one result for
-// each as it comes. It calls report, if not nil, on each change once a reply has taken a few
+// each recipient as it comes. It calls report, if not nil, on each change once a reply has taken a few
 // seconds. Both happen on the caller's goroutine.
 func (c *Client) WaitAll(ctx context.Context, sent []api.Receipt, report func(news string)) iter.Seq[WaitResult] {
 	return func(yield func(WaitResult) bool) {
+		all := awaitedIn(sent...)
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		stopped := make(chan struct{})
 		defer close(stopped)
-		events := c.awaitEach(ctx, sent, stopped)
-		pending := make([]string, len(sent)) // the latest news of each
+		events := c.awaitEach(ctx, all, stopped)
+		pending := make([]string, len(all)) // the latest news of each
 		quiet := time.After(quietStart)
-		for left := len(sent); left > 0; {
+		for left := len(all); left > 0; {
 			select {
 			case <-quiet:
 				quiet = nil
@@ -94,7 +122,7 @@ type waitEvent struct {
 }
 
 // awaitEach sends every result even after ctx has ended, until stopped is closed.
-func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-chan struct{}) <-chan waitEvent {
+func (c *Client) awaitEach(ctx context.Context, all []Awaited, stopped <-chan struct{}) <-chan waitEvent {
 	events := make(chan waitEvent)
 	emit := func(event waitEvent) {
 		select {
@@ -102,23 +130,23 @@ func (c *Client) awaitEach(ctx context.Context, sent []api.Receipt, stopped <-ch
 		case <-stopped:
 		}
 	}
-	for i, receipt := range sent {
+	for i, awaited := range all {
 		go func() {
 			report := func(news string) { emit(waitEvent{index: i, news: news}) }
 			remark := func(news string) { emit(waitEvent{index: i, remark: news}) }
-			reply, err := c.await(ctx, receipt, report, remark)
-			emit(waitEvent{index: i, result: &WaitResult{receipt, reply, err}})
+			reply, err := c.await(ctx, awaited, report, remark)
+			emit(waitEvent{index: i, result: &WaitResult{awaited, reply, err}})
 		}()
 	}
 	return events
 }
 
 // await calls report on each change, and remark with what the sender must know about the reply itself.
-func (c *Client) await(ctx context.Context, sent api.Receipt, report, remark func(news string)) (api.Message, error) {
-	to := "@" + strings.Join(sent.To, ", @")
+func (c *Client) await(ctx context.Context, awaited Awaited, report, remark func(news string)) (api.Message, error) {
+	to := "@" + awaited.To
 	var seen api.StateUpdate
 	for interruptions := 0; ; {
-		path := fmt.Sprintf("/progress?id=%d&seen=%s", sent.ID, seen.Step())
+		path := fmt.Sprintf("/progress?id=%d&position=%d&seen=%s", awaited.ID, awaited.position, seen.Step())
 		now, err := call[api.StateUpdate](ctx, c.endpoint, http.MethodGet, path, nil)
 		_, refused := problem.AsRefusal(err)
 		switch {

@@ -21,6 +21,10 @@ func (s *server) logPage(c call) (any, error) {
 	return s.withHeartbeats(func() (any, error) { return s.History.Page(c.view, c.caller, c.logQuery()) }), nil
 }
 
+func (s *server) task(c call) (any, error) {
+	return s.History.Task(c.view, c.caller, c.number("id"), c.number("after"))
+}
+
 // watch streams a line of JSON at once and at each change, and an empty line while there is none.
 func (s *server) watch(c call) (any, error) {
 	watcher, err := s.History.Watch(c.view, c.caller, c.logQuery())

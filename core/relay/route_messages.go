@@ -23,7 +23,13 @@ func (s *server) posts(c call) (any, error) {
 	return s.Mail.Posts(reader, c.query.Get("channel"), c.number("before"), c.number("limit"))
 }
 
-// awaitUpdate serves `relay send --wait`.
+// awaitUpdate serves `relay send --wait` and `relay wait`.
 func (s *server) awaitUpdate(c call) (any, error) {
-	return s.Outcomes.AwaitUpdate(c.Context(), c.view, c.caller, c.number("id"), c.query.Get("seen"))
+	return s.Outcomes.AwaitUpdate(c.Context(), c.view, c.caller, c.number("id"), c.number("position"), c.query.Get("seen"))
+}
+
+func (s *server) sent(c call) (any, error) { return s.Outcomes.Sent(c.view, c.caller, c.number("id")) }
+
+func (s *server) keepOpen(c call) (any, error) {
+	return struct{}{}, s.Outcomes.KeepOpen(c.view, c.caller, c.number("id"))
 }

@@ -23,10 +23,10 @@ func TestAMessageGoesWhereTheScreenSays(t *testing.T) {
 		"the selected session": {1, "@kim knows", []client.Draft{{To: "claude-api", Text: "@kim knows"}}},
 		"the selected channel": {5, "@kim look", []client.Draft{{Channel: "#release", Text: "@kim look"}}},
 		"a name":               {0, "@kim why?", []client.Draft{{To: "kim", Text: "why?"}}},
-		"a list":               {0, "@kim,@opencode-web hi", []client.Draft{{To: "kim", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true}}},
+		"a list":               {0, "@kim,@opencode-web hi", []client.Draft{{To: "kim,opencode-web", Text: "hi", Broadcast: true}}},
 		"a channel":            {0, "#ops hi", []client.Draft{{Channel: "#ops", Text: "hi"}}},
 		"every session": {0, "@all hi", []client.Draft{
-			{To: "claude-api", Text: "hi", Broadcast: true}, {To: "claude-payments-backend-service-2", Text: "hi", Broadcast: true}, {To: "opencode-web", Text: "hi", Broadcast: true},
+			{To: "claude-api,claude-payments-backend-service-2,opencode-web", Text: "hi", Broadcast: true},
 		}},
 		"nobody is guessed": {0, "hello", nil},
 	} {

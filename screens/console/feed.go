@@ -28,10 +28,10 @@ type (
 		err     error
 	}
 	sentMsg struct {
-		with     string
-		text     string // as it was typed
-		receipts []api.Receipt
-		errs     []error
+		with    string
+		text    string // as it was typed
+		receipt api.Receipt
+		err     error
 	}
 	heldMsg struct {
 		id      uint64
@@ -133,17 +133,10 @@ func (f *feed) inOrder(cmd tea.Cmd) tea.Cmd {
 	}
 }
 
-func (f *feed) send(with, typed string, drafts []client.Draft) tea.Cmd {
+func (f *feed) send(with, typed string, draft client.Draft) tea.Cmd {
 	return f.inOrder(func() tea.Msg {
-		result := sentMsg{with: with, text: typed}
-		for _, draft := range drafts {
-			if receipt, err := f.relay.Send(f.ctx, draft); err != nil {
-				result.errs = append(result.errs, err)
-			} else {
-				result.receipts = append(result.receipts, receipt)
-			}
-		}
-		return result
+		receipt, err := f.relay.Send(f.ctx, draft)
+		return sentMsg{with, typed, receipt, err}
 	})
 }
 

@@ -128,10 +128,25 @@ func (t *transcript) body(entry api.LoggedMessage) []string {
 	for _, file := range entry.Files {
 		rows = append(rows, wrapped(t.styles.faint, "Attached: "+t.host.Short(file.Path), t.Width)...)
 	}
+	rows = append(rows, t.eachState(entry)...)
 	if entry.Held != "" {
 		rows = append(rows, wrapped(t.styles.caution, "Waits for your approval · ctrl+r", t.Width)...)
 	}
 	return rows
+}
+
+// eachState lists the state of each recipient, if they differ. The heading has only that of the one furthest behind.
+func (t *transcript) eachState(entry api.LoggedMessage) []string {
+	var each []string
+	differ := false
+	for _, name := range entry.To {
+		differ = differ || entry.ByRecipient[name] != entry.State
+		each = append(each, name+" "+string(entry.ByRecipient[name]))
+	}
+	if !differ || len(each) < 2 {
+		return nil
+	}
+	return wrapped(t.styles.faint, strings.Join(each, ", "), t.Width)
 }
 
 // sizeLabel says how long a folded message is: in lines if it has many, or else in characters.

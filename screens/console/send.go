@@ -11,29 +11,25 @@ import (
 	"agentrelay.invalid/relay/core/client"
 )
 
-// drafts turns what was typed into messages. In all traffic, its first word says where they go.
-func (m *Model) drafts(text string) ([]client.Draft, error) {
+// draft turns what was typed into a message. In all traffic, its first word says where it goes.
+func (m *Model) draft(text string) (client.Draft, error) {
 	address := m.sidebar.selected
 	if address == allTraffic {
 		if !isAddress(text) && strings.Fields(text)[0] != api.Here {
-			return nil, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
+			return client.Draft{}, errors.New("say who this is for: start with @name, or choose a conversation with Tab")
 		}
 		address = strings.Fields(text)[0]
 		_, text, _ = strings.Cut(text, address)
 		text = strings.TrimLeft(text, " \n")
 	}
 	if address == api.NoticeSender {
-		return nil, errors.New("nobody answers a notice: choose a session with Tab")
+		return client.Draft{}, errors.New("nobody answers a notice: choose a session with Tab")
 	}
 	if isChannel(address) {
-		return []client.Draft{{Channel: address, Text: text}}, nil
+		return client.Draft{Channel: address, Text: text}, nil
 	}
 	names, err := client.RecipientsFrom(m.host.WorkDir, address, m.sidebar.agents)
-	var drafts []client.Draft
-	for _, name := range names {
-		drafts = append(drafts, client.Draft{To: name, Text: text, Broadcast: api.IsGroup(address), ReplyTo: m.unansweredQuestion()})
-	}
-	return drafts, err
+	return client.Draft{To: strings.Join(names, ","), Text: text, Broadcast: api.IsGroup(address), ReplyTo: m.unansweredQuestion()}, err
 }
 
 // unansweredQuestion returns the latest question from the selected conversation that you have not answered, or 0.
@@ -52,28 +48,28 @@ func (m *Model) send() tea.Cmd {
 	if strings.TrimSpace(typed) == "" {
 		return nil
 	}
-	drafts, err := m.drafts(typed)
+	draft, err := m.draft(typed)
 	if err != nil {
 		m.fail(err)
 		return nil
 	}
 	m.composer.Reset()
 	m.transcript.GotoBottom()
-	return m.feed.send(m.sidebar.selected, typed, drafts)
+	return m.feed.send(m.sidebar.selected, typed, draft)
 }
 
-// handleSent shows the receipts' notices and any errors. If no recipient got the message, its text
+// handleSent shows the receipt's notices and any errors. If no recipient got the message, its text
 // goes back into the composer.
 func (m *Model) handleSent(result sentMsg) {
 	var sentences []string
-	for _, err := range result.errs {
-		sentences = append(sentences, "Not sent: "+m.explain(err))
+	if result.err != nil {
+		sentences = append(sentences, "Not sent: "+m.explain(result.err))
 	}
-	for _, receipt := range result.receipts {
-		sentences = append(sentences, receipt.Notices...)
+	for _, skipped := range result.receipt.Skipped {
+		sentences = append(sentences, "Not sent: "+m.explain(skipped.Error))
 	}
-	m.feedback = feedback{text: strings.Join(sentences, " "), failed: len(result.errs) > 0}
-	if len(result.receipts) == 0 {
+	m.feedback = feedback{text: strings.Join(slices.Concat(sentences, result.receipt.Notices), " "), failed: len(sentences) > 0}
+	if result.err != nil || len(result.receipt.Skipped) > 0 && len(result.receipt.To) == 0 {
 		m.composer.restore(result.with, result.text)
 	}
 }

@@ -15,11 +15,20 @@ import (
 	"agentrelay.invalid/relay/screens"
 )
 
-// sidebarRows gives each session a second row if all fit, and scrolls to the selection if they do not.
+// detail is how many rows the sidebar gives a session.
+type detail int
+
+const (
+	fullDetail      detail = iota // its status, and any answers that it owes, each on a row below its name
+	attentionDetail               // one row below its name, if it needs you or owes an answer
+	nameOnly                      // a word beside its name says the same
+)
+
+// sidebarRows gives the most detail that fits, and scrolls to the selection if not even the names do.
 func (m *Model) sidebarRows(width, height int) []string {
-	rows, selected := m.listConversations(width, true)
-	if len(rows) > height {
-		rows, selected = m.listConversations(width, false)
+	rows, selected := m.listConversations(width, fullDetail)
+	for less := attentionDetail; less <= nameOnly && len(rows) > height; less++ {
+		rows, selected = m.listConversations(width, less)
 	}
 	if len(rows) <= height {
 		return rows
@@ -35,7 +44,7 @@ func (m *Model) sidebarRows(width, height int) []string {
 	return window
 }
 
-func (m *Model) listConversations(width int, roomy bool) (rows []string, selected int) {
+func (m *Model) listConversations(width int, level detail) (rows []string, selected int) {
 	for _, section := range m.sidebar.sections() {
 		if section.title != "" && len(section.names) > 0 {
 			rows = append(rows, "", m.styles.faint.Render(" "+printable.Line(section.title)))
@@ -46,7 +55,7 @@ func (m *Model) listConversations(width int, roomy bool) (rows []string, selecte
 				mark = m.styles.you.Render("▌")
 				selected = len(rows)
 			}
-			for _, row := range m.sidebarEntry(name, width-2, roomy) {
+			for _, row := range m.sidebarEntry(name, width-2, level) {
 				rows = append(rows, mark+row)
 			}
 		}
@@ -54,7 +63,7 @@ func (m *Model) listConversations(width int, roomy bool) (rows []string, selecte
 	return rows, selected
 }
 
-func (m *Model) sidebarEntry(name string, width int, roomy bool) []string {
+func (m *Model) sidebarEntry(name string, width int, level detail) []string {
 	style := m.styles.plain
 	if name == m.sidebar.selected {
 		style = m.styles.you
@@ -71,7 +80,10 @@ func (m *Model) sidebarEntry(name string, width int, roomy bool) []string {
 		return []string{spread(style.Render(conversationName(name)), cmp.Or(badge, m.unreadBadge(agent)), width)}
 	}
 	dot, status, statusStyle := m.statusMark(agent, listed)
-	if !roomy {
+	if level == nameOnly {
+		badge = strings.TrimSpace(m.attentionBadge(agent) + " " + badge)
+	}
+	if level != fullDetail {
 		badge = cmp.Or(badge, m.unreadBadge(agent))
 	}
 	mark := m.rightsMark(agent)
@@ -80,8 +92,16 @@ func (m *Model) sidebarEntry(name string, width int, roomy bool) []string {
 		room -= ansi.StringWidth(badge) + 1
 	}
 	first := spread(statusStyle.Render(dot)+" "+style.Render(cutMiddle(printable.Line(name), room))+mark, badge, width)
-	if !roomy {
+	switch {
+	case level == fullDetail:
+	case level == nameOnly || !needsYou(agent) && len(agent.Owes) == 0:
 		return []string{first}
+	case len(agent.Owes) == 0:
+		return []string{first, "  " + statusStyle.Render(status)}
+	case needsYou(agent):
+		return []string{first, m.styles.caution.Render(fit("  needs you, owes "+m.owedNames(agent), width))}
+	default:
+		return []string{first, m.owesRow(agent, width)}
 	}
 	details := statusStyle.Render(status)
 	if folder := cmp.Or(agent.Folder, agent.FolderThere); folder != "" && (agent.Unread == 0 || width > minSidebarWidth) {
@@ -93,9 +113,24 @@ func (m *Model) sidebarEntry(name string, width int, roomy bool) []string {
 	}
 	rows := []string{first, spread("  "+details, unread, width)}
 	if len(agent.Owes) > 0 {
-		rows = append(rows, m.styles.caution.Render(spread("  owes "+m.owedNames(agent), screens.Age(m.now().Sub(agent.OwesSince)), width)))
+		rows = append(rows, m.owesRow(agent, width))
 	}
 	return rows
+}
+
+func (m *Model) owesRow(agent api.Agent, width int) string {
+	return m.styles.caution.Render(spread("  owes "+m.owedNames(agent), screens.Age(m.now().Sub(agent.OwesSince)), width))
+}
+
+// attentionBadge says that a session owes an answer, or else that it needs you. The mark before its name shows the latter too.
+func (m *Model) attentionBadge(agent api.Agent) string {
+	switch {
+	case len(agent.Owes) > 0:
+		return m.styles.caution.Render("owes")
+	case needsYou(agent):
+		return m.styles.caution.Render("needs you")
+	}
+	return ""
 }
 
 // owedNames names those who wait for an agent's answer.

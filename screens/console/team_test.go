@@ -78,7 +78,7 @@ func TestAnAnswerNamesTheOpenQuestion(t *testing.T) {
 	s.take(api.Event{Changed: map[uint64]api.StateSummary{1: stateFor("replied", "sam")}})
 	s.write("and rebase")
 	s.hit(tea.KeyEnter)
-	got := slices.DeleteFunc(s.relay.sent, func(draft client.Draft) bool { return draft.To != "claude-api" })
+	got := s.relay.sent
 	want := []client.Draft{{Text: "main moved", Broadcast: true}, {Text: "no", ReplyTo: 1}, {Text: "and rebase"}}
 	if !slices.EqualFunc(got, want, func(a, b client.Draft) bool {
 		return a.Text == b.Text && a.Broadcast == b.Broadcast && a.ReplyTo == b.ReplyTo

@@ -94,7 +94,7 @@ func (t *transcript) addNew(entries []api.LoggedMessage) {
 func (t *transcript) updateStates(changed map[uint64]api.StateSummary) {
 	for id, summary := range changed {
 		if at, found := t.find(id); found {
-			if summary.Held != t.blocks[at].Held {
+			if summary.Held != t.blocks[at].Held || len(summary.ByRecipient) > 1 {
 				t.blocks[at].body = nil
 			}
 			t.blocks[at].StateSummary = summary

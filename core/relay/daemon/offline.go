@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
@@ -61,6 +62,12 @@ func Stored(folder host.Folder) (messages int, paths []string, err error) {
 		return 0, paths, err
 	}
 	return 0, nil, err
+}
+
+// HasKeptMessages reports whether a folder has a store that an uninstall has kept, or has yet to delete.
+func HasKeptMessages(folder host.Folder) bool {
+	stored, err := record.Load(folder)
+	return (disk.IsAbsent(err) || err == nil && stored.Unfinished == record.Uninstall) && store.Exists(folder)
 }
 
 // StoreSize returns the bytes that the store and its attachments take, as far as they can be listed.

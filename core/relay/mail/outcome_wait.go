@@ -24,14 +24,55 @@ const (
 	turnGrace = 2 * time.Second
 )
 
-// AwaitUpdate is the long poll behind `relay send --wait`. It returns the state of a direct message as
-// soon as that differs from seen, which is the sender's last StateUpdate.Step, or after updateTimeout.
-func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.Agent, id uint64, seen string) (api.StateUpdate, error) {
-	question, err := t.Store.Message(id)
-	if question.From.ID != sender.ID || question.Channel != "" {
-		return api.StateUpdate{}, notYours(err, "message")
+// Sent returns a receipt for a direct message, so that its sender can wait for the replies.
+func (t *Tracker) Sent(v roster.View, sender roster.Agent, id uint64) (api.Receipt, error) {
+	question, err := t.ownQuestion(v, sender, id)
+	receipt := api.Receipt{ID: id, From: sender.Name}
+	for _, to := range question.To {
+		receipt.To = append(receipt.To, v.NameOf(to.Identity))
 	}
-	recipient := question.To[0].ID
+	return receipt, err
+}
+
+// KeepOpen keeps a question open after its sender has stopped waiting.
+func (t *Tracker) KeepOpen(v roster.View, sender roster.Agent, id uint64) error {
+	if _, err := t.ownQuestion(v, sender, id); err != nil {
+		return err
+	}
+	return t.Store.KeepOpen(id)
+}
+
+// ownQuestion returns a direct message that an agent sent.
+func (t *Tracker) ownQuestion(v roster.View, sender roster.Agent, id uint64) (store.Message, error) {
+	question, err := t.Store.Message(id)
+	switch {
+	case err != nil || sender.IsSession() && question.From.ID != sender.ID:
+		return store.Message{}, noSuchMessage(err, sender, id)
+	case question.From.ID != sender.ID:
+		hint := fmt.Sprintf("`relay show %d` prints it with its replies.", id)
+		if v.IsPerson(question.From.ID) {
+			hint = fmt.Sprintf("Add `--as %s`.", v.NameOf(question.From))
+		}
+		return store.Message{}, problem.Refuse(http.StatusNotFound, "not_found", hint, "you did not send message %d: @%s did", id, v.NameOf(question.From))
+	case question.Channel != "":
+		return store.Message{}, problem.Refuse(http.StatusNotFound, "not_found", fmt.Sprintf("`relay show %d` prints it with its thread.", id),
+			"message %d is a post, and only a direct message has a reply to wait for", id)
+	}
+	return question, nil
+}
+
+// AwaitUpdate is the long poll behind `relay send --wait` and `relay wait`. It returns the state of a direct
+// message with the recipient at a position in its receipt, as soon as that differs from seen, which is
+// the sender's last StateUpdate.Step, or after updateTimeout.
+func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.Agent, id, position uint64, seen string) (api.StateUpdate, error) {
+	question, err := t.ownQuestion(v, sender, id)
+	if err != nil {
+		return api.StateUpdate{}, err
+	}
+	if position >= uint64(len(question.To)) {
+		return api.StateUpdate{}, problem.BadRequest("message %d has %d recipients", id, len(question.To))
+	}
+	recipient := question.To[position].ID
 	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Message == id || e.Agent == recipient && e.Message == 0 })
 	defer listener.Close()
 	defer t.Roster.Follow()()
@@ -39,9 +80,9 @@ func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.
 	defer stop()
 	var first *api.StateUpdate
 	for {
-		update, err := t.updateOf(t.Roster.Latest(v), question)
+		update, err := t.updateOf(t.Roster.Latest(v), question, position)
 		if err != nil || update.Reply != nil {
-			t.endWait(question)
+			t.endWait(store.DeliveryKey{To: recipient, ID: id})
 			return update, err
 		}
 		first = cmp.Or(first, &update)
@@ -50,35 +91,36 @@ func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.
 		}
 		if !listener.Wait(waiting, 0) {
 			if ctx.Err() != nil {
-				t.endWait(question)
+				t.endWait(store.DeliveryKey{To: recipient, ID: id})
 			}
 			return update, nil
 		}
 	}
 }
 
-func (t *Tracker) endWait(question store.Message) {
-	t.waits.end(question.ID)
-	t.Store.Events.Publish(store.Advanced, question.To[0].ID, question.ID)
+func (t *Tracker) endWait(question store.DeliveryKey) {
+	t.waits.end(question)
+	t.Store.Events.Publish(store.Advanced, question.To, question.ID)
 }
 
-func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpdate, error) {
-	to := question.To[0]
+func (t *Tracker) updateOf(v roster.View, question store.Message, position uint64) (api.StateUpdate, error) {
+	to := question.To[position]
 	delivery, err := t.Store.Delivery(to.ID, question.ID)
 	// It may have passed to a role's next holder, or have been approved and kept for one.
 	if errors.Is(err, store.ErrNotFound) || delivery.Pass == store.Approved && !question.Later {
-		if now, err := t.Store.Message(question.ID); err == nil && (now.To[0] != to || now.Later != question.Later) {
-			return t.updateOf(t.Roster.Latest(v), now)
+		if now, err := t.Store.Message(question.ID); err == nil && (now.To[position] != to || now.Later != question.Later) {
+			t.waits.end(store.DeliveryKey{To: to.ID, ID: question.ID})
+			return t.updateOf(t.Roster.Latest(v), now, position)
 		}
 	}
 	if err != nil {
-		return api.StateUpdate{}, notYours(err, "message")
+		return api.StateUpdate{}, explainDeleted(err, "message", question.ID)
 	}
 	update := api.StateUpdate{State: stateOf(v, question, to, delivery), Partly: partlyRead(delivery)}
 	if update.State == api.Replied {
 		reply, err := t.Store.Message(delivery.Reply)
 		update.Reply = new(t.Store.Present(reply))
-		return update, err
+		return update, explainDeleted(err, "the reply to message", question.ID)
 	}
 	if delivery.There.Failed() {
 		return update, refuseUndeliverable(to, delivery.There)
@@ -118,6 +160,14 @@ func (t *Tracker) updateOf(v roster.View, question store.Message) (api.StateUpda
 	return update, nil
 }
 
+// explainDeleted turns a failure to find a message, which was stored a moment ago or once, into a refusal.
+func explainDeleted(err error, what string, id uint64) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return problem.Refuse(http.StatusGone, "deleted", "Ask again.", "%s %d has been deleted", what, id)
+	}
+	return err
+}
+
 // latestReport returns the recipient's latest progress report, unless it is held for the asker.
 func (t *Tracker) latestReport(v roster.View, question store.Message, delivery store.Delivery) *api.Message {
 	report, err := t.Store.Message(delivery.Progress)
@@ -146,7 +196,7 @@ const waitExpiry = 2 * updateTimeout
 // waits holds the questions whose senders wait for a reply.
 type waits struct {
 	mu   sync.Mutex
-	open map[uint64]wait // by the question's id
+	open map[store.DeliveryKey]wait
 }
 
 type wait struct {
@@ -161,30 +211,31 @@ func (w *waits) renew(question store.Delivery) (read time.Time, isNew bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.open == nil {
-		w.open = map[uint64]wait{}
+		w.open = map[store.DeliveryKey]wait{}
 	}
-	before, known := w.open[question.ID]
+	before, known := w.open[question.DeliveryKey]
 	renewed := wait{question, time.Now(), before.read}
 	if !question.Unread && renewed.read.IsZero() {
 		renewed.read = renewed.renewed
 	}
-	w.open[question.ID] = renewed
+	w.open[question.DeliveryKey] = renewed
 	return renewed.read, !known
 }
 
-func (w *waits) end(id uint64) {
+func (w *waits) end(question store.DeliveryKey) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	delete(w.open, id)
+	delete(w.open, question)
 }
 
 func (w *waits) current() (questions []store.Delivery) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	maps.DeleteFunc(w.open, func(_ uint64, one wait) bool { return time.Since(one.renewed) > waitExpiry })
-	for _, id := range slices.Sorted(maps.Keys(w.open)) {
-		questions = append(questions, w.open[id].question)
+	maps.DeleteFunc(w.open, func(_ store.DeliveryKey, one wait) bool { return time.Since(one.renewed) > waitExpiry })
+	for _, one := range w.open {
+		questions = append(questions, one.question)
 	}
+	slices.SortFunc(questions, func(a, b store.Delivery) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.To, b.To)) })
 	return questions
 }
 

@@ -33,6 +33,8 @@ type database struct {
 	waiting  chan *pendingWrite
 	expected atomic.Pointer[fs.FileInfo] // the file as our last write left it
 
+	isUnnamed bool // the file is a private copy that no path leads to
+
 	lost context.Context // ends when the file is lost, with the cause
 	lose context.CancelCauseFunc
 
@@ -184,6 +186,9 @@ func (d *database) diagnose(crash *panicError) error {
 
 // check returns an error if the file is lost.
 func (d *database) check() error {
+	if d.isUnnamed {
+		return nil
+	}
 	named, _ := os.Stat(d.path) // nil matches no file
 	if !disk.Unchanged(*d.expected.Load(), named) {
 		d.lose(Explain(d.path, errReplaced))
