@@ -72,7 +72,7 @@ func (o *Office) addressDirect(s *submission, draft Draft) (err error) {
 			return err
 		}
 	}
-	if len(s.To) == 0 {
+	if len(s.To) == 0 && !draft.Broadcast {
 		return firstErr
 	}
 	return nil

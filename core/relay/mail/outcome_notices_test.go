@@ -111,9 +111,9 @@ func TestASessionThatWaitsForItsOwnWorkersHasNotGivenUp(t *testing.T) {
 		tm.setStatus("fake-a", api.StatusIdle)
 		const waiting = "@fake-a has read it, and is waiting for an answer from @fake-b."
 		tm.hears(time.Minute, waiting, "A late reply will still wake you.")
-		progress, err := tm.tracker.AwaitUpdate(t.Context(), tm.view(), tm.member(lead), question, "read")
+		progress, err := tm.tracker.AwaitUpdate(t.Context(), tm.view(), tm.member(lead), question, 0, "read")
 		if err == nil && progress.Reason == "" { // a wait begins with a moment's grace
-			progress, err = tm.tracker.AwaitUpdate(t.Context(), tm.view(), tm.member(lead), question, "read")
+			progress, err = tm.tracker.AwaitUpdate(t.Context(), tm.view(), tm.member(lead), question, 0, "read")
 		}
 		if progress.Notice != waiting || err != nil {
 			t.Errorf("a wait got %+v, %v", progress, err)

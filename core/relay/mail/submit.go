@@ -75,6 +75,9 @@ func (o *Office) Submit(sender roster.Agent, draft Draft) (api.Receipt, error) {
 	if err != nil {
 		return api.Receipt{}, err
 	}
+	if draft.Broadcast && len(s.To) == 0 && s.Channel == "" { // nothing is stored, and each recipient has a refusal of their own
+		return api.Receipt{From: sender.Name, To: []string{}, Skipped: s.skipped}, nil
+	}
 	s.Rights = rights
 	return o.accept(s)
 }
