@@ -78,7 +78,7 @@ func (tm *team) wantUnread(name string, want ...string) {
 }
 
 func (tm *team) waitFor(question uint64) (api.StateUpdate, error) {
-	return tm.tracker.AwaitUpdate(tm.t.Context(), tm.view(), tm.member(person), question, "")
+	return tm.tracker.AwaitUpdate(tm.t.Context(), tm.view(), tm.member(person), question, 0, "")
 }
 
 func TestAClosingTextAnswersAQuestionOnce(t *testing.T) {

@@ -311,10 +311,10 @@ func TestAWaitGoesOnWhenAnApprovedMessageIsKept(t *testing.T) {
 		id := tm.isHeld("low", up)
 		tm.end("high")
 		v, low := tm.view(), tm.member("low")
-		held, err := tm.tracker.AwaitUpdate(tm.t.Context(), v, low, id, "")
+		held, err := tm.tracker.AwaitUpdate(tm.t.Context(), v, low, id, 0, "")
 		testkit.Must(t, err)
 		time.AfterFunc(time.Second, func() { _, _ = tm.gate.Approve(id, false) })
-		if now, err := tm.tracker.AwaitUpdate(tm.t.Context(), v, low, id, held.Step()); now.State != api.Kept || err != nil {
+		if now, err := tm.tracker.AwaitUpdate(tm.t.Context(), v, low, id, 0, held.Step()); now.State != api.Kept || err != nil {
 			t.Errorf("the wait got %+v, %v", now, err)
 		}
 	})
@@ -324,7 +324,7 @@ func TestAWaitShowsNoReportThatIsHeld(t *testing.T) {
 	withTeam(t, lowAndHigh, func(tm *team) {
 		id := tm.passes("high", mail.Draft{To: "low"})
 		tm.isHeld("low", mail.Draft{To: "high", ReplyTo: id, Purpose: api.PurposeProgress})
-		if now, err := tm.tracker.AwaitUpdate(tm.t.Context(), tm.view(), tm.member("high"), id, ""); now.Report != nil || err != nil {
+		if now, err := tm.tracker.AwaitUpdate(tm.t.Context(), tm.view(), tm.member("high"), id, 0, ""); now.Report != nil || err != nil {
 			t.Errorf("the wait got %+v, %v", now, err)
 		}
 	})
