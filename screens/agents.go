@@ -61,12 +61,17 @@ func Whereabouts(h host.Host, agent api.Agent) string {
 			parts = append(parts, label+value)
 		}
 	}
-	add("", h.Short(agent.Folder))
+	add("", folderOf(h, agent))
 	add("branch ", agent.Branch)
 	add("login ", h.Short(agent.Login))
 	add("pane ", agent.Pane)
 	add("also ", strings.Join(agent.Aliases, ", "))
 	return printable.Line(strings.Join(parts, " · "))
+}
+
+// folderOf leaves the folder of a session on another machine whole, since the home there is not this one.
+func folderOf(h host.Host, agent api.Agent) string {
+	return cmp.Or(agent.FolderThere, h.Short(agent.Folder))
 }
 
 // agentCells returns a heading and a row for each agent, without the columns that none of them fills.
@@ -75,7 +80,7 @@ func agentCells(h host.Host, agents []api.Agent) [][]span {
 	for _, agent := range agents {
 		texts = append(texts, []string{
 			agent.Name, agent.Kind, statusCell(agent), strconv.Itoa(agent.Unread), OwedAnswers(agent, time.Now()),
-			h.Short(agent.Folder), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases, ","),
+			folderOf(h, agent), agent.Branch, h.Short(agent.Login), agent.Pane, strings.Join(agent.Aliases, ","),
 		})
 	}
 	cells := make([][]span, len(texts))

@@ -2,12 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
@@ -18,11 +19,12 @@ func (a *app) pauseCommand() *cobra.Command {
 		Long: `Keep all messages from a session until ` + "`relay resume`" + `. They wait, and their senders are told.
 A paused session can message only people. Its running turn is not stopped.
 The pause stays with the name, so a session that is restarted is still paused.
-NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay send`.",
+NAME may be a comma-separated list, a dot, @repo or @all, as for ` + "`relay send`" + `.
+On a linked machine that accepts all, NAME@LINK and @all@LINK work too, and @all covers its sessions.`,
 		Example:           withSessionNames("  relay pause {1}\n  relay pause @all"),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, api.Everyone),
-		RunE:              a.runPauseOrResume((*client.Client).Pause, "Paused", "No session is running."),
+		RunE:              a.runPauseOrResume(true, "Paused", "No session is running."),
 	})
 }
 
@@ -30,33 +32,39 @@ func (a *app) resumeCommand() *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use:               "resume [NAME]",
 		Short:             "Let messages reach a session again",
-		Long:              "Let messages reach a session again, after `relay pause` or after you interrupted its turn.\nWith no NAME, every session is resumed.",
+		Long:              "Let messages reach a session again, after `relay pause` or after you interrupted its turn.\nWith no NAME, every session is resumed, also on the linked machines that accept all.",
 		Example:           withSessionNames("  relay resume {1}\n  relay resume"),
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeNames(isSession, api.Everyone),
-		RunE:              a.runPauseOrResume((*client.Client).Resume, "Resumed", "Nothing was paused."),
+		RunE:              a.runPauseOrResume(false, "Resumed", "Nothing was paused."),
 	})
 }
 
-// pauseOrResume is the client's Pause or Resume method.
-type pauseOrResume func(client *client.Client, ctx context.Context, name string) ([]string, error)
-
 // runPauseOrResume returns a cobra RunE that acts on the named sessions, or on all if none is named.
-// It prints done before their names, or ifNone if there were none.
-func (a *app) runPauseOrResume(act pauseOrResume, done, ifNone string) func(*cobra.Command, []string) error {
+// It prints done before their names, or ifNone if there were none. It fails if a link did not confirm.
+func (a *app) runPauseOrResume(paused bool, done, ifNone string) func(*cobra.Command, []string) error {
 	return a.withClient(func(ctx context.Context, args []string) error {
 		name := api.Everyone
 		if len(args) > 0 {
 			name = args[0]
 		}
-		names, err := act(a.client, ctx, name)
+		changed, err := a.client.SetPaused(ctx, name, paused)
 		if err != nil {
 			return err
 		}
-		text := ifNone
-		if len(names) > 0 {
-			text = done + " @" + strings.Join(names, ", @") + "."
-		}
-		return a.printJSONOrText(map[string]any{"sessions": names}, printable.Line(text)+"\n")
+		result := struct {
+			OK bool `json:"ok"`
+			api.SessionNames
+		}{len(changed.Errors) == 0, changed}
+		return a.printResult(result, result.OK, func() {
+			if len(changed.Sessions) > 0 {
+				fmt.Fprintln(a.stdout, printable.Line(done+" @"+strings.Join(changed.Sessions, ", @")+"."))
+			} else if result.OK {
+				fmt.Fprintln(a.stdout, ifNone)
+			}
+			for _, failed := range changed.Errors {
+				fmt.Fprintln(a.stderr, printable.Line(core.AsTyped(a.host, "relay: "+failed.Error.Error()+". "+failed.Error.Hint)))
+			}
+		})
 	})
 }

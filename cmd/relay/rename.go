@@ -16,7 +16,8 @@ func (a *app) renameCommand() *cobra.Command {
 		Short: "Give a session a name of your own",
 		Long: `Give a session a name of your own. The name is a role: it stays with the folder and login, so the
 next session there has it too, and gets what was sent to it with --later. Where a folder has
-several roles, a session gets one by being resumed, or by being given that name in its own tool.`,
+several roles, a session gets one by being resumed, or by being given that name in its own tool.
+OLD may be NAME@LINK, if that machine accepts all.`,
 		Example:           withSessionNames("  relay rename {1}-2 reviewer"),
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeNames(isSession),

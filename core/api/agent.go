@@ -72,6 +72,7 @@ const (
 
 	// The relay works these out, and no tool reports them.
 	StatusOffline   Status = "offline"   // the agent is on another machine, whose link is down
+	StatusUnknown   Status = "unknown"   // the agent runs on another machine, which has more agents than a link lists
 	StatusAvailable Status = "available" // the agent is a person
 )
 

@@ -28,7 +28,14 @@ type Settings struct {
 
 // SessionNames answers POST /pause and POST /resume with the names that they were applied to.
 type SessionNames struct {
-	Sessions []string `json:"sessions"`
+	Sessions []string    `json:"sessions"`
+	Errors   []LinkError `json:"errors,omitempty"`
+}
+
+// LinkError is why another machine did not confirm its part of a command.
+type LinkError struct {
+	Link  string         `json:"link"`
+	Error *problem.Error `json:"error"`
 }
 
 // Health answers GET /health.

@@ -8,7 +8,7 @@ import (
 
 // The group addresses. Groups.Expand is the only code that turns them into sessions.
 const (
-	// Everyone stands for every session.
+	// Everyone stands for every session of this machine, and with @LINK after it, of that one.
 	Everyone = "@all"
 	// Repository stands for every session of the sender's repository, unless someone has that name.
 	Repository = "@repo"
@@ -16,7 +16,17 @@ const (
 
 // IsGroup reports whether an address may stand for several agents.
 func IsGroup(to string) bool {
-	return strings.Contains(to, ",") || strings.EqualFold(to, Everyone) || strings.EqualFold(to, Repository)
+	_, isAll := everyoneOn(to)
+	return strings.Contains(to, ",") || isAll || strings.EqualFold(to, Repository)
+}
+
+// everyoneOn reports whether an address is @all or @all@LINK, and returns the link, if any.
+func everyoneOn(typed string) (link string, isAll bool) {
+	link, isLinked := strings.CutPrefix(strings.ToLower(typed), Everyone+"@")
+	if isLinked {
+		return link, link != ""
+	}
+	return "", strings.EqualFold(typed, Everyone)
 }
 
 // Groups says which sessions the group addresses, @all and @repo, stand for in one request. A
@@ -29,7 +39,7 @@ type Groups struct {
 }
 
 // GroupSession is a session that a group may include.
-type GroupSession struct{ ID, Name, Folder string }
+type GroupSession struct{ ID, Name, Folder, Link string }
 
 // Target is one address after expansion.
 type Target struct {
@@ -41,7 +51,8 @@ type Target struct {
 // duplicates, and reports whether there was a group, even an empty one.
 func (g Groups) Expand(addresses []string) (targets []Target, hasGroup bool) {
 	for _, typed := range addresses {
-		isAll := g.AllowAll && strings.EqualFold(typed, Everyone)
+		link, isAll := everyoneOn(typed)
+		isAll = isAll && g.AllowAll
 		isRepo := !g.RepoIsName && strings.EqualFold(typed, Repository)
 		if !isAll && !isRepo {
 			targets = append(targets, Target{Address: typed})
@@ -49,7 +60,7 @@ func (g Groups) Expand(addresses []string) (targets []Target, hasGroup bool) {
 		}
 		hasGroup = true
 		for _, session := range g.Sessions {
-			if isAll || git.SameRepository(g.Folder, session.Folder) {
+			if session.Link == link && (isAll || git.SameRepository(g.Folder, session.Folder)) {
 				targets = append(targets, Target{session.Name, session.ID})
 			}
 		}

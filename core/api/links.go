@@ -1,6 +1,9 @@
 package api
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Accept is how far another machine may prompt the sessions of this one.
 type Accept string
@@ -14,6 +17,11 @@ const (
 
 // Accepts lists the levels, the narrowest first.
 var Accepts = []Accept{AcceptHold, AcceptReplies, AcceptAll}
+
+// Covers reports whether this level lets in all that another does. Every level covers "".
+func (a Accept) Covers(other Accept) bool {
+	return slices.Index(Accepts, a) >= slices.Index(Accepts, other)
+}
 
 // LinkState says whether messages cross a link now.
 type LinkState string

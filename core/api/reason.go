@@ -32,6 +32,7 @@ const (
 	LostThere     Reason = "lost_there"
 	LinkRemoved   Reason = "unlinked"
 	NotShared     Reason = "not_shared"    // found by the sender's machine; never sent over a link
+	AwaitsName    Reason = "awaits_name"   // see transport.StateReport; it crosses a link as NoRecipient
 	DeclinedHere  Reason = "declined_here" // by a person on this machine; never sent over a link
 )
 

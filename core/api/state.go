@@ -14,9 +14,10 @@ const (
 	Ended   State = "ended"  // the session has ended with the message unread
 	Posted  State = "posted" // a post that was delivered to nobody
 
-	// Neither of these changes again.
+	// None of these changes again.
 	Refused  State = "refused"  // see Reason
 	Declined State = "declined" // a person kept it from the session
+	Unknown  State = "unknown"  // the other machine may have handed it over, and can no longer say
 )
 
 // StateUpdate answers GET /progress, with which a sender waits for the reply to a direct message.

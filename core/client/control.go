@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -15,18 +16,33 @@ func (c *Client) Rename(ctx context.Context, from, to string) (api.Renamed, erro
 	return call[api.Renamed](ctx, c.endpoint, http.MethodPost, "/rename?"+url.Values{"from": {from}, "to": {to}}.Encode(), nil)
 }
 
-// Pause keeps all messages from some sessions until Resume, and returns their names. It takes a
-// name, @all, @repo, or a list of those with commas between.
+// SetPaused pauses or resumes sessions. It takes a name, a group, or a list of those with commas
+// between. A link that does not confirm its part is in the result's Errors.
+func (c *Client) SetPaused(ctx context.Context, name string, paused bool) (api.SessionNames, error) {
+	route := "/resume"
+	if paused {
+		route = "/pause"
+	}
+	return call[api.SessionNames](ctx, c.endpoint, http.MethodPost, route+"?name="+url.QueryEscape(name), nil)
+}
+
+// Pause keeps all messages from some sessions until Resume, and returns their names. If a link does
+// not confirm its part, Pause returns the other names and an error.
 func (c *Client) Pause(ctx context.Context, name string) ([]string, error) {
-	answer, err := call[api.SessionNames](ctx, c.endpoint, http.MethodPost, "/pause?name="+url.QueryEscape(name), nil)
-	return answer.Sessions, err
+	return namesOrFailure(c.SetPaused(ctx, name, true))
+}
+
+func namesOrFailure(changed api.SessionNames, err error) ([]string, error) {
+	for _, failed := range changed.Errors {
+		err = errors.Join(err, failed.Error)
+	}
+	return changed.Sessions, err
 }
 
 // Resume ends a pause, and the hold that follows an interrupted turn. It returns the names of
 // the sessions that had either.
 func (c *Client) Resume(ctx context.Context, name string) ([]string, error) {
-	answer, err := call[api.SessionNames](ctx, c.endpoint, http.MethodPost, "/resume?name="+url.QueryEscape(name), nil)
-	return answer.Sessions, err
+	return namesOrFailure(c.SetPaused(ctx, name, false))
 }
 
 // Settings returns every setting.

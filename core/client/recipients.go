@@ -20,15 +20,15 @@ func (c *Client) Recipients(ctx context.Context, list string) ([]string, error) 
 	return RecipientsFrom(c.host.WorkDir, list, agents)
 }
 
-// RecipientsFrom returns the names in a comma-separated list of addresses, each agent once. @all
-// and @repo stand for sessions among agents, except the session that asks and any that cannot be
-// reached. @repo is the repository that holds folder.
+// RecipientsFrom returns the names in a comma-separated list of addresses, each agent once. @all,
+// @all@LINK and @repo stand for sessions among agents, except the session that asks and any that
+// cannot be reached. @repo is the repository that holds folder.
 func RecipientsFrom(folder, list string, agents []api.Agent) ([]string, error) {
 	groups := api.Groups{Folder: folder, AllowAll: true}
 	for _, agent := range agents {
 		groups.RepoIsName = groups.RepoIsName || "@"+agent.Name == api.Repository
 		if isOtherSession(agent) {
-			groups.Sessions = append(groups.Sessions, api.GroupSession{Name: agent.Name, Folder: agent.Folder})
+			groups.Sessions = append(groups.Sessions, api.GroupSession{Name: agent.Name, Folder: agent.Folder, Link: agent.Link})
 		}
 	}
 	// SplitAddresses returns a list of only commas and spaces whole, so those are trimmed first.
@@ -46,7 +46,7 @@ func RecipientsFrom(folder, list string, agents []api.Agent) ([]string, error) {
 }
 
 func isOtherSession(agent api.Agent) bool {
-	return agent.Kind != api.Person && !agent.Self && !agent.NoInbox && agent.Link == ""
+	return agent.Kind != api.Person && !agent.Self && !agent.NoInbox
 }
 
 // mainName returns the name of the agent that has a name, address or alias. An alias that several

@@ -47,9 +47,9 @@ type pager struct {
 	timeout  time.Duration
 	run      func(context.Context, store.PagerState, pageEvent) error
 
-	// inherited holds the prompts that were paged before the relay restarted, by session, until a scan
-	// has seen each session again. A restart can give such a prompt a later start time, which must not
-	// page it twice.
+	// inherited holds the prompts that were paged before the relay restarted or a link went down, by
+	// session, until each session has been seen again. Such a prompt can then have a later start time,
+	// which must not page it twice.
 	inherited map[string]time.Time
 
 	mu    sync.Mutex
@@ -64,8 +64,9 @@ func newPager(h host.Host, folder host.Folder, messages *store.Store, agents *ro
 	}
 	p := &pager{
 		Host: h, Folder: folder, Store: messages, Roster: agents, Log: log,
-		runs: rate.NewLimiter(rate.Every(pageRefill), pageBurst), timeout: commandTimeout, inherited: maps.Clone(s.Prompts), state: s,
+		runs: rate.NewLimiter(rate.Every(pageRefill), pageBurst), timeout: commandTimeout, inherited: map[string]time.Time{}, state: s,
 	}
+	maps.Copy(p.inherited, s.Prompts)
 	p.run = p.runCommand
 	p.listener = p.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Stored || e.Kind == store.AgentChanged })
 	return p, nil
@@ -141,14 +142,15 @@ func (p *pager) round(ctx context.Context) (next time.Duration, err error) {
 // start time of each prompt that has been paged, by session.
 func (p *pager) findPrompts(v roster.View, paged map[string]time.Time, due *pageBatch) map[string]time.Time {
 	prompts := map[string]time.Time{}
-	for _, session := range v.LocalAgents() {
+	for _, session := range v.LiveAgents() {
 		since, wasPaged := paged[session.ID]
 		_, isInherited := p.inherited[session.ID]
 		switch {
-		case session.Status == "" && wasPaged: // its plugin has yet to report to this relay
+		case !session.HasCurrentStatus() && wasPaged: // its plugin has yet to report to this relay, or its link is down
 			prompts[session.ID] = since
+			p.inherited[session.ID] = since
 			continue
-		case session.Status != api.StatusWaiting:
+		case session.Status != api.StatusWaiting, session.Link() != "" && !session.Supervised:
 		case wasPaged && (since.Equal(session.StatusSince) || isInherited):
 			prompts[session.ID] = session.StatusSince
 		case time.Since(session.StatusSince) >= promptGrace:

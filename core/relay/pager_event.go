@@ -54,9 +54,13 @@ func messageEvent(v roster.View, m store.Message) pageEvent {
 
 func promptEvent(session *roster.Agent) pageEvent {
 	name := printable.Line(session.Name)
+	folder := session.CurrentFolder()
+	if session.Link() != "" {
+		folder = session.FolderThere + " on " + session.Link()
+	}
 	return pageEvent{
 		Kind: kindPrompt, Title: "@" + name + " needs you", Time: session.StatusSince.UTC(), From: name, Pane: printable.Line(session.Pane),
-		Text: "It waits at a prompt in " + printable.Line(session.CurrentFolder()) + ".",
+		Text: "It waits at a prompt in " + printable.Line(folder) + ".",
 	}
 }
 

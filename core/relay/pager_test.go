@@ -214,3 +214,22 @@ func TestWithNoCommandItLooksForNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAPromptOnAMachineThatWeLeadIsPagedOnce(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		list := func(link string, isSupervised bool) {
+			far := roster.NewLinkedAgent(link, "id", "far", "fake")
+			far.Status, far.FolderThere, far.Supervised = api.StatusWaiting, "/srv/api", isSupervised
+			testkit.Must(t, d.Roster.SetLinked(link, []roster.Agent{far}))
+		}
+		list("bob", false)
+		list("box", true)
+		if paged := d.take(time.Minute); len(paged) != 1 || paged[0].Title != "@far@box needs you" || paged[0].Text != "It waits at a prompt in /srv/api on box." {
+			t.Fatalf("paged %+v", paged)
+		}
+		testkit.Must(t, d.Roster.SetOffline("box"))
+		d.hears(time.Minute)
+		list("box", true)
+		d.hears(time.Minute)
+	})
+}

@@ -44,5 +44,5 @@ func (s *server) whoami(c call) (any, error) {
 }
 
 func (s *server) rename(c call) (any, error) {
-	return s.Roster.Rename(c.query.Get("from"), c.query.Get("to"))
+	return s.Exchange.Rename(c.Context(), c.caller, c.query.Get("from"), c.query.Get("to"))
 }

@@ -8,11 +8,11 @@ import (
 )
 
 func (s *server) pause(c call) (any, error) {
-	return s.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, true)
+	return s.Exchange.SetPaused(c.Context(), c.caller, c.query.Get("name"), c.claim.Folder, true)
 }
 
 func (s *server) resume(c call) (any, error) {
-	return s.Roster.SetPaused(c.query.Get("name"), c.claim.Folder, false)
+	return s.Exchange.SetPaused(c.Context(), c.caller, c.query.Get("name"), c.claim.Folder, false)
 }
 
 func (s *server) getSettings(c call) (any, error) {

@@ -14,9 +14,14 @@ func (a *agent) answerInWindow(closing string) (read string) {
 	a.Helper()
 	began := time.Now()
 	read = a.next()
+	a.endTurn(began, closing)
+	return read
+}
+
+func (a *agent) endTurn(began time.Time, closing string) {
+	a.Helper()
 	a.report.Finished = []api.FinishedTurn{{Began: began, Ended: time.Now(), Closing: closing}}
 	a.become("idle")
-	return read
 }
 
 func TestAClosingTextCrossesOnlyALinkThatAcceptsAll(t *testing.T) {
@@ -33,10 +38,11 @@ func TestAClosingTextCrossesOnlyALinkThatAcceptsAll(t *testing.T) {
 	}
 
 	second := alice.send("opencode-api@box", "second")
-	worker.pointers()
+	began := time.Now()
+	worker.next()
 	p.box.edit("laptop", func(c *link.Config) { c.Accept = api.AcceptReplies })
 	eventually(t, "the level to change", func() bool { return p.box.links().Links[0].Accept == api.AcceptReplies })
-	worker.answerInWindow("For the window only.")
+	worker.endTurn(began, "For the window only.")
 	contains(t, worker.answerInWindow("Still for the window."), "still wants an answer")
 	eventually(t, "the wait to fail", func() bool {
 		_, err := progress(alice, second.ID)

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -12,12 +13,17 @@ import (
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/relay/roster"
+	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
 
 const (
 	maxAgents = 200
+	// maxUnlisted is how many more agents a card has only the ids of.
+	maxUnlisted = 800
+	// cardTimeout bounds the wait for a card that is on its way.
+	cardTimeout = 2 * time.Second
 	// cardInterval is the least time between two cards, in either direction.
 	cardInterval = 50 * time.Millisecond
 )
@@ -62,7 +68,7 @@ func (c *connection) ensureListed(sender string) error {
 }
 
 func (c *connection) card() (transport.Card, error) {
-	card := transport.Card{Protocol: link.Protocol, Accept: c.config().Accept, Full: c.storeFailure.Load() != nil}
+	card := transport.Card{Protocol: link.Protocol, Accept: c.config().Accept, Full: c.storeFailure.Load() != nil, TakesRequests: true}
 	v, err := c.Roster.Look()
 	if err != nil {
 		return card, err
@@ -78,7 +84,11 @@ func (c *connection) card() (transport.Card, error) {
 		}
 	}
 	for _, a := range agents {
-		if !c.shares(a) || a.Visitor && a.IsAway() || len(card.Agents) == maxAgents {
+		if !c.shares(a) || a.Visitor && a.IsAway() {
+			continue
+		}
+		if len(card.Agents) == maxAgents {
+			card.Unlisted = append(card.Unlisted, a.ID)
 			continue
 		}
 		agent := transport.Agent{Identity: transport.Identity{ID: a.ID, Name: a.Name}, Kind: a.Kind, Status: api.StatusAvailable}
@@ -88,6 +98,7 @@ func (c *connection) card() (transport.Card, error) {
 			agent.Folder = a.CurrentFolder()
 			agent.Failed = a.LastTurn.Failure != ""
 			agent.Interrupted = a.LastTurn.Interrupted
+			agent.Paused = a.Paused
 		}
 		// A card can overtake a message. It must not say that a session stopped without replying
 		// while its reply is on the way.
@@ -96,6 +107,7 @@ func (c *connection) card() (transport.Card, error) {
 		}
 		card.Agents = append(card.Agents, agent)
 	}
+	card.Unlisted = card.Unlisted[:min(len(card.Unlisted), maxUnlisted)]
 	return card, nil
 }
 
@@ -138,6 +150,24 @@ func (c *connection) takeCard(card transport.Card) error {
 	return nil
 }
 
+// theirLatest returns the other end's latest card, if any, and whether that end is connected.
+func (c *connection) theirLatest() (_ *transport.Card, isPresent bool) {
+	c.theirMu.Lock()
+	defer c.theirMu.Unlock()
+	return c.theirCard, c.present != nil && *c.present
+}
+
+// awaitCard waits for a while until the roster's agent, which may be nil, is as the other end has just
+// said in another way. Nothing orders cards with messages, state reports or confirmations.
+func (s *Service) awaitCard(ctx context.Context, id string, isUpToDate func(*roster.Agent) bool) {
+	changes := s.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.AgentChanged && e.Agent == id })
+	defer changes.Close()
+	ctx, cancel := context.WithTimeout(ctx, cardTimeout)
+	defer cancel()
+	for !isUpToDate(s.Roster.ByID(id)) && changes.Wait(ctx, 0) { //nolint:revive // the wait is in the condition
+	}
+}
+
 // agentsOf takes from a card only what is safe to show to a session.
 func agentsOf(name string, card transport.Card, present bool) (agents []roster.Agent) {
 	for _, agent := range card.Agents[:min(len(card.Agents), maxAgents)] {
@@ -151,11 +181,16 @@ func agentsOf(name string, card transport.Card, present bool) (agents []roster.A
 		}
 		a.Rights = agent.Rights.Known()
 		a.FolderThere = printable.Line(fmt.Sprintf("%.100s", agent.Folder))
+		a.PausedThere = agent.Paused
+		a.Supervised = card.Accept == api.AcceptAll
 		a.LastTurn.Interrupted = agent.Interrupted
 		if agent.Failed {
 			a.LastTurn.Failure = "see that machine for the cause"
 		}
 		agents = append(agents, a)
+	}
+	for _, id := range card.Unlisted[:min(len(card.Unlisted), maxUnlisted)] {
+		agents = append(agents, roster.NewUnlistedAgent(name, id, present))
 	}
 	return agents
 }

@@ -8,11 +8,12 @@ func (c *connection) jobs(config link.Config) []func() error {
 		return []func() error{c.awaitInvitee}
 	}
 	all := []func() error{
-		c.publishCards, c.send, c.publishAwaited, c.report, c.expireServerFull,
+		c.publishCards, c.sendUntilClosed, c.publishAwaited, c.report, c.expireServerFull,
 		func() error { return c.conn.Cards(c.takeCard) },
 		func() error { return c.conn.Messages(c.takeMessage) },
 		func() error { return c.conn.StateReports(c.takeStateReports) },
 		func() error { return c.conn.AwaitedLists(c.takeAwaited) },
+		func() error { return c.conn.Requests(c.takeRequest) },
 	}
 	if config.Server == nil {
 		c.present = new(true)

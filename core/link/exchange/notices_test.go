@@ -34,7 +34,7 @@ func TestALeadHearsOfWorkersOnAnotherMachine(t *testing.T) {
 		heard := strings.Join(textsOf(lead.inbox()), "\n")
 		return strings.Contains(heard, "done") && strings.Contains(heard, "@opencode-b@box has ended") && strings.Contains(heard, "@opencode-c@box is held")
 	})
-	if held := p.laptop.awaitHeld(1); held[0].Text != "half way" {
+	if held := p.laptop.links().Held; len(held) > 0 {
 		t.Errorf("held %+v", held)
 	}
 	for _, entry := range must[api.LogPage](p.box.owner(), "GET /log", "").Messages {
@@ -74,6 +74,7 @@ func TestRemovingALinkThatHoldsAllWakesNoSession(t *testing.T) {
 	alice, lead := m.person("alice"), m.session("lead")
 	f := newLiar(m, api.AcceptHold)
 	lead.send("mallory@box&ask=1", "first")
+	lead.send("mallory@box", "plain")
 	alice.send("mallory@box&ask=1", "second")
 	f.message("second")
 	// The relay may erase the link from the server before that has answered.

@@ -10,9 +10,20 @@ import (
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
-// passOrHold checks rights at the sending end, where the sender's are known for certain. If this end
-// has not heard the recipient's rights, the other end's own check decides.
+// sendUntilClosed is send, after which it notes that no later message can have crossed.
+func (c *connection) sendUntilClosed() error {
+	err := c.send()
+	_ = c.Store.SetSending(c.name, false) // at worst such a message ends as unknown, and not as refused
+	return err
+}
+
+// passOrHold is the last step before a message is offered to the other end. It checks rights here, where
+// the sender's are known for certain. If this end has not heard the recipient's rights, the other end's
+// own check decides.
 func (c *connection) passOrHold(out store.DeliveryKey) (passes bool, _ store.Pass, _ error) {
+	if err := c.Store.SetSending(c.name, true); err != nil {
+		return false, "", err
+	}
 	delivery, err := c.Store.Delivery(out.To, out.ID)
 	recipient := c.Roster.ByID(out.To)
 	if err != nil || recipient == nil {

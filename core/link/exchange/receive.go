@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -129,11 +130,14 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 	if incoming.Progress {
 		m.Purpose = api.PurposeProgress
 	}
-	answers := c.matchQuestion(&m, incoming, claimed, recipient)
-	accept := c.config().Accept
-	mayPass := !recipient.IsSession() || accept == api.AcceptAll || accept == api.AcceptReplies && answers
-	origin.Trusted = accept == api.AcceptAll
-	if !mayPass {
+	if m.ReplyTo, err = c.matchQuestion(incoming, claimed, recipient); err != nil {
+		return err
+	}
+	origin.SentTo = fmt.Sprintf("%.12s", incoming.To.ID)
+	if origin.Needs, err = c.levelNeeded(m, claimed, recipient); err != nil {
+		return err
+	}
+	if !c.config().Accept.Covers(origin.Needs) {
 		if err := c.checkRoomToHold(); err != nil {
 			return err
 		}
@@ -148,18 +152,35 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 	}
 	c.admitting.Lock()
 	defer c.admitting.Unlock()
-	if !c.shares(&recipient) { // the files may have taken long to come
+	if !c.shares(&recipient) { // the files may have taken long to come, and the terms have changed
 		return rejection(api.NoRecipient)
 	}
-	sender, err := c.Roster.AddLinkedSender(claimed)
+	sender, err := c.remember(claimed)
 	if err != nil {
 		return err
 	}
-	if !mayPass {
+	accept := c.config().Accept
+	origin.Trusted = accept == api.AcceptAll
+	if !accept.Covers(origin.Needs) {
 		return c.Mail.ReceiveHeld(v, m, sender, recipient)
 	}
 	m.Passes = map[string]store.Pass{recipient.ID: store.Pass(incoming.Pass).Known()}
 	return c.Mail.Receive(v, m, sender, recipient)
+}
+
+// levelNeeded returns the lowest level of the link at which a message may reach its recipient unapproved.
+func (c *connection) levelNeeded(m store.Message, sender, recipient roster.Agent) (api.Accept, error) {
+	if !recipient.IsSession() {
+		return "", nil
+	}
+	limit, err := c.Store.LoopLimit()
+	if err != nil {
+		return "", err
+	}
+	if isInvited, err := c.Store.IsInvited(m, sender.ID, recipient.ID, limit); !isInvited {
+		return api.AcceptAll, err
+	}
+	return api.AcceptReplies, nil
 }
 
 func (c *connection) checkRoomToHold() error {
@@ -182,27 +203,14 @@ func (c *connection) recipientOf(incoming transport.Message) (roster.View, roste
 		if named, err := v.Named(incoming.To.Name); err == nil {
 			found = &named
 		}
+		if found == nil || !c.shares(found) {
+			return v, roster.Agent{}, rejection(api.AwaitsName)
+		}
 	}
 	if found == nil || !c.shares(found) {
 		return v, roster.Agent{}, rejection(api.NoRecipient)
 	}
 	return v, *found, nil
-}
-
-// matchQuestion makes a message a reply if its recipient did write the question to its sender.
-// It reports whether the message is the one answer that the question is owed.
-func (c *connection) matchQuestion(m *store.Message, incoming transport.Message, sender, recipient roster.Agent) (answers bool) {
-	if !transport.IsID(incoming.ReplyTo) {
-		return false
-	}
-	question, err := c.Store.ByRef(incoming.ReplyTo)
-	asked, wasAsked := question.Recipient(sender.ID)
-	if err != nil || !wasAsked || asked.Ref != incoming.ReplyTo || question.From.ID != recipient.ID {
-		return false
-	}
-	m.ReplyTo = question.ID
-	delivery, err := c.Store.Delivery(sender.ID, question.ID)
-	return err == nil && delivery.Reply == 0 && !incoming.Progress
 }
 
 func (c *connection) fetchContent(m *store.Message, incoming transport.Message) (err error) {

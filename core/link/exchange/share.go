@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"cmp"
+
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 )
@@ -53,16 +55,25 @@ func (l *runningLink) isUnshared(id string) bool {
 	return agent != nil && !l.shares(agent)
 }
 
-// withdrawUnshared refuses the link's messages that wait, for approval or for their hand-over, for
-// sessions that it no longer shares. Their senders get the state report that a new message would.
-func (l *runningLink) withdrawUnshared() error {
-	if len(l.config().Share) == 0 {
-		return nil
-	}
-	if _, err := l.Roster.Look(); err != nil { // to know where each session works now
-		return err
+// applyTerms applies the link's terms as they are now to the messages that came earlier and still
+// wait. It refuses those for sessions that the link no longer shares, and holds those that its level
+// no longer lets in. Their senders get the state report that a new message would.
+func (l *runningLink) applyTerms() error {
+	isLimited := len(l.config().Share) > 0
+	if isLimited {
+		if _, err := l.Roster.Look(); err != nil { // to know where each session works now
+			return err
+		}
 	}
 	l.admitting.Lock()
 	defer l.admitting.Unlock()
-	return l.Store.Withdraw(l.name, l.isUnshared)
+	if isLimited {
+		if err := l.Store.Withdraw(l.name, l.isUnshared); err != nil {
+			return err
+		}
+	}
+	// A config that cannot be read has no level, and counts as the lowest.
+	return l.Gate.ApplyLevel(l.name, cmp.Or(l.config().Accept, api.AcceptHold))
 }
+
+func (l *runningLink) withdrawUnshared() error { return l.applyTerms() }

@@ -20,8 +20,6 @@ const (
 	// reportDelay lets a pointer be handed over before the disk is busy with its state report, and
 	// makes one batch of the changes that come together.
 	reportDelay = 20 * time.Millisecond
-	// awaitedDelay avoids publishing a new list for each message that is read at once.
-	awaitedDelay = 2 * time.Second
 )
 
 // reportRequests holds the messages from the other end whose state that end has asked to be told.
@@ -84,7 +82,7 @@ func (c *connection) report() error {
 			}
 			if state != f.told {
 				f.told = state
-				reports = append(reports, transport.StateReport{Ref: ref, State: state.State, Reason: state.Reason})
+				reports = append(reports, c.reportOn(v, ref, state, f.message))
 			}
 			if state.IsFinal() && !f.isOwed || len(following) > maxFollowed {
 				delete(following, ref)
@@ -99,19 +97,37 @@ func (c *connection) report() error {
 	return nil
 }
 
+// reportOn puts a state into the form in which it crosses the link. m is zero for a message that was not stored.
+func (c *connection) reportOn(v roster.View, ref string, state store.ReportedState, m store.Message) transport.StateReport {
+	report := transport.StateReport{Ref: ref, State: state.State, Reason: state.Reason}
+	if state.Reason == api.AwaitsName { // an earlier release would ignore that reason, and send the message for ever
+		report.Reason, report.AwaitsName = api.NoRecipient, true
+	}
+	if m.Origin == nil || m.Origin.SentTo == m.To[0].ID {
+		return report
+	}
+	if holder := v.ByID(m.To[0].ID); holder != nil && c.shares(holder) {
+		report.Holder, report.HolderKind = transport.Identity(holder.Identity), holder.Kind
+	}
+	return report
+}
+
 // stateOf returns the state to report for a message from the other end. It leaves out what that end
 // can tell by itself: a reply, and a session's end.
 func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.ReportedState, error) {
 	wasLoaded := f.message.ID != 0
 	if !wasLoaded {
 		incoming, err := c.Store.Incoming(c.name, ref)
-		if err == nil && incoming.Message == 0 {
+		if incoming.State == api.Declined { // its reason is for this machine alone
+			return store.ReportedState{State: api.Declined}, err
+		}
+		if err == nil && incoming.Failed() {
 			return incoming.ReportedState, nil
 		}
 		if err == nil {
 			f.message, err = c.Store.Message(incoming.Message)
 			f.message.Text = ""
-			if isNotFound(err) { // only a message that has been read is ever deleted
+			if isNotFound(err) { // a message is deleted only once it has been read, or has failed
 				return store.ReportedState{State: api.Read}, nil
 			}
 		}
@@ -130,7 +146,7 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 		return c.stateOf(v, ref, f)
 	}
 	switch summary.State {
-	case api.Refused: // see withdrawUnshared
+	case api.Refused: // see applyTerms
 		return store.ReportedState{State: api.Refused, Reason: api.NoRecipient}, err
 	case api.Declined:
 		return store.ReportedState{State: api.Declined}, err
@@ -150,45 +166,6 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 	return store.ReportedState{State: api.Held, Reason: api.ForSetting}, err
 }
 
-// takeStateReports believes the other end only about messages that were sent to it.
-func (c *connection) takeStateReports(reports []transport.StateReport) error {
-	states := map[store.DeliveryKey]store.ReportedState{}
-	for _, report := range reports[:min(len(reports), maxReports)] {
-		state, ok := stateIn(report)
-		if !ok {
-			continue
-		}
-		m, err := c.Store.ByRef(report.Ref)
-		if err != nil && !isNotFound(err) {
-			return err
-		}
-		if state.Reason == api.LostThere && c.isUnshared(m.From.ID) { // enqueue kept it back
-			state.Reason = api.NotShared
-		}
-		for _, to := range m.To {
-			if to.Ref == report.Ref && to.Link() == c.name {
-				states[store.DeliveryKey{To: to.ID, ID: m.ID}] = state
-			}
-		}
-	}
-	return c.retryUntilStored(func() error { return c.Store.NoteReportedStates(states) })
-}
-
-func stateIn(report transport.StateReport) (store.ReportedState, bool) {
-	switch report.State {
-	case api.Read:
-		if report.Reason != api.TurnEnded {
-			report.Reason = ""
-		}
-		return store.ReportedState{State: api.Read, Reason: report.Reason}, transport.IsID(report.Ref)
-	case api.Queued, api.Unread, api.Declined:
-		return store.ReportedState{State: report.State}, transport.IsID(report.Ref)
-	case api.Held, api.Refused:
-		return store.ReportedState{State: report.State, Reason: report.Reason}, transport.IsID(report.Ref) && report.Reason.Clause() != ""
-	}
-	return store.ReportedState{}, false
-}
-
 func (c *connection) takeAwaited(list []transport.StateReport) error {
 	for _, report := range list[:min(len(list), maxReports)] {
 		if believed, ok := stateIn(report); ok {
@@ -197,51 +174,4 @@ func (c *connection) takeAwaited(list []transport.StateReport) error {
 	}
 	roster.Sleep(c.ctx, cardInterval)
 	return nil
-}
-
-// publishAwaited publishes the states that this end last heard for its unread messages there. The other
-// end sends a state report for each state that is out of date, which makes up for lost state reports.
-func (c *connection) publishAwaited() error {
-	news := c.Store.Events.Listen(c.isOutgoing)
-	defer news.Close()
-	var last []transport.StateReport
-	refs := map[store.DeliveryKey]string{} // a cache, which avoids loading each message again
-	for isFirst := true; ; isFirst = false {
-		list, err := c.awaited(refs)
-		if err != nil {
-			return err
-		}
-		if isFirst || !slices.Equal(list, last) {
-			if err := c.conn.PutAwaited(list); err != nil {
-				return err
-			}
-			last = list
-		}
-		if len(list) == 0 {
-			clear(refs)
-		}
-		if !news.Wait(c.ctx, 0) || !roster.Sleep(c.ctx, awaitedDelay) {
-			return nil
-		}
-	}
-}
-
-func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transport.StateReport, err error) {
-	unread, err := c.Store.UnreadThere(c.name)
-	for _, out := range slices.Backward(unread) {
-		delivery, err := c.Store.Delivery(out.To, out.ID)
-		if err != nil || delivery.Queued {
-			continue // expired, or not yet stored there
-		}
-		if refs[out] == "" {
-			m, _ := c.Store.Message(out.ID) // if it has just expired, the other end skips the empty ref
-			to, _ := m.Recipient(out.To)
-			refs[out] = to.Ref
-		}
-		list = append(list, transport.StateReport{Ref: refs[out], State: delivery.There.State, Reason: delivery.There.Reason})
-		if len(list) == maxReports {
-			break
-		}
-	}
-	return list, err
 }

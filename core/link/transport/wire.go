@@ -50,6 +50,13 @@ type StateReport struct {
 	Ref    string     `json:"ref"`
 	State  api.State  `json:"state"`
 	Reason api.Reason `json:"reason,omitempty"`
+
+	// AwaitsName qualifies the reason api.NoRecipient: this machine has never heard of the recipient,
+	// as after a rebuild, so its sender should keep the message for whoever next has that name.
+	AwaitsName bool `json:"awaitsName,omitempty"`
+	// Holder is set if another agent has the message than the one it was sent to, such as a role's next holder.
+	Holder     Identity `json:"holder,omitzero"`
+	HolderKind string   `json:"holderKind,omitempty"`
 }
 
 // Card is what one end publishes about itself: its terms and its agents. Its first two
@@ -61,6 +68,10 @@ type Card struct {
 	Accept api.Accept `json:"accept,omitempty"`
 	Full   bool       `json:"full,omitempty"` // it has no room to store messages
 	Agents []Agent    `json:"agents,omitempty"`
+	// Unlisted has the ids of the agents for which Agents has no room.
+	Unlisted []string `json:"unlisted,omitempty"`
+
+	TakesRequests bool `json:"takesRequests,omitempty"` // its release answers a Request, if only to refuse
 }
 
 // Agent is a session or a person that the other end may message.
@@ -72,6 +83,7 @@ type Agent struct {
 	Folder      string     `json:"folder,omitempty"`
 	Failed      bool       `json:"failed,omitempty"`      // its latest turn failed
 	Interrupted bool       `json:"interrupted,omitempty"` // its user interrupted its latest turn
+	Paused      bool       `json:"paused,omitempty"`
 }
 
 var idPattern = lazy.Regexp(`^[0-9a-f]{12}$`)

@@ -29,7 +29,7 @@ type Collector struct {
 
 // Run acts on the turns that sessions finish, until ctx ends. While no answer is owed, it does no work.
 func (c *Collector) Run(ctx context.Context) {
-	listener := c.Office.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Advanced || e.Kind == store.AgentChanged })
+	listener := c.Office.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Owing || e.Kind == store.AgentChanged })
 	defer listener.Close()
 	for ctx.Err() == nil {
 		next, err := c.Round()
@@ -79,8 +79,8 @@ func (c *Collector) Round() (next time.Duration, err error) {
 const abandonAfter = time.Hour
 
 func (c *Collector) isAbandoned(session roster.Agent, question store.Delivery) bool {
-	isAwaited := slices.ContainsFunc(c.Office.Outcomes.awaited(session.ID), func(d store.Delivery) bool { return d.ID == question.ID })
-	return !question.Asked && !isAwaited && session.Status == api.StatusIdle && time.Since(session.StatusSince) > abandonAfter
+	return !question.Asked && session.Status == api.StatusIdle && time.Since(session.StatusSince) > abandonAfter &&
+		!slices.ContainsFunc(c.Office.Outcomes.awaited(session.ID), func(d store.Delivery) bool { return d.ID == question.ID })
 }
 
 // nextTurn returns the first turn that a session finished after it read a question, and that has
@@ -175,10 +175,8 @@ func (c *Collector) ownQuestions(session roster.Agent, owed store.Delivery, turn
 // has chosen not to yet. The text was written for the window, so it leaves this machine only over a
 // link that may prompt the session for anything.
 func (c *Collector) maySendClosing(question store.Delivery, turn api.FinishedTurn) bool {
-	if name, _ := store.SplitID(question.From); name != "" {
-		if link, _ := c.Office.Links.Find(name); link.Accept != api.AcceptAll {
-			return false
-		}
+	if name, _ := store.SplitID(question.From); name != "" && !acceptsAll(c.Office.Links, name) {
+		return false
 	}
 	return strings.TrimSpace(turn.Closing) != "" && question.Progress == 0
 }

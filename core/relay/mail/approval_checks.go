@@ -53,12 +53,21 @@ func refuseWithheld(m store.Message, delivery store.Delivery) error {
 	switch {
 	case !delivery.There.Failed():
 		return problem.Refuse(http.StatusForbidden, "held", fmt.Sprintf("Do not look for its text elsewhere. You are told again if your user runs `relay approve %d`.", m.ID),
-			"message %d is held for your user's approval, as this session may do more unasked than its sender", m.ID)
+			"message %d is held for your user's approval, as %s", m.ID, whyHeld(m))
+	case delivery.There.Reason == api.LinkRemoved:
+		return problem.Refuse(http.StatusForbidden, "unknown_link", nothingToDo, "the message was withdrawn, as the link to %s has been removed", m.From.Link())
 	case delivery.There.Reason == api.NoRecipient:
 		return problem.Refuse(http.StatusForbidden, "not_shared", nothingToDo,
 			"the message was withdrawn, as the link to %s no longer shares this session's folder", m.From.Link())
 	}
 	return problem.Refuse(http.StatusForbidden, "declined", nothingToDo, "message %d was held, and your user did not approve it", m.ID)
+}
+
+func whyHeld(m store.Message) string {
+	if m.Origin != nil {
+		return "its sender on " + m.Origin.Link + " may not prompt this session unasked"
+	}
+	return "this session may do more unasked than its sender"
 }
 
 func isRefusal(err error) bool {

@@ -59,11 +59,39 @@ func (g Gate) PassOrHold(recipient roster.Agent, d store.Delivery) (bool, error)
 	if d.IsWithheld() {
 		return false, nil
 	}
-	notice, err := g.holdNotice(d.From, recipient)
+	notice, err := g.holdNotice(d.From, recipient.Name)
 	if err != nil {
 		return false, err
 	}
 	return false, g.Store.HoldForRights(recipient.ID, d.ID, recipient.Rights, notice)
+}
+
+// ApplyLevel holds the unread messages from a link that came under a higher level than it has now.
+// Their pointers are then not handed over or repeated, and one that has been handed over reads nothing.
+func (g Gate) ApplyLevel(link string, level api.Accept) error {
+	applied, err := g.Store.AppliedLevel(link)
+	if err != nil {
+		return err
+	}
+	var waiting []store.Message
+	if applied == "" || !level.Covers(applied) {
+		if waiting, err = g.Store.UnreadFrom(link); err != nil {
+			return err
+		}
+	}
+	for _, m := range waiting {
+		if level.Covers(m.Origin.Needs) {
+			continue
+		}
+		notice, err := g.holdNotice(m.From.ID, m.To[0].Name)
+		if err != nil {
+			return err
+		}
+		if err := g.Store.HoldForLink(m.To[0].ID, m.ID, notice); err != nil {
+			return err
+		}
+	}
+	return g.Store.SetAppliedLevel(link, level)
 }
 
 // visible leaves out of a listing what was sent to a session and may not reach it now. It holds
@@ -79,7 +107,7 @@ func (g Gate) visible(reader roster.Agent, listing []store.Message) []store.Mess
 }
 
 // holdNotice prepares the notice that tells people of a held message. It quotes none of the message.
-func (g Gate) holdNotice(senderID string, recipient roster.Agent) (store.NoticeOfHold, error) {
+func (g Gate) holdNotice(senderID, recipientName string) (store.NoticeOfHold, error) {
 	sender := "a session that has ended"
 	if known := g.Roster.ByID(senderID); known != nil {
 		sender = "@" + known.Name
@@ -87,7 +115,7 @@ func (g Gate) holdNotice(senderID string, recipient roster.Agent) (store.NoticeO
 	people, err := g.Roster.PeopleToNotify()
 	return func(id uint64, reason string) store.Message {
 		return store.NewNotice(fmt.Sprintf("A message from %s to @%s waits for approval. %s "+
-			"Read it with `relay approve`, then run `relay approve %d` or `relay decline %[4]d`.", sender, recipient.Name, reason, id), people...)
+			"Read it with `relay approve`, then run `relay approve %d` or `relay decline %[4]d`.", sender, recipientName, reason, id), people...)
 	}, err
 }
 

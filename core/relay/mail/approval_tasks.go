@@ -66,7 +66,7 @@ func (o *Office) currentTasks(s *submission, awaited []uint64) (tasks []store.Me
 		if err != nil {
 			return nil, err
 		}
-		if task.Origin != nil && !task.Origin.Trusted {
+		if task.Origin != nil && (!task.Origin.Trusted || !acceptsAll(o.Links, task.Origin.Link)) {
 			continue
 		}
 		if d.Reply == 0 || d.AskedBack {

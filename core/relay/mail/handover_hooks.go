@@ -16,7 +16,7 @@ func (d *Deliverer) Introduce(v roster.View, session roster.Agent) (string, erro
 	if err != nil {
 		return "", err
 	}
-	if v.Obstacle(session).Cause != "" {
+	if len(unread) > 0 && v.Obstacle(session).Cause != "" {
 		unread = nil // what awaits the person's approval must not reach the session through the introduction
 	}
 	var handed []store.Message

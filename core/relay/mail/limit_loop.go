@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
@@ -24,8 +25,13 @@ const (
 // chain, and refuses the message that would pass the limit. A message continues the chain of whatever
 // its sender has received lately, even if it is not sent as a reply.
 func (o *Office) checkLoopLimit(s *submission) error {
-	sessions := slices.DeleteFunc(slices.Clone(s.To), func(to store.Recipient) bool { return s.view.IsPerson(to.ID) })
-	if !s.sender.IsSession() || len(sessions) == 0 { // a session must always be able to tell its user
+	isPerson := func(id string) bool { return o.countsAsPerson(s.view, id) }
+	if isPerson(s.sender.ID) || !s.sender.IsSession() {
+		s.Chain = 0
+		return nil
+	}
+	sessions := slices.DeleteFunc(slices.Clone(s.To), func(to store.Recipient) bool { return isPerson(to.ID) })
+	if len(sessions) == 0 { // a session must always be able to tell its user
 		return nil
 	}
 	claimed := s.Chain // the position that another machine gave, or 0
@@ -49,7 +55,7 @@ func (o *Office) checkLoopLimit(s *submission) error {
 	}
 	var resetAt uint64 // the id of the latest message from a person to the sender or a recipient
 	for _, delivery := range slices.Concat(own, theirs) {
-		if s.view.IsPerson(delivery.From) {
+		if isPerson(delivery.From) {
 			resetAt = max(resetAt, delivery.ID)
 		}
 	}
@@ -59,7 +65,7 @@ func (o *Office) checkLoopLimit(s *submission) error {
 	if s.Chain >= limit && !wroteToSender && (theirPosition == 0 || s.Chain-theirPosition > unrelatedGap) {
 		s.Chain = 0
 	}
-	if s.parent.ID > resetAt && !s.view.IsPerson(s.parent.From.ID) {
+	if s.parent.ID > resetAt && !isPerson(s.parent.From.ID) {
 		s.Chain = max(s.Chain, s.parent.Chain+1)
 	}
 	if !wroteToSender { // the chain may pass through machines that this one does not see
@@ -69,6 +75,13 @@ func (o *Office) checkLoopLimit(s *submission) error {
 		return nil
 	}
 	return o.refuseLoop(s, sessions[0].Name, limit, own)
+}
+
+// countsAsPerson takes another machine's word for who is a person only if its link accepts all. A
+// session's message is from the session, even if a person's command ran inside it.
+func (o *Office) countsAsPerson(v roster.View, id string) bool {
+	link, _ := store.SplitID(id)
+	return v.MayBePerson(id) && (link == "" || acceptsAll(o.Links, link))
 }
 
 func isRecent(d store.Delivery) bool { return time.Since(d.Sent) < chainWindow }

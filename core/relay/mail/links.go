@@ -3,6 +3,7 @@ package mail
 import (
 	"net/http"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
@@ -25,6 +26,15 @@ func HoldsEverything(links Links, name string) bool {
 	link, _ := links.Find(name)
 	return link.Accept == api.AcceptHold
 }
+
+// acceptsAll reports whether a link exists, and may prompt the sessions here for anything.
+func acceptsAll(links Links, name string) bool {
+	link, _ := links.Find(name)
+	return link.Accept == api.AcceptAll
+}
+
+// mentionWaitAfter is how long a link's oldest message must have waited for a receipt to say so.
+const mentionWaitAfter = time.Minute
 
 // NoSuchLink is the refusal for a name that no link has.
 func NoSuchLink(name string) error {
@@ -49,6 +59,10 @@ func (o *Office) checkLink(sender, recipient roster.Agent) (notice string, err e
 	var notices []string
 	if link.State != api.LinkUp {
 		notices = append(notices, "The link to "+name+" is down. The message is kept, and goes when the link is back; `relay links` says why.")
+	}
+	if oldest, _ := o.Store.OldestUnsent(name); !oldest.IsZero() && time.Since(oldest) > mentionWaitAfter { // a notice can be left out
+		waited := strings.TrimSuffix(time.Since(oldest).Truncate(time.Minute).String(), "0s")
+		notices = append(notices, "Earlier messages for "+name+" have waited "+waited+" to cross, and this one goes after them.")
 	}
 	if sender.IsSession() && link.Accept == api.AcceptHold {
 		notices = append(notices, "An answer from "+name+" waits for your user's approval, and you get no notice if none comes.")

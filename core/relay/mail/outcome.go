@@ -24,7 +24,7 @@ type Tracker struct {
 }
 
 // furthestBehindFirst orders the states, for a message with several recipients.
-var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
+var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Unknown, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
 
 // StateOf says how far a message has come with each of its recipients.
 func (t *Tracker) StateOf(v roster.View, m store.Message) (api.StateSummary, error) {
@@ -62,6 +62,8 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 		return api.Held
 	case !delivery.Unread:
 		return api.Read
+	case to.Link() != "" && (delivery.Queued && !live || delivery.There.State == api.Kept): // for its resume, or the next of its name
+		return api.Kept
 	case delivery.Queued && to.Link() != "":
 		return api.Queued
 	case !live && m.Later:
@@ -80,7 +82,7 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 
 // Agents lists who can be messaged, with whom each of them owes an answer.
 func (t *Tracker) Agents(v roster.View) ([]api.Agent, error) {
-	open, err := t.openQuestions()
+	open, err := t.openQuestions(nil)
 	if err != nil {
 		return nil, err
 	}

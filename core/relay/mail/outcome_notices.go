@@ -40,18 +40,21 @@ type reasonKey struct {
 	reason   api.Reason
 }
 
-// Run tells askers why an answer is not coming, until ctx ends. Each reason is told once for each
-// recipient of a question. While no question is open, Run does no work.
+// Run tells askers why an answer is not coming, and other senders of a setback on a link, until ctx
+// ends. Each reason is told once for each recipient. While there is nothing to watch, Run does no work.
 func (t *Tracker) Run(ctx context.Context) {
 	listener := t.Store.Events.Listen(func(e store.Event) bool { return e.Kind != store.Queued })
-	began := map[reasonKey]time.Time{}
-	roster.Repeat(ctx, t.Log, listener, "giving notices", func() (time.Duration, error) { return t.noticeRound(began) })
+	began, setbacksBegan := map[reasonKey]time.Time{}, map[reasonKey]time.Time{}
+	roster.Repeat(ctx, t.Log, listener, "giving notices", func() (time.Duration, error) {
+		next, err := t.noticeRound(began)
+		nextForSetbacks, setbacksErr := t.setbackRound(setbacksBegan)
+		return sooner(next, nextForSetbacks), errors.Join(err, setbacksErr)
+	})
 }
 
 // noticeRound returns how soon to look again, or 0 if only an event calls for that.
 func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration, err error) {
-	open, err := t.openQuestions()
-	open = slices.DeleteFunc(open, t.getsNoNotice)
+	open, err := t.openQuestions(t.getsNoNotice)
 	if err != nil || len(open) == 0 {
 		clear(began)
 		return 0, err
@@ -64,9 +67,15 @@ func (t *Tracker) noticeRound(began map[reasonKey]time.Time) (next time.Duration
 	clear(began)
 	nearlyDue := map[string]map[store.DeliveryKey]api.Reason{} // by asker
 	isDue := map[string]bool{}
+	ownQuestion := map[string][]store.Delivery{} // by asker; one is all that reasonOf needs, and saves it a search
+	for i, ask := range open {
+		if isStillAwaited(v, ask) {
+			ownQuestion[ask.From] = open[i : i+1]
+		}
+	}
 	for _, ask := range open {
 		recipient := v.ByID(ask.To)
-		reason := reasonOf(v, recipient, ask, open)
+		reason := reasonOf(v, recipient, ask, ownQuestion[ask.To])
 		if slices.Contains(ask.Noticed, reason) {
 			if reason != api.RecipientEnded {
 				next = cmp.Or(next, roster.SlowTick)
@@ -112,13 +121,26 @@ func (t *Tracker) getsNoNotice(ask store.Delivery) bool {
 }
 
 // openQuestions returns the unanswered questions, except those whose asker has ended. Those count again if
-// the asker is resumed.
-func (t *Tracker) openQuestions() ([]store.Delivery, error) {
+// the asker is resumed. It also leaves out those for which skips, if not nil, is true. The caller must not
+// change the result.
+func (t *Tracker) openQuestions(skips func(store.Delivery) bool) ([]store.Delivery, error) {
 	open, err := t.Store.OpenQuestions()
-	return slices.DeleteFunc(open, func(ask store.Delivery) bool {
+	isLeftOut := func(ask store.Delivery) bool {
 		asker := t.Roster.ByID(ask.From)
-		return asker == nil || !asker.Live
-	}), err
+		return asker == nil || !asker.Live || skips != nil && skips(ask)
+	}
+	if slices.ContainsFunc(open, isLeftOut) {
+		open = slices.DeleteFunc(slices.Clone(open), isLeftOut)
+	}
+	return open, err
+}
+
+// Awaited returns the messages for whose replies a `relay send --wait` is waiting.
+func (t *Tracker) Awaited() (keys []store.DeliveryKey) {
+	for _, question := range t.waits.current() {
+		keys = append(keys, question.DeliveryKey)
+	}
+	return keys
 }
 
 func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delivery, reasons map[store.DeliveryKey]api.Reason) error {
@@ -130,7 +152,7 @@ func (t *Tracker) notify(v roster.View, asker *roster.Agent, open []store.Delive
 		if reason, isTold := reasons[ask.DeliveryKey]; isTold {
 			lines = append(lines, fmt.Sprintf("No answer to message %d: %s", ask.ID, t.explain(v, ask, reason, open)))
 			chain = max(chain, ask.Chain)
-			mayStillReply = mayStillReply || reason != api.RecipientEnded
+			mayStillReply = mayStillReply || reason != api.RecipientEnded || ask.There.State == api.Kept
 		} else if ask.From == asker.ID && len(ask.Noticed) == 0 && recipient != nil {
 			working = append(working, "@"+recipient.Name)
 		}

@@ -19,6 +19,8 @@ func reasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, o
 	switch {
 	case question.Held:
 		return api.OnHold
+	case question.Queued && recipient != nil && !recipient.Live && recipient.Link() != "": // its machine has yet to say who gets it
+		return ""
 	case question.There.Failed(), recipient == nil || !recipient.Live:
 		return api.RecipientEnded
 	case question.There.State == api.Held:
@@ -43,7 +45,7 @@ func reasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, o
 		return api.NotWoken
 	case recipient.LastTurn.Interrupted:
 		return api.TurnInterrupted
-	case len(awaitedBy(v, recipient.ID, open)) > 0:
+	case slices.ContainsFunc(open, func(ask store.Delivery) bool { return ask.From == recipient.ID && isStillAwaited(v, ask) }):
 		return api.AwaitsOthers
 	}
 	if _, isPending := nextTurn(*recipient, question); isPending && question.Owed { // the Collector is about to act on it
@@ -55,13 +57,15 @@ func reasonOf(v roster.View, recipient *roster.Agent, question store.Delivery, o
 // awaitedBy names those who owe an agent an answer, unless it has been told that they stopped.
 func awaitedBy(v roster.View, asker string, open []store.Delivery) (names []string) {
 	for _, ask := range open {
-		told := ask.Noticed
-		hasStopped := slices.Contains(told, api.RecipientEnded) || slices.Contains(told, api.TurnEnded)
-		if recipient := v.ByID(ask.To); ask.From == asker && recipient != nil && !hasStopped {
-			names = append(names, "@"+recipient.Name)
+		if ask.From == asker && isStillAwaited(v, ask) {
+			names = append(names, "@"+v.ByID(ask.To).Name)
 		}
 	}
 	return slices.Compact(names)
+}
+
+func isStillAwaited(v roster.View, ask store.Delivery) bool {
+	return v.ByID(ask.To) != nil && !slices.Contains(ask.Noticed, api.RecipientEnded) && !slices.Contains(ask.Noticed, api.TurnEnded)
 }
 
 // explain puts a reason into a sentence for the asker.
@@ -84,7 +88,7 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, 
 	case api.OnHold:
 		return cmp.Or(v.WhyHeld(recipient, ask.From), "@"+recipient.Name+" has not read it: its tool held it, and it was not approved there. Send it again.")
 	case api.RecipientEnded:
-		what = "has ended without answering."
+		what = t.whyEnded(recipient, ask)
 	case api.AtPrompt:
 		what = "is stopped at a permission prompt or a question, which only its user can answer."
 	case api.TurnFailed:
@@ -113,8 +117,24 @@ func (t *Tracker) explain(v roster.View, ask store.Delivery, reason api.Reason, 
 	return "@" + recipient.Name + " " + what
 }
 
-// refuseUndeliverable says why a message will never be handed over.
+func (t *Tracker) whyEnded(recipient roster.Agent, ask store.Delivery) string {
+	if link := recipient.Link(); link != "" {
+		if _, exists := t.Links.Find(link); !exists {
+			return "can no longer answer, as the link has been removed."
+		}
+		if ask.There.State == api.Kept {
+			return "is no longer known on " + link + ". The message is kept for the next session or role of that name."
+		}
+	}
+	return "has ended without answering."
+}
+
+// refuseUndeliverable says why a message will not be handed over from now on.
 func refuseUndeliverable(to store.Recipient, reported store.ReportedState) *problem.Error {
+	if reported.State == api.Unknown {
+		return problem.Refuse(http.StatusConflict, "outcome_unknown", "Find out there before you send it again.",
+			"it is not known whether @%s read the message: %s", to.Name, reported.Reason.Clause())
+	}
 	if reported.Reason == api.DeclinedHere {
 		return problem.Refuse(http.StatusForbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
 	}

@@ -64,7 +64,7 @@ func (t *Tracker) awaitHandOver(ctx context.Context, listener *store.Listener, s
 
 func handOverOf(v roster.View, recipient roster.Agent, sender string) api.HandOver {
 	switch {
-	case recipient.Paused:
+	case recipient.Paused, recipient.PausedThere:
 		return api.HandOverPaused
 	case v.WhyHeld(recipient, sender) != "":
 		return api.HandOverHeld

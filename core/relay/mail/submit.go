@@ -89,7 +89,9 @@ func (o *Office) Receive(v roster.View, m store.Message, sender, recipient roste
 	if err != nil {
 		return err
 	}
-	_, err = o.accept(s)
+	if _, err = o.accept(s); err == nil && m.Later {
+		o.Roster.PassOnKept() // its role may have got a new holder while it was on its way
+	}
 	return err
 }
 
@@ -99,7 +101,7 @@ func (o *Office) ReceiveHeld(v roster.View, m store.Message, sender, recipient r
 	if err != nil {
 		return err
 	}
-	notice, err := o.Gate.holdNotice(sender.ID, recipient)
+	notice, err := o.Gate.holdNotice(sender.ID, recipient.Name)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,11 @@ type Presence struct {
 	Pane        string
 	Unreachable tool.Obstacle
 	Foreign     bool
-	FolderThere string // of an agent on another machine
+
+	// These are of an agent on another machine.
+	FolderThere string
+	PausedThere bool
+	Supervised  bool // its machine accepts all from this one, so the person here is paged for its prompts
 }
 
 // IsSession reports whether the agent is not a person of this machine. Every agent on another
@@ -46,7 +50,7 @@ func (a *Agent) IsSession() bool { return a.Kind != api.Person }
 // HasCurrentStatus reports whether a session runs and has been heard of since the relay or its link
 // came up, so that its Presence is current.
 func (a *Agent) HasCurrentStatus() bool {
-	return a.Live && a.Status != "" && a.Status != api.StatusOffline
+	return a.Live && a.Status != "" && a.Status != api.StatusOffline && a.Status != api.StatusUnknown
 }
 
 // AsRecipient returns the agent as a recipient of a new message. A session gets a new ref, with which

@@ -26,9 +26,20 @@ func NewLinkedAgent(link, id, name, claims string) Agent {
 	return Agent{Agent: store.Agent{Identity: identity, Kind: linkedKind, ClaimedKind: claims}}
 }
 
+// NewUnlistedAgent makes an entry for SetLinked that says only that an agent still runs. It has no
+// name, so it counts only for an agent that the roster knows.
+func NewUnlistedAgent(link, id string, isReachable bool) Agent {
+	a := Agent{Agent: store.Agent{Identity: store.Identity{ID: store.LinkedID(link, id)}}}
+	if a.Status = api.StatusUnknown; !isReachable {
+		a.Status = api.StatusOffline
+	}
+	return a
+}
+
 // SetLinked takes the list of the agents on a linked machine. Those that it leaves out have ended.
 func (r *Roster) SetLinked(link string, there []Agent) error {
 	return r.change(func(t *table) error {
+		t.crowded = record.Without(slices.Clone(t.crowded), link)
 		for _, a := range t.LinkedTo(link) {
 			if !slices.ContainsFunc(there, func(other Agent) bool { return other.ID == a.ID }) {
 				a.end()
@@ -36,11 +47,19 @@ func (r *Roster) SetLinked(link string, there []Agent) error {
 		}
 		for _, now := range there {
 			a := t.find(func(a *Agent) bool { return a.ID == now.ID })
+			if now.Name == "" {
+				t.crowded = record.Union(t.crowded, link)
+				if a == nil {
+					continue
+				}
+				now.Identity, now.Kind, now.ClaimedKind = a.Identity, a.Kind, a.ClaimedKind
+			}
 			if a == nil {
 				t.agents = append(t.agents, Agent{})
 				a = &t.agents[len(t.agents)-1]
 			}
 			now.Live = true
+			now.Expected = a.Expected
 			now.Joined = a.Joined
 			if !a.Live {
 				now.Joined = time.Now()
@@ -103,9 +122,12 @@ func (t *table) LinkedTo(link string) []*Agent {
 	return t.where(func(a *Agent) bool { return a.Live && a.Link() == link })
 }
 
-// Links returns the links that have a live agent.
+// LiveAgents returns the people and running sessions of every machine.
+func (t *table) LiveAgents() []*Agent { return t.where(func(a *Agent) bool { return a.Live }) }
+
+// Links returns the links that have an agent, running or not.
 func (r *Roster) Links() (links []string) {
-	for _, a := range r.current.Load().where(func(a *Agent) bool { return a.Live && a.Link() != "" }) {
+	for _, a := range r.current.Load().where(func(a *Agent) bool { return a.Link() != "" }) {
 		links = record.Union(links, a.Link())
 	}
 	return links

@@ -30,6 +30,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 			agent.Kind = a.ClaimedKind
 			agent.Status = cmp.Or(a.Status, api.StatusOffline)
 			agent.FolderThere = a.FolderThere
+			agent.Paused = a.PausedThere
 		} else if a.IsSession() {
 			agent.Status = cmp.Or(a.Status, api.StatusIdle)
 			agent.Folder = a.CurrentFolder()

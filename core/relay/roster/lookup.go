@@ -66,6 +66,10 @@ func chooseFrom(sessions []*Agent) string {
 
 func (v View) refuseUnknown(name string) error {
 	_, link, isLinked := strings.Cut(name, "@")
+	if slices.Contains(v.crowded, link) {
+		return problem.Refuse(http.StatusNotFound, "unknown_name", "Have it write to you first, or narrow the link's --share on "+link+".",
+			"%s has more agents than a link lists, and @%s is not among those that it lists", link, name)
+	}
 	var known []string
 	for _, a := range v.where(func(a *Agent) bool { return a.Live && !a.IsAway() && (!isLinked || a.Link() == link) }) {
 		if a.Link() == "" || v.MayListLink != nil && v.MayListLink(a.Link()) {

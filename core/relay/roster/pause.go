@@ -20,8 +20,13 @@ func (r *Roster) SetPaused(list, folder string, paused bool) (api.SessionNames, 
 	if err != nil {
 		return api.SessionNames{}, err
 	}
+	return r.SetPausedByID(chosen, paused)
+}
+
+// SetPausedByID is SetPaused for some of the sessions that Pausable returns.
+func (r *Roster) SetPausedByID(chosen map[string]bool, paused bool) (api.SessionNames, error) {
 	changed := api.SessionNames{Sessions: []string{}}
-	err = r.change(func(t *table) error {
+	err := r.change(func(t *table) error {
 		for _, a := range t.where(func(a *Agent) bool { return chosen[a.ID] }) {
 			if paused && a.Live || !paused && (a.Paused || a.IsInterrupted()) {
 				changed.Sessions = record.Union(changed.Sessions, a.Name)
@@ -71,10 +76,13 @@ func (a *Agent) pauseNames() []string {
 	return record.Without([]string{a.Name, api.AliasOf(a.Given)}, "")
 }
 
-// chooseToPause returns the ids of the sessions in a list of addresses that run, or that ended
-// while they were paused.
+// Pausable returns the sessions of this machine that run, or that ended while they were paused.
+func (v View) Pausable() []*Agent { return v.where(isPausable) }
+
+func isPausable(a *Agent) bool { return a.IsSession() && a.Link() == "" && (a.Live || a.Paused) }
+
+// chooseToPause returns the ids of the pausable sessions in a list of addresses.
 func (v View) chooseToPause(list, folder string) (map[string]bool, error) {
-	isPausable := func(a *Agent) bool { return a.IsSession() && a.Link() == "" && (a.Live || a.Paused) }
 	addresses := v.SplitAddresses(list)
 	for i, typed := range addresses {
 		if name, _ := api.ParseAddress(typed); "@"+name == api.Everyone { // here the @ is optional

@@ -7,7 +7,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-// Rename names a session, running or ended. Its project's name goes on working as an alias.
+// Rename names a session of this machine, running or ended. Its project's name goes on working as an alias.
 func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 	name, err := api.ParseName(to)
 	if err != nil {
@@ -18,11 +18,15 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 		return api.Renamed{}, err
 	}
 	session, err := v.Addressed(from)
-	switch {
-	case session.ID == "":
+	if session.ID == "" {
 		return api.Renamed{}, err
-	case session.Link() != "":
-		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "Rename it there.", "@%s is on another machine", session.Name)
+	}
+	return r.RenameSession(v, session, name)
+}
+
+// RenameSession is Rename for a session that has been found, and a name that is well formed.
+func (r *Roster) RenameSession(v View, session Agent, name string) (api.Renamed, error) {
+	switch {
 	case !session.IsSession():
 		return api.Renamed{}, problem.Refuse(http.StatusBadRequest, "bad_name", "A person chooses a name with --as.", "@%s is a person, not a session", session.Name)
 	case "@"+name == api.Everyone, "@"+name == api.Repository:
@@ -30,7 +34,7 @@ func (r *Roster) Rename(from, to string) (api.Renamed, error) {
 	case v.isUsersName(name):
 		return api.Renamed{}, problem.Refuse(http.StatusConflict, "name_taken", "Choose another name.", "@%s is the name of a person", name)
 	}
-	err = r.change(func(now *table) error {
+	err := r.change(func(now *table) error {
 		a := now.ByID(session.ID)
 		if a == nil {
 			return v.RefuseEnded(session)

@@ -95,11 +95,12 @@ func (v View) FreeRoles() (free []api.FreeRole) {
 	return free
 }
 
-// passOnKept gives each role's new holder what was kept for the role with --later.
+// passOnKept gives each role's new holder what was kept for the role with --later. On another
+// machine, the next agent of a name gets what that machine had nobody for.
 func (r *Roster) passOnKept(t *table) {
-	for _, earlier := range t.where(func(a *Agent) bool { return a.Expected && !a.Live && a.hasRole() }) {
+	for _, earlier := range t.where(func(a *Agent) bool { return a.Expected && !a.Live && (a.hasRole() || a.Link() != "") }) {
 		successor := t.holder(earlier.Name)
-		if successor == nil || !successor.succeeds(earlier) {
+		if successor == nil || earlier.Link() == "" && !successor.succeeds(earlier) {
 			continue
 		}
 		if err := r.config.Store.PassOnKept(earlier.ID, successor.Identity); err != nil {

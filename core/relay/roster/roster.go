@@ -79,7 +79,7 @@ func (r *Roster) change(edit func(*table) error) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	before := r.current.Load()
-	after := &table{slices.Clone(before.agents), before.index, maps.Clone(before.hidden), before.store, before.tools}
+	after := &table{slices.Clone(before.agents), before.index, maps.Clone(before.hidden), before.crowded, before.store, before.tools}
 	if err := edit(after); err != nil {
 		return err
 	}

@@ -14,8 +14,10 @@ type table struct {
 	agents []Agent                   // in the order of joining
 	index  map[string]int            // of agents, by id
 	hidden map[string][]proc.Process // by tool; see tool.Session
-	store  *store.Store
-	tools  tool.List
+	// crowded names the links that have more agents than they list.
+	crowded []string
+	store   *store.Store
+	tools   tool.List
 }
 
 func (t *table) reindex() {

@@ -59,7 +59,7 @@ func questionAnsweredBy(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, boo
 	if len(m.To) != 1 || m.Purpose == api.PurposeAside || m.Ask || m.Origin != nil {
 		return Delivery{}, false
 	}
-	wanted := slices.AppendSeq(slices.Clone(awaited), asks.ids(tx, m.From.ID, 0))
+	wanted := slices.Concat(awaited, oldestInHand(tx, m.From.ID, m.To[0].ID))
 	slices.Sort(wanted)
 	for _, id := range wanted {
 		if question, err := loadDelivery(tx, m.From.ID, id); err == nil && !question.Unread && m.canAnswer(question) {
@@ -106,4 +106,36 @@ func (m Message) canAnswer(question Delivery) bool {
 	_, toAsker := m.Recipient(question.From)
 	replacesAutomatic := question.Automatic && !m.Automatic && m.ReplyTo == question.ID
 	return toAsker && (question.Reply == 0 || replacesAutomatic) && !question.Post && !question.IsWithheld() && question.ID < m.ID
+}
+
+// takeBackAnswer opens a question again when its answer from another machine is kept from the asker
+// after all. Such an answer always names its question.
+func (s *Store) takeBackAnswer(tx *bolt.Tx, answer Message) error {
+	question, _ := loadDelivery(tx, answer.From.ID, answer.ReplyTo) // there may be none
+	if question.Reply != answer.ID {
+		return nil
+	}
+	question.Reply, question.Automatic, question.AskedBack, question.Wanted = 0, false, false, false
+	key := listKey(question.To, question.ID)
+	asked, err := loadMessage(tx, question.ID)
+	if asked.Ask {
+		err = asks.in(tx).Put(key, []byte(question.From))
+	}
+	s.publish(tx, Advanced, question.To, question.ID)
+	return errors.Join(err, received.put(tx, key, question))
+}
+
+// oldestInHand returns the oldest open question that an agent has read from one asker, as a list of at
+// most one id. It decodes no other, as an agent may owe thousands of answers.
+func oldestInHand(tx *bolt.Tx, agent, asker string) []uint64 {
+	for key, from := range asks.each(tx, agent+"\x00", nil) {
+		if len(from) > 0 && string(from) != asker || unread.get(tx, key) != nil {
+			continue
+		}
+		question, err := loadDelivery(tx, agent, idOf(key))
+		if err == nil && question.From == asker && question.Reply == 0 && !question.IsWithheld() {
+			return []uint64{question.ID}
+		}
+	}
+	return nil
 }

@@ -27,19 +27,21 @@ const (
 	posts     bucket = "posts"     // channel, NUL, message id → nothing
 	summaries bucket = "summaries" // block number → summary
 	arrivals  bucket = "arrivals"  // link, a colon, the sender's ref → Incoming
+	links     bucket = "links"     // link → linkRecord, which outlasts the link
 	pairs     bucket = "pairs"     // pair id → api.Pair, for what the person approved for good
 
 	// These are keyed by recipient id, NUL, message id.
 	received bucket = "received" // → Delivery, for as long as the message is kept
 	unread   bucket = "unread"   // → nothing, until the message is read
 	queued   bucket = "queued"   // → nothing, until its pointer is handed over
-	asks     bucket = "asks"     // → nothing, while the recipient owes an answer
+	asks     bucket = "asks"     // → the sender's id (nothing, if version 1 wrote it), while the recipient owes an answer
 	owed     bucket = "owed"     // → nothing, from a session's read of a question until its answer; see Store.Owed
 	holds    bucket = "holds"    // → Hold, while it waits for approval; it is then in neither unread nor queued
+	untold   bucket = "untold"   // → nothing, until its sender has heard of a setback; see Store.Untold
 )
 
 // buckets all exist in a store that Open has returned.
-var buckets = []bucket{meta, settings, agents, messages, refs, files, posts, summaries, arrivals, pairs, received, unread, queued, asks, owed, holds, causes}
+var buckets = []bucket{meta, settings, agents, messages, refs, files, posts, summaries, arrivals, links, pairs, received, unread, queued, asks, owed, holds, causes, untold}
 
 func (b bucket) in(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(b)) }
 

@@ -148,6 +148,7 @@ func (s *Store) editUnread(agent string, of []Delivery, edit func(*Delivery)) er
 		if err != nil || !delivery.Unread || delivery.Held {
 			return nil //nolint:nilerr // it was read, held or deleted in the meantime
 		}
+		s.publish(tx, Advanced, agent, was.ID)
 		edit(&delivery)
 		if err := received.put(tx, listKey(agent, was.ID), delivery); err != nil || !delivery.Queued {
 			return err
@@ -178,6 +179,7 @@ func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
 		if len(delivery.Pages) != pages {
 			delivery.Pages = Pages(strings.Repeat(pageUnread, pages))
 		}
+		s.publish(tx, Advanced, agent, id)
 		delivery.Pages = delivery.Pages[:page-1] + pageRead + delivery.Pages[page:]
 		return received.put(tx, listKey(agent, id), delivery)
 	})

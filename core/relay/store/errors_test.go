@@ -15,6 +15,9 @@ import (
 
 // A limit on the size of files stands for a disk that refuses to let the file grow.
 func TestAStoreThatCannotGrowSaysThatTheDiskIsFull(t *testing.T) {
+	if ranInOwnProcess(t) {
+		return
+	}
 	big := func(tx *bolt.Tx) error { return tx.Bucket(entries).Put([]byte("big"), make([]byte, 8<<20)) }
 	for name, growsFirst := range map[string]bool{"as it is resized": true, "as a page is written": false} {
 		d := openedFile(t)

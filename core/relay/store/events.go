@@ -20,6 +20,7 @@ const (
 	Queued                        // a pointer waits to be handed to the agent
 	Advanced                      // the agent was handed a message, read it or answered it
 	AgentChanged                  // the agent joined or ended, or has a new name or status
+	Owing                         // the session has read a question, and owes its answer
 )
 
 // Event is one change. It is published once the change is stored.

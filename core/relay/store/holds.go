@@ -42,9 +42,18 @@ func (s *Store) AddHeld(m *Message, notice NoticeOfHold) error {
 // HoldForRights keeps a message from a recipient who has more rights than its sender. It does
 // nothing to one that has been held, read or decided on since the caller looked.
 func (s *Store) HoldForRights(recipient string, id uint64, rights api.Rights, notice NoticeOfHold) error {
+	return s.holdUnread(recipient, id, Hold{Receiver: rights}, notice)
+}
+
+// HoldForLink is HoldForRights for a message whose link's level has been lowered since it came.
+func (s *Store) HoldForLink(recipient string, id uint64, notice NoticeOfHold) error {
+	return s.holdUnread(recipient, id, Hold{ByLink: true}, notice)
+}
+
+func (s *Store) holdUnread(recipient string, id uint64, hold Hold, notice NoticeOfHold) error {
 	return s.update(func(tx *bolt.Tx) error {
 		delivery, err := loadDelivery(tx, recipient, id)
-		if err != nil || !delivery.Unread || delivery.IsWithheld() || delivery.Pass != "" {
+		if err != nil || !delivery.Unread || delivery.IsWithheld() || delivery.Pass != "" && !hold.ByLink {
 			return err
 		}
 		if !delivery.Queued { // its pointer will come again, and a tool may drop a repeat that has no number
@@ -54,7 +63,10 @@ func (s *Store) HoldForRights(recipient string, id uint64, rights api.Rights, no
 		if err != nil {
 			return err
 		}
-		return errors.Join(received.put(tx, listKey(recipient, id), delivery), s.hold(tx, m, recipient, Hold{Receiver: rights}, notice))
+		if hold.ByLink {
+			err = s.takeBackAnswer(tx, m)
+		}
+		return errors.Join(err, received.put(tx, listKey(recipient, id), delivery), s.hold(tx, m, recipient, hold, notice))
 	})
 }
 
@@ -117,6 +129,9 @@ func (s *Store) Release(approved []Held, keepFor func(recipient string) bool) er
 		delivery.Pass = Approved
 		delivery.Declined = false
 		m.Later = m.Later || keepFor(held.To)
+		if m.Origin != nil {
+			m.Origin.Needs = ""
+		}
 		key := listKey(held.To, held.ID)
 		s.publish(tx, Queued, held.To, held.ID)
 		err = errors.Join(s.endHold(tx, held.To, held.ID), received.put(tx, key, delivery), messages.put(tx, idKey(m.ID), m),

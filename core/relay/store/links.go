@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -20,13 +21,18 @@ type Origin struct {
 	Written time.Time `json:"written"` // when it was sent there, by this machine's clock
 	// Trusted is set if the link's level was all, so that a claim to be a person counts for a task.
 	Trusted bool `json:"trusted,omitempty"`
+	// Needs is the lowest level of the link at which the message may prompt its session. It is empty if
+	// the recipient is a person, or if a person here has approved the message.
+	Needs api.Accept `json:"needs,omitempty"`
+	// SentTo is the id that its sender gave for the recipient.
+	SentTo string `json:"sentTo,omitempty"`
 }
 
 // Incoming is what this machine did with a message from another. It outlives the message, so that a
 // resend is never taken for a new message.
 type Incoming struct {
 	Message       uint64 `json:"message,omitempty"` // its id here, if it was stored
-	ReportedState        // otherwise declined or refused, as its sender is told
+	ReportedState        // set if it was declined or refused, as its sender is told
 }
 
 // ReportedState is a message's state as one machine reports it to another. Delivery.There also uses
@@ -36,8 +42,10 @@ type ReportedState struct {
 	Reason api.Reason `json:"reason,omitempty"`
 }
 
-// Failed reports whether the message will never reach its recipient.
-func (r ReportedState) Failed() bool { return r.State == api.Refused || r.State == api.Declined }
+// Failed reports whether the message has come to its end without being known to have been read.
+func (r ReportedState) Failed() bool {
+	return r.State == api.Refused || r.State == api.Declined || r.State == api.Unknown
+}
 
 // IsFinal reports whether no later report can change the state.
 func (r ReportedState) IsFinal() bool { return r.Failed() || r.State == api.Read }
@@ -78,9 +86,6 @@ func (s *Store) RefuseIncoming(origin Origin, state api.State, reason api.Reason
 // Unsent lists what the other end of a link has yet to store, in the order of sending.
 func (s *Store) Unsent(link string) ([]DeliveryKey, error) { return s.outgoing(queued, link) }
 
-// UnreadThere lists what has yet to be read at the other end of a link, in the order of sending.
-func (s *Store) UnreadThere(link string) ([]DeliveryKey, error) { return s.outgoing(unread, link) }
-
 func (s *Store) outgoing(list bucket, link string) ([]DeliveryKey, error) {
 	return query(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
 		for key := range list.each(tx, LinkedID(link, ""), nil) {
@@ -88,33 +93,6 @@ func (s *Store) outgoing(list bucket, link string) ([]DeliveryKey, error) {
 		}
 		slices.SortStableFunc(all, func(a, b DeliveryKey) int { return cmp.Compare(a.ID, b.ID) })
 		return all, nil
-	})
-}
-
-// Withdraw refuses the messages that came over a link for sessions that the link no longer shares,
-// unless their pointers have been handed over.
-func (s *Store) Withdraw(link string, isUnshared func(session string) bool) error {
-	waiting, err := query(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
-		for _, list := range []bucket{queued, holds} {
-			for key := range list.each(tx, "", nil) {
-				delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
-				neverHanded := delivery.Held || delivery.Reminders+delivery.Retries == 0
-				if from, _ := SplitID(delivery.From); from == link && neverHanded && isUnshared(ownerOf(key)) {
-					all = append(all, DeliveryKey{ownerOf(key), idOf(key)})
-				}
-			}
-		}
-		return all, nil
-	})
-	if err != nil {
-		return err
-	}
-	return updateEach(s, waiting, func(tx *bolt.Tx, out DeliveryKey) error {
-		key := listKey(out.To, out.ID)
-		if queued.get(tx, key) == nil && holds.get(tx, key) == nil {
-			return nil // it was handed over or read in the meantime
-		}
-		return s.noteReportedState(tx, out, ReportedState{State: api.Refused, Reason: api.NoRecipient})
 	})
 }
 
@@ -138,11 +116,14 @@ func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, reported Reporte
 	if err != nil {
 		return err
 	}
+	if reported.Reason == api.LinkRemoved && mayHaveCrossed(tx, delivery) {
+		reported.State = api.Unknown
+	}
 	delivery.There = reported
 	key := listKey(out.To, out.ID)
-	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key), s.endHold(tx, out.To, out.ID))
-	if from, _ := SplitID(delivery.From); from != "" && reported.Failed() { // its asker's own machine gives the notice
-		err = errors.Join(err, asks.in(tx).Delete(key))
+	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key), s.endHold(tx, out.To, out.ID), noteUntold(tx, delivery))
+	if from, _ := SplitID(delivery.From); from != "" && reported.Failed() {
+		err = errors.Join(err, s.failIncoming(tx, delivery))
 	}
 	switch {
 	case reported.IsFinal():
@@ -153,13 +134,61 @@ func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, reported Reporte
 	return err
 }
 
-// ForgetIncoming drops what is known of a link's messages, once the link is gone.
-func (s *Store) ForgetIncoming(link string) error {
-	return s.update(func(tx *bolt.Tx) error {
-		var known []entry
-		for key := range arrivals.each(tx, LinkedID(link, ""), nil) {
-			known = append(known, entry{bucket: arrivals, key: key})
+// failIncoming records the end of a message from another machine that no session will read.
+func (s *Store) failIncoming(tx *bolt.Tx, delivery Delivery) error {
+	m, err := loadMessage(tx, delivery.ID)
+	if err != nil || m.Origin == nil {
+		return err
+	}
+	// Its asker's own machine gives the notice. The state is kept for when the message has been deleted.
+	return errors.Join(asks.in(tx).Delete(listKey(delivery.To, m.ID)), putIncoming(tx, *m.Origin, Incoming{m.ID, delivery.There}), s.takeBackAnswer(tx, m))
+}
+
+// AwaitedThere returns the latest of the deliveries that the other end of a link has stored and may yet
+// report on: those that are unread there, and the questions that have had no answer.
+func (s *Store) AwaitedThere(link string, limit int) ([]Delivery, error) {
+	return query(s, func(tx *bolt.Tx) (awaited []Delivery, _ error) {
+		keys := map[DeliveryKey]bool{}
+		for _, list := range []bucket{unread, asks} {
+			for key := range list.each(tx, LinkedID(link, ""), nil) {
+				if queued.get(tx, key) == nil {
+					keys[DeliveryKey{ownerOf(key), idOf(key)}] = true
+				}
+			}
 		}
-		return deleteEntries(tx, known)
+		newestFirst := func(a, b DeliveryKey) int { return cmp.Or(cmp.Compare(b.ID, a.ID), cmp.Compare(a.To, b.To)) }
+		for _, out := range slices.SortedFunc(maps.Keys(keys), newestFirst) {
+			delivery, err := loadDelivery(tx, out.To, out.ID)
+			if err != nil || len(awaited) == limit {
+				return awaited, err
+			}
+			if delivery.MayChangeThere() {
+				awaited = append(awaited, delivery)
+			}
+		}
+		return awaited, nil
+	})
+}
+
+// MayChangeThere reports whether the other end of a link has a message, and may have news of it.
+func (d Delivery) MayChangeThere() bool {
+	return d.There.State != "" && d.There.State != api.Kept && !d.IsWithheld() && (d.Unread || d.WantsAnswer && d.Reply == 0 && !d.Unanswered)
+}
+
+// OldestUnsent returns when the oldest message that the other end of a link has yet to store was sent,
+// or the zero time if there is none. It reads only the first for each recipient.
+func (s *Store) OldestUnsent(link string) (time.Time, error) {
+	return query(s, func(tx *bolt.Tx) (oldest time.Time, _ error) {
+		cursor, prefix := queued.in(tx).Cursor(), []byte(LinkedID(link, ""))
+		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Seek([]byte(ownerOf(key) + "\x01")) {
+			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+			if err != nil {
+				return oldest, err
+			}
+			if oldest.IsZero() || delivery.Sent.Before(oldest) {
+				oldest = delivery.Sent
+			}
+		}
+		return oldest, nil
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
 )
@@ -36,5 +37,23 @@ func TestExpirySparesHeldFilesAndArrivals(t *testing.T) {
 	}
 	if unread, err := s.CountUnread("session"); unread != 0 || err != nil {
 		t.Errorf("the session has %d unread, %v", unread, err)
+	}
+}
+
+func TestAMessageThatWasDeclinedIsNotCalledReadOnceItIsDeleted(t *testing.T) {
+	s, err := Open(host.Folder(t.TempDir()))
+	testkit.Must(t, err)
+	defer s.Close()
+	m := Message{From: Identity{ID: "box:far"}, To: []Recipient{{Identity: Identity{ID: "session"}}}, Origin: &Origin{Link: "box", Ref: "ref"}}
+	testkit.Must(t, s.AddHeld(&m, func(uint64, string) Message { return NewNotice("held") }))
+	testkit.Must(t, s.Prune(time.Now()))
+	held, err := s.Holds()
+	if len(held) != 1 || err != nil {
+		t.Fatalf("however old it is, it should still be held: %+v, %v", held, err)
+	}
+	testkit.Must(t, s.Refuse(held, ReportedState{api.Declined, api.DeclinedHere}))
+	testkit.Must(t, s.Prune(time.Now()))
+	if got, err := s.Incoming("box", "ref"); got.State != api.Declined || err != nil {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -104,7 +104,7 @@ func (s *Store) MarkRead(agent string, ids ...uint64) error {
 
 func (s *Store) markRead(tx *bolt.Tx, agent string, id uint64) error {
 	s.publish(tx, Advanced, agent, id)
-	return errors.Join(noteFirstRead(tx, agent, id), queued.in(tx).Delete(listKey(agent, id)), unread.in(tx).Delete(listKey(agent, id)))
+	return errors.Join(s.noteFirstRead(tx, agent, id), queued.in(tx).Delete(listKey(agent, id)), unread.in(tx).Delete(listKey(agent, id)))
 }
 
 // page loads messages up to a limit, and reports whether maxPage stopped it first.

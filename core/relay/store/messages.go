@@ -108,7 +108,7 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
 	if m.Purpose == api.PurposeNotice {
 		return nil
 	}
-	return noteAnswerAndPasses(tx, *m, awaited)
+	return s.noteAnswerAndPasses(tx, *m, awaited)
 }
 
 // insert stores a message under the next id, without regard to what it answers.
@@ -160,7 +160,7 @@ func (m Message) entriesFor(to Recipient) []entry {
 	key := listKey(to.ID, m.ID)
 	all := []entry{{unread, key, []byte{}}, m.deliveryEntry(to)}
 	if m.Ask {
-		all = append(all, entry{asks, key, []byte{}})
+		all = append(all, entry{asks, key, []byte(m.From.ID)})
 	}
 	if to.Ref != "" {
 		all = append(all, entry{queued, key, []byte{}}, entry{refs, []byte(to.Ref), idKey(m.ID)})

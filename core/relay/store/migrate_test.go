@@ -174,6 +174,9 @@ func TestOnlyThisMachinesPeopleAreDated(t *testing.T) {
 // A limit on the size of files stands for a full disk. As it rises, the migration stops after
 // each of its transactions in turn, which is also all that a kill can leave.
 func TestAMigrationThatIsInterruptedLosesNothingAndIsFinishedLater(t *testing.T) {
+	if ranInOwnProcess(t) {
+		return
+	}
 	folder, want := largeStoreOfVersion1(t)
 	info, err := os.Stat(folder.Messages())
 	testkit.Must(t, err)

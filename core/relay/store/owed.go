@@ -8,12 +8,13 @@ import (
 )
 
 // Owed returns the questions that sessions of this machine have read and not answered, by recipient
-// and then oldest first. A question leaves this list with its answer, or with GiveUp.
-func (s *Store) Owed() ([]Delivery, error) { return s.listed(owed) }
+// and then oldest first. A question leaves this list with its answer, or with GiveUp. Callers share the
+// slice, and must not change it.
+func (s *Store) Owed() ([]Delivery, error) { return s.owedCache.current(s, owed) }
 
 // noteFirstRead dates a session's read of a message. From then on the session owes any answer that
 // the message wants.
-func noteFirstRead(tx *bolt.Tx, agent string, id uint64) error {
+func (s *Store) noteFirstRead(tx *bolt.Tx, agent string, id uint64) error {
 	key := listKey(agent, id)
 	delivery, err := loadDelivery(tx, agent, id)
 	if err != nil || !delivery.ToSession || unread.get(tx, key) == nil {
@@ -21,6 +22,7 @@ func noteFirstRead(tx *bolt.Tx, agent string, id uint64) error {
 	}
 	delivery.ReadAt = time.Now().UTC()
 	if delivery.WantsAnswer && delivery.Reply == 0 {
+		s.publish(tx, Owing, agent, id)
 		err = owed.in(tx).Put(key, []byte{})
 	}
 	return errors.Join(err, received.put(tx, key, delivery))

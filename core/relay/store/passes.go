@@ -31,7 +31,7 @@ func (p Pass) Known() Pass {
 // noteAnswerAndPasses records which question a new message answers, and gives the message the pass
 // Invited where its recipient is waiting to hear from its sender. It runs in the transaction that
 // stores the message, so that two messages cannot both be the one answer that needs no approval.
-func noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
+func (s *Store) noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
 	recent := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
 	open := questionsInHand(tx, m, awaited, recent)
 	question, found := questionAnsweredBy(tx, m, awaited)
@@ -39,6 +39,7 @@ func noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) error {
 		return ErrAnswered
 	}
 	if found {
+		s.publish(tx, Advanced, question.To, question.ID)
 		if err := recordAnswer(tx, m, question); err != nil {
 			return err
 		}
@@ -92,9 +93,17 @@ func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Del
 }
 
 // questionsInHand returns the questions that a message's sender is working on: those that the sender
-// has read, or that the message replies to, and that have had no final answer.
+// has read, or that the message replies to, and that have had no final answer. Of those that were
+// sent with --ask, one from each of the message's recipients is enough.
 func questionsInHand(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery) (open []Delivery) {
-	for _, id := range slices.AppendSeq(slices.Clone(awaited), asks.ids(tx, m.From.ID, 0)) {
+	ids := slices.Clone(awaited)
+	if asks.get(tx, listKey(m.From.ID, m.ReplyTo)) != nil {
+		ids = append(ids, m.ReplyTo)
+	}
+	for _, to := range m.To {
+		ids = append(ids, oldestInHand(tx, m.From.ID, to.ID)...)
+	}
+	for _, id := range ids {
 		question, err := loadDelivery(tx, m.From.ID, id)
 		if err == nil && question.Reply == 0 && !question.IsWithheld() && (!question.Unread || id == m.ReplyTo) {
 			open = append(open, question)

@@ -8,8 +8,9 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// OpenQuestions returns each delivery whose sender wants an answer and has not had it, by recipient and then oldest first.
-func (s *Store) OpenQuestions() ([]Delivery, error) { return s.listed(asks) }
+// OpenQuestions returns each delivery whose sender wants an answer and has not had it, by recipient and
+// then oldest first. Callers share the slice, and must not change it.
+func (s *Store) OpenQuestions() ([]Delivery, error) { return s.asksCache.current(s, asks) }
 
 // listed returns the deliveries whose keys are in a bucket.
 func (s *Store) listed(list bucket) (open []Delivery, err error) {
@@ -26,6 +27,7 @@ func (s *Store) listed(list bucket) (open []Delivery, err error) {
 // CloseQuestions takes questions off the list of those that are open, with no answer.
 func (s *Store) CloseQuestions(questions []Delivery) error {
 	return updateEach(s, questions, func(tx *bolt.Tx, question Delivery) error {
+		s.publish(tx, Advanced, question.To, question.ID)
 		return asks.in(tx).Delete(listKey(question.To, question.ID))
 	})
 }
@@ -42,6 +44,7 @@ func (s *Store) AddNotice(notice *Message, told map[DeliveryKey]api.Reason) erro
 			if delivery.Reply != 0 {
 				return ErrAnswered
 			}
+			s.publish(tx, Advanced, question.To, question.ID)
 			delivery.Noticed = append(delivery.Noticed, reason)
 			if err := received.put(tx, listKey(question.To, question.ID), delivery); err != nil {
 				return err

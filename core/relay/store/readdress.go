@@ -1,13 +1,17 @@
 package store
 
 import (
+	"errors"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
 )
 
 // PassOnKept gives the unread messages that were sent to an ended session with --later to the
-// session that has taken over its role.
+// session that has taken over its role. For an agent on another machine, it sends again those that
+// were kept here because that machine had never heard of their recipient.
 func (s *Store) PassOnKept(from string, heir Identity) error {
 	kept, err := query(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
 		for id := range unread.ids(tx, from, 0) {
@@ -15,7 +19,12 @@ func (s *Store) PassOnKept(from string, heir Identity) error {
 			if err != nil {
 				return nil, err
 			}
-			if _, hasIt := m.Recipient(heir.ID); m.Later && !hasIt {
+			isKept := m.Later
+			if heir.Link() != "" {
+				delivery, _ := loadDelivery(tx, from, id) // one that cannot be read stays
+				isKept = delivery.There.State == api.Kept
+			}
+			if _, hasIt := m.Recipient(heir.ID); isKept && !hasIt {
 				ids = append(ids, m.ID)
 			}
 		}
@@ -45,10 +54,39 @@ func (s *Store) readdress(tx *bolt.Tx, id uint64, from string, heir Identity) er
 		return err
 	}
 	m.To[at].Identity = heir
+	if heir.Link() != "" { // the other machine has refused the old ref for good
+		m.To[at].Ref = NewID()
+	}
 	if err := putEntries(tx, m.entriesFor(m.To[at])); err != nil {
 		return err
 	}
 	s.publish(tx, Advanced, from, id)
 	s.publish(tx, Queued, heir.ID, id)
 	return messages.put(tx, idKey(id), m)
+}
+
+// Reassign notes that another machine has given a message to another agent than the one it was sent
+// to. The delivery keeps its ref and its state. Reassign reports false if the message is gone, or
+// was sent to that agent too.
+func (s *Store) Reassign(out DeliveryKey, holder Identity) (isMoved bool, _ error) {
+	err := s.update(func(tx *bolt.Tx) error {
+		m, err := loadMessage(tx, out.ID)
+		at := slices.IndexFunc(m.To, func(to Recipient) bool { return to.ID == out.To })
+		if _, hasIt := m.Recipient(holder.ID); at < 0 || hasIt {
+			isMoved = at < 0 && hasIt // since the caller looked
+			return nil
+		}
+		isMoved = true
+		m.To[at].Identity = holder
+		before, after := listKey(out.To, out.ID), listKey(holder.ID, out.ID)
+		for _, list := range []bucket{received, unread, queued, asks, owed, holds, untold} {
+			if value := list.get(tx, before); value != nil {
+				err = errors.Join(err, list.in(tx).Put(after, slices.Clone(value)), list.in(tx).Delete(before))
+			}
+		}
+		s.publish(tx, Advanced, out.To, out.ID)
+		s.publish(tx, Advanced, holder.ID, out.ID)
+		return errors.Join(err, summaries.in(tx).Delete(idKey(out.ID/blockSize)), messages.put(tx, idKey(out.ID), m))
+	})
+	return isMoved && err == nil, err
 }

@@ -31,6 +31,8 @@ type Store struct {
 	*database
 	Events EventBus
 	folder host.Folder
+
+	asksCache, owedCache listCache
 }
 
 // Open opens the folder's store. It creates one if there is none, and migrates one in an older format.
