@@ -73,7 +73,7 @@ func (c *connection) card() (transport.Card, error) {
 	if err != nil {
 		return card, err
 	}
-	sending, err := c.senders()
+	sending, err := c.unsent.Senders()
 	if err != nil {
 		return card, err
 	}
@@ -109,17 +109,6 @@ func (c *connection) card() (transport.Card, error) {
 	}
 	card.Unlisted = card.Unlisted[:min(len(card.Unlisted), maxUnlisted)]
 	return card, nil
-}
-
-// senders returns those whose messages the other end has yet to store.
-func (c *connection) senders() (ids []string, err error) {
-	unsent, err := c.Store.Unsent(c.name)
-	for _, out := range unsent[:min(len(unsent), maxInFlight)] {
-		if delivery, err := c.Store.Delivery(out.To, out.ID); err == nil && !slices.Contains(ids, delivery.From) {
-			ids = append(ids, delivery.From)
-		}
-	}
-	return ids, err
 }
 
 func (c *connection) takeCard(card transport.Card) error {

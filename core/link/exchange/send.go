@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// maxInFlight is how many messages may be on the server with no state report.
-	maxInFlight = 2000
-
 	// maxUnconfirmed bounds the writes that a server must finish before it can answer another request.
 	maxUnconfirmed = 64
 

@@ -100,11 +100,11 @@ type Rig struct {
 	roster.Config
 	Roster *roster.Roster
 	Fake   *Fake
-	t      *testing.T
+	t      testing.TB
 }
 
 // New makes a rig.
-func New(t *testing.T) *Rig {
+func New(t testing.TB) *Rig {
 	r := &Rig{Fake: &Fake{Status: api.StatusIdle, Rights: api.Confined}, t: t}
 	r.Config = roster.Config{Tools: tool.List{r.Fake}, Folder: host.Folder(t.TempDir()), Log: slog.New(slog.DiscardHandler)}
 	settings := record.Record{Choices: record.Choices{Tools: []string{"fake"}, Probe: "/probe", Socket: "/socket"}}

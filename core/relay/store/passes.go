@@ -94,11 +94,17 @@ func noteAskedBack(tx *bolt.Tx, m Message, question Delivery, open, recent []Del
 
 // questionsInHand returns the questions that a message's sender is working on: those that the sender
 // has read, or that the message replies to, and that have had no final answer. Of those that were
-// sent with --ask, one from each of the message's recipients is enough.
+// sent with --ask, it takes only the latest, and one from each of the message's recipients.
 func questionsInHand(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery) (open []Delivery) {
 	ids := slices.Clone(awaited)
 	if asks.get(tx, listKey(m.From.ID, m.ReplyTo)) != nil {
 		ids = append(ids, m.ReplyTo)
+	}
+	for id := range asks.backwards(tx, m.From.ID, 0) {
+		if unread.get(tx, listKey(m.From.ID, id)) == nil {
+			ids = append(ids, id)
+			break
+		}
 	}
 	for _, to := range m.To {
 		ids = append(ids, oldestInHand(tx, m.From.ID, to.ID)...)
