@@ -37,6 +37,7 @@ func Connect(h host.Host, as string) (*Client, error) {
 		header.Set(api.HeaderGitHook, "1")
 	}
 	header[api.HeaderSession] = tools.SessionTokens(h)
+	addLinkHeaders(header, h)
 	start := func(ctx context.Context) error { return daemon.Start(ctx, h, folder) }
 	return &Client{h, api.Endpoint{Socket: choices.Socket, Header: header, Start: start}}, nil
 }
@@ -50,6 +51,13 @@ func Running(folder host.Folder) (_ *Client, isRunning bool) {
 		return nil, false
 	}
 	return &Client{endpoint: api.Endpoint{Socket: relay.Socket, Header: http.Header{api.HeaderUser: {"user"}}}}, true
+}
+
+// WithoutStarting returns a client that fails if no relay runs.
+func (c *Client) WithoutStarting() *Client {
+	passive := *c
+	passive.endpoint.Start = nil
+	return &passive
 }
 
 // Agents lists who can be messaged: sessions by tool, then people.

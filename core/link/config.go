@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +22,6 @@ import (
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
-	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
@@ -52,8 +52,14 @@ type Config struct {
 	End         End    `json:"end"`
 	Fingerprint string `json:"place,omitempty"` // see FingerprintOf; empty at the far end of a command
 
+	// PeerHome is the other machine's HomeOf, if a command carries the link. It tells a new link
+	// between the same two homes which end it replaces.
+	PeerHome string `json:"peerHome,omitempty"`
+
 	Accept api.Accept `json:"accept"`
 	Share  []string   `json:"share,omitempty"` // absolute folders; empty means every folder
+	// AcceptThere is the level that `relay link` last agreed for the far end, which a repair does not exceed.
+	AcceptThere api.Accept `json:"acceptThere,omitempty"`
 
 	Key     string `json:"key"`               // this end's private curve key
 	PeerKey string `json:"peerKey,omitempty"` // the other end's public key; empty until an invitation is taken up
@@ -80,18 +86,6 @@ func (c Config) Shell() remote.Shell {
 	}
 	return c.Via.Shell
 }
-
-// Server is a NATS server that the person runs.
-type Server struct {
-	URL   string `json:"url"`
-	Creds string `json:"creds,omitempty"` // the content of a credentials file, or of an nkey's seed file
-	CA    string `json:"ca,omitempty"`    // certificates, as PEM, to trust beside the system's
-}
-
-var loginPattern = lazy.Regexp(`([a-z]+://)?[^,]*@`)
-
-// Address is the URL without any password or token, for screens and logs.
-func (s Server) Address() string { return loginPattern().ReplaceAllString(s.URL, "$1") }
 
 // Terms are what a person chooses for one end: its name for the other machine, and its --accept level.
 type Terms struct {
@@ -187,6 +181,23 @@ func CheckAccept(level api.Accept) error {
 		return problem.Usage(fmt.Sprintf("%.80q is not a level of trust", level), "Choose hold, replies or all.")
 	}
 	return nil
+}
+
+// Stricter returns the narrowest of some levels. It passes over any that is empty or unknown.
+func Stricter(levels ...api.Accept) api.Accept {
+	for _, level := range api.Accepts {
+		if slices.Contains(levels, level) {
+			return level
+		}
+	}
+	return ""
+}
+
+// HomeOf identifies relay's folder to other machines. It adds the host name to the fingerprint, which
+// is the same on any two machines that have the same paths and no machine id.
+func HomeOf(folder host.Folder) string {
+	hostname, _ := os.Hostname() // without one, the fingerprint has to do
+	return disk.Digest([]byte(FingerprintOf(folder) + hostname))[:16]
 }
 
 // FingerprintOf returns a fingerprint of this machine and of relay's folder on it. A config whose Fingerprint

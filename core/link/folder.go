@@ -16,12 +16,7 @@ import (
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
-const (
-	// HubName is the file name of the program that holds the embedded server.
-	HubName = "relay-hub"
-
-	maxConfigFile = 1 << 20
-)
+const maxConfigFile = 1 << 20
 
 // errSelf refuses a link whose two ends are one relay.
 var errSelf = errors.New("both ends of this link are the same relay")
@@ -29,22 +24,12 @@ var errSelf = errors.New("both ends of this link are the same relay")
 // Dir holds the configs and the hub's data. It exists only while there is a link.
 func Dir(folder host.Folder) string { return filepath.Join(string(folder), "links") }
 
-// HubDir is where the hub keeps its queues. Losing it loses no message: the sender's store has a copy.
+// HubDir is where the hub keeps its queues, and the relay each link's Memory. Losing it loses no
+// message: the sender's store has a copy.
 func HubDir(folder host.Folder) string { return filepath.Join(Dir(folder), "hub") }
 
 // Path is the file of a link's config.
 func Path(folder host.Folder, name string) string { return filepath.Join(Dir(folder), name+".json") }
-
-// FindHub returns the hub that was installed with this program.
-func FindHub(h host.Host) (string, error) {
-	for _, path := range []string{filepath.Join(filepath.Dir(h.Executable), HubName), h.LookPath(HubName)} {
-		if host.IsProgram(path) {
-			return path, nil
-		}
-	}
-	return "", problem.New("", errors.New(HubName+" is neither beside relay nor on the PATH"),
-		"It comes in the same archive as relay, and with `make install`. Put it in "+filepath.Dir(h.Executable)+".")
-}
 
 // Names lists the links, in order.
 func Names(folder host.Folder) (names []string) {

@@ -19,7 +19,7 @@ const (
 	invitationPrefix = "relay1-"
 )
 
-// invitation is what the far end needs to join. It holds no private key and no credentials file.
+// invitation is what the far end needs to join. It holds no private key and no login for the server.
 type invitation struct {
 	URL     string `json:"url"`
 	ID      string `json:"id"`
@@ -39,7 +39,7 @@ func Invite(folder host.Folder, here Terms, server Server, now time.Time) (Confi
 
 // Invitation returns the text to give to Join at the far end. The config must come from Invite.
 func (c Config) Invitation() string {
-	data, _ := json.Marshal(invitation{c.Server.URL, c.ID, c.PublicKey(), c.Secret, c.Expires.Unix()})
+	data, _ := json.Marshal(invitation{c.Server.Address(), c.ID, c.PublicKey(), c.Secret, c.Expires.Unix()})
 	return invitationPrefix + base64.RawURLEncoding.EncodeToString(data)
 }
 
@@ -57,7 +57,7 @@ func Join(folder host.Folder, here Terms, text string) (Config, error) {
 	}
 	c.Fingerprint = FingerprintOf(folder)
 	c.PeerKey = invited.Key
-	c.Server = &Server{URL: invited.URL}
+	c.Server = &Server{URL: Server{URL: invited.URL}.Address()} // whoever joins gives their own login
 	c.Expires = time.Unix(invited.Expires, 0).UTC()
 	return c, c.checkFor(folder)
 }

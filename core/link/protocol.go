@@ -14,6 +14,10 @@ const (
 	CodeVersion = "link_version"
 	// CodeCopied is the error code for a config that has been copied to a second machine.
 	CodeCopied = "link_copied"
+	// CodeAbsent is the error code for another machine that is not connected.
+	CodeAbsent = "link_absent"
+	// CodeFull is the error code for a machine that has no room to store messages.
+	CodeFull = "link_full"
 )
 
 // InUse is the error for a copied config that FingerprintOf cannot tell from the original, as on a cloned

@@ -55,6 +55,7 @@ func (s *server) serve(route route, r *http.Request) (_ any, err error) {
 			return nil, err
 		}
 	}
+	s.followPerson(c)
 	if err := s.resolveHere(c); err != nil {
 		return nil, err
 	}

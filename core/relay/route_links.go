@@ -6,13 +6,28 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link/exchange"
 )
 
 func (s *server) links(c call) (any, error) {
 	if c.caller.IsSession() {
 		return s.Exchange.ListFor(c.caller)
 	}
+	if name := c.Header.Get(api.HeaderRetryLink); name != "" {
+		s.Exchange.Retry(name)
+	}
 	return s.Exchange.List()
+}
+
+// followPerson has the links use the ssh agent and the hub of a command, if a person ran it.
+func (s *server) followPerson(c call) {
+	latest := exchange.Surroundings{AgentSocket: unescape(c.Header.Get(api.HeaderAgentSocket)), Hub: unescape(c.Header.Get(api.HeaderHub))}
+	if !s.Exchange.HasOtherSurroundings(latest) {
+		return
+	}
+	if caller, err := c.claim.identify(s.Roster, c.view); err == nil && !caller.IsSession() {
+		s.Exchange.SetSurroundings(latest)
+	}
 }
 
 func (s *server) unlink(c call) (any, error) {

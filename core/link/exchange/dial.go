@@ -31,7 +31,7 @@ func (l *runningLink) connectOnce(ctx context.Context) error {
 // runCommand runs at the near end. It starts the link's command, such as ssh, pipes that to the hub
 // for the far end's NATS client, and connects this end to the hub too.
 func (l *runningLink) runCommand(ctx context.Context) error {
-	config := l.config()
+	config := l.currentConfig()
 	far, err := link.Dial(ctx, config)
 	if err != nil {
 		return err

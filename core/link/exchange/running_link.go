@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,29 +15,16 @@ import (
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/link/transport"
-	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/sys/problem"
-)
-
-// A link that is down is retried with exponential backoff.
-const (
-	minRetry = 50 * time.Millisecond
-	maxRetry = 3 * time.Second
-	// slowRetry is for a failure that waits on a person. Servers ban those who keep failing to log in.
-	slowRetry = 5 * time.Minute
-	// minSlowRetry is how soon such a link is tried again if someone sends over it or lists it.
-	minSlowRetry = 10 * time.Second
 )
 
 // The causes of a down link that this package names.
 const (
 	codeDamaged = "link_damaged"
-	codeAbsent  = "link_absent"
-	codeFull    = "link_full"
+	codeAbsent  = link.CodeAbsent
+	codeFull    = link.CodeFull
 )
-
-var codesNeedingPerson = []string{remote.CodeLogin, remote.CodeHostKey, link.CodeGone, link.CodeVersion, transport.CodeInvitation}
 
 // runningLink keeps one link connected, and holds what outlasts any one connection.
 type runningLink struct {
@@ -58,12 +44,15 @@ type runningLink struct {
 	admitting sync.Mutex // keeps a message from being stored while the share is narrowed
 
 	attached chan net.Conn   // brings each connection from the near end, if a command carries the link
-	retryNow *store.Listener // cuts a slow retry short
+	retryNow *store.Listener // cuts the pause before the next try short
 	cancel   context.CancelFunc
 	stopped  chan struct{}
 
 	mu    sync.Mutex
 	state api.Link
+
+	memoryMu sync.Mutex
+	memory   link.Memory
 }
 
 // startLink starts to connect a link, unless its config could not be read or is a copy.
@@ -74,6 +63,8 @@ func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
 		attached: make(chan net.Conn), stopped: make(chan struct{}),
 	}
 	l.latestConfig.Store(&config)
+	l.memory = link.LoadMemory(s.Folder, config.ID)
+	l.state.AcceptThere = l.memory.AcceptThere
 	l.retryNow = s.Store.Events.Listen(l.isOutgoing)
 	ctx, cancel := context.WithCancel(s.ctx)
 	l.cancel = cancel
@@ -101,10 +92,7 @@ func (l *runningLink) config() link.Config { return *l.latestConfig.Load() }
 // updateTerms applies a changed config without reconnecting, if only its terms have changed. It reports
 // whether it did.
 func (l *runningLink) updateTerms(config link.Config) bool {
-	same := l.config()
-	same.Accept = config.Accept
-	same.Share = config.Share
-	if !bytes.Equal(same.Encode(), config.Encode()) {
+	if !bytes.Equal(withoutTerms(l.config()), withoutTerms(config)) {
 		return false
 	}
 	l.latestConfig.Store(&config)
@@ -113,6 +101,12 @@ func (l *runningLink) updateTerms(config link.Config) bool {
 	}
 	l.retryNow.Wake()
 	return true
+}
+
+// withoutTerms encodes the part of a config on which its connection depends.
+func withoutTerms(config link.Config) []byte {
+	config.Accept, config.AcceptThere, config.Share, config.PeerHome = "", "", nil, ""
+	return config.Encode()
 }
 
 func (l *runningLink) stop() {
@@ -127,8 +121,8 @@ func (l *runningLink) isOutgoing(e store.Event) bool {
 
 func (l *runningLink) keepConnected(ctx context.Context) {
 	l.markOffline()
-	for pause := minRetry; ; pause = min(2*pause, maxRetry) {
-		began := time.Now()
+	for downSince := time.Now(); l.awaitNewCredentials(ctx); {
+		began, credentials := time.Now(), l.credentials()
 		err := l.connectOnce(ctx)
 		if l.unlinkedThere.Load() {
 			err = l.acceptUnlink(ctx)
@@ -141,21 +135,15 @@ func (l *runningLink) keepConnected(ctx context.Context) {
 			return
 		}
 		wasUp := l.snapshot().State == api.LinkUp
+		l.noteRefusal(credentials, err)
 		l.setDown(err)
 		if transport.IsFull(err) || transport.HubCannotWrite(err) {
 			l.serverFull.Store(&err)
 		}
 		if wasUp && time.Since(began) > maxRetry {
-			pause = minRetry
+			downSince = time.Now()
 		}
-		switch config := l.config(); {
-		case config.Via == nil && config.Server == nil: // only the near end can reconnect, and awaitCommand waits for it
-		case slices.Contains(codesNeedingPerson, problem.From(err).Code):
-			roster.Sleep(ctx, minSlowRetry)
-			l.retryNow.Wait(ctx, slowRetry)
-		default:
-			roster.Sleep(ctx, pause)
-		}
+		l.pauseBeforeRetry(ctx, err, time.Since(downSince))
 	}
 }
 
@@ -182,6 +170,7 @@ func (l *runningLink) markOffline() {
 }
 
 func (l *runningLink) setState(state api.LinkState, why error) {
+	l.rememberAcceptThere()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	next := api.Link{State: state, Since: l.state.Since, AcceptThere: l.state.AcceptThere}

@@ -81,9 +81,10 @@ func (l *runningLink) acceptUnlink(ctx context.Context) error {
 
 // dropHubData deletes what the hub kept for a link that is gone, or has been made anew.
 func (s *Service) dropHubData(old, now link.Config) {
-	if old.Via == nil || old.ID == now.ID {
+	if old.ID == "" || old.ID == now.ID {
 		return
 	}
+	link.RemoveMemory(s.Folder, old.ID)
 	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // whatever stays is only encrypted copies
 }
 

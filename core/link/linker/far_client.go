@@ -22,7 +22,7 @@ const (
 	// answerTimeout leaves time for the copy of the program to arrive, and for the far end to wait for a lock.
 	answerTimeout = 2 * time.Minute
 	// unlinkTimeout is shorter, as the other machine must not be able to hold up its own removal.
-	unlinkTimeout = 15 * time.Second
+	unlinkTimeout = 20 * time.Second
 )
 
 // farClient runs at the near end. It starts ServeFarEnd on the other machine, and sends it requests.
@@ -39,11 +39,12 @@ type farClient struct {
 // or "" to use another program.
 func (l *Linker) reach(ctx context.Context, shell remote.Shell, installed string) error {
 	h := l.host
-	reached, machine, err := shell.InspectOrLogin(ctx, h.Env)
-	l.far = &farClient{name: l.name, shell: reached, timeout: answerTimeout}
+	loginTimeout, timeout := remote.LoginTimeout, answerTimeout
 	if l.farEndIsOptional() {
-		l.far.timeout = unlinkTimeout
+		loginTimeout, timeout = unlinkTimeout, unlinkTimeout
 	}
+	reached, machine, err := shell.InspectOrLogin(ctx, h.Env, loginTimeout)
+	l.far = &farClient{name: l.name, shell: reached, timeout: timeout, conn: machine.Conn}
 	if err != nil {
 		return err
 	}
@@ -61,15 +62,15 @@ func (c *farClient) start(ctx context.Context, h host.Host, machine remote.Machi
 		machine.Platform, strings.Replace(machine.Platform, "/", " GOARCH=", 1))
 	switch {
 	case installed != "" && machine.Relay != "":
-		c.conn, err = c.shell.Run(ctx, installed, FarCommand)
+		err = machine.Run(ctx, installed, FarCommand)
 	case program != "":
-		c.conn, err = c.shell.RunCopy(ctx, program, FarCommand)
+		err = machine.RunCopy(ctx, program, FarCommand)
 	case machine.Platform == runtime.GOOS+"/"+runtime.GOARCH:
 		hint = ""
-		c.conn, err = c.shell.RunCopy(ctx, h.Executable, FarCommand)
+		err = machine.RunCopy(ctx, h.Executable, FarCommand)
 	case machine.Relay != "":
 		hint = "The relay there, " + machine.Relay + ", may be an earlier release or another program. " + hint
-		c.conn, err = c.shell.Run(ctx, machine.Relay, FarCommand)
+		err = machine.Run(ctx, machine.Relay, FarCommand)
 	default:
 		cause := fmt.Sprintf("%s is %s and has no relay, and this one is for %s/%s", c.name, machine.Platform, runtime.GOOS, runtime.GOARCH)
 		return problem.Coded("link_platform", cause, hint)

@@ -1,14 +1,12 @@
 package linker
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"agentrelay.invalid/relay/core"
@@ -67,7 +65,7 @@ func (s *farServer) answer(ctx context.Context, request farRequest) (farAnswer, 
 	case request.Verb == verbLock:
 		return farAnswer{Locked: s.isLocked(ctx)}, nil
 	case request.Verb == verbLink && request.Fresh != nil:
-		return s.planLink(request)
+		return s.planLink(ctx, request)
 	case request.Verb == verbUnlink, request.Verb == verbUninstall:
 		return s.planUnlink(request)
 	case request.Verb == verbCheck && s.plan != nil && s.plan.Operation != unlinking:
@@ -86,33 +84,6 @@ func (s *farServer) isLocked(ctx context.Context) bool {
 		unlock()
 	}
 	return errors.Is(err, context.DeadlineExceeded)
-}
-
-func (s *farServer) planLink(request farRequest) (answer farAnswer, err error) {
-	end, kept := link.Find(s.folder, request.ID, link.Far)
-	if !kept {
-		end = *request.Fresh
-		end.Name = s.freeName(end.Name)
-	}
-	end.Accept = cmp.Or(request.Accept, end.Accept)
-	if err := end.Check(); err != nil {
-		return farAnswer{}, err
-	}
-	s.plan, err = planEnd(s.host, tool.Request{Tools: request.Tools}, end)
-	if err != nil {
-		return farAnswer{}, err
-	}
-	return farAnswer{Plan: sendPlan(s.plan), Kept: kept, Name: end.Name, Accept: end.Accept, Probe: s.plan.Probe()}, nil
-}
-
-// freeName keeps a new link from replacing that of another machine with the same name.
-func (s *farServer) freeName(wanted string) string {
-	taken := link.Names(s.folder)
-	name := wanted
-	for n := 2; slices.Contains(taken, name); n++ {
-		name = fmt.Sprintf("%.58s-%d", wanted, n)
-	}
-	return name
 }
 
 func (s *farServer) planUnlink(request farRequest) (answer farAnswer, err error) {

@@ -51,6 +51,10 @@ type Plan struct {
 	Name      string           `json:"name"`
 	NameThere string           `json:"nameThere,omitempty"` // what the other machine calls this one
 
+	// The levels of --accept. AcceptThere is empty without a shell there.
+	Accept      api.Accept `json:"accept,omitempty"`
+	AcceptThere api.Accept `json:"acceptThere,omitempty"`
+
 	Terms []string   `json:"terms"`           // what each side will be able to do to the other
 	Notes []string   `json:"notes,omitempty"` // what else the person should know
 	Here  *core.Plan `json:"here"`
@@ -87,6 +91,8 @@ type Linker struct {
 	stored link.Config // the stored link of that name; zero if there is none
 	hub    string      // the path of relay-hub, for a link that a command carries
 
+	onlySetsTerms bool // the job changes this end's terms, and needs neither the other machine nor the server
+
 	far         *farClient // nil without a shell there
 	unreachable error      // why an unlink cannot reach the far end
 
@@ -111,6 +117,12 @@ func (j Job) Open(ctx context.Context, h host.Host) (*Linker, error) {
 	}
 	return l, nil
 }
+
+// SetAccept chooses this machine's level for the next plan, as --accept does.
+func (l *Linker) SetAccept(level api.Accept) { l.job.Accept = string(level) }
+
+// SetAcceptThere chooses the other machine's level for the next plan, as --accept-there does.
+func (l *Linker) SetAcceptThere(level api.Accept) { l.job.AcceptThere = string(level) }
 
 // Plan looks at both machines as they are now. It writes nothing.
 func (l *Linker) Plan(ctx context.Context) (plan *Plan, err error) {

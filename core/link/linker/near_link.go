@@ -8,34 +8,28 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-const (
-	// upTimeout is how long a new link has to come up.
-	upTimeout = 20 * time.Second
-	upPoll    = 25 * time.Millisecond
-	// peekTimeout keeps a relay that hangs from holding up a plan.
-	peekTimeout = 5 * time.Second
-)
-
 func (l *Linker) planLink(ctx context.Context) (*Plan, error) {
 	plan := &Plan{Operation: linking, Name: l.name}
-	var acceptThere api.Accept
+	var formerThere api.Accept
 	if l.far != nil {
-		answer, err := l.planLinkThere(ctx)
+		knownThere := l.knownThere(ctx)
+		answer, err := l.planLinkThere(ctx, knownThere)
 		if err != nil {
 			return nil, err
 		}
 		plan.There, plan.HostThere = answer.Plan.plan(), l.far.host(answer.Probe)
-		plan.NameThere, acceptThere = answer.Name, answer.Accept
+		plan.NameThere, plan.AcceptThere = answer.Name, answer.Accept
+		formerThere = cmp.Or(answer.Former, knownThere)
+		plan.Notes = l.cautionsThere(answer, formerThere)
 	}
 	l.config.Accept = cmp.Or(api.Accept(l.job.Accept), l.config.Accept)
 	l.config.Share = l.stored.Share // new keys must not widen what is shared
@@ -47,39 +41,75 @@ func (l *Linker) planLink(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Terms = l.terms(acceptThere)
-	plan.Notes = l.cautions()
+	plan.Accept = l.config.Accept
+	plan.Terms = l.terms(plan.AcceptThere)
+	plan.Notes = slices.Concat(l.widenings(formerThere, plan.AcceptThere), plan.Notes, l.cautions())
 	return plan, nil
+}
+
+// isRepair reports whether a link has the name already, even one whose config is damaged.
+func (l *Linker) isRepair() bool { return disk.Exists(link.Path(l.folder, l.name)) }
+
+// knownThere returns the stricter of the level that was agreed for the other machine and the one that it
+// last reported, or "" if neither is known.
+func (l *Linker) knownThere(ctx context.Context) api.Accept {
+	heard := cmp.Or(peekLink(ctx, l.folder, l.name).AcceptThere, link.LoadMemory(l.folder, l.stored.ID).AcceptThere)
+	return link.Stricter(l.stored.AcceptThere, heard)
 }
 
 // planLinkThere has the other machine plan its end, and sets this machine's config to match. The
 // keys stay if the other machine still has them, and are new otherwise.
-func (l *Linker) planLinkThere(ctx context.Context) (farAnswer, error) {
+func (l *Linker) planLinkThere(ctx context.Context, knownThere api.Accept) (farAnswer, error) {
 	here := link.Terms{Name: l.name, Accept: api.AcceptReplies}
-	request := farRequest{Verb: verbLink, Tools: l.job.ToolsThere, Accept: api.Accept(l.job.AcceptThere)}
 	there := link.Terms{Name: thisMachine(), Accept: api.AcceptAll}
-	if l.stored.Via != nil && l.stored.Via.Shell.String() == l.far.shell.String() { // as after a rebuilt container
-		here.Accept = l.stored.Accept
-		there.Accept = cmp.Or(l.peekLink(ctx).AcceptThere, there.Accept)
-	}
-	if l.stored.Via != nil && l.stored.Fingerprint == link.FingerprintOf(l.folder) { // a copy must not take the original's end
-		request.ID = l.stored.ID
+	if l.isRepair() { // a level that is not known may have been the narrowest
+		here.Accept = link.Stricter(here.Accept, cmp.Or(l.stored.Accept, api.AcceptHold))
+		there.Accept = cmp.Or(knownThere, api.AcceptHold)
 	}
 	near, far, err := link.NewPair(l.folder, here, there)
 	if err != nil {
 		return farAnswer{}, err
 	}
-	request.Fresh = &far
+	far.PeerHome = link.HomeOf(l.folder)
+	request := farRequest{
+		Verb: verbLink, Fresh: &far, Others: l.otherLinks(), Tools: l.job.ToolsThere,
+		Accept: api.Accept(l.job.AcceptThere), AtMost: knownThere,
+	}
+	if l.stored.Fingerprint == "" || l.stored.Fingerprint == link.FingerprintOf(l.folder) {
+		request.ID = l.stored.ID
+	} else { // a copy must not take the original's end
+		request.CopiedID = l.stored.ID
+	}
 	answer, err := l.far.ask(ctx, request)
 	if err != nil {
 		return farAnswer{}, err
 	}
+	if name := answer.LinkedBackAs; link.IsName(name) {
+		return farAnswer{}, problem.Coded("link_exists", fmt.Sprintf("%s is linked to this machine already, and is called %s here", l.name, name),
+			fmt.Sprintf("A link carries messages both ways: see `relay agents`. To run it from this end, add --name %s.", name))
+	}
+	sameMachine := answer.Former != "" || l.stored.Via != nil && l.stored.Via.Shell.String() == l.far.shell.String()
+	if sameMachine && l.stored.ID != "" { // as after a rebuilt container
+		near.Accept = l.stored.Accept
+	}
 	l.config = near
-	if answer.Kept && request.ID != "" {
+	if answer.Kept && request.ID != "" && l.stored.Via != nil {
 		l.config = l.stored
 	}
 	l.config.Via = &link.Via{Shell: l.far.shell, Program: answer.Probe, Hub: l.hub}
+	l.config.PeerHome, l.config.AcceptThere = answer.Home, link.Stricter(answer.Accept)
 	return answer, nil
+}
+
+// otherLinks returns the name of each other link of this machine, by its id.
+func (l *Linker) otherLinks() map[string]string {
+	names := map[string]string{}
+	for _, name := range link.Names(l.folder) {
+		if config, err := link.Load(l.folder, name); err == nil && name != l.name {
+			names[config.ID] = name
+		}
+	}
+	return names
 }
 
 // thisMachine is the name that the other machine gives to this one.
@@ -92,7 +122,8 @@ func thisMachine() string {
 	return name
 }
 
-// applyLink writes here first, so that the other machine never has an end that this one does not know of.
+// applyLink writes here first, so that the terms are on record before the other machine changes, and that
+// machine never has an end that this one does not know of.
 func (l *Linker) applyLink(ctx context.Context, result *Plan) (err error) {
 	if l.far != nil {
 		if _, err := l.far.ask(ctx, farRequest{Verb: verbCheck}); err != nil {
@@ -118,10 +149,10 @@ func (l *Linker) applyLink(ctx context.Context, result *Plan) (err error) {
 	if l.stored.Shell().Master != l.config.Shell().Master {
 		l.stored.Shell().Logout()
 	}
-	if l.config.Server != nil && l.config.PeerKey == "" {
+	l.awaitLink(ctx, result)
+	if l.config.Server != nil && l.config.PeerKey == "" && result.Down == nil {
 		result.Invitation = l.config.Invitation()
 	}
-	l.awaitLink(ctx, result)
 	return nil
 }
 
@@ -130,58 +161,4 @@ func (l *Linker) applyLink(ctx context.Context, result *Plan) (err error) {
 func (l *Linker) explainHalfApplied(cause error) error {
 	hint := fmt.Sprintf("This machine's part is written. Run `relay link %s` to finish, or `relay unlink %[1]s` to give up.", l.name)
 	return problem.New("", errors.New(cause.Error()), strings.TrimSpace(problem.From(cause).Hint+"\n"+hint))
-}
-
-// awaitLink starts the relay, and puts the link's real state in the result.
-func (l *Linker) awaitLink(ctx context.Context, result *Plan) {
-	for deadline := time.Now().Add(upTimeout); ; time.Sleep(upPoll) {
-		current, err := l.fetchLink(ctx)
-		if err != nil {
-			result.State, result.Down = api.LinkDown, problem.From(err)
-			return
-		}
-		result.State = current.State
-		switch {
-		case current.State == api.LinkUp, current.State == api.LinkInvited:
-			return
-		case l.far == nil && current.State == api.LinkDown: // the other machine need not be on
-			result.Notes = append(result.Notes, "The link is down for now: "+strings.TrimSuffix(current.Cause, ".")+". "+current.Hint)
-			return
-		case time.Now().After(deadline):
-			result.Down = problem.Coded(current.Code, cmp.Or(current.Cause, l.name+" has not answered"), current.Hint)
-			return
-		}
-	}
-}
-
-// fetchLink asks the relay about the link, and starts the relay if need be.
-func (l *Linker) fetchLink(ctx context.Context) (api.Link, error) {
-	relay, err := client.Connect(l.host, "")
-	if err != nil {
-		return api.Link{}, err
-	}
-	return l.linkFrom(ctx, relay)
-}
-
-// peekLink is fetchLink for a plan, which must not start the relay. It returns the zero value
-// if no relay runs, or the relay does not answer.
-func (l *Linker) peekLink(ctx context.Context) (current api.Link) {
-	if relay, isRunning := client.Running(l.folder); isRunning {
-		ctx, cancel := context.WithTimeout(ctx, peekTimeout)
-		defer cancel()
-		current, _ = l.linkFrom(ctx, relay)
-	}
-	return current
-}
-
-func (l *Linker) linkFrom(ctx context.Context, relay *client.Client) (api.Link, error) {
-	all, err := relay.Links(ctx)
-	if err != nil {
-		return api.Link{}, err
-	}
-	at := slices.IndexFunc(all.Links, func(one api.Link) bool { return one.Name == l.name })
-	if at < 0 {
-		return api.Link{}, problem.New("", errors.New("the relay does not list the link"), "See `relay status`.")
-	}
-	return all.Links[at], nil
 }

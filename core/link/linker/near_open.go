@@ -3,10 +3,8 @@ package linker
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
@@ -37,11 +35,12 @@ func (l *Linker) openLink(ctx context.Context) (err error) {
 	case namesStored && l.stored.Via == nil && setsThere:
 		return problem.Usage("this machine has no shell on "+l.name, "Run `relay link` there to change what it accepts.")
 	case namesStored && l.stored.Server != nil:
+		l.onlySetsTerms = setsHere && job.Creds == "" && job.CA == ""
 		return l.renewServer(ctx)
 	case job.Creds != "" || job.CA != "":
 		return problem.Usage("--creds and --ca go with --nats or --join", "See `relay link --help`.")
 	case namesStored && (l.stored.Via == nil || setsHere && !setsThere): // this end's terms can change while the other machine is away
-		l.config = l.stored
+		l.config, l.onlySetsTerms = l.stored, true
 		return nil
 	}
 	if l.hub, err = link.FindHub(l.host); err != nil {
@@ -68,7 +67,7 @@ func (l *Linker) chooseShell(namesStored bool) (remote.Shell, error) {
 // checkJob refuses a wrong command line before anything is started, and settles the link's name.
 func (l *Linker) checkJob() error {
 	job := &l.job
-	l.name = cmp.Or(job.Name, hostIn(job.Machine))
+	l.name = cmp.Or(job.Name, remote.HostIn(job.Machine))
 	if err := link.CheckName(l.name); err != nil {
 		problem.From(err).Hint += " --name gives a link another name than its host's."
 		return err
@@ -94,14 +93,6 @@ func (l *Linker) checkJob() error {
 	return nil
 }
 
-// hostIn returns the host in any of ssh's destinations: box, me@box or ssh://me@box:22.
-func hostIn(destination string) string {
-	if address, err := url.Parse(destination); err == nil && address.Scheme == "ssh" {
-		destination = address.Hostname()
-	}
-	return strings.ToLower(destination[strings.LastIndex(destination, "@")+1:])
-}
-
 // openServer makes this machine's end of an invitation, and tries the server.
 func (l *Linker) openServer(ctx context.Context) (err error) {
 	terms := link.Terms{Name: l.name, Accept: api.AcceptHold}
@@ -114,6 +105,9 @@ func (l *Linker) openServer(ctx context.Context) (err error) {
 		return err
 	}
 	l.config.Server.URL = cmp.Or(l.job.NATS, l.config.Server.URL)
+	if err := l.config.Server.CheckURL(); err != nil {
+		return err
+	}
 	l.job.CA = cmp.Or(l.job.CA, l.host.Getenv("SSL_CERT_FILE")) // the relay runs without that variable
 	return l.tryServer(ctx)
 }

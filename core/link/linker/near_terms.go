@@ -42,6 +42,38 @@ func (l *Linker) terms(acceptThere api.Accept) []string {
 	return terms
 }
 
+// widenings returns a note on each way in which the plan allows more than the link has so far.
+func (l *Linker) widenings(formerThere, acceptThere api.Accept) (notes []string) {
+	note := func(who string, before, after api.Accept) {
+		if before != "" && link.Stricter(before, after) != after {
+			notes = append(notes, fmt.Sprintf("This widens what %s accepts, from %s to %s.", who, before, after))
+		}
+	}
+	note("this machine", l.stored.Accept, l.config.Accept)
+	note(l.name, link.Stricter(formerThere), link.Stricter(acceptThere, api.AcceptAll))
+	for _, folder := range l.config.Share {
+		if !l.stored.Shares(folder) {
+			notes = append(notes, fmt.Sprintf("This widens what %s can see, to the sessions in %s.", l.name, l.host.Short(folder)))
+		}
+	}
+	return notes
+}
+
+// cautionsThere returns notes on what the person might not expect on the other machine.
+func (l *Linker) cautionsThere(answer farAnswer, former api.Accept) (notes []string) {
+	if answer.ReplacesEnd {
+		notes = append(notes, fmt.Sprintf("On %s, this replaces the earlier link to this machine, which is called %s there.", l.name, answer.Name))
+	}
+	switch {
+	case l.job.AcceptThere != "":
+	case former == "" && l.isRepair():
+		notes = append(notes, fmt.Sprintf("What %s accepted before is not known, so it now holds everything. --accept-there sets another level.", l.name))
+	case former != "" && former != answer.Accept:
+		notes = append(notes, fmt.Sprintf("This narrows what %s accepts, from %s to %s, which is the level on record here. --accept-there sets another.", l.name, former, answer.Accept))
+	}
+	return notes
+}
+
 // cautions returns notes on what the person might not expect.
 func (l *Linker) cautions() (notes []string) {
 	if l.stored.ID != "" && l.stored.ID != l.config.ID {
@@ -52,7 +84,7 @@ func (l *Linker) cautions() (notes []string) {
 			"Run `relay link %s` then, or put your key in an agent with `ssh-add`.", l.name))
 	}
 	if server := l.config.Server; server != nil && l.config.PeerKey == "" && server.Address() != server.URL {
-		notes = append(notes, "The invitation holds the server's address as you typed it, with the login in it.")
+		notes = append(notes, "The invitation does not hold your login. Whoever joins gives their own, with --creds FILE or in --nats URL.")
 	}
 	return notes
 }

@@ -10,11 +10,12 @@ import (
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/health"
 	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/sys/problem"
 )
 
 func (l *Linker) openUnlink(ctx context.Context) error {
-	l.name = hostIn(l.job.Machine)
+	l.name = remote.HostIn(l.job.Machine)
 	stored, err := link.Load(l.folder, l.name)
 	if err != nil && !slices.Contains(link.Names(l.folder), l.name) { // a damaged config can be removed
 		return err
@@ -84,7 +85,7 @@ func (l *Linker) planUnlinkThere(ctx context.Context, plan *Plan) error {
 
 // undelivered returns a note on each kind of message that the link's removal will leave undelivered.
 func (l *Linker) undelivered(ctx context.Context) (notes []string) {
-	if waiting := l.peekLink(ctx).Waiting; waiting > 0 {
+	if waiting := peekLink(ctx, l.folder, l.name).Waiting; waiting > 0 {
 		notes = append(notes, fmt.Sprintf("Messages that have not crossed, and now never will: %d. Their senders are told.", waiting))
 	}
 	// Unlike the client, health also reads the store when no relay runs.
@@ -118,7 +119,7 @@ func (l *Linker) applyUnlink(ctx context.Context, result *Plan) error {
 	here.Applied = true
 	result.Here = &here
 	if result.There == nil && !told {
-		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. It can be unlinked there too.", l.name))
+		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. It can be unlinked there too, and a new link from here replaces it.", l.name))
 	}
 	if l.config.Via != nil && l.farEndIsOptional() {
 		result.Notes = append(result.Notes, fmt.Sprintf("relay stays set up on %s. To remove it, run there: %s uninstall", l.name, grant.Quote(l.config.Via.Program)))

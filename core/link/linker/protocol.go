@@ -35,11 +35,19 @@ const (
 )
 
 type farRequest struct {
-	Verb   verb         `json:"verb"`
-	ID     string       `json:"id,omitempty"`    // of the link that the machines may have already
-	Fresh  *link.Config `json:"fresh,omitempty"` // the config to save if the far end has no link with that ID
-	Accept api.Accept   `json:"accept,omitempty"`
-	Tools  []string     `json:"tools,omitempty"`
+	Verb  verb         `json:"verb"`
+	ID    string       `json:"id,omitempty"`    // of the link that the machines may have already
+	Fresh *link.Config `json:"fresh,omitempty"` // the config to save if the far end has no link with that ID
+	Tools []string     `json:"tools,omitempty"`
+
+	// CopiedID is given in place of ID if the near end's config was made in another home. The far end
+	// of that link stays, and lends the new one its terms.
+	CopiedID string `json:"copiedId,omitempty"`
+	// Others maps the id of each of the near end's other links to its name.
+	Others map[string]string `json:"others,omitempty"`
+
+	Accept api.Accept `json:"accept,omitempty"` // the level that the person asked for
+	AtMost api.Accept `json:"atMost,omitempty"` // the widest level that a repair may leave otherwise
 }
 
 type farAnswer struct {
@@ -52,6 +60,11 @@ type farAnswer struct {
 	Name   string     `json:"name,omitempty"` // what the far end calls the near end
 	Accept api.Accept `json:"accept,omitempty"`
 	Probe  string     `json:"probe,omitempty"`
+	Home   string     `json:"home,omitempty"` // its link.HomeOf
+
+	Former       api.Accept `json:"former,omitempty"`       // its level until now, if it has had a link to the near end
+	ReplacesEnd  bool       `json:"replacesEnd,omitempty"`  // the new keys replace that link
+	LinkedBackAs string     `json:"linkedBackAs,omitempty"` // it runs a link to the near end, which has this other name for it
 }
 
 // sentPlan is a core.Plan with its files as the preview shows them.

@@ -16,7 +16,9 @@ import (
 )
 
 const (
-	// greetingTimeout is how long a login may take.
+	// LoginTimeout is how long a login may take, which a person may have to approve. It is what sshd allows by default.
+	LoginTimeout = 2 * time.Minute
+	// greetingTimeout is how long a shell may take to answer where no login is needed.
 	greetingTimeout = 20 * time.Second
 	// exitTimeout is how long a command has to exit by itself once its input has ended.
 	exitTimeout = time.Second
@@ -45,29 +47,49 @@ type Conn struct {
 // Start runs a one-line script, and returns once it has begun, past whatever the login printed.
 // It never asks the person anything. The context bounds only the start.
 func (s Shell) Start(ctx context.Context, script string) (*Conn, error) {
-	c, err := s.spawn()
+	return s.open(ctx, LoginTimeout, script+"; exit")
+}
+
+// open is Start for a shell that may go on to run another script.
+func (s Shell) open(ctx context.Context, loginTimeout time.Duration, script string) (*Conn, error) {
+	sharesLogin, timeout := s.LoggedIn(), greetingTimeout
+	if s.UsesSSH() && !sharesLogin {
+		timeout = loginTimeout
+		if err := s.awaitTurn(ctx); err != nil {
+			return nil, err
+		}
+	}
+	c, err := s.spawn(sharesLogin)
 	if err != nil {
 		return nil, s.explain(err, "")
 	}
-	waiting, cancel := context.WithTimeout(ctx, greetingTimeout)
+	if err := c.begin(ctx, timeout, script); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// begin returns once the shell has begun a script. If it fails, the connection is closed.
+func (c *Conn) begin(ctx context.Context, timeout time.Duration, script string) error {
+	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	stop := context.AfterFunc(waiting, c.kill)
-	err = c.greet(script)
+	err := c.greet(script)
 	if inTime := stop(); inTime && err == nil {
-		return c, nil
+		return nil
 	}
 	c.Close()
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
-		return nil, ctx.Err()
+		return ctx.Err()
 	case waiting.Err() != nil:
-		return nil, s.explain(errSilent, c.stderr.String())
+		return c.shell.explain(errSilent, c.stderr.String())
 	}
-	return nil, c.Err()
+	return c.Err()
 }
 
-func (s Shell) spawn() (*Conn, error) {
-	c := &Conn{shell: s, cmd: s.command(), exited: make(chan struct{})}
+func (s Shell) spawn(sharesLogin bool) (*Conn, error) {
+	c := &Conn{shell: s, cmd: s.command(sharesLogin), exited: make(chan struct{})}
 	// Not StdoutPipe, which Wait closes even if some output is unread.
 	output, childOutput, err := os.Pipe()
 	if err != nil {
@@ -100,7 +122,7 @@ func (s Shell) spawn() (*Conn, error) {
 // runs any of it, so nothing that is sent after the marker can be taken for a command.
 func (c *Conn) greet(script string) error {
 	marker := "relay-" + rand.Text()
-	if _, err := fmt.Fprintf(c.input, "{ echo %s; %s; exit; }\n", marker, script); err != nil {
+	if _, err := fmt.Fprintf(c.input, "{ echo %s; %s; }\n", marker, script); err != nil {
 		return err
 	}
 	for skipped := 0; skipped < maxLoginOutput; {

@@ -80,7 +80,7 @@ func TestOnlyNeededVariablesAreKept(t *testing.T) {
 func TestFileInPlaceOfTheMasterIsNotUsed(t *testing.T) {
 	shell := Shell{Host: "box", SSH: "ssh", Master: filepath.Join(t.TempDir(), "master")}
 	testkit.Must(t, os.WriteFile(shell.Master, nil, 0o600))
-	if args := shell.command().Args; slices.Contains(args, shell.Master) {
+	if args := shell.command(shell.LoggedIn()).Args; slices.Contains(args, shell.Master) {
 		t.Errorf("ran %q", args)
 	}
 }

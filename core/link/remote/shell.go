@@ -5,7 +5,9 @@ package remote
 import (
 	"cmp"
 	"errors"
+	"net/url"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,7 +32,7 @@ type Shell struct {
 // keptVariables are what ssh and the container tools need to find their helpers, their
 // settings and their agent. None of them holds a secret.
 var keptVariables = []string{
-	"HOME", "USER", "LOGNAME", "PATH", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK", "KRB5CCNAME",
+	"HOME", "USER", "LOGNAME", "PATH", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", AgentVariable, "KRB5CCNAME",
 	"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY", "CONTAINER_HOST",
 	"KUBECONFIG", "AWS_PROFILE", "AWS_REGION", "CLOUDSDK_CONFIG",
 }
@@ -75,7 +77,7 @@ func environment(h host.Host, command string, stored []string) (env []string) {
 	}
 	for _, name := range names {
 		value := cmp.Or(host.Host{Env: stored}.Getenv(name), h.Getenv(name))
-		if name == "SSH_AUTH_SOCK" { // it moves with each login
+		if name == AgentVariable { // it moves with each login
 			value = cmp.Or(h.Getenv(name), value)
 		}
 		if value != "" && !slices.Contains(env, name+"="+value) {
@@ -97,9 +99,24 @@ func Exec(program string, args ...string) string {
 	return script
 }
 
-func (s Shell) command() *exec.Cmd {
+// UsesSSH reports whether starting the shell is a login to an ssh server, as with --via 'tsh ssh box' too.
+func (s Shell) UsesSSH() bool {
+	return s.Host != "" || slices.ContainsFunc(strings.Fields(s.Via), func(word string) bool { return path.Base(word) == "ssh" })
+}
+
+// HostIn returns the host in any of ssh's destinations: box, me@box or ssh://me@box:22.
+func HostIn(destination string) string {
+	if address, err := url.Parse(destination); err == nil && address.Scheme == "ssh" {
+		destination = address.Hostname()
+	}
+	return strings.ToLower(destination[strings.LastIndex(destination, "@")+1:])
+}
+
+func (s Shell) getenv(name string) string { return host.Host{Env: s.Env}.Getenv(name) }
+
+func (s Shell) command(sharesLogin bool) *exec.Cmd {
 	if s.Via == "" {
-		return s.ssh(s.unattended(), farCommand...)
+		return s.ssh(s.unattended(sharesLogin), farCommand...)
 	}
 	cmd := exec.Command("/bin/sh", "-c", s.Via+" "+strings.Join(farCommand, " "))
 	cmd.Env = append([]string{}, s.Env...)
