@@ -2,6 +2,7 @@ package screens
 
 import (
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/api"
@@ -37,11 +38,52 @@ func (m machine) newGrant() *core.Grant {
 	return &grant
 }
 
-// LinkPreview returns the screens that come before the consent to a link's plan: its terms, then each
-// machine's new rules, then each machine's files. With again, it says that an earlier preview is out
-// of date.
-func (a Author) LinkPreview(plan *linker.Plan, again bool) []Screen {
-	pages := []Screen{a.linkTerms(plan, again)}
+// LinkPreview returns the screens of a dry run: the link's terms, then each machine's new rules, then
+// each machine's files.
+func (a Author) LinkPreview(plan *linker.Plan) []Screen {
+	terms := a.linkTerms(plan, false)
+	terms.Text.gap()
+	terms.Text = append(terms.Text, a.foundOnBoth(plan)...)
+	return append([]Screen{terms}, a.linkDetails(plan, true)...)
+}
+
+// LinkPages is LinkPreview for the wizard. Its first screen can change the terms, and a machine whose
+// files are only relay's bookkeeping gets no screen for them: the consent names those files. With
+// again, it says that an earlier preview is out of date.
+func (a Author) LinkPages(plan *linker.Plan, again bool) []Screen {
+	terms := a.linkTerms(plan, again)
+	if !plan.Unlinks() {
+		terms.Mode, terms.KeyLabel = Choose, "choose"
+		terms.Items, terms.After = termsItems(plan), a.foundOnBoth(plan)
+	}
+	return append([]Screen{terms}, a.linkDetails(plan, false)...)
+}
+
+// The items of the first of the LinkPages. The last is there only with a shell on the other machine.
+const (
+	TermsContinue = iota
+	TermsAccept
+	TermsAcceptThere
+)
+
+func termsItems(plan *linker.Plan) []Item {
+	items := []Item{
+		TermsContinue: {Label: "Go on with these terms"},
+		TermsAccept:   {Label: "Change what this machine accepts", Aside: string(plan.Accept)},
+	}
+	if plan.There != nil {
+		items = append(items, Item{Label: "Change what " + plan.Name + " accepts", Aside: string(plan.AcceptThere)})
+	}
+	return items
+}
+
+// hasOnlyBookkeeping reports whether no tool reads any of the files that change on the machine.
+func (m machine) hasOnlyBookkeeping() bool {
+	return !slices.ContainsFunc(m.plan.Changes, func(change core.Change) bool { return !isBookkeeping(change) })
+}
+
+// linkDetails returns the screens for each machine's new rules, and then for each machine's files.
+func (a Author) linkDetails(plan *linker.Plan, withBookkeeping bool) (pages []Screen) {
 	var changes []Screen
 	for _, m := range a.machines(plan) {
 		if grant := m.newGrant(); grant != nil {
@@ -50,7 +92,7 @@ func (a Author) LinkPreview(plan *linker.Plan, again bool) []Screen {
 			rules.Step = StepRules
 			pages = append(pages, rules)
 		}
-		if len(m.plan.Changes) > 0 {
+		if len(m.plan.Changes) > 0 && (withBookkeeping || !m.hasOnlyBookkeeping()) {
 			files := m.Changes(m.plan, false)
 			files.Title += " " + m.where
 			files.Step = StepChanges
@@ -70,19 +112,24 @@ func (a Author) linkTerms(plan *linker.Plan, again bool) Screen {
 		text.add(0, markCaution, span{strong, previewOutdated})
 	}
 	a.addTermsAndNotes(text, plan)
+	return screen
+}
+
+// foundOnBoth lists the coding agents that were found on each machine.
+func (a Author) foundOnBoth(plan *linker.Plan) (text Text) {
 	for _, m := range a.machines(plan) {
 		if m.plan.Operation != record.Setup {
 			continue
 		}
 		text.heading("Found " + m.where)
 		for _, target := range m.plan.Found {
-			m.addTarget(text, target)
+			m.addTarget(&text, target)
 		}
 		if len(m.plan.Found) == 0 {
 			text.addLines(0, plain, "No coding agent. People can still be messaged, and `relay init` connects an agent later.")
 		}
 	}
-	return screen
+	return text
 }
 
 func (a Author) addTermsAndNotes(text *Text, plan *linker.Plan) {
@@ -101,12 +148,26 @@ func (a Author) LinkConsent(plan *linker.Plan) Screen {
 	for _, m := range a.machines(plan) {
 		asked := *m.plan
 		asked.Grant = m.newGrant()
-		if text := m.Consent(&asked).Text; len(text) > 0 {
+		var text Text
+		if m.hasOnlyBookkeeping() && len(m.plan.Changes) > 0 {
+			asked.Changes = nil
+			text.bullet("Only relay's own files change: " + m.listChanges() + ".")
+		}
+		if text = append(text, m.Consent(&asked).Text...); len(text) > 0 {
 			screen.Text.heading(m.title)
 			screen.Text = append(screen.Text, text...)
 		}
 	}
 	return screen
+}
+
+// listChanges names each of the machine's changes, within a sentence.
+func (m machine) listChanges() string {
+	var changes []string
+	for _, change := range m.plan.Changes {
+		changes = append(changes, strings.TrimSpace(actionMarks[change.Action].text)+" "+m.changedPath(change))
+	}
+	return strings.Join(changes, ", ")
 }
 
 // Linking is shown while a link's plan is applied.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/link/linker"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/verify"
@@ -40,8 +41,8 @@ type flow struct {
 	proofError, relayError, pingError error
 	doneShown                         bool
 	summary                           func(checkErrors []error) screens.Screen
-	pingLink                          string // if set, only that machine's sessions are offered
-	wantsLink                         bool   // the person chose to link a machine from the menu
+	pingLink                          string      // if set, only that machine's sessions are offered
+	linkJob                           *linker.Job // the link or unlink that the person chose from the menu
 
 	beforeFirstQuestion, beforePlan, beforePing step // where Back leads from the first question, the preview and the ping
 }
@@ -63,7 +64,7 @@ func (t Terminal) guide(f *flow) (*core.Plan, error) {
 	}
 	f.summary = func(checkErrors []error) screens.Screen { return f.author.Done(f.result, verify.Proof{}, checkErrors) }
 	err = t.run(f.runFrom(next))
-	if f.wantsLink && err == nil {
+	if f.linkJob != nil && err == nil {
 		return t.linkFromMenu(f)
 	}
 	if f.result == nil {

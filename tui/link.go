@@ -18,6 +18,7 @@ type linkFlow struct {
 	linker     *linker.Linker
 	linkPlan   *linker.Plan
 	pages      []screens.Screen
+	termsFocus int // the item of the Terms screen that was chosen last
 	linkResult *linker.Plan
 }
 
@@ -44,7 +45,7 @@ func (t Terminal) link(ctx context.Context, linker *linker.Linker, run func(func
 	return f.linkResult, nil
 }
 
-// linkFromMenu runs a link after the person chose it from the menu. It asks for the machine outside
+// linkFromMenu runs the link or unlink that the person chose from the menu. It reaches the machine outside
 // the full screen, since ssh may need the terminal next for a password.
 func (t Terminal) linkFromMenu(f *flow) (*core.Plan, error) {
 	run := t.run
@@ -54,11 +55,14 @@ func (t Terminal) linkFromMenu(f *flow) (*core.Plan, error) {
 	} else {
 		prompt = newLineAsker(t)
 	}
-	machine, answered := prompt.read(f.ctx, "Which machine? Type what you would give to ssh, such as box or me@box:")
-	if !answered || machine == "" {
+	job := *f.linkJob
+	if !job.Unlink {
+		job.Machine, _ = prompt.read(f.ctx, "Which machine? Type what you would give to ssh, such as box or me@box:")
+	}
+	if job.Machine == "" {
 		return nil, context.Canceled
 	}
-	linker, err := linker.Job{Machine: machine}.Open(f.ctx, t.Host)
+	linker, err := job.Open(f.ctx, t.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +82,7 @@ func (f *linkFlow) previewLink() (_ step, err error) {
 	if err != nil {
 		return nil, err
 	}
-	f.pages = f.author.LinkPreview(f.linkPlan, f.previewOutdated)
+	f.pages = f.author.LinkPages(f.linkPlan, f.previewOutdated)
 	f.steps = nil
 	for _, page := range f.pages {
 		f.steps = append(f.steps, page.Step)
@@ -88,17 +92,44 @@ func (f *linkFlow) previewLink() (_ step, err error) {
 		f.steps = append(f.steps, screens.StepPing)
 	}
 	f.steps = append(f.steps, screens.StepDone)
-	if len(f.pages) == 1 { // nothing is to be written
-		return f.applyLink, nil
+	return f.terms, nil
+}
+
+// terms shows the first page. Choosing a level there moves it on to the next, and plans again.
+func (f *linkFlow) terms() (step, error) {
+	screen := f.pages[0]
+	screen.Focus = f.termsFocus
+	answer := f.ask(screens.StepTerms, screen, nil)
+	f.termsFocus, f.previewOutdated = answer.Chosen, false
+	switch plan := f.linkPlan; {
+	case answer.Move != screens.Next:
+		return nil, context.Canceled
+	case answer.Chosen == screens.TermsAccept:
+		f.linker.SetAccept(levelAfter(plan.Accept))
+	case answer.Chosen == screens.TermsAcceptThere:
+		f.linker.SetAcceptThere(levelAfter(plan.AcceptThere))
+	case len(plan.Here.Changes) == 0 && (plan.There == nil || len(plan.There.Changes) == 0):
+		return f.applyLink, nil // nothing is to be written, so there is nothing to consent to
+	default:
+		return f.page(1), nil
 	}
-	return f.page(0), nil
+	return f.previewLink, nil
+}
+
+// levelAfter returns the next narrower level, and after the narrowest the widest.
+func levelAfter(level api.Accept) api.Accept {
+	at := slices.Index(api.Accepts, level)
+	if at <= 0 {
+		at = len(api.Accepts)
+	}
+	return api.Accepts[at-1]
 }
 
 // page returns the step that shows one page of the preview. The consent follows the last page.
 func (f *linkFlow) page(at int) step {
 	switch {
-	case at < 0:
-		return nil
+	case at == 0:
+		return f.terms
 	case at == len(f.pages):
 		return f.consentToLink
 	}

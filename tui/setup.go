@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"agentrelay.invalid/relay/core"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/link/linker"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/tool"
 	"agentrelay.invalid/relay/screens"
 )
@@ -18,10 +21,18 @@ func (f *flow) menu() (step, error) {
 	}
 	f.steps = nil
 	f.result = nil // Back can lead here from a run that changed nothing
-	answer := f.ask("", f.author.Menu(status), nil)
-	next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.find, screens.MenuUninstall: f.installed, screens.MenuLink: nil}
-	f.wantsLink = answer.Chosen == screens.MenuLink
-	return nextStep(answer, nil, next[answer.Chosen])
+	links := link.Names(host.FolderOf(f.author.Host))
+	answer := f.ask("", screens.WithUnlinks(f.author.Menu(status), links), nil)
+	switch {
+	case answer.Chosen >= screens.MenuUnlink:
+		f.linkJob = &linker.Job{Unlink: true, Machine: links[answer.Chosen-screens.MenuUnlink]}
+	case answer.Chosen == screens.MenuLink:
+		f.linkJob = &linker.Job{}
+	default:
+		next := []step{screens.MenuRepair: f.repair, screens.MenuChange: f.find, screens.MenuUninstall: f.installed}
+		return nextStep(answer, nil, next[answer.Chosen])
+	}
+	return nextStep(answer, nil, nil)
 }
 
 // repair plans with the recorded choices, whatever was ticked on an earlier visit to Find.

@@ -52,7 +52,7 @@ A message is a prompt, so each machine decides what its own sessions are handed:
 	flags.StringSliceVar(&job.ToolsThere, "tools-there", nil, "connect these `TOOLS` there (default: those detected)")
 	flags.StringVar(&job.NATS, "nats", "", "meet at your own NATS server's `URL`, and print an invitation")
 	flags.StringVar(&job.Join, "join", "", "take up an `INVITATION`")
-	flags.StringVar(&job.Creds, "creds", "", "log in to that server with `FILE`")
+	flags.StringVar(&job.Creds, "creds", "", "log in to that server with `FILE`: NATS credentials, a client certificate and its key, or both")
 	flags.StringVar(&job.CA, "ca", "", "trust the certificates in `FILE` for that server")
 	for _, needsShell := range []string{"via", "accept-there", "program", "tools-there"} {
 		cmd.MarkFlagsMutuallyExclusive("nats", needsShell)
@@ -155,7 +155,7 @@ func (a *app) runLink(ctx context.Context, job linker.Job) error {
 }
 
 func (a *app) printLinkPreview(plan *linker.Plan) {
-	for _, page := range a.author().LinkPreview(plan, false) {
+	for _, page := range a.author().LinkPreview(plan) {
 		a.print(page)
 		fmt.Fprintln(a.stdout)
 	}

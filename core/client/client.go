@@ -53,13 +53,6 @@ func Running(folder host.Folder) (_ *Client, isRunning bool) {
 	return &Client{endpoint: api.Endpoint{Socket: relay.Socket, Header: http.Header{api.HeaderUser: {"user"}}}}, true
 }
 
-// WithoutStarting returns a client that fails if no relay runs.
-func (c *Client) WithoutStarting() *Client {
-	passive := *c
-	passive.endpoint.Start = nil
-	return &passive
-}
-
 // Agents lists who can be messaged: sessions by tool, then people.
 func (c *Client) Agents(ctx context.Context) ([]api.Agent, error) {
 	directory, err := c.Directory(ctx)

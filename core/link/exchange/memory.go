@@ -62,10 +62,6 @@ func (l *runningLink) hasOtherSurroundings(latest Surroundings) bool {
 
 // HasOtherSurroundings reports whether SetSurroundings would change anything.
 func (s *Service) HasOtherSurroundings(latest Surroundings) bool {
-	if latest == (Surroundings{}) {
-		return false
-	}
-	s.reload()
 	for _, l := range s.Links.current() {
 		if l.hasOtherSurroundings(latest) {
 			return true

@@ -30,7 +30,7 @@ const (
 	credentialsPoll = 10 * time.Second
 )
 
-var codesNeedingPerson = []string{link.CodeGone, link.CodeVersion, transport.CodeInvitation}
+var codesNeedingPerson = []string{link.CodeGone, link.CodeVersion, transport.CodeInvitation, transport.CodeServerAccount}
 
 // retryPauses returns how long a link waits before its next try, and how long it waits even if someone
 // sends over it or lists it.
@@ -68,7 +68,7 @@ func (l *runningLink) noteRefusal(credentials string, err error) {
 	switch failure := *problem.From(err); {
 	case failure.Code == remote.CodeLogin, failure.Code == remote.CodeHostKey:
 		refusal = link.Refusal{Credentials: credentials, Error: &failure}
-	case l.config().Server != nil && transport.IsLoginRefused(err):
+	case failure.Code == transport.CodeServerLogin:
 		failure.Hint += " The login is not tried again until you run `relay link " + l.name + "`."
 		refusal = link.Refusal{Credentials: credentials, Error: &failure}
 	}

@@ -59,7 +59,7 @@ type runningLink struct {
 func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
 	l := &runningLink{
 		Service: s, name: config.Name, state: api.Link{State: api.LinkConnecting, Since: time.Now()},
-		messageRate: rate.NewLimiter(2, 1000), byteRate: rate.NewLimiter(250_000, 1_000_000_000),
+		messageRate: rate.NewLimiter(2, 1000), byteRate: rate.NewLimiter(250_000, 2_000_000_000),
 		attached: make(chan net.Conn), stopped: make(chan struct{}),
 	}
 	l.latestConfig.Store(&config)
@@ -140,8 +140,11 @@ func (l *runningLink) keepConnected(ctx context.Context) {
 		if transport.IsFull(err) || transport.HubCannotWrite(err) {
 			l.serverFull.Store(&err)
 		}
-		if wasUp && time.Since(began) > maxRetry {
+		switch {
+		case wasUp && time.Since(began) > maxRetry:
 			downSince = time.Now()
+		case wasUp && time.Since(downSince) > maxRetry: // a link that keeps dropping pauses, but not for long
+			downSince = time.Now().Add(-maxRetry)
 		}
 		l.pauseBeforeRetry(ctx, err, time.Since(downSince))
 	}

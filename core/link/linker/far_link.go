@@ -34,7 +34,7 @@ func (s *farServer) planLink(ctx context.Context, request farRequest) (answer fa
 		end.Share = former.Share
 	}
 	end.PeerHome = request.Fresh.PeerHome
-	end.Accept = cmp.Or(request.Accept, link.Stricter(request.AtMost, former.Accept), end.Accept)
+	end.Accept = cmp.Or(request.Accept, link.Stricter(request.AtMost, cmp.Or(former.Accept, end.Accept)))
 	if err := end.Check(); err != nil {
 		return farAnswer{}, err
 	}

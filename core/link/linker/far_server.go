@@ -15,7 +15,6 @@ import (
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/problem"
-	"agentrelay.invalid/relay/core/tools/tool"
 )
 
 // lockTimeout outlasts any run of setup, so a lock that is still held then is held by the near end.

@@ -73,7 +73,7 @@ func (l *Linker) planLinkThere(ctx context.Context, knownThere api.Accept) (farA
 	far.PeerHome = link.HomeOf(l.folder)
 	request := farRequest{
 		Verb: verbLink, Fresh: &far, Others: l.otherLinks(), Tools: l.job.ToolsThere,
-		Accept: api.Accept(l.job.AcceptThere), AtMost: knownThere,
+		Accept: api.Accept(l.job.AcceptThere), AtMost: l.stored.AcceptThere,
 	}
 	if l.stored.Fingerprint == "" || l.stored.Fingerprint == link.FingerprintOf(l.folder) {
 		request.ID = l.stored.ID

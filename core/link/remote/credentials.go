@@ -34,11 +34,12 @@ func (s Shell) WithAgent(socket string) Shell {
 	return s
 }
 
-// Credentials returns a text that changes when a refused login may have become possible: with the keys
-// in the agent, and with the files in ~/.ssh. It opens none of those files.
+// Credentials returns a text that changes when a refused login may have become possible: with the agent,
+// with its keys, and with the files in ~/.ssh. It opens none of those files.
 func (s Shell) Credentials() string {
 	var text strings.Builder
-	text.Write(agentKeys(s.getenv(AgentVariable)))
+	socket := s.getenv(AgentVariable)
+	fmt.Fprintln(&text, socket, agentKeys(socket))
 	if home := s.getenv("HOME"); home != "" {
 		for _, path := range disk.List(filepath.Join(home, ".ssh")) {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {

@@ -129,6 +129,8 @@ func (c *Conn) AwaitJoin() (peerKey string, err error) {
 // CloseInvitation closes the invitation on the server. It stores the key that was accepted, if any, so that
 // anyone else who comes with the invitation is refused.
 func (c *Conn) CloseInvitation(ctx context.Context) error {
-	_, err := c.notes.PutString(ctx, outcomeKey, cmp.Or(c.config.PeerKey, closed))
-	return err
+	return c.write(func() error {
+		_, err := c.notes.PutString(ctx, outcomeKey, cmp.Or(c.config.PeerKey, closed))
+		return err
+	})
 }
