@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"agentrelay.invalid/relay/core/link/remote"
 )
 
 // pair is two homes, and a command that leads from the first to the second.
@@ -59,8 +61,10 @@ func (m *machine) eventually(line, pattern string) string {
 }
 
 type linkDocument struct {
-	NameThere, State string
-	Here, There      struct {
+	NameThere, State    string
+	Accept, AcceptThere string
+	Notes               []string
+	Here, There         struct {
 		Changes []struct{ Action, Path, Diff string }
 	}
 }
@@ -326,7 +330,24 @@ func TestLinkWizardAsksAgainWhenAFileThereChanges(t *testing.T) {
 	p.wantNoCopyThere()
 }
 
-func TestInitsMenuOffersALink(t *testing.T) {
+func TestLinkWizardChangesTheTermsAndSkipsBookkeeping(t *testing.T) {
+	p := newPair(t)
+	p.link("--yes")
+	s := p.open(24, 80, "link", "web")
+	s.press("", "Go on with these terms")
+	s.press(down, "❯ Change what this machine")
+	s.press(enter, "approves (hold)")
+	s.press(down, "❯ Change what web")
+	s.press(enter, "one answer", "(replies)")
+	s.press("g", "❯ Go on")
+	s.press(enter, "Make these changes?", "links/web.json")
+	s.press("y", "Ping a session on web?")
+	s.press(enter, "Linked to web")
+	s.end(enter, 0)
+	p.eventually("links", "web +up +hold +replies")
+}
+
+func TestInitsMenuLinksAndUnlinks(t *testing.T) {
 	p := newPair(t)
 	p.relay(0, words("init --yes"))
 	p.write(p.home+"/bin/ssh", "#!/bin/sh\n"+p.via+" sh\n")
@@ -338,10 +359,15 @@ func TestInitsMenuOffersALink(t *testing.T) {
 		cmd.Stdin = strings.NewReader(lines)
 		return p.run(want, cmd)
 	}
-	answer(exitCancelled, "4\nme@Box\nn\n")
+	t.Cleanup(func() { _ = os.Remove(remote.LoginTimesPath(p.home)) })
+	answer(exitCancelled, "4\nme@Box\n\nn\n")
 	p.far.wantTree(there)
 	p.wantNoCopyThere()
-	if output := answer(0, "4\nme@Box\ny\n\n"); !strings.Contains(output, "Linked to box") {
+	if output := answer(0, "4\nme@Box\n\ny\n\n"); !strings.Contains(output, "Linked to box") {
 		t.Error(output)
 	}
+	if output := answer(0, "5\ny\n"); !strings.Contains(output, "The link to box is removed") {
+		t.Error(output)
+	}
+	p.far.relay(0, words("links"), "No machine is linked")
 }

@@ -30,6 +30,8 @@ const (
 	credentialsPoll = 10 * time.Second
 )
 
+var refusedLoginCodes = []string{remote.CodeLogin, remote.CodeHostKey, transport.CodeServerLogin}
+
 var codesNeedingPerson = []string{link.CodeGone, link.CodeVersion, transport.CodeInvitation, transport.CodeServerAccount}
 
 // retryPauses returns how long a link waits before its next try, and how long it waits even if someone
@@ -62,17 +64,15 @@ func (l *runningLink) credentials() string {
 	return disk.Digest(append(withoutTerms(l.config()), l.shell().Credentials()...))
 }
 
-// noteRefusal remembers whether the try that has just ended was a refused login.
-func (l *runningLink) noteRefusal(credentials string, err error) {
-	var refusal link.Refusal
-	switch failure := *problem.From(err); {
-	case failure.Code == remote.CodeLogin, failure.Code == remote.CodeHostKey:
-		refusal = link.Refusal{Credentials: credentials, Error: &failure}
-	case failure.Code == transport.CodeServerLogin:
-		failure.Hint += " The login is not tried again until you run `relay link " + l.name + "`."
-		refusal = link.Refusal{Credentials: credentials, Error: &failure}
+// noteRefusal remembers the try that has just ended if it was a refused login. It returns the error to show.
+func (l *runningLink) noteRefusal(credentials string, err error) error {
+	failure := *problem.From(err)
+	if !slices.Contains(refusedLoginCodes, failure.Code) {
+		return err
 	}
-	l.remember(func(m *link.Memory) { m.Refusal = refusal })
+	failure.Hint += " If the link stays down after that, run `relay link " + l.name + "`: a refused login is not repeated unchanged."
+	l.remember(func(m *link.Memory) { m.Refusal = link.Refusal{Credentials: credentials, Error: &failure} })
+	return &failure
 }
 
 // awaitNewCredentials waits while the next login would be the one that was refused, since servers ban

@@ -135,8 +135,7 @@ func (l *runningLink) keepConnected(ctx context.Context) {
 			return
 		}
 		wasUp := l.snapshot().State == api.LinkUp
-		l.noteRefusal(credentials, err)
-		l.setDown(err)
+		l.setDown(l.noteRefusal(credentials, err))
 		if transport.IsFull(err) || transport.HubCannotWrite(err) {
 			l.serverFull.Store(&err)
 		}
@@ -185,9 +184,6 @@ func (l *runningLink) setState(state api.LinkState, why error) {
 		next.Code = cmp.Or(failure.Code, remote.CodeUnreachable)
 		next.Cause = failure.Error()
 		next.Hint = cmp.Or(failure.Hint, "The link tries again by itself. If it stays down, run `relay status` on "+l.name+".")
-	}
-	if next.Code == remote.CodeLogin {
-		next.Hint += " If ssh has to ask you something, run `relay link " + l.name + "` again."
 	}
 	l.state = next
 }

@@ -16,9 +16,11 @@ func TestLookFindsThePlatformAndAProgramOffThePath(t *testing.T) {
 	program := filepath.Join(h.Home(), ".local", "bin", "relay")
 	testkit.Write(t, program, "#!/bin/sh\n")
 	testkit.Must(t, os.Chmod(program, 0o755))
-	got, err := Via(h, "env").Inspect(t.Context())
-	if want := (Machine{runtime.GOOS + "/" + runtime.GOARCH, program}); got != want || err != nil {
-		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	got, err := Via(h, "env").inspect(t.Context(), LoginTimeout)
+	testkit.Must(t, err)
+	defer got.Close()
+	if got.Platform != runtime.GOOS+"/"+runtime.GOARCH || got.Relay != program {
+		t.Errorf("got %s and %s", got.Platform, got.Relay)
 	}
 }
 
@@ -27,8 +29,9 @@ func TestACopyRunsOnlyIfWholeAndIsRemoved(t *testing.T) {
 	testkit.Write(t, program, "#!/bin/sh\necho \"ran $1\"\n#"+strings.Repeat("x", 10_000))
 	for command, want := range map[string]string{"env": "ran word\n", "dd bs=1 count=5000 |": ""} {
 		temp := t.TempDir()
-		conn, err := Via(testHost(t, "TMPDIR="+temp), command).RunCopy(t.Context(), program, "word")
+		conn, err := Via(testHost(t, "TMPDIR="+temp), command).inspect(t.Context(), LoginTimeout)
 		testkit.Must(t, err)
+		testkit.Must(t, conn.RunCopy(t.Context(), program, "word"))
 		got, _ := io.ReadAll(conn)
 		conn.Finish()
 		if left, _ := os.ReadDir(temp); string(got) != want || len(left) > 0 {

@@ -46,6 +46,9 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{`echo banner >&2; echo 'No such container: web' >&2; exit 1;`, CodeUnreachable, "No such container: web"},
 		{`echo 'me@box: Permission denied (publickey).' >&2; exit 255;`, CodeLogin, "ssh-add"},
 		{`echo 'Host key verification failed.' >&2; exit 255;`, CodeHostKey, "never accepts"},
+		{`echo 'ssh: connect to host box port 22: Permission denied' >&2; exit 255;`, CodeUnreachable, "port 22"},
+		{`printf 'me@jump: Permission denied (publickey).\nConnection closed by UNKNOWN port 65535' >&2; exit 255;`, CodeLogin, "me@jump"},
+		{`echo 'Connection closed by UNKNOWN port 65535' >&2; exit 255;`, CodeUnreachable, "jump host"},
 		{`</dev/null env`, CodeUnreachable, "docker exec -i"},
 		{`printf '\033[2J' >&2; exit 1;`, CodeUnreachable, `\x1b[2J`},
 	} {

@@ -55,6 +55,7 @@ func TestLinkOverSSHLogins(t *testing.T) {
 		t.Helper()
 		near.mustRelay("unlink", "box", "--uninstall-there", "--yes")
 		found.Check(t, far.home)
+		n.forgetLogins()
 	}
 	for _, shell := range []string{"fish", "tcsh"} {
 		near.mustRelay("link", shell+"@box", "--yes")
@@ -67,6 +68,7 @@ func TestLinkOverSSHLogins(t *testing.T) {
 	}
 
 	n.shell(`ssh-keygen -q -p -P '' -N sesame -f "$1"`, n.userKey())
+	n.forgetLogins()
 	link := near.command("link", "box", "--yes")
 	terminal := near.atTerminal(link)
 	shown := func(text string) {

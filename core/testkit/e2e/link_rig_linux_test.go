@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/testkit"
 )
 
@@ -51,6 +52,7 @@ func isolated(t *testing.T) bool {
 type network struct {
 	t         *testing.T
 	near, far *office
+	sshd      *exec.Cmd
 }
 
 // newNetwork must run isolated. The accounts bash, fish and tcsh on the far machine share its home.
@@ -74,7 +76,9 @@ func newNetwork(t *testing.T) *network {
 		ip -n far address add "$2/24" dev far0
 		ip link set lo up; ip link set near0 up
 		ip -n far link set lo up; ip -n far link set far0 up`, n.near.write("../passwd", accounts), farAddress)
+	n.setUpSSH()
 	n.startSSHD()
+	t.Cleanup(n.forgetLogins)
 	return n
 }
 
@@ -87,7 +91,7 @@ func (n *network) shell(script string, args ...string) {
 	}
 }
 
-func (n *network) startSSHD() {
+func (n *network) setUpSSH() {
 	n.t.Helper()
 	hostKey := filepath.Join(n.far.root, "host_key")
 	n.shell(`ssh-keygen -q -t ed25519 -N '' -f "$1"; ssh-keygen -q -t ed25519 -N '' -f "$2"`, hostKey, n.userKey())
@@ -101,7 +105,7 @@ func (n *network) startSSHD() {
 	RemoteCommand exec top
 	ForwardAgent yes
 `, farAddress, n.userKey()))
-	config := n.far.write("../sshd_config", fmt.Sprintf(`ListenAddress %s
+	n.far.write("../sshd_config", fmt.Sprintf(`ListenAddress %s
 HostKey %s
 AuthorizedKeysFile %s.pub
 Banner %s
@@ -112,15 +116,21 @@ UsePAM no
 PasswordAuthentication no
 KbdInteractiveAuthentication no
 `, farAddress, hostKey, n.userKey(), n.far.write("../banner", "Authorized use only\n"), n.far.temp, n.far.managed, strings.Join(n.far.extraEnv, " ")))
+}
 
-	sshd := exec.CommandContext(n.t.Context(), sshdProgram, "-D", "-e", "-f", config)
-	sshd.Env = []string{}
-	n.overThere(func() { n.far.atTerminal(sshd) })
+func (n *network) startSSHD() {
+	n.t.Helper()
+	n.sshd = exec.CommandContext(n.t.Context(), sshdProgram, "-D", "-e", "-f", filepath.Join(n.far.home, "../sshd_config"))
+	n.sshd.Env = []string{}
+	n.overThere(func() { n.far.atTerminal(n.sshd) })
 	n.far.until("sshd to listen", func() bool {
 		conn, err := net.Dial("tcp", farAddress+":22")
 		return err == nil && conn.Close() == nil
 	})
 }
+
+// forgetLogins spares a test that is not about the bound on logins from waiting for it.
+func (n *network) forgetLogins() { _ = os.Remove(remote.LoginTimesPath(n.near.home)) }
 
 func (n *network) userKey() string { return filepath.Join(n.near.root, "user_key") }
 
