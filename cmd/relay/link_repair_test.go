@@ -73,9 +73,9 @@ func TestARepairKeepsWhatTheFarPersonChose(t *testing.T) {
 	p.stopRelay()
 	agreed := p.read(p.record("web"))
 	p.editLink("web", func(c *link.Config) { c.Fingerprint = "another machine id" })
+	p.far.editLink(name, func(c *link.Config) { c.PeerHome = "another machine id" })
 	p.check(os.Rename(link.HubDir(p.relayFolder()), p.home+"/hub")) // so that only the far side knows its terms
-	p.wantTerms(p.link("--dry-run"), "replies", "hold")
-	p.relay(0, words("link web --dry-run"), regexp.QuoteMeta(p.far.home+"/.claude\""))
+	p.relay(0, words("link web --dry-run"), `on web only with a message that a person approves`, regexp.QuoteMeta(p.far.home+`/.claude"`), "relay unlink "+name)
 	p.check(os.Rename(p.home+"/hub", link.HubDir(p.relayFolder())))
 	p.write(p.record("web"), agreed)
 

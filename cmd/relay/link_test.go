@@ -336,7 +336,7 @@ func TestLinkWizardChangesTheTermsAndSkipsBookkeeping(t *testing.T) {
 	s := p.open(24, 80, "link", "web")
 	s.press("", "Go on with these terms")
 	s.press(down, "❯ Change what this machine")
-	s.press(enter, "approves (hold)")
+	s.press(enter, "a person approves", "(hold)")
 	s.press(down, "❯ Change what web")
 	s.press(enter, "one answer", "(replies)")
 	s.press("g", "❯ Go on")

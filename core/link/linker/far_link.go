@@ -30,6 +30,7 @@ func (s *farServer) planLink(ctx context.Context, request farRequest) (answer fa
 		} else {
 			end.Name = s.freeName(end.Name)
 			former, _ = link.Find(s.folder, request.CopiedID, link.Far)
+			answer.OriginalsEnd = former.Name
 		}
 		end.Share = former.Share
 	}

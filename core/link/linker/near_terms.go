@@ -64,6 +64,10 @@ func (l *Linker) cautionsThere(answer farAnswer, former api.Accept) (notes []str
 	if answer.ReplacesEnd {
 		notes = append(notes, fmt.Sprintf("On %s, this replaces the earlier link to this machine, which is called %s there.", l.name, answer.Name))
 	}
+	if link.IsName(answer.OriginalsEnd) {
+		notes = append(notes, fmt.Sprintf("The link was made in another home, or under another machine id, so its end on %s stays. "+
+			"If nothing uses that any more, run `relay unlink %s` there.", l.name, answer.OriginalsEnd))
+	}
 	switch {
 	case l.job.AcceptThere != "":
 	case former == "" && l.isRepair():

@@ -64,6 +64,7 @@ type farAnswer struct {
 
 	Former       api.Accept `json:"former,omitempty"`       // its level until now, if it has had a link to the near end
 	ReplacesEnd  bool       `json:"replacesEnd,omitempty"`  // the new keys replace that link
+	OriginalsEnd string     `json:"originalsEnd,omitempty"` // the name of that link if it stays, for the home that CopiedID was made in
 	LinkedBackAs string     `json:"linkedBackAs,omitempty"` // it runs a link to the near end, which has this other name for it
 }
 
