@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/pem"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -149,6 +151,10 @@ func TestLinkFailsWhenItsServerCannotCarryIt(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	nats := startServer(t)
+	certificate := httptest.NewTLSServer(nil)
+	certificate.Close()
+	m.write(m.home+"/ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate().Raw})))
+	m.env = append(m.env, "SSL_CERT_FILE="+m.home+"/ca.pem") // which a server without TLS does not need
 	url := strings.Replace(nats.ClientURL(), "//", "//s3cret@", 1)
 	shown := m.relay(0, words("link bob --yes --nats", url), "bob is invited", "does not hold your login")
 	invitation := regexp.MustCompile(`relay1-\S+`).FindString(shown)

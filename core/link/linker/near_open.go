@@ -108,7 +108,13 @@ func (l *Linker) openServer(ctx context.Context) (err error) {
 	if err := l.config.Server.CheckURL(); err != nil {
 		return err
 	}
-	l.job.CA = cmp.Or(l.job.CA, l.host.Getenv("SSL_CERT_FILE")) // the relay runs without that variable
+	if fromVariable := l.host.Getenv("SSL_CERT_FILE"); l.job.CA == "" && fromVariable != "" { // the relay runs without that variable
+		l.job.CA = fromVariable
+		if err := l.tryServer(ctx); err == nil || problem.From(err).Code != transport.CodeServer {
+			return err
+		}
+		l.job.CA, l.config.Server.CA = "", "" // with certificates, the client refuses a server that has no TLS
+	}
 	return l.tryServer(ctx)
 }
 
