@@ -17,8 +17,8 @@ type Wire struct {
 	carried  atomic.Int64
 }
 
-// NewWire leads to a server on loopback, until the test ends.
-func NewWire(t testing.TB, server string) *Wire {
+// NewWire leads to a server on this machine, until the test ends.
+func NewWire(t testing.TB, server net.Addr) *Wire {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Must(t, err)
 	t.Cleanup(func() { listener.Close() })
@@ -47,13 +47,15 @@ func (w *Wire) WasCut() bool { return w.cutAfter.Load() <= 0 }
 // Carried returns the bytes that have crossed, in both directions together.
 func (w *Wire) Carried() int64 { return w.carried.Load() }
 
-func (w *Wire) serve(client net.Conn, address string) {
+func (w *Wire) serve(client net.Conn, address net.Addr) {
 	defer client.Close()
-	server, err := net.Dial("tcp", address)
+	server, err := net.Dial(address.Network(), address.String())
 	if err != nil {
 		return
 	}
-	_ = server.(*net.TCPConn).SetReadBuffer(64 << 10) // loopback's own would hide a slow reader from the server
+	if tcp, ok := server.(*net.TCPConn); ok {
+		_ = tcp.SetReadBuffer(64 << 10) // loopback's own would hide a slow reader from the server
+	}
 	end := sync.OnceFunc(func() {
 		client.Close()
 		server.Close()

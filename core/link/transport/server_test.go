@@ -103,7 +103,7 @@ func receiveFile(c *Conn, want []byte) error {
 func TestACutWhileAFileIsFetchedEndsTheFetchAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	s := runServer(t, "")
-	wire := testkit.NewWire(t, s.Addr().String())
+	wire := testkit.NewWire(t, s.Addr())
 	nearConfig, farConfig := newPair(t)
 	content := noise(3 << 20)
 	testkit.Must(t, sendFile(openAt(t, nearConfig, s.ClientURL()), 1, content))
@@ -119,7 +119,7 @@ func TestACutWhileAFileIsFetchedEndsTheFetchAndLosesNothing(t *testing.T) {
 func TestAFileReachesASlowClientWithoutPilingUp(t *testing.T) {
 	t.Parallel()
 	s := runServer(t, "max_payload: 512KB\nmax_pending: 512KB")
-	wire := testkit.NewWire(t, s.Addr().String())
+	wire := testkit.NewWire(t, s.Addr())
 	wire.Slow(8 << 20)
 	nearConfig, farConfig := newPair(t)
 	content := noise(8 << 20)

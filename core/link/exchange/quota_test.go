@@ -1,0 +1,85 @@
+package exchange_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/testkit"
+)
+
+// newLimitedServer has one account, which every client gets.
+func newLimitedServer(t testing.TB, limits string) *natsServer {
+	path := filepath.Join(t.TempDir(), "nats.conf")
+	testkit.Write(t, path, "no_auth_user: me\naccounts {ours {jetstream {"+limits+"}, users: [{user: me, password: pw}]}}")
+	s := newServer(t)
+	s.stop()
+	options, err := server.ProcessConfigFile(path)
+	testkit.Must(t, err)
+	s.options.Accounts, s.options.Users, s.options.NoAuthUser = options.Accounts, options.Users, options.NoAuthUser
+	s.startEmpty()
+	return s
+}
+
+func TestABacklogOverTheQuotaCrossesAndTheOtherDirectionDoesNotWait(t *testing.T) {
+	t.Parallel()
+	s := newLimitedServer(t, "max_file: 8MB")
+	alice, bob := linkThrough(s)
+	wire := s.wireUp(alice, bob)
+	r := newTraffic(t, alice, bob)
+	wire.Slow(200_000) // at which the backlog would take longer than the test may wait
+	for range 20 {
+		r.sendFile(r.alice, 1<<20)
+	}
+	r.sendFile(r.bob, 1000)
+	alice.awaitInbox(1)
+	if now := r.alice.look(); now.Waiting == 0 || s.stored() > 5 {
+		t.Errorf("%d are on the server, and the link is %+v", s.stored(), now)
+	}
+	wire.Slow(0)
+	r.settle()
+	r.checkArrived()
+}
+
+func TestMessagesWaitOutAQuotaThatIsFullForAMoment(t *testing.T) {
+	t.Parallel()
+	s := newLimitedServer(t, "max_file: 4MB")
+	alice, bob := linkThrough(s)
+	wire := s.wireUp(alice, bob)
+	r := newTraffic(t, alice, bob)
+	js := s.client()
+	_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "other"})
+	testkit.Must(t, err)
+	for size := 512 << 10; size > 0; {
+		if _, err := js.Publish(t.Context(), "other", make([]byte, size)); transport.IsOverQuota(err) {
+			size /= 2
+		} else {
+			testkit.Must(t, err)
+		}
+	}
+
+	before := wire.Carried()
+	r.sendFile(r.bob, 1<<20)
+	text := strings.Repeat("x", 10_000)
+	alice.send("bob@box", text)
+	r.alice.sent = append(r.alice.sent, describe(text, nil))
+	for _, end := range []*direction{r.alice, r.bob} {
+		eventually(t, "the link to name the cause", func() bool {
+			now := end.look()
+			return now.State == api.LinkDown && strings.Contains(now.Hint, "wait until there is room")
+		})
+	}
+	time.Sleep(2 * transport.RoomRetry)
+	if carried := wire.Carried() - before; carried > 200_000 {
+		t.Errorf("%d bytes were sent with no room for them", carried)
+	}
+	testkit.Must(t, js.DeleteStream(t.Context(), "other"))
+	r.settle()
+	r.checkArrived()
+}
