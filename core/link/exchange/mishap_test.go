@@ -238,7 +238,9 @@ func TestMishapsOnAServerWithAccountLimits(t *testing.T) {
 			return true
 		}},
 		mishap{"the server loses a consumer", func() bool {
-			return s.client().DeleteConsumer(t.Context(), "relay-"+config.ID+"-mail", "far-letters") == nil
+			js := s.client()
+			eventually(t, "the consumer", func() bool { return js.DeleteConsumer(t.Context(), "relay-"+config.ID+"-mail", "far-letters") == nil })
+			return true
 		}},
 		mishap{"the link is repaired with a new login", func() bool {
 			r.sendFile(r.either(), 2<<20)

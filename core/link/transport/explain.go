@@ -51,7 +51,7 @@ func diagnose(err error) (code, hint string) {
 	case isAny(errNoCertificate, errCertificateRefused):
 		return CodeServerLogin, "Put a certificate that the server accepts, and its key, in one PEM file, and link with --creds FILE."
 	case isAny(nats.ErrAuthorization, nats.ErrAuthExpired, nats.ErrAuthRevoked, nats.ErrAccountAuthExpired, errBadCredentials):
-		return CodeServerLogin, "Link with --creds FILE, for a user that the server accepts."
+		return CodeServerLogin, "Link with --creds FILE or with --nats tls://USER:PASSWORD@HOST, for a user that the server accepts."
 	case isAny(nats.ErrSecureConnWanted):
 		return CodeServer, "Turn TLS on at the server, or write its address with nats:// and leave out --ca."
 	case isAny(nats.ErrPermissionViolation):
