@@ -26,6 +26,9 @@ func TestCommands(t *testing.T) {
 	testkit.Must(t, err)
 	for name, test := range map[string]func(commandLine){
 		"everyone is asked and each reply collected":  askEveryone,
+		"an interrupted wait is taken up again":       waitAfterInterrupt,
+		"a session names only its own messages":       idsInsideSession,
+		"clean leaves no bytes":                       cleanLeavesNoBytes,
 		"an instant reply comes alone":                instantReply,
 		"a list is sent to each once":                 sendToList,
 		"the log takes every form of a name":          logByAnyName,

@@ -84,6 +84,8 @@ var routes = []route{
 	{"POST /resume", needsPerson, (*server).resume, "name"},
 	{"GET /config", needsPerson, (*server).getSettings, "key"},
 	{"POST /config", needsPerson, (*server).setSetting, "key"},
+	{"GET /clean", needsPerson, (*server).planClean, "ids until"},
+	{"POST /clean", needsPerson, (*server).clean, "finished"},
 	{"GET /stats", needsNothing, (*server).stats, ""},
 	{"GET /health", needsNothing, (*server).health, ""},
 

@@ -154,10 +154,11 @@ func waitUntilNotNeeded(ctx context.Context, messages *store.Store, lock *daemon
 	}
 }
 
-// keepTidy tidies the store and the roster at once, and then at intervals until ctx ends.
+// keepTidy tidies the store and the roster at once, and then at intervals until ctx ends. It also
+// finishes a `relay clean` that was cut short.
 func (s *server) keepTidy(ctx context.Context) {
 	for {
-		if err := errors.Join(tidyStore(s.Store), s.Roster.Forget()); err != nil {
+		if err := errors.Join(s.scrub(), tidyStore(s.Store), s.Roster.Forget()); err != nil {
 			s.Log.Error("tidying the store", "error", err)
 		}
 		if !roster.Sleep(ctx, tidyInterval) {

@@ -38,8 +38,9 @@ type database struct {
 	lost context.Context // ends when the file is lost, with the cause
 	lose context.CancelCauseFunc
 
+	erasing  sync.Mutex // held by Store.Delete and Store.Scrub, so that a scrub clears no note of a later deletion
 	writing  sync.Mutex
-	swapping sync.RWMutex // compact holds both mutexes while it changes current
+	swapping sync.RWMutex // replaceWithCopy holds this and writing while it changes current
 	current  boltFile
 }
 

@@ -19,15 +19,23 @@ const (
 )
 
 // compact replaces the file with a smaller copy once over half of it is free, since bbolt reuses
-// space and never gives it back. Reads go on meanwhile, and writes wait.
-func (d *database) compact() error {
+// space and never gives it back.
+func (d *database) compact() error { return d.replaceWithCopy(boltFile.isWasteful) }
+
+// rewrite replaces the file with a copy, since a deleted entry's bytes stay in the pages that bbolt has freed.
+func (d *database) rewrite() error {
+	return d.replaceWithCopy(func(boltFile) (bool, error) { return true, nil })
+}
+
+// replaceWithCopy copies every entry into a new file, if that is due. Reads go on meanwhile, and writes wait.
+func (d *database) replaceWithCopy(isDue func(boltFile) (bool, error)) error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	if err := d.check(); err != nil {
 		return err
 	}
 	old := d.current
-	if wasteful, err := old.isWasteful(); !wasteful {
+	if due, err := isDue(old); !due {
 		return err
 	}
 	path, err := filepath.EvalSymlinks(d.path)

@@ -2,10 +2,11 @@ package store
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"agentrelay.invalid/relay/core/api"
 )
 
 // pruneBatch bounds the memory that one transaction takes.
@@ -14,12 +15,22 @@ const pruneBatch = 1000
 // Prune deletes the messages sent before a time, with their attachments, but none that a recipient
 // has yet to read or answer. Then it tidies the store.
 func (s *Store) Prune(before time.Time) error {
-	old, err := s.sentBefore(before)
+	old, err := s.SentBefore(before)
 	if err != nil {
 		return err
 	}
-	if err := updateInBatches(s, old, pruneBatch, deleteIfFinished); err != nil {
-		return err
+	for batch := range old.batches(pruneBatch) { // the oldest go first, should the relay be stopped half way
+		err := s.update(func(tx *bolt.Tx) error {
+			return eachStored(tx, batch, func(m Message) error {
+				if !isFinished(tx, m) {
+					return nil
+				}
+				return s.deleteMessage(tx, m)
+			})
+		})
+		if err != nil {
+			return err
+		}
 	}
 	return s.Tidy()
 }
@@ -29,11 +40,11 @@ func (s *Store) Tidy() error {
 	return errors.Join(s.removeOrphans(), s.addSummaries(), s.compact())
 }
 
-// sentBefore looks at every message, because a wrong clock puts dates out of order. One that is
+// SentBefore looks at every message, because a wrong clock puts dates out of order. One that is
 // dated in the future is at least as old as the message that was stored after it.
-func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
-	now := time.Now()
+func (s *Store) SentBefore(before time.Time) (ids IDSet, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
+		now := time.Now()
 		next := now
 		cursor := messages.in(tx).Cursor()
 		for key, data := cursor.Last(); key != nil; key, data = cursor.Prev() {
@@ -42,31 +53,73 @@ func (s *Store) sentBefore(before time.Time) (ids []uint64, err error) {
 				sent = next
 			}
 			if ok && sent.Before(before) {
-				ids = append(ids, idOf(key))
+				ids.Add(idOf(key))
 			}
 			next = sent
 		}
 		return nil
 	})
-	slices.Reverse(ids) // the oldest go first, should the relay be stopped half way
 	return ids, err
 }
 
-func deleteIfFinished(tx *bolt.Tx, id uint64) error {
-	message, err := loadMessage(tx, id)
-	if err != nil {
-		return err
+// eachStored calls visit with each of some messages, except those that have been deleted.
+func eachStored(tx *bolt.Tx, ids []uint64, visit func(Message) error) error {
+	for _, id := range ids {
+		m, err := loadMessage(tx, id)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err == nil {
+			err = visit(m)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if slices.ContainsFunc(message.To, func(to Recipient) bool { return !hasFinished(tx, to.ID, id) }) {
-		return nil
+	return nil
+}
+
+// deleteMessage removes a message, and every entry that names it as something to hand over, read,
+// approve or answer. It leaves the attachments' files.
+func (s *Store) deleteMessage(tx *bolt.Tx, m Message) (err error) {
+	stale := append(m.entries(), entry{bucket: messages, key: idKey(m.ID)}, entry{bucket: summaries, key: idKey(m.ID / blockSize)})
+	for _, to := range m.To {
+		delivery, _ := loadDelivery(tx, to.ID, m.ID) // one that cannot be read goes too
+		delivery.DeliveryKey = DeliveryKey{to.ID, m.ID}
+		err = errors.Join(err, stopOwing(tx, delivery), s.endHold(tx, to.ID, m.ID), noteNeverRead(tx, m, delivery))
+		stale = append(stale, entry{bucket: asks, key: listKey(to.ID, m.ID)})
+		if !hasFinished(delivery) {
+			s.publish(tx, Advanced, to.ID, m.ID)
+		}
 	}
-	own := []entry{{bucket: messages, key: idKey(id)}, {bucket: summaries, key: idKey(id / blockSize)}}
-	return errors.Join(forgetCauses(tx, id), deleteEntries(tx, append(message.entries(), own...)))
+	return errors.Join(err, forgetCauses(tx, m.ID), deleteEntries(tx, stale))
+}
+
+// noteNeverRead keeps what to tell another machine of its message, if that is deleted without having
+// been read. Otherwise a deleted message is reported as read.
+func noteNeverRead(tx *bolt.Tx, m Message, delivery Delivery) error {
+	switch {
+	case m.Origin == nil:
+	case delivery.There.Failed():
+		return putIncoming(tx, *m.Origin, Incoming{ReportedState: delivery.There})
+	case delivery.Unread:
+		return putIncoming(tx, *m.Origin, Incoming{ReportedState: ReportedState{State: api.Declined}})
+	}
+	return nil
+}
+
+// isFinished reports whether every recipient has finished with a message.
+func isFinished(tx *bolt.Tx, m Message) bool {
+	for _, to := range m.To {
+		if delivery, err := loadDelivery(tx, to.ID, m.ID); err != nil || !hasFinished(delivery) {
+			return false
+		}
+	}
+	return true
 }
 
 // hasFinished reports whether a recipient has read all of a message, and owes no answer to it.
 // A message that is held, or has yet to cross a link, is unread.
-func hasFinished(tx *bolt.Tx, recipient string, id uint64) bool {
-	delivery, err := loadDelivery(tx, recipient, id)
-	return err == nil && !delivery.Unread && delivery.Pages.Read() == len(delivery.Pages) && !delivery.Asked && !delivery.Owed
+func hasFinished(d Delivery) bool {
+	return !d.Unread && d.Pages.Read() == len(d.Pages) && !d.Asked && !d.Owed
 }
