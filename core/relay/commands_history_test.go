@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/client"
 	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/testkit"
@@ -53,7 +54,7 @@ func idsInsideSession(c commandLine) {
 
 func cleanLeavesNoBytes(c commandLine) {
 	const secret = "hunter2"
-	api := c.claude("api")
+	session := c.claude("api")
 	attached := c.host.Home() + "/" + secret + ".txt"
 	testkit.Write(c, attached, secret)
 	c.prints("config", "set", "notify", "grep -o 'hunter.' >&2 && exit 1; true")
@@ -61,11 +62,11 @@ func cleanLeavesNoBytes(c commandLine) {
 	c.person("bob").send(client.Draft{To: "tester", Text: "the password is " + secret, Files: []string{attached}})
 	testkit.Must(c, os.Remove(attached))
 	c.eventually("the notify command to quote it", func() bool {
-		status, _ := c.command("status", "--json").Output()
-		return strings.Contains(string(status), secret) && strings.Contains(testkit.Read(c, daemon.Log(c.folder)), secret)
+		health, _ := api.Call[api.Health](c.Context(), api.Endpoint{Socket: c.Socket}, "GET", "/health", nil)
+		return strings.Contains(health.Pager, secret) && strings.Contains(testkit.Read(c, daemon.Log(c.folder)), secret)
 	})
 	asking := c.launch(c.command("send", "claude-api", strings.Repeat(secret, 5000), "--wait"))
-	pointer := api.next()
+	pointer := session.next()
 	c.prints("send", "claude-api", "an innocent")
 	c.prints("inbox")
 
@@ -73,6 +74,6 @@ func cleanLeavesNoBytes(c commandLine) {
 	c.equals(fmt.Sprint(c.filesWith(secret)), "[]")
 	asking.exits(1)
 	c.contains(asking.stderr.String(), "message 2")
-	api.fails(c.hint(pointer, "read & reply"), "not_found")
-	c.contains(api.read(), "an innocent")
+	session.fails(c.hint(pointer, "read & reply"), "not_found")
+	c.contains(session.read(), "an innocent")
 }
