@@ -31,9 +31,9 @@ func waitAfterInterrupt(c commandLine) {
 
 func idsInsideSession(c commandLine) {
 	api, web := c.claude("api"), c.claude("web")
-	c.prints("send", "claude-api", "the task", "--ask")
+	c.prints("send", "claude-api", "the task")
 	task := api.read()
-	api.must(c.inSession("send claude-web 'a part of it' --ask"))
+	api.must(c.inSession("send claude-web 'a part of it'"))
 	web.must(c.reply(web.read(), "the part is done"))
 	api.read()
 	api.must(c.reply(task, "all done"))
@@ -75,5 +75,5 @@ func cleanLeavesNoBytes(c commandLine) {
 	asking.exits(1)
 	c.contains(asking.stderr.String(), "message 2")
 	session.fails(c.hint(pointer, "read & reply"), "not_found")
-	c.contains(session.read(), "an innocent")
+	c.contains(c.prints("log"), "an innocent")
 }
