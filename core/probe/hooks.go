@@ -26,6 +26,8 @@ const previewTimeout = 250 * time.Millisecond
 
 // runHook runs the hook of whichever tool has one of that name.
 func (p invocation) runHook(name string, args []string) error {
+	starter := p
+	p.mustNotStart = true
 	for _, t := range tools.All {
 		runner, hasHooks := t.(tool.HookRunner)
 		if !hasHooks || runner.Hooks()[name] == nil {
@@ -34,9 +36,10 @@ func (p invocation) runHook(name string, args []string) error {
 		routes := "/" + t.Info().ID
 		runner.Hooks()[name](tool.HookRun{
 			Host: p.host, Folder: p.folder(), Args: args, Stdin: p.stdin, Stdout: p.stdout,
-			Introduce: func() string { return p.textForHook(routes+"/start", nil) },
-			Rerun:     p.rerun,
-			Preview:   p.preview,
+			StartRelay: p.startRelay,
+			Introduce:  func() string { return starter.textForHook(routes+"/start", nil) },
+			Rerun:      p.rerun,
+			Preview:    p.preview,
 			Report: func(report api.HookReport) string {
 				report.Pane = p.host.Getenv("TMUX_PANE")
 				body, _ := json.Marshal(report) // strings and booleans always encode
@@ -48,10 +51,23 @@ func (p invocation) runHook(name string, args []string) error {
 	return problem.Usage(fmt.Sprintf("unknown command %.40q", name), usage)
 }
 
+// startRelay implements tool.HookRun.StartRelay.
+func (p invocation) startRelay() {
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
+	defer cancel()
+	_ = daemon.Start(ctx, p.host, p.folder()) // `relay status` finds the cause
+}
+
+// relayIsFrozen reports whether the relay's process is stopped. It would take a call and never answer.
+func (p invocation) relayIsFrozen() bool {
+	process, isRunning := daemon.Find(p.folder())
+	return isRunning && process.Stopped()
+}
+
 // rerun runs a read or a fetch against the recorded socket, and returns what it prints, or "" if it fails.
 func (p invocation) rerun(verb, operand string) string {
 	choices, err := daemon.Choices(p.folder())
-	if err != nil {
+	if err != nil || p.relayIsFrozen() {
 		return ""
 	}
 	var printed bytes.Buffer
@@ -64,26 +80,41 @@ func (p invocation) rerun(verb, operand string) string {
 
 // preview implements tool.HookRun.Preview. It escapes the answer again, as print does.
 func (p invocation) preview(socket, ref string) string {
-	if process, isRunning := daemon.Find(p.folder()); isRunning && process.Stopped() {
+	if p.relayIsFrozen() {
 		return ""
 	}
-	relay := p.client(socket)
-	relay.Start = nil
 	ctx, cancel := context.WithTimeout(context.Background(), previewTimeout)
 	defer cancel()
-	answer, _ := api.Call[api.Text](ctx, relay, http.MethodGet, "/preview?ref="+url.QueryEscape(ref), nil) // the read reports any failure
+	answer, _ := api.CallBriefly[api.Text](ctx, p.client(socket), http.MethodGet, "/preview?ref="+url.QueryEscape(ref), nil) // the read reports any failure
 	return printable.Text(answer.Text)
 }
 
 // textForHook posts to one of the relay's routes for hooks, and returns the text for the session's model.
 // It drops any error, since a hook must not fail. `relay status` finds the cause.
 func (p invocation) textForHook(path string, body io.Reader) string {
-	choices, err := daemon.Choices(p.folder())
-	if err != nil {
+	socket := p.socketForHook()
+	if socket == "" {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
-	answer, _ := api.Call[api.Text](ctx, p.client(choices.Socket), http.MethodPost, path, body)
+	answer, _ := api.CallBriefly[api.Text](ctx, p.client(socket), http.MethodPost, path, body)
 	return answer.Text
+}
+
+// socketForHook returns the built-in relay's socket, or "" if that relay is frozen or may not run.
+// A running relay names its socket in the lock file, which is 0.3 ms quicker to read than the record.
+func (p invocation) socketForHook() string {
+	folder := p.folder()
+	switch relay, isRunning := daemon.Find(folder); {
+	case isRunning && relay.Stopped():
+		return ""
+	case relay.Socket != "":
+		return relay.Socket
+	}
+	choices, err := daemon.Choices(folder)
+	if err != nil {
+		return ""
+	}
+	return choices.Socket
 }

@@ -41,11 +41,13 @@ type invocation struct {
 	host   host.Host
 	stdin  io.Reader
 	stdout io.Writer
+
+	mustNotStart bool // the relay, if it is down
 }
 
 // Main runs `agent-relay-probe relay ARGS…` and returns its exit status.
 func Main(h host.Host, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	err := invocation{h, stdin, stdout}.run(args)
+	err := invocation{host: h, stdin: stdin, stdout: stdout}.run(args)
 	if err == nil {
 		return 0
 	}
@@ -101,6 +103,9 @@ func (p invocation) run(args []string) error {
 func (p invocation) client(socket string) api.Endpoint {
 	header := http.Header{}
 	header[api.HeaderSession] = tools.SessionTokens(p.host)
+	if p.mustNotStart {
+		return api.Endpoint{Socket: socket, Header: header}
+	}
 	return api.Endpoint{Socket: socket, Header: header, Start: func(ctx context.Context) error {
 		folder := p.folder()
 		if choices, err := daemon.Choices(folder); err != nil || choices.Socket != socket {

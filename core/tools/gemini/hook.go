@@ -82,6 +82,7 @@ func runSessionHook(run tool.HookRun) {
 	var output checkedOutput
 	switch e.Name {
 	case "SessionStart":
+		run.StartRelay()
 		report.Rights, report.SameRights = runningConfig(run.Host).rights(), false
 	case "AfterTool":
 		output = checkOutput(run, e)

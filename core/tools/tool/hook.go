@@ -18,7 +18,8 @@ type HookRunner interface {
 }
 
 // HookRun holds the input and output of one run of a hook, and the calls that the hook can make to the
-// relay. Introduce and Report return "" if the relay does not answer soon.
+// relay. Introduce and Report return "" if the relay does not answer soon. No call waits for a frozen
+// relay. Only StartRelay and Introduce start one, so a hook that runs at each prompt or command uses neither.
 type HookRun struct {
 	Host   host.Host
 	Folder host.Folder
@@ -26,6 +27,8 @@ type HookRun struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 
+	// StartRelay starts the relay if it is down.
+	StartRelay func()
 	// Introduce returns the text that tells a new session its name and its commands. It is for a
 	// session that the tool's Finder lists.
 	Introduce func() string
@@ -36,7 +39,7 @@ type HookRun struct {
 	// fails. It has the timeout of that command, and not the short one of a hook.
 	Rerun func(verb, operand string) string
 	// Preview returns the sender and the first lines of a message that the session is about to read,
-	// escaped, for the person. It starts no relay, and returns "" unless one answers at once.
+	// escaped, for the person. It returns "" unless the relay answers at once.
 	Preview func(socket, ref string) string
 }
 
