@@ -79,9 +79,19 @@ func (p Process) Stopped() bool {
 // Lineage yields the process that has a pid, then its ancestors, nearest first.
 func Lineage(pid int) iter.Seq[Process] {
 	return func(yield func(Process) bool) {
+		for found := range lineage(pid) {
+			if !yield(found.Process) {
+				return
+			}
+		}
+	}
+}
+
+func lineage(pid int) iter.Seq[state] {
+	return func(yield func(state) bool) {
 		for next, depth := pid, 0; next > 0 && depth < maxDepth; depth++ {
 			found, err := inspect(next)
-			if err != nil || !yield(found.Process) {
+			if err != nil || !yield(found) {
 				return
 			}
 			next = found.parent
@@ -94,10 +104,9 @@ var shells = []string{"sh", "dash", "bash", "zsh", "fish", "ksh", "tcsh", "env"}
 
 // Starter returns the program that started a process, looking past any shells between them.
 func Starter(pid int) Process {
-	for process := range Lineage(pid) {
-		found, err := inspect(process.PID)
-		if err == nil && process.PID != pid && !slices.Contains(shells, found.program) {
-			return process
+	for found := range lineage(pid) {
+		if found.PID != pid && !slices.Contains(shells, found.program) {
+			return found.Process
 		}
 	}
 	return Process{}

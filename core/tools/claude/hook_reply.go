@@ -11,10 +11,7 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-var (
-	allowAnswer = tool.HookDecision("allow", "One Agent Relay command, as its rules spell it.")
-	askAnswer   = tool.HookDecision("ask", grant.AskReason)
-)
+const allowReason = "One Agent Relay command, as its rules spell it."
 
 // replyHookEvent is what Claude Code tells the hook.
 type replyHookEvent struct {
@@ -66,12 +63,12 @@ func (e replyHookEvent) answer(h host.Host, speller grant.Speller, command strin
 		// commands that it cannot parse. So the hook applies them too.
 		session, sawFlags := e.session(h)
 		if sawFlags && e.Input["dangerouslyDisableSandbox"] != true && !session.overrules(command, speller.PermissionHook(VerbReplyHook), e.Mode) {
-			return allowAnswer
+			return tool.HookDecision("allow", allowReason)
 		}
 	case grant.Ask:
 		// Claude Code would show this prompt even in the mode that shows no other.
 		if session, _ := e.session(h); e.Mode != bypassMode && !session.ownRulesDecide(grant.ProbeCalls(speller, command), e.Mode) {
-			return askAnswer
+			return tool.HookDecision("ask", grant.AskReason)
 		}
 	case grant.Unrelated:
 	}

@@ -7,8 +7,9 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// anyCommand is covered only by a rule for the whole shell, such as Bash or Bash(*).
-var anyCommand = command{parsed: NewBashCommand("someprogram someargument")}
+// anyCommand is covered only by a rule for the whole shell, such as Bash or Bash(*). It is spelled
+// by hand, since starting the shell parser would cost every run of the program 0.1 ms.
+var anyCommand = command{parsed: BashCommand{allowed: spellings("someprogram someargument"), stopped: spellings("someprogram someargument")}}
 
 // overrules reports whether the session's flags or settings may keep our allow rules from deciding
 // a command: the rule was removed or is suspended, an ask or deny rule matches, or the person may have

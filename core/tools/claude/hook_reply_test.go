@@ -20,6 +20,9 @@ var (
 	speller   = grant.Speller{Probe: "/me/probe", Socket: "/me/socket"}
 	replyPath = grant.SendPath("to", "alice")
 	reply     = speller.Post(replyPath, "hi")
+
+	allowAnswer = tool.HookDecision("allow", allowReason)
+	askAnswer   = tool.HookDecision("ask", grant.AskReason)
 )
 
 func eventFor(command string) string {
