@@ -60,7 +60,7 @@ func diagnose(err error) (code, hint string) {
 		return CodeServerAccount, fmt.Sprintf("Raise the account's limits, or delete what it no longer needs. "+
 			"A link needs 4 streams on disk, with up to %d consumers on one.", consumersPerStream)
 	case isAny(nats.ErrMaxConnectionsExceeded, nats.ErrMaxAccountConnectionsExceeded, nats.ErrMaxSubscriptionsExceeded):
-		return CodeServer, "Raise that limit. Each end of a link needs one connection, with up to 10 subscriptions."
+		return CodeServer, "Raise that limit. Each end of a link needs one connection, with up to 20 subscriptions."
 	case isAny(jetstream.ErrJetStreamNotEnabled, jetstream.ErrJetStreamNotEnabledForAccount):
 		return CodeServer, "Turn JetStream on for this account, as with `nats-server --jetstream`. A server also turns it off when its disk has no room."
 	case IsOverQuota(err):

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -13,7 +14,7 @@ func TestAWatchFollowsWhatIsUnsent(t *testing.T) {
 	testkit.Must(t, err)
 	defer s.Close()
 	send := func(from, to string) DeliveryKey {
-		m := Message{From: Identity{ID: from}, To: []Recipient{{Identity: Identity{ID: to}}}}
+		m := Message{From: Identity{ID: from}, To: []Recipient{{Identity: Identity{ID: to}, Ref: fmt.Sprint(from, to)}}}
 		testkit.Must(t, s.Add(&m))
 		return DeliveryKey{to, m.ID}
 	}
