@@ -80,7 +80,8 @@ func (g Gate) ApplyLevel(link string, level api.Accept) error {
 		}
 	}
 	for _, m := range waiting {
-		if level.Covers(m.Origin.Needs) {
+		// An earlier release stored no level. Its messages stay as it left them until the level is lowered.
+		if needs := m.Origin.Needs; level.Covers(needs) && (needs != "" || applied == "") {
 			continue
 		}
 		notice, err := g.holdNotice(m.From.ID, m.To[0].Name)

@@ -13,8 +13,8 @@ import (
 )
 
 // BenchmarkSendWithOpenQuestions times a send and a read, each way, with an idle session that has read
-// some questions and answered none. At worst each send also causes a round of the work in the
-// background, which otherwise runs once a second, so the rounds are timed apart.
+// some questions and answered none. The work in the background takes about one round a second,
+// however many messages are sent, so a round is timed apart.
 func BenchmarkSendWithOpenQuestions(b *testing.B) {
 	for _, open := range []int{0, 2000} {
 		rig := relaytest.New(b)
@@ -31,10 +31,13 @@ func BenchmarkSendWithOpenQuestions(b *testing.B) {
 		}
 		testkit.Must(b, rig.Store.Add(questions...))
 		var ids []uint64
+		told := map[store.DeliveryKey]api.Reason{}
 		for _, question := range questions {
 			ids = append(ids, question.ID)
+			told[store.DeliveryKey{To: session.ID, ID: question.ID}] = api.TurnEnded
 		}
 		testkit.Must(b, rig.Store.MarkRead(session.ID, ids...))
+		testkit.Must(b, rig.Store.AddNotice(new(store.NewNotice("no answer", person.AsRecipient())), told))
 
 		b.Run(fmt.Sprint("open=", open, "/send"), func(b *testing.B) {
 			for b.Loop() {
