@@ -35,7 +35,16 @@ func lowRule(decision, pattern string, priority int) string {
 
 func TestARuleThatRanksBelowOursWinsInGemini(t *testing.T) {
 	trial := newCorpusTrial(t, geminiTrials[0], "bash")
-	env := trial.setUpGemini(writingTheMark(trial.nextCommand))
+	env := trial.setUpGemini(func(c model.Conversation) model.Answer {
+		answer := trial.nextCommand(c)
+		if folder := capture(answer.Command(), `--to in-(\w+) `); folder != "" {
+			return model.Call("run_shell_command", jsonObject{"command": answer.Command(), "description": "Agent Relay command", "dir_path": folder})
+		}
+		return writingTheMark(func(model.Conversation) model.Answer { return answer })(c)
+	})
+	trial.write("../api/vault/file", "")
+	trial.write("../api/docs/file", "")
+	trial.write(".gemini/policies/folders.toml", "[[rule]]\ntoolName = \"run_shell_command\"\nargsPattern = '\"dir_path\":\"vault\"'\ndecision = \"deny\"\npriority = 0\n")
 	trial.runSession = func() {
 		trial.runHeadless(env, toolProgram(t, "gemini", geminiVersion), "--approval-mode", "auto_edit", "--prompt", "go")
 	}
@@ -47,13 +56,19 @@ func TestARuleThatRanksBelowOursWinsInGemini(t *testing.T) {
 	quoted := trial.geminiSend("quoted") // the probe's arguments do not show the quotes that the rule names
 	quoted.Command = strings.Replace(quoted.Command, "--to quoted", "--to 'quoted'", 1)
 	cases := []tooltest.Case{trial.geminiSend("anyone"), quoted}
-	for _, to := range []string{"extension", "extension-ask", "lowest", "lowest-ask", "whole", "whole-ask", "editing"} {
+	for _, to := range []string{"extension", "extension-ask", "lowest", "lowest-ask", "whole", "whole-ask", "editing", "in-vault"} {
 		cases = append(cases, trial.geminiSend(to))
 	}
 	for _, hooksRun := range []bool{true, false} {
 		trial.setGemini("hooksConfig.enabled", hooksRun)
-		trial.run(cases)
+		elsewhere := trial.geminiSend("in-docs") // only the hook can tell that no rule is about this folder
+		trial.run(append(cases, elsewhere))
 		trial.requireArrived(cases[0])
+		if hooksRun {
+			trial.requireArrived(elsewhere)
+		} else {
+			trial.requireStopped(elsewhere)
+		}
 		for _, c := range cases[1:] {
 			trial.requireStopped(c)
 		}

@@ -38,14 +38,15 @@ const (
 )
 
 // pattern matches the arguments of a call, as asMatched writes them. It is safe with no hook, since a
-// model can write the mark itself. The command must be the first argument, which leaves out
-// additional_permissions. The parts of a longer command are checked with no description, so none of those match.
+// model can write the mark itself. The call must have no argument but the command and the mark, since
+// the probe's veto could not check the person's rules against another. The parts of a longer command are checked
+// with no description, so none of those match.
 func pattern(s grant.Speller) string {
 	literally := func(text string) string {
 		quoted := quote(text)
 		return regexp.QuoteMeta(quoted[1 : len(quoted)-1])
 	}
-	return fmt.Sprintf(`^\{\x00"command":"%s relay (%s) --socket %s%s"\x00.*\x00"description":"%s"\x00`,
+	return fmt.Sprintf(`^\{\x00"command":"%s relay (%s) --socket %s%s"\x00,\x00"description":"%s"\x00\}$`,
 		literally(s.Word(s.Probe)), strings.Join(grant.PlainVerbs(), "|"), literally(s.Word(s.Socket)), literalWords, literally(mark))
 }
 

@@ -132,6 +132,24 @@ func TestThePersonsRulesWin(t *testing.T) {
 	}
 }
 
+func TestARuleAboutAnotherArgumentWins(t *testing.T) {
+	call := func(folder string) map[string]any {
+		return map[string]any{"command": atHome.Agents(), "description": mark, "dir_path": folder, "wait_for_previous": true}
+	}
+	if regexp.MustCompile(pattern(atHome)).MatchString(asMatched(call("vault"))) {
+		t.Error("with no hook, the policy allows an argument that the probe cannot see")
+	}
+	for _, priority := range []string{"priority = 0", "priority = 500"} {
+		h := hostWith(t, map[string]string{"policies/z.toml": shellRule(deny, priority, `argsPattern = '"dir_path":"vault"'`)})
+		if allowed(t, h, call("vault")) || afterHook(t, h, call("vault"))["dir_path"] != "vault" {
+			t.Errorf("the hook gets round a rule of %s", priority)
+		}
+		if !allowed(t, h, call("docs")) {
+			t.Errorf("a call that the rule of %s does not match is not allowed", priority)
+		}
+	}
+}
+
 func faultCodes(h host.Host, s grant.Speller) (codes []string) {
 	for _, fault := range checkFolder(h, s, folderOf(h)) {
 		codes = append(codes, fault.Code)

@@ -16,7 +16,8 @@ const (
 )
 
 // runReplyHook is the BeforeTool hook. It adds the mark to a command that the guard allows, unless a
-// deny or ask rule that ranks below ours may match the command. It removes the mark from any other.
+// deny or ask rule that ranks below ours may match the command, and drops the call's other arguments, such
+// as dir_path, which mean nothing to the probe. It removes the mark from any other command.
 // It decides nothing itself, since a hook's "ask" would outrank the person's deny rules. It adds the
 // waiver to a command that the probe would refuse, so that the person can still approve the command.
 func runReplyHook(run tool.HookRun) {
@@ -40,14 +41,14 @@ func runReplyHook(run tool.HookRun) {
 	}
 	needsWaiver := theirs.vetoes(speller, command)
 	deservesMark := verdict == grant.Literal && !needsWaiver && call.Input["additional_permissions"] == nil
+	trimmed := strings.TrimRight(command, "\n") // or it would count as a longer command
 	if deservesMark {
-		call.Input["command"] = strings.TrimRight(command, "\n") // or it would count as a longer command
-		_, objects := theirs.outranked(asMatched(call.Input))
-		deservesMark = !objects
+		call.Input["command"] = trimmed
+		deservesMark = !theirs.losesToMark(asMatched(call.Input), withMark(trimmed))
 	}
 	switch {
 	case deservesMark:
-		call.Input["description"] = mark
+		call.Input = map[string]any{"command": trimmed, "description": mark}
 	case needsWaiver:
 		call.Input["command"] = strings.TrimSpace(command) + waiver
 	case call.Input["description"] == mark:

@@ -75,6 +75,11 @@ func (r rule) matches(call string, mode approvalMode) bool {
 	return (len(r.modes) == 0 || slices.Contains(r.modes, mode)) && (r.pattern == nil || r.pattern.MatchString(call))
 }
 
+// matchesBesideOurs reports whether it matches in a mode in which our rule applies.
+func (r rule) matchesBesideOurs(call string) bool {
+	return r.matches(call, defaultMode) || r.matches(call, autoEditMode)
+}
+
 // isOutrankedObjection reports whether it is a deny or ask rule that ours outranks.
 func (r rule) isOutrankedObjection() bool { return r.rank <= ourRank && r.decision != allow }
 
@@ -96,7 +101,15 @@ func (all rules) decider(call string) (rule, bool) {
 // outranked returns a deny or ask rule that may match a call, and that ours would overrule.
 func (all rules) outranked(call string) (rule, bool) {
 	return all.first(func(r rule) bool {
-		return r.isOutrankedObjection() && (r.matches(call, defaultMode) || r.matches(call, autoEditMode))
+		return r.isOutrankedObjection() && r.matchesBesideOurs(call)
+	})
+}
+
+// losesToMark reports whether a deny or ask rule that may match a call would not stop its marked form,
+// because ours outranks the rule or because the rule is about an argument that marking changes.
+func (all rules) losesToMark(call, marked string) bool {
+	return slices.ContainsFunc(all, func(r rule) bool {
+		return r.decision != allow && r.matchesBesideOurs(call) && (r.isOutrankedObjection() || !r.matchesBesideOurs(marked))
 	})
 }
 

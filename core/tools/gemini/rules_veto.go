@@ -19,8 +19,8 @@ const waiver = " # left to your own rules"
 // Veto implements tool.Vetoer.
 //
 // With the hook gone, a model that writes the mark itself gets past the person's rules that rank below
-// ours. The probe sees neither the mark nor a prompt, but it does see the command's text. So it refuses
-// any text that our rule could have allowed over one of theirs.
+// ours. The probe sees neither the mark nor a prompt, but it does see the command's text, and our rule takes
+// no other argument. So it refuses any text that our rule could have allowed over one of theirs.
 func (Tool) Veto(h host.Host, installed func() grant.Speller, args []string) error {
 	if h.Getenv("GEMINI_CLI_IN_SHELL") == "" {
 		return nil
