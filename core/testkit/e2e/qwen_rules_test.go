@@ -78,6 +78,24 @@ func TestAnUpgradeTakesOutQwensAllowRules(t *testing.T) {
 	}
 }
 
+func TestStatusReadsAnOldSettingAsQwenDoes(t *testing.T) {
+	o := newOffice(t)
+	q := o.setUpQwen(model.InOrder("touch mark"))
+	q.set("permissions.allow", []string{"Bash(touch mark)"})
+	o.mustRelay("init", "--yes", "--tools", "qwen")
+	for version, applies := range map[string]bool{``: true, `"$version": 4, `: false} {
+		o.write("../api/.qwen/settings.json", `{`+version+`"excludeTools": ["run_shell_command"]}`)
+		status := o.command("status")
+		status.Dir = o.project
+		said, _ := status.Output() // a fault is an exit status of 1
+		q.playTurn()
+		ran := os.Remove(filepath.Join(o.project, "mark")) == nil
+		if strings.Contains(string(said), "excludeTools") != applies || ran == applies {
+			t.Errorf("with %q the command ran: %t, and status said:\n%s", version, ran, said)
+		}
+	}
+}
+
 func TestVerifyTriesQwenAsItIsSetUp(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(qwenSetup)

@@ -49,7 +49,7 @@ func checkHooks(own tool.Layers, folder string, installed ownfile.OnDisk) (fault
 		faults.Fault("hooks-disabled", sandbox.Path, "tools.executionSandbox turns all hooks off, so sessions get no messages.", removeSetting)
 	}
 	if sandbox := own.Strongest("tools.sandbox"); sandbox.Exists() && !slices.Contains([]string{"", "0", "false"}, sandbox.String()) {
-		faults.Warn("sandbox-on", sandbox.Path, "tools.sandbox is on. A session in a container cannot reach the relay.", "Try a session with `relay send NAME ping --wait`.")
+		faults.Warn("sandbox-on", sandbox.Path, writtenName(own, sandbox.Path, "tools.sandbox")+" is on. A session in a container cannot reach the relay.", "Try a session with `relay send NAME ping --wait`.")
 	}
 	return faults
 }
@@ -60,7 +60,7 @@ func checkShell(all tool.Layers, s grant.Speller) (faults problem.Findings) {
 	ours := s.Examples()
 	for _, key := range []string{denyRules, legacyDenyRules} {
 		if rule, found := ruleCovering(all, key, ours...); found {
-			faults.Fault("shell-denied", rule.Path, key+" has "+rule.Str+", which denies commands that a session needs for its messages.", "Narrow or remove that rule, then restart the session.")
+			faults.Fault("shell-denied", rule.Path, writtenName(all, rule.Path, key)+" has "+rule.Str+", which denies commands that a session needs for its messages.", "Narrow or remove that rule, then restart the session.")
 		}
 	}
 	if rule, found := ruleCovering(all, askRules, ours...); found {
@@ -71,7 +71,7 @@ func checkShell(all tool.Layers, s grant.Speller) (faults problem.Findings) {
 		return aboutShell
 	}
 	if core := all.Strongest("tools.core"); len(core.Array()) > 0 && !slices.ContainsFunc(core.Array(), namesShell) {
-		faults.Fault("shell-denied", core.Path, "tools.core leaves out "+shellTool+noShell, "Add it to that list, then restart the session.")
+		faults.Fault("shell-denied", core.Path, writtenName(all, core.Path, "tools.core")+" leaves out "+shellTool+noShell, "Add it to that list, then restart the session.")
 	}
 	for _, file := range all {
 		if slices.Contains(listIn(file, "tools.disabled"), shellTool) {
@@ -79,7 +79,7 @@ func checkShell(all tool.Layers, s grant.Speller) (faults problem.Findings) {
 		}
 	}
 	if mode := all.Strongest("tools.approvalMode"); approvalMode(mode.Str) == planMode {
-		faults.Warn("shell-asks", mode.Path, "tools.approvalMode is plan, in which reading or answering a message asks.", "Leave plan mode in a session that should answer by itself.")
+		faults.Warn("shell-asks", mode.Path, writtenName(all, mode.Path, "tools.approvalMode")+" is plan, in which reading or answering a message asks.", "Leave plan mode in a session that should answer by itself.")
 	}
 	return faults
 }

@@ -33,12 +33,12 @@ func readSettings(h host.Host, folder string) tool.Layers {
 	if !disk.SameFile(h.WorkDir, h.Home()) {
 		project = settingsFormat.ReadLayers(tool.Project, filepath.Join(h.WorkDir, ".qwen", "settings.json"))
 	}
-	return slices.Concat(
+	return withCurrentNames(slices.Concat(
 		settingsFormat.ReadLayers(tool.SystemDefaults, defaults),
 		settingsFormat.ReadLayers(tool.User, filepath.Join(folder, "settings.json")),
 		project,
 		settingsFormat.ReadLayers(tool.Managed, system),
-	)
+	))
 }
 
 // withoutProject is for the settings that a project has no say in, or has one only if it is trusted.
