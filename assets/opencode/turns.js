@@ -7,8 +7,6 @@ export const relaysMark = { agentRelay: true };
 export class Turns {
   #log = new TurnLog();
   #isRunning = false;
-  /** The person has had a say since the last turn that ran to its end. */
-  #isPersons = false;
   /** A prompt that was not relay's has come since the model's latest response began. */
   #awaitsResponse = false;
   /** @type {{ id: string, texts: Map<unknown, string> } | undefined} The latest in this turn. */
@@ -21,14 +19,12 @@ export class Turns {
   /** @param {boolean} fromRelay True only if the prompt is known to be relay's own. */
   prompt(fromRelay) {
     this.#isRunning = true;
-    this.#isPersons ||= !fromRelay;
     this.#awaitsResponse ||= !fromRelay;
-    this.#log.prompt(!this.#isPersons);
+    this.#log.prompt(fromRelay);
   }
 
   /** Keeps back the closing text of the turn that is running, if one is. */
   withhold() {
-    this.#isPersons ||= this.#isRunning;
     this.#log.interject();
   }
 
@@ -60,10 +56,7 @@ export class Turns {
     if (this.isLatest(id)) this.#log.say([...(this.#response?.texts.values() ?? [])].join("\n\n"));
   }
 
-  /**
-   * Ends a turn that failed or was interrupted. OpenCode keeps its prompts, and the model may take
-   * them up in the next turn. So if this one was the person's, the next is theirs too.
-   */
+  /** Ends a turn that failed or was interrupted. */
   abandon() {
     this.#isRunning = false;
     this.#response = undefined;
@@ -74,7 +67,7 @@ export class Turns {
   finish() {
     // Kilo breaks off its work and is idle for a moment before it takes up a queued prompt.
     if (!this.#isRunning || this.#awaitsResponse) return undefined;
-    this.#isRunning = this.#isPersons = false;
+    this.#isRunning = false;
     this.#response = undefined;
     return this.#log.finish();
   }

@@ -25,8 +25,6 @@ type turnFollower struct {
 	log     tool.TurnLog
 	current runningTurn
 
-	// inDoubt takes the closing text from the turn that runs, or else from the next one.
-	inDoubt bool
 	// otherQueued is when something other than a pointer was last queued. The queue's rows are written
 	// ahead of the rest, so only their time says in which turn they belong.
 	otherQueued time.Time
@@ -97,7 +95,7 @@ func (f *turnFollower) applyResponse(r transcriptRow, at time.Time) {
 		case b.Type == "tool_use":
 			turn.text = ""
 			turn.startedAgent = turn.startedAgent || b.Tool == "Agent"
-			f.inDoubt = f.inDoubt || !slices.Contains(toolsWithoutDialogs, b.Tool)
+			f.log.Prompt(at, slices.Contains(toolsWithoutDialogs, b.Tool))
 		case b.Type == "text" && turn.text == "":
 			turn.text = b.Text
 		case b.Type == "text":
@@ -114,7 +112,7 @@ func (f *turnFollower) applySystemRow(r transcriptRow, at time.Time) {
 	switch {
 	case !f.isRunning():
 	case r.Subtype == "local_command":
-		f.inDoubt = true
+		f.log.Missed(at)
 	case r.Subtype == "turn_duration" && f.current.startedAgent && r.PendingAgents > 0:
 		f.abandon() // the work goes on, and the agent's report begins another turn
 	case r.Subtype == "turn_duration":
@@ -132,7 +130,14 @@ func (f *turnFollower) prompt(at time.Time, fromRelay bool) {
 }
 
 // missed notes that rows could not be read. The person may have typed in them.
-func (f *turnFollower) missed() { f.inDoubt, f.current.answered = true, time.Time{} }
+func (f *turnFollower) missed() {
+	if !f.isRunning() {
+		f.abandon()
+		return
+	}
+	f.log.Missed(f.current.began)
+	f.current.answered = time.Time{}
+}
 
 // finishIfAnswered ends a turn whose last row is the model's answer, if that came by a given time. It
 // is for the editor and the desktop app, where no row marks the end of a turn.
@@ -143,17 +148,19 @@ func (f *turnFollower) finishIfAnswered(by time.Time) {
 }
 
 func (f *turnFollower) finish(at time.Time) {
-	if !f.inDoubt && f.otherQueued.Before(f.current.began) {
+	if f.otherQueued.Before(f.current.began) {
 		f.log.Say(f.current.text)
 	}
 	f.log.Finish(at)
-	f.current, f.inDoubt = runningTurn{}, false
+	f.current = runningTurn{}
 }
 
-// abandon leaves the next turn in doubt, since the model may then answer what this one left open.
+// abandon keeps back the next turn's closing text, whoever began this one. The person's words may be in
+// a row that began no turn, such as a command or a queued prompt, and the model may yet answer them.
 func (f *turnFollower) abandon() {
+	f.log.Missed(time.Now())
 	f.log.Abandon()
-	f.current, f.inDoubt = runningTurn{}, true
+	f.current = runningTurn{}
 }
 
 func (o *origin) isRelay() bool { return o != nil && o.Kind == "peer" && api.IsPointers(o.Body) }

@@ -62,14 +62,16 @@ func (k *keySchema) typeErrors(path string, value gjson.Result) (found []string)
 		}
 	case value.IsObject():
 		object := value.Map()
-		names := maps.Keys(k.members)
-		if each != nil {
-			names = maps.Keys(object)
+		names := slices.Collect(maps.Keys(object))
+		for name, member := range k.members {
+			if _, present := object[name]; member.required && !present && each == nil {
+				names = append(names, name)
+			}
 		}
-		for _, name := range slices.Sorted(names) {
-			member := cmp.Or(each, k.members[name])
-			if inner, present := object[name]; present || member.required {
-				found = append(found, member.typeErrors(path+"."+name, inner)...)
+		slices.Sort(names)
+		for _, name := range names {
+			if member := cmp.Or(each, k.members[name]); member != nil {
+				found = append(found, member.typeErrors(path+"."+name, object[name])...)
 			}
 		}
 	}
