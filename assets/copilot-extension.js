@@ -6,7 +6,7 @@ import { execFile } from "node:child_process";
 import { joinSession } from "@github/copilot-sdk/extension";
 import { relay } from "./config.js";
 import { systemMessageWith } from "./copilot/system-message.js";
-import { describePointers, Talk } from "./copilot/talk.js";
+import { describePointers, refOfRead } from "./copilot/talk.js";
 import { CopilotTurns } from "./copilot/turns.js";
 import { Poller } from "./poller.js";
 
@@ -22,7 +22,6 @@ const session = await joinSession({ systemMessage: systemMessageWith(introductio
 const token = session.sessionId;
 const poller = new Poller("copilot", (_, text) => handOver(text));
 const turns = new CopilotTurns();
-const talk = new Talk();
 
 /** How long the next conversation has to take over the window's name, in milliseconds. */
 const takeoverTimeout = 30_000;
@@ -198,11 +197,15 @@ function followDialogs(event) {
   }
 }
 
+/** @param {string} ref Copilot folds commands and their output. The model does not see its log. */
+async function showMessage(ref) {
+  const preview = await poller.preview(token, ref);
+  if (preview) await session.log(preview);
+}
+
 /** @param {import("./turn-log.js").FinishedTurn} finished */
-async function showAutomaticReplies(finished) {
-  for (const { text, automatic } of await poller.repliesIn(token, finished)) {
-    if (automatic) await session.log(text);
-  }
+async function showReplies(finished) {
+  for (const { text } of await poller.repliesIn(token, finished)) await session.log(text);
 }
 
 /** A report that fails is made again a second later. */
@@ -213,9 +216,9 @@ function reportQuietly() {
 session.on((event) => {
   const finished = turns.follow(event);
   poller.finish(token, finished);
-  if (finished?.closing) showAutomaticReplies(finished).catch(() => {});
-  const news = talk.follow(event);
-  if (news) session.log(news).catch(() => {}); // the model does not see this
+  if (finished) showReplies(finished).catch(() => {});
+  const ref = refOfRead(event);
+  if (ref) showMessage(ref).catch(() => {});
   const ofSubagent = event.agentId !== undefined;
   if (followDialogs(event) || (!ofSubagent && follow(event))) reportQuietly();
 });

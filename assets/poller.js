@@ -40,6 +40,10 @@ export class Poller {
   #loop;
   /** @type {(() => void)[]} To call once the relay has taken the present state. */
   #awaitingRelay = [];
+  /** @type {number | undefined} When a poll was sent that the relay has yet to take. */
+  #unansweredSince;
+  /** @type {string | undefined} The sessions' rights, as the relay has them. */
+  #rightsAtRelay;
   #tool;
   #handOver;
 
@@ -82,8 +86,8 @@ export class Poller {
   async introduction(id) {
     const isFirst = !this.#introductions.has(id);
     if (isFirst) this.#introductions.set(id, "");
-    // Only the first call waits for a relay that is starting, so a frozen one slows later turns little.
-    const timeout = AbortSignal.timeout(isFirst ? 5000 : 300);
+    // Only the first call waits for a relay that is starting.
+    const timeout = AbortSignal.timeout(this.#timeLeftOf(isFirst ? 5000 : 300));
     const ask = async () => {
       while (!(await this.#fetchIntroduction(id)) && isFirst && !timeout.aborted) await sleep(150);
     };
@@ -96,16 +100,22 @@ export class Poller {
    * @returns {Promise<boolean>} Whether the relay gave it.
    */
   async #fetchIntroduction(id) {
-    try {
-      const path = `/${this.#tool}/introduction?session=${encodeURIComponent(id)}`;
-      await this.flush(); // so that the relay knows of the session, and of any compaction
-      /** @type {any} */
-      const { data } = await json(await call("GET", path, undefined, AbortSignal.timeout(5000)));
-      if (data?.text) this.#introductions.set(id, data.text);
-      return Boolean(data?.text);
-    } catch {
-      return false;
-    }
+    await this.#flush(); // so that the relay knows of the session, and of any compaction
+    const data = await askRelay(`/${this.#tool}/introduction?session=${encodeURIComponent(id)}`);
+    if (data?.text) this.#introductions.set(id, data.text);
+    return Boolean(data?.text);
+  }
+
+  /**
+   * Returns the sender and the first lines of a message to a session, or "". The text is escaped,
+   * and is for the window only.
+   * @param {string} token
+   * @param {string} ref
+   * @returns {Promise<string>}
+   */
+  async preview(token, ref) {
+    const path = `/preview?${new URLSearchParams({ ref })}`;
+    return (await askRelay(path, { "Relay-Session": token }))?.text ?? "";
   }
 
   /**
@@ -116,27 +126,40 @@ export class Poller {
    * @returns {Promise<{ text: string, automatic?: boolean }[]>}
    */
   async repliesIn(id, { began }) {
-    try {
-      const query = new URLSearchParams({ session: id, since: began });
-      await this.flush(); // so that the relay knows of the turn
-      const path = `/${this.#tool}/replies?${query}`;
-      /** @type {any} */
-      const { data } = await json(await call("GET", path, undefined, AbortSignal.timeout(5000)));
-      return data?.replies ?? [];
-    } catch {
-      return [];
-    }
+    const query = new URLSearchParams({ session: id, since: began });
+    await this.#flush(); // so that the relay knows of the turn
+    return (await askRelay(`/${this.#tool}/replies?${query}`))?.replies ?? [];
   }
 
   /**
-   * Returns once the relay has our latest reports, or after a timeout. Call it before a command
-   * runs, since the relay judges what the command reads or sends by the rights in those reports.
+   * Returns once the relay has the sessions' rights, or after a timeout. Call it before a command
+   * runs, since the relay judges by them what the command reads or sends.
    */
-  async flush() {
+  async flushRights() {
+    if (this.#rightsAtRelay !== this.#rights()) await this.#flush();
+  }
+
+  #rights() {
+    const sessions = [...this.#sessions.values()];
+    return JSON.stringify(sessions.map(({ token, id, rights }) => [token, id, rights]));
+  }
+
+  /**
+   * Counts a timeout from the poll that the relay has left unanswered, so that a frozen relay is
+   * not waited for again at each prompt and command.
+   * @param {number} milliseconds
+   */
+  #timeLeftOf(milliseconds) {
+    const now = performance.now();
+    return Math.max(0, Math.round(milliseconds - (now - (this.#unansweredSince ?? now))));
+  }
+
+  /** Returns once the relay has our latest reports, or after a timeout. */
+  async #flush() {
     if (!this.#loop) return;
     const taken = new Promise((resolve) => this.#awaitingRelay.push(() => resolve(undefined)));
     this.#changed.abort();
-    await Promise.race([taken, sleep(5000, undefined, { ref: false })]);
+    await Promise.race([taken, sleep(this.#timeLeftOf(5000), undefined, { ref: false })]);
   }
 
   /** Tells the relay that every session has ended. */
@@ -161,6 +184,7 @@ export class Poller {
         failures = 0;
         if (!allHanded) await this.#backOff(1000);
       } catch (error) {
+        this.#rightsAtRelay = undefined; // the next relay may not have them
         if (error instanceof Error && "code" in error) startRelay();
         failures++;
         await this.#backOff(Math.min(100 * 2 ** failures, 15_000));
@@ -190,7 +214,12 @@ export class Poller {
       sessions: sessions.map((session) => ({ ...session, finished: finished.get(session.token) })),
       handed: [...this.#handed],
     };
-    const response = await call("POST", `/${this.#tool}/poll`, state).finally(() => {
+    const rights = this.#rights();
+    this.#rightsAtRelay = this.#rightsAtRelay === rights ? rights : undefined;
+    this.#unansweredSince = performance.now();
+    const path = `/${this.#tool}/poll`;
+    const response = await call({ method: "POST", path }, state).finally(() => {
+      this.#unansweredSince = undefined;
       for (const resume of awaiting) resume();
     });
     if (response.statusCode !== 200) {
@@ -198,6 +227,7 @@ export class Poller {
       this.#finished.clear(); // if they made the request too large, they would do so every time
       throw new Error("the relay refused the poll");
     }
+    this.#rightsAtRelay = rights;
     this.#handed.clear();
     for (const [token, turns] of finished) {
       if (this.#finished.get(token) === turns) this.#finished.delete(token);
@@ -232,15 +262,28 @@ export class Poller {
 }
 
 /**
- * @param {"GET" | "POST"} method
  * @param {string} path
+ * @param {Record<string, string>} [headers]
+ * @returns {Promise<any>} The answer's data, or undefined if the relay gives none in time.
+ */
+async function askRelay(path, headers) {
+  try {
+    /** @type {any} */
+    const answer = await json(await call({ path, headers, signal: AbortSignal.timeout(5000) }));
+    return answer.data;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {import("node:http").RequestOptions} options
  * @param {object} [body]
- * @param {AbortSignal} [signal]
  * @returns {Promise<import("node:http").IncomingMessage>}
  */
-function call(method, path, body, signal) {
+function call(options, body) {
   return new Promise((resolve, reject) => {
-    request({ socketPath: relay.socket, method, path, agent: false, signal }, resolve)
+    request({ socketPath: relay.socket, agent: false, ...options }, resolve)
       .on("error", reject)
       .end(JSON.stringify(body));
   });

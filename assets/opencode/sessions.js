@@ -120,7 +120,7 @@ export class Sessions {
     const permissions = await this.#lookUpPermissions(id);
     const front = this.#owners.get(id)?.front;
     if (front && front !== id) await this.#lookUpPermissions(front);
-    await this.#poller.flush();
+    await this.#poller.flushRights();
     return permissions;
   }
 

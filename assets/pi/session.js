@@ -66,7 +66,7 @@ export class Session {
     pi.on("tool_call", async ({ toolName }, context) => {
       if (toolName !== "bash") return;
       this.report(context);
-      await this.#poller?.flush();
+      await this.#poller?.flushRights();
     });
     pi.on("session_before_compact", (_, context) => this.report(context));
     pi.on("session_compact", ({ compactionEntry }, context) => {

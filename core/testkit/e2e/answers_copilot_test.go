@@ -24,7 +24,7 @@ func TestCopilotAnswersInItsWindow(t *testing.T) {
 	})
 
 	trial.exchange(trial.session, "ping", "pong")
-	for _, text := range []string{"Message from @alice: │ ping", "Replied to @alice: │ pong"} {
+	for _, text := range []string{"Message from @alice: │ ping", "Reply to @alice: │ pong"} {
 		w.awaitLoosely(text)
 	}
 	if !strings.HasPrefix(trial.heard.String(), "You are the GitHub Copilot CLI, a terminal assistant") {

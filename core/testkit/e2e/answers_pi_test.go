@@ -23,10 +23,16 @@ func TestPiAnswersInItsWindow(t *testing.T) {
 	trial.run(trial.startPi(trial.script, "Hello"), func(w *toolWindow) { w.enter(typedAside) })
 }
 
-// The extensions are JavaScript, so their own tests need the Node that comes with Pi.
-func TestPiAndCopilotExtensionsFollowTurns(t *testing.T) {
+func TestPiAndCopilotExtensionsFollowTurns(t *testing.T) { runPluginTests(t, "extension_turns.mjs") }
+
+func TestNoPluginGivesTheClosingTextOfThePersonsTurn(t *testing.T) {
+	runPluginTests(t, "turns_property.mjs")
+}
+
+// runPluginTests runs a file of JavaScript tests, with the Node that comes with Pi.
+func runPluginTests(t *testing.T, name string) {
 	node := filepath.Join(filepath.Dir(toolProgram(t, "pi", piVersion)), "node")
-	cmd := exec.CommandContext(t.Context(), node, filepath.Join("testdata", "extension_turns.mjs"))
+	cmd := exec.CommandContext(t.Context(), node, filepath.Join("testdata", name))
 	cmd.Env = []string{"HOME=" + newMachine(t, "home").home}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

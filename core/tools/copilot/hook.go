@@ -21,7 +21,9 @@ var _ tool.HookRunner = Tool{}
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){
-		verbReplyHook:  func(run tool.HookRun) { runReplyHook(run, argumentsOfCopilot(proc.Starter(os.Getpid()).Launch())) },
+		verbReplyHook: func(run tool.HookRun) {
+			runReplyHook(run, func() []string { return argumentsOfCopilot(proc.Starter(os.Getpid()).Launch()) })
+		},
 		verbRightsHook: runRightsHook,
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 const allowAnswer = `{"behavior":"allow"}` + "\n"
 
-// runReplyHook is the permissionRequest hook, given the arguments that Copilot was started with. It is a
+// runReplyHook is the permissionRequest hook, given the way to read Copilot's arguments. It is a
 // security boundary: whatever it is not sure of gets no answer, which leaves the decision to Copilot.
-func runReplyHook(run tool.HookRun, copilotArguments []string) {
+func runReplyHook(run tool.HookRun, copilotArguments func() []string) {
 	var request struct {
 		Tool  string         `json:"toolName"`
 		Input map[string]any `json:"toolInput"`
@@ -35,7 +35,7 @@ func runReplyHook(run tool.HookRun, copilotArguments []string) {
 	if !asksOnlyToRun || grant.Judge(speller, command) != grant.Literal {
 		return
 	}
-	if !mayDeny(copilotArguments, speller.Probe) && earlierHook(loadedFrom(run.Host)) == "" {
+	if !mayDeny(copilotArguments(), speller.Probe) && earlierHook(loadedFrom(run.Host)) == "" {
 		run.Answer(allowAnswer)
 	}
 }

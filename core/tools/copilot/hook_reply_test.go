@@ -31,7 +31,7 @@ func allowsBeside(t *testing.T, files map[string]string, request string, copilot
 	runReplyHook(tool.HookRun{
 		Host: host.Host{Env: []string{"HOME=/home/ann", "COPILOT_HOOK_DIR=" + hooks}}, Args: []string{"~/bin/probe", "~/relay.sock"},
 		Stdin: strings.NewReader(request), Stdout: &output,
-	}, copilotArguments)
+	}, func() []string { return copilotArguments })
 	return output.String() == allowAnswer
 }
 

@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { relay } from "../../../../assets/config.js";
-import { Talk } from "../../../../assets/copilot/talk.js";
+import { refOfRead } from "../../../../assets/copilot/talk.js";
 import { CopilotTurns } from "../../../../assets/copilot/turns.js";
 import { PiTurns } from "../../../../assets/pi/turns.js";
 import { Poller } from "../../../../assets/poller.js";
@@ -118,27 +119,42 @@ test("Copilot: the turn after a failed one of the person's may answer them, so i
   assert.equal(inCopilot([ourPrompt, ...copilotWork], { turns }).closing, "42");
 });
 
-relay.probe = "/bin/agent-relay-probe";
-
-function shown(command, content) {
-  const talk = new Talk();
-  talk.follow(event("tool.execution_start", { toolCallId: "1", toolName: "bash", arguments: { command } }));
-  return talk.follow(event("tool.execution_complete", { toolCallId: "1", result: { content } }));
-}
-
-test("Copilot: the window gets the first lines of a message and of a reply, escaped", () => {
+test("Copilot: the window is told of a message's first page only", () => {
   const page = (lines) =>
     `[via Agent Relay — from @alice (a person) · message 1 · ref 3ea0]\n[reply: x]\n${lines}\n[end of Agent Relay message · ref 3ea0]`;
-  const read = `${relay.probe} relay read 3ea0`;
-  assert.equal(shown(read, page("\na\n\n\x1b[2Jb\nc\nd")), "Message from @alice:\n│ a\n│ \\u001b[2Jb\n│ c\n│ …");
-  assert.equal(shown(read, page("[page 2 of 2]\n\na")), undefined);
-  assert.equal(shown("cat notes", page("\na")), undefined);
+  const refIn = (content) => refOfRead(event("tool.execution_complete", { result: { content } }));
+  assert.equal(refIn(page("\n[page 2 of 2]")), "3ea0");
+  assert.equal(refIn(page("[page 1 of 2]\n\na")), "3ea0");
+  assert.equal(refIn(page("[page 2 of 2]\n\na")), undefined);
+  assert.equal(refIn(undefined), undefined);
+});
 
-  const send = `${relay.probe} relay socket-request --method POST --path '/send?to=alice&reply_to=1' --body `;
-  for (const body of ["'it'\\''s'", '"it\'s"', "- <<'END'\nit's\nEND"]) {
-    assert.equal(shown(send + body, '{"ok":true}'), "Replied to @alice:\n│ it's");
-  }
-  assert.equal(shown(`${send}'refused'`, '{"ok":false}'), undefined);
+test("a command waits for the relay only if the rights have changed, and for a frozen one only once", async (t) => {
+  relay.socket = `${process.env.HOME}/frozen`;
+  let isFrozen = false;
+  const server = createServer((_, response) => isFrozen || response.flushHeaders());
+  await once(server.listen(relay.socket), "listening");
+  const poller = new Poller("pi", async () => true);
+  t.after(() => {
+    poller.forget("");
+    server.close().closeAllConnections();
+  });
+  const session = { id: "id", token: "", directory: "/api", status: "idle", rights: "confined" };
+  // Timers fire in order, so this does not depend on the machine's speed.
+  const waits = () => Promise.race([poller.flushRights().then(() => false), sleep(50, true)]);
+  const start = performance.now();
+  const clock = t.mock.method(performance, "now", () => start);
+  poller.report(session);
+  await poller.flushRights();
+
+  isFrozen = true;
+  poller.report({ ...session, status: "busy" });
+  await once(server, "request");
+  assert.equal(await waits(), false);
+  poller.report({ ...session, rights: "free" });
+  assert.equal(await waits(), true);
+  clock.mock.mockImplementation(() => start + 5000);
+  assert.equal(await waits(), false);
 });
 
 test("the introduction waits for a relay that is starting, and is kept while the relay is frozen", async (t) => {
