@@ -12,8 +12,9 @@ import (
 // The person begins each of its turns, so its closing text is never sent.
 func TestGeminiIsRemindedOnceToAnswer(t *testing.T) {
 	var first, heard, outputs journal
+	var compaction compactionWatch
 	o := newOffice(t)
-	env := o.setUpGemini(heard.noting(func(c model.Conversation) model.Answer {
+	env := o.setUpGemini(heard.noting(compaction.watching(func(c model.Conversation) model.Answer {
 		if first.String() == "" {
 			_, _ = first.Write([]byte(c.All()))
 		}
@@ -21,9 +22,10 @@ func TestGeminiIsRemindedOnceToAnswer(t *testing.T) {
 			_, _ = outputs.Write([]byte(c.Results[len(c.Results)-1].Output))
 		}
 		return answerInWindow(c)
-	}))
+	})))
 	o.mustRelay("init", "--yes", "--tools", "gemini")
-	person := o.openGemini(env, &heard)
+	w := o.openWindow("api", env, toolProgram(t, "gemini", geminiVersion))
+	person := o.personAtGemini(w, &heard)
 	o.awaitStatus(geminiSession, "idle")
 
 	told := o.waitingSender(geminiSession, "What is six times seven?")
@@ -44,4 +46,7 @@ func TestGeminiIsRemindedOnceToAnswer(t *testing.T) {
 	if !strings.Contains(outputs.String(), "still wants an answer") {
 		t.Errorf("the model was not reminded: %s", outputs.String())
 	}
+
+	o.awaitStatus(geminiSession, "idle")
+	compaction.require(w, "/compress", "compressed from", "This session is @", "To list agents: `~/", "To ask one: `~/", "Your own name: `~/")
 }

@@ -6,7 +6,12 @@ import "testing"
 
 func TestOhMyPiAnswersInItsWindow(t *testing.T) {
 	trial := newExtensionTrial(t, "omp")
-	w := trial.setUpOmp(ompFolder, trial.script, nil).open("Hello")
+	var compaction compactionWatch
+	settings := jsonObject{"compaction": jsonObject{"keepRecentTokens": 1}}
+	w := trial.setUpOmp(ompFolder, compaction.watching(trial.script), settings).open("Hello")
 	// Text that is never submitted raises no event, like an answer in another extension's dialog.
 	trial.run(w, func(w *toolWindow) { w.paste(typedAside) })
+
+	trial.awaitStatus(trial.session, "idle")
+	compaction.require(w, "/compact", "ompacted", "six times seven", "This session is @"+trial.session)
 }

@@ -4,8 +4,8 @@ package e2e
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,22 +30,20 @@ func TestKiloAnswersInItsWindow(t *testing.T) {
 
 // This plays events that were captured from the real tools to the plugin's own code.
 func TestOpenCodesPluginKeepsBackThePersonsTurns(t *testing.T) {
-	node := filepath.Join(filepath.Dir(toolProgram(t, "pi", piVersion)), "node")
-	run := exec.CommandContext(t.Context(), node, filepath.Join("testdata", "opencode_turns.mjs"))
-	run.Env = []string{"HOME=" + t.TempDir()}
-	if output, err := run.CombinedOutput(); err != nil {
-		t.Errorf("%v:\n%s", err, output)
-	}
+	runPluginTests(t, "opencode_turns.mjs")
 }
 
 func checkOpenCodeAnswers(o *office, tool, version string) {
 	t, session := o.t, tool+"-api"
 	var first, latest atomic.Pointer[model.Conversation]
-	openCode := o.setUpOpenCode(version, func(c model.Conversation) model.Answer {
+	var compaction compactionWatch
+	settings := jsonObject{"compaction": jsonObject{"preserve_recent_tokens": 1}}
+	maps.Copy(settings, shellAsks)
+	openCode := o.setUpOpenCode(version, compaction.watching(func(c model.Conversation) model.Answer {
 		first.CompareAndSwap(nil, &c)
 		latest.Store(&c)
 		return answerOpenCodesPerson(c)
-	}, shellAsks)
+	}), settings)
 	o.mustRelay("init", "--yes", "--tools", tool)
 	w := openCode.open("api", "Hello.")
 	w.await("Greetings.")
@@ -89,6 +87,9 @@ func checkOpenCodeAnswers(o *office, tool, version string) {
 	if c := latest.Load(); !strings.Contains(c.System, introduction) || strings.Count(c.All(), "This session is @") != 1 {
 		t.Errorf("the introduction has changed, or is repeated:\n%s", c.All())
 	}
+
+	o.awaitStatus(session, "idle")
+	compaction.require(w, "/compact", "Compaction", "Hello.", introduction)
 }
 
 // answerOpenCodesPerson is answerInWindow, with other words for what the person types.

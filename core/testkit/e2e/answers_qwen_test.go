@@ -17,8 +17,9 @@ var escapedReplies = []string{"$'It\\'s `42`, as $(expected).\\nSecond line.'", 
 func TestQwensAnswerComesBack(t *testing.T) {
 	const session, typed = "qwen-api", "Between ourselves"
 	var first, heard, reminders journal
+	var compaction compactionWatch
 	o := newOffice(t)
-	q := o.setUpQwen(heard.noting(func(c model.Conversation) model.Answer {
+	q := o.setUpQwen(heard.noting(compaction.watching(func(c model.Conversation) model.Answer {
 		if first.String() == "" {
 			_, _ = first.Write([]byte(c.All()))
 		}
@@ -38,7 +39,7 @@ func TestQwensAnswerComesBack(t *testing.T) {
 			return model.Run(strings.Replace(hints(last.Output, "reply")[0], "'your reply'", escapedReplies[1], 1))
 		}
 		return answer
-	}))
+	})))
 	q.set("permissions.allow", []string{"Bash(" + holdCommand + ")"})
 	o.mustRelay("init", "--yes", "--tools", "qwen")
 	w := q.open()
@@ -67,4 +68,7 @@ func TestQwensAnswerComesBack(t *testing.T) {
 		t.Errorf("it was reminded %d times, after hearing %s", len(reminders.String()), heard.String())
 	}
 	o.exchange(session, "quote", windowAnswer)
+
+	o.awaitStatus(session, "idle")
+	compaction.require(w, "/compress", "compressed from", "still wants an answer", "This session is @"+session, "a standing task from your user")
 }

@@ -39,7 +39,10 @@ func init() { windowKinds = append(windowKinds, windowKind{"gemini", "terminal",
 
 // openGemini opens a window in the project. heard is where its script notes what it is told.
 func (o *office) openGemini(env []string, heard *journal) personAt {
-	w := o.openWindow("api", env, toolProgram(o.t, "gemini", geminiVersion))
+	return o.personAtGemini(o.openWindow("api", env, toolProgram(o.t, "gemini", geminiVersion)), heard)
+}
+
+func (o *office) personAtGemini(w *toolWindow, heard *journal) personAt {
 	w.await("Type your message")
 	prompt := func(text string) {
 		// It drops keys while /clear ends. Ctrl-U empties the line before each try.
@@ -135,6 +138,18 @@ func TestGeminiGetsAMessageWithItsNextPromptOrToolResult(t *testing.T) {
 	o.write("../api/released", "")
 	if got := o.replyFrom(session); got != "pong" {
 		t.Errorf("after a command it answered %q", got)
+	}
+
+	o.awaitStatus(session, "idle")
+	o.killRelay()
+	person.prompt("Is anyone there?")
+	if daemon.Running(o.folder) {
+		t.Error("a prompt started the relay")
+	}
+	o.dm(session, "ping") // which starts it
+	person.prompt("And now?")
+	if got := o.replyFrom(session); got != "pong" {
+		t.Errorf("to the next relay it answered %q", got)
 	}
 }
 

@@ -44,7 +44,7 @@ func writeChat(r reply) {
 	completion := func(kind string, choice object) object {
 		return object{
 			"id": r.id("chat"), "object": kind, "created": 1, "model": r.request.Get("model").Str, "choices": []object{choice},
-			"usage": object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+			"usage": object{"prompt_tokens": max(r.promptTokens, 1), "completion_tokens": 1, "total_tokens": max(r.promptTokens, 1) + 1},
 		}
 	}
 	if !r.request.Get("stream").Bool() {

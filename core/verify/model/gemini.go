@@ -2,13 +2,14 @@ package model
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
 // StartGemini serves script as the Gemini API. It answers only requests for a stream, which a
-// client uses for its turns.
+// client uses for its turns, and the request for a compaction's summary.
 func StartGemini(script Script) (*Server, error) {
 	isTurn := func(request gjson.Result) bool { return geminiShell(request) != "" }
 	return dialect{"POST /v1beta/models/{call}", isTurn, readGemini, writeGemini}.serve(script)
@@ -48,8 +49,13 @@ func writeGemini(r reply) {
 	} else if r.tool != "" {
 		part = object{"functionCall": object{"name": r.tool, "args": r.arguments}}
 	}
-	r.sendData(encode(object{
+	response := object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": 1, "totalTokenCount": 2},
-	}))
+		"usageMetadata": object{"promptTokenCount": max(r.promptTokens, 1), "totalTokenCount": max(r.promptTokens, 1) + 1},
+	}
+	if geminiShell(r.request) == "" && strings.Contains(textOf(r.request.Get("systemInstruction.parts")), "<state_snapshot>") {
+		r.sendJSON(http.StatusOK, response)
+		return
+	}
+	r.sendData(encode(response))
 }

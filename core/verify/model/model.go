@@ -65,7 +65,8 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request) {
 	defer s.mu.Unlock()
 	s.header = r.Header
 	s.requests++
-	next := reply{Answer: Say("ok"), w: w, request: gjson.ParseBytes(body), serial: s.requests}
+	// A side request may be for a summary, which saves only as many tokens as its prompt had.
+	next := reply{Answer: Say("ok").WithPromptTokens(len(body) / 4), w: w, request: gjson.ParseBytes(body), serial: s.requests}
 	if s.dialect.isTurn(next.request) {
 		s.turns++
 		next.Answer = s.script(s.dialect.conversation(next.request))

@@ -10,6 +10,7 @@ type Answer struct {
 	tool          string // to call, if it is not the shell
 	arguments     object
 	status        int // the HTTP status of a failure, or 0
+	promptTokens  int // that it says the request had, or 0 for 1
 }
 
 // Say ends the turn with text.
@@ -25,6 +26,13 @@ func Call(tool string, arguments map[string]any) Answer {
 
 // Fail makes the API answer with an HTTP error. A client that retries is told to do so at once.
 func Fail(status int, reason string) Answer { return Answer{text: reason, status: status} }
+
+// WithPromptTokens has the Chat Completions or Gemini API say that the request was this large. A client
+// keeps a compaction only if it makes the conversation smaller than that.
+func (a Answer) WithPromptTokens(count int) Answer {
+	a.promptTokens = count
+	return a
+}
 
 // Command returns the shell command that an answer runs, or "". It is for a script that wraps another.
 func (a Answer) Command() string { return a.command }
