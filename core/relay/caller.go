@@ -101,6 +101,9 @@ type ancestry struct {
 func (c claim) ancestry(v roster.View) (above ancestry) {
 	for process := range proc.Lineage(c.PID) {
 		sessions, runsAny := v.SessionsIn(process)
+		if token := tokenFromDaemon(v, sessions, above.passed); token != "" {
+			c.Tokens = []string{token}
+		}
 		// curl sends no token, which does no harm if the process runs only one session.
 		needsNoToken := len(sessions) == 1 && len(c.Tokens) == 0 && !c.claimsPerson()
 		for _, session := range sessions {

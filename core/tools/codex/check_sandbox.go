@@ -23,7 +23,7 @@ func (c config) sandboxDisabledBy() string {
 func (c config) checkOpenSandbox(socket string) (findings problem.Findings) {
 	if path := c.socketOpenedBy(socket); path != "" {
 		findings.Warn("sandbox-open", path,
-			"Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted, and can pose as someone else there.",
+			"Codex's sandbox is off, or has access to the network or the relay's socket, so any command can reach the relay unprompted. On macOS, or with the sandbox off, it can also pose as another session.",
 			"To rule that out, keep the sandbox on and its network access off. Messages need neither change.")
 	}
 	return findings
