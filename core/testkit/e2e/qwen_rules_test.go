@@ -83,7 +83,7 @@ func TestStatusReadsAnOldSettingAsQwenDoes(t *testing.T) {
 	q := o.setUpQwen(model.InOrder("touch mark"))
 	q.set("permissions.allow", []string{"Bash(touch mark)"})
 	o.mustRelay("init", "--yes", "--tools", "qwen")
-	for version, applies := range map[string]bool{``: true, `"$version": 4, `: false} {
+	for version, applies := range map[string]bool{``: true, `"$version": 4,`: false} {
 		o.write("../api/.qwen/settings.json", `{`+version+`"excludeTools": ["run_shell_command"]}`)
 		status := o.command("status")
 		status.Dir = o.project
