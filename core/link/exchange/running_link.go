@@ -64,7 +64,7 @@ func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
 	}
 	l.latestConfig.Store(&config)
 	l.memory = link.LoadMemory(s.Folder, config.ID)
-	l.state.AcceptThere = l.memory.AcceptThere
+	l.state.AcceptThere = cmp.Or(l.memory.AcceptThere, config.AcceptThere)
 	l.retryNow = s.Store.Events.Listen(l.isOutgoing)
 	ctx, cancel := context.WithCancel(s.ctx)
 	l.cancel = cancel

@@ -151,8 +151,8 @@ func (s *Service) reload() {
 		}
 	}
 	for name, l := range after {
-		if err := l.withdrawUnshared(); err != nil {
-			s.Log.Error("withdrawing what a link no longer shares", "link", name, "error", err)
+		if err := l.applyTerms(); err != nil {
+			s.Log.Error("applying a link's terms to what waits", "link", name, "error", err)
 			s.configsDir = nil // so that it is tried again
 		}
 	}

@@ -75,5 +75,3 @@ func (l *runningLink) applyTerms() error {
 	// A config that cannot be read has no level, and counts as the lowest.
 	return l.Gate.ApplyLevel(l.name, cmp.Or(l.config().Accept, api.AcceptHold))
 }
-
-func (l *runningLink) withdrawUnshared() error { return l.applyTerms() }

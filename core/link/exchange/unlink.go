@@ -88,7 +88,7 @@ func (s *Service) dropHubData(old, now link.Config) {
 	_ = os.RemoveAll(filepath.Join(s.hub.Dir, "jetstream", old.ID)) // whatever stays is only encrypted copies
 }
 
-// forgetIfRemoved refuses the waiting messages of a link and forgets its agents, once its config is known to be gone.
+// forgetIfRemoved ends the waiting messages of a link and forgets its agents, once its config is known to be gone.
 func (s *Service) forgetIfRemoved(name string) {
 	if _, err := os.Lstat(link.Path(s.Folder, name)); disk.IsAbsent(err) {
 		s.logRemoval(name, s.forgetLink(name))
@@ -102,28 +102,7 @@ func (s *Service) logRemoval(name string, err error) {
 }
 
 func (s *Service) forgetLink(name string) error {
-	unsent, err := s.Store.Unsent(name)
-	if err != nil {
-		return err
-	}
-	states := map[store.DeliveryKey]store.ReportedState{}
-	for _, out := range unsent {
-		states[out] = store.ReportedState{State: api.Refused, Reason: api.LinkRemoved}
-	}
-	if err := s.Store.NoteReportedStates(states); err != nil {
-		return err
-	}
-	waiting, err := s.heldOver(name)
-	if err != nil {
-		return err
-	}
-	if err := s.Store.Refuse(waiting, store.ReportedState{State: api.Refused, Reason: api.LinkRemoved}); err != nil {
-		return err
-	}
-	if err := errors.Join(s.Store.RemovePairsOf(name), s.Roster.SetLinked(name, nil)); err != nil {
-		return err
-	}
-	return s.Store.ForgetIncoming(name)
+	return errors.Join(s.Store.CloseLink(name), s.Store.RemovePairsOf(name), s.Roster.SetLinked(name, nil))
 }
 
 // closeQuestions closes the questions that sessions have asked over a link that is being removed, and

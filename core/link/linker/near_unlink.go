@@ -49,7 +49,10 @@ func (l *Linker) reachStored(ctx context.Context, via link.Via) error {
 
 func (l *Linker) planUnlink(ctx context.Context) (*Plan, error) {
 	plan := &Plan{Operation: unlinking, Name: l.name, Here: planRemoval(l.folder, l.name)}
-	plan.Terms = []string{fmt.Sprintf("This machine and %s can no longer message each other.", l.name)}
+	plan.Terms = []string{
+		fmt.Sprintf("This machine and %s can no longer message each other.", l.name),
+		"Messages from there that no session has read are withdrawn, and stay in the log.",
+	}
 	plan.Notes = l.undelivered(ctx)
 	err := l.unreachable
 	if err == nil {

@@ -155,6 +155,3 @@ func (s *Store) CloseLink(link string) error {
 		return errors.Join(err, deleteEntries(tx, left.arrivals))
 	})
 }
-
-// ForgetIncoming is CloseLink.
-func (s *Store) ForgetIncoming(link string) error { return s.CloseLink(link) }
