@@ -99,6 +99,9 @@ func senderAndChannel(message api.Message) string {
 // messageText sets the sender's lines behind a bar, so that none can pass for a heading.
 func messageText(message api.Message, indent string) string {
 	heading := fmt.Sprintf("%s · message %d · %s", senderAndChannel(message), message.ID, sentAt(message))
+	if message.For != "" {
+		heading += " · to @" + message.For
+	}
 	if message.Automatic {
 		heading += " · automatic"
 	}

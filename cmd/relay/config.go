@@ -21,6 +21,8 @@ func (a *app) configCommand() *cobra.Command {
   loop-limit   how many messages sessions may send each other in a row
   notify       a shell command to run when a message comes for you, a session waits at a prompt
                or a loop is stopped. It gets one JSON event on standard input.
+  notify-finished
+               on or off: whether that command also runs when a session finishes its turn
   rights-check on or off: whether a message to a session with more rights than its sender waits
                for your approval`,
 		Example: "  relay config set loop-limit 20\n  relay config set notify 'notify-send relay \"$(jq -r .title)\"'\n  relay config list",

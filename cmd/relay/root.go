@@ -36,7 +36,7 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.waitCommand(), a.inboxCommand(), a.logCommand(), a.showCommand(), a.consoleCommand(),
+	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.waitCommand(), a.cancelCommand(), a.inboxCommand(), a.logCommand(), a.showCommand(), a.consoleCommand(),
 		a.renameCommand(), a.pauseCommand(), a.resumeCommand(), a.cleanCommand())
 	addGroup(root, "Held messages:", a.approveCommand(), a.declineCommand(), a.revokeCommand())
 	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())

@@ -34,6 +34,9 @@ type Message struct {
 	// Automatic marks a reply that the session did not send: it is the closing text of the session's turn.
 	Automatic bool `json:"automatic,omitempty"`
 
+	// For is set in the user's inbox, on a message to a name that they have given with --as.
+	For string `json:"for,omitempty"`
+
 	// FYI marks a message that wakes nobody. A session gets it with its next turn.
 	FYI bool `json:"fyi,omitempty"`
 

@@ -15,9 +15,10 @@ const (
 	Posted  State = "posted" // a post that was delivered to nobody
 
 	// None of these changes again.
-	Refused  State = "refused"  // see Reason
-	Declined State = "declined" // a person kept it from the session
-	Unknown  State = "unknown"  // the other machine may have handed it over, and can no longer say
+	Refused   State = "refused"   // see Reason
+	Declined  State = "declined"  // a person kept it from the session
+	Unknown   State = "unknown"   // the other machine may have handed it over, and can no longer say
+	Cancelled State = "cancelled" // it was withdrawn before it was read
 )
 
 // StateUpdate answers GET /progress, with which a sender waits for the reply to a direct message.

@@ -91,7 +91,7 @@ func (p *pager) configure(command string, offered []string) ([]string, error) {
 		if s.Command == "" { // messages from before the command was set are not paged
 			*s = store.PagerState{Cursor: last}
 		}
-		*s = store.PagerState{Command: command, Variables: variables, Cursor: s.Cursor, Prompts: s.Prompts}
+		*s = store.PagerState{Command: command, Variables: variables, Cursor: s.Cursor, Prompts: s.Prompts, Finished: s.Finished}
 	})
 }
 
@@ -116,6 +116,12 @@ func (p *pager) round(ctx context.Context) (next time.Duration, err error) {
 	}
 	var due pageBatch
 	prompts := p.findPrompts(v, s.Prompts, &due)
+	var finished map[string]time.Time
+	if wanted, err := p.Store.NotifiesFinished(); err != nil {
+		return 0, err
+	} else if wanted {
+		finished = findFinished(v, s.Finished, &due)
+	}
 	cursor, more, err := p.findMessages(s.Cursor, v, &due)
 	if err != nil {
 		return 0, err
@@ -123,6 +129,7 @@ func (p *pager) round(ctx context.Context) (next time.Duration, err error) {
 	// This is stored first, so that a relay that is killed pages nothing twice.
 	err = p.change(func(s *store.PagerState) {
 		s.Prompts = prompts
+		s.Finished = finished
 		s.Cursor = max(s.Cursor, cursor)
 	})
 	if err != nil {
@@ -231,7 +238,7 @@ func (p *pager) page(ctx context.Context, e pageEvent) {
 	}
 }
 
-// change stores an edited state, if it differs. The edit must replace Prompts, not alter it.
+// change stores an edited state, if it differs. The edit must replace its maps, not alter them.
 func (p *pager) change(edit func(*store.PagerState)) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -14,10 +14,11 @@ import (
 type pageKind string
 
 const (
-	kindMessage pageKind = "message"
-	kindNotice  pageKind = "notice"
-	kindPrompt  pageKind = "prompt"
-	kindSeveral pageKind = "several" // what the rate limit held back
+	kindMessage  pageKind = "message"
+	kindNotice   pageKind = "notice"
+	kindPrompt   pageKind = "prompt"
+	kindFinished pageKind = "finished"
+	kindSeveral  pageKind = "several" // what the rate limit held back
 )
 
 const (
@@ -35,7 +36,7 @@ type pageEvent struct {
 	Time  time.Time `json:"time"`
 	From  string    `json:"from,omitempty"`
 	ID    uint64    `json:"id,omitempty"`    // of a message or a notice
-	Pane  string    `json:"pane,omitempty"`  // of a prompt
+	Pane  string    `json:"pane,omitempty"`  // of a prompt or a finished turn
 	Count int       `json:"count,omitempty"` // of several
 }
 

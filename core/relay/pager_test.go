@@ -233,3 +233,32 @@ func TestAPromptOnAMachineThatWeLeadIsPagedOnce(t *testing.T) {
 		d.hears(time.Minute)
 	})
 }
+
+func TestAFinishedTurnIsPagedOnceAndOnlyIfAskedFor(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		finish := func() {
+			d.Fake.Lock()
+			defer d.Fake.Unlock()
+			d.Fake.Finished = []api.FinishedTurn{{Ended: time.Now(), Closing: "a secret"}}
+		}
+		finish()
+		if paged := d.take(2 * time.Minute); len(paged) != 0 {
+			t.Errorf("unasked, it paged %+v", paged)
+		}
+		_, err := d.Store.SetSetting("notify-finished", new("on"))
+		testkit.Must(t, err)
+		if paged := d.take(10 * time.Second); len(paged) != 0 {
+			t.Errorf("it paged an old turn: %+v", paged)
+		}
+		finish()
+		paged := d.take(10 * time.Second)
+		if len(paged) != 1 || paged[0].Kind != kindFinished || paged[0].From != "fake-api" || strings.Contains(paged[0].Text, "secret") {
+			t.Errorf("it paged %+v", paged)
+		}
+		d.restart()
+		d.send(store.Message{Text: "for your information", FYI: true}, d.person)
+		if paged := d.take(2 * time.Minute); len(paged) != 0 {
+			t.Errorf("after a restart and an FYI, it paged %+v", paged)
+		}
+	})
+}

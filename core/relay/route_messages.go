@@ -8,14 +8,20 @@ func (s *server) fetch(c call) (any, error) {
 	return s.Mail.Fetch(c.view, c.caller, c.query.Get("file_id"))
 }
 
-func (s *server) inbox(c call) (any, error) { return s.Mail.Inbox(c.caller, c.number("after")) }
+func (s *server) inbox(c call) (any, error) {
+	return s.Mail.Inbox(c.view, c.caller, c.number("after"))
+}
+
+func (s *server) cancel(c call) (any, error) {
+	return s.Mail.Cancel(c.Context(), c.view, c.caller, c.number("id"))
+}
 
 func (s *server) markRead(c call) (any, error) {
 	var ids []uint64
 	if err := c.decode(&ids); err != nil {
 		return nil, err
 	}
-	return struct{}{}, s.Store.MarkRead(c.caller.ID, ids...)
+	return struct{}{}, s.Mail.MarkRead(c.view, c.caller, ids)
 }
 
 func (s *server) posts(c call) (any, error) {

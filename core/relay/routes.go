@@ -76,6 +76,7 @@ var routes = []route{
 	{"GET /progress", needsSender, (*server).awaitUpdate, "id position seen"},
 	{"GET /sent", needsSender, (*server).sent, "id"},
 	{"POST /keep-open", needsSender, (*server).keepOpen, "id"},
+	{"POST /cancel", needsIdentity, (*server).cancel, "id"},
 	{"POST /rename", needsIdentity, (*server).rename, "from to"},
 	{"GET /log", needsIdentity, (*server).logPage, "with other grep since until after before limit"},
 	{"GET /task", needsIdentity, (*server).task, "id after"},

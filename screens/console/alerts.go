@@ -30,7 +30,7 @@ func (m *Model) queueAlerts(event api.Event) {
 		}
 	}
 	for _, entry := range event.Messages {
-		isForYou := entry.ByRecipient[m.sidebar.you] == api.Unread && entry.Purpose != api.PurposeProgress
+		isForYou := entry.ByRecipient[m.sidebar.you] == api.Unread && entry.Purpose != api.PurposeProgress && !entry.FYI
 		if isForYou || entry.Purpose == api.PurposeNotice && len(entry.To) == 0 {
 			start := strings.Join(strings.Fields(fmt.Sprintf("%.*s", maxAlertText, entry.Text)), " ")
 			if entry.Purpose != api.PurposeNotice {

@@ -26,6 +26,7 @@ type Relay interface {
 	Watch(context.Context, client.WatchQuery, func(api.Event) error) error
 	Send(context.Context, client.Draft) (api.Receipt, error)
 	MarkRead(context.Context, ...api.Message) error
+	Cancel(ctx context.Context, id uint64) (api.Cancellation, error)
 	Pause(ctx context.Context, name string) ([]string, error)
 	Resume(ctx context.Context, name string) ([]string, error)
 	Held(ctx context.Context, id uint64) (api.HeldMessage, error)

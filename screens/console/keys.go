@@ -9,7 +9,7 @@ import (
 )
 
 type keyMap struct {
-	send, newline, next, previous, line, page, back, expand, search, find, cancel, review, pause, pane, clear, suspend, help, quit key.Binding
+	send, newline, next, previous, line, page, back, expand, search, find, cancel, review, withdraw, pause, pane, clear, suspend, help, quit key.Binding
 }
 
 var keys = keyMap{
@@ -25,6 +25,7 @@ var keys = keyMap{
 	find:     screens.Bind("enter", "search", "enter"),
 	cancel:   screens.Bind("esc", "cancel", "esc"),
 	review:   screens.Bind("ctrl+r", "review held messages", "ctrl+r"),
+	withdraw: screens.Bind("ctrl+x", "cancel your latest message", "ctrl+x"),
 	pause:    screens.Bind("ctrl+s", "pause or resume", "ctrl+s"),
 	pane:     screens.Bind("ctrl+g", "go to its tmux pane", "ctrl+g"),
 	clear:    screens.Bind("ctrl+c", "clear", "ctrl+c"),
@@ -60,7 +61,7 @@ func (m *Model) briefKeys() []key.Binding {
 }
 
 func (k keyMap) all() []key.Binding {
-	return []key.Binding{k.next, k.previous, k.send, k.newline, k.line, k.page, k.back, k.expand, k.search, k.review, k.pause, k.pane, k.suspend, k.quit}
+	return []key.Binding{k.next, k.previous, k.send, k.newline, k.line, k.page, k.back, k.expand, k.search, k.review, k.withdraw, k.pause, k.pane, k.suspend, k.quit}
 }
 
 func newHelp(s styles) help.Model {
@@ -105,6 +106,8 @@ func (m *Model) press(msg tea.KeyMsg) tea.Cmd {
 		return m.send()
 	case key.Matches(msg, keys.review):
 		return m.startReview()
+	case key.Matches(msg, keys.withdraw):
+		return m.cancelLatest()
 	case key.Matches(msg, keys.pause):
 		return m.togglePause()
 	case key.Matches(msg, keys.pane):

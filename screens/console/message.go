@@ -62,6 +62,8 @@ func (t *transcript) senderAndRecipients(entry api.LoggedMessage, nameWidth int)
 		from = t.styles.caution.Bold(true).Render("! notice")
 	case entry.Purpose == api.PurposeProgress:
 		from += t.styles.faint.Render(" progress")
+	case entry.FYI:
+		from += t.styles.faint.Render(" fyi")
 	case entry.Automatic:
 		from += t.styles.faint.Render(" automatic")
 	case entry.Ask:
@@ -91,7 +93,7 @@ func (t *transcript) state(entry api.LoggedMessage) string {
 		return t.styles.caution.Render("partly read")
 	}
 	switch entry.State {
-	case api.Read, api.Posted:
+	case api.Read, api.Posted, api.Cancelled:
 		return t.styles.faint.Render(state)
 	case api.Replied:
 		return t.styles.good.Render(state)

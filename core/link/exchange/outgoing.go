@@ -26,8 +26,8 @@ func (c *connection) passOrHold(out store.DeliveryKey) (passes bool, _ store.Pas
 	}
 	delivery, err := c.Store.Delivery(out.To, out.ID)
 	recipient := c.Roster.ByID(out.To)
-	if err != nil || recipient == nil {
-		return !delivery.IsWithheld(), delivery.Pass, err
+	if err != nil || recipient == nil || delivery.Closed {
+		return !delivery.IsWithheld() && !delivery.Closed, delivery.Pass, err
 	}
 	if delivery.Rights != api.Free && c.Gate.IsExempt(*recipient, delivery) {
 		return true, cmp.Or(delivery.Pass, store.Approved), nil // with no pass of its own, by an approved pair
@@ -45,7 +45,7 @@ func (c *connection) toTransport(m store.Message, recipient string) transport.Me
 	outgoing := transport.Message{
 		Ref: to.Ref, From: transport.Identity(m.From), FromKind: "session", To: transport.Identity{ID: id, Name: strings.TrimSuffix(to.Name, "@"+c.name)},
 		ReplyTo: c.questionOf(m), Chain: m.Chain, Later: m.Later, Ask: m.Ask, Progress: m.Purpose == api.PurposeProgress,
-		Waits: m.Waits, Automatic: m.Automatic, Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
+		FYI: m.FYI, Waits: m.Waits, Automatic: m.Automatic, Rights: m.Rights, Age: time.Since(m.Sent), Text: m.Text,
 	}
 	if sender := c.Roster.ByID(m.From.ID); sender != nil {
 		outgoing.FromKind = sender.Kind

@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ const (
 	// maxHeld is how many messages of one link may wait for approval.
 	maxHeld = 100
 )
+
+var errCancelled = errors.New("its sender cancelled it while it was being fetched")
 
 // rejection is the error for an incoming message that is refused for good, with the reason to report.
 type rejection api.Reason
@@ -57,8 +60,8 @@ func (c *connection) takeMessage(incoming transport.Message) error {
 	c.lastIncoming.Store(time.Now().Unix())
 	return c.retryUntilStored(func() error {
 		err := c.admit(incoming, origin)
-		if errors.Is(err, transport.ErrMissing) {
-			return nil // the sender queues it again
+		if errors.Is(err, transport.ErrMissing) || errors.Is(err, errCancelled) {
+			return nil // the sender queues it again, if it still wants to
 		}
 		if reason, isFinal := reasonFor(err); isFinal {
 			err = c.Store.RefuseIncoming(origin, api.Refused, reason)
@@ -124,6 +127,7 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 	}
 	m := store.Message{Chain: max(incoming.Chain, 0), Later: incoming.Later, Ask: incoming.Ask, Rights: incoming.Rights.Known(), Origin: &origin}
 	m.Waits, m.Automatic = incoming.Waits, incoming.Automatic
+	m.FYI = incoming.FYI && !m.WantsAnswer()
 	if incoming.FromKind == api.Person {
 		m.Rights = api.Free
 	}
@@ -152,6 +156,9 @@ func (c *connection) admit(incoming transport.Message, origin store.Origin) (err
 	}
 	c.admitting.Lock()
 	defer c.admitting.Unlock()
+	if _, err := c.Store.Incoming(c.name, incoming.Ref); !isNotFound(err) {
+		return cmp.Or(err, errCancelled)
+	}
 	if !c.shares(&recipient) { // the files may have taken long to come, and the terms have changed
 		return rejection(api.NoRecipient)
 	}

@@ -82,7 +82,9 @@ func (c *connection) report() error {
 			}
 			if state != f.told {
 				f.told = state
-				reports = append(reports, c.reportOn(v, ref, state, f.message))
+				report := c.reportOn(v, ref, state, f.message)
+				report.Settled = state.IsFinal() && !f.isOwed
+				reports = append(reports, report)
 			}
 			if state.IsFinal() && !f.isOwed || len(following) > maxFollowed {
 				delete(following, ref)
@@ -118,7 +120,7 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 	wasLoaded := f.message.ID != 0
 	if !wasLoaded {
 		incoming, err := c.Store.Incoming(c.name, ref)
-		if incoming.State == api.Declined { // its reason is for this machine alone
+		if incoming.State == api.Declined || incoming.Reason == api.DeclinedHere { // its reason is for this machine alone
 			return store.ReportedState{State: api.Declined}, err
 		}
 		if err == nil && incoming.Failed() {
@@ -148,7 +150,10 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 	switch summary.State {
 	case api.Refused: // see applyTerms
 		return store.ReportedState{State: api.Refused, Reason: api.NoRecipient}, err
-	case api.Declined:
+	case api.Declined, api.Cancelled:
+		if delivery.There == (store.ReportedState{State: api.Cancelled}) { // by its sender, and not by a person here
+			return delivery.There, err
+		}
 		return store.ReportedState{State: api.Declined}, err
 	case api.Read, api.Replied:
 		if delivery.Unanswered && delivery.Reply == 0 {
@@ -167,8 +172,12 @@ func (c *connection) stateOf(v roster.View, ref string, f *followed) (store.Repo
 }
 
 func (c *connection) takeAwaited(list []transport.StateReport) error {
-	for _, report := range list[:min(len(list), maxReports)] {
-		if believed, ok := stateIn(report); ok {
+	list = list[:min(len(list), maxReports)]
+	if err := c.takeCancels(list); err != nil {
+		return err
+	}
+	for _, report := range list {
+		if believed, ok := stateIn(report); ok && !report.Cancel {
 			c.reports.ask(report.Ref, believed)
 		}
 	}

@@ -1,12 +1,12 @@
 package exchange
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link/transport"
-	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 )
 
@@ -20,6 +20,7 @@ func (c *connection) takeStateReports(reports []transport.StateReport) error {
 
 func (c *connection) noteStateReports(reports []transport.StateReport) error {
 	states := map[store.DeliveryKey]store.ReportedState{}
+	var settled []store.DeliveryKey
 	isAnyKept := false
 	for _, report := range reports[:min(len(reports), maxReports)] {
 		state, ok := stateIn(report)
@@ -40,7 +41,14 @@ func (c *connection) noteStateReports(reports []transport.StateReport) error {
 				return err
 			}
 		}
+		if report.Settled {
+			settled = append(settled, out)
+		}
 		switch {
+		case state.State == api.Cancelled:
+			if state, ok = c.confirmedCancel(out, state); !ok {
+				continue
+			}
 		case state.Reason == api.LostThere && c.isUnshared(m.From.ID): // enqueue kept it back
 			state.Reason = api.NotShared
 		case state.Reason == api.LostThere: // it may have been read before that machine was rebuilt
@@ -54,7 +62,10 @@ func (c *connection) noteStateReports(reports []transport.StateReport) error {
 		}
 		states[out] = state
 	}
-	if err := c.Store.NoteReportedStates(states); err != nil || !isAnyKept {
+	if err := c.Store.NoteReportedStates(states); err != nil {
+		return err
+	}
+	if err := c.Store.ConfirmCancels(settled); err != nil || !isAnyKept {
 		return err
 	}
 	c.Roster.PassOnKept() // the name may have a new holder already
@@ -68,6 +79,11 @@ func stateIn(report transport.StateReport) (store.ReportedState, bool) {
 			report.Reason = ""
 		}
 		return store.ReportedState{State: api.Read, Reason: report.Reason}, transport.IsID(report.Ref)
+	case api.Cancelled:
+		if report.Reason != api.LostThere {
+			report.Reason = ""
+		}
+		return store.ReportedState{State: api.Cancelled, Reason: report.Reason}, transport.IsID(report.Ref)
 	case api.Queued, api.Unread, api.Declined:
 		return store.ReportedState{State: report.State}, transport.IsID(report.Ref)
 	case api.Held, api.Refused:
@@ -81,6 +97,8 @@ func stateIn(report transport.StateReport) (store.ReportedState, bool) {
 func (c *connection) publishAwaited() error {
 	news := c.Store.Events.Listen(c.isOutgoing)
 	defer news.Close()
+	cancels := c.Store.Events.Listen(func(e store.Event) bool { return e.Kind == store.Cancelling && c.isOutgoing(e) })
+	defer cancels.Close()
 	var last []transport.StateReport
 	refs := map[store.DeliveryKey]string{} // a cache, which avoids loading each message again
 	for isFirst := true; ; isFirst = false {
@@ -97,16 +115,21 @@ func (c *connection) publishAwaited() error {
 		if len(list) == 0 {
 			clear(refs)
 		}
-		if !news.Wait(c.ctx, 0) || !roster.Sleep(c.ctx, awaitedDelay) {
+		if !news.Wait(c.ctx, 0) {
 			return nil
 		}
+		cancels.Wait(c.ctx, awaitedDelay) // a cancel races with the read, and cannot wait
 	}
 }
 
 // awaited lists the messages whose state there can still change. A question that has been read is among
-// them until it is answered, since the other end may yet give up on the answer.
+// them until it is answered, since the other end may yet give up on the answer. Those that are being
+// cancelled come first.
 func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transport.StateReport, _ error) {
-	var deliveries []store.Delivery
+	deliveries, err := c.Store.Cancelling(c.name)
+	if err != nil {
+		return nil, err
+	}
 	for _, out := range c.Outcomes.Awaited() { // the store has no list of the questions that were sent with --wait
 		delivery, err := c.Store.Delivery(out.To, out.ID)
 		if over, _ := store.SplitID(out.To); err == nil && over == c.name && !delivery.Unread && !delivery.Asked && delivery.MayChangeThere() {
@@ -122,7 +145,7 @@ func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transpor
 			to, _ := m.Recipient(out.To)
 			refs[out] = to.Ref
 		}
-		list = append(list, transport.StateReport{Ref: refs[out], State: delivery.There.State, Reason: delivery.There.Reason})
+		list = append(list, transport.StateReport{Ref: refs[out], State: cmp.Or(delivery.There.State, api.Queued), Reason: delivery.There.Reason, Cancel: delivery.Closed})
 	}
 	return list, err
 }

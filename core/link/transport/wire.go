@@ -27,6 +27,7 @@ type Message struct {
 	Chain    int      `json:"chain,omitempty"`
 	Later    bool     `json:"later,omitempty"`
 	Ask      bool     `json:"ask,omitempty"`
+	FYI      bool     `json:"fyi,omitempty"`
 	Progress bool     `json:"progress,omitempty"` // it leaves the question open
 
 	Waits     bool `json:"waits,omitempty"`     // its sender waits for the reply
@@ -50,6 +51,11 @@ type StateReport struct {
 	Ref    string     `json:"ref"`
 	State  api.State  `json:"state"`
 	Reason api.Reason `json:"reason,omitempty"`
+
+	// Cancel is set in a list of those that are awaited: the sender has cancelled the message.
+	Cancel bool `json:"cancel,omitempty"`
+	// Settled says that the state is final and no answer is owed, so that a cancel has nothing left to do.
+	Settled bool `json:"settled,omitempty"`
 
 	// AwaitsName qualifies the reason api.NoRecipient: this machine has never heard of the recipient,
 	// as after a rebuild, so its sender should keep the message for whoever next has that name.

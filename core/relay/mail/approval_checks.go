@@ -56,6 +56,8 @@ func refuseWithheld(m store.Message, delivery store.Delivery) error {
 			"message %d is held for your user's approval, as %s", m.ID, whyHeld(m))
 	case delivery.There.Reason == api.LinkRemoved:
 		return problem.Refuse(http.StatusForbidden, "unknown_link", nothingToDo, "the message was withdrawn, as the link to %s has been removed", m.From.Link())
+	case delivery.There.State == api.Cancelled:
+		return problem.Refuse(http.StatusGone, codeCancelled, nothingToDo, "message %d was cancelled before you read it", m.ID)
 	case delivery.There.Reason == api.NoRecipient:
 		return problem.Refuse(http.StatusForbidden, "not_shared", nothingToDo,
 			"the message was withdrawn, as the link to %s no longer shares this session's folder", m.From.Link())

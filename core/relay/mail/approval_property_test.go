@@ -136,7 +136,7 @@ func (tr *trial) lookEverywhere(role string) {
 	case 0:
 		tr.pointers(role)
 	case 1:
-		inbox, err := tr.office.Inbox(reader, 0)
+		inbox, err := tr.office.Inbox(tr.view(), reader, 0)
 		testkit.Must(tr.t, err)
 		for _, m := range inbox.Messages {
 			seen = append(seen, m.ID)

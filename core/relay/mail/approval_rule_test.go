@@ -54,7 +54,7 @@ func TestAHeldMessageReachesItsSessionByNoDoorUntilItIsApproved(t *testing.T) {
 		requireRefusal(t, tm.read(high, id), "held")
 		_, err = tm.office.Fetch(tm.view(), high, file.ID)
 		requireRefusal(t, err, "held")
-		inbox, _ := tm.office.Inbox(high, 0)
+		inbox, _ := tm.office.Inbox(tm.view(), high, 0)
 		posts, _ := tm.office.Posts(high, "general", 0, 0)
 		if pointers := tm.pointers("high"); pointers != "" || len(inbox.Messages)+len(posts.Messages)+len(tm.log("high")) > 0 {
 			t.Fatalf("it was handed %q, and sees %v, %v and %v", pointers, inbox, posts, tm.log("high"))
@@ -78,13 +78,13 @@ func TestAHeldMessageReachesItsSessionByNoDoorUntilItIsApproved(t *testing.T) {
 func TestAUserWhoHasNeverJoinedIsToldUntilTheyDecide(t *testing.T) {
 	withTeam(t, lowAndHigh, func(tm *team) {
 		id := tm.isHeld("low", mail.Draft{To: "high", Text: "the sender's words"})
-		inbox, _ := tm.office.Inbox(tm.member(person), 0)
+		inbox, _ := tm.office.Inbox(tm.view(), tm.member(person), 0)
 		if len(inbox.Messages) != 1 || !strings.Contains(inbox.Messages[0].Text, "from @low to @high waits for approval") || strings.Contains(inbox.Messages[0].Text, "words") {
 			t.Fatalf("the person has %+v", inbox.Messages)
 		}
 		_, err := tm.gate.Decline(id)
 		testkit.Must(t, err)
-		if inbox, _ = tm.office.Inbox(tm.member(person), 0); len(inbox.Messages) != 0 {
+		if inbox, _ = tm.office.Inbox(tm.view(), tm.member(person), 0); len(inbox.Messages) != 0 {
 			t.Errorf("the person still has %+v", inbox.Messages)
 		}
 		requireRefusal(t, tm.read(tm.member("high"), id), "declined")
@@ -284,7 +284,7 @@ func TestALeadThatAskedHearsOfTheHoldAndOfTheDecline(t *testing.T) {
 		_, err := tm.gate.Decline(id)
 		testkit.Must(t, err)
 		time.Sleep(10 * time.Second)
-		inbox, _ := tm.office.Inbox(tm.member("low"), 0)
+		inbox, _ := tm.office.Inbox(tm.view(), tm.member("low"), 0)
 		if len(inbox.Messages) != 2 || !strings.Contains(inbox.Messages[0].Text, "`relay approve 1`") || !strings.Contains(inbox.Messages[1].Text, "your user declined") {
 			t.Errorf("the lead has %+v", inbox.Messages)
 		}

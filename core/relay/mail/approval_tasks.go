@@ -59,7 +59,7 @@ func (o *Office) currentTasks(s *submission, awaited []uint64) (tasks []store.Me
 	for _, d := range received {
 		isWanted := d.Asked || d.Wanted || d.Reply == 0 && slices.Contains(awaited, d.ID)
 		isFresh := time.Since(d.Sent).Abs() < taskLifetime && (isLatest || d.AskedBack)
-		if !isWanted && !isFresh || d.Unread || d.IsWithheld() || !s.view.MayBePerson(d.From) {
+		if !isWanted && !isFresh || d.Unread || d.IsWithheld() || d.Closed || !s.view.MayBePerson(d.From) {
 			continue
 		}
 		task, err := o.Store.Message(d.ID)

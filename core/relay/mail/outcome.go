@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"slices"
@@ -24,7 +25,7 @@ type Tracker struct {
 }
 
 // furthestBehindFirst orders the states, for a message with several recipients.
-var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Unknown, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
+var furthestBehindFirst = []api.State{api.Refused, api.Declined, api.Unknown, api.Cancelled, api.Ended, api.Held, api.Kept, api.Queued, api.Unread, api.Read, api.Replied}
 
 // StateOf says how far a message has come with each of its recipients.
 func (t *Tracker) StateOf(v roster.View, m store.Message) (api.StateSummary, error) {
@@ -66,12 +67,12 @@ func stateOf(v roster.View, m store.Message, to store.Recipient, delivery store.
 		return api.Kept
 	case delivery.Queued && to.Link() != "":
 		return api.Queued
-	case !live && m.Later:
+	case !live && (m.Later || recipient != nil && recipient.KeepsMessages()):
 		return api.Kept
 	case !live:
 		return api.Ended
 	case to.Link() != "":
-		return delivery.There.State
+		return cmp.Or(delivery.There.State, api.Queued) // it has none if it was cancelled before its first state report
 	case delivery.Declined, v.WhyHeld(*recipient, m.From.ID) != "":
 		return api.Held
 	case delivery.Queued && delivery.Reminders+delivery.Retries == 0:

@@ -135,6 +135,9 @@ func refuseUndeliverable(to store.Recipient, reported store.ReportedState) *prob
 		return problem.Refuse(http.StatusConflict, "outcome_unknown", "Find out there before you send it again.",
 			"it is not known whether @%s read the message: %s", to.Name, reported.Reason.Clause())
 	}
+	if reported.State == api.Cancelled {
+		return problem.Refuse(http.StatusGone, codeCancelled, "", "the message to @%s was cancelled before it was read", to.Name)
+	}
 	if reported.Reason == api.DeclinedHere {
 		return problem.Refuse(http.StatusForbidden, "declined", "Do not send it again unless they ask you to.", "your user declined the message to @%s", to.Name)
 	}

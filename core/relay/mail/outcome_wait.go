@@ -119,11 +119,20 @@ func (t *Tracker) updateOf(v roster.View, question store.Message, position uint6
 	update := api.StateUpdate{State: stateOf(v, question, to, delivery), Partly: partlyRead(delivery)}
 	if update.State == api.Replied {
 		reply, err := t.Store.Message(delivery.Reply)
-		update.Reply = new(t.Store.Present(reply))
-		return update, explainDeleted(err, "the reply to message", question.ID)
+		if err != nil {
+			return update, explainDeleted(err, "the reply to message", question.ID)
+		}
+		if isShown, err := t.show(question.From.ID, reply); isShown || err != nil {
+			update.Reply = new(t.Store.Present(reply))
+			return update, err
+		}
+		update.State = api.Read // the reply has just been cancelled
 	}
 	if delivery.There.Failed() {
 		return update, refuseUndeliverable(to, delivery.There)
+	}
+	if delivery.Closed {
+		return update, problem.Refuse(http.StatusGone, codeCancelled, "A reply that comes all the same goes to `relay inbox`.", "the question to @%s was cancelled", to.Name)
 	}
 	if delivery.Unanswered {
 		return update, problem.Refuse(http.StatusConflict, "unanswered", "Look in that session's window, or ask again. A later reply goes to `relay inbox`.",
@@ -175,7 +184,20 @@ func (t *Tracker) latestReport(v roster.View, question store.Message, delivery s
 	if err != nil || asker == nil || len(t.Gate.visible(*asker, []store.Message{report})) == 0 {
 		return nil
 	}
+	if isShown, _ := t.show(asker.ID, report); !isShown {
+		return nil
+	}
 	return new(t.Store.Present(report))
+}
+
+// show notes that a waiting sender is about to see a message, unless that message has been cancelled.
+func (t *Tracker) show(asker string, m store.Message) (isShown bool, _ error) {
+	delivery, err := t.Store.Delivery(asker, m.ID)
+	if err != nil || delivery.Shown || !delivery.Unread || delivery.Held { // each write costs a sync
+		return delivery.There.State != api.Cancelled, err
+	}
+	shown, err := t.Store.NoteShown([]string{asker}, m)
+	return len(shown) > 0, err
 }
 
 func endedWithoutReply(v roster.View, recipient roster.Agent, to store.Recipient, delivery store.Delivery) error {

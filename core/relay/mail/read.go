@@ -68,9 +68,12 @@ func (o *Office) read(v roster.View, reader roster.Agent, ref string, marks bool
 		return api.Text{}, problem.BadRequest("this message's pages are %[1]s.1 to %[1]s.%[2]d", ref, len(pages))
 	}
 	if marks {
-		if err := o.markRead(reader, message, page, len(pages)); err != nil {
-			return api.Text{}, err
-		}
+		err = o.markRead(reader, message, page, len(pages))
+	} else {
+		_, err = o.Store.NoteShown([]string{reader.ID}, message)
+	}
+	if err != nil {
+		return api.Text{}, err
 	}
 	// Its pointer may have been on its way as it was withdrawn. Once marked, it cannot be withdrawn.
 	delivery, err := o.Store.Delivery(reader.ID, message.ID)
@@ -106,28 +109,6 @@ func (o *Office) markRead(reader roster.Agent, message store.Message, page, page
 		}
 	}
 	return o.Store.MarkRead(reader.ID, message.ID)
-}
-
-// Inbox marks nothing as read: the client does, once it has shown the messages.
-func (o *Office) Inbox(reader roster.Agent, after uint64) (api.Messages, error) {
-	for {
-		unread, err := o.Store.Unread(reader.ID, after)
-		if err != nil || len(unread) == 0 || !reader.IsSession() {
-			return api.Messages{Messages: o.presentAll(unread)}, err
-		}
-		after = unread[len(unread)-1].ID
-		var admitted []store.Message
-		for _, m := range unread {
-			if err := o.checkReadable(reader, m); err == nil {
-				admitted = append(admitted, m)
-			} else if !isRefusal(err) {
-				return api.Messages{}, err
-			}
-		}
-		if len(admitted) > 0 { // an empty page would end the list
-			return api.Messages{Messages: o.presentAll(admitted)}, nil
-		}
-	}
 }
 
 // Posts returns a channel's latest posts, or those before an id that is not 0.

@@ -37,6 +37,7 @@ type Fake struct {
 	Rights        api.Rights
 	LastTurn      tool.Turn
 	Turns         int
+	Finished      []api.FinishedTurn
 	Blocked       tool.Obstacle
 	Holds         bool
 	Handed        []string
@@ -62,7 +63,7 @@ func (f *Fake) Sessions(tool.Env) []tool.Session {
 	if f.TakesQuietly {
 		inbox = quietFake{f}
 	}
-	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Inbox: inbox}}, f.Others...)
+	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Finished: f.Finished, Inbox: inbox}}, f.Others...)
 }
 
 // Deliver implements tool.Inbox.

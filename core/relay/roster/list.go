@@ -2,6 +2,7 @@ package roster
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,10 +14,10 @@ import (
 )
 
 // List returns who can be messaged: sessions by tool, then people, and then the same for each link.
-// It takes the unanswered questions by recipient, and adds the ended sessions that have any.
+// It takes the unanswered questions by recipient.
 func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, error) {
 	list := []api.Agent{}
-	for _, a := range v.where(func(a *Agent) bool { return a.Live || len(owed[a.ID]) > 0 }) {
+	for _, a := range v.listed(owed) {
 		unread, err := r.config.Store.CountUnread(a.ID)
 		if err != nil {
 			return nil, err
@@ -51,13 +52,36 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 			agent.Status = api.StatusEnded
 			agent.NoInbox = true
 		}
-		agent.Owes, agent.OwesSince = v.askers(owed[a.ID])
+		agent.Owes, agent.OwesSince = v.askers(v.owedUnder(a, owed))
 		list = append(list, agent)
 	}
 	slices.SortFunc(list, func(a, b api.Agent) int {
 		return cmp.Or(cmp.Compare(a.Link, b.Link), cmp.Compare(v.kindOrder(a.Kind), v.kindOrder(b.Kind)), cmp.Compare(a.Name, b.Name))
 	})
 	return list, nil
+}
+
+// listed returns one agent for each name: its running holder, or else the last that ended owing an answer.
+func (v View) listed(owed map[string][]store.Delivery) []*Agent {
+	byName := map[string]*Agent{}
+	for _, a := range v.where(func(a *Agent) bool { return a.Live || len(owed[a.ID]) > 0 }) {
+		if other := byName[a.Name]; other == nil || !other.Live && (a.Live || a.Seen.After(other.Seen)) {
+			byName[a.Name] = a
+		}
+	}
+	return slices.Collect(maps.Values(byName))
+}
+
+// owedUnder returns the questions for an agent's row. The row of an ended session stands for all that
+// ended under its name, but a running session owes nothing for them.
+func (v View) owedUnder(a *Agent, owed map[string][]store.Delivery) (questions []store.Delivery) {
+	if a.Live {
+		return owed[a.ID]
+	}
+	for _, id := range v.IDsNamed(a.Name) {
+		questions = append(questions, owed[id]...)
+	}
+	return questions
 }
 
 // askers returns who asked some questions, and when the first was asked.

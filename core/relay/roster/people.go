@@ -97,6 +97,18 @@ func (t *table) IsPerson(id string) bool {
 // IsUser reports whether an id is that of the person whose sessions these are, and not of a name chosen with --as.
 func (v View) IsUser(id string) bool { return v.IsPerson(id) && v.isUsersName(v.ByID(id).Name) }
 
+// LabelsOf returns the ids of all the other people here if an agent is the user, who chose their names
+// with --as. Anyone else has none.
+func (v View) LabelsOf(agent Agent) (ids []string) {
+	if agent.IsSession() || !v.isUsersName(agent.Name) {
+		return nil
+	}
+	for _, a := range v.where(func(a *Agent) bool { return !a.IsSession() && a.ID != agent.ID }) {
+		ids = append(ids, a.ID)
+	}
+	return ids
+}
+
 // MayBePerson reports whether an id is that of a person, or of an agent that another machine says is a person.
 func (t *table) MayBePerson(id string) bool {
 	a := t.ByID(id)

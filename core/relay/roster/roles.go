@@ -95,19 +95,22 @@ func (v View) FreeRoles() (free []api.FreeRole) {
 	return free
 }
 
-// passOnKept gives each role's new holder what was kept for the role with --later. On another
-// machine, the next agent of a name gets what that machine had nobody for.
+// passOnKept gives each role's new holder what was kept for the role with --later, and all that waited
+// if the role is paused. On another machine, the next agent of a name gets what that machine had nobody for.
 func (r *Roster) passOnKept(t *table) {
-	for _, earlier := range t.where(func(a *Agent) bool { return a.Expected && !a.Live && (a.hasRole() || a.Link() != "") }) {
+	for _, earlier := range t.where(func(a *Agent) bool { return (a.Expected || a.Paused) && !a.Live && (a.hasRole() || a.Link() != "") }) {
 		successor := t.holder(earlier.Name)
 		if successor == nil || earlier.Link() == "" && !successor.succeeds(earlier) {
 			continue
 		}
-		if err := r.config.Store.PassOnKept(earlier.ID, successor.Identity); err != nil {
+		if err := r.config.Store.PassOnKept(earlier.ID, successor.Identity, earlier.KeepsMessages()); err != nil {
 			r.config.Log.Error("passing on a role's messages", "error", err) // the next change tries again
 		}
 	}
 }
+
+// KeepsMessages reports whether all that an ended session had yet to read waits for its role's next holder.
+func (a *Agent) KeepsMessages() bool { return a.Paused && a.hasRole() }
 
 // MarkExpected notes that a message is kept for a session's resume, or for its role's next holder.
 func (r *Roster) MarkExpected(id string) error {

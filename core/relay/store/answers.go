@@ -108,20 +108,33 @@ func (m Message) canAnswer(question Delivery) bool {
 	return toAsker && (question.Reply == 0 || replacesAutomatic) && !question.Post && !question.IsWithheld() && question.ID < m.ID
 }
 
-// takeBackAnswer opens a question again when its answer from another machine is kept from the asker
-// after all. Such an answer always names its question.
-func (s *Store) takeBackAnswer(tx *bolt.Tx, answer Message) error {
-	question, _ := loadDelivery(tx, answer.From.ID, answer.ReplyTo) // there may be none
-	if question.Reply != answer.ID {
+// takeBackAnswer undoes what a message did to a question of its recipient's, when the message is kept from that
+// recipient after all. The question is then as it was before the answer or the progress report.
+func (s *Store) takeBackAnswer(tx *bolt.Tx, withheld Delivery) error {
+	m, err := loadMessage(tx, withheld.ID)
+	if err != nil {
+		return err
+	}
+	candidates := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
+	if named, err := loadDelivery(tx, m.From.ID, m.ReplyTo); err == nil {
+		candidates = append(candidates, named)
+	}
+	at := slices.IndexFunc(candidates, func(d Delivery) bool { return d.From == withheld.To && (d.Reply == m.ID || d.Progress == m.ID) })
+	if at < 0 {
 		return nil
 	}
-	question.Reply, question.Automatic, question.AskedBack, question.Wanted = 0, false, false, false
+	question := candidates[at]
 	key := listKey(question.To, question.ID)
+	s.publish(tx, Advanced, question.To, question.ID)
+	if question.Progress == m.ID {
+		question.Progress = 0
+		return received.put(tx, key, question)
+	}
+	question.Reply, question.Automatic, question.AskedBack, question.Wanted = 0, false, false, false
 	asked, err := loadMessage(tx, question.ID)
-	if asked.Ask {
+	if asked.Ask && !question.Closed {
 		err = asks.in(tx).Put(key, []byte(question.From))
 	}
-	s.publish(tx, Advanced, question.To, question.ID)
 	return errors.Join(err, received.put(tx, key, question))
 }
 

@@ -53,6 +53,10 @@ type Delivery struct {
 	ReadAt   time.Time `json:"readAt,omitzero"`    // when a session first read it
 	IsAnswer bool      `json:"isAnswer,omitempty"` // it answers a question of its recipient's, or says why no answer comes
 
+	Shown      bool `json:"shown,omitempty"`      // see Store.NoteShown
+	SeenByUser bool `json:"seenByUser,omitempty"` // see Store.MarkSeenByUser
+	Closed     bool `json:"closed,omitempty"`     // it was cancelled, in time or not, and so wants no answer and sets no task
+
 	// These follow the answer that a session owes.
 	WantsAnswer bool      `json:"wantsAnswer,omitempty"` // it was sent with --ask or --wait
 	TurnsSeen   time.Time `json:"turnsSeen,omitzero"`    // the end of the session's latest turn that has been acted on

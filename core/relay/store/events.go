@@ -20,6 +20,7 @@ const (
 	Queued                        // a pointer waits to be handed to the agent
 	Advanced                      // the agent was handed a message, read it or answered it
 	AgentChanged                  // the agent joined or ended, or has a new name or status
+	Cancelling                    // another machine is to be told that a message to its agent is cancelled
 	Owing                         // the session has read a question, and owes its answer
 )
 

@@ -17,7 +17,7 @@ func (s *Store) KeepOpen(id uint64) error {
 			if err != nil {
 				return err
 			}
-			if delivery.Reply != 0 || delivery.There.Failed() || delivery.Unanswered {
+			if delivery.Reply != 0 || delivery.There.Failed() || delivery.Unanswered || delivery.Closed {
 				continue
 			}
 			m.Ask = true

@@ -61,10 +61,13 @@ func (s *Store) SetSending(link string, isSending bool) error {
 
 // mayHaveCrossed reports whether another machine may have a message. The lack of a state report does
 // not show that it has not, since the report may have been lost.
-func mayHaveCrossed(tx *bolt.Tx, d Delivery) bool {
+func mayHaveCrossed(tx *bolt.Tx, d Delivery) bool { return !d.Held && mayHaveBeenOffered(tx, d) }
+
+// mayHaveBeenOffered is also true of a held message, which a reconnect can hold after it was first offered.
+func mayHaveBeenOffered(tx *bolt.Tx, d Delivery) bool {
 	link, _ := SplitID(d.To)
 	unsentFrom := loadLink(tx, link).UnsentFrom
-	return link != "" && !d.Held && d.There.State != api.Kept && (unsentFrom == 0 || d.ID < unsentFrom)
+	return link != "" && d.There.State != api.Kept && (unsentFrom == 0 || d.ID < unsentFrom)
 }
 
 // UnreadFrom returns the messages from a link that wait for a session, and that no person here has

@@ -44,7 +44,7 @@ type ReportedState struct {
 
 // Failed reports whether the message has come to its end without being known to have been read.
 func (r ReportedState) Failed() bool {
-	return r.State == api.Refused || r.State == api.Declined || r.State == api.Unknown
+	return r.State == api.Refused || r.State == api.Declined || r.State == api.Unknown || r.State == api.Cancelled
 }
 
 // IsFinal reports whether no later report can change the state.
@@ -119,11 +119,17 @@ func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, reported Reporte
 	if reported.Reason == api.LinkRemoved && mayHaveCrossed(tx, delivery) {
 		reported.State = api.Unknown
 	}
+	if delivery.Closed && reported.State == api.Kept { // nobody there has it, and it must not go to the name's next holder
+		reported = ReportedState{State: api.Cancelled}
+	}
 	delivery.There = reported
 	key := listKey(out.To, out.ID)
 	err = errors.Join(received.put(tx, key, delivery), queued.in(tx).Delete(key), s.endHold(tx, out.To, out.ID), noteUntold(tx, delivery))
 	if from, _ := SplitID(delivery.From); from != "" && reported.Failed() {
 		err = errors.Join(err, s.failIncoming(tx, delivery))
+	}
+	if reported.State == api.Cancelled {
+		err = errors.Join(err, s.takeBackAnswer(tx, delivery))
 	}
 	switch {
 	case reported.IsFinal():
@@ -141,7 +147,7 @@ func (s *Store) failIncoming(tx *bolt.Tx, delivery Delivery) error {
 		return err
 	}
 	// Its asker's own machine gives the notice. The state is kept for when the message has been deleted.
-	return errors.Join(asks.in(tx).Delete(listKey(delivery.To, m.ID)), putIncoming(tx, *m.Origin, Incoming{m.ID, delivery.There}), s.takeBackAnswer(tx, m))
+	return errors.Join(asks.in(tx).Delete(listKey(delivery.To, m.ID)), putIncoming(tx, *m.Origin, Incoming{m.ID, delivery.There}), s.takeBackAnswer(tx, delivery))
 }
 
 // AwaitedThere returns the latest of the deliveries that the other end of a link has stored and may yet
@@ -172,7 +178,7 @@ func (s *Store) AwaitedThere(link string, limit int) ([]Delivery, error) {
 
 // MayChangeThere reports whether the other end of a link has a message, and may have news of it.
 func (d Delivery) MayChangeThere() bool {
-	return d.There.State != "" && d.There.State != api.Kept && !d.IsWithheld() && (d.Unread || d.WantsAnswer && d.Reply == 0 && !d.Unanswered)
+	return d.There.State != "" && d.There.State != api.Kept && !d.IsWithheld() && !d.Closed && (d.Unread || d.WantsAnswer && d.Reply == 0 && !d.Unanswered)
 }
 
 // OldestUnsent returns when the oldest message that the other end of a link has yet to store was sent,

@@ -21,7 +21,7 @@ func (s *Store) noteFirstRead(tx *bolt.Tx, agent string, id uint64) error {
 		return nil //nolint:nilerr // an id that names no delivery has nothing to mark
 	}
 	delivery.ReadAt = time.Now().UTC()
-	if delivery.WantsAnswer && delivery.Reply == 0 {
+	if delivery.WantsAnswer && delivery.Reply == 0 && !delivery.Closed {
 		s.publish(tx, Owing, agent, id)
 		err = owed.in(tx).Put(key, []byte{})
 	}

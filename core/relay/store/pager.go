@@ -16,6 +16,7 @@ type PagerState struct {
 	Variables []string             `json:"variables,omitempty"` // each as NAME=value
 	Cursor    uint64               `json:"cursor,omitempty"`    // the messages up to this id have been dealt with
 	Prompts   map[string]time.Time `json:"prompts,omitempty"`   // by session: when the prompt that was last reported began
+	Finished  map[string]time.Time `json:"finished,omitempty"`  // by session: when the turn that was last reported ended
 	Failure   string               `json:"failure,omitempty"`   // of the latest run
 	Missed    int                  `json:"missed,omitempty"`    // events since the last run that worked
 }

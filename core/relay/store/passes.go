@@ -111,7 +111,7 @@ func questionsInHand(tx *bolt.Tx, m Message, awaited []uint64, recent []Delivery
 	}
 	for _, id := range ids {
 		question, err := loadDelivery(tx, m.From.ID, id)
-		if err == nil && question.Reply == 0 && !question.IsWithheld() && (!question.Unread || id == m.ReplyTo) {
+		if err == nil && question.Reply == 0 && !question.IsWithheld() && !question.Closed && (!question.Unread || id == m.ReplyTo) {
 			open = append(open, question)
 		}
 	}

@@ -9,17 +9,17 @@ import (
 	"agentrelay.invalid/relay/core/api"
 )
 
-// PassOnKept gives the unread messages that were sent to an ended session with --later to the
-// session that has taken over its role. For an agent on another machine, it sends again those that
+// PassOnKept gives the unread messages that were sent to an ended session with --later, or all of
+// them, to the session that has taken over its role. For an agent on another machine, it sends again those that
 // were kept here because that machine had never heard of their recipient.
-func (s *Store) PassOnKept(from string, heir Identity) error {
+func (s *Store) PassOnKept(from string, heir Identity, all bool) error {
 	kept, err := query(s, func(tx *bolt.Tx) (ids []uint64, _ error) {
 		for id := range unread.ids(tx, from, 0) {
 			m, err := loadMessage(tx, id)
 			if err != nil {
 				return nil, err
 			}
-			isKept := m.Later
+			isKept := m.Later || all && m.Purpose != api.PurposeNotice
 			if heir.Link() != "" {
 				delivery, _ := loadDelivery(tx, from, id) // one that cannot be read stays
 				isKept = delivery.There.State == api.Kept
@@ -79,7 +79,7 @@ func (s *Store) Reassign(out DeliveryKey, holder Identity) (isMoved bool, _ erro
 		isMoved = true
 		m.To[at].Identity = holder
 		before, after := listKey(out.To, out.ID), listKey(holder.ID, out.ID)
-		for _, list := range []bucket{received, unread, queued, asks, owed, holds, untold} {
+		for _, list := range []bucket{received, unread, queued, asks, owed, holds, untold, cancels} {
 			if value := list.get(tx, before); value != nil {
 				err = errors.Join(err, list.in(tx).Put(after, slices.Clone(value)), list.in(tx).Delete(before))
 			}

@@ -25,6 +25,9 @@ type setting struct {
 // NotifyKey names the setting that holds the pager's command.
 const NotifyKey = "notify"
 
+// notifyFinishedKey names the setting that also has the pager tell of each turn that a session finishes.
+const notifyFinishedKey = "notify-finished"
+
 // rightsCheckKey names the setting that holds a message to a session with more rights than its sender.
 const rightsCheckKey = "rights-check"
 
@@ -45,7 +48,16 @@ var knownSettings = []setting{
 	{NotifyKey, "", "a shell command; `relay config unset notify` turns it off", func(value string) bool {
 		return strings.TrimSpace(value) != "" && !strings.ContainsRune(value, 0)
 	}},
-	{rightsCheckKey, "on", "on or off", func(value string) bool { return value == "on" || value == "off" }},
+	{notifyFinishedKey, "off", "on or off", isOnOrOff},
+	{rightsCheckKey, "on", "on or off", isOnOrOff},
+}
+
+func isOnOrOff(value string) bool { return value == "on" || value == "off" }
+
+// NotifiesFinished reports whether the pager is to tell of finished turns.
+func (s *Store) NotifiesFinished() (bool, error) {
+	current, err := s.Setting(notifyFinishedKey)
+	return current.Value == "on", err
 }
 
 // parseDays reads a value such as 30d, and returns 0 for any other.

@@ -26,7 +26,7 @@ func (s *Store) Untold() ([]Delivery, error) {
 // machine, or waits for approval there. It returns "" if neither is so.
 func (d Delivery) Setback() api.Reason {
 	switch to, _ := SplitID(d.To); {
-	case to == "" || d.Reply != 0:
+	case to == "" || d.Reply != 0 || d.Closed:
 	case d.There.Failed():
 		return api.RecipientEnded
 	case d.There.State == api.Held && d.There.Reason == api.ForApproval && !slices.Contains(d.Noticed, api.OnHold):

@@ -1,0 +1,84 @@
+package exchange_test
+
+import (
+	"fmt"
+	"slices"
+	"syscall"
+	"testing"
+
+	"agentrelay.invalid/relay/core/api"
+)
+
+func (a *agent) cancel(id uint64) api.Cancellation {
+	a.Helper()
+	return must[api.Cancellation](a, fmt.Sprint("POST /cancel?id=", id), "")
+}
+
+func (m *machine) owesAnswers(name string) bool {
+	return slices.ContainsFunc(must[api.Agents](m.owner(), "GET /agents", "").Agents, func(a api.Agent) bool { return a.Name == name && len(a.Owes) > 0 })
+}
+
+func TestACancelCrossesALinkAndReportsWhatWasConfirmed(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	alice, worker := p.laptop.person("alice"), p.box.session("api")
+	p.laptop.awaitAgent("opencode-api@box", "idle")
+	const to = "opencode-api@box"
+	isWithdrawn := func(id uint64) {
+		t.Helper()
+		eventually(t, "the cancel to be confirmed", func() bool { return alice.cancel(id).States[to] == api.Cancelled })
+	}
+
+	question := must[api.Receipt](alice, "POST /send?ask=1&to="+to, "read in time")
+	contains(t, worker.next(), "read in time")
+	if got := alice.cancel(question.ID); got.InTime() || !got.Closed {
+		t.Errorf("got %+v", got)
+	}
+	p.laptop.awaitState(question.ID, api.Read)
+	eventually(t, "the question to close there", func() bool { return !p.box.owesAnswers(worker.name) })
+
+	worker.owner().changes("POST /pause?name="+worker.name, worker.name)
+	crossed := alice.send(to, "crossed")
+	p.laptop.awaitState(crossed.ID, api.Held)
+	isWithdrawn(crossed.ID)
+
+	beforeTheCut := alice.send(to, "crossed before the cut")
+	p.laptop.awaitState(beforeTheCut.ID, api.Held)
+	p.signalCommand(syscall.SIGSTOP)
+	onItsWay := alice.send(to, "on its way")
+	plugIn := p.unplug()
+	if got := alice.cancel(beforeTheCut.ID); got.InTime() || !slices.Equal(got.Unconfirmed, []string{to}) {
+		t.Errorf("with the link down, got %+v", got)
+	}
+	alice.cancel(onItsWay.ID)
+	if got := alice.cancel(alice.send(to, "never offered").ID); !got.InTime() {
+		t.Errorf("of a message that never left, got %+v", got)
+	}
+	p.laptop.killRelay() // the cancels are stored
+	plugIn()
+	p.laptop.awaitLink("up")
+	p.laptop.awaitState(beforeTheCut.ID, api.Cancelled)
+	p.laptop.awaitState(onItsWay.ID, api.Cancelled)
+
+	alice.send(to, "the only one left")
+	worker.owner().changes("POST /resume?name="+worker.name, worker.name)
+	contains(t, worker.next(), "the only one left")
+	if unread := alice.inbox(); len(unread) > 0 {
+		t.Errorf("the sender was told of her own cancels: %q", textsOf(unread))
+	}
+}
+
+func TestACancelByThePersonThereIsADecline(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	alice, worker := p.laptop.person("alice"), p.box.session("api")
+	p.laptop.awaitAgent("opencode-api@box", "idle")
+	worker.owner().changes("POST /pause?name="+worker.name, worker.name)
+	sent := must[api.Receipt](alice, "POST /send?fyi=1&to=opencode-api@box", "a note")
+	p.laptop.awaitState(sent.ID, api.Held)
+	there := must[api.LogPage](p.box.owner(), "GET /log", "").Messages[0]
+	if got := p.box.owner().cancel(there.ID); !got.InTime() || !there.FYI {
+		t.Errorf("got %+v for %+v", got, there)
+	}
+	p.laptop.awaitState(sent.ID, api.Declined)
+}
