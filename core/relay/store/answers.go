@@ -110,16 +110,12 @@ func (m Message) canAnswer(question Delivery) bool {
 
 // takeBackAnswer undoes what a message did to a question of its recipient's, when the message is kept from that
 // recipient after all. The question is then as it was before the answer or the progress report.
-func (s *Store) takeBackAnswer(tx *bolt.Tx, withheld Delivery) error {
-	m, err := loadMessage(tx, withheld.ID)
-	if err != nil {
-		return err
-	}
+func (s *Store) takeBackAnswer(tx *bolt.Tx, m Message, recipient string) error {
 	candidates := latestOf(tx, received, m.From.ID, time.Time{}, maxRecent)
 	if named, err := loadDelivery(tx, m.From.ID, m.ReplyTo); err == nil {
 		candidates = append(candidates, named)
 	}
-	at := slices.IndexFunc(candidates, func(d Delivery) bool { return d.From == withheld.To && (d.Reply == m.ID || d.Progress == m.ID) })
+	at := slices.IndexFunc(candidates, func(d Delivery) bool { return d.From == recipient && (d.Reply == m.ID || d.Progress == m.ID) })
 	if at < 0 {
 		return nil
 	}

@@ -82,6 +82,7 @@ func (s *Store) NoteShown(recipients []string, messages ...Message) (shown []Mes
 				continue
 			}
 			delivery.Shown, isShown = true, true
+			s.publish(tx, Advanced, recipient, m.ID)
 			if err := errors.Join(err, received.put(tx, listKey(recipient, m.ID), delivery)); err != nil {
 				return err
 			}

@@ -64,7 +64,7 @@ func (s *Store) holdUnread(recipient string, id uint64, hold Hold, notice Notice
 			return err
 		}
 		if hold.ByLink {
-			err = s.takeBackAnswer(tx, m)
+			err = s.takeBackAnswer(tx, m, recipient)
 		}
 		return errors.Join(err, received.put(tx, listKey(recipient, id), delivery), s.hold(tx, m, recipient, hold, notice))
 	})

@@ -45,6 +45,7 @@ func (s *Store) MarkSeenByUser(labels []string, ids ...uint64) error {
 		return err
 	}
 	return updateEach(s, waiting, func(tx *bolt.Tx, key DeliveryKey) error {
+		s.publish(tx, Advanced, key.To, key.ID)
 		return editDelivery(tx, key.To, key.ID, func(d *Delivery) { d.SeenByUser = true })
 	})
 }

@@ -129,7 +129,8 @@ func (s *Store) noteReportedState(tx *bolt.Tx, out DeliveryKey, reported Reporte
 		err = errors.Join(err, s.failIncoming(tx, delivery))
 	}
 	if reported.State == api.Cancelled {
-		err = errors.Join(err, s.takeBackAnswer(tx, delivery))
+		m, loadErr := loadMessage(tx, out.ID)
+		err = errors.Join(err, loadErr, s.takeBackAnswer(tx, m, out.To))
 	}
 	switch {
 	case reported.IsFinal():
@@ -147,7 +148,7 @@ func (s *Store) failIncoming(tx *bolt.Tx, delivery Delivery) error {
 		return err
 	}
 	// Its asker's own machine gives the notice. The state is kept for when the message has been deleted.
-	return errors.Join(asks.in(tx).Delete(listKey(delivery.To, m.ID)), putIncoming(tx, *m.Origin, Incoming{m.ID, delivery.There}), s.takeBackAnswer(tx, delivery))
+	return errors.Join(asks.in(tx).Delete(listKey(delivery.To, m.ID)), putIncoming(tx, *m.Origin, Incoming{m.ID, delivery.There}), s.takeBackAnswer(tx, m, delivery.To))
 }
 
 // AwaitedThere returns the latest of the deliveries that the other end of a link has stored and may yet

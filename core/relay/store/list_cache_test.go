@@ -37,7 +37,9 @@ func TestTheCachedListsMatchTheStoreAfterEveryChange(t *testing.T) {
 		func(d Delivery) error { return s.GiveUp(d.DeliveryKey) },
 		func(d Delivery) error { return s.CloseQuestions([]Delivery{d}) },
 		func(d Delivery) error { return s.HoldForRights(d.To, d.ID, api.Free, notice) },
-		func(d Delivery) error { return s.PassOnKept(d.To, pick()) },
+		func(d Delivery) error { return s.PassOnKept(d.To, pick(), false) },
+		func(d Delivery) error { return errorOf(s.Cancel(d.ID, nil)) },
+		func(d Delivery) error { return errorOf(s.NoteShown([]string{d.To}, Message{ID: d.ID})) },
 		func(d Delivery) error { return s.MarkTold(nil, d) },
 		func(d Delivery) error {
 			_, err := s.Reassign(d.DeliveryKey, pick())
@@ -71,3 +73,5 @@ func TestTheCachedListsMatchTheStoreAfterEveryChange(t *testing.T) {
 		}
 	}
 }
+
+func errorOf[T any](_ T, err error) error { return err }
