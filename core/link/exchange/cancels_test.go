@@ -54,7 +54,7 @@ func TestACancelCrossesALinkAndReportsWhatWasConfirmed(t *testing.T) {
 	if got := alice.cancel(alice.send(to, "never offered").ID); !got.InTime() {
 		t.Errorf("of a message that never left, got %+v", got)
 	}
-	p.laptop.killRelay() // the cancels are stored
+	p.laptop.stop() // the cancels are stored
 	plugIn()
 	p.laptop.awaitLink("up")
 	p.laptop.awaitState(beforeTheCut.ID, api.Cancelled)
