@@ -56,7 +56,7 @@ func (s *Survey) Status() (Status, error) {
 		status.Reports = append(status.Reports, report)
 	}
 	status.Reports = append(status.Reports, s.unreachableSessions()...)
-	status.Reports = append(status.Reports, health.Links(s.home.Folder)...)
+	status.Reports = append(status.Reports, health.Links(s.home.Host)...)
 	status.Reports = append(status.Reports, health.Approvals(s.home.Folder)...)
 	for _, target := range choices.Targets {
 		if !target.Ticked {

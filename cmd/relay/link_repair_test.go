@@ -147,6 +147,18 @@ func TestALinkSurvivesAnUpgradeThatMovesItsHub(t *testing.T) {
 	p.far.eventually("links", " +up")
 }
 
+func TestStatusTellsTheRelayWhereTheAgentIs(t *testing.T) {
+	p := newPair(t)
+	p.link("--yes")
+	config, err := link.Load(p.relayFolder(), "web")
+	p.check(err)
+	p.env = append(p.env, "SSH_AUTH_SOCK="+p.home+"/agent")
+	p.eventually("status", "Link to web +up")
+	if got := link.LoadMemory(p.relayFolder(), config.ID).AgentSocket; got != p.home+"/agent" {
+		t.Errorf("the link's agent is %q", got)
+	}
+}
+
 func TestLinkFailsWhenItsServerCannotCarryIt(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

@@ -10,6 +10,7 @@ import (
 	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/tools"
 )
 
 // addLinkHeaders tells the relay where the person's ssh agent and relay-hub are now. Both move: one
@@ -21,6 +22,15 @@ func addLinkHeaders(header http.Header, h host.Host) {
 	hub, _ := link.FindHub(h) // a link that needs one says so
 	header.Set(api.HeaderHub, url.PathEscape(hub))
 	header.Set(api.HeaderAgentSocket, url.PathEscape(h.PathFrom(remote.AgentVariable)))
+}
+
+// From returns a client from Running that also says in which session, and with which ssh agent and hub, its command runs.
+func (c *Client) From(h host.Host) *Client {
+	from := *c
+	from.endpoint.Header = c.endpoint.Header.Clone()
+	from.endpoint.Header[api.HeaderSession] = tools.SessionTokens(h)
+	addLinkHeaders(from.endpoint.Header, h)
+	return &from
 }
 
 // RetryLink has the relay try a link again at once if it is down, even after a refused login.

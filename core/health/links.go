@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -14,12 +15,13 @@ import (
 )
 
 // Links returns a report for each link to another machine.
-func Links(folder host.Folder) (reports []tool.Report) {
+func Links(h host.Host) (reports []tool.Report) {
+	folder := host.FolderOf(h)
 	names := link.Names(folder)
 	if len(names) == 0 {
 		return nil
 	}
-	states := linkStates(folder)
+	states := linkStates(h)
 	for _, name := range names {
 		report := tool.Report{Tool: "link", Title: "Link to " + name, Outcome: tool.Connected}
 		state, known := states[name]
@@ -40,11 +42,15 @@ func Links(folder host.Folder) (reports []tool.Report) {
 	return reports
 }
 
-// linkStates asks a running relay about its links, and returns them by name.
-func linkStates(folder host.Folder) map[string]api.Link {
+// linkStates asks a running relay about its links, and returns them by name. It asks as the person, so that
+// the links follow their ssh agent.
+func linkStates(h host.Host) map[string]api.Link {
 	states := map[string]api.Link{}
+	ask := func(anonymous *client.Client, ctx context.Context) (api.Links, error) {
+		return anonymous.From(h).Links(ctx)
+	}
 	// A relay that does not answer is a finding of its own.
-	for _, state := range askRunning(folder, (*client.Client).Links).Links {
+	for _, state := range askRunning(host.FolderOf(h), ask).Links {
 		states[state.Name] = state
 	}
 	return states
