@@ -32,7 +32,7 @@ type builder struct {
 // build plans a goal. It only reads.
 //
 // The order of the steps makes it safe to stop at any point. The record is saved before any edit, and owns all
-// that may follow. Then come the saved originals and the probe, then each tool's files. Only the cleanup
+// that may follow. Then come a link, the saved originals and the probe, then each tool's files. Only the cleanup
 // removes files from relay's folder, and saves the record again or deletes it. An uninstall deletes
 // the messages after all that, so that a run which fails has deleted none.
 func build(home home, goal goal) (*Plan, error) {
@@ -47,7 +47,7 @@ func build(home home, goal goal) (*Plan, error) {
 	var err error
 	adoptedBackups := b.collect(func() { b.backUpAdopted(toolSteps) }) // ahead of the record, which ends the adoption
 	ownFolder := b.collect(b.makeOwnFolder)
-	support := b.collect(func() { err = errors.Join(b.saveOriginals(), b.installProbe(), b.saveLink()) })
+	support := b.collect(func() { err = errors.Join(b.saveLink(), b.saveOriginals(), b.installProbe()) })
 	if err != nil {
 		return nil, err
 	}
