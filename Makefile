@@ -7,8 +7,9 @@ LAST_RELEASE = $(CURDIR)/.tools/release-$(shell tail -n 1 .ci/releases)
 PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 
 export CGO_ENABLED := 0
-# HTTP/2 is left out, our own code is not inlined and functions are packed closer: relay is 1 MB smaller for it.
-BUILD = go build -trimpath -tags nethttpomithttp2 -gcflags 'agentrelay.invalid/relay/...=-l' -ldflags '-s -w -funcalign=16 -X main.version=$(VERSION)'
+# HTTP/2 is left out, only the standard library and the NATS server are inlined, and functions are packed closer:
+# relay is 1.4 MB smaller for it. Of several -gcflags that match a package, the last one counts.
+BUILD = go build -trimpath -tags nethttpomithttp2 -gcflags all=-l -gcflags std= -gcflags 'github.com/nats-io/nats-server/...=' -ldflags '-s -w -funcalign=16 -X main.version=$(VERSION)'
 
 .PHONY: build test race lint vet e2e stress bench picture install dist clean
 
