@@ -9,8 +9,11 @@ import (
 
 func TestAllStandsForTheSessionsOfOneMachine(t *testing.T) {
 	agents := []api.Agent{
-		{Name: "here", Kind: "pi", Folder: "/work"}, {Name: "api@box", Kind: "pi", Link: "box"}, {Name: "bob@box", Kind: api.Person, Link: "box"},
-		{Name: "gone@box", Kind: "pi", Link: "box", NoInbox: true}, {Name: "api@web", Kind: "pi", Link: "web"},
+		{Name: "here", Kind: "pi", Folder: "/work"},
+		{Name: "api@box", Kind: "pi", Link: "box"},
+		{Name: "bob@box", Kind: api.Person, Link: "box"},
+		{Name: "gone@box", Kind: "pi", Link: "box", NoInbox: true},
+		{Name: "api@web", Kind: "pi", Link: "web"},
 	}
 	for list, want := range map[string][]string{"@all": {"here"}, "@All@Box": {"api@box"}, "@all@web,@all": {"api@web", "here"}, "@all@nowhere": nil} {
 		got, err := RecipientsFrom("/work", list, agents)

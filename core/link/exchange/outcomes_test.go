@@ -58,7 +58,7 @@ func (a *agent) sendLater(to, text string) api.Receipt {
 // successor starts another session in a session's folder.
 func (a *agent) successor() *agent {
 	a.Helper()
-	heir := a.machine.agent(a.name, map[string][]string{api.HeaderSession: {"heir"}})
+	heir := a.agent(a.name, map[string][]string{api.HeaderSession: {"heir"}})
 	heir.report = api.SessionReport{Rights: api.Confined, ID: "heir", Token: "heir", Directory: a.report.Directory}
 	heir.become("idle")
 	return heir
