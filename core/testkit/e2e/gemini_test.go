@@ -139,6 +139,18 @@ func TestGeminiGetsAMessageWithItsNextPromptOrToolResult(t *testing.T) {
 	if got := o.replyFrom(session); got != "pong" {
 		t.Errorf("after a command it answered %q", got)
 	}
+
+	o.awaitStatus(session, "idle")
+	o.killRelay()
+	person.prompt("Is anyone there?")
+	if daemon.Running(o.folder) {
+		t.Error("a prompt started the relay")
+	}
+	o.dm(session, "ping") // which starts it
+	person.prompt("And now?")
+	if got := o.replyFrom(session); got != "pong" {
+		t.Errorf("to the next relay it answered %q", got)
+	}
 }
 
 func geminiRule(prefix, decision string) string {
