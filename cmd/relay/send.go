@@ -43,9 +43,10 @@ func (a *app) sendCommand() *cobra.Command {
 		Long: `Message a session or a person. ` + "`relay agents`" + ` lists the names.
 
 NAME may be a comma-separated list, a '#channel', or one of:
-  .      the session of the worktree that you are in
-  @repo  every session of this repository
-  @all   every running session
+  .          the session of the worktree that you are in
+  @repo      every session of this repository
+  @all       every running session
+  @all@LINK  every running session on a linked machine
 Piped input is read to its end and appended to TEXT. With no TEXT, or a TEXT of -, it is the
 whole message. Give -n where a pipe is not meant for relay, as in a loop or a hook.`,
 		Example: withSessionNames(`  relay send {1} "ping" --wait

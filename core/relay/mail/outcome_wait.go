@@ -129,6 +129,7 @@ func (t *Tracker) updateOf(v roster.View, question store.Message, position uint6
 		update.State = api.Read // the reply has just been cancelled
 	}
 	if delivery.There.Failed() {
+		_ = t.Store.MarkTold(nil, delivery) // at worst a notice says it again
 		return update, refuseUndeliverable(to, delivery.There)
 	}
 	if delivery.Closed {
@@ -140,6 +141,11 @@ func (t *Tracker) updateOf(v roster.View, question store.Message, position uint6
 	}
 	recipient, err := v.LiveByID(to.ID, to.Name)
 	if err != nil && update.State != api.Kept && !delivery.Held {
+		if link := to.Link(); link != "" {
+			if _, exists := t.Links.Find(link); !exists {
+				return update, problem.Refuse(http.StatusGone, "unknown_link", "See `relay links`.", "@%s can no longer answer, as the link has been removed", to.Name)
+			}
+		}
 		return update, endedWithoutReply(v, recipient, to, delivery)
 	}
 	update.Report = t.latestReport(v, question, delivery)

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	bolt "go.etcd.io/bbolt"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
 )
 
@@ -153,7 +155,7 @@ func BenchmarkClean(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
 				b.StopTimer()
-				s := largeStore(b, size)
+				s := storeOf(b, size)
 				var ids IDSet
 				for id := 1; id <= size; id += 2 {
 					ids.Add(uint64(id))
@@ -172,6 +174,17 @@ func BenchmarkClean(b *testing.B) {
 			}
 		})
 	}
+}
+
+// storeOf is a quicker largeStore, which does not work out what each message answers.
+func storeOf(b *testing.B, size int) *Store {
+	s, err := Open(host.Folder(b.TempDir()))
+	testkit.Must(b, err)
+	b.Cleanup(func() { _ = s.Close() })
+	testkit.Must(b, updateInBatches(s, make([]struct{}, size), pruneBatch, func(tx *bolt.Tx, _ struct{}) error {
+		return s.insert(tx, &Message{From: web.Identity, To: []Recipient{{Identity: alice.Identity}}, Text: strings.Repeat("word ", 40), Sent: then})
+	}))
+	return s
 }
 
 func watchHeap() (stop func() (peak uint64)) {

@@ -22,7 +22,7 @@ func (s *Store) KeepOpen(id uint64) error {
 			}
 			m.Ask = true
 			s.publish(tx, Advanced, to.ID, id)
-			if err := asks.in(tx).Put(listKey(to.ID, id), []byte{}); err != nil {
+			if err := asks.in(tx).Put(listKey(to.ID, id), []byte(delivery.From)); err != nil {
 				return err
 			}
 		}
