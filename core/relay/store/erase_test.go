@@ -43,6 +43,9 @@ func TestAMessageInAnyStateIsDeletedWithEveryEntryOfIts(t *testing.T) {
 	}{
 		"queued": {Message{To: []Recipient{near, {Identity: alice.Identity}}, Channel: "c"}, nil},
 		"unsent": {Message{To: []Recipient{far}, Ask: true}, nil},
+		"held there": {Message{To: []Recipient{far}}, func(s *Store, id uint64) error {
+			return s.NoteReportedStates(map[DeliveryKey]ReportedState{{far.ID, id}: {api.Held, api.ForApproval}})
+		}},
 		"held": {Message{To: []Recipient{near}, Ask: true}, func(s *Store, id uint64) error {
 			return s.HoldForRights(web.ID, id, api.Free, func(uint64, string) Message { return NewNotice("held", Recipient{Identity: alice.Identity}) })
 		}},

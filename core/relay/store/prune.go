@@ -87,7 +87,7 @@ func (s *Store) deleteMessage(tx *bolt.Tx, m Message) (err error) {
 		delivery, _ := loadDelivery(tx, to.ID, m.ID) // one that cannot be read goes too
 		delivery.DeliveryKey = DeliveryKey{to.ID, m.ID}
 		err = errors.Join(err, stopOwing(tx, delivery), s.endHold(tx, to.ID, m.ID), noteNeverRead(tx, m, delivery))
-		stale = append(stale, entry{bucket: asks, key: listKey(to.ID, m.ID)})
+		stale = append(stale, entry{bucket: asks, key: listKey(to.ID, m.ID)}, entry{bucket: untold, key: listKey(to.ID, m.ID)})
 		if !hasFinished(delivery) {
 			s.publish(tx, Advanced, to.ID, m.ID)
 		}
