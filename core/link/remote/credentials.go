@@ -39,7 +39,7 @@ func (s Shell) WithAgent(socket string) Shell {
 func (s Shell) Credentials() string {
 	var text strings.Builder
 	socket := s.getenv(AgentVariable)
-	fmt.Fprintln(&text, socket, agentKeys(socket))
+	fmt.Fprintf(&text, "%s %x\n", socket, agentKeys(socket))
 	if home := s.getenv("HOME"); home != "" {
 		for _, path := range disk.List(filepath.Join(home, ".ssh")) {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
