@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 )
@@ -27,9 +28,7 @@ func noteMode(h host.Host, mode permissionMode) {
 	// Hooks run in parallel, and the relay must not read half a note. The note needs no sync: if it
 	// is lost, the relay takes the mode from the transcript.
 	draft := fmt.Sprint(notePath(socket), ".", os.Getpid())
-	if os.WriteFile(draft, fmt.Append(nil, mode, " ", time.Now().Format(time.RFC3339Nano)), 0o600) != nil || os.Rename(draft, notePath(socket)) != nil {
-		_ = os.Remove(draft)
-	}
+	_ = txn.WriteUnsynced(notePath(socket), draft, fmt.Append(nil, mode, " ", time.Now().Format(time.RFC3339Nano)))
 }
 
 func notePath(socket string) string { return socket + ".agent-relay" }

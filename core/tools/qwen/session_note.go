@@ -14,6 +14,7 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/edit"
+	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -76,10 +77,7 @@ func editNote(folder host.Folder, inbox string, change func(*note)) error {
 	n := readNote(path)
 	change(&n)
 	n.Inbox, n.Written = inbox, time.Now()
-	if err := os.WriteFile(path+".new", []byte(edit.EncodeJSON(n)), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return txn.WriteUnsynced(path, path+".new", []byte(edit.EncodeJSON(n)))
 }
 
 // sweepNotes removes the notes that killed sessions left, once their inboxes have gone too.
