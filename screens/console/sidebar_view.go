@@ -83,11 +83,11 @@ func (m *Model) sidebarEntry(name string, width int, level detail) []string {
 	if level == nameOnly {
 		badge = strings.TrimSpace(m.attentionBadge(agent) + " " + badge)
 	}
-	if level != fullDetail {
-		badge = cmp.Or(badge, m.unreadBadge(agent))
-	}
 	mark := m.rightsMark(agent)
 	room := width - 2 - ansi.StringWidth(mark)
+	if unread := m.unreadBadge(agent); level != fullDetail && ansi.StringWidth(name+" "+unread) <= room { // the name matters more
+		badge = cmp.Or(badge, unread)
+	}
 	if badge != "" {
 		room -= ansi.StringWidth(badge) + 1
 	}
