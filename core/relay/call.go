@@ -35,7 +35,11 @@ func (s *server) serve(route route, r *http.Request) (_ any, err error) {
 	if c.query, err = checkQuery(r, strings.Fields(route.parameters)); err != nil {
 		return nil, err
 	}
-	if c.view, err = s.Roster.Look(); err != nil {
+	var afresh []string
+	if route.needs == needsNewScan {
+		afresh = []string{r.PathValue("tool")}
+	}
+	if c.view, err = s.Roster.Look(afresh...); err != nil {
 		return nil, problem.From(err)
 	}
 	if route.needs == needsSender {

@@ -50,21 +50,18 @@ func (s *server) poll(c call) (any, error) {
 	}), nil
 }
 
-// introduce answers the hook of a starting session that the tool's finder knows.
+// introduce answers the hook of a starting session that the tool's finder knows. Its route scans
+// anew, since the session may have switched to another conversation.
 func (s *server) introduce(c call) (any, error) {
 	info, err := s.toolWithHooks(c)
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.Roster.Look(info.ID) // it may have switched to another conversation
-	if err != nil {
-		return nil, err
-	}
-	session, ok := c.claim.session(v)
+	session, ok := c.claim.session(c.view)
 	if !ok || session.Kind != info.ID {
 		return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
 	}
-	text, err := s.Deliverer.Introduce(v, session)
+	text, err := s.Deliverer.Introduce(c.view, session)
 	return api.Text{Text: text}, err
 }
 

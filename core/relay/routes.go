@@ -41,6 +41,7 @@ type need int
 const (
 	needsNothing  need = iota // the handler works even if the record is missing or damaged, and writes nothing
 	needsView                 // the roster, for any process of the user's
+	needsNewScan              // as needsView, with a new scan of the tool that the path names
 	needsIdentity             // who is asking
 	needsJoined               // a person who asks is put on the roster
 	needsSender               // as needsJoined, and a session may give --as
@@ -104,7 +105,7 @@ var routes = []route{
 
 	// The tools' hooks and plugins
 	{"GET /preview", needsIdentity, (*server).preview, "ref"},
-	{"POST /{tool}/start", needsView, (*server).introduce, ""},
+	{"POST /{tool}/start", needsNewScan, (*server).introduce, ""},
 	{"POST /{tool}/hook", needsView, (*server).hook, ""},
 	{"GET /{tool}/introduction", needsView, (*server).instruct, "session"},
 	{"GET /{tool}/replies", needsView, (*server).shownReplies, "session since"},
