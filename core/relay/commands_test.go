@@ -61,7 +61,7 @@ func (c commandLine) equals(got, want string) {
 func askEveryone(c commandLine) {
 	api := c.claude("api")
 	web := c.claude("web")
-	c.person("bob").dm("bob", "a person is no session")
+	c.person("bob").unread() // a person is no session, so @all leaves him out
 
 	asking := c.launch(c.command("send", "@all", "status?", "--wait"))
 	web.must(c.reply(web.read(), "testing"))
