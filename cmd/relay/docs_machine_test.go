@@ -71,6 +71,8 @@ func (m *readersMachine) try(example string) {
 		return
 	case strings.HasPrefix(example, "relay approve"):
 		line = strings.NewReplacer("12", m.holdMessage(), "14", m.holdMessage()).Replace(line)
+	case strings.HasPrefix(example, "relay cancel"):
+		line = strings.Replace(line, "12", m.holdMessage(), 1)
 	case strings.Contains(example, "--nats"):
 		line = strings.Replace(line, "tls://nats.example.com", m.startNATS(), 1)
 		on.saveCredentials("alice.creds")
