@@ -157,10 +157,24 @@ func (c *Conn) EnqueueIfRoom(message Message, load Load, file func(index int) ([
 	if err := errors.Join(err, c.dropParts(c.there(), message)); err != nil {
 		return err
 	}
-	// A server's own limit shows only by where it stops an upload. The account could never hold more than it did then.
-	if taken := full.stream - before.stream; hasCode(refusal, serverFull) && taken > 0 && load.Files > max(full.account, before.account+taken) {
+	// It would not fit even if the account held nothing else. But the rest of the server may be in use only for now.
+	isOverShare := load.Files > max(full.account, before.account+full.stream-before.stream)
+	if hasCode(refusal, serverFull) && isOverShare && c.isOverServerLimit(load.Files) {
 		return ErrNeverFits
 	}
 	c.refusedUpload = refusedUpload{refusal, time.Now(), before.account}
 	return refusal
+}
+
+// isOverServerLimit reports whether the server is known to lack some room even with its streams empty. A server does
+// not tell its limit, but checks the size of a new stream against it, before it finds that this one cannot be made.
+func (c *Conn) isOverServerLimit(size int64) bool {
+	files := c.files(c.there()).CachedInfo().Config
+	if files.MaxBytes > 0 { // the server has promised that much
+		return false
+	}
+	return hasCode(c.request(func() error {
+		_, err := c.js.CreateStream(c.ctx, jetstream.StreamConfig{Name: files.Name, MaxBytes: size, MaxAge: -1})
+		return err
+	}), storageFull)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"agentrelay.invalid/relay/core/link"
@@ -26,9 +27,10 @@ func runServer(t *testing.T, settings string) *server.Server {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "nats.conf")
-	testkit.Write(t, path, fmt.Sprintf("listen: \"127.0.0.1:-1\"\njetstream {store_dir: %q}\n%s\n", dir, settings))
+	testkit.Write(t, path, fmt.Sprintf("listen: \"127.0.0.1:-1\"\njetstream {}\n%s\n", settings))
 	options, err := server.ProcessConfigFile(path)
 	testkit.Must(t, err)
+	options.StoreDir = dir
 	options.NoSigs, options.AuthTimeout = true, testTimeout.Seconds()
 	s, err := server.NewServer(options)
 	testkit.Must(t, err)
@@ -246,4 +248,38 @@ func TestTheWindowIsCountedInBytesAndLeavesRoomForTheOtherDirection(t *testing.T
 	if onServer.Messages != 5 || !near.Admits(onServer, text) || !near.Admits(text, near.LoadOf(0, 250_000_000)) {
 		t.Errorf("the window took %+v", onServer)
 	}
+}
+
+func TestAServerThatAnotherAccountFillsRefusesOnlyWhatCouldNeverFit(t *testing.T) {
+	t.Parallel()
+	s := runServer(t, `jetstream {max_file: 4MB, max_mem: 1MB}
+		no_auth_user: me
+		accounts {
+			ours {jetstream: enabled, users: [{user: me, password: pw}]}
+			theirs {jetstream: enabled, users: [{user: them, password: pw}]}
+		}`)
+	near, far := openPair(t, s)
+	them, err := nats.Connect(s.ClientURL(), nats.UserInfo("them", "pw"), nats.Timeout(testTimeout))
+	testkit.Must(t, err)
+	defer them.Close()
+	js, err := jetstream.New(them, jetstream.WithDefaultTimeout(testTimeout))
+	testkit.Must(t, err)
+	_, err = js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "other"})
+	testkit.Must(t, err)
+	for range 6 {
+		_, err := js.Publish(t.Context(), "other", make([]byte, 512<<10))
+		testkit.Must(t, err)
+	}
+
+	if err := sendFile(near, 1, noise(5<<20)); !errors.Is(err, ErrNeverFits) {
+		t.Errorf("a file over the server's limit: %v", err)
+	}
+	content := noise(2 << 20)
+	if err := sendFile(near, 2, content); !IsOverQuota(err) {
+		t.Fatalf("a file that fits once the other account has made room: %v", err)
+	}
+	testkit.Must(t, js.DeleteStream(t.Context(), "other"))
+	near.refusedUpload.at = time.Now().Add(-uploadRetry)
+	testkit.Must(t, sendFile(near, 2, content))
+	testkit.Must(t, receiveFile(far, content))
 }
