@@ -65,6 +65,7 @@ func (e existingConn) InProcessConn() (net.Conn, error) { return e.conn, nil }
 type serverFacts struct {
 	tlsFirst bool     // it expects the TLS handshake before it says anything
 	nodes    []string // the addresses of its cluster's other nodes
+	failures int      // of the attempts to connect since then
 }
 
 // knownServers holds serverFacts by URL. A client that reconnected by itself would keep the same.
@@ -77,8 +78,14 @@ func factsAbout(url string) serverFacts {
 }
 
 // connectToServer dials the person's own server.
-func connectToServer(ctx context.Context, server link.Server, lost func(error)) (*nats.Conn, error) {
+func connectToServer(ctx context.Context, server link.Server, lost func(error)) (_ *nats.Conn, err error) {
 	facts := factsAbout(server.URL)
+	defer func(known serverFacts) {
+		if err != nil {
+			known.failures++
+			knownServers.Store(server.URL, known)
+		}
+	}(facts)
 	conn, err := dialServer(ctx, server, facts, lost)
 	// A server that wants the TLS handshake first says nothing until it gives up. One that
 	// no longer wants it fails the handshake.
@@ -111,7 +118,7 @@ func dialServer(ctx context.Context, server link.Server, facts serverFacts, lost
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Concat(options(lost), login.options, []nats.Option{nats.SetCustomDialer(dialer{ctx, facts.nodes}), nats.SkipHostLookup()})
+	all := slices.Concat(options(lost), login.options, []nats.Option{nats.SetCustomDialer(dialer{ctx, facts}), nats.SkipHostLookup()})
 	if facts.tlsFirst {
 		all = append(all, nats.TLSHandshakeFirst())
 	}
@@ -119,14 +126,17 @@ func dialServer(ctx context.Context, server link.Server, facts serverFacts, lost
 	return conn, login.blameCertificate(err)
 }
 
-// dialer turns to a cluster's other nodes if the one that the URL names cannot be reached.
+// dialer turns to a cluster's other nodes if the one that the URL names cannot be reached. After each
+// failure it starts with the next, since a node that hangs still takes connections.
 type dialer struct {
-	ctx   context.Context
-	nodes []string
+	ctx context.Context
+	serverFacts
 }
 
 func (d dialer) Dial(network, address string) (_ net.Conn, failure error) {
-	for _, node := range append([]string{address}, d.nodes...) {
+	nodes := append([]string{address}, d.nodes...)
+	first := d.failures % len(nodes)
+	for _, node := range slices.Concat(nodes[first:], nodes[:first]) {
 		conn, err := (&net.Dialer{Timeout: IdleTimeout}).DialContext(d.ctx, network, node)
 		if err == nil {
 			context.AfterFunc(d.ctx, func() { conn.Close() })

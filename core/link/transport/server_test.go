@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -282,4 +283,24 @@ func TestAServerThatAnotherAccountFillsRefusesOnlyWhatCouldNeverFit(t *testing.T
 	near.refusedUpload.at = time.Now().Add(-uploadRetry)
 	testkit.Must(t, sendFile(near, 2, content))
 	testkit.Must(t, receiveFile(far, content))
+}
+
+func TestANodeThatTakesConnectionsAndSaysNothingIsPassedOver(t *testing.T) {
+	t.Parallel()
+	mute, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	defer mute.Close()
+	go func() {
+		for conn, err := mute.Accept(); err == nil; conn, err = mute.Accept() {
+			conn.Close() // which spares the test the wait for IdleTimeout
+		}
+	}()
+	config, _ := newPair(t)
+	config.Server = &link.Server{URL: "nats://" + mute.Addr().String()}
+	knownServers.Store(config.Server.URL, serverFacts{nodes: []string{runServer(t, "").Addr().String()}})
+	defer knownServers.Delete(config.Server.URL)
+	if Check(t.Context(), config) == nil {
+		t.Error("the first attempt did not go to the node that the URL names")
+	}
+	testkit.Must(t, Check(t.Context(), config))
 }
