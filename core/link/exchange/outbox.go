@@ -79,6 +79,11 @@ func (o *outbox) oldest() (store.DeliveryKey, bool) {
 	return store.DeliveryKey{}, false
 }
 
+// isOldestInFlight reports whether some message in flight precedes all that wait.
+func (o *outbox) isOldestInFlight() bool {
+	return len(o.inFlight) > 0 && (len(o.waiting) == 0 || o.refBefore(o.waiting[0]) != "")
+}
+
 // refBefore returns the ref of the message in flight that precedes one, or "".
 func (o *outbox) refBefore(u *unsent) string {
 	if at, _ := o.inFlight.find(u.key); at > 0 {

@@ -2,6 +2,7 @@ package exchange_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,24 @@ func newLimitedServer(t testing.TB, limits string) *natsServer {
 	s.options.Accounts, s.options.Users, s.options.NoAuthUser = options.Accounts, options.Users, options.NoAuthUser
 	s.startEmpty()
 	return s
+}
+
+// fillQuota takes all of the account's storage but for about some bytes, and returns a function that gives it back.
+func (s *natsServer) fillQuota(spare int) (free func()) {
+	js := s.client()
+	other, err := js.CreateStream(s.Context(), jetstream.StreamConfig{Name: "other"})
+	testkit.Must(s, err)
+	spared, err := js.Publish(s.Context(), "other", make([]byte, spare))
+	testkit.Must(s, err)
+	for size := 512 << 10; size > 0; {
+		if _, err := js.Publish(s.Context(), "other", make([]byte, size)); transport.IsOverQuota(err) {
+			size /= 2
+		} else {
+			testkit.Must(s, err)
+		}
+	}
+	testkit.Must(s, other.DeleteMsg(s.Context(), spared.Sequence))
+	return func() { testkit.Must(s, js.DeleteStream(s.Context(), "other")) }
 }
 
 func TestABacklogOverTheQuotaCrossesAndTheOtherDirectionDoesNotWait(t *testing.T) {
@@ -53,16 +72,7 @@ func TestMessagesWaitOutAQuotaThatIsFullForAMoment(t *testing.T) {
 	alice, bob := linkThrough(s)
 	wire := s.wireUp(alice, bob)
 	r := newTraffic(t, alice, bob)
-	js := s.client()
-	_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "other"})
-	testkit.Must(t, err)
-	for size := 512 << 10; size > 0; {
-		if _, err := js.Publish(t.Context(), "other", make([]byte, size)); transport.IsOverQuota(err) {
-			size /= 2
-		} else {
-			testkit.Must(t, err)
-		}
-	}
+	freeRoom := s.fillQuota(1)
 
 	before := wire.Carried()
 	r.sendFile(r.bob, 1<<20)
@@ -79,7 +89,24 @@ func TestMessagesWaitOutAQuotaThatIsFullForAMoment(t *testing.T) {
 	if carried := wire.Carried() - before; carried > 200_000 {
 		t.Errorf("%d bytes were sent with no room for them", carried)
 	}
-	testkit.Must(t, js.DeleteStream(t.Context(), "other"))
+	freeRoom()
 	r.settle()
 	r.checkArrived()
+}
+
+func TestALinkIsDownWhileOnlyALaterMessageFindsRoom(t *testing.T) {
+	t.Parallel()
+	s := newLimitedServer(t, "max_file: 4MB")
+	alice, bob := linkThrough(s)
+	freeRoom := s.fillQuota(15_000)
+	want := []string{strings.Repeat("x", 30_000), "short"}
+	for _, text := range want {
+		alice.send("bob@box", text)
+	}
+	alice.stop() // the next connection offers both at once
+	eventually(t, "the link to name the cause", func() bool { return strings.Contains(alice.links().Links[0].Hint, "wait until there is room") })
+	freeRoom()
+	if got := textsOf(bob.awaitInbox(2)); !slices.Equal(got, want) {
+		t.Errorf("got %.10q", got)
+	}
 }

@@ -105,10 +105,10 @@ func (s *sending) confirm() error {
 	return err
 }
 
-// awaitRoom pauses after a refusal. The link counts as down unless messages of ours, which will make
-// room, are still crossing.
+// awaitRoom pauses after a refusal. The link counts as down unless earlier messages, which will make
+// room, are still crossing. A later one that the server took does not count, as the other end drops it.
 func (s *sending) awaitRoom(refusal error) {
-	if len(s.outbox.inFlight) == 0 && s.gotRoom == nil {
+	if !s.outbox.isOldestInFlight() && s.gotRoom == nil {
 		s.gotRoom = s.conn.WaitsForRoom(refusal)
 	}
 	roster.Sleep(s.ctx, transport.RoomRetry)
