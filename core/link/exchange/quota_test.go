@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/testkit"
 )
@@ -44,6 +45,22 @@ func (s *natsServer) fillQuota(spare int) (free func()) {
 	}
 	testkit.Must(s, other.DeleteMsg(s.Context(), spared.Sequence))
 	return func() { testkit.Must(s, js.DeleteStream(s.Context(), "other")) }
+}
+
+// stream returns the stream whose name has some words around the link's id.
+func (s *natsServer) stream(alice *agent, prefix, part string) jetstream.Stream {
+	config, err := link.Load(alice.folder, "box")
+	testkit.Must(s, err)
+	stream, err := s.client().Stream(s.Context(), prefix+"relay-"+config.ID+"-"+part)
+	testkit.Must(s, err)
+	return stream
+}
+
+// letters counts the messages for the far end in a link's queue, without the state reports that come and go there.
+func (s *natsServer) letters(mail jetstream.Stream) int {
+	info, err := mail.Info(s.Context(), jetstream.WithSubjectFilter("relay.*.mail.far.letter.*"))
+	testkit.Must(s, err)
+	return len(info.State.Subjects)
 }
 
 func TestABacklogOverTheQuotaCrossesAndTheOtherDirectionDoesNotWait(t *testing.T) {
@@ -109,4 +126,30 @@ func TestALinkIsDownWhileOnlyALaterMessageFindsRoom(t *testing.T) {
 	if got := textsOf(bob.awaitInbox(2)); !slices.Equal(got, want) {
 		t.Errorf("got %.10q", got)
 	}
+}
+
+func TestCancelledFilesBlockNothingAndLeaveNothingOnTheServer(t *testing.T) {
+	t.Parallel()
+	s := newLimitedServer(t, "max_file: 8MB")
+	alice, bob := linkThrough(s)
+	mail, files := s.stream(alice, "", "mail"), s.stream(alice, "OBJ_", "far")
+	bob.stop()
+	queued := alice.sendFile("bob@box", "fills-the-window.bin", make([]byte, 2<<20))
+	eventually(t, "the file to be on the server", func() bool { return s.letters(mail) == 1 })
+	alice.cancel(alice.sendFile("bob@box", "waits.bin", make([]byte, 1<<20)).ID)
+	alice.cancel(queued.ID)
+	last := alice.sendFile("bob@box", "last.bin", make([]byte, 1<<20))
+	eventually(t, "the last file to take its place in the window", func() bool { return s.letters(mail) >= 2 })
+
+	alice.stop()
+	_, err := s.client().Publish(t.Context(), "$O."+strings.TrimPrefix(files.CachedInfo().Config.Name, "OBJ_")+".C.cut", []byte("of an upload that was cut"))
+	testkit.Must(t, err)
+	alice.awaitLink("link_absent")
+	bob.links()
+	alice.awaitState(last.ID, api.Unread)
+	alice.awaitState(queued.ID, api.Cancelled)
+	eventually(t, "the server to hold no file", func() bool {
+		info, err := files.Info(t.Context())
+		return err == nil && info.State.Msgs == 0
+	})
 }

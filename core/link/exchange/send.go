@@ -28,6 +28,10 @@ type sending struct {
 	outbox   outbox
 	onServer map[string]bool // the refs that an earlier connection left there
 	gotRoom  func()          // set while the link is down for want of room
+
+	// mayHaveLeftovers is whether the server may hold files of a message that will not be sent again, as
+	// when it is cancelled after its upload was cut. They would take the other direction's room.
+	mayHaveLeftovers bool
 }
 
 // send keeps on the server the oldest messages that the other end has yet to store, as many as the window admits. The
@@ -40,8 +44,7 @@ func (c *connection) send() (err error) {
 		return err
 	}
 	var oldest store.DeliveryKey
-	var pause time.Duration
-	var checkAt time.Time
+	pause, checkAt := minRecheck, time.Now().Add(minRecheck)
 	for c.ctx.Err() == nil {
 		joined, left, err := watch.Changes()
 		if err != nil {
@@ -49,6 +52,7 @@ func (c *connection) send() (err error) {
 		}
 		s.outbox.update(joined, left)
 		first, waits := s.outbox.oldest()
+		waits = waits || s.mayHaveLeftovers
 		if first != oldest {
 			oldest, pause, checkAt = first, minRecheck, time.Now().Add(minRecheck)
 		}
@@ -66,6 +70,7 @@ func (c *connection) send() (err error) {
 		case err != nil:
 			return err
 		case !hasMore && waits:
+			s.hasRoom()
 			watch.Wait(c.ctx, max(time.Until(checkAt), time.Millisecond))
 		case !hasMore:
 			s.hasRoom()
@@ -85,6 +90,7 @@ func (s *sending) recheck() (map[string]bool, error) {
 		return nil, err
 	}
 	s.outbox.sendAgain(func(ref string) bool { return !onServer[ref] })
+	s.mayHaveLeftovers = len(onServer) > 0
 	if len(onServer) == 0 {
 		return onServer, s.conn.DropFiles()
 	}
@@ -108,6 +114,7 @@ func (s *sending) confirm() error {
 // awaitRoom pauses after a refusal. The link counts as down unless earlier messages, which will make
 // room, are still crossing. A later one that the server took does not count, as the other end drops it.
 func (s *sending) awaitRoom(refusal error) {
+	s.mayHaveLeftovers = true
 	if !s.outbox.isOldestInFlight() && s.gotRoom == nil {
 		s.gotRoom = s.conn.WaitsForRoom(refusal)
 	}
