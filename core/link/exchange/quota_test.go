@@ -75,8 +75,8 @@ func TestABacklogOverTheQuotaCrossesAndTheOtherDirectionDoesNotWait(t *testing.T
 	}
 	r.sendFile(r.bob, 1000)
 	alice.awaitInbox(1)
-	if now := r.alice.look(); now.Waiting == 0 || s.stored() > 5 {
-		t.Errorf("%d are on the server, and the link is %+v", s.stored(), now)
+	if now, queued := r.alice.look(), s.letters(s.stream(alice, "", "mail")); now.Waiting == 0 || queued > 4 {
+		t.Errorf("%d are on the server, and the link is %+v", queued, now)
 	}
 	wire.Slow(0)
 	r.settle()
