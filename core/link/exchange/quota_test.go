@@ -47,7 +47,7 @@ func (s *natsServer) fillQuota(spare int) (free func()) {
 	return func() { testkit.Must(s, js.DeleteStream(s.Context(), "other")) }
 }
 
-// stream returns the stream whose name has some words around the link's id.
+// stream returns one of the streams of alice's link, by what comes before and after the id in its name.
 func (s *natsServer) stream(alice *agent, prefix, part string) jetstream.Stream {
 	config, err := link.Load(alice.folder, "box")
 	testkit.Must(s, err)
