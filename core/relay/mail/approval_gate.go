@@ -96,15 +96,28 @@ func (g Gate) ApplyLevel(link string, level api.Accept) error {
 }
 
 // visible leaves out of a listing what was sent to a session and may not reach it now. It holds
-// nothing, since looking at a listing changes nothing.
+// nothing, and marks nothing as read. But the session will have seen the rest, which therefore can
+// no longer be withdrawn from it.
 func (g Gate) visible(reader roster.Agent, listing []store.Message) []store.Message {
-	return slices.DeleteFunc(listing, func(m store.Message) bool {
+	var unseen []store.Message
+	isLeftOut := map[uint64]bool{}
+	for _, m := range listing {
 		if _, isRecipient := m.Recipient(reader.ID); !isRecipient || !reader.IsSession() {
-			return false
+			continue
 		}
-		d, err := g.Store.Delivery(reader.ID, m.ID)
-		return err != nil || !g.passes(reader, d)
-	})
+		switch d, err := g.Store.Delivery(reader.ID, m.ID); {
+		case err != nil || !g.passes(reader, d):
+			isLeftOut[m.ID] = true
+		case d.Unread && !d.Shown:
+			isLeftOut[m.ID] = true
+			unseen = append(unseen, m)
+		}
+	}
+	shown, _ := g.Store.NoteShown([]string{reader.ID}, unseen...) // what cannot be noted is left out
+	for _, m := range shown {
+		delete(isLeftOut, m.ID)
+	}
+	return slices.DeleteFunc(listing, func(m store.Message) bool { return isLeftOut[m.ID] })
 }
 
 // holdNotice prepares the notice that tells people of a held message. It quotes none of the message.

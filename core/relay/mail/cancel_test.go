@@ -130,6 +130,22 @@ func TestCancellingEndsAHoldAndATask(t *testing.T) {
 	})
 }
 
+func TestWhatASessionSawInItsLogOrInAChannelIsNotCalledWithdrawn(t *testing.T) {
+	withTeam(t, freeTeam, func(tm *team) {
+		direct := tm.send(person, mail.Draft{To: "ann"})
+		post := tm.send(person, mail.Draft{Channel: "news", Text: "look, @bob"})
+		posts, err := tm.office.Posts(tm.member("bob"), "news", 0, 0)
+		if log := tm.log("ann"); len(log) != 1 || log[0].State != api.Queued || len(posts.Messages) != 1 || err != nil {
+			t.Fatalf("the log has %+v, and the channel %+v: %v", log, posts, err)
+		}
+		for id, name := range map[uint64]string{direct: "ann", post: "bob"} {
+			if result := tm.cancel(person, id); result.States[name] != api.Read {
+				t.Errorf("%+v", result)
+			}
+		}
+	})
+}
+
 func TestADeadWorkerHasOneRowUntilItsQuestionsAreClosed(t *testing.T) {
 	withTeam(t, freeTeam, func(tm *team) {
 		first := tm.passes(person, mail.Draft{To: "bob", Ask: true})
@@ -192,7 +208,7 @@ func TestAMessageIsNeverBothReadAndWithdrawn(t *testing.T) {
 					draft := mail.Draft{To: names[random.IntN(3)], Text: fmt.Sprint("text ", len(all), "."), FYI: n == 0, Ask: n == 1}
 					all = append(all, &fate{id: tm.send(names[random.IntN(3)], draft), to: draft.To})
 				case n < 9:
-					tm.race(all, all[max(0, len(all)-1-random.IntN(4))], random.IntN(3), random.IntN(3))
+					tm.race(all, all[max(0, len(all)-1-random.IntN(4))], random.IntN(4), random.IntN(3))
 				default:
 					tm.restartStore()
 				}
@@ -215,7 +231,7 @@ func TestAMessageIsNeverBothReadAndWithdrawn(t *testing.T) {
 	}
 }
 
-// race reads a message in one of two ways, or not at all, and at the same time may cancel it.
+// race reads a message in one of three ways, or not at all, and at the same time may cancel it.
 func (tm *team) race(all []*fate, f *fate, way, cancels int) {
 	v, reader, user := tm.view(), tm.member(f.to), tm.member(person)
 	m, err := tm.Store.Message(f.id)
@@ -226,6 +242,10 @@ func (tm *team) race(all []*fate, f *fate, way, cancels int) {
 		if way == 1 && reader.IsSession() {
 			text, _ := tm.office.Read(v, reader, m.To[0].Ref) // it may be held or withdrawn
 			seen = text.Text
+		} else if way == 3 && reader.IsSession() && m.From.ID != reader.ID {
+			history := &mail.History{Store: tm.Store, Roster: tm.Roster, Gate: tm.gate, Outcomes: tm.tracker}
+			page, _ := history.Page(v, reader, mail.LogQuery{After: f.id - 1, Before: f.id + 1})
+			seen = fmt.Sprint(page.Messages)
 		} else if way > 0 {
 			inbox, _ := tm.office.Inbox(v, reader, f.id-1)
 			seen = fmt.Sprint(inbox.Messages)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -73,24 +74,25 @@ func (s *Store) cancel(tx *bolt.Tx, d Delivery, cancelled ReportedState) error {
 // NoteShown is for messages whose text is about to go to one of some recipients, and that will be marked
 // read only once it has arrived. From now on they cannot be withdrawn from those recipients. It returns the
 // messages that have not been withdrawn already.
-func (s *Store) NoteShown(recipients []string, messages ...Message) (shown []Message, _ error) {
+func (s *Store) NoteShown(recipients []string, messages ...Message) ([]Message, error) {
+	isShown := map[uint64]bool{}
 	err := updateEach(s, messages, func(tx *bolt.Tx, m Message) error {
-		isShown := false
+		isShown[m.ID] = false // the change is run again if another write of its batch fails
 		for _, recipient := range recipients {
 			delivery, err := loadDelivery(tx, recipient, m.ID)
 			if errors.Is(err, ErrNotFound) || delivery.IsWithheld() {
 				continue
 			}
-			delivery.Shown, isShown = true, true
+			delivery.Shown, isShown[m.ID] = true, true
 			s.publish(tx, Advanced, recipient, m.ID)
 			if err := errors.Join(err, received.put(tx, listKey(recipient, m.ID), delivery)); err != nil {
 				return err
 			}
 		}
-		if isShown {
-			shown = append(shown, m)
-		}
 		return nil
 	})
-	return shown, err
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(messages), func(m Message) bool { return !isShown[m.ID] }), nil
 }
