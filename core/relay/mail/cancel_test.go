@@ -146,6 +146,20 @@ func TestWhatASessionSawInItsLogOrInAChannelIsNotCalledWithdrawn(t *testing.T) {
 	})
 }
 
+func TestCancellingEndsTheHoldOfAMessageThatWasSeenBeforeIt(t *testing.T) {
+	withTeam(t, map[string]api.Rights{"ann": api.Confined, "bob": api.Confined}, func(tm *team) {
+		id := tm.send("ann", mail.Draft{To: "bob"})
+		tm.inbox(tm.member("bob"))
+		tm.setMode("bob", api.Free)
+		if err := tm.read(tm.member("bob"), id); problem.From(err).Code != "held" {
+			t.Fatal(err)
+		}
+		if result := tm.cancel("ann", id); result.States["bob"] != api.Read || len(result.Unconfirmed)+len(tm.held()) > 0 {
+			t.Errorf("%+v, with %v held", result, tm.held())
+		}
+	})
+}
+
 func TestADeadWorkerHasOneRowUntilItsQuestionsAreClosed(t *testing.T) {
 	withTeam(t, freeTeam, func(tm *team) {
 		first := tm.passes(person, mail.Draft{To: "bob", Ask: true})

@@ -65,8 +65,8 @@ func (s *Store) cancel(tx *bolt.Tx, d Delivery, cancelled ReportedState) error {
 		return s.cancelThere(tx, d)
 	case !d.Unread:
 		return nil
-	case d.Shown, d.Reply != 0: // too late, but its pointer need not come again
-		return s.markRead(tx, d.To, d.ID)
+	case d.Shown, d.Reply != 0: // too late, but its pointer need not come again, and there is nothing left to approve
+		return errors.Join(s.endHold(tx, d.To, d.ID), s.markRead(tx, d.To, d.ID))
 	}
 	return s.noteReportedState(tx, d.DeliveryKey, cancelled)
 }
