@@ -36,7 +36,12 @@ func (s *Store) PassOnKept(from string, heir Identity, all bool) error {
 	return updateEach(s, kept, func(tx *bolt.Tx, id uint64) error { return s.readdress(tx, id, from, heir) })
 }
 
+// readdress makes the heir's delivery anew. So it leaves one that has been cancelled, held, read or
+// deleted since the caller looked.
 func (s *Store) readdress(tx *bolt.Tx, id uint64, from string, heir Identity) error {
+	if unread.get(tx, listKey(from, id)) == nil {
+		return nil
+	}
 	m, err := loadMessage(tx, id)
 	if err != nil {
 		return err
@@ -58,6 +63,9 @@ func (s *Store) readdress(tx *bolt.Tx, id uint64, from string, heir Identity) er
 		m.To[at].Ref = NewID()
 	}
 	if err := putEntries(tx, m.entriesFor(m.To[at])); err != nil {
+		return err
+	}
+	if err := editDelivery(tx, heir.ID, id, func(d *Delivery) { d.Shown = was.Shown }); err != nil {
 		return err
 	}
 	s.publish(tx, Advanced, from, id)
