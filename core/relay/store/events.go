@@ -59,16 +59,23 @@ func (b *EventBus) Listen(wants func(Event) bool) *Listener {
 
 // Publish announces a change to one of an agent's messages, or to any of them if message is 0. It never blocks.
 func (b *EventBus) Publish(kind EventKind, agent string, message uint64) {
+	b.publishTogether(Event{kind, agent, message})
+}
+
+// publishTogether lets no listener take some of the events before every listener has them all.
+func (b *EventBus) publishTogether(events ...Event) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for l := range b.listeners {
-		if !l.wants(Event{kind, agent, message}) {
-			continue
+		for _, e := range events {
+			if !l.wants(e) {
+				continue
+			}
+			if len(l.pending) < maxPending {
+				l.pending[subject{e.Agent, e.Message}] = true
+			}
+			l.Wake()
 		}
-		if len(l.pending) < maxPending {
-			l.pending[subject{agent, message}] = true
-		}
-		l.Wake()
 	}
 }
 
@@ -125,7 +132,19 @@ func (n News) Concerns(agent string, message uint64) bool {
 	return len(n) == maxPending || n[subject{agent, message}] || n[subject{agent, 0}]
 }
 
-// publish announces a change if its transaction commits.
+// unpublished collects the events of one transaction.
+type unpublished struct {
+	tx     *bolt.Tx
+	events []Event
+}
+
+// publish announces a change if its transaction commits. A transaction's events go together, or a
+// listener that the first has woken could read a listCache that has yet to hear of the last.
 func (s *Store) publish(tx *bolt.Tx, kind EventKind, agent string, message uint64) {
-	tx.OnCommit(func() { s.Events.Publish(kind, agent, message) })
+	if s.unpublished == nil || s.unpublished.tx != tx {
+		collected := &unpublished{tx: tx}
+		s.unpublished = collected
+		tx.OnCommit(func() { s.Events.publishTogether(collected.events...) })
+	}
+	s.unpublished.events = append(s.unpublished.events, Event{kind, agent, message})
 }

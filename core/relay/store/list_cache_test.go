@@ -7,22 +7,21 @@ import (
 	"testing"
 	"time"
 
+	bolt "go.etcd.io/bbolt"
+
 	"agentrelay.invalid/relay/core/api"
-	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
 )
 
 func TestTheCachedListsMatchTheStoreAfterEveryChange(t *testing.T) {
-	s, err := Open(host.Folder(t.TempDir()))
-	testkit.Must(t, err)
-	defer s.Close()
+	s := emptyStore(t)
 	random := rand.New(rand.NewPCG(1, 0))
 	agents := []string{"a", "ab", "box:a", "box:b"}
 	pick := func() Identity { return Identity{ID: agents[random.IntN(len(agents))]} }
 	notice := func(uint64, string) Message { return NewNotice("held") }
 	var sent []DeliveryKey
 	send := func(from Identity, to string, replyTo uint64) error {
-		m := Message{From: from, To: []Recipient{{Identity{ID: to}, NewID()}}, Ask: random.IntN(3) > 0, ReplyTo: replyTo, Later: true, Sent: time.Now()}
+		m := Message{From: from, To: []Recipient{{Identity{ID: to}, NewID()}}, Ask: random.IntN(3) > 0, ReplyTo: replyTo, Waits: true, Later: true, Sent: time.Now()}
 		err := s.AddSent(&m, nil)
 		sent = append(sent, DeliveryKey{to, m.ID})
 		return err
@@ -41,6 +40,8 @@ func TestTheCachedListsMatchTheStoreAfterEveryChange(t *testing.T) {
 		func(d Delivery) error { return errorOf(s.Cancel(d.ID, nil)) },
 		func(d Delivery) error { return errorOf(s.NoteShown([]string{d.To}, Message{ID: d.ID})) },
 		func(d Delivery) error { return s.MarkTold(nil, d) },
+		func(d Delivery) error { return s.KeepOpen(d.ID) },
+		func(d Delivery) error { return errorOf(s.Delete(setOf(d.ID), false)) },
 		func(d Delivery) error {
 			_, err := s.Reassign(d.DeliveryKey, pick())
 			return err
@@ -72,6 +73,22 @@ func TestTheCachedListsMatchTheStoreAfterEveryChange(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheCachedListsHaveAChangeByItsFirstEvent(t *testing.T) {
+	s := emptyStore(t)
+	testkit.Must(t, errorOf(s.OpenQuestions()))
+	question := between("a", "b")
+	question.Ask = true
+	testkit.Must(t, s.update(func(tx *bolt.Tx) error {
+		s.publish(tx, Stored, "", 0)
+		tx.OnCommit(func() { // as soon as a listener could be woken
+			if open, err := s.OpenQuestions(); len(open) != 1 || err != nil {
+				t.Errorf("got %+v, %v", open, err)
+			}
+		})
+		return s.add(tx, &question)
+	}))
 }
 
 func errorOf[T any](_ T, err error) error { return err }

@@ -33,6 +33,7 @@ type Store struct {
 	folder host.Folder
 
 	asksCache, owedCache listCache
+	unpublished          *unpublished // of the latest write; only one runs at a time
 }
 
 // Open opens the folder's store. It creates one if there is none, and migrates one in an older format.
