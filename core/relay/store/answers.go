@@ -127,6 +127,7 @@ func (s *Store) takeBackAnswer(tx *bolt.Tx, m Message, recipient string) error {
 		return received.put(tx, key, question)
 	}
 	question.Reply, question.Automatic, question.AskedBack, question.Wanted = 0, false, false, false
+	question.TakenBack = true
 	asked, err := loadMessage(tx, question.ID)
 	if asked.Ask && !question.Closed {
 		err = asks.in(tx).Put(key, []byte(question.From))

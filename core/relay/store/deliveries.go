@@ -55,6 +55,7 @@ type Delivery struct {
 
 	Shown      bool `json:"shown,omitempty"`      // see Store.NoteShown
 	SeenByUser bool `json:"seenByUser,omitempty"` // see Store.MarkSeenByUser
+	TakenBack  bool `json:"takenBack,omitempty"`  // an answer to it has been cancelled, or held after all
 	Closed     bool `json:"closed,omitempty"`     // it was cancelled, in time or not, and so wants no answer and sets no task
 
 	// These follow the answer that a session owes.
