@@ -11,12 +11,28 @@ import (
 
 // takeCancels obeys at every level of the link, since the other end only takes back what it sent.
 func (c *connection) takeCancels(awaited []transport.StateReport) error {
-	var refs []string
+	var stored, unheard []string
 	for _, report := range awaited {
-		if report.Cancel && transport.IsID(report.Ref) {
-			refs = append(refs, report.Ref)
+		if !report.Cancel || !transport.IsID(report.Ref) {
+			continue
+		}
+		if _, err := c.Store.Incoming(c.name, report.Ref); isNotFound(err) {
+			unheard = append(unheard, report.Ref)
+		} else {
+			stored = append(stored, report.Ref)
 		}
 	}
+	if err := c.obeyCancels(stored); err != nil || len(unheard) == 0 {
+		return err
+	}
+	// Each of the others leaves a record in the store, so it counts as the message that it stands for.
+	if err := c.messageRate.WaitN(c.ctx, len(unheard)); err != nil {
+		return err
+	}
+	return c.obeyCancels(unheard)
+}
+
+func (c *connection) obeyCancels(refs []string) error {
 	if len(refs) == 0 {
 		return nil
 	}

@@ -1,12 +1,17 @@
 package exchange_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/link/transport"
+	"agentrelay.invalid/relay/core/relay/store"
+	"agentrelay.invalid/relay/core/testkit"
 )
 
 func (a *agent) cancel(id uint64) api.Cancellation {
@@ -22,7 +27,8 @@ func TestACancelCrossesALinkAndReportsWhatWasConfirmed(t *testing.T) {
 	t.Parallel()
 	p := newPair(t)
 	alice, worker := p.laptop.person("alice"), p.box.session("api")
-	p.laptop.awaitAgent("opencode-api@box", "idle")
+	worker.become("busy") // an idle session that has read a question would earn its asker a notice
+	p.laptop.awaitAgent("opencode-api@box", "busy")
 	const to = "opencode-api@box"
 	isWithdrawn := func(id uint64) {
 		t.Helper()
@@ -81,4 +87,35 @@ func TestACancelByThePersonThereIsADecline(t *testing.T) {
 		t.Errorf("got %+v for %+v", got, there)
 	}
 	p.laptop.awaitState(sent.ID, api.Declined)
+}
+
+func TestCancelsOfMessagesThatNeverCameCountTowardsTheRate(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	session := m.session("api")
+	f := newLiar(m, api.AcceptHold)
+	held := f.post(transport.Message{To: f.identity(session.name)})
+	f.firstReport(held)
+	cancelWith := func(first string) (last string) {
+		list := []transport.StateReport{{Ref: first, State: api.Queued, Cancel: true}}
+		for len(list) < 1000 {
+			last = store.NewID()
+			list = append(list, transport.StateReport{Ref: last, State: api.Queued, Cancel: true})
+		}
+		testkit.Must(t, f.conn.PutAwaited(list))
+		return last
+	}
+	if got := f.firstReport(cancelWith(store.NewID())); !strings.HasPrefix(got, "cancelled") {
+		t.Fatalf("within the burst, got %q", got)
+	}
+	excess := cancelWith(held)
+	f.await("the cancel of a stored message", func() bool { return f.receipts[held].State == api.Cancelled })
+
+	m.stop()
+	stopped, err := store.Open(m.folder)
+	testkit.Must(t, err)
+	defer stopped.Close()
+	if _, err := stopped.Incoming("box", excess); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("a cancel beyond the rate was stored: %v", err)
+	}
 }

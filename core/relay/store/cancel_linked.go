@@ -63,7 +63,7 @@ func (s *Store) CancelIncoming(link string, refs []string) error {
 			return loadErr
 		}
 		delivery, err := loadDelivery(tx, m.To[0].ID, m.ID)
-		if err != nil {
+		if err != nil || delivery.Closed { // each list repeats a cancel until it is confirmed
 			return err
 		}
 		return s.cancel(tx, delivery, ReportedState{State: api.Cancelled})
