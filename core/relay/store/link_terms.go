@@ -49,6 +49,17 @@ func (s *Store) SetAppliedLevel(link string, level api.Accept) error {
 	})
 }
 
+// noteAdmitted raises a link's applied level to the one that a new message needed. The config may have
+// been raised just before, and a relay that is killed now must still notice if it is lowered again.
+func noteAdmitted(tx *bolt.Tx, origin Origin) error {
+	record := loadLink(tx, origin.Link)
+	if record.Accept == "" || record.Accept.Covers(origin.Needs) {
+		return nil
+	}
+	record.Accept = origin.Needs
+	return links.put(tx, []byte(origin.Link), record)
+}
+
 // SetSending notes that a connection is about to offer messages to the other end, or has stopped.
 func (s *Store) SetSending(link string, isSending bool) error {
 	return s.editLink(link, func(tx *bolt.Tx, record linkRecord) linkRecord {

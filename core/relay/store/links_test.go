@@ -57,3 +57,13 @@ func TestAMessageThatWasDeclinedIsNotCalledReadOnceItIsDeleted(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
+
+func TestTheAppliedLevelCoversEveryMessageThatWasLetIn(t *testing.T) {
+	s, m := emptyStore(t), between("box:far", "session")
+	testkit.Must(t, s.SetAppliedLevel("box", api.AcceptHold))
+	m.Origin = &Origin{Link: "box", Ref: "ref", Needs: api.AcceptAll}
+	testkit.Must(t, s.AddSent(&m, nil))
+	if level, err := s.AppliedLevel("box"); level != api.AcceptAll || err != nil {
+		t.Errorf("got %q, %v", level, err)
+	}
+}

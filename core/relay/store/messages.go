@@ -108,6 +108,11 @@ func (s *Store) add(tx *bolt.Tx, m *Message, awaited ...uint64) error {
 	if m.Purpose == api.PurposeNotice {
 		return nil
 	}
+	if m.Origin != nil {
+		if err := noteAdmitted(tx, *m.Origin); err != nil {
+			return err
+		}
+	}
 	return s.noteAnswerAndPasses(tx, *m, awaited)
 }
 
