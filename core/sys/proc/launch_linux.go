@@ -16,6 +16,6 @@ func (p Process) Launch() Launch {
 func (p Process) Arguments() []string { return p.list("cmdline") }
 
 func (p Process) list(name string) []string {
-	text, _ := readProcFile(p.PID, name)
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.PID, name))
 	return strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
 }

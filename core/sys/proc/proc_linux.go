@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -38,7 +37,7 @@ func credentials(fd int) (Credentials, error) {
 }
 
 func inspect(pid int) (state, error) {
-	stat, err := readProcFile(pid, "stat")
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return state{}, err
 	}
@@ -53,23 +52,4 @@ func inspect(pid int) (state, error) {
 	start, startErr := strconv.ParseUint(fields[starttime], 10, 64)
 	program := string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd])
 	return state{Process: Process{PID: pid, Start: start}, parent: parent, program: program, stopped: fields[status] == "T"}, cmp.Or(parentErr, startErr)
-}
-
-// readProcFile reads one of a process's files in /proc. It takes four system calls where os.ReadFile
-// takes ten, and the relay reads a dozen such files to answer one hook.
-func readProcFile(pid int, name string) ([]byte, error) {
-	fd, err := unix.Open(fmt.Sprintf("/proc/%d/%s", pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(fd)
-	var text []byte
-	for {
-		text = slices.Grow(text, 512)
-		n, err := unix.Read(fd, text[len(text):cap(text)])
-		if n <= 0 {
-			return text, err
-		}
-		text = text[:len(text)+n]
-	}
 }
