@@ -11,7 +11,10 @@ import (
 	"syscall"
 	"testing"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/files/txn"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -71,7 +74,18 @@ func scenarios() []scenario {
 		{"uninstall", busy, installed, uninstall},
 		{"setup of the other tools", others, func(*world) {}, install},
 		{"uninstall of the other tools", others, installed, uninstall},
+		{"setup with a link", func(w *world) { w.write(settingsFile, "{}") }, func(*world) {}, installWithLink},
 	}
+}
+
+// installWithLink is the setup that `relay link` runs on the far machine.
+func installWithLink(w *world) (*Plan, error) {
+	terms := link.Terms{Name: "laptop", Accept: api.AcceptHold}
+	_, far, err := link.NewPair(host.FolderOf(w.host), terms, terms)
+	if err != nil {
+		return nil, err
+	}
+	return w.survey().SetupWithLink(far)
 }
 
 func (w *world) applyWith(j job, fault func(op, path string) error) (*Plan, error) {

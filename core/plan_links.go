@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"agentrelay.invalid/relay/core/files/txn"
@@ -16,6 +17,9 @@ import (
 
 // saveLink plans the config of the goal's link, if it has one.
 func (b *builder) saveLink() error {
+	if b.operation == record.Setup {
+		b.removeUnsavedLinks()
+	}
 	if b.link == nil {
 		return nil
 	}
@@ -27,6 +31,17 @@ func (b *builder) saveLink() error {
 	b.RemoveTempFiles(path)
 	b.Put(path, before, disk.NewFile(b.link.Encode(), 0o600), linkFormat{}, "the link's terms, and this machine's key for it")
 	return nil
+}
+
+// removeUnsavedLinks plans to delete the temporary files of links that a killed run never saved, since each
+// holds a key. The temporary file of a saved link stays, because the relay may be writing it now.
+func (b *builder) removeUnsavedLinks() {
+	for _, temp := range disk.List(link.Dir(b.Folder)) {
+		name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(temp), "."), ".json.")
+		if path := link.Path(b.Folder, name); txn.Temp(path) == temp && b.View.Kind(path) == disk.Absent {
+			b.RemoveTempFiles(path)
+		}
+	}
 }
 
 // dropLinks plans the end of every link, and says what stays on the other machines.
