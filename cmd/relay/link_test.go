@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"agentrelay.invalid/relay/core/link/remote"
+	"agentrelay.invalid/relay/core/link"
 )
 
 // pair is two homes, and a command that leads from the first to the second.
@@ -74,6 +74,13 @@ func (p *pair) link(flags ...string) (document linkDocument) {
 	output := p.relay(0, append(words("link web --json --via", p.via), flags...))
 	p.check(json.Unmarshal([]byte(output), &document))
 	return document
+}
+
+// pretendSSH gives the near machine an ssh that leads to the far one.
+func (p *pair) pretendSSH() {
+	p.write(p.home+"/bin/ssh", "#!/bin/sh\n"+p.via+" sh\n")
+	p.check(os.Chmod(p.home+"/bin/ssh", 0o755))
+	p.env = append(p.env, "PATH="+p.home+"/bin")
 }
 
 func (p *pair) wantNoCopyThere() {
@@ -151,6 +158,28 @@ func TestLinkAppliesItsPreviewAndLeavesBothHomesAsFound(t *testing.T) {
 	p.relay(0, words("unlink web --uninstall-there --dry-run"), "change on web", `edit +~/.claude/settings.json`)
 	p.relay(0, words("unlink web --uninstall-there --yes"), "The link to web is removed")
 	p.far.wantTree(there)
+	p.relay(0, words("uninstall --yes"))
+	p.wantTree(here)
+}
+
+func TestLoginsAreSavedOnlyWithConsentAndGoWithTheLink(t *testing.T) {
+	p := newPair(t)
+	p.pretendSSH()
+	here := p.tree()
+	p.relay(0, words("link box --dry-run"), "links/hub")
+	p.wantTree(here)
+
+	p.relay(0, words("link box --yes"))
+	path := link.LoginsPath(p.relayFolder())
+	p.stopRelay()
+	saved := p.read(path)
+	if !strings.Contains(saved, `"time"`) {
+		t.Errorf("the saved logins are %s", saved)
+	}
+	p.relay(0, words("link box --dry-run"))
+	if p.read(path) != saved {
+		t.Error("a dry run saved its login")
+	}
 	p.relay(0, words("uninstall --yes"))
 	p.wantTree(here)
 }
@@ -350,16 +379,13 @@ func TestLinkWizardChangesTheTermsAndSkipsBookkeeping(t *testing.T) {
 func TestInitsMenuLinksAndUnlinks(t *testing.T) {
 	p := newPair(t)
 	p.relay(0, words("init --yes"))
-	p.write(p.home+"/bin/ssh", "#!/bin/sh\n"+p.via+" sh\n")
-	p.check(os.Chmod(p.home+"/bin/ssh", 0o755))
-	p.env = append(p.env, "PATH="+p.home+"/bin")
+	p.pretendSSH()
 	there := p.far.tree()
 	answer := func(want int, lines string) string {
 		cmd := p.command("init", "--plain")
 		cmd.Stdin = strings.NewReader(lines)
 		return p.run(want, cmd)
 	}
-	t.Cleanup(func() { _ = os.Remove(remote.LoginTimesPath(p.home)) })
 	answer(exitCancelled, "4\nme@Box\n\nn\n")
 	p.far.wantTree(there)
 	p.wantNoCopyThere()

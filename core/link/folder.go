@@ -24,9 +24,12 @@ var errSelf = errors.New("both ends of this link are the same relay")
 // Dir holds the configs and the hub's data. It exists only while there is a link.
 func Dir(folder host.Folder) string { return filepath.Join(string(folder), "links") }
 
-// HubDir is where the hub keeps its queues, and the relay each link's Memory. Losing it loses no
-// message: the sender's store has a copy.
+// HubDir is where the hub keeps its queues, and the relay its logins and each link's Memory. Losing it
+// loses no message: the sender's store has a copy.
 func HubDir(folder host.Folder) string { return filepath.Join(Dir(folder), "hub") }
+
+// LoginsPath is the file of the recent logins over ssh, which a relay that restarts must still count.
+func LoginsPath(folder host.Folder) string { return filepath.Join(HubDir(folder), "logins.json") }
 
 // Path is the file of a link's config.
 func Path(folder host.Folder, name string) string { return filepath.Join(Dir(folder), name+".json") }

@@ -36,7 +36,9 @@ func (l *runningLink) rememberAcceptThere() {
 
 // shell returns how to reach the far end now, with the agent of the person's latest command.
 func (l *runningLink) shell() remote.Shell {
-	return l.config().Shell().WithAgent(l.recall().AgentSocket)
+	shell := l.config().Shell().WithAgent(l.recall().AgentSocket)
+	shell.Logins = l.logins
+	return shell
 }
 
 // currentConfig is the config of a link that a command carries, with the paths that have moved since it was written.

@@ -23,6 +23,7 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/link/remote"
 	"agentrelay.invalid/relay/core/link/transport"
 	"agentrelay.invalid/relay/core/relay/mail"
 	"agentrelay.invalid/relay/core/relay/roster"
@@ -51,6 +52,7 @@ type Service struct {
 	Log      *slog.Logger
 
 	hub          transport.Hub
+	logins       *remote.Logins
 	lastIncoming atomic.Int64 // in Unix seconds
 
 	reloading  sync.Mutex // guards the rest
@@ -62,6 +64,8 @@ type Service struct {
 func (s *Service) Start(ctx context.Context) {
 	s.ctx = ctx
 	s.hub.Dir = link.HubDir(s.Folder)
+	s.logins = remote.NewLogins(link.LoginsPath(s.Folder))
+	s.logins.StartSaving()
 	// A link may have been removed while no relay ran.
 	withUnread, _ := s.Store.WithUnread() // every request reports a failure
 	known := s.Roster.Links()

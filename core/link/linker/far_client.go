@@ -43,6 +43,7 @@ func (l *Linker) reach(ctx context.Context, shell remote.Shell, installed string
 	if l.farEndIsOptional() {
 		loginTimeout, timeout = unlinkTimeout, unlinkTimeout
 	}
+	shell.Logins = remote.NewLogins(link.LoginsPath(l.folder))
 	reached, machine, err := shell.InspectOrLogin(ctx, h.Env, loginTimeout)
 	l.far = &farClient{name: l.name, shell: reached, timeout: timeout, conn: machine.Conn}
 	if err != nil {

@@ -140,6 +140,9 @@ func (l *Linker) applyLink(ctx context.Context, result *Plan) (err error) {
 		return err
 	}
 	if l.far != nil {
+		if len(result.Here.Changes) > 0 { // a run that was to write nothing has had no consent
+			l.far.shell.Logins.StartSaving()
+		}
 		answer, err := l.far.ask(context.WithoutCancel(ctx), farRequest{Verb: verbApply})
 		if err != nil {
 			return l.explainHalfApplied(err)

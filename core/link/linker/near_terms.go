@@ -35,7 +35,8 @@ func (l *Linker) terms(acceptThere api.Accept) []string {
 
 	switch {
 	case l.config.Via != nil:
-		terms = append(terms, fmt.Sprintf("The relay here keeps `%s` running, and starts it again when it ends. No port is opened.", l.config.Via.Shell))
+		terms = append(terms, fmt.Sprintf("The relay here keeps `%s` running, and starts it again when it ends. No port is opened. "+
+			"Its queues, its notes and a hard link to %s go in %s.", l.config.Via.Shell, link.HubName, l.host.Short(link.HubDir(l.folder))))
 	case l.config.Server != nil:
 		terms = append(terms, fmt.Sprintf("The relay here stays connected to %s, which can read no text and no names.", l.config.Server.Address()))
 	}

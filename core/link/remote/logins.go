@@ -3,13 +3,14 @@ package remote
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
-	"syscall"
+	"sync"
 	"time"
 
 	"agentrelay.invalid/relay/core/sys/disk"
@@ -21,23 +22,82 @@ import (
 const (
 	maxLogins = 4
 	// loginWindow has two seconds to spare, since the server sees each login a little after it is counted here.
-	loginWindow = 32 * time.Second
+	loginWindow   = 32 * time.Second
+	maxLoginsFile = 1 << 20
 )
 
-// LoginTimesPath is the file that holds the times of the latest logins from a home, for the relay and
-// the person's commands together. It is outside the home because a dry run logs in too, and
-// because the count must outlast an unlink or an uninstall.
-func LoginTimesPath(home string) string {
-	return fmt.Sprintf("/tmp/agent-relay-logins-%d-%.16s", os.Geteuid(), disk.Digest([]byte(home)))
+// Logins counts the recent logins to each host: those of this process, and those that others have
+// saved in a file. It writes nothing until StartSaving is called.
+type Logins struct {
+	path string
+
+	mu       sync.Mutex
+	recent   map[string]login // by a random id, so that one that is read back counts once
+	isSaving bool
+}
+
+type login struct {
+	Host string    `json:"host"` // a digest, as a command may hold a secret
+	Time time.Time `json:"time"`
+}
+
+// NewLogins returns a count that includes the logins in a file, which need not exist.
+func NewLogins(path string) *Logins { return &Logins{path: path, recent: map[string]login{}} }
+
+// StartSaving adds the logins so far to the file, and each later one as it is made.
+func (l *Logins) StartSaving() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.isSaving = true
+	if len(l.recent) > 0 {
+		l.load()
+		l.save()
+	}
+}
+
+// count records a login to a host, or returns how long that must wait.
+func (l *Logins) count(host string) (wait time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.load()
+	next := login{Host: disk.Digest([]byte(host)), Time: time.Now()}
+	var earlier []time.Time
+	for _, one := range l.recent {
+		if one.Host == next.Host {
+			earlier = append(earlier, one.Time)
+		}
+	}
+	if len(earlier) >= maxLogins {
+		return max(time.Millisecond, loginWindow-time.Since(slices.MinFunc(earlier, time.Time.Compare)))
+	}
+	l.recent[rand.Text()] = next
+	if l.isSaving {
+		l.save()
+	}
+	return 0
+}
+
+// load adds the file's logins, and drops those outside the window. A login is in the future if the clock has been set back.
+func (l *Logins) load() {
+	var saved map[string]login
+	if data, err := disk.ReadFile(l.path, maxLoginsFile); err == nil && json.Unmarshal(data, &saved) == nil {
+		maps.Copy(l.recent, saved)
+	}
+	maps.DeleteFunc(l.recent, func(_ string, one login) bool { return time.Since(one.Time).Abs() >= loginWindow })
+}
+
+// save ignores failures, since this process still keeps the bound by itself. It makes only the
+// file's own folder, so that it never brings back one that an unlink or an uninstall has removed.
+func (l *Logins) save() {
+	data, _ := json.Marshal(l.recent)
+	_ = os.Mkdir(filepath.Dir(l.path), 0o700)
+	_ = os.WriteFile(l.path, data, 0o600)
 }
 
 // awaitTurn waits until one more login is within the bound, and counts it.
 func (s Shell) awaitTurn(ctx context.Context) error {
 	for ctx.Err() == nil {
-		wait, err := countLogin(LoginTimesPath(s.getenv("HOME")), cmp.Or(s.Via, HostIn(s.Host)))
-		if err != nil { // with no count to go by, each login waits for its share of the window
-			return sleep(ctx, loginWindow/maxLogins)
-		}
+		wait := s.Logins.count(cmp.Or(s.Via, HostIn(s.Host)))
 		if wait == 0 {
 			return nil
 		}
@@ -45,71 +105,10 @@ func (s Shell) awaitTurn(ctx context.Context) error {
 			fmt.Fprintf(terminal, "Waiting %d s before `%s`, as servers lock out those who log in too often.\n", wait/time.Second+1, printable.Line(s.String()))
 			terminal.Close()
 		}
-		_ = sleep(ctx, wait) // the loop's condition sees its error
-	}
-	return ctx.Err()
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
-}
-
-// countLogin records a login to a host, or returns how long that must wait.
-func countLogin(path, host string) (wait time.Duration, err error) {
-	file, err := openLocked(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	var byHost map[string][]time.Time
-	if data, err := io.ReadAll(file); err != nil || json.Unmarshal(data, &byHost) != nil || byHost == nil {
-		byHost = map[string][]time.Time{}
-	}
-	now := time.Now()
-	for key, times := range byHost {
-		for i := range times {
-			if times[i].After(now) { // the clock has been set back
-				times[i] = now
-			}
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait):
 		}
-		byHost[key] = slices.DeleteFunc(times, func(then time.Time) bool { return now.Sub(then) >= loginWindow })
 	}
-	maps.DeleteFunc(byHost, func(_ string, times []time.Time) bool { return len(times) == 0 })
-	if key := disk.Digest([]byte(host)); len(byHost[key]) < maxLogins {
-		byHost[key] = append(byHost[key], now)
-	} else {
-		wait = loginWindow - now.Sub(byHost[key][0])
-	}
-	data, err := json.Marshal(byHost)
-	if err != nil {
-		return 0, err
-	}
-	if _, err := file.WriteAt(data, 0); err != nil {
-		return 0, err
-	}
-	return wait, file.Truncate(int64(len(data)))
-}
-
-// openLocked opens a file in a shared folder, unless another user has put something there.
-func openLocked(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err == nil && (!info.Mode().IsRegular() || !isOurs(info) || info.Sys().(*syscall.Stat_t).Nlink != 1) {
-		err = os.ErrPermission
-	}
-	if err == nil {
-		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
+	return ctx.Err()
 }

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -9,14 +8,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/testkit"
 )
-
-func countedHome(t *testing.T) (env []string, timesPath string) {
-	home := t.TempDir()
-	t.Cleanup(func() { _ = os.Remove(LoginTimesPath(home)) })
-	return []string{"HOME=" + home}, LoginTimesPath(home)
-}
 
 // loginTimes has each shell log in five times, all side by side, and returns the times in order.
 func loginTimes(t *testing.T, shells ...Shell) (times []time.Time) {
@@ -46,50 +40,68 @@ func wantWithinBound(t *testing.T, times []time.Time) {
 	}
 }
 
+func savedLogins(path string) *Logins {
+	logins := NewLogins(path)
+	logins.StartSaving()
+	return logins
+}
+
 func TestAllWhoLogInToAHostShareOneBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		env, _ := countedHome(t)
-		began := time.Now()
-		times := loginTimes(t, Shell{Host: "box", Env: env}, Shell{Host: "me@Box", Env: env}, Shell{Host: "ssh://box:22", Env: env})
+		logins, began := NewLogins(""), time.Now()
+		times := loginTimes(t, Shell{Host: "box", Logins: logins}, Shell{Host: "me@Box", Logins: logins}, Shell{Host: "ssh://box:22", Logins: logins})
 		wantWithinBound(t, times)
 		if !times[3].Equal(began) {
 			t.Errorf("the fourth login waited %v", times[3].Sub(began))
 		}
 		began = time.Now()
-		if other := loginTimes(t, Shell{Host: "other", Env: env}); !other[3].Equal(began) {
+		if other := loginTimes(t, Shell{Host: "other", Logins: logins}); !other[3].Equal(began) {
 			t.Error("another host's logins waited")
 		}
 	})
 }
 
-func TestTheBoundHoldsWhateverIsInPlaceOfItsFile(t *testing.T) {
+func TestLoginsAreSavedOnlyWhenAskedAndThenCountForOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		env, path := countedHome(t)
-		testkit.Write(t, path, "damaged")
-		wantWithinBound(t, loginTimes(t, Shell{Host: "box", Env: env}))
-
-		target := filepath.Join(t.TempDir(), "precious")
-		testkit.Write(t, target, "precious")
-		testkit.Must(t, os.Remove(path))
-		testkit.Must(t, os.Symlink(target, path))
-		wantWithinBound(t, loginTimes(t, Shell{Host: "box", Env: env}))
-		if testkit.Read(t, target) != "precious" {
-			t.Error("the times were written through a symlink")
+		path := filepath.Join(t.TempDir(), "hub", "logins.json")
+		command := NewLogins(path)
+		command.count("box")
+		if disk.Exists(filepath.Dir(path)) {
+			t.Fatal("a login was saved before that was allowed")
+		}
+		command.StartSaving()
+		for range maxLogins - 1 {
+			if wait := savedLogins(path).count("box"); wait != 0 {
+				t.Fatalf("a restarted relay waits %v", wait)
+			}
+		}
+		if wait := NewLogins(path).count("box"); wait != loginWindow {
+			t.Errorf("the fifth login waits %v", wait)
 		}
 	})
 }
 
-func TestAClockThatIsSetBackDelaysOnlyOneWindow(t *testing.T) {
-	env, _ := countedHome(t)
-	shell := Shell{Host: "box", Env: env}
+func TestTheBoundHoldsWithoutItsFile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		damaged, removed := filepath.Join(t.TempDir(), "logins.json"), filepath.Join(t.TempDir(), "links")
+		testkit.Write(t, damaged, "damaged")
+		for _, path := range []string{damaged, filepath.Join(removed, "hub", "logins.json")} {
+			wantWithinBound(t, loginTimes(t, Shell{Host: "box", Logins: savedLogins(path)}))
+		}
+		if disk.Exists(removed) {
+			t.Error("a folder that had been removed is back")
+		}
+	})
+}
+
+func TestAClockThatIsSetBackHoldsUpNoLogin(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "logins.json")
 	for range maxLogins {
-		testkit.Must(t, shell.awaitTurn(t.Context()))
+		savedLogins(path).count("box")
 	}
 	synctest.Test(t, func(t *testing.T) { // whose clock starts in the year 2000
-		began := time.Now()
-		testkit.Must(t, shell.awaitTurn(t.Context()))
-		if waited := time.Since(began); waited != loginWindow {
-			t.Errorf("waited %v", waited)
+		if wait := NewLogins(path).count("box"); wait != 0 {
+			t.Errorf("it waits %v", wait)
 		}
 	})
 }

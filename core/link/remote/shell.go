@@ -27,6 +27,8 @@ type Shell struct {
 	Via    string   `json:"via,omitempty"`    // a command in place of ssh
 	Dir    string   `json:"dir,omitempty"`    // where that command was typed
 	Env    []string `json:"env,omitempty"`
+
+	Logins *Logins `json:"-"` // must be set before a shell that UsesSSH is started
 }
 
 // keptVariables are what ssh and the container tools need to find their helpers, their

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -42,14 +41,12 @@ func (s Shell) unattended(sharesLogin bool) []string {
 // folder, so one that another user has put there does not count.
 func (s Shell) LoggedIn() bool {
 	info, err := os.Lstat(s.Master)
-	if err != nil || !isOurs(info) {
+	if err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
 		return false
 	}
 	conn, err := net.Dial("unix", s.Master)
 	return err == nil && conn.Close() == nil
 }
-
-func isOurs(info fs.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }
 
 // login lets ssh ask the person for a passphrase, a code or whether to trust a host key. The shell
 // that it returns shares that one connection, which ends a minute after its last use.

@@ -150,9 +150,8 @@ func TestLinkOverSSHFollowsTheAgent(t *testing.T) {
 	n.useAgent(first)
 	n.near.mustRelay("link", "box", "--yes")
 
-	must(t, daemon.Stop(n.near.folder, nil)) // as after a restart, with a new agent that has no key yet
+	n.forgetLogins() // as after a restart, with a new agent that has no key yet
 	must(t, os.Remove(first))
-	n.forgetLogins()
 	second := n.startAgent("second")
 	n.useAgent(second)
 	n.awaitLink(remote.CodeLogin)

@@ -68,7 +68,6 @@ func TestLinkOverSSHLogins(t *testing.T) {
 	}
 
 	n.shell(`ssh-keygen -q -p -P '' -N sesame -f "$1"`, n.userKey())
-	n.forgetLogins()
 	link := near.command("link", "box", "--yes")
 	terminal := near.atTerminal(link)
 	shown := func(text string) {

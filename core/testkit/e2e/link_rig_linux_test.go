@@ -15,7 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrelay.invalid/relay/core/link/remote"
+	"agentrelay.invalid/relay/core/link"
+	"agentrelay.invalid/relay/core/relay/daemon"
 	"agentrelay.invalid/relay/core/testkit"
 )
 
@@ -78,7 +79,6 @@ func newNetwork(t *testing.T) *network {
 		ip -n far link set lo up; ip -n far link set far0 up`, n.near.write("../passwd", accounts), farAddress)
 	n.setUpSSH()
 	n.startSSHD()
-	t.Cleanup(n.forgetLogins)
 	return n
 }
 
@@ -129,8 +129,11 @@ func (n *network) startSSHD() {
 	})
 }
 
-// forgetLogins spares a test that is not about the bound on logins from waiting for it.
-func (n *network) forgetLogins() { _ = os.Remove(remote.LoginTimesPath(n.near.home)) }
+// forgetLogins stops the near relay, and spares a test that is not about the bound on logins from waiting for it.
+func (n *network) forgetLogins() {
+	must(n.t, daemon.Stop(n.near.folder, nil))
+	must(n.t, os.RemoveAll(link.LoginsPath(n.near.folder)))
+}
 
 func (n *network) userKey() string { return filepath.Join(n.near.root, "user_key") }
 
