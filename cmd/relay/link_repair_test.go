@@ -92,10 +92,29 @@ func TestARepairKeepsWhatTheFarPersonChose(t *testing.T) {
 }
 
 func TestLinkingAgainAfterAnUnlinkThatWasNotHeardLeavesOneLink(t *testing.T) {
+	t.Parallel()
+	t.Run("this release's end", func(t *testing.T) { linkAgainAfterAnUnheardUnlink(newPair(t), func(*link.Config) {}) })
+	t.Run("the first release's end", func(t *testing.T) { linkAgainAfterAnUnheardUnlink(newPair(t), asFirstRelease) })
+}
+
+func asFirstRelease(c *link.Config) { c.PeerHome, c.AcceptThere = "", "" }
+
+func TestANamesakeLeavesALinkThatIsUpAlone(t *testing.T) {
 	p := newPair(t)
+	name := p.link("--yes").NameThere
+	p.far.editLink(name, asFirstRelease)
+	p.far.eventually("links", name+" +up")
+	namesake := &pair{machine: newMachine(t), via: p.via}
+	if got := namesake.link("--dry-run").NameThere; got != name+"-2" {
+		t.Errorf("the namesake is called %s there", got)
+	}
+}
+
+func linkAgainAfterAnUnheardUnlink(p *pair, editFarEnd func(*link.Config)) {
 	away := p.home + "/away"
 	p.via = "test ! -e " + away + " || exit 1; " + p.via
 	name := p.link("--yes", "--accept-there", "replies").NameThere
+	p.far.editLink(name, editFarEnd)
 	p.relay(0, words("inbox --as alice"))
 	p.far.eventually("agents", "alice@"+regexp.QuoteMeta(name))
 

@@ -62,16 +62,26 @@ func (s *farServer) endToReplace(ctx context.Context, request farRequest) (link.
 			return config, true
 		}
 	}
+	var found link.Config
 	for _, name := range link.Names(s.folder) {
 		config, err := link.Load(s.folder, name)
-		if err != nil || config.PeerHome == "" || config.PeerHome != request.Fresh.PeerHome || request.Others[config.ID] != "" {
+		isSameHome := config.PeerHome != "" && config.PeerHome == request.Fresh.PeerHome
+		if err != nil || request.Others[config.ID] != "" || !isSameHome && !isNamesake(config, request) {
 			continue
 		}
-		if peekLink(ctx, s.folder, name).State != api.LinkUp { // otherwise it is a cloned machine's
-			return config, true
+		// A link that is up is a cloned machine's, or that of another machine with the same name.
+		if (isSameHome || found.ID == "") && peekLink(ctx, s.folder, name).State != api.LinkUp {
+			found = config
 		}
 	}
-	return link.Config{}, false
+	return found, found.ID != ""
+}
+
+// isNamesake reports whether an end that the first release wrote, with no PeerHome, has the near machine's host
+// name. That counts only if the near end has no config to say which link is its own.
+func isNamesake(end link.Config, request farRequest) bool {
+	return end.PeerHome == "" && end.End == link.Far && end.Server == nil && end.Name == request.Fresh.Name &&
+		request.ID == "" && request.CopiedID == ""
 }
 
 // freeName keeps a new link from replacing that of another machine with the same name.

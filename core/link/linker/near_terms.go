@@ -63,7 +63,8 @@ func (l *Linker) widenings(formerThere, acceptThere api.Accept) (notes []string)
 // cautionsThere returns notes on what the person might not expect on the other machine.
 func (l *Linker) cautionsThere(answer farAnswer, former api.Accept) (notes []string) {
 	if answer.ReplacesEnd {
-		notes = append(notes, fmt.Sprintf("On %s, this replaces the earlier link to this machine, which is called %s there.", l.name, answer.Name))
+		notes = append(notes, fmt.Sprintf("On %s, this replaces the earlier link to this machine, which is called %s there. "+
+			"Messages that wait for it will come here.", l.name, answer.Name))
 	}
 	if link.IsName(answer.OriginalsEnd) {
 		notes = append(notes, fmt.Sprintf("The link was made in another home, or under another machine id, so its end on %s stays. "+
