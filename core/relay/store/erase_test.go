@@ -96,6 +96,17 @@ func TestAnotherMachineIsNotToldThatADeletedMessageWasRead(t *testing.T) {
 	}
 }
 
+func TestAnotherMachineIsNotToldThatAMessageWhichWasShownWasDeclined(t *testing.T) {
+	s := opened(t, nil)
+	m := Message{From: Identity{ID: LinkedID("box", "far")}, To: []Recipient{{web.Identity, NewID()}}, Origin: &Origin{Link: "box", Ref: "ref"}}
+	testkit.Must(t, s.Add(&m))
+	testkit.Must(t, errorOf(s.NoteShown([]string{web.ID}, m)))
+	erase(t, s, setOf(m.ID), false)
+	if incoming, err := s.Incoming("box", "ref"); err != nil || incoming.Failed() {
+		t.Error(incoming, err)
+	}
+}
+
 func TestAScrubThatFailsIsDoneAgain(t *testing.T) {
 	s := opened(t, nil)
 	m := Message{To: []Recipient{{Identity: Identity{ID: LinkedID("box", "far")}}}}

@@ -102,7 +102,7 @@ func noteNeverRead(tx *bolt.Tx, m Message, delivery Delivery) error {
 	case m.Origin == nil:
 	case delivery.There.Failed():
 		return putIncoming(tx, *m.Origin, Incoming{ReportedState: delivery.There})
-	case delivery.Unread:
+	case delivery.Unread && !delivery.Shown && delivery.Reply == 0:
 		return putIncoming(tx, *m.Origin, Incoming{ReportedState: ReportedState{State: api.Declined}})
 	}
 	return nil
