@@ -52,6 +52,11 @@ func TestAMessageInAnyStateIsDeletedWithEveryEntryOfIts(t *testing.T) {
 		"owed, with a reminder": {Message{To: []Recipient{near}, Ask: true}, func(s *Store, id uint64) error {
 			return errors.Join(read(s, id), s.AddReminder(DeliveryKey{web.ID, id}, then, NewNotice("answer", Recipient{web.Identity, NewID()})))
 		}},
+		"answered with a question": {Message{To: []Recipient{near}, Ask: true}, func(s *Store, id uint64) error {
+			back := Message{From: web.Identity, To: []Recipient{{Identity: alice.Identity}}, ReplyTo: id, Ask: true}
+			err := errors.Join(read(s, id), s.Add(&back))
+			return errors.Join(err, errorOf(s.Delete(setOf(back.ID), false)))
+		}},
 		"left open": {Message{To: []Recipient{near}, Waits: true}, func(s *Store, id uint64) error { return errors.Join(read(s, id), s.KeepOpen(id)) }},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -121,5 +121,5 @@ func isFinished(tx *bolt.Tx, m Message) bool {
 // hasFinished reports whether a recipient has read all of a message, and owes no answer to it.
 // A message that is held, or has yet to cross a link, is unread.
 func hasFinished(d Delivery) bool {
-	return !d.Unread && d.Pages.Read() == len(d.Pages) && !d.Asked && !d.Owed
+	return !d.Unread && d.Pages.Read() == len(d.Pages) && !d.Asked && !d.Owed && !d.Wanted
 }
