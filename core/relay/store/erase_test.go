@@ -112,6 +112,18 @@ func TestAnotherMachineIsNotToldThatAMessageWhichWasShownWasDeclined(t *testing.
 	}
 }
 
+func TestDeletingAnFYIHasTheOthersHandedOver(t *testing.T) {
+	s := opened(t, nil)
+	m := Message{To: []Recipient{{web.Identity, NewID()}}, FYI: true}
+	testkit.Must(t, s.Add(&m))
+	couriers := s.Events.Listen(func(e Event) bool { return e.Kind == Queued && e.Agent == web.ID })
+	defer couriers.Close()
+	erase(t, s, setOf(m.ID), false)
+	if len(couriers.Take()) == 0 {
+		t.Error("no courier was woken")
+	}
+}
+
 func TestAScrubThatFailsIsDoneAgain(t *testing.T) {
 	s := opened(t, nil)
 	m := Message{To: []Recipient{{Identity: Identity{ID: LinkedID("box", "far")}}}}

@@ -91,6 +91,9 @@ func (s *Store) deleteMessage(tx *bolt.Tx, m Message) (err error) {
 		if !hasFinished(delivery) {
 			s.publish(tx, Advanced, to.ID, m.ID)
 		}
+		if delivery.FYI && delivery.Unread { // the FYIs that its pointer would have brought need another
+			s.publish(tx, Queued, to.ID, 0)
+		}
 	}
 	return errors.Join(err, forgetCauses(tx, m.ID), deleteEntries(tx, stale))
 }
