@@ -2,6 +2,7 @@ package mail
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -165,11 +166,15 @@ func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.
 		if !t.mayHaveChanged(v, news) {
 			continue
 		}
-		if t.message.Later || t.reported.Held != "" { // it may have passed to a role's next holder
-			if stored, err := w.history.Store.Message(t.message.ID); err == nil {
-				w.tracked[i].message.To = stored.To
-				w.tracked[i].message.Later = stored.Later
+		if t.reported.Held != "" || w.lacksDelivery(t.message) { // an approval may keep it for a resume
+			stored, err := w.history.Store.Message(t.message.ID)
+			if errors.Is(err, store.ErrNotFound) {
+				continue // with no delivery left, it would seem to have been read
+			} else if err != nil {
+				return nil, err
 			}
+			w.tracked[i].message.To = stored.To
+			w.tracked[i].message.Later = stored.Later
 		}
 		now, err := w.history.Outcomes.StateOf(v, w.tracked[i].message)
 		if err != nil {
@@ -183,11 +188,22 @@ func (w *Watcher) changedStates(v roster.View, news store.News) (map[uint64]api.
 	return changed, nil
 }
 
+// lacksDelivery reports whether a message has been deleted since it was loaded, or has passed to a role's next holder.
+func (w *Watcher) lacksDelivery(m store.Message) bool {
+	return slices.ContainsFunc(m.To, func(to store.Recipient) bool {
+		_, err := w.history.Store.Delivery(to.ID, m.ID)
+		return errors.Is(err, store.ErrNotFound)
+	})
+}
+
 func (t tracked) mayHaveChanged(v roster.View, news store.News) bool {
-	if t.reported.State == "" || t.reported.State == api.Replied { // nothing follows a reply
-		return t.reported.State == ""
+	if t.reported.State == "" {
+		return true
 	}
 	return slices.ContainsFunc(t.message.To, func(to store.Recipient) bool {
+		if t.reported.State == api.Replied { // the reply may be cancelled
+			return news.Concerns(to.ID, t.message.ID)
+		}
 		// A setting that holds messages comes and goes with no event.
 		recipient := v.ByID(to.ID)
 		isHeld := t.reported.Held != "" || recipient != nil && v.WhyHeld(*recipient, t.message.From.ID) != ""

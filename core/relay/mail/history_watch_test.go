@@ -2,6 +2,7 @@ package mail
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"testing"
@@ -84,6 +85,35 @@ func TestAWatcherFollowsAKeptMessageToTheNextHolderOfItsRole(t *testing.T) {
 		expect(api.Queued)
 		testkit.Must(t, rig.Store.MarkRead(heir.ID, kept.ID))
 		expect(api.Read)
+	})
+}
+
+func TestAWatcherIsToldOnlyWhatIsTrueAfterACancelOrAClean(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tm := newTeam(t)
+		question := tm.send(lead, Draft{To: "fake-a"})
+		tm.read("fake-a")
+		reply := tm.send("fake-a", Draft{To: lead, ReplyTo: question})
+		unread := tm.send(lead, Draft{To: "fake-b"})
+		watcher, err := newHistory(tm.Rig).Watch(tm.view(), tm.member("alice"), LogQuery{FromNow: true, States: true})
+		testkit.Must(t, err)
+		listener := tm.Store.Events.Listen(func(store.Event) bool { return true })
+		expect := func(want map[uint64]api.State) {
+			t.Helper()
+			event, _, err := watcher.look(listener.Take())
+			if !maps.EqualFunc(event.Changed, want, func(got api.StateSummary, want api.State) bool { return got.State == want }) || err != nil {
+				t.Errorf("the watcher is told %+v, want %v: %v", event.Changed, want, err)
+			}
+		}
+		expect(map[uint64]api.State{question: api.Replied, reply: api.Queued, unread: api.Queued})
+		_, err = tm.Store.Cancel(reply, nil)
+		testkit.Must(t, err)
+		expect(map[uint64]api.State{question: api.Read, reply: api.Cancelled})
+		var doomed store.IDSet
+		doomed.Add(unread)
+		_, err = tm.Store.Delete(doomed, false)
+		testkit.Must(t, err)
+		expect(nil)
 	})
 }
 
