@@ -42,6 +42,9 @@ func idAndMarks(entry api.Message) string {
 	if entry.Ask {
 		id += " · asks"
 	}
+	if entry.FYI {
+		id += " · fyi"
+	}
 	if entry.Automatic {
 		id += " · automatic"
 	}

@@ -32,7 +32,13 @@ func markdownHeading(entry api.LoggedMessage) string {
 	if len(entry.To) > 0 {
 		who += " → " + inlineCode("@"+strings.Join(entry.To, " @"))
 	}
-	return fmt.Sprintf("**%s** · %s · %s", who, idAndMarks(entry.Message), entry.Sent.UTC().Format("2006-01-02 15:04 MST"))
+	heading := fmt.Sprintf("**%s** · %s · %s", who, idAndMarks(entry.Message), entry.Sent.UTC().Format("2006-01-02 15:04 MST"))
+	for _, name := range entry.To { // or the page would suggest that they acted on it
+		if state := entry.ByRecipient[name]; state != api.Read && state != api.Replied {
+			heading += " · " + inlineCode("@"+name+" "+stateSpan(state).text)
+		}
+	}
+	return heading
 }
 
 func inlineCode(text string) string {

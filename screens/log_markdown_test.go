@@ -30,3 +30,11 @@ func TestMarkdownNamesAnAttachmentWithoutItsPath(t *testing.T) {
 		t.Error(page)
 	}
 }
+
+func TestMarkdownSaysWhoHasNotReadAMessage(t *testing.T) {
+	states := api.StateSummary{ByRecipient: map[string]api.State{"b": api.Read, "c": api.Cancelled}}
+	page := LogMarkdown([]api.LoggedMessage{{Message: api.Message{From: "a", FYI: true}, To: []string{"b", "c"}, StateSummary: states}})
+	if !strings.HasSuffix(page, "UTC · `@c cancelled`\n") || !strings.Contains(page, " · fyi · ") {
+		t.Error(page)
+	}
+}
