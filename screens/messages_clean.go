@@ -17,6 +17,9 @@ func (th Theme) CleanPreview(h host.Host, plan api.CleanPlan) (text string) {
 		text = th.LogText(plan.Named) + "\n"
 	}
 	text += cleanedText(h, "This deletes", plan)
+	if len(plan.Named) > 0 && len(plan.Linked) > 0 {
+		text += core.AsTyped(h, "A message that has left this machine may still be read there. To withdraw it, run `relay cancel` first.") + "\n"
+	}
 	if plan.Messages > 0 {
 		text += "The relay's log of failures is emptied too, as it may quote a message.\n"
 	}
