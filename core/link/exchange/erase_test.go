@@ -52,3 +52,23 @@ func TestCleanEmptiesTheHubAndTheLinkGoesOn(t *testing.T) {
 		t.Errorf("bob got %q", got)
 	}
 }
+
+func TestACancelOutlastsTheCleanOfItsMessage(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	alice, worker := p.laptop.person("alice"), p.box.session("api")
+	p.laptop.awaitAgent("opencode-api@box", "idle")
+	worker.owner().changes("POST /pause?name="+worker.name, worker.name)
+	mistake := alice.send("opencode-api@box", "drop the tables")
+	p.laptop.awaitState(mistake.ID, api.Held)
+	there := must[api.LogPage](p.box.owner(), "GET /log", "").Messages[0]
+
+	plugIn := p.unplug()
+	alice.cancel(mistake.ID)
+	plan := must[api.CleanPlan](alice, fmt.Sprint("GET /clean?ids=", mistake.ID), "")
+	must[api.Cleaned](alice, "POST /clean", string(plan.Picked))
+	p.laptop.stop()
+	plugIn()
+	p.laptop.awaitLink("up")
+	p.box.awaitState(there.ID, api.Cancelled)
+}

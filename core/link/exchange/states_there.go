@@ -21,6 +21,7 @@ func (c *connection) takeStateReports(reports []transport.StateReport) error {
 func (c *connection) noteStateReports(reports []transport.StateReport) error {
 	states := map[store.DeliveryKey]store.ReportedState{}
 	var settled []store.DeliveryKey
+	var settledDeleted []string
 	isAnyKept := false
 	for _, report := range reports[:min(len(reports), maxReports)] {
 		state, ok := stateIn(report)
@@ -30,6 +31,9 @@ func (c *connection) noteStateReports(reports []transport.StateReport) error {
 		m, err := c.Store.ByRef(report.Ref)
 		if err != nil && !isNotFound(err) {
 			return err
+		}
+		if isNotFound(err) && report.Settled {
+			settledDeleted = append(settledDeleted, report.Ref)
 		}
 		to, isOurs := c.recipientByRef(m, report.Ref)
 		if !isOurs {
@@ -63,6 +67,9 @@ func (c *connection) noteStateReports(reports []transport.StateReport) error {
 		states[out] = state
 	}
 	if err := c.Store.NoteReportedStates(states); err != nil {
+		return err
+	}
+	if err := c.Store.ConfirmDeletedCancels(c.name, settledDeleted); err != nil {
 		return err
 	}
 	if err := c.Store.ConfirmCancels(settled); err != nil || !isAnyKept {
@@ -130,6 +137,13 @@ func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transpor
 	if err != nil {
 		return nil, err
 	}
+	deleted, err := c.Store.CancellingDeleted(c.name) // after Cancelling, so that one which is deleted meanwhile is not missed
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range deleted[:min(len(deleted), maxReports)] {
+		list = append(list, transport.StateReport{Ref: ref, State: api.Queued, Cancel: true})
+	}
 	for _, out := range c.Outcomes.Awaited() { // the store has no list of the questions that were sent with --wait
 		delivery, err := c.Store.Delivery(out.To, out.ID)
 		if over, _ := store.SplitID(out.To); err == nil && over == c.name && !delivery.Unread && !delivery.Asked && delivery.MayChangeThere() {
@@ -138,7 +152,7 @@ func (c *connection) awaited(refs map[store.DeliveryKey]string) (list []transpor
 	}
 	stored, err := c.Store.AwaitedThere(c.name, maxReports)
 	deliveries = append(deliveries, stored...)
-	for _, delivery := range deliveries[:min(len(deliveries), maxReports)] {
+	for _, delivery := range deliveries[:min(len(deliveries), maxReports-len(list))] {
 		out := delivery.DeliveryKey
 		if refs[out] == "" {
 			m, _ := c.Store.Message(out.ID) // if it has just expired, the other end skips the empty ref

@@ -37,7 +37,7 @@ const (
 	asks     bucket = "asks"     // → the sender's id (nothing, if version 1 wrote it), while the recipient owes an answer
 	owed     bucket = "owed"     // → nothing, from a session's read of a question until its answer; see Store.Owed
 	holds    bucket = "holds"    // → Hold, while it waits for approval; it is then in neither unread nor queued
-	cancels  bucket = "cancels"  // → nothing, from a cancel until the recipient's machine has confirmed it
+	cancels  bucket = "cancels"  // → nothing (its ref, once it is deleted), from a cancel until the recipient's machine has confirmed it
 	untold   bucket = "untold"   // → nothing, until its sender has heard of a setback; see Store.Untold
 )
 

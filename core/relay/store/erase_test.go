@@ -124,6 +124,23 @@ func TestDeletingAnFYIHasTheOthersHandedOver(t *testing.T) {
 	}
 }
 
+func TestTheCancelOfADeletedMessageIsKeptUntilItIsConfirmed(t *testing.T) {
+	s, m := opened(t, nil), between(alice.ID, LinkedID("box", "far"))
+	testkit.Must(t, s.Add(&m))
+	testkit.Must(t, errorOf(s.Cancel(m.ID, nil)))
+	erase(t, s, setOf(m.ID), false)
+	ref := []string{m.To[0].Ref}
+	for _, step := range []struct {
+		confirmedBy string
+		want        []string
+	}{{"another", ref}, {"box", nil}} {
+		testkit.Must(t, s.ConfirmDeletedCancels(step.confirmedBy, ref))
+		if got, err := s.CancellingDeleted("box"); !cmp.Equal(got, step.want) || err != nil {
+			t.Errorf("after a confirmation by %s: %q, %v", step.confirmedBy, got, err)
+		}
+	}
+}
+
 func TestAScrubThatFailsIsDoneAgain(t *testing.T) {
 	s := opened(t, nil)
 	m := Message{To: []Recipient{{Identity: Identity{ID: LinkedID("box", "far")}}}}

@@ -86,7 +86,7 @@ func (s *Store) deleteMessage(tx *bolt.Tx, m Message) (err error) {
 	for _, to := range m.To {
 		delivery, _ := loadDelivery(tx, to.ID, m.ID) // one that cannot be read goes too
 		delivery.DeliveryKey = DeliveryKey{to.ID, m.ID}
-		err = errors.Join(err, stopOwing(tx, delivery), s.endHold(tx, to.ID, m.ID), noteNeverRead(tx, m, delivery))
+		err = errors.Join(err, stopOwing(tx, delivery), s.endHold(tx, to.ID, m.ID), noteNeverRead(tx, m, delivery), keepCancel(tx, to, m.ID))
 		stale = append(stale, entry{bucket: asks, key: listKey(to.ID, m.ID)}, entry{bucket: untold, key: listKey(to.ID, m.ID)})
 		if !hasFinished(delivery) {
 			s.publish(tx, Advanced, to.ID, m.ID)
