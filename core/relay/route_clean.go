@@ -48,6 +48,11 @@ func (s *server) clean(c call) (any, error) {
 		return nil, problem.BadRequest("the list of messages was cut short: %v", err)
 	}
 	return s.withHeartbeats(func() (any, error) {
+		if !c.query.Has("finished") {
+			if err := s.Mail.CancelQuestionsOfSessions(c.view, c.caller, picked); err != nil {
+				return nil, err
+			}
+		}
 		cleaned, deleteErr := s.Store.Delete(picked, c.query.Has("finished"))
 		if err := s.scrub(); err != nil && deleteErr == nil {
 			return nil, &problem.Error{

@@ -103,5 +103,8 @@ func (s *server) submit(c call, text string, files []store.File) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if receipt.ID == 0 { // a broadcast that reached nobody was not stored
+		s.Store.Discard(files...)
+	}
 	return s.Outcomes.AddHandOvers(c.Context(), c.view, c.caller, receipt), nil
 }

@@ -65,6 +65,20 @@ func (o *Office) cancellationOf(v roster.View, id uint64) (_ api.Cancellation, i
 	return result, isComing, err
 }
 
+// CancelQuestionsOfSessions cancels those of some messages that are open questions of running sessions.
+// It is for messages that a person is about to delete, whose askers would otherwise never hear more.
+func (o *Office) CancelQuestionsOfSessions(v roster.View, person roster.Agent, ids store.IDSet) error {
+	open, err := o.Store.OpenQuestions()
+	for _, question := range open {
+		m := store.Message{ID: question.ID, From: store.Identity{ID: question.From}, Chain: question.Chain}
+		if notice := noticeOfCancel(v, person, m); notice != nil && ids.Has(question.ID) {
+			_, cancelErr := o.Store.Cancel(question.ID, notice)
+			err = errors.Join(err, cancelErr)
+		}
+	}
+	return err
+}
+
 // refuseCancel gives a session one answer for another's message and for none, so that it cannot tell them apart.
 func refuseCancel(caller roster.Agent, id uint64) error {
 	if caller.IsSession() {

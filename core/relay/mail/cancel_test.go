@@ -310,3 +310,16 @@ func TestAPausedRoleKeepsItsMessagesForItsNextHolder(t *testing.T) {
 		}
 	})
 }
+
+func TestASessionHearsOnceThatItsQuestionIsBeingDeleted(t *testing.T) {
+	withTeam(t, freeTeam, func(tm *team) {
+		tm.member(person)
+		var ids store.IDSet
+		ids.Add(tm.send("ann", mail.Draft{To: "bob," + person, Ask: true}))
+		tm.send("ann", mail.Draft{To: "bob", Ask: true})
+		testkit.Must(t, tm.office.CancelQuestionsOfSessions(tm.view(), tm.member(person), ids))
+		if told := tm.inbox(tm.member("ann")); len(told) != 1 || len(tm.owes("bob")) != 1 {
+			t.Errorf("it was told %+v, and bob owes %v", told, tm.owes("bob"))
+		}
+	})
+}

@@ -61,7 +61,7 @@ func (s *Store) blankCopies(path string, ids IDSet) (err error) {
 // isCopyOfAny goes by a record's date too, because a new store gives out the same ids again.
 func (s *Store) isCopyOfAny(record []byte, ids IDSet) bool {
 	id := gjson.GetBytes(record, "id")
-	if id.Type != gjson.Number || !ids.has(id.Uint()) {
+	if id.Type != gjson.Number || !ids.Has(id.Uint()) {
 		return false
 	}
 	m, err := s.Message(id.Uint())

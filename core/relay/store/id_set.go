@@ -13,14 +13,15 @@ func (s *IDSet) Add(id uint64) {
 	(*s)[id/8] |= 1 << (id % 8)
 }
 
-func (s IDSet) has(id uint64) bool { return id/8 < uint64(len(s)) && s[id/8]&(1<<(id%8)) != 0 }
+// Has reports whether an id is in the set.
+func (s IDSet) Has(id uint64) bool { return id/8 < uint64(len(s)) && s[id/8]&(1<<(id%8)) != 0 }
 
 // batches yields the ids in rising order, up to size of them at a time.
 func (s IDSet) batches(size int) iter.Seq[[]uint64] {
 	return func(yield func([]uint64) bool) {
 		var batch []uint64
 		for id := range uint64(len(s)) * 8 {
-			if s.has(id) {
+			if s.Has(id) {
 				batch = append(batch, id)
 			}
 			if len(batch) == size {
