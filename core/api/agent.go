@@ -36,6 +36,8 @@ type Agent struct {
 	// Link names the other machine that it is on. Kind and Status are then what that machine says.
 	Link        string `json:"link,omitempty"`
 	FolderThere string `json:"folderThere,omitempty"`
+	// Supervised is set if that machine accepts all from this one, so that the person here leads its sessions.
+	Supervised bool `json:"supervised,omitempty"`
 }
 
 // Renamed answers POST /rename.

@@ -140,7 +140,7 @@ func TestCleanDeletesOnlyWhatItPreviewed(t *testing.T) {
 }
 
 // BenchmarkWaitAndShow times the requests of both for the oldest task in a store.
-func BenchmarkWaitAndShow(b *testing.B) {
+func BenchmarkWaitShowAndCancel(b *testing.B) {
 	for _, size := range []int{50_000, 500_000} {
 		r := newRig(b)
 		sam, bob := r.person("sam"), r.person("bob")
@@ -167,6 +167,14 @@ func BenchmarkWaitAndShow(b *testing.B) {
 		b.Run(fmt.Sprint("show/", size), func(b *testing.B) {
 			for b.Loop() {
 				testkit.Must(b, sam.Task(b.Context(), question.ID, func(api.LogPage) error { return nil }))
+			}
+		})
+		b.Run(fmt.Sprint("cancel/", size), func(b *testing.B) {
+			for id := uint64(size); b.Loop(); id -= 2 {
+				result, err := sam.Cancel(b.Context(), id)
+				if err != nil || !result.InTime() {
+					b.Fatal(result, err)
+				}
 			}
 		})
 	}

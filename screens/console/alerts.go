@@ -41,9 +41,11 @@ func (m *Model) queueAlerts(event api.Event) {
 	}
 }
 
-// needsYou reports whether a session waits at a prompt on this machine. A prompt on another machine is
-// for the person there.
-func needsYou(agent api.Agent) bool { return agent.Status == api.StatusWaiting && agent.Link == "" }
+// needsYou reports whether one of your sessions waits at a prompt.
+func needsYou(agent api.Agent) bool { return agent.Status == api.StatusWaiting && isYours(agent) }
+
+// isYours is false for a session on a machine that has a person of its own to lead it.
+func isYours(agent api.Agent) bool { return agent.Link == "" || agent.Supervised }
 
 // TakeAlert returns one escaped line for all the queued alerts, and empties the queue. It returns ""
 // if there are none, or if the last alert was less than minAlertInterval ago.

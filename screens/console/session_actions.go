@@ -24,10 +24,10 @@ func (m *Model) togglePause() tea.Cmd {
 	name := cmp.Or(m.sidebar.selected, api.Everyone)
 	sessions := slices.DeleteFunc(slices.Clone(m.sidebar.agents), func(agent api.Agent) bool {
 		isChosen := name == agent.Name || name == api.Everyone && agent.Status != api.StatusEnded
-		return !isChosen || agent.Kind == api.Person || agent.Link != ""
+		return !isChosen || agent.Kind == api.Person || !isYours(agent)
 	})
 	if len(sessions) == 0 {
-		m.fail(errors.New("only a running session of this machine can be paused"))
+		m.fail(errors.New("only a running session of this machine, or of one that accepts all, can be paused"))
 		return nil
 	}
 	act, report := m.feed.relay.Resume, "Resumed @%s."

@@ -183,3 +183,21 @@ func TestDrawingTheSidebarLeavesTheRosterAlone(t *testing.T) {
 	s.shows("owes you")
 	s.shows("Owes an answer to @sam")
 }
+
+func TestASessionOnAMachineThatYouLeadNeedsYouAndCanBePaused(t *testing.T) {
+	s := openScreen(t, &fakeRelay{}, 80, 24)
+	s.take(api.Event{Roster: &api.Roster{You: "sam", Agents: []api.Agent{
+		{Name: "gpu@box", Kind: "pi", Status: "waiting", Link: "box", Supervised: true},
+		{Name: "web@kim", Kind: "pi", Status: "waiting", Link: "kim"},
+	}}})
+	if alert := s.TakeAlert(); alert != "@gpu@box needs you" {
+		t.Errorf("it rang for %q", alert)
+	}
+	for _, with := range []string{"web@kim", "gpu@box"} {
+		s.sidebar.selected = with
+		s.hit(tea.KeyCtrlS)
+	}
+	if !slices.Equal(s.relay.pauseCalls, []string{"pause gpu@box"}) {
+		t.Errorf("it asked for %q", s.relay.pauseCalls)
+	}
+}

@@ -32,6 +32,7 @@ func (r *Roster) List(v View, owed map[string][]store.Delivery) ([]api.Agent, er
 			agent.Status = cmp.Or(a.Status, api.StatusOffline)
 			agent.FolderThere = a.FolderThere
 			agent.Paused = a.PausedThere
+			agent.Supervised = a.Supervised
 		} else if a.IsSession() {
 			agent.Status = cmp.Or(a.Status, api.StatusIdle)
 			agent.Folder = a.CurrentFolder()

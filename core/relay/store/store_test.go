@@ -118,7 +118,7 @@ func TestFormat2KeepsTheEntriesOfFormat1(t *testing.T) {
 	testkit.Must(t, s.ChangeAgents([]Agent{web}, nil))
 	testkit.Must(t, s.Add(new(ping)))
 	written := dump(t, s)
-	for _, added := range []bucket{received, summaries, asks, settings, arrivals, owed, holds, pairs, causes, links, untold} {
+	for _, added := range []bucket{received, summaries, asks, settings, arrivals, owed, holds, pairs, causes, links, untold, cancels} {
 		delete(written, string(added))
 	}
 	want := format1(t)
