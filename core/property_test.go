@@ -98,7 +98,7 @@ func TestRandomLives(t *testing.T) {
 			"set up": func(t *rapid.T) {
 				socket := rapid.SampledFrom([]string{"", w.path("a/s"), w.path("it's b/s")}).Draw(t, "socket")
 				w.run(setup(tool.Request{Tools: tools.IDs(), Socket: socket, Options: map[string]bool{"direct-delivery": rapid.Bool().Draw(t, "direct")}}))
-				if n := strings.Count(w.read(settingsFile), "agent-relay-probe"); n != 8 { // five rules, the session hook, and twice in the reply hook
+				if n := strings.Count(w.read(settingsFile), "agent-relay-probe"); n != 9 { // five rules, the session hook, the FYI hook, and twice in the reply hook
 					t.Fatalf("%d entries of ours:\n%s", n, w.read(settingsFile))
 				}
 			},

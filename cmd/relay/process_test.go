@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// probeMentions is how often a whole setup names the probe: in five rules, the session hook, and twice in the reply hook.
-const probeMentions = 8
+// probeMentions is how often a whole setup names the probe: in five rules, the session hook, the FYI hook, and twice in the reply hook.
+const probeMentions = 9
 
 var kills = flag.Int("kills", 20, "how many runs TestKilledAtRandomMoments kills")
 

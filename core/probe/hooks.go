@@ -36,10 +36,11 @@ func (p invocation) runHook(name string, args []string) error {
 		routes := "/" + t.Info().ID
 		runner.Hooks()[name](tool.HookRun{
 			Host: p.host, Folder: p.folder(), Args: args, Stdin: p.stdin, Stdout: p.stdout,
-			StartRelay: p.startRelay,
-			Introduce:  func() string { return starter.textForHook(routes+"/start", nil) },
-			Rerun:      p.rerun,
-			Preview:    p.preview,
+			StartRelay:  p.startRelay,
+			Introduce:   func() string { return starter.textForHook(routes+"/start", nil) },
+			CollectFYIs: func() string { return p.textForHook(routes+"/fyis", nil) },
+			Rerun:       p.rerun,
+			Preview:     p.preview,
 			Report: func(report api.HookReport) string {
 				report.Pane = p.host.Getenv("TMUX_PANE")
 				body, _ := json.Marshal(report) // strings and booleans always encode

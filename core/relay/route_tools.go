@@ -53,16 +53,40 @@ func (s *server) poll(c call) (any, error) {
 // introduce answers the hook of a starting session that the tool's finder knows. Its route scans
 // anew, since the session may have switched to another conversation.
 func (s *server) introduce(c call) (any, error) {
-	info, err := s.toolWithHooks(c)
+	session, err := s.hookSession(c)
 	if err != nil {
 		return nil, err
 	}
-	session, ok := c.claim.session(c.view)
-	if !ok || session.Kind != info.ID {
-		return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
-	}
 	text, err := s.Deliverer.Introduce(c.view, session)
 	return api.Text{Text: text}, err
+}
+
+// collectFYIs gives a hook or a plugin the pointer to add to a prompt. Only a plugin names the session.
+// Its route scans anew, or the hook of a session's new helper would be taken for that session's own.
+func (s *server) collectFYIs(c call) (any, error) {
+	sessionOf := s.hookSession
+	if c.query.Has("session") {
+		sessionOf = s.pluginSession
+	}
+	session, err := sessionOf(c)
+	if err != nil {
+		return nil, err
+	}
+	text, err := s.Deliverer.CollectFYIs(c.view, session)
+	return api.Text{Text: text}, err
+}
+
+// hookSession returns the session whose hook is calling, which the tool's finder must know.
+func (s *server) hookSession(c call) (roster.Agent, error) {
+	info, err := s.toolWithHooks(c)
+	if err != nil {
+		return roster.Agent{}, err
+	}
+	session, ok := c.claim.session(c.view)
+	if !ok || session.Kind != info.ID {
+		return roster.Agent{}, problem.Refuse(http.StatusForbidden, "not_a_session", "", "only an interactive session of a connected login joins")
+	}
+	return session, nil
 }
 
 // instruct gives a plugin the introduction for one session, which the plugin adds to every request

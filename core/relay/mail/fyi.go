@@ -3,6 +3,7 @@ package mail
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/frame"
@@ -50,6 +51,52 @@ type period struct {
 	run         sessionRun
 	statusSince int64
 	turns       int
+
+	conversation, compacted string
+}
+
+func periodOf(session roster.Agent) period {
+	return period{runOf(&session), session.StatusSince.UnixNano(), session.Turns, session.Session, session.Compacted}
+}
+
+// pointedFYI returns the FYI that a session was last given a pointer to, if it has yet to read that one.
+// isFresh says that the session has done nothing since, so the pointer still awaits the model.
+func (d *Deliverer) pointedFYI(session roster.Agent) (_ store.Delivery, isFresh, found bool) {
+	stored, _ := d.fyiPointers.Load(session.ID)
+	latest, found := stored.(fyiPointer)
+	if !found {
+		return store.Delivery{}, false, false
+	}
+	delivery, err := d.Store.Delivery(session.ID, latest.message)
+	found = err == nil && delivery.Unread && !delivery.Queued && !delivery.Held
+	return delivery, found && latest.period == periodOf(session), found
+}
+
+// requeueFYI queues an FYI's pointer again once the session has moved on without reading it, since a
+// compaction or a new conversation loses a pointer. It returns how soon to look again, or 0.
+func (d *Deliverer) requeueFYI(session roster.Agent) (time.Duration, error) {
+	delivery, isFresh, found := d.pointedFYI(session)
+	switch {
+	case !found || !session.Live || delivery.Reminders >= len(reminderDelays):
+		return 0, nil
+	case isFresh || session.Status != api.StatusIdle:
+		return roster.SlowTick, nil
+	}
+	return 0, d.Store.Remind(session.ID, []store.Delivery{delivery})
+}
+
+// CollectFYIs returns the pointer to a session's FYIs, for a hook or a plugin that adds it to a prompt.
+// It counts as handed over, and requeueFYI makes up for one that goes astray.
+func (d *Deliverer) CollectFYIs(v roster.View, session roster.Agent) (string, error) {
+	if first, err := d.Store.FirstQueued(session.ID); err != nil || first == 0 || v.Obstacle(session).Cause != "" {
+		return "", err
+	}
+	fyis, err := d.dueFYIs(v, session)
+	if err != nil {
+		return "", err
+	}
+	d.markHanded(session.ID, idsOf(fyis)...)
+	return strings.Join(pointers(v, session, fyis), "\n\n"), nil
 }
 
 // dueFYIs returns no FYI while the pointer to an earlier one still awaits the model. If a turn passes
@@ -58,16 +105,12 @@ func (d *Deliverer) dueFYIs(v roster.View, session roster.Agent) ([]store.Messag
 	if !readsTogether(v, session) {
 		return d.admitQueued(session.ID, true, maxPointers)
 	}
-	now := period{runOf(&session), session.StatusSince.UnixNano(), session.Turns}
-	if latest, ok := d.fyiPointers.Load(session.ID); ok && latest.(fyiPointer).period == now {
-		earlier, err := d.Store.Delivery(session.ID, latest.(fyiPointer).message)
-		if err == nil && earlier.Unread && !earlier.Queued && !earlier.Held {
-			return nil, nil
-		}
+	if _, isFresh, _ := d.pointedFYI(session); isFresh {
+		return nil, nil
 	}
 	oldest, err := d.admitQueued(session.ID, true, 1)
 	if len(oldest) > 0 {
-		d.fyiPointers.Store(session.ID, fyiPointer{oldest[0].ID, now})
+		d.fyiPointers.Store(session.ID, fyiPointer{oldest[0].ID, periodOf(session)})
 	}
 	return oldest, err
 }
@@ -123,10 +166,11 @@ func fits(text string, limit tool.Output) bool {
 // quietHandOver says when a session will get an FYI. Another machine decides that for its own sessions.
 func quietHandOver(v roster.View, session roster.Agent) api.HandOver {
 	_, hasQuietInbox := session.Inbox.(tool.QuietInbox)
+	hooked, mayBeHooked := session.Inbox.(tool.PromptHooked)
 	switch {
 	case session.Link() != "":
 		return api.HandOverQueued
-	case hasQuietInbox, v.ToolOf(session).CollectsQuietly, v.CannotBeWoken(session):
+	case hasQuietInbox, mayBeHooked && hooked.HasPromptHook(), v.ToolOf(session).CollectsQuietly, v.CannotBeWoken(session):
 		return api.HandOverNextTurn
 	}
 	return api.HandOverNextMessage

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -71,7 +72,10 @@ func (all *couriers) round(ctx context.Context) (retry time.Duration) {
 			continue
 		}
 		if err := all.startAttempt(ctx, v, session); err != nil || len(all.unmarkedFor(id)) > 0 {
-			retry = maxRetry
+			retry = sooner(retry, maxRetry)
+		}
+		if _, isQuiet := session.Inbox.(tool.QuietInbox); isQuiet && session.Status != api.StatusIdle {
+			retry = roster.Tick // no event tells of the end of the turn, for which its FYIs wait
 		}
 	}
 	return retry
@@ -107,7 +111,7 @@ func (all *couriers) startAttempt(ctx context.Context, v roster.View, session *r
 
 func (d *Deliverer) dueForInbox(v roster.View, session roster.Agent) ([]store.Message, error) {
 	_, takesQuietly := session.Inbox.(tool.QuietInbox)
-	return d.due(v, session, takesQuietly)
+	return d.due(v, session, takesQuietly && session.Status == api.StatusIdle)
 }
 
 // handOver writes all of a session's queued pointers in one write, so that the inbox's rate

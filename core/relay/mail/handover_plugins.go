@@ -18,7 +18,6 @@ type PluginPointer struct {
 	Session string `json:"session"` // the tool's own id
 	Ref     string `json:"ref"`
 	Text    string `json:"text"`
-	Quiet   bool   `json:"quiet,omitempty"` // it must start no turn; see tool.Info.CollectsQuietly
 }
 
 // AwaitPointers returns once there are pointers for a plugin's sessions. They stay queued until ConfirmHandOver,
@@ -35,13 +34,13 @@ func (d *Deliverer) AwaitPointers(ctx context.Context, v roster.View, sessions [
 	for {
 		found := []PluginPointer{}
 		for _, session := range open {
-			queued, err := d.due(v, session, v.ToolOf(session).CollectsQuietly)
+			queued, err := d.due(v, session, false)
 			if err != nil {
 				return nil, err
 			}
 			for i, text := range pointers(v, session, queued) {
 				to, _ := queued[i].Recipient(session.ID)
-				found = append(found, PluginPointer{session.Session, to.Ref, text, isQuiet(queued)})
+				found = append(found, PluginPointer{session.Session, to.Ref, text})
 			}
 		}
 		if len(found) > 0 || len(open) == 0 || !listener.Wait(ctx, 0) {

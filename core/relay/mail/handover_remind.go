@@ -88,7 +88,11 @@ func (d *Deliverer) remindRound(periods map[string]idlePeriod, now time.Time) (n
 		if err != nil {
 			return 0, err
 		}
-		next = sooner(next, again)
+		againForFYI, err := d.requeueFYI(*session)
+		if err != nil {
+			return 0, err
+		}
+		next = sooner(next, sooner(again, againForFYI))
 	}
 	return next, nil
 }

@@ -56,8 +56,11 @@ func checkHookEntries(slots []jsonfile.Slot, path string, text []byte) (findings
 			continue
 		}
 		effect := "a new session may not be told its name"
-		if slot.Path == replyHooksPath {
+		switch slot.Path {
+		case replyHooksPath:
 			effect = "long replies may ask, and one with a glob may not"
+		case fyiHooksPath:
+			effect = "a message sent with --fyi may come late"
 		}
 		cause := fmt.Sprintf("The %s's %q has been changed or is from an earlier release, so %s.", slot.Noun, flaws[0], effect)
 		findings.Fault(slot.Code+"-altered", path, cause, "Undo that edit. Or delete the hook from the file, then run `relay init --yes`.")

@@ -24,7 +24,7 @@ func (Tool) Info() tool.Info {
 		ID: ID, Title: title, Program: "claude",
 		Joins:    "A Claude Code session joins when it starts.",
 		Output:   tool.Output{Bytes: 30_000},
-		Options:  []tool.Option{directDelivery, replyHook, portable, plainCommands},
+		Options:  []tool.Option{directDelivery, replyHook, fyiHook, portable, plainCommands},
 		NewState: func() tool.State { return new(state) },
 
 		OwnMessaging: "SendMessage",

@@ -40,6 +40,7 @@ type setup struct {
 	rules       []grant.Rule
 	sessionHook string
 	replyHook   string // "" if it is off
+	fyiHook     string // "" if it is off
 }
 
 func setupOf(env tool.Env, choices record.Choices) setup {
@@ -51,6 +52,9 @@ func setupOf(env tool.Env, choices record.Choices) setup {
 	}
 	if includesReplyHook(env.Host, choices) {
 		s.replyHook = s.speller.PermissionHook(VerbReplyHook)
+	}
+	if choices.Options[fyiHookID] && !choices.ExternalProbe {
+		s.fyiHook = s.speller.QuietHook(VerbFYIHook)
 	}
 	return s
 }
@@ -69,6 +73,13 @@ func (s setup) slots() []jsonfile.Slot {
 	if s.replyHook != "" {
 		reply.Want = []string{s.replyHook}
 	}
+	fyi := jsonfile.Slot{
+		Kind: jsonfile.Hook, Path: fyiHooksPath, Verb: VerbFYIHook,
+		Noun: "FYI hook", Code: "fyi-hook", Meaning: "Hook: bring --fyi messages",
+	}
+	if s.fyiHook != "" {
+		fyi.Want = []string{s.fyiHook}
+	}
 	allow := jsonfile.Slot{Kind: jsonfile.Rule, Path: allowPath, Code: "rules"}
 	for _, rule := range s.rules {
 		allow.Want = append(allow.Want, rule.Text)
@@ -77,7 +88,7 @@ func (s setup) slots() []jsonfile.Slot {
 	if s.Options[directDelivery.ID] {
 		direct.Want = []string{direct.Value}
 	}
-	return []jsonfile.Slot{session, reply, allow, direct}
+	return []jsonfile.Slot{session, reply, fyi, allow, direct}
 }
 
 // grant describes those entries for the person.
@@ -93,6 +104,9 @@ func (s setup) grant() tool.Grant {
 	if s.replyHook != "" {
 		g.Asks = "Any other command, and anything chained onto these"
 		g.Terms = append(g.Terms, tool.Term{Summary: "The reply hook is on", Exact: s.replyHook, Detail: replyHook.Meaning, Option: replyHook.ID})
+	}
+	if s.fyiHook != "" {
+		g.Terms = append(g.Terms, tool.Term{Summary: "At each prompt, a hook brings --fyi messages", Exact: s.fyiHook, Detail: fyiHook.Meaning, Option: fyiHook.ID})
 	}
 	if len(s.rules) == 0 {
 		g.Runs, g.Asks = "Nothing: no rule can be written for these paths", "Every command"

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
+	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -12,6 +13,7 @@ import (
 const (
 	VerbSessionHook = "claude-session-hook"
 	VerbReplyHook   = "claude-reply-hook"
+	VerbFYIHook     = "claude-fyi-hook"
 )
 
 // replyHookCondition is the "if" of the reply hook's entry. It keeps Claude Code from starting the hook
@@ -24,7 +26,7 @@ const inputTimeout = 100 * time.Millisecond
 
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
-	return map[string]func(tool.HookRun){VerbSessionHook: runSessionHook, VerbReplyHook: runReplyHook}
+	return map[string]func(tool.HookRun){VerbSessionHook: runSessionHook, VerbReplyHook: runReplyHook, VerbFYIHook: runFYIHook}
 }
 
 // runSessionHook tells a starting session its name and its commands. It reads the event only because
@@ -38,4 +40,16 @@ func runSessionHook(run tool.HookRun) {
 	case <-time.After(inputTimeout):
 	}
 	run.AnswerSessionStart()
+}
+
+// runFYIHook is the UserPromptSubmit hook. It is needed because whatever is written to the inbox starts a turn.
+func runFYIHook(run tool.HookRun) {
+	defer func() { _ = recover() }() // a crash exits 2, which would block the prompt
+
+	var e struct {
+		Prompt string `json:"prompt"`
+	}
+	if run.ReadEvent(&e, grant.MaxEvent) {
+		run.AnswerPrompt(api.IsPointers(e.Prompt) || api.IsPointers(unwrap(e.Prompt)))
+	}
 }

@@ -12,6 +12,7 @@ import (
 // The ids of the options that shape what a settings file holds.
 const (
 	replyHookID     = "reply-hook"
+	fyiHookID       = "fyi-hook"
 	plainCommandsID = "plain-commands"
 )
 
@@ -29,6 +30,13 @@ var (
 		Meaning:  "Without it, Claude Code asks you before it sends a long or oddly spaced reply. The hook approves only relay's own commands, and your ask and deny rules still win.",
 		OnUsage:  "add the hook that lets long replies run unprompted (default in a new setup)",
 		OffUsage: "go without the reply hook, so that long replies ask",
+	}
+	fyiHook = tool.Option{
+		ID:       fyiHookID,
+		Label:    "FYI hook",
+		Meaning:  "At each prompt, a hook tells the session of messages sent with --fyi. Without it, they wait until another message wakes the session.",
+		OnUsage:  "add the hook that brings --fyi messages with your next prompt (default in a new setup)",
+		OffUsage: "go without the FYI hook, so that --fyi messages come with the next message",
 	}
 	portable = tool.Option{
 		ID:       record.Portable,
@@ -53,7 +61,7 @@ func offerOptions(env tool.Env, request tool.Request, targets []tool.Target) []t
 	}
 	byDefault := defaultsFor(env, targets)
 	var options []tool.Option
-	for _, option := range []tool.Option{directDelivery, replyHook, portable} {
+	for _, option := range []tool.Option{directDelivery, replyHook, fyiHook, portable} {
 		options = append(options, env.Offer(option, request, byDefault[option.ID]))
 	}
 	return options
@@ -62,7 +70,7 @@ func offerOptions(env tool.Env, request tool.Request, targets []tool.Target) []t
 // defaultsFor returns the options of a new setup. A file that another machine has set up with
 // portable paths decides them all, so that it needs no edit.
 func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
-	byDefault := map[string]bool{replyHook.ID: true}
+	byDefault := map[string]bool{replyHook.ID: true, fyiHook.ID: true}
 	speller := env.Proposed.Speller()
 	if env.SetUp || !host.InHome(env.Host, speller.Probe) || !host.InHome(env.Host, speller.Socket) {
 		return byDefault
@@ -74,6 +82,7 @@ func defaultsFor(env tool.Env, targets []tool.Target) map[string]bool {
 		if slices.Contains(jsonfile.Texts(text, jsonfile.Hook, sessionHooksPath), speller.QuietHook(VerbSessionHook)) {
 			return map[string]bool{
 				replyHook.ID: slices.Contains(jsonfile.Texts(text, jsonfile.Hook, replyHooksPath), speller.PermissionHook(VerbReplyHook)),
+				fyiHook.ID:   slices.Contains(jsonfile.Texts(text, jsonfile.Hook, fyiHooksPath), speller.QuietHook(VerbFYIHook)),
 				portable.ID:  true,
 			}
 		}

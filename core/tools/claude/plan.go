@@ -15,6 +15,7 @@ import (
 const (
 	sessionHooksPath = "hooks.SessionStart"
 	replyHooksPath   = "hooks.PreToolUse"
+	fyiHooksPath     = "hooks." + atPrompt
 	allowPath        = "permissions.allow"
 )
 
@@ -77,6 +78,9 @@ func (s setup) describe(text []byte) string {
 	summary := fmt.Sprintf("hook, %d rules", len(s.rules))
 	if s.replyHook != "" {
 		summary += ", reply hook"
+	}
+	if s.fyiHook != "" {
+		summary += ", FYI hook"
 	}
 	if acceptsInbound(text) {
 		summary += ", direct delivery"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,3 +76,10 @@ func (s session) mayHaveOldRules() bool {
 
 // Limits implements tool.Inbox.
 func (session) Limits() tool.Limits { return tool.SocketInboxLimits }
+
+// HasPromptHook implements tool.PromptHooked.
+func (s session) HasPromptHook() bool {
+	all := s.settings.applied()
+	isOurs := func(h hook) bool { return h.command == s.speller.QuietHook(VerbFYIHook) }
+	return slices.ContainsFunc(hooksIn(all.login(), atPrompt), isOurs) && len(checkHooks(all, false)) == 0
+}

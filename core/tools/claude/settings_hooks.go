@@ -19,6 +19,9 @@ const (
 	beforePrompt = "PermissionRequest"
 )
 
+// atPrompt is the event whose hooks can add text to a prompt.
+const atPrompt = "UserPromptSubmit"
+
 // hook is one entry under an event in a layer's hooks.
 type hook struct{ matcher, command string }
 

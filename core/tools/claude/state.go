@@ -36,6 +36,8 @@ func (s *state) files() jsonfile.State {
 			list := sessionHooksPath
 			if strings.Contains(command, " relay "+VerbReplyHook+" ") {
 				list = replyHooksPath
+			} else if strings.Contains(command, " relay "+VerbFYIHook+" ") {
+				list = fyiHooksPath
 			}
 			stored.Entries = append(stored.Entries, jsonfile.Entry{Kind: jsonfile.Hook, Path: list, Text: command})
 		}

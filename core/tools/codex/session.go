@@ -35,9 +35,25 @@ type inbox struct {
 	window proc.Process
 }
 
-// Deliver starts a turn in the thread on screen, or joins the one that is running. It scans again
-// first, since a turn would keep loaded a thread that the window has only just left.
+// Deliver starts a turn in the thread on screen, or joins the one that is running.
 func (i inbox) Deliver(text string) error {
+	return i.withShown(func(d *daemon, shown tool.Session) error { return d.startTurn(shown.ID, text) })
+}
+
+// DeliverQuietly implements tool.QuietInbox. In a running turn the text could make the model speak
+// once more, and those words would take the place of the turn's closing text.
+func (i inbox) DeliverQuietly(text string) error {
+	return i.withShown(func(d *daemon, shown tool.Session) error {
+		if shown.Status != api.StatusIdle {
+			return errors.New("a turn has begun")
+		}
+		return d.addToHistory(shown.ID, text)
+	})
+}
+
+// withShown calls deliver with the thread on screen. It scans again first, since a turn would keep
+// loaded a thread that the window has only just left.
+func (i inbox) withShown(deliver func(*daemon, tool.Session) error) error {
 	f := i.finder
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -53,7 +69,7 @@ func (i inbox) Deliver(text string) error {
 	case f.daemon == nil || f.daemon.process != f.sessions[at].Process:
 		return errors.New("its window has not joined the new daemon")
 	}
-	return f.daemon.startTurn(f.sessions[at].ID, text)
+	return deliver(f.daemon, f.sessions[at])
 }
 
 func (inbox) Obstacle(host.Host) tool.Obstacle { return tool.Obstacle{} }

@@ -80,6 +80,12 @@ func (d *daemon) startTurn(id, text string) error {
 	return d.call("turn/start", map[string]any{"threadId": id, "input": input, "clientUserMessageId": promptMark + rand.Text()}, nil)
 }
 
+// addToHistory adds a developer message, which starts no turn and which the window does not show.
+func (d *daemon) addToHistory(id, text string) error {
+	item := map[string]any{"type": "message", "role": "developer", "content": []map[string]string{{"type": "input_text", "text": text}}}
+	return d.call("thread/inject_items", map[string]any{"threadId": id, "items": []any{item}}, nil)
+}
+
 func (d description) isStarting() bool { return d.Status.Type == "notLoaded" }
 
 // isConversation leaves out the threads that only serve another.

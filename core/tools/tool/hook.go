@@ -18,7 +18,7 @@ type HookRunner interface {
 }
 
 // HookRun holds the input and output of one run of a hook, and the calls that the hook can make to the
-// relay. Introduce and Report return "" if the relay does not answer soon. No call waits for a frozen
+// relay. Those that fetch text return "" if the relay does not answer soon. No call waits for a frozen
 // relay. Only StartRelay and Introduce start one, so a hook that runs at each prompt or command uses neither.
 type HookRun struct {
 	Host   host.Host
@@ -32,6 +32,8 @@ type HookRun struct {
 	// Introduce returns the text that tells a new session its name and its commands. It is for a
 	// session that the tool's Finder lists.
 	Introduce func() string
+	// CollectFYIs returns the pointer to the messages sent with --fyi, for a session that the Finder lists.
+	CollectFYIs func() string
 	// Report is for a tool that has neither a Finder nor a plugin. It tells the relay of the session,
 	// and returns the text for the model: an introduction if the session is new, and any waiting pointers.
 	Report func(api.HookReport) string
@@ -60,6 +62,16 @@ func (r HookRun) Answer(output string) { _, _ = io.WriteString(r.Stdout, output)
 func (r HookRun) AnswerSessionStart() {
 	if introduction := r.Introduce(); introduction != "" {
 		r.Answer(HookOutput(map[string]any{"hookEventName": "SessionStart", "additionalContext": introduction}))
+	}
+}
+
+// AnswerPrompt adds to a prompt the pointer to any messages sent with --fyi. A prompt of relay's has it already.
+func (r HookRun) AnswerPrompt(isFromRelay bool) {
+	if isFromRelay {
+		return
+	}
+	if pointer := r.CollectFYIs(); pointer != "" {
+		r.Answer(HookOutput(map[string]any{"hookEventName": "UserPromptSubmit", "additionalContext": pointer}))
 	}
 }
 

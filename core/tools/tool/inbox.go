@@ -23,7 +23,14 @@ type Inbox interface {
 // message sent with --fyi waits until another message wakes the session.
 type QuietInbox interface {
 	// DeliverQuietly hands over text that the model sees in its next turn, whoever starts that turn.
+	// It is called only while the session is idle.
 	DeliverQuietly(text string) error
+}
+
+// PromptHooked is the Inbox of a tool for which Info.CollectsQuietly holds only in some setups.
+type PromptHooked interface {
+	// HasPromptHook reports whether the session runs a hook that calls HookRun.AnswerPrompt.
+	HasPromptHook() bool
 }
 
 // InboxChecker is an Inbox that can tell, without delivering anything, that a delivery would fail.

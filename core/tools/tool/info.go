@@ -33,8 +33,8 @@ type Info struct {
 	Polls bool
 	// PollsFromChild is set when each conversation has its own plugin, in a child of the window's process.
 	PollsFromChild bool
-	// CollectsQuietly is set when our plugin or hook can put a pointer before the model at its next turn,
-	// without starting one. It is then given the pointers of messages sent with --fyi, marked as quiet.
+	// CollectsQuietly is set when our plugin or hook adds to the person's prompts the pointer to any
+	// messages sent with --fyi, which it collects at POST /<id>/fyis.
 	CollectsQuietly bool
 	// CannotBeWoken is set when nothing can start a turn in an idle session. Messages then wait until
 	// a hook collects them, at the person's next prompt or after the model's next tool call.
