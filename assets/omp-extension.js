@@ -39,6 +39,9 @@ export default function (pi) {
     const text = await session.introduction(context);
     return text ? { systemPrompt: [...systemPrompt, text] } : undefined;
   });
+  omp.on("before_agent_start", async ({ prompt }, context) => ({
+    message: await session.fyiMessage(context, prompt),
+  }));
   watchForThePerson(omp, () => session.noteThePerson());
   omp.on("agent_end", ({ messages, willContinue }, context) => {
     if (!willContinue) session.settle(context, messages.at(-1)?.stopReason === "aborted");

@@ -107,6 +107,23 @@ export class Poller {
   }
 
   /**
+   * Returns the pointer to a reported session's messages that were sent with --fyi, or "". The relay
+   * counts it as handed over, so add it to the prompt that the person is submitting.
+   * @param {string} id
+   * @returns {Promise<string>}
+   */
+  async collectFYIs(id) {
+    const timeout = AbortSignal.timeout(this.#timeLeftOf(1500));
+    const ask = async () => {
+      await this.#flush(); // so that the relay knows of the conversation
+      if (timeout.aborted) return "";
+      const path = `/${this.#tool}/fyis?session=${encodeURIComponent(id)}`;
+      return (await askRelay(path, { method: "POST" }))?.text ?? "";
+    };
+    return Promise.race([ask(), once(timeout, "abort").then(() => "")]);
+  }
+
+  /**
    * Returns the sender and the first lines of a message to a session, or "". The text is escaped,
    * and is for the window only.
    * @param {string} token
@@ -115,7 +132,7 @@ export class Poller {
    */
   async preview(token, ref) {
     const path = `/preview?${new URLSearchParams({ ref })}`;
-    return (await askRelay(path, { "Relay-Session": token }))?.text ?? "";
+    return (await askRelay(path, { headers: { "Relay-Session": token } }))?.text ?? "";
   }
 
   /**
@@ -263,13 +280,13 @@ export class Poller {
 
 /**
  * @param {string} path
- * @param {Record<string, string>} [headers]
+ * @param {import("node:http").RequestOptions} [options]
  * @returns {Promise<any>} The answer's data, or undefined if the relay gives none in time.
  */
-async function askRelay(path, headers) {
+async function askRelay(path, options) {
   try {
     /** @type {any} */
-    const answer = await json(await call({ path, headers, signal: AbortSignal.timeout(5000) }));
+    const answer = await json(await call({ path, ...options, signal: AbortSignal.timeout(5000) }));
     return answer.data;
   } catch {
     return undefined;

@@ -129,11 +129,26 @@ export class Sessions {
    * @param {string} id
    */
   async introduction(id) {
+    const session = await this.#reportedSession(id);
+    return session ? this.#poller.introduction(session.front) : "";
+  }
+
+  /**
+   * Returns the pointer to the FYIs, to go with a prompt of the person's, or "".
+   * @param {string} id
+   */
+  async collectFYIs(id) {
+    const session = await this.#reportedSession(id);
+    return session?.front === id ? this.#poller.collectFYIs(id) : "";
+  }
+
+  /** @param {string} id A conversation. If it is a subagent's, there is no result. */
+  async #reportedSession(id) {
     const session = await this.join(id);
-    if (!session || this.#subagents.has(id)) return "";
+    if (!session || this.#subagents.has(id)) return undefined;
     // A session is not reported until its permissions are known.
     if (!this.#permissions.has(session.front)) await this.#lookUpPermissions(session.front);
-    return this.#poller.introduction(session.front);
+    return session;
   }
 
   /** @param {string} [id] The conversation whose agent or rules may have changed. With none, any. */

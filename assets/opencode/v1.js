@@ -161,9 +161,15 @@ export async function serveAs(host, { client, directory }) {
       return followV1(sessions, /** @type {EventV1} */ (event));
     },
     // A resumed conversation is never "created". A synthetic prompt is not the person's.
-    "chat.message": async ({ sessionID }, { parts }) => {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
       if (parts.every((part) => part.type === "text" && part.synthetic)) return;
       await sessions.bringToFront(sessionID);
+      if (parts.some((part) => part.type === "text" && part.metadata?.agentRelay)) return;
+      const text = await sessions.collectFYIs(sessionID);
+      if (!text) return;
+      // Parts are ordered by id. The window does not show a synthetic one.
+      const id = `${parts.at(-1)?.id}fyi`;
+      parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       // A request for a title or a summary names the conversation too, but describes no environment.

@@ -56,8 +56,13 @@ export async function setup(context) {
     });
     toWindows = events;
   }
-  await context.session.hook("prompt", async ({ sessionID }) => {
+  await context.session.hook("prompt", async ({ sessionID, metadata }) => {
     await sessions.join(sessionID);
+    // In a running turn the pointer would not wait for this prompt, which may be queued.
+    if (metadata?.agentRelay || sessions.isBusy(sessionID)) return;
+    const text = await sessions.collectFYIs(sessionID);
+    // A failure must not stop the person's prompt, and the relay repeats the pointer.
+    if (text) await context.session.synthetic({ sessionID, text, resume: false }).catch(() => {});
   });
   await introduceV2(context, sessions, shared);
   await context.tool.hook("execute.before", async (call) => {

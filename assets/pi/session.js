@@ -1,4 +1,5 @@
 import { Poller } from "../poller.js";
+import { isPointers } from "../turn-log.js";
 import { PiTurns } from "./turns.js";
 
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionAPI} Pi */
@@ -104,6 +105,17 @@ export class Session {
   async introduction(context) {
     this.report(context);
     return (await this.#poller?.introduction(context.sessionManager.getSessionId())) ?? "";
+  }
+
+  /**
+   * Returns a hidden message that points to the FYIs, to go with a prompt. A prompt of relay's has that pointer already.
+   * @param {Context} context
+   * @param {string} prompt
+   */
+  async fyiMessage(context, prompt) {
+    if (isPointers(prompt)) return undefined;
+    const content = await this.#poller?.collectFYIs(context.sessionManager.getSessionId());
+    return content ? { customType: "agent-relay", content, display: false } : undefined;
   }
 
   /** Notes that the person typed or chose something, so a running turn's closing text is for them. */

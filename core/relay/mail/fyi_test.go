@@ -85,14 +85,48 @@ func TestFYIsWakeNobodyAndAreReadTogether(t *testing.T) {
 func TestAnFYIAfterATurnThatReadNothingGetsAPointer(t *testing.T) {
 	withNotified(t, true, func(n notified) {
 		n.send("first", true)
-		n.Fake.Turns++
-		n.Session()
+		n.change(func() { n.Fake.Turns++ })
 		n.send("second", true)
 		if len(n.Fake.HandedQuietly) != 2 {
 			t.Fatalf("told quietly %q", n.Fake.HandedQuietly)
 		}
 		if text := n.follow(n.Fake.HandedQuietly[1]); !strings.Contains(text, "\nfirst\n") || n.unread() != 0 {
 			t.Errorf("%d are unread after:\n%s", n.unread(), text)
+		}
+	})
+}
+
+// change alters the session while the relay runs, and gives the relay time to notice by itself.
+func (n notified) change(edit func()) {
+	n.Fake.Lock()
+	edit()
+	n.Fake.Unlock()
+	time.Sleep(time.Minute)
+	synctest.Wait()
+}
+
+func TestAnFYIWaitsForTheEndOfATurn(t *testing.T) {
+	withNotified(t, true, func(n notified) {
+		n.change(func() { n.Fake.Status = api.StatusBusy })
+		n.send("a commit", true)
+		if len(n.Fake.HandedQuietly) != 0 {
+			t.Fatalf("told during a turn: %q", n.Fake.HandedQuietly)
+		}
+		n.change(func() { n.Fake.Status = api.StatusIdle })
+		if len(n.Fake.Handed) != 0 || len(n.Fake.HandedQuietly) != 1 {
+			t.Errorf("woken by %q, and told quietly %q", n.Fake.Handed, n.Fake.HandedQuietly)
+		}
+	})
+}
+
+func TestALostPointerToAnFYIIsRepeatedAFewTimes(t *testing.T) {
+	withNotified(t, true, func(n notified) {
+		n.send("a commit", true)
+		for range 10 {
+			n.change(func() { n.Fake.Turns++ })
+		}
+		if len(n.Fake.Handed) != 0 || len(n.Fake.HandedQuietly) != 1+len(reminderDelays) {
+			t.Errorf("woken by %q, and told quietly %q", n.Fake.Handed, n.Fake.HandedQuietly)
 		}
 	})
 }

@@ -87,6 +87,7 @@ func checkOpenCodeAnswers(o *office, tool, version string) {
 	if c := latest.Load(); !strings.Contains(c.System, introduction) || strings.Count(c.All(), "This session is @") != 1 {
 		t.Errorf("the introduction has changed, or is repeated:\n%s", c.All())
 	}
+	w.requireFYIWithPrompt(session, func() string { return latest.Load().All() })
 
 	o.awaitStatus(session, "idle")
 	compaction.require(w, "/compact", "Compaction", "Hello.", introduction)

@@ -20,7 +20,9 @@ import (
 
 func TestPiAnswersInItsWindow(t *testing.T) {
 	trial := newExtensionTrial(t, "pi")
-	trial.run(trial.startPi(trial.script, "Hello"), func(w *toolWindow) { w.enter(typedAside) })
+	w := trial.startPi(trial.script, "Hello")
+	trial.run(w, func(w *toolWindow) { w.enter(typedAside) })
+	w.requireFYIWithPrompt(trial.session, trial.heard.String)
 }
 
 func TestPiAndCopilotExtensionsFollowTurns(t *testing.T) { runPluginTests(t, "extension_turns.mjs") }

@@ -68,6 +68,7 @@ func TestQwensAnswerComesBack(t *testing.T) {
 		t.Errorf("it was reminded %d times, after hearing %s", len(reminders.String()), heard.String())
 	}
 	o.exchange(session, "quote", windowAnswer)
+	w.requireFYIWithPrompt(session, heard.String)
 
 	o.awaitStatus(session, "idle")
 	compaction.require(w, "/compress", "compressed from", "still wants an answer", "This session is @"+session, "a standing task from your user")

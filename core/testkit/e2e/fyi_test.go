@@ -15,6 +15,7 @@ import (
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
+	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/verify/model"
 )
 
@@ -54,6 +55,8 @@ func TestTenCommitsWakeNobodyAndComeWithTheNextTurn(t *testing.T) {
 	}
 	git("init", "--quiet", "--initial-branch", "main")
 	home := o.newCodexHome(codex.script)
+	config := testkit.Read(t, filepath.Join(home.folder, "config.toml"))
+	o.write(".codex/config.toml", fmt.Sprintf("%s\n[projects.%q]\ntrust_level = \"trusted\"\n", config, o.project)) // Codex asks about a repository
 	o.mustRelay("init", "--yes", "--tools", "claude,codex,pi")
 	hook := "#!/bin/sh\n" + grant.Quote(o.command().Path) + ` send @repo "$(git log -1 --format=%s)" --as ci --fyi --quiet -n` + "\n"
 	must(t, os.Chmod(o.write("../api/.git/hooks/post-commit", hook), 0o700))
@@ -76,6 +79,11 @@ func TestTenCommitsWakeNobodyAndComeWithTheNextTurn(t *testing.T) {
 		}
 		return sessions
 	}
+	defer func() {
+		if t.Failed() {
+			t.Log(o.relay("agents"))
+		}
+	}()
 	o.until("five idle sessions", func() bool { return count(0) == 5 })
 
 	for i := range commits {
@@ -112,4 +120,25 @@ func (h *codexHome) hasSaved(text string) bool {
 		data, _ := os.ReadFile(path) // the caller asks again
 		return strings.Contains(string(data), text)
 	})
+}
+
+// requireFYIWithPrompt sends an idle session an FYI, which its model must read in the turn that the person then
+// begins. heard returns what the model has been sent lately.
+func (w *toolWindow) requireFYIWithPrompt(session string, heard func() string) {
+	o := w.office
+	o.t.Helper()
+	const notice, prompt = "The build is green", "Anythingnew?"
+	o.awaitStatus(session, "idle")
+	if receipt := o.mustRelay("send", session, notice, "--fyi", "--as", "ci", "--json"); !strings.Contains(receipt, string(api.HandOverNextTurn)) {
+		o.t.Errorf("the receipt is %s", receipt)
+	}
+	w.enter(prompt)
+	o.until("the FYI to be read", func() bool { return strings.Contains(heard(), notice) })
+	if all := heard(); !strings.Contains(all[:strings.Index(all, notice)], prompt) {
+		o.t.Errorf("it was read before the prompt:\n%s", all)
+	}
+	o.awaitStatus(session, "idle")
+	if inbox := o.mustRelay("inbox", "--as", "ci", "--json"); strings.Contains(inbox, session) {
+		o.t.Errorf("words for the person were sent: %s", inbox)
+	}
 }

@@ -49,7 +49,7 @@ func runFYIHook(run tool.HookRun) {
 	var e struct {
 		Prompt string `json:"prompt"`
 	}
-	if run.ReadEvent(&e, grant.MaxEvent) {
-		run.AnswerPrompt(api.IsPointers(e.Prompt) || api.IsPointers(unwrap(e.Prompt)))
+	if run.ReadEvent(&e, grant.MaxEvent) && !api.IsPointers(e.Prompt) && !api.IsPointers(unwrap(e.Prompt)) {
+		run.AnswerPrompt()
 	}
 }

@@ -53,6 +53,7 @@ func About() tool.Info {
 		Joins:           "An OpenCode window joins once you type a prompt there.",
 		Output:          tool.Output{Bytes: 50 << 10, Lines: 2000},
 		NeedsBuiltIn:    "an external probe connects OpenCode by itself",
+		CollectsQuietly: true,
 		Polls:           true,
 		SessionVariable: api.SessionVariable,
 	}

@@ -26,10 +26,11 @@ func New() kit.Tool {
 	return kit.Tool{
 		About: tool.Info{
 			ID: ID, Title: "Pi", Program: "pi",
-			Joins:        "A Pi session joins when it starts, or at /reload.",
-			Output:       tool.Output{Bytes: 50 << 10, Lines: 2000},
-			NeedsBuiltIn: "its extension talks only to the built-in relay",
-			Polls:        true,
+			Joins:           "A Pi session joins when it starts, or at /reload.",
+			Output:          tool.Output{Bytes: 50 << 10, Lines: 2000},
+			NeedsBuiltIn:    "its extension talks only to the built-in relay",
+			CollectsQuietly: true,
+			Polls:           true,
 		},
 		Folder: folderOf,
 		Files:  []ownfile.File{ownfile.Extension(extensionName, "Pi", assets.PiHeader, assets.PiExtension)},

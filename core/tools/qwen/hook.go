@@ -62,7 +62,7 @@ func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){verbSessionHook: runSessionHook, verbReplyHook: runReplyHook}
 }
 
-// runSessionHook is the hook that keeps the note, and introduces a new conversation.
+// runSessionHook is the hook that keeps the note, introduces a new conversation, and adds the FYIs to a prompt.
 func runSessionHook(run tool.HookRun) {
 	var e event
 	inbox := run.Host.Getenv(inboxVariable)
@@ -87,5 +87,8 @@ func runSessionHook(run tool.HookRun) {
 	if e.Name == "SessionStart" {
 		sweepNotes(run.Folder)
 		run.AnswerSessionStart()
+	}
+	if e.Name == "UserPromptSubmit" && e.Prompt != "" && e.Subagent == "" { // neither a message nor a tool's result has a prompt
+		run.AnswerPrompt()
 	}
 }

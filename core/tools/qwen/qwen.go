@@ -41,11 +41,12 @@ func New() Tool {
 	t := kit.Tool{
 		About: tool.Info{
 			ID: ID, Title: title, Program: "qwen",
-			Joins:        "A Qwen Code session joins when it starts.",
-			Output:       tool.Output{Bytes: 24_000, Lines: 950}, // leaves room for its own lines, under 25,000 and 1,000
-			AwaitRead:    awaitRead,
-			OwnMessaging: "send_message",
-			NeedsBuiltIn: "its hooks run only the built-in probe",
+			Joins:           "A Qwen Code session joins when it starts.",
+			Output:          tool.Output{Bytes: 24_000, Lines: 950}, // leaves room for its own lines, under 25,000 and 1,000
+			AwaitRead:       awaitRead,
+			CollectsQuietly: true,
+			OwnMessaging:    "send_message",
+			NeedsBuiltIn:    "its hooks run only the built-in probe",
 		},
 		Folder: folderOf,
 		Files: []ownfile.File{{

@@ -65,11 +65,9 @@ func (r HookRun) AnswerSessionStart() {
 	}
 }
 
-// AnswerPrompt adds to a prompt the pointer to any messages sent with --fyi. A prompt of relay's has it already.
-func (r HookRun) AnswerPrompt(isFromRelay bool) {
-	if isFromRelay {
-		return
-	}
+// AnswerPrompt adds to a prompt the pointer to any messages sent with --fyi. Call it only for the
+// person's prompts, since relay's own have that pointer already.
+func (r HookRun) AnswerPrompt() {
 	if pointer := r.CollectFYIs(); pointer != "" {
 		r.Answer(HookOutput(map[string]any{"hookEventName": "UserPromptSubmit", "additionalContext": pointer}))
 	}
