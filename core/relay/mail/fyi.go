@@ -88,11 +88,8 @@ func (d *Deliverer) requeueFYI(session roster.Agent) (time.Duration, error) {
 // CollectFYIs returns the pointer to a session's FYIs, for a hook or a plugin that adds it to a prompt.
 // It counts as handed over, and requeueFYI makes up for one that goes astray.
 func (d *Deliverer) CollectFYIs(v roster.View, session roster.Agent) (string, error) {
-	if first, err := d.Store.FirstQueued(session.ID); err != nil || first == 0 || v.Obstacle(session).Cause != "" {
-		return "", err
-	}
 	fyis, err := d.dueFYIs(v, session)
-	if err != nil {
+	if err != nil || len(fyis) == 0 || v.Obstacle(session).Cause != "" { // a hook must not get round the tool's own hold
 		return "", err
 	}
 	d.markHanded(session.ID, idsOf(fyis)...)

@@ -34,7 +34,7 @@ var (
 	fyiHook = tool.Option{
 		ID:       fyiHookID,
 		Label:    "FYI hook",
-		Meaning:  "At each prompt, a hook tells the session of messages sent with --fyi. Without it, they wait until another message wakes the session.",
+		Meaning:  "Without it, a message sent with --fyi waits until another message wakes the session, and does not come with your next prompt.",
 		OnUsage:  "add the hook that brings --fyi messages with your next prompt (default in a new setup)",
 		OffUsage: "go without the FYI hook, so that --fyi messages come with the next message",
 	}
