@@ -35,8 +35,8 @@ export default function (pi) {
     options.sections.agent_relay = text;
     return undefined;
   });
-  pi.on("before_agent_start", async ({ prompt }, context) => ({
-    message: await session.fyiMessage(context, prompt),
+  pi.on("before_agent_start", async (event, context) => ({
+    message: await session.fyiMessage(context, "prompt" in event ? event.prompt : ""),
   }));
   pi.on("agent_settled", ({ aborted }, context) => session.settle(context, aborted));
   pi.on("tool_execution_start", ({ toolName, toolCallId }) => {

@@ -13,8 +13,8 @@ import (
 )
 
 // An FYI is a message sent with --fyi, which must start no turn. Its pointer goes to a tool that can
-// keep it for the next turn, or else along with a message that wakes the session anyway. Reading
-// one FYI brings the others, so that ten of them cost one pointer and one command.
+// keep it for the next turn, or along with the person's next prompt or a message that wakes the session
+// anyway. Reading one FYI brings the others, so that ten of them cost one pointer and one command.
 
 func isFYI(m store.Message) bool { return m.FYI }
 

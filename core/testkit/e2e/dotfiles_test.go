@@ -45,8 +45,8 @@ func TestHomesShareOneLinkedSettingsFile(t *testing.T) {
 	})
 }
 
-// requireQuietHooks has Claude Code run both of our hooks, the second with more input than a
-// pipe holds, and requires by its own account that neither failed.
+// requireQuietHooks has Claude Code run each of our hooks, the last with more input than a
+// pipe holds, and requires by its own account that none failed.
 func (m *machine) requireQuietHooks(program string) {
 	m.t.Helper()
 	speller := grant.AsWritten("~/.agent-relay-setup/bin/agent-relay-probe", "~/.agent-relay-setup/run/relay.sock")
@@ -64,7 +64,7 @@ func (m *machine) requireQuietHooks(program string) {
 			ran = append(ran, event.Event+" "+event.Outcome+event.Stderr)
 		}
 	}
-	if got := strings.Join(ran, ", "); got != "SessionStart success, PreToolUse success" {
+	if got := strings.Join(ran, ", "); got != "SessionStart success, UserPromptSubmit success, PreToolUse success" {
 		m.t.Errorf("the hooks in %s: %s", m.home, got)
 	}
 }
