@@ -16,10 +16,11 @@ var escapedReplies = []string{"$'It\\'s `42`, as $(expected).\\nSecond line.'", 
 
 func TestQwensAnswerComesBack(t *testing.T) {
 	const session, typed = "qwen-api", "Between ourselves"
-	var first, heard, reminders journal
+	var first, heard, requests, reminders journal
 	var compaction compactionWatch
 	o := newOffice(t)
 	q := o.setUpQwen(heard.noting(compaction.watching(func(c model.Conversation) model.Answer {
+		_, _ = requests.Write([]byte(c.All()))
 		if first.String() == "" {
 			_, _ = first.Write([]byte(c.All()))
 		}
@@ -68,7 +69,7 @@ func TestQwensAnswerComesBack(t *testing.T) {
 		t.Errorf("it was reminded %d times, after hearing %s", len(reminders.String()), heard.String())
 	}
 	o.exchange(session, "quote", windowAnswer)
-	w.requireFYIWithPrompt(session, heard.String)
+	w.requireFYIWithPrompt(session, requests.String)
 
 	o.awaitStatus(session, "idle")
 	compaction.require(w, "/compress", "compressed from", "still wants an answer", "This session is @"+session, "a standing task from your user")
