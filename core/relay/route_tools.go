@@ -61,9 +61,18 @@ func (s *server) introduce(c call) (any, error) {
 	return api.Text{Text: text}, err
 }
 
-// collectFYIs gives a hook or a plugin the pointer to add to a prompt. Only a plugin names the session.
-// Its route scans anew, or the hook of a session's new helper would be taken for that session's own.
+// collectFYIs gives a hook or a plugin the pointer to add to a prompt. It is called at every prompt and
+// mostly has nothing to give, so it scans for the caller only if some message is queued. The scan is a
+// new one, or the hook of a session's new helper would be taken for that session's own.
 func (s *server) collectFYIs(c call) (any, error) {
+	if waiting, err := s.Store.WithQueued(); err != nil || len(waiting) == 0 {
+		return api.Text{}, err
+	}
+	return s.serve(route{needs: needsNewScan, handle: (*server).collectQueuedFYIs, parameters: "session"}, c.Request)
+}
+
+// collectQueuedFYIs serves a hook, or a plugin, which names the session.
+func (s *server) collectQueuedFYIs(c call) (any, error) {
 	sessionOf := s.hookSession
 	if c.query.Has("session") {
 		sessionOf = s.pluginSession

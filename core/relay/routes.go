@@ -106,7 +106,7 @@ var routes = []route{
 	// The tools' hooks and plugins
 	{"GET /preview", needsIdentity, (*server).preview, "ref"},
 	{"POST /{tool}/start", needsNewScan, (*server).introduce, ""},
-	{"POST /{tool}/fyis", needsNewScan, (*server).collectFYIs, "session"},
+	{"POST /{tool}/fyis", needsNothing, (*server).collectFYIs, ""},
 	{"POST /{tool}/hook", needsView, (*server).hook, ""},
 	{"GET /{tool}/introduction", needsView, (*server).instruct, "session"},
 	{"GET /{tool}/replies", needsView, (*server).shownReplies, "session since"},

@@ -253,14 +253,15 @@ func (tm *team) race(all []*fate, f *fate, way, cancels int) {
 	var seen string
 	var both sync.WaitGroup
 	both.Go(func() {
-		if way == 1 && reader.IsSession() {
+		switch {
+		case way == 1 && reader.IsSession():
 			text, _ := tm.office.Read(v, reader, m.To[0].Ref) // it may be held or withdrawn
 			seen = text.Text
-		} else if way == 3 && reader.IsSession() && m.From.ID != reader.ID {
+		case way == 3 && reader.IsSession() && m.From.ID != reader.ID:
 			history := &mail.History{Store: tm.Store, Roster: tm.Roster, Gate: tm.gate, Outcomes: tm.tracker}
 			page, _ := history.Page(v, reader, mail.LogQuery{After: f.id - 1, Before: f.id + 1})
 			seen = fmt.Sprint(page.Messages)
-		} else if way > 0 {
+		case way > 0:
 			inbox, _ := tm.office.Inbox(v, reader, f.id-1)
 			seen = fmt.Sprint(inbox.Messages)
 		}

@@ -21,8 +21,7 @@ var (
 	replyPath = grant.SendPath("to", "alice")
 	reply     = speller.Post(replyPath, "hi")
 
-	allowAnswer = tool.HookDecision("allow", allowReason)
-	askAnswer   = tool.HookDecision("ask", grant.AskReason)
+	askAnswer = tool.HookDecision("ask", grant.AskReason)
 )
 
 func eventFor(command string) string {
