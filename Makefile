@@ -18,6 +18,7 @@ build: ## the programs, as .build/relay and .build/relay-hub
 
 test: ## everything that needs only Go
 	go test -p 4 -timeout 20m ./... # several packages mostly wait
+	@.ci/say-skipped
 
 race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -timeout 20m ./core/relay/... ./core/link/...

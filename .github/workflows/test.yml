@@ -13,13 +13,9 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  test:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-24.04, macos-15]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+  everything:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
         with:
@@ -34,24 +30,43 @@ jobs:
         with:
           node-version: 22
 
-      - name: Install shells and ssh, and allow the namespaces that sandboxes and mount tests use
+      - uses: mamba-org/setup-micromamba@v2
+
+      - name: Allow the namespaces that sandboxes and mount tests use
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+
+      - name: Run every check as root, which the tests with containers and sshd need
+        run: sudo env "PATH=$PATH" GOFLAGS=-buildvcs=false .ci/run
+
+  as-a-user:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, macos-15]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+
+      - name: Install the programs that the tests use, and allow namespaces
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes zsh fish tcsh openssh-client openssh-server iproute2 lsof
+          sudo apt-get install --yes zsh lsof
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
 
       - run: make test
 
-      - run: make race
-
-      - name: Run the tests that need root
-        if: runner.os == 'Linux'
-        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -run 'Root|UnderSudo|EachMishap' ./cmd/relay ./core/health
-
-      - run: make e2e
-        if: ${{ !cancelled() }}
-
-      - name: Link machines over a real ssh, which needs root
-        if: ${{ !cancelled() && runner.os == 'Linux' }}
-        run: sudo env "PATH=$PATH" CI=true GOFLAGS=-buildvcs=false go test -tags e2e -run LinkOverSSH ./core/testkit/e2e
+      - run: make race e2e
+        if: ${{ !cancelled() && runner.os == 'macOS' }}

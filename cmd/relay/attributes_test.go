@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/hex"
 	"fmt"
-	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -12,11 +11,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/unix"
+
+	"agentrelay.invalid/relay/core/testkit"
 )
 
 // canMount reports whether a script can mount in a namespace of its own. CI must be able to.
 var canMount = sync.OnceValue(func() bool {
-	return runtime.GOOS == "linux" && (os.Getenv("CI") == "true" || exec.Command("unshare", "-rm", "true").Run() == nil)
+	return runtime.GOOS == "linux" && (testkit.InCI() || exec.Command("unshare", "-rm", "true").Run() == nil)
 })
 
 func scriptCondition(name string) (bool, error) {

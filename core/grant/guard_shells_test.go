@@ -33,11 +33,7 @@ func newShells(t testing.TB, portable bool) shells {
 	testkit.Write(t, s.Probe, "#!/bin/sh\nprintf '%s\\0' \"$@\"\nexec /bin/cat\n")
 	testkit.Must(t, os.Chmod(s.Probe, 0o700))
 	for _, shell := range [][]string{{"bash", "-O", "extglob"}, {"zsh", "-f", "-o", "extendedglob", "-o", "magicequalsubst"}} {
-		path, err := exec.LookPath(shell[0])
-		if err != nil && os.Getenv("CI") == "" {
-			t.Skip(err)
-		}
-		testkit.Must(t, err)
+		path := testkit.Program(t, shell[0])
 		s.programs = append(s.programs, append([]string{path}, shell[1:]...))
 	}
 	return s

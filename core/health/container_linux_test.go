@@ -2,7 +2,6 @@ package health_test
 
 import (
 	"bufio"
-	"os"
 	"testing"
 
 	"agentrelay.invalid/relay/core/testkit"
@@ -16,7 +15,7 @@ const (
 )
 
 func (h *home) needs(prefix string) {
-	if output, err := h.command(prefix + "true").CombinedOutput(); err != nil && os.Getenv("CI") == "" {
+	if output, err := h.command(prefix + "true").CombinedOutput(); err != nil && !testkit.InCI() {
 		h.Skipf("needs namespaces: %s", output)
 	}
 }

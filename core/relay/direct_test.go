@@ -248,7 +248,7 @@ func TestABurstIsPacedAndEveryPointerArrivesOnce(t *testing.T) {
 
 func TestHintsUseCurlOnlyWithoutAProbe(t *testing.T) {
 	t.Parallel()
-	if (host.Host{Env: []string{"PATH=/usr/bin:/bin"}}).LookPath("curl") == "" && os.Getenv("CI") == "" {
+	if (host.Host{Env: []string{"PATH=/usr/bin:/bin"}}).LookPath("curl") == "" && !testkit.InCI() {
 		t.Skip("curl is not installed")
 	}
 	r := newRig(t)

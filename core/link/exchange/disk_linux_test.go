@@ -23,9 +23,7 @@ func inOwnMounts(t *testing.T) bool {
 		buildHub = func() (string, error) { return hub, nil }
 		return true
 	}
-	if err := exec.Command("unshare", "--map-root-user", "--mount", "true").Run(); err != nil && os.Getenv("CI") == "" {
-		t.Skip("this user may not make a mount namespace:", err)
-	}
+	testkit.SkipIfLacking(t, exec.Command("unshare", "--map-root-user", "--mount", "true").Run())
 	hub, err := buildHub()
 	testkit.Must(t, err)
 	cmd := exec.Command("unshare", "--map-root-user", "--mount", os.Args[0], "-test.run", "^"+t.Name()+"$")

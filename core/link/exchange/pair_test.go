@@ -108,7 +108,7 @@ type process struct {
 
 func processes(t testing.TB) (all []process) {
 	t.Helper()
-	output, err := exec.Command("ps", "-A", "-ww", "-o", "pid=,ppid=,command=").Output()
+	output, err := exec.Command(testkit.Program(t, "ps"), "-A", "-ww", "-o", "pid=,ppid=,command=").Output()
 	testkit.Must(t, err)
 	for line := range strings.Lines(string(output)) {
 		fields := strings.Fields(line)

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -12,8 +11,7 @@ import (
 )
 
 func TestOneRunAnswersEachQuestionWithAccentsWhole(t *testing.T) {
-	installed, err := exec.LookPath("lsof")
-	testkit.Must(t, err)
+	installed := testkit.Program(t, "lsof")
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	testkit.Must(t, err)
 	folder := filepath.Join(root, "Zoë")

@@ -32,9 +32,8 @@ func TestEveryHostileCaseActsInSomeShell(t *testing.T) {
 	testkit.Write(t, speller.Probe, "#!/bin/sh\n: >\"$MARK\"\n")
 	testkit.Must(t, os.Chmod(speller.Probe, 0o700))
 	testkit.Write(t, filepath.Join(dir, PrivateFile), "private")
-	if _, err := exec.LookPath("zsh"); err != nil && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
+	testkit.Program(t, "bash")
+	testkit.Program(t, "zsh")
 	for _, c := range Corpus(speller, dir) {
 		actsIn := func(shell string) bool {
 			cmd := exec.Command(shell, "-c", c.Command)
