@@ -53,14 +53,22 @@ func (r Runner) forward(ctx context.Context, changes []Change) (int, *Failure) {
 		if err := r.perform(change); err != nil {
 			return i, &Failure{Index: i, Cause: err}
 		}
-		if err := r.syncFolder(filepath.Dir(change.Path)); err != nil {
-			return i + 1, &Failure{Index: i, Cause: err}
+		if isLast := i+1 == len(changes); isLast || !sharesSync(change, changes[i+1]) {
+			if err := r.syncFolder(filepath.Dir(change.Path)); err != nil {
+				return i + 1, &Failure{Index: i, Cause: err}
+			}
 		}
 		if r.Done != nil {
 			r.Done(i)
 		}
 	}
 	return len(changes), nil
+}
+
+// sharesSync reports whether the sync after the next change can serve this one too. Empty folders that
+// are removed side by side may reach the disk in any order.
+func sharesSync(change, next Change) bool {
+	return change.Op == RemoveFolder && next.Op == RemoveFolder && filepath.Dir(change.Path) == filepath.Dir(next.Path)
 }
 
 // undo rolls the changes back, last first. It stops at its first failure: the record comes early in the

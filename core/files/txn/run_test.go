@@ -3,6 +3,7 @@ package txn_test
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -113,4 +114,21 @@ func TestASecondLockWaitsForTheFirst(t *testing.T) {
 	unlock, err = txn.Lock(t.Context(), home)
 	testkit.Must(t, err)
 	unlock()
+}
+
+func TestOnlyFoldersThatAreRemovedSideBySideShareASync(t *testing.T) {
+	dir := t.TempDir()
+	var changes []txn.Change
+	for _, name := range []string{"a/inner", "a", "b"} {
+		testkit.Must(t, os.MkdirAll(filepath.Join(dir, name), 0o700))
+		changes = append(changes, txn.Change{Op: txn.RemoveFolder, Path: filepath.Join(dir, name)})
+	}
+	var operations []string
+	failure := txn.Runner{Fault: func(op, _ string) error {
+		operations = append(operations, op)
+		return nil
+	}}.Finish(changes)
+	if want := []string{"remove", "sync", "remove", "remove", "sync"}; failure != nil || !slices.Equal(operations, want) {
+		t.Errorf("got %v, %v; want %v", operations, failure, want)
+	}
 }
