@@ -1,5 +1,5 @@
 // Package store keeps the relay's messages, attachments, agents and settings in one bbolt file.
-// What a release has stored must open in every later one: docs/messaging.md describes the format.
+// What a release has stored must open in every later one: docs/formats.md describes the format.
 //
 // Read buckets.go first for what is stored, then messages.go and deliveries.go. database.go wraps
 // bbolt, migrate.go holds all that concerns older formats, and inspect.go reads a store that no
