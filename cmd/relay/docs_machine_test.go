@@ -54,12 +54,13 @@ func newReadersMachine(t *testing.T) *readersMachine {
 }
 
 var (
-	asksQuestions = regexp.MustCompile(`^relay (init|link|unlink|approve --all)\b`)
+	asksQuestions = regexp.MustCompile(`^relay (init|uninstall|link|unlink|approve --all)\b`)
+	messageID     = regexp.MustCompile(`\d+`)
 	printedInvite = regexp.MustCompile(`--join (\S+)`)
 )
 
 // try runs an example, which must succeed. It fills in what a reader would: consent, the ids of
-// held messages, a server's address and an invitation.
+// held messages, a link to remove, a server's address and an invitation.
 func (m *readersMachine) try(example string) {
 	m.t.Helper()
 	on, line := m.machine, example
@@ -69,10 +70,10 @@ func (m *readersMachine) try(example string) {
 		console.press("", "claude-api")
 		console.end(ctrlC, 0)
 		return
-	case strings.HasPrefix(example, "relay approve"):
-		line = strings.NewReplacer("12", m.holdMessage(), "14", m.holdMessage()).Replace(line)
-	case strings.HasPrefix(example, "relay cancel"):
-		line = strings.Replace(line, "12", m.holdMessage(), 1)
+	case strings.HasPrefix(example, "relay approve"), strings.HasPrefix(example, "relay cancel"):
+		line = messageID.ReplaceAllStringFunc(line, func(string) string { return m.holdMessage() })
+	case strings.HasSuffix(example, "--uninstall-there"):
+		m.relay(0, words("link box --yes"))
 	case strings.Contains(example, "--nats"):
 		line = strings.Replace(line, "tls://nats.example.com", m.startNATS(), 1)
 		on.saveCredentials("alice.creds")

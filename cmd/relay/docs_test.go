@@ -21,6 +21,10 @@ var (
 	inlineCall  = regexp.MustCompile("`relay ([^`]+)`")
 	flagTable   = regexp.MustCompile(`(?m)^\| Flag.*\n((?:\|.*\n)+)`)
 	flagName    = regexp.MustCompile("`(--[a-z-]+)")
+	codeBlock   = regexp.MustCompile("(?s)```.*?```")
+	linkTarget  = regexp.MustCompile(`\]\(([^):\s]+)\)`) // a target with a colon is not relative
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
 // manual returns the text of each page by its path. The changelog is left out, since it names what is gone.
@@ -109,6 +113,31 @@ func TestTheFlagsInTheManualsTablesExist(t *testing.T) {
 	if found < 30 {
 		t.Errorf("only %d flags were found", found)
 	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	for path, page := range manual(t) {
+		for _, link := range linkTarget.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+			file, anchor, _ := strings.Cut(link[1], "#")
+			if file == "" {
+				file = filepath.Base(path)
+			}
+			target, err := os.ReadFile(filepath.Join("..", "..", filepath.Dir(path), file))
+			if err != nil {
+				t.Errorf("%s: %v", path, err)
+			} else if anchor != "" && !slices.Contains(anchorsIn(string(target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", path, file, anchor)
+			}
+		}
+	}
+}
+
+// anchorsIn spells a page's headings as GitHub does in a link.
+func anchorsIn(page string) (anchors []string) {
+	for _, title := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+	}
+	return anchors
 }
 
 func commandTree() *cobra.Command {
