@@ -12,9 +12,9 @@ import (
 	"agentrelay.invalid/relay/core/link"
 )
 
-// hubBytes returns the size of all that the machine's hub has on disk.
+// hubBytes returns the size of the streams that the machine's hub has on disk.
 func (m *machine) hubBytes() (size int64) {
-	_ = filepath.WalkDir(link.HubDir(m.folder), func(_ string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(filepath.Join(link.HubDir(m.folder), "jetstream"), func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // the hub has just removed it
 		}
@@ -46,6 +46,9 @@ func TestCleanEmptiesTheHubAndTheLinkGoesOn(t *testing.T) {
 	cleaned := must[api.Cleaned](alice, "POST /clean", string(plan.Picked))
 	if left := p.laptop.hubBytes(); left >= size || cleaned.Linked["box"] != 1 {
 		t.Errorf("the hub has %d bytes after %+v", left, cleaned)
+	}
+	if config, err := link.Load(p.laptop.folder, "box"); err != nil || link.LoadMemory(p.laptop.folder, config.ID).AcceptThere != api.AcceptAll {
+		t.Errorf("what the relay knew of the link is gone: %v", err)
 	}
 	p.signalCommand(syscall.SIGKILL)
 	if got := textsOf(bob.awaitInbox(2)); !slices.Equal(got, []string{"before", "after"}) {

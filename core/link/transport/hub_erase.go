@@ -1,8 +1,11 @@
 package transport
 
-import "os"
+import (
+	"os"
+	"path/filepath"
+)
 
-// Erase stops the hub and deletes its data. Deleting one message from a stream would not do, since the
+// Erase stops the hub and deletes its streams, but not what else is kept in its folder. Deleting one message from a stream would not do, since the
 // server leaves the bytes of a consumed message in its files. The next Connect starts the hub again.
 func (h *Hub) Erase() error {
 	h.mu.Lock()
@@ -10,5 +13,5 @@ func (h *Hub) Erase() error {
 	if h.running != nil {
 		h.stop(h.running)
 	}
-	return os.RemoveAll(h.Dir)
+	return os.RemoveAll(filepath.Join(h.Dir, "jetstream"))
 }

@@ -134,8 +134,8 @@ func (c *Conn) File(message Message, index int) ([]byte, error) {
 // SendStateReports tells the other end how far its messages have come.
 func (c *Conn) SendStateReports(reports []StateReport) error {
 	subject := c.reportSubject(c.there())
-	// A batch is split to fit the server's limit on a message. A report takes less than 128 bytes.
-	for batch := range slices.Chunk(reports, max(1, c.maxMessage(c.mail())/128-2)) {
+	// A batch is split to fit the server's limit on a message. A report that names a holder can take 300 bytes.
+	for batch := range slices.Chunk(reports, max(1, c.maxMessage(c.mail())/320-1)) {
 		sealed, err := c.sealer.sealJSON(subject, batch)
 		if err != nil {
 			return err

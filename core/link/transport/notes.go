@@ -22,7 +22,11 @@ func (c *Conn) PutCard(ctx context.Context, card Card) error { return c.put(ctx,
 
 // PutAwaited replaces this end's list of the latest state report for each message whose state can still
 // change. From that list, the other end finds and resends the state reports that were lost.
-func (c *Conn) PutAwaited(list []StateReport) error { return c.put(c.ctx, awaitedNote, list) }
+// The list is cut to the server's limit on a message, so put first what matters most.
+func (c *Conn) PutAwaited(list []StateReport) error {
+	const entrySize = 96 // more than a ref, a state, a reason and a cancel take
+	return c.put(c.ctx, awaitedNote, list[:min(len(list), int(c.conn.MaxPayload())/entrySize)])
+}
 
 func (c *Conn) put(ctx context.Context, note string, value any) error {
 	key := noteKey(c.here(), note)
