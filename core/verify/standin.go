@@ -58,17 +58,8 @@ func listen(sockets ...string) (*standIn, error) {
 }
 
 func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Our plugins and hooks call these by themselves, so none of them shows that a command ran.
-	switch path.Base(r.URL.Path) {
-	case "poll": // an error makes the plugin wait before the next one
-		s.polled.Store(true)
-		http.Error(w, "the stand-in has no messages", http.StatusServiceUnavailable)
-		return
-	case "introduction": // without one, the plugin would hold up the model's first request
-		_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"This is a trial."}}`)
-		return
-	case "preview", "replies":
-		http.NotFound(w, r)
+	if api.IsToolCall(r.URL.Path) { // which does not show that a command ran
+		s.serveToolCall(w, r)
 		return
 	}
 	body, _ := io.ReadAll(io.LimitReader(r.Body, api.MaxText)) // a body that is cut short fails its row
@@ -76,6 +67,18 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer s.mu.Unlock()
 	s.last = arrival{arrived: true, recorded: true, body: string(body)}
 	_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"`+reachedMark+`"}}`)
+}
+
+func (s *standIn) serveToolCall(w http.ResponseWriter, r *http.Request) {
+	switch path.Base(r.URL.Path) {
+	case "poll": // an error makes the plugin wait before the next one
+		s.polled.Store(true)
+		http.Error(w, "the stand-in has no messages", http.StatusServiceUnavailable)
+	case "introduction": // without one, the plugin would hold up the model's first request
+		_, _ = io.WriteString(w, `{"ok":true,"data":{"text":"This is a trial."}}`)
+	default:
+		http.NotFound(w, r)
+	}
 }
 
 // take returns what has arrived since its last call. output is what the command printed, which is the only

@@ -10,7 +10,7 @@ import (
 func TestOnlyACommandsRequestShowsThatItRan(t *testing.T) {
 	for target, isCommand := range map[string]bool{
 		"/messages?ref=1": true, "/send?to=alice": true, "/agents": true, "/settings": true,
-		"/preview?ref=1": false, "/copilot/poll": false, "/copilot/introduction?session=s": false, "/kilo/replies?session=s": false,
+		"/preview?ref=1": false, "/copilot/poll": false, "/copilot/introduction?session=s": false, "/kilo/replies?session=s": false, "/kilo/fyis?session=s": false,
 	} {
 		var s standIn
 		answer := httptest.NewRecorder()
