@@ -51,5 +51,6 @@ func (b *builder) setStoreAside(aside string, report *tool.Report) {
 	b.Move(path, aside, state, "the damaged message store, which is kept")
 	b.plan.stopRelay = true
 	report.Summary = "the damaged store is set aside"
-	report.Notes = append(report.Notes, "The messages in it are no longer delivered. It stays as "+b.Host.Short(aside)+".")
+	report.Notes = append(report.Notes, "The messages in it are no longer delivered. Your roles, pauses, approved pairs and `relay config` settings "+
+		"were in it too, so set them again. It stays as "+b.Host.Short(aside)+".")
 }

@@ -227,6 +227,9 @@ func (m machine) summary(full bool) (text Text) {
 			}
 		}
 	}
+	if m.plan.Messages > 0 && len(m.plan.Changes) > 0 {
+		text.addLines(0, plain, plural(m.plan.Messages, "stored message")+" deleted.")
+	}
 	var steps []string
 	for _, one := range newlyConnected(m.plan) {
 		steps = append(steps, one.Next...)

@@ -156,7 +156,7 @@ func TestLinkAppliesItsPreviewAndLeavesBothHomesAsFound(t *testing.T) {
 	p.relay(0, words("status"), `Link to web +up`)
 
 	p.relay(0, words("unlink web --uninstall-there --dry-run"), "change on web", `edit +~/.claude/settings.json`)
-	p.relay(0, words("unlink web --uninstall-there --yes"), "The link to web is removed")
+	p.relay(0, words("unlink web --uninstall-there --yes"), "The link to web is removed", `1 stored message deleted`)
 	p.far.wantTree(there)
 	p.relay(0, words("uninstall --yes"))
 	p.wantTree(here)
