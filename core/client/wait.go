@@ -163,7 +163,7 @@ func (c *Client) await(ctx context.Context, awaited Awaited, report, remark func
 			interruptions++
 			continue
 		}
-		if now.Step() != seen.Step() && report != nil {
+		if (now.Step() != seen.Step() || now.Notice != seen.Notice) && report != nil {
 			report(describe(to, now))
 		}
 		if now.ReportID() != seen.ReportID() && now.Report != nil && report != nil {

@@ -86,7 +86,7 @@ func (t *Tracker) AwaitUpdate(ctx context.Context, v roster.View, sender roster.
 			return update, err
 		}
 		first = cmp.Or(first, &update)
-		if update.Step() != seen || update.ReportID() != first.ReportID() {
+		if update.Step() != seen || update.ReportID() != first.ReportID() || update.Notice != first.Notice {
 			return update, nil
 		}
 		if !listener.Wait(waiting, 0) {

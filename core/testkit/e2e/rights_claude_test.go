@@ -49,6 +49,7 @@ func TestClaudesRightsFollowItsMode(t *testing.T) {
 	claude.nextMode("plan")
 	o.waitSays("ping", "permission mode changed")
 	o.until("agents to tell of the hold", func() bool { return strings.Contains(o.agent("claude-api").Notice, "Claude Code held one") })
+	o.until("the dialog to open", func() bool { return claude.state().Status == "waiting" })
 	o.awaitRights("claude-api", api.Free)
 	o.pressUntil(claude.terminal, "\x1b", "the message to be declined", func() bool { return claude.state().Status == "idle" })
 

@@ -18,6 +18,9 @@ const (
 	heldElsewhere = "mode class doesn't match"
 
 	decisionPoll = 20 * time.Millisecond
+
+	// statusLag bounds how long the status that we have read can lag behind the transcript.
+	statusLag = 5 * time.Second
 )
 
 // applyHoldWarning learns from a warning that a pointer was held, and why our idea of the mode was wrong.
@@ -57,7 +60,9 @@ func (s session) AwaitHold(ctx context.Context) bool {
 
 // heldForItsMode is the obstacle of a session that is asking its person about a pointer.
 func (s session) heldForItsMode() tool.Obstacle {
-	if seen := s.readTranscript(); api.Status(s.Status) != api.StatusWaiting || !seen.held.After(seen.taken) {
+	seen := s.readTranscript()
+	statusIsStale := s.StatusAt < seen.held.UnixMilli() && time.Since(seen.held) < statusLag
+	if isAsking := api.Status(s.Status) == api.StatusWaiting || statusIsStale; !isAsking || !seen.held.After(seen.taken) {
 		return tool.Obstacle{}
 	}
 	return tool.Obstacle{

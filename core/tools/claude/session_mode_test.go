@@ -78,6 +78,12 @@ func TestOnlyAHeldPointerCountsAsHeld(t *testing.T) {
 	c.add(fmt.Sprintf(warning, "[via Agent Relay — from @dana"))
 	requireHeld("our pointer", true)
 	c.requireMode("the hold", bypassMode)
+	c.Status, c.StatusAt = "idle", time.Now().Add(-time.Second).UnixMilli()
+	requireHeld("our pointer, with a status from before it", true)
+	c.StatusAt = time.Now().Add(time.Second).UnixMilli()
+	if obstacle := c.heldForItsMode(); obstacle.Cause != "" {
+		t.Errorf("after the person has declined it, there is still %v", obstacle)
+	}
 	time.Sleep(2 * time.Millisecond) // times are compared to the millisecond
 	c.noteDelivery()
 	c.add(`"type":"queue-operation"`)
