@@ -139,7 +139,7 @@ func TestCleanDeletesOnlyWhatItPreviewed(t *testing.T) {
 	}
 }
 
-// BenchmarkWaitAndShow times the requests of both for the oldest task in a store.
+// BenchmarkWaitShowAndCancel times a wait for and a show of the oldest task in a store, and a cancel of its newest messages.
 func BenchmarkWaitShowAndCancel(b *testing.B) {
 	for _, size := range []int{50_000, 500_000} {
 		r := newRig(b)
