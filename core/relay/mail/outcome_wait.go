@@ -172,6 +172,11 @@ func (t *Tracker) updateOf(v roster.View, question store.Message, position uint6
 		update.Reason = reason
 		update.Notice = t.explain(v, delivery, reason, open)
 	}
+	if delivery.Held {
+		if now, err := t.Store.Delivery(to.ID, question.ID); err == nil && !now.Held { // decided while it was being explained
+			return t.updateOf(t.Roster.Latest(v), question, position)
+		}
+	}
 	return update, nil
 }
 
