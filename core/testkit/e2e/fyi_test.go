@@ -134,8 +134,8 @@ func (w *toolWindow) requireFYIWithPrompt(session string, heard func() string) {
 	}
 	w.enter(prompt)
 	o.until("the FYI to be read", func() bool { return strings.Contains(heard(), notice) })
-	if all := heard(); !strings.Contains(all[:strings.Index(all, notice)], prompt) {
-		o.t.Errorf("it was read before the prompt:\n%s", all)
+	if before, _, found := strings.Cut(heard(), notice); !found || !strings.Contains(before, prompt) {
+		o.t.Errorf("it was read before the prompt:\n%s", heard())
 	}
 	o.awaitStatus(session, "idle")
 	if inbox := o.mustRelay("inbox", "--as", "ci", "--json"); strings.Contains(inbox, session) {
