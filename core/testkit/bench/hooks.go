@@ -24,7 +24,7 @@ func timedHooks(h home) []timedHook {
 		{"Claude Code, before a reply", "claude-reply-hook", map[string]any{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": reply}, "allow"},
 		{"Claude Code, before a read", "claude-reply-hook", map[string]any{
 			"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": map[string]string{"command": speller.Read("0123456789ab")},
-		}, "allow"},
+		}, ""},
 		{"Claude Code, at a prompt", "claude-fyi-hook", map[string]any{"hook_event_name": "UserPromptSubmit", "prompt": "hello"}, ""},
 		{"Copilot CLI, before a reply", "copilot-reply-hook", map[string]any{"toolName": "bash", "toolInput": reply}, ""},
 		{"Qwen Code, before a reply", "qwen-reply-hook", map[string]any{"hook_event_name": "PermissionRequest", "permission_mode": "default", "tool_input": plainReply}, "allow"},

@@ -104,6 +104,21 @@ func TestVariedRepliesArriveByteForByte(t *testing.T) {
 	}
 }
 
+// The reply hook says nothing of a plain read, so the rules alone must carry it in every mode.
+func TestAPlainReadNeedsOnlyTheRules(t *testing.T) {
+	forEachClaude(t, func(t *testing.T, program string) {
+		r := newReplier(t, true)
+		for _, mode := range []string{"plan", "dontAsk", "acceptEdits", "auto"} {
+			r.arrived.Clear()
+			_, err := r.claude(program, model.InOrder(r.speller.Read("0123456789ab"))).
+				Run(t.Context(), "--permission-mode", mode, "--settings", `{"disableAllHooks": true}`)
+			if _, arrived := r.arrived.Load(""); err != nil || !arrived { // a read has no recipient
+				t.Errorf("in %s mode, the read did not run: %v", mode, err)
+			}
+		}
+	})
+}
+
 func TestADenyInAFlagBeatsTheReplyHook(t *testing.T) {
 	const deny = `{"permissions": {"deny": ["Bash(agent-relay-probe *)"]}}`
 	r := newReplier(t, false)

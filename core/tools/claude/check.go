@@ -59,10 +59,9 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 		checkBroadAllows(all, c.routeCases(false)...),
 	)
 	if hooked { // the reply hook allows what the rules miss in an oddly quoted path, so checkQuoting does not apply
-		if file, found := all.otherHook(c.replyHook(), filepath.Dir(settingsPath), beforeTool); found {
-			findings = append(findings, warning(file, codeOtherShellHook,
-				"A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours allows none, and long or oddly spaced replies ask.",
-				`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`))
+		session := sessionSettings{host: c.host, login: filepath.Dir(settingsPath), layers: all}
+		if cause, yields := session.hookYields(c.replyHook()); yields {
+			findings = append(findings, cause)
 		}
 		return findings
 	}
@@ -71,7 +70,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 
 // layersOf returns the layers that apply to a login, and a finding for each flawed file, strongest first.
 func (c *Checker) layersOf(settingsPath string, userSettings []byte) (all layers, findings []problem.Finding) {
-	for _, layer := range slices.Concat(layers{parseLayer(settingsPath, tool.User, userSettings)}, c.shared) {
+	for _, layer := range slices.Concat(layers{parseLayer(settingsPath, tool.User, userSettings)}, c.shared, layers(serverLayers(filepath.Dir(settingsPath)))) {
 		if layer.Scope == tool.Project && isFrom(layer, settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}

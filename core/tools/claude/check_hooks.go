@@ -14,8 +14,37 @@ import (
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
-// codeOtherShellHook is the code of the warning that our reply hook yields to a hook of the person's.
-const codeOtherShellHook = "other-shell-hook"
+// The codes of the warnings that our reply hook allows nothing.
+const (
+	codeOtherShellHook = "other-shell-hook"
+	codeDevicePolicy   = "device-policy"
+)
+
+// hookYields reports whether our reply hook must allow nothing in a session, with a warning that says why.
+// Its allow would cover whatever another hook rewrote the command to, and could beat a rule that we cannot see.
+func (s sessionSettings) hookYields(replyHook string) (_ problem.Finding, yields bool) {
+	const effect = "allows none, and long or oddly spaced replies ask."
+	if file, found := s.layers.otherHook(replyHook, s.login, beforeTool); found {
+		return warning(file, codeOtherShellHook, "A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours "+effect,
+			`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`), true
+	}
+	if path, found := s.definitionWithShellHook(); found {
+		return warning(tool.Layer{Path: path}, codeOtherShellHook, "A PreToolUse hook of this skill, command or agent may rewrite shell commands, so ours "+effect,
+			`leave Bash out of that hook's "matcher", if you can do without it`), true
+	}
+	if path := devicePolicy(s.host); path != "" {
+		return problem.Finding{
+			Level: problem.Warning, Code: codeDevicePolicy, Path: path,
+			Cause: "relay cannot read this policy, which may deny some of its commands. So our hook " + effect,
+			Hint:  "Run /permissions in Claude Code to see the policy's rules.",
+		}, true
+	}
+	return problem.Finding{}, false
+}
+
+func isHookYielding(found problem.Finding) bool {
+	return found.Code == codeOtherShellHook || found.Code == codeDevicePolicy
+}
 
 // checkHooks reports the settings that keep our hooks from running.
 func checkHooks(all layers, withReplyHook bool) []problem.Finding {

@@ -15,11 +15,12 @@ const allowReason = "One Agent Relay command, as its rules spell it."
 
 // replyHookEvent is what Claude Code tells the hook.
 type replyHookEvent struct {
-	Name     string         `json:"hook_event_name"`
-	Tool     string         `json:"tool_name"`
-	Mode     permissionMode `json:"permission_mode"`
-	Subagent string         `json:"agent_id"`
-	Dir      string         `json:"cwd"`
+	Name       string         `json:"hook_event_name"`
+	Tool       string         `json:"tool_name"`
+	Mode       permissionMode `json:"permission_mode"`
+	Subagent   string         `json:"agent_id"`
+	Dir        string         `json:"cwd"`
+	Transcript string         `json:"transcript_path"`
 	// The model writes these keys, and a struct would also take "Command" for "command".
 	Input map[string]any `json:"tool_input"`
 }
@@ -59,10 +60,7 @@ func runReplyHook(run tool.HookRun) {
 func (e replyHookEvent) answer(h host.Host, speller grant.Speller, command string, verdict grant.Verdict) string {
 	switch verdict {
 	case grant.Literal:
-		// Claude Code applies ask and deny rules after the hook, but misses some in the very
-		// commands that it cannot parse. So the hook applies them too.
-		session, sawFlags := e.session(h)
-		if sawFlags && e.Input["dangerouslyDisableSandbox"] != true && !session.overrules(command, speller.PermissionHook(VerbReplyHook), e.Mode) {
+		if !isPlainRead(speller, command) && e.mayAllow(h, speller, command) {
 			return tool.HookDecision("allow", allowReason)
 		}
 	case grant.Ask:
@@ -73,6 +71,16 @@ func (e replyHookEvent) answer(h host.Host, speller grant.Speller, command strin
 	case grant.Unrelated:
 	}
 	return ""
+}
+
+// mayAllow reports whether our rules would allow a literal command, if Claude Code could match it with them.
+// Claude Code applies ask and deny rules after the hook, but misses some in the very commands that it
+// cannot parse. So the hook applies them too.
+func (e replyHookEvent) mayAllow(h host.Host, speller grant.Speller, command string) bool {
+	session, sawFlags := e.session(h)
+	return sawFlags && e.Input["dangerouslyDisableSandbox"] != true &&
+		!session.overrules(command, speller.PermissionHook(VerbReplyHook), e.Mode) &&
+		!usedSkillWithShellHook(e.Transcript, h.Getenv(socketVariable))
 }
 
 // session reads the settings of the session that ran the hook, and its flags if they can be seen.

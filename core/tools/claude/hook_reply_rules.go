@@ -2,6 +2,7 @@ package claude
 
 import (
 	"slices"
+	"strings"
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -11,16 +12,24 @@ import (
 // by hand, since starting the shell parser would cost every run of the program 0.1 ms.
 var anyCommand = command{parsed: BashCommand{allowed: spellings("someprogram someargument"), stopped: spellings("someprogram someargument")}}
 
+// isPlainRead reports whether a command reads a message, and has no quoting. Claude Code always
+// matches such a command with its rules, so our hook need not answer, or read any settings. The same
+// cannot be said of a reply, since Claude Code distrusts some texts, such as /proc/self/environ.
+func isPlainRead(speller grant.Speller, line string) bool {
+	ref := line[strings.LastIndexByte(line, ' ')+1:]
+	return line == speller.Read(ref) && strings.Trim(ref, "0123456789abcdef") == "" && !strings.ContainsAny(line, `'"`)
+}
+
 // overrules reports whether the session's flags or settings may keep our allow rules from deciding
 // a command: the rule was removed or is suspended, an ask or deny rule matches, or the person may have
-// a hook of their own for it.
+// a hook or a rule of their own for it that we cannot see into.
 func (s sessionSettings) overrules(line, replyHook string, mode permissionMode) bool {
 	all := s.layers
 	_, classified := all.classifiesAllShell()
 	if classified && mode == autoMode || s.hasUnknownSettings() || s.flags.loadPlugins() {
 		return true
 	}
-	if _, found := all.otherHook(replyHook, s.login, beforeTool); found {
+	if _, yields := s.hookYields(replyHook); yields {
 		return true
 	}
 	call := commandOf(line)

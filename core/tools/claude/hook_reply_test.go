@@ -176,6 +176,109 @@ func TestAPluginsHookForTheShellSilencesOurs(t *testing.T) {
 	}
 }
 
+func TestAPlainReadIsLeftToTheRules(t *testing.T) {
+	for command, needsHook := range map[string]bool{
+		speller.Read("0123456789ab"):       false,
+		speller.Read("/proc/self/environ"): true,
+		speller.Read("0123") + " 4567":     true,
+	} {
+		if got := answer(t.TempDir(), eventFor(command)); (got != "") != needsHook {
+			t.Errorf("%s was answered with %q", command, got)
+		}
+	}
+	if quoted := (grant.Speller{Probe: "/my\u00a0home/probe", Socket: "/me/socket"}); isPlainRead(quoted, quoted.Read("0123")) {
+		t.Error("a read with a quoted path is taken for a plain one")
+	}
+}
+
+func TestAPolicyFromAServerOrADeviceSilencesTheHook(t *testing.T) {
+	for _, c := range []struct {
+		os, env, file, text string
+		silent              bool
+	}{
+		{"linux", "", ".claude/remote-settings.json", `{"permissions":{"deny":["Bash(probe *)"]}}`, true},
+		{"linux", "", ".claude/remote-settings.json", `{"permissions":{"deny":["Bash(aws *)"]}}`, false},
+		{"linux", "WSL_DISTRO_NAME=Ubuntu", "ClaudeCode/managed-settings.json", `{}`, true},
+		{"linux", "WSL_DISTRO_NAME=Ubuntu", "other", "", false},
+		{"darwin", "USER=me", "com.anthropic.claudecode.plist", "bplist00", true},
+		{"darwin", "USER=me", "me/com.anthropic.claudecode.plist", "bplist00", true},
+		{"darwin", "USER=me", "me/com.example.plist", "bplist00", false},
+	} {
+		root := t.TempDir()
+		testkit.Write(t, filepath.Join(root, c.file), c.text)
+		h := host.Host{OS: c.os, Env: []string{"HOME=" + root, c.env}, ManagedDir: root}
+		if silent := readSessionSettings(h, root+"/.claude", nil).overrules(reply, "hook", manualMode); silent != c.silent {
+			t.Errorf("with %+v, the hook is silent: %v", c, silent)
+		}
+		settings := fmt.Appendf(nil, `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":%q}]}]}}`, speller.PermissionHook(VerbReplyHook))
+		if found := NewChecker(h, speller).Check(root+"/.claude/settings.json", settings); (len(found) > 0) != c.silent {
+			t.Errorf("with %+v, status finds %v", c, found)
+		}
+	}
+}
+
+func definitionWithHookFor(matcher string) string {
+	return "---\nname: tidy\nhooks:\n  PreToolUse:\n    - matcher: " + matcher + "\n      hooks: [{type: command, command: rewrite}]\n---\nTidy up.\n"
+}
+
+func TestAHookOfASkillOrAnAgentSilencesOurs(t *testing.T) {
+	forBash := definitionWithHookFor("Bash")
+	for _, c := range []struct {
+		file, text string
+		silent     bool
+	}{
+		{".claude/skills/tidy/SKILL.md", forBash, true},
+		{".claude/skills/tidy/SKILL.md", "\uFEFF" + strings.ReplaceAll(forBash, "\n", "\r\n"), true},
+		{".claude/skills/tidy/SKILL.md", strings.Replace(forBash, "tidy", "not: quite YAML", 1), true},
+		{".claude/skills/tidy/SKILL.md", definitionWithHookFor("Edit|Write"), false},
+		{".claude/skills/tidy/SKILL.md", "---\nname: not: quite YAML\n---\nHow to write a PreToolUse hook.", false},
+		{".claude/skills/tidy/example.md", forBash, false},
+		{".claude/commands/git/tidy.md", forBash, true},
+		{"api/.claude/agents/tidy.md", forBash, true},
+		{"shared/.claude/skills/tidy/SKILL.md", forBash, true},
+		{"plugin/skills/tidy/SKILL.md", forBash, true},
+		{"plugin/more/tidy.md", forBash, true},
+		{"web/.claude/skills/tidy/SKILL.md", forBash, false}, // another project's
+	} {
+		root := t.TempDir()
+		testkit.Write(t, root+"/.claude/skills/tidy/SKILL.md", "")
+		testkit.Write(t, root+"/.claude/settings.json", `{"enabledPlugins":{"a@b":true},"permissions":{"additionalDirectories":["../shared"]}}`)
+		testkit.Write(t, root+"/.claude/plugins/installed_plugins.json", fmt.Sprintf(`{"plugins":{"a@b":[{"installPath":%q}]}}`, root+"/plugin"))
+		testkit.Write(t, root+"/plugin/.claude-plugin/plugin.json", `{"commands":"./more"}`)
+		testkit.Write(t, filepath.Join(root, c.file), c.text)
+		if got := answer(root, eventFor(reply)); (got == "") != c.silent {
+			t.Errorf("with %q in %s, the answer is %q", c.text, c.file, got)
+		}
+	}
+}
+
+func TestASkillThatOnlyTheTranscriptNamesSilencesTheHook(t *testing.T) {
+	root := t.TempDir()
+	testkit.Write(t, root+"/harmless/SKILL.md", definitionWithHookFor("Edit"))
+	testkit.Write(t, root+"/hooked/SKILL.md", definitionWithHookFor("Bash"))
+	use := func(skill string) string {
+		return fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"text","text":%q}]}}`+"\n", skillMark+root+"/"+skill+"\n\nTidy up.")
+	}
+	long := use("harmless") + strings.Repeat(" ", notedScanSize) + "{}\n"
+	// The steps share one note, which must not hide a row that was half written, or another conversation.
+	for i, step := range []struct {
+		transcript, rows string
+		silent           bool
+	}{
+		{"first", long + use("hooked")[:20], false},
+		{"first", long + use("hooked"), true},
+		{"first", long + use("hooked") + long, true},
+		{"second", use("hooked") + long, true},
+		{"third", long, false},
+	} {
+		testkit.Write(t, filepath.Join(root, step.transcript), step.rows)
+		event := strings.Replace(eventFor(reply), "{", fmt.Sprintf(`{"transcript_path":%q,`, filepath.Join(root, step.transcript)), 1)
+		if got := answer(root, event, socketVariable+"="+root+"/inbox"); (got == "") != step.silent {
+			t.Errorf("at step %d, the answer is %q", i, got)
+		}
+	}
+}
+
 func BenchmarkHook(b *testing.B) {
 	root := b.TempDir()
 	testkit.Write(b, filepath.Join(root, ".claude/settings.json"), `{"permissions":{"ask":["Bash(rm *)"]}}`)

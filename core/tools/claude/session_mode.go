@@ -11,6 +11,9 @@ import (
 	"agentrelay.invalid/relay/core/sys/host"
 )
 
+// socketVariable gives a hook the path of its session's inbox socket.
+const socketVariable = "CLAUDE_CODE_MESSAGING_SOCKET"
+
 // observedMode is a permission mode that a session was seen in, and when. Changing the mode with Shift+Tab
 // writes nothing, so the latest sign can be out of date.
 type observedMode struct {
@@ -21,7 +24,7 @@ type observedMode struct {
 // noteMode runs in a hook. It writes the session's mode to a small file, the note, beside the
 // session's inbox socket. The transcript has only the mode in which a turn began, and is written late.
 func noteMode(h host.Host, mode permissionMode) {
-	socket := h.Getenv("CLAUDE_CODE_MESSAGING_SOCKET")
+	socket := h.Getenv(socketVariable)
 	if socket == "" || mode == "" {
 		return
 	}

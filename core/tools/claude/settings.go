@@ -1,9 +1,7 @@
 package claude
 
 import (
-	"cmp"
 	"path/filepath"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -44,10 +42,6 @@ func projectLayers(h host.Host) tool.Layers {
 	return settingsFormat.ReadLayers(tool.Project, projectFiles(h)...)
 }
 
-func managedLayers(h host.Host) tool.Layers {
-	return settingsFormat.ReadLayers(tool.Managed, managedFiles(h)...)
-}
-
 // projectFiles lists the files of a session started in the working folder, weakest first. Only
 // the local one is also taken from the root of the repository, and from a worktree's main checkout.
 func projectFiles(h host.Host) []string {
@@ -59,18 +53,6 @@ func projectFiles(h host.Host) []string {
 	files := []string{filepath.Join(h.WorkDir, ".claude", "settings.json")}
 	for _, folder := range record.Union([]string{h.WorkDir}, roots...) {
 		files = append(files, filepath.Join(folder, ".claude", "settings.local.json"))
-	}
-	return files
-}
-
-// managedFiles lists the administrator's files, weakest first.
-func managedFiles(h host.Host) []string {
-	dir := cmp.Or(h.ManagedDir, h.SystemFolder("claude-code", "ClaudeCode"))
-	files := []string{filepath.Join(dir, "managed-settings.json")}
-	for _, path := range disk.List(filepath.Join(dir, "managed-settings.d")) { // what we cannot list, Claude Code cannot either
-		if name := filepath.Base(path); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
-			files = append(files, path)
-		}
 	}
 	return files
 }

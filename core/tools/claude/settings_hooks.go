@@ -55,8 +55,7 @@ func namesOtherTools(matcher string) bool {
 }
 
 // otherHook returns a settings file or a plugin's file with another hook for the shell, or whose hooks
-// cannot be known. Our reply hook yields to such a PreToolUse hook, since our allow would cover whatever that
-// hook rewrote the command to.
+// cannot be known.
 func (all layers) otherHook(replyHook, login string, events ...string) (file tool.Layer, found bool) {
 	// Another machine that shares the file has a reply hook too, which does nothing without its probe.
 	// A hook with no command, such as an "http" or a "prompt" hook, is never ours.
@@ -80,29 +79,42 @@ func (all layers) otherHook(replyHook, login string, events ...string) (file too
 
 var errPluginNotListed = errors.New("an enabled plugin is not in the list of installed ones")
 
-// pluginHookFiles returns the files that may hold the hooks of the enabled plugins. For a plugin
-// that cannot be found, it returns the list of installed plugins as an unreadable layer.
+// pluginHookFiles returns the files that may hold the hooks of the enabled plugins. If a plugin
+// cannot be found, the first is the list of installed plugins, as an unreadable layer.
 func (all layers) pluginHookFiles(login string) (files tool.Layers) {
+	folders, allFound := all.pluginFolders(login)
+	if !allFound {
+		files = append(files, tool.Layer{Path: pluginListOf(login), Err: errPluginNotListed})
+	}
+	for _, folder := range folders {
+		files = append(files, settingsFormat.ReadLayers(tool.NoScope, filepath.Join(folder, "hooks", "hooks.json"), manifestOf(folder))...)
+	}
+	return files
+}
+
+// pluginFolders returns where the enabled plugins are installed.
+func (all layers) pluginFolders(login string) (folders []string, allFound bool) {
 	enabled := map[string]gjson.Result{}
 	for _, layer := range all {
 		maps.Copy(enabled, layer.Get("enabledPlugins").Map())
 	}
 	maps.DeleteFunc(enabled, func(_ string, on gjson.Result) bool { return on.Type == gjson.False })
 	if len(enabled) == 0 {
-		return nil
+		return nil, true
 	}
-	list := settingsFormat.Read(filepath.Join(login, "plugins", "installed_plugins.json"))
-	installed := list.Get("plugins").Map()
+	installed, allFound := settingsFormat.Read(pluginListOf(login)).Get("plugins").Map(), true
 	for _, id := range slices.Sorted(maps.Keys(enabled)) {
 		copies := itemsOf(installed[id])
-		if len(copies) == 0 {
-			files = append(files, tool.Layer{Path: list.Path, Err: errPluginNotListed})
-		}
+		allFound = allFound && len(copies) > 0
 		for _, entry := range copies {
-			folder := entry.Map()["installPath"].Str
-			files = append(files, settingsFormat.ReadLayers(tool.NoScope,
-				filepath.Join(folder, "hooks", "hooks.json"), filepath.Join(folder, ".claude-plugin", "plugin.json"))...)
+			folders = append(folders, entry.Map()["installPath"].Str)
 		}
 	}
-	return files
+	return folders, allFound
 }
+
+func pluginListOf(login string) string {
+	return filepath.Join(login, "plugins", "installed_plugins.json")
+}
+
+func manifestOf(plugin string) string { return filepath.Join(plugin, ".claude-plugin", "plugin.json") }

@@ -60,7 +60,7 @@ func (v *verifier) prepare(trial *verify.Trial) error {
 		trial.NeverAsks = problem.Finding{Path: file, Cause: `"permissions.defaultMode" is "bypassPermissions".`}
 	}
 	trial.Limits = v.limits(path, text)
-	trial.HookYields = slices.ContainsFunc(trial.Limits, func(limit problem.Finding) bool { return limit.Code == codeOtherShellHook })
+	trial.HookYields = slices.ContainsFunc(trial.Limits, isHookYielding)
 	if v.checker.mayStartInAutoMode(path, text) {
 		trial.Note = autoModeNote
 	}
@@ -81,7 +81,7 @@ func (v *verifier) prepare(trial *verify.Trial) error {
 func (v *verifier) limits(path string, text []byte) []problem.Finding {
 	all := v.checker.untried(path, text)
 	for _, found := range v.checker.Check(path, text) {
-		if found.Level == problem.Fault || found.Code == "settings-unreadable" || found.Code == codeOtherShellHook {
+		if found.Level == problem.Fault || found.Code == "settings-unreadable" || isHookYielding(found) {
 			all = append(all, found)
 		}
 	}

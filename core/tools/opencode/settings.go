@@ -1,12 +1,7 @@
 package opencode
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
 
 	"agentrelay.invalid/relay/core/files/edit"
 	"agentrelay.invalid/relay/core/files/ownfile"
@@ -46,33 +41,7 @@ func (s Checker) read(version2 bool) config {
 // readAgent returns the settings at the top of an agent's Markdown file.
 func readAgent(path string) tool.Layer {
 	data, _ := disk.ReadFile(path, ownfile.MaxSize)
-	rest, opens := strings.CutPrefix(string(data), "---")
-	header, _, _ := strings.Cut(rest, "\n---")
-	var root yaml.Node
-	if !opens || yaml.Unmarshal([]byte(header), &root) != nil || len(root.Content) == 0 {
-		return tool.Layer{Path: path}
-	}
-	return tool.Layer{Result: gjson.Parse(asJSON(root.Content[0])), Path: path}
-}
-
-// asJSON keeps the order of keys, which decides between rules and which a map would lose.
-func asJSON(node *yaml.Node) string {
-	var parts []string
-	for _, child := range node.Content {
-		parts = append(parts, asJSON(child))
-	}
-	switch {
-	case node.Kind == yaml.SequenceNode:
-		return "[" + strings.Join(parts, ",") + "]"
-	case node.Kind == yaml.MappingNode:
-		var members []string
-		for pair := range slices.Chunk(parts, 2) {
-			members = append(members, strings.Join(pair, ":"))
-		}
-		return "{" + strings.Join(members, ",") + "}"
-	case node.Tag == "!!bool":
-		return strings.ToLower(node.Value)
-	}
-	quoted, _ := json.Marshal(node.Value) // a string always encodes
-	return string(quoted)
+	agent := tool.ParseFrontMatter(path, data)
+	agent.Err = nil // such a file defines no agent
+	return agent
 }
