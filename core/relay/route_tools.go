@@ -211,12 +211,13 @@ func (s *server) takeReports(c call, info tool.Info, process proc.Process, repor
 	if !c.view.IsConnected(info.ID) || !process.Alive() {
 		return nil, problem.Refuse(http.StatusForbidden, "not_connected", "Run `relay init --tools "+info.ID+"`.", "%s is not connected", info.Title)
 	}
+	_, hasJoined := c.view.SessionsIn(process)
 	for _, report := range reports {
 		lacksToken := info.SessionVariable != "" && report.Token == ""
 		if report.ID == "" || lacksToken || !report.Status.IsReportable() {
 			return nil, problem.BadRequest("each session needs an id, a token and a known status")
 		}
-		if report.Headless && c.view.IsStartedBySession(process) {
+		if report.Headless && !hasJoined && c.view.IsStartedBySession(process) {
 			return nil, problem.Refuse(http.StatusForbidden, "not_a_session", "", "a session's helper is no session")
 		}
 	}

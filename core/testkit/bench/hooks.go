@@ -29,8 +29,10 @@ func timedHooks(h home) []timedHook {
 		{"Copilot CLI, before a reply", "copilot-reply-hook", map[string]any{"toolName": "bash", "toolInput": reply}, ""},
 		{"Qwen Code, before a reply", "qwen-reply-hook", map[string]any{"hook_event_name": "PermissionRequest", "permission_mode": "default", "tool_input": plainReply}, "allow"},
 		{"Qwen Code, at a prompt", "qwen-session-hook", map[string]any{"hook_event_name": "UserPromptSubmit", "permission_mode": "default", "prompt": "hello"}, ""},
+		{"Qwen Code, before any command", "qwen-session-hook", map[string]any{"hook_event_name": "PreToolUse", "permission_mode": "default"}, ""},
 		{"Gemini CLI, before a reply", "gemini-reply-hook", map[string]any{"tool_input": plainReply}, "tool_input"},
 		{"Gemini CLI, at a prompt", "gemini-session-hook", map[string]any{"hook_event_name": "BeforeAgent", "session_id": "s", "cwd": "/api"}, ""},
+		{"Gemini CLI, after any command", "gemini-session-hook", map[string]any{"hook_event_name": "AfterTool", "session_id": "s", "cwd": "/api"}, ""},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
 	"agentrelay.invalid/relay/core/sys/proc"
@@ -57,6 +58,12 @@ func (e event) settings(h host.Host) tool.Layers {
 	return readSettings(h, folderOf(h))
 }
 
+// rights returns what the session that the event is from may do unasked.
+func (e event) rights(h host.Host) api.Rights {
+	extensionMayAnswer := len(otherExtensionsHooking(folderOf(h), beforePrompt)) > 0
+	return rightsIn(e.mode(), e.settings(h), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
+}
+
 // Hooks implements tool.HookRunner.
 func (Tool) Hooks() map[string]func(tool.HookRun) {
 	return map[string]func(tool.HookRun){verbSessionHook: runSessionHook, verbReplyHook: runReplyHook}
@@ -74,15 +81,17 @@ func runSessionHook(run tool.HookRun) {
 		return
 	}
 	_ = editNote(run.Folder, inbox, func(n *note) { // `relay status` tells of a session with no note
-		rights := n.Rights
-		if e.Mode != "" && e.Subagent == "" { // a subagent may have a mode of its own
-			extensionMayAnswer := len(otherExtensionsHooking(folderOf(run.Host), beforePrompt)) > 0
-			rights = rightsIn(e.mode(), e.settings(run.Host), proc.Starter(os.Getpid()).Launch(), extensionMayAnswer)
+		rights, mode := n.Rights, n.Mode
+		// A prompt runs nothing, and each tool call has an event of its own. So a prompt in the same mode
+		// leaves the rights alone, which are a third of this hook's work.
+		isUnchanged := e.Name == "UserPromptSubmit" && e.mode() == mode
+		if e.Mode != "" && e.Subagent == "" && !isUnchanged { // a subagent may have a mode of its own
+			rights, mode = e.rights(run.Host), e.mode()
 		}
 		now, turns := time.Now(), n.Turns
 		turns.apply(e, now)
 		n.apply(e, now)
-		n.Token, n.Rights, n.Turns = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights, turns
+		n.Token, n.Rights, n.Mode, n.Turns = run.Host.Getenv("QWEN_CODE_MESSAGING_TOKEN"), rights, mode, turns
 	})
 	if e.Name == "SessionStart" {
 		sweepNotes(run.Folder)

@@ -33,15 +33,16 @@ const (
 // a file, so that it outlasts a restart of the relay. It is not beside the inbox, since systems
 // delete old files from temporary folders.
 type note struct {
-	Inbox     string     `json:"inbox"`
-	Rights    api.Rights `json:"rights"`
-	Token     string     `json:"token"`
-	Written   time.Time  `json:"written"`
-	Status    api.Status `json:"status"`
-	BusyUntil time.Time  `json:"busyUntil"` // an idle session counts as busy until then
-	InTurn    bool       `json:"inTurn"`
-	LastTurn  tool.Turn  `json:"lastTurn"`
-	Turns     turns      `json:"turns"`
+	Inbox     string       `json:"inbox"`
+	Rights    api.Rights   `json:"rights"`
+	Mode      approvalMode `json:"mode"` // in which the rights were worked out
+	Token     string       `json:"token"`
+	Written   time.Time    `json:"written"`
+	Status    api.Status   `json:"status"`
+	BusyUntil time.Time    `json:"busyUntil"` // an idle session counts as busy until then
+	InTurn    bool         `json:"inTurn"`
+	LastTurn  tool.Turn    `json:"lastTurn"`
+	Turns     turns        `json:"turns"`
 }
 
 const notePrefix = ID + "-session-"
@@ -99,7 +100,7 @@ func (n note) status(now time.Time) api.Status {
 // markDelivered notes a delivery. No hook fires when a message begins a turn.
 func (n *note) markDelivered(now time.Time) {
 	if n.status(now) == api.StatusIdle {
-		*n = note{Token: n.Token, Rights: n.Rights, Turns: n.Turns, Status: api.StatusIdle, BusyUntil: now.Add(turnStartTimeout), InTurn: true}
+		*n = note{Token: n.Token, Rights: n.Rights, Mode: n.Mode, Turns: n.Turns, Status: api.StatusIdle, BusyUntil: now.Add(turnStartTimeout), InTurn: true}
 	}
 }
 
