@@ -3,11 +3,24 @@ package assets
 import (
 	"path"
 	"strings"
+	"sync"
 )
 
-// bundle joins a module and the local ones that it imports into one readable file. They then
-// share one scope, so their top-level names must differ, and each import must be on one line.
+// bundles caches each bundle by its entry, since a plan asks for a file's text many times.
+var bundles sync.Map
+
 func bundle(entry string) string {
+	text, cached := bundles.Load(entry)
+	if !cached {
+		text = join(entry)
+		bundles.Store(entry, text)
+	}
+	return text.(string)
+}
+
+// join makes one readable file of a module and the local ones that it imports. They then
+// share one scope, so their top-level names must differ, and each import must be on one line.
+func join(entry string) string {
 	var text strings.Builder
 	included := map[string]bool{}
 	var include func(name string)

@@ -94,69 +94,63 @@ func (w *world) applyWith(j job, fault func(op, path string) error) (*Plan, erro
 	return p.Apply(context.Background(), nil)
 }
 
-// portable drops the one thing in which two worlds differ.
-func (w *world) portable() testkit.Tree {
-	tree := w.snapshot()
-	for name, content := range tree {
-		tree[name] = strings.ReplaceAll(content, w.root, "")
-	}
-	return tree
-}
-
 // TestEveryFault fails each file operation of each kind of run in turn, and stops dead at each.
 func TestEveryFault(t *testing.T) {
 	kinds := []struct {
-		name       string
-		err        error
-		stays      bool // every later operation fails too, so that nothing is rolled back: a kill
-		setUpFirst bool // the next run is a setup, rather than the uninstall
+		name  string
+		err   error
+		stays bool // every later operation fails too, so that nothing is rolled back: a kill
 	}{
-		{"disk full, then setup", syscall.ENOSPC, false, true},
-		{"no permission, then uninstall", syscall.EACCES, false, false},
-		{"dead stop, then setup", syscall.EIO, true, true},
-		{"dead stop, then uninstall", syscall.EIO, true, false},
+		{"disk full", syscall.ENOSPC, false},
+		{"no permission", syscall.EACCES, false},
+		{"dead stop", syscall.EIO, true},
 	}
-
 	for _, s := range scenarios() {
-		clean, operations := newWorld(t), 0
-		clean.reset(s)
-		before := clean.portable()
-		_, err := clean.applyWith(s.job, func(string, string) error { operations++; return nil })
-		testkit.Must(t, err)
-		after := clean.portable()
-		t.Logf("%s: %d file operations", s.name, operations)
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			w, operations := newWorld(t), 0
+			s.furnish(w)
+			found := w.snapshot()
+			s.prepare(w)
+			prepared := testkit.Save(t, w.home)
+			_, err := w.applyWith(s.job, func(string, string) error { operations++; return nil })
+			testkit.Must(t, err)
+			after := w.snapshot()
+			prepared.Restore(t, after)
+			t.Logf("%d file operations", operations)
 
-		for _, kind := range kinds {
-			t.Run(s.name+"/"+kind.name, func(t *testing.T) {
-				t.Parallel()
-				w := newWorld(t)
-				found, prepared := w.reset(s)
-				recovered := map[string]bool{} // most faults leave a home that an earlier one has left too
+			plan := w.plan(s.job)
+			recovered := map[string]bool{} // most faults leave a home that an earlier one has left too
+			for _, kind := range kinds {
 				for at := range operations {
-					w.t = labelled{t, fmt.Sprint("operation ", at)}
-					w.applyFailing(s.job, at, kind.err, kind.stays)
+					w.t = labelled{t, fmt.Sprint(kind.name, " at operation ", at)}
+					if plan.Check() != nil { // a restored probe is a new file
+						plan = w.plan(s.job)
+					}
+					w.applyFailing(plan, at, kind.err, kind.stays)
+					left := w.snapshot()
 					for _, settings := range settingsByTool {
-						w.checkWhole(settings, before, after, !kind.stays)
+						w.checkWhole(settings, prepared.Tree, left, after, !kind.stays)
 					}
-					left := fmt.Sprint(w.snapshot())
-					if left == prepared && recovered[left] {
-						continue
+					if key := fmt.Sprint(left); !recovered[key] {
+						recovered[key] = true
+						damaged := testkit.Save(w.t, w.home)
+						w.recoverTo(found, false)
+						damaged.Restore(w.t, w.snapshot())
+						w.recoverTo(found, true)
+						left = w.snapshot()
 					}
-					if !recovered[left] {
-						w.recoverTo(found, kind.setUpFirst)
-						recovered[left] = true
-					}
-					w.reset(s)
+					prepared.Restore(w.t, left)
 				}
-			})
-		}
+			}
+		})
 	}
 }
 
 // checkWhole requires each of a tool's settings files to be as before the run or as after it and, when the
 // run could roll back, all of them the same way.
-func (w *world) checkWhole(settings []string, before, after testkit.Tree, together bool) {
-	now, sides := w.portable(), map[bool]bool{}
+func (w *world) checkWhole(settings []string, before, now, after testkit.Tree, together bool) {
+	sides := map[bool]bool{}
 	for _, name := range settings {
 		if now[name] != before[name] && now[name] != after[name] {
 			w.t.Fatalf("%s is neither the old nor the new file: %s", name, now[name])
@@ -188,27 +182,17 @@ func (w *world) recoverTo(found testkit.Tree, setUpFirst bool) {
 	found.Equal(w.t, now)
 }
 
-// reset makes the home anew, at the same path. It returns the home as found, and as prepared.
-func (w *world) reset(s scenario) (found testkit.Tree, prepared string) {
-	testkit.Must(w.t, os.RemoveAll(w.home))
-	testkit.Must(w.t, os.Mkdir(w.home, 0o755))
-	w.host.Env = []string{"HOME=" + w.home}
-	s.furnish(w)
-	found = w.snapshot()
-	s.prepare(w)
-	return found, fmt.Sprint(w.snapshot())
-}
-
-// applyFailing fails one file operation of a job, and with stays all that follow it.
-func (w *world) applyFailing(j job, at int, failure error, stays bool) {
+// applyFailing fails one file operation of a plan, and with stays all that follow it.
+func (w *world) applyFailing(p *Plan, at int, failure error, stays bool) {
 	count := 0
-	result, err := w.applyWith(j, func(string, string) error {
+	p.Fault = func(string, string) error {
 		count++
 		if count == at+1 || stays && count > at {
 			return failure
 		}
 		return nil
-	})
+	}
+	result, err := p.Apply(context.Background(), nil)
 	if err == nil && !slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed }) {
 		w.t.Fatalf("the failure was not reported")
 	}

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"agentrelay.invalid/relay/core/testkit"
 )
 
 const handFormatted = "{\n\t\"model\": \"opus\",\n\t\"env\": { \"TOKEN\": \"s3cret\" }\n}"
@@ -17,14 +19,10 @@ type machine struct {
 }
 
 func newMachine(t *testing.T) *machine {
-	home, err := os.MkdirTemp("/tmp", "relay") // short, since a socket goes in it
+	home := testkit.ShortTempDir(t)
 	m := &machine{t: t, home: home, settings: filepath.Join(home, ".claude", "settings.json")}
-	m.check(err)
 	m.env = []string{"HOME=" + home, "USER=tester", "TERM=xterm-256color", "AGENT_RELAY_MANAGED_SETTINGS_DIR=" + home + "/managed"}
-	t.Cleanup(func() {
-		_ = m.command("uninstall", "--yes").Run() // ends a relay, if the test started one
-		_ = os.RemoveAll(home)
-	})
+	t.Cleanup(func() { _ = m.command("uninstall", "--yes").Run() }) // ends a relay, if the test started one
 	m.write(m.settings, handFormatted)
 	return m
 }

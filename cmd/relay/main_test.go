@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"agentrelay.invalid/relay/core/testkit"
 )
 
 // program is the real binary, and otherBuild another build of it. Both are made before any
@@ -29,23 +31,25 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	program, otherBuild = filepath.Join(dir, "relay"), filepath.Join(dir, "other-build")
 	// IDs of one length, so that size does not tell the two apart.
-	build(".", program, "a")
-	build(".", otherBuild, "b")
-	build("../relay-hub", filepath.Join(dir, "relay-hub"), "hub")
+	otherBuild = filepath.Join(dir, "other-build")
+	if err := os.Rename(build(dir, "relay", "-buildid=b"), otherBuild); err != nil {
+		panic(err)
+	}
+	program = build(dir, "relay", "-buildid=a")
+	build(dir, "relay-hub", "-buildid=hub")
 	if err := os.Chmod(dir, 0o755); err != nil { // some tests run it as another user
 		panic(err)
 	}
 	m.Run()
 }
 
-func build(source, path, id string) {
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w -X agentrelay.invalid/relay/core/sys/disk.unsynced=tests -buildid="+id, "-o", path, source)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		panic(string(output))
+func build(dir, name, id string) string {
+	path, err := testkit.Build(dir, name, testkit.Unsynced, id)
+	if err != nil {
+		panic(err)
 	}
+	return path
 }
 
 // TestScripts runs testdata/script. Each script has a throwaway $HOME, and these commands:
@@ -63,7 +67,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:         "testdata/script",
 		Condition:   scriptCondition,
-		WorkdirRoot: shortWorkRoot(t),
+		WorkdirRoot: testkit.ShortTempDir(t),
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Vars = []string{
@@ -118,16 +122,6 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
-}
-
-// shortWorkRoot keeps the scripts' sockets within their limit, which a Mac's TMPDIR would not.
-func shortWorkRoot(t *testing.T) string {
-	root, err := os.MkdirTemp("/tmp", "relay")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(root) })
-	return root
 }
 
 func scriptExits(ts *testscript.TestScript, _ bool, args []string) {

@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	if program, err = testkit.Build(dir, "-ldflags=-s -w "+testkit.Unsynced); err != nil {
+	if program, err = testkit.Build(dir, "relay", testkit.Unsynced); err != nil {
 		panic(err)
 	}
 	stuckRelay = filepath.Join(dir, "stuck-relay")

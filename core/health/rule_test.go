@@ -122,7 +122,7 @@ func (t *trial) follow(fault problem.Finding) {
 	case command != nil:
 		t.must(strings.Replace(command[1], "--socket PATH", "--socket "+filepath.Join(t.dir, "other.sock"), 1))
 	case strings.Contains(words, "move it away"):
-		testkit.Must(t, os.Rename(fault.Path, filepath.Join(t.TempDir(), "away")))
+		testkit.Must(t, os.Rename(fault.Path, filepath.Join(testkit.ShortTempDir(t), "away")))
 	case strings.Contains(words, "make it writable"):
 		t.must("chmod u+w " + fault.Path)
 	case strings.Contains(words, "lsof"): // where the system does not name the store's holder

@@ -18,7 +18,7 @@ import (
 // benchRig runs the real program as the probe, over a store that holds some messages already.
 func benchRig(b *testing.B, stored int) *rig {
 	r := newRig(b)
-	program, err := testkit.Build(b.TempDir())
+	program, err := testkit.Build(b.TempDir(), "relay")
 	testkit.Must(b, err)
 	testkit.Must(b, os.Remove(r.Probe))
 	testkit.Must(b, os.WriteFile(r.Probe, []byte(testkit.Read(b, program)), 0o700))

@@ -14,7 +14,7 @@ import (
 
 // TestApprovalCommands works the queue of held messages with the real program.
 func TestApprovalCommands(t *testing.T) {
-	program, err := testkit.Build(t.TempDir())
+	program, err := testkit.Build(t.TempDir(), "relay", testkit.Unsynced)
 	testkit.Must(t, err)
 	for name, test := range map[string]func(commandLine, *claudeWindow, *claudeWindow){
 		"every listing shows a held message":         heldIsListed,

@@ -22,7 +22,7 @@ import (
 
 // TestCommands runs the real program against sessions. The tests share one build of it.
 func TestCommands(t *testing.T) {
-	program, err := testkit.Build(t.TempDir())
+	program, err := testkit.Build(t.TempDir(), "relay", testkit.Unsynced)
 	testkit.Must(t, err)
 	for name, test := range map[string]func(commandLine){
 		"everyone is asked and each reply collected":  askEveryone,

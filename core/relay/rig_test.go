@@ -58,8 +58,7 @@ type rig struct {
 
 func newRig(t testing.TB) *rig {
 	t.Helper()
-	root, err := os.MkdirTemp("/tmp", "relay") // short, for the sockets
-	testkit.Must(t, err)
+	root := testkit.ShortTempDir(t)
 	home := filepath.Join(root, "o'n eil")
 	r := &rig{TB: t, login: filepath.Join(home, ".claude")}
 	r.host = host.Host{Env: []string{"HOME=" + home, "USER=tester"}, OS: runtime.GOOS, UID: os.Geteuid(), WorkDir: home}
@@ -71,7 +70,6 @@ func newRig(t testing.TB) *rig {
 		for _, report := range races {
 			t.Error(testkit.Read(t, report))
 		}
-		testkit.Must(t, os.RemoveAll(root))
 	})
 	program, err := os.Executable()
 	testkit.Must(t, err)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync"
 
 	"agentrelay.invalid/relay/core/sys/disk"
 )
@@ -15,6 +17,16 @@ const Unsynced = "-X agentrelay.invalid/relay/core/sys/disk.unsynced=tests"
 // No test can cut the power, so a sync would only cost time.
 func init() { disk.SkipSyncs() }
 
+// TempRoot returns the folder for scratch homes. Tests make and delete files by the million, and each
+// setup copies the program, which takes the kernel far less time in memory than on a disk.
+var TempRoot = sync.OnceValue(func() string {
+	const inMemory, room = "/dev/shm", 2 << 30
+	if disk.IsFolder(inMemory) && disk.Writable(inMemory) && disk.CanRunFrom(inMemory) && !disk.LacksRoom(inMemory, room) {
+		return inMemory
+	}
+	return "/tmp" // not TMPDIR, which may be too long for a socket, or closed to another user
+})
+
 // ShortTempDir is t.TempDir with symlinks resolved, and short enough to hold sockets on any system.
 func ShortTempDir(t interface {
 	T
@@ -22,7 +34,7 @@ func ShortTempDir(t interface {
 },
 ) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("/tmp", "relay")
+	dir, err := os.MkdirTemp(TempRoot(), "relay")
 	Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	resolved, err := filepath.EvalSymlinks(dir)
@@ -53,14 +65,15 @@ func Read(t T, path string) string {
 	return string(data)
 }
 
-// Build compiles the real program into dir and returns its path. Extra flags go to `go build`.
-func Build(dir string, flags ...string) (string, error) {
-	binary := filepath.Join(dir, "relay")
-	args := append(append([]string{"build", "-buildvcs=false", "-o", binary}, flags...), "agentrelay.invalid/relay/cmd/relay")
-	build := exec.Command("go", args...)
+// Build puts "relay" or "relay-hub" in dir, and returns its path.
+func Build(dir, program string, linkerFlags ...string) (string, error) {
+	binary := filepath.Join(dir, program)
+	// The build cache keeps what `go run` links, and not what `go build` does. So the program is
+	// linked once for all the packages that need it, and cp is run on it in place of running it.
+	build := exec.Command("go", "run", "-buildvcs=false", "-ldflags="+strings.Join(linkerFlags, " "), "-exec=cp", "agentrelay.invalid/relay/cmd/"+program, binary)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building relay: %w\n%s", err, output)
+		return "", fmt.Errorf("building %s: %w\n%s", program, err, output)
 	}
-	return binary, nil
+	return binary, os.Chmod(binary, 0o755)
 }

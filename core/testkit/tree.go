@@ -2,13 +2,17 @@
 package testkit
 
 import (
-	"crypto/sha256"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
+	"maps"
+	"math"
 	"os"
 	"path/filepath"
 
 	"github.com/google/go-cmp/cmp"
+
+	"agentrelay.invalid/relay/core/sys/disk"
 )
 
 // T is what this package needs of a test. Both *testing.T and *rapid.T have it.
@@ -45,10 +49,12 @@ func (want Tree) Check(t T, dir string) {
 // Equal fails the test unless the two trees are the same.
 func (want Tree) Equal(t T, got Tree) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("the folder differs (-want +got):\n%s", diff)
+	if !maps.Equal(want, got) {
+		t.Fatalf("the folder differs (-want +got):\n%s", cmp.Diff(want, got))
 	}
 }
+
+var hashSeed = maphash.MakeSeed()
 
 func describe(path string, entry fs.DirEntry) (string, error) {
 	info, err := entry.Info()
@@ -59,9 +65,9 @@ func describe(path string, entry fs.DirEntry) (string, error) {
 	switch {
 	case info.Mode().IsRegular():
 		var data []byte
-		data, err = os.ReadFile(path)
+		data, err = disk.ReadFile(path, math.MaxInt64)
 		if content = string(data); len(data) > 4096 {
-			content = fmt.Sprintf("%d bytes, SHA-256 %x", len(data), sha256.Sum256(data))
+			content = fmt.Sprintf("%d bytes, hash %x", len(data), maphash.Bytes(hashSeed, data))
 		}
 	case info.Mode()&fs.ModeSymlink != 0:
 		content, err = os.Readlink(path)

@@ -64,12 +64,24 @@ func (d OnDisk) Question() string { return "the whole file, which starts like re
 // setupPath matches the path of a built-in probe or of a socket, in which two setups differ.
 var setupPath = lazy.Regexp(`~?/[^"'\s]*(?:/` + host.ProbeName + `|\.sock)\b`)
 
+func withoutSetupPaths(text []byte) []byte {
+	rest := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		// The pattern is slow on a plugin's thousand lines, of which two or three can match.
+		if bytes.Contains(line, []byte(host.ProbeName)) || bytes.Contains(line, []byte(".sock")) {
+			line = setupPath().ReplaceAll(line, nil)
+		}
+		rest = append(rest, line...)
+	}
+	return rest
+}
+
 // noteIfUnfamiliar adds the file to w.Unfamiliar if its text differs from ours by more than those paths. If the
 // file was adopted, the difference may be an edit by the person, and the planner keeps a copy.
 func (d OnDisk) noteIfUnfamiliar(w *tool.Writes) {
 	speller := d.env.Proposed.Speller() // an uninstall with no record has no paths of its own
 	speller.Home = d.speller.Home
-	if !bytes.Equal(setupPath().ReplaceAll(d.Text, nil), setupPath().ReplaceAll(d.File.Text(speller), nil)) {
+	if !bytes.Equal(withoutSetupPaths(d.Text), withoutSetupPaths(d.File.Text(speller))) {
 		w.Unfamiliar = append(w.Unfamiliar, d.Path)
 	}
 }

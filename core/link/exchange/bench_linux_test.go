@@ -23,7 +23,7 @@ import (
 const sshdProgram = "/usr/sbin/sshd"
 
 // buildRelay builds the real program, which unlike the test binary syncs its writes.
-var buildRelay = sync.OnceValues(func() (string, error) { return testkit.Build(programs, "-ldflags=-s -w") })
+var buildRelay = sync.OnceValues(func() (string, error) { return testkit.Build(programs, "relay") })
 
 func realMachine(b *testing.B) *machine {
 	program, err := buildRelay()

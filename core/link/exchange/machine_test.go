@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -51,15 +50,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var buildHub = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(programs, link.HubName)
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "agentrelay.invalid/relay/cmd/relay-hub")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the hub: %w\n%s", err, output)
-	}
-	return path, nil
-})
+var buildHub = sync.OnceValues(func() (string, error) { return testkit.Build(programs, link.HubName) })
 
 // machine is a home in which setup has run.
 type machine struct {

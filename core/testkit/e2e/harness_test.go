@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "relay-e2e-")
 	if err == nil {
 		defer os.RemoveAll(dir)
-		relayProgram, err = testkit.Build(dir)
+		relayProgram, err = testkit.Build(dir, "relay")
 	}
 	if err != nil {
 		panic(err)

@@ -159,9 +159,6 @@ func TestAReleasedHomeWithALinkUpgradesWhole(t *testing.T) {
 // buildHub puts today's relay-hub beside relayProgram.
 func buildHub(t *testing.T) {
 	t.Helper()
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Dir(relayProgram), "agentrelay.invalid/relay/cmd/relay-hub")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building the hub: %v\n%s", err, output)
-	}
+	_, err := testkit.Build(filepath.Dir(relayProgram), "relay-hub")
+	must(t, err)
 }

@@ -165,11 +165,8 @@ func (s Subject) leavesAsFound(h *Home) {
 	found.Check(h, h.Dir)
 }
 
-// applyWith carries out an operation, and asks fault before each file operation whether it fails.
-func (s Subject) applyWith(h *Home, operation record.Operation, fault func(op, path string) error) (*core.Plan, error) {
-	plan := h.plan(map[record.Operation]core.Job{record.Setup: s.setup(), record.Disable: s.disable(), record.Uninstall: uninstall}[operation])
-	plan.Fault = fault
-	return plan.Apply(h.Context(), nil)
+func (s Subject) plan(h *Home, operation record.Operation) *core.Plan {
+	return h.plan(map[record.Operation]core.Job{record.Setup: s.setup(), record.Disable: s.disable(), record.Uninstall: uninstall}[operation])
 }
 
 func (s Subject) originalsSurvive(h *Home) {

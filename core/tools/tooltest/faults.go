@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"agentrelay.invalid/relay/core"
 	"agentrelay.invalid/relay/core/link"
 	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/relay/store"
@@ -35,31 +36,43 @@ var faults = []fault{
 
 // everyFault fails each file operation of each kind of run, in a home that has messages.
 func (s Subject) everyFault(h *Home) {
-	found := h.snapshot()
+	found := testkit.Save(h, h.Dir)
 	for _, operation := range []record.Operation{record.Setup, record.Disable, record.Uninstall} {
+		if operation != record.Setup {
+			h.Run(s.setup())
+			h.storeMessages()
+		}
+		prepared, plan := testkit.Save(h, h.Dir), s.plan(h, operation)
+		recovered := map[string]bool{} // most faults leave a home that an earlier one has left too
 		for _, fault := range faults {
 			if errors.Is(fault.err, syscall.EDQUOT) && operation != record.Uninstall {
 				continue // only an uninstall treats it apart
 			}
-			for at, failed := 1, true; failed; at++ {
+			for at, met := 1, true; met; at++ {
 				t := labelled{h.T, fmt.Sprintf("%s, %s at operation %d", operation, fault.name, at)}
-				if operation != record.Setup {
-					h.Run(s.setup())
-					h.storeMessages()
+				if plan.Check() != nil { // a restored probe is a new file
+					plan = s.plan(h, operation)
 				}
-				failed = s.applyFailing(h, t, operation, fault, at)
-				h.Run(uninstall)
-				found.Check(t, h.Dir)
+				var left testkit.Tree
+				left, met = applyFailing(h, t, plan, prepared.Tree, fault, at)
+				if key := fmt.Sprint(left); !recovered[key] {
+					recovered[key] = true
+					h.Run(uninstall)
+					found.Tree.Check(t, h.Dir)
+					left = found.Tree
+				}
+				prepared.Restore(t, left)
 			}
 		}
+		found.Restore(h, prepared.Tree)
 	}
 }
 
-// applyFailing checks what a run with a fault says of itself. It reports whether the run had
-// enough operations to meet the fault.
-func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, fault fault, at int) bool {
-	before, count, first := h.snapshot(), 0, ""
-	result, err := s.applyWith(h, operation, func(_, path string) error {
+// applyFailing checks what a run with a fault says of itself. It returns the home as the run left it,
+// and whether the run had enough operations to meet the fault.
+func applyFailing(h *Home, t labelled, plan *core.Plan, before testkit.Tree, fault fault, at int) (after testkit.Tree, met bool) {
+	count, first := 0, ""
+	plan.Fault = func(_, path string) error {
 		if count++; count == at {
 			first = path
 		}
@@ -67,13 +80,14 @@ func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, f
 			return fault.err
 		}
 		return nil
-	})
-	after := h.snapshot()
+	}
+	result, err := plan.Apply(h.Context(), nil)
+	after, met = h.snapshot(), count >= at
 	failed := err != nil || slices.ContainsFunc(result.Reports, func(r tool.Report) bool { return r.Outcome == tool.Failed })
 	warned := err == nil && slices.ContainsFunc(result.Reports, func(r tool.Report) bool {
 		return slices.ContainsFunc(r.Findings, func(f problem.Finding) bool { return f.Code == "files-left" })
 	})
-	if met := count >= at; met != (failed || warned) {
+	if met != (failed || warned) {
 		t.Fatalf("of %d operations: the run failed: %t, and warned: %t (%v)", count, failed, warned, err)
 	}
 	if failed {
@@ -85,7 +99,7 @@ func (s Subject) applyFailing(h *Home, t labelled, operation record.Operation, f
 	if err == nil && len(result.Changes) == 0 || err != nil && strings.Contains(problem.From(err).Hint, "Nothing was changed") {
 		withoutTemporary(before).Equal(t, withoutTemporary(after))
 	}
-	return count >= at
+	return after, met
 }
 
 // storeMessages puts something in each place that holds messages.

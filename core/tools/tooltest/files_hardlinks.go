@@ -8,7 +8,6 @@ import (
 	"syscall"
 
 	"agentrelay.invalid/relay/core"
-	"agentrelay.invalid/relay/core/record"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/tool"
@@ -73,13 +72,15 @@ func (s Subject) keepsHardLinks(h *Home) {
 // rollBackRemoval fails an uninstall just after it has removed path.
 func (s Subject) rollBackRemoval(h *Home, path string) {
 	failed := false
-	_, err := s.applyWith(h, record.Uninstall, func(string, string) error {
+	plan := h.plan(uninstall)
+	plan.Fault = func(string, string) error {
 		if _, err := os.Lstat(path); err != nil && !failed {
 			failed = true
 			return syscall.EIO
 		}
 		return nil
-	})
+	}
+	_, err := plan.Apply(h.Context(), nil)
 	testkit.Must(h, err)
 	testkit.Read(h, path)
 	h.Run(s.setup())
