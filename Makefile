@@ -1,17 +1,26 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
 GOLANGCI_LINT ?= golangci-lint
+GORELEASER ?= goreleaser
 FUZZTIME ?= 2m
 PEER := $(CURDIR)/.tools/beads-0.62.0
 LAST_RELEASE = $(CURDIR)/.tools/release-$(shell tail -n 1 .ci/releases)
-PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 
 export CGO_ENABLED := 0
 # HTTP/2 is left out, only the standard library and the NATS server are inlined, and functions are packed closer:
 # relay is 1.4 MB smaller for it. Of several -gcflags that match a package, the last one counts.
-BUILD = go build -trimpath -tags nethttpomithttp2 -gcflags all=-l -gcflags std= -gcflags 'github.com/nats-io/nats-server/...=' -ldflags '-s -w -funcalign=16 -X main.version=$(VERSION)'
+COMPILER_FLAGS := -trimpath -tags=nethttpomithttp2 -gcflags=all=-l -gcflags=std= -gcflags=github.com/nats-io/nats-server/...=
+LINKER_FLAGS = -s -w -funcalign=16 -X main.version=$(VERSION)
+BUILD = go build $(COMPILER_FLAGS) -ldflags '$(LINKER_FLAGS)'
 
-.PHONY: build test race lint vet e2e stress bench picture install dist clean
+# Packages need a semantic version, which only a tag gives. They name the repository whose workflow builds them.
+PACKAGE_VERSION = $(if $(filter v%,$(VERSION)),$(VERSION:v%=%),0.0.0-g$(VERSION))
+REPOSITORY_URL = $(if $(GITHUB_REPOSITORY),$(GITHUB_SERVER_URL)/$(GITHUB_REPOSITORY),https://agentrelay.invalid/relay)
+MAINTAINER = $(or $(GITHUB_REPOSITORY_OWNER),relay) <$(if $(GITHUB_REPOSITORY_OWNER),$(GITHUB_REPOSITORY_OWNER)@users.noreply.github.com,relay@agentrelay.invalid)>
+PACKAGING = VERSION='$(VERSION)' PACKAGE_VERSION='$(PACKAGE_VERSION)' REPOSITORY_URL='$(REPOSITORY_URL)' MAINTAINER='$(MAINTAINER)' \
+	DOWNLOAD_URL='$(DOWNLOAD_URL)' LINKER_FLAGS='$(LINKER_FLAGS)' GOFLAGS='$(GOFLAGS) $(COMPILER_FLAGS)'
+
+.PHONY: build test race lint vet e2e stress bench picture install dist release clean
 
 build: ## the programs, as .build/relay and .build/relay-hub
 	$(BUILD) -o .build/ ./cmd/relay ./cmd/relay-hub
@@ -29,8 +38,8 @@ lint: vet build ## needs golangci-lint and npm
 	.ci/check-size .build/relay
 
 vet:
-	GOOS=linux go vet -tags e2e ./...
-	GOOS=darwin go vet -tags e2e ./...
+	GOOS=linux go vet -tags e2e,packaging ./...
+	GOOS=darwin go vet -tags e2e,packaging ./...
 
 e2e: ## the real coding tools, installed with npm into .tools, and upgrades from each release
 	.ci/install-tools
@@ -63,13 +72,15 @@ install: build ## into PREFIX/bin
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 .build/relay .build/relay-hub "$(DESTDIR)$(PREFIX)/bin"
 
-dist: ## archives and their checksums, in .build/dist
-	rm -rf .build/dist && mkdir -p .build/dist
-	set -e; for platform in $(PLATFORMS); do \
-		GOOS=$${platform%_*} GOARCH=$${platform#*_} $(BUILD) -o .build/$$platform/ ./cmd/relay ./cmd/relay-hub; \
-		tar -czf .build/dist/relay_$(VERSION)_$$platform.tar.gz README.md docs -C .build/$$platform relay relay-hub; \
-	done
-	cd .build/dist && shasum -a 256 *.tar.gz > checksums.txt
+dist: DOWNLOAD_URL = file://$(CURDIR)/.build/dist
+dist: SNAPSHOT = --snapshot
+release: DOWNLOAD_URL = $(REPOSITORY_URL)/releases/download/$(VERSION)
+dist release: ## every package, in .build/dist and .build/npm; needs goreleaser and npm. release also publishes a tag on GitHub
+	rm -rf .build/share
+	go run -tags packaging ./cmd/relay .build/share
+	gzip -9n .build/share/man/*
+	$(PACKAGING) $(GORELEASER) release --config .packaging/goreleaser.yaml --clean $(SNAPSHOT)
+	$(PACKAGING) .packaging/pack-npm
 
 clean:
 	rm -rf .build
