@@ -1,7 +1,6 @@
 package exchange
 
 import (
-	"cmp"
 	"slices"
 
 	"agentrelay.invalid/relay/core/link/transport"
@@ -26,12 +25,8 @@ type unsent struct {
 // unsentList is in the order of sending.
 type unsentList []*unsent
 
-func bySending(a, b store.DeliveryKey) int {
-	return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.To, b.To))
-}
-
 func (l unsentList) find(key store.DeliveryKey) (at int, found bool) {
-	return slices.BinarySearchFunc(l, key, func(u *unsent, key store.DeliveryKey) int { return bySending(u.key, key) })
+	return slices.BinarySearchFunc(l, key, func(u *unsent, key store.DeliveryKey) int { return u.key.Compare(key) })
 }
 
 func (l *unsentList) add(u *unsent) {
@@ -55,7 +50,7 @@ func (l *unsentList) remove(key store.DeliveryKey) *unsent {
 }
 
 func (o *outbox) update(joined, left []store.DeliveryKey) {
-	slices.SortFunc(left, bySending)
+	slices.SortFunc(left, store.DeliveryKey.Compare)
 	for _, key := range left {
 		o.waiting.remove(key)
 		o.passed.remove(key)
@@ -63,7 +58,7 @@ func (o *outbox) update(joined, left []store.DeliveryKey) {
 			o.load = o.load.Plus(-1, u.load)
 		}
 	}
-	slices.SortFunc(joined, bySending)
+	slices.SortFunc(joined, store.DeliveryKey.Compare)
 	for _, key := range joined {
 		o.waiting.add(&unsent{key: key})
 	}

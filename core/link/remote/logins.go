@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"agentrelay.invalid/relay/core/files/txn"
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/printable"
 )
@@ -91,7 +92,7 @@ func (l *Logins) load() {
 func (l *Logins) save() {
 	data, _ := json.Marshal(l.recent)
 	_ = os.Mkdir(filepath.Dir(l.path), 0o700)
-	_ = os.WriteFile(l.path, data, 0o600)
+	_ = txn.WriteUnsynced(l.path, fmt.Sprint(txn.Temp(l.path), os.Getpid()), data) // a command and the relay may save at once
 }
 
 // awaitTurn waits until one more login is within the bound, and counts it.

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"agentrelay.invalid/relay/core/api"
 	"agentrelay.invalid/relay/core/relay/roster"
 	"agentrelay.invalid/relay/core/relay/store"
-	"agentrelay.invalid/relay/core/sys/problem"
 )
 
 // confirmTimeout bounds the wait for another machine, and is within a client's own timeout.
@@ -23,11 +21,8 @@ const codeCancelled = "message_cancelled"
 // cancel any message, and a session only its own.
 func (o *Office) Cancel(ctx context.Context, v roster.View, caller roster.Agent, id uint64) (api.Cancellation, error) {
 	m, err := o.Store.Message(id)
-	if errors.Is(err, store.ErrNotFound) || err == nil && caller.IsSession() && m.From.ID != caller.ID {
-		return api.Cancellation{}, refuseCancel(caller, id)
-	}
-	if err != nil {
-		return api.Cancellation{}, err
+	if err != nil || caller.IsSession() && m.From.ID != caller.ID {
+		return api.Cancellation{}, noSuchMessage(err, caller, id)
 	}
 	listener := o.Store.Events.Listen(func(e store.Event) bool { return e.Message == id })
 	defer listener.Close()
@@ -77,14 +72,6 @@ func (o *Office) CancelQuestionsOfSessions(v roster.View, person roster.Agent, i
 		}
 	}
 	return err
-}
-
-// refuseCancel gives a session one answer for another's message and for none, so that it cannot tell them apart.
-func refuseCancel(caller roster.Agent, id uint64) error {
-	if caller.IsSession() {
-		return problem.Refuse(http.StatusNotFound, "not_found", "A session can cancel only its own messages.", "this session has sent no message %d", id)
-	}
-	return problem.Refuse(http.StatusNotFound, "not_found", "`relay log` shows the id of each message.", "there is no message %d", id)
 }
 
 // noticeOfCancel tells a session that a person has closed its question, or it would wait for ever.

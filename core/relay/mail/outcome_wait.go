@@ -268,7 +268,7 @@ func (w *waits) current() (questions []store.Delivery) {
 	for _, one := range w.open {
 		questions = append(questions, one.question)
 	}
-	slices.SortFunc(questions, func(a, b store.Delivery) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.To, b.To)) })
+	slices.SortFunc(questions, func(a, b store.Delivery) int { return a.Compare(b.DeliveryKey) })
 	return questions
 }
 

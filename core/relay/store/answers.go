@@ -47,13 +47,16 @@ func recordAnswer(tx *bolt.Tx, m Message, question Delivery) error {
 
 // questionAnsweredBy returns the question that a message answers: the one in its ReplyTo, or else the oldest
 // open or awaited question from its recipient, or else the latest message from its recipient.
+// If there is none, the delivery is the zero value.
 func questionAnsweredBy(tx *bolt.Tx, m Message, awaited []uint64) (Delivery, bool) {
 	if m.Channel != "" || m.Purpose == api.PurposeNotice {
 		return Delivery{}, false
 	}
 	if m.ReplyTo != 0 {
-		question, err := loadDelivery(tx, m.From.ID, m.ReplyTo)
-		return question, err == nil && m.canAnswer(question)
+		if question, err := loadDelivery(tx, m.From.ID, m.ReplyTo); err == nil && m.canAnswer(question) {
+			return question, true
+		}
+		return Delivery{}, false
 	}
 	// Another machine names the question itself, if it found one.
 	if len(m.To) != 1 || m.Purpose == api.PurposeAside || m.Ask || m.Origin != nil {

@@ -25,7 +25,7 @@ func (s *Store) cancelThere(tx *bolt.Tx, d Delivery) (err error) {
 func (s *Store) Cancelling(link string) ([]Delivery, error) {
 	return query(s, func(tx *bolt.Tx) (all []Delivery, _ error) {
 		for key := range cancels.each(tx, LinkedID(link, ""), nil) {
-			if delivery, err := loadDelivery(tx, ownerOf(key), idOf(key)); err == nil { // it may have been deleted
+			if delivery, err := loadListed(tx, key); err == nil { // it may have been deleted
 				all = append(all, delivery)
 			}
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -17,6 +18,14 @@ const maxRecent = 50
 type DeliveryKey struct {
 	To string // the recipient's id
 	ID uint64 // the message's id
+}
+
+// deliveryKeyOf decodes a listKey from an agent's list.
+func deliveryKeyOf(key []byte) DeliveryKey { return DeliveryKey{ownerOf(key), idOf(key)} }
+
+// Compare puts deliveries in the order of sending.
+func (k DeliveryKey) Compare(other DeliveryKey) int {
+	return cmp.Or(cmp.Compare(k.ID, other.ID), cmp.Compare(k.To, other.To))
 }
 
 // Delivery is one recipient's side of a message, which can be read without the message's text.
@@ -188,6 +197,11 @@ func (s *Store) MarkPageRead(agent string, id uint64, page, pages int) error {
 		delivery.Pages = delivery.Pages[:page-1] + pageRead + delivery.Pages[page:]
 		return received.put(tx, listKey(agent, id), delivery)
 	})
+}
+
+// loadListed loads the delivery that a key in an agent's list stands for.
+func loadListed(tx *bolt.Tx, key []byte) (Delivery, error) {
+	return loadDelivery(tx, ownerOf(key), idOf(key))
 }
 
 func loadDelivery(tx *bolt.Tx, agent string, id uint64) (Delivery, error) {

@@ -25,23 +25,11 @@ const (
 // Pick returns those of some messages that Delete would delete now, and what they add up to.
 // With onlyFinished it spares those that a recipient has yet to read or answer.
 func (s *Store) Pick(ids IDSet, onlyFinished bool) (picked IDSet, total api.Cleaned, _ error) {
-	for batch := range ids.batches(pruneBatch) {
-		err := s.view(func(tx *bolt.Tx) error {
-			return eachStored(tx, batch, func(m Message) error {
-				if onlyFinished && !isFinished(tx, m) {
-					total.Spared++
-					return nil
-				}
-				picked.Add(m.ID)
-				total.Add(m.cleaned())
-				return nil
-			})
-		})
-		if err != nil {
-			return nil, total, err
-		}
-	}
-	return picked, total, nil
+	total, err := inBatches(s.view, ids, onlyFinished, func(_ *bolt.Tx, m Message) error {
+		picked.Add(m.ID)
+		return nil
+	})
+	return picked, total, err
 }
 
 // Delete deletes messages, oldest first, and returns what they added up to. Call Scrub after it.
@@ -53,23 +41,32 @@ func (s *Store) Delete(ids IDSet, onlyFinished bool) (total api.Cleaned, _ error
 			return total, err
 		}
 	}
+	return inBatches(s.update, ids, onlyFinished, func(tx *bolt.Tx, m Message) error {
+		return errors.Join(s.deleteMessage(tx, m), putEntries(tx, s.scrubNotes(m)))
+	})
+}
+
+// inBatches visits some messages, oldest first, with one transaction for each batch. It returns what
+// the batches that succeeded add up to. With onlyFinished it spares the messages that a recipient has
+// yet to read or answer.
+func inBatches(transact func(func(*bolt.Tx) error) error, ids IDSet, onlyFinished bool, visit func(*bolt.Tx, Message) error) (total api.Cleaned, _ error) {
 	for batch := range ids.batches(pruneBatch) {
-		var deleted api.Cleaned
-		err := s.update(func(tx *bolt.Tx) error {
-			deleted = api.Cleaned{}
+		var visited api.Cleaned
+		err := transact(func(tx *bolt.Tx) error {
+			visited = api.Cleaned{}
 			return eachStored(tx, batch, func(m Message) error {
 				if onlyFinished && !isFinished(tx, m) {
-					deleted.Spared++
+					visited.Spared++
 					return nil
 				}
-				deleted.Add(m.cleaned())
-				return errors.Join(s.deleteMessage(tx, m), putEntries(tx, s.scrubNotes(m)))
+				visited.Add(m.cleaned())
+				return visit(tx, m)
 			})
 		})
 		if err != nil {
 			return total, err
 		}
-		total.Add(deleted)
+		total.Add(visited)
 	}
 	return total, nil
 }

@@ -104,7 +104,7 @@ func (s *Store) Holds() ([]Held, error) { return query(s, allHeld) }
 func allHeld(tx *bolt.Tx) (all []Held, _ error) {
 	for key, data := range holds.each(tx, "", nil) {
 		hold, holdErr := decode[Hold](data)
-		delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+		delivery, err := loadListed(tx, key)
 		if err := cmp.Or(holdErr, err); err != nil {
 			return nil, err
 		}

@@ -89,7 +89,7 @@ func (s *Store) UnreadFrom(link string) ([]Message, error) {
 
 func unreadFrom(tx *bolt.Tx, link string) (found []Message, _ error) {
 	for key := range unread.each(tx, "", nil) {
-		delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
+		delivery, _ := loadListed(tx, key) // one that cannot be read has no sender
 		if from, _ := SplitID(delivery.From); from != link || !delivery.ToSession {
 			continue
 		}
@@ -110,10 +110,10 @@ func (s *Store) Withdraw(link string, isUnshared func(session string) bool) erro
 	waiting, err := query(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
 		for _, list := range []bucket{queued, holds} {
 			for key := range list.each(tx, "", nil) {
-				delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that cannot be read has no sender
+				delivery, _ := loadListed(tx, key) // one that cannot be read has no sender
 				neverHanded := delivery.Held || delivery.Reminders+delivery.Retries == 0
 				if from, _ := SplitID(delivery.From); from == link && neverHanded && isUnshared(ownerOf(key)) {
-					all = append(all, DeliveryKey{ownerOf(key), idOf(key)})
+					all = append(all, deliveryKeyOf(key))
 				}
 			}
 		}
@@ -140,7 +140,7 @@ func (s *Store) CloseLink(link string) error {
 	}
 	left, err := query(s, func(tx *bolt.Tx) (left remains, _ error) {
 		for key := range unread.each(tx, LinkedID(link, ""), nil) {
-			left.waiting = append(left.waiting, DeliveryKey{ownerOf(key), idOf(key)})
+			left.waiting = append(left.waiting, deliveryKeyOf(key))
 		}
 		held, heldErr := allHeld(tx)
 		for _, one := range held {

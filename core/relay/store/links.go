@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -89,9 +88,9 @@ func (s *Store) Unsent(link string) ([]DeliveryKey, error) { return s.outgoing(q
 func (s *Store) outgoing(list bucket, link string) ([]DeliveryKey, error) {
 	return query(s, func(tx *bolt.Tx) (all []DeliveryKey, _ error) {
 		for key := range list.each(tx, LinkedID(link, ""), nil) {
-			all = append(all, DeliveryKey{ownerOf(key), idOf(key)})
+			all = append(all, deliveryKeyOf(key))
 		}
-		slices.SortStableFunc(all, func(a, b DeliveryKey) int { return cmp.Compare(a.ID, b.ID) })
+		slices.SortFunc(all, DeliveryKey.Compare)
 		return all, nil
 	})
 }
@@ -159,11 +158,11 @@ func (s *Store) AwaitedThere(link string, limit int) ([]Delivery, error) {
 		for _, list := range []bucket{unread, asks} {
 			for key := range list.each(tx, LinkedID(link, ""), nil) {
 				if queued.get(tx, key) == nil {
-					keys[DeliveryKey{ownerOf(key), idOf(key)}] = true
+					keys[deliveryKeyOf(key)] = true
 				}
 			}
 		}
-		newestFirst := func(a, b DeliveryKey) int { return cmp.Or(cmp.Compare(b.ID, a.ID), cmp.Compare(a.To, b.To)) }
+		newestFirst := func(a, b DeliveryKey) int { return b.Compare(a) }
 		for _, out := range slices.SortedFunc(maps.Keys(keys), newestFirst) {
 			delivery, err := loadDelivery(tx, out.To, out.ID)
 			if err != nil || len(awaited) == limit {
@@ -188,7 +187,7 @@ func (s *Store) OldestUnsent(link string) (time.Time, error) {
 	return query(s, func(tx *bolt.Tx) (oldest time.Time, _ error) {
 		cursor, prefix := queued.in(tx).Cursor(), []byte(LinkedID(link, ""))
 		for key, _ := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, _ = cursor.Seek([]byte(ownerOf(key) + "\x01")) {
-			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+			delivery, err := loadListed(tx, key)
 			if err != nil {
 				return oldest, err
 			}

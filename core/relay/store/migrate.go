@@ -125,7 +125,7 @@ func decodeHeldApart(data []byte) (Message, error) {
 func dropClosedQuestions(tx *bolt.Tx) error {
 	var closed []entry
 	for key := range asks.each(tx, "", nil) {
-		delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+		delivery, err := loadListed(tx, key)
 		if errors.Is(err, ErrNotFound) || delivery.Reply != 0 || messages.get(tx, idKey(idOf(key))) == nil {
 			closed = append(closed, entry{bucket: asks, key: listKey(ownerOf(key), idOf(key))})
 		}

@@ -44,13 +44,10 @@ func (s *Store) noteAnswerAndPasses(tx *bolt.Tx, m Message, awaited []uint64) er
 			return err
 		}
 	}
-	if !found {
-		question = Delivery{}
-	}
 	if err := noteLikelyCause(tx, m, question, open, recent); err != nil {
 		return err
 	}
-	if m.Purpose == api.PurposeProgress {
+	if m.Purpose == api.PurposeProgress { // a report is not the answer
 		question = Delivery{}
 	}
 	return errors.Join(noteInvited(tx, m, question, open, recent), noteAskedBack(tx, m, question, open, recent))

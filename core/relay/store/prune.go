@@ -19,18 +19,8 @@ func (s *Store) Prune(before time.Time) error {
 	if err != nil {
 		return err
 	}
-	for batch := range old.batches(pruneBatch) { // the oldest go first, should the relay be stopped half way
-		err := s.update(func(tx *bolt.Tx) error {
-			return eachStored(tx, batch, func(m Message) error {
-				if !isFinished(tx, m) {
-					return nil
-				}
-				return s.deleteMessage(tx, m)
-			})
-		})
-		if err != nil {
-			return err
-		}
+	if _, err := inBatches(s.update, old, true, s.deleteMessage); err != nil {
+		return err
 	}
 	return s.Tidy()
 }

@@ -16,7 +16,7 @@ func (s *Store) OpenQuestions() ([]Delivery, error) { return s.asksCache.current
 func (s *Store) listed(list bucket) (open []Delivery, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
 		return list.in(tx).ForEach(func(key, _ []byte) error {
-			delivery, err := loadDelivery(tx, ownerOf(key), idOf(key))
+			delivery, err := loadListed(tx, key)
 			open = append(open, delivery)
 			return err
 		})

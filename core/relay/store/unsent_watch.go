@@ -45,7 +45,7 @@ func (w *UnsentWatch) Changes() (joined, left []DeliveryKey, err error) {
 		} else {
 			changed = slices.Collect(maps.Keys(w.senderOf))
 			for key := range queued.each(tx, LinkedID(w.link, ""), nil) {
-				changed = append(changed, DeliveryKey{ownerOf(key), idOf(key)})
+				changed = append(changed, deliveryKeyOf(key))
 			}
 		}
 		for _, out := range changed {

@@ -14,8 +14,8 @@ import (
 func (s *Store) Untold() ([]Delivery, error) {
 	return query(s, func(tx *bolt.Tx) (all []Delivery, _ error) {
 		for key := range untold.each(tx, "", nil) {
-			delivery, _ := loadDelivery(tx, ownerOf(key), idOf(key)) // one that has been deleted has no setback
-			delivery.DeliveryKey = DeliveryKey{ownerOf(key), idOf(key)}
+			delivery, _ := loadListed(tx, key) // one that has been deleted has no setback
+			delivery.DeliveryKey = deliveryKeyOf(key)
 			all = append(all, delivery)
 		}
 		return all, nil
