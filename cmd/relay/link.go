@@ -25,7 +25,7 @@ It shows every rule and file on both machines, and asks once. Run it again to re
 
 A message is a prompt, so each machine decides what its own sessions are handed:
   hold     only what a person approves
-  replies  also one answer to each message that a session sent
+  replies  also the replies to what a session sent
   all      everything`,
 		Example: `  relay link box                              # over your own ssh
   relay link web --via 'docker exec -i web'   # any command that carries stdio
@@ -86,14 +86,18 @@ func (a *app) unlinkCommand() *cobra.Command {
 		Use:     "unlink NAME",
 		Short:   "Remove a link, and its keys on both machines",
 		Long:    "Removes a link, and its keys on both machines. It works when the other machine is gone, too.",
-		Example: "  relay unlink box\n  relay unlink box --uninstall-there",
+		Example: "  relay unlink box\n  relay unlink box --uninstall-there --keep-messages",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if job.KeepMessages && !job.UninstallThere {
+				return usageError("--keep-messages goes with --uninstall-there", "Without that, `relay unlink` deletes no message.")
+			}
 			job.Machine = args[0]
 			return a.runLink(cmd.Context(), job)
 		},
 	})
 	cmd.Flags().BoolVar(&job.UninstallThere, "uninstall-there", false, "also uninstall relay on the other machine")
+	cmd.Flags().BoolVar(&job.KeepMessages, "keep-messages", false, "uninstall there, but leave the messages stored there")
 	return cmd
 }
 

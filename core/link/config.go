@@ -195,9 +195,25 @@ func Stricter(levels ...api.Accept) api.Accept {
 
 // HomeOf identifies relay's folder to other machines. It adds the host name to the fingerprint, which
 // is the same on any two machines that have the same paths and no machine id.
-func HomeOf(folder host.Folder) string {
+func HomeOf(folder host.Folder) string { return homeWith(FingerprintOf(folder)) }
+
+func homeWith(fingerprint string) string {
 	hostname, _ := os.Hostname() // without one, the fingerprint has to do
-	return disk.Digest([]byte(FingerprintOf(folder) + hostname))[:16]
+	return disk.Digest([]byte(fingerprint + hostname))[:16]
+}
+
+// IsFromElsewhere reports whether the config was made in another folder, or under another machine id.
+func (c Config) IsFromElsewhere(folder host.Folder) bool {
+	return c.Fingerprint != "" && c.Fingerprint != FingerprintOf(folder)
+}
+
+// FormerHome returns what HomeOf was when a link over a command was made, provided that the host name
+// is unchanged. It returns "" if the link was made in another folder.
+func (c Config) FormerHome(folder host.Folder) string {
+	if c.Via == nil || host.FolderOf(host.Host{Env: c.Via.Shell.Env}) != folder {
+		return ""
+	}
+	return homeWith(c.Fingerprint)
 }
 
 // FingerprintOf returns a fingerprint of this machine and of relay's folder on it. A config whose Fingerprint

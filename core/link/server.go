@@ -28,6 +28,13 @@ func (s Server) Address() string {
 	return strings.Join(urls, ",")
 }
 
+// IsUpdatedBy reports whether a URL names the same server anew: with another login, or with more or fewer of a cluster's nodes.
+func (s Server) IsUpdatedBy(url string) bool {
+	known := strings.Split(s.Address(), ",")
+	isKnown := func(address string) bool { return slices.Contains(known, address) }
+	return url != s.URL && slices.ContainsFunc(strings.Split(Server{URL: url}.Address(), ","), isKnown)
+}
+
 // CheckURL refuses a URL in which the NATS client would take part of the login for a host. It would
 // then look that up, and quote it in its error.
 func (s Server) CheckURL() error {

@@ -76,7 +76,7 @@ func (l *runningLink) runConnection(ctx context.Context, conn net.Conn) error {
 	<-c.ctx.Done()
 	opened.Close()
 	running.Wait()
-	return context.Cause(c.ctx)
+	return opened.Cause()
 }
 
 func (c *connection) takePresence(present bool) {

@@ -76,7 +76,7 @@ func (s *Service) startLink(config link.Config, unreadable error) *runningLink {
 			failure := problem.From(unreadable)
 			failure.Code = codeDamaged
 			l.setDown(failure)
-		case config.Fingerprint != "" && config.Fingerprint != link.FingerprintOf(s.Folder):
+		case config.IsFromElsewhere(s.Folder):
 			l.setDown(problem.Coded(link.CodeCopied,
 				"the link was made in another home or on another machine, and two that share its key would take each other's messages",
 				"Run `relay link "+config.Name+"` again here, which gives this machine a key of its own."))

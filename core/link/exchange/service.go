@@ -55,9 +55,9 @@ type Service struct {
 	logins       *remote.Logins
 	lastIncoming atomic.Int64 // in Unix seconds
 
-	reloading  sync.Mutex // guards the rest
-	ctx        context.Context
-	configsDir fs.FileInfo // the folder of configs, as it was last read
+	reloading sync.Mutex // guards the rest
+	ctx       context.Context
+	lastRead  map[string]fs.FileInfo // the configs and their folder, by path; nil if they must be read again
 }
 
 // Start connects the links. Call it before any other method, and Run after it.
@@ -115,16 +115,14 @@ func (s *Service) isConnected() bool {
 func (s *Service) reload() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	dir, _ := os.Stat(link.Dir(s.Folder)) // nil if there is no link
-	if s.ctx.Err() != nil || disk.Unchanged(s.configsDir, dir) || dir == nil && len(s.Links.current()) == 0 {
+	if s.ctx.Err() != nil || s.areConfigsUnchanged() {
 		return
 	}
-	s.configsDir = dir
-	if dir != nil && time.Since(dir.ModTime()).Abs() < roster.Tick { // it may change again with the same time
-		s.configsDir = nil
-	}
+	s.lastRead = map[string]fs.FileInfo{}
+	s.noteRead(link.Dir(s.Folder))
 	before, after := s.Links.current(), map[string]*runningLink{}
 	for _, name := range link.Names(s.Folder) {
+		s.noteRead(link.Path(s.Folder, name))
 		config, err := link.Load(s.Folder, name)
 		if disk.IsAbsent(err) {
 			continue
@@ -157,8 +155,29 @@ func (s *Service) reload() {
 	for name, l := range after {
 		if err := l.applyTerms(); err != nil {
 			s.Log.Error("applying a link's terms to what waits", "link", name, "error", err)
-			s.configsDir = nil // so that it is tried again
+			s.lastRead = nil // so that it is tried again
 		}
+	}
+}
+
+// areConfigsUnchanged looks at each file as well as at the folder, which an edit in place does not change.
+func (s *Service) areConfigsUnchanged() bool {
+	for path, then := range s.lastRead {
+		if now, _ := os.Stat(path); (then != nil || now != nil) && !disk.Unchanged(then, now) {
+			return false
+		}
+	}
+	return s.lastRead != nil
+}
+
+// noteRead must be called before the path is read.
+func (s *Service) noteRead(path string) {
+	info, _ := os.Stat(path)                                           // nil if it is missing
+	if info != nil && time.Since(info.ModTime()).Abs() < roster.Tick { // it may change again with the same time
+		s.lastRead = nil
+	}
+	if s.lastRead != nil {
+		s.lastRead[path] = info
 	}
 }
 

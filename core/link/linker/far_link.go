@@ -55,7 +55,8 @@ func (s *farServer) ownNearEnd(id string) (link.Config, bool) {
 }
 
 // endToReplace finds the link to the near end that a new one would leave dead: the other end of the
-// link that the near end is replacing, or one that it has removed while this machine was away.
+// link that the near end is replacing, one that it has removed while this machine was away, or one that it
+// made under an earlier machine id.
 func (s *farServer) endToReplace(ctx context.Context, request farRequest) (link.Config, bool) {
 	for _, end := range []link.End{link.Near, link.Far} {
 		if config, found := link.Find(s.folder, request.ID, end); found {
@@ -65,7 +66,7 @@ func (s *farServer) endToReplace(ctx context.Context, request farRequest) (link.
 	var found link.Config
 	for _, name := range link.Names(s.folder) {
 		config, err := link.Load(s.folder, name)
-		isSameHome := config.PeerHome != "" && config.PeerHome == request.Fresh.PeerHome
+		isSameHome := config.PeerHome != "" && (config.PeerHome == request.Fresh.PeerHome || config.PeerHome == request.FormerHome)
 		if err != nil || request.Others[config.ID] != "" || !isSameHome && !isNamesake(config, request) {
 			continue
 		}

@@ -90,12 +90,12 @@ func (s *farServer) planUnlink(request farRequest) (answer farAnswer, err error)
 	s.name = end.Name
 	s.plan = planRemoval(s.folder, s.name)
 	if request.Verb == verbUninstall {
-		s.plan, err = core.Job{Operation: record.Uninstall, Unlinked: s.name}.Plan(s.host)
+		s.plan, err = core.Job{Operation: record.Uninstall, Unlinked: s.name, KeepMessages: request.KeepMessages}.Plan(s.host)
 		if err != nil {
 			return farAnswer{}, err
 		}
 	}
-	return farAnswer{Plan: sendPlan(s.plan), Name: s.name}, nil
+	return farAnswer{Plan: sendPlan(s.plan), Name: s.name, KeepsMessages: request.KeepMessages}, nil
 }
 
 func (s *farServer) apply(ctx context.Context) (farAnswer, error) {

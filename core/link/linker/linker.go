@@ -42,6 +42,7 @@ type Job struct {
 
 	Unlink         bool
 	UninstallThere bool
+	KeepMessages   bool // those stored there, with UninstallThere
 }
 
 // Plan is what a Job will do on both machines, or has done.

@@ -75,10 +75,10 @@ func (l *Linker) planLinkThere(ctx context.Context, knownThere api.Accept) (farA
 		Verb: verbLink, Fresh: &far, Others: l.otherLinks(), Tools: l.job.ToolsThere,
 		Accept: api.Accept(l.job.AcceptThere), AtMost: l.stored.AcceptThere,
 	}
-	if l.stored.Fingerprint == "" || l.stored.Fingerprint == link.FingerprintOf(l.folder) {
+	if l.stored.IsFromElsewhere(l.folder) { // a copy must not take the original's end
+		request.CopiedID, request.FormerHome = l.stored.ID, l.stored.FormerHome(l.folder)
+	} else {
 		request.ID = l.stored.ID
-	} else { // a copy must not take the original's end
-		request.CopiedID = l.stored.ID
 	}
 	answer, err := l.far.ask(ctx, request)
 	if err != nil {

@@ -30,6 +30,8 @@ func (l *Linker) openLink(ctx context.Context) (err error) {
 	setsThere := job.AcceptThere != "" || job.Program != "" || len(job.ToolsThere) > 0
 	setsHere := job.Accept != "" || len(job.Share) > 0
 	switch {
+	case namesStored && job.Join == "" && l.stored.Server != nil && l.stored.Server.IsUpdatedBy(job.NATS):
+		return l.renewServer(ctx)
 	case job.NATS != "" || job.Join != "":
 		return l.openServer(ctx)
 	case namesStored && l.stored.Via == nil && setsThere:
@@ -118,19 +120,23 @@ func (l *Linker) openServer(ctx context.Context) (err error) {
 	return l.tryServer(ctx)
 }
 
-// renewServer gives an existing link the job's credentials. It also makes a new invitation if the
+// renewServer gives an existing link the job's login and nodes, and keeps its keys. It makes a new invitation if the
 // last one expired unused, or if the config was copied from another machine.
 func (l *Linker) renewServer(ctx context.Context) (err error) {
 	l.config = l.stored
 	expired := l.stored.PeerKey == "" && time.Now().After(l.stored.Expires)
-	if expired || l.stored.Fingerprint != link.FingerprintOf(l.folder) {
+	if expired || l.stored.IsFromElsewhere(l.folder) {
 		l.config, err = link.Invite(l.folder, link.Terms{Name: l.name, Accept: api.AcceptHold}, *l.stored.Server, time.Now())
 		if err != nil {
 			return err
 		}
 	}
-	if l.job.Creds == "" && l.job.CA == "" {
+	if l.job.NATS == "" && l.job.Creds == "" && l.job.CA == "" {
 		return nil
+	}
+	l.config.Server.URL = cmp.Or(l.job.NATS, l.config.Server.URL)
+	if err := l.config.Server.CheckURL(); err != nil {
+		return err
 	}
 	return l.tryServer(ctx)
 }

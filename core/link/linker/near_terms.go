@@ -11,7 +11,7 @@ import (
 // acceptMeanings are formats that take the sending machine, and then where the sessions are.
 var acceptMeanings = map[api.Accept]string{
 	api.AcceptHold:    "%s can prompt a session %s only with a message that a person approves (hold).",
-	api.AcceptReplies: "%s can give one answer to each message from a session %s. Anything else waits for approval (replies).",
+	api.AcceptReplies: "%s can give one answer to each message from a session %s, and can report and ask back until it answers a question. Anything else waits for approval (replies).",
 	api.AcceptAll:     "%s can prompt any session %s, with no approval (all).",
 }
 

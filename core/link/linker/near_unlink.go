@@ -24,7 +24,7 @@ func (l *Linker) openUnlink(ctx context.Context) error {
 	switch {
 	case stored.Via == nil:
 		l.unreachable = errors.New("this machine has no shell there")
-	case stored.Fingerprint != link.FingerprintOf(l.folder):
+	case stored.IsFromElsewhere(l.folder):
 		l.unreachable = errors.New("this home folder is a copy, and the other end belongs to the original")
 	default:
 		l.unreachable = l.reachStored(ctx, *stored.Via)
@@ -74,11 +74,15 @@ func (l *Linker) farEndIsOptional() bool { return l.job.Unlink && !l.job.Uninsta
 func (l *Linker) planUnlinkThere(ctx context.Context, plan *Plan) error {
 	request := farRequest{Verb: verbUnlink, ID: l.config.ID}
 	if l.job.UninstallThere {
-		request.Verb = verbUninstall
+		request.Verb, request.KeepMessages = verbUninstall, l.job.KeepMessages
 	}
 	answer, err := l.far.ask(ctx, request)
 	if err != nil {
 		return err
+	}
+	if request.KeepMessages && !answer.KeepsMessages { // its plan would delete them
+		return problem.Coded(link.CodeVersion, "the relay on "+l.name+" is too old for --keep-messages",
+			"Nothing was changed. Run `relay link "+l.name+"`, which upgrades it, and then try again.")
 	}
 	plan.There = answer.Plan.plan()
 	plan.HostThere = l.far.host(l.config.Via.Program)
@@ -121,7 +125,12 @@ func (l *Linker) applyUnlink(ctx context.Context, result *Plan) error {
 	here := *result.Here
 	here.Applied = true
 	result.Here = &here
-	if result.There == nil && !told {
+	switch {
+	case result.There != nil || told:
+	case l.config.IsFromElsewhere(l.folder):
+		result.Notes = append(result.Notes, fmt.Sprintf("The link was made in another home, or under another machine id, so its end on %s stays. "+
+			"If nothing uses that any more, unlink it there.", l.name))
+	default:
 		result.Notes = append(result.Notes, fmt.Sprintf("%s could not be told, so its end stays there, and no longer works. It can be unlinked there too, and a new link from here replaces it.", l.name))
 	}
 	if l.config.Via != nil && l.farEndIsOptional() {

@@ -40,9 +40,14 @@ type farRequest struct {
 	Fresh *link.Config `json:"fresh,omitempty"` // the config to save if the far end has no link with that ID
 	Tools []string     `json:"tools,omitempty"`
 
+	KeepMessages bool `json:"keepMessages,omitempty"` // in an uninstall
+
 	// CopiedID is given in place of ID if the near end's config was made in another home. The far end
 	// of that link stays, and lends the new one its terms.
 	CopiedID string `json:"copiedId,omitempty"`
+	// FormerHome is given with CopiedID if only the machine's id may have changed. It is the link.HomeOf that the
+	// near end had before, had it the same host name. If the far end knows it by that, it is no copy.
+	FormerHome string `json:"formerHome,omitempty"`
 	// Others maps the id of each of the near end's other links to its name.
 	Others map[string]string `json:"others,omitempty"`
 
@@ -61,6 +66,8 @@ type farAnswer struct {
 	Accept api.Accept `json:"accept,omitempty"`
 	Probe  string     `json:"probe,omitempty"`
 	Home   string     `json:"home,omitempty"` // its link.HomeOf
+
+	KeepsMessages bool `json:"keepsMessages,omitempty"` // it has understood KeepMessages
 
 	Former       api.Accept `json:"former,omitempty"`       // its level until now, if it has had a link to the near end
 	ReplacesEnd  bool       `json:"replacesEnd,omitempty"`  // the new keys replace that link

@@ -44,7 +44,7 @@ func (c *Conn) checkPermissions() error {
 	none := c.name("none")
 	for _, subject := range []string{
 		c.subject("none"), "$KV." + none + ".key", "$O." + none + ".C.id", "$JS.ACK." + none + ".name.1.1.1.1.1",
-		"$JS.API.STREAM.CREATE." + none, "$JS.API.STREAM.PURGE." + none, "$JS.API.DIRECT.GET." + none,
+		"$JS.API.STREAM.CREATE." + none, "$JS.API.STREAM.PURGE." + none, "$JS.API.DIRECT.GET." + none, "$JS.API.STREAM.MSG.GET." + none,
 		"$JS.API.CONSUMER.CREATE." + none + ".name.filter", "$JS.API.CONSUMER.DELETE." + none + ".name", "$JS.API.CONSUMER.MSG.NEXT." + none + ".name",
 	} {
 		if err := c.conn.Publish(subject, []byte("not JSON")); err != nil {

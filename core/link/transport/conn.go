@@ -35,10 +35,11 @@ type Conn struct {
 	// OnRoomChange is called when NoRoom may have changed. Set it before the first write.
 	OnRoomChange func()
 
-	config link.Config
-	sealer sealer
-	ctx    context.Context
-	fail   context.CancelCauseFunc
+	config  link.Config
+	sealer  sealer
+	ctx     context.Context
+	fail    context.CancelCauseFunc
+	closing sync.Once
 
 	conn    *nats.Conn
 	js      jetstream.JetStream
@@ -69,7 +70,7 @@ func Open(ctx context.Context, config link.Config, conn net.Conn) (*Conn, error)
 	if err := c.prepare(); err != nil {
 		c.fail(err)
 		c.Close()
-		return nil, context.Cause(c.ctx)
+		return nil, c.Cause()
 	}
 	return c, nil
 }
@@ -115,6 +116,10 @@ func (c *Conn) prepare() error {
 		c.serverAhead = time.Until(now)
 	}
 	c.window = c.windowIn(account)
+	// A direct get goes to any replica, even one that hangs or lags. The library asks the leader if it sees no such permission.
+	if files := &c.files(c.here()).CachedInfo().Config; files.Replicas > 1 {
+		files.AllowDirect = false
+	}
 	return c.request(func() (err error) {
 		c.notes, err = c.js.KeyValue(c.ctx, c.name("notes"))
 		return err
@@ -136,10 +141,27 @@ func (c *Conn) Context() context.Context { return c.ctx }
 // Fail ends the connection, unless it has ended already.
 func (c *Conn) Fail(cause error) { c.fail(cause) }
 
+// Cause returns why the connection has ended. After a silence, the NATS client tells each of its
+// callers only that the connection is closed.
+func (c *Conn) Cause() error {
+	cause := context.Cause(c.ctx)
+	if errors.Is(cause, nats.ErrConnectionClosed) && c.wentSilent() {
+		return ErrSilent
+	}
+	return cause
+}
+
+func (c *Conn) wentSilent() bool { return errors.Is(c.conn.LastError(), ErrSilent) }
+
 // Close ends the connection, and every call that waits on it.
 func (c *Conn) Close() {
-	c.fail(nats.ErrConnectionClosed)
-	c.conn.Close()
+	c.closing.Do(func() {
+		c.fail(nats.ErrConnectionClosed)
+		c.conn.Close()
+		if c.config.Server != nil && c.wentSilent() {
+			passOverNode(c.config.Server.URL)
+		}
+	})
 }
 
 // DeleteQueues deletes the link's messages and files from the server.

@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"math"
@@ -65,7 +66,7 @@ func (e existingConn) InProcessConn() (net.Conn, error) { return e.conn, nil }
 type serverFacts struct {
 	tlsFirst bool     // it expects the TLS handshake before it says anything
 	nodes    []string // the addresses of its cluster's other nodes
-	failures int      // of the attempts to connect since then
+	failures int      // how often a node could not be reached or went silent, which decides the node to try first
 }
 
 // knownServers holds serverFacts by URL. A client that reconnected by itself would keep the same.
@@ -77,15 +78,21 @@ func factsAbout(url string) serverFacts {
 	return facts
 }
 
+// passOverNode makes the next connection to a cluster start with another node.
+func passOverNode(url string) {
+	facts := factsAbout(url)
+	facts.failures++
+	knownServers.Store(url, facts)
+}
+
 // connectToServer dials the person's own server.
 func connectToServer(ctx context.Context, server link.Server, lost func(error)) (_ *nats.Conn, err error) {
 	facts := factsAbout(server.URL)
-	defer func(known serverFacts) {
+	defer func() {
 		if err != nil {
-			known.failures++
-			knownServers.Store(server.URL, known)
+			passOverNode(server.URL)
 		}
-	}(facts)
+	}()
 	conn, err := dialServer(ctx, server, facts, lost)
 	// A server that wants the TLS handshake first says nothing until it gives up. One that
 	// no longer wants it fails the handshake.
@@ -93,7 +100,8 @@ func connectToServer(ctx context.Context, server link.Server, lost func(error)) 
 	if facts.tlsFirst && errors.Is(err, nats.ErrTLS) || !facts.tlsFirst && saidNothing && !strings.HasPrefix(server.URL, "ws") {
 		facts.tlsFirst = !facts.tlsFirst
 		conn, err = dialServer(ctx, server, facts, lost)
-		if errors.Is(err, io.EOF) || errors.Is(err, ErrSilent) {
+		_, spokeInClear := errors.AsType[tls.RecordHeaderError](err) // so it was only slow to speak the first time
+		if errors.Is(err, io.EOF) || errors.Is(err, ErrSilent) || spokeInClear {
 			return nil, errors.New("it takes a connection, but does not answer as a NATS server")
 		}
 	}
@@ -101,11 +109,12 @@ func connectToServer(ctx context.Context, server link.Server, lost func(error)) 
 		return nil, err
 	}
 	remember := func(conn *nats.Conn) {
-		learned := serverFacts{tlsFirst: facts.tlsFirst}
+		learned := serverFacts{tlsFirst: facts.tlsFirst, failures: factsAbout(server.URL).failures}
 		for _, node := range conn.DiscoveredServers() {
 			_, address, _ := strings.Cut(node, "://")
 			learned.nodes = append(learned.nodes, address)
 		}
+		slices.Sort(learned.nodes)
 		knownServers.Store(server.URL, learned)
 	}
 	conn.SetDiscoveredServersHandler(remember)

@@ -67,7 +67,8 @@ func diagnose(err error) (code, hint string) {
 		return CodeServer, "Messages wait until there is room. Give the account more storage, or delete what it no longer needs."
 	case IsFull(err):
 		return CodeServer, "Make room on the server's disk, and restart it."
-	case isAny(errConsumerLost, errUnanswered, context.DeadlineExceeded, nats.ErrNoResponders, jetstream.ErrNoStreamResponse), hasCode(err, noLeader, streamOffline):
+	case isAny(errConsumerLost, errUnanswered, context.DeadlineExceeded, nats.ErrNoResponders, jetstream.ErrNoStreamResponse, jetstream.ErrStreamNotFound),
+		hasCode(err, noLeader, streamOffline, messageTooLarge): // a stream may have been deleted or edited under the connection
 		return CodeServer, "The link tries again by itself. If it stays down, check that the server runs JetStream, and in a cluster that most nodes run."
 	}
 	return CodeServer, "Check that the server runs, and that this machine can reach it."
@@ -83,6 +84,7 @@ const (
 	tooManyStreams   jetstream.ErrorCode = 10027
 	storageFull      jetstream.ErrorCode = 10047
 	createFailed     jetstream.ErrorCode = 10049
+	messageTooLarge  jetstream.ErrorCode = 10054
 	notClustered     jetstream.ErrorCode = 10074
 	storeFailed      jetstream.ErrorCode = 10077
 	sizeRequired     jetstream.ErrorCode = 10113

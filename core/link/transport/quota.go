@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -19,6 +20,8 @@ const (
 	headroom = 64 << 10
 	// uploadRetry is the pause after an upload was refused part way, unless the account's use falls sooner.
 	uploadRetry = time.Minute
+	// clusterTimeout is how long a message waits for room on a cluster's nodes, which do not tell whether it could ever fit.
+	clusterTimeout = 2 * uploadRetry
 )
 
 var (
@@ -129,6 +132,10 @@ type refusedUpload struct {
 	err     error
 	at      time.Time
 	account int64 // the bytes that the account held before it
+
+	// These are set if a cluster's nodes lacked the room, and none of it was taken by this end's files.
+	ref   string
+	first time.Time
 }
 
 // EnqueueIfRoom is Enqueue that begins no upload which would be refused. Its error is ErrNeverFits, or
@@ -149,6 +156,9 @@ func (c *Conn) EnqueueIfRoom(message Message, load Load, file func(index int) ([
 	case time.Since(last.at) < uploadRetry && before.account >= last.account:
 		return last.err
 	}
+	if c.nodesLackRoom(needed) {
+		return c.awaitNodes(message.Ref, before)
+	}
 	refusal := c.Enqueue(message, file)
 	if !IsOverQuota(refusal) {
 		return refusal
@@ -162,7 +172,7 @@ func (c *Conn) EnqueueIfRoom(message Message, load Load, file func(index int) ([
 	if hasCode(refusal, serverFull) && isOverShare && c.isOverServerLimit(load.Files) {
 		return ErrNeverFits
 	}
-	c.refusedUpload = refusedUpload{refusal, time.Now(), before.account}
+	c.refusedUpload = refusedUpload{err: refusal, at: time.Now(), account: before.account}
 	return refusal
 }
 
@@ -177,4 +187,42 @@ func (c *Conn) isOverServerLimit(size int64) bool {
 		_, err := c.js.CreateStream(c.ctx, jetstream.StreamConfig{Name: files.Name, MaxBytes: size, MaxAge: -1})
 		return err
 	}), storageFull)
+}
+
+// nodesLackRoom reports whether a node of a cluster is known to lack some room now. An upload must not find that out, since
+// a node that is over its limit stops replicating, and then cannot even delete. A cluster does not tell its nodes' limits,
+// but says so if they are one reason why it cannot place a stream. With five replicas, it seldom can.
+func (c *Conn) nodesLackRoom(size int64) bool {
+	const minSize = 1 << 20 // of an upload that is worth the request
+	files := c.files(c.there()).CachedInfo().Config
+	if files.Replicas == 1 || files.MaxBytes > 0 || size < minSize {
+		return false
+	}
+	trial := jetstream.StreamConfig{Name: c.name("room-" + string(c.here())), MaxBytes: size, Replicas: 5}
+	err := c.request(func() error {
+		_, err := c.js.CreateStream(c.ctx, trial)
+		if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			return c.js.DeleteStream(c.ctx, trial.Name)
+		}
+		return err
+	})
+	return hasCode(err, tooFewNodes) && strings.Contains(err.Error(), "insufficient storage")
+}
+
+// awaitNodes returns the error for a message that a cluster's nodes have no room for. It gives up after a
+// while, so that the messages behind it go on, unless this end's earlier files will make room.
+func (c *Conn) awaitNodes(ref string, now room) error {
+	last := c.refusedUpload
+	c.refusedUpload = refusedUpload{err: errNoRoom, at: time.Now(), account: now.account}
+	switch {
+	case now.stream > 0:
+	case last.ref != ref:
+		c.refusedUpload.ref, c.refusedUpload.first = ref, time.Now()
+	case time.Since(last.first) < clusterTimeout:
+		c.refusedUpload.ref, c.refusedUpload.first = ref, last.first
+	default:
+		c.refusedUpload = refusedUpload{}
+		return ErrNeverFits
+	}
+	return errNoRoom
 }
