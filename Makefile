@@ -1,7 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
 GOLANGCI_LINT ?= golangci-lint
-GORELEASER ?= goreleaser
 FUZZTIME ?= 2m
 PEER := $(CURDIR)/.tools/beads-0.62.0
 LAST_RELEASE = $(CURDIR)/.tools/release-$(shell tail -n 1 .ci/releases)
@@ -26,7 +25,7 @@ build: ## the programs, as .build/relay and .build/relay-hub
 	$(BUILD) -o .build/ ./cmd/relay ./cmd/relay-hub
 
 test: ## everything that needs only Go
-	go test -p 4 -timeout 20m ./... # several packages mostly wait
+	GOGC=400 go test -p 8 -timeout 20m ./... # several packages mostly wait
 	@.ci/say-skipped
 
 race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler
@@ -79,7 +78,7 @@ dist release: ## every package, in .build/dist and .build/npm; needs goreleaser 
 	rm -rf .build/share
 	go run -tags packaging ./cmd/relay .build/share
 	gzip -9n .build/share/man/*
-	$(PACKAGING) $(GORELEASER) release --config .packaging/goreleaser.yaml --clean $(SNAPSHOT)
+	$(PACKAGING) goreleaser release --config .packaging/goreleaser.yaml --clean $(SNAPSHOT)
 	$(PACKAGING) .packaging/pack-npm
 
 clean:

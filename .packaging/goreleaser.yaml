@@ -48,7 +48,7 @@ brews:
     homepage: "{{ .Env.REPOSITORY_URL }}"
     url_template: "{{ .Env.DOWNLOAD_URL }}/{{ .ArtifactName }}"
     directory: Formula
-    skip_upload: '{{ if isEnvSet "HOMEBREW_TAP_TOKEN" }}auto{{ else }}true{{ end }}'
+    skip_upload: '{{ if envOrDefault "HOMEBREW_TAP_TOKEN" "" }}auto{{ else }}true{{ end }}'
     repository:
       owner: '{{ envOrDefault "GITHUB_REPOSITORY_OWNER" "nobody" }}'
       name: homebrew-tap

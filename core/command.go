@@ -14,12 +14,16 @@ import (
 
 const (
 	programName = "relay"
+	npmPackage  = "agent-relay-setup"
 	mainFolder  = "cmd/relay"
 	mainPackage = "agentrelay.invalid/relay/" + mainFolder
 )
 
 // goRunBinary matches where `go run` builds a program, and where it caches one for a while.
 var goRunBinary = lazy.Regexp(`/go-build\d+/b\d+/exe/[^/]+$|/[0-9a-f]{64}-d/[^/]+$`)
+
+// npmBinary matches the program inside an npm package for one platform.
+var npmBinary = lazy.Regexp(`/node_modules/` + npmPackage + `-[^/]+/` + programName + `$`)
 
 // AsTyped replaces the word relay with [Command] in each `relay …` of a sentence. It is for a sentence whose writer,
 // such as the running relay, cannot know how its reader starts this program.
@@ -32,12 +36,16 @@ func AsTyped(h host.Host, sentence string) string {
 }
 
 // Command returns the words that start this very program in a shell. Plain `relay` will not do if the
-// program is not on the PATH, if another relay comes first there, or if `go run` built it.
+// program is not on the PATH, if another relay comes first there, or if `go run` or npx fetched it.
 func Command(h host.Host) string {
 	speller := grant.Speller{Home: h.Home()}
 	switch {
 	case h.Executable == "" || isThisProgram(h, h.LookPath(programName)):
 		return programName
+	case npmBinary().MatchString(h.Executable) && isGlobalNpmCommand(h.LookPath(programName)):
+		return programName
+	case npmBinary().MatchString(h.Executable):
+		return "npx " + npmPackage
 	case !goRunBinary().MatchString(h.Executable):
 		return speller.Word(h.Executable)
 	}
@@ -54,4 +62,11 @@ func Command(h host.Host) string {
 
 func isThisProgram(h host.Host, path string) bool {
 	return disk.SameFile(h.Executable, path) || disk.SameBytes(h.Executable, path)
+}
+
+// isGlobalNpmCommand reports whether a path is the command that `npm install --global` made for our package.
+// npx makes one too, but has it on the PATH only for its own run.
+func isGlobalNpmCommand(path string) bool {
+	target, _ := filepath.EvalSymlinks(path) // "" is no package
+	return strings.HasSuffix(target, "/node_modules/"+npmPackage+"/"+programName) && filepath.Base(filepath.Dir(path)) != ".bin"
 }

@@ -45,3 +45,18 @@ func TestCommandsAreSpelledForThisProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestCommandsAreSpelledAsNpmInstalledThem(t *testing.T) {
+	for bin, want := range map[string]string{"bin": "relay", "node_modules/.bin": "npx agent-relay-setup", "off the PATH": "npx agent-relay-setup"} {
+		home := t.TempDir()
+		launcher := home + "/node_modules/agent-relay-setup/relay"
+		testkit.Write(t, launcher, "#!/bin/sh")
+		testkit.Must(t, os.Chmod(launcher, 0o755))
+		testkit.Must(t, os.Mkdir(filepath.Join(home, bin), 0o755))
+		testkit.Must(t, os.Symlink(launcher, filepath.Join(home, bin, "relay")))
+		h := host.Host{Env: []string{"PATH=" + home + "/node_modules/.bin:" + home + "/bin"}, Executable: home + "/node_modules/agent-relay-setup-linux-x64/relay"}
+		if got := core.Command(h); got != want {
+			t.Errorf("with the command in %s: got %s", bin, got)
+		}
+	}
+}

@@ -50,7 +50,9 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateFlagGroups() // cobra checks these only after this hook
-		parsed = err == nil
+		if parsed = err == nil; parsed {
+			a.noteUnfinishedUpgrade(cmd)
+		}
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)

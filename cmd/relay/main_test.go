@@ -22,7 +22,7 @@ import (
 var program, otherBuild string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "relay-bin-")
+	dir, err := os.MkdirTemp(testkit.TempRoot(), "relay-bin-")
 	if err != nil {
 		panic(err)
 	}

@@ -13,6 +13,8 @@ import (
 // version is set by the Makefile.
 var version string
 
+const setupGroup = "Setup:"
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "relay",
@@ -39,7 +41,7 @@ It shows each change before making it, and its uninstall leaves the home folder 
 	addGroup(root, "Every day:", a.agentsCommand(), a.sendCommand(), a.waitCommand(), a.cancelCommand(), a.inboxCommand(), a.logCommand(), a.showCommand(), a.consoleCommand(),
 		a.renameCommand(), a.pauseCommand(), a.resumeCommand(), a.cleanCommand())
 	addGroup(root, "Held messages:", a.approveCommand(), a.declineCommand(), a.revokeCommand())
-	addGroup(root, "Setup:", a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())
+	addGroup(root, setupGroup, a.initCommand(), a.statusCommand(), a.verifyCommand(), a.configCommand(), a.disableCommand(), a.uninstallCommand())
 	addGroup(root, "Other machines:", a.linkCommand(), a.linksCommand(), a.unlinkCommand())
 	root.AddCommand(a.messageCommand(), a.farEndCommand())
 	a.addLinkCompletions(root)

@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "stuck-relay" {
 		listenAndHang(host.Folder(os.Args[1]))
 	}
-	dir, err := os.MkdirTemp("/tmp", "relay-bin") // not TMPDIR, which another user may be unable to enter
+	dir, err := os.MkdirTemp(testkit.TempRoot(), "relay-bin")
 	if err != nil {
 		panic(err)
 	}

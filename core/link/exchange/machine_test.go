@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	}
 	_ = flag.Set("test.parallel", "6") // they mostly wait
 	var err error
-	if programs, err = os.MkdirTemp("", "relay-programs"); err != nil {
+	if programs, err = os.MkdirTemp(testkit.TempRoot(), "relay-programs"); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(programs)

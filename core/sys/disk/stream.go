@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 )
 
@@ -39,7 +40,10 @@ func SearchRange(path, needle string, size int, from, limit int64) []byte {
 }
 
 // SameBytes reports whether two files can be read and hold the same bytes.
-func SameBytes(a, b string) bool {
+func SameBytes(a, b string) bool { return SameStart(a, b, math.MaxInt64) }
+
+// SameStart is SameBytes that compares only the sizes, and the bytes up to a limit.
+func SameStart(a, b string, limit int64) bool {
 	first, firstInfo, err := Open(a)
 	if err != nil {
 		return false
@@ -52,7 +56,7 @@ func SameBytes(a, b string) bool {
 	defer second.Close()
 	same := firstInfo.Size() == secondInfo.Size()
 	x, y := make([]byte, chunkSize), make([]byte, chunkSize)
-	for left := firstInfo.Size(); same && left > 0; left -= chunkSize {
+	for left := min(firstInfo.Size(), limit); same && left > 0; left -= chunkSize {
 		n := min(left, chunkSize)
 		_, errX := io.ReadFull(first, x[:n])
 		_, errY := io.ReadFull(second, y[:n])
