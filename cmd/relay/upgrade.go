@@ -13,6 +13,6 @@ import (
 func (a *app) noteUnfinishedUpgrade(cmd *cobra.Command) {
 	quiet, _ := cmd.Flags().GetBool("quiet") // most commands lack the flag
 	if cmd.GroupID != "" && cmd.GroupID != setupGroup && !quiet && core.ProbeIsAnotherBuild(a.host) {
-		fmt.Fprintln(a.stderr, core.AsTyped(a.host, "relay has been upgraded. Run `relay init` to finish the upgrade."))
+		fmt.Fprintln(a.stderr, core.AsTyped(a.host, "relay has changed since setup. Run `relay init` to finish the upgrade."))
 	}
 }
