@@ -25,7 +25,7 @@ build: ## the programs, as .build/relay and .build/relay-hub
 	$(BUILD) -o .build/ ./cmd/relay ./cmd/relay-hub
 
 test: ## everything that needs only Go
-	GOGC=400 go test -p 8 -timeout 20m ./... # several packages mostly wait
+	GOGC=800 go test -p 6 -timeout 20m ./... # several packages mostly wait, and collecting garbage was a fifth of the rest
 	@.ci/say-skipped
 
 race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler

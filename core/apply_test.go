@@ -21,7 +21,7 @@ import (
 
 // busyWorld has three logins (a plain file, a link, and a folder yet to be made), Codex, Pi and
 // OpenCode, with a stranger's file at the name of its plugin. relay's own folder needs a parent made for it.
-func busyWorld(t cleaner) *world {
+func busyWorld(t testkit.Cleaner) *world {
 	w := newWorld(t)
 	w.makeBusy()
 	return w
@@ -94,17 +94,10 @@ func (w *world) applyWith(j job, fault func(op, path string) error) (*Plan, erro
 	return p.Apply(context.Background(), nil)
 }
 
-// TestEveryFault fails each file operation of each kind of run in turn, and stops dead at each.
+// TestEveryFault fails each file operation of each kind of run in turn, and stops dead at each, as a kill
+// would. Whatever that leaves, an uninstall must clear it, and so must a setup and then an uninstall.
 func TestEveryFault(t *testing.T) {
-	kinds := []struct {
-		name  string
-		err   error
-		stays bool // every later operation fails too, so that nothing is rolled back: a kill
-	}{
-		{"disk full", syscall.ENOSPC, false},
-		{"no permission", syscall.EACCES, false},
-		{"dead stop", syscall.EIO, true},
-	}
+	causes := []error{syscall.ENOSPC, syscall.EACCES, syscall.EIO} // on a disk that has room, they change only the words of the error
 	for _, s := range scenarios() {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
@@ -121,18 +114,18 @@ func TestEveryFault(t *testing.T) {
 
 			plan := w.plan(s.job)
 			recovered := map[string]bool{} // most faults leave a home that an earlier one has left too
-			for _, kind := range kinds {
+			for _, stopsDead := range []bool{false, true} {
 				for at := range operations {
-					w.t = labelled{t, fmt.Sprint(kind.name, " at operation ", at)}
+					w.t = labelled{t, fmt.Sprint("operation ", at, ", stopping dead: ", stopsDead)}
 					if plan.Check() != nil { // a restored probe is a new file
 						plan = w.plan(s.job)
 					}
-					w.applyFailing(plan, at, kind.err, kind.stays)
+					w.applyFailing(plan, at, causes[at%len(causes)], stopsDead)
 					left := w.snapshot()
 					for _, settings := range settingsByTool {
-						w.checkWhole(settings, prepared.Tree, left, after, !kind.stays)
+						w.checkWhole(settings, prepared.Tree, left, after, !stopsDead)
 					}
-					if key := fmt.Sprint(left); !recovered[key] {
+					if key := left.Key(); !recovered[key] {
 						recovered[key] = true
 						damaged := testkit.Save(w.t, w.home)
 						w.recoverTo(found, false)

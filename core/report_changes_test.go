@@ -86,7 +86,7 @@ func planViews(t *rapid.T, h host.Host, p *core.Plan) string {
 
 func TestNoViewShowsThePersonsValues(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
-		home := testkit.ShortTempDir(t)
+		home := testkit.MemoryTempDir(t)
 		h := host.Host{Env: []string{"HOME=" + home}, OS: "linux", UID: os.Geteuid(), Executable: filepath.Join(home, "relay"), ManagedDir: filepath.Join(home, "managed")}
 		file := filepath.Join(home, ".claude", "settings.json")
 		testkit.Write(t, h.Executable, core.ProbeSignature)

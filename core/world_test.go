@@ -21,13 +21,8 @@ type world struct {
 	host host.Host
 }
 
-type cleaner interface {
-	testkit.T
-	Cleanup(func())
-}
-
-func newWorld(t cleaner) *world {
-	root := testkit.ShortTempDir(t)
+func newWorld(t testkit.Cleaner) *world {
+	root := testkit.MemoryTempDir(t)
 	w := &world{t: t, root: root, home: filepath.Join(root, "home")}
 	w.host = host.Host{
 		Env: []string{"HOME=" + w.home}, OS: "linux", UID: os.Geteuid(), WorkDir: root,

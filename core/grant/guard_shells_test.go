@@ -30,7 +30,11 @@ func newShells(t testing.TB, portable bool) shells {
 	if portable {
 		s.Home = home
 	}
-	testkit.Write(t, s.Probe, "#!/bin/sh\nprintf '%s\\0' \"$@\"\nexec /bin/cat\n")
+	testkit.Write(t, s.Probe, `#!/bin/sh
+printf '%s\0' "$@"
+IFS= read -r line && printf '%s\n' "$line" && exec /bin/cat # most calls have no input, and need no third process
+printf %s "$line"
+`)
 	testkit.Must(t, os.Chmod(s.Probe, 0o700))
 	for _, shell := range [][]string{{"bash", "-O", "extglob"}, {"zsh", "-f", "-o", "extendedglob", "-o", "magicequalsubst"}} {
 		path := testkit.Program(t, shell[0])

@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "stuck-relay" {
 		listenAndHang(host.Folder(os.Args[1]))
 	}
-	dir, err := os.MkdirTemp(testkit.TempRoot(), "relay-bin")
+	dir, err := os.MkdirTemp("/tmp", "relay-bin") // not TMPDIR, which another user may be unable to enter
 	if err != nil {
 		panic(err)
 	}
@@ -132,11 +132,7 @@ func (h *home) contains(got string, wants ...string) {
 
 func (h *home) eventually(what string, done func() bool) {
 	h.Helper()
-	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > timeout {
-			h.Fatalf("still waiting for %s", what)
-		}
-	}
+	testkit.Eventually(h, timeout, what, done)
 }
 
 // startRelay returns the process of a relay that has answered.

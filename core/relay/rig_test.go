@@ -102,11 +102,7 @@ func (r *rig) pid() int {
 
 func (r *rig) eventually(what string, done func() bool) {
 	r.Helper()
-	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > patience {
-			r.Fatalf("still waiting for %s", what)
-		}
-	}
+	testkit.Eventually(r, patience, what, done)
 }
 
 func (r *rig) contains(got string, wants ...string) {

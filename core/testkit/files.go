@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"agentrelay.invalid/relay/core/sys/disk"
 )
@@ -17,24 +16,32 @@ const Unsynced = "-X agentrelay.invalid/relay/core/sys/disk.unsynced=tests"
 // No test can cut the power, so a sync would only cost time.
 func init() { disk.SkipSyncs() }
 
-// TempRoot returns the folder for scratch homes. Tests make and delete files by the million, and each
-// setup copies the program, which takes the kernel far less time in memory than on a disk.
-var TempRoot = sync.OnceValue(func() string {
-	const inMemory, room = "/dev/shm", 2 << 30
-	if disk.IsFolder(inMemory) && disk.Writable(inMemory) && disk.CanRunFrom(inMemory) && !disk.LacksRoom(inMemory, room) {
-		return inMemory
-	}
-	return "/tmp" // not TMPDIR, which may be too long for a socket, or closed to another user
-})
-
-// ShortTempDir is t.TempDir with symlinks resolved, and short enough to hold sockets on any system.
-func ShortTempDir(t interface {
+// Cleaner is a test that can clean up after itself. Both *testing.T and *rapid.T are.
+type Cleaner interface {
 	T
 	Cleanup(func())
-},
-) string {
+}
+
+// ShortTempDir is t.TempDir with symlinks resolved, and short enough to hold sockets on any system.
+func ShortTempDir(t Cleaner) string {
 	t.Helper()
-	dir, err := os.MkdirTemp(TempRoot(), "relay")
+	return tempDirIn(t, "/tmp")
+}
+
+// MemoryTempDir is ShortTempDir on a file system in memory, if there is one. It is for a test that makes and
+// deletes small files by the hundred thousand, which on a disk keeps the kernel busy with its journal.
+func MemoryTempDir(t Cleaner) string {
+	t.Helper()
+	const inMemory = "/dev/shm"
+	if disk.IsFolder(inMemory) && disk.Writable(inMemory) && disk.CanRunFrom(inMemory) && !disk.IsFull(inMemory) {
+		return tempDirIn(t, inMemory)
+	}
+	return ShortTempDir(t)
+}
+
+func tempDirIn(t Cleaner, parent string) string {
+	t.Helper()
+	dir, err := os.MkdirTemp(parent, "relay")
 	Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	resolved, err := filepath.EvalSymlinks(dir)

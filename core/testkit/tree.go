@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -40,17 +41,29 @@ func Snapshot(t T, dir string) Tree {
 	return tree
 }
 
+// Key is the same for two trees from which every run goes alike. A plan deletes our temporary files
+// without reading them, so only their names count.
+func (tree Tree) Key() string {
+	outline := maps.Clone(tree)
+	for name := range outline {
+		if strings.HasSuffix(name, ".relay-tmp") {
+			outline[name] = ""
+		}
+	}
+	return fmt.Sprint(outline)
+}
+
 // Check fails the test unless dir is still as the tree describes it.
-func (want Tree) Check(t T, dir string) {
+func (tree Tree) Check(t T, dir string) {
 	t.Helper()
-	want.Equal(t, Snapshot(t, dir))
+	tree.Equal(t, Snapshot(t, dir))
 }
 
 // Equal fails the test unless the two trees are the same.
-func (want Tree) Equal(t T, got Tree) {
+func (tree Tree) Equal(t T, got Tree) {
 	t.Helper()
-	if !maps.Equal(want, got) {
-		t.Fatalf("the folder differs (-want +got):\n%s", cmp.Diff(want, got))
+	if !maps.Equal(tree, got) {
+		t.Fatalf("the folder differs (-want +got):\n%s", cmp.Diff(tree, got))
 	}
 }
 

@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	}
 	_ = flag.Set("test.parallel", "6") // they mostly wait
 	var err error
-	if programs, err = os.MkdirTemp(testkit.TempRoot(), "relay-programs"); err != nil {
+	if programs, err = os.MkdirTemp("", "relay-programs"); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(programs)
@@ -101,11 +101,7 @@ func (m *machine) stop() { testkit.Must(m, daemon.Stop(m.folder, []string{m.sock
 
 func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for start := time.Now(); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > defaultTimeout {
-			t.Fatalf("still waiting for %s", what)
-		}
-	}
+	testkit.Eventually(t, defaultTimeout, what, done)
 }
 
 // agent is a person, or a session that the test's own process runs.

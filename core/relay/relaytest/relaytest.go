@@ -50,6 +50,8 @@ func (f *Fake) Info() tool.Info {
 	return tool.Info{ID: "fake", CannotBeWoken: f.CannotBeWoken, Output: f.Output}
 }
 
+var thisProcess, _ = proc.Find(os.Getpid())
+
 // Sessions implements tool.Finder.
 func (f *Fake) Sessions(tool.Env) []tool.Session {
 	if f.OnSearch != nil {
@@ -58,12 +60,11 @@ func (f *Fake) Sessions(tool.Env) []tool.Session {
 	f.Lock()
 	defer f.Unlock()
 	f.Searches++
-	process, _ := proc.Find(os.Getpid())
 	var inbox tool.Inbox = f
 	if f.TakesQuietly {
 		inbox = quietFake{f}
 	}
-	return append([]tool.Session{{ID: "one", Process: process, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Finished: f.Finished, Inbox: inbox}}, f.Others...)
+	return append([]tool.Session{{ID: "one", Process: thisProcess, Folder: "/api", Status: f.Status, Rights: f.Rights, LastTurn: f.LastTurn, Turns: f.Turns, Finished: f.Finished, Inbox: inbox}}, f.Others...)
 }
 
 // Deliver implements tool.Inbox.

@@ -55,7 +55,7 @@ func (s Subject) everyFault(h *Home) {
 				}
 				var left testkit.Tree
 				left, met = applyFailing(h, t, plan, prepared.Tree, fault, at)
-				if key := fmt.Sprint(left); !recovered[key] {
+				if key := left.Key(); !recovered[key] {
 					recovered[key] = true
 					h.Run(uninstall)
 					found.Tree.Check(t, h.Dir)

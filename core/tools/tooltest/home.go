@@ -22,7 +22,7 @@ type Home struct {
 
 // NewHome returns an empty home.
 func NewHome(t *testing.T) *Home {
-	root := testkit.ShortTempDir(t)
+	root := testkit.MemoryTempDir(t)
 	h := &Home{T: t, Dir: filepath.Join(root, "home")}
 	h.Host = host.Host{
 		Env: []string{"HOME=" + h.Dir, "USER=tester"}, OS: runtime.GOOS, UID: os.Geteuid(), WorkDir: root,

@@ -181,11 +181,7 @@ func (h *Home) poll(socket, toolID string) Window {
 // Await waits for what should happen at once.
 func (h *Home) Await(what string, done func() bool) {
 	h.Helper()
-	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > defaultTimeout {
-			h.Fatalf("still waiting for %s", what)
-		}
-	}
+	testkit.Eventually(h, defaultTimeout, what, done)
 }
 
 // failedTurn checks that whoever waits is told why the session could not take its turn.
