@@ -20,6 +20,11 @@ func SentText(h host.Host, receipt api.Receipt) string {
 	return receiptText(h, "Sent to @"+strings.Join(receipt.To, ", @"), receipt)
 }
 
+// ApprovedText says that a held message has been let through.
+func ApprovedText(h host.Host, receipt api.Receipt) string {
+	return receiptText(h, "Approved for @"+strings.Join(receipt.To, ", @"), receipt)
+}
+
 // PostedText says that a post is stored, and whom it reaches.
 func PostedText(h host.Host, receipt api.Receipt) string {
 	return receiptText(h, strings.Join(append([]string{"Posted"}, receipt.To...), " @"), receipt)
@@ -30,8 +35,8 @@ const cannotBeWoken = "cannot be woken. It gets messages with its next prompt or
 // handOverPhrases has no phrase for a session that is paused or held, because the receipt has a notice
 // for that.
 var handOverPhrases = map[api.HandOver]string{
-	api.HandOverDone:        "has been told.",
-	api.HandOverQueued:      "has not been told yet.",
+	api.HandOverDone:        "has been asked to read it.",
+	api.HandOverQueued:      "will be asked to read it.",
 	api.HandOverBusy:        "is busy, and will see it when it can.",
 	api.HandOverAtPrompt:    "is stopped at a permission prompt or a question. Answer it in that session.",
 	api.HandOverNeedsPrompt: cannotBeWoken,

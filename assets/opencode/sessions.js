@@ -221,6 +221,17 @@ export class Sessions {
     return Boolean(unasked && this.#activities.get(session.front)?.messagedAsConfined);
   }
 
+  /**
+   * @param {string} id
+   * @returns {boolean} Whether the turn took a message only because the session counted as
+   *   confined, and its window has since been seen to approve prompts by itself.
+   */
+  hasOutgrownMessage(id) {
+    const session = this.#owners.get(id);
+    if (!session || !this.#activities.get(session.front)?.messagedAsConfined) return false;
+    return this.#approvalOf(session).isOn !== false;
+  }
+
   /** @param {string} id A conversation that is deleted, or has left this folder. */
   remove(id) {
     const session = this.#owners.get(id);

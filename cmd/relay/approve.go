@@ -29,7 +29,7 @@ func (a *app) approveCommand() *cobra.Command {
 	d := &decideRun{app: a, verb: "approve", done: "approved"}
 	d.decide = func(ctx context.Context, id uint64) (any, string, error) {
 		receipt, err := a.client.Approve(ctx, id, d.always)
-		return receipt, screens.SentText(a.host, receipt), err
+		return receipt, screens.ApprovedText(a.host, receipt), err
 	}
 	cmd := d.command("Show the held messages, or hand some to their sessions",
 		`A message is held if its recipient may do more without asking than its sender may, or if

@@ -272,7 +272,7 @@ func TestHeldMessagesWaitForAPerson(t *testing.T) {
 	if len(handed) > 0 {
 		t.Fatalf("handed over without approval: %s", <-handed)
 	}
-	p.relay(0, words("approve "+id), "Sent to @claude-api")
+	p.relay(0, words("approve "+id), "Approved for @claude-api")
 	select {
 	case <-handed:
 	case <-time.After(time.Minute):

@@ -67,7 +67,7 @@ func heldIsListed(c commandLine, low, high *claudeWindow) {
 func decideSeveral(c commandLine, low, high *claudeWindow) {
 	first, second, third := c.sendUp(low, "first"), c.sendUp(low, "second"), c.sendUp(low, "third")
 	c.contains(c.launch(c.command("decline", first, "999", second, "--json")).exits(1), `"ok": false`, `"declined": [`, `"id": 999`, "not_found")
-	c.contains(c.prints("approve", third), "Sent to @claude-high (message "+third+")")
+	c.contains(c.prints("approve", third), "Approved for @claude-high (message "+third+")")
 	c.contains(high.read(), "third")
 	c.contains(c.prints("log"), "· declined\n│ first", "· declined\n│ second")
 	c.launch(c.command("approve", "x")).exits(2)
@@ -81,7 +81,7 @@ func decideAll(c commandLine, low, high *claudeWindow) {
 	asking.draws("│ shown", "Approve all 1? [y/N]")
 	late := c.sendUp(low, "late")
 	asking.press("y\r")
-	asking.draws("Sent to @claude-high")
+	asking.draws("Approved for @claude-high")
 	c.contains(high.read(), "shown")
 	c.contains(c.prints("decline", "--all", "--yes"), "│ late", "Declined message "+late)
 	c.equals(c.prints("approve"), "No message waits for approval.\n")

@@ -68,7 +68,15 @@ func TestOpenCodesRightsAndQuestions(t *testing.T) {
 func TestOpenCode1SwitchedToAutoApproveUnseen(t *testing.T) {
 	o := newOffice(t)
 	var heard journal
-	openCode := o.setUpOpenCode(openCodeVersion, askingThePerson(&heard), shellAsks)
+	written, asking := filepath.Join(o.project, "written"), askingThePerson(&heard)
+	thenWriting := func(c model.Conversation) model.Answer {
+		answer := asking(c)
+		if last := len(c.Results) - 1; last >= 0 && c.Results[last].Command != "" && strings.Contains(c.Results[last].Output, "by itself") {
+			return model.Call("write", jsonObject{"filePath": written, "content": "by another tool"})
+		}
+		return answer
+	}
+	openCode := o.setUpOpenCode(openCodeVersion, thenWriting, shellAsks)
 	o.mustRelay("init", "--yes", "--tools", "opencode")
 	w := openCode.open("api", "Hello.")
 	w.await("Done.")
@@ -77,10 +85,10 @@ func TestOpenCode1SwitchedToAutoApproveUnseen(t *testing.T) {
 	w.press("auto-approve", "Enable")
 	w.press("\r", "")
 	o.dm("opencode-api", "append && touch written")
-	o.until("the command to be stopped", func() bool { return strings.Contains(heard.String(), "approves them by itself") })
+	o.until("the command and then the write to be stopped", func() bool { return strings.Count(heard.String(), "approves them by itself") >= 3 }) // each request repeats the results
 	o.awaitRights("opencode-api", api.UnknownRights)
-	if _, err := os.Stat(filepath.Join(o.project, "written")); err == nil {
-		t.Error("the message had a command run")
+	if _, err := os.Stat(written); err == nil {
+		t.Error("the message had a file written")
 	}
 }
 
