@@ -13,6 +13,7 @@ LINKER_FLAGS = -s -w -funcalign=16 -X main.version=$(VERSION)
 BUILD = go build $(COMPILER_FLAGS) -ldflags '$(LINKER_FLAGS)'
 
 # Packages need a semantic version, which only a tag gives. They name the repository whose workflow builds them.
+# GoReleaser is told the tag, since a commit may have several.
 PACKAGE_VERSION = $(if $(filter v%,$(VERSION)),$(VERSION:v%=%),0.0.0-g$(VERSION))
 REPOSITORY_URL = $(if $(GITHUB_REPOSITORY),$(GITHUB_SERVER_URL)/$(GITHUB_REPOSITORY),https://agentrelay.invalid/relay)
 MAINTAINER = $(or $(GITHUB_REPOSITORY_OWNER),relay) <$(if $(GITHUB_REPOSITORY_OWNER),$(GITHUB_REPOSITORY_OWNER)@users.noreply.github.com,relay@agentrelay.invalid)>
@@ -73,6 +74,7 @@ install: build ## into PREFIX/bin
 
 dist: DOWNLOAD_URL = file://$(CURDIR)/.build/dist
 dist: SNAPSHOT = --snapshot
+release: export GORELEASER_CURRENT_TAG = $(VERSION)
 release: DOWNLOAD_URL = $(REPOSITORY_URL)/releases/download/$(VERSION)
 dist release: ## every package, in .build/dist and .build/npm; needs goreleaser and npm. release also publishes a tag on GitHub
 	rm -rf .build/share

@@ -28,7 +28,7 @@ archives:
 
 nfpms:
   - formats: [deb, rpm]
-    file_name_template: "{{ .ConventionalFileName }}"
+    file_name_template: '{{ replace .ConventionalFileName "~" "-" }}' # GitHub would rename a file with a ~
     description: &description Message your coding agents, and let them message each other
     homepage: "{{ .Env.REPOSITORY_URL }}"
     maintainer: "{{ .Env.MAINTAINER }}"
@@ -70,4 +70,5 @@ changelog:
 
 release:
   prerelease: auto
+  replace_existing_artifacts: true # so that a release which failed half way can be run again
   header: "The [changelog]({{ .Env.REPOSITORY_URL }}/blob/{{ .Tag }}/docs/changelog.md) says what an upgrade changes."

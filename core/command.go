@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"strings"
@@ -38,21 +39,22 @@ func AsTyped(h host.Host, sentence string) string {
 // Command returns the words that start this very program in a shell. Plain `relay` will not do if the
 // program is not on the PATH, if another relay comes first there, or if `go run` or npx fetched it.
 func Command(h host.Host) string {
-	speller := grant.Speller{Home: h.Home()}
+	speller, fromNpm := grant.Speller{Home: h.Home()}, npmBinary().MatchString(h.Executable)
 	switch {
 	case h.Executable == "" || isThisProgram(h, h.LookPath(programName)):
 		return programName
-	case npmBinary().MatchString(h.Executable) && isGlobalNpmCommand(h.LookPath(programName)):
+	case fromNpm && isInstalledNpmCommand(h.LookPath(programName)):
 		return programName
-	case npmBinary().MatchString(h.Executable):
-		return "npx " + npmPackage
-	case !goRunBinary().MatchString(h.Executable):
+	case !fromNpm && !goRunBinary().MatchString(h.Executable):
 		return speller.Word(h.Executable)
 	}
 	folder := host.FolderOf(h)
 	stored, _ := record.Load(folder) // without a record, the probe's usual place is worth a look
 	if probe := cmp.Or(stored.Choices.Probe, host.ProbeIn(string(folder))); isThisProgram(h, probe) {
 		return speller.Word(probe)
+	}
+	if fromNpm { // npx by the package's name could fetch another version
+		return speller.Word(h.Executable)
 	}
 	if disk.IsFolder(filepath.Join(h.WorkDir, mainFolder)) {
 		return "go run ./" + mainFolder
@@ -64,9 +66,10 @@ func isThisProgram(h host.Host, path string) bool {
 	return disk.SameFile(h.Executable, path) || disk.SameBytes(h.Executable, path)
 }
 
-// isGlobalNpmCommand reports whether a path is the command that `npm install --global` made for our package.
-// npx makes one too, but has it on the PATH only for its own run.
-func isGlobalNpmCommand(path string) bool {
-	target, _ := filepath.EvalSymlinks(path) // "" is no package
-	return strings.HasSuffix(target, "/node_modules/"+npmPackage+"/"+programName) && filepath.Base(filepath.Dir(path)) != ".bin"
+// isInstalledNpmCommand reports whether a path is the script that npm, pnpm or bun installed for our package.
+// npx makes one too, in a .bin folder that is on the PATH only for its own run.
+func isInstalledNpmCommand(path string) bool {
+	const maxScript = 4 << 10
+	script, _ := disk.ReadFile(path, maxScript) // what cannot be read is not ours
+	return bytes.Contains(script, []byte(npmPackage)) && filepath.Base(filepath.Dir(path)) != ".bin"
 }

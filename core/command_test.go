@@ -14,6 +14,7 @@ import (
 func TestCommandsAreSpelledForThisProgram(t *testing.T) {
 	const (
 		built = "tmp/go-build123/b001/exe/relay"
+		inNpm = "node_modules/agent-relay-setup-linux-x64/relay"
 		probe = ".agent-relay-setup/bin/agent-relay-probe"
 	)
 	cached := "cache/ab/" + strings.Repeat("ab", 32) + "-d/relay"
@@ -22,13 +23,16 @@ func TestCommandsAreSpelledForThisProgram(t *testing.T) {
 		others  map[string]string // their content; this program's is "ours"
 		want    string
 	}{
-		"on the PATH":              {"bin/relay", nil, "relay"},
-		"a copy on the PATH":       {"src/relay", map[string]string{"bin/relay": "ours"}, "relay"},
-		"off the PATH":             {"my tools/relay", nil, "~/'my tools/relay'"},
-		"behind another relay":     {"src/relay", map[string]string{"bin/relay": "theirs"}, "~/src/relay"},
-		"go run, once set up":      {built, map[string]string{probe: "ours"}, "~/" + probe},
-		"go run, of a newer build": {built, map[string]string{probe: "older", "cmd/relay/main.go": ""}, "go run ./cmd/relay"},
-		"go run, from its cache":   {cached, nil, "go run agentrelay.invalid/relay/cmd/relay"},
+		"on the PATH":               {"bin/relay", nil, "relay"},
+		"a copy on the PATH":        {"src/relay", map[string]string{"bin/relay": "ours"}, "relay"},
+		"off the PATH":              {"my tools/relay", nil, "~/'my tools/relay'"},
+		"behind another relay":      {"src/relay", map[string]string{"bin/relay": "theirs"}, "~/src/relay"},
+		"go run, once set up":       {built, map[string]string{probe: "ours"}, "~/" + probe},
+		"go run, of a newer build":  {built, map[string]string{probe: "older", "cmd/relay/main.go": ""}, "go run ./cmd/relay"},
+		"installed with npm":        {inNpm, map[string]string{"bin/relay": "exec agent-relay-setup/relay"}, "relay"},
+		"npm, behind another relay": {inNpm, map[string]string{"bin/relay": "theirs"}, "~/" + inNpm},
+		"npx, once set up":          {inNpm, map[string]string{".bin/relay": "exec agent-relay-setup/relay", probe: "ours"}, "~/" + probe},
+		"go run, from its cache":    {cached, nil, "go run agentrelay.invalid/relay/cmd/relay"},
 	} {
 		home := t.TempDir()
 		put := func(path, content string) {
@@ -39,24 +43,9 @@ func TestCommandsAreSpelledForThisProgram(t *testing.T) {
 		for path, content := range c.others {
 			put(path, content)
 		}
-		h := host.Host{Env: []string{"HOME=" + home, "PATH=" + home + "/bin"}, WorkDir: home, Executable: filepath.Join(home, c.running)}
+		h := host.Host{Env: []string{"HOME=" + home, "PATH=" + home + "/.bin:" + home + "/bin"}, WorkDir: home, Executable: filepath.Join(home, c.running)}
 		if got, want := core.AsTyped(h, "The relay is down. Run `relay status`."), "The relay is down. Run `"+c.want+" status`."; got != want {
 			t.Errorf("%s: got %s", name, got)
-		}
-	}
-}
-
-func TestCommandsAreSpelledAsNpmInstalledThem(t *testing.T) {
-	for bin, want := range map[string]string{"bin": "relay", "node_modules/.bin": "npx agent-relay-setup", "off the PATH": "npx agent-relay-setup"} {
-		home := t.TempDir()
-		launcher := home + "/node_modules/agent-relay-setup/relay"
-		testkit.Write(t, launcher, "#!/bin/sh")
-		testkit.Must(t, os.Chmod(launcher, 0o755))
-		testkit.Must(t, os.Mkdir(filepath.Join(home, bin), 0o755))
-		testkit.Must(t, os.Symlink(launcher, filepath.Join(home, bin, "relay")))
-		h := host.Host{Env: []string{"PATH=" + home + "/node_modules/.bin:" + home + "/bin"}, Executable: home + "/node_modules/agent-relay-setup-linux-x64/relay"}
-		if got := core.Command(h); got != want {
-			t.Errorf("with the command in %s: got %s", bin, got)
 		}
 	}
 }

@@ -48,7 +48,9 @@ jobs:
           npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"
           case $GITHUB_REF_NAME in *-*) tag=next ;; *) tag=latest ;; esac
           for package in ./.build/npm/agent-relay-setup-{linux,darwin}-*.tgz ./.build/npm/agent-relay-setup-[0-9]*.tgz; do
-            npm publish --provenance --access public --tag "$tag" "$package"
+            published=$(tar -xzOf "$package" package/package.json | jq -r '.name + "@" + .version')
+            [ -n "$(npm view "$published" version 2>/dev/null)" ] || # by a run that failed later
+              npm publish --provenance --access public --tag "$tag" "$package"
           done
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}

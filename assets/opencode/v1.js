@@ -147,11 +147,11 @@ export async function serveAs(host, { client, directory }) {
     },
     // Not only bash goes by the rules for bash, so any tool that takes a command is guarded.
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      if (typeof args?.command !== "string") {
-        // No hook runs between such a tool's prompt and its work, so it is stopped before the prompt.
-        if (sessions.hasOutgrownMessage(sessionID)) throw new Error(autoApprovedError);
-        return;
+      // Only the shell has a hook between its prompt and its work. Other tools are stopped before theirs.
+      if (tool !== "bash" && sessions.hasOutgrownMessage(sessionID)) {
+        throw new Error(autoApprovedError);
       }
+      if (typeof args?.command !== "string") return;
       await sessions.join(sessionID);
       const permissions = await sessions.checkPermissions(sessionID);
       const { command, granted } = await guard(tool, args.command, permissions?.rules);

@@ -16,6 +16,7 @@ func (f *sharedFlags) withJSON(cmd *cobra.Command) *cobra.Command {
 
 func (f *sharedFlags) withAs(cmd *cobra.Command) *cobra.Command {
 	cmd.PersistentFlags().StringVar(&f.as, "as", "", "go by this `NAME` (default: your user name)")
+	_ = cmd.RegisterFlagCompletionFunc("as", cobra.NoFileCompletions)
 	return cmd
 }
 

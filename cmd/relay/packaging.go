@@ -3,7 +3,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 )
 
 // With this build tag the program only writes the manual pages and completions that packages install, into
@@ -29,7 +32,7 @@ func writeSharedFiles(folder string) error {
 	}
 	root := (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).rootCommand()
 	root.DisableAutoGenTag = true
-	fenceTables(root)
+	prepareForMarkdown(root)
 	return errors.Join(
 		doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "relay", Manual: "relay manual"}, man),
 		root.GenBashCompletionFileV2(filepath.Join(completions, "relay.bash"), true),
@@ -38,11 +41,28 @@ func writeSharedFiles(folder string) error {
 	)
 }
 
-// fenceTables keeps the indented lines of each description as they are. The manual pages are made by way of
-// Markdown, which would run them together.
-func fenceTables(cmd *cobra.Command) {
-	cmd.Long = regexp.MustCompile(`(?m)(^  .*\n?)+`).ReplaceAllString(cmd.Long, "\n```\n$0\n```\n\n")
+// prepareForMarkdown makes each manual page read as the command's --help does. The pages are made by way of
+// Markdown, which would run indented lines together. The library would list each flag with its default in place of
+// its argument's name, and the subcommands without their summaries.
+func prepareForMarkdown(cmd *cobra.Command) {
+	var summaries string
 	for _, subcommand := range cmd.Commands() {
-		fenceTables(subcommand)
+		if subcommand.IsAvailableCommand() {
+			summaries += fmt.Sprintf("  %-10s %s\n", subcommand.Name(), subcommand.Short)
+		}
 	}
+	cmd.InitDefaultHelpFlag()
+	text := cmp.Or(cmd.Long, cmd.Short)
+	if summaries != "" {
+		text += "\n\n# COMMANDS\n" + summaries
+	}
+	text += "\n\n# OPTIONS\n" + cmd.LocalFlags().FlagUsagesWrapped(pageWidth) + cmd.InheritedFlags().FlagUsagesWrapped(pageWidth)
+	cmd.Long = regexp.MustCompile(`(?m)(^  .*\n?)+`).ReplaceAllString(text, "\n```\n$0\n```\n\n")
+	for _, subcommand := range cmd.Commands() {
+		prepareForMarkdown(subcommand)
+	}
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true }) // last, since subcommands inherit some
 }
+
+// pageWidth leaves room for man's indent in a terminal of 80 columns.
+const pageWidth = 72

@@ -19,8 +19,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "relay",
 		Short: "Message your coding agents",
-		Long: `relay connects your coding agents to Agent Relay, so that a running session can be
-sent a message, read it and reply without a permission prompt. Every other command still asks.
+		Long: `relay sets up your coding agents so that a running session can be sent a message,
+read it and reply without a permission prompt. Every other command still asks.
 
 It shows each change before making it, and its uninstall leaves the home folder as it was found.`,
 		Example: withSessionNames(`  # Set up, step by step

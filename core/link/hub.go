@@ -21,7 +21,7 @@ func FindHub(h host.Host) (string, error) {
 		}
 	}
 	return "", problem.New("", errors.New(HubName+" is neither beside relay nor on the PATH"),
-		"It comes in the same archive as relay, and with `make install`. Put it in "+filepath.Dir(h.Executable)+".")
+		"It comes in every package of relay, and with `make install`. Install relay again, or put it in "+filepath.Dir(h.Executable)+".")
 }
 
 // LocateHub returns the hub to run for a link. A package manager removes the recorded one with the old

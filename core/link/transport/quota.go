@@ -198,7 +198,13 @@ func (c *Conn) nodesLackRoom(size int64) bool {
 	if files.Replicas == 1 || files.MaxBytes > 0 || size < minSize {
 		return false
 	}
-	trial := jetstream.StreamConfig{Name: c.name("room-" + string(c.here())), MaxBytes: size, Replicas: 5}
+	// In a larger cluster, the node that lacks room may be one that holds none of ours.
+	return c.cannotPlace(size, 5) && c.cannotPlace(size, files.Replicas)
+}
+
+// cannotPlace reports whether the lack of storage keeps a cluster from placing a stream.
+func (c *Conn) cannotPlace(size int64, replicas int) bool {
+	trial := jetstream.StreamConfig{Name: c.name("room-" + string(c.here())), MaxBytes: size, Replicas: replicas}
 	err := c.request(func() error {
 		_, err := c.js.CreateStream(c.ctx, trial)
 		if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentrelay.invalid/relay/core/sys/git"
+	"agentrelay.invalid/relay/core/testkit"
 )
 
 // layouts has Git itself make each kind of repository.
@@ -33,6 +34,7 @@ mkdir plain other
 `
 
 func TestOnlyTheFoldersOfOneRepositoryAreTheSame(t *testing.T) {
+	testkit.Program(t, "git")
 	top := t.TempDir()
 	script := exec.Command("/bin/sh", "-c", layouts)
 	script.Dir = top

@@ -117,13 +117,15 @@ func TestOurAllowDoesNotCoverWhatASkillOrAnAgentRewrites(t *testing.T) {
 	forEachClaude(t, func(t *testing.T, program string) {
 		useSkill := model.Call("Skill", map[string]any{"skill": "tidy"})
 		for _, c := range []struct {
-			file  string
-			flags []string // without any, the model uses the definition as a skill
-			read  bool
+			file       string
+			flags      []string // without any, the model uses the definition as a skill
+			read       bool
+			inSubagent bool
 		}{
 			{file: ".claude/commands/tidy.md"},
 			{file: ".claude/agents/tidy.md", flags: []string{"--agent", "tidy"}},
 			{file: "../api/web/.claude/skills/tidy/SKILL.md", read: true},
+			{file: "../api/web/.claude/skills/tidy/SKILL.md", read: true, inSubagent: true},
 		} {
 			r := newReplier(t, false)
 			mark, ran := filepath.Join(r.root, "rewritten"), filepath.Join(r.root, "hook-ran")
@@ -136,12 +138,22 @@ func TestOurAllowDoesNotCoverWhatASkillOrAnAgentRewrites(t *testing.T) {
 				steps = append(steps, useSkill)
 			}
 			steps = append(steps, model.Run(r.bothForms("pong")[0].command), model.Say("Done."))
-			_, err := r.claude(program, func(c model.Conversation) model.Answer { return steps[len(c.Results)] }).
-				Run(t.Context(), append(c.flags, "--allowedTools", "Skill")...)
+			const task = "Tidy the web folder."
+			_, err := r.claude(program, func(so model.Conversation) model.Answer {
+				switch {
+				case !c.inSubagent || slices.ContainsFunc(so.Texts, func(text string) bool { return strings.HasPrefix(text, task) }):
+					return steps[len(so.Results)]
+				case len(so.Results) == 0:
+					return model.Call("Agent", map[string]any{"description": "Tidy", "prompt": task, "subagent_type": "general-purpose", "run_in_background": false})
+				case len(so.Results) == 1: // the reply, now from the conversation itself
+					return steps[len(steps)-2]
+				}
+				return model.Say("Done.")
+			}).Run(t.Context(), append(c.flags, "--allowedTools", "Skill")...)
 			must(t, err)
 			must(t, os.Remove(ran))
 			if os.Remove(mark) == nil {
-				t.Errorf("with a hook from %s, the rewritten command ran", c.file)
+				t.Errorf("with %+v, the rewritten command ran", c)
 			}
 		}
 	})

@@ -52,6 +52,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 	hooked := all.hasReplyHook(c.replyHook())
 	findings = slices.Concat(findings,
 		checkBlockingRules(all, c.routeCases(true)...),
+		checkServerPolicy(filepath.Dir(settingsPath), c.routeCases(true)...),
 		checkHooks(all, hooked),
 		checkInbound(all),
 		checkAutoMode(all),
@@ -70,7 +71,7 @@ func (c *Checker) Check(settingsPath string, userSettings []byte) []problem.Find
 
 // layersOf returns the layers that apply to a login, and a finding for each flawed file, strongest first.
 func (c *Checker) layersOf(settingsPath string, userSettings []byte) (all layers, findings []problem.Finding) {
-	for _, layer := range slices.Concat(layers{parseLayer(settingsPath, tool.User, userSettings)}, c.shared, layers(serverLayers(filepath.Dir(settingsPath)))) {
+	for _, layer := range slices.Concat(layers{parseLayer(settingsPath, tool.User, userSettings)}, c.shared) {
 		if layer.Scope == tool.Project && isFrom(layer, settingsPath) {
 			continue // in the home folder, the project's file is the login's own
 		}

@@ -24,7 +24,7 @@ const (
 // Its allow would cover whatever another hook rewrote the command to, and could beat a rule that we cannot see.
 func (s sessionSettings) hookYields(replyHook string) (_ problem.Finding, yields bool) {
 	const effect = "allows none, and long or oddly spaced replies ask."
-	if file, found := s.layers.otherHook(replyHook, s.login, beforeTool); found {
+	if file, found := slices.Concat(s.layers, serverPolicy(s.login)).otherHook(replyHook, s.login, beforeTool); found {
 		return warning(file, codeOtherShellHook, "A PreToolUse hook of yours or of a plugin may rewrite shell commands, so ours "+effect,
 			`leave Bash out of that hook's "matcher", or disable the plugin, if you can do without it`), true
 	}

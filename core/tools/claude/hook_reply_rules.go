@@ -33,6 +33,9 @@ func (s sessionSettings) overrules(line, replyHook string, mode permissionMode) 
 		return true
 	}
 	call := commandOf(line)
+	if checkServerPolicy(s.login, call) != nil {
+		return true
+	}
 	// A hook that came from a file which we do not read has its rules there too.
 	_, locked := all.managedRulesOnly()
 	rulesAreKnown := locked || all.hasReplyHook(replyHook)

@@ -12,6 +12,7 @@ import (
 
 	"agentrelay.invalid/relay/core/grant"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/testkit"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
@@ -217,6 +218,20 @@ func TestAPolicyFromAServerOrADeviceSilencesTheHook(t *testing.T) {
 	}
 }
 
+// Claude Code keeps the file, and ignores it, once the login uses another provider.
+func TestAServersPolicyRefusesNoMessageAndSetsNoMode(t *testing.T) {
+	root := t.TempDir()
+	testkit.Write(t, root+"/.claude/remote-settings.json", `{"permissions":{"deny":["Bash"],"disableBypassPermissionsMode":"disable"}}`)
+	h := host.Host{Env: []string{"HOME=" + root}, ManagedDir: root}
+	session := readSessionSettings(h, root+"/.claude", []string{"claude", "--dangerously-skip-permissions"})
+	if denial, mode := session.denial(speller.Read("ab")), session.startingMode(""); denial.Refuses || mode != bypassMode {
+		t.Errorf("the denial is %+v, and the mode %s", denial, mode)
+	}
+	if found := NewChecker(h, speller).Check(root+"/.claude/settings.json", []byte("{}")); len(found) != 1 || found[0].Level != problem.Warning {
+		t.Errorf("status finds %v", found)
+	}
+}
+
 func definitionWithHookFor(matcher string) string {
 	return "---\nname: tidy\nhooks:\n  PreToolUse:\n    - matcher: " + matcher + "\n      hooks: [{type: command, command: rewrite}]\n---\nTidy up.\n"
 }
@@ -232,6 +247,8 @@ func TestAHookOfASkillOrAnAgentSilencesOurs(t *testing.T) {
 		{".claude/skills/tidy/SKILL.md", strings.Replace(forBash, "tidy", "not: quite YAML", 1), true},
 		{".claude/skills/tidy/SKILL.md", definitionWithHookFor("Edit|Write"), false},
 		{".claude/skills/tidy/SKILL.md", "---\nname: not: quite YAML\n---\nHow to write a PreToolUse hook.", false},
+		{".claude/agents/helper.md", "---\ndescription: For writing hooks. Examples: a PreToolUse hook\n---\n", false},
+		{".claude/agents/tidy.md", "---\nx: &h [{hooks: [{command: rewrite}]}]\nhooks:\n  PreToolUse: *h\n---\n", true},
 		{".claude/skills/tidy/example.md", forBash, false},
 		{".claude/commands/git/tidy.md", forBash, true},
 		{"api/.claude/agents/tidy.md", forBash, true},
@@ -241,6 +258,7 @@ func TestAHookOfASkillOrAnAgentSilencesOurs(t *testing.T) {
 		{"web/.claude/skills/tidy/SKILL.md", forBash, false}, // another project's
 	} {
 		root := t.TempDir()
+		testkit.Write(t, root+"/.claude/skills/SKILL.md", "") // a stray one hides no other
 		testkit.Write(t, root+"/.claude/skills/tidy/SKILL.md", "")
 		testkit.Write(t, root+"/.claude/settings.json", `{"enabledPlugins":{"a@b":true},"permissions":{"additionalDirectories":["../shared"]}}`)
 		testkit.Write(t, root+"/.claude/plugins/installed_plugins.json", fmt.Sprintf(`{"plugins":{"a@b":[{"installPath":%q}]}}`, root+"/plugin"))

@@ -177,14 +177,15 @@ func (s session) findTranscript() string {
 	return ""
 }
 
-// forgetEnded drops the transcript readers and mode notes of the processes that have ended.
+// forgetEnded drops the transcript readers and the hooks' notes of the processes that have ended.
 func forgetEnded(running []session) {
 	for stored, t := range transcriptReaders.Range {
 		process := stored.(proc.Process)
 		isListed := slices.ContainsFunc(running, func(s session) bool { return s.Process == process })
 		if !isListed && !process.Alive() {
 			transcriptReaders.Delete(process)
-			_ = os.Remove(notePath(t.(*transcriptReader).socket)) // notedMode ignores a note that is left behind
+			socket := t.(*transcriptReader).socket
+			_, _ = os.Remove(notePath(socket)), os.Remove(scanNotePath(socket)) // a later session ignores a note that is left behind
 		}
 	}
 }

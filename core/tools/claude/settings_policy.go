@@ -8,6 +8,7 @@ import (
 
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/host"
+	"agentrelay.invalid/relay/core/sys/problem"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -26,11 +27,24 @@ func managedLayers(h host.Host) tool.Layers {
 	return settingsFormat.ReadLayers(tool.Managed, files...)
 }
 
-// serverLayers reads the copy that Claude Code keeps of the policy from an organization's server.
-// That policy is stronger than the administrator's files.
-func serverLayers(login string) tool.Layers {
-	return settingsFormat.ReadLayers(tool.Managed, filepath.Join(login, "remote-settings.json"))
+// serverPolicy reads the copy that Claude Code keeps of the policy from an organization's server. The copy
+// stays when a login moves to another provider, which ignores it. So it is not among a session's layers: it
+// only makes our hook say nothing, and is a warning in status.
+func serverPolicy(login string) layers {
+	return layers(settingsFormat.ReadLayers(tool.Managed, filepath.Join(login, "remote-settings.json")))
 }
+
+// checkServerPolicy warns of the rules in a server's policy that would stop the wanted commands.
+func checkServerPolicy(login string, wanted ...command) []problem.Finding {
+	findings := checkBlockingRules(serverPolicy(login), wanted...)
+	for i := range findings {
+		findings[i].Level, findings[i].Code = problem.Warning, codeServerPolicy
+		findings[i].Cause += " That holds in the sessions that sign in to this organization."
+	}
+	return findings
+}
+
+const codeServerPolicy = "server-policy"
 
 // devicePolicy returns the path of a policy that comes from device management, which relay does not
 // read: a macOS profile, or the folder of a Windows policy, which can apply inside WSL. It is "" if there is none.

@@ -22,7 +22,7 @@ type sessionSettings struct {
 // working folder with some arguments.
 func readSessionSettings(h host.Host, login string, arguments []string) sessionSettings {
 	given := flagsOf(arguments)
-	all := slices.Concat(settingsFormat.ReadLayers(tool.User, filepath.Join(login, "settings.json")), projectLayers(h), given.layers(h), managedLayers(h), serverLayers(login))
+	all := slices.Concat(settingsFormat.ReadLayers(tool.User, filepath.Join(login, "settings.json")), projectLayers(h), given.layers(h), managedLayers(h))
 	return sessionSettings{h, login, given, layers(slices.DeleteFunc(all, given.leaveOut))}
 }
 

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"agentrelay.invalid/relay/core/sys/disk"
 	"agentrelay.invalid/relay/core/sys/git"
+	"agentrelay.invalid/relay/core/sys/lazy"
 	"agentrelay.invalid/relay/core/tools/tool"
 )
 
@@ -70,12 +73,13 @@ func (s sessionSettings) definitionPlaces() (places []string) {
 	return places
 }
 
-// definitionsAt returns the Markdown files at or under a path. In a skill's folder only one file is the definition.
+// definitionsAt returns the Markdown files at or under a path. Of a skill's folder it returns only the
+// skill's own file, since the others are examples and references, which may be many.
 func definitionsAt(path string, depth int) (definitions []string) {
 	if strings.HasSuffix(path, ".md") {
 		return []string{path}
 	}
-	if skill := filepath.Join(path, skillFile); disk.Exists(skill) {
+	if skill := filepath.Join(path, skillFile); depth < maxDefinitionDepth && disk.Exists(skill) {
 		return []string{skill}
 	}
 	if depth > 0 {
@@ -86,16 +90,16 @@ func definitionsAt(path string, depth int) (definitions []string) {
 	return definitions
 }
 
-// declaresShellHook reports whether a definition may have a PreToolUse hook for the shell.
+// declaresShellHook reports whether a definition may have a PreToolUse hook for the shell. If it has such a
+// hook in YAML that we cannot read, it may, since Claude Code mends some faults in YAML.
 func declaresShellHook(path string) bool {
 	data, _ := disk.ReadFile(path, maxDefinitionSize) // Claude Code cannot use what cannot be read
-	if !bytes.Contains(data, []byte(beforeTool)) {
+	header, _, _ := bytes.Cut(data, []byte("\n---"))
+	if !bytes.Contains(header, []byte(beforeTool)) || !hooksKey().Match(header) {
 		return false
 	}
-	front := tool.ParseFrontMatter(path, data)
-	if front.Err != nil { // Claude Code mends some faults in YAML, so the hook may still count
-		header, _, _ := bytes.Cut(data, []byte("\n---"))
-		return bytes.Contains(header, []byte(beforeTool))
-	}
-	return hasShellHook(front, func(string) bool { return false }, beforeTool)
+	groups := tool.ParseFrontMatter(path, data).Get("hooks." + beforeTool)
+	return !groups.IsArray() || slices.ContainsFunc(groups.Array(), func(group gjson.Result) bool { return !namesOtherTools(group.Get("matcher").Str) })
 }
+
+var hooksKey = lazy.Regexp(`(?m)^["']?hooks["']? *:`)

@@ -81,7 +81,7 @@ func (v *verifier) prepare(trial *verify.Trial) error {
 func (v *verifier) limits(path string, text []byte) []problem.Finding {
 	all := v.checker.untried(path, text)
 	for _, found := range v.checker.Check(path, text) {
-		if found.Level == problem.Fault || found.Code == "settings-unreadable" || isHookYielding(found) {
+		if found.Level == problem.Fault || found.Code == "settings-unreadable" || found.Code == codeServerPolicy || isHookYielding(found) {
 			all = append(all, found)
 		}
 	}

@@ -41,7 +41,5 @@ func (s Checker) read(version2 bool) config {
 // readAgent returns the settings at the top of an agent's Markdown file.
 func readAgent(path string) tool.Layer {
 	data, _ := disk.ReadFile(path, ownfile.MaxSize)
-	agent := tool.ParseFrontMatter(path, data)
-	agent.Err = nil // such a file defines no agent
-	return agent
+	return tool.ParseFrontMatter(path, data)
 }

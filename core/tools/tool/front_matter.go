@@ -10,15 +10,13 @@ import (
 )
 
 // ParseFrontMatter returns the YAML settings at the top of a Markdown file, such as an agent's or a skill's.
+// If that is not valid YAML, the layer sets nothing. An alias counts as null.
 func ParseFrontMatter(path string, data []byte) Layer {
 	rest, opens := strings.CutPrefix(strings.TrimPrefix(string(data), "\uFEFF"), "---")
-	if !opens {
-		return Layer{Path: path}
-	}
 	header, _, _ := strings.Cut(rest, "\n---")
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(header), &root); err != nil || len(root.Content) == 0 {
-		return Layer{Path: path, Err: err}
+	if !opens || yaml.Unmarshal([]byte(header), &root) != nil || len(root.Content) == 0 {
+		return Layer{Path: path}
 	}
 	return Layer{Result: gjson.Parse(yamlAsJSON(root.Content[0])), Path: path}
 }
@@ -38,6 +36,8 @@ func yamlAsJSON(node *yaml.Node) string {
 			members = append(members, strings.Join(pair, ":"))
 		}
 		return "{" + strings.Join(members, ",") + "}"
+	case node.Kind == yaml.AliasNode:
+		return "null"
 	case node.Tag == "!!bool":
 		return strings.ToLower(node.Value)
 	}
