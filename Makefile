@@ -25,12 +25,15 @@ PACKAGING = VERSION='$(VERSION)' PACKAGE_VERSION='$(PACKAGE_VERSION)' REPOSITORY
 build: ## the programs, as .build/relay and .build/relay-hub
 	$(BUILD) -o .build/ ./cmd/relay ./cmd/relay-hub
 
+# With -count=1, go test does not log each file that a test touches, which the fault tests do by the million.
+# Nor can it tell when a test that builds the program is out of date. Many tests wait, so eight packages run at
+# once. Each then gets one thread and collects garbage seldom, which saves a tenth; `make race` uses every thread.
 test: ## everything that needs only Go
-	GOGC=800 go test -p 6 -timeout 20m ./... # several packages mostly wait, and collecting garbage was a fifth of the rest
+	GOGC=1600 GOMEMLIMIT=1GiB go test -count=1 -p 8 -cpu 1 -timeout 20m ./...
 	@.ci/say-skipped
 
 race: ## the relay's tests, and the relays that they start, under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -timeout 20m ./core/relay/... ./core/link/...
+	CGO_ENABLED=1 go test -count=1 -race -timeout 20m ./core/relay/... ./core/link/...
 
 lint: vet build ## needs golangci-lint and npm
 	$(GOLANGCI_LINT) run

@@ -97,6 +97,7 @@ func (w *world) applyWith(j job, fault func(op, path string) error) (*Plan, erro
 // TestEveryFault fails each file operation of each kind of run in turn, and stops dead at each, as a kill
 // would. Whatever that leaves, an uninstall must clear it, and so must a setup and then an uninstall.
 func TestEveryFault(t *testing.T) {
+	t.Parallel()
 	causes := []error{syscall.ENOSPC, syscall.EACCES, syscall.EIO} // on a disk that has room, they change only the words of the error
 	for _, s := range scenarios() {
 		t.Run(s.name, func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestCommentsSurviveSetupAndUninstall(t *testing.T) {
+	t.Parallel()
 	testkit.Property(t, func(t *rapid.T) {
 		w := newWorld(t)
 		toolID := rapid.SampledFrom([]string{"qwen", "copilot"}).Draw(t, "tool")

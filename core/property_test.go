@@ -18,6 +18,7 @@ import (
 )
 
 func TestSetupOnlyInsertsAndUninstallRestores(t *testing.T) {
+	t.Parallel()
 	testkit.Property(t, func(t *rapid.T) {
 		w := newWorld(t)
 		original := testkit.Settings().Draw(t, "settings")
@@ -67,6 +68,7 @@ func TestSetupOnlyInsertsAndUninstallRestores(t *testing.T) {
 // TestRandomLives plays random sequences of runs and edits against a model: the same settings
 // with the person's edits alone.
 func TestRandomLives(t *testing.T) {
+	t.Parallel()
 	testkit.Property(t, func(t *rapid.T) {
 		w := newWorld(t)
 		theirs := testkit.Settings().Draw(t, "settings")

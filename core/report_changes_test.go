@@ -85,6 +85,7 @@ func planViews(t *rapid.T, h host.Host, p *core.Plan) string {
 }
 
 func TestNoViewShowsThePersonsValues(t *testing.T) {
+	t.Parallel()
 	testkit.Property(t, func(t *rapid.T) {
 		home := testkit.MemoryTempDir(t)
 		h := host.Host{Env: []string{"HOME=" + home}, OS: "linux", UID: os.Geteuid(), Executable: filepath.Join(home, "relay"), ManagedDir: filepath.Join(home, "managed")}

@@ -40,7 +40,12 @@ func PartOf(state any) Part {
 }
 
 // Decode fills in a tool's state.
-func (p Part) Decode(state any) error { return json.Unmarshal([]byte(edit.EncodeJSON(p)), state) }
+func (p Part) Decode(state any) error {
+	if len(p) == 0 { // most tools are not connected
+		return nil
+	}
+	return json.Unmarshal([]byte(edit.EncodeJSON(p)), state)
+}
 
 // Operation is a kind of run.
 type Operation string

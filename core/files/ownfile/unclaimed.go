@@ -81,7 +81,7 @@ func withoutSetupPaths(text []byte) []byte {
 func (d OnDisk) noteIfUnfamiliar(w *tool.Writes) {
 	speller := d.env.Proposed.Speller() // an uninstall with no record has no paths of its own
 	speller.Home = d.speller.Home
-	if !bytes.Equal(withoutSetupPaths(d.Text), withoutSetupPaths(d.File.Text(speller))) {
+	if ours := d.File.Text(speller); !bytes.Equal(d.Text, ours) && !bytes.Equal(withoutSetupPaths(d.Text), withoutSetupPaths(ours)) {
 		w.Unfamiliar = append(w.Unfamiliar, d.Path)
 	}
 }

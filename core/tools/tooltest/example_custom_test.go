@@ -141,6 +141,7 @@ func TestACarelessToolFailsTheContract(t *testing.T) {
 func TestAMadeUpToolHasItsOwnGrantInTheWizardAndItsOwnProof(t *testing.T) {
 	h := tooltest.NewHome(t)
 	prepareQuill(h)
+	testkit.Write(t, h.Host.Executable, testkit.Read(t, h.Host.Executable)+"exit 1\n") // or the ping would wait for a relay
 	var screen strings.Builder
 	terminal := tui.Terminal{Host: h.Host, In: strings.NewReader("\ny\n"), Out: &screen, Plain: true}
 	_, err := terminal.Guide(t.Context(), core.Job{Operation: record.Setup})
