@@ -311,3 +311,15 @@ func BenchmarkHook(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkHookWithSkills(b *testing.B) {
+	root := b.TempDir()
+	for i := range 100 {
+		testkit.Write(b, fmt.Sprintf("%s/.claude/skills/s%d/SKILL.md", root, i), "---\nname: s\n---\n"+strings.Repeat("Do this well.\n", 400))
+	}
+	for b.Loop() {
+		if answer(root, eventFor(reply)) == "" {
+			b.Fatal("not allowed")
+		}
+	}
+}
