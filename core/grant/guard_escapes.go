@@ -28,6 +28,9 @@ var escapedCommand = sync.OnceValue(func() *regexp.Regexp {
 // It is a security boundary, and only for a tool that always runs bash or zsh. To dash, a \' ends $'…', and
 // what follows is a command. The caller must also match the person's rules against both spellings.
 func Unescape(command string) string {
+	if !strings.ContainsAny(command, `$"`) { // most have neither kind of word, and need not wait for the pattern to compile
+		return command
+	}
 	parts := escapedCommand().FindStringSubmatch(command)
 	if parts == nil || strings.ContainsFunc(command, isRefusedControl) {
 		return command

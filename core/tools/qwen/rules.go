@@ -37,10 +37,13 @@ func covers(rule, command string) bool {
 	}
 	simplified := func(text string) string { return strings.Join(strings.Fields(withoutQuotes.Replace(text)), " ") }
 	literals := wildcard().Split(simplified(pattern), -1)
+	if command = simplified(command); !strings.HasPrefix(command, literals[0]) { // this spares a hook most compiling
+		return false
+	}
 	for i, literal := range literals {
 		literals[i] = regexp.QuoteMeta(literal)
 	}
-	matches, err := regexp.MatchString("^"+strings.Join(literals, ".*")+"( |$)", simplified(command))
+	matches, err := regexp.MatchString("^"+strings.Join(literals, ".*")+"( |$)", command)
 	return matches || err != nil
 }
 
