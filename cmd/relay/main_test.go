@@ -1,9 +1,9 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -154,7 +154,7 @@ func tree(check func(error), dir string) string {
 		if info.Mode().IsRegular() {
 			data, err = os.ReadFile(path)
 		}
-		fmt.Fprintf(&lines, "%s %v %s %x\n", strings.TrimPrefix(path, dir), info.Mode(), target, crc32.ChecksumIEEE(data))
+		fmt.Fprintf(&lines, "%s %v %s %.6x\n", strings.TrimPrefix(path, dir), info.Mode(), target, sha256.Sum256(data))
 		return err
 	}))
 	return lines.String()

@@ -70,6 +70,7 @@ func newRig(t testing.TB) *rig {
 		for _, report := range races {
 			t.Error(testkit.Read(t, report))
 		}
+		testkit.Must(t, os.RemoveAll(root)) // it fails if something still writes there
 	})
 	program, err := os.Executable()
 	testkit.Must(t, err)
